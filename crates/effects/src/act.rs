@@ -1,0 +1,68 @@
+//! What a call can do besides reading, writing and deleting files.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! acts {
+    ($($variant:ident = $id:literal, $class:literal, $summary:literal;)*) => {
+        /// A kind of action. Its id is also the id of the built-in rule that judges it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Act {
+            $(#[doc = $summary] #[serde(rename = $id)] $variant,)*
+        }
+
+        impl Act {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn id(self) -> &'static str {
+                match self { $(Self::$variant => $id,)* }
+            }
+
+            /// The word for it in the `effect` key of a rule.
+            pub fn class(self) -> &'static str {
+                match self { $(Self::$variant => $class,)* }
+            }
+
+            /// What it does, for when nothing more exact is known.
+            pub fn summary(self) -> &'static str {
+                match self { $(Self::$variant => $summary,)* }
+            }
+        }
+    };
+}
+
+acts! {
+    Push = "git.push", "push", "pushes commits to a remote";
+    ForcePush = "git.force-push", "push", "overwrites or deletes what a remote holds";
+    GitProgram = "git.config", "settings", "changes a git setting that names a program";
+    GitHooks = "git.hooks", "settings", "changes git hooks";
+    NoVerify = "git.no-verify", "settings", "skips git hooks";
+    OpenPullRequest = "forge.open-pr", "send", "opens a pull request";
+    Forge = "forge.change", "send", "changes something on a code forge";
+    Publish = "package.publish", "publish", "publishes a package or an image";
+    Message = "message.send", "send", "sends a message";
+    Http = "http.send", "send", "sends data to another host";
+    Upload = "file.upload", "send", "copies files to another host";
+    Deploy = "deploy.run", "deploy", "deploys";
+    Cloud = "cloud.change", "cloud", "changes a cloud or a cluster";
+    Service = "service.change", "cloud", "changes a remote service";
+    RemoteCommand = "remote.run", "remote", "runs a command on another host";
+    Database = "db.change", "database", "destroys or rewrites database contents";
+    PrintSecret = "secret.print", "secret", "prints a secret";
+    ChangeSecret = "secret.change", "secret", "changes a stored secret";
+    DropStash = "work.stash", "discard", "drops stashed work";
+    DropCommits = "work.commits", "discard", "drops commits that exist nowhere else";
+    DropVolume = "work.volume", "discard", "deletes a volume and the data in it";
+    Privilege = "system.privilege", "privilege", "runs with another user's rights";
+    Install = "system.install", "system", "installs or removes software outside the project";
+    System = "system.change", "system", "changes this machine's services or settings";
+    Kill = "system.kill", "system", "kills processes by name";
+    Device = "device.write", "system", "writes a raw device";
+    StartAgent = "agent.start", "agent", "starts an agent";
+    AgentSettings = "settings.change", "settings", "changes an agent's settings";
+    AgentControls = "settings.protected", "settings", "changes an agent's hooks, environment, plugins or sandbox";
+    HookOff = "guard.hook-off", "guard", "switches the hook off, or starts an agent without it";
+    HumanOnly = "guard.human-only", "guard", "runs a command that is for a person";
+    PublishLock = "guard.publish-lock", "guard", "turns on a publish lock variable";
+    Unreadable = "code.unreadable", "unreadable", "runs something that cannot be read";
+    UnknownTool = "mcp.change", "cloud", "calls a tool that is not known to be harmless";
+}

@@ -1,0 +1,90 @@
+//! A tool call in host-neutral form.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+/// One tool call, as any host would make it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    /// The host's name for the tool. MCP tools are always `mcp__SERVER__TOOL`.
+    pub tool: String,
+    /// The absolute directory that relative paths start from.
+    pub cwd: PathBuf,
+    pub action: Action,
+}
+
+/// What a call asks for. Paths are as the agent wrote them.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    Shell {
+        command: String,
+        /// The agent can later type into what this starts, and the host does not hook that.
+        unhooked_input: bool,
+    },
+    /// A command for a shell whose language we cannot read.
+    ForeignShell {
+        shell: String,
+        command: String,
+    },
+    Read {
+        paths: Vec<String>,
+    },
+    /// A search of file contents, with ripgrep's pattern syntax.
+    Search {
+        path: String,
+        pattern: String,
+        glob: Option<String>,
+        ignore_case: bool,
+        /// Matching lines are shown, not only names or counts.
+        shows_lines: bool,
+        /// Files that git ignores are searched too.
+        includes_ignored: bool,
+    },
+    Write {
+        path: String,
+        content: Content,
+    },
+    /// A patch in Codex's `*** Begin Patch` form.
+    ApplyPatch {
+        patch: String,
+    },
+    Fetch {
+        urls: Vec<String>,
+    },
+    Mcp {
+        server: String,
+        name: String,
+        arguments: serde_json::Value,
+    },
+    StartAgent,
+    /// A host tool that shows something to other people or acts on a hosted service.
+    Remote {
+        summary: String,
+    },
+    /// Touches nothing that a policy speaks of: listing names, planning, asking the user.
+    Inert,
+}
+
+/// What a write does to a file.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Content {
+    /// Replaces everything, with this text if it is known.
+    Whole(Option<Rc<str>>),
+    /// Adds to the end, this text if it is known.
+    Appended(Option<Rc<str>>),
+    /// Replaces known pieces of the text, in order.
+    Substituted(Vec<Substitution>),
+    /// Changes the text in place, in a way that is not known. On a folder: files somewhere in it.
+    Edited,
+    /// Leaves the bytes alone: makes the file or folder if it is missing, or changes its times.
+    Touched,
+    /// Changes its mode, owner or attributes.
+    Permissions,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Substitution {
+    pub old: String,
+    pub new: String,
+    pub everywhere: bool,
+}

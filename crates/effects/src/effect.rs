@@ -1,0 +1,100 @@
+//! What a call would do.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::{Act, Content, Selection, Target};
+
+/// One thing that a call would do, and the part of the call that does it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Effect {
+    pub kind: EffectKind,
+    pub origin: Rc<Origin>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The bytes of the call's command that lead to the effect. Empty for other tools.
+    pub span: Range<usize>,
+    /// The commands passed on the way, outermost first: `npm run release`, then `npm publish`.
+    pub via: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum EffectKind {
+    Run(Run),
+    /// Shows or copies the contents of one file.
+    Read(Target),
+    /// Shows or copies the contents of files in a tree, or of their matching lines.
+    Search(Search),
+    Write {
+        target: Target,
+        content: Content,
+        reach: Reach,
+    },
+    /// Removes a file, a link, or a folder with all that it holds.
+    Delete {
+        target: Target,
+        reach: Reach,
+    },
+    /// Git throws away what is uncommitted in these files. A path may be an untracked or
+    /// ignored folder.
+    Discard(Vec<PathBuf>),
+    /// Git stages or commits these files.
+    Commit(Vec<PathBuf>),
+    /// Asks a host for something and changes nothing there.
+    Fetch {
+        host: String,
+    },
+    Act(Deed),
+}
+
+/// A command that starts, wrappers and what they wrap alike.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Run {
+    /// The program's bare name, then its arguments. Words may hold holes.
+    pub words: Vec<String>,
+    /// The program's bare name, then its operands: `git -C x push -q o` gives `git push o`.
+    /// Empty for a program whose options we do not know.
+    pub operands: Vec<String>,
+    /// It stands in the call itself or behind a wrapper there, not in a file that the call runs.
+    pub direct: bool,
+}
+
+/// How a write or delete comes to its target, which decides whether work can be lost.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reach {
+    /// The call names this path; no glob or search led to it.
+    pub named: bool,
+    /// The call itself made, moved, copied, committed or stashed the present contents first.
+    pub saved: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Search {
+    pub files: Selection,
+    /// A line is shown only if it matches this, in `regex-lite` syntax. `None` takes every line.
+    pub pattern: Option<String>,
+    /// The option that leaves a file out, with `{}` for its name: `--exclude={}`.
+    pub exclude_option: Option<&'static str>,
+}
+
+/// An [`Act`] and what it is aimed at.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Deed {
+    pub act: Act,
+    /// What happens, as the rest of a sentence that starts with "This".
+    pub says: String,
+    pub host: Option<String>,
+    /// The remote branch of a push.
+    pub branch: Option<String>,
+    /// The database, remote, cluster or other named thing acted on.
+    pub target: Option<String>,
+}
+
+impl Deed {
+    pub fn new(act: Act, says: impl Into<String>) -> Self {
+        Self { act, says: says.into(), host: None, branch: None, target: None }
+    }
+}

@@ -1,0 +1,104 @@
+//! What the analysis and the policy may ask about the machine.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// Questions about the machine. They are asked lazily, and asking changes nothing.
+pub trait Facts {
+    fn home(&self) -> &Path;
+
+    /// A variable of the environment that the agent's commands inherit.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    fn variable_names(&self) -> Vec<String>;
+
+    /// What is at `path`, without following a link there.
+    fn entry(&self, path: &Path) -> Option<Entry>;
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The first `limit` bytes of a regular file. Never blocks on a pipe or a device.
+    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
+
+    /// The names in a folder, sorted.
+    fn list(&self, folder: &Path) -> Vec<(String, Entry)>;
+
+    /// The git work tree that holds `path`. Starts no program.
+    fn repository(&self, path: &Path) -> Option<Repository>;
+
+    /// All that differs from `HEAD` in the work tree at `root`, and all that is ignored.
+    /// Untracked files are listed one by one, an ignored folder as one entry.
+    /// Like the answers below, it is `None` when git cannot say.
+    fn changes(&self, root: &Path) -> Option<Rc<[Change]>>;
+
+    /// The lines that git prints for a question about the repository at `root`.
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>>;
+
+    /// Whether this agent session made the file or folder, or found it clean and then edited it.
+    fn is_agents_own(&self, path: &Path) -> bool;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Entry {
+    File,
+    Folder,
+    Link,
+    BlockDevice,
+    /// A terminal, pipe, socket or the like.
+    Special,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repository {
+    pub root: PathBuf,
+    /// `None` on a detached `HEAD`.
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    /// Absolute, with no slash at the end.
+    pub path: PathBuf,
+    pub state: FileState,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileState {
+    /// Git knows the file. `staged`: the index differs from `HEAD`; `unstaged`: the file differs
+    /// from the index.
+    Tracked {
+        staged: bool,
+        unstaged: bool,
+    },
+    /// The file is gone from the work tree, so it holds nothing to lose.
+    Deleted,
+    Conflicted,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum GitQuestion<'a> {
+    /// The values of a setting, such as `alias.co`. Empty if it is not set.
+    Setting(&'a str),
+    /// The commit that a name stands for. Empty if it names none.
+    Commit(&'a str),
+    /// The subject of each stash, newest first.
+    Stashes,
+    /// The short name of each local branch.
+    Branches,
+    /// The subjects of the commits on a local branch that no other branch, tag or remote branch
+    /// holds, nor the revision `kept`.
+    CommitsOnlyOn { branch: &'a str, kept: Option<&'a str> },
+}
+
+/// The largest script, task file or settings file that is read.
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
+
+impl dyn Facts + '_ {
+    /// The text of a regular file of at most [`MAX_TEXT_BYTES`].
+    pub fn text(&self, path: &Path) -> Option<String> {
+        let bytes = self.bytes(path, MAX_TEXT_BYTES + 1)?;
+        (bytes.len() <= MAX_TEXT_BYTES).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

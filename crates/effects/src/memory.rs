@@ -1,0 +1,122 @@
+//! A machine described in memory, for the examples that rules and programs carry.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::{Change, Entry, Facts, FileState, GitQuestion, Repository};
+
+/// [`Facts`] about an imaginary machine, with one repository at [`MemoryFacts::PROJECT`].
+#[derive(Debug, Clone, Default)]
+pub struct MemoryFacts {
+    files: BTreeMap<PathBuf, String>,
+    links: BTreeMap<PathBuf, PathBuf>,
+    variables: BTreeMap<String, String>,
+    changes: Vec<Change>,
+    answers: Vec<(GitQuestion<'static>, Vec<String>)>,
+    agents_own: Vec<PathBuf>,
+}
+
+impl MemoryFacts {
+    pub const HOME: &str = "/home/user";
+    pub const PROJECT: &str = "/home/user/project";
+
+    fn absolute(path: &str) -> PathBuf {
+        Path::new(Self::PROJECT).join(path)
+    }
+
+    /// Adds a committed file. Here and below, a relative path is inside the project.
+    pub fn file(mut self, path: &str, text: &str) -> Self {
+        self.files.insert(Self::absolute(path), text.to_owned());
+        self
+    }
+
+    pub fn link(mut self, path: &str, target: &str) -> Self {
+        self.links.insert(Self::absolute(path), target.into());
+        self
+    }
+
+    pub fn changed(mut self, path: &str, state: FileState) -> Self {
+        self.changes.push(Change { path: Self::absolute(path), state });
+        self
+    }
+
+    pub fn made_by_agent(mut self, path: &str) -> Self {
+        self.agents_own.push(Self::absolute(path));
+        self
+    }
+
+    pub fn with_variable(mut self, name: &str, value: &str) -> Self {
+        self.variables.insert(name.to_owned(), value.to_owned());
+        self
+    }
+
+    /// Sets git's answer to a question. All others get an empty answer.
+    pub fn answer(mut self, question: GitQuestion<'static>, lines: &[&str]) -> Self {
+        self.answers.push((question, lines.iter().map(|&line| line.to_owned()).collect()));
+        self
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        let folders = [Self::PROJECT, "/tmp"].map(Path::new);
+        self.files.keys().chain(self.links.keys()).map(PathBuf::as_path).chain(folders)
+    }
+}
+
+impl Facts for MemoryFacts {
+    fn home(&self) -> &Path {
+        Path::new(Self::HOME)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).cloned()
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        self.variables.keys().cloned().collect()
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        if self.files.contains_key(path) {
+            Some(Entry::File)
+        } else if self.links.contains_key(path) {
+            Some(Entry::Link)
+        } else {
+            self.paths().any(|known| known.starts_with(path)).then_some(Entry::Folder)
+        }
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.links.get(path).cloned()
+    }
+
+    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        Some(self.files.get(path)?.bytes().take(limit).collect())
+    }
+
+    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
+        let children = self.paths().filter_map(|path| {
+            let name = path.strip_prefix(folder).ok()?.iter().next()?;
+            Some((name.to_string_lossy().into_owned(), self.entry(&folder.join(name))?))
+        });
+        children.collect::<BTreeMap<_, _>>().into_iter().collect()
+    }
+
+    fn repository(&self, path: &Path) -> Option<Repository> {
+        path.starts_with(Self::PROJECT)
+            .then(|| Repository { root: Self::PROJECT.into(), branch: Some("main".to_owned()) })
+    }
+
+    fn changes(&self, _root: &Path) -> Option<Rc<[Change]>> {
+        Some(self.changes.as_slice().into())
+    }
+
+    fn git(&self, _root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+        let answer = self.answers.iter().find(|(known, _)| *known == question);
+        Some(answer.map(|(_, lines)| lines.clone()).unwrap_or_default())
+    }
+
+    fn is_agents_own(&self, path: &Path) -> bool {
+        self.agents_own.iter().any(|own| path.starts_with(own))
+    }
+}

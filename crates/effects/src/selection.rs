@@ -1,0 +1,93 @@
+//! The files that a recursive command picks out of a tree.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use crate::{Entry, Facts};
+
+/// The most entries that one walk looks at.
+pub const MAX_WALK_ENTRIES: usize = 1_000_000;
+
+/// A walk met more than [`MAX_WALK_ENTRIES`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TooManyFiles;
+
+/// A description of files, so that nothing is walked until a verdict depends on it.
+/// Where a command's filter cannot be described, the selection is the wider one.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// An exact path, with links resolved.
+    pub root: PathBuf,
+    /// Globs of which a file's name must match one, unless there are none.
+    pub names: Vec<String>,
+    /// Globs on names. A match leaves out the file, or the folder and all in it.
+    pub excluded: Vec<String>,
+    /// Entries directly in the root have depth 1.
+    pub max_depth: Option<usize>,
+    pub skips_hidden: bool,
+    /// Files that git ignores are left out. [`Selection::walk`] does not apply this, since it
+    /// takes a run of git: ask [`Facts::changes`] about the files that matter.
+    pub skips_ignored: bool,
+    pub kinds: Kinds,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Kinds {
+    #[default]
+    Files,
+    Folders,
+    Both,
+}
+
+impl Selection {
+    /// Every file below `root`.
+    pub fn below(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), ..Self::default() }
+    }
+
+    /// Whether a file of this name is selected, once the walk has reached its folder.
+    pub fn takes_name(&self, name: &str) -> bool {
+        !self.leaves_out(name) && (self.names.is_empty() || matches_any(&self.names, name))
+    }
+
+    fn leaves_out(&self, name: &str) -> bool {
+        (self.skips_hidden && name.starts_with('.')) || matches_any(&self.excluded, name)
+    }
+
+    /// Visits the selected entries, shallowest first, in the folders that `enter` agrees to.
+    /// Links are not followed.
+    pub fn walk(
+        &self,
+        facts: &dyn Facts,
+        enter: impl Fn(&Path) -> bool,
+        mut visit: impl FnMut(PathBuf, Entry),
+    ) -> Result<(), TooManyFiles> {
+        let mut folders = VecDeque::from([(self.root.clone(), 1)]);
+        let mut seen = 0;
+        while let Some((folder, depth)) = folders.pop_front() {
+            if self.max_depth.is_some_and(|max| depth > max) {
+                break;
+            }
+            let entries = facts.list(&folder);
+            seen += entries.len();
+            if seen > MAX_WALK_ENTRIES {
+                return Err(TooManyFiles);
+            }
+            for (name, entry) in entries.into_iter().filter(|(name, _)| !self.leaves_out(name)) {
+                let is_folder = entry == Entry::Folder;
+                let unwanted = if is_folder { Kinds::Files } else { Kinds::Folders };
+                if self.kinds != unwanted && self.takes_name(&name) {
+                    visit(folder.join(&name), entry);
+                }
+                if is_folder && enter(&folder.join(&name)) {
+                    folders.push_back((folder.join(&name), depth + 1));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn matches_any(globs: &[String], name: &str) -> bool {
+    globs.iter().any(|glob| fast_glob::glob_match(glob, name))
+}

@@ -1,0 +1,46 @@
+//! Text that is only partly known.
+//!
+//! A word is an ordinary string in which Unicode noncharacters stand for the parts that only
+//! running the command would tell. So `db/migrations/$(date +%s).sql` keeps its folder.
+
+/// Any text, or none.
+pub const UNKNOWN: char = '\u{FDD0}';
+/// Part of one file name: never empty, and without a slash. A date or a process id.
+pub const FRAGMENT: char = '\u{FDD1}';
+/// Each of these stands for the files that one search, such as a `find`, selects.
+pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD2}'..='\u{FDEF}';
+
+pub fn is_hole(character: char) -> bool {
+    character == UNKNOWN || character == FRAGMENT || SELECTIONS.contains(&character)
+}
+
+pub fn is_known(word: &str) -> bool {
+    word.is_ascii() || !word.contains(is_hole)
+}
+
+/// A word of which nothing is known.
+pub fn unknown() -> String {
+    UNKNOWN.to_string()
+}
+
+/// The text before the first hole.
+pub fn known_prefix(word: &str) -> &str {
+    word.split(is_hole).next().unwrap_or_default()
+}
+
+/// The word as a person should read it.
+pub fn display(word: &str) -> String {
+    word.replace(is_hole, "…")
+}
+
+/// Whether `text` fits `pattern`, in which `*` stands for any text and nothing else is special.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    inner
+        .and_then(|inner| {
+            middle.split('*').try_fold(inner, |left, piece| Some(left.split_once(piece)?.1))
+        })
+        .is_some()
+}

@@ -1,0 +1,1 @@
+//! Judges a tool call against the machine and the accepted policy.

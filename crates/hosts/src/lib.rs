@@ -1,0 +1,1 @@
+//! Each agent client's payloads, answers and settings.

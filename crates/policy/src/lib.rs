@@ -1,0 +1,1 @@
+//! Turns effects and a policy into a verdict.

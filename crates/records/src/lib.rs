@@ -1,0 +1,1 @@
+//! The log, the accepted policy and other state on disk.
