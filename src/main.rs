@@ -1,1 +1,24 @@
-fn main() {}
+//! The `vetogate` command line.
+
+#[macro_use]
+mod terminal;
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The checkpoint between an AI agent and whatever cannot be undone.
+#[derive(Parser)]
+#[command(version, arg_required_else_help = true)]
+#[command(
+    after_help = "Exit codes: 0 done or no objection, 1 refused or failed, 2 wrong usage, 3 waiting for a human."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    Cli::parse().command.run().unwrap_or_else(|error| terminal::report(&error)).into()
+}

@@ -1,0 +1,92 @@
+//! Reading without blocking, and writing for this user alone.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {verb} {}: {cause}", path.display())]
+pub struct FileError {
+    pub verb: &'static str,
+    pub path: PathBuf,
+    pub cause: io::Error,
+}
+
+impl FileError {
+    /// For `map_err`: says what could not be done to which file.
+    pub fn on<E: Into<io::Error>>(verb: &'static str, path: &Path) -> impl Fn(E) -> Self {
+        move |cause| Self { verb, path: path.to_owned(), cause: cause.into() }
+    }
+}
+
+/// The first `limit` bytes of a regular file. A pipe or a device is an error, never a wait.
+pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let length = metadata.len().min(limit as u64);
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Turns "there is no such file" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Runs `create`, and once more after making the folder for `path` if that was missing.
+pub fn in_folder<T>(path: &Path, mut create: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    match (create(), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
+            create_folder(folder).and_then(|()| create())
+        }
+        (result, _) => result,
+    }
+}
+
+/// Opens a file that only this user may read, making it and its folder if need be.
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.create(true).mode(0o600).custom_flags(OFlags::NONBLOCK.bits().cast_signed());
+    in_folder(path, || options.open(path))
+}
+
+/// Whether a write must outlast a power cut.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    Durably,
+    AsCache,
+}
+
+/// Replaces a private file in one step, so that a reader sees the old bytes or the new.
+pub fn replace(path: &Path, bytes: &[u8], keep: Keep) -> io::Result<()> {
+    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
+    let write = || {
+        let mut file = open_private(&draft, File::options().write(true).truncate(true))?;
+        file.write_all(bytes)?;
+        if keep == Keep::Durably {
+            file.sync_all()?;
+        }
+        fs::rename(&draft, path)?;
+        match path.parent() {
+            Some(folder) if keep == Keep::Durably => File::open(folder)?.sync_all(),
+            _ => Ok(()),
+        }
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&draft)))
+}

@@ -1,0 +1,91 @@
+//! Checking the log from end to end.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use serde::Serialize;
+
+use super::chain::{Head, Link};
+use super::{Log, each_line};
+use crate::FileError;
+use crate::files::if_present;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Audit {
+    /// The sound entries before any fault.
+    pub entries: u64,
+    /// Lines that an interrupted write left unfinished.
+    pub torn: u64,
+    /// The hash of the last sound entry.
+    pub hash: String,
+    /// The first thing that is wrong.
+    pub fault: Option<Fault>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Fault {
+    #[error("line {line} was edited")]
+    Edited { line: u64 },
+    #[error("line {line} holds entry {found}, not {expected}: lines were removed or reordered")]
+    OutOfOrder { line: u64, expected: u64, found: u64 },
+    #[error("line {line} does not follow from the line before: one of them was put in or replaced")]
+    Unlinked { line: u64 },
+    #[error("it ends at entry {found} of {expected}: lines were removed from the end")]
+    Truncated { expected: u64, found: u64 },
+    #[error("line {line} is not the entry that its head record names: the log was rewritten")]
+    Rewritten { line: u64 },
+    #[error("its head record is missing, so lines may have been removed from the end")]
+    NoHead,
+}
+
+impl Log {
+    /// Looks for an edited, removed or reordered line, holding one line in memory at a time.
+    pub fn verify(&self) -> Result<Audit, FileError> {
+        self.audit().map_err(FileError::on("read", &self.lines))
+    }
+
+    fn audit(&self) -> io::Result<Audit> {
+        // Writers wait only while the head and the size are read, not for the whole check.
+        let file = if_present(File::open(&self.lines))?;
+        file.iter().try_for_each(File::lock_shared)?;
+        let kept = self.read_head()?;
+        let size = file.as_ref().map(File::metadata).transpose()?.map_or(0, |it| it.len());
+        file.iter().try_for_each(File::unlock)?;
+
+        let mut chain = Head::start();
+        let mut audit = Audit { entries: 0, torn: 0, hash: chain.hash.clone(), fault: None };
+        let mut line = 0;
+        let mut check = |bytes: &[u8]| {
+            line += 1;
+            let expected = audit.entries + 1;
+            let contradicts = |chain: &Head| {
+                kept.as_ref().is_some_and(|it| it.number == chain.number && it.hash != chain.hash)
+            };
+            match chain.follow(bytes) {
+                Link::Torn => audit.torn += 1,
+                Link::Sound if contradicts(&chain) => audit.fault = Some(Fault::Rewritten { line }),
+                Link::Sound => (audit.entries, audit.hash) = (expected, chain.hash.clone()),
+                Link::Edited => audit.fault = Some(Fault::Edited { line }),
+                Link::Misplaced(found) if found == expected => {
+                    audit.fault = Some(Fault::Unlinked { line });
+                }
+                Link::Misplaced(found) => {
+                    audit.fault = Some(Fault::OutOfOrder { line, expected, found });
+                }
+            }
+            audit.fault.is_none()
+        };
+        if let Some(file) = file.filter(|_| size > 0) {
+            each_line(file.take(size), &mut check)?;
+        }
+        audit.fault = audit.fault.or(match kept {
+            None if size > 0 => Some(Fault::NoHead),
+            Some(Head { number, .. }) if number > audit.entries => {
+                Some(Fault::Truncated { expected: number, found: audit.entries })
+            }
+            _ => None,
+        });
+        Ok(audit)
+    }
+}

@@ -1,0 +1,107 @@
+//! What one line of the log says.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::de::IntoDeserializer;
+use serde::de::value::Error;
+use serde::{Deserialize, Serialize};
+
+/// Something passed from one status to another at a gate.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LogEntry {
+    /// What was judged: a call, a request or a policy.
+    pub item: String,
+    pub gate: Gate,
+    pub from: Status,
+    pub to: Status,
+    pub reason: String,
+    /// Who made the call or the decision: an agent's host, or a person.
+    pub actor: String,
+    pub rule: Option<String>,
+    /// The agent session.
+    pub session: Option<String>,
+    pub project: Option<PathBuf>,
+    /// The request's number in the queue.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<u64>,
+    /// The signed statement behind a decision. It is kept unmasked, or it would not verify.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statement: Option<serde_json::Value>,
+}
+
+impl LogEntry {
+    pub fn new(gate: Gate, item: impl Into<String>, to: Status) -> Self {
+        Self {
+            item: item.into(),
+            gate,
+            from: Status::Proposed,
+            to,
+            reason: String::new(),
+            actor: String::new(),
+            rule: None,
+            session: None,
+            project: None,
+            request: None,
+            statement: None,
+        }
+    }
+}
+
+/// An entry with its place in the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Logged {
+    pub version: u32,
+    /// Counts from 1.
+    pub number: u64,
+    pub time: Timestamp,
+    #[serde(flatten)]
+    pub entry: LogEntry,
+    /// The hash of what came before.
+    pub previous: String,
+}
+
+/// Where something was judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gate {
+    Hook,
+    /// The host's own prompt.
+    Prompt,
+    Inbox,
+    Policy,
+    Setup,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Proposed,
+    Asked,
+    Denied,
+    Waiting,
+    Approved,
+    SentBack,
+    Killed,
+    Revoked,
+    Expired,
+    Ran,
+    Accepted,
+    Removed,
+}
+
+impl Status {
+    /// As the log spells it.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
+impl FromStr for Status {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::deserialize(name.into_deserializer())
+    }
+}

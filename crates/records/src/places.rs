@@ -1,0 +1,106 @@
+//! Where things are on this machine.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::FileError;
+use crate::files::create_folder;
+
+/// The name of a policy file, in a project and among the user's settings.
+pub const POLICY_FILE: &str = "vetogate.toml";
+
+/// The options that pin the fields of [`Places`], in their order.
+const PINS: [&str; 4] = ["--home", "--state", "--config", "--git"];
+
+/// Absolute paths. A host's settings can change the hook's environment, so its registration pins
+/// them all.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Places {
+    pub home: PathBuf,
+    /// The folder for accepted policies, the log and all else that Vetogate writes.
+    pub state: PathBuf,
+    /// The folder for the user's own policy and program files.
+    pub config: PathBuf,
+    /// `None` leaves it to `PATH`, which is searched only when git is needed.
+    git: Option<PathBuf>,
+    /// The state folder comes from a registration, so it has been set up before.
+    pub pinned: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlacesError {
+    #[error("HOME is not set to an absolute path")]
+    NoHome,
+    #[error("unknown option {}", .0.display())]
+    UnknownPin(OsString),
+    #[error("{} takes an absolute path", .0.display())]
+    NotAbsolute(OsString),
+}
+
+impl Places {
+    pub fn from_env() -> Result<Self, PlacesError> {
+        Self::from_pins([])
+    }
+
+    /// Reads what [`Places::pins`] wrote. The environment counts only for what is not pinned, and
+    /// not at all for the folders of a pinned home.
+    pub fn from_pins(words: impl IntoIterator<Item = OsString>) -> Result<Self, PlacesError> {
+        let mut pinned = PINS.map(|_| None);
+        let mut words = words.into_iter();
+        while let Some(option) = words.next() {
+            let Some((_, slot)) = PINS.iter().zip(&mut pinned).find(|(pin, _)| option == **pin)
+            else {
+                return Err(PlacesError::UnknownPin(option));
+            };
+            *slot = Some(absolute(words.next()).ok_or(PlacesError::NotAbsolute(option))?);
+        }
+        let [home, state, config, git] = pinned;
+        let from_env = |name| absolute(env::var_os(name)).filter(|_| home.is_none());
+        let home = home.clone().or_else(|| from_env("HOME")).ok_or(PlacesError::NoHome)?;
+        let base = |name, usual| from_env(name).unwrap_or_else(|| home.join(usual));
+        Ok(Self {
+            pinned: state.is_some(),
+            state: state.unwrap_or_else(|| base("XDG_STATE_HOME", ".local/state").join("vetogate")),
+            config: config.unwrap_or_else(|| base("XDG_CONFIG_HOME", ".config").join("vetogate")),
+            git,
+            home,
+        })
+    }
+
+    /// The usual places in a given home, whatever the environment says.
+    pub fn in_home(home: &Path) -> Result<Self, PlacesError> {
+        Self::from_pins(["--home".into(), home.into()])
+    }
+
+    /// The hook's arguments that fix these places.
+    pub fn pins(&self) -> Vec<String> {
+        let git = self.git();
+        let paths = [Some(&self.home), Some(&self.state), Some(&self.config), git.as_ref()];
+        let pair = |(pin, path): (&str, Option<&PathBuf>)| {
+            Some([pin.to_owned(), path?.to_string_lossy().into_owned()])
+        };
+        PINS.into_iter().zip(paths).filter_map(pair).flatten().collect()
+    }
+
+    /// The git program, if there is one.
+    pub fn git(&self) -> Option<PathBuf> {
+        self.git.clone().or_else(|| {
+            let path = env::var_os("PATH")?;
+            let mut candidates = env::split_paths(&path).map(|folder| folder.join("git"));
+            candidates.find(|git| git.is_absolute() && git.is_file())
+        })
+    }
+
+    pub fn user_policy(&self) -> PathBuf {
+        self.config.join(POLICY_FILE)
+    }
+
+    pub fn create_state(&self) -> Result<(), FileError> {
+        create_folder(&self.state).map_err(FileError::on("create", &self.state))
+    }
+}
+
+fn absolute(text: Option<OsString>) -> Option<PathBuf> {
+    text.map(PathBuf::from).filter(|path| path.is_absolute())
+}

@@ -1,0 +1,164 @@
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use vetogate_effects::word::fits;
+use vetogate_records::text::escape;
+use vetogate_records::{Log, Logged, Places, Status};
+
+use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};
+
+/// Show the stops and decisions so far, oldest first
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Only the last N entries that match
+    #[arg(short = 'n', long, value_name = "N")]
+    last: Option<usize>,
+    /// Print JSON: one entry a line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Check that no line was edited, removed or reordered
+    Verify,
+}
+
+#[derive(clap::Args)]
+struct Filter {
+    /// Only this rule; `*` stands for any text
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+    /// Only entries that end in this status, such as denied, asked or approved
+    #[arg(long, value_name = "STATUS")]
+    to: Option<Status>,
+    /// Only the agent session whose id starts with this
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only this actor; `*` stands for any text
+    #[arg(long, value_name = "NAME")]
+    actor: Option<String>,
+    /// Only projects in this folder
+    #[arg(long, value_name = "FOLDER", value_parser = folder)]
+    project: Option<PathBuf>,
+    /// Only from this date or time on, or from this long ago: 2027-01-31, 2h, 7d
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// Only before this date or time, or before this long ago
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    until: Option<Timestamp>,
+    /// Only entries whose item or reason holds this text
+    #[arg(long, value_name = "TEXT")]
+    grep: Option<String>,
+}
+
+impl Filter {
+    fn takes(&self, Logged { time, entry, .. }: &Logged) -> bool {
+        let rule = entry.rule.as_deref().unwrap_or_default();
+        let session = entry.session.as_deref().unwrap_or_default();
+        let in_folder = |folder| entry.project.as_ref().is_some_and(|it| it.starts_with(folder));
+        let mentions = |text: &str| entry.item.contains(text) || entry.reason.contains(text);
+        self.rule.as_ref().is_none_or(|pattern| fits(pattern, rule))
+            && self.to.is_none_or(|status| status == entry.to)
+            && self.session.as_ref().is_none_or(|start| session.starts_with(start))
+            && self.actor.as_ref().is_none_or(|pattern| fits(pattern, &entry.actor))
+            && self.project.as_ref().is_none_or(in_folder)
+            && self.since.is_none_or(|since| *time >= since)
+            && self.until.is_none_or(|until| *time < until)
+            && self.grep.as_deref().is_none_or(mentions)
+    }
+}
+
+/// A project that is gone still has entries, so the folder need not exist.
+fn folder(text: &str) -> std::io::Result<PathBuf> {
+    std::fs::canonicalize(text).or_else(|_| std::path::absolute(text))
+}
+
+fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
+    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>()?.abs());
+    text.parse()
+        .or_else(|_| local().or_else(|_| ago()).map(|zoned| zoned.timestamp()))
+        .map_err(|_| "give a date (2027-01-31), a time (2027-01-31T09:30) or an age (2h, 7d)")
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let log = Log::new(&Places::from_env()?);
+    match args.command {
+        Some(Command::Verify) => verify(&log, args.json),
+        None => list(&log, &args),
+    }
+}
+
+fn list(log: &Log, args: &Args) -> Result<Exit> {
+    let mut held = VecDeque::new();
+    let mut found = false;
+    for logged in log.entries()? {
+        let logged = logged?;
+        if !args.filter.takes(&logged) {
+            continue;
+        }
+        found = true;
+        let Some(last) = args.last else {
+            show(&logged, args.json)?;
+            continue;
+        };
+        held.push_back(logged);
+        if held.len() > last {
+            held.pop_front();
+        }
+    }
+    held.iter().try_for_each(|logged| show(logged, args.json))?;
+    if !found && !args.json {
+        outln!("No entries.")?;
+    }
+    Ok(Exit::Done)
+}
+
+fn show(logged: &Logged, json: bool) -> Result<()> {
+    if json {
+        return Ok(outln!("{}", serde_json::to_string(logged)?)?);
+    }
+    let entry = &logged.entry;
+    let style = match entry.to {
+        Status::Denied | Status::SentBack | Status::Killed => BAD,
+        Status::Approved | Status::Ran | Status::Accepted => GOOD,
+        _ => WARN,
+    };
+    let time = logged.time.to_zoned_datetime(TimeZone::system()).strftime("%F %T");
+    let status = paint(style, format_args!("{:<9}", entry.to.name()));
+    outln!("{}  {status} {}", paint(DIM, time), escape(&entry.item))?;
+    let project = entry.project.as_ref().map(|root| root.to_string_lossy());
+    let about = [entry.rule.as_deref(), Some(&entry.actor), project.as_deref()];
+    let about = about.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let about = paint(DIM, format_args!("({})", escape(&about)));
+    Ok(outln!("    {} {about}", escape(&entry.reason))?)
+}
+
+fn verify(log: &Log, json: bool) -> Result<Exit> {
+    let audit = log.verify()?;
+    if json {
+        print_json(&audit)?;
+    } else if let Some(fault) = &audit.fault {
+        outln!("{} {fault}", paint(BAD, "The log does not verify:"))?;
+    } else {
+        outln!(
+            "{} Entries: {}. Last hash: {}",
+            paint(GOOD, "The log verifies."),
+            audit.entries,
+            audit.hash
+        )?;
+        if audit.torn > 0 {
+            outln!("Lines left unfinished by an interrupted write: {}.", audit.torn)?;
+        }
+    }
+    Ok(if audit.fault.is_some() { Exit::Refused } else { Exit::Done })
+}

@@ -1,0 +1,24 @@
+//! One thin file per command. The comment on its `Args` is its help.
+
+mod log;
+
+use crate::terminal::Exit;
+
+macro_rules! commands {
+    ($($name:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($name($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self) -> anyhow::Result<Exit> {
+                match self { $(Self::$name(args) => $module::run(args),)* }
+            }
+        }
+    };
+}
+
+commands! {
+    Log => log,
+}
