@@ -1,0 +1,49 @@
+//! The queue for programs that have no async runtime.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::runtime::{Builder, Runtime};
+use vetogate_sign::{Shown, Signed};
+
+use crate::{Changes, Cursor, Error, Filed, Listing, Location, Queue, Request, Result, Search};
+
+/// Each method is that of [`Queue`]. Threads may share one.
+pub struct BlockingQueue {
+    queue: Queue,
+    runtime: Runtime,
+}
+
+macro_rules! blocking {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+        pub fn $name(&self, $($argument: $type),*) -> Result<$output> {
+            self.runtime.block_on(self.queue.$name($($argument),*))
+        }
+    )*};
+}
+
+impl BlockingQueue {
+    pub fn open(location: &Location) -> Result<Self> {
+        // The worker finishes a rollback between calls, which would otherwise keep its lock.
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.map_err(|error| Error::Open(error.to_string()))?;
+        Ok(Self { queue: runtime.block_on(Queue::open(location))?, runtime })
+    }
+
+    blocking! {
+        fn file(shown: &Shown, expires: Timestamp) -> Filed;
+        fn get(number: u64) -> Request;
+        fn waiting(project: Option<&str>) -> Listing;
+        fn history(search: &Search) -> Listing;
+        fn record(signed: &Signed, signer: &str) -> Vec<Request>;
+        fn wait(number: u64, patience: Duration) -> Request;
+        fn cursor() -> Cursor;
+        fn changes(cursor: Cursor, patience: Duration) -> Changes;
+    }
+}
+
+impl Drop for BlockingQueue {
+    fn drop(&mut self) {
+        self.runtime.block_on(self.queue.close());
+    }
+}

@@ -1,0 +1,89 @@
+//! Filing a request.
+
+use jiff::Timestamp;
+use serde_json::json;
+use sqlx::{AnyConnection, query, query_scalar};
+use vetogate_sign::Shown;
+
+use crate::{Error, Queue, Result, State, columns, feed, read};
+
+const MOST_BYTES: usize = 16 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Filed {
+    pub number: u64,
+    /// False if the same request was already waiting, so nobody need be told again.
+    pub is_new: bool,
+}
+
+impl Queue {
+    /// Files a request that can be decided until `expires`, unless the same one is waiting.
+    pub async fn file(&self, shown: &Shown, expires: Timestamp) -> Result<Filed> {
+        let (text, words) = stored_forms(shown)?;
+        let digest = shown.digest().to_string();
+        let mut transaction = self.write().await?;
+        if let Some(number) = twin(&mut transaction, shown, &digest).await? {
+            return Ok(Filed { number, is_new: false });
+        }
+        let now = Timestamp::now().as_millisecond();
+        query("DELETE FROM waiting WHERE expires <= $1 OR digest = $2")
+            .bind(now)
+            .bind(&digest)
+            .execute(&mut *transaction)
+            .await?;
+        let number: i64 = query_scalar(
+            "INSERT INTO requests (number, filed, expires, project, kind, session, words, shown)
+             SELECT COALESCE(MAX(number), 0) + 1, $1, $2, $3, $4, $5, $6, $7 FROM requests
+             RETURNING number",
+        )
+        .bind(now)
+        .bind(expires.as_millisecond())
+        .bind(columns::text(&shown.project))
+        .bind(shown.content.kind().to_string())
+        .bind(columns::text(shown.session.as_deref().unwrap_or_default()))
+        .bind(words)
+        .bind(text)
+        .fetch_one(&mut *transaction)
+        .await?;
+        query(
+            "INSERT INTO waiting (number, digest, expires, awaited_until) VALUES ($1, $2, $3, 0)",
+        )
+        .bind(number)
+        .bind(&digest)
+        .bind(expires.as_millisecond())
+        .execute(&mut *transaction)
+        .await?;
+        feed::announce(&mut transaction, number).await?;
+        transaction.commit().await?;
+        Ok(Filed { number: number.cast_unsigned(), is_new: true })
+    }
+}
+
+/// The request as JSON, and the words to search it by.
+fn stored_forms(shown: &Shown) -> Result<(String, String)> {
+    let value = json!(shown);
+    let text = value.to_string();
+    if text.len() > MOST_BYTES {
+        return Err(Error::Unfit("it is larger than 16 MiB".to_owned()));
+    }
+    // JSON is written to any depth but read to a limit.
+    serde_json::from_str::<Shown>(&text).map_err(|error| Error::Unfit(error.to_string()))?;
+    let mut words = String::new();
+    columns::strings_in(&value, &mut words);
+    Ok((text, columns::searchable(&words)))
+}
+
+/// The waiting request that shows the same. The stored digest only says where to look.
+async fn twin(connection: &mut AnyConnection, shown: &Shown, digest: &str) -> Result<Option<u64>> {
+    let located = query_scalar::<_, i64>("SELECT number FROM waiting WHERE digest = $1");
+    let Some(number) = located.bind(digest).fetch_optional(&mut *connection).await? else {
+        return Ok(None);
+    };
+    match read::one(connection, number.cast_unsigned()).await {
+        Ok(found) if found.state == State::Waiting && found.shown == *shown => {
+            Ok(Some(found.number))
+        }
+        Ok(_) | Err(Error::Unreadable { .. }) => Ok(None),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,34 @@
+//! Numbered requests that wait for a human, in SQLite or PostgreSQL.
+//!
+//! The queue carries statements and verifies none. Anyone who can write the database can make it
+//! say anything, so act on a decision only after `Trust::verify` has passed its proof.
+
+mod blocking;
+mod columns;
+mod decide;
+mod error;
+mod feed;
+mod file;
+mod open;
+mod read;
+mod request;
+mod schema;
+mod wait;
+
+use std::sync::Arc;
+
+pub use blocking::BlockingQueue;
+pub use error::{Error, Result};
+pub use feed::{Changes, Cursor};
+pub use file::Filed;
+pub use open::Location;
+pub use read::{Listing, Search};
+pub use request::{Request, Ruling, State};
+
+/// Clones share their connections and their watch for changes.
+#[derive(Clone)]
+pub struct Queue {
+    pool: sqlx::AnyPool,
+    dialect: schema::Dialect,
+    feed: Arc<feed::Feed>,
+}

@@ -1,0 +1,103 @@
+//! A request, and how its state follows from the signatures on it.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use vetogate_sign::{Decision, Invalid, Outcome, Proof, Shown, Signed};
+
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Request {
+    pub number: u64,
+    /// No digest is stored beside it: readers compute their own.
+    pub shown: Shown,
+    pub filed: Timestamp,
+    pub expires: Timestamp,
+    pub state: State,
+    /// Whether an agent is waiting for the answer right now.
+    pub awaited: bool,
+    /// Approvals that lack a signer. The next signer signs one of these same decisions.
+    pub pending: Vec<Ruling>,
+    pub decided: Option<Ruling>,
+    pub revoked: Option<Ruling>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Waiting,
+    Expired,
+    Approved,
+    SentBack,
+    Killed,
+    Revoked,
+}
+
+/// A decision as the database tells it. Only `proof` can show that it is true.
+#[derive(Debug, Clone, Serialize)]
+pub struct Ruling {
+    pub claim: Decision,
+    pub signers: BTreeSet<String>,
+    pub proof: Proof,
+}
+
+impl Request {
+    /// A decision on this request, ready to be put in a statement.
+    pub fn decision(&self, outcome: Outcome, reason: Option<&str>) -> Result<Decision, Invalid> {
+        Decision::new(&self.shown, Some(self.number), outcome, reason)
+    }
+
+    /// The ruling that stands: the revocation, if there is one.
+    pub fn ruling(&self) -> Option<&Ruling> {
+        self.revoked.as_ref().or(self.decided.as_ref())
+    }
+
+    pub(crate) fn has(&self, decision: &Decision, signer: &str) -> bool {
+        let mut rulings = self.pending.iter().chain(&self.decided).chain(&self.revoked);
+        rulings.any(|ruling| ruling.claim == *decision && ruling.signers.contains(signer))
+    }
+
+    /// Adds one signature. Recording and reading both go through here, so they cannot disagree.
+    pub(crate) fn apply(&mut self, claim: &Decision, signed: &Signed, signer: &str) -> Result<()> {
+        if claim.shown != self.shown.digest() || claim.project != self.shown.project {
+            return Err(Error::NotAsShown(self.number));
+        }
+        self.state = self.state_after(&claim.outcome)?;
+        let mut ruling = match self.pending.iter().position(|ruling| ruling.claim == *claim) {
+            Some(index) => self.pending.remove(index),
+            None => Ruling {
+                claim: claim.clone(),
+                signers: BTreeSet::new(),
+                proof: Proof::new(claim.id, Vec::new()),
+            },
+        };
+        ruling.signers.insert(signer.to_owned());
+        ruling.proof.signed.push(signed.clone());
+        match self.state {
+            State::Approved if !self.shown.quorum.is_met_by(&ruling.signers) => {
+                self.state = State::Waiting;
+                self.pending.push(ruling);
+            }
+            State::Revoked => self.revoked = Some(ruling),
+            _ => (self.decided, self.pending, self.awaited) = (Some(ruling), Vec::new(), false),
+        }
+        Ok(())
+    }
+
+    fn state_after(&self, outcome: &Outcome) -> Result<State> {
+        let decided = self.decided.as_ref().map(|ruling| ruling.claim.id);
+        match (self.state, outcome) {
+            (State::Expired, _) => Err(Error::Expired(self.number)),
+            (State::Waiting, Outcome::Approved(_)) => Ok(State::Approved),
+            (State::Waiting, Outcome::SentBack) => Ok(State::SentBack),
+            (State::Waiting, Outcome::Killed { .. }) => Ok(State::Killed),
+            (state, Outcome::Revoked(id)) if state != State::Revoked && decided == Some(*id) => {
+                Ok(State::Revoked)
+            }
+            (_, Outcome::Revoked(_)) => Err(Error::NothingToRevoke(self.number)),
+            _ => Err(Error::AlreadyDecided(self.number)),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Waiting for a decision, and letting inboxes know that someone does.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use sqlx::{query, query_scalar};
+use tokio::sync::broadcast::Receiver;
+use tokio::time::{Instant, timeout};
+
+use crate::{Queue, Request, Result, State, columns, feed};
+
+/// A waiter that is killed stops counting after this long.
+const LEASE: Duration = Duration::from_secs(30);
+const RENEWAL: Duration = Duration::from_secs(20);
+
+impl Queue {
+    /// Returns the request once it is decided or expired, or as it is when `patience` runs out.
+    /// Meanwhile it shows as awaited.
+    pub async fn wait(&self, number: u64, patience: Duration) -> Result<Request> {
+        let start = Instant::now();
+        let mut news = self.subscribe().await?;
+        let mut renewed: Option<Instant> = None;
+        loop {
+            let request = self.get(number).await?;
+            let left = patience.saturating_sub(start.elapsed());
+            if request.state != State::Waiting || left.is_zero() {
+                return Ok(request);
+            }
+            if !request.awaited || renewed.is_none_or(|time| time.elapsed() >= RENEWAL) {
+                self.lease(number, left.min(LEASE)).await?;
+                renewed = Some(Instant::now());
+            }
+            let to_renewal = RENEWAL.saturating_sub(renewed.unwrap_or(start).elapsed());
+            let to_expiry = Timestamp::now().duration_until(request.expires).try_into();
+            let pause = left.min(to_renewal).min(to_expiry.unwrap_or_default());
+            let _ = timeout(pause, mention(&mut news, number)).await;
+        }
+    }
+
+    /// Marks the request as awaited for this long, unless another waiter will stay longer.
+    async fn lease(&self, number: u64, length: Duration) -> Result<()> {
+        let number = columns::number(number);
+        let mut transaction = self.write().await?;
+        let now = Timestamp::now().as_millisecond();
+        let until = now.saturating_add(length.as_millis().try_into().unwrap_or(i64::MAX));
+        let held = query_scalar::<_, i64>("SELECT awaited_until FROM waiting WHERE number = $1");
+        let held = held.bind(number).fetch_optional(&mut *transaction).await?;
+        let Some(held) = held.filter(|held| *held < until) else { return Ok(()) };
+        let extend = query("UPDATE waiting SET awaited_until = $1 WHERE number = $2");
+        extend.bind(until).bind(number).execute(&mut *transaction).await?;
+        if held <= now {
+            feed::announce(&mut transaction, number).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}
+
+/// Ends when the request has changed, or when news was missed and it may have.
+async fn mention(news: &mut Receiver<u64>, number: u64) {
+    while news.recv().await.is_ok_and(|changed| changed != number) {}
+}

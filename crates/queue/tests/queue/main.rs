@@ -1,0 +1,8 @@
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
+
+mod database;
+mod deciding;
+mod faults;
+mod filing;
+mod requests;
+mod watching;

@@ -1,0 +1,50 @@
+//! What a human is shown, what they decide, and the proof that they did.
+//!
+//! A [`Shown`] request leads to a [`Decision`]. Decisions are signed together as a [`Statement`].
+//! The signed statements that hold one decision are its [`Proof`], and [`Trust::verify`] alone
+//! turns a proof into a [`Verified`] decision. Nothing outside [`private`] touches a file,
+//! a process or a secret.
+
+mod decision;
+mod digest;
+mod grant;
+mod key;
+mod kind;
+mod passkey;
+pub mod private;
+mod question;
+mod shown;
+mod ssh;
+mod statement;
+mod trust;
+mod verified;
+mod version;
+
+pub use decision::{Approval, Decision, Outcome};
+pub use digest::{Digest, Id};
+pub use grant::{Cover, Grant, Scope};
+pub use key::{BadKey, BadSignature, PublicKey, Signature};
+pub use kind::Kind;
+pub use passkey::{Assertion, Passkey};
+pub use question::{Answer, Answers, Form, Question, Questions};
+pub use shown::{Content, Section, Shown};
+pub use ssh::NAMESPACE;
+pub use statement::{Proof, Signed, Statement};
+pub use trust::{Quorum, Refusal, Signer, Trust};
+pub use verified::{Misfit, Verified};
+pub use version::Version;
+
+/// A statement, decision, question or answer that breaks a rule of its format.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(String);
+
+impl Invalid {
+    fn because(why: impl ToString) -> Self {
+        Self(why.to_string())
+    }
+
+    fn unless(holds: bool, why: impl std::fmt::Display) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::because(why)) }
+    }
+}

@@ -1,0 +1,61 @@
+//! The parts of OpenSSH that signing meets: ssh-keygen and ssh-agent.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::NAMESPACE;
+
+/// SSH_AGENTC_REQUEST_IDENTITIES, after its length.
+const LIST_KEYS: [u8; 5] = [0, 0, 0, 1, 11];
+
+#[derive(Debug, Clone)]
+pub struct OpenSsh {
+    /// The ssh-keygen that talks to security keys.
+    pub keygen: PathBuf,
+    /// The socket of the user's ssh-agent.
+    pub agent: Option<PathBuf>,
+}
+
+impl OpenSsh {
+    pub fn from_environment() -> Self {
+        let agent = std::env::var_os("SSH_AUTH_SOCK").map(PathBuf::from);
+        Self { keygen: "ssh-keygen".into(), agent }
+    }
+
+    /// The message goes through a pipe: a file could be swapped while the key awaits its touch.
+    pub(super) fn sign(&self, key_file: &Path, message: &[u8]) -> io::Result<String> {
+        let mut keygen = Command::new(&self.keygen)
+            .args(["-Y", "sign", "-n", NAMESPACE, "-f"])
+            .arg(key_file)
+            .env_remove("SSH_AUTH_SOCK")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(|error| io::Error::other(format!("{}: {error}", self.keygen.display())))?;
+        let sent = keygen.stdin.take().map(|mut input| input.write_all(message));
+        let output = keygen.wait_with_output()?;
+        if !output.status.success() {
+            return Err(io::Error::other(format!("ssh-keygen ended with {}", output.status)));
+        }
+        sent.transpose()?;
+        String::from_utf8(output.stdout).map_err(io::Error::other)
+    }
+
+    /// `key` is in SSH's wire form, which is how the agent lists it.
+    pub(super) fn agent_holds(&self, key: &[u8]) -> io::Result<bool> {
+        // The variable often outlives its agent.
+        let Some(Ok(mut agent)) = self.agent.as_ref().map(UnixStream::connect) else {
+            return Ok(false);
+        };
+        agent.set_read_timeout(Some(Duration::from_secs(10)))?;
+        agent.write_all(&LIST_KEYS)?;
+        let mut length = [0; 4];
+        agent.read_exact(&mut length)?;
+        let mut listing = Vec::new();
+        agent.take(u32::from_be_bytes(length).into()).read_to_end(&mut listing)?;
+        Ok(listing.windows(key.len()).any(|window| window == key))
+    }
+}
