@@ -1,1 +1,14 @@
 //! Each agent client's payloads, answers and settings.
+
+mod answer;
+mod fields;
+mod host;
+mod locations;
+mod payload;
+mod prompt;
+mod tools;
+
+pub use answer::{Answer, Reply};
+pub use fields::PayloadError;
+pub use host::Host;
+pub use payload::{Event, Payload, ToolUse};

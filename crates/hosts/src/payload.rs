@@ -1,0 +1,110 @@
+//! What a host writes to the hook's standard input.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::value::RawValue;
+use vetogate_effects::Call;
+
+use crate::fields::{Fields, PayloadError};
+use crate::{Host, tools};
+
+#[derive(Debug)]
+pub struct Payload<'a> {
+    /// Shared by an agent and its subagents. Empty if the host gave none.
+    pub session: String,
+    pub event: Event<'a>,
+}
+
+#[derive(Debug)]
+pub enum Event<'a> {
+    BeforeTool(ToolUse<'a>),
+    /// The tool was started, whether or not it then succeeded.
+    AfterTool(ToolUse<'a>),
+    /// Claude Code is about to load a changed file. `path` is absent for settings that have none.
+    ConfigChange {
+        cwd: PathBuf,
+        source: String,
+        path: Option<PathBuf>,
+    },
+    SessionStart {
+        cwd: PathBuf,
+    },
+    /// An event that we do not act on.
+    Other,
+}
+
+#[derive(Debug)]
+pub struct ToolUse<'a> {
+    pub call: Call,
+    /// Where the client says that it is. Unlike `call.cwd`, no tool argument moves it.
+    pub client_cwd: PathBuf,
+    /// The tool's arguments, exactly as the host sent them.
+    pub input: &'a RawValue,
+    /// The same before and after the tool. Gemini CLI has none.
+    pub id: Option<String>,
+    /// The kind of agent or subagent that makes the call, such as `reviewer`.
+    pub agent: Option<String>,
+    pub permission_mode: Option<String>,
+    /// How long the tool ran, where an after-tool event says so.
+    pub duration: Option<Duration>,
+}
+
+impl<'a> Payload<'a> {
+    pub fn parse(host: Host, bytes: &'a [u8]) -> Result<Self, PayloadError> {
+        let text = str::from_utf8(bytes).map_err(|_| PayloadError::NotUtf8)?;
+        let text = text.trim_start_matches('\u{feff}').trim_ascii();
+        if text.is_empty() {
+            return Err(PayloadError::Empty);
+        }
+        let fields = Fields::parse("the payload", text)?;
+        let event = match fields.required::<String>("hook_event_name")?.as_str() {
+            "PreToolUse" | "BeforeTool" => Event::BeforeTool(ToolUse::read(host, &fields)?),
+            "PostToolUse" | "PostToolUseFailure" | "AfterTool" => {
+                Event::AfterTool(ToolUse::read(host, &fields)?)
+            }
+            "ConfigChange" => Event::ConfigChange {
+                cwd: directory(&fields)?,
+                source: fields.required("source")?,
+                path: fields.optional("file_path")?,
+            },
+            "SessionStart" => Event::SessionStart { cwd: directory(&fields)? },
+            _ => Event::Other,
+        };
+        Ok(Self { session: fields.hint("session_id").unwrap_or_default(), event })
+    }
+}
+
+impl<'a> ToolUse<'a> {
+    fn read(host: Host, fields: &Fields<'a>) -> Result<Self, PayloadError> {
+        let client_cwd = directory(fields)?;
+        let (name, input) = (fields.required("tool_name")?, fields.raw("tool_input")?);
+        Ok(Self {
+            call: tools::call(host, name, fields.optional("mcp_context")?, input, &client_cwd)?,
+            client_cwd,
+            input,
+            id: fields.hint("tool_use_id"),
+            agent: fields.text("agent_type")?,
+            permission_mode: fields.hint("permission_mode"),
+            duration: fields.hint("duration_ms").map(Duration::from_millis),
+        })
+    }
+}
+
+impl Host {
+    /// The call that this host would make with other arguments, such as those a signer changed.
+    pub fn call(
+        self,
+        tool: &str,
+        input: &RawValue,
+        client_cwd: &Path,
+    ) -> Result<Call, PayloadError> {
+        tools::call(self, tool.to_owned(), None, input, client_cwd)
+    }
+}
+
+fn directory(fields: &Fields) -> Result<PathBuf, PayloadError> {
+    Some(fields.required::<PathBuf>("cwd")?)
+        .filter(|cwd| cwd.is_absolute())
+        .ok_or(PayloadError::RelativeDirectory)
+}
