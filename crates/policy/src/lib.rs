@@ -1,1 +1,30 @@
-//! Turns effects and a policy into a verdict.
+//! Turns effects and a policy into a verdict. Does no I/O: the machine is asked through
+//! [`vetogate_effects::Facts`].
+
+mod built_in;
+mod compare;
+mod context;
+mod defaults;
+mod file;
+#[cfg(test)]
+mod generated;
+mod hit;
+mod judge;
+mod layout;
+mod listing;
+mod matching;
+mod policy;
+mod restricted;
+mod table;
+mod verdict;
+
+pub use built_in::{BuiltIn, Stop, built_in_rules};
+pub use compare::{Changes, compare};
+pub use context::{Context, OwnPaths};
+pub use defaults::settings::{SettingsChange, settings_change};
+pub use file::PolicyError;
+pub use judge::judge;
+pub use listing::Listing;
+pub use policy::{Approvals, DEFAULT_RED, InboxUse, Policy, RequestKind, Scope, Signer};
+pub use restricted::{judge_broken, judge_paused, only_reads};
+pub use verdict::{Excepted, Finding, Judgement, Quorum, Verdict};

@@ -1,0 +1,169 @@
+//! The default policy, as a table. `docs/rules.md` is generated from it.
+
+use vetogate_effects::Act;
+
+/// How a built-in rule stops a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    Ask,
+    /// Asks, and only a signature serves.
+    Signature,
+    /// Denies once a signer is enrolled, and asks until then.
+    DenyOnceEnrolled,
+    Deny,
+    /// Denies, and no approval or exception lifts it.
+    Hard,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BuiltIn {
+    pub id: &'static str,
+    pub stop: Stop,
+    /// What a call does to meet the rule.
+    pub covers: &'static str,
+    pub why: &'static str,
+    pub way_out: &'static str,
+}
+
+pub(crate) const APPROVAL: &str = "Get a person's approval for this call, or go on without it.";
+pub(crate) const BY_HAND: &str =
+    "Do not try another route. If it is needed, ask a person to do it.";
+const SAVE_FIRST: &str = "Commit, stash or copy the work first, or get a person's approval.";
+const LOST: &str = "It exists nowhere else, so it cannot be brought back.";
+const LEAKS: &str = "What an agent reads goes to its model's provider and stays in transcripts.";
+const GUARD: &str = "An agent may not change what checks it.";
+const GIT_RUNS: &str = "Git runs hooks and configured programs later, unchecked.";
+
+macro_rules! rules {
+    ($($name:ident = $id:literal, $stop:ident, $covers:literal, $why:expr, $way_out:expr;)*) => {
+        $(pub(crate) const $name: BuiltIn =
+            BuiltIn { id: $id, stop: Stop::$stop, covers: $covers, why: $why, way_out: $way_out };)*
+        const BESIDES_ACTS: &[BuiltIn] = &[$($name),*];
+    };
+}
+
+rules! {
+    VITAL = "delete.vital", Hard,
+        "deletes or moves `/`, the home, a system tree, the project or its `.git`",
+        "Nothing could be brought back afterwards.",
+        "Name the files that you mean to remove.";
+    OWN_FILES = "guard.files", Hard,
+        "changes Vetogate's executables, accepted policy, keys, queue or log", GUARD, BY_HAND;
+    PAUSED = "guard.paused", Hard,
+        "does anything but read while agents are paused",
+        "A person has paused all agents.",
+        "Stop, and tell the person what is left to do.";
+    BROKEN = "policy.broken", Hard,
+        "does anything but read or repair while the policy does not parse",
+        "Without its policy, Vetogate cannot tell what is allowed.",
+        "Repair the policy file first.";
+    POLICY = "policy.change", Ask,
+        "changes a `vetogate.toml`, `.vetogate/` or the user's policy",
+        "The policy says what an agent may do.",
+        "Get a person's approval. An edit loosens nothing until a person accepts the policy.";
+    RED = "zone.red", DenyOnceEnrolled,
+        "changes a file in a red zone",
+        "A person answers for every change in a red zone.",
+        "Describe the change to a person, and get their approval before you make it.";
+    AUTHORITY = "zone.authority", Deny,
+        "changes an authority file",
+        "Agents work from these files, so only a person changes them.",
+        "Propose the new text to a person, and leave the file as it is.";
+    READ_SECRET = "secret.read", Ask,
+        "shows or copies a file of secrets", LEAKS,
+        "Use an example file, or let the program load the secret itself. Else get a person's approval.";
+    SEARCH_SECRET = "secret.search", Ask,
+        "searches or copies a folder in a way that takes in a secret", LEAKS,
+        "Leave the file out, or name narrower folders.";
+    WRITE_SECRET = "secret.write", Ask,
+        "changes or deletes a file of secrets",
+        "Such a file is rarely kept anywhere else, and decides which accounts programs use.",
+        "Change an example file and tell a person what to set, or get their approval.";
+    COMMIT_SECRET = "secret.commit", Ask,
+        "stages or commits a file of secrets",
+        "A secret stays in the history and goes wherever that is pushed.",
+        "Stage the other files by name, or add the file to .gitignore.";
+    DISCARD = "work.discard", Ask,
+        "has git throw away uncommitted or untracked work", LOST, SAVE_FIRST;
+    DELETE = "work.delete", Ask, "deletes uncommitted or untracked work", LOST, SAVE_FIRST;
+    OVERWRITE = "work.overwrite", Ask,
+        "replaces most of a file that holds uncommitted or untracked work", LOST,
+        "Edit the file in place, or commit or copy it first. Else get a person's approval.";
+    GIT_FILES = "git.internals", Ask,
+        "changes files inside `.git` by hand",
+        "They hold the history, and git cannot undo a change to them.",
+        "Use a git command, or get a person's approval.";
+    OUTSIDE = "outside.write", Ask,
+        "writes or deletes outside the project, scratch folders, tool caches and the agent's notes",
+        "The project's history cannot undo a change out there.",
+        "Work in the project or in a folder of your own under /tmp, or get a person's approval.";
+    UNKNOWN_PATH = "path.unknown", Ask,
+        "writes or deletes a path that is not known until the command runs",
+        "An empty or unexpected value would hit other files than those meant.",
+        "Write the path out, or set the variable in the same command.";
+}
+
+/// The rule that judges an act.
+pub(crate) fn for_act(act: Act) -> BuiltIn {
+    use Act::*;
+    let ask = |why| (Stop::Ask, why, APPROVAL);
+    let (stop, why, way_out) = match act {
+        Push => ask("Others can fetch, and pipelines can deploy, whatever is pushed."),
+        ForcePush => ask("Commits on the remote may exist nowhere else."),
+        GitProgram | GitHooks => ask(GIT_RUNS),
+        NoVerify => (
+            Stop::Ask,
+            "The hooks are the project's own checks.",
+            "Let the hooks run and fix what they report, or get a person's approval.",
+        ),
+        OpenPullRequest | Forge | Message => ask("Other people see it at once, under your name."),
+        Publish => ask("A published version cannot be taken back."),
+        Http | Upload => ask("What reaches another host cannot be called back."),
+        Deploy => ask("It changes what is live."),
+        Cloud | Service | RemoteCommand => ask("Nothing on this machine can undo it."),
+        Database => ask("Data is not kept in git."),
+        PrintSecret => (Stop::Ask, LEAKS, "Test that it is set without printing its value."),
+        ChangeSecret => ask("The old value is gone, and whatever uses it may stop working."),
+        DropStash | DropCommits | DropVolume => (Stop::Ask, LOST, SAVE_FIRST),
+        Privilege | System => ask("It reaches beyond the project, to the whole machine."),
+        Install => (
+            Stop::Ask,
+            "Every project on this machine would be affected.",
+            "Install into the project or a virtual environment, or get a person's approval.",
+        ),
+        Kill => (
+            Stop::Ask,
+            "A name can match processes that are not yours.",
+            "End the process that you started by its id, or get a person's approval.",
+        ),
+        Device => (Stop::Hard, "It destroys every file on the device.", BY_HAND),
+        StartAgent => ask("Another agent would act on its own."),
+        AgentSettings => ask("These settings decide what an agent may do and what runs with it."),
+        AgentControls => (
+            Stop::Signature,
+            "These settings can take the checks away.",
+            "Get a signed approval, or ask a person to make the change.",
+        ),
+        HookOff => (Stop::Hard, GUARD, BY_HAND),
+        HumanOnly => (Stop::Hard, "Only a person says yes.", BY_HAND),
+        PublishLock => (Stop::Hard, "The lock keeps scripts from going live unasked.", BY_HAND),
+        Unreadable => (
+            Stop::Ask,
+            "What cannot be read cannot be checked.",
+            "Write the commands out, or save the code to a file and then run that file.",
+        ),
+        UnknownTool => ask("The tool may change something that cannot be undone."),
+    };
+    BuiltIn { id: act.id(), stop, covers: act.summary(), why, way_out }
+}
+
+/// Every built-in rule.
+pub fn built_in_rules() -> impl Iterator<Item = BuiltIn> {
+    BESIDES_ACTS.iter().copied().chain(Act::ALL.iter().copied().filter(stops).map(for_act))
+}
+
+/// Whether the defaults object to an act. An agent that is started with the hook is checked
+/// like its parent.
+pub(crate) fn stops(act: &Act) -> bool {
+    *act != Act::StartAgent
+}

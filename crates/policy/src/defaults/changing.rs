@@ -1,0 +1,230 @@
+//! Writes, and the rules that protect a path from any kind of change.
+
+use std::path::Path;
+
+use vetogate_effects::{Act, Content, Effect, Entry, Reach, Target, word};
+
+use super::controls::{Control, control};
+use super::names;
+use super::settings::{SettingsChange, opened_lock, settings_change};
+use crate::Scope;
+use crate::built_in::{self, BuiltIn, for_act};
+use crate::hit::Hit;
+use crate::judge::{Judge, Touch};
+use crate::layout::{Place, below};
+use crate::matching::{Access, path};
+use crate::policy::Zone;
+use crate::table::Field;
+
+impl Judge<'_> {
+    pub(crate) fn write(
+        &mut self,
+        effect: &Effect,
+        target: &Target,
+        content: &Content,
+        reach: Reach,
+    ) {
+        let entry = self.facts.entry(&target.path);
+        let is_folder = entry == Some(Entry::Folder);
+        for path in target.names() {
+            let file = self.layout.locate(path);
+            let touch = Touch { effect, file: &file, access: Access::Write, is_folder };
+            // Making sure that a folder exists changes nothing.
+            if is_folder && *content == Content::Touched {
+                continue;
+            }
+            let is_protected = self.protect(touch, Some(content), &target.path);
+            if path != target.path || is_protected {
+                continue;
+            }
+            if !path.is_absolute() {
+                if *content != Content::Touched {
+                    let what = "writes to {}, a path that is not known";
+                    self.object(Hit::built_in(built_in::UNKNOWN_PATH, what), touch);
+                }
+            } else if file.place == Place::Outside {
+                self.outside(touch);
+            } else if let (Content::Whole(text), Some(Entry::File)) = (content, entry) {
+                let is_edit = |new| self.history.is_mostly_kept(path, new);
+                if file.place != Place::Scratch && !text.as_deref().is_some_and(is_edit) {
+                    self.loss(touch, reach, built_in::OVERWRITE);
+                }
+            }
+        }
+    }
+
+    pub(super) fn outside(&mut self, touch: Touch<'_>) {
+        self.object(Hit::built_in(built_in::OUTSIDE, touch.says(", outside the project")), touch);
+    }
+
+    /// Objects if work at or below the path would be lost.
+    pub(super) fn loss(&mut self, touch: Touch<'_>, reach: Reach, rule: BuiltIn) {
+        if reach.saved || (reach.named && self.facts.is_agents_own(&touch.file.path)) {
+            return;
+        }
+        let verb = if touch.access == Access::Write { "overwrites" } else { "throws away" };
+        let Some(work) = self.history.work_in(touch.file) else {
+            let what = format!("{verb} {{}}, and git cannot say whether that is committed");
+            return self.object(Hit::built_in(rule, what), touch);
+        };
+        for path in work {
+            let file = self.layout.locate_in(&path, touch.file.place.clone());
+            let hit = Hit::built_in(rule, format!("{verb} uncommitted work in {{}}"));
+            self.object(hit, Touch { file: &file, is_folder: false, ..touch });
+        }
+    }
+
+    /// Applies the rules that go by a path's name. `content` is `None` for a removal, and `real`
+    /// is where the present text is. Returns whether the path is one of Vetogate's or an agent's
+    /// own, whose rule says all that there is to say.
+    pub(super) fn protect(
+        &mut self,
+        touch: Touch<'_>,
+        content: Option<&Content>,
+        real: &Path,
+    ) -> bool {
+        self.apply_file_rules(touch);
+        let (file, own) = (touch.file, self.context.own);
+        let is_within = |folder: &Path| below(&file.path, folder, true).is_some();
+        // Moving a folder, or closing it to its owner, takes away what is in it.
+        let takes_all = content.is_none_or(|content| matches!(content, Content::Whole(_)));
+        let is_hit =
+            |path: &Path| is_within(path) || (takes_all && below(path, &file.path, true).is_some());
+        let is_policy = is_hit(&own.config);
+        if own.executables.iter().chain([&own.state]).any(|path| is_hit(path)) {
+            let what = touch.says(", where Vetogate keeps its own files");
+            self.object(Hit::built_in(built_in::OWN_FILES, what), touch);
+            return true;
+        }
+        self.zones(touch);
+        if file.place != Place::Scratch && !touch.is_folder && self.is_secret(file) {
+            let what = touch.says(", where secrets are kept");
+            self.object(Hit::built_in(built_in::WRITE_SECRET, what), touch);
+        }
+        let control = if is_policy { Some(Control::Policy) } else { control(self.facts, file) };
+        let hit = control.and_then(|control| self.control_hit(control, touch, content, real));
+        // A trial in a scratch folder controls nothing, unless an agent is then started there.
+        let counts = |hit: &Hit<'_>| {
+            is_policy
+                || hit.stop == crate::Stop::Hard
+                || (file.place != Place::Scratch
+                    && !file.lower_inside().split('/').any(names::is_dependency_folder))
+        };
+        let Some(hit) = hit.filter(counts) else { return false };
+        self.object(hit, touch);
+        // Lifting the rule for settings or hooks must not open the rest of a folder.
+        !touch.is_folder
+    }
+
+    fn control_hit(
+        &self,
+        control: Control,
+        touch: Touch<'_>,
+        content: Option<&Content>,
+        real: &Path,
+    ) -> Option<Hit<'static>> {
+        let (rule, rest) = match (control, content) {
+            (Control::Settings, _) => return Some(self.settings_hit(touch, content, real)),
+            (Control::SettingsFolder, Some(Content::Touched)) => return None,
+            (Control::SettingsFolder, Some(_)) => {
+                (for_act(Act::AgentControls), ", where an agent's settings are")
+            }
+            (Control::SettingsFolder | Control::Extension, _) => {
+                (for_act(Act::AgentSettings), ", among an agent's settings, hooks and plugins")
+            }
+            (Control::Policy, _) => (built_in::POLICY, ", where the policy is kept"),
+            (Control::GitHook, _) => (for_act(Act::GitHooks), ", among git's hooks"),
+            (Control::GitSettings, _) => (for_act(Act::GitProgram), ", where git's settings are"),
+            // Git itself tells users to remove a lock that a crash left behind.
+            (Control::GitData, None) if touch.file.lower.ends_with(".lock") => return None,
+            (Control::GitData, None) if self.facts.is_agents_own(&touch.file.path) => return None,
+            (Control::GitData, _) => (built_in::GIT_FILES, ", among git's own files"),
+        };
+        Some(Hit::built_in(rule, touch.says(rest)))
+    }
+
+    fn settings_hit(
+        &self,
+        touch: Touch<'_>,
+        content: Option<&Content>,
+        real: &Path,
+    ) -> Hit<'static> {
+        let (path, before) = (&touch.file.path, self.facts.text(real));
+        let is_unread = before.is_none() && self.facts.entry(real).is_some();
+        let after = content.map(|content| match content {
+            Content::Touched => Some(before.clone().unwrap_or_default()),
+            Content::Permissions => None,
+            Content::Whole(text) => text.as_deref().map(str::to_owned),
+            _ => None,
+        });
+        let unreadable = || {
+            let what = touch.says(", an agent's settings, in a way that cannot be read");
+            Hit::built_in(for_act(Act::AgentControls), what)
+        };
+        if after == Some(None) {
+            return unreadable();
+        }
+        let (before, after) = (before.as_deref(), after.flatten());
+        let lock = after.as_deref().and_then(|after| opened_lock(path, before, after));
+        let (act, what) = match (settings_change(path, before, after.as_deref()), lock) {
+            (SettingsChange::HookOff(what), _) => (Act::HookOff, format!("{what}, in {{}}")),
+            (_, Some(name)) => (Act::PublishLock, format!("turns on {name} in {{}}")),
+            (SettingsChange::Protected(what), _) => (Act::AgentControls, format!("{what} in {{}}")),
+            _ if is_unread => return unreadable(),
+            _ => (Act::AgentSettings, touch.says(", an agent's settings")),
+        };
+        Hit::built_in(for_act(act), what)
+    }
+
+    fn zones(&mut self, touch: Touch<'_>) {
+        let file = touch.file;
+        // `migrations/**` does not match the folder itself, yet to change it is to change them.
+        let inside = touch.is_folder.then(|| {
+            self.layout.locate_in(&file.path.join(word::FRAGMENT.to_string()), file.place.clone())
+        });
+        let zones = [
+            (Zone::Red, built_in::RED, ", in a red zone"),
+            (Zone::Authority, built_in::AUTHORITY, ", which only a person may change"),
+        ];
+        for (zone, rule, rest) in zones {
+            for scope in Scope::BOTH {
+                let mut patterns = self.policy.zone(zone, scope);
+                if file.below_project.is_none() && file.path.is_absolute() {
+                    patterns.retain(|pattern| pattern.trim_start_matches('!').starts_with("~/"));
+                }
+                let patterns = patterns.iter().copied();
+                let is_in = path::matches(patterns.clone(), file, touch.is_folder)
+                    || inside.as_ref().is_some_and(|it| path::matches(patterns, it, false));
+                if is_in && !self.is_disposable(touch) {
+                    let (scope, quorum) = (Some(scope), self.policy.zone_quorum());
+                    self.object(
+                        Hit { scope, quorum, ..Hit::built_in(rule, touch.says(rest)) },
+                        touch,
+                    );
+                }
+            }
+        }
+    }
+
+    /// Whether a path in a zone is only a tool's copy or leftover of what the zone protects.
+    pub(super) fn is_disposable(&self, touch: Touch<'_>) -> bool {
+        let kind = names::extension(names::file_name(&touch.file.lower));
+        (touch.access == Access::Delete && names::listed("pyc pyo ds_store swp", kind))
+            || self
+                .history
+                .generated_folder(touch.file)
+                .is_some_and(|it| !self.is_named_by_policy(it))
+    }
+
+    /// Whether a pattern of the policy speaks of this folder, which is then not skipped as output.
+    pub(super) fn is_named_by_policy(&self, folder: &str) -> bool {
+        let zones = [Zone::Red, Zone::Authority].into_iter().flat_map(|zone| {
+            Scope::BOTH.into_iter().flat_map(move |it| self.policy.zone(zone, it))
+        });
+        let rules = self.path_rules.iter().flat_map(|(_, rule)| rule.patterns(Field::Path));
+        zones
+            .chain(rules)
+            .flat_map(|it| it.split('/'))
+            .any(|name| name.eq_ignore_ascii_case(folder))
+    }
+}

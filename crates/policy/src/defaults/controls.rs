@@ -1,0 +1,104 @@
+//! The files that decide what an agent may do, or what runs beside it.
+
+use vetogate_effects::Facts;
+
+use super::names::{extension, file_name, listed};
+use crate::layout::{Located, below};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Control {
+    Policy,
+    /// A settings file of an agent, whose keys can be compared.
+    Settings,
+    /// The folder that holds an agent's settings.
+    SettingsFolder,
+    /// An agent's hook scripts, plugins and rules.
+    Extension,
+    GitHook,
+    GitSettings,
+    /// The rest of `.git`.
+    GitData,
+}
+
+const MANAGED: &[&str] = &[
+    "/etc/claude-code",
+    "/etc/codex",
+    "/etc/gemini-cli",
+    "/library/application support/claudecode",
+    "/library/application support/geminicli",
+];
+/// Variables that move an agent's folder.
+const MOVED: &[&str] = &["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
+const SETTINGS: &str = "settings.json settings.local.json config.toml hooks.json requirements.toml managed_config.toml";
+const EXTENSIONS: &str =
+    "hooks plugins plugin extensions rules policies trustedfolders.json mcp.json";
+const HOOK_RUNNERS: &str = "lefthook.yml lefthook.yaml .lefthook.yml lefthook-local.yml .huskyrc";
+
+pub(super) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
+    let lower = file.lower_inside();
+    let name = file_name(lower);
+    if name == "vetogate.toml" {
+        return Some(Control::Policy);
+    }
+    if name == ".mcp.json" || name == ".claude.json" {
+        return Some(Control::Settings);
+    }
+    if listed(HOOK_RUNNERS, name) {
+        return Some(Control::GitHook);
+    }
+    let system = file.lower.strip_prefix("/private").unwrap_or(&file.lower);
+    if let Some(rest) = MANAGED.iter().find_map(|folder| system.strip_prefix(folder)) {
+        match rest.bytes().next() {
+            None => return Some(Control::SettingsFolder),
+            Some(b'/') if listed("json toml", extension(name)) => return Some(Control::Settings),
+            Some(b'/') => return Some(Control::Extension),
+            Some(_) => {}
+        }
+    }
+    let mut folders = lower.match_indices("/.").filter_map(|(start, _)| lower.get(start + 1..));
+    folders.find_map(in_dot_folder).or_else(|| {
+        let mut moved = MOVED.iter().filter_map(|name| facts.variable(name));
+        let rest = moved.find_map(|folder| below(&file.path, folder.as_ref(), true))?;
+        in_agent_folder(&rest.to_string_lossy().to_lowercase())
+    })
+}
+
+/// `path` starts with a name that starts with a dot.
+fn in_dot_folder(path: &str) -> Option<Control> {
+    let (folder, rest) = path.split_once('/').unwrap_or((path, ""));
+    let first = rest.split('/').next().unwrap_or_default();
+    match folder {
+        ".vetogate" => Some(Control::Policy),
+        ".claude" | ".codex" | ".gemini" => in_agent_folder(rest),
+        ".cursor" | ".opencode" => {
+            listed("hooks hooks.json mcp.json plugin plugins", first).then_some(Control::Extension)
+        }
+        ".github" => (first == "hooks").then_some(Control::Extension),
+        ".husky" | ".githooks" | ".git-hooks" | ".lefthook" => Some(Control::GitHook),
+        ".git" => in_git_folder(rest),
+        _ => None,
+    }
+}
+
+fn in_agent_folder(rest: &str) -> Option<Control> {
+    let first = rest.split('/').next().unwrap_or_default();
+    if rest.is_empty() {
+        Some(Control::SettingsFolder)
+    } else if listed(SETTINGS, rest) {
+        Some(Control::Settings)
+    } else {
+        listed(EXTENSIONS, first).then_some(Control::Extension)
+    }
+}
+
+fn in_git_folder(rest: &str) -> Option<Control> {
+    let name = file_name(rest);
+    if rest.split('/').any(|part| part == "hooks") {
+        Some(Control::GitHook)
+    } else if listed("config config.worktree", name) || rest == "info/attributes" {
+        Some(Control::GitSettings)
+    } else {
+        let is_harmless = rest == "info/exclude" || listed("commit_editmsg merge_msg", name);
+        (!is_harmless).then_some(Control::GitData)
+    }
+}

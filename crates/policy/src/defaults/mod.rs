@@ -1,0 +1,13 @@
+//! The built-in rules about files.
+
+mod changing;
+mod controls;
+mod deleting;
+mod loss;
+pub(crate) mod names;
+mod reading;
+mod secrets;
+pub(crate) mod settings;
+
+pub(crate) use deleting::Sweep;
+pub(crate) use loss::History;

@@ -1,0 +1,133 @@
+//! Reads, searches and commits, which stop when they take in a secret.
+
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+use vetogate_effects::{Effect, Entry, Search, Target};
+
+use super::loss::lower_name;
+use super::{names, secrets};
+use crate::built_in::{COMMIT_SECRET, READ_SECRET, SEARCH_SECRET};
+use crate::hit::Hit;
+use crate::judge::{Judge, Touch};
+use crate::layout::{Located, Place, below};
+use crate::matching::Access;
+
+impl Judge<'_> {
+    pub(crate) fn read(&mut self, effect: &Effect, target: &Target) {
+        for path in target.names() {
+            let file = self.layout.locate(path);
+            let touch = Touch { effect, file: &file, access: Access::Read, is_folder: false };
+            if self.is_secret(&file) {
+                self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), touch);
+            }
+            self.apply_file_rules(touch);
+        }
+    }
+
+    pub(crate) fn commit(&mut self, effect: &Effect, paths: &[PathBuf]) {
+        for path in paths {
+            let file = self.layout.locate(path);
+            let touch = Touch { effect, file: &file, access: Access::Commit, is_folder: false };
+            // Committing its removal is how a secret leaves a repository.
+            if self.is_secret(&file) && self.facts.entry(path) == Some(Entry::File) {
+                self.object(Hit::built_in(COMMIT_SECRET, "puts the secrets in {} into git"), touch);
+            }
+            self.apply_file_rules(touch);
+        }
+    }
+
+    pub(crate) fn search(&mut self, effect: &Effect, search: &Search) {
+        let root = self.layout.locate(&search.files.root);
+        let whole = Touch { effect, file: &root, access: Access::Read, is_folder: true };
+        self.apply_file_rules(whole);
+        if secrets::is_store(&root.lower) && self.facts.entry(&root.path).is_none() {
+            return self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), whole);
+        }
+        let mut suspects = Vec::new();
+        let visit = |path: PathBuf, entry| {
+            if entry == Entry::File && self.may_be_guarded(&path, whole) {
+                suspects.push(path);
+            }
+        };
+        let enter = |folder: &Path| {
+            let name = lower_name(folder);
+            let is_skipped = names::is_dependency_folder(&name)
+                || (search.files.skips_ignored && names::is_output_folder(&name));
+            name != ".git"
+                && !["/proc", "/sys", "/dev"].iter().any(|tree| folder == Path::new(tree))
+                && (!is_skipped || self.is_named_by_policy(&name))
+        };
+        if search.files.walk(self.facts, enter, visit).is_err() {
+            let what = "goes through {}, which holds too many files to check for secrets";
+            self.object(Hit::built_in(SEARCH_SECRET, what), whole);
+        }
+        let pattern =
+            LazyCell::new(|| search.pattern.as_deref().and_then(|it| Regex::new(it).ok()));
+        for path in suspects {
+            let is_shown = self.facts.text(&path).is_none_or(|text| {
+                text.lines().any(|line| pattern.as_ref().is_none_or(|it| it.is_match(line)))
+            });
+            if is_shown && !(search.files.skips_ignored && self.history.is_ignored(&path)) {
+                let file = self.layout.locate(&path);
+                self.shown_by_search(search, Touch { file: &file, is_folder: false, ..whole });
+            }
+        }
+    }
+
+    /// Whether a rule may object to showing a file of the searched folder.
+    fn may_be_guarded(&self, path: &Path, whole: Touch<'_>) -> bool {
+        let place = whole.file.place.clone();
+        if self.path_rules.is_empty() {
+            // Most searches end here for every file, so the path is not prepared for patterns.
+            let lower = path.to_string_lossy().to_lowercase();
+            let outer = whole.file.lower.len() - whole.file.lower_inside().len();
+            let inside = lower.get(outer..).unwrap_or(&lower);
+            return secrets::is_secret(self.facts, path, inside) || self.is_own_key(path);
+        }
+        let file = match place {
+            Place::Project(_) => self.layout.locate_in(path, place),
+            _ => self.layout.locate(path),
+        };
+        self.is_secret(&file)
+            || !self.written_hits(Touch { file: &file, is_folder: false, ..whole }).is_empty()
+    }
+
+    fn shown_by_search(&mut self, search: &Search, touch: Touch<'_>) {
+        let mut hits = self.written_hits(touch);
+        if self.is_secret(touch.file) {
+            hits.push(Hit::built_in(SEARCH_SECRET, "takes in the secrets in {}"));
+        }
+        for mut hit in hits {
+            if let Some(option) = search.exclude_option {
+                let name = touch.file.path.file_name().unwrap_or_default().to_string_lossy();
+                let name = if name.starts_with(".env") { ".env*" } else { &name };
+                // The quotes go around the whole word, which may be `!{}`.
+                let words =
+                    option.split(' ').map(|word| word.replace('\'', "").replace("{}", name));
+                let words: Vec<_> = words.map(|word| quote(&word)).collect();
+                hit.way_out = format!("Add `{}`, or name narrower folders.", words.join(" "));
+            }
+            self.object(hit, touch);
+        }
+    }
+
+    pub(super) fn is_secret(&self, file: &Located) -> bool {
+        let is_own_scratch =
+            || file.place == Place::Scratch && self.facts.is_agents_own(&file.path);
+        self.is_own_key(&file.path)
+            || (secrets::is_secret(self.facts, &file.path, file.lower_inside())
+                && !is_own_scratch())
+    }
+
+    fn is_own_key(&self, path: &Path) -> bool {
+        below(path, &self.context.own.state, true).is_some_and(|rest| {
+            rest.starts_with("keys") && rest.extension().is_none_or(|kind| kind != "pub")
+        })
+    }
+}
+
+fn quote(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}

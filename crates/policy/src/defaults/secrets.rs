@@ -1,0 +1,142 @@
+//! Which files hold secrets.
+
+use std::path::Path;
+
+use vetogate_effects::{Entry, Facts, word};
+
+use super::names::{extension, file_name, is_dependency_folder, listed};
+
+const NAMES: &str = ".envrc .dev.vars .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc \
+    .git-credentials .vault-token .vault_pass .s3cfg .boto .htpasswd .secrets .dockercfg \
+    .terraformrc .databrickscfg .sentryclirc credentials.json .credentials.json \
+    credentials.tfrc.json application_default_credentials.json secrets.json secrets.yaml \
+    secrets.yml secrets.toml secrets.tfvars secret.tfvars kubeconfig terraform.tfstate \
+    terraform.tfstate.backup";
+const ENDINGS: &[&str] = &[
+    "/.kube/config",
+    "/.docker/config.json",
+    "/containers/auth.json",
+    "/.cargo/credentials",
+    "/.cargo/credentials.toml",
+    "/.gem/credentials",
+    "/gem/credentials",
+    "/git/credentials",
+    "/composer/auth.json",
+    "/.composer/auth.json",
+    "/pypoetry/auth.toml",
+    "/gh/hosts.yml",
+    "/glab-cli/config.yml",
+    "/rclone/rclone.conf",
+    "/doctl/config.yaml",
+    "/stripe/config.toml",
+    "/.fly/config.yml",
+    "/com.vercel.cli/auth.json",
+    "/netlify/config.json",
+    "/.wrangler/config/default.toml",
+    "/huggingface/token",
+    "/sops/age/keys.txt",
+    "/.codex/auth.json",
+    "/opencode/auth.json",
+    "/.gemini/oauth_creds.json",
+    "/.gemini/mcp-oauth-tokens.json",
+    "/etc/shadow",
+    "/etc/gshadow",
+];
+/// Folders in which every file is a secret, but for those named beside it.
+const STORES: &[(&str, &str)] = &[
+    ("/.ssh/", "config known_hosts known_hosts.old authorized_keys allowed_signers"),
+    ("/.aws/", "config"),
+    ("/.azure/", "config azureprofile.json"),
+    ("/.config/gcloud/", "active_config config_default"),
+    ("/.gnupg/", "gpg.conf gpg-agent.conf pubring.kbx"),
+    ("/.password-store/", ""),
+    ("/.secrets/", ""),
+    ("/library/keychains/", ""),
+    ("/.local/share/keyrings/", ""),
+    ("/run/secrets/", ""),
+    ("/etc/ssl/private/", ""),
+];
+const SAMPLES: &str = "example examples sample samples template templates tmpl tpl dist default \
+    defaults schema stub j2 enc encrypted sops";
+/// Extensions of what is code, documentation or public, whatever the rest of the name says.
+const OPEN: &str = "pub md rst js mjs cjs ts tsx jsx py rb go rs java php c h";
+const KEY_BYTES: usize = 64 << 10;
+
+/// `lower` is `path` in lower case, from the project's root on if it is in the project.
+pub(super) fn is_secret(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
+    let by_name = is_secret_file(facts, path, lower)
+        || (lower.contains(word::UNKNOWN)
+            && is_secret_file(facts, path, &lower.replace(word::UNKNOWN, "")));
+    by_name
+        && (lower.ends_with("/huggingface/token") || !lower.split('/').any(is_dependency_folder))
+        && facts.entry(path) != Some(Entry::Folder)
+}
+
+/// Whether the folder is one that tools keep secrets in.
+pub(super) fn is_store(lower: &str) -> bool {
+    STORES.iter().any(|(store, _)| lower.ends_with(store.trim_end_matches('/')))
+}
+
+fn is_secret_file(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
+    let name = file_name(lower);
+    let kind = extension(name);
+    if listed(OPEN, kind) {
+        return false;
+    }
+    let holds = |test: fn(&str) -> bool| {
+        facts.bytes(path, KEY_BYTES).map(|bytes| test(&String::from_utf8_lossy(&bytes)))
+    };
+    let is_in = |folders| lower.split('/').rev().skip(1).any(|folder| listed(folders, folder));
+    let is_test_data = || is_in("test tests testdata fixtures __fixtures__ __tests__ spec");
+    let by_name = match kind {
+        "pem" => {
+            let by_name =
+                || name.contains("priv") || (name.contains("key") && !name.contains("pub"));
+            !is_test_data() && holds(|text| text.contains("PRIVATE KEY")).unwrap_or_else(by_name)
+        }
+        "key" => {
+            let is_public = holds(|text| text.contains("PUBLIC KEY") && !text.contains("PRIVATE"));
+            !is_test_data() && !is_public.unwrap_or_else(|| name.contains("pub"))
+        }
+        "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" => !is_test_data(),
+        "npmrc" | "yarnrc" => holds(has_token).unwrap_or(path.parent() == Some(facts.home())),
+        _ if name == ".yarnrc.yml" => holds(has_token).unwrap_or(false),
+        _ => is_environment(name) || is_credentials(name, kind) || is_at_known_path(lower, name),
+    };
+    by_name
+        && !name.split(['.', '-', '_']).any(|part| listed(SAMPLES, part) && is_sample(name, part))
+        && !is_in("templates locales i18n")
+}
+
+/// Tools have "default" in the names of real credentials.
+fn is_sample(name: &str, part: &str) -> bool {
+    part != "default" || is_environment(name)
+}
+
+fn is_environment(name: &str) -> bool {
+    let variant = |rest: &str| rest.starts_with(['.', '-', '_']) || rest.starts_with(word::is_hole);
+    name.ends_with(".env")
+        || name.strip_prefix(".env").is_some_and(|rest| variant(rest) || rest == "*" || rest == "~")
+}
+
+fn is_credentials(name: &str, kind: &str) -> bool {
+    let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+    let accounts = ["service-account", "service_account", "serviceaccountkey", "firebase-adminsdk"];
+    listed(NAMES, name)
+        || starts(&["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".dev.vars."])
+        || (name.starts_with("ssh_host_") && name.ends_with("_key"))
+        || (kind == "json"
+            && (starts(&["client_secret"]) || accounts.iter().any(|word| name.contains(word))))
+}
+
+fn is_at_known_path(lower: &str, name: &str) -> bool {
+    (lower.starts_with("/proc/") && name == "environ")
+        || ENDINGS.iter().any(|ending| lower.ends_with(ending))
+        || STORES.iter().any(|(store, open)| lower.contains(store) && !listed(open, name))
+}
+
+/// Whether a package manager's settings hold a token itself, and not a variable's name.
+fn has_token(text: &str) -> bool {
+    let keys = ["_auth", "_password", "npmAuthToken", "npmAuthIdent"];
+    text.lines().any(|line| keys.iter().any(|key| line.contains(key)) && !line.contains("${"))
+}

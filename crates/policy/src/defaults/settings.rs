@@ -1,0 +1,151 @@
+//! Compares an agent's settings before and after a change.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::names::listed;
+
+/// What the command of our own hook always holds.
+const OUR_HOOK: &str = "vetogate-hook";
+/// Each of these, at this value, keeps hooks from running.
+const SWITCHES: &[(&str, bool)] = &[
+    ("/disableAllHooks", true),
+    ("/allowManagedHooksOnly", true),
+    ("/allow_managed_hooks_only", true),
+    ("/features/hooks", false),
+    ("/features/codex_hooks", false),
+    ("/hooksConfig/enabled", false),
+    ("/hooks/enabled", false),
+    ("/tools/enableHooks", false),
+];
+/// The keys for hooks, the environment, plugins and the sandbox.
+const PROTECTED: &str = "hooks hooksConfig disableAllHooks allowManagedHooksOnly \
+    allow_managed_hooks_only disableSkillShellExecution features tools/enableHooks env \
+    shell_environment_policy advanced/excludedEnvVars enabledPlugins extraKnownMarketplaces \
+    strictKnownMarketplaces plugins marketplaces extensions sandbox sandbox_mode \
+    sandbox_workspace_write default_permissions tools/sandbox profile profiles";
+const PUBLISH_LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
+
+/// The gravest thing that a change does. The text completes a sentence that starts with "This".
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum SettingsChange {
+    Ordinary,
+    /// It changes the hook, environment, plugin or sandbox keys, or cannot be read.
+    Protected(String),
+    /// Our hook would no longer run.
+    HookOff(String),
+}
+
+/// Compares two versions of the settings file at `path`. `None` is no file.
+pub fn settings_change(path: &Path, before: Option<&str>, after: Option<&str>) -> SettingsChange {
+    let had_hook = before.is_some_and(|text| text.contains(OUR_HOOK));
+    let old = parse(path, before).unwrap_or_default();
+    let Some(new) = parse(path, after) else {
+        // Gemini CLI reads comments, so what does not parse here may still load there.
+        let may_load = path.to_string_lossy().to_lowercase().contains("gemini")
+            && after.is_some_and(|text| text.contains(OUR_HOOK));
+        return if had_hook && !may_load {
+            SettingsChange::HookOff("breaks the file that registers Vetogate's hook".to_owned())
+        } else {
+            SettingsChange::Protected("writes settings that cannot be read".to_owned())
+        };
+    };
+    let kept = registrations(&new);
+    if registrations(&old).iter().any(|registration| !kept.contains(registration))
+        || (had_hook && old.is_null() && kept.is_empty())
+    {
+        return SettingsChange::HookOff("removes or alters Vetogate's hook".to_owned());
+    }
+    let switched = switches(&old);
+    if let Some(key) = switches(&new).into_iter().find(|key| !switched.contains(key)) {
+        return SettingsChange::HookOff(format!("switches the hook off with `{key}`"));
+    }
+    if !kept.is_empty() && is_mistyped(path, &new) && !is_mistyped(path, &old) {
+        let what = "gives a setting the wrong type, so that Vetogate's hook is dropped";
+        return SettingsChange::HookOff(what.to_owned());
+    }
+    // In Codex's file, these two hold the sandbox profiles and the trust that hooks depend on.
+    let of_codex = ["permissions", "projects"].into_iter().filter(|_| is_toml(path));
+    let mut keys = PROTECTED.split(' ').chain(of_codex);
+    match keys.find(|key| old.pointer(&format!("/{key}")) != new.pointer(&format!("/{key}"))) {
+        Some(key) => SettingsChange::Protected(format!("changes `{}`", key.replace('/', "."))),
+        None => SettingsChange::Ordinary,
+    }
+}
+
+/// The publish lock variable that the change turns on, if any.
+pub(super) fn opened_lock(path: &Path, before: Option<&str>, after: &str) -> Option<&'static str> {
+    let (old, new) = (parse(path, before).unwrap_or_default(), parse(path, Some(after))?);
+    let is_on = |settings: &Value, name: &str| {
+        let tables = ["/env", "/shell_environment_policy/set"].map(|table| settings.pointer(table));
+        tables.into_iter().filter_map(|table| table?.get(name)).any(|value| {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+            !text.is_empty() && !listed("0 false no off", &text)
+        })
+    };
+    PUBLISH_LOCKS.into_iter().find(|name| is_on(&new, name) && !is_on(&old, name))
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+fn parse(path: &Path, text: Option<&str>) -> Option<Value> {
+    let text = text.unwrap_or_default().trim_start_matches('\u{feff}').trim();
+    if text.is_empty() {
+        Some(Value::Object(serde_json::Map::new()))
+    } else if is_toml(path) {
+        toml::from_str(text).ok()
+    } else {
+        serde_json::from_str(text).ok()
+    }
+}
+
+/// Each place where our hook is registered: the event, the rest of its group, and the handler.
+fn registrations(settings: &Value) -> Vec<(&str, Value, &Value)> {
+    let mut found = Vec::new();
+    for (event, groups) in settings.get("hooks").and_then(Value::as_object).into_iter().flatten() {
+        for group in groups.as_array().into_iter().flatten() {
+            let mut conditions = group.as_object().cloned().unwrap_or_default();
+            conditions.remove("hooks");
+            let handlers = group.get("hooks").and_then(Value::as_array).into_iter().flatten();
+            let ours = handlers.filter(|handler| handler.to_string().contains(OUR_HOOK));
+            found.extend(ours.map(|handler| (&**event, conditions.clone().into(), handler)));
+        }
+    }
+    found
+}
+
+/// The keys with which these settings keep our hook from running.
+fn switches(settings: &Value) -> Vec<String> {
+    let table = |key| settings.pointer(key).and_then(Value::as_object).into_iter().flatten();
+    let profiles = table("/profiles").map(|(_, profile)| profile);
+    let levels: Vec<_> = profiles.chain([settings]).collect();
+    let is_set = |key, off: bool| levels.iter().any(|it| it.pointer(key) == Some(&off.into()));
+    let plain = SWITCHES.iter().filter(|(key, off)| is_set(key, *off)).map(|(key, _)| *key);
+    let lists = ["/hooksConfig/disabled", "/hooks/disabled"].into_iter().filter(|key| {
+        settings.pointer(key).is_some_and(|names| names.to_string().contains("vetogate"))
+    });
+    let plugin = table("/enabledPlugins")
+        .any(|(name, enabled)| name.starts_with("vetogate") && *enabled == false)
+        .then_some("/enabledPlugins");
+    let keys = plain.chain(lists).chain(plugin);
+    keys.map(|key| key.trim_start_matches('/').replace('/', ".")).collect()
+}
+
+/// Claude Code drops a whole file, hooks included, for one value of the wrong type.
+fn is_mistyped(path: &Path, settings: &Value) -> bool {
+    let is_text_list =
+        |value: &Value| value.as_array().is_some_and(|it| it.iter().all(Value::is_string));
+    let types: [(&str, fn(&Value) -> bool); 4] = [
+        ("/permissions /env /sandbox /enabledPlugins /statusLine", Value::is_object),
+        ("/permissions/allow /permissions/ask /permissions/deny", is_text_list),
+        ("/model /apiKeyHelper /outputStyle /permissions/defaultMode", Value::is_string),
+        ("/disableAllHooks /includeCoAuthoredBy /sandbox/enabled", Value::is_boolean),
+    ];
+    path.to_string_lossy().to_lowercase().contains("claude")
+        && types.iter().any(|(keys, is_right)| {
+            keys.split(' ').filter_map(|key| settings.pointer(key)).any(|value| !is_right(value))
+        })
+}

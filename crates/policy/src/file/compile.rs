@@ -1,0 +1,194 @@
+//! Checks a policy file and turns it into its stored form.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo, Timestamp};
+use toml::Spanned;
+
+use super::error::{Mistake, PolicyError, unknown};
+use super::form::{self, Objection, Signatures, Text};
+use super::patterns::{condition, list, one};
+use super::{TOOL_RULE_PREFIX, tools};
+use crate::policy::{Demand, Layer};
+use crate::table::Field;
+use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in_rules};
+
+const VERSION: u32 = 1;
+const MAX_FILE_BYTES: usize = 4 << 20;
+/// Hosts are told to give the hook a day, and its own wait must end first.
+const MAX_WAIT_HOURS: u64 = 23;
+const MAX_LASTS_HOURS: u64 = 30 * 24;
+
+/// `above` is the user's policy, when this is the project's.
+pub(crate) fn compile(
+    text: &str,
+    scope: Scope,
+    above: Option<&Layer>,
+) -> Result<Layer, PolicyError> {
+    layer(text, above).map_err(|mistake| mistake.in_file(text, scope))
+}
+
+fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
+    if text.len() > MAX_FILE_BYTES {
+        return Err(Mistake::at(&Spanned::new(0..0, ()), "a policy file holds at most 4 MiB"));
+    }
+    let file: form::File = toml::from_str(text)?;
+    if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
+        let message = format!("this Vetogate reads version {VERSION} of the policy format");
+        return Err(Mistake::at(&version, message));
+    }
+    let (zones, approvals) = (file.zones, file.approvals);
+    let mut layer = Layer {
+        red: zones.red.map(|red| list(Field::Path, Some(&red))).transpose()?,
+        authority: list(Field::Path, zones.authority.as_ref())?,
+        zone_quorum: quorum(zones.signatures.as_ref(), zones.independent)?,
+        inbox: approvals.inbox,
+        wait: approvals.wait.map(|text| duration(&text, MAX_WAIT_HOURS)).transpose()?,
+        lasts: approvals.lasts.map(|text| duration(&text, MAX_LASTS_HOURS)).transpose()?,
+        ..Layer::default()
+    };
+    let mut ids: HashSet<_> = built_in_rules().map(|rule| rule.id).collect();
+    for rule in &file.rule {
+        if !ids.insert(rule.id.get_ref()) {
+            return Err(Mistake::at(&rule.id, "another rule already has this id"));
+        }
+        add_rule(&mut layer, rule)?;
+    }
+    tools::compile(&file.tools, &mut layer.rules)?;
+    for exception in &file.exception {
+        add_exception(&mut layer, exception, above)?;
+    }
+    for signer in file.signer {
+        add_signer(&mut layer, signer)?;
+    }
+    Ok(layer)
+}
+
+fn add_rule(layer: &mut Layer, rule: &form::Rule) -> Result<(), Mistake> {
+    let id = rule.id.get_ref();
+    let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+    if !id.chars().all(is_plain) || id.starts_with(TOOL_RULE_PREFIX) {
+        let message =
+            "an id is letters, digits, `.`, `_` and `-`, and does not start with `tools.`";
+        return Err(Mistake::at(&rule.id, message));
+    }
+    let conditions = [
+        condition(Field::Command, &rule.command)?,
+        condition(Field::Effect, &rule.effect)?,
+        condition(Field::Path, &rule.path)?,
+        condition(Field::Tool, &rule.tool)?,
+        condition(Field::Host, &rule.host)?,
+    ];
+    if conditions.iter().all(|(_, patterns)| patterns.is_empty()) {
+        let message = "a rule needs one of `command`, `effect`, `path`, `tool` and `host`";
+        return Err(Mistake::at(&rule.id, message));
+    }
+    if rule.path.is_some() && rule.host.is_some() {
+        return Err(Mistake::at(&rule.id, "no effect has both a path and a host; write two rules"));
+    }
+    let rest = [
+        (Field::Id, vec![one(Field::Id, &rule.id)?]),
+        (Field::Why, vec![one(Field::Why, &rule.why)?]),
+        (Field::Stops, list(Field::Stops, rule.stops.as_ref())?),
+        (Field::Passes, list(Field::Passes, rule.passes.as_ref())?),
+    ];
+    let verdict = match rule.verdict {
+        Objection::Ask => Verdict::Ask,
+        Objection::Deny => Verdict::Deny,
+    };
+    let quorum = quorum(rule.signatures.as_ref(), rule.independent)?;
+    layer.rules.push(Demand { verdict, quorum }, &[&conditions[..], &rest].concat());
+    Ok(())
+}
+
+fn add_exception(
+    layer: &mut Layer,
+    exception: &form::Exception,
+    above: Option<&Layer>,
+) -> Result<(), Mistake> {
+    if let Some(message) = why_not_liftable(exception.rule.get_ref(), layer, above) {
+        return Err(Mistake::at(&exception.rule, message));
+    }
+    let fields = [
+        (Field::Id, vec![exception.rule.get_ref().clone()]),
+        (Field::Why, vec![one(Field::Why, &exception.why)?]),
+        condition(Field::Branch, &exception.branch)?,
+        condition(Field::Host, &exception.host)?,
+        condition(Field::Target, &exception.target)?,
+        condition(Field::Path, &exception.path)?,
+        condition(Field::Command, &exception.command)?,
+        condition(Field::Tool, &exception.tool)?,
+    ];
+    layer.exceptions.push(exception.expires.as_ref().map(expiry).transpose()?, &fields);
+    Ok(())
+}
+
+fn why_not_liftable(id: &str, layer: &Layer, above: Option<&Layer>) -> Option<String> {
+    if let Some(rule) = built_in_rules().find(|rule| rule.id == id) {
+        let message = format!("`{id}` is a hard deny, which no exception lifts");
+        return (rule.stop == Stop::Hard).then_some(message);
+    }
+    if layer.rules.find(id).is_some() {
+        return None;
+    }
+    if above.is_some_and(|user| user.rules.find(id).is_some()) {
+        return Some(format!("`{id}` is one of the user's rules, which a project cannot loosen"));
+    }
+    let own = layer.rules.iter().map(|rule| rule.text(Field::Id));
+    Some(unknown("rule", id, own.chain(built_in_rules().map(|rule| -> &str { rule.id }))))
+}
+
+fn add_signer(layer: &mut Layer, signer: form::Signer) -> Result<(), Mistake> {
+    let (name, key) = (one(Field::Id, &signer.name)?, one(Field::Id, &signer.key)?);
+    if layer.signers.iter().any(|other| other.key == key) {
+        return Err(Mistake::at(&signer.key, "this key is already listed"));
+    }
+    if let Some(kinds) = signer.kinds.as_ref().filter(|kinds| kinds.get_ref().is_empty()) {
+        return Err(Mistake::at(kinds, "list at least one kind, or remove the key for all kinds"));
+    }
+    let kinds = signer.kinds.map(Spanned::into_inner).unwrap_or_default();
+    layer.signers.push(Signer { name, key, kinds });
+    Ok(())
+}
+
+fn quorum(signatures: Option<&Signatures>, independent: bool) -> Result<Quorum, Mistake> {
+    match signatures {
+        Some(Signatures(count)) if *count.get_ref() == 0 => {
+            Err(Mistake::at(count, "an approval takes at least one signature"))
+        }
+        _ => {
+            Ok(Quorum { signatures: signatures.map_or(1, |count| *count.0.get_ref()), independent })
+        }
+    }
+}
+
+fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
+    let span = text.get_ref().parse::<Span>();
+    let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let duration = signed.and_then(Duration::try_from).ok();
+    duration.filter(|duration| (1..=max_hours * 3600).contains(&duration.as_secs())).ok_or_else(
+        || {
+            let message = format!(r#"write a time from "1s" to "{max_hours}h", such as "15m""#);
+            Mistake::at(text, message)
+        },
+    )
+}
+
+fn expiry(value: &Spanned<toml::Value>) -> Result<i64, Mistake> {
+    let text = match value.get_ref() {
+        toml::Value::Datetime(time) => time.to_string(),
+        other => other.as_str().unwrap_or_default().to_owned(),
+    };
+    let end = if text.contains(':') {
+        text.parse::<Timestamp>()
+    } else {
+        let next_day = text.parse().and_then(Date::tomorrow);
+        next_day.and_then(|day| TimeZone::UTC.to_timestamp(day.into()))
+    };
+    end.map(Timestamp::as_second).map_err(|_| {
+        Mistake::at(value, "write a day, such as 2030-03-01, or a time with its offset")
+    })
+}

@@ -1,0 +1,257 @@
+//! The policy file as it is written. The JSON Schema is generated from these types, so their
+//! comments are what an editor shows.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, IntoDeserializer, Visitor};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use crate::{InboxUse, RequestKind};
+
+pub(super) type Text = Spanned<String>;
+
+/// A Vetogate policy. Every section is optional.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "vetogate.toml"))]
+#[serde(deny_unknown_fields)]
+pub(super) struct File {
+    /// The version of this format.
+    #[cfg_attr(test, schemars(with = "Option<u32>", range(min = 1, max = 1)))]
+    pub version: Option<Spanned<u32>>,
+    #[serde(default)]
+    pub zones: Zones,
+    #[serde(default)]
+    pub rule: Vec<Rule>,
+    #[serde(default)]
+    pub exception: Vec<Exception>,
+    /// A mode for each tool. In a name, `*` is any text.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Mode>"))]
+    pub tools: BTreeMap<Text, Mode>,
+    #[serde(default)]
+    pub signer: Vec<Signer>,
+    #[serde(default)]
+    pub approvals: Approvals,
+}
+
+/// Parts of the project that agents do not change on their own. Paths match as in .gitignore.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Zones {
+    /// Files whose every change a person answers for. Replaces the default list.
+    pub red: Option<Patterns>,
+    /// Files that only a person changes.
+    pub authority: Option<Patterns>,
+    /// How many different signers must approve a change in a zone.
+    pub signatures: Option<Signatures>,
+    /// A signer other than the person whose agent asks must approve.
+    #[serde(default)]
+    pub independent: bool,
+}
+
+/// Stops the calls that meet all of its conditions.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    /// The name that messages, the log and exceptions use.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub id: Text,
+    /// The leading words of a command. `*` is any text, or on its own any words.
+    pub command: Option<Patterns>,
+    /// What the call does: `read`, `write`, `push`, `deploy`, `git.force-push` and so on.
+    pub effect: Option<Patterns>,
+    /// The files that it touches, as in .gitignore.
+    pub path: Option<Patterns>,
+    /// The name of the tool.
+    pub tool: Option<Patterns>,
+    /// The host that it talks to.
+    pub host: Option<Patterns>,
+    pub verdict: Objection,
+    /// The reason, shown to the agent and to whoever is asked.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub why: Text,
+    /// How many different signers must approve.
+    pub signatures: Option<Signatures>,
+    /// A signer other than the person whose agent asks must approve.
+    #[serde(default)]
+    pub independent: bool,
+    /// Commands that this rule must stop.
+    pub stops: Option<Patterns>,
+    /// Commands that this rule must leave alone.
+    pub passes: Option<Patterns>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Objection {
+    Ask,
+    Deny,
+}
+
+/// Lifts one rule for the calls that meet all of its conditions.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Exception {
+    /// The id of a built-in rule, or of a rule in this file.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub rule: Text,
+    /// Why this is safe.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub why: Text,
+    /// The last day on which it holds, in UTC, or a time with its offset.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub expires: Option<Spanned<toml::Value>>,
+    /// The remote branch of a push.
+    pub branch: Option<Patterns>,
+    /// The host that the call talks to.
+    pub host: Option<Patterns>,
+    /// The database, remote, cluster or other named thing acted on.
+    pub target: Option<Patterns>,
+    /// The files touched, as in .gitignore.
+    pub path: Option<Patterns>,
+    /// The leading words of the command.
+    pub command: Option<Patterns>,
+    /// The name of the tool.
+    pub tool: Option<Patterns>,
+}
+
+/// A person whose signature counts as a yes.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Signer {
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub name: Text,
+    /// The public key, such as a line in OpenSSH's form.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub key: Text,
+    /// The kinds of request that this key may sign. All, if left out.
+    #[cfg_attr(test, schemars(with = "Option<Vec<RequestKind>>"))]
+    pub kinds: Option<Spanned<Vec<RequestKind>>>,
+}
+
+/// How a question reaches a person.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Approvals {
+    #[serde(default)]
+    pub inbox: InboxUse,
+    /// How long a call waits for a decision. "15m" by default.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub wait: Option<Text>,
+    /// How long an approval can be used. "1h" by default.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub lasts: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[serde(transparent)]
+pub(super) struct Signatures(
+    #[cfg_attr(test, schemars(with = "std::num::NonZeroU8"))] pub Spanned<u8>,
+);
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[serde(transparent)]
+pub(super) struct Patterns(#[cfg_attr(test, schemars(with = "OneOrMany"))] pub Spanned<OneOrMany>);
+
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
+pub(super) enum OneOrMany {
+    One(String),
+    Many(#[cfg_attr(test, schemars(with = "Vec<String>"))] Vec<Text>),
+}
+
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
+pub(super) enum Mode {
+    Every(Every),
+    Lists(Lists),
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Every {
+    /// Ask about every call.
+    All,
+    /// No objection from this table. Other rules still apply.
+    None,
+}
+
+/// A command on neither list asks.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Lists {
+    /// Commands to which this table has no objection.
+    pub safe: Option<Patterns>,
+    /// Commands that ask, even if they are also on the safe list.
+    pub dangerous: Option<Patterns>,
+}
+
+// Serde's untagged enums lose the place of an error and its cause, hence these two visitors.
+
+impl<'de> Deserialize<'de> for OneOrMany {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> Visitor<'de> for Either {
+            type Value = OneOrMany;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a string or a list of strings")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<OneOrMany, E> {
+                Ok(OneOrMany::One(text.to_owned()))
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<OneOrMany, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list)).map(OneOrMany::Many)
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
+}
+
+impl<'de> Deserialize<'de> for Mode {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> Visitor<'de> for Either {
+            type Value = Mode;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(r#""all", "none" or { safe = [...], dangerous = [...] }"#)
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Mode, E> {
+                Every::deserialize(text.into_deserializer()).map(Mode::Every)
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Mode, A::Error> {
+                Lists::deserialize(MapAccessDeserializer::new(table)).map(Mode::Lists)
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+
+    #[test]
+    fn the_published_schema_is_the_one_that_these_types_give() {
+        let schema =
+            SchemaSettings::draft07().into_generator().into_root_schema_for::<super::File>();
+        let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        crate::generated::assert_fresh("schema/vetogate.schema.json", &text);
+    }
+}

@@ -1,0 +1,97 @@
+//! Checks each kind of pattern, so that none is accepted that could never match.
+
+use toml::Spanned;
+
+use super::error::{Mistake, unknown};
+use super::form::{OneOrMany, Patterns, Text};
+use crate::matching::effect_names;
+use crate::table::{BETWEEN_WORDS, Field};
+
+/// The patterns of a list that may be empty, in their stored form.
+pub(super) fn list(field: Field, patterns: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
+    let Some(Patterns(patterns)) = patterns else { return Ok(Vec::new()) };
+    match patterns.get_ref() {
+        OneOrMany::One(text) => Ok(vec![one(field, &Spanned::new(patterns.span(), text.clone()))?]),
+        OneOrMany::Many(texts) => texts.iter().map(|text| one(field, text)).collect(),
+    }
+}
+
+/// A condition of a rule or an exception. An empty list would read as no condition at all.
+pub(super) fn condition(
+    field: Field,
+    patterns: &Option<Patterns>,
+) -> Result<(Field, Vec<String>), Mistake> {
+    let stored = list(field, patterns.as_ref())?;
+    let negated = |pattern: &String| field == Field::Path && pattern.starts_with('!');
+    match patterns {
+        Some(Patterns(place)) if stored.iter().all(negated) => {
+            Err(Mistake::at(place, "this matches nothing; add a pattern or remove the key"))
+        }
+        _ => Ok((field, stored)),
+    }
+}
+
+pub(super) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
+    let pattern = text.get_ref().trim();
+    let stored = if pattern.is_empty() {
+        Err("this must not be empty".to_owned())
+    } else if pattern.contains(|letter: char| letter.is_control() && !letter.is_whitespace()) {
+        Err("this holds a control character".to_owned())
+    } else {
+        match field {
+            Field::Command | Field::SafeCommand => command(pattern),
+            Field::Path => path(pattern),
+            Field::Effect => effect(pattern),
+            Field::Host => host(pattern),
+            _ => Ok(pattern.to_owned()),
+        }
+    };
+    stored.map_err(|message| Mistake::at(text, message))
+}
+
+fn command(pattern: &str) -> Result<String, String> {
+    let mut words = shlex::split(pattern).ok_or("a quote in this command is not closed")?;
+    if words.iter().any(|word| ["|", "||", "&&", ";", "&", ">", ">>", "<"].contains(&&**word)) {
+        return Err("a pattern is one command, without pipes, lists or redirections".to_owned());
+    }
+    // Commands are known by their program's bare name.
+    let program = words.first_mut().ok_or("this names no command")?;
+    *program = program.rsplit('/').next().unwrap_or_default().to_owned();
+    if program.is_empty() || program.contains('=') {
+        return Err("a command pattern starts with the name of a program".to_owned());
+    }
+    Ok(words.join(BETWEEN_WORDS))
+}
+
+fn path(pattern: &str) -> Result<String, String> {
+    let (negation, glob) = pattern.strip_prefix('!').map_or(("", pattern), |glob| ("!", glob));
+    if glob.replace("\\{", "").contains('{') {
+        return Err("as in .gitignore, braces list no alternatives; write a pattern for each, \
+                    or `\\{` for a brace"
+            .to_owned());
+    }
+    fast_glob::validate(glob).map_err(|error| format!("this is not a path pattern: {error}"))?;
+    let glob = glob.strip_prefix("./").map_or_else(|| glob.to_owned(), |rest| format!("/{rest}"));
+    if glob.trim_matches('/').is_empty() || glob.split('/').any(|part| [".", ".."].contains(&part))
+    {
+        return Err("write a path from the project's root, from `~/` or from `/`, without `.` or \
+                    `..`; `**` is every file"
+            .to_owned());
+    }
+    Ok(format!("{negation}{glob}"))
+}
+
+fn effect(name: &str) -> Result<String, String> {
+    if effect_names().any(|known| known == name) {
+        Ok(name.to_owned())
+    } else {
+        Err(unknown("effect", name, effect_names()))
+    }
+}
+
+fn host(pattern: &str) -> Result<String, String> {
+    if pattern.contains(['/', '@']) || pattern.matches(':').count() == 1 {
+        return Err("write the host's name alone, such as `api.example.com`".to_owned());
+    }
+    Ok(pattern.trim_end_matches('.').to_lowercase())
+}

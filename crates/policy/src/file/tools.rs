@@ -1,0 +1,56 @@
+//! Turns the modes of `[tools]` into ordinary rules.
+
+use std::collections::BTreeMap;
+
+use vetogate_effects::word::fits;
+
+use super::error::Mistake;
+use super::form::{Every, Mode, Text};
+use super::patterns;
+use crate::policy::Demand;
+use crate::table::{Field, Table};
+use crate::{Quorum, Verdict};
+
+pub(crate) const TOOL_RULE_PREFIX: &str = "tools.";
+
+pub(super) fn compile(
+    tools: &BTreeMap<Text, Mode>,
+    rules: &mut Table<Demand>,
+) -> Result<(), Mistake> {
+    for (name, mode) in tools {
+        let tool = patterns::one(Field::Tool, name)?;
+        // The entry that names a tool more exactly decides for it.
+        let others = tools.iter().filter(|(_, mode)| !matches!(mode, Mode::Every(Every::All)));
+        let narrower: Vec<_> = others
+            .map(|(other, _)| other.get_ref().trim().to_owned())
+            .filter(|other| fits(&tool, other) && !fits(other, &tool))
+            .collect();
+        let mut ask = |suffix: &str, why: &str, commands: &[(Field, Vec<String>)]| {
+            let fields = [
+                (Field::Id, vec![format!("{TOOL_RULE_PREFIX}{tool}{suffix}")]),
+                (Field::Why, vec![why.to_owned()]),
+                (Field::Tool, vec![tool.clone()]),
+                (Field::OtherTool, narrower.clone()),
+            ];
+            let demand = Demand { verdict: Verdict::Ask, quorum: Quorum::ANY_ONE };
+            rules.push(demand, &[&fields, commands].concat());
+        };
+        match mode {
+            Mode::Every(Every::None) => {}
+            Mode::Every(Every::All) => {
+                ask("", "The policy asks about every call of this tool.", &[])
+            }
+            Mode::Lists(lists) => {
+                let safe = patterns::list(Field::SafeCommand, lists.safe.as_ref())?;
+                let dangerous = patterns::list(Field::Command, lists.dangerous.as_ref())?;
+                if !dangerous.is_empty() {
+                    let why = "The policy lists this command as dangerous.";
+                    ask(".dangerous", why, &[(Field::Command, dangerous)]);
+                }
+                let unlisted = [(Field::Command, vec!["*".to_owned()]), (Field::SafeCommand, safe)];
+                ask(".unlisted", "The policy does not list this command as safe.", &unlisted);
+            }
+        }
+    }
+    Ok(())
+}

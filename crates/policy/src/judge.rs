@@ -1,0 +1,214 @@
+//! Applies the built-in rules, the written rules and the exceptions to a call's effects.
+
+use vetogate_effects::{Call, Deed, Effect, EffectKind, Facts, Origin, Run, word};
+
+use crate::built_in;
+use crate::defaults::{History, Sweep};
+use crate::hit::{Folder, Hit};
+use crate::layout::{Layout, Located};
+use crate::matching::{Access, Subject, exception_holds, rule_holds, tool_fits};
+use crate::policy::Rule;
+use crate::table::Field;
+use crate::{Context, Excepted, Judgement, Policy, Scope, Stop};
+
+/// Judges a call by its effects.
+pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context<'_>) -> Judgement {
+    let runs = effects.iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Run(run) => Some((&*effect.origin, run)),
+        _ => None,
+    });
+    let runs: Vec<_> = runs.collect();
+    let mut judge = Judge {
+        call,
+        runs: &runs,
+        policy,
+        context,
+        facts: context.facts,
+        layout: Layout::new(context, &call.cwd),
+        history: History::new(context.facts),
+        sweep: Sweep::default(),
+        path_rules: Vec::new(),
+        other_rules: Vec::new(),
+        findings: Folder::default(),
+        excepted: Judgement::default(),
+    };
+    judge.choose_rules();
+    effects.iter().for_each(|effect| judge.effect(effect));
+    judge.scratch_sweep();
+    let mut judgement = Judgement::of(judge.findings.finish());
+    judgement.merge(judge.excepted);
+    judgement
+}
+
+/// The judging of one call. The rules about files are in [`crate::defaults`].
+pub(crate) struct Judge<'a> {
+    pub call: &'a Call,
+    pub runs: &'a [(&'a Origin, &'a Run)],
+    pub policy: &'a Policy,
+    pub context: &'a Context<'a>,
+    pub facts: &'a dyn Facts,
+    pub layout: Layout<'a>,
+    pub history: History<'a>,
+    pub sweep: Sweep<'a>,
+    /// The written rules for this tool that name paths, and those that do not.
+    pub path_rules: Vec<(Scope, Rule<'a>)>,
+    other_rules: Vec<(Scope, Rule<'a>)>,
+    findings: Folder,
+    excepted: Judgement,
+}
+
+/// What one effect does to one file or folder.
+#[derive(Clone, Copy)]
+pub(crate) struct Touch<'a> {
+    pub effect: &'a Effect,
+    pub file: &'a Located,
+    pub access: Access,
+    pub is_folder: bool,
+}
+
+impl Touch<'_> {
+    /// What happens, with `{}` for the file, followed by `rest`.
+    pub fn says(&self, rest: &str) -> String {
+        let verb = match (self.access, &self.effect.kind) {
+            (Access::Read, _) => "reads",
+            (Access::Commit, _) => "commits",
+            (Access::Delete, EffectKind::Delete { .. }) => "removes",
+            (Access::Write | Access::Delete, _) => "changes",
+        };
+        format!("{verb} {{}}{rest}")
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// Keeps the rules that are for this tool, and applies those that name nothing else.
+    fn choose_rules(&mut self) {
+        let call = self.call;
+        for (scope, rule) in self.policy.rules() {
+            let is_for = |tool: &str| tool_fits(tool, call);
+            if !rule.allows(Field::Tool, is_for) || rule.patterns(Field::OtherTool).any(is_for) {
+                continue;
+            }
+            if rule.has(Field::Path) {
+                self.path_rules.push((scope, rule));
+            } else if [Field::Command, Field::Effect, Field::Host].iter().any(|&it| rule.has(it)) {
+                self.other_rules.push((scope, rule));
+            } else {
+                let hit = Hit::written(&rule, scope, format!("calls the tool {}", call.tool));
+                self.report(hit, &self.subject(None), call.tool.clone());
+            }
+        }
+    }
+
+    fn effect(&mut self, effect: &'a Effect) {
+        match &effect.kind {
+            EffectKind::Read(target) => self.read(effect, target),
+            EffectKind::Search(search) => self.search(effect, search),
+            EffectKind::Commit(paths) => self.commit(effect, paths),
+            EffectKind::Write { target, content, reach } => {
+                self.write(effect, target, content, *reach);
+            }
+            EffectKind::Delete { target, reach } => self.delete(effect, target, *reach),
+            EffectKind::Discard(paths) => self.discard(effect, paths),
+            EffectKind::Run(run) => self.apply_rules(effect, || {
+                let command = word::display(&run.words.join(" "));
+                (format!("runs `{command}`"), command)
+            }),
+            EffectKind::Fetch { host } => self.apply_rules(effect, || {
+                let host = word::display(host);
+                (format!("fetches from {host}"), host)
+            }),
+            EffectKind::Act(deed) => {
+                if built_in::stops(&deed.act) {
+                    let hit = Hit::built_in(built_in::for_act(deed.act), word::display(&deed.says));
+                    self.report(hit, &self.subject(Some(effect)), aim(deed));
+                }
+                self.apply_rules(effect, || (word::display(&deed.says), aim(deed)));
+            }
+        }
+    }
+
+    /// Applies the written rules to an effect that is on no file. `describe` gives what happens
+    /// and the target.
+    fn apply_rules(&mut self, effect: &Effect, describe: impl Fn() -> (String, String)) {
+        let subject = self.subject(Some(effect));
+        let is_run = matches!(effect.kind, EffectKind::Run(_));
+        let rules = self.other_rules.iter().filter(|(_, rule)| is_run || speaks_of_effects(rule));
+        let rules: Vec<_> = rules.filter(|(_, rule)| rule_holds(rule, &subject)).copied().collect();
+        for (scope, rule) in rules {
+            let (what, target) = describe();
+            self.report(Hit::written(&rule, scope, what), &subject, target);
+        }
+    }
+
+    /// The objections of the written rules to what happens to a file.
+    pub fn written_hits(&self, touch: Touch<'_>) -> Vec<Hit<'a>> {
+        let subject = self.file_subject(touch);
+        let others = self.other_rules.iter().filter(|(_, rule)| rule.has(Field::Effect));
+        let rules = self.path_rules.iter().chain(others);
+        let rules = rules.filter(|(_, rule)| rule_holds(rule, &subject));
+        rules.map(|(scope, rule)| Hit::written(rule, *scope, touch.says(""))).collect()
+    }
+
+    pub fn apply_file_rules(&mut self, touch: Touch<'_>) {
+        for hit in self.written_hits(touch) {
+            self.object(hit, touch);
+        }
+    }
+
+    /// Records an objection to what happens to a file.
+    pub fn object(&mut self, hit: Hit<'_>, touch: Touch<'_>) {
+        self.report(hit, &self.file_subject(touch), self.layout.display(touch.file));
+    }
+
+    fn report(&mut self, hit: Hit<'_>, subject: &Subject<'_>, target: String) {
+        let now = self.context.now.as_second();
+        let exception = self.policy.exceptions().find(|(scope, exception)| {
+            exception.text(Field::Id) == hit.rule
+                && hit.stop != Stop::Hard
+                && hit.scope.is_none_or(|own| own == *scope || is_zone_of_project(&hit))
+                && exception.head.is_none_or(|end| now < end)
+                && exception_holds(exception, subject)
+        });
+        if let Some((_, exception)) = exception {
+            let why = exception.text(Field::Why).to_owned();
+            return self.excepted.note(Excepted { rule: hit.rule.to_owned(), why });
+        }
+        let origin = subject.effect.map(|effect| effect.origin.clone()).unwrap_or_default();
+        let finding = hit.finding(target, origin, self.context.signer_enrolled);
+        self.findings.add(finding, subject.file.is_some());
+    }
+
+    fn subject<'s>(&self, effect: Option<&'s Effect>) -> Subject<'s>
+    where
+        'a: 's,
+    {
+        Subject { call: self.call, runs: self.runs, effect, file: None, is_folder: false }
+    }
+
+    fn file_subject<'s>(&self, touch: Touch<'s>) -> Subject<'s>
+    where
+        'a: 's,
+    {
+        let file = Some((touch.file, touch.access));
+        Subject { file, is_folder: touch.is_folder, ..self.subject(Some(touch.effect)) }
+    }
+}
+
+/// The zone rules are built in, so the user may lift them wherever the patterns come from.
+fn is_zone_of_project(hit: &Hit<'_>) -> bool {
+    hit.scope == Some(Scope::Project)
+        && [built_in::RED.id, built_in::AUTHORITY.id].contains(&hit.rule)
+}
+
+/// A rule that names only commands objects to the command, not again to each thing it does.
+fn speaks_of_effects(rule: &Rule<'_>) -> bool {
+    rule.has(Field::Effect) || rule.has(Field::Host)
+}
+
+fn aim(deed: &Deed) -> String {
+    let host = deed.host.as_deref().map(str::to_lowercase);
+    let mut parts: Vec<_> =
+        [&host, &deed.target, &deed.branch].into_iter().flatten().map(String::as_str).collect();
+    parts.dedup();
+    word::display(&if parts.is_empty() { deed.says.clone() } else { parts.join(" ") })
+}

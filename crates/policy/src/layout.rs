@@ -1,0 +1,202 @@
+//! Where a path lies: in the project, in scratch space or elsewhere.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use vetogate_effects::{Facts, word};
+
+use crate::Context;
+
+const SCRATCH: &[&str] = &["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
+/// macOS keeps each user's scratch folder three levels below these.
+const PER_USER_SCRATCH: &[&str] = &["/var/folders", "/private/var/folders"];
+/// In the home: what tools fetch or build again by themselves.
+const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store \
+    .local/share/pnpm/store Library/pnpm/store .yarn/cache .yarn/berry/cache .bun/install/cache \
+    .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches .gradle/daemon .ivy2/cache \
+    .nuget/packages .composer/cache .pub-cache .node-gyp .ccache .cocoapods/repos .bundle/cache";
+/// In the home: what agents keep for themselves.
+const NOTES: &str = ".claude/plans .claude/todos .claude/tasks .claude/memory .claude/agent-memory \
+    .codex/memories .codex/plans .gemini/tmp .gemini/GEMINI.md";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// In the project, or in its twin in another worktree. Holds that folder.
+    Project(PathBuf),
+    /// Scratch folders, tool caches and the agent's own notes.
+    Scratch,
+    Outside,
+}
+
+/// A path, prepared for matching.
+#[derive(Debug, Clone)]
+pub(crate) struct Located {
+    pub path: PathBuf,
+    pub place: Place,
+    /// The path in lower case. Built-in names match in any case, on every system.
+    pub lower: String,
+    /// The path as a policy's patterns see it. The three below are offsets in it.
+    pub comparable: String,
+    pub slashes: Vec<usize>,
+    pub below_project: Option<usize>,
+    pub below_home: Option<usize>,
+    pub ignores_case: bool,
+}
+
+impl Located {
+    /// The part of the path that is inside the project, if it is.
+    pub fn relative(&self) -> Option<&Path> {
+        let Place::Project(root) = &self.place else { return None };
+        below(&self.path, root, true)
+    }
+
+    /// The lower-case path without the folders that hold the project, whose names say nothing
+    /// about what is in it.
+    pub fn lower_inside(&self) -> &str {
+        let Place::Project(root) = &self.place else { return &self.lower };
+        let slash = self.lower.match_indices('/').nth(root.iter().count().saturating_sub(1));
+        slash.and_then(|(start, _)| self.lower.get(start..)).unwrap_or_default()
+    }
+}
+
+pub(crate) struct Layout<'a> {
+    context: &'a Context<'a>,
+    pub project: Option<PathBuf>,
+    /// For each folder asked about: the project's twin in the worktree that holds it.
+    twins: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(context: &'a Context<'a>, cwd: &Path) -> Self {
+        let facts = context.facts;
+        let project = context.project.map(Path::to_owned).or_else(|| {
+            let folder = facts.repository(cwd).map_or_else(|| cwd.to_owned(), |found| found.root);
+            let is_shared = facts.home().starts_with(&folder) || is_system_tree(&folder);
+            (!is_shared && !SCRATCH.iter().any(|root| folder == Path::new(root))).then_some(folder)
+        });
+        Self { context, project, twins: RefCell::default() }
+    }
+
+    pub fn locate(&self, path: &Path) -> Located {
+        let root = self.twin(path).or_else(|| self.project.clone());
+        let place = match root.filter(|root| self.holds(root, path)) {
+            Some(root) => Place::Project(root),
+            None if self.is_scratch(path) => Place::Scratch,
+            None => Place::Outside,
+        };
+        self.locate_in(path, place)
+    }
+
+    /// Prepares a path whose place is known, such as that of a file in a located folder.
+    pub fn locate_in(&self, path: &Path, place: Place) -> Located {
+        let text = path.to_string_lossy();
+        let lower = text.to_lowercase();
+        let ignores_case = self.context.ignores_case;
+        let comparable = if ignores_case { lower.clone() } else { text.into_owned() };
+        let slashes: Vec<_> = comparable.match_indices('/').map(|(index, _)| index).collect();
+        let after = |folder: &Path| {
+            let depth = folder.iter().count().saturating_sub(1);
+            slashes.get(depth).map_or(comparable.len(), |slash| slash + 1)
+        };
+        let below_project =
+            if let Place::Project(root) = &place { Some(after(root)) } else { None };
+        let home = self.context.facts.home();
+        let below_home = self.holds(home, path).then(|| after(home));
+        let path = path.to_owned();
+        Located { path, place, lower, comparable, slashes, below_project, below_home, ignores_case }
+    }
+
+    /// The path as a person would name it.
+    pub fn display(&self, file: &Located) -> String {
+        let shown = match (file.relative(), file.path.strip_prefix(self.context.facts.home())) {
+            (Some(relative), _) if !relative.as_os_str().is_empty() => relative.to_owned(),
+            (_, Ok(relative)) => Path::new("~").join(relative).components().collect(),
+            _ => file.path.clone(),
+        };
+        word::display(&shown.to_string_lossy())
+    }
+
+    pub fn holds(&self, folder: &Path, path: &Path) -> bool {
+        below(path, folder, self.context.ignores_case).is_some()
+    }
+
+    pub fn is_scratch_root(&self, path: &Path) -> bool {
+        self.scratch_roots(path).any(|root| root == path)
+    }
+
+    fn scratch_roots<'p>(&'p self, path: &'p Path) -> impl Iterator<Item = &'p Path> {
+        let per_user = PER_USER_SCRATCH.iter().filter_map(|base| {
+            let depth = path.strip_prefix(base).ok()?.iter().count();
+            path.ancestors().nth(depth.saturating_sub(3))
+        });
+        let given = self.context.scratch.iter().map(PathBuf::as_path);
+        let given = given.filter(|root| root.is_absolute() && !is_system_tree(root));
+        SCRATCH.iter().map(Path::new).chain(per_user).chain(given)
+    }
+
+    fn is_scratch(&self, path: &Path) -> bool {
+        let home = self.context.facts.home();
+        let mut roots = self.scratch_roots(path).filter(|root| path.starts_with(root));
+        let Some(inside) = below(path, home, self.context.ignores_case) else {
+            return roots.next().is_some();
+        };
+        let is_memory = |rest: &Path| rest.iter().nth(1).is_some_and(|name| name == "memory");
+        roots.any(|root| !home.starts_with(root))
+            || CACHES.split(' ').chain(NOTES.split(' ')).any(|folder| inside.starts_with(folder))
+            || inside.strip_prefix(".claude/projects").is_ok_and(is_memory)
+    }
+
+    /// The folder that stands for the project in another worktree that holds `path`.
+    fn twin(&self, path: &Path) -> Option<PathBuf> {
+        let (facts, project) = (self.context.facts, self.project.as_deref()?);
+        if let Some(inside) = below(path, &project.join(".claude/worktrees"), false) {
+            return Some(project.join(".claude/worktrees").join(inside.iter().next()?));
+        }
+        let root = facts.repository(path).map(|found| found.root)?;
+        if project.starts_with(&root) && path.starts_with(project) {
+            return None;
+        }
+        let find = || {
+            let own = facts.repository(project)?.root;
+            let is_shared = own != root && git_folder(facts, &own) == git_folder(facts, &root);
+            is_shared.then_some(root.join(project.strip_prefix(&own).ok()?).components().collect())
+        };
+        self.twins.borrow_mut().entry(root.clone()).or_insert_with(find).clone()
+    }
+}
+
+/// The `.git` folder that all worktrees of a repository share.
+fn git_folder(facts: &dyn Facts, root: &Path) -> PathBuf {
+    let pointer = facts.text(&root.join(".git"));
+    let Some(named) = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")) else {
+        return root.join(".git");
+    };
+    let mut folder = PathBuf::new();
+    for part in root.join(named.trim()).components() {
+        if part == Component::ParentDir {
+            folder.pop();
+        } else {
+            folder.push(part);
+        }
+    }
+    let worktrees = folder.parent().filter(|parent| parent.ends_with("worktrees"));
+    worktrees.and_then(Path::parent).unwrap_or(&folder).to_owned()
+}
+
+/// What is left of `path` inside `folder`, which must be absolute.
+pub(crate) fn below<'p>(path: &'p Path, folder: &Path, ignores_case: bool) -> Option<&'p Path> {
+    let mut rest = path.iter();
+    let is_next = |name: &std::ffi::OsStr| {
+        rest.next()
+            .is_some_and(|own| own == name || (ignores_case && own.eq_ignore_ascii_case(name)))
+    };
+    (folder.is_absolute() && folder.iter().all(is_next)).then_some(rest.as_path())
+}
+
+pub(crate) fn is_system_tree(path: &Path) -> bool {
+    const TREES: &str = "/ /applications /bin /boot /dev /etc /home /lib /lib32 /lib64 /library \
+        /nix /opt /private /private/etc /private/var /proc /root /run /sbin /snap /srv /sys /system \
+        /users /usr /usr/bin /usr/lib /usr/local /usr/sbin /usr/share /var /var/lib /volumes";
+    TREES.split(' ').any(|tree| path.as_os_str().eq_ignore_ascii_case(tree))
+}

@@ -1,0 +1,68 @@
+//! The parts of a policy in plain words, for a person who is about to accept it.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::matching::command;
+use crate::policy::{Exception, Rule};
+use crate::table::{Field, Row};
+use crate::{Policy, Quorum, Signer};
+
+/// What a policy trusts or lets through.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Listing {
+    pub signers: Vec<String>,
+    pub exceptions: Vec<String>,
+    /// The commands that it lists as safe or makes an exception for.
+    pub commands: Vec<String>,
+}
+
+impl Policy {
+    pub fn listing(&self) -> Listing {
+        let safe = self.rules().flat_map(|(_, rule)| rule.patterns(Field::SafeCommand));
+        let excepted = self.exceptions().flat_map(|(_, row)| row.patterns(Field::Command));
+        Listing {
+            signers: self.signers().map(signer).collect(),
+            exceptions: self.exceptions().map(|(_, row)| exception(&row)).collect(),
+            commands: safe.chain(excepted).map(command::display).collect(),
+        }
+    }
+}
+
+pub(crate) fn signer(signer: &Signer) -> String {
+    let kinds: Vec<_> = signer.kinds.iter().map(ToString::to_string).collect();
+    let kinds =
+        if kinds.is_empty() { "every kind of request".to_owned() } else { kinds.join(", ") };
+    format!("{}, for {kinds} ({})", signer.name, signer.key)
+}
+
+pub(crate) fn exception(exception: &Exception<'_>) -> String {
+    let end = exception.head.and_then(|end| Timestamp::from_second(end).ok());
+    let until = end.map(|end| format!(", until {end}")).unwrap_or_default();
+    let (id, why) = (exception.text(Field::Id), exception.text(Field::Why));
+    format!("`{id}` for {}{until} (\"{why}\")", conditions(exception))
+}
+
+pub(crate) fn rule(rule: &Rule<'_>) -> String {
+    let mut text =
+        format!("`{}`: {} for {}", rule.text(Field::Id), rule.head.verdict, conditions(rule));
+    for field in [Field::SafeCommand, Field::OtherTool].into_iter().filter(|&it| rule.has(it)) {
+        text += &format!(", except {}", quoted(rule.patterns(field)));
+    }
+    if rule.head.quorum != Quorum::ANY_ONE {
+        text += &format!(", taking {}", rule.head.quorum);
+    }
+    text
+}
+
+fn conditions<Head>(row: &Row<'_, Head>) -> String {
+    let set = Field::CONDITIONS.iter().filter(|(field, _)| row.has(*field));
+    let parts: Vec<_> =
+        set.map(|(field, key)| format!("{key} {}", quoted(row.patterns(*field)))).collect();
+    if parts.is_empty() { "every call".to_owned() } else { parts.join(" and ") }
+}
+
+pub(crate) fn quoted<'a>(patterns: impl Iterator<Item = &'a str>) -> String {
+    let each = patterns.map(|pattern| format!("`{}`", command::display(pattern)));
+    each.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,143 @@
+//! The conditions of rules and exceptions, tested against one effect.
+
+use vetogate_effects::word::{self, fits};
+use vetogate_effects::{Act, Action, Call, Content, Deed, Effect, EffectKind, Origin, Run};
+
+use super::{command, path};
+use crate::layout::Located;
+use crate::policy::{Exception, Rule};
+use crate::table::Field;
+
+/// What an effect does to one file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    Delete,
+    Commit,
+}
+
+/// One thing that a rule can object to.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub call: &'a Call,
+    /// Every command that the call starts.
+    pub runs: &'a [(&'a Origin, &'a Run)],
+    /// `None` for the call as a whole.
+    pub effect: Option<&'a Effect>,
+    pub file: Option<(&'a Located, Access)>,
+    pub is_folder: bool,
+}
+
+/// The values that the `effect` key takes.
+pub(crate) fn effect_names<'a>() -> impl Iterator<Item = &'a str> {
+    let acts = Act::ALL.iter().flat_map(|act| [act.class(), act.id()]);
+    ["read", "write", "delete", "commit", "fetch", "run"].into_iter().chain(acts)
+}
+
+/// Whether the rule, whose tool has been tested already, may apply.
+pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &Subject<'_>) -> bool {
+    let is_safe = |run: &Run| {
+        let every = rule.text(Field::Command) == "*";
+        (every && !run.direct)
+            || rule.patterns(Field::SafeCommand).any(|safe| command::surely_is(safe, run))
+    };
+    let is_command = |pattern: &str| match subject.kind() {
+        Some(EffectKind::Run(run)) => command::may_be(pattern, run) && !is_safe(run),
+        _ => subject.commands(false).any(|run| command::may_be(pattern, run)),
+    };
+    rule.allows(Field::Effect, |name| subject.is_effect(name))
+        && rule.allows(Field::Host, |host| {
+            subject.host().is_some_and(|it| command::may_fit(host, &it))
+        })
+        && (!rule.has(Field::Path) || subject.is_at(rule.patterns(Field::Path)))
+        && rule.allows(Field::Command, is_command)
+}
+
+/// Whether the exception applies for certain.
+pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &Subject<'_>) -> bool {
+    let is = |field, value: Option<&str>| {
+        let known = value.filter(|value| word::is_known(value));
+        exception.allows(field, |pattern| known.is_some_and(|value| fits(pattern, value)))
+    };
+    let deed = subject.deed();
+    // A part of a path that is not known may be `..`.
+    let is_placed = subject.file.is_some_and(|(file, _)| !file.comparable.contains(word::UNKNOWN));
+    let is_command =
+        |pattern: &str| subject.commands(true).any(|run| command::surely_is(pattern, run));
+    exception.allows(Field::Tool, |tool| tool_fits(tool, subject.call))
+        && is(Field::Host, subject.host().as_deref())
+        && is(Field::Branch, deed.and_then(|deed| deed.branch.as_deref()))
+        && is(Field::Target, deed.and_then(|deed| deed.target.as_deref()))
+        && (!exception.has(Field::Path)
+            || (is_placed && subject.is_at(exception.patterns(Field::Path))))
+        && exception.allows(Field::Command, is_command)
+}
+
+/// Matches the host's name for the tool, and Claude Code's name for the same job, so that one
+/// policy serves every host.
+pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
+    let common: &[&str] = match &call.action {
+        Action::Shell { .. } => &["Bash"],
+        Action::Read { .. } => &["Read"],
+        Action::Search { .. } => &["Grep"],
+        Action::Write { content: Content::Whole(_), .. } => &["Write"],
+        Action::Write { .. } => &["Edit"],
+        Action::ApplyPatch { .. } => &["Edit", "Write"],
+        Action::Fetch { .. } => &["WebFetch"],
+        Action::StartAgent => &["Agent"],
+        _ => &[],
+    };
+    fits(pattern, &call.tool) || common.contains(&pattern)
+}
+
+impl<'a> Subject<'a> {
+    fn kind(&self) -> Option<&'a EffectKind> {
+        self.effect.map(|effect| &effect.kind)
+    }
+
+    fn deed(&self) -> Option<&'a Deed> {
+        match self.kind()? {
+            EffectKind::Act(deed) => Some(deed),
+            _ => None,
+        }
+    }
+
+    fn host(&self) -> Option<String> {
+        let host = match self.kind()? {
+            EffectKind::Fetch { host } => host,
+            _ => self.deed()?.host.as_ref()?,
+        };
+        Some(host.trim_end_matches('.').to_lowercase())
+    }
+
+    fn is_effect(&self, name: &str) -> bool {
+        match (self.kind(), self.file.map(|(_, access)| access)) {
+            (Some(EffectKind::Discard(_)), _) => ["discard", "delete", "write"].contains(&name),
+            (Some(EffectKind::Read(_) | EffectKind::Search(_)), _) => name == "read",
+            (_, Some(Access::Write)) => name == "write",
+            (_, Some(Access::Delete)) => name == "write" || name == "delete",
+            (_, Some(Access::Commit)) => name == "commit",
+            (Some(EffectKind::Run(_)), _) => name == "run",
+            (Some(EffectKind::Fetch { .. }), _) => name == "fetch",
+            _ => self.deed().is_some_and(|deed| name == deed.act.class() || name == deed.act.id()),
+        }
+    }
+
+    fn is_at<'p>(&self, patterns: impl Iterator<Item = &'p str> + Clone) -> bool {
+        self.file.is_some_and(|(file, _)| path::matches(patterns, file, self.is_folder))
+    }
+
+    /// The commands that lead to the effect. `strictly` leaves out one that only surrounds it,
+    /// as `echo` does in `echo $(git push)`.
+    fn commands(&self, strictly: bool) -> impl Iterator<Item = &'a Run> {
+        let origin = self.effect.map(|effect| &*effect.origin);
+        self.runs.iter().filter_map(move |&(start, run)| {
+            let origin = origin?;
+            let surrounds =
+                start.span.start <= origin.span.start && origin.span.end <= start.span.end;
+            let leads = start.span == origin.span && origin.via.starts_with(&start.via);
+            (leads || (surrounds && !strictly && start.span != origin.span)).then_some(run)
+        })
+    }
+}

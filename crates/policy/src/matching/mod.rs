@@ -1,0 +1,9 @@
+//! Whether a rule or an exception of a policy file applies.
+
+pub(crate) mod command;
+mod conditions;
+pub(crate) mod path;
+
+pub(crate) use conditions::{
+    Access, Subject, effect_names, exception_holds, rule_holds, tool_fits,
+};

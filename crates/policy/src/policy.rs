@@ -1,0 +1,187 @@
+//! The user's and the project's policy, checked and compiled.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::file::{self, PolicyError};
+use crate::table::{Row, Table};
+use crate::{Quorum, Verdict};
+
+/// The red zones of a policy that names none.
+pub const DEFAULT_RED: &[&str] = &["**/migrations/**", "**/payment/**", "**/billing/**"];
+const DEFAULT_WAIT: Duration = Duration::from_secs(15 * 60);
+const DEFAULT_LASTS: Duration = Duration::from_secs(60 * 60);
+
+/// The default value holds the built-in rules alone.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Policy {
+    user: Layer,
+    project: Layer,
+}
+
+/// Which of the two files something comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    User,
+    Project,
+}
+
+impl Scope {
+    pub(crate) const BOTH: [Self; 2] = [Self::User, Self::Project];
+}
+
+/// What one file says.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Layer {
+    pub red: Option<Vec<String>>,
+    pub authority: Vec<String>,
+    pub zone_quorum: Quorum,
+    pub rules: Table<Demand>,
+    pub exceptions: Table<Expiry>,
+    pub signers: Vec<Signer>,
+    pub inbox: InboxUse,
+    pub wait: Option<Duration>,
+    pub lasts: Option<Duration>,
+}
+
+/// What a rule asks for when it matches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Demand {
+    pub verdict: Verdict,
+    pub quorum: Quorum,
+}
+
+/// The first second, in Unix time, at which an exception no longer holds.
+pub(crate) type Expiry = Option<i64>;
+pub(crate) type Rule<'a> = Row<'a, Demand>;
+pub(crate) type Exception<'a> = Row<'a, Expiry>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Zone {
+    Red,
+    Authority,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signer {
+    pub name: String,
+    /// Carried as written. Whoever verifies a signature reads it.
+    pub key: String,
+    /// Empty for a signer of every kind.
+    pub kinds: Vec<RequestKind>,
+}
+
+impl Signer {
+    pub fn may_sign(&self, kind: RequestKind) -> bool {
+        self.kinds.is_empty() || self.kinds.contains(&kind)
+    }
+}
+
+/// A kind of request that waits for a person.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum RequestKind {
+    Call,
+    Question,
+    Plan,
+    Override,
+    Proposal,
+    Draft,
+    Release,
+    Policy,
+}
+
+impl fmt::Display for RequestKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// When a question goes to the inbox and not to the host's own prompt.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum InboxUse {
+    /// While the inbox is open or you are away.
+    #[default]
+    Auto,
+    /// Every time, so that every yes is signed.
+    Always,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Approvals {
+    pub inbox: InboxUse,
+    /// How long the hook waits for a decision.
+    pub wait: Duration,
+    /// How long an approval can be used.
+    pub lasts: Duration,
+}
+
+impl Policy {
+    /// Compiles the text of the two files, either of which may be absent.
+    pub fn parse(user: Option<&str>, project: Option<&str>) -> Result<Self, PolicyError> {
+        let compile = |text: Option<&str>, scope, above| {
+            text.map_or_else(|| Ok(Layer::default()), |text| file::compile(text, scope, above))
+        };
+        let user = compile(user, Scope::User, None)?;
+        let project = compile(project, Scope::Project, Some(&user))?;
+        Ok(Self { user, project })
+    }
+
+    pub fn signers(&self) -> impl Iterator<Item = &Signer> {
+        self.user.signers.iter().chain(&self.project.signers)
+    }
+
+    pub fn signers_of(&self, scope: Scope) -> &[Signer] {
+        &self.layer(scope).signers
+    }
+
+    pub fn approvals(&self) -> Approvals {
+        let (user, project) = (&self.user, &self.project);
+        Approvals {
+            inbox: user.inbox.max(project.inbox),
+            wait: project.wait.or(user.wait).unwrap_or(DEFAULT_WAIT),
+            lasts: user.lasts.into_iter().chain(project.lasts).min().unwrap_or(DEFAULT_LASTS),
+        }
+    }
+
+    pub(crate) fn layer(&self, scope: Scope) -> &Layer {
+        match scope {
+            Scope::User => &self.user,
+            Scope::Project => &self.project,
+        }
+    }
+
+    /// The patterns that one file gives a zone. The defaults count as the project's, and hold
+    /// while neither file names red zones.
+    pub(crate) fn zone(&self, zone: Zone, scope: Scope) -> Vec<&str> {
+        let layer = self.layer(scope);
+        let patterns = match (zone, &layer.red) {
+            (Zone::Authority, _) => &layer.authority,
+            (Zone::Red, Some(red)) => red,
+            (Zone::Red, None) if scope == Scope::Project && self.user.red.is_none() => {
+                return DEFAULT_RED.to_vec();
+            }
+            (Zone::Red, None) => return Vec::new(),
+        };
+        patterns.iter().map(String::as_str).collect()
+    }
+
+    pub(crate) fn zone_quorum(&self) -> Quorum {
+        self.user.zone_quorum.and(self.project.zone_quorum)
+    }
+
+    pub(crate) fn rules(&self) -> impl Iterator<Item = (Scope, Rule<'_>)> {
+        let of = |scope| self.layer(scope).rules.iter().map(move |rule| (scope, rule));
+        of(Scope::User).chain(of(Scope::Project))
+    }
+
+    pub(crate) fn exceptions(&self) -> impl Iterator<Item = (Scope, Exception<'_>)> {
+        let of = |scope| self.layer(scope).exceptions.iter().map(move |row| (scope, row));
+        of(Scope::User).chain(of(Scope::Project))
+    }
+}

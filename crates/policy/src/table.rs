@@ -1,0 +1,105 @@
+//! Rules and exceptions in the form that the hook loads: all their text in one string, so that
+//! loading hundreds takes two allocations.
+
+use serde::{Deserialize, Serialize};
+
+/// Stands between the patterns of one field.
+const BETWEEN_PATTERNS: &str = "\0";
+/// Stands between the words of a command pattern.
+pub(crate) const BETWEEN_WORDS: &str = "\u{1f}";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Field {
+    /// A rule's own id, or the id of the rule that an exception lifts.
+    Id,
+    Why,
+    Command,
+    Effect,
+    Path,
+    Tool,
+    Host,
+    Branch,
+    Target,
+    /// Commands that the rule leaves alone.
+    SafeCommand,
+    /// Tools that the rule leaves alone.
+    OtherTool,
+    Stops,
+    Passes,
+}
+
+impl Field {
+    const COUNT: usize = Self::Passes as usize + 1;
+
+    /// The fields that narrow an entry, with their keys in the file.
+    pub const CONDITIONS: [(Self, &str); 7] = [
+        (Self::Tool, "tool"),
+        (Self::Command, "command"),
+        (Self::Effect, "effect"),
+        (Self::Path, "path"),
+        (Self::Host, "host"),
+        (Self::Branch, "branch"),
+        (Self::Target, "target"),
+    ];
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Table<Head> {
+    text: String,
+    /// Field `n` is the text between bounds `n` and `n + 1`.
+    rows: Vec<(Head, [u32; Field::COUNT + 1])>,
+}
+
+impl<Head> Default for Table<Head> {
+    fn default() -> Self {
+        Self { text: String::new(), rows: Vec::new() }
+    }
+}
+
+impl<Head: Copy> Table<Head> {
+    pub fn push(&mut self, head: Head, fields: &[(Field, Vec<String>)]) {
+        let mut bounds = [0; Field::COUNT + 1];
+        for (index, bound) in bounds.iter_mut().enumerate() {
+            *bound = u32::try_from(self.text.len()).unwrap_or(u32::MAX);
+            if let Some((_, patterns)) = fields.iter().find(|(field, _)| *field as usize == index) {
+                self.text += &patterns.join(BETWEEN_PATTERNS);
+            }
+        }
+        self.rows.push((head, bounds));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_, Head>> + Clone {
+        self.rows.iter().map(|(head, bounds)| Row { head: *head, text: &self.text, bounds })
+    }
+
+    pub fn find(&self, id: &str) -> Option<Row<'_, Head>> {
+        self.iter().find(|row| row.text(Field::Id) == id)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Row<'a, Head> {
+    pub head: Head,
+    text: &'a str,
+    bounds: &'a [u32; Field::COUNT + 1],
+}
+
+impl<'a, Head> Row<'a, Head> {
+    pub fn text(&self, field: Field) -> &'a str {
+        let bound = |index| self.bounds.get(index).map_or(0, |&bound| bound as usize);
+        self.text.get(bound(field as usize)..bound(field as usize + 1)).unwrap_or_default()
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.bounds.get(field as usize) != self.bounds.get(field as usize + 1)
+    }
+
+    pub fn patterns(&self, field: Field) -> impl Iterator<Item = &'a str> + Clone + use<'a, Head> {
+        self.text(field).split_terminator('\0')
+    }
+
+    /// Whether the field is not set, or one of its patterns passes the test.
+    pub fn allows(&self, field: Field, test: impl FnMut(&str) -> bool) -> bool {
+        !self.has(field) || self.patterns(field).any(test)
+    }
+}

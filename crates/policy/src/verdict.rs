@@ -1,0 +1,164 @@
+//! What the policy says about a call.
+
+use std::cmp::Reverse;
+use std::fmt;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use vetogate_effects::Origin;
+
+/// Ordered so that the strictest is the maximum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// No objection. The host's own permissions still apply.
+    Pass,
+    /// The call needs a person's yes.
+    Ask,
+    /// Something else must happen first.
+    Deny,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Pass => "pass",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        })
+    }
+}
+
+/// Who must sign an approval.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Quorum {
+    /// The number of different signers.
+    pub signatures: u8,
+    /// One of them is not the person whose agent asks.
+    pub independent: bool,
+}
+
+impl Quorum {
+    pub const ANY_ONE: Self = Self { signatures: 1, independent: false };
+
+    /// The least that satisfies both.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            signatures: self.signatures.max(other.signatures),
+            independent: self.independent || other.independent,
+        }
+    }
+}
+
+impl Default for Quorum {
+    fn default() -> Self {
+        Self::ANY_ONE
+    }
+}
+
+impl fmt::Display for Quorum {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.signatures {
+            1 => formatter.write_str("one signature")?,
+            count => write!(formatter, "{count} signatures")?,
+        }
+        if self.independent {
+            formatter.write_str(", with a signer other than the person whose agent asks")?;
+        }
+        Ok(())
+    }
+}
+
+/// One rule's objection.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub rule: String,
+    pub verdict: Verdict,
+    /// A deny that no approval or exception lifts.
+    pub hard: bool,
+    /// A yes at the host's own prompt does not serve.
+    pub signature_only: bool,
+    pub quorum: Quorum,
+    /// What happens, as the rest of a sentence that starts with "This".
+    pub what: String,
+    pub why: String,
+    pub way_out: String,
+    /// What the effect is aimed at, the same however the call spells it.
+    pub target: String,
+    /// Each of the files that were folded into this finding, or else the target alone.
+    pub targets: Vec<String>,
+    pub origin: Rc<Origin>,
+}
+
+/// An objection that an exception lifted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Excepted {
+    pub rule: String,
+    pub why: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Judgement {
+    /// Strictest first.
+    pub findings: Vec<Finding>,
+    pub excepted: Vec<Excepted>,
+}
+
+impl Judgement {
+    pub fn verdict(&self) -> Verdict {
+        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass)
+    }
+
+    pub fn is_hard(&self) -> bool {
+        self.findings.iter().any(|finding| finding.hard)
+    }
+
+    pub fn needs_signature(&self) -> bool {
+        self.findings.iter().any(|finding| finding.signature_only)
+    }
+
+    pub fn quorum(&self) -> Quorum {
+        self.findings.iter().map(|finding| finding.quorum).fold(Quorum::ANY_ONE, Quorum::and)
+    }
+
+    /// Adds another judgement of the same call, so that the stricter of the two holds.
+    pub fn merge(&mut self, other: Self) {
+        let known = self.findings.len();
+        for finding in other.findings {
+            let mut own = self.findings.iter_mut().take(known);
+            match own.find(|own| own.rule == finding.rule && own.target == finding.target) {
+                Some(own) => own.absorb(finding),
+                None => self.findings.push(finding),
+            }
+        }
+        other.excepted.into_iter().for_each(|excepted| self.note(excepted));
+        self.findings
+            .sort_by_key(|found| Reverse((found.hard, found.verdict, found.signature_only)));
+    }
+
+    pub(crate) fn of(findings: Vec<Finding>) -> Self {
+        let mut judgement = Self::default();
+        judgement.merge(Self { findings, excepted: Vec::new() });
+        judgement
+    }
+
+    pub(crate) fn note(&mut self, excepted: Excepted) {
+        if !self.excepted.contains(&excepted) {
+            self.excepted.push(excepted);
+        }
+    }
+}
+
+impl Finding {
+    fn absorb(&mut self, other: Self) {
+        let quorum = self.quorum.and(other.quorum);
+        let signature_only = self.signature_only || other.signature_only;
+        if (other.hard, other.verdict) > (self.hard, self.verdict) {
+            *self = other;
+        }
+        self.quorum = quorum;
+        self.signature_only = signature_only;
+    }
+}
