@@ -1,4 +1,4 @@
-//! Whether a host's own prompt would reach a person. Doubt counts as no.
+//! Whether a host's own prompt would reach a person.
 
 use std::io::IsTerminal;
 use std::os::unix::process::parent_id;
@@ -19,7 +19,8 @@ impl Host {
     pub fn prompt_reaches_person(self, home: &Path, cwd: &Path) -> bool {
         match self {
             Self::Claude => {
-                env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "1")
+                // Clients without this variable turn an `ask` that nobody can answer into a denial.
+                env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended == "1")
                     && !claude_hook_may_answer(home, cwd)
             }
             Self::Codex => false,
