@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use vetogate_effects::{Action, Effect, Entry, Reach, Selection, Target, word};
 
 use super::loss::lower_name;
-use super::{names, secrets};
+use super::names;
 use crate::built_in::{self, BuiltIn};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
@@ -61,6 +61,7 @@ impl<'a> Judge<'a> {
                 deleted.iter().map(end).collect::<BTreeSet<_>>().len() > 1
             };
             let is_indiscriminate = has_bare_star
+                || deleted.contains("*")
                 || (differ(|name| name.chars().next()) && differ(|name| name.chars().last()));
             if is_indiscriminate
                 && present.iter().all(|(name, _)| deleted.contains(&name.to_lowercase()))
@@ -164,7 +165,6 @@ impl<'a> Judge<'a> {
                     || touch.file.below_home.is_some() && parts.any(|name| name.starts_with('.'))
                     || touch.file.lower.contains("/etc/")
                     || touch.file.lower.starts_with("/library/")
-                    || secrets::is_store(&touch.file.lower)
             }
         };
         if !is_worth_walking {

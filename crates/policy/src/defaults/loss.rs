@@ -48,15 +48,15 @@ impl<'a> History<'a> {
     pub fn generated_folder<'f>(&self, file: &'f Located) -> Option<&'f str> {
         let parts = || file.lower_inside().split('/');
         parts().find(|name| names::is_dependency_folder(name)).or_else(|| {
-            let name = parts().find(|name| names::is_output_folder_if_ignored(name))?;
+            let name = parts().find(|name| names::is_output_folder(name))?;
             let Place::Project(root) = &file.place else { return None };
-            // `lib` and `bin` hold sources far too often to run git for.
-            parts().any(names::is_output_folder).then_some(())?;
-            let changes = self.changes_at(&file.path, root)?;
-            let is_output = |state| self.is_in_output(&file.path, root, state == FileState::Ignored);
-            let is_whole = matches!(&*changes, [(path, state @ (FileState::Ignored | FileState::Untracked))]
-                if *path == file.path && is_output(*state));
-            is_whole.then_some(name)
+            let (path, state) = self.changes_at(&file.path, root)?.pop()?;
+            let is_output = match state {
+                FileState::Ignored => self.is_in_output(&path, root, true),
+                FileState::Untracked => self.is_in_output(&path, root, false),
+                _ => false,
+            };
+            (path == file.path && is_output).then_some(name)
         })
     }
 
@@ -102,52 +102,47 @@ impl<'a> History<'a> {
     }
 
     fn add_unversioned(&self, path: &Path, root: &Path, ignored: bool, work: &mut Vec<PathBuf>) {
-        let is_output = |path: &Path| self.is_in_output(path, root, ignored);
-        let is_work = |path: &Path| {
-            let name = lower_name(path);
-            !(is_output(path)
-                || names::is_leftover(&name)
-                || (ignored && names::is_leftover_if_ignored(&name))
-                || self.is_worthless(path))
+        if self.is_in_output(path, root, ignored) {
+            return;
+        }
+        let is_work = |file: &Path| {
+            !(names::is_leftover(&lower_name(file))
+                || (ignored && self.is_ignored_output(file, root))
+                || self.is_worthless(file))
         };
         if self.facts.entry(path) != Some(Entry::Folder) {
-            work.extend(is_work(path).then(|| path.to_owned()));
-        } else if !is_output(path) {
-            let visit = |file: PathBuf, _| work.extend(is_work(&file).then_some(file));
-            if Selection::below(path).walk(self.facts, |it| !is_output(it), visit).is_err() {
-                work.push(path.to_owned());
-            }
+            return work.extend(is_work(path).then(|| path.to_owned()));
+        }
+        let enter = |folder: &Path| !self.is_output(folder, root, ignored);
+        let visit = |file: PathBuf, _| work.extend(is_work(&file).then_some(file));
+        if Selection::below(path).walk(self.facts, enter, visit).is_err() {
+            work.push(path.to_owned());
         }
     }
 
     /// Whether a path that git does not track is, or is in, a folder of output.
     fn is_in_output(&self, path: &Path, root: &Path, ignored: bool) -> bool {
-        let is_folder = self.facts.entry(path) == Some(Entry::Folder);
-        let name = lower_name(path);
-        if !is_folder && names::listed("db sqlite sqlite3", names::extension(&name)) && ignored {
-            // A database in `tmp` or `lib` is somebody's data; one in `build` is not.
-            return self.is_in_output(path, root, false);
-        }
-        let mut folders = path.ancestors().skip(usize::from(!is_folder));
-        folders.by_ref().take_while(|folder| folder.starts_with(root) && *folder != root).any(
-            |folder| {
-                let name = lower_name(folder);
-                let is_among_sources = || {
-                    let above = folder.strip_prefix(root).into_iter().flatten();
-                    above
-                        .filter_map(|it| it.to_str())
-                        .any(|it| names::listed("src lib app internal pkg cmd scripts", it))
-                };
-                names::is_dependency_folder(&name)
-                    || (ignored
-                        && names::is_output_folder_if_ignored(&name)
-                        && self.is_ignored(folder))
-                    || (names::is_output_folder(&name) && (ignored || !is_among_sources()))
-                    || ["pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt"]
-                        .iter()
-                        .any(|mark| self.facts.entry(&folder.join(mark)).is_some())
-            },
-        )
+        let is_file = self.facts.entry(path) != Some(Entry::Folder);
+        up_to(path, root).skip(usize::from(is_file)).any(|it| self.is_output(it, root, ignored))
+    }
+
+    fn is_output(&self, folder: &Path, root: &Path, ignored: bool) -> bool {
+        let name = lower_name(folder);
+        let is_among_sources =
+            || up_to(folder, root).any(|it| names::is_source_folder(&lower_name(it)));
+        let is_marked = |mark| self.facts.entry(&folder.join(mark)).is_some();
+        names::is_dependency_folder(&name)
+            || (names::is_output_folder(&name) && (ignored || !is_among_sources()))
+            || ["pyvenv.cfg", "CACHEDIR.TAG"].into_iter().any(is_marked)
+    }
+
+    /// Whether an ignored file is one that a tool makes again.
+    fn is_ignored_output(&self, file: &Path, root: &Path) -> bool {
+        let holds_output =
+            |it: &Path| names::is_output_folder_if_ignored(&lower_name(it)) && self.is_ignored(it);
+        !up_to(file, root).any(|it| names::is_personal(&lower_name(it)))
+            && (names::is_leftover_if_ignored(&lower_name(file))
+                || up_to(file, root).skip(1).any(holds_output))
     }
 
     /// Whether nothing is lost with the file, whatever git knows of it.
@@ -161,6 +156,11 @@ impl<'a> History<'a> {
             _ => true,
         }
     }
+}
+
+/// The path and the folders above it that are inside `root`.
+fn up_to<'p>(path: &'p Path, root: &Path) -> impl Iterator<Item = &'p Path> {
+    path.ancestors().take(path.iter().count().saturating_sub(root.iter().count()))
 }
 
 pub(super) fn lower_name(path: &Path) -> String {

@@ -58,7 +58,16 @@ pub(crate) fn is_output_folder(name: &str) -> bool {
 }
 
 pub(crate) fn is_output_folder_if_ignored(name: &str) -> bool {
-    is_output_folder(name) || listed(IGNORED_OUTPUTS, name) || name.ends_with("cache")
+    listed(IGNORED_OUTPUTS, name) || name.ends_with("cache")
+}
+
+pub(crate) fn is_source_folder(name: &str) -> bool {
+    listed("src lib app internal pkg cmd scripts", name)
+}
+
+/// Databases, uploads and notes, which people keep in ignored folders such as `tmp`.
+pub(crate) fn is_personal(name: &str) -> bool {
+    listed("db sqlite sqlite3 duckdb md", extension(name)) || listed("uploads notes", name)
 }
 
 pub(crate) fn is_leftover(name: &str) -> bool {

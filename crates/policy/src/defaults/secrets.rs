@@ -9,10 +9,11 @@ use super::names::{extension, file_name, is_dependency_folder, listed};
 const NAMES: &str = ".envrc .dev.vars .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc \
     .git-credentials .vault-token .vault_pass .s3cfg .boto .htpasswd .secrets .dockercfg \
     .terraformrc .databrickscfg .sentryclirc credentials.json .credentials.json \
-    credentials.tfrc.json application_default_credentials.json secrets.json secrets.yaml \
+    credentials.tfrc.json secrets.json secrets.yaml \
     secrets.yml secrets.toml secrets.tfvars secret.tfvars kubeconfig terraform.tfstate \
     terraform.tfstate.backup";
 const ENDINGS: &[&str] = &[
+    "/application_default_credentials.json",
     "/.kube/config",
     "/.docker/config.json",
     "/containers/auth.json",
@@ -86,8 +87,14 @@ fn is_secret_file(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
     let holds = |test: fn(&str) -> bool| {
         facts.bytes(path, KEY_BYTES).map(|bytes| test(&String::from_utf8_lossy(&bytes)))
     };
-    let is_in = |folders| lower.split('/').rev().skip(1).any(|folder| listed(folders, folder));
+    // Outside the project, `test` may be a user's name.
+    let is_in = |folders| {
+        lower.len() < path.as_os_str().len()
+            && lower.split('/').rev().skip(1).any(|folder| listed(folders, folder))
+    };
     let is_test_data = || is_in("test tests testdata fixtures __fixtures__ __tests__ spec");
+    let is_sample =
+        || name.split(['.', '-', '_']).any(|it| listed(SAMPLES, it)) || is_in("templates locales");
     let by_name = match kind {
         "pem" => {
             let by_name =
@@ -101,16 +108,9 @@ fn is_secret_file(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
         "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" => !is_test_data(),
         "npmrc" | "yarnrc" => holds(has_token).unwrap_or(path.parent() == Some(facts.home())),
         _ if name == ".yarnrc.yml" => holds(has_token).unwrap_or(false),
-        _ => is_environment(name) || is_credentials(name, kind) || is_at_known_path(lower, name),
+        _ => (is_environment(name) || is_credentials(name, kind)) && !is_sample(),
     };
-    by_name
-        && !name.split(['.', '-', '_']).any(|part| listed(SAMPLES, part) && is_sample(name, part))
-        && !is_in("templates locales i18n")
-}
-
-/// Tools have "default" in the names of real credentials.
-fn is_sample(name: &str, part: &str) -> bool {
-    part != "default" || is_environment(name)
+    by_name || is_at_known_path(lower, name)
 }
 
 fn is_environment(name: &str) -> bool {

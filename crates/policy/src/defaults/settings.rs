@@ -138,7 +138,8 @@ fn switches(settings: &Value) -> Vec<String> {
 fn is_mistyped(path: &Path, settings: &Value) -> bool {
     let is_text_list =
         |value: &Value| value.as_array().is_some_and(|it| it.iter().all(Value::is_string));
-    let types: [(&str, fn(&Value) -> bool); 4] = [
+    type Test = fn(&Value) -> bool;
+    let types: [(&str, Test); 4] = [
         ("/permissions /env /sandbox /enabledPlugins /statusLine", Value::is_object),
         ("/permissions/allow /permissions/ask /permissions/deny", is_text_list),
         ("/model /apiKeyHelper /outputStyle /permissions/defaultMode", Value::is_string),

@@ -12,6 +12,7 @@ use super::error::{Mistake, PolicyError, unknown};
 use super::form::{self, Objection, Signatures, Text};
 use super::patterns::{condition, list, one};
 use super::{TOOL_RULE_PREFIX, tools};
+use crate::matching::FILE_EFFECTS;
 use crate::policy::{Demand, Layer};
 use crate::table::Field;
 use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in_rules};
@@ -88,6 +89,11 @@ fn add_rule(layer: &mut Layer, rule: &form::Rule) -> Result<(), Mistake> {
     }
     if rule.path.is_some() && rule.host.is_some() {
         return Err(Mistake::at(&rule.id, "no effect has both a path and a host; write two rules"));
+    }
+    let [_, (_, effects), ..] = &conditions;
+    let pathless = effects.iter().find(|effect| !FILE_EFFECTS.contains(&effect.as_str()));
+    if let (Some(effect), Some(path)) = (pathless, &rule.path) {
+        return Err(Mistake::at(&path.0, format!("the effect `{effect}` has no path")));
     }
     let rest = [
         (Field::Id, vec![one(Field::Id, &rule.id)?]),

@@ -64,7 +64,7 @@ impl From<toml::de::Error> for Mistake {
 
 /// Says that a name is not known, and which known one is nearest.
 pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    const NEAR: f64 = 0.5;
+    const NEAR: f64 = 0.6;
     const FEW: usize = 12;
     let known: Vec<_> = known.collect();
     let likeness = |other: &str| {

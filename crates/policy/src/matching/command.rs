@@ -11,7 +11,7 @@ pub(crate) fn surely_is(pattern: &str, run: &Run) -> bool {
     let pattern: Vec<_> = pattern.split('\u{1f}').collect();
     [&run.words, &run.operands]
         .into_iter()
-        .any(|words| leads(&pattern, words, |_| Spread::One, |wanted, word| fits(wanted, word)))
+        .any(|words| leads(&pattern, words, |_| Spread::One, fits))
 }
 
 /// The pattern's operands may lead the command's, and its options may be anywhere in it.

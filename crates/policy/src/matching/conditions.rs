@@ -29,10 +29,13 @@ pub(crate) struct Subject<'a> {
     pub is_folder: bool,
 }
 
+/// The effects that have a path.
+pub(crate) const FILE_EFFECTS: [&str; 5] = ["read", "write", "delete", "commit", "discard"];
+
 /// The values that the `effect` key takes.
 pub(crate) fn effect_names<'a>() -> impl Iterator<Item = &'a str> {
     let acts = Act::ALL.iter().flat_map(|act| [act.class(), act.id()]);
-    ["read", "write", "delete", "commit", "fetch", "run"].into_iter().chain(acts)
+    FILE_EFFECTS.into_iter().chain(["fetch", "run"]).chain(acts)
 }
 
 /// Whether the rule, whose tool has been tested already, may apply.

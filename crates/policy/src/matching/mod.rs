@@ -5,5 +5,5 @@ mod conditions;
 pub(crate) mod path;
 
 pub(crate) use conditions::{
-    Access, Subject, effect_names, exception_holds, rule_holds, tool_fits,
+    Access, FILE_EFFECTS, Subject, effect_names, exception_holds, rule_holds, tool_fits,
 };

@@ -1,0 +1,11 @@
+//! The policy, on an imaginary machine.
+
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+mod changes;
+mod file;
+mod loss;
+mod protection;
+mod secrets;
+mod support;
+mod written;
