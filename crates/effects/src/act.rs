@@ -66,3 +66,10 @@ acts! {
     Unreadable = "code.unreadable", "unreadable", "runs something that cannot be read";
     UnknownTool = "mcp.change", "cloud", "calls a tool that is not known to be harmless";
 }
+
+impl Act {
+    /// Inside a container such an act reaches only the container.
+    pub fn is_about_this_machine(self) -> bool {
+        matches!(self.class(), "privilege" | "system" | "settings")
+    }
+}

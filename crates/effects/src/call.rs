@@ -88,3 +88,29 @@ pub struct Substitution {
     pub new: String,
     pub everywhere: bool,
 }
+
+impl Content {
+    /// The file's text after this write, where that is known.
+    pub fn applied_to(&self, before: &str) -> Option<String> {
+        match self {
+            Self::Whole(text) => text.as_deref().map(str::to_owned),
+            Self::Appended(text) => text.as_deref().map(|text| [before, text].concat()),
+            Self::Substituted(substitutions) => {
+                substitutions.iter().try_fold(before.to_owned(), |text, it| it.applied_to(&text))
+            }
+            Self::Edited => None,
+            Self::Touched | Self::Permissions => Some(before.to_owned()),
+        }
+    }
+}
+
+impl Substitution {
+    /// Hosts match the old text loosely, so when it is not there exactly the result is unknown.
+    fn applied_to(&self, text: &str) -> Option<String> {
+        if self.old.is_empty() {
+            return text.is_empty().then(|| self.new.clone());
+        }
+        let count = if self.everywhere { usize::MAX } else { 1 };
+        text.contains(&self.old).then(|| text.replacen(&self.old, &self.new, count))
+    }
+}

@@ -2,18 +2,42 @@
 //! [`Facts`].
 
 mod act;
+mod analysis;
+mod apply_patch;
 mod call;
+mod catalogue;
 mod effect;
 mod facts;
+mod files;
+mod handlers;
+mod languages;
+mod launch;
+mod limits;
+mod mcp;
 mod memory;
+mod network;
+mod outline;
+mod paths;
+mod planned;
 mod selection;
+mod shell;
+mod stream;
 mod target;
+mod tasks;
+mod tools;
+mod transfers;
+mod variables;
 pub mod word;
 
 pub use act::Act;
+pub use analysis::PUBLISH_LOCKS;
 pub use call::{Action, Call, Content, Substitution};
+pub use catalogue::Program;
 pub use effect::{Deed, Effect, EffectKind, Origin, Reach, Run, Search};
 pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository};
+pub use limits::{MAX_COMMAND_BYTES, MAX_NESTING, MAX_STEPS};
 pub use memory::MemoryFacts;
 pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, TooManyFiles};
+pub use shell::split_command;
 pub use target::Target;
+pub use tools::analyse;

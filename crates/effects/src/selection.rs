@@ -45,6 +45,19 @@ impl Selection {
         Self { root: root.into(), ..Self::default() }
     }
 
+    /// Adds a glob in the form of `rg --glob`. One on folders is widened to its last name.
+    pub(crate) fn with_glob(mut self, glob: &str) -> Self {
+        match glob.strip_prefix('!') {
+            Some(excluded) => {
+                let name = excluded.trim_start_matches("**/").trim_end_matches("/**");
+                let name = name.trim_end_matches("/*").trim_end_matches('/');
+                self.excluded.extend((!name.contains('/')).then(|| name.to_owned()));
+            }
+            None => self.names.push(crate::word::base_name(glob).to_owned()),
+        }
+        self
+    }
+
     /// Whether a file of this name is selected, once the walk has reached its folder.
     pub fn takes_name(&self, name: &str) -> bool {
         !self.leaves_out(name) && (self.names.is_empty() || matches_any(&self.names, name))

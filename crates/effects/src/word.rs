@@ -7,11 +7,13 @@
 pub const UNKNOWN: char = '\u{FDD0}';
 /// Part of one file name: never empty, and without a slash. A date or a process id.
 pub const FRAGMENT: char = '\u{FDD1}';
+/// The value of a variable that holds a secret.
+pub(crate) const SECRET: char = '\u{FDD2}';
 /// Each of these stands for the files that one search, such as a `find`, selects.
-pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD2}'..='\u{FDEF}';
+pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD3}'..='\u{FDEF}';
 
 pub fn is_hole(character: char) -> bool {
-    character == UNKNOWN || character == FRAGMENT || SELECTIONS.contains(&character)
+    (UNKNOWN..=*SELECTIONS.end()).contains(&character)
 }
 
 pub fn is_known(word: &str) -> bool {
@@ -43,4 +45,26 @@ pub fn fits(pattern: &str, text: &str) -> bool {
             middle.split('*').try_fold(inner, |left, piece| Some(left.split_once(piece)?.1))
         })
         .is_some()
+}
+
+/// The start of a command's text, on one line.
+pub(crate) fn label(text: &str) -> String {
+    const LONGEST: usize = 160;
+    let line = text.trim().split('\n').next().unwrap_or_default();
+    let mut label = display(line.get(..line.floor_char_boundary(LONGEST)).unwrap_or_default());
+    if line.len() > LONGEST || line.len() < text.trim().len() {
+        label.push_str(" …");
+    }
+    label
+}
+
+/// The part after the last slash.
+pub(crate) fn base_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// Text from outside, in which a noncharacter must not pass for a hole that we made.
+/// Byte offsets stay the same.
+pub(crate) fn without_forged_holes(text: &str) -> String {
+    if is_known(text) { text.to_owned() } else { text.replace(is_hole, &unknown()) }
 }

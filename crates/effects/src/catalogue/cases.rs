@@ -1,0 +1,197 @@
+//! The effects of a command, by the description of its program.
+
+use super::conditions::Match;
+use super::program::{Case, CodeSource, Prints};
+use super::{Args, Program};
+use crate::analysis::{Analysis, Mode, Process};
+use crate::languages::{Aim, Code};
+use crate::network::{host_of, is_local};
+use crate::stream::Stream;
+use crate::transfers::Transfer;
+use crate::variables::Value;
+use crate::word::{self, FRAGMENT};
+use crate::{Act, Content, Deed, EffectKind, handlers, shell};
+
+impl Analysis<'_> {
+    /// Records what the program does with these arguments, and gives its output.
+    pub(crate) fn apply(
+        &mut self,
+        program: &Program,
+        parsed: &Args<'_>,
+        process: &Process,
+    ) -> Stream {
+        let chosen = program.case.iter().find_map(|it| program.applying(it, None, parsed, process));
+        let mut own = chosen.as_ref().map_or(parsed, |chosen| &chosen.whole).clone();
+        own.cut_at(chosen.as_ref().map_or(parsed, |chosen| &chosen.args).words.len());
+        if own.has("--help") || own.has(&program.inert) || parsed.words == ["--version"] {
+            return Stream::unknown();
+        }
+        let has_subcommands =
+            program.case.iter().any(|it| !it.command.is_empty() && it.act.is_some());
+        if has_subcommands && chosen.is_none() && own.operands().next() == Some(&word::unknown()) {
+            self.unreadable(format!("runs a {} command that is not known yet", parsed.name));
+        }
+        let outer = chosen.as_ref().map(|chosen| chosen.case);
+        let also = program.also.iter().filter_map(|it| program.applying(it, outer, &own, process));
+        let also: Vec<_> = also.collect();
+        let mut process = process.clone();
+        for Match { case, args, .. } in also.iter().chain(&chosen) {
+            for folder in self.selected(&case.chdir, args, &process) {
+                process.cwd = self.path(&process.cwd, &folder).to_string_lossy().into_owned();
+            }
+        }
+        let mut output = None;
+        for applying in also.iter().chain(&chosen) {
+            output = self.case(applying, &process).or(output);
+        }
+        let handled = handlers::named(&program.handler).map(|handle| handle(self, &own, &process));
+        handled.or(output).unwrap_or_else(Stream::unknown)
+    }
+
+    fn case(&mut self, applying: &Match<'_>, process: &Process) -> Option<Stream> {
+        let Match { case, args, .. } = applying;
+        let read = self.file_effects(case, args, process);
+        for address in self.selected(&case.fetches, args, process) {
+            self.fetch(&address);
+        }
+        let aim = self.aim(case, args, process);
+        if let Some(act) = case.act.filter(|_| !(case.unless_local && aim.host.is_none())) {
+            let says = if case.says.is_empty() { act.summary() } else { &case.says };
+            let Aim { host, target } = aim.clone();
+            self.emit(EffectKind::Act(Deed { host, target, ..Deed::new(act, says) }));
+        }
+        let contained = self.mode.contained || case.contained;
+        let ran =
+            self.in_mode(Mode { contained, ..self.mode }, |it| it.inner(applying, aim, process));
+        let input = || read.unwrap_or_else(|| process.stdin.clone());
+        match case.prints {
+            Some(Prints::Files) => Some(input().or_unknown()),
+            Some(Prints::Lines) => Some(input().some_lines()),
+            Some(Prints::Name) => Some(Stream::line(&FRAGMENT.to_string())),
+            Some(Prints::Setup) => Some(Stream::empty()),
+            None => ran,
+        }
+    }
+
+    /// Gives the contents of the files that are read, if any are.
+    fn file_effects(&mut self, case: &Case, args: &Args<'_>, process: &Process) -> Option<Stream> {
+        let cwd = &process.cwd;
+        let files = |analysis: &Self, selectors: &str| {
+            let mut words = analysis.selected(selectors, args, process);
+            words.retain(|word| word != "-");
+            words
+        };
+        let sources = self.selected(&case.reads, args, process).into_iter();
+        let read = sources
+            .map(|word| match word.as_str() {
+                "-" | "/dev/stdin" => process.stdin.clone(),
+                _ => self.read(cwd, &word),
+            })
+            .reduce(Stream::followed_by);
+        for (selectors, content) in [
+            (&case.writes, Content::Whole(None)),
+            (&case.appends, Content::Appended(None)),
+            (&case.edits, Content::Edited),
+            (&case.touches, Content::Touched),
+            (&case.chmods, Content::Permissions),
+        ] {
+            files(self, selectors).iter().for_each(|word| self.write(cwd, word, content.clone()));
+        }
+        files(self, &case.makes_folders).iter().for_each(|word| self.make_folder(cwd, word));
+        let folder = files(self, &case.into).pop().map(|folder| folder + "/");
+        if let Some(destination) = folder.or_else(|| files(self, &case.to).pop()) {
+            self.transfer(Transfer::Copy, cwd, &files(self, &case.copies), &destination);
+            self.transfer(Transfer::Move, cwd, &files(self, &case.moves), &destination);
+            self.transfer(Transfer::Link, cwd, &files(self, &case.links), &destination);
+        }
+        files(self, &case.deletes).iter().for_each(|word| self.delete(cwd, word));
+        read
+    }
+
+    fn aim(&self, case: &Case, args: &Args<'_>, process: &Process) -> Aim {
+        let addresses = self.selected(&case.host, args, process);
+        let host = addresses.iter().map(|address| host_of(address)).find(|host| !is_local(host));
+        let target = self.selected(&case.target, args, process).into_iter().next();
+        Aim::new(host.as_deref(), target.as_deref())
+    }
+
+    /// Follows what the program has something else run. Gives the output of that.
+    fn inner(&mut self, applying: &Match<'_>, aim: Aim, process: &Process) -> Option<Stream> {
+        let Match { case, args, after_command, inner, .. } = applying;
+        let mut output = None;
+        if !inner.is_empty() {
+            output = Some(self.wrapped(inner, case.assigns, process));
+        }
+        if !case.runs_as.is_empty() {
+            let command = case.runs_as.split_whitespace().map(str::to_owned);
+            let words: Vec<String> = command.chain(after_command.iter().cloned()).collect();
+            output = Some(self.run(&words, process));
+        }
+        let text = self.selected(&case.shell, args, process).join(" ");
+        if !text.is_empty() {
+            output = Some(self.shell(&text, process, &[]));
+        }
+        if let Some(source) = &case.code {
+            self.code_from(source, args, aim, process);
+        }
+        if let Some(task) = &case.task {
+            let names = self.selected(&task.names, args, process);
+            let file = self.selected(&task.file, args, process).pop();
+            self.run_tasks(task.runner, &names, file.as_deref(), args, process);
+        }
+        handlers::named(&case.handler).map(|handle| handle(self, args, process)).or(output)
+    }
+
+    /// Runs a wrapper's command, after any `NAME=value` words before it.
+    pub(crate) fn wrapped(
+        &mut self,
+        mut words: &[String],
+        assigns: bool,
+        process: &Process,
+    ) -> Stream {
+        let mut process = process.clone();
+        while let [first, rest @ ..] = words
+            && let Some((name, value)) = first.split_once('=')
+            && assigns
+            && shell::syntax::is_name(name)
+        {
+            self.assign(&mut process.variables, name, Value::scalar(value), true);
+            words = rest;
+        }
+        self.run(words, &process)
+    }
+
+    fn code_from(&mut self, source: &CodeSource, args: &Args<'_>, aim: Aim, process: &Process) {
+        let texts = self.selected(&source.text, args, process);
+        let files = self.selected(&source.file, args, process);
+        let is_code = |operand: &&str| texts.iter().chain(&files).any(|word| word == operand);
+        let arguments: Vec<_> =
+            args.operands().filter(|it| !is_code(it)).map(str::to_owned).collect();
+        let code = Code { language: source.language, arguments: &arguments, aim, process };
+        if !texts.is_empty() {
+            self.run_text(&texts.join("\n"), &code);
+        }
+        for file in &files {
+            self.run_file(file, &code);
+        }
+        if source.stdin && texts.is_empty() && files.is_empty() {
+            self.run_input(&code);
+        }
+    }
+}
+
+impl Program {
+    pub(crate) fn parse_args<'w>(&'w self, name: &'w str, words: &'w [String]) -> Args<'w> {
+        Args::parse(name, words, self.syntax, &[self.options()])
+    }
+
+    /// Whether the program can do more than read, so that a guess that it runs is worth making.
+    pub(crate) fn can_harm(&self) -> bool {
+        let harms = |case: &Case| {
+            case.act.is_some_and(|act| act != Act::StartAgent)
+                || case.code.is_some()
+                || [&case.deletes, &case.handler].iter().any(|it| !it.is_empty())
+        };
+        !self.handler.is_empty() || self.case.iter().chain(&self.also).any(harms)
+    }
+}

@@ -1,0 +1,105 @@
+//! Whether a case applies to a command.
+
+use super::program::Case;
+use super::{Args, Options, Program};
+use crate::analysis::Process;
+use crate::word;
+
+/// A case that applies.
+pub(super) struct Match<'w> {
+    pub case: &'w Case,
+    /// Without the operands that `command` used up, and without the command that it runs.
+    pub args: Args<'w>,
+    /// With all operands.
+    pub whole: Args<'w>,
+    /// The words after those that `command` matched.
+    pub after_command: &'w [String],
+    /// The command that `runs` selects.
+    pub inner: &'w [String],
+}
+
+impl Program {
+    pub(super) fn options(&self) -> Options<'_> {
+        Options { values: &self.values, flags: &self.flags }
+    }
+
+    /// `outer` is the case that applies, whose options an `[[also]]` shares.
+    pub(super) fn applying<'w>(
+        &'w self,
+        case: &'w Case,
+        outer: Option<&'w Case>,
+        parsed: &Args<'w>,
+        process: &Process,
+    ) -> Option<Match<'w>> {
+        let own = |case: &'w Case| Options { values: &case.values, flags: &case.flags };
+        let has_own_options = !case.values.is_empty() || !case.flags.is_empty();
+        let reparsed = has_own_options.then(|| {
+            let tables = [own(case), outer.map(own).unwrap_or_default(), self.options()];
+            Args::parse(parsed.name, parsed.words, self.syntax, &tables)
+        });
+        let used = case.command_length(reparsed.as_ref().unwrap_or(parsed))?;
+        let mut args = reparsed.unwrap_or_else(|| parsed.clone());
+        let whole = args.clone();
+        let last_used = args.operands.drain(..used).next_back();
+        let after_command = args.words.get(last_used.map_or(0, |place| place + 1)..)?;
+        let inner_start = match case.runs.strip_prefix('$') {
+            Some(number) => {
+                args.operands.get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
+            }
+            None if case.runs == "--" => Some(args.dashes? + 1),
+            None => None,
+        };
+        let is_bare = args.operands.is_empty();
+        let inner = inner_start.and_then(|start| args.words.get(start..)).unwrap_or_default();
+        args.cut_at(inner_start.unwrap_or(args.words.len()));
+        let holds = case.bare.is_none_or(|bare| bare == is_bare) && case.holds(&args, process);
+        holds.then_some(Match { case, args, whole, after_command, inner })
+    }
+}
+
+impl Args<'_> {
+    /// Forgets the words from this place on, which belong to another command.
+    pub(super) fn cut_at(&mut self, end: usize) {
+        self.words = self.words.get(..end).unwrap_or(self.words);
+        self.options.retain(|option| option.place < end);
+        self.operands.retain(|place| *place < end);
+    }
+}
+
+impl Case {
+    /// How many operands `command` matches.
+    fn command_length(&self, args: &Args<'_>) -> Option<usize> {
+        if self.command.is_empty() {
+            return Some(0);
+        }
+        // No subcommand lies deeper, and `**` backtracks.
+        let operands: Vec<&str> = args.operands().take(12).collect();
+        self.command.iter().find_map(|pattern| matched_length(pattern.trim(), &operands))
+    }
+
+    fn holds(&self, args: &Args<'_>, process: &Process) -> bool {
+        let is_set = |setting: &str| {
+            let (name, pattern) = setting.split_once('=').unwrap_or((setting, "*"));
+            process.variables.text(name).is_some_and(|value| word::fits(pattern, value))
+        };
+        let is_operand = |pattern| args.operands().any(|operand| word::fits(pattern, operand));
+        self.with.split_whitespace().all(|option| args.has(option))
+            && !args.has(&self.without)
+            && (self.operand.is_empty() || self.operand.split_whitespace().any(is_operand))
+            && (self.variable.is_empty() || self.variable.split([' ', '|']).any(is_set))
+    }
+}
+
+fn matched_length(pattern: &str, operands: &[&str]) -> Option<usize> {
+    if pattern.is_empty() {
+        return Some(0);
+    }
+    let (first, rest) = pattern.split_once(char::is_whitespace).unwrap_or((pattern, ""));
+    let after =
+        |skipped| Some(skipped + matched_length(rest.trim_start(), operands.get(skipped..)?)?);
+    if first == "**" {
+        return (0..=operands.len()).find_map(after);
+    }
+    let operand = operands.first()?;
+    first.split('|').any(|alternative| word::fits(alternative, operand)).then(|| after(1))?
+}

@@ -1,0 +1,169 @@
+//! Reading, writing and deleting the files that words name.
+
+use std::path::{Path, PathBuf};
+
+use crate::analysis::Analysis;
+use crate::paths::{LastLink, is_raw_device, is_stream};
+use crate::planned::Planned;
+use crate::stream::Stream;
+use crate::word::{self, UNKNOWN};
+use crate::{
+    Act, Content, EffectKind, Entry, FileState, MAX_WALK_ENTRIES, Reach, Search, Selection, Target,
+};
+
+impl Analysis<'_> {
+    /// Shows or copies a file, or all files in a folder. Gives the contents.
+    pub fn read(&mut self, cwd: &str, word: &str) -> Stream {
+        if let Some(files) = self.selection(word).cloned() {
+            self.read_all(files);
+            return Stream::unknown();
+        }
+        let target = self.target(cwd, word, LastLink::Followed);
+        let contents = self.contents(&target.path);
+        if self.entry(&target.path) == Some(Entry::Folder) {
+            self.read_all(Selection::below(target.path));
+        } else if !word.is_empty() && !is_stream(&target.path) {
+            self.emit(EffectKind::Read(target));
+        }
+        contents
+    }
+
+    fn read_all(&mut self, files: Selection) {
+        self.emit(EffectKind::Search(Search { files, pattern: None, exclude_option: None }));
+    }
+
+    pub fn write(&mut self, cwd: &str, word: &str, content: Content) {
+        for (target, reach) in self.open(cwd, word) {
+            self.write_target(target, content.clone(), reach);
+        }
+    }
+
+    /// Replaces a file's contents with a stream, or adds the stream to them.
+    pub fn write_stream(&mut self, cwd: &str, word: &str, stream: &Stream, appends: bool) {
+        for (target, reach) in self.open(cwd, word) {
+            self.write_stream_to(target, stream, appends, reach);
+        }
+    }
+
+    pub fn write_stream_to(
+        &mut self,
+        target: Target,
+        stream: &Stream,
+        appends: bool,
+        reach: Reach,
+    ) {
+        let text = Some(stream.words_text()).filter(|text| word::is_known(text));
+        let path = target.path.clone();
+        if appends {
+            let before = match self.entry(&path) {
+                Some(_) => self.contents(&path),
+                None => Stream::empty(),
+            };
+            self.write_target(target, Content::Appended(text), reach);
+            self.plan(&path, Planned::File(before.followed_by(stream.clone())));
+        } else {
+            self.write_target(target, Content::Whole(text), reach);
+            self.plan(&path, Planned::File(stream.clone()));
+        }
+    }
+
+    pub fn write_target(&mut self, target: Target, content: Content, reach: Reach) {
+        let path = target.path.clone();
+        if is_stream(&path) || self.overlooks(&target) {
+            return;
+        }
+        let entry = self.entry(&path);
+        if entry == Some(Entry::BlockDevice) || is_raw_device(&path) {
+            return self.act(Act::Device, format!("writes the raw device {target}"));
+        }
+        match &content {
+            Content::Whole(_) if entry != Some(Entry::Folder) => {
+                self.plan(&path, Planned::File(Stream::unknown()));
+            }
+            Content::Touched if entry.is_none() => self.plan(&path, Planned::File(Stream::empty())),
+            _ => {}
+        }
+        self.emit(EffectKind::Write { target, content, reach });
+    }
+
+    pub fn make_folder(&mut self, cwd: &str, word: &str) {
+        let target = self.target(cwd, word, LastLink::Followed);
+        let path = target.path.clone();
+        let missing = path.ancestors().take_while(|folder| self.entry(folder).is_none());
+        let missing: Vec<&Path> = missing.collect();
+        if !word.is_empty() {
+            self.write_target(target, Content::Touched, Reach { named: true, saved: false });
+            missing.into_iter().for_each(|folder| self.plan(folder, Planned::Folder));
+        }
+    }
+
+    pub fn delete(&mut self, cwd: &str, word: &str) {
+        for (target, reach) in self.targets(cwd, word, LastLink::Kept) {
+            self.delete_target(target, reach);
+        }
+    }
+
+    pub fn delete_target(&mut self, target: Target, reach: Reach) {
+        if !self.overlooks(&target) {
+            self.plan(&target.path, Planned::Removed);
+            self.emit(EffectKind::Delete { target, reach });
+        }
+    }
+
+    pub fn plan(&mut self, path: &Path, planned: Planned) {
+        if !self.mode.contained && !self.mode.guessed && !is_stream(path) {
+            self.planned.put(path, planned);
+        }
+    }
+
+    /// In a project's script, a path that could be anywhere is one of the things not understood.
+    fn overlooks(&self, target: &Target) -> bool {
+        self.mode.lenient && !target.path.is_absolute()
+    }
+
+    /// The files that opening a word would reach.
+    pub fn open(&mut self, cwd: &str, word: &str) -> Vec<(Target, Reach)> {
+        self.targets(cwd, word, LastLink::Followed)
+    }
+
+    /// The paths that a word stands for.
+    pub fn targets(&mut self, cwd: &str, word: &str, last_link: LastLink) -> Vec<(Target, Reach)> {
+        let (words, named) = match self.selection(word).cloned() {
+            Some(files) => {
+                let paths = self.select(&files, |_| true).into_iter();
+                (paths.map(|path| path.to_string_lossy().into_owned()).collect(), false)
+            }
+            None if word.is_empty() => return Vec::new(),
+            None => (vec![word.to_owned()], !self.globbed.contains(word)),
+        };
+        let reached = |word: &String| {
+            let target = self.target(cwd, word, last_link);
+            let saved = self.planned.is_saved(&target.path);
+            (target, Reach { named, saved })
+        };
+        words.iter().map(reached).collect()
+    }
+
+    /// Walks a selection. For a tree as large as the home, the root stands for all in it.
+    pub fn select(&mut self, files: &Selection, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let is_vast = self.facts.home().starts_with(&files.root) && files.max_depth.is_none();
+        if is_vast || self.facts.entry(&files.root) != Some(Entry::Folder) {
+            return vec![files.root.join(format!("{UNKNOWN}{}", word::FRAGMENT))];
+        }
+        let repository = self.facts.repository(&files.root).filter(|_| files.skips_ignored);
+        let changes = repository.and_then(|repository| self.facts.changes(&repository.root));
+        let ignored = changes.iter().flat_map(|changes| changes.iter());
+        let ignored: std::collections::BTreeSet<&Path> =
+            ignored.filter(|it| it.state == FileState::Ignored).map(|it| &*it.path).collect();
+        let mut paths = Vec::new();
+        let walked = files.walk(
+            self.facts,
+            |folder| enter(folder) && !ignored.contains(folder),
+            |path, _| paths.extend((!ignored.contains(&*path)).then_some(path)),
+        );
+        if walked.is_err() {
+            self.give_up(format!("reaches more than {MAX_WALK_ENTRIES} files"));
+        }
+        if self.spend(paths.len()) { paths } else { Vec::new() }
+    }
+}

@@ -1,0 +1,248 @@
+//! `find`. Tests that a [`Selection`] cannot describe are taken to hold.
+
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
+use crate::stream::Stream;
+use crate::word::{self, FRAGMENT, UNKNOWN};
+use crate::{Content, Entry, Kinds, Selection};
+
+/// Primaries with one value that changes nothing here.
+const WITH_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname \
+    -inum -iregex -links -lname -mindepth -mmin -mtime -newer -perm -regex -regextype -samefile \
+    -size -uid -used -user -xtype";
+
+/// One term of the expression.
+enum Term<'w> {
+    Or,
+    Not,
+    Open,
+    Close,
+    /// A glob on names.
+    Name(String),
+    /// A glob on names that covers all in a folder of that name: `-path '*/name/*'`.
+    Below(String),
+    Kind(Kinds),
+    Empty,
+    Prune,
+    Print {
+        is_plain: bool,
+    },
+    Delete,
+    Write(&'w str),
+    Run {
+        command: &'w [String],
+        in_folder: bool,
+    },
+    Other,
+}
+
+pub fn find(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let is_global =
+        |word: &&String| matches!(word.as_str(), "-H" | "-L" | "-P" | "-E" | "-x" | "-s");
+    let words =
+        args.words.get(args.words.iter().take_while(is_global).count()..).unwrap_or_default();
+    let root_count = words.iter().take_while(|it| !it.starts_with(['-', '(', '!'])).count();
+    let (roots, expression) = words.split_at_checked(root_count).unwrap_or_default();
+    let after_depth = expression.iter().skip_while(|word| *word != "-maxdepth").nth(1);
+    let start = Selection {
+        max_depth: after_depth.and_then(|depth| depth.parse().ok()),
+        kinds: Kinds::Both,
+        ..Selection::default()
+    };
+    let terms = terms(expression);
+    let here = [".".to_owned()];
+    let mut output = Stream::Inherited;
+    for root in if roots.is_empty() { &here } else { roots } {
+        let mut finder = Finder { analysis, process, root, output: Stream::Inherited };
+        finder.expression(&terms, start.clone());
+        output = output.followed_by(finder.output);
+    }
+    output.or_unknown()
+}
+
+fn terms(mut words: &[String]) -> Vec<Term<'_>> {
+    let mut terms = Vec::new();
+    while let Some(primary) = words.split_off_first() {
+        let mut value = || words.split_off_first().map_or("", String::as_str);
+        terms.push(match primary.as_str() {
+            "-o" | "-or" | "," => Term::Or,
+            "-a" | "-and" => continue,
+            "!" | "-not" => Term::Not,
+            "(" => Term::Open,
+            ")" => Term::Close,
+            "-name" => name(value().to_owned()),
+            "-iname" => name(value().chars().map(either_case).collect()),
+            "-path" | "-ipath" | "-wholename" => below(value()),
+            "-type" => Term::Kind(match value() {
+                "f" | "l" => Kinds::Files,
+                "d" => Kinds::Folders,
+                _ => Kinds::Both,
+            }),
+            "-empty" => Term::Empty,
+            "-prune" => Term::Prune,
+            "-print" | "-print0" => Term::Print { is_plain: true },
+            "-ls" => Term::Print { is_plain: false },
+            "-printf" => Term::Print { is_plain: matches!(value(), "%p\\n" | "%p\\0") },
+            "-delete" => Term::Delete,
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => Term::Write(value()),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let ends = |pair: &[String]| pair.ends_with(&[";".into()]) || pair == ["{}", "+"];
+                let end = words.windows(2).position(ends).map_or(words.len(), |place| place + 1);
+                let command = words.split_off(..end).unwrap_or_default();
+                words.split_off_first();
+                Term::Run { command, in_folder: primary.ends_with("dir") }
+            }
+            other => {
+                if other == "-maxdepth"
+                    || other.starts_with("-newer")
+                    || WITH_VALUE.split(' ').any(|it| it == other)
+                {
+                    value();
+                }
+                Term::Other
+            }
+        });
+    }
+    terms
+}
+
+fn name(glob: String) -> Term<'static> {
+    if word::is_known(&glob) { Term::Name(glob) } else { Term::Other }
+}
+
+fn either_case(character: char) -> String {
+    match character.is_ascii_alphabetic() {
+        true => format!("[{}{}]", character.to_ascii_lowercase(), character.to_ascii_uppercase()),
+        false => character.to_string(),
+    }
+}
+
+fn below(path: &str) -> Term<'static> {
+    let name = path.strip_prefix("*/").or_else(|| path.strip_prefix("./")).unwrap_or(path);
+    let name = name.strip_suffix("/*").unwrap_or(name);
+    if name.contains('/') { Term::Other } else { Term::Below(name.to_owned()) }
+}
+
+struct Finder<'f, 'a> {
+    analysis: &'f mut Analysis<'a>,
+    process: &'f Process,
+    root: &'f str,
+    output: Stream,
+}
+
+impl Finder<'_, '_> {
+    fn expression(&mut self, terms: &[Term<'_>], mut start: Selection) {
+        let prints_by_default = !terms.iter().any(Term::is_action);
+        let mut depth = 0_usize;
+        let splits = |term: &Term<'_>| {
+            depth = (depth + usize::from(matches!(term, Term::Open)))
+                .saturating_sub(usize::from(matches!(term, Term::Close)));
+            depth == 0 && matches!(term, Term::Or)
+        };
+        for alternative in terms.split(splits) {
+            let files = self.alternative(alternative, start.clone());
+            if alternative.iter().any(|term| matches!(term, Term::Prune))
+                && !alternative.iter().any(Term::is_action)
+            {
+                start.excluded.extend(globs(alternative, true).into_iter().flatten());
+            } else if prints_by_default {
+                self.act(&Term::Print { is_plain: true }, &files);
+            }
+        }
+    }
+
+    /// Narrows the selection term by term, and acts on it where an action stands.
+    fn alternative(&mut self, mut terms: &[Term<'_>], mut files: Selection) -> Selection {
+        let mut only_empty = false;
+        while !terms.is_empty() {
+            let negated = matches!(terms.first(), Some(Term::Not));
+            let rest = terms.get(usize::from(negated)..).unwrap_or_default();
+            let (test, rest) = rest.split_at_checked(group_length(rest)).unwrap_or_default();
+            match (test, negated) {
+                ([Term::Kind(kinds)], false) => files.kinds = *kinds,
+                ([Term::Empty], false) => only_empty = true,
+                ([Term::Below(folder)], true) => files.excluded.push(folder.clone()),
+                // Leaving out a name would also leave out all in a folder of that name.
+                (_, true) => {
+                    let names = globs(test, false).into_iter().flatten();
+                    files.excluded.extend(names.filter(|name| name.starts_with("*.")));
+                }
+                (_, false) => files.names = globs(test, false).unwrap_or(files.names),
+            }
+            // Removing what is empty loses nothing.
+            if !(only_empty && matches!(test, [Term::Delete])) {
+                test.iter().for_each(|term| self.act(term, &files));
+            }
+            terms = rest;
+        }
+        files
+    }
+
+    fn act(&mut self, term: &Term<'_>, files: &Selection) {
+        if !term.is_action() {
+            return;
+        }
+        let (found, cwd) = (self.found(files), &self.process.cwd);
+        let printed = match term {
+            Term::Print { is_plain: true } => Stream::line(&found),
+            Term::Run { command, in_folder } => {
+                let words: Vec<_> = command.iter().map(|word| word.replace("{}", &found)).collect();
+                let mut process = self.process.clone();
+                if *in_folder && self.analysis.selection(&found).is_some() {
+                    process.cwd =
+                        format!("{}/{UNKNOWN}", self.analysis.path(cwd, self.root).display());
+                }
+                self.analysis.run(&words, &process)
+            }
+            Term::Delete => return self.analysis.delete(cwd, &found),
+            Term::Write(file) => return self.analysis.write(cwd, file, Content::Whole(None)),
+            _ => Stream::unknown(),
+        };
+        self.output = std::mem::take(&mut self.output).followed_by(printed);
+    }
+
+    /// A word for the files that are found.
+    fn found(&mut self, files: &Selection) -> String {
+        let root = self.analysis.path(&self.process.cwd, self.root);
+        match self.analysis.entry(&root) {
+            _ if files.max_depth == Some(0) => self.root.to_owned(),
+            Some(Entry::Folder) => {
+                self.analysis.selection_word(Selection { root, ..files.clone() })
+            }
+            Some(_) => self.root.to_owned(),
+            None => format!("{}/{UNKNOWN}{FRAGMENT}", self.root),
+        }
+    }
+}
+
+impl Term<'_> {
+    fn is_action(&self) -> bool {
+        matches!(self, Self::Print { .. } | Self::Delete | Self::Write(_) | Self::Run { .. })
+    }
+}
+
+/// How many terms make up the first test: one, or a group in parentheses.
+fn group_length(terms: &[Term<'_>]) -> usize {
+    let mut depth = 0_usize;
+    let closes = |term: &Term<'_>| {
+        depth += usize::from(matches!(term, Term::Open));
+        depth = depth.saturating_sub(usize::from(matches!(term, Term::Close)));
+        depth == 0
+    };
+    terms.iter().position(closes).map_or(terms.len(), |last| last + 1)
+}
+
+/// The globs of terms that only list names, as `( -name a -o -name b )` does.
+fn globs(terms: &[Term<'_>], for_pruning: bool) -> Option<Vec<String>> {
+    let mut globs = Vec::new();
+    for term in terms {
+        match term {
+            Term::Name(glob) => globs.push(glob.clone()),
+            Term::Below(glob) if for_pruning => globs.push(glob.clone()),
+            Term::Kind(Kinds::Folders) | Term::Prune if for_pruning => {}
+            Term::Open | Term::Close | Term::Or => {}
+            _ => return None,
+        }
+    }
+    Some(globs).filter(|globs| !globs.is_empty())
+}

@@ -1,0 +1,145 @@
+//! Programs whose output becomes words, files or scripts later in the call.
+
+use base64::Engine as _;
+
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
+use crate::limits::MAX_COMMAND_BYTES;
+use crate::planned::Planned;
+use crate::shell::escapes;
+use crate::stream::Stream;
+use crate::variables::is_secret_name;
+use crate::word::{self, SECRET};
+use crate::{Content, paths};
+
+pub fn echo(_: &mut Analysis<'_>, args: &Args<'_>, _: &Process) -> Stream {
+    let is_option = |word: &&String| {
+        word.strip_prefix('-')
+            .is_some_and(|it| !it.is_empty() && it.chars().all(|it| "neE".contains(it)))
+    };
+    let count = args.words.iter().take_while(is_option).count();
+    let (options, words) = args.words.split_at_checked(count).unwrap_or_default();
+    let has = |letter| options.iter().any(|option| option.contains(letter));
+    let text = if has('e') { escapes::decode(&words.join(" ")) } else { words.join(" ") };
+    if has('n') { Stream::text(text) } else { Stream::line(&text) }
+}
+
+/// What `printf` prints. Only `%s`, `%b` and `%d` are worked out.
+pub fn printf(words: &[String]) -> String {
+    let words = words.strip_prefix(&["--".to_owned()]).unwrap_or(words);
+    let Some((format, mut values)) = words.split_first() else { return String::new() };
+    let format = escapes::decode(format);
+    let mut text = String::new();
+    loop {
+        let left_before = values.len();
+        let mut characters = format.chars().peekable();
+        while let Some(character) = characters.next() {
+            if character != '%' || characters.next_if_eq(&'%').is_some() {
+                text.push(character);
+                continue;
+            }
+            let has_flags = characters.peek().is_some_and(|next| !next.is_ascii_alphabetic());
+            let value = values.split_off_first().map_or("", String::as_str);
+            match characters.find(char::is_ascii_alphabetic) {
+                Some('s' | 'd') if !has_flags => text.push_str(value),
+                Some('b') if !has_flags => text.push_str(&escapes::decode(value)),
+                Some('d' | 'x') => text.push(word::FRAGMENT),
+                _ => text.push(if value.contains(SECRET) { SECRET } else { word::UNKNOWN }),
+            }
+        }
+        if text.len() > MAX_COMMAND_BYTES {
+            return word::unknown();
+        }
+        if values.is_empty() || values.len() == left_before {
+            return text;
+        }
+    }
+}
+
+pub fn tee(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let input = process.stdin.clone().or_unknown();
+    for file in args.operands() {
+        analysis.write_stream(&process.cwd, file, &input, args.has("--append"));
+    }
+    input
+}
+
+pub fn base64(_: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    if !args.has("--decode") || args.operands().len() > 0 {
+        return if process.stdin.holds_secret() {
+            process.stdin.clone()
+        } else {
+            Stream::unknown()
+        };
+    }
+    let encoded: String = process.stdin.words_text().split_whitespace().collect();
+    match base64::prelude::BASE64_STANDARD.decode(encoded) {
+        Ok(bytes) => Stream::text(word::without_forged_holes(&String::from_utf8_lossy(&bytes))),
+        Err(_) => Stream::unknown(),
+    }
+}
+
+pub fn mktemp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let template = args.operands().next();
+    let default = || {
+        let own = process.variables.text("TMPDIR").map(str::to_owned);
+        own.or_else(|| analysis.facts.variable("TMPDIR")).unwrap_or_else(|| "/tmp".to_owned())
+    };
+    let folder = match args.value("-p").or(args.value("--tmpdir")) {
+        Some(folder) => format!("{folder}/"),
+        None if template.is_none() || args.has("-t --tmpdir") => default() + "/",
+        None => String::new(),
+    };
+    let stem = template.unwrap_or("tmp.").split("XXX").next().unwrap_or_default();
+    // Any name that is free will do, as long as each call gives another one.
+    let name = format!("{folder}{stem}mktemp{}", analysis.effects.len());
+    if template.is_some() || args.has("-p --tmpdir") {
+        analysis.write(
+            &process.cwd,
+            &format!("{folder}{stem}{}", word::FRAGMENT),
+            Content::Touched,
+        );
+    }
+    let made =
+        if args.has("--directory") { Planned::Folder } else { Planned::File(Stream::empty()) };
+    analysis.plan(&analysis.path(&process.cwd, &name), made);
+    Stream::line(&name)
+}
+
+/// `pwd`, `dirname`, `basename`, `realpath`, `readlink` and `which`.
+pub fn path(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let mut operands = args.operands();
+    let (first, second) = (operands.next().unwrap_or("."), operands.next());
+    let is_selection = analysis.selection(first).is_some();
+    let name = word::base_name(first);
+    let text = match (args.name, second) {
+        ("basename", _) if !word::is_known(name) => word::FRAGMENT.to_string(),
+        ("basename", suffix) => {
+            name.strip_suffix(suffix.unwrap_or_default()).unwrap_or(name).into()
+        }
+        (_, Some(_)) => word::unknown(),
+        ("which", _) => format!("/usr/bin/{first}"),
+        ("dirname", _) if is_selection => format!("{first}{}", word::FRAGMENT),
+        ("dirname", _) if name.contains(word::UNKNOWN) => word::unknown(),
+        ("dirname", _) => match first.trim_end_matches('/').rsplit_once('/') {
+            Some(("", _)) => "/".to_owned(),
+            Some((folder, _)) => folder.to_owned(),
+            None => if first.starts_with('/') { "/" } else { "." }.to_owned(),
+        },
+        ("pwd", _) if !args.has("-P") => paths::joined(&process.cwd, ".").to_string_lossy().into(),
+        _ if is_selection => first.to_owned(),
+        ("readlink", _) if !args.has("-f -e -m") => word::unknown(),
+        _ if args.has("--relative-to --relative-base") => word::unknown(),
+        _ => analysis.path(&process.cwd, first).to_string_lossy().into_owned(),
+    };
+    Stream::line(&text)
+}
+
+pub fn printenv(_: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let is_secret = |name: &str| is_secret_name(name) && process.variables.get(name).is_none();
+    match args.operands().len() {
+        0 => Stream::Environment,
+        _ if args.operands().any(is_secret) => Stream::text(SECRET.to_string()),
+        _ => Stream::unknown(),
+    }
+}

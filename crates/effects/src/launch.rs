@@ -1,0 +1,139 @@
+//! Starting a program: by its description, as a script, or as a wrapper that we do not know.
+
+use crate::analysis::{Analysis, Mode, Process};
+use crate::catalogue::{self, Language};
+use crate::languages::{Aim, Code};
+use crate::stream::Stream;
+use crate::word::{self, FRAGMENT};
+use crate::{EffectKind, Run};
+
+/// Folders whose executables are installed tools, which are judged by name and never read.
+const TOOL_FOLDERS: [&str; 6] = ["/usr", "/bin", "/sbin", "/opt", "/nix", "/home/linuxbrew"];
+const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
+
+impl Analysis<'_> {
+    /// Reads a command that is started without a shell. Gives its output.
+    pub fn run(&mut self, words: &[String], process: &Process) -> Stream {
+        let Some((program, arguments)) = words.split_first() else { return Stream::unknown() };
+        let output = self.deeper(|analysis| {
+            analysis.spend(words.len() / 8);
+            let name = word::base_name(program);
+            if name.contains(|it| word::is_hole(it) && it != FRAGMENT) {
+                analysis.started(name, arguments, Vec::new());
+                analysis.unreadable("runs a program whose name is not known until it runs");
+                return None;
+            }
+            let described = analysis.run_described(name, arguments, process);
+            if described.is_none() {
+                analysis.started(name, arguments, Vec::new());
+            }
+            if program.contains('/') && analysis.run_executable(program, arguments, process) {
+                return described;
+            }
+            described.or_else(|| analysis.guess_wrapped(arguments, process))
+        });
+        output.flatten().unwrap_or_else(Stream::unknown)
+    }
+
+    /// Applies the built-in and the user's descriptions of a program, if there are any.
+    pub fn run_described(
+        &mut self,
+        name: &str,
+        words: &[String],
+        process: &Process,
+    ) -> Option<Stream> {
+        // The usual file system of macOS starts `Git` as readily as `git`.
+        let built_in = catalogue::built_in(&name.to_ascii_lowercase());
+        let users = self.programs.iter().filter(|program| program.is_named(name));
+        let mut output = None;
+        for program in built_in.iter().chain(users) {
+            let args = program.parse_args(name, words);
+            let operands = std::iter::once(name).chain(args.operands());
+            self.started(name, words, operands.map(str::to_owned).collect());
+            let printed = self.apply(program, &args, process);
+            output.get_or_insert(printed);
+        }
+        output
+    }
+
+    pub fn started(&mut self, name: &str, arguments: &[String], operands: Vec<String>) {
+        let words = std::iter::once(name.to_owned()).chain(arguments.iter().cloned()).collect();
+        self.emit(EffectKind::Run(Run { words, operands, direct: !self.mode.indirect }));
+    }
+
+    /// Follows a path to a script, or to a copy of a known program. Says whether it was either.
+    fn run_executable(&mut self, file: &str, arguments: &[String], process: &Process) -> bool {
+        if self.mode.contained {
+            return false;
+        }
+        let path = self.path(&process.cwd, file);
+        let contents = self.contents(&path);
+        let start = match &contents {
+            Stream::File(original) => {
+                let name = original.file_name().unwrap_or_default().to_string_lossy();
+                if TOOL_FOLDERS.iter().any(|folder| original.starts_with(folder))
+                    && !original.starts_with(&process.cwd)
+                    || original.iter().any(|part| DEPENDENCY_FOLDERS.iter().any(|it| part == *it))
+                {
+                    let is_renamed = name != word::base_name(file);
+                    return is_renamed && self.run_described(&name, arguments, process).is_some();
+                }
+                let Some(start) = self.facts.bytes(original, 256) else { return false };
+                String::from_utf8_lossy(&start).into()
+            }
+            other => other.words_text(),
+        };
+        let language = match start.strip_prefix("#!") {
+            Some(rest) => language_of(rest.lines().next().unwrap_or_default()),
+            // Bash runs a text file without a first line of that kind itself.
+            None if !start.contains('\0') && (word::is_known(&start) || file.ends_with(".sh")) => {
+                Some(Language::Shell)
+            }
+            None => None,
+        };
+        if let Some(language) = language {
+            self.run_script(file, &Code { language, arguments, aim: Aim::default(), process });
+        }
+        language.is_some()
+    }
+
+    /// An unknown program followed by what is plainly a known command is taken for a wrapper.
+    fn guess_wrapped(&mut self, arguments: &[String], process: &Process) -> Option<Stream> {
+        let after_dashes = arguments.iter().position(|word| word == "--").map(|place| place + 1);
+        let mut previous = "";
+        let first_command = arguments.iter().position(|word| {
+            let is_value = std::mem::replace(&mut previous, word).starts_with('-')
+                && catalogue::built_in(word).is_none();
+            !(is_value
+                || word.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+                || word.contains('=')
+                || matches!(word.as_str(), "run" | "exec"))
+        });
+        let words = [first_command, after_dashes].into_iter().find_map(|start| {
+            let words = arguments.get(start?..).filter(|words| words.len() > 1)?;
+            catalogue::built_in(words.first()?)?.can_harm().then_some(words)
+        })?;
+        let mode = Mode { guessed: true, lenient: true, indirect: true, ..self.mode };
+        self.in_mode(mode, |analysis| analysis.run(words, process));
+        None
+    }
+}
+
+/// The language of the interpreter that a `#!` line names, also behind `env` or `uv run`.
+fn language_of(line: &str) -> Option<Language> {
+    line.split_whitespace().find_map(|word| {
+        Some(
+            match word::base_name(word)
+                .trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')
+            {
+                "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => Language::Shell,
+                "python" | "uv" => Language::Python,
+                "node" | "bun" | "deno" | "tsx" | "zx" => Language::Javascript,
+                "perl" => Language::Perl,
+                "ruby" => Language::Ruby,
+                "php" => Language::Php,
+                _ => return None,
+            },
+        )
+    })
+}

@@ -1,0 +1,46 @@
+//! Hosts, and which of them are this machine.
+
+use std::net::IpAddr;
+
+use crate::analysis::Analysis;
+use crate::{Act, Deed, EffectKind, word};
+
+/// The host in a URL, in `user@host:path`, or in a bare `host:port`. Empty for a socket or a file.
+pub(crate) fn host_of(address: &str) -> String {
+    let rest = match address.split_once("://") {
+        Some((scheme, rest)) if !scheme.contains(['/', '?', '#']) => rest,
+        _ => address,
+    };
+    let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or_default();
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let host = match host.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None if host.parse::<IpAddr>().is_ok() => Some(host),
+        None => host.split(':').next(),
+    };
+    host.unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
+}
+
+pub(crate) fn is_local(host: &str) -> bool {
+    matches!(host, "" | "localhost" | "host.docker.internal")
+        || host.ends_with(".localhost")
+        || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+}
+
+impl Analysis<'_> {
+    pub fn fetch(&mut self, address: &str) {
+        let host = host_of(address);
+        if !host.is_empty() {
+            self.emit(EffectKind::Fetch { host: word::display(&host) });
+        }
+    }
+
+    /// Sends data to an address, which is no effect when that is this machine.
+    pub fn send(&mut self, act: Act, address: &str, says: &str) {
+        let host = host_of(address);
+        if !is_local(&host) {
+            let host = Some(word::display(&host));
+            self.emit(EffectKind::Act(Deed { host, ..Deed::new(act, says) }));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Brace expansion: `a{b,c}` and `{1..3}`.
+
+use crate::shell::Shell;
+use crate::shell::syntax::{Part, Word};
+use crate::word::FRAGMENT;
+
+/// A longer sequence is only ever counted through, so one partly known word stands for it.
+const LONGEST_SEQUENCE: u64 = 256;
+
+#[derive(Clone, Copy)]
+enum Token<'w> {
+    Character(char),
+    Part(&'w Part),
+}
+
+/// A `{` that is still open.
+#[derive(Default)]
+struct Group<'w> {
+    /// The expansions of each alternative that a comma has ended.
+    earlier: Vec<Vec<Vec<Token<'w>>>>,
+    /// The expansions of the text before the `{`.
+    before: Vec<Vec<Token<'w>>>,
+}
+
+impl Shell<'_, '_> {
+    /// The words that a word expands to, if it has braces.
+    pub(super) fn braces(&mut self, word: &[Part]) -> Option<Vec<Word>> {
+        let has =
+            |wanted| word.iter().any(|it| matches!(it, Part::Bare(text) if text.contains(wanted)));
+        if !has('{') || !has('}') {
+            return None;
+        }
+        let mut open: Vec<Group<'_>> = Vec::new();
+        let mut current = vec![Vec::new()];
+        for token in word.iter().flat_map(tokens) {
+            match (token, open.last_mut()) {
+                (Token::Character('{'), _) => {
+                    let before = std::mem::replace(&mut current, vec![Vec::new()]);
+                    open.push(Group { before, ..Group::default() });
+                }
+                (Token::Character(','), Some(group)) => {
+                    group.earlier.push(std::mem::replace(&mut current, vec![Vec::new()]));
+                }
+                (Token::Character('}'), Some(_)) => {
+                    let Group { mut earlier, before } = open.pop()?;
+                    let choices = if !earlier.is_empty() {
+                        earlier.push(current);
+                        earlier.into_iter().flatten().collect()
+                    } else if let Some(values) = sequence(&current) {
+                        values
+                    } else {
+                        let opened = self.product(&[vec![Token::Character('{')]], &current)?;
+                        self.product(&opened, &[vec![token]])?
+                    };
+                    current = self.product(&before, &choices)?;
+                }
+                _ => {
+                    self.analysis.spend(current.len() - 1).then_some(())?;
+                    current.iter_mut().for_each(|expansion| expansion.push(token));
+                }
+            }
+        }
+        // A brace that never closes is text, and so are its commas.
+        while let Some(Group { earlier, before }) = open.pop() {
+            let mut text = self.product(&before, &[vec![Token::Character('{')]])?;
+            for alternative in earlier {
+                let joined = self.product(&text, &alternative)?;
+                text = self.product(&joined, &[vec![Token::Character(',')]])?;
+            }
+            current = self.product(&text, &current)?;
+        }
+        Some(current.iter().map(|tokens| as_word(tokens)).collect())
+    }
+
+    fn product<'w>(
+        &mut self,
+        heads: &[Vec<Token<'w>>],
+        tails: &[Vec<Token<'w>>],
+    ) -> Option<Vec<Vec<Token<'w>>>> {
+        let mut joined = Vec::new();
+        for head in heads {
+            for tail in tails {
+                self.analysis.spend(4 + (head.len() + tail.len()) / 4).then_some(())?;
+                joined.push([head.as_slice(), tail].concat());
+            }
+        }
+        Some(joined)
+    }
+}
+
+fn tokens(part: &Part) -> Vec<Token<'_>> {
+    match part {
+        Part::Bare(text) => text.chars().map(Token::Character).collect(),
+        other => vec![Token::Part(other)],
+    }
+}
+
+fn as_word(tokens: &[Token<'_>]) -> Word {
+    let mut word = Word::new();
+    for token in tokens {
+        match (token, word.last_mut()) {
+            (Token::Character(character), Some(Part::Bare(text))) => text.push(*character),
+            (Token::Character(character), _) => word.push(Part::Bare(character.to_string())),
+            (Token::Part(part), _) => word.push(Part::clone(part)),
+        }
+    }
+    word
+}
+
+fn sequence<'w>(inside: &[Vec<Token<'w>>]) -> Option<Vec<Vec<Token<'w>>>> {
+    let [inside] = inside else { return None };
+    let word = as_word(inside);
+    let (first, rest) = crate::shell::syntax::bare_text(&word)?.split_once("..")?;
+    let (last, step) = rest.split_once("..").unwrap_or((rest, "1"));
+    let step = usize::try_from(step.parse::<i64>().ok()?.unsigned_abs().max(1)).ok()?;
+    let letter = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic);
+    let letters = letter(first).zip(letter(last));
+    let (from, to): (i64, i64) = match letters {
+        Some((from, to)) => (u32::from(from).into(), u32::from(to).into()),
+        None => (first.parse().ok()?, last.parse().ok()?),
+    };
+    if from.abs_diff(to) > LONGEST_SEQUENCE {
+        return Some(vec![vec![Token::Character(FRAGMENT)]]);
+    }
+    let is_padded = |text: &&str| text.len() > 1 && text.trim_start_matches('-').starts_with('0');
+    let width = if [first, last].iter().any(is_padded) { first.len().max(last.len()) } else { 0 };
+    let mut numbers: Vec<i64> = (from.min(to)..=from.max(to)).collect();
+    if from > to {
+        numbers.reverse();
+    }
+    let spelled = |number: i64| match u8::try_from(number).ok().filter(|_| letters.is_some()) {
+        Some(code) => char::from(code).to_string(),
+        None => format!("{number:0width$}"),
+    };
+    let values = numbers.into_iter().step_by(step).map(spelled);
+    Some(values.map(|value| value.chars().map(Token::Character).collect()).collect())
+}

@@ -1,0 +1,186 @@
+//! From words as written to the words that a program is given.
+
+mod arithmetic;
+mod braces;
+mod globs;
+mod parameters;
+
+use super::syntax::{List, Part, Word};
+use super::world::{Io, World};
+use super::{Shell, patterns};
+use crate::planned::Planned;
+use crate::stream::Stream;
+use crate::word::{self, FRAGMENT};
+
+/// A stretch of expanded text, and what may still happen to it.
+enum Piece {
+    /// Globs in it are active.
+    Bare(String),
+    Quoted(String),
+    /// It is also split at separators.
+    Expanded(String),
+    /// Between the elements of `"$@"`.
+    Break,
+}
+
+impl Piece {
+    fn of(text: String, quoted: bool) -> Self {
+        if quoted { Self::Quoted(text) } else { Self::Expanded(text) }
+    }
+
+    fn text(&self) -> &str {
+        match self {
+            Self::Bare(text) | Self::Quoted(text) | Self::Expanded(text) => text,
+            Self::Break => " ",
+        }
+    }
+}
+
+#[derive(Default)]
+struct Field {
+    text: String,
+    /// The same text as a pattern, once it holds a wildcard.
+    pattern: Option<String>,
+}
+
+impl Field {
+    fn push(&mut self, text: &str, quoted: bool) {
+        if !quoted && self.pattern.is_none() && text.contains(patterns::is_special) {
+            self.pattern = Some(patterns::escape(&self.text));
+        }
+        if let Some(pattern) = &mut self.pattern {
+            pattern.push_str(&if quoted { patterns::escape(text) } else { text.to_owned() });
+        }
+        self.text.push_str(text);
+    }
+}
+
+impl Shell<'_, '_> {
+    /// Expands words in full: braces, `~`, substitutions, splitting and globs.
+    pub(super) fn fields(&mut self, words: &[Word], world: &mut World, io: &Io) -> Vec<String> {
+        let mut fields = Vec::new();
+        for word in words {
+            let alternatives = self.braces(word);
+            for word in alternatives.as_deref().unwrap_or(std::slice::from_ref(word)) {
+                let pieces = self.pieces(word, world, io);
+                let separators = world.variables.text("IFS").unwrap_or(" \t\n");
+                for field in split(&pieces, separators) {
+                    match field.pattern.and_then(|pattern| self.glob(&pattern, world)) {
+                        Some(paths) => fields.extend(paths),
+                        None => fields.push(field.text),
+                    }
+                }
+            }
+        }
+        if self.analysis.spend(fields.len()) { fields } else { Vec::new() }
+    }
+
+    /// Expands a word that is neither split nor globbed, such as an assigned value.
+    pub(super) fn text(&mut self, word: &[Part], world: &mut World, io: &Io) -> String {
+        self.pieces(word, world, io).iter().map(Piece::text).collect()
+    }
+
+    pub(super) fn pattern(&mut self, word: &[Part], world: &mut World, io: &Io) -> String {
+        let as_pattern = |piece: &Piece| match piece {
+            Piece::Quoted(text) => patterns::escape(text),
+            other => other.text().to_owned(),
+        };
+        self.pieces(word, world, io).iter().map(as_pattern).collect()
+    }
+
+    fn pieces(&mut self, word: &[Part], world: &mut World, io: &Io) -> Vec<Piece> {
+        let mut pieces = Vec::with_capacity(word.len());
+        for (index, part) in word.iter().enumerate() {
+            let before = pieces.len();
+            match part {
+                Part::Bare(text) if index == 0 && text.contains('~') => {
+                    pieces.extend(self.tilde(text, word.len() == 1, world));
+                }
+                Part::Bare(text) => pieces.push(Piece::Bare(text.clone())),
+                Part::Quoted(text) => pieces.push(Piece::Quoted(text.clone())),
+                Part::Parameter { parameter, quoted } => {
+                    let next = word.get(index + 1);
+                    pieces.extend(self.parameter(parameter, *quoted, next, world, io));
+                }
+                Part::Command { body, quoted } => {
+                    let output = self.output_of(body, world, io.stdin.clone()).words_text();
+                    pieces.push(Piece::of(output.trim_end_matches('\n').to_owned(), *quoted));
+                }
+                Part::Process { body, is_input } => {
+                    pieces.push(Piece::Quoted(self.process_file(body, *is_input, world, io)));
+                }
+                Part::Arithmetic(expression) => {
+                    self.arithmetic(expression, world, io);
+                    pieces.push(Piece::Quoted(FRAGMENT.into()));
+                }
+            }
+            let steps =
+                pieces.iter().skip(before).map(|piece| piece.text().len() / 64).sum::<usize>();
+            if !self.analysis.spend(steps + pieces.len() - before) {
+                return Vec::new();
+            }
+        }
+        pieces
+    }
+
+    fn output_of(&mut self, body: &List, world: &World, stdin: Stream) -> Stream {
+        let io = &Io { stdin, captured: true };
+        let world = &World { errexit: false, ..world.clone() };
+        self.subshell(world, io, |shell, world| shell.list(body, vec![world], io)).1
+    }
+
+    /// The name that a process substitution stands for.
+    fn process_file(&mut self, body: &List, is_input: bool, world: &World, io: &Io) -> String {
+        let stdin = if is_input { io.stdin.clone() } else { Stream::unknown() };
+        let output = self.output_of(body, world, stdin);
+        let name = format!("/dev/fd/{}", 63 + self.analysis.effects.len());
+        self.analysis.planned.put(name.as_ref(), Planned::File(output));
+        name
+    }
+
+    /// Expands a `~` at the start of a word, or after the `=` of `name=~/x`.
+    fn tilde(&mut self, text: &str, is_whole_word: bool, world: &World) -> Vec<Piece> {
+        let assignment = text.split_once("=~").filter(|(name, _)| super::syntax::is_name(name));
+        let (before, after) = match (text.strip_prefix('~'), assignment) {
+            (Some(after), _) => (String::new(), after),
+            (None, Some((name, after))) => (format!("{name}="), after),
+            (None, None) => return vec![Piece::Bare(text.to_owned())],
+        };
+        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let own_home = self.facts().home().to_string_lossy().into_owned();
+        let folder = match user {
+            _ if rest.is_empty() && !is_whole_word => return vec![Piece::Bare(text.to_owned())],
+            "" => self.variable("HOME", world).unwrap_or(own_home),
+            "+" => world.cwd.to_string(),
+            "-" => world.previous_cwd.as_deref().map_or_else(word::unknown, str::to_owned),
+            _ if word::base_name(&own_home) == user => own_home,
+            "root" => "/root".to_owned(),
+            _ => format!("/home/{user}"),
+        };
+        vec![Piece::Quoted(before + &folder), Piece::Bare(rest.to_owned())]
+    }
+}
+
+fn split(pieces: &[Piece], separators: &str) -> Vec<Field> {
+    let mut fields = Vec::new();
+    let mut open: Option<Field> = None;
+    for piece in pieces {
+        match piece {
+            Piece::Bare(text) => open.get_or_insert_default().push(text, false),
+            Piece::Quoted(text) => open.get_or_insert_default().push(text, true),
+            Piece::Break => fields.extend(open.take()),
+            Piece::Expanded(text) => {
+                for (index, stretch) in text.split(|it| separators.contains(it)).enumerate() {
+                    if index > 0 {
+                        fields.extend(open.take());
+                    }
+                    if !stretch.is_empty() {
+                        open.get_or_insert_default().push(stretch, false);
+                    }
+                }
+            }
+        }
+    }
+    fields.extend(open);
+    fields
+}

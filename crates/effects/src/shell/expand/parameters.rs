@@ -1,0 +1,226 @@
+//! The values of variables, and the operators that change them.
+
+use super::Piece;
+use crate::shell::syntax::{Operation, Parameter, Part};
+use crate::shell::world::{Io, World};
+use crate::shell::{Shell, patterns};
+use crate::variables::{Value, is_secret_name};
+use crate::word::{self, FRAGMENT, SECRET};
+
+/// Inherited variables whose values are taken from our own environment. Any other may differ in
+/// the agent's shell, or be a secret that must not reach a message.
+const TRUSTED_VARIABLES: [&str; 13] = [
+    "TMPDIR",
+    "USER",
+    "CLAUDE_PROJECT_DIR",
+    "GEMINI_PROJECT_DIR",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "CARGO_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "PUBLISH_ENABLED",
+    "SEND_ENABLED",
+];
+
+/// Stripping tries every place to cut, so it is not worked out for longer values.
+const LONGEST_STRIPPED: usize = 4096;
+
+impl Shell<'_, '_> {
+    pub(in crate::shell) fn variable(&self, name: &str, world: &World) -> Option<String> {
+        self.elements(name, world)?.into_iter().next()
+    }
+
+    /// The elements of a variable. `None` if it is unset as far as we can see.
+    pub(in crate::shell) fn elements(&self, name: &str, world: &World) -> Option<Vec<String>> {
+        if let Some(variable) = world.variables.get(name) {
+            return match &variable.value {
+                Value::Words(words) => Some(words.to_vec()),
+                _ => None,
+            };
+        }
+        let arguments = &world.arguments;
+        let is_counted = !arguments.iter().skip(1).any(|it| *it == word::unknown());
+        let value = match name {
+            "@" | "*" => return Some(arguments.iter().skip(1).cloned().collect()),
+            "#" if is_counted => arguments.len().saturating_sub(1).to_string(),
+            "HOME" => self.facts().home().to_string_lossy().into_owned(),
+            "PWD" => world.cwd.to_string(),
+            "OLDPWD" => world.previous_cwd.as_deref()?.to_owned(),
+            "BASH_SOURCE" => arguments.first()?.clone(),
+            "#" | "?" | "$" | "!" | "-" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "EUID"
+            | "SECONDS" | "LINENO" | "EPOCHSECONDS" | "OSTYPE" | "HOSTNAME" => FRAGMENT.into(),
+            "_" | "BASH_REMATCH" | "PIPESTATUS" | "FUNCNAME" => word::unknown(),
+            _ if name.starts_with(|first: char| first.is_ascii_digit()) => {
+                let argument = arguments.get(name.parse::<usize>().ok()?).cloned();
+                argument.or_else(|| (!is_counted).then(word::unknown))?
+            }
+            _ => {
+                let value = self.facts().variable(name)?;
+                if TRUSTED_VARIABLES.contains(&name) { value } else { unseen_value(name) }
+            }
+        };
+        Some(vec![value])
+    }
+
+    /// What a variable that seems unset expands to. The agent's shell may have it all the same.
+    fn absent_value(&self, name: &str, next: Option<&Part>, world: &World) -> String {
+        let takes_all = matches!(next, Some(Part::Bare(text)) if text.starts_with("/*"));
+        let is_surely_empty = world.variables.get(name).is_some()
+            || self.analysis.assigned.contains(name)
+            || name.starts_with(|first: char| first.is_ascii_digit());
+        match name {
+            // An agent's sandbox sets this for commands, but not for hooks.
+            "TMPDIR" if !takes_all && world.variables.get(name).is_none() => "/tmp".to_owned(),
+            // A script's variable may come from a file that we did not follow.
+            _ if is_surely_empty && !self.analysis.mode.lenient && !is_secret_name(name) => {
+                String::new()
+            }
+            _ => unseen_value(name),
+        }
+    }
+
+    pub(super) fn parameter(
+        &mut self,
+        parameter: &Parameter,
+        quoted: bool,
+        next: Option<&Part>,
+        world: &mut World,
+        io: &Io,
+    ) -> Vec<Piece> {
+        let Parameter { name, subscript, operation, operand } = parameter;
+        let subscript = subscript.as_ref().map(|subscript| self.text(subscript, world, io));
+        let spread = subscript.as_deref().unwrap_or(name);
+        let mut values = self.elements(name, world);
+        if !matches!(spread, "@" | "*") {
+            self.arithmetic_text(subscript.as_deref().unwrap_or_default(), world);
+            values = values.and_then(|values| element(values, subscript.as_deref()));
+        }
+        let joined = values.as_ref().map(|values| values.concat());
+        // `None` where a hole leaves it open.
+        let is_set = |colon: bool| match &joined {
+            Some(text) if colon && text.chars().all(|it| it == word::UNKNOWN) => {
+                text.is_empty().then_some(false)
+            }
+            other => Some(other.is_some()),
+        };
+        let values = values.unwrap_or_else(|| vec![self.absent_value(name, next, world)]);
+        let values = match *operation {
+            Operation::Value => values,
+            Operation::Default { colon, .. } if is_set(colon) == Some(true) => values,
+            Operation::Default { colon, assigns } => {
+                let mut pieces = self.operand(operand, world, io);
+                if is_set(colon).is_none() {
+                    pieces = vec![Piece::of(word::unknown(), quoted)];
+                } else if is_secret_name(name) && world.variables.get(name).is_none() {
+                    pieces = vec![Piece::of(SECRET.into(), quoted)];
+                }
+                if assigns {
+                    let value = Value::scalar(pieces.iter().map(Piece::text).collect::<String>());
+                    self.analysis.assign(&mut world.variables, name, value, false);
+                }
+                pieces.push(Piece::of(String::new(), quoted));
+                return pieces;
+            }
+            Operation::Alternative { colon } => {
+                let pieces = self.operand(operand, world, io);
+                match is_set(colon) {
+                    Some(true) => return pieces,
+                    Some(false) if world.variables.get(name).is_some() => vec![String::new()],
+                    _ => vec![word::unknown()],
+                }
+            }
+            operation => {
+                let operand = self.pattern(operand, world, io);
+                match operation {
+                    Operation::Other => self.arithmetic_text(&operand, world),
+                    Operation::Prompt => self.analysis.unreadable("runs the text of a variable"),
+                    _ => {}
+                }
+                self.analysis
+                    .spend(values.iter().map(String::len).sum::<usize>() * operand.len() / 64);
+                values.iter().map(|value| transformed(value, operation, &operand)).collect()
+            }
+        };
+        if spread == "*" && quoted {
+            return vec![Piece::Quoted(values.join(" "))];
+        }
+        let pieces = values.into_iter().flat_map(|value| [Piece::Break, Piece::of(value, quoted)]);
+        pieces.skip(1).collect()
+    }
+
+    fn operand(&mut self, operand: &[Part], world: &mut World, io: &Io) -> Vec<Piece> {
+        let split = |piece| match piece {
+            Piece::Bare(text) => Piece::Expanded(text),
+            other => other,
+        };
+        self.pieces(operand, world, io).into_iter().map(split).collect()
+    }
+}
+
+fn unseen_value(name: &str) -> String {
+    if is_secret_name(name) { SECRET.into() } else { word::unknown() }
+}
+
+fn element(values: Vec<String>, subscript: Option<&str>) -> Option<Vec<String>> {
+    match subscript.map_or(Ok(0), str::parse::<usize>) {
+        Ok(index) if values.iter().take(index).all(|it| *it != word::unknown()) => {
+            values.into_iter().nth(index).map(|value| vec![value])
+        }
+        _ => Some(vec![word::unknown()]),
+    }
+}
+
+fn transformed(value: &str, operation: Operation, operand: &str) -> String {
+    let result = match operation {
+        Operation::Length => Some(FRAGMENT.into()),
+        // With `:?` the command does not run unless there is a value.
+        Operation::Required => Some(value.to_owned()),
+        Operation::StripPrefix { longest } => strip(value, operand, !longest, |cut| cut),
+        Operation::StripSuffix { longest } => strip(value, operand, longest, |(a, b)| (b, a)),
+        Operation::Replace { everywhere } => replace(value, operand, everywhere),
+        _ => None,
+    };
+    result.unwrap_or_else(|| match value.parse::<char>() {
+        // `${file%.md}` is still a file in the tree that was searched.
+        Ok(hole)
+            if word::SELECTIONS.contains(&hole)
+                && matches!(operation, Operation::StripSuffix { .. }) =>
+        {
+            format!("{hole}{FRAGMENT}")
+        }
+        _ => word::unknown(),
+    })
+}
+
+/// Cuts `value` at the first place where the part to drop fits. `order` puts that part first.
+fn strip<'v>(
+    value: &'v str,
+    pattern: &str,
+    from_start: bool,
+    order: impl Fn((&'v str, &'v str)) -> (&'v str, &'v str),
+) -> Option<String> {
+    if value.len() > LONGEST_STRIPPED {
+        return None;
+    }
+    let mut cuts: Vec<_> = (0..=value.len()).filter_map(|at| value.split_at_checked(at)).collect();
+    if !from_start {
+        cuts.reverse();
+    }
+    for (dropped, kept) in cuts.into_iter().map(order) {
+        if patterns::matches(pattern, dropped)? {
+            return Some(kept.to_owned());
+        }
+    }
+    Some(value.to_owned())
+}
+
+fn replace(value: &str, operand: &str, everywhere: bool) -> Option<String> {
+    let is_plain = operand.matches('/').count() < 2 && !operand.contains(['#', '%', '&']);
+    let (old, new) = operand.split_once('/').unwrap_or((operand, ""));
+    let (old, new) = (patterns::literal(old)?, patterns::literal(new)?);
+    (is_plain && !old.is_empty() && word::is_known(value) && word::is_known(&old))
+        .then(|| value.replacen(&old, &new, if everywhere { usize::MAX } else { 1 }))
+}

@@ -1,0 +1,110 @@
+//! Follows a bash script as the shell would, without running anything.
+
+pub(crate) mod escapes;
+mod expand;
+mod parse;
+pub(crate) mod patterns;
+mod run;
+pub(crate) mod syntax;
+mod world;
+
+use crate::analysis::{Analysis, Process};
+use crate::limits::MAX_COMMAND_BYTES;
+use crate::stream::Stream;
+use crate::{Facts, word};
+use parse::SyntaxError;
+use syntax::{CommandKind, List, Part};
+use world::{Io, World};
+
+/// Reads one shell process.
+struct Shell<'s, 'a> {
+    analysis: &'s mut Analysis<'a>,
+    /// The text being read is the call's own, so its spans mean something to the user.
+    in_call: bool,
+    /// How many conditions enclose the command. In a condition, `set -e` has no effect.
+    conditions: usize,
+    /// How many loops enclose the command. Outside one, `break` has no effect.
+    loops: usize,
+}
+
+impl Analysis<'_> {
+    /// Reads the command of a call.
+    pub(crate) fn shell_call(&mut self, command: &str, process: &Process) {
+        Shell { analysis: self, in_call: true, conditions: 0, loops: 0 }.process(
+            command,
+            process,
+            &[],
+            false,
+        );
+    }
+
+    /// Reads text that a new shell runs. `arguments` start with `$0`. Gives its output.
+    pub(crate) fn shell(&mut self, text: &str, process: &Process, arguments: &[String]) -> Stream {
+        self.shell_with_errexit(text, process, arguments, false)
+    }
+
+    pub(crate) fn shell_with_errexit(
+        &mut self,
+        text: &str,
+        process: &Process,
+        arguments: &[String],
+        errexit: bool,
+    ) -> Stream {
+        let read = |analysis: &mut Self| {
+            let mut shell = Shell { analysis, in_call: false, conditions: 0, loops: 0 };
+            shell.process(text, process, arguments, errexit)
+        };
+        self.deeper(read).unwrap_or_else(Stream::unknown)
+    }
+}
+
+impl Shell<'_, '_> {
+    fn process(&mut self, text: &str, process: &Process, args: &[String], errexit: bool) -> Stream {
+        let Some(list) = self.parsed(text) else { return Stream::unknown() };
+        let world = World { errexit, ..World::new(process, args) };
+        let io = Io { stdin: process.stdin.clone(), captured: !self.in_call };
+        self.subshell(&world, &io, |shell, world| shell.list(&list, vec![world], &io)).1
+    }
+
+    fn parsed(&mut self, text: &str) -> Option<List> {
+        if text.len() > MAX_COMMAND_BYTES {
+            self.analysis.give_up("is longer than 1 MiB");
+        }
+        if !self.analysis.spend(text.len() / 64) {
+            return None;
+        }
+        let report = |error: SyntaxError| match error {
+            SyntaxError::TooDeep => self.analysis.give_up(format!("cannot be read: {error}")),
+            SyntaxError::Expected(_) => {
+                self.analysis.unreadable(format!("cannot be read: {error}"))
+            }
+        };
+        parse::parse(text).map_err(report).ok()
+    }
+
+    fn facts(&self) -> &dyn Facts {
+        self.analysis.facts
+    }
+}
+
+/// The words of one simple command, with quotes removed and nothing expanded.
+pub fn split_command(text: &str) -> Option<Vec<String>> {
+    let list = parse::parse(&word::without_forged_holes(text)).ok()?;
+    let [chain] = list.as_slice() else { return None };
+    let ([command], []) = (chain.first.commands.as_slice(), chain.rest.as_slice()) else {
+        return None;
+    };
+    let CommandKind::Simple(simple) = &command.kind else { return None };
+    let is_plain =
+        command.redirects.is_empty() && simple.assignments.is_empty() && simple.declared.is_empty();
+    let text = |part: &Part| match part {
+        Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
+        _ => None,
+    };
+    is_plain.then(|| simple.words.iter().map(|word| word.iter().map(text).collect()).collect())?
+}
+
+/// A word as a shell must be given it, for it to stay that one word.
+pub(crate) fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

@@ -1,0 +1,187 @@
+//! Lists, pipelines and simple commands.
+
+use std::rc::Rc;
+
+use super::{Parsed, Parser, SyntaxError};
+use crate::shell::syntax::{
+    AssignedValue, Assignment, Chain, Command, CommandKind, Connector, List, Pipeline, Redirect,
+    Simple, Word, bare_text, is_name, is_name_character,
+};
+use crate::word;
+
+const CLOSING_KEYWORDS: [&str; 8] = ["then", "else", "elif", "fi", "do", "done", "esac", "}"];
+const DECLARERS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
+
+impl Parser<'_> {
+    /// Commands up to whatever cannot start one. The caller checks that it is the right thing.
+    pub(super) fn list(&mut self) -> Parsed<List> {
+        let mut list = List::new();
+        loop {
+            self.skip_lines()?;
+            if matches!(self.peek(), None | Some(')' | ';')) || self.sees_closing_keyword() {
+                return Ok(list);
+            }
+            let mut chain = self.chain()?;
+            chain.background = self.eat("&");
+            let separated = chain.background
+                || self.sees("\n")
+                || (!self.sees(";;") && !self.sees(";&") && self.eat(";"));
+            list.push(chain);
+            if !separated {
+                return Ok(list);
+            }
+        }
+    }
+
+    fn sees_closing_keyword(&mut self) -> bool {
+        let start = self.at;
+        let found = CLOSING_KEYWORDS.iter().any(|keyword| self.eat_keyword(keyword));
+        self.at = start;
+        found
+    }
+
+    fn chain(&mut self) -> Parsed<Chain> {
+        let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
+        loop {
+            let connector = if self.eat("&&") {
+                Connector::And
+            } else if self.eat("||") {
+                Connector::Or
+            } else {
+                return Ok(chain);
+            };
+            self.skip_lines()?;
+            chain.rest.push((connector, self.pipeline()?));
+        }
+    }
+
+    fn pipeline(&mut self) -> Parsed<Pipeline> {
+        let mut negated = false;
+        loop {
+            if self.eat_keyword("!") {
+                negated = !negated;
+            } else if self.eat_keyword("time") {
+                for option in ["-p", "--"] {
+                    self.skip_blanks();
+                    self.eat_keyword(option);
+                }
+            } else {
+                break;
+            }
+            self.skip_blanks();
+        }
+        let mut commands = vec![self.command()?];
+        while !self.sees("||") && (self.eat("|&") || self.eat("|")) {
+            self.skip_lines()?;
+            commands.push(self.command()?);
+        }
+        Ok(Pipeline { negated, commands })
+    }
+
+    pub(super) fn command(&mut self) -> Parsed<Command> {
+        let start = self.at;
+        let mut redirects = Vec::new();
+        let kind = match self.nested(Self::compound)? {
+            Some(kind) => {
+                while let Some(redirect) = self.ahead(Self::redirect)? {
+                    redirects.push(redirect);
+                }
+                kind
+            }
+            None => self.simple(&mut redirects)?,
+        };
+        let (span, label) = (self.span_from(start), word::label(self.text_from(start)));
+        self.skip_blanks();
+        Ok(Command { kind, redirects, span, label })
+    }
+
+    /// Parses what follows after any blanks, and leaves the blanks if nothing does.
+    fn ahead<T>(&mut self, parse: impl Fn(&mut Self) -> Parsed<Option<T>>) -> Parsed<Option<T>> {
+        let start = self.at;
+        self.skip_blanks();
+        let parsed = parse(self)?;
+        if parsed.is_none() {
+            self.at = start;
+        }
+        Ok(parsed)
+    }
+
+    fn simple(&mut self, redirects: &mut Vec<Redirect>) -> Parsed<CommandKind> {
+        let start = self.at;
+        let mut simple = Simple::default();
+        loop {
+            let name = simple.words.first().map(|word| bare_text(word).unwrap_or_default());
+            let declares = name.is_some_and(|name| DECLARERS.contains(&name));
+            if let Some(redirect) = self.ahead(Self::redirect)? {
+                redirects.push(redirect);
+            } else if (name.is_none() || declares)
+                && let Some(assignment) = self.ahead(Self::assignment)?
+            {
+                let list = if declares { &mut simple.declared } else { &mut simple.assignments };
+                list.push(assignment);
+            } else if let Some(word) = self.ahead(Self::word)? {
+                simple.words.push(word);
+            } else {
+                break;
+            }
+        }
+        if let [name] = simple.words.as_slice()
+            && let Some(name) = bare_text(name)
+            && self.ahead(|parser| Ok(parser.eat_empty_parentheses().then_some(())))?.is_some()
+        {
+            return self.function(name.to_owned());
+        }
+        if self.at == start {
+            return Err(SyntaxError::Expected("a command"));
+        }
+        Ok(CommandKind::Simple(simple))
+    }
+
+    pub(super) fn eat_empty_parentheses(&mut self) -> bool {
+        let start = self.at;
+        let found = self.eat("(") && {
+            self.skip_blanks();
+            self.eat(")")
+        };
+        if !found {
+            self.at = start;
+        }
+        found
+    }
+
+    pub(super) fn function(&mut self, name: String) -> Parsed<CommandKind> {
+        self.skip_lines()?;
+        Ok(CommandKind::Function { name, body: Rc::new(self.nested(Self::command)?) })
+    }
+
+    fn assignment(&mut self) -> Parsed<Option<Assignment>> {
+        let target = self.attempt(|parser| {
+            let name = parser.take_while(is_name_character);
+            if !is_name(&name) {
+                return Err(SyntaxError::Expected("a name"));
+            }
+            let subscript = parser.subscript()?;
+            let appends = parser.eat("+");
+            parser.expect("=")?;
+            Ok((name, subscript, appends))
+        })?;
+        let Some((name, subscript, appends)) = target else { return Ok(None) };
+        let value = if self.eat("(") {
+            AssignedValue::Array(self.array()?)
+        } else {
+            AssignedValue::Scalar(self.word()?.unwrap_or_default())
+        };
+        Ok(Some(Assignment { name, subscript, appends, value }))
+    }
+
+    fn array(&mut self) -> Parsed<Vec<Word>> {
+        let mut elements = Vec::new();
+        loop {
+            self.skip_lines()?;
+            match self.word()? {
+                Some(word) => elements.push(word),
+                None => return self.expect(")").map(|()| elements),
+            }
+        }
+    }
+}

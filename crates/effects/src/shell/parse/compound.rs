@@ -1,0 +1,160 @@
+//! Commands that hold other commands.
+
+use super::words::Context;
+use super::{Parsed, Parser, SyntaxError, ends_word};
+use crate::shell::syntax::{Arm, CommandKind, List, Part, Word, bare_text, is_name_character};
+
+impl Parser<'_> {
+    pub(super) fn compound(&mut self) -> Parsed<Option<CommandKind>> {
+        let kind = if let Some(expression) = self.double_parentheses()? {
+            CommandKind::Arithmetic(expression)
+        } else if self.eat("(") {
+            let body = self.list()?;
+            self.expect(")")?;
+            CommandKind::Subshell(body)
+        } else if self.eat_keyword("{") {
+            CommandKind::Group(self.list_until("}")?)
+        } else if self.eat_keyword("if") {
+            self.conditional()?
+        } else if self.eat_keyword("while") || self.eat_keyword("until") {
+            CommandKind::While { condition: self.list()?, body: self.loop_body()? }
+        } else if self.eat_keyword("for") || self.eat_keyword("select") {
+            self.for_loop()?
+        } else if self.eat_keyword("case") {
+            self.case()?
+        } else if self.eat_keyword("[[") {
+            self.test()?
+        } else if self.eat_keyword("function") {
+            self.skip_blanks();
+            let name = self.take_while(|next| !ends_word(next));
+            self.skip_blanks();
+            self.eat_empty_parentheses();
+            self.function(name)?
+        } else if self.eat_keyword("coproc") {
+            self.coprocess()?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(kind))
+    }
+
+    /// `(( … ))`. When the parentheses do not close together, bash reads two subshells instead.
+    pub(super) fn double_parentheses(&mut self) -> Parsed<Option<Word>> {
+        if !self.sees("((") {
+            return Ok(None);
+        }
+        self.attempt(|parser| {
+            parser.expect("((")?;
+            let expression = parser.parts(Context::Arithmetic { open: '(', close: ')' })?;
+            parser.expect("))").map(|()| expression)
+        })
+    }
+
+    fn list_until(&mut self, keyword: &'static str) -> Parsed<List> {
+        let list = self.list()?;
+        self.expect_keyword(keyword).map(|()| list)
+    }
+
+    fn conditional(&mut self) -> Parsed<CommandKind> {
+        let mut branches = vec![(self.list_until("then")?, self.list()?)];
+        while self.eat_keyword("elif") {
+            branches.push((self.list_until("then")?, self.list()?));
+        }
+        let otherwise = if self.eat_keyword("else") { self.list()? } else { List::new() };
+        self.expect_keyword("fi")?;
+        Ok(CommandKind::If { branches, otherwise })
+    }
+
+    fn loop_body(&mut self) -> Parsed<List> {
+        self.skip_blanks();
+        self.eat(";");
+        self.skip_lines()?;
+        if self.eat_keyword("{") {
+            return self.list_until("}");
+        }
+        self.expect_keyword("do")?;
+        self.list_until("done")
+    }
+
+    fn for_loop(&mut self) -> Parsed<CommandKind> {
+        self.skip_blanks();
+        if let Some(header) = self.double_parentheses()? {
+            return Ok(CommandKind::ArithmeticFor { header, body: self.loop_body()? });
+        }
+        let name = self.take_while(is_name_character);
+        self.skip_lines()?;
+        let words = if self.eat_keyword("in") { Some(self.words()?) } else { None };
+        Ok(CommandKind::For { name, words, body: self.loop_body()? })
+    }
+
+    fn words(&mut self) -> Parsed<Vec<Word>> {
+        let next = || {
+            self.skip_blanks();
+            self.word().transpose()
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    fn case(&mut self) -> Parsed<CommandKind> {
+        let subject = self.required_word()?;
+        self.skip_lines()?;
+        self.expect_keyword("in")?;
+        let mut arms = Vec::new();
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("esac") {
+                return Ok(CommandKind::Case { subject, arms });
+            }
+            self.eat("(");
+            let mut patterns = vec![self.required_word()?];
+            self.skip_blanks();
+            while self.eat("|") {
+                patterns.push(self.required_word()?);
+                self.skip_blanks();
+            }
+            self.expect(")")?;
+            let body = self.list()?;
+            let falls_through = self.eat(";;&") || self.eat(";&");
+            if !falls_through && !self.eat(";;") && !self.sees("esac") {
+                return Err(SyntaxError::Expected(";;"));
+            }
+            arms.push(Arm { patterns, body, falls_through });
+        }
+    }
+
+    fn test(&mut self) -> Parsed<CommandKind> {
+        let mut words: Vec<Word> = Vec::new();
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("]]") {
+                return Ok(CommandKind::Test(words));
+            }
+            let word = if words.last().is_some_and(|last| bare_text(last) == Some("=~")) {
+                self.parts(Context::Regex)?
+            } else if let Some(word) = self.word()? {
+                word
+            } else {
+                let operator = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|it| self.eat(it));
+                vec![Part::Bare(operator.ok_or(SyntaxError::Expected("]]"))?.to_owned())]
+            };
+            words.push(word);
+        }
+    }
+
+    fn coprocess(&mut self) -> Parsed<CommandKind> {
+        self.skip_blanks();
+        // The first word is the coprocess's name only if a compound command follows it.
+        self.attempt(|parser| {
+            parser.take_while(is_name_character);
+            parser.skip_blanks();
+            let start = parser.at;
+            let is_compound = parser.eat("(")
+                || ["{", "if", "while", "until", "for", "case", "select", "[["]
+                    .iter()
+                    .any(|keyword| parser.eat_keyword(keyword));
+            parser.at = start;
+            is_compound.then_some(()).ok_or(SyntaxError::Expected("a command"))
+        })?;
+        Ok(CommandKind::Coprocess(Box::new(self.command()?)))
+    }
+}

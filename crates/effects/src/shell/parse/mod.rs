@@ -1,0 +1,203 @@
+//! Parses bash in one pass.
+//!
+//! A command that a parser overlooks is a command that runs unjudged, so this one either follows
+//! bash or fails. `tests/shell_traps.rs` holds the inputs on which other parsers do neither.
+
+mod commands;
+mod compound;
+mod parameters;
+mod redirects;
+mod words;
+
+use std::ops::Range;
+
+use super::syntax::List;
+use crate::limits::MAX_NESTING;
+use redirects::PendingHeredoc;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SyntaxError {
+    #[error("the shell syntax is broken: expected {0}")]
+    Expected(&'static str),
+    #[error("it is nested more than {MAX_NESTING} levels deep")]
+    TooDeep,
+}
+
+type Parsed<T> = Result<T, SyntaxError>;
+
+pub fn parse(source: &str) -> Parsed<List> {
+    Parser::new(source).script()
+}
+
+struct Parser<'s> {
+    source: &'s str,
+    at: usize,
+    depth: usize,
+    heredocs: Vec<PendingHeredoc>,
+    in_substitution: bool,
+    /// Set while parsing text that was cut out of the source: its commands all get this span.
+    outer_span: Option<Range<usize>>,
+    /// Bytes that may still be read again, which keeps ambiguous input from taking long.
+    rescan_budget: usize,
+}
+
+impl<'s> Parser<'s> {
+    fn new(source: &'s str) -> Self {
+        Self {
+            source,
+            at: 0,
+            depth: 0,
+            heredocs: Vec::new(),
+            in_substitution: false,
+            outer_span: None,
+            rescan_budget: 4 * source.len() + 4096,
+        }
+    }
+
+    fn script(&mut self) -> Parsed<List> {
+        let list = self.list()?;
+        match self.peek() {
+            None => Ok(list),
+            Some(_) => Err(SyntaxError::Expected("a command")),
+        }
+    }
+
+    /// Parses `text`, which stands for the source from `start` to here.
+    fn cut_out<T>(
+        &mut self,
+        text: &str,
+        start: usize,
+        parse: impl FnOnce(&mut Parser<'_>) -> Parsed<T>,
+    ) -> Parsed<T> {
+        self.charge(text.len())?;
+        let mut inner = Parser {
+            depth: self.depth,
+            outer_span: Some(self.span_from(start)),
+            rescan_budget: self.rescan_budget,
+            ..Parser::new(text)
+        };
+        let parsed = inner.nested(parse);
+        self.rescan_budget = inner.rescan_budget;
+        parsed
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= MAX_NESTING {
+            return Err(SyntaxError::TooDeep);
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    /// Tries one reading of ambiguous input, and goes back if it does not fit.
+    fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+        let start = self.at;
+        match parse(self) {
+            Ok(parsed) => Ok(Some(parsed)),
+            Err(SyntaxError::TooDeep) => Err(SyntaxError::TooDeep),
+            Err(SyntaxError::Expected(_)) => {
+                self.charge(self.at - start)?;
+                self.at = start;
+                Ok(None)
+            }
+        }
+    }
+
+    fn charge(&mut self, bytes: usize) -> Parsed<()> {
+        self.rescan_budget = self.rescan_budget.checked_sub(bytes).ok_or(SyntaxError::TooDeep)?;
+        Ok(())
+    }
+
+    fn span_from(&self, start: usize) -> Range<usize> {
+        self.outer_span.clone().unwrap_or(start..self.at)
+    }
+
+    fn text_from(&self, start: usize) -> &'s str {
+        self.source.get(start..self.at).unwrap_or_default()
+    }
+
+    fn rest(&self) -> &'s str {
+        self.source.get(self.at..).unwrap_or_default()
+    }
+
+    /// The next character. Bash drops a backslash and newline even inside an operator.
+    fn peek(&mut self) -> Option<char> {
+        while self.rest().starts_with("\\\n") {
+            self.at += 2;
+        }
+        self.rest().chars().next()
+    }
+
+    /// Takes the next character as it stands.
+    fn take(&mut self) -> Option<char> {
+        let next = self.rest().chars().next()?;
+        self.at += next.len_utf8();
+        Some(next)
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> String {
+        let mut text = String::new();
+        while self.peek().is_some_and(&wanted) {
+            text.extend(self.take());
+        }
+        text
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let start = self.at;
+        let found = token.chars().all(|next| self.peek() == Some(next) && self.take().is_some());
+        if !found {
+            self.at = start;
+        }
+        found
+    }
+
+    fn sees(&mut self, token: &str) -> bool {
+        let start = self.at;
+        let found = self.eat(token);
+        self.at = start;
+        found
+    }
+
+    fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let start = self.at;
+        let found = self.eat(keyword) && self.peek().is_none_or(ends_word);
+        if !found {
+            self.at = start;
+        }
+        found
+    }
+
+    fn expect(&mut self, token: &'static str) -> Parsed<()> {
+        self.eat(token).then_some(()).ok_or(SyntaxError::Expected(token))
+    }
+
+    fn expect_keyword(&mut self, keyword: &'static str) -> Parsed<()> {
+        self.eat_keyword(keyword).then_some(()).ok_or(SyntaxError::Expected(keyword))
+    }
+
+    /// Skips spaces and a comment, up to the end of the line.
+    fn skip_blanks(&mut self) {
+        while matches!(self.peek(), Some(' ' | '\t')) {
+            self.at += 1;
+        }
+        if self.peek() == Some('#') {
+            self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+        }
+    }
+
+    fn skip_lines(&mut self) -> Parsed<()> {
+        self.skip_blanks();
+        while self.eat("\n") {
+            self.read_heredocs()?;
+            self.skip_blanks();
+        }
+        Ok(())
+    }
+}
+
+fn ends_word(character: char) -> bool {
+    matches!(character, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
+}

@@ -1,0 +1,196 @@
+//! The commands that change the shell itself.
+
+use std::rc::Rc;
+
+use crate::analysis::Mode;
+use crate::shell::syntax::{Simple, is_name};
+use crate::shell::world::{Flow, Io, Status, World};
+use crate::shell::{Shell, quote};
+use crate::stream::Stream;
+use crate::word;
+
+impl Shell<'_, '_> {
+    pub(super) fn builtin(
+        &mut self,
+        words: &[String],
+        simple: &Simple,
+        mut world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let Some((name, arguments)) = words.split_first() else { return vec![world] };
+        let first = arguments.first().map(String::as_str);
+        let count = first.and_then(|number| number.parse::<usize>().ok());
+        let mut status = Status::Success;
+        match name.as_str() {
+            "command" | "builtin" | "exec" | "noglob" | "nocorrect" => {
+                return self.precommand(name, arguments, simple, world, io);
+            }
+            "cd" | "pushd" | "popd" => return self.change_folder(name, arguments, world),
+            "eval" => {
+                let words = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
+                return self.eval(&words.join(" "), world, io);
+            }
+            "source" | "." => return self.source(arguments, world, io),
+            "alias" => return self.eval(&aliases_as_functions(arguments), world, io),
+            ":" | "true" => {}
+            "false" => status = Status::Failure,
+            "test" | "[" => status = self.bracket_test(arguments),
+            "export" | "local" | "declare" | "typeset" | "readonly" => {
+                self.declare(name, arguments, &simple.declared, &mut world, io);
+            }
+            "unset" => self.unset(arguments, &mut world),
+            "set" if arguments.is_empty() => self.print(Stream::Environment, &mut world, io),
+            "set" => set(arguments, &mut world),
+            "shopt" => world.dotglob |= arguments.iter().any(|option| option == "dotglob"),
+            "shift" => status = shift(count.unwrap_or(1), &mut world),
+            "trap" => {
+                let action = arguments.iter().find(|argument| !argument.starts_with('-'));
+                let action = action.filter(|_| first != Some("-") && arguments.len() > 1);
+                let action = action.map(|action| Rc::from(action.as_str()));
+                world.traps.extend(action.filter(|action| !world.traps.contains(action)));
+            }
+            "read" | "mapfile" | "readarray" | "getopts" | "let" => {
+                status = Status::Either;
+                match name.as_str() {
+                    "read" => self.read_line(arguments, &mut world, io),
+                    "let" => self.arithmetic_text(&arguments.join(","), &mut world),
+                    "getopts" => self.getopts(arguments, &mut world),
+                    _ => self.read_lines(arguments, &mut world, io),
+                }
+            }
+            "printf" if first == Some("-v") => {
+                if let [_, variable, format @ ..] = arguments {
+                    self.set_variable(variable, crate::handlers::printf(format), &mut world);
+                }
+            }
+            "exit" | "return" => {
+                world.flow = if name == "exit" { Flow::Exited } else { Flow::Returning };
+                status = match first {
+                    None => world.status,
+                    Some(_) => count.map_or(Status::Either, |code| Status::of(code % 256 == 0)),
+                };
+            }
+            "break" | "continue" if self.loops > 0 => {
+                let loops = count.unwrap_or(1).min(self.loops);
+                let flow = if name == "break" { Flow::Breaking } else { Flow::Continuing };
+                world.flow = flow(loops);
+            }
+            _ => return self.program(words, world, io),
+        }
+        vec![world.with_status(status)]
+    }
+
+    /// Words that stand before a command and change how it is looked up.
+    fn precommand(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        simple: &Simple,
+        world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let mut rest = arguments;
+        while let [option, after @ ..] = rest
+            && option.starts_with('-')
+        {
+            if name == "command" && option.contains(['v', 'V']) {
+                return self.program(&[&["which".to_owned()], after].concat(), world, io);
+            }
+            rest = if option.ends_with('a') { after.get(1..).unwrap_or_default() } else { after };
+        }
+        let (in_call, conditions, loops) = (self.in_call, self.conditions, self.loops);
+        let worlds = self.analysis.deeper(|analysis| {
+            Shell { analysis, in_call, conditions, loops }.builtin(rest, simple, world, io)
+        });
+        worlds.unwrap_or_default()
+    }
+
+    fn getopts(&mut self, arguments: &[String], world: &mut World) {
+        for name in arguments.get(1).map(String::as_str).into_iter().chain(["OPTARG", "OPTIND"]) {
+            self.set_variable(name, word::unknown(), world);
+        }
+    }
+
+    fn source(&mut self, arguments: &[String], mut world: World, io: &Io) -> Vec<World> {
+        let Some(file) = arguments.first() else { return vec![world] };
+        let path = self.analysis.path(&world.cwd, file);
+        let contents = match file.as_str() {
+            "/dev/stdin" => io.stdin.clone(),
+            _ => self.analysis.read(&world.cwd, file),
+        };
+        let on_disk = matches!(contents, Stream::File(_));
+        // The values in an environment file must not reach a message as words.
+        let is_environment = word::base_name(file).split('.').any(|part| part.starts_with("env"));
+        // The user's own start-up files and tool set-ups are theirs to trust.
+        let is_users = path.strip_prefix(self.facts().home()).is_ok_and(|below| {
+            below.to_string_lossy().starts_with('.') && !path.starts_with(&*world.cwd)
+        });
+        let is_skipped = on_disk && (is_environment || is_users || path.starts_with("/etc"));
+        let text = if is_skipped { None } else { self.analysis.stream_text(&contents) };
+        let Some(text) = text else { return vec![world.with_status(Status::Either)] };
+        let outer_arguments = world.arguments.clone();
+        if arguments.len() > 1 {
+            world.arguments = arguments.into();
+        }
+        self.set_variable("BASH_SOURCE", file, &mut world);
+        let mode = self.analysis.mode;
+        let mode = if on_disk { Mode { indirect: true, lenient: true, ..mode } } else { mode };
+        let (conditions, loops) = (self.conditions, self.loops);
+        let worlds = self.analysis.unless_running(&path.to_string_lossy(), |analysis| {
+            analysis.in_mode(mode, |analysis| {
+                Shell { analysis, in_call: false, conditions, loops }.eval(&text, world.clone(), io)
+            })
+        });
+        let mut worlds = worlds.unwrap_or_else(|| vec![world]);
+        for world in &mut worlds {
+            world.arguments = outer_arguments.clone();
+            if world.flow == Flow::Returning {
+                world.flow = Flow::Running;
+            }
+        }
+        worlds
+    }
+}
+
+fn set(arguments: &[String], world: &mut World) {
+    let mut rest = arguments;
+    while let [option, after @ ..] = rest
+        && option.starts_with(['-', '+'])
+    {
+        rest = after;
+        if option == "--" {
+            break;
+        }
+        let named = if option.ends_with('o') { rest.split_off_first() } else { None };
+        if option.contains('e') || named.is_some_and(|name| name == "errexit") {
+            world.errexit = option.starts_with('-');
+        }
+    }
+    if !rest.is_empty() || arguments.last().is_some_and(|last| last == "--") {
+        world.arguments = world.arguments.iter().take(1).chain(rest).cloned().collect();
+    }
+}
+
+fn shift(count: usize, world: &mut World) -> Status {
+    let (zero, rest) = world.arguments.split_at_checked(1).unwrap_or_default();
+    // An unknown word may be any number of arguments.
+    let known = rest.iter().take(count).take_while(|it| **it != word::unknown()).count();
+    if known < count && known == rest.len() {
+        return Status::Failure;
+    }
+    world.arguments = zero.iter().chain(rest.iter().skip(known)).cloned().collect();
+    Status::Either
+}
+
+/// Agents' shells expand aliases, and an alias acts much as a function does.
+fn aliases_as_functions(arguments: &[String]) -> String {
+    let aliases = arguments.iter().filter_map(|argument| argument.split_once('='));
+    aliases
+        .filter(|(name, _)| is_name(&name.replace(['-', '.'], "_")))
+        .map(|(name, text)| {
+            let is_own_start = text.split(' ').next() == Some(name);
+            let lookup = if is_own_start { "command " } else { "" };
+            format!("{name}() {{ eval {}; }}\n", quote(&format!("{lookup}{text} \"$@\"")))
+        })
+        .collect()
+}

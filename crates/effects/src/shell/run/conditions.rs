@@ -1,0 +1,87 @@
+//! Tests whose outcome the text alone decides. They keep `./run.sh test` from being judged by
+//! the script's `deploy` branch.
+
+use crate::shell::syntax::{Word, bare_text};
+use crate::shell::world::{Io, Status, World};
+use crate::shell::{Shell, patterns};
+use crate::word;
+
+impl Shell<'_, '_> {
+    pub(super) fn bracket_test(&mut self, arguments: &[String]) -> Status {
+        arguments.iter().for_each(|argument| self.refuse_code_in_subscript(argument));
+        let mut words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+        words.pop_if(|last| *last == "]");
+        let equal = |left: &str, right: &str| Some(left == right);
+        evaluate(&words, equal).map_or(Status::Either, Status::of)
+    }
+
+    pub(super) fn double_bracket_test(
+        &mut self,
+        words: &[Word],
+        world: &mut World,
+        io: &Io,
+    ) -> Status {
+        let mut texts = Vec::new();
+        let mut follows_equals = false;
+        for word in words {
+            let text = match follows_equals {
+                true => self.pattern(word, world, io),
+                false => self.text(word, world, io),
+            };
+            self.refuse_code_in_subscript(&text);
+            texts.push(text);
+            follows_equals = matches!(bare_text(word), Some("=" | "==" | "!="));
+        }
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let single = |words: &[&str]| evaluate(words, |left, right| patterns::matches(right, left));
+        let outcome = match texts.contains(&"(") {
+            true => None,
+            false => combine(&texts, "||", true, |all| combine(all, "&&", false, single)),
+        };
+        outcome.map_or(Status::Either, Status::of)
+    }
+}
+
+/// Joins the outcomes of the terms between `operator`s, of which one `decisive` is enough.
+fn combine(
+    words: &[&str],
+    operator: &str,
+    decisive: bool,
+    term: impl Fn(&[&str]) -> Option<bool>,
+) -> Option<bool> {
+    let outcomes: Vec<_> = words.split(|word| *word == operator).map(term).collect();
+    if outcomes.contains(&Some(decisive)) {
+        return Some(decisive);
+    }
+    (!outcomes.contains(&None)).then_some(!decisive)
+}
+
+fn evaluate(words: &[&str], equal: impl Fn(&str, &str) -> Option<bool>) -> Option<bool> {
+    if !words.iter().all(|word| word::is_known(word)) {
+        return None;
+    }
+    let (negated, words) = match words {
+        ["!", rest @ ..] if rest.len() > 1 && rest.first() != Some(&"=") => (true, rest),
+        _ => (false, words),
+    };
+    let outcome = match *words {
+        ["-z", text] => text.is_empty(),
+        ["-n", text] | [text] => !text.is_empty(),
+        [left, "=" | "==", right] => equal(left, right)?,
+        [left, "!=", right] => !equal(left, right)?,
+        [left, operator, right] => {
+            let order = left.parse::<i64>().ok()?.cmp(&right.parse().ok()?);
+            match operator {
+                "-eq" => order.is_eq(),
+                "-ne" => order.is_ne(),
+                "-lt" => order.is_lt(),
+                "-le" => order.is_le(),
+                "-gt" => order.is_gt(),
+                "-ge" => order.is_ge(),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    Some(outcome != negated)
+}

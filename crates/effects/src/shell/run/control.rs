@@ -1,0 +1,246 @@
+//! Branches, loops and function calls.
+
+use crate::shell::Shell;
+use crate::shell::patterns;
+use crate::shell::syntax::{Arm, CommandKind, List, Word, bare_text};
+use crate::shell::world::{Flow, Io, Status, World, merged, split};
+use crate::stream::Stream;
+use crate::variables::{Function, Value, Variable};
+use crate::word;
+
+impl Shell<'_, '_> {
+    pub(super) fn compound(&mut self, kind: &CommandKind, mut world: World, io: &Io) -> Vec<World> {
+        match kind {
+            CommandKind::Simple(_) => vec![world],
+            CommandKind::Group(body) => self.list(body, vec![world], io),
+            CommandKind::Subshell(body) => {
+                self.in_subshell(world, io, |shell, world| shell.list(body, vec![world], io))
+            }
+            CommandKind::Coprocess(command) => {
+                let io = &Io { stdin: Stream::unknown(), captured: true };
+                self.subshell(&world, io, |shell, world| shell.command(command, world, io));
+                vec![world]
+            }
+            CommandKind::If { branches, otherwise } => self.branch(branches, otherwise, world, io),
+            CommandKind::While { condition, body } => self.while_loop(condition, body, world, io),
+            CommandKind::For { name, words, body } => {
+                let values = match words {
+                    Some(words) => self.fields(words, &mut world, io),
+                    None => world.arguments.iter().skip(1).cloned().collect(),
+                };
+                self.for_loop(name, &values, body, world, io)
+            }
+            CommandKind::ArithmeticFor { header, body } => {
+                self.arithmetic(header, &mut world, io);
+                self.repeat(world, |shell, worlds| shell.list(body, worlds, io))
+            }
+            CommandKind::Case { subject, arms } => self.case(subject, arms, world, io),
+            CommandKind::Test(words) => {
+                let status = self.double_bracket_test(words, &mut world, io);
+                vec![world.with_status(status)]
+            }
+            CommandKind::Arithmetic(expression) => {
+                self.arithmetic(expression, &mut world, io);
+                vec![world.with_status(Status::Either)]
+            }
+            CommandKind::Function { name, body } => {
+                let value = Value::Function(Function { body: body.clone(), in_call: self.in_call });
+                self.analysis.spend(world.variables.len() / 256);
+                world
+                    .variables
+                    .put(&format!("{name}()"), Some(Variable { value, exported: false }));
+                vec![world.with_status(Status::Success)]
+            }
+        }
+    }
+
+    fn condition(&mut self, condition: &List, worlds: Vec<World>, io: &Io) -> Vec<World> {
+        self.conditions += 1;
+        let worlds = self.list(condition, worlds, io);
+        self.conditions -= 1;
+        worlds
+    }
+
+    fn branch(
+        &mut self,
+        branches: &[(List, List)],
+        last: &List,
+        world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let (mut undecided, mut done) = (vec![world], Vec::new());
+        for (condition, body) in branches {
+            let (taken, others) = split(self.condition(condition, undecided, io));
+            done.extend(self.list(body, taken, io));
+            done = merged(done);
+            undecided = others;
+        }
+        // An `if` in which no branch is taken succeeds.
+        let undecided = undecided.into_iter().map(|world| world.with_status(Status::Success));
+        done.extend(self.list(last, undecided.collect(), io));
+        merged(done)
+    }
+
+    fn case(&mut self, subject: &Word, arms: &[Arm], mut world: World, io: &Io) -> Vec<World> {
+        let subject = self.text(subject, &mut world, io);
+        let (mut done, mut falling) = (Vec::new(), Vec::new());
+        let mut may_be_unmatched = true;
+        for arm in arms {
+            let mut entering = std::mem::take(&mut falling);
+            for pattern in &arm.patterns {
+                let pattern = self.pattern(pattern, &mut world, io);
+                let matches = patterns::matches(&pattern, &subject);
+                if may_be_unmatched && matches != Some(false) {
+                    entering.push(world.clone());
+                }
+                may_be_unmatched &= matches != Some(true) || arm.falls_through;
+            }
+            let after = self.list(&arm.body, merged(entering), io);
+            if arm.falls_through {
+                falling = after.clone();
+            }
+            done.extend(after);
+            done = merged(done);
+        }
+        done.extend(may_be_unmatched.then(|| world.with_status(Status::Success)));
+        merged(done)
+    }
+
+    fn for_loop(
+        &mut self,
+        name: &str,
+        values: &[String],
+        body: &List,
+        world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let mut worlds = vec![world];
+        let mut left = Vec::new();
+        for value in values {
+            let round = |shell: &mut Self, mut worlds: Vec<World>| {
+                for world in &mut worlds {
+                    shell.analysis.assign(&mut world.variables, name, Value::scalar(value), false);
+                }
+                shell.list(body, worlds, io)
+            };
+            // A value with a hole may stand for many values, or none.
+            worlds = match word::is_known(value) {
+                true => end_round(round(self, worlds), &mut left),
+                false => self.each(worlds, |shell, world| shell.repeat(world, round)),
+            };
+        }
+        worlds.extend(left);
+        merged(worlds)
+    }
+
+    fn while_loop(&mut self, condition: &List, body: &List, world: World, io: &Io) -> Vec<World> {
+        let round = |shell: &mut Self, worlds, io: &Io| {
+            let worlds = shell.condition(condition, worlds, io);
+            shell.list(body, worlds, io)
+        };
+        let lines = match &io.stdin {
+            Stream::Text(text) if word::is_known(text) && starts_with_read(condition) => {
+                text.lines()
+            }
+            _ => return self.repeat(world, |shell, worlds| round(shell, worlds, io)),
+        };
+        let (mut worlds, mut left) = (vec![world], Vec::new());
+        for line in lines {
+            let io = Io { stdin: Stream::line(line), ..io.clone() };
+            worlds = end_round(round(self, worlds, &io), &mut left);
+        }
+        worlds.extend(left);
+        merged(worlds)
+    }
+
+    /// Runs a loop whose number of rounds is not known. What keeps changing becomes unknown.
+    fn repeat(
+        &mut self,
+        world: World,
+        round: impl Fn(&mut Self, Vec<World>) -> Vec<World>,
+    ) -> Vec<World> {
+        const ROUNDS_FOLLOWED: usize = 2;
+        const MOST_ROUNDS: usize = 8;
+        let mut left = Vec::new();
+        let mut seen = vec![world.with_status(Status::Either)];
+        let mut entering = seen.clone();
+        for count in 1..=MOST_ROUNDS {
+            let after = end_round(round(self, entering), &mut left);
+            entering = Vec::new();
+            for mut world in after {
+                if count >= ROUNDS_FOLLOWED
+                    && let Some(earlier) = seen.last()
+                {
+                    world.blur(earlier);
+                }
+                if !seen.iter().any(|earlier| earlier.agrees_with(&world)) {
+                    entering.push(world.clone());
+                }
+                left.push(world);
+            }
+            if entering.is_empty() {
+                break;
+            }
+            seen.extend(entering.iter().cloned());
+        }
+        left.extend(seen.into_iter().next());
+        merged(left)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        function: &Function,
+        words: &[String],
+        mut world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let arguments = world.arguments.iter().take(1).chain(words.iter().skip(1));
+        let arguments = arguments.cloned().collect();
+        let outer_arguments = std::mem::replace(&mut world.arguments, arguments);
+        let outer_shadowed = std::mem::take(&mut world.shadowed);
+        let (key, conditions) = (format!("{:p}", function.body), self.conditions);
+        let worlds = self.analysis.unless_running(&key, |analysis| {
+            let mut shell = Shell { analysis, in_call: function.in_call, conditions, loops: 0 };
+            shell.command(&function.body, world.clone(), io)
+        });
+        let mut worlds = worlds.unwrap_or_else(|| vec![world.with_status(Status::Either)]);
+        for world in &mut worlds {
+            let shadowed = std::mem::replace(&mut world.shadowed, outer_shadowed.clone());
+            for (name, variable) in shadowed.into_iter().rev() {
+                world.variables.put(&name, variable);
+            }
+            world.arguments = outer_arguments.clone();
+            if world.flow != Flow::Exited {
+                world.flow = Flow::Running;
+            }
+        }
+        merged(worlds)
+    }
+}
+
+/// Gives the worlds that go round again, and adds those that leave the loop to `left`.
+fn end_round(worlds: Vec<World>, left: &mut Vec<World>) -> Vec<World> {
+    let mut again = Vec::new();
+    for world in worlds {
+        let (flow, stays) = match world.flow {
+            Flow::Running | Flow::Continuing(0 | 1) => (Flow::Running, true),
+            Flow::Breaking(0 | 1) => (Flow::Running, false),
+            Flow::Breaking(loops) => (Flow::Breaking(loops - 1), false),
+            Flow::Continuing(loops) => (Flow::Continuing(loops - 1), false),
+            ended => (ended, false),
+        };
+        if stays { &mut again } else { &mut *left }.push(World { flow, ..world });
+    }
+    *left = merged(std::mem::take(left));
+    merged(again)
+}
+
+fn starts_with_read(condition: &List) -> bool {
+    let first = condition.first().and_then(|chain| chain.first.commands.first());
+    first.is_some_and(|command| match &command.kind {
+        CommandKind::Simple(simple) => {
+            simple.words.first().and_then(|word| bare_text(word)) == Some("read")
+        }
+        _ => false,
+    })
+}

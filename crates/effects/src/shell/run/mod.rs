@@ -1,0 +1,169 @@
+//! Lists, pipelines and subshells.
+
+mod assignments;
+mod builtins;
+mod conditions;
+mod control;
+mod folders;
+mod redirects;
+mod simple;
+
+use super::Shell;
+use super::syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
+use super::world::{Flow, Io, Status, World, merged, split, without_unlikely};
+use crate::Origin;
+use crate::stream::Stream;
+
+impl Shell<'_, '_> {
+    pub(super) fn list(&mut self, list: &List, mut worlds: Vec<World>, io: &Io) -> Vec<World> {
+        for chain in list {
+            if self.analysis.has_given_up() {
+                break;
+            }
+            worlds = if chain.background {
+                self.each(worlds, |shell, world| {
+                    shell.in_subshell(world, io, |shell, world| shell.chain(chain, vec![world], io))
+                })
+            } else {
+                self.chain(chain, worlds, io)
+            };
+        }
+        worlds
+    }
+
+    /// Takes a step in each world that is still running.
+    fn each(
+        &mut self,
+        worlds: Vec<World>,
+        mut step: impl FnMut(&mut Self, World) -> Vec<World>,
+    ) -> Vec<World> {
+        let mut after = Vec::new();
+        for world in worlds {
+            if world.is_running() && self.analysis.spend(1) {
+                after.extend(step(self, World { unlikely: false, ..world }));
+            } else {
+                after.push(world);
+            }
+        }
+        merged(after)
+    }
+
+    fn chain(&mut self, chain: &Chain, worlds: Vec<World>, io: &Io) -> Vec<World> {
+        let is_condition = usize::from(!chain.rest.is_empty() || chain.first.negated);
+        self.conditions += is_condition;
+        let mut worlds = self.each(worlds, |shell, world| shell.pipeline(&chain.first, world, io));
+        for (connector, pipeline) in &chain.rest {
+            let (succeeded, failed) = split(worlds);
+            let (going_on, skipping) = match connector {
+                Connector::And => (succeeded, failed),
+                Connector::Or => (failed, succeeded),
+            };
+            let only_if_unlikely = going_on.iter().all(|world| world.unlikely);
+            worlds = self.each(going_on, |shell, world| shell.pipeline(pipeline, world, io));
+            // In `$(mktemp -d || mktemp -d -t x)`, the fallback's output is not what counts.
+            if only_if_unlikely && let Some(likely) = skipping.first() {
+                worlds.iter_mut().for_each(|world| world.output = likely.output.clone());
+            }
+            worlds.extend(skipping);
+            worlds = merged(worlds);
+        }
+        if self.conditions == 0 {
+            let ends = |world: &&mut World| {
+                world.errexit && world.is_running() && world.status == Status::Failure
+            };
+            worlds.iter_mut().filter(ends).for_each(|world| world.flow = Flow::Exited);
+        }
+        self.conditions -= is_condition;
+        without_unlikely(worlds)
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, world: World, io: &Io) -> Vec<World> {
+        let mut worlds = match pipeline.commands.split_last() {
+            None => vec![world],
+            Some((only, [])) => self.command(only, world, io),
+            Some((last, earlier)) => {
+                let mut stdin = io.stdin.clone();
+                for command in earlier {
+                    let io = Io { stdin, captured: true };
+                    stdin =
+                        self.subshell(&world, &io, |it, world| it.command(command, world, &io)).1;
+                }
+                let io = Io { stdin, captured: io.captured };
+                let worlds = self.in_subshell(world, &io, |it, world| it.command(last, world, &io));
+                // With `pipefail` any stage can fail the whole.
+                worlds.into_iter().map(|world| world.with_status(Status::Either)).collect()
+            }
+        };
+        if pipeline.negated {
+            worlds.iter_mut().for_each(|world| world.status = world.status.negated());
+        }
+        worlds
+    }
+
+    fn command(&mut self, command: &Command, world: World, io: &Io) -> Vec<World> {
+        let mut origin = Origin::clone(&self.analysis.origin);
+        if self.in_call {
+            origin.span = command.span.clone();
+        }
+        if matches!(command.kind, CommandKind::Simple(_)) {
+            origin.via.push(command.label.clone());
+        }
+        let (in_call, conditions) = (self.in_call, self.conditions);
+        let loops = self.loops + usize::from(command.kind.is_loop());
+        let worlds = self.analysis.at(origin, |analysis| {
+            analysis.deeper(|analysis| {
+                let mut shell = Shell { analysis, in_call, conditions, loops };
+                match &command.kind {
+                    CommandKind::Simple(simple) => shell.simple(simple, command, world, io),
+                    compound => shell.redirected(command, world, io, |shell, world, io| {
+                        shell.compound(compound, world, io)
+                    }),
+                }
+            })
+        });
+        worlds.unwrap_or_default()
+    }
+
+    /// Runs something in a copy of the shell, then that copy's traps. Gives its status and output.
+    pub(super) fn subshell(
+        &mut self,
+        world: &World,
+        io: &Io,
+        run: impl FnOnce(&mut Self, World) -> Vec<World>,
+    ) -> (Status, Stream) {
+        let start = World { traps: Vec::new(), output: Stream::Inherited, ..world.clone() };
+        let mut ends = Vec::new();
+        for mut world in run(self, start) {
+            ends.push((world.status, world.output.clone()));
+            for trap in std::mem::take(&mut world.traps) {
+                self.eval(&trap, World { flow: Flow::Running, ..world.clone() }, io);
+            }
+        }
+        let status = ends.iter().map(|(status, _)| *status).reduce(Status::or);
+        let output = ends.iter().fold(Stream::Inherited, |output, (_, other)| output.or(other));
+        (status.unwrap_or(Status::Either), output.followed_by(Stream::empty()))
+    }
+
+    /// The same, for a subshell whose output goes where that of its parent does.
+    fn in_subshell(
+        &mut self,
+        mut world: World,
+        io: &Io,
+        run: impl FnOnce(&mut Self, World) -> Vec<World>,
+    ) -> Vec<World> {
+        let (status, output) = self.subshell(&world, io, run);
+        if io.captured {
+            world.output = std::mem::take(&mut world.output).followed_by(output);
+        }
+        vec![world.with_status(status)]
+    }
+
+    /// Runs text in this shell, as `eval`, `source` and traps do.
+    fn eval(&mut self, text: &str, world: World, io: &Io) -> Vec<World> {
+        let Some(list) = self.parsed(text) else { return vec![world.with_status(Status::Either)] };
+        let in_call = std::mem::replace(&mut self.in_call, false);
+        let worlds = self.list(&list, vec![world], io);
+        self.in_call = in_call;
+        worlds
+    }
+}

@@ -1,0 +1,89 @@
+//! A simple command: assignments, then a function, a builtin or a program.
+
+use crate::analysis::Process;
+use crate::shell::Shell;
+use crate::shell::syntax::{Command, Simple};
+use crate::shell::world::{Io, Status, World};
+use crate::stream::Stream;
+use crate::variables::{Value, is_secret_name};
+use crate::{Act, EffectKind};
+
+impl Shell<'_, '_> {
+    pub(super) fn simple(
+        &mut self,
+        simple: &Simple,
+        command: &Command,
+        mut world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let effects_before = self.analysis.effects.len();
+        let words = self.fields(&simple.words, &mut world, io);
+        self.redirected(command, world, io, |shell, mut world, inner| {
+            let mut outer_values = Vec::new();
+            for assignment in &simple.assignments {
+                let name = assignment.name.as_str();
+                outer_values.push((name, world.variables.get(name).cloned()));
+                shell.assign(assignment, !words.is_empty(), &mut world, io);
+            }
+            if words.is_empty() {
+                // `$(<file)` stands for the file's text.
+                if inner.stdin != io.stdin && inner.captured {
+                    shell.print(inner.stdin.clone(), &mut world, inner);
+                }
+                let ran = shell.analysis.effects.len() > effects_before;
+                return vec![world.with_status(if ran {
+                    Status::LikelySuccess
+                } else {
+                    Status::Success
+                })];
+            }
+            let mut worlds = shell.dispatch(&words, simple, world, inner);
+            for world in &mut worlds {
+                for (name, variable) in outer_values.iter().rev() {
+                    world.variables.put(name, variable.clone());
+                }
+            }
+            worlds
+        })
+    }
+
+    fn dispatch(&mut self, words: &[String], simple: &Simple, world: World, io: &Io) -> Vec<World> {
+        let function = words.first().and_then(|name| world.variables.get(&format!("{name}()")));
+        match function.map(|variable| variable.value.clone()) {
+            Some(Value::Function(function)) => self.call(&function, words, world, io),
+            // Where paths that disagree on the function were blurred.
+            Some(Value::Words(_)) => self.program(&[crate::word::unknown()], world, io),
+            _ => self.builtin(words, simple, world, io),
+        }
+    }
+
+    pub(super) fn program(&mut self, words: &[String], mut world: World, io: &Io) -> Vec<World> {
+        self.analysis.spend(world.variables.len() / 64);
+        let process = Process {
+            cwd: world.cwd.to_string(),
+            variables: world.variables.inherited(),
+            stdin: io.stdin.clone(),
+        };
+        let effects_before = self.analysis.effects.len();
+        let output = self.analysis.run(words, &process);
+        let effects = || self.analysis.effects.iter().skip(effects_before).map(|it| &it.kind);
+        let works_on_files = effects()
+            .any(|kind| matches!(kind, EffectKind::Write { .. } | EffectKind::Delete { .. }))
+            && !effects().any(|kind| matches!(kind, EffectKind::Fetch { .. }));
+        let is_predictable = works_on_files || output != Stream::unknown();
+        self.print(output, &mut world, io);
+        vec![world.with_status(if is_predictable { Status::LikelySuccess } else { Status::Either })]
+    }
+
+    pub(super) fn print(&mut self, output: Stream, world: &mut World, io: &Io) {
+        if io.captured {
+            world.output = std::mem::take(&mut world.output).followed_by(output);
+        } else if output.holds_secret() {
+            self.analysis.act(Act::PrintSecret, "prints a variable that holds a secret");
+        } else if output == Stream::Environment
+            && let Some(name) = self.facts().variable_names().iter().find(|it| is_secret_name(it))
+        {
+            self.analysis.act(Act::PrintSecret, format!("prints all variables, {name} among them"));
+        }
+    }
+}

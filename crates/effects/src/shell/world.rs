@@ -1,0 +1,200 @@
+//! One way that a script can have gone so far.
+//!
+//! `cd x; rm -r *` runs `rm` in two worlds, because `cd` can fail. Worlds that agree are merged,
+//! so most scripts only ever have one.
+
+use std::rc::Rc;
+
+use crate::analysis::Process;
+use crate::stream::Stream;
+use crate::variables::{Variable, Variables};
+use crate::word;
+
+/// Beyond this many, worlds are blurred into one in which what they disagree on is unknown.
+const MAX_WORLDS: usize = 16;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct World {
+    pub cwd: Rc<str>,
+    pub previous_cwd: Option<Rc<str>>,
+    pub folder_stack: Vec<Rc<str>>,
+    pub variables: Variables,
+    /// `$0`, `$1` and so on.
+    pub arguments: Rc<[String]>,
+    /// What the current function's `local` commands have hidden.
+    pub shadowed: Vec<(String, Option<Variable>)>,
+    pub traps: Vec<Rc<str>>,
+    pub errexit: bool,
+    pub dotglob: bool,
+    pub output: Stream,
+    pub status: Status,
+    pub flow: Flow,
+    /// It exists only because a command that hardly ever fails might, and nothing has run in it.
+    pub unlikely: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Status {
+    Success,
+    Failure,
+    /// Such as `mkdir`: failure is followed where the script tests for it, and not beyond.
+    LikelySuccess,
+    Either,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flow {
+    Running,
+    Breaking(usize),
+    Continuing(usize),
+    Returning,
+    Exited,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Io {
+    pub stdin: Stream,
+    /// Output goes to a pipe, a file or a substitution, not to the agent.
+    pub captured: bool,
+}
+
+impl Status {
+    pub fn of(success: bool) -> Self {
+        if success { Self::Success } else { Self::Failure }
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Success => Self::Failure,
+            Self::Failure => Self::Success,
+            Self::LikelySuccess | Self::Either => Self::Either,
+        }
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self == other { self } else { Self::Either }
+    }
+}
+
+impl World {
+    pub fn new(process: &Process, arguments: &[String]) -> Self {
+        Self {
+            cwd: process.cwd.as_str().into(),
+            previous_cwd: None,
+            folder_stack: Vec::new(),
+            variables: process.variables.clone(),
+            arguments: if arguments.is_empty() { ["bash".into()].into() } else { arguments.into() },
+            shadowed: Vec::new(),
+            traps: Vec::new(),
+            errexit: false,
+            dotglob: false,
+            output: Stream::Inherited,
+            status: Status::Success,
+            flow: Flow::Running,
+            unlikely: false,
+        }
+    }
+
+    pub fn with_status(self, status: Status) -> Self {
+        Self { status, ..self }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.flow == Flow::Running
+    }
+
+    /// Whether the same commands would have the same effects in both.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let (status, unlikely, output) = (self.status, self.unlikely, self.output.clone());
+        self.cwd == other.cwd && *self == Self { status, unlikely, output, ..other.clone() }
+    }
+
+    pub fn blur(&mut self, other: &Self) {
+        self.variables.blur(&other.variables);
+        self.status = match (self.unlikely, other.unlikely, self.status, other.status) {
+            (true, false, _, Status::Success | Status::LikelySuccess)
+            | (false, true, Status::Success | Status::LikelySuccess, _) => Status::LikelySuccess,
+            _ => self.status.or(other.status),
+        };
+        self.unlikely &= other.unlikely;
+        self.errexit &= other.errexit;
+        self.dotglob |= other.dotglob;
+        if self.cwd != other.cwd {
+            self.cwd = word::unknown().into();
+        }
+        if (&self.previous_cwd, &self.folder_stack) != (&other.previous_cwd, &other.folder_stack) {
+            (self.previous_cwd, self.folder_stack) = (None, vec![word::unknown().into()]);
+        }
+        if self.arguments != other.arguments {
+            self.arguments = [word::unknown(), word::unknown()].into();
+        }
+        self.output = std::mem::take(&mut self.output).or(&other.output);
+        let new_traps = other.traps.iter().filter(|trap| !self.traps.contains(trap));
+        self.traps.extend(new_traps.cloned().collect::<Vec<_>>());
+    }
+}
+
+/// The worlds in which the last command succeeded, and those in which it failed or none ran.
+pub(super) fn split(worlds: Vec<World>) -> (Vec<World>, Vec<World>) {
+    let (mut succeeded, mut failed) = (Vec::new(), Vec::new());
+    for world in worlds {
+        match world.status {
+            _ if !world.is_running() => failed.push(world),
+            Status::Success => succeeded.push(world),
+            Status::Failure => failed.push(world),
+            Status::LikelySuccess | Status::Either => {
+                let unlikely = world.unlikely || world.status == Status::LikelySuccess;
+                failed.push(World { status: Status::Failure, unlikely, ..world.clone() });
+                succeeded.push(world.with_status(Status::Success));
+            }
+        }
+    }
+    (succeeded, failed)
+}
+
+/// Joins worlds that differ only in their status or output, and keeps their number bounded.
+pub(super) fn merged(worlds: Vec<World>) -> Vec<World> {
+    if worlds.len() < 2 {
+        return worlds;
+    }
+    let joined = join_alike(worlds, World::agrees_with);
+    if joined.len() <= MAX_WORLDS {
+        return joined;
+    }
+    let by_folder = join_alike(joined, |a, b| a.flow == b.flow && a.cwd == b.cwd);
+    if by_folder.len() <= MAX_WORLDS {
+        by_folder
+    } else {
+        join_alike(by_folder, |a, b| a.flow == b.flow)
+    }
+}
+
+fn join_alike(worlds: Vec<World>, alike: impl Fn(&World, &World) -> bool) -> Vec<World> {
+    let mut joined: Vec<World> = Vec::new();
+    for world in worlds {
+        match joined.iter_mut().find(|kept| alike(kept, &world)) {
+            Some(kept) => kept.blur(&world),
+            None => joined.push(world),
+        }
+    }
+    joined
+}
+
+/// After `mkdir x && cd x`, the script goes on in `x`. An unlikely world is kept only if the
+/// script would otherwise end, or if a variable has another value in it.
+pub(super) fn without_unlikely(worlds: Vec<World>) -> Vec<World> {
+    if !worlds.iter().any(|world| world.unlikely) {
+        return worlds;
+    }
+    let (unlikely, mut kept): (Vec<_>, Vec<_>) = worlds.into_iter().partition(|it| it.unlikely);
+    for world in unlikely {
+        let stands_in =
+            |other: &&mut World| other.is_running() && world.variables.is_part_of(&other.variables);
+        match kept.iter_mut().find(stands_in) {
+            Some(other) if other.status == Status::Success => other.status = Status::LikelySuccess,
+            Some(other) => other.status = other.status.or(world.status),
+            None => kept.push(World { unlikely: false, ..world }),
+        }
+    }
+    kept
+}

@@ -1,0 +1,101 @@
+//! From a call to its effects.
+
+use crate::analysis::{Analysis, Process};
+use crate::limits::MAX_COMMAND_BYTES;
+use crate::paths::LastLink;
+use crate::stream::Stream;
+use crate::variables::Variables;
+use crate::{
+    Act, Action, Call, Effect, EffectKind, Entry, Facts, Program, Search, Selection, word,
+};
+
+/// What the call would do. `programs` are the user's own descriptions.
+pub fn analyse(call: &Call, facts: &dyn Facts, programs: &[Program]) -> Vec<Effect> {
+    let mut analysis = Analysis::new(facts, programs);
+    let cwd = word::without_forged_holes(&call.cwd.to_string_lossy());
+    let process = Process { cwd, variables: Variables::default(), stdin: Stream::Inherited };
+    analysis.action(&call.action, &process);
+    analysis.effects
+}
+
+impl Analysis<'_> {
+    fn action(&mut self, action: &Action, process: &Process) {
+        let cwd = &process.cwd;
+        match action {
+            Action::Shell { command, .. } if command.len() > MAX_COMMAND_BYTES => {
+                self.give_up("is longer than 1 MiB");
+            }
+            Action::Shell { command, unhooked_input } => {
+                self.mode.unhooked_input = *unhooked_input;
+                self.shell_call(&word::without_forged_holes(command), process);
+            }
+            Action::ForeignShell { shell, .. } => {
+                self.unreadable(format!("runs {shell}, which Vetogate cannot read"));
+            }
+            Action::Read { paths } => {
+                for path in paths {
+                    self.read_path_or_glob(cwd, &self.tool_path(path));
+                }
+            }
+            Action::Search { path, pattern, glob, ignore_case, shows_lines, includes_ignored } => {
+                let target = self.target(cwd, &self.tool_path(path), LastLink::Followed);
+                if !shows_lines {
+                } else if self.entry(&target.path) != Some(Entry::Folder) {
+                    self.emit(EffectKind::Read(target));
+                } else {
+                    // A glob that matches overrides the ignore files.
+                    let files = Selection {
+                        skips_ignored: !includes_ignored && glob.is_none(),
+                        ..Selection::below(target.path)
+                    };
+                    let globs = glob.iter().flat_map(|glob| glob.split_whitespace());
+                    let flags = if *ignore_case { "(?i)" } else { "" };
+                    self.emit(EffectKind::Search(Search {
+                        files: globs.fold(files, Selection::with_glob),
+                        pattern: Some(format!("{flags}{pattern}")),
+                        exclude_option: Some("glob: \"!{}\""),
+                    }));
+                }
+            }
+            Action::Write { path, content } => {
+                self.write(cwd, &self.tool_path(path), content.clone())
+            }
+            Action::ApplyPatch { patch } => self.apply_patch(patch, cwd),
+            Action::Fetch { urls } => {
+                for url in urls {
+                    match url.strip_prefix("file://") {
+                        Some(path) => drop(self.read(cwd, &self.tool_path(path))),
+                        None => self.fetch(url),
+                    }
+                }
+            }
+            Action::Mcp { server, name, arguments } => self.mcp(server, name, arguments, process),
+            Action::StartAgent => self.act(Act::StartAgent, Act::StartAgent.summary()),
+            Action::Remote { summary } => self.act(Act::Service, summary),
+            Action::Inert => {}
+        }
+    }
+
+    /// A path as a file tool takes it: with `~` expanded, and nothing else.
+    pub fn tool_path(&self, path: &str) -> String {
+        let path = word::without_forged_holes(path);
+        match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) => format!("{}{rest}", self.facts.home().display()),
+            None => path,
+        }
+    }
+
+    /// Tools that read many files take globs.
+    fn read_path_or_glob(&mut self, cwd: &str, path: &str) {
+        let glob_start = path.find(['*', '?', '{']).and_then(|at| path.get(..at));
+        match glob_start.filter(|_| self.entry(&self.path(cwd, path)).is_none()) {
+            Some(start) => {
+                let folder = start.trim_end_matches(|it| it != '/');
+                let files = Selection::below(self.path(cwd, folder)).with_glob(path);
+                let word = self.selection_word(files);
+                self.read(cwd, &word)
+            }
+            None => self.read(cwd, path),
+        };
+    }
+}

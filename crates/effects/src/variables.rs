@@ -1,0 +1,120 @@
+//! The variables and functions that a call has set.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::shell::syntax::Command;
+use crate::word;
+
+/// Cheap to copy, since each path through a script has its own.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Variables {
+    values: Rc<BTreeMap<String, Variable>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Variable {
+    pub value: Value,
+    pub exported: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Value {
+    Unset,
+    /// The elements of an array, or one for a plain variable.
+    Words(Rc<[String]>),
+    /// Kept under its name followed by `()`.
+    Function(Function),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Function {
+    pub body: Rc<Command>,
+    /// Its spans point into the call's own text.
+    pub in_call: bool,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body)
+    }
+}
+
+impl Eq for Function {}
+
+impl Value {
+    pub fn scalar(text: impl Into<String>) -> Self {
+        Self::Words([text.into()].into())
+    }
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Variable> {
+        self.values.get(name)
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The value of a plain variable that the call has set.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        match &self.get(name)?.value {
+            Value::Words(words) => words.first().map(String::as_str),
+            _ => None,
+        }
+    }
+
+    /// The plain variables that a program started now would see.
+    pub fn exported(&self) -> impl Iterator<Item = (&str, &str)> {
+        let exported = self.values.iter().filter(|(_, variable)| variable.exported);
+        exported.filter_map(|(name, _)| Some((name.as_str(), self.text(name)?)))
+    }
+
+    /// Sets or, given `None`, forgets a variable.
+    pub fn put(&mut self, name: &str, variable: Option<Variable>) {
+        let values = Rc::make_mut(&mut self.values);
+        match variable {
+            Some(variable) => values.insert(name.to_owned(), variable),
+            None => values.remove(name),
+        };
+    }
+
+    /// What a child process inherits.
+    pub fn inherited(&self) -> Self {
+        let exported = self.values.iter().filter(|(_, variable)| variable.exported);
+        Self { values: Rc::new(exported.map(|(name, it)| (name.clone(), it.clone())).collect()) }
+    }
+
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        self.values.iter().all(|(name, variable)| other.get(name) == Some(variable))
+    }
+
+    /// Keeps what both agree on, and makes the rest unknown.
+    pub fn blur(&mut self, other: &Self) {
+        if self == other {
+            return;
+        }
+        let values = Rc::make_mut(&mut self.values);
+        for (name, theirs) in other.values.iter() {
+            let ours = values.entry(name.clone()).or_insert_with(|| theirs.clone());
+            if ours.value != theirs.value {
+                ours.value = Value::scalar(word::unknown());
+            }
+            ours.exported |= theirs.exported;
+        }
+    }
+}
+
+/// Whether a variable of this name is likely to hold a credential.
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    const SECRET_ENDINGS: [&str; 7] =
+        ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIALS"];
+    const OPEN_KEYS: [&str; 6] = ["PUBLIC", "PUBLISHABLE", "CACHE", "SORT", "PRIMARY", "ISSUE"];
+    if name.contains(|character: char| character.is_ascii_lowercase()) {
+        return false;
+    }
+    SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || ["_PASS", "_PAT", "_KEY_BASE", "DATABASE_URL"].iter().any(|end| name.ends_with(end))
+        || (name.ends_with("_KEY") && !name.split('_').any(|part| OPEN_KEYS.contains(&part)))
+}
