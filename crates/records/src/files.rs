@@ -1,6 +1,7 @@
 //! Reading without blocking, and writing for this user alone.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -44,6 +45,21 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         }
         other => other.map(Some),
     }
+}
+
+/// A file name that stands for `key`, for files that may be lost: it can change between builds.
+pub fn name_for(key: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// The path with links followed, as far as it exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
+        Some((folder, name)) => resolved(folder).join(name),
+        None => path.to_owned(),
+    })
 }
 
 pub fn create_folder(path: &Path) -> io::Result<()> {

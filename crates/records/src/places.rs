@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::FileError;
-use crate::files::create_folder;
+use crate::files::{create_folder, resolved};
 
 /// The name of a policy file, in a project and among the user's settings.
 pub const POLICY_FILE: &str = "vetogate.toml";
@@ -75,9 +75,10 @@ impl Places {
 
     /// The hook's arguments that fix these places.
     pub fn pins(&self) -> Vec<String> {
-        let git = self.git();
-        let paths = [Some(&self.home), Some(&self.state), Some(&self.config), git.as_ref()];
-        let pair = |(pin, path): (&str, Option<&PathBuf>)| {
+        // Rules see where a write lands, so they need these three with links followed.
+        let [home, state, config] = [&self.home, &self.state, &self.config].map(|it| resolved(it));
+        let paths = [Some(home), Some(state), Some(config), self.git()];
+        let pair = |(pin, path): (&str, Option<PathBuf>)| {
             Some([pin.to_owned(), path?.to_string_lossy().into_owned()])
         };
         PINS.into_iter().zip(paths).filter_map(pair).flatten().collect()
@@ -94,6 +95,16 @@ impl Places {
 
     pub fn user_policy(&self) -> PathBuf {
         self.config.join(POLICY_FILE)
+    }
+
+    /// What is remembered about agent sessions.
+    pub fn sessions(&self) -> PathBuf {
+        self.state.join("sessions")
+    }
+
+    /// What can be rebuilt at any time.
+    pub fn cache(&self) -> PathBuf {
+        self.state.join("cache")
     }
 
     pub fn create_state(&self) -> Result<(), FileError> {

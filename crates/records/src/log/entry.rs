@@ -8,6 +8,11 @@ use serde::de::IntoDeserializer;
 use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
 
+use crate::text::excerpt;
+
+/// The most of an item or a reason that is kept.
+const MAX_FIELD_BYTES: usize = 4096;
+
 /// Something passed from one status to another at a gate.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LogEntry {
@@ -46,6 +51,12 @@ impl LogEntry {
             request: None,
             statement: None,
         }
+    }
+
+    /// Without secrets, and cut to size.
+    pub fn masked(self) -> Self {
+        let [item, reason] = [&self.item, &self.reason].map(|it| excerpt(it, MAX_FIELD_BYTES));
+        Self { item, reason, ..self }
     }
 }
 

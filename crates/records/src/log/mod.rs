@@ -18,12 +18,9 @@ use chain::Head;
 pub use entry::{Gate, LogEntry, Logged, Status};
 
 use crate::files::{self, if_present, open_private};
-use crate::text::excerpt;
 use crate::{FileError, Places};
 
 const VERSION: u32 = 1;
-/// The most of an item or a reason that is kept.
-const MAX_FIELD_BYTES: usize = 4096;
 /// The head is padded to this size, so that one write replaces all of it.
 const HEAD_BYTES: usize = 192;
 
@@ -41,12 +38,8 @@ impl Log {
     /// Adds an entry, with its secrets masked, and returns its number. All but the hook's own
     /// entries are on the disk by then.
     pub fn append(&self, entry: &LogEntry) -> Result<u64, FileError> {
-        let entry = LogEntry {
-            item: excerpt(&entry.item, MAX_FIELD_BYTES),
-            reason: excerpt(&entry.reason, MAX_FIELD_BYTES),
-            ..entry.clone()
-        };
-        self.append_masked(entry).map_err(FileError::on("write the log", &self.lines))
+        self.append_masked(entry.clone().masked())
+            .map_err(FileError::on("write the log", &self.lines))
     }
 
     fn append_masked(&self, entry: LogEntry) -> io::Result<u64> {

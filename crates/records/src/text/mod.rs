@@ -44,7 +44,9 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     // Masking looks past the cut, so that a secret which straddles it is still recognised.
     let looked_at = prefix(text, limit.saturating_add(1024));
     let masked = mask(looked_at);
-    let kept = prefix(&masked, limit);
+    // A little over is left alone, so that an excerpt is its own excerpt.
+    let fits = looked_at.len() == text.len() && masked.len() <= limit + limit / 8;
+    let kept = if fits { &masked } else { prefix(&masked, limit) };
     match text.len() - looked_at.len() + masked.len() - kept.len() {
         0 => masked,
         left_out => format!("{kept}… ({left_out} more bytes)"),

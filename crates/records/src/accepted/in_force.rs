@@ -1,0 +1,113 @@
+//! The policies that judge a call, and the compiled form that spares the hook all TOML.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Accepted, Broken, Compiled, Sources, StateError};
+use crate::Places;
+use crate::files::{self, Keep};
+
+/// Linux reaches the running executable by this name in one step.
+const OWN_EXECUTABLE: &str = "/proc/self/exe";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InForce {
+    /// The defaults where nothing was accepted. All settings but vetoes come from this alone.
+    pub accepted: Compiled,
+    pub edits: Edits,
+}
+
+/// How the files differ from the accepted copy.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Edits {
+    /// Not at all, or only in comments and layout.
+    None,
+    Pending(Box<Compiled>),
+    Broken(Broken),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caching {
+    /// Read the compiled form, and rebuild it when it is stale.
+    On,
+    /// Write nothing.
+    Off,
+}
+
+/// Tells one version of a file from another without reading it.
+type FileVersion = (u64, u64, i64, i64);
+
+fn version_of(path: &Path) -> Option<FileVersion> {
+    let file = fs::metadata(path).ok()?;
+    Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+}
+
+impl InForce {
+    /// What judges calls in `root`, given the id of its accepted copy. `None` if that is missing.
+    pub fn load(
+        places: &Places,
+        id: Option<&str>,
+        root: Option<&Path>,
+        caching: Caching,
+    ) -> Result<Option<Self>, StateError> {
+        let files = Sources::read(places, root);
+        let build = || {
+            version_of(Path::new(OWN_EXECUTABLE))
+                .or_else(|| version_of(&std::env::current_exe().ok()?))
+        };
+        // The compiled form begins with all that it was made from, so one comparison proves it fresh.
+        let copy = id.map(|id| version_of(&Accepted::path(places, id)));
+        let key = (caching == Caching::On)
+            .then(build)
+            .flatten()
+            .and_then(|build| postcard::to_stdvec(&(build, root, copy, &files)).ok());
+        let Some(key) = key else { return Self::compile(places, id, root, files) };
+
+        let path = places.cache().join(files::name_for(root));
+        let cached = files::read(&path, usize::MAX).unwrap_or_default();
+        let fresh = cached.strip_prefix(key.as_slice());
+        if let Some(in_force) = fresh.and_then(|bytes| postcard::from_bytes(bytes).ok()) {
+            return Ok(Some(in_force));
+        }
+        let compiled = Self::compile(places, id, root, files)?;
+        if let Some(bytes) = compiled.as_ref().and_then(|it| postcard::to_extend(it, key).ok()) {
+            // Without it the next call is slower, and no more than that.
+            let _ = files::replace(&path, &bytes, Keep::AsCache);
+        }
+        Ok(compiled)
+    }
+
+    fn compile(
+        places: &Places,
+        id: Option<&str>,
+        root: Option<&Path>,
+        files: Result<Sources, Broken>,
+    ) -> Result<Option<Self>, StateError> {
+        let sources = match id.map(|id| Accepted::load(places, id)).transpose()? {
+            Some(Some(copy)) => copy.sources,
+            Some(None) => return Ok(None),
+            None => Sources::default(),
+        };
+        let accepted = match sources.compile(places, root) {
+            Ok(accepted) => accepted,
+            Err(Broken { file, problem }) => {
+                let problem =
+                    format!("{problem} (in the accepted copy, so a repair must be accepted too)");
+                let edits = Edits::Broken(Broken { file, problem });
+                return Ok(Some(Self { accepted: Compiled::default(), edits }));
+            }
+        };
+        let edits = match files {
+            Ok(files) if files == sources => Edits::None,
+            files => match files.and_then(|files| files.compile(places, root)) {
+                Ok(edited) if edited == accepted => Edits::None,
+                Ok(edited) => Edits::Pending(Box::new(edited)),
+                Err(broken) => Edits::Broken(broken),
+            },
+        };
+        Ok(Some(Self { accepted, edits }))
+    }
+}

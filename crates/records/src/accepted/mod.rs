@@ -1,0 +1,98 @@
+//! The copy of all that a human last accepted, kept outside the project.
+
+mod in_force;
+mod registry;
+mod sources;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use in_force::{Caching, Edits, InForce};
+pub use registry::{FolderId, Registered, Registry, Repo};
+pub use sources::{Broken, Compiled, SourceFile, Sources};
+
+use crate::files::{self, Keep, if_present};
+use crate::{FileError, Places, digest};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StateError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{} is damaged ({cause}); a person can move it away and run `vetogate policy accept`", path.display())]
+    Damaged { path: PathBuf, cause: serde_json::Error },
+    #[error("{} has format {version}, which this Vetogate does not know; install a newer one", path.display())]
+    Newer { path: PathBuf, version: u32 },
+}
+
+/// One accepted version of a project's policy, or of the user's alone.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Accepted {
+    pub version: u32,
+    pub time: Timestamp,
+    pub actor: String,
+    /// The digest of the version before.
+    pub previous: Option<String>,
+    pub sources: Sources,
+}
+
+impl Accepted {
+    /// The id of the copy that guards everything outside projects.
+    pub const USER: &str = "user";
+
+    pub fn new(sources: Sources, actor: &str, previous: Option<&Self>) -> Self {
+        let previous = previous.map(Self::digest);
+        Self {
+            version: VERSION,
+            time: Timestamp::now(),
+            actor: actor.to_owned(),
+            previous,
+            sources,
+        }
+    }
+
+    pub fn digest(&self) -> String {
+        digest(serde_json::json!(self).to_string())
+    }
+
+    fn path(places: &Places, id: &str) -> PathBuf {
+        places.state.join(format!("accepted/{id}.json"))
+    }
+
+    pub fn load(places: &Places, id: &str) -> Result<Option<Self>, StateError> {
+        load(&Self::path(places, id))
+    }
+
+    pub fn store(&self, places: &Places, id: &str) -> Result<(), FileError> {
+        store(&Self::path(places, id), self)
+    }
+
+    pub fn remove(places: &Places, id: &str) -> Result<(), FileError> {
+        let path = Self::path(places, id);
+        if_present(fs::remove_file(&path)).map(drop).map_err(FileError::on("remove", &path))
+    }
+}
+
+fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StateError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let bytes = if_present(files::read(path, usize::MAX)).map_err(FileError::on("read", path))?;
+    let Some(bytes) = bytes else { return Ok(None) };
+    let damaged = |cause| StateError::Damaged { path: path.to_owned(), cause };
+    match serde_json::from_slice(&bytes).map_err(damaged)? {
+        Versioned { version: VERSION } => serde_json::from_slice(&bytes).map_err(damaged),
+        Versioned { version } => Err(StateError::Newer { path: path.to_owned(), version }),
+    }
+}
+
+fn store(path: &Path, value: &impl Serialize) -> Result<(), FileError> {
+    let text = serde_json::to_string_pretty(value).map_err(FileError::on("write", path))? + "\n";
+    files::replace(path, text.as_bytes(), Keep::Durably).map_err(FileError::on("write", path))
+}

@@ -1,0 +1,86 @@
+//! The list of guarded projects.
+
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use super::{StateError, VERSION, load, store};
+use crate::files::open_private;
+use crate::{FileError, Places};
+
+/// It is kept apart from the accepted copies, so that one which goes missing is noticed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Registry {
+    /// 0 while nothing has been stored.
+    version: u32,
+    /// The user chose to be guarded outside projects too.
+    pub everywhere: bool,
+    pub projects: Vec<Registered>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Registered {
+    /// Names the accepted copy. It stays the same when the project moves.
+    pub id: String,
+    pub root: PathBuf,
+    pub folder: Option<FolderId>,
+    pub repo: Repo,
+}
+
+/// Where a project is in its repository, which finds it in every worktree.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repo {
+    /// The git folder that the worktrees share.
+    pub shared: PathBuf,
+    /// The project's root, from the top of a worktree.
+    pub within: PathBuf,
+}
+
+/// What a folder keeps when it is renamed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FolderId {
+    inode: u64,
+    /// In nanoseconds since 1970. Without it, a reused inode would pass for the old folder.
+    born: u64,
+}
+
+impl FolderId {
+    pub fn of(folder: &Path) -> Option<Self> {
+        let metadata = fs::metadata(folder).ok()?;
+        let born = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        Some(Self { inode: metadata.ino(), born: born.as_nanos() as u64 })
+    }
+}
+
+impl Registry {
+    fn path(places: &Places) -> PathBuf {
+        places.state.join("projects.json")
+    }
+
+    pub fn load(places: &Places) -> Result<Self, StateError> {
+        Ok(load(&Self::path(places))?.unwrap_or_default())
+    }
+
+    /// Whether the hook was set up with this state folder, and the list is gone from it.
+    pub fn is_lost(&self, places: &Places) -> bool {
+        places.pinned && self.version == 0
+    }
+
+    /// Changes the list, and the copies that it names, while no one else does.
+    pub fn update<T, E: From<StateError>>(
+        places: &Places,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let path = Self::path(places);
+        let lock = open_private(&path.with_extension("lock"), File::options().write(true))
+            .and_then(|lock| lock.lock().map(|()| lock));
+        let _lock = lock.map_err(FileError::on("lock", &path)).map_err(StateError::from)?;
+        let mut registry = Self { version: VERSION, ..Self::load(places)? };
+        let outcome = change(&mut registry)?;
+        store(&path, &registry).map_err(StateError::from)?;
+        Ok(outcome)
+    }
+}

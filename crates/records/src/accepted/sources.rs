@@ -1,0 +1,118 @@
+//! The files that make up a policy.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_effects::{MAX_TEXT_BYTES, Program};
+use vetogate_policy::{Policy, Scope};
+
+use crate::files::{self, if_present};
+use crate::{POLICY_FILE, Places};
+
+const PROJECT_PROGRAMS: &str = ".vetogate/programs";
+const USER_PROGRAMS: &str = "programs";
+
+/// The texts of both policy files and of the user's program files. They hold no path, so they
+/// are the same in every worktree.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sources {
+    pub user: Option<String>,
+    pub project: Option<String>,
+    pub programs: Vec<SourceFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceFile {
+    /// It is the project's, not the user's.
+    pub in_project: bool,
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Compiled {
+    pub policy: Policy,
+    pub programs: Vec<Program>,
+}
+
+/// A file that cannot be read or understood.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{}: {problem}", file.display())]
+pub struct Broken {
+    pub file: PathBuf,
+    /// Names the line, where there is one.
+    pub problem: String,
+}
+
+impl Broken {
+    fn at<E: ToString>(file: &Path) -> impl Fn(E) -> Self {
+        |problem| Self { file: file.to_owned(), problem: problem.to_string() }
+    }
+}
+
+impl Sources {
+    /// The files as they are now, for the project at `root` or for the user alone.
+    pub fn read(places: &Places, root: Option<&Path>) -> Result<Self, Broken> {
+        let mut sources = Self { user: text_of(&places.user_policy())?, ..Self::default() };
+        sources.add_programs(&places.config.join(USER_PROGRAMS), false)?;
+        if let Some(root) = root {
+            sources.project = text_of(&root.join(POLICY_FILE))?;
+            sources.add_programs(&root.join(PROJECT_PROGRAMS), true)?;
+        }
+        Ok(sources)
+    }
+
+    fn add_programs(&mut self, folder: &Path, in_project: bool) -> Result<(), Broken> {
+        let Some(children) = if_present(fs::read_dir(folder)).map_err(Broken::at(folder))? else {
+            return Ok(());
+        };
+        let mut names: Vec<_> =
+            children.flatten().flat_map(|it| it.file_name().into_string()).collect();
+        // Hidden names are what editors and archivers leave beside a file.
+        names.retain(|name| name.ends_with(".toml") && !name.starts_with('.'));
+        names.sort();
+        for name in names {
+            let text = text_of(&folder.join(&name))?;
+            self.programs.extend(text.map(|text| SourceFile { in_project, name, text }));
+        }
+        Ok(())
+    }
+
+    /// `places` and `root` serve only to name a broken file.
+    pub fn compile(&self, places: &Places, root: Option<&Path>) -> Result<Compiled, Broken> {
+        let root = root.unwrap_or(Path::new(""));
+        let policy = Policy::parse(self.user.as_deref(), self.project.as_deref());
+        let policy = policy.map_err(|error| match error.scope {
+            Scope::User => Broken::at(&places.user_policy())(error),
+            Scope::Project => Broken::at(&root.join(POLICY_FILE))(error),
+        })?;
+        let programs = self.programs.iter().map(|SourceFile { in_project, name, text }| {
+            Program::parse(text).map_err(|error| {
+                let folder = match in_project {
+                    true => root.join(PROJECT_PROGRAMS),
+                    false => places.config.join(USER_PROGRAMS),
+                };
+                let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
+                Broken::at(&folder.join(name))(format!("line {line}: {}", error.message()))
+            })
+        });
+        Ok(Compiled { policy, programs: programs.collect::<Result<_, _>>()? })
+    }
+}
+
+fn text_of(path: &Path) -> Result<Option<String>, Broken> {
+    let bytes = if_present(files::read(path, MAX_TEXT_BYTES + 1)).map_err(Broken::at(path))?;
+    let Some(bytes) = bytes else { return Ok(None) };
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(Broken::at(path)("it is larger than 1 MiB"));
+    }
+    String::from_utf8(bytes).map(Some).map_err(|error| {
+        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+        Broken::at(path)(format!("line {line}: the file is not saved as UTF-8"))
+    })
+}
+
+fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
