@@ -1,6 +1,8 @@
 //! One thin file per command. The comment on its `Args` is its help.
 
+mod explain;
 mod log;
+mod policy;
 
 use crate::terminal::Exit;
 
@@ -20,5 +22,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Explain => explain,
     Log => log,
+    Policy => policy,
 }

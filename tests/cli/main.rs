@@ -2,4 +2,9 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod accepted;
+mod explain;
+mod hook;
+mod log;
+mod own_files;
 mod support;

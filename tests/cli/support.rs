@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use vetogate_gate::{Acceptance, Scope};
 use vetogate_records::Places;
 
 pub const VETOGATE: &str = env!("CARGO_BIN_EXE_vetogate");
@@ -53,6 +54,20 @@ impl World {
         world
     }
 
+    /// A project whose policy is committed and accepted, with no host set up.
+    pub fn guarded(policy: &str) -> Self {
+        let world = Self::new();
+        world.write("vetogate.toml", policy);
+        world.commit();
+        world.accept(&world.project);
+        world
+    }
+
+    /// Accepts the policy files of the project at `root`, as a person at a terminal would.
+    pub fn accept(&self, root: &Path) {
+        Acceptance::prepare(&self.places(), Scope::Project(root)).unwrap().accept("test").unwrap();
+    }
+
     pub fn places(&self) -> Places {
         Places::in_home(&self.home).unwrap()
     }
@@ -92,7 +107,14 @@ impl World {
     }
 
     pub fn hook(&self, host: &str, payload: impl AsRef<[u8]>) -> Ran {
-        run(self.command(HOOK).arg(host), payload.as_ref())
+        run(&mut self.hook_command(host), payload.as_ref())
+    }
+
+    /// The hook as a host starts it. For Claude Code, a person is at the terminal.
+    pub fn hook_command(&self, host: &str) -> Command {
+        let mut hook = self.command(HOOK);
+        hook.arg(host).env("CLAUDE_CODE_SESSION_ATTENDED", "1");
+        hook
     }
 
     /// What Claude Code sends before a tool call.
@@ -111,6 +133,19 @@ impl World {
 
     pub fn tool(&self, tool: &str, input: Value) -> Answer {
         self.hook("claude", self.payload(tool, input).to_string()).answer()
+    }
+
+    /// The verdict on a command whose working directory is `folder`.
+    pub fn bash_in(&self, folder: impl AsRef<Path>, command: &str) -> Answer {
+        let mut payload = self.payload("Bash", json!({"command": command}));
+        payload["cwd"] = json!(self.project.join(folder).canonicalize().unwrap());
+        self.hook("claude", payload.to_string()).answer()
+    }
+
+    /// The entries of the log.
+    pub fn log(&self) -> Vec<Value> {
+        let lines = self.vetogate(&["log", "--json"]).succeeded().stdout;
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     pub fn bash(&self, command: &str) -> Answer {

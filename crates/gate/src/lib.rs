@@ -1,1 +1,18 @@
 //! Judges a tool call against the machine and the accepted policy.
+
+mod acceptance;
+mod caveat;
+mod disk;
+pub mod hook;
+pub mod message;
+mod projects;
+mod reach;
+mod ruling;
+mod session;
+
+pub use acceptance::{AcceptError, Acceptance, Scope, forget, person};
+pub use caveat::Caveat;
+pub use disk::DiskFacts;
+pub use projects::project_root;
+pub use ruling::{Purpose, Ruling, rule};
+pub use session::Session;

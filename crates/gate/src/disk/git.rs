@@ -1,0 +1,145 @@
+//! Asking git, in a way that runs no program which a repository's settings name.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::rc::Rc;
+
+use vetogate_effects::GitQuestion;
+use vetogate_records::Places;
+
+use super::memo::Memo;
+use super::status::Status;
+
+const OVERRIDES: [&str; 3] =
+    ["core.fsmonitor=", "core.hooksPath=/dev/null", "log.showSignature=false"];
+
+const ENVIRONMENT: [(&str, &str); 6] = [
+    ("PATH", "/usr/bin:/bin"),
+    ("LC_ALL", "C"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    // A partial clone would fetch what it lacks. Older versions know only the second variable.
+    ("GIT_NO_LAZY_FETCH", "1"),
+    ("GIT_ALLOW_PROTOCOL", ""),
+];
+
+const STATUS: [&str; 7] = [
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignored=matching",
+    // Looking inside a submodule would run git there, under that one's settings.
+    "--ignore-submodules=dirty",
+];
+
+pub struct Git<'a> {
+    places: &'a Places,
+    outputs: Memo<Option<Rc<[u8]>>>,
+    statuses: Memo<Option<Rc<Status>>>,
+}
+
+impl<'a> Git<'a> {
+    pub fn new(places: &'a Places) -> Self {
+        Self { places, outputs: Memo::default(), statuses: Memo::default() }
+    }
+
+    pub fn status(&self, root: &Path) -> Option<Rc<Status>> {
+        self.statuses.get(root, || {
+            let mut arguments = self.without_filters(root)?;
+            arguments.extend(STATUS.map(str::to_owned));
+            Some(Rc::new(Status::parse(root, &self.run(root, &arguments)?)))
+        })
+    }
+
+    pub fn answer(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+        match question {
+            GitQuestion::Setting(name) => {
+                let name = canonical_name(name);
+                let settings = self.settings(root)?.into_iter();
+                Some(settings.filter(|(key, _)| *key == name).map(|(_, value)| value).collect())
+            }
+            GitQuestion::Commit(name) => {
+                let commit = format!("{}^{{commit}}", revision(name)?);
+                let lines = self.lines(root, &["rev-parse", "--quiet", "--verify", &commit])?;
+                // A range is echoed before it is found not to be one commit.
+                Some(lines.into_iter().filter(|_| !name.contains("..")).collect())
+            }
+            GitQuestion::Stashes => self.lines(root, &["stash", "list", "--format=%gs"]),
+            GitQuestion::Branches => {
+                self.lines(root, &["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])
+            }
+            GitQuestion::CommitsOnlyOn { branch, kept } => {
+                let (tip, itself) = (format!("refs/heads/{branch}"), format!("--exclude={branch}"));
+                let mut arguments = vec!["log", "--ignore-missing", "--format=%s", &tip, "--not"];
+                arguments.extend([&itself, "--branches", "--tags", "--remotes"]);
+                arguments.extend(kept.and_then(revision));
+                arguments.push("--");
+                self.lines(root, &arguments)
+            }
+        }
+    }
+
+    pub fn current_branch(&self, root: &Path) -> Option<String> {
+        self.lines(root, &["symbolic-ref", "--quiet", "--short", "HEAD"])?.pop()
+    }
+
+    /// Options that switch off every filter, since `git status` runs them on files that may have
+    /// changed. `None` if a filter has a name that no option can spell.
+    fn without_filters(&self, root: &Path) -> Option<Vec<String>> {
+        let mut options = Vec::new();
+        for (key, _) in self.settings(root)?.iter().filter(|(key, _)| key.starts_with("filter.")) {
+            if key.contains(['=', char::REPLACEMENT_CHARACTER]) {
+                return None;
+            }
+            options.extend(["-c".to_owned(), format!("{key}=")]);
+        }
+        Some(options)
+    }
+
+    fn settings(&self, root: &Path) -> Option<Vec<(String, String)>> {
+        let output = self.output(root, &["config", "--null", "--list"])?;
+        let text = String::from_utf8_lossy(&output);
+        let pairs =
+            text.split_terminator('\0').map(|it| it.split_once('\n').unwrap_or((it, "true")));
+        Some(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
+    }
+
+    fn lines(&self, root: &Path, arguments: &[&str]) -> Option<Vec<String>> {
+        let output = self.output(root, arguments)?;
+        Some(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
+    }
+
+    fn output(&self, root: &Path, arguments: &[&str]) -> Option<Rc<[u8]>> {
+        let mut key = root.as_os_str().to_owned();
+        key.push(format!("\0{}", arguments.join("\0")));
+        self.outputs.get(key, || self.run(root, arguments).map(Rc::from))
+    }
+
+    fn run(&self, root: &Path, arguments: &[impl AsRef<OsStr>]) -> Option<Vec<u8>> {
+        let mut git = Command::new(self.places.git()?);
+        git.env_clear().envs(ENVIRONMENT).env("HOME", &self.places.home);
+        git.envs(self.places.config.parent().map(|folder| ("XDG_CONFIG_HOME", folder)));
+        git.arg("-C").arg(root).args(["--no-pager", "--git-dir=.git", "--work-tree=."]);
+        git.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+        let output = git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
+        // With `--quiet`, 1 is the answer "there is none".
+        let quiet = arguments.iter().any(|argument| argument.as_ref() == "--quiet");
+        (output.status.success() || (quiet && output.status.code() == Some(1)))
+            .then_some(output.stdout)
+    }
+}
+
+/// The agent's word, unless git would take it for an option.
+fn revision(name: &str) -> Option<&str> {
+    (!name.starts_with('-')).then_some(name)
+}
+
+/// As git lists it: only the part between the first and the last dot keeps its letter case.
+fn canonical_name(name: &str) -> String {
+    let (section, rest) = name.split_once('.').unwrap_or((name, ""));
+    let (middle, key) = rest.split_at(rest.rfind('.').unwrap_or(0));
+    format!("{}.{middle}{}", section.to_ascii_lowercase(), key.to_ascii_lowercase())
+}

@@ -1,0 +1,144 @@
+//! Facts about the real machine, fetched when first asked for.
+
+mod checkout;
+mod git;
+mod memo;
+mod status;
+#[cfg(test)]
+mod tests;
+
+use std::cell::OnceCell;
+use std::fs::{self, FileType};
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use vetogate_effects::{Change, Entry, Facts, GitQuestion, Repository};
+use vetogate_records::{Places, files};
+
+pub(crate) use checkout::{Checkout, upwards};
+use git::Git;
+pub(crate) use memo::Memo;
+pub(crate) use status::Committed;
+
+use crate::session::{Ownership, Session};
+
+/// One look at the machine: it is meant to last for one call.
+pub struct DiskFacts<'a> {
+    pub(crate) places: &'a Places,
+    session: Option<&'a Session>,
+    git: Git<'a>,
+    entries: Memo<Option<Entry>>,
+    checkouts: Memo<Option<Rc<Checkout>>>,
+    branches: Memo<Option<String>>,
+    ownership: OnceCell<Ownership>,
+}
+
+impl<'a> DiskFacts<'a> {
+    pub fn new(places: &'a Places, session: Option<&'a Session>) -> Self {
+        Self {
+            places,
+            session,
+            git: Git::new(places),
+            entries: Memo::default(),
+            checkouts: Memo::default(),
+            branches: Memo::default(),
+            ownership: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn checkout_at(&self, root: &Path) -> Option<Rc<Checkout>> {
+        self.checkouts.get(root, || Checkout::at(root).map(Rc::new))
+    }
+
+    pub(crate) fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
+        let folders = upwards(path, &self.places.home);
+        // A link to a work tree is not that work tree.
+        let is_link = usize::from(self.entry(path) == Some(Entry::Link));
+        folders.skip(is_link).find_map(|folder| self.checkout_at(folder))
+    }
+
+    /// `None` when git cannot say.
+    pub(crate) fn committed(&self, path: &Path) -> Option<Committed> {
+        let Some(checkout) = self.checkout_of(path) else { return Some(Committed::Nothing) };
+        Some(self.git.status(&checkout.root)?.committed(path))
+    }
+
+    fn branch(&self, checkout: &Checkout) -> Option<String> {
+        self.branches.get(&checkout.root, || match checkout.branch()? {
+            branch if Checkout::hides_branch(&branch) => self.git.current_branch(&checkout.root),
+            branch => Some(branch),
+        })
+    }
+}
+
+impl Facts for DiskFacts<'_> {
+    fn home(&self) -> &Path {
+        &self.places.home
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned()).collect()
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        self.entries.get(path, || Some(entry_of(fs::symlink_metadata(path).ok()?.file_type())))
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        (self.entry(path)? == Entry::Link).then(|| fs::read_link(path).ok())?
+    }
+
+    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        // Merely opening a pipe or a device can have an effect.
+        let entry = self.entry(path)?;
+        let is_file = entry == Entry::File || (entry == Entry::Link && path.is_file());
+        is_file.then(|| files::read(path, limit).ok())?
+    }
+
+    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
+        let named = |child: fs::DirEntry| {
+            let name = child.file_name().to_string_lossy().into_owned();
+            Some((name, entry_of(child.file_type().ok()?)))
+        };
+        let children = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut entries: Vec<_> = children.filter_map(named).collect();
+        entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        entries
+    }
+
+    fn repository(&self, path: &Path) -> Option<Repository> {
+        let checkout = self.checkout_of(path)?;
+        Some(Repository { root: checkout.root.clone(), branch: self.branch(&checkout) })
+    }
+
+    fn changes(&self, root: &Path) -> Option<Rc<[Change]>> {
+        self.checkout_at(root)?;
+        Some(self.git.status(root)?.changes.clone())
+    }
+
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+        self.checkout_at(root)?;
+        self.git.answer(root, question)
+    }
+
+    fn is_agents_own(&self, path: &Path) -> bool {
+        self.session.is_some_and(|session| {
+            self.ownership.get_or_init(|| Ownership::of(session)).covers(path, self)
+        })
+    }
+}
+
+fn entry_of(kind: FileType) -> Entry {
+    match kind {
+        _ if kind.is_file() => Entry::File,
+        _ if kind.is_dir() => Entry::Folder,
+        _ if kind.is_symlink() => Entry::Link,
+        _ if kind.is_block_device() => Entry::BlockDevice,
+        _ => Entry::Special,
+    }
+}

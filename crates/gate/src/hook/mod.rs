@@ -1,0 +1,124 @@
+//! The hook: one payload in, one reply out.
+
+mod ask;
+mod config_change;
+mod tool;
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply};
+use vetogate_records::{Places, PlacesError, Registry, StateError};
+
+pub use tool::item;
+
+use crate::message::safe_line;
+use crate::session::{Session, prune};
+
+const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum HookError {
+    #[error(
+        "{0}; usage: vetogate-hook claude|codex|gemini [--home, --state, --config, --git PATH]"
+    )]
+    Usage(String),
+    #[error(transparent)]
+    Places(#[from] PlacesError),
+    #[error("standard input cannot be read: {0}")]
+    Input(#[from] io::Error),
+    #[error("the payload is larger than 256 MiB")]
+    TooLarge,
+    #[error(transparent)]
+    Payload(#[from] PayloadError),
+    #[error("the working directory {} does not exist; work from one that does", .0.display())]
+    NoDirectory(PathBuf),
+    #[error(transparent)]
+    State(#[from] StateError),
+}
+
+/// Answers the payload in `input`, given the hook's arguments. Whatever goes wrong blocks the call.
+pub fn respond(arguments: impl Iterator<Item = OsString>, input: impl Read) -> Reply {
+    try_respond(arguments, input).unwrap_or_else(|error| failure(&error))
+}
+
+/// The reply when no verdict could be reached.
+pub fn failure(cause: &dyn std::fmt::Display) -> Reply {
+    Reply::block(&format!(
+        "Vetogate could not judge this call, so it is blocked: {}\nNext: if that is nothing you can put right, tell a person.",
+        safe_line(&cause.to_string())
+    ))
+}
+
+pub fn read_payload(input: impl Read) -> Result<Vec<u8>, HookError> {
+    let mut bytes = Vec::with_capacity(4096);
+    let length = input.take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes)?;
+    if length as u64 > MAX_PAYLOAD_BYTES { Err(HookError::TooLarge) } else { Ok(bytes) }
+}
+
+fn try_respond(
+    mut arguments: impl Iterator<Item = OsString>,
+    input: impl Read,
+) -> Result<Reply, HookError> {
+    let host = arguments.next().unwrap_or_default();
+    let host: Host = host.to_string_lossy().parse().map_err(HookError::Usage)?;
+    let places = Places::from_pins(arguments)?;
+    let bytes = read_payload(input)?;
+    let payload = Payload::parse(host, &bytes)?;
+    let hook = Hook::new(host, &places, &payload.session);
+    match &payload.event {
+        Event::BeforeTool(tool) => return Ok(host.reply(&hook.before_tool(tool)?)),
+        Event::ConfigChange { cwd, path: Some(path), .. } => {
+            if let Some(refusal) = hook.refuse_config_change(cwd, path)? {
+                return Ok(refusal);
+            }
+        }
+        Event::AfterTool(tool) => {
+            hook.after_tool(tool);
+            prune(&places);
+        }
+        Event::SessionStart { cwd } => hook.session_start(cwd),
+        Event::ConfigChange { path: None, .. } | Event::Other => {}
+    }
+    Ok(host.reply(&Answer::Silence))
+}
+
+/// Who is calling.
+pub struct Hook<'a> {
+    host: Host,
+    places: &'a Places,
+    session_id: &'a str,
+    /// `None` if the host gave no id: such calls must not share a memory.
+    pub session: Option<Session>,
+}
+
+impl<'a> Hook<'a> {
+    pub fn new(host: Host, places: &'a Places, session_id: &'a str) -> Self {
+        let session = (!session_id.is_empty()).then(|| Session::new(places, session_id));
+        Self { host, places, session_id, session }
+    }
+
+    /// The folder that the session started in, where that is known.
+    pub fn start(&self) -> Option<PathBuf> {
+        let variable = match self.host {
+            Host::Claude => "CLAUDE_PROJECT_DIR",
+            Host::Gemini => "GEMINI_PROJECT_DIR",
+            Host::Codex => return self.session.as_ref()?.start(),
+        };
+        std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute())
+    }
+
+    /// Codex tells a hook only where each command runs, so its start has to be remembered.
+    fn remember_start(&self, folder: &Path) {
+        if let (Host::Codex, Some(session)) = (self.host, &self.session) {
+            session.remember_start(folder);
+        }
+    }
+
+    fn session_start(&self, cwd: &Path) {
+        if Registry::load(self.places).is_ok_and(|registry| !registry.projects.is_empty()) {
+            self.remember_start(cwd);
+        }
+    }
+}

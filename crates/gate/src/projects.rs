@@ -1,0 +1,100 @@
+//! Which projects hold a folder.
+
+use std::path::{Path, PathBuf};
+
+use vetogate_effects::Facts;
+use vetogate_records::{FolderId, POLICY_FILE, Places, Registered, Registry, Repo, files};
+
+use crate::disk::{DiskFacts, upwards};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Project<'a> {
+    /// The root in the worktree at hand.
+    pub root: PathBuf,
+    pub trust: Trust<'a>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trust<'a> {
+    /// A human has accepted a policy for it, whether or not the file is still there.
+    Accepted(&'a Registered),
+    /// It was accepted at another path.
+    Moved(&'a Registered),
+    /// It has a policy file that nobody here has accepted: a clone, or a planted file.
+    Unaccepted,
+}
+
+impl<'a> Trust<'a> {
+    pub fn registered(self) -> Option<&'a Registered> {
+        match self {
+            Self::Accepted(registered) | Self::Moved(registered) => Some(registered),
+            Self::Unaccepted => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Finder<'a> {
+    pub registry: &'a Registry,
+    pub facts: &'a DiskFacts<'a>,
+}
+
+impl<'a> Finder<'a> {
+    /// The projects that hold `folder`, innermost first, up to the first that was accepted. So the
+    /// last is the one that leads, and a policy file planted below it only adds one more judge.
+    pub fn holding(self, folder: &Path) -> Vec<Project<'a>> {
+        let mut projects = Vec::new();
+        for root in upwards(folder, self.facts.home()) {
+            let Some(trust) = self.trust_at(root) else { continue };
+            projects.push(Project { root: root.to_owned(), trust });
+            if matches!(trust, Trust::Accepted(_)) {
+                break;
+            }
+        }
+        projects
+    }
+
+    /// Like [`Finder::holding`], for a folder whose name may go through links.
+    pub fn holding_named(self, folder: &Path) -> Vec<Project<'a>> {
+        if self.registry.projects.iter().any(|registered| registered.root == folder) {
+            return self.holding(folder);
+        }
+        // A link that leads out of a project does not lead out of its policy.
+        let found = self.holding(&files::resolved(folder));
+        if found.is_empty() { self.holding(folder) } else { found }
+    }
+
+    /// What the folder is, if it is the root of a project.
+    pub fn trust_at(self, root: &Path) -> Option<Trust<'a>> {
+        let all = || self.registry.projects.iter();
+        let is_worktree = |it: &&Registered| self.is_in(&it.repo, root);
+        if let Some(registered) =
+            all().find(|it| it.root == root).or_else(|| all().find(is_worktree))
+        {
+            return Some(Trust::Accepted(registered));
+        }
+        if root == self.facts.places.config || self.facts.entry(&root.join(POLICY_FILE)).is_none() {
+            return None;
+        }
+        let folder = FolderId::of(root);
+        let moved = all().find(|it| folder.is_some() && it.folder == folder);
+        Some(moved.map_or(Trust::Unaccepted, Trust::Moved))
+    }
+
+    /// Whether `root` is the project's place in some worktree of its repository.
+    fn is_in(self, repo: &Repo, root: &Path) -> bool {
+        let top = root.ancestors().nth(repo.within.components().count());
+        let checkout = top
+            .filter(|_| root.ends_with(&repo.within))
+            .and_then(|top| self.facts.checkout_at(top));
+        checkout.is_some_and(|checkout| checkout.shared_folder() == Some(&repo.shared))
+    }
+}
+
+/// The root of the project that a command run in `folder` is about: the nearest one.
+pub fn project_root(places: &Places, folder: &Path) -> Option<PathBuf> {
+    // A damaged list is reported by whatever is then done with the project.
+    let registry = Registry::load(places).unwrap_or_default();
+    let finder = Finder { registry: &registry, facts: &DiskFacts::new(places, None) };
+    finder.holding_named(folder).into_iter().next().map(|project| project.root)
+}

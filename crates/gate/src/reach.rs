@@ -1,0 +1,114 @@
+//! The projects that a call reaches besides the one that its session works in.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use vetogate_effects::{Effect, EffectKind, Facts, word};
+
+use crate::projects::{Finder, Project, Trust};
+
+/// Options that move a program to another folder before it does anything.
+const FOLDER_OPTIONS: [&str; 5] = ["-C", "--cwd", "--dir", "--directory", "--prefix"];
+
+/// A project that judges part of a call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reached<'a> {
+    pub project: Project<'a>,
+    /// Commands of the call run inside it, so it also judges the effects that have no path.
+    pub is_entered: bool,
+}
+
+impl Reached<'_> {
+    pub fn concerns(&self, effect: &Effect) -> bool {
+        let root = &self.project.root;
+        match paths(effect).as_slice() {
+            [] => self.is_entered,
+            paths => paths.iter().any(|path| path.starts_with(root) || removes(effect, root)),
+        }
+    }
+}
+
+/// `around` is the projects that hold the call's working directory, `cwd`.
+pub fn reached<'a>(
+    finder: Finder<'a>,
+    cwd: &Path,
+    around: Vec<Project<'a>>,
+    effects: &[Effect],
+) -> Vec<Reached<'a>> {
+    let mut reached = Vec::new();
+    let mut add = |project: Project<'a>, is_entered| {
+        if !reached.iter().any(|known: &Reached<'_>| known.project.root == project.root) {
+            reached.push(Reached { project, is_entered });
+        }
+    };
+    around.into_iter().for_each(|project| add(project, true));
+    for folder in entered(cwd, finder.facts.home(), effects) {
+        finder.holding_named(&folder).into_iter().for_each(|project| add(project, true));
+    }
+    // Only a change is worth looking at each folder above it. The rest is matched against the list.
+    let changed = effects.iter().filter(|effect| is_change(effect)).flat_map(paths);
+    for folder in changed.filter_map(Path::parent).collect::<BTreeSet<_>>() {
+        finder.holding(folder).into_iter().for_each(|project| add(project, false));
+    }
+    for effect in effects {
+        let holders = paths(effect).into_iter().filter_map(|path| {
+            let holding = finder.registry.projects.iter().filter(|it| path.starts_with(&it.root));
+            holding.max_by_key(|it| it.root.as_os_str().len())
+        });
+        let removed = finder
+            .registry
+            .projects
+            .iter()
+            .filter(|it| removes(effect, &it.root) && it.root.exists());
+        for registered in holders.chain(removed) {
+            add(
+                Project { root: registered.root.clone(), trust: Trust::Accepted(registered) },
+                false,
+            );
+        }
+    }
+    reached
+}
+
+/// The folders that the call's commands change to.
+fn entered(cwd: &Path, home: &Path, effects: &[Effect]) -> BTreeSet<PathBuf> {
+    let (mut here, mut folders) = (cwd.to_owned(), BTreeSet::new());
+    for effect in effects {
+        let EffectKind::Run(run) = &effect.kind else { continue };
+        let Some((program, arguments)) = run.words.split_first() else { continue };
+        if matches!(program.as_str(), "cd" | "pushd") {
+            here = arguments.last().map_or(home.to_owned(), |to| here.join(word::known_prefix(to)));
+            folders.insert(here.clone());
+        }
+        let options = arguments
+            .array_windows()
+            .filter(|[option, _]| FOLDER_OPTIONS.contains(&option.as_str()));
+        folders.extend(options.map(|[_, folder]| here.join(folder)));
+    }
+    folders.retain(|folder| folder != cwd && folder.is_dir());
+    folders
+}
+
+fn paths(effect: &Effect) -> Vec<&Path> {
+    match &effect.kind {
+        EffectKind::Read(target)
+        | EffectKind::Write { target, .. }
+        | EffectKind::Delete { target, .. } => target.names().collect(),
+        EffectKind::Search(search) => vec![&search.files.root],
+        EffectKind::Discard(paths) | EffectKind::Commit(paths) => {
+            paths.iter().map(PathBuf::as_path).collect()
+        }
+        EffectKind::Run(_) | EffectKind::Fetch { .. } | EffectKind::Act(_) => Vec::new(),
+    }
+}
+
+fn is_change(effect: &Effect) -> bool {
+    matches!(
+        effect.kind,
+        EffectKind::Write { .. } | EffectKind::Delete { .. } | EffectKind::Discard(_)
+    )
+}
+
+fn removes(effect: &Effect, folder: &Path) -> bool {
+    matches!(&effect.kind, EffectKind::Delete { target, .. } if folder.starts_with(&target.path))
+}

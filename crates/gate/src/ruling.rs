@@ -1,0 +1,200 @@
+//! From a call to a verdict, under every policy that has a say in it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use vetogate_effects::{Call, Effect, Program, analyse};
+use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge, judge_broken};
+use vetogate_records::{
+    Accepted, Caching, Compiled, Edits, InForce, Places, Registry, StateError, files,
+};
+
+use crate::caveat::Caveat;
+use crate::disk::DiskFacts;
+use crate::projects::{Finder, Project, Trust};
+use crate::reach::{Reached, reached};
+
+/// What the gate makes of a call.
+#[derive(Debug, Default)]
+pub struct Ruling {
+    pub effects: Rc<[Effect]>,
+    pub judgement: Judgement,
+    /// The first project that had a say.
+    pub project: Option<PathBuf>,
+    /// The accepted policy of that project, or the user's: the only source of signers and settings.
+    /// `None` where nothing guards the call.
+    pub accepted: Option<Policy>,
+    /// What a person should know about the policies that stopped the call.
+    pub caveats: Vec<Caveat>,
+}
+
+/// Why a call is being judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It is about to run. Outside projects it is left alone, unless the user chose otherwise.
+    Guard,
+    /// Someone wants to know. Nothing is written, and outside projects the defaults apply.
+    Explain,
+}
+
+/// Judges `call`, whose session started in the folder `start`.
+pub fn rule(
+    call: &Call,
+    start: Option<&Path>,
+    facts: &DiskFacts<'_>,
+    purpose: Purpose,
+) -> Result<Ruling, StateError> {
+    let registry = Registry::load(facts.places)?;
+    let finder = Finder { registry: &registry, facts };
+    let around = finder.holding_named(&call.cwd);
+    let started_in = start
+        .filter(|start| *start != call.cwd)
+        .and_then(|start| finder.holding_named(start).pop());
+    let leading = started_in.or_else(|| around.last().cloned());
+
+    let mut bench = Bench::new(call, finder, purpose);
+    if leading.is_some() || registry.everywhere || purpose == Purpose::Explain {
+        bench.hear(leading.as_ref(), None)?;
+    }
+    let effects = bench.readings.first().map(|(_, effects)| effects.clone());
+    let effects = effects.unwrap_or_else(|| bench.effects(&[]));
+    for other in reached(finder, &call.cwd, around, &effects) {
+        if leading.as_ref().is_none_or(|leading| leading.root != other.project.root) {
+            bench.hear(Some(&other.project), Some(&other))?;
+        }
+    }
+    Ok(Ruling { effects, ..bench.ruling })
+}
+
+/// Collects the judgements of several policies on one call.
+struct Bench<'a> {
+    call: &'a Call,
+    finder: Finder<'a>,
+    caching: Caching,
+    own: OwnPaths,
+    scratch: Vec<PathBuf>,
+    /// The call's effects under each set of program files met so far.
+    readings: Vec<(Vec<Program>, Rc<[Effect]>)>,
+    ruling: Ruling,
+}
+
+impl<'a> Bench<'a> {
+    fn new(call: &'a Call, finder: Finder<'a>, purpose: Purpose) -> Self {
+        let places = finder.facts.places;
+        Self {
+            call,
+            finder,
+            caching: if purpose == Purpose::Guard { Caching::On } else { Caching::Off },
+            own: own_paths(places),
+            scratch: scratch_folder(places).into_iter().collect(),
+            readings: Vec::new(),
+            ruling: Ruling::default(),
+        }
+    }
+
+    fn effects(&mut self, programs: &[Program]) -> Rc<[Effect]> {
+        if let Some((_, effects)) = self.readings.iter().find(|(known, _)| known == programs) {
+            return effects.clone();
+        }
+        let effects = Rc::<[Effect]>::from(analyse(self.call, self.finder.facts, programs));
+        self.readings.push((programs.to_vec(), effects.clone()));
+        effects
+    }
+
+    /// Has a project, or the user's policy alone, judge the call, or the `part` that concerns it.
+    fn hear(
+        &mut self,
+        project: Option<&Project<'_>>,
+        part: Option<&Reached<'_>>,
+    ) -> Result<(), StateError> {
+        let Finder { registry, facts } = self.finder;
+        let root = project.map(|project| project.root.as_path());
+        let registered = project.and_then(|project| project.trust.registered());
+        let id =
+            registered.map(|it| it.id.as_str()).or(registry.everywhere.then_some(Accepted::USER));
+        let in_force = InForce::load(facts.places, id, root, self.caching)?;
+        let is_lost = in_force.is_none() || registry.is_lost(facts.places);
+        let InForce { accepted, edits } =
+            in_force.unwrap_or(InForce { accepted: Compiled::default(), edits: Edits::None });
+
+        let mut effects_under = |compiled: &Compiled| match (self.effects(&compiled.programs), part)
+        {
+            (effects, None) => effects,
+            (effects, Some(part)) => {
+                effects.iter().filter(|it| part.concerns(it)).cloned().collect()
+            }
+        };
+        let effects = effects_under(&accepted);
+        let pending = match &edits {
+            Edits::Pending(edited) => Some((effects_under(edited), &edited.policy)),
+            Edits::None | Edits::Broken(_) => None,
+        };
+        let context = Context {
+            facts,
+            project: root,
+            scratch: &self.scratch,
+            own: &self.own,
+            signer_enrolled: accepted.policy.signers().next().is_some(),
+            ignores_case: cfg!(target_os = "macos"),
+            now: Timestamp::now(),
+        };
+        let mut judgement = judge(self.call, &effects, &accepted.policy, &context);
+        if let Some((effects, policy)) = pending {
+            judgement.merge(judge(self.call, &effects, policy, &context));
+        }
+        if let Edits::Broken(broken) = &edits {
+            judgement.merge(judge_broken(
+                self.call,
+                &effects,
+                &broken.file,
+                &broken.problem,
+                &context,
+            ));
+        }
+        if is_lost {
+            judgement.merge(crate::caveat::judge_lost(self.call, &effects, facts.places));
+        } else if !judgement.findings.is_empty() {
+            self.ruling.caveats.extend(match project.map(|it| (it.root.clone(), it.trust)) {
+                Some((root, Trust::Moved(was))) => {
+                    Some(Caveat::Moved { root, from: was.root.clone() })
+                }
+                Some((root, Trust::Unaccepted)) => Some(Caveat::Unaccepted { root }),
+                _ => matches!(edits, Edits::Pending(_)).then_some(Caveat::Edited),
+            });
+        }
+        self.ruling.judgement.merge(judgement);
+        if self.ruling.accepted.is_none() {
+            self.ruling.project = root.map(Path::to_owned);
+            self.ruling.accepted = Some(accepted.policy);
+        }
+        Ok(())
+    }
+}
+
+fn own_paths(places: &Places) -> OwnPaths {
+    // The hook may be registered through a link, which must not be replaced either.
+    let called_as = std::env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
+    let running = [called_as, std::env::current_exe().ok()];
+    let pairs = running
+        .iter()
+        .flatten()
+        .flat_map(|path| ["vetogate", "vetogate-hook"].map(|name| path.with_file_name(name)));
+    OwnPaths {
+        executables: pairs.collect(),
+        state: places.state.clone(),
+        config: places.config.clone(),
+    }
+}
+
+/// `TMPDIR`, unless it would turn the home or what is plainly in it into scratch: a host's
+/// settings can set it to anything.
+fn scratch_folder(places: &Places) -> Option<PathBuf> {
+    let folder = files::resolved(Path::new(&std::env::var_os("TMPDIR")?));
+    let is_named_so = |name: &std::ffi::OsStr| {
+        let name = name.to_string_lossy().to_lowercase();
+        ["tmp", "temp", "scratch"].iter().any(|word| name.contains(word))
+    };
+    let named_so = folder.strip_prefix(&places.home).unwrap_or(&folder).iter().any(is_named_so);
+    (folder.is_absolute() && named_so && !places.home.starts_with(&folder)).then_some(folder)
+}

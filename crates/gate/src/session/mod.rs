@@ -1,0 +1,64 @@
+//! What is remembered about one agent session: where it started, and the files that are its own.
+
+mod journal;
+mod ownership;
+mod steps;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use vetogate_records::{Places, files};
+
+pub(crate) use ownership::Ownership;
+
+/// How long the files of an idle session, and compiled policies, are kept.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+const PRUNED_EVERY: Duration = Duration::from_hours(24);
+
+/// Nothing here reports a failure. What could not be remembered only leads to an ask later, and
+/// must never stand in the way of a passing call.
+#[derive(Debug, Clone)]
+pub struct Session {
+    journal: PathBuf,
+}
+
+impl Session {
+    pub fn new(places: &Places, id: &str) -> Self {
+        Self { journal: places.sessions().join(files::name_for(id)) }
+    }
+
+    /// A link, since making one and reading one are each a single step.
+    fn start_link(&self) -> PathBuf {
+        self.journal.with_extension("start")
+    }
+
+    /// The folder that the session started in.
+    pub(crate) fn start(&self) -> Option<PathBuf> {
+        fs::read_link(self.start_link()).ok()
+    }
+
+    /// The first folder that is remembered stays.
+    pub(crate) fn remember_start(&self, folder: &Path) {
+        let link = self.start_link();
+        let _ = files::in_folder(&link, || symlink(folder, &link));
+    }
+}
+
+/// Removes what old sessions left, at most once a day.
+pub(crate) fn prune(places: &Places) {
+    let age = |path: &Path| fs::symlink_metadata(path).ok()?.modified().ok()?.elapsed().ok();
+    let marker = places.sessions().join("pruned");
+    if age(&marker).is_some_and(|age| age < PRUNED_EVERY) || fs::write(&marker, "1\n").is_err() {
+        return;
+    }
+    let folders = [places.sessions(), places.cache()];
+    for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
+        // A link lasts as long as its session's journal does.
+        let last_use = age(&file.with_extension("")).or_else(|| age(&file));
+        if last_use.is_some_and(|age| age > KEPT_FOR) {
+            let _ = fs::remove_file(file);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What a call is about to do to files, as far as it bears on whose they are.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_effects::{Content, Effect, EffectKind, Entry, Facts, Run, word};
+
+use super::journal::Stamp;
+
+/// A call that touches more files than this makes none of them the agent's.
+const MAX_FILES: usize = 1000;
+/// A larger file is not hashed, and so is never found clean.
+const MAX_HASHED_BYTES: usize = 4 << 20;
+
+/// Programs that make no file but those that the call names. A file born while only these run is
+/// someone else's, and a call of only these need not be noted at all.
+const MAKES_NOTHING: &str = "[ [[ : awk basename cat cd chmod cmp column command cut date df diff \
+    dirname du echo env exit export false file find grep head jq ls mkdir nl printf ps pwd read \
+    readlink realpath rg rm rmdir sed set sleep sort stat tail tee test timeout touch tr tree true \
+    type uniq wait wc which xargs";
+const COPIES: [&str; 8] = ["cat", "cp", "dd", "ditto", "install", "ln", "mv", "rsync"];
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Plan {
+    /// Files born while the call runs are of its making.
+    pub may_make_files: bool,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    /// Nothing was at this path.
+    Made(PathBuf),
+    /// The file as it was before the call, with git's name for its contents.
+    Found {
+        path: PathBuf,
+        stamp: Stamp,
+        blob: Option<String>,
+    },
+    /// Contents are copied or moved.
+    Carried {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// A formatter or the like edits files somewhere in this folder.
+    Swept(PathBuf),
+    Removed(PathBuf),
+}
+
+impl Step {
+    pub fn written(&self) -> Option<&Path> {
+        match self {
+            Self::Made(path) | Self::Found { path, .. } => Some(path),
+            Self::Carried { .. } | Self::Swept(_) | Self::Removed(_) => None,
+        }
+    }
+}
+
+impl Plan {
+    pub fn of(effects: &[Effect], facts: &dyn Facts) -> Self {
+        let is_on_files = |effect: &&Effect| !matches!(effect.kind, EffectKind::Run(_));
+        let has_writes = effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. }));
+        if has_writes && effects.iter().filter(is_on_files).count() > MAX_FILES {
+            return Self::default();
+        }
+        let mut planner = Planner { facts, steps: Vec::new(), seen: BTreeSet::new() };
+        let mut removed = BTreeSet::new();
+        for effect in effects {
+            match &effect.kind {
+                EffectKind::Write { content: Content::Permissions, .. } => {}
+                EffectKind::Write { target, content, .. } if target.is_exact() => {
+                    removed.remove(&target.path);
+                    planner.write(&target.path, content, sources(effect, &target.path, effects));
+                }
+                EffectKind::Delete { target, .. } if target.is_exact() => {
+                    removed.insert(target.path.clone());
+                }
+                _ => {}
+            }
+        }
+        let mut steps = planner.steps;
+        // These give new files the contents of old ones, which may be the user's.
+        let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
+            || runs(effects).any(|run| git_command(run) == Some("stash"));
+        steps.extend(removed.into_iter().take(MAX_FILES).map(Step::Removed));
+        Self { may_make_files: !renews && runs(effects).any(may_make_files), steps }
+    }
+}
+
+struct Planner<'a> {
+    facts: &'a dyn Facts,
+    steps: Vec<Step>,
+    seen: BTreeSet<PathBuf>,
+}
+
+impl Planner<'_> {
+    fn write(&mut self, path: &Path, content: &Content, sources: Vec<&Path>) {
+        match self.facts.entry(path) {
+            None if self.seen.insert(path.to_owned()) => {
+                self.steps.push(Step::Made(path.to_owned()))
+            }
+            Some(Entry::Folder) if *content == Content::Edited => {
+                self.steps.push(Step::Swept(path.to_owned()));
+            }
+            _ => self.look_at(path),
+        }
+        for source in sources {
+            let from = self.counterpart(source, path);
+            self.look_at(&from);
+            self.steps.push(Step::Carried { from, to: path.to_owned() });
+        }
+    }
+
+    /// Where a whole folder is carried: the file in it that becomes `path`.
+    fn counterpart(&self, source: &Path, path: &Path) -> PathBuf {
+        if self.facts.entry(source) != Some(Entry::Folder) {
+            return source.to_owned();
+        }
+        let tails = path.ancestors().skip(1).flat_map(|folder| path.strip_prefix(folder));
+        let inside = tails.map(|tail| source.join(tail));
+        let known =
+            inside.filter(|file| self.seen.contains(file) || self.facts.entry(file).is_some());
+        known.last().unwrap_or_else(|| source.join(word::unknown()))
+    }
+
+    fn look_at(&mut self, path: &Path) {
+        if self.facts.entry(path) == Some(Entry::File) && self.seen.insert(path.to_owned()) {
+            let (stamp, blob) = (Stamp::of(path), blob_of(path, self.facts));
+            self.steps.push(Step::Found { path: path.to_owned(), stamp, blob });
+        }
+    }
+}
+
+/// What the command behind `write` copies or moves to `path`.
+fn sources<'a>(write: &Effect, path: &Path, effects: &'a [Effect]) -> Vec<&'a Path> {
+    let span = &write.origin.span;
+    let beside = effects.iter().filter(|other| {
+        let overlaps = other.origin.span.start < span.end && span.start < other.origin.span.end;
+        overlaps || other.origin == write.origin
+    });
+    let is_copier = |run: &Run| run.words.first().is_some_and(|it| COPIES.contains(&it.as_str()));
+    let copies = runs(beside.clone()).any(is_copier);
+    let all = beside.filter_map(|effect| match &effect.kind {
+        EffectKind::Delete { target, reach } if copies || reach.saved => {
+            Some(target.path.as_path())
+        }
+        EffectKind::Read(target) if copies => Some(&target.path),
+        EffectKind::Search(search) if copies => Some(&search.files.root),
+        _ => None,
+    });
+    let (namesakes, others): (Vec<_>, Vec<_>) =
+        all.filter(|source| *source != path).partition(|it| it.file_name() == path.file_name());
+    if namesakes.is_empty() { others } else { namesakes }
+}
+
+fn runs<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> impl Iterator<Item = &'a Run> {
+    effects.into_iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Run(run) => Some(run),
+        _ => None,
+    })
+}
+
+fn git_command(run: &Run) -> Option<&str> {
+    match run.operands.as_slice() {
+        [git, command, ..] if git == "git" => Some(command),
+        _ => None,
+    }
+}
+
+fn may_make_files(run: &Run) -> bool {
+    match (git_command(run), run.words.first()) {
+        (Some(command), _) => matches!(command, "archive" | "bundle" | "clone" | "format-patch"),
+        (None, Some(name)) => !MAKES_NOTHING.split(' ').any(|harmless| harmless == name),
+        (None, None) => false,
+    }
+}
+
+/// What `git hash-object` would print for the file.
+pub fn blob_of(path: &Path, facts: &dyn Facts) -> Option<String> {
+    let bytes = facts.bytes(path, MAX_HASHED_BYTES + 1)?;
+    (bytes.len() <= MAX_HASHED_BYTES).then(|| {
+        let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
+        hash.update(&bytes);
+        hash.digest().to_string()
+    })
+}

@@ -1,0 +1,100 @@
+mod report;
+mod show;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use vetogate_effects::{Action, Call};
+use vetogate_gate::hook::{Hook, read_payload};
+use vetogate_gate::{DiskFacts, Purpose, Session, rule};
+use vetogate_hosts::{Event, Host, Payload};
+use vetogate_policy::Verdict;
+use vetogate_records::Places;
+
+use crate::terminal::{Exit, print_json};
+
+/// Say what a command would do and how it would be judged, without running it
+#[derive(clap::Args)]
+#[command(after_help = "Exit codes: 0 pass, 1 deny, 3 ask.")]
+pub struct Args {
+    /// A shell command, in quotes. Without one, a hook payload is read from standard input
+    command: Option<String>,
+    /// The host that sent the payload [default: told from the payload]
+    #[arg(long, conflicts_with = "command")]
+    host: Option<Host>,
+    /// Judge the command as if it ran in this folder
+    #[arg(long, short = 'C', value_name = "FOLDER", requires = "command")]
+    cwd: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let places = Places::from_env()?;
+    let (call, start, session) = match args.command {
+        Some(command) => (shell_call(command, args.cwd)?, None, None),
+        None if io::stdin().is_terminal() => {
+            anstream::eprintln!("Give a command in quotes, or a hook payload on standard input.");
+            return Ok(Exit::Usage);
+        }
+        None => piped_call(&places, args.host)?,
+    };
+    let facts = DiskFacts::new(&places, session.as_ref());
+    let ruling = rule(&call, start.as_deref(), &facts, Purpose::Explain)?;
+    let report = report::Report::of(&call, &ruling);
+    if args.json {
+        print_json(&report)?;
+    } else {
+        show::show(&call, &report)?;
+    }
+    Ok(match report.verdict {
+        Verdict::Pass => Exit::Done,
+        Verdict::Ask => Exit::Waiting,
+        Verdict::Deny => Exit::Refused,
+    })
+}
+
+fn shell_call(command: String, folder: Option<PathBuf>) -> Result<Call> {
+    let folder = folder.unwrap_or_else(|| ".".into());
+    let cwd = folder
+        .canonicalize()
+        .with_context(|| format!("cannot find the folder {}", folder.display()))?;
+    let action = Action::Shell { command, unhooked_input: false };
+    Ok(Call { tool: "Bash".to_owned(), cwd, action })
+}
+
+/// The call on standard input, where its session started, and that session.
+fn piped_call(
+    places: &Places,
+    host: Option<Host>,
+) -> Result<(Call, Option<PathBuf>, Option<Session>)> {
+    let bytes = read_payload(io::stdin())?;
+    let host = host.unwrap_or_else(|| sender(&bytes));
+    let payload = Payload::parse(host, &bytes)?;
+    let (Event::BeforeTool(tool) | Event::AfterTool(tool)) = payload.event else {
+        bail!("the payload is not about a tool call");
+    };
+    let hook = Hook::new(host, places, &payload.session);
+    Ok((tool.call, hook.start().or(Some(tool.client_cwd)), hook.session))
+}
+
+/// Gemini CLI has its own names for events, and only Codex numbers its turns.
+fn sender(payload: &[u8]) -> Host {
+    #[derive(Default, serde::Deserialize)]
+    struct Marks {
+        hook_event_name: String,
+        turn_id: Option<serde::de::IgnoredAny>,
+        tool_name: Option<String>,
+    }
+    let json = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(payload);
+    let marks: Marks = serde_json::from_slice(json).unwrap_or_default();
+    if marks.hook_event_name.ends_with("Tool") {
+        Host::Gemini
+    } else if marks.turn_id.is_some() || marks.tool_name.is_some_and(|it| it == "apply_patch") {
+        Host::Codex
+    } else {
+        Host::Claude
+    }
+}

@@ -1,0 +1,115 @@
+//! A ruling as plain data, with secrets masked.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use vetogate_effects::{Call, Content, Effect, EffectKind, word};
+use vetogate_gate::Ruling;
+use vetogate_policy::{Finding, Verdict};
+use vetogate_records::text::mask;
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    version: u32,
+    pub verdict: Verdict,
+    tool: &'a str,
+    pub project: Option<&'a Path>,
+    pub findings: Vec<Objection<'a>>,
+    pub effects: Vec<Described>,
+    pub exceptions: Vec<Exception<'a>>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Objection<'a> {
+    pub rule: &'a str,
+    pub verdict: Verdict,
+    pub hard: bool,
+    pub signature_only: bool,
+    pub what: String,
+    pub why: &'a str,
+    pub way_out: String,
+    /// Bytes of the command.
+    pub span: Range<usize>,
+    pub via: Vec<String>,
+}
+
+#[derive(Serialize, PartialEq)]
+pub struct Described {
+    pub kind: &'static str,
+    pub subject: String,
+    span: Range<usize>,
+    via: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Exception<'a> {
+    pub rule: &'a str,
+    pub why: &'a str,
+}
+
+impl<'a> Report<'a> {
+    pub fn of(call: &'a Call, ruling: &'a Ruling) -> Self {
+        let excepted = ruling.judgement.excepted.iter();
+        Self {
+            version: 1,
+            verdict: ruling.judgement.verdict(),
+            tool: &call.tool,
+            project: ruling.project.as_deref(),
+            findings: ruling.judgement.findings.iter().map(objection).collect(),
+            effects: ruling.effects.iter().map(|effect| describe(effect, &call.cwd)).collect(),
+            exceptions: excepted.map(|it| Exception { rule: &it.rule, why: &it.why }).collect(),
+            notes: ruling.caveats.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+fn readable(text: &str) -> String {
+    mask(&word::display(text))
+}
+
+fn objection(finding: &Finding) -> Objection<'_> {
+    Objection {
+        rule: &finding.rule,
+        verdict: finding.verdict,
+        hard: finding.hard,
+        signature_only: finding.signature_only,
+        what: readable(&finding.what),
+        why: &finding.why,
+        way_out: readable(&finding.way_out),
+        span: finding.origin.span.clone(),
+        via: finding.origin.via.iter().map(|command| readable(command)).collect(),
+    }
+}
+
+fn describe(effect: &Effect, cwd: &Path) -> Described {
+    let name = |path: &PathBuf| match path.strip_prefix(cwd).unwrap_or(path).to_string_lossy() {
+        name if name.is_empty() => ".".to_owned(),
+        name => name.into_owned(),
+    };
+    let names = |paths: &[PathBuf]| paths.iter().map(name).collect::<Vec<_>>().join(", ");
+    let (kind, subject) = match &effect.kind {
+        EffectKind::Run(run) => ("run", run.words.join(" ")),
+        EffectKind::Read(target) => ("read", name(&target.path)),
+        EffectKind::Search(search) => ("search", name(&search.files.root)),
+        EffectKind::Write { target, content, .. } => (verb(content), name(&target.path)),
+        EffectKind::Delete { target, .. } => ("delete", name(&target.path)),
+        EffectKind::Discard(paths) => ("discard", names(paths)),
+        EffectKind::Commit(paths) => ("commit", names(paths)),
+        EffectKind::Fetch { host } => ("fetch", host.clone()),
+        EffectKind::Act(deed) => (deed.act.id(), deed.says.clone()),
+    };
+    let via = effect.origin.via.iter().map(|command| readable(command)).collect();
+    Described { kind, subject: readable(&subject), span: effect.origin.span.clone(), via }
+}
+
+fn verb(content: &Content) -> &'static str {
+    match content {
+        Content::Whole(_) => "write",
+        Content::Appended(_) => "append",
+        Content::Substituted(_) | Content::Edited => "edit",
+        Content::Touched => "touch",
+        Content::Permissions => "chmod",
+    }
+}
