@@ -121,7 +121,7 @@ impl Acceptance {
         }
         let repo = DiskFacts::new(&self.places, None).checkout_of(root).and_then(|checkout| {
             let within = root.strip_prefix(&checkout.root).ok()?.to_owned();
-            Some(Repo { shared: checkout.shared_folder()?.clone(), within })
+            Some(Repo { shared: checkout.shared_folder.clone(), within })
         });
         // A project without git may get a repository, and worktrees, later.
         let repo = repo.unwrap_or(Repo { shared: root.join(".git"), within: PathBuf::new() });

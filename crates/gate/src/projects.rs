@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::Facts;
-use vetogate_records::{FolderId, POLICY_FILE, Places, Registered, Registry, Repo, files};
+use vetogate_records::{FolderId, POLICY_FILE, Places, Registered, Registry, Repo};
 
 use crate::disk::{DiskFacts, upwards};
 
@@ -56,12 +56,15 @@ impl<'a> Finder<'a> {
 
     /// Like [`Finder::holding`], for a folder whose name may go through links.
     pub fn holding_named(self, folder: &Path) -> Vec<Project<'a>> {
-        if self.registry.projects.iter().any(|registered| registered.root == folder) {
-            return self.holding(folder);
-        }
         // A link that leads out of a project does not lead out of its policy.
-        let found = self.holding(&files::resolved(folder));
+        let found = self.holding(&self.resolved(folder));
         if found.is_empty() { self.holding(folder) } else { found }
+    }
+
+    /// The folder with links followed. A registered root is known to have none.
+    pub fn resolved(self, folder: &Path) -> PathBuf {
+        let is_root = self.registry.projects.iter().any(|registered| registered.root == folder);
+        if is_root { folder.to_owned() } else { self.facts.resolved(folder) }
     }
 
     /// What the folder is, if it is the root of a project.
@@ -87,7 +90,7 @@ impl<'a> Finder<'a> {
         let checkout = top
             .filter(|_| root.ends_with(&repo.within))
             .and_then(|top| self.facts.checkout_at(top));
-        checkout.is_some_and(|checkout| checkout.shared_folder() == Some(&repo.shared))
+        checkout.is_some_and(|checkout| checkout.shared_folder == repo.shared)
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Effect, EffectKind, Facts, word};
+use vetogate_effects::{Action, Call, Effect, EffectKind, Facts};
 
 use crate::projects::{Finder, Project, Trust};
 
 /// Options that move a program to another folder before it does anything.
 const FOLDER_OPTIONS: [&str; 5] = ["-C", "--cwd", "--dir", "--directory", "--prefix"];
+const MAX_FOLDER_CHANGES: usize = 64;
 
 /// A project that judges part of a call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,10 +29,10 @@ impl Reached<'_> {
     }
 }
 
-/// `around` is the projects that hold the call's working directory, `cwd`.
+/// `around` is the projects that hold the call's working directory.
 pub fn reached<'a>(
     finder: Finder<'a>,
-    cwd: &Path,
+    call: &Call,
     around: Vec<Project<'a>>,
     effects: &[Effect],
 ) -> Vec<Reached<'a>> {
@@ -42,7 +43,7 @@ pub fn reached<'a>(
         }
     };
     around.into_iter().for_each(|project| add(project, true));
-    for folder in entered(cwd, finder.facts.home(), effects) {
+    for folder in entered(call, finder.facts.home(), effects) {
         finder.holding_named(&folder).into_iter().for_each(|project| add(project, true));
     }
     // Only a change is worth looking at each folder above it. The rest is matched against the list.
@@ -70,22 +71,24 @@ pub fn reached<'a>(
     reached
 }
 
-/// The folders that the call's commands change to.
-fn entered(cwd: &Path, home: &Path, effects: &[Effect]) -> BTreeSet<PathBuf> {
-    let (mut here, mut folders) = (cwd.to_owned(), BTreeSet::new());
+/// The folders that the call plainly changes to. A wrong guess only adds a judge.
+fn entered(call: &Call, home: &Path, effects: &[Effect]) -> BTreeSet<PathBuf> {
+    let Action::Shell { command, .. } = &call.action else { return BTreeSet::new() };
+    let pieces = command.split([';', '&', '|', '(', ')', '\n']).map(str::trim);
+    let operands = pieces.filter_map(|it| it.strip_prefix("cd ").or(it.strip_prefix("pushd ")));
+    let (mut here, mut folders) = (call.cwd.clone(), BTreeSet::new());
+    for operand in operands.take(MAX_FOLDER_CHANGES) {
+        let name = operand.trim_start().replace(['"', '\'', '\\'], "");
+        let in_home = ["~/", "$HOME/"].iter().find_map(|start| name.strip_prefix(start));
+        here = in_home.map_or_else(|| here.join(&name), |rest| home.join(rest));
+        folders.insert(here.clone());
+    }
     for effect in effects {
         let EffectKind::Run(run) = &effect.kind else { continue };
-        let Some((program, arguments)) = run.words.split_first() else { continue };
-        if matches!(program.as_str(), "cd" | "pushd") {
-            here = arguments.last().map_or(home.to_owned(), |to| here.join(word::known_prefix(to)));
-            folders.insert(here.clone());
-        }
-        let options = arguments
-            .array_windows()
-            .filter(|[option, _]| FOLDER_OPTIONS.contains(&option.as_str()));
-        folders.extend(options.map(|[_, folder]| here.join(folder)));
+        let moves = |[option, _]: &&[String; 2]| FOLDER_OPTIONS.contains(&option.as_str());
+        folders.extend(run.words.array_windows().filter(moves).map(|[_, to]| here.join(to)));
     }
-    folders.retain(|folder| folder != cwd && folder.is_dir());
+    folders.retain(|folder| *folder != call.cwd && folder.is_dir());
     folders
 }
 

@@ -53,13 +53,16 @@ pub fn rule(
         .and_then(|start| finder.holding_named(start).pop());
     let leading = started_in.or_else(|| around.last().cloned());
 
+    let cwd = finder.resolved(&call.cwd);
+    let in_resolved = (cwd != call.cwd).then(|| Call { cwd, ..call.clone() });
+    let call = in_resolved.as_ref().unwrap_or(call);
     let mut bench = Bench::new(call, finder, purpose);
     if leading.is_some() || registry.everywhere || purpose == Purpose::Explain {
         bench.hear(leading.as_ref(), None)?;
     }
     let effects = bench.readings.first().map(|(_, effects)| effects.clone());
     let effects = effects.unwrap_or_else(|| bench.effects(&[]));
-    for other in reached(finder, &call.cwd, around, &effects) {
+    for other in reached(finder, call, around, &effects) {
         if leading.as_ref().is_none_or(|leading| leading.root != other.project.root) {
             bench.hear(Some(&other.project), Some(&other))?;
         }

@@ -1,6 +1,5 @@
 //! What a `.git` file or folder says, read without running git.
 
-use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,23 +12,21 @@ const MAX_POINTER_BYTES: usize = 8192;
 pub struct Checkout {
     pub root: PathBuf,
     git_folder: PathBuf,
-    shared_folder: OnceCell<Option<PathBuf>>,
+    /// The git folder that all worktrees of the repository share.
+    pub shared_folder: PathBuf,
 }
 
 impl Checkout {
     /// The work tree whose top is `root`.
     pub fn at(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
-        let git_folder = if fs::metadata(&dot_git).ok()?.is_dir() {
-            dot_git
+        let (git_folder, shared_folder) = if fs::metadata(&dot_git).ok()?.is_dir() {
+            (dot_git.clone(), dot_git)
         } else {
-            root.join(line(&dot_git)?.strip_prefix("gitdir: ")?)
+            follow_pointer(root, &dot_git)?
         };
-        git_folder.join("HEAD").exists().then(|| Self {
-            root: root.to_owned(),
-            git_folder,
-            shared_folder: OnceCell::new(),
-        })
+        let checkout = Self { root: root.to_owned(), git_folder, shared_folder };
+        checkout.git_folder.join("HEAD").exists().then_some(checkout)
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -41,24 +38,19 @@ impl Checkout {
     pub fn hides_branch(branch: &str) -> bool {
         branch == ".invalid"
     }
+}
 
-    /// The git folder that all worktrees of the repository share. A worktree counts only if the
-    /// repository points back at it: a planted `.git` file must not move a project's root.
-    pub fn shared_folder(&self) -> Option<&PathBuf> {
-        self.shared_folder.get_or_init(|| self.find_shared_folder()).as_ref()
-    }
-
-    fn find_shared_folder(&self) -> Option<PathBuf> {
-        let resolve =
-            |name| self.git_folder.join(line(&self.git_folder.join(name))?).canonicalize().ok();
-        let dot_git = self.root.join(".git");
-        match resolve("commondir") {
-            Some(shared) => {
-                let registered = self.git_folder.canonicalize().ok()?.starts_with(&shared);
-                (registered && resolve("gitdir")? == dot_git).then_some(shared)
-            }
-            None => (self.git_folder == dot_git).then_some(dot_git),
+/// The git folder that a `.git` file names, and the shared one. A planted file must not move a
+/// project's root, so it may not name another work tree's folder.
+fn follow_pointer(root: &Path, pointer: &Path) -> Option<(PathBuf, PathBuf)> {
+    let folder = root.join(line(pointer)?.strip_prefix("gitdir: ")?).canonicalize().ok()?;
+    let resolve = |name| folder.join(line(&folder.join(name))?).canonicalize().ok();
+    match resolve("commondir") {
+        Some(shared) => {
+            let points_back = resolve("gitdir")? == root.canonicalize().ok()?.join(".git");
+            (points_back && folder.starts_with(&shared)).then_some((folder, shared))
         }
+        None => (!folder.ends_with(".git")).then(|| (folder.clone(), folder)),
     }
 }
 

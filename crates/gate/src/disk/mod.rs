@@ -31,6 +31,7 @@ pub struct DiskFacts<'a> {
     entries: Memo<Option<Entry>>,
     checkouts: Memo<Option<Rc<Checkout>>>,
     branches: Memo<Option<String>>,
+    resolved: Memo<PathBuf>,
     ownership: OnceCell<Ownership>,
 }
 
@@ -43,8 +44,13 @@ impl<'a> DiskFacts<'a> {
             entries: Memo::default(),
             checkouts: Memo::default(),
             branches: Memo::default(),
+            resolved: Memo::default(),
             ownership: OnceCell::new(),
         }
+    }
+
+    pub(crate) fn resolved(&self, path: &Path) -> PathBuf {
+        self.resolved.get(path, || files::resolved(path))
     }
 
     pub(crate) fn checkout_at(&self, root: &Path) -> Option<Rc<Checkout>> {
