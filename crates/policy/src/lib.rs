@@ -5,6 +5,7 @@ mod built_in;
 mod compare;
 mod context;
 mod defaults;
+mod examples;
 mod file;
 #[cfg(test)]
 mod generated;

@@ -91,7 +91,9 @@ pub enum RequestKind {
     Proposal,
     Draft,
     Release,
+    Code,
     Policy,
+    Resume,
 }
 
 impl fmt::Display for RequestKind {

@@ -154,8 +154,7 @@ impl Judge<'_> {
         let after = content.map(|content| match content {
             Content::Touched => Some(before.clone().unwrap_or_default()),
             Content::Permissions => None,
-            Content::Whole(text) => text.as_deref().map(str::to_owned),
-            _ => None,
+            _ => content.applied_to(before.as_deref().unwrap_or_default()),
         });
         let unreadable = || {
             let what = touch.says(", an agent's settings, in a way that cannot be read");

@@ -103,11 +103,7 @@ impl Judge<'_> {
             if let Some(option) = search.exclude_option {
                 let name = touch.file.path.file_name().unwrap_or_default().to_string_lossy();
                 let name = if name.starts_with(".env") { ".env*" } else { &name };
-                // The quotes go around the whole word, which may be `!{}`.
-                let words =
-                    option.split(' ').map(|word| word.replace('\'', "").replace("{}", name));
-                let words: Vec<_> = words.map(|word| quote(&word)).collect();
-                hit.way_out = format!("Add `{}`, or name narrower folders.", words.join(" "));
+                hit.way_out = format!("Add `{}`, or name narrower folders.", fill(option, name));
             }
             self.object(hit, touch);
         }
@@ -128,6 +124,17 @@ impl Judge<'_> {
     }
 }
 
-fn quote(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+/// Puts a file's name into an option of a command, quoted for the shell, or of a host's tool.
+fn fill(option: &str, name: &str) -> String {
+    if !option.starts_with('-') {
+        return option.replace("{}", name);
+    }
+    let quote = |word: &str| {
+        if word.contains("{}") {
+            format!("'{}'", word.replace('\'', "").replace("{}", &name.replace('\'', r"'\''")))
+        } else {
+            word.to_owned()
+        }
+    };
+    option.split(' ').map(quote).collect::<Vec<_>>().join(" ")
 }

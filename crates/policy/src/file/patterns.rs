@@ -1,6 +1,7 @@
 //! Checks each kind of pattern, so that none is accepted that could never match.
 
 use toml::Spanned;
+use vetogate_effects::split_command;
 
 use super::error::{Mistake, unknown};
 use super::form::{OneOrMany, Patterns, Text};
@@ -50,14 +51,12 @@ pub(super) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
 }
 
 fn command(pattern: &str) -> Result<String, String> {
-    let mut words = shlex::split(pattern).ok_or("a quote in this command is not closed")?;
-    if words.iter().any(|word| ["|", "||", "&&", ";", "&", ">", ">>", "<"].contains(&&**word)) {
-        return Err("a pattern is one command, without pipes, lists or redirections".to_owned());
-    }
+    let mut words = split_command(pattern)
+        .ok_or("a pattern is one command, without pipes, redirections or expansions")?;
     // Commands are known by their program's bare name.
     let program = words.first_mut().ok_or("this names no command")?;
     *program = program.rsplit('/').next().unwrap_or_default().to_owned();
-    if program.is_empty() || program.contains('=') {
+    if program.is_empty() {
         return Err("a command pattern starts with the name of a program".to_owned());
     }
     Ok(words.join(BETWEEN_WORDS))

@@ -78,6 +78,8 @@ fn each_mistake_is_an_error_on_its_line() {
         ("command =", "comand =", 6, "did you mean `command`?"),
         ("\"broker order *\"", "[]", 6, "matches nothing"),
         ("broker order *", "a | b", 6, "one command"),
+        ("broker order *", "a > b", 6, "one command"),
+        ("broker order *", "a $b", 6, "one command"),
         ("command = \"broker order *\"", "effect = 'depoly'", 6, "did you mean `deploy`?"),
         ("command = \"broker order *\"", "host = 'https://a'", 6, "name alone"),
         ("command =", "effect = 'push'\npath =", 7, "`push` has no path"),

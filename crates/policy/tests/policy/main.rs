@@ -3,6 +3,7 @@
 #![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod changes;
+mod commands;
 mod file;
 mod loss;
 mod protection;
