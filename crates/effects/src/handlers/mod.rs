@@ -1,7 +1,10 @@
 //! The few programs whose arguments are a language of their own, or whose output matters.
 
 mod find;
+mod httpie;
 mod printing;
+mod redis;
+mod remote_copy;
 mod shells;
 mod xargs;
 
@@ -22,10 +25,14 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "base64" => printing::base64,
         "echo" => printing::echo,
         "find" => find::find,
+        "httpie" => httpie::httpie,
         "mktemp" => printing::mktemp,
         "path" => printing::path,
         "printenv" => printing::printenv,
         "printf" => |_, args, _| Stream::text(printf(args.words)),
+        "redis" => redis::redis,
+        "rsync" => remote_copy::rsync,
+        "scp" => remote_copy::scp,
         "shell" => shells::shell,
         "tee" => printing::tee,
         "xargs" => xargs::xargs,
