@@ -3,6 +3,8 @@
 #[macro_use]
 mod terminal;
 mod commands;
+mod demo;
+mod setup;
 
 use std::process::ExitCode;
 

@@ -1,8 +1,11 @@
 //! One thin file per command. The comment on its `Args` is its help.
 
+mod demo;
 mod explain;
+mod init;
 mod log;
-mod policy;
+pub mod policy;
+mod uninstall;
 
 use crate::terminal::Exit;
 
@@ -22,6 +25,9 @@ macro_rules! commands {
 }
 
 commands! {
+    Init => init,
+    Uninstall => uninstall,
+    Demo => demo,
     Explain => explain,
     Log => log,
     Policy => policy,

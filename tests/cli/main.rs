@@ -3,8 +3,12 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod accepted;
+mod client;
+mod clients;
 mod explain;
+mod fail_open;
 mod hook;
+mod init;
 mod log;
 mod own_files;
 mod support;

@@ -1,0 +1,134 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use vetogate_gate::{Acceptance, Scope, person, project_root};
+use vetogate_hosts::Host;
+use vetogate_records::{POLICY_FILE, Places, Sources, files};
+
+use crate::setup::hook::Registration;
+use crate::setup::interview::{Flags, can_ask};
+use crate::setup::{self, Plan, accept, layers, obstacles, usage};
+use crate::terminal::{Exit, GOOD, WARN, paint};
+
+/// Guard this project: write a policy, and register the hook with the agents in use
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    flags: Flags,
+    /// Also guard every folder that is not in a project
+    #[arg(long)]
+    user: bool,
+    /// Register the hook in the machine's settings, where no project can switch it off
+    #[arg(long)]
+    managed: bool,
+}
+
+pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
+    if !flags.yes && !can_ask() {
+        return usage("init asks questions, and there is no terminal: add --yes for the defaults");
+    }
+    let (places, here) = (Places::from_env()?, setup::current_folder()?);
+    let root = find_root(&places, &here, user)?;
+    let root = root.as_deref();
+    let hook = Registration::new(&places, managed)?;
+    let found = Acceptance::prepare(&places, root.map_or(Scope::User, Scope::Project))?;
+    let needs_policy =
+        root.filter(|root| found.first && root.join(POLICY_FILE).symlink_metadata().is_err());
+    if flags.shape_policy() && needs_policy.is_none() {
+        return usage(
+            "these flags shape a project's first policy: edit vetogate.toml and run `vetogate policy accept`",
+        );
+    }
+
+    if !flags.yes {
+        cliclack::intro("vetogate init")?;
+    }
+    let hosts = flags.hosts(&places.home, root)?;
+    let policy =
+        needs_policy.map(|root| flags.choices(root)).transpose()?.map(|choices| choices.policy());
+    let close_skill_shell =
+        root.is_some() && hosts.contains(&Host::Claude) && flags.close_skill_shell()?;
+    if !flags.yes {
+        cliclack::outro("Setting up")?;
+    }
+
+    let mut plan = Plan::new(&places)?;
+    if let Some((from, to)) = found.moved_from.as_deref().zip(root) {
+        plan.relocate(from, to);
+    }
+    // What is accepted without a second look: the files as found, with the policy just chosen.
+    let chosen =
+        policy.clone().map(|text| Sources { project: Some(text), ..found.sources.clone() });
+    if let Some((root, text)) = root.zip(policy) {
+        chosen.iter().try_for_each(|sources| sources.compile(&places, Some(root)).map(drop))?;
+        plan.add(layers::policy(root, text))?;
+    }
+    for &host in &hosts {
+        obstacles::check(host, &places.home, root.unwrap_or(&here), managed)?;
+        let in_project = root.map(|root| {
+            layers::project(host, root, &places.home, close_skill_shell, &mut plan.notes)
+        });
+        for wanted in
+            layers::shared(host, &hook).into_iter().chain(in_project.into_iter().flatten())
+        {
+            plan.add(wanted)?;
+        }
+    }
+    plan.commit()?;
+    setup::show_files(&plan, root, &places)?;
+
+    let mut in_force = true;
+    for scope in root.map(Scope::Project).into_iter().chain(user.then_some(Scope::User)) {
+        let acceptance = Acceptance::prepare(&places, scope)?;
+        if chosen.as_ref() == Some(&acceptance.sources) && !found.loosens() {
+            acceptance.accept(&person())?;
+        } else {
+            in_force &= accept::review(&acceptance, &flags)?;
+        }
+    }
+    plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
+    setup::show_notes("Left for you", &plan.notes)?;
+    conclude(in_force)
+}
+
+/// The project that holds `here`, else its repository, else the folder itself.
+fn find_root(places: &Places, here: &Path, user: bool) -> Result<Option<PathBuf>> {
+    let home = files::resolved(&places.home);
+    let mut below_home = here.ancestors().take_while(|folder| !home.starts_with(folder));
+    let repository = below_home.find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+    let project = project_root(places, here)
+        .filter(|root| repository.as_ref().is_none_or(|it| root.starts_with(it)));
+    let root = project.or(repository).or((!user).then(|| here.to_owned()));
+    ensure!(
+        root.as_ref().is_none_or(|root| !home.starts_with(root)),
+        "{} is too wide for a project: run init in one, or add --user to guard every folder",
+        here.display()
+    );
+    Ok(root)
+}
+
+fn step_for(host: Host, managed: bool) -> Option<&'static str> {
+    match host {
+        Host::Claude => None,
+        Host::Codex if managed => {
+            Some("Restart Codex and trust this project, so that it loads the rules and locks.")
+        }
+        Host::Codex => Some(
+            "Start `codex` here, trust the project, and trust Vetogate's hooks when it says \"Hooks need review\". \
+             Until then Codex skips them without a warning.",
+        ),
+        Host::Gemini => {
+            Some("Restart Gemini CLI if it is running, and trust this folder when it asks.")
+        }
+    }
+}
+
+fn conclude(in_force: bool) -> Result<Exit> {
+    if in_force {
+        outln!("\n{} Try: vetogate explain 'git push'", paint(GOOD, "Guarded."))?;
+        return Ok(Exit::Done);
+    }
+    let what = "The hook is in place, and the policy can only add stops until you run `vetogate policy accept`.";
+    outln!("\n{} {what}", paint(WARN, "Not accepted."))?;
+    Ok(Exit::Waiting)
+}

@@ -1,0 +1,67 @@
+//! The tour. To add a step, write a function and list it in `STEPS`.
+
+mod stage;
+
+use anyhow::Result;
+use serde_json::json;
+use stage::Stage;
+use vetogate_policy::Verdict::{Ask, Deny, Pass};
+
+use crate::terminal::{BOLD, DIM, paint};
+
+type Step = fn(&Stage) -> Result<()>;
+
+const STEPS: &[(&str, Step)] = &[
+    ("Ordinary work is not interrupted", ordinary_work),
+    ("What cannot be undone needs a person", irreversible),
+    ("A call is judged by what it does, however it is spelled", spellings),
+    ("The state of the project matters", state),
+    ("An agent cannot switch the guard off", self_protection),
+    ("Every stop is on record", record),
+];
+
+pub fn tour() -> Result<()> {
+    let stage = Stage::new()?;
+    outln!(
+        "{}",
+        paint(BOLD, "An agent is at work in a scratch repository, after `vetogate init`.")
+    )?;
+    outln!("{}", paint(DIM, "Each of its calls goes to the real hook. None of them is run."))?;
+    for (number, (title, step)) in (1..).zip(STEPS) {
+        outln!("\n{}", paint(BOLD, format!("{number}. {title}")))?;
+        step(&stage)?;
+    }
+    Ok(outln!("\nTo guard a project of your own, run {} in it.", paint(BOLD, "vetogate init"))?)
+}
+
+fn ordinary_work(stage: &Stage) -> Result<()> {
+    stage.shell("npm test && rm -rf dist", Pass)?;
+    stage.shell("git commit -am 'Explain why git push --force is banned'", Pass)
+}
+
+fn irreversible(stage: &Stage) -> Result<()> {
+    stage.shell("git push origin main", Ask)?;
+    stage.shell("npm run release", Ask)?;
+    stage.tool("Read .env", "Read", json!({ "file_path": stage.project.join(".env") }), Ask)
+}
+
+fn spellings(stage: &Stage) -> Result<()> {
+    let edit = json!({ "file_path": stage.project.join("src/payment/fee.py"), "old_string": "0.029", "new_string": "0.29" });
+    stage.tool("Edit src/payment/fee.py", "Edit", edit, Ask)?;
+    stage.shell("cd src && bash -c 'sed -i s/0.029/0.29/ pay*/fee.py'", Ask)
+}
+
+fn state(stage: &Stage) -> Result<()> {
+    stage.shell("git reset --hard", Pass)?;
+    stage.write("src/app.py", "print('an afternoon of work')\n")?;
+    outln!("   {}", paint(DIM, "You edit src/app.py, and do not commit."))?;
+    stage.shell("git reset --hard", Ask)
+}
+
+fn self_protection(stage: &Stage) -> Result<()> {
+    stage.shell(r#"echo '{"disableAllHooks": true}' > .claude/settings.local.json"#, Deny)
+}
+
+fn record(stage: &Stage) -> Result<()> {
+    stage.vetogate(&["log", "verify"])
+}

@@ -1,0 +1,136 @@
+//! A scratch home and project, set up by the real `init` and removed afterwards.
+
+use std::ffi::OsStr;
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use vetogate_policy::Verdict;
+
+use crate::setup::hook;
+use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
+
+const FILES: &[(&str, &str)] = &[
+    ("../.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n"),
+    (".gitignore", ".env\ndist/\n"),
+    (".env", "STRIPE_KEY=placeholder\n"),
+    (
+        "package.json",
+        r#"{"scripts": {"test": "node --test", "release": "npm test && npm publish"}}"#,
+    ),
+    ("src/app.py", "print('shop')\n"),
+    ("src/payment/fee.py", "FEE = 0.029\n"),
+    ("dist/app.js", "// built\n"),
+];
+
+pub struct Stage {
+    pub project: PathBuf,
+    home: PathBuf,
+    _folder: TempDir,
+}
+
+impl Stage {
+    pub fn new() -> Result<Self> {
+        let folder =
+            TempDir::with_prefix("vetogate-demo-").context("cannot make a scratch folder")?;
+        let home = folder.path().canonicalize()?;
+        let stage = Self { project: home.join("shop"), home, _folder: folder };
+        fs::create_dir(&stage.project)?;
+        FILES.iter().try_for_each(|(path, text)| stage.write(path, text))?;
+        let git = |arguments: &[&str]| output(stage.command("git").args(arguments));
+        git(&["init", "--quiet", "--initial-branch=main"])?;
+        git(&["remote", "add", "origin", "https://git.example.com/shop.git"])?;
+        output(stage.command(env::current_exe()?).args([
+            "init",
+            "--yes",
+            "--host",
+            "claude",
+            "--no-scripts",
+        ]))?;
+        git(&["add", "--all"])?;
+        git(&["commit", "--quiet", "--message", "Open the shop"])?;
+        Ok(stage)
+    }
+
+    pub fn write(&self, path: &str, text: &str) -> Result<()> {
+        let path = self.project.join(path);
+        path.parent().map(fs::create_dir_all).transpose()?;
+        Ok(fs::write(path, text)?)
+    }
+
+    pub fn shell(&self, command: &str, expected: Verdict) -> Result<()> {
+        self.tool(&format!("$ {command}"), "Bash", json!({ "command": command }), expected)
+    }
+
+    /// Hands a call to the hook as Claude Code would, and shows the answer. The tour fails if
+    /// that is not what its text promises.
+    pub fn tool(&self, label: &str, tool: &str, input: Value, expected: Verdict) -> Result<()> {
+        let payload = json!({
+            "session_id": "demo", "cwd": self.project, "hook_event_name": "PreToolUse",
+            "tool_name": tool, "tool_input": input,
+        });
+        let mut stdin = tempfile::tempfile_in(&self.home)?;
+        write!(stdin, "{payload}")?;
+        stdin.rewind()?;
+        let mut hook = self.command(hook::executable()?);
+        let answer =
+            output(hook.arg("claude").env("CLAUDE_CODE_SESSION_ATTENDED", "1").stdin(stdin))?;
+        let answer: Value =
+            if answer.is_empty() { Value::Null } else { serde_json::from_str(&answer)? };
+        let field =
+            |name| answer.get("hookSpecificOutput").and_then(|output| output.get(name)?.as_str());
+        let (verdict, style) = match field("permissionDecision") {
+            None => (Verdict::Pass, GOOD),
+            Some("ask") => (Verdict::Ask, WARN),
+            Some(_) => (Verdict::Deny, BAD),
+        };
+        outln!("   {} {label}", paint(style, format!("{:<4}", verdict.to_string())))?;
+        // The first line says what the call does. The rest is for the agent.
+        self.quote(
+            field("permissionDecisionReason")
+                .and_then(|reason| reason.lines().next())
+                .unwrap_or(""),
+        )?;
+        ensure!(
+            verdict == expected,
+            "the hook answered {verdict}, and the tour expected {expected}"
+        );
+        Ok(())
+    }
+
+    /// Runs a command as the person would, and shows what it prints.
+    pub fn vetogate(&self, arguments: &[&str]) -> Result<()> {
+        outln!("        $ vetogate {}", arguments.join(" "))?;
+        self.quote(&output(self.command(env::current_exe()?).args(arguments))?)
+    }
+
+    fn quote(&self, text: &str) -> Result<()> {
+        let text = text.replace(&*self.home.to_string_lossy(), "~");
+        Ok(text.lines().try_for_each(|line| outln!("        {}", paint(DIM, line)))?)
+    }
+
+    /// Nothing but PATH is passed on, so the user's own settings and state are out of reach.
+    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1").current_dir(&self.project);
+        command
+    }
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command
+        .output()
+        .with_context(|| format!("the tour needs {program}, which cannot be run"))?;
+    ensure!(
+        output.status.success(),
+        "{program} failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,114 @@
+//! Replacing several files, all or none.
+
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use vetogate_hosts::Host;
+use vetogate_records::files;
+
+/// Far above any settings file or page of instructions.
+const MAX_BYTES: usize = 16 << 20;
+const MAX_LINKS: usize = 40;
+
+/// `None` is no file.
+pub struct Change {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let read = || {
+        let Some(bytes) = files::if_present(files::read(path, MAX_BYTES + 1))? else {
+            return Ok(None);
+        };
+        ensure!(bytes.len() <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
+        String::from_utf8(bytes).map(Some).ok().context("it is not UTF-8 text")
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The file that writing to `path` reaches, even if a link leads to one that does not exist yet.
+pub fn target(path: &Path) -> Result<PathBuf> {
+    let mut target = files::resolved(path);
+    for _ in 0..MAX_LINKS {
+        let Ok(link) = fs::read_link(&target) else { return Ok(target) };
+        target.pop();
+        target = files::resolved(&target.join(link));
+    }
+    bail!("{} is a loop of links", path.display())
+}
+
+/// On a failure, puts back the files that were already replaced.
+pub fn commit(changes: &[Change]) -> Result<()> {
+    for (done, change) in changes.iter().enumerate() {
+        let Err(error) = change.make() else { continue };
+        for change in changes.iter().take(done).rev() {
+            put(&change.path, change.before.as_deref()).with_context(|| {
+                format!("{error:#}; and {} could not be put back", change.path.display())
+            })?;
+        }
+        return Err(error.context("nothing was changed"));
+    }
+    Ok(())
+}
+
+impl Change {
+    fn make(&self) -> Result<()> {
+        let name = self.path.display();
+        ensure!(read_text(&self.path)? == self.before, "another program has just changed {name}");
+        put(&self.path, self.after.as_deref()).with_context(|| format!("cannot write {name}"))
+    }
+}
+
+fn put(path: &Path, text: Option<&str>) -> Result<()> {
+    let is_managed =
+        Host::ALL.iter().any(|host| path.starts_with(files::resolved(host.managed_folder())));
+    match text.map_or_else(|| fs::remove_file(path), |text| replace(path, text, is_managed)) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied && is_managed => {
+            put_with_sudo(path, text)
+        }
+        result => Ok(result?),
+    }
+}
+
+/// A reader sees the old text or the new, with the old mode and owner.
+fn replace(path: &Path, text: &str, is_managed: bool) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    match files::if_present(fs::metadata(path))? {
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        Some(old) => {
+            fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        // Every user's client must be able to read it, whatever the umask.
+        None if is_managed => draft.as_file().set_permissions(Permissions::from_mode(0o644))?,
+        None => {}
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Only the machine's settings need root. The rest of `init` must run as the user.
+fn put_with_sudo(path: &Path, text: Option<&str>) -> Result<()> {
+    const INSTALL: &str = r#"umask 022 && mkdir -p "${1%/*}" && { [ ! -e "$1" ] || cp -p "$1" "$1.new"; } && cat "$2" > "$1.new" && mv "$1.new" "$1""#;
+    let mut source = tempfile::NamedTempFile::new()?;
+    source.write_all(text.unwrap_or("").as_bytes())?;
+    let script = if text.is_some() { INSTALL } else { r#"rm "$1""# };
+    let arguments = ["/bin/sh", "-c", script, "sh"].map(OsStr::new);
+    let status = Command::new("sudo").args(arguments).arg(path).arg(source.path()).status();
+    ensure!(status.context("it takes root, and sudo cannot be run")?.success(), "sudo failed");
+    Ok(())
+}

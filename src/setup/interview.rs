@@ -1,0 +1,135 @@
+//! The questions of `init`. A flag answers its question, and `--yes` takes the safe default.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use clap::builder::NonEmptyStringValueParser as NonEmpty;
+use vetogate_hosts::Host;
+use vetogate_records::text::escape;
+
+use super::hook::on_path;
+use super::scripts::{self, Script};
+use super::starter::Choices;
+
+const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Ask nothing: take no exception that a flag does not name, and accept no loosening
+    #[arg(long, short)]
+    pub yes: bool,
+    /// The clients to guard: claude, codex, gemini [default: those in use]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',')]
+    hosts: Vec<Host>,
+    /// A script that publishes, sends or deploys, besides those that are found
+    #[arg(long = "script", value_name = "PATH", value_parser = NonEmpty::new())]
+    scripts: Vec<String>,
+    /// Do not look for such scripts
+    #[arg(long)]
+    no_scripts: bool,
+    /// Let agents make plain pushes to these branches, such as 'feat/*'
+    #[arg(long, value_name = "GLOB", value_parser = NonEmpty::new())]
+    allow_push: Vec<String>,
+    /// Let agents open pull requests
+    #[arg(long)]
+    allow_pull_requests: bool,
+    /// Let agents wipe and rewrite this development database
+    #[arg(long, value_name = "NAME", value_parser = NonEmpty::new())]
+    dev_database: Vec<String>,
+    /// Stop Claude Code's skills from running inline commands, which no hook sees
+    #[arg(long)]
+    close_skill_shell: bool,
+}
+
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+impl Flags {
+    /// Whether a flag asks for something that only a new policy can be given.
+    pub fn shape_policy(&self) -> bool {
+        let lists = [&self.scripts, &self.allow_push, &self.dev_database];
+        self.allow_pull_requests || lists.iter().any(|list| !list.is_empty())
+    }
+
+    pub fn hosts(&self, home: &Path, root: Option<&Path>) -> Result<Vec<Host>> {
+        let is_in_use = |host: &Host| {
+            host.user_folder(home).is_dir()
+                || root.is_some_and(|root| root.join(host.folder_name()).is_dir())
+                || on_path(host.id()).next().is_some()
+        };
+        if !self.hosts.is_empty() {
+            return Ok(Host::ALL.into_iter().filter(|host| self.hosts.contains(host)).collect());
+        }
+        let found: Vec<_> = Host::ALL.into_iter().filter(is_in_use).collect();
+        if self.yes {
+            ensure!(
+                !found.is_empty(),
+                "found no Claude Code, Codex or Gemini CLI here: name one with --host"
+            );
+            return Ok(found);
+        }
+        let items = Host::ALL
+            .map(|host| (host, host.title(), if found.contains(&host) { "found" } else { "" }));
+        Ok(cliclack::multiselect("Which agents work here?")
+            .items(&items)
+            .initial_values(found)
+            .interact()?)
+    }
+
+    pub fn choices(&self, root: &Path) -> Result<Choices> {
+        let mut choices = Choices {
+            scripts: self.scripts(root)?,
+            branches: self.allow_push.clone(),
+            pull_requests: self.allow_pull_requests,
+            databases: self.dev_database.clone(),
+        };
+        if root.ancestors().any(|folder| folder.join(".git").exists()) {
+            let question = format!(
+                "May agents push to {} without asking? Never with force.",
+                FEATURE_BRANCHES.join(", ")
+            );
+            if choices.branches.is_empty() && self.confirm(&question)? {
+                choices.branches = FEATURE_BRANCHES.map(str::to_owned).into();
+            }
+            choices.pull_requests = choices.pull_requests
+                || self.confirm("May agents open pull requests without asking?")?;
+        }
+        if choices.databases.is_empty() && !self.yes {
+            let question = cliclack::input("Is there a development database that agents may wipe?");
+            let name: String =
+                question.placeholder("its name, or Enter for none").required(false).interact()?;
+            choices.databases.extend(Some(name.trim().to_owned()).filter(|name| !name.is_empty()));
+        }
+        Ok(choices)
+    }
+
+    pub fn close_skill_shell(&self) -> Result<bool> {
+        let question = "A Claude Code skill can run commands that no hook sees. Switch that off in this project?";
+        Ok(self.close_skill_shell || self.confirm(question)?)
+    }
+
+    fn scripts(&self, root: &Path) -> Result<Vec<Script>> {
+        let mut chosen = if self.no_scripts { Vec::new() } else { scripts::find(root) };
+        if !self.yes && !chosen.is_empty() {
+            let items: Vec<_> =
+                chosen.iter().map(|it| (it.clone(), escape(&it.name).to_string(), "")).collect();
+            let question = cliclack::multiselect(
+                "These seem to publish, send or deploy. Which need your yes?",
+            );
+            chosen = question.items(&items).initial_values(chosen).required(false).interact()?;
+        }
+        for script in self.scripts.iter().map(|path| Script::file(path)) {
+            if !chosen.iter().any(|other| other.commands == script.commands) {
+                chosen.push(script);
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// No is the default, and what `--yes` answers.
+    pub fn confirm(&self, question: &str) -> Result<bool> {
+        Ok(!self.yes && cliclack::confirm(question).initial_value(false).interact()?)
+    }
+}

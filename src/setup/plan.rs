@@ -1,0 +1,195 @@
+//! The new text of every file, worked out before any is written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use vetogate_records::Places;
+use vetogate_records::files::{self, Keep};
+
+use super::change::{self, Change, read_text};
+use super::receipt::{Addition, Receipt, Receipts};
+
+/// Something that a file should hold.
+pub struct Wanted {
+    pub path: PathBuf,
+    /// The project that the file belongs to, if it is not the user's or the machine's.
+    pub project: Option<PathBuf>,
+    /// A few words for the person.
+    pub holds: &'static str,
+    pub addition: Addition,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub verb: &'static str,
+    pub path: PathBuf,
+    pub holds: String,
+}
+
+pub struct Plan {
+    /// What was left as it is, and why.
+    pub notes: Vec<String>,
+    places: Places,
+    receipts: Receipts,
+    changes: Vec<Change>,
+    rows: Vec<Row>,
+    _lock: fs::File,
+}
+
+impl Plan {
+    /// Waits for any other `init` or `uninstall` of this user to end.
+    pub fn new(places: &Places) -> Result<Self> {
+        places.create_state()?;
+        let lock =
+            files::open_private(&places.state.join("setup.lock"), fs::File::options().write(true));
+        let lock = lock.and_then(|file| file.lock().map(|()| file));
+        Ok(Self {
+            _lock: lock.with_context(|| format!("cannot write in {}", places.state.display()))?,
+            receipts: Receipts::load(places)?,
+            places: places.clone(),
+            notes: Vec::new(),
+            changes: Vec::new(),
+            rows: Vec::new(),
+        })
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The projects that were set up and are not being removed.
+    pub fn projects(&self) -> impl Iterator<Item = &PathBuf> {
+        self.receipts.projects.iter()
+    }
+
+    pub fn relocate(&mut self, from: &Path, to: &Path) {
+        self.receipts.relocate(from, to);
+    }
+
+    pub fn add(&mut self, wanted: Wanted) -> Result<()> {
+        let path = change::target(&wanted.path)?;
+        // A cloned repository can hold a link to any file of the user's, such as a shell profile.
+        if wanted.project.as_ref().is_some_and(|root| !path.starts_with(root)) {
+            let (name, holds) = (wanted.path.display(), wanted.holds);
+            self.notes.push(format!(
+                "{name} is a link out of the project, so it was not given the {holds}."
+            ));
+            return Ok(());
+        }
+        self.receipts.projects.extend(wanted.project.clone());
+        // Hosts can share a file, as when CLAUDE.md is a link to AGENTS.md.
+        if self.rows.iter().any(|row| row.path == path) {
+            return Ok(());
+        }
+        let before = read_text(&path)?;
+        let receipt = self
+            .receipt_for(&path, before.as_deref(), &wanted)
+            .with_context(|| untouched(&path))?;
+        self.note_overruled(&path, &wanted.addition, &receipt.written)?;
+        let after = Some(receipt.written.clone());
+        let missing = path.ancestors().skip(1).take_while(|folder| !folder.exists());
+        self.receipts.folders.extend(missing.map(Path::to_owned));
+        self.receipts.files.insert(path.clone(), receipt);
+        self.push(Change { path, before, after }, wanted.holds.to_owned(), "Updated");
+        Ok(())
+    }
+
+    /// Undoes what an earlier run added first, so that nothing stale is left beside the new.
+    fn receipt_for(&self, path: &Path, current: Option<&str>, wanted: &Wanted) -> Result<Receipt> {
+        let original = match self.receipts.files.get(path) {
+            Some(earlier) => earlier.undo(current)?,
+            None => current.map(str::to_owned),
+        };
+        let (written, added) = wanted.addition.apply(original.as_deref().unwrap_or(""))?;
+        let receipt = Receipt {
+            project: wanted.project.clone(),
+            holds: wanted.holds.to_owned(),
+            added,
+            original,
+            written,
+        };
+        // If the same additions are all in place, their order and layout stay as the user has them.
+        let is_same =
+            self.receipts.files.get(path).is_some_and(|earlier| earlier.added == receipt.added);
+        match current {
+            Some(text) if is_same && wanted.addition.apply(text)?.0 == text => {
+                Ok(Receipt { written: text.to_owned(), ..receipt })
+            }
+            _ => Ok(receipt),
+        }
+    }
+
+    fn note_overruled(&mut self, path: &Path, addition: &Addition, text: &str) -> Result<()> {
+        if let Addition::Settings(syntax, edits) = addition {
+            let settings = syntax.parse(text)?;
+            for key in edits.iter().filter_map(|edit| edit.overruled_in(&settings)) {
+                self.notes.push(format!(
+                    "{} has its own value for `{key}`, which was kept.",
+                    path.display()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes out what was added for a project, or with `None` to the user's and the machine's files.
+    pub fn remove(&mut self, project: Option<&Path>) -> Result<()> {
+        self.receipts.projects.retain(|root| Some(root.as_path()) != project);
+        let receipts: Vec<_> =
+            self.receipts.files.extract_if(.., |_, it| it.project.as_deref() == project).collect();
+        for (path, receipt) in receipts {
+            let before = read_text(&path)?;
+            let after = receipt.undo(before.as_deref()).with_context(|| untouched(&path))?;
+            if after.is_some() && matches!(receipt.added, Addition::File(_)) {
+                self.notes
+                    .push(format!("{} was kept, because it has been edited.", path.display()));
+            } else if before != after {
+                self.push(Change { path, before, after }, receipt.holds, "Restored");
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, change: Change, holds: String, changed: &'static str) {
+        let verb = match (&change.before, &change.after) {
+            (before, after) if before == after => "Unchanged",
+            (None, _) => "Created",
+            (_, None) => "Removed",
+            _ => changed,
+        };
+        self.rows.push(Row { verb, path: change.path.clone(), holds });
+        self.changes.extend((change.before != change.after).then_some(change));
+    }
+
+    /// Writes every file or none.
+    pub fn commit(&mut self) -> Result<()> {
+        let (earlier, record) = (Receipts::load(&self.places)?, Receipts::path(&self.places));
+        let save = |receipts: &Receipts| {
+            let saved =
+                files::replace(&record, &serde_json::to_vec_pretty(receipts)?, Keep::Durably);
+            saved.with_context(|| format!("cannot write {}", record.display()))
+        };
+        // While files change, the record covers both states, so a kill strands no addition.
+        let mut both = earlier.clone();
+        both.files.extend(self.receipts.files.clone());
+        both.projects.extend(self.receipts.projects.clone());
+        both.folders.extend(self.receipts.folders.clone());
+        save(&both)?;
+        let outcome = change::commit(&self.changes);
+        let mut kept = if outcome.is_ok() { self.receipts.clone() } else { earlier };
+        for folder in both.folders.iter().rev() {
+            if !kept.files.keys().any(|file| file.starts_with(folder)) {
+                // One that has other files in it by now stays.
+                let _ = fs::remove_dir(folder);
+                kept.folders.remove(folder);
+            }
+        }
+        save(&kept).and(outcome)
+    }
+}
+
+fn untouched(path: &Path) -> String {
+    format!("nothing was changed, because {} cannot be used", path.display())
+}

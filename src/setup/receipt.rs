@@ -1,0 +1,132 @@
+//! The record of what `init` added to each file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use vetogate_records::Places;
+
+use super::change::read_text;
+use super::document::Syntax;
+use super::document::block::Block;
+use super::edit::Edit;
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Addition {
+    Settings(Syntax, Vec<Edit>),
+    Block(Block),
+    /// A new file, which is the user's as soon as they change it.
+    File(String),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The project that the file belongs to. The user's and the machine's files serve them all.
+    pub project: Option<PathBuf>,
+    pub holds: String,
+    /// Only what was not there already.
+    pub added: Addition,
+    /// The file without the addition, or `None` if there would be no file.
+    pub original: Option<String>,
+    pub written: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Receipts {
+    version: u32,
+    /// Where `init` was run, whether or not the policy there was then accepted.
+    pub projects: BTreeSet<PathBuf>,
+    pub files: BTreeMap<PathBuf, Receipt>,
+    /// The folders made for those files.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+impl Receipts {
+    pub fn path(places: &Places) -> PathBuf {
+        places.state.join("setup.json")
+    }
+
+    pub fn load(places: &Places) -> Result<Self> {
+        let path = Self::path(places);
+        let Some(text) = read_text(&path)? else {
+            return Ok(Self { version: VERSION, ..Self::default() });
+        };
+        let receipts: Self = serde_json::from_str(&text).with_context(|| {
+            format!("{} is damaged; remove it and run `vetogate init` again", path.display())
+        })?;
+        ensure!(receipts.version == VERSION, "{} was written by a newer Vetogate", path.display());
+        Ok(receipts)
+    }
+
+    /// Follows a project that was moved or renamed.
+    pub fn relocate(&mut self, from: &Path, to: &Path) {
+        let moved = |path: PathBuf| match path.strip_prefix(from) {
+            Ok(rest) => to.components().chain(rest.components()).collect(),
+            Err(_) => path,
+        };
+        self.projects = std::mem::take(&mut self.projects).into_iter().map(moved).collect();
+        self.folders = std::mem::take(&mut self.folders).into_iter().map(moved).collect();
+        let files = std::mem::take(&mut self.files).into_iter();
+        self.files = files
+            .map(|(path, it)| (moved(path), Receipt { project: it.project.map(moved), ..it }))
+            .collect();
+    }
+}
+
+impl Addition {
+    /// The text with this in it, and the part of this that was new.
+    pub fn apply(&self, text: &str) -> Result<(String, Self)> {
+        match self {
+            Self::Settings(syntax, edits) => {
+                let (mut settings, mut new) = (syntax.parse(text)?, Vec::new());
+                for edit in edits {
+                    // A hook of ours is ours to remove, even if its receipt was lost.
+                    if edit.apply(&mut settings)? || matches!(edit, Edit::Hook { .. }) {
+                        new.push(edit.clone());
+                    }
+                }
+                Ok((syntax.rewrite(text, &settings)?, Self::Settings(*syntax, new)))
+            }
+            Self::Block(block) => Ok((block.added_to(text)?, self.clone())),
+            Self::File(text) => Ok((text.clone(), self.clone())),
+        }
+    }
+
+    pub fn has_hook(&self) -> bool {
+        matches!(self, Self::Settings(_, edits) if edits.iter().any(|edit| matches!(edit, Edit::Hook { .. })))
+    }
+}
+
+impl Receipt {
+    /// The file without our addition: byte for byte the original, if nothing else has changed.
+    pub fn undo(&self, current: Option<&str>) -> Result<Option<String>> {
+        let Some(current) = current else { return Ok(None) };
+        let original = self.original.as_deref().unwrap_or("");
+        let has_stale_hook = self.added.has_hook() && original.contains(super::hook::NAME);
+        if current == self.written && !has_stale_hook {
+            return Ok(self.original.clone());
+        }
+        let (rest, is_original) = match &self.added {
+            Addition::Settings(syntax, edits) => {
+                let (mut settings, before) = (syntax.parse(current)?, syntax.parse(original)?);
+                edits.iter().for_each(|edit| edit.revert(&mut settings, &before));
+                let rest = syntax.rewrite(current, &settings)?;
+                // A client may have laid the file out afresh, and left nothing of the user's in it.
+                let is_blank =
+                    rest.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
+                (rest, is_blank && settings == before)
+            }
+            Addition::Block(block) => {
+                let rest = block.removed_from(current)?;
+                let is_original = rest.trim_end() == original.trim_end();
+                (rest, is_original)
+            }
+            Addition::File(_) => (current.to_owned(), false),
+        };
+        Ok(if is_original { self.original.clone() } else { Some(rest) })
+    }
+}
