@@ -1,9 +1,18 @@
 //! Code that a program is given to run: inline, in a file or on its input.
 
+pub(crate) mod database;
+pub(crate) mod diff;
+mod filters;
+pub(crate) mod graphql;
+pub(crate) mod sed;
+mod tokens;
+pub(crate) mod verbs;
+
 use crate::analysis::{Analysis, Mode, Process};
 use crate::catalogue::Language;
 use crate::stream::Stream;
-use crate::word;
+use crate::{Act, Deed, EffectKind, word};
+use diff::Patching;
 
 /// How a piece of code is run.
 #[derive(Debug, Clone)]
@@ -48,7 +57,9 @@ impl Analysis<'_> {
             return self.run_input(code);
         }
         let name = word::base_name(file);
-        if self.run_described(name, code.arguments, code.process).is_none() {
+        if !is_data(code.language)
+            && self.run_described(name, code.arguments, code.process).is_none()
+        {
             self.started(name, code.arguments, Vec::new());
         }
         self.run_script(file, code);
@@ -57,14 +68,14 @@ impl Analysis<'_> {
     /// Reads a script, from the disk or as an earlier command of the call wrote it.
     pub fn run_script(&mut self, file: &str, code: &Code<'_>) {
         if self.mode.contained {
-            return;
+            return self.missing_code(code);
         }
         let path = self.path(&code.process.cwd, file);
         if !word::is_known(word::base_name(file)) && self.planned.get(&path).is_none() {
             return self.unreadable("runs a script whose name is not known until it runs");
         }
         if !word::is_known(&path.to_string_lossy()) && self.planned.get(&path).is_none() {
-            return;
+            return self.missing_code(code);
         }
         let contents = self.contents(&path);
         self.unless_running(&path.to_string_lossy(), |it| it.run_stream(&contents, file, code));
@@ -85,22 +96,72 @@ impl Analysis<'_> {
     }
 
     fn run_stream(&mut self, stream: &Stream, name: &str, code: &Code<'_>) {
-        let Some(text) = self.stream_text(stream) else { return };
+        if code.language == Language::Diff {
+            return self.apply_diff(stream, &code.process.cwd, GIT_DIFF);
+        }
+        let Some(text) = self.stream_text(stream) else { return self.missing_code(code) };
         let on_disk = matches!(stream, Stream::File(_));
         let Mode { indirect, lenient, .. } = self.mode;
         let mode = Mode { indirect: indirect || on_disk, lenient: lenient || on_disk, ..self.mode };
         self.in_mode(mode, |analysis| analysis.read_code(&text, name, code));
     }
 
-    fn read_code(&mut self, text: &str, name: &str, code: &Code<'_>) {
-        if !text.is_empty()
-            && text.chars().all(|it| word::is_hole(it) || it.is_whitespace())
-            && !word::is_known(text)
-        {
-            return self.unreadable("runs code that is not known until it runs");
-        }
-        if code.language == Language::Shell {
-            self.shell(text, code.process, &[&[name.to_owned()], code.arguments].concat());
+    /// A script that cannot be read is like an unknown program, but statements for another host
+    /// are in doubt.
+    fn missing_code(&mut self, code: &Code<'_>) {
+        if code.language == Language::Graphql {
+            self.graphql(&word::unknown(), &code.aim);
+        } else if is_data(code.language) {
+            let database = self.database_of(code);
+            self.use_database(&database, database::Impact::Changes, "a file that cannot be read");
         }
     }
+
+    fn read_code(&mut self, text: &str, name: &str, code: &Code<'_>) {
+        let Code { language, process, .. } = *code;
+        let is_unknown =
+            !word::is_known(text) && text.chars().all(|it| word::is_hole(it) || it.is_whitespace());
+        match language {
+            Language::Graphql => self.graphql(text, &code.aim),
+            _ if is_unknown => self.unreadable("runs code that is not known until it runs"),
+            Language::Shell => {
+                self.shell(text, process, &[&[name.to_owned()], code.arguments].concat());
+            }
+            Language::Sql => self.sql(text, &self.database_of(code), process),
+            Language::Mongo => self.mongo(text, &self.database_of(code)),
+            Language::Redis => self.redis(text, &self.database_of(code)),
+            Language::Sed => self.sed_script(text, process),
+            Language::Diff => self.apply_diff(&Stream::text(text), &process.cwd, GIT_DIFF),
+            _ => {}
+        }
+    }
+
+    fn database_of(&self, code: &Code<'_>) -> database::Database {
+        self.database(self.last_started(), code.aim.clone(), &code.process.cwd)
+    }
+
+    fn graphql(&mut self, document: &str, aim: &Aim) {
+        let is_forge = matches!(self.last_started(), "gh" | "glab" | "hub" | "tea");
+        if !graphql::only_queries(document) && (is_forge || aim.host.is_some()) {
+            let act = if is_forge { Act::Forge } else { Act::Http };
+            let deed = Deed::new(act, "sends GraphQL that is not plainly a query");
+            self.emit(EffectKind::Act(Deed { host: aim.host.clone(), ..deed }));
+        }
+    }
+
+    /// The name of the program that was handed the code.
+    fn last_started(&self) -> &str {
+        let name = self.effects.iter().rev().find_map(|effect| match &effect.kind {
+            EffectKind::Run(run) => run.words.first(),
+            _ => None,
+        });
+        name.map_or("", String::as_str)
+    }
+}
+
+const GIT_DIFF: Patching = Patching { strip: Some(1), reverse: false };
+
+/// Whether a file in this language is sent to a service, and is no program of its own.
+fn is_data(language: Language) -> bool {
+    matches!(language, Language::Sql | Language::Mongo | Language::Redis | Language::Graphql)
 }

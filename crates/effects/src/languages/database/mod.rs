@@ -1,0 +1,85 @@
+//! Commands for a database. Reading passes anywhere, and adding passes on this machine.
+
+pub(crate) mod mongo;
+pub(crate) mod redis;
+mod sql;
+mod sql_client;
+mod sql_tokens;
+
+use std::path::Path;
+
+use super::Aim;
+use super::verbs::listed;
+use crate::analysis::Analysis;
+use crate::planned::Planned;
+use crate::stream::Stream;
+use crate::{Act, Deed, EffectKind, word};
+
+const TEMPORARY_FOLDERS: [&str; 6] =
+    ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"];
+
+/// What a command does to a database, the mildest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Impact {
+    Reads,
+    /// It is not plainly a read, and loses nothing that we know of.
+    Changes,
+    Destroys,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Database {
+    pub aim: Aim,
+    /// Backslashes escape in strings, and `#` starts a comment.
+    pub is_mysql: bool,
+    /// Nothing in it would be missed.
+    pub is_throwaway: bool,
+}
+
+impl Analysis<'_> {
+    /// The database that a client program or a driver of this name is aimed at.
+    pub(crate) fn database(&self, client: &str, aim: Aim, cwd: &str) -> Database {
+        let is_file = aim.host.is_none() && listed("*sqlite* *duckdb* litecli", client);
+        let file = aim.target.as_deref().unwrap_or_default();
+        let is_throwaway = is_file && self.is_throwaway(cwd, file);
+        Database { aim, is_mysql: listed("*mysql* maria* mycli", client), is_throwaway }
+    }
+
+    fn is_throwaway(&self, cwd: &str, file: &str) -> bool {
+        let name = file.trim_start_matches("file:").split('?').next().unwrap_or_default();
+        if matches!(name, "" | ":memory:") || file.contains("mode=memory") {
+            return true;
+        }
+        let path = self.path(cwd, &name.replace('…', &word::unknown()));
+        let is_missing = word::is_known(&path.to_string_lossy()) && self.entry(&path).is_none();
+        let is_copy = matches!(self.planned.get(&path), Some(Planned::File(Stream::File(original)))
+            if self.entry(original).is_some());
+        !self.mode.contained
+            && (is_missing
+                || is_copy
+                || self.is_temporary(&path)
+                || self.facts.is_agents_own(&path))
+    }
+
+    fn is_temporary(&self, path: &Path) -> bool {
+        TEMPORARY_FOLDERS.iter().any(|folder| path.starts_with(folder))
+            && !path.starts_with(self.facts.home())
+            && self.facts.repository(path).is_none()
+    }
+
+    /// Records that `command` is run on a database, if that is an effect there.
+    pub(crate) fn use_database(&mut self, database: &Database, impact: Impact, command: &str) {
+        let Aim { host, target } = database.aim.clone();
+        let command = word::label(command);
+        let says = match impact {
+            Impact::Destroys if !database.is_throwaway => {
+                format!("destroys or rewrites database contents with {command}")
+            }
+            Impact::Changes if host.is_some() => {
+                format!("may change a database on another host with {command}")
+            }
+            _ => return,
+        };
+        self.emit(EffectKind::Act(Deed { host, target, ..Deed::new(Act::Database, says) }));
+    }
+}
