@@ -74,6 +74,8 @@ impl World {
         );
         let script = NamedTempFile::new_in(&self.home).unwrap();
         let mut command = self.command("/usr/bin/python3");
+        // The rig refuses to use the real home, and must be able to tell which that is.
+        command.env_remove("HOME");
         command
             .args(["-B", DRIVER, "--host", host.id(), "--timeout", "240", "--calls"])
             .arg(script.path());
