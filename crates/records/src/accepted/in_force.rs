@@ -45,6 +45,11 @@ fn version_of(path: &Path) -> Option<FileVersion> {
     Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
 }
 
+/// Stands for the running build, whose compiled forms no other build may read.
+fn build() -> Option<FileVersion> {
+    version_of(Path::new(OWN_EXECUTABLE)).or_else(|| version_of(&std::env::current_exe().ok()?))
+}
+
 impl InForce {
     /// What judges calls in `root`, given the id of its accepted copy. `None` if that is missing.
     pub fn load(
@@ -54,19 +59,16 @@ impl InForce {
         caching: Caching,
     ) -> Result<Option<Self>, StateError> {
         let files = Sources::read(places, root);
-        let build = || {
-            version_of(Path::new(OWN_EXECUTABLE))
-                .or_else(|| version_of(&std::env::current_exe().ok()?))
+        let Some(build) = (caching == Caching::On).then(build).flatten() else {
+            return Self::compile(places, id, root, files);
         };
         // The compiled form begins with all that it was made from, so one comparison proves it fresh.
         let copy = id.map(|id| version_of(&Accepted::path(places, id)));
-        let key = (caching == Caching::On)
-            .then(build)
-            .flatten()
-            .and_then(|build| postcard::to_stdvec(&(build, root, copy, &files)).ok());
-        let Some(key) = key else { return Self::compile(places, id, root, files) };
-
-        let path = places.cache().join(files::name_for(root));
+        let Ok(key) = postcard::to_stdvec(&(build, root, copy, &files)) else {
+            return Self::compile(places, id, root, files);
+        };
+        // Each executable has a file of its own, or two would keep rebuilding one.
+        let path = places.cache().join(files::name_for((build, root)));
         let cached = files::read(&path, usize::MAX).unwrap_or_default();
         let fresh = cached.strip_prefix(key.as_slice());
         if let Some(in_force) = fresh.and_then(|bytes| postcard::from_bytes(bytes).ok()) {
