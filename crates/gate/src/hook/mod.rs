@@ -2,6 +2,7 @@
 
 mod ask;
 mod config_change;
+mod process;
 mod tool;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply};
 use vetogate_records::{Places, PlacesError, Registry, StateError};
 
+pub use process::{block_on_panic, finish};
 pub use tool::item;
 
 use crate::message::safe_line;
@@ -44,7 +46,7 @@ pub fn respond(arguments: impl Iterator<Item = OsString>, input: impl Read) -> R
 }
 
 /// The reply when no verdict could be reached.
-pub fn failure(cause: &dyn std::fmt::Display) -> Reply {
+fn failure(cause: &dyn std::fmt::Display) -> Reply {
     Reply::block(&format!(
         "Vetogate could not judge this call, so it is blocked: {}\nNext: if that is nothing you can put right, tell a person.",
         safe_line(&cause.to_string())

@@ -8,8 +8,8 @@ use vetogate_effects::{Content, Effect, EffectKind, Entry, Facts, Run, word};
 
 use super::journal::Stamp;
 
-/// A call that touches more files than this makes none of them the agent's.
-const MAX_FILES: usize = 1000;
+/// A call that writes, and has more effects than this, makes no file the agent's.
+const MAX_EFFECTS: usize = 1000;
 /// A larger file is not hashed, and so is never found clean.
 const MAX_HASHED_BYTES: usize = 4 << 20;
 
@@ -60,9 +60,8 @@ impl Step {
 
 impl Plan {
     pub fn of(effects: &[Effect], facts: &dyn Facts) -> Self {
-        let is_on_files = |effect: &&Effect| !matches!(effect.kind, EffectKind::Run(_));
         let has_writes = effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. }));
-        if has_writes && effects.iter().filter(is_on_files).count() > MAX_FILES {
+        if has_writes && effects.len() > MAX_EFFECTS {
             return Self::default();
         }
         let mut planner = Planner { facts, steps: Vec::new(), seen: BTreeSet::new() };
@@ -84,7 +83,7 @@ impl Plan {
         // These give new files the contents of old ones, which may be the user's.
         let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
             || runs(effects).any(|run| git_command(run) == Some("stash"));
-        steps.extend(removed.into_iter().take(MAX_FILES).map(Step::Removed));
+        steps.extend(removed.into_iter().take(MAX_EFFECTS).map(Step::Removed));
         Self { may_make_files: !renews && runs(effects).any(may_make_files), steps }
     }
 }
