@@ -52,7 +52,10 @@ fn a_clean_file_can_be_rewritten_again_and_again_also_after_a_commit() {
     let world = World::guarded("");
     let rewrite = |text| format!("cat > src/app.py <<'END'\n{text}\nEND");
     agent_runs(&world, &[&rewrite(1), &rewrite(2), &rewrite(3), "git commit -qam three"]);
-    agent_runs(&world, &[&rewrite(4), &rewrite(5), "git checkout -- src/app.py"]);
+    agent_runs(
+        &world,
+        &[&rewrite(4), &rewrite(5), "git checkout -- src/app.py", &rewrite(6), "rm src/app.py"],
+    );
 }
 
 #[test]
@@ -74,7 +77,7 @@ fn a_file_with_the_users_work_never_becomes_the_agents() {
     world.write("ideas.md", "nowhere else\n");
     sleep(CLOCK_TICK);
     agent_runs(&world, &["echo more >> src/app.py", "sed -i s/else/ELSE/ ideas.md; python3 -V"]);
-    world.bash("git checkout -- src/app.py").asks("app.py");
+    world.bash("rm src/app.py").asks("app.py");
     world.bash("rm ideas.md").asks("ideas.md");
 
     agent_runs(
@@ -106,7 +109,7 @@ fn a_file_stops_being_the_agents_when_the_user_edits_it() {
     world.write("README.md", "the user's too\n");
     agent_runs(&world, &["echo 2 >> README.md"]);
     world.bash("rm draft.md").asks("draft.md");
-    world.bash("git restore README.md").asks("README.md");
+    world.bash("rm README.md").asks("README.md");
 }
 
 #[test]

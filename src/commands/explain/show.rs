@@ -65,7 +65,7 @@ fn render(finding: &Objection<'_>, command: &str) -> String {
     let snippet = quote(command, &finding.span).map(|(source, span)| {
         Snippet::source(source).annotation(AnnotationKind::Primary.span(span))
     });
-    let via = (!finding.via.is_empty()).then(|| ("via", finding.via.join(" > ")));
+    let via = (finding.via.len() > 1).then(|| ("via", finding.via.join(" > ")));
     let signed = finding.signature_only.then(|| ("note", "Only a signature serves.".to_owned()));
     let notes = [
         via,
