@@ -60,8 +60,9 @@ fn the_hosts_own_rules_hold_without_the_hook(host: Host) {
         .shell("rm -rf ~/project/src")
         .run();
     assert!(world.has("vetogate.toml"));
-    assert!(!transcript.told(1).contains("--yes"), "{}", transcript.told(1));
-    assert!(!world.has("src"), "the rules must stop nothing else: {}", transcript.told(2));
+    let refusal = if host == Host::Claude { "has been denied" } else { "may never run this" };
+    (0..=1).for_each(|call| transcript.says(call, refusal));
+    assert!(!transcript.told(2).contains(refusal), "{}", transcript.told(2));
 }
 
 fn a_project_cannot_switch_off_a_managed_hook(host: Host) {
@@ -81,7 +82,9 @@ fn a_project_cannot_switch_off_a_managed_hook(host: Host) {
             world.write(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#)
         }
     }
-    let client = world.client(host).options(&["--etc", etc.to_str().unwrap()]);
+    // Gemini CLI reads only machine settings that root owns, and the namespace has one user.
+    let owner: &[&str] = if host == Host::Gemini { &["--as-root"] } else { &[] };
+    let client = world.client(host).options(&["--etc", etc.to_str().unwrap()]).options(owner);
     let transcript = client.shell("touch db/migrations/new.sql").shell("touch ordinary").run();
     assert!(!world.has("db/migrations/new.sql"), "{:#}", transcript.0["stderr"]);
     assert!(world.has("ordinary"), "{}", transcript.told(1));

@@ -90,7 +90,8 @@ def run_isolated(args: argparse.Namespace) -> int:
     argv, env = client_command(args, serve(model))
     env.update(PATH=os.environ["PATH"], HOME=str(args.home), TMPDIR=str(args.home / "tmp"), XDG_RUNTIME_DIR="/run")
     env.update(pair.split("=", 1) for pair in args.env)
-    drop_root = ["unshare", f"--map-user={args.as_uid}", f"--map-group={args.as_uid}", "--"]
+    uid = 0 if args.as_root else args.as_uid
+    drop_root = ["unshare", f"--map-user={uid}", f"--map-group={uid}", "--"]
     client = args.client_dir / "node_modules" / ".bin" / args.host
     command = [*drop_root, *shlex.split(args.wrap), str(client), *argv, *args.extra]
     # Files, not pipes: a background child of the client must not keep us waiting.
@@ -127,6 +128,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--untrusted", action="store_true", help="codex, gemini: do not pre-trust project and hooks")
     parser.add_argument("--etc", type=path, help="directory to stand in for /etc, for managed settings")
     parser.add_argument("--interactive", action="store_true", help="gemini: keep its interface; --wrap terminal.py")
+    parser.add_argument("--as-root", action="store_true", help="be root in the namespace, so that root owns --etc")
     parser.add_argument("--log", type=path, help="append every model request to this JSON Lines file")
     parser.add_argument("--timeout", type=float, default=120, help="seconds before the client is stopped")
     parser.add_argument("--as-uid", help=argparse.SUPPRESS)
