@@ -99,8 +99,8 @@ fn a_broken_policy_lets_reads_pass_asks_about_its_repair_and_denies_the_rest() {
     let cases = [
         ("cat vetogate.toml", ""),
         ("cat .env", "secret.read"),
-        ("echo > vetogate.toml", "policy.change"),
-        ("echo > vetogate.toml; unknown-tool", "policy.broken policy.change"),
+        ("sed -i 3d vetogate.toml", "policy.change"),
+        ("sed -i 3d vetogate.toml; unknown-tool", "policy.broken policy.change"),
         ("touch a", "policy.broken"),
     ];
     for (command, rules) in cases {
