@@ -1,6 +1,7 @@
 //! The few programs whose arguments are a language of their own, or whose output matters.
 
 mod find;
+mod graphql_post;
 mod httpie;
 mod printing;
 mod redis;
@@ -25,6 +26,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "base64" => printing::base64,
         "echo" => printing::echo,
         "find" => find::find,
+        "graphql_post" => graphql_post::graphql_post,
         "httpie" => httpie::httpie,
         "mktemp" => printing::mktemp,
         "patch" => crate::languages::diff::patch,
