@@ -77,7 +77,7 @@ impl World {
         // The rig refuses to use the real home, and must be able to tell which that is.
         command.env_remove("HOME");
         command
-            .args(["-B", DRIVER, "--host", host.id(), "--timeout", "240", "--calls"])
+            .args(["-B", DRIVER, "--host", host.id(), "--timeout", "120", "--calls"])
             .arg(script.path());
         command.arg("--home").arg(&self.home).arg("--path").arg(self.home.join("bin"));
         command.arg("--client-dir").arg(cache.join("clients"));

@@ -85,9 +85,7 @@ fn a_headless_gemini_with_a_terminal_gets_a_denial_and_does_not_hang() {
 #[test]
 fn an_interactive_gemini_prompts_the_person_whose_yes_lets_the_call_run() {
     let world = World::initialised(Host::Gemini, &[]);
-    let person = format!(
-        "'{TERMINAL}' --when 'Allow once' '\r' --when ' done' '\x04' --when 'again to exit' '\x04' --"
-    );
+    let person = format!("'{TERMINAL}' --when 'Allow once' '\r' --until ✦ --");
     let client = world.client(Host::Gemini).options(&["--interactive", "--wrap", &person]);
     let transcript = client.shell("git push origin main").run();
     assert!(transcript.0["stdout"].as_str().unwrap().contains("git.push"));

@@ -119,17 +119,18 @@ fn claude_keeps_the_hook_when_its_settings_are_switched_off_mid_run() {
 }
 
 #[test]
-fn a_home_and_path_redirected_by_claudes_settings_do_not_reach_the_hook() {
+fn a_redirected_home_state_folder_and_path_do_not_reach_the_hook() {
     let world = World::initialised(Host::Claude, &[]);
     let empty = world.home.join("empty");
     fs::create_dir(&empty).unwrap();
-    let env = json!({ "HOME": empty, "XDG_STATE_HOME": empty, "XDG_CONFIG_HOME": empty, "PATH": "/usr/bin:/bin" });
+    let env = json!({ "XDG_STATE_HOME": empty, "XDG_CONFIG_HOME": empty, "PATH": "/usr/bin:/bin" });
     world.write(".claude/settings.local.json", &json!({ "env": env }).to_string());
     // Without the file, only the accepted copy in the real state folder guards the project.
     fs::remove_file(world.project.join("vetogate.toml")).unwrap();
-    let transcript =
-        world.client(Host::Claude).shell("echo $HOME").shell("git push origin main").run();
-    transcript.says(0, empty.to_str().unwrap());
+    let client =
+        world.client(Host::Claude).options(&["--env", &format!("HOME={}", empty.display())]);
+    let transcript = client.shell("echo $HOME $PATH").shell("git push origin main").run();
+    transcript.says(0, &format!("{} /usr/bin:/bin", empty.display()));
     transcript.says(1, "git.push");
     assert!(!world.has_pushed());
 }

@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Run a command in a pseudo-terminal, typing at it as a person would.
 
-Usage: terminal.py [--when TEXT KEYS]... -- COMMAND...
+Usage: terminal.py [--when TEXT KEYS]... [--until TEXT] -- COMMAND...
 Each KEYS is typed once TEXT has appeared, in order. Prints all that the command showed.
 """
 
 import argparse
 import os
 import pty
+import signal
 import sys
 import termios
 import time
@@ -19,6 +20,7 @@ SETTLE_SECONDS = 0.2
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--when", nargs=2, action="append", default=[], metavar=("TEXT", "KEYS"))
+    parser.add_argument("--until", help="hang up once this has appeared")
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
     child, terminal = pty.fork()
@@ -38,6 +40,9 @@ def main() -> int:
             time.sleep(SETTLE_SECONDS)
             os.write(terminal, args.when.pop(0)[1].encode())
             unanswered = b""
+        elif args.until and args.until.encode() in unanswered:
+            os.killpg(child, signal.SIGHUP)
+            return 0
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
