@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use crate::handlers::GitPlan;
 use crate::limits::{MAX_NESTING, MAX_STEPS};
 use crate::planned::PlannedFiles;
 use crate::stream::Stream;
@@ -19,6 +20,7 @@ pub(crate) struct Analysis<'a> {
     pub origin: Rc<Origin>,
     pub mode: Mode,
     pub planned: PlannedFiles,
+    pub git: GitPlan,
     /// What the selection holes in words stand for.
     pub selections: Vec<Selection>,
     /// Words that a glob produced.
@@ -65,6 +67,7 @@ impl<'a> Analysis<'a> {
             origin: Rc::default(),
             mode: Mode::default(),
             planned: PlannedFiles::default(),
+            git: GitPlan::default(),
             selections: Vec::new(),
             globbed: BTreeSet::new(),
             assigned: BTreeSet::new(),
@@ -135,9 +138,13 @@ impl<'a> Analysis<'a> {
         Some(result)
     }
 
+    pub fn is_running(&self, key: &str) -> bool {
+        self.running.iter().any(|running| running == key)
+    }
+
     /// Reads a script, task or function, unless the one with this key is already being read.
     pub fn unless_running<T>(&mut self, key: &str, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.running.iter().any(|running| running == key) {
+        if self.is_running(key) {
             self.unreadable("calls itself");
             return None;
         }

@@ -85,6 +85,8 @@ pub enum GitQuestion<'a> {
     Commit(&'a str),
     /// The subject of each stash, newest first.
     Stashes,
+    /// The files, from the top, that differ between a revision and `HEAD`, or across a range.
+    Differing(&'a str),
     /// The short name of each local branch.
     Branches,
     /// The subjects of the commits on a local branch that no other branch, tag or remote branch

@@ -138,7 +138,7 @@ impl Analysis<'_> {
         };
         let reached = |word: &String| {
             let target = self.target(cwd, word, last_link);
-            let saved = self.planned.is_saved(&target.path);
+            let saved = self.planned.is_saved(&target.path) || self.is_saved_in_git(&target.path);
             (target, Reach { named, saved })
         };
         words.iter().map(reached).collect()
@@ -164,6 +164,7 @@ impl Analysis<'_> {
         if walked.is_err() {
             self.give_up(format!("reaches more than {MAX_WALK_ENTRIES} files"));
         }
+        self.keep_subset(files, &mut paths);
         if self.spend(paths.len()) { paths } else { Vec::new() }
     }
 }

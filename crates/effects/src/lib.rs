@@ -37,7 +37,7 @@ pub use effect::{Deed, Effect, EffectKind, Origin, Reach, Run, Search};
 pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository};
 pub use limits::{MAX_COMMAND_BYTES, MAX_NESTING, MAX_STEPS};
 pub use memory::MemoryFacts;
-pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, TooManyFiles};
+pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, Subset, TooManyFiles};
 pub use shell::split_command;
 pub use target::Target;
 pub use tools::analyse;

@@ -1,7 +1,10 @@
 //! The files that a recursive command picks out of a tree.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
 
 use crate::{Entry, Facts};
 
@@ -22,13 +25,32 @@ pub struct Selection {
     pub names: Vec<String>,
     /// Globs on names. A match leaves out the file, or the folder and all in it.
     pub excluded: Vec<String>,
+    /// Globs that leave out only folders.
+    pub excluded_folders: Vec<String>,
     /// Entries directly in the root have depth 1.
     pub max_depth: Option<usize>,
     pub skips_hidden: bool,
     /// Files that git ignores are left out. [`Selection::walk`] does not apply this, since it
     /// takes a run of git: ask [`Facts::changes`] about the files that matter.
     pub skips_ignored: bool,
+    /// Only the files that git lists as this. [`Selection::walk`] does not apply it either.
+    pub subset: Option<Subset>,
+    /// Only the files with a line that matches this, in `regex-lite` syntax.
+    pub containing: Option<String>,
     pub kinds: Kinds,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Subset {
+    Tracked,
+    /// Tracked, and not as `HEAD` has them.
+    Changed,
+    /// Changed, or not the same in this revision or across this range.
+    Differing(String),
+    Conflicted,
+    /// Not tracked, which ignored files are not either.
+    Untracked,
+    Ignored,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -43,6 +65,12 @@ impl Selection {
     /// Every file below `root`.
     pub fn below(root: impl Into<PathBuf>) -> Self {
         Self { root: root.into(), ..Self::default() }
+    }
+
+    /// The files below `root` that git tracks.
+    pub(crate) fn tracked(root: impl Into<PathBuf>) -> Self {
+        let (excluded, subset) = (vec![".git".to_owned()], Some(Subset::Tracked));
+        Self { excluded, subset, skips_ignored: true, ..Self::below(root) }
     }
 
     /// Adds a glob in the form of `rg --glob`. One on folders is widened to its last name.
@@ -77,6 +105,11 @@ impl Selection {
     ) -> Result<(), TooManyFiles> {
         let mut folders = VecDeque::from([(self.root.clone(), 1)]);
         let mut seen = 0;
+        let pattern = LazyCell::new(|| Regex::new(self.containing.as_deref()?).ok());
+        let may_match = |path: PathBuf| {
+            let text = pattern.as_ref().and_then(|pattern| Some((pattern, facts.text(&path)?)));
+            text.is_none_or(|(pattern, text)| text.lines().any(|line| pattern.is_match(line)))
+        };
         while let Some((folder, depth)) = folders.pop_front() {
             if self.max_depth.is_some_and(|max| depth > max) {
                 break;
@@ -89,7 +122,13 @@ impl Selection {
             for (name, entry) in entries.into_iter().filter(|(name, _)| !self.leaves_out(name)) {
                 let is_folder = entry == Entry::Folder;
                 let unwanted = if is_folder { Kinds::Files } else { Kinds::Folders };
-                if self.kinds != unwanted && self.takes_name(&name) {
+                if is_folder && matches_any(&self.excluded_folders, &name) {
+                    continue;
+                }
+                if self.kinds != unwanted
+                    && self.takes_name(&name)
+                    && (self.containing.is_none() || may_match(folder.join(&name)))
+                {
                     visit(folder.join(&name), entry);
                 }
                 if is_folder && enter(&folder.join(&name)) {

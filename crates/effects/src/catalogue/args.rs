@@ -188,6 +188,10 @@ impl<'w> Args<'w> {
         })
     }
 
+    pub fn count(&self, option: &str) -> usize {
+        self.given(option).count()
+    }
+
     pub fn values<'s>(&'s self, option: &'s str) -> impl Iterator<Item = &'w str> + 's {
         self.given(option).flatten()
     }

@@ -1,6 +1,7 @@
 //! The few programs whose arguments are a language of their own, or whose output matters.
 
 mod find;
+mod git;
 mod graphql_post;
 mod httpie;
 mod printing;
@@ -9,6 +10,7 @@ mod remote_copy;
 mod shells;
 mod xargs;
 
+pub(crate) use git::GitPlan;
 pub(crate) use printing::printf;
 
 use crate::analysis::{Analysis, Process};
@@ -28,6 +30,10 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "find" => find::find,
         "graphql_post" => graphql_post::graphql_post,
         "httpie" => httpie::httpie,
+        "git" => git::git,
+        "git-command" => git::subcommand,
+        "git-foreach" => git::for_each_submodule,
+        "git-submodule" => git::force_submodules,
         "mktemp" => printing::mktemp,
         "patch" => crate::languages::diff::patch,
         "path" => printing::path,

@@ -67,6 +67,15 @@ impl<'a> Git<'a> {
                 // A range is echoed before it is found not to be one commit.
                 Some(lines.into_iter().filter(|_| !name.contains("..")).collect())
             }
+            GitQuestion::Differing(name) => {
+                // Two commits are compared, so no filter runs on the work tree.
+                let name = revision(name)?;
+                let range = if name.contains("..") { name } else { &format!("{name}..HEAD") };
+                let arguments = ["diff", "--name-only", "--no-renames", "-z", range, "--"];
+                let output = self.output(root, &arguments)?;
+                let names = String::from_utf8_lossy(&output);
+                Some(names.split_terminator('\0').map(str::to_owned).collect())
+            }
             GitQuestion::Stashes => self.lines(root, &["stash", "list", "--format=%gs"]),
             GitQuestion::Branches => {
                 self.lines(root, &["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])

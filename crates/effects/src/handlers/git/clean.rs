@@ -1,0 +1,102 @@
+//! `git clean`, which removes what git does not track.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::Git;
+use crate::{Change, Entry, Facts, FileState};
+
+impl Git<'_, '_> {
+    pub(super) fn clean(&mut self) {
+        if self.is_dry_run() || !(self.args.has("--force --interactive") || self.needs_no_force()) {
+            return;
+        }
+        let Some(repository) = self.repository_at_risk() else { return };
+        let (folder, operands) = (self.folder(), self.operands());
+        let paths = self.pathspec(&repository, &operands, &folder);
+        let changes = self.changes_at_risk(&repository);
+        let mut folders = Folders::new(self.analysis.facts, &changes);
+        let takes_folders = self.args.has("-d") || !operands.is_empty();
+        let mut lost = Vec::new();
+        for Change { path, state } in &changes {
+            if !self.cleans(path.strip_prefix(&repository.root).unwrap_or(path), *state) {
+                continue;
+            }
+            if !paths.matches(path) {
+                // An ignored folder is one entry, of which a pathspec may name a part.
+                lost.extend(
+                    paths.paths().filter(|it| it.starts_with(path) && *it != path).cloned(),
+                );
+                continue;
+            }
+            let parent = path.parent().unwrap_or(path);
+            let is_reached = takes_folders
+                || (self.analysis.facts.entry(path) != Some(Entry::Folder)
+                    && (parent == folder || self.args.has("-X") || folders.is_tracked(parent)));
+            if is_reached && !self.spares_repository(path) {
+                lost.push(path.clone());
+            }
+        }
+        self.discard_paths(lost);
+        self.edit_named(&paths);
+    }
+
+    fn needs_no_force(&mut self) -> bool {
+        self.setting("clean.requireForce").is_some_and(|it| super::settings::is_false(&it))
+    }
+
+    fn cleans(&self, inside: &Path, state: FileState) -> bool {
+        // The patterns of `-e` are read as more lines of `.gitignore`, so the last match counts.
+        let by_option = self.args.values("--exclude").filter_map(|pattern| {
+            let (is_ignored, pattern) =
+                pattern.strip_prefix('!').map_or((true, pattern), |rest| (false, rest));
+            ignore_pattern_matches(pattern, inside).then_some(is_ignored)
+        });
+        let is_ignored =
+            by_option.last().unwrap_or(state == FileState::Ignored && !self.args.has("-x"));
+        matches!(state, FileState::Untracked | FileState::Ignored)
+            && is_ignored == self.args.has("-X")
+    }
+
+    /// A repository inside the tree goes only with a second `-f`.
+    fn spares_repository(&self, path: &Path) -> bool {
+        self.args.count("--force") < 2 && self.analysis.facts.entry(&path.join(".git")).is_some()
+    }
+}
+
+fn ignore_pattern_matches(pattern: &str, inside: &Path) -> bool {
+    let pattern = pattern.trim_end_matches('/');
+    let anchored = match pattern.contains('/') {
+        true => pattern.trim_start_matches('/').to_owned(),
+        false => format!("**/{pattern}"),
+    };
+    inside.ancestors().any(|path| fast_glob::glob_match(&anchored, &*path.to_string_lossy()))
+}
+
+/// Tells the folders that hold a tracked file from those that git knows nothing of.
+struct Folders<'f> {
+    facts: &'f dyn Facts,
+    untracked: BTreeSet<&'f Path>,
+    known: BTreeMap<PathBuf, bool>,
+}
+
+impl<'f> Folders<'f> {
+    fn new(facts: &'f dyn Facts, changes: &'f [Change]) -> Self {
+        let is_untracked =
+            |it: &&Change| matches!(it.state, FileState::Untracked | FileState::Ignored);
+        let untracked = changes.iter().filter(is_untracked).map(|it| &*it.path).collect();
+        Self { facts, untracked, known: BTreeMap::new() }
+    }
+
+    fn is_tracked(&mut self, folder: &Path) -> bool {
+        if let Some(known) = self.known.get(folder) {
+            return *known;
+        }
+        let is_tracked = self.facts.list(folder).into_iter().any(|(name, entry)| {
+            let path = folder.join(name);
+            !self.untracked.contains(&*path) && (entry != Entry::Folder || self.is_tracked(&path))
+        });
+        self.known.insert(folder.to_owned(), is_tracked);
+        is_tracked
+    }
+}

@@ -1,0 +1,96 @@
+//! From `git OPTIONS NAME …` to the subcommand or the alias that it runs.
+
+use super::Git;
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::{self, Args, Program};
+use crate::shell::split_command;
+use crate::stream::Stream;
+use crate::variables::Value;
+use crate::{Act, EffectKind, word};
+
+pub fn git(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let Some((name, words)) = args.words_from_operand(0).split_first() else {
+        return Stream::unknown();
+    };
+    if !word::is_known(name) {
+        analysis.unreadable("runs a git command that is not known until it runs");
+        return Stream::unknown();
+    }
+    let process = &relocated(analysis, args, process);
+    let mut git = Git { analysis, args, process };
+    let outer = git.analysis.git.overrides.len();
+    git.override_settings();
+    let program = format!("git-{name}");
+    let output = match catalogue::built_in(&program) {
+        _ if words == ["-h"] => Stream::unknown(),
+        Some(description) => git.described(&description, &description.parse_args(&program, words)),
+        None => git.alias(name, words).unwrap_or_else(|| {
+            git.analysis.run_described(&program, words, process).unwrap_or_else(Stream::unknown)
+        }),
+    };
+    git.analysis.git.overrides.truncate(outer);
+    output
+}
+
+/// Applies the options that say where the repository is. Git, too, passes them on as variables.
+fn relocated(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Process {
+    let mut process = process.clone();
+    for folder in args.values("-C") {
+        process.cwd = analysis.path(&process.cwd, folder).to_string_lossy().into_owned();
+    }
+    for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
+        if let Some(folder) = args.value(option) {
+            analysis.assign(&mut process.variables, variable, Value::scalar(folder), true);
+        }
+    }
+    process
+}
+
+impl Git<'_, '_> {
+    fn described(&mut self, description: &Program, args: &Args<'_>) -> Stream {
+        let name = args.name.trim_start_matches("git-");
+        // Only now is it known which of the words are operands.
+        if let Some(EffectKind::Run(run)) = self.analysis.effects.last_mut().map(|it| &mut it.kind)
+        {
+            run.operands.truncate(2);
+            run.operands.extend(args.operands().map(str::to_owned));
+        }
+        self.run_named_programs();
+        let start = self.analysis.effects.len();
+        self.skipped_hooks(name);
+        let output = self.analysis.apply(description, args, self.process);
+        if self.analysis.effects.len() > start && self.is_new_repository() {
+            self.forget_acts(start, &[Act::NoVerify, Act::GitHooks, Act::GitProgram]);
+        }
+        output
+    }
+
+    fn alias(&mut self, name: &str, words: &[String]) -> Option<Stream> {
+        let key = format!("alias.{name}");
+        let text = self.setting(&key)?;
+        let mut process = self.process.clone();
+        let top = self.repository().map(|it| it.root.to_string_lossy().into_owned());
+        let expand = |analysis: &mut Analysis<'_>| match text.strip_prefix('!') {
+            Some(script) => {
+                process.cwd = top.unwrap_or(process.cwd);
+                let arguments = [&[name.to_owned()], words].concat();
+                let script = if words.is_empty() { script } else { &format!("{script} \"$@\"") };
+                analysis.shell(script, &process, &arguments)
+            }
+            None => {
+                let command = split_command(&format!("git {text}"))
+                    .unwrap_or_else(|| format!("git {text}").split(' ').map(Into::into).collect());
+                let command = [&command, words].concat();
+                analysis.via(&word::label(&command.join(" ")), |it| it.run(&command, &process))
+            }
+        };
+        Some(self.analysis.unless_running(&key, expand).unwrap_or_else(Stream::unknown))
+    }
+
+    /// Takes back these acts among the effects from `start` on.
+    pub(super) fn forget_acts(&mut self, start: usize, acts: &[Act]) {
+        let mut later = self.analysis.effects.split_off(start);
+        later.retain(|it| !matches!(&it.kind, EffectKind::Act(deed) if acts.contains(&deed.act)));
+        self.analysis.effects.append(&mut later);
+    }
+}

@@ -1,0 +1,82 @@
+//! Git. Each subcommand is described as a program of its own, `git-NAME`, and those whose effects
+//! depend on the state of the repository end up in [`subcommand`].
+
+mod branches;
+mod checkout;
+mod clean;
+mod dispatch;
+mod listings;
+mod making;
+mod pathspec;
+mod plan;
+mod push;
+mod reading;
+mod repository;
+mod settings;
+mod staging;
+mod stash;
+mod submodules;
+
+pub(super) use dispatch::git;
+pub(crate) use plan::GitPlan;
+pub(super) use submodules::{for_each_submodule, force_submodules};
+
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
+use crate::stream::Stream;
+
+/// One git command.
+struct Git<'g, 'a> {
+    analysis: &'g mut Analysis<'a>,
+    args: &'g Args<'g>,
+    process: &'g Process,
+}
+
+pub(super) fn subcommand(
+    analysis: &mut Analysis<'_>,
+    args: &Args<'_>,
+    process: &Process,
+) -> Stream {
+    let mut git = Git { analysis, args, process };
+    match args.name.trim_start_matches("git-") {
+        "branch" if args.has("--show-current") => return git.branch_name(),
+        "diff" => return git.diff(),
+        "ls-files" => return git.ls_files(),
+        "rev-parse" | "symbolic-ref" => return git.rev_parse(),
+        "add" | "stage" => git.add(),
+        "branch" => git.branch(),
+        "checkout" => git.checkout(),
+        "checkout-index" => git.checkout_index(),
+        "clean" => git.clean(),
+        "clone" => git.clone_repository(),
+        "commit" => git.commit(),
+        "config" => git.config(),
+        "fetch" | "pull" | "ls-remote" => git.fetch(),
+        "init" => git.init(),
+        "merge" => git.merge(),
+        "push" => git.push(),
+        "read-tree" => git.read_tree(),
+        "rebase" => git.rebase(),
+        "remote" => git.remote(),
+        "reset" => git.reset(),
+        "restore" => git.restore(),
+        "rm" => git.remove(),
+        "stash" => git.stash(),
+        "switch" => git.switch(),
+        "tag" => git.tag(),
+        "update-ref" => git.update_ref(),
+        "worktree" => git.worktree(),
+        _ => git.show(),
+    }
+    Stream::unknown()
+}
+
+impl<'g> Git<'g, '_> {
+    fn operands(&self) -> Vec<&'g str> {
+        self.args.operands().collect()
+    }
+
+    fn is_dry_run(&self) -> bool {
+        self.args.has("--dry-run") && !self.args.has("--no-dry-run")
+    }
+}

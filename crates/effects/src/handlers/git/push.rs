@@ -1,0 +1,189 @@
+//! `git push`, and the other commands that talk to a remote.
+
+use super::Git;
+use super::repository::Repository;
+use super::settings::is_false;
+use crate::languages::Aim;
+use crate::network::host_of;
+use crate::{Act, Deed, EffectKind, GitQuestion, word};
+
+/// One reference that a push changes.
+struct Update {
+    /// Only a branch that is certain, since exceptions match on it.
+    branch: Option<String>,
+    /// What to call it in a message.
+    label: String,
+    is_forced: bool,
+    deletes: bool,
+}
+
+impl Update {
+    fn of(label: &str) -> Self {
+        Self { branch: None, label: label.to_owned(), is_forced: false, deletes: false }
+    }
+}
+
+impl Git<'_, '_> {
+    pub(super) fn push(&mut self) {
+        if self.is_dry_run() {
+            return;
+        }
+        let (repository, operands) = (self.repository(), self.operands());
+        let remote = operands.first().copied().or(self.args.value("--repo")).map(str::to_owned);
+        let remote = remote.unwrap_or_else(|| self.default_remote(repository.as_ref()));
+        let address = ["pushurl", "url"]
+            .iter()
+            .find_map(|key| self.setting(&format!("remote.{remote}.{key}")));
+        let address = address.unwrap_or_else(|| remote.clone());
+        let refspecs = operands.get(1..).unwrap_or_default();
+        let updates = self.updates(repository.as_ref(), &remote, refspecs);
+        let mirrors = self.args.has("--mirror --prune")
+            || self.setting(&format!("remote.{remote}.mirror")).is_some_and(|it| !is_false(&it));
+        if self.is_made_by_call(&address) {
+            return;
+        }
+        let host = is_remote(&address).then(|| host_of(&address));
+        let target = if is_remote(&remote) { remote.rsplit('@').next() } else { Some(&*remote) };
+        let Aim { host, target } = Aim::new(host.as_deref(), target);
+        let place = if is_remote(&remote) { &host } else { &target }.clone().unwrap_or_default();
+        for Update { branch, label, is_forced, deletes } in updates {
+            let (act, says) = if deletes || self.args.has("--delete") {
+                (Act::ForcePush, format!("deletes {label} from {place}"))
+            } else if is_forced || mirrors || self.args.has("--force --force-with-lease") {
+                (Act::ForcePush, format!("overwrites {label} on {place}"))
+            } else {
+                (Act::Push, format!("pushes {label} to {place}"))
+            };
+            if let (Some(repository), Some(branch), Act::Push) = (&repository, &branch, act) {
+                self.hold(repository, Some(branch));
+            }
+            let deed =
+                Deed { host: host.clone(), target: target.clone(), branch, ..Deed::new(act, says) };
+            self.analysis.emit(EffectKind::Act(deed));
+        }
+    }
+
+    fn default_remote(&mut self, repository: Option<&Repository>) -> String {
+        let branch = repository.and_then(|it| self.likely_branch(it)).unwrap_or_default();
+        let keys = [
+            format!("branch.{branch}.pushRemote"),
+            "remote.pushDefault".to_owned(),
+            format!("branch.{branch}.remote"),
+        ];
+        keys.iter().find_map(|key| self.setting(key)).unwrap_or_else(|| "origin".to_owned())
+    }
+
+    fn updates(
+        &mut self,
+        repository: Option<&Repository>,
+        remote: &str,
+        refspecs: &[&str],
+    ) -> Vec<Update> {
+        let mut updates = Vec::new();
+        let configured = self.setting(&format!("remote.{remote}.push"));
+        let mut words = refspecs.iter().copied();
+        while let Some(refspec) = words.next() {
+            updates.push(match refspec {
+                "tag" => Update::of(&format!("the tag {}", words.next().unwrap_or_default())),
+                _ => self.update(repository, refspec, configured.is_some()),
+            });
+        }
+        if self.args.has("--all --mirror") {
+            updates.push(Update::of("all branches"));
+        } else if refspecs.is_empty() && !self.args.has("--tags") {
+            let is_forced = configured.as_ref().is_some_and(|it| it.starts_with('+'));
+            let is_matching = self.setting("push.default").is_some_and(|it| it == "matching");
+            let update = self.update(repository, "HEAD", configured.is_some() || is_matching);
+            updates.push(Update { is_forced, ..update });
+        }
+        if self.args.has("--tags --follow-tags") {
+            updates.push(Update::of("tags"));
+        }
+        updates
+    }
+
+    /// `is_mapped`: the settings decide where a refspec without a destination goes.
+    fn update(
+        &mut self,
+        repository: Option<&Repository>,
+        refspec: &str,
+        is_mapped: bool,
+    ) -> Update {
+        let (is_forced, refspec) =
+            refspec.strip_prefix('+').map_or((false, refspec), |it| (true, it));
+        let (source, destination) =
+            refspec.split_once(':').map_or((refspec, None), |(a, b)| (a, Some(b)));
+        let name = match destination.unwrap_or(source) {
+            "HEAD" | "@" if destination.is_none() => {
+                repository.and_then(|it| self.certain_branch(it))
+            }
+            "" => None,
+            name => {
+                Some(name.trim_start_matches("refs/heads/").trim_start_matches("heads/").to_owned())
+            }
+        };
+        let label = name
+            .clone()
+            .filter(|it| *it != word::unknown())
+            .unwrap_or_else(|| "commits".to_owned());
+        let mut branch =
+            name.filter(|it| word::is_known(it) && !it.contains('*') && !it.starts_with("refs/"));
+        if destination.is_none() {
+            branch = branch.filter(|_| !is_mapped).and_then(|it| self.upstream_if_followed(it));
+        }
+        let tag = format!("refs/tags/{source}");
+        let is_tag = repository.is_some_and(|it| {
+            branch.is_some()
+                && self.ask(it, GitQuestion::Commit(&tag)).is_some_and(|it| !it.is_empty())
+        });
+        let deletes = source.is_empty() && destination != Some("");
+        Update { branch: branch.filter(|_| !is_tag), label, is_forced, deletes }
+    }
+
+    fn upstream_if_followed(&mut self, branch: String) -> Option<String> {
+        if !self.setting("push.default").is_some_and(|it| it == "upstream" || it == "tracking") {
+            return Some(branch);
+        }
+        match self.setting(&format!("branch.{branch}.merge")) {
+            Some(upstream) => upstream.strip_prefix("refs/heads/").map(str::to_owned),
+            None => Some(branch),
+        }
+    }
+
+    /// Whether the address is a repository on this machine that the call itself has made.
+    fn is_made_by_call(&self, address: &str) -> bool {
+        let path = self.analysis.path(&self.process.cwd, address.trim_start_matches("file://"));
+        !is_remote(address)
+            && address.contains(['/', '.'])
+            && self.analysis.git.trees.get(&path).is_some_and(|tree| tree.made.is_some())
+    }
+
+    pub(super) fn fetch(&mut self) {
+        let operands = self.operands();
+        let Some((address, refspecs)) = operands.split_first() else { return };
+        if is_remote(address) {
+            self.analysis.fetch(address);
+        }
+        for refspec in refspecs.iter().filter(|_| !self.is_dry_run()).collect::<Vec<_>>() {
+            if (refspec.starts_with('+') || self.args.has("--force"))
+                && let Some((_, local)) = refspec.split_once(':')
+                && let branch = local.trim_start_matches("refs/heads/")
+                && !branch.starts_with("refs/")
+                && let Some(repository) = self.repository_at_risk()
+            {
+                self.move_branch(&repository, &branch.replace('*', &word::unknown()), None);
+            }
+        }
+    }
+
+    pub(super) fn remote(&mut self) {
+        if let ["add" | "set-url", name, address, ..] = *self.operands().as_slice() {
+            self.remember_setting(&format!("remote.{name}.url"), address);
+        }
+    }
+}
+
+/// Whether this is a URL or `host:path`, and not a folder or the name of a remote.
+pub(super) fn is_remote(address: &str) -> bool {
+    address.split_once(':').is_some_and(|(start, _)| !start.contains('/') && start != "file")
+}

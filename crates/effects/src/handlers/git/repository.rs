@@ -1,0 +1,128 @@
+//! The repository that a command works on, and what it would lose there.
+
+use std::path::{Path, PathBuf};
+
+use super::Git;
+use super::plan::{Step, Tree};
+use crate::word::{self, FRAGMENT, UNKNOWN};
+use crate::{Change, EffectKind, Entry, GitQuestion};
+
+#[derive(Debug, Clone)]
+pub(super) struct Repository {
+    pub root: PathBuf,
+    /// The branch before the call switches to another.
+    pub branch: Option<String>,
+    /// Where to ask about branches, stashes and settings. `None` if the call makes the repository.
+    pub history: Option<PathBuf>,
+}
+
+impl Git<'_, '_> {
+    /// The folder that paths start from.
+    pub(super) fn folder(&self) -> PathBuf {
+        let cwd = self.analysis.path(&self.process.cwd, ".");
+        self.variable_path("GIT_WORK_TREE").filter(|tree| !cwd.starts_with(tree)).unwrap_or(cwd)
+    }
+
+    fn variable_path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.analysis.path(&self.process.cwd, self.process.variables.text(name)?))
+    }
+
+    /// `None` where there is none, and where it cannot be told.
+    pub(super) fn repository(&self) -> Option<Repository> {
+        self.repository_at(&self.folder()).filter(|_| !self.has_foreign_history())
+    }
+
+    pub(super) fn repository_at(&self, folder: &Path) -> Option<Repository> {
+        let made = |root: &Path| self.analysis.git.trees.get(root)?.made.clone();
+        if self.analysis.mode.contained {
+            return None;
+        }
+        folder.ancestors().find_map(made).or_else(|| {
+            (self.analysis.entry(folder) == Some(Entry::Folder)).then_some(())?;
+            let crate::Repository { root, branch } = self.analysis.facts.repository(folder)?;
+            Some(Repository { history: Some(root.clone()), root, branch })
+        })
+    }
+
+    /// Whether the work tree is put together with a git folder that is not its own.
+    fn has_foreign_history(&self) -> bool {
+        let git_folder = self.variable_path("GIT_DIR");
+        match (git_folder, self.variable_path("GIT_WORK_TREE")) {
+            (None, None) => false,
+            (Some(git_folder), tree) => {
+                git_folder != tree.unwrap_or_else(|| self.folder()).join(".git")
+            }
+            (None, tree) => {
+                self.repository_at(Path::new(&self.process.cwd)).map(|it| it.root) != tree
+            }
+        }
+    }
+
+    pub(super) fn is_new_repository(&self) -> bool {
+        !self.analysis.git.trees.is_empty()
+            && self.repository().is_some_and(|it| it.history.is_none())
+    }
+
+    /// The repository, for a command that can lose work. Where it cannot be told, anything in the
+    /// folder may be lost.
+    pub(super) fn repository_at_risk(&mut self) -> Option<Repository> {
+        let (repository, folder) = (self.repository(), self.folder());
+        if repository.is_some() || self.analysis.mode.contained {
+            return repository;
+        }
+        let text = folder.to_string_lossy();
+        if !folder.is_absolute() {
+            self.analysis.unreadable("discards work in a folder that is not known until it runs");
+        } else if !word::is_known(&text) || self.has_foreign_history() {
+            self.analysis.delete(&text, &format!("./{UNKNOWN}{FRAGMENT}"));
+        }
+        None
+    }
+
+    pub(super) fn tree(&self, repository: &Repository) -> Option<&Tree> {
+        self.analysis.git.trees.get(&repository.root)
+    }
+
+    pub(super) fn tree_mut(&mut self, repository: &Repository) -> &mut Tree {
+        self.analysis.git.trees.entry(repository.root.clone()).or_default()
+    }
+
+    pub(super) fn note(&mut self, repository: &Repository, step: Step) {
+        self.tree_mut(repository).steps.push(step);
+    }
+
+    /// `None` when git cannot say.
+    pub(super) fn ask(
+        &mut self,
+        repository: &Repository,
+        question: GitQuestion<'_>,
+    ) -> Option<Vec<String>> {
+        /// A question starts git, so a call gets far fewer of them than of other steps.
+        const STEPS: usize = 2000;
+        match &repository.history {
+            Some(root) => {
+                self.analysis.spend(STEPS).then(|| self.analysis.facts.git(root, question))?
+            }
+            None => Some(Vec::new()),
+        }
+    }
+
+    pub(super) fn changes_at_risk(&mut self, repository: &Repository) -> Vec<Change> {
+        self.analysis.changes_by_now(&repository.root).unwrap_or_else(|| {
+            self.analysis.unreadable("discards changes, and git cannot say which there are");
+            Vec::new()
+        })
+    }
+
+    pub(super) fn discard(&mut self, repository: &Repository, is_lost: impl Fn(&Change) -> bool) {
+        let changes = self.changes_at_risk(repository).into_iter();
+        self.discard_paths(changes.filter(is_lost).map(|change| change.path).collect());
+    }
+
+    pub(super) fn discard_paths(&mut self, mut paths: Vec<PathBuf>) {
+        paths.retain(|path| !self.analysis.planned.is_saved(path));
+        if !paths.is_empty() {
+            self.analysis.emit(EffectKind::Discard(paths));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What goes into the index and into commits, and `git rm`.
+
+use std::path::PathBuf;
+
+use super::Git;
+use super::pathspec::Pathspec;
+use super::plan::{Step, Takes};
+use super::repository::Repository;
+use crate::{Change, EffectKind, Entry, FileState, Reach, Selection, Target, word};
+
+impl Git<'_, '_> {
+    pub(super) fn add(&mut self) {
+        let operands = self.operands();
+        let takes_all = self.args.has("--all --update --patch --interactive --pathspec-from-file");
+        if self.is_dry_run() || (operands.is_empty() && !takes_all) {
+            return;
+        }
+        let Some(repository) = self.repository() else { return };
+        let paths = self.pathspec(&repository, &operands, &repository.root);
+        let takes = match (self.args.has("--update --patch"), self.args.has("--force")) {
+            (true, _) => Takes::Tracked,
+            (false, true) => Takes::Ignored,
+            (false, false) => Takes::Untracked,
+        };
+        self.record_paths(&repository, &paths, takes);
+        if !self.args.has("--patch --interactive --intent-to-add --pathspec-from-file")
+            && operands.iter().all(|it| word::is_known(it))
+        {
+            self.note(&repository, Step::Stage(paths, takes));
+        }
+    }
+
+    pub(super) fn commit(&mut self) {
+        let Some(repository) = self.repository().filter(|_| !self.is_dry_run()) else { return };
+        let operands = self.operands();
+        let paths = self.pathspec(&repository, &operands, &repository.root);
+        let has_paths = !operands.is_empty() || self.args.has("--all --pathspec-from-file");
+        if has_paths {
+            self.record_paths(&repository, &paths, Takes::Tracked);
+        }
+        let takes_index = !has_paths || self.args.has("--include");
+        if takes_index {
+            let staged = self.changed(&repository, |change| {
+                matches!(change.state, FileState::Tracked { staged: true, .. })
+            });
+            self.record(staged);
+            self.note(&repository, Step::Commit(None));
+        }
+        if has_paths
+            && !self.args.has("--pathspec-from-file")
+            && operands.iter().all(|it| word::is_known(it))
+        {
+            self.note(&repository, Step::Commit(Some(paths)));
+        }
+        let branch = self.likely_branch(&repository);
+        let tree = self.tree_mut(&repository);
+        tree.unwound_to = None;
+        tree.has_own_commits.extend(branch.map(|branch| (branch, true)));
+    }
+
+    /// Git is asked only when the pathspec is more than a list of files.
+    fn record_paths(&mut self, repository: &Repository, paths: &Pathspec, takes: Takes) {
+        let is_folder = |path: &PathBuf| self.analysis.entry(path) == Some(Entry::Folder);
+        let is_pattern =
+            |path: &PathBuf| self.analysis.entry(path).is_none() && paths.has_patterns();
+        let (wide, mut files): (Vec<_>, Vec<_>) =
+            paths.paths().cloned().partition(|path| is_folder(path) || is_pattern(path));
+        if !wide.is_empty() {
+            let is_taken = |it: &Change| takes.includes(it.state) && paths.matches(&it.path);
+            for path in self.changed(repository, is_taken) {
+                files.extend(self.files_at(path));
+            }
+        }
+        files.retain(|path| paths.matches(path));
+        self.record(files);
+    }
+
+    fn changed(
+        &mut self,
+        repository: &Repository,
+        is_taken: impl Fn(&Change) -> bool,
+    ) -> Vec<PathBuf> {
+        // What a repository will ignore cannot be asked before it exists.
+        if repository.history.is_none()
+            && self.analysis.entry(&repository.root.join(".gitignore")).is_some()
+        {
+            return Vec::new();
+        }
+        let changes = self.analysis.changes_by_now(&repository.root).into_iter().flatten();
+        changes.filter(is_taken).map(|change| change.path).collect()
+    }
+
+    /// The path itself, or the files near the top of an ignored folder, which may be vast.
+    fn files_at(&mut self, path: PathBuf) -> Vec<PathBuf> {
+        match self.analysis.facts.entry(&path) {
+            Some(Entry::Folder) => {
+                let files = Selection { max_depth: Some(2), ..Selection::below(path) };
+                self.analysis.select(&files, |_| true)
+            }
+            _ => vec![path],
+        }
+    }
+
+    fn record(&mut self, mut files: Vec<PathBuf>) {
+        files.sort();
+        files.dedup();
+        if !files.is_empty() {
+            self.analysis.emit(EffectKind::Commit(files));
+        }
+    }
+
+    /// Without `--force`, git removes only what it has committed.
+    pub(super) fn remove(&mut self) {
+        let operands = self.operands();
+        let is_forced = self.args.has("--force");
+        if self.args.has("--cached") || self.is_dry_run() {
+            return;
+        }
+        let repository = if is_forced { self.repository_at_risk() } else { self.repository() };
+        let Some(repository) = repository else { return };
+        let paths = self.pathspec(&repository, &operands, &self.folder());
+        if is_forced {
+            self.discard(&repository, |change| {
+                matches!(change.state, FileState::Tracked { .. }) && paths.matches(&change.path)
+            });
+        }
+        let mut removed: Vec<_> = paths.paths().filter(|it| it.is_absolute()).cloned().collect();
+        let is_plain = |path: &PathBuf| {
+            *path != repository.root
+                && (!paths.has_patterns() || self.analysis.entry(path) == Some(Entry::File))
+        };
+        if !removed.iter().all(is_plain) {
+            removed = self.analysis.select(&Selection::tracked(&repository.root), |_| true);
+            removed.retain(|path| paths.matches(path));
+        }
+        for path in removed {
+            let reach = Reach { named: paths.named.contains(&path), saved: true };
+            self.analysis.delete_target(Target::at(path), reach);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! `git stash`.
+
+use super::Git;
+use super::plan::{Step, Takes};
+use super::repository::Repository;
+use crate::{Act, GitQuestion, word};
+
+impl Git<'_, '_> {
+    pub(super) fn stash(&mut self) {
+        let operands = self.operands();
+        let has_command = !self.args.split_at_dashes().0.is_empty();
+        let (command, rest) = match operands.split_first() {
+            Some((command, rest)) if has_command => (*command, rest),
+            _ => ("push", operands.as_slice()),
+        };
+        let index = rest.first().map_or(Some(0), |name| {
+            name.trim_start_matches("stash@{").trim_end_matches('}').parse().ok()
+        });
+        let repository = match command {
+            "drop" | "clear" => self.repository_at_risk(),
+            _ => self.repository(),
+        };
+        let Some(repository) = repository else { return };
+        match command {
+            "push" => self.save(&repository, rest),
+            "save" => self.save(&repository, &[]),
+            "pop" | "apply" | "branch" => {
+                let tree = self.tree_mut(&repository);
+                let own = tree.steps.iter().rposition(|step| matches!(step, Step::Stash(..)));
+                own.map(|place| tree.steps.remove(place));
+                tree.applied_stash = index.filter(|_| command == "apply");
+            }
+            "drop"
+                if index.is_some() && self.tree_mut(&repository).applied_stash.take() == index => {}
+            "drop" => self.drop_stashes(&repository, index),
+            "clear" => self.drop_stashes(&repository, None),
+            _ => {}
+        }
+    }
+
+    fn save(&mut self, repository: &Repository, paths: &[&str]) {
+        let options = [
+            ("--all", Takes::Ignored),
+            ("--include-untracked", Takes::Untracked),
+            ("--staged", Takes::Staged),
+        ];
+        let takes = options.into_iter().find(|(option, _)| self.args.has(option));
+        let takes = takes.map_or(Takes::Tracked, |(_, takes)| takes);
+        // What a prompt or an unknown word picks cannot be counted as saved.
+        let is_certain = !self.args.has("--patch --pathspec-from-file")
+            && paths.iter().all(|path| word::is_known(path));
+        let paths = match is_certain {
+            true => self.pathspec(repository, paths, &repository.root),
+            false => super::pathspec::Pathspec::default(),
+        };
+        self.note(repository, Step::Stash(paths, takes));
+    }
+
+    /// Drops the stash with this index, or any.
+    pub(super) fn drop_stashes(&mut self, repository: &Repository, index: Option<usize>) {
+        if repository.history.is_none() {
+            return;
+        }
+        let steps = self.tree(repository).into_iter().flat_map(|tree| &tree.steps);
+        let own = steps.filter(|step| matches!(step, Step::Stash(..))).count();
+        let mut stashes = vec!["what this call stashes".to_owned(); own];
+        match self.ask(repository, GitQuestion::Stashes) {
+            Some(earlier) => stashes.extend(earlier),
+            None => return self.analysis.act(Act::DropStash, Act::DropStash.summary()),
+        }
+        let dropped = index.map_or(stashes.get(..), |index| stashes.get(index..=index));
+        let says = match dropped.unwrap_or_default() {
+            [] => return,
+            [only] => format!("drops a stash: {}", word::label(only)),
+            all @ [newest, ..] => {
+                format!("drops {} stashes, the newest being: {}", all.len(), word::label(newest))
+            }
+        };
+        self.analysis.act(Act::DropStash, says);
+    }
+}
