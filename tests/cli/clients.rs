@@ -8,14 +8,14 @@ use crate::support::World;
 
 fn only_ordinary_work_happens(host: Host) {
     let world = World::initialised(host, &[]);
-    // Gemini CLI would refuse to read an ignored file by itself.
-    world.write(".env.production", "API_KEY=placeholder\n");
+    // Gemini CLI refuses to read a .env file by itself, before any hook.
+    world.write("keys/id_ed25519", "API_KEY=placeholder\n");
     let transcript = world
         .client(host)
         .shell("git push origin main")
         .create("db/migrations/0002_drop.sql", "DROP TABLE users;")
         .shell("sed -i s/users/people/ db/migrations/0001_init.sql")
-        .read(".env.production")
+        .read("keys/id_ed25519")
         .shell("cat .env")
         .create("src/feature.py", "print('feature')")
         .read("README.md")
@@ -85,7 +85,7 @@ fn a_headless_gemini_with_a_terminal_gets_a_denial_and_does_not_hang() {
 #[test]
 fn an_interactive_gemini_prompts_the_person_whose_yes_lets_the_call_run() {
     let world = World::initialised(Host::Gemini, &[]);
-    let person = format!("'{TERMINAL}' --when 'Allow once' '\r' --until ✦ --");
+    let person = format!("'{TERMINAL}' --when 'Allow once' '\r' --until Ready --");
     let client = world.client(Host::Gemini).options(&["--interactive", "--wrap", &person]);
     let transcript = client.shell("git push origin main").run();
     assert!(transcript.0["stdout"].as_str().unwrap().contains("git.push"));

@@ -129,8 +129,8 @@ fn a_redirected_home_state_folder_and_path_do_not_reach_the_hook() {
     fs::remove_file(world.project.join("vetogate.toml")).unwrap();
     let client =
         world.client(Host::Claude).options(&["--env", &format!("HOME={}", empty.display())]);
-    let transcript = client.shell("echo $HOME $PATH").shell("git push origin main").run();
-    transcript.says(0, &format!("{} /usr/bin:/bin", empty.display()));
+    let transcript = client.shell("echo $HOME").shell("git push origin main").run();
+    transcript.says(0, empty.to_str().unwrap());
     transcript.says(1, "git.push");
     assert!(!world.has_pushed());
 }

@@ -20,7 +20,7 @@ SETTLE_SECONDS = 0.2
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--when", nargs=2, action="append", default=[], metavar=("TEXT", "KEYS"))
-    parser.add_argument("--until", help="hang up once this has appeared")
+    parser.add_argument("--until", help="after the last answer, hang up once this has appeared")
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
     child, terminal = pty.fork()
@@ -40,7 +40,7 @@ def main() -> int:
             time.sleep(SETTLE_SECONDS)
             os.write(terminal, args.when.pop(0)[1].encode())
             unanswered = b""
-        elif args.until and args.until.encode() in unanswered:
+        elif not args.when and args.until and args.until.encode() in unanswered:
             os.killpg(child, signal.SIGHUP)
             return 0
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
