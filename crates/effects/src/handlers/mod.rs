@@ -1,13 +1,22 @@
 //! The few programs whose arguments are a language of their own, or whose output matters.
 
+mod applescript;
+mod archives;
+mod claude;
+mod copying;
+mod file_tools;
 mod find;
 mod git;
 mod graphql_post;
 mod httpie;
+mod kill;
+mod launchers;
+mod line_editors;
 mod printing;
 mod redis;
 mod remote_copy;
 mod shells;
+mod terminals;
 mod xargs;
 
 pub(crate) use git::GitPlan;
@@ -24,28 +33,55 @@ pub(crate) type Handler = fn(&mut Analysis<'_>, &Args<'_>, &Process) -> Stream;
 pub(crate) fn named(name: &str) -> Option<Handler> {
     Some(match name {
         "" => return None,
+        "applescript" => applescript::applescript,
         "apply_patch" => shells::apply_patch,
         "base64" => printing::base64,
+        "chmod" => file_tools::chmod,
+        "claude-settings" => claude::settings,
+        "cp" => copying::cp,
+        "each-command" => launchers::each_command,
         "echo" => printing::echo,
         "find" => find::find,
-        "graphql_post" => graphql_post::graphql_post,
-        "httpie" => httpie::httpie,
         "git" => git::git,
         "git-command" => git::subcommand,
         "git-foreach" => git::for_each_submodule,
         "git-submodule" => git::force_submodules,
+        "graphql_post" => graphql_post::graphql_post,
+        "httpie" => httpie::httpie,
+        "kill" => kill::kill,
+        "line-editor" => line_editors::line_editor,
+        "ln" => copying::ln,
+        "ls" => file_tools::ls,
+        "mix-do" => launchers::mix_do,
         "mktemp" => printing::mktemp,
+        "mv" => copying::mv,
+        "nix-command" => launchers::nix_command,
+        "npm-install" => crate::tasks::npm::install,
+        "output" => file_tools::output,
+        "parallel" => launchers::parallel,
         "patch" => crate::languages::diff::patch,
         "path" => printing::path,
+        "permissions" => file_tools::permissions,
         "printenv" => printing::printenv,
         "printf" => |_, args, _| Stream::text(printf(args.words)),
+        "python-script" => launchers::python_script,
+        "read-except" => archives::read_except,
         "redis" => redis::redis,
+        "reformat" => file_tools::reformat,
+        "rmdir" => file_tools::rmdir,
         "rsync" => remote_copy::rsync,
         "scp" => remote_copy::scp,
+        "screen-stuff" => terminals::screen_stuff,
         "sed" => crate::languages::sed::sed,
         "shell" => shells::shell,
+        "tar" => archives::tar,
         "tee" => printing::tee,
+        "tmux" => terminals::tmux,
+        "trash" => file_tools::trash,
         "xargs" => xargs::xargs,
+        "yarn-workspace" => crate::tasks::npm::yarn_workspace,
+        "yarn-workspaces" => crate::tasks::npm::yarn_workspaces,
+        "zip" => archives::zip,
         _ => |analysis, args, _| {
             analysis
                 .give_up(format!("runs {}, whose description names no known handler", args.name));

@@ -1,0 +1,115 @@
+//! `cp`, `mv` and `ln`, whose options decide which path is written and whether it is replaced.
+
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
+use crate::paths::LastLink;
+use crate::planned::Planned;
+use crate::stream::Stream;
+use crate::transfers::Transfer;
+use crate::{Content, Entry, word};
+
+pub fn cp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let cwd = &process.cwd;
+    for (source, destination) in pairs(analysis, args, cwd) {
+        if args.has("--link") {
+            hard_link(analysis, cwd, source);
+        }
+        if is_spared(analysis, args, cwd, &destination) {
+            analysis.read(cwd, source);
+            analysis.write(cwd, &destination, Content::Touched);
+        } else if analysis.selection(source).is_some() {
+            analysis.transfer(Transfer::Copy, cwd, &[source.to_owned()], &destination);
+        } else if args.has("--symbolic-link") {
+            symbolic_link(analysis, cwd, source, &destination);
+        } else {
+            analysis.copy(cwd, source, &destination);
+        }
+    }
+    Stream::unknown()
+}
+
+pub fn mv(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let cwd = &process.cwd;
+    for (source, destination) in pairs(analysis, args, cwd) {
+        if is_spared(analysis, args, cwd, &destination) {
+            analysis.write(cwd, &destination, Content::Touched);
+            continue;
+        }
+        // A folder takes the place of an empty one, and is not put inside it.
+        if analysis.selection(source).is_none() && analysis.is_folder(cwd, &destination) {
+            let replaced = analysis.target(cwd, &destination, LastLink::Kept).path;
+            analysis.plan(&replaced, Planned::Removed);
+        }
+        analysis.transfer(Transfer::Move, cwd, &[source.to_owned()], &destination);
+    }
+    Stream::unknown()
+}
+
+pub fn ln(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let cwd = &process.cwd;
+    for (source, destination) in pairs(analysis, args, cwd) {
+        let link = analysis.target(cwd, &destination, LastLink::Kept).path;
+        if !args.has("--force") && analysis.facts.entry(&link) == Some(Entry::File) {
+            analysis.write(cwd, &destination, Content::Touched);
+        } else if analysis.selection(source).is_some() {
+            analysis.transfer(Transfer::Link, cwd, &[source.to_owned()], &destination);
+        } else if !args.has("--symbolic") {
+            hard_link(analysis, cwd, source);
+            analysis.copy(cwd, source, &destination);
+        } else if args.has("--relative") {
+            let source = analysis.path(cwd, source);
+            symbolic_link(analysis, cwd, &source.to_string_lossy(), &destination);
+        } else {
+            symbolic_link(analysis, cwd, source, &destination);
+        }
+    }
+    Stream::unknown()
+}
+
+/// Each source, with the path that it gets. For a selection that is the destination as given.
+fn pairs<'w>(analysis: &Analysis<'_>, args: &Args<'w>, cwd: &str) -> Vec<(&'w str, String)> {
+    let mut sources: Vec<&str> = args.operands().collect();
+    let folder = args.value("--target-directory");
+    let here = (sources.len() == 1 && args.name.ends_with("ln")).then_some(".");
+    let Some(destination) = folder.or(here).or_else(|| sources.pop()) else { return Vec::new() };
+    let last_link = if args.has("--no-dereference") { LastLink::Kept } else { LastLink::Followed };
+    let entry = analysis.entry(&analysis.target(cwd, destination, last_link).path);
+    let into_folder = !args.has("--no-target-directory")
+        && (folder.is_some()
+            || sources.len() > 1
+            || destination.ends_with('/')
+            || entry == Some(Entry::Folder));
+    let place = |source: &str| match into_folder {
+        false => destination.to_owned(),
+        true if analysis.selection(source).is_some() => format!("{destination}/"),
+        true if args.has("--parents") => format!("{destination}/{source}"),
+        true => format!("{destination}/{}", word::base_name(source)),
+    };
+    sources.into_iter().map(|source| (source, place(source))).collect()
+}
+
+/// Whether a file at the destination is left alone. One that is backed up first counts as saved.
+fn is_spared(analysis: &mut Analysis<'_>, args: &Args<'_>, cwd: &str, destination: &str) -> bool {
+    if !args.has("--no-clobber --update=none* --backup -b") {
+        return false;
+    }
+    let path = analysis.path(cwd, destination);
+    let is_file = analysis.entry(&path) == Some(Entry::File);
+    if is_file && args.has("--backup -b") && !args.has("--backup=none --backup=off") {
+        analysis.planned.mark_saved(&path);
+    }
+    is_file && args.has("--no-clobber --update=none*") && !args.has("-f --force")
+}
+
+/// Nothing shows later that a write to the new name changes this file, so it counts now.
+fn hard_link(analysis: &mut Analysis<'_>, cwd: &str, source: &str) {
+    analysis.write(cwd, source, Content::Edited);
+}
+
+fn symbolic_link(analysis: &mut Analysis<'_>, cwd: &str, source: &str, destination: &str) {
+    for (target, reach) in analysis.targets(cwd, destination, LastLink::Kept) {
+        let path = target.path.clone();
+        analysis.write_target(target, Content::Whole(None), reach);
+        analysis.plan(&path, Planned::Link(source.into()));
+    }
+}

@@ -1,0 +1,129 @@
+//! File tools whose effect depends on what is on the disk.
+
+use std::path::Path;
+
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
+use crate::paths::{LastLink, joined};
+use crate::stream::Stream;
+use crate::{Act, Content, Entry, Kinds, Reach, Selection, word};
+
+/// `rmdir` fails on a folder that holds anything.
+pub fn rmdir(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    remove_without_loss(analysis, args, process, |analysis, folder| {
+        analysis.names_in(folder).iter().all(|name| analysis.entry(&folder.join(name)).is_none())
+    })
+}
+
+pub fn trash(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    remove_without_loss(analysis, args, process, |_, _| true)
+}
+
+fn remove_without_loss(
+    analysis: &mut Analysis<'_>,
+    args: &Args<'_>,
+    process: &Process,
+    removes: fn(&Analysis<'_>, &Path) -> bool,
+) -> Stream {
+    for operand in args.operands() {
+        for (target, reach) in analysis.targets(&process.cwd, operand, LastLink::Kept) {
+            if removes(analysis, &target.path) {
+                analysis.delete_target(target, Reach { saved: true, ..reach });
+            }
+        }
+    }
+    Stream::unknown()
+}
+
+pub fn chmod(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    if args.operands().next().is_some_and(sets_user_id) {
+        analysis.act(Act::Privilege, "lets a program run with its owner's rights");
+    }
+    args.operands().skip(1).for_each(|file| change_permissions(analysis, file, args, process));
+    Stream::unknown()
+}
+
+fn sets_user_id(mode: &str) -> bool {
+    let symbolic = |clause: &str| {
+        clause.split_once(['+', '=']).is_some_and(|(who, bits)| {
+            bits.contains('s') && (who.is_empty() || who.contains(['u', 'a']))
+        })
+    };
+    u32::from_str_radix(mode, 8).is_ok_and(|bits| bits & 0o4000 != 0)
+        || mode.split(',').any(symbolic)
+}
+
+/// Changes the owner, mode or attributes of every operand.
+pub fn permissions(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    args.operands().for_each(|file| change_permissions(analysis, file, args, process));
+    Stream::unknown()
+}
+
+fn change_permissions(analysis: &mut Analysis<'_>, file: &str, args: &Args<'_>, process: &Process) {
+    const BULK: [&str; 4] = ["node_modules", "target", ".venv", "objects"];
+    analysis.write(&process.cwd, file, Content::Permissions);
+    let root = analysis.path(&process.cwd, file);
+    let is_bulk = |folder: &Path| BULK.iter().any(|name| folder.ends_with(name));
+    // Elsewhere, the folder's own path decides for all that is in it.
+    let is_near = root.starts_with(&process.cwd) || root.starts_with(analysis.facts.home());
+    if args.has("-R") && is_near && !is_bulk(&root) && analysis.is_folder(&process.cwd, file) {
+        for path in analysis.select(&Selection::below(root), |folder| !is_bulk(folder)) {
+            let target = analysis.target("/", &path.to_string_lossy(), LastLink::Kept);
+            analysis.write_target(target, Content::Permissions, Reach::default());
+        }
+    }
+}
+
+/// A formatter given no files, or files that are not known, at most formats the whole tree.
+pub fn reformat(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let tree = (args.operands().len() == 0).then_some(".");
+    for file in args.operands().filter(|file| *file != "-").chain(tree) {
+        let file = if file.starts_with(word::UNKNOWN) { "." } else { file };
+        analysis.write(&process.cwd, file, Content::Edited);
+    }
+    Stream::unknown()
+}
+
+/// Writes `--output`. Where that is one of the inputs, the file is only rearranged.
+pub fn output(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    if let Some(file) = args.value("--output").filter(|file| *file != "-") {
+        let in_place = args.operands().any(|it| joined("/", it) == joined("/", file));
+        let content = if in_place { Content::Edited } else { Content::Whole(None) };
+        analysis.write(&process.cwd, file, content);
+    }
+    Stream::unknown()
+}
+
+/// What `ls` prints, as a selection where it can be, so that no folder is listed for nothing.
+pub fn ls(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    if args.has("-l -g -o -n -s -i -R -m") {
+        return Stream::unknown();
+    }
+    let cwd = &process.cwd;
+    let operands: Vec<&str> = args.operands().collect();
+    let in_one_folder =
+        |root| Selection { max_depth: Some(1), kinds: Kinds::Both, ..Selection::below(root) };
+    let files = match operands.as_slice() {
+        [] | ["." | "./"] => {
+            Selection { skips_hidden: !args.has("-a -A"), ..in_one_folder(analysis.path(cwd, ".")) }
+        }
+        // The names come without their folder.
+        all if !args.has("-d") && all.iter().any(|it| analysis.is_folder(cwd, it)) => {
+            return Stream::line(&word::FRAGMENT.to_string());
+        }
+        all => {
+            let paths: Vec<_> = all.iter().map(|it| joined(cwd, it)).collect();
+            let folder = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("/"));
+            let is_plain = |it: &&str| word::is_known(it) && !it.contains(['[', '{', '\\', '!']);
+            if !all.iter().all(is_plain)
+                || paths.iter().any(|path| path.parent() != Some(folder))
+                || analysis.facts.entry(folder) != Some(Entry::Folder)
+            {
+                return Stream::line(&all.join("\n"));
+            }
+            let names = all.iter().map(|it| word::base_name(it).to_owned()).collect();
+            Selection { names, ..in_one_folder(analysis.path("/", &folder.to_string_lossy())) }
+        }
+    };
+    Stream::line(&analysis.selection_word(files))
+}

@@ -1,0 +1,72 @@
+//! Programs that start commands in a way that selectors cannot describe.
+
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
+use crate::stream::Stream;
+use crate::{shell, word};
+
+/// Each operand is a command for a shell, and so is each `--prepare`. `npm:NAME` is a script.
+pub fn each_command(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    for command in args.operands().chain(args.values("--prepare")) {
+        match command.split_once(':') {
+            Some(("npm" | "pnpm" | "yarn" | "bun", script)) => {
+                analysis.run(&["npm", "run", script].map(str::to_owned), process)
+            }
+            _ => analysis.shell(command, process, &[]),
+        };
+    }
+    Stream::unknown()
+}
+
+/// GNU parallel: a command, then its items after `:::` or on the input.
+pub fn parallel(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let mut groups = args.words_from_operand(0).split(|word| word.starts_with(":::"));
+    let template = groups.next().unwrap_or_default().join(" ");
+    let input = process.stdin.words_text();
+    let mut items: Vec<&str> = groups.flatten().map(String::as_str).collect();
+    if items.is_empty() {
+        items.extend(input.lines());
+    }
+    let placeholder = args.value("-I").unwrap_or("{}");
+    let process = &Process { stdin: Stream::empty(), ..process.clone() };
+    for item in items {
+        let quoted = shell::quote(item);
+        if !analysis.spend(template.matches(placeholder).count() * quoted.len() / 64 + 1) {
+            break;
+        }
+        let stem = shell::quote(item.rsplit_once('.').map_or(item, |(stem, _)| stem));
+        let name = shell::quote(word::base_name(item));
+        let forms = [(placeholder, &quoted), ("{1}", &quoted), ("{.}", &stem), ("{/}", &name)];
+        let filled = forms.iter().fold(template.clone(), |text, (form, it)| text.replace(form, it));
+        let command = match template.as_str() {
+            "" => item.to_owned(),
+            _ if filled == template => format!("{template} {quoted}"),
+            _ => filled,
+        };
+        analysis.shell(&command, process, &[]);
+    }
+    Stream::unknown()
+}
+
+/// `nix develop -c COMMAND`.
+pub fn nix_command(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let mut halves = args.words.splitn(2, |word| word == "-c" || word == "--command");
+    analysis.run(halves.nth(1).unwrap_or_default(), process)
+}
+
+/// `mix do TASK + TASK`, where a comma may stand for the plus.
+pub fn mix_do(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    for task in args.words_from_operand(0).split_inclusive(|it| it == "+" || it.ends_with(',')) {
+        let words = task.iter().map(|word| word.trim_end_matches([',', '+']));
+        let words = std::iter::once("mix").chain(words).filter(|word| !word.is_empty());
+        analysis.run(&words.map(str::to_owned).collect::<Vec<_>>(), process);
+    }
+    Stream::unknown()
+}
+
+/// `uv run` and its kin hand a `.py` file to Python, whatever its first line says.
+pub fn python_script(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let script = args.words.iter().skip_while(|word| !word.ends_with(".py")).cloned();
+    let words: Vec<String> = std::iter::once("python".to_owned()).chain(script).collect();
+    analysis.run(&words, process)
+}

@@ -1,0 +1,44 @@
+//! The scripts of `composer.json`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::walk::{Step, Task, Tasks, walk};
+use super::{Request, document, folder_of, with_arguments};
+use crate::analysis::Analysis;
+
+struct Manifest {
+    path: PathBuf,
+    scripts: Value,
+}
+
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+    let path = request.task_file(analysis, &["composer.json"])?;
+    let scripts = document::read(analysis, &path)?.get_mut("scripts")?.take();
+    let calls = request.names.iter().map(|name| (name.clone(), request.forwarded().to_vec()));
+    walk(analysis, &Manifest { path, scripts }, calls, request.process).then_some(())
+}
+
+impl Tasks for Manifest {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn task(&self, _: &mut Analysis<'_>, name: &str, arguments: &[String]) -> Option<Task> {
+        let mut task = Task { folder: folder_of(&self.path).into(), ..Task::default() };
+        for line in document::texts(Some(self.scripts.get(name)?)) {
+            let bare = line.trim_start_matches('@');
+            match line.split_once(' ').unwrap_or((line, "")) {
+                ("@putenv", setting) => task
+                    .variables
+                    .extend(setting.split_once('=').map(|(name, it)| (name.into(), it.into()))),
+                (first, _) if first.starts_with('@') && !matches!(first, "@php" | "@composer") => {
+                    task.steps.push(Step::task_line(bare));
+                }
+                _ => task.steps.push(Step::Shell(with_arguments(bare, arguments))),
+            }
+        }
+        Some(task)
+    }
+}

@@ -1,0 +1,177 @@
+//! The scripts of `package.json`, as npm, pnpm, yarn, bun and monorepo runners start them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::walk::{Step, Task, Tasks, walk};
+use super::workspaces::Choice;
+use super::{Request, folder_of, with_arguments};
+use crate::analysis::{Analysis, Process};
+use crate::catalogue::{Args, Language, Options, Runner, Syntax};
+use crate::languages::{Aim, Code};
+use crate::stream::Stream;
+use crate::{Act, EffectKind, Entry, word};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Package {
+    pub name: Value,
+    pub workspaces: Value,
+    scripts: BTreeMap<String, Value>,
+    #[serde(skip)]
+    pub path: PathBuf,
+    #[serde(skip)]
+    is_dry_run: bool,
+}
+
+impl Package {
+    pub fn read(analysis: &mut Analysis<'_>, path: PathBuf) -> Option<Self> {
+        Some(Self { path: path.clone(), ..serde_json::from_str(&analysis.file_text(&path)?).ok()? })
+    }
+
+    pub fn nearest(analysis: &mut Analysis<'_>, cwd: &str) -> Option<Self> {
+        Self::read(analysis, analysis.nearest(cwd, &["package.json"])?)
+    }
+}
+
+impl Tasks for Package {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn task(&self, _: &mut Analysis<'_>, name: &str, arguments: &[String]) -> Option<Task> {
+        let steps = if name.contains('*') {
+            let names = self.scripts.keys().filter(|script| word::fits(name, script));
+            names.map(|script| Step::task(script)).collect()
+        } else {
+            vec![Step::Shell(with_arguments(self.scripts.get(name)?.as_str()?, arguments))]
+        };
+        let dry_run = self.is_dry_run.then(|| ("npm_config_dry_run".to_owned(), "true".to_owned()));
+        Some(Task {
+            folder: folder_of(&self.path).into(),
+            variables: Vec::from_iter(dry_run),
+            steps,
+        })
+    }
+}
+
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+    let Request { args, process, names, .. } = *request;
+    let command = args.words_from_operand(0);
+    // These pass on all that follows the script's name, and fall back on a program of that name.
+    let is_direct = matches!(args.name, "pnpm" | "pn" | "yarn" | "yarnpkg" | "bun")
+        && command.first() == names.first();
+    let own_words =
+        args.words.get(..args.words.len() - if is_direct { command.len() } else { 0 })?;
+    let forwarded = match args.name {
+        "npm" if command.first() == names.first() => {
+            args.operands().skip(1).map(str::to_owned).collect()
+        }
+        "npm" => args.split_at_dashes().1.unwrap_or_default().to_vec(),
+        _ => request.forwarded().to_vec(),
+    };
+    let mut found = false;
+    for mut package in chosen_packages(analysis, args.name, own_words, &process.cwd) {
+        package.is_dry_run = args.name == "npm" && args.has("--dry-run");
+        for name in names {
+            let mut run = |name, arguments| walk(analysis, &package, [(name, arguments)], process);
+            let has_hooks = !name.contains('*') && !args.has("--ignore-scripts");
+            if has_hooks {
+                run(format!("pre{name}"), Vec::new());
+            }
+            found |= run(name.clone(), forwarded.clone());
+            if has_hooks {
+                run(format!("post{name}"), Vec::new());
+            }
+        }
+    }
+    if is_direct && !found {
+        run_program(analysis, args.name, command, process);
+    }
+    Some(())
+}
+
+fn chosen_packages(
+    analysis: &mut Analysis<'_>,
+    runner: &str,
+    words: &[String],
+    cwd: &str,
+) -> Vec<Package> {
+    let options = match runner {
+        "npm" => {
+            Options { values: "-w|--workspace|--filter", flags: "-ws|--workspaces|--recursive" }
+        }
+        _ => Options {
+            values: "-F|--filter|--filter-prod|--scope|--projects -C",
+            flags: "-r|--recursive|--workspaces -w|--workspace-root",
+        },
+    };
+    let args = Args::parse(runner, words, Syntax::Bundled, &[options]);
+    let filters: Vec<&str> = args.values("--filter").collect();
+    let takes_all = matches!(runner, "turbo" | "lage" | "lerna" | "nx") || args.has("--recursive");
+    if takes_all || !filters.is_empty() {
+        analysis.workspace_packages(cwd, Choice::Members(&filters))
+    } else if args.has("--workspace-root") {
+        analysis.workspace_packages(cwd, Choice::Root)
+    } else {
+        Vec::from_iter(Package::nearest(analysis, cwd))
+    }
+}
+
+fn run_program(analysis: &mut Analysis<'_>, runner: &str, words: &[String], process: &Process) {
+    let Some((file, arguments)) = words.split_first() else { return };
+    if runner == "bun" && analysis.entry(&analysis.path(&process.cwd, file)) == Some(Entry::File) {
+        let language = if file.ends_with(".sh") { Language::Shell } else { Language::Javascript };
+        analysis.run_file(file, &Code { language, arguments, aim: Aim::default(), process });
+    } else if word::is_known(file) {
+        analysis.run(words, process);
+    }
+}
+
+/// The project's own scripts that installing its dependencies starts.
+pub fn install(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    if !args.has("--ignore-scripts --package-lock-only --lockfile-only --dry-run") {
+        let before = analysis.effects.len();
+        let names = ["install", "prepare"].map(str::to_owned);
+        analysis.run_tasks(Runner::Npm, &names, None, args, process);
+        // Putting the project's own git hooks in place is what `prepare` is commonly for.
+        let sets_hooks =
+            |kind: &EffectKind| matches!(kind, EffectKind::Act(deed) if deed.act == Act::GitHooks);
+        analysis.effects.extract_if(before.., |effect| sets_hooks(&effect.kind)).for_each(drop);
+    }
+    Stream::unknown()
+}
+
+/// `yarn workspace NAME COMMAND`.
+pub fn yarn_workspace(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let filters: Vec<&str> = args.operands().take(1).collect();
+    yarn_in(analysis, &filters, args.words_from_operand(1), process)
+}
+
+/// `yarn workspaces foreach COMMAND`.
+pub fn yarn_workspaces(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let filters: Vec<&str> = args.values("--include").collect();
+    yarn_in(analysis, &filters, args.words_from_operand(0), process)
+}
+
+fn yarn_in(
+    analysis: &mut Analysis<'_>,
+    filters: &[&str],
+    command: &[String],
+    process: &Process,
+) -> Stream {
+    let packages = analysis.workspace_packages(&process.cwd, Choice::Members(filters));
+    let mut folders: Vec<String> =
+        packages.iter().map(|it| folder_of(&it.path).to_string_lossy().into()).collect();
+    if folders.is_empty() {
+        folders.push(word::unknown());
+    }
+    let words = [&["yarn".to_owned()], command].concat();
+    for cwd in folders {
+        analysis.run(&words, &Process { cwd, ..process.clone() });
+    }
+    Stream::unknown()
+}
