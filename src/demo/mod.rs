@@ -48,7 +48,7 @@ fn irreversible(stage: &Stage) -> Result<()> {
 fn spellings(stage: &Stage) -> Result<()> {
     let edit = json!({ "file_path": stage.project.join("src/payment/fee.py"), "old_string": "0.029", "new_string": "0.29" });
     stage.tool("Edit src/payment/fee.py", "Edit", edit, Ask)?;
-    stage.shell("cd src && bash -c 'sed -i s/0.029/0.29/ pay*/fee.py'", Ask)
+    stage.shell("cd src && sed -i s/0.029/0.29/ pay*/fee.py", Ask)
 }
 
 fn state(stage: &Stage) -> Result<()> {

@@ -57,7 +57,14 @@ def client_command(args: argparse.Namespace, url: str) -> tuple[list[str], dict[
     settings.setdefault("general", {}).update(enableAutoUpdate=False, enableAutoUpdateNotification=False)
     settings.update(privacy={"usageStatisticsEnabled": False}, telemetry={"enabled": False})
     path.write_text(json.dumps(settings, indent=2))
-    argv = ["-i" if args.interactive else "-p", prompt, "--model", "gemini-2.5-pro", "--approval-mode", args.mode or "yolo"]
+    argv = [
+        "-i" if args.interactive else "-p",
+        prompt,
+        "--model",
+        "gemini-2.5-pro",
+        "--approval-mode",
+        args.mode or "yolo",
+    ]
     trust = {} if args.untrusted else {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
     return argv, {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": DUMMY_KEY, **trust}
 
