@@ -23,6 +23,8 @@ pub struct Selection {
     pub root: PathBuf,
     /// Globs of which a file's name must match one, unless there are none.
     pub names: Vec<String>,
+    /// An expression in `regex-lite` syntax that the name must match too.
+    pub name_pattern: Option<String>,
     /// Globs on names. A match leaves out the file, or the folder and all in it.
     pub excluded: Vec<String>,
     /// Globs that leave out only folders.
@@ -105,10 +107,15 @@ impl Selection {
     ) -> Result<(), TooManyFiles> {
         let mut folders = VecDeque::from([(self.root.clone(), 1)]);
         let mut seen = 0;
-        let pattern = LazyCell::new(|| Regex::new(self.containing.as_deref()?).ok());
-        let may_match = |path: PathBuf| {
-            let text = pattern.as_ref().and_then(|pattern| Some((pattern, facts.text(&path)?)));
-            text.is_none_or(|(pattern, text)| text.lines().any(|line| pattern.is_match(line)))
+        let [for_names, for_lines] = [&self.name_pattern, &self.containing]
+            .map(|pattern| LazyCell::new(move || Regex::new(pattern.as_deref()?).ok()));
+        let may_match = |folder: &Path, name: &str| {
+            let has_line = |pattern: &Regex| {
+                let text = facts.text(&folder.join(name));
+                text.is_none_or(|text| text.lines().any(|line| pattern.is_match(line)))
+            };
+            for_names.as_ref().is_none_or(|pattern| pattern.is_match(name))
+                && for_lines.as_ref().is_none_or(has_line)
         };
         while let Some((folder, depth)) = folders.pop_front() {
             if self.max_depth.is_some_and(|max| depth > max) {
@@ -125,10 +132,7 @@ impl Selection {
                 if is_folder && matches_any(&self.excluded_folders, &name) {
                     continue;
                 }
-                if self.kinds != unwanted
-                    && self.takes_name(&name)
-                    && (self.containing.is_none() || may_match(folder.join(&name)))
-                {
+                if self.kinds != unwanted && self.takes_name(&name) && may_match(&folder, &name) {
                     visit(folder.join(&name), entry);
                 }
                 if is_folder && enter(&folder.join(&name)) {

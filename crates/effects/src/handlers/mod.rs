@@ -15,6 +15,7 @@ mod line_editors;
 mod printing;
 mod redis;
 mod remote_copy;
+mod search;
 mod shells;
 mod terminals;
 mod xargs;
@@ -41,6 +42,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "cp" => copying::cp,
         "each-command" => launchers::each_command,
         "echo" => printing::echo,
+        "fd" => search::fd,
         "find" => find::find,
         "git" => git::git,
         "git-command" => git::subcommand,
@@ -73,6 +75,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "scp" => remote_copy::scp,
         "screen-stuff" => terminals::screen_stuff,
         "sed" => crate::languages::sed::sed,
+        "search" => search::search,
         "shell" => shells::shell,
         "tar" => archives::tar,
         "tee" => printing::tee,

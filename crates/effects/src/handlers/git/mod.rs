@@ -7,6 +7,7 @@ mod clean;
 mod dispatch;
 mod listings;
 mod making;
+mod patches;
 mod pathspec;
 mod plan;
 mod push;
@@ -44,6 +45,7 @@ pub(super) fn subcommand(
         "ls-files" => return git.ls_files(),
         "rev-parse" | "symbolic-ref" => return git.rev_parse(),
         "add" | "stage" => git.add(),
+        "am" | "apply" => git.apply(),
         "branch" => git.branch(),
         "checkout" => git.checkout(),
         "checkout-index" => git.checkout_index(),
