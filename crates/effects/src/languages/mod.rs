@@ -1,9 +1,12 @@
 //! Code that a program is given to run: inline, in a file or on its input.
 
+pub(crate) mod awk;
 pub(crate) mod database;
 pub(crate) mod diff;
 mod filters;
 pub(crate) mod graphql;
+pub(crate) mod interpreters;
+mod script;
 pub(crate) mod sed;
 mod tokens;
 pub(crate) mod verbs;
@@ -83,15 +86,18 @@ impl Analysis<'_> {
 
     pub fn run_input(&mut self, code: &Code<'_>) {
         match &code.process.stdin {
-            Stream::Inherited if self.mode.unhooked_input && !self.mode.indirect => {
-                self.unreadable("starts a prompt, and this host does not hook what is typed there");
-            }
-            Stream::Inherited => {}
+            Stream::Inherited => self.open_prompt(),
             input => {
                 // The code has used the input up.
                 let process = &Process { stdin: Stream::empty(), ..code.process.clone() };
                 self.run_stream(input, "-", &Code { process, ..code.clone() });
             }
+        }
+    }
+
+    fn open_prompt(&mut self) {
+        if self.mode.unhooked_input && !self.mode.indirect {
+            self.unreadable("starts a prompt, and this host does not hook what is typed there");
         }
     }
 
@@ -132,7 +138,14 @@ impl Analysis<'_> {
             Language::Redis => self.redis(text, &self.database_of(code)),
             Language::Sed => self.sed_script(text, process),
             Language::Diff => self.apply_diff(&Stream::text(text), &process.cwd, GIT_DIFF),
-            _ => {}
+            Language::Awk => self.awk_program(text, &[], process),
+            Language::Python
+            | Language::Javascript
+            | Language::Perl
+            | Language::Ruby
+            | Language::Php => {
+                self.script(text, name, code);
+            }
         }
     }
 
@@ -142,7 +155,9 @@ impl Analysis<'_> {
 
     fn graphql(&mut self, document: &str, aim: &Aim) {
         let is_forge = matches!(self.last_started(), "gh" | "glab" | "hub" | "tea");
-        if !graphql::only_queries(document) && (is_forge || aim.host.is_some()) {
+        // `@name` refers to a file, which is read on its own.
+        let is_harmless = document.starts_with('@') || graphql::only_queries(document);
+        if !is_harmless && (is_forge || aim.host.is_some()) {
             let act = if is_forge { Act::Forge } else { Act::Http };
             let deed = Deed::new(act, "sends GraphQL that is not plainly a query");
             self.emit(EffectKind::Act(Deed { host: aim.host.clone(), ..deed }));

@@ -86,7 +86,7 @@ fn pattern<'t>(cursor: &mut Cursor<'t>, delimiter: char) -> &'t str {
 }
 
 /// Whether the script starts by cutting the value out of every `NAME=value` line.
-fn hides_values(script: &str) -> bool {
+pub(super) fn hides_values(script: &str) -> bool {
     let mut cursor = Cursor(script);
     let Some(delimiter) = cursor.eat("s").then(|| cursor.take()).flatten() else { return false };
     let found = pattern(&mut cursor, delimiter).replace(['\\', '^', '$'], "");

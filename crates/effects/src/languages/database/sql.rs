@@ -17,7 +17,7 @@ const CHANGING_FUNCTIONS: &str = "\
     pg_terminate_backend pg_cancel_backend pg_drop_* pg_create_* pg_stat_*reset* unschedule";
 /// These sound like changes, and are not.
 const PURE_FUNCTIONS: &str = "\
-    replace truncate insert apply set set_config *_replace json* array* list_* map_* date* add_* \
+    copy replace truncate insert apply set set_config *_replace json* array* list_* map_* date* add_* \
     st_* pg_* regexp_* string_* to_* has_* *_add";
 
 impl Analysis<'_> {

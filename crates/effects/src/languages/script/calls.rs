@@ -1,0 +1,154 @@
+//! Calls of the script's own functions, of methods and of callbacks.
+
+use std::rc::Rc;
+
+use super::syntax::{Function, Node};
+use super::value::{Arguments, Value};
+use super::{Flow, Scope, Script};
+use crate::languages::verbs::listed;
+
+/// A server's handlers run when it is asked something, not when it starts.
+const TAKING_HANDLERS: &str = "get post put patch delete all use route createServer serve add_*route add_url_rule tool registerTool setRequestHandler";
+
+impl Script<'_, '_> {
+    pub(super) fn call(&mut self, callee: &Node, arguments: &[Node]) -> Value {
+        let Node::Member(holder_node, name) = callee else {
+            let (callee, arguments) = (self.evaluate(callee), self.arguments_of(arguments));
+            return self.apply(&callee, None, &arguments);
+        };
+        let (holder, arguments) = (self.evaluate(holder_node), self.arguments_of(arguments));
+        match (&holder, name.as_str()) {
+            (_, "then" | "catch" | "finally") => {
+                let value = if name == "then" { holder.clone() } else { Value::Unknown };
+                let result = self.call_back(&arguments.at(0), &Arguments::of([value]));
+                if name == "then" { result } else { holder }
+            }
+            (Value::List(items), "forEach" | "map" | "flatMap" | "filter") if !items.is_empty() => {
+                let mut results = Vec::new();
+                for item in items.iter() {
+                    let result = self.call_back(&arguments.at(0), &Arguments::of([item.clone()]));
+                    match name.as_str() {
+                        "filter" if result.truth() == Some(false) => {}
+                        "filter" => results.push(item.clone()),
+                        _ => results.push(result),
+                    }
+                }
+                Value::list(results)
+            }
+            (Value::List(items), "append" | "push" | "extend") if self.spend(items.len() / 8) => {
+                let added = match name.as_str() {
+                    "extend" => arguments.at(0).items().to_vec(),
+                    _ => arguments.positional,
+                };
+                self.bind(holder_node, Value::list(items.iter().cloned().chain(added)), true);
+                Value::Unknown
+            }
+            (Value::List(items), "shift" | "pop" | "insert" | "unshift" | "remove" | "splice") => {
+                let takes_first =
+                    name == "shift" || arguments.at(0).equals(&Value::Number(0)) == Some(true);
+                let first =
+                    items.first().filter(|_| takes_first && name != "insert" && name != "splice");
+                self.bind(holder_node, first.map_or(Value::Unknown, |_| holder.rest_from(1)), true);
+                first.cloned().unwrap_or_default()
+            }
+            (Value::Instance(_) | Value::Map(_), _)
+                if holder.entry(name).is_some() || matches!(holder, Value::Instance(_)) =>
+            {
+                let method = self.member(&holder, name);
+                self.apply(&method, Some(&holder), &arguments)
+            }
+            (Value::Library(library), _) if &*library.module != "ENV" => {
+                let function = self.member(&holder, name);
+                self.apply(&function, None, &arguments)
+            }
+            _ => self.method(&holder, name, &arguments),
+        }
+    }
+
+    fn apply(&mut self, callee: &Value, receiver: Option<&Value>, arguments: &Arguments) -> Value {
+        match callee {
+            Value::Function(function) => self.enter(function, receiver, arguments),
+            Value::Instance(_) => {
+                let constructor = callee.entry("__init__").or(callee.entry("constructor"));
+                if let Some(Value::Function(function)) = constructor {
+                    self.enter(function, Some(callee), arguments);
+                }
+                callee.clone()
+            }
+            Value::Library(library) => self.call_library(library, arguments),
+            // Ruby calls `Dir.home` and `Dir.pwd` without parentheses.
+            Value::Path(_) | Value::Text(_) => callee.clone(),
+            _ => self.hand_over(arguments.all().chain([callee])),
+        }
+    }
+
+    fn enter(
+        &mut self,
+        function: &Rc<Function>,
+        receiver: Option<&Value>,
+        arguments: &Arguments,
+    ) -> Value {
+        if self.calling.iter().any(|running| Rc::ptr_eq(running, function)) {
+            return Value::Unknown;
+        }
+        self.calling.push(function.clone());
+        self.scopes.push(Scope::default());
+        let outer_result = self.returned.take();
+        if let Some(receiver) = receiver {
+            self.set("self", receiver.clone(), false);
+        }
+        for (place, parameter) in function.parameters.iter().enumerate() {
+            let value = self.argument_for(parameter, place, arguments);
+            self.bind(parameter, value, false);
+        }
+        self.evaluate(&function.body);
+        if self.flow != Flow::Ended {
+            self.flow = Flow::Running;
+        }
+        self.scopes.pop();
+        self.calling.pop();
+        std::mem::replace(&mut self.returned, outer_result).unwrap_or_default()
+    }
+
+    fn argument_for(&self, parameter: &Node, place: usize, arguments: &Arguments) -> Value {
+        let (target, missing) = match parameter {
+            Node::Spread(_) => {
+                return Value::list(arguments.positional.iter().skip(place).cloned());
+            }
+            Node::Defaulted(target, _) => (&**target, Value::Nothing),
+            _ => (parameter, Value::Unknown),
+        };
+        let name = if let Node::Name(name) = target { name.as_str() } else { "" };
+        match arguments.get(place, name) {
+            Some(value) => value.clone(),
+            // Click and Typer fill in a command's parameters.
+            None if name == "dry_run" && self.is_dry_run() => Value::Bool(true),
+            None => missing,
+        }
+    }
+
+    /// Calls what may be called, in a way that cannot end the script.
+    fn call_back(&mut self, callback: &Value, arguments: &Arguments) -> Value {
+        self.perhaps(|script| script.apply(callback, None, arguments))
+    }
+
+    /// Code that we do not see may call the functions that it is handed.
+    pub(super) fn hand_over<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Value {
+        for value in values.into_iter().flat_map(Value::with_parts) {
+            if let Value::Function(function) = value {
+                self.call_back(
+                    value,
+                    &Arguments::of(function.parameters.iter().map(|_| Value::Unknown)),
+                );
+            }
+        }
+        Value::Unknown
+    }
+
+    /// Follows the functions among the arguments of a call that is named so.
+    pub(super) fn hand_over_to(&mut self, name: &str, arguments: &Arguments) {
+        if !(self.analysis.mode.lenient && listed(TAKING_HANDLERS, name)) {
+            self.hand_over(arguments.all());
+        }
+    }
+}

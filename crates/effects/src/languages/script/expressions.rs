@@ -1,0 +1,197 @@
+//! The values of expressions.
+
+use super::syntax::Node;
+use super::value::{Arguments, Value};
+use super::{Flow, Script};
+use crate::word::{self, SECRET};
+
+impl Script<'_, '_> {
+    pub(super) fn evaluate(&mut self, node: &Node) -> Value {
+        if !self.spend(1) {
+            return Value::Unknown;
+        }
+        self.depth += 1;
+        let value = self.value_of(node);
+        self.depth -= 1;
+        value
+    }
+
+    fn value_of(&mut self, node: &Node) -> Value {
+        match node {
+            Node::Constant(value) => value.clone(),
+            Node::Name(name) => self.variable(name).cloned().unwrap_or_else(|| self.global(name)),
+            Node::Joined(parts) => {
+                let parts = self.arguments_of(parts).positional;
+                self.joined(&parts, "")
+            }
+            Node::List(items) => Value::list(self.arguments_of(items).positional),
+            Node::Map(entries) => Value::Map(self.arguments_of(entries).named.into()),
+            Node::Class(members) => Value::Instance(self.arguments_of(members).named.into()),
+            Node::Keyed(_, value) | Node::Spread(value) | Node::Defaulted(_, value) => {
+                self.evaluate(value)
+            }
+            Node::Member(holder, name) => {
+                let holder = self.evaluate(holder);
+                self.member(&holder, name)
+            }
+            Node::Index(holder, key) => {
+                let (holder, key) = (self.evaluate(holder), self.evaluate(key));
+                self.index(&holder, &key)
+            }
+            Node::Call(callee, arguments) => self.call(callee, arguments),
+            Node::Operation(left, operator, right) => self.operation(left, operator, right),
+            Node::Not(operand) => self.evaluate(operand).truth().map(|truth| !truth).into(),
+            Node::Assign { target, value, outer } => {
+                let value = self.evaluate(value);
+                self.bind(target, value.clone(), *outer);
+                value
+            }
+            Node::If(parts) => self.choose(parts),
+            Node::Loop(each) => self.repeat(each),
+            Node::Block(nodes) => self.block(nodes),
+            Node::Function(function) => Value::Function(function.clone()),
+            Node::Perhaps(nodes) => {
+                nodes.iter().for_each(|node| drop(self.perhaps(|it| it.evaluate(node))));
+                Value::Unknown
+            }
+            Node::Try(body) => {
+                self.evaluate(body);
+                self.leave(Flow::Running)
+            }
+            Node::Return(value) => {
+                let value = self.evaluate(value);
+                self.returned = Some(self.returned.take().map_or(value.clone(), |it| it.or(value)));
+                self.leave(self.flow.max(Flow::Returned))
+            }
+            Node::Skip => self.leave(Flow::Skipped),
+            Node::Throw => self.leave(Flow::Ended),
+        }
+    }
+
+    pub(super) fn leave(&mut self, flow: Flow) -> Value {
+        self.flow = flow;
+        Value::Unknown
+    }
+
+    /// The arguments of a call, the items of a list or the entries of a map.
+    pub(super) fn arguments_of(&mut self, nodes: &[Node]) -> Arguments {
+        let mut all = Arguments::default();
+        for node in nodes {
+            match (node, self.evaluate(node)) {
+                (Node::Keyed(key, _), value) => all.named.push((self.evaluate(key).text(), value)),
+                (Node::Spread(_), Value::List(items)) if self.spend(items.len() / 8) => {
+                    all.positional.extend_from_slice(&items);
+                }
+                (Node::Spread(_), Value::Map(entries)) if self.spend(entries.len() / 8) => {
+                    all.named.extend_from_slice(&entries);
+                }
+                (_, value) => all.positional.push(value),
+            }
+        }
+        all
+    }
+
+    pub(super) fn joined(&mut self, parts: &[Value], separator: &str) -> Value {
+        let length = |part: &Value| part.as_text().map_or(0, str::len) + separator.len();
+        if !self.spend(parts.iter().map(length).sum::<usize>() / 64) {
+            return Value::Unknown;
+        }
+        Value::of(parts.iter().map(Value::text).collect::<Vec<_>>().join(separator))
+    }
+
+    pub(super) fn member(&mut self, holder: &Value, name: &str) -> Value {
+        match holder {
+            Value::Library(library) => self.library_member(library, name),
+            Value::Instance(_) => {
+                self.fields.get(name).or(holder.entry(name)).cloned().unwrap_or_default()
+            }
+            Value::Map(_) => holder.entry(name).cloned().unwrap_or_default(),
+            Value::Path(path) => super::library::path_part(path, name),
+            Value::List(_) if name == "length" => holder.length(),
+            Value::Text(_) if matches!(name, "stdout" | "text" | "pathname" | "href") => {
+                holder.clone()
+            }
+            _ if matches!(name, "dry_run" | "dryRun") && self.is_dry_run() => Value::Bool(true),
+            _ => Value::Unknown,
+        }
+    }
+
+    pub(super) fn is_dry_run(&self) -> bool {
+        self.arguments.iter().any(|argument| argument == "--dry-run")
+    }
+
+    pub(super) fn index(&mut self, holder: &Value, key: &Value) -> Value {
+        match (holder, key) {
+            (Value::List(items), Value::Number(place)) => {
+                let place = if *place < 0 {
+                    place.saturating_add_unsigned(items.len() as u64)
+                } else {
+                    *place
+                };
+                let item = usize::try_from(place).ok().and_then(|place| items.get(place));
+                item.cloned().unwrap_or(if items.is_empty() {
+                    Value::Unknown
+                } else {
+                    Value::Nothing
+                })
+            }
+            (Value::Text(text), Value::Text(_)) if text.contains(SECRET) => holder.clone(),
+            (Value::Library(library), Value::Text(name)) if !super::library::is_data(library) => {
+                self.member(holder, name)
+            }
+            (Value::Map(_), Value::Text(name)) if word::is_known(name) => self.member(holder, name),
+            // A table of commands, any of which may be picked.
+            (Value::Map(_), _) => self.hand_over([holder]),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn operation(&mut self, left: &Node, operator: &str, right: &Node) -> Value {
+        let left = self.evaluate(left);
+        let deciding = match operator {
+            "||" | "or" => true,
+            "&&" | "and" => false,
+            "??" if !matches!(left, Value::Nothing | Value::Unset) => return left,
+            "??" => return self.evaluate(right),
+            _ => {
+                let right = self.evaluate(right);
+                return self.combined(&left, operator, &right);
+            }
+        };
+        match left.truth() {
+            Some(truth) if truth == deciding => left,
+            Some(_) => self.evaluate(right),
+            None => match (left, self.perhaps(|it| it.evaluate(right))) {
+                (_, Value::Bool(truth)) if truth == deciding => Value::Bool(truth),
+                (Value::Unset, right) if deciding && right.as_text().is_some() => right,
+                (left @ Value::Text(_), _) if deciding => left,
+                _ => Value::Unknown,
+            },
+        }
+    }
+
+    fn combined(&mut self, left: &Value, operator: &str, right: &Value) -> Value {
+        let not = |truth: Option<bool>| truth.map(|truth| !truth);
+        match (left, operator, right) {
+            (_, "==" | "===" | "is", _) => left.equals(right).into(),
+            (_, "!=" | "!==" | "is not", _) => not(left.equals(right)).into(),
+            (_, "in", _) => right.holds(left).into(),
+            (_, "not in", _) => not(right.holds(left)).into(),
+            (Value::Number(a), "<", Value::Number(b))
+            | (Value::Number(b), ">", Value::Number(a)) => Value::Bool(a < b),
+            (Value::Number(a), "<=", Value::Number(b))
+            | (Value::Number(b), ">=", Value::Number(a)) => Value::Bool(a <= b),
+            (Value::List(_), "+", _) => {
+                Value::list(left.items().iter().chain(right.items()).cloned())
+            }
+            (Value::Text(_), "+", _) | (_, "+", Value::Text(_)) => {
+                self.joined(&[left.clone(), right.clone()], "")
+            }
+            (Value::Path(_), "/", _) | (_, "/", Value::Text(_) | Value::Path(_)) => {
+                super::library::join_paths(&[left.clone(), right.clone()])
+            }
+            (Value::Text(format), "%", _) => self.percent_formatted(format, right.items()),
+            _ => Value::Unknown,
+        }
+    }
+}

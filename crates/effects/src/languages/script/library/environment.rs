@@ -1,0 +1,137 @@
+//! Modules, global names, the environment, and what is printed.
+
+use super::{Does, look_up, path_part};
+use crate::Act;
+use crate::catalogue::Language;
+use crate::languages::script::Script;
+use crate::languages::script::value::{Arguments, Library, Value};
+use crate::variables::{self, is_secret_name};
+use crate::word::{self, SECRET};
+
+impl Script<'_, '_> {
+    /// `node:fs/promises` is the module `fs`, and `@aws-sdk/client-s3` is `@aws-sdk`.
+    pub(super) fn import(&mut self, path: &str) -> Value {
+        if path.ends_with(".json") {
+            return self.read(path);
+        }
+        let path = path.rsplit(':').next().unwrap_or(path);
+        let module = path.split(['/', '.']).next().unwrap_or(path);
+        Value::library(module, module)
+    }
+
+    /// A name that the script has not defined.
+    pub(crate) fn global(&mut self, name: &str) -> Value {
+        match (name, self.variable("*")) {
+            ("__name__", _) => Value::of("__main__"),
+            ("__file__" | "__filename" | "__FILE__", _) => Value::of(self.own_path()),
+            ("__dirname" | "__dir__" | "__DIR__", _) => path_part(&self.own_path(), "dirname"),
+            ("ARGV" | "@ARGV" | "$ARGV", _) => self.argv(&[]),
+            ("$argv", _) => self.argv(&[&self.file]),
+            ("$_ENV" | "$_SERVER", _) => Value::library("ENV", ""),
+            (_, Some(Value::Library(all))) if look_up(name, name).is_none() => {
+                Value::library(&all.module, name)
+            }
+            _ => Value::library(name, name),
+        }
+    }
+
+    pub(crate) fn library_member(&mut self, library: &Library, name: &str) -> Value {
+        let is_inline = self.file == "-c";
+        match (&*library.module, name) {
+            ("os", "environ") | ("process" | "Bun" | "Deno" | "import.meta", "env") => {
+                Value::library("ENV", "")
+            }
+            ("ENV", _) => self.environment_variable(name),
+            ("sys", "argv") => self.argv(&[&self.file]),
+            ("process" | "Bun", "argv") if is_inline => self.argv(&["node"]),
+            ("process" | "Bun", "argv") => self.argv(&["node", &self.own_path()]),
+            ("Deno", "args") => self.argv(&[]),
+            ("sys", "executable") => Value::of("python3"),
+            ("process", "execPath") => Value::of("node"),
+            ("os" | "path", "sep") => Value::of("/"),
+            ("import.meta", "url") => Value::of(format!("file://{}", self.own_path())),
+            ("import.meta", "filename" | "path") => self.global("__filename"),
+            ("import.meta", "dirname" | "dir") => self.global("__dirname"),
+            ("globalThis" | "global" | "zx", _) => self.global(name),
+            ("google", "cloud") => Value::library("google.cloud", name),
+            (_, "default") => Value::Library(library.clone()),
+            // The manager of a Django model.
+            (module, "objects") if look_up(module, name).is_none() => Value::library("orm", name),
+            _ => Value::Library(Library { name: name.into(), ..library.clone() }),
+        }
+    }
+
+    fn own_path(&self) -> String {
+        self.absolute(&self.file)
+    }
+
+    fn argv(&self, start: &[&str]) -> Value {
+        let words = start.iter().copied().chain(self.arguments.iter().map(String::as_str));
+        Value::list(words.map(Value::of))
+    }
+
+    pub(super) fn environment_variable(&self, name: &str) -> Value {
+        let is_inherited = self.process.variables.get(name).is_none();
+        match (name, self.analysis.variable(name, &self.process)) {
+            ("HOME", _) if is_inherited => Value::of(self.analysis.facts.home().to_string_lossy()),
+            ("PWD", _) => Value::of(&self.process.cwd),
+            ("TMPDIR", _) if is_inherited => Value::of("/tmp"),
+            _ if is_inherited && is_secret_name(name) => Value::of(SECRET.to_string()),
+            (_, Some(text)) => Value::of(text),
+            (_, None) => Value::Unset,
+        }
+    }
+
+    pub(super) fn access_variable(&mut self, does: Does, arguments: &Arguments) -> Option<Value> {
+        let mut given = arguments.all().skip_while(|it| matches!(it, Value::Library(_)));
+        let (name, other) = (given.next()?.text(), given.next());
+        if does == Does::Export {
+            self.export(&name, other?);
+        }
+        match (self.environment_variable(&name), other) {
+            (Value::Unset, Some(default)) if default.truth() == Some(true) => Some(default.clone()),
+            (value, _) => Some(value),
+        }
+    }
+
+    pub(crate) fn export(&mut self, name: &str, value: &Value) {
+        let value = variables::Value::scalar(value.text());
+        self.analysis.assign(&mut self.process.variables, name, value, true);
+    }
+
+    pub(super) fn print(&mut self, arguments: &Arguments) {
+        for value in arguments.positional.iter().flat_map(Value::with_parts) {
+            match value {
+                Value::Text(text) if text.contains(SECRET) => {
+                    self.analysis.act(Act::PrintSecret, "prints a value that holds a secret");
+                }
+                Value::Library(all) if &*all.module == "ENV" => {
+                    if self.analysis.facts.variable_names().iter().any(|name| is_secret_name(name))
+                    {
+                        self.analysis
+                            .act(Act::PrintSecret, "prints all variables, secrets among them");
+                    }
+                }
+                _ => self.show(value),
+            }
+        }
+    }
+
+    pub(super) fn evaluate_text(&mut self, arguments: &Arguments) -> Option<Value> {
+        let code = match self.language {
+            Language::Python => arguments.positional.first(),
+            _ => arguments.positional.iter().rfind(|it| !matches!(it, Value::Map(_))),
+        };
+        let code = code?;
+        let text = self.text_in(code)?;
+        if text.trim().chars().all(word::is_hole) && !text.is_empty() {
+            self.analysis.unreadable("runs code that is not known until it runs");
+            return None;
+        }
+        let mode = self.analysis.mode;
+        self.analysis.mode.lenient |= matches!(code, Value::Contents(_));
+        let value = self.run(&text);
+        self.analysis.mode = mode;
+        Some(value)
+    }
+}

@@ -1,0 +1,90 @@
+//! Calls that list files. Hidden files and dependencies are left out unless they are asked for.
+
+use std::path::Path;
+
+use crate::languages::script::Script;
+use crate::languages::script::value::{Arguments, Library, Value};
+use crate::word::{self, FRAGMENT};
+use crate::{Entry, Kinds, Selection};
+
+/// Up to this many files, a loop is followed for each. More are taken together.
+const MOST_FOLLOWED: usize = 200;
+const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "target", "venv", "vendor"];
+
+impl Script<'_, '_> {
+    pub(super) fn glob(&mut self, function: &Library, arguments: &Arguments) -> Option<Value> {
+        let (first, second) = (arguments.at(0).text(), arguments.at(1).text());
+        let is_method = &*function.module == "pathlib";
+        let pattern = match &*function.name {
+            "rglob" => format!("{first}/**/{second}"),
+            _ if is_method => format!("{first}/{second}"),
+            _ => first,
+        };
+        let paths = self.matching(pattern.trim_start_matches("./"), Kinds::Both)?;
+        let value =
+            |path: String| if is_method { Value::Path(path.into()) } else { Value::of(path) };
+        Some(Value::list(paths.into_iter().map(value)))
+    }
+
+    pub(super) fn list_folder(
+        &mut self,
+        function: &Library,
+        arguments: &Arguments,
+    ) -> Option<Value> {
+        let folder = arguments.positional.first().map_or(".".to_owned(), Value::text);
+        let paths = self.matching(&format!("{folder}/*"), Kinds::Both)?;
+        let value = |path: String| match &*function.name {
+            "iterdir" => Value::Path(path.into()),
+            _ if self.analysis.selection(&path).is_some() => Value::of(FRAGMENT.to_string()),
+            _ => Value::of(word::base_name(&path)),
+        };
+        (!arguments.has("withFileTypes")).then(|| Value::list(paths.into_iter().map(value)))
+    }
+
+    /// As `os.walk`, with one round for each file.
+    pub(super) fn walk(&mut self, folder: &str) -> Option<Value> {
+        let round = |path: &String| {
+            let (folder, name) = path.rsplit_once('/')?;
+            Some(Value::list([Value::of(folder), Value::Unknown, Value::list([Value::of(name)])]))
+        };
+        let paths = self.matching(&format!("{folder}/**/*"), Kinds::Files)?;
+        paths.iter().map(round).collect::<Option<Vec<_>>>().map(Value::list)
+    }
+
+    /// A pattern that matches nothing stands for itself, as in the shell.
+    fn matching(&mut self, pattern: &str, kinds: Kinds) -> Option<Vec<String>> {
+        if pattern.starts_with(word::UNKNOWN) || self.analysis.mode.contained {
+            return None;
+        }
+        let start = pattern.split(['*', '?', '[', '{']).next()?.trim_end_matches(|it| it != '/');
+        let rest = pattern.strip_prefix(start)?;
+        let root = self.analysis.path(&self.process.cwd, start);
+        let files = Selection {
+            max_depth: (!rest.contains("**")).then(|| rest.split('/').count()),
+            skips_hidden: !word::base_name(rest).starts_with('.'),
+            kinds,
+            ..Selection::below(&root).with_glob(rest)
+        };
+        let mut paths = Vec::new();
+        let is_vast = self.analysis.facts.home().starts_with(&root) && files.max_depth.is_none();
+        if !is_vast && self.analysis.facts.entry(&root) == Some(Entry::Folder) {
+            let is_own = |folder: &Path| !DEPENDENCY_FOLDERS.iter().any(|it| folder.ends_with(it));
+            let keep = |path: std::path::PathBuf, _| {
+                let inside = path.strip_prefix(&root).unwrap_or(&path).to_string_lossy();
+                if paths.len() <= MOST_FOLLOWED && fast_glob::glob_match(rest, &*inside) {
+                    paths.push(format!("{start}{inside}"));
+                }
+            };
+            files.walk(self.analysis.facts, is_own, keep).ok()?;
+            self.analysis.spend(paths.len());
+        }
+        if is_vast || paths.len() > MOST_FOLLOWED {
+            return Some(vec![self.analysis.selection_word(files)]);
+        }
+        self.analysis.globbed.extend(paths.iter().cloned());
+        if paths.is_empty() {
+            paths.push(pattern.to_owned());
+        }
+        Some(paths)
+    }
+}

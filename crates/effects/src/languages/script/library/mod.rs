@@ -1,0 +1,219 @@
+//! The model of the libraries that scripts call.
+
+mod command_line;
+mod environment;
+mod files;
+mod folders;
+mod network;
+mod paths;
+mod processes;
+mod stores;
+mod table;
+
+pub(super) use paths::{join_paths, path_part};
+
+use super::value::{Arguments, Library, Value};
+use super::{Flow, Script};
+use crate::catalogue::Language;
+use crate::languages::verbs::listed;
+use crate::transfers::Transfer;
+use crate::{Act, Content, word};
+use table::{CALLS, CLIENTS, HARMLESS, METHODS, TELLING};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Does {
+    Import,
+    /// Gives a `require` function.
+    Require,
+    Attribute,
+    Evaluate,
+    Exit,
+    Print,
+    /// Gives its first argument, or as good as that.
+    Same,
+    Words,
+    Length,
+    Listing,
+    ParseArguments,
+    Variable,
+    Export,
+
+    Home,
+    Current,
+    ChangeFolder,
+    MakePath,
+    Join,
+    Absolute,
+    Expand,
+    PathPart,
+    ResolveUrl,
+    Temporary,
+    Glob,
+    ListFolder,
+    Walk,
+
+    Open,
+    PerlOpen,
+    FileInput,
+    /// Gives the values in a file of variables.
+    Variables,
+    Read,
+    Write,
+    Append,
+    Edit,
+    Touch,
+    MakeFolder,
+    Permissions,
+    Delete,
+    DeleteTree,
+    Copy,
+    CopyTree,
+    Move,
+    Link,
+
+    Shell,
+    Spawn,
+    /// Describes a request, for `urlopen` to send.
+    Request,
+    Download,
+    Http,
+    Connect,
+    Sql,
+    Redis,
+    Documents,
+    Orm,
+    /// Is this act unless its client is connected to this machine.
+    Acts(Act),
+    /// The same, if its name has a verb that changes something.
+    Service(Act),
+}
+
+fn look_up(module: &str, name: &str) -> Option<Does> {
+    let has_module = |modules: &str| modules.split(' ').any(|it| it == module);
+    let row = CALLS.iter().find(|(modules, names, _)| has_module(modules) && listed(names, name));
+    let method = || METHODS.iter().find(|(names, _)| listed(names, name)).map(|(_, does)| *does);
+    let client = || CLIENTS.iter().any(|modules| has_module(modules)).then_some(Does::Connect);
+    row.map(|(_, _, does)| *does).or_else(method).or_else(client)
+}
+
+/// Whether the text names anything in the table. If it does not, it need not be parsed.
+pub(super) fn may_have_effects(text: &str, language: Language) -> bool {
+    if !matches!(language, Language::Python | Language::Javascript) || !word::is_known(text) {
+        return true;
+    }
+    let is_apart = |it: char| !it.is_ascii_alphanumeric() && it != '_';
+    let mut words: Vec<&str> = text.split(is_apart).filter(|word| !word.is_empty()).collect();
+    words.sort_unstable();
+    words.dedup();
+    let lists = CALLS.iter().map(|row| row.0).chain(METHODS.iter().map(|row| row.0));
+    let is_used = |name: &str| {
+        name.split(is_apart).all(|part| part.is_empty() || words.binary_search(&part).is_ok())
+            && !listed(HARMLESS, name)
+    };
+    text.contains("$`") || lists.chain([TELLING]).flat_map(|list| list.split(' ')).any(is_used)
+}
+
+/// Whether a subscript picks from a service's answer, and not a part of its client.
+pub(super) fn is_data(library: &Library) -> bool {
+    matches!(look_up(&library.module, ""), Some(Does::Service(_)))
+}
+
+impl Script<'_, '_> {
+    pub(super) fn call_library(&mut self, function: &Library, arguments: &Arguments) -> Value {
+        let does = look_up(&function.module, &function.name);
+        let value = does.and_then(|does| self.perform(does, function, arguments));
+        if !matches!(does, Some(Does::ParseArguments | Does::Print | Does::Same)) {
+            self.hand_over_to(&function.name, arguments);
+        }
+        value.unwrap_or_default()
+    }
+
+    fn perform(&mut self, does: Does, function: &Library, arguments: &Arguments) -> Option<Value> {
+        let (first, name) = (arguments.at(0), &*function.name);
+        match does {
+            Does::Import => return Some(self.import(&first.text())),
+            Does::Require => return Some(Value::library("require", "require")),
+            Does::Attribute => return Some(self.member(&first, arguments.at(1).as_text()?)),
+            Does::Evaluate => return self.evaluate_text(arguments),
+            Does::Exit => self.flow = Flow::Ended,
+            Does::Print => self.print(arguments),
+            Does::Same if name == "dict" && !arguments.named.is_empty() => {
+                return Some(Value::Map([first.entries(), &arguments.named].concat().into()));
+            }
+            Does::Same if matches!(name, "str" | "String") && matches!(first, Value::Path(_)) => {
+                return Some(Value::of(first.text()));
+            }
+            Does::Same => return Some(first),
+            Does::Words => {
+                let words = crate::split_command(first.as_text()?)?;
+                return Some(Value::list(words.iter().map(Value::of)));
+            }
+            Does::Length => return Some(first.length()),
+            Does::Listing => return Some(first.listing(name)),
+            Does::ParseArguments => return self.parse_arguments(function, arguments),
+            Does::Variable | Does::Export => return self.access_variable(does, arguments),
+
+            Does::Home
+            | Does::Current
+            | Does::MakePath
+            | Does::Join
+            | Does::Absolute
+            | Does::Expand
+            | Does::PathPart
+            | Does::ResolveUrl
+            | Does::Temporary => {
+                return self.make_path(does, function, arguments);
+            }
+            Does::ChangeFolder => self.process.cwd = self.absolute(&first.text()),
+            Does::Glob => return self.glob(function, arguments),
+            Does::ListFolder => return self.list_folder(function, arguments),
+            Does::Walk => return self.walk(&first.text()),
+
+            Does::Open => return self.open(arguments),
+            Does::PerlOpen => self.perl_open(arguments),
+            Does::FileInput => self.file_input(arguments),
+            Does::Variables => {
+                return Some(
+                    self.read(&arguments.get(0, "dotenv_path").map_or(".env".into(), Value::text)),
+                );
+            }
+            Does::Read => return Some(self.read(&arguments.positional.first()?.text())),
+            Does::Write if arguments.has("append") => self.write(&first, Content::Appended(None)),
+            Does::Write => self
+                .replace(&first, arguments.at(1).as_text().filter(|_| !function.module.is_empty())),
+            Does::Append => self.write(&first, Content::Appended(None)),
+            Does::Edit => self.write(&first, Content::Edited),
+            Does::Touch => self.write(&first, Content::Touched),
+            Does::Permissions => self.write(&first, Content::Permissions),
+            Does::MakeFolder => {
+                let folder = self.changed_path(&first)?;
+                self.analysis.make_folder(&self.process.cwd, &folder);
+            }
+            Does::Delete | Does::DeleteTree => {
+                self.delete(does == Does::DeleteTree, function, arguments)
+            }
+            Does::Copy => self.transfer(Some(Transfer::Copy), arguments),
+            Does::CopyTree => self.transfer(None, arguments),
+            Does::Move => self.transfer(Some(Transfer::Move), arguments),
+            Does::Link => self.transfer(Some(Transfer::Link), arguments),
+
+            Does::Shell | Does::Spawn => {
+                return Some(self.start(does == Does::Shell, function, arguments));
+            }
+            Does::Request => return Some(network::request(arguments)),
+            Does::Download => {
+                self.analysis.fetch(&first.text());
+                self.replace(arguments.get(1, "filename")?, None);
+            }
+            Does::Http => self.http(function, arguments),
+            Does::Connect => return Some(self.connect(function, arguments)),
+            Does::Sql => self.sql(function, &first),
+            Does::Redis => self.redis(function, arguments),
+            Does::Documents => return Some(self.documents(function, arguments)),
+            Does::Orm => self.orm(function, arguments),
+            Does::Acts(act) => self.act_through(act, function),
+            Does::Service(act) => return Some(self.service(act, function, arguments)),
+        }
+        None
+    }
+}

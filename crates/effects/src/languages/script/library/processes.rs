@@ -1,0 +1,56 @@
+//! Calls that start other programs.
+
+use crate::languages::script::Script;
+use crate::languages::script::value::{Arguments, Library, Value};
+use crate::stream::Stream;
+
+impl Script<'_, '_> {
+    /// Gives the program's output.
+    pub(super) fn start(
+        &mut self,
+        is_shell: bool,
+        function: &Library,
+        arguments: &Arguments,
+    ) -> Value {
+        let given = arguments
+            .positional
+            .iter()
+            .take_while(|it| !matches!(it, Value::Map(_) | Value::Function(_)));
+        // Further arguments of these are options, or places for the output.
+        let takes_one =
+            matches!(&*function.module, "Php" | "subprocess") || &*function.name == "popen";
+        let given = given
+            .skip(usize::from(function.name.starts_with("execv")))
+            .take(if takes_one { 1 } else { usize::MAX });
+        let parts = given.chain(arguments.option("cmd")).chain(arguments.option("args"));
+        let parts = parts.flat_map(Value::items).filter(|part| !matches!(part, Value::Nothing));
+        let words: Vec<String> = parts.map(Value::text).collect();
+        if words.is_empty() {
+            // `$({ cwd })` gives a tag for the command that follows.
+            return Value::Library(function.clone());
+        }
+        let outer = self.process.clone();
+        if let Some(folder) = arguments.option("cwd").filter(|it| !matches!(it, Value::Nothing)) {
+            self.process.cwd = self.absolute(&folder.text());
+        }
+        for (name, value) in arguments.option("env").map(Value::entries).unwrap_or_default() {
+            self.export(name, value);
+        }
+        self.process.stdin = match arguments.option("input stdin") {
+            Some(Value::Contents(path)) => {
+                self.analysis.contents(&self.analysis.path(&outer.cwd, path))
+            }
+            Some(input) => Stream::text(input.text()),
+            None => Stream::empty(),
+        };
+        let process = std::mem::replace(&mut self.process, outer);
+        let is_line = words.len() == 1 && words.iter().any(|word| word.contains(' '));
+        let output = if arguments.has("shell") || (is_shell && words.len() == 1) || is_line {
+            self.analysis.shell(&words.join(" "), &process, &[])
+        } else {
+            self.analysis.run(&words, &process)
+        };
+        let gives_status = matches!(&*function.name, "system" | "call" | "check_call");
+        if gives_status { Value::Unknown } else { Value::of(output.words_text()) }
+    }
+}

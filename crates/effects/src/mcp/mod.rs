@@ -1,0 +1,139 @@
+//! MCP tools, judged by the words of their names and by what their arguments hold.
+
+mod carried;
+mod files;
+
+use serde_json::Value;
+
+use crate::analysis::{Analysis, Process};
+use crate::languages::verbs::{Verb, listed, verb_of, words_of};
+use crate::{Act, word};
+
+/// An argument with one of these names shows that the call is about some other place.
+const ELSEWHERE: &str = "\
+    owner repo repository project_id bucket* host hostname server connection* pod* namespace \
+    container* sandbox* drive_id site_id instance* cluster*";
+const BROWSERS: &str = "browser playwright puppeteer chrome devtools selenium";
+/// What a browser can do without acting on the page, whose site we cannot see.
+const LOOKING: &str = "\
+    navigate goto snapshot screenshot console network requests messages resize close tabs tab hover \
+    scroll wait emulate performance page pages back forward";
+const FORGES: &str = "github gitlab gitea bitbucket forgejo";
+
+/// One call of a tool.
+struct Tool<'t> {
+    server: &'t str,
+    name: &'t str,
+    server_words: Vec<String>,
+    name_words: Vec<String>,
+    /// Each argument, under its name in snake case.
+    arguments: Vec<(String, &'t Value)>,
+}
+
+impl Tool<'_> {
+    fn is_named(&self, words: &str) -> bool {
+        self.name_words.iter().any(|word| listed(words, word))
+    }
+
+    fn is_from(&self, servers: &str) -> bool {
+        self.server_words.iter().any(|word| listed(servers, word))
+    }
+
+    /// The strings in the arguments with these names, those in lists too.
+    fn texts(&self, names: &str) -> Vec<String> {
+        let values = self.arguments.iter().filter(|(name, _)| listed(names, name));
+        let items = values.flat_map(|&(_, value)| {
+            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+        });
+        items.filter_map(Value::as_str).map(word::without_forged_holes).collect()
+    }
+
+    fn text(&self, names: &str) -> Option<String> {
+        self.texts(names).into_iter().next()
+    }
+
+    fn argument(&self, names: &str) -> Option<&Value> {
+        self.arguments.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| *value)
+    }
+
+    fn is_elsewhere(&self) -> bool {
+        self.argument(ELSEWHERE).is_some()
+    }
+
+    /// Some tools do many things, and take the verb as an argument.
+    fn verb(&self) -> Verb {
+        let chosen = self.text("action operation method op mode command").map(|it| verb_of(&it));
+        let is_general = self.is_named("manage");
+        match (verb_of(self.name), chosen) {
+            (_, Some(Verb::Changes)) => Verb::Changes,
+            (named, Some(Verb::Reads)) if is_general || named == Verb::Missing => Verb::Reads,
+            (named, _) => named,
+        }
+    }
+
+    fn is_harmless(&self) -> bool {
+        let is_browser = self.is_from(BROWSERS) || self.is_named(BROWSERS);
+        let keeps_notes =
+            self.is_from("memory") || self.is_named("memory memories todo scratchpad");
+        let is_draft = self.is_named("draft drafts") && !self.is_from(FORGES);
+        (is_browser
+            && self.is_named(LOOKING)
+            && !self.is_named("click fill type evaluate run submit"))
+            || (keeps_notes
+                && self.is_named("create add write save store update edit open")
+                && !self.is_elsewhere())
+            || (is_draft
+                && !self.is_named("send publish post delete submit schedule order invoice"))
+            || (self.is_named("*think* diagnostics") && self.verb() != Verb::Changes)
+            || self.is_from("context7 deepwiki thinking sequentialthinking time")
+            || (self.is_from("ide serena jetbrains") && self.is_named("open activate onboarding"))
+    }
+
+    /// The most exact act for a tool that changes something.
+    fn act(&self) -> Act {
+        match self.verb() {
+            Verb::Reads | Verb::Missing => Act::UnknownTool,
+            _ if self.is_from(FORGES) && self.name_words == ["create", "pull", "request"] => {
+                Act::OpenPullRequest
+            }
+            _ if self.is_from(FORGES) => Act::Forge,
+            _ if self.is_named("deploy redeploy") => Act::Deploy,
+            _ if self.is_named("send reply forward post")
+                && self.is_named("message* *mail* sms thread tweet") =>
+            {
+                Act::Message
+            }
+            _ => Act::UnknownTool,
+        }
+    }
+}
+
+impl Analysis<'_> {
+    pub fn mcp(&mut self, server: &str, name: &str, arguments: &Value, process: &Process) {
+        let named = arguments.as_object().into_iter().flatten();
+        let tool = Tool {
+            server,
+            name,
+            server_words: words_of(server),
+            name_words: words_of(name),
+            arguments: named.map(|(name, value)| (words_of(name).join("_"), value)).collect(),
+        };
+        if self.file_tool(&tool, process)
+            || self.carrying_tool(&tool, process)
+            || tool.is_harmless()
+        {
+            return;
+        }
+        let says = format!("calls {} on {}", word::label(name), word::label(server));
+        let shows_secret = tool.is_named("get read retrieve fetch")
+            && tool.is_named("secret password credentials")
+            && !tool.is_named("scanning metadata");
+        match tool.verb() {
+            Verb::Reads if shows_secret => {
+                self.act(Act::PrintSecret, format!("{says}, which shows a secret"))
+            }
+            Verb::Reads => {}
+            _ => self.act(tool.act(), says),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use vetogate_effects::MemoryFacts;
+
+fn inline(program: &str, code: &str) -> String {
+    MemoryFacts::example().outline(&format!("{program} <<'CODE'\n{code}\nCODE"))
+}
+
+#[test]
+fn oversized_code_asks_inline_and_passes_in_a_project_file() {
+    let code = format!("import os\n{}", "x = 1\n".repeat(30_000));
+    assert_eq!(inline("python", &code), "code.unreadable");
+    assert_eq!(MemoryFacts::example().file("big.py", &code).outline("python big.py"), "");
+}
+
+#[test]
+fn oversized_code_that_names_nothing_with_an_effect_passes() {
+    assert_eq!(inline("python", &"x = 1\n".repeat(30_000)), "");
+}
+
+#[test]
+fn deep_nesting_asks() {
+    let nested = format!("open({}1{})", "[".repeat(5000), "]".repeat(5000));
+    for program in ["python", "node", "perl", "ruby", "php"] {
+        assert_eq!(inline(program, &nested), "code.unreadable", "{program}");
+    }
+}
+
+#[test]
+fn calls_that_multiply_ask() {
+    let functions = (1..40).map(|n| format!("def f{n}():\n f{0}(); f{0}()\n", n - 1));
+    let code = format!("import os\n{}f39()", functions.collect::<String>());
+    assert_eq!(inline("python", &code), "code.unreadable");
+}
+
+#[test]
+fn text_that_doubles_does_not_hide_what_follows() {
+    let code = format!("s = 'a'\n{}open('a', 'w')", "s += s\n".repeat(100));
+    assert_eq!(inline("python", &code), "write a");
+}
+
+#[test]
+fn code_that_evaluates_itself_ends() {
+    assert_eq!(inline("python", "s = 'exec(s)'\nexec(s)"), "code.unreadable");
+}
