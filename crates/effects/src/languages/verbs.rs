@@ -70,8 +70,8 @@ pub(crate) fn verb_of(name: &str) -> Verb {
         let is_topic = ends_reading && !listed("post set update patch share copy import", word);
         let is_noun = !is_joined && (is_object || is_topic) && listed(ALSO_NOUNS, word);
         // Tools made from a web API carry its method, and a search is often a POST.
-let is_method = word == "post" && words.last().is_some_and(|it| listed("search query", it));
-listed(CHANGING, word) && !is_noun && !is_method
+        let is_method = word == "post" && words.last().is_some_and(|it| listed("search query", it));
+        listed(CHANGING, word) && !is_noun && !is_method
     });
     match reading {
         _ if changes => Verb::Changes,

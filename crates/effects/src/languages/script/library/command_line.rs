@@ -10,8 +10,11 @@ impl Script<'_, '_> {
         function: &Library,
         arguments: &Arguments,
     ) -> Option<Value> {
-        let is_given =
-            |word: &str| { let command = self.arguments.iter().find(|it| !it.starts_with('-')); command.is_some_and(|it| !word::is_known(it)) || self.arguments.iter().any(|it| it == word) };
+        let is_given = |word: &str| {
+            let command = self.arguments.iter().find(|it| !it.starts_with('-'));
+            command.is_some_and(|it| !word::is_known(it))
+                || self.arguments.iter().any(|it| it == word)
+        };
         // An address marks the parser of a subcommand that is not the one asked for.
         let mut parser = function.clone();
         match &*function.name {
@@ -29,11 +32,16 @@ impl Script<'_, '_> {
                 self.declared
                     .push(Arguments::of([arguments.option("dest").cloned().unwrap_or_default()]));
             }
-            "set_defaults" => for (name, value) in &arguments.named {
-// Several subcommands may be the one, and then any of their functions may run.
-let both = self.fields.get(name).map(|known| Value::list(known.items().iter().chain([value]).cloned()));
-self.fields.insert(name.clone(), both.unwrap_or_else(|| value.clone()));
-},
+            "set_defaults" => {
+                for (name, value) in &arguments.named {
+                    // Several subcommands may be the one, and then any of their functions may run.
+                    let both = self
+                        .fields
+                        .get(name)
+                        .map(|known| Value::list(known.items().iter().chain([value]).cloned()));
+                    self.fields.insert(name.clone(), both.unwrap_or_else(|| value.clone()));
+                }
+            }
             _ => {}
         }
         Some(Value::Library(parser))

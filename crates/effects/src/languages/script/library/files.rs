@@ -140,12 +140,12 @@ impl Script<'_, '_> {
         for (place, value) in given.flat_map(Value::items).enumerate() {
             let anywhere = || (is_tree && place == 0).then(|| value.text());
             let Some(mut path) = self.changed_path(value).or_else(anywhere) else { continue };
-let is_unnamed = word::base_name(&path) == word::unknown();
-if is_unnamed && !is_tree {
-// Whatever the hole is, this call cannot remove the folder before it.
-path.push(word::FRAGMENT);
-}
-if !(is_unnamed && self.analysis.mode.lenient) {
+            let is_unnamed = word::base_name(&path) == word::unknown();
+            if is_unnamed && !is_tree {
+                // Whatever the hole is, this call cannot remove the folder before it.
+                path.push(word::FRAGMENT);
+            }
+            if !(is_unnamed && self.analysis.mode.lenient) {
                 self.analysis.delete(&self.process.cwd, &path);
             }
         }
