@@ -77,10 +77,7 @@ impl Walk<'_> {
         let (name, arguments) = call;
         let Some(task) = self.tasks.task(analysis, &name, &arguments) else { return false };
         let file = self.tasks.path().to_string_lossy();
-        let label = word::label(&format!("{name} in {}", word::base_name(&file)));
-        analysis.unless_running(&format!("{file}#{name}"), |analysis| {
-            analysis.via(&label, |analysis| self.steps(analysis, task));
-        });
+        analysis.unless_running(&format!("{file}#{name}"), |analysis| self.steps(analysis, task));
         true
     }
 
@@ -92,7 +89,9 @@ impl Walk<'_> {
         }
         for step in task.steps {
             match step {
-                Step::Task(call) => drop(self.call(analysis, call)),
+                Step::Task(call) => {
+                    analysis.via(&word::label(&call.0), |analysis| self.call(analysis, call));
+                }
                 Step::Shell(text) => drop(analysis.shell(&text, &process, &[])),
                 Step::Script(text, arguments) => {
                     // Runners save such a script to a file, and start that.
