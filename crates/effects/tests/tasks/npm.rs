@@ -54,7 +54,8 @@ fn lifecycle_scripts_count_but_setting_up_git_hooks_does_not() {
         ("yarn", "delete installed"),
         ("npm install left-pad", ""),
         ("pnpm install --ignore-scripts", ""),
-        ("npm version patch", "package.publish; git.hooks"),
+        ("npm version patch", "package.publish"),
+        ("npm run prepare", "git.hooks"),
     ]);
 }
 

@@ -78,7 +78,10 @@ impl Justfile {
                 }
                 ["import", .., file] => {
                     let file = beside(unquoted(file).unwrap_or_default());
+                    // An imported recipe is never the default.
+                    let default = self.default.take();
                     analysis.unless_running(&file.to_string_lossy(), |it| self.add(it, &file));
+                    self.default = default;
                 }
                 ["mod", "?", name, file @ ..] | ["mod", name, file @ ..] => {
                     let place = beside(file.first().and_then(|it| unquoted(it)).unwrap_or(name));
