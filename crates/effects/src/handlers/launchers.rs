@@ -70,3 +70,13 @@ pub fn python_script(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Pro
     let words: Vec<String> = std::iter::once("python".to_owned()).chain(script).collect();
     analysis.run(&words, process)
 }
+
+/// Runs the program of a package such as `npm:vercel` or `example.com/tool/v2@latest`.
+pub fn package(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let Some((package, rest)) = args.words_from_operand(0).split_first() else {
+        return Stream::unknown();
+    };
+    let is_version = |part: &str| part.trim_start_matches('v').starts_with(char::is_numeric);
+    let name = package.rsplit(['/', ':', '@']).find(|it| !is_version(it) && *it != "latest");
+    analysis.run(&[&[name.unwrap_or(package).to_owned()], rest].concat(), process)
+}

@@ -10,7 +10,7 @@ use super::walk::{Step, Task, Tasks, walk};
 use super::workspaces::Choice;
 use super::{Request, folder_of, with_arguments};
 use crate::analysis::{Analysis, Process};
-use crate::catalogue::{Args, Language, Options, Runner, Syntax};
+use crate::catalogue::{Args, Language, Options, Syntax};
 use crate::languages::{Aim, Code};
 use crate::stream::Stream;
 use crate::{Act, EffectKind, Entry, word};
@@ -77,6 +77,7 @@ pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<
     for mut package in chosen_packages(analysis, args.name, own_words, &process.cwd) {
         package.is_dry_run = args.name == "npm" && args.has("--dry-run");
         for name in names {
+            let before = analysis.effects.len();
             let mut run = |name, arguments| walk(analysis, &package, [(name, arguments)], process);
             let has_hooks = !name.contains('*') && !args.has("--ignore-scripts");
             if has_hooks {
@@ -85,6 +86,9 @@ pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<
             found |= run(name.clone(), forwarded.clone());
             if has_hooks {
                 run(format!("post{name}"), Vec::new());
+            }
+            if names.len() > 1 && matches!(name.as_str(), "install" | "prepare") {
+                forget_hook_setup(analysis, before);
             }
         }
     }
@@ -131,18 +135,12 @@ fn run_program(analysis: &mut Analysis<'_>, runner: &str, words: &[String], proc
     }
 }
 
-/// The project's own scripts that installing its dependencies starts.
-pub fn install(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
-    if !args.has("--ignore-scripts --package-lock-only --lockfile-only --dry-run") {
-        let before = analysis.effects.len();
-        let names = ["install", "prepare"].map(str::to_owned);
-        analysis.run_tasks(Runner::Npm, &names, None, args, process);
-        // Putting the project's own git hooks in place is what `prepare` is commonly for.
-        let sets_hooks =
-            |kind: &EffectKind| matches!(kind, EffectKind::Act(deed) if deed.act == Act::GitHooks);
-        analysis.effects.extract_if(before.., |effect| sets_hooks(&effect.kind)).for_each(drop);
-    }
-    Stream::unknown()
+/// Putting the project's own git hooks in place is what `prepare` is commonly for, so that is no
+/// reason to stop the install or the packing that starts it.
+fn forget_hook_setup(analysis: &mut Analysis<'_>, since: usize) {
+    let sets_hooks =
+        |kind: &EffectKind| matches!(kind, EffectKind::Act(deed) if deed.act == Act::GitHooks);
+    analysis.effects.extract_if(since.., |effect| sets_hooks(&effect.kind)).for_each(drop);
 }
 
 /// `yarn workspace NAME COMMAND`.
