@@ -80,7 +80,8 @@ fn cleaning_stops_exactly_when_untracked_work_is_lost() {
         git clean -fdx dist
         git clean -fX
         git clean -fdX -e '!.env'
-        cd notes && git clean -f",
+        cd notes && git clean -f
+        cd notes && git clean -fd",
     );
 }
 

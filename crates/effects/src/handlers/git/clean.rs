@@ -32,7 +32,9 @@ impl Git<'_, '_> {
             let parent = path.parent().unwrap_or(path);
             let is_reached = takes_folders
                 || (self.analysis.facts.entry(path) != Some(Entry::Folder)
-                    && (parent == folder || self.args.has("-X") || folders.is_tracked(parent)));
+                    && (parent == repository.root
+                        || self.args.has("-X")
+                        || folders.is_tracked(parent)));
             if is_reached && !self.spares_repository(path) {
                 lost.push(path.clone());
             }
