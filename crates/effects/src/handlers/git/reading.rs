@@ -25,10 +25,9 @@ impl Git<'_, '_> {
         let cwd = &self.process.cwd;
         for operand in before {
             match operand.rsplit_once(':') {
-                Some((_, path)) if !operand.starts_with(":(") && !operand.starts_with(":!") => {
-                    if shows_lines || self.args.name == "git-show" {
-                        self.read_version(path);
-                    }
+                _ if operand.starts_with(":(") || operand.starts_with(":!") => {}
+                Some((_, path)) if shows_lines || self.args.name == "git-show" => {
+                    self.read_version(path);
                 }
                 _ if !shows_lines => {}
                 _ if self.args.has("--no-index") => drop(self.analysis.read(cwd, operand)),
