@@ -6,7 +6,10 @@ use jiff::Timestamp;
 use tokio::runtime::{Builder, Runtime};
 use vetogate_sign::{Shown, Signed};
 
-use crate::{Changes, Cursor, Error, Filed, Listing, Location, Queue, Request, Result, Search};
+use crate::{
+    Changes, Cursor, Error, Failure, Filed, Hosted, Listing, Location, Queue, Request, Result,
+    Search, Token,
+};
 
 /// Each method is that of [`Queue`]. Threads may share one.
 pub struct BlockingQueue {
@@ -39,6 +42,12 @@ impl BlockingQueue {
         fn wait(number: u64, patience: Duration) -> Request;
         fn cursor() -> Cursor;
         fn changes(cursor: Cursor, patience: Duration) -> Changes;
+        fn host(hosted: &Hosted) -> ();
+        fn hosted() -> Vec<Hosted>;
+        fn create_token(name: &str, project: &str) -> String;
+        fn revoke_token(name: &str) -> ();
+        fn tokens() -> Vec<Token>;
+        fn failure(channel: &str) -> Option<Failure>;
     }
 }
 

@@ -22,6 +22,12 @@ pub enum Error {
     LongSearch(usize),
     #[error("the request cannot be filed: {0}")]
     Unfit(String),
+    #[error("this token already has {0} requests waiting")]
+    Crowded(i64),
+    #[error("there is already a token named {0:?}; revoke it, or choose another name")]
+    TokenExists(String),
+    #[error("no token in force is named {0:?}")]
+    NoToken(String),
     #[error("the queue's database is damaged ({0}); move it aside to start an empty queue")]
     Corrupt(String),
     #[error("another program keeps the queue's database locked; try again when it has finished")]

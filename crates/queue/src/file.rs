@@ -5,7 +5,7 @@ use serde_json::json;
 use sqlx::{AnyConnection, query, query_scalar};
 use vetogate_sign::Shown;
 
-use crate::{Error, Queue, Result, State, columns, feed, read};
+use crate::{Error, Queue, Result, State, Token, columns, feed, read, tokens};
 
 const MOST_BYTES: usize = 16 << 20;
 
@@ -19,8 +19,22 @@ pub struct Filed {
 impl Queue {
     /// Files a request that can be decided until `expires`, unless the same one is waiting.
     pub async fn file(&self, shown: &Shown, expires: Timestamp) -> Result<Filed> {
+        self.file_as(None, shown, expires).await
+    }
+
+    /// Files a token's request. It never joins one that someone else filed, whatever it shows.
+    pub async fn submit(&self, token: &Token, shown: &Shown, expires: Timestamp) -> Result<Filed> {
+        self.file_as(Some(token), shown, expires).await
+    }
+
+    async fn file_as(
+        &self,
+        token: Option<&Token>,
+        shown: &Shown,
+        expires: Timestamp,
+    ) -> Result<Filed> {
         let (text, words) = stored_forms(shown)?;
-        let digest = shown.digest().to_string();
+        let digest = format!("{}{}", shown.digest(), token.map_or("", |token| &token.digest));
         let mut transaction = self.write().await?;
         if let Some(number) = twin(&mut transaction, shown, &digest).await? {
             return Ok(Filed { number, is_new: false });
@@ -53,6 +67,9 @@ impl Queue {
         .bind(expires.as_millisecond())
         .execute(&mut *transaction)
         .await?;
+        if let Some(token) = token {
+            tokens::own(&mut transaction, token, number).await?;
+        }
         feed::announce(&mut transaction, number).await?;
         transaction.commit().await?;
         Ok(Filed { number: number.cast_unsigned(), is_new: true })

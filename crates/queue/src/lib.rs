@@ -4,26 +4,32 @@
 //! say anything, so act on a decision only after `Trust::verify` has passed its proof.
 
 mod blocking;
+mod channels;
 mod columns;
 mod decide;
 mod error;
 mod feed;
 mod file;
+mod hosted;
 mod open;
 mod read;
 mod request;
 mod schema;
+mod tokens;
 mod wait;
 
 use std::sync::Arc;
 
 pub use blocking::BlockingQueue;
+pub use channels::Failure;
 pub use error::{Error, Result};
 pub use feed::{Changes, Cursor};
 pub use file::Filed;
+pub use hosted::Hosted;
 pub use open::Location;
 pub use read::{Listing, Search};
 pub use request::{Request, Ruling, State};
+pub use tokens::Token;
 
 /// Clones share their connections and their watch for changes.
 #[derive(Clone)]

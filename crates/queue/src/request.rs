@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vetogate_sign::{Decision, Invalid, Outcome, Proof, Shown, Signed};
 
 use crate::{Error, Result};
@@ -24,7 +24,7 @@ pub struct Request {
     pub revoked: Option<Ruling>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     Waiting,

@@ -33,6 +33,8 @@ impl Queue {
             let to_renewal = RENEWAL.saturating_sub(renewed.unwrap_or(start).elapsed());
             let to_expiry = Timestamp::now().duration_until(request.expires).try_into();
             let pause = left.min(to_renewal).min(to_expiry.unwrap_or_default());
+            // A server has thousands of waiters, and a request can be large.
+            drop(request);
             let _ = timeout(pause, mention(&mut news, number)).await;
         }
     }

@@ -4,5 +4,6 @@ mod database;
 mod deciding;
 mod faults;
 mod filing;
+mod relaying;
 mod requests;
 mod watching;

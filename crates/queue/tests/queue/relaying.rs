@@ -1,0 +1,66 @@
+use std::time::Duration;
+
+use vetogate_queue::{Error, Failure, Hosted, Queue, Token};
+use vetogate_sign::Trust;
+
+use crate::database::{Database, on_both};
+use crate::requests::*;
+
+on_both!(
+    a_token_never_joins_a_request_that_another_filed,
+    a_revoked_token_is_unknown_and_frees_its_name,
+    a_channel_is_claimed_by_one_server_and_told_of_each_request_once,
+);
+
+async fn token(queue: &Queue, name: &str) -> (String, Token) {
+    let trust = Trust { project: "shop".into(), signers: Vec::new() };
+    queue.host(&Hosted { title: "Shop".into(), trust }).await.unwrap();
+    let secret = queue.create_token(name, "shop").await.unwrap();
+    let token = queue.token(&secret).await.unwrap().unwrap();
+    (secret, token)
+}
+
+async fn a_token_never_joins_a_request_that_another_filed(database: &Database) {
+    let queue = database.open().await;
+    let ((_, one), (_, other)) = (token(&queue, "one").await, token(&queue, "other").await);
+    let push = call("git push");
+    file(&queue, &push).await;
+    for (token, number) in [(&one, 2), (&other, 3), (&one, 2)] {
+        assert_eq!(queue.submit(token, &push, later()).await.unwrap().number, number);
+    }
+    for number in 1..=4 {
+        assert_eq!(queue.may_await(&one, number).await.unwrap(), number == 2);
+    }
+}
+
+async fn a_revoked_token_is_unknown_and_frees_its_name(database: &Database) {
+    let queue = database.open().await;
+    let (secret, first) = token(&queue, "ci").await;
+    queue.submit(&first, &call("git push"), later()).await.unwrap();
+    assert!(matches!(queue.create_token("ci", "shop").await, Err(Error::TokenExists(_))));
+    queue.revoke_token("ci").await.unwrap();
+    assert!(matches!(queue.revoke_token("ci").await, Err(Error::NoToken(_))));
+    assert!(queue.token(&secret).await.unwrap().is_none());
+    let (_, second) = token(&queue, "ci").await;
+    for token in [first, second] {
+        assert!(!queue.may_await(&token, 1).await.unwrap());
+    }
+}
+
+async fn a_channel_is_claimed_by_one_server_and_told_of_each_request_once(database: &Database) {
+    let (one, other) = (database.open().await, database.open().await);
+    file(&one, &call("git push")).await;
+    let claims = tokio::join!(one.claim_untold("c", LONG), other.claim_untold("c", LONG));
+    assert_eq!([claims.0.unwrap(), claims.1.unwrap()].concat(), [1]);
+
+    one.not_told("c", "refused", Duration::ZERO).await.unwrap();
+    let failure = Failure { why: "refused".into(), attempts: 1 };
+    assert_eq!(other.failure("c").await.unwrap(), Some(failure));
+    assert_eq!(other.claim_untold("c", LONG).await.unwrap(), [1]);
+
+    other.told("c", 1, Duration::ZERO).await.unwrap();
+    file(&one, &call("npm publish")).await;
+    assert_eq!(one.untold("c").await.unwrap(), [2]);
+    assert_eq!(one.untold("another").await.unwrap(), [1, 2]);
+    assert_eq!(one.failure("c").await.unwrap(), None);
+}
