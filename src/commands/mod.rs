@@ -5,6 +5,7 @@ mod explain;
 mod init;
 mod log;
 pub mod policy;
+mod serve;
 mod uninstall;
 
 use crate::terminal::Exit;
@@ -28,6 +29,7 @@ commands! {
     Init => init,
     Uninstall => uninstall,
     Demo => demo,
+    Serve => serve,
     Explain => explain,
     Log => log,
     Policy => policy,

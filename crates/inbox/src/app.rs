@@ -1,0 +1,44 @@
+//! What every route and task shares.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use vetogate_queue::Queue;
+use vetogate_records::Places;
+
+use crate::Site;
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    pub places: Places,
+    pub queue: Queue,
+    pub site: Site,
+    stopping: watch::Sender<bool>,
+}
+
+impl App {
+    pub fn new(places: Places, queue: Queue, site: Site) -> Self {
+        Self(Arc::new(Shared { places, queue, site, stopping: watch::Sender::new(false) }))
+    }
+
+    /// Begins a graceful shutdown.
+    pub fn stop(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    /// Ends when the shutdown begins. Whatever waits for long also waits for this.
+    pub async fn stopped(&self) {
+        let _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
+    }
+}
+
+impl Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

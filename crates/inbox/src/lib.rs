@@ -1,0 +1,24 @@
+//! The server behind `vetogate serve`.
+//!
+//! It shows requests and carries signatures. It holds no key, so it cannot approve anything.
+
+mod app;
+mod failure;
+mod guards;
+mod rate;
+mod server;
+mod site;
+
+pub use app::App;
+pub use failure::Failure;
+pub use rate::Rate;
+pub use server::{Listeners, serve};
+pub use site::{DEFAULT_LISTEN, PublicUrl, Site};
+
+/// Every route. The guards are put around all of them.
+fn routes() -> axum::Router<App> {
+    axum::Router::new()
+}
+
+/// Starts the work that goes on beside the routes. Each task ends on [`App::stopped`].
+fn start_tasks(_app: &App, _tasks: &mut tokio::task::JoinSet<()>) {}
