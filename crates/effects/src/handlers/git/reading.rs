@@ -4,7 +4,7 @@ use super::Git;
 use super::pathspec::magic;
 use crate::paths::LastLink;
 use crate::stream::Stream;
-use crate::word::FRAGMENT;
+use crate::word::{FRAGMENT, base_name};
 use crate::{EffectKind, Entry};
 
 /// Options that show something else in place of the changed lines.
@@ -31,6 +31,10 @@ impl Git<'_, '_> {
                 }
                 _ if !shows_lines => {}
                 _ if self.args.has("--no-index") => drop(self.analysis.read(cwd, operand)),
+                // No part of a revision's name starts with a dot.
+                _ if base_name(operand).starts_with('.') && !operand.contains("..") => {
+                    self.read_file(cwd, operand);
+                }
                 _ if self.analysis.entry(&self.analysis.path(cwd, operand)).is_some() => {
                     self.read_file(cwd, operand);
                 }
