@@ -10,6 +10,9 @@ use crate::languages::verbs::listed;
 /// A server's handlers run when it is asked something, not when it starts.
 const TAKING_HANDLERS: &str = "get post put patch delete all use route createServer serve add_*route add_url_rule tool registerTool setRequestHandler";
 
+/// Its arguments are unknown each time, so reading a callback again tells little more.
+const MOST_HAND_OVERS: usize = 16;
+
 impl Script<'_, '_> {
     pub(super) fn call(&mut self, callee: &Node, arguments: &[Node]) -> Value {
         let Node::Member(holder_node, name) = callee else {
@@ -135,7 +138,9 @@ impl Script<'_, '_> {
     /// Code that we do not see may call the functions that it is handed.
     pub(super) fn hand_over<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Value {
         for value in values.into_iter().flat_map(Value::with_parts) {
-            if let Value::Function(function) = value {
+            if let Value::Function(function) = value
+                && self.count_hand_over(function) <= MOST_HAND_OVERS
+            {
                 self.call_back(
                     value,
                     &Arguments::of(function.parameters.iter().map(|_| Value::Unknown)),
@@ -143,6 +148,17 @@ impl Script<'_, '_> {
             }
         }
         Value::Unknown
+    }
+
+    fn count_hand_over(&mut self, function: &Rc<Function>) -> usize {
+        if let Some((_, count)) =
+            self.handed_over.iter_mut().find(|(it, _)| Rc::ptr_eq(it, function))
+        {
+            *count += 1;
+            return *count;
+        }
+        self.handed_over.push((function.clone(), 1));
+        1
     }
 
     /// Follows the functions among the arguments of a call that is named so.

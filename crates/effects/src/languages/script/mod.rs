@@ -47,6 +47,8 @@ struct Script<'s, 'a> {
     /// What the function being read has returned on the paths so far.
     returned: Option<Value>,
     calling: Vec<Rc<Function>>,
+    /// Each function that a library was handed, and how often.
+    handed_over: Vec<(Rc<Function>, usize)>,
     /// Writing one of these files is an edit.
     files_read: BTreeSet<PathBuf>,
     /// The arguments that `argparse` has been told of.
@@ -78,6 +80,7 @@ impl Analysis<'_> {
             flow: Flow::Running,
             returned: None,
             calling: Vec::new(),
+            handed_over: Vec::new(),
             files_read: BTreeSet::new(),
             declared: Vec::new(),
             depth: 0,

@@ -92,7 +92,7 @@ impl Script<'_, '_> {
         let method = method.to_uppercase();
         if listed("GET HEAD OPTIONS", &method) || asks_only {
             self.analysis.fetch(url);
-        } else if !(self.analysis.mode.lenient && !word::is_known(&method)) {
+        } else if !self.analysis.mode.lenient || word::is_known(&method) {
             body.into_iter().flat_map(Value::with_parts).for_each(|part| self.show(part));
             let says = format!("sends a {} request to another host", word::label(&method));
             self.analysis.send(Act::Http, url, &says);
