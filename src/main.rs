@@ -4,7 +4,10 @@
 mod terminal;
 mod commands;
 mod demo;
+mod key;
 mod setup;
+mod signers;
+mod view;
 
 use std::process::ExitCode;
 

@@ -6,6 +6,7 @@ mod init;
 mod log;
 pub mod policy;
 mod serve;
+mod signer;
 mod uninstall;
 
 use crate::terminal::Exit;
@@ -30,6 +31,7 @@ commands! {
     Uninstall => uninstall,
     Demo => demo,
     Serve => serve,
+    Signer => signer,
     Explain => explain,
     Log => log,
     Policy => policy,

@@ -1,9 +1,10 @@
 use anyhow::{Context, Result, bail};
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_records::Places;
-use vetogate_records::text::escape;
 
-use crate::terminal::{BOLD, Exit, GOOD, WARN, confirm, paint, print_json};
+use crate::key::KeyFlag;
+use crate::signers::{review, signature};
+use crate::terminal::{Exit, GOOD, confirm, paint, print_json};
 
 /// Work with the policy
 #[derive(clap::Args)]
@@ -32,6 +33,14 @@ struct Accept {
     /// Print the changes as JSON
     #[arg(long, requires = "dry_run")]
     json: bool,
+    /// Sign a new version even if nothing loosens
+    #[arg(long, conflicts_with_all = ["yes", "dry_run"])]
+    sign: bool,
+    /// Leave the change in the queue for a signer, such as one with a passkey
+    #[arg(long, conflicts_with_all = ["yes", "dry_run", "key"])]
+    request: bool,
+    #[command(flatten)]
+    key: KeyFlag,
 }
 
 pub fn run(Args { command: Command::Accept(args) }: Args) -> Result<Exit> {
@@ -45,51 +54,50 @@ pub fn run(Args { command: Command::Accept(args) }: Args) -> Result<Exit> {
             bail!("no project holds this folder: run `vetogate init` to make one, or add --user")
         }
     };
-    let acceptance = Acceptance::prepare(&places, scope)?;
-    let pending = if acceptance.is_settled() { Exit::Done } else { Exit::Waiting };
+    let mut acceptance = Acceptance::prepare(&places, scope)?;
+    let mut must_sign = args.sign || acceptance.tips().len() > 1;
+    let pending = if acceptance.is_settled() && !must_sign { Exit::Done } else { Exit::Waiting };
     if args.json {
         print_json(&acceptance.changes)?;
         return Ok(pending);
     }
-    if acceptance.is_settled() {
+    review::show_chain(&acceptance)?;
+    if pending == Exit::Done {
         outln!("Nothing to accept: the files are the accepted policy.")?;
         return Ok(Exit::Done);
     }
-    show_changes(&acceptance)?;
-    if args.dry_run {
-        return Ok(pending);
+    // The project's files, the user's files and trust in a new chain are each accepted apart.
+    while must_sign || !acceptance.is_settled() {
+        review::show_changes(&acceptance)?;
+        if args.dry_run {
+            return Ok(pending);
+        }
+        let exit = args.accept(&places, &acceptance, must_sign)?;
+        if exit != Exit::Done {
+            return Ok(exit);
+        }
+        outln!("{}", paint(GOOD, "Accepted."))?;
+        (acceptance, must_sign) = (Acceptance::prepare(&places, scope)?, false);
     }
-    if args.yes && acceptance.loosens() {
-        bail!("--yes accepts no loosening: run `vetogate policy accept` at a terminal");
-    }
-    if !args.yes && !confirm("Accept this policy?")? {
-        outln!("Not accepted. The stricter of the files and the accepted copy applies.")?;
-        return Ok(Exit::Refused);
-    }
-    acceptance.accept(&person())?;
-    outln!("{}", paint(GOOD, "Accepted."))?;
     Ok(Exit::Done)
 }
 
-/// Prints what accepting would loosen and tighten.
-pub fn show_changes(acceptance: &Acceptance) -> Result<()> {
-    let subject = match &acceptance.root {
-        Some(root) => format!("The policy of {}", root.display()),
-        None => "The user's policy".to_owned(),
-    };
-    let base = if acceptance.previous.is_some() { "the accepted copy" } else { "the defaults" };
-    outln!("{}, against {base}:", paint(BOLD, escape(&subject)))?;
-    if let Some(from) = &acceptance.moved_from {
-        outln!("  It has moved from {}.", escape(&from.to_string_lossy()))?;
+impl Accept {
+    fn accept(&self, places: &Places, acceptance: &Acceptance, must_sign: bool) -> Result<Exit> {
+        if self.yes && (acceptance.loosens() || must_sign) {
+            bail!(
+                "--yes accepts no loosening and signs nothing: run `vetogate policy accept` at a terminal"
+            );
+        }
+        if must_sign || acceptance.needs_signature() {
+            return signature::obtain(places, acceptance, (!self.request).then_some(&self.key));
+        }
+        acceptance.check_signers()?;
+        if !self.yes && !confirm("Accept this policy?")? {
+            outln!("Not accepted. The stricter of the files and the accepted copy applies.")?;
+            return Ok(Exit::Refused);
+        }
+        acceptance.accept(&person())?;
+        Ok(Exit::Done)
     }
-    let changes = &acceptance.changes;
-    for (style, verb, list) in
-        [(WARN, "loosens ", &changes.loosens), (GOOD, "tightens", &changes.tightens)]
-    {
-        list.iter().try_for_each(|change| outln!("  {} {}", paint(style, verb), escape(change)))?;
-    }
-    if changes.loosens.is_empty() && changes.tightens.is_empty() {
-        outln!("  Nothing loosens or tightens.")?;
-    }
-    Ok(())
 }

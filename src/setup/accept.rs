@@ -5,7 +5,7 @@ use vetogate_gate::{Acceptance, person};
 use vetogate_records::text::escape;
 
 use super::interview::Flags;
-use crate::commands::policy::show_changes;
+use crate::signers::review::show_changes;
 use crate::terminal::{BOLD, paint};
 
 /// Shows a policy that the person did not just write, and accepts it if they agree. Returns

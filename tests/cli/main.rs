@@ -13,4 +13,5 @@ mod init;
 mod log;
 mod own_files;
 mod search;
+mod signing;
 mod support;

@@ -10,7 +10,10 @@ mod reach;
 mod ruling;
 mod session;
 
-pub use acceptance::{AcceptError, Acceptance, Scope, forget, person};
+pub use acceptance::{
+    AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, check_policy_request, enrol,
+    forget, person,
+};
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
 pub use projects::project_root;

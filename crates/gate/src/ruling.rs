@@ -118,8 +118,7 @@ impl<'a> Bench<'a> {
             registered.map(|it| it.id.as_str()).or(registry.everywhere.then_some(Accepted::USER));
         let in_force = InForce::load(facts.places, id, root, self.caching)?;
         let is_lost = in_force.is_none() || registry.is_lost(facts.places);
-        let InForce { accepted, edits } =
-            in_force.unwrap_or(InForce { accepted: Compiled::default(), edits: Edits::None });
+        let InForce { accepted, edits, .. } = in_force.unwrap_or_default();
 
         let mut effects_under = |compiled: &Compiled| match (self.effects(&compiled.programs), part)
         {

@@ -142,6 +142,12 @@ impl Policy {
         &self.layer(scope).signers
     }
 
+    /// The most signers that any approval takes.
+    pub fn most_signatures(&self) -> u8 {
+        let rules = self.rules().map(|(_, rule)| rule.head.quorum.signatures);
+        rules.fold(self.zone_quorum().signatures, u8::max)
+    }
+
     pub fn approvals(&self) -> Approvals {
         let (user, project) = (&self.user, &self.project);
         Approvals {

@@ -37,6 +37,14 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The text without a byte-order mark and with plain line ends, as in every other checkout.
+pub fn plain(text: String) -> String {
+    if text.starts_with('\u{feff}') || text.contains('\r') {
+        return text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    }
+    text
+}
+
 /// Turns "there is no such file" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {

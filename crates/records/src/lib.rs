@@ -8,8 +8,9 @@ mod places;
 pub mod text;
 
 pub use accepted::{
-    Accepted, Broken, Caching, Compiled, Edits, FolderId, InForce, Registered, Registry, Repo,
-    SourceFile, Sources, StateError,
+    Accepted, Broken, CHAIN_FOLDER, Caching, Chain, Compiled, Edits, Files, FolderId, InForce,
+    Link, PolicyVersion, Registered, Registry, Repo, SourceFile, Sources, StateError,
+    policy_quorum, publish, signs_policy, trust,
 };
 pub use digest::{digest, hex};
 pub use files::FileError;

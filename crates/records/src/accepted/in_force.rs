@@ -6,24 +6,27 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Accepted, Broken, Compiled, Sources, StateError};
+use super::{Accepted, Broken, CHAIN_FOLDER, Compiled, Sources, StateError};
 use crate::Places;
 use crate::files::{self, Keep};
 
 /// Linux reaches the running executable by this name in one step.
 const OWN_EXECUTABLE: &str = "/proc/self/exe";
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct InForce {
     /// The defaults where nothing was accepted. All settings but vetoes come from this alone.
     pub accepted: Compiled,
     pub edits: Edits,
+    /// What signed statements call the project. `None` where nothing was accepted.
+    pub project: Option<String>,
 }
 
 /// How the files differ from the accepted copy.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum Edits {
     /// Not at all, or only in comments and layout.
+    #[default]
     None,
     Pending(Box<Compiled>),
     Broken(Broken),
@@ -60,22 +63,30 @@ impl InForce {
     ) -> Result<Option<Self>, StateError> {
         let files = Sources::read(places, root);
         let Some(build) = (caching == Caching::On).then(build).flatten() else {
-            return Self::compile(places, id, root, files);
+            return Self::compile(places, id, root, files, caching);
         };
         // The compiled form begins with all that it was made from, so one comparison proves it fresh.
         let copy = id.map(|id| version_of(&Accepted::path(places, id)));
         let Ok(key) = postcard::to_stdvec(&(build, root, copy, &files)) else {
-            return Self::compile(places, id, root, files);
+            return Self::compile(places, id, root, files, caching);
         };
         // Each executable has a file of its own, or two would keep rebuilding one.
         let path = places.cache().join(files::name_for((build, root)));
         let cached = files::read(&path, usize::MAX).unwrap_or_default();
         let fresh = cached.strip_prefix(key.as_slice());
-        if let Some(in_force) = fresh.and_then(|bytes| postcard::from_bytes(bytes).ok()) {
+        // A signature for edits may arrive after them. Without edits the chain is not looked at.
+        let chain = || version_of(&root?.join(CHAIN_FOLDER));
+        if let Some((seen, in_force)) =
+            fresh.and_then(|bytes| postcard::from_bytes::<(Option<FileVersion>, Self)>(bytes).ok())
+            && (in_force.edits == Edits::None || seen == chain())
+        {
             return Ok(Some(in_force));
         }
-        let compiled = Self::compile(places, id, root, files)?;
-        if let Some(bytes) = compiled.as_ref().and_then(|it| postcard::to_extend(it, key).ok()) {
+        let seen = chain();
+        let compiled = Self::compile(places, id, root, files, caching)?;
+        if let Some(bytes) =
+            compiled.as_ref().and_then(|it| postcard::to_extend(&(seen, it), key).ok())
+        {
             // Without it the next call is slower, and no more than that.
             let _ = files::replace(&path, &bytes, Keep::AsCache);
         }
@@ -87,19 +98,27 @@ impl InForce {
         id: Option<&str>,
         root: Option<&Path>,
         files: Result<Sources, Broken>,
+        caching: Caching,
     ) -> Result<Option<Self>, StateError> {
-        let sources = match id.map(|id| Accepted::load(places, id)).transpose()? {
-            Some(Some(copy)) => copy.sources,
-            Some(None) => return Ok(None),
-            None => Sources::default(),
+        let copy = match (id, id.map(|id| Accepted::load(places, id)).transpose()?, root) {
+            (_, Some(None), _) => return Ok(None),
+            (Some(id), Some(Some(copy)), Some(root)) if id != Accepted::USER => {
+                Some(match caching {
+                    Caching::On => copy.caught_up(places, id, root)?,
+                    Caching::Off => copy.successor(places, root).unwrap_or(copy),
+                })
+            }
+            (_, copy, _) => copy.flatten(),
         };
+        let (project, sources) = copy.map(|copy| (copy.project, copy.sources)).unzip();
+        let sources = sources.unwrap_or_default();
         let accepted = match sources.compile(places, root) {
             Ok(accepted) => accepted,
             Err(Broken { file, problem }) => {
                 let problem =
                     format!("{problem} (in the accepted copy, so a repair must be accepted too)");
                 let edits = Edits::Broken(Broken { file, problem });
-                return Ok(Some(Self { accepted: Compiled::default(), edits }));
+                return Ok(Some(Self { accepted: Compiled::default(), edits, project }));
             }
         };
         let edits = match files {
@@ -110,6 +129,6 @@ impl InForce {
                 Err(broken) => Edits::Broken(broken),
             },
         };
-        Ok(Some(Self { accepted, edits }))
+        Ok(Some(Self { accepted, edits, project }))
     }
 }

@@ -1,8 +1,11 @@
 //! The copy of all that a human last accepted, kept outside the project.
 
+mod chain;
 mod in_force;
 mod registry;
+mod signers;
 mod sources;
+mod successor;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,8 +14,10 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use chain::{CHAIN_FOLDER, Chain, Files, Link, PolicyVersion, publish};
 pub use in_force::{Caching, Edits, InForce};
 pub use registry::{FolderId, Registered, Registry, Repo};
+pub use signers::{policy_quorum, signs_policy, trust};
 pub use sources::{Broken, Compiled, SourceFile, Sources};
 
 use crate::files::{self, Keep, if_present};
@@ -31,7 +36,7 @@ pub enum StateError {
 }
 
 /// One accepted version of a project's policy, or of the user's alone.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Accepted {
     pub version: u32,
     pub time: Timestamp,
@@ -39,21 +44,35 @@ pub struct Accepted {
     /// The digest of the version before.
     pub previous: Option<String>,
     pub sources: Sources,
+    /// What signed statements call the project. The chain carries it to every clone.
+    pub project: String,
+    /// `sources` may be tighter than its last version, since a tightening takes no signature.
+    pub chain: Chain,
+    /// The last signed version of the user's files, which the next one names.
+    pub user_version: Option<vetogate_sign::Digest>,
 }
 
 impl Accepted {
     /// The id of the copy that guards everything outside projects.
     pub const USER: &str = "user";
 
-    pub fn new(sources: Sources, actor: &str, previous: Option<&Self>) -> Self {
-        let previous = previous.map(Self::digest);
+    /// What stands before anything is accepted: the defaults, and no signer.
+    pub fn blank(project: String) -> Self {
         Self {
             version: VERSION,
             time: Timestamp::now(),
-            actor: actor.to_owned(),
-            previous,
-            sources,
+            actor: String::new(),
+            previous: None,
+            sources: Sources::default(),
+            project,
+            chain: Chain::default(),
+            user_version: None,
         }
+    }
+
+    pub fn followed_by(&self, sources: Sources, actor: &str) -> Self {
+        let (time, previous) = (Timestamp::now(), Some(self.digest()));
+        Self { time, actor: actor.to_owned(), previous, sources, ..self.clone() }
     }
 
     pub fn digest(&self) -> String {

@@ -19,6 +19,9 @@ pub struct Registry {
     /// The user chose to be guarded outside projects too.
     pub everywhere: bool,
     pub projects: Vec<Registered>,
+    /// Uninstalled while they had signers. Their copies are kept, so `init` resumes under those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retired: Vec<Registered>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +61,10 @@ impl FolderId {
 impl Registry {
     fn path(places: &Places) -> PathBuf {
         places.state.join("projects.json")
+    }
+
+    pub fn of(projects: Vec<Registered>) -> Self {
+        Self { projects, ..Self::default() }
     }
 
     pub fn load(places: &Places) -> Result<Self, StateError> {

@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 use vetogate_effects::{MAX_TEXT_BYTES, Program};
 use vetogate_policy::{Policy, Scope};
 
+use super::Files;
 use crate::files::{self, if_present};
 use crate::{POLICY_FILE, Places};
 
 const PROJECT_PROGRAMS: &str = ".vetogate/programs";
 const USER_PROGRAMS: &str = "programs";
+/// How the name of a program file begins in a signed version.
+const PROGRAM: &str = "programs/";
 
 /// The texts of both policy files and of the user's program files. They hold no path, so they
 /// are the same in every worktree.
@@ -79,6 +82,35 @@ impl Sources {
         Ok(())
     }
 
+    pub fn policy_of(&mut self, owner: Scope) -> &mut Option<String> {
+        match owner {
+            Scope::User => &mut self.user,
+            Scope::Project => &mut self.project,
+        }
+    }
+
+    /// The project's files, or the user's.
+    pub fn files(&self, owner: Scope) -> Files {
+        let in_project = owner == Scope::Project;
+        let policy = if in_project { &self.project } else { &self.user };
+        let programs = self.programs.iter().filter(|file| file.in_project == in_project);
+        let programs = programs.map(|file| (format!("{PROGRAM}{}", file.name), file.text.clone()));
+        programs.chain(policy.clone().map(|text| (POLICY_FILE.to_owned(), text))).collect()
+    }
+
+    /// These sources with other files in place of the owner's.
+    pub fn with(&self, owner: Scope, files: &Files) -> Self {
+        let (mut sources, in_project) = (self.clone(), owner == Scope::Project);
+        *sources.policy_of(owner) = files.get(POLICY_FILE).cloned();
+        sources.programs.retain(|file| file.in_project != in_project);
+        sources.programs.extend(files.iter().filter_map(|(name, text)| {
+            let name = name.strip_prefix(PROGRAM)?.to_owned();
+            Some(SourceFile { in_project, name, text: text.clone() })
+        }));
+        sources.programs.sort_by_key(|file| file.in_project);
+        sources
+    }
+
     /// `places` and `root` serve only to name a broken file.
     pub fn compile(&self, places: &Places, root: Option<&Path>) -> Result<Compiled, Broken> {
         let root = root.unwrap_or(Path::new(""));
@@ -107,7 +139,7 @@ fn text_of(path: &Path) -> Result<Option<String>, Broken> {
     if bytes.len() > MAX_TEXT_BYTES {
         return Err(Broken::at(path)("it is larger than 1 MiB"));
     }
-    String::from_utf8(bytes).map(Some).map_err(|error| {
+    String::from_utf8(bytes).map(files::plain).map(Some).map_err(|error| {
         let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
         Broken::at(path)(format!("line {line}: the file is not saved as UTF-8"))
     })

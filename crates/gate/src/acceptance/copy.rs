@@ -1,0 +1,145 @@
+//! Finding, replacing and giving up the accepted copy of a project.
+
+use std::path::PathBuf;
+
+use vetogate_records::{
+    Accepted, FolderId, Gate, Log, LogEntry, Places, Registered, Registry, Repo, StateError, Status,
+};
+use vetogate_sign::{Id, Proof};
+
+use super::{AcceptError, Scope, person};
+use crate::disk::DiskFacts;
+use crate::projects::{Finder, Trust};
+
+/// The place of one accepted copy, and what it held when it was read.
+#[derive(Debug, Clone)]
+pub(super) struct Slot {
+    pub places: Places,
+    pub root: Option<PathBuf>,
+    pub standing: Standing,
+    pub moved_from: Option<PathBuf>,
+    pub copy: Option<Accepted>,
+    id: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    New,
+    Guarded,
+    /// Uninstalled, with its signers remembered.
+    Retired,
+}
+
+impl Slot {
+    pub fn find(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let (registry, root) = (Registry::load(places)?, scope.root());
+        let (standing, id, moved_from) = match &root {
+            None if registry.everywhere => (Standing::Guarded, Accepted::USER.to_owned(), None),
+            None if load(places, Accepted::USER)?.is_some() => {
+                (Standing::Retired, Accepted::USER.to_owned(), None)
+            }
+            None => (Standing::New, Accepted::USER.to_owned(), None),
+            Some(root) => {
+                let retired = Registry::of(registry.retired.clone());
+                let facts = &DiskFacts::new(places, None);
+                let among = |registry| Finder { registry, facts }.trust_at(root);
+                match (among(&registry), among(&retired).and_then(Trust::registered)) {
+                    (Some(Trust::Accepted(it)), _) => (Standing::Guarded, it.id.clone(), None),
+                    (Some(Trust::Moved(it)), _) => {
+                        (Standing::Guarded, it.id.clone(), Some(it.root.clone()))
+                    }
+                    (_, Some(it)) => (Standing::Retired, it.id.clone(), None),
+                    // Random, so that a new project at an old path inherits nothing.
+                    _ => (Standing::New, Id::random()?.to_string(), None),
+                }
+            }
+        };
+        let copy = load(places, &id)?;
+        Ok(Self { places: places.clone(), root, standing, moved_from, copy, id })
+    }
+
+    /// The same, after taking in any signed successor that the project holds.
+    pub fn current(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let mut slot = Self::find(places, scope)?;
+        if let Some(root) = &slot.root {
+            slot.copy = slot.copy.map(|it| it.caught_up(places, &slot.id, root)).transpose()?;
+        }
+        Ok(slot)
+    }
+
+    /// Logs the decision, then stores the copy: nothing is in force that the log does not show.
+    pub fn replace(
+        &self,
+        next: &Accepted,
+        reason: String,
+        proof: Option<&Proof>,
+    ) -> Result<(), AcceptError> {
+        Registry::update(&self.places, |registry| {
+            let stored = load(&self.places, &self.id)?;
+            if stored.as_ref().map(Accepted::digest) != self.copy.as_ref().map(Accepted::digest) {
+                return Err(AcceptError::Overtaken);
+            }
+            self.root.iter().try_for_each(|root| next.chain.publish(root))?;
+            Log::new(&self.places).append(&next.log_entry(self.root.as_deref(), reason, proof))?;
+            next.store(&self.places, &self.id)?;
+            registry.retired.retain(|retired| retired.id != self.id);
+            self.register(registry);
+            Ok(())
+        })
+    }
+
+    fn register(&self, registry: &mut Registry) {
+        let Some(root) = &self.root else {
+            registry.everywhere = true;
+            return;
+        };
+        // Accepting in a worktree leaves the project registered where it was.
+        let elsewhere = |it: &Registered| it.id == self.id && it.root != *root && it.root.exists();
+        if self.moved_from.is_none() && registry.projects.iter().any(elsewhere) {
+            return;
+        }
+        let repo = DiskFacts::new(&self.places, None).checkout_of(root).and_then(|checkout| {
+            let within = root.strip_prefix(&checkout.root).ok()?.to_owned();
+            Some(Repo { shared: checkout.shared_folder.clone(), within })
+        });
+        // A project without git may get a repository, and worktrees, later.
+        let repo = repo.unwrap_or(Repo { shared: root.join(".git"), within: PathBuf::new() });
+        registry.projects.retain(|other| other.id != self.id && other.root != *root);
+        let (id, folder) = (self.id.clone(), FolderId::of(root));
+        registry.projects.push(Registered { id, root: root.clone(), folder, repo });
+    }
+}
+
+/// Stops guarding a project, or everything outside projects. Returns whether it was guarded.
+///
+/// A copy that lists signers is kept, or setting up again would be a way round them.
+pub fn forget(places: &Places, scope: Scope<'_>) -> Result<bool, AcceptError> {
+    let Slot { standing: Standing::Guarded, id, root, copy, .. } = Slot::find(places, scope)?
+    else {
+        return Ok(false);
+    };
+    let compiled = copy.and_then(|copy| copy.sources.compile(places, None).ok());
+    let has_signers = compiled.is_some_and(|it| it.policy.signers().next().is_some());
+    let mut entry = LogEntry::new(Gate::Setup, "policy", Status::Removed);
+    (entry.from, entry.project) = (Status::Accepted, root);
+    (entry.reason, entry.actor) = ("Uninstalled.".to_owned(), person());
+    Registry::update(places, |registry| {
+        Log::new(places).append(&entry)?;
+        registry.everywhere &= id != Accepted::USER;
+        let leaving: Vec<_> = registry.projects.extract_if(.., |it| it.id == id).collect();
+        registry.retired.extend(leaving.into_iter().filter(|_| has_signers));
+        Ok::<_, AcceptError>(())
+    })?;
+    if !has_signers {
+        Accepted::remove(places, &id)?;
+    }
+    Ok(true)
+}
+
+/// A damaged copy counts as a missing one, which accepting replaces.
+fn load(places: &Places, id: &str) -> Result<Option<Accepted>, StateError> {
+    match Accepted::load(places, id) {
+        Err(StateError::Damaged { .. }) => Ok(None),
+        other => other,
+    }
+}

@@ -1,0 +1,249 @@
+//! A human accepting the policy files as they are now.
+
+mod changes;
+mod copy;
+mod roster;
+mod signed;
+
+use std::path::{Path, PathBuf};
+
+use vetogate_policy::{Changes, Policy, Scope as Owner};
+use vetogate_records::{
+    Accepted, Broken, Chain, Compiled, FileError, Link, Places, Sources, StateError, files,
+};
+use vetogate_sign::{Id, Invalid, Proof, Refusal};
+
+pub use copy::forget;
+use copy::{Slot, Standing};
+pub use roster::{Enrolment, enrol};
+pub use signed::{Step, accept_signed, check_policy_request};
+
+const LOST: &str = "What was accepted before is missing or unreadable, so nothing can be compared with it: trust starts afresh";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope<'a> {
+    /// The project with this root, together with the user's files.
+    Project(&'a Path),
+    /// The user's files alone, which then guard everything outside projects.
+    User,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AcceptError {
+    #[error(transparent)]
+    Broken(#[from] Broken),
+    #[error(transparent)]
+    State(#[from] StateError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("this is not a version of a policy: {}", .0.message())]
+    Unreadable(#[from] toml::de::Error),
+    #[error(transparent)]
+    Unwritable(#[from] toml::ser::Error),
+    #[error("another version was accepted in the meantime; run this again")]
+    Overtaken,
+    #[error(
+        "this loosens the policy, which takes a signer's signature: run `vetogate policy accept`"
+    )]
+    NeedsSignature,
+    #[error(
+        "this request does not describe a change to the policy now in force; reject it, and run `vetogate policy accept` for a new one"
+    )]
+    Misdescribed,
+    #[error("no version in decisions/policy is signed by the key {0}")]
+    NoAnchor(String),
+    #[error("no policy has been accepted here: run `vetogate init`")]
+    NotAccepted,
+    #[error("{0}")]
+    Signers(String),
+}
+
+/// The files are read once, so what is stored is exactly what the human was shown.
+#[derive(Debug)]
+pub struct Acceptance {
+    pub root: Option<PathBuf>,
+    /// Nothing has been accepted here before.
+    pub first: bool,
+    pub moved_from: Option<PathBuf>,
+    pub sources: Sources,
+    pub current: Compiled,
+    /// Against the accepted copy, or else the defaults.
+    pub changes: Changes,
+    /// The accepted copy that this follows, or a blank one.
+    pub base: Accepted,
+    /// The policy of `base`.
+    pub in_force: Policy,
+    /// The project's chain, if this machine would begin to trust it.
+    pub adopted: Option<Chain>,
+    /// The versions among the project's decisions, signed or not.
+    pub found: Vec<Link>,
+    slot: Slot,
+}
+
+impl Acceptance {
+    pub fn prepare(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let accepted = Self::unchanged(places, scope)?;
+        let sources = Sources::read(places, accepted.root.as_deref())?;
+        let offered = accepted.offered();
+        let acceptance = accepted.proposing(sources)?;
+        match offered {
+            Some(chain) => acceptance.adopting(chain),
+            None => Ok(acceptance),
+        }
+    }
+
+    /// What is accepted already, whatever the files say.
+    pub fn unchanged(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let slot = Slot::current(places, scope)?;
+        let blank = Accepted::blank(Id::random()?.to_string());
+        let base = slot.copy.clone().unwrap_or(blank);
+        let current = base.sources.compile(places, None).unwrap_or_default();
+        Ok(Self {
+            root: slot.root.clone(),
+            first: slot.standing == Standing::New,
+            moved_from: slot.moved_from.clone(),
+            sources: base.sources.clone(),
+            in_force: current.policy.clone(),
+            current,
+            changes: Changes::default(),
+            base,
+            adopted: None,
+            found: slot.root.as_deref().map(Link::found_in).unwrap_or_default(),
+            slot,
+        })
+    }
+
+    fn proposing(self, sources: Sources) -> Result<Self, AcceptError> {
+        let current = sources.compile(&self.slot.places, self.root.as_deref())?;
+        let mut changes = self.changes_from(&self.base.sources, &sources)?;
+        changes.loosens.extend(self.is_lost().then(|| LOST.to_owned()));
+        Ok(Self { sources, current, changes, ..self })
+    }
+
+    fn changes_from(&self, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
+        changes::between(&self.slot.places, before, after)
+    }
+
+    fn is_lost(&self) -> bool {
+        let compiles = |copy: &Accepted| copy.sources.compile(&self.slot.places, None).is_ok();
+        !self.first && !self.slot.copy.as_ref().is_some_and(compiles)
+    }
+
+    /// The chain that a project without signers of its own has come to hold.
+    fn offered(&self) -> Option<Chain> {
+        self.in_force.signers_of(Owner::Project).is_empty().then_some(())?;
+        let is_new = |head: &Link| head.lists_signers() && !self.base.chain.has(head);
+        Chain::as_found(&self.found).filter(|chain| chain.head().is_some_and(is_new))
+    }
+
+    /// Trust in a chain does not extend to a loosening that its signers have not signed.
+    fn adopting(self, chain: Chain) -> Result<Self, AcceptError> {
+        let files = chain.head().map(|head| head.version.files.clone()).unwrap_or_default();
+        let signed = self.sources.with(Owner::Project, &files);
+        let is_tighter = self.sources != self.base.sources
+            && self.changes_from(&signed, &self.sources)?.loosens.is_empty();
+        let sources = if is_tighter { self.sources.clone() } else { signed };
+        Self { adopted: Some(chain), ..self }.proposing(sources)
+    }
+
+    /// The project's files as the chain has them that leads back to the key with `fingerprint`.
+    pub fn anchored(self, fingerprint: &str) -> Result<Self, AcceptError> {
+        let chain = Chain::anchored(&self.found, fingerprint);
+        self.adopting(chain.ok_or_else(|| AcceptError::NoAnchor(fingerprint.to_owned()))?)
+    }
+
+    pub fn scope(&self) -> Scope<'_> {
+        self.root.as_deref().map_or(Scope::User, Scope::Project)
+    }
+
+    pub fn has_copy(&self) -> bool {
+        self.slot.copy.is_some()
+    }
+
+    pub fn loosens(&self) -> bool {
+        !self.changes.loosens.is_empty()
+    }
+
+    /// Whether the owner's files loosen anything, with the others left as they were accepted.
+    pub fn loosened_by(&self, owner: Owner) -> bool {
+        let changes = self.changes_from(&self.base.sources, &self.with_only(owner));
+        !changes.is_ok_and(|changes| changes.loosens.is_empty())
+    }
+
+    fn with_only(&self, owner: Owner) -> Sources {
+        self.base.sources.with(owner, &self.sources.files(owner))
+    }
+
+    pub fn has_signers(&self) -> bool {
+        self.in_force.signers().next().is_some()
+    }
+
+    pub fn needs_signature(&self) -> bool {
+        self.loosens() && self.has_signers()
+    }
+
+    /// The accepted copy already is these files.
+    pub fn is_settled(&self) -> bool {
+        let is_in_force = self.slot.standing == Standing::Guarded && self.has_copy();
+        is_in_force && self.moved_from.is_none() && self.base.sources == self.sources
+    }
+
+    /// Accepts without a signature, which serves for a tightening and while there is no signer.
+    pub fn accept(&self, actor: &str) -> Result<(), AcceptError> {
+        if self.is_settled() {
+            return Ok(());
+        }
+        if self.needs_signature() {
+            return Err(AcceptError::NeedsSignature);
+        }
+        self.store(actor, "Unsigned.", None)
+    }
+
+    /// Accepts on a person's word alone, whoever the signers were. This is first enrolment, with
+    /// the new signer's own signature of [`Acceptance::first_step`], and recovery from a lost key.
+    pub fn accept_on_trust(&self, actor: &str, proof: Option<&Proof>) -> Result<(), AcceptError> {
+        let how = match self.has_signers() {
+            true => "RECOVERY: trust was restarted without any signer's signature.",
+            false => "Trusted on first use.",
+        };
+        self.store(actor, how, proof)?;
+        if self.adopted.is_some() { Ok(()) } else { self.update_files() }
+    }
+
+    /// Stores all of the files. Project signers that no version lists yet begin one.
+    fn store(&self, actor: &str, how: &str, proof: Option<&Proof>) -> Result<(), AcceptError> {
+        let mut next = self.base.followed_by(self.sources.clone(), actor);
+        let signers = |policy| Policy::signers_of(policy, Owner::Project);
+        if let Some(chain) = &self.adopted {
+            adopt(&mut next, chain);
+        } else if signers(&self.current.policy) != signers(&self.in_force) {
+            let link = Link::new(self.version(Owner::Project, true).text()?, proof.cloned())?;
+            next.chain = next.chain.with(&link, &self.found);
+        }
+        self.slot.replace(&next, changes::summary(how, &self.changes), proof)
+    }
+}
+
+fn adopt(copy: &mut Accepted, chain: &Chain) {
+    if let Some(head) = chain.head() {
+        (copy.project, copy.chain) = (head.version.project.clone(), chain.clone());
+    }
+}
+
+/// The log's name for whoever is at the terminal. It is a label, and proves nothing.
+pub fn person() -> String {
+    std::env::var("USER").unwrap_or_else(|_| "user".to_owned())
+}
+
+impl Scope<'_> {
+    fn root(self) -> Option<PathBuf> {
+        match self {
+            Self::Project(root) => Some(files::resolved(root)),
+            Self::User => None,
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Accepting a change by signature.
+//!
+//! The project's files and the user's are signed apart, so that the chain holds nothing private.
+
+use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_records::{Link, Places, PolicyVersion, policy_quorum, signs_policy, trust};
+use vetogate_sign::{Content, Proof, Shown, Trust};
+
+use super::{AcceptError, Acceptance, Scope, adopt, changes};
+
+/// A change to be signed, and those who may sign it.
+#[derive(Debug)]
+pub struct Step {
+    pub shown: Shown,
+    pub trust: Trust,
+}
+
+impl Acceptance {
+    /// The versions that the next has to follow. More than one is a fork.
+    pub fn tips(&self) -> Vec<Link> {
+        self.base.chain.tips(&self.found)
+    }
+
+    /// What a signer has to sign next. Changes to both sets of files take two steps.
+    pub fn next_step(&self, actor: &str) -> Result<Step, AcceptError> {
+        let is_users = self.root.is_none()
+            || (self.loosened_by(Owner::User) && !self.loosened_by(Owner::Project));
+        self.step(if is_users { Owner::User } else { Owner::Project }, actor)
+    }
+
+    /// The version with which trust begins, for one of its own signers to sign.
+    pub fn first_step(&self, owner: Owner, actor: &str) -> Result<Step, AcceptError> {
+        self.check_signers()?;
+        let version = self.version(owner, true);
+        let trust = trust(&version.project, self.current.policy.signers());
+        Ok(Step { shown: describe(&version, self.changes.clone(), actor)?, trust })
+    }
+
+    fn step(&self, owner: Owner, actor: &str) -> Result<Step, AcceptError> {
+        self.check_signers()?;
+        let proposed = self.with_only(owner);
+        let mut changes = self.changes_from(&self.base.sources, &proposed)?;
+        let mut trust = self.authority(owner);
+        let mut quorum = policy_quorum(&self.in_force, &trust);
+        let tips = if owner == Owner::Project { self.tips() } else { Vec::new() };
+        for tip in tips.iter().filter(|tip| !self.base.chain.has(tip)) {
+            // Whoever is on the other side of the fork must be able to follow too.
+            let theirs = proposed.with(owner, &tip.version.files);
+            let undone = self.changes_from(&theirs, &proposed)?.loosens.into_iter();
+            let name = tip.path();
+            changes.loosens.extend(undone.map(|it| format!("{it}, against {}", name.display())));
+            let policy = tip.version.policy().unwrap_or_default();
+            let theirs = vetogate_records::trust(&trust.project, policy.signers());
+            trust.signers.retain(|ours| {
+                theirs.signers.iter().any(|it| it.key == ours.key && signs_policy(it))
+            });
+            quorum.signers = quorum.signers.max(policy_quorum(&policy, &theirs).signers);
+        }
+        let shown = describe(&self.version(owner, false), changes, actor)?;
+        Ok(Step { shown: Shown { quorum, ..shown }, trust })
+    }
+
+    /// A file's own signers answer for it, and the other file's where it lists none.
+    fn authority(&self, owner: Owner) -> Trust {
+        let mut trust = match self.in_force.signers_of(owner) {
+            [] => trust(&self.base.project, self.in_force.signers()),
+            own => trust(&self.base.project, own),
+        };
+        trust.signers.retain(signs_policy);
+        trust
+    }
+
+    pub(super) fn version(&self, owner: Owner, on_trust: bool) -> PolicyVersion {
+        let tips = if owner == Owner::Project { self.tips() } else { Vec::new() };
+        let last = tips.iter().map(|tip| tip.version.number).max();
+        PolicyVersion {
+            project: self.base.project.clone(),
+            owner,
+            number: last.unwrap_or(0).saturating_add(1),
+            follows: match owner {
+                Owner::Project => tips.iter().map(|tip| tip.digest).collect(),
+                Owner::User => self.base.user_version.into_iter().collect(),
+            },
+            restarts_trust: on_trust && last.is_some(),
+            files: self.sources.files(owner),
+        }
+    }
+
+    /// The change that a request is about, worked out afresh: whoever filed it may have lied.
+    fn requested(
+        places: &Places,
+        scope: Scope<'_>,
+        shown: &Shown,
+    ) -> Result<(Self, Step, Link), AcceptError> {
+        let Content::Policy { text, .. } = &shown.content else {
+            return Err(AcceptError::Misdescribed);
+        };
+        let link = Link::new(text.clone(), None)?;
+        let accepted = Self::unchanged(places, scope)?;
+        let sources = accepted.base.sources.with(link.version.owner, &link.version.files);
+        let acceptance = accepted.proposing(sources)?;
+        let step = acceptance.step(link.version.owner, &shown.actor)?;
+        if step.shown != *shown {
+            return Err(AcceptError::Misdescribed);
+        }
+        Ok((acceptance, step, link))
+    }
+}
+
+fn describe(version: &PolicyVersion, changes: Changes, actor: &str) -> Result<Shown, AcceptError> {
+    let subject = match version.owner {
+        Owner::Project => "the project's policy",
+        Owner::User => "the user's policy",
+    };
+    let Changes { loosens, tightens } = changes;
+    let consequence = match loosens.as_slice() {
+        [] => format!("signs {subject}, and loosens nothing"),
+        [only] => format!("loosens {subject}: {only}"),
+        several => format!("loosens {subject} in {} ways", several.len()),
+    };
+    let previous = version.follows.first().copied();
+    let content = Content::Policy { text: version.text()?, previous, loosens, tightens };
+    Ok(Shown::new(&version.project, actor, &consequence, content))
+}
+
+/// Fails unless a policy request says truly what it would change. Returns who may sign it.
+pub fn check_policy_request(
+    places: &Places,
+    scope: Scope<'_>,
+    shown: &Shown,
+) -> Result<Trust, AcceptError> {
+    Acceptance::requested(places, scope, shown).map(|(_, step, _)| step.trust)
+}
+
+/// Puts the version in `shown` in force, if `proof` is its approval by the present signers.
+pub fn accept_signed(
+    places: &Places,
+    scope: Scope<'_>,
+    shown: &Shown,
+    proof: &Proof,
+) -> Result<(), AcceptError> {
+    let (acceptance, step, unsigned) = Acceptance::requested(places, scope, shown)?;
+    let link = unsigned.signed(proof.clone());
+    let verified = step.trust.verify(proof, &step.shown.quorum)?;
+    if !link.is_accepted_by(&verified) {
+        return Err(AcceptError::Misdescribed);
+    }
+    let signers = Vec::from_iter(verified.signers().iter().cloned()).join(", ");
+    let mut next = acceptance.base.followed_by(acceptance.sources.clone(), &signers);
+    match (link.version.owner, acceptance.offered()) {
+        (Owner::User, _) => next.user_version = Some(link.digest),
+        // The user's own signer has agreed to trust the project's.
+        (Owner::Project, Some(chain)) if acceptance.has_signers_of(&chain) => {
+            adopt(&mut next, &chain)
+        }
+        (Owner::Project, _) => next.chain = next.chain.with(&link, &acceptance.found),
+    }
+    acceptance.slot.replace(
+        &next,
+        changes::summary("Signed.", &acceptance.changes),
+        Some(proof),
+    )?;
+    acceptance.update_files()
+}

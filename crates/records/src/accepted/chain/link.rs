@@ -1,0 +1,128 @@
+//! A version with its signatures, as a file among the project's decisions.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_policy::Scope;
+use vetogate_sign::{Digest, Proof, Quorum, Trust, Verified};
+
+use super::PolicyVersion;
+use crate::FileError;
+use crate::accepted::signers::{policy_quorum, trust};
+use crate::files::{self, Keep};
+
+/// Where the chain is, from the project's root.
+pub const CHAIN_FOLDER: &str = "decisions/policy";
+const MOST_BYTES: usize = 32 << 20;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub struct Link {
+    pub version: PolicyVersion,
+    pub digest: Digest,
+    text: String,
+    proof: Option<Proof>,
+}
+
+/// The text is kept as lines, which read well in a diff and which no checkout can convert.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    version: vetogate_sign::Version,
+    lines: Vec<String>,
+    proof: Option<Proof>,
+}
+
+impl TryFrom<Stored> for Link {
+    type Error = toml::de::Error;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        Self::new(stored.lines.join("\n"), stored.proof)
+    }
+}
+
+impl From<Link> for Stored {
+    fn from(Link { text, proof, .. }: Link) -> Self {
+        let lines = text.split('\n').map(str::to_owned).collect();
+        Self { version: vetogate_sign::Version, lines, proof }
+    }
+}
+
+impl Link {
+    pub fn new(text: String, proof: Option<Proof>) -> Result<Self, toml::de::Error> {
+        Ok(Self { version: PolicyVersion::parse(&text)?, digest: Digest::of(&text), text, proof })
+    }
+
+    pub fn signed(self, proof: Proof) -> Self {
+        Self { proof: Some(proof), ..self }
+    }
+
+    pub fn is_accepted_by(&self, verified: &Verified) -> bool {
+        verified.accepts_policy(&self.text, self.version.follows.first().copied())
+    }
+
+    pub fn proof(&self) -> Option<&Proof> {
+        self.proof.as_ref()
+    }
+
+    pub fn lists_signers(&self) -> bool {
+        self.version.policy().is_some_and(|policy| policy.signers().next().is_some())
+    }
+
+    pub(super) fn verified_by(&self, trust: &Trust, quorum: &Quorum) -> Option<Verified> {
+        let verified = trust.verify(self.proof.as_ref()?, quorum).ok()?;
+        self.is_accepted_by(&verified).then_some(verified)
+    }
+
+    /// The signatures that make it a successor of `parent`, if it is one.
+    pub fn succeeds(&self, parent: &Self) -> Option<Verified> {
+        let (this, before) = (&self.version, &parent.version);
+        let policy = before.policy()?;
+        let trust = trust(&before.project, policy.signers());
+        (this.project == before.project && this.number > before.number)
+            .then(|| self.verified_by(&trust, &policy_quorum(&policy, &trust)))?
+    }
+
+    /// From the project's root.
+    pub fn path(&self) -> PathBuf {
+        let name = format!("{:04}-{:.12}.json", self.version.number, self.digest.to_string());
+        Path::new(CHAIN_FOLDER).join(name)
+    }
+
+    /// The links in a project, oldest first. Anyone can write there, so what is no link is skipped.
+    pub fn found_in(root: &Path) -> Vec<Self> {
+        let entries = fs::read_dir(root.join(CHAIN_FOLDER)).into_iter().flatten().flatten();
+        let read = |entry: fs::DirEntry| {
+            let bytes = files::read(&entry.path(), MOST_BYTES).ok()?;
+            let link: Self =
+                serde_json::from_str(&files::plain(String::from_utf8(bytes).ok()?)).ok()?;
+            (link.version.owner == Scope::Project).then_some(link)
+        };
+        let mut links: Vec<_> = entries.filter_map(read).collect();
+        links.sort_by_key(|link| (link.version.number, *link.digest.as_bytes()));
+        links
+    }
+
+    pub(super) fn publish(&self, root: &Path) -> Result<(), FileError> {
+        publish(root, &self.path(), self)
+    }
+}
+
+/// Writes a file that is meant to be committed.
+pub fn publish(root: &Path, name: &Path, value: &impl Serialize) -> Result<(), FileError> {
+    let path = root.join(name);
+    let write = || {
+        let folder = path.parent().unwrap_or(root);
+        if !files::resolved(folder).starts_with(root) {
+            return Err(io::Error::other("its folder is a link out of the project"));
+        }
+        fs::create_dir_all(folder)?;
+        let text = serde_json::to_string_pretty(value)? + "\n";
+        files::replace(&path, text.as_bytes(), Keep::Durably)?;
+        fs::set_permissions(&path, Permissions::from_mode(0o644))
+    };
+    write().map_err(FileError::on("write", &path))
+}

@@ -1,0 +1,138 @@
+//! The versions of a project's policy, each signed by a signer of the one before.
+
+mod link;
+mod version;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{Digest, Quorum};
+
+pub use link::{CHAIN_FOLDER, Link, publish};
+pub use version::{Files, PolicyVersion};
+
+use super::signers::trust;
+use crate::FileError;
+
+/// The versions that this machine trusts, oldest first. It only ever moves on from its last, so
+/// an older version that comes back is no successor.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Chain(Vec<Link>);
+
+impl Chain {
+    /// Trust on first use: from where `found` last began, as far as signatures lead.
+    pub fn as_found(found: &[Link]) -> Option<Self> {
+        let begins =
+            |link: &&Link| link.version.restarts_trust || parents(link, found).next().is_none();
+        Some(Self::from(found.iter().rfind(begins)?, found))
+    }
+
+    /// From the last version that the key with this fingerprint signed. To be listed in a version
+    /// is not enough, since anyone can list a public key.
+    pub fn anchored(found: &[Link], fingerprint: &str) -> Option<Self> {
+        let is_signed = |link: &&Link| {
+            let listing = parents(link, found).chain([*link]).filter_map(|it| it.version.policy());
+            listing.into_iter().any(|policy| {
+                let mut trust = trust(&link.version.project, policy.signers());
+                trust.signers.retain(|signer| signer.key.fingerprint() == fingerprint);
+                link.verified_by(&trust, &Quorum::ONE).is_some()
+            })
+        };
+        Some(Self::from(found.iter().rfind(is_signed)?, found))
+    }
+
+    fn from(start: &Link, found: &[Link]) -> Self {
+        let chain = Self::ending_in(start, found);
+        chain.advanced(found).unwrap_or(chain)
+    }
+
+    fn ending_in(last: &Link, links: &[Link]) -> Self {
+        let mut wanted = ancestors(last, links);
+        wanted.remove(&last.digest);
+        let before = links.iter().filter(|link| wanted.remove(&link.digest));
+        Self(before.chain([last]).cloned().collect())
+    }
+
+    pub fn links(&self) -> &[Link] {
+        &self.0
+    }
+
+    pub fn head(&self) -> Option<&Link> {
+        self.0.last()
+    }
+
+    pub fn has(&self, link: &Link) -> bool {
+        self.0.iter().any(|known| known.digest == link.digest)
+    }
+
+    /// The chain with a version that the caller has verified, and the forks that it joins.
+    pub fn with(&self, link: &Link, found: &[Link]) -> Self {
+        Self::ending_in(link, &self.vouched(found))
+    }
+
+    /// The chain as far as signed successors lead. It stops where they part and are not joined.
+    pub fn advanced(&self, found: &[Link]) -> Option<Self> {
+        let (head, links) = (self.head()?.digest, self.vouched(found));
+        let lines = tips(&links).map(|tip| ancestors(tip, &links));
+        let lines: Vec<_> = lines.filter(|line| line.contains(&head)).collect();
+        let is_ahead = |link: &&Link| {
+            lines.iter().all(|line| line.contains(&link.digest))
+                && ancestors(link, &links).contains(&head)
+        };
+        let last = links.iter().rfind(is_ahead).filter(|last| last.digest != head)?;
+        Some(Self::ending_in(last, &links))
+    }
+
+    /// The versions that the next one has to follow: more than one after a fork.
+    pub fn tips(&self, found: &[Link]) -> Vec<Link> {
+        tips(&self.vouched(found)).cloned().collect()
+    }
+
+    /// The versions in `found` that no trusted signer vouches for.
+    pub fn strangers<'a>(&self, found: &'a [Link]) -> Vec<&'a Link> {
+        let vouched = Self(self.vouched(found));
+        found.iter().filter(|link| !vouched.has(link)).collect()
+    }
+
+    /// Its own links, and those of `found` that are signed for each of them that they follow.
+    fn vouched(&self, found: &[Link]) -> Vec<Link> {
+        let mut known = self.clone();
+        for link in found {
+            let before: Vec<_> = parents(link, &known.0).collect();
+            let is_signed = || before.iter().all(|parent| link.succeeds(parent).is_some());
+            if !known.has(link) && !before.is_empty() && is_signed() {
+                known.0.push(link.clone());
+            }
+        }
+        known.0.sort_by_key(|link| link.version.number);
+        known.0
+    }
+
+    /// Writes the links that the project lacks, from the first that names a signer of its own.
+    pub fn publish(&self, root: &Path) -> Result<(), FileError> {
+        let found = Self(Link::found_in(root));
+        let shared = self.0.iter().skip_while(|link| !link.lists_signers());
+        shared.filter(|link| !found.has(link)).try_for_each(|link| link.publish(root))
+    }
+}
+
+fn parents<'a>(link: &'a Link, links: &'a [Link]) -> impl Iterator<Item = &'a Link> {
+    links.iter().filter(|other| link.version.follows.contains(&other.digest))
+}
+
+fn tips(links: &[Link]) -> impl Iterator<Item = &Link> {
+    let followed: HashSet<_> = links.iter().flat_map(|link| &link.version.follows).collect();
+    links.iter().filter(move |link| !followed.contains(&link.digest))
+}
+
+/// The link and all that it follows, among `links` in the order of their numbers.
+fn ancestors(link: &Link, links: &[Link]) -> HashSet<Digest> {
+    let mut line = HashSet::from([link.digest]);
+    for other in links.iter().chain([link]).rev() {
+        if line.contains(&other.digest) {
+            line.extend(&other.version.follows);
+        }
+    }
+    line
+}

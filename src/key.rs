@@ -1,0 +1,131 @@
+//! Finding a person's key on this machine, and signing with it at the terminal.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use vetogate_gate::person;
+use vetogate_records::Places;
+use vetogate_records::files::{self, Keep};
+use vetogate_records::text::escape;
+use vetogate_sign::private::{KeyError, OpenSsh, Passphrase, SigningKey, public_key_of};
+use vetogate_sign::{Decision, Signed, Signer, Statement};
+
+const TRIES: usize = 3;
+/// An agent that copies the key's file can guess at its passphrase at leisure.
+const LEAST_CHARACTERS: usize = 8;
+
+#[derive(clap::Args, Default)]
+pub struct KeyFlag {
+    /// The private key to sign with [default: the signer's key that is on this machine]
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
+}
+
+impl KeyFlag {
+    /// The file and the name of one of `signers`, if this machine has such a key.
+    pub fn find<'a>(
+        &self,
+        places: &Places,
+        signers: &'a [Signer],
+    ) -> Result<Option<(PathBuf, &'a str)>> {
+        let holder = |key| signers.iter().find(|signer| signer.key == key).map(|it| &*it.name);
+        if let Some(path) = &self.key {
+            let name = holder(public_key_of(path)?).with_context(|| {
+                format!("{} is not the key of a signer who may sign this", path.display())
+            })?;
+            return Ok(Some((path.clone(), name)));
+        }
+        let found = [folder(places), places.home.join(".ssh")].into_iter().flat_map(files_in);
+        let found = found.filter_map(|path| Some((holder(public_key_of(&path).ok()?)?, path)));
+        Ok(found.min_by_key(|(name, _)| *name != person()).map(|(name, path)| (path, name)))
+    }
+
+    pub fn unlock(&self, places: &Places, signers: &[Signer]) -> Result<SigningKey> {
+        ensure!(!signers.is_empty(), "no signer is enrolled: run `vetogate signer add`");
+        let Some((path, name)) = self.find(places, signers)? else {
+            bail!("found no key of {} on this machine: name its file with --key", names(signers));
+        };
+        open(&path, name)
+    }
+}
+
+/// "ada or grace".
+pub fn names(signers: &[Signer]) -> String {
+    let names: std::collections::BTreeSet<_> = signers.iter().map(|it| it.name.as_str()).collect();
+    Vec::from_iter(names).join(" or ")
+}
+
+fn folder(places: &Places) -> PathBuf {
+    places.state.join("keys")
+}
+
+/// Where the key that Vetogate makes for `name` is kept.
+pub fn path_for(places: &Places, name: &str) -> PathBuf {
+    folder(places).join(name)
+}
+
+/// Only regular files: ~/.ssh also holds sockets and pipes.
+fn files_in(folder: PathBuf) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|it| it.path()).filter(|path| path.is_file()).collect();
+    paths.sort();
+    paths
+}
+
+/// Unlocks the key, which is refused unless it takes a person.
+pub fn open(path: &Path, name: &str) -> Result<SigningKey> {
+    let mut prompt = format!("Passphrase for {}: ", escape(name));
+    let mut tries = 1;
+    loop {
+        match SigningKey::unlock(path, &OpenSsh::from_environment(), || passphrase(&prompt)) {
+            Err(KeyError::WrongPassphrase) if tries < TRIES => tries += 1,
+            other => return Ok(other?),
+        }
+        prompt = format!("That is wrong. Passphrase for {}: ", escape(name));
+    }
+}
+
+pub fn create(path: &Path, name: &str) -> Result<SigningKey> {
+    let choose = || {
+        let chosen = passphrase(&format!("New passphrase for {}: ", escape(name)))?;
+        if chosen.chars().count() < LEAST_CHARACTERS {
+            return Err(io::Error::other(format!("use at least {LEAST_CHARACTERS} characters")));
+        }
+        if passphrase("The same passphrase again: ")? != chosen {
+            return Err(io::Error::other("the two do not match"));
+        }
+        Ok(chosen)
+    };
+    SigningKey::create(path, name, choose).map_err(|error| match error {
+        KeyError::Prompt(why) => anyhow::anyhow!("no key was made: {why}"),
+        other => other.into(),
+    })
+}
+
+/// Notes that the key at `path` is this machine's person's, so that it is found again.
+pub fn remember(places: &Places, name: &str, path: &Path, key: &SigningKey) -> Result<()> {
+    let note = folder(places).join(format!("{name}.pub"));
+    files::replace(&note, format!("{}\n", key.public_key()).as_bytes(), Keep::Durably)?;
+    let path = path.canonicalize()?;
+    if !path.starts_with(files::resolved(&folder(places))) {
+        let link = folder(places).join(format!("{name}.{}", files::name_for(&path)));
+        files::if_present(fs::remove_file(&link))?;
+        std::os::unix::fs::symlink(path, link)?;
+    }
+    Ok(())
+}
+
+/// From the terminal itself, never from a flag, a variable or a pipe.
+fn passphrase(prompt: &str) -> io::Result<Passphrase> {
+    if File::open("/dev/tty").is_err() {
+        return Err(io::Error::other("there is no terminal; run this in one"));
+    }
+    rpassword::prompt_password(prompt).map(Passphrase::new)
+}
+
+pub fn sign(key: &SigningKey, decisions: Vec<Decision>) -> Result<Signed> {
+    Ok(key.sign(Statement::new(decisions, Timestamp::now())?)?)
+}

@@ -1,0 +1,165 @@
+//! Adding and removing a signer.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use vetogate_gate::{Acceptance, Scope, person};
+use vetogate_policy::{RequestKind, Scope as Owner, Signer};
+use vetogate_records::Places;
+use vetogate_records::files;
+use vetogate_records::text::escape;
+use vetogate_sign::PublicKey;
+use vetogate_sign::private::SigningKey;
+
+use super::{introduction, review, signature};
+use crate::key::{self, KeyFlag};
+use crate::terminal::{DIM, Exit, GOOD, paint};
+
+/// The list of signers that a command is about.
+pub struct Roster<'a> {
+    pub places: &'a Places,
+    pub scope: Scope<'a>,
+    pub owner: Owner,
+}
+
+#[derive(clap::Args, Default)]
+pub struct NewKey {
+    /// The person's name. Keys under one name count as one signer [default: $USER]
+    #[arg(long, value_parser = name)]
+    pub name: Option<String>,
+    /// Use this passphrase-protected or security key, in place of making one
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
+}
+
+/// A name is also a file's name.
+pub fn name(text: &str) -> Result<String, String> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || " ._-@'".contains(letter);
+    let fits = text.starts_with(char::is_alphanumeric) && text.len() <= 100;
+    (fits && text.chars().all(is_plain)).then(|| text.trim_end().to_owned()).ok_or_else(|| {
+        "a name starts with a letter or digit, and has at most 100 of those, spaces and . _ - @ '".to_owned()
+    })
+}
+
+impl NewKey {
+    pub fn name(&self) -> Result<String> {
+        let own = || name(&person()).ok().context("give the signer a name with --name");
+        self.name.clone().map_or_else(own, Ok)
+    }
+
+    /// Unlocks the key at `usual` or the one that was named, or makes one at `usual`.
+    pub fn open(&self, places: &Places, usual: &Path) -> Result<SigningKey> {
+        let (name, path) = (self.name()?, self.key.as_deref().unwrap_or(usual));
+        let key = if self.key.is_some() || path.exists() {
+            key::open(path, &name)?
+        } else {
+            key::create(path, &name)?
+        };
+        key::remember(places, &name, path, &key)?;
+        let path = paint(DIM, escape(&path.to_string_lossy()));
+        outln!("Key {} {path}", key.public_key().fingerprint())?;
+        Ok(key)
+    }
+
+    /// A key that shows a person in every signature needs no other proof, so its public half will do.
+    fn self_evident(&self) -> Result<Option<PublicKey>> {
+        let Some(path) = &self.key else { return Ok(None) };
+        let bytes = files::read(path, u16::MAX.into()).unwrap_or_default();
+        let Ok(key) = String::from_utf8_lossy(&bytes).parse::<PublicKey>() else { return Ok(None) };
+        ensure!(
+            key.as_passkey().is_some() || key.to_string().starts_with("sk-"),
+            "a public key does not show that it has a passphrase. Give the private key's file, or \
+             have its owner run `vetogate signer add` in their clone and enrol the result with --from"
+        );
+        Ok(Some(key))
+    }
+}
+
+impl Roster<'_> {
+    pub fn changed(&self, change: impl FnOnce(&mut Vec<Signer>)) -> Result<Acceptance> {
+        Ok(Acceptance::of_signers(self.places, self.scope, self.owner, change)?)
+    }
+
+    /// Enrols a key of this machine's person.
+    pub fn add(&self, new: &NewKey, kinds: &[RequestKind], voucher: &KeyFlag) -> Result<Exit> {
+        let (now, name) = (self.changed(|_| {})?, new.name()?);
+        let entry = |key: &PublicKey| Signer {
+            name: name.clone(),
+            key: key.to_string(),
+            kinds: kinds.to_vec(),
+        };
+        if let Some(public) = new.self_evident()? {
+            ensure!(now.has_signers(), "the first signer has to sign: give the private key's file");
+            return self.vouch_for(entry(&public), voucher);
+        }
+        let key = new.open(self.places, &key::path_for(self.places, &name))?;
+        let signer = entry(key.public_key());
+        if !now.has_signers() {
+            return self.trust_first(&self.changed(|signers| signers.push(signer))?, &key);
+        }
+        let exit = self.vouch_for(signer.clone(), voucher)?;
+        if let (Exit::Waiting, Owner::Project, Some(root)) = (exit, self.owner, &now.root) {
+            let file = introduction::write(root, &now.base.project, &signer, &key)?;
+            outln!(
+                "If they work on another machine, commit or send {0}, and tell them your fingerprint.\n\
+                 They run: vetogate signer add --from {0}",
+                shlex::try_quote(&file.to_string_lossy())?
+            )?;
+        }
+        Ok(exit)
+    }
+
+    pub fn add_introduced(
+        &self,
+        file: &Path,
+        kinds: &[RequestKind],
+        voucher: &KeyFlag,
+    ) -> Result<Exit> {
+        let mut signer = introduction::read(file, &self.changed(|_| {})?.base.project)?;
+        if !kinds.is_empty() {
+            signer.kinds = kinds.to_vec();
+        }
+        let fingerprint = signer.key.parse::<PublicKey>()?.fingerprint();
+        outln!("Ask {} whether this is their fingerprint: {fingerprint}", escape(&signer.name))?;
+        self.vouch_for(signer, voucher)
+    }
+
+    fn vouch_for(&self, signer: Signer, voucher: &KeyFlag) -> Result<Exit> {
+        self.sign(&self.changed(|signers| signers.push(signer))?, voucher, "Enrolled.")
+    }
+
+    /// The new key signs the version that lists it, which shows that it works.
+    pub fn trust_first(&self, acceptance: &Acceptance, key: &SigningKey) -> Result<Exit> {
+        let proof = signature::approve(key, &acceptance.first_step(self.owner, &person())?.shown)?;
+        acceptance.accept_on_trust(&person(), Some(&proof))?;
+        signature::remind_to_commit(self.places, acceptance)?;
+        outln!("{} A loosening of the policy now takes a signature.", paint(GOOD, "Enrolled."))?;
+        Ok(Exit::Done)
+    }
+
+    /// `who` is a name, which stands for all of that person's keys, or a fingerprint.
+    pub fn remove(&self, who: &str, voucher: &KeyFlag) -> Result<Exit> {
+        let has_key =
+            |it: &Signer| it.key.parse::<PublicKey>().is_ok_and(|key| key.fingerprint() == who);
+        let goes = |signer: &Signer| signer.name == who || has_key(signer);
+        let acceptance = self.changed(|signers| signers.retain(|signer| !goes(signer)))?;
+        if !acceptance.in_force.signers_of(self.owner).iter().any(goes) {
+            bail!("this policy has no signer {who:?}: see `vetogate signer list`, and --user");
+        }
+        if acceptance.current.policy.signers().next().is_none() {
+            outln!(
+                "This is the last signer. Without one, a yes at the terminal loosens the policy."
+            )?;
+        }
+        self.sign(&acceptance, voucher, "Removed.")
+    }
+
+    fn sign(&self, acceptance: &Acceptance, voucher: &KeyFlag, done: &str) -> Result<Exit> {
+        review::show_changes(acceptance)?;
+        let exit = signature::obtain(self.places, acceptance, Some(voucher))?;
+        if exit == Exit::Done {
+            outln!("{}", paint(GOOD, done))?;
+        }
+        Ok(exit)
+    }
+}

@@ -1,0 +1,71 @@
+//! Getting a change of policy signed: here and now, or through the queue.
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+use vetogate_gate::{Acceptance, Step, accept_signed, person};
+use vetogate_policy::Changes;
+use vetogate_records::text::escape;
+use vetogate_records::{CHAIN_FOLDER, Places};
+use vetogate_sign::private::SigningKey;
+use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, Shown};
+
+use super::review;
+use crate::key::{self, KeyFlag};
+use crate::terminal::Exit;
+
+/// Signs the next step with a key on this machine. Without one, or without `key`, it is filed.
+pub fn obtain(places: &Places, acceptance: &Acceptance, key: Option<&KeyFlag>) -> Result<Exit> {
+    ensure!(acceptance.has_signers(), "no signer is enrolled: run `vetogate signer add`");
+    let Step { shown, trust } = acceptance.next_step(&person())?;
+    ensure!(
+        !trust.signers.is_empty(),
+        "no enrolled signer may sign this version: see `vetogate signer recover --help`"
+    );
+    show_if_different(&shown, &acceptance.changes)?;
+    let found = key.map(|key| key.find(places, &trust.signers)).transpose()?.flatten();
+    let Some((path, name)) = found.filter(|_| shown.quorum == Quorum::ONE) else {
+        let number = file(places, &shown)?;
+        outln!(
+            "Request {number} waits for {} ({}): `vetogate approve {number}`, or either inbox.",
+            shown.quorum,
+            escape(&key::names(&trust.signers))
+        )?;
+        return Ok(Exit::Waiting);
+    };
+    let proof = approve(&key::open(&path, name)?, &shown)?;
+    accept_signed(places, acceptance.scope(), &shown, &proof)?;
+    remind_to_commit(places, acceptance)?;
+    Ok(Exit::Done)
+}
+
+fn file(places: &Places, shown: &Shown) -> Result<u64> {
+    let location = vetogate_queue::Location::Sqlite(places.state.join("queue.sqlite"));
+    let expires = Timestamp::now() + jiff::SignedDuration::from_hours(24);
+    Ok(vetogate_queue::BlockingQueue::open(&location)?.file(shown, expires)?.number)
+}
+
+/// A step covers one set of files, and at a fork also what the other side would lose.
+fn show_if_different(shown: &Shown, seen: &Changes) -> Result<()> {
+    let Content::Policy { loosens, tightens, .. } = shown.content.clone() else { return Ok(()) };
+    let signed = Changes { loosens, tightens };
+    if signed != *seen {
+        outln!("This signature is for:")?;
+        review::show_list(&signed)?;
+    }
+    Ok(())
+}
+
+/// The signed approval of a version, which takes no place in the queue and does not expire.
+pub fn approve(key: &SigningKey, shown: &Shown) -> Result<Proof> {
+    let decision = Decision::new(shown, None, Outcome::approve(shown, Timestamp::MAX)?, None)?;
+    Ok(Proof::new(decision.id, vec![key::sign(key, vec![decision])?]))
+}
+
+/// `before` is the acceptance that has just been stored.
+pub fn remind_to_commit(places: &Places, before: &Acceptance) -> Result<()> {
+    let now = Acceptance::unchanged(places, before.scope())?;
+    if now.found.len() > before.found.len() {
+        outln!("Commit vetogate.toml and {CHAIN_FOLDER}, so that other clones follow.")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! A request as text: all that a signature covers, escaped, with nothing left out.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::Value;
+use vetogate_queue::{Request, State};
+use vetogate_records::text::escape;
+use vetogate_sign::{Content, Form, Question, Quorum, Section, Shown};
+
+use crate::terminal::{BOLD, DIM, GOOD, WARN, paint};
+
+/// Stands before each line that the asker wrote, so that none can pass for one of ours.
+pub const GUTTER: &str = "│ ";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Consequence,
+    Heading,
+    /// The asker's own text.
+    Quoted,
+    Loosens,
+    Tightens,
+    Detail,
+}
+
+/// One line of escaped text. The `label` is ours.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line {
+    pub tone: Tone,
+    pub label: String,
+    pub text: String,
+}
+
+impl Line {
+    pub fn new(tone: Tone, label: &str, text: &str) -> Self {
+        Self { tone, label: label.to_owned(), text: escape(text) }
+    }
+
+    pub fn detail(label: &str, text: &str) -> Self {
+        Self::new(Tone::Detail, &format!("{label:10}"), text)
+    }
+
+    pub fn painted(&self) -> String {
+        let Self { tone, label, text } = self;
+        match tone {
+            Tone::Consequence => paint(WARN, format_args!("{label}{text}")),
+            Tone::Heading => paint(BOLD, format_args!("{label}{text}")),
+            Tone::Loosens => paint(WARN, label) + text,
+            Tone::Tightens => paint(GOOD, label) + text,
+            Tone::Quoted | Tone::Detail => paint(DIM, label) + text,
+        }
+    }
+}
+
+pub fn print(request: &Request) -> Result<()> {
+    outln!("{}", paint(BOLD, format_args!("Request {}", request.number)))?;
+    Ok(lines(request).iter().try_for_each(|line| outln!("{}", line.painted()))?)
+}
+
+/// The consequence first, then the exact content, then the rule and the agent.
+pub fn lines(request: &Request) -> Vec<Line> {
+    let shown = &request.shown;
+    let mut lines = vec![Line::new(Tone::Consequence, "This ", &shown.consequence)];
+    content(&shown.content, &mut lines);
+    lines.push(Line::new(Tone::Heading, "", ""));
+    lines.extend(origin(shown));
+    lines.push(Line::detail("State", &state(request)));
+    lines
+}
+
+pub fn section(title: &str, text: &str, lines: &mut Vec<Line>) {
+    lines.extend(["", title].map(|text| Line::new(Tone::Heading, "", text)));
+    lines.extend(quoted(text));
+}
+
+fn quoted(text: &str) -> impl Iterator<Item = Line> {
+    let text = text.strip_suffix('\n').unwrap_or(text);
+    text.split('\n').map(|line| Line::new(Tone::Quoted, GUTTER, line))
+}
+
+fn content(content: &Content, lines: &mut Vec<Line>) {
+    let sections = |all: &[Section], lines: &mut Vec<Line>| {
+        all.iter().for_each(|it| section(&it.title, &it.text, lines));
+    };
+    match content {
+        Content::Call { tool, input, directory, facts } => {
+            arguments(tool, input, lines);
+            sections(facts, lines);
+            section("In the folder", directory, lines);
+        }
+        Content::Questions { questions, .. } => {
+            for question in questions.iter() {
+                section(
+                    &format!("{} ({})", question.name, form(question)),
+                    &question.prompt,
+                    lines,
+                );
+            }
+        }
+        Content::Policy { text, loosens, tightens, .. } => {
+            lines.push(Line::new(Tone::Heading, "", ""));
+            lines.extend(changes(loosens, tightens));
+            section("The new version", text, lines);
+        }
+        Content::Resume { pause } => lines.push(Line::detail("Pause", &pause.to_string())),
+        Content::Document { sections: all, .. } => sections(all, lines),
+    }
+}
+
+/// A tool's input, one section a field, with text as text and the rest as JSON.
+pub fn arguments(tool: &str, input: &Value, lines: &mut Vec<Line>) {
+    let Some(fields) = input.as_object().filter(|fields| !fields.is_empty()) else {
+        return section(tool, &format!("{input:#}"), lines);
+    };
+    for (name, value) in fields {
+        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+        section(&format!("{tool}: {name}"), &text, lines);
+    }
+}
+
+pub fn changes(loosens: &[String], tightens: &[String]) -> Vec<Line> {
+    let loosens = loosens.iter().map(|text| Line::new(Tone::Loosens, "loosens  ", text));
+    loosens
+        .chain(tightens.iter().map(|text| Line::new(Tone::Tightens, "tightens ", text)))
+        .collect()
+}
+
+pub fn form(question: &Question) -> String {
+    match &question.form {
+        Form::Confirm => "yes or no".to_owned(),
+        Form::Text => "text".to_owned(),
+        Form::Choice { options } => format!("one of {options:?}"),
+    }
+}
+
+fn origin(shown: &Shown) -> Vec<Line> {
+    let rule = |it: &vetogate_sign::Scope| match it.target.as_str() {
+        "" => Line::detail("Rule", &it.rule),
+        target => Line::detail("Rule", &format!("{} on {target}", it.rule)),
+    };
+    let mut lines: Vec<_> = shown.scopes.iter().map(rule).collect();
+    lines.push(Line::detail("Asked by", &shown.actor));
+    lines.extend(shown.session.iter().map(|session| Line::detail("Session", session)));
+    lines.push(Line::detail("Project", &shown.project));
+    if shown.quorum != Quorum::ONE {
+        lines.push(Line::detail("Takes", &shown.quorum.to_string()));
+    }
+    lines
+}
+
+fn state(request: &Request) -> String {
+    let waiting = || format!("waiting for {}", age(request.filed));
+    match request.state {
+        State::Waiting if request.awaited => waiting() + "; the asker is holding on for it",
+        State::Waiting => waiting(),
+        State::Expired => "expired".to_owned(),
+        State::Approved => "approved".to_owned(),
+        State::SentBack => "sent back".to_owned(),
+        State::Killed => "killed".to_owned(),
+        State::Revoked => "revoked".to_owned(),
+    }
+}
+
+/// How long ago, in its largest unit: "3m".
+pub fn age(time: Timestamp) -> String {
+    match Timestamp::now().duration_since(time).as_secs().max(0) {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m", seconds / 60),
+        seconds => format!("{}h", seconds / 3600),
+    }
+}
