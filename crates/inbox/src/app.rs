@@ -16,12 +16,19 @@ pub struct Shared {
     pub places: Places,
     pub queue: Queue,
     pub site: Site,
+    pub(crate) relay: crate::relay::Limits,
     stopping: watch::Sender<bool>,
 }
 
 impl App {
     pub fn new(places: Places, queue: Queue, site: Site) -> Self {
-        Self(Arc::new(Shared { places, queue, site, stopping: watch::Sender::new(false) }))
+        Self(Arc::new(Shared {
+            places,
+            queue,
+            site,
+            relay: Default::default(),
+            stopping: watch::Sender::new(false),
+        }))
     }
 
     /// Begins a graceful shutdown.

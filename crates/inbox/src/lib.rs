@@ -5,7 +5,11 @@
 mod app;
 mod failure;
 mod guards;
+pub mod notify;
+mod outbound;
 mod rate;
+pub mod relay;
+mod secrets;
 mod server;
 mod site;
 
@@ -17,8 +21,16 @@ pub use site::{DEFAULT_LISTEN, PublicUrl, Site};
 
 /// Every route. The guards are put around all of them.
 fn routes() -> axum::Router<App> {
-    axum::Router::new()
+    axum::Router::new().merge(relay::routes())
 }
 
 /// Starts the work that goes on beside the routes. Each task ends on [`App::stopped`].
-fn start_tasks(_app: &App, _tasks: &mut tokio::task::JoinSet<()>) {}
+fn start_tasks(app: &App, tasks: &mut tokio::task::JoinSet<()>) {
+    tasks.spawn(notify::run(app.clone()));
+}
+
+/// Tells whoever runs the server.
+fn warn(text: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "warning: {}", vetogate_records::text::escape(text));
+}

@@ -69,6 +69,13 @@ pub async fn serve(app: App, listeners: Listeners) {
     let files = getrlimit(Resource::Nofile);
     let wanted = u64::from(MOST_CONNECTIONS + 1024).min(files.maximum.unwrap_or(u64::MAX));
     let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..files });
+    let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    let waits = app.relay.share_out(files.min(MOST_CONNECTIONS.into()) as usize);
+    if files < MOST_CONNECTIONS.into() {
+        crate::warn(&format!(
+            "with a hard limit of {files} open files, only {waits} remote agents can wait at once"
+        ));
+    }
 
     let router = guards::around(crate::routes(), &app);
     let room = Arc::new(Semaphore::new(MOST_CONNECTIONS as usize));

@@ -102,6 +102,11 @@ impl Places {
         self.state.join("sessions")
     }
 
+    /// The inbox server and token of a project whose requests go to another machine.
+    pub fn remote(&self, project: &str) -> PathBuf {
+        self.state.join(format!("keys/remotes/{}.json", crate::digest(project)))
+    }
+
     /// What can be rebuilt at any time.
     pub fn cache(&self) -> PathBuf {
         self.state.join("cache")

@@ -1,0 +1,113 @@
+//! The server's end: a token files requests and awaits its own, and can do nothing else.
+
+use std::time::Duration;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use jiff::Timestamp;
+use serde::Deserialize;
+use tokio::time::timeout;
+use vetogate_queue::Error;
+use vetogate_sign::Kind;
+
+use super::caller::{Caller, unknown_token};
+use super::wire::{Identity, LONGEST_WAIT, Standing, Submission};
+use crate::{App, Failure};
+
+const MOST_BODY_BYTES: usize = 4 << 20;
+const UPLOADING: Duration = Duration::from_secs(10);
+const PROBING: Duration = Duration::from_secs(2);
+const LONGEST_EXPIRY: Duration = Duration::from_secs(30 * 24 * 3600);
+
+pub(crate) fn routes() -> Router<App> {
+    Router::new()
+        .route("/health", get(health))
+        .route("/api/v1/token", get(identify))
+        .route("/api/v1/requests", post(submit))
+        .route("/api/v1/requests/{number}", get(look))
+}
+
+async fn health(State(app): State<App>) -> Result<&'static str, Failure> {
+    let probe = async {
+        let _turn = app.relay.strangers.acquire().await;
+        app.queue.cursor().await
+    };
+    match timeout(PROBING, probe).await {
+        Ok(Ok(_)) => Ok("ok\n"),
+        // Anyone may ask, so the cause is kept back.
+        _ => Err(Error::Unreachable.into()),
+    }
+}
+
+async fn identify(Caller { token, .. }: Caller) -> Json<Identity> {
+    Json(Identity { name: token.name, project: token.project })
+}
+
+async fn submit(
+    State(app): State<App>,
+    Caller { token, .. }: Caller,
+    body: Body,
+) -> Result<(StatusCode, Json<Standing>), Failure> {
+    let _turn = app.relay.uploads.acquire().await;
+    let Submission { shown, expires_in } = submission(body).await?;
+    if shown.project != token.project {
+        return Err(Failure::forbidden("this token is for another project"));
+    }
+    // These two take effect on the machine where they are signed, which is the server's.
+    if matches!(shown.content.kind(), Kind::Policy | Kind::Resume) {
+        return Err(Failure::forbidden("a token cannot ask to change a policy or end a pause"));
+    }
+    let expires = Timestamp::now() + Duration::from_secs(expires_in).min(LONGEST_EXPIRY);
+    let filed = app.queue.submit(&token, &shown, expires).await.map_err(|error| match error {
+        Error::Crowded(_) => Failure::new(StatusCode::TOO_MANY_REQUESTS, error),
+        _ => error.into(),
+    })?;
+    let status = if filed.is_new { StatusCode::CREATED } else { StatusCode::OK };
+    Ok((status, Json(app.queue.get(filed.number).await?.into())))
+}
+
+async fn submission(body: Body) -> Result<Submission, Failure> {
+    let bytes = timeout(UPLOADING, to_bytes(body, MOST_BODY_BYTES))
+        .await
+        .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body took over 10 seconds"))?
+        .map_err(|_| Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "the request is over 4 MiB"))?;
+    serde_json::from_slice(&bytes).map_err(Failure::invalid)
+}
+
+#[derive(Deserialize)]
+struct Patience {
+    #[serde(default)]
+    wait: u64,
+}
+
+async fn look(
+    State(app): State<App>,
+    Caller { token, waits }: Caller,
+    Path(number): Path<u64>,
+    Query(Patience { wait }): Query<Patience>,
+) -> Result<Json<Standing>, Failure> {
+    // Someone else's request looks like none at all.
+    if !app.queue.may_await(&token, number).await? {
+        return Err(Error::NotFound(number).into());
+    }
+    if wait == 0 {
+        return Ok(Json(app.queue.get(number).await?.into()));
+    }
+    let (Ok(_own), Ok(_shared)) = (waits.try_acquire(), app.relay.waits.try_acquire()) else {
+        return Err(Failure::new(StatusCode::TOO_MANY_REQUESTS, "too many agents are waiting"));
+    };
+    let request = tokio::select! {
+        request = app.queue.wait(number, Duration::from_secs(wait).min(LONGEST_WAIT)) => request?,
+        () = app.stopped() => {
+            return Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, "this server is stopping"));
+        }
+    };
+    // The token may have been revoked meanwhile.
+    if !app.queue.may_await(&token, number).await? {
+        return Err(unknown_token());
+    }
+    Ok(Json(request.into()))
+}
