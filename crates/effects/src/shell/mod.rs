@@ -19,23 +19,27 @@ use world::{Io, World};
 /// Reads one shell process.
 struct Shell<'s, 'a> {
     analysis: &'s mut Analysis<'a>,
+    place: Place,
+}
+
+/// Where in a script a command stands.
+#[derive(Debug, Clone, Copy, Default)]
+struct Place {
     /// The text being read is the call's own, so its spans mean something to the user.
     in_call: bool,
     /// How many conditions enclose the command. In a condition, `set -e` has no effect.
     conditions: usize,
     /// How many loops enclose the command. Outside one, `break` has no effect.
     loops: usize,
+    /// Outside a function or a sourced file, `return` fails and the script goes on.
+    can_return: bool,
 }
 
 impl Analysis<'_> {
     /// Reads the command of a call.
     pub(crate) fn shell_call(&mut self, command: &str, process: &Process) {
-        Shell { analysis: self, in_call: true, conditions: 0, loops: 0 }.process(
-            command,
-            process,
-            &[],
-            false,
-        );
+        let place = Place { in_call: true, ..Place::default() };
+        Shell { analysis: self, place }.process(command, process, &[], false);
     }
 
     /// Reads text that a new shell runs. `arguments` start with `$0`. Gives its output.
@@ -51,7 +55,7 @@ impl Analysis<'_> {
         errexit: bool,
     ) -> Stream {
         let read = |analysis: &mut Self| {
-            let mut shell = Shell { analysis, in_call: false, conditions: 0, loops: 0 };
+            let mut shell = Shell { analysis, place: Place::default() };
             shell.process(text, process, arguments, errexit)
         };
         self.deeper(read).unwrap_or_else(Stream::unknown)
@@ -62,7 +66,7 @@ impl Shell<'_, '_> {
     fn process(&mut self, text: &str, process: &Process, args: &[String], errexit: bool) -> Stream {
         let Some(list) = self.parsed(text) else { return Stream::unknown() };
         let world = World { errexit, ..World::new(process, args) };
-        let io = Io { stdin: process.stdin.clone(), captured: !self.in_call };
+        let io = Io { stdin: process.stdin.clone(), captured: !self.place.in_call };
         self.subshell(&world, &io, |shell, world| shell.list(&list, vec![world], &io)).1
     }
 

@@ -1,7 +1,7 @@
 //! Parses bash in one pass.
 //!
 //! A command that a parser overlooks is a command that runs unjudged, so this one either follows
-//! bash or fails. `tests/shell_traps.rs` holds the inputs on which other parsers do neither.
+//! bash or fails. `tests/shell/traps.rs` holds the inputs on which other parsers do neither.
 
 mod commands;
 mod compound;

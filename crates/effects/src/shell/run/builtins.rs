@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::analysis::Mode;
 use crate::shell::syntax::{Simple, is_name};
 use crate::shell::world::{Flow, Io, Status, World};
-use crate::shell::{Shell, quote};
+use crate::shell::{Place, Shell, quote};
 use crate::stream::Stream;
 use crate::word;
 
@@ -63,6 +63,8 @@ impl Shell<'_, '_> {
                     self.set_variable(variable, crate::handlers::printf(format), &mut world);
                 }
             }
+            "exit" | "return" if arguments.len() > 1 => status = Status::Failure,
+            "return" if !self.place.can_return => status = Status::Failure,
             "exit" | "return" => {
                 world.flow = if name == "exit" { Flow::Exited } else { Flow::Returning };
                 status = match first {
@@ -70,8 +72,8 @@ impl Shell<'_, '_> {
                     Some(_) => count.map_or(Status::Either, |code| Status::of(code % 256 == 0)),
                 };
             }
-            "break" | "continue" if self.loops > 0 => {
-                let loops = count.unwrap_or(1).min(self.loops);
+            "break" | "continue" if self.place.loops > 0 => {
+                let loops = count.unwrap_or(1).min(self.place.loops);
                 let flow = if name == "break" { Flow::Breaking } else { Flow::Continuing };
                 world.flow = flow(loops);
             }
@@ -98,10 +100,10 @@ impl Shell<'_, '_> {
             }
             rest = if option.ends_with('a') { after.get(1..).unwrap_or_default() } else { after };
         }
-        let (in_call, conditions, loops) = (self.in_call, self.conditions, self.loops);
-        let worlds = self.analysis.deeper(|analysis| {
-            Shell { analysis, in_call, conditions, loops }.builtin(rest, simple, world, io)
-        });
+        let place = self.place;
+        let worlds = self
+            .analysis
+            .deeper(|analysis| Shell { analysis, place }.builtin(rest, simple, world, io));
         worlds.unwrap_or_default()
     }
 
@@ -135,11 +137,10 @@ impl Shell<'_, '_> {
         self.set_variable("BASH_SOURCE", file, &mut world);
         let mode = self.analysis.mode;
         let mode = if on_disk { Mode { indirect: true, lenient: true, ..mode } } else { mode };
-        let (conditions, loops) = (self.conditions, self.loops);
+        let place = Place { in_call: false, can_return: true, ..self.place };
         let worlds = self.analysis.unless_running(&path.to_string_lossy(), |analysis| {
-            analysis.in_mode(mode, |analysis| {
-                Shell { analysis, in_call: false, conditions, loops }.eval(&text, world.clone(), io)
-            })
+            analysis
+                .in_mode(mode, |analysis| Shell { analysis, place }.eval(&text, world.clone(), io))
         });
         let mut worlds = worlds.unwrap_or_else(|| vec![world]);
         for world in &mut worlds {

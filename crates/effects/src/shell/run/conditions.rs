@@ -29,6 +29,7 @@ impl Shell<'_, '_> {
                 false => self.text(word, world, io),
             };
             self.refuse_code_in_subscript(&text);
+            self.refuse_code_in_subscript(world.variables.text(&text).unwrap_or_default());
             texts.push(text);
             follows_equals = matches!(bare_text(word), Some("=" | "==" | "!="));
         }

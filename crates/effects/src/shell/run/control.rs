@@ -1,9 +1,8 @@
 //! Branches, loops and function calls.
 
-use crate::shell::Shell;
-use crate::shell::patterns;
 use crate::shell::syntax::{Arm, CommandKind, List, Word, bare_text};
 use crate::shell::world::{Flow, Io, Status, World, merged, split};
+use crate::shell::{Place, Shell, patterns};
 use crate::stream::Stream;
 use crate::variables::{Function, Value, Variable};
 use crate::word;
@@ -44,7 +43,8 @@ impl Shell<'_, '_> {
                 vec![world.with_status(Status::Either)]
             }
             CommandKind::Function { name, body } => {
-                let value = Value::Function(Function { body: body.clone(), in_call: self.in_call });
+                let value =
+                    Value::Function(Function { body: body.clone(), in_call: self.place.in_call });
                 self.analysis.spend(world.variables.len() / 256);
                 world
                     .variables
@@ -55,9 +55,9 @@ impl Shell<'_, '_> {
     }
 
     fn condition(&mut self, condition: &List, worlds: Vec<World>, io: &Io) -> Vec<World> {
-        self.conditions += 1;
+        self.place.conditions += 1;
         let worlds = self.list(condition, worlds, io);
-        self.conditions -= 1;
+        self.place.conditions -= 1;
         worlds
     }
 
@@ -198,9 +198,10 @@ impl Shell<'_, '_> {
         let arguments = arguments.cloned().collect();
         let outer_arguments = std::mem::replace(&mut world.arguments, arguments);
         let outer_shadowed = std::mem::take(&mut world.shadowed);
-        let (key, conditions) = (format!("{:p}", function.body), self.conditions);
+        let key = format!("{:p}", function.body);
+        let place = Place { in_call: function.in_call, loops: 0, can_return: true, ..self.place };
         let worlds = self.analysis.unless_running(&key, |analysis| {
-            let mut shell = Shell { analysis, in_call: function.in_call, conditions, loops: 0 };
+            let mut shell = Shell { analysis, place };
             shell.command(&function.body, world.clone(), io)
         });
         let mut worlds = worlds.unwrap_or_else(|| vec![world.with_status(Status::Either)]);

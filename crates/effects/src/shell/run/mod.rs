@@ -8,9 +8,9 @@ mod folders;
 mod redirects;
 mod simple;
 
-use super::Shell;
 use super::syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
 use super::world::{Flow, Io, Status, World, merged, split, without_unlikely};
+use super::{Place, Shell};
 use crate::Origin;
 use crate::stream::Stream;
 
@@ -50,7 +50,7 @@ impl Shell<'_, '_> {
 
     fn chain(&mut self, chain: &Chain, worlds: Vec<World>, io: &Io) -> Vec<World> {
         let is_condition = usize::from(!chain.rest.is_empty() || chain.first.negated);
-        self.conditions += is_condition;
+        self.place.conditions += is_condition;
         let mut worlds = self.each(worlds, |shell, world| shell.pipeline(&chain.first, world, io));
         for (connector, pipeline) in &chain.rest {
             let (succeeded, failed) = split(worlds);
@@ -67,13 +67,13 @@ impl Shell<'_, '_> {
             worlds.extend(skipping);
             worlds = merged(worlds);
         }
-        if self.conditions == 0 {
+        if self.place.conditions == 0 {
             let ends = |world: &&mut World| {
                 world.errexit && world.is_running() && world.status == Status::Failure
             };
             worlds.iter_mut().filter(ends).for_each(|world| world.flow = Flow::Exited);
         }
-        self.conditions -= is_condition;
+        self.place.conditions -= is_condition;
         without_unlikely(worlds)
     }
 
@@ -102,17 +102,17 @@ impl Shell<'_, '_> {
 
     fn command(&mut self, command: &Command, world: World, io: &Io) -> Vec<World> {
         let mut origin = Origin::clone(&self.analysis.origin);
-        if self.in_call {
+        if self.place.in_call {
             origin.span = command.span.clone();
         }
         if matches!(command.kind, CommandKind::Simple(_)) {
             origin.via.push(command.label.clone());
         }
-        let (in_call, conditions) = (self.in_call, self.conditions);
-        let loops = self.loops + usize::from(command.kind.is_loop());
+        let loops = self.place.loops + usize::from(command.kind.is_loop());
+        let place = Place { loops, ..self.place };
         let worlds = self.analysis.at(origin, |analysis| {
             analysis.deeper(|analysis| {
-                let mut shell = Shell { analysis, in_call, conditions, loops };
+                let mut shell = Shell { analysis, place };
                 match &command.kind {
                     CommandKind::Simple(simple) => shell.simple(simple, command, world, io),
                     compound => shell.redirected(command, world, io, |shell, world, io| {
@@ -161,9 +161,9 @@ impl Shell<'_, '_> {
     /// Runs text in this shell, as `eval`, `source` and traps do.
     fn eval(&mut self, text: &str, world: World, io: &Io) -> Vec<World> {
         let Some(list) = self.parsed(text) else { return vec![world.with_status(Status::Either)] };
-        let in_call = std::mem::replace(&mut self.in_call, false);
+        let in_call = std::mem::replace(&mut self.place.in_call, false);
         let worlds = self.list(&list, vec![world], io);
-        self.in_call = in_call;
+        self.place.in_call = in_call;
         worlds
     }
 }

@@ -1,0 +1,161 @@
+//! Harmless bash scripts. Every path in them is relative and starts with a literal name, and each
+//! `cd` goes down or back, so they stay inside their scratch folder.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+const NAMES: &[&str] = &[
+    "a.txt",
+    "b.txt",
+    "new",
+    "n2",
+    "d",
+    "d/c.txt",
+    "d/new",
+    "ln/f.md",
+    "ln/../g",
+    "./e",
+    "c.txt",
+    "'two words.txt'",
+    "two\\ words.txt",
+    "\"a\".t'x't",
+    "$'n\\x31'",
+    "*.txt",
+    "d/*",
+    "?.txt",
+    "[ab].txt",
+    "*/c.*",
+    "p{1,2}",
+    "{a,b}.txt",
+    "q{1..3}",
+    "./$v",
+    "\"./$v\"",
+    "./${v}x",
+    "./${w:-k}",
+    "./${v%.txt}.bak",
+    "./${v##*/}",
+    "./${v/a/z}",
+    "./$1",
+    "\"./${list[1]}\"",
+    "./$(echo s)",
+    "./`echo t`",
+    "./$(basename d/c.txt)",
+    "./$(dirname d/c.txt)/r",
+    "./$(printf %s u v)",
+    "./n$((1 + 1))",
+    "./p$$",
+    "./$(cat b.txt)",
+];
+const VALUES: &[&str] = &["a.txt", "d/c.txt", "m", "'x y'", "d", "\"*.txt\"", "${v}2", "$(echo o)"];
+
+fn simple() -> impl Strategy<Value = String> {
+    let forms = select(
+        &[
+            "touch @",
+            "touch @ %",
+            "echo x > @",
+            "echo x >> @",
+            "printf y 1> @",
+            "ls nothing 2> @",
+            ": > @",
+            "rm -f @",
+            "rm -rf @",
+            "cp @ %",
+            "cp -r @ %",
+            "mv @ %",
+            "mkdir -p @",
+            "ln -s d @",
+            "echo x | tee @ %",
+            "cat @ > %",
+            "cat > @ <<E\n$v\nE\n:",
+            "echo @ | xargs touch",
+            "echo @ | xargs -I{} touch {}.x",
+            "find . -name '*.txt' -delete",
+            "find d -type f -exec rm {} +",
+            "find . -name 'c*' | xargs rm -f",
+            "cd d",
+            "cd e",
+            "cd ln",
+            "cd missing",
+            "cd -",
+            "pushd d",
+            "popd",
+            "v=^",
+            "w=^",
+            "export v=^",
+            "v+=x",
+            "unset w",
+            "list=(^ ^)",
+            "read -r v <<< ^",
+            "set -- ^",
+            "shift",
+            "set -e",
+            "true",
+            "false",
+            "[ -f @ ]",
+            "[ \"$v\" = m ]",
+            "[[ $v == *.txt ]]",
+            "env touch @",
+            "timeout 5 rm -f @",
+            "command rm -f @",
+            "echo 'rm -f a.txt'",
+            "f ^",
+            "exit",
+            "break",
+            "continue",
+            "return",
+        ][..],
+    );
+    (forms, select(NAMES), select(NAMES), select(VALUES)).prop_map(|(form, one, two, value)| {
+        let filled = |character| match character {
+            '@' => one.to_owned(),
+            '%' => two.to_owned(),
+            '^' => value.to_owned(),
+            other => other.to_string(),
+        };
+        form.chars().map(filled).collect()
+    })
+}
+
+pub fn script() -> impl Strategy<Value = String> {
+    let forms = select(
+        &[
+            "@; %",
+            "@\n%",
+            "@ && %",
+            "@ || %",
+            "{ @; } | { %; }",
+            "( @ ); %",
+            "{ @; } > out; %",
+            "if @; then %; fi",
+            "if ! { @; }; then :; else %; fi",
+            "for v in a.txt m; do @; done; %",
+            "for v in *.txt; do @; %; done",
+            "for ((i = 0; i < 2; i++)); do @; done; %",
+            "printf 'm\\nd\\n' | while read -r v; do @; done; %",
+            "case $v in *.txt) @;; *) %;; esac",
+            "g() { local v=l; @; }; g m; %",
+            "echo \"$( @ )\"; %",
+            "cat <( @ ); %",
+            "eval ^; %",
+            "bash -c ^ sh m; %",
+            "trap ^ EXIT; %",
+            "echo ^ | bash; %",
+            "echo ^ > s.sh; . ./s.sh; %",
+            "{ @; } & wait; %",
+        ][..],
+    );
+    let body = simple().prop_recursive(4, 16, 2, move |inner| {
+        (forms.clone(), inner.clone(), inner).prop_map(|(form, one, two)| {
+            let filled = |character| match character {
+                '@' => one.clone(),
+                '%' => two.clone(),
+                '^' => format!("'{}'", one.replace('\'', r"'\''")),
+                other => other.to_string(),
+            };
+            form.chars().map(filled).collect()
+        })
+    });
+    (body.clone(), body)
+        .prop_map(|(one, two)| format!("v=b.txt; f() {{ touch \"./$1\"; }}\n{one}\n{two}"))
+}

@@ -1,0 +1,73 @@
+//! A scratch folder in which real bash runs harmless commands.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use vetogate_effects::{Action, Call, Effect, MemoryFacts, analyse};
+
+/// Commands run this far down, so that no generated `cd ..` leaves the scratch folder.
+const WORK: &str = "u/u/u/u/u/u/u/u/u/u/u/u/work";
+const FILES: [&str; 5] = ["a.txt", "b.txt", "two words.txt", "d/c.txt", "d/e/f.md"];
+
+pub struct Sandbox {
+    root: tempfile::TempDir,
+    pub work: PathBuf,
+    facts: MemoryFacts,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let work = root.path().canonicalize().unwrap().join(WORK);
+        let mut facts = MemoryFacts::default().link(work.join("ln").to_str().unwrap(), "d/e");
+        for file in FILES {
+            let path = work.join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(&path, file).unwrap();
+            facts = facts.file(path.to_str().unwrap(), file);
+        }
+        std::os::unix::fs::symlink("d/e", work.join("ln")).unwrap();
+        Self { root, work, facts }
+    }
+
+    pub fn predict(&self, command: &str) -> Vec<Effect> {
+        let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
+        analyse(&Call { tool: "Bash".into(), cwd: self.work.clone(), action }, &self.facts, &[])
+    }
+
+    /// Runs the command, and gives the files that it made, changed or removed.
+    pub fn run(&self, command: &str) -> Vec<PathBuf> {
+        let root = self.root.path().canonicalize().unwrap();
+        let before = snapshot(&root);
+        // Reading the output to its end also waits for background commands.
+        Command::new("bash")
+            .args(["-c", command])
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .env("HOME", &self.work)
+            .current_dir(&self.work)
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
+        let after = snapshot(&root);
+        let all = before.keys().chain(after.keys().filter(|path| !before.contains_key(*path)));
+        all.filter(|path| before.get(*path) != after.get(*path)).cloned().collect()
+    }
+}
+
+fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let path = entry.path();
+        if entry.file_type().unwrap().is_dir() {
+            files.extend(snapshot(&path));
+        } else if let Ok(target) = fs::read_link(&path) {
+            files.insert(path, target.into_os_string().into_encoded_bytes());
+        } else {
+            files.insert(path.clone(), fs::read(path).unwrap());
+        }
+    }
+    files
+}
