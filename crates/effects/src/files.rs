@@ -53,35 +53,42 @@ impl Analysis<'_> {
         reach: Reach,
     ) {
         let text = Some(stream.words_text()).filter(|text| word::is_known(text));
-        let path = target.path.clone();
-        if appends {
-            let before = match self.entry(&path) {
-                Some(_) => self.contents(&path),
-                None => Stream::empty(),
-            };
-            self.write_target(target, Content::Appended(text), reach);
-            self.plan(&path, Planned::File(before.followed_by(stream.clone())));
-        } else {
-            self.write_target(target, Content::Whole(text), reach);
-            self.plan(&path, Planned::File(stream.clone()));
-        }
+        let (content, after) = match self.entry(&target.path) {
+            _ if !appends => (Content::Whole(text), stream.clone()),
+            None => (Content::Appended(text), stream.clone()),
+            Some(_) => {
+                (Content::Appended(text), self.contents(&target.path).followed_by(stream.clone()))
+            }
+        };
+        self.write_leaving(target, content, reach, Some(Planned::File(after)));
     }
 
     pub fn write_target(&mut self, target: Target, content: Content, reach: Reach) {
-        let path = target.path.clone();
-        if is_stream(&path) || self.overlooks(&target) {
+        let after = match &content {
+            Content::Whole(text) => Some(text.clone().map_or_else(Stream::unknown, Stream::Text)),
+            Content::Touched if self.entry(&target.path).is_none() => Some(Stream::empty()),
+            _ => None,
+        };
+        self.write_leaving(target, content, reach, after.map(Planned::File));
+    }
+
+    /// Records a write, and what is at the path after it, if that changes.
+    pub fn write_leaving(
+        &mut self,
+        target: Target,
+        content: Content,
+        reach: Reach,
+        after: Option<Planned>,
+    ) {
+        if is_stream(&target.path) || self.overlooks(&target) {
             return;
         }
-        let entry = self.entry(&path);
-        if entry == Some(Entry::BlockDevice) || is_raw_device(&path) {
+        let entry = self.entry(&target.path);
+        if entry == Some(Entry::BlockDevice) || is_raw_device(&target.path) {
             return self.act(Act::Device, format!("writes the raw device {target}"));
         }
-        match &content {
-            Content::Whole(_) if entry != Some(Entry::Folder) => {
-                self.plan(&path, Planned::File(Stream::unknown()));
-            }
-            Content::Touched if entry.is_none() => self.plan(&path, Planned::File(Stream::empty())),
-            _ => {}
+        if let Some(after) = after.filter(|_| entry != Some(Entry::Folder)) {
+            self.plan(&target.path, after);
         }
         self.emit(EffectKind::Write { target, content, reach });
     }
@@ -92,7 +99,7 @@ impl Analysis<'_> {
         let missing = path.ancestors().take_while(|folder| self.entry(folder).is_none());
         let missing: Vec<&Path> = missing.collect();
         if !word.is_empty() {
-            self.write_target(target, Content::Touched, Reach { named: true, saved: false });
+            self.write_leaving(target, Content::Touched, Reach { named: true, saved: false }, None);
             missing.into_iter().for_each(|folder| self.plan(folder, Planned::Folder));
         }
     }
@@ -147,7 +154,7 @@ impl Analysis<'_> {
     /// Walks a selection. For a tree as large as the home, the root stands for all in it.
     pub fn select(&mut self, files: &Selection, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let is_vast = self.facts.home().starts_with(&files.root) && files.max_depth.is_none();
-        if is_vast || self.facts.entry(&files.root) != Some(Entry::Folder) {
+        if is_vast || self.entry(&files.root) != Some(Entry::Folder) {
             return vec![files.root.join(format!("{UNKNOWN}{}", word::FRAGMENT))];
         }
         let repository = self.facts.repository(&files.root).filter(|_| files.skips_ignored);
@@ -161,6 +168,7 @@ impl Analysis<'_> {
             |folder| enter(folder) && !ignored.contains(folder),
             |path, _| paths.extend((!ignored.contains(&*path)).then_some(path)),
         );
+        paths.extend(self.planned_in(files));
         if walked.is_err() {
             self.give_up(format!("reaches more than {MAX_WALK_ENTRIES} files"));
         }

@@ -7,6 +7,9 @@ use crate::{Act, Deed, EffectKind, word};
 
 /// The host in a URL, in `user@host:path`, or in a bare `host:port`. Empty for a socket or a file.
 pub(crate) fn host_of(address: &str) -> String {
+    if ["file:", "sqlite:", "sqlite3:", "unix:"].iter().any(|scheme| address.starts_with(scheme)) {
+        return String::new();
+    }
     let rest = match address.split_once("://") {
         Some((scheme, rest)) if !scheme.contains(['/', '?', '#']) => rest,
         _ => address,

@@ -93,6 +93,20 @@ impl Selection {
         !self.leaves_out(name) && (self.names.is_empty() || matches_any(&self.names, name))
     }
 
+    /// Whether a walk would select this path.
+    pub(crate) fn takes(&self, path: &Path, entry: Entry) -> bool {
+        let names =
+            || path.strip_prefix(&self.root).into_iter().flatten().map(|it| it.to_string_lossy());
+        self.max_depth.is_none_or(|max| names().count() <= max)
+            && !names().any(|name| self.leaves_out(&name))
+            && names().last().is_some_and(|name| self.takes_entry(&name, entry))
+    }
+
+    fn takes_entry(&self, name: &str, entry: Entry) -> bool {
+        let unwanted = if entry == Entry::Folder { Kinds::Files } else { Kinds::Folders };
+        self.kinds != unwanted && self.takes_name(name)
+    }
+
     fn leaves_out(&self, name: &str) -> bool {
         (self.skips_hidden && name.starts_with('.')) || matches_any(&self.excluded, name)
     }
@@ -127,15 +141,13 @@ impl Selection {
                 return Err(TooManyFiles);
             }
             for (name, entry) in entries.into_iter().filter(|(name, _)| !self.leaves_out(name)) {
-                let is_folder = entry == Entry::Folder;
-                let unwanted = if is_folder { Kinds::Files } else { Kinds::Folders };
-                if is_folder && matches_any(&self.excluded_folders, &name) {
+                if entry == Entry::Folder && matches_any(&self.excluded_folders, &name) {
                     continue;
                 }
-                if self.kinds != unwanted && self.takes_name(&name) && may_match(&folder, &name) {
+                if self.takes_entry(&name, entry) && may_match(&folder, &name) {
                     visit(folder.join(&name), entry);
                 }
-                if is_folder && enter(&folder.join(&name)) {
+                if entry == Entry::Folder && enter(&folder.join(&name)) {
                     folders.push_back((folder.join(&name), depth + 1));
                 }
             }

@@ -22,6 +22,11 @@ impl Analysis<'_> {
     pub fn transfer(&mut self, kind: Transfer, cwd: &str, sources: &[String], destination: &str) {
         let into_folder =
             sources.len() > 1 || destination.ends_with('/') || self.is_folder(cwd, destination);
+        if !sources.is_empty() && self.globbed.contains(destination) && self.planned.count() > 0 {
+            self.unreadable(
+                "takes its destination from a pattern, after changing what that matches",
+            );
+        }
         for source in sources {
             let is_selection = self.selection(source).is_some();
             for (from, reach) in self.targets(cwd, source, LastLink::Kept) {
@@ -53,8 +58,7 @@ impl Analysis<'_> {
         for (to, reach) in self.targets(cwd, destination, last_link) {
             let path = to.path.clone();
             if self.entry(from) == Some(Entry::Folder) {
-                self.write_target(to, Content::Touched, reach);
-                self.plan(&path, Planned::Folder);
+                self.write_leaving(to, Content::Touched, reach, Some(Planned::Folder));
                 self.place_files(from, &path);
             } else {
                 self.write_stream_to(to, &self.contents(from), false, reach);
@@ -70,8 +74,12 @@ impl Analysis<'_> {
 
     fn place_files(&mut self, from: &Path, to: &Path) {
         let is_bulk = |folder: &Path| BULK_FOLDERS.iter().any(|name| folder.ends_with(name));
-        if is_bulk(from) || self.facts.entry(from).is_none() {
+        if is_bulk(from) {
             return;
+        }
+        if to.starts_with(from) {
+            // A copy into itself also copies some of the copy.
+            self.write("/", &format!("{}/{}", to.display(), word::FRAGMENT), Content::Touched);
         }
         for file in self.select(&Selection::below(from), |folder| !is_bulk(folder)) {
             let copy = to.join(file.strip_prefix(from).unwrap_or(&file));
@@ -84,9 +92,12 @@ impl Analysis<'_> {
 
     fn link(&mut self, cwd: &str, source: &str, destination: &str) {
         for (target, reach) in self.targets(cwd, destination, LastLink::Kept) {
-            let path = target.path.clone();
-            self.write_target(target, Content::Whole(None), reach);
-            self.plan(&path, Planned::Link(source.into()));
+            self.write_leaving(
+                target,
+                Content::Whole(None),
+                reach,
+                Some(Planned::Link(source.into())),
+            );
         }
     }
 }

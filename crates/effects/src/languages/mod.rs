@@ -80,8 +80,9 @@ impl Analysis<'_> {
         if !word::is_known(&path.to_string_lossy()) && self.planned.get(&path).is_none() {
             return self.missing_code(code);
         }
-        let contents = self.contents(&path);
-        self.unless_running(&path.to_string_lossy(), |it| it.run_stream(&contents, file, code));
+        for contents in self.versions(&path) {
+            self.unless_running(&path.to_string_lossy(), |it| it.run_stream(&contents, file, code));
+        }
     }
 
     pub fn run_input(&mut self, code: &Code<'_>) {

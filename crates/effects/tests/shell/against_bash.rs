@@ -4,7 +4,7 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use vetogate_effects::{Act, Effect, EffectKind, Target, word};
+use vetogate_effects::{Act, Content, Effect, EffectKind, Target, word};
 
 use crate::generator::script;
 use crate::sandbox::Sandbox;
@@ -34,7 +34,10 @@ fn covers(target: &Target, changed: &Path, with_contents: bool) -> bool {
 
 fn predicts(effect: &Effect, changed: &Path) -> bool {
     match &effect.kind {
-        EffectKind::Write { target, .. } => covers(target, changed, false),
+        // A copy of something unknown may be a whole folder.
+        EffectKind::Write { target, content, .. } => {
+            covers(target, changed, *content == Content::Whole(None))
+        }
         EffectKind::Delete { target, .. } => covers(target, changed, true),
         _ => false,
     }

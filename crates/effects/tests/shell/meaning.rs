@@ -122,6 +122,8 @@ fn a_cd_that_may_fail_leaves_both_folders_in_play() {
         ("set -e; cd missing; rm a", "delete missing/a"),
         ("x && cd src; rm a", "delete src/a; delete a"),
         ("mkdir /tmp/s && cd /tmp/s; rm a", "touch /tmp/s; delete /tmp/s/a"),
+        ("if x; then mkdir /tmp/s; cd /tmp/s; rm a; fi", "touch /tmp/s; delete /tmp/s/a"),
+        ("x && mkdir /tmp/s; cd /tmp/s; rm a", "touch /tmp/s; delete /tmp/s/a; delete a"),
         ("(cd src); cd db | x; rm a", "delete a"),
         ("pushd src; rm a; popd; cd db; cd -; rm b", "delete src/a; delete b"),
         ("cd; rm a; cd \"$x\" && rm b", "delete /home/user/a; delete …/b"),
@@ -178,6 +180,8 @@ fn traps_eval_and_scripts_are_read() {
             ("echo a=x > s; . ./s; rm $a", "write s; read s; delete x"),
             ("./run.sh a", "delete src/a"),
             ("sh again.sh", "delete a"),
+            ("echo > again.sh; sh again.sh", "write again.sh"),
+            ("x && echo > again.sh; sh again.sh", "write again.sh; delete a"),
             ("echo 'unclosed", "code.unreadable"),
         ],
     );

@@ -42,8 +42,8 @@ impl Sandbox {
         let root = self.root.path().canonicalize().unwrap();
         let before = snapshot(&root);
         // Reading the output to its end also waits for background commands.
-        Command::new("bash")
-            .args(["-c", command])
+        Command::new("timeout")
+            .args(["20", "bash", "-c", command])
             .env_clear()
             .env("PATH", "/usr/bin:/bin")
             .env("HOME", &self.work)

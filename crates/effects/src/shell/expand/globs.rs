@@ -1,5 +1,6 @@
 //! File name expansion.
 
+use crate::paths::LastLink;
 use crate::shell::world::World;
 use crate::shell::{Shell, patterns};
 use crate::{Kinds, Selection, word};
@@ -30,6 +31,15 @@ impl Shell<'_, '_> {
                 true => self.analysis.is_folder(&world.cwd, path),
                 false => self.analysis.entry(&self.analysis.path(&world.cwd, path)).is_some(),
             });
+        }
+        // If the call may have removed all of them, the pattern may stay as it is.
+        let is_in_doubt = |path: &String| {
+            self.analysis
+                .planned
+                .is_in_doubt(&self.analysis.target(&world.cwd, path, LastLink::Kept).path)
+        };
+        if !paths.is_empty() && paths.iter().all(is_in_doubt) {
+            paths.insert(0, pattern.replace('\\', ""));
         }
         self.analysis.globbed.extend(paths.iter().cloned());
         Some(paths).filter(|paths| !paths.is_empty())

@@ -1,10 +1,11 @@
 //! The commands that change the shell itself.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use crate::analysis::Mode;
 use crate::shell::syntax::{Simple, is_name};
-use crate::shell::world::{Flow, Io, Status, World};
+use crate::shell::world::{Flow, Io, Status, World, merged};
 use crate::shell::{Place, Shell, quote};
 use crate::stream::Stream;
 use crate::word;
@@ -113,13 +114,28 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn source(&mut self, arguments: &[String], mut world: World, io: &Io) -> Vec<World> {
+    fn source(&mut self, arguments: &[String], world: World, io: &Io) -> Vec<World> {
         let Some(file) = arguments.first() else { return vec![world] };
         let path = self.analysis.path(&world.cwd, file);
         let contents = match file.as_str() {
             "/dev/stdin" => io.stdin.clone(),
             _ => self.analysis.read(&world.cwd, file),
         };
+        let versions =
+            std::iter::once(contents).chain(self.analysis.versions(&path).into_iter().skip(1));
+        let each = versions.map(|it| self.source_version(&it, &path, arguments, world.clone(), io));
+        merged(each.flatten().collect())
+    }
+
+    fn source_version(
+        &mut self,
+        contents: &Stream,
+        path: &Path,
+        arguments: &[String],
+        mut world: World,
+        io: &Io,
+    ) -> Vec<World> {
+        let file = arguments.first().map_or("", String::as_str);
         let on_disk = matches!(contents, Stream::File(_));
         // The values in an environment file must not reach a message as words.
         let is_environment = word::base_name(file).split('.').any(|part| part.starts_with("env"));
@@ -128,7 +144,7 @@ impl Shell<'_, '_> {
             below.to_string_lossy().starts_with('.') && !path.starts_with(&*world.cwd)
         });
         let is_skipped = on_disk && (is_environment || is_users || path.starts_with("/etc"));
-        let text = if is_skipped { None } else { self.analysis.stream_text(&contents) };
+        let text = if is_skipped { None } else { self.analysis.stream_text(contents) };
         let Some(text) = text else { return vec![world.with_status(Status::Either)] };
         let outer_arguments = world.arguments.clone();
         if arguments.len() > 1 {

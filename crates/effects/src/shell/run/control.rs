@@ -71,13 +71,13 @@ impl Shell<'_, '_> {
         let (mut undecided, mut done) = (vec![world], Vec::new());
         for (condition, body) in branches {
             let (taken, others) = split(self.condition(condition, undecided, io));
-            done.extend(self.list(body, taken, io));
+            done.extend(self.maybe(true, |shell| shell.list(body, taken, io)));
             done = merged(done);
             undecided = others;
         }
         // An `if` in which no branch is taken succeeds.
         let undecided = undecided.into_iter().map(|world| world.with_status(Status::Success));
-        done.extend(self.list(last, undecided.collect(), io));
+        done.extend(self.maybe(true, |shell| shell.list(last, undecided.collect(), io)));
         merged(done)
     }
 
@@ -95,7 +95,7 @@ impl Shell<'_, '_> {
                 }
                 may_be_unmatched &= matches != Some(true) || arm.falls_through;
             }
-            let after = self.list(&arm.body, merged(entering), io);
+            let after = self.maybe(true, |shell| shell.list(&arm.body, merged(entering), io));
             if arm.falls_through {
                 falling = after.clone();
             }
@@ -165,7 +165,10 @@ impl Shell<'_, '_> {
         let mut seen = vec![world.with_status(Status::Either)];
         let mut entering = seen.clone();
         for count in 1..=MOST_ROUNDS {
+            let files_before = self.analysis.planned.count();
             let after = end_round(round(self, entering), &mut left);
+            let made_files =
+                count < ROUNDS_FOLLOWED && self.analysis.planned.count() > files_before;
             entering = Vec::new();
             for mut world in after {
                 if count >= ROUNDS_FOLLOWED
@@ -173,7 +176,7 @@ impl Shell<'_, '_> {
                 {
                     world.blur(earlier);
                 }
-                if !seen.iter().any(|earlier| earlier.agrees_with(&world)) {
+                if made_files || !seen.iter().any(|earlier| earlier.agrees_with(&world)) {
                     entering.push(world.clone());
                 }
                 left.push(world);

@@ -35,7 +35,9 @@ impl Shell<'_, '_> {
         };
         moved.cwd = destination.to_string_lossy().into();
         moved.previous_cwd = Some(world.cwd.clone());
-        if self.analysis.is_folder("/", &moved.cwd) {
+        let is_in_doubt = self.analysis.facts.entry(&destination).is_none()
+            && self.analysis.planned.is_in_doubt(&destination);
+        if self.analysis.is_folder("/", &moved.cwd) && !is_in_doubt {
             vec![moved.with_status(Status::LikelySuccess)]
         } else {
             vec![moved.with_status(Status::Success), world.with_status(Status::Failure)]

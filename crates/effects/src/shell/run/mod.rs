@@ -38,9 +38,12 @@ impl Shell<'_, '_> {
         mut step: impl FnMut(&mut Self, World) -> Vec<World>,
     ) -> Vec<World> {
         let mut after = Vec::new();
+        let may_skip = worlds.iter().filter(|world| world.flow != Flow::Exited).count() > 1;
         for world in worlds {
             if world.is_running() && self.analysis.spend(1) {
-                after.extend(step(self, World { unlikely: false, ..world }));
+                after.extend(
+                    self.maybe(may_skip, |it| step(it, World { unlikely: false, ..world })),
+                );
             } else {
                 after.push(world);
             }
@@ -48,24 +51,29 @@ impl Shell<'_, '_> {
         merged(after)
     }
 
+    /// Reads something that, if `may_skip`, the script can go past without running.
+    fn maybe<T>(&mut self, may_skip: bool, read: impl FnOnce(&mut Self) -> T) -> T {
+        if !may_skip {
+            return read(self);
+        }
+        self.analysis.planned.begin_branch();
+        let result = read(self);
+        self.analysis.planned.end_branch();
+        result
+    }
+
     fn chain(&mut self, chain: &Chain, worlds: Vec<World>, io: &Io) -> Vec<World> {
         let is_condition = usize::from(!chain.rest.is_empty() || chain.first.negated);
         self.place.conditions += is_condition;
         let mut worlds = self.each(worlds, |shell, world| shell.pipeline(&chain.first, world, io));
-        for (connector, pipeline) in &chain.rest {
-            let (succeeded, failed) = split(worlds);
-            let (going_on, skipping) = match connector {
-                Connector::And => (succeeded, failed),
-                Connector::Or => (failed, succeeded),
-            };
-            let only_if_unlikely = going_on.iter().all(|world| world.unlikely);
-            worlds = self.each(going_on, |shell, world| shell.pipeline(pipeline, world, io));
-            // In `$(mktemp -d || mktemp -d -t x)`, the fallback's output is not what counts.
-            if only_if_unlikely && let Some(likely) = skipping.first() {
-                worlds.iter_mut().for_each(|world| world.output = likely.output.clone());
-            }
-            worlds.extend(skipping);
-            worlds = merged(worlds);
+        // In `a && b && c`, whenever `c` runs `b` has run.
+        for links in chain.rest.chunk_by(|one, next| one.0 == next.0) {
+            let is_sure =
+                |world: &World| matches!(world.status, Status::Success | Status::LikelySuccess);
+            let may_skip = !matches!((links, worlds.as_slice()), ([(Connector::And, _)], [only]) if is_sure(only));
+            worlds = self.maybe(may_skip, |shell| {
+                links.iter().fold(worlds, |worlds, link| shell.link(link, worlds, io))
+            });
         }
         if self.place.conditions == 0 {
             let ends = |world: &&mut World| {
@@ -75,6 +83,22 @@ impl Shell<'_, '_> {
         }
         self.place.conditions -= is_condition;
         without_unlikely(worlds)
+    }
+
+    fn link(&mut self, link: &(Connector, Pipeline), worlds: Vec<World>, io: &Io) -> Vec<World> {
+        let (succeeded, failed) = split(worlds);
+        let (going_on, skipping) = match link.0 {
+            Connector::And => (succeeded, failed),
+            Connector::Or => (failed, succeeded),
+        };
+        let only_if_unlikely = going_on.iter().all(|world| world.unlikely);
+        let mut worlds = self.each(going_on, |shell, world| shell.pipeline(&link.1, world, io));
+        // In `$(mktemp -d || mktemp -d -t x)`, the fallback's output is not what counts.
+        if only_if_unlikely && let Some(likely) = skipping.first() {
+            worlds.iter_mut().for_each(|world| world.output = likely.output.clone());
+        }
+        worlds.extend(skipping);
+        merged(worlds)
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, world: World, io: &Io) -> Vec<World> {
@@ -116,7 +140,7 @@ impl Shell<'_, '_> {
                 match &command.kind {
                     CommandKind::Simple(simple) => shell.simple(simple, command, world, io),
                     compound => shell.redirected(command, world, io, |shell, world, io| {
-                        shell.compound(compound, world, io)
+                        shell.maybe(compound.is_loop(), |it| it.compound(compound, world, io))
                     }),
                 }
             })

@@ -2,7 +2,7 @@
 
 use crate::shell::Shell;
 use crate::shell::syntax::{Command, RedirectKind, Word};
-use crate::shell::world::{Io, World};
+use crate::shell::world::{Io, Status, World};
 use crate::stream::Stream;
 use crate::{Act, Content};
 
@@ -60,6 +60,10 @@ impl Shell<'_, '_> {
             output.or(&std::mem::replace(&mut world.output, earlier_output.clone()))
         });
         let output = output.followed_by(Stream::empty());
+        // Opening a file can fail.
+        for world in worlds.iter_mut().filter(|world| world.status == Status::Success) {
+            world.status = Status::LikelySuccess;
+        }
         for (sink, files) in sinks.iter().zip(opened) {
             for (target, reach) in files {
                 self.analysis.write_stream_to(target, &output, sink.appends, reach);
