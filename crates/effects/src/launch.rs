@@ -19,7 +19,6 @@ impl Analysis<'_> {
             analysis.spend(words.len() / 8);
             let name = word::base_name(program);
             if name.contains(|it| word::is_hole(it) && it != FRAGMENT) {
-                analysis.started(name, arguments, Vec::new());
                 analysis.unreadable("runs a program whose name is not known until it runs");
                 return None;
             }

@@ -114,7 +114,7 @@ impl Analysis<'_> {
     /// A word that stands for the selected files, one at a time.
     pub fn selection_word(&mut self, selection: Selection) -> String {
         let known = self.selections.iter().position(|known| *known == selection);
-        match word::SELECTIONS.into_iter().nth(known.unwrap_or(self.selections.len())) {
+        match word::SELECTIONS.clone().nth(known.unwrap_or(self.selections.len())) {
             Some(hole) => {
                 self.selections.extend(known.is_none().then_some(selection));
                 hole.to_string()
@@ -129,7 +129,7 @@ impl Analysis<'_> {
     }
 
     fn selection_at(&self, hole: char) -> Option<&Selection> {
-        self.selections.get(word::SELECTIONS.into_iter().position(|it| it == hole)?)
+        self.selections.get(word::SELECTIONS.clone().position(|it| it == hole)?)
     }
 }
 

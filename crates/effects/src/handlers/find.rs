@@ -21,6 +21,8 @@ enum Term<'w> {
     Name(String),
     /// A glob on names that covers all in a folder of that name: `-path '*/name/*'`.
     Below(String),
+    /// A glob on names that a longer pattern on paths implies: `-path 'a/*.rs'`.
+    Ending(String),
     Kind(Kinds),
     Empty,
     Prune,
@@ -120,7 +122,11 @@ fn either_case(character: char) -> String {
 fn below(path: &str) -> Term<'static> {
     let name = path.strip_prefix("*/").or_else(|| path.strip_prefix("./")).unwrap_or(path);
     let name = name.strip_suffix("/*").unwrap_or(name);
-    if name.contains('/') { Term::Other } else { Term::Below(name.to_owned()) }
+    match path.rsplit_once("*.").filter(|(_, end)| end.chars().all(char::is_alphanumeric)) {
+        _ if !name.contains('/') => Term::Below(name.to_owned()),
+        Some((_, extension)) => Term::Ending(format!("*.{extension}")),
+        None => Term::Other,
+    }
 }
 
 struct Finder<'f, 'a> {
@@ -160,6 +166,7 @@ impl Finder<'_, '_> {
             let (test, rest) = rest.split_at_checked(group_length(rest)).unwrap_or_default();
             match (test, negated) {
                 ([Term::Kind(kinds)], false) => files.kinds = *kinds,
+                ([Term::Ending(glob)], false) => files.names = vec![glob.clone()],
                 ([Term::Empty], false) => only_empty = true,
                 ([Term::Below(folder)], true) => files.excluded.push(folder.clone()),
                 // Leaving out a name would also leave out all in a folder of that name.

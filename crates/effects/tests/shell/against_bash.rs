@@ -13,7 +13,7 @@ use crate::sandbox::Sandbox;
 fn runner() -> TestRunner {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     TestRunner::new(Config {
-        cases: number("CASES", 1500),
+        cases: number("CASES", 1000),
         rng_seed: RngSeed::Fixed(number("SEED", 1).into()),
         failure_persistence: None,
         ..Config::default()

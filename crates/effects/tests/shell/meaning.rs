@@ -152,6 +152,8 @@ fn a_partly_known_path_keeps_its_known_part() {
         ("touch db/migrations/$(x).sql", "touch db/migrations/….sql"),
         ("rm -r \"$unset\"/*", "delete …/*"),
         ("rm -r \"$HOME/$unset\"", "delete /home/user/…"),
+        ("x && t=/tmp/t; rm $t/log", "delete /tmp/t/log; delete /tmp/log"),
+        ("x && t=/tmp/t; rm $t/home", "delete /tmp/t/home; delete /home"),
         ("rm a/$x/../b", "delete …/b"),
         ("rm $TMPDIR/a; rm -r $TMPDIR/*", "delete /tmp/a; delete …/*"),
     ]);

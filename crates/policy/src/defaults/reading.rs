@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use vetogate_effects::{Effect, Entry, Search, Target};
+use vetogate_effects::{Effect, Entry, Search, Selection, Target};
 
 use super::loss::lower_name;
 use super::{names, secrets};
@@ -13,6 +13,10 @@ use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
 use crate::matching::Access;
+
+/// Vast trees in which nobody keeps secrets. A search from above does not look into them.
+const SYSTEM_TREES: [&str; 8] =
+    ["/proc", "/sys", "/dev", "/usr", "/nix", "/snap", "/System", "/Applications"];
 
 impl Judge<'_> {
     pub(crate) fn read(&mut self, effect: &Effect, target: &Target) {
@@ -45,6 +49,13 @@ impl Judge<'_> {
         if secrets::is_store(&root.lower) && self.facts.entry(&root.path).is_none() {
             return self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), whole);
         }
+        let globs = &search.files.names;
+        if self.path_rules.is_empty()
+            && !globs.is_empty()
+            && globs.iter().all(|it| secrets::is_open(it))
+        {
+            return;
+        }
         let mut suspects = Vec::new();
         let visit = |path: PathBuf, entry| {
             if entry == Entry::File && self.may_be_guarded(&path, whole) {
@@ -56,15 +67,18 @@ impl Judge<'_> {
             let is_skipped = names::is_dependency_folder(&name)
                 || (search.files.skips_ignored && names::is_output_folder(&name));
             name != ".git"
-                && !["/proc", "/sys", "/dev"].iter().any(|tree| folder == Path::new(tree))
+                && !SYSTEM_TREES.iter().any(|tree| folder == Path::new(tree))
                 && (!is_skipped || self.is_named_by_policy(&name))
         };
-        if search.files.walk(self.facts, enter, visit).is_err() {
+        // Only the suspects are opened, not every file.
+        let files = Selection { containing: None, ..search.files.clone() };
+        if files.walk(self.facts, enter, visit).is_err() {
             let what = "goes through {}, which holds too many files to check for secrets";
             self.object(Hit::built_in(SEARCH_SECRET, what), whole);
         }
-        let pattern =
-            LazyCell::new(|| search.pattern.as_deref().and_then(|it| Regex::new(it).ok()));
+        let pattern = LazyCell::new(|| {
+            Regex::new(search.pattern.as_ref().or(search.files.containing.as_ref())?).ok()
+        });
         for path in suspects {
             let is_shown = self.facts.text(&path).is_none_or(|text| {
                 text.lines().any(|line| pattern.as_ref().is_none_or(|it| it.is_match(line)))

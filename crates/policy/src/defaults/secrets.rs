@@ -78,10 +78,15 @@ pub(super) fn is_store(lower: &str) -> bool {
     STORES.iter().any(|(store, _)| lower.ends_with(store.trim_end_matches('/')))
 }
 
+/// Whether a file's name, or a glob on names, ends in an extension that no secret has.
+pub(super) fn is_open(name: &str) -> bool {
+    listed(OPEN, extension(name))
+}
+
 fn is_secret_file(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
     let name = file_name(lower);
     let kind = extension(name);
-    if listed(OPEN, kind) {
+    if is_open(name) {
         return false;
     }
     let holds = |test: fn(&str) -> bool| {

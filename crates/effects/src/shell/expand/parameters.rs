@@ -1,5 +1,7 @@
 //! The values of variables, and the operators that change them.
 
+use std::path::Path;
+
 use super::Piece;
 use crate::shell::syntax::{Operation, Parameter, Part};
 use crate::shell::world::{Io, World};
@@ -74,12 +76,23 @@ impl Shell<'_, '_> {
         match name {
             // An agent's sandbox sets this for commands, but not for hooks.
             "TMPDIR" if !takes_all && world.variables.get(name).is_none() => "/tmp".to_owned(),
+            // `x && t=$(mktemp -d); y > $t/log`: without `t`, that path is not there to harm.
+            _ if self.analysis.assigned.contains(name) && self.is_missing_at_root(next) => {
+                "/tmp".to_owned()
+            }
             // A script's variable may come from a file that we did not follow.
             _ if is_surely_empty && !self.analysis.mode.lenient && !is_secret_name(name) => {
                 String::new()
             }
             _ => unseen_value(name),
         }
+    }
+
+    fn is_missing_at_root(&self, part: Option<&Part>) -> bool {
+        let Some(Part::Bare(text) | Part::Quoted(text)) = part else { return false };
+        let name = text.strip_prefix('/').and_then(|path| path.split('/').next());
+        name.and_then(patterns::literal)
+            .is_some_and(|name| self.facts().entry(&Path::new("/").join(name)).is_none())
     }
 
     pub(super) fn parameter(

@@ -208,15 +208,14 @@ impl Shell<'_, '_> {
             shell.command(&function.body, world.clone(), io)
         });
         let mut worlds = worlds.unwrap_or_else(|| vec![world.with_status(Status::Either)]);
-        for world in &mut worlds {
+        // After `exit`, traps still see the function's variables.
+        for world in worlds.iter_mut().filter(|world| world.flow != Flow::Exited) {
             let shadowed = std::mem::replace(&mut world.shadowed, outer_shadowed.clone());
             for (name, variable) in shadowed.into_iter().rev() {
                 world.variables.put(&name, variable);
             }
             world.arguments = outer_arguments.clone();
-            if world.flow != Flow::Exited {
-                world.flow = Flow::Running;
-            }
+            world.flow = Flow::Running;
         }
         merged(worlds)
     }
