@@ -1,15 +1,13 @@
 //! The `stops` and `passes` of every built-in program, under the default policy.
 
 use vetogate_effects::{MemoryFacts, Program, analyse};
+use vetogate_policy::{Context, judge};
 
 use crate::support::*;
 
 #[test]
 fn every_program_stops_and_passes_its_examples() {
-    let world = World {
-        memory: MemoryFacts::example().file(".git/HEAD", "ref: refs/heads/main\n"),
-        ..World::new()
-    };
+    let (world, facts) = (World::new(), MemoryFacts::example());
     let (mut wrong, mut count) = (Vec::new(), 0);
     let families = concat!(env!("CARGO_MANIFEST_DIR"), "/../effects/programs");
     for family in std::fs::read_dir(families).unwrap() {
@@ -20,7 +18,15 @@ fn every_program_stops_and_passes_its_examples() {
                 for command in commands {
                     count += 1;
                     let call = shell(command);
-                    let rules = ids(&world.judge_call(&call, &analyse(&call, &world, &[])));
+                    let effects = analyse(&call, &facts, &[]);
+                    let rules = ids(&world.in_context(|context| {
+                        judge(
+                            &call,
+                            &effects,
+                            &world.policy,
+                            &Context { facts: &facts, ..*context },
+                        )
+                    }));
                     if rules.is_empty() == must_stop {
                         wrong.push(format!("{command}: stopped by [{rules}]"));
                     }
