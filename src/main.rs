@@ -3,6 +3,7 @@
 #[macro_use]
 mod terminal;
 mod commands;
+mod deciding;
 mod demo;
 mod key;
 mod setup;

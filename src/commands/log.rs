@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use vetogate_effects::word::fits;
 use vetogate_records::text::escape;
-use vetogate_records::{Log, Logged, Places, Status};
+use vetogate_records::{Charter, Log, Logged, MACHINE, Places, Status};
 
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};
 
@@ -28,7 +28,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Check that no line was edited, removed or reordered
+    /// Check that no line was edited, removed or reordered, and verify the signed statements
     Verify,
 }
 
@@ -91,9 +91,10 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let log = Log::new(&Places::from_env()?);
+    let places = Places::from_env()?;
+    let log = Log::new(&places);
     match args.command {
-        Some(Command::Verify) => verify(&log, args.json),
+        Some(Command::Verify) => verify(&log, &places, args.json),
         None => list(&log, &args),
     }
 }
@@ -130,7 +131,7 @@ fn show(logged: &Logged, json: bool) -> Result<()> {
     let entry = &logged.entry;
     let style = match entry.to {
         Status::Denied | Status::SentBack | Status::Killed => BAD,
-        Status::Approved | Status::Ran | Status::Accepted => GOOD,
+        Status::Approved | Status::Used | Status::Ran | Status::Accepted => GOOD,
         _ => WARN,
     };
     let time = logged.time.to_zoned_datetime(TimeZone::system()).strftime("%F %T");
@@ -143,22 +144,38 @@ fn show(logged: &Logged, json: bool) -> Result<()> {
     Ok(outln!("    {} {about}", escape(&entry.reason))?)
 }
 
-fn verify(log: &Log, json: bool) -> Result<Exit> {
+fn verify(log: &Log, places: &Places, json: bool) -> Result<Exit> {
+    #[derive(serde::Serialize)]
+    struct Report<'a> {
+        #[serde(flatten)]
+        audit: &'a vetogate_records::Audit,
+        statements: &'a vetogate_records::Signatures,
+    }
     let audit = log.verify()?;
+    let statements = log.verify_statements(&Charter::everyone(places, MACHINE)?.signers)?;
+    let fault = audit.fault.map(|it| it.to_string());
+    let fault = fault.or_else(|| statements.fault.as_ref().map(ToString::to_string));
     if json {
-        print_json(&audit)?;
-    } else if let Some(fault) = &audit.fault {
-        outln!("{} {fault}", paint(BAD, "The log does not verify:"))?;
+        print_json(&Report { audit: &audit, statements: &statements })?;
+    } else if let Some(fault) = &fault {
+        outln!("{} {}", paint(BAD, "The log does not verify:"), escape(fault))?;
     } else {
         outln!(
-            "{} Entries: {}. Last hash: {}",
+            "{} Entries: {}. Signed: {}. Last hash: {}",
             paint(GOOD, "The log verifies."),
             audit.entries,
+            statements.verified,
             audit.hash
         )?;
         if audit.torn > 0 {
             outln!("Lines left unfinished by an interrupted write: {}.", audit.torn)?;
         }
+        for key in &statements.unlisted {
+            outln!(
+                "{} {key}",
+                paint(WARN, "Signed by a key that no accepted policy lists today:")
+            )?;
+        }
     }
-    Ok(if audit.fault.is_some() { Exit::Refused } else { Exit::Done })
+    Ok(if fault.is_some() { Exit::Refused } else { Exit::Done })
 }

@@ -1,11 +1,21 @@
 //! One thin file per command. The comment on its `Args` is its help.
 
+mod approve;
+mod away;
 mod demo;
 mod explain;
+mod grants;
+pub mod hand_over;
 mod init;
 mod log;
+mod pause;
 pub mod policy;
+mod reject;
+mod requests;
+mod resume;
+mod revoke;
 mod serve;
+mod show;
 mod signer;
 mod uninstall;
 
@@ -32,6 +42,16 @@ commands! {
     Demo => demo,
     Serve => serve,
     Signer => signer,
+    Requests => requests,
+    Show => show,
+    Approve => approve,
+    Reject => reject,
+    Grants => grants,
+    Revoke => revoke,
+    Away => away,
+    Pause => pause,
+    Resume => resume,
+    HandOver => hand_over,
     Explain => explain,
     Log => log,
     Policy => policy,

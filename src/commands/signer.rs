@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use vetogate_gate::{Acceptance, Scope, project_root};
-use vetogate_policy::{RequestKind, Scope as Owner};
+use vetogate_policy::{Kind, Scope as Owner};
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 use vetogate_sign::PublicKey;
@@ -33,7 +33,7 @@ enum Command {
         new: NewKey,
         /// Limit the key to these kinds of request, such as call,question
         #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind)]
-        kinds: Vec<RequestKind>,
+        kinds: Vec<Kind>,
         /// Enrol the teammate who made this file by running `vetogate signer add`
         #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "key"])]
         from: Option<PathBuf>,
@@ -64,8 +64,8 @@ enum Command {
     },
 }
 
-fn kind(name: &str) -> Result<RequestKind, serde::de::value::Error> {
-    RequestKind::deserialize(name.into_deserializer())
+fn kind(name: &str) -> Result<Kind, serde::de::value::Error> {
+    Kind::deserialize(name.into_deserializer())
 }
 
 pub fn run(Args { command, user }: Args) -> Result<Exit> {
@@ -97,7 +97,7 @@ struct Listed<'a> {
     /// `None` for a key that cannot be read.
     fingerprint: Option<String>,
     /// `None` is all.
-    kinds: Option<&'a [RequestKind]>,
+    kinds: Option<&'a [Kind]>,
     policy: &'static str,
 }
 

@@ -31,7 +31,26 @@ const LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
 
 /// The leading words of commands that no signature can allow. A host's rule would stop a signed
 /// call too, so nothing that merely needs a yes belongs here.
-const NEVER: &[&str] = &["vetogate init", "vetogate uninstall", "rm -rf /", "rm -rf ~"];
+const NEVER: &[&str] = &[
+    "vetogate init",
+    "vetogate uninstall",
+    "vetogate signer add",
+    "vetogate signer remove",
+    "vetogate policy accept",
+    "vetogate approve",
+    "vetogate reject",
+    "vetogate revoke",
+    "vetogate inbox",
+    "vetogate serve",
+    "vetogate pair",
+    "vetogate phone",
+    "vetogate away",
+    "vetogate pause",
+    "vetogate resume",
+    "vetogate hand-over",
+    "rm -rf /",
+    "rm -rf ~",
+];
 const NEVER_WHY: &str = "Vetogate: an agent may never run this.";
 
 pub fn policy(root: &Path, text: String) -> Wanted {

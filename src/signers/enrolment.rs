@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_gate::{Acceptance, Scope, person};
-use vetogate_policy::{RequestKind, Scope as Owner, Signer};
+use vetogate_policy::{Kind, Scope as Owner, Signer};
 use vetogate_records::Places;
 use vetogate_records::files;
 use vetogate_records::text::escape;
@@ -81,7 +81,7 @@ impl Roster<'_> {
     }
 
     /// Enrols a key of this machine's person.
-    pub fn add(&self, new: &NewKey, kinds: &[RequestKind], voucher: &KeyFlag) -> Result<Exit> {
+    pub fn add(&self, new: &NewKey, kinds: &[Kind], voucher: &KeyFlag) -> Result<Exit> {
         let (now, name) = (self.changed(|_| {})?, new.name()?);
         let entry = |key: &PublicKey| Signer {
             name: name.clone(),
@@ -109,12 +109,7 @@ impl Roster<'_> {
         Ok(exit)
     }
 
-    pub fn add_introduced(
-        &self,
-        file: &Path,
-        kinds: &[RequestKind],
-        voucher: &KeyFlag,
-    ) -> Result<Exit> {
+    pub fn add_introduced(&self, file: &Path, kinds: &[Kind], voucher: &KeyFlag) -> Result<Exit> {
         let mut signer = introduction::read(file, &self.changed(|_| {})?.base.project)?;
         if !kinds.is_empty() {
             signer.kinds = kinds.to_vec();

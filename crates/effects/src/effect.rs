@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::{Act, Content, Selection, Target};
+use crate::{Act, Content, Selection, Target, word};
 
 /// One thing that a call would do, and the part of the call that does it.
 #[derive(Debug, Clone, PartialEq)]
@@ -91,10 +91,34 @@ pub struct Deed {
     pub branch: Option<String>,
     /// The database, remote, cluster or other named thing acted on.
     pub target: Option<String>,
+    pub push: Option<Box<Push>>,
+}
+
+/// What a push sends where, so that a person can be shown its commits.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Push {
+    /// Where to ask about its commits. `None` if that is not known, or the call makes it.
+    pub repository: Option<PathBuf>,
+    /// As the call names it.
+    pub remote: String,
+    pub address: String,
+    /// The remote branch, or else words such as "all branches".
+    pub what: String,
+    /// The revision that is sent, or `--branches` or `--tags`.
+    pub source: String,
 }
 
 impl Deed {
     pub fn new(act: Act, says: impl Into<String>) -> Self {
-        Self { act, says: says.into(), host: None, branch: None, target: None }
+        Self { act, says: says.into(), host: None, branch: None, target: None, push: None }
+    }
+
+    /// What it is aimed at, the same however the call spells it.
+    pub fn aim(&self) -> String {
+        let host = self.host.as_deref().map(str::to_lowercase);
+        let mut parts: Vec<_> =
+            [&host, &self.target, &self.branch].into_iter().flatten().map(String::as_str).collect();
+        parts.dedup();
+        word::display(&if parts.is_empty() { self.says.clone() } else { parts.join(" ") })
     }
 }

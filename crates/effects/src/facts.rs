@@ -87,6 +87,9 @@ pub enum GitQuestion<'a> {
     Stashes,
     /// The files, from the top, that differ between a revision and `HEAD`, or across a range.
     Differing(&'a str),
+    /// The id and subject of each commit that `of` holds and `without` does not, newest first. Each
+    /// is a revision, or one of `--branches`, `--tags` and `--remotes=NAME`.
+    Commits { of: &'a str, without: &'a str },
     /// The short name of each local branch.
     Branches,
     /// The subjects of the commits on a local branch that no other branch, tag or remote branch

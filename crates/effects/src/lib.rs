@@ -33,7 +33,7 @@ pub use act::Act;
 pub use analysis::PUBLISH_LOCKS;
 pub use call::{Action, Call, Content, Substitution};
 pub use catalogue::Program;
-pub use effect::{Deed, Effect, EffectKind, Origin, Reach, Run, Search};
+pub use effect::{Deed, Effect, EffectKind, Origin, Push, Reach, Run, Search};
 pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository};
 pub use limits::{MAX_COMMAND_BYTES, MAX_NESTING, MAX_STEPS};
 pub use memory::MemoryFacts;

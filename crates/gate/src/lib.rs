@@ -3,6 +3,7 @@
 mod acceptance;
 mod caveat;
 mod disk;
+mod evidence;
 pub mod hook;
 pub mod message;
 mod projects;
@@ -16,6 +17,6 @@ pub use acceptance::{
 };
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
-pub use projects::project_root;
-pub use ruling::{Purpose, Ruling, rule};
+pub use projects::{charter_at, project_root};
+pub use ruling::{Objector, Purpose, Ruling, rule};
 pub use session::Session;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::Facts;
-use vetogate_records::{FolderId, POLICY_FILE, Places, Registered, Registry, Repo};
+use vetogate_records::{
+    Accepted, Charter, FolderId, POLICY_FILE, Places, Registered, Registry, Repo, StateError,
+};
 
 use crate::disk::{DiskFacts, upwards};
 
@@ -100,4 +102,16 @@ pub fn project_root(places: &Places, folder: &Path) -> Option<PathBuf> {
     let registry = Registry::load(places).unwrap_or_default();
     let finder = Finder { registry: &registry, facts: &DiskFacts::new(places, None) };
     finder.holding_named(folder).into_iter().next().map(|project| project.root)
+}
+
+/// Who decides for what happens in `folder`: the accepted project that holds it, or else the user.
+pub fn charter_at(places: &Places, folder: &Path) -> Result<Option<Charter>, StateError> {
+    let registry = Registry::load(places)?;
+    let finder = Finder { registry: &registry, facts: &DiskFacts::new(places, None) };
+    let leading = finder.holding_named(folder).pop();
+    match leading.as_ref().and_then(|it| it.trust.registered().zip(Some(&it.root))) {
+        Some((registered, root)) => Charter::load(places, &registered.id, Some(root)),
+        None if registry.everywhere => Charter::load(places, Accepted::USER, None),
+        None => Ok(None),
+    }
 }

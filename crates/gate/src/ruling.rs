@@ -27,6 +27,17 @@ pub struct Ruling {
     pub accepted: Option<Policy>,
     /// What a person should know about the policies that stopped the call.
     pub caveats: Vec<Caveat>,
+    /// The accepted policies that stopped the call, in the order in which they were heard.
+    pub objectors: Vec<Objector>,
+    /// The scripts and task files that were read to learn what the call does.
+    pub consulted: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Objector {
+    /// Names the accepted copy.
+    pub id: String,
+    pub root: Option<PathBuf>,
 }
 
 /// Why a call is being judged.
@@ -100,7 +111,10 @@ impl<'a> Bench<'a> {
         if let Some((_, effects)) = self.readings.iter().find(|(known, _)| known == programs) {
             return effects.clone();
         }
-        let effects = Rc::<[Effect]>::from(analyse(self.call, self.finder.facts, programs));
+        let facts = self.finder.facts;
+        let (effects, consulted) = facts.noting_texts(|| analyse(self.call, facts, programs));
+        self.ruling.consulted.extend(consulted);
+        let effects = Rc::<[Effect]>::from(effects);
         self.readings.push((programs.to_vec(), effects.clone()));
         effects
     }
@@ -164,6 +178,10 @@ impl<'a> Bench<'a> {
                 Some((root, Trust::Unaccepted)) => Some(Caveat::Unaccepted { root }),
                 _ => matches!(edits, Edits::Pending(_)).then_some(Caveat::Edited),
             });
+        }
+        if let Some(id) = id.filter(|_| !judgement.findings.is_empty()) {
+            let root = root.filter(|_| registered.is_some()).map(Path::to_owned);
+            self.ruling.objectors.push(Objector { id: id.to_owned(), root });
         }
         self.ruling.judgement.merge(judgement);
         if self.ruling.accepted.is_none() {

@@ -34,7 +34,7 @@ pub enum Event<'a> {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct ToolUse<'a> {
     pub call: Call,
     /// Where the client says that it is. Unlike `call.cwd`, no tool argument moves it.

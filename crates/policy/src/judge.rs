@@ -1,6 +1,6 @@
 //! Applies the built-in rules, the written rules and the exceptions to a call's effects.
 
-use vetogate_effects::{Call, Deed, Effect, EffectKind, Facts, Origin, Run, word};
+use vetogate_effects::{Call, Effect, EffectKind, Facts, Origin, Run, word};
 
 use crate::built_in;
 use crate::defaults::{History, Sweep};
@@ -120,9 +120,9 @@ impl<'a> Judge<'a> {
             EffectKind::Act(deed) => {
                 if built_in::stops(&deed.act) {
                     let hit = Hit::built_in(built_in::for_act(deed.act), word::display(&deed.says));
-                    self.report(hit, &self.subject(Some(effect)), aim(deed));
+                    self.report(hit, &self.subject(Some(effect)), deed.aim());
                 }
-                self.apply_rules(effect, || (word::display(&deed.says), aim(deed)));
+                self.apply_rules(effect, || (word::display(&deed.says), deed.aim()));
             }
         }
     }
@@ -203,12 +203,4 @@ fn is_zone_of_project(hit: &Hit<'_>) -> bool {
 /// A rule that names only commands objects to the command, not again to each thing it does.
 fn speaks_of_effects(rule: &Rule<'_>) -> bool {
     rule.has(Field::Effect) || rule.has(Field::Host)
-}
-
-fn aim(deed: &Deed) -> String {
-    let host = deed.host.as_deref().map(str::to_lowercase);
-    let mut parts: Vec<_> =
-        [&host, &deed.target, &deed.branch].into_iter().flatten().map(String::as_str).collect();
-    parts.dedup();
-    word::display(&if parts.is_empty() { deed.says.clone() } else { parts.join(" ") })
 }

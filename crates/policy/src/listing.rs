@@ -49,7 +49,7 @@ pub(crate) fn rule(rule: &Rule<'_>) -> String {
     for field in [Field::SafeCommand, Field::OtherTool].into_iter().filter(|&it| rule.has(it)) {
         text += &format!(", except {}", quoted(rule.patterns(field)));
     }
-    if rule.head.quorum != Quorum::ANY_ONE {
+    if rule.head.quorum != Quorum::ONE {
         text += &format!(", taking {}", rule.head.quorum);
     }
     text

@@ -1,13 +1,12 @@
 //! The user's and the project's policy, checked and compiled.
 
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::file::{self, PolicyError};
 use crate::table::{Row, Table};
-use crate::{Quorum, Verdict};
+use crate::{Kind, Quorum, Verdict};
 
 /// The red zones of a policy that names none.
 pub const DEFAULT_RED: &[&str] = &["**/migrations/**", "**/payment/**", "**/billing/**"];
@@ -70,35 +69,12 @@ pub struct Signer {
     /// Carried as written. Whoever verifies a signature reads it.
     pub key: String,
     /// Empty for a signer of every kind.
-    pub kinds: Vec<RequestKind>,
+    pub kinds: Vec<Kind>,
 }
 
 impl Signer {
-    pub fn may_sign(&self, kind: RequestKind) -> bool {
+    pub fn may_sign(&self, kind: Kind) -> bool {
         self.kinds.is_empty() || self.kinds.contains(&kind)
-    }
-}
-
-/// A kind of request that waits for a person.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum RequestKind {
-    Call,
-    Question,
-    Plan,
-    Override,
-    Proposal,
-    Draft,
-    Release,
-    Code,
-    Policy,
-    Resume,
-}
-
-impl fmt::Display for RequestKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use vetogate_effects::Origin;
+use vetogate_sign::Quorum;
 
 /// Ordered so that the strictest is the maximum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,47 +27,6 @@ impl fmt::Display for Verdict {
             Self::Ask => "ask",
             Self::Deny => "deny",
         })
-    }
-}
-
-/// Who must sign an approval.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Quorum {
-    /// The number of different signers.
-    pub signatures: u8,
-    /// One of them is not the person whose agent asks.
-    pub independent: bool,
-}
-
-impl Quorum {
-    pub const ANY_ONE: Self = Self { signatures: 1, independent: false };
-
-    /// The least that satisfies both.
-    #[must_use]
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            signatures: self.signatures.max(other.signatures),
-            independent: self.independent || other.independent,
-        }
-    }
-}
-
-impl Default for Quorum {
-    fn default() -> Self {
-        Self::ANY_ONE
-    }
-}
-
-impl fmt::Display for Quorum {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.signatures {
-            1 => formatter.write_str("one signature")?,
-            count => write!(formatter, "{count} signatures")?,
-        }
-        if self.independent {
-            formatter.write_str(", with a signer other than the person whose agent asks")?;
-        }
-        Ok(())
     }
 }
 
@@ -120,7 +80,7 @@ impl Judgement {
     }
 
     pub fn quorum(&self) -> Quorum {
-        self.findings.iter().map(|finding| finding.quorum).fold(Quorum::ANY_ONE, Quorum::and)
+        self.findings.iter().map(|finding| finding.quorum).fold(Quorum::ONE, Quorum::and)
     }
 
     /// Adds another judgement of the same call, so that the stricter of the two holds.

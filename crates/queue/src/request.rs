@@ -76,7 +76,7 @@ impl Request {
         ruling.signers.insert(signer.to_owned());
         ruling.proof.signed.push(signed.clone());
         match self.state {
-            State::Approved if !self.shown.quorum.is_met_by(&ruling.signers) => {
+            State::Approved if !self.shown.is_approvable_by(&ruling.signers) => {
                 self.state = State::Waiting;
                 self.pending.push(ruling);
             }

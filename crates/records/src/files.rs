@@ -90,6 +90,35 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     in_folder(path, || options.open(path))
 }
 
+/// Waits for the lock that `path` stands for. It is held until the file is dropped.
+pub fn lock(path: &Path) -> Result<File, FileError> {
+    let file = open_private(path, File::options().write(true));
+    file.and_then(|file| file.lock().map(|()| file)).map_err(FileError::on("lock", path))
+}
+
+/// What is in a folder, which need not exist.
+pub fn children(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    let entries = if_present(fs::read_dir(folder)).map_err(FileError::on("read", folder))?;
+    Ok(entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect())
+}
+
+/// Removes a file, which need not exist.
+pub fn remove(path: &Path) -> Result<(), FileError> {
+    if_present(fs::remove_file(path)).map(drop).map_err(FileError::on("remove", path))
+}
+
+/// Writes a private file of JSON in one step, durably.
+pub fn store_json(path: &Path, value: &impl serde::Serialize) -> Result<(), FileError> {
+    let text = serde_json::to_string_pretty(value).map_err(FileError::on("write", path))? + "\n";
+    replace(path, text.as_bytes(), Keep::Durably).map_err(FileError::on("write", path))
+}
+
+/// Reads what [`store_json`] wrote, if the file is there.
+pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, FileError> {
+    let bytes = if_present(read(path, usize::MAX)).map_err(FileError::on("read", path))?;
+    bytes.map(|it| serde_json::from_slice(&it)).transpose().map_err(FileError::on("read", path))
+}
+
 /// Whether a write must outlast a power cut.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Keep {

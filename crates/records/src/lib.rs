@@ -1,10 +1,14 @@
 //! The log, the accepted policy and other state on disk.
 
 mod accepted;
+mod charter;
 mod digest;
 pub mod files;
+mod grants;
 mod log;
+mod pause;
 mod places;
+mod presence;
 pub mod text;
 
 pub use accepted::{
@@ -12,7 +16,11 @@ pub use accepted::{
     Link, PolicyVersion, Registered, Registry, Repo, SourceFile, Sources, StateError,
     policy_quorum, publish, signs_policy, trust,
 };
+pub use charter::{Charter, MACHINE};
 pub use digest::{digest, hex};
 pub use files::FileError;
-pub use log::{Audit, Fault, Gate, Log, LogEntry, Logged, Status};
+pub use grants::{GrantError, Grants, Held};
+pub use log::{Audit, Fault, Gate, Log, LogEntry, Logged, Signatures, Status, Unproven};
+pub use pause::Pause;
 pub use places::{POLICY_FILE, Places, PlacesError};
+pub use presence::{InboxLock, Presence};

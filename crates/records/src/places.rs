@@ -107,6 +107,10 @@ impl Places {
         self.state.join(format!("keys/remotes/{}.json", crate::digest(project)))
     }
 
+    pub fn queue(&self) -> PathBuf {
+        self.state.join("queue.sqlite")
+    }
+
     /// What can be rebuilt at any time.
     pub fn cache(&self) -> PathBuf {
         self.state.join("cache")

@@ -6,19 +6,21 @@ use std::str::FromStr;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
+/// A kind of request that waits for a person.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "RequestKind"))]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Call,
     Question,
-    Policy,
-    Resume,
     Plan,
     Override,
     Proposal,
-    Code,
     Draft,
     Release,
+    Code,
+    Policy,
+    Resume,
 }
 
 impl FromStr for Kind {

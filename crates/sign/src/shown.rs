@@ -1,6 +1,8 @@
 //! Exactly what a human is shown. A decision is derived from this and nothing else, so whoever
 //! files a request cannot display one thing and have another granted.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,6 +17,8 @@ pub struct Shown {
     pub session: Option<String>,
     /// Who asks, such as `claude` or a script's name.
     pub actor: String,
+    /// The signer whose agent asks, where that is known.
+    pub person: Option<String>,
     /// In plain words: "pushes 3 commits to main on origin".
     pub consequence: String,
     /// Each rule that asks, with its target. An approval can be widened to these.
@@ -31,11 +35,17 @@ impl Shown {
             project: project.to_owned(),
             session: None,
             actor: actor.to_owned(),
+            person: None,
             consequence: consequence.to_owned(),
             scopes: Vec::new(),
             quorum: Quorum::ONE,
             content,
         }
+    }
+
+    /// Whether these signers are enough to approve it.
+    pub fn is_approvable_by(&self, names: &BTreeSet<String>) -> bool {
+        self.quorum.is_met_by(names, self.person.as_deref())
     }
 
     pub fn digest(&self) -> Digest {

@@ -1,12 +1,6 @@
 //! Who may decide what.
 
-use std::collections::BTreeSet;
-use std::fmt;
-use std::num::NonZeroU8;
-
-use serde::{Deserialize, Serialize};
-
-use crate::{BadSignature, Kind, PublicKey, Signed};
+use crate::{BadSignature, Kind, PublicKey, Quorum, Signed};
 
 /// One key of a person. Entries with the same name are one person.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,31 +11,9 @@ pub struct Signer {
     pub kinds: Option<Vec<Kind>>,
 }
 
-/// How many people must sign an approval. Saying no always takes one.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Quorum {
-    pub signers: NonZeroU8,
-    /// The person whose agent asks, if their signature alone is not enough.
-    pub other_than: Option<String>,
-}
-
-impl Quorum {
-    pub const ONE: Self = Self { signers: NonZeroU8::MIN, other_than: None };
-
-    pub fn is_met_by(&self, names: &BTreeSet<String>) -> bool {
-        names.len() >= usize::from(self.signers.get())
-            && names.iter().any(|name| Some(name) != self.other_than.as_ref())
-    }
-}
-
-impl fmt::Display for Quorum {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.signers.get(), &self.other_than) {
-            (1, None) => write!(formatter, "one signer"),
-            (1, Some(asker)) => write!(formatter, "a signer other than {asker:?}"),
-            (count, _) => write!(formatter, "{count} different signers"),
-        }
+impl Signer {
+    pub fn may_sign(&self, kind: Kind) -> bool {
+        self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
     }
 }
 
@@ -66,6 +38,8 @@ pub enum Refusal {
     Kind { name: String, kind: Kind },
     #[error("the decision is for another project, {0:?}")]
     OtherProject(String),
+    #[error("the decision is about something other than this request")]
+    NotAsShown,
     #[error("the approval needs {0}")]
     Quorum(Quorum),
 }
@@ -80,8 +54,7 @@ impl Trust {
             if entry.name != *name {
                 return Err(Refusal::SharedKey(name.clone(), entry.name.clone()));
             }
-            allowed |= entry.key == signer.key
-                && entry.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
+            allowed |= entry.key == signer.key && entry.may_sign(kind);
         }
         if allowed { Ok(name) } else { Err(Refusal::Kind { name: name.clone(), kind }) }
     }

@@ -16,6 +16,7 @@ use crate::{
 pub struct Verified {
     decision: Decision,
     signers: BTreeSet<String>,
+    made: Timestamp,
 }
 
 /// Why a genuine decision does not allow what is being attempted.
@@ -37,6 +38,23 @@ impl Trust {
     /// `quorum` must come from the accepted policy, never from the queue. A signature that does
     /// not count is passed over, so adding one cannot undo a decision.
     pub fn verify(&self, proof: &Proof, quorum: &Quorum) -> Result<Verified, Refusal> {
+        self.tally(proof, *quorum, None)
+    }
+
+    /// Like [`Trust::verify`], for a decision that must be about exactly `shown`, by its quorum.
+    pub fn verify_for(&self, proof: &Proof, shown: &Shown) -> Result<Verified, Refusal> {
+        let verified = self.tally(proof, shown.quorum, shown.person.as_deref())?;
+        let Decision { shown: digest, kind, .. } = verified.decision;
+        let fits = digest == shown.digest() && kind == shown.content.kind();
+        fits.then_some(verified).ok_or(Refusal::NotAsShown)
+    }
+
+    fn tally(
+        &self,
+        proof: &Proof,
+        quorum: Quorum,
+        person: Option<&str>,
+    ) -> Result<Verified, Refusal> {
         let mut tallies: Vec<Verified> = Vec::new();
         let mut refusal = Refusal::Unsigned;
         for signed in &proof.signed {
@@ -51,15 +69,16 @@ impl Trust {
             match tallies.iter_mut().find(|tally| tally.decision == *decision) {
                 Some(tally) => tally.signers.extend([name]),
                 None => {
-                    tallies.push(Verified { decision: decision.clone(), signers: [name].into() })
+                    let (decision, made) = (decision.clone(), signed.statement.made());
+                    tallies.push(Verified { decision, signers: [name].into(), made });
                 }
             }
         }
         if !tallies.is_empty() {
-            refusal = Refusal::Quorum(quorum.clone());
+            refusal = Refusal::Quorum(quorum);
         }
         let stands = |tally: &Verified| {
-            !tally.decision.outcome.is_approval() || quorum.is_met_by(&tally.signers)
+            !tally.decision.outcome.is_approval() || quorum.is_met_by(&tally.signers, person)
         };
         tallies.into_iter().find(stands).ok_or(refusal)
     }
@@ -82,6 +101,16 @@ impl Verified {
         &self.signers
     }
 
+    /// "ada, grace".
+    pub fn names(&self) -> String {
+        Vec::from_iter(self.signers.iter().cloned()).join(", ")
+    }
+
+    /// When its first signer signed, by their clock.
+    pub fn made(&self) -> Timestamp {
+        self.made
+    }
+
     /// The grant, if it allows `attempt`. Build the attempt from the machine as it is now.
     pub fn grant_for(&self, attempt: &Shown, now: Timestamp) -> Result<&Grant, Misfit> {
         let Outcome::Approved(Approval::Grant(grant)) = &self.decision.outcome else {
@@ -99,8 +128,8 @@ impl Verified {
             Err(Misfit::NotCovered)
         } else if grant.session.is_some() && grant.session != attempt.session {
             Err(Misfit::OtherSession)
-        } else if !attempt.quorum.is_met_by(&self.signers) {
-            Err(Misfit::Quorum(attempt.quorum.clone()))
+        } else if !attempt.is_approvable_by(&self.signers) {
+            Err(Misfit::Quorum(attempt.quorum))
         } else if now >= grant.expires {
             Err(Misfit::Expired(grant.expires))
         } else {

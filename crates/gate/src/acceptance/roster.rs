@@ -3,7 +3,7 @@
 use std::fs;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
-use vetogate_policy::{Policy, RequestKind, Scope as Owner, Signer};
+use vetogate_policy::{Kind, Policy, Scope as Owner, Signer};
 use vetogate_records::files::{self, if_present};
 use vetogate_records::{Broken, Chain, FileError, POLICY_FILE, Places, Sources};
 use vetogate_sign::{PublicKey, Shown};
@@ -117,7 +117,7 @@ fn check(signers: &[Signer]) -> Result<(), AcceptError> {
         }
         keys.push((key, name));
     }
-    if !signers.is_empty() && !signers.iter().any(|it| it.may_sign(RequestKind::Policy)) {
+    if !signers.is_empty() && !signers.iter().any(|it| it.may_sign(Kind::Policy)) {
         let why = "no signer could sign a later change: one of them needs the kind `policy`";
         return Err(AcceptError::Signers(why.to_owned()));
     }

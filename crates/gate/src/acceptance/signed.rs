@@ -54,7 +54,7 @@ impl Acceptance {
             trust.signers.retain(|ours| {
                 theirs.signers.iter().any(|it| it.key == ours.key && signs_policy(it))
             });
-            quorum.signers = quorum.signers.max(policy_quorum(&policy, &theirs).signers);
+            quorum = quorum.and(policy_quorum(&policy, &theirs));
         }
         let shown = describe(&self.version(owner, false), changes, actor)?;
         Ok(Step { shown: Shown { quorum, ..shown }, trust })

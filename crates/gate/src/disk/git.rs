@@ -76,6 +76,14 @@ impl<'a> Git<'a> {
                 let names = String::from_utf8_lossy(&output);
                 Some(names.split_terminator('\0').map(str::to_owned).collect())
             }
+            GitQuestion::Commits { of, without } => {
+                let mut arguments =
+                    vec!["log", "--ignore-missing", "--format=%H %s", revisions(of)?];
+                // A deletion sends nothing.
+                arguments.extend(revisions(without).into_iter().flat_map(|it| ["--not", it]));
+                arguments.push("--");
+                self.lines(root, &arguments)
+            }
             GitQuestion::Stashes => self.lines(root, &["stash", "list", "--format=%gs"]),
             GitQuestion::Branches => {
                 self.lines(root, &["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])
@@ -144,6 +152,12 @@ impl<'a> Git<'a> {
 /// The agent's word, unless git would take it for an option.
 fn revision(name: &str) -> Option<&str> {
     (!name.starts_with('-')).then_some(name)
+}
+
+/// A revision, or one of the options that stand for several.
+fn revisions(name: &str) -> Option<&str> {
+    let is_set = matches!(name, "--branches" | "--tags") || name.starts_with("--remotes=");
+    if is_set { Some(name) } else { revision(name).filter(|name| !name.is_empty()) }
 }
 
 /// As git lists it: only the part between the first and the last dot keeps its letter case.

@@ -7,13 +7,13 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs::{self, FileType};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Change, Entry, Facts, GitQuestion, Repository};
+use vetogate_effects::{Change, Entry, Facts, GitQuestion, MAX_TEXT_BYTES, Repository};
 use vetogate_records::{Places, files};
 
 pub(crate) use checkout::{Checkout, upwards};
@@ -33,6 +33,8 @@ pub struct DiskFacts<'a> {
     branches: Memo<Option<String>>,
     resolved: Memo<PathBuf>,
     ownership: OnceCell<Ownership>,
+    /// The files whose whole text has been asked for.
+    texts: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> DiskFacts<'a> {
@@ -46,7 +48,14 @@ impl<'a> DiskFacts<'a> {
             branches: Memo::default(),
             resolved: Memo::default(),
             ownership: OnceCell::new(),
+            texts: RefCell::default(),
         }
+    }
+
+    /// Runs `work`, and also returns the files whose text it asked for.
+    pub(crate) fn noting_texts<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+        self.texts.take();
+        (work(), self.texts.take())
     }
 
     pub(crate) fn resolved(&self, path: &Path) -> PathBuf {
@@ -103,6 +112,9 @@ impl Facts for DiskFacts<'_> {
         // Merely opening a pipe or a device can have an effect.
         let entry = self.entry(path)?;
         let is_file = entry == Entry::File || (entry == Entry::Link && path.is_file());
+        if is_file && limit > MAX_TEXT_BYTES {
+            self.texts.borrow_mut().push(path.to_owned());
+        }
         is_file.then(|| files::read(path, limit).ok())?
     }
 

@@ -1,31 +1,125 @@
 //! How an ask reaches a person. Every ask is settled here, and nowhere else.
 
-use vetogate_hosts::ToolUse;
+use std::time::Duration;
 
-use super::Hook;
-use crate::Ruling;
+use vetogate_hosts::Answer;
+use vetogate_policy::InboxUse;
+use vetogate_records::{Charter, Log, Presence, Status};
 
-pub enum Resolution {
-    /// The host asks the person at its own prompt.
-    Prompt,
-    /// The call is denied, with this way out.
-    Refuse(String),
-}
+use super::HookError;
+use super::attempt::Attempt;
+use super::errand::{Errand, Waited};
 
-impl Hook<'_> {
-    pub(super) fn resolve_ask(&self, tool: &ToolUse<'_>, ruling: &Ruling) -> Resolution {
-        let obstacle = if ruling.judgement.needs_signature() {
-            "A yes at a prompt does not serve for this, only a signature".to_owned()
-        } else if self.host.prompt_reaches_person(&self.places.home, &tool.client_cwd) {
-            return Resolution::Prompt;
-        } else {
-            format!(
-                "This needs a person's yes, and no prompt of {} is sure to reach one here",
-                self.host.title()
-            )
+const NO_DETOUR: &str = "Do not try another route";
+
+impl Attempt<'_> {
+    pub(super) fn ask(&self) -> Result<Answer, HookError> {
+        let Some(deciders) = self.deciders()? else {
+            return Ok(self.prompt().unwrap_or_else(|| self.refuse(&format!(
+                "{}, so it is denied. {NO_DETOUR}: tell the person what you need. To approve such calls, they enrol a key with `vetogate signer add`.",
+                self.obstacle()
+            ))));
         };
-        Resolution::Refuse(format!(
-            "{obstacle}, so it is denied. Do not try another route: tell the person what you need, and let them do it."
-        ))
+        let shown = self.shown(&deciders)?;
+        if let Some(answer) = self.act_on_decisions(&deciders, &shown)? {
+            return Ok(answer);
+        }
+        let wait = self.patience(&deciders);
+        if wait.is_zero()
+            && let Some(prompt) = self.prompt()
+        {
+            return Ok(prompt);
+        }
+        self.file(Errand { shown, wait }, &deciders)
+    }
+
+    /// How long to wait for a signature: not at all, unless a person is taking requests.
+    fn patience(&self, deciders: &Charter) -> Duration {
+        let approvals = deciders.policy.approvals();
+        let waits =
+            self.always_signed(deciders) || Presence::new(self.hook.places).takes_requests();
+        if waits { approvals.wait } else { Duration::ZERO }
+    }
+
+    fn always_signed(&self, deciders: &Charter) -> bool {
+        let mut policies = self.ruling.accepted.iter().chain([&deciders.policy]);
+        policies.any(|policy| policy.approvals().inbox == InboxUse::Always)
+    }
+
+    fn needs_signature(&self) -> bool {
+        let always =
+            |policy: &vetogate_policy::Policy| policy.approvals().inbox == InboxUse::Always;
+        self.ruling.judgement.needs_signature() || self.ruling.accepted.as_ref().is_some_and(always)
+    }
+
+    /// The host's own prompt, where a yes there serves and is sure to come from a person.
+    fn prompt(&self) -> Option<Answer> {
+        let (host, home) = (self.hook.host, &self.hook.places.home);
+        let serves =
+            !self.needs_signature() && host.prompt_reaches_person(home, &self.tool.client_cwd);
+        serves.then(|| self.stop(self.entry(Status::Asked), None))
+    }
+
+    fn obstacle(&self) -> String {
+        if self.needs_signature() {
+            return "A yes at a prompt does not serve for this, only a signature".to_owned();
+        }
+        let host = self.hook.host.title();
+        format!("This needs a person's yes, and no prompt of {host} is sure to reach one here")
+    }
+
+    fn file(&self, errand: Errand, deciders: &Charter) -> Result<Answer, HookError> {
+        let filed = match errand.start(self.hook.places) {
+            Ok(filed) => filed,
+            Err(cause) => {
+                let prompt = (!self.always_signed(deciders)).then(|| self.prompt()).flatten();
+                return Ok(prompt.unwrap_or_else(|| self.refuse(&format!(
+                    "This needs a person's signature, and the request could not be filed: {cause}. {NO_DETOUR}: tell the person."
+                ))));
+            }
+        };
+        let number = filed.number;
+        let mut entry = self.entry(Status::Waiting);
+        entry.request = Some(number);
+        let how = format!(
+            "A person can look at it with `vetogate show {number}` and sign it with `vetogate approve {number}`; after that, make exactly the same call again. {NO_DETOUR}."
+        );
+        if errand.wait.is_zero() {
+            return Ok(self.stop(
+                entry,
+                Some(&format!("This is request {number}, which waits for a signature. {how}")),
+            ));
+        }
+        Log::new(self.hook.places).append(&entry)?;
+        let why = match filed.wait() {
+            Waited::Decided => match self.after_wait()? {
+                Some(answer) => return Ok(answer),
+                None => format!(
+                    "Request {number} was decided, but no approval fits this call now: it was used or revoked, or what the person saw has changed. Make the call again to ask anew."
+                ),
+            },
+            Waited::Unanswered => {
+                format!(
+                    "Nobody decided request {number} in time, so the call is denied for now. {how}"
+                )
+            }
+            Waited::Failed(cause) => {
+                format!("The wait for request {number} failed: {cause}. {how}")
+            }
+        };
+        (entry.from, entry.to) = (Status::Waiting, Status::Denied);
+        Ok(self.stop(entry, Some(&why)))
+    }
+
+    /// Minutes may have passed, so the call is judged again against the machine as it is now.
+    fn after_wait(&self) -> Result<Option<Answer>, HookError> {
+        let facts = self.hook.facts();
+        let now = Attempt::judge(self.hook, self.tool, &facts)?;
+        if now.is_denied() {
+            return Ok(Some(now.deny()));
+        }
+        let Some(deciders) = now.deciders()? else { return Ok(None) };
+        let shown = now.shown(&deciders)?;
+        now.act_on_decisions(&deciders, &shown)
     }
 }

@@ -1,8 +1,11 @@
 //! The hook: one payload in, one reply out.
 
 mod ask;
+mod attempt;
 mod config_change;
+mod errand;
 mod process;
+mod signed;
 mod tool;
 
 use std::ffi::OsString;
@@ -10,8 +13,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply};
-use vetogate_records::{Places, PlacesError, Registry, StateError};
+use vetogate_records::{FileError, Places, PlacesError, Registry, StateError};
 
+pub use errand::{Errand, Receipt};
 pub use process::{block_on_panic, finish};
 pub use tool::item;
 
@@ -38,6 +42,10 @@ pub enum HookError {
     NoDirectory(PathBuf),
     #[error(transparent)]
     State(#[from] StateError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("its arguments cannot be shown to a person: {0}")]
+    Unshowable(serde_json::Error),
 }
 
 /// Answers the payload in `input`, given the hook's arguments. Whatever goes wrong blocks the call.
@@ -77,8 +85,9 @@ fn try_respond(
             }
         }
         Event::AfterTool(tool) => {
-            hook.after_tool(tool);
+            let answer = hook.after_tool(tool);
             prune(&places);
+            return Ok(host.reply(&answer));
         }
         Event::SessionStart { cwd } => hook.session_start(cwd),
         Event::ConfigChange { path: None, .. } | Event::Other => {}

@@ -1,100 +1,69 @@
 //! Before and after a tool call.
 
-use vetogate_effects::{Action, Call, word};
+use vetogate_effects::{Action, Call};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Verdict;
 use vetogate_records::{Gate, Log, LogEntry, Status, files};
 
-use super::ask::Resolution;
+use super::attempt::Attempt;
 use super::{Hook, HookError};
-use crate::message::{safe_line, stop_message, what};
-use crate::{DiskFacts, Purpose, Ruling, rule};
+use crate::DiskFacts;
 
 impl Hook<'_> {
     pub(super) fn before_tool(&self, tool: &ToolUse<'_>) -> Result<Answer, HookError> {
         if !tool.client_cwd.is_dir() {
             return Err(HookError::NoDirectory(tool.client_cwd.clone()));
         }
-        let facts = DiskFacts::new(self.places, self.session.as_ref());
-        let start = self.start();
-        let began_in = start.as_deref().unwrap_or(&tool.client_cwd);
-        let ruling = rule(&tool.call, Some(began_in), &facts, Purpose::Guard)?;
-        if ruling.accepted.is_none() {
-            return Ok(Answer::Silence);
-        }
-        if start.is_none() && ruling.project.is_some() {
-            self.remember_start(&tool.client_cwd);
-        }
-        let begin = |asked| {
-            if let Some(session) = &self.session {
-                session.begin(&call_key(tool), &ruling.effects, &facts, asked);
-            }
-        };
-        let (status, way_out) = match ruling.judgement.verdict() {
+        let facts = self.facts();
+        let attempt = Attempt::judge(self, tool, &facts)?;
+        match attempt.ruling.judgement.verdict() {
             Verdict::Pass => {
-                begin(None);
-                return Ok(Answer::Silence);
+                if attempt.ruling.accepted.is_some() {
+                    attempt.begin(None);
+                }
+                Ok(Answer::Silence)
             }
-            Verdict::Deny => (Status::Denied, None),
-            Verdict::Ask => match self.resolve_ask(tool, &ruling) {
-                Resolution::Prompt => (Status::Asked, None),
-                Resolution::Refuse(way_out) => (Status::Denied, Some(way_out)),
-            },
-        };
-        let message = stop_message(&ruling, way_out.as_deref());
-        let entry = self.stop_entry(tool, &ruling, status);
-        if let Err(error) = Log::new(self.places).append(&entry) {
-            let cause = safe_line(&error.to_string());
-            return Ok(Answer::Deny(format!(
-                "{message}\nBlocked, since a stop must be logged: {cause}. Tell a person."
-            )));
-        }
-        if status == Status::Denied {
-            return Ok(Answer::Deny(message));
-        }
-        begin(Some(entry));
-        Ok(Answer::Ask(message))
-    }
-
-    pub(super) fn after_tool(&self, tool: &ToolUse<'_>) {
-        let asked = self.session.as_ref().and_then(|it| it.end(&call_key(tool), tool.duration));
-        if let Some(asked) = asked {
-            let reason = "Approved at the host's prompt, unsigned.".to_owned();
-            let ran = LogEntry {
-                gate: Gate::Prompt,
-                from: Status::Asked,
-                to: Status::Ran,
-                reason,
-                ..asked
-            };
-            // The call has run, so there is nothing left to block.
-            let _ = Log::new(self.places).append(&ran);
+            Verdict::Ask => attempt.ask(),
+            Verdict::Deny => Ok(attempt.deny()),
         }
     }
 
-    /// It is masked here already, since the entry of an ask also waits in the session's journal.
-    fn stop_entry(&self, tool: &ToolUse<'_>, ruling: &Ruling, to: Status) -> LogEntry {
-        let findings = &ruling.judgement.findings;
-        let mut entry = self.entry(item(&tool.call), to);
-        entry.reason = word::display(&findings.iter().map(what).collect::<Vec<_>>().join(" "));
-        entry.rule = findings.first().map(|finding| finding.rule.to_string());
-        entry.project.clone_from(&ruling.project);
-        if let Some(agent) = &tool.agent {
-            entry.actor = format!("{}/{agent}", entry.actor);
+    /// Logs that a call which needed a yes has run.
+    pub(super) fn after_tool(&self, tool: &ToolUse<'_>) -> Answer {
+        let yes = self.session.as_ref().and_then(|it| it.end(&call_key(tool), tool.duration));
+        let Some(yes) = yes else { return Answer::Silence };
+        let mut ran = LogEntry { from: yes.to, to: Status::Ran, ..yes };
+        let is_signed = ran.decision.is_some();
+        if !is_signed {
+            ran.gate = Gate::Prompt;
+            ran.reason = "Approved at the host's prompt, unsigned.".to_owned();
         }
-        entry.masked()
+        // The call has run, so there is nothing left to block.
+        let _ = Log::new(self.places).append(&ran);
+        match is_signed && !self.host.takes_feedback_before_tool() {
+            true => Answer::Afterword(format!("Vetogate: {}", ran.reason)),
+            false => Answer::Silence,
+        }
+    }
+
+    pub(super) fn facts(&self) -> DiskFacts<'_> {
+        DiskFacts::new(self.places, self.session.as_ref())
+    }
+
+    pub(super) fn session_name(&self) -> Option<String> {
+        self.session.as_ref().map(|_| self.session_id.to_owned())
     }
 
     pub(super) fn entry(&self, item: String, to: Status) -> LogEntry {
         let mut entry = LogEntry::new(Gate::Hook, item, to);
         entry.actor = self.host.to_string();
-        entry.session = self.session.as_ref().map(|_| self.session_id.to_owned());
+        entry.session = self.session_name();
         entry
     }
 }
 
 /// What ties the event after a tool to the one before it. Gemini CLI gives calls no id.
-fn call_key(tool: &ToolUse<'_>) -> String {
+pub(super) fn call_key(tool: &ToolUse<'_>) -> String {
     tool.id.clone().unwrap_or_else(|| match &tool.call.action {
         Action::Shell { command, .. } => files::name_for(command),
         _ => files::name_for(item(&tool.call)),

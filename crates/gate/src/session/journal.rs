@@ -31,7 +31,8 @@ pub struct Begin {
     call: String,
     pub at: Moment,
     pub plan: Plan,
-    /// The ask that went to the host's prompt. The plan counts only once the call has ended.
+    /// The ask that went to the host's prompt, or the use of a signed approval.
+    /// The plan counts only once the call has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<LogEntry>,
 }

@@ -9,7 +9,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::{InboxUse, RequestKind};
+use crate::{InboxUse, Kind};
 
 pub(super) type Text = Spanned<String>;
 
@@ -133,8 +133,8 @@ pub(super) struct Signer {
     #[cfg_attr(test, schemars(with = "String"))]
     pub key: Text,
     /// The kinds of request that this key may sign. All, if left out.
-    #[cfg_attr(test, schemars(with = "Option<Vec<RequestKind>>"))]
-    pub kinds: Option<Spanned<Vec<RequestKind>>>,
+    #[cfg_attr(test, schemars(with = "Option<Vec<Kind>>"))]
+    pub kinds: Option<Spanned<Vec<Kind>>>,
 }
 
 /// How a question reaches a person.

@@ -32,7 +32,7 @@ pub(super) fn compile(
                 (Field::Tool, vec![tool.clone()]),
                 (Field::OtherTool, narrower.clone()),
             ];
-            let demand = Demand { verdict: Verdict::Ask, quorum: Quorum::ANY_ONE };
+            let demand = Demand { verdict: Verdict::Ask, quorum: Quorum::ONE };
             rules.push(demand, &[&fields, commands].concat());
         };
         match mode {

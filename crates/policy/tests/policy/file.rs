@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use vetogate_policy::{InboxUse, Policy, RequestKind, Scope};
+use vetogate_policy::{InboxUse, Kind, Policy, Scope};
 
 const FULL: &str = r#"version = 1
 [zones]
@@ -49,7 +49,7 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
 fn signers_and_approvals_are_carried_and_listed() {
     let policy = parse(FULL);
     let (signer, approvals) = (policy.signers().next().unwrap(), policy.approvals());
-    assert!(signer.may_sign(RequestKind::Call) && !signer.may_sign(RequestKind::Policy));
+    assert!(signer.may_sign(Kind::Call) && !signer.may_sign(Kind::Policy));
     assert_eq!(approvals.inbox, InboxUse::Always);
     assert_eq!(
         (approvals.wait, approvals.lasts),

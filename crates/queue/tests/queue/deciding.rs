@@ -1,5 +1,4 @@
 use std::io::{BufRead, BufReader};
-use std::num::NonZeroU8;
 use std::process::{Command, Stdio};
 
 use tokio::task::JoinSet;
@@ -46,7 +45,7 @@ async fn a_batch_with_one_bad_decision_records_nothing(database: &Database) {
 
 async fn two_signatures_add_up_and_a_revocation_overwrites_nothing(database: &Database) {
     let queue = database.open().await;
-    let quorum = Quorum { signers: NonZeroU8::new(2).unwrap(), other_than: None };
+    let quorum = Quorum { signatures: 2, independent: false };
     let yes = approval(&file(&queue, &Shown { quorum, ..call("git push") }).await);
     for _ in 0..2 {
         queue.record(&signed(&[&yes]), "ada").await.unwrap();

@@ -1,7 +1,6 @@
 //! From the signers that a policy lists to those who can be verified.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroU8;
 
 use vetogate_policy::Policy;
 use vetogate_sign::{Kind, Quorum, Signer, Trust};
@@ -12,18 +11,17 @@ pub fn trust<'a>(
     listed: impl IntoIterator<Item = &'a vetogate_policy::Signer>,
 ) -> Trust {
     let signer = |listed: &vetogate_policy::Signer| {
-        let kinds = listed.kinds.iter().filter_map(|kind| kind.to_string().parse().ok());
         Some(Signer {
             name: listed.name.clone(),
             key: listed.key.parse().ok()?,
-            kinds: (!listed.kinds.is_empty()).then(|| kinds.collect()),
+            kinds: (!listed.kinds.is_empty()).then(|| listed.kinds.clone()),
         })
     };
     Trust { project: project.to_owned(), signers: listed.into_iter().filter_map(signer).collect() }
 }
 
 pub fn signs_policy(signer: &Signer) -> bool {
-    signer.kinds.as_ref().is_none_or(|kinds| kinds.contains(&Kind::Policy))
+    signer.may_sign(Kind::Policy)
 }
 
 /// A rule that takes two signers would mean little if one could remove it. So a change takes as
@@ -32,5 +30,5 @@ pub fn policy_quorum(policy: &Policy, trust: &Trust) -> Quorum {
     let able = trust.signers.iter().filter(|signer| signs_policy(signer));
     let people = able.map(|signer| &signer.name).collect::<BTreeSet<_>>().len();
     let count = policy.most_signatures().min(people.try_into().unwrap_or(u8::MAX));
-    Quorum { signers: NonZeroU8::new(count).unwrap_or(NonZeroU8::MIN), other_than: None }
+    Quorum { signatures: count.max(1), independent: false }
 }

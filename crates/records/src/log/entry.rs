@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::de::IntoDeserializer;
 use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
+use vetogate_sign::Id;
 
 use crate::text::excerpt;
 
@@ -31,7 +32,13 @@ pub struct LogEntry {
     /// The request's number in the queue.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<u64>,
-    /// The signed statement behind a decision. It is kept unmasked, or it would not verify.
+    /// The decision that is made, used or revoked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Id>,
+    /// The public keys that the accepted policy listed for those who signed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
+    /// The proof of a decision, or the name of its file if it holds a secret.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub statement: Option<serde_json::Value>,
 }
@@ -49,6 +56,8 @@ impl LogEntry {
             session: None,
             project: None,
             request: None,
+            decision: None,
+            keys: Vec::new(),
             statement: None,
         }
     }
@@ -92,14 +101,20 @@ pub enum Status {
     Asked,
     Denied,
     Waiting,
+    /// Approved, sent back or killed: what a revocation starts from.
+    Decided,
     Approved,
     SentBack,
     Killed,
     Revoked,
     Expired,
+    /// An approval let a call through. Whether the call then ran is an entry of its own.
+    Used,
     Ran,
     Accepted,
     Removed,
+    On,
+    Off,
 }
 
 impl Status {

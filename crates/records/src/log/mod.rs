@@ -3,6 +3,8 @@
 mod audit;
 mod chain;
 mod entry;
+mod recent;
+mod signed;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +18,7 @@ use jiff::Timestamp;
 pub use audit::{Audit, Fault};
 use chain::Head;
 pub use entry::{Gate, LogEntry, Logged, Status};
+pub use signed::{Signatures, Unproven};
 
 use crate::files::{self, if_present, open_private};
 use crate::{FileError, Places};
@@ -28,17 +31,21 @@ const HEAD_BYTES: usize = 192;
 pub struct Log {
     lines: PathBuf,
     head: PathBuf,
+    /// The folder for statements that hold a secret.
+    withheld: PathBuf,
 }
 
 impl Log {
     pub fn new(places: &Places) -> Self {
-        Self { lines: places.state.join("log.jsonl"), head: places.state.join("log.head") }
+        let [lines, head, withheld] =
+            ["log.jsonl", "log.head", "statements"].map(|name| places.state.join(name));
+        Self { lines, head, withheld }
     }
 
     /// Adds an entry, with its secrets masked, and returns its number. All but the hook's own
     /// entries are on the disk by then.
     pub fn append(&self, entry: &LogEntry) -> Result<u64, FileError> {
-        self.append_masked(entry.clone().masked())
+        self.append_masked(self.withhold_secrets(entry.clone().masked())?)
             .map_err(FileError::on("write the log", &self.lines))
     }
 

@@ -22,8 +22,8 @@ fn an_exact_approval_fits_a_retry_until_it_expires_or_the_script_changes() {
 
 #[test]
 fn a_grant_does_not_fit_an_attempt_that_needs_other_signers() {
-    let quorum = Quorum { other_than: Some("ada".into()), ..Quorum::ONE };
-    let attempt = Shown { quorum: quorum.clone(), ..push() };
+    let quorum = Quorum { independent: true, ..Quorum::ONE };
+    let attempt = Shown { quorum, person: Some("ada".into()), ..push() };
     let approved = verified(&push(), approval().outcome);
     assert_eq!(approved.grant_for(&attempt, NOW), Err(Misfit::Quorum(quorum)));
 }

@@ -1,10 +1,8 @@
-use std::num::NonZeroU8;
-
 use vetogate_sign::*;
 
 use crate::support::*;
 
-const TWO: Quorum = Quorum { signers: NonZeroU8::new(2).unwrap(), other_than: None };
+const TWO: Quorum = Quorum { signatures: 2, independent: false };
 
 #[test]
 fn an_unlisted_key_another_project_and_another_kind_are_refused() {
@@ -62,13 +60,16 @@ fn a_key_listed_under_two_names_counts_for_neither() {
 fn the_asker_alone_can_refuse_but_not_approve() {
     let (ada, bo) = (new_key(), new_key());
     let trust = trusting(&[("ada", ada.public_key()), ("bo", bo.public_key())]);
-    let quorum = Quorum { other_than: Some("ada".into()), ..Quorum::ONE };
-    let stands = |key: &private::SigningKey, decision: Decision| {
-        trust.verify(&proof(&[&key.sign(statement(&[&decision])).unwrap()]), &quorum).is_ok()
-    };
-    assert!(!stands(&ada, approval()));
-    assert!(stands(&bo, approval()));
-    assert!(stands(&ada, approval().revocation(None).unwrap()));
+    let quorum = Quorum { independent: true, ..Quorum::ONE };
+    let shown = Shown { quorum, person: Some("ada".into()), ..push() };
+    let yes = Decision { shown: shown.digest(), ..approval() };
+    let by = |key: &private::SigningKey, it| proof(&[&key.sign(statement(&[it])).unwrap()]);
+    let no = yes.revocation(None).unwrap();
+    assert!(trust.verify_for(&by(&ada, &yes), &shown).is_err());
+    assert!(trust.verify_for(&by(&bo, &yes), &shown).is_ok());
+    assert!(trust.verify_for(&by(&ada, &no), &shown).is_ok());
+    // Where nobody knows whose agent asks, the one signer may be that person.
+    assert!(trust.verify(&by(&bo, &yes), &quorum).is_err());
 }
 
 #[test]

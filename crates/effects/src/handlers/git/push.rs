@@ -5,7 +5,7 @@ use super::repository::Repository;
 use super::settings::is_false;
 use crate::languages::Aim;
 use crate::network::host_of;
-use crate::{Act, Deed, EffectKind, GitQuestion, word};
+use crate::{Act, Deed, EffectKind, GitQuestion, Push, word};
 
 /// One reference that a push changes.
 struct Update {
@@ -13,13 +13,21 @@ struct Update {
     branch: Option<String>,
     /// What to call it in a message.
     label: String,
+    /// The revision that is sent.
+    source: String,
     is_forced: bool,
     deletes: bool,
 }
 
 impl Update {
-    fn of(label: &str) -> Self {
-        Self { branch: None, label: label.to_owned(), is_forced: false, deletes: false }
+    fn of(label: &str, source: &str) -> Self {
+        Self {
+            branch: None,
+            label: label.to_owned(),
+            source: source.to_owned(),
+            is_forced: false,
+            deletes: false,
+        }
     }
 }
 
@@ -46,7 +54,7 @@ impl Git<'_, '_> {
         let target = if is_remote(&remote) { remote.rsplit('@').next() } else { Some(&*remote) };
         let Aim { host, target } = Aim::new(host.as_deref(), target);
         let place = if is_remote(&remote) { &host } else { &target }.clone().unwrap_or_default();
-        for Update { branch, label, is_forced, deletes } in updates {
+        for Update { branch, label, source, is_forced, deletes } in updates {
             let (act, says) = if deletes || self.args.has("--delete") {
                 (Act::ForcePush, format!("deletes {label} from {place}"))
             } else if is_forced || mirrors || self.args.has("--force --force-with-lease") {
@@ -57,8 +65,20 @@ impl Git<'_, '_> {
             if let (Some(repository), Some(branch), Act::Push) = (&repository, &branch, act) {
                 self.hold(repository, Some(branch));
             }
-            let deed =
-                Deed { host: host.clone(), target: target.clone(), branch, ..Deed::new(act, says) };
+            let push = Some(Box::new(Push {
+                repository: repository.as_ref().and_then(|it| it.history.clone()),
+                remote: remote.clone(),
+                address: address.clone(),
+                what: branch.clone().unwrap_or(label),
+                source,
+            }));
+            let deed = Deed {
+                host: host.clone(),
+                target: target.clone(),
+                branch,
+                push,
+                ..Deed::new(act, says)
+            };
             self.analysis.emit(EffectKind::Act(deed));
         }
     }
@@ -84,12 +104,15 @@ impl Git<'_, '_> {
         let mut words = refspecs.iter().copied();
         while let Some(refspec) = words.next() {
             updates.push(match refspec {
-                "tag" => Update::of(&format!("the tag {}", words.next().unwrap_or_default())),
+                "tag" => {
+                    let tag = words.next().unwrap_or_default();
+                    Update::of(&format!("the tag {tag}"), tag)
+                }
                 _ => self.update(repository, refspec, configured.is_some()),
             });
         }
         if self.args.has("--all --mirror") {
-            updates.push(Update::of("all branches"));
+            updates.push(Update::of("all branches", "--branches"));
         } else if refspecs.is_empty() && !self.args.has("--tags") {
             let is_forced = configured.as_ref().is_some_and(|it| it.starts_with('+'));
             let is_matching = self.setting("push.default").is_some_and(|it| it == "matching");
@@ -97,7 +120,7 @@ impl Git<'_, '_> {
             updates.push(Update { is_forced, ..update });
         }
         if self.args.has("--tags --follow-tags") {
-            updates.push(Update::of("tags"));
+            updates.push(Update::of("tags", "--tags"));
         }
         updates
     }
@@ -137,7 +160,13 @@ impl Git<'_, '_> {
                 && self.ask(it, GitQuestion::Commit(&tag)).is_some_and(|it| !it.is_empty())
         });
         let deletes = source.is_empty() && destination != Some("");
-        Update { branch: branch.filter(|_| !is_tag), label, is_forced, deletes }
+        Update {
+            branch: branch.filter(|_| !is_tag),
+            label,
+            source: source.to_owned(),
+            is_forced,
+            deletes,
+        }
     }
 
     fn upstream_if_followed(&mut self, branch: String) -> Option<String> {

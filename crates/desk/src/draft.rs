@@ -1,0 +1,169 @@
+//! From typed answers to the statement that a human signs.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::Value;
+use vetogate_queue::{Error as QueueError, Request, Ruling, State};
+use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Id, Outcome, Quorum, Statement};
+
+use crate::projects::Authority;
+use crate::{Desk, Error, Result, consequence};
+
+const LONGEST_SCOPE: Duration = Duration::from_hours(30 * 24);
+/// No host says when a session has ended for good, so a session's scope has an end of its own.
+const SESSION_SCOPE: Duration = Duration::from_hours(24);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Choice {
+    pub number: u64,
+    pub reply: Reply,
+    /// It reaches the agent, and the log.
+    pub feedback: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reply {
+    /// `arguments` is the whole of the tool's input, to run in place of the original.
+    Approve {
+        reach: Reach,
+        arguments: Option<Value>,
+    },
+    SendBack,
+    /// Sends it back, and denies the same rule and target for the rest of the agent session.
+    Kill,
+    Answer(Answers),
+    /// Adds a signature to this approval, which lacks one.
+    Join(Id),
+    /// Takes back the request's decision.
+    Revoke,
+}
+
+impl Reply {
+    pub const APPROVE: Self = Self::Approve { reach: Reach::Once, arguments: None };
+}
+
+/// How far an approval goes. All but `Once` cover the same rules and targets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Once,
+    Session,
+    For(Duration),
+}
+
+impl Desk {
+    /// Nothing is stored until the signed statement is submitted.
+    pub async fn draft(&self, choices: &[Choice]) -> Result<Statement> {
+        let now = Timestamp::now();
+        let mut decisions = Vec::new();
+        for choice in choices {
+            let request = self.queue.get(choice.number).await?;
+            let authority = self.authority(&request.shown.project).await?;
+            if matches!(choice.reply, Reply::Approve { .. } | Reply::Join(_))
+                && request.state == State::Waiting
+            {
+                consequence::check(&self.places, &authority, &request.shown)?;
+            }
+            decisions.push(Drafter { request: &request, authority, now }.decision(choice)?);
+        }
+        Ok(Statement::new(decisions, now)?)
+    }
+}
+
+struct Drafter<'a> {
+    request: &'a Request,
+    authority: Authority,
+    now: Timestamp,
+}
+
+impl Drafter<'_> {
+    fn decision(&self, choice: &Choice) -> Result<Decision> {
+        let Request { number, shown, state, decided, .. } = self.request;
+        let feedback = choice.feedback.as_deref().filter(|text| !text.trim().is_empty());
+        let outcome = match (&choice.reply, state) {
+            (Reply::Revoke, _) => {
+                let earlier = decided.as_ref().filter(|_| *state != State::Revoked);
+                let earlier = earlier.ok_or(QueueError::NothingToRevoke(*number))?;
+                Outcome::Revoked(earlier.claim.id)
+            }
+            (_, State::Expired) => return Err(QueueError::Expired(*number).into()),
+            (_, state) if *state != State::Waiting => {
+                return Err(QueueError::AlreadyDecided(*number).into());
+            }
+            (Reply::Join(id), _) => {
+                let joined = self.pending().find(|decision| decision.id == *id);
+                return joined
+                    .ok_or_else(|| self.unsuitable("no such approval waits for a signer"));
+            }
+            (Reply::Approve { reach, arguments }, _) => {
+                if choice.reply == Reply::APPROVE
+                    && feedback.is_none()
+                    && let Some(joined) = self.pending().find(is_plain)
+                {
+                    return Ok(joined);
+                }
+                self.approval(*reach, arguments.as_ref())?
+            }
+            (Reply::SendBack, _) => Outcome::SentBack,
+            (Reply::Kill, _) => Outcome::kill(shown),
+            (Reply::Answer(answers), _) => Outcome::answer(shown, answers.clone())?,
+        };
+        self.request.decision(outcome, feedback).map_err(|error| self.unsuitable(error))
+    }
+
+    /// The approvals that a real signer has begun, and that have not run out.
+    fn pending(&self) -> impl Iterator<Item = Decision> {
+        let verify = |it: &Ruling| self.authority.trust.verify(&it.proof, &Quorum::ONE).ok();
+        let genuine =
+            self.request.pending.iter().filter_map(verify).map(|it| it.decision().clone());
+        genuine.filter(|decision| match &decision.outcome {
+            Outcome::Approved(Approval::Grant(grant)) => grant.expires > self.now,
+            _ => true,
+        })
+    }
+
+    fn approval(&self, reach: Reach, arguments: Option<&Value>) -> Result<Outcome> {
+        let shown = &self.request.shown;
+        let after = |time: Duration| self.now.checked_add(time).unwrap_or(Timestamp::MAX);
+        let policy = self.authority.charter.as_ref().map(|charter| charter.policy.clone());
+        let expires = after(policy.unwrap_or_default().approvals().lasts);
+        let changed = match (&shown.content, arguments) {
+            (_, None) => None,
+            (Content::Call { input, .. }, Some(new @ Value::Object(_))) => {
+                (new != input).then_some(new)
+            }
+            (Content::Call { .. }, Some(_)) => {
+                return Err(self.unsuitable("changed arguments must be a JSON object"));
+            }
+            _ => return Err(self.unsuitable("only a call has arguments to change")),
+        };
+        let outcome = match (reach, changed) {
+            (Reach::Once, None) => Outcome::approve(shown, expires),
+            (Reach::Once, Some(new)) => Ok(Outcome::approve_changed(shown, new.clone(), expires)),
+            (_, Some(_)) => {
+                return Err(self.unsuitable("changed arguments are approved for one run"));
+            }
+            (Reach::Session, None) => Outcome::approve_for_session(shown, after(SESSION_SCOPE)),
+            (Reach::For(time), None) if time.is_zero() || time > LONGEST_SCOPE => {
+                return Err(self.unsuitable("a scope lasts for some time, and at most 30 days"));
+            }
+            (Reach::For(time), None) => Ok(Outcome::approve_until(shown, after(time))),
+        };
+        outcome.map_err(|error| self.unsuitable(error))
+    }
+
+    fn unsuitable(&self, why: impl ToString) -> Error {
+        Error::Unsuitable { number: self.request.number, why: why.to_string() }
+    }
+}
+
+/// It approves what was shown and nothing else, so joining it holds no surprise.
+fn is_plain(decision: &Decision) -> bool {
+    match &decision.outcome {
+        Outcome::Approved(Approval::Grant(grant)) => {
+            matches!(grant.covers, Cover::Digest(_)) && grant.arguments.is_none()
+        }
+        Outcome::Approved(Approval::Policy { .. } | Approval::Resume { .. }) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,185 @@
+//! What a person is shown about a call: its consequence, and the facts that an approval binds.
+//!
+//! All of it is worked out afresh for each try, so an approval stops fitting when a fact changes.
+
+mod contents;
+mod pushes;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use vetogate_effects::{Action, Call, EffectKind, Facts, word};
+use vetogate_policy::{Finding, Verdict};
+use vetogate_sign::{Content, Digest, Scope, Section, Shown};
+
+use crate::{DiskFacts, Purpose, Ruling, rule};
+
+/// A finding about more files than this is one scope, for exactly those files.
+const MOST_FILE_SCOPES: usize = 1000;
+
+pub struct Evidence<'a> {
+    pub call: &'a Call,
+    pub ruling: &'a Ruling,
+    pub facts: &'a DiskFacts<'a>,
+}
+
+impl Evidence<'_> {
+    /// The request for this call, apart from who asks.
+    pub fn shown(&self, project: &str, actor: &str, mut input: Value) -> Shown {
+        // A model words this anew on each try, and nothing runs it.
+        if let (Action::Shell { .. }, Some(fields)) = (&self.call.action, input.as_object_mut()) {
+            fields.shift_remove("description");
+        }
+        let sections = self.pushes().into_iter().chain(self.scripts()).chain(self.contents());
+        let content = Content::Call {
+            tool: self.call.tool.clone(),
+            input,
+            directory: self.facts.resolved(&self.call.cwd).to_string_lossy().into_owned(),
+            facts: sections.collect(),
+        };
+        Shown {
+            scopes: self.scopes(),
+            quorum: self.ruling.judgement.quorum(),
+            ..Shown::new(project, actor, &self.consequence(), content)
+        }
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.ruling.judgement.findings.iter().filter(|finding| finding.verdict > Verdict::Pass)
+    }
+
+    fn consequence(&self) -> String {
+        let mut parts = Vec::new();
+        for finding in self.findings() {
+            let part = self.push_in_words(finding).unwrap_or_else(|| finding.what.clone());
+            if !parts.contains(&part) {
+                parts.push(part);
+            }
+        }
+        word::display(&parts.join(", and "))
+    }
+
+    pub fn scopes(&self) -> Vec<Scope> {
+        let of = |finding: &Finding| {
+            let scope = |target| Scope { rule: finding.rule.clone(), target };
+            self.targets(finding).into_iter().map(scope).collect::<Vec<_>>()
+        };
+        self.findings().flat_map(of).collect()
+    }
+
+    fn targets(&self, finding: &Finding) -> Vec<String> {
+        let pushed = self.push_targets(finding);
+        if !pushed.is_empty() {
+            return pushed;
+        }
+        let named = match finding.targets.len() {
+            1..=MOST_FILE_SCOPES => finding.targets.clone(),
+            _ => vec![finding.target.clone()],
+        };
+        // Two unknowns look alike and need not be the same, so the call itself is the target.
+        let hole = word::display(&word::unknown());
+        let exact =
+            |target: String| match target.contains(&hole) || finding.rule == "code.unreadable" {
+                true => format!("{target} ({})", Digest::of(crate::hook::item(self.call))),
+                false => target,
+            };
+        named.into_iter().map(exact).collect()
+    }
+
+    /// The scripts and task files that were read to learn what the call does.
+    fn scripts(&self) -> Vec<Section> {
+        let section = |path: &PathBuf| {
+            let text = (self.facts as &dyn Facts).text(path)?;
+            // The agent can read the queue, which must not become a way to a secret.
+            let text = match self.is_secret(path) {
+                true => format!("A secret, so it is not shown. SHA-256 {}", Digest::of(text)),
+                false => text,
+            };
+            Some(Section { title: format!("The text of {}", self.name(path)), text })
+        };
+        self.ruling
+            .consulted
+            .iter()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .filter_map(section)
+            .collect()
+    }
+
+    /// Whether the policy would stop the agent from reading the file.
+    fn is_secret(&self, path: &Path) -> bool {
+        let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
+        let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), action };
+        let ruling = rule(&read, self.ruling.project.as_deref(), self.facts, Purpose::Guard);
+        !ruling.is_ok_and(|ruling| ruling.judgement.verdict() == Verdict::Pass)
+    }
+
+    fn contents(&self) -> Vec<Section> {
+        let (mut changed, mut read, mut committed) =
+            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let acts: Vec<_> = self.findings().map(|finding| &finding.origin.span).collect();
+        let has_deed = self.ruling.effects.iter().any(|it| matches!(it.kind, EffectKind::Act(_)));
+        for effect in self.ruling.effects.iter() {
+            match &effect.kind {
+                EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
+                    changed.insert(target.path.clone());
+                }
+                EffectKind::Discard(paths) => changed.extend(paths.iter().cloned()),
+                EffectKind::Commit(paths) if has_deed => committed.extend(paths.iter().cloned()),
+                EffectKind::Read(target) if has_deed && acts.contains(&&effect.origin.span) => {
+                    read.insert(target.path.clone());
+                }
+                _ => {}
+            }
+        }
+        // A finding may name a file inside a folder that is removed, or the folder itself.
+        let objected_to = self.findings().flat_map(|it| &it.targets).map(|it| self.path_of(it));
+        let at_risk = objected_to.filter(|path| path.ancestors().any(|it| changed.contains(it)));
+        let lists = [
+            ("Files that it changes or removes, as they are now", at_risk.collect()),
+            ("Files that it reads", read),
+            ("Files that it commits", committed),
+        ];
+        let section = |(title, paths): (&str, BTreeSet<PathBuf>)| {
+            let text = contents::listing(&paths, |path| self.name(path));
+            (!text.is_empty()).then(|| Section { title: title.to_owned(), text })
+        };
+        lists.into_iter().filter_map(section).collect()
+    }
+
+    fn root(&self) -> &Path {
+        self.ruling.project.as_deref().unwrap_or(&self.call.cwd)
+    }
+
+    /// Findings name files from the project's root, or from the home.
+    fn path_of(&self, target: &str) -> PathBuf {
+        match Path::new(target).strip_prefix("~") {
+            Ok(rest) => self.facts.home().join(rest),
+            Err(_) => {
+                let roots = self.ruling.objectors.iter().filter_map(|it| it.root.as_deref());
+                let mut candidates = roots.map(|root| root.join(target));
+                let found = candidates.rfind(|path| self.facts.entry(path).is_some());
+                found.unwrap_or_else(|| self.root().join(target))
+            }
+        }
+    }
+
+    fn name(&self, path: &Path) -> String {
+        path.strip_prefix(self.root()).unwrap_or(path).to_string_lossy().into_owned()
+    }
+}
+
+/// The lines as one text. Those past what anyone would read are counted, and bound by a digest.
+fn abridged(mut lines: Vec<String>) -> String {
+    const MOST_LISTED: usize = 200;
+    if lines.len() > MOST_LISTED {
+        let rest = lines.split_off(MOST_LISTED);
+        lines.push(format!(
+            "and {} more, together SHA-256 {}",
+            rest.len(),
+            Digest::of(rest.join("\n"))
+        ));
+    }
+    lines.join("\n")
+}

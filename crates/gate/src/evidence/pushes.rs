@@ -1,0 +1,104 @@
+//! The commits that a push sends, and those that it overwrites.
+
+use vetogate_effects::{Act, Deed, EffectKind, Facts, GitQuestion, Push, word};
+use vetogate_policy::Finding;
+use vetogate_records::text::mask;
+use vetogate_sign::Section;
+
+use super::{Evidence, abridged};
+
+impl Evidence<'_> {
+    fn all_pushes(&self) -> impl Iterator<Item = (&Deed, &Push)> {
+        self.ruling.effects.iter().filter_map(|effect| match &effect.kind {
+            EffectKind::Act(deed) => Some((deed, deed.push.as_deref()?)),
+            _ => None,
+        })
+    }
+
+    fn pushes_of<'e>(&'e self, finding: &'e Finding) -> impl Iterator<Item = (&'e Deed, &'e Push)> {
+        self.all_pushes().filter(|(deed, _)| deed.aim() == finding.target)
+    }
+
+    pub(super) fn push_targets(&self, finding: &Finding) -> Vec<String> {
+        self.pushes_of(finding).map(|(_, push)| place(push)).collect()
+    }
+
+    /// "pushes 3 commits to main on origin", where that is all that the finding is about.
+    pub(super) fn push_in_words(&self, finding: &Finding) -> Option<String> {
+        let pushes: Vec<_> = self.pushes_of(finding).collect();
+        let [(deed, push)] = *pushes.as_slice() else { return None };
+        let commits = |count| format!("{count} commit{}", if count == 1 { "" } else { "s" });
+        let commits_first = self.ruling.effects.iter().any(|effect| {
+            matches!(&effect.kind, EffectKind::Run(run) if run.operands.starts_with(&["git", "commit"].map(String::from)))
+        });
+        if deed.act == Act::ForcePush {
+            let lost = self.overwritten(deed, push).len();
+            return (lost > 0).then(|| format!("{}, which loses {}", deed.says, commits(lost)));
+        }
+        let (count, branch) = (self.sent(deed, push).len(), deed.branch.as_ref()?);
+        let remote = mask(&push.remote);
+        match (commits_first, count) {
+            (true, 0) => Some(format!("commits, and pushes that to {branch} on {remote}")),
+            (true, _) => Some(format!(
+                "commits, and pushes that and {} to {branch} on {remote}",
+                commits(count)
+            )),
+            (false, 0) => None,
+            (false, _) => Some(format!("pushes {} to {branch} on {remote}", commits(count))),
+        }
+    }
+
+    pub(super) fn pushes(&self) -> Vec<Section> {
+        let mut sections = Vec::new();
+        for (deed, push) in self.all_pushes() {
+            let place = place(push);
+            let mut sent = self.sent(deed, push);
+            if sent.is_empty() {
+                // What is known of the remote may be stale, so the tip is bound all the same.
+                let tip = self.ask(push, GitQuestion::Commit(&push.source));
+                sent.extend(
+                    tip.iter().map(|id| format!("None that it is known to lack; the tip is {id}")),
+                );
+            }
+            sections.push(section(format!("Commits for {place}"), sent));
+            let lost = self.overwritten(deed, push);
+            if !lost.is_empty() {
+                sections.push(section(format!("Commits that {place} loses"), lost));
+            }
+        }
+        sections
+    }
+
+    fn ask(&self, push: &Push, question: GitQuestion<'_>) -> Vec<String> {
+        push.repository.as_ref().and_then(|root| self.facts.git(root, question)).unwrap_or_default()
+    }
+
+    /// What this repository last saw of the remote branch.
+    fn last_seen(&self, deed: &Deed, push: &Push) -> Option<String> {
+        let tracking = format!("refs/remotes/{}/{}", push.remote, deed.branch.as_ref()?);
+        self.ask(push, GitQuestion::Commit(&tracking)).pop()
+    }
+
+    fn sent(&self, deed: &Deed, push: &Push) -> Vec<String> {
+        let known =
+            self.last_seen(deed, push).unwrap_or_else(|| format!("--remotes={}", push.remote));
+        self.ask(push, GitQuestion::Commits { of: &push.source, without: &known })
+    }
+
+    fn overwritten(&self, deed: &Deed, push: &Push) -> Vec<String> {
+        let seen = (deed.act == Act::ForcePush).then(|| self.last_seen(deed, push)).flatten();
+        let lost = |seen: String| {
+            self.ask(push, GitQuestion::Commits { of: &seen, without: &push.source })
+        };
+        seen.map(lost).unwrap_or_default()
+    }
+}
+
+fn section(title: String, commits: Vec<String>) -> Section {
+    Section { title, text: abridged(commits) }
+}
+
+/// The branch with the remote's address, since `origin` is another place in each repository.
+fn place(push: &Push) -> String {
+    word::display(&format!("{} at {}", push.what, mask(&push.address)))
+}

@@ -1,0 +1,121 @@
+//! One try at a tool call, judged, and the answers that it can get.
+
+use vetogate_effects::word;
+use vetogate_hosts::{Answer, ToolUse};
+use vetogate_policy::{Verdict, judge_paused};
+use vetogate_records::{Charter, Log, LogEntry, Pause, Status};
+use vetogate_sign::Shown;
+
+use super::tool::{call_key, item};
+use super::{Hook, HookError};
+use crate::evidence::Evidence;
+use crate::message::{safe_line, stop_message, what};
+use crate::{DiskFacts, Purpose, Ruling, rule};
+
+pub struct Attempt<'a> {
+    pub hook: &'a Hook<'a>,
+    pub tool: &'a ToolUse<'a>,
+    pub facts: &'a DiskFacts<'a>,
+    pub ruling: Ruling,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn judge(
+        hook: &'a Hook<'a>,
+        tool: &'a ToolUse<'a>,
+        facts: &'a DiskFacts<'a>,
+    ) -> Result<Self, HookError> {
+        let start = hook.start();
+        let began_in = start.as_deref().unwrap_or(&tool.client_cwd);
+        let mut ruling = rule(&tool.call, Some(began_in), facts, Purpose::Guard)?;
+        if start.is_none() && ruling.project.is_some() {
+            hook.remember_start(&tool.client_cwd);
+        }
+        if Pause::is_on(hook.places) {
+            ruling.judgement.merge(judge_paused(&tool.call, &ruling.effects));
+        }
+        Ok(Self { hook, tool, facts, ruling })
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.ruling.judgement.verdict() == Verdict::Deny
+    }
+
+    pub fn evidence(&self) -> Evidence<'_> {
+        Evidence { call: &self.tool.call, ruling: &self.ruling, facts: self.facts }
+    }
+
+    /// The project whose signers decide: the last to object, so that a write into another project
+    /// is that one's to approve. `None` while it has no signer.
+    pub fn deciders(&self) -> Result<Option<Charter>, HookError> {
+        Ok(self.objectors()?.pop())
+    }
+
+    /// The projects that object and have signers, each by its accepted policy.
+    pub fn objectors(&self) -> Result<Vec<Charter>, HookError> {
+        let mut charters = Vec::new();
+        for objector in &self.ruling.objectors {
+            let charter = Charter::load(self.hook.places, &objector.id, objector.root.as_deref())?;
+            charters.extend(charter.filter(|it| it.policy.signers().next().is_some()));
+        }
+        Ok(charters)
+    }
+
+    pub fn shown(&self, deciders: &Charter) -> Result<Shown, HookError> {
+        let input = serde_json::from_str(self.tool.input.get()).map_err(HookError::Unshowable)?;
+        let mut shown = self.evidence().shown(&deciders.name, &self.actor(), input);
+        shown.session = self.hook.session_name();
+        shown.person =
+            shown.quorum.independent.then(|| deciders.person(self.hook.places)).flatten();
+        Ok(shown)
+    }
+
+    fn actor(&self) -> String {
+        match &self.tool.agent {
+            Some(agent) => format!("{}/{agent}", self.hook.host),
+            None => self.hook.host.to_string(),
+        }
+    }
+
+    /// It is masked here already, since the entry of an ask also waits in the session's journal.
+    pub fn entry(&self, to: Status) -> LogEntry {
+        let findings = &self.ruling.judgement.findings;
+        let mut entry = self.hook.entry(item(&self.tool.call), to);
+        entry.reason = word::display(&findings.iter().map(what).collect::<Vec<_>>().join(" "));
+        entry.rule = findings.first().map(|finding| finding.rule.to_string());
+        entry.project.clone_from(&self.ruling.project);
+        entry.actor = self.actor();
+        entry.masked()
+    }
+
+    /// Notes that the call may run. `yes` is the entry that the log follows up once it has.
+    pub fn begin(&self, yes: Option<LogEntry>) {
+        if let Some(session) = &self.hook.session {
+            session.begin(&call_key(self.tool), &self.ruling.effects, self.facts, yes);
+        }
+    }
+
+    pub fn deny(&self) -> Answer {
+        self.stop(self.entry(Status::Denied), None)
+    }
+
+    pub fn refuse(&self, way_out: &str) -> Answer {
+        self.stop(self.entry(Status::Denied), Some(way_out))
+    }
+
+    /// Logs a stop and words it. Only an entry that says `Asked` leads to the host's prompt.
+    pub fn stop(&self, entry: LogEntry, way_out: Option<&str>) -> Answer {
+        let message = stop_message(&self.ruling, way_out);
+        if let Err(error) = Log::new(self.hook.places).append(&entry) {
+            let cause = safe_line(&error.to_string());
+            return Answer::Deny(format!(
+                "{message}\nBlocked, since a stop must be logged: {cause}. Tell a person."
+            ));
+        }
+        if entry.to != Status::Asked {
+            return Answer::Deny(message);
+        }
+        self.begin(Some(entry));
+        Answer::Ask(message)
+    }
+}

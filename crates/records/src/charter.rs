@@ -1,0 +1,106 @@
+//! Who decides for a project, and on what terms, by its accepted policy alone.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use vetogate_policy::Policy;
+use vetogate_sign::{PublicKey, Trust, Verified};
+
+use crate::{Accepted, Places, Registry, StateError, files, trust};
+
+/// The project of a request that is about this whole machine, such as ending a pause.
+pub const MACHINE: &str = "machine";
+
+#[derive(Debug, Clone)]
+pub struct Charter {
+    /// What requests and decisions call the project.
+    pub name: String,
+    /// `None` for the user's policy, which guards everything outside projects.
+    pub root: Option<PathBuf>,
+    pub policy: Policy,
+}
+
+impl Charter {
+    /// `id` names the accepted copy. One that is missing or does not compile gives nobody a say.
+    pub fn load(
+        places: &Places,
+        id: &str,
+        root: Option<&Path>,
+    ) -> Result<Option<Self>, StateError> {
+        Ok(Accepted::load(places, id)?.and_then(|copy| Self::of(places, copy, root)))
+    }
+
+    fn of(places: &Places, copy: Accepted, root: Option<&Path>) -> Option<Self> {
+        let policy = copy.sources.compile(places, root).ok()?.policy;
+        Some(Self { name: copy.project, root: root.map(Path::to_owned), policy })
+    }
+
+    pub fn all(places: &Places) -> Result<Vec<Self>, StateError> {
+        Self::matching(places, |_| true)
+    }
+
+    pub fn named(places: &Places, name: &str) -> Result<Option<Self>, StateError> {
+        Ok(Self::matching(places, |copy| copy.project == name)?.into_iter().next())
+    }
+
+    /// A damaged copy stops its own project, and not the others.
+    fn matching(
+        places: &Places,
+        wanted: impl Fn(&Accepted) -> bool,
+    ) -> Result<Vec<Self>, StateError> {
+        let registry = Registry::load(places)?;
+        let projects = registry.projects.iter().map(|it| (it.id.as_str(), Some(it.root.as_path())));
+        let all = projects.chain(registry.everywhere.then_some((Accepted::USER, None)));
+        let charters = all.filter_map(|(id, root)| {
+            Self::of(places, Accepted::load(places, id).ok()?.filter(&wanted)?, root)
+        });
+        Ok(charters.collect())
+    }
+
+    pub fn trust(&self) -> Trust {
+        trust(&self.name, self.policy.signers())
+    }
+
+    /// Every signer who is accepted on this machine, as the signers of `project`.
+    pub fn everyone(places: &Places, project: &str) -> Result<Trust, StateError> {
+        let mut signers: Vec<vetogate_sign::Signer> = Vec::new();
+        for mut signer in Self::all(places)?.iter().flat_map(|it| it.trust().signers) {
+            // Two projects may call one person by different names.
+            if let Some(known) = signers.iter().find(|known| known.key == signer.key) {
+                signer.name.clone_from(&known.name);
+            }
+            if !signers.contains(&signer) {
+                signers.push(signer);
+            }
+        }
+        Ok(Trust { project: project.to_owned(), signers })
+    }
+
+    /// Whether each person who signed, as `theirs` knows them, has a key here too.
+    pub fn lists_signers_of(&self, verified: &Verified, theirs: &Self) -> bool {
+        let (own, theirs) = (self.trust().signers, theirs.trust().signers);
+        let kind = verified.decision().kind;
+        let may_sign = |key: &PublicKey| own.iter().any(|it| it.key == *key && it.may_sign(kind));
+        let is_listed =
+            |name: &String| theirs.iter().any(|it| it.name == *name && may_sign(&it.key));
+        verified.signers().iter().all(is_listed)
+    }
+
+    /// The signer whose agents run here: the only one with a key on this machine.
+    pub fn person(&self, places: &Places) -> Option<String> {
+        let notes = files::children(&places.state.join("keys")).ok()?;
+        let notes = notes.iter().filter(|path| path.extension().is_some_and(|it| it == "pub"));
+        let keys: Vec<PublicKey> = notes
+            .filter_map(|path| std::fs::read_to_string(path).ok()?.trim().parse().ok())
+            .collect();
+        let signers = self.trust().signers.into_iter().filter(|signer| keys.contains(&signer.key));
+        let mut names: BTreeSet<_> = signers.map(|signer| signer.name).collect();
+        names.pop_first().filter(|_| names.is_empty())
+    }
+
+    /// What a person calls the project.
+    pub fn title(&self) -> String {
+        let folder = self.root.as_deref().and_then(Path::file_name);
+        folder.map_or("outside projects".into(), |name| name.to_string_lossy().into_owned())
+    }
+}

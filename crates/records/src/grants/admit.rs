@@ -1,0 +1,123 @@
+//! Taking in a signed decision. Every step may be repeated, so a kill between two loses nothing.
+
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+use vetogate_sign::{
+    Approval, Content, Decision, Id, Outcome, Proof, Quorum, Shown, Trust, Verified, Version,
+};
+
+use super::{GrantError, Grants, Stored};
+use crate::files::{self, store_json};
+use crate::{Charter, FileError, Gate, LogEntry, Status};
+
+/// No host says when a session has ended for good, and its records are kept this long.
+const KILL_LASTS: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+impl Grants {
+    /// Verifies a decision on `shown`, logs it and puts it in force.
+    pub fn admit(
+        &self,
+        charter: &Charter,
+        proof: &Proof,
+        shown: &Shown,
+    ) -> Result<Verified, GrantError> {
+        let trust = charter.trust();
+        let verified = trust.verify_for(proof, shown)?;
+        let decision = verified.decision();
+        let file_of = |id| self.folder_of(&charter.name).join(format!("{id}.json"));
+        let _lock = self.lock()?;
+        // What forbids takes effect before it is logged, and what allows only after.
+        if let Outcome::Revoked(earlier) = decision.outcome {
+            self.mark_revoked(earlier)?;
+            files::remove(&file_of(earlier))?;
+        }
+        self.log_once(&verified, entry(&trust, charter.root.as_deref(), &verified, proof, shown))?;
+        if let Some(lapses) = lapse(charter, &verified, shown)
+            && self.stands(&verified)?
+            && !file_of(decision.id).exists()
+        {
+            let (about, consequence) = (shown.content.digest(), shown.consequence.clone());
+            let stored =
+                Stored { version: Version, about, consequence, lapses, proof: proof.clone() };
+            store_json(&file_of(decision.id), &stored)?;
+        }
+        Ok(verified)
+    }
+
+    /// Verifies and logs a decision that gives nothing here: one that is carried for another
+    /// machine, or an approval that lacks a signer.
+    pub fn witness(
+        &self,
+        trust: &Trust,
+        root: Option<&Path>,
+        proof: &Proof,
+        shown: &Shown,
+    ) -> Result<(), GrantError> {
+        let verified = trust.verify(proof, &Quorum::ONE)?;
+        let _lock = self.lock()?;
+        Ok(self.log_once(&verified, entry(trust, root, &verified, proof, shown))?)
+    }
+
+    fn log_once(&self, verified: &Verified, entry: LogEntry) -> Result<(), FileError> {
+        let logged = self.logged(subject(verified.decision()), verified)?;
+        if !logged.iter().any(|it| (it.to, &it.actor) == (entry.to, &entry.actor)) {
+            self.log.append(&entry)?;
+        }
+        Ok(())
+    }
+}
+
+/// When the decision stops bearing on calls, if it bears on any.
+fn lapse(charter: &Charter, verified: &Verified, shown: &Shown) -> Option<Timestamp> {
+    match (&verified.decision().outcome, &shown.content) {
+        (Outcome::Approved(Approval::Grant(grant)), _) => Some(grant.expires),
+        (Outcome::Killed { .. }, Content::Call { .. }) => {
+            verified.made().checked_add(KILL_LASTS).ok()
+        }
+        (Outcome::SentBack, Content::Call { .. }) => {
+            verified.made().checked_add(charter.policy.approvals().lasts).ok()
+        }
+        _ => None,
+    }
+}
+
+/// A revocation is logged under the decision that it takes back.
+fn subject(decision: &Decision) -> Id {
+    match decision.outcome {
+        Outcome::Revoked(earlier) => earlier,
+        _ => decision.id,
+    }
+}
+
+fn entry(
+    trust: &Trust,
+    root: Option<&Path>,
+    verified: &Verified,
+    proof: &Proof,
+    shown: &Shown,
+) -> LogEntry {
+    let (decision, signers) = (verified.decision(), verified.signers());
+    let (from, to) = match &decision.outcome {
+        Outcome::Approved(_) if !shown.is_approvable_by(signers) => {
+            (Status::Waiting, Status::Waiting)
+        }
+        Outcome::Revoked(_) => (Status::Decided, Status::Revoked),
+        outcome => (Status::Waiting, Status::of(outcome)),
+    };
+    let listed = trust.signers.iter().filter(|signer| signers.contains(&signer.name));
+    LogEntry {
+        from,
+        reason: decision.reason.clone().unwrap_or_default(),
+        actor: verified.names(),
+        rule: shown.scopes.first().map(|scope| scope.rule.clone()),
+        session: shown.session.clone(),
+        project: root.map(Path::to_owned),
+        request: decision.request,
+        decision: Some(subject(decision)),
+        keys: listed.map(|signer| signer.key.to_string()).collect(),
+        statement: Some(json!(proof)),
+        ..LogEntry::new(Gate::Inbox, &shown.consequence, to)
+    }
+}

@@ -1,0 +1,94 @@
+//! What has been used or revoked. It is counted by the decision's id, both in a tally file and in
+//! the log, so copying a grant gives nothing, and neither does losing one of the two.
+
+use std::path::PathBuf;
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{Approval, Decision, Id, Outcome, Verified, Version};
+
+use super::{Grants, Held};
+use crate::files::{self, load_json, store_json};
+use crate::{FileError, LogEntry, Status};
+
+/// How far a signer's clock may be ahead of this machine's.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Serialize, Deserialize)]
+struct Tally {
+    version: Version,
+    uses: u32,
+    revoked: bool,
+}
+
+impl Tally {
+    fn leaves_a_use(&self, decision: &Decision) -> bool {
+        !self.revoked && most_uses(decision).is_none_or(|most| self.uses < most)
+    }
+}
+
+fn most_uses(decision: &Decision) -> Option<u32> {
+    match &decision.outcome {
+        Outcome::Approved(Approval::Grant(grant)) => grant.uses.map(u32::from),
+        Outcome::Killed { .. } => None,
+        _ => Some(1),
+    }
+}
+
+impl Grants {
+    fn tally_file(&self, decision: Id) -> PathBuf {
+        self.folder.join(format!("tallies/{decision}.json"))
+    }
+
+    /// What the log says about `subject` since `verified` was signed.
+    pub(super) fn logged(
+        &self,
+        subject: Id,
+        verified: &Verified,
+    ) -> Result<Vec<LogEntry>, FileError> {
+        let since = verified.made().checked_sub(CLOCK_SLACK);
+        self.log.about(subject, since.unwrap_or(jiff::Timestamp::MIN))
+    }
+
+    fn tally(&self, verified: &Verified) -> Result<Tally, FileError> {
+        let id = verified.decision().id;
+        let kept: Option<Tally> = load_json(&self.tally_file(id))?;
+        let (uses, revoked) = kept.map_or((0, false), |kept| (kept.uses, kept.revoked));
+        let logged = self.logged(id, verified)?;
+        let count = |status| logged.iter().filter(|entry| entry.to == status).count();
+        Ok(Tally {
+            version: Version,
+            uses: uses.max(count(Status::Used).try_into().unwrap_or(u32::MAX)),
+            revoked: revoked || count(Status::Revoked) > 0,
+        })
+    }
+
+    pub(super) fn stands(&self, verified: &Verified) -> Result<bool, FileError> {
+        Ok(self.tally(verified)?.leaves_a_use(verified.decision()))
+    }
+
+    /// Takes one use, durably, and logs `entry` for it. False if someone else took the last one.
+    pub fn spend(&self, held: &Held, entry: &LogEntry) -> Result<bool, FileError> {
+        let decision = held.verified.decision();
+        let _lock = self.lock()?;
+        let mut tally = self.tally(&held.verified)?;
+        if !tally.leaves_a_use(decision) {
+            return Ok(false);
+        }
+        if most_uses(decision).is_some() {
+            tally.uses += 1;
+            store_json(&self.tally_file(decision.id), &tally)?;
+        }
+        self.log.append(entry)?;
+        if !tally.leaves_a_use(decision) {
+            files::remove(&held.file)?;
+        }
+        Ok(true)
+    }
+
+    pub(super) fn mark_revoked(&self, decision: Id) -> Result<(), FileError> {
+        let file = self.tally_file(decision);
+        let uses = load_json::<Tally>(&file).ok().flatten().map_or(0, |kept| kept.uses);
+        store_json(&file, &Tally { version: Version, uses, revoked: true })
+    }
+}

@@ -1,0 +1,93 @@
+//! Decisions that still bear on what agents do: approvals, scopes, kills, and a no that the agent
+//! has yet to hear. Each is a file that holds its proof, and counts only once that is verified.
+
+mod admit;
+mod ledger;
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{Decision, Digest, Proof, Quorum, Refusal, Trust, Verified, Version};
+
+use crate::files::{self, load_json};
+use crate::{FileError, Log, Places};
+
+#[derive(Debug, thiserror::Error)]
+pub enum GrantError {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+#[derive(Debug, Clone)]
+pub struct Grants {
+    folder: PathBuf,
+    log: Log,
+}
+
+/// All but the proof is unsigned, and serves only to find, list and tidy away.
+#[derive(Debug, Serialize, Deserialize)]
+struct Stored {
+    version: Version,
+    /// The digest of the request's content.
+    about: Digest,
+    consequence: String,
+    lapses: Timestamp,
+    proof: Proof,
+}
+
+/// A verified decision that is neither used up nor revoked.
+#[derive(Debug)]
+pub struct Held {
+    pub verified: Verified,
+    /// What was asked, in plain words.
+    pub consequence: String,
+    /// The digest of what was asked. An approval is matched by its signed grant instead.
+    pub about: Digest,
+    file: PathBuf,
+}
+
+impl Grants {
+    pub fn new(places: &Places) -> Self {
+        Self { folder: places.state.join("grants"), log: Log::new(places) }
+    }
+
+    /// Whoever admits, spends or revokes holds this, so those happen one at a time.
+    fn lock(&self) -> Result<File, FileError> {
+        files::lock(&self.folder.join("lock"))
+    }
+
+    fn folder_of(&self, project: &str) -> PathBuf {
+        self.folder.join(Digest::of(project).to_string())
+    }
+
+    /// The project's decisions that stand, oldest first. `wanted` sees each claim and the digest of
+    /// its request's content, and spares verifying those that do not matter.
+    pub fn held(
+        &self,
+        trust: &Trust,
+        wanted: impl Fn(&Decision, Digest) -> bool,
+    ) -> Result<Vec<Held>, FileError> {
+        let now = Timestamp::now();
+        let mut held = Vec::new();
+        for file in files::children(&self.folder_of(&trust.project))? {
+            let is_whole = file.extension().is_some_and(|extension| extension == "json");
+            let stored = is_whole.then(|| load_json::<Stored>(&file).ok()).flatten().flatten();
+            let Some(Stored { about, consequence, lapses, proof, .. }) = stored else { continue };
+            if lapses <= now {
+                // The log keeps the decision, and a file that stays behind is harmless.
+                let _ = files::remove(&file);
+            } else if proof.claim().is_some_and(|claim| wanted(claim, about))
+                && let Ok(verified) = trust.verify(&proof, &Quorum::ONE)
+                && self.stands(&verified)?
+            {
+                held.push(Held { verified, consequence, about, file });
+            }
+        }
+        held.sort_by_key(|it| it.verified.made());
+        Ok(held)
+    }
+}

@@ -1,0 +1,63 @@
+//! The stop button. Anyone may press it; only a signature on this very pause releases it.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{Id, Version};
+
+use crate::files::{self, load_json, store_json};
+use crate::presence::switched;
+use crate::{FileError, Log, Places};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pause {
+    version: Version,
+    pub id: Id,
+    pub time: Timestamp,
+    pub actor: String,
+}
+
+impl Pause {
+    fn path(places: &Places) -> PathBuf {
+        places.state.join("paused.json")
+    }
+
+    /// One system call, since every tool call asks. Whatever is at the path counts.
+    pub fn is_on(places: &Places) -> bool {
+        let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
+        !fs::symlink_metadata(Self::path(places)).is_err_and(|error| absent.contains(&error.kind()))
+    }
+
+    /// A damaged file still pauses. [`Pause::begin`] replaces it with one that can be ended.
+    pub fn current(places: &Places) -> Result<Option<Self>, FileError> {
+        load_json(&Self::path(places))
+    }
+
+    /// Pauses every agent, unless they are paused already. They stop even if the log then fails.
+    pub fn begin(places: &Places, actor: &str) -> Result<Self, FileError> {
+        let path = Self::path(places);
+        let _lock = files::lock(&path.with_extension("lock"))?;
+        if let Ok(Some(pause)) = Self::current(places) {
+            return Ok(pause);
+        }
+        let id = Id::random().map_err(io::Error::other).map_err(FileError::on("write", &path))?;
+        let pause = Self { version: Version, id, time: Timestamp::now(), actor: actor.to_owned() };
+        store_json(&path, &pause)?;
+        Log::new(places).append(&switched("pause", true, actor))?;
+        Ok(pause)
+    }
+
+    /// Ends the pause with this id, and no later one. The caller has verified that it may.
+    pub fn end(places: &Places, id: Id, actor: &str) -> Result<(), FileError> {
+        let path = Self::path(places);
+        let _lock = files::lock(&path.with_extension("lock"))?;
+        if Self::current(places)?.is_none_or(|pause| pause.id != id) {
+            return Ok(());
+        }
+        Log::new(places).append(&switched("pause", false, actor))?;
+        files::remove(&path)
+    }
+}

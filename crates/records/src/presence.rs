@@ -1,0 +1,84 @@
+//! Whether a person is taking requests in an inbox, so that a call should wait for them there.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use vetogate_sign::{Id, Version};
+
+use crate::files::{self, store_json};
+use crate::{FileError, Gate, Log, LogEntry, Places, Status};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Presence<'a> {
+    places: &'a Places,
+}
+
+/// The inbox counts as open while this lives. The system ends the lock if its process is killed.
+#[derive(Debug)]
+pub struct InboxLock {
+    path: PathBuf,
+    _held: File,
+}
+
+impl Drop for InboxLock {
+    fn drop(&mut self) {
+        let _ = files::remove(&self.path);
+    }
+}
+
+impl<'a> Presence<'a> {
+    pub fn new(places: &'a Places) -> Self {
+        Self { places }
+    }
+
+    pub fn takes_requests(self) -> bool {
+        self.is_away() || self.inbox_is_open()
+    }
+
+    fn inboxes(self) -> PathBuf {
+        self.places.state.join("inboxes")
+    }
+
+    /// Each inbox locks a file of its own, so that hooks which look at once see only inboxes.
+    pub fn open_inbox(self) -> Result<InboxLock, FileError> {
+        let folder = self.inboxes();
+        let id =
+            Id::random().map_err(std::io::Error::other).map_err(FileError::on("lock", &folder))?;
+        let path = folder.join(id.to_string());
+        Ok(InboxLock { _held: files::lock(&path)?, path })
+    }
+
+    pub fn inbox_is_open(self) -> bool {
+        let locks = files::children(&self.inboxes()).unwrap_or_default();
+        locks
+            .iter()
+            .filter(|path| path.is_file())
+            .flat_map(File::open)
+            .any(|file| matches!(file.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)))
+    }
+
+    fn away(self) -> PathBuf {
+        self.places.state.join("away.json")
+    }
+
+    pub fn is_away(self) -> bool {
+        self.away().exists()
+    }
+
+    pub fn set_away(self, away: bool, actor: &str) -> Result<(), FileError> {
+        if away == self.is_away() {
+            return Ok(());
+        }
+        Log::new(self.places).append(&switched("away", away, actor))?;
+        match away {
+            true => store_json(&self.away(), &serde_json::json!({ "version": Version })),
+            false => files::remove(&self.away()),
+        }
+    }
+}
+
+/// The entry for switching something on or off.
+pub(crate) fn switched(item: &str, on: bool, actor: &str) -> LogEntry {
+    let (from, to) = if on { (Status::Off, Status::On) } else { (Status::On, Status::Off) };
+    LogEntry { from, actor: actor.to_owned(), ..LogEntry::new(Gate::Inbox, item, to) }
+}

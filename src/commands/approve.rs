@@ -1,0 +1,91 @@
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use jiff::{Span, SpanRelativeTo};
+use serde_json::{Map, Value};
+use vetogate_desk::{Reach, Reply};
+use vetogate_queue::Request;
+use vetogate_sign::Content;
+
+use crate::deciding::Deciding;
+use crate::terminal::Exit;
+
+/// Sign a yes to requests
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    deciding: Deciding,
+    /// Feedback for the agent, and the record of why
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+struct Terms {
+    /// Run this command in place of the agent's
+    #[arg(long, value_name = "COMMAND")]
+    command: Option<String>,
+    /// Run the tool with this JSON object as its whole input
+    #[arg(long, value_name = "JSON", value_parser = object)]
+    arguments: Option<Map<String, Value>>,
+    /// Also allow the same rule and target for the rest of this agent session
+    #[arg(long)]
+    session: bool,
+    /// Also allow the same rule and target for this long: 30m, 2h, 7d
+    #[arg(long = "for", value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
+    /// Add your signature to the approval that another signer began, on their terms
+    #[arg(long, conflicts_with = "reason")]
+    join: bool,
+}
+
+fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
+    serde_json::from_str(text)
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let read = || text.parse::<Span>()?.to_duration(SpanRelativeTo::days_are_24_hours());
+    read().ok().and_then(|time| time.try_into().ok()).ok_or("give a time such as 30m, 2h or 7d")
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    args.deciding
+        .decide(args.reason.as_deref(), |request| args.terms.reply(request, args.reason.is_some()))
+}
+
+impl Terms {
+    fn reply(&self, request: &Request, has_reason: bool) -> Result<Reply> {
+        let begun = request.pending.last().map(|ruling| Reply::Join(ruling.claim.id));
+        if self.join {
+            return begun.context("no other signer has begun to approve this");
+        }
+        let arguments = match (&self.command, &request.shown.content) {
+            (_, Content::Questions { .. }) => {
+                bail!("questions take answers: give them in `vetogate inbox`")
+            }
+            (None, _) => self.arguments.clone(),
+            (Some(command), Content::Call { input: Value::Object(input), .. })
+                if input.contains_key("command") =>
+            {
+                let mut input = input.clone();
+                input.insert("command".to_owned(), command.as_str().into());
+                Some(input)
+            }
+            (Some(_), _) => bail!("request {} runs no command; see --arguments", request.number),
+        };
+        let reach = match (self.session, self.time) {
+            (true, _) => Reach::Session,
+            (_, Some(time)) => Reach::For(time),
+            _ => Reach::Once,
+        };
+        if begun.is_some() && (has_reason || arguments.is_some() || reach != Reach::Once) {
+            outln!(
+                "Signatures add up only on the same terms and reason, so this begins a new approval. `--join` adds to the other."
+            )?;
+        }
+        Ok(Reply::Approve { reach, arguments: arguments.map(Value::Object) })
+    }
+}

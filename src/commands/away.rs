@@ -1,0 +1,43 @@
+use anyhow::{Result, ensure};
+use vetogate_gate::person;
+use vetogate_records::{Charter, MACHINE, Places, Presence};
+
+use crate::terminal::{Exit, print_json};
+
+/// Have calls wait for a signature, and not at the agent's own prompt
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_enum, default_value_t = Switch::On)]
+    switch: Switch,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Switch {
+    On,
+    Off,
+    /// Change nothing
+    Status,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let places = Places::from_env()?;
+    let presence = Presence::new(&places);
+    ensure!(
+        args.switch != Switch::On || !Charter::everyone(&places, MACHINE)?.signers.is_empty(),
+        "nobody could sign while you are away: enrol a key with `vetogate signer add` first"
+    );
+    if args.switch != Switch::Status {
+        presence.set_away(args.switch == Switch::On, &person())?;
+    }
+    match (args.json, presence.is_away()) {
+        (true, away) => print_json(&serde_json::json!({ "away": away }))?,
+        (_, true) => outln!(
+            "Away is on: calls that need a yes wait for a signature. `vetogate away off` ends it."
+        )?,
+        (_, false) => outln!("Away is off.")?,
+    }
+    Ok(Exit::Done)
+}

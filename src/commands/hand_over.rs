@@ -1,0 +1,72 @@
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::Result;
+use vetogate_desk::{Desk, block_on};
+use vetogate_gate::hook::{Errand, Receipt};
+use vetogate_records::Places;
+use vetogate_sign::{Shown, Verified};
+
+use crate::terminal::Exit;
+
+/// File a request for the hook, and wait for its decision
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    /// The hook's own options
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    pins: Vec<OsString>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let last = serve_errand(args).unwrap_or_else(|error| Receipt::Failed(format!("{error:#}")));
+    send(&last);
+    Ok(if matches!(last, Receipt::Failed(_)) { Exit::Refused } else { Exit::Done })
+}
+
+fn serve_errand(args: Args) -> Result<Receipt> {
+    let places = Places::from_pins(args.pins)?;
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let Errand { shown, wait } = serde_json::from_str(&line)?;
+    let (is_filed, filed) = mpsc::channel();
+    if !wait.is_zero() {
+        // Once the hook is gone, the inbox should not go on saying that an agent waits.
+        std::thread::spawn(move || {
+            let _ = (filed.recv(), io::copy(&mut io::stdin(), &mut io::sink()));
+            std::process::exit(Exit::Refused as i32)
+        });
+    }
+    let decided = attend(&places, &shown, wait, |number| {
+        send(&Receipt::Filed(number));
+        let _ = is_filed.send(());
+    })?;
+    Ok(if decided.is_some() { Receipt::Decided } else { Receipt::Unanswered })
+}
+
+/// A hook that is gone needs no receipt.
+fn send(receipt: &Receipt) {
+    let _ = writeln!(io::stdout(), "{}", serde_json::json!(receipt));
+}
+
+/// Files a request, tells `filed` its number, and waits. A decision comes back verified against
+/// the accepted policy, and in force.
+pub fn attend(
+    places: &Places,
+    shown: &Shown,
+    wait: Duration,
+    filed: impl FnOnce(u64),
+) -> Result<Option<Verified>> {
+    let desk = block_on(Desk::open(places))?;
+    let number = block_on(desk.file(shown))?.number;
+    filed(number);
+    if wait.is_zero() {
+        return Ok(None);
+    }
+    let mut request = block_on(desk.queue().wait(number, wait))?;
+    // The row could have been rewritten meanwhile.
+    request.shown = shown.clone();
+    Ok(block_on(desk.settle(&request))?)
+}

@@ -1,0 +1,18 @@
+use anyhow::Result;
+use vetogate_gate::person;
+use vetogate_records::{Pause, Places};
+
+use crate::terminal::{BAD, Exit, paint};
+
+/// The stop button: deny every agent on this machine all but reads
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Exit> {
+    Pause::begin(&Places::from_env()?, &person())?;
+    outln!(
+        "{} Agents can only read. Commands that have already started go on. `vetogate resume` ends the pause.",
+        paint(BAD, "Paused.")
+    )?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,109 @@
+//! Deciding requests from the command line: show all, sign once, submit.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use vetogate_desk::{Choice, Desk, Reply, block_on, terms};
+use vetogate_queue::{Request, State};
+use vetogate_records::Places;
+use vetogate_records::text::escape;
+use vetogate_sign::{Signer, Statement};
+
+use crate::key::KeyFlag;
+use crate::terminal::{BOLD, Exit, GOOD, WARN, paint};
+use crate::view;
+
+#[derive(clap::Args)]
+pub struct Deciding {
+    /// The requests' numbers; one signature covers them all
+    #[arg(required = true, value_name = "NUMBER")]
+    pub numbers: Vec<u64>,
+    #[command(flatten)]
+    pub key: KeyFlag,
+}
+
+impl Deciding {
+    pub fn decide(
+        &self,
+        feedback: Option<&str>,
+        reply: impl Fn(&Request) -> Result<Reply>,
+    ) -> Result<Exit> {
+        let places = Places::from_env()?;
+        let desk = block_on(Desk::open(&places))?;
+        let (mut requests, mut choices) = (Vec::new(), Vec::new());
+        for &number in BTreeSet::from_iter(&self.numbers) {
+            let request = block_on(desk.queue().get(number))?;
+            choices.push(Choice {
+                number,
+                reply: reply(&request)?,
+                feedback: feedback.map(str::to_owned),
+            });
+            requests.push(request);
+        }
+        let statement = block_on(desk.draft(&choices))?;
+        let signers = able_signers(&desk, &requests)?;
+        show(&requests, &statement)?;
+        let signed = self.key.unlock(&places, &signers)?.sign(statement)?;
+        let mut exit = Exit::Done;
+        for Request { number, state, shown, .. } in block_on(desk.submit(&signed))? {
+            let done = match state {
+                State::Approved => "is approved",
+                State::SentBack => "is sent back",
+                State::Killed => "is killed",
+                State::Revoked => "is revoked",
+                State::Waiting | State::Expired => {
+                    outln!(
+                        "{} It takes {}.",
+                        paint(WARN, format!("Request {number} has your signature.")),
+                        shown.quorum
+                    )?;
+                    exit = Exit::Waiting;
+                    continue;
+                }
+            };
+            outln!("{}", paint(GOOD, format!("Request {number} {done}.")))?;
+        }
+        Ok(exit)
+    }
+}
+
+fn show(requests: &[Request], statement: &Statement) -> Result<()> {
+    for (request, decision) in requests.iter().zip(statement.claims()) {
+        ensure!(
+            decision.shown == request.shown.digest(),
+            "request {} has just been altered",
+            request.number
+        );
+        view::print(request)?;
+        outln!("{} {}", paint(BOLD, "Your signature"), escape(&terms(decision)))?;
+        if let Some(reason) = &decision.reason {
+            outln!("{} {}", paint(BOLD, "with the reason:"), escape(reason))?;
+        }
+        outln!()?;
+    }
+    Ok(())
+}
+
+/// The signers who may decide every one of the requests.
+fn able_signers(desk: &Desk, requests: &[Request]) -> Result<Vec<Signer>> {
+    let mut able: Option<Vec<Signer>> = None;
+    for request in requests {
+        let mut signers = block_on(desk.trust(&request.shown.project))?.signers;
+        ensure!(
+            !signers.is_empty(),
+            "request {} has no signer here: run `vetogate signer add` in its project",
+            request.number
+        );
+        signers.retain(|signer| {
+            signer.may_sign(request.shown.content.kind())
+                && able.as_ref().is_none_or(|able| able.iter().any(|it| it.key == signer.key))
+        });
+        ensure!(
+            !signers.is_empty(),
+            "no signer may decide request {} and all before it",
+            request.number
+        );
+        able = Some(signers);
+    }
+    Ok(able.unwrap_or_default())
+}
