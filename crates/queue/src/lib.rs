@@ -12,6 +12,7 @@ mod feed;
 mod file;
 mod hosted;
 mod open;
+mod pairings;
 mod read;
 mod request;
 mod schema;

@@ -6,8 +6,11 @@ use sqlx::{Any, Executor, Transaction, query, query_scalar};
 
 use crate::{Error, Queue, Result};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/1.sql"), include_str!("../migrations/relay.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/1.sql"),
+    include_str!("../migrations/relay.sql"),
+    include_str!("../migrations/pairings.sql"),
+];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 const READ_VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM migrations";
 

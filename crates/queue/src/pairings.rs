@@ -1,0 +1,46 @@
+//! Carrying a new passkey from whichever server the browser reached to the terminal that waits.
+
+use jiff::Timestamp;
+use sqlx::{query, query_scalar};
+
+use crate::{Queue, Result, columns};
+
+impl Queue {
+    pub async fn invite(&self, id: &str, name: &str, expires: Timestamp) -> Result<()> {
+        let mut transaction = self.write().await?;
+        let over = query("DELETE FROM pairings WHERE expires <= $1").bind(now());
+        over.execute(&mut *transaction).await?;
+        query("INSERT INTO pairings (id, name, expires) VALUES ($1, $2, $3)")
+            .bind(id)
+            .bind(columns::text(name))
+            .bind(expires.as_millisecond())
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// The name on the invitation, while it can be taken up.
+    pub async fn invited(&self, id: &str) -> Result<Option<String>> {
+        let open = "SELECT name FROM pairings WHERE id = $1 AND expires > $2 AND offer IS NULL";
+        Ok(query_scalar(open).bind(id).bind(now()).fetch_optional(&self.pool).await?)
+    }
+
+    /// Takes the invitation up. Only the first offer is taken.
+    pub async fn offer(&self, id: &str, offer: &str) -> Result<bool> {
+        let mut transaction = self.write().await?;
+        let take =
+            "UPDATE pairings SET offer = $3 WHERE id = $1 AND expires > $2 AND offer IS NULL";
+        let taken = query(take).bind(id).bind(now()).bind(offer).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(taken.rows_affected() == 1)
+    }
+
+    pub async fn offered(&self, id: &str) -> Result<Option<String>> {
+        let taken = "SELECT offer FROM pairings WHERE id = $1 AND offer IS NOT NULL";
+        Ok(query_scalar(taken).bind(id).fetch_optional(&self.pool).await?)
+    }
+}
+
+fn now() -> i64 {
+    Timestamp::now().as_millisecond()
+}
