@@ -3,6 +3,7 @@
 #[macro_use]
 mod terminal;
 mod commands;
+mod database;
 mod deciding;
 mod demo;
 mod key;

@@ -8,6 +8,7 @@ mod grants;
 pub mod hand_over;
 mod init;
 mod log;
+pub mod pair;
 mod pause;
 pub mod policy;
 mod reject;
@@ -41,6 +42,7 @@ commands! {
     Uninstall => uninstall,
     Demo => demo,
     Serve => serve,
+    Pair => pair,
     Signer => signer,
     Requests => requests,
     Show => show,

@@ -1,12 +1,18 @@
+use std::io::{IsTerminal, stdout};
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
+use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
+use vetogate_desk::Desk;
+use vetogate_gate::charter_at;
 use vetogate_inbox::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site};
-use vetogate_queue::{Location, Queue};
 use vetogate_records::Places;
 
-use crate::terminal::{BOLD, Exit, paint};
+use super::pair::pair;
+use crate::database::Database;
+use crate::setup::current_folder;
+use crate::terminal::{BOLD, Exit, WARN, paint, report};
 
 /// Run the web inbox, where a passkey signs each decision
 #[derive(clap::Args)]
@@ -17,23 +23,21 @@ pub struct Args {
     /// The HTTPS address of a proxy in front of the inbox
     #[arg(long, value_name = "URL")]
     public_url: Option<PublicUrl>,
-    /// A postgres:// address, for a queue that several servers share
-    #[arg(long, value_name = "URL")]
-    database: Option<String>,
+    #[command(flatten)]
+    database: Database,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     tokio::runtime::Runtime::new()?.block_on(serve(args))
 }
 
-async fn serve(args: Args) -> Result<Exit> {
+async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
     let places = Places::from_env()?;
-    let on_disk = || Location::Sqlite(places.state.join("queue.db"));
-    let queue = Queue::open(&args.database.map_or_else(on_disk, Location::Postgres)).await?;
-    let listeners = Listeners::bind(args.listen).with_context(|| {
-        format!("cannot listen on {}; choose another with --listen", args.listen)
-    })?;
-    let app = App::new(places, queue, Site::new(listeners.address().port(), args.public_url));
+    let desk = Desk::open_at(&places, &database.location(&places)).await?;
+    let listeners = Listeners::bind(listen)
+        .with_context(|| format!("cannot listen on {listen}; choose another with --listen"))?;
+    let address = listeners.address();
+    let app = App::new(places, desk, Site::new(address.port(), public_url));
     for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
         let (mut signal, app) = (signal(kind)?, app.clone());
         tokio::spawn(async move {
@@ -41,11 +45,35 @@ async fn serve(args: Args) -> Result<Exit> {
             app.stop();
         });
     }
-    outln!(
-        "Listening on {}. The inbox is at {}",
-        listeners.address(),
-        paint(BOLD, app.site.url())
-    )?;
+    outln!("Listening on {address}. The inbox is at {}", paint(BOLD, app.site.url()))?;
+    if !address.ip().is_loopback() {
+        let warning = paint(WARN, "warning:");
+        outln!("{warning} this is plain HTTP. Let only a proxy that adds HTTPS reach {address}.")?;
+    }
+    if stdout().is_terminal() && lacks_passkey(&app) {
+        offer_pairing(app.clone());
+    }
     vetogate_inbox::serve(app, listeners).await;
     Ok(Exit::Done)
+}
+
+/// Whether the current folder is guarded, and nobody could sign in to decide for it.
+fn lacks_passkey(app: &App) -> bool {
+    let charter = current_folder().ok().and_then(|it| charter_at(&app.places, &it).ok()?);
+    let url = app.site.url();
+    charter.is_some_and(|charter| {
+        let signers = charter.trust().signers;
+        signers.iter().filter_map(|it| it.key.as_passkey()).all(|it| it.origin() != url)
+    })
+}
+
+/// On a thread of its own, since it reads from the terminal and must not hold up a shutdown.
+fn offer_pairing(app: App) {
+    let runtime = Handle::current();
+    std::thread::spawn(move || {
+        let url = app.site.url();
+        if let Err(error) = runtime.block_on(pair(&app.places, &app.desk, &url, None, false)) {
+            report(&error);
+        }
+    });
 }

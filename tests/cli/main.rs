@@ -5,6 +5,9 @@
 mod accepted;
 mod client;
 mod clients;
+#[allow(unused, reason = "the queue's tests use the rest")]
+#[path = "../../crates/queue/tests/queue/database.rs"]
+mod database;
 mod explain;
 mod fail_open;
 mod git;
@@ -15,3 +18,4 @@ mod own_files;
 mod search;
 mod signing;
 mod support;
+mod web;

@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use tokio::sync::watch;
+use vetogate_desk::Desk;
 use vetogate_queue::Queue;
 use vetogate_records::Places;
 
@@ -14,19 +15,24 @@ pub struct App(Arc<Shared>);
 
 pub struct Shared {
     pub places: Places,
+    pub desk: Desk,
+    /// The desk's own, for reading.
     pub queue: Queue,
     pub site: Site,
     pub(crate) relay: crate::relay::Limits,
+    pub(crate) web: crate::web::State,
     stopping: watch::Sender<bool>,
 }
 
 impl App {
-    pub fn new(places: Places, queue: Queue, site: Site) -> Self {
+    pub fn new(places: Places, desk: Desk, site: Site) -> Self {
         Self(Arc::new(Shared {
             places,
-            queue,
+            queue: desk.queue().clone(),
+            desk,
             site,
             relay: Default::default(),
+            web: Default::default(),
             stopping: watch::Sender::new(false),
         }))
     }

@@ -46,6 +46,19 @@ impl From<vetogate_queue::Error> for Failure {
     }
 }
 
+impl From<vetogate_desk::Error> for Failure {
+    fn from(error: vetogate_desk::Error) -> Self {
+        use vetogate_desk::Error::*;
+        match error {
+            Queue(error) => error.into(),
+            Refused(_) => Self::forbidden(error),
+            Invalid(_) | Unsuitable { .. } => Self::invalid(error),
+            Accept(_) => Self::new(StatusCode::CONFLICT, error),
+            _ => Self::internal(error),
+        }
+    }
+}
+
 impl From<vetogate_sign::Invalid> for Failure {
     fn from(error: vetogate_sign::Invalid) -> Self {
         Self::invalid(error)

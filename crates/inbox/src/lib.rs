@@ -12,16 +12,18 @@ pub mod relay;
 mod secrets;
 mod server;
 mod site;
+mod web;
 
 pub use app::App;
 pub use failure::Failure;
 pub use rate::Rate;
 pub use server::{Listeners, serve};
 pub use site::{DEFAULT_LISTEN, PublicUrl, Site};
+pub use web::pairing;
 
 /// Every route. The guards are put around all of them.
 fn routes() -> axum::Router<App> {
-    axum::Router::new().merge(relay::routes())
+    web::routes().merge(relay::routes())
 }
 
 /// Starts the work that goes on beside the routes. Each task ends on [`App::stopped`].

@@ -1,0 +1,129 @@
+//! One request, as one person sees it.
+
+use askama::Template;
+use jiff::Timestamp;
+use vetogate_queue::{Request, Ruling, State};
+use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
+
+use super::blocks::Layout;
+use super::choice::{arguments, reaches};
+use super::person::{Person, Project};
+use super::text::text;
+
+#[derive(Template)]
+#[template(path = "card.html")]
+pub struct Card<'a> {
+    pub request: &'a Request,
+    pub project: &'a Project,
+    /// The person's name in this project.
+    name: &'a str,
+}
+
+/// A decision on the request. A row of the queue proves nothing, so its signatures are checked.
+struct Told<'a> {
+    ruling: &'a Ruling,
+    /// `None` if no signature of today's signers bears it out.
+    signers: Option<Vec<String>>,
+}
+
+impl<'a> Card<'a> {
+    /// `None` unless the request is this person's to decide.
+    pub fn new(request: &'a Request, person: &'a Person) -> Option<Self> {
+        person.role(&request.shown).map(|(project, name)| Self { request, project, name })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.request.state == State::Waiting
+    }
+
+    /// It differs whenever the card should be drawn again.
+    pub fn signatures(&self) -> usize {
+        self.request.pending.iter().map(|ruling| ruling.signers.len()).sum()
+    }
+
+    /// A class in the style sheet, and a label.
+    pub fn badge(&self) -> (&'static str, &'static str) {
+        match (self.request.state, &self.request.shown.content) {
+            (State::Waiting, _) if self.request.awaited => ("good", "Agent waiting"),
+            (State::Waiting, Content::Call { .. } | Content::Questions { .. }) => {
+                ("", "Agent not waiting")
+            }
+            (State::Waiting, _) => ("warn", "Waiting"),
+            (State::Approved, Content::Questions { .. }) => ("good", "Answered"),
+            (State::Approved, _) => ("good", "Approved"),
+            (State::SentBack, _) => ("bad", "Rejected"),
+            (State::Killed, _) => ("bad", "Barred"),
+            (State::Revoked, _) => ("warn", "Revoked"),
+            (State::Expired, _) => ("", "Expired"),
+        }
+    }
+
+    pub fn time_left(&self) -> String {
+        match self.request.expires.duration_since(Timestamp::now()).as_mins() {
+            ..1 => "under 1 min left".to_owned(),
+            minutes @ ..120 => format!("{minutes} min left"),
+            minutes => format!("{} h left", minutes / 60),
+        }
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::of(&self.request.shown.content)
+    }
+
+    fn questions(&self) -> &'a [Question] {
+        match &self.request.shown.content {
+            Content::Questions { questions, .. } => questions,
+            _ => &[],
+        }
+    }
+
+    fn quorum(&self) -> Option<&Quorum> {
+        Some(&self.request.shown.quorum).filter(|quorum| **quorum != Quorum::ONE)
+    }
+
+    fn rulings(&self) -> Vec<Told<'a>> {
+        let Request { pending, decided, revoked, .. } = self.request;
+        let told = |ruling: &'a Ruling| {
+            let verified = self.project.trust.verify(&ruling.proof, &Quorum::ONE).ok();
+            Told { ruling, signers: verified.map(|it| it.signers().iter().cloned().collect()) }
+        };
+        pending.iter().chain(decided).chain(revoked).map(told).collect()
+    }
+
+    fn can_join(&self, told: &Told) -> bool {
+        let lacks_mine = |names: &Vec<String>| names.iter().all(|name| name != self.name);
+        self.is_open() && told.signers.as_ref().is_some_and(lacks_mine)
+    }
+
+    /// A second signer is led to the approval that exists, which a new one would not complete.
+    fn can_approve(&self) -> bool {
+        self.rulings().iter().all(|told| told.signers.is_none())
+    }
+
+    fn can_kill(&self) -> bool {
+        self.request.shown.session.is_some() && !self.request.shown.scopes.is_empty()
+    }
+
+    fn can_revoke(&self) -> bool {
+        match self.request.ruling().map(|ruling| &ruling.claim.outcome) {
+            Some(Outcome::Approved(Approval::Grant(grant))) => grant.expires > Timestamp::now(),
+            Some(Outcome::Killed { .. }) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Told<'_> {
+    fn terms(&self) -> String {
+        vetogate_desk::terms(&self.ruling.claim)
+    }
+
+    fn changed_input(&self) -> Option<Layout> {
+        match &self.ruling.claim.outcome {
+            Outcome::Approved(Approval::Grant(grant)) => {
+                grant.arguments.as_ref().map(Layout::of_input)
+            }
+            _ => None,
+        }
+    }
+}

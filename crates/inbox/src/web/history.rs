@@ -1,0 +1,75 @@
+//! Past requests, newest first.
+
+use askama::Template;
+use axum::extract::{Query, State};
+use serde::Deserialize;
+use vetogate_queue::Search;
+use vetogate_sign::Kind;
+
+use super::card::Card;
+use super::person::{Person, Project};
+use super::text::text;
+use super::{Page, render};
+use crate::App;
+
+const ENOUGH: usize = 25;
+/// How far one answer looks through other people's requests.
+const MOST_PAGES: usize = 20;
+const KINDS: [Kind; 4] = [Kind::Call, Kind::Question, Kind::Policy, Kind::Resume];
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    #[serde(default)]
+    words: String,
+    project: Option<String>,
+    kind: Option<Kind>,
+    before: Option<u64>,
+}
+
+#[derive(Template)]
+#[template(path = "history.html")]
+struct History<'a> {
+    wanted: &'a Wanted,
+    projects: Vec<&'a Project>,
+    cards: Vec<Card<'a>>,
+    older: Option<String>,
+}
+
+pub async fn page(State(app): State<App>, person: Person, Query(wanted): Query<Wanted>) -> Page {
+    let mut search = Search {
+        words: wanted.words.clone(),
+        project: wanted.project.clone(),
+        kind: wanted.kind,
+        before: wanted.before,
+        ..Search::default()
+    };
+    let mut requests = Vec::new();
+    for _ in 0..MOST_PAGES {
+        let page = app.queue.history(&search).await?;
+        requests.extend(page.requests.into_iter().filter(|it| person.role(&it.shown).is_some()));
+        search.before = page.next;
+        if page.next.is_none() || requests.len() >= ENOUGH {
+            break;
+        }
+    }
+    render(&History {
+        wanted: &wanted,
+        projects: person.projects().collect(),
+        cards: requests.iter().filter_map(|request| Card::new(request, &person)).collect(),
+        older: search.before.map(|before| wanted.link(before)),
+    })
+}
+
+impl Wanted {
+    fn is_for(&self, kind: &Kind) -> bool {
+        self.kind.as_ref() == Some(kind)
+    }
+
+    fn link(&self, before: u64) -> String {
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        query.append_pair("words", &self.words).append_pair("before", &before.to_string());
+        query.extend_pairs(self.project.iter().map(|project| ("project", project)));
+        query.extend_pairs(self.kind.map(|kind| ("kind", kind.to_string())));
+        format!("/history?{}", query.finish())
+    }
+}

@@ -1,0 +1,130 @@
+//! Bringing a new passkey from a browser to the terminal that invited it.
+//!
+//! The link's secret is never stored. The database holds a digest of it, and later the key with a
+//! seal that only the secret can make, so reading or writing there pairs nothing. The server
+//! enrols nobody: that is up to whoever holds the [`Invitation`].
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use jiff::{SignedDuration, Timestamp};
+use qrcode::render::unicode::Dense1x2;
+use qrcode::{EcLevel, QrCode};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use vetogate_queue::Queue;
+use vetogate_sign::{Digest, Id, PublicKey};
+
+use super::registration::Registration;
+use crate::{App, Failure};
+
+const LASTS: SignedDuration = SignedDuration::from_mins(10);
+const POLL: Duration = Duration::from_millis(100);
+/// Of the fingerprint's base64, which makes 72 bits.
+const CODE_LENGTH: usize = 12;
+
+#[derive(Deserialize)]
+pub struct Secret {
+    secret: String,
+}
+
+impl Secret {
+    fn id(&self) -> String {
+        Digest::of(format!("vetogate-invitation-v1 {}", self.secret)).to_string()
+    }
+
+    fn challenge(&self) -> Digest {
+        Digest::of(format!("vetogate-pairing-v1 {}", self.secret))
+    }
+
+    /// The secret comes last, so that a seal cannot be extended to a longer text.
+    fn seal(&self, key: &str) -> String {
+        Digest::of(format!("vetogate-offer-v1 {key} {}", self.secret)).to_string()
+    }
+}
+
+pub struct Invitation {
+    secret: Secret,
+    url: String,
+    expires: Timestamp,
+}
+
+impl Invitation {
+    /// `url` is the inbox's origin, and `name` is the signer's.
+    pub async fn new(queue: &Queue, url: &str, name: &str) -> Result<Self, Failure> {
+        let secret = Secret { secret: Id::random()?.to_string() };
+        let expires = Timestamp::now().checked_add(LASTS).map_err(Failure::internal)?;
+        queue.invite(&secret.id(), name, expires).await?;
+        Ok(Self { secret, url: url.to_owned(), expires })
+    }
+
+    pub fn link(&self) -> String {
+        format!("{}/pair#{}", self.url, self.secret.secret)
+    }
+
+    /// The link in block characters, to be drawn dark on light.
+    pub fn qr_code(&self) -> Result<String, Failure> {
+        let code = QrCode::with_error_correction_level(self.link(), EcLevel::L);
+        Ok(code.map_err(Failure::internal)?.render::<Dense1x2>().build())
+    }
+
+    /// Waits for the passkey that the link's holder makes.
+    pub async fn passkey(self, queue: &Queue) -> Result<PublicKey, Failure> {
+        while Timestamp::now() < self.expires {
+            if let Some(offer) = queue.offered(&self.secret.id()).await? {
+                let sealed =
+                    offer.split_once(' ').filter(|(seal, key)| *seal == self.secret.seal(key));
+                let (_, key) = sealed.ok_or_else(|| {
+                    Failure::forbidden("a key arrived that did not come through the link")
+                })?;
+                return key.parse().map_err(Failure::invalid);
+            }
+            tokio::time::sleep(POLL).await;
+        }
+        Err(used_up())
+    }
+}
+
+/// The start of a key's fingerprint, for a person to compare on two screens.
+pub fn short_code(key: &PublicKey) -> String {
+    key.fingerprint().trim_start_matches("SHA256:").chars().take(CODE_LENGTH).collect()
+}
+
+fn used_up() -> Failure {
+    let message = "this pairing link has been used or has expired; run `vetogate pair` again";
+    Failure::new(StatusCode::GONE, message)
+}
+
+pub(super) async fn invitation(
+    State(app): State<App>,
+    Extension(peer): Extension<IpAddr>,
+    Json(secret): Json<Secret>,
+) -> Result<Json<Value>, Failure> {
+    app.web.strangers.admit(peer)?;
+    Ok(Json(json!({ "name": app.queue.invited(&secret.id()).await?.ok_or_else(used_up)? })))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Offer {
+    #[serde(flatten)]
+    secret: Secret,
+    registration: Registration,
+}
+
+pub(super) async fn offer(
+    State(app): State<App>,
+    Extension(peer): Extension<IpAddr>,
+    Json(Offer { secret, registration }): Json<Offer>,
+) -> Result<Json<Value>, Failure> {
+    app.web.strangers.admit(peer)?;
+    app.queue.invited(&secret.id()).await?.ok_or_else(used_up)?;
+    let passkey = registration.check(&secret.challenge(), &app.site).map_err(Failure::invalid)?;
+    let line = passkey.to_string();
+    if !app.queue.offer(&secret.id(), &format!("{} {line}", secret.seal(&line))).await? {
+        return Err(used_up());
+    }
+    Ok(Json(json!({ "code": short_code(&line.parse().map_err(Failure::invalid)?) })))
+}
