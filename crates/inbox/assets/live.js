@@ -14,8 +14,7 @@ const RETRY_MILLISECONDS = 2000;
 export async function follow(takesNew) {
   let cursor = "";
   for (;;) {
-    const shown = all(document, takesNew ? ".request" : ".request[data-open]", HTMLElement);
-    const open = shown.filter((card) => "open" in card.dataset);
+    const open = all(document, ".request[data-open]", HTMLElement);
     const query = new URLSearchParams({
       open: open.map((card) => card.dataset.number).join(),
       list: String(takesNew),
@@ -70,7 +69,8 @@ function swap(old, fresh) {
 function updateCard(card, status) {
   const line = one(card, ".status");
   if (line.innerHTML !== status.innerHTML) swap(line, status);
-  if (status.dataset.signatures !== card.dataset.signatures) card.classList.add("stale");
+  const isSignedSince = Number(status.dataset.signatures) > Number(card.dataset.signatures);
+  if (isSignedSince) card.classList.add("stale");
   if ("open" in status.dataset) return;
   delete card.dataset.open;
   // What was typed stays, and can still be copied.

@@ -7,6 +7,8 @@ import { post } from "./server.js";
 export async function pair() {
   const secret = location.hash.slice(1);
   history.replaceState(null, "", "/pair");
+  // A second link differs only in its fragment, which loads no page.
+  addEventListener("hashchange", () => location.reload());
   showTemplate("pair");
   const panel = one(document, ".panel");
   try {

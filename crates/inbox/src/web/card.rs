@@ -36,7 +36,7 @@ impl<'a> Card<'a> {
         self.request.state == State::Waiting
     }
 
-    /// It differs whenever the card should be drawn again.
+    /// It grows whenever the card should be drawn again.
     pub fn signatures(&self) -> usize {
         self.request.pending.iter().map(|ruling| ruling.signers.len()).sum()
     }
@@ -92,12 +92,12 @@ impl<'a> Card<'a> {
 
     fn can_join(&self, told: &Told) -> bool {
         let lacks_mine = |names: &Vec<String>| names.iter().all(|name| name != self.name);
-        self.is_open() && told.signers.as_ref().is_some_and(lacks_mine)
+        self.is_open() && told.is_live() && told.signers.as_ref().is_some_and(lacks_mine)
     }
 
     /// A second signer is led to the approval that exists, which a new one would not complete.
     fn can_approve(&self) -> bool {
-        self.rulings().iter().all(|told| told.signers.is_none())
+        self.rulings().iter().all(|told| !told.is_live())
     }
 
     fn can_kill(&self) -> bool {
@@ -105,15 +105,26 @@ impl<'a> Card<'a> {
     }
 
     fn can_revoke(&self) -> bool {
-        match self.request.ruling().map(|ruling| &ruling.claim.outcome) {
-            Some(Outcome::Approved(Approval::Grant(grant))) => grant.expires > Timestamp::now(),
-            Some(Outcome::Killed { .. }) => true,
-            _ => false,
-        }
+        self.request.ruling().is_some_and(|ruling| {
+            let lasts = matches!(
+                ruling.claim.outcome,
+                Outcome::Approved(Approval::Grant(_)) | Outcome::Killed { .. }
+            );
+            lasts && !has_run_out(ruling)
+        })
     }
 }
 
+fn has_run_out(ruling: &Ruling) -> bool {
+    let now = Timestamp::now();
+    matches!(&ruling.claim.outcome, Outcome::Approved(Approval::Grant(it)) if it.expires <= now)
+}
+
 impl Told<'_> {
+    fn is_live(&self) -> bool {
+        self.signers.is_some() && !has_run_out(self.ruling)
+    }
+
     fn terms(&self) -> String {
         vetogate_desk::terms(&self.ruling.claim)
     }
