@@ -3,7 +3,7 @@
 use serde_json::json;
 use vetogate_hosts::Host;
 
-use super::{Inbox, Process, file, shell};
+use super::{Inbox, Process, file, verdict};
 use crate::support::{VETOGATE, World};
 
 #[test]
@@ -90,7 +90,7 @@ fn one_touch_approves_the_selected_requests_and_a_scope_can_be_found_and_revoked
     assert_eq!(touches(&mut phone), before + 1);
 
     let verdicts = ["npm publish", "npm publish", "cargo publish", "cargo publish", "sudo true"]
-        .map(|command| shell(&world, command).verdict);
+        .map(|command| verdict(&world, command));
     assert_eq!(verdicts, ["allow", "allow", "allow", "deny", "deny"]);
 
     phone.click("nav [href='/history']");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Inbox, file, shell};
+use super::{Inbox, file, verdict};
 use crate::database::Database;
 use crate::support::World;
 
@@ -45,7 +45,7 @@ fn without_a_session_nothing_is_read_or_changed_and_a_session_alone_approves_not
     let mut signed = sign(&mut phone, &draft("reject", &shown).1);
     signed["statement"] = body(&draft("approve", &shown).1)["statement"].take();
     assert_eq!(inbox.http("POST /web/submit", &[&session], &signed.to_string()).0, 403);
-    assert_eq!(shell(&world, "npm publish").verdict, "deny");
+    assert_eq!(verdict(&world, "npm publish"), "deny");
 }
 
 #[test]

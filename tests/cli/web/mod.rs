@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use self::browser::Browser;
 use crate::client::TERMINAL;
-use crate::support::{VETOGATE, World, run};
+use crate::support::{Answer, Ran, VETOGATE, World, run};
 
 /// A running `vetogate`, whose output is read as it comes.
 struct Process {
@@ -152,17 +152,21 @@ impl Browser {
 }
 
 /// The hook's answer to a Claude Code at which nobody sits. An ask is filed.
-fn unattended(world: &World, tool: &str, input: Value) -> crate::support::Answer {
-    let mut hook = world.hook_command("claude");
-    hook.env("CLAUDE_CODE_SESSION_ATTENDED", "0");
-    run(&mut hook, world.payload(tool, input).to_string().as_bytes()).answer()
+fn unattended(world: &World, tool: &str, input: Value) -> Answer {
+    hook(world, &world.payload(tool, input)).answer()
 }
 
-fn shell(world: &World, command: &str) -> crate::support::Answer {
-    unattended(world, "Bash", json!({"command": command}))
+fn hook(world: &World, payload: &Value) -> Ran {
+    let mut hook = world.hook_command("claude");
+    run(hook.env("CLAUDE_CODE_SESSION_ATTENDED", "0"), payload.to_string().as_bytes())
+}
+
+fn verdict(world: &World, command: &str) -> Value {
+    let mut output = hook(world, &world.payload("Bash", json!({"command": command}))).json();
+    output["hookSpecificOutput"]["permissionDecision"].take()
 }
 
 #[track_caller]
 fn file(world: &World, command: &str) {
-    shell(world, command).denies("vetogate approve");
+    unattended(world, "Bash", json!({"command": command})).denies("vetogate approve");
 }

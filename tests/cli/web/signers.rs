@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{Inbox, Process, file, shell};
+use super::{Inbox, Process, file, verdict};
 use crate::support::World;
 
 fn signers(world: &World) -> usize {
@@ -65,13 +65,13 @@ fn a_second_person_is_signed_in_by_the_first_and_adds_the_second_signature() {
     ada.fill("#request-2 [name=feedback]", "Checked the notes.");
     ada.decide(2, "approve", "waiting for another signer");
     assert_eq!(ada.count("#request-2 .primary"), 0);
-    assert_eq!(shell(&world, "release").verdict, "deny");
+    assert_eq!(verdict(&world, "release"), "deny");
 
     bob.click("#request-2 .refresh");
     bob.sees("#request-2 .ruling", "Checked the notes.");
     bob.click("#request-2 .ruling button");
     bob.sees("#request-2", "Signed by ada, bob");
-    assert_eq!(shell(&world, "release").verdict, "allow");
+    assert_eq!(verdict(&world, "release"), "allow");
 }
 
 #[test]
@@ -85,9 +85,7 @@ fn a_person_sees_only_their_own_projects_and_kinds() {
     world.accept(&other);
     let mut payload = world.payload("Bash", json!({"command": "cargo publish"}));
     payload["cwd"] = json!(other);
-    let mut hook = world.hook_command("claude");
-    hook.env("CLAUDE_CODE_SESSION_ATTENDED", "0");
-    crate::support::run(&mut hook, payload.to_string().as_bytes()).answer().denies("approve 1");
+    super::hook(&world, &payload).answer().denies("approve 1");
     file(&world, "npm publish");
 
     ada.sees("#request-2", "npm publish");
