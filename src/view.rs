@@ -10,7 +10,7 @@ use vetogate_sign::{Content, Form, Question, Quorum, Section, Shown};
 use crate::terminal::{BOLD, DIM, GOOD, WARN, paint};
 
 /// Stands before each line that the asker wrote, so that none can pass for one of ours.
-pub const GUTTER: &str = "│ ";
+const GUTTER: &str = "│ ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -57,25 +57,32 @@ pub fn print(request: &Request) -> Result<()> {
     Ok(lines(request).iter().try_for_each(|line| outln!("{}", line.painted()))?)
 }
 
-/// The consequence first, then the exact content, then the rule and the agent.
 pub fn lines(request: &Request) -> Vec<Line> {
-    let shown = &request.shown;
-    let mut lines = vec![Line::new(Tone::Consequence, "This ", &shown.consequence)];
-    content(&shown.content, &mut lines);
-    lines.push(Line::new(Tone::Heading, "", ""));
-    lines.extend(origin(shown));
+    let mut lines = signed_lines(&request.shown);
     lines.push(Line::detail("State", &state(request)));
     lines
 }
 
+/// The consequence first, then the exact content, then the rule and the agent.
+pub fn signed_lines(shown: &Shown) -> Vec<Line> {
+    let gap = || Line::new(Tone::Heading, "", "");
+    let mut lines = vec![Line::new(Tone::Consequence, "This ", &shown.consequence), gap()];
+    content(&shown.content, &mut lines);
+    lines.push(gap());
+    lines.extend(origin(shown));
+    lines
+}
+
 pub fn section(title: &str, text: &str, lines: &mut Vec<Line>) {
-    lines.extend(["", title].map(|text| Line::new(Tone::Heading, "", text)));
+    lines.push(Line::new(Tone::Heading, "", title));
     lines.extend(quoted(text));
 }
 
 fn quoted(text: &str) -> impl Iterator<Item = Line> {
-    let text = text.strip_suffix('\n').unwrap_or(text);
-    text.split('\n').map(|line| Line::new(Tone::Quoted, GUTTER, line))
+    text.strip_suffix('\n')
+        .unwrap_or(text)
+        .split('\n')
+        .map(|line| Line::new(Tone::Quoted, GUTTER, line))
 }
 
 fn content(content: &Content, lines: &mut Vec<Line>) {
@@ -83,10 +90,9 @@ fn content(content: &Content, lines: &mut Vec<Line>) {
         all.iter().for_each(|it| section(&it.title, &it.text, lines));
     };
     match content {
-        Content::Call { tool, input, directory, facts } => {
+        Content::Call { tool, input, facts, .. } => {
             arguments(tool, input, lines);
             sections(facts, lines);
-            section("In the folder", directory, lines);
         }
         Content::Questions { questions, .. } => {
             for question in questions.iter() {
@@ -98,7 +104,6 @@ fn content(content: &Content, lines: &mut Vec<Line>) {
             }
         }
         Content::Policy { text, loosens, tightens, .. } => {
-            lines.push(Line::new(Tone::Heading, "", ""));
             lines.extend(changes(loosens, tightens));
             section("The new version", text, lines);
         }
@@ -139,7 +144,11 @@ fn origin(shown: &Shown) -> Vec<Line> {
         target => Line::detail("Rule", &format!("{} on {target}", it.rule)),
     };
     let mut lines: Vec<_> = shown.scopes.iter().map(rule).collect();
-    lines.push(Line::detail("Asked by", &shown.actor));
+    if let Content::Call { directory, .. } = &shown.content {
+        lines.push(Line::detail("Folder", directory));
+    }
+    let person = shown.person.as_ref().map(|name| format!(", working for {name}"));
+    lines.push(Line::detail("Asked by", &format!("{}{}", shown.actor, person.unwrap_or_default())));
     lines.extend(shown.session.iter().map(|session| Line::detail("Session", session)));
     lines.push(Line::detail("Project", &shown.project));
     if shown.quorum != Quorum::ONE {

@@ -7,7 +7,7 @@ use vetogate_records::{POLICY_FILE, Places, Sources, files};
 
 use crate::setup::hook::Registration;
 use crate::setup::interview::{Flags, can_ask};
-use crate::setup::{self, Plan, accept, layers, obstacles, usage};
+use crate::setup::{self, Plan, accept, layers, obstacles, takeover, usage};
 use crate::terminal::{Exit, GOOD, WARN, paint};
 
 /// Guard this project: write a policy, and register the hook with the agents in use
@@ -40,6 +40,11 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         );
     }
 
+    if let Some(fingerprint) = &flags.trust {
+        // A fingerprint that leads nowhere is refused before anything is written.
+        Acceptance::prepare(&places, found.scope())?.anchored(fingerprint)?;
+    }
+
     if !flags.yes {
         cliclack::intro("vetogate init")?;
     }
@@ -48,11 +53,16 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         needs_policy.map(|root| flags.choices(root)).transpose()?.map(|choices| choices.policy());
     let close_skill_shell =
         root.is_some() && hosts.contains(&Host::Claude) && flags.close_skill_shell()?;
+    let mut notes = Vec::new();
+    let ask_rules = root.map(|root| takeover::find(&hosts, root, &places.home, &mut notes));
+    let ask_rules = flags.ask_rules(ask_rules.unwrap_or_default(), &mut notes)?;
+    let policy = policy.map(|text| takeover::added_to(&text, &ask_rules));
     if !flags.yes {
         cliclack::outro("Setting up")?;
     }
 
     let mut plan = Plan::new(&places)?;
+    plan.notes = notes;
     if let Some((from, to)) = found.moved_from.as_deref().zip(root) {
         plan.relocate(from, to);
     }
@@ -62,15 +72,26 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     if let Some((root, text)) = root.zip(policy) {
         chosen.iter().try_for_each(|sources| sources.compile(&places, Some(root)).map(drop))?;
         plan.add(layers::policy(root, text))?;
+    } else if let Some(root) = root.filter(|_| !ask_rules.is_empty()) {
+        let add = |text: &str| takeover::added_to(text, &ask_rules);
+        plan.amend(&root.join(POLICY_FILE), "Claude Code's ask rules", add)?;
     }
     for &host in &hosts {
         obstacles::check(host, &places.home, root.unwrap_or(&here), managed)?;
-        let in_project = root.map(|root| {
-            layers::project(host, root, &places.home, close_skill_shell, &mut plan.notes)
-        });
-        for wanted in
-            layers::shared(host, &hook).into_iter().chain(in_project.into_iter().flatten())
-        {
+        let mut files = layers::shared(host, &hook);
+        if let Some(root) = root {
+            files.extend(layers::project(
+                host,
+                root,
+                &places.home,
+                close_skill_shell,
+                &mut plan.notes,
+            ));
+            if host == Host::Claude {
+                takeover::take_out(&ask_rules, root, &plan, &mut files)?;
+            }
+        }
+        for wanted in files {
             plan.add(wanted)?;
         }
     }
@@ -83,8 +104,11 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         if chosen.as_ref() == Some(&acceptance.sources) && !found.loosens() {
             acceptance.accept(&person())?;
         } else {
-            in_force &= accept::review(&acceptance, &flags)?;
+            in_force &= accept::review(&places, scope, &flags)?;
         }
+    }
+    if in_force {
+        accept::offer_signer(&places, found.scope(), &flags)?;
     }
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
     setup::show_notes("Left for you", &plan.notes)?;

@@ -1,16 +1,18 @@
 //! One thin file per command. The comment on its `Args` is its help.
 
 mod approve;
+mod ask;
 mod away;
 mod demo;
 mod explain;
 mod grants;
 pub mod hand_over;
+mod inbox;
 mod init;
 mod log;
 pub mod pair;
 mod pause;
-pub mod policy;
+mod policy;
 mod reject;
 mod requests;
 mod resume;
@@ -44,6 +46,8 @@ commands! {
     Serve => serve,
     Pair => pair,
     Signer => signer,
+    Inbox => inbox,
+    Ask => ask,
     Requests => requests,
     Show => show,
     Approve => approve,

@@ -78,6 +78,11 @@ pub fn run(Args { command: Command::Accept(args) }: Args) -> Result<Exit> {
         }
         outln!("{}", paint(GOOD, "Accepted."))?;
         (acceptance, must_sign) = (Acceptance::prepare(&places, scope)?, false);
+        if !acceptance.loosens() {
+            // What is left was in the list above, and takes no signature.
+            acceptance.accept(&person())?;
+            break;
+        }
     }
     Ok(Exit::Done)
 }

@@ -1,38 +1,70 @@
 //! Putting a policy in force at the end of `init`.
 
 use anyhow::Result;
-use vetogate_gate::{Acceptance, person};
+use vetogate_gate::{Acceptance, Scope, person};
+use vetogate_policy::Scope as Owner;
+use vetogate_records::Places;
 use vetogate_records::text::escape;
 
 use super::interview::Flags;
-use crate::signers::review::show_changes;
+use crate::key::KeyFlag;
+use crate::signers::enrolment::{NewKey, Roster};
+use crate::signers::review::{show_chain, show_changes};
 use crate::terminal::{BOLD, paint};
 
 /// Shows a policy that the person did not just write, and accepts it if they agree. Returns
-/// whether it is now in force.
-pub fn review(acceptance: &Acceptance, flags: &Flags) -> Result<bool> {
+/// whether the files are now in force.
+pub fn review(places: &Places, scope: Scope<'_>, flags: &Flags) -> Result<bool> {
+    let mut acceptance = Acceptance::prepare(places, scope)?;
+    // A fingerprint begins trust. It never replaces the signers that are trusted already.
+    let anchor = flags.trust.as_ref().filter(|_| scope != Scope::User && !acceptance.has_signers());
+    if let Some(fingerprint) = anchor {
+        acceptance = acceptance.anchored(fingerprint)?;
+    }
     if acceptance.is_settled() {
         return Ok(true);
     }
-    let sources = &acceptance.sources;
-    if sources.project.is_some() || sources.user.is_some() {
-        outln!()?;
-        show_changes(acceptance)?;
-        let listing = acceptance.current.policy.listing();
-        for (title, items) in [
-            ("Signers", listing.signers),
-            ("Exceptions", listing.exceptions),
-            ("Commands", listing.commands),
-        ] {
-            outln!("{}{}", paint(BOLD, title), if items.is_empty() { ": none" } else { ":" })?;
-            items.iter().try_for_each(|item| outln!("  {}", escape(item)))?;
-        }
-    }
+    show(&acceptance)?;
     // Only the first acceptance is on trust. Later ones belong to `policy accept`.
-    let agreed =
-        !acceptance.loosens() || (acceptance.first && flags.confirm("Accept this policy?")?);
+    let agreed = !acceptance.loosens()
+        || (anchor.is_some() && !acceptance.loosened_by(Owner::User))
+        || (acceptance.first && flags.confirm("Accept this policy?")?);
     if agreed {
         acceptance.accept(&person())?;
+    } else if acceptance.has_signers() {
+        // After an uninstall, this brings back the signers and what they last accepted.
+        Acceptance::unchanged(places, scope)?.accept(&person())?;
     }
-    Ok(agreed)
+    Ok(agreed && Acceptance::prepare(places, scope)?.is_settled())
+}
+
+fn show(acceptance: &Acceptance) -> Result<()> {
+    let sources = &acceptance.sources;
+    if sources.project.is_none() && sources.user.is_none() && !acceptance.loosens() {
+        return Ok(());
+    }
+    outln!()?;
+    show_chain(acceptance)?;
+    show_changes(acceptance)?;
+    let listing = acceptance.current.policy.listing();
+    for (title, items) in [
+        ("Signers", listing.signers),
+        ("Exceptions", listing.exceptions),
+        ("Commands", listing.commands),
+    ] {
+        outln!("{}{}", paint(BOLD, title), if items.is_empty() { ": none" } else { ":" })?;
+        items.iter().try_for_each(|item| outln!("  {}", escape(item)))?;
+    }
+    Ok(())
+}
+
+/// Makes and enrols a first key, if the person wants one.
+pub fn offer_signer(places: &Places, scope: Scope<'_>, flags: &Flags) -> Result<()> {
+    if Acceptance::unchanged(places, scope)?.has_signers() {
+        return Ok(());
+    }
+    let Some(name) = flags.signer()? else { return Ok(()) };
+    let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
+    let new = NewKey { name: Some(name), key: None };
+    Roster { places, scope, owner }.add(&new, &[], &KeyFlag::default()).map(drop)
 }

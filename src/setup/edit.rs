@@ -11,6 +11,8 @@ pub enum Edit {
     Set { keys: Vec<String>, value: Value },
     /// Adds to a list, unless it is there.
     Add { keys: Vec<String>, value: Value },
+    /// Takes out of a list, if it is there.
+    Take { keys: Vec<String>, value: Value },
     /// Registers a hook, in place of any whose command holds `marker`.
     Hook { event: String, handler: Value, marker: String },
 }
@@ -28,9 +30,15 @@ impl Edit {
         Self::Add { keys: owned(keys), value: value.into() }
     }
 
+    pub fn take(keys: &[&str], value: impl Into<Value>) -> Self {
+        Self::Take { keys: owned(keys), value: value.into() }
+    }
+
     fn keys(&self) -> Vec<String> {
         match self {
-            Self::Set { keys, .. } | Self::Add { keys, .. } => keys.clone(),
+            Self::Set { keys, .. } | Self::Add { keys, .. } | Self::Take { keys, .. } => {
+                keys.clone()
+            }
             Self::Hook { event, .. } => owned(&["hooks", event]),
         }
     }
@@ -53,6 +61,11 @@ impl Edit {
                 items.extend(absent.then(|| value.clone()));
                 (items, absent)
             }
+            Self::Take { value, .. } => {
+                let (taken, kept): (Vec<_>, _) =
+                    list()?.into_iter().partition(|item| item == value);
+                (kept, !taken.is_empty())
+            }
             Self::Hook { handler, marker, .. } => {
                 let (mut groups, group) = (list()?, json!({ "hooks": [handler] }));
                 // Codex trusts a hook by its position, so one that is right stays where it is.
@@ -72,6 +85,10 @@ impl Edit {
     /// did not have. A value that the user has since changed stays.
     pub fn revert(&self, settings: &mut Value, original: &Value) {
         let mut keys = self.keys();
+        if let Self::Take { value, .. } = self {
+            // Where the list has become something else, there is nowhere to put it back.
+            return drop(Self::Add { keys, value: value.clone() }.apply(settings));
+        }
         let mut is_ours = false;
         match (self, keys.iter().try_fold(&mut *settings, |value, key| value.get_mut(key))) {
             (Self::Set { value, .. }, Some(present)) => is_ours = present == value,

@@ -11,6 +11,8 @@ use vetogate_records::text::escape;
 use super::hook::on_path;
 use super::scripts::{self, Script};
 use super::starter::Choices;
+use super::takeover::AskRule;
+use crate::signers::enrolment;
 
 const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];
 
@@ -40,6 +42,15 @@ pub struct Flags {
     /// Stop Claude Code's skills from running inline commands, which no hook sees
     #[arg(long)]
     close_skill_shell: bool,
+    /// Move Claude Code's own ask rules for this project into the policy
+    #[arg(long)]
+    take_ask_rules: bool,
+    /// Make a signing key under this name, if there is no signer yet
+    #[arg(long, value_name = "NAME", value_parser = enrolment::name)]
+    signer: Option<String>,
+    /// Accept the signed policy that leads back to the signer with this fingerprint
+    #[arg(long, value_name = "FINGERPRINT", conflicts_with = "signer")]
+    pub trust: Option<String>,
 }
 
 pub fn can_ask() -> bool {
@@ -108,6 +119,32 @@ impl Flags {
     pub fn close_skill_shell(&self) -> Result<bool> {
         let question = "A Claude Code skill can run commands that no hook sees. Switch that off in this project?";
         Ok(self.close_skill_shell || self.confirm(question)?)
+    }
+
+    /// Those of `found` to take over: all or none.
+    pub fn ask_rules(&self, found: Vec<AskRule>, notes: &mut Vec<String>) -> Result<Vec<AskRule>> {
+        let names = Vec::from_iter(found.iter().map(|it| it.rule.as_str())).join(", ");
+        let stall = format!(
+            "Claude Code's own ask rules prompt here even for a call that you have signed: {names}."
+        );
+        let question = format!("{} Move them into the policy?", escape(&stall));
+        if found.is_empty() || self.take_ask_rules || self.confirm(&question)? {
+            return Ok(found);
+        }
+        notes.push(format!("{stall} `vetogate init --take-ask-rules` moves them into the policy."));
+        Ok(Vec::new())
+    }
+
+    /// The name for a first signer, if there is to be one.
+    pub fn signer(&self) -> Result<Option<String>> {
+        let question =
+            "Make a signing key? With one, your yes is a signature that no agent can forge.";
+        if self.signer.is_some() || !self.confirm(question)? {
+            return Ok(self.signer.clone());
+        }
+        let mut input = cliclack::input("Under what name?").default_input(&vetogate_gate::person());
+        input = input.validate(|name: &String| enrolment::name(name).map(drop));
+        Ok(Some(input.interact()?))
     }
 
     fn scripts(&self, root: &Path) -> Result<Vec<Script>> {

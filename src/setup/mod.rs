@@ -15,6 +15,7 @@ mod plan;
 mod receipt;
 mod scripts;
 pub mod starter;
+pub mod takeover;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

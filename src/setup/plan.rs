@@ -9,6 +9,7 @@ use vetogate_records::Places;
 use vetogate_records::files::{self, Keep};
 
 use super::change::{self, Change, read_text};
+use super::edit::Edit;
 use super::receipt::{Addition, Receipt, Receipts};
 
 /// Something that a file should hold.
@@ -93,6 +94,30 @@ impl Plan {
         self.receipts.folders.extend(missing.map(Path::to_owned));
         self.receipts.files.insert(path.clone(), receipt);
         self.push(Change { path, before, after }, wanted.holds.to_owned(), "Updated");
+        Ok(())
+    }
+
+    /// What earlier runs took out of a file.
+    pub fn taken_from(&self, path: &Path) -> Result<Vec<Edit>> {
+        Ok(match self.receipts.files.get(&change::target(path)?).map(|it| &it.added) {
+            Some(Addition::Settings(_, edits)) => {
+                edits.iter().filter(|edit| matches!(edit, Edit::Take { .. })).cloned().collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    /// Changes a file for good: there is no receipt, so `uninstall` leaves it.
+    pub fn amend(
+        &mut self,
+        path: &Path,
+        holds: &str,
+        edit: impl FnOnce(&str) -> String,
+    ) -> Result<()> {
+        let path = change::target(path)?;
+        let before = read_text(&path)?;
+        let after = Some(edit(before.as_deref().unwrap_or("")));
+        self.push(Change { path, before, after }, holds.to_owned(), "Updated");
         Ok(())
     }
 

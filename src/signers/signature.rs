@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
+use vetogate_desk::{Desk, block_on};
 use vetogate_gate::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_records::text::escape;
@@ -24,9 +25,9 @@ pub fn obtain(places: &Places, acceptance: &Acceptance, key: Option<&KeyFlag>) -
     show_if_different(&shown, &acceptance.changes)?;
     let found = key.map(|key| key.find(places, &trust.signers)).transpose()?.flatten();
     let Some((path, name)) = found.filter(|_| shown.quorum == Quorum::ONE) else {
-        let number = file(places, &shown)?;
+        let number = block_on(block_on(Desk::open(places))?.file(&shown))?.number;
         outln!(
-            "Request {number} waits for {} ({}): `vetogate approve {number}`, or either inbox.",
+            "Request {number} waits for {} ({}): `vetogate approve {number}`, or in an inbox.",
             shown.quorum,
             escape(&key::names(&trust.signers))
         )?;
@@ -36,12 +37,6 @@ pub fn obtain(places: &Places, acceptance: &Acceptance, key: Option<&KeyFlag>) -
     accept_signed(places, acceptance.scope(), &shown, &proof)?;
     remind_to_commit(places, acceptance)?;
     Ok(Exit::Done)
-}
-
-fn file(places: &Places, shown: &Shown) -> Result<u64> {
-    let location = vetogate_queue::Location::Sqlite(places.state.join("queue.sqlite"));
-    let expires = Timestamp::now() + jiff::SignedDuration::from_hours(24);
-    Ok(vetogate_queue::BlockingQueue::open(&location)?.file(shown, expires)?.number)
 }
 
 /// A step covers one set of files, and at a fork also what the other side would lose.

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::TERMINAL;
 use crate::support::{Ran, VETOGATE, World, run};
 
 const INIT: &[&str] = &["init", "--yes", "--host", "claude,codex,gemini"];
@@ -290,14 +289,6 @@ fn flags_give_the_exceptions_that_yes_alone_does_not() {
     }
 }
 
-fn at_terminal(world: &World, answers: &[(&str, &str)], arguments: &[&str]) -> Ran {
-    let mut command = world.command("timeout");
-    command
-        .args(["120", TERMINAL])
-        .args(answers.iter().flat_map(|(text, keys)| ["--when", text, keys]));
-    run(command.args(["--", VETOGATE]).args(arguments), b"")
-}
-
 #[test]
 fn a_cloned_policy_that_loosens_is_listed_and_takes_a_persons_yes() {
     let world = World::new();
@@ -308,7 +299,12 @@ fn a_cloned_policy_that_loosens_is_listed_and_takes_a_persons_yes() {
         "{ran:?}"
     );
     world.bash("git push").asks("git.push");
-    at_terminal(&world, &[("Accept this policy?", "y")], &["init", "--host", "codex"]).succeeded();
+    world
+        .at_terminal(
+            &[("Accept this policy?", "y"), ("signing key", "n")],
+            &["init", "--host", "codex"],
+        )
+        .succeeded();
     world.bash("git push").passes();
 }
 
@@ -323,8 +319,9 @@ fn answers_at_the_terminal_shape_the_policy_and_the_settings() {
         ("pull requests", "n"),
         ("database", "shop_dev\r"),
         ("skill", "y"),
+        ("signing key", "n"),
     ];
-    at_terminal(&world, &answers, &["init", "--host", "claude"]).succeeded();
+    world.at_terminal(&answers, &["init", "--host", "claude"]).succeeded();
     world.bash("git push origin feat/x").passes();
     world.bash("gh pr create --fill").asks("forge.open-pr");
     world.bash("./deploy.sh").asks("publishing-scripts");

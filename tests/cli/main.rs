@@ -3,6 +3,7 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod accepted;
+mod chain;
 mod client;
 mod clients;
 #[allow(unused, reason = "the queue's tests use the rest")]
@@ -12,10 +13,12 @@ mod explain;
 mod fail_open;
 mod git;
 mod hook;
+mod inbox;
 mod init;
 mod log;
 mod own_files;
 mod search;
+mod signers;
 mod signing;
 mod support;
 mod web;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use vetogate_sign::private::{OpenSsh, SigningKey};
 
+use crate::client::TERMINAL;
 use crate::support::{Ran, VETOGATE, World, run};
 
 pub const PASSPHRASE: &str = "a passphrase for tests";
@@ -12,8 +13,6 @@ pub const TYPED: &str = "a passphrase for tests\n";
 /// What a person types when a key is made.
 pub const NEW_KEY: [(&str, &str); 2] = [("New passphrase", TYPED), ("again", TYPED)];
 pub const UNLOCK: (&str, &str) = ("Passphrase for", TYPED);
-
-const TERMINAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rig/terminal.py");
 
 impl World {
     /// Runs `vetogate` at a terminal, typing each text once the one before it has appeared. All

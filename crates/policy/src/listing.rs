@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use vetogate_sign::PublicKey;
 
 use crate::matching::command;
 use crate::policy::{Exception, Rule};
@@ -33,7 +34,15 @@ pub(crate) fn signer(signer: &Signer) -> String {
     let kinds: Vec<_> = signer.kinds.iter().map(ToString::to_string).collect();
     let kinds =
         if kinds.is_empty() { "every kind of request".to_owned() } else { kinds.join(", ") };
-    format!("{}, for {kinds} ({})", signer.name, signer.key)
+    // People compare fingerprints, and a passkey counts only on its own site.
+    let key = match signer.key.parse::<PublicKey>() {
+        Ok(key) => match key.as_passkey() {
+            Some(passkey) => format!("{}, a passkey for {}", key.fingerprint(), passkey.origin()),
+            None => key.fingerprint(),
+        },
+        Err(_) => signer.key.clone(),
+    };
+    format!("{}, for {kinds} ({key})", signer.name)
 }
 
 pub(crate) fn exception(exception: &Exception<'_>) -> String {

@@ -72,7 +72,7 @@ impl Slot {
         &self,
         next: &Accepted,
         reason: String,
-        proof: Option<&Proof>,
+        signed: Option<(&Proof, &vetogate_sign::Trust)>,
     ) -> Result<(), AcceptError> {
         Registry::update(&self.places, |registry| {
             let stored = load(&self.places, &self.id)?;
@@ -80,7 +80,7 @@ impl Slot {
                 return Err(AcceptError::Overtaken);
             }
             self.root.iter().try_for_each(|root| next.chain.publish(root))?;
-            Log::new(&self.places).append(&next.log_entry(self.root.as_deref(), reason, proof))?;
+            Log::new(&self.places).append(&next.log_entry(self.root.as_deref(), reason, signed))?;
             next.store(&self.places, &self.id)?;
             registry.retired.retain(|retired| retired.id != self.id);
             self.register(registry);

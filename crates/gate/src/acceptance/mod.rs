@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_records::{
-    Accepted, Broken, Chain, Compiled, FileError, Link, Places, Sources, StateError, files,
+    Accepted, Broken, Chain, Compiled, FileError, Link, Places, Sources, StateError, files, trust,
 };
 use vetogate_sign::{Id, Invalid, Proof, Refusal};
 
@@ -224,7 +224,8 @@ impl Acceptance {
             let link = Link::new(self.version(Owner::Project, true).text()?, proof.cloned())?;
             next.chain = next.chain.with(&link, &self.found);
         }
-        self.slot.replace(&next, changes::summary(how, &self.changes), proof)
+        let trust = trust(&next.project, self.current.policy.signers());
+        self.slot.replace(&next, changes::summary(how, &self.changes), proof.zip(Some(&trust)))
     }
 }
 

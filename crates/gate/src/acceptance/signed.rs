@@ -87,23 +87,21 @@ impl Acceptance {
     }
 
     /// The change that a request is about, worked out afresh: whoever filed it may have lied.
-    fn requested(
-        places: &Places,
-        scope: Scope<'_>,
-        shown: &Shown,
-    ) -> Result<(Self, Step, Link), AcceptError> {
-        let Content::Policy { text, .. } = &shown.content else {
-            return Err(AcceptError::Misdescribed);
-        };
-        let link = Link::new(text.clone(), None)?;
-        let accepted = Self::unchanged(places, scope)?;
-        let sources = accepted.base.sources.with(link.version.owner, &link.version.files);
-        let acceptance = accepted.proposing(sources)?;
+    fn requested(self, shown: &Shown, link: &Link) -> Result<(Self, Step), AcceptError> {
+        let sources = self.base.sources.with(link.version.owner, &link.version.files);
+        let acceptance = self.proposing(sources)?;
         let step = acceptance.step(link.version.owner, &shown.actor)?;
         if step.shown != *shown {
             return Err(AcceptError::Misdescribed);
         }
-        Ok((acceptance, step, link))
+        Ok((acceptance, step))
+    }
+}
+
+fn version_in(shown: &Shown) -> Result<Link, AcceptError> {
+    match &shown.content {
+        Content::Policy { text, .. } => Ok(Link::new(text.clone(), None)?),
+        _ => Err(AcceptError::Misdescribed),
     }
 }
 
@@ -123,30 +121,34 @@ fn describe(version: &PolicyVersion, changes: Changes, actor: &str) -> Result<Sh
     Ok(Shown::new(&version.project, actor, &consequence, content))
 }
 
-/// Fails unless a policy request says truly what it would change. Returns who may sign it.
+/// Fails unless a policy request says truly what it would change.
 pub fn check_policy_request(
     places: &Places,
     scope: Scope<'_>,
     shown: &Shown,
-) -> Result<Trust, AcceptError> {
-    Acceptance::requested(places, scope, shown).map(|(_, step, _)| step.trust)
+) -> Result<(), AcceptError> {
+    Acceptance::unchanged(places, scope)?.requested(shown, &version_in(shown)?).map(drop)
 }
 
 /// Puts the version in `shown` in force, if `proof` is its approval by the present signers.
+/// Doing it again changes nothing.
 pub fn accept_signed(
     places: &Places,
     scope: Scope<'_>,
     shown: &Shown,
     proof: &Proof,
 ) -> Result<(), AcceptError> {
-    let (acceptance, step, unsigned) = Acceptance::requested(places, scope, shown)?;
-    let link = unsigned.signed(proof.clone());
+    let (accepted, link) =
+        (Acceptance::unchanged(places, scope)?, version_in(shown)?.signed(proof.clone()));
+    if accepted.base.chain.has(&link) || accepted.base.user_version == Some(link.digest) {
+        return Ok(());
+    }
+    let (acceptance, step) = accepted.requested(shown, &link)?;
     let verified = step.trust.verify(proof, &step.shown.quorum)?;
     if !link.is_accepted_by(&verified) {
         return Err(AcceptError::Misdescribed);
     }
-    let signers = Vec::from_iter(verified.signers().iter().cloned()).join(", ");
-    let mut next = acceptance.base.followed_by(acceptance.sources.clone(), &signers);
+    let mut next = acceptance.base.followed_by(acceptance.sources.clone(), &verified.names());
     match (link.version.owner, acceptance.offered()) {
         (Owner::User, _) => next.user_version = Some(link.digest),
         // The user's own signer has agreed to trust the project's.
@@ -158,7 +160,7 @@ pub fn accept_signed(
     acceptance.slot.replace(
         &next,
         changes::summary("Signed.", &acceptance.changes),
-        Some(proof),
+        Some((proof, &step.trust)),
     )?;
     acceptance.update_files()
 }

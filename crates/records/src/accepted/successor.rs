@@ -1,10 +1,12 @@
 //! Accepting what a signer has signed elsewhere.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use vetogate_policy::Scope;
+use vetogate_policy::{Policy, Scope};
+use vetogate_sign::{Proof, Quorum, Signer, Trust};
 
-use super::{Accepted, Link, Registry, StateError};
+use super::{Accepted, Link, Registry, StateError, trust};
 use crate::{Gate, Log, LogEntry, Places, Status};
 
 impl Accepted {
@@ -18,8 +20,7 @@ impl Accepted {
         })?;
         let sources = self.sources.with(Scope::Project, &head.version.files);
         sources.compile(places, None).ok()?;
-        let actor = Vec::from_iter(verified.signers().iter().cloned()).join(", ");
-        Some(Self { chain, ..self.followed_by(sources, &actor) })
+        Some(Self { chain, ..self.followed_by(sources, &verified.names()) })
     }
 
     /// Stores and logs the successor, if there is one, and returns the copy then in force.
@@ -33,8 +34,11 @@ impl Accepted {
             }
             let number = next.chain.head().map_or(0, |head| head.version.number);
             let reason = format!("Version {number} arrived with its signature.");
+            let policies: Vec<_> =
+                next.chain.links().iter().filter_map(|it| it.version.policy()).collect();
+            let trust = trust(&next.project, policies.iter().flat_map(Policy::signers));
             let proof = next.chain.head().and_then(Link::proof);
-            let entry = next.log_entry(Some(root), reason, proof);
+            let entry = next.log_entry(Some(root), reason, proof.zip(Some(&trust)));
             Log::new(places).append(&entry)?;
             next.store(places, id)?;
             Ok(next)
@@ -45,13 +49,22 @@ impl Accepted {
         &self,
         root: Option<&Path>,
         reason: String,
-        proof: Option<&vetogate_sign::Proof>,
+        signed: Option<(&Proof, &Trust)>,
     ) -> LogEntry {
+        let keys = signed.iter().flat_map(|(proof, trust)| {
+            let has_signed = |signer: &&Signer| {
+                let alone =
+                    Trust { project: trust.project.clone(), signers: vec![(*signer).clone()] };
+                alone.verify(proof, &Quorum::ONE).is_ok()
+            };
+            trust.signers.iter().filter(has_signed).map(|signer| signer.key.to_string())
+        });
         LogEntry {
             reason,
             actor: self.actor.clone(),
             project: root.map(Path::to_owned),
-            statement: proof.map(|proof| serde_json::json!(proof)),
+            keys: Vec::from_iter(keys.collect::<BTreeSet<_>>()),
+            statement: signed.map(|(proof, _)| serde_json::json!(proof)),
             ..LogEntry::new(Gate::Policy, format!("policy {}", self.digest()), Status::Accepted)
         }
     }

@@ -1,0 +1,154 @@
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use jiff::SignedDuration;
+use serde_json::json;
+use vetogate_desk::{Desk, block_on};
+use vetogate_gate::charter_at;
+use vetogate_queue::State;
+use vetogate_records::{Charter, Places, files};
+use vetogate_sign::{Answer, Content, Form, Id, Question, Questions, Shown};
+
+use super::hand_over::attend;
+use crate::setup::{current_folder, usage};
+use crate::terminal::{Exit, print_json};
+
+const MOST_BYTES: usize = 1 << 20;
+
+/// Put typed questions to a person, and print their signed answers as JSON
+#[derive(clap::Args)]
+#[command(arg_required_else_help = true)]
+pub struct Args {
+    /// Ask for yes or no. If this is the only question, a no exits with 1
+    #[arg(long, num_args = 2, value_names = ["NAME", "PROMPT"])]
+    confirm: Vec<String>,
+    /// Ask for one of some options, given with commas between them
+    #[arg(long, num_args = 3, value_names = ["NAME", "PROMPT", "OPTIONS"])]
+    choice: Vec<String>,
+    /// Ask for free text
+    #[arg(long, num_args = 2, value_names = ["NAME", "PROMPT"])]
+    text: Vec<String>,
+    /// Read a JSON list of questions from this file, or from standard input with -
+    #[arg(long, conflicts_with_all = ["confirm", "choice", "text"])]
+    file: Option<PathBuf>,
+    /// Go on waiting for this request. Questions given with it must be the ones that it holds
+    #[arg(long, value_name = "NUMBER")]
+    request: Option<u64>,
+    /// How long to wait before exiting with 3, such as 30s or 0s [default: the policy's wait]
+    #[arg(long, value_name = "TIME")]
+    wait: Option<SignedDuration>,
+    /// Who asks, as the person will see it
+    #[arg(long, default_value = "a script")]
+    actor: String,
+    /// Print JSON, which is also the default
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let questions = match args.questions() {
+        Ok(questions) => questions,
+        Err(error) => return usage(&vetogate_records::text::escape(&format!("{error:#}"))),
+    };
+    let places = Places::from_env()?;
+    let charter = charter_at(&places, &current_folder()?)?;
+    let charter = charter.context("no accepted policy holds this folder: run `vetogate init`")?;
+    ensure!(
+        charter.policy.signers().next().is_some(),
+        "nobody could sign an answer: a person has to run `vetogate signer add` first"
+    );
+    let wait = args
+        .wait
+        .map_or(charter.policy.approvals().wait, |it| it.try_into().unwrap_or(Duration::ZERO));
+    let desk = block_on(Desk::open(&places))?;
+    let (number, asked) = match (args.request, questions) {
+        (Some(number), questions) => {
+            let asked = block_on(desk.queue().wait(number, wait))?.shown;
+            let Content::Questions { questions: held, .. } = &asked.content else {
+                anyhow::bail!("request {number} asks no questions");
+            };
+            ensure!(
+                questions.is_none_or(|it| it == *held),
+                "request {number} holds other questions"
+            );
+            (number, asked)
+        }
+        (None, Some(questions)) => {
+            let (asked, mut number) = (shown(&charter, &args.actor, questions)?, 0);
+            attend(&places, &asked, wait, |filed| {
+                number = filed;
+                let _ = writeln!(io::stderr(), "Request {filed} waits for a person.");
+            })?;
+            (number, asked)
+        }
+        (None, None) => return usage("ask something, with --confirm, --choice, --text or --file"),
+    };
+    report(&desk, &charter, number, &asked)
+}
+
+impl Args {
+    fn questions(&self) -> Result<Option<Questions>> {
+        if let Some(path) = &self.file {
+            return read(path).with_context(|| format!("cannot use {}", path.display())).map(Some);
+        }
+        let question = |name: &String, prompt: &String, form| Question {
+            name: name.clone(),
+            prompt: prompt.clone(),
+            form,
+        };
+        let plain = |words: &[String], form: Form| {
+            let pairs = words.as_chunks::<2>().0.iter();
+            pairs.map(|[name, prompt]| question(name, prompt, form.clone())).collect::<Vec<_>>()
+        };
+        let mut all = plain(&self.confirm, Form::Confirm);
+        all.extend(self.choice.as_chunks::<3>().0.iter().map(|[name, prompt, options]| {
+            let options = options.split(',').map(|option| option.trim().to_owned()).collect();
+            question(name, prompt, Form::Choice { options })
+        }));
+        all.extend(plain(&self.text, Form::Text));
+        Ok((!all.is_empty()).then(|| Questions::try_from(all)).transpose()?)
+    }
+}
+
+fn read(path: &Path) -> Result<Questions> {
+    let source: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+    let text = io::read_to_string(source.take(MOST_BYTES as u64 + 1))?;
+    ensure!(text.len() <= MOST_BYTES, "it is larger than 1 MiB");
+    Ok(serde_json::from_str(&files::plain(text))?)
+}
+
+fn shown(charter: &Charter, actor: &str, questions: Questions) -> Result<Shown> {
+    let consequence = match &*questions {
+        [only] => format!("asks: {}", only.prompt),
+        several => format!("asks {} questions", several.len()),
+    };
+    let content = Content::Questions { id: Id::random()?, questions };
+    Ok(Shown::new(&charter.name, actor, &consequence, content))
+}
+
+/// The queue only carries the answer: it counts once it verifies against the accepted policy.
+fn report(desk: &Desk, charter: &Charter, number: u64, asked: &Shown) -> Result<Exit> {
+    let request = block_on(desk.queue().get(number))?;
+    let Some(ruling) = request.ruling() else {
+        print_json(&json!({"version": 1, "request": number, "state": request.state}))?;
+        return Ok(if request.state == State::Waiting { Exit::Waiting } else { Exit::Refused });
+    };
+    let verified = charter.trust().verify_for(&ruling.proof, asked)?;
+    let decision = verified.decision();
+    let answers = decision.outcome.is_approval().then(|| verified.answers_to(asked)).transpose()?;
+    print_json(&json!({
+        "version": 1,
+        "request": number,
+        "state": if answers.is_some() { "answered" } else { decision.outcome.name() },
+        "answers": answers,
+        "reason": decision.reason,
+        "signers": verified.signers(),
+        "asked": asked,
+        "proof": ruling.proof,
+    }))?;
+    let is_no = |answers: &vetogate_sign::Answers| answers.values().eq([&Answer::Confirm(false)]);
+    Ok(if answers.is_none_or(is_no) { Exit::Refused } else { Exit::Done })
+}
