@@ -59,7 +59,9 @@ fn check(app: &App, request: &Request) -> Result<(), Failure> {
         let message = "the inbox does not go by this name; start it with --public-url";
         return Err(Failure::new(StatusCode::MISDIRECTED_REQUEST, message));
     }
-    if header(ORIGIN).is_some_and(|origin| !app.site.has_origin(origin)) {
+    // A page at an IP address needs its script, which moves it to the inbox's name.
+    let is_asset = request.uri().path().starts_with("/assets/");
+    if !is_asset && header(ORIGIN).is_some_and(|origin| !app.site.has_origin(origin)) {
         return Err(Failure::forbidden("the inbox answers only its own pages"));
     }
     if request.body().size_hint().lower() > MOST_BYTES as u64 {

@@ -13,8 +13,7 @@ fn hostile_text_stays_text_and_none_of_it_is_cut() {
     let markup = "</textarea></pre><img src=x onerror=alert(1)><script>alert(1)</script>";
     let long = "x".repeat(20_000);
     let command = format!("npm publish --tag '{markup}' # \u{202e}dangis\u{1b}[2J\r\n: {long} end");
-    unattended(&world, "Bash", json!({"command": command, "description": markup}))
-        .denies("approve");
+    unattended(&world, "Bash", json!({"command": command, "timeout": 1000})).denies("approve");
 
     let shown = phone.sees("#request-1 pre", markup);
     assert!(shown.contains(r"\u{202e}dangis\u{1b}[2J\r") && shown.contains(&format!("{long} end")));
@@ -27,12 +26,12 @@ fn hostile_text_stays_text_and_none_of_it_is_cut() {
 
     // Editing one argument leaves the other as it was, byte for byte.
     phone.click("#request-1 summary");
-    phone.fill("#request-1 [name=argument-1]", "Publish");
+    phone.fill("#request-1 [name=argument-1]", "5000");
     phone.decide(1, "approve", "Signed by ada");
     let request = world.vetogate(&["show", "1", "--json"]).succeeded().stdout;
     let request: serde_json::Value = serde_json::from_str(&request).unwrap();
     let grant = &request["decided"]["claim"]["outcome"]["approved"]["grant"];
-    assert_eq!(grant["arguments"], json!({"command": command, "description": "Publish"}));
+    assert_eq!(grant["arguments"], json!({"command": command, "timeout": 5000}));
     assert_eq!(phone.complaints, [""; 0]);
 }
 

@@ -56,7 +56,7 @@ fn a_second_person_is_signed_in_by_the_first_and_adds_the_second_signature() {
     let mut ada = inbox.signed_in();
     let (mut bob, code) = inbox.pair("bob");
     assert_eq!((code, signers(&world)), (3, 1));
-    ada.sees("#request-1 .removed", bob.sees(".code", "").trim());
+    ada.sees("#request-1 .removed", &format!("SHA256:{}", bob.sees(".code", "")));
     ada.decide(1, "approve", "Approved");
     bob.sign_in("bob");
 
