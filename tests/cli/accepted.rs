@@ -149,8 +149,21 @@ fn a_call_from_outside_meets_the_policy_of_the_project_that_it_reaches() {
     let world = World::guarded(BRAIN);
     world.bash_in("..", "touch project/brain/voice.md").denies("voice.md");
     world.bash_in("..", "cat project/.env").asks(".env");
-    world.bash_in("..", "cd project && git push").asks("git.push");
-    world.bash_in("..", "git -C project push").asks("git.push");
+    for command in [
+        "cd project && git push",
+        "git -C project push",
+        "d=project; cd \"$d\"; git push",
+        "for d in pro*; do git -C \"$d\" push; done",
+        "bash -c 'cd project/src && git push'",
+        "env -C project git push",
+        "git --git-dir=project/.git push",
+        "cd \"project/$unknown\" && git push",
+        "python3 -c 'import subprocess; subprocess.run([\"git\", \"push\"], cwd=\"project\")'",
+    ] {
+        world.bash_in("..", command).asks("git.push");
+    }
+    world.bash_in("..", "(cd project && git status); git push").passes();
+    world.bash_in("..", "echo 'x; cd project'; git push").passes();
     world.bash_in("..", "touch project/notes.md elsewhere.md; git push").passes();
 
     world.write("../other/vetogate.toml", "");

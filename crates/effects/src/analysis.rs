@@ -29,6 +29,7 @@ pub(crate) struct Analysis<'a> {
     pub assigned: BTreeSet<String>,
     /// The scripts, tasks and functions being read, so that recursion ends.
     running: Vec<String>,
+    pub commands_started: usize,
     depth: usize,
     steps_left: usize,
 }
@@ -72,6 +73,7 @@ impl<'a> Analysis<'a> {
             globbed: BTreeSet::new(),
             assigned: BTreeSet::new(),
             running: Vec::new(),
+            commands_started: 0,
             depth: 0,
             steps_left: MAX_STEPS,
         }
@@ -124,6 +126,12 @@ impl<'a> Analysis<'a> {
         true
     }
 
+    /// Counts words that are handed on. They cost more the deeper they go, so that a long chain
+    /// of wrappers is not read a hundred times over before it is refused.
+    pub fn spend_on_words(&mut self, count: usize) -> bool {
+        self.spend(count * self.depth * self.depth / 32)
+    }
+
     /// Reads something one level deeper, unless a limit has been reached.
     pub fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_NESTING {
@@ -159,6 +167,26 @@ impl<'a> Analysis<'a> {
         let mut origin = Origin::clone(&self.origin);
         origin.via.push(label.to_owned());
         self.at(origin, read)
+    }
+
+    /// The origin of a command that starts now, in `folder`.
+    pub fn next_command(&mut self, folder: Rc<str>) -> Origin {
+        self.commands_started += 1;
+        let mut origin = Origin { folder: Some(folder), ..Origin::clone(&self.origin) };
+        origin.commands.push(self.commands_started);
+        origin
+    }
+
+    /// Records that the program which has just started works in another folder, as `git -C` does.
+    pub fn moves_to(&mut self, folder: &str) {
+        let moved = Rc::new(Origin { folder: Some(folder.into()), ..Origin::clone(&self.origin) });
+        let is_its_start = |effect: &&mut Effect| {
+            matches!(effect.kind, EffectKind::Run(_)) && Rc::ptr_eq(&effect.origin, &self.origin)
+        };
+        for effect in self.effects.iter_mut().rev().take_while(is_its_start) {
+            effect.origin = moved.clone();
+        }
+        self.origin = moved;
     }
 
     pub fn at<T>(&mut self, origin: Origin, read: impl FnOnce(&mut Self) -> T) -> T {

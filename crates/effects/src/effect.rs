@@ -19,6 +19,10 @@ pub struct Origin {
     pub span: Range<usize>,
     /// The commands passed on the way, outermost first: `npm run release`, then `npm publish`.
     pub via: Vec<String>,
+    /// The same way by number, counting from 1. Each round of a loop gets numbers of its own.
+    pub commands: Vec<usize>,
+    /// The folder that the innermost command works in. It may hold holes.
+    pub folder: Option<Rc<str>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -60,6 +64,8 @@ pub struct Run {
     pub operands: Vec<String>,
     /// It stands in the call itself or behind a wrapper there, not in a file that the call runs.
     pub direct: bool,
+    /// It is named by a path outside the folders of installed tools, so its name proves nothing.
+    pub by_path: bool,
 }
 
 /// How a write or delete comes to its target, which decides whether work can be lost.

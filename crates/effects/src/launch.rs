@@ -1,8 +1,11 @@
 //! Starting a program: by its description, as a script, or as a wrapper that we do not know.
 
+use std::path::Path;
+
 use crate::analysis::{Analysis, Mode, Process};
 use crate::catalogue::{self, Language};
 use crate::languages::{Aim, Code};
+use crate::paths::joined;
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT};
 use crate::{EffectKind, Run};
@@ -14,17 +17,30 @@ const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"
 impl Analysis<'_> {
     /// Reads a command that is started without a shell. Gives its output.
     pub fn run(&mut self, words: &[String], process: &Process) -> Stream {
+        let origin = self.next_command(process.cwd.as_str().into());
+        self.at(origin, |analysis| analysis.run_in_place(words, process))
+    }
+
+    /// The same for a program that takes the place of the present command, redirects and all.
+    pub fn run_in_place(&mut self, words: &[String], process: &Process) -> Stream {
         let Some((program, arguments)) = words.split_first() else { return Stream::unknown() };
         let output = self.deeper(|analysis| {
-            analysis.spend(words.len() / 8);
+            analysis.spend_on_words(words.len()).then_some(())?;
             let name = word::base_name(program);
             if name.contains(|it| word::is_hole(it) && it != FRAGMENT) {
                 analysis.unreadable("runs a program whose name is not known until it runs");
                 return None;
             }
+            let start = analysis.effects.len();
             let described = analysis.run_described(name, arguments, process);
             if described.is_none() {
                 analysis.started(name, arguments, Vec::new());
+            }
+            if let Some(EffectKind::Run(run)) =
+                analysis.effects.get_mut(start).map(|it| &mut it.kind)
+            {
+                run.by_path =
+                    program.contains('/') && !is_installed(&joined(&process.cwd, program), process);
             }
             if program.contains('/') && analysis.run_executable(program, arguments, process) {
                 return described;
@@ -57,7 +73,8 @@ impl Analysis<'_> {
 
     pub fn started(&mut self, name: &str, arguments: &[String], operands: Vec<String>) {
         let words = std::iter::once(name.to_owned()).chain(arguments.iter().cloned()).collect();
-        self.emit(EffectKind::Run(Run { words, operands, direct: !self.mode.indirect }));
+        let direct = !self.mode.indirect;
+        self.emit(EffectKind::Run(Run { words, operands, direct, by_path: false }));
     }
 
     /// Follows a path to a script, or to a copy of a known program. Says whether it was either.
@@ -70,12 +87,11 @@ impl Analysis<'_> {
         let start = match &contents {
             Stream::File(original) => {
                 let name = original.file_name().unwrap_or_default().to_string_lossy();
-                if TOOL_FOLDERS.iter().any(|folder| original.starts_with(folder))
-                    && !original.starts_with(&process.cwd)
-                    || original.iter().any(|part| DEPENDENCY_FOLDERS.iter().any(|it| part == *it))
-                {
-                    let is_renamed = name != word::base_name(file);
-                    return is_renamed && self.run_described(&name, arguments, process).is_some();
+                let is_renamed = name != word::base_name(file);
+                let is_known =
+                    is_renamed && self.run_described(&name, arguments, process).is_some();
+                if is_installed(original, process) {
+                    return is_known;
                 }
                 let Some(start) = self.facts.bytes(original, 256) else { return false };
                 String::from_utf8_lossy(&start).into()
@@ -116,6 +132,11 @@ impl Analysis<'_> {
         self.in_mode(mode, |analysis| analysis.run(words, process));
         None
     }
+}
+
+fn is_installed(file: &Path, process: &Process) -> bool {
+    TOOL_FOLDERS.iter().any(|folder| file.starts_with(folder)) && !file.starts_with(&process.cwd)
+        || file.iter().any(|part| DEPENDENCY_FOLDERS.iter().any(|it| part == *it))
 }
 
 /// The language of the interpreter that a `#!` line names, also behind `env` or `uv run`.

@@ -38,6 +38,6 @@ pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Re
 pub use limits::{MAX_COMMAND_BYTES, MAX_NESTING, MAX_STEPS};
 pub use memory::MemoryFacts;
 pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, Subset, TooManyFiles};
-pub use shell::split_command;
+pub use shell::{is_builtin, split_command};
 pub use target::Target;
 pub use tools::analyse;

@@ -2,28 +2,30 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use vetogate_effects::{Action, Call, Effect, EffectKind, Facts};
+use vetogate_effects::{Call, Effect, EffectKind, word};
 
 use crate::projects::{Finder, Project, Trust};
-
-/// Options that move a program to another folder before it does anything.
-const FOLDER_OPTIONS: [&str; 5] = ["-C", "--cwd", "--dir", "--directory", "--prefix"];
-const MAX_FOLDER_CHANGES: usize = 64;
 
 /// A project that judges part of a call.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reached<'a> {
     pub project: Project<'a>,
-    /// Commands of the call run inside it, so it also judges the effects that have no path.
-    pub is_entered: bool,
+    /// The call starts inside it, so it judges every effect that has no path.
+    holds_call: bool,
+    /// Its folders in which commands of the call work, as the effects spell them.
+    entered: BTreeSet<Rc<str>>,
 }
 
 impl Reached<'_> {
     pub fn concerns(&self, effect: &Effect) -> bool {
         let root = &self.project.root;
         match paths(effect).as_slice() {
-            [] => self.is_entered,
+            [] => {
+                self.holds_call
+                    || effect.origin.folder.as_ref().is_some_and(|it| self.entered.contains(it))
+            }
             paths => paths.iter().any(|path| path.starts_with(root) || removes(effect, root)),
         }
     }
@@ -36,20 +38,32 @@ pub fn reached<'a>(
     around: Vec<Project<'a>>,
     effects: &[Effect],
 ) -> Vec<Reached<'a>> {
-    let mut reached = Vec::new();
-    let mut add = |project: Project<'a>, is_entered| {
-        if !reached.iter().any(|known: &Reached<'_>| known.project.root == project.root) {
-            reached.push(Reached { project, is_entered });
+    let holding_call = |project| Reached { project, holds_call: true, entered: BTreeSet::new() };
+    let mut reached: Vec<_> = around.into_iter().map(holding_call).collect();
+    let mut add = |project: Project<'a>, folder: Option<Rc<str>>| match reached
+        .iter_mut()
+        .find(|known| known.project.root == project.root)
+    {
+        Some(known) => known.entered.extend(folder),
+        None => {
+            let entered = folder.into_iter().collect();
+            reached.push(Reached { project, holds_call: false, entered });
         }
     };
-    around.into_iter().for_each(|project| add(project, true));
-    for folder in entered(call, finder.facts.home(), effects) {
-        finder.holding_named(&folder).into_iter().for_each(|project| add(project, true));
+    let folders: BTreeSet<_> = effects.iter().filter_map(|it| it.origin.folder.as_ref()).collect();
+    for folder in folders {
+        // A partly known folder is in the projects that hold its known part.
+        let path = Path::new(&**folder);
+        let known = path.ancestors().find(|it| word::is_known(&it.to_string_lossy()));
+        let elsewhere = known.filter(|known| known.is_absolute() && *known != call.cwd);
+        for project in elsewhere.into_iter().flat_map(|known| finder.holding_named(known)) {
+            add(project, Some(folder.clone()));
+        }
     }
     // Only a change is worth looking at each folder above it. The rest is matched against the list.
     let changed = effects.iter().filter(|effect| is_change(effect)).flat_map(paths);
     for folder in changed.filter_map(Path::parent).collect::<BTreeSet<_>>() {
-        finder.holding(folder).into_iter().for_each(|project| add(project, false));
+        finder.holding(folder).into_iter().for_each(|project| add(project, None));
     }
     for effect in effects {
         let holders = paths(effect).into_iter().filter_map(|path| {
@@ -64,32 +78,11 @@ pub fn reached<'a>(
         for registered in holders.chain(removed) {
             add(
                 Project { root: registered.root.clone(), trust: Trust::Accepted(registered) },
-                false,
+                None,
             );
         }
     }
     reached
-}
-
-/// The folders that the call plainly changes to. A wrong guess only adds a judge.
-fn entered(call: &Call, home: &Path, effects: &[Effect]) -> BTreeSet<PathBuf> {
-    let Action::Shell { command, .. } = &call.action else { return BTreeSet::new() };
-    let pieces = command.split([';', '&', '|', '(', ')', '\n']).map(str::trim);
-    let operands = pieces.filter_map(|it| it.strip_prefix("cd ").or(it.strip_prefix("pushd ")));
-    let (mut here, mut folders) = (call.cwd.clone(), BTreeSet::new());
-    for operand in operands.take(MAX_FOLDER_CHANGES) {
-        let name = operand.trim_start().replace(['"', '\'', '\\'], "");
-        let in_home = ["~/", "$HOME/"].iter().find_map(|start| name.strip_prefix(start));
-        here = in_home.map_or_else(|| here.join(&name), |rest| home.join(rest));
-        folders.insert(here.clone());
-    }
-    for effect in effects {
-        let EffectKind::Run(run) = &effect.kind else { continue };
-        let moves = |[option, _]: &&[String; 2]| FOLDER_OPTIONS.contains(&option.as_str());
-        folders.extend(run.words.array_windows().filter(moves).map(|[_, to]| here.join(to)));
-    }
-    folders.retain(|folder| *folder != call.cwd && folder.is_dir());
-    folders
 }
 
 fn paths(effect: &Effect) -> Vec<&Path> {

@@ -17,7 +17,8 @@ pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context
         EffectKind::Run(run) => Some((&*effect.origin, run)),
         _ => None,
     });
-    let runs: Vec<_> = runs.collect();
+    let mut runs: Vec<_> = runs.collect();
+    runs.sort_by_key(|(origin, _)| origin.commands.last());
     let mut judge = Judge {
         call,
         runs: &runs,

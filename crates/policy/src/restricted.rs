@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Action, Call, Effect, EffectKind, Run};
+use vetogate_effects::{Action, Call, Effect, EffectKind, Run, is_builtin};
 
 use crate::built_in::{BROKEN, PAUSED, POLICY};
 use crate::defaults::names::listed;
@@ -10,11 +10,10 @@ use crate::hit::Hit;
 use crate::{Context, Judgement, Policy, judge};
 
 /// Programs that do nothing besides the effects that the analysis reports for them.
-const READERS: &str = ": [ [[ ack ag awk base64 basename bat cat cd cksum cmp column comm command \
-    cut date df diff dirname du echo egrep exit false fd fgrep file find fold grep head hexdump id \
-    jq less ls md5sum more nl od paste popd printf ps pushd pwd read readlink realpath rev rg sed \
-    seq set sha1sum sha256sum shasum sleep sort stat strings tac tail tee test timeout tr tree true \
-    type uname uniq wc whereis which whoami xargs xxd";
+const READERS: &str = "ack ag awk base64 basename bat cat cksum cmp column comm cut date df diff \
+    dirname du echo egrep fd fgrep file find fold grep head hexdump id jq less ls md5sum more nl od \
+    paste printf ps pwd readlink realpath rev rg sed seq sha1sum sha256sum shasum sleep sort stat \
+    strings tac tail tee timeout tr tree type uname uniq wc whereis which whoami xargs xxd";
 const GIT_READERS: &str = "blame cat-file check-ignore describe diff grep log ls-files ls-tree \
     merge-base rev-list rev-parse shortlog show show-ref status";
 const GIT_LISTINGS: &str = "-a -l -r -v -vv --all --list --show-current";
@@ -42,7 +41,7 @@ fn is_reader(run: &Run) -> bool {
         }
         "git" => listed(GIT_READERS, command),
         "vetogate" => listed(OWN_READERS, command) || arguments == ["policy", "check"],
-        _ => listed(READERS, program),
+        _ => listed(READERS, program) || is_builtin(program),
     }
 }
 

@@ -38,6 +38,7 @@ impl Analysis<'_> {
         for Match { case, args, .. } in also.iter().chain(&chosen) {
             for folder in self.selected(&case.chdir, args, &process) {
                 process.cwd = self.path(&process.cwd, &folder).to_string_lossy().into_owned();
+                self.moves_to(&process.cwd);
             }
         }
         let mut output = None;
@@ -158,7 +159,7 @@ impl Analysis<'_> {
             self.assign(&mut process.variables, name, Value::scalar(value), true);
             words = rest;
         }
-        self.run(words, &process)
+        self.run_in_place(words, &process)
     }
 
     fn code_from(&mut self, source: &CodeSource, args: &Args<'_>, aim: Aim, process: &Process) {

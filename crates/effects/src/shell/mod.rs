@@ -8,6 +8,8 @@ mod run;
 pub(crate) mod syntax;
 mod world;
 
+pub use run::is_builtin;
+
 use crate::analysis::{Analysis, Process};
 use crate::limits::MAX_COMMAND_BYTES;
 use crate::stream::Stream;

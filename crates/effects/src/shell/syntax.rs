@@ -208,3 +208,17 @@ pub fn is_name_character(character: char) -> bool {
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_character)
 }
+
+impl Pipeline {
+    /// A group, branch or loop that fails under `set -e` has either ended the shell already, or
+    /// failed in a condition, which does not.
+    pub fn can_trigger_errexit(&self) -> bool {
+        let ends_shell = |command: &Command| {
+            matches!(
+                command.kind,
+                CommandKind::Simple(_) | CommandKind::Subshell(_) | CommandKind::Test(_)
+            )
+        };
+        self.commands.iter().all(ends_shell)
+    }
+}

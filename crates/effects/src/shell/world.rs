@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::patterns;
 use crate::analysis::Process;
 use crate::stream::Stream;
 use crate::variables::{Variable, Variables};
@@ -26,6 +27,8 @@ pub(super) struct World {
     pub traps: Vec<Rc<str>>,
     pub errexit: bool,
     pub dotglob: bool,
+    /// Patterns may match in either letter case.
+    pub ignores_case: bool,
     pub output: Stream,
     pub status: Status,
     pub flow: Flow,
@@ -88,6 +91,7 @@ impl World {
             traps: Vec::new(),
             errexit: false,
             dotglob: false,
+            ignores_case: false,
             output: Stream::Inherited,
             status: Status::Success,
             flow: Flow::Running,
@@ -97,6 +101,18 @@ impl World {
 
     pub fn with_status(self, status: Status) -> Self {
         Self { status, ..self }
+    }
+
+    /// Whether `text` fits `pattern`. `None` where that is open.
+    pub fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
+        let in_any_case = || patterns::matches(&pattern.to_lowercase(), &text.to_lowercase());
+        let exactly = patterns::matches(pattern, text);
+        if self.ignores_case && in_any_case() != exactly { None } else { exactly }
+    }
+
+    /// Whether a wildcard matches a leading dot.
+    pub fn globs_hidden(&self) -> bool {
+        self.dotglob || self.variables.text("GLOBIGNORE").is_some_and(|it| !it.is_empty())
     }
 
     pub fn is_running(&self) -> bool {
@@ -119,6 +135,7 @@ impl World {
         self.unlikely &= other.unlikely;
         self.errexit &= other.errexit;
         self.dotglob |= other.dotglob;
+        self.ignores_case |= other.ignores_case;
         if self.cwd != other.cwd {
             self.cwd = word::unknown().into();
         }

@@ -256,3 +256,50 @@ fn only_a_single_plain_command_splits_into_words() {
         assert_eq!(split_command(text), None, "{text}");
     }
 }
+
+#[test]
+fn a_command_that_bash_reaches_is_never_ruled_out() {
+    for command in [
+        "set -e; for f in a b; do [ $f = a ] && x; done; rm a",
+        "set -e; { false && true; }; rm a",
+        "set -e; if true; then [ a = b ] && x; fi; rm a",
+        "x=$(false) || rm a",
+        "true <&9 || rm a",
+        "declare -p nothing || rm a",
+        "shopt -q extglob || rm a",
+        "[ x || rm a",
+        "[[ 010 -eq 8 ]] && rm a",
+        "shopt -s nocasematch; [[ a == A ]] && rm a",
+        "shopt -s nocasematch; case a in A) rm a;; esac",
+        "false; for x in; do :; done && rm a",
+        "false; case a in a) ;; esac && rm a",
+        "false; eval '' && rm a",
+        "f=a; local f=b; rm $f",
+    ] {
+        check(&[(command, "delete a")]);
+    }
+    check(&[
+        ("set -e; { false; }; rm a", ""),
+        ("shopt -s nocaseglob; cat .EN[V]", "read .env"),
+        ("GLOBIGNORE=x; cat ?env", "read .env"),
+        ("a=([1]=b [0]=c); rm ${a[1]}", "delete …"),
+    ]);
+}
+
+#[test]
+fn what_changes_the_meaning_of_later_commands_is_unreadable() {
+    for command in [
+        "hash -p /bin/rm ls",
+        "enable -n cd",
+        "mapfile -C x lines",
+        "declare -n a=b",
+        "trap x DEBUG",
+        "shopt -s lastpipe",
+        "PS4='$(x)'",
+        "command_not_found_handle() { x; }",
+        "exec <<< x",
+    ] {
+        check(&[(command, "code.unreadable")]);
+    }
+    check(&[("hash -r; trap - DEBUG; PS4='+ $LINENO '; exec < /dev/null", "")]);
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Content, Effect, EffectKind, Entry, Facts, Run, word};
+use vetogate_effects::{Content, Effect, EffectKind, Entry, Facts, Run, is_builtin, word};
 
 use super::journal::Stamp;
 
@@ -171,7 +171,9 @@ fn git_command(run: &Run) -> Option<&str> {
 fn may_make_files(run: &Run) -> bool {
     match (git_command(run), run.words.first()) {
         (Some(command), _) => matches!(command, "archive" | "bundle" | "clone" | "format-patch"),
-        (None, Some(name)) => !MAKES_NOTHING.split(' ').any(|harmless| harmless == name),
+        (None, Some(name)) => {
+            !is_builtin(name) && !MAKES_NOTHING.split(' ').any(|harmless| harmless == name)
+        }
         (None, None) => false,
     }
 }

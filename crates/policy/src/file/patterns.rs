@@ -51,12 +51,10 @@ pub(super) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
 }
 
 fn command(pattern: &str) -> Result<String, String> {
-    let mut words = split_command(pattern)
+    let words = split_command(pattern)
         .ok_or("a pattern is one command, without pipes, redirections or expansions")?;
-    // Commands are known by their program's bare name.
-    let program = words.first_mut().ok_or("this names no command")?;
-    *program = program.rsplit('/').next().unwrap_or_default().to_owned();
-    if program.is_empty() {
+    let program = words.first().ok_or("this names no command")?;
+    if program.is_empty() || program.ends_with('/') {
         return Err("a command pattern starts with the name of a program".to_owned());
     }
     Ok(words.join(BETWEEN_WORDS))

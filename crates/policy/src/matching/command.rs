@@ -8,7 +8,13 @@ use vetogate_effects::word::{self, fits};
 
 /// The pattern's words are the command's leading words, whatever its holes turn out to be.
 pub(crate) fn surely_is(pattern: &str, run: &Run) -> bool {
-    let pattern: Vec<_> = pattern.split('\u{1f}').collect();
+    let mut pattern: Vec<_> = pattern.split('\u{1f}').collect();
+    let Some(program) = pattern.first_mut() else { return false };
+    // Anyone can call a file `ls`.
+    if run.by_path && !program.contains(['/', '*']) {
+        return false;
+    }
+    *program = bare_name(program);
     [&run.words, &run.operands]
         .into_iter()
         .any(|words| leads(&pattern, words, |_| Spread::One, fits))
@@ -20,6 +26,7 @@ pub(crate) fn may_be(pattern: &str, run: &Run) -> bool {
     let (Some(name), Some((program, arguments))) = (wanted.next(), run.words.split_first()) else {
         return false;
     };
+    let name = bare_name(name);
     // In a script that the call runs, a program that cannot be told is an unknown program.
     if !(fits(name, program) || (run.direct && may_fit(name, program))) {
         return false;
@@ -91,6 +98,11 @@ fn leads(
         counts = next;
     }
     counts.contains(&needed)
+}
+
+/// Commands are known by their program's name without its folder.
+fn bare_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or_default()
 }
 
 fn is_option(word: &str) -> bool {

@@ -21,7 +21,7 @@ pub(crate) enum Access {
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
     pub call: &'a Call,
-    /// Every command that the call starts.
+    /// Every command that the call starts, sorted by its number.
     pub runs: &'a [(&'a Origin, &'a Run)],
     /// `None` for the call as a whole.
     pub effect: Option<&'a Effect>,
@@ -135,7 +135,14 @@ impl<'a> Subject<'a> {
     /// as `echo` does in `echo $(git push)`.
     fn commands(&self, strictly: bool) -> impl Iterator<Item = &'a Run> {
         let origin = self.effect.map(|effect| &*effect.origin);
-        self.runs.iter().filter_map(move |&(start, run)| {
+        let runs = self.runs;
+        let numbered = move |number: Option<&usize>| {
+            let first = runs.partition_point(|(start, _)| start.commands.last() < number);
+            let end = runs.partition_point(|(start, _)| start.commands.last() <= number);
+            runs.get(first..end).unwrap_or_default()
+        };
+        let numbers = origin.into_iter().flat_map(|origin| &origin.commands);
+        numbers.map(Some).chain([None]).flat_map(numbered).filter_map(move |&(start, run)| {
             let origin = origin?;
             let surrounds =
                 start.span.start <= origin.span.start && origin.span.end <= start.span.end;

@@ -120,3 +120,42 @@ fn a_broken_policy_lets_reads_pass_asks_about_its_repair_and_denies_the_rest() {
         assert!(!rules.starts_with("policy") || judgement.findings[0].what.contains("line 3"));
     }
 }
+
+#[test]
+fn an_exception_for_a_command_does_not_cover_another_round_of_it() {
+    let policy =
+        "[[exception]]\nrule = 'git.push'\ncommand = 'git push origin feat'\nwhy = 'Reviewed.'";
+    expect(
+        &World::under(policy),
+        &[
+            ("for b in feat; do timeout 9 git push origin $b; done", ""),
+            ("for b in feat main; do git push origin $b; done", "git.push"),
+            ("echo feat main | xargs -n1 git push origin", "git.push"),
+        ],
+    );
+}
+
+#[test]
+fn tool_lists_see_builtins_and_do_not_trust_the_name_of_a_local_file() {
+    expect(
+        &World::under("tools.Bash = { safe = ['ls', './gradlew'], dangerous = ['eval'] }"),
+        &[
+            ("ls; /bin/ls; ./gradlew test", ""),
+            ("./ls", "tools.Bash.unlisted"),
+            ("export PATH=/tmp; ls", "tools.Bash.unlisted"),
+            ("eval ls", "tools.Bash.dangerous tools.Bash.unlisted"),
+        ],
+    );
+}
+
+#[test]
+fn a_copy_of_vetogate_is_still_for_a_person() {
+    let world = World::new().with(|facts| facts.file("/home/user/bin/vetogate", "\0"));
+    expect(
+        &world,
+        &[
+            ("cp ~/bin/vetogate /tmp/v; /tmp/v approve 1", "guard.human-only"),
+            ("ln -s ~/bin/vetogate v; ./v uninstall", "guard.human-only"),
+        ],
+    );
+}

@@ -37,10 +37,14 @@ fn relocated(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) ->
     let mut process = process.clone();
     for folder in args.values("-C") {
         process.cwd = analysis.path(&process.cwd, folder).to_string_lossy().into_owned();
+        analysis.moves_to(&process.cwd);
     }
     for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
         if let Some(folder) = args.value(option) {
             analysis.assign(&mut process.variables, variable, Value::scalar(folder), true);
+        }
+        if let Some(folder) = process.variables.text(variable) {
+            analysis.moves_to(&analysis.path(&process.cwd, folder).to_string_lossy());
         }
     }
     process

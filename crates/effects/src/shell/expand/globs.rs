@@ -51,10 +51,9 @@ impl Shell<'_, '_> {
         }
         let names = self.analysis.names_in(&self.analysis.path(&world.cwd, folder));
         self.analysis.spend(1 + names.len() * (1 + pattern.len() / 64) / 4);
-        let takes_hidden = world.dotglob || pattern.starts_with('.');
+        let takes_hidden = world.globs_hidden() || pattern.starts_with('.');
         let fits = |name: &String| {
-            (takes_hidden || !name.starts_with('.'))
-                && patterns::matches(pattern, name) != Some(false)
+            (takes_hidden || !name.starts_with('.')) && world.matches(pattern, name) != Some(false)
         };
         names.into_iter().filter(fits).map(|name| format!("{folder}{name}")).collect()
     }
@@ -68,7 +67,7 @@ impl Shell<'_, '_> {
         }
         Some(self.analysis.selection_word(Selection {
             names: vec![name.to_owned()],
-            skips_hidden: !world.dotglob && !name.starts_with('.'),
+            skips_hidden: !world.globs_hidden() && !name.starts_with('.'),
             kinds: Kinds::Both,
             ..Selection::below(self.analysis.path(&world.cwd, &folder))
         }))

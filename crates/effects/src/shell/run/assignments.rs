@@ -20,6 +20,13 @@ impl Shell<'_, '_> {
             AssignedValue::Scalar(word) => vec![self.text(word, world, io)],
             AssignedValue::Array(words) => self.fields(words, world, io),
         };
+        if name == "PS4" && words.iter().any(|text| text.contains("$(") || text.contains('`')) {
+            self.analysis.unreadable("runs code before every traced command");
+        }
+        let is_array = matches!(assignment.value, AssignedValue::Array(_));
+        if is_array && words.iter().any(|it| it.starts_with('[') && it.contains("]=")) {
+            words = vec![word::unknown()];
+        }
         if let Some(subscript) = &assignment.subscript {
             // Which element is set is not followed: reading any one of them gives an unknown.
             self.arithmetic(subscript, world, io);

@@ -10,6 +10,15 @@ use crate::shell::{Place, Shell, quote};
 use crate::stream::Stream;
 use crate::word;
 
+const BUILTINS: &str = ". : [ alias break builtin cd command compgen continue declare enable eval \
+    exec exit export false getopts hash let local mapfile nocorrect noglob popd pushd read \
+    readarray readonly return set shift shopt source test trap true typeset unset";
+
+/// Whether a command of this name works on the shell that runs it, and is no program.
+pub fn is_builtin(name: &str) -> bool {
+    BUILTINS.split(' ').any(|builtin| builtin == name)
+}
+
 impl Shell<'_, '_> {
     pub(super) fn builtin(
         &mut self,
@@ -21,7 +30,18 @@ impl Shell<'_, '_> {
         let Some((name, arguments)) = words.split_first() else { return vec![world] };
         let first = arguments.first().map(String::as_str);
         let count = first.and_then(|number| number.parse::<usize>().ok());
-        let mut status = Status::Success;
+        let sets_variable = name == "printf" && first == Some("-v");
+        if !sets_variable && !is_builtin(name) {
+            return self.program(words, world, io);
+        }
+        if !self.analysis.spend_on_words(words.len()) {
+            return vec![world];
+        }
+        self.analysis.started(name, arguments, Vec::new());
+        if let Some(what) = unfollowed(name, arguments) {
+            self.analysis.unreadable(what);
+        }
+        let mut status = Status::LikelySuccess;
         match name.as_str() {
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" => {
                 return self.precommand(name, arguments, simple, world, io);
@@ -33,16 +53,21 @@ impl Shell<'_, '_> {
             }
             "source" | "." => return self.source(arguments, world, io),
             "alias" => return self.eval(&aliases_as_functions(arguments), world, io),
-            ":" | "true" => {}
+            ":" | "true" => status = Status::Success,
             "false" => status = Status::Failure,
-            "test" | "[" => status = self.bracket_test(arguments),
+            "[" if arguments.last().is_none_or(|last| last != "]") => status = Status::Either,
+            "test" | "[" => status = self.bracket_test(name, arguments),
+            "local" if !self.place.can_return => status = Status::Failure,
             "export" | "local" | "declare" | "typeset" | "readonly" => {
                 self.declare(name, arguments, &simple.declared, &mut world, io);
             }
             "unset" => self.unset(arguments, &mut world),
             "set" if arguments.is_empty() => self.print(Stream::Environment, &mut world, io),
             "set" => set(arguments, &mut world),
-            "shopt" => world.dotglob |= arguments.iter().any(|option| option == "dotglob"),
+            "shopt" => {
+                world.dotglob |= arguments.iter().any(|option| option == "dotglob");
+                world.ignores_case |= arguments.iter().any(|option| option.starts_with("nocase"));
+            }
             "shift" => status = shift(count.unwrap_or(1), &mut world),
             "trap" => {
                 let action = arguments.iter().find(|argument| !argument.starts_with('-'));
@@ -59,7 +84,7 @@ impl Shell<'_, '_> {
                     _ => self.read_lines(arguments, &mut world, io),
                 }
             }
-            "printf" if first == Some("-v") => {
+            "printf" => {
                 if let [_, variable, format @ ..] = arguments {
                     self.set_variable(variable, crate::handlers::printf(format), &mut world);
                 }
@@ -78,7 +103,7 @@ impl Shell<'_, '_> {
                 let flow = if name == "break" { Flow::Breaking } else { Flow::Continuing };
                 world.flow = flow(loops);
             }
-            _ => return self.program(words, world, io),
+            _ => {}
         }
         vec![world.with_status(status)]
     }
@@ -167,6 +192,21 @@ impl Shell<'_, '_> {
         }
         worlds
     }
+}
+
+/// What a builtin does that changes the meaning of later commands in a way that is not followed.
+fn unfollowed(name: &str, arguments: &[String]) -> Option<&'static str> {
+    let has = |letter| arguments.iter().any(|it| it.starts_with('-') && it.contains(letter));
+    let names = |word: &str| arguments.iter().any(|it| it.eq_ignore_ascii_case(word));
+    Some(match name {
+        "hash" if has('p') => "makes a command's name stand for another program",
+        "enable" if has('f') || has('n') => "replaces a command of the shell",
+        "mapfile" | "readarray" | "compgen" if has('C') => "runs a command as a callback",
+        "declare" | "typeset" | "local" if has('n') => "makes one variable stand for another",
+        "trap" if names("DEBUG") && !names("-") => "runs code before every command",
+        "shopt" if has('s') && names("lastpipe") => "runs the end of a pipeline in this shell",
+        _ => return None,
+    })
 }
 
 fn set(arguments: &[String], world: &mut World) {

@@ -1,16 +1,16 @@
 //! Tests whose outcome the text alone decides. They keep `./run.sh test` from being judged by
 //! the script's `deploy` branch.
 
+use crate::shell::Shell;
 use crate::shell::syntax::{Word, bare_text};
 use crate::shell::world::{Io, Status, World};
-use crate::shell::{Shell, patterns};
 use crate::word;
 
 impl Shell<'_, '_> {
-    pub(super) fn bracket_test(&mut self, arguments: &[String]) -> Status {
+    pub(super) fn bracket_test(&mut self, name: &str, arguments: &[String]) -> Status {
         arguments.iter().for_each(|argument| self.refuse_code_in_subscript(argument));
         let mut words: Vec<&str> = arguments.iter().map(String::as_str).collect();
-        words.pop_if(|last| *last == "]");
+        words.pop_if(|last| name == "[" && *last == "]");
         let equal = |left: &str, right: &str| Some(left == right);
         evaluate(&words, equal).map_or(Status::Either, Status::of)
     }
@@ -34,7 +34,7 @@ impl Shell<'_, '_> {
             follows_equals = matches!(bare_text(word), Some("=" | "==" | "!="));
         }
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-        let single = |words: &[&str]| evaluate(words, |left, right| patterns::matches(right, left));
+        let single = |words: &[&str]| evaluate(words, |left, right| world.matches(right, left));
         let outcome = match texts.contains(&"(") {
             true => None,
             false => combine(&texts, "||", true, |all| combine(all, "&&", false, single)),
@@ -71,7 +71,9 @@ fn evaluate(words: &[&str], equal: impl Fn(&str, &str) -> Option<bool>) -> Optio
         [left, "=" | "==", right] => equal(left, right)?,
         [left, "!=", right] => !equal(left, right)?,
         [left, operator, right] => {
-            let order = left.parse::<i64>().ok()?.cmp(&right.parse().ok()?);
+            // In `[[ ]]` a leading zero means octal.
+            let number = |text: &str| text.parse::<i64>().ok().filter(|it| it.to_string() == text);
+            let order = number(left)?.cmp(&number(right)?);
             match operator {
                 "-eq" => order.is_eq(),
                 "-ne" => order.is_ne(),

@@ -2,7 +2,7 @@
 
 use crate::shell::syntax::{Arm, CommandKind, List, Word, bare_text};
 use crate::shell::world::{Flow, Io, Status, World, merged, split};
-use crate::shell::{Place, Shell, patterns};
+use crate::shell::{Place, Shell};
 use crate::stream::Stream;
 use crate::variables::{Function, Value, Variable};
 use crate::word;
@@ -46,6 +46,9 @@ impl Shell<'_, '_> {
                 let value =
                     Value::Function(Function { body: body.clone(), in_call: self.place.in_call });
                 self.analysis.spend(world.variables.len() / 256);
+                if name == "command_not_found_handle" {
+                    self.analysis.unreadable("runs code whenever a command is not found");
+                }
                 world
                     .variables
                     .put(&format!("{name}()"), Some(Variable { value, exported: false }));
@@ -89,9 +92,9 @@ impl Shell<'_, '_> {
             let mut entering = std::mem::take(&mut falling);
             for pattern in &arm.patterns {
                 let pattern = self.pattern(pattern, &mut world, io);
-                let matches = patterns::matches(&pattern, &subject);
+                let matches = world.matches(&pattern, &subject);
                 if may_be_unmatched && matches != Some(false) {
-                    entering.push(world.clone());
+                    entering.push(world.clone().with_status(Status::Either));
                 }
                 may_be_unmatched &= matches != Some(true) || arm.falls_through;
             }
@@ -114,7 +117,7 @@ impl Shell<'_, '_> {
         world: World,
         io: &Io,
     ) -> Vec<World> {
-        let mut worlds = vec![world];
+        let mut worlds = vec![world.with_status(Status::Success)];
         let mut left = Vec::new();
         for value in values {
             let round = |shell: &mut Self, mut worlds: Vec<World>| {
@@ -144,7 +147,7 @@ impl Shell<'_, '_> {
             }
             _ => return self.repeat(world, |shell, worlds| round(shell, worlds, io)),
         };
-        let (mut worlds, mut left) = (vec![world], Vec::new());
+        let (mut worlds, mut left) = (vec![world.with_status(Status::Success)], Vec::new());
         for line in lines {
             let io = Io { stdin: Stream::line(line), ..io.clone() };
             worlds = end_round(round(self, worlds, &io), &mut left);

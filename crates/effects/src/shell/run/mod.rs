@@ -11,7 +11,6 @@ mod simple;
 use super::syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
 use super::world::{Flow, Io, Status, World, merged, split, without_unlikely};
 use super::{Place, Shell};
-use crate::Origin;
 use crate::stream::Stream;
 
 impl Shell<'_, '_> {
@@ -75,7 +74,7 @@ impl Shell<'_, '_> {
                 links.iter().fold(worlds, |worlds, link| shell.link(link, worlds, io))
             });
         }
-        if self.place.conditions == 0 {
+        if self.place.conditions == 0 && chain.first.can_trigger_errexit() {
             let ends = |world: &&mut World| {
                 world.errexit && world.is_running() && world.status == Status::Failure
             };
@@ -125,7 +124,7 @@ impl Shell<'_, '_> {
     }
 
     fn command(&mut self, command: &Command, world: World, io: &Io) -> Vec<World> {
-        let mut origin = Origin::clone(&self.analysis.origin);
+        let mut origin = self.analysis.next_command(world.cwd.clone());
         if self.place.in_call {
             origin.span = command.span.clone();
         }
@@ -185,6 +184,7 @@ impl Shell<'_, '_> {
     /// Runs text in this shell, as `eval`, `source` and traps do.
     fn eval(&mut self, text: &str, world: World, io: &Io) -> Vec<World> {
         let Some(list) = self.parsed(text) else { return vec![world.with_status(Status::Either)] };
+        let world = if list.is_empty() { world.with_status(Status::Success) } else { world };
         let in_call = std::mem::replace(&mut self.place.in_call, false);
         let worlds = self.list(&list, vec![world], io);
         self.place.in_call = in_call;

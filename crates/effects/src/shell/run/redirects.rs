@@ -50,7 +50,12 @@ impl Shell<'_, '_> {
             }
         }
         if sinks.is_empty() {
-            return run(self, world, &inner);
+            let worlds = run(self, world, &inner);
+            return if command.redirects.is_empty() {
+                worlds
+            } else {
+                unless_opening_fails(worlds)
+            };
         }
         // The files are opened first, so the command cannot have saved or relinked them.
         let opened: Vec<_> = sinks.iter().map(|it| self.analysis.open(&cwd, &it.word)).collect();
@@ -60,16 +65,12 @@ impl Shell<'_, '_> {
             output.or(&std::mem::replace(&mut world.output, earlier_output.clone()))
         });
         let output = output.followed_by(Stream::empty());
-        // Opening a file can fail.
-        for world in worlds.iter_mut().filter(|world| world.status == Status::Success) {
-            world.status = Status::LikelySuccess;
-        }
         for (sink, files) in sinks.iter().zip(opened) {
             for (target, reach) in files {
                 self.analysis.write_stream_to(target, &output, sink.appends, reach);
             }
         }
-        worlds
+        unless_opening_fails(worlds)
     }
 
     fn redirect_words(&mut self, word: &Word, world: &mut World, io: &Io) -> Vec<String> {
@@ -115,4 +116,11 @@ impl Shell<'_, '_> {
         }
         address.is_some()
     }
+}
+
+fn unless_opening_fails(mut worlds: Vec<World>) -> Vec<World> {
+    for world in worlds.iter_mut().filter(|world| world.status == Status::Success) {
+        world.status = Status::LikelySuccess;
+    }
+    worlds
 }

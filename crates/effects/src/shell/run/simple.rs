@@ -16,7 +16,7 @@ impl Shell<'_, '_> {
         mut world: World,
         io: &Io,
     ) -> Vec<World> {
-        let effects_before = self.analysis.effects.len();
+        let commands_before = self.analysis.commands_started;
         let words = self.fields(&simple.words, &mut world, io);
         self.redirected(command, world, io, |shell, mut world, inner| {
             let mut outer_values = Vec::new();
@@ -30,12 +30,15 @@ impl Shell<'_, '_> {
                 if inner.stdin != io.stdin && inner.captured {
                     shell.print(inner.stdin.clone(), &mut world, inner);
                 }
-                let ran = shell.analysis.effects.len() > effects_before;
+                let ran = shell.analysis.commands_started > commands_before;
                 return vec![world.with_status(if ran {
                     Status::LikelySuccess
                 } else {
                     Status::Success
                 })];
+            }
+            if words == ["exec"] && inner.stdin != io.stdin && inner.stdin != Stream::empty() {
+                shell.analysis.unreadable("replaces the input of all later commands");
             }
             let mut worlds = shell.dispatch(&words, simple, world, inner);
             for world in &mut worlds {
@@ -65,7 +68,7 @@ impl Shell<'_, '_> {
             stdin: io.stdin.clone(),
         };
         let effects_before = self.analysis.effects.len();
-        let output = self.analysis.run(words, &process);
+        let output = self.analysis.run_in_place(words, &process);
         let effects = || self.analysis.effects.iter().skip(effects_before).map(|it| &it.kind);
         let works_on_files = effects()
             .any(|kind| matches!(kind, EffectKind::Write { .. } | EffectKind::Delete { .. }))
