@@ -90,7 +90,36 @@ impl<'a> History<'a> {
             return Some(vec![(path.to_owned(), *state)]);
         }
         let inside = states.range(path.to_owned()..).take_while(|(it, _)| it.starts_with(path));
-        Some(inside.map(|(path, state)| (path.clone(), *state)).collect())
+        let mut changes: Vec<_> = inside.map(|(path, state)| (path.clone(), *state)).collect();
+        if path == repository.root {
+            for folder in self.tracked_folders(path, &states) {
+                changes.extend(self.changes_in_submodules(&folder, &states)?);
+            }
+        } else if self.facts.entry(path) == Some(Entry::Folder) {
+            changes.extend(self.changes_in_submodules(path, &states)?);
+        }
+        Some(changes)
+    }
+
+    /// What is uncommitted in the submodules at or below a tracked folder. Git is asked in each
+    /// one apart, since their settings could otherwise have it run a program.
+    fn changes_in_submodules(
+        &self,
+        folder: &Path,
+        outer: &States,
+    ) -> Option<Vec<(PathBuf, FileState)>> {
+        if self.facts.repository(folder).is_some_and(|it| it.root == folder) {
+            return self.changes_at(folder, folder);
+        }
+        let inner = self.tracked_folders(folder, outer).into_iter();
+        let each = inner.map(|folder| self.changes_in_submodules(&folder, outer));
+        Some(each.collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    fn tracked_folders(&self, folder: &Path, states: &States) -> Vec<PathBuf> {
+        let entries = self.facts.list(folder).into_iter();
+        let folders = entries.filter(|(name, entry)| *entry == Entry::Folder && name != ".git");
+        folders.map(|(name, _)| folder.join(name)).filter(|it| !states.contains_key(it)).collect()
     }
 
     fn states(&self, root: &Path) -> Option<Rc<States>> {
