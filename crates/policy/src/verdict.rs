@@ -1,6 +1,7 @@
 //! What the policy says about a call.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
@@ -85,10 +86,10 @@ impl Judgement {
 
     /// Adds another judgement of the same call, so that the stricter of the two holds.
     pub fn merge(&mut self, other: Self) {
-        let known = self.findings.len();
+        let key = |finding: &Finding| (finding.rule.clone(), finding.target.clone());
+        let known: HashMap<_, _> = self.findings.iter().map(key).zip(0_usize..).collect();
         for finding in other.findings {
-            let mut own = self.findings.iter_mut().take(known);
-            match own.find(|own| own.rule == finding.rule && own.target == finding.target) {
+            match known.get(&key(&finding)).and_then(|&index| self.findings.get_mut(index)) {
                 Some(own) => own.absorb(finding),
                 None => self.findings.push(finding),
             }
