@@ -15,10 +15,9 @@ const MAX_HASHED_BYTES: usize = 4 << 20;
 
 /// Programs that make no file but those that the call names. A file born while only these run is
 /// someone else's, and a call of only these need not be noted at all.
-const MAKES_NOTHING: &str = "[ [[ : awk basename cat cd chmod cmp column command cut date df diff \
-    dirname du echo env exit export false file find grep head jq ls mkdir nl printf ps pwd read \
-    readlink realpath rg rm rmdir sed set sleep sort stat tail tee test timeout touch tr tree true \
-    type uniq wait wc which xargs";
+const MAKES_NOTHING: &str = "awk basename cat chmod cmp column cut date df diff dirname du echo env \
+    file find grep head jq ls mkdir nl printf ps pwd readlink realpath rg rm rmdir sed sleep sort \
+    stat tail tee timeout touch tr tree type uniq wait wc which xargs";
 const COPIES: [&str; 8] = ["cat", "cp", "dd", "ditto", "install", "ln", "mv", "rsync"];
 
 #[derive(Default, Serialize, Deserialize)]

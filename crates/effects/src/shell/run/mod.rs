@@ -8,6 +8,8 @@ mod folders;
 mod redirects;
 mod simple;
 
+pub use builtins::is_builtin;
+
 use super::syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
 use super::world::{Flow, Io, Status, World, merged, split, without_unlikely};
 use super::{Place, Shell};
