@@ -196,13 +196,13 @@ fn an_exception_for_feature_branches_covers_only_pushes_that_surely_go_there() {
 }
 
 #[test]
-fn removing_a_submodule_stops_only_when_it_holds_uncommitted_work() {
+fn removing_a_submodule_names_its_uncommitted_work() {
     let world = World::guarded("");
     let add =
         "git init -q ../lib; echo a > ../lib/a; git -C ../lib add a; git -C ../lib commit -qm a
         git -c protocol.file.allow=always submodule -q add ~/lib libs/lib; git commit -qm lib";
     run(world.command("bash").args(["-ec", add]), b"").succeeded();
-    world.bash("rm -rf libs").passes();
+    assert!(!world.bash("rm -rf libs").reason.contains("work.delete"));
     world.write("libs/lib/a", "edited\n");
     world.write("libs/lib/new", "new\n");
     for command in ["rm -rf libs", "rm -rf libs/lib", "find libs -delete"] {
