@@ -51,7 +51,9 @@ pub(super) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
 }
 
 fn command(pattern: &str) -> Result<String, String> {
-    let words = split_command(pattern)
+    // Text copied from a web page may have no-break spaces between its words.
+    let is_odd_space = |letter: char| letter.is_whitespace() && !letter.is_ascii();
+    let words = split_command(&pattern.replace(is_odd_space, " "))
         .ok_or("a pattern is one command, without pipes, redirections or expansions")?;
     let program = words.first().ok_or("this names no command")?;
     if program.is_empty() || program.ends_with('/') {

@@ -159,3 +159,11 @@ fn a_copy_of_vetogate_is_still_for_a_person() {
         ],
     );
 }
+
+#[test]
+fn a_no_break_space_in_a_pattern_parts_its_words() {
+    let world = World::under(
+        "[[rule]]\nid = 'mine'\ncommand = 'broker\u{a0}order'\nverdict = 'deny'\nwhy = 'No.'",
+    );
+    expect(&world, &[("broker order buy", "mine")]);
+}
