@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::signers::PUSH;
 use crate::signing::PASSPHRASE;
-use crate::support::{Ran, VETOGATE, World, run};
+use crate::support::{VETOGATE, World, run};
 
 /// A tmux server of the test's own, with the inbox open in it.
 struct Terminal<'a>(&'a World, tempfile::TempDir);
@@ -81,16 +81,17 @@ fn a_waiting_hook_gets_each_kind_of_decision() {
             hook.join().unwrap()
         })
     };
-    let is_allow = |ran: Ran| ran.json()["hookSpecificOutput"]["permissionDecision"] == "allow";
-    assert!(is_allow(decided(PUSH, 1, &["a"])));
+    assert_eq!(
+        decided(PUSH, 1, &["a"]).json()["hookSpecificOutput"]["permissionDecision"],
+        "allow"
+    );
     decided(PUSH, 2, &["f", "run the tests", "Enter", "r"]).answer().denies("run the tests");
     let changed = decided(PUSH, 3, &["e", "C-w", "draft", "Enter", "a"]).json();
     assert_eq!(changed["hookSpecificOutput"]["updatedInput"]["command"], "git push origin draft");
     decided("npm publish", 4, &["x"]);
     assert_eq!(world.bash("npm  publish").verdict, "deny");
     decided(PUSH, 5, &["s"]);
-    let again = world.payload("Bash", json!({"command": "git push -q origin main"}));
-    assert!(is_allow(world.hook("claude", again.to_string())));
+    world.bash("git push -q origin main").passes();
 
     terminal.keys(&["p"]);
     terminal.shows("PAUSED");
