@@ -8,6 +8,8 @@ mod deciding;
 mod demo;
 mod inbox;
 mod key;
+mod phone;
+mod relayed;
 mod setup;
 mod signers;
 mod view;

@@ -59,6 +59,20 @@ pub fn confirm(question: &str) -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
+/// A password or token: asked for at a terminal, or else the first line of standard input.
+pub fn read_secret(label: &str) -> Result<String> {
+    let secret = if io::stdin().is_terminal() {
+        rpassword::prompt_password(format!("{label}: "))?
+    } else {
+        let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        line.trim_start_matches('\u{feff}').to_owned()
+    };
+    if secret.is_empty() {
+        bail!("no {} was given", label.to_lowercase());
+    }
+    Ok(secret)
+}
+
 /// Shows why a command failed. A reader that has seen enough, such as `head`, is no failure.
 pub fn report(error: &anyhow::Error) -> Exit {
     if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {

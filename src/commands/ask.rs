@@ -7,11 +7,13 @@ use jiff::SignedDuration;
 use serde_json::json;
 use vetogate_desk::{Desk, block_on};
 use vetogate_gate::charter_at;
+use vetogate_inbox::relay::Standing;
 use vetogate_queue::State;
 use vetogate_records::{Charter, Places, files};
 use vetogate_sign::{Answer, Content, Form, Id, Question, Questions, Shown};
 
 use super::hand_over::attend;
+use crate::relayed::Relay;
 use crate::setup::{current_folder, usage};
 use crate::terminal::{Exit, print_json};
 
@@ -63,9 +65,13 @@ pub fn run(args: Args) -> Result<Exit> {
         .wait
         .map_or(charter.policy.approvals().wait, |it| it.try_into().unwrap_or(Duration::ZERO));
     let desk = block_on(Desk::open(&places))?;
+    let relay = Relay::of(&places, &charter.name)?;
     let (number, asked) = match (args.request, questions) {
         (Some(number), questions) => {
-            let asked = block_on(desk.queue().wait(number, wait))?.shown;
+            let asked = match &relay {
+                Some(relay) => relay.resume(&charter.name, number, wait)?,
+                None => block_on(desk.queue().wait(number, wait))?.shown,
+            };
             let Content::Questions { questions: held, .. } = &asked.content else {
                 anyhow::bail!("request {number} asks no questions");
             };
@@ -85,7 +91,11 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         (None, None) => return usage("ask something, with --confirm, --choice, --text or --file"),
     };
-    report(&desk, &charter, number, &asked)
+    let standing = match &relay {
+        Some(relay) => relay.remote.look(number)?,
+        None => block_on(desk.queue().get(number))?.into(),
+    };
+    report(standing, &charter, number, &asked)
 }
 
 impl Args {
@@ -130,13 +140,17 @@ fn shown(charter: &Charter, actor: &str, questions: Questions) -> Result<Shown> 
 }
 
 /// The queue only carries the answer: it counts once it verifies against the accepted policy.
-fn report(desk: &Desk, charter: &Charter, number: u64, asked: &Shown) -> Result<Exit> {
-    let request = block_on(desk.queue().get(number))?;
-    let Some(ruling) = request.ruling() else {
-        print_json(&json!({"version": 1, "request": number, "state": request.state}))?;
-        return Ok(if request.state == State::Waiting { Exit::Waiting } else { Exit::Refused });
+fn report(
+    Standing { state, proof, .. }: Standing,
+    charter: &Charter,
+    number: u64,
+    asked: &Shown,
+) -> Result<Exit> {
+    let Some(proof) = proof else {
+        print_json(&json!({"version": 1, "request": number, "state": state}))?;
+        return Ok(if state == State::Waiting { Exit::Waiting } else { Exit::Refused });
     };
-    let verified = charter.trust().verify_for(&ruling.proof, asked)?;
+    let verified = charter.trust().verify_for(&proof, asked)?;
     let decision = verified.decision();
     let answers = decision.outcome.is_approval().then(|| verified.answers_to(asked)).transpose()?;
     print_json(&json!({
@@ -147,7 +161,7 @@ fn report(desk: &Desk, charter: &Charter, number: u64, asked: &Shown) -> Result<
         "reason": decision.reason,
         "signers": verified.signers(),
         "asked": asked,
-        "proof": ruling.proof,
+        "proof": proof,
     }))?;
     let is_no = |answers: &vetogate_sign::Answers| answers.values().eq([&Answer::Confirm(false)]);
     Ok(if answers.is_none_or(is_no) { Exit::Refused } else { Exit::Done })

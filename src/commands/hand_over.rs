@@ -9,6 +9,7 @@ use vetogate_gate::hook::{Errand, Receipt};
 use vetogate_records::Places;
 use vetogate_sign::{Shown, Verified};
 
+use crate::relayed::Relay;
 use crate::terminal::Exit;
 
 /// File a request for the hook, and wait for its decision
@@ -30,7 +31,11 @@ fn serve_errand(args: Args) -> Result<Receipt> {
     let places = Places::from_pins(args.pins)?;
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let Errand { shown, wait } = serde_json::from_str(&line)?;
+    let Errand { shown, wait, only_catch_up } = serde_json::from_str(&line)?;
+    if only_catch_up {
+        Relay::of(&places, &shown.project)?.map(|relay| relay.catch_up(&shown)).transpose()?;
+        return Ok(Receipt::Decided);
+    }
     let (is_filed, filed) = mpsc::channel();
     if !wait.is_zero() {
         // Once the hook is gone, the inbox should not go on saying that an agent waits.
@@ -59,6 +64,9 @@ pub fn attend(
     wait: Duration,
     filed: impl FnOnce(u64),
 ) -> Result<Option<Verified>> {
+    if let Some(relay) = Relay::of(places, &shown.project)? {
+        return relay.attend(shown, wait, filed);
+    }
     let desk = block_on(Desk::open(places))?;
     let number = block_on(desk.file(shown))?.number;
     filed(number);

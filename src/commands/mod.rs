@@ -10,16 +10,20 @@ pub mod hand_over;
 mod inbox;
 mod init;
 mod log;
+mod notify;
 pub mod pair;
 mod pause;
+mod phone;
 mod policy;
 mod reject;
+mod remote;
 mod requests;
 mod resume;
 mod revoke;
 mod serve;
 mod show;
 mod signer;
+mod token;
 mod uninstall;
 
 use crate::terminal::Exit;
@@ -48,6 +52,10 @@ commands! {
     Signer => signer,
     Inbox => inbox,
     Ask => ask,
+    Phone => phone,
+    Notify => notify,
+    Token => token,
+    Remote => remote,
     Requests => requests,
     Show => show,
     Approve => approve,

@@ -3,6 +3,7 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod accepted;
+mod api;
 mod chain;
 mod client;
 mod clients;
@@ -11,12 +12,16 @@ mod clients;
 mod database;
 mod explain;
 mod fail_open;
+mod fleet;
 mod git;
 mod hook;
 mod inbox;
 mod init;
 mod log;
+mod mock;
+mod notify;
 mod own_files;
+mod remote;
 mod search;
 mod signers;
 mod signing;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vetogate_queue::Request;
+use vetogate_queue::{Hosted, Request};
 use vetogate_records::{Charter, MACHINE};
 use vetogate_sign::Trust;
 
@@ -44,8 +44,12 @@ impl Desk {
 
     /// A project whose files are not on this machine.
     async fn hosted(&self, project: &str) -> Result<Authority> {
-        let trust = Trust { project: project.to_owned(), signers: Vec::new() };
-        Ok(Authority { trust, title: project.to_owned(), charter: None })
+        let known = self.queue.hosted().await?.into_iter().find(|it| it.trust.project == project);
+        let Hosted { title, trust } = known.unwrap_or_else(|| Hosted {
+            title: project.to_owned(),
+            trust: Trust { project: project.to_owned(), signers: Vec::new() },
+        });
+        Ok(Authority { trust, title, charter: None })
     }
 
     /// The project's signers, by its accepted policy.

@@ -57,7 +57,11 @@ impl Desk {
     /// Verifies a request's decision against the accepted policy, and puts it in force unless that
     /// has happened. `None` while it is undecided.
     pub async fn settle(&self, request: &Request) -> Result<Option<Verified>> {
-        let authority = self.authority(&request.shown.project).await?;
+        let mut authority = self.authority(&request.shown.project).await?;
+        // A remote agent's approval is for its own machine, even if the project is here too.
+        if self.queue.came_by_token(request.number).await? {
+            authority.charter = None;
+        }
         let request = request.clone();
         self.on_disk(move |places| {
             let (grants, shown, trust) = (Grants::new(places), &request.shown, &authority.trust);

@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use sqlx::{query, query_as, query_scalar};
 
-use crate::{Queue, Result, columns};
+use crate::columns::{self, after};
+use crate::{Queue, Result};
 
 /// Why a channel's last messages did not go out.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -77,9 +78,4 @@ impl Queue {
         let row = row.fetch_optional(&self.pool).await?;
         Ok(row.map(|(why, count)| Failure { why, attempts: count.try_into().unwrap_or(u32::MAX) }))
     }
-}
-
-fn after(length: Duration) -> i64 {
-    let length = length.as_millis().try_into().unwrap_or(i64::MAX);
-    Timestamp::now().as_millisecond().saturating_add(length)
 }

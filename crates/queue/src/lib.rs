@@ -38,4 +38,5 @@ pub struct Queue {
     pool: sqlx::AnyPool,
     dialect: schema::Dialect,
     feed: Arc<feed::Feed>,
+    leases: Arc<wait::Leases>,
 }

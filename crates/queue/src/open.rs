@@ -38,7 +38,7 @@ impl Queue {
         };
         let options = AnyPoolOptions::new().max_connections(connections);
         let pool = options.acquire_timeout(Duration::from_secs(10)).connect(&url).await?;
-        let queue = Self { pool, dialect, feed: Arc::default() };
+        let queue = Self { pool, dialect, feed: Arc::default(), leases: Arc::default() };
         queue.migrate().await?;
         Ok(queue)
     }

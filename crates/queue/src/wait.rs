@@ -1,5 +1,6 @@
 //! Waiting for a decision, and letting inboxes know that someone does.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -12,6 +13,20 @@ use crate::{Queue, Request, Result, State, columns, feed};
 /// A waiter that is killed stops counting after this long.
 const LEASE: Duration = Duration::from_secs(30);
 const RENEWAL: Duration = Duration::from_secs(20);
+const BETWEEN_WRITES: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub(crate) struct Leases {
+    /// Requests, each with the time until which it is awaited.
+    wanted: Mutex<Vec<(i64, i64)>>,
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl Leases {
+    fn wanted(&self) -> MutexGuard<'_, Vec<(i64, i64)>> {
+        self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Queue {
     /// Returns the request once it is decided or expired, or as it is when `patience` runs out.
@@ -27,7 +42,7 @@ impl Queue {
                 return Ok(request);
             }
             if !request.awaited || renewed.is_none_or(|time| time.elapsed() >= RENEWAL) {
-                self.lease(number, left.min(LEASE)).await?;
+                self.lease(number, left.min(LEASE));
                 renewed = Some(Instant::now());
             }
             let to_renewal = RENEWAL.saturating_sub(renewed.unwrap_or(start).elapsed());
@@ -39,19 +54,38 @@ impl Queue {
         }
     }
 
-    /// Marks the request as awaited for this long, unless another waiter will stay longer.
-    async fn lease(&self, number: u64, length: Duration) -> Result<()> {
-        let number = columns::number(number);
+    /// Marks the request as awaited for this long. The mark is written in the background, together
+    /// with those of other waiters, so that thousands of them leave the database free for decisions.
+    fn lease(&self, number: u64, length: Duration) {
+        let mut wanted = self.leases.wanted();
+        if wanted.is_empty() {
+            tokio::spawn(self.clone().write_leases());
+        }
+        wanted.push((columns::number(number), columns::after(length)));
+    }
+
+    async fn write_leases(self) {
+        let _turn = self.leases.turn.lock().await;
+        let wanted = std::mem::take(&mut *self.leases.wanted());
+        // A mark that is lost only hides a waiter until it next renews.
+        let _ = self.extend(wanted).await;
+        tokio::time::sleep(BETWEEN_WRITES).await;
+    }
+
+    /// A request keeps the mark of the waiter that will stay longest.
+    async fn extend(&self, leases: Vec<(i64, i64)>) -> Result<()> {
         let mut transaction = self.write().await?;
         let now = Timestamp::now().as_millisecond();
-        let until = now.saturating_add(length.as_millis().try_into().unwrap_or(i64::MAX));
-        let held = query_scalar::<_, i64>("SELECT awaited_until FROM waiting WHERE number = $1");
-        let held = held.bind(number).fetch_optional(&mut *transaction).await?;
-        let Some(held) = held.filter(|held| *held < until) else { return Ok(()) };
-        let extend = query("UPDATE waiting SET awaited_until = $1 WHERE number = $2");
-        extend.bind(until).bind(number).execute(&mut *transaction).await?;
-        if held <= now {
-            feed::announce(&mut transaction, number).await?;
+        for (number, until) in leases {
+            let held =
+                query_scalar::<_, i64>("SELECT awaited_until FROM waiting WHERE number = $1");
+            let held = held.bind(number).fetch_optional(&mut *transaction).await?;
+            let Some(held) = held.filter(|held| *held < until) else { continue };
+            let extend = query("UPDATE waiting SET awaited_until = $1 WHERE number = $2");
+            extend.bind(until).bind(number).execute(&mut *transaction).await?;
+            if held <= now {
+                feed::announce(&mut transaction, number).await?;
+            }
         }
         Ok(transaction.commit().await?)
     }

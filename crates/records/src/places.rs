@@ -111,6 +111,11 @@ impl Places {
         self.state.join("queue.sqlite")
     }
 
+    /// Notes of the requests that such a project has sent there.
+    pub fn relayed(&self, project: &str) -> PathBuf {
+        self.state.join("relayed").join(crate::digest(project))
+    }
+
     /// What can be rebuilt at any time.
     pub fn cache(&self) -> PathBuf {
         self.state.join("cache")

@@ -4,6 +4,7 @@ mod browser;
 mod deciding;
 mod guards;
 mod page;
+mod phone;
 mod signers;
 
 use std::io::{BufRead, BufReader, Lines, Read, Write};

@@ -21,6 +21,13 @@ impl Attempt<'_> {
             ))));
         };
         let shown = self.shown(&deciders)?;
+        if self.is_relayed(&deciders)
+            && let Err(cause) = Errand::catch_up(shown.clone(), self.hook.places)
+        {
+            // An approval may have been revoked meanwhile, so none serves. A kill still does.
+            let kill = self.standing_kill(&deciders, &shown)?;
+            return Ok(kill.map_or_else(|| self.unfiled(&cause, &deciders), |it| self.killed(&it)));
+        }
         if let Some(answer) = self.act_on_decisions(&deciders, &shown)? {
             return Ok(answer);
         }
@@ -30,14 +37,20 @@ impl Attempt<'_> {
         {
             return Ok(prompt);
         }
-        self.file(Errand { shown, wait }, &deciders)
+        self.file(Errand { shown, wait, only_catch_up: false }, &deciders)
+    }
+
+    /// Whether the project's requests go to an inbox on another machine.
+    fn is_relayed(&self, deciders: &Charter) -> bool {
+        self.hook.places.remote(&deciders.name).exists()
     }
 
     /// How long to wait for a signature: not at all, unless a person is taking requests.
     fn patience(&self, deciders: &Charter) -> Duration {
         let approvals = deciders.policy.approvals();
-        let waits =
-            self.always_signed(deciders) || Presence::new(self.hook.places).takes_requests();
+        let waits = self.always_signed(deciders)
+            || self.is_relayed(deciders)
+            || Presence::new(self.hook.places).takes_requests();
         if waits { approvals.wait } else { Duration::ZERO }
     }
 
@@ -68,21 +81,30 @@ impl Attempt<'_> {
         format!("This needs a person's yes, and no prompt of {host} is sure to reach one here")
     }
 
+    fn unfiled(&self, cause: &str, deciders: &Charter) -> Answer {
+        let prompt = (!self.always_signed(deciders)).then(|| self.prompt()).flatten();
+        prompt.unwrap_or_else(|| self.refuse(&format!(
+            "This needs a person's signature, and the request could not be filed: {cause}. {NO_DETOUR}: tell the person."
+        )))
+    }
+
     fn file(&self, errand: Errand, deciders: &Charter) -> Result<Answer, HookError> {
         let filed = match errand.start(self.hook.places) {
             Ok(filed) => filed,
-            Err(cause) => {
-                let prompt = (!self.always_signed(deciders)).then(|| self.prompt()).flatten();
-                return Ok(prompt.unwrap_or_else(|| self.refuse(&format!(
-                    "This needs a person's signature, and the request could not be filed: {cause}. {NO_DETOUR}: tell the person."
-                ))));
-            }
+            Err(cause) => return Ok(self.unfiled(&cause, deciders)),
         };
         let number = filed.number;
         let mut entry = self.entry(Status::Waiting);
         entry.request = Some(number);
+        let step = if self.is_relayed(deciders) {
+            "sign it in the server's inbox".to_owned()
+        } else {
+            format!(
+                "look at it with `vetogate show {number}` and sign it with `vetogate approve {number}`"
+            )
+        };
         let how = format!(
-            "A person can look at it with `vetogate show {number}` and sign it with `vetogate approve {number}`; after that, make exactly the same call again. {NO_DETOUR}."
+            "A person can {step}; after that, make exactly the same call again. {NO_DETOUR}."
         );
         if errand.wait.is_zero() {
             return Ok(self.stop(

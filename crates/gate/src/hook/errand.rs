@@ -21,6 +21,8 @@ pub struct Errand {
     pub shown: Shown,
     /// Zero only files the request.
     pub wait: Duration,
+    /// File nothing, and fetch what a remote inbox has decided or revoked since the last call.
+    pub only_catch_up: bool,
 }
 
 /// Lines of JSON on the helper's output.
@@ -50,9 +52,20 @@ struct Helper {
 }
 
 impl Errand {
+    pub(super) fn catch_up(shown: Shown, places: &Places) -> Result<(), String> {
+        let errand = Self { shown, wait: Duration::ZERO, only_catch_up: true };
+        match errand.helper(places)?.next(GRACE) {
+            Receipt::Failed(cause) => Err(cause),
+            _ => Ok(()),
+        }
+    }
+
+    fn helper(&self, places: &Places) -> Result<Helper, String> {
+        Helper::start(self, places).map_err(|error| format!("`vetogate` cannot be run ({error})"))
+    }
+
     pub(super) fn start(&self, places: &Places) -> Result<Filed, String> {
-        let helper = Helper::start(self, places)
-            .map_err(|error| format!("`vetogate` cannot be run ({error})"))?;
+        let helper = self.helper(places)?;
         match helper.next(GRACE) {
             Receipt::Filed(number) => Ok(Filed { number, wait: self.wait, helper }),
             Receipt::Failed(cause) => Err(cause),

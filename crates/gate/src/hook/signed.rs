@@ -52,7 +52,17 @@ impl Attempt<'_> {
         LogEntry { from, reason, request, decision: Some(id), ..self.entry(to) }.masked()
     }
 
-    fn killed(&self, kill: &Verified) -> Answer {
+    pub(super) fn standing_kill(
+        &self,
+        deciders: &Charter,
+        shown: &Shown,
+    ) -> Result<Option<Verified>, HookError> {
+        let is_kill = |claim: &Decision, _| matches!(claim.outcome, Outcome::Killed { .. });
+        let held = Grants::new(self.hook.places).held(&deciders.trust(), is_kill)?;
+        Ok(held.into_iter().map(|it| it.verified).find(|it| kills(it, shown)))
+    }
+
+    pub(super) fn killed(&self, kill: &Verified) -> Answer {
         let note = note(kill, "killed");
         let entry = self.decided(kill, Status::Killed, Status::Denied, &note);
         let way_out =
@@ -130,8 +140,7 @@ impl Attempt<'_> {
             return refuse(stop_message(&changed.ruling, None));
         }
         let shown = changed.shown(deciders)?;
-        let is_kill = |claim: &Decision, _| matches!(claim.outcome, Outcome::Killed { .. });
-        if grants.held(&deciders.trust(), is_kill)?.iter().any(|it| kills(&it.verified, &shown)) {
+        if self.standing_kill(deciders, &shown)?.is_some() {
             return refuse("It does what was killed earlier in this session.".to_owned());
         }
         let is_theirs =

@@ -79,21 +79,17 @@ async fn deliver(app: &App, channel: &Channel, numbers: &[u64]) -> Result<()> {
 
 async fn compose(app: &App, channel: &Channel, numbers: &[u64]) -> Result<Message> {
     let mut message = Message::empty();
-    let hosted = app.queue.hosted().await?;
     for &number in numbers {
         let request = match app.queue.get(number).await {
             Err(Error::Unreadable { .. }) => continue,
             request => request?,
         };
-        let (project, kind) = (&request.shown.project, request.shown.content.kind());
-        let known = hosted.iter().find(|it| it.trust.project == *project);
-        let may_decide = |name: &String| {
-            let mut keys =
-                known.iter().flat_map(|it| &it.trust.signers).filter(|it| it.name == *name);
-            keys.any(|it| it.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind)))
+        let is_theirs = match &channel.signer {
+            Some(signer) => app.desk.may_decide(&request, signer).await,
+            None => true,
         };
-        if channel.signer.as_ref().is_none_or(may_decide) {
-            message.add(&request, known.map_or(project, |it| &it.title), &app.site);
+        if is_theirs {
+            message.add(&request, &app.desk.title(&request.shown.project).await, &app.site);
         }
     }
     Ok(message)

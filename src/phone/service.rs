@@ -1,0 +1,162 @@
+//! Keeping `vetogate serve` running: a systemd user unit, or a launchd agent.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use vetogate_records::Places;
+use vetogate_records::files::{self, Keep};
+
+use super::output_of;
+
+const UNIT: &str = "vetogate.service";
+const LABEL: &str = "vetogate.inbox";
+
+#[derive(Clone, Copy)]
+pub enum Manager {
+    Systemd,
+    Launchd,
+}
+
+impl Manager {
+    /// The one that answers for this user, or why none does.
+    pub fn find() -> Result<Self> {
+        if cfg!(target_os = "macos") {
+            output_of("launchctl", &["print", &login_domain()]).map(|_| Self::Launchd)
+        } else {
+            systemctl(&["show-environment"]).map(|()| Self::Systemd)
+        }
+    }
+
+    pub fn file(self, places: &Places) -> PathBuf {
+        match self {
+            Self::Systemd => places.config.with_file_name("systemd").join("user").join(UNIT),
+            Self::Launchd => places.home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+        }
+    }
+
+    /// Has `command` run now and at each login. A service that already runs it is left alone.
+    pub fn install(self, places: &Places, command: &[String], is_running: bool) -> Result<()> {
+        let (file, text) = (self.file(places), self.definition(places, command));
+        if is_running && fs::read_to_string(&file).is_ok_and(|present| present == text) {
+            return Ok(());
+        }
+        files::replace(&file, text.as_bytes(), Keep::Durably)?;
+        match self {
+            Self::Systemd => {
+                systemctl(&["daemon-reload"])?;
+                systemctl(&["enable", UNIT])?;
+                systemctl(&["restart", UNIT])
+            }
+            Self::Launchd => {
+                // This fails if the agent is not loaded, which is what is wanted.
+                let _ = launchctl("bootout", &file);
+                launchctl("bootstrap", &file)
+            }
+        }
+    }
+
+    pub fn remove(self, places: &Places) -> Result<()> {
+        let file = self.file(places);
+        if !file.exists() {
+            return Ok(());
+        }
+        match self {
+            Self::Systemd => systemctl(&["disable", "--now", UNIT])?,
+            Self::Launchd => drop(launchctl("bootout", &file)),
+        }
+        Ok(fs::remove_file(file)?)
+    }
+
+    pub fn where_it_logs(self, places: &Places) -> String {
+        match self {
+            Self::Systemd => format!("`journalctl --user -u {UNIT}`"),
+            Self::Launchd => log_file(places),
+        }
+    }
+
+    fn definition(self, places: &Places, command: &[String]) -> String {
+        // A service does not get the shell's environment, which may have moved these.
+        let parent = |path: &Path| path.parent().unwrap_or(path).display().to_string();
+        let environment = [
+            ("XDG_STATE_HOME", parent(&places.state)),
+            ("XDG_CONFIG_HOME", parent(&places.config)),
+        ];
+        match self {
+            Self::Systemd => unit(command, &environment),
+            Self::Launchd => property_list(command, &environment, &log_file(places)),
+        }
+    }
+}
+
+fn systemctl(arguments: &[&str]) -> Result<()> {
+    output_of("systemctl", &[&["--user"], arguments].concat()).map(drop)
+}
+
+fn launchctl(verb: &str, file: &Path) -> Result<()> {
+    output_of("launchctl", &[verb, &login_domain(), &file.to_string_lossy()]).map(drop)
+}
+
+fn login_domain() -> String {
+    format!("gui/{}", rustix::process::getuid().as_raw())
+}
+
+fn log_file(places: &Places) -> String {
+    places.state.join("serve.log").display().to_string()
+}
+
+fn unit(command: &[String], environment: &[(&str, String)]) -> String {
+    let quoted = |word: &String| {
+        let word = word.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+        format!("\"{}\"", word.replace('%', "%%"))
+    };
+    let start = command.iter().map(quoted).collect::<Vec<_>>().join(" ");
+    let setting = |(name, value): &(&str, String)| quoted(&format!("{name}={value}"));
+    let environment = environment.iter().map(setting).collect::<Vec<_>>().join(" ");
+    format!(
+        "[Unit]\nDescription=Vetogate inbox\n\n\
+         [Service]\nExecStart={start}\nEnvironment={environment}\nRestart=on-failure\nRestartSec=2\n\n\
+         [Install]\nWantedBy=default.target\n"
+    )
+}
+
+fn property_list(command: &[String], environment: &[(&str, String)], log: &str) -> String {
+    let string = |text: &str| {
+        let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        format!("<string>{text}</string>")
+    };
+    let arguments: String = command.iter().map(|word| string(word)).collect();
+    let setting = |(name, value): &(&str, String)| format!("<key>{name}</key>{}", string(value));
+    let (environment, log) = (environment.iter().map(setting).collect::<String>(), string(log));
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0"><dict>
+  <key>Label</key><string>{LABEL}</string>
+  <key>ProgramArguments</key><array>{arguments}</array>
+  <key>EnvironmentVariables</key><dict>{environment}</dict>
+  <key>StandardErrorPath</key>{log}
+  <key>KeepAlive</key><true/>
+</dict></plist>
+"#
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_property_list_gives_back_awkward_paths_as_they_were() {
+        let list = property_list(&["/a & <b>/vetogate".into()], &[("X", "]]>".into())], "/log");
+        let read = "import plistlib, sys; it = plistlib.loads(sys.argv[1].encode()); \
+                    print(*it['ProgramArguments'], it['EnvironmentVariables']['X'])";
+        assert_eq!(output_of("python3", &["-c", read, &list]).unwrap(), "/a & <b>/vetogate ]]>\n");
+    }
+
+    #[test]
+    fn a_unit_quotes_spaces_and_specifiers() {
+        let unit = unit(&["/my 100%/vetogate".into(), "serve".into()], &[("X", "a\"\nb".into())]);
+        assert!(unit.contains("ExecStart=\"/my 100%%/vetogate\" \"serve\"\n"), "{unit}");
+        assert!(unit.contains("Environment=\"X=a\\\"\\nb\"\n"), "{unit}");
+    }
+}

@@ -1,0 +1,128 @@
+//! The HTTP API, and several servers on one database.
+
+use std::fs;
+use std::thread::scope;
+use std::time::Duration;
+
+use rustix::process::Signal;
+use serde_json::json;
+use vetogate_inbox::relay::Remote;
+use vetogate_queue::{BlockingQueue, Location, State};
+use vetogate_sign::{Content, Id, Shown};
+
+use crate::database::Database;
+use crate::fleet::{Server, drill, push, token};
+use crate::mock::{eventually, free_port, http};
+use crate::support::World;
+
+impl World {
+    pub fn sqlite(&self) -> Location {
+        Location::Sqlite(self.places().queue())
+    }
+
+    /// A server on this home's own queue, and that queue.
+    pub fn relay(&self) -> (Server, BlockingQueue) {
+        (Server::start(&self.home, &self.sqlite(), 0), BlockingQueue::open(&self.sqlite()).unwrap())
+    }
+}
+
+fn submit(server: &Server, token: &str, shown: &Shown) -> u16 {
+    let body = json!({"shown": shown, "expires_in": u64::MAX}).to_string();
+    http(&format!("{}/api/v1/requests", server.url), token, Some(&body)).0
+}
+
+fn look(server: &Server, token: &str, rest: &str) -> (u16, String) {
+    http(&format!("{}/api/v1/requests/{rest}", server.url), token, None)
+}
+
+#[test]
+fn a_token_files_for_its_project_and_sees_only_its_own_requests() {
+    let world = World::new();
+    let (server, queue) = world.relay();
+    let (own, other) = (token(&queue, "own", "shop"), token(&queue, "other", "shop"));
+    assert_eq!([(); 2].map(|()| submit(&server, &own, &push("shop", 0))), [201, 200]);
+    assert_eq!(look(&server, &own, "1").1, r#"{"number":1,"state":"waiting","proof":null}"#);
+    assert_eq!(look(&server, &other, "1"), (404, r#"{"error":"there is no request 1"}"#.into()));
+    for stranger in ["", "vgt_00"] {
+        assert_eq!(look(&server, stranger, "1").0, 401);
+        assert_eq!(submit(&server, stranger, &push("shop", 1)), 401);
+    }
+    assert_eq!(submit(&server, &own, &push("bank", 0)), 403);
+    let resume =
+        Shown::new("shop", "x", "resumes", Content::Resume { pause: Id::random().unwrap() });
+    assert_eq!(submit(&server, &own, &resume), 403);
+    for page in ["/", "/history", "/requests/1"] {
+        assert!(!http(&format!("{}{page}", server.url), &own, None).1.contains("pushes 3 commits"));
+    }
+}
+
+#[test]
+fn a_malformed_or_oversized_body_is_refused_and_files_nothing() {
+    let world = World::new();
+    let (server, queue) = world.relay();
+    let (token, url) = (token(&queue, "ci", "shop"), format!("{}/api/v1/requests", server.url));
+    for (body, status) in
+        [("".into(), 400), ("[".repeat(9999), 400), (" ".repeat((4 << 20) + 1), 413)]
+    {
+        assert_eq!(http(&url, &token, Some(&body)).0, status);
+    }
+    assert!(queue.waiting(None).unwrap().requests.is_empty());
+}
+
+#[test]
+fn a_token_is_stored_hashed_and_stops_working_when_revoked() {
+    let world = World::new();
+    let (server, _) = world.relay();
+    let card = json!({"version": 1, "project": "shop", "title": "Shop", "signers": []});
+    world.write("card.json", &format!("\u{feff}{card}\r\n"));
+    let made = world.vetogate(&["token", "create", "ci", "--card", "card.json"]).succeeded();
+    let token = made.stdout.trim();
+    assert_eq!(submit(&server, token, &push("shop", 0)), 201);
+    for file in fs::read_dir(world.places().state).unwrap() {
+        let bytes = fs::read(file.unwrap().path()).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&bytes).contains(token));
+    }
+    world.vetogate(&["token", "revoke", "ci"]).succeeded();
+    assert_eq!(look(&server, token, "1").0, 401);
+    assert!(world.vetogate(&["token", "list", "--json"]).json()[0]["revoked"].is_string());
+}
+
+#[test]
+fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
+    let (world, port) = (World::new(), free_port());
+    let mut server = Server::start(&world.home, &world.sqlite(), port);
+    let queue = BlockingQueue::open(&world.sqlite()).unwrap();
+    let token = token(&queue, "ci", "shop");
+    let submission = json!({"shown": push("shop", 0), "expires_in": 5}).to_string();
+    http(&format!("{}/api/v1/requests", server.url), &token, Some(&submission));
+    assert_eq!(submit(&server, &token, &push("shop", 1)), 201);
+    let remote = Remote::new(vec![server.url.parse().unwrap()], &token).unwrap();
+    let agent = std::thread::spawn(move || remote.wait(1, Duration::from_secs(60)));
+    scope(|scope| {
+        let held = scope.spawn(|| look(&server, &token, "2?wait=50"));
+        eventually(|| queue.get(2).unwrap().awaited.then_some(()));
+        server.signal(Signal::TERM);
+        assert_eq!(held.join().unwrap().0, 503);
+    });
+    assert!(server.process.wait().unwrap().success());
+    let _again = Server::start(&world.home, &world.sqlite(), port);
+    assert_eq!(agent.join().unwrap().unwrap().unwrap().state, State::Expired);
+}
+
+#[test]
+fn a_server_is_healthy_only_while_its_database_answers() {
+    let (world, database) = (World::new(), Database::postgres());
+    let server = Server::start(&world.home, &database.location, 0);
+    let health = || http(&format!("{}/health", server.url), "", None).0;
+    assert_eq!(health(), 200);
+    drop(database);
+    assert_eq!(health(), 503);
+}
+
+#[test]
+fn killing_one_of_two_servers_loses_no_request_and_decides_none_twice() {
+    let (world, database) = (World::new(), Database::postgres());
+    let servers = [(); 2].map(|()| Server::start(&world.home, &database.location, 0));
+    let heard = drill(&database.location, &servers, 60, || servers[0].signal(Signal::KILL));
+    assert_eq!(heard.len(), 60);
+}

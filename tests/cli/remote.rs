@@ -1,0 +1,202 @@
+//! A hook whose requests go to a server on another machine.
+
+use std::sync::mpsc::channel;
+use std::thread::scope;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use vetogate_desk::{Choice, Desk, Reach, Reply, block_on};
+use vetogate_inbox::relay::Remote;
+use vetogate_sign::private::SigningKey;
+use vetogate_sign::{Decision, Outcome, Proof, Shown, Statement};
+
+use crate::fleet::{Server, push};
+use crate::mock::{Mock, eventually, free_port};
+use crate::support::{Answer, VETOGATE, World, run};
+
+const PUBLISH: &str = "npm publish";
+
+/// An agent's machine, and a server's that has no checkout of the project.
+struct Team {
+    agent: World,
+    office: World,
+    server: Server,
+    key: SigningKey,
+}
+
+/// The hook's answer to Claude Code. An allow need not give a reason.
+fn ask(agent: &World, command: &str) -> Answer {
+    let ran = agent.hook("claude", agent.payload("Bash", json!({"command": command})).to_string());
+    if ran.stdout.contains(r#""permissionDecision":"allow""#) {
+        return Answer { verdict: "allow".to_owned(), reason: String::new() };
+    }
+    ran.answer()
+}
+
+fn connect(agent: &World, servers: &[&str], token: &str) {
+    let mut set = agent.command(VETOGATE);
+    run(set.args(["remote", "set"]).args(servers), token.as_bytes()).succeeded();
+}
+
+impl Team {
+    fn new(wait: &str) -> Self {
+        let (agent, office) =
+            (World::guarded(&format!("[approvals]\nwait = {wait:?}\n")), World::new());
+        agent.enrol("ada");
+        office.write("card.json", &agent.vetogate(&["remote", "card"]).succeeded().stdout);
+        let token = office.vetogate(&["token", "create", "ci", "--card", "card.json"]).succeeded();
+        let (server, _) = office.relay();
+        let dead = format!("http://127.0.0.1:{}", free_port());
+        connect(&agent, &[&dead, &server.url], &token.stdout);
+        Self { key: agent.key("ada"), agent, office, server }
+    }
+
+    fn decide(&self, number: u64, reply: Reply, feedback: Option<&str>) {
+        let desk = block_on(Desk::open(&self.office.places())).unwrap();
+        eventually(|| block_on(desk.queue().get(number)).ok());
+        let choice = Choice { number, reply, feedback: feedback.map(str::to_owned) };
+        let statement = block_on(desk.draft(&[choice])).unwrap();
+        block_on(desk.submit(&self.key.sign(statement).unwrap())).unwrap();
+    }
+
+    /// What the hook answers when this is decided while it waits.
+    fn publish(&self, number: u64, reply: Reply, feedback: Option<&str>) -> Answer {
+        let agent = &self.agent;
+        scope(|scope| {
+            let hook = scope.spawn(|| ask(agent, PUBLISH));
+            self.decide(number, reply, feedback);
+            hook.join().unwrap()
+        })
+    }
+}
+
+#[test]
+fn a_remote_approval_runs_once_and_a_rejection_brings_its_reason() {
+    let team = Team::new("1m");
+    assert_eq!(team.publish(1, Reply::APPROVE, None).verdict, "allow");
+    team.publish(2, Reply::SendBack, Some("not on a Friday")).denies("not on a Friday");
+    assert!(!team.agent.places().queue().exists());
+}
+
+#[test]
+fn a_retry_collects_a_late_approval_and_hears_of_its_revocation() {
+    let team = Team::new("1s");
+    ask(&team.agent, PUBLISH).denies("Nobody decided request 1");
+    team.decide(
+        1,
+        Reply::Approve { reach: Reach::For(Duration::from_secs(600)), arguments: None },
+        None,
+    );
+    for _ in 0..2 {
+        assert_eq!(ask(&team.agent, PUBLISH).verdict, "allow");
+    }
+    team.decide(1, Reply::Revoke, None);
+    ask(&team.agent, PUBLISH).denies("Nobody decided request 2");
+}
+
+#[test]
+fn a_remote_approval_gives_nothing_on_a_server_that_has_the_project_too() {
+    let office = World::guarded("");
+    office.enrol("ada");
+    let token = office.vetogate(&["token", "create", "ci"]).succeeded().stdout;
+    let project = office.vetogate(&["remote", "card"]).json()["project"].take();
+    let (server, _) = office.relay();
+    let remote = Remote::new(vec![server.url.parse().unwrap()], &token).unwrap();
+    remote.file(&push(project.as_str().unwrap(), 0)).unwrap();
+    office.signing(&["approve", "1"]).succeeded();
+    assert!(remote.look(1).unwrap().proof.is_some());
+    assert_eq!(office.vetogate(&["grants", "--json"]).json(), json!([]));
+}
+
+#[test]
+fn a_question_goes_to_the_server_and_its_answer_can_be_fetched_later() {
+    let team = Team::new("1s");
+    assert_eq!(team.agent.vetogate(&["ask", "--confirm", "ship", "Ship it?"]).code, 3);
+    let yes = serde_json::from_value(json!({"ship": true})).unwrap();
+    team.decide(1, Reply::Answer(yes), None);
+    let answered = team.agent.vetogate(&["ask", "--request", "1"]).succeeded().json();
+    assert_eq!(answered["answers"], json!({"ship": true}));
+}
+
+#[test]
+fn with_the_server_down_calls_pass_and_asks_go_to_the_prompt_or_are_denied() {
+    let team = Team::new("1m");
+    let for_an_hour =
+        Reply::Approve { reach: Reach::For(Duration::from_secs(3600)), arguments: None };
+    assert_eq!(team.publish(1, for_an_hour, None).verdict, "allow");
+    let Team { agent, server, .. } = team;
+    drop(server);
+    agent.bash("ls").passes();
+    // The approval might have been revoked, so it does not serve.
+    agent.bash(PUBLISH).asks("publish");
+    let payload = agent.payload("Bash", json!({"command": "git push"})).to_string();
+    agent.hook("codex", payload).answer().denies("no inbox server answers");
+    assert_eq!(agent.vetogate(&["remote", "status"]).code, 1);
+}
+
+#[test]
+fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
+    let (agent, stranger) = (World::guarded(""), World::guarded(""));
+    let [ada, impostor] = [&agent, &stranger].map(|world| {
+        world.enrol("ada");
+        world.key("ada")
+    });
+    let project = agent.vetogate(&["remote", "card"]).json()["project"].take();
+    let ((filings, filed), (proofs, proof)) = (channel::<Shown>(), channel::<Value>());
+    let server = Mock::start(move |request| {
+        let answer = if request.head.contains("/api/v1/token") {
+            json!({"name": "ci", "project": project})
+        } else if request.head.starts_with("POST") {
+            filings.send(serde_json::from_value(request.body["shown"].clone()).unwrap()).unwrap();
+            json!({"number": 1, "state": "waiting"})
+        } else if request.head.contains("wait=0") {
+            json!({"number": 1, "state": "expired"})
+        } else {
+            json!({"number": 1, "state": "approved", "proof": proof.recv().unwrap()})
+        };
+        ("200 OK", answer.to_string())
+    });
+    connect(&agent, &[&server.url], "vgt_00");
+
+    let approval = |key: &SigningKey, shown: &Shown| {
+        let outcome = Outcome::approve(shown, Timestamp::now() + Duration::from_secs(600)).unwrap();
+        let decision = Decision::new(shown, Some(1), outcome, Some("fine")).unwrap();
+        let statement = Statement::new(vec![decision.clone()], Timestamp::now()).unwrap();
+        json!(Proof::new(decision.id, vec![key.sign(statement).unwrap()]))
+    };
+    let answered = |command: &str, forge: &dyn Fn(&Shown) -> Value| {
+        scope(|scope| {
+            let hook = scope.spawn(|| ask(&agent, command));
+            proofs.send(forge(&filed.recv_timeout(Duration::from_secs(60)).unwrap())).unwrap();
+            hook.join().unwrap()
+        })
+    };
+    let refused = "does not verify";
+    assert_eq!(answered(PUBLISH, &|_| Value::Null).verdict, "deny");
+    answered(PUBLISH, &|shown| approval(&impostor, shown)).denies(refused);
+    let altered = |shown: &Shown| approval(&ada, shown).to_string().replace("fine", "sure");
+    answered(PUBLISH, &|shown| serde_json::from_str(&altered(shown)).unwrap()).denies(refused);
+    let elsewhere = |shown: &Shown| Shown { session: Some("another".into()), ..shown.clone() };
+    answered(PUBLISH, &|shown| approval(&ada, &elsewhere(shown))).denies(refused);
+
+    let genuine = std::cell::OnceCell::new();
+    let replay = |shown: &Shown| genuine.get_or_init(|| approval(&ada, shown)).clone();
+    assert_eq!(answered(PUBLISH, &replay).verdict, "allow");
+    answered(PUBLISH, &replay).denies("it was used");
+    answered("cargo publish", &replay).denies(refused);
+}
+
+#[test]
+fn a_token_is_never_sent_in_the_clear_or_kept_for_another_project() {
+    let team = Team::new("1m");
+    let other = World::guarded("");
+    other.enrol("bob");
+    let token = team.office.vetogate(&["token", "create", "b", "--card", "card.json"]).stdout;
+    for (server, cause) in
+        [("http://inbox.invalid", "in the clear"), (&team.server.url, "another project")]
+    {
+        let ran = run(other.command(VETOGATE).args(["remote", "set", server]), token.as_bytes());
+        assert!(ran.code == 1 && ran.stderr.contains(cause), "{ran:?}");
+    }
+}
