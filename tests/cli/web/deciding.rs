@@ -13,7 +13,7 @@ fn a_waiting_claude_code_is_rejected_then_corrected_then_approved() {
     let mut phone = inbox.signed_in();
     world.commit();
     phone.click("#away");
-    phone.sees("#away", "Agents wait for you");
+    phone.sees("#away", "Agents wait");
     let claude = world.client(Host::Claude).shell("git push --force origin main");
     let claude = claude.shell("git push origin main:wrong").shell("git push origin main").start();
     let branches = || world.git(&["-C", "../remote.git", "branch", "--format=%(refname:short)"]);

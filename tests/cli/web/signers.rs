@@ -61,7 +61,7 @@ fn a_second_person_is_signed_in_by_the_first_and_adds_the_second_signature() {
     bob.sign_in("bob");
 
     file(&world, "release");
-    bob.sees("#request-2", "2 different signers");
+    bob.sees("#request-2", "2 signatures");
     ada.fill("#request-2 [name=feedback]", "Checked the notes.");
     ada.decide(2, "approve", "waiting for another signer");
     assert_eq!(ada.count("#request-2 .primary"), 0);

@@ -22,8 +22,23 @@ pub struct Layout {
 
 pub struct Block {
     pub title: Text,
-    /// Each with its class in the style sheet.
-    pub lines: Vec<(&'static str, Text)>,
+    pub lines: Vec<Line>,
+}
+
+pub struct Line {
+    /// In the style sheet.
+    pub class: &'static str,
+    /// A commit id at its start, which is set smaller so that the subject stands out.
+    pub commit: Option<Text>,
+    pub rest: Text,
+}
+
+fn line(class: &'static str, whole: &str) -> Line {
+    let is_commit = |word: &str| word.len() == 40 && word.bytes().all(|it| it.is_ascii_hexdigit());
+    match whole.split_once(' ').filter(|(first, _)| is_commit(first)) {
+        Some((commit, rest)) => Line { class, commit: Some(text(commit)), rest: text(rest) },
+        None => Line { class, commit: None, rest: text(whole) },
+    }
 }
 
 impl Layout {
@@ -39,7 +54,7 @@ impl Layout {
                 for (title, class, items) in
                     [("Loosens", "removed", loosens), ("Tightens", "added", tightens)]
                 {
-                    let lines: Vec<_> = items.iter().map(|item| (class, text(item))).collect();
+                    let lines: Vec<_> = items.iter().map(|item| line(class, item)).collect();
                     if !lines.is_empty() {
                         layout.blocks.push(Block { title: text(title), lines });
                     }
@@ -104,7 +119,7 @@ impl Block {
             Some(b'-') if is_patch => "removed",
             _ => "",
         };
-        let lines = body.split_terminator('\n').map(|line| (class(line), text(line))).collect();
+        let lines = body.split_terminator('\n').map(|it| line(class(it), it)).collect();
         Self { title: text(title), lines }
     }
 
@@ -118,7 +133,7 @@ impl Block {
                 ChangeTag::Insert => "added",
                 ChangeTag::Equal => "",
             };
-            (class, text(format_args!("{} {}", change.tag(), change.value())))
+            line(class, &format!("{} {}", change.tag(), change.value()))
         });
         Self { title: text(title), lines: lines.collect() }
     }
