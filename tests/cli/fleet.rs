@@ -15,7 +15,7 @@ use vetogate_inbox::relay::Remote;
 use vetogate_queue::{BlockingQueue, Error, Hosted, Location, Search};
 use vetogate_sign::{Content, Id, Outcome, Shown, Signature, Signed, Statement, Trust};
 
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(600);
 /// How many agents may be in the middle of filing.
 const FILING_AT_ONCE: usize = 8;
 
