@@ -125,6 +125,24 @@ fn what_the_call_stashes_or_commits_first_is_not_lost() {
 }
 
 #[test]
+fn branches_that_hold_the_same_commits_cannot_all_be_deleted() {
+    let world = busy_world();
+    run(world.command("git").args(["branch", "twin", "topic"]), b"").succeeded();
+    assert_eq!(world.bash("git branch -D twin").verdict, "pass");
+    world.bash("git branch -D twin topic").asks("Only here");
+}
+
+#[test]
+fn a_forced_move_stops_when_it_overwrites_an_untracked_file() {
+    let world = busy_world();
+    run(world.command("bash").args(["-ec", "git stash -q; echo mine > topic.txt"]), b"")
+        .succeeded();
+    assert_eq!(world.bash("git reset --hard merged").verdict, "pass");
+    world.bash("git reset --hard topic").asks("topic.txt");
+    world.bash("git checkout -f topic").asks("topic.txt");
+}
+
+#[test]
 fn a_stop_names_what_would_be_lost() {
     let world = busy_world();
     world.bash("git reset --hard").asks("src/app.py");

@@ -256,11 +256,14 @@ fn publishing_scripts_ask_when_run_and_not_when_read() {
         "sh 'send news.sh'",
         "pnpm deploy:prod",
         "make publish",
+        "make publish -- --dry-run",
+        "pnpm deploy:prod --dry-run",
     ] {
         world.bash(command).asks("publishing-scripts");
     }
     for command in [
         "cat scripts/publish.py",
+        "make -n publish",
         "ruff check scripts/publish.py",
         "python3 -m py_compile scripts/publish.py",
         "bash -n 'send news.sh'",

@@ -4,6 +4,7 @@
 
 mod accepted;
 mod api;
+mod browser;
 mod chain;
 mod client;
 mod clients;
@@ -17,6 +18,7 @@ mod git;
 mod hook;
 mod inbox;
 mod init;
+mod labelled;
 mod log;
 mod mock;
 mod notify;

@@ -70,3 +70,13 @@ fn a_replacement_across_the_tree_reaches_only_the_files_that_match() {
     world.bash("grep -rl users . | xargs sed -i s/users/people/").asks("0001_init.sql");
     world.bash("rg -l users | grep -v migrations | xargs sed -i s/users/people/").passes();
 }
+
+#[test]
+fn an_ignored_folder_is_searched_only_when_it_is_named() {
+    let world = World::guarded("");
+    world.write(".gitignore", ".env\nlocal/\n");
+    world.write("local/secrets.json", "{\"token\": \"placeholder\"}\n");
+    world.bash("rg token").passes();
+    world.bash("git grep token local").passes();
+    world.bash("rg token local/").asks("secrets.json");
+}

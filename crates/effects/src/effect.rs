@@ -66,6 +66,8 @@ pub struct Run {
     pub direct: bool,
     /// It is named by a path outside the folders of installed tools, so its name proves nothing.
     pub by_path: bool,
+    /// Its description shows that it only prints help, or is a dry run.
+    pub inert: bool,
 }
 
 /// How a write or delete comes to its target, which decides whether work can be lost.

@@ -36,6 +36,11 @@ pub trait Facts {
 
     /// Whether this agent session made the file or folder, or found it clean and then edited it.
     fn is_agents_own(&self, path: &Path) -> bool;
+
+    /// Whether this agent session has sent a browser to this machine, and nowhere else.
+    fn browses_only_here(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,8 +98,8 @@ pub enum GitQuestion<'a> {
     /// The short name of each local branch.
     Branches,
     /// The subjects of the commits on a local branch that no other branch, tag or remote branch
-    /// holds, nor the revision `kept`.
-    CommitsOnlyOn { branch: &'a str, kept: Option<&'a str> },
+    /// holds, nor the revision `kept`. The branches that are `gone` hold nothing.
+    CommitsOnlyOn { branch: &'a str, kept: Option<&'a str>, gone: &'a [String] },
 }
 
 /// The largest script, task file or settings file that is read.

@@ -74,7 +74,7 @@ impl Analysis<'_> {
     pub fn started(&mut self, name: &str, arguments: &[String], operands: Vec<String>) {
         let words = std::iter::once(name.to_owned()).chain(arguments.iter().cloned()).collect();
         let direct = !self.mode.indirect;
-        self.emit(EffectKind::Run(Run { words, operands, direct, by_path: false }));
+        self.emit(EffectKind::Run(Run { words, operands, direct, by_path: false, inert: false }));
     }
 
     /// Follows a path to a script, or to a copy of a known program. Says whether it was either.

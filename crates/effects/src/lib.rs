@@ -36,6 +36,7 @@ pub use catalogue::Program;
 pub use effect::{Deed, Effect, EffectKind, Origin, Push, Reach, Run, Search};
 pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository};
 pub use limits::{MAX_COMMAND_BYTES, MAX_NESTING, MAX_STEPS};
+pub use mcp::Page;
 pub use memory::MemoryFacts;
 pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, Subset, TooManyFiles};
 pub use shell::{is_builtin, split_command};

@@ -6,6 +6,9 @@ use std::rc::Rc;
 use crate::shell::syntax::Command;
 use crate::word;
 
+/// No script can spell this name.
+const LOADED_SECRETS: &str = "(secrets)";
+
 /// Cheap to copy, since each path through a script has its own.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Variables {
@@ -78,6 +81,16 @@ impl Variables {
             Some(variable) => values.insert(name.to_owned(), variable),
             None => values.remove(name),
         };
+    }
+
+    /// Notes that a file of secrets has been loaded, whose names are not known.
+    pub fn load_secrets(&mut self) {
+        let value = Value::scalar(word::unknown());
+        self.put(LOADED_SECRETS, Some(Variable { value, exported: true }));
+    }
+
+    pub fn has_loaded_secrets(&self) -> bool {
+        self.get(LOADED_SECRETS).is_some()
     }
 
     /// What a child process inherits.

@@ -27,7 +27,13 @@ fn rule(number: usize) -> String {
 fn main() -> Result<(), Box<dyn Error>> {
     let run = |command: &str| {
         let words: Vec<_> = command.split(' ').map(str::to_owned).collect();
-        EffectKind::Run(Run { operands: words.clone(), words, direct: true, by_path: false })
+        EffectKind::Run(Run {
+            operands: words.clone(),
+            words,
+            direct: true,
+            by_path: false,
+            inert: false,
+        })
     };
     let read = EffectKind::Read(Target::at(format!("{}/src/app.py", MemoryFacts::PROJECT)));
     let effects = [run("git status"), run("head src/app.py"), read];

@@ -2,7 +2,7 @@
 
 use super::conditions::Match;
 use super::program::{Case, CodeSource, Prints};
-use super::{Args, Program};
+use super::{Args, Program, Syntax};
 use crate::analysis::{Analysis, Mode, Process};
 use crate::languages::{Aim, Code};
 use crate::network::{host_of, is_local};
@@ -20,10 +20,12 @@ impl Analysis<'_> {
         parsed: &Args<'_>,
         process: &Process,
     ) -> Stream {
+        let started = self.effects.len();
         let chosen = program.case.iter().find_map(|it| program.applying(it, None, parsed, process));
         let mut own = chosen.as_ref().map_or(parsed, |chosen| &chosen.whole).clone();
         own.cut_at(chosen.as_ref().map_or(parsed, |chosen| &chosen.args).words.len());
         if own.has("--help") || own.has(&program.inert) || parsed.words == ["--version"] {
+            self.mark_inert(started);
             return Stream::unknown();
         }
         let has_subcommands =
@@ -40,13 +42,44 @@ impl Analysis<'_> {
                 process.cwd = self.path(&process.cwd, &folder).to_string_lossy().into_owned();
                 self.moves_to(&process.cwd);
             }
+            if case.loads_secrets {
+                process.variables.load_secrets();
+            }
         }
         let mut output = None;
         for applying in also.iter().chain(&chosen) {
             output = self.case(applying, &process).or(output);
         }
         let handled = handlers::named(&program.handler).map(|handle| handle(self, &own, &process));
+        if self.was_dry_run(started, &own, outer.is_some_and(|case| case.task.is_some())) {
+            self.mark_inert(started);
+        }
         handled.or(output).unwrap_or_else(Stream::unknown)
+    }
+
+    /// Whether the effects from `started` on show that `--dry-run` was heeded. A task runner may
+    /// pass it on, and then the program that gets it decides.
+    fn was_dry_run(&self, started: usize, args: &Args<'_>, runs_task: bool) -> bool {
+        let mut kinds = self.effects.iter().skip(started).map(|effect| &effect.kind);
+        let has_option = |words: &[String]| words.iter().any(|word| word == "--dry-run");
+        let receiver = kinds.clone().rev().find_map(|kind| match kind {
+            EffectKind::Run(run) if runs_task && has_option(&run.words) => Some(run),
+            _ => None,
+        });
+        match receiver {
+            Some(run) => run.inert && has_option(args.words),
+            None => {
+                args.has("--dry-run")
+                    && kinds.all(|it| matches!(it, EffectKind::Read(_) | EffectKind::Fetch { .. }))
+            }
+        }
+    }
+
+    fn mark_inert(&mut self, started: usize) {
+        let start = started.checked_sub(1).and_then(|place| self.effects.get_mut(place));
+        if let Some(EffectKind::Run(run)) = start.map(|effect| &mut effect.kind) {
+            run.inert = true;
+        }
     }
 
     fn case(&mut self, applying: &Match<'_>, process: &Process) -> Option<Stream> {
@@ -120,7 +153,12 @@ impl Analysis<'_> {
     fn inner(&mut self, applying: &Match<'_>, aim: Aim, process: &Process) -> Option<Stream> {
         let Match { case, args, after_command, inner, .. } = applying;
         let mut output = None;
-        if !inner.is_empty() {
+        // Where a case has both, a task of that name comes before a program.
+        let is_task = case.task.as_ref().zip(inner.get(..1)).is_some_and(|(task, name)| {
+            let args = Args::parse(args.name, inner, Syntax::Ordered, &[]);
+            self.run_tasks(task.runner, name, None, &args, process)
+        });
+        if !inner.is_empty() && !is_task {
             output = Some(self.wrapped(inner, case.assigns, process));
         }
         if !case.runs_as.is_empty() {
@@ -135,7 +173,7 @@ impl Analysis<'_> {
         if let Some(source) = &case.code {
             self.code_from(source, args, aim, process);
         }
-        if let Some(task) = &case.task {
+        if let Some(task) = case.task.as_ref().filter(|_| case.runs.is_empty()) {
             let names = self.selected(&task.names, args, process);
             let file = self.selected(&task.file, args, process).pop();
             self.run_tasks(task.runner, &names, file.as_deref(), args, process);

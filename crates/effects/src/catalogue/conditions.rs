@@ -83,8 +83,12 @@ impl Case {
             process.variables.text(name).is_some_and(|value| word::fits(pattern, value))
         };
         let is_operand = |pattern| args.operands().any(|operand| word::fits(pattern, operand));
+        let may_be_address = |operand: &str| {
+            operand.contains("://") || operand.starts_with([word::UNKNOWN, word::SECRET])
+        };
         self.with.split_whitespace().all(|option| args.has(option))
             && !args.has(&self.without)
+            && (!self.address || args.operands().any(may_be_address))
             && (self.operand.is_empty() || self.operand.split_whitespace().any(is_operand))
             && (self.variable.is_empty() || self.variable.split([' ', '|']).any(is_set))
     }

@@ -43,6 +43,7 @@ pub(crate) struct Case {
     pub without: String,
     pub operand: String,
     pub bare: Option<bool>,
+    pub address: bool,
     pub variable: String,
     pub values: String,
     pub flags: String,
@@ -74,6 +75,7 @@ pub(crate) struct Case {
     pub shell: String,
     pub contained: bool,
     pub chdir: String,
+    pub loads_secrets: bool,
     pub code: Option<Box<CodeSource>>,
     pub task: Option<Box<TaskSource>>,
     pub handler: String,
@@ -131,6 +133,8 @@ pub(crate) enum Runner {
     Deno,
     Composer,
     Poe,
+    Pyproject,
+    Cargo,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

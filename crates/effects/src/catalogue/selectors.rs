@@ -2,6 +2,7 @@
 
 use super::Args;
 use crate::analysis::{Analysis, Process};
+use crate::network::{host_of, is_local};
 use crate::word::{self, FRAGMENT};
 
 impl Analysis<'_> {
@@ -27,6 +28,7 @@ impl Analysis<'_> {
         }
         let (selector, suffix) = selector.split_once('+').unwrap_or((selector, ""));
         let (selector, marker) = selector.split_once('~').unwrap_or((selector, ""));
+        let (marker, end) = marker.split_once('~').unwrap_or((marker, ""));
         let variable = selector.strip_prefix('%').and_then(|name| self.variable(name, process));
         let words: Vec<&str> = match selector.strip_prefix('$') {
             Some(range) => operands_in(range, args).unwrap_or_default(),
@@ -34,16 +36,31 @@ impl Analysis<'_> {
             None => args.values(selector).collect(),
         };
         let marked = words.into_iter().filter_map(|word| Some(word.split_once(marker)?.1));
+        let marked = marked.filter_map(|word| word.split(|it| end.contains(it)).next());
         marked.map(|word| word.to_owned() + &literal(suffix)).collect()
     }
 
-    /// A variable as a program would see it. An inherited value may be a secret, so it is unknown.
+    /// A variable as a program would see it. An inherited value may be a secret, so no more of it
+    /// is told than that it names this machine.
     pub(crate) fn variable(&self, name: &str, process: &Process) -> Option<String> {
         match process.variables.get(name) {
             Some(_) => process.variables.text(name).map(str::to_owned),
-            None => self.facts.variable(name).map(|_| word::unknown()),
+            None => self.facts.variable(name).map(|value| {
+                let start = if names_this_machine(name, &value) { "localhost/" } else { "" };
+                start.to_owned() + &word::unknown()
+            }),
         }
     }
+}
+
+fn names_this_machine(name: &str, value: &str) -> bool {
+    let is_address = name.ends_with("HOST") || value.contains("://") || value.starts_with("file:");
+    // A database address can name further hosts in a list, or in a parameter.
+    is_address
+        && !value.contains(',')
+        && !value.contains("host=")
+        && !value.contains("hostaddr=")
+        && is_local(&host_of(value))
 }
 
 fn operands_in<'w>(range: &str, args: &Args<'w>) -> Option<Vec<&'w str>> {

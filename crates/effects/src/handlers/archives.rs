@@ -20,6 +20,7 @@ pub fn tar(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> S
             pack(analysis, args, cwd, process);
         } else if args.has("--extract") && !args.has("--to-command") {
             extract(analysis, args, cwd);
+            restore_archived(analysis, args, &Process { cwd: cwd.clone(), ..process.clone() });
         }
     }
     if let Some(archive) = args.value("--file").filter(|archive| *archive != "-") {
@@ -51,6 +52,33 @@ fn extract(analysis: &mut Analysis<'_>, args: &Args<'_>, cwd: &str) {
         analysis.write(cwd, ".", Content::Edited);
     } else {
         args.operands().for_each(|member| analysis.write(cwd, member, Content::Whole(None)));
+    }
+}
+
+/// Unpacking `git archive` at the top of a work tree is a checkout by another name.
+fn restore_archived(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) {
+    let mut runs = analysis.effects.iter().rev().filter_map(|effect| match &effect.kind {
+        EffectKind::Run(run) => Some(run),
+        _ => None,
+    });
+    let Some(run) = runs.nth(1).filter(|_| args.value("--file").is_none_or(|it| it == "-")) else {
+        return;
+    };
+    let (revision, paths) = match run.operands.as_slice() {
+        [git, command, revision, paths @ ..] if git == "git" && command == "archive" => {
+            (revision, paths)
+        }
+        [command, revision, paths @ ..] if command == "git-archive" => (revision, paths),
+        _ => return,
+    };
+    let folder = analysis.path(&process.cwd, ".");
+    if !run.words.iter().any(|word| word.starts_with("--prefix"))
+        && !args.has("--to-stdout")
+        && analysis.facts.repository(&folder).is_some_and(|it| it.root == folder)
+    {
+        let mut words = ["git", "checkout", revision, "--"].map(str::to_owned).to_vec();
+        words.extend(if paths.is_empty() { vec![".".to_owned()] } else { paths.to_vec() });
+        analysis.run(&words, process);
     }
 }
 

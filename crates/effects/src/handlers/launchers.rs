@@ -48,6 +48,16 @@ pub fn parallel(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process)
     Stream::unknown()
 }
 
+/// Before `run`, `-c` names a context, and after it a share of the processor.
+pub fn docker_context(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    match args.words {
+        [first, rest @ ..] if first == "-c" => {
+            analysis.run(&[&[args.name, "--context"].map(str::to_owned), rest].concat(), process)
+        }
+        _ => Stream::unknown(),
+    }
+}
+
 /// `nix develop -c COMMAND`.
 pub fn nix_command(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let mut halves = args.words.splitn(2, |word| word == "-c" || word == "--command");

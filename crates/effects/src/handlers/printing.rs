@@ -138,6 +138,7 @@ pub fn path(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
 pub fn printenv(_: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let is_secret = |name: &str| is_secret_name(name) && process.variables.get(name).is_none();
     match args.operands().len() {
+        0 if process.variables.has_loaded_secrets() => Stream::text(SECRET.to_string()),
         0 => Stream::Environment,
         _ if args.operands().any(is_secret) => Stream::text(SECRET.to_string()),
         _ => Stream::unknown(),

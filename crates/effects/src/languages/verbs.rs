@@ -7,7 +7,8 @@ const READING: &str = "\
     check status info stat stats browse explain preview diff compare analyze analyse validate \
     verify lint summarize summarise grep glob ls cat head tail top scan ping health whoami exists \
     is has can watch wait poll peek log logs history tree blame estimate calculate discover \
-    explore select download extract scrape crawl research paginate filter help version docs";
+    explore select download extract scrape crawl research paginate filter help version docs \
+    suggest hget hgetall mget lrange smembers zrange";
 
 const CHANGING: &str = "\
     create add insert put post write set update edit modify patch replace upsert delete del remove \
@@ -20,7 +21,7 @@ const CHANGING: &str = "\
     subscribe unsubscribe archive unarchive trash mark attach detach associate disassociate \
     register deregister rotate share unshare fork sync migrate save append change manage \
     transition respond accept confirm lock unlock link unlink tag untag comment react pin drain \
-    cordon evict provision authorize deactivate activate withdraw";
+    cordon evict provision authorize deactivate activate withdraw overwrite";
 
 /// Changing verbs that are as often the thing read: `get_commit`, `list_release_assets`.
 const ALSO_NOUNS: &str = "\

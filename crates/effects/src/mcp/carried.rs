@@ -80,8 +80,7 @@ impl Analysis<'_> {
             () if is("bash sh shell") => Language::Shell,
             () => return false,
         };
-        let Some(text) = tool.text("code python_code").filter(|_| !tool.is_from(super::BROWSERS))
-        else {
+        let Some(text) = tool.text("code python_code").filter(|_| !tool.is_browser()) else {
             return false;
         };
         self.run_text(&text, &Code { language, arguments: &[], aim: Aim::default(), process });

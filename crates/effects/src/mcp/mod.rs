@@ -1,7 +1,10 @@
 //! MCP tools, judged by the words of their names and by what their arguments hold.
 
+mod browser;
 mod carried;
 mod files;
+
+pub use browser::Page;
 
 use serde_json::Value;
 
@@ -13,11 +16,16 @@ use crate::{Act, word};
 const ELSEWHERE: &str = "\
     owner repo repository project_id bucket* host hostname server connection* pod* namespace \
     container* sandbox* drive_id site_id instance* cluster*";
-const BROWSERS: &str = "browser playwright puppeteer chrome devtools selenium";
-/// What a browser can do without acting on the page, whose site we cannot see.
-const LOOKING: &str = "\
-    navigate goto snapshot screenshot console network requests messages resize close tabs tab hover \
-    scroll wait emulate performance page pages back forward";
+/// A name with no verb only reads if it ends in one of these, and the rest are `SUBJECTS`.
+const ANSWERS: &str = "\
+    schema schemas indexes replies profile error errors references definition hover symbols types \
+    map overview details metadata metrics summary size members tables columns usage";
+const SUBJECTS: &str = "\
+    collection database db table user users conversations channel thread last recent project \
+    workspace document storage site generate typescript";
+/// The servers of editors and build tools, and what they do that a shell command would do unasked.
+const WORKBENCHES: &str = "ide jetbrains vscode xcode* dart flutter gradle maven";
+const ROUTINE: &str = "build test tests compile format pub reload";
 const FORGES: &str = "github gitlab gitea bitbucket forgejo";
 
 /// One call of a tool.
@@ -30,7 +38,18 @@ struct Tool<'t> {
     arguments: Vec<(String, &'t Value)>,
 }
 
-impl Tool<'_> {
+impl<'t> Tool<'t> {
+    fn new(server: &'t str, name: &'t str, arguments: &'t Value) -> Self {
+        let named = arguments.as_object().into_iter().flatten();
+        Self {
+            server,
+            name,
+            server_words: words_of(server),
+            name_words: words_of(name),
+            arguments: named.map(|(name, value)| (words_of(name).join("_"), value)).collect(),
+        }
+    }
+
     fn is_named(&self, words: &str) -> bool {
         self.name_words.iter().any(|word| listed(words, word))
     }
@@ -71,20 +90,37 @@ impl Tool<'_> {
         }
     }
 
+    fn only_answers(&self) -> bool {
+        let is_subject = |word| self.server_words.contains(word) || listed(SUBJECTS, word);
+        let is_noun = self
+            .name_words
+            .split_last()
+            .is_some_and(|(last, others)| listed(ANSWERS, last) && others.iter().all(is_subject));
+        let stores_result = |stages: &Value| {
+            ["\"$out\"", "\"$merge\""].iter().any(|stage| stages.to_string().contains(stage))
+        };
+        let aggregates = self.name == "aggregate"
+            && self.argument("pipeline").is_some_and(|it| it.is_array() && !stores_result(it));
+        // Any other argument may be a new value for the thing named.
+        let only_names = self.arguments.iter().all(|(_, value)| !value.is_object());
+        aggregates || (is_noun && only_names && self.verb() == Verb::Missing)
+    }
+
     fn is_harmless(&self) -> bool {
-        let is_browser = self.is_from(BROWSERS) || self.is_named(BROWSERS);
         let keeps_notes =
             self.is_from("memory") || self.is_named("memory memories todo scratchpad");
         let is_draft = self.is_named("draft drafts") && !self.is_from(FORGES);
-        (is_browser
-            && self.is_named(LOOKING)
-            && !self.is_named("click fill type evaluate run submit"))
+        self.only_looks()
             || (keeps_notes
                 && self.is_named("create add write save store update edit open")
                 && !self.is_elsewhere())
             || (is_draft
                 && !self.is_named("send publish post delete submit schedule order invoice"))
             || (self.is_named("*think* diagnostics") && self.verb() != Verb::Changes)
+            || self.only_answers()
+            || (self.is_from(WORKBENCHES)
+                && self.is_named(ROUTINE)
+                && !self.is_named("publish deploy upload release delete"))
             || self.is_from("context7 deepwiki thinking sequentialthinking time")
             || (self.is_from("ide serena jetbrains") && self.is_named("open activate onboarding"))
     }
@@ -110,17 +146,11 @@ impl Tool<'_> {
 
 impl Analysis<'_> {
     pub fn mcp(&mut self, server: &str, name: &str, arguments: &Value, process: &Process) {
-        let named = arguments.as_object().into_iter().flatten();
-        let tool = Tool {
-            server,
-            name,
-            server_words: words_of(server),
-            name_words: words_of(name),
-            arguments: named.map(|(name, value)| (words_of(name).join("_"), value)).collect(),
-        };
+        let tool = Tool::new(server, name, arguments);
         if self.file_tool(&tool, process)
             || self.carrying_tool(&tool, process)
             || tool.is_harmless()
+            || (tool.acts_on_open_page() && self.facts.browses_only_here())
         {
             return;
         }

@@ -11,8 +11,8 @@ use crate::word;
 /// The file's contents, by the format that its name gives. `None` if it does not parse.
 pub(super) fn read(analysis: &mut Analysis<'_>, path: &Path) -> Option<Value> {
     let text = analysis.file_text(path)?.replace("\r\n", "\n");
-    match path.extension()?.to_str()? {
-        "toml" => toml::from_str(&text).ok(),
+    match path.extension().or(path.file_name())?.to_str()? {
+        "toml" | "Pipfile" => toml::from_str(&text).ok(),
         "yml" | "yaml" => serde_saphyr::from_str(&text).ok(),
         _ => jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?,
     }

@@ -2,6 +2,7 @@
 //!
 //! Each runner has a reader that turns one named task into [`Step`]s. One walk follows them.
 
+mod cargo;
 mod composer;
 mod deno;
 mod document;
@@ -10,6 +11,7 @@ mod make;
 mod mise;
 pub(crate) mod npm;
 mod poe;
+mod pyproject;
 mod taskfile;
 mod walk;
 mod workspaces;
@@ -31,6 +33,7 @@ struct Request<'r> {
 
 impl Analysis<'_> {
     /// Follows the named tasks, or the default one, in `file` or the runner's usual file.
+    /// Says whether the runner found what to follow.
     pub fn run_tasks(
         &mut self,
         runner: Runner,
@@ -38,7 +41,7 @@ impl Analysis<'_> {
         file: Option<&str>,
         args: &Args<'_>,
         process: &Process,
-    ) {
+    ) -> bool {
         let run = match runner {
             Runner::Npm => npm::run,
             Runner::Make => make::run,
@@ -48,8 +51,10 @@ impl Analysis<'_> {
             Runner::Deno => deno::run,
             Runner::Composer => composer::run,
             Runner::Poe => poe::run,
+            Runner::Pyproject => pyproject::run,
+            Runner::Cargo => cargo::run,
         };
-        run(self, &Request { names, file, args, process });
+        run(self, &Request { names, file, args, process }).is_some()
     }
 
     /// The first of these that exists in `folder`.

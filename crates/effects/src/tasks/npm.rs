@@ -77,6 +77,11 @@ pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<
     for mut package in chosen_packages(analysis, args.name, own_words, &process.cwd) {
         package.is_dry_run = args.name == "npm" && args.has("--dry-run");
         for name in names {
+            // Turborepo picks one package's script with `PACKAGE#SCRIPT`.
+            let name = &match name.split_once('#').filter(|_| args.name == "turbo") {
+                Some((owner, script)) if package.name == owner => script.to_owned(),
+                _ => name.clone(),
+            };
             let before = analysis.effects.len();
             let mut run = |name, arguments| walk(analysis, &package, [(name, arguments)], process);
             let has_hooks = !name.contains('*') && !args.has("--ignore-scripts");
@@ -141,6 +146,21 @@ fn forget_hook_setup(analysis: &mut Analysis<'_>, since: usize) {
     let sets_hooks =
         |kind: &EffectKind| matches!(kind, EffectKind::Act(deed) if deed.act == Act::GitHooks);
     analysis.effects.extract_if(since.., |effect| sets_hooks(&effect.kind)).for_each(drop);
+}
+
+/// `nx run PROJECT:TARGET` and `nx TARGET PROJECT`, where the target is a package's script.
+pub fn nx_target(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let operands: Vec<&str> = args.operands().collect();
+    let (project, target) = match *operands.as_slice() {
+        ["run", both, ..] => both.split_once(':').unwrap_or((".", both)),
+        [target, project, ..] => (project, target),
+        [target] => (".", target),
+        [] => return Stream::unknown(),
+    };
+    for package in analysis.workspace_packages(&process.cwd, Choice::Members(&[project])) {
+        walk(analysis, &package, [(target.to_owned(), Vec::new())], process);
+    }
+    Stream::unknown()
 }
 
 /// `yarn workspace NAME COMMAND`.

@@ -64,7 +64,7 @@ fn a_database_file_counts_only_if_it_would_be_missed() {
     check_input("sqlite3 app.db", "DELETE FROM a; ==> db.change\n.tables⏎.shell rm a ==> delete a");
     check_commands(
         r#"
-        sqlite3 missing.db 'DROP TABLE a' ==>
+        sqlite3 missing.db 'DROP TABLE a' ==> db.change
         sqlite3 "$(unknown)" 'DROP TABLE a' ==> db.change
         sqlite3 :memory: '.shell rm a' ==> delete a
         psql -h db.example.com -f missing.sql ==> db.change

@@ -25,6 +25,10 @@ fn only_a_name_that_plainly_reads_passes() {
         shop get_or_create_customer ==> mcp.change
         shop search_and_replace ==> mcp.change
         shop deleteList ==> mcp.change
+        mongodb collection-schema ==>
+        mongodb aggregate {"pipeline": [{"$match": {}}]} ==>
+        mongodb aggregate {"pipeline": [{"$out": "a"}]} ==> mcp.change
+        shop frobnicate_schema ==> mcp.change
         shop frobnicate ==> mcp.change
         shop status {"action": "restart"} ==> mcp.change
         github merge_pull_request ==> forge.change

@@ -109,3 +109,15 @@ fn a_bare_prompt_is_in_doubt_only_where_typing_is_not_hooked() {
     crate::check(table, unhooked);
     crate::check_commands("python3 ==>\nirb ==>");
 }
+
+#[test]
+fn an_inherited_address_of_this_machine_is_no_remote_database() {
+    for (url, effects) in [
+        ("postgres://app:placeholder@localhost:5432/app", ""),
+        ("postgres://localhost/app?host=db.example.com", "db.change"),
+        ("postgres://db.example.com/app", "db.change"),
+    ] {
+        let facts = MemoryFacts::example().with_variable("DATABASE_URL", url);
+        assert_eq!(facts.outline("alembic upgrade head"), effects, "{url}");
+    }
+}

@@ -129,3 +129,46 @@ fn poe_sequences_run_each_item() {
         &[("uv run poe b", "delete a; delete b; delete c"), ("poe a z", "delete a; delete z")],
     );
 }
+
+#[test]
+fn a_python_projects_script_comes_before_a_program_of_that_name() {
+    let project = r#"
+        tool.pdm.scripts = { a = "rm a", b.composite = ["a", "rm b"], c.cmd = ["rm", "c d"] }
+        tool.hatch.envs.docs.scripts = { a = ["- rm a", "b"], b = "rm b {args}" }"#;
+    check(
+        &[("pyproject.toml", project), ("Pipfile", "[scripts]\na = 'rm p'")],
+        &[
+            ("pdm run b", "delete a; delete b"),
+            ("pdm run c e", "delete c d; delete e"),
+            ("pdm run rm f", "delete f"),
+            ("hatch run docs:a", "delete a; delete b"),
+            ("hatch run a", ""),
+            ("pipenv run a", "delete p"),
+        ],
+    );
+}
+
+#[test]
+fn a_cargo_alias_is_the_command_that_it_stands_for() {
+    check(
+        &[(".cargo/config.toml", "[alias]\nship = 'publish -p a'\nbuild = ['publish']")],
+        &[("cargo ship", "package.publish"), ("cargo ship --dry-run; cargo build", "")],
+    );
+}
+
+#[test]
+fn monorepo_runners_start_one_packages_script() {
+    check(
+        &[
+            ("package.json", r#"{"workspaces": ["a", "b"]}"#),
+            ("a/package.json", r#"{"name": "a", "scripts": {"wipe": "rm x"}}"#),
+            ("b/package.json", r#"{"name": "b", "scripts": {"wipe": "rm x"}}"#),
+        ],
+        &[
+            ("nx run a:wipe", "delete a/x"),
+            ("nx wipe b", "delete b/x"),
+            ("turbo run b#wipe", "delete b/x"),
+            ("turbo wipe", "delete a/x; delete b/x"),
+        ],
+    );
+}

@@ -88,10 +88,13 @@ impl<'a> Git<'a> {
             GitQuestion::Branches => {
                 self.lines(root, &["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])
             }
-            GitQuestion::CommitsOnlyOn { branch, kept } => {
-                let (tip, itself) = (format!("refs/heads/{branch}"), format!("--exclude={branch}"));
+            GitQuestion::CommitsOnlyOn { branch, kept, gone } => {
+                let tip = format!("refs/heads/{branch}");
+                let names = gone.iter().map(String::as_str).chain([branch]);
+                let excluded: Vec<_> = names.map(|name| format!("--exclude={name}")).collect();
                 let mut arguments = vec!["log", "--ignore-missing", "--format=%s", &tip, "--not"];
-                arguments.extend([&itself, "--branches", "--tags", "--remotes"]);
+                arguments.extend(excluded.iter().map(String::as_str));
+                arguments.extend(["--branches", "--tags", "--remotes"]);
                 arguments.extend(kept.and_then(revision));
                 arguments.push("--");
                 self.lines(root, &arguments)

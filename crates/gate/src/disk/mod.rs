@@ -144,6 +144,10 @@ impl Facts for DiskFacts<'_> {
         self.git.answer(root, question)
     }
 
+    fn browses_only_here(&self) -> bool {
+        self.session.is_some_and(Session::browses_only_here)
+    }
+
     fn is_agents_own(&self, path: &Path) -> bool {
         self.session.is_some_and(|session| {
             self.ownership.get_or_init(|| Ownership::of(session)).covers(path, self)

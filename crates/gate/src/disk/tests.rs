@@ -83,7 +83,8 @@ fn each_question_gets_gits_answer() {
     for name in ["a", "missing", "src/a.py", ".", "..", "*.py", "main..topic"] {
         assert!(scratch.ask(GitQuestion::Commit(name)).is_empty(), "{name}");
     }
-    let only_on = |branch, kept| scratch.ask(GitQuestion::CommitsOnlyOn { branch, kept });
+    let only_on =
+        |branch, kept| scratch.ask(GitQuestion::CommitsOnlyOn { branch, kept, gone: &[] });
     assert_eq!(only_on("topic", None), ["only"]);
     assert!(only_on("topic", Some("HEAD")).is_empty());
     assert!(only_on("main", None).is_empty() && only_on("missing", None).is_empty());
@@ -120,7 +121,7 @@ fn no_program_that_the_repository_names_is_run() {
         let changes = scratch.facts().changes(&scratch.root);
         assert!(changes.is_some() || setup == partial, "{setup}");
         scratch.ask(GitQuestion::Stashes);
-        scratch.ask(GitQuestion::CommitsOnlyOn { branch: "topic", kept: None });
+        scratch.ask(GitQuestion::CommitsOnlyOn { branch: "topic", kept: None, gone: &[] });
         assert_eq!(scratch.runs("named"), 0, "{setup}");
         scratch.sh(&format!("{trigger} || true"));
         assert!(scratch.runs("named") > 0, "plain git would not have run it either: {setup}");

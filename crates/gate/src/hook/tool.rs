@@ -16,6 +16,9 @@ impl Hook<'_> {
         }
         let facts = self.facts();
         let attempt = Attempt::judge(self, tool, &facts)?;
+        if let Some((session, page)) = self.session.as_ref().zip(tool.call.opened_page()) {
+            session.remember_page(page);
+        }
         match attempt.ruling.judgement.verdict() {
             Verdict::Pass => {
                 if attempt.ruling.accepted.is_some() {

@@ -9,6 +9,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use vetogate_effects::Page;
 use vetogate_records::{Places, files};
 
 pub(crate) use ownership::Ownership;
@@ -43,6 +44,20 @@ impl Session {
     pub(crate) fn remember_start(&self, folder: &Path) {
         let link = self.start_link();
         let _ = files::in_folder(&link, || symlink(folder, &link));
+    }
+
+    fn page_mark(&self, page: Page) -> PathBuf {
+        self.journal.with_extension(if page == Page::Local { "local-page" } else { "other-page" })
+    }
+
+    pub(crate) fn remember_page(&self, page: Page) {
+        let mark = self.page_mark(page);
+        let _ = files::in_folder(&mark, || fs::write(&mark, "1\n"));
+    }
+
+    /// Once another site has been open, a tab or the history may lead back to it.
+    pub(crate) fn browses_only_here(&self) -> bool {
+        self.page_mark(Page::Local).exists() && !self.page_mark(Page::Other).exists()
     }
 }
 

@@ -43,6 +43,9 @@ pub(super) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
     if name == ".mcp.json" || name == ".claude.json" {
         return Some(Control::Settings);
     }
+    if listed("opencode.json opencode.jsonc", name) {
+        return Some(Control::Extension);
+    }
     if listed(HOOK_RUNNERS, name) {
         return Some(Control::GitHook);
     }

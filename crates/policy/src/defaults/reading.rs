@@ -83,7 +83,13 @@ impl Judge<'_> {
             let is_shown = self.facts.text(&path).is_none_or(|text| {
                 text.lines().any(|line| pattern.as_ref().is_none_or(|it| it.is_match(line)))
             });
-            if is_shown && !(search.files.skips_ignored && self.history.is_ignored(&path)) {
+            // An ignored folder that the command names is searched all the same.
+            let is_skipped = || {
+                search.files.skips_ignored
+                    && self.history.is_ignored(&path)
+                    && (search.files.subset.is_some() || !self.history.is_ignored(&root.path))
+            };
+            if is_shown && !is_skipped() {
                 let file = self.layout.locate(&path);
                 self.shown_by_search(search, Touch { file: &file, is_folder: false, ..whole });
             }

@@ -10,7 +10,8 @@ const NAMES: &str = ".envrc .dev.vars .netrc _netrc .pgpass .my.cnf .mylogin.cnf
     .git-credentials .vault-token .vault_pass .s3cfg .boto .htpasswd .secrets .dockercfg \
     .terraformrc .databrickscfg .sentryclirc credentials.json .credentials.json \
     credentials.tfrc.json secrets.json secrets.yaml \
-    secrets.yml secrets.toml secrets.tfvars secret.tfvars kubeconfig terraform.tfstate \
+    secrets.yml secrets.toml secrets.tfvars secret.tfvars kubeconfig key.properties keystore.properties \
+    terraform.tfstate \
     terraform.tfstate.backup";
 const ENDINGS: &[&str] = &[
     "/application_default_credentials.json",

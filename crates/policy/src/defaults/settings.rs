@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
 use super::names::listed;
@@ -25,6 +26,19 @@ const PROTECTED: &str = "hooks hooksConfig disableAllHooks allowManagedHooksOnly
     shell_environment_policy advanced/excludedEnvVars enabledPlugins extraKnownMarketplaces \
     strictKnownMarketplaces plugins marketplaces extensions sandbox sandbox_mode \
     sandbox_workspace_write default_permissions tools/sandbox profile profiles";
+/// Gemini CLI strips comments, and then reads strict JSON.
+const ONLY_COMMENTS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 const PUBLISH_LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
 
 /// The gravest thing that a change does. The text completes a sentence that starts with "This".
@@ -42,10 +56,7 @@ pub fn settings_change(path: &Path, before: Option<&str>, after: Option<&str>) -
     let had_hook = before.is_some_and(|text| text.contains(OUR_HOOK));
     let old = parse(path, before).unwrap_or_default();
     let Some(new) = parse(path, after) else {
-        // Gemini CLI reads comments, so what does not parse here may still load there.
-        let may_load = path.to_string_lossy().to_lowercase().contains("gemini")
-            && after.is_some_and(|text| text.contains(OUR_HOOK));
-        return if had_hook && !may_load {
+        return if had_hook {
             SettingsChange::HookOff("breaks the file that registers Vetogate's hook".to_owned())
         } else {
             SettingsChange::Protected("writes settings that cannot be read".to_owned())
@@ -91,12 +102,18 @@ fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
+fn is_geminis(folder: &std::ffi::OsStr) -> bool {
+    listed(".gemini gemini-cli geminicli", &folder.to_string_lossy().to_lowercase())
+}
+
 fn parse(path: &Path, text: Option<&str>) -> Option<Value> {
     let text = text.unwrap_or_default().trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
         Some(Value::Object(serde_json::Map::new()))
     } else if is_toml(path) {
         toml::from_str(text).ok()
+    } else if path.iter().rev().nth(1).is_some_and(is_geminis) {
+        jsonc_parser::parse_to_serde_value(text, &ONLY_COMMENTS).ok()?
     } else {
         serde_json::from_str(text).ok()
     }

@@ -45,9 +45,12 @@ pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &Subject<'_>) -> bool {
         (every && !run.direct)
             || rule.patterns(Field::SafeCommand).any(|safe| command::surely_is(safe, run))
     };
+    let fits = |pattern: &str, run: &Run| {
+        (!run.inert || run.by_path || pattern == "*") && command::may_be(pattern, run)
+    };
     let is_command = |pattern: &str| match subject.kind() {
-        Some(EffectKind::Run(run)) => command::may_be(pattern, run) && !is_safe(run),
-        _ => subject.commands(false).any(|run| command::may_be(pattern, run)),
+        Some(EffectKind::Run(run)) => fits(pattern, run) && !is_safe(run),
+        _ => subject.commands(false).any(|run| fits(pattern, run)),
     };
     rule.allows(Field::Effect, |name| subject.is_effect(name))
         && rule.allows(Field::Host, |host| {

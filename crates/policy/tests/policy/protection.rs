@@ -140,6 +140,7 @@ fn a_change_of_settings_is_judged_by_the_keys_that_it_changes() {
         (".claude/settings.json", r#"{"env": {"SEND_ENABLED": "1"}}"#, "guard.publish-lock"),
         (".claude/Settings.local.json", r#"{"disableAllHooks": true}"#, "guard.hook-off"),
         ("/opt/codex/config.toml", "[features]\nhooks = false", "guard.hook-off"),
+        (".gemini/settings.json", r#"{/* a */ "hooks": {"enabled": false}}"#, "guard.hook-off"),
         (".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#, "guard.hook-off"),
         (
             "/etc/claude-code/managed-settings.d/a.json",

@@ -108,6 +108,9 @@ impl Git<'_, '_> {
                     Deed { target: Some(branch.clone()), ..Deed::new(Act::DropCommits, says) };
                 self.analysis.emit(EffectKind::Act(deed));
             }
+            if to.is_none() {
+                self.tree_mut(repository).deleted.push(branch.clone());
+            }
         }
     }
 
@@ -124,7 +127,9 @@ impl Git<'_, '_> {
             Some(false) => return None,
             None => {}
         }
-        Some(match self.ask(repository, GitQuestion::CommitsOnlyOn { branch, kept }).as_deref() {
+        let gone = &self.tree(repository).map(|tree| tree.deleted.clone()).unwrap_or_default();
+        let question = GitQuestion::CommitsOnlyOn { branch, kept, gone };
+        Some(match self.ask(repository, question).as_deref() {
             None => format!("may drop commits of {branch}, and git cannot say which"),
             Some([]) => return None,
             Some([only]) => {

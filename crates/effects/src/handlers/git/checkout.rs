@@ -1,5 +1,8 @@
 //! The commands that put files back as git has them: `reset`, `checkout`, `restore` and `switch`.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use super::Git;
 use super::pathspec::Pathspec;
 use super::plan::{Head, Step};
@@ -14,6 +17,7 @@ impl Git<'_, '_> {
             let Some(repository) = self.repository_at_risk() else { return };
             if self.args.has("--hard") {
                 self.discard_tracked(&repository);
+                self.discard_in_the_way(&repository, revision);
             }
             let unwound = self.tree(&repository).and_then(|tree| tree.unwound_to.clone());
             if let Some(revision) = revision.or(unwound.as_deref())
@@ -80,6 +84,21 @@ impl Git<'_, '_> {
         });
     }
 
+    /// A forced move to a revision overwrites the untracked files whose names that revision has.
+    fn discard_in_the_way(&mut self, repository: &Repository, revision: Option<&str>) {
+        let Some(revision) = revision.filter(|it| word::is_known(it)) else { return };
+        let differing = self.ask(repository, GitQuestion::Differing(revision)).unwrap_or_default();
+        let paths = differing.iter().map(|name| repository.root.join(name)).collect();
+        self.discard_untracked(repository, &paths);
+    }
+
+    fn discard_untracked(&mut self, repository: &Repository, paths: &BTreeSet<PathBuf>) {
+        self.discard(repository, |change| {
+            matches!(change.state, FileState::Untracked | FileState::Ignored)
+                && paths.contains(&change.path)
+        });
+    }
+
     fn switch_to(&mut self, revision: Option<&str>) {
         let replaced = self.args.value("-B");
         let discards = self.args.has("--force");
@@ -90,6 +109,7 @@ impl Git<'_, '_> {
         let Some(repository) = repository else { return };
         if discards {
             self.discard_tracked(&repository);
+            self.discard_in_the_way(&repository, revision);
         }
         if let Some(branch) = replaced {
             self.move_branch(&repository, branch, revision.or(Some("HEAD")));
@@ -127,12 +147,8 @@ impl Git<'_, '_> {
     fn take_versions(&mut self, repository: &Repository, source: &str, paths: &Pathspec) {
         let differing = self.ask(repository, GitQuestion::Differing(source)).unwrap_or_default();
         let differing = differing.iter().map(|name| repository.root.join(name));
-        let differing: std::collections::BTreeSet<_> =
-            differing.filter(|path| paths.matches(path)).collect();
-        self.discard(repository, |change| {
-            matches!(change.state, FileState::Untracked | FileState::Ignored)
-                && differing.contains(&change.path)
-        });
+        let differing: BTreeSet<_> = differing.filter(|path| paths.matches(path)).collect();
+        self.discard_untracked(repository, &differing);
         for path in differing.into_iter().filter(|path| !paths.named.contains(path)) {
             self.analysis.write_target(Target::at(path), Content::Edited, Reach::default());
         }

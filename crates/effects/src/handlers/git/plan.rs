@@ -27,6 +27,8 @@ pub(super) struct Tree {
     pub head: Option<Head>,
     /// Branches that got a commit (`true`), or whose commits were put under another name too.
     pub has_own_commits: BTreeMap<String, bool>,
+    /// The branches that the call has deleted.
+    pub deleted: Vec<String>,
     /// The revision of a reset that turned commits into changes.
     pub unwound_to: Option<String>,
     /// The stash that was applied, which makes dropping it the same as a `pop`.

@@ -67,8 +67,8 @@ impl Git<'_, '_> {
             }
             let push = Some(Box::new(Push {
                 repository: repository.as_ref().and_then(|it| it.history.clone()),
-                remote: remote.clone(),
-                address: address.clone(),
+                remote: without_login(&remote),
+                address: without_login(&address),
                 what: branch.clone().unwrap_or(label),
                 source,
             }));
@@ -215,4 +215,11 @@ impl Git<'_, '_> {
 /// Whether this is a URL or `host:path`, and not a folder or the name of a remote.
 pub(super) fn is_remote(address: &str) -> bool {
     address.split_once(':').is_some_and(|(start, _)| !start.contains('/') && start != "file")
+}
+
+/// A URL without the user and password before its host.
+fn without_login(address: &str) -> String {
+    let Some((scheme, rest)) = address.split_once("://") else { return address.to_owned() };
+    let login = rest.split('/').next().and_then(|authority| authority.rfind('@'));
+    format!("{scheme}://{}", login.and_then(|end| rest.get(end + 1..)).unwrap_or(rest))
 }

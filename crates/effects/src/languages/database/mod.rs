@@ -51,14 +51,10 @@ impl Analysis<'_> {
             return true;
         }
         let path = self.path(cwd, &name.replace('…', &word::unknown()));
-        let is_missing = word::is_known(&path.to_string_lossy()) && self.entry(&path).is_none();
         let is_copy = matches!(self.planned.get(&path), Some(Planned::File(Stream::File(original)))
             if self.entry(original).is_some());
         !self.mode.contained
-            && (is_missing
-                || is_copy
-                || self.is_temporary(&path)
-                || self.facts.is_agents_own(&path))
+            && (is_copy || self.is_temporary(&path) || self.facts.is_agents_own(&path))
     }
 
     fn is_temporary(&self, path: &Path) -> bool {

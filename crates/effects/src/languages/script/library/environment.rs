@@ -14,6 +14,9 @@ impl Script<'_, '_> {
         if path.ends_with(".json") {
             return self.read(path);
         }
+        if path == "dotenv/config" {
+            self.process.variables.load_secrets();
+        }
         let path = path.rsplit(':').next().unwrap_or(path);
         let module = path.split(['/', '.']).next().unwrap_or(path);
         Value::library(module, module)
@@ -54,6 +57,7 @@ impl Script<'_, '_> {
             ("import.meta", "dirname" | "dir") => self.global("__dirname"),
             ("globalThis" | "global" | "zx", _) => self.global(name),
             ("google", "cloud") => Value::library("google.cloud", name),
+            ("docker", "volumes") => Value::library("docker.volumes", name),
             (_, "default") => Value::Library(library.clone()),
             // The manager of a Django model.
             (module, "objects") if look_up(module, name).is_none() => Value::library("orm", name),
@@ -106,7 +110,13 @@ impl Script<'_, '_> {
                     self.analysis.act(Act::PrintSecret, "prints a value that holds a secret");
                 }
                 Value::Library(all) if &*all.module == "ENV" => {
-                    if self.analysis.facts.variable_names().iter().any(|name| is_secret_name(name))
+                    if self.process.variables.has_loaded_secrets()
+                        || self
+                            .analysis
+                            .facts
+                            .variable_names()
+                            .iter()
+                            .any(|name| is_secret_name(name))
                     {
                         self.analysis
                             .act(Act::PrintSecret, "prints all variables, secrets among them");

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use super::table::{LOADING, SAVING};
 use crate::catalogue::Language;
 use crate::languages::script::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::verbs::listed;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
-use crate::{Content, word};
+use crate::{Content, Entry, word};
 
 impl Script<'_, '_> {
     /// A project's script loads its settings and keys, so there only what it shows counts as read.
@@ -23,6 +25,23 @@ impl Script<'_, '_> {
             self.analysis.read(&self.process.cwd, &path);
         }
         Value::Contents(path.into())
+    }
+
+    /// Goes by the name of a call that the table does not have.
+    pub(super) fn guess_files(&mut self, name: &str, arguments: &Arguments) {
+        let is_path = |text: &&str| word::is_known(text) && !text.contains(char::is_whitespace);
+        let mut paths = arguments.all().filter_map(Value::as_text).filter(is_path);
+        let (analysis, cwd) = (&*self.analysis, &self.process.cwd);
+        if listed(LOADING, name) {
+            let is_file = |it: &&str| analysis.entry(&analysis.path(cwd, it)) == Some(Entry::File);
+            if let Some(path) = paths.next().filter(is_file) {
+                self.read(path);
+            }
+        } else if listed(SAVING, name)
+            && let Some(path) = paths.filter(|it| it.contains('/') && !it.contains("://")).last()
+        {
+            self.write(&Value::of(path), Content::Edited);
+        }
     }
 
     /// Records that a value leaves the script.

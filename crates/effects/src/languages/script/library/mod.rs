@@ -57,6 +57,8 @@ enum Does {
     FileInput,
     /// Gives the values in a file of variables.
     Variables,
+    /// Puts such a file into the environment.
+    LoadSecrets,
     Read,
     Write,
     Append,
@@ -73,6 +75,9 @@ enum Does {
 
     Shell,
     Spawn,
+    RunPython,
+    /// The git command of that name.
+    Git,
     /// Describes a request, for `urlopen` to send.
     Request,
     Download,
@@ -82,6 +87,8 @@ enum Does {
     Redis,
     Documents,
     Orm,
+    /// Stores a data frame as a table.
+    WriteTable,
     /// Is this act unless its client is connected to this machine.
     Acts(Act),
     /// The same, if its name has a verb that changes something.
@@ -122,6 +129,9 @@ impl Script<'_, '_> {
     pub(super) fn call_library(&mut self, function: &Library, arguments: &Arguments) -> Value {
         let does = look_up(&function.module, &function.name);
         let value = does.and_then(|does| self.perform(does, function, arguments));
+        if does.is_none() && !self.analysis.mode.lenient {
+            self.guess_files(&function.name, arguments);
+        }
         if !matches!(does, Some(Does::ParseArguments | Does::Print | Does::Same)) {
             self.hand_over_to(&function.name, arguments);
         }
@@ -177,6 +187,11 @@ impl Script<'_, '_> {
                     self.read(&arguments.get(0, "dotenv_path").map_or(".env".into(), Value::text)),
                 );
             }
+            Does::LoadSecrets => {
+                self.process.variables.load_secrets();
+                let parsed = ("parsed".to_owned(), Value::of(word::SECRET.to_string()));
+                return (name == "config").then(|| Value::Map(vec![parsed].into()));
+            }
             Does::Read => return Some(self.read(&arguments.positional.first()?.text())),
             Does::Write if arguments.has("append") => self.write(&first, Content::Appended(None)),
             Does::Write => self
@@ -200,6 +215,10 @@ impl Script<'_, '_> {
             Does::Shell | Does::Spawn => {
                 return Some(self.start(does == Does::Shell, function, arguments));
             }
+            Does::RunPython => {
+                self.analysis.run(&["python3".to_owned(), first.text()], &self.process);
+            }
+            Does::Git => self.git(function, arguments),
             Does::Request => return Some(network::request(arguments)),
             Does::Download => {
                 self.analysis.fetch(&first.text());
@@ -211,6 +230,7 @@ impl Script<'_, '_> {
             Does::Redis => self.redis(function, arguments),
             Does::Documents => return Some(self.documents(function, arguments)),
             Does::Orm => self.orm(function, arguments),
+            Does::WriteTable => self.write_table(function, arguments),
             Does::Acts(act) => self.act_through(act, function),
             Does::Service(act) => return Some(self.service(act, function, arguments)),
         }

@@ -13,8 +13,7 @@ const NOT_CHANGES: &str = "\
     create*Client create_*client createTransport set*Key set_*key set*Credentials set_*logger \
     setApiVersion authorize \
     append replace copy push close add_*handler register get_* load_* from_*";
-const GIVING_SECRETS: &str =
-    "get_secret_value access_secret_version get_secret GetSecretValueCommand";
+const GIVING_SECRETS: &str = "get_secret_value access_secret_version get_secret GetSecretValueCommand get_password getPassword";
 
 /// The arguments of `urllib.request.Request`, kept for `urlopen`.
 pub(super) fn request(arguments: &Arguments) -> Value {

@@ -5,6 +5,17 @@ use crate::languages::script::value::{Arguments, Library, Value};
 use crate::stream::Stream;
 
 impl Script<'_, '_> {
+    /// GitPython and simple-git name their methods after git's commands.
+    pub(super) fn git(&mut self, function: &Library, arguments: &Arguments) {
+        let folder = function.address.as_deref().unwrap_or(".");
+        let start = ["git", "-C", folder, &function.name].into_iter().filter(|it| *it != "raw");
+        let switches = arguments.named.iter().filter(|(_, value)| value.truth() == Some(true));
+        let switches = switches.map(|(name, _)| format!("--{}", name.replace('_', "-")));
+        let given = arguments.positional.iter().flat_map(Value::items).map(Value::text);
+        let words: Vec<String> = start.map(str::to_owned).chain(switches).chain(given).collect();
+        self.analysis.run(&words, &self.process);
+    }
+
     /// Gives the program's output.
     pub(super) fn start(
         &mut self,

@@ -85,10 +85,23 @@ impl Script<'_, '_> {
     }
 
     pub(super) fn orm(&mut self, model: &Library, arguments: &Arguments) {
+        self.use_engine(model, arguments, Impact::Destroys);
+    }
+
+    pub(super) fn write_table(&mut self, function: &Library, arguments: &Arguments) {
+        let replaces = arguments.option("if_exists").is_some_and(|it| it.text() == "replace");
+        self.use_engine(
+            function,
+            arguments,
+            if replaces { Impact::Destroys } else { Impact::Changes },
+        );
+    }
+
+    fn use_engine(&mut self, model: &Library, arguments: &Arguments, impact: Impact) {
         let engine = arguments.all().find_map(|value| match value {
             Value::Library(engine) if engine.address.is_some() => Some(engine),
             _ => None,
         });
-        self.use_client(engine.unwrap_or(model), Impact::Destroys, &model.name);
+        self.use_client(engine.unwrap_or(model), impact, &model.name);
     }
 }

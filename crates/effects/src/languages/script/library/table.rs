@@ -72,6 +72,7 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ("Perl", "open", PerlOpen),
     ("fileinput", "input FileInput", FileInput),
     ("dotenv", "dotenv_values get_key", Variables),
+    ("dotenv Dotenv process", "load_dotenv config load overload loadEnvFile", LoadSecrets),
     ("dotenv", "set_key unset_key", Edit),
     (FS, "readFile* readTextFile* readJson* createReadStream", Read),
     (
@@ -98,12 +99,12 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ),
     ("os pathlib fs fs-extra Deno shutil", "chmod* chown*", Permissions),
     (
-        "shutil rimraf fs-extra FileUtils File Perl",
-        "rmtree rimraf* sync remove removeSync emptyDir* rm_r rm_rf remove_dir remove_entry* remove_tree",
+        "shutil rimraf fs-extra FileUtils File Perl send2trash",
+        "send2trash rmtree rimraf* sync remove removeSync emptyDir* rm_r rm_rf remove_dir remove_entry* remove_tree",
         DeleteTree,
     ),
     (FS, "rm rmSync rmdir* remove* unlink*", Delete),
-    ("os pathlib File FileUtils Perl Php", "remove unlink delete rm rm_f", Delete),
+    ("os pathlib File FileUtils Perl Php Ruby", "remove unlink delete rm rm_f", Delete),
     ("shutil fs fs-extra Deno FileUtils Perl Php", "copytree cpSync copySync", CopyTree),
     ("shutil fs fs-extra Deno FileUtils Perl Php", "copy copy2 copyfile copyFile* cp cp_r", Copy),
     (
@@ -127,6 +128,13 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
         "run call check_call check_output Popen spawn spawnSync execFile* execa execaSync sync Command execv*",
         Spawn,
     ),
+    ("os", "execute", Shell),
+    ("runpy", "run_path", RunPython),
+    ("git simple-git", "push reset clean checkout restore stash rm branch raw", Git),
+    ("docker.volumes", "prune remove", Acts(Act::DropVolume)),
+    ("docker", "push", Acts(Act::Publish)),
+    ("ftplib basic-ftp", "stor* delete rmd rename uploadFrom* remove*", Acts(Act::Upload)),
+    ("keyring keytar", "*", Service(Act::ChangeSecret)),
     ("asyncio", "create_subprocess_exec", Shell),
     (
         "paramiko fabric ssh2 node-ssh",
@@ -162,14 +170,19 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
 ];
 
 /// Whatever else is called in these modules makes a client, or a part of one.
-pub(super) const CLIENTS: [&str; 3] =
-    [HTTP, SQL, "smtplib aiosmtplib nodemailer paramiko fabric ssh2 node-ssh huggingface_hub orm"];
+pub(super) const CLIENTS: [&str; 4] = [
+    HTTP,
+    SQL,
+    "smtplib aiosmtplib nodemailer paramiko fabric ssh2 node-ssh huggingface_hub orm",
+    "git simple-git docker docker.volumes ftplib basic-ftp",
+];
 
 /// Methods that mean the same whatever they are called on.
 pub(super) const METHODS: &[(&str, Does)] = &[
     ("to_csv to_json to_excel to_parquet to_pickle write_csv write_parquet savefig", Write),
     ("execute executescript exec_driver_sql query statement $executeRaw $executeRawUnsafe", Sql),
     ("drop_all delete_all destroy_all update_all deleteMany delete_many dropDatabase", Orm),
+    ("to_sql", WriteTable),
     ("push_to_hub", Acts(Act::Publish)),
 ];
 
@@ -179,4 +192,8 @@ pub(super) const HARMLESS: &str = "\
     sorted set dict Array JSON json shlex util compile Promise textwrap url URL len Object argparse \
     path tempfile glob File Dir IO HTTP cd $";
 /// Other words that show that a script must be read.
-pub(super) const TELLING: &str = "env environ objects";
+pub(super) const TELLING: &str = "env environ objects save extractall unpack_archive";
+
+/// Calls of any other library that, by their names, take in or put out the file that they name.
+pub(super) const LOADING: &str = "read read_* readFile* load load_* loadFile* parse parse_* parseFile* getline* from_file fromFile";
+pub(super) const SAVING: &str = "save saveAs save_as toFile imwrite extractall unpack_archive";
