@@ -99,7 +99,7 @@ impl Selection {
             || path.strip_prefix(&self.root).into_iter().flatten().map(|it| it.to_string_lossy());
         self.max_depth.is_none_or(|max| names().count() <= max)
             && !names().any(|name| self.leaves_out(&name))
-            && names().last().is_some_and(|name| self.takes_entry(&name, entry))
+            && names().next_back().is_some_and(|name| self.takes_entry(&name, entry))
     }
 
     fn takes_entry(&self, name: &str, entry: Entry) -> bool {
