@@ -9,7 +9,7 @@ use crate::terminal::Exit;
 pub struct Args {
     #[command(flatten)]
     deciding: Deciding,
-    /// The record of why
+    /// Why you have changed your mind, for the log
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
 }

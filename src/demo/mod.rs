@@ -1,5 +1,6 @@
 //! The tour. To add a step, write a function and list it in `STEPS`.
 
+mod signer;
 mod stage;
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ const STEPS: &[(&str, Step)] = &[
     ("A call is judged by what it does, however it is spelled", spellings),
     ("The state of the project matters", state),
     ("An agent cannot switch the guard off", self_protection),
+    ("With nobody at the prompt, a yes is a signature, and works once", signature),
     ("Every stop is on record", record),
 ];
 
@@ -60,6 +62,24 @@ fn state(stage: &Stage) -> Result<()> {
 
 fn self_protection(stage: &Stage) -> Result<()> {
     stage.shell(r#"echo '{"disableAllHooks": true}' > .claude/settings.local.json"#, Deny)
+}
+
+fn signature(stage: &Stage) -> Result<()> {
+    let signer = signer::Signer::enrol(stage)?;
+    stage.leave();
+    stage.shell("git push origin main", Deny)?;
+    stage.vetogate(&["requests"])?;
+    signer.approve(1)?;
+    outln!(
+        "   {}",
+        paint(
+            DIM,
+            "The tour signs request 1 with a throwaway key. You would run `vetogate approve 1`."
+        )
+    )?;
+    stage.shell("git push origin main", Pass)?;
+    outln!("   {}", paint(DIM, "The agent tries the same again."))?;
+    stage.shell("git push origin main", Deny)
 }
 
 fn record(stage: &Stage) -> Result<()> {

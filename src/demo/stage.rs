@@ -1,5 +1,6 @@
 //! A scratch home and project, set up by the real `init` and removed afterwards.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::path::PathBuf;
@@ -29,7 +30,9 @@ const FILES: &[(&str, &str)] = &[
 
 pub struct Stage {
     pub project: PathBuf,
-    home: PathBuf,
+    pub home: PathBuf,
+    /// A person is at the agent's own prompt.
+    attended: Cell<bool>,
     _folder: TempDir,
 }
 
@@ -38,7 +41,8 @@ impl Stage {
         let folder =
             TempDir::with_prefix("vetogate-demo-").context("cannot make a scratch folder")?;
         let home = folder.path().canonicalize()?;
-        let stage = Self { project: home.join("shop"), home, _folder: folder };
+        let stage =
+            Self { project: home.join("shop"), home, attended: Cell::new(true), _folder: folder };
         fs::create_dir(&stage.project)?;
         FILES.iter().try_for_each(|(path, text)| stage.write(path, text))?;
         let git = |arguments: &[&str]| output(stage.command("git").args(arguments));
@@ -54,6 +58,10 @@ impl Stage {
         git(&["add", "--all"])?;
         git(&["commit", "--quiet", "--message", "Open the shop"])?;
         Ok(stage)
+    }
+
+    pub fn leave(&self) {
+        self.attended.set(false);
     }
 
     pub fn write(&self, path: &str, text: &str) -> Result<()> {
@@ -77,14 +85,15 @@ impl Stage {
         write!(stdin, "{payload}")?;
         stdin.rewind()?;
         let mut hook = self.command(hook::executable()?);
+        let attended = u8::from(self.attended.get()).to_string();
         let answer =
-            output(hook.arg("claude").env("CLAUDE_CODE_SESSION_ATTENDED", "1").stdin(stdin))?;
+            output(hook.arg("claude").env("CLAUDE_CODE_SESSION_ATTENDED", attended).stdin(stdin))?;
         let answer: Value =
             if answer.is_empty() { Value::Null } else { serde_json::from_str(&answer)? };
         let field =
             |name| answer.get("hookSpecificOutput").and_then(|output| output.get(name)?.as_str());
         let (verdict, style) = match field("permissionDecision") {
-            None => (Verdict::Pass, GOOD),
+            None | Some("allow") => (Verdict::Pass, GOOD),
             Some("ask") => (Verdict::Ask, WARN),
             Some(_) => (Verdict::Deny, BAD),
         };

@@ -4,6 +4,7 @@
 
 mod accepted;
 mod api;
+mod approvals;
 mod browser;
 mod chain;
 mod client;

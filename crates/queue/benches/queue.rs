@@ -17,14 +17,7 @@ use vetogate_queue::Search;
 const ROUNDS: usize = 41;
 const TASKS: [&str; 4] = ["open and file", "list waiting", "search, no hit", "decision to waiter"];
 
-/// Copies request 1 and its signature.
-const HISTORY: &str = "
-    WITH RECURSIVE n(i) AS (SELECT 1001 UNION ALL SELECT i + 1 FROM n WHERE i < 101000)
-    INSERT INTO requests SELECT i, filed, expires, project, kind, session, words, shown
-    FROM n, requests WHERE number = 1;
-    INSERT INTO changes SELECT number, number FROM requests WHERE number > 1000;
-    INSERT INTO signatures SELECT c.position, c.number, statement, signer, words, signature
-    FROM changes c, signatures s WHERE s.number = 1 AND c.position > 1000";
+const HISTORY: &str = include_str!("history.sql");
 
 async fn medians(database: &Database) -> [Duration; 4] {
     let inbox = database.open().await;

@@ -79,7 +79,7 @@ impl<'a> Git<'a> {
             GitQuestion::Commits { of, without } => {
                 let mut arguments =
                     vec!["log", "--ignore-missing", "--format=%H %s", revisions(of)?];
-                // A deletion sends nothing.
+                // A deletion has no source, and so loses all.
                 arguments.extend(revisions(without).into_iter().flat_map(|it| ["--not", it]));
                 arguments.push("--");
                 self.lines(root, &arguments)

@@ -36,7 +36,7 @@ impl Evidence<'_> {
             tool: self.call.tool.clone(),
             input,
             directory: self.facts.resolved(&self.call.cwd).to_string_lossy().into_owned(),
-            facts: sections.collect(),
+            facts: sections.chain([self.objections()]).collect(),
         };
         Shown {
             scopes: self.scopes(),
@@ -60,7 +60,17 @@ impl Evidence<'_> {
         word::display(&parts.join(", and "))
     }
 
-    pub fn scopes(&self) -> Vec<Scope> {
+    /// The same words may come to meet another rule, or to hit another stash or database.
+    fn objections(&self) -> Section {
+        let line =
+            |it: &Finding| word::display(&format!("[{}] This {}. {}", it.rule, it.what, it.why));
+        Section {
+            title: "Why it needs a yes".to_owned(),
+            text: abridged(self.findings().map(line).collect()),
+        }
+    }
+
+    fn scopes(&self) -> Vec<Scope> {
         let of = |finding: &Finding| {
             let scope = |target| Scope { rule: finding.rule.clone(), target };
             self.targets(finding).into_iter().map(scope).collect::<Vec<_>>()
@@ -70,10 +80,8 @@ impl Evidence<'_> {
 
     fn targets(&self, finding: &Finding) -> Vec<String> {
         let pushed = self.push_targets(finding);
-        if !pushed.is_empty() {
-            return pushed;
-        }
         let named = match finding.targets.len() {
+            _ if !pushed.is_empty() => pushed,
             1..=MOST_FILE_SCOPES => finding.targets.clone(),
             _ => vec![finding.target.clone()],
         };

@@ -27,6 +27,9 @@ impl Evidence<'_> {
     pub(super) fn push_in_words(&self, finding: &Finding) -> Option<String> {
         let pushes: Vec<_> = self.pushes_of(finding).collect();
         let [(deed, push)] = *pushes.as_slice() else { return None };
+        if push.source.starts_with("--") {
+            return None;
+        }
         let commits = |count| format!("{count} commit{}", if count == 1 { "" } else { "s" });
         let commits_first = self.ruling.effects.iter().any(|effect| {
             matches!(&effect.kind, EffectKind::Run(run) if run.operands.starts_with(&["git", "commit"].map(String::from)))
@@ -55,7 +58,7 @@ impl Evidence<'_> {
             let mut sent = self.sent(deed, push);
             if sent.is_empty() {
                 // What is known of the remote may be stale, so the tip is bound all the same.
-                let tip = self.ask(push, GitQuestion::Commit(&push.source));
+                let tip = self.ask(push, GitQuestion::Commit(self.source(push)));
                 sent.extend(
                     tip.iter().map(|id| format!("None that it is known to lack; the tip is {id}")),
                 );
@@ -73,6 +76,13 @@ impl Evidence<'_> {
         push.repository.as_ref().and_then(|root| self.facts.git(root, question)).unwrap_or_default()
     }
 
+    /// A branch or tag that the call has yet to make starts at `HEAD`.
+    fn source<'p>(&self, push: &'p Push) -> &'p str {
+        let is_one = !push.source.is_empty() && !push.source.starts_with("--");
+        let is_unborn = is_one && self.ask(push, GitQuestion::Commit(&push.source)).is_empty();
+        if is_unborn { "HEAD" } else { &push.source }
+    }
+
     /// What this repository last saw of the remote branch.
     fn last_seen(&self, deed: &Deed, push: &Push) -> Option<String> {
         let tracking = format!("refs/remotes/{}/{}", push.remote, deed.branch.as_ref()?);
@@ -82,13 +92,13 @@ impl Evidence<'_> {
     fn sent(&self, deed: &Deed, push: &Push) -> Vec<String> {
         let known =
             self.last_seen(deed, push).unwrap_or_else(|| format!("--remotes={}", push.remote));
-        self.ask(push, GitQuestion::Commits { of: &push.source, without: &known })
+        self.ask(push, GitQuestion::Commits { of: self.source(push), without: &known })
     }
 
     fn overwritten(&self, deed: &Deed, push: &Push) -> Vec<String> {
         let seen = (deed.act == Act::ForcePush).then(|| self.last_seen(deed, push)).flatten();
         let lost = |seen: String| {
-            self.ask(push, GitQuestion::Commits { of: &seen, without: &push.source })
+            self.ask(push, GitQuestion::Commits { of: &seen, without: self.source(push) })
         };
         seen.map(lost).unwrap_or_default()
     }

@@ -10,7 +10,7 @@ use super::tool::{call_key, item};
 use super::{Hook, HookError};
 use crate::evidence::Evidence;
 use crate::message::{safe_line, stop_message, what};
-use crate::{DiskFacts, Purpose, Ruling, rule};
+use crate::{DiskFacts, Purpose, Ruling, charter_at, rule};
 
 pub struct Attempt<'a> {
     pub hook: &'a Hook<'a>,
@@ -48,7 +48,12 @@ impl<'a> Attempt<'a> {
     /// The project whose signers decide: the last to object, so that a write into another project
     /// is that one's to approve. `None` while it has no signer.
     pub fn deciders(&self) -> Result<Option<Charter>, HookError> {
-        Ok(self.objectors()?.pop())
+        if let Some(objector) = self.objectors()?.pop() {
+            return Ok(Some(objector));
+        }
+        // Only a policy without signers objects, such as one in a subfolder that was never accepted.
+        let folder = self.ruling.project.as_deref().unwrap_or(&self.tool.call.cwd);
+        Ok(charter_at(self.hook.places, folder)?.filter(has_signers))
     }
 
     /// The projects that object and have signers, each by its accepted policy.
@@ -56,7 +61,7 @@ impl<'a> Attempt<'a> {
         let mut charters = Vec::new();
         for objector in &self.ruling.objectors {
             let charter = Charter::load(self.hook.places, &objector.id, objector.root.as_deref())?;
-            charters.extend(charter.filter(|it| it.policy.signers().next().is_some()));
+            charters.extend(charter.filter(has_signers));
         }
         Ok(charters)
     }
@@ -118,4 +123,8 @@ impl<'a> Attempt<'a> {
         self.begin(Some(entry));
         Answer::Ask(message)
     }
+}
+
+fn has_signers(charter: &Charter) -> bool {
+    charter.policy.signers().next().is_some()
 }

@@ -7,6 +7,8 @@ use crate::languages::Aim;
 use crate::network::host_of;
 use crate::{Act, Deed, EffectKind, GitQuestion, Push, word};
 
+const UNKNOWN_BRANCH: &str = "commits";
+
 /// One reference that a push changes.
 struct Update {
     /// Only a branch that is certain, since exceptions match on it.
@@ -65,6 +67,7 @@ impl Git<'_, '_> {
             if let (Some(repository), Some(branch), Act::Push) = (&repository, &branch, act) {
                 self.hold(repository, Some(branch));
             }
+            let label = if label == UNKNOWN_BRANCH { word::unknown() } else { label };
             let push = Some(Box::new(Push {
                 repository: repository.as_ref().and_then(|it| it.history.clone()),
                 remote: without_login(&remote),
@@ -148,7 +151,13 @@ impl Git<'_, '_> {
         let label = name
             .clone()
             .filter(|it| *it != word::unknown())
-            .unwrap_or_else(|| "commits".to_owned());
+            .unwrap_or_else(|| UNKNOWN_BRANCH.to_owned());
+        // After a switch, `HEAD` is not what it is now, and may be any branch.
+        let has_moved =
+            |it: &Repository| it.branch.is_some() && self.certain_branch(it) != it.branch;
+        let is_moved_head = matches!(source, "HEAD" | "@") && repository.is_some_and(has_moved);
+        let sent =
+            if is_moved_head || !word::is_known(source) { "--branches" } else { source }.to_owned();
         let mut branch =
             name.filter(|it| word::is_known(it) && !it.contains('*') && !it.starts_with("refs/"));
         if destination.is_none() {
@@ -160,13 +169,7 @@ impl Git<'_, '_> {
                 && self.ask(it, GitQuestion::Commit(&tag)).is_some_and(|it| !it.is_empty())
         });
         let deletes = source.is_empty() && destination != Some("");
-        Update {
-            branch: branch.filter(|_| !is_tag),
-            label,
-            source: source.to_owned(),
-            is_forced,
-            deletes,
-        }
+        Update { branch: branch.filter(|_| !is_tag), label, source: sent, is_forced, deletes }
     }
 
     fn upstream_if_followed(&mut self, branch: String) -> Option<String> {

@@ -1,0 +1,41 @@
+//! The tour's signer. Its key is listed in the scratch project alone, and goes with it.
+
+use anyhow::Result;
+use vetogate_desk::{Choice, Desk, Reply, block_on};
+use vetogate_gate::{Scope, enrol};
+use vetogate_records::Places;
+use vetogate_sign::Id;
+use vetogate_sign::private::SigningKey;
+
+use super::stage::Stage;
+
+const NAME: &str = "demo";
+
+pub struct Signer {
+    key: SigningKey,
+    places: Places,
+}
+
+impl Signer {
+    pub fn enrol(stage: &Stage) -> Result<Self> {
+        let places = Places::in_home(&stage.home)?;
+        let passphrase = Id::random()?.to_string();
+        let path = crate::key::path_for(&places, NAME);
+        let key = SigningKey::create(&path, NAME, || Ok(passphrase.into()))?;
+        let listed = vetogate_policy::Signer {
+            name: NAME.to_owned(),
+            key: key.public_key().to_string(),
+            kinds: Vec::new(),
+        };
+        enrol(&places, Scope::Project(&stage.project), listed, NAME)?;
+        Ok(Self { key, places })
+    }
+
+    pub fn approve(&self, number: u64) -> Result<()> {
+        let desk = block_on(Desk::open(&self.places))?;
+        let statement =
+            block_on(desk.draft(&[Choice { number, reply: Reply::APPROVE, feedback: None }]))?;
+        block_on(desk.submit(&self.key.sign(statement)?))?;
+        Ok(())
+    }
+}

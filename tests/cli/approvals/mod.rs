@@ -1,0 +1,8 @@
+//! From an ask to a signature, and back to the agent.
+
+mod clients;
+mod deciding;
+mod faults;
+mod office;
+mod refusals;
+mod waiting;

@@ -1,0 +1,51 @@
+//! When the hook waits, and what ends the wait.
+
+use vetogate_desk::Reply;
+use vetogate_records::Presence;
+
+use super::office::{Office, PUSH, finish};
+
+/// The answer of a hook that waits for request 1 while `meanwhile` happens and it is approved.
+fn approved_after(office: &Office, meanwhile: impl FnOnce()) -> crate::support::Answer {
+    let mut hook = office.start(PUSH);
+    drop(hook.stdin.take());
+    office.until_awaited(1);
+    meanwhile();
+    office.decide(1, Reply::APPROVE, None);
+    finish(hook)
+}
+
+#[test]
+fn the_hosts_prompt_serves_only_while_no_inbox_is_open() {
+    let office = Office::new("");
+    let places = office.world.places();
+    office.world.bash(PUSH).asks("git.push");
+    let inbox = Presence::new(&places).open_inbox().unwrap();
+    approved_after(&office, || ()).allows("");
+    drop(inbox);
+    office.world.bash(PUSH).asks("git.push");
+}
+
+#[test]
+fn a_commit_made_during_the_wait_voids_the_approval() {
+    let office = Office::new("");
+    office.world.vetogate(&["away"]).succeeded();
+    approved_after(&office, || office.world.commit()).denies("has changed");
+}
+
+#[test]
+fn a_pause_during_the_wait_outweighs_the_approval() {
+    let office = Office::new("[approvals]\ninbox = \"always\"\n");
+    approved_after(&office, || drop(office.world.vetogate(&["pause"]))).denies("paused");
+}
+
+#[test]
+fn a_queue_that_cannot_be_opened_leaves_the_prompt_or_a_deny() {
+    let world = Office::new("").world;
+    world.vetogate(&["away"]).succeeded();
+    std::fs::remove_file(world.places().queue()).unwrap();
+    std::fs::create_dir(world.places().queue()).unwrap();
+    world.bash(PUSH).asks("git.push");
+    let payload = world.payload("Bash", serde_json::json!({ "command": PUSH }));
+    world.hook("codex", payload.to_string()).answer().denies("could not be filed");
+}
