@@ -225,6 +225,7 @@ impl<'a> Analysis<'a> {
             };
         self.spend(1 + variables.len() / 256);
         self.assigned.insert(name.to_owned());
+        let value = if variables.is_frozen(name) { Value::scalar(word::unknown()) } else { value };
         variables.put(name, Some(Variable { value, exported }));
     }
 }

@@ -93,6 +93,15 @@ impl Variables {
         self.get(LOADED_SECRETS).is_some()
     }
 
+    /// Marks a variable as read-only, under its name followed by `!`.
+    pub fn freeze(&mut self, name: &str) {
+        self.put(&format!("{name}!"), Some(Variable { value: Value::Unset, exported: false }));
+    }
+
+    pub fn is_frozen(&self, name: &str) -> bool {
+        self.values.contains_key(&format!("{name}!"))
+    }
+
     /// What a child process inherits.
     pub fn inherited(&self) -> Self {
         let exported = self.values.iter().filter(|(_, variable)| variable.exported);

@@ -35,6 +35,8 @@ struct Place {
     loops: usize,
     /// Outside a function or a sourced file, `return` fails and the script goes on.
     can_return: bool,
+    /// It is the `read` that heads a loop, which is given its input a line at a time.
+    heads_loop: bool,
 }
 
 impl Analysis<'_> {

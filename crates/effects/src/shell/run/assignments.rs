@@ -90,6 +90,11 @@ impl Shell<'_, '_> {
                 self.set_variable(name, "", world);
             }
         }
+        if keyword == "readonly" || (has('r') && !self.place.can_return) {
+            for name in assignments.iter().map(|it| &it.name).chain(arguments) {
+                world.variables.freeze(name);
+            }
+        }
     }
 
     pub(super) fn unset(&mut self, arguments: &[String], world: &mut World) {

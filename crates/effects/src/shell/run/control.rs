@@ -138,7 +138,9 @@ impl Shell<'_, '_> {
 
     fn while_loop(&mut self, condition: &List, body: &List, world: World, io: &Io) -> Vec<World> {
         let round = |shell: &mut Self, worlds, io: &Io| {
+            shell.place.heads_loop = condition.len() == 1 && starts_with_read(condition);
             let worlds = shell.condition(condition, worlds, io);
+            shell.place.heads_loop = false;
             shell.list(body, worlds, io)
         };
         let lines = match &io.stdin {

@@ -29,7 +29,10 @@ impl Shell<'_, '_> {
         if name == "pushd" {
             moved.folder_stack.push(world.cwd.clone());
         }
+        let is_searched = world.variables.text("CDPATH").is_some_and(|it| !it.is_empty())
+            && !folder.starts_with(['/', '.']);
         let destination = match self.analysis.selection(&folder) {
+            _ if is_searched => joined(&word::unknown(), &folder),
             None if !arguments.iter().any(|it| it == "-P") => joined(&world.cwd, &folder),
             _ => self.analysis.path(&world.cwd, &folder),
         };

@@ -40,7 +40,14 @@ impl Shell<'_, '_> {
             if words == ["exec"] && inner.stdin != io.stdin && inner.stdin != Stream::empty() {
                 shell.analysis.unreadable("replaces the input of all later commands");
             }
-            let mut worlds = shell.dispatch(&words, simple, world, inner);
+            // Another command may have taken lines from a shared input already.
+            let shares_input = words.first().is_some_and(|name| name == "read")
+                && inner.stdin == io.stdin
+                && !shell.place.heads_loop;
+            let shared =
+                shares_input.then(|| Io { stdin: inner.stdin.some_lines(), ..inner.clone() });
+            let mut worlds =
+                shell.dispatch(&words, simple, world, shared.as_ref().unwrap_or(inner));
             for world in &mut worlds {
                 for (name, variable) in outer_values.iter().rev() {
                     world.variables.put(name, variable.clone());
