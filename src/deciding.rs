@@ -41,7 +41,11 @@ impl Deciding {
             requests.push(request);
         }
         let statement = block_on(desk.draft(&choices))?;
-        let signers = able_signers(&desk, &requests)?;
+        let mut signers = able_signers(&desk, &requests)?;
+        let awaited = yet_to_sign(&signers, &requests, &statement);
+        if matches!(self.key.find(&places, &awaited), Ok(Some(_))) {
+            signers = awaited;
+        }
         show(&requests, &statement)?;
         let signed = self.key.unlock(&places, &signers)?.sign(statement)?;
         let mut exit = Exit::Done;
@@ -79,9 +83,23 @@ fn show(requests: &[Request], statement: &Statement) -> Result<()> {
         if let Some(reason) = &decision.reason {
             outln!("{} {}", paint(BOLD, "with the reason:"), escape(reason))?;
         }
+        let joins = request.pending.iter().any(|begun| begun.claim == *decision);
+        if decision.outcome.is_approval() && !request.pending.is_empty() && !joins {
+            outln!(
+                "Signatures add up only on the same terms and reason, so this begins a new approval. `--join` adds to the other."
+            )?;
+        }
         outln!()?;
     }
     Ok(())
+}
+
+/// Those of `signers` whose signature is not on these decisions already.
+fn yet_to_sign(signers: &[Signer], requests: &[Request], statement: &Statement) -> Vec<Signer> {
+    let begun = requests.iter().flat_map(|request| &request.pending);
+    let joined = begun.filter(|begun| statement.claims().contains(&begun.claim));
+    let signed: BTreeSet<_> = joined.flat_map(|begun| &begun.signers).collect();
+    signers.iter().filter(|signer| !signed.contains(&signer.name)).cloned().collect()
 }
 
 /// The signers who may decide every one of the requests.

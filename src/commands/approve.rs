@@ -52,14 +52,13 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    args.deciding
-        .decide(args.reason.as_deref(), |request| args.terms.reply(request, args.reason.is_some()))
+    args.deciding.decide(args.reason.as_deref(), |request| args.terms.reply(request))
 }
 
 impl Terms {
-    fn reply(&self, request: &Request, has_reason: bool) -> Result<Reply> {
-        let begun = request.pending.last().map(|ruling| Reply::Join(ruling.claim.id));
+    fn reply(&self, request: &Request) -> Result<Reply> {
         if self.join {
+            let begun = request.pending.last().map(|ruling| Reply::Join(ruling.claim.id));
             return begun.context("no other signer has begun to approve this");
         }
         let arguments = match (&self.command, &request.shown.content) {
@@ -81,11 +80,6 @@ impl Terms {
             (_, Some(time)) => Reach::For(time),
             _ => Reach::Once,
         };
-        if begun.is_some() && (has_reason || arguments.is_some() || reach != Reach::Once) {
-            outln!(
-                "Signatures add up only on the same terms and reason, so this begins a new approval. `--join` adds to the other."
-            )?;
-        }
         Ok(Reply::Approve { reach, arguments: arguments.map(Value::Object) })
     }
 }

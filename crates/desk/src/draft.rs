@@ -97,8 +97,9 @@ impl Drafter<'_> {
             }
             (Reply::Approve { reach, arguments }, _) => {
                 if choice.reply == Reply::APPROVE
-                    && feedback.is_none()
-                    && let Some(joined) = self.pending().find(is_plain)
+                    && let Some(joined) = self.pending().filter(is_plain).find(|begun| {
+                        feedback.is_none_or(|text| begun.reason.as_deref() == Some(text.trim()))
+                    })
                 {
                     return Ok(joined);
                 }
@@ -111,14 +112,23 @@ impl Drafter<'_> {
         self.request.decision(outcome, feedback).map_err(|error| self.unsuitable(error))
     }
 
-    /// The approvals that a real signer has begun, and that have not run out.
+    /// The approvals that a real signer has begun, and that have not run out. A digest cannot be
+    /// read, so one that is not the request's would get a second signature for something unseen.
     fn pending(&self) -> impl Iterator<Item = Decision> {
         let verify = |it: &Ruling| self.authority.trust.verify(&it.proof, &Quorum::ONE).ok();
         let genuine =
             self.request.pending.iter().filter_map(verify).map(|it| it.decision().clone());
-        genuine.filter(|decision| match &decision.outcome {
-            Outcome::Approved(Approval::Grant(grant)) => grant.expires > self.now,
-            _ => true,
+        let shown = &self.request.shown;
+        genuine.filter(move |decision| match &decision.outcome {
+            Outcome::Approved(Approval::Grant(grant)) => {
+                let is_as_shown = match &grant.covers {
+                    Cover::Digest(digest) => *digest == shown.content.digest(),
+                    Cover::Scopes(scopes) => *scopes == shown.scopes,
+                };
+                is_as_shown && grant.expires > self.now
+            }
+            Outcome::Approved(Approval::Answers(_)) => true,
+            other => Outcome::approve(shown, self.now).is_ok_and(|plain| plain == *other),
         })
     }
 
