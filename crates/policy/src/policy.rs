@@ -120,8 +120,10 @@ impl Policy {
 
     /// The most signers that any approval takes.
     pub fn most_signatures(&self) -> u8 {
-        let rules = self.rules().map(|(_, rule)| rule.head.quorum.signatures);
-        rules.fold(self.zone_quorum().signatures, u8::max)
+        let rules = self.rules().map(|(_, rule)| rule.head.quorum);
+        let all = rules.fold(self.zone_quorum(), Quorum::and);
+        // Only two signers are sure to include someone other than the person whose agent asks.
+        all.signatures.max(if all.independent { 2 } else { 1 })
     }
 
     pub fn approvals(&self) -> Approvals {
