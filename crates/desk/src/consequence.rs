@@ -1,7 +1,7 @@
 //! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
 
-use vetogate_gate::{Scope, accept_signed, check_policy_request};
-use vetogate_records::{Charter, MACHINE, Pause, Places};
+use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks};
+use vetogate_records::{MACHINE, Pause, Places};
 use vetogate_sign::{Content, Proof, Shown, Verified};
 
 use crate::Result;
@@ -9,14 +9,10 @@ use crate::projects::Authority;
 
 /// Refuses, before anyone signs, a request whose approval would not do what it says.
 pub fn check(places: &Places, authority: &Authority, shown: &Shown) -> Result<()> {
-    if let (Content::Policy { .. }, Some(charter)) = (&shown.content, &authority.charter) {
-        check_policy_request(places, scope_of(charter), shown)?;
+    if let (Content::Policy { .. }, Some(_)) = (&shown.content, &authority.charter) {
+        check_policy_request(places, Scope::of(&clone_that_asks(places, shown)?), shown)?;
     }
     Ok(())
-}
-
-fn scope_of(charter: &Charter) -> Scope<'_> {
-    charter.root.as_deref().map_or(Scope::User, Scope::Project)
 }
 
 pub fn apply(
@@ -32,10 +28,10 @@ pub fn apply(
         {
             Pause::end(places, *pause, &verified.names())?;
         }
-        Content::Policy { .. } if verified.decision().outcome.is_approval() => {
-            if let Some(charter) = &authority.charter {
-                accept_signed(places, scope_of(charter), shown, proof)?;
-            }
+        Content::Policy { .. }
+            if verified.decision().outcome.is_approval() && authority.charter.is_some() =>
+        {
+            accept_signed(places, Scope::of(&clone_that_asks(places, shown)?), shown, proof)?;
         }
         _ => {}
     }

@@ -12,8 +12,8 @@ mod ruling;
 mod session;
 
 pub use acceptance::{
-    AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, check_policy_request, enrol,
-    forget, person,
+    AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, check_policy_request,
+    clone_that_asks, enrol, forget, person,
 };
 pub use caveat::Caveat;
 pub use disk::DiskFacts;

@@ -1,5 +1,6 @@
 //! Who decides for a project, and on what terms, by its accepted policy alone.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -36,25 +37,27 @@ impl Charter {
     }
 
     pub fn all(places: &Places) -> Result<Vec<Self>, StateError> {
-        Self::matching(places, |_| true)
+        Ok(Self::compiled(places, copies(places)?))
     }
 
     pub fn named(places: &Places, name: &str) -> Result<Option<Self>, StateError> {
-        Ok(Self::matching(places, |copy| copy.project == name)?.into_iter().next())
+        Ok(Self::clones(places, name)?.into_iter().next())
     }
 
-    /// A damaged copy stops its own project, and not the others.
-    fn matching(
-        places: &Places,
-        wanted: impl Fn(&Accepted) -> bool,
-    ) -> Result<Vec<Self>, StateError> {
-        let registry = Registry::load(places)?;
-        let projects = registry.projects.iter().map(|it| (it.id.as_str(), Some(it.root.as_path())));
-        let all = projects.chain(registry.everywhere.then_some((Accepted::USER, None)));
-        let charters = all.filter_map(|(id, root)| {
-            Self::of(places, Accepted::load(places, id).ok()?.filter(&wanted)?, root)
+    /// The project's clones on this machine. The first has the latest version of its policy.
+    pub fn clones(places: &Places, name: &str) -> Result<Vec<Self>, StateError> {
+        let mut clones = copies(places)?;
+        clones.retain(|(copy, _)| copy.project == name);
+        clones.sort_by_key(|(copy, root)| {
+            let version = copy.chain.head().map(|head| head.version.number);
+            (Reverse(version), !root.as_deref().is_some_and(Path::exists))
         });
-        Ok(charters.collect())
+        Ok(Self::compiled(places, clones))
+    }
+
+    fn compiled(places: &Places, copies: Vec<(Accepted, Option<PathBuf>)>) -> Vec<Self> {
+        let compile = |(copy, root): (_, Option<PathBuf>)| Self::of(places, copy, root.as_deref());
+        copies.into_iter().filter_map(compile).collect()
     }
 
     pub fn trust(&self) -> Trust {
@@ -103,4 +106,12 @@ impl Charter {
         let folder = self.root.as_deref().and_then(Path::file_name);
         folder.map_or("outside projects".into(), |name| name.to_string_lossy().into_owned())
     }
+}
+
+/// Each accepted copy, with its project's root. A damaged one stops its own project, and not the others.
+fn copies(places: &Places) -> Result<Vec<(Accepted, Option<PathBuf>)>, StateError> {
+    let registry = Registry::load(places)?;
+    let projects = registry.projects.iter().map(|it| (it.id.as_str(), Some(it.root.clone())));
+    let all = projects.chain(registry.everywhere.then_some((Accepted::USER, None)));
+    Ok(all.filter_map(|(id, root)| Some((Accepted::load(places, id).ok()??, root))).collect())
 }

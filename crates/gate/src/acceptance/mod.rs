@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 
 use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_records::{
-    Accepted, Broken, Chain, Compiled, FileError, Link, Places, Sources, StateError, files, trust,
+    Accepted, Broken, Chain, Charter, Compiled, FileError, Link, Places, Sources, StateError,
+    files, trust,
 };
 use vetogate_sign::{Id, Invalid, Proof, Refusal};
 
 pub use copy::forget;
 use copy::{Slot, Standing};
 pub use roster::{Enrolment, enrol};
-pub use signed::{Step, accept_signed, check_policy_request};
+pub use signed::{Step, accept_signed, check_policy_request, clone_that_asks};
 
 const LOST: &str = "What was accepted before is missing or unreadable, so nothing can be compared with it: trust starts afresh";
 
@@ -240,7 +241,11 @@ pub fn person() -> String {
     std::env::var("USER").unwrap_or_else(|_| "user".to_owned())
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub fn of(charter: &'a Charter) -> Self {
+        charter.root.as_deref().map_or(Self::User, Self::Project)
+    }
+
     fn root(self) -> Option<PathBuf> {
         match self {
             Self::Project(root) => Some(files::resolved(root)),

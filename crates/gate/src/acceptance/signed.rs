@@ -3,7 +3,9 @@
 //! The project's files and the user's are signed apart, so that the chain holds nothing private.
 
 use vetogate_policy::{Changes, Scope as Owner};
-use vetogate_records::{Link, Places, PolicyVersion, policy_quorum, signs_policy, trust};
+use vetogate_records::{
+    Charter, Link, Places, PolicyVersion, Sources, policy_quorum, signs_policy, trust,
+};
 use vetogate_sign::{Content, Proof, Shown, Trust};
 
 use super::{AcceptError, Acceptance, Scope, adopt, changes};
@@ -86,6 +88,10 @@ impl Acceptance {
         }
     }
 
+    fn has_accepted(&self, link: &Link) -> bool {
+        self.base.chain.has(link) || self.base.user_version == Some(link.digest)
+    }
+
     /// The change that a request is about, worked out afresh: whoever filed it may have lied.
     fn requested(self, shown: &Shown, link: &Link) -> Result<(Self, Step), AcceptError> {
         let sources = self.base.sources.with(link.version.owner, &link.version.files);
@@ -121,6 +127,21 @@ fn describe(version: &PolicyVersion, changes: Changes, actor: &str) -> Result<Sh
     Ok(Shown::new(&version.project, actor, &consequence, content))
 }
 
+/// The clone that a policy request comes from. It names none, since its signature counts in all.
+pub fn clone_that_asks(places: &Places, shown: &Shown) -> Result<Charter, AcceptError> {
+    let link = version_in(shown)?;
+    let likeness = |clone: &Charter| {
+        let accepted = Acceptance::unchanged(places, Scope::of(clone)).ok()?;
+        let holds_the_files = Sources::read(places, clone.root.as_deref())
+            .is_ok_and(|files| files.files(link.version.owner) == link.version.files);
+        let has_accepted = accepted.has_accepted(&link);
+        let fits = has_accepted || accepted.requested(shown, &link).is_ok();
+        Some((fits, holds_the_files, has_accepted))
+    };
+    let clones = Charter::clones(places, &shown.project)?;
+    clones.into_iter().rev().max_by_key(likeness).ok_or(AcceptError::NotAccepted)
+}
+
 /// Fails unless a policy request says truly what it would change.
 pub fn check_policy_request(
     places: &Places,
@@ -140,7 +161,7 @@ pub fn accept_signed(
 ) -> Result<(), AcceptError> {
     let (accepted, link) =
         (Acceptance::unchanged(places, scope)?, version_in(shown)?.signed(proof.clone()));
-    if accepted.base.chain.has(&link) || accepted.base.user_version == Some(link.digest) {
+    if accepted.has_accepted(&link) {
         return Ok(());
     }
     let (acceptance, step) = accepted.requested(shown, &link)?;
