@@ -23,6 +23,18 @@ impl Evidence<'_> {
         self.pushes_of(finding).map(|(_, push)| place(push)).collect()
     }
 
+    /// Whether the call pushes every branch, and `target` is one of them at that address.
+    pub fn pushes_among_all(&self, target: &str) -> bool {
+        let mut of_all = self.all_pushes().filter(|(_, push)| push.source == "--branches");
+        of_all.any(|(deed, push)| {
+            let at_address = place(&Push { what: String::new(), ..push.clone() });
+            let branch = target.strip_suffix(&at_address).filter(|_| deed.branch.is_none());
+            branch.is_some_and(|branch| {
+                !self.ask(push, GitQuestion::Commit(&format!("refs/heads/{branch}"))).is_empty()
+            })
+        })
+    }
+
     /// "pushes 3 commits to main on origin", where that is all that the finding is about.
     pub(super) fn push_in_words(&self, finding: &Finding) -> Option<String> {
         let pushes: Vec<_> = self.pushes_of(finding).collect();

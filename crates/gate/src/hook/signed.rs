@@ -1,5 +1,10 @@
 //! Acting on what a person has signed. This is the only place that answers `allow`.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
 use jiff::Timestamp;
 use serde_json::Value;
 use vetogate_hosts::{Answer, ToolUse};
@@ -9,7 +14,7 @@ use vetogate_sign::{Approval, Cover, Decision, Digest, Grant, Outcome, Scope, Sh
 
 use super::HookError;
 use super::attempt::Attempt;
-use crate::message::stop_message;
+use crate::message::{safe_line, stop_message};
 
 impl Attempt<'_> {
     /// The answer that a standing decision gives to this call. A no comes before any yes.
@@ -22,7 +27,7 @@ impl Attempt<'_> {
         let content = shown.content.digest();
         let mut held = grants
             .held(&deciders.trust(), |claim, about| may_bear(claim, about, shown, content))?;
-        if let Some(kill) = held.iter().find(|it| kills(&it.verified, shown)) {
+        if let Some(kill) = held.iter().find(|it| self.is_killed_by(&it.verified, shown)) {
             return Ok(Some(self.killed(&kill.verified)));
         }
         // An approval of this very call comes before a scope, since it may change the arguments.
@@ -59,7 +64,22 @@ impl Attempt<'_> {
     ) -> Result<Option<Verified>, HookError> {
         let is_kill = |claim: &Decision, _| matches!(claim.outcome, Outcome::Killed { .. });
         let held = Grants::new(self.hook.places).held(&deciders.trust(), is_kill)?;
-        Ok(held.into_iter().map(|it| it.verified).find(|it| kills(it, shown)))
+        Ok(held.into_iter().map(|it| it.verified).find(|it| self.is_killed_by(it, shown)))
+    }
+
+    /// Rules of one family, such as `git.push` and `git.force-push`, are about the same effect.
+    fn is_killed_by(&self, verified: &Verified, shown: &Shown) -> bool {
+        let Outcome::Killed { scopes, session } = &verified.decision().outcome else {
+            return false;
+        };
+        fn aim(scope: &Scope) -> (Option<&str>, &str) {
+            (scope.rule.split('.').next(), &scope.target)
+        }
+        let asked: BTreeSet<_> = shown.scopes.iter().map(aim).collect();
+        let is_met = |barred: &Scope| {
+            asked.contains(&aim(barred)) || self.evidence().pushes_among_all(&barred.target)
+        };
+        *session == shown.session && scopes.iter().any(is_met)
     }
 
     pub(super) fn killed(&self, kill: &Verified) -> Answer {
@@ -139,8 +159,14 @@ impl Attempt<'_> {
         if changed.is_denied() {
             return refuse(stop_message(&changed.ruling, None));
         }
+        let mut unseen =
+            changed.ruling.consulted.iter().filter(|it| !self.ruling.consulted.contains(it));
+        if let Some(script) = unseen.find(|script| has_changed_since(script, verified.made())) {
+            let script = safe_line(&script.to_string_lossy());
+            return refuse(format!("{script} has changed since it was signed."));
+        }
         let shown = changed.shown(deciders)?;
-        if self.standing_kill(deciders, &shown)?.is_some() {
+        if changed.standing_kill(deciders, &shown)?.is_some() {
             return refuse("It does what was killed earlier in this session.".to_owned());
         }
         let is_theirs =
@@ -158,6 +184,13 @@ impl Attempt<'_> {
     }
 }
 
+/// A script that only the changed arguments name was not in the request, so no digest binds it.
+fn has_changed_since(path: &Path, signed: Timestamp) -> bool {
+    let signed = (signed.as_second(), i64::from(signed.subsec_nanosecond()));
+    let mut link_and_file = [fs::symlink_metadata(path), fs::metadata(path)].into_iter().flatten();
+    link_and_file.any(|it| (it.ctime(), it.ctime_nsec()) > signed)
+}
+
 /// Only chooses what is worth verifying. `about` is the digest of what the claim's request held.
 fn may_bear(claim: &Decision, about: Digest, shown: &Shown, content: Digest) -> bool {
     match &claim.outcome {
@@ -165,16 +198,6 @@ fn may_bear(claim: &Decision, about: Digest, shown: &Shown, content: Digest) -> 
         Outcome::Approved(Approval::Grant(Grant { covers: Cover::Scopes(_), .. })) => true,
         _ => about == content,
     }
-}
-
-/// Rules of one family, such as `git.push` and `git.force-push`, are about the same effect.
-fn kills(verified: &Verified, shown: &Shown) -> bool {
-    let Outcome::Killed { scopes, session } = &verified.decision().outcome else { return false };
-    fn aim(scope: &Scope) -> (Option<&str>, &str) {
-        (scope.rule.split('.').next(), &scope.target)
-    }
-    let barred: std::collections::BTreeSet<_> = scopes.iter().map(aim).collect();
-    *session == shown.session && shown.scopes.iter().any(|scope| barred.contains(&aim(scope)))
 }
 
 /// "Request 7 was sent back by ada. Their words: …", with the words in full.
