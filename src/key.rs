@@ -1,6 +1,6 @@
 //! Finding a person's key on this machine, and signing with it at the terminal.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,8 +10,10 @@ use vetogate_gate::person;
 use vetogate_records::Places;
 use vetogate_records::files::{self, Keep};
 use vetogate_records::text::escape;
-use vetogate_sign::private::{KeyError, OpenSsh, Passphrase, SigningKey, public_key_of};
+use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
+
+use crate::passphrase;
 
 const TRIES: usize = 3;
 /// An agent that copies the key's file can guess at its passphrase at leisure.
@@ -80,7 +82,7 @@ pub fn open(path: &Path, name: &str) -> Result<SigningKey> {
     let mut prompt = format!("Passphrase for {}: ", escape(name));
     let mut tries = 1;
     loop {
-        match SigningKey::unlock(path, &OpenSsh::from_environment(), || passphrase(&prompt)) {
+        match SigningKey::unlock(path, &OpenSsh::from_environment(), || passphrase::ask(&prompt)) {
             Err(KeyError::WrongPassphrase) if tries < TRIES => tries += 1,
             other => return Ok(other?),
         }
@@ -90,11 +92,11 @@ pub fn open(path: &Path, name: &str) -> Result<SigningKey> {
 
 pub fn create(path: &Path, name: &str) -> Result<SigningKey> {
     let choose = || {
-        let chosen = passphrase(&format!("New passphrase for {}: ", escape(name)))?;
+        let chosen = passphrase::ask(&format!("New passphrase for {}: ", escape(name)))?;
         if chosen.chars().count() < LEAST_CHARACTERS {
             return Err(io::Error::other(format!("use at least {LEAST_CHARACTERS} characters")));
         }
-        if passphrase("The same passphrase again: ")? != chosen {
+        if passphrase::ask("The same passphrase again: ")? != chosen {
             return Err(io::Error::other("the two do not match"));
         }
         Ok(chosen)
@@ -116,14 +118,6 @@ pub fn remember(places: &Places, name: &str, path: &Path, key: &SigningKey) -> R
         std::os::unix::fs::symlink(path, link)?;
     }
     Ok(())
-}
-
-/// From the terminal itself, never from a flag, a variable or a pipe.
-fn passphrase(prompt: &str) -> io::Result<Passphrase> {
-    if File::open("/dev/tty").is_err() {
-        return Err(io::Error::other("there is no terminal; run this in one"));
-    }
-    rpassword::prompt_password(prompt).map(Passphrase::new)
 }
 
 pub fn sign(key: &SigningKey, decisions: Vec<Decision>) -> Result<Signed> {

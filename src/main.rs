@@ -8,6 +8,7 @@ mod deciding;
 mod demo;
 mod inbox;
 mod key;
+mod passphrase;
 mod phone;
 mod relayed;
 mod setup;
@@ -27,6 +28,9 @@ use clap::Parser;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+    /// Every command takes it, so that a script need not know which of them ask a question.
+    #[arg(long, short, global = true, hide = true)]
+    yes: bool,
 }
 
 fn main() -> ExitCode {

@@ -1,4 +1,6 @@
-use anyhow::{Context, Result, bail};
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result, bail, ensure};
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_records::Places;
 
@@ -24,20 +26,20 @@ struct Accept {
     /// Accept the user's policy for everything outside projects
     #[arg(long)]
     user: bool,
-    /// Accept without a question if nothing loosens, and refuse otherwise
+    /// Ask no question. A loosening still takes a terminal, and a signature once there is a signer
     #[arg(long, short)]
     yes: bool,
     /// Only show the changes; exit with 3 if there is something to accept
-    #[arg(long, conflicts_with = "yes")]
+    #[arg(long, conflicts_with_all = ["sign", "request"])]
     dry_run: bool,
     /// Print the changes as JSON
     #[arg(long, requires = "dry_run")]
     json: bool,
     /// Sign a new version even if nothing loosens
-    #[arg(long, conflicts_with_all = ["yes", "dry_run"])]
+    #[arg(long)]
     sign: bool,
     /// Leave the change in the queue for a signer, such as one with a passkey
-    #[arg(long, conflicts_with_all = ["yes", "dry_run", "key"])]
+    #[arg(long, conflicts_with = "key")]
     request: bool,
     #[command(flatten)]
     key: KeyFlag,
@@ -89,15 +91,14 @@ pub fn run(Args { command: Command::Accept(args) }: Args) -> Result<Exit> {
 
 impl Accept {
     fn accept(&self, places: &Places, acceptance: &Acceptance, must_sign: bool) -> Result<Exit> {
-        if self.yes && (acceptance.loosens() || must_sign) {
-            bail!(
-                "--yes accepts no loosening and signs nothing: run `vetogate policy accept` at a terminal"
-            );
-        }
         if must_sign || acceptance.needs_signature() {
             return signature::obtain(places, acceptance, (!self.request).then_some(&self.key));
         }
         acceptance.check_signers()?;
+        ensure!(
+            !acceptance.loosens() || io::stdin().is_terminal(),
+            "a loosening takes a person, and there is no terminal: run this in one"
+        );
         if !self.yes && !confirm("Accept this policy?")? {
             outln!("Not accepted. The stricter of the files and the accepted copy applies.")?;
             return Ok(Exit::Refused);
