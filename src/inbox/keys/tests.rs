@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_queue::Request;
-use vetogate_sign::Shown;
+use vetogate_queue::{Request, Ruling};
+use vetogate_sign::{Outcome, Proof, Shown};
 
 use super::*;
 use crate::inbox::feed::Update;
@@ -51,14 +51,18 @@ impl Bench {
         frame::lines(&mut self.state, self.size, self.now).join("\n")
     }
 
-    /// The number of the request that the key decides.
-    fn press(&mut self, letter: char) -> Option<u64> {
-        let action = self.state.press(KeyCode::Char(letter).into(), self.now);
+    fn choice(&mut self, key: KeyCode) -> Option<Choice> {
+        let action = self.state.press(key.into(), self.now);
         self.draw();
         match action {
-            Some(Action::Decide(choice, _)) => Some(choice.number),
+            Some(Action::Decide(choice, _)) => Some(choice),
             _ => None,
         }
+    }
+
+    /// The number of the request that the key decides.
+    fn press(&mut self, letter: char) -> Option<u64> {
+        self.choice(KeyCode::Char(letter)).map(|choice| choice.number)
     }
 
     fn read_and_press(&mut self, letter: char) -> Option<u64> {
@@ -138,4 +142,33 @@ fn nothing_is_decided_in_a_window_too_small_to_show_it() {
         bench.draw();
         assert_eq!(bench.read_and_press('a'), None);
     }
+}
+
+#[test]
+fn an_approval_for_a_time_takes_a_time_that_can_be_read() {
+    let mut bench = Bench::with(&[request(1, "s", "a")]);
+    assert_eq!(bench.read_and_press('t'), None);
+    bench.press('?');
+    assert_eq!(bench.choice(KeyCode::Enter), None);
+    assert!(bench.draw().contains("such as 30m"));
+    bench.choice(KeyCode::Backspace);
+    let reach = Reach::For(std::time::Duration::from_hours(1));
+    let reply = bench.choice(KeyCode::Enter).map(|choice| choice.reply);
+    assert_eq!(reply, Some(Reply::Approve { reach, arguments: None }));
+}
+
+#[test]
+fn cosigning_joins_the_approval_whose_terms_are_on_the_screen() {
+    let mut begun = request(1, "s", "a");
+    assert_eq!(Bench::with(std::slice::from_ref(&begun)).read_and_press('c'), None);
+    let changed =
+        Outcome::approve_changed(&begun.shown, json!({"command": "other"}), Timestamp::MAX);
+    let claim = begun.decision(changed, None).unwrap();
+    let (id, signers) = (claim.id, ["grace".to_owned()].into());
+    begun.pending.push(Ruling { claim, signers, proof: Proof::new(id, Vec::new()) });
+    let mut bench = Bench::with(&[begun]);
+    bench.press('G');
+    assert!(bench.draw().contains("so far by grace") && bench.draw().contains("other"));
+    bench.now += SETTLING;
+    assert_eq!(bench.choice(KeyCode::Char('c')).map(|it| it.reply), Some(Reply::Join(id)));
 }

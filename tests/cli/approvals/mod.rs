@@ -5,4 +5,5 @@ mod deciding;
 mod faults;
 mod office;
 mod refusals;
+mod signing;
 mod waiting;

@@ -1,0 +1,143 @@
+//! What a signature at the terminal takes, and what it reaches.
+
+use jiff::Timestamp;
+use vetogate_desk::{Choice, Reply, block_on};
+use vetogate_sign::{Outcome, Statement};
+
+use super::office::{Office, PUSH, instead};
+use crate::signers::PUSHES_PASS;
+use crate::signing::{NEW_KEY, PASSPHRASE, UNLOCK};
+use crate::support::{World, run};
+
+fn with_two_signers(terms: &str) -> Office {
+    let office = Office::new("");
+    office.world.enrol("bob");
+    office.world.append_to_policy(&format!(
+        "\n[[rule]]\nid = \"pair\"\neffect = \"push\"\nverdict = \"ask\"\nwhy = \"Pairs.\"\n{terms}\n"
+    ));
+    office.world.accept(&office.world.project);
+    office
+}
+
+#[test]
+fn yes_answers_every_question_but_the_passphrase() {
+    let world = World::guarded("");
+    world.append_to_policy(PUSHES_PASS);
+    world.at_terminal(&[], &["policy", "accept", "--yes"]).succeeded();
+    world.bash(PUSH).passes();
+
+    world.at_terminal(&NEW_KEY, &["signer", "add", "--name", "ada", "--yes"]).succeeded();
+    world.append_to_policy(&PUSHES_PASS.replace("git.push", "git.force-push"));
+    assert_eq!(world.vetogate(&["policy", "accept", "--yes"]).code, 1);
+    let accepted = world.signing(&["policy", "accept", "--yes"]).succeeded().stdout;
+    assert!(accepted.contains(UNLOCK.0) && !accepted.contains(PASSPHRASE), "{accepted}");
+    world.vetogate(&["policy", "accept", "--dry-run", "--yes"]).succeeded();
+
+    world.vetogate(&["away", "--yes"]).succeeded();
+    world.vetogate(&["pause", "--yes"]).succeeded();
+    assert_eq!(world.vetogate(&["resume", "--yes"]).code, 1);
+    let cancelled = world.at_terminal(&[(UNLOCK.0, "a pass\x03")], &["approve", "1", "--yes"]);
+    assert!(cancelled.code == 1 && cancelled.stdout.contains("cancelled"), "{cancelled:#?}");
+    world.bash("touch notes.md").denies("paused");
+    world.signing(&["approve", "1", "--yes"]).succeeded();
+    world.bash("touch notes.md").passes();
+}
+
+#[test]
+fn the_proof_that_show_prints_is_verified_by_ssh_keygen_as_the_manual_says() {
+    let office = Office::new("");
+    office.approve(PUSH);
+    let manual = include_str!("../../../docs/statements.md");
+    let script = manual.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
+    office.world.write("ada.pub", &office.key.public_key().to_string());
+    let mut shell = office.world.command("sh");
+    let script =
+        format!("vetogate() {{ \"$0\" \"$@\"; }}\n{}", script.replace("show 12", "show 1"));
+    let checked = run(shell.args(["-ec", &script, crate::support::VETOGATE]), b"").succeeded();
+    assert!(checked.stdout.contains("Good \"vetogate\" signature for ada"), "{checked:#?}");
+}
+
+#[test]
+fn the_same_command_again_signs_with_the_other_key_and_joins() {
+    let office = with_two_signers("signatures = 2");
+    let number = office.ask(PUSH).to_string();
+    let approve = ["approve", &number, "--reason", "Reviewed"];
+    assert_eq!(office.world.signing(&approve).code, 3);
+    office.world.signing(&approve).succeeded();
+    office.bash(PUSH).allows("ada, bob");
+}
+
+#[test]
+fn a_second_signer_does_not_join_an_approval_that_grants_something_unseen() {
+    let office = with_two_signers("signatures = 2");
+    let request = |command| block_on(office.desk.queue().get(office.ask(command))).unwrap();
+    let (seen, unseen) = (request("git push origin main:review"), request(PUSH));
+    let swapped = Outcome::approve(&unseen.shown, Timestamp::MAX).unwrap();
+    let decision = seen.decision(swapped, None).unwrap();
+    let reply = Reply::Join(decision.id);
+    let statement = Statement::new(vec![decision], Timestamp::now()).unwrap();
+    block_on(office.desk.submit(&office.key.sign(statement).unwrap())).unwrap();
+
+    let join = Choice { number: seen.number, reply, feedback: None };
+    assert!(block_on(office.desk.draft(&[join])).is_err());
+    let plain = office.signed(&office.world.key("bob"), seen.number, Reply::APPROVE, None);
+    block_on(office.desk.submit(&plain)).unwrap();
+    assert_eq!(office.ask(PUSH), unseen.number);
+}
+
+#[test]
+fn one_signer_cannot_remove_a_rule_that_takes_someone_else() {
+    let office = with_two_signers("independent = true");
+    let policy = office.world.read("vetogate.toml");
+    office.world.write("vetogate.toml", &policy.replace("independent = true", ""));
+    let filed = office.world.signing(&["policy", "accept"]);
+    assert!(filed.code == 3 && filed.stdout.contains("2 signatures"), "{filed:#?}");
+}
+
+#[test]
+fn a_script_that_changed_arguments_name_must_be_as_it_was_when_they_were_signed() {
+    let office = Office::new("");
+    office.world.write("release.sh", "git push origin main:review\n");
+    office.decide(office.ask(PUSH), instead("sh release.sh"), None);
+    office.bash(PUSH).allows("sh release.sh");
+
+    office.decide(office.ask(PUSH), instead("sh release.sh"), None);
+    // Files are stamped by a clock that lags by up to a tick.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    office.world.write("release.sh", "npm publish\n");
+    office.bash(PUSH).denies("release.sh has changed");
+}
+
+#[test]
+fn a_killed_push_is_not_made_by_pushing_every_branch() {
+    let office = Office::new("");
+    office.decide(office.ask("git push origin main:review"), Reply::Kill, None);
+    office.ask("git push --all origin");
+    office.decide(office.ask(PUSH), Reply::Kill, None);
+    for command in ["git push --all origin", "git push --mirror"] {
+        office.bash(command).denies("killed");
+    }
+    office.ask("git push --all ../elsewhere.git");
+}
+
+#[test]
+fn a_policy_request_from_a_second_clone_is_accepted_in_that_clone() {
+    let Office { world, .. } = Office::new("");
+    world.git(&["clone", "-q", ".", "../second"]);
+    let second = world.home.join("second");
+    world.accept(&second);
+    let policy = second.join("vetogate.toml");
+    let in_second = |arguments: &[&str]| {
+        run(world.command(crate::support::VETOGATE).current_dir(&second).args(arguments), b"")
+    };
+    // The second time, the first clone is a version behind.
+    for (number, rule) in [("1", "git.push"), ("2", "git.force-push")] {
+        world.write(&policy, &(world.read(&policy) + &PUSHES_PASS.replace("git.push", rule)));
+        assert_eq!(in_second(&["policy", "accept", "--request"]).code, 3);
+        world.signing(&["approve", number]).succeeded();
+        in_second(&["policy", "accept", "--dry-run"]).succeeded();
+    }
+    world.bash_in(&second, PUSH).passes();
+    world.bash(PUSH).asks("git.push");
+    assert_eq!(world.git(&["status", "--short"]), "");
+}
