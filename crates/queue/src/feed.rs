@@ -1,10 +1,11 @@
 //! What changed since a cursor. However many wait on one queue, a single task polls for them.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, query_as, query_scalar};
-use tokio::sync::{Mutex, broadcast};
+use tokio::sync::{Mutex, watch};
 
 use crate::{Queue, Result};
 
@@ -25,8 +26,15 @@ pub struct Changes {
     pub cursor: Cursor,
 }
 
-/// Holds a sender while the polling task runs.
-pub(crate) type Feed = Mutex<Option<broadcast::Sender<u64>>>;
+/// Which requests a subscriber follows. A change wakes none of the thousands who wait for others.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Topic {
+    One(u64),
+    All,
+}
+
+/// Holds the topics while the polling task runs.
+pub(crate) type Feed = Mutex<Option<HashMap<Topic, watch::Sender<()>>>>;
 
 /// Returns the change's position. The caller holds the writers' lock.
 pub(crate) async fn announce(connection: &mut AnyConnection, number: i64) -> Result<i64> {
@@ -44,7 +52,7 @@ impl Queue {
 
     /// The next changes after `cursor`. If there are none yet, waits for up to `patience`.
     pub async fn changes(&self, cursor: Cursor, patience: Duration) -> Result<Changes> {
-        let mut news = self.subscribe().await?;
+        let mut news = self.subscribe(Topic::All).await?;
         let start = tokio::time::Instant::now();
         loop {
             let changes = self.changes_after(cursor).await?;
@@ -52,8 +60,7 @@ impl Queue {
             if !changes.numbers.is_empty() || left.is_zero() {
                 return Ok(changes);
             }
-            // News, missed news and the time running out all call for another look.
-            let _ = tokio::time::timeout(left, news.recv()).await;
+            let _ = tokio::time::timeout(left, news.changed()).await;
         }
     }
 
@@ -71,17 +78,13 @@ impl Queue {
         })
     }
 
-    /// Receives the number of every request that changes from now on.
-    pub(crate) async fn subscribe(&self) -> Result<broadcast::Receiver<u64>> {
+    /// Is told of every change to the topic from now on.
+    pub(crate) async fn subscribe(&self, topic: Topic) -> Result<watch::Receiver<()>> {
         let mut feed = self.feed.lock().await;
-        if let Some(sender) = &*feed {
-            return Ok(sender.subscribe());
+        if feed.is_none() {
+            tokio::spawn(self.clone().poll(self.cursor().await?));
         }
-        let cursor = self.cursor().await?;
-        let (sender, receiver) = broadcast::channel(4 * usize::from(BATCH));
-        *feed = Some(sender);
-        tokio::spawn(self.clone().poll(cursor));
-        Ok(receiver)
+        Ok(feed.get_or_insert_default().entry(topic).or_default().subscribe())
     }
 
     async fn poll(self, mut cursor: Cursor) {
@@ -90,14 +93,17 @@ impl Queue {
             tokio::time::sleep(pause).await;
             let changes = self.changes_after(cursor).await;
             let mut feed = self.feed.lock().await;
-            feed.take_if(|sender| sender.receiver_count() == 0);
-            let Some(sender) = &*feed else { return };
+            feed.take_if(|topics| {
+                topics.retain(|_, sender| !sender.is_closed());
+                topics.is_empty()
+            });
+            let Some(topics) = &*feed else { return };
             // A lasting fault reaches each waiter through its own next query.
             pause = if changes.is_ok() { POLL } else { RETRY };
-            if let Ok(changes) = changes {
-                cursor = changes.cursor;
-                changes.numbers.into_iter().for_each(|number| drop(sender.send(number)));
-            }
+            let Ok(changes) = changes else { continue };
+            cursor = changes.cursor;
+            let changed = changes.numbers.into_iter().flat_map(|it| [Topic::One(it), Topic::All]);
+            changed.filter_map(|topic| topics.get(&topic)).for_each(|it| it.send_replace(()));
         }
     }
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use sqlx::{query, query_scalar};
-use tokio::sync::broadcast::Receiver;
 use tokio::time::{Instant, timeout};
 
 use crate::{Queue, Request, Result, State, columns, feed};
@@ -33,7 +32,7 @@ impl Queue {
     /// Meanwhile it shows as awaited.
     pub async fn wait(&self, number: u64, patience: Duration) -> Result<Request> {
         let start = Instant::now();
-        let mut news = self.subscribe().await?;
+        let mut news = self.subscribe(feed::Topic::One(number)).await?;
         let mut renewed: Option<Instant> = None;
         loop {
             let request = self.get(number).await?;
@@ -50,7 +49,7 @@ impl Queue {
             let pause = left.min(to_renewal).min(to_expiry.unwrap_or_default());
             // A server has thousands of waiters, and a request can be large.
             drop(request);
-            let _ = timeout(pause, mention(&mut news, number)).await;
+            let _ = timeout(pause, news.changed()).await;
         }
     }
 
@@ -89,9 +88,4 @@ impl Queue {
         }
         Ok(transaction.commit().await?)
     }
-}
-
-/// Ends when the request has changed, or when news was missed and it may have.
-async fn mention(news: &mut Receiver<u64>, number: u64) {
-    while news.recv().await.is_ok_and(|changed| changed != number) {}
 }
