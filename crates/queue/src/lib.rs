@@ -36,6 +36,8 @@ pub use tokens::Token;
 #[derive(Clone)]
 pub struct Queue {
     pool: sqlx::AnyPool,
+    /// One connection. Writers line up for it here, and take no reader's while they wait.
+    writer: sqlx::AnyPool,
     dialect: schema::Dialect,
     feed: Arc<feed::Feed>,
     leases: Arc<wait::Leases>,

@@ -36,15 +36,17 @@ impl Queue {
                 _ => return Err(Error::Open("its address must start with postgres://".into())),
             },
         };
-        let options = AnyPoolOptions::new().max_connections(connections);
-        let pool = options.acquire_timeout(Duration::from_secs(10)).connect(&url).await?;
-        let queue = Self { pool, dialect, feed: Arc::default(), leases: Arc::default() };
+        let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(10));
+        let pool = options.clone().max_connections(connections).connect(&url).await?;
+        let writer = options.max_connections(1).connect_lazy(&url)?;
+        let queue = Self { pool, writer, dialect, feed: Arc::default(), leases: Arc::default() };
         queue.migrate().await?;
         Ok(queue)
     }
 
     /// Waits for work under way, then disconnects. Nothing is lost without it.
     pub async fn close(&self) {
+        self.writer.close().await;
         self.pool.close().await;
     }
 }

@@ -42,8 +42,8 @@ impl Queue {
     /// become visible in the order of their positions, which a sequence would not promise.
     async fn lock(&self) -> Result<Transaction<'static, Any>> {
         let mut transaction = match self.dialect {
-            Dialect::Sqlite => return Ok(self.pool.begin_with("BEGIN IMMEDIATE").await?),
-            Dialect::Postgres => self.pool.begin().await?,
+            Dialect::Sqlite => return Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?),
+            Dialect::Postgres => self.writer.begin().await?,
         };
         transaction.execute(POSTGRES_LOCK).await?;
         Ok(transaction)

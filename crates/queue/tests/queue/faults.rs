@@ -1,6 +1,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use tokio::task::JoinSet;
 use vetogate_queue::*;
 
 use crate::database::{Database, on_both};
@@ -26,8 +27,16 @@ async fn a_held_lock_is_reported_and_does_not_stop_readers(database: &Database) 
         Location::Postgres(_) => "BEGIN; LOCK requests IN EXCLUSIVE MODE",
     });
     let holder = holder.await;
-    assert!(matches!(queue.file(&call("one"), later()).await, Err(Error::Locked)));
-    assert!(queue.waiting(None).await.unwrap().requests.is_empty());
+    // More writers than there are connections.
+    let mut writers = JoinSet::new();
+    for queue in vec![queue.clone(); 12] {
+        writers.spawn(async move { queue.file(&call("one"), later()).await });
+    }
+    for _ in 0..20 {
+        assert!(queue.waiting(None).await.unwrap().requests.is_empty());
+    }
+    assert!(writers.try_join_next().is_none(), "the reader waited for a writer");
+    assert!(matches!(writers.join_next().await, Some(Ok(Err(Error::Locked)))));
     drop(holder);
     assert_eq!(file(&queue, &call("one")).await.number, 1);
 }
