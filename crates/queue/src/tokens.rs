@@ -90,10 +90,12 @@ impl Queue {
 
 /// Notes whose request this is. The caller holds the writers' lock.
 pub(crate) async fn own(connection: &mut AnyConnection, token: &Token, number: i64) -> Result<()> {
-    let waiting = "SELECT COUNT(*) FROM waiting WHERE $1 =
-                   (SELECT token FROM submissions WHERE submissions.number = waiting.number)";
-    let waiting: i64 =
-        query_scalar(waiting).bind(&token.digest).fetch_one(&mut *connection).await?;
+    // Looking up the owner of each request is slow, and needless while there are few in all.
+    let waiting = "SELECT CASE WHEN (SELECT COUNT(*) FROM waiting) <= $2 THEN 0 ELSE
+                   (SELECT COUNT(*) FROM waiting WHERE $1 =
+                   (SELECT token FROM submissions WHERE submissions.number = waiting.number)) END";
+    let waiting = query_scalar(waiting).bind(&token.digest).bind(MOST_WAITING);
+    let waiting: i64 = waiting.fetch_one(&mut *connection).await?;
     if waiting >= MOST_WAITING {
         return Err(Error::Crowded(MOST_WAITING));
     }

@@ -9,6 +9,7 @@ use crate::requests::*;
 on_both!(
     a_token_never_joins_a_request_that_another_filed,
     a_revoked_token_is_unknown_and_frees_its_name,
+    a_token_with_2500_requests_waiting_is_refused_and_hinders_no_other,
     a_channel_is_claimed_by_one_server_and_told_of_each_request_once,
 );
 
@@ -45,6 +46,21 @@ async fn a_revoked_token_is_unknown_and_frees_its_name(database: &Database) {
     for token in [first, second] {
         assert!(!queue.may_await(&token, 1).await.unwrap());
     }
+}
+
+async fn a_token_with_2500_requests_waiting_is_refused_and_hinders_no_other(database: &Database) {
+    let queue = database.open().await;
+    let ((_, busy), (_, other)) = (token(&queue, "busy").await, token(&queue, "other").await);
+    let all_but_one = "
+        WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2499)
+        INSERT INTO requests SELECT i, 0, 9999999999999, '', '', '', '', '' FROM n;
+        INSERT INTO waiting SELECT number, CAST(number AS TEXT), expires, 0 FROM requests;
+        INSERT INTO submissions SELECT number, digest FROM requests, tokens WHERE name = 'busy'";
+    database.execute(all_but_one).await;
+    queue.submit(&busy, &call("last"), later()).await.unwrap();
+    let refused = queue.submit(&busy, &call("one more"), later()).await;
+    assert!(matches!(refused, Err(Error::Crowded(2500))));
+    assert_eq!(queue.submit(&other, &call("one more"), later()).await.unwrap().number, 2501);
 }
 
 async fn a_channel_is_claimed_by_one_server_and_told_of_each_request_once(database: &Database) {
