@@ -1,6 +1,8 @@
 //! The HTTP API, and several servers on one database.
 
 use std::fs;
+use std::io::Write;
+use std::net::TcpStream;
 use std::thread::scope;
 use std::time::Duration;
 
@@ -12,8 +14,8 @@ use vetogate_sign::{Content, Id, Shown};
 
 use crate::database::Database;
 use crate::fleet::{Server, drill, push, token};
-use crate::mock::{eventually, free_port, http};
-use crate::support::World;
+use crate::mock::{Daemon, eventually, free_port, http};
+use crate::support::{VETOGATE, World};
 
 impl World {
     pub fn sqlite(&self) -> Location {
@@ -107,6 +109,34 @@ fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
     assert!(server.process.wait().unwrap().success());
     let _again = Server::start(&world.home, &world.sqlite(), port);
     assert_eq!(agent.join().unwrap().unwrap().unwrap().state, State::Expired);
+}
+
+#[test]
+fn waits_past_the_limit_are_refused_and_leave_room_for_other_calls() {
+    let (world, port) = (World::new(), free_port());
+    let token = token(&BlockingQueue::open(&world.sqlite()).unwrap(), "ci", "shop");
+    // Three quarters of the files go to waits.
+    let serve = format!("ulimit -n 256 && exec \"$0\" serve --listen 127.0.0.1:{port}");
+    let _server = Daemon::start(world.command("sh").args(["-c", &serve, VETOGATE]), port);
+    let url = format!("http://127.0.0.1:{port}/api/v1/requests");
+    let submission = json!({"shown": push("shop", 0), "expires_in": 600}).to_string();
+    assert_eq!(http(&url, &token, Some(&submission)).0, 201);
+    let hold = || {
+        let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        let headers = format!("Host: localhost\r\nAuthorization: Bearer {token}");
+        write!(stream, "GET /api/v1/requests/1?wait=50 HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
+        stream
+    };
+    let status = |query| http(&format!("{url}/1{query}"), &token, None).0;
+    let mut held: Vec<_> = std::iter::repeat_with(hold).take(192).collect();
+    eventually(|| {
+        // The last probe may have taken a place from one of them.
+        held.push(hold());
+        (status("?wait=1") == 429).then_some(())
+    });
+    assert_eq!(status(""), 200);
+    drop(held);
+    eventually(|| (status("?wait=1") == 200).then_some(()));
 }
 
 #[test]

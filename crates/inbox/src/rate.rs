@@ -41,3 +41,15 @@ impl<Key: Eq + Hash> Rate<Key> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_has_spent_its_burst_is_refused_and_hinders_no_other() {
+        let rate = Rate::new(3, 1);
+        let admitted = ["a", "a", "a", "a", "b"].map(|key| rate.admit(key).is_ok());
+        assert_eq!(admitted, [true, true, true, false, true]);
+    }
+}

@@ -3,7 +3,7 @@
 use serde_json::json;
 use vetogate_hosts::Host;
 
-use super::{Inbox, Process, file, verdict};
+use super::{Inbox, Process, file, unattended, verdict};
 use crate::support::{VETOGATE, World};
 
 #[test]
@@ -121,4 +121,19 @@ fn pausing_takes_a_tap_and_resuming_takes_a_verified_person() {
     phone.click("#pause");
     phone.sees("#pause", "Stop all agents");
     world.bash("touch a").passes();
+}
+
+#[test]
+fn a_rejection_for_the_whole_session_stops_a_retry_from_asking_again() {
+    let world = World::guarded("");
+    let inbox = Inbox::start(&world, &[]);
+    let mut phone = inbox.signed_in();
+    file(&world, "npm publish");
+    phone.fill("#request-1 [name=feedback]", "No releases today.");
+    phone.click("#request-1 summary");
+    phone.decide(1, "kill", "Barred");
+    for _ in 0..2 {
+        unattended(&world, "Bash", json!({"command": "npm publish"})).denies("No releases today.");
+    }
+    assert_eq!(world.vetogate(&["show", "2"]).code, 1);
 }

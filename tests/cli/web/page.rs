@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Inbox, file, unattended};
+use crate::mock::Mock;
 use crate::support::World;
 
 #[test]
@@ -89,4 +90,21 @@ fn the_page_is_installable_and_every_control_has_a_name() {
     for control in controls {
         assert_ne!(control["name"]["value"], "", "{control}");
     }
+}
+
+#[test]
+fn a_failing_notification_shows_as_text_and_without_its_address() {
+    let world = World::guarded("");
+    let mut statuses = std::iter::once("200 OK");
+    let hook = Mock::start(move |_| {
+        (statuses.next().unwrap_or("502 Bad Gateway"), "<img src=x> at /s3cret".into())
+    });
+    let address = format!("{}/s3cret", hook.url);
+    world.vetogate(&["notify", "add", "webhook", "--yes", "--address", &address]).succeeded();
+    let inbox = Inbox::start(&world, &[]);
+    let mut phone = inbox.signed_in();
+    assert_eq!(phone.count("#show-failures"), 0);
+    file(&world, "npm publish");
+    phone.click("#show-failures");
+    phone.sees("#failures:popover-open", "502 Bad Gateway <img src=x> at ***");
 }
