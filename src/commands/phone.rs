@@ -5,7 +5,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use vetogate_desk::Desk;
 use vetogate_inbox::notify::Channels;
 use vetogate_inbox::relay::check_health;
-use vetogate_inbox::{DEFAULT_LISTEN, PublicUrl};
+use vetogate_inbox::{DEFAULT_LISTEN, PublicUrl, listen_address};
 use vetogate_records::Places;
 use vetogate_sign::{Content, Form, Id, Question, Shown, Signer};
 
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     public_url: Option<PublicUrl>,
     /// Where the inbox listens [default: 127.0.0.1:8386]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = listen_address)]
     listen: Option<SocketAddr>,
     /// Install no service: you keep `vetogate serve` running
     #[arg(long)]

@@ -6,7 +6,7 @@ use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 use vetogate_desk::Desk;
 use vetogate_gate::charter_at;
-use vetogate_inbox::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site};
+use vetogate_inbox::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
 use vetogate_records::Places;
 
 use super::pair::pair;
@@ -18,7 +18,7 @@ use crate::terminal::{BOLD, Exit, WARN, paint, report};
 #[derive(clap::Args)]
 pub struct Args {
     /// The IP address and port to listen on
-    #[arg(long, value_name = "ADDRESS", default_value_t = DEFAULT_LISTEN)]
+    #[arg(long, value_name = "ADDRESS", value_parser = listen_address, default_value_t = DEFAULT_LISTEN)]
     listen: SocketAddr,
     /// The HTTPS address of a proxy in front of the inbox
     #[arg(long, value_name = "URL")]
@@ -50,8 +50,13 @@ async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
         let warning = paint(WARN, "warning:");
         outln!("{warning} this is plain HTTP. Let only a proxy that adds HTTPS reach {address}.")?;
     }
-    if stdout().is_terminal() && lacks_passkey(&app) {
-        offer_pairing(app.clone());
+    if lacks_passkey(&app) {
+        if stdout().is_terminal() {
+            offer_pairing(app.clone());
+        } else {
+            let url = app.site.url();
+            outln!("No passkey can sign in yet. At a terminal: vetogate pair --public-url {url}")?;
+        }
     }
     vetogate_inbox::serve(app, listeners).await;
     Ok(Exit::Done)

@@ -8,6 +8,15 @@ use url::{Host, Url};
 
 pub const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8386);
 
+/// Reads an address to listen on. No other name is looked up, since it could lead anywhere.
+pub fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let address = match text.strip_prefix("localhost:") {
+        Some(port) => port.parse().ok().map(|port| SocketAddr::new(DEFAULT_LISTEN.ip(), port)),
+        None => text.parse().ok(),
+    };
+    address.ok_or("give an IP address and a port, such as 127.0.0.1:8386")
+}
+
 /// An origin at which passkeys work, spelled as a browser spells it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PublicUrl(Url);

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Inbox, file, verdict};
+use super::{Inbox, Process, file, verdict};
 use crate::database::Database;
-use crate::support::World;
+use crate::support::{VETOGATE, World};
 
 #[test]
 fn other_hosts_other_origins_large_bodies_and_floods_are_refused() {
@@ -16,7 +16,18 @@ fn other_hosts_other_origins_large_bodies_and_floods_are_refused() {
     assert_eq!(inbox.http("POST /web/pass", &["Origin: http://localhost:1"], "").0, 403);
     assert_eq!(inbox.http("POST /web/submit", &["Content-Length: 40000000"], "").0, 413);
     assert_eq!(inbox.http("POST /web/session", &[], &" ".repeat(20_000)).0, 413);
-    assert!((0..2000).any(|_| inbox.http("GET /web/waiting", &[], "").0 == 429));
+    for route in ["GET /web/waiting", "POST /web/pass"] {
+        assert!((0..2000).any(|_| inbox.http(route, &[], "").0 == 429), "{route}");
+    }
+}
+
+#[test]
+fn serve_listens_on_localhost_by_name_and_off_a_terminal_says_how_to_pair() {
+    let world = World::guarded("");
+    let mut serve =
+        Process::start(world.command(VETOGATE).args(["serve", "--listen", "localhost:0"]));
+    let url = serve.word_after("Listening on 127.0.0.1:");
+    assert_eq!(serve.word_after("vetogate pair --public-url"), url);
 }
 
 #[test]

@@ -43,7 +43,11 @@ pub fn signed_out(why: impl ToString) -> Failure {
     Failure::new(StatusCode::UNAUTHORIZED, why)
 }
 
-pub async fn pass() -> Result<Json<Value>, Failure> {
+pub async fn pass(
+    State(app): State<App>,
+    Extension(peer): Extension<IpAddr>,
+) -> Result<Json<Value>, Failure> {
+    app.web.strangers.admit(peer)?;
     let ends = Timestamp::now().checked_add(LASTS).map_err(Failure::internal)?;
     Ok(Json(json!({ "pass": format!("{PURPOSE} {ends} {}", Id::random()?) })))
 }
