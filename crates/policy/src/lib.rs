@@ -22,7 +22,7 @@ mod verdict;
 pub use built_in::{BuiltIn, Stop, built_in_rules};
 pub use compare::{Changes, compare};
 pub use context::{Context, OwnPaths};
-pub use defaults::settings::{SettingsChange, settings_change};
+pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, settings_change};
 pub use file::PolicyError;
 pub use judge::judge;
 pub use listing::Listing;

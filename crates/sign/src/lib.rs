@@ -26,7 +26,7 @@ pub use digest::{Digest, Id};
 pub use grant::{Cover, Grant, Scope};
 pub use key::{BadKey, BadSignature, PublicKey, Signature};
 pub use kind::Kind;
-pub use passkey::{Assertion, Passkey};
+pub use passkey::{Assertion, ClientData, Passkey};
 pub use question::{Answer, Answers, Form, Question, Questions};
 pub use quorum::Quorum;
 pub use shown::{Content, Section, Shown};

@@ -43,15 +43,22 @@ pub struct Assertion {
     pub signature: String,
 }
 
+/// What the browser says about the page that asked for a passkey.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct ClientData {
-    r#type: String,
-    challenge: String,
-    origin: String,
+pub struct ClientData {
+    pub r#type: String,
+    pub challenge: String,
+    pub origin: String,
     #[serde(default)]
     cross_origin: bool,
     top_origin: Option<String>,
+}
+
+impl ClientData {
+    pub fn is_framed(&self) -> bool {
+        self.cross_origin || self.top_origin.is_some()
+    }
 }
 
 impl Passkey {
@@ -100,13 +107,12 @@ impl Passkey {
         let Some((party, [flags, _, _, _, _, ..])) = authenticator.split_first_chunk() else {
             return Err(BadSignature::Unreadable);
         };
-        let framed = client.cross_origin || client.top_origin.is_some();
         if client.r#type != "webauthn.get" {
             Err(BadSignature::OtherPurpose)
         } else if decode(&client.challenge)? != challenge.as_bytes() {
             Err(BadSignature::Mismatch)
         } else if client.origin != self.origin
-            || framed
+            || client.is_framed()
             || party != Digest::of(&self.host).as_bytes()
         {
             Err(BadSignature::OtherOrigin)

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
+use vetogate_policy::ONLY_COMMENTS;
 
 use super::list_changes;
 
@@ -12,19 +13,7 @@ pub fn parse(text: &str, allow_comments: bool) -> Result<Value> {
     if !allow_comments && !text.trim().is_empty() {
         return Ok(serde_json::from_str(text)?);
     }
-    let options = ParseOptions {
-        allow_comments,
-        allow_loose_object_property_names: false,
-        allow_trailing_commas: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
-    };
-    Ok(CstRootNode::parse(text, &options)?.to_serde_value().unwrap_or_else(|| json!({})))
+    Ok(CstRootNode::parse(text, &ONLY_COMMENTS)?.to_serde_value().unwrap_or_else(|| json!({})))
 }
 
 pub fn rewrite(text: &str, before: &Value, after: &Value) -> Result<String> {

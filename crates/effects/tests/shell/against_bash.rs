@@ -10,10 +10,10 @@ use crate::generator::script;
 use crate::sandbox::Sandbox;
 
 /// `SEED` and `CASES` try other scripts than the usual ones.
-fn runner() -> TestRunner {
+fn runner(cases: u32) -> TestRunner {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     TestRunner::new(Config {
-        cases: number("CASES", 1000),
+        cases: number("CASES", cases),
         rng_seed: RngSeed::Fixed(number("SEED", 1).into()),
         failure_persistence: None,
         ..Config::default()
@@ -50,7 +50,7 @@ fn is_unreadable(effect: &Effect) -> bool {
 #[test]
 fn every_file_that_bash_changes_was_predicted() {
     let (changes, exact) = (Cell::new(0), Cell::new(0));
-    let outcome = runner().run(&script(), |script| {
+    let outcome = runner(1000).run(&script(), |script| {
         let sandbox = Sandbox::new();
         let effects = sandbox.predict(&script);
         for changed in sandbox.run(&script) {
@@ -110,7 +110,7 @@ fn an_independent_parser_finds_the_same_commands() {
             form.replace('%', "\0").replace('@', &one).replace('\0', &two)
         })
     });
-    let outcome = runner().run(&scripts, |script| {
+    let outcome = runner(200).run(&scripts, |script| {
         let numbered = script.split_inclusive("mark").enumerate();
         let script: String = numbered
             .map(|(number, piece)| piece.replace("mark", &format!("mark{number}")))

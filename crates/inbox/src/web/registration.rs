@@ -3,7 +3,7 @@
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use serde::Deserialize;
-use vetogate_sign::{Digest, Passkey};
+use vetogate_sign::{ClientData, Digest, Passkey};
 
 use crate::Site;
 
@@ -23,16 +23,6 @@ pub struct Registration {
     client_data_json: String,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ClientData {
-    r#type: String,
-    challenge: String,
-    origin: String,
-    #[serde(default)]
-    cross_origin: bool,
-}
-
 impl Registration {
     pub fn check(&self, challenge: &Digest, site: &Site) -> Result<Passkey, String> {
         let decode = |text| Base64UrlUnpadded::decode_vec(text).or(Err(UNREADABLE));
@@ -47,7 +37,7 @@ impl Registration {
             (client.r#type == "webauthn.create", "this is not a new passkey"),
             (decode(&client.challenge)? == challenge.as_bytes(), "the passkey is for another link"),
             (
-                site.has_origin(&client.origin) && !client.cross_origin,
+                site.has_origin(&client.origin) && !client.is_framed(),
                 "the passkey was made on another site",
             ),
             (party == Digest::of(host).as_bytes(), "the passkey belongs to another host"),

@@ -27,7 +27,7 @@ const PROTECTED: &str = "hooks hooksConfig disableAllHooks allowManagedHooksOnly
     strictKnownMarketplaces plugins marketplaces extensions sandbox sandbox_mode \
     sandbox_workspace_write default_permissions tools/sandbox profile profiles";
 /// Gemini CLI strips comments, and then reads strict JSON.
-const ONLY_COMMENTS: ParseOptions = ParseOptions {
+pub const ONLY_COMMENTS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_loose_object_property_names: false,
     allow_trailing_commas: false,
