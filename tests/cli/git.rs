@@ -228,3 +228,17 @@ fn removing_a_submodule_names_its_uncommitted_work() {
     }
     world.bash("git reset --hard").passes();
 }
+
+#[test]
+fn a_staged_secret_stops_the_commit_in_every_form_of_index() {
+    for form in [&["--index-version", "2"][..], &["--index-version", "4"], &["--split-index"]] {
+        let world = World::guarded("");
+        world.write("new.txt", "");
+        world.git(&["add", "--intent-to-add", "new.txt"]);
+        world.bash("git commit -m x").passes();
+        world.git(&["add", "--force", ".env"]);
+        world.git(&[&["update-index"], form].concat());
+        world.bash("git commit -m x").asks(".env");
+        world.bash("git rm --cached .env; git status").passes();
+    }
+}

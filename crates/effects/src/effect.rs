@@ -47,6 +47,12 @@ pub enum EffectKind {
     Discard(Vec<PathBuf>),
     /// Git stages or commits these files.
     Commit(Vec<PathBuf>),
+    /// Git commits what is staged in this work tree, or all that is changed. Naming those files
+    /// takes a run of git, so that is left to whoever needs them: see `to_commit` on the facts.
+    CommitChanges {
+        root: PathBuf,
+        with_unstaged: bool,
+    },
     /// Asks a host for something and changes nothing there.
     Fetch {
         host: String,

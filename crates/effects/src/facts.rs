@@ -31,6 +31,11 @@ pub trait Facts {
     /// Like the answers below, it is `None` when git cannot say.
     fn changes(&self, root: &Path) -> Option<Rc<[Change]>>;
 
+    /// Every file in the index of the work tree at `root`, if that can be told without git.
+    fn indexed(&self, _root: &Path) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     /// The lines that git prints for a question about the repository at `root`.
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>>;
 
@@ -106,6 +111,13 @@ pub enum GitQuestion<'a> {
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
 impl dyn Facts + '_ {
+    /// The files that a commit would take.
+    pub fn to_commit(&self, root: &Path, with_unstaged: bool) -> Vec<PathBuf> {
+        let is_taken = |change: &&Change| matches!(change.state, FileState::Tracked { staged, .. } if staged || with_unstaged);
+        let changes = self.changes(root).unwrap_or_default();
+        changes.iter().filter(is_taken).map(|change| change.path.clone()).collect()
+    }
+
     /// The text of a regular file of at most [`MAX_TEXT_BYTES`].
     pub fn text(&self, path: &Path) -> Option<String> {
         let bytes = self.bytes(path, MAX_TEXT_BYTES + 1)?;

@@ -31,6 +31,8 @@ impl EffectKind {
             Self::Delete { target, .. } => format!("delete {}", shown(&target.path)),
             Self::Discard(paths) => format!("discard {}", all(paths)),
             Self::Commit(paths) => format!("commit {}", all(paths)),
+            Self::CommitChanges { with_unstaged: false, .. } => "commit what is staged".to_owned(),
+            Self::CommitChanges { .. } => "commit what is changed".to_owned(),
             Self::Fetch { host } => format!("fetch {host}"),
             Self::Act(deed) => deed.act.id().to_owned(),
         })

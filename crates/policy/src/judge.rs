@@ -105,6 +105,9 @@ impl<'a> Judge<'a> {
             EffectKind::Read(target) => self.read(effect, target),
             EffectKind::Search(search) => self.search(effect, search),
             EffectKind::Commit(paths) => self.commit(effect, paths),
+            EffectKind::CommitChanges { root, with_unstaged } => {
+                self.commit_changes(effect, root, *with_unstaged)
+            }
             EffectKind::Write { target, content, reach } => {
                 self.write(effect, target, content, *reach);
             }

@@ -97,6 +97,7 @@ fn describe(effect: &Effect, cwd: &Path) -> Described {
         EffectKind::Delete { target, .. } => ("delete", name(&target.path)),
         EffectKind::Discard(paths) => ("discard", names(paths)),
         EffectKind::Commit(paths) => ("commit", names(paths)),
+        EffectKind::CommitChanges { root, .. } => ("commit", names(std::slice::from_ref(root))),
         EffectKind::Fetch { host } => ("fetch", host.clone()),
         EffectKind::Act(deed) => (deed.act.id(), deed.says.clone()),
     };

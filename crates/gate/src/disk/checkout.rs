@@ -34,6 +34,18 @@ impl Checkout {
         head.strip_prefix("ref: refs/heads/").map(str::to_owned)
     }
 
+    pub fn index_file(&self) -> PathBuf {
+        self.git_folder.join("index")
+    }
+
+    /// The files that hold the repository's own settings. `None` if they may be elsewhere.
+    pub fn settings_files(&self) -> Option<[PathBuf; 2]> {
+        let is_redirected =
+            self.git_folder == self.shared_folder && self.git_folder.join("commondir").exists();
+        (!is_redirected)
+            .then(|| [self.shared_folder.join("config"), self.git_folder.join("config.worktree")])
+    }
+
     /// Whether `HEAD` is a placeholder, as it is where references are kept in a reftable.
     pub fn hides_branch(branch: &str) -> bool {
         branch == ".invalid"

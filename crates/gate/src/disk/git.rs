@@ -5,9 +5,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
 
-use vetogate_effects::GitQuestion;
-use vetogate_records::Places;
+use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES};
+use vetogate_records::{Places, files};
 
+use super::checkout::Checkout;
 use super::memo::Memo;
 use super::status::Status;
 
@@ -110,6 +111,9 @@ impl<'a> Git<'a> {
     /// changed. `None` if a filter has a name that no option can spell.
     fn without_filters(&self, root: &Path) -> Option<Vec<String>> {
         let mut options = Vec::new();
+        if !self.may_have_filters(root) {
+            return Some(options);
+        }
         for (key, _) in self.settings(root)?.iter().filter(|(key, _)| key.starts_with("filter.")) {
             if key.contains(['=', char::REPLACEMENT_CHARACTER]) {
                 return None;
@@ -117,6 +121,24 @@ impl<'a> Git<'a> {
             options.extend(["-c".to_owned(), format!("{key}=")]);
         }
         Some(options)
+    }
+
+    /// Reading the settings files spares most calls a second run of git.
+    fn may_have_filters(&self, root: &Path) -> bool {
+        let Some(own) = Checkout::at(root).and_then(|it| it.settings_files()) else { return true };
+        let users = [
+            self.places.home.join(".gitconfig"),
+            self.places.config.with_file_name("git").join("config"),
+        ];
+        own.iter().chain(&users).any(|file| match files::read(file, MAX_TEXT_BYTES) {
+            Ok(bytes) => {
+                let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
+                bytes.len() == MAX_TEXT_BYTES
+                    || text.contains("[filter")
+                    || text.contains("[include")
+            }
+            Err(_) => file.exists(),
+        })
     }
 
     fn settings(&self, root: &Path) -> Option<Vec<(String, String)>> {

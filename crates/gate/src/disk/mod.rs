@@ -2,6 +2,7 @@
 
 mod checkout;
 mod git;
+mod index;
 mod memo;
 mod status;
 #[cfg(test)]
@@ -137,6 +138,11 @@ impl Facts for DiskFacts<'_> {
     fn changes(&self, root: &Path) -> Option<Rc<[Change]>> {
         self.checkout_at(root)?;
         Some(self.git.status(root)?.changes.clone())
+    }
+
+    fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
+        let index = files::read(&self.checkout_at(root)?.index_file(), index::MAX_BYTES).ok()?;
+        Some(index::names(&index)?.into_iter().map(|name| root.join(name)).collect())
     }
 
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {

@@ -135,6 +135,9 @@ impl Evidence<'_> {
                 }
                 EffectKind::Discard(paths) => changed.extend(paths.iter().cloned()),
                 EffectKind::Commit(paths) if has_deed => committed.extend(paths.iter().cloned()),
+                EffectKind::CommitChanges { root, with_unstaged } if has_deed => {
+                    committed.extend((self.facts as &dyn Facts).to_commit(root, *with_unstaged))
+                }
                 EffectKind::Read(target) if has_deed && acts.contains(&&effect.origin.span) => {
                     read.insert(target.path.clone());
                 }

@@ -42,6 +42,20 @@ impl Judge<'_> {
         }
     }
 
+    /// Git is asked only if its index holds a file that a rule may object to.
+    pub(crate) fn commit_changes(&mut self, effect: &Effect, root: &Path, with_unstaged: bool) {
+        let file = &self.layout.locate(root);
+        let whole = Touch { effect, file, access: Access::Commit, is_folder: true };
+        let is_harmless = self.path_rules.is_empty()
+            && self
+                .facts
+                .indexed(root)
+                .is_some_and(|all| !all.iter().any(|it| self.may_be_guarded(it, whole)));
+        if !is_harmless {
+            self.commit(effect, &self.facts.to_commit(root, with_unstaged));
+        }
+    }
+
     pub(crate) fn search(&mut self, effect: &Effect, search: &Search) {
         let root = self.layout.locate(&search.files.root);
         let whole = Touch { effect, file: &root, access: Access::Read, is_folder: true };

@@ -35,15 +35,26 @@ impl Git<'_, '_> {
         let operands = self.operands();
         let paths = self.pathspec(&repository, &operands, &repository.root);
         let has_paths = !operands.is_empty() || self.args.has("--all --pathspec-from-file");
-        if has_paths {
-            self.record_paths(&repository, &paths, Takes::Tracked);
-        }
         let takes_index = !has_paths || self.args.has("--include");
+        // What earlier commands of the call staged has been recorded with them.
+        let tree = self.tree_mut(&repository);
+        let is_as_on_disk =
+            tree.made.is_none() && tree.steps.iter().all(|it| matches!(it, Step::Stage(..)));
+        if is_as_on_disk && operands.is_empty() {
+            let root = repository.root.clone();
+            self.analysis.emit(EffectKind::CommitChanges { root, with_unstaged: has_paths });
+        } else {
+            if has_paths {
+                self.record_paths(&repository, &paths, Takes::Tracked);
+            }
+            if takes_index {
+                let staged = self.changed(&repository, |change| {
+                    matches!(change.state, FileState::Tracked { staged: true, .. })
+                });
+                self.record(staged);
+            }
+        }
         if takes_index {
-            let staged = self.changed(&repository, |change| {
-                matches!(change.state, FileState::Tracked { staged: true, .. })
-            });
-            self.record(staged);
             self.note(&repository, Step::Commit(None));
         }
         if has_paths
