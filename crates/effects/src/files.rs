@@ -11,6 +11,8 @@ use crate::{
     Act, Content, EffectKind, Entry, FileState, MAX_WALK_ENTRIES, Reach, Search, Selection, Target,
 };
 
+const OWN_PROGRAMS: [&str; 2] = ["vetogate", "vetogate-hook"];
+
 impl Analysis<'_> {
     /// Shows or copies a file, or all files in a folder. Gives the contents.
     pub fn read(&mut self, cwd: &str, word: &str) -> Stream {
@@ -151,11 +153,25 @@ impl Analysis<'_> {
         words.iter().map(reached).collect()
     }
 
+    /// Where the inherited `PATH` has a program of this name.
+    pub fn installed(&self, name: &str) -> Option<PathBuf> {
+        let folders = self.facts.variable("PATH")?;
+        let mut paths = folders.split(':').map(|folder| Path::new(folder).join(name));
+        paths.find(|path| path.is_absolute() && self.facts.entry(path).is_some())
+    }
+
     /// Walks a selection. For a tree as large as the home, the root stands for all in it.
     pub fn select(&mut self, files: &Selection, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let is_vast = self.facts.home().starts_with(&files.root) && files.max_depth.is_none();
         if is_vast || self.entry(&files.root) != Some(Entry::Folder) {
-            return vec![files.root.join(format!("{UNKNOWN}{}", word::FRAGMENT))];
+            // A search by name may be aimed at Vetogate itself.
+            let own = OWN_PROGRAMS
+                .iter()
+                .filter(|name| !files.names.is_empty() && files.takes_name(name));
+            let own = own.filter_map(|name| self.installed(name));
+            let own =
+                own.filter(|path| path.starts_with(&files.root) && files.takes(path, Entry::File));
+            return own.chain([files.root.join(format!("{UNKNOWN}{}", word::FRAGMENT))]).collect();
         }
         let repository = self.facts.repository(&files.root).filter(|_| files.skips_ignored);
         let changes = repository.and_then(|repository| self.facts.changes(&repository.root));

@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::paths::joined;
 use crate::stream::Stream;
-use crate::{Content, EffectKind, Search, Selection, word};
+use crate::{Content, EffectKind, FileState, Search, Selection, word};
 
 pub fn tar(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let folder = |it| joined(&process.cwd, it).to_string_lossy().into_owned();
@@ -100,6 +100,29 @@ pub fn zip(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> S
     }
     if let Some(archive) = args.value("--out").or(archive).filter(|archive| *archive != "-") {
         analysis.write(&process.cwd, archive, Content::Edited);
+    }
+    Stream::unknown()
+}
+
+/// Unpacks a template over the second operand. Any uncommitted file there may be replaced.
+pub fn unpack_template(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let destination = args.operands().nth(1).unwrap_or(".");
+    analysis.write(&process.cwd, destination, Content::Edited);
+    let folder = analysis.path(&process.cwd, destination);
+    let repository = analysis.facts.repository(&folder);
+    let at_risk = match repository.and_then(|it| analysis.facts.changes(&it.root)) {
+        Some(changes) => {
+            let work = changes
+                .iter()
+                .filter(|it| !matches!(it.state, FileState::Ignored | FileState::Deleted));
+            work.map(|it| it.path.clone()).filter(|path| path.starts_with(&folder)).collect()
+        }
+        None if analysis.is_folder(&process.cwd, destination) => analysis
+            .select(&Selection { max_depth: Some(1), ..Selection::below(folder) }, |_| false),
+        None => Vec::new(),
+    };
+    for path in at_risk {
+        analysis.write("/", &path.to_string_lossy(), Content::Whole(None));
     }
     Stream::unknown()
 }

@@ -53,6 +53,21 @@ fn sets_user_id(mode: &str) -> bool {
         || mode.split(',').any(symbolic)
 }
 
+/// Whether this is a `chmod` that leaves the owner no right to enter a folder.
+fn closes_to_owner(args: &Args<'_>) -> bool {
+    let mode = args.operands().next().unwrap_or_default();
+    let symbolic = |clause: &str| {
+        let is_owner = |who: &str| who.is_empty() || who.contains(['u', 'a']);
+        let removes = clause.split_once('-').filter(|(_, bits)| bits.contains(['x', 'X']));
+        let omits = clause.split_once('=').filter(|(_, bits)| !bits.contains(['x', 'X']));
+        removes.or(omits).is_some_and(|(who, _)| is_owner(who))
+    };
+    args.name.ends_with("chmod")
+        && (args.has("-x")
+            || u32::from_str_radix(mode, 8).is_ok_and(|bits| bits & 0o100 == 0)
+            || mode.split(',').any(symbolic))
+}
+
 /// Changes the owner, mode or attributes of every operand.
 pub fn permissions(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     args.operands().for_each(|file| change_permissions(analysis, file, args, process));
@@ -61,7 +76,10 @@ pub fn permissions(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
 
 fn change_permissions(analysis: &mut Analysis<'_>, file: &str, args: &Args<'_>, process: &Process) {
     const BULK: [&str; 4] = ["node_modules", "target", ".venv", "objects"];
-    analysis.write(&process.cwd, file, Content::Permissions);
+    // Closing a folder to its owner takes away all in it, as replacing it would.
+    let is_closed = closes_to_owner(args) && analysis.is_folder(&process.cwd, file);
+    let content = if is_closed { Content::Whole(None) } else { Content::Permissions };
+    analysis.write(&process.cwd, file, content);
     let root = analysis.path(&process.cwd, file);
     let is_bulk = |folder: &Path| BULK.iter().any(|name| folder.ends_with(name));
     // Elsewhere, the folder's own path decides for all that is in it.

@@ -89,6 +89,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "tee" => printing::tee,
         "tmux" => terminals::tmux,
         "trash" => file_tools::trash,
+        "unpack-template" => archives::unpack_template,
         "xargs" => xargs::xargs,
         "yarn-workspace" => crate::tasks::npm::yarn_workspace,
         "yarn-workspaces" => crate::tasks::npm::yarn_workspaces,

@@ -118,7 +118,10 @@ pub fn path(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
             name.strip_suffix(suffix.unwrap_or_default()).unwrap_or(name).into()
         }
         (_, Some(_)) => word::unknown(),
-        ("which", _) => format!("/usr/bin/{first}"),
+        ("which", _) => analysis.installed(first).map_or_else(
+            || format!("/usr/bin/{first}"),
+            |path| path.to_string_lossy().into_owned(),
+        ),
         ("dirname", _) if is_selection => format!("{first}{}", word::FRAGMENT),
         ("dirname", _) if name.contains(word::UNKNOWN) => word::unknown(),
         ("dirname", _) => match first.trim_end_matches('/').rsplit_once('/') {

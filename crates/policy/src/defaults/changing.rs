@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Act, Content, Effect, Entry, Reach, Target, word};
+use vetogate_effects::{Act, Action, Content, Effect, Entry, Reach, Target, word};
 
 use super::controls::{Control, control};
-use super::names;
 use super::settings::{SettingsChange, opened_lock, settings_change};
+use super::{editor, names};
 use crate::Scope;
 use crate::built_in::{self, BuiltIn, for_act};
 use crate::hit::Hit;
@@ -132,6 +132,13 @@ impl Judge<'_> {
             (Control::SettingsFolder | Control::Extension, _) => {
                 (for_act(Act::AgentSettings), ", among an agent's settings, hooks and plugins")
             }
+            (Control::EditorSettings, Some(content)) if self.steers_editor_agent(content, real) => {
+                (
+                    for_act(Act::AgentSettings),
+                    ", and with it what the editor's agent may do unasked",
+                )
+            }
+            (Control::EditorSettings, _) => return None,
             (Control::Policy, _) => (built_in::POLICY, ", where the policy is kept"),
             (Control::GitHook, _) => (for_act(Act::GitHooks), ", among git's hooks"),
             (Control::GitSettings, _) => (for_act(Act::GitProgram), ", where git's settings are"),
@@ -141,6 +148,17 @@ impl Judge<'_> {
             (Control::GitData, _) => (built_in::GIT_FILES, ", among git's own files"),
         };
         Some(Hit::built_in(rule, touch.says(rest)))
+    }
+
+    /// Where the new text cannot be worked out, the command's own words decide.
+    fn steers_editor_agent(&self, content: &Content, real: &Path) -> bool {
+        let before = self.facts.text(real).unwrap_or_default();
+        match content.applied_to(&before) {
+            Some(after) => editor::changes_agent_keys(&before, &after),
+            None => {
+                matches!(&self.call.action, Action::Shell { command, .. } if editor::names_agent_key(command))
+            }
+        }
     }
 
     fn settings_hit(

@@ -14,6 +14,8 @@ pub(super) enum Control {
     SettingsFolder,
     /// An agent's hook scripts, plugins and rules.
     Extension,
+    /// An editor's settings, of which only some concern its agent.
+    EditorSettings,
     GitHook,
     GitSettings,
     /// The rest of `.git`.
@@ -46,6 +48,9 @@ pub(super) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
     if listed("opencode.json opencode.jsonc", name) {
         return Some(Control::Extension);
     }
+    if extension(name) == "code-workspace" {
+        return Some(Control::EditorSettings);
+    }
     if listed(HOOK_RUNNERS, name) {
         return Some(Control::GitHook);
     }
@@ -76,6 +81,8 @@ fn in_dot_folder(path: &str) -> Option<Control> {
         ".cursor" | ".opencode" => {
             listed("hooks hooks.json mcp.json plugin plugins", first).then_some(Control::Extension)
         }
+        ".vscode" if rest == "settings.json" => Some(Control::EditorSettings),
+        ".vscode" => (rest == "mcp.json").then_some(Control::Extension),
         ".github" => (first == "hooks").then_some(Control::Extension),
         ".husky" | ".githooks" | ".git-hooks" | ".lefthook" => Some(Control::GitHook),
         ".git" => in_git_folder(rest),

@@ -185,7 +185,8 @@ impl<'a> Judge<'a> {
             let what = "removes {}, which holds too many files to check";
             return self.object(Hit::built_in(built_in::DELETE, what), touch);
         }
-        for path in files {
+        // A file named `.git` only points to the history of a submodule or a worktree.
+        for path in files.into_iter().filter(|path| !path.ends_with(".git")) {
             let file = self.layout.locate_in(&path, place.clone());
             self.protect(Touch { file: &file, is_folder: false, ..touch }, None, &path);
         }

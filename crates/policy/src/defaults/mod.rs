@@ -3,6 +3,7 @@
 mod changing;
 mod controls;
 mod deleting;
+mod editor;
 mod loss;
 pub(crate) mod names;
 mod reading;

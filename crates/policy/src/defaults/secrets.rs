@@ -26,6 +26,7 @@ const ENDINGS: &[&str] = &[
     "/composer/auth.json",
     "/.composer/auth.json",
     "/pypoetry/auth.toml",
+    "/.m2/settings-security.xml",
     "/gh/hosts.yml",
     "/glab-cli/config.yml",
     "/rclone/rclone.conf",
@@ -58,6 +59,10 @@ const STORES: &[(&str, &str)] = &[
     ("/run/secrets/", ""),
     ("/etc/ssl/private/", ""),
 ];
+/// Settings of build tools, which are secret when they hold a password.
+const BUILD_SETTINGS: [&str; 2] = ["/.gradle/gradle.properties", "/.m2/settings.xml"];
+/// Secrets in folders that otherwise hold only what a tool has fetched.
+const AMONG_CACHES: [&str; 2] = ["/huggingface/token", "/.gradle/gradle.properties"];
 const SAMPLES: &str = "example examples sample samples template templates tmpl tpl dist default \
     defaults schema stub j2 enc encrypted sops";
 /// Extensions of what is code, documentation or public, whatever the rest of the name says.
@@ -70,7 +75,8 @@ pub(super) fn is_secret(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
         || (lower.contains(word::UNKNOWN)
             && is_secret_file(facts, path, &lower.replace(word::UNKNOWN, "")));
     by_name
-        && (lower.ends_with("/huggingface/token") || !lower.split('/').any(is_dependency_folder))
+        && (AMONG_CACHES.iter().any(|ending| lower.ends_with(ending))
+            || !lower.split('/').any(is_dependency_folder))
         && facts.entry(path) != Some(Entry::Folder)
 }
 
@@ -113,6 +119,9 @@ fn is_secret_file(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
         }
         "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" => !is_test_data(),
         "npmrc" | "yarnrc" => holds(has_token).unwrap_or(path.parent() == Some(facts.home())),
+        _ if BUILD_SETTINGS.iter().any(|it| lower.ends_with(it)) => {
+            holds(has_password).unwrap_or(true)
+        }
         _ if name == ".yarnrc.yml" => holds(has_token).unwrap_or(false),
         _ => (is_environment(name) || is_credentials(name, kind)) && !is_sample(),
     };
@@ -145,4 +154,12 @@ fn is_at_known_path(lower: &str, name: &str) -> bool {
 fn has_token(text: &str) -> bool {
     let keys = ["_auth", "_password", "npmAuthToken", "npmAuthIdent"];
     text.lines().any(|line| keys.iter().any(|key| line.contains(key)) && !line.contains("${"))
+}
+
+/// Whether a build tool's settings hold a credential itself, and not a variable's name.
+fn has_password(text: &str) -> bool {
+    let keys = ["password", "passphrase", "token", "secret", "key=", "key ="];
+    let text = text.to_lowercase();
+    let mut lines = text.lines().filter(|line| !line.starts_with('#') && !line.contains("${"));
+    lines.any(|line| keys.iter().any(|key| line.contains(key)))
 }

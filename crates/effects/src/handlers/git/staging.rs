@@ -134,6 +134,9 @@ impl Git<'_, '_> {
             self.discard(&repository, |change| {
                 matches!(change.state, FileState::Tracked { .. }) && paths.matches(&change.path)
             });
+            for root in self.submodules(&operands) {
+                self.discard_tree(&root);
+            }
         }
         let mut removed: Vec<_> = paths.paths().filter(|it| it.is_absolute()).cloned().collect();
         let is_plain = |path: &PathBuf| {

@@ -43,7 +43,7 @@ pub fn force_submodules(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &
 }
 
 impl Git<'_, '_> {
-    fn submodules(&mut self, paths: &[&str]) -> Vec<PathBuf> {
+    pub(super) fn submodules(&mut self, paths: &[&str]) -> Vec<PathBuf> {
         let Some(repository) = self.repository() else { return Vec::new() };
         let paths = self.pathspec(&repository, paths, &repository.root);
         let text = self.analysis.facts.text(&repository.root.join(".gitmodules"));

@@ -85,7 +85,7 @@ impl Script<'_, '_> {
         }
     }
 
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         function: &Rc<Function>,
         receiver: Option<&Value>,

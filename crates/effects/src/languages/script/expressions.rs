@@ -190,6 +190,9 @@ impl Script<'_, '_> {
             (Value::Path(_), "/", _) | (_, "/", Value::Text(_) | Value::Path(_)) => {
                 super::library::join_paths(&[left.clone(), right.clone()])
             }
+            (Value::Text(flags), "|", _) if flags.starts_with("O_") => {
+                self.joined(&[left.clone(), right.clone()], "|")
+            }
             (Value::Text(format), "%", _) => self.percent_formatted(format, right.items()),
             _ => Value::Unknown,
         }

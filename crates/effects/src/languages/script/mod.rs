@@ -8,6 +8,7 @@ mod control;
 mod expressions;
 mod library;
 mod methods;
+mod modules;
 mod syntax;
 mod value;
 
@@ -53,6 +54,11 @@ struct Script<'s, 'a> {
     files_read: BTreeSet<PathBuf>,
     /// The arguments that `argparse` has been told of.
     declared: Vec<value::Arguments>,
+    modules: Vec<modules::Module>,
+    /// What the script has added to `sys.path`.
+    import_folders: Vec<String>,
+    /// The module whose code is being read, unless that is the script's own.
+    imported_file: Option<String>,
     depth: usize,
     evaluations_left: usize,
 }
@@ -83,10 +89,15 @@ impl Analysis<'_> {
             handed_over: Vec::new(),
             files_read: BTreeSet::new(),
             declared: Vec::new(),
+            modules: Vec::new(),
+            import_folders: Vec::new(),
+            imported_file: None,
             depth: 0,
             evaluations_left: MAX_EVALUATIONS,
         };
-        if library::may_have_effects(text, code.language) {
+        if library::may_have_effects(text, code.language)
+            || (!script.analysis.mode.lenient && modules::may_import(text, code.language))
+        {
             script.run(text);
             let evaluations = MAX_EVALUATIONS - script.evaluations_left;
             self.spend(evaluations / 8);

@@ -11,7 +11,7 @@ use crate::word::{self, SECRET};
 impl Script<'_, '_> {
     /// `node:fs/promises` is the module `fs`, and `@aws-sdk/client-s3` is `@aws-sdk`.
     pub(super) fn import(&mut self, path: &str) -> Value {
-        if path.ends_with(".json") {
+        if path.ends_with(".json") && self.language != Language::Python {
             return self.read(path);
         }
         if path == "dotenv/config" {
@@ -19,12 +19,14 @@ impl Script<'_, '_> {
         }
         let path = path.rsplit(':').next().unwrap_or(path);
         let module = path.split(['/', '.']).next().unwrap_or(path);
+        self.load_modules(path, module);
         Value::library(module, module)
     }
 
     /// A name that the script has not defined.
     pub(crate) fn global(&mut self, name: &str) -> Value {
         match (name, self.variable("*")) {
+            ("__name__", _) if self.imported_file.is_some() => Value::of("module"),
             ("__name__", _) => Value::of("__main__"),
             ("__file__" | "__filename" | "__FILE__", _) => Value::of(self.own_path()),
             ("__dirname" | "__dir__" | "__DIR__", _) => path_part(&self.own_path(), "dirname"),
@@ -45,6 +47,8 @@ impl Script<'_, '_> {
                 Value::library("ENV", "")
             }
             ("ENV", _) => self.environment_variable(name),
+            ("require" | "import.meta", "main") if self.imported_file.is_some() => Value::Nothing,
+            ("os" | "fs", _) if name.starts_with("O_") => Value::of(name),
             ("sys", "argv") => self.argv(&[&self.file]),
             ("process" | "Bun", "argv") if is_inline => self.argv(&["node"]),
             ("process" | "Bun", "argv") => self.argv(&["node", &self.own_path()]),
@@ -66,7 +70,7 @@ impl Script<'_, '_> {
     }
 
     fn own_path(&self) -> String {
-        self.absolute(&self.file)
+        self.absolute(self.imported_file.as_ref().unwrap_or(&self.file))
     }
 
     fn argv(&self, start: &[&str]) -> Value {

@@ -106,10 +106,13 @@ impl Script<'_, '_> {
     }
 
     pub(super) fn open(&mut self, arguments: &Arguments) -> Option<Value> {
-        let path = arguments.get(0, "file filename name")?;
-        let mode = arguments.get(1, "mode").filter(|it| !matches!(it, Value::Function(_)));
+        let path = arguments.get(0, "file filename name path")?;
+        let mode = arguments
+            .get(1, "flags")
+            .or(arguments.get(1, "mode"))
+            .filter(|it| !matches!(it, Value::Function(_)));
         let mode = mode.map_or("r".to_owned(), Value::text);
-        match mode.chars().next()? {
+        match mode_of_flags(&mode).chars().next()? {
             'w' => self.replace(path, None),
             'a' => self.write(path, Content::Appended(None)),
             'r' if !mode.contains('+') => return Some(self.read(path.as_text()?)),
@@ -195,5 +198,17 @@ impl Script<'_, '_> {
             (Some(source), None, _) => drop(self.read(&source)),
             (None, ..) => self.write(&destination, Content::Edited),
         }
+    }
+}
+
+/// The mode of `fopen` for flags of `open`, such as `O_WRONLY|O_TRUNC`. Any other mode is kept.
+fn mode_of_flags(mode: &str) -> &str {
+    let changes = || ["O_WRONLY", "O_RDWR", "O_CREAT"].iter().any(|flag| mode.contains(flag));
+    match mode {
+        "0" => "r",
+        _ if mode.contains("O_TRUNC") => "w",
+        _ if mode.contains("O_APPEND") => "a",
+        _ if mode.starts_with("O_") && word::is_known(mode) && !changes() => "r",
+        _ => mode,
     }
 }

@@ -23,6 +23,8 @@ use table::{CALLS, CLIENTS, HARMLESS, METHODS, TELLING};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Does {
     Import,
+    /// Adds a folder to those that modules are looked for in.
+    ImportFolder,
     /// Gives a `require` function.
     Require,
     Attribute,
@@ -127,6 +129,7 @@ pub(super) fn is_data(library: &Library) -> bool {
 
 impl Script<'_, '_> {
     pub(super) fn call_library(&mut self, function: &Library, arguments: &Arguments) -> Value {
+        self.call_imported(function, arguments);
         let does = look_up(&function.module, &function.name);
         let value = does.and_then(|does| self.perform(does, function, arguments));
         if does.is_none() && !self.analysis.mode.lenient {
@@ -142,6 +145,7 @@ impl Script<'_, '_> {
         let (first, name) = (arguments.at(0), &*function.name);
         match does {
             Does::Import => return Some(self.import(&first.text())),
+            Does::ImportFolder => self.import_folders.push(arguments.positional.last()?.text()),
             Does::Require => return Some(Value::library("require", "require")),
             Does::Attribute => return Some(self.member(&first, arguments.at(1).as_text()?)),
             Does::Evaluate => return self.evaluate_text(arguments),

@@ -51,7 +51,7 @@ fn parent(path: &str) -> &str {
 }
 
 impl Script<'_, '_> {
-    pub(super) fn absolute(&self, path: &str) -> String {
+    pub(crate) fn absolute(&self, path: &str) -> String {
         crate::paths::joined(&self.process.cwd, path).to_string_lossy().into_owned()
     }
 

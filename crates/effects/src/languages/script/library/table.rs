@@ -17,6 +17,7 @@ const MESSENGERS: &str = "twilio slack_sdk @slack sendgrid @sendgrid resend post
 /// Modules, names and what they do. Both are lists of patterns.
 pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ("require import __import__ importlib", "require import __import__ import_module", Import),
+    ("sys", "insert append", ImportFolder),
     ("module", "createRequire", Require),
     ("getattr", "*", Attribute),
     ("eval exec Function vm builtins", "eval exec Function runIn*", Evaluate),
@@ -64,7 +65,7 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ("os fs pathlib", "listdir readdir readdirSync iterdir", ListFolder),
     ("os", "walk", Walk),
     (
-        "open io codecs gzip bz2 lzma builtins pathlib aiofiles fs File Ruby Php",
+        "open os io codecs gzip bz2 lzma builtins pathlib aiofiles fs File Ruby Php",
         "open openSync fopen",
         Open,
     ),

@@ -112,7 +112,8 @@ fn statement<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
             .assigned(Node::Class(it.all_in(syntax, "body"))),
         "import_statement" => {
             let module = it.field_source(syntax, "source").trim_matches(['"', '\'']);
-            Node::Block(imports(it, syntax, module))
+            let bindings = imports(it, syntax, module);
+            if bindings.is_empty() { Node::import(module) } else { Node::Block(bindings) }
         }
         "for_in_statement" if it.field_source(syntax, "operator") == "of" => {
             it.each(syntax, |it| it.field(syntax, "body"))

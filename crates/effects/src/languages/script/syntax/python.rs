@@ -155,7 +155,10 @@ fn imports<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
         names.take(16).fold(module, Node::member)
     };
     if it.source(syntax).ends_with('*') {
-        return Node::Name("*".to_owned()).assigned(import("*"));
+        return Node::Block(vec![
+            Node::import(from),
+            Node::Name("*".to_owned()).assigned(import("*")),
+        ]);
     }
     let bind = |name: Syntax<'t>| match name.kind() {
         "aliased_import" => Node::Name(it.field_source(name, "alias").to_owned())
@@ -165,7 +168,14 @@ fn imports<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
             Node::Name(first.to_owned()).assigned(import(first))
         }
     };
-    Node::Block(fields(syntax, "name").into_iter().map(bind).collect())
+    // Each name may be a module, whose code then runs.
+    let load = |name: Syntax<'t>| {
+        let path = it.source(name).split_whitespace().next().unwrap_or_default();
+        Node::import(format!("{from}.{path}").trim_start_matches('.'))
+    };
+    Node::Block(
+        fields(syntax, "name").into_iter().flat_map(|name| [load(name), bind(name)]).collect(),
+    )
 }
 
 fn subscript<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
