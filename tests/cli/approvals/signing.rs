@@ -49,12 +49,12 @@ fn the_proof_that_show_prints_is_verified_by_ssh_keygen_as_the_manual_says() {
     office.approve(PUSH);
     let manual = include_str!("../../../docs/statements.md");
     let script = manual.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
-    office.world.write("ada.pub", &office.key.public_key().to_string());
+    office.world.write("signer.pub", &office.key.public_key().to_string());
     let mut shell = office.world.command("sh");
     let script =
         format!("vetogate() {{ \"$0\" \"$@\"; }}\n{}", script.replace("show 12", "show 1"));
     let checked = run(shell.args(["-ec", &script, crate::support::VETOGATE]), b"").succeeded();
-    assert!(checked.stdout.contains("Good \"vetogate\" signature for ada"), "{checked:#?}");
+    assert!(checked.stdout.contains("Good \"vetogate\" signature for signer"), "{checked:#?}");
 }
 
 #[test]
