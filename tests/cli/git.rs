@@ -242,3 +242,17 @@ fn a_staged_secret_stops_the_commit_in_every_form_of_index() {
         world.bash("git rm --cached .env; git status").passes();
     }
 }
+
+#[test]
+fn a_clean_file_is_rewritten_without_a_run_of_git_and_an_edited_one_asks() {
+    let world = World::guarded("");
+    let input = serde_json::json!({"file_path": world.project.join("README.md"), "content": "x"});
+    let payload = world.payload("Write", input).to_string();
+    let without_git = || {
+        let mut hook = world.hook_command("claude");
+        crate::support::run(hook.env("PATH", ""), payload.as_bytes()).answer()
+    };
+    without_git().passes();
+    world.write("README.md", "An idea of the user's\n");
+    without_git().asks("README.md");
+}

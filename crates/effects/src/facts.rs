@@ -36,6 +36,11 @@ pub trait Facts {
         None
     }
 
+    /// Whether the index is known, without running git, to hold the file's present bytes.
+    fn is_in_index(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// The lines that git prints for a question about the repository at `root`.
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>>;
 

@@ -1,5 +1,5 @@
-//! The names in git's index file, as `gitformat-index` lays it out. Reading them spares nearly
-//! every `git commit` a run of git.
+//! Git's index file, as `gitformat-index` lays it out. Reading it spares a run of git for nearly
+//! every commit, and for the rewrite of a clean file.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -12,26 +12,32 @@ const SHA1_BYTES: usize = 20;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 const NAME_LENGTH: u16 = 0x0FFF;
 
+pub struct Indexed<'i> {
+    pub name: &'i OsStr,
+    pub blob: [u8; SHA1_BYTES],
+}
+
 /// `None` for any form that holds less than the plain, whole list: version 4, SHA-256, and
 /// split or sparse indexes.
-pub fn names(mut index: &[u8]) -> Option<Vec<&OsStr>> {
+pub fn entries(mut index: &[u8]) -> Option<Vec<Indexed<'_>>> {
     if take(&mut index)? != *b"DIRC" || !matches!(u32::from_be_bytes(take(&mut index)?), 2 | 3) {
         return None;
     }
     let count = u32::from_be_bytes(take(&mut index)?);
-    let names = (0..count).map(|_| entry(&mut index)).collect::<Option<_>>()?;
+    let entries = (0..count).map(|_| entry(&mut index)).collect::<Option<_>>()?;
     while index.len() > SHA1_BYTES {
         // Only an extension that starts with a capital may be ignored.
         let [b'A'..=b'Z', ..] = take::<4>(&mut index)? else { return None };
         let size = u32::from_be_bytes(take(&mut index)?);
         index = index.get(usize::try_from(size).ok()?..)?;
     }
-    (index.len() == SHA1_BYTES).then_some(names)
+    (index.len() == SHA1_BYTES).then_some(entries)
 }
 
-fn entry<'i>(index: &mut &'i [u8]) -> Option<&'i OsStr> {
+fn entry<'i>(index: &mut &'i [u8]) -> Option<Indexed<'i>> {
     let whole = *index;
-    index.split_off(..STAT_BYTES + SHA1_BYTES)?;
+    index.split_off(..STAT_BYTES)?;
+    let blob = take(index)?;
     let flags = u16::from_be_bytes(take(index)?);
     if flags & HAS_MORE_FLAGS != 0 {
         take::<2>(index)?;
@@ -41,7 +47,7 @@ fn entry<'i>(index: &mut &'i [u8]) -> Option<&'i OsStr> {
         return None;
     }
     *index = whole.get((whole.len() - index.len() + 1).next_multiple_of(8)..)?;
-    Some(OsStr::from_bytes(name))
+    Some(Indexed { name: OsStr::from_bytes(name), blob })
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

@@ -22,7 +22,7 @@ use git::Git;
 pub(crate) use memo::Memo;
 pub(crate) use status::Committed;
 
-use crate::session::{Ownership, Session};
+use crate::session::{Ownership, Session, blob_of};
 
 /// One look at the machine: it is meant to last for one call.
 pub struct DiskFacts<'a> {
@@ -142,7 +142,19 @@ impl Facts for DiskFacts<'_> {
 
     fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
         let index = files::read(&self.checkout_at(root)?.index_file(), index::MAX_BYTES).ok()?;
-        Some(index::names(&index)?.into_iter().map(|name| root.join(name)).collect())
+        Some(index::entries(&index)?.into_iter().map(|it| root.join(it.name)).collect())
+    }
+
+    fn is_in_index(&self, path: &Path) -> bool {
+        let indexed_blob = || {
+            let checkout = self.checkout_of(path)?;
+            let name = path.strip_prefix(&checkout.root).ok()?;
+            let index = files::read(&checkout.index_file(), index::MAX_BYTES).ok()?;
+            let entry =
+                index::entries(&index)?.into_iter().find(|it| it.name == name.as_os_str())?;
+            Some(entry.blob.map(|byte| format!("{byte:02x}")).concat())
+        };
+        indexed_blob().is_some_and(|blob| blob_of(path, self) == Some(blob))
     }
 
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {

@@ -13,6 +13,7 @@ use vetogate_effects::Page;
 use vetogate_records::{Places, files};
 
 pub(crate) use ownership::Ownership;
+pub(crate) use steps::blob_of;
 
 /// How long the files of an idle session, and compiled policies, are kept.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);

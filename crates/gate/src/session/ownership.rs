@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use vetogate_effects::{Entry, Facts, Selection};
 
@@ -43,7 +44,7 @@ struct Source {
     born: bool,
     /// What it held before each of the agent's edits. If `HEAD` has one of these, all that is
     /// uncommitted came after it.
-    blobs: Vec<String>,
+    blobs: Rc<Vec<String>>,
 }
 
 impl Ownership {
@@ -73,8 +74,12 @@ impl Ownership {
             Step::Made(path) => drop(self.claims.insert(path, Claim::default())),
             Step::Found { path, stamp, blob } => {
                 let mut claim = self.claim_on(&path, stamp);
+                // With the old claim gone, its blobs are added to and not copied.
+                self.claims.remove(&path);
                 let itself = claim.sources.iter_mut().find(|source| source.path == path);
-                itself.into_iter().for_each(|source| source.blobs.extend(blob.clone()));
+                itself
+                    .into_iter()
+                    .for_each(|source| Rc::make_mut(&mut source.blobs).extend(blob.clone()));
                 self.claims.insert(path, Claim { left: None, ..claim });
             }
             Step::Carried { from, to } => self.carry(from, to),
@@ -86,7 +91,7 @@ impl Ownership {
     fn carry(&mut self, from: PathBuf, to: PathBuf) {
         let carried = match self.claims.get(&from) {
             Some(claim) => claim.sources.clone(),
-            None => vec![Source { path: from, born: false, blobs: Vec::new() }],
+            None => vec![Source { path: from, born: false, blobs: Rc::default() }],
         };
         let sources = &mut self.claims.entry(to).or_default().sources;
         sources.retain(|source| !carried.contains(source));
@@ -124,7 +129,7 @@ impl Ownership {
             None => self.was_making(stamp.born) && (by_program || by_formatter),
         };
         Claim {
-            sources: vec![Source { path: path.to_owned(), born, blobs: Vec::new() }],
+            sources: vec![Source { path: path.to_owned(), born, blobs: Rc::default() }],
             left: None,
         }
     }

@@ -46,7 +46,10 @@ impl Judge<'_> {
                 self.outside(touch);
             } else if let (Content::Whole(text), Some(Entry::File)) = (content, entry) {
                 let is_edit = |new| self.history.is_mostly_kept(path, new);
-                if file.place != Place::Scratch && !text.as_deref().is_some_and(is_edit) {
+                if file.place != Place::Scratch
+                    && !text.as_deref().is_some_and(is_edit)
+                    && !self.facts.is_in_index(path)
+                {
                     self.loss(touch, reach, built_in::OVERWRITE);
                 }
             }
