@@ -54,7 +54,7 @@ impl KeyFlag {
     }
 }
 
-/// "ada or grace".
+/// The names, joined by "or".
 pub fn names(signers: &[Signer]) -> String {
     let names: std::collections::BTreeSet<_> = signers.iter().map(|it| it.name.as_str()).collect();
     Vec::from_iter(names).join(" or ")

@@ -101,7 +101,7 @@ impl Verified {
         &self.signers
     }
 
-    /// "ada, grace".
+    /// The names, joined by commas.
     pub fn names(&self) -> String {
         Vec::from_iter(self.signers.iter().cloned()).join(", ")
     }

@@ -200,7 +200,7 @@ fn may_bear(claim: &Decision, about: Digest, shown: &Shown, content: Digest) -> 
     }
 }
 
-/// "Request 7 was sent back by ada. Their words: …", with the words in full.
+/// "Request 7 was sent back by NAME. Their words: …", with the words in full.
 fn note(verified: &Verified, verb: &str) -> String {
     let Decision { request, reason, .. } = verified.decision();
     let subject = request.map_or("This".to_owned(), |number| format!("Request {number}"));
