@@ -123,6 +123,7 @@ fn a_cd_that_may_fail_leaves_both_folders_in_play() {
         ("cd missing && rm a", "delete missing/a"),
         ("cd missing || exit; rm a", "delete missing/a"),
         ("set -e; cd missing; rm a", "delete missing/a"),
+        ("cat no && cd src; rm a", "read no; delete src/a; delete a"),
         ("x && cd src; rm a", "delete src/a; delete a"),
         ("mkdir /tmp/s && cd /tmp/s; rm a", "touch /tmp/s; delete /tmp/s/a"),
         ("if x; then mkdir /tmp/s; cd /tmp/s; rm a; fi", "touch /tmp/s; delete /tmp/s/a"),

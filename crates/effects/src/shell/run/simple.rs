@@ -80,7 +80,10 @@ impl Shell<'_, '_> {
         let works_on_files = effects()
             .any(|kind| matches!(kind, EffectKind::Write { .. } | EffectKind::Delete { .. }))
             && !effects().any(|kind| matches!(kind, EffectKind::Fetch { .. }));
-        let is_predictable = works_on_files || output != Stream::unknown();
+        let lacks_input = effects().any(|kind| {
+            matches!(kind, EffectKind::Read(file) if self.analysis.entry(&file.path).is_none())
+        });
+        let is_predictable = !lacks_input && (works_on_files || output != Stream::unknown());
         self.print(output, &mut world, io);
         vec![world.with_status(if is_predictable { Status::LikelySuccess } else { Status::Either })]
     }
