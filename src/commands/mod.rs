@@ -3,28 +3,49 @@
 mod approve;
 mod ask;
 mod away;
+mod beat;
+mod board;
+mod check;
+mod decisions;
 mod demo;
+mod doctor;
 mod explain;
 mod grants;
 pub mod hand_over;
+mod health;
 mod inbox;
 mod init;
+mod learn;
 mod log;
 mod notify;
+mod r#override;
 pub mod pair;
 mod pause;
 mod phone;
+mod plan;
 mod policy;
+mod produce;
+mod propose;
 mod reject;
 mod remote;
+mod replay;
 mod requests;
+mod require;
+mod restore;
 mod resume;
+mod review;
 mod revoke;
+mod run;
+mod sanitize;
+mod scan;
 mod serve;
+mod ship;
 mod show;
 mod signer;
+mod submit;
 mod token;
 mod uninstall;
+mod verify;
 
 use crate::terminal::Exit;
 
@@ -69,4 +90,25 @@ commands! {
     Explain => explain,
     Log => log,
     Policy => policy,
+    Plan => plan,
+    Override => r#override,
+    Decisions => decisions,
+    Propose => propose,
+    Submit => submit,
+    Verify => verify,
+    Review => review,
+    Check => check,
+    Board => board,
+    Produce => produce,
+    Ship => ship,
+    Require => require,
+    Sanitize => sanitize,
+    Run => run,
+    Scan => scan,
+    Restore => restore,
+    Replay => replay,
+    Learn => learn,
+    Doctor => doctor,
+    Health => health,
+    Beat => beat,
 }

@@ -29,18 +29,20 @@ pub(crate) const APPROVAL: &str = "Get a person's approval for this call, or go 
 pub(crate) const BY_HAND: &str =
     "Do not try another route. If it is needed, ask a person to do it.";
 const SAVE_FIRST: &str = "Commit, stash or copy the work first, or get a person's approval.";
-const LOST: &str = "It exists nowhere else, so it cannot be brought back.";
+pub(crate) const LOST: &str = "It exists nowhere else, so it cannot be brought back.";
 const LEAKS: &str = "What an agent reads goes to its model's provider and stays in transcripts.";
-const GUARD: &str = "An agent may not change what checks it.";
+pub(crate) const GUARD: &str = "An agent may not change what checks it.";
 const GIT_RUNS: &str = "Git runs hooks and configured programs later, unchecked.";
 
 macro_rules! rules {
     ($($name:ident = $id:literal, $stop:ident, $covers:literal, $why:expr, $way_out:expr;)*) => {
         $(pub(crate) const $name: BuiltIn =
-            BuiltIn { id: $id, stop: Stop::$stop, covers: $covers, why: $why, way_out: $way_out };)*
-        const BESIDES_ACTS: &[BuiltIn] = &[$($name),*];
+            BuiltIn { id: $id, stop: $crate::Stop::$stop, covers: $covers, why: $why, way_out: $way_out };)*
+        pub(crate) const RULES: &[BuiltIn] = &[$($name),*];
     };
 }
+
+pub(crate) use rules;
 
 rules! {
     VITAL = "delete.vital", Hard,
@@ -159,7 +161,8 @@ pub(crate) fn for_act(act: Act) -> BuiltIn {
 
 /// Every built-in rule.
 pub fn built_in_rules() -> impl Iterator<Item = BuiltIn> {
-    BESIDES_ACTS.iter().copied().chain(Act::ALL.iter().copied().filter(stops).map(for_act))
+    let of_acts = Act::ALL.iter().copied().filter(stops).map(for_act);
+    RULES.iter().chain(crate::sections::RULES.iter().copied().flatten()).copied().chain(of_acts)
 }
 
 /// Whether the defaults object to an act. An agent that is started with the hook is checked

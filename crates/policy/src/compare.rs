@@ -9,7 +9,14 @@ use serde::Serialize;
 use crate::listing::{self, quoted};
 use crate::policy::{Exception, Rule, Zone};
 use crate::table::{Field, Row};
-use crate::{InboxUse, Policy, Quorum, Scope, Signer};
+use crate::{InboxUse, Policy, Quorum, Scope, Signer, sections};
+
+const ZONES: [(&str, Zone); 4] = [
+    ("red zone", Zone::Red),
+    ("authority", Zone::Authority),
+    ("private", Zone::Private),
+    ("public", Zone::Public),
+];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Changes {
@@ -21,9 +28,9 @@ pub fn compare(old: &Policy, new: &Policy) -> Changes {
     let mut changes = Changes::default();
     for scope in Scope::BOTH {
         let mut own = Changes::default();
-        own.zone("red zone", &old.zone(Zone::Red, scope), &new.zone(Zone::Red, scope));
-        let authority = |policy| Policy::zone(policy, Zone::Authority, scope);
-        own.zone("authority", &authority(old), &authority(new));
+        for (name, zone) in ZONES {
+            own.zone(name, &old.zone(zone, scope), &new.zone(zone, scope));
+        }
         own.rules(old, new, scope);
         own.exceptions(old, new, scope);
         own.signers(old.signers_of(scope), new.signers_of(scope));
@@ -35,15 +42,16 @@ pub fn compare(old: &Policy, new: &Policy) -> Changes {
         changes.tightens.extend(own.tightens.into_iter().map(place));
     }
     changes.settings(old, new);
+    sections::compare(old, new, &mut changes);
     changes
 }
 
 impl Changes {
-    fn add(&mut self, tightens: bool, text: String) {
+    pub(crate) fn add(&mut self, tightens: bool, text: String) {
         if tightens { &mut self.tightens } else { &mut self.loosens }.push(text);
     }
 
-    fn zone(&mut self, name: &str, old: &[&str], new: &[&str]) {
+    pub(crate) fn zone(&mut self, name: &str, old: &[&str], new: &[&str]) {
         let before = self.loosens.len();
         for (from, to, is_added) in [(new, old, true), (old, new, false)] {
             for pattern in from.iter().filter(|pattern| !to.contains(pattern)) {
@@ -168,7 +176,7 @@ fn includes<Head>(all: &Row<'_, Head>, some: &Row<'_, Head>, field: Field) -> bo
 
 /// Whether `wide` matches every path that `narrow` does: each pattern is still there, and no
 /// negation follows it that did not before.
-fn paths_cover(wide: &[&str], narrow: &[&str]) -> bool {
+pub(crate) fn paths_cover(wide: &[&str], narrow: &[&str]) -> bool {
     fn negations_after<'a>(list: &[&'a str], pattern: &str) -> Option<Vec<&'a str>> {
         let last = list.iter().rposition(|other| *other == pattern)?;
         Some(list.iter().skip(last).copied().filter(|it| it.starts_with('!')).collect())

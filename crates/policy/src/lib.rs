@@ -16,6 +16,7 @@ mod listing;
 mod matching;
 mod policy;
 mod restricted;
+pub mod sections;
 mod table;
 mod verdict;
 
@@ -26,7 +27,7 @@ pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, settings_change};
 pub use file::PolicyError;
 pub use judge::judge;
 pub use listing::Listing;
-pub use policy::{Approvals, DEFAULT_RED, InboxUse, Policy, Scope, Signer};
+pub use policy::{Approvals, DEFAULT_RED, InboxUse, Policy, Scope, Signer, Zone};
 pub use restricted::{judge_broken, judge_paused, only_reads};
 pub use verdict::{Excepted, Finding, Judgement, Verdict};
 pub use vetogate_sign::{Kind, Quorum};

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::file::{self, PolicyError};
+use crate::sections::Sections;
 use crate::table::{Row, Table};
 use crate::{Kind, Quorum, Verdict};
 
@@ -28,7 +29,7 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub(crate) const BOTH: [Self; 2] = [Self::User, Self::Project];
+    pub const BOTH: [Self; 2] = [Self::User, Self::Project];
 }
 
 /// What one file says.
@@ -36,6 +37,8 @@ impl Scope {
 pub(crate) struct Layer {
     pub red: Option<Vec<String>>,
     pub authority: Vec<String>,
+    pub private: Vec<String>,
+    pub public: Vec<String>,
     pub zone_quorum: Quorum,
     pub rules: Table<Demand>,
     pub exceptions: Table<Expiry>,
@@ -43,6 +46,7 @@ pub(crate) struct Layer {
     pub inbox: InboxUse,
     pub wait: Option<Duration>,
     pub lasts: Option<Duration>,
+    pub sections: Sections,
 }
 
 /// What a rule asks for when it matches.
@@ -58,9 +62,11 @@ pub(crate) type Rule<'a> = Row<'a, Demand>;
 pub(crate) type Exception<'a> = Row<'a, Expiry>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Zone {
+pub enum Zone {
     Red,
     Authority,
+    Private,
+    Public,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,10 +150,12 @@ impl Policy {
 
     /// The patterns that one file gives a zone. The defaults count as the project's, and hold
     /// while neither file names red zones.
-    pub(crate) fn zone(&self, zone: Zone, scope: Scope) -> Vec<&str> {
+    pub fn zone(&self, zone: Zone, scope: Scope) -> Vec<&str> {
         let layer = self.layer(scope);
         let patterns = match (zone, &layer.red) {
             (Zone::Authority, _) => &layer.authority,
+            (Zone::Private, _) => &layer.private,
+            (Zone::Public, _) => &layer.public,
             (Zone::Red, Some(red)) => red,
             (Zone::Red, None) if scope == Scope::Project && self.user.red.is_none() => {
                 return DEFAULT_RED.to_vec();

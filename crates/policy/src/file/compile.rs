@@ -15,7 +15,7 @@ use super::{TOOL_RULE_PREFIX, tools};
 use crate::matching::FILE_EFFECTS;
 use crate::policy::{Demand, Layer};
 use crate::table::Field;
-use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in_rules};
+use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in_rules, sections};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: usize = 4 << 20;
@@ -37,18 +37,20 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
         return Err(Mistake::at(&Spanned::new(0..0, ()), "a policy file holds at most 4 MiB"));
     }
     let file: form::File = toml::from_str(text)?;
-    if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
+    if let Some(version) = file.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
         let message = format!("this Vetogate reads version {VERSION} of the policy format");
-        return Err(Mistake::at(&version, message));
+        return Err(Mistake::at(version, message));
     }
-    let (zones, approvals) = (file.zones, file.approvals);
+    let (zones, approvals) = (&file.zones, &file.approvals);
     let mut layer = Layer {
-        red: zones.red.map(|red| list(Field::Path, Some(&red))).transpose()?,
+        red: zones.red.as_ref().map(|red| list(Field::Path, Some(red))).transpose()?,
         authority: list(Field::Path, zones.authority.as_ref())?,
+        private: list(Field::Path, zones.private.as_ref())?,
+        public: list(Field::Path, zones.public.as_ref())?,
         zone_quorum: quorum(zones.signatures.as_ref(), zones.independent)?,
         inbox: approvals.inbox,
-        wait: approvals.wait.map(|text| duration(&text, MAX_WAIT_HOURS)).transpose()?,
-        lasts: approvals.lasts.map(|text| duration(&text, MAX_LASTS_HOURS)).transpose()?,
+        wait: approvals.wait.as_ref().map(|text| duration(text, MAX_WAIT_HOURS)).transpose()?,
+        lasts: approvals.lasts.as_ref().map(|text| duration(text, MAX_LASTS_HOURS)).transpose()?,
         ..Layer::default()
     };
     let mut ids: HashSet<_> = built_in_rules().map(|rule| rule.id).collect();
@@ -62,9 +64,10 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
     for exception in &file.exception {
         add_exception(&mut layer, exception, above)?;
     }
-    for signer in file.signer {
+    for signer in &file.signer {
         add_signer(&mut layer, signer)?;
     }
+    layer.sections = sections::compile(&file, &layer)?;
     Ok(layer)
 }
 
@@ -147,7 +150,7 @@ fn why_not_liftable(id: &str, layer: &Layer, above: Option<&Layer>) -> Option<St
     Some(unknown("rule", id, own.chain(built_in_rules().map(|rule| -> &str { rule.id }))))
 }
 
-fn add_signer(layer: &mut Layer, signer: form::Signer) -> Result<(), Mistake> {
+fn add_signer(layer: &mut Layer, signer: &form::Signer) -> Result<(), Mistake> {
     let (name, key) = (one(Field::Id, &signer.name)?, one(Field::Id, &signer.key)?);
     if layer.signers.iter().any(|other| other.key == key) {
         return Err(Mistake::at(&signer.key, "this key is already listed"));
@@ -155,12 +158,15 @@ fn add_signer(layer: &mut Layer, signer: form::Signer) -> Result<(), Mistake> {
     if let Some(kinds) = signer.kinds.as_ref().filter(|kinds| kinds.get_ref().is_empty()) {
         return Err(Mistake::at(kinds, "list at least one kind, or remove the key for all kinds"));
     }
-    let kinds = signer.kinds.map(Spanned::into_inner).unwrap_or_default();
+    let kinds = signer.kinds.clone().map(Spanned::into_inner).unwrap_or_default();
     layer.signers.push(Signer { name, key, kinds });
     Ok(())
 }
 
-fn quorum(signatures: Option<&Signatures>, independent: bool) -> Result<Quorum, Mistake> {
+pub(crate) fn quorum(
+    signatures: Option<&Signatures>,
+    independent: bool,
+) -> Result<Quorum, Mistake> {
     match signatures {
         Some(Signatures(count)) if *count.get_ref() == 0 => {
             Err(Mistake::at(count, "an approval takes at least one signature"))
@@ -171,7 +177,7 @@ fn quorum(signatures: Option<&Signatures>, independent: bool) -> Result<Quorum, 
     }
 }
 
-fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
+pub(crate) fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
     let span = text.get_ref().parse::<Span>();
     let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     let duration = signed.and_then(Duration::try_from).ok();

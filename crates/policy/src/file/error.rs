@@ -30,7 +30,7 @@ impl PolicyError {
 }
 
 /// A mistake whose file is not yet known.
-pub(super) struct Mistake {
+pub(crate) struct Mistake {
     span: Range<usize>,
     message: String,
 }
@@ -63,7 +63,7 @@ impl From<toml::de::Error> for Mistake {
 }
 
 /// Says that a name is not known, and which known one is nearest.
-pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
     const NEAR: f64 = 0.6;
     const FEW: usize = 12;
     let known: Vec<_> = known.collect();

@@ -9,15 +9,15 @@ use serde::de::{self, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::{InboxUse, Kind};
+use crate::{InboxUse, Kind, sections};
 
-pub(super) type Text = Spanned<String>;
+pub(crate) type Text = Spanned<String>;
 
 /// A Vetogate policy. Every section is optional.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "vetogate.toml"))]
 #[serde(deny_unknown_fields)]
-pub(super) struct File {
+pub(crate) struct File {
     /// The version of this format.
     #[cfg_attr(test, schemars(with = "Option<u32>", range(min = 1, max = 1)))]
     pub version: Option<Spanned<u32>>,
@@ -35,17 +35,66 @@ pub(super) struct File {
     pub signer: Vec<Signer>,
     #[serde(default)]
     pub approvals: Approvals,
+    /// Which preset the project follows.
+    #[serde(default)]
+    pub preset: sections::preset::Form,
+    /// Where decisions are kept, and what proves a plan.
+    #[serde(default)]
+    pub decisions: sections::decisions::Form,
+    /// Whose approval of a pull request counts.
+    #[serde(default)]
+    pub github: sections::github::Form,
+    /// Zones whose finished change takes a second review.
+    #[serde(default)]
+    pub code_review: sections::code_review::Form,
+    /// The written rules for each kind of content.
+    #[serde(default)]
+    pub review: sections::review::Form,
+    /// What may and may not be said about the owner.
+    #[serde(default)]
+    pub ledger: sections::ledger::Form,
+    /// Slow or paid commands that run only on approved text.
+    #[serde(default)]
+    pub produce: sections::produce::Form,
+    /// How a built site is checked.
+    #[serde(default)]
+    pub check: sections::check::Form,
+    /// How each site or list is built and published.
+    #[serde(default)]
+    pub ship: sections::ship::Form,
+    /// What each named agent may do.
+    #[serde(default)]
+    pub agent: sections::agent::Form,
+    /// How many subagents may be started.
+    #[serde(default)]
+    pub fanout: sections::fanout::Form,
+    /// What a confined program can reach.
+    #[serde(default)]
+    pub sandbox: sections::sandbox::Form,
+    /// How much is kept of what an approved call destroys.
+    #[serde(default)]
+    pub restore: sections::restore::Form,
+    /// Incidents whose verdict must not change.
+    #[serde(default)]
+    pub pin: sections::pin::Form,
+    /// The suites, credentials and jobs that the health report watches.
+    #[serde(default)]
+    pub health: sections::health::Form,
 }
 
 /// Parts of the project that agents do not change on their own. Paths match as in .gitignore.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct Zones {
+pub(crate) struct Zones {
     /// Files whose every change a person answers for. Replaces the default list.
     pub red: Option<Patterns>,
     /// Files that only a person changes.
     pub authority: Option<Patterns>,
+    /// Files that only an agent whose manifest names them may read.
+    pub private: Option<Patterns>,
+    /// Files that are meant for publication.
+    pub public: Option<Patterns>,
     /// How many different signers must approve a change in a zone.
     pub signatures: Option<Signatures>,
     /// A signer other than the person whose agent asks must approve.
@@ -57,7 +106,7 @@ pub(super) struct Zones {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct Rule {
+pub(crate) struct Rule {
     /// The name that messages, the log and exceptions use.
     #[cfg_attr(test, schemars(with = "String"))]
     pub id: Text,
@@ -89,7 +138,7 @@ pub(super) struct Rule {
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Objection {
+pub(crate) enum Objection {
     Ask,
     Deny,
 }
@@ -98,7 +147,7 @@ pub(super) enum Objection {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct Exception {
+pub(crate) struct Exception {
     /// The id of a built-in rule, or of a rule in this file.
     #[cfg_attr(test, schemars(with = "String"))]
     pub rule: Text,
@@ -126,7 +175,7 @@ pub(super) struct Exception {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct Signer {
+pub(crate) struct Signer {
     #[cfg_attr(test, schemars(with = "String"))]
     pub name: Text,
     /// The public key, such as a line in OpenSSH's form.
@@ -141,7 +190,7 @@ pub(super) struct Signer {
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct Approvals {
+pub(crate) struct Approvals {
     #[serde(default)]
     pub inbox: InboxUse,
     /// How long a call waits for a decision. "15m" by default.
@@ -155,23 +204,23 @@ pub(super) struct Approvals {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(transparent)]
-pub(super) struct Signatures(
+pub(crate) struct Signatures(
     #[cfg_attr(test, schemars(with = "std::num::NonZeroU8"))] pub Spanned<u8>,
 );
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(transparent)]
-pub(super) struct Patterns(#[cfg_attr(test, schemars(with = "OneOrMany"))] pub Spanned<OneOrMany>);
+pub(crate) struct Patterns(#[cfg_attr(test, schemars(with = "OneOrMany"))] pub Spanned<OneOrMany>);
 
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
-pub(super) enum OneOrMany {
+pub(crate) enum OneOrMany {
     One(String),
     Many(#[cfg_attr(test, schemars(with = "Vec<String>"))] Vec<Text>),
 }
 
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     Every(Every),
     Lists(Lists),
 }
@@ -179,7 +228,7 @@ pub(super) enum Mode {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Every {
+pub(crate) enum Every {
     /// Ask about every call.
     All,
     /// No objection from this table. Other rules still apply.
@@ -190,7 +239,7 @@ pub(super) enum Every {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct Lists {
+pub(crate) struct Lists {
     /// Commands to which this table has no objection.
     pub safe: Option<Patterns>,
     /// Commands that ask, even if they are also on the safe list.

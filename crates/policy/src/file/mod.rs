@@ -1,9 +1,9 @@
 //! Reading a policy file.
 
-mod compile;
-mod error;
-mod form;
-mod patterns;
+pub(crate) mod compile;
+pub(crate) mod error;
+pub(crate) mod form;
+pub(crate) mod patterns;
 mod tools;
 
 pub(crate) use compile::compile;

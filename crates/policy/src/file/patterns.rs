@@ -9,7 +9,7 @@ use crate::matching::effect_names;
 use crate::table::{BETWEEN_WORDS, Field};
 
 /// The patterns of a list that may be empty, in their stored form.
-pub(super) fn list(field: Field, patterns: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
+pub(crate) fn list(field: Field, patterns: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
     let Some(Patterns(patterns)) = patterns else { return Ok(Vec::new()) };
     match patterns.get_ref() {
         OneOrMany::One(text) => Ok(vec![one(field, &Spanned::new(patterns.span(), text.clone()))?]),
@@ -18,7 +18,7 @@ pub(super) fn list(field: Field, patterns: Option<&Patterns>) -> Result<Vec<Stri
 }
 
 /// A condition of a rule or an exception. An empty list would read as no condition at all.
-pub(super) fn condition(
+pub(crate) fn condition(
     field: Field,
     patterns: &Option<Patterns>,
 ) -> Result<(Field, Vec<String>), Mistake> {
@@ -32,7 +32,7 @@ pub(super) fn condition(
     }
 }
 
-pub(super) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
+pub(crate) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
     let pattern = text.get_ref().trim();
     let stored = if pattern.is_empty() {
         Err("this must not be empty".to_owned())

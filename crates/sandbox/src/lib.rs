@@ -1,0 +1,1 @@
+//! Confines a program to what the policy gives it.

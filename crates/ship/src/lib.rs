@@ -1,0 +1,5 @@
+//! From a draft to a release: review rules, site checks and deploying.
+
+pub mod check;
+pub mod release;
+pub mod review;

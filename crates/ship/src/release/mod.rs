@@ -1,0 +1,1 @@
+//! Freezing, deploying and confirming a release.

@@ -1,0 +1,1 @@
+//! Holds a draft to the written rules.

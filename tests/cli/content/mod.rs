@@ -1,0 +1,1 @@
+//! The presets, the review and the claim ledger.

@@ -1,0 +1,1 @@
+//! `replay`, `policy diff`, `policy test` and `learn`.

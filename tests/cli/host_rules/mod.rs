@@ -1,0 +1,1 @@
+//! `policy lint`, `export` and `import`.

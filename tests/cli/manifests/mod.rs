@@ -1,0 +1,1 @@
+//! Manifests, the private tier and fan-out.

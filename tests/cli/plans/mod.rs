@@ -1,0 +1,1 @@
+//! Plans, overrides and the decisions repository.

@@ -1,0 +1,1 @@
+//! Safe file operations, `scan` and `restore`.

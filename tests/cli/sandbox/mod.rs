@@ -1,0 +1,1 @@
+//! `vetogate run`.

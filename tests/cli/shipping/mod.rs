@@ -1,0 +1,1 @@
+//! The two gates, production and releases.

@@ -1,0 +1,1 @@
+//! `vetogate verify`, the second review and opaque writers.
