@@ -6,6 +6,7 @@ mod commands;
 mod database;
 mod deciding;
 mod demo;
+mod filing;
 mod inbox;
 mod key;
 mod passphrase;

@@ -4,10 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 use vetogate_queue::{Request, State};
+use vetogate_records::text::diff::{self, Change};
 use vetogate_records::text::escape;
 use vetogate_sign::{Content, Form, Question, Quorum, Section, Shown};
 
-use crate::terminal::{BOLD, DIM, GOOD, WARN, paint};
+use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
 
 /// Stands before each line that the asker wrote, so that none can pass for one of ours.
 const GUTTER: &str = "│ ";
@@ -18,6 +19,8 @@ pub enum Tone {
     Heading,
     /// The asker's own text.
     Quoted,
+    /// A line that the asker's diff adds or removes.
+    Changed(Change),
     Loosens,
     Tightens,
     Detail,
@@ -47,6 +50,8 @@ impl Line {
             Tone::Heading => paint(BOLD, format_args!("{label}{text}")),
             Tone::Loosens => paint(WARN, label) + text,
             Tone::Tightens => paint(GOOD, label) + text,
+            Tone::Changed(Change::Adds) => paint(DIM, label) + &paint(GOOD, text),
+            Tone::Changed(Change::Removes) => paint(DIM, label) + &paint(BAD, text),
             Tone::Quoted | Tone::Detail => paint(DIM, label) + text,
         }
     }
@@ -79,10 +84,8 @@ pub fn section(title: &str, text: &str, lines: &mut Vec<Line>) {
 }
 
 fn quoted(text: &str) -> impl Iterator<Item = Line> {
-    text.strip_suffix('\n')
-        .unwrap_or(text)
-        .split('\n')
-        .map(|line| Line::new(Tone::Quoted, GUTTER, line))
+    diff::lines(text)
+        .map(|(change, line)| Line::new(change.map_or(Tone::Quoted, Tone::Changed), GUTTER, line))
 }
 
 fn content(content: &Content, lines: &mut Vec<Line>) {

@@ -38,7 +38,7 @@ pub fn line(line: &Line, room: usize) -> Vec<String> {
     let paint = |(index, text)| {
         let label = match (index, line.tone) {
             (0, _) => line.label.clone(),
-            (_, Tone::Quoted) => "↪ ".to_owned(),
+            (_, Tone::Quoted | Tone::Changed(_)) => "↪ ".to_owned(),
             _ => " ".repeat(indent),
         };
         Line { tone: line.tone, label, text }.painted()

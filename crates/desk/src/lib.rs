@@ -3,6 +3,7 @@
 //! [`Desk::draft`] turns typed answers into a statement, a human signs it, and [`Desk::submit`]
 //! verifies it, records it, logs it and puts it in force.
 
+mod carried;
 mod consequence;
 mod draft;
 mod error;
@@ -19,6 +20,7 @@ use vetogate_queue::{Filed, Location, Queue};
 use vetogate_records::{Gate, Log, LogEntry, MACHINE, Pause, Places, Status};
 use vetogate_sign::{Content, Kind, Shown};
 
+pub use carried::take_in;
 pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use grants::{LiveGrant, terms};

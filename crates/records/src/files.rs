@@ -37,6 +37,15 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The whole of a regular file of UTF-8 text, which may not be larger than `limit` bytes.
+pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
+    let bytes = read(path, limit.saturating_add(1))?;
+    if bytes.len() > limit {
+        return Err(io::Error::other(format!("it is larger than {} KiB", limit >> 10)));
+    }
+    String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
+}
+
 /// The text without a byte-order mark and with plain line ends, as in every other checkout.
 pub fn plain(text: String) -> String {
     if text.starts_with('\u{feff}') || text.contains('\r') {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};
+use vetogate_records::text::diff::{self, Change};
 use vetogate_sign::{Content, Section};
 
 use super::text::{Text, text};
@@ -112,14 +113,12 @@ fn written(value: &Value) -> String {
 
 impl Block {
     fn of(title: &str, body: &str) -> Self {
-        let is_patch =
-            ["*** Begin Patch", "diff --git ", "--- "].iter().any(|it| body.starts_with(it));
-        let class = |line: &str| match line.as_bytes().first() {
-            Some(b'+') if is_patch => "added",
-            Some(b'-') if is_patch => "removed",
-            _ => "",
+        let class = |change| match change {
+            Some(Change::Adds) => "added",
+            Some(Change::Removes) => "removed",
+            None => "",
         };
-        let lines = body.split_terminator('\n').map(|it| line(class(it), it)).collect();
+        let lines = diff::lines(body).map(|(change, it)| line(class(change), it)).collect();
         Self { title: text(title), lines }
     }
 

@@ -1,5 +1,7 @@
-//! Making an agent's text safe to show and to keep.
+//! Reading text as people save it, and making an agent's text safe to show and to keep.
 
+pub mod diff;
+pub mod markdown;
 mod mask;
 
 pub use mask::mask;

@@ -1,0 +1,153 @@
+//! Markdown as people save it: front matter, and sections found by their headings.
+
+mod front_matter;
+mod part;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+pub use front_matter::Field;
+pub use part::Part;
+
+use crate::FileError;
+use crate::files;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {why}")]
+pub struct Malformed {
+    pub line: usize,
+    pub why: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Markdown {
+    /// The whole of it, without a byte-order mark and with plain line ends.
+    pub text: String,
+    pub fields: Vec<Field>,
+    body: usize,
+    headings: Vec<Heading>,
+}
+
+#[derive(Debug, Clone)]
+struct Heading {
+    title: String,
+    level: u8,
+    line: usize,
+    span: Range<usize>,
+}
+
+impl Markdown {
+    pub const MOST_BYTES: usize = 1 << 20;
+
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let read = || {
+            let text = files::read_text(path, Self::MOST_BYTES)?;
+            Self::parse(&text).map_err(io::Error::other)
+        };
+        read().map_err(FileError::on("read", path))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Malformed> {
+        let text = files::plain(text.to_owned());
+        let (fields, body) = front_matter::read(&text)?;
+        let headings = headings(&text, body);
+        Ok(Self { text, fields, body, headings })
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key == key)
+    }
+
+    /// The value of a field that has exactly one.
+    pub fn value(&self, key: &str) -> Option<&str> {
+        match self.field(key)?.values.as_slice() {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// All that follows the front matter.
+    pub fn body(&self) -> &str {
+        self.text.get(self.body..).unwrap_or_default()
+    }
+
+    /// Every heading, with its text up to the next heading of its level or a higher one.
+    pub fn sections(&self) -> Vec<Part> {
+        let part = |(index, heading): (usize, &Heading)| {
+            let mut later = self.headings.iter().skip(index + 1);
+            self.part(heading, later.find(|next| next.level <= heading.level))
+        };
+        self.headings.iter().enumerate().map(part).collect()
+    }
+
+    pub fn section(&self, title: &str) -> Result<Option<Part>, Malformed> {
+        let mut found = self.sections().into_iter().filter(|part| part.is(title));
+        match (found.next(), found.next()) {
+            (Some(first), Some(second)) => Err(twice(title, first.line, second.line)),
+            (first, _) => Ok(first),
+        }
+    }
+
+    /// The sections with these titles, where any other heading is part of the text.
+    pub fn split(&self, titles: &[&str]) -> Result<Vec<Part>, Malformed> {
+        let mut found: Vec<&Heading> = Vec::new();
+        for heading in &self.headings {
+            let is_it = |title: &str| part::same_title(title, &heading.title);
+            let Some(title) = titles.iter().find(|title| is_it(title)) else { continue };
+            if let Some(first) = found.iter().find(|earlier| is_it(&earlier.title)) {
+                return Err(twice(title, first.line, heading.line));
+            }
+            found.push(heading);
+        }
+        let ends = found.iter().skip(1).map(|next| Some(*next)).chain([None]);
+        Ok(found.iter().zip(ends).map(|(heading, next)| self.part(heading, next)).collect())
+    }
+
+    fn part(&self, heading: &Heading, next: Option<&Heading>) -> Part {
+        let end = next.map_or(self.text.len(), |next| next.span.start);
+        let own = self.text.get(heading.span.clone()).unwrap_or_default();
+        let text = self.text.get(heading.span.end..end).unwrap_or_default();
+        Part::new(heading, heading.line + line_breaks(own), text)
+    }
+}
+
+fn twice(title: &str, first: usize, line: usize) -> Malformed {
+    Malformed { line, why: format!("there is a section \"{title}\" on line {first} already") }
+}
+
+fn line_breaks(text: &str) -> usize {
+    text.bytes().filter(|byte| *byte == b'\n').count()
+}
+
+/// The headings from `body` on that stand by themselves, and not in code, a quote or a list.
+fn headings(text: &str, body: usize) -> Vec<Heading> {
+    let mut found: Vec<Heading> = Vec::new();
+    let (mut depth, mut is_in_heading) = (0_usize, false);
+    let (mut line, mut counted) = (1, 0);
+    for (event, span) in Parser::new(text.get(body..).unwrap_or_default()).into_offset_iter() {
+        match (event, found.last_mut()) {
+            (Event::Start(Tag::Heading { level, .. }), _) if depth == 0 => {
+                let span = body + span.start..body + span.end;
+                line += line_breaks(text.get(counted..span.start).unwrap_or_default());
+                (counted, depth, is_in_heading) = (span.start, 1, true);
+                found.push(Heading { title: String::new(), level: level as u8, line, span });
+            }
+            (Event::Start(_), _) => depth += 1,
+            (Event::End(_), _) => {
+                depth = depth.saturating_sub(1);
+                is_in_heading &= depth > 0;
+            }
+            (Event::Text(words) | Event::Code(words), Some(heading)) if is_in_heading => {
+                heading.title.push_str(&words);
+            }
+            (Event::SoftBreak, Some(heading)) if is_in_heading => heading.title.push(' '),
+            _ => {}
+        }
+    }
+    found
+}

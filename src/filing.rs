@@ -1,0 +1,246 @@
+//! Putting a document before a person, and telling its asker what came of it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use vetogate_desk::{Desk, Reply, block_on};
+use vetogate_gate::charter_at;
+use vetogate_inbox::relay::Standing;
+use vetogate_queue::State;
+use vetogate_records::text::escape_lines;
+use vetogate_records::{Charter, Grants, Places, files};
+use vetogate_sign::{Approval, Content, Kind, Outcome, Proof, Section, Shown, Verified, Version};
+
+use crate::commands::hand_over::attend;
+use crate::deciding::Deciding;
+use crate::key::KeyFlag;
+use crate::relayed::Relay;
+use crate::setup::current_folder;
+use crate::terminal::{BAD, Exit, GOOD, WARN, paint, print_json};
+
+#[derive(clap::Args)]
+pub struct FilingFlags {
+    /// How long to wait for the decision before exiting with 3, such as 30s or 10m
+    #[arg(long, value_name = "TIME", default_value = "0s")]
+    pub wait: SignedDuration,
+    /// Who asks, as the person will see it
+    #[arg(long, value_name = "NAME", default_value = "an agent")]
+    pub actor: String,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl FilingFlags {
+    pub fn wait(&self) -> Duration {
+        self.wait.try_into().unwrap_or_default()
+    }
+}
+
+pub fn section(title: &str, text: impl Into<String>) -> Section {
+    Section { title: title.to_owned(), text: text.into() }
+}
+
+/// The project that requests are filed for.
+pub struct Filing {
+    pub places: Places,
+    pub charter: Charter,
+}
+
+/// Which request a document became. It only locates: a decision counts once it is verified.
+#[derive(Serialize, Deserialize)]
+struct Note {
+    version: Version,
+    number: u64,
+    is_told: bool,
+}
+
+impl Filing {
+    pub fn here() -> Result<Self> {
+        let places = Places::from_env()?;
+        let charter = charter_at(&places, &current_folder()?)?;
+        let charter =
+            charter.context("no accepted policy holds this folder: run `vetogate init`")?;
+        Ok(Self { places, charter })
+    }
+
+    pub fn root(&self) -> Result<&Path> {
+        self.charter.root.as_deref().context("this folder is in no project: run `vetogate init`")
+    }
+
+    pub fn document(
+        &self,
+        kind: Kind,
+        actor: &str,
+        consequence: &str,
+        sections: Vec<Section>,
+    ) -> Shown {
+        let content = Content::Document { kind, sections };
+        let person = self.charter.person(&self.places);
+        Shown { person, ..Shown::new(&self.charter.name, actor, consequence, content) }
+    }
+
+    /// Files `shown` and waits. Filed again, it is the same request for as long as that waits, has
+    /// an outcome that its asker has not heard, or has an approval that can still be used.
+    pub fn file(&self, shown: &Shown, wait: Duration) -> Result<Filed> {
+        self.ensure_signer(shown.content.kind())?;
+        if let Some(filed) = self.earlier(shown)? {
+            return self.noted(shown, filed);
+        }
+        let mut number = 0;
+        attend(&self.places, shown, Duration::ZERO, |filed| number = filed)?;
+        self.noted(shown, Filed { number, state: State::Waiting, decided: None })?;
+        if !wait.is_zero() {
+            writeln!(io::stderr(), "Request {number} waits for a person.")?;
+        }
+        self.noted(shown, self.outcome(number, shown, wait)?)
+    }
+
+    /// Files `shown` on this machine, and has the person at the terminal approve it.
+    pub fn sign(&self, shown: &Shown, key: &KeyFlag, reason: Option<&str>) -> Result<Filed> {
+        self.ensure_signer(shown.content.kind())?;
+        let desk = block_on(Desk::open(&self.places))?;
+        let number = block_on(desk.file(shown))?.number;
+        let deciding = Deciding { numbers: vec![number], key: KeyFlag { key: key.key.clone() } };
+        deciding.decide(reason, |_| Ok(Reply::APPROVE))?;
+        self.verified(block_on(desk.queue().get(number))?.into(), shown)
+    }
+
+    fn ensure_signer(&self, kind: Kind) -> Result<()> {
+        ensure!(
+            self.charter.trust().signers.iter().any(|signer| signer.may_sign(kind)),
+            "nobody could sign this {kind}: a person has to run `vetogate signer add` first"
+        );
+        Ok(())
+    }
+
+    /// The decision on the same document, if it still bears on filing it.
+    fn earlier(&self, shown: &Shown) -> Result<Option<Filed>> {
+        let Ok(Some(note)) = files::load_json::<Note>(&self.note_file(shown)) else {
+            return Ok(None);
+        };
+        // The queue may have been replaced since, and then the number is another request's.
+        let Ok(filed) = self.outcome(note.number, shown, Duration::ZERO) else { return Ok(None) };
+        let Some((verified, _)) = &filed.decided else { return Ok(None) };
+        let decision = verified.decision();
+        let stands = match &decision.outcome {
+            Outcome::Approved(Approval::Grant(grant)) if grant.expires <= Timestamp::now() => false,
+            Outcome::Approved(_) if note.is_told => {
+                let grants = Grants::new(&self.places);
+                !grants.held(&self.charter.trust(), |it, _| it.id == decision.id)?.is_empty()
+            }
+            _ => !note.is_told,
+        };
+        Ok(stands.then_some(filed))
+    }
+
+    fn outcome(&self, number: u64, shown: &Shown, wait: Duration) -> Result<Filed> {
+        let standing = match Relay::of(&self.places, &shown.project)? {
+            Some(relay) => {
+                relay.remote.wait(number, wait)?;
+                relay.catch_up(shown)?;
+                relay.remote.look(number)?
+            }
+            None => {
+                let desk = block_on(Desk::open(&self.places))?;
+                block_on(desk.queue().wait(number, wait))?.into()
+            }
+        };
+        self.verified(standing, shown)
+    }
+
+    fn verified(&self, standing: Standing, shown: &Shown) -> Result<Filed> {
+        let Standing { number, state, proof } = standing;
+        let Some(proof) = proof else {
+            let state = if state == State::Expired { state } else { State::Waiting };
+            return Ok(Filed { number, state, decided: None });
+        };
+        let verified = vetogate_desk::take_in(&self.places, &self.charter, shown, &proof)?;
+        let state = match verified.decision().outcome {
+            Outcome::Approved(_) => State::Approved,
+            Outcome::SentBack => State::SentBack,
+            Outcome::Killed { .. } => State::Killed,
+            Outcome::Revoked(_) => State::Revoked,
+        };
+        Ok(Filed { number, state, decided: Some((verified, proof)) })
+    }
+
+    fn noted(&self, shown: &Shown, filed: Filed) -> Result<Filed> {
+        let note =
+            Note { version: Version, number: filed.number, is_told: filed.decided.is_some() };
+        files::store_json(&self.note_file(shown), &note)?;
+        Ok(filed)
+    }
+
+    fn note_file(&self, shown: &Shown) -> PathBuf {
+        self.places.state.join(format!("filed/{}.json", shown.digest()))
+    }
+}
+
+/// A request as it stands.
+pub struct Filed {
+    pub number: u64,
+    pub state: State,
+    /// Verified against the accepted policy, and in force.
+    pub decided: Option<(Verified, Proof)>,
+}
+
+impl Filed {
+    pub fn is_approved(&self) -> bool {
+        self.state == State::Approved
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self.state {
+            State::Approved => Exit::Done,
+            State::Waiting => Exit::Waiting,
+            _ => Exit::Refused,
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let verified = self.decided.as_ref().map(|(verified, _)| verified);
+        json!({
+            "version": 1,
+            "request": self.number,
+            "state": self.state,
+            "reason": verified.and_then(|it| it.decision().reason.as_ref()),
+            "signers": Vec::from_iter(verified.into_iter().flat_map(Verified::signers)),
+        })
+    }
+
+    pub fn report(&self, as_json: bool) -> Result<Exit> {
+        if as_json {
+            print_json(&self.json())?;
+            return Ok(self.exit());
+        }
+        let (style, stands) = match self.state {
+            State::Waiting => (WARN, "waits for a person"),
+            State::Approved => (GOOD, "is approved"),
+            State::Expired => (BAD, "has expired"),
+            State::SentBack => (BAD, "is sent back"),
+            State::Killed => (BAD, "is killed"),
+            State::Revoked => (BAD, "is revoked"),
+        };
+        let number = self.number;
+        let Some((verified, _)) = &self.decided else {
+            outln!("{}", paint(style, format!("Request {number} {stands}.")))?;
+            if self.state == State::Waiting {
+                outln!("They decide it in their inbox, or with `vetogate approve {number}`.")?;
+                outln!("Run this command again to hear the answer; `--wait 10m` waits for it.")?;
+            }
+            return Ok(self.exit());
+        };
+        let signers = escape_lines(&verified.names());
+        outln!("{}", paint(style, format!("Request {number} {stands} by {signers}.")))?;
+        if let Some(reason) = &verified.decision().reason {
+            outln!("Reason: {}", escape_lines(reason))?;
+        }
+        Ok(self.exit())
+    }
+}
