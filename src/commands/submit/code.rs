@@ -1,10 +1,11 @@
 use anyhow::{Result, bail};
 
+use super::Args;
 use crate::terminal::Exit;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Flags {}
 
 pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+    bail!("this gate is not built")
 }

@@ -1,0 +1,45 @@
+mod code;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use jiff::SignedDuration;
+
+use crate::terminal::Exit;
+
+/// Put work before a person at a gate, or read what they decided
+#[derive(clap::Args)]
+pub struct Args {
+    /// The file or folder; at the code gate, a commit or a range
+    pub path: Option<PathBuf>,
+    #[arg(long)]
+    pub gate: Gate,
+    /// How long to wait for the decision before exiting with 3, such as 10m
+    #[arg(long, value_name = "TIME")]
+    pub wait: Option<SignedDuration>,
+    /// Who asks, as the person will see it
+    #[arg(long, default_value = "an agent")]
+    pub actor: String,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub code: code::Flags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Gate {
+    /// The words, before anything is produced from them
+    Text,
+    /// Every byte, as it will be published
+    Final,
+    /// A finished change to code
+    Code,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    match args.gate {
+        Gate::Code => code::run(args),
+        Gate::Text | Gate::Final => bail!("this gate is not built"),
+    }
+}
