@@ -8,6 +8,7 @@ use crate::hit::{Folder, Hit};
 use crate::layout::{Layout, Located};
 use crate::matching::{Access, Subject, exception_holds, rule_holds, tool_fits};
 use crate::policy::Rule;
+use crate::sections::produce;
 use crate::table::Field;
 use crate::{Context, Excepted, Judgement, Policy, Scope, Stop};
 
@@ -113,10 +114,16 @@ impl<'a> Judge<'a> {
             }
             EffectKind::Delete { target, reach } => self.delete(effect, target, *reach),
             EffectKind::Discard(paths) => self.discard(effect, paths),
-            EffectKind::Run(run) => self.apply_rules(effect, || {
-                let command = word::display(&run.words.join(" "));
-                (format!("runs `{command}`"), command)
-            }),
+            EffectKind::Run(run) => {
+                let subject = self.subject(Some(effect));
+                if let Some((hit, line)) = produce::objection(self.policy, run, &subject) {
+                    self.report(hit, &subject, line);
+                }
+                self.apply_rules(effect, || {
+                    let command = word::display(&run.words.join(" "));
+                    (format!("runs `{command}`"), command)
+                });
+            }
             EffectKind::Fetch { host } => self.apply_rules(effect, || {
                 let host = word::display(host);
                 (format!("fetches from {host}"), host)

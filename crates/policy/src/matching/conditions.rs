@@ -136,7 +136,7 @@ impl<'a> Subject<'a> {
 
     /// The commands that lead to the effect. `strictly` leaves out one that only surrounds it,
     /// as `echo` does in `echo $(git push)`.
-    fn commands(&self, strictly: bool) -> impl Iterator<Item = &'a Run> {
+    pub fn commands(&self, strictly: bool) -> impl Iterator<Item = &'a Run> {
         let origin = self.effect.map(|effect| &*effect.origin);
         let runs = self.runs;
         let numbered = move |number: Option<&usize>| {

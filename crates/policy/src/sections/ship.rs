@@ -1,23 +1,165 @@
 //! `ship`: how each site or list is built and published.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
+use crate::built_in::rules;
+use crate::file::compile::duration;
 use crate::file::error::Mistake;
+use crate::file::form::{Patterns, Text};
+use crate::file::patterns::{list, one};
+use crate::matching::scripts;
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy};
+use crate::table::Field;
+use crate::{BuiltIn, Changes, Policy, Scope};
 
-pub(crate) const RULES: &[BuiltIn] = &[];
+const MAX_WAIT_HOURS: u64 = 1;
 
-#[derive(Default, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ship"))]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Form {}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {}
-
-pub(crate) fn compile(_form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    Ok(Section {})
+rules! {
+    DEPLOY = "ship.deploy", Deny,
+        "runs the deploy command of a `[ship]` section",
+        "Nothing goes live without a person's signature.",
+        "Say that the work is ready. A person publishes it with `vetogate ship`.";
 }
 
-pub(crate) fn compare(_old: &Policy, _new: &Policy, _changes: &mut Changes) {}
+pub(crate) type Form = BTreeMap<String, TargetForm>;
+
+/// One site or list. Commands run in a shell, in the project's folder.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ship"))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TargetForm {
+    /// The command that builds it.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    build: Option<Text>,
+    /// The folder or file to publish. Without it, `vetogate ship NAME PATH` names one each time.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    artifact: Option<Text>,
+    /// The command that publishes the signed copy, which it finds in `$VETOGATE_ARTIFACT`.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    deploy: Option<Text>,
+    /// The live address, which is fetched afterwards.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    url: Option<Text>,
+    /// How long the live address may take to serve the new content, such as "5m".
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    wait: Option<Text>,
+    /// Files that the two commands run without naming them. A release covers them too.
+    scripts: Option<Patterns>,
+    /// Variables that only the deploy command gets, such as an upload token.
+    variables: Option<Patterns>,
+}
+
+/// Somewhere to publish to. Paths start at the project's root.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    pub name: String,
+    pub build: Option<String>,
+    pub artifact: Option<String>,
+    pub deploy: Option<String>,
+    pub url: Option<String>,
+    pub wait: Option<Duration>,
+    /// Those that the commands name, and those that are listed.
+    pub scripts: Vec<String>,
+    pub variables: Vec<String>,
+    /// Command patterns that stand for the deploy.
+    deploys: Vec<String>,
+}
+
+pub type Section = Vec<Target>;
+
+pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
+    form.iter().map(|(name, form)| target(name, form)).collect()
+}
+
+fn target(name: &str, form: &TargetForm) -> Result<Target, Mistake> {
+    let text = |text: &Option<Text>| text.as_ref().map(|it| one(Field::Why, it)).transpose();
+    let (build, deploy) = (text(&form.build)?, text(&form.deploy)?);
+    let mut scripts = Vec::new();
+    if let Some(Patterns(place)) = &form.scripts {
+        for script in list(Field::Why, form.scripts.as_ref())? {
+            scripts.push(scripts::inside(&script).ok_or_else(|| Mistake::at(place, INSIDE))?);
+        }
+    }
+    scripts.extend(build.iter().chain(&deploy).flat_map(|line| scripts::named_in(line)));
+    scripts.sort();
+    scripts.dedup();
+    Ok(Target {
+        name: name.to_owned(),
+        artifact: form.artifact.as_ref().map(artifact).transpose()?,
+        url: form.url.as_ref().map(address).transpose()?,
+        wait: form.wait.as_ref().map(|it| duration(it, MAX_WAIT_HOURS)).transpose()?,
+        variables: list(Field::Why, form.variables.as_ref())?,
+        deploys: deploy.as_deref().map(scripts::patterns_for).unwrap_or_default(),
+        scripts,
+        build,
+        deploy,
+    })
+}
+
+const INSIDE: &str = "name a file or folder inside the project, such as `public`";
+
+fn artifact(text: &Text) -> Result<String, Mistake> {
+    scripts::inside(&one(Field::Why, text)?).ok_or_else(|| Mistake::at(text, INSIDE))
+}
+
+fn address(text: &Text) -> Result<String, Mistake> {
+    let url = one(Field::Why, text)?;
+    match url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")) {
+        Some(rest) if !rest.is_empty() && !rest.contains([' ', '?', '#']) => Ok(url),
+        _ => Err(Mistake::at(text, "write the whole address, such as `https://example.com`")),
+    }
+}
+
+/// A target holds commands that run as the person, so no change to one is a tightening.
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+    for scope in Scope::BOTH {
+        let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.ship);
+        for gone in old.iter().filter(|it| new.iter().all(|other| other.name != it.name)) {
+            changes.add(false, format!("removes [ship.{}]", gone.name));
+        }
+        for target in new.iter().filter(|it| !old.contains(it)) {
+            changes.add(false, format!("sets [ship.{}] to {}", target.name, target.settings()));
+        }
+    }
+}
+
+impl Target {
+    /// Every key that is set, on one line.
+    fn settings(&self) -> String {
+        let joined = |all: &[String]| Some(all.join(" ")).filter(|it| !it.is_empty());
+        let keys = [
+            ("build", self.build.clone()),
+            ("artifact", self.artifact.clone()),
+            ("deploy", self.deploy.clone()),
+            ("url", self.url.clone()),
+            ("wait", self.wait.map(|wait| format!("{}s", wait.as_secs()))),
+            ("scripts", joined(&self.scripts)),
+            ("variables", joined(&self.variables)),
+        ];
+        let set = keys.into_iter().filter_map(|(key, value)| Some(format!("{key} `{}`", value?)));
+        set.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing".to_owned())
+    }
+
+    pub(crate) fn is_deployed_by(&self, run: &vetogate_effects::Run) -> bool {
+        self.deploys.iter().any(|pattern| scripts::may_start(pattern, run))
+    }
+}
+
+impl Policy {
+    /// The user's targets, then the project's under other names.
+    pub fn ship_targets(&self) -> impl Iterator<Item = &Target> {
+        let [user, project] = Scope::BOTH.map(|scope| &self.layer(scope).sections.ship);
+        let is_new = move |it: &&Target| user.iter().all(|other| other.name != it.name);
+        user.iter().chain(project.iter().filter(is_new))
+    }
+
+    /// The files that building, deploying and producing run, from the project's root.
+    pub fn shipping_scripts(&self) -> impl Iterator<Item = &str> {
+        let producing = Scope::BOTH.map(|scope| &self.layer(scope).sections.produce.scripts);
+        let shipping = self.ship_targets().map(|target| &target.scripts);
+        shipping.chain(producing).flatten().map(String::as_str)
+    }
+}

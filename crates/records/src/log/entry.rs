@@ -92,6 +92,8 @@ pub enum Gate {
     Inbox,
     Policy,
     Setup,
+    /// Production and releases.
+    Ship,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +113,8 @@ pub enum Status {
     /// An approval let a call through. Whether the call then ran is an entry of its own.
     Used,
     Ran,
+    Shipped,
+    Failed,
     Accepted,
     Removed,
     On,

@@ -1,1 +1,5 @@
-//! Freezing, deploying and confirming a release.
+//! The two gates, and freezing, deploying and confirming a release.
+
+mod generators;
+
+pub use generators::ship_section;
