@@ -7,6 +7,7 @@ use crate::handlers::GitPlan;
 use crate::limits::{MAX_NESTING, MAX_STEPS};
 use crate::planned::PlannedFiles;
 use crate::stream::Stream;
+use crate::survey::Survey;
 use crate::variables::{Value, Variable, Variables};
 use crate::{Act, Deed, Effect, EffectKind, Facts, Origin, Program, Selection, word};
 
@@ -21,6 +22,8 @@ pub(crate) struct Analysis<'a> {
     pub mode: Mode,
     pub planned: PlannedFiles,
     pub git: GitPlan,
+    /// Set while a script is read for all that it could ever do.
+    pub survey: Option<Survey>,
     /// What the selection holes in words stand for.
     pub selections: Vec<Selection>,
     /// Words that a glob produced.
@@ -69,6 +72,7 @@ impl<'a> Analysis<'a> {
             mode: Mode::default(),
             planned: PlannedFiles::default(),
             git: GitPlan::default(),
+            survey: None,
             selections: Vec::new(),
             globbed: BTreeSet::new(),
             assigned: BTreeSet::new(),

@@ -90,6 +90,16 @@ pub struct Substitution {
 }
 
 impl Content {
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Whole(_) => "write",
+            Self::Appended(_) => "append",
+            Self::Substituted(_) | Self::Edited => "edit",
+            Self::Touched => "touch",
+            Self::Permissions => "chmod",
+        }
+    }
+
     /// The file's text after this write, where that is known.
     pub fn applied_to(&self, before: &str) -> Option<String> {
         match self {

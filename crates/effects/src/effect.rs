@@ -83,6 +83,8 @@ pub struct Reach {
     pub named: bool,
     /// The call itself made, moved, copied, committed or stashed the present contents first.
     pub saved: bool,
+    /// A copy or a move puts the file here.
+    pub placed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

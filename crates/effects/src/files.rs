@@ -101,7 +101,12 @@ impl Analysis<'_> {
         let missing = path.ancestors().take_while(|folder| self.entry(folder).is_none());
         let missing: Vec<&Path> = missing.collect();
         if !word.is_empty() {
-            self.write_leaving(target, Content::Touched, Reach { named: true, saved: false }, None);
+            self.write_leaving(
+                target,
+                Content::Touched,
+                Reach { named: true, ..Reach::default() },
+                None,
+            );
             missing.into_iter().for_each(|folder| self.plan(folder, Planned::Folder));
         }
     }
@@ -148,7 +153,7 @@ impl Analysis<'_> {
         let reached = |word: &String| {
             let target = self.target(cwd, word, last_link);
             let saved = self.planned.is_saved(&target.path) || self.is_saved_in_git(&target.path);
-            (target, Reach { named, saved })
+            (target, Reach { named, saved, placed: false })
         };
         words.iter().map(reached).collect()
     }

@@ -140,7 +140,7 @@ fn is_installed(file: &Path, process: &Process) -> bool {
 }
 
 /// The language of the interpreter that a `#!` line names, also behind `env` or `uv run`.
-fn language_of(line: &str) -> Option<Language> {
+pub(crate) fn language_of(line: &str) -> Option<Language> {
     line.split_whitespace().find_map(|word| {
         Some(
             match word::base_name(word)

@@ -1,8 +1,8 @@
-//! Effects in a few words each, as the examples of programs and `vetogate explain` give them.
+//! Effects in a few words each, as the examples of programs give them.
 
 use std::path::Path;
 
-use crate::{Action, Call, Content, EffectKind, FileState, MemoryFacts, analyse, word};
+use crate::{Action, Call, EffectKind, FileState, MemoryFacts, analyse, word};
 
 impl EffectKind {
     /// `write src/a.py`, with paths shown from `folder`. Starting a command has no outline.
@@ -19,14 +19,7 @@ impl EffectKind {
             Self::Read(target) => format!("read {}", shown(&target.path)),
             Self::Search(search) => format!("search {}", shown(&search.files.root)),
             Self::Write { target, content, .. } => {
-                let verb = match content {
-                    Content::Whole(_) => "write",
-                    Content::Appended(_) => "append",
-                    Content::Substituted(_) | Content::Edited => "edit",
-                    Content::Touched => "touch",
-                    Content::Permissions => "chmod",
-                };
-                format!("{verb} {}", shown(&target.path))
+                format!("{} {}", content.verb(), shown(&target.path))
             }
             Self::Delete { target, .. } => format!("delete {}", shown(&target.path)),
             Self::Discard(paths) => format!("discard {}", all(paths)),

@@ -27,7 +27,7 @@ impl Analysis<'_> {
             }
             Action::Shell { command, unhooked_input } => {
                 self.mode.unhooked_input = *unhooked_input;
-                self.shell_call(&word::without_forged_holes(command), process);
+                self.shell_call(&word::without_forged_holes(command), process, &[]);
             }
             Action::ForeignShell { shell, .. } => {
                 self.unreadable(format!("runs {shell}, which Vetogate cannot read"));

@@ -57,6 +57,8 @@ impl Analysis<'_> {
     fn place(&mut self, from: &Path, cwd: &str, destination: &str, last_link: LastLink) {
         for (to, reach) in self.targets(cwd, destination, last_link) {
             let path = to.path.clone();
+            let is_tested = self.survey.as_ref().is_some_and(|it| it.tested.contains(&path));
+            let reach = Reach { placed: true, saved: reach.saved || is_tested, ..reach };
             if self.entry(from) == Some(Entry::Folder) {
                 self.write_leaving(to, Content::Touched, reach, Some(Planned::Folder));
                 self.place_files(from, &path);
@@ -84,7 +86,7 @@ impl Analysis<'_> {
         for file in self.select(&Selection::below(from), |folder| !is_bulk(folder)) {
             let copy = to.join(file.strip_prefix(from).unwrap_or(&file));
             for (target, reach) in self.targets("/", &copy.to_string_lossy(), LastLink::Kept) {
-                let reach = Reach { named: false, ..reach };
+                let reach = Reach { named: false, placed: true, ..reach };
                 self.write_stream_to(target, &self.contents(&file), false, reach);
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use vetogate_effects::{Call, Content, Effect, EffectKind, word};
+use vetogate_effects::{Call, Effect, EffectKind, word};
 use vetogate_gate::Ruling;
 use vetogate_policy::{Finding, Verdict};
 use vetogate_records::text::mask;
@@ -93,7 +93,7 @@ fn describe(effect: &Effect, cwd: &Path) -> Described {
         EffectKind::Run(run) => ("run", run.words.join(" ")),
         EffectKind::Read(target) => ("read", name(&target.path)),
         EffectKind::Search(search) => ("search", name(&search.files.root)),
-        EffectKind::Write { target, content, .. } => (verb(content), name(&target.path)),
+        EffectKind::Write { target, content, .. } => (content.verb(), name(&target.path)),
         EffectKind::Delete { target, .. } => ("delete", name(&target.path)),
         EffectKind::Discard(paths) => ("discard", names(paths)),
         EffectKind::Commit(paths) => ("commit", names(paths)),
@@ -103,14 +103,4 @@ fn describe(effect: &Effect, cwd: &Path) -> Described {
     };
     let via = effect.origin.via.iter().map(|command| readable(command)).collect();
     Described { kind, subject: readable(&subject), span: effect.origin.span.clone(), via }
-}
-
-fn verb(content: &Content) -> &'static str {
-    match content {
-        Content::Whole(_) => "write",
-        Content::Appended(_) => "append",
-        Content::Substituted(_) | Content::Edited => "edit",
-        Content::Touched => "touch",
-        Content::Permissions => "chmod",
-    }
 }

@@ -94,7 +94,7 @@ fn is_spared(analysis: &mut Analysis<'_>, args: &Args<'_>, cwd: &str, destinatio
         return false;
     }
     let path = analysis.path(cwd, destination);
-    let is_file = analysis.entry(&path) == Some(Entry::File);
+    let is_file = analysis.survey.is_some() || analysis.entry(&path) == Some(Entry::File);
     if is_file && args.has("--backup -b") && !args.has("--backup=none --backup=off") {
         analysis.planned.mark_saved(&path);
     }

@@ -41,9 +41,9 @@ struct Place {
 
 impl Analysis<'_> {
     /// Reads the command of a call.
-    pub(crate) fn shell_call(&mut self, command: &str, process: &Process) {
+    pub(crate) fn shell_call(&mut self, command: &str, process: &Process, arguments: &[String]) {
         let place = Place { in_call: true, ..Place::default() };
-        Shell { analysis: self, place }.process(command, process, &[], false);
+        Shell { analysis: self, place }.process(command, process, arguments, false);
     }
 
     /// Reads text that a new shell runs. `arguments` start with `$0`. Gives its output.
@@ -71,7 +71,14 @@ impl Shell<'_, '_> {
         let Some(list) = self.parsed(text) else { return Stream::unknown() };
         let world = World { errexit, ..World::new(process, args) };
         let io = Io { stdin: process.stdin.clone(), captured: !self.place.in_call };
-        self.subshell(&world, &io, |shell, world| shell.list(&list, vec![world], &io)).1
+        let run = |shell: &mut Self, world| {
+            let worlds = shell.list(&list, vec![world], &io);
+            if shell.place.in_call && shell.analysis.survey.is_some() {
+                worlds.iter().for_each(|world| shell.call_the_uncalled(&list, world, &io));
+            }
+            worlds
+        };
+        self.subshell(&world, &io, run).1
     }
 
     fn parsed(&mut self, text: &str) -> Option<List> {

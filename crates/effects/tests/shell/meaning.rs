@@ -247,10 +247,13 @@ fn a_delete_says_whether_it_was_named_and_whether_a_copy_was_made() {
         EffectKind::Delete { reach, .. } => reach,
         other => panic!("{other:?}"),
     };
-    assert_eq!(reach("rm README.md"), Reach { named: true, saved: false });
-    assert_eq!(reach("rm *.md"), Reach { named: false, saved: false });
-    assert_eq!(reach("cp README.md b && rm README.md"), Reach { named: true, saved: true });
-    assert_eq!(reach("mv README.md /dev/null"), Reach { named: true, saved: false });
+    assert_eq!(reach("rm README.md"), Reach { named: true, saved: false, placed: false });
+    assert_eq!(reach("rm *.md"), Reach { named: false, saved: false, placed: false });
+    assert_eq!(
+        reach("cp README.md b && rm README.md"),
+        Reach { named: true, saved: true, placed: false }
+    );
+    assert_eq!(reach("mv README.md /dev/null"), Reach { named: true, saved: false, placed: false });
 }
 
 #[test]

@@ -45,7 +45,12 @@ impl<'a> Judge<'a> {
             .collect();
         for path in paths {
             let named = path.file_name().is_some_and(|name| words.contains(name));
-            self.remove(effect, path, Reach { named, saved: false }, built_in::DISCARD);
+            self.remove(
+                effect,
+                path,
+                Reach { named, saved: false, placed: false },
+                built_in::DISCARD,
+            );
         }
     }
 

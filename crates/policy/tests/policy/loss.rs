@@ -61,7 +61,7 @@ fn the_agents_own_file_may_go_by_name_and_a_saved_one_by_any_route() {
     let reached = |reach| EffectKind::Delete { target: Target::at(path("notes/ideas.md")), reach };
     assert_eq!(world.rules(reached(NAMED)), "");
     assert_eq!(world.rules(reached(Reach::default())), "work.delete");
-    assert_eq!(world.rules(reached(Reach { named: false, saved: true })), "");
+    assert_eq!(world.rules(reached(Reach { named: false, saved: true, placed: false })), "");
 }
 
 #[test]

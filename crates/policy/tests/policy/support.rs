@@ -9,7 +9,7 @@ use vetogate_effects::{
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge};
 
 pub const EDITED: FileState = FileState::Tracked { staged: false, unstaged: true };
-pub const NAMED: Reach = Reach { named: true, saved: false };
+pub const NAMED: Reach = Reach { named: true, saved: false, placed: false };
 pub const HOOKED: &str = r#"{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [
     {"type": "command", "command": "/home/user/bin/vetogate-hook", "args": ["claude"]}]}]}}"#;
 

@@ -17,7 +17,11 @@ impl Git<'_, '_> {
             ["HEAD", ".git"].iter().any(|it| self.analysis.facts.entry(&root.join(it)).is_some())
                 || self.analysis.facts.repository(&root).is_some_and(|it| it.root == root);
         if !is_repository {
-            self.make(folder, self.args.value("--initial-branch"), None);
+            self.make(
+                self.analysis.path(&self.process.cwd, folder),
+                self.args.value("--initial-branch"),
+                None,
+            );
         }
     }
 
@@ -108,18 +112,17 @@ impl Git<'_, '_> {
         let root = self.analysis.path(&self.process.cwd, folder);
         let is_free =
             self.analysis.entry(&root).is_none() || self.analysis.facts.list(&root).is_empty();
-        is_free.then(|| self.make(folder, branch, history))?
+        is_free.then(|| self.make(root, branch, history))?
     }
 
     fn make(
         &mut self,
-        folder: &str,
+        root: PathBuf,
         branch: Option<&str>,
         history: Option<PathBuf>,
     ) -> Option<&mut Tree> {
-        let root = self.analysis.path(&self.process.cwd, folder);
         if self.analysis.entry(&root) != Some(Entry::Folder) {
-            self.analysis.make_folder(&self.process.cwd, folder);
+            self.analysis.make_folder(&self.process.cwd, &root.to_string_lossy());
         }
         self.analysis.plan(&root, Planned::Folder);
         if !root.is_absolute() || self.analysis.mode.contained {

@@ -148,7 +148,7 @@ impl Git<'_, '_> {
             removed.retain(|path| paths.matches(path));
         }
         for path in removed {
-            let reach = Reach { named: paths.named.contains(&path), saved: true };
+            let reach = Reach { named: paths.named.contains(&path), saved: true, placed: false };
             self.analysis.delete_target(Target::at(path), reach);
         }
     }

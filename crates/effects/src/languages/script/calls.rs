@@ -1,25 +1,60 @@
 //! Calls of the script's own functions, of methods and of callbacks.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::syntax::{Function, Node};
 use super::value::{Arguments, Value};
 use super::{Flow, Scope, Script};
+use crate::Origin;
 use crate::languages::verbs::listed;
 
 /// A server's handlers run when it is asked something, not when it starts.
 const TAKING_HANDLERS: &str = "get post put patch delete all use route createServer serve add_*route add_url_rule tool registerTool setRequestHandler";
 
+const TESTING_EXISTENCE: &str =
+    "exists lexists isfile is_file existsSync pathExists* access accessSync";
+
 /// Its arguments are unknown each time, so reading a callback again tells little more.
 const MOST_HAND_OVERS: usize = 16;
 
 impl Script<'_, '_> {
-    pub(super) fn call(&mut self, callee: &Node, arguments: &[Node]) -> Value {
+    pub(super) fn call_at(&mut self, span: &Range<usize>, callee: &Node, given: &[Node]) -> Value {
+        if !self.is_surveyed || span.is_empty() {
+            return self.call(callee, given);
+        }
+        let origin = Origin { span: span.clone(), ..Origin::default() };
+        let outer = std::mem::replace(&mut self.analysis.origin, origin.into());
+        let value = self.call(callee, given);
+        self.analysis.origin = outer;
+        value
+    }
+
+    /// Enters each function and method that the script only defines.
+    pub(super) fn call_the_uncalled(&mut self) {
+        let globals = self.scopes.first().cloned().unwrap_or_default();
+        for value in globals.values().flat_map(Value::with_parts) {
+            if matches!(value, Value::Function(function) if self.analysis.enters(&**function)) {
+                self.flow = Flow::Running;
+                self.hand_over([value]);
+            }
+        }
+    }
+
+    fn note_existence_test(&mut self, name: &str, holder: &Value, arguments: &Arguments) {
+        if self.is_surveyed && listed(TESTING_EXISTENCE, name) {
+            let path = arguments.positional.first().unwrap_or(holder);
+            self.analysis.tests_existence(&self.process.cwd, &path.text());
+        }
+    }
+
+    fn call(&mut self, callee: &Node, arguments: &[Node]) -> Value {
         let Node::Member(holder_node, name) = callee else {
             let (callee, arguments) = (self.evaluate(callee), self.arguments_of(arguments));
             return self.apply(&callee, None, &arguments);
         };
         let (holder, arguments) = (self.evaluate(holder_node), self.arguments_of(arguments));
+        self.note_existence_test(name, &holder, &arguments);
         match (&holder, name.as_str()) {
             (_, "then" | "catch" | "finally") => {
                 let value = if name == "then" { holder.clone() } else { Value::Unknown };
@@ -78,7 +113,10 @@ impl Script<'_, '_> {
                 }
                 callee.clone()
             }
-            Value::Library(library) => self.call_library(library, arguments),
+            Value::Library(library) => {
+                self.note_existence_test(&library.name, callee, arguments);
+                self.call_library(library, arguments)
+            }
             // Ruby calls `Dir.home` and `Dir.pwd` without parentheses.
             Value::Path(_) | Value::Text(_) => callee.clone(),
             _ => self.hand_over(arguments.all().chain([callee])),
@@ -94,6 +132,7 @@ impl Script<'_, '_> {
         if self.calling.iter().any(|running| Rc::ptr_eq(running, function)) {
             return Value::Unknown;
         }
+        self.analysis.enters(&**function);
         self.calling.push(function.clone());
         self.scopes.push(Scope::default());
         let outer_result = self.returned.take();

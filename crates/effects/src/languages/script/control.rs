@@ -65,7 +65,8 @@ impl Script<'_, '_> {
     }
 
     pub(super) fn choose(&mut self, [condition, then, otherwise]: &[Node; 3]) -> Value {
-        match self.evaluate(condition).truth() {
+        let truth = self.evaluate(condition).truth();
+        match self.analysis.settled(truth) {
             Some(true) => self.evaluate(then),
             Some(false) => self.evaluate(otherwise),
             None => self.either(|it| it.evaluate(then), |it| it.evaluate(otherwise)),

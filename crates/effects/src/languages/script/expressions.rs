@@ -38,7 +38,7 @@ impl Script<'_, '_> {
                 let (holder, key) = (self.evaluate(holder), self.evaluate(key));
                 self.index(&holder, &key)
             }
-            Node::Call(callee, arguments) => self.call(callee, arguments),
+            Node::Call(callee, arguments, span) => self.call_at(span, callee, arguments),
             Node::Operation(left, operator, right) => self.operation(left, operator, right),
             Node::Not(operand) => self.evaluate(operand).truth().map(|truth| !truth).into(),
             Node::Assign { target, value, outer } => {

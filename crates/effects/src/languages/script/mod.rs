@@ -59,6 +59,8 @@ struct Script<'s, 'a> {
     import_folders: Vec<String>,
     /// The module whose code is being read, unless that is the script's own.
     imported_file: Option<String>,
+    /// This is the file that a survey reads, so each effect gets the place of its call.
+    is_surveyed: bool,
     depth: usize,
     evaluations_left: usize,
 }
@@ -74,8 +76,9 @@ enum Flow {
 
 impl Analysis<'_> {
     /// `name` is the script's file, or `-c` or `-` for code that has none.
-    pub(super) fn script(&mut self, text: &str, name: &str, code: &Code<'_>) {
+    pub(crate) fn script(&mut self, text: &str, name: &str, code: &Code<'_>) {
         let mut script = Script {
+            is_surveyed: self.survey.is_some() && self.commands_started == 0,
             analysis: self,
             language: code.language,
             process: code.process.clone(),
@@ -99,6 +102,9 @@ impl Analysis<'_> {
             || (!script.analysis.mode.lenient && modules::may_import(text, code.language))
         {
             script.run(text);
+            if script.is_surveyed {
+                script.call_the_uncalled();
+            }
             let evaluations = MAX_EVALUATIONS - script.evaluations_left;
             self.spend(evaluations / 8);
         }

@@ -56,7 +56,7 @@ impl Shell<'_, '_> {
             ":" | "true" => status = Status::Success,
             "false" => status = Status::Failure,
             "[" if arguments.last().is_none_or(|last| last != "]") => status = Status::Either,
-            "test" | "[" => status = self.bracket_test(name, arguments),
+            "test" | "[" => status = self.bracket_test(name, arguments, &world.cwd),
             "local" if !self.place.can_return => status = Status::Failure,
             "export" | "local" | "declare" | "typeset" | "readonly" => {
                 self.declare(name, arguments, &simple.declared, &mut world, io);

@@ -7,12 +7,12 @@ use crate::shell::world::{Io, Status, World};
 use crate::word;
 
 impl Shell<'_, '_> {
-    pub(super) fn bracket_test(&mut self, name: &str, arguments: &[String]) -> Status {
+    pub(super) fn bracket_test(&mut self, name: &str, arguments: &[String], cwd: &str) -> Status {
         arguments.iter().for_each(|argument| self.refuse_code_in_subscript(argument));
         let mut words: Vec<&str> = arguments.iter().map(String::as_str).collect();
         words.pop_if(|last| name == "[" && *last == "]");
         let equal = |left: &str, right: &str| Some(left == right);
-        evaluate(&words, equal).map_or(Status::Either, Status::of)
+        self.status(&words, cwd, evaluate(&words, equal))
     }
 
     pub(super) fn double_bracket_test(
@@ -39,7 +39,16 @@ impl Shell<'_, '_> {
             true => None,
             false => combine(&texts, "||", true, |all| combine(all, "&&", false, single)),
         };
-        outcome.map_or(Status::Either, Status::of)
+        self.status(&texts, &world.cwd, outcome)
+    }
+
+    fn status(&mut self, words: &[&str], cwd: &str, outcome: Option<bool>) -> Status {
+        for pair in words.windows(2) {
+            if let ["-e" | "-f" | "-s", path] = pair {
+                self.analysis.tests_existence(cwd, path);
+            }
+        }
+        self.analysis.settled(outcome).map_or(Status::Either, Status::of)
     }
 }
 

@@ -92,7 +92,7 @@ impl Shell<'_, '_> {
             let mut entering = std::mem::take(&mut falling);
             for pattern in &arm.patterns {
                 let pattern = self.pattern(pattern, &mut world, io);
-                let matches = world.matches(&pattern, &subject);
+                let matches = self.analysis.settled(world.matches(&pattern, &subject));
                 if may_be_unmatched && matches != Some(false) {
                     entering.push(world.clone().with_status(Status::Either));
                 }
@@ -195,6 +195,19 @@ impl Shell<'_, '_> {
         merged(left)
     }
 
+    /// Enters each function that the script only defines, with the script's own arguments.
+    pub(in crate::shell) fn call_the_uncalled(&mut self, script: &List, world: &World, io: &Io) {
+        for command in script.iter().flat_map(|chain| &chain.first.commands) {
+            if let CommandKind::Function { body, .. } = &command.kind
+                && self.analysis.enters(&**body)
+            {
+                let function = Function { body: body.clone(), in_call: true };
+                let running = World { flow: Flow::Running, ..world.clone() };
+                self.call(&function, &world.arguments, running, io);
+            }
+        }
+    }
+
     pub(super) fn call(
         &mut self,
         function: &Function,
@@ -206,6 +219,7 @@ impl Shell<'_, '_> {
         let arguments = arguments.cloned().collect();
         let outer_arguments = std::mem::replace(&mut world.arguments, arguments);
         let outer_shadowed = std::mem::take(&mut world.shadowed);
+        self.analysis.enters(&*function.body);
         let key = format!("{:p}", function.body);
         let place = Place { in_call: function.in_call, loops: 0, can_return: true, ..self.place };
         let worlds = self.analysis.unless_running(&key, |analysis| {

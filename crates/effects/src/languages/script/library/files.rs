@@ -76,6 +76,9 @@ impl Script<'_, '_> {
 
     /// The path that a call changes, unless it could be anywhere.
     pub(super) fn changed_path(&self, value: &Value) -> Option<String> {
+        if self.is_surveyed {
+            return Some(self.local(&value.text()));
+        }
         let path = self.local(value.as_text()?);
         (!self.absolute(&path).starts_with([word::UNKNOWN, word::SECRET])
             && !path.starts_with("php://"))

@@ -5,6 +5,8 @@ mod loose;
 mod python;
 mod tree;
 
+use std::ops::Range;
+
 use super::value::Value;
 use crate::catalogue::Language;
 
@@ -27,7 +29,8 @@ pub(super) enum Node {
     Member(Box<Node>, String),
     /// `a[b]`
     Index(Box<Node>, Box<Node>),
-    Call(Box<Node>, Vec<Node>),
+    /// With its bytes in the source, where those are known.
+    Call(Box<Node>, Vec<Node>, Range<usize>),
     Operation(Box<Node>, String, Box<Node>),
     Not(Box<Node>),
     Assign {
@@ -98,7 +101,7 @@ impl Node {
     }
 
     fn call(self, arguments: Vec<Self>) -> Self {
-        Self::Call(self.into(), arguments)
+        Self::Call(self.into(), arguments, 0..0)
     }
 
     fn keyed(name: &str, value: Self) -> Self {

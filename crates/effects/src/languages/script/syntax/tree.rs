@@ -58,8 +58,11 @@ impl<'t> Lowering<'t> {
             return Node::UNKNOWN;
         }
         self.depth += 1;
-        let node = (self.grammar)(self, syntax);
+        let mut node = (self.grammar)(self, syntax);
         self.depth -= 1;
+        if let Node::Call(.., span) = &mut node {
+            *span = syntax.byte_range();
+        }
         node
     }
 
