@@ -36,9 +36,25 @@ fn events(host: Host) -> Vec<Event> {
             notice("PostToolUse"),
             notice("PostToolUseFailure"),
             Event { name: "ConfigChange", seconds: MINUTE, guards: true },
+            notice("SessionStart"),
+            notice("Stop"),
+            notice("SubagentStart"),
+            notice("SubagentStop"),
         ],
-        Host::Codex => vec![before("PreToolUse"), notice("PostToolUse"), notice("SessionStart")],
-        Host::Gemini => vec![before("BeforeTool"), notice("AfterTool")],
+        Host::Codex => vec![
+            before("PreToolUse"),
+            notice("PostToolUse"),
+            notice("SessionStart"),
+            notice("Stop"),
+            notice("SubagentStart"),
+            notice("SubagentStop"),
+        ],
+        Host::Gemini => vec![
+            before("BeforeTool"),
+            notice("AfterTool"),
+            notice("SessionStart"),
+            notice("AfterAgent"),
+        ],
     }
 }
 
@@ -90,7 +106,12 @@ impl<'a> Registration<'a> {
             [&program].into_iter().chain(&arguments).map(|word| quote(word)).collect();
         let prefix = if self.managed { self.for_owner_only() } else { String::new() };
         let line = format!("{prefix}{}", words.join(" "));
-        let closed = if event.guards { format!("{line} {OR_BLOCK}") } else { line.clone() };
+        let closed = match event.name {
+            _ if event.guards => format!("{line} {OR_BLOCK}"),
+            // Gemini CLI takes a missing hook for a refusal, and would start the turn again.
+            "AfterAgent" => format!("{line} 2>/dev/null || true"),
+            _ => line,
+        };
         let seconds = event.seconds;
         let mut handler = match host {
             // With `args` there is no shell, so a project's CLAUDE_CODE_SHELL_PREFIX cannot wrap it.

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::Launch;
+
 /// One tool call, as any host would make it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
@@ -56,7 +58,7 @@ pub enum Action {
         name: String,
         arguments: serde_json::Value,
     },
-    StartAgent,
+    StartAgent(Launch),
     /// A host tool that shows something to other people or acts on a hosted service.
     Remote {
         summary: String,

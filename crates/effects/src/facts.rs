@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::{Caller, Subagent};
+
 /// Questions about the machine. They are asked lazily, and asking changes nothing.
 pub trait Facts {
     fn home(&self) -> &Path;
@@ -46,6 +48,14 @@ pub trait Facts {
 
     /// Whether this agent session made the file or folder, or found it clean and then edited it.
     fn is_agents_own(&self, path: &Path) -> bool;
+
+    fn caller(&self) -> Caller {
+        Caller::default()
+    }
+
+    fn subagents(&self) -> Vec<Subagent> {
+        Vec::new()
+    }
 
     /// Whether this agent session has sent a browser to this machine, and nowhere else.
     fn browses_only_here(&self) -> bool {

@@ -70,7 +70,7 @@ impl Analysis<'_> {
                 }
             }
             Action::Mcp { server, name, arguments } => self.mcp(server, name, arguments, process),
-            Action::StartAgent => self.act(Act::StartAgent, Act::StartAgent.summary()),
+            Action::StartAgent(_) => self.act(Act::StartAgent, Act::StartAgent.summary()),
             Action::Remote { summary } => self.act(Act::Service, summary),
             Action::Inert => {}
         }

@@ -5,6 +5,7 @@ mod caveat;
 mod disk;
 mod evidence;
 pub mod hook;
+mod identity;
 pub mod message;
 mod projects;
 mod reach;
@@ -17,6 +18,7 @@ pub use acceptance::{
 };
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
+pub use identity::Identity;
 pub use projects::{charter_at, project_root};
 pub use ruling::{Objector, Purpose, Ruling, rule};
 pub use session::Session;

@@ -21,6 +21,17 @@ pub enum Answer {
     },
     /// Tells the agent something in answer to an after-tool event.
     Afterword(String),
+    /// No objection, and something for the agent to know. Dropped like the feedback of `Allow`.
+    Note(String),
+    /// Tells the agent something as its session starts.
+    Opening(String),
+    /// Tells a subagent something as it starts.
+    Briefing(String),
+    TurnEnd {
+        /// Makes the agent go on, with this as its prompt.
+        agent: Option<String>,
+        person: Option<String>,
+    },
 }
 
 /// What the hook process prints and exits with.
@@ -60,7 +71,7 @@ impl Host {
     fn nested_decision(self, answer: &Answer) -> Option<Value> {
         let mut output = Map::new();
         let mut set = |key: &str, value: Value| output.insert(key.to_owned(), value);
-        let mut event = "PreToolUse";
+        let event = "PreToolUse";
         match answer {
             Answer::Silence => {}
             Answer::Deny(reason) | Answer::Ask(reason) => {
@@ -81,10 +92,11 @@ impl Host {
                     set("additionalContext", json!(feedback));
                 }
             }
-            Answer::Afterword(text) => {
-                event = "PostToolUse";
-                set("additionalContext", json!(text));
-            }
+            Answer::Afterword(text) => return Some(context("PostToolUse", text)),
+            Answer::Note(text) => return Some(context(event, text)),
+            Answer::Opening(text) => return Some(context("SessionStart", text)),
+            Answer::Briefing(text) => return Some(context("SubagentStart", text)),
+            Answer::TurnEnd { agent, person } => return turn_end("block", agent, person),
         }
         if output.is_empty() {
             return None;
@@ -96,7 +108,7 @@ impl Host {
 
 fn top_level_decision(answer: &Answer) -> Option<Value> {
     Some(match answer {
-        Answer::Silence => return None,
+        Answer::Silence | Answer::Note(_) | Answer::Briefing(_) => return None,
         Answer::Deny(reason) => json!({ "decision": "deny", "reason": never_blank(reason) }),
         // The prompt shows `systemMessage`, and not `reason`.
         Answer::Ask(reason) => {
@@ -107,10 +119,23 @@ fn top_level_decision(answer: &Answer) -> Option<Value> {
             "decision": "allow",
             "hookSpecificOutput": { "hookEventName": "BeforeTool", "tool_input": input },
         }),
-        Answer::Afterword(text) => {
-            json!({ "hookSpecificOutput": { "hookEventName": "AfterTool", "additionalContext": text } })
-        }
+        Answer::Afterword(text) => context("AfterTool", text),
+        Answer::Opening(text) => context("SessionStart", text),
+        Answer::TurnEnd { agent, person } => return turn_end("deny", agent, person),
     })
+}
+
+fn context(event: &str, text: &str) -> Value {
+    json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
+}
+
+/// `refusal` is the host's word for not letting the turn end.
+fn turn_end(refusal: &str, agent: &Option<String>, person: &Option<String>) -> Option<Value> {
+    let for_agent =
+        agent.iter().flat_map(|text| [("decision", refusal), ("reason", never_blank(text))]);
+    let fields = for_agent.chain(person.as_deref().map(|text| ("systemMessage", text)));
+    let output: Map<_, _> = fields.map(|(key, text)| (key.to_owned(), json!(text))).collect();
+    (!output.is_empty()).then(|| output.into())
 }
 
 /// Codex and Gemini CLI run a call that was refused without a reason.

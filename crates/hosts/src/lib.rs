@@ -11,4 +11,4 @@ mod tools;
 pub use answer::{Answer, Reply};
 pub use fields::PayloadError;
 pub use host::Host;
-pub use payload::{Event, Payload, ToolUse};
+pub use payload::{Event, Payload, Speaker, ToolUse};

@@ -13,7 +13,18 @@ use crate::{Host, tools};
 pub struct Payload<'a> {
     /// Shared by an agent and its subagents. Empty if the host gave none.
     pub session: String,
+    pub agent: Speaker,
     pub event: Event<'a>,
+}
+
+/// The agent that an event is from or about. Gemini CLI tells none of this.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Speaker {
+    /// Its kind, such as `reviewer`.
+    pub name: Option<String>,
+    /// Only a subagent has one.
+    pub id: Option<String>,
+    pub model: Option<String>,
 }
 
 #[derive(Debug)]
@@ -30,6 +41,16 @@ pub enum Event<'a> {
     SessionStart {
         cwd: PathBuf,
     },
+    /// The agent has finished its answer.
+    TurnEnd {
+        cwd: PathBuf,
+        /// The turn had ended before, and went on because of a hook's message.
+        continued: bool,
+    },
+    SubagentStart {
+        cwd: PathBuf,
+    },
+    SubagentStop,
     /// An event that we do not act on.
     Other,
 }
@@ -46,6 +67,8 @@ pub struct ToolUse<'a> {
     /// The kind of agent or subagent that makes the call, such as `reviewer`.
     pub agent: Option<String>,
     pub permission_mode: Option<String>,
+    /// An after-tool event says that the tool failed or was interrupted.
+    pub failed: bool,
     /// How long the tool ran, where an after-tool event says so.
     pub duration: Option<Duration>,
 }
@@ -60,8 +83,9 @@ impl<'a> Payload<'a> {
         let fields = Fields::parse("the payload", text)?;
         let event = match fields.required::<String>("hook_event_name")?.as_str() {
             "PreToolUse" | "BeforeTool" => Event::BeforeTool(ToolUse::read(host, &fields)?),
-            "PostToolUse" | "PostToolUseFailure" | "AfterTool" => {
-                Event::AfterTool(ToolUse::read(host, &fields)?)
+            "PostToolUse" | "AfterTool" => Event::AfterTool(ToolUse::read(host, &fields)?),
+            "PostToolUseFailure" => {
+                Event::AfterTool(ToolUse { failed: true, ..ToolUse::read(host, &fields)? })
             }
             "ConfigChange" => Event::ConfigChange {
                 cwd: directory(&fields)?,
@@ -69,9 +93,18 @@ impl<'a> Payload<'a> {
                 path: fields.optional("file_path")?,
             },
             "SessionStart" => Event::SessionStart { cwd: directory(&fields)? },
+            // To fail at the end of a turn is to make the agent go on, again and again.
+            "Stop" | "AfterAgent" => directory(&fields).map_or(Event::Other, |cwd| {
+                Event::TurnEnd { cwd, continued: fields.hint("stop_hook_active").unwrap_or(false) }
+            }),
+            "SubagentStart" => Event::SubagentStart { cwd: directory(&fields)? },
+            "SubagentStop" => Event::SubagentStop,
             _ => Event::Other,
         };
-        Ok(Self { session: fields.hint("session_id").unwrap_or_default(), event })
+        let told = |name| fields.hint::<String>(name).filter(|text| !text.is_empty());
+        let agent =
+            Speaker { name: told("agent_type"), id: told("agent_id"), model: told("model") };
+        Ok(Self { session: fields.hint("session_id").unwrap_or_default(), agent, event })
     }
 }
 
@@ -86,6 +119,7 @@ impl<'a> ToolUse<'a> {
             id: fields.hint("tool_use_id"),
             agent: fields.text("agent_type")?,
             permission_mode: fields.hint("permission_mode"),
+            failed: false,
             duration: fields.hint("duration_ms").map(Duration::from_millis),
         })
     }

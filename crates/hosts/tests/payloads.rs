@@ -47,7 +47,10 @@ fn every_captured_payload_is_read_as_its_event_and_no_host_tool_is_unknown() {
                     assert_eq!(tool.id.is_some(), host != Host::Gemini, "{name}");
                 }
                 ("ConfigChange", Event::ConfigChange { path, .. }) => assert!(path.is_some()),
-                ("SessionStart", Event::SessionStart { .. }) => {}
+                ("SessionStart", Event::SessionStart { .. })
+                | ("Stop" | "AfterAgent", Event::TurnEnd { continued: false, .. }) => {}
+                ("SubagentStart", Event::SubagentStart { .. })
+                | ("SubagentStop", Event::SubagentStop) => assert!(payload.agent.id.is_some()),
                 (event, Event::Other) if !event.contains("Tool") => {}
                 (_, event) => panic!("{name}: {event:?}"),
             }

@@ -2,6 +2,7 @@
 
 use vetogate_effects::{Call, Effect, EffectKind, Facts, Origin, Run, word};
 
+use crate::agents::Standing;
 use crate::built_in;
 use crate::defaults::{History, Sweep};
 use crate::hit::{Folder, Hit};
@@ -28,6 +29,7 @@ pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context
         facts: context.facts,
         layout: Layout::new(context, &call.cwd),
         history: History::new(context.facts),
+        standing: Standing::of(policy, context.facts),
         sweep: Sweep::default(),
         path_rules: Vec::new(),
         other_rules: Vec::new(),
@@ -51,6 +53,7 @@ pub(crate) struct Judge<'a> {
     pub facts: &'a dyn Facts,
     pub layout: Layout<'a>,
     pub history: History<'a>,
+    pub standing: Standing<'a>,
     pub sweep: Sweep<'a>,
     /// The written rules for this tool that name paths, and those that do not.
     pub path_rules: Vec<(Scope, Rule<'a>)>,
@@ -85,7 +88,8 @@ impl<'a> Judge<'a> {
     /// Keeps the rules that are for this tool, and applies those that name nothing else.
     fn choose_rules(&mut self) {
         let call = self.call;
-        for (scope, rule) in self.policy.rules() {
+        let of_manifests: Vec<_> = self.standing.rules().collect();
+        for (scope, rule) in self.policy.rules().chain(of_manifests) {
             let is_for = |tool: &str| tool_fits(tool, call);
             if !rule.allows(Field::Tool, is_for) || rule.patterns(Field::OtherTool).any(is_for) {
                 continue;
@@ -171,7 +175,7 @@ impl<'a> Judge<'a> {
         self.report(hit, &self.file_subject(touch), self.layout.display(touch.file));
     }
 
-    fn report(&mut self, hit: Hit<'_>, subject: &Subject<'_>, target: String) {
+    pub fn report(&mut self, hit: Hit<'_>, subject: &Subject<'_>, target: String) {
         let now = self.context.now.as_second();
         let exception = self.policy.exceptions().find(|(scope, exception)| {
             exception.text(Field::Id) == hit.rule
@@ -189,7 +193,7 @@ impl<'a> Judge<'a> {
         self.findings.add(finding, subject.file.is_some());
     }
 
-    fn subject<'s>(&self, effect: Option<&'s Effect>) -> Subject<'s>
+    pub fn subject<'s>(&self, effect: Option<&'s Effect>) -> Subject<'s>
     where
         'a: 's,
     {

@@ -45,6 +45,34 @@ pub(crate) struct Located {
 }
 
 impl Located {
+    /// A path in a project that is nowhere on the disk, or after `~/` in such a home.
+    pub fn imagined(relative: &Path) -> Self {
+        let path = Path::new("/").join(relative);
+        let lower = path.to_string_lossy().to_lowercase();
+        let ignores_case = cfg!(target_os = "macos");
+        let comparable = if ignores_case { lower.clone() } else { path.to_string_lossy().into() };
+        let slashes = comparable.match_indices('/').map(|(index, _)| index).collect();
+        let (below_project, below_home) =
+            (Some(1), relative.starts_with("~").then_some("/~/".len()));
+        let place = Place::Project("/".into());
+        Self { path, place, lower, comparable, slashes, below_project, below_home, ignores_case }
+    }
+
+    /// A file directly in this folder.
+    pub fn child(&self, name: char) -> Self {
+        let mut child = self.clone();
+        let end = self.comparable.len();
+        child.path.push(name.to_string());
+        child.slashes.push(end);
+        for text in [&mut child.lower, &mut child.comparable] {
+            text.extend(['/', name]);
+        }
+        for start in [&mut child.below_project, &mut child.below_home].into_iter().flatten() {
+            *start += usize::from(*start == end);
+        }
+        child
+    }
+
     /// The part of the path that is inside the project, if it is.
     pub fn relative(&self) -> Option<&Path> {
         let Place::Project(root) = &self.place else { return None };

@@ -1,6 +1,7 @@
 //! Turns effects and a policy into a verdict. Does no I/O: the machine is asked through
 //! [`vetogate_effects::Facts`].
 
+mod agents;
 mod built_in;
 mod compare;
 mod context;
@@ -20,6 +21,7 @@ pub mod sections;
 mod table;
 mod verdict;
 
+pub use agents::Rights;
 pub use built_in::{BuiltIn, Stop, built_in_rules};
 pub use compare::{Changes, compare};
 pub use context::{Context, OwnPaths};

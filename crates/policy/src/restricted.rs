@@ -21,7 +21,7 @@ const OWN_READERS: &str = "--help --version doctor explain help log requests sho
 
 /// Whether the call is known to change nothing. A program that nobody has described is not.
 pub fn only_reads(call: &Call, effects: &[Effect]) -> bool {
-    !matches!(call.action, Action::StartAgent) && effects.iter().all(reads)
+    !matches!(call.action, Action::StartAgent(_)) && effects.iter().all(reads)
 }
 
 fn reads(effect: &Effect) -> bool {

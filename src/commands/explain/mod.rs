@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use vetogate_effects::{Action, Call};
 use vetogate_gate::hook::{Hook, read_payload};
-use vetogate_gate::{DiskFacts, Purpose, Session, rule};
+use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
 use vetogate_records::Places;
@@ -33,15 +33,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let places = Places::from_env()?;
-    let (call, start, session) = match args.command {
-        Some(command) => (shell_call(command, args.cwd)?, None, None),
+    let (call, start, session, identity) = match args.command {
+        Some(command) => (shell_call(command, args.cwd)?, None, None, Identity::default()),
         None if io::stdin().is_terminal() => {
             anstream::eprintln!("Give a command in quotes, or a hook payload on standard input.");
             return Ok(Exit::Usage);
         }
         None => piped_call(&places, args.host)?,
     };
-    let facts = DiskFacts::new(&places, session.as_ref());
+    let facts = DiskFacts::new(&places, session.as_ref()).seen_by(&identity);
     let ruling = rule(&call, start.as_deref(), &facts, Purpose::Explain)?;
     let report = report::Report::of(&call, &ruling);
     if args.json {
@@ -69,15 +69,15 @@ fn shell_call(command: String, folder: Option<PathBuf>) -> Result<Call> {
 fn piped_call(
     places: &Places,
     host: Option<Host>,
-) -> Result<(Call, Option<PathBuf>, Option<Session>)> {
+) -> Result<(Call, Option<PathBuf>, Option<Session>, Identity)> {
     let bytes = read_payload(io::stdin())?;
     let host = host.unwrap_or_else(|| sender(&bytes));
     let payload = Payload::parse(host, &bytes)?;
     let (Event::BeforeTool(tool) | Event::AfterTool(tool)) = payload.event else {
         bail!("the payload is not about a tool call");
     };
-    let hook = Hook::new(host, places, &payload.session);
-    Ok((tool.call, hook.start().or(Some(tool.client_cwd)), hook.session))
+    let hook = Hook::new(host, places, &payload.session).hearing(&payload.agent);
+    Ok((tool.call, hook.start().or(Some(tool.client_cwd)), hook.session, hook.identity))
 }
 
 /// Gemini CLI has its own names for events, and only Codex numbers its turns.

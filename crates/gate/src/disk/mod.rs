@@ -14,7 +14,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Change, Entry, Facts, GitQuestion, MAX_TEXT_BYTES, Repository};
+use vetogate_effects::{Caller, Change, Entry, Facts, GitQuestion, MAX_TEXT_BYTES, Repository};
 use vetogate_records::{Places, files};
 
 pub(crate) use checkout::{Checkout, upwards};
@@ -22,12 +22,14 @@ use git::Git;
 pub(crate) use memo::Memo;
 pub(crate) use status::Committed;
 
+use crate::Identity;
 use crate::session::{Ownership, Session, blob_of};
 
 /// One look at the machine: it is meant to last for one call.
 pub struct DiskFacts<'a> {
     pub(crate) places: &'a Places,
     session: Option<&'a Session>,
+    identity: Option<&'a Identity>,
     git: Git<'a>,
     entries: Memo<Option<Entry>>,
     checkouts: Memo<Option<Rc<Checkout>>>,
@@ -43,6 +45,7 @@ impl<'a> DiskFacts<'a> {
         Self {
             places,
             session,
+            identity: None,
             git: Git::new(places),
             entries: Memo::default(),
             checkouts: Memo::default(),
@@ -51,6 +54,11 @@ impl<'a> DiskFacts<'a> {
             ownership: OnceCell::new(),
             texts: RefCell::default(),
         }
+    }
+
+    /// The facts for a call that this agent makes.
+    pub fn seen_by(self, identity: &'a Identity) -> Self {
+        Self { identity: Some(identity), ..self }
     }
 
     /// Runs `work`, and also returns the files whose text it asked for.
@@ -160,6 +168,10 @@ impl Facts for DiskFacts<'_> {
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
         self.checkout_at(root)?;
         self.git.answer(root, question)
+    }
+
+    fn caller(&self) -> Caller {
+        self.identity.map(Identity::caller).unwrap_or_default()
     }
 
     fn browses_only_here(&self) -> bool {

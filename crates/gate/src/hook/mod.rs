@@ -4,6 +4,7 @@ mod ask;
 mod attempt;
 mod config_change;
 mod errand;
+mod lifecycle;
 mod process;
 mod signed;
 mod tool;
@@ -12,13 +13,14 @@ use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply};
-use vetogate_records::{FileError, Places, PlacesError, Registry, StateError};
+use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply, Speaker};
+use vetogate_records::{FileError, Places, PlacesError, StateError};
 
 pub use errand::{Errand, Receipt};
 pub use process::{block_on_panic, finish};
 pub use tool::item;
 
+use crate::Identity;
 use crate::message::safe_line;
 use crate::session::{Session, prune};
 
@@ -27,7 +29,7 @@ const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 #[derive(Debug, thiserror::Error)]
 pub enum HookError {
     #[error(
-        "{0}; usage: vetogate-hook claude|codex|gemini [--home, --state, --config, --git PATH]"
+        "{0}; usage: vetogate-hook claude|codex|gemini [--agent NAME] [--home, --state, --config, --git PATH]"
     )]
     Usage(String),
     #[error(transparent)]
@@ -68,15 +70,22 @@ pub fn read_payload(input: impl Read) -> Result<Vec<u8>, HookError> {
 }
 
 fn try_respond(
-    mut arguments: impl Iterator<Item = OsString>,
+    arguments: impl Iterator<Item = OsString>,
     input: impl Read,
 ) -> Result<Reply, HookError> {
+    let mut arguments = arguments.peekable();
     let host = arguments.next().unwrap_or_default();
     let host: Host = host.to_string_lossy().parse().map_err(HookError::Usage)?;
+    let name = arguments.next_if(|word| word == "--agent").map(|_| {
+        let name = arguments.next().and_then(|name| name.into_string().ok());
+        name.ok_or_else(|| HookError::Usage("--agent takes a name".to_owned()))
+    });
+    let name = name.transpose()?;
     let places = Places::from_pins(arguments)?;
     let bytes = read_payload(input)?;
     let payload = Payload::parse(host, &bytes)?;
-    let hook = Hook::new(host, &places, &payload.session);
+    let hook =
+        Hook::new(host, &places, &payload.session).hearing(&payload.agent).run_as(name.as_deref());
     match &payload.event {
         Event::BeforeTool(tool) => return Ok(host.reply(&hook.before_tool(tool)?)),
         Event::ConfigChange { cwd, path: Some(path), .. } => {
@@ -89,8 +98,10 @@ fn try_respond(
             prune(&places);
             return Ok(host.reply(&answer));
         }
-        Event::SessionStart { cwd } => hook.session_start(cwd),
-        Event::ConfigChange { path: None, .. } | Event::Other => {}
+        Event::SessionStart { cwd } => return Ok(host.reply(&hook.session_start(cwd))),
+        Event::SubagentStart { cwd } => return Ok(host.reply(&hook.subagent_start(cwd))),
+        Event::SubagentStop => {}
+        Event::ConfigChange { path: None, .. } | Event::TurnEnd { .. } | Event::Other => {}
     }
     Ok(host.reply(&Answer::Silence))
 }
@@ -102,12 +113,25 @@ pub struct Hook<'a> {
     session_id: &'a str,
     /// `None` if the host gave no id: such calls must not share a memory.
     pub session: Option<Session>,
+    pub identity: Identity,
 }
 
 impl<'a> Hook<'a> {
     pub fn new(host: Host, places: &'a Places, session_id: &'a str) -> Self {
         let session = (!session_id.is_empty()).then(|| Session::new(places, session_id));
-        Self { host, places, session_id, session }
+        Self { host, places, session_id, session, identity: Identity::default() }
+    }
+
+    /// Takes the host's word for which of the session's agents is calling.
+    pub fn hearing(mut self, speaker: &Speaker) -> Self {
+        self.identity.speaker = speaker.clone();
+        self
+    }
+
+    /// Holds every agent of the session to the manifest of this name.
+    pub fn run_as(mut self, name: Option<&str>) -> Self {
+        self.identity.confined_as = name.map(str::to_owned);
+        self
     }
 
     /// The folder that the session started in, where that is known.
@@ -124,12 +148,6 @@ impl<'a> Hook<'a> {
     fn remember_start(&self, folder: &Path) {
         if let (Host::Codex, Some(session)) = (self.host, &self.session) {
             session.remember_start(folder);
-        }
-    }
-
-    fn session_start(&self, cwd: &Path) {
-        if Registry::load(self.places).is_ok_and(|registry| !registry.projects.is_empty()) {
-            self.remember_start(cwd);
         }
     }
 }

@@ -49,8 +49,8 @@ impl Hook<'_> {
         }
     }
 
-    pub(super) fn facts(&self) -> DiskFacts<'_> {
-        DiskFacts::new(self.places, self.session.as_ref())
+    pub fn facts(&self) -> DiskFacts<'_> {
+        DiskFacts::new(self.places, self.session.as_ref()).seen_by(&self.identity)
     }
 
     pub(super) fn session_name(&self) -> Option<String> {
@@ -85,7 +85,7 @@ pub fn item(call: &Call) -> String {
         }
         Action::Mcp { arguments, .. } => arguments.to_string(),
         Action::Remote { summary } => summary.clone(),
-        Action::StartAgent | Action::Inert => return call.tool.clone(),
+        Action::StartAgent(_) | Action::Inert => return call.tool.clone(),
     };
     format!("{}: {subject}", call.tool)
 }

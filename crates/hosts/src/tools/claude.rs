@@ -1,7 +1,7 @@
 //! Claude Code's tools, as `sdk-tools.d.ts` in its package declares them.
 
 use serde_json::value::RawValue;
-use vetogate_effects::{Action, Content};
+use vetogate_effects::{Action, Content, Launch, Script};
 
 use super::{Lookup, any_of, edit, read, read_resource, shell, substitution, write, write_whole};
 use crate::fields::{Fields, PayloadError};
@@ -36,7 +36,12 @@ pub(super) fn action(tool: &str, input: &Fields) -> Lookup {
             Action::ForeignShell { shell: tool.to_owned(), command: input.required("command")? }
         }
         "WebFetch" => Action::Fetch { urls: vec![input.required("url")?] },
-        "Agent" | "Task" | "Workflow" => Action::StartAgent,
+        "Agent" | "Task" => Action::StartAgent(Launch::Subagent {
+            name: input.hint("subagent_type").or_else(|| Some("general-purpose".to_owned())),
+            model: input.hint("model"),
+            background: input.hint("run_in_background").unwrap_or(true),
+        }),
+        "Workflow" => Action::StartAgent(Launch::Workflow(script(input))),
         "ReadMcpResource" | "ReadMcpResourceTool" => read_resource(input)?,
         // Without the flag the client refuses to remove a worktree that holds work.
         "ExitWorktree"
@@ -63,6 +68,12 @@ pub(super) fn action(tool: &str, input: &Fields) -> Lookup {
 
 fn remote(summary: impl Into<String>) -> Action {
     Action::Remote { summary: summary.into() }
+}
+
+fn script(input: &Fields) -> Script {
+    let given = input.hint("scriptPath").map(Script::File);
+    let given = given.or_else(|| input.hint("script").map(Script::Text));
+    given.unwrap_or_else(|| Script::Named(input.hint("name").unwrap_or_default()))
 }
 
 fn multi_edit(input: &Fields) -> Result<Action, PayloadError> {

@@ -1,6 +1,6 @@
 //! Codex's tools. Its commands arrive under Claude Code's name, `Bash`.
 
-use vetogate_effects::Action;
+use vetogate_effects::{Action, Launch};
 
 use super::{Lookup, read, read_resource, shell};
 use crate::fields::Fields;
@@ -20,7 +20,11 @@ pub(super) fn action(tool: &str, input: &Fields) -> Lookup {
         "view_image" => read(input.required("path")?),
         "write_stdin" => shell(input.text("chars")?.unwrap_or_default()),
         "read_mcp_resource" => read_resource(input)?,
-        "spawn_agent" => Action::StartAgent,
+        "spawn_agent" => Action::StartAgent(Launch::Subagent {
+            name: input.hint("agent_type").or_else(|| Some("default".to_owned())),
+            model: input.hint("model"),
+            background: true,
+        }),
         name if INERT.contains(&name) || name.starts_with("clock") => Action::Inert,
         _ => return Ok(None),
     }))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use vetogate_effects::Action;
+use vetogate_effects::{Action, Launch};
 
 use super::{Lookup, any_of, edit, read, shell, write_whole};
 use crate::fields::{Fields, PayloadError};
@@ -28,7 +28,11 @@ pub(super) fn action(tool: &str, input: &Fields, cwd: &mut PathBuf) -> Lookup {
         "replace" => edit(input, "allow_multiple")?,
         "grep_search" | "search_file_content" => grep(input)?,
         "web_fetch" => fetch(input)?,
-        "invoke_agent" => Action::StartAgent,
+        "invoke_agent" => Action::StartAgent(Launch::Subagent {
+            name: input.hint("agent_name"),
+            model: None,
+            background: false,
+        }),
         _ if INERT.contains(&tool) || tool.starts_with("tracker_") => Action::Inert,
         _ => return Ok(None),
     }))

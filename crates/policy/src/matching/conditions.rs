@@ -91,7 +91,7 @@ pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
         Action::Write { .. } => &["Edit"],
         Action::ApplyPatch { .. } => &["Edit", "Write"],
         Action::Fetch { .. } => &["WebFetch"],
-        Action::StartAgent => &["Agent"],
+        Action::StartAgent(_) => &["Agent"],
         _ => &[],
     };
     fits(pattern, &call.tool) || common.contains(&pattern)

@@ -8,21 +8,9 @@ use crate::key::KeyFlag;
 use crate::signers::{review, signature};
 use crate::terminal::{Exit, GOOD, confirm, paint, print_json};
 
-/// Work with the policy
+/// Put the policy files in force, after seeing what they loosen and tighten
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(clap::Subcommand)]
-enum Command {
-    /// Put the policy files in force, after seeing what they loosen and tighten
-    Accept(Accept),
-}
-
-#[derive(clap::Args)]
-struct Accept {
     /// Accept the user's policy for everything outside projects
     #[arg(long)]
     user: bool,
@@ -45,7 +33,7 @@ struct Accept {
     key: KeyFlag,
 }
 
-pub fn run(Args { command: Command::Accept(args) }: Args) -> Result<Exit> {
+pub fn run(args: Args) -> Result<Exit> {
     let places = Places::from_env()?;
     let here = std::env::current_dir().context("cannot find the current folder")?;
     let root = project_root(&places, &here);
@@ -89,7 +77,7 @@ pub fn run(Args { command: Command::Accept(args) }: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-impl Accept {
+impl Args {
     fn accept(&self, places: &Places, acceptance: &Acceptance, must_sign: bool) -> Result<Exit> {
         if must_sign || acceptance.needs_signature() {
             return signature::obtain(places, acceptance, (!self.request).then_some(&self.key));

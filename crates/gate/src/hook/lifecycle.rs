@@ -1,0 +1,35 @@
+//! The start of a session. Nothing here may fail or block.
+
+use std::path::Path;
+
+use vetogate_hosts::Answer;
+use vetogate_records::Registry;
+
+use super::Hook;
+use crate::charter_at;
+
+impl Hook<'_> {
+    pub(super) fn session_start(&self, cwd: &Path) -> Answer {
+        if !self.guards_anything() {
+            return Answer::Silence;
+        }
+        self.remember_start(cwd);
+        let parts = [self.briefing(cwd)];
+        let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+        if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }
+    }
+
+    pub(super) fn subagent_start(&self, cwd: &Path) -> Answer {
+        self.briefing(cwd).map_or(Answer::Silence, Answer::Briefing)
+    }
+
+    pub(super) fn guards_anything(&self) -> bool {
+        Registry::load(self.places).is_ok_and(|it| it.everywhere || !it.projects.is_empty())
+    }
+
+    /// Tells an agent its bounds, so that it need not find them by being refused.
+    fn briefing(&self, cwd: &Path) -> Option<String> {
+        let charter = charter_at(self.places, self.start().as_deref().unwrap_or(cwd)).ok()??;
+        charter.policy.briefing(self.identity.name())
+    }
+}

@@ -1,0 +1,127 @@
+//! The manifests that a caller is held to, and what they open of the private tier.
+
+use std::path::Path;
+
+use vetogate_effects::{Caller, Facts};
+
+use super::patterns::take_in;
+use crate::layout::Located;
+use crate::policy::Rule;
+use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
+use crate::{Policy, Scope};
+
+#[derive(Default)]
+pub(crate) struct Standing<'a> {
+    pub caller: Caller,
+    /// Its own manifests, then those of the agents that it was started by.
+    pub held: Vec<Held<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Held<'a> {
+    pub scope: Scope,
+    pub manifest: &'a Manifest,
+    is_own: bool,
+}
+
+impl<'a> Standing<'a> {
+    /// Who is calling is asked only if the policy cares.
+    pub fn of(policy: &'a Policy, facts: &dyn Facts) -> Self {
+        let has_manifests = |scope| !policy.layer(scope).sections.agent.is_empty();
+        if policy.has_private_tier() || Scope::BOTH.into_iter().any(has_manifests) {
+            Self::new(policy, facts.caller())
+        } else {
+            Self::default()
+        }
+    }
+
+    pub fn named(policy: &'a Policy, name: Option<&str>) -> Self {
+        Self::new(policy, Caller { name: name.map(str::to_owned), ..Caller::default() })
+    }
+
+    fn new(policy: &'a Policy, caller: Caller) -> Self {
+        let own = policy.manifests(caller.name.as_deref());
+        let mut held: Vec<_> =
+            own.map(|(scope, manifest)| Held { scope, manifest, is_own: true }).collect();
+        let confined = caller.confined_as.iter().flat_map(|name| policy.manifests(Some(name)));
+        let starters = caller.lineage.iter().flat_map(|start| {
+            let hands_over =
+                |it: &Manifest| start.child.as_ref().is_some_and(|child| it.starts.contains(child));
+            policy.manifests(start.parent.as_deref()).filter(move |(_, it)| !hands_over(it))
+        });
+        for (scope, manifest) in confined.chain(starters) {
+            if !held.iter().any(|it| std::ptr::eq(it.manifest, manifest)) {
+                held.push(Held { scope, manifest, is_own: false });
+            }
+        }
+        Self { caller, held }
+    }
+
+    pub fn requires(&self, rule: SafeFile) -> bool {
+        self.held.iter().any(|held| held.manifest.safe_files.contains(&rule))
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = (Scope, Rule<'a>)> {
+        let of = |held: &Held<'a>| {
+            let Held { scope, manifest, .. } = *held;
+            manifest.rules.iter().map(move |rule| (scope, rule))
+        };
+        self.held.iter().flat_map(of)
+    }
+
+    /// Whether the file is private and closed to this caller. Each file's tier is opened only by
+    /// manifests in that file, so a project cannot open the user's.
+    pub fn is_shut_out(&self, policy: &Policy, file: &Located, is_folder: bool) -> bool {
+        let opens = |held: &Held<'_>| take_in(&held.manifest.private, file, is_folder);
+        // An unnamed starter need not read the tier itself: the mark comes back to it.
+        let has_say = |held: &&Held<'_>| held.is_own || held.manifest.name != DEFAULT;
+        policy.private_scopes(file, is_folder).any(|scope| {
+            let held = || self.held.iter().filter(|held| held.scope == scope);
+            !held().any(|held| held.is_own) || !held().filter(has_say).all(opens)
+        })
+    }
+}
+
+impl Policy {
+    pub fn has_private_tier(&self) -> bool {
+        Scope::BOTH.into_iter().any(|scope| !self.layer(scope).private.is_empty())
+    }
+
+    /// `relative` starts at the project's root.
+    pub fn is_private(&self, relative: &Path, is_folder: bool) -> bool {
+        self.private_scopes(&Located::imagined(relative), is_folder).next().is_some()
+    }
+
+    /// Whether the private tier lets this agent read the path, which starts at the project's root.
+    pub fn opens_private(&self, name: Option<&str>, relative: &Path, is_folder: bool) -> bool {
+        !Standing::named(self, name).is_shut_out(self, &Located::imagined(relative), is_folder)
+    }
+
+    /// Whether this agent may read any of the private tier.
+    pub fn reads_private(&self, name: Option<&str>) -> bool {
+        self.manifests(name).any(|(_, manifest)| !manifest.private.is_empty())
+    }
+
+    /// The files whose private tier holds the path.
+    pub(crate) fn private_scopes(
+        &self,
+        file: &Located,
+        is_folder: bool,
+    ) -> impl Iterator<Item = Scope> {
+        let holds = move |scope: &Scope| in_zone(&self.layer(*scope).private, file, is_folder);
+        Scope::BOTH.into_iter().filter(holds)
+    }
+}
+
+/// Outside the project only the patterns that start at the home count.
+pub(super) fn in_zone(zone: &[String], file: &Located, is_folder: bool) -> bool {
+    if file.below_project.is_some() || !file.path.is_absolute() {
+        return holds(zone, file, is_folder);
+    }
+    let is_in_home = |it: &&String| it.trim_start_matches('!').starts_with("~/");
+    holds(&zone.iter().filter(is_in_home).cloned().collect::<Vec<_>>(), file, is_folder)
+}
+
+fn holds(zone: &[String], file: &Located, is_folder: bool) -> bool {
+    !zone.is_empty() && take_in(zone, file, is_folder)
+}
