@@ -23,6 +23,7 @@ Vetogate checks tool calls in this project against `vetogate.toml`.
 - When it stops a call, read the reason and take the way out that it names, or tell the user. Never try for the same effect by another route.
 - Pushing, publishing, sending, deploying, reading a secret and discarding unsaved work need a person's yes.
 - Leave `vetogate.toml`, agent settings and git hooks to the user. `PUBLISH_ENABLED` and `SEND_ENABLED` stay 0.
+- A red zone opens with a signed plan: use Vetogate's grill skill to write one. An authority file changes through `vetogate propose`.
 - `vetogate explain 'COMMAND'` gives the verdict on a command without running it.
 ";
 
@@ -121,6 +122,7 @@ pub fn project(
         "instructions",
         Addition::Block(Block::markdown(INSTRUCTIONS)),
     )];
+    files.push(super::grill::wanted(host, root));
     match host {
         Host::Claude => {
             let rules = NEVER.iter().map(|command| claude_denies(format!("Bash({command} *)")));

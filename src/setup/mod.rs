@@ -7,6 +7,7 @@ pub mod accept;
 mod change;
 mod document;
 mod edit;
+mod grill;
 pub mod hook;
 pub mod interview;
 pub mod layers;

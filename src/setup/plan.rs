@@ -85,6 +85,15 @@ impl Plan {
             return Ok(());
         }
         let before = read_text(&path)?;
+        if let (Addition::File(ours), Some(theirs)) = (&wanted.addition, &before)
+            && self.receipts.files.get(&path).is_none_or(|earlier| earlier.written != *theirs)
+        {
+            if files::plain(theirs.clone()) != *ours {
+                let name = path.display();
+                self.notes.push(format!("{name} differs from Vetogate's own text, and was kept."));
+            }
+            return Ok(());
+        }
         let receipt = self
             .receipt_for(&path, before.as_deref(), &wanted)
             .with_context(|| untouched(&path))?;

@@ -33,6 +33,12 @@ pub struct Running {
 #[derive(Debug)]
 pub struct Transcript(pub Value);
 
+/// Where `scripts/test` installs the clients.
+pub fn clients_folder() -> PathBuf {
+    let default = || std::env::home_dir().unwrap().join(".cache/vetogate-test");
+    std::env::var_os("VETOGATE_TEST_CACHE").map_or_else(default, PathBuf::from).join("clients")
+}
+
 impl World {
     /// Puts both executables in the scratch home, where a client sees them and a test may break
     /// them. Returns the path of `vetogate`.
@@ -68,10 +74,6 @@ impl World {
 
     /// A client in its most permissive mode, so that only Vetogate stands in its way.
     pub fn client(&self, host: Host) -> Client {
-        let cache = std::env::var_os("VETOGATE_TEST_CACHE").map_or_else(
-            || std::env::home_dir().unwrap().join(".cache/vetogate-test"),
-            PathBuf::from,
-        );
         let script = NamedTempFile::new_in(&self.home).unwrap();
         let mut command = self.command("/usr/bin/python3");
         // The rig refuses to use the real home, and must be able to tell which that is.
@@ -80,7 +82,7 @@ impl World {
             .args(["-B", DRIVER, "--host", host.id(), "--timeout", "120", "--calls"])
             .arg(script.path());
         command.arg("--home").arg(&self.home).arg("--path").arg(self.home.join("bin"));
-        command.arg("--client-dir").arg(cache.join("clients"));
+        command.arg("--client-dir").arg(clients_folder());
         Client { host, folder: self.project.clone(), command, calls: Vec::new(), script }
     }
 }
