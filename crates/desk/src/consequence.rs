@@ -1,6 +1,7 @@
 //! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
 
 use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks};
+use vetogate_records::decisions::Origin;
 use vetogate_records::{MACHINE, Pause, Places};
 use vetogate_sign::{Content, Proof, Shown, Verified};
 
@@ -34,6 +35,9 @@ pub fn apply(
             accept_signed(places, Scope::of(&clone_that_asks(places, shown)?), shown, proof)?;
         }
         _ => {}
+    }
+    if let Some(charter) = &authority.charter {
+        Origin::record(places, charter, shown, proof, verified)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use vetogate_queue::{Error as QueueError, Request, Ruling, State};
 use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Id, Outcome, Quorum, Statement};
 
 use crate::projects::Authority;
-use crate::{Desk, Error, Result, consequence};
+use crate::{Desk, Error, Result, consequence, lasting};
 
 const LONGEST_SCOPE: Duration = Duration::from_hours(30 * 24);
 /// No host says when a session has ended for good, so a session's scope has an end of its own.
@@ -24,7 +24,8 @@ pub struct Choice {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reply {
-    /// `arguments` is the whole of the tool's input, to run in place of the original.
+    /// `arguments` is the whole of the tool's input, to run in place of the original. For a plan
+    /// it holds the answers that are overturned, by number.
     Approve {
         reach: Reach,
         arguments: Option<Value>,
@@ -103,6 +104,9 @@ impl Drafter<'_> {
                 {
                     return Ok(joined);
                 }
+                if feedback.is_none() && lasting::needs_reason(shown.content.kind()) {
+                    return Err(self.unsuitable("this is signed with a reason, so give one"));
+                }
                 self.approval(*reach, arguments.as_ref())?
             }
             (Reply::SendBack, _) => Outcome::SentBack,
@@ -136,7 +140,12 @@ impl Drafter<'_> {
         let shown = &self.request.shown;
         let after = |time: Duration| self.now.checked_add(time).unwrap_or(Timestamp::MAX);
         let policy = self.authority.charter.as_ref().map(|charter| charter.policy.clone());
-        let expires = after(policy.unwrap_or_default().approvals().lasts);
+        let policy = policy.unwrap_or_default();
+        if lasting::is_lasting(shown.content.kind()) {
+            return lasting::approval(shown, reach, arguments, self.now, policy.decisions().lasts)
+                .map_err(|why| self.unsuitable(why));
+        }
+        let expires = after(policy.approvals().lasts);
         let changed = match (&shown.content, arguments) {
             (_, None) => None,
             (Content::Call { input, .. }, Some(new @ Value::Object(_))) => {

@@ -64,6 +64,11 @@ pub fn terms(decision: &Decision) -> String {
 
 fn grant_terms(grant: &Grant) -> String {
     let what = match (&grant.covers, &grant.arguments) {
+        (Cover::Digest(_), overturned) if grant.uses.is_none() => {
+            let answers = overturned.iter().flat_map(|it| it.as_object()).flatten();
+            let answers = answers.map(|(number, text)| format!(" with {text} as answer {number},"));
+            format!("allows this,{}", answers.collect::<String>())
+        }
         (Cover::Digest(_), None) => "allows exactly this, once,".to_owned(),
         (Cover::Digest(_), Some(arguments)) => format!("runs {arguments} in its place, once,"),
         (Cover::Scopes(scopes), _) => {

@@ -9,6 +9,7 @@ mod draft;
 mod error;
 mod grants;
 mod intent;
+mod lasting;
 mod projects;
 mod runtime;
 mod submit;

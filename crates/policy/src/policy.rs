@@ -165,7 +165,7 @@ impl Policy {
         patterns.iter().map(String::as_str).collect()
     }
 
-    pub(crate) fn zone_quorum(&self) -> Quorum {
+    pub fn zone_quorum(&self) -> Quorum {
         self.user.zone_quorum.and(self.project.zone_quorum)
     }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
@@ -126,6 +126,20 @@ pub fn store_json(path: &Path, value: &impl serde::Serialize) -> Result<(), File
 pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, FileError> {
     let bytes = if_present(read(path, usize::MAX)).map_err(FileError::on("read", path))?;
     bytes.map(|it| serde_json::from_slice(&it)).transpose().map_err(FileError::on("read", path))
+}
+
+/// Writes a file that is meant to be committed, at a path that must lead into the folder `within`.
+pub fn publish_text(within: &Path, path: &Path, text: &str) -> Result<(), FileError> {
+    let write = || {
+        let folder = path.parent().unwrap_or(within);
+        if !resolved(folder).starts_with(within) {
+            return Err(io::Error::other("its folder is a link out of the project"));
+        }
+        fs::create_dir_all(folder)?;
+        replace(path, text.as_bytes(), Keep::Durably)?;
+        fs::set_permissions(path, fs::Permissions::from_mode(0o644))
+    };
+    write().map_err(FileError::on("write", path))
 }
 
 /// Whether a write must outlast a power cut.

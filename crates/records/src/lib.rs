@@ -2,6 +2,7 @@
 
 mod accepted;
 mod charter;
+pub mod decisions;
 mod digest;
 pub mod files;
 mod grants;

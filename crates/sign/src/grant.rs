@@ -18,7 +18,8 @@ pub struct Grant {
     /// `None` is any number of uses until it expires.
     pub uses: Option<NonZeroU32>,
     pub expires: Timestamp,
-    /// The tool input to run in place of the one that was asked for.
+    /// The tool input to run in place of the one that was asked for. For a plan, the answers that
+    /// its signer overturns, by number.
     pub arguments: Option<Value>,
 }
 
@@ -46,7 +47,7 @@ impl Grant {
             "an approval of one call is used once",
         )?;
         Invalid::unless(
-            exact_call || self.arguments.is_none(),
+            exact_call || kind == Kind::Plan || self.arguments.is_none(),
             "only an approval of one call can change its arguments",
         )?;
         Invalid::unless(

@@ -62,7 +62,7 @@ fn command(pattern: &str) -> Result<String, String> {
     Ok(words.join(BETWEEN_WORDS))
 }
 
-fn path(pattern: &str) -> Result<String, String> {
+pub(crate) fn path(pattern: &str) -> Result<String, String> {
     let (negation, glob) = pattern.strip_prefix('!').map_or(("", pattern), |glob| ("!", glob));
     if glob.replace("\\{", "").contains('{') {
         return Err("as in .gitignore, braces list no alternatives; write a pattern for each, \

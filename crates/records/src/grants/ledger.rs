@@ -86,6 +86,19 @@ impl Grants {
         Ok(true)
     }
 
+    /// Remembers that a verified decision revokes or supersedes this one, so that it stays closed
+    /// in a checkout that lacks the record which says so.
+    pub fn close(&self, decision: Id) -> Result<(), FileError> {
+        let _lock = self.lock()?;
+        self.mark_revoked(decision)
+    }
+
+    /// A tally that cannot be read closes too.
+    pub fn is_closed(&self, decision: Id) -> bool {
+        let kept = load_json::<Tally>(&self.tally_file(decision));
+        !kept.is_ok_and(|kept| kept.is_none_or(|tally| !tally.revoked))
+    }
+
     pub(super) fn mark_revoked(&self, decision: Id) -> Result<(), FileError> {
         let file = self.tally_file(decision);
         let uses = load_json::<Tally>(&file).ok().flatten().map_or(0, |kept| kept.uses);

@@ -1,8 +1,6 @@
 //! A version with its signatures, as a file among the project's decisions.
 
-use std::fs::{self, Permissions};
-use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +10,7 @@ use vetogate_sign::{Digest, Proof, Quorum, Trust, Verified};
 use super::PolicyVersion;
 use crate::FileError;
 use crate::accepted::signers::{policy_quorum, trust};
-use crate::files::{self, Keep};
+use crate::files;
 
 /// Where the chain is, from the project's root.
 pub const CHAIN_FOLDER: &str = "decisions/policy";
@@ -114,15 +112,6 @@ impl Link {
 /// Writes a file that is meant to be committed.
 pub fn publish(root: &Path, name: &Path, value: &impl Serialize) -> Result<(), FileError> {
     let path = root.join(name);
-    let write = || {
-        let folder = path.parent().unwrap_or(root);
-        if !files::resolved(folder).starts_with(root) {
-            return Err(io::Error::other("its folder is a link out of the project"));
-        }
-        fs::create_dir_all(folder)?;
-        let text = serde_json::to_string_pretty(value)? + "\n";
-        files::replace(&path, text.as_bytes(), Keep::Durably)?;
-        fs::set_permissions(&path, Permissions::from_mode(0o644))
-    };
-    write().map_err(FileError::on("write", &path))
+    let text = serde_json::to_string_pretty(value).map_err(FileError::on("write", &path))?;
+    files::publish_text(root, &path, &(text + "\n"))
 }

@@ -1,0 +1,100 @@
+//! The decisions repository: dated Markdown, with the signatures beside it.
+//!
+//! [`Decisions`] reads and verifies from names and bytes alone, so the hook and CI reach the same
+//! answer. [`Store`] is the folder on this machine.
+
+mod git;
+mod origin;
+mod record;
+mod render;
+mod sheet;
+mod standing;
+mod store;
+mod terms;
+
+use std::collections::{BTreeMap, HashMap};
+
+pub use origin::{Origin, Written};
+pub use record::Record;
+pub use sheet::{Sheet, skeleton};
+pub use standing::{Standard, Standing, Void};
+pub use store::{Store, dated_name};
+pub use terms::{DETACHED, NO_GIT, Terms, files_section, is_trunk, on_branch, title};
+pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};
+use vetogate_sign::Id;
+
+use crate::text::markdown::Markdown;
+
+/// A Markdown file that has no signature beside it.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    /// The file's name without `.md`.
+    pub name: String,
+    pub text: String,
+}
+
+impl Draft {
+    /// The plan in it, if it is a complete one.
+    pub fn sheet(&self) -> Option<Sheet> {
+        Sheet::read(&Markdown::parse(&self.text).ok()?).ok()
+    }
+}
+
+/// What a decisions folder holds. Nothing in it counts before [`Decisions::standing`] says so.
+#[derive(Debug, Default)]
+pub struct Decisions {
+    records: Vec<Record>,
+    drafts: Vec<Draft>,
+    unreadable: Vec<String>,
+    /// For each decision that is revoked or superseded, the index of the record that says so.
+    closed: HashMap<Id, usize>,
+}
+
+impl Decisions {
+    /// Takes each file's path from the decisions folder, and its bytes. Of two files with one
+    /// path, the later counts.
+    pub fn read(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        let (mut pages, mut signatures) = (BTreeMap::new(), BTreeMap::new());
+        for (path, bytes) in files.into_iter().filter(|(path, _)| !path.contains('/')) {
+            if let Some(name) = path.strip_suffix(SIGNATURE) {
+                signatures.insert(name.to_owned(), bytes);
+            } else if let Some(name) = path.strip_suffix(".md") {
+                pages.insert(name.to_owned(), bytes);
+            }
+        }
+        let mut all = Self::default();
+        for (name, signature) in signatures {
+            match Record::parse(&name, &pages.remove(&name).unwrap_or_default(), &signature) {
+                Some(record) => all.records.push(record),
+                None => all.unreadable.push(name),
+            }
+        }
+        all.records.sort_by_key(Record::made);
+        for (index, record) in all.records.iter().enumerate() {
+            all.closed.extend(record.closes().into_iter().map(|id| (id, index)));
+        }
+        let draft = |(name, bytes)| Some(Draft { name, text: String::from_utf8(bytes).ok()? });
+        all.drafts = pages.into_iter().filter_map(draft).collect();
+        all
+    }
+
+    /// Oldest first, by their signers' clocks.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn drafts(&self) -> &[Draft] {
+        &self.drafts
+    }
+
+    /// The names whose signature file is damaged, or of a newer format.
+    pub fn unreadable(&self) -> &[String] {
+        &self.unreadable
+    }
+
+    /// The record that revokes or supersedes this one. A no needs no proof, so a plan does not
+    /// come back to life when its successor is edited or that one's signer leaves.
+    pub fn closer_of(&self, record: &Record) -> Option<&Record> {
+        self.records.get(*self.closed.get(&record.claim().id)?)
+    }
+}

@@ -1,0 +1,78 @@
+//! From a decision to its record, in the worktree that asked for it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{Proof, Shown, Verified, Version};
+
+use super::{Record, Store};
+use crate::files::{self, load_json, store_json};
+use crate::{Charter, FileError, Grants, Places};
+
+/// Where a request was filed, and which records have come of it. It is kept apart from the
+/// request, since a record is published and should hold no path of this machine.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Origin {
+    version: Version,
+    root: Option<PathBuf>,
+    /// By the id of the decision.
+    written: BTreeMap<String, Written>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Written {
+    pub file: PathBuf,
+    /// What git could not do.
+    pub trouble: Option<String>,
+}
+
+impl Origin {
+    fn path(places: &Places, shown: &Shown) -> PathBuf {
+        places.state.join(format!("decisions/origins/{}.json", shown.digest()))
+    }
+
+    fn load(places: &Places, shown: &Shown) -> Self {
+        // Without it the record goes to the project's main folder.
+        load_json(&Self::path(places, shown)).ok().flatten().unwrap_or_default()
+    }
+
+    pub fn note(places: &Places, shown: &Shown, root: &Path) -> Result<(), FileError> {
+        let origin = Self { root: Some(root.to_owned()), ..Self::load(places, shown) };
+        store_json(&Self::path(places, shown), &origin)
+    }
+
+    /// The record of a decision on `shown`, if this machine wrote one.
+    pub fn written(places: &Places, shown: &Shown, decision: vetogate_sign::Id) -> Option<Written> {
+        Self::load(places, shown).written.remove(&decision.to_string())
+    }
+
+    /// Records an approval or a revocation of a kind that is recorded, once.
+    pub fn record(
+        places: &Places,
+        charter: &Charter,
+        shown: &Shown,
+        proof: &Proof,
+        verified: &Verified,
+    ) -> Result<(), FileError> {
+        let mut record = Record::new("", shown, proof, verified);
+        if !Record::KINDS.contains(&record.kind())
+            || (record.grant().is_none() && !record.is_revocation())
+        {
+            return Ok(());
+        }
+        let path = Self::path(places, shown);
+        let _lock = files::lock(&path.with_file_name("lock"))?;
+        let (mut origin, id) = (Self::load(places, shown), record.claim().id.to_string());
+        let root = origin.root.as_ref().filter(|root| root.exists()).or(charter.root.as_ref());
+        // Taking back a no approves nothing, and so leaves nothing to record.
+        let is_due = !origin.written.contains_key(&id)
+            && (!record.is_revocation() || !origin.written.is_empty());
+        let Some(root) = root.filter(|_| is_due) else { return Ok(()) };
+        let store = Store::of(places, &charter.policy, root);
+        record.closes().into_iter().try_for_each(|closed| Grants::new(places).close(closed))?;
+        record.name = store.name_for(&record);
+        origin.written.insert(id, store.append(&record)?);
+        store_json(&path, &origin)
+    }
+}

@@ -1,0 +1,127 @@
+//! One signed document, as a pair of files.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{
+    Approval, Decision, Grant, Id, Kind, Outcome, Proof, Shown, Signed, Verified, Version,
+};
+
+use super::{Terms, render, title};
+
+/// The signature file.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    version: Version,
+    signed_by: BTreeSet<String>,
+    shown: Shown,
+    proof: Proof,
+}
+
+/// What a record says, whoever wrote it.
+#[derive(Debug, Clone)]
+pub struct Record {
+    /// The name of both files, without their endings.
+    pub name: String,
+    pub shown: Shown,
+    pub proof: Proof,
+    pub signed_by: BTreeSet<String>,
+    /// The Markdown says what the signature file does.
+    pub is_intact: bool,
+    claim: Decision,
+    made: Timestamp,
+}
+
+impl Record {
+    /// The kinds of request whose approval is recorded.
+    pub const KINDS: [Kind; 4] = [Kind::Plan, Kind::Override, Kind::Proposal, Kind::Code];
+
+    /// `verified` is the decision that `proof` holds on `shown`.
+    pub fn new(name: &str, shown: &Shown, proof: &Proof, verified: &Verified) -> Self {
+        let (claim, mut proof) = (verified.decision().clone(), proof.clone());
+        proof.signed.retain(|signed| signed.statement.claim(claim.id) == Some(&claim));
+        Self {
+            name: name.to_owned(),
+            shown: shown.clone(),
+            signed_by: verified.signers().clone(),
+            is_intact: true,
+            made: proof.signed.first().map_or(verified.made(), made),
+            proof,
+            claim,
+        }
+    }
+
+    pub(super) fn parse(name: &str, markdown: &[u8], signature: &[u8]) -> Option<Self> {
+        let text = |bytes| str::from_utf8(bytes).ok().map(|it| it.trim_start_matches('\u{feff}'));
+        let Stored { signed_by, shown, proof, .. } = serde_json::from_str(text(signature)?).ok()?;
+        let (claim, made) = (proof.claim()?.clone(), made(proof.signed.first()?));
+        let name = name.to_owned();
+        let record = Self { name, shown, proof, signed_by, is_intact: false, claim, made };
+        let is_intact =
+            text(markdown).is_some_and(|it| render::says_the_same(it, &record.markdown()));
+        Some(Self { is_intact, ..record })
+    }
+
+    pub fn markdown(&self) -> String {
+        render::markdown(self)
+    }
+
+    /// The text of the signature file.
+    pub fn signature(&self) -> serde_json::Result<String> {
+        let Self { signed_by, shown, proof, .. } = self.clone();
+        let stored = Stored { version: Version, signed_by, shown, proof };
+        Ok(serde_json::to_string_pretty(&stored)? + "\n")
+    }
+
+    /// The decision, unverified.
+    pub fn claim(&self) -> &Decision {
+        &self.claim
+    }
+
+    /// When it was first signed, by the signer's clock.
+    pub fn made(&self) -> Timestamp {
+        self.made
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.shown.content.kind()
+    }
+
+    pub fn terms(&self) -> Terms<'_> {
+        Terms::of(&self.shown)
+    }
+
+    pub fn section(&self, title: &str) -> Option<&str> {
+        self.terms().section(title)
+    }
+
+    pub fn title(&self) -> &str {
+        self.section(title::TITLE).unwrap_or(&self.shown.consequence)
+    }
+
+    pub fn grant(&self) -> Option<&Grant> {
+        match &self.claim.outcome {
+            Outcome::Approved(Approval::Grant(grant)) => Some(grant),
+            _ => None,
+        }
+    }
+
+    pub fn is_revocation(&self) -> bool {
+        matches!(self.claim.outcome, Outcome::Revoked(_))
+    }
+
+    /// The decisions that it revokes or supersedes.
+    pub fn closes(&self) -> Vec<Id> {
+        match self.claim.outcome {
+            Outcome::Revoked(earlier) => vec![earlier],
+            Outcome::Approved(_) => self.terms().supersedes().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn made(signed: &Signed) -> Timestamp {
+    signed.statement.made()
+}

@@ -1,0 +1,175 @@
+//! Whether a record counts, and what it then covers.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use vetogate_policy::Policy;
+use vetogate_sign::{Cover, Kind, Quorum, Refusal, Trust, Verified};
+
+use super::terms::file_line;
+use super::{Decisions, Draft, Record, on_branch, title};
+
+/// What a record is held to. All but the time comes from the accepted policy.
+#[derive(Debug, Clone)]
+pub struct Standard {
+    pub trust: Trust,
+    pub quorum: Quorum,
+    pub longest: Duration,
+    pub now: Timestamp,
+}
+
+/// A record that is in force.
+#[derive(Debug, Clone)]
+pub struct Standing {
+    pub verified: Verified,
+    pub expires: Timestamp,
+}
+
+/// Why a record gives nothing. It reads as the rest of a sentence that starts with its name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Void {
+    #[error("is for another repository")]
+    OtherRepository,
+    #[error("is for {}", on_branch(.0))]
+    OtherBranch(String),
+    #[error("does not name this path")]
+    OtherPaths,
+    #[error("was edited after it was signed, which voids it")]
+    Edited,
+    #[error("does not verify: {0}")]
+    Unproven(#[from] Refusal),
+    #[error("is no approval")]
+    NoApproval,
+    #[error("is revoked")]
+    Revoked,
+    #[error("is superseded by {0}")]
+    Superseded(String),
+    #[error("expired at {0:.0}")]
+    Expired(Timestamp),
+}
+
+impl Standard {
+    /// `project` is what signed statements call it.
+    pub fn of(policy: &Policy, project: &str, now: Timestamp) -> Self {
+        Self {
+            trust: crate::trust(project, policy.signers()),
+            quorum: policy.zone_quorum(),
+            longest: policy.decisions().lasts,
+            now,
+        }
+    }
+
+    pub fn concerns(&self, record: &Record) -> bool {
+        record.terms().is_for(&self.trust.project, &record.shown.project)
+    }
+
+    /// The record's decision, if this project's signers made it on exactly what the record says.
+    pub fn verify(&self, record: &Record) -> Result<Verified, Void> {
+        if !self.concerns(record) {
+            return Err(Void::OtherRepository);
+        }
+        // A plan that names several projects is filed in one of them.
+        let trust = Trust { project: record.shown.project.clone(), ..self.trust.clone() };
+        let verified = trust.verify_for(&record.proof, &record.shown)?;
+        let is_as_signed = record.is_intact
+            && verified.decision() == record.claim()
+            && verified.made() == record.made()
+            && verified.signers().is_subset(&record.signed_by);
+        is_as_signed.then_some(verified).ok_or(Void::Edited)
+    }
+
+    /// When an approval ends. One that says more than the policy allows is cut short.
+    pub fn end_of(&self, record: &Record) -> Option<Timestamp> {
+        let (grant, latest) =
+            (record.grant()?, record.terms().latest_end(record.made(), self.longest));
+        // A proposal's grant is spent when it is applied. Its record goes on vouching for that.
+        Some(if record.kind() == Kind::Proposal { latest } else { grant.expires.min(latest) })
+    }
+}
+
+impl Decisions {
+    pub fn standing(&self, record: &Record, bar: &Standard) -> Result<Standing, Void> {
+        let expires = bar.end_of(record).ok_or(Void::NoApproval)?;
+        match self.closer_of(record) {
+            Some(closer) if closer.is_revocation() => return Err(Void::Revoked),
+            Some(closer) => return Err(Void::Superseded(closer.name.clone())),
+            None if bar.now >= expires => return Err(Void::Expired(expires)),
+            None => {}
+        }
+        let verified = bar.verify(record)?;
+        let content = Cover::Digest(record.shown.content.digest());
+        if record.grant().is_none_or(|grant| grant.covers != content) {
+            return Err(Void::NoApproval);
+        }
+        if !bar.quorum.is_met_by(verified.signers(), record.shown.person.as_deref()) {
+            return Err(Refusal::Quorum(bar.quorum).into());
+        }
+        Ok(Standing { verified, expires })
+    }
+
+    /// The newest plan or override that opens a red-zone path on a branch. Else those that come
+    /// near, with what they lack, the nearest first.
+    pub fn cover(
+        &self,
+        bar: &Standard,
+        branch: &str,
+        path: &str,
+    ) -> Result<(&Record, Standing), Vec<(&Record, Void)>> {
+        let (mut void, mut near) = (Vec::new(), Vec::new());
+        for record in self.records.iter().rev().filter(|it| it.grant().is_some()) {
+            let terms = record.terms();
+            let Some(own) = terms.branch().filter(|_| !terms.paths().is_empty()) else { continue };
+            let is_live = || {
+                bar.concerns(record)
+                    && self.closer_of(record).is_none()
+                    && bar.end_of(record).is_some_and(|end| bar.now < end)
+            };
+            match (own == branch, terms.opens(path)) {
+                (true, true) => match self.standing(record, bar) {
+                    Ok(standing) => return Ok((record, standing)),
+                    Err(why) => void.push((record, why)),
+                },
+                (true, false) if is_live() => near.push((record, Void::OtherPaths)),
+                (false, true) if is_live() => near.push((record, Void::OtherBranch(own.into()))),
+                _ => {}
+            }
+        }
+        void.append(&mut near);
+        Err(void)
+    }
+
+    /// The records in force that sign for exactly this content of a file, or for its removal.
+    pub fn vouching<'a>(
+        &'a self,
+        bar: &'a Standard,
+        path: &str,
+        content: Option<&[u8]>,
+    ) -> impl Iterator<Item = &'a Record> + use<'a> {
+        let line = file_line(path, content);
+        self.records.iter().filter(move |record| {
+            record.terms().lines(title::FILES).any(|own| own == line)
+                && self.standing(record, bar).is_ok()
+        })
+    }
+
+    /// The complete plans without a signature that name a path on a branch. `repository` is this
+    /// project's name, where the folder is shared with others.
+    pub fn sheets_for(
+        &self,
+        repository: Option<&str>,
+        branch: &str,
+        path: &str,
+        bar: &Standard,
+    ) -> Vec<&Draft> {
+        let sheets = self.drafts.iter().filter_map(|draft| Some((draft, draft.sheet()?)));
+        let sheets: Vec<_> = sheets.collect();
+        let fitting = sheets.iter().filter(|(draft, sheet)| {
+            sheet.terms().branch() == Some(branch)
+                && sheet.terms().opens(path)
+                && sheet.check_expiry(bar.now, bar.longest).is_ok()
+                && repository.is_none_or(|name| sheet.repositories.iter().any(|it| it == name))
+                && sheets.iter().all(|(_, later)| !later.supersedes.contains(&draft.name))
+        });
+        fitting.map(|(draft, _)| *draft).collect()
+    }
+}
