@@ -53,7 +53,8 @@ fn the_client_offers_the_grill_after_init(host: Host) {
     client.run().says(0, GUIDANCE);
     let requests = world.read(requests);
     let before_any_call = requests.lines().filter(|request| !request.contains(GUIDANCE));
-    assert!(String::from_iter(before_any_call).contains("Turn a risky change into"));
+    let name = if host == Host::Claude { "vetogate:grill" } else { "vetogate-grill" };
+    assert!(String::from_iter(before_any_call).contains(name), "{name} was not offered");
 }
 
 on_every_host!(the_client_offers_the_grill_after_init);
