@@ -12,6 +12,7 @@ mod key;
 mod passphrase;
 mod phone;
 mod relayed;
+mod scan;
 mod setup;
 mod signers;
 mod view;

@@ -83,7 +83,7 @@ pub struct Reach {
     pub named: bool,
     /// The call itself made, moved, copied, committed or stashed the present contents first.
     pub saved: bool,
-    /// A copy or a move puts the file here.
+    /// A copy or a move puts the file here, or a move takes it from here.
     pub placed: bool,
 }
 

@@ -57,6 +57,16 @@ pub trait Facts {
         Vec::new()
     }
 
+    /// Whether this agent session made the file, with nothing of anyone else's in it.
+    fn is_agents_creation(&self, path: &Path) -> bool {
+        self.is_agents_own(path)
+    }
+
+    /// Whether an earlier agent session made the file, and nobody has changed or approved it since.
+    fn is_earlier_draft(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// Whether this agent session has sent a browser to this machine, and nowhere else.
     fn browses_only_here(&self) -> bool {
         false

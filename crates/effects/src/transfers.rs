@@ -41,7 +41,7 @@ impl Analysis<'_> {
                     Transfer::Move => {
                         self.place(&from.path, cwd, &to, LastLink::Kept);
                         let saved = self.planned.is_saved(&from.path);
-                        self.delete_target(from, Reach { saved, ..reach });
+                        self.delete_target(from, Reach { saved, placed: saved, ..reach });
                     }
                 }
             }

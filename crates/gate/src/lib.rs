@@ -6,6 +6,7 @@ mod disk;
 mod evidence;
 pub mod hook;
 mod identity;
+mod kept;
 pub mod message;
 mod projects;
 mod reach;
@@ -19,6 +20,7 @@ pub use acceptance::{
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
 pub use identity::Identity;
+pub use kept::{Fate, Kept, Restored};
 pub use projects::{charter_at, project_root};
 pub use ruling::{Objector, Purpose, Ruling, rule};
 pub use session::Session;

@@ -127,6 +127,7 @@ pub(crate) fn for_act(act: Act) -> BuiltIn {
         PrintSecret => (Stop::Ask, LEAKS, "Test that it is set without printing its value."),
         ChangeSecret => ask("The old value is gone, and whatever uses it may stop working."),
         DropStash | DropCommits | DropVolume => (Stop::Ask, LOST, SAVE_FIRST),
+        Restore => ask("The copy may hold secrets, or files that an agent may not change."),
         Privilege | System => ask("It reaches beyond the project, to the whole machine."),
         Install => (
             Stop::Ask,

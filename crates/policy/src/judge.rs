@@ -39,6 +39,7 @@ pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context
     judge.choose_rules();
     effects.iter().for_each(|effect| judge.effect(effect));
     judge.scratch_sweep();
+    judge.safe_bulk(effects);
     let mut judgement = Judgement::of(judge.findings.finish());
     judgement.merge(judge.excepted);
     judgement

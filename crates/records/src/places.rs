@@ -107,6 +107,11 @@ impl Places {
         self.state.join(format!("keys/remotes/{}.json", crate::digest(project)))
     }
 
+    /// The copies of what approved calls destroyed.
+    pub fn kept(&self) -> PathBuf {
+        self.state.join("kept")
+    }
+
     pub fn queue(&self) -> PathBuf {
         self.state.join("queue.sqlite")
     }

@@ -1,3 +1,4 @@
+mod list;
 mod report;
 mod show;
 
@@ -26,6 +27,9 @@ pub struct Args {
     /// Judge the command as if it ran in this folder
     #[arg(long, short = 'C', value_name = "FOLDER", requires = "command")]
     cwd: Option<PathBuf>,
+    /// List each file that it would move or delete, and write the list that a bulk operation needs
+    #[arg(long)]
+    list: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -43,6 +47,9 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let facts = DiskFacts::new(&places, session.as_ref()).seen_by(&identity);
     let ruling = rule(&call, start.as_deref(), &facts, Purpose::Explain)?;
+    if args.list {
+        return list::write(&ruling, &facts, args.json);
+    }
     let report = report::Report::of(&call, &ruling);
     if args.json {
         print_json(&report)?;

@@ -3,7 +3,7 @@
 mod clients;
 mod deciding;
 mod faults;
-mod office;
+pub mod office;
 mod refusals;
 mod signing;
 mod waiting;

@@ -1,6 +1,7 @@
 //! Asking git, in a way that runs no program which a repository's settings name.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
@@ -51,7 +52,7 @@ impl<'a> Git<'a> {
         self.statuses.get(root, || {
             let mut arguments = self.without_filters(root)?;
             arguments.extend(STATUS.map(str::to_owned));
-            Some(Rc::new(Status::parse(root, &self.run(root, &arguments)?)))
+            Some(Rc::new(Status::parse(root, &self.run(root, &arguments, b"")?)))
         })
     }
 
@@ -157,16 +158,26 @@ impl<'a> Git<'a> {
     fn output(&self, root: &Path, arguments: &[&str]) -> Option<Rc<[u8]>> {
         let mut key = root.as_os_str().to_owned();
         key.push(format!("\0{}", arguments.join("\0")));
-        self.outputs.get(key, || self.run(root, arguments).map(Rc::from))
+        self.outputs.get(key, || self.run(root, arguments, b"").map(Rc::from))
     }
 
-    fn run(&self, root: &Path, arguments: &[impl AsRef<OsStr>]) -> Option<Vec<u8>> {
+    /// `input` is written before any output is read, which suits a command that reads all of it first.
+    pub fn run(
+        &self,
+        root: &Path,
+        arguments: &[impl AsRef<OsStr>],
+        input: &[u8],
+    ) -> Option<Vec<u8>> {
         let mut git = Command::new(self.places.git()?);
         git.env_clear().envs(ENVIRONMENT).env("HOME", &self.places.home);
         git.envs(self.places.config.parent().map(|folder| ("XDG_CONFIG_HOME", folder)));
         git.arg("-C").arg(root).args(["--no-pager", "--git-dir=.git", "--work-tree=."]);
         git.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-        let output = git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut running = git.spawn().ok()?;
+        // If git stops reading, its exit status says why.
+        let _ = running.stdin.take()?.write_all(input);
+        let output = running.wait_with_output().ok()?;
         // With `--quiet`, 1 is the answer "there is none".
         let quiet = arguments.iter().any(|argument| argument.as_ref() == "--quiet");
         (output.status.success() || (quiet && output.status.code() == Some(1)))

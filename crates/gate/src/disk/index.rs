@@ -1,7 +1,7 @@
 //! Git's index file, as `gitformat-index` lays it out. Reading it spares a run of git for nearly
 //! every commit, and for the rewrite of a clean file.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 /// About 10,000 files. A longer index is cut short, and so does not parse.
@@ -12,14 +12,12 @@ const SHA1_BYTES: usize = 20;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 const NAME_LENGTH: u16 = 0x0FFF;
 
-pub struct Indexed<'i> {
-    pub name: &'i OsStr,
-    pub blob: [u8; SHA1_BYTES],
-}
+/// A file's name and its blob. Git sorts them by name.
+pub type Indexed = (OsString, [u8; SHA1_BYTES]);
 
 /// `None` for any form that holds less than the plain, whole list: version 4, SHA-256, and
 /// split or sparse indexes.
-pub fn entries(mut index: &[u8]) -> Option<Vec<Indexed<'_>>> {
+pub fn entries(mut index: &[u8]) -> Option<Vec<Indexed>> {
     if take(&mut index)? != *b"DIRC" || !matches!(u32::from_be_bytes(take(&mut index)?), 2 | 3) {
         return None;
     }
@@ -34,7 +32,7 @@ pub fn entries(mut index: &[u8]) -> Option<Vec<Indexed<'_>>> {
     (index.len() == SHA1_BYTES).then_some(entries)
 }
 
-fn entry<'i>(index: &mut &'i [u8]) -> Option<Indexed<'i>> {
+fn entry(index: &mut &[u8]) -> Option<Indexed> {
     let whole = *index;
     index.split_off(..STAT_BYTES)?;
     let blob = take(index)?;
@@ -47,7 +45,7 @@ fn entry<'i>(index: &mut &'i [u8]) -> Option<Indexed<'i>> {
         return None;
     }
     *index = whole.get((whole.len() - index.len() + 1).next_multiple_of(8)..)?;
-    Some(Indexed { name: OsStr::from_bytes(name), blob })
+    Some((OsStr::from_bytes(name).to_owned(), blob))
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

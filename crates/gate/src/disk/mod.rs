@@ -9,13 +9,16 @@ mod status;
 mod tests;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::fs::{self, FileType};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Caller, Change, Entry, Facts, GitQuestion, MAX_TEXT_BYTES, Repository};
-use vetogate_records::{Places, files};
+use vetogate_effects::{
+    Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository,
+};
+use vetogate_records::{Places, files, hex};
 
 pub(crate) use checkout::{Checkout, upwards};
 use git::Git;
@@ -24,6 +27,9 @@ pub(crate) use status::Committed;
 
 use crate::Identity;
 use crate::session::{Ownership, Session, blob_of};
+
+/// The least room that a policy can give a copy.
+const LARGEST_DRAFT: u64 = 1_000_000;
 
 /// One look at the machine: it is meant to last for one call.
 pub struct DiskFacts<'a> {
@@ -35,6 +41,9 @@ pub struct DiskFacts<'a> {
     checkouts: Memo<Option<Rc<Checkout>>>,
     branches: Memo<Option<String>>,
     resolved: Memo<PathBuf>,
+    indexes: Memo<Option<Rc<[index::Indexed]>>>,
+    /// The earlier drafts that a verdict has let the call rewrite.
+    drafts: RefCell<BTreeSet<PathBuf>>,
     ownership: OnceCell<Ownership>,
     /// The files whose whole text has been asked for.
     texts: RefCell<Vec<PathBuf>>,
@@ -51,6 +60,8 @@ impl<'a> DiskFacts<'a> {
             checkouts: Memo::default(),
             branches: Memo::default(),
             resolved: Memo::default(),
+            indexes: Memo::default(),
+            drafts: RefCell::default(),
             ownership: OnceCell::new(),
             texts: RefCell::default(),
         }
@@ -86,6 +97,43 @@ impl<'a> DiskFacts<'a> {
     pub(crate) fn committed(&self, path: &Path) -> Option<Committed> {
         let Some(checkout) = self.checkout_of(path) else { return Some(Committed::Nothing) };
         Some(self.git.status(&checkout.root)?.committed(path))
+    }
+
+    /// `None` for a file that is as `HEAD` has it.
+    pub(crate) fn state_of(&self, path: &Path) -> Option<FileState> {
+        let status = self.checkout_of(path).and_then(|checkout| self.git.status(&checkout.root));
+        status.map_or(Some(FileState::Untracked), |status| status.state_of(path))
+    }
+
+    /// Whether the file is as `HEAD` has it, and no commit has changed it since that moment.
+    pub(crate) fn is_committed_since_before(&self, path: &Path, moment: jiff::Timestamp) -> bool {
+        let later_commits = |checkout: Rc<Checkout>| {
+            let since = format!("--since=@{}", moment.as_second() + 1);
+            let arguments = ["--literal-pathspecs", "log", "-1", &since, "--", path.to_str()?];
+            self.run_git(&checkout.root, &arguments, b"")
+        };
+        self.state_of(path).is_none()
+            && self.checkout_of(path).and_then(later_commits) == Some(vec![])
+    }
+
+    pub(crate) fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
+        self.git.run(root, arguments, input)
+    }
+
+    pub(crate) fn revised_drafts(&self) -> BTreeSet<PathBuf> {
+        self.drafts.borrow().clone()
+    }
+
+    fn index(&self, root: &Path) -> Option<Rc<[index::Indexed]>> {
+        self.indexes.get(root, || {
+            let bytes =
+                files::read(&self.checkout_at(root)?.index_file(), index::MAX_BYTES).ok()?;
+            index::entries(&bytes).map(Rc::from)
+        })
+    }
+
+    fn ownership(&self) -> Option<&Ownership> {
+        self.session.map(|session| self.ownership.get_or_init(|| Ownership::of(session)))
     }
 
     fn branch(&self, checkout: &Checkout) -> Option<String> {
@@ -149,18 +197,15 @@ impl Facts for DiskFacts<'_> {
     }
 
     fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
-        let index = files::read(&self.checkout_at(root)?.index_file(), index::MAX_BYTES).ok()?;
-        Some(index::entries(&index)?.into_iter().map(|it| root.join(it.name)).collect())
+        Some(self.index(root)?.iter().map(|(name, _)| root.join(name)).collect())
     }
 
     fn is_in_index(&self, path: &Path) -> bool {
         let indexed_blob = || {
-            let checkout = self.checkout_of(path)?;
-            let name = path.strip_prefix(&checkout.root).ok()?;
-            let index = files::read(&checkout.index_file(), index::MAX_BYTES).ok()?;
-            let entry =
-                index::entries(&index)?.into_iter().find(|it| it.name == name.as_os_str())?;
-            Some(entry.blob.map(|byte| format!("{byte:02x}")).concat())
+            let root = &self.checkout_of(path)?.root;
+            let (index, name) = (self.index(root)?, path.strip_prefix(root).ok()?.as_os_str());
+            let place = index.binary_search_by(|(other, _)| other.as_os_str().cmp(name)).ok()?;
+            Some(hex(&index.get(place)?.1))
         };
         indexed_blob().is_some_and(|blob| blob_of(path, self) == Some(blob))
     }
@@ -179,9 +224,18 @@ impl Facts for DiskFacts<'_> {
     }
 
     fn is_agents_own(&self, path: &Path) -> bool {
-        self.session.is_some_and(|session| {
-            self.ownership.get_or_init(|| Ownership::of(session)).covers(path, self)
-        })
+        self.ownership().is_some_and(|ownership| ownership.covers(path, self))
+    }
+
+    fn is_agents_creation(&self, path: &Path) -> bool {
+        self.ownership().is_some_and(|ownership| ownership.created(path))
+    }
+
+    fn is_earlier_draft(&self, path: &Path) -> bool {
+        let fits = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_DRAFT);
+        let is_draft = fits && Ownership::across_sessions(self.places, path).created(path);
+        self.drafts.borrow_mut().extend(is_draft.then(|| path.to_owned()));
+        is_draft
     }
 }
 

@@ -10,8 +10,8 @@ use vetogate_effects::{Change, FileState};
 
 pub struct Status {
     pub changes: Rc<[Change]>,
-    /// For each changed path, its blob in `HEAD` if it has one.
-    blobs: BTreeMap<PathBuf, Option<String>>,
+    /// For each changed path, its state, and its blob in `HEAD` if it has one.
+    blobs: BTreeMap<PathBuf, (FileState, Option<String>)>,
 }
 
 /// What `HEAD` holds at a path.
@@ -29,17 +29,21 @@ impl Status {
             output.split(|&byte| byte == 0).filter_map(|record| parse_record(root, record));
         let (mut changes, mut blobs) = (Vec::new(), BTreeMap::new());
         for (change, blob) in records {
-            blobs.entry(change.path.clone()).or_insert(blob);
+            blobs.entry(change.path.clone()).or_insert((change.state, blob));
             changes.push(change);
         }
         Self { changes: changes.into(), blobs }
     }
 
+    pub fn state_of(&self, path: &Path) -> Option<FileState> {
+        path.ancestors().find_map(|listed| self.blobs.get(listed)).map(|(state, _)| *state)
+    }
+
     pub fn committed(&self, path: &Path) -> Committed {
         match path.ancestors().find_map(|listed| self.blobs.get(listed)) {
             None => Committed::Unchanged,
-            Some(None) => Committed::Nothing,
-            Some(Some(blob)) => Committed::Blob(blob.clone()),
+            Some((_, None)) => Committed::Nothing,
+            Some((_, Some(blob))) => Committed::Blob(blob.clone()),
         }
     }
 }

@@ -13,6 +13,7 @@ use vetogate_effects::{Action, Call, EffectKind, Facts, word};
 use vetogate_policy::{Finding, Verdict};
 use vetogate_sign::{Content, Digest, Scope, Section, Shown};
 
+use crate::kept::Losses;
 use crate::{DiskFacts, Purpose, Ruling, rule};
 
 /// A finding about more files than this is one scope, for exactly those files.
@@ -36,7 +37,7 @@ impl Evidence<'_> {
             tool: self.call.tool.clone(),
             input,
             directory: self.facts.resolved(&self.call.cwd).to_string_lossy().into_owned(),
-            facts: sections.chain([self.objections()]).collect(),
+            facts: sections.chain(self.undoing()).chain([self.objections()]).collect(),
         };
         Shown {
             scopes: self.scopes(),
@@ -144,11 +145,8 @@ impl Evidence<'_> {
                 _ => {}
             }
         }
-        // A finding may name a file inside a folder that is removed, or the folder itself.
-        let objected_to = self.findings().flat_map(|it| &it.targets).map(|it| self.path_of(it));
-        let at_risk = objected_to.filter(|path| path.ancestors().any(|it| changed.contains(it)));
         let lists = [
-            ("Files that it changes or removes, as they are now", at_risk.collect()),
+            ("Files that it changes or removes, as they are now", self.objected_to_among(&changed)),
             ("Files that it reads", read),
             ("Files that it commits", committed),
         ];
@@ -157,6 +155,16 @@ impl Evidence<'_> {
             (!text.is_empty()).then(|| Section { title: title.to_owned(), text })
         };
         lists.into_iter().filter_map(section).collect()
+    }
+
+    /// A finding may name a file inside a folder that is removed, or the folder itself.
+    pub fn objected_to_among(&self, changed: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let objected_to = self.findings().flat_map(|it| &it.targets).map(|it| self.path_of(it));
+        objected_to.filter(|path| path.ancestors().any(|it| changed.contains(it))).collect()
+    }
+
+    fn undoing(&self) -> Option<Section> {
+        Some(Section { title: "Can it be undone".to_owned(), text: Losses::of(self).promise()? })
     }
 
     fn root(&self) -> &Path {

@@ -9,6 +9,7 @@ use vetogate_sign::Shown;
 use super::tool::{call_key, item};
 use super::{Hook, HookError};
 use crate::evidence::Evidence;
+use crate::kept::Losses;
 use crate::message::{safe_line, stop_message, what};
 use crate::{DiskFacts, Purpose, Ruling, charter_at, rule};
 
@@ -94,10 +95,18 @@ impl<'a> Attempt<'a> {
     }
 
     /// Notes that the call may run. `yes` is the entry that the log follows up once it has.
-    pub fn begin(&self, yes: Option<LogEntry>) {
+    pub fn begin(&self, yes: Option<LogEntry>, copy: Option<u64>) {
         if let Some(session) = &self.hook.session {
-            session.begin(&call_key(self.tool), &self.ruling.effects, self.facts, yes);
+            session.begin(&call_key(self.tool), &self.ruling.effects, self.facts, yes, copy);
         }
+    }
+
+    /// Keeps a copy of the earlier drafts that a passing call rewrites.
+    pub fn keep_drafts(&self) -> Result<Option<u64>, HookError> {
+        if self.facts.revised_drafts().is_empty() {
+            return Ok(None);
+        }
+        Ok(Losses::of_drafts(&self.evidence()).keep(&self.entry(Status::Ran).item)?)
     }
 
     pub fn deny(&self) -> Answer {
@@ -120,8 +129,17 @@ impl<'a> Attempt<'a> {
         if entry.to != Status::Asked {
             return Answer::Deny(message);
         }
-        self.begin(Some(entry));
-        Answer::Ask(message)
+        // No hook runs between a yes at the prompt and the call, so the copy is made now.
+        let losses = Losses::of(&self.evidence());
+        let kept = losses.keep(&entry.item);
+        let note = match &kept {
+            Ok(_) => losses.promise(),
+            Err(error) => Some(format!("No copy could be kept of what would be lost: {error}")),
+        };
+        self.begin(Some(entry), kept.ok().flatten());
+        Answer::Ask(
+            note.into_iter().fold(message, |text, it| format!("{text}\nNote: {}", safe_line(&it))),
+        )
     }
 }
 

@@ -14,6 +14,7 @@ use vetogate_sign::{Approval, Cover, Decision, Digest, Grant, Outcome, Scope, Sh
 
 use super::HookError;
 use super::attempt::Attempt;
+use crate::kept::Losses;
 use crate::message::{safe_line, stop_message};
 
 impl Attempt<'_> {
@@ -126,9 +127,11 @@ impl Attempt<'_> {
 
     fn take_use(&self, grants: &Grants, held: &Held, note: &str) -> Result<bool, HookError> {
         let entry = self.decided(&held.verified, Status::Approved, Status::Used, note);
+        // The request promised a copy, so without one the approval stays unspent.
+        let copy = Losses::of(&self.evidence()).keep(&entry.item)?;
         let is_taken = grants.spend(held, &entry)?;
         if is_taken {
-            self.begin(Some(entry));
+            self.begin(Some(entry), copy);
         }
         Ok(is_taken)
     }

@@ -7,7 +7,7 @@ use vetogate_records::{Gate, Log, LogEntry, Status, files};
 
 use super::attempt::Attempt;
 use super::{Hook, HookError};
-use crate::DiskFacts;
+use crate::{DiskFacts, Kept};
 
 impl Hook<'_> {
     pub(super) fn before_tool(&self, tool: &ToolUse<'_>) -> Result<Answer, HookError> {
@@ -22,7 +22,7 @@ impl Hook<'_> {
         match attempt.ruling.judgement.verdict() {
             Verdict::Pass => {
                 if attempt.ruling.accepted.is_some() {
-                    attempt.begin(None);
+                    attempt.begin(None, attempt.keep_drafts()?);
                 }
                 Ok(Answer::Silence)
             }
@@ -33,8 +33,11 @@ impl Hook<'_> {
 
     /// Logs that a call which needed a yes has run.
     pub(super) fn after_tool(&self, tool: &ToolUse<'_>) -> Answer {
-        let yes = self.session.as_ref().and_then(|it| it.end(&call_key(tool), tool.duration));
-        let Some(yes) = yes else { return Answer::Silence };
+        let begun = self.session.as_ref().and_then(|it| it.end(&call_key(tool), tool.duration));
+        if let Some(number) = begun.as_ref().and_then(|begin| begin.copy) {
+            Kept::note_end(self.places, number);
+        }
+        let Some(yes) = begun.and_then(|begin| begin.asked) else { return Answer::Silence };
         let mut ran = LogEntry { from: yes.to, to: Status::Ran, ..yes };
         let is_signed = ran.decision.is_some();
         if !is_signed {

@@ -35,6 +35,9 @@ pub struct Begin {
     /// The plan counts only once the call has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<LogEntry>,
+    /// The number of the copy that was kept of what it destroys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,16 +81,23 @@ impl Session {
         effects: &[Effect],
         facts: &dyn Facts,
         asked: Option<LogEntry>,
+        copy: Option<u64>,
     ) {
         let plan = Plan::of(effects, facts);
         if plan.may_make_files || !plan.steps.is_empty() || asked.is_some() {
             let at = moment(SystemTime::now());
-            self.append(&Line::Begin(Box::new(Begin { call: call.to_owned(), at, plan, asked })));
+            self.append(&Line::Begin(Box::new(Begin {
+                call: call.to_owned(),
+                at,
+                plan,
+                asked,
+                copy,
+            })));
         }
     }
 
-    /// Notes that a call has run. Returns its ask, if it had one: so a person said yes.
-    pub(crate) fn end(&self, call: &str, took: Option<Duration>) -> Option<LogEntry> {
+    /// Notes that a call has run. Returns its beginning: if that has an ask, a person said yes.
+    pub(crate) fn end(&self, call: &str, took: Option<Duration>) -> Option<Box<Begin>> {
         let now = SystemTime::now();
         let (text, quoted) = (self.text(), serde_json::to_string(call).ok()?);
         let last = text.lines().rev().find(|line| line.contains(&quoted))?;
@@ -99,7 +109,7 @@ impl Session {
             at: moment(now),
             left: written.map(|path| (path.to_owned(), Stamp::of(path))).collect(),
         }));
-        begin.asked
+        Some(begin)
     }
 
     /// The calls in the order in which they began, each with its end if that was reported.
@@ -118,7 +128,7 @@ impl Session {
         calls
     }
 
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let bytes = files::read(&self.journal, usize::MAX).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()
     }

@@ -12,6 +12,7 @@ use std::time::Duration;
 use vetogate_effects::Page;
 use vetogate_records::{Places, files};
 
+pub(crate) use journal::Stamp;
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::blob_of;
 
@@ -29,6 +30,11 @@ pub struct Session {
 impl Session {
     pub fn new(places: &Places, id: &str) -> Self {
         Self { journal: places.sessions().join(files::name_for(id)) }
+    }
+
+    fn all(places: &Places) -> impl Iterator<Item = Self> {
+        let found = files::children(&places.sessions()).unwrap_or_default().into_iter();
+        found.filter(|file| file.extension().is_none()).map(|journal| Self { journal })
     }
 
     /// A link, since making one and reading one are each a single step.
@@ -69,6 +75,7 @@ pub(crate) fn prune(places: &Places) {
     if age(&marker).is_some_and(|age| age < PRUNED_EVERY) || fs::write(&marker, "1\n").is_err() {
         return;
     }
+    crate::kept::prune(places, u64::MAX);
     let folders = [places.sessions(), places.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         // A link lasts as long as its session's journal does.

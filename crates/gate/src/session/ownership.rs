@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{Entry, Facts, Selection};
+use vetogate_records::Places;
 
 use super::Session;
-use super::journal::{Moment, Stamp};
+use super::journal::{Begin, End, Moment, Stamp};
 use super::steps::{Step, blob_of};
 use crate::disk::{Committed, DiskFacts};
 
@@ -49,8 +50,21 @@ struct Source {
 
 impl Ownership {
     pub fn of(session: &Session) -> Self {
+        Self::after(session.calls())
+    }
+
+    /// What all the sessions that named this file did, as if they had been one.
+    pub fn across_sessions(places: &Places, path: &Path) -> Self {
+        let quoted = serde_json::to_string(path).unwrap_or_default();
+        let sessions = Session::all(places).filter(|session| session.text().contains(&quoted));
+        let mut calls: Vec<_> = sessions.flat_map(|session| session.calls()).collect();
+        calls.sort_by_key(|(begin, _)| begin.at);
+        Self::after(calls)
+    }
+
+    fn after(calls: Vec<(Box<Begin>, Option<End>)>) -> Self {
         let mut ownership = Self::default();
-        for (begin, end) in session.calls() {
+        for (begin, end) in calls {
             if begin.asked.is_some() && end.is_none() {
                 continue;
             }
@@ -136,6 +150,11 @@ impl Ownership {
 
     fn was_making(&self, moment: Moment) -> bool {
         self.making.iter().any(|period| period.contains(&moment))
+    }
+
+    /// Whether the agent made the file, and nobody else's work has gone into it.
+    pub fn created(&self, path: &Path) -> bool {
+        self.claim_on(path, Stamp::of(path)).sources.iter().all(|source| source.born)
     }
 
     /// Whether the file, or every file in the folder, is the agent's.

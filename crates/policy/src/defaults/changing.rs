@@ -34,7 +34,7 @@ impl Judge<'_> {
                 continue;
             }
             let is_protected = self.protect(touch, Some(content), &target.path);
-            if path != target.path || is_protected {
+            if path != target.path || is_protected || self.safe_write(touch, content, reach) {
                 continue;
             }
             if !path.is_absolute() {
@@ -227,7 +227,7 @@ impl Judge<'_> {
     }
 
     /// Whether a path in a zone is only a tool's copy or leftover of what the zone protects.
-    pub(super) fn is_disposable(&self, touch: Touch<'_>) -> bool {
+    pub(crate) fn is_disposable(&self, touch: Touch<'_>) -> bool {
         let kind = names::extension(names::file_name(&touch.file.lower));
         (touch.access == Access::Delete && names::listed("pyc pyo ds_store swp", kind))
             || self

@@ -45,12 +45,7 @@ impl<'a> Judge<'a> {
             .collect();
         for path in paths {
             let named = path.file_name().is_some_and(|name| words.contains(name));
-            self.remove(
-                effect,
-                path,
-                Reach { named, saved: false, placed: false },
-                built_in::DISCARD,
-            );
+            self.remove(effect, path, Reach { named, ..Reach::default() }, built_in::DISCARD);
         }
     }
 
@@ -146,8 +141,9 @@ impl<'a> Judge<'a> {
             // A folder that is protected stops the call whether or not it is there.
             self.protect(Touch { is_folder: true, ..touch }, None, path);
         }
+        self.safe_delete(touch, reach);
         if is_folder && !self.is_disposable(touch) {
-            self.remove_contents(touch);
+            self.remove_contents(touch, reach);
         }
         match file.place {
             _ if is_settled => {}
@@ -158,7 +154,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn remove_contents(&mut self, touch: Touch<'_>) {
+    fn remove_contents(&mut self, touch: Touch<'_>, reach: Reach) {
         let place = &touch.file.place;
         let is_worth_walking = match place {
             Place::Project(_) => true,
@@ -177,11 +173,9 @@ impl<'a> Judge<'a> {
         }
         let locate = |path: &Path| -> Located { self.layout.locate_in(path, place.clone()) };
         let enter = |folder: &Path| {
-            let name = lower_name(folder);
-            let may_be_output =
-                names::is_dependency_folder(&name) || names::is_output_folder(&name);
-            name != ".git"
-                && !(may_be_output && self.is_disposable(Touch { file: &locate(folder), ..touch }))
+            lower_name(folder) != ".git"
+                && !(names::is_tool_made_folder(folder)
+                    && self.is_disposable(Touch { file: &locate(folder), ..touch }))
         };
         let mut files = Vec::new();
         let walk =
@@ -193,7 +187,9 @@ impl<'a> Judge<'a> {
         // A file named `.git` only points to the history of a submodule or a worktree.
         for path in files.into_iter().filter(|path| !path.ends_with(".git")) {
             let file = self.layout.locate_in(&path, place.clone());
-            self.protect(Touch { file: &file, is_folder: false, ..touch }, None, &path);
+            let touch = Touch { file: &file, is_folder: false, ..touch };
+            self.protect(touch, None, &path);
+            self.safe_delete(touch, reach);
         }
     }
 

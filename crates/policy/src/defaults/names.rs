@@ -45,6 +45,12 @@ pub(crate) fn extension(name: &str) -> &str {
     name.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
+/// Whether the folder's name, in any case, is that of dependencies or of build output.
+pub fn is_tool_made_folder(folder: &std::path::Path) -> bool {
+    let name = super::loss::lower_name(folder);
+    is_dependency_folder(&name) || is_output_folder(&name)
+}
+
 pub(crate) fn is_dependency_folder(name: &str) -> bool {
     listed(DEPENDENCIES, name) || name.ends_with(".egg-info") || name.starts_with(".venv")
 }

@@ -153,7 +153,9 @@ impl Judge<'_> {
 
     fn is_own_key(&self, path: &Path) -> bool {
         below(path, &self.context.own.state, true).is_some_and(|rest| {
-            rest.starts_with("keys") && rest.extension().is_none_or(|kind| kind != "pub")
+            // The copies for `restore` may be of secrets.
+            rest.starts_with("kept")
+                || rest.starts_with("keys") && rest.extension().is_none_or(|kind| kind != "pub")
         })
     }
 }

@@ -1,0 +1,140 @@
+//! Puts a copy back, and never over a newer file.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+
+use serde::Serialize;
+use vetogate_effects::FileState;
+use vetogate_policy::sections::restore::Keeping;
+use vetogate_records::{FileError, Places, files};
+
+use super::{Kept, LEFT, duplicate};
+use crate::DiskFacts;
+use crate::session::Stamp;
+
+#[derive(Debug, Serialize)]
+pub struct Restored {
+    pub name: String,
+    #[serde(flatten)]
+    pub fate: Fate,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "fate")]
+pub enum Fate {
+    Restored,
+    /// It is still as it was in the copy.
+    Unchanged,
+    /// It has changed since the call, and is left alone.
+    Newer,
+    /// The branch now points elsewhere. This commit, its old tip, is back in the repository.
+    Moved {
+        commit: String,
+    },
+    Failed {
+        why: String,
+    },
+}
+
+impl Kept {
+    /// A file as a person would name it.
+    pub fn name_of(&self, path: &Path) -> PathBuf {
+        let inside = self.project.as_ref().and_then(|root| path.strip_prefix(root).ok());
+        inside.unwrap_or(path).to_owned()
+    }
+
+    /// Brings back the files at or below `only`, or everything if that is empty. What the call left
+    /// in their place goes into a copy of its own, unless git has it.
+    pub fn bring_back(
+        &self,
+        places: &Places,
+        keeping: Keeping,
+        only: &[PathBuf],
+    ) -> Result<Vec<Restored>, FileError> {
+        let facts = DiskFacts::new(places, None);
+        let left: Option<Vec<Stamp>> = files::load_json(&self.folder.join(LEFT))?;
+        let is_as_left =
+            |place: usize, path: &Path| match left.as_ref().and_then(|it| it.get(place)) {
+                _ if fs::symlink_metadata(path).is_err() => true,
+                Some(stamp) => *stamp == Stamp::of(path),
+                // The host did not report the end of the call.
+                None => facts.is_committed_since_before(path, self.made),
+            };
+        let chosen: Vec<_> = self.chosen(only).map(|it| (it, is_as_left(it.0, it.1))).collect();
+        let as_left: BTreeSet<_> = chosen.iter().filter(|it| it.1).map(|it| it.0.1).collect();
+        let is_unsaved =
+            |path: &Path| facts.checkout_of(path).is_none() || facts.state_of(path).is_some();
+        let replaced = chosen.iter().filter(|((place, path), as_left)| {
+            *as_left && path.is_file() && is_unsaved(path) && !is_same(&self.contents(*place), path)
+        });
+        let replaced: Vec<_> = replaced.map(|it| it.0.1).collect();
+        if !replaced.is_empty() {
+            let about = (self.project.as_deref(), &*format!("vetogate restore {}", self.number));
+            Self::store(places, keeping, about, replaced.iter(), &[])?;
+        }
+        let may_stage = |path: &Path| {
+            let is_staged =
+                matches!(facts.state_of(path), Some(FileState::Tracked { staged: true, .. }));
+            as_left.contains(path) && !is_staged
+        };
+        let mut report = Vec::new();
+        for (place, history) in (self.files.len()..).zip(&self.history).filter(|_| only.is_empty())
+        {
+            let pack =
+                fs::read(self.contents(place)).map_err(FileError::on("read", &self.folder))?;
+            report.extend(history.bring_back(&facts, &pack, may_stage));
+        }
+        let put = |&((place, path), as_left): &((usize, &Path), bool)| {
+            self.put(place, path, path, as_left)
+        };
+        Ok(chosen.iter().map(put).chain(report).collect())
+    }
+
+    /// Writes the files below another folder, and replaces nothing there.
+    pub fn bring_to(&self, folder: &Path, only: &[PathBuf]) -> Vec<Restored> {
+        let put = |(place, path): (usize, &Path)| {
+            let name = self.name_of(path);
+            let below = name.components().filter(|part| matches!(part, Component::Normal(_)));
+            let to = folder.join(below.collect::<PathBuf>());
+            self.put(place, path, &to, fs::symlink_metadata(&to).is_err())
+        };
+        self.chosen(only).map(put).collect()
+    }
+
+    fn chosen<'k>(&'k self, only: &'k [PathBuf]) -> impl Iterator<Item = (usize, &'k Path)> {
+        let is_chosen = |path: &Path| only.is_empty() || only.iter().any(|it| path.starts_with(it));
+        self.paths().enumerate().filter(move |(_, path)| is_chosen(path))
+    }
+
+    fn put(&self, place: usize, path: &Path, to: &Path, may_replace: bool) -> Restored {
+        let fate = match self.contents(place) {
+            copy if is_same(&copy, to) => Fate::Unchanged,
+            _ if !may_replace => Fate::Newer,
+            copy => match put_in_place(&copy, to) {
+                Ok(()) => Fate::Restored,
+                Err(error) => Fate::Failed { why: error.to_string() },
+            },
+        };
+        Restored { name: self.name_of(path).to_string_lossy().into_owned(), fate }
+    }
+}
+
+/// The file gets today's time, or a build tool would take it for unchanged.
+fn put_in_place(copy: &Path, to: &Path) -> io::Result<()> {
+    let folder = to.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+    let draft = folder.join(format!(".vetogate-restore-{}", std::process::id()));
+    let written = duplicate(copy, &draft).and_then(|_| fs::rename(&draft, to));
+    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    let form = |path: &Path| fs::symlink_metadata(path).ok().map(|it| (it.len(), it.permissions()));
+    let contents = |path: &Path| match fs::read_link(path) {
+        Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
+        Err(_) => files::read(path, usize::MAX).ok(),
+    };
+    form(one).is_some() && form(one) == form(other) && contents(one) == contents(other)
+}

@@ -1,0 +1,179 @@
+//! Copies of the local work that an approved call destroys, for `vetogate restore`.
+
+mod bring_back;
+mod history;
+mod losses;
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use bring_back::{Fate, Restored};
+use history::History;
+use jiff::Timestamp;
+pub(crate) use losses::Losses;
+use serde::{Deserialize, Serialize};
+use vetogate_policy::sections::restore::Keeping;
+use vetogate_records::{FileError, Places, files};
+use vetogate_sign::Version;
+
+use crate::session::Stamp;
+
+const INDEX: &str = "copy.json";
+const LEFT: &str = "left.json";
+/// All copies together take at most this many times what one may.
+const STORE_FACTOR: u64 = 8;
+
+/// What one call was about to destroy.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Kept {
+    version: Version,
+    pub number: u64,
+    pub made: Timestamp,
+    pub expires: Timestamp,
+    pub project: Option<PathBuf>,
+    /// The call in a few words.
+    pub call: String,
+    pub bytes: u64,
+    /// A name need not be UTF-8. The contents are in a file that is named by its place here.
+    files: Vec<OsString>,
+    history: Vec<History>,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+impl Kept {
+    /// The copies that have not run out, oldest first.
+    pub fn all(places: &Places) -> Result<Vec<Self>, FileError> {
+        let folders = files::children(&places.kept())?.into_iter();
+        let mut all: Vec<_> = folders.filter_map(Self::in_folder).collect();
+        all.retain(|copy| copy.expires > Timestamp::now());
+        all.sort_by_key(|copy| copy.number);
+        Ok(all)
+    }
+
+    fn in_folder(folder: PathBuf) -> Option<Self> {
+        let copy: Self = files::load_json(&folder.join(INDEX)).ok()??;
+        Some(Self { folder, ..copy })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(Path::new)
+    }
+
+    /// The stashes, branches and staged files, in words.
+    pub fn history(&self) -> Vec<String> {
+        self.history.iter().flat_map(History::names).collect()
+    }
+
+    fn contents(&self, place: usize) -> PathBuf {
+        self.folder.join(place.to_string())
+    }
+
+    /// The index is written last, so a copy that was cut short is not listed.
+    fn store(
+        places: &Places,
+        keeping: Keeping,
+        (project, call): (Option<&Path>, &str),
+        paths: impl Iterator<Item = impl AsRef<Path>>,
+        history: &[(History, Vec<u8>)],
+    ) -> Result<Self, FileError> {
+        let (number, folder) =
+            new_folder(places).map_err(FileError::on("write", &places.kept()))?;
+        let made = Timestamp::now();
+        let expires = made.checked_add(Duration::from_hours(24 * u64::from(keeping.days)));
+        let mut copy = Self {
+            version: Version,
+            number,
+            made,
+            expires: expires.unwrap_or(Timestamp::MAX),
+            project: project.map(Path::to_owned),
+            call: call.to_owned(),
+            bytes: 0,
+            files: paths.map(|path| path.as_ref().into()).collect(),
+            history: history.iter().map(|(history, _)| history.clone()).collect(),
+            folder,
+        };
+        let filled = copy.fill(history.iter().map(|(_, pack)| pack.as_slice()));
+        filled.inspect_err(|_| drop(fs::remove_dir_all(&copy.folder)))?;
+        prune(places, STORE_FACTOR * most_bytes(keeping));
+        Ok(copy)
+    }
+
+    fn fill<'p>(&mut self, packs: impl Iterator<Item = &'p [u8]>) -> Result<(), FileError> {
+        for (place, path) in self.files.iter().map(Path::new).enumerate() {
+            self.bytes +=
+                duplicate(path, &self.contents(place)).map_err(FileError::on("copy", path))?;
+        }
+        for (place, pack) in (self.files.len()..).zip(packs) {
+            fs::write(self.contents(place), pack).map_err(FileError::on("write", &self.folder))?;
+            self.bytes += pack.len() as u64;
+        }
+        files::store_json(&self.folder.join(INDEX), self)
+    }
+
+    /// Notes how the call left the files, by which a later change to one of them shows.
+    pub(crate) fn note_end(places: &Places, number: u64) {
+        if let Some(copy) = Self::in_folder(places.kept().join(number.to_string())) {
+            let left: Vec<_> = copy.paths().map(Stamp::of).collect();
+            // Without the note, fewer files count as safe to replace.
+            let _ = files::store_json(&copy.folder.join(LEFT), &left);
+        }
+    }
+}
+
+fn most_bytes(keeping: Keeping) -> u64 {
+    u64::from(keeping.megabytes) * 1_000_000
+}
+
+/// Copies a file with its mode, or a link as a link. Gives its size.
+fn duplicate(from: &Path, to: &Path) -> io::Result<u64> {
+    if from.is_symlink() {
+        return symlink(fs::read_link(from)?, to).map(|()| 0);
+    }
+    fs::copy(from, to)
+}
+
+fn numbered(places: &Places) -> Vec<(u64, PathBuf)> {
+    let number = |folder: PathBuf| Some((folder.file_name()?.to_str()?.parse().ok()?, folder));
+    let folders = files::children(&places.kept()).unwrap_or_default();
+    let mut all: Vec<_> = folders.into_iter().filter_map(number).collect();
+    all.sort();
+    all
+}
+
+/// Making the folder is what claims its number, so racing hooks get one each.
+fn new_folder(places: &Places) -> io::Result<(u64, PathBuf)> {
+    let mut number = numbered(places).pop().map_or(0, |(last, _)| last);
+    loop {
+        number += 1;
+        let folder = places.kept().join(number.to_string());
+        match files::in_folder(&folder, || fs::DirBuilder::new().mode(0o700).create(&folder)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            made => return made.map(|()| (number, folder)),
+        }
+    }
+}
+
+/// Removes the copies that have run out, and the oldest of those that do not fit in `room` bytes.
+pub(crate) fn prune(places: &Places, room: u64) {
+    let mut used = 0;
+    for (_, folder) in numbered(places).into_iter().rev() {
+        let stays = match Kept::in_folder(folder.clone()) {
+            Some(copy) => {
+                used += copy.bytes;
+                used <= room && copy.expires > Timestamp::now()
+            }
+            // Another hook may still be filling it.
+            None => fs::metadata(&folder)
+                .and_then(|it| it.modified())
+                .is_ok_and(|time| time.elapsed().unwrap_or_default() < Duration::from_hours(24)),
+        };
+        if !stays {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}

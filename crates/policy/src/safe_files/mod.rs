@@ -1,0 +1,72 @@
+//! The safe file operations, which a manifest turns on for calls and `scan` applies to scripts.
+
+mod bulk;
+mod scan;
+
+pub use bulk::{BulkList, bulk_list};
+pub use scan::{Allowance, Breach, Scanned};
+use vetogate_effects::{Content, EffectKind, Entry, Reach};
+
+use crate::BuiltIn;
+use crate::built_in::rules;
+use crate::hit::Hit;
+use crate::judge::{Judge, Touch};
+use crate::layout::Place;
+use crate::sections::agent::SafeFile;
+
+rules! {
+    DELETE = "files.delete", Deny,
+        "deletes a file that this agent session did not create, where a manifest forbids that",
+        "This agent deletes only what it made itself.",
+        "Leave the file, or move it to an archive folder. A person can delete it.";
+    OVERWRITE = "files.overwrite", Ask,
+        "replaces a file that exists, where a manifest forbids that",
+        "What is there now would be gone.",
+        "Choose a name that is free, or edit the file in place. Else get a person's approval.";
+    BULK = "files.bulk", Deny,
+        "moves or deletes more than ten files without a written list, where a manifest asks for one",
+        "A pattern can take in more than was meant, and a list shows that beforehand.",
+        "Run `vetogate explain --list 'COMMAND'`, check the list that it writes, then run the \
+         command again.";
+}
+
+impl Judge<'_> {
+    /// Applies the rule on existing destinations. Returns whether the write only revises an
+    /// agent's own draft, of which the hook keeps a copy.
+    pub(crate) fn safe_write(&mut self, touch: Touch<'_>, content: &Content, reach: Reach) -> bool {
+        let path = &touch.file.path;
+        if !matches!(content, Content::Whole(_))
+            || !self.standing.requires(SafeFile::Overwrite)
+            || !self.holds_work(touch)
+        {
+            return false;
+        }
+        // Two files that are moved to one name leave only the second, whoever made the first.
+        if !reach.placed && self.facts.is_agents_creation(path) {
+            return true;
+        }
+        let is_draft = !reach.placed && self.facts.is_earlier_draft(path);
+        if !is_draft && !reach.saved {
+            self.object(Hit::built_in(OVERWRITE, "replaces {}, which already exists"), touch);
+        }
+        is_draft
+    }
+
+    /// Applies the rule on deleting to one file. A move leaves the contents in being.
+    pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: Reach) {
+        if !reach.placed
+            && self.standing.requires(SafeFile::Delete)
+            && matches!(touch.effect.kind, EffectKind::Delete { .. })
+            && self.holds_work(touch)
+            && !self.facts.is_agents_creation(&touch.file.path)
+        {
+            self.object(Hit::built_in(DELETE, "removes {}, which it did not create"), touch);
+        }
+    }
+
+    fn holds_work(&self, touch: Touch<'_>) -> bool {
+        touch.file.place != Place::Scratch
+            && matches!(self.facts.entry(&touch.file.path), Some(Entry::File | Entry::Link))
+            && !self.is_disposable(touch)
+    }
+}
