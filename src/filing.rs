@@ -13,7 +13,7 @@ use vetogate_gate::charter_at;
 use vetogate_inbox::relay::Standing;
 use vetogate_queue::State;
 use vetogate_records::text::escape_lines;
-use vetogate_records::{Charter, Grants, Places, files};
+use vetogate_records::{Charter, Gate, Grants, Log, LogEntry, Places, Status, files};
 use vetogate_sign::{Approval, Content, Kind, Outcome, Proof, Section, Shown, Verified, Version};
 
 use crate::commands::hand_over::attend;
@@ -90,10 +90,20 @@ impl Filing {
     pub fn file(&self, shown: &Shown, wait: Duration) -> Result<Filed> {
         self.ensure_signer(shown.content.kind())?;
         if let Some(filed) = self.earlier(shown)? {
-            return self.noted(shown, filed);
+            return Ok(filed);
         }
         let mut number = 0;
         attend(&self.places, shown, Duration::ZERO, |filed| number = filed)?;
+        // The desk leaves calls for the hook to log, and the hook did not see this one.
+        let is_new = self.note(shown).is_none_or(|note| note.number != number);
+        if is_new && shown.content.kind() == Kind::Call {
+            Log::new(&self.places).append(&LogEntry {
+                actor: shown.actor.clone(),
+                project: self.charter.root.clone(),
+                request: Some(number),
+                ..LogEntry::new(Gate::Inbox, &shown.consequence, Status::Waiting)
+            })?;
+        }
         self.noted(shown, Filed { number, state: State::Waiting, decided: None })?;
         if !wait.is_zero() {
             writeln!(io::stderr(), "Request {number} waits for a person.")?;
@@ -119,22 +129,32 @@ impl Filing {
         Ok(())
     }
 
+    /// The request that `shown` last became, and whether it has been decided since it was last heard of.
+    pub fn hear(&self, shown: &Shown) -> Option<(Filed, bool)> {
+        let note = self.note(shown)?;
+        // The queue may have been replaced since, and then the number is another request's.
+        let filed = self.outcome(note.number, shown, Duration::ZERO).ok()?;
+        let is_news = filed.decided.is_some() && !note.is_told;
+        Some((self.noted(shown, filed).ok()?, is_news))
+    }
+
+    fn note(&self, shown: &Shown) -> Option<Note> {
+        files::load_json(&self.note_file(shown)).ok()?
+    }
+
     /// The decision on the same document, if it still bears on filing it.
     fn earlier(&self, shown: &Shown) -> Result<Option<Filed>> {
-        let Ok(Some(note)) = files::load_json::<Note>(&self.note_file(shown)) else {
-            return Ok(None);
-        };
-        // The queue may have been replaced since, and then the number is another request's.
-        let Ok(filed) = self.outcome(note.number, shown, Duration::ZERO) else { return Ok(None) };
+        let Some((filed, is_news)) = self.hear(shown) else { return Ok(None) };
         let Some((verified, _)) = &filed.decided else { return Ok(None) };
         let decision = verified.decision();
         let stands = match &decision.outcome {
             Outcome::Approved(Approval::Grant(grant)) if grant.expires <= Timestamp::now() => false,
-            Outcome::Approved(_) if note.is_told => {
+            // The hook may have spent a call's approval before its asker heard of it.
+            Outcome::Approved(_) if !is_news || decision.kind == Kind::Call => {
                 let grants = Grants::new(&self.places);
                 !grants.held(&self.charter.trust(), |it, _| it.id == decision.id)?.is_empty()
             }
-            _ => !note.is_told,
+            _ => is_news,
         };
         Ok(stands.then_some(filed))
     }

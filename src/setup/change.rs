@@ -1,9 +1,8 @@
 //! Replacing several files, all or none.
 
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::fs;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -69,36 +68,14 @@ impl Change {
 fn put(path: &Path, text: Option<&str>) -> Result<()> {
     let is_managed =
         Host::ALL.iter().any(|host| path.starts_with(files::resolved(host.managed_folder())));
-    match text.map_or_else(|| fs::remove_file(path), |text| replace(path, text, is_managed)) {
+    // Every user's client must be able to read it, whatever the umask.
+    let mode = is_managed.then_some(0o644);
+    match text.map_or_else(|| fs::remove_file(path), |text| files::rewrite(path, text, mode)) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied && is_managed => {
             put_with_sudo(path, text)
         }
         result => Ok(result?),
     }
-}
-
-/// A reader sees the old text or the new, with the old mode and owner.
-fn replace(path: &Path, text: &str, is_managed: bool) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut draft =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    match files::if_present(fs::metadata(path))? {
-        Some(old) if old.permissions().readonly() => {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        Some(old) => {
-            fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        // Every user's client must be able to read it, whatever the umask.
-        None if is_managed => draft.as_file().set_permissions(Permissions::from_mode(0o644))?,
-        None => {}
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
 }
 
 /// Only the machine's settings need root. The rest of `init` must run as the user.

@@ -110,6 +110,18 @@ fn a_remote_approval_gives_nothing_on_a_server_that_has_the_project_too() {
 }
 
 #[test]
+fn a_proposal_that_is_signed_on_the_server_is_applied_where_it_was_made() {
+    use crate::proposals::{AFTER, BEFORE, PAGE, POLICY, PRICES};
+    let team = Team::new("1s");
+    team.agent.write("vetogate.toml", &(team.agent.read("vetogate.toml") + POLICY));
+    team.agent.write(PRICES, BEFORE);
+    assert_eq!(team.agent.propose(PAGE).code, 3);
+    team.decide(1, Reply::APPROVE, None);
+    assert_eq!(team.agent.propose(PAGE).succeeded().json()["request"], 1);
+    assert_eq!(team.agent.read(PRICES), AFTER);
+}
+
+#[test]
 fn a_question_goes_to_the_server_and_its_answer_can_be_fetched_later() {
     let team = Team::new("1s");
     assert_eq!(team.agent.vetogate(&["ask", "--confirm", "ship", "Ship it?"]).code, 3);

@@ -1,9 +1,9 @@
 //! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
 
-use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks};
+use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks, proposals};
 use vetogate_records::decisions::Origin;
 use vetogate_records::{MACHINE, Pause, Places};
-use vetogate_sign::{Content, Proof, Shown, Verified};
+use vetogate_sign::{Content, Kind, Proof, Shown, Verified};
 
 use crate::Result;
 use crate::projects::Authority;
@@ -12,6 +12,9 @@ use crate::projects::Authority;
 pub fn check(places: &Places, authority: &Authority, shown: &Shown) -> Result<()> {
     if let (Content::Policy { .. }, Some(_)) = (&shown.content, &authority.charter) {
         check_policy_request(places, Scope::of(&clone_that_asks(places, shown)?), shown)?;
+    }
+    if let (Kind::Proposal, Some(charter)) = (shown.content.kind(), &authority.charter) {
+        proposals::check(places, charter, shown)?;
     }
     Ok(())
 }
@@ -33,6 +36,12 @@ pub fn apply(
             if verified.decision().outcome.is_approval() && authority.charter.is_some() =>
         {
             accept_signed(places, Scope::of(&clone_that_asks(places, shown)?), shown, proof)?;
+        }
+        Content::Document { kind: Kind::Proposal, .. }
+            if verified.decision().outcome.is_approval()
+                && let Some(charter) = &authority.charter =>
+        {
+            proposals::apply(places, charter, shown, verified)?;
         }
         _ => {}
     }

@@ -62,6 +62,8 @@ impl Desk {
             let authority = self.authority(&request.shown.project).await?;
             if matches!(choice.reply, Reply::Approve { .. } | Reply::Join(_))
                 && request.state == State::Waiting
+                // A remote agent's request is about the files on its own machine.
+                && !self.queue.came_by_token(request.number).await?
             {
                 consequence::check(&self.places, &authority, &request.shown)?;
             }

@@ -1,6 +1,7 @@
 //! Why an answer was not taken.
 
 use vetogate_gate::AcceptError;
+use vetogate_gate::proposals::ProposalError;
 use vetogate_records::{FileError, GrantError, StateError};
 use vetogate_sign::{Invalid, Refusal};
 
@@ -20,6 +21,8 @@ pub enum Error {
     Unsuitable { number: u64, why: String },
     #[error(transparent)]
     Accept(#[from] AcceptError),
+    #[error(transparent)]
+    Proposal(#[from] ProposalError),
     #[error(transparent)]
     State(#[from] StateError),
     #[error(transparent)]

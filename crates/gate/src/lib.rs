@@ -9,6 +9,7 @@ mod identity;
 mod kept;
 pub mod message;
 mod projects;
+pub mod proposals;
 mod reach;
 mod ruling;
 mod session;

@@ -70,7 +70,7 @@ rules! {
     AUTHORITY = "zone.authority", Deny,
         "changes an authority file",
         "Agents work from these files, so only a person changes them.",
-        "Propose the new text to a person, and leave the file as it is.";
+        "File a proposal, which a person's signature applies: `vetogate propose --target PATH --was OLD --becomes NEW --why REASON --source SOURCE`.";
     READ_SECRET = "secret.read", Ask,
         "shows or copies a file of secrets", LEAKS,
         "Use an example file, or let the program load the secret itself. Else get a person's approval.";

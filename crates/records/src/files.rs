@@ -1,9 +1,9 @@
 //! Reading without blocking, and writing for this user alone.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
@@ -137,9 +137,34 @@ pub fn publish_text(within: &Path, path: &Path, text: &str) -> Result<(), FileEr
         }
         fs::create_dir_all(folder)?;
         replace(path, text.as_bytes(), Keep::Durably)?;
-        fs::set_permissions(path, fs::Permissions::from_mode(0o644))
+        fs::set_permissions(path, Permissions::from_mode(0o644))
     };
     write().map_err(FileError::on("write", path))
+}
+
+/// Writes a file of the user's. A reader sees the old text or the new, with the old mode and owner.
+/// A new file gets `new_mode`, or else what the umask leaves.
+pub fn rewrite(path: &Path, text: &str, new_mode: Option<u32>) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    match if_present(fs::metadata(path))? {
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        Some(old) => {
+            fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        None => new_mode
+            .into_iter()
+            .try_for_each(|mode| draft.as_file().set_permissions(Permissions::from_mode(mode)))?,
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 /// Whether a write must outlast a power cut.

@@ -10,6 +10,7 @@ mod log;
 mod pause;
 mod places;
 mod presence;
+pub mod proposal;
 pub mod text;
 
 pub use accepted::{

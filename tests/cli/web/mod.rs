@@ -5,6 +5,7 @@ mod deciding;
 mod guards;
 mod page;
 mod phone;
+mod proposals;
 mod signers;
 
 use std::io::{BufRead, BufReader, Lines, Read, Write};

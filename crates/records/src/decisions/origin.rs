@@ -42,6 +42,11 @@ impl Origin {
         store_json(&Self::path(places, shown), &origin)
     }
 
+    /// The worktree that `shown` was filed in, or else the project's main folder.
+    pub fn root(places: &Places, charter: &Charter, shown: &Shown) -> Option<PathBuf> {
+        Self::load(places, shown).root.filter(|root| root.exists()).or_else(|| charter.root.clone())
+    }
+
     /// The record of a decision on `shown`, if this machine wrote one.
     pub fn written(places: &Places, shown: &Shown, decision: vetogate_sign::Id) -> Option<Written> {
         Self::load(places, shown).written.remove(&decision.to_string())
@@ -64,12 +69,12 @@ impl Origin {
         let path = Self::path(places, shown);
         let _lock = files::lock(&path.with_file_name("lock"))?;
         let (mut origin, id) = (Self::load(places, shown), record.claim().id.to_string());
-        let root = origin.root.as_ref().filter(|root| root.exists()).or(charter.root.as_ref());
+        let root = Self::root(places, charter, shown);
         // Taking back a no approves nothing, and so leaves nothing to record.
         let is_due = !origin.written.contains_key(&id)
             && (!record.is_revocation() || !origin.written.is_empty());
         let Some(root) = root.filter(|_| is_due) else { return Ok(()) };
-        let store = Store::of(places, &charter.policy, root);
+        let store = Store::of(places, &charter.policy, &root);
         record.closes().into_iter().try_for_each(|closed| Grants::new(places).close(closed))?;
         record.name = store.name_for(&record);
         origin.written.insert(id, store.append(&record)?);

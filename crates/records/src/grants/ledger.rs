@@ -67,6 +67,12 @@ impl Grants {
         Ok(self.tally(verified)?.leaves_a_use(verified.decision()))
     }
 
+    /// Whether the log shows that the decision has let something through.
+    pub fn was_used(&self, verified: &Verified) -> Result<bool, FileError> {
+        let logged = self.logged(verified.decision().id, verified)?;
+        Ok(logged.iter().any(|entry| entry.to == Status::Used))
+    }
+
     /// Takes one use, durably, and logs `entry` for it. False if someone else took the last one.
     pub fn spend(&self, held: &Held, entry: &LogEntry) -> Result<bool, FileError> {
         let decision = held.verified.decision();

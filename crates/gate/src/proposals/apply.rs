@@ -1,0 +1,87 @@
+//! Making a signed proposal's edit, exactly once.
+
+use std::fs;
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_records::proposal::Proposal;
+use vetogate_records::{Charter, FileError, Gate, Grants, LogEntry, Places, Status, files};
+use vetogate_sign::{Digest, Shown, Verified, Version};
+
+use super::target::Target;
+use super::{ProposalError, Trial, Unfit, origin};
+
+/// Stored before the target is written, so that a process killed in between is not repeated.
+#[derive(Serialize, Deserialize)]
+struct Intent {
+    version: Version,
+    before: Option<Digest>,
+    after: Option<Digest>,
+}
+
+/// Uses up the approval, and logs what became of it. Doing it again changes nothing.
+pub fn apply(
+    places: &Places,
+    charter: &Charter,
+    shown: &Shown,
+    verified: &Verified,
+) -> Result<(), ProposalError> {
+    let name = Proposal::of(shown).ok_or(ProposalError::NoProposal)?.target;
+    let root = &origin(places, charter, shown)?;
+    let (grants, decision) = (Grants::new(places), verified.decision());
+    let _lock = files::lock(&places.state.join("proposals/lock"))?;
+    if grants.was_used(verified)? {
+        return Ok(());
+    }
+    let held = grants.held(&charter.trust(), |claim, _| claim.id == decision.id)?.pop();
+    let held = held.filter(|_| verified.grant_for(shown, Timestamp::now()).is_ok());
+    let held = held.ok_or_else(|| Unfit::Lapsed.for_target(&name))?;
+
+    let note = places.state.join(format!("proposals/applying-{}.json", decision.id));
+    let outcome = match interrupted(places, root, &name, &note) {
+        Some(intent) => Ok(intent),
+        None => Trial::of_request(places, charter, root, shown).and_then(|it| write(it, &note)),
+    };
+    let (to, reason) = match &outcome {
+        Ok(Intent { before, after, .. }) => {
+            let [before, after] = [before, after].map(|it| it.map(|digest| digest.to_string()));
+            let [before, after] = [before, after].map(|it| it.unwrap_or("no file".into()));
+            (Status::Used, format!("Applied. SHA-256 before: {before}, after: {after}"))
+        }
+        Err(refusal @ ProposalError::Refused { .. }) => (Status::Denied, refusal.to_string()),
+        // The approval stays, so that it is applied once the disk allows.
+        Err(_) => return outcome.map(drop),
+    };
+    let entry = LogEntry {
+        from: Status::Approved,
+        reason,
+        actor: verified.names(),
+        project: Some(root.to_owned()),
+        request: decision.request,
+        decision: Some(decision.id),
+        ..LogEntry::new(Gate::Inbox, &shown.consequence, to)
+    };
+    grants.spend(&held, &entry)?;
+    files::remove(&note)?;
+    outcome.map(drop)
+}
+
+/// What an earlier process wrote, and did not live to log.
+fn interrupted(places: &Places, root: &Path, name: &str, note: &Path) -> Option<Intent> {
+    let intent: Intent = files::load_json(note).ok()??;
+    let now = Target::open(places, root, name).ok()?.text.map(Digest::of);
+    (now == intent.after).then_some(intent)
+}
+
+fn write(Trial { target, after, .. }: Trial, note: &Path) -> Result<Intent, ProposalError> {
+    let digest = |text: &Option<String>| text.as_ref().map(Digest::of);
+    let intent = Intent { version: Version, before: digest(&target.text), after: digest(&after) };
+    files::store_json(note, &intent)?;
+    let written = match &after {
+        Some(text) => files::rewrite(&target.path, text, None),
+        None => fs::remove_file(&target.path),
+    };
+    written.map_err(FileError::on("write", &target.path))?;
+    Ok(intent)
+}

@@ -1,0 +1,122 @@
+//! Checking a proposal against the project, and applying it once it is signed.
+
+mod apply;
+mod command;
+mod target;
+
+use std::path::{Path, PathBuf};
+
+use vetogate_records::decisions::Origin;
+use vetogate_records::proposal::{Mismatch, Proposal, says_the_same};
+use vetogate_records::{Charter, FileError, Places, StateError};
+use vetogate_sign::Shown;
+
+pub use apply::apply;
+pub use command::request_to_run;
+use target::Target;
+pub use target::name_in_project;
+
+/// Why a proposal is not filed, or not applied.
+#[derive(Debug, thiserror::Error)]
+pub enum ProposalError {
+    #[error("nothing was written to {target}: {why}")]
+    Refused { target: String, why: Unfit },
+    #[error("no signature can allow this command.\n{0}")]
+    Denied(String),
+    #[error("the request holds no proposal for a project")]
+    NoProposal,
+    #[error(transparent)]
+    State(#[from] StateError),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unfit {
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
+    #[error("it is outside the project, and so outside the authority zone")]
+    Outside,
+    #[error("it is a link that leads elsewhere, and may leave the authority zone")]
+    Link,
+    #[error("it is not in the authority zone, which `[zones] authority` in vetogate.toml names")]
+    NotAuthority,
+    #[error("no proposal can change it, since that {0}")]
+    Protected(String),
+    #[error("the proposal changes nothing in it")]
+    Idle,
+    #[error("the lines that would change are not as they were shown. File the proposal again")]
+    NotAsShown,
+    #[error("the approval has lapsed. File the proposal again")]
+    Lapsed,
+}
+
+impl Unfit {
+    fn for_target(self, target: &str) -> ProposalError {
+        ProposalError::Refused { target: target.to_owned(), why: self }
+    }
+}
+
+/// A proposal, tried on its target as that is now.
+struct Trial {
+    target: Target,
+    after: Option<String>,
+    shown: Shown,
+}
+
+impl Trial {
+    fn of(
+        places: &Places,
+        charter: &Charter,
+        root: &Path,
+        proposal: &Proposal,
+    ) -> Result<Self, ProposalError> {
+        let refused = |why: Unfit| why.for_target(&proposal.target);
+        let target = Target::open(places, root, &proposal.target)?;
+        let before = target.text.as_deref();
+        let after = proposal.edit.apply(before).map_err(|why| refused(why.into()))?;
+        if after.as_deref() == before {
+            return Err(refused(Unfit::Idle));
+        }
+        let mut shown = proposal.shown(&charter.name, before, after.as_deref());
+        shown.quorum = target.quorum;
+        shown.person = shown.quorum.independent.then(|| charter.person(places)).flatten();
+        Ok(Self { target, after, shown })
+    }
+
+    /// Works the request out afresh: the file may have changed, and whoever filed it may have lied.
+    fn of_request(
+        places: &Places,
+        charter: &Charter,
+        root: &Path,
+        shown: &Shown,
+    ) -> Result<Self, ProposalError> {
+        let proposal = Proposal::of(shown).ok_or(ProposalError::NoProposal)?;
+        let trial = Self::of(places, charter, root, &proposal)?;
+        let takes_enough = shown.quorum.and(trial.shown.quorum) == shown.quorum
+            && (shown.person.is_none() || shown.person == trial.shown.person);
+        if takes_enough && says_the_same(shown, &trial.shown) {
+            return Ok(trial);
+        }
+        Err(Unfit::NotAsShown.for_target(&proposal.target))
+    }
+}
+
+/// The request for a proposal that fits its target in the working copy at `root`.
+pub fn request(
+    places: &Places,
+    charter: &Charter,
+    root: &Path,
+    proposal: &Proposal,
+) -> Result<Shown, ProposalError> {
+    Ok(Trial::of(places, charter, root, proposal)?.shown)
+}
+
+/// Fails unless approving the request now would do what it shows.
+pub fn check(places: &Places, charter: &Charter, shown: &Shown) -> Result<(), ProposalError> {
+    Trial::of_request(places, charter, &origin(places, charter, shown)?, shown).map(drop)
+}
+
+fn origin(places: &Places, charter: &Charter, shown: &Shown) -> Result<PathBuf, ProposalError> {
+    Origin::root(places, charter, shown).ok_or(ProposalError::NoProposal)
+}

@@ -1,0 +1,62 @@
+//! The file that a proposal is about. The hook's own rules say whether it is an authority file.
+
+use std::path::{Component, Path, PathBuf};
+
+use vetogate_effects::{Action, Call, Content};
+use vetogate_policy::{Finding, Quorum};
+use vetogate_records::text::markdown::Markdown;
+use vetogate_records::{FileError, Places, files};
+
+use super::{ProposalError, Unfit};
+use crate::{DiskFacts, Purpose, rule};
+
+const AUTHORITY: &str = "zone.authority";
+
+pub(super) struct Target {
+    pub path: PathBuf,
+    /// `None` is no file.
+    pub text: Option<String>,
+    pub quorum: Quorum,
+}
+
+/// The file that `written` leads to, links followed, as a path from the project's root.
+pub fn name_in_project(root: &Path, written: &str) -> Result<String, ProposalError> {
+    let path = files::resolved(&root.join(written));
+    let name = path.strip_prefix(files::resolved(root)).ok().filter(|name| is_plain(name));
+    let name = name.and_then(Path::to_str).map(str::to_owned);
+    name.ok_or_else(|| Unfit::Outside.for_target(written))
+}
+
+fn is_plain(name: &Path) -> bool {
+    name.components().all(|part| matches!(part, Component::Normal(_)))
+        && name.to_str().is_some_and(|name| !name.contains(char::is_control))
+}
+
+impl Target {
+    pub fn open(places: &Places, root: &Path, name: &str) -> Result<Self, ProposalError> {
+        let (root, refused) = (files::resolved(root), |why: Unfit| Err(why.for_target(name)));
+        let path = root.join(name);
+        if name_in_project(&root, name)? != name || path.ancestors().any(Path::is_symlink) {
+            return refused(Unfit::Link);
+        }
+        let action = Action::Write { path: path.display().to_string(), content: Content::Edited };
+        let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
+        let facts = DiskFacts::new(places, None);
+        let judgement = rule(&write, Some(&root), &facts, Purpose::Guard)?.judgement;
+        if !judgement.findings.iter().any(|finding| finding.rule == AUTHORITY) {
+            return refused(Unfit::NotAuthority);
+        }
+        if let Some(finding) = judgement.findings.iter().find(|it| takes_more_than_a_proposal(it)) {
+            return refused(Unfit::Protected(finding.what.clone()));
+        }
+        let text = files::if_present(files::read_text(&path, Markdown::MOST_BYTES));
+        let text = text.map_err(FileError::on("read", &path))?;
+        Ok(Self { path, text, quorum: judgement.quorum() })
+    }
+}
+
+/// A wide authority zone must not become a way to hooks and records, nor its diffs to a secret.
+fn takes_more_than_a_proposal(finding: &Finding) -> bool {
+    let is_of = |family| finding.rule.starts_with(family);
+    finding.hard || is_of("secret.") || (finding.signature_only && !is_of("zone."))
+}

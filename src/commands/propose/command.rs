@@ -1,0 +1,30 @@
+//! `propose --run`: asking now about a command, so that the agent can go on with other work.
+
+use anyhow::Result;
+use vetogate_gate::proposals::request_to_run;
+
+use crate::filing::{Filing, FilingFlags};
+use crate::setup::{current_folder, usage};
+use crate::terminal::Exit;
+
+pub fn queue(mut filing: Filing, command: &str, why: &str, flags: &FilingFlags) -> Result<Exit> {
+    if command.trim().is_empty() {
+        return usage("--run takes a command, in quotes");
+    }
+    // An approval is for one tool's call. Claude Code and Codex give theirs the same name.
+    let tool = if std::env::var_os("GEMINI_CLI").is_some() { "run_shell_command" } else { "Bash" };
+    let folder = current_folder()?;
+    let mut shown = request_to_run(&filing.places, &mut filing.charter, tool, &folder, command)?;
+    shown.actor.clone_from(&flags.actor);
+    if !why.is_empty() {
+        let why = Vec::from_iter(why.split_whitespace()).join(" ");
+        shown.consequence += &format!(". The asker's reason: {why}");
+    }
+    let filed = filing.file(&shown, flags.wait())?;
+    let exit = filed.report(flags.json)?;
+    if !flags.json && exit != Exit::Refused {
+        let when = if filed.is_approved() { "Now" } else { "Once it is approved," };
+        outln!("Nothing has run. {when} run exactly that command in this folder.")?;
+    }
+    Ok(exit)
+}

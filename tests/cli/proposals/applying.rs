@@ -1,0 +1,137 @@
+//! What approval does to the target, the log and the records.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use jiff::Timestamp;
+use serde_json::json;
+use vetogate_desk::Reply;
+use vetogate_gate::charter_at;
+use vetogate_records::decisions::{Standard, Store};
+use vetogate_records::proposal::accounts_for;
+
+use super::{AFTER, BEFORE, FILE, PAGE, PRICES, office};
+use crate::support::{VETOGATE, World, run};
+
+fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
+    let charter = charter_at(&world.places(), &world.project).unwrap().unwrap();
+    let all = Store::of(&world.places(), &charter.policy, &world.project).read().unwrap();
+    let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
+    accounts_for(&all, &bar, PRICES, Some(before.as_bytes()), Some(after.as_bytes()))
+}
+
+#[test]
+fn a_blocked_edit_becomes_a_diff_that_a_signature_applies_and_logs() {
+    let office = office();
+    let (world, path) = (&office.world, office.world.project.join(PRICES));
+    fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
+    office.bash("sed -i s/10/12/ brain/prices.md").denies("vetogate propose");
+    world.tool("Write", json!({"file_path": FILE, "content": PAGE})).passes();
+    office.bash("vetogate propose proposals/basic.md").passes();
+
+    for _ in 0..2 {
+        assert_eq!(world.propose(PAGE).waiting()["request"], 1);
+    }
+    assert_eq!(world.read(PRICES), BEFORE);
+    let coloured = run(world.command(VETOGATE).args(["show", "1"]).env("CLICOLOR_FORCE", "1"), b"");
+    assert!(coloured.stdout.contains("\x1b[31m-- Basic costs $10."), "{coloured:?}");
+    assert!(coloured.stdout.contains("\x1b[32m+- Basic costs $12."), "{coloured:?}");
+    assert!(!is_accounted_for(world, BEFORE, AFTER));
+
+    world.signing(&["approve", "1", "--reason", "That is right"]).succeeded();
+    assert_eq!(world.read(PRICES), AFTER);
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    for _ in 0..2 {
+        assert_eq!(world.propose(PAGE).succeeded().json()["reason"], "That is right");
+    }
+    assert_eq!(office.history(1), ["waiting", "approved", "used"]);
+    world.vetogate(&["log", "verify"]).succeeded();
+    assert!(is_accounted_for(world, BEFORE, AFTER));
+
+    // The approval is used up, so undoing the change by hand does not bring it back.
+    world.write(PRICES, BEFORE);
+    assert_eq!(world.propose(PAGE).waiting()["request"], 2);
+    assert_eq!(world.read(PRICES), BEFORE);
+}
+
+#[test]
+fn one_signature_applies_several_proposals_for_one_file() {
+    let world = office().world;
+    world.propose(PAGE).waiting();
+    world.propose_edit(PRICES, &["--was", "- Team costs $40."]);
+    let added = world.propose_edit(PRICES, &["--becomes", "- Agency costs $90."]);
+    world.propose_edit("brain/new/voice.md", &["--becomes", "## Why\n\nBe plain."]);
+    world.signing(&["approve", "1", "2", "3", "4"]).succeeded();
+
+    let all = "# Prices\n\n- Basic costs $12.\n- Agency costs $90.\n";
+    assert_eq!(world.read(PRICES), all);
+    assert_eq!(world.read("brain/new/voice.md"), "## Why\n\nBe plain.\n");
+    let again = world.vetogate(&["propose", added["file"].as_str().unwrap()]).succeeded();
+    assert!(again.stdout.contains("has been applied to brain/prices.md"), "{again:?}");
+    assert!(is_accounted_for(&world, BEFORE, all));
+    assert!(!is_accounted_for(&world, BEFORE, &all.replace("90", "9")));
+}
+
+#[test]
+fn a_proposal_covers_an_earlier_edit_only_if_a_person_signed_for_that() {
+    let office = office();
+    let world = &office.world;
+    world.write(PRICES, &BEFORE.replace("40", "4"));
+    office.sign(&world.propose(PAGE).waiting());
+    assert!(!is_accounted_for(world, BEFORE, &world.read(PRICES)));
+
+    world.signing(&["approve", "--mine", PRICES, "--reason", "My own edit"]).succeeded();
+    office.sign(&world.propose_edit(PRICES, &["--was", "- Basic costs $12."]));
+    assert!(is_accounted_for(world, BEFORE, &world.read(PRICES)));
+}
+
+#[test]
+fn a_proposal_that_is_sent_back_writes_nothing_and_its_asker_hears_why_once() {
+    let office = office();
+    office.world.propose(PAGE).waiting();
+    office.decide(1, Reply::SendBack, Some("That was a one-off"));
+    let told = office.world.vetogate(&["propose", FILE]);
+    assert!(told.code == 1 && told.stdout.contains("That was a one-off"), "{told:?}");
+    assert_eq!(office.world.read(PRICES), BEFORE);
+    assert_eq!(office.world.propose(PAGE).waiting()["request"], 2);
+}
+
+#[test]
+fn a_waiting_asker_ends_once_the_change_is_made() {
+    let office = office();
+    let world = &office.world;
+    world.write(FILE, PAGE);
+    std::thread::scope(|scope| {
+        let asker = scope.spawn(|| world.vetogate(&["propose", FILE, "--wait", "1m"]));
+        crate::mock::eventually(|| (world.vetogate(&["show", "1"]).code == 0).then_some(()));
+        office.decide(1, Reply::APPROVE, None);
+        asker.join().unwrap().succeeded();
+    });
+    assert_eq!(world.read(PRICES), AFTER);
+    assert_eq!(office.history(1), ["waiting", "approved", "used"]);
+}
+
+#[test]
+fn a_proposal_from_a_worktree_is_applied_there() {
+    let office = office();
+    let world = &office.world;
+    world.git(&["worktree", "add", "-q", "../twin"]);
+    world.write("../twin/p.md", PAGE);
+    let mut propose = world.command(VETOGATE);
+    propose.current_dir(world.home.join("twin/brain")).args(["propose", "../p.md", "--json"]);
+    office.sign(&run(&mut propose, b"").waiting());
+    assert_eq!([world.read("../twin/brain/prices.md"), world.read(PRICES)], [AFTER, BEFORE]);
+}
+
+#[test]
+fn a_target_that_cannot_be_written_is_whole_and_is_changed_once_it_can_be() {
+    let world = office().world;
+    let mode = |mode| fs::set_permissions(world.project.join(PRICES), Permissions::from_mode(mode));
+    world.propose(PAGE).waiting();
+    mode(0o444).unwrap();
+    assert!(world.signing(&["approve", "1"]).stdout.contains("it is read-only"));
+    assert_eq!(world.read(PRICES), BEFORE);
+    mode(0o644).unwrap();
+    world.propose(PAGE).succeeded();
+    assert_eq!(world.read(PRICES), AFTER);
+}

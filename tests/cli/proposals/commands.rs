@@ -1,0 +1,44 @@
+//! `propose --run`.
+
+use vetogate_desk::Reply;
+use vetogate_hosts::Host;
+
+use super::office;
+use crate::approvals::office::{Office, PUSH};
+use crate::clients::on_every_host;
+use crate::support::World;
+
+fn a_queued_command_runs_once_after_its_approval(host: Host) {
+    let world = World::initialised(host, &[]);
+    let policy = world.read("vetogate.toml");
+    world.write("vetogate.toml", &format!("{policy}\n[approvals]\nwait = \"1s\"\n"));
+    world.accept(&world.project);
+    let office = Office::around(world);
+    let mark = "echo ran >> ../outside.txt";
+    let queue = format!("vetogate propose --run '{mark}' --why 'It is ready' --wait 1m");
+    let running = office.world.client(host).shell(&queue).shell(mark).shell(mark).start();
+    office.until_awaited(1);
+    assert!(!office.world.has("../outside.txt"));
+    office.decide(1, Reply::APPROVE, None);
+    running.finish().says(0, "Now run exactly that command");
+    assert_eq!(office.world.read("../outside.txt"), "ran\n");
+    assert_eq!(office.history(1), ["waiting", "approved", "used", "ran"]);
+}
+
+on_every_host!(a_queued_command_runs_once_after_its_approval);
+
+#[test]
+fn an_approved_push_does_not_carry_a_later_commit() {
+    let office = office();
+    office.sign(&office.world.vetogate(&["propose", "--run", PUSH, "--json"]).waiting());
+    office.world.commit();
+    assert_eq!(office.ask(PUSH), 2);
+}
+
+#[test]
+fn a_command_that_is_denied_is_not_queued() {
+    let world = office().world;
+    let proposed = world.vetogate(&["propose", "--run", "echo free > brain/prices.md"]);
+    proposed.is_refusal("zone.authority");
+    assert_eq!(world.vetogate(&["show", "1"]).code, 1);
+}
