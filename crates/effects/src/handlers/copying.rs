@@ -93,8 +93,9 @@ fn is_spared(analysis: &mut Analysis<'_>, args: &Args<'_>, cwd: &str, destinatio
     if !args.has("--no-clobber --update=none* --backup -b") {
         return false;
     }
+    analysis.tests_existence(cwd, destination);
     let path = analysis.path(cwd, destination);
-    let is_file = analysis.survey.is_some() || analysis.entry(&path) == Some(Entry::File);
+    let is_file = analysis.entry(&path) == Some(Entry::File);
     if is_file && args.has("--backup -b") && !args.has("--backup=none --backup=off") {
         analysis.planned.mark_saved(&path);
     }
