@@ -5,7 +5,7 @@ use std::time::Instant;
 use anstyle::Style;
 use vetogate_queue::Request;
 use vetogate_records::text::escape;
-use vetogate_sign::Content;
+use vetogate_sign::{Content, Kind};
 
 use super::draft::{Prompt, Purpose};
 use super::screen::Size;
@@ -182,6 +182,9 @@ fn hints(state: &State, room: usize) -> Vec<String> {
             ],
             (None, Some(Content::Questions { .. })) => {
                 vec![("a", "answer"), ("r", "reject"), ("f", "feedback")]
+            }
+            (None, Some(Content::Document { kind: Kind::Draft | Kind::Release, .. })) => {
+                vec![("a", "approve"), ("r", "send back"), ("x", "kill"), ("f", "feedback")]
             }
             (None, Some(_)) => vec![("a", "approve"), ("r", "reject"), ("f", "feedback")],
             (None, None) => Vec::new(),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use vetogate_desk::{Choice, Reach, Reply};
-use vetogate_sign::{Content, Digest, Form};
+use vetogate_sign::{Content, Digest, Form, Kind};
 
 use super::draft::{Prompt, Purpose};
 use super::editor::Editor;
@@ -91,6 +91,9 @@ impl State {
             ('a', content @ Content::Questions { .. }) => draft.next_question(content),
             ('a', _) => return Ok(Some(draft.approval(Reach::Once))),
             ('x', Content::Call { .. }) => return Ok(Some(Reply::Kill)),
+            ('x', Content::Document { kind: Kind::Draft | Kind::Release, .. }) => {
+                return Ok(Some(Reply::Kill));
+            }
             ('s', Content::Call { .. }) => return Ok(Some(draft.approval(Reach::Session))),
             ('t', Content::Call { .. }) => Some(Prompt::new(Purpose::Time, "1h")),
             ('e', Content::Call { input, .. }) => {

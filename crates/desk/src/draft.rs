@@ -8,7 +8,7 @@ use vetogate_queue::{Error as QueueError, Request, Ruling, State};
 use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Id, Outcome, Quorum, Statement};
 
 use crate::projects::Authority;
-use crate::{Desk, Error, Result, consequence, lasting};
+use crate::{Desk, Error, Result, consequence, lasting, periods};
 
 const LONGEST_SCOPE: Duration = Duration::from_hours(30 * 24);
 /// No host says when a session has ended for good, so a session's scope has an end of its own.
@@ -147,7 +147,7 @@ impl Drafter<'_> {
             return lasting::approval(shown, reach, arguments, self.now, policy.decisions().lasts)
                 .map_err(|why| self.unsuitable(why));
         }
-        let expires = after(policy.approvals().lasts);
+        let expires = after(periods::lasts(shown.content.kind(), policy.approvals().lasts));
         let changed = match (&shown.content, arguments) {
             (_, None) => None,
             (Content::Call { input, .. }, Some(new @ Value::Object(_))) => {

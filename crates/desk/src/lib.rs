@@ -10,13 +10,14 @@ mod error;
 mod grants;
 mod intent;
 mod lasting;
+mod periods;
 mod projects;
 mod runtime;
 mod submit;
 
 use std::path::PathBuf;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use vetogate_queue::{Filed, Location, Queue};
 use vetogate_records::{Gate, Log, LogEntry, MACHINE, Pause, Places, Status};
 use vetogate_sign::{Content, Kind, Shown};
@@ -26,9 +27,6 @@ pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use grants::{LiveGrant, terms};
 pub use runtime::block_on;
-
-/// How long a request can be decided.
-const OPEN_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone)]
 pub struct Desk {
@@ -59,7 +57,8 @@ impl Desk {
 
     /// Files a request, unless the same one is waiting.
     pub async fn file(&self, shown: &Shown) -> Result<Filed> {
-        let expires = Timestamp::now().checked_add(OPEN_FOR).unwrap_or(Timestamp::MAX);
+        let open_for = periods::open_for(shown.content.kind());
+        let expires = Timestamp::now().checked_add(open_for).unwrap_or(Timestamp::MAX);
         let filed = self.queue.file(shown, expires).await?;
         // The hook logs its own stops.
         if filed.is_new && shown.content.kind() != Kind::Call {

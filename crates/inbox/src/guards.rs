@@ -9,6 +9,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, body::HttpBody};
 
+use crate::web::preview::PREFIX as PREVIEWS;
 use crate::{App, Failure};
 
 /// Room for the largest statement, once it is quoted in JSON.
@@ -20,6 +21,7 @@ const HEADERS: [(&str, &str); 7] = [
     (
         "content-security-policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+         media-src 'self'; frame-src 'self'; \
          connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; \
          frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types inbox",
     ),
@@ -48,7 +50,8 @@ async fn guard(State(app): State<App>, request: Request, next: Next) -> Response
         }),
     };
     for (name, value) in HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        // A preview brings a policy of its own.
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
 }
@@ -59,8 +62,9 @@ fn check(app: &App, request: &Request) -> Result<(), Failure> {
         let message = "the inbox does not go by this name; start it with --public-url";
         return Err(Failure::new(StatusCode::MISDIRECTED_REQUEST, message));
     }
-    // A page at an IP address needs its script, which moves it to the inbox's name.
-    let is_asset = request.uri().path().starts_with("/assets/");
+    // A page at an IP address needs its script, which moves it to the inbox's name. A preview
+    // has no origin, and its address is its key.
+    let is_asset = ["/assets/", PREVIEWS].iter().any(|it| request.uri().path().starts_with(it));
     if !is_asset && header(ORIGIN).is_some_and(|origin| !app.site.has_origin(origin)) {
         return Err(Failure::forbidden("the inbox answers only its own pages"));
     }

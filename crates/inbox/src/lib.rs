@@ -6,7 +6,7 @@ mod app;
 mod failure;
 mod guards;
 pub mod notify;
-mod outbound;
+pub mod outbound;
 mod rate;
 pub mod relay;
 mod secrets;

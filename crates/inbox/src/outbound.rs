@@ -9,7 +9,7 @@ use url::{Host, Url};
 
 const CONNECTING: Duration = Duration::from_secs(3);
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         // Addresses are not recognised as such under a scheme like smtp.
         Some(Host::Domain(name)) => matches!(name, "localhost" | "127.0.0.1"),
@@ -26,7 +26,7 @@ pub(crate) fn is_private(url: &Url) -> bool {
 
 /// A client for one exchange with `url`. It follows no redirect, which could take a credential
 /// elsewhere, and it trusts the system's certificates.
-pub(crate) fn agent(url: &Url, patience: Duration) -> Agent {
+pub fn agent(url: &Url, patience: Duration) -> Agent {
     let mut config = Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)

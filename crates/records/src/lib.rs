@@ -4,6 +4,7 @@ mod accepted;
 mod charter;
 pub mod decisions;
 mod digest;
+pub mod drafts;
 pub mod files;
 mod grants;
 mod log;

@@ -3,10 +3,12 @@
 use askama::Template;
 use jiff::Timestamp;
 use vetogate_queue::{Request, Ruling, State};
+use vetogate_records::Places;
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
 
 use super::blocks::Layout;
 use super::choice::{arguments, reaches};
+use super::gallery::Gallery;
 use super::person::{Person, Project};
 use super::text::text;
 
@@ -17,6 +19,7 @@ pub struct Card<'a> {
     pub project: &'a Project,
     /// The person's name in this project.
     name: &'a str,
+    places: &'a Places,
 }
 
 /// A decision on the request. A row of the queue proves nothing, so its signatures are checked.
@@ -29,7 +32,12 @@ struct Told<'a> {
 impl<'a> Card<'a> {
     /// `None` unless the request is this person's to decide.
     pub fn new(request: &'a Request, person: &'a Person) -> Option<Self> {
-        person.role(&request.shown).map(|(project, name)| Self { request, project, name })
+        person.role(&request.shown).map(|(project, name)| Self {
+            request,
+            project,
+            name,
+            places: &person.places,
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -51,6 +59,8 @@ impl<'a> Card<'a> {
             (State::Waiting, _) => ("warn", "Waiting"),
             (State::Approved, Content::Questions { .. }) => ("good", "Answered"),
             (State::Approved, _) => ("good", "Approved"),
+            (State::SentBack, _) if self.is_item() => ("bad", "Sent back"),
+            (State::Killed, _) if self.is_item() => ("bad", "Killed"),
             (State::SentBack, _) => ("bad", "Rejected"),
             (State::Killed, _) => ("bad", "Barred"),
             (State::Revoked, _) => ("warn", "Revoked"),
@@ -64,6 +74,15 @@ impl<'a> Card<'a> {
             minutes @ ..120 => format!("{minutes} min left"),
             minutes => format!("{} h left", minutes / 60),
         }
+    }
+
+    fn gallery(&self) -> Option<Gallery> {
+        Gallery::of(self.places, self.request)
+    }
+
+    /// A draft or a release, which is sent back for another try or killed for good.
+    fn is_item(&self) -> bool {
+        vetogate_ship::release::Papers(&self.request.shown).item().is_some()
     }
 
     fn layout(&self) -> Layout {

@@ -15,7 +15,8 @@ use crate::App;
 const ENOUGH: usize = 25;
 /// How far one answer looks through other people's requests.
 const MOST_PAGES: usize = 20;
-const KINDS: [Kind; 4] = [Kind::Call, Kind::Question, Kind::Policy, Kind::Resume];
+const KINDS: [Kind; 6] =
+    [Kind::Call, Kind::Question, Kind::Policy, Kind::Resume, Kind::Draft, Kind::Release];
 
 #[derive(Deserialize)]
 pub struct Wanted {

@@ -3,12 +3,15 @@
 
 mod assets;
 mod blocks;
+mod board;
 mod card;
 mod choice;
 mod deciding;
+mod gallery;
 mod history;
 pub mod pairing;
 mod person;
+pub(crate) mod preview;
 mod registration;
 mod session;
 mod switches;
@@ -59,6 +62,7 @@ pub(crate) fn routes() -> Router<App> {
         .layer(DefaultBodyLimit::max(MOST_BYTES_FROM_A_STRANGER));
     Router::new()
         .route("/", get(assets::shell))
+        .route("/board", get(assets::shell))
         .route("/history", get(assets::shell))
         .route("/pair", get(assets::shell))
         .route("/requests/{number}", get(assets::shell))
@@ -66,6 +70,9 @@ pub(crate) fn routes() -> Router<App> {
         .route("/web/waiting", get(waiting::page))
         .route("/web/update", get(waiting::update))
         .route("/web/requests/{number}", get(waiting::one))
+        .route("/preview/{number}/{until}/{seal}/", get(preview::file))
+        .route("/preview/{number}/{until}/{seal}/{*path}", get(preview::file))
+        .route("/web/board", get(board::page))
         .route("/web/history", get(history::page))
         .route("/web/draft", post(deciding::draft))
         .route("/web/submit", post(deciding::submit))

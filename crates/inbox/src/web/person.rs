@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use vetogate_queue::{Error, Hosted, Request};
-use vetogate_records::{Charter, MACHINE};
+use vetogate_records::{Charter, MACHINE, Places};
 use vetogate_sign::{Passkey, Shown, Signer, Trust};
 
 use super::session::{passkey_of, signed_out};
@@ -48,6 +48,7 @@ impl Roster {
 /// The roster is read for each request, so removing a signer ends their sessions.
 pub struct Person {
     pub name: String,
+    pub places: Places,
     passkey: Passkey,
     roster: Roster,
 }
@@ -68,7 +69,7 @@ impl Person {
         let roster = Roster::load(app).await?;
         let signer = roster.signers().find(|signer| signer.key.as_passkey() == Some(&passkey));
         let name = signer.ok_or_else(|| signed_out("this passkey is no longer a signer"))?;
-        Ok(Self { name: name.name.clone(), passkey, roster })
+        Ok(Self { name: name.name.clone(), places: app.places.clone(), passkey, roster })
     }
 
     /// The same person, by the signers of this moment.

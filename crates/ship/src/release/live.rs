@@ -1,0 +1,223 @@
+//! Confirming that the live addresses serve a release.
+
+use std::collections::HashSet;
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use ureq::Agent;
+use url::Url;
+use vetogate_records::digest;
+
+use super::changes::{Change, between, is_page};
+use super::{Frozen, Medium, wording};
+
+const MOST_ADDRESSES: usize = 300;
+const AT_ONCE: usize = 8;
+const MOST_REDIRECTS: usize = 5;
+/// A larger file is compared by its length.
+const MOST_BYTES: u64 = 16 << 20;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(8);
+/// Hosts read these, and do not serve them under their names.
+const FOR_THE_HOST: [&str; 10] = [
+    "_headers",
+    "_redirects",
+    "_routes.json",
+    "_worker.js",
+    "CNAME",
+    "netlify.toml",
+    "vercel.json",
+    "staticwebapp.config.json",
+    "web.config",
+    "404.html",
+];
+
+pub struct Live<'a> {
+    pub address: &'a Url,
+    pub release: &'a Frozen,
+    /// What was live before, if that is known.
+    pub previous: Option<&'a Frozen>,
+    /// Makes a client for the host of an address.
+    pub client: &'a (dyn Fn(&Url) -> Agent + Sync),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Confirmation {
+    /// How many addresses were fetched, and how many the release bears on.
+    pub fetched: usize,
+    pub of: usize,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Fault {
+    pub address: String,
+    pub problem: String,
+}
+
+struct Served {
+    status: u16,
+    length: Option<u64>,
+    body: Vec<u8>,
+}
+
+impl Live<'_> {
+    /// Fetches what the release changes, and what is wrong again until `patience` runs out.
+    pub fn confirm(&self, patience: Duration) -> Confirmation {
+        let mut names = self.names();
+        let of = names.len();
+        names.truncate(MOST_ADDRESSES);
+        let (fetched, start, mut pause) = (names.len(), Instant::now(), FIRST_PAUSE);
+        let agent = (self.client)(self.address);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(AT_ONCE).build();
+        loop {
+            let look = || {
+                let faults =
+                    names.par_iter().filter_map(|name| Some((*name, self.fault(&agent, name)?)));
+                faults.unzip::<_, _, Vec<_>, Vec<_>>()
+            };
+            let (wrong, faults) = pool.as_ref().map_or_else(|_| look(), |pool| pool.install(look));
+            if faults.is_empty() || start.elapsed() >= patience {
+                return Confirmation { fetched, of, faults };
+            }
+            std::thread::sleep(pause.min(patience.saturating_sub(start.elapsed())));
+            (names, pause) = (wrong, (pause * 2).min(LONGEST_PAUSE));
+        }
+    }
+
+    /// The front page and the files that differ, or all files if that is none. Pages come first.
+    fn names(&self) -> Vec<&str> {
+        let now = &self.release.manifest;
+        let changes = self.previous.map(|old| between(&old.manifest, now)).unwrap_or_default();
+        // Many deploys leave old styles and images in place, for pages that are still open.
+        let matters = |(change, name): &(Change, &str)| *change != Change::Removed || is_page(name);
+        let mut names: Vec<_> = changes.into_iter().filter(matters).map(|it| it.1).collect();
+        names.retain(|name| is_served(name));
+        if names.is_empty() {
+            names.extend(now.files.keys().map(String::as_str).filter(|name| is_served(name)));
+        } else if now.files.contains_key("index.html") && !names.contains(&"index.html") {
+            names.push("index.html");
+        }
+        names.sort_by_key(|name| (*name != "index.html", !is_page(name)));
+        names
+    }
+
+    fn address_of(&self, name: &str) -> Url {
+        let mut url = self.address.clone();
+        if !self.release.manifest.is_folder && url.path().rsplit('/').next() == Some(name) {
+            return url;
+        }
+        let is_index = name.rsplit('/').next() == Some("index.html");
+        let path = name.strip_suffix("index.html").filter(|_| is_index).unwrap_or(name);
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path.split('/'));
+        }
+        url
+    }
+
+    fn fault(&self, agent: &Agent, name: &str) -> Option<Fault> {
+        let address = self.address_of(name);
+        let problem = match self.fetch(agent, &address) {
+            Ok(served) => self.problem(name, &served)?,
+            Err(error) => format!("cannot be reached ({error})"),
+        };
+        Some(Fault { address: address.into(), problem })
+    }
+
+    fn fetch(&self, agent: &Agent, address: &Url) -> Result<Served, Box<dyn std::error::Error>> {
+        let mut url = address.clone();
+        for _ in 0..=MOST_REDIRECTS {
+            let is_elsewhere = url.origin() != self.address.origin();
+            let agent = if is_elsewhere { (self.client)(&url) } else { agent.clone() };
+            let mut response =
+                agent.get(url.as_str()).header("cache-control", "no-cache").call()?;
+            match response.headers().get("location") {
+                Some(next) if response.status().is_redirection() => {
+                    url = url.join(next.to_str()?)?
+                }
+                _ => {
+                    let (length, mut body) = (response.body().content_length(), Vec::new());
+                    if length.is_none_or(|length| length <= MOST_BYTES) {
+                        response.body_mut().as_reader().take(MOST_BYTES).read_to_end(&mut body)?;
+                    }
+                    return Ok(Served { status: response.status().as_u16(), length, body });
+                }
+            }
+        }
+        Err("it redirects in a circle".into())
+    }
+
+    fn problem(&self, name: &str, served: &Served) -> Option<String> {
+        let is_from = |copy: &Frozen, other: Option<&Frozen>| {
+            served.status == 200 && serves(served, name, copy, other)
+        };
+        let is_old = || self.previous.is_some_and(|old| is_from(old, None));
+        if !self.release.manifest.files.contains_key(name) {
+            return is_old().then(|| "is still there, though this release removes it".to_owned());
+        }
+        match served.status {
+            _ if is_from(self.release, self.previous) => None,
+            200 if is_old() => Some("still serves the old version".to_owned()),
+            200 => Some("serves something other than what you signed".to_owned()),
+            404 | 410 => Some("is not there".to_owned()),
+            status => Some(format!("answers with the error {status}")),
+        }
+    }
+}
+
+fn is_served(name: &str) -> bool {
+    let is_hidden = name.split('/').any(|part| part.starts_with('.'));
+    !is_hidden && !FOR_THE_HOST.contains(&name) && !name.ends_with(".php")
+}
+
+/// Whether what was served is the file of `copy`, and not that of `previous`.
+fn serves(served: &Served, name: &str, copy: &Frozen, previous: Option<&Frozen>) -> bool {
+    let Some(signed) = copy.manifest.files.get(name) else { return false };
+    let length = copy.file(name).metadata().map_or(0, |file| file.len());
+    if length > MOST_BYTES {
+        return served.length.map_or(served.body.len() as u64 == MOST_BYTES, |it| it == length);
+    }
+    let page = || copy.text(name).filter(|_| Medium::of(name) == Medium::Html);
+    *signed == digest(&served.body)
+        || page().is_some_and(|page| {
+            let old = previous.and_then(|old| old.text(name));
+            is_same_page(&String::from_utf8_lossy(&served.body), &page, old.as_deref())
+        })
+}
+
+/// Hosts add scripts to a page and minify it, so its words decide. Where only the markup was
+/// changed, each tag that was added must be there, and none that was taken out.
+fn is_same_page(served: &str, page: &str, old: Option<&str>) -> bool {
+    let squeezed =
+        |html: &str| html.replace(|it: char| it.is_whitespace() || "\"'/".contains(it), "");
+    let words = |html: &str| wording::of(html).replace(char::is_whitespace, "");
+    let tags = |html: &str| -> HashSet<String> { html.split(['<', '>']).map(squeezed).collect() };
+    let signed = words(page);
+    words(served) == signed
+        && old.filter(|old| words(old) == signed && *old != page).is_none_or(|old| {
+            let [served, new, old] = [served, page, old].map(tags);
+            new.symmetric_difference(&old).all(|tag| served.contains(tag) == new.contains(tag))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PAGE: &str = "<title>Bread</title>\n<p>Rye <a href=\"/new\">today</a></p>";
+
+    #[test]
+    fn a_page_that_the_host_minified_and_added_a_script_to_is_the_same_page() {
+        let served = "<title>Bread</title><p>Rye <a href=/new>today</a><script>count()</script>";
+        assert!(is_same_page(served, PAGE, Some(&PAGE.replace("/new", "/old"))));
+        assert!(!is_same_page(&served.replace("Rye", "Wheat"), PAGE, None));
+    }
+
+    #[test]
+    fn the_old_page_does_not_pass_for_one_that_differs_only_in_a_link() {
+        let old = PAGE.replace("/new", "/old");
+        assert!(!is_same_page(&format!("{old}<script>count()</script>"), PAGE, Some(&old)));
+    }
+}

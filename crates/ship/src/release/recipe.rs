@@ -1,0 +1,104 @@
+//! How a target is built and published: its commands, and the scripts that they run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_policy::sections::ship::Target;
+use vetogate_records::drafts::project_folder;
+use vetogate_records::files::{self, if_present, load_json, store_json};
+use vetogate_records::text::diff;
+use vetogate_records::{FileError, Places, digest};
+use vetogate_sign::{Section, Version};
+
+use super::Result;
+use super::papers::{ADDRESS, PUBLISHING, section};
+
+/// Programs that take their commands from a file which the line does not name.
+const TASK_FILES: [(&str, &str); 4] = [
+    ("npm pnpm yarn bun", "package.json"),
+    ("make", "Makefile makefile GNUmakefile"),
+    ("just", "justfile Justfile"),
+    ("task", "Taskfile.yml Taskfile.yaml"),
+];
+/// A larger script is a program, and only its digest is shown.
+const MOST_SHOWN: usize = 256 << 10;
+
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    version: Version,
+    commands: String,
+    /// The digest and the text of each script that exists.
+    scripts: BTreeMap<String, (String, String)>,
+}
+
+impl Recipe {
+    pub fn read(root: &Path, target: &Target) -> Result<Self> {
+        let lines = || target.build.iter().chain(&target.deploy);
+        let is_run = |programs: &str| {
+            let mut words = lines().flat_map(|line| line.split([' ', ';', '&', '|', '(', '\n']));
+            words.any(|word| programs.split(' ').any(|program| program == word))
+        };
+        let task_files = TASK_FILES.into_iter().filter(|(programs, _)| is_run(programs));
+        let task_files = task_files.flat_map(|(_, names)| names.split(' '));
+        let mut scripts = BTreeMap::new();
+        for name in target.scripts.iter().map(String::as_str).chain(task_files) {
+            let path = root.join(name);
+            let read = if_present(files::read(&path, usize::MAX));
+            let Some(bytes) = read.map_err(FileError::on("read", &path))? else { continue };
+            let digest = digest(&bytes);
+            let text = String::from_utf8(bytes).ok().filter(|text| text.len() <= MOST_SHOWN);
+            let text = text.unwrap_or_else(|| format!("a program with the SHA-256 {digest}\n"));
+            scripts.insert(name.to_owned(), (digest, text));
+        }
+        let keys =
+            [("build: ", &target.build), ("deploy: ", &target.deploy), (ADDRESS, &target.url)];
+        let set =
+            keys.into_iter().filter_map(|(key, value)| Some(format!("{key}{}\n", value.as_ref()?)));
+        let commands = format!("[ship.{}]\n{}", target.name, set.collect::<String>());
+        Ok(Self { version: Version, commands, scripts })
+    }
+
+    /// What a release's signature covers of it.
+    pub fn section(&self) -> Section {
+        let scripts = self.scripts.iter().map(|(name, (digest, _))| format!("{name}: {digest}\n"));
+        section(PUBLISHING, self.commands.clone() + &scripts.collect::<String>())
+    }
+
+    /// A diff for each part that is not as in `old`.
+    pub fn changes(&self, old: Option<&Self>) -> Vec<Section> {
+        let title = if old.is_some() {
+            "Changed since the last release"
+        } else {
+            "Runs for the first time"
+        };
+        let mut diffs = Vec::new();
+        if let Some(old) = old.filter(|old| old.commands != self.commands) {
+            diffs.push(diff::unified("vetogate.toml", Some(&old.commands), Some(&self.commands)));
+        }
+        let none = BTreeMap::new();
+        let earlier = old.map_or(&none, |old| &old.scripts);
+        let gone = earlier.keys().filter(|name| !self.scripts.contains_key(*name));
+        for name in self.scripts.keys().chain(gone) {
+            let [before, after] =
+                [earlier, &self.scripts].map(|all| all.get(name).map(|it| &*it.1));
+            if before != after {
+                diffs.push(diff::unified(name, before, after));
+            }
+        }
+        diffs.into_iter().map(|diff| section(title, diff)).collect()
+    }
+
+    /// The recipe of the target's last signed release.
+    pub fn last(places: &Places, project: &str, target: &str) -> Result<Option<Self>> {
+        Ok(load_json(&file(places, project, target))?)
+    }
+
+    pub fn remember(&self, places: &Places, project: &str, target: &str) -> Result<()> {
+        Ok(store_json(&file(places, project, target), self)?)
+    }
+}
+
+fn file(places: &Places, project: &str, target: &str) -> PathBuf {
+    project_folder(places, project).join(format!("recipes/{}.json", digest(target)))
+}
