@@ -6,6 +6,7 @@ use vetogate_queue::{Request, Search};
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
+use super::sanitize::withheld;
 use crate::terminal::{BOLD, DIM, Exit, WARN, paint, print_json};
 use crate::view;
 
@@ -30,7 +31,7 @@ pub fn run(args: Args) -> Result<Exit> {
         anstream::eprintln!("Request {number} is damaged: `vetogate show {number}` says how.");
     }
     if args.json {
-        print_json(&listing.requests)?;
+        print_json(&listing.requests.iter().map(withheld).collect::<Vec<_>>())?;
     } else if listing.requests.is_empty() {
         outln!("{}", if args.history.is_some() { "No requests." } else { "Nothing is waiting." })?;
     } else {

@@ -3,6 +3,7 @@ use vetogate_desk::{Desk, block_on, terms};
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
+use super::sanitize::withheld;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 use crate::view;
 
@@ -20,10 +21,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let desk = block_on(Desk::open(&Places::from_env()?))?;
     let request = block_on(desk.queue().get(args.number))?;
     if args.json {
-        print_json(&request)?;
+        print_json(&withheld(&request))?;
         return Ok(Exit::Done);
     }
-    view::print(&request)?;
+    view::print(&withheld(&request))?;
     let trust = block_on(desk.trust(&request.shown.project))?;
     for ruling in request.decided.iter().chain(&request.revoked) {
         match trust.verify_for(&ruling.proof, &request.shown) {

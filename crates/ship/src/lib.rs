@@ -1,5 +1,6 @@
 //! From a draft to a release: review rules, site checks and deploying.
 
 pub mod check;
+pub mod private;
 pub mod release;
 pub mod review;

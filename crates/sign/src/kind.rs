@@ -21,6 +21,7 @@ pub enum Kind {
     Code,
     Policy,
     Resume,
+    Disclosure,
 }
 
 impl FromStr for Kind {

@@ -92,6 +92,12 @@ impl Policy {
         self.private_scopes(&Located::imagined(relative), is_folder).next().is_some()
     }
 
+    /// `relative` names a file, from the project's root.
+    pub fn is_authority(&self, relative: &Path) -> bool {
+        let file = Located::imagined(relative);
+        Scope::BOTH.into_iter().any(|scope| holds(&self.layer(scope).authority, &file, false))
+    }
+
     /// Whether the private tier lets this agent read the path, which starts at the project's root.
     pub fn opens_private(&self, name: Option<&str>, relative: &Path, is_folder: bool) -> bool {
         !Standing::named(self, name).is_shut_out(self, &Located::imagined(relative), is_folder)

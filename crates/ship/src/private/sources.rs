@@ -1,0 +1,80 @@
+//! The private files, and those whose text every agent may know anyway.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ignore::{DirEntry, WalkBuilder};
+use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_records::FileError;
+
+const NEVER_WRITTEN_BY_HAND: [&str; 4] = [".git", "node_modules", ".venv", ".claude"];
+
+pub(super) struct Source {
+    /// From the project's root, or from `~`.
+    pub name: String,
+    pub path: PathBuf,
+    pub size: u64,
+    /// Otherwise it is an authority file.
+    pub is_private: bool,
+}
+
+/// A private file that cannot be read is an error, since its passages would go unnoticed.
+pub(super) fn sources(policy: &Policy, root: &Path, home: &Path) -> Result<Vec<Source>, FileError> {
+    let patterns = Scope::BOTH.into_iter().flat_map(|scope| policy.zone(Zone::Private, scope));
+    let in_home = patterns.filter_map(|pattern| pattern.strip_prefix("~/")).map(|pattern| {
+        let fixed = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[']));
+        fixed.collect::<PathBuf>()
+    });
+    let starts = in_home.map(|it| (home.join(&it), Path::new("~").join(it)));
+    let mut found = Vec::new();
+    for (folder, name) in starts.chain([(root.to_owned(), PathBuf::new())]) {
+        if folder.exists() {
+            add(policy, &folder, &name, &mut found)?;
+        }
+    }
+    Ok(found)
+}
+
+/// Adds what is in `folder`, which the policy knows as `known_as`.
+fn add(
+    policy: &Policy,
+    folder: &Path,
+    known_as: &Path,
+    found: &mut Vec<Source>,
+) -> Result<(), FileError> {
+    let is_wanted =
+        |entry: &DirEntry| !NEVER_WRITTEN_BY_HAND.iter().any(|it| entry.file_name() == *it);
+    let is_in_tier = policy.is_private(known_as, folder.is_dir());
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).filter_entry(is_wanted).sort_by_file_name(Ord::cmp);
+    for entry in walk.build() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(ignore::Error::WithPath { path, .. })
+                if !is_in_tier
+                    && !policy.is_private(path.strip_prefix(folder).unwrap_or(&path), true) =>
+            {
+                continue;
+            }
+            Err(error) => return Err(FileError::on("read", folder)(io::Error::other(error))),
+        };
+        let path = entry.path();
+        let relative: PathBuf =
+            known_as.iter().chain(path.strip_prefix(folder).unwrap_or(path)).collect();
+        if entry.path_is_symlink() && path.is_dir() {
+            // The tier may be a link to a folder kept elsewhere. Links in that one are not followed.
+            if !is_in_tier && entry.depth() > 0 && policy.is_private(&relative, true) {
+                add(policy, path, &relative, found)?;
+            }
+            continue;
+        }
+        let name = relative.to_string_lossy().into_owned();
+        let is_private = policy.is_private(&relative, false);
+        let counts = is_private || policy.is_authority(&relative);
+        if let Some(file) = counts.then(|| path.metadata().ok()).flatten().filter(|it| it.is_file())
+        {
+            found.push(Source { name, path: path.to_owned(), size: file.len(), is_private });
+        }
+    }
+    Ok(())
+}
