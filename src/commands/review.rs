@@ -1,10 +1,44 @@
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
-use crate::terminal::Exit;
+use anyhow::{Context, Result};
+use vetogate_gate::charter_at;
+use vetogate_policy::Policy;
+use vetogate_records::{Places, files};
+use vetogate_ship::review::{self, Mark, Review};
 
+use crate::setup::current_folder;
+use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
+
+/// Hold a draft to the written rules and the claim ledger. It edits nothing, and approves nothing
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A draft, or a folder of them
+    path: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+pub fn run(Args { path, json }: Args) -> Result<Exit> {
+    let (places, here) = (Places::from_env()?, current_folder()?);
+    let item = files::resolved(&here.join(path));
+    let project_at = |folder: &Path| -> Result<_> {
+        Ok(charter_at(&places, folder)?.and_then(|it| it.root.map(|root| (root, it.policy))))
+    };
+    let (root, policy) = project_at(&item)?.or(project_at(&here)?).context(
+        "this folder has no accepted rules to review by: run `vetogate init --preset content` in it",
+    )?;
+    let review = review_item(&policy, &root, &item, &item)?;
+    if json {
+        print_json(&review)?;
+    } else {
+        let colour = |mark| paint(if mark == Mark::Pass { GOOD } else { BAD }, mark);
+        outln!("{}", review.lines(colour).join("\n"))?;
+    }
+    Ok(if review.passes() { Exit::Done } else { Exit::Refused })
+}
+
+/// Reviews the bytes at `copy`, under the rules for the path `item`.
+pub fn review_item(policy: &Policy, root: &Path, item: &Path, copy: &Path) -> Result<Review> {
+    Ok(review::review(policy, root, item, copy)?)
 }

@@ -3,7 +3,7 @@
 use crate::analysis::Analysis;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
-use crate::{Content, Substitution};
+use crate::{Content, Source, Substitution};
 
 impl Analysis<'_> {
     pub fn apply_patch(&mut self, patch: &str, cwd: &str) {
@@ -29,7 +29,11 @@ impl Analysis<'_> {
                     // After `*** End of File` more hunks may follow, so the result is not known.
                     let is_whole = lines.peek().is_none_or(|it| !it.contains("End of File"));
                     let content = substitutions(&body).filter(|_| is_whole);
-                    self.write(cwd, &path, content.map_or(Content::Edited, Content::Substituted));
+                    let added = body.iter().map(|line| line.strip_prefix('+').unwrap_or_default());
+                    let added = added.flat_map(|line| [line, "\n"]).collect::<String>();
+                    self.fed_by(content.is_none().then(|| Source::Partly(added.into())), |it| {
+                        it.write(cwd, &path, content.map_or(Content::Edited, Content::Substituted));
+                    });
                     updated = path;
                 }
                 "*** Move to" => {

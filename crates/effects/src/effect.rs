@@ -23,6 +23,16 @@ pub struct Origin {
     pub commands: Vec<usize>,
     /// The folder that the innermost command works in. It may hold holes.
     pub folder: Option<Rc<str>>,
+    /// Where a write gets its text, when [`Content`] does not hold it.
+    pub source: Option<Source>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    /// A file as it is on the disk, before the call.
+    File(PathBuf),
+    /// Text with holes in it.
+    Partly(Rc<str>),
 }
 
 #[derive(Debug, Clone, PartialEq)]

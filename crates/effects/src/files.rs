@@ -8,7 +8,8 @@ use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::word::{self, UNKNOWN};
 use crate::{
-    Act, Content, EffectKind, Entry, FileState, MAX_WALK_ENTRIES, Reach, Search, Selection, Target,
+    Act, Content, EffectKind, Entry, FileState, MAX_WALK_ENTRIES, Origin, Reach, Search, Selection,
+    Source, Target,
 };
 
 const OWN_PROGRAMS: [&str; 2] = ["vetogate", "vetogate-hook"];
@@ -62,7 +63,22 @@ impl Analysis<'_> {
                 (Content::Appended(text), self.contents(&target.path).followed_by(stream.clone()))
             }
         };
-        self.write_leaving(target, content, reach, Some(Planned::File(after)));
+        let source = match stream {
+            Stream::File(path) => Some(Source::File(path.clone())),
+            Stream::Text(text) if !word::is_known(text) => Some(Source::Partly(text.clone())),
+            _ => None,
+        };
+        self.fed_by(source, |it| {
+            it.write_leaving(target, content, reach, Some(Planned::File(after)))
+        });
+    }
+
+    /// Records writes whose text comes from `source`.
+    pub fn fed_by(&mut self, source: Option<Source>, write: impl FnOnce(&mut Self)) {
+        match source {
+            Some(_) => self.at(Origin { source, ..Origin::clone(&self.origin) }, write),
+            None => write(self),
+        }
     }
 
     pub fn write_target(&mut self, target: Target, content: Content, reach: Reach) {

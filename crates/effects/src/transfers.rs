@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_stream};
 use crate::planned::Planned;
-use crate::{Content, Entry, Reach, Selection, word};
+use crate::{Content, Entry, Reach, Selection, Source, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Transfer {
@@ -94,12 +94,14 @@ impl Analysis<'_> {
 
     fn link(&mut self, cwd: &str, source: &str, destination: &str) {
         for (target, reach) in self.targets(cwd, destination, LastLink::Kept) {
-            self.write_leaving(
-                target,
-                Content::Whole(None),
-                reach,
-                Some(Planned::Link(source.into())),
-            );
+            // A symbolic link is read from its own folder, and a hard one from the working folder.
+            let beside = target.path.parent().unwrap_or(Path::new("/")).to_string_lossy();
+            let files = [&beside, cwd].map(|folder| self.path(folder, source));
+            let file = files.into_iter().find(|file| self.entry(file).is_some());
+            let link = Some(Planned::Link(source.into()));
+            self.fed_by(file.map(Source::File), |it| {
+                it.write_leaving(target, Content::Whole(None), reach, link);
+            });
         }
     }
 }

@@ -39,6 +39,8 @@ pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context
     judge.choose_rules();
     effects.iter().for_each(|effect| judge.effect(effect));
     judge.scratch_sweep();
+    judge.blocked_claims(effects);
+    judge.presets(effects);
     judge.safe_bulk(effects);
     let mut judgement = Judgement::of(judge.findings.finish());
     judgement.merge(judge.excepted);
@@ -177,7 +179,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn report(&mut self, hit: Hit<'_>, subject: &Subject<'_>, target: String) {
-        let now = self.context.now.as_second();
+        let (hit, now) = (self.hardened(hit), self.context.now.as_second());
         let exception = self.policy.exceptions().find(|(scope, exception)| {
             exception.text(Field::Id) == hit.rule
                 && hit.stop != Stop::Hard

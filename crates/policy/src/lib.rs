@@ -3,6 +3,7 @@
 
 mod agents;
 mod built_in;
+pub mod claims;
 mod compare;
 mod context;
 mod defaults;

@@ -45,7 +45,7 @@ pub(crate) fn listed(list: &str, name: &str) -> bool {
 }
 
 /// The words of a name in snake, kebab or camel case, in lower case.
-pub(crate) fn words_of(name: &str) -> Vec<String> {
+pub fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
     let mut characters = name.chars().peekable();

@@ -2,7 +2,7 @@
 
 use vetogate_effects::word;
 use vetogate_hosts::{Answer, ToolUse};
-use vetogate_policy::{Verdict, judge_paused};
+use vetogate_policy::{Finding, Verdict, judge_paused};
 use vetogate_records::{Charter, Log, LogEntry, Pause, Status};
 use vetogate_sign::Shown;
 
@@ -88,6 +88,13 @@ impl<'a> Attempt<'a> {
         let findings = &self.ruling.judgement.findings;
         let mut entry = self.hook.entry(item(&self.tool.call), to);
         entry.reason = word::display(&findings.iter().map(what).collect::<Vec<_>>().join(" "));
+        if findings.iter().any(Finding::hides_call) {
+            let reasons = findings.iter().filter(|it| it.hides_call());
+            entry.item =
+                format!("{}: (left out, since it may hold blocked text)", self.tool.call.tool);
+            entry.reason =
+                reasons.map(|it| format!("This {}.", it.what)).collect::<Vec<_>>().join(" ");
+        }
         entry.rule = findings.first().map(|finding| finding.rule.to_string());
         entry.project.clone_from(&self.ruling.project);
         entry.actor = self.actor();

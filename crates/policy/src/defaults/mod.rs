@@ -6,6 +6,7 @@ mod deleting;
 mod editor;
 mod loss;
 pub(crate) mod names;
+mod presets;
 mod reading;
 mod secrets;
 pub(crate) mod settings;

@@ -68,6 +68,7 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
         add_signer(&mut layer, signer)?;
     }
     layer.sections = sections::compile(&file, &layer)?;
+    layer.authority.extend(sections::preset::authority_files(&layer, above));
     Ok(layer)
 }
 

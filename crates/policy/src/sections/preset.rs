@@ -1,23 +1,136 @@
-//! `preset`: which preset the project follows.
+//! `preset`: which preset the project follows. Its rules are applied in [`crate::defaults`].
+
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use toml::Spanned;
+use vetogate_effects::Act;
 
+use crate::built_in::{APPROVAL, READ_SECRET, SEARCH_SECRET};
+use crate::defaults::names::listed;
 use crate::file::error::Mistake;
+use crate::matching::scripts::named_in;
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy};
+use crate::table::Field;
+use crate::{BuiltIn, Changes, Policy, Scope};
 
-pub(crate) const RULES: &[BuiltIn] = &[];
+/// What to do instead, for all that the content preset never lets an agent send.
+pub(crate) const HAND_IN: &str =
+    "Save it as a draft in output/, and hand it in with `vetogate submit`. A person sends it.";
 
-#[derive(Default, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "preset"))]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Form {}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {}
-
-pub(crate) fn compile(_form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    Ok(Section {})
+crate::built_in::rules! {
+    ELSEWHERE = "content.write", Deny,
+        "under `content`, changes a file outside `output/`, `proposals/` and scratch folders",
+        "Here agents only prepare drafts and proposals. The rest belongs to the owner.",
+        "Put drafts in output/. To suggest a change to another file, write it up in proposals/.";
+    GOES_OUT = "content.publish", Hard,
+        "under `content`, calls an MCP tool that publishes, sends or uploads",
+        "Nothing goes out unless a person sends it.", HAND_IN;
+    PROGRAM = "strict.program", Ask,
+        "under `strict`, runs a program that nobody has described",
+        "Vetogate cannot tell what this program does.", APPROVAL;
+    TOOL = "strict.mcp", Ask,
+        "under `strict`, calls any MCP tool",
+        "This project asks about every call of a connected tool.", APPROVAL;
+    WRITE = "strict.write", Ask,
+        "under `strict`, writes or deletes any file",
+        "This project asks about every change to a file.", APPROVAL;
 }
 
-pub(crate) fn compare(_old: &Policy, _new: &Policy, _changes: &mut Changes) {}
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// The built-in rules alone.
+    #[default]
+    Code,
+    /// Agents write only to output/ and proposals/, and never publish, send or read a secret.
+    Content,
+    /// Unknown programs, every MCP call and every write ask.
+    Strict,
+}
+
+impl fmt::Display for Preset {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Code => "code",
+            Self::Content => "content",
+            Self::Strict => "strict",
+        })
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[serde(transparent)]
+pub(crate) struct Form(#[cfg_attr(test, schemars(with = "Preset"))] Option<Spanned<Preset>>);
+
+pub type Section = Preset;
+
+pub(crate) fn compile(form: &Form, layer: &Layer) -> Result<Section, Mistake> {
+    let Form(Some(preset)) = form else { return Ok(Preset::Code) };
+    let mut lifted = layer.exceptions.iter().map(|exception| exception.text(Field::Id));
+    match lifted.find(|rule| is_hard_for_content(rule)) {
+        Some(rule) if *preset.get_ref() == Preset::Content => {
+            let message = format!("this makes `{rule}` a hard deny; remove the exception to it");
+            Err(Mistake::at(preset, message))
+        }
+        _ => Ok(*preset.get_ref()),
+    }
+}
+
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+    for preset in [Preset::Content, Preset::Strict] {
+        let follows = new.follows(preset);
+        if follows != old.follows(preset) {
+            let verb = if follows { "takes up" } else { "leaves" };
+            changes.add(follows, format!("{verb} the {preset} preset"));
+        }
+    }
+}
+
+impl Policy {
+    /// The project's preset, or else the user's.
+    pub fn preset(&self) -> Preset {
+        let [user, project] = Scope::BOTH.map(|scope| self.layer(scope).sections.preset);
+        if project == Preset::Code { user } else { project }
+    }
+
+    /// A project cannot leave the user's preset, so it may follow two.
+    pub fn follows(&self, preset: Preset) -> bool {
+        Scope::BOTH.iter().any(|&scope| self.layer(scope).sections.preset == preset)
+    }
+
+    pub fn has_careful_preset(&self) -> bool {
+        self.preset() != Preset::Code
+    }
+}
+
+/// Whether a built-in rule is about something leaving this machine.
+pub(crate) fn is_about_sending(rule: &str) -> bool {
+    let sends = |act: &&Act| listed("push send publish deploy cloud remote", act.class());
+    rule != Act::UnknownTool.id() && Act::ALL.iter().filter(sends).any(|act| act.id() == rule)
+}
+
+pub(crate) fn is_hard_for_content(rule: &str) -> bool {
+    is_about_sending(rule)
+        || [READ_SECRET.id, SEARCH_SECRET.id, Act::PrintSecret.id()].contains(&rule)
+}
+
+/// The patterns that join a file's authority zone: its ledger and, under a careful preset, the
+/// scripts that it names. `above` is the user's policy, when this is the project's.
+pub(crate) fn authority_files(layer: &Layer, above: Option<&Layer>) -> Vec<String> {
+    let sections = &layer.sections;
+    let mut files = Vec::from_iter(sections.ledger.path.clone());
+    if above.into_iter().chain([layer]).any(|it| it.sections.preset != Preset::Code) {
+        files.extend(sections.ship.iter().flat_map(|target| target.scripts.clone()));
+        files.extend(sections.produce.scripts.clone());
+        files.extend(sections.review.commands().flat_map(named_in));
+    }
+    let literal = |file: String| {
+        let escaped =
+            file.chars().flat_map(|it| ["\\*?[]{}!".contains(it).then_some('\\'), Some(it)]);
+        format!("/{}", escaped.flatten().collect::<String>())
+    };
+    files.into_iter().map(literal).collect()
+}

@@ -1,1 +1,179 @@
-//! Holds a draft to the written rules.
+//! Holds a draft to the written rules and to the claim ledger. It never edits.
+
+mod command;
+mod draft;
+mod facts;
+mod formats;
+mod lengths;
+mod report;
+mod wording;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use vetogate_policy::Policy;
+use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
+use vetogate_policy::sections::review::Kind;
+use vetogate_records::{FileError, files};
+
+use command::Outside;
+use draft::Draft;
+use facts::Facts;
+use formats::Format;
+use report::Flaw;
+pub use report::{Fix, Mark, Outcome, Review};
+
+const MAX_TEXT_BYTES: usize = 16 << 20;
+/// A file with no zero byte in so many is text.
+const SNIFFED_BYTES: usize = 4096;
+const WORD_PROCESSORS: [&str; 5] = ["doc", "docx", "odt", "pages", "rtf"];
+
+const READABLE: &str = "readable";
+const BLOCKED: &str = "blocked";
+/// The rules that no approval gets past.
+const REFUSING: [&str; 2] = [READABLE, BLOCKED];
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReviewError {
+    #[error("the claim ledger cannot be used: {0}")]
+    Ledger(LedgerError),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// The ledgers that the policy names, as one. It is empty if there are none.
+pub fn load_ledger(policy: &Policy, root: &Path) -> Result<Ledger, ReviewError> {
+    let read = |name| (name, files::read(&root.join(name), MAX_LEDGER_BYTES + 1).ok());
+    Ledger::read(policy.ledger_files().map(read)).map_err(ReviewError::Ledger)
+}
+
+/// Reviews the file or folder at `copy`, under the rules for the path `item`.
+pub fn review(
+    policy: &Policy,
+    root: &Path,
+    item: &Path,
+    copy: &Path,
+) -> Result<Review, ReviewError> {
+    let ledger = load_ledger(policy, root)?;
+    let item = item.strip_prefix(root).unwrap_or(item);
+    let review = Review::of(item.to_string_lossy().into_owned());
+    let mut reviewer =
+        Reviewer { policy, root, ledger: &ledger, facts: Facts::of(&ledger), review };
+    copy.metadata().map_err(FileError::on("read", item))?;
+    let mut walk = ignore::WalkBuilder::new(copy);
+    walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
+    for entry in walk.filter_entry(|entry| entry.file_name() != ".git").build() {
+        let entry = entry.map_err(io::Error::other).map_err(FileError::on("read", item))?;
+        if !entry.path().is_dir() {
+            let inside = entry.path().strip_prefix(copy).unwrap_or(entry.path());
+            reviewer.file(&item.iter().chain(inside).collect::<PathBuf>(), entry.path())?;
+        }
+    }
+    Ok(reviewer.review)
+}
+
+struct Reviewer<'a> {
+    policy: &'a Policy,
+    root: &'a Path,
+    ledger: &'a Ledger,
+    facts: Facts<'a>,
+    review: Review,
+}
+
+impl Reviewer<'_> {
+    fn file(&mut self, name: &Path, path: &Path) -> Result<(), FileError> {
+        let shown = name.to_string_lossy();
+        let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        // What editors and file managers leave beside a draft is no draft.
+        let is_hidden = name.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
+        let format = Format::of(&extension).filter(|_| !is_hidden);
+        let read = |limit| files::read(path, limit).map_err(FileError::on("read", name));
+        let is_binary = read(SNIFFED_BYTES)?.contains(&0) || extension == "pdf";
+        let text = if WORD_PROCESSORS.contains(&extension.as_str()) {
+            Err(("This is a word processor's file.", "Save it as Markdown or plain text."))
+        } else if is_binary && format.is_none() {
+            self.review.unread.extend((!is_hidden).then(|| shown.into_owned()));
+            return Ok(());
+        } else {
+            decoded(read(MAX_TEXT_BYTES + 1)?)
+        };
+        match (text, format) {
+            (Err((problem, remedy)), _) => {
+                self.review.add(READABLE, &shown, "", vec![Flaw::new(0, problem, remedy)]);
+            }
+            (Ok(text), Some(format)) => self.draft(name, path, format, &Draft::read(format, &text)),
+            (Ok(text), None) => {
+                self.review.add(BLOCKED, &shown, &text, wording::blocked(&text, self.ledger));
+            }
+        }
+        Ok(())
+    }
+
+    fn draft(&mut self, name: &Path, path: &Path, format: Format, draft: &Draft) {
+        let kinds: Vec<_> = self.policy.review_kinds(name).collect();
+        let mut rules = vec![("placeholders".to_owned(), wording::placeholders(draft, &kinds))];
+        if draft.source.trim().is_empty() {
+            let flaw = Flaw::new(0, "The file is empty.", "Write the draft, or remove the file.");
+            rules.push(("empty".to_owned(), vec![flaw]));
+        }
+        if self.policy.ledger_files().next().is_some() {
+            rules.push((BLOCKED.to_owned(), wording::blocked(&draft.source, self.ledger)));
+            rules.push(("facts".to_owned(), self.facts.untraced(draft)));
+        }
+        for kind in kinds {
+            let written = self.written_rules(kind, format, draft);
+            rules.extend(written.map(|(rule, flaws)| (format!("{}.{rule}", kind.name), flaws)));
+            for line in &kind.commands {
+                let timeout = Duration::from_secs(kind.timeout_seconds);
+                let flaws = Outside { line, root: self.root, timeout }.flaws(path, &draft.source);
+                rules.push((format!("{}: {line}", kind.name), flaws));
+            }
+        }
+        for (rule, mut flaws) in rules {
+            for text in flaws.iter_mut().flat_map(|it| [&mut it.problem, &mut it.remedy]) {
+                if rule != BLOCKED && !self.ledger.find_blocked(text).is_empty() {
+                    "(Left out, since it quotes blocked text.)".clone_into(text);
+                }
+            }
+            self.review.add(&rule, &name.to_string_lossy(), &draft.source, flaws);
+        }
+    }
+
+    /// The rules that the kind sets, each under its key in the policy.
+    fn written_rules(
+        &self,
+        kind: &Kind,
+        format: Format,
+        draft: &Draft,
+    ) -> impl Iterator<Item = (&'static str, Vec<Flaw>)> {
+        let form = match format {
+            Format::Html => "Add <meta name=\"{}\" content=\"…\"> to the page's head.",
+            Format::Mail => "Add the header \"{}: …\" at the top.",
+            _ => "Add the line \"{}: …\" at the top, between two lines of \"---\".",
+        };
+        let sections = || lengths::named_sections(draft, &kind.sections);
+        let rules = [
+            ("fields", (!kind.fields.is_empty()).then(|| wording::fields(draft, kind, form))),
+            ("words", kind.words.map(|it| lengths::whole_words(draft, it))),
+            ("characters", kind.characters.map(|it| lengths::whole_characters(draft, it))),
+            ("sections", (!kind.sections.is_empty()).then(sections)),
+            ("section_words", kind.section_words.map(|it| lengths::each_section(draft, it))),
+            ("sentence_words", kind.sentence_words.map(|it| lengths::sentences(draft, it))),
+            ("required", (!kind.required.is_empty()).then(|| wording::required(draft, kind))),
+            ("banned", (!kind.banned.is_empty()).then(|| wording::banned(draft, kind))),
+            ("numbers_need_source", kind.numbers_need_source.then(|| self.facts.unsourced(draft))),
+        ];
+        rules.into_iter().filter_map(|(rule, flaws)| Some((rule, flaws?)))
+    }
+}
+
+/// The text, or else a problem and its remedy.
+fn decoded(bytes: Vec<u8>) -> Result<String, (&'static str, &'static str)> {
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(("This is more than 16 MiB of text.", "Split it into smaller files."));
+    }
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    text.map(|text| files::plain(text).replace('\r', "\n"))
+        .ok_or(("This file is not saved as UTF-8.", "Save it again, with the encoding UTF-8."))
+}

@@ -1,0 +1,197 @@
+//! Refuses a call that would put blocked text in a public zone.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use vetogate_effects::{Act, Content, Effect, EffectKind, Facts, Source, word};
+
+use super::{Blocked, Ledger, MAX_LEDGER_BYTES};
+use crate::built_in::for_act;
+use crate::hit::Hit;
+use crate::judge::{Judge, Touch};
+use crate::layout::{Located, Place};
+use crate::matching::Access;
+use crate::sections::ledger::{BLOCKED, BROKEN};
+
+/// The largest text file that is searched before it is copied or edited.
+const MAX_DRAFT_BYTES: usize = 16 << 20;
+/// A file with no zero byte in so many is text.
+const SNIFFED_BYTES: usize = 4096;
+
+struct Write<'e> {
+    effect: &'e Effect,
+    path: &'e Path,
+    file: Located,
+    content: &'e Content,
+}
+
+struct TooLarge;
+
+/// Follows the text of the files that one call writes.
+struct Search<'s> {
+    facts: &'s dyn Facts,
+    ledger: &'s Ledger,
+    /// The effects of the call, by where their command starts.
+    commands: HashMap<usize, Vec<&'s Effect>>,
+    /// Each file's text after the writes so far.
+    texts: HashMap<&'s Path, Rc<str>>,
+}
+
+impl Judge<'_> {
+    /// The ledger is read only for a call that writes text to a public zone.
+    pub(crate) fn blocked_claims(&mut self, effects: &[Effect]) {
+        if self.policy.ledger_files().next().is_none() {
+            return;
+        }
+        let writes: Vec<_> = effects.iter().filter_map(|it| self.public_write(it)).collect();
+        let (Some(first), Some(root)) = (writes.first(), &self.layout.project) else { return };
+        let read = |name| (name, self.facts.bytes(&root.join(name), MAX_LEDGER_BYTES + 1));
+        let ledger = match Ledger::read(self.policy.ledger_files().map(read)) {
+            Ok(ledger) if ledger.blocks_nothing() => return,
+            Ok(ledger) => ledger,
+            Err(error) => {
+                let what = format!("changes {{}}, and the claim ledger cannot be used ({error})");
+                return self.object(Hit::built_in(BROKEN, what), first.touch());
+            }
+        };
+        let mut search = Search {
+            facts: self.facts,
+            ledger: &ledger,
+            commands: HashMap::new(),
+            texts: HashMap::new(),
+        };
+        for effect in effects {
+            search.commands.entry(effect.origin.span.start).or_default().push(effect);
+        }
+        let found: Vec<_> = writes.iter().map(|write| search.added_by(write)).collect();
+        let is_found = |entry: &&Blocked| found.iter().flatten().flatten().any(|it| it == entry);
+        let reasons = ledger.blocked.iter().filter(is_found);
+        let reasons = reasons.map(|it| format!("Ledger entry \"{}\": {}", it.name, it.reason));
+        let why = reasons.collect::<Vec<_>>().join(" ");
+        for (write, found) in writes.iter().zip(&found) {
+            let hit = match found {
+                Ok(entries) if entries.is_empty() => continue,
+                Ok(_) => Hit { why: &why, ..Hit::built_in(BLOCKED, "puts blocked text in {}") },
+                Err(TooLarge) => Hit::built_in(
+                    for_act(Act::Unreadable),
+                    "puts over 16 MiB of text in {}, too much to search for blocked text",
+                ),
+            };
+            self.object(hit, write.touch());
+        }
+    }
+
+    fn public_write<'e>(&self, effect: &'e Effect) -> Option<Write<'e>> {
+        let EffectKind::Write { target, content, .. } = &effect.kind else { return None };
+        if matches!(content, Content::Touched | Content::Permissions) {
+            return None;
+        }
+        let is_public = |file: &Located| {
+            matches!(file.place, Place::Project(_)) && self.policy.makes_public(file)
+        };
+        let file = target.names().map(|path| self.layout.locate(path)).find(is_public)?;
+        Some(Write { effect, path: &target.path, file, content })
+    }
+}
+
+impl Write<'_> {
+    fn touch(&self) -> Touch<'_> {
+        Touch { effect: self.effect, file: &self.file, access: Access::Write, is_folder: false }
+    }
+}
+
+impl<'s> Search<'s> {
+    /// The entries whose text the write adds. One that only takes such text out must pass.
+    fn added_by(&mut self, write: &Write<'s>) -> Result<Vec<&'s Blocked>, TooLarge> {
+        let before = match write.content {
+            Content::Whole(_) => Rc::default(),
+            _ => self.text_of(write.path)?,
+        };
+        let after = match (write.content.applied_to(&before), write.content) {
+            (Some(after), _) => after,
+            // Hosts match the old text loosely, so the pieces are compared alone.
+            (None, Content::Substituted(edits)) => {
+                return Ok(edits.iter().flat_map(|it| self.gained(&it.old, &it.new)).collect());
+            }
+            (None, _) => [&*before, &self.poured_by(write)?].concat(),
+        };
+        let gained = self.gained(&before, &after);
+        self.texts.insert(write.path, after.into());
+        Ok(gained)
+    }
+
+    /// What is known of text that the analysis could not work out.
+    fn poured_by(&self, write: &Write<'_>) -> Result<String, TooLarge> {
+        let mut text = match &write.effect.origin.source {
+            Some(Source::File(path)) => return Ok(self.text_of(path)?.to_string()),
+            Some(Source::Partly(text)) => text.replace(word::is_hole, " "),
+            None => String::new(),
+        };
+        let command = self.commands.get(&write.effect.origin.span.start).into_iter().flatten();
+        let mut program = "";
+        for effect in command {
+            let more = match &effect.kind {
+                EffectKind::Run(run) => {
+                    program = run.words.first().map_or("", String::as_str);
+                    let scripts = run.words.iter().filter(|_| matches!(program, "sed" | "perl"));
+                    scripts
+                        .flat_map(|script| added_by_script(script))
+                        .collect::<Vec<_>>()
+                        .join("\n\n")
+                }
+                EffectKind::Read(file) if program == "cat" => self.text_of(&file.path)?.to_string(),
+                _ => continue,
+            };
+            text.extend(["\n\n", &more]);
+        }
+        Ok(text)
+    }
+
+    fn gained(&self, before: &str, after: &str) -> Vec<&'s Blocked> {
+        let mut counts: HashMap<&'s Blocked, isize> = HashMap::new();
+        for (text, step) in [(after, 1), (before, -1)] {
+            if step > 0 || !counts.is_empty() {
+                let found = self.ledger.find_blocked(text);
+                found.iter().for_each(|it| *counts.entry(it.entry).or_default() += step);
+            }
+        }
+        counts.into_iter().filter(|(_, count)| *count > 0).map(|(entry, _)| entry).collect()
+    }
+
+    /// Empty for a file that is missing, or is not text.
+    fn text_of(&self, path: &Path) -> Result<Rc<str>, TooLarge> {
+        let facts = self.facts;
+        if let Some(text) = self.texts.get(path) {
+            return Ok(text.clone());
+        }
+        let mut bytes = facts.bytes(path, SNIFFED_BYTES).unwrap_or_default();
+        if bytes.contains(&0) {
+            return Ok(Rc::default());
+        }
+        if bytes.len() == SNIFFED_BYTES {
+            bytes = facts.bytes(path, MAX_DRAFT_BYTES + 1).unwrap_or_default();
+        }
+        match bytes.len() <= MAX_DRAFT_BYTES {
+            true => Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").into()),
+            false => Err(TooLarge),
+        }
+    }
+}
+
+/// The replacements of the `s/old/new/` commands in a script, and the lines that it inserts.
+fn added_by_script(script: &str) -> impl Iterator<Item = &str> {
+    script.split([';', '\n']).filter_map(|command| {
+        let mut command =
+            command.trim_start_matches(|it: char| it.is_ascii_digit() || " ,$".contains(it));
+        if let Some(address) = command.strip_prefix('/') {
+            command = address.split_once('/')?.1.trim_start();
+        }
+        let mut letters = command.chars();
+        match (letters.next()?, letters.next()?) {
+            ('s', mark) if mark.is_ascii_punctuation() => letters.as_str().split(mark).nth(1),
+            ('a' | 'i' | 'c', ' ' | '\\') => Some(letters.as_str()),
+            _ => None,
+        }
+    })
+}

@@ -1,0 +1,95 @@
+//! A rule that is an outside command, such as a spelling checker or a model.
+
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::report::Flaw;
+
+const MAX_OUTPUT_BYTES: u64 = 64 << 10;
+const MAX_LINE_BYTES: usize = 300;
+
+pub(super) struct Outside<'a> {
+    pub line: &'a str,
+    pub root: &'a Path,
+    pub timeout: Duration,
+}
+
+impl Outside<'_> {
+    /// It objects by failing, or, since a model's client ends well whatever it answers, with
+    /// lines that start with `FIX`.
+    pub fn flaws(&self, file: &Path, source: &str) -> Vec<Flaw> {
+        let broken = |what: String| {
+            vec![Flaw::new(0, what, "Ask the owner to check this command in vetogate.toml.")]
+        };
+        let (status, output) = match self.run(file, source) {
+            Ok(Some(ended)) => ended,
+            Ok(None) => return broken(format!("It did not end in {} s.", self.timeout.as_secs())),
+            Err(error) => return broken(format!("It could not be started: {error}.")),
+        };
+        let lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
+        let marked: Vec<_> = lines.clone().filter_map(after_mark).collect();
+        let said = if status.success() || !marked.is_empty() { marked } else { lines.collect() };
+        match status.code() {
+            Some(126 | 127) => broken(format!("It could not be started: {}", said.join(" "))),
+            _ if said.is_empty() && !status.success() => {
+                broken(format!("It failed and gave no reason ({status})."))
+            }
+            _ => said.into_iter().map(|line| flaw(line, source)).collect(),
+        }
+    }
+
+    /// `None` if it had to be stopped. Files stand in for pipes, which a child could hold open.
+    fn run(&self, file: &Path, source: &str) -> io::Result<Option<(ExitStatus, String)>> {
+        let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        input.write_all(source.as_bytes()).and_then(|()| input.rewind())?;
+        let mut child = Command::new("sh")
+            .args(["-c", self.line])
+            .current_dir(self.root)
+            .env("VETOGATE_FILE", file)
+            .envs(vetogate_effects::PUBLISH_LOCKS.map(|lock| (lock, "0")))
+            .stdin(input)
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?)
+            .process_group(0)
+            .spawn()?;
+        let start = Instant::now();
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status,
+                None if start.elapsed() < self.timeout => {
+                    std::thread::sleep(Duration::from_millis(5))
+                }
+                None => {
+                    kill_process_group(Pid::from_child(&child), Signal::KILL)?;
+                    return child.wait().map(|_| None);
+                }
+            }
+        };
+        let mut said = Vec::new();
+        output.rewind()?;
+        output.take(MAX_OUTPUT_BYTES).read_to_end(&mut said)?;
+        Ok(Some((status, String::from_utf8_lossy(&said).into_owned())))
+    }
+}
+
+/// The rest of a line that starts with `FIX`, also as an item or in bold.
+fn after_mark(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(['-', '*', ' ']).strip_prefix("FIX")?;
+    (!rest.starts_with(char::is_alphanumeric)).then(|| rest.trim_start_matches(['*', ':', ' ']))
+}
+
+/// Reads `LINE: PROBLEM => REMEDY`, of which only the problem is needed.
+fn flaw(said: &str, source: &str) -> Flaw {
+    let said = vetogate_records::text::excerpt(said, MAX_LINE_BYTES);
+    let numbered = said.split_once(':').and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
+    let (line, said): (usize, _) = numbered.unwrap_or((1, &said));
+    let at = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let (problem, remedy) =
+        said.split_once("=>").unwrap_or((said, "Change it as the command says."));
+    Flaw::new(at, problem.trim(), remedy.trim())
+}

@@ -1,0 +1,190 @@
+//! Reads Markdown, HTML and e-mail into a [`Draft`].
+
+use std::cell::{Cell, RefCell};
+
+use html_escape::decode_html_entities;
+use lol_html::html_content::Element;
+use lol_html::{RewriteStrSettings, doc_text, element, rewrite_str, text};
+use mail_parser::MessageParser;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::draft::{Draft, Role};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Markdown,
+    Html,
+    Mail,
+    Plain,
+}
+
+impl Format {
+    pub fn of(extension: &str) -> Option<Self> {
+        match extension {
+            "md" | "markdown" | "mdx" | "mdown" | "qmd" => Some(Self::Markdown),
+            "html" | "htm" => Some(Self::Html),
+            "eml" => Some(Self::Mail),
+            "txt" | "text" | "rst" | "adoc" => Some(Self::Plain),
+            _ => None,
+        }
+    }
+}
+
+impl Draft {
+    pub fn read(format: Format, text: &str) -> Self {
+        let mut draft = Self { source: text.to_owned(), ..Self::default() };
+        let start = if format == Format::Mail { 0 } else { draft.read_front_matter(text) };
+        let body = text.get(start..).unwrap_or_default();
+        match format {
+            Format::Markdown => draft.read_markdown(body, start),
+            Format::Html => draft.read_html(body, start),
+            Format::Mail => draft.read_mail(body),
+            Format::Plain => draft.read_plain(body, start),
+        }
+        draft
+    }
+
+    /// Gives where the body starts. Site generators take any YAML or TOML here, and a review only
+    /// asks which keys have a value, so nothing is refused for its syntax.
+    fn read_front_matter(&mut self, text: &str) -> usize {
+        let mut end = 0;
+        let lines = text.split_inclusive('\n').map(|line| {
+            end += line.len();
+            (end - line.len(), line)
+        });
+        let mut lines = lines.skip_while(|(_, line)| line.trim().is_empty());
+        let (fence, sign) = match lines.next().map(|(_, line)| line.trim()) {
+            Some("---") => ("---", ':'),
+            Some("+++") => ("+++", '='),
+            _ => return 0,
+        };
+        let mut keys: Vec<(&str, usize, usize)> = Vec::new();
+        for (at, line) in lines {
+            let key = line.split_once(sign).filter(|_| line.starts_with(char::is_alphanumeric));
+            if line.trim() == fence {
+                for (key, start, end) in keys {
+                    self.field(key, text.get(start..end).unwrap_or_default(), start);
+                }
+                return at + line.len();
+            } else if let Some((key, _)) = key {
+                keys.push((key, at + key.len() + 1, at + line.len()));
+            } else if let Some((.., end)) =
+                keys.last_mut().filter(|_| !line.starts_with(['#', '[']))
+            {
+                *end = at + line.len();
+            }
+        }
+        0
+    }
+
+    fn read_markdown(&mut self, text: &str, base: usize) {
+        let options =
+            Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
+        let mut is_hidden = false;
+        self.begin(Role::Body);
+        for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
+            let at = base + span.start;
+            match event {
+                Event::Start(Tag::Heading { level, .. }) => self.begin(Role::Heading(level as u8)),
+                Event::Start(Tag::HtmlBlock) => self.read_html(text.get(span).unwrap_or(""), at),
+                Event::Start(Tag::CodeBlock(_) | Tag::Image { .. }) => is_hidden = true,
+                Event::End(TagEnd::CodeBlock | TagEnd::Image) => is_hidden = false,
+                Event::Start(Tag::Paragraph | Tag::Item | Tag::TableCell)
+                | Event::End(TagEnd::Heading(_)) => self.begin(Role::Body),
+                Event::Start(Tag::Link { .. }) | Event::FootnoteReference(_) => self.cite(),
+                Event::Text(words) if !is_hidden => self.push(&words, at),
+                Event::SoftBreak | Event::HardBreak => self.push(" ", at),
+                Event::InlineHtml(tag) if tag.starts_with("<br") => self.push(" ", at),
+                Event::InlineHtml(tag) if tag.starts_with("<a ") => self.cite(),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_html(&mut self, page: &str, base: usize) {
+        const BLOCKS: &str = "p, div, li, td, th, dt, dd, blockquote, figcaption, section, article, \
+            header, footer, nav, main, button, summary, hr, h1, h2, h3, h4, h5, h6";
+        self.begin(Role::Body);
+        let draft = RefCell::new(self);
+        // What the handlers for elements have learnt about the text that comes next.
+        let (is_hidden, is_title, is_heading) =
+            (Cell::new(false), Cell::new(false), Cell::new(false));
+        let start_of = |element: &Element<'_, '_>| base + element.source_location().bytes().start;
+        let flag = |cell: &Cell<bool>| {
+            cell.set(true);
+            Ok(())
+        };
+        let settings = RewriteStrSettings::new()
+            .with_strict(false)
+            .append_element_content_handler(element!(BLOCKS, |element| {
+                let level = element.tag_name().strip_prefix('h').and_then(|it| it.parse().ok());
+                draft.borrow_mut().begin(level.map_or(Role::Body, Role::Heading));
+                Ok(())
+            }))
+            .append_element_content_handler(element!("br, a[href], meta[content]", |element| {
+                let (mut draft, at) = (draft.borrow_mut(), start_of(element));
+                let value = |key| element.get_attribute(key);
+                match value("name").or_else(|| value("property")).zip(value("content")) {
+                    Some((name, text)) => draft.field(&name, &decode_html_entities(&text), at),
+                    None if element.tag_name() == "a" => draft.cite(),
+                    None => draft.push(" ", at),
+                }
+                Ok(())
+            }))
+            .append_element_content_handler(text!("script, style, pre, code", |_| flag(&is_hidden)))
+            .append_element_content_handler(text!("title", |_| flag(&is_title)))
+            .append_element_content_handler(text!("h1, h2, h3, h4, h5, h6", |_| flag(&is_heading)))
+            .append_document_content_handler(doc_text!(|chunk| {
+                let (mut draft, words) = (draft.borrow_mut(), decode_html_entities(chunk.as_str()));
+                let at = base + chunk.source_location().bytes().start;
+                let was_heading = draft.blocks.last().is_some_and(|it| it.role != Role::Body);
+                if !is_heading.take() && was_heading {
+                    draft.begin(Role::Body);
+                }
+                match (is_hidden.take(), is_title.take()) {
+                    (true, _) => {}
+                    (false, true) => draft.field("title", &words, at),
+                    (false, false) => draft.push(&words, at),
+                }
+                Ok(())
+            }));
+        // No handler fails, and without strictness the parser takes any text.
+        let _ = rewrite_str(page, settings);
+    }
+
+    /// Each part is decoded where it stands, so places keep their lines as far as that can be.
+    fn read_mail(&mut self, text: &str) {
+        let Some(mail) = MessageParser::default().parse(text) else {
+            return self.read_plain(text, 0);
+        };
+        let lines_before = |end: usize| text.bytes().take(end).filter(|it| *it == b'\n').count();
+        self.source.clear();
+        for header in mail.headers() {
+            let raw = text.get(header.offset_start() as usize..header.offset_end() as usize);
+            let value = header.value().as_text().or(raw).unwrap_or_default().trim();
+            self.source.extend([header.name(), ": "]);
+            self.field(header.name(), value, self.source.len());
+            self.source.extend([value, "\n"]);
+        }
+        let mut is_first = true;
+        for part in &mail.parts {
+            let Some(body) = part.text_contents() else { continue };
+            if is_first {
+                let line = lines_before(part.raw_body_offset() as usize);
+                let missing = line.saturating_sub(self.source.matches('\n').count());
+                self.source.push_str(&"\n".repeat(missing));
+            }
+            self.begin(Role::Body);
+            let (at, known) = (self.source.len(), self.blocks.len() - 1);
+            self.source.extend([body, "\n\n"]);
+            if part.is_text_html() {
+                self.read_html(body, at)
+            } else {
+                self.read_plain(body, at)
+            }
+            if !std::mem::take(&mut is_first) {
+                self.blocks.iter_mut().skip(known).for_each(|block| block.role = Role::Aside);
+            }
+        }
+    }
+}
