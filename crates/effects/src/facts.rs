@@ -125,6 +125,9 @@ pub enum GitQuestion<'a> {
     /// The id and subject of each commit that `of` holds and `without` does not, newest first. Each
     /// is a revision, or one of `--branches`, `--tags` and `--remotes=NAME`.
     Commits { of: &'a str, without: &'a str },
+    /// The files, from the top, that commits change. The words are revisions, and those options
+    /// of `git log` that only choose commits: `--all`, `--reflog`, `--no-walk`, `--max-count=N`.
+    ChangedBy(&'a [String]),
     /// The short name of each local branch.
     Branches,
     /// The subjects of the commits on a local branch that no other branch, tag or remote branch

@@ -24,7 +24,7 @@ pub(crate) fn host_of(address: &str) -> String {
     host.unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
 }
 
-pub(crate) fn is_local(host: &str) -> bool {
+pub fn is_local(host: &str) -> bool {
     matches!(host, "" | "localhost" | "host.docker.internal")
         || host.ends_with(".localhost")
         || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())

@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod caveat;
+mod crew;
 mod disk;
 mod evidence;
 pub mod hook;

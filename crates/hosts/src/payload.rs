@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde_json::Value;
 use serde_json::value::RawValue;
-use vetogate_effects::Call;
+use vetogate_effects::{Action, Call, Launch};
 
 use crate::fields::{Fields, PayloadError};
 use crate::{Host, tools};
@@ -112,8 +113,15 @@ impl<'a> ToolUse<'a> {
     fn read(host: Host, fields: &Fields<'a>) -> Result<Self, PayloadError> {
         let client_cwd = directory(fields)?;
         let (name, input) = (fields.required("tool_name")?, fields.raw("tool_input")?);
+        let mut call =
+            tools::call(host, name, fields.optional("mcp_context")?, input, &client_cwd)?;
+        if let Action::StartAgent(Launch::Subagent { background, .. }) = &mut call.action {
+            // Claude Code may wait for a subagent although the call did not ask it to.
+            let response: Value = fields.hint("tool_response").unwrap_or_default();
+            *background &= response.get("status").is_none_or(|status| status != "completed");
+        }
         Ok(Self {
-            call: tools::call(host, name, fields.optional("mcp_context")?, input, &client_cwd)?,
+            call,
             client_cwd,
             input,
             id: fields.hint("tool_use_id"),

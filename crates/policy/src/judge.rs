@@ -42,7 +42,9 @@ pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context
     judge.blocked_claims(effects);
     judge.presets(effects);
     judge.safe_bulk(effects);
+    judge.confine(effects);
     let mut judgement = Judgement::of(judge.findings.finish());
+    judgement.reads_private = judge.standing.reads_private;
     judgement.merge(judge.excepted);
     judgement
 }

@@ -65,6 +65,8 @@ pub struct Judgement {
     /// Strictest first.
     pub findings: Vec<Finding>,
     pub excepted: Vec<Excepted>,
+    /// A private file that the call reads and may read, which marks the agent.
+    pub reads_private: Option<String>,
 }
 
 impl Judgement {
@@ -94,6 +96,7 @@ impl Judgement {
                 None => self.findings.push(finding),
             }
         }
+        self.reads_private = self.reads_private.take().or(other.reads_private);
         other.excepted.into_iter().for_each(|excepted| self.note(excepted));
         self.findings
             .sort_by_key(|found| Reverse((found.hard, found.verdict, found.signature_only)));
@@ -101,7 +104,7 @@ impl Judgement {
 
     pub(crate) fn of(findings: Vec<Finding>) -> Self {
         let mut judgement = Self::default();
-        judgement.merge(Self { findings, excepted: Vec::new() });
+        judgement.merge(Self { findings, ..Self::default() });
         judgement
     }
 

@@ -74,9 +74,18 @@ impl<'a> Git<'a> {
                 let name = revision(name)?;
                 let range = if name.contains("..") { name } else { &format!("{name}..HEAD") };
                 let arguments = ["diff", "--name-only", "--no-renames", "-z", range, "--"];
-                let output = self.output(root, &arguments)?;
-                let names = String::from_utf8_lossy(&output);
-                Some(names.split_terminator('\0').map(str::to_owned).collect())
+                self.names(root, &arguments)
+            }
+            GitQuestion::ChangedBy(words) => {
+                let mut arguments =
+                    vec!["log", "--format=", "--name-only", "--no-renames", "--root", "-m", "-z"];
+                for word in words {
+                    let chooses = ["--all", "--reflog", "--no-walk"].contains(&word.as_str())
+                        || word.starts_with("--max-count=");
+                    arguments.push(if chooses { word } else { revision(word)? });
+                }
+                arguments.push("--");
+                self.names(root, &arguments)
             }
             GitQuestion::Commits { of, without } => {
                 let mut arguments =
@@ -148,6 +157,12 @@ impl<'a> Git<'a> {
         let pairs =
             text.split_terminator('\0').map(|it| it.split_once('\n').unwrap_or((it, "true")));
         Some(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
+    }
+
+    fn names(&self, root: &Path, arguments: &[&str]) -> Option<Vec<String>> {
+        let output = self.output(root, arguments)?;
+        let names = String::from_utf8_lossy(&output);
+        Some(names.split('\0').filter(|name| !name.is_empty()).map(str::to_owned).collect())
     }
 
     fn lines(&self, root: &Path, arguments: &[&str]) -> Option<Vec<String>> {

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository,
+    Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
 use vetogate_records::{Places, files, hex};
 
@@ -216,7 +216,14 @@ impl Facts for DiskFacts<'_> {
     }
 
     fn caller(&self) -> Caller {
-        self.identity.map(Identity::caller).unwrap_or_default()
+        match (self.identity, self.session) {
+            (Some(identity), Some(session)) => session.crew().caller(identity),
+            (identity, _) => identity.map(Identity::caller).unwrap_or_default(),
+        }
+    }
+
+    fn subagents(&self) -> Vec<Subagent> {
+        self.session.map(|session| session.crew().subagents()).unwrap_or_default()
     }
 
     fn browses_only_here(&self) -> bool {

@@ -121,7 +121,9 @@ impl Evidence<'_> {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), action };
         let ruling = rule(&read, self.ruling.project.as_deref(), self.facts, Purpose::Guard);
-        !ruling.is_ok_and(|ruling| ruling.judgement.verdict() == Verdict::Pass)
+        !ruling.is_ok_and(|it| {
+            it.judgement.verdict() == Verdict::Pass && it.judgement.reads_private.is_none()
+        })
     }
 
     fn contents(&self) -> Vec<Section> {

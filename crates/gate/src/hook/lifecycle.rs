@@ -1,4 +1,4 @@
-//! The start of a session. Nothing here may fail or block.
+//! The start of a session or a subagent. Nothing here may fail or block.
 
 use std::path::Path;
 
@@ -14,13 +14,28 @@ impl Hook<'_> {
             return Answer::Silence;
         }
         self.remember_start(cwd);
+        if let Some((session, name)) =
+            self.session.as_ref().zip(self.identity.speaker.name.as_deref())
+        {
+            // A call that starts a subagent names its starter too, so little rests on this.
+            let _ = session.change_crew(|crew| crew.set_lead(name));
+        }
         let parts = [self.briefing(cwd)];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
         if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }
     }
 
     pub(super) fn subagent_start(&self, cwd: &Path) -> Answer {
-        self.briefing(cwd).map_or(Answer::Silence, Answer::Briefing)
+        if !self.guards_anything() {
+            return Answer::Silence;
+        }
+        // What cannot be noted now is noted, or refused, at the subagent's first call.
+        let parts = [self.briefing(cwd), self.welcome(cwd).ok().flatten()];
+        parts
+            .into_iter()
+            .flatten()
+            .reduce(|all, part| all + "\n" + &part)
+            .map_or(Answer::Silence, Answer::Briefing)
     }
 
     pub(super) fn guards_anything(&self) -> bool {

@@ -7,6 +7,7 @@ mod errand;
 mod lifecycle;
 mod process;
 mod signed;
+mod subagents;
 mod tool;
 
 use std::ffi::OsString;
@@ -42,6 +43,8 @@ pub enum HookError {
     Payload(#[from] PayloadError),
     #[error("the working directory {} does not exist; work from one that does", .0.display())]
     NoDirectory(PathBuf),
+    #[error("it reads a private file, and the host names no session by which to remember that")]
+    NoSession,
     #[error(transparent)]
     State(#[from] StateError),
     #[error(transparent)]
@@ -94,13 +97,18 @@ fn try_respond(
             }
         }
         Event::AfterTool(tool) => {
-            let answer = hook.after_tool(tool);
+            let answer = match (hook.after_tool(tool), hook.after_subagent(tool)) {
+                (Answer::Afterword(text), Some(news)) => {
+                    Answer::Afterword(format!("{text}\n{news}"))
+                }
+                (answer, news) => news.map_or(answer, Answer::Afterword),
+            };
             prune(&places);
             return Ok(host.reply(&answer));
         }
         Event::SessionStart { cwd } => return Ok(host.reply(&hook.session_start(cwd))),
         Event::SubagentStart { cwd } => return Ok(host.reply(&hook.subagent_start(cwd))),
-        Event::SubagentStop => {}
+        Event::SubagentStop => hook.subagent_stop(),
         Event::ConfigChange { path: None, .. } | Event::TurnEnd { .. } | Event::Other => {}
     }
     Ok(host.reply(&Answer::Silence))

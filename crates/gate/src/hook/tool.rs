@@ -14,8 +14,13 @@ impl Hook<'_> {
         if !tool.client_cwd.is_dir() {
             return Err(HookError::NoDirectory(tool.client_cwd.clone()));
         }
-        let facts = self.facts();
+        if let Some(refusal) = self.hold_back(tool)? {
+            return Ok(refusal);
+        }
+        let (facts, turn) = (self.facts(), self.turn_to_start(tool)?);
         let attempt = Attempt::judge(self, tool, &facts)?;
+        let news = attempt.note_for_crew()?;
+        drop(turn);
         if let Some((session, page)) = self.session.as_ref().zip(tool.call.opened_page()) {
             session.remember_page(page);
         }
@@ -24,7 +29,7 @@ impl Hook<'_> {
                 if attempt.ruling.accepted.is_some() {
                     attempt.begin(None, attempt.keep_drafts()?);
                 }
-                Ok(Answer::Silence)
+                Ok(news.map_or(Answer::Silence, Answer::Note))
             }
             Verdict::Ask => attempt.ask(),
             Verdict::Deny => Ok(attempt.deny()),

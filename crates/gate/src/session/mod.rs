@@ -37,6 +37,11 @@ impl Session {
         found.filter(|file| file.extension().is_none()).map(|journal| Self { journal })
     }
 
+    /// Another file of this session, which lasts as long as its journal does.
+    pub(crate) fn file(&self, extension: &str) -> PathBuf {
+        self.journal.with_extension(extension)
+    }
+
     /// A link, since making one and reading one are each a single step.
     fn start_link(&self) -> PathBuf {
         self.journal.with_extension("start")
@@ -79,7 +84,7 @@ pub(crate) fn prune(places: &Places) {
     let folders = [places.sessions(), places.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         // A link lasts as long as its session's journal does.
-        let last_use = age(&file.with_extension("")).or_else(|| age(&file));
+        let last_use = age(&file.with_extension("")).into_iter().chain(age(&file)).min();
         if last_use.is_some_and(|age| age > KEPT_FOR) {
             let _ = fs::remove_file(file);
         }

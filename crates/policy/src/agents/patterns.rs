@@ -17,6 +17,16 @@ pub(crate) fn take_in(patterns: &[String], file: &Located, is_folder: bool) -> b
         || (is_folder && path::matches(patterns, &file.child(FRAGMENT), false))
 }
 
+/// Whether the folder is on the way to what one of the patterns takes in.
+pub(crate) fn leads_to(patterns: &[String], folder: &Located) -> bool {
+    let leads = |inside: &Path| {
+        patterns
+            .iter()
+            .any(|it| Path::new(fixed_folder(it)).parent().is_some_and(|it| it.starts_with(inside)))
+    };
+    folder.relative().is_some_and(leads)
+}
+
 /// Whether the pattern is aimed at the zone, and does not merely take it in with all else.
 pub(crate) fn names_zone(pattern: &str, zone: &[String]) -> bool {
     let folder = fixed_folder(pattern);

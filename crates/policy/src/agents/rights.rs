@@ -22,10 +22,6 @@ pub struct Rights {
     pub never: Vec<String>,
 }
 
-/// The classes of act that reach other people or machines.
-pub(super) const OUTWARD: [&str; 7] =
-    ["push", "send", "publish", "deploy", "cloud", "remote", "database"];
-
 const SAFE_FILES: [(SafeFile, &str); 3] = [
     (SafeFile::Delete, "delete a file that it did not create"),
     (SafeFile::Overwrite, "move or copy onto a file that exists"),

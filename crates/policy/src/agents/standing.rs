@@ -12,9 +12,11 @@ use crate::{Policy, Scope};
 
 #[derive(Default)]
 pub(crate) struct Standing<'a> {
-    pub caller: Caller,
+    caller: Caller,
     /// Its own manifests, then those of the agents that it was started by.
     pub held: Vec<Held<'a>>,
+    /// A private file that the call at hand reads, and may.
+    pub reads_private: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +56,12 @@ impl<'a> Standing<'a> {
                 held.push(Held { scope, manifest, is_own: false });
             }
         }
-        Self { caller, held }
+        Self { caller, held, reads_private: None }
+    }
+
+    /// The private file whose contents the caller may know once this call has run.
+    pub fn knows_private(&self) -> Option<&str> {
+        self.caller.mark.as_deref().or(self.reads_private.as_deref())
     }
 
     pub fn requires(&self, rule: SafeFile) -> bool {

@@ -238,7 +238,7 @@ impl Judge<'_> {
 
     /// Whether a pattern of the policy speaks of this folder, which is then not skipped as output.
     pub(super) fn is_named_by_policy(&self, folder: &str) -> bool {
-        let zones = [Zone::Red, Zone::Authority].into_iter().flat_map(|zone| {
+        let zones = [Zone::Red, Zone::Authority, Zone::Private].into_iter().flat_map(|zone| {
             Scope::BOTH.into_iter().flat_map(move |it| self.policy.zone(zone, it))
         });
         let rules = self.path_rules.iter().flat_map(|(_, rule)| rule.patterns(Field::Path));

@@ -27,6 +27,10 @@ impl Judge<'_> {
                 self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), touch);
             }
             self.apply_file_rules(touch);
+            // A link's own name gives no right to what it leads to, and needs none.
+            if path == target.path || self.is_private(&file, false) {
+                self.show(touch);
+            }
         }
     }
 
@@ -60,11 +64,15 @@ impl Judge<'_> {
         let root = self.layout.locate(&search.files.root);
         let whole = Touch { effect, file: &root, access: Access::Read, is_folder: true };
         self.apply_file_rules(whole);
+        if self.is_private(&root, true) {
+            self.show(whole);
+        }
         if secrets::is_store(&root.lower) && self.facts.entry(&root.path).is_none() {
             return self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), whole);
         }
         let globs = &search.files.names;
         if self.path_rules.is_empty()
+            && !self.watches_reads()
             && !globs.is_empty()
             && globs.iter().all(|it| secrets::is_open(it))
         {
@@ -113,7 +121,8 @@ impl Judge<'_> {
     /// Whether a rule may object to showing a file of the searched folder.
     fn may_be_guarded(&self, path: &Path, whole: Touch<'_>) -> bool {
         let place = whole.file.place.clone();
-        if self.path_rules.is_empty() {
+        let watches = whole.access == Access::Read && self.watches_reads();
+        if self.path_rules.is_empty() && !watches {
             // Most searches end here for every file, so the path is not prepared for patterns.
             let lower = path.to_string_lossy().to_lowercase();
             let outer = whole.file.lower.len() - whole.file.lower_inside().len();
@@ -125,10 +134,12 @@ impl Judge<'_> {
             _ => self.layout.locate(path),
         };
         self.is_secret(&file)
+            || (watches && self.is_watched(&file))
             || !self.written_hits(Touch { file: &file, is_folder: false, ..whole }).is_empty()
     }
 
     fn shown_by_search(&mut self, search: &Search, touch: Touch<'_>) {
+        self.show(touch);
         let mut hits = self.written_hits(touch);
         if self.is_secret(touch.file) {
             hits.push(Hit::built_in(SEARCH_SECRET, "takes in the secrets in {}"));

@@ -1,0 +1,102 @@
+//! Who may know private material, and how that passes from one agent to another. No mark is ever
+//! taken off.
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentId, Crew, Member, State};
+use crate::Identity;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Mark {
+    pub file: String,
+    is_told: bool,
+}
+
+impl Mark {
+    fn of(file: &str) -> Self {
+        Self { file: file.to_owned(), is_told: false }
+    }
+}
+
+impl Crew {
+    /// The mark of an agent that is started now.
+    pub(super) fn inherited(&self) -> Option<Mark> {
+        self.first_read.as_deref().map(Mark::of)
+    }
+
+    fn mark_of(&mut self, identity: &Identity) -> Option<&mut Option<Mark>> {
+        match identity.speaker.id {
+            Some(_) => self.enter(identity).map(|member| &mut member.mark),
+            None => Some(&mut self.mark),
+        }
+    }
+
+    pub fn mark(&mut self, identity: &Identity, file: &str) {
+        if let Some(mark) = self.mark_of(identity) {
+            mark.get_or_insert(Mark::of(file));
+        }
+        self.first_read.get_or_insert(file.to_owned());
+        if let Some(member) = self.enter(identity).filter(|it| it.returns_unseen()).cloned() {
+            self.hand_up(&member);
+        }
+    }
+
+    /// A message, or a prompt that is scheduled, can reach any agent of the session.
+    pub fn spread(&mut self, sender: &Identity) {
+        if let Some(file) = self.mark_of(sender).and_then(|mark| Some(mark.as_ref()?.file.clone()))
+        {
+            self.mark_all(&file);
+        }
+    }
+
+    pub(super) fn mark_all(&mut self, file: &str) {
+        self.first_read.get_or_insert(file.to_owned());
+        for mark in self.members.iter_mut().map(|it| &mut it.mark).chain([&mut self.mark]) {
+            mark.get_or_insert(Mark::of(file));
+        }
+    }
+
+    /// A call that names a marked subagent, as one on its output or transcript does, learns from it.
+    pub fn overhear(&mut self, listener: &Identity, arguments: &str) {
+        let mut named = self
+            .members
+            .iter()
+            .filter(|it| it.id.as_ref().is_some_and(|id| arguments.contains(id)));
+        if let Some(mark) = named.find_map(|it| it.mark.clone()) {
+            self.mark(listener, &mark.file);
+        }
+    }
+
+    /// Gives a subagent's mark to whoever may have started it.
+    pub(super) fn hand_up(&mut self, child: &Member) {
+        let Some(Mark { file, .. }) = &child.mark else { return };
+        let mut left: Vec<AgentId> = child.parents.clone();
+        while let Some(id) = left.pop() {
+            match id.and_then(|id| self.member(&id)) {
+                Some(parent) if parent.mark.is_none() => {
+                    parent.mark = Some(Mark::of(file));
+                    left.extend(parent.parents.iter().filter(|_| parent.returns_unseen()).cloned());
+                }
+                Some(_) => {}
+                None => drop(self.mark.get_or_insert(Mark::of(file))),
+            }
+        }
+    }
+
+    /// What to tell an agent that has a mark and has not heard of it.
+    pub fn news_for(&mut self, identity: &Identity) -> Option<String> {
+        let mark = self.mark_of(identity)?.as_mut().filter(|mark| !mark.is_told)?;
+        mark.is_told = true;
+        Some(format!(
+            "Vetogate: the private file {} has been read, by you or by an agent that you hear from. From now on you cannot write to a public zone or send anything out, nor can agents that are started later. That work takes a new session.",
+            crate::message::safe_line(&mark.file)
+        ))
+    }
+}
+
+impl Member {
+    /// Whether no event will tell when its starter hears from it.
+    fn returns_unseen(&self) -> bool {
+        !self.is_announced || matches!(self.state, State::Ended | State::Refused)
+    }
+}

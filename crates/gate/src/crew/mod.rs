@@ -1,0 +1,260 @@
+//! The agents of one session: who started whom, who is at work, and who knows private material.
+
+mod marks;
+mod store;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_effects::{Caller, Start, Subagent};
+use vetogate_sign::Version;
+
+use self::marks::Mark;
+use crate::Identity;
+
+const HOUR: i64 = 60 * 60;
+/// A host that announces its subagents does so well within this many seconds of the call.
+const ANNOUNCED_WITHIN: i64 = 120;
+
+/// A subagent's id, or `None` for the session's first agent.
+type AgentId = Option<String>;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Crew {
+    version: Version,
+    /// The name and the mark of the session's first agent.
+    lead: Option<String>,
+    mark: Option<Mark>,
+    /// The first private file that any agent read.
+    first_read: Option<String>,
+    members: Vec<Member>,
+    /// Each stands for the agents that one workflow may yet start.
+    workflows: Vec<Member>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Member {
+    /// Known once the host has mentioned it.
+    id: Option<String>,
+    name: Option<String>,
+    /// The tool call that started it.
+    call: Option<String>,
+    /// No host says which call an agent came from, so where several fit it is held to them all.
+    parents: Vec<AgentId>,
+    lineage: Vec<Start>,
+    pub models: Vec<String>,
+    pub state: State,
+    /// The host has told of its start, and so will tell of its end.
+    is_announced: bool,
+    /// In Unix time.
+    since: i64,
+    mark: Option<Mark>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum State {
+    /// Its call waits for a person, who may say no.
+    Asked,
+    /// Its call has passed, and the host has yet to announce it.
+    Expected,
+    Running,
+    /// It was started without a call, and has not been let in under the limits.
+    #[default]
+    Held,
+    /// It ended while it was held.
+    Refused,
+    Ended,
+}
+
+fn now() -> i64 {
+    Timestamp::now().as_second()
+}
+
+impl Crew {
+    fn new() -> Self {
+        Self {
+            version: Version,
+            lead: None,
+            mark: None,
+            first_read: None,
+            members: Vec::new(),
+            workflows: Vec::new(),
+        }
+    }
+
+    pub fn caller(mut self, identity: &Identity) -> Caller {
+        let (lineage, mark) = match self.enter(identity) {
+            Some(member) => (member.lineage.clone(), member.mark.clone()),
+            None => (Vec::new(), self.mark),
+        };
+        Caller { lineage, mark: mark.map(|it| it.file), ..identity.caller() }
+    }
+
+    pub fn subagents(&self) -> Vec<Subagent> {
+        let now = now();
+        let counted = self.members.iter().filter(|it| {
+            now - it.since < HOUR
+                && matches!(it.state, State::Expected | State::Running | State::Ended)
+        });
+        let is_running = |it: &Member| {
+            it.state == State::Running
+                || (it.state == State::Expected && now - it.since < ANNOUNCED_WITHIN)
+        };
+        counted
+            .map(|it| Subagent { is_running: is_running(it), models: it.models.clone() })
+            .collect()
+    }
+
+    pub fn set_lead(&mut self, name: &str) {
+        self.lead = Some(name.to_owned());
+    }
+
+    /// Notes a call that starts a subagent.
+    pub fn expect(
+        &mut self,
+        by: &Identity,
+        call: String,
+        name: Option<String>,
+        models: Vec<String>,
+        state: State,
+    ) {
+        let member = Member { call: Some(call), models, state, ..self.child_of(by) }.named(name);
+        self.members.retain(|it| it.id.is_some() || member.since - it.since < HOUR);
+        self.members.push(member);
+    }
+
+    pub fn expect_workflow(&mut self, by: &Identity, models: Vec<String>) {
+        let workflow = Member { models, ..self.child_of(by) };
+        self.workflows.push(workflow);
+    }
+
+    /// Its last start lacks the child's name until [`Member::named`] gives it.
+    fn child_of(&mut self, by: &Identity) -> Member {
+        let mut lineage = self.enter(by).map(|it| it.lineage.clone()).unwrap_or_default();
+        lineage.push(Start { parent: by.name().map(str::to_owned), child: None });
+        Member {
+            parents: vec![by.speaker.id.clone()],
+            lineage,
+            since: now(),
+            mark: self.inherited(),
+            ..Member::default()
+        }
+    }
+
+    /// The subagent that is speaking. One that is new takes the place that a call made for it.
+    pub fn enter(&mut self, identity: &Identity) -> Option<&mut Member> {
+        let id = identity.speaker.id.as_ref()?;
+        if self.member(id).is_none() {
+            let mut member = self.place_for(&identity.speaker.name);
+            member.id = Some(id.clone());
+            if let Some(model) = &identity.speaker.model {
+                member.models = vec![model.clone()];
+            }
+            self.members.push(member);
+        }
+        self.member(id)
+    }
+
+    fn member(&mut self, id: &str) -> Option<&mut Member> {
+        self.members.iter_mut().find(|it| it.id.as_deref() == Some(id))
+    }
+
+    fn place_for(&mut self, name: &Option<String>) -> Member {
+        let is_open =
+            |it: &Member| it.id.is_none() && matches!(it.state, State::Asked | State::Expected);
+        // A host may know an agent by another spelling than the call's.
+        let by_name = !self.workflows.is_empty()
+            || self.members.iter().any(|it| is_open(it) && it.name == *name);
+        let fits = |it: &Member| is_open(it) && (!by_name || it.name == *name);
+        let (mut open, rest): (Vec<_>, _) =
+            std::mem::take(&mut self.members).into_iter().partition(fits);
+        self.members = rest;
+        let workflows: Vec<_> =
+            self.workflows.iter().map(|it| it.clone().named(name.clone())).collect();
+        let sources = if open.is_empty() { &workflows } else { &open };
+        let shared = sources.iter().fold(Member::default(), Member::held_like);
+        open.sort_by_key(|it| it.state == State::Expected);
+        let Some(own) = open.pop() else {
+            let models = workflows.into_iter().flat_map(|it| it.models).collect();
+            let mut member = Member {
+                name: name.clone(),
+                models,
+                since: now(),
+                mark: self.inherited(),
+                ..shared
+            };
+            if member.parents.is_empty() {
+                member.parents.push(None);
+                member.lineage.extend(
+                    self.lead.clone().map(|it| Start { parent: Some(it), child: name.clone() }),
+                );
+            }
+            return member;
+        };
+        self.members.extend(open.into_iter().map(|it| it.held_like(&shared)));
+        Member {
+            state: if own.state == State::Asked { State::Expected } else { own.state },
+            ..own.held_like(&shared)
+        }
+    }
+
+    /// The host says that this subagent starts, or is at work again.
+    pub fn announce(&mut self, identity: &Identity) {
+        let Some(member) = self.enter(identity) else { return };
+        (member.is_announced, member.since) = (true, now());
+        member.state = if matches!(member.state, State::Held | State::Refused) {
+            State::Held
+        } else {
+            State::Running
+        };
+    }
+
+    pub fn dismiss(&mut self, identity: &Identity) {
+        if let Some(member) = self.enter(identity) {
+            member.end();
+            let member = member.clone();
+            self.hand_up(&member);
+        }
+    }
+
+    /// The call that started a subagent has returned what that found, or has failed.
+    pub fn returned(&mut self, call: &str, has_failed: bool) {
+        let is_live =
+            |it: &&mut Member| it.call.as_deref() == Some(call) && it.state != State::Ended;
+        let Some(member) = self.members.iter_mut().find(is_live) else { return };
+        if has_failed || !member.is_announced {
+            member.end();
+        }
+        let member = member.clone();
+        self.hand_up(&member);
+    }
+}
+
+impl Member {
+    fn named(mut self, name: Option<String>) -> Self {
+        if let Some(start) = self.lineage.last_mut() {
+            start.child.clone_from(&name);
+        }
+        Self { name, ..self }
+    }
+
+    /// Adds all that holds the other.
+    fn held_like(mut self, other: &Self) -> Self {
+        self.parents.extend(other.parents.iter().cloned());
+        self.lineage.extend(other.lineage.iter().cloned());
+        self.parents.sort();
+        self.parents.dedup();
+        self.lineage.sort();
+        self.lineage.dedup();
+        self.mark = self.mark.or_else(|| other.mark.clone());
+        self
+    }
+
+    fn end(&mut self) {
+        self.state = if matches!(self.state, State::Held | State::Refused) {
+            State::Refused
+        } else {
+            State::Ended
+        };
+    }
+}

@@ -1,0 +1,56 @@
+//! A session's crew on the disk.
+
+use std::fs::File;
+
+use vetogate_records::FileError;
+use vetogate_records::files::{self, Keep};
+
+use super::Crew;
+use crate::Session;
+
+impl Session {
+    /// If the record is damaged nobody knows who has read what, so everyone is marked.
+    pub(crate) fn crew(&self) -> Crew {
+        files::load_json(&self.file("crew"))
+            .map(|crew| crew.unwrap_or_else(Crew::new))
+            .unwrap_or_else(|_| {
+                let mut crew = Crew::new();
+                crew.mark_all("(unknown: the session's record is damaged)");
+                crew
+            })
+    }
+
+    pub(crate) fn has_crew(&self) -> bool {
+        self.file("crew").exists()
+    }
+
+    pub(crate) fn change_crew<T>(
+        &self,
+        change: impl FnOnce(&mut Crew) -> T,
+    ) -> Result<T, FileError> {
+        let _lock = files::lock(&self.file("crew-lock"))?;
+        let (path, before) = (self.file("crew"), self.crew());
+        let mut crew = before.clone();
+        let result = change(&mut crew);
+        if crew != before {
+            let bytes = serde_json::to_vec(&crew).map_err(FileError::on("write", &path))?;
+            files::replace(&path, &bytes, Keep::AsCache).map_err(FileError::on("write", &path))?;
+        }
+        Ok(result)
+    }
+
+    /// Held from counting the subagents until the new one is noted, so that calls cannot race.
+    pub(crate) fn turn_to_start(&self) -> Result<File, FileError> {
+        files::lock(&self.file("start-lock"))
+    }
+
+    /// Whether a subagent was ever held back, which is cheaper to learn than who it was.
+    pub(crate) fn has_held_back(&self) -> bool {
+        self.file("held").exists()
+    }
+
+    pub(crate) fn note_held_back(&self) -> Result<(), FileError> {
+        let path = self.file("held");
+        files::replace(&path, b"1\n", Keep::AsCache).map_err(FileError::on("write", &path))
+    }
+}

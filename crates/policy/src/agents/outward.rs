@@ -1,0 +1,54 @@
+//! After private material was read, nothing goes out. An address or a query can carry text too.
+
+use vetogate_effects::{Act, Action, Effect, EffectKind, is_local, word};
+
+use crate::defaults::names::listed;
+use crate::hit::Hit;
+use crate::judge::Judge;
+use crate::sections::agent::PRIVATE_LEAK;
+
+/// The classes of act that reach other people or machines, or may.
+const OUTWARD: &str = "push send publish deploy cloud remote unreadable";
+/// Host tools that change nothing, and still send their arguments elsewhere.
+const QUERIES: &str = "WebSearch web_search google_web_search PushNotification";
+
+impl Judge<'_> {
+    pub(super) fn confine_outward(&mut self, effects: &[Effect]) {
+        let Some(source) = self.standing.knows_private() else { return };
+        let after = format!(", after the private file {source} was read");
+        let mut sends: Vec<_> =
+            effects.iter().filter_map(|it| Some((sent_by(it)?, Some(it)))).collect();
+        let is_on_files = |it: &Effect| {
+            matches!(
+                it.kind,
+                EffectKind::Read(_)
+                    | EffectKind::Search(_)
+                    | EffectKind::Write { .. }
+                    | EffectKind::Delete { .. }
+            )
+        };
+        let is_query = match self.call.action {
+            Action::Mcp { .. } => !effects.iter().any(is_on_files),
+            _ => listed(QUERIES, &self.call.tool),
+        };
+        if is_query && sends.is_empty() {
+            sends.push((format!("hands its arguments to {}", self.call.tool), None));
+        }
+        for (what, effect) in sends {
+            self.object_to(Hit::built_in(PRIVATE_LEAK, what + &after), effect);
+        }
+    }
+}
+
+fn sent_by(effect: &Effect) -> Option<String> {
+    match &effect.kind {
+        EffectKind::Fetch { host } if !is_local(host) => Some(format!("contacts {host}")),
+        EffectKind::Act(deed) => {
+            let is_remote_store =
+                deed.act == Act::Database && deed.host.as_deref().is_some_and(|it| !is_local(it));
+            (listed(OUTWARD, deed.act.class()) || is_remote_store)
+                .then(|| word::display(&deed.says))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,81 @@
+//! What an agent may be shown.
+
+use std::path::Path;
+
+use super::patterns::take_in;
+use super::standing::Held;
+use crate::hit::Hit;
+use crate::judge::{Judge, Touch};
+use crate::layout::{Located, Place, below};
+use crate::sections::agent::{PRIVATE_READ, READ};
+
+/// Programs and their settings, which no manifest needs to list.
+const INSTALLED: [&str; 8] = ["/dev", "/etc", "/nix", "/opt", "/proc", "/sys", "/usr", "/System"];
+
+impl<'a> Judge<'a> {
+    /// Whether it can matter which files a search takes in.
+    pub(crate) fn watches_reads(&self) -> bool {
+        self.policy.has_private_tier()
+            || self.standing.held.iter().any(|it| it.manifest.read.is_some())
+    }
+
+    pub(crate) fn is_watched(&self, file: &Located) -> bool {
+        self.is_private(file, false) || self.unlisted_by(file, false).is_some()
+    }
+
+    pub(crate) fn is_private(&self, file: &Located, is_folder: bool) -> bool {
+        self.policy.private_scopes(file, is_folder).next().is_some() || self.is_queue(&file.path)
+    }
+
+    /// Judges showing a file to the caller.
+    pub(crate) fn show(&mut self, touch: Touch<'_>) {
+        if self.is_private(touch.file, touch.is_folder) {
+            self.show_private(touch, "reads the private file {}");
+        } else if let Some(Held { scope, manifest, .. }) =
+            self.unlisted_by(touch.file, touch.is_folder)
+        {
+            let what = format!("reads {{}}, which the manifest `{}` does not list", manifest.name);
+            self.object(Hit { scope: Some(scope), ..Hit::built_in(READ, what) }, touch);
+        }
+    }
+
+    /// `what` says how the call comes by the private file.
+    pub(super) fn show_private(&mut self, touch: Touch<'_>, what: &str) {
+        if self.is_shut_out(touch) {
+            self.object(Hit::built_in(PRIVATE_READ, what), touch);
+        } else if self.standing.reads_private.is_none() {
+            self.standing.reads_private = Some(self.layout.display(touch.file));
+        }
+    }
+
+    pub(super) fn is_shut_out(&self, touch: Touch<'_>) -> bool {
+        self.standing.is_shut_out(self.policy, touch.file, touch.is_folder)
+            || self.is_queue(&touch.file.path)
+    }
+
+    /// Requests hold private text, such as a copy that waits to be released.
+    fn is_queue(&self, path: &Path) -> bool {
+        self.policy.has_private_tier()
+            && below(path, &self.context.own.state, true).is_some_and(|rest| {
+                rest.to_string_lossy().starts_with("queue.sqlite")
+                    || rest.starts_with("disclosures")
+            })
+    }
+
+    fn unlisted_by(&self, file: &Located, is_folder: bool) -> Option<Held<'a>> {
+        let lists = |patterns: &Option<Vec<String>>| {
+            patterns.as_ref().is_some_and(|it| take_in(it, file, is_folder))
+        };
+        let is_open = match file.place {
+            Place::Scratch => true,
+            Place::Outside => INSTALLED.iter().any(|tree| file.path.starts_with(tree)),
+            Place::Project(_) => false,
+        };
+        let shuts = |held: &Held<'_>| {
+            held.manifest.read.is_some()
+                && !lists(&held.manifest.read)
+                && !lists(&held.manifest.write)
+        };
+        self.standing.held.iter().copied().filter(|_| !is_open).find(shuts)
+    }
+}

@@ -1,0 +1,222 @@
+//! The ways to a private file's contents that are no plain read or search.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use vetogate_effects::{
+    Action, Content, Effect, EffectKind, Entry, Kinds, Run, Search, Selection, Target, is_builtin,
+    word,
+};
+
+use crate::defaults::names::{is_dependency_folder, listed};
+use crate::judge::{Judge, Touch};
+use crate::matching::Access;
+
+/// Programs that show no contents, or whose every read the analysis reports.
+const NAMES_ONLY: &str = "basename chmod dirname du echo fd find git ls mkdir printf readlink realpath \
+    rm rmdir stat tee test touch tree";
+const SEARCHERS: &str = "ack ag egrep fgrep grep rg";
+const MAX_LINKS: usize = 40;
+
+/// The commands of a call, by their numbers, for which the analysis has more to say.
+struct Accounted<'e> {
+    searching: HashSet<Option<&'e usize>>,
+    /// A command's argument that a command inside it takes too, or a path that it changes.
+    passed_on: HashSet<(&'e usize, &'e str)>,
+    changed: HashSet<(Option<&'e usize>, &'e Path)>,
+}
+
+impl<'e> Accounted<'e> {
+    fn of(effects: &'e [Effect]) -> Self {
+        let mut all =
+            Self { searching: HashSet::new(), passed_on: HashSet::new(), changed: HashSet::new() };
+        for Effect { kind, origin } in effects {
+            let command = origin.commands.last();
+            match kind {
+                EffectKind::Search(_) => drop(all.searching.insert(command)),
+                EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
+                    all.changed.insert((command, &target.path));
+                }
+                EffectKind::Run(run) => {
+                    let outer = origin.commands.iter().rev().skip(1);
+                    all.passed_on.extend(
+                        outer.flat_map(|it| run.words.iter().map(move |word| (it, word.as_str()))),
+                    );
+                }
+                _ => {}
+            }
+        }
+        all
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn indirect_reads(&mut self, effects: &[Effect]) {
+        if !self.policy.has_private_tier() {
+            return;
+        }
+        // Asked often enough, whether a pattern matches spells the text out.
+        if let Action::Search { path, shows_lines: false, .. } = &self.call.action {
+            let path = self.followed(&self.call.cwd.join(path));
+            let effect =
+                Effect { kind: EffectKind::Read(Target::at(&path)), origin: Default::default() };
+            self.reach(&effect, &path, "searches {}, which is private");
+        }
+        let accounted = Accounted::of(effects);
+        for effect in effects {
+            match &effect.kind {
+                EffectKind::Run(run) => {
+                    self.git_history(effect, run);
+                    self.arguments(effect, run, &accounted);
+                }
+                EffectKind::Search(search) => {
+                    self.git_folder(effect, search);
+                    self.links_below(effect, search);
+                }
+                // Editing tools show the lines around a change, and a hard link counts as an edit.
+                EffectKind::Write {
+                    target,
+                    content: Content::Substituted(_) | Content::Edited,
+                    ..
+                } if self.facts.entry(&target.path) == Some(Entry::File) => {
+                    self.reach(effect, &target.path, "edits the private file {}");
+                }
+                EffectKind::Delete { target, reach } if reach.saved => {
+                    self.moved(effect, &target.path)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Counts as showing `path`, if that is private.
+    pub(super) fn reach(&mut self, effect: &Effect, path: &Path, what: &str) {
+        let (file, is_folder) =
+            (self.layout.locate(path), self.facts.entry(path) == Some(Entry::Folder));
+        if self.is_private(&file, is_folder) {
+            self.show_private(Touch { effect, file: &file, access: Access::Read, is_folder }, what);
+        }
+    }
+
+    /// Moving a folder takes the private files in it along.
+    fn moved(&mut self, effect: &Effect, path: &Path) {
+        let mut paths = vec![path.to_owned()];
+        // The rules on deleting object to a folder that is too large to walk.
+        let _ = Selection::below(path).walk(self.facts, is_own_folder, |path, _| paths.push(path));
+        paths.iter().for_each(|path| self.reach(effect, path, "moves the private file {}"));
+    }
+
+    /// A program that is handed a private path is taken to read it.
+    fn arguments(&mut self, effect: &Effect, run: &Run, accounted: &Accounted<'_>) {
+        let Some((program, arguments)) = run.words.split_first() else { return };
+        let is_own = program == "vetogate"
+            && arguments.first().is_some_and(|it| listed("explain sanitize", it));
+        if run.inert
+            || (!run.by_path && (listed(NAMES_ONLY, program) || is_builtin(program)))
+            || is_own
+        {
+            return;
+        }
+        let command = effect.origin.commands.last();
+        let is_searched = accounted.searching.contains(&command);
+        for argument in arguments {
+            let value = argument.split_once('=').map_or(&**argument, |(_, value)| value);
+            let path = self.followed(&self.folder_of(effect).join(value.trim_start_matches('@')));
+            // The bare word `private` is more often a setting or a pattern than the folder.
+            let is_path = value.contains('/')
+                || (listed(SEARCHERS, program)
+                    && run.operands.iter().skip(2).any(|it| it == value));
+            let counts = match self.facts.entry(&path) {
+                Some(Entry::Folder) => is_path && !is_searched,
+                Some(_) => !is_searched,
+                None => is_path && !word::is_known(value),
+            };
+            let is_passed_on =
+                command.is_some_and(|it| accounted.passed_on.contains(&(it, argument.as_str())));
+            if counts && !is_passed_on && !accounted.changed.contains(&(command, path.as_path())) {
+                self.reach(
+                    effect,
+                    &path,
+                    &format!("hands the private file {{}} to `{}`", word::display(program)),
+                );
+            }
+        }
+    }
+
+    /// A search that follows links also takes in what they lead to.
+    fn links_below(&mut self, effect: &Effect, search: &Search) {
+        let mut runs =
+            self.runs.iter().filter(|(origin, _)| origin.commands == effect.origin.commands);
+        if !runs.any(|(_, run)| follows_links(run)) {
+            return;
+        }
+        let mut links = Vec::new();
+        let all = Selection {
+            kinds: Kinds::Both,
+            names: Vec::new(),
+            containing: None,
+            ..search.files.clone()
+        };
+        // The search itself objects to a folder that is too large to walk.
+        let _ = all.walk(self.facts, is_own_folder, |path, entry| {
+            links.extend((entry == Entry::Link).then_some(path))
+        });
+        for root in links.iter().map(|link| self.followed(link)).collect::<Vec<_>>() {
+            if self.facts.entry(&root) == Some(Entry::Folder) {
+                self.search(
+                    effect,
+                    &Search { files: Selection { root, ..search.files.clone() }, ..search.clone() },
+                );
+            } else {
+                self.reach(effect, &root, "follows a link to the private file {}");
+            }
+        }
+    }
+
+    pub(super) fn folder_of(&self, effect: &Effect) -> PathBuf {
+        effect.origin.folder.as_deref().map_or_else(|| self.call.cwd.clone(), PathBuf::from)
+    }
+
+    /// An absolute path with its links followed.
+    pub(super) fn followed(&self, path: &Path) -> PathBuf {
+        let parts =
+            |path: &Path| -> Vec<PathBuf> { path.iter().rev().map(PathBuf::from).collect() };
+        let (mut done, mut left, mut links) = (PathBuf::new(), parts(path), 0);
+        while let Some(part) = left.pop() {
+            match part.components().next() {
+                Some(Component::ParentDir) => drop(done.pop()),
+                Some(Component::CurDir) => {}
+                _ => done.push(part),
+            }
+            if let Some(target) = self.facts.link_target(&done).filter(|_| links < MAX_LINKS) {
+                done.pop();
+                left.extend(parts(&target));
+                links += 1;
+            }
+        }
+        done
+    }
+}
+
+fn is_own_folder(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    name != ".git" && !is_dependency_folder(&name)
+}
+
+fn follows_links(run: &Run) -> bool {
+    let Some((program, arguments)) = run.words.split_first() else { return false };
+    let letters: &[char] = match program.as_str() {
+        "diff" | "scp" | "zip" => return true,
+        "grep" | "egrep" | "fgrep" => &['R', 'S'],
+        "tar" => &['h'],
+        "ag" => &['f'],
+        _ => &['L'],
+    };
+    let is_option = |(index, word): (usize, &String)| match word.strip_prefix("--") {
+        Some(name) => ["follow", "dereference", "copy-"].iter().any(|it| name.starts_with(it)),
+        None => {
+            (word.starts_with('-') || (index == 0 && program == "tar")) && word.contains(letters)
+        }
+    };
+    arguments.iter().enumerate().any(is_option)
+}

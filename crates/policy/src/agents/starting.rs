@@ -1,0 +1,115 @@
+//! Starting other agents: how many, and with which rights.
+
+use vetogate_effects::{Act, Action, Effect, EffectKind, Launch, Run, word};
+
+use super::standing::Held;
+use crate::hit::Hit;
+use crate::judge::Judge;
+use crate::sections::agent::{DEFAULT, ESCAPE};
+use crate::sections::fanout::{LIMIT, Limit, MODEL};
+use crate::{BuiltIn, Scope};
+
+impl Judge<'_> {
+    pub(super) fn fan_out(&mut self) {
+        let Action::StartAgent(launch) = &self.call.action else { return };
+        let named = launch.models(self.facts, &self.call.cwd);
+        if self.policy.requires_model() && named.contains(&None) {
+            let what = match launch {
+                Launch::Subagent { .. } => "starts a subagent without naming its model",
+                Launch::Workflow(_) => {
+                    "runs a workflow that is not seen to name a model for each agent"
+                }
+            };
+            let is_users = self.policy.layer(Scope::User).sections.fanout.require_model;
+            self.refuse_start(MODEL, what.to_owned(), is_users);
+        }
+        let inherited = self.facts.caller().model;
+        let models: Vec<_> = named.into_iter().filter_map(|it| it.or(inherited.clone())).collect();
+        let subagents = self.facts.subagents();
+        let is_expensive = |models: &[String]| models.iter().any(|it| self.policy.is_expensive(it));
+        let reached = Limit::ALL
+            .into_iter()
+            .filter(|limit| !limit.only_expensive || is_expensive(&models))
+            .find_map(|limit| {
+                let counted = subagents.iter().filter(|it| {
+                    (it.is_running || !limit.at_once)
+                        && (!limit.only_expensive || is_expensive(&it.models))
+                });
+                let (count, most) = (counted.count(), self.policy.most_subagents(limit)?);
+                let users = limit.set_in(&self.policy.layer(Scope::User).sections.fanout);
+                (count >= most)
+                    .then(|| (limit.reached(count, most), users.is_some_and(|most| count >= most)))
+            });
+        if let Some((what, is_users)) = reached {
+            self.refuse_start(LIMIT, what, is_users);
+        }
+    }
+
+    /// A project's exception does not lift what the user's file says.
+    fn refuse_start(&mut self, rule: BuiltIn, what: String, is_users: bool) {
+        let hit = Hit { scope: is_users.then_some(Scope::User), ..Hit::built_in(rule, what) };
+        self.report(hit, &self.subject(None), "subagents".to_owned());
+    }
+
+    /// A subagent is held to its starter's manifests. A separate client or sandbox would not be.
+    pub(super) fn confine_start(&mut self, effect: &Effect) {
+        let what = match &effect.kind {
+            EffectKind::Run(run) if is_sandbox(run) => self.takes_name(run),
+            EffectKind::Act(deed)
+                if deed.act == Act::StartAgent
+                    && !matches!(self.call.action, Action::StartAgent(_)) =>
+            {
+                let mut runs = self
+                    .runs
+                    .iter()
+                    .filter(|(origin, _)| origin.commands == effect.origin.commands);
+                self.leaves_behind().or_else(|| runs.find_map(|(_, run)| self.takes_name(run)))
+            }
+            _ => None,
+        };
+        if let Some(what) = what {
+            let scope =
+                self.standing.held.iter().map(|held| held.scope).find(|it| *it == Scope::User);
+            self.object_to(Hit { scope, ..Hit::built_in(ESCAPE, what) }, Some(effect));
+        }
+    }
+
+    /// What holds the caller and would not hold a new session.
+    fn leaves_behind(&self) -> Option<String> {
+        if let Some(source) = self.standing.knows_private() {
+            return Some(format!(
+                "starts an agent that would be free to publish, after the private file {source} was read"
+            ));
+        }
+        let named = self.standing.held.iter().find(|held| held.manifest.name != DEFAULT)?;
+        Some(format!("starts an agent that the manifest `{}` would not hold", named.manifest.name))
+    }
+
+    fn takes_name(&self, run: &Run) -> Option<String> {
+        let own = || run.words.iter().take_while(|word| *word != "--");
+        let next = own().skip(1).map(Some).chain([None]);
+        let mut names =
+            own().zip(next).filter_map(|(word, next)| match word.strip_prefix("--agent")? {
+                "" => next.map(String::as_str),
+                rest => rest.strip_prefix('='),
+            });
+        let gains = |name: &&str| {
+            let keeps = |held: &Held<'_>| {
+                let is_same = self.policy.manifest(held.scope, Some(name)) == Some(held.manifest);
+                is_same || held.manifest.starts.iter().any(|it| it == name)
+            };
+            // No mark would come back from another session.
+            !word::is_known(name)
+                || self.policy.reads_private(Some(name))
+                || !self.standing.held.iter().all(keeps)
+        };
+        names
+            .find(gains)
+            .map(|name| format!("takes the name of the agent `{}`", word::display(name)))
+    }
+}
+
+fn is_sandbox(run: &Run) -> bool {
+    matches!(run.words.as_slice(), [program, rest @ ..]
+        if program == "vetogate" && rest.iter().find(|word| !word.starts_with('-')).is_some_and(|it| it == "run"))
+}
