@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod terminal;
+mod cli;
 mod commands;
 mod database;
 mod deciding;
@@ -19,22 +20,6 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
-/// The checkpoint between an AI agent and whatever cannot be undone.
-#[derive(Parser)]
-#[command(version, arg_required_else_help = true)]
-#[command(
-    after_help = "Exit codes: 0 done or no objection, 1 refused or failed, 2 wrong usage, 3 waiting for a human."
-)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-    /// Every command takes it, so that a script need not know which of them ask a question.
-    #[arg(long, short, global = true, hide = true)]
-    yes: bool,
-}
-
 fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| terminal::report(&error)).into()
+    cli::parse().run().unwrap_or_else(|error| terminal::report(&error)).into()
 }

@@ -20,11 +20,15 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Err(error) => drop(error.render("vetogate.toml", text, false)),
     }
     for host in [Host::Claude, Host::Codex, Host::Gemini] {
-        if let Ok(Payload { event: Event::BeforeTool(tool), .. }) = Payload::parse(host, text.as_bytes()) {
+        if let Ok(Payload { event: Event::BeforeTool(tool), .. }) =
+            Payload::parse(host, text.as_bytes())
+        {
             rule(&tool.call, &facts, &Policy::default());
         }
     }
-    for settings in ["/p/.claude/settings.json", "/p/.codex/config.toml", "/p/.gemini/settings.json"] {
+    for settings in
+        ["/p/.claude/settings.json", "/p/.codex/config.toml", "/p/.gemini/settings.json"]
+    {
         settings_change(Path::new(settings), None, Some(text));
     }
 });

@@ -6,6 +6,7 @@ mod away;
 mod beat;
 mod board;
 mod check;
+mod completions;
 mod decisions;
 mod demo;
 mod doctor;
@@ -17,6 +18,7 @@ mod inbox;
 mod init;
 mod learn;
 mod log;
+mod manual;
 mod notify;
 mod r#override;
 pub mod pair;
@@ -50,65 +52,82 @@ mod verify;
 use crate::terminal::Exit;
 
 macro_rules! commands {
-    ($($name:ident => $module:ident,)*) => {
+    ($($heading:literal { $($name:ident => $module:ident,)* })*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
-            $($name($module::Args),)*
+            $($($name($module::Args),)*)*
         }
+
+        /// Each heading of the help, with the number of commands under it.
+        pub const GROUPS: &[(&str, usize)] = &[$(($heading, [$(stringify!($name)),*].len())),*];
 
         impl Command {
             pub fn run(self) -> anyhow::Result<Exit> {
-                match self { $(Self::$name(args) => $module::run(args),)* }
+                match self { $($(Self::$name(args) => $module::run(args),)*)* }
             }
         }
     };
 }
 
 commands! {
-    Init => init,
-    Uninstall => uninstall,
-    Demo => demo,
-    Serve => serve,
-    Pair => pair,
-    Signer => signer,
-    Inbox => inbox,
-    Ask => ask,
-    Phone => phone,
-    Notify => notify,
-    Token => token,
-    Remote => remote,
-    Requests => requests,
-    Show => show,
-    Approve => approve,
-    Reject => reject,
-    Grants => grants,
-    Revoke => revoke,
-    Away => away,
-    Pause => pause,
-    Resume => resume,
-    HandOver => hand_over,
-    Explain => explain,
-    Log => log,
-    Policy => policy,
-    Plan => plan,
-    Override => r#override,
-    Decisions => decisions,
-    Propose => propose,
-    Submit => submit,
-    Verify => verify,
-    Review => review,
-    Check => check,
-    Board => board,
-    Produce => produce,
-    Ship => ship,
-    Require => require,
-    Sanitize => sanitize,
-    Run => run,
-    Scan => scan,
-    Restore => restore,
-    Replay => replay,
-    Learn => learn,
-    Doctor => doctor,
-    Health => health,
-    Beat => beat,
+    "Setting up" {
+        Init => init,
+        Uninstall => uninstall,
+        Demo => demo,
+        Doctor => doctor,
+        Signer => signer,
+        Phone => phone,
+        Pair => pair,
+        Notify => notify,
+        Token => token,
+        Remote => remote,
+        Completions => completions,
+        Manual => manual,
+    }
+    "Deciding" {
+        Inbox => inbox,
+        Serve => serve,
+        Requests => requests,
+        Show => show,
+        Approve => approve,
+        Reject => reject,
+        Grants => grants,
+        Revoke => revoke,
+        Away => away,
+        Pause => pause,
+        Resume => resume,
+        HandOver => hand_over,
+    }
+    "For agents" {
+        Ask => ask,
+        Plan => plan,
+        Override => r#override,
+        Propose => propose,
+        Submit => submit,
+        Decisions => decisions,
+    }
+    "Shipping" {
+        Review => review,
+        Check => check,
+        Board => board,
+        Produce => produce,
+        Ship => ship,
+        Require => require,
+        Sanitize => sanitize,
+    }
+    "Containing" {
+        Run => run,
+        Verify => verify,
+        Scan => scan,
+        Restore => restore,
+    }
+    "Improving" {
+        Explain => explain,
+        Replay => replay,
+        Log => log,
+        Policy => policy,
+        Learn => learn,
+        Health => health,
+        Beat => beat,
+    }
 }

@@ -30,6 +30,7 @@ mod manifests;
 mod mock;
 mod notify;
 mod own_files;
+mod packaging;
 mod plans;
 mod plugin;
 mod proposals;

@@ -291,16 +291,3 @@ impl<'de> Deserialize<'de> for Mode {
         deserializer.deserialize_any(Either)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use schemars::generate::SchemaSettings;
-
-    #[test]
-    fn the_published_schema_is_the_one_that_these_types_give() {
-        let schema =
-            SchemaSettings::draft07().into_generator().into_root_schema_for::<super::File>();
-        let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
-        crate::generated::assert_fresh("schema/vetogate.schema.json", &text);
-    }
-}
