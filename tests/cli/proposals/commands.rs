@@ -15,7 +15,7 @@ fn a_queued_command_runs_once_after_its_approval(host: Host) {
     world.accept(&world.project);
     let office = Office::around(world);
     let mark = "echo ran >> ../outside.txt";
-    let queue = format!("vetogate propose --run '{mark}' --why 'It is ready' --wait 1m");
+    let queue = format!("~/bin/vetogate propose --run '{mark}' --why 'It is ready' --wait 1m");
     let running = office.world.client(host).shell(&queue).shell(mark).shell(mark).start();
     office.until_awaited(1);
     assert!(!office.world.has("../outside.txt"));
