@@ -1,10 +1,131 @@
-use anyhow::{Result, bail};
+mod output;
 
-use crate::terminal::Exit;
+use std::env;
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+pub use output::print_report;
+use vetogate_gate::{DiskFacts, charter_at, project_root};
+use vetogate_policy::{Policy, is_secret};
+use vetogate_records::{Places, Sources};
+use vetogate_ship::check::{self, Job, Report};
+
+use crate::terminal::{Exit, print_json};
+
+/// Check a built site for broken links, leftovers and leaks
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder that holds the built site
+    #[arg(required_unless_present = "list")]
+    dir: Option<PathBuf>,
+    /// Where the site will be served, such as https://example.com/docs/ or just /docs/
+    #[arg(long)]
+    url: Option<String>,
+    /// Also fetch the links that lead to other sites
+    #[arg(long)]
+    outside_links: bool,
+    /// Run the policy's check commands though nobody has accepted it on this machine, as in CI
+    #[arg(long)]
+    run_commands: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Print JSON: the same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Show every fault, not only the first few of each check
+    #[arg(long)]
+    all: bool,
+    /// List the checks
+    #[arg(long, conflicts_with = "dir")]
+    list: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let format = if args.json { Format::Json } else { args.format };
+    let Some(folder) = &args.dir else {
+        output::print_checks(format == Format::Json)?;
+        return Ok(Exit::Done);
+    };
+    let places = Places::from_env()?;
+    let (root, policy, is_accepted) = policy_for(&places, folder)?;
+    let url = args.url.as_deref().or_else(|| shipped_url(&policy, &root, folder));
+    let may_run = is_accepted || args.run_commands;
+    let report = checked(folder, &root, &policy, url, args.outside_links, may_run)?;
+    let printed = match format {
+        Format::Text => output::print_text(&report, args.all),
+        Format::Json => print_json(&report),
+        Format::Github => output::print_annotations(&report, folder),
+    };
+    // A reader that stops early, such as `head`, must not turn a refusal into success.
+    if report.passed() { printed.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
+}
+
+/// Every check on the site in `folder`, under the accepted policy of the project at `root`.
+pub fn check_site(
+    folder: &Path,
+    root: &Path,
+    policy: &Policy,
+    url: Option<&str>,
+) -> Result<Report> {
+    checked(folder, root, policy, url, false, true)
+}
+
+fn checked(
+    folder: &Path,
+    root: &Path,
+    policy: &Policy,
+    url: Option<&str>,
+    outside_links: bool,
+    may_run_commands: bool,
+) -> Result<Report> {
+    let places = Places::from_env()?;
+    let facts = DiskFacts::new(&places, None);
+    Ok(check::check(&Job {
+        folder,
+        root,
+        policy,
+        private: &super::sanitize::passages(root, policy)?,
+        url,
+        outside_links,
+        may_run_commands,
+        is_secret_file: &|path, lower| is_secret(&facts, path, lower),
+        client: vetogate_inbox::outbound::agent,
+    })?)
+}
+
+/// The address that the policy's `[ship]` section gives for this folder.
+fn shipped_url<'a>(policy: &'a Policy, root: &Path, folder: &Path) -> Option<&'a str> {
+    let folder = folder.canonicalize().ok()?;
+    let is_folder = |path: &String| root.join(path).canonicalize().is_ok_and(|it| it == folder);
+    policy.ship_targets().find(|it| it.artifact.as_ref().is_some_and(is_folder))?.url.as_deref()
+}
+
+/// The root and policy of the project that holds the site, or else the working folder, and whether
+/// a person accepted it. In CI nobody has, and the files are read as they are.
+fn policy_for(places: &Places, folder: &Path) -> Result<(PathBuf, Policy, bool)> {
+    let here = env::current_dir()?;
+    // A policy file that a build copied into the site has no say in it.
+    let site = folder.canonicalize().unwrap_or_else(|_| here.join(folder));
+    let around = if site == here { &here } else { site.parent().unwrap_or(&site) };
+    let root = project_root(places, around).or_else(|| project_root(places, &here));
+    match charter_at(places, root.as_deref().unwrap_or(&here))? {
+        Some(charter) if charter.root.is_some() || root.is_none() => {
+            let root = charter.root.unwrap_or(here);
+            Ok((root, charter.policy, true))
+        }
+        _ => {
+            let sources = Sources::read(places, root.as_deref())?;
+            let policy = sources.compile(places, root.as_deref())?.policy;
+            Ok((root.unwrap_or(here), policy, false))
+        }
+    }
 }

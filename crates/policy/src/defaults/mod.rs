@@ -8,7 +8,7 @@ mod loss;
 pub(crate) mod names;
 mod presets;
 mod reading;
-mod secrets;
+pub(crate) mod secrets;
 pub(crate) mod settings;
 
 pub(crate) use deleting::Sweep;

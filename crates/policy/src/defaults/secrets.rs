@@ -70,7 +70,7 @@ const OPEN: &str = "pub md rst js mjs cjs ts tsx jsx py rb go rs java php c h";
 const KEY_BYTES: usize = 64 << 10;
 
 /// `lower` is `path` in lower case, from the project's root on if it is in the project.
-pub(super) fn is_secret(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
+pub fn is_secret(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
     let by_name = is_secret_file(facts, path, lower)
         || (lower.contains(word::UNKNOWN)
             && is_secret_file(facts, path, &lower.replace(word::UNKNOWN, "")));

@@ -125,6 +125,7 @@ pub(crate) fn authority_files(layer: &Layer, above: Option<&Layer>) -> Vec<Strin
     if above.into_iter().chain([layer]).any(|it| it.sections.preset != Preset::Code) {
         files.extend(sections.ship.iter().flat_map(|target| target.scripts.clone()));
         files.extend(sections.produce.scripts.clone());
+        files.extend(sections.check.commands.iter().flat_map(|line| named_in(line)));
         files.extend(sections.review.commands().flat_map(named_in));
     }
     let literal = |file: String| {

@@ -4,7 +4,7 @@ pub mod diff;
 pub mod markdown;
 mod mask;
 
-pub use mask::mask;
+pub use mask::{CREDENTIALS, mask};
 
 /// The text on one line, with every character that could move the cursor, reorder the text or
 /// hide in it written as an escape.

@@ -1,1 +1,143 @@
 //! The checks of a built site.
+//!
+//! The folder is listed once. Workers then read each file once, and settle every address against
+//! that list as they meet it. Only anchors and outside links wait for the end.
+
+mod address;
+mod anchors;
+mod commands;
+mod css;
+mod exceptions;
+mod files;
+mod home;
+mod html;
+mod links;
+mod listings;
+mod outside;
+mod page;
+mod redirects;
+mod report;
+mod secrets;
+mod visit;
+mod wording;
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{io, thread};
+
+pub use report::{Excepted, Fault, Report, counted};
+use url::Url;
+use vetogate_policy::Policy;
+pub use vetogate_policy::sections::check::Check;
+
+use self::anchors::Anchors;
+use self::exceptions::Exceptions;
+use self::files::Files;
+use self::home::Home;
+use self::redirects::Redirects;
+use self::visit::Notes;
+use self::wording::Wording;
+use crate::private::Passages;
+
+/// A site to check, and what the checks need from outside it.
+pub struct Job<'a> {
+    pub folder: &'a Path,
+    /// The project's root.
+    pub root: &'a Path,
+    pub policy: &'a Policy,
+    pub private: &'a Passages,
+    /// Where the site will be served, or only the path of that. Without it, the site's own
+    /// sitemap and canonical link are believed.
+    pub url: Option<&'a str>,
+    pub outside_links: bool,
+    /// Whether a person has agreed to the policy's commands. If not, each is a fault.
+    pub may_run_commands: bool,
+    /// Given a file and its lower-case path from the site's top, which starts with a slash.
+    pub is_secret_file: &'a dyn Fn(&Path, &str) -> bool,
+    pub client: Client,
+}
+
+/// Makes an HTTP client for one address and time limit. It follows no redirects.
+pub type Client = fn(&Url, Duration) -> ureq::Agent;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    #[error("cannot read the folder {}: {}", .0.display(), .1)]
+    Folder(PathBuf, io::Error),
+    #[error("`{0}` is not a site's address: write it like https://example.com/ or /docs/")]
+    Address(String),
+    #[error("cannot prepare the checks: {0}")]
+    Preparing(String),
+    #[error("the checks stopped before their end")]
+    Stopped,
+}
+
+/// What all workers share.
+struct Site<'a> {
+    policy: &'a Policy,
+    private: &'a Passages,
+    files: Files,
+    home: Home,
+    redirects: Redirects,
+    anchors: Anchors,
+    wording: Wording,
+    outside_links: bool,
+}
+
+pub fn check(job: &Job<'_>) -> Result<Report, CheckError> {
+    let mut faults = Vec::new();
+    let files = Files::list(job.folder, &mut faults)
+        .map_err(|error| CheckError::Folder(job.folder.to_owned(), error))?;
+    faults.extend(files.faults_of_names(job.is_secret_file));
+    let exceptions = Exceptions::of(job.policy)?;
+    let site = Site {
+        policy: job.policy,
+        private: job.private,
+        home: Home::find(job.url, &files)?,
+        redirects: Redirects::of(&files),
+        anchors: Anchors::for_files(files.len()),
+        wording: Wording::load(job.policy, job.root)?,
+        outside_links: job.outside_links || job.policy.checks_outside_links(),
+        files,
+    };
+    let mut notes = site.visit_all()?;
+    for own in &mut notes {
+        faults.append(&mut own.faults);
+        faults.extend(own.wanted.faults(&site));
+    }
+    faults.extend(page::missing_descriptions(&site, &notes));
+    faults.extend(outside::faults(&site, &notes, &exceptions, job.client)?);
+    faults.extend(commands::faults(job, &site.files.folder));
+
+    let ran = |check: &&Check| match check {
+        Check::OutsideLink => site.outside_links,
+        Check::Command => job.policy.check_commands().next().is_some(),
+        _ => true,
+    };
+    let checks = Check::ALL.iter().filter(ran).copied().collect();
+    Ok(Report::new(&site, checks, faults, &exceptions))
+}
+
+impl Site<'_> {
+    fn visit_all(&self) -> Result<Vec<Notes>, CheckError> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let (mut notes, mut buffer) = (Notes::default(), Vec::new());
+            while let Some(file) = self.files.get(next.fetch_add(1, Ordering::Relaxed)) {
+                visit::visit(self, file, &mut notes, &mut buffer);
+            }
+            notes
+        };
+        in_parallel(thread::available_parallelism().map_or(1, NonZero::get), work)
+    }
+}
+
+/// What each of several threads made of the same work.
+fn in_parallel<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Result<Vec<T>, CheckError> {
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(&work)).collect();
+        workers.into_iter().map(|worker| worker.join().map_err(|_| CheckError::Stopped)).collect()
+    })
+}

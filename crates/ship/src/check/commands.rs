@@ -1,0 +1,51 @@
+//! The project's own checks.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use vetogate_records::text::mask;
+
+use super::{Check, Fault, Job};
+
+const LAST_BYTES: u64 = 2000;
+const LAST_LINES: usize = 10;
+
+pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<Fault> {
+    let fault = |line: &str| {
+        if !job.may_run_commands {
+            let problem = "was not run, since nobody has accepted this policy here";
+            let remedy = "Run `vetogate init`, or in CI pass --run-commands.";
+            return Some(Fault { remedy, ..Fault::new(Check::Command, "", problem).about(line) });
+        }
+        let outcome = objection(line, job.root, folder);
+        let problem = outcome.unwrap_or_else(|error| Some(format!("cannot be run: {error}")))?;
+        Some(Fault::new(Check::Command, "", problem).about(line))
+    };
+    job.policy.check_commands().filter_map(fault).collect()
+}
+
+/// How the command failed, if it did, with the end of what it printed.
+fn objection(line: &str, root: &Path, folder: &Path) -> io::Result<Option<String>> {
+    let mut output = tempfile::tempfile()?;
+    let status = Command::new("sh")
+        .args(["-c", line])
+        .current_dir(root)
+        .env("VETOGATE_ARTIFACT", folder)
+        .env_remove("PUBLISH_ENABLED")
+        .env_remove("SEND_ENABLED")
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(output.try_clone()?)
+        .status()?;
+    if status.success() {
+        return Ok(None);
+    }
+    let mut end = Vec::new();
+    output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(LAST_BYTES)))?;
+    output.read_to_end(&mut end)?;
+    let end = mask(&String::from_utf8_lossy(&end));
+    let lines: Vec<_> = end.trim_end().lines().collect();
+    let last = lines.rchunks(LAST_LINES).next().unwrap_or_default().join("\n");
+    Ok(Some(format!("failed ({status})\n{last}").trim_end().to_owned()))
+}

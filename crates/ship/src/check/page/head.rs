@@ -1,0 +1,113 @@
+//! What a page says about itself to browsers, search engines and link previews.
+
+use super::{Page, drafts};
+use crate::check::address::Place;
+use crate::check::html::{Tag, unescaped};
+use crate::check::visit::{Notes, Visit};
+use crate::check::{Check, Fault, Site};
+
+#[derive(Default)]
+pub(super) struct Head {
+    /// Not a snippet that a script loads, or a search engine's proof of ownership.
+    pub is_document: bool,
+    pub forwards: bool,
+    is_unlisted: bool,
+    has_title: bool,
+    has_description: bool,
+    canonical: Option<String>,
+}
+
+impl Page<'_, '_> {
+    pub(super) fn title(&mut self, at: usize, tag: &Tag<'_, '_>) {
+        let title = unescaped(tag.content);
+        self.head.has_title |= !title.trim().is_empty();
+        drafts::check_title(self.visit, at, &title);
+        self.prose.add_line(at, &title);
+    }
+
+    pub(super) fn canonical(&mut self, at: usize, address: &str) {
+        if *self.head.canonical.get_or_insert_with(|| address.to_owned()) != address {
+            self.visit.refuse_address(Check::Canonical, at, address, "is a second canonical link");
+        } else if address.trim().is_empty() {
+            self.visit.refuse(Check::Canonical, at, "has an empty canonical link");
+        } else if self.visit.file.path == "index.html" {
+            self.visit.follow_own(Check::Canonical, at, address);
+        } else {
+            // An article may have appeared on another site first.
+            self.visit.follow(Check::Canonical, at, address);
+        }
+    }
+
+    pub(super) fn meta(&mut self, at: usize, tag: &Tag<'_, '_>) {
+        let content = tag.get("content").unwrap_or_default();
+        let content = content.trim();
+        self.head.has_description |= tag.has_word("name", "description") && !content.is_empty();
+        let name = ["property", "name", "http-equiv"].iter().find_map(|it| tag.get(it));
+        match name.unwrap_or_default().to_ascii_lowercase().as_str() {
+            // A generator's summary is the start of the page, with code samples made plain text.
+            "description" if !self.visit.site.home.is_generated => self.prose.add_line(at, content),
+            "og:title" | "twitter:title" => self.prose.add_line(at, content),
+            "robots" => self.head.is_unlisted |= content.to_ascii_lowercase().contains("noindex"),
+            "og:url" | "twitter:url" => self.visit.follow(Check::SocialCard, at, content),
+            "og:image"
+            | "og:image:url"
+            | "og:image:secure_url"
+            | "twitter:image"
+            | "twitter:image:src" => self.card_image(at, content),
+            "refresh" => {
+                if let Some(address) = refresh_target(content) {
+                    self.head.forwards = true;
+                    self.visit.follow(Check::Redirect, at, address);
+                }
+            }
+            name => drafts::check_meta(self.visit, at, name, content),
+        }
+    }
+
+    fn card_image(&mut self, at: usize, address: &str) {
+        if address.is_empty() {
+            self.visit.refuse(Check::SocialCard, at, "names no image for link previews");
+        } else if matches!(self.visit.place(address), Place::Here { is_full: false, .. }) {
+            let problem = "is not a full address, which link previews need";
+            self.visit.refuse_address(Check::SocialCard, at, address, problem);
+        } else {
+            self.visit.follow(Check::SocialCard, at, address);
+        }
+    }
+}
+
+/// The address in `0; url='/new/'`.
+fn refresh_target(content: &str) -> Option<&str> {
+    let rest = content.split_once([';', ','])?.1.trim();
+    let named = rest.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
+    Some(named.map_or(rest, |(_, address)| address).trim().trim_matches(['\'', '"']))
+}
+
+impl Head {
+    pub fn finish(self, visit: &mut Visit<'_>) {
+        let file = visit.file;
+        if self.forwards || !(self.is_document || file.name() == "index.html") {
+            return;
+        }
+        if !self.has_title {
+            visit.notes.faults.push(Fault::new(Check::Title, &file.path, "has no title"));
+        }
+        let is_error_page = file.name() == "404.html" || file.path.ends_with("404/index.html");
+        if self.has_description {
+            visit.notes.described += 1;
+        } else if !self.is_unlisted && !is_error_page {
+            visit.notes.undescribed.push(file.id);
+        }
+    }
+}
+
+/// Stock themes write a description on few pages or none, and an author cannot add one to a list
+/// of tags. So a generated site is held to this only if over three in four of its pages have one.
+pub(in crate::check) fn missing_descriptions(site: &Site<'_>, notes: &[Notes]) -> Vec<Fault> {
+    let described: usize = notes.iter().map(|it| it.described).sum();
+    let lacking = notes.iter().flat_map(|it| &it.undescribed).filter_map(|&id| site.files.get(id));
+    if site.home.is_generated && described <= 3 * lacking.clone().count() {
+        return Vec::new();
+    }
+    lacking.map(|file| Fault::new(Check::Description, &file.path, "has no description")).collect()
+}

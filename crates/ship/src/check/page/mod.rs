@@ -1,0 +1,138 @@
+//! One pass over a page.
+
+pub(super) mod drafts;
+mod elements;
+mod head;
+pub(super) mod prose;
+
+pub(super) use head::missing_descriptions;
+
+use self::head::Head;
+use self::prose::Prose;
+use super::html::{Tag, Token, Tokens, unescaped};
+use super::visit::Visit;
+use super::{Check, css, wording};
+
+/// Elements that show code, where a placeholder or a local address is an example.
+const SAMPLES: [&str; 6] = ["pre", "code", "kbd", "samp", "tt", "math"];
+/// Elements that may stand within a word or a phrase.
+const INLINE: [&str; 11] =
+    ["a", "span", "em", "strong", "b", "i", "u", "s", "mark", "small", "wbr"];
+
+struct Page<'a, 'b> {
+    visit: &'b mut Visit<'a>,
+    head: Head,
+    /// What a visitor reads, without code samples.
+    prose: Prose,
+    /// Every word of the page, seen or not, if there are private files to compare it with.
+    everything: Option<Prose>,
+    anchors: Vec<u64>,
+    /// Links within the page, which wait for its last anchor.
+    own_links: Vec<(usize, String)>,
+    open_samples: usize,
+    open_templates: usize,
+    open_svgs: usize,
+}
+
+pub(super) fn check(visit: &mut Visit<'_>) {
+    let text = visit.text;
+    if text.trim().is_empty() {
+        return visit.refuse(Check::EmptyPage, 0, "has nothing in it");
+    }
+    drafts::check_file(visit);
+    let mut page = Page {
+        everything: (!visit.site.private.is_empty()).then(Prose::default),
+        visit,
+        head: Head::default(),
+        prose: Prose::default(),
+        anchors: Vec::new(),
+        own_links: Vec::new(),
+        open_samples: 0,
+        open_templates: 0,
+        open_svgs: 0,
+    };
+    let mut tokens = Tokens::new(text);
+    while let Some((at, token)) = tokens.next() {
+        if let Some(everything) = &mut page.everything {
+            gather(everything, at, &token);
+        }
+        match token {
+            Token::Start(tag) => page.start(at, &tag),
+            Token::End(name) => page.nest(&name, false),
+            Token::Text(text) if page.open_samples + page.open_templates == 0 => {
+                page.prose.add(at, &unescaped(text));
+            }
+            Token::Text(_) => {}
+            Token::Comment(text) => drafts::check_comment(page.visit, at, text),
+            Token::Doctype => page.head.is_document = true,
+        }
+    }
+    page.finish();
+}
+
+fn gather(words: &mut Prose, at: usize, token: &Token<'_, '_>) {
+    match token {
+        Token::Text(text) => words.add(at, &unescaped(text)),
+        Token::Comment(text) => words.add_line(at, text),
+        Token::Start(tag) => {
+            let said = ["alt", "title", "content"].iter().filter_map(|it| tag.get(it));
+            said.for_each(|text| words.add_line(at, &text));
+            if !INLINE.contains(&&*tag.name) {
+                words.add_line(tag.content_start, tag.content);
+            }
+        }
+        Token::End(name) if !INLINE.contains(&&**name) => words.end_line(),
+        Token::End(_) | Token::Doctype => {}
+    }
+}
+
+impl Page<'_, '_> {
+    fn nest(&mut self, name: &str, opens: bool) {
+        if INLINE.contains(&name) {
+            return;
+        }
+        self.prose.end_line();
+        let open = match name {
+            "template" => &mut self.open_templates,
+            "svg" => &mut self.open_svgs,
+            _ if SAMPLES.contains(&name) => &mut self.open_samples,
+            _ => return,
+        };
+        *open = if opens { *open + 1 } else { open.saturating_sub(1) };
+    }
+
+    fn start(&mut self, at: usize, tag: &Tag<'_, '_>) {
+        if !tag.closes_itself {
+            self.nest(&tag.name, true);
+        }
+        for (name, value) in tag.attributes {
+            let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
+            if is("id") || (is("name") && tag.name == "a") {
+                self.anchors.push(self.visit.site.anchors.hash(&unescaped(value)));
+            } else if is("style") && value.contains('(') && self.open_templates == 0 {
+                css::check(self.visit, &unescaped(value), at);
+            }
+        }
+        // A script fills a template in before anything of it is shown or loaded.
+        if self.open_templates == 0 {
+            drafts::check_tag(self.visit, at, tag);
+            self.element(at, tag);
+        }
+    }
+
+    fn finish(self) {
+        let Self { visit, head, prose, everything, anchors, own_links, .. } = self;
+        // A page that forwards its visitors passes the anchor on.
+        if !head.forwards {
+            visit.site.anchors.set(visit.file.id, anchors);
+        }
+        for (at, address) in own_links {
+            visit.follow(Check::Link, at, &address);
+        }
+        head.finish(visit);
+        visit.site.wording.check_prose(visit, &prose);
+        if let Some(words) = everything {
+            wording::check_private(visit, &words.text, |at| words.source(at));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What the checks found.
+
+use serde::Serialize;
+use vetogate_records::text::excerpt;
+
+use super::exceptions::Exceptions;
+use super::files::Kind;
+use super::{Check, Site};
+
+const VERSION: u32 = 1;
+const ADDRESS_BYTES: usize = 300;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub version: u32,
+    passed: bool,
+    /// Where the site was taken to be served.
+    pub url: String,
+    pub pages: usize,
+    pub files: usize,
+    /// The checks that ran.
+    pub checks: Vec<Check>,
+    /// In order of check, file and line.
+    pub faults: Vec<Fault>,
+    pub exceptions: Vec<Excepted>,
+}
+
+/// It never holds a secret, a blocked claim or private text, so it may be logged.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Fault {
+    pub check: Check,
+    /// From the site's folder. Empty for a fault of the whole site.
+    pub file: String,
+    pub line: Option<u32>,
+    /// The address at fault, as the file writes it.
+    pub address: Option<String>,
+    pub problem: String,
+    pub remedy: &'static str,
+}
+
+/// An exception of the policy, and how many faults it let through.
+#[derive(Debug, Serialize)]
+pub struct Excepted {
+    pub check: Check,
+    pub why: String,
+    pub faults: usize,
+}
+
+impl Fault {
+    pub(super) fn new(check: Check, file: &str, problem: impl Into<String>) -> Self {
+        let (file, problem) = (file.to_owned(), problem.into());
+        Self { check, file, line: None, address: None, problem, remedy: check.remedy() }
+    }
+
+    pub(super) fn at(self, line: u32) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub(super) fn about(self, address: &str) -> Self {
+        Self { address: Some(address.to_owned()), ..self }
+    }
+
+    /// The problem, after the address that has it.
+    pub fn message(&self) -> String {
+        match &self.address {
+            Some(address) => format!("`{address}` {}", self.problem),
+            None => self.problem.clone(),
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn new(
+        site: &Site<'_>,
+        checks: Vec<Check>,
+        mut faults: Vec<Fault>,
+        exceptions: &Exceptions<'_>,
+    ) -> Self {
+        faults.sort_unstable();
+        faults.dedup();
+        let exceptions = exceptions.apply(&mut faults);
+        for address in faults.iter_mut().filter_map(|fault| fault.address.as_mut()) {
+            *address = excerpt(address, ADDRESS_BYTES);
+        }
+        Self {
+            version: VERSION,
+            passed: faults.is_empty(),
+            url: site.home.to_string(),
+            pages: site.files.iter().filter(|file| file.kind == Kind::Page).count(),
+            files: site.files.len(),
+            checks,
+            faults,
+            exceptions,
+        }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+
+    pub fn summary(&self) -> String {
+        let (checks, pages) = (counted(self.checks.len(), "check"), counted(self.pages, "page"));
+        match self.faults.chunk_by(|a, b| a.check == b.check).count() {
+            0 => format!("{checks} passed on {pages}"),
+            failed => {
+                let faults = counted(self.faults.len(), "fault");
+                format!("{failed} of {checks} failed on {pages}, with {faults}")
+            }
+        }
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
