@@ -10,7 +10,8 @@ use vetogate_gate::charter_at;
 use vetogate_records::decisions::{Standard, Store};
 use vetogate_records::proposal::accounts_for;
 
-use super::{AFTER, BEFORE, FILE, PAGE, PRICES, office};
+use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, office};
+use crate::approvals::office::Office;
 use crate::support::{VETOGATE, World, run};
 
 fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
@@ -94,6 +95,15 @@ fn a_proposal_that_is_sent_back_writes_nothing_and_its_asker_hears_why_once() {
     assert!(told.code == 1 && told.stdout.contains("That was a one-off"), "{told:?}");
     assert_eq!(office.world.read(PRICES), BEFORE);
     assert_eq!(office.world.propose(PAGE).waiting()["request"], 2);
+}
+
+#[test]
+fn an_agent_that_may_only_write_proposals_gets_its_change() {
+    let office = Office::new(&format!("{POLICY}[agent.default]\nwrite = [\"proposals/**\"]\n"));
+    office.world.write(PRICES, BEFORE);
+    office.bash("vetogate propose proposals/basic.md").passes();
+    office.sign(&office.world.propose(PAGE).waiting());
+    assert_eq!(office.world.read(PRICES), AFTER);
 }
 
 #[test]

@@ -16,8 +16,10 @@ fn refusal_of_approval(office: &Office, number: u64) -> String {
 
 #[test]
 fn a_proposal_that_is_incomplete_or_does_not_fit_is_not_filed() {
-    let world =
-        Office::new("[zones]\nauthority = [\"brain/**\", \".env\", \".claude/**\"]\n").world;
+    let world = Office::new(
+        "[zones]\nauthority = [\"brain/**\", \".env\", \".claude/**\"]\nprivate = [\"own.md\"]\n",
+    )
+    .world;
     world.write(PRICES, BEFORE);
     symlink("../README.md", world.project.join("brain/out.md")).unwrap();
     symlink("../../gone.md", world.project.join("brain/dangling.md")).unwrap();
@@ -39,6 +41,7 @@ fn a_proposal_that_is_incomplete_or_does_not_fit_is_not_filed() {
         (PRICES, "brain/dangling.md", "is a link"),
         (PRICES, "brain/../../.gitconfig", "outside the project"),
         (PRICES, "brain/no/../../../x", "outside the project"),
+        (PRICES, "brain/own.md", "it is private"),
         (PRICES, ".env", "where secrets are kept"),
         (PRICES, ".claude/settings.json", "no proposal can change it"),
     ] {

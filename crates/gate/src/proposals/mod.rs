@@ -43,6 +43,8 @@ pub enum Unfit {
     NotAuthority,
     #[error("no proposal can change it, since that {0}")]
     Protected(String),
+    #[error("it is private, and a proposal would copy its text into a decision record")]
+    Private,
     #[error("the proposal changes nothing in it")]
     Idle,
     #[error("the lines that would change are not as they were shown. File the proposal again")]

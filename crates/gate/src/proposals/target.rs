@@ -3,12 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::{Action, Call, Content};
-use vetogate_policy::{Finding, Quorum};
+use vetogate_policy::sections::decisions::names_path;
+use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
 use vetogate_records::text::markdown::Markdown;
 use vetogate_records::{FileError, Places, files};
 
 use super::{ProposalError, Unfit};
-use crate::{DiskFacts, Purpose, rule};
+use crate::{DiskFacts, Purpose, Ruling, rule};
 
 const AUTHORITY: &str = "zone.authority";
 
@@ -42,17 +43,24 @@ impl Target {
         let action = Action::Write { path: path.display().to_string(), content: Content::Edited };
         let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
         let facts = DiskFacts::new(places, None);
-        let judgement = rule(&write, Some(&root), &facts, Purpose::Guard)?.judgement;
+        let Ruling { judgement, accepted, .. } = rule(&write, Some(&root), &facts, Purpose::Guard)?;
         if !judgement.findings.iter().any(|finding| finding.rule == AUTHORITY) {
             return refused(Unfit::NotAuthority);
         }
         if let Some(finding) = judgement.findings.iter().find(|it| takes_more_than_a_proposal(it)) {
             return refused(Unfit::Protected(finding.what.clone()));
         }
+        if accepted.is_some_and(|policy| is_private(&policy, name)) {
+            return refused(Unfit::Private);
+        }
         let text = files::if_present(files::read_text(&path, Markdown::MOST_BYTES));
         let text = text.map_err(FileError::on("read", &path))?;
         Ok(Self { path, text, quorum: judgement.quorum() })
     }
+}
+
+fn is_private(policy: &Policy, name: &str) -> bool {
+    Scope::BOTH.iter().any(|it| names_path(policy.zone(Zone::Private, *it).into_iter(), name))
 }
 
 /// A wide authority zone must not become a way to hooks and records, nor its diffs to a secret.
