@@ -3,6 +3,8 @@
 //! A signature on the finished file would also cover whatever had been slipped into it before. So
 //! a proposal signs its edit, and the edits are made again here.
 
+use vetogate_sign::Kind;
+
 use super::request::{diff_in, in_lines};
 use super::{Edit, Proposal};
 use crate::decisions::{Decisions, Standard};
@@ -27,7 +29,9 @@ pub fn accounts_for(
     let text = |bytes: Option<&[u8]>| bytes.map(|it| str::from_utf8(it).map(in_lines)).transpose();
     let (Ok(before), Ok(after)) = (text(before), text(after)) else { return false };
     let steps = steps(all, bar, path);
-    let is_signed = |text: &str| all.vouching(bar, path, Some(text.as_bytes())).next().is_some();
+    let is_signed = |text: &str| {
+        all.vouching(bar, path, Some(text.as_bytes())).any(|it| it.kind() == Kind::Override)
+    };
     let leads_there = |first| lead(steps.iter().skip(first), before.clone(), after.as_deref());
     (0..steps.len()).rev().any(leads_there)
         || after.is_some_and(|after| lead_back(&steps, after, is_signed))
