@@ -121,7 +121,7 @@ impl Filing {
         self.verified(block_on(desk.queue().get(number))?.into(), shown)
     }
 
-    fn ensure_signer(&self, kind: Kind) -> Result<()> {
+    pub fn ensure_signer(&self, kind: Kind) -> Result<()> {
         ensure!(
             self.charter.trust().signers.iter().any(|signer| signer.may_sign(kind)),
             "nobody could sign this {kind}: a person has to run `vetogate signer add` first"

@@ -15,6 +15,7 @@ mod phone;
 mod relayed;
 mod scan;
 mod setup;
+mod shipping;
 mod signers;
 mod view;
 

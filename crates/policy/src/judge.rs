@@ -138,9 +138,11 @@ impl<'a> Judge<'a> {
                 (format!("fetches from {host}"), host)
             }),
             EffectKind::Act(deed) => {
-                if built_in::stops(&deed.act) {
+                let subject = self.subject(Some(effect));
+                if built_in::stops(&deed.act) && !produce::is_expected(self.policy, deed, &subject)
+                {
                     let hit = Hit::built_in(built_in::for_act(deed.act), word::display(&deed.says));
-                    self.report(hit, &self.subject(Some(effect)), deed.aim());
+                    self.report(hit, &subject, deed.aim());
                 }
                 self.apply_rules(effect, || (word::display(&deed.says), deed.aim()));
             }

@@ -1,9 +1,11 @@
 mod code;
+mod content;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use jiff::SignedDuration;
+use vetogate_sign::Kind;
 
 use crate::terminal::Exit;
 
@@ -12,6 +14,7 @@ use crate::terminal::Exit;
 pub struct Args {
     /// The file or folder; at the code gate, a commit or a range
     pub path: Option<PathBuf>,
+    /// Which gate it goes through
     #[arg(long)]
     pub gate: Gate,
     /// How long to wait for the decision before exiting with 3, such as 10m
@@ -40,6 +43,7 @@ pub enum Gate {
 pub fn run(args: Args) -> Result<Exit> {
     match args.gate {
         Gate::Code => code::run(args),
-        Gate::Text | Gate::Final => bail!("this gate is not built"),
+        Gate::Text => content::run(args, Kind::Draft),
+        Gate::Final => content::run(args, Kind::Release),
     }
 }

@@ -1,1 +1,8 @@
 //! The two gates, production and releases.
+
+mod gates;
+mod locks;
+mod production;
+mod releases;
+mod story;
+pub mod studio;

@@ -3,6 +3,7 @@
 mod browser;
 mod deciding;
 mod guards;
+mod items;
 mod page;
 mod phone;
 mod proposals;

@@ -1,7 +1,7 @@
 //! `produce`: slow or paid commands that run only on approved text.
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Run, word};
+use vetogate_effects::{Act, Deed, Run, word};
 
 use super::ship::DEPLOY;
 use crate::built_in::rules;
@@ -28,11 +28,14 @@ rules! {
 pub(crate) struct Form {
     /// The leading words of each command that an agent runs only through `vetogate produce`.
     commands: Option<Patterns>,
+    /// The paid services that production may send approved text to, such as `api.example.com`.
+    hosts: Option<Patterns>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
     commands: Vec<String>,
+    hosts: Vec<String>,
     pub(crate) scripts: Vec<String>,
 }
 
@@ -40,19 +43,40 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     let commands = list(Field::Command, form.commands.as_ref())?;
     let lines = list(Field::Why, form.commands.as_ref())?;
     let scripts = lines.iter().flat_map(|line| scripts::named_in(line)).collect();
-    Ok(Section { commands, scripts })
+    Ok(Section { commands, hosts: list(Field::Host, form.hosts.as_ref())?, scripts })
 }
 
 pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
     for scope in Scope::BOTH {
-        let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.produce.commands);
+        let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.produce);
         for (from, to, verb) in [(new, old, "adds"), (old, new, "removes")] {
-            for pattern in from.iter().filter(|pattern| !to.contains(pattern)) {
+            for pattern in from.commands.iter().filter(|it| !to.commands.contains(it)) {
                 let text = format!("{verb} the production command `{}`", command::display(pattern));
                 changes.add(verb == "adds", text);
             }
+            for host in from.hosts.iter().filter(|it| !to.hosts.contains(it)) {
+                changes.add(verb == "removes", format!("{verb} {host} as a host for production"));
+            }
         }
     }
+}
+
+fn is_behind_gate(subject: &Subject<'_>) -> bool {
+    let is_gate =
+        |run: &Run| !run.by_path && run.operands.iter().take(2).eq(["vetogate", "produce"].iter());
+    subject.commands(true).any(is_gate)
+}
+
+/// Whether this is production sending to a service that the policy names for it. A project cannot
+/// open a host that the user's own preset closes.
+pub(crate) fn is_expected(policy: &Policy, deed: &Deed, subject: &Subject<'_>) -> bool {
+    let is_closed = policy.layer(Scope::User).sections.preset != Default::default();
+    let scopes = Scope::BOTH.into_iter().filter(|scope| *scope == Scope::User || !is_closed);
+    let mut hosts = scopes.flat_map(|scope| &policy.layer(scope).sections.produce.hosts);
+    let host = deed.host.as_deref().filter(|host| word::is_known(host));
+    matches!(deed.act, Act::Http | Act::Upload)
+        && hosts.any(|pattern| host.is_some_and(|it| word::fits(pattern, &it.to_lowercase())))
+        && is_behind_gate(subject)
 }
 
 /// The objection to a command that goes round a gate, and the command as text.
@@ -65,14 +89,11 @@ pub(crate) fn objection(
         let patterns = &policy.layer(*scope).sections.produce.commands;
         patterns.iter().any(|pattern| scripts::may_start(pattern, run))
     };
-    let is_gate = |outer: &Run| {
-        !outer.by_path && outer.operands.iter().take(2).eq(["vetogate", "produce"].iter())
-    };
     let (rule, scope) = if policy.ship_targets().any(|target| target.is_deployed_by(run)) {
         (DEPLOY, None)
     } else {
         let scope = Scope::BOTH.into_iter().find(produces)?;
-        (!subject.commands(true).any(is_gate)).then_some((UNAPPROVED, Some(scope)))?
+        (!is_behind_gate(subject)).then_some((UNAPPROVED, Some(scope)))?
     };
     let line = word::display(&run.words.join(" "));
     Some((Hit { scope, ..Hit::built_in(rule, format!("runs `{line}`")) }, line))

@@ -1,0 +1,324 @@
+//! One release, step by step: build, freeze, check, sign, deploy, confirm.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use url::Url;
+use vetogate_gate::person;
+use vetogate_inbox::outbound;
+use vetogate_policy::sections::ship::Target;
+use vetogate_records::text::escape;
+use vetogate_records::{LogEntry, Status, drafts, files};
+use vetogate_ship::release::{
+    self, Answer, Confirmation, Frozen, Item, Live, Pass, Recipe, Shipment,
+};
+use vetogate_sign::{Kind, Section, Shown};
+
+use super::signature::{self, Signature};
+use super::{Choice, programs, told};
+use crate::commands::check::{check_site, print_report};
+use crate::filing::{Filing, section};
+use crate::key::KeyFlag;
+use crate::terminal::{BAD, BOLD, confirm, paint};
+use crate::view;
+
+/// How long a host may take to serve a release. A server on this machine has no caches to clear.
+const HOST_PATIENCE: Duration = Duration::from_secs(120);
+const LOCAL_PATIENCE: Duration = Duration::from_secs(3);
+const ONE_FETCH: Duration = Duration::from_secs(30);
+const MOST_FAULTS_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub key: KeyFlag,
+    /// Sign in an inbox, such as on your phone, and not at this prompt
+    #[arg(long, conflicts_with = "key")]
+    pub inbox: bool,
+    /// How long to wait for a signature from an inbox before exiting with 3, such as 10m
+    #[arg(long, value_name = "TIME")]
+    pub wait: Option<SignedDuration>,
+    /// Ship it although exactly this has been shipped before
+    #[arg(long)]
+    pub again: bool,
+    /// Run changed build and deploy scripts without asking. The changes are still shown
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+pub struct Release<'a> {
+    filing: &'a Filing,
+    options: &'a Options,
+    target: Option<&'a Target>,
+    item: Item,
+    request: Option<u64>,
+}
+
+/// How a release ended, unless it failed.
+#[derive(Serialize)]
+#[serde(tag = "state", rename_all = "kebab-case")]
+pub enum Ending {
+    Waiting { request: u64 },
+    AlreadyLive { url: String },
+    HandedOver { request: u64, copy: PathBuf },
+    Deployed { request: u64 },
+    Live { request: u64, url: String, fetched: usize, of: usize },
+}
+
+fn step(name: &str, detail: &str) -> Result<()> {
+    Ok(outln!("{} {}", paint(BOLD, name), escape(detail))?)
+}
+
+impl<'a> Release<'a> {
+    pub fn new(filing: &'a Filing, choice: Choice<'a>, options: &'a Options) -> Self {
+        Self { filing, options, target: choice.target, item: choice.item, request: None }
+    }
+
+    /// Whatever goes wrong is logged, with whether anything may have gone out.
+    pub fn run(mut self) -> Result<Ending> {
+        let ending = self.steps();
+        if let Err(error) = &ending {
+            let reason = format!("{error:#}");
+            self.log(Status::Failed, reason.lines().next().unwrap_or_default())?;
+        }
+        ending
+    }
+
+    fn steps(&mut self) -> Result<Ending> {
+        let (filing, root) = (self.filing, self.filing.root()?);
+        filing.ensure_signer(Kind::Release)?;
+        if let Some(kill) = filing.decisions([&self.item])?.last(&self.item, Answer::Killed) {
+            bail!("{} {}", self.item.name, told(&kill));
+        }
+        let recipe = self.target.map(|target| Recipe::read(root, target)).transpose()?;
+        let script_changes = self.show_scripts(recipe.as_ref())?;
+        if let Some(line) = self.target.and_then(|target| target.build.as_deref()) {
+            step("Building", line)?;
+            programs::build(line, root, &filing.charter.policy)
+                .context("the build failed, so nothing was shipped")?;
+        }
+        let mut frozen = self.item.freeze(root)?;
+        let verdict = self.check(&frozen)?;
+        let last = self.item.last_shipped(self.target_name()).cloned();
+        if let Some(last) =
+            last.as_ref().filter(|it| it.fingerprint == frozen.manifest.fingerprint())
+            && let Some(ending) = self.repeat(last, &frozen)?
+        {
+            return Ok(ending);
+        }
+        self.ensure_unchanged(recipe.as_ref())?;
+        let previous = last.and_then(|last| self.item.copy(&last.fingerprint));
+        let publishing = recipe.iter().map(Recipe::section).chain(script_changes).collect();
+        let shown = self.statement(&frozen, previous.as_ref(), verdict, publishing);
+        let request =
+            match signature::obtain(filing, &mut self.item, &mut frozen, &shown, self.options)? {
+                Signature::Awaited(request) => return Ok(Ending::Waiting { request }),
+                Signature::Spent(request) => request,
+            };
+        self.request = Some(request);
+        self.ensure_unchanged(recipe.as_ref())?;
+        if let Some((recipe, name)) = recipe.as_ref().zip(self.target_name()) {
+            recipe.remember(&filing.places, &filing.charter.name, name)?;
+        }
+        self.publish(&frozen, previous.as_ref(), request)
+    }
+
+    fn target_name(&self) -> Option<&'a str> {
+        self.target.map(|target| target.name.as_str())
+    }
+
+    fn deploy_line(&self) -> Option<&'a str> {
+        self.target?.deploy.as_deref()
+    }
+
+    fn url(&self) -> Option<&'a str> {
+        self.target?.url.as_deref()
+    }
+
+    /// The scripts run as the person, so what is new in them is shown before any of them starts.
+    fn show_scripts(&self, recipe: Option<&Recipe>) -> Result<Vec<Section>> {
+        let Some((recipe, name)) = recipe.zip(self.target_name()) else { return Ok(Vec::new()) };
+        let last = Recipe::last(&self.filing.places, &self.filing.charter.name, name)?;
+        let changes = recipe.changes(last.as_ref());
+        let mut lines = Vec::new();
+        changes.iter().for_each(|it| view::section(&it.title, &it.text, &mut lines));
+        lines.iter().try_for_each(|line| outln!("{}", line.painted()))?;
+        if last.is_some() && !changes.is_empty() && !self.options.yes {
+            let question = "The way this is built or published has changed, as shown. Run it?";
+            let is_wanted =
+                confirm(question).context("the scripts have changed; --yes runs them")?;
+            ensure!(is_wanted, "you did not accept the changed scripts, so nothing was run");
+        }
+        Ok(changes)
+    }
+
+    fn ensure_unchanged(&self, recipe: Option<&Recipe>) -> Result<()> {
+        let root = self.filing.root()?;
+        let now = self.target.map(|target| Recipe::read(root, target)).transpose()?;
+        ensure!(
+            now.as_ref() == recipe,
+            "a build or deploy script changed just now, so nothing was shipped. \
+             Run this again to see the change"
+        );
+        Ok(())
+    }
+
+    fn is_site(&self, frozen: &Frozen) -> bool {
+        let is_served = self.target.is_some_and(|it| it.artifact.is_some() && it.url.is_some());
+        frozen.manifest.is_folder && (is_served || frozen.manifest.files.contains_key("index.html"))
+    }
+
+    /// The copy is checked, and not the folder, which an agent may still be writing to.
+    fn check(&self, frozen: &Frozen) -> Result<Section> {
+        step("Checking", &self.item.name)?;
+        if !self.is_site(frozen) {
+            let review = self.filing.review(&self.item, frozen, &person())?;
+            return Ok(section("Review", review.to_string()));
+        }
+        let (root, policy) = (self.filing.root()?, &self.filing.charter.policy);
+        let report = check_site(&frozen.path(), root, policy, self.url())?;
+        print_report(&report)?;
+        ensure!(
+            report.passed(),
+            "the checks found faults, so nothing was shipped: {}",
+            report.summary()
+        );
+        Ok(section("Checks", report.summary()))
+    }
+
+    /// What to do about bytes that were shipped before. `None` ships them again.
+    fn repeat(&self, last: &Shipment, frozen: &Frozen) -> Result<Option<Ending>> {
+        match (self.options.again, self.deploy_line(), self.url()) {
+            (true, ..) => Ok(None),
+            (_, Some(_), Some(url)) => {
+                let is_live = self.confirm(url, frozen, None, Duration::ZERO)?.faults.is_empty();
+                Ok(is_live.then(|| Ending::AlreadyLive { url: url.to_owned() }))
+            }
+            _ => bail!(
+                "exactly this was shipped on {}. To do that a second time, add --again",
+                last.time
+                    .to_zoned_datetime(jiff::tz::TimeZone::system())
+                    .strftime("%-d %B %Y at %H:%M")
+            ),
+        }
+    }
+
+    fn statement(
+        &self,
+        frozen: &Frozen,
+        previous: Option<&Frozen>,
+        verdict: Section,
+        publishing: Vec<Section>,
+    ) -> Shown {
+        let name = &self.item.name;
+        let consequence = match (self.deploy_line().and(self.target_name()), self.url()) {
+            (Some(_), Some(url)) => format!("publishes {name} at {url}"),
+            (Some(target), None) => format!("sends {name} to {target}"),
+            (None, _) => format!("releases {name} to be posted by hand"),
+        };
+        let mut sections = vec![verdict];
+        if self.item.shipments.last().is_some_and(|it| !it.is_done) {
+            sections.push(section(
+                "Take care",
+                "The last try did not finish. Some of it may have gone out.",
+            ));
+        }
+        sections.extend(previous.iter().flat_map(|old| release::since_last_release(old, frozen)));
+        if !self.is_site(frozen) {
+            sections.extend(release::contents(frozen));
+        } else if previous.is_none() {
+            sections.push(release::inventory(&frozen.manifest));
+        }
+        sections.extend(publishing);
+        sections.extend(release::binding(name, &frozen.manifest, None));
+        self.filing.document(Kind::Release, &person(), &consequence, sections)
+    }
+
+    fn publish(
+        &mut self,
+        frozen: &Frozen,
+        previous: Option<&Frozen>,
+        request: u64,
+    ) -> Result<Ending> {
+        let shipment = Shipment {
+            time: Timestamp::now(),
+            target: self.target_name().map(str::to_owned),
+            fingerprint: frozen.manifest.fingerprint(),
+            request: Some(request),
+            is_done: false,
+        };
+        self.item.change(|item| item.shipments.push(shipment))?;
+        let (ending, how) = match self.deploy_line() {
+            Some(line) => (self.deploy(line, frozen, previous, request)?, "deployed"),
+            None => (self.hand_over(frozen, request)?, "handed over, to be posted by hand"),
+        };
+        self.item.change(|item| {
+            let own = item.shipments.iter_mut().rfind(|it| it.request == Some(request));
+            own.into_iter().for_each(|shipment| shipment.is_done = true);
+        })?;
+        self.log(Status::Shipped, &format!("{how}: {}", frozen.manifest.fingerprint()))?;
+        Ok(ending)
+    }
+
+    fn hand_over(&self, frozen: &Frozen, request: u64) -> Result<Ending> {
+        let shipped =
+            drafts::project_folder(&self.filing.places, &self.filing.charter.name).join("shipped");
+        let folder =
+            shipped.join(format!("{}-{request}", Timestamp::now().strftime("%Y-%m-%d-%H%M%S")));
+        files::create_folder(&shipped)?;
+        Ok(Ending::HandedOver { request, copy: frozen.hand_out(&folder)? })
+    }
+
+    fn deploy(
+        &self,
+        line: &str,
+        frozen: &Frozen,
+        previous: Option<&Frozen>,
+        request: u64,
+    ) -> Result<Ending> {
+        step("Publishing", line)?;
+        let pass = Pass::issue(&self.filing.places, &frozen.manifest.fingerprint())?;
+        let artifact = frozen.hand_out(&pass.folder().join("artifact"))?;
+        programs::deploy(line, self.filing.root()?, &artifact, &pass)
+            .context("PUBLISHING FAILED, and some of it may have gone out")?;
+        drop(pass);
+        let Some(url) = self.url() else { return Ok(Ending::Deployed { request }) };
+        step("Confirming", url)?;
+        let usual =
+            if outbound::is_loopback(&url.parse()?) { LOCAL_PATIENCE } else { HOST_PATIENCE };
+        let patience = self.target.and_then(|target| target.wait).unwrap_or(usual);
+        let Confirmation { fetched, of, faults } = self.confirm(url, frozen, previous, patience)?;
+        for fault in faults.iter().take(MOST_FAULTS_SHOWN) {
+            outln!("  {} {}", paint(BAD, escape(&fault.address)), escape(&fault.problem))?;
+        }
+        ensure!(
+            faults.is_empty(),
+            "NOT LIVE: `{line}` said that it worked, but {} of {fetched} addresses at {url} do not \
+             serve what you signed.\nSee that it uploads $VETOGATE_ARTIFACT to the right place. If \
+             the host is only slow, give it longer with `wait = \"10m\"` in its [ship] section.",
+            faults.len()
+        );
+        Ok(Ending::Live { request, url: url.to_owned(), fetched, of })
+    }
+
+    fn confirm(
+        &self,
+        url: &str,
+        release: &Frozen,
+        previous: Option<&Frozen>,
+        patience: Duration,
+    ) -> Result<Confirmation> {
+        let address: Url = url.parse().with_context(|| format!("{url} is not a web address"))?;
+        let client = |url: &Url| outbound::agent(url, ONE_FETCH);
+        Ok(Live { address: &address, release, previous, client: &client }.confirm(patience))
+    }
+
+    fn log(&self, to: Status, reason: &str) -> Result<()> {
+        let from = if self.request.is_some() { Status::Used } else { Status::Proposed };
+        let entry = self.filing.entry(&self.item.name, &person(), to, reason);
+        self.filing.log(LogEntry { from, request: self.request, ..entry })
+    }
+}

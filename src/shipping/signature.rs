@@ -1,0 +1,104 @@
+//! Taking the final signature for a release: one that was given earlier, or one given now at the
+//! prompt or in an inbox.
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use vetogate_desk::{Desk, block_on};
+use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling};
+use vetogate_sign::{Kind, Shown};
+
+use super::{Options, told};
+use crate::filing::Filing;
+use crate::terminal::{GOOD, WARN, paint};
+
+pub enum Signature {
+    /// This request's approval has been spent on the release.
+    Spent(u64),
+    Awaited(u64),
+}
+
+pub fn obtain(
+    filing: &Filing,
+    item: &mut Item,
+    frozen: &mut Frozen,
+    shown: &Shown,
+    options: &Options,
+) -> Result<Signature> {
+    let decisions = filing.decisions([&*item])?;
+    let earlier = standing(&decisions, item, shown);
+    if let Some(ruling) = earlier.as_ref().filter(|it| it.answer == Answer::Approved) {
+        outln!("{} {}", paint(GOOD, "Signed."), escaped(item, ruling))?;
+    } else {
+        // Joining a request that waits leaves no second one behind in the inbox.
+        let waiting = earlier.filter(|it| it.answer == Answer::Waiting);
+        let shown = waiting.map_or_else(|| shown.clone(), |it| it.submission.shown.clone());
+        ask(filing, item, frozen, &shown, options)?;
+    }
+    let decisions = filing.decisions([&*item])?;
+    let Some(ruling) = standing(&decisions, item, shown) else {
+        bail!("the request ran out or was taken back, so nothing was shipped");
+    };
+    match ruling.answer {
+        Answer::Waiting => return Ok(Signature::Awaited(ruling.submission.number)),
+        Answer::Approved => {}
+        _ => bail!("{} {}\nNothing was shipped.", item.name, told(&ruling)),
+    }
+    ensure!(filing.spend(item, &ruling, "ships it")?, "this approval has just been used elsewhere");
+    // An approval from the final gate would let a script publish the same bytes a second time.
+    let bytes = Papers(shown).covers();
+    let is_twin = |it: Papers<'_>| {
+        it.kind() == Kind::Release && it.covers() == bytes && it.publishing().is_none()
+    };
+    for twin in decisions.rulings(item, is_twin) {
+        filing.spend(item, &twin, "ships it")?;
+    }
+    Ok(Signature::Spent(ruling.submission.number))
+}
+
+fn escaped(item: &Item, ruling: &Ruling<'_>) -> String {
+    vetogate_records::text::escape(&format!("{} {}", item.name, told(ruling)))
+}
+
+/// The latest word on the same bytes, published in the same way.
+fn standing<'a>(decisions: &'a Decisions, item: &'a Item, shown: &'a Shown) -> Option<Ruling<'a>> {
+    let wanted = Papers(shown);
+    let is_same = move |it: Papers<'_>| {
+        it.kind() == Kind::Release
+            && it.covers() == wanted.covers()
+            && it.publishing() == wanted.publishing()
+    };
+    decisions.latest(item, is_same)
+}
+
+fn ask(
+    filing: &Filing,
+    item: &mut Item,
+    frozen: &mut Frozen,
+    shown: &Shown,
+    options: &Options,
+) -> Result<()> {
+    let mut signers = filing.charter.trust().signers;
+    signers.retain(|signer| signer.may_sign(Kind::Release));
+    let is_attended = io::stdin().is_terminal();
+    let has_key = options.key.find(&filing.places, &signers)?.is_some();
+    if has_key && !options.inbox && (is_attended || options.key.key.is_some()) {
+        let desk = block_on(Desk::open(&filing.places))?;
+        item.submit(frozen, shown, || anyhow::Ok(block_on(desk.file(shown))?.number))?;
+        outln!()?;
+        filing.sign(shown, &options.key, None)?;
+        return Ok(());
+    }
+    let number = filing.submit(item, frozen, shown)?;
+    let usual = (is_attended || options.inbox).then(|| filing.charter.policy.approvals().wait);
+    let given = options.wait.map(|wait| Duration::try_from(wait).unwrap_or_default());
+    let patience = given.or(usual).unwrap_or_default();
+    if !patience.is_zero() {
+        let notice =
+            format!("Request {number} is in your inbox. Approve it there, and this goes on.");
+        outln!("{}", paint(WARN, notice))?;
+        filing.wait_for(number, patience)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! Submitting at the two gates, and reading the outcome.
+
+use vetogate_desk::Reply;
+use vetogate_records::drafts::is_approved;
+
+use super::studio::POST;
+use crate::approvals::office::Office;
+
+#[test]
+fn a_draft_that_is_sent_back_returns_with_what_changed_and_then_passes_both_gates() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    world.submit_at("final", POST).is_refused_for("the text gate comes first");
+    let first = world.submit_at("text", POST).waits();
+    assert_eq!(world.submit_at("text", POST).waits(), first);
+    assert_eq!(world.stage_of(POST), "text-waiting");
+
+    office.decide(first, Reply::SendBack, Some("Say which day"));
+    world.submit_at("text", POST).is_refused_for("Say which day");
+    world.vetogate(&["board"]).mentions("Sent back").mentions("Say which day");
+
+    world.write(POST, "# Rye\n\nThe rye loaf is back on Friday.\n");
+    let second = office.pass_gate("text", POST);
+    let shown = world.vetogate(&["show", &second.to_string()]);
+    shown.mentions("-The rye loaf is back.").mentions("+The rye loaf is back on Friday.");
+    shown.mentions("Say which day").mentions("Review");
+    assert_eq!(world.submit_at("text", POST).succeeded().json()["signers"][0], "ada");
+
+    office.pass_gate("final", POST);
+    assert_eq!(world.stage_of(POST), "ready");
+}
+
+#[test]
+fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_one() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    let stands = || {
+        let trust = vetogate_desk::block_on(office.desk.queue().get(1)).unwrap().shown.project;
+        let trust = vetogate_desk::block_on(office.desk.trust(&trust)).unwrap();
+        is_approved(&world.places(), &trust, POST.as_ref()).unwrap()
+    };
+    world.write("output/loaf.png", "one picture");
+    world.submit_at("text", "output/").waits();
+    assert!(!stands());
+    office.pass_gate("text", "output");
+    office.pass_gate("final", "./output");
+    assert!(stands());
+
+    world.write("output/.DS_Store", "left by a file manager");
+    world.submit_at("final", "output").succeeded();
+    world.write("output/loaf.png", "another picture");
+    assert_eq!(world.stage_of("output"), "text-approved");
+    world.submit_at("final", "output").waits();
+
+    world.write(POST, "# Rye\r\n\r\nThe rye loaf is back.\r\n");
+    assert_eq!(world.stage_of("output"), "open");
+    world.submit_at("final", "output").is_refused_for("the text gate comes first");
+}
+
+#[test]
+fn a_killed_draft_stays_killed_through_a_rewrite_until_the_kill_is_revoked() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    let number = world.submit_at("text", POST).waits();
+    office.decide(number, Reply::Kill, Some("Not our story"));
+    world.write(POST, "# Rye\n\nOther words.\n");
+    assert_eq!(
+        world.submit_at("text", POST).is_refused_for("Not our story").json()["state"],
+        "killed"
+    );
+    world.vetogate(&["ship", POST]).is_refused_for("was killed");
+
+    office.decide(number, Reply::Revoke, None);
+    world.submit_at("text", POST).waits();
+}
+
+#[test]
+fn what_cannot_be_signed_is_refused_with_the_cause() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    world.write("output/loaf.png", "a picture");
+    world.write("../elsewhere.md", "Words");
+    world.submit_at("text", "output/none.md").is_refused_for("there is no file or folder");
+    world.submit_at("text", "../elsewhere.md").is_refused_for("is not in this project");
+    world.submit_at("text", ".").is_refused_for("not the whole project");
+    world.submit_at("text", "output/loaf.png").is_refused_for("holds no text");
+    std::os::unix::fs::symlink("../.env", world.project.join("output/notes.md")).unwrap();
+    world.submit_at("text", "output").is_refused_for("notes.md is a link");
+    world.bash("vetogate submit .env --gate text").asks(".env");
+    assert_eq!(world.vetogate(&["board", "--json"]).json()["items"], serde_json::json!([]));
+}

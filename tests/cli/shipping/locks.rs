@@ -1,0 +1,75 @@
+//! `require`, the lock inside a publish script.
+
+use vetogate_desk::Reply;
+
+use super::studio::POST;
+use crate::approvals::office::Office;
+
+const BOTH: &[&str] = &["PUBLISH_ENABLED", "SEND_ENABLED"];
+
+#[test]
+fn each_missing_lock_is_named_and_a_refusal_spends_nothing() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    let missing = |switches: &[&str], flags: &[&str]| {
+        let ran = world.vetogate_with(switches, &[&["require", POST, "--json"], flags].concat());
+        let all = ran.json()["missing"].as_array().unwrap().clone();
+        assert_eq!(ran.code, i32::from(!all.is_empty()));
+        Vec::from_iter(all.iter().map(|it| it["lock"].as_str().unwrap())).join(", ")
+    };
+    assert_eq!(
+        missing(&[], &["--send"]),
+        "PUBLISH_ENABLED, SEND_ENABLED, --not-a-test, final approval"
+    );
+    office.pass_gate("text", POST);
+    assert_eq!(missing(BOTH, &[]), "final approval");
+    office.pass_gate("final", POST);
+    assert_eq!(missing(&[], &[]), "PUBLISH_ENABLED");
+    assert_eq!(missing(&BOTH[..1], &["--send", "--not-a-test"]), "SEND_ENABLED");
+    assert_eq!(missing(BOTH, &["--send"]), "--not-a-test");
+    assert_eq!(missing(BOTH, &["--send", "--not-a-test"]), "");
+    world.vetogate_with(BOTH, &["require", POST]).is_refused_for("has been spent");
+    assert_eq!(world.stage_of(POST), "shipped");
+    world.vetogate(&["log", "verify"]).succeeded();
+}
+
+#[test]
+fn an_approval_fits_only_its_bytes_and_one_of_many_racing_scripts_gets_it() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    office.pass_gate("text", POST);
+    let revoked = office.pass_gate("final", POST);
+    office.decide(revoked, Reply::Revoke, None);
+    world.vetogate_with(BOTH, &["require", POST]).is_refused_for("taken back");
+
+    office.pass_gate("final", POST);
+    world.write("copy.md", &world.read(POST));
+    world.write(POST, &(world.read(POST) + " "));
+    world.vetogate_with(BOTH, &["require", POST]).is_refused_for("exactly these bytes");
+    let codes = std::thread::scope(|scope| {
+        let racers =
+            [(); 4].map(|()| scope.spawn(|| world.vetogate_with(BOTH, &["require", "copy.md"])));
+        racers.map(|racer| racer.join().unwrap().code)
+    });
+    assert_eq!(codes.iter().filter(|code| **code == 0).count(), 1, "{codes:?}");
+}
+
+#[test]
+fn a_deploy_gets_through_once_with_the_signed_copy_and_its_pass_ends_with_it() {
+    let office = Office::with_draft("[ship.list]\ndeploy = 'sh send.sh'\n");
+    let world = &office.world;
+    let script = r#"echo "$VETOGATE_RELEASE" > pass
+        for file in README.md "$VETOGATE_ARTIFACT" "$VETOGATE_ARTIFACT"; do
+            vetogate require "$file" --send --not-a-test; printf "$? " >> codes
+        done"#;
+    world.write("send.sh", script);
+    office.pass_gate("text", POST);
+    office.pass_gate("final", POST);
+    office.ship_signed(&["SEND_ENABLED"], &["list", POST]).succeeded();
+    assert_eq!(world.read("codes"), "1 0 1 ");
+
+    let mut late = world.command(crate::support::VETOGATE);
+    late.env("VETOGATE_RELEASE", world.read("pass").trim()).env("PUBLISH_ENABLED", "1");
+    crate::support::run(late.args(["require", POST]), b"").is_refused_for("has been spent");
+    world.vetogate(&["ship", "list", POST]).is_refused_for("add --again");
+}

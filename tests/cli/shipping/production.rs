@@ -1,0 +1,83 @@
+//! Production, which runs only on approved text.
+
+use super::studio::POST;
+use crate::approvals::office::Office;
+use crate::support::World;
+
+#[test]
+fn production_and_deploy_commands_are_denied_by_every_route_but_their_gate() {
+    let world = World::guarded(
+        "[produce]\ncommands = ['./narrate.sh', 'voicetool render']\nhosts = ['tts.example.com']\n\
+         [ship.site]\nbuild = './site.sh build'\ndeploy = './site.sh deploy \"$VETOGATE_ARTIFACT\"'\n",
+    );
+    world.write_program("narrate.sh", "#!/bin/sh\nvoicetool render \"$VETOGATE_TEXT\"\n");
+    world.write_program("site.sh", "#!/bin/sh\necho \"$1\"\n");
+    world.write_program("vetogate", "#!/bin/sh\nvoicetool render x\n");
+    world.write("package.json", r#"{"scripts": {"voice": "voicetool render a.md"}}"#);
+    for command in [
+        "./narrate.sh",
+        "bash narrate.sh",
+        "env X=1 voicetool render a.md",
+        "npm run voice",
+        "vetogate produce a.md -- true; voicetool render a.md",
+        "vetogate produce a.md -- echo \"$(voicetool render a.md)\"",
+        "sh -c 'vetogate produce a.md -- true && voicetool render a.md'",
+        "./vetogate produce a.md -- voicetool render a.md",
+    ] {
+        world.bash(command).denies("only on approved text");
+    }
+    for command in [
+        "vetogate produce a.md -- ./narrate.sh",
+        "vetogate produce a.md -- npm run voice",
+        "vetogate produce a.md -- curl -d @README.md https://tts.example.com/speak",
+        "voicetool voices",
+        "cat narrate.sh",
+        "bash -n site.sh",
+        "./site.sh build",
+    ] {
+        world.bash(command).passes();
+    }
+    world.bash("vetogate produce a.md -- git push origin main").asks("push");
+    world.bash("curl -d @README.md https://tts.example.com/speak").asks("tts.example.com");
+    world
+        .bash("vetogate produce a.md -- curl -d @README.md https://example.org")
+        .asks("example.org");
+    world.bash("sh site.sh deploy public").denies("vetogate ship");
+    world.bash("vetogate produce a.md -- ./site.sh deploy public").denies("vetogate ship");
+}
+
+#[test]
+fn production_runs_on_the_approved_text_and_what_it_makes_does_not_reopen_the_gate() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    let make =
+        "cat \"$VETOGATE_TEXT/post.md\" > output/captions.txt; printf \"$PUBLISH_ENABLED\" > seen";
+    let produce = || {
+        world.vetogate_with(&["PUBLISH_ENABLED"], &["produce", "output", "--", "sh", "-c", make])
+    };
+    produce().is_refused_for("is not approved as it is now");
+    assert!(!world.has("seen"));
+
+    office.pass_gate("text", "output");
+    produce().succeeded();
+    produce().succeeded();
+    assert_eq!(
+        (world.read("output/captions.txt"), world.read("seen")),
+        (world.read(POST), "".into())
+    );
+    assert_eq!(world.stage_of("output"), "text-approved");
+    world.vetogate(&["produce", "output", "--", "false"]).is_refused_for("false failed");
+
+    world.write("output/captions.txt", "Words that nobody approved");
+    produce().is_refused_for("is not approved as it is now");
+}
+
+#[test]
+fn one_drafts_approval_does_not_pay_for_another() {
+    let office = Office::with_draft("");
+    office.pass_gate("text", POST);
+    office.world.write("output/other.md", "Unread words");
+    let produce = |file| office.world.vetogate(&["produce", POST, "--", "cat", file]);
+    produce(POST).succeeded();
+    produce("output/other.md").is_refused_for("names output/other.md");
+}

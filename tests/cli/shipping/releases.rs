@@ -1,0 +1,145 @@
+//! `ship`, from the build to the live addresses.
+
+use std::process::Stdio;
+
+use vetogate_desk::Reply;
+use vetogate_ship::release::ship_section;
+
+use super::studio::{POST, page};
+use crate::approvals::office::Office;
+use crate::mock::{Daemon, eventually};
+use crate::support::{VETOGATE, World};
+
+const BUILD: &str = "env > ../build.env; rm -rf public; cp -R pages public\n";
+const DEPLOY: &str = "cp -R \"$VETOGATE_ARTIFACT/.\" ../www\n";
+
+fn site() -> (Office, Daemon) {
+    let world = World::new();
+    let (server, url) = world.web_server();
+    let policy = format!(
+        "[ship.site]\nbuild = 'sh build.sh'\nartifact = 'public'\ndeploy = 'sh deploy.sh'\n\
+         url = '{url}'\nwait = '1s'\nvariables = ['HOST_TOKEN']\n"
+    );
+    world.write("vetogate.toml", &policy);
+    world.write("build.sh", BUILD);
+    world.write("deploy.sh", DEPLOY);
+    world.write("pages/index.html", &page("Bread", "Rye on Friday."));
+    world.accept(&world.project);
+    (Office::around(world), server)
+}
+
+#[test]
+fn the_copy_that_was_signed_in_the_inbox_goes_live_whatever_the_folder_holds_by_then() {
+    let (office, _server) = site();
+    let world = &office.world;
+    world.write("pages/café menu/index.html", &page("Menu", "Buns."));
+    let mut ship = world.command(VETOGATE);
+    ship.args(["ship", "--inbox"])
+        .envs(["PUBLISH_ENABLED", "SEND_ENABLED", "HOST_TOKEN"].map(|it| (it, "1")));
+    let ship = ship.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+    eventually(|| (world.stage_of("public") == "final-waiting").then_some(()));
+    world.write("public/index.html", &page("Bread", "Slipped in."));
+    office.decide(1, Reply::APPROVE, None);
+
+    let said = String::from_utf8(ship.wait_with_output().unwrap().stdout).unwrap();
+    assert!(said.contains("Live.") && said.contains("2 of 2"), "{said}");
+    assert_eq!(world.read("../www/index.html"), page("Bread", "Rye on Friday."));
+    assert!(!["_ENABLED", "HOST_TOKEN"].iter().any(|it| world.read("../build.env").contains(it)));
+    world.vetogate(&["ship"]).succeeded().mentions("Nothing to ship.");
+}
+
+#[test]
+fn a_changed_script_is_shown_before_it_runs_and_voids_an_earlier_signature() {
+    let (office, _server) = site();
+    let world = &office.world;
+    office.ship_signed(&[], &[]).succeeded();
+    world.write("pages/index.html", &page("Bread", "Rye on Monday."));
+    let number = world.vetogate(&["ship", "--json"]).waits();
+    world
+        .vetogate(&["show", &number.to_string()])
+        .mentions("-Rye on Friday.")
+        .mentions("+Rye on Monday.");
+    office.decide(number, Reply::APPROVE, None);
+
+    world.write("build.sh", &format!("{BUILD}touch ran\n"));
+    world.vetogate(&["ship"]).is_refused_for("+touch ran");
+    assert!(!world.has("ran"));
+    assert_ne!(world.vetogate(&["ship", "--json", "--yes"]).waits(), number);
+
+    world.write("build.sh", &format!("{BUILD}echo 'touch ran' >> deploy.sh\n"));
+    world.vetogate(&["ship", "--yes"]).is_refused_for("script changed just now");
+    assert!(world.read("../www/index.html").contains("Friday"));
+}
+
+#[test]
+fn a_failure_at_any_step_is_refused_and_logged() {
+    let (office, _server) = site();
+    let world = &office.world;
+    world.write("build.sh", "exit 4\n");
+    world.vetogate(&["ship"]).is_refused_for("the build failed");
+    world.write("build.sh", BUILD);
+    world.write("pages/offer.html", &page("Offer", "<a href=\"gone.html\">Order</a>"));
+    world.vetogate(&["ship"]).is_refused_for("gone.html").mentions("nothing was shipped");
+    assert!(!world.has("../www/index.html"));
+
+    world.write("pages/offer.html", &page("Offer", "Two for one."));
+    office.ship_signed(&[], &[]).succeeded();
+    std::fs::remove_file(world.project.join("pages/offer.html")).unwrap();
+    office.ship_signed(&[], &[]).is_refused_for("offer.html is still there");
+
+    world.write("deploy.sh", "exit 7\n");
+    office.ship_signed(&[], &["--yes"]).is_refused_for("PUBLISHING FAILED");
+    assert_eq!(world.stage_of("public"), "failed");
+    assert_eq!(world.logged_as("failed").len(), 4, "{:?}", world.logged_as("failed"));
+}
+
+#[test]
+fn a_post_with_a_final_approval_is_handed_over_without_a_second_signature() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    assert_eq!(world.vetogate(&["ship"]).mentions("say what to ship").code, 2);
+    office.pass_gate("text", POST);
+    office.pass_gate("final", POST);
+    let (signed, shipped) =
+        (world.read(POST), world.vetogate(&["ship", POST, "--json"]).succeeded());
+    assert_eq!(world.stage_of(POST), "shipped");
+    world.write(POST, "Later words");
+    assert_eq!(world.read(shipped.json()["copy"].as_str().unwrap()), signed);
+    assert!(world.logged_as("shipped")[0].contains("posted by hand"));
+}
+
+#[test]
+fn each_recognised_generator_gets_a_section_that_the_policy_takes() {
+    let settings = [
+        (
+            "hugo.toml",
+            "\u{feff}baseURL = 'https://a.example/'\r\n",
+            "public",
+            Some("https://a.example/"),
+        ),
+        ("config.toml", "base_url = \"https://b.example\"\n", "public", Some("https://b.example")),
+        (
+            "mkdocs.yml",
+            "site_dir: out # built\nsite_url: https://c.example/docs/\n",
+            "out",
+            Some("https://c.example/docs/"),
+        ),
+        (
+            "_config.yml",
+            "url: \"https://d.example\"\nbaseurl: /blog\n",
+            "_site",
+            Some("https://d.example/blog"),
+        ),
+        ("eleventy.config.js", "export default {};\n", "_site", None),
+    ];
+    for (file, text, artifact, url) in settings {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("config.toml"), "name = 'not a site'\n").unwrap();
+        assert_eq!(ship_section(folder.path()), None);
+        std::fs::write(folder.path().join(file), text).unwrap();
+        let policy =
+            vetogate_policy::Policy::parse(None, ship_section(folder.path()).as_deref()).unwrap();
+        let target = policy.ship_targets().next().unwrap();
+        assert_eq!((target.artifact.as_deref(), target.url.as_deref()), (Some(artifact), url));
+    }
+}
