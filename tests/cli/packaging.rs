@@ -4,14 +4,18 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{VETOGATE, World, run};
+use crate::support::{HOOK, VETOGATE, World, run};
 
 #[test]
 fn the_installer_puts_a_working_package_in_an_empty_home_and_refuses_a_changed_one() {
     let (world, root) = (World::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     let dist = world.home.join("dist");
+    // Without their symbols, the executables are packed several times as fast.
+    for (built, name) in [(VETOGATE, "vetogate"), (HOOK, "vetogate-hook")] {
+        run(world.command("strip").args([built, "-o", name]), b"").succeeded();
+    }
     let mut package = Command::new(root.join("scripts/package"));
-    package.arg(&dist).arg(Path::new(VETOGATE).parent().unwrap());
+    package.arg(&dist).arg(&world.project);
     let archive = run(&mut package, b"").succeeded().stdout;
     let mut release = Command::new("python3");
     release.arg(root.join("packaging/release.py")).arg(&dist);
