@@ -5,6 +5,7 @@ mod caveat;
 mod crew;
 mod disk;
 mod evidence;
+pub mod forward;
 pub mod hook;
 mod identity;
 mod kept;

@@ -12,3 +12,4 @@ pub use answer::{Answer, Reply};
 pub use fields::PayloadError;
 pub use host::Host;
 pub use payload::{Event, Payload, Speaker, ToolUse};
+pub use prompt::PROMPT_VARIABLE;

@@ -12,11 +12,18 @@ use crate::locations::children;
 
 /// The Claude Code event whose hooks can answer a prompt in the person's place.
 const ANSWERING_EVENT: &str = "PermissionRequest";
+/// How the clerk of a sandbox passes on what the hook inside found out about its client.
+pub const PROMPT_VARIABLE: &str = "VETOGATE_HAS_PROMPT";
 
 impl Host {
     /// Reads files, so call it only for a call that needs a yes, and only from the hook's process
     /// or one that replaced it.
     pub fn prompt_reaches_person(self, home: &Path, cwd: &Path) -> bool {
+        if let Some(found) = env::var_os(PROMPT_VARIABLE)
+            && Client::find().is_some_and(|parent| parent.is_clerk())
+        {
+            return found == "true";
+        }
         match self {
             Self::Claude => {
                 // Clients without this variable turn an `ask` that nobody can answer into a denial.
@@ -106,6 +113,11 @@ impl Client {
             let status = fs::read_to_string(folder.join("status")).ok()?;
             id = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().to_owned();
         }
+    }
+
+    fn is_clerk(&self) -> bool {
+        matches!(&*self.arguments, [program, command, part, ..]
+            if program.ends_with("/vetogate") && command == "run" && part == "--clerk")
     }
 
     fn has_option(&self, names: &[&str]) -> bool {

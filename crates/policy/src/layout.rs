@@ -12,7 +12,7 @@ const SCRATCH: &[&str] = &["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/pri
 /// macOS keeps each user's scratch folder three levels below these.
 const PER_USER_SCRATCH: &[&str] = &["/var/folders", "/private/var/folders"];
 /// In the home: what tools fetch or build again by themselves.
-const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store \
+pub(crate) const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store \
     .local/share/pnpm/store Library/pnpm/store .yarn/cache .yarn/berry/cache .bun/install/cache \
     .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches .gradle/daemon .ivy2/cache \
     .nuget/packages .composer/cache .pub-cache .node-gyp .ccache .cocoapods/repos .bundle/cache";

@@ -4,6 +4,7 @@ mod checkout;
 mod git;
 mod index;
 mod memo;
+mod repository;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub(crate) use memo::Memo;
 pub(crate) use status::Committed;
 
 use crate::Identity;
+use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
 
 /// The least room that a policy can give a copy.
@@ -116,7 +118,7 @@ impl<'a> DiskFacts<'a> {
             && self.checkout_of(path).and_then(later_commits) == Some(vec![])
     }
 
-    pub(crate) fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
+    pub fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
         self.git.run(root, arguments, input)
     }
 
@@ -150,11 +152,13 @@ impl Facts for DiskFacts<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+        let value = std::env::var_os(format!("{CALLERS}{name}")).or_else(|| std::env::var_os(name));
+        value.map(|value| value.to_string_lossy().into_owned())
     }
 
     fn variable_names(&self) -> Vec<String> {
-        std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned()).collect()
+        let names = std::env::vars_os().map(|(name, _)| name);
+        names.map(|name| name.to_string_lossy().trim_start_matches(CALLERS).to_owned()).collect()
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {

@@ -22,6 +22,7 @@ pub use process::{block_on_panic, finish};
 pub use tool::item;
 
 use crate::Identity;
+use crate::forward;
 use crate::message::safe_line;
 use crate::session::{Session, prune};
 
@@ -51,6 +52,8 @@ pub enum HookError {
     File(#[from] FileError),
     #[error("its arguments cannot be shown to a person: {0}")]
     Unshowable(serde_json::Error),
+    #[error("`vetogate run` does not answer from outside the sandbox: {0}")]
+    Sandbox(io::Error),
 }
 
 /// Answers the payload in `input`, given the hook's arguments. Whatever goes wrong blocks the call.
@@ -86,6 +89,9 @@ fn try_respond(
     let name = name.transpose()?;
     let places = Places::from_pins(arguments)?;
     let bytes = read_payload(input)?;
+    if let Some(socket) = forward::socket(&places) {
+        return forward::hook(&socket, host, &places.home, &bytes).map_err(HookError::Sandbox);
+    }
     let payload = Payload::parse(host, &bytes)?;
     let hook =
         Hook::new(host, &places, &payload.session).hearing(&payload.agent).run_as(name.as_deref());

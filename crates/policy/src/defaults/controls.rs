@@ -6,7 +6,7 @@ use super::names::{extension, file_name, listed};
 use crate::layout::{Located, below};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Control {
+pub(crate) enum Control {
     Policy,
     /// A settings file of an agent, whose keys can be compared.
     Settings,
@@ -36,7 +36,7 @@ const EXTENSIONS: &str =
     "hooks plugins plugin extensions rules policies trustedfolders.json mcp.json";
 const HOOK_RUNNERS: &str = "lefthook.yml lefthook.yaml .lefthook.yml lefthook-local.yml .huskyrc";
 
-pub(super) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
+pub(crate) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
     let lower = file.lower_inside();
     let name = file_name(lower);
     if name == "vetogate.toml" {

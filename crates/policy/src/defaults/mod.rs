@@ -1,7 +1,7 @@
 //! The built-in rules about files.
 
 mod changing;
-mod controls;
+pub(crate) mod controls;
 mod deleting;
 mod editor;
 mod loss;

@@ -13,7 +13,7 @@ const NAMES: &str = ".envrc .dev.vars .netrc _netrc .pgpass .my.cnf .mylogin.cnf
     secrets.yml secrets.toml secrets.tfvars secret.tfvars kubeconfig key.properties keystore.properties \
     terraform.tfstate \
     terraform.tfstate.backup";
-const ENDINGS: &[&str] = &[
+pub(crate) const ENDINGS: &[&str] = &[
     "/application_default_credentials.json",
     "/.kube/config",
     "/.docker/config.json",
@@ -46,7 +46,7 @@ const ENDINGS: &[&str] = &[
     "/etc/gshadow",
 ];
 /// Folders in which every file is a secret, but for those named beside it.
-const STORES: &[(&str, &str)] = &[
+pub(crate) const STORES: &[(&str, &str)] = &[
     ("/.ssh/", "config known_hosts known_hosts.old authorized_keys allowed_signers"),
     ("/.aws/", "config"),
     ("/.azure/", "config azureprofile.json"),
@@ -60,7 +60,7 @@ const STORES: &[(&str, &str)] = &[
     ("/etc/ssl/private/", ""),
 ];
 /// Settings of build tools, which are secret when they hold a password.
-const BUILD_SETTINGS: [&str; 2] = ["/.gradle/gradle.properties", "/.m2/settings.xml"];
+pub(crate) const BUILD_SETTINGS: [&str; 2] = ["/.gradle/gradle.properties", "/.m2/settings.xml"];
 /// Secrets in folders that otherwise hold only what a tool has fetched.
 const AMONG_CACHES: [&str; 2] = ["/huggingface/token", "/.gradle/gradle.properties"];
 const SAMPLES: &str = "example examples sample samples template templates tmpl tpl dist default \

@@ -1,23 +1,142 @@
 //! `sandbox`: what a confined program can reach.
 
-use serde::{Deserialize, Serialize};
+mod terrain;
 
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+pub use terrain::{Anchor, Ground, Terrain, may_reach_into};
+use vetogate_effects::Facts;
+
+use crate::defaults::secrets;
 use crate::file::error::Mistake;
+use crate::file::form::Patterns;
+use crate::file::patterns;
+use crate::layout::CACHES;
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy};
+use crate::table::Field;
+use crate::{BuiltIn, Changes, Policy, Scope};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
+
+/// The folders of a home in which tools keep their settings.
+const SETTINGS_FOLDERS: [&str; 5] =
+    ["", ".config", ".cache", ".local/share", "Library/Application Support"];
+/// Logins that the hook has no reason to know: no tool call reads them by name.
+const BROWSER_PROFILES: [&str; 7] = [
+    ".mozilla",
+    ".config/chromium",
+    ".config/google-chrome",
+    ".config/BraveSoftware",
+    "Library/Application Support/Firefox",
+    "Library/Application Support/Google/Chrome",
+    "Library/Cookies",
+];
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "sandbox"))]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Form {}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {}
-
-pub(crate) fn compile(_form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    Ok(Section {})
+pub(crate) struct Form {
+    /// `false` cuts the network.
+    network: Option<bool>,
+    /// More folders outside the project that can be written, from `~/` or `/`.
+    write: Option<Patterns>,
+    /// More files and folders that are absent, from `~/` or `/`.
+    hide: Option<Patterns>,
+    /// Credential stores and sockets that stay within reach, from `~/` or `/`.
+    expose: Option<Patterns>,
 }
 
-pub(crate) fn compare(_old: &Policy, _new: &Policy, _changes: &mut Changes) {}
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    pub offline: bool,
+    pub write: Vec<String>,
+    pub hide: Vec<String>,
+    pub expose: Vec<String>,
+}
+
+pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
+    Ok(Section {
+        offline: form.network == Some(false),
+        write: plain_paths(form.write.as_ref())?,
+        hide: plain_paths(form.hide.as_ref())?,
+        expose: plain_paths(form.expose.as_ref())?,
+    })
+}
+
+fn plain_paths(written: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
+    let paths = patterns::list(Field::Path, written)?;
+    let is_plain = |path: &String| {
+        (path.starts_with("~/") || path.starts_with('/')) && !path.contains(terrain::WILDCARDS)
+    };
+    match written {
+        Some(Patterns(place)) if !paths.iter().all(is_plain) => {
+            Err(Mistake::at(place, "write whole paths from `~/` or `/`, without wildcards"))
+        }
+        _ => Ok(paths),
+    }
+}
+
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+    let (old, new) = (old.sandbox(), new.sandbox());
+    if old.offline != new.offline {
+        let verb = if new.offline { "cuts" } else { "restores" };
+        changes.add(new.offline, format!("{verb} the sandbox's network"));
+    }
+    let lists = [
+        ("write", &old.write, &new.write, false),
+        ("expose", &old.expose, &new.expose, false),
+        ("hide", &old.hide, &new.hide, true),
+    ];
+    for (key, old, new, more_is_tighter) in lists {
+        for path in new.iter().filter(|path| !old.contains(path)) {
+            changes.add(more_is_tighter, format!("adds `{path}` to `sandbox.{key}`"));
+        }
+        for path in old.iter().filter(|path| !new.contains(path)) {
+            changes.add(!more_is_tighter, format!("removes `{path}` from `sandbox.{key}`"));
+        }
+    }
+}
+
+impl Policy {
+    /// What the two files say together. Whatever either hides or cuts stays so.
+    pub fn sandbox(&self) -> Section {
+        let [user, project] = Scope::BOTH.map(|scope| &self.layer(scope).sections.sandbox);
+        Section {
+            offline: user.offline || project.offline,
+            write: [&*user.write, &project.write].concat(),
+            hide: [&*user.hide, &project.hide].concat(),
+            expose: [&*user.expose, &project.expose].concat(),
+        }
+    }
+}
+
+/// A path of this section, on this machine.
+pub fn path_from(written: &str, home: &Path) -> PathBuf {
+    home.join(written.strip_prefix("~/").unwrap_or(written))
+}
+
+/// The folders that tools fill again by themselves, present or not.
+pub fn tool_caches(home: &Path) -> impl Iterator<Item = PathBuf> {
+    CACHES.split(' ').map(|cache| home.join(cache))
+}
+
+/// Where a user's credentials may be, present or not.
+pub fn credential_stores(facts: &dyn Facts) -> Vec<PathBuf> {
+    let home = facts.home();
+    let stores = secrets::STORES.iter().map(|(store, _)| store.trim_end_matches('/'));
+    let mut paths: Vec<_> = BROWSER_PROFILES.iter().map(|profile| home.join(profile)).collect();
+    for known in stores.chain(secrets::ENDINGS.iter().copied()) {
+        let name = known.trim_start_matches('/');
+        let folders = SETTINGS_FOLDERS.iter().take(if name.starts_with('.') { 1 } else { 5 });
+        paths.extend(folders.map(|folder| home.join(folder).join(name)));
+    }
+    let loose = facts.list(home).into_iter().map(|(name, _)| home.join(name));
+    let of_builds = secrets::BUILD_SETTINGS.map(|it| home.join(it.trim_start_matches('/')));
+    paths.extend(
+        loose
+            .chain(of_builds)
+            .filter(|file| secrets::is_secret(facts, file, &file.to_string_lossy().to_lowercase())),
+    );
+    paths
+}

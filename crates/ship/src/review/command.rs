@@ -47,7 +47,7 @@ impl Outside<'_> {
     fn run(&self, file: &Path, source: &str) -> io::Result<Option<(ExitStatus, String)>> {
         let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
         input.write_all(source.as_bytes()).and_then(|()| input.rewind())?;
-        let mut child = Command::new("sh")
+        let mut child = shell()
             .args(["-c", self.line])
             .current_dir(self.root)
             .env("VETOGATE_FILE", file)
@@ -75,6 +75,16 @@ impl Outside<'_> {
         output.take(MAX_OUTPUT_BYTES).read_to_end(&mut said)?;
         Ok(Some((status, String::from_utf8_lossy(&said).into_owned())))
     }
+}
+
+/// Names `vetogate`, where a review runs on behalf of a sandbox and its commands must stay in one.
+pub const CONFINER_VARIABLE: &str = "VETOGATE_CONFINER";
+
+fn shell() -> Command {
+    let Some(confiner) = std::env::var_os(CONFINER_VARIABLE) else { return Command::new("sh") };
+    let mut confined = Command::new(confiner);
+    confined.args(["run", "--each-command", "--", "sh"]);
+    confined
 }
 
 /// The rest of a line that starts with `FIX`, also as an item or in bold.

@@ -17,6 +17,7 @@ use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
 use vetogate_policy::sections::review::Kind;
 use vetogate_records::{FileError, files};
 
+pub use command::CONFINER_VARIABLE;
 use command::Outside;
 use draft::Draft;
 use facts::Facts;

@@ -1,0 +1,76 @@
+//! What an agent client keeps in its own folder, which it must be able to write.
+
+use std::path::{Path, PathBuf};
+
+use vetogate_hosts::Host;
+
+/// What a client loads from a project.
+pub(crate) const IN_PROJECT: [&str; 4] = [".claude", ".codex", ".gemini", ".mcp.json"];
+/// A client's settings may name a script that lies beside them, such as a status line.
+const SCRIPTS: [&str; 6] = ["sh", "py", "js", "mjs", "ts", "rb"];
+
+const JSON: Option<&str> = Some("{}\n");
+const TEXT: Option<&str> = Some("");
+const FOLDER: Option<&str> = None;
+
+pub(crate) struct Kept {
+    /// Settings, and what can declare a hook or a server. Each comes with what stands in for it.
+    pub settings: &'static [(&'static str, Option<&'static str>)],
+    /// Like `settings`, but they count only where other settings name them.
+    pub named: &'static [&'static str],
+    /// Scripts that the client's shells load, also those of sessions outside the sandbox.
+    pub fresh: &'static [&'static str],
+    pub login: &'static [&'static str],
+    /// Past conversations, which hold whatever was read in them.
+    pub transcripts: &'static [&'static str],
+}
+
+pub(crate) fn kept_by(host: Host) -> Kept {
+    match host {
+        Host::Claude => Kept {
+            settings: &[
+                ("settings.json", JSON),
+                ("plugins", FOLDER),
+                ("skills", FOLDER),
+                ("agents", FOLDER),
+                ("commands", FOLDER),
+            ],
+            named: &["settings.local.json", ".claude.json", "hooks", "local", "scripts"],
+            fresh: &["shell-snapshots", "session-env"],
+            login: &[".credentials.json"],
+            transcripts: &["projects", "file-history"],
+        },
+        Host::Codex => Kept {
+            settings: &[
+                ("config.toml", TEXT),
+                ("hooks.json", JSON),
+                (".env", TEXT),
+                ("rules", FOLDER),
+                ("plugins", FOLDER),
+            ],
+            named: &["hooks", "managed_config.toml"],
+            fresh: &["shell_snapshots"],
+            login: &["auth.json"],
+            transcripts: &["sessions", "archived_sessions"],
+        },
+        Host::Gemini => Kept {
+            settings: &[
+                ("settings.json", JSON),
+                ("trustedFolders.json", JSON),
+                (".env", TEXT),
+                ("extensions", FOLDER),
+                ("policies", FOLDER),
+                ("commands", FOLDER),
+            ],
+            named: &["hooks"],
+            fresh: &[],
+            login: &["oauth_creds.json", "mcp-oauth-tokens.json"],
+            transcripts: &["tmp", "history"],
+        },
+    }
+}
+
+pub(crate) fn scripts_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let children = vetogate_records::files::children(folder).unwrap_or_default().into_iter();
+    children.filter(|it| it.extension().is_some_and(|kind| SCRIPTS.iter().any(|it| kind == *it)))
+}

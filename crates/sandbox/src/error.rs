@@ -1,0 +1,30 @@
+//! Why a program is not started.
+
+use std::io;
+use std::path::PathBuf;
+
+use vetogate_records::FileError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Says what is missing, and the remedy.
+    #[error("nothing was run, since it cannot be confined here: {0}")]
+    Unavailable(String),
+    #[error("the command was not started; the line above says why")]
+    NotStarted,
+    #[error(
+        "{0} paths need a mount of their own, and the most is {1}: protect whole folders in place \
+         of single files"
+    )]
+    TooManyPaths(usize, usize),
+    #[error(
+        "{} would be absent in the sandbox, and the hook with it: a private link or `sandbox.hide` \
+         covers it",
+        .0.display()
+    )]
+    HidesSettings(PathBuf),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("cannot start the sandbox: {0}")]
+    Io(#[from] io::Error),
+}

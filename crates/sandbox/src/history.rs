@@ -1,0 +1,72 @@
+//! Whether a repository holds private files, in its index or in any commit.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_gate::DiskFacts;
+use vetogate_records::Places;
+use vetogate_records::files::{self, Keep};
+
+use crate::Survey;
+
+/// How many commits are remembered as having a clean past. More would only lengthen a command line.
+const MOST_TIPS: usize = 500;
+
+/// What the last look found. It is a cache, under a name that stands for the survey and the build.
+#[derive(Default, Serialize, Deserialize)]
+struct Seen {
+    objects: String,
+    is_held: bool,
+    clean_tips: Vec<String>,
+}
+
+/// Where git cannot say, the answer is yes. Git is asked only when the repository has gained or
+/// lost an object, and then only about the commits that are new.
+pub(crate) fn holds_private(places: &Places, survey: &Survey, shared: &Path) -> bool {
+    let cache = places.cache().join(format!("history-{}", survey.name()));
+    let seen: Seen = files::load_json(&cache).ok().flatten().unwrap_or_default();
+    let objects = version_of(&shared.join("objects"));
+    if seen.objects == objects {
+        return seen.is_held;
+    }
+    let Some(found) = look(places, survey, &seen.clean_tips) else { return true };
+    let seen = Seen { objects, ..found };
+    if let Ok(text) = serde_json::to_vec(&seen) {
+        let _ = files::replace(&cache, &text, Keep::AsCache);
+    }
+    seen.is_held
+}
+
+fn look(places: &Places, survey: &Survey, clean_tips: &[String]) -> Option<Seen> {
+    let facts = DiskFacts::new(places, None);
+    let (top, within) = facts.top_of(&survey.root)?;
+    let git = |arguments: &[&str]| facts.run_git(&top, arguments, b"");
+    let tips = git(&["rev-list", "--all", "--reflog", "--no-walk"])?;
+    let mut log = vec!["log", "--all", "--reflog", "--ignore-missing", "--root", "-m", "-z"];
+    log.extend(["--format=", "--name-only", "--no-renames", "--no-ext-diff", "--not"]);
+    log.extend(clean_tips.iter().map(String::as_str).chain(["--"]));
+    let is_private = |name: &[u8]| {
+        let name = Path::new(OsStr::from_bytes(name.trim_ascii_start()));
+        name.strip_prefix(&within)
+            .is_ok_and(|it| it != Path::new("") && survey.terrain.hides(it, false))
+    };
+    let listings = [git(&["ls-files", "-z"])?, git(&log)?];
+    let is_held = listings.iter().any(|names| names.split(|byte| *byte == 0).any(is_private));
+    let tips = String::from_utf8_lossy(&tips);
+    let clean_tips = tips.lines().take(if is_held { 0 } else { MOST_TIPS }).map(str::to_owned);
+    Some(Seen { objects: String::new(), is_held, clean_tips: clean_tips.collect() })
+}
+
+/// Every object lies in one of the folders here, whose time changes when it comes or goes.
+fn version_of(objects: &Path) -> String {
+    let version = |entry: fs::DirEntry| -> Option<(PathBuf, i64, i64)> {
+        let folder = entry.metadata().ok()?;
+        Some((entry.file_name().into(), folder.ctime(), folder.ctime_nsec()))
+    };
+    let entries = fs::read_dir(objects).into_iter().flatten().flatten();
+    files::name_for(entries.map(version).collect::<Vec<_>>())
+}

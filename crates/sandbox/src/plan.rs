@@ -1,0 +1,124 @@
+//! What a confined program can reach, on any platform.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// From the least to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Absent,
+    /// An empty folder that can be written, and is thrown away afterwards.
+    Fresh,
+    Read,
+    Write,
+}
+
+impl Access {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Absent => "absent",
+            Self::Fresh => "fresh",
+            Self::Read => "read",
+            Self::Write => "write",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Rule {
+    pub access: Access,
+    pub is_folder: bool,
+}
+
+/// Everything can be read and nothing written, except as the deepest rule above a path says.
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// By the real path of something that exists. A folder comes just before what is in it.
+    pub(crate) rules: BTreeMap<PathBuf, Rule>,
+    pub offline: bool,
+}
+
+impl Plan {
+    pub fn access(&self, path: &Path) -> Access {
+        let rule = path.ancestors().find_map(|folder| self.rules.get(folder));
+        rule.map_or(Access::Read, |rule| rule.access)
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = (&Path, Access)> {
+        self.effective().map(|(path, rule)| (path, rule.access))
+    }
+
+    /// Gives what `path` leads to this access, if it exists. Rules for what is in it stay.
+    pub fn set(&mut self, path: &Path, access: Access) {
+        if let Some((real, is_folder)) = existing(path) {
+            self.insert(real, Rule { access, is_folder });
+        }
+    }
+
+    /// Leaves what `path` leads to, and all in it, at most this access. It never gives any, so it
+    /// is safe for a path that an agent could have replaced with a link.
+    pub fn narrow(&mut self, path: &Path, most: Access) {
+        let Some((real, is_folder)) = existing(path) else { return };
+        let access = self.access(&real).min(most);
+        let stays = |rule: &Rule| access == Access::Read && rule.access < access;
+        self.rules.retain(|inner, rule| !inner.starts_with(&real) || stays(rule));
+        self.insert(real, Rule { access, is_folder });
+    }
+
+    /// Makes sure that `path` can be read and not written.
+    pub fn fix(&mut self, path: &Path) {
+        self.narrow(path, Access::Read);
+        self.set(path, Access::Read);
+    }
+
+    pub(crate) fn insert(&mut self, real: PathBuf, rule: Rule) {
+        self.rules.insert(real, rule);
+    }
+
+    /// The rules that change anything.
+    pub(crate) fn effective(&self) -> impl Iterator<Item = (&Path, Rule)> {
+        let rules = self.rules.iter().map(|(path, rule)| (path.as_path(), *rule));
+        rules.filter(|(path, rule)| match path.parent().map(|folder| self.access(folder)) {
+            Some(Access::Fresh) => rule.access >= Access::Read,
+            around => around != Some(rule.access),
+        })
+    }
+
+    pub(crate) fn shows_anything_in(&self, folder: &Path) -> bool {
+        let after = self.rules.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        let mut within = after.take_while(|(path, _)| path.starts_with(folder));
+        within.any(|(_, rule)| rule.access != Access::Absent)
+    }
+
+    /// The folders that must not be renamed, since that would carry a protected path away and free
+    /// its name. Each comes with a protected path in it: a folder, if there is one.
+    pub(crate) fn pins(&self) -> BTreeMap<&Path, &Path> {
+        let effective: BTreeMap<_, _> = self.effective().collect();
+        let mut protected: Vec<_> =
+            effective.iter().filter(|(_, rule)| rule.access != Access::Write).collect();
+        protected.sort_by_key(|(_, rule)| rule.is_folder);
+        let can_be_renamed = |folder: &&Path| {
+            !effective.contains_key(folder) && self.access(folder) == Access::Write
+        };
+        let mut pins = BTreeMap::new();
+        for (&path, _) in protected {
+            pins.extend(path.ancestors().filter(can_be_renamed).map(|folder| (folder, path)));
+        }
+        pins
+    }
+
+    /// The folders of `PATH` in which the confined program cannot plant one of its own.
+    pub fn trusted_path(&self) -> Vec<PathBuf> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let is_safe = |folder: &PathBuf| self.access(folder) != Access::Write;
+        let absolute = env::split_paths(&path).filter(|it| it.is_absolute() && is_safe(it));
+        absolute.filter_map(|folder| folder.canonicalize().ok()).filter(is_safe).collect()
+    }
+}
+
+fn existing(path: &Path) -> Option<(PathBuf, bool)> {
+    let is_folder = fs::metadata(path).ok()?.is_dir();
+    Some((path.canonicalize().ok()?, is_folder))
+}

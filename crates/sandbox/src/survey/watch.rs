@@ -1,0 +1,188 @@
+//! Keeps the survey of a large project current, so that a sandbox starts without walking it.
+//!
+//! The kernel queues an event before the call that causes it returns, and the watcher empties that
+//! queue before each answer. So an answer is never older than its question. Whenever it cannot keep
+//! that promise it ends, and the asker walks.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+use vetogate_gate::forward::{self, at_socket};
+use vetogate_policy::sections::sandbox::Ground;
+use vetogate_records::{Places, files};
+
+use super::{Findings, Survey, Walk};
+
+const IDLE: Duration = Duration::from_secs(15 * 60);
+const TICK: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(10);
+const CHANGES: WatchFlags = WatchFlags::CREATE
+    .union(WatchFlags::DELETE)
+    .union(WatchFlags::MOVE)
+    .union(WatchFlags::ATTRIB)
+    .union(WatchFlags::ONLYDIR)
+    .union(WatchFlags::DONT_FOLLOW);
+/// ext4, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlayfs. On a shared file system, another
+/// machine's changes raise no event.
+const LOCAL: [u32; 8] = [
+    0xEF53,
+    0x5846_5342,
+    0x9123_683E,
+    0x2FC1_2FC1,
+    0xF2F5_2010,
+    0xCA45_1A4E,
+    0x0102_1994,
+    0x794C_7630,
+];
+
+fn socket(places: &Places, survey: &Survey) -> PathBuf {
+    forward::folder(places).join(format!("watch-{}", survey.name()))
+}
+
+pub(super) fn ask(places: &Places, survey: &Survey) -> Option<Findings> {
+    let stream = at_socket(&socket(places, survey), UnixStream::connect).ok()?;
+    stream.set_read_timeout(Some(PATIENCE)).ok()?;
+    serde_json::from_reader(io::BufReader::new(stream)).ok()
+}
+
+/// Starts a watcher for the next sandbox. Without one that sandbox is slower, and no more than that.
+pub(super) fn start(places: &Places, survey: &Survey) -> Option<()> {
+    let kind = rustix::fs::statfs(&survey.root).ok()?.f_type;
+    LOCAL.contains(&(kind as u32)).then_some(())?;
+    let mut watcher = Command::new(std::env::current_exe().ok()?);
+    watcher.args(["run", "--watch", "--"]).args(places.pins()).current_dir("/").process_group(0);
+    watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    watcher.spawn().ok()?.stdin?.write_all(&serde_json::to_vec(survey).ok()?).ok()
+}
+
+/// Answers questions until nobody has asked for a while, or the project or the socket is gone.
+pub fn serve(places: &Places, survey: &Survey) -> io::Result<()> {
+    let socket = socket(places, survey);
+    let lock = socket.with_extension("lock");
+    let only_one = files::open_private(&lock, File::options().write(true))?;
+    only_one.try_lock()?;
+    files::if_present(fs::remove_file(&socket))?;
+    let listener = at_socket(&socket, UnixListener::bind)?;
+    let (sender, askers) = mpsc::channel();
+    thread::spawn(move || listener.incoming().flatten().try_for_each(|it| sender.send(it)));
+    let answer_all = || -> io::Result<()> {
+        let (mut watcher, mut last) = (Watcher::new(places, survey)?, Instant::now());
+        while last.elapsed() < IDLE && socket.exists() && survey.root.exists() {
+            let asker = askers.recv_timeout(TICK);
+            watcher.catch_up()?;
+            if let Ok(mut asker) = asker {
+                let _ = asker.write_all(&serde_json::to_vec(&watcher.walk.findings)?);
+                last = Instant::now();
+            }
+        }
+        Ok(())
+    };
+    answer_all().and(fs::remove_file(&socket)).and(fs::remove_file(&lock))
+}
+
+struct Watcher<'a> {
+    walk: Walk<'a>,
+    watches: Watches,
+}
+
+struct Watches {
+    root: PathBuf,
+    queue: OwnedFd,
+    /// A folder that has moved away keeps its old name here, which only costs a needless look.
+    folders: HashMap<i32, (PathBuf, Ground)>,
+    is_incomplete: bool,
+}
+
+impl Watches {
+    fn add(&mut self, folder: &Path, ground: Ground) {
+        use rustix::io::Errno;
+        match inotify::add_watch(&self.queue, self.root.join(folder), CHANGES) {
+            Ok(watch) => drop(self.folders.insert(watch, (folder.to_owned(), ground))),
+            // The folder above it tells when that changes.
+            Err(Errno::NOENT | Errno::NOTDIR | Errno::ACCESS) => {}
+            Err(_) => self.is_incomplete = true,
+        }
+    }
+}
+
+impl<'a> Watcher<'a> {
+    fn new(places: &'a Places, survey: &'a Survey) -> io::Result<Self> {
+        let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+        let root = survey.root.clone();
+        let mut watches = Watches { root, queue, folders: HashMap::new(), is_incomplete: false };
+        let mut walk = Walk::new(places, survey);
+        walk.everything(&mut |folder, ground| watches.add(folder, ground));
+        Ok(Self { walk, watches })
+    }
+
+    fn catch_up(&mut self) -> io::Result<()> {
+        let changed = self.changes()?;
+        let Self { walk, watches } = self;
+        let mut entering = |folder: &Path, ground| watches.add(folder, ground);
+        match changed {
+            None => walk.everything(&mut entering),
+            Some(changed) => {
+                let mut last: Option<PathBuf> = None;
+                for (path, around) in changed {
+                    // A look at a folder takes in all that is in it.
+                    if last.as_ref().is_some_and(|folder| path.starts_with(folder)) {
+                        continue;
+                    }
+                    walk.findings.retain(|found, _| !found.starts_with(&path));
+                    if let Some(kind) = real_kind(&walk.survey.root, &path) {
+                        walk.visit(path.clone(), kind, Some(around), &mut entering);
+                    }
+                    last = Some(path);
+                }
+            }
+        }
+        match self.watches.is_incomplete {
+            true => Err(io::Error::other("the system allows no more watches")),
+            false => Ok(()),
+        }
+    }
+
+    /// Each path that has come or gone, with the ground of its folder. `None` if events were lost.
+    fn changes(&mut self) -> io::Result<Option<BTreeMap<PathBuf, Ground>>> {
+        let mut buffer = [MaybeUninit::uninit(); 16 << 10];
+        let mut events = inotify::Reader::new(&self.watches.queue, &mut buffer);
+        let (mut changed, mut is_whole) = (BTreeMap::new(), true);
+        loop {
+            let event = match events.next() {
+                Err(rustix::io::Errno::AGAIN) => return Ok(is_whole.then_some(changed)),
+                event => event?,
+            };
+            let flags = event.events();
+            is_whole &= !flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT);
+            if flags.contains(ReadFlags::IGNORED) {
+                self.watches.folders.remove(&event.wd());
+            } else if let Some(name) = event.file_name()
+                && let Some((folder, ground)) = self.watches.folders.get(&event.wd())
+                && flags != ReadFlags::ATTRIB
+            {
+                changed.insert(folder.join(OsStr::from_bytes(name.to_bytes())), *ground);
+            }
+        }
+    }
+}
+
+/// `None` if the path is gone, or now leads through a link.
+fn real_kind(root: &Path, relative: &Path) -> Option<super::Kind> {
+    let path = root.join(relative);
+    let kind = fs::symlink_metadata(&path).ok()?.file_type();
+    let folder = path.parent()?;
+    (folder.canonicalize().ok()? == folder).then(|| kind.into())
+}
