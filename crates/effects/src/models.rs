@@ -1,4 +1,4 @@
-//! Which models a subagent or a workflow is given.
+//! Which models a subagent or a workflow is given, and how many agents a workflow starts.
 
 use std::path::Path;
 
@@ -7,25 +7,49 @@ use crate::{Facts, Launch, Script, word};
 impl Launch {
     /// The model of the subagent, or of each `agent(…)` in the workflow. `None` where none is named.
     pub fn models(&self, facts: &dyn Facts, cwd: &Path) -> Vec<Option<String>> {
-        let kept = |name: String| {
-            let folders = cwd.ancestors().chain([facts.home()]);
-            folders
-                .flat_map(|it| [".claude", ".gemini"].map(|host| it.join(host)))
-                .find_map(|it| facts.text(&it.join(&name)))
-        };
-        let script = match self {
+        match self {
             Self::Subagent { name, model, .. } => {
-                let defined = || defined_model(&kept(format!("agents/{}.md", name.as_ref()?))?);
-                return vec![
-                    model.clone().or_else(defined).filter(|it| it != "inherit" && !it.is_empty()),
-                ];
+                let definition = || kept(facts, cwd, &format!("agents/{}.md", name.as_ref()?));
+                let model = model.clone().or_else(|| defined_model(&definition()?));
+                vec![model.filter(|it| it != "inherit" && !it.is_empty())]
             }
-            Self::Workflow(Script::Text(text)) => Some(text.clone()),
-            Self::Workflow(Script::File(path)) => facts.text(&cwd.join(path)),
-            Self::Workflow(Script::Named(name)) => kept(format!("workflows/{name}.js")),
-        };
-        script.map_or_else(|| vec![None], |script| models_in(&script))
+            Self::Workflow(script) => {
+                script.text(facts, cwd).map_or_else(|| vec![None], |it| models_in(&it))
+            }
+        }
     }
+
+    /// How many agents it starts, as far as that can be seen beforehand.
+    pub fn size(&self, facts: &dyn Facts, cwd: &Path) -> usize {
+        let Self::Workflow(script) = self else { return 1 };
+        let text = script.text(facts, cwd).unwrap_or_default();
+        let tokens: Vec<_> = tokens(&text).collect();
+        let rounds = tokens.windows(5).filter_map(|five| match *five {
+            [_, "{", "length", ":", count]
+            | [_, "Array", "(", count, ")"]
+            | [";", _, "<", count, ";"]
+            | [_, "<", "=", count, ";"] => count.parse().ok(),
+            _ => None,
+        });
+        rounds.chain([models_in(&text).len(), 1]).max().unwrap_or(1)
+    }
+}
+
+impl Script {
+    fn text(&self, facts: &dyn Facts, cwd: &Path) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text.clone()),
+            Self::File(path) => facts.text(&cwd.join(path)),
+            Self::Named(name) => kept(facts, cwd, &format!("workflows/{name}.js")),
+        }
+    }
+}
+
+/// A file among a host's settings for the project, or else for the user.
+fn kept(facts: &dyn Facts, cwd: &Path, name: &str) -> Option<String> {
+    let folders = cwd.ancestors().chain([facts.home()]);
+    let mut settings = folders.flat_map(|it| [".claude", ".gemini"].map(|host| it.join(host)));
+    settings.find_map(|it| facts.text(&it.join(name)))
 }
 
 /// The `model` in the front matter of an agent's definition.

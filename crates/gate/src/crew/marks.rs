@@ -57,14 +57,16 @@ impl Crew {
     }
 
     /// A call that names a marked subagent, as one on its output or transcript does, learns from it.
-    pub fn overhear(&mut self, listener: &Identity, arguments: &str) {
+    /// Returns whether that marks the listener for the first time.
+    pub fn overhear(&mut self, listener: &Identity, arguments: &str) -> bool {
         let mut named = self
             .members
             .iter()
             .filter(|it| it.id.as_ref().is_some_and(|id| arguments.contains(id)));
-        if let Some(mark) = named.find_map(|it| it.mark.clone()) {
-            self.mark(listener, &mark.file);
-        }
+        let Some(mark) = named.find_map(|it| it.mark.clone()) else { return false };
+        let is_new = self.mark_of(listener).is_some_and(|own| own.is_none());
+        self.mark(listener, &mark.file);
+        is_new
     }
 
     /// Gives a subagent's mark to whoever may have started it.

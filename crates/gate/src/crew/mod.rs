@@ -1,6 +1,7 @@
 //! The agents of one session: who started whom, who is at work, and who knows private material.
 
 mod marks;
+mod member;
 mod store;
 
 use jiff::Timestamp;
@@ -9,6 +10,8 @@ use vetogate_effects::{Caller, Start, Subagent};
 use vetogate_sign::Version;
 
 use self::marks::Mark;
+use self::member::Member;
+pub(crate) use self::member::State;
 use crate::Identity;
 
 const HOUR: i64 = 60 * 60;
@@ -29,41 +32,8 @@ pub(crate) struct Crew {
     members: Vec<Member>,
     /// Each stands for the agents that one workflow may yet start.
     workflows: Vec<Member>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Member {
-    /// Known once the host has mentioned it.
-    id: Option<String>,
-    name: Option<String>,
-    /// The tool call that started it.
-    call: Option<String>,
-    /// No host says which call an agent came from, so where several fit it is held to them all.
-    parents: Vec<AgentId>,
-    lineage: Vec<Start>,
-    pub models: Vec<String>,
-    pub state: State,
-    /// The host has told of its start, and so will tell of its end.
-    is_announced: bool,
-    /// In Unix time.
-    since: i64,
-    mark: Option<Mark>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum State {
-    /// Its call waits for a person, who may say no.
-    Asked,
-    /// Its call has passed, and the host has yet to announce it.
-    Expected,
-    Running,
-    /// It was started without a call, and has not been let in under the limits.
-    #[default]
-    Held,
-    /// It ended while it was held.
-    Refused,
-    Ended,
+    /// How many more agents a person has let workflows start past the limits.
+    allowance: usize,
 }
 
 fn now() -> i64 {
@@ -79,6 +49,7 @@ impl Crew {
             first_read: None,
             members: Vec::new(),
             workflows: Vec::new(),
+            allowance: 0,
         }
     }
 
@@ -123,9 +94,39 @@ impl Crew {
         self.members.push(member);
     }
 
-    pub fn expect_workflow(&mut self, by: &Identity, models: Vec<String>) {
-        let workflow = Member { models, ..self.child_of(by) };
+    pub fn expect_workflow(
+        &mut self,
+        by: &Identity,
+        call: String,
+        models: Vec<String>,
+        state: State,
+    ) {
+        let workflow = Member { call: Some(call), models, state, ..self.child_of(by) };
         self.workflows.push(workflow);
+    }
+
+    /// A workflow that was asked about and then runs has a person's yes for its `size`.
+    pub fn workflow_began(&mut self, call: &str, size: usize) {
+        let workflow = self.workflows.iter_mut().rfind(|it| it.call.as_deref() == Some(call));
+        if let Some(workflow) = workflow.filter(|it| it.state == State::Asked) {
+            workflow.state = State::Running;
+            self.allowance = self.allowance.saturating_add(size);
+        }
+    }
+
+    /// The models of the subagent that is speaking, if it is held and no allowance lets it in.
+    pub fn held_with(&mut self, identity: &Identity) -> Option<Vec<String>> {
+        let models = self.enter(identity).filter(|it| it.state == State::Held)?.models.clone();
+        let Some(left) = self.allowance.checked_sub(1) else { return Some(models) };
+        self.allowance = left;
+        self.let_in(identity);
+        None
+    }
+
+    pub fn let_in(&mut self, identity: &Identity) {
+        if let Some(member) = self.enter(identity) {
+            member.state = State::Running;
+        }
     }
 
     /// Its last start lacks the child's name until [`Member::named`] gives it.
@@ -227,34 +228,5 @@ impl Crew {
         }
         let member = member.clone();
         self.hand_up(&member);
-    }
-}
-
-impl Member {
-    fn named(mut self, name: Option<String>) -> Self {
-        if let Some(start) = self.lineage.last_mut() {
-            start.child.clone_from(&name);
-        }
-        Self { name, ..self }
-    }
-
-    /// Adds all that holds the other.
-    fn held_like(mut self, other: &Self) -> Self {
-        self.parents.extend(other.parents.iter().cloned());
-        self.lineage.extend(other.lineage.iter().cloned());
-        self.parents.sort();
-        self.parents.dedup();
-        self.lineage.sort();
-        self.lineage.dedup();
-        self.mark = self.mark.or_else(|| other.mark.clone());
-        self
-    }
-
-    fn end(&mut self) {
-        self.state = if matches!(self.state, State::Held | State::Refused) {
-            State::Refused
-        } else {
-            State::Ended
-        };
     }
 }

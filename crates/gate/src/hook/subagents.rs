@@ -5,8 +5,8 @@ use std::path::Path;
 
 use vetogate_effects::{Action, Call, Launch, word};
 use vetogate_hosts::{Answer, Host, ToolUse};
-use vetogate_policy::Verdict;
 use vetogate_policy::sections::fanout::LIMIT_RULE;
+use vetogate_policy::{Policy, Verdict};
 use vetogate_records::files;
 
 use super::attempt::Attempt;
@@ -25,7 +25,7 @@ const GIVE_UP: &str =
 
 impl Hook<'_> {
     pub(super) fn turn_to_start(&self, tool: &ToolUse<'_>) -> Result<Option<File>, HookError> {
-        let starts = matches!(tool.call.action, Action::StartAgent(_)) && self.guards_anything();
+        let starts = launch_of(tool).is_some() && self.guards_anything();
         Ok(self.session.as_ref().filter(|_| starts).map(|it| it.turn_to_start()).transpose()?)
     }
 
@@ -48,9 +48,9 @@ impl Hook<'_> {
     fn over_limit(&self, cwd: &Path) -> Result<Option<Ruling>, HookError> {
         let Some(session) = &self.session else { return Ok(None) };
         let _turn = session.turn_to_start()?;
-        let member = session.change_crew(|crew| crew.enter(&self.identity).cloned())?;
-        let Some(member) = member.filter(|it| it.state == State::Held) else { return Ok(None) };
-        let mut models = self.identity.speaker.model.clone().map_or(member.models, |it| vec![it]);
+        let held = session.change_crew(|crew| crew.held_with(&self.identity))?;
+        let Some(models) = held else { return Ok(None) };
+        let mut models = self.identity.speaker.model.clone().map_or(models, |it| vec![it]);
         models.extend(models.is_empty().then(word::unknown));
         for model in models {
             let launch = Launch::Subagent { name: None, model: Some(model), background: true };
@@ -66,8 +66,7 @@ impl Hook<'_> {
                 return Ok(Some(ruling));
             }
         }
-        session
-            .change_crew(|crew| crew.enter(&self.identity).map(|it| it.state = State::Running))?;
+        session.change_crew(|crew| crew.let_in(&self.identity))?;
         Ok(None)
     }
 
@@ -91,12 +90,21 @@ impl Hook<'_> {
     /// Notes that a subagent has returned. Returns the news of a mark, where no earlier event could
     /// carry it.
     pub(super) fn after_subagent(&self, tool: &ToolUse<'_>) -> Option<String> {
-        let has_returned = matches!(&tool.call.action, Action::StartAgent(Launch::Subagent { background, .. }) if !background || tool.failed);
-        let is_due = has_returned || !self.host.takes_feedback_before_tool();
+        let launch = launch_of(tool);
+        let is_due = launch.is_some() || !self.host.takes_feedback_before_tool();
         let session = self.session.as_ref().filter(|it| is_due && it.has_crew())?;
         let news = session.change_crew(|crew| {
-            if has_returned {
-                crew.returned(&start_key(tool), tool.failed);
+            match launch {
+                Some(Launch::Subagent { background, .. }) if !background || tool.failed => {
+                    crew.returned(&start_key(tool), tool.failed);
+                }
+                Some(workflow @ Launch::Workflow(_)) if !tool.failed => {
+                    crew.workflow_began(
+                        &start_key(tool),
+                        workflow.size(&self.facts(), &tool.call.cwd),
+                    );
+                }
+                _ => {}
             }
             // The answer to a failure has another form.
             (!tool.failed).then(|| crew.news_for(&self.identity))?
@@ -106,6 +114,21 @@ impl Hook<'_> {
 }
 
 impl Attempt<'_> {
+    /// Marks a caller that looks at a marked subagent's work, and judges its call again as such.
+    pub(super) fn overheard(self) -> Result<Self, HookError> {
+        let has_tier = self.ruling.accepted.as_ref().is_some_and(Policy::has_private_tier);
+        let Some(session) = self.hook.session.as_ref().filter(|it| has_tier && it.has_crew())
+        else {
+            return Ok(self);
+        };
+        match session
+            .change_crew(|crew| crew.overhear(&self.hook.identity, self.tool.input.get()))?
+        {
+            true => Self::judge(self.hook, self.tool, self.facts),
+            false => Ok(self),
+        }
+    }
+
     /// Notes what a call that may yet run means for the crew. Returns the news of a mark.
     pub(super) fn note_for_crew(&self) -> Result<Option<String>, HookError> {
         let (hook, judgement, call) = (self.hook, &self.ruling.judgement, &self.tool.call);
@@ -116,8 +139,7 @@ impl Attempt<'_> {
         let Some(session) = &hook.session else {
             return read.as_ref().map_or(Ok(None), |_| Err(HookError::NoSession));
         };
-        let launch =
-            if let Action::StartAgent(launch) = &call.action { Some(launch) } else { None };
+        let launch = launch_of(self.tool);
         let is_watched =
             policy.has_private_tier() && (identity.speaker.id.is_some() || session.has_crew());
         if read.is_none() && launch.is_none() && !is_watched {
@@ -134,7 +156,6 @@ impl Attempt<'_> {
         Ok(session.change_crew(|crew| {
             crew.enter(identity);
             read.iter().for_each(|file| crew.mark(identity, file));
-            crew.overhear(identity, self.tool.input.get());
             if MESSAGES.iter().any(|name| call.tool.ends_with(name)) {
                 crew.spread(identity);
             }
@@ -142,7 +163,9 @@ impl Attempt<'_> {
                 Some(Launch::Subagent { name, .. }) => {
                     crew.expect(identity, start_key(self.tool), name.clone(), models, state)
                 }
-                Some(Launch::Workflow(_)) => crew.expect_workflow(identity, models),
+                Some(Launch::Workflow(_)) => {
+                    crew.expect_workflow(identity, start_key(self.tool), models, state)
+                }
                 None => {}
             }
             let can_tell =
@@ -150,6 +173,10 @@ impl Attempt<'_> {
             can_tell.then(|| crew.news_for(identity))?
         })?)
     }
+}
+
+fn launch_of<'t>(tool: &'t ToolUse<'_>) -> Option<&'t Launch> {
+    if let Action::StartAgent(launch) = &tool.call.action { Some(launch) } else { None }
 }
 
 /// Gemini CLI gives calls no id.

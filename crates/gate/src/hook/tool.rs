@@ -18,7 +18,7 @@ impl Hook<'_> {
             return Ok(refusal);
         }
         let (facts, turn) = (self.facts(), self.turn_to_start(tool)?);
-        let attempt = Attempt::judge(self, tool, &facts)?;
+        let attempt = Attempt::judge(self, tool, &facts)?.overheard()?;
         let news = attempt.note_for_crew()?;
         drop(turn);
         if let Some((session, page)) = self.session.as_ref().zip(tool.call.opened_page()) {

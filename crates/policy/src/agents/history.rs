@@ -3,93 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Change, Effect, Entry, FileState, GitQuestion, Run, Search, word};
+use vetogate_effects::{Change, Effect, Entry, FileState, GitQuestion, Run, Search};
 
+use super::git_words::{SUMMARIES, Shows, Words, everything};
 use crate::defaults::names::listed;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::matching::Access;
 use crate::sections::agent::PRIVATE_READ;
 
-const PATCHES: &str = "-p -u -c --cc --patch --patch-with-stat --patch-with-raw --unified --word-diff \
-    --color-words --binary --dd --remerge-diff --diff-merges";
-const SUMMARIES: &str = "-s --no-patch --stat --numstat --shortstat --name-only --name-status --summary \
-    --raw --dirstat --compact-summary --quiet";
-/// Options that change how commits are shown, and not which.
-const LAYOUTS: &str = "--oneline --format --pretty --color --no-color --decorate --graph --date \
-    --abbrev-commit --stdout -w -m -r";
 const EXPORTS: &str =
     "archive bundle checkout-index fast-export pack-objects range-diff unpack-file";
-const EVERYTHING: [&str; 2] = ["--all", "--reflog"];
-
-/// One git command's words after its name.
-#[derive(Default)]
-struct Words<'w> {
-    /// Without their values.
-    options: Vec<&'w str>,
-    revisions: Vec<&'w str>,
-    paths: Vec<&'w str>,
-    count: Option<&'w str>,
-}
-
-/// Which files a command can show.
-enum Shows<'w> {
-    /// Those with uncommitted changes, and those that differ in these revisions.
-    Differences(Vec<&'w str>),
-    /// Those that the commits of this `git log` change.
-    Commits(Vec<String>),
-}
-
-impl<'w> Words<'w> {
-    fn has(&self, options: &str) -> bool {
-        self.options.iter().any(|option| listed(options, option))
-    }
-
-    fn has_patches(&self) -> bool {
-        let is_bundle =
-            |it: &&str| !it.starts_with("--") && it.len() < 5 && it.contains(['p', 'U']);
-        self.has(PATCHES) || self.options.iter().any(is_bundle)
-    }
-
-    /// The commits that a walk visits. One that cannot be followed exactly may visit any.
-    fn walk(&self, count: Option<&str>) -> Shows<'w> {
-        let is_plain = |it: &&str| {
-            [PATCHES, SUMMARIES, LAYOUTS].iter().any(|all| listed(all, it)) || it.starts_with("-U")
-        };
-        if !self.options.iter().all(is_plain) || self.revisions.iter().any(|it| !word::is_known(it))
-        {
-            return everything();
-        }
-        let limit =
-            count.filter(|_| self.paths.is_empty()).map(|count| format!("--max-count={count}"));
-        Shows::Commits(
-            limit.into_iter().chain(self.revisions.iter().map(|&it| it.to_owned())).collect(),
-        )
-    }
-
-    /// Whether the command's paths take in a file. `folder` is where it runs.
-    fn selects(&self, folder: &Path, root: &Path, file: &Path) -> bool {
-        let fits = |pattern: &str| {
-            let path = pattern
-                .strip_prefix(":/")
-                .map_or_else(|| folder.join(pattern), |rest| root.join(rest));
-            let path: PathBuf = path.components().collect();
-            file.ancestors().any(|it| word::fits(&path.to_string_lossy(), &it.to_string_lossy()))
-        };
-        let excluded =
-            |path: &'w str| [":!", ":^", ":(exclude)"].iter().find_map(|it| path.strip_prefix(it));
-        let is_unclear = |path: &str| {
-            path.contains(['?', '[', '(']) || path.contains("..") || !word::is_known(path)
-        };
-        let mut taken = self.paths.iter().filter(|path| excluded(path).is_none()).peekable();
-        (taken.peek().is_none() || taken.any(|path| is_unclear(path) || fits(path)))
-            && !self.paths.iter().filter_map(|path| excluded(path)).any(fits)
-    }
-}
-
-fn everything<'w>() -> Shows<'w> {
-    Shows::Commits(EVERYTHING.map(str::to_owned).into())
-}
 
 impl Judge<'_> {
     pub(super) fn git_history(&mut self, effect: &Effect, run: &Run) {
@@ -207,13 +131,13 @@ impl Judge<'_> {
             "show" if is_summary || (!words.revisions.is_empty() && objects().next().is_none()) => {
                 return None;
             }
-            "show" if words.options.iter().all(|it| it.starts_with("--")) => Shows::Commits(
+            "show" if words.count.is_none() && words.is_plain() => Shows::Commits(
                 ["--no-walk"].into_iter().chain(objects()).map(str::to_owned).collect(),
             ),
-            "show" => words.walk(None),
-            "log" | "whatchanged" if words.has_patches() => words.walk(words.count),
+            "show" => words.walk(),
+            "log" | "whatchanged" if words.has_patches() => words.walk(),
             "diff-tree" | "reflog" | "stash" if words.has_patches() => everything(),
-            "format-patch" if words.revisions.is_empty() => words.walk(words.count),
+            "format-patch" if words.revisions.is_empty() => words.walk(),
             "format-patch" => everything(),
             // Its first operand is the pattern. A search of the work tree is reported as one.
             "grep"
@@ -247,12 +171,11 @@ impl Judge<'_> {
         };
         for path in files.iter().filter(|path| words.selects(folder, &root, path)) {
             let file = self.layout.locate(path);
+            let touch = Touch { effect, file: &file, access: Access::Read, is_folder: false };
             if self.is_private(&file, false) {
-                let touch = Touch { effect, file: &file, access: Access::Read, is_folder: false };
-                self.show_private(
-                    touch,
-                    "can show the private file {} from git, unless other paths are named",
-                );
+                self.show_private(touch, "can show the private file {} from git");
+            } else {
+                self.show(touch);
             }
         }
     }

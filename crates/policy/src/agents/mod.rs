@@ -2,6 +2,7 @@
 
 mod changing;
 pub(crate) mod comparison;
+mod git_words;
 mod history;
 mod outward;
 pub(crate) mod patterns;
@@ -24,7 +25,7 @@ impl Judge<'_> {
     /// and send depends on all that it reads.
     pub(crate) fn confine(&mut self, effects: &[Effect]) {
         self.fan_out();
-        if !self.watches_reads() && self.standing.held.is_empty() {
+        if !self.policy.has_private_tier() && self.standing.held.is_empty() {
             return;
         }
         self.indirect_reads(effects);

@@ -68,7 +68,10 @@ impl<'a> Judge<'a> {
         };
         let is_open = match file.place {
             Place::Scratch => true,
-            Place::Outside => INSTALLED.iter().any(|tree| file.path.starts_with(tree)),
+            Place::Outside => {
+                file.below_home.is_none()
+                    && INSTALLED.iter().any(|tree| file.path.starts_with(tree))
+            }
             Place::Project(_) => false,
         };
         let shuts = |held: &Held<'_>| {

@@ -1,6 +1,6 @@
 //! The ways to a private file's contents that are no plain read or search.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::{
@@ -18,30 +18,29 @@ const NAMES_ONLY: &str = "basename chmod dirname du echo fd find git ls mkdir pr
 const SEARCHERS: &str = "ack ag egrep fgrep grep rg";
 const MAX_LINKS: usize = 40;
 
-/// The commands of a call, by their numbers, for which the analysis has more to say.
+/// What the analysis has to say of each command of a call, by the command's number.
+#[derive(Default)]
 struct Accounted<'e> {
     searching: HashSet<Option<&'e usize>>,
-    /// A command's argument that a command inside it takes too, or a path that it changes.
-    passed_on: HashSet<(&'e usize, &'e str)>,
     changed: HashSet<(Option<&'e usize>, &'e Path)>,
+    /// For each of its words, the last program to get it: a wrapper only hands its words on.
+    takers: HashMap<(Option<&'e usize>, &'e str), &'e Run>,
 }
 
 impl<'e> Accounted<'e> {
     fn of(effects: &'e [Effect]) -> Self {
-        let mut all =
-            Self { searching: HashSet::new(), passed_on: HashSet::new(), changed: HashSet::new() };
+        let mut all = Self::default();
         for Effect { kind, origin } in effects {
             let command = origin.commands.last();
             match kind {
-                EffectKind::Search(_) => drop(all.searching.insert(command)),
+                EffectKind::Search(_) => all.searching.extend([command]),
                 EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
                     all.changed.insert((command, &target.path));
                 }
                 EffectKind::Run(run) => {
-                    let outer = origin.commands.iter().rev().skip(1);
-                    all.passed_on.extend(
-                        outer.flat_map(|it| run.words.iter().map(move |word| (it, word.as_str()))),
-                    );
+                    for command in origin.commands.iter().map(Some).chain([command]) {
+                        all.takers.extend(run.words.iter().map(|word| ((command, &**word), run)));
+                    }
                 }
                 _ => {}
             }
@@ -52,6 +51,11 @@ impl<'e> Accounted<'e> {
 
 impl Judge<'_> {
     pub(super) fn indirect_reads(&mut self, effects: &[Effect]) {
+        for effect in effects {
+            if let (EffectKind::Run(run), true) = (&effect.kind, self.watches_reads()) {
+                self.git_history(effect, run);
+            }
+        }
         if !self.policy.has_private_tier() {
             return;
         }
@@ -65,10 +69,7 @@ impl Judge<'_> {
         let accounted = Accounted::of(effects);
         for effect in effects {
             match &effect.kind {
-                EffectKind::Run(run) => {
-                    self.git_history(effect, run);
-                    self.arguments(effect, run, &accounted);
-                }
+                EffectKind::Run(run) => self.arguments(effect, run, &accounted),
                 EffectKind::Search(search) => {
                     self.git_folder(effect, search);
                     self.links_below(effect, search);
@@ -131,8 +132,8 @@ impl Judge<'_> {
                 Some(_) => !is_searched,
                 None => is_path && !word::is_known(value),
             };
-            let is_passed_on =
-                command.is_some_and(|it| accounted.passed_on.contains(&(it, argument.as_str())));
+            let taker = accounted.takers.get(&(command, argument.as_str()));
+            let is_passed_on = taker.is_some_and(|it| !std::ptr::eq(*it, run));
             if counts && !is_passed_on && !accounted.changed.contains(&(command, path.as_path())) {
                 self.reach(
                     effect,

@@ -25,7 +25,7 @@ impl Judge<'_> {
         }
         let inherited = self.facts.caller().model;
         let models: Vec<_> = named.into_iter().filter_map(|it| it.or(inherited.clone())).collect();
-        let subagents = self.facts.subagents();
+        let (subagents, size) = (self.facts.subagents(), launch.size(self.facts, &self.call.cwd));
         let is_expensive = |models: &[String]| models.iter().any(|it| self.policy.is_expensive(it));
         let reached = Limit::ALL
             .into_iter()
@@ -36,9 +36,11 @@ impl Judge<'_> {
                         && (!limit.only_expensive || is_expensive(&it.models))
                 });
                 let (count, most) = (counted.count(), self.policy.most_subagents(limit)?);
+                // A workflow's agents need not all run at once.
+                let total = count.saturating_add(if limit.at_once { 1 } else { size });
                 let users = limit.set_in(&self.policy.layer(Scope::User).sections.fanout);
-                (count >= most)
-                    .then(|| (limit.reached(count, most), users.is_some_and(|most| count >= most)))
+                (total > most)
+                    .then(|| (limit.passed(total, most), users.is_some_and(|most| total > most)))
             });
         if let Some((what, is_users)) = reached {
             self.refuse_start(LIMIT, what, is_users);

@@ -31,7 +31,7 @@ rules! {
     PRIVATE_READ = "private.read", Hard,
         "reads the private tier, by any route, without a manifest that names it",
         "Only an agent whose manifest names the private tier may read it.",
-        "Go on without it. `vetogate sanitize FILE` asks a person to release a redacted copy.";
+        "Go on without it, and name other files or folders. `vetogate sanitize FILE` asks a person to release a redacted copy.";
     PRIVATE_COPY = "private.copy", Hard,
         "reads a private file and, in the same call, writes outside the tier",
         "A copy outside the tier could be read by any agent.",

@@ -83,8 +83,8 @@ impl Limit {
         }
     }
 
-    pub fn reached(self, count: usize, most: usize) -> String {
-        format!("goes past the limit of {most} {}, with {count} already", self.counts())
+    pub fn passed(self, total: usize, most: usize) -> String {
+        format!("makes {total}, past the limit of {most} {}", self.counts())
     }
 
     fn counts(self) -> String {

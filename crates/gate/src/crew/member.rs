@@ -1,0 +1,71 @@
+//! One subagent of a session.
+
+use serde::{Deserialize, Serialize};
+use vetogate_effects::Start;
+
+use super::AgentId;
+use super::marks::Mark;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Member {
+    /// Known once the host has mentioned it.
+    pub(super) id: Option<String>,
+    pub(super) name: Option<String>,
+    /// The tool call that started it.
+    pub(super) call: Option<String>,
+    /// No host says which call an agent came from, so where several fit it is held to them all.
+    pub(super) parents: Vec<AgentId>,
+    pub(super) lineage: Vec<Start>,
+    pub(super) models: Vec<String>,
+    pub(super) state: State,
+    /// The host has told of its start, and so will tell of its end.
+    pub(super) is_announced: bool,
+    /// In Unix time.
+    pub(super) since: i64,
+    pub(super) mark: Option<Mark>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum State {
+    /// Its call waits for a person, who may say no.
+    Asked,
+    /// Its call has passed, and the host has yet to announce it.
+    Expected,
+    Running,
+    /// It was started without a call, and has not been let in under the limits.
+    #[default]
+    Held,
+    /// It ended while it was held.
+    Refused,
+    Ended,
+}
+
+impl Member {
+    pub(super) fn named(mut self, name: Option<String>) -> Self {
+        if let Some(start) = self.lineage.last_mut() {
+            start.child.clone_from(&name);
+        }
+        Self { name, ..self }
+    }
+
+    /// Adds all that holds the other.
+    pub(super) fn held_like(mut self, other: &Self) -> Self {
+        self.parents.extend(other.parents.iter().cloned());
+        self.lineage.extend(other.lineage.iter().cloned());
+        self.parents.sort();
+        self.parents.dedup();
+        self.lineage.sort();
+        self.lineage.dedup();
+        self.mark = self.mark.or_else(|| other.mark.clone());
+        self
+    }
+
+    pub(super) fn end(&mut self) {
+        self.state = if matches!(self.state, State::Held | State::Refused) {
+            State::Refused
+        } else {
+            State::Ended
+        };
+    }
+}
