@@ -65,6 +65,9 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Json => print_json(&report),
         Format::Github => output::print_annotations(&report, folder),
     };
+    if is_accepted && !report.passed() && has_unaccepted_edits(&places, &root, &policy) {
+        eprintln!("The policy has edits that do not count yet: run `vetogate policy accept`.");
+    }
     // A reader that stops early, such as `head`, must not turn a refusal into success.
     if report.passed() { printed.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
 }
@@ -100,6 +103,11 @@ fn checked(
         is_secret_file: &|path, lower| is_secret(&facts, path, lower),
         client: vetogate_inbox::outbound::agent,
     })?)
+}
+
+fn has_unaccepted_edits(places: &Places, root: &Path, accepted: &Policy) -> bool {
+    let written = Sources::read(places, Some(root)).and_then(|it| it.compile(places, Some(root)));
+    !written.is_ok_and(|it| it.policy == *accepted)
 }
 
 /// The address that the policy's `[ship]` section gives for this folder.

@@ -101,6 +101,7 @@ fn named_by(page: &str) -> (Vec<Url>, bool) {
     let (mut named, mut has_generator) = (Vec::new(), false);
     let mut tokens = Tokens::new(page);
     while let Some((_, token)) = tokens.next() {
+        has_generator |= matches!(token, Token::Comment(text) if text.contains("generated using"));
         let Token::Start(tag) = token else { continue };
         let address = match &*tag.name {
             "link" if tag.has_word("rel", "canonical") => tag.get("href"),

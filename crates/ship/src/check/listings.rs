@@ -103,7 +103,6 @@ impl Listing {
                 Event::GeneralRef(name) => {
                     quick_xml::escape::unescape(&format!("&{};", &*name))?.into_owned().into()
                 }
-                Event::Decl(_) if at > 0 => return Err("something comes before <?xml".into()),
                 Event::DocType(_) => {
                     has_doctype = true;
                     continue;

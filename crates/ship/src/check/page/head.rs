@@ -89,7 +89,7 @@ impl Head {
         if self.forwards || !(self.is_document || file.name() == "index.html") {
             return;
         }
-        if !self.has_title {
+        if !self.has_title && !self.is_unlisted {
             visit.notes.faults.push(Fault::new(Check::Title, &file.path, "has no title"));
         }
         let is_error_page = file.name() == "404.html" || file.path.ends_with("404/index.html");
