@@ -1,6 +1,7 @@
 //! From a draft to a release: review rules, site checks and deploying.
 
 pub mod check;
+mod checker;
 pub mod private;
 pub mod release;
 pub mod review;

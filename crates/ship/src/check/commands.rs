@@ -3,11 +3,14 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use vetogate_records::text::mask;
 
 use super::{Check, Fault, Job};
+use crate::checker;
 
+const PATIENCE: Duration = Duration::from_secs(10 * 60);
 const LAST_BYTES: u64 = 2000;
 const LAST_LINES: usize = 10;
 
@@ -27,17 +30,15 @@ pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<Fault> {
 
 /// How the command failed, if it did, with the end of what it printed.
 fn objection(line: &str, root: &Path, folder: &Path) -> io::Result<Option<String>> {
-    let mut output = tempfile::tempfile()?;
-    let status = Command::new("sh")
+    let mut shell = Command::new("sh");
+    shell
         .args(["-c", line])
         .current_dir(root)
         .env("VETOGATE_ARTIFACT", folder)
-        .env_remove("PUBLISH_ENABLED")
-        .env_remove("SEND_ENABLED")
-        .stdin(Stdio::null())
-        .stdout(output.try_clone()?)
-        .stderr(output.try_clone()?)
-        .status()?;
+        .stdin(Stdio::null());
+    let Some((status, mut output)) = checker::run(&mut shell, PATIENCE)? else {
+        return Ok(Some(format!("did not end in {} s", PATIENCE.as_secs())));
+    };
     if status.success() {
         return Ok(None);
     }

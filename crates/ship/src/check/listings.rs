@@ -54,7 +54,10 @@ fn check_xml(visit: &mut Visit<'_>) {
         return visit.refuse(whole, 0, format!("is not a {}", whole.name()));
     }
     for (at, address, is_own) in listing.addresses {
-        if is_own {
+        if address == "None" {
+            let problem = "is what older MkDocs writes without `site_url` in mkdocs.yml";
+            visit.refuse_address(each, at, &address, problem);
+        } else if is_own {
             visit.follow_own(each, at, &address);
         } else {
             visit.follow(each, at, &address);
