@@ -79,3 +79,12 @@ fn links_that_loop_and_styles_nested_without_end_are_survived() {
     world.write("site/deep.css", &"a{(".repeat(100_000));
     assert_eq!(faults(&world, &["site"]), ["symlink again/again"]);
 }
+
+#[test]
+fn a_site_may_be_tried_on_a_local_server_whichever_address_it_was_built_for() {
+    let world = site();
+    let head = "<link rel=canonical href=https://bakery.example/>";
+    world.write("site/index.html", &page(head, "<a href=http://127.0.0.1:8000/menu>Menu</a>"));
+    assert_eq!(faults(&world, &["site", "--url", "http://127.0.0.1:8000"]), NONE);
+    assert_eq!(faults(&world, &["site"]), ["localhost http://127.0.0.1:8000/menu"]);
+}

@@ -37,7 +37,8 @@ fn hugo_sites_pass_until_a_page_is_lost() {
     let world = World::new();
     generate(&world, "hugo", "new theme plain");
     fs::remove_dir_all(world.project.join("themes/plain/content")).unwrap();
-    let post = "---\ntitle: Rye & salt\ntags: [Crème]\naliases: [/old/]\n---\n## Café hours\n\n\
+    let post = "---\ntitle: Rye & salt\ntags: [Crème]\naliases: [/old/]\n---\nNew.\n\n\
+        <!--more-->\n\n## Café hours\n\n\
         [Hours](#café-hours)[^1] ![A loaf](loaf.png) `TODO`\n\n[^1]: Daily.\n";
     world.write("content/posts/rye/index.md", post);
     world.write("content/posts/rye/loaf.png", "\0");

@@ -20,8 +20,8 @@ pub(super) struct Home {
     origin: String,
     /// Decoded, with a slash at each end.
     pub path: String,
-    /// A person gave the address. Otherwise the site's own files did.
-    pub is_given: bool,
+    /// A person gave the address, and it is no trial on their own machine.
+    pub is_final: bool,
     /// A site generator wrote the pages.
     pub is_generated: bool,
 }
@@ -38,8 +38,8 @@ impl Home {
             }
             None => (None, None),
         };
-        let is_given = url.is_some();
-        if !is_given {
+        let is_final = url.as_ref().is_some_and(|url| !is_local(url));
+        if url.is_none() {
             let sitemap = listings::locations(&files.text("sitemap.xml").unwrap_or_default());
             named.extend(sitemap.iter().take(SAMPLE).filter_map(|it| web_address(it)));
             if sitemap.is_empty() && !named.is_empty() {
@@ -60,7 +60,7 @@ impl Home {
             origin: url.as_ref().map(|it| it.origin().ascii_serialization()).unwrap_or_default(),
             path: format!("{}/", path.trim_end_matches("index.html").trim_end_matches('/')),
             url,
-            is_given,
+            is_final,
             is_generated,
         })
     }

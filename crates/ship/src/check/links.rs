@@ -50,7 +50,7 @@ impl<'a> Visit<'a> {
             Place::Elsewhere(url) => !is_local(&url),
             _ => false,
         };
-        if is_foreign && home.is_given {
+        if is_foreign && home.is_final {
             self.refuse_address(check, at, address, &format!("is not under {home}"));
         } else {
             self.follow(check, at, address);
