@@ -49,7 +49,9 @@ impl Deciding {
         show(&requests, &statement)?;
         let signed = self.key.unlock(&places, &signers)?.sign(statement)?;
         let mut exit = Exit::Done;
-        for Request { number, state, shown, .. } in block_on(desk.submit(&signed))? {
+        for Request { number, state, shown, decided, revoked, .. } in
+            block_on(desk.submit(&signed))?
+        {
             let done = match state {
                 State::Approved => "is approved",
                 State::SentBack => "is sent back",
@@ -66,6 +68,9 @@ impl Deciding {
                 }
             };
             outln!("{}", paint(GOOD, format!("Request {number} {done}.")))?;
+            if let Some(ruling) = revoked.or(decided) {
+                crate::records::print_record_of(&places, &shown, ruling.claim.id)?;
+            }
         }
         Ok(exit)
     }

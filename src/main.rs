@@ -12,6 +12,7 @@ mod inbox;
 mod key;
 mod passphrase;
 mod phone;
+mod records;
 mod relayed;
 mod scan;
 mod setup;

@@ -1,13 +1,15 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::{Span, SpanRelativeTo};
 use serde_json::{Map, Value};
 use vetogate_desk::{Reach, Reply};
 use vetogate_queue::Request;
-use vetogate_sign::Content;
+use vetogate_sign::{Content, Kind};
 
 use crate::deciding::Deciding;
+use crate::records::{mine, overturn};
 use crate::terminal::Exit;
 
 /// Sign a yes to requests
@@ -15,9 +17,17 @@ use crate::terminal::Exit;
 pub struct Args {
     #[command(flatten)]
     deciding: Deciding,
-    /// Feedback for the agent, and the record of why
+    /// Feedback for the agent, and the record of why; a plan needs one
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
+    /// Put your own answer in place of one of a plan's; give it once for each
+    #[arg(long, value_name = "NUMBER=TEXT", value_parser = overturn)]
+    #[arg(conflicts_with_all = ["command", "arguments", "join"])]
+    overturn: Vec<(String, String)>,
+    /// Sign for files that you changed by hand, exactly as they are now
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    #[arg(conflicts_with_all = ["numbers", "overturn", "Terms"])]
+    mine: Vec<PathBuf>,
     #[command(flatten)]
     terms: Terms,
 }
@@ -52,7 +62,19 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    args.deciding.decide(args.reason.as_deref(), |request| args.terms.reply(request))
+    if !args.mine.is_empty() {
+        return mine::sign(&args.mine, &args.deciding.key, args.reason.as_deref());
+    }
+    args.deciding.decide(args.reason.as_deref(), |request| match args.terms.reply(request)? {
+        Reply::Approve { reach, .. } if !args.overturn.is_empty() => {
+            ensure!(
+                request.shown.content.kind() == Kind::Plan,
+                "only a plan has answers to overturn"
+            );
+            Ok(Reply::Approve { reach, arguments: Some(args.overturn.iter().cloned().collect()) })
+        }
+        reply => Ok(reply),
+    })
 }
 
 impl Terms {

@@ -1,9 +1,11 @@
 //! The tour. To add a step, write a function and list it in `STEPS`.
 
+mod red_zone;
 mod signer;
 mod stage;
 
 use anyhow::Result;
+use red_zone::red_zone;
 use serde_json::json;
 use stage::Stage;
 use vetogate_policy::Verdict::{Ask, Deny, Pass};
@@ -19,6 +21,7 @@ const STEPS: &[(&str, Step)] = &[
     ("The state of the project matters", state),
     ("An agent cannot switch the guard off", self_protection),
     ("With nobody at the prompt, a yes is a signature, and works once", signature),
+    ("A red zone opens for what a person signed, and no more", red_zone),
     ("Every stop is on record", record),
 ];
 
@@ -65,11 +68,11 @@ fn self_protection(stage: &Stage) -> Result<()> {
 }
 
 fn signature(stage: &Stage) -> Result<()> {
-    let signer = signer::Signer::enrol(stage)?;
+    let signer = stage.signer()?;
     stage.leave();
     stage.shell("git push origin main", Deny)?;
     stage.vetogate(&["requests"])?;
-    signer.approve(1)?;
+    signer.approve(1, None)?;
     outln!(
         "   {}",
         paint(

@@ -31,10 +31,13 @@ impl Signer {
         Ok(Self { key, places })
     }
 
-    pub fn approve(&self, number: u64) -> Result<()> {
+    pub fn approve(&self, number: u64, reason: Option<&str>) -> Result<()> {
         let desk = block_on(Desk::open(&self.places))?;
-        let statement =
-            block_on(desk.draft(&[Choice { number, reply: Reply::APPROVE, feedback: None }]))?;
+        let statement = block_on(desk.draft(&[Choice {
+            number,
+            reply: Reply::APPROVE,
+            feedback: reason.map(str::to_owned),
+        }]))?;
         block_on(desk.submit(&self.key.sign(statement)?))?;
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A scratch home and project, set up by the real `init` and removed afterwards.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::path::PathBuf;
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use vetogate_policy::Verdict;
 
+use super::signer::Signer;
 use crate::setup::hook;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
 
@@ -33,6 +34,7 @@ pub struct Stage {
     pub home: PathBuf,
     /// A person is at the agent's own prompt.
     attended: Cell<bool>,
+    signer: OnceCell<Signer>,
     _folder: TempDir,
 }
 
@@ -41,8 +43,13 @@ impl Stage {
         let folder =
             TempDir::with_prefix("vetogate-demo-").context("cannot make a scratch folder")?;
         let home = folder.path().canonicalize()?;
-        let stage =
-            Self { project: home.join("shop"), home, attended: Cell::new(true), _folder: folder };
+        let stage = Self {
+            project: home.join("shop"),
+            home,
+            attended: Cell::new(true),
+            signer: OnceCell::new(),
+            _folder: folder,
+        };
         fs::create_dir(&stage.project)?;
         FILES.iter().try_for_each(|(path, text)| stage.write(path, text))?;
         let git = |arguments: &[&str]| output(stage.command("git").args(arguments));
@@ -58,6 +65,24 @@ impl Stage {
         git(&["add", "--all"])?;
         git(&["commit", "--quiet", "--message", "Open the shop"])?;
         Ok(stage)
+    }
+
+    /// It is enrolled when a step first needs it.
+    pub fn signer(&self) -> Result<&Signer> {
+        if let Some(signer) = self.signer.get() {
+            return Ok(signer);
+        }
+        let signer = Signer::enrol(self)?;
+        Ok(self.signer.get_or_init(|| signer))
+    }
+
+    /// Runs a command that files a request, as the agent would, and returns the request's number.
+    pub fn file(&self, arguments: &[&str]) -> Result<u64> {
+        outln!("        $ vetogate {}", arguments.join(" "))?;
+        let filed = self.command(env::current_exe()?).args(arguments).arg("--json").output()?;
+        let number = serde_json::from_slice::<Value>(&filed.stdout).ok();
+        let number = number.and_then(|it| it.get("request")?.as_u64());
+        number.with_context(|| String::from_utf8_lossy(&filed.stderr).into_owned())
     }
 
     pub fn leave(&self) {

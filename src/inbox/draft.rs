@@ -1,13 +1,16 @@
 //! What a person has typed towards a decision.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde_json::Value;
 use vetogate_desk::{Reach, Reply};
+use vetogate_records::decisions::Terms;
 use vetogate_sign::{Answers, Content, Question};
 
 use super::editor::Editor;
+use crate::records::overturn;
 use crate::view::{self, Line};
 
 /// The field that a shell tool's command is in. Any other input is edited as JSON.
@@ -18,6 +21,8 @@ pub struct Draft {
     pub feedback: Option<String>,
     pub arguments: Option<Value>,
     pub answers: Answers,
+    /// The signer's own answers to a plan's questions, by number.
+    pub overturned: BTreeMap<String, String>,
 }
 
 /// A field that has the keyboard.
@@ -32,6 +37,10 @@ pub enum Purpose {
     /// A new command for this input, or where it has none a whole new input.
     Arguments(Value),
     Time,
+    /// The number of one of a plan's answers, and what takes its place.
+    Overturn,
+    /// The reason that an approval needs, which then follows at once.
+    Reason,
     Answer(Question),
 }
 
@@ -53,6 +62,8 @@ impl Prompt {
             }
             Purpose::Arguments(_) => "Run it with this input, as JSON".to_owned(),
             Purpose::Time => "Approve the same rule and target, in any session, for".to_owned(),
+            Purpose::Overturn => "The answer's number, then your own answer".to_owned(),
+            Purpose::Reason => "Why you sign this, for the record".to_owned(),
             Purpose::Answer(question) => format!("{} ({})", question.prompt, view::form(question)),
         }
     }
@@ -81,6 +92,18 @@ impl Draft {
                 self.arguments = (!is_same).then_some(changed);
             }
             Purpose::Time => return Ok(Some(self.approval(Reach::For(duration(&text)?)))),
+            Purpose::Overturn => {
+                let (number, answer) = overturn(&text)?;
+                if Terms::of_content(content).answers().all(|(own, _)| own != number) {
+                    return Err(format!("The plan has no answer {number}."));
+                }
+                self.overturned.insert(number, answer);
+            }
+            Purpose::Reason if text.trim().is_empty() => return Err("Give a reason.".to_owned()),
+            Purpose::Reason => {
+                self.feedback = Some(text);
+                return Ok(Some(self.approval(Reach::Once)));
+            }
             Purpose::Answer(question) => {
                 let answer = question.read(&text).map_err(|why| why.to_string())?;
                 self.answers.insert(question.name.clone(), answer);
@@ -93,7 +116,8 @@ impl Draft {
     }
 
     pub fn approval(&self, reach: Reach) -> Reply {
-        Reply::Approve { reach, arguments: self.arguments.clone() }
+        let overturned = (!self.overturned.is_empty()).then(|| serde_json::json!(self.overturned));
+        Reply::Approve { reach, arguments: self.arguments.clone().or(overturned) }
     }
 
     pub fn next_question(&self, content: &Content) -> Option<Prompt> {
@@ -106,6 +130,9 @@ impl Draft {
     pub fn show(&self, lines: &mut Vec<Line>) {
         if let Some(arguments) = &self.arguments {
             view::arguments("Runs in its place", arguments, lines);
+        }
+        for (number, answer) in &self.overturned {
+            view::section(&format!("You overturn answer {number}"), answer, lines);
         }
         if let Some(feedback) = &self.feedback {
             view::section("Your feedback", feedback, lines);

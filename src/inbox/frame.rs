@@ -169,7 +169,9 @@ fn hints(state: &State, room: usize) -> Vec<String> {
                 let choose = is_choice.then_some(("↑↓", "choose"));
                 choose.into_iter().chain([("enter", "answer"), ("esc", "cancel")]).collect()
             }
-            (Some(Purpose::Time), _) => vec![("enter", "approve"), ("esc", "cancel")],
+            (Some(Purpose::Time | Purpose::Reason), _) => {
+                vec![("enter", "approve"), ("esc", "cancel")]
+            }
             (Some(_), _) => vec![("enter", "keep"), ("esc", "cancel")],
             (None, Some(Content::Call { .. })) => vec![
                 ("a", "approve"),
@@ -185,6 +187,9 @@ fn hints(state: &State, room: usize) -> Vec<String> {
             }
             (None, Some(Content::Document { kind: Kind::Draft | Kind::Release, .. })) => {
                 vec![("a", "approve"), ("r", "send back"), ("x", "kill"), ("f", "feedback")]
+            }
+            (None, Some(Content::Document { kind: Kind::Plan, .. })) => {
+                vec![("a", "sign"), ("o", "overturn an answer"), ("r", "reject"), ("f", "feedback")]
             }
             (None, Some(_)) => vec![("a", "approve"), ("r", "reject"), ("f", "feedback")],
             (None, None) => Vec::new(),

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use vetogate_desk::{Choice, Reach, Reply};
+use vetogate_desk::{Choice, Reach, Reply, needs_reason};
 use vetogate_sign::{Content, Digest, Form, Kind};
 
 use super::draft::{Prompt, Purpose};
@@ -30,9 +30,10 @@ impl State {
             _ if is_chord => Ok(None),
             (None, KeyCode::Char('q')) => return Some(Action::Quit),
             (None, KeyCode::Char('p')) => return Some(Action::Pause),
-            (None, KeyCode::Char(letter @ ('a' | 'c' | 'e' | 'f' | 'r' | 's' | 't' | 'x'))) => {
-                self.decide(letter, now)
-            }
+            (
+                None,
+                KeyCode::Char(letter @ ('a' | 'c' | 'e' | 'f' | 'o' | 'r' | 's' | 't' | 'x')),
+            ) => self.decide(letter, now),
             (None, code) => {
                 self.navigate(code);
                 Ok(None)
@@ -89,6 +90,16 @@ impl State {
             }
             ('c', _) => return Ok(request.pending.first().map(|it| Reply::Join(it.claim.id))),
             ('a', content @ Content::Questions { .. }) => draft.next_question(content),
+            ('a', content)
+                if needs_reason(content.kind())
+                    && draft.feedback.is_none()
+                    && request.pending.is_empty() =>
+            {
+                Some(Prompt::new(Purpose::Reason, ""))
+            }
+            ('o', Content::Document { kind: Kind::Plan, .. }) => {
+                Some(Prompt::new(Purpose::Overturn, ""))
+            }
             ('a', _) => return Ok(Some(draft.approval(Reach::Once))),
             ('x', Content::Call { .. }) => return Ok(Some(Reply::Kill)),
             ('x', Content::Document { kind: Kind::Draft | Kind::Release, .. }) => {

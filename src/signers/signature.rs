@@ -6,7 +6,7 @@ use vetogate_desk::{Desk, block_on};
 use vetogate_gate::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_records::text::escape;
-use vetogate_records::{CHAIN_FOLDER, Places};
+use vetogate_records::{PROJECT_FILE, Places};
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, Shown};
 
@@ -59,8 +59,10 @@ pub fn approve(key: &SigningKey, shown: &Shown) -> Result<Proof> {
 /// `before` is the acceptance that has just been stored.
 pub fn remind_to_commit(places: &Places, before: &Acceptance) -> Result<()> {
     let now = Acceptance::unchanged(places, before.scope())?;
-    if now.found.len() > before.found.len() {
-        outln!("Commit vetogate.toml and {CHAIN_FOLDER}, so that other clones follow.")?;
+    if let Some(last) = now.found.last().filter(|_| now.found.len() > before.found.len()) {
+        let is_outside = now.in_force.decisions().is_outside();
+        let beside = if is_outside { PROJECT_FILE.into() } else { last.folder() };
+        outln!("Commit vetogate.toml and {}, so that other clones follow.", beside.display())?;
     }
     Ok(())
 }

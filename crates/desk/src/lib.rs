@@ -26,6 +26,7 @@ pub use carried::take_in;
 pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use grants::{LiveGrant, terms};
+pub use lasting::needs_reason;
 pub use runtime::block_on;
 
 #[derive(Clone)]

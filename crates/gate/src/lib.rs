@@ -10,6 +10,7 @@ pub mod hook;
 mod identity;
 mod kept;
 pub mod message;
+pub mod plans;
 mod projects;
 pub mod proposals;
 mod reach;

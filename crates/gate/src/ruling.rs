@@ -5,13 +5,15 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use vetogate_effects::{Call, Effect, Program, analyse};
-use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge, judge_broken};
+use vetogate_policy::sections::decisions::Plans;
+use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge_broken, judge_with_plans};
 use vetogate_records::{
     Accepted, Caching, Compiled, Edits, InForce, Places, Registry, StateError, files,
 };
 
 use crate::caveat::Caveat;
 use crate::disk::DiskFacts;
+use crate::plans::PlanBook;
 use crate::projects::{Finder, Project, Trust};
 use crate::reach::{Reached, reached};
 
@@ -132,7 +134,7 @@ impl<'a> Bench<'a> {
             registered.map(|it| it.id.as_str()).or(registry.everywhere.then_some(Accepted::USER));
         let in_force = InForce::load(facts.places, id, root, self.caching)?;
         let is_lost = in_force.is_none() || registry.is_lost(facts.places);
-        let InForce { accepted, edits, .. } = in_force.unwrap_or_default();
+        let InForce { accepted, edits, project: name } = in_force.unwrap_or_default();
 
         let mut effects_under = |compiled: &Compiled| match (self.effects(&compiled.programs), part)
         {
@@ -155,9 +157,17 @@ impl<'a> Bench<'a> {
             ignores_case: cfg!(target_os = "macos"),
             now: Timestamp::now(),
         };
-        let mut judgement = judge(self.call, &effects, &accepted.policy, &context);
+        let name = name.as_deref().filter(|_| registered.is_some());
+        let book = root.map(|it| PlanBook::new(facts, &accepted.policy, name, it, self.caching));
+        let plans = book.as_ref().map(|book| book as &dyn Plans);
+        let mut judgement =
+            judge_with_plans(self.call, &effects, &accepted.policy, &context, plans);
         if let Some((effects, policy)) = pending {
-            judgement.merge(judge(self.call, &effects, policy, &context));
+            judgement.merge(judge_with_plans(self.call, &effects, policy, &context, plans));
+        }
+        // What was fetched may hold a plan, and the version of the policy that lists its signer.
+        if book.is_some_and(|book| book.has_news()) {
+            return self.hear(project, part);
         }
         if let Edits::Broken(broken) = &edits {
             judgement.merge(judge_broken(

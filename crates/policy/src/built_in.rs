@@ -66,7 +66,7 @@ rules! {
     RED = "zone.red", DenyOnceEnrolled,
         "changes a file in a red zone",
         "A person answers for every change in a red zone.",
-        "Describe the change to a person, and get their approval before you make it.";
+        "Have a person sign a plan: `vetogate plan new TITLE`, fill it in, `vetogate plan submit FILE`. Or, for a quick fix, an override: `vetogate override --reason TEXT PATH`.";
     AUTHORITY = "zone.authority", Deny,
         "changes an authority file",
         "Agents work from these files, so only a person changes them.",

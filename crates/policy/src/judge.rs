@@ -9,12 +9,24 @@ use crate::hit::{Folder, Hit};
 use crate::layout::{Layout, Located};
 use crate::matching::{Access, Subject, exception_holds, rule_holds, tool_fits};
 use crate::policy::Rule;
+use crate::sections::decisions::Plans;
 use crate::sections::produce;
 use crate::table::Field;
 use crate::{Context, Excepted, Judgement, Policy, Scope, Stop};
 
 /// Judges a call by its effects.
 pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context<'_>) -> Judgement {
+    judge_with_plans(call, effects, policy, context, None)
+}
+
+/// The same, where `plans` may open a red zone.
+pub fn judge_with_plans(
+    call: &Call,
+    effects: &[Effect],
+    policy: &Policy,
+    context: &Context<'_>,
+    plans: Option<&dyn Plans>,
+) -> Judgement {
     let runs = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run(run) => Some((&*effect.origin, run)),
         _ => None,
@@ -27,6 +39,7 @@ pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context
         policy,
         context,
         facts: context.facts,
+        plans,
         layout: Layout::new(context, &call.cwd),
         history: History::new(context.facts),
         standing: Standing::of(policy, context.facts),
@@ -56,6 +69,7 @@ pub(crate) struct Judge<'a> {
     pub policy: &'a Policy,
     pub context: &'a Context<'a>,
     pub facts: &'a dyn Facts,
+    pub plans: Option<&'a dyn Plans>,
     pub layout: Layout<'a>,
     pub history: History<'a>,
     pub standing: Standing<'a>,
@@ -111,6 +125,7 @@ impl<'a> Judge<'a> {
     }
 
     fn effect(&mut self, effect: &'a Effect) {
+        self.protect_history(effect);
         match &effect.kind {
             EffectKind::Read(target) => self.read(effect, target),
             EffectKind::Search(search) => self.search(effect, search),
@@ -196,7 +211,10 @@ impl<'a> Judge<'a> {
             return self.excepted.note(Excepted { rule: hit.rule.to_owned(), why });
         }
         let origin = subject.effect.map(|effect| effect.origin.clone()).unwrap_or_default();
-        let finding = hit.finding(target, origin, self.context.signer_enrolled);
+        let mut finding = hit.finding(target, origin, self.context.signer_enrolled);
+        if let Some(opened) = self.plan_for(&mut finding, subject) {
+            return self.excepted.note(opened);
+        }
         self.findings.add(finding, subject.file.is_some());
     }
 

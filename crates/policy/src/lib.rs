@@ -31,7 +31,7 @@ pub use defaults::names::is_tool_made_folder;
 pub use defaults::secrets::is_secret;
 pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, settings_change};
 pub use file::PolicyError;
-pub use judge::judge;
+pub use judge::{judge, judge_with_plans};
 pub use listing::Listing;
 pub use policy::{Approvals, DEFAULT_RED, InboxUse, Policy, Scope, Signer, Zone};
 pub use restricted::{judge_broken, judge_paused, only_reads};

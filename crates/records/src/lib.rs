@@ -16,8 +16,8 @@ pub mod text;
 
 pub use accepted::{
     Accepted, Broken, CHAIN_FOLDER, Caching, Chain, Compiled, Edits, Files, FolderId, InForce,
-    Link, PolicyVersion, Registered, Registry, Repo, SourceFile, Sources, StateError,
-    policy_quorum, publish, signs_policy, trust,
+    Link, PROJECT_FILE, PolicyVersion, Registered, Registry, Repo, SourceFile, Sources, StateError,
+    chain_folders, policy_quorum, publish, signs_policy, trust,
 };
 pub use charter::{Charter, MACHINE};
 pub use digest::{digest, hex};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use vetogate_records::decisions::Store;
 use vetogate_records::{
     Accepted, FolderId, Gate, Log, LogEntry, Places, Registered, Registry, Repo, StateError, Status,
 };
@@ -74,18 +75,24 @@ impl Slot {
         reason: String,
         signed: Option<(&Proof, &vetogate_sign::Trust)>,
     ) -> Result<(), AcceptError> {
-        Registry::update(&self.places, |registry| {
+        let published = Registry::update(&self.places, |registry| {
             let stored = load(&self.places, &self.id)?;
             if stored.as_ref().map(Accepted::digest) != self.copy.as_ref().map(Accepted::digest) {
                 return Err(AcceptError::Overtaken);
             }
-            self.root.iter().try_for_each(|root| next.chain.publish(root))?;
+            let published = self.root.as_ref().map(|root| next.chain.publish(root)).transpose()?;
             Log::new(&self.places).append(&next.log_entry(self.root.as_deref(), reason, signed))?;
             next.store(&self.places, &self.id)?;
             registry.retired.retain(|retired| retired.id != self.id);
             self.register(registry);
-            Ok(())
-        })
+            Ok(published == Some(true))
+        })?;
+        let policy = next.chain.head().filter(|_| published).and_then(|it| it.version.policy());
+        if let Some((policy, root)) = policy.zip(self.root.as_ref()) {
+            // The version is in force here either way, and `vetogate decisions` says what is not pushed.
+            let _ = Store::of(&self.places, &policy, root).share_chain(&next.project, &next.actor);
+        }
+        Ok(())
     }
 
     fn register(&self, registry: &mut Registry) {

@@ -55,7 +55,7 @@ pub enum AcceptError {
         "this request does not describe a change to the policy now in force; reject it, and run `vetogate policy accept` for a new one"
     )]
     Misdescribed,
-    #[error("no version in decisions/policy is signed by the key {0}")]
+    #[error("no version among the decisions is signed by the key {0}")]
     NoAnchor(String),
     #[error("no policy has been accepted here: run `vetogate init`")]
     NotAccepted,

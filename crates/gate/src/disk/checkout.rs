@@ -34,6 +34,14 @@ impl Checkout {
         head.strip_prefix("ref: refs/heads/").map(str::to_owned)
     }
 
+    /// The branch that a rebase is under way on.
+    pub fn rebased(&self) -> Option<String> {
+        let mut notes = ["rebase-merge", "rebase-apply"].into_iter();
+        let head =
+            notes.find_map(|folder| line(&self.git_folder.join(folder).join("head-name")))?;
+        head.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
     pub fn index_file(&self) -> PathBuf {
         self.git_folder.join("index")
     }

@@ -138,7 +138,7 @@ impl<'a> DiskFacts<'a> {
         self.session.map(|session| self.ownership.get_or_init(|| Ownership::of(session)))
     }
 
-    fn branch(&self, checkout: &Checkout) -> Option<String> {
+    pub(crate) fn branch(&self, checkout: &Checkout) -> Option<String> {
         self.branches.get(&checkout.root, || match checkout.branch()? {
             branch if Checkout::hides_branch(&branch) => self.git.current_branch(&checkout.root),
             branch => Some(branch),

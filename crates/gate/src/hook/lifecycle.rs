@@ -20,7 +20,7 @@ impl Hook<'_> {
             // A call that starts a subagent names its starter too, so little rests on this.
             let _ = session.change_crew(|crew| crew.set_lead(name));
         }
-        let parts = [self.briefing(cwd)];
+        let parts = [self.briefing(cwd), crate::plans::briefing(self.places, cwd)];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
         if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }
     }

@@ -4,6 +4,7 @@ use askama::Template;
 use jiff::Timestamp;
 use vetogate_queue::{Request, Ruling, State};
 use vetogate_records::Places;
+use vetogate_records::decisions::Terms;
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
 
 use super::blocks::Layout;
@@ -96,6 +97,15 @@ impl<'a> Card<'a> {
         }
     }
 
+    /// The titles of the answers that a signer may overturn.
+    fn answers(&self) -> Vec<&'a str> {
+        Terms::of(&self.request.shown).answers().map(|(_, it)| it.title.as_str()).collect()
+    }
+
+    fn needs_reason(&self) -> bool {
+        vetogate_desk::needs_reason(self.request.shown.content.kind())
+    }
+
     fn quorum(&self) -> Option<&Quorum> {
         Some(&self.request.shown.quorum).filter(|quorum| **quorum != Quorum::ONE)
     }
@@ -150,7 +160,8 @@ impl Told<'_> {
 
     fn changed_input(&self) -> Option<Layout> {
         match &self.ruling.claim.outcome {
-            Outcome::Approved(Approval::Grant(grant)) => {
+            // A plan's overturned answers are among its terms.
+            Outcome::Approved(Approval::Grant(grant)) if grant.uses.is_some() => {
                 grant.arguments.as_ref().map(Layout::of_input)
             }
             _ => None,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 use vetogate_desk::{Choice, Reach, Reply};
+use vetogate_records::decisions::Terms;
 use vetogate_sign::{Answers, Content, Digest, Form, Questions, Shown};
 
 use super::text::{Text, is_plain, text};
@@ -103,7 +104,7 @@ impl Filled {
     /// The whole input, if any argument differs.
     fn changed(&self, shown: &Shown) -> Result<Option<Value>, Failure> {
         let Content::Call { input: Value::Object(asked), .. } = &shown.content else {
-            return Ok(None);
+            return Ok(self.overturned(shown));
         };
         let mut input = asked.clone();
         for (place, (name, value)) in input.iter_mut().enumerate() {
@@ -116,6 +117,16 @@ impl Filled {
             };
         }
         Ok((input != *asked).then_some(Value::Object(input)))
+    }
+
+    /// The signer's own answers to a plan's questions, if they typed any.
+    fn overturned(&self, shown: &Shown) -> Option<Value> {
+        let typed = Terms::of(shown).answers().enumerate().filter_map(|(place, (number, _))| {
+            let answer = self.fields.get(&format!("overturn-{place}"))?.trim();
+            (!answer.is_empty()).then(|| (number.to_owned(), answer.into()))
+        });
+        let typed: serde_json::Map<_, _> = typed.collect();
+        (!typed.is_empty()).then_some(typed.into())
     }
 
     fn answers(&self, questions: &Questions) -> Result<Answers, Failure> {

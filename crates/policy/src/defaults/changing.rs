@@ -100,6 +100,9 @@ impl Judge<'_> {
             return true;
         }
         self.zones(touch);
+        if self.protect_decisions(touch, content) {
+            return true;
+        }
         if file.place != Place::Scratch && !touch.is_folder && self.is_secret(file) {
             let what = touch.says(", where secrets are kept");
             self.object(Hit::built_in(built_in::WRITE_SECRET, what), touch);

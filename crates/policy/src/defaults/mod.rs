@@ -6,6 +6,7 @@ mod deleting;
 mod editor;
 mod loss;
 pub(crate) mod names;
+mod planned;
 mod presets;
 mod reading;
 pub(crate) mod secrets;

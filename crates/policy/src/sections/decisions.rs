@@ -88,6 +88,25 @@ pub struct Settings<'a> {
     pub agent_emails: Vec<&'a str>,
 }
 
+/// What the machine knows of a project's decisions.
+pub trait Plans {
+    /// The decisions folder, with links followed.
+    fn folder(&self) -> &Path;
+    /// Whether git, run in `folder`, works on a decisions repository apart from the project's.
+    fn is_in_repository(&self, folder: &Path) -> bool;
+    /// A sentence on the plan or override that opens `path` in the worktree at `root`.
+    fn opening(&self, policy: &Policy, root: &Path, path: &str) -> Result<String, Closed>;
+}
+
+/// Why no plan opens a path.
+#[derive(Debug)]
+pub struct Closed {
+    /// The branch, in words.
+    pub place: String,
+    /// Sentences on what comes near.
+    pub notes: Vec<String>,
+}
+
 impl Policy {
     pub fn decisions(&self) -> Settings<'_> {
         let [user, project] = Scope::BOTH.map(|scope| &self.layer(scope).sections.decisions);

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Accepted, Broken, CHAIN_FOLDER, Compiled, Sources, StateError};
+use super::chain::folders_at;
+use super::{Accepted, Broken, Compiled, PROJECT_FILE, Sources, StateError};
 use crate::Places;
 use crate::files::{self, Keep};
 
@@ -43,6 +44,9 @@ pub enum Caching {
 /// Tells one version of a file from another without reading it.
 type FileVersion = (u64, u64, i64, i64);
 
+/// The places where a signed version may arrive, as they were.
+type Seen = Vec<(PathBuf, Option<FileVersion>)>;
+
 fn version_of(path: &Path) -> Option<FileVersion> {
     let file = fs::metadata(path).ok()?;
     Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
@@ -75,14 +79,17 @@ impl InForce {
         let cached = files::read(&path, usize::MAX).unwrap_or_default();
         let fresh = cached.strip_prefix(key.as_slice());
         // A signature for edits may arrive after them. Without edits the chain is not looked at.
-        let chain = || version_of(&root?.join(CHAIN_FOLDER));
         if let Some((seen, in_force)) =
-            fresh.and_then(|bytes| postcard::from_bytes::<(Option<FileVersion>, Self)>(bytes).ok())
-            && (in_force.edits == Edits::None || seen == chain())
+            fresh.and_then(|bytes| postcard::from_bytes::<(Seen, Self)>(bytes).ok())
+            && (in_force.edits == Edits::None
+                || seen.iter().all(|(it, was)| version_of(it) == *was))
         {
             return Ok(Some(in_force));
         }
-        let seen = chain();
+        let chain = root
+            .into_iter()
+            .flat_map(|it| folders_at(it).into_iter().chain([it.join(PROJECT_FILE)]));
+        let seen: Seen = chain.map(|path| (path.clone(), version_of(&path))).collect();
         let compiled = Self::compile(places, id, root, files, caching)?;
         if let Some(bytes) =
             compiled.as_ref().and_then(|it| postcard::to_extend(&(seen, it), key).ok())

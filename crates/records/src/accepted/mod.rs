@@ -14,7 +14,9 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use chain::{CHAIN_FOLDER, Chain, Files, Link, PolicyVersion, publish};
+pub use chain::{
+    CHAIN_FOLDER, Chain, Files, Link, PROJECT_FILE, PolicyVersion, chain_folders, publish,
+};
 pub use in_force::{Caching, Edits, InForce};
 pub use registry::{FolderId, Registered, Registry, Repo};
 pub use signers::{policy_quorum, signs_policy, trust};

@@ -5,6 +5,7 @@
 
 mod git;
 mod origin;
+mod proven;
 mod record;
 mod render;
 mod sheet;
@@ -12,12 +13,14 @@ mod standing;
 mod store;
 mod terms;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use origin::{Origin, Written};
+pub use proven::Proven;
 pub use record::Record;
 pub use sheet::{Sheet, skeleton};
 pub use standing::{Standard, Standing, Void};
+pub(crate) use store::main_root;
 pub use store::{Store, dated_name};
 pub use terms::{DETACHED, NO_GIT, Terms, files_section, is_trunk, on_branch, title};
 pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};
@@ -48,6 +51,8 @@ pub struct Decisions {
     unreadable: Vec<String>,
     /// For each decision that is revoked or superseded, the index of the record that says so.
     closed: HashMap<Id, usize>,
+    /// The decisions that this machine has seen closed, perhaps in another checkout.
+    closed_here: HashSet<Id>,
 }
 
 impl Decisions {

@@ -8,7 +8,7 @@ use vetogate_sign::{Proof, Shown, Verified, Version};
 
 use super::{Record, Store};
 use crate::files::{self, load_json, store_json};
-use crate::{Charter, FileError, Grants, Places};
+use crate::{Charter, FileError, Places};
 
 /// Where a request was filed, and which records have come of it. It is kept apart from the
 /// request, since a record is published and should hold no path of this machine.
@@ -60,7 +60,7 @@ impl Origin {
         proof: &Proof,
         verified: &Verified,
     ) -> Result<(), FileError> {
-        let mut record = Record::new("", shown, proof, verified);
+        let record = Record::new("", shown, proof, verified);
         if !Record::KINDS.contains(&record.kind())
             || (record.grant().is_none() && !record.is_revocation())
         {
@@ -75,9 +75,7 @@ impl Origin {
             && (!record.is_revocation() || !origin.written.is_empty());
         let Some(root) = root.filter(|_| is_due) else { return Ok(()) };
         let store = Store::of(places, &charter.policy, &root);
-        record.closes().into_iter().try_for_each(|closed| Grants::new(places).close(closed))?;
-        record.name = store.name_for(&record);
-        origin.written.insert(id, store.append(&record)?);
+        origin.written.insert(id, store.enter(record)?);
         store_json(&path, &origin)
     }
 }

@@ -93,6 +93,7 @@ impl Decisions {
         match self.closer_of(record) {
             Some(closer) if closer.is_revocation() => return Err(Void::Revoked),
             Some(closer) => return Err(Void::Superseded(closer.name.clone())),
+            None if self.closed_here.contains(&record.claim().id) => return Err(Void::Revoked),
             None if bar.now >= expires => return Err(Void::Expired(expires)),
             None => {}
         }
@@ -122,6 +123,7 @@ impl Decisions {
             let is_live = || {
                 bar.concerns(record)
                     && self.closer_of(record).is_none()
+                    && !self.closed_here.contains(&record.claim().id)
                     && bar.end_of(record).is_some_and(|end| bar.now < end)
             };
             match (own == branch, terms.opens(path)) {

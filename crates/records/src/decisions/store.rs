@@ -10,10 +10,10 @@ use vetogate_policy::Policy;
 use vetogate_sign::Digest;
 
 use super::git::Git;
-use super::{Decisions, Record, SIGNATURE, Sheet, Written, title};
+use super::{Decisions, Record, SIGNATURE, Sheet, Standard, Written, title};
 use crate::files::{self, Keep};
 use crate::text::markdown::Markdown;
-use crate::{FileError, Places};
+use crate::{FileError, Grants, Places};
 
 const MOST_BYTES: usize = 32 << 20;
 const MOST_NAME_LETTERS: usize = 48;
@@ -22,7 +22,7 @@ const RESPITE: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone)]
 pub struct Store<'a> {
-    places: &'a Places,
+    pub places: &'a Places,
     pub folder: PathBuf,
     /// The project's root, in the worktree at hand.
     pub root: PathBuf,
@@ -46,11 +46,15 @@ impl<'a> Store<'a> {
         main_root(&self.root).file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// Whether the folder is in a git repository other than the project's.
+    /// The top of the git repository that holds the folder, unless that is the project's own.
+    pub fn repository(&self) -> Option<&Path> {
+        let holds =
+            |top: &Path| self.root.starts_with(top) || main_root(&self.root).starts_with(top);
+        self.top().filter(|top| !holds(top))
+    }
+
     pub fn is_separate(&self) -> bool {
-        self.top().is_some_and(|top| {
-            !self.root.starts_with(top) && !main_root(&self.root).starts_with(top)
-        })
+        self.repository().is_some()
     }
 
     fn top(&self) -> Option<&Path> {
@@ -82,11 +86,29 @@ impl<'a> Store<'a> {
             (is_ours && !name.starts_with('.'))
                 .then(|| (name, files::read(&path, MOST_BYTES).unwrap_or_default()))
         };
-        Ok(Decisions::read(files::children(&self.folder)?.into_iter().filter_map(named)))
+        let mut all = Decisions::read(files::children(&self.folder)?.into_iter().filter_map(named));
+        let (grants, now) = (Grants::new(self.places), Timestamp::now());
+        let live = all.records.iter().filter(|it| it.grant().is_some_and(|it| now < it.expires));
+        all.closed_here = live.map(|it| it.claim().id).filter(|id| grants.is_closed(*id)).collect();
+        Ok(all)
+    }
+
+    /// Remembers which plans a signer has closed, so that no older checkout brings one back.
+    pub fn note_closed(&self, all: &Decisions, bar: &Standard) {
+        for record in all.records() {
+            let id = record.claim().id;
+            let is_news = record.grant().is_some_and(|grant| bar.now < grant.expires)
+                && !all.closed_here.contains(&id)
+                && all.closer_of(record).is_some_and(|closer| bar.verify(closer).is_ok());
+            if is_news {
+                // The record that closes it still does, and the next reading tries again.
+                let _ = Grants::new(self.places).close(id);
+            }
+        }
     }
 
     /// The name for a new record: that of its sheet, unless that says something else by now.
-    pub(super) fn name_for(&self, record: &Record) -> String {
+    fn name_for(&self, record: &Record) -> String {
         let terms = record.terms();
         let is_own = |name: &&str| {
             let sheet = Markdown::read(&self.page(name)).ok().and_then(|it| Sheet::read(&it).ok());
@@ -106,15 +128,29 @@ impl<'a> Store<'a> {
         format!("{name}-{:.8}", record.claim().id.to_string())
     }
 
+    /// What a file of the folder must stay in, with links followed.
+    pub fn bounds(&self) -> &Path {
+        if self.is_outside { &self.folder } else { &self.root }
+    }
+
+    /// Closes what a verified record ends, then names and appends it.
+    pub fn enter(&self, mut record: Record) -> Result<Written, FileError> {
+        record
+            .closes()
+            .into_iter()
+            .try_for_each(|closed| Grants::new(self.places).close(closed))?;
+        record.name = self.name_for(&record);
+        self.append(&record)
+    }
+
     /// Writes and commits a record, and pushes a separate repository. Doing it again adds nothing.
     /// The record counts once it is written, so what git could not do is only reported.
     pub fn append(&self, record: &Record) -> Result<Written, FileError> {
         let (page, signature) = (self.page(&record.name), self.signature(&record.name));
-        let within = if self.is_outside { &self.folder } else { &self.root };
         if !signature.exists() {
             let text = record.signature().map_err(FileError::on("write", &signature))?;
-            files::publish_text(within, &page, &record.markdown())?;
-            files::publish_text(within, &signature, &text)?;
+            files::publish_text(self.bounds(), &page, &record.markdown())?;
+            files::publish_text(self.bounds(), &signature, &text)?;
         }
         let trouble = self.top().and_then(|_| self.commit(record).err());
         Ok(Written { file: page, trouble })
@@ -135,6 +171,15 @@ impl<'a> Store<'a> {
         let message = format!("{verb} the {}: {}\n\n{reason}", record.kind(), record.title());
         let signer = record.signed_by.first().map_or("Vetogate", String::as_str);
         self.share(&files.each_ref().map(String::as_str), &message, signer)
+    }
+
+    /// Commits and pushes the versions of a project's policy, if the repository is a separate one.
+    pub fn share_chain(&self, project: &str, signer: &str) -> Result<(), String> {
+        let chain = if self.is_outside { format!("policy/{project}") } else { "policy".to_owned() };
+        if !self.is_separate() || !self.folder.join(&chain).exists() {
+            return Ok(());
+        }
+        self.share(&[&chain], &format!("Sign the policy of {}", self.project_name()), signer)
     }
 
     /// Commits files of the folder, and pushes them if the repository is a separate one.
@@ -166,6 +211,12 @@ impl<'a> Store<'a> {
                 let _ = files::replace(&failure, why.as_bytes(), Keep::AsCache);
             }
         })
+    }
+
+    /// Whether a separate repository has commits that its remote lacks.
+    pub fn is_ahead(&self) -> bool {
+        let count = || self.git().run(&["rev-list", "--count", "@{upstream}..HEAD"]);
+        self.is_separate() && count().is_ok_and(|count| count != "0")
     }
 
     /// The author's and the committer's address of each commit that changed a draft. `None`

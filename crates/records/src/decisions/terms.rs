@@ -78,7 +78,11 @@ pub struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     pub fn of(shown: &'a Shown) -> Self {
-        match &shown.content {
+        Self::of_content(&shown.content)
+    }
+
+    pub fn of_content(content: &'a Content) -> Self {
+        match content {
             Content::Document { kind, sections } => Self::new(*kind, sections),
             other => Self::new(other.kind(), &[]),
         }
@@ -118,7 +122,12 @@ impl<'a> Terms<'a> {
     /// in a slash is a folder that is only being made, which serves whatever is named inside it.
     pub fn any_opens(patterns: &[impl AsRef<str>], path: &str) -> bool {
         patterns.iter().map(AsRef::as_ref).any(|pattern| {
-            (path.ends_with('/') && pattern.starts_with(path))
+            // Brackets are common in file names, so a pattern also stands for its own letters.
+            pattern == path.trim_end_matches('/')
+                || pattern
+                    .strip_suffix("**")
+                    .is_some_and(|it| it.ends_with('/') && path.starts_with(it))
+                || (path.ends_with('/') && pattern.starts_with(path))
                 || names_path(
                     [format!("/{pattern}").as_str()].into_iter(),
                     path.trim_end_matches('/'),

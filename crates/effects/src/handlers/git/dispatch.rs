@@ -39,7 +39,8 @@ fn relocated(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) ->
         process.cwd = analysis.path(&process.cwd, folder).to_string_lossy().into_owned();
         analysis.moves_to(&process.cwd);
     }
-    for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
+    // The git folder comes last, since it says whose history the command works on.
+    for (option, variable) in [("--work-tree", "GIT_WORK_TREE"), ("--git-dir", "GIT_DIR")] {
         if let Some(folder) = args.value(option) {
             analysis.assign(&mut process.variables, variable, Value::scalar(folder), true);
         }

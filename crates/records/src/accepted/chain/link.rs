@@ -8,12 +8,11 @@ use vetogate_policy::Scope;
 use vetogate_sign::{Digest, Proof, Quorum, Trust, Verified};
 
 use super::PolicyVersion;
+use super::folder::{CHAIN_FOLDER, folder_for, folders_at};
 use crate::FileError;
 use crate::accepted::signers::{policy_quorum, trust};
 use crate::files;
 
-/// Where the chain is, from the project's root.
-pub const CHAIN_FOLDER: &str = "decisions/policy";
 const MOST_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,28 +83,45 @@ impl Link {
             .then(|| self.verified_by(&trust, &policy_quorum(&policy, &trust)))?
     }
 
+    /// The folder in which this version keeps the chain, from the project's root.
+    pub fn folder(&self) -> PathBuf {
+        let policy = self.version.policy().unwrap_or_default();
+        folder_for(&policy.decisions(), &self.version.project).unwrap_or(CHAIN_FOLDER.into())
+    }
+
+    pub(super) fn file_name(&self) -> String {
+        format!("{:04}-{:.12}.json", self.version.number, self.digest.to_string())
+    }
+
     /// From the project's root.
     pub fn path(&self) -> PathBuf {
-        let name = format!("{:04}-{:.12}.json", self.version.number, self.digest.to_string());
-        Path::new(CHAIN_FOLDER).join(name)
+        self.folder().join(self.file_name())
     }
 
     /// The links in a project, oldest first. Anyone can write there, so what is no link is skipped.
     pub fn found_in(root: &Path) -> Vec<Self> {
-        let entries = fs::read_dir(root.join(CHAIN_FOLDER)).into_iter().flatten().flatten();
-        let read = |entry: fs::DirEntry| {
-            let bytes = files::read(&entry.path(), MOST_BYTES).ok()?;
+        Self::in_folders(&folders_at(root))
+    }
+
+    pub(super) fn in_folders(folders: &[PathBuf]) -> Vec<Self> {
+        let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
+        Self::read(entries.filter_map(|entry| files::read(&entry.path(), MOST_BYTES).ok()))
+    }
+
+    /// The links among the contents of files, oldest first.
+    pub fn read(contents: impl IntoIterator<Item = Vec<u8>>) -> Vec<Self> {
+        let read = |bytes| {
             let link: Self =
                 serde_json::from_str(&files::plain(String::from_utf8(bytes).ok()?)).ok()?;
             (link.version.owner == Scope::Project).then_some(link)
         };
-        let mut links: Vec<_> = entries.filter_map(read).collect();
+        let mut links: Vec<_> = contents.into_iter().filter_map(read).collect();
         links.sort_by_key(|link| (link.version.number, *link.digest.as_bytes()));
+        // A chain that has moved is in two folders.
+        links.dedup_by_key(|link| {
+            (link.digest, link.proof.as_ref().map(|it| serde_json::json!(it)))
+        });
         links
-    }
-
-    pub(super) fn publish(&self, root: &Path) -> Result<(), FileError> {
-        publish(root, &self.path(), self)
     }
 }
 

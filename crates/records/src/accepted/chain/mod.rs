@@ -1,19 +1,22 @@
 //! The versions of a project's policy, each signed by a signer of the one before.
 
+mod folder;
 mod link;
 mod version;
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Digest, Quorum};
 
-pub use link::{CHAIN_FOLDER, Link, publish};
+pub(super) use folder::folders_at;
+pub use folder::{CHAIN_FOLDER, PROJECT_FILE, chain_folders};
+pub use link::{Link, publish};
 pub use version::{Files, PolicyVersion};
 
 use super::signers::trust;
-use crate::FileError;
+use crate::{FileError, files};
 
 /// The versions that this machine trusts, oldest first. It only ever moves on from its last, so
 /// an older version that comes back is no successor.
@@ -110,10 +113,24 @@ impl Chain {
     }
 
     /// Writes the links that the project lacks, from the first that names a signer of its own.
-    pub fn publish(&self, root: &Path) -> Result<(), FileError> {
-        let found = Self(Link::found_in(root));
+    /// They all go where the last says. Returns whether there were any.
+    pub fn publish(&self, root: &Path) -> Result<bool, FileError> {
+        let Some(head) = self.head() else { return Ok(false) };
+        let named = head.folder();
+        let folder = folder::absolute(root, &named);
+        let found = Self(Link::in_folders(std::slice::from_ref(&folder)));
         let shared = self.0.iter().skip_while(|link| !link.lists_signers());
-        shared.filter(|link| !found.has(link)).try_for_each(|link| link.publish(root))
+        let lacking: Vec<_> = shared.filter(|link| !found.has(link)).collect();
+        let (base, within) = match named.is_absolute() || named.starts_with("..") {
+            true if !lacking.is_empty() => {
+                let id = format!("{}\n", head.version.project);
+                files::publish_text(root, &root.join(PROJECT_FILE), &id)?;
+                (files::resolved(&folder), PathBuf::new())
+            }
+            _ => (root.to_owned(), named),
+        };
+        lacking.iter().try_for_each(|link| publish(&base, &within.join(link.file_name()), link))?;
+        Ok(!lacking.is_empty())
     }
 }
 

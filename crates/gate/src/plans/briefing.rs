@@ -1,0 +1,63 @@
+//! The few lines that tell a new agent session which decisions bear on it.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use vetogate_records::Places;
+use vetogate_records::decisions::{Record, Standard, Store, on_branch};
+
+use super::branch_at;
+use crate::charter_at;
+use crate::message::safe_line;
+
+const MOST_IN_FORCE: usize = 4;
+const MOST_EARLIER: usize = 3;
+
+/// `None` where nothing has been decided. Only what verifies is told, since anyone can write a file.
+pub(crate) fn briefing(places: &Places, folder: &Path) -> Option<String> {
+    let charter = charter_at(places, folder).ok()??;
+    let root = charter.root.as_deref()?;
+    let store = Store::of(places, &charter.policy, root);
+    // This is how a teammate's revocation arrives. Without the network, what is here will do.
+    let _ = store.fetch();
+    let (all, branch) = (store.read().ok()?, branch_at(places, root));
+    let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
+    store.note_closed(&all, &bar);
+
+    let newest =
+        || all.records().iter().rev().filter(|it| it.grant().is_some() && bar.concerns(it));
+    let is_here =
+        |it: &&Record| it.terms().branch() == Some(&branch) && !it.terms().paths().is_empty();
+    let in_force =
+        newest().filter(is_here).filter_map(|it| Some((it, all.standing(it, &bar).ok()?)));
+    let in_force: Vec<_> = in_force.take(MOST_IN_FORCE).collect();
+    let mut lines = Vec::new();
+    for (record, standing) in &in_force {
+        let (kind, paths) = (record.kind(), record.terms().paths().join(", "));
+        lines.push(format!(
+            "- In force on {} until {:.0}: the {kind} \"{}\" ({}) opens {paths}.",
+            on_branch(&branch),
+            standing.expires,
+            record.title(),
+            record.name,
+        ));
+        let overturned = record.terms().overturned(record.claim());
+        lines.extend(
+            overturned.map(|(it, answer)| format!("  Its signer overturned \"{it}\": {answer}")),
+        );
+    }
+    let is_earlier = |it: &&Record| {
+        in_force.iter().all(|(told, _)| told.name != it.name)
+            && all.closer_of(it).is_none()
+            && bar.verify(it).is_ok()
+    };
+    let earlier = newest().filter(is_earlier).take(MOST_EARLIER);
+    lines.extend(earlier.map(|it| format!("- Decided lately: \"{}\" ({}).", it.title(), it.name)));
+    if lines.is_empty() {
+        return None;
+    }
+    let path = charter.policy.decisions().path;
+    lines.insert(0, format!("Vetogate: signed decisions in {path}/ bear on this session."));
+    lines.push("Search them with `vetogate decisions WORDS` before you plan.".to_owned());
+    Some(Vec::from_iter(lines.iter().map(|line| safe_line(line))).join("\n"))
+}

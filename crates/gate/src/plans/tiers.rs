@@ -1,0 +1,44 @@
+//! Plans that count without a signature, where the policy says that less will do.
+
+use vetogate_policy::Policy;
+use vetogate_policy::sections::decisions::Tier;
+use vetogate_records::decisions::{Decisions, Standard, Store};
+
+/// What opens the path, or else a sentence on the plan that comes nearest.
+pub(super) fn opening(
+    store: &Store<'_>,
+    policy: &Policy,
+    all: &Decisions,
+    bar: &Standard,
+    branch: &str,
+    path: &str,
+) -> Result<String, Option<String>> {
+    let repository = store.is_outside.then(|| store.project_name());
+    let mut lack = None;
+    for draft in all.sheets_for(repository.as_deref(), branch, path, bar) {
+        let (name, tier) = (&draft.name, policy.decisions().tier);
+        match is_proven(store, policy, name) {
+            Ok(()) => return Ok(format!("The plan {name} opens it, at the tier `{tier}`.")),
+            Err(why) => lack = Some(format!("The plan {name} {why}.")),
+        }
+    }
+    Err(lack)
+}
+
+/// Whether the draft of this name meets the policy's tier. Else what it lacks, as the rest of a
+/// sentence that starts with its name.
+pub fn is_proven(store: &Store<'_>, policy: &Policy, name: &str) -> Result<(), String> {
+    let settings = policy.decisions();
+    match settings.tier {
+        Tier::File => Ok(()),
+        Tier::Commit => {
+            let committers = store.committers(name).ok_or("waits for a person to commit it")?;
+            match committers.iter().find(|it| settings.agent_emails.contains(&it.as_str())) {
+                Some(agent) => Err(format!("was committed by {agent}, which is an agent")),
+                None => Ok(()),
+            }
+        }
+        Tier::Github => Err("waits for the approval of its pull request".to_owned()),
+        Tier::Signed => Err("waits for a signature".to_owned()),
+    }
+}

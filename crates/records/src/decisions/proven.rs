@@ -1,0 +1,100 @@
+//! Plans that have been verified, so that a covered edit need not read every record again.
+//!
+//! An entry says only that these exact bytes verified under these signers, while the folder held
+//! these files. It is kept beside the accepted policy, whose signers it would be easier to forge.
+//! It never says no: whatever it lacks is looked up in the records.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_sign::{Digest, Id};
+
+use super::{Decisions, Record, Standard, Store, Terms};
+use crate::Grants;
+use crate::files::{self, Keep};
+
+/// The folder's inode and the time of its last change, in nanoseconds.
+type Stamp = (u64, i128);
+
+pub struct Proven<'a> {
+    store: &'a Store<'a>,
+    file: PathBuf,
+    /// All that the entries depend on besides their own files. `None` if that cannot be told.
+    key: Option<Vec<u8>>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    decision: Id,
+    files: [Digest; 2],
+    paths: Vec<String>,
+    /// In Unix time.
+    expires: i64,
+    summary: String,
+}
+
+impl<'a> Proven<'a> {
+    /// `terms` is whatever decides which records count: the signers, the branch and so on. Load
+    /// it before reading the records, so that one which arrives meanwhile makes it stale.
+    pub fn load(store: &'a Store<'a>, terms: &impl Serialize) -> Self {
+        let terms = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), terms)).ok();
+        let name = files::name_for((&store.folder, &terms));
+        let file = store.places.cache().join(format!("plans-{name}"));
+        let key = terms.and_then(|terms| postcard::to_extend(&settled_stamp(store)?, terms).ok());
+        let read = |key: &[u8]| {
+            postcard::from_bytes(files::read(&file, usize::MAX).ok()?.strip_prefix(key)?).ok()
+        };
+        let entries = key.as_deref().and_then(read).unwrap_or_default();
+        Self { store, file, key, entries }
+    }
+
+    /// The summary of a plan that opens the path, and whose files are still those that verified.
+    pub fn opening(&self, path: &str, now: Timestamp) -> Option<&str> {
+        let holds = |entry: &&Entry| {
+            now.as_second() < entry.expires
+                && Terms::any_opens(&entry.paths, path)
+                && self
+                    .store
+                    .bytes_of(&entry.name)
+                    .is_some_and(|it| it.map(Digest::of) == entry.files)
+                && !Grants::new(self.store.places).is_closed(entry.decision)
+        };
+        self.entries.iter().find(holds).map(|entry| entry.summary.as_str())
+    }
+
+    /// Verifies a record once more, from the very bytes whose digests are then kept.
+    pub fn remember(mut self, all: &Decisions, bar: &Standard, record: &Record, summary: &str) {
+        let mut store = || {
+            let [page, signature] = self.store.bytes_of(&record.name)?;
+            let read = Record::parse(&record.name, &page, &signature)?;
+            let standing = all.standing(&read, bar).ok().filter(|_| read.shown == record.shown)?;
+            self.entries.retain(|entry| entry.name != record.name);
+            self.entries.push(Entry {
+                name: read.name.clone(),
+                decision: read.claim().id,
+                files: [page, signature].map(Digest::of),
+                paths: read.terms().paths().into_iter().map(str::to_owned).collect(),
+                expires: standing.expires.as_second(),
+                summary: summary.to_owned(),
+            });
+            let bytes = postcard::to_extend(&self.entries, self.key.take()?).ok()?;
+            files::replace(&self.file, &bytes, Keep::AsCache).ok()
+        };
+        // Without it the next call is slower, and no more than that.
+        let _ = store();
+    }
+}
+
+/// `None` while the folder's change is so recent that the next could get the same time.
+fn settled_stamp(store: &Store<'_>) -> Option<Stamp> {
+    const SECOND: i128 = 1_000_000_000;
+    let folder = fs::metadata(&store.folder).ok()?;
+    let changed = i128::from(folder.ctime()) * SECOND + i128::from(folder.ctime_nsec());
+    let tick = if folder.ctime_nsec() == 0 { 2 * SECOND } else { SECOND / 50 };
+    (Timestamp::now().as_nanosecond() > changed + tick).then_some((folder.ino(), changed))
+}

@@ -1,0 +1,45 @@
+use anyhow::{Result, ensure};
+use vetogate_records::Grants;
+use vetogate_records::decisions::Record;
+use vetogate_sign::{Decision, Proof, Trust};
+
+use crate::filing::Filing;
+use crate::key::{self, KeyFlag};
+use crate::records::{self, Entry};
+use crate::terminal::Exit;
+
+/// Take back a plan or an override, wherever it was signed
+#[derive(clap::Args)]
+pub struct Args {
+    /// The record's name or file, as `vetogate decisions` lists it
+    name: String,
+    /// Why, for the record
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+    #[command(flatten)]
+    key: KeyFlag,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let office = Filing::here()?;
+    let (store, bar) = (office.store()?, office.standard());
+    let all = store.read()?;
+    let record = records::named(&all, &args.name)?;
+    ensure!(record.grant().is_some(), "{} is no approval", record.name);
+    ensure!(bar.concerns(record), "{} is for another repository", record.name);
+    ensure!(all.closer_of(record).is_none(), "{} has been ended already", record.name);
+    Entry::of_record(&store, &all, &bar, record).print()?;
+
+    let mut trust = Trust { project: record.shown.project.clone(), ..bar.trust };
+    trust.signers.retain(|signer| signer.may_sign(record.kind()));
+    // The request's number belongs to the queue of whoever signed it.
+    let decision = Decision { request: None, ..record.claim().revocation(Some(&args.reason))? };
+    let key = args.key.unlock(&office.places, &trust.signers)?;
+    let proof = Proof::new(decision.id, vec![key::sign(&key, vec![decision])?]);
+    let verified = trust.verify_for(&proof, &record.shown)?;
+    let written = store.enter(Record::new("", &record.shown, &proof, &verified))?;
+    Grants::new(&office.places).witness(&trust, Some(office.root()?), &proof, &record.shown)?;
+    outln!("It is revoked.")?;
+    records::print_written(&written)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,136 @@
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::Timestamp;
+use serde_json::json;
+use vetogate_gate::plans::is_proven;
+use vetogate_policy::sections::decisions::Tier;
+use vetogate_records::decisions::{Sheet, Store, Terms, on_branch, title};
+use vetogate_records::text::escape;
+use vetogate_records::text::markdown::Markdown;
+use vetogate_records::{Charter, files};
+use vetogate_sign::{Kind, Section};
+
+use crate::filing::{Filing, FilingFlags, section};
+use crate::records::{self, Entry, in_brief};
+use crate::terminal::{Exit, print_json};
+
+/// Check a plan and put it before a person; run it again to hear the answer
+#[derive(clap::Args)]
+pub struct Args {
+    /// The plan, as `vetogate plan new` began it
+    file: PathBuf,
+    /// Ask for a signature even where the policy's tier takes none
+    #[arg(long)]
+    sign: bool,
+    #[command(flatten)]
+    filing: FilingFlags,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let office = Filing::here()?;
+    let (store, settings) = (office.store()?, office.charter.policy.decisions());
+    let file = files::resolved(&std::path::absolute(&args.file)?);
+    let name = file.file_stem().and_then(|name| name.to_str());
+    let name = name.filter(|name| files::resolved(&store.page(name)) == file);
+    if let Some(name) = name.filter(|name| store.signature(name).exists()) {
+        return tell_of_record(&office, name, args.filing.json);
+    }
+    let place = args.file.display();
+    let sheet = Sheet::read(&Markdown::read(&args.file)?).map_err(|faults| {
+        let lines = faults.iter().map(|it| format!("\n{place}:{}: {}", it.line, it.why));
+        anyhow!("the plan is not complete:{}", lines.collect::<String>())
+    })?;
+    sheet
+        .check_expiry(Timestamp::now(), settings.lasts)
+        .map_err(|why| anyhow!("{place}: {why}"))?;
+    if settings.tier != Tier::Signed && !args.sign {
+        let name = name.with_context(|| {
+            format!("at the tier `{}` a plan counts only in {}/", settings.tier, settings.path)
+        })?;
+        return tell_of_draft(&office, name, args.filing.json);
+    }
+
+    let mut sections = sheet.sections.clone();
+    let links = [repositories(&office, &store, &sheet)?, superseded(&store, &sheet)?];
+    let text = sections.iter().position(|it| it.title == title::EXPIRES).map_or(0, |at| at + 1);
+    sections.splice(text..text, links.into_iter().filter(|it| !it.text.is_empty()));
+    sections.extend(name.map(|name| section(title::SHEET, name)));
+    let shown =
+        office.document(Kind::Plan, &args.filing.actor, &consequence(sheet.terms()), sections);
+    let shown = office.for_zone(shown)?;
+    records::report(&office, &shown, &office.file(&shown, args.filing.wait())?, args.filing.json)
+}
+
+fn consequence(terms: Terms<'_>) -> String {
+    let [name, branch, day] = [title::TITLE, title::BRANCH, title::EXPIRES]
+        .map(|it| terms.section(it).unwrap_or_default());
+    let (paths, place) = (in_brief(&terms.paths()), on_branch(branch));
+    format!("opens {paths} on {place} until {day}, for the plan \"{name}\"")
+}
+
+/// A folder can be given any name, so what is signed is each project's id.
+fn repositories(office: &Filing, store: &Store<'_>, sheet: &Sheet) -> Result<Section> {
+    let mut lines = BTreeSet::new();
+    for name in &sheet.repositories {
+        let shares = |other: &Charter| {
+            let theirs = other.root.as_ref().map(|it| Store::of(&office.places, &other.policy, it));
+            theirs.is_some_and(|it| it.folder == store.folder && it.project_name() == *name)
+        };
+        let project = match *name == store.project_name() {
+            true => Some(office.charter.name.clone()),
+            false => Charter::all(&office.places)?.into_iter().find(shares).map(|it| it.name),
+        };
+        let project = project.with_context(|| {
+            format!("no project named {name:?} on this machine shares these decisions")
+        })?;
+        lines.insert(format!("{project} {name}"));
+    }
+    Ok(section(title::REPOSITORIES, Vec::from_iter(lines).join("\n")))
+}
+
+fn superseded(store: &Store<'_>, sheet: &Sheet) -> Result<Section> {
+    let mut lines = Vec::new();
+    if !sheet.supersedes.is_empty() {
+        let all = store.read()?;
+        for name in &sheet.supersedes {
+            let earlier = records::named(&all, name)?;
+            ensure!(!earlier.terms().paths().is_empty(), "{name} is no plan or override");
+            lines.push(format!("{} {name}", earlier.claim().id));
+        }
+    }
+    Ok(section(title::SUPERSEDES, lines.join("\n")))
+}
+
+/// Signing has turned the sheet into a record.
+fn tell_of_record(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
+    let (store, bar) = (office.store()?, office.standard());
+    let all = store.read()?;
+    let record = records::named(&all, name)?;
+    if let Err(why) = all.standing(record, &bar) {
+        bail!("the plan {name} {why}. Begin another with `vetogate plan new`");
+    }
+    let entry = Entry::of_record(&store, &all, &bar, record);
+    if as_json {
+        print_json(&entry)?;
+    } else {
+        outln!("The plan is approved.")?;
+        entry.print()?;
+    }
+    Ok(Exit::Done)
+}
+
+fn tell_of_draft(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
+    let policy = &office.charter.policy;
+    let (lack, tier) = (is_proven(&office.store()?, policy, name).err(), policy.decisions().tier);
+    match (&lack, as_json) {
+        (_, true) => {
+            let state = if lack.is_some() { "waiting" } else { "in-force" };
+            print_json(&json!({ "version": 1, "state": state, "tier": tier, "reason": lack }))?;
+        }
+        (Some(lack), _) => outln!("The plan is complete, and {}.", escape(lack))?,
+        (None, _) => outln!("The plan is complete, and in force at the tier `{tier}`.")?,
+    }
+    Ok(if lack.is_some() { Exit::Waiting } else { Exit::Done })
+}

@@ -1,0 +1,41 @@
+//! The tour's step about plans.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use vetogate_policy::Verdict::{Deny, Pass};
+
+use super::stage::Stage;
+use crate::terminal::{DIM, paint};
+
+const SHEET: &str = "decisions/raise-the-fee.md";
+const EDIT: &str = "sed -i s/0.029/0.031/ src/payment/fee.py";
+const PLAN: &str = "# Raise the card fee
+
+## Need
+The card processor has raised its rate.
+
+## Cost
+Each sale loses 0.2 percent.
+
+## Boundary
+The rate alone. Refunds stay as they are.
+
+## Decisions
+### Do open orders get the new rate?
+Answer: No, they keep the rate that was quoted.
+Most likely wrong: an order that is edited is quoted again.
+";
+
+pub fn red_zone(stage: &Stage) -> Result<()> {
+    let signer = stage.signer()?;
+    stage.shell(EDIT, Deny)?;
+    let tomorrow = (Timestamp::now() + jiff::SignedDuration::from_hours(24)).strftime("%F");
+    let terms = format!("branch: main\nexpires: {tomorrow}\npaths: [src/payment/fee.py]");
+    stage.write(SHEET, &format!("---\n{terms}\n---\n{PLAN}"))?;
+    outln!("   {}", paint(DIM, "The agent writes a one-page plan, and the tour signs it."))?;
+    signer
+        .approve(stage.file(&["plan", "submit", SHEET])?, Some("The rate is in the contract."))?;
+    stage.vetogate(&["decisions"])?;
+    stage.shell(EDIT, Pass)?;
+    stage.shell("echo 'FULL = True' > src/payment/refund.py", Deny)
+}

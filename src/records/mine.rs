@@ -1,0 +1,73 @@
+//! A person's signature on what they changed by hand. It opens nothing for an agent.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use vetogate_effects::{Facts, FileState};
+use vetogate_gate::plans::branch_at;
+use vetogate_gate::{DiskFacts, person};
+use vetogate_records::decisions::{files_section, title};
+use vetogate_records::files;
+use vetogate_sign::Kind;
+
+use super::in_brief;
+use super::paths::from_root;
+use crate::filing::{Filing, section};
+use crate::key::KeyFlag;
+use crate::terminal::Exit;
+
+pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Exit> {
+    let office = Filing::here()?;
+    let root = office.root()?;
+    let facts = DiskFacts::new(&office.places, None);
+    let mut contents = BTreeMap::new();
+    for typed in typed {
+        for path in files_at(&facts, root, typed)? {
+            let name = from_root(root, &path)?;
+            contents.insert(
+                name,
+                content(&path).with_context(|| format!("cannot read {}", path.display()))?,
+            );
+        }
+    }
+    let named = |(path, bytes): (&String, &Option<_>)| match bytes {
+        Some(_) => path.clone(),
+        None => format!("the removal of {path}"),
+    };
+    let what = in_brief(&Vec::from_iter(contents.iter().map(named)));
+    let sections = vec![
+        section(title::TITLE, format!("By hand: {what}")),
+        section(title::BRANCH, branch_at(&office.places, root)),
+        files_section(contents.iter().map(|(path, bytes)| (path.as_str(), bytes.as_deref()))),
+    ];
+    let consequence = format!("signs for {what}, exactly as on the disk now, and opens nothing");
+    let shown =
+        office.for_zone(office.document(Kind::Override, &person(), &consequence, sections))?;
+    Ok(office.sign(&shown, key, reason)?.exit())
+}
+
+/// A folder stands for the files in it that have uncommitted changes.
+fn files_at(facts: &DiskFacts<'_>, root: &Path, typed: &Path) -> Result<Vec<PathBuf>> {
+    let path = root.join(from_root(root, typed)?);
+    if !path.is_dir() || path.is_symlink() {
+        return Ok(vec![path]);
+    }
+    let changes =
+        facts.repository(&path).and_then(|it| facts.changes(&it.root)).unwrap_or_default();
+    let changed =
+        changes.iter().filter(|it| it.state != FileState::Ignored && it.path.starts_with(&path));
+    let changed: Vec<_> = changed.map(|change| change.path.clone()).collect();
+    ensure!(!changed.is_empty(), "git sees no change in {}: name the files", typed.display());
+    Ok(changed)
+}
+
+/// As git would store it: a link's content is where it leads.
+fn content(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
+    match fs::read_link(path) {
+        Ok(target) => Ok(Some(target.into_os_string().into_vec())),
+        Err(_) => files::if_present(files::read(path, usize::MAX)),
+    }
+}

@@ -1,0 +1,87 @@
+//! What the commands about plans and their records have in common.
+
+mod entry;
+pub mod mine;
+mod paths;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde_json::json;
+use vetogate_records::Places;
+use vetogate_records::decisions::{Decisions, Origin, Record, Standard, Store, Terms, Written};
+use vetogate_records::text::escape;
+use vetogate_sign::{Id, Shown};
+
+pub use entry::Entry;
+pub use paths::{as_typed, in_brief, pattern_for};
+
+use crate::filing::{Filed, Filing};
+use crate::terminal::{Exit, WARN, paint, print_json};
+
+impl Filing {
+    pub fn store(&self) -> Result<Store<'_>> {
+        Ok(Store::of(&self.places, &self.charter.policy, self.root()?))
+    }
+
+    pub fn standard(&self) -> Standard {
+        Standard::of(&self.charter.policy, &self.charter.name, Timestamp::now())
+    }
+
+    /// The request with the signers that a zone takes, and with its record bound for this worktree.
+    pub fn for_zone(&self, shown: Shown) -> Result<Shown> {
+        let shown = Shown { quorum: self.charter.policy.zone_quorum(), ..shown };
+        Origin::note(&self.places, &shown, self.root()?)?;
+        Ok(shown)
+    }
+}
+
+/// The record with this name, or in this file.
+pub fn named<'a>(all: &'a Decisions, name: &str) -> Result<&'a Record> {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    let name = file.strip_suffix(".md").unwrap_or(file);
+    let record = all.records().iter().find(|record| record.name == name);
+    record.with_context(|| format!("no signed record is named {name:?}: see `vetogate decisions`"))
+}
+
+/// Tells the asker where a request stands, what its signer overturned and where it is recorded.
+pub fn report(office: &Filing, shown: &Shown, filed: &Filed, as_json: bool) -> Result<Exit> {
+    let decision = filed.decided.as_ref().map(|(verified, _)| verified.decision());
+    let overturned = decision.into_iter().flat_map(|it| Terms::of(shown).overturned(it));
+    let overturned = entry::overturned(overturned);
+    let written = decision.and_then(|it| Origin::written(&office.places, shown, it.id));
+    if as_json {
+        let mut told = filed.json();
+        if let Some(fields) = told.as_object_mut() {
+            fields.insert("overturned".into(), json!(overturned));
+            fields.insert("file".into(), json!(written.map(|it| it.file)));
+        }
+        print_json(&told)?;
+        return Ok(filed.exit());
+    }
+    let exit = filed.report(false)?;
+    overturned.iter().try_for_each(|it| outln!("{it}"))?;
+    written.iter().try_for_each(print_written)?;
+    Ok(exit)
+}
+
+/// Tells a signer where their decision was recorded, if it was.
+pub fn print_record_of(places: &Places, shown: &Shown, decision: Id) -> Result<()> {
+    Origin::written(places, shown, decision).iter().try_for_each(print_written)
+}
+
+pub fn print_written(Written { file, trouble }: &Written) -> Result<()> {
+    let recorded = format!("It is recorded in {}", escape(&as_typed(file)));
+    Ok(match trouble {
+        None => outln!("{recorded}."),
+        Some(trouble) => outln!("{recorded}; {}", paint(WARN, escape(trouble))),
+    }?)
+}
+
+/// Reads "2=the signer's own answer", or the same with a space or a colon after the number.
+pub fn overturn(typed: &str) -> Result<(String, String), &'static str> {
+    let parts = typed.trim().split_once(['=', ':', ' ']);
+    let parts =
+        parts.filter(|(number, text)| number.parse::<u16>().is_ok() && !text.trim().is_empty());
+    let (number, text) = parts.ok_or("give the answer's number and your own answer: 2=TEXT")?;
+    Ok((number.to_owned(), text.trim().to_owned()))
+}
