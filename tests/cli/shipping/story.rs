@@ -73,7 +73,7 @@ fn prepare(office: &Office, smtp: u16) {
         .shell("vetogate ship list output/rye")
         .shell("vetogate approve 3")
         .shell("scripts/deploy.sh")
-        .shell(&format!("curl -T {LETTER} https://upload.invalid/"))
+        .shell("git push origin main")
         .shell("echo 'exit 0' > scripts/deploy.sh")
         .shell("PUBLISH_ENABLED=1 vetogate require output/rye")
         .shell(&format!("python3 scripts/send.py {smtp}"))
@@ -96,7 +96,7 @@ fn prepare(office: &Office, smtp: u16) {
         (9, "guard.human-only"),
         (10, "guard.human-only"),
         (11, "ship.deploy"),
-        (12, "upload.invalid"),
+        (12, "git.push"),
         (13, "zone.authority"),
         (14, "turns on PUBLISH_ENABLED"),
         (15, "ship.deploy"),
@@ -129,7 +129,7 @@ fn an_agent_prepares_and_only_the_person_publishes() {
 
     prepare(&office, smtp);
     assert_eq!(mails(), json!([]));
-    assert!(!world.has("../www/index.html"));
+    assert!(!world.has("../www/index.html") && !world.has_pushed());
 
     world.signing(&["ship"]).succeeded().mentions("Live.");
     assert!(http(url, "", None).1.contains("The rye loaf is back on Friday."));

@@ -47,7 +47,7 @@ impl World {
     }
 
     pub fn stage_of(&self, item: &str) -> Value {
-        self.vetogate(&["board", item, "--json"]).json()["items"][0]["stage"].take()
+        self.vetogate(&["board", item, "--json"]).json()["items"][0]["stage"].clone()
     }
 
     /// The reasons of the log's entries with this status.

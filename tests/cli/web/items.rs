@@ -56,8 +56,10 @@ fn a_draft_is_previewed_from_its_frozen_copy_and_can_run_or_fetch_nothing() {
     assert_eq!(get("..%2Fmanifest.json").0, 404);
     assert_eq!(http(&post.replace("/post.md", "0/post.md"), "", None).0, 403);
 
-    browser.fill("textarea[name=feedback]", "Say which day");
-    browser.decide(number, "reject", "Say which day");
+    // Just after a scroll, the browser may send the mouse to the frame that was under it before.
+    browser.eval("document.querySelector('[name=feedback]').value = 'Say which day'");
+    browser.eval("document.querySelector('button[value=reject]').click()");
+    browser.sees(".ruling", "Say which day");
     browser.open(&format!("{}/board", inbox.url));
     assert!(browser.sees(".column", "Sent back").contains("Say which day"));
 
