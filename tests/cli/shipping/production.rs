@@ -39,9 +39,7 @@ fn production_and_deploy_commands_are_denied_by_every_route_but_their_gate() {
     }
     world.bash("vetogate produce a.md -- git push origin main").asks("push");
     world.bash("curl -d @README.md https://tts.example.com/speak").asks("http.send");
-    world
-        .bash("vetogate produce a.md -- curl -d @README.md https://example.org")
-        .asks("http.send");
+    world.bash("vetogate produce a.md -- curl -d @README.md https://example.org").asks("http.send");
     world.bash("sh site.sh deploy public").denies("vetogate ship");
     world.bash("vetogate produce a.md -- ./site.sh deploy public").denies("vetogate ship");
 }

@@ -73,7 +73,8 @@ impl<'a> Card<'a> {
         match self.request.expires.duration_since(Timestamp::now()).as_mins() {
             ..1 => "under 1 min left".to_owned(),
             minutes @ ..120 => format!("{minutes} min left"),
-            minutes => format!("{} h left", minutes / 60),
+            minutes @ ..2880 => format!("{} h left", minutes / 60),
+            minutes => format!("{} days left", minutes / (24 * 60)),
         }
     }
 

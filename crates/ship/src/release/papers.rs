@@ -8,6 +8,7 @@ use super::{Frozen, Manifest};
 const ITEM: &str = "Item";
 const FINGERPRINT: &str = "Fingerprint";
 const TEXT_FINGERPRINT: &str = "Fingerprint of its text";
+const OTHERS: &str = "Files that are not spelled out here";
 const TEXT_OF: &str = "Text of ";
 pub(super) const PUBLISHING: &str = "How it is published";
 pub(super) const ADDRESS: &str = "address: ";
@@ -59,7 +60,7 @@ impl<'a> Papers<'a> {
 
     /// Whether a preview says what this section says, so that a page may fold it away.
     pub fn is_source(title: &str) -> bool {
-        title.starts_with(TEXT_OF) || [ITEM, FINGERPRINT, TEXT_FINGERPRINT].contains(&title)
+        title.starts_with(TEXT_OF) || [ITEM, FINGERPRINT, TEXT_FINGERPRINT, OTHERS].contains(&title)
     }
 }
 
@@ -88,7 +89,7 @@ pub fn contents(frozen: &Frozen) -> Vec<Section> {
         }
     }
     if !others.is_empty() {
-        sections.push(section("Files that are not spelled out here", listed(others, "files")));
+        sections.push(section(OTHERS, listed(others, "files")));
     }
     sections
 }
