@@ -63,6 +63,7 @@ macro_rules! commands {
 
         impl Command {
             pub fn run(self) -> anyhow::Result<Exit> {
+                run::forward()?;
                 match self { $($(Self::$name(args) => $module::run(args),)*)* }
             }
         }

@@ -19,8 +19,6 @@ pub const SANDBOX_VARIABLE: &str = "VETOGATE_SANDBOX";
 pub const OWN_SOCKET: &str = "socket";
 /// The caller's variables reach the hook behind this, so that none can steer the process itself.
 pub const CALLERS: &str = "VETOGATE_CALLER_";
-/// The room for a path in a socket's address, on the system that has least.
-const LONGEST_ADDRESS: usize = 103;
 
 /// One line of JSON, followed by `input_bytes` of standard input.
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,12 +64,13 @@ pub fn socket(places: &Places) -> Option<PathBuf> {
     Some(folder(places).join(name)).filter(|socket| fs::symlink_metadata(socket).is_ok())
 }
 
-/// Calls `open` with a name for `socket` that fits in an address.
+/// Calls `open` with a name for `socket`. On Linux that is a short one, since an address holds
+/// only 107 bytes.
 pub fn at_socket<T>(socket: &Path, open: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
     match socket.parent().zip(socket.file_name()) {
-        Some((folder, name)) if socket.as_os_str().len() > LONGEST_ADDRESS => {
+        Some((folder, name)) if cfg!(target_os = "linux") => {
             let folder = File::open(folder)?;
-            open(Path::new("/dev/fd").join(folder.as_raw_fd().to_string()).join(name))
+            open(Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name))
         }
         _ => open(socket.to_owned()),
     }

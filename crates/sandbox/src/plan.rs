@@ -73,6 +73,11 @@ impl Plan {
         self.set(path, Access::Read);
     }
 
+    /// Whether something that it names has gone since, such as a short-lived socket.
+    pub fn is_stale(&self) -> bool {
+        self.rules.keys().any(|path| matches!(path.try_exists(), Ok(false)))
+    }
+
     pub(crate) fn insert(&mut self, real: PathBuf, rule: Rule) {
         self.rules.insert(real, rule);
     }

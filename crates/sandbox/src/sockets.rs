@@ -28,6 +28,8 @@ pub(crate) fn known(home: &Path) -> Vec<PathBuf> {
         table.lines().filter_map(|line| line.get(line.find(" /")? + 1..).map(PathBuf::from));
     let mut paths: Vec<_> =
         folders.chain(bound).chain(VARIABLES.iter().filter_map(named_by)).collect();
+    // A name through a descriptor means nothing outside the process that used it.
+    paths.retain(|path| !path.starts_with("/proc"));
     paths.sort();
     paths.dedup();
     paths

@@ -1,0 +1,88 @@
+//! Gathers what the policy and the decisions say about a sandbox that starts here and now.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use vetogate_gate::charter_at;
+use vetogate_gate::plans::{branch_at, is_proven};
+use vetogate_policy::sections::sandbox::Terrain;
+use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_records::decisions::{Standard, Store};
+use vetogate_records::{Charter, Places, Registry, Sources};
+use vetogate_sandbox::{Occasion, Opening, Survey};
+
+use super::Args;
+use crate::setup::current_folder;
+
+pub fn here<'a>(places: &'a Places, args: &Args) -> Result<Occasion<'a>> {
+    let cwd = current_folder()?;
+    let charter = charter_at(places, &cwd)?.and_then(|it| Some((it.root?, it.name, it.policy)));
+    let (root, project, accepted) =
+        charter.context("no accepted policy holds this folder: run `vetogate init`")?;
+    let agent = args.agent.as_deref();
+    if let Some(name) = agent {
+        let known = accepted.agent_names();
+        ensure!(known.contains(name), "the accepted policy has no manifest `[agent.{name}]`");
+    }
+    // Edits that nobody has accepted can take away, and give nothing.
+    let edited = Sources::read(places, Some(&root))?.compile(places, Some(&root))?.policy;
+    let (mut settings, tighter) = (accepted.sandbox(), edited.sandbox());
+    settings.offline |= tighter.offline || args.offline;
+    settings.hide.extend(tighter.hide);
+
+    let store = Store::of(places, &accepted, &root);
+    let quorum = accepted.zone_quorum().and(edited.zone_quorum());
+    let bar = Standard { quorum, ..Standard::of(&accepted, &project, Timestamp::now()) };
+    let opening = opening(places, &store, &accepted, &bar)?;
+    let mut policies = vec![accepted, edited];
+    policies.dedup();
+    Ok(Occasion {
+        places,
+        projects: other_projects(places, &root)?,
+        survey: Survey { root, terrain: Terrain::new(policies, agent) },
+        settings,
+        opening,
+        hosts: args.host.clone(),
+        cwd,
+        decisions: store.folder,
+    })
+}
+
+/// The paths of the plans and overrides that stand on the branch at hand.
+fn opening(places: &Places, store: &Store<'_>, policy: &Policy, bar: &Standard) -> Result<Opening> {
+    let (all, branch) = (store.read()?, branch_at(places, &store.root));
+    let signed = all.records().iter().filter(|record| {
+        record.terms().branch() == Some(&branch) && all.standing(record, bar).is_ok()
+    });
+    let mut patterns: Vec<_> = signed.flat_map(|record| owned(record.terms().paths())).collect();
+    let repository = store.is_outside.then(|| store.project_name());
+    for draft in all.drafts().iter().filter(|it| is_proven(store, policy, &it.name).is_ok()) {
+        let paths = draft.sheet().map(|sheet| owned(sheet.terms().paths())).unwrap_or_default();
+        // A pattern is among the paths that it names.
+        let stands = paths.iter().any(|pattern| {
+            let path = pattern.trim_start_matches('/');
+            let sheets = all.sheets_for(repository.as_deref(), &branch, path, bar);
+            sheets.iter().any(|it| it.name == draft.name)
+        });
+        patterns.extend(paths.into_iter().filter(|_| stands));
+    }
+    Ok(Opening(patterns))
+}
+
+fn owned(patterns: Vec<&str>) -> Vec<String> {
+    patterns.into_iter().map(str::to_owned).collect()
+}
+
+/// Each with whether it has a private tier, which counts as so while its policy cannot be read.
+fn other_projects(places: &Places, root: &Path) -> Result<Vec<(PathBuf, bool)>> {
+    let is_open = |it: Charter| {
+        Scope::BOTH.iter().all(|&scope| it.policy.zone(Zone::Private, scope).is_empty())
+    };
+    let others = Registry::load(places)?.projects.into_iter();
+    let others = others.filter(|it| it.root != root && it.root.exists()).map(|other| {
+        let charter = Charter::load(places, &other.id, Some(&other.root)).ok().flatten();
+        (other.root, !charter.is_some_and(is_open))
+    });
+    Ok(others.collect())
+}
