@@ -3,12 +3,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_hosts::Host;
+use vetogate_policy::sections::preset::Preset;
 use vetogate_records::{POLICY_FILE, Places, Sources, files};
 
 use crate::setup::hook::Registration;
 use crate::setup::interview::{Flags, can_ask};
-use crate::setup::{self, Plan, accept, layers, obstacles, takeover, usage};
+use crate::setup::{self, Plan, accept, layers, obstacles, starter, takeover, usage};
 use crate::terminal::{Exit, GOOD, WARN, paint};
+
+const FILL_LEDGER: &str = "Open brain/ledger.md, and write down what agents may say about you and what they must never say.";
 
 /// Guard this project: write a policy, and register the hook with the agents in use
 #[derive(clap::Args)]
@@ -27,6 +30,11 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     if !flags.yes && !can_ask() {
         return usage("init asks questions, and there is no terminal: add --yes for the defaults");
     }
+    if flags.contradict_preset() {
+        return usage(
+            "the content preset lets agents send nothing out, so it takes no --allow flag and no --dev-database",
+        );
+    }
     let (places, here) = (Places::from_env()?, setup::current_folder()?);
     let root = find_root(&places, &here, user)?;
     let root = root.as_deref();
@@ -34,7 +42,8 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     let found = Acceptance::prepare(&places, root.map_or(Scope::User, Scope::Project))?;
     let needs_policy =
         root.filter(|root| found.first && root.join(POLICY_FILE).symlink_metadata().is_err());
-    if flags.shape_policy() && needs_policy.is_none() {
+    let found_preset = found.current.policy.preset();
+    if flags.shape_policy(found_preset) && needs_policy.is_none() {
         return usage(
             "these flags shape a project's first policy: edit vetogate.toml and run `vetogate policy accept`",
         );
@@ -49,8 +58,9 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         cliclack::intro("vetogate init")?;
     }
     let hosts = flags.hosts(&places.home, root)?;
-    let policy =
-        needs_policy.map(|root| flags.choices(root)).transpose()?.map(|choices| choices.policy());
+    let choices = needs_policy.map(|root| flags.choices(root)).transpose()?;
+    let is_content = choices.as_ref().map_or(found_preset, |it| it.preset) == Preset::Content;
+    let policy = choices.map(|choices| choices.policy());
     let close_skill_shell =
         root.is_some() && hosts.contains(&Host::Claude) && flags.close_skill_shell()?;
     let mut notes = Vec::new();
@@ -72,6 +82,10 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     if let Some((root, text)) = root.zip(policy) {
         chosen.iter().try_for_each(|sources| sources.compile(&places, Some(root)).map(drop))?;
         plan.add(layers::policy(root, text))?;
+        if is_content {
+            starter::content_files(root, &hosts).into_iter().try_for_each(|file| plan.add(file))?;
+            plan.notes.push(FILL_LEDGER.to_owned());
+        }
     } else if let Some(root) = root.filter(|_| !ask_rules.is_empty()) {
         let add = |text: &str| takeover::added_to(text, &ask_rules);
         plan.amend(&root.join(POLICY_FILE), "Claude Code's ask rules", add)?;
@@ -84,6 +98,7 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
                 host,
                 root,
                 &places.home,
+                if is_content { starter::CONTENT_INSTRUCTIONS } else { "" },
                 close_skill_shell,
                 &mut plan.notes,
             ));
@@ -112,7 +127,7 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     }
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
     setup::show_notes("Left for you", &plan.notes)?;
-    conclude(in_force)
+    conclude(in_force, is_content)
 }
 
 /// The project that holds `here`, else its repository, else the folder itself.
@@ -147,9 +162,13 @@ fn step_for(host: Host, managed: bool) -> Option<&'static str> {
     }
 }
 
-fn conclude(in_force: bool) -> Result<Exit> {
+fn conclude(in_force: bool, is_content: bool) -> Result<Exit> {
     if in_force {
-        outln!("\n{} Try: vetogate explain 'git push'", paint(GOOD, "Guarded."))?;
+        let next = match is_content {
+            true => "Ask an agent for a draft, and then run: vetogate review output",
+            false => "Try: vetogate explain 'git push'",
+        };
+        outln!("\n{} {next}", paint(GOOD, "Guarded."))?;
         return Ok(Exit::Done);
     }
     let what = "The hook is in place, and the policy can only add stops until you run `vetogate policy accept`.";

@@ -40,5 +40,5 @@ pub fn run(Args { path, json }: Args) -> Result<Exit> {
 
 /// Reviews the bytes at `copy`, under the rules for the path `item`.
 pub fn review_item(policy: &Policy, root: &Path, item: &Path, copy: &Path) -> Result<Review> {
-    Ok(review::review(policy, root, item, copy)?)
+    Ok(review::review(policy, root, &super::sanitize::passages(root, policy)?, item, copy)?)
 }

@@ -4,8 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use clap::builder::NonEmptyStringValueParser as NonEmpty;
+use clap::builder::{
+    NonEmptyStringValueParser as NonEmpty, PossibleValue, PossibleValuesParser, TypedValueParser,
+};
 use vetogate_hosts::Host;
+use vetogate_policy::sections::preset::Preset;
 use vetogate_records::text::escape;
 
 use super::hook::on_path;
@@ -15,12 +18,43 @@ use super::takeover::AskRule;
 use crate::signers::enrolment;
 
 const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];
+const PRESETS: [(Preset, &str, &str, &str); 3] = [
+    (
+        Preset::Code,
+        "code",
+        "They write software",
+        "you are asked before anything is pushed, sent or lost",
+    ),
+    (
+        Preset::Content,
+        "content",
+        "They write posts, newsletters or a website",
+        "they only make drafts, and you publish",
+    ),
+    (
+        Preset::Strict,
+        "strict",
+        "I want to be asked about nearly everything",
+        "every change to a file, connected tool and unknown program",
+    ),
+];
+
+fn preset_parser() -> impl TypedValueParser<Value = Preset> {
+    let values =
+        PRESETS.map(|(_, name, who, what)| PossibleValue::new(name).help(format!("{who}: {what}")));
+    let preset =
+        |name: String| PRESETS.iter().find(|it| it.1 == name).map(|it| it.0).unwrap_or_default();
+    PossibleValuesParser::new(values).map(preset)
+}
 
 #[derive(clap::Args)]
 pub struct Flags {
     /// Ask nothing: take no exception that a flag does not name, and accept no loosening
     #[arg(long, short)]
     pub yes: bool,
+    /// What agents do here [default: code]
+    #[arg(long, value_parser = preset_parser())]
+    preset: Option<Preset>,
     /// The clients to guard: claude, codex, gemini [default: those in use]
     #[arg(long = "host", value_name = "HOST", value_delimiter = ',')]
     hosts: Vec<Host>,
@@ -58,10 +92,29 @@ pub fn can_ask() -> bool {
 }
 
 impl Flags {
-    /// Whether a flag asks for something that only a new policy can be given.
-    pub fn shape_policy(&self) -> bool {
-        let lists = [&self.scripts, &self.allow_push, &self.dev_database];
-        self.allow_pull_requests || lists.iter().any(|list| !list.is_empty())
+    /// Whether a flag asks for something that only a new policy can be given. `found` is the
+    /// preset of the policy that is there.
+    pub fn shape_policy(&self, found: Preset) -> bool {
+        self.makes_exceptions()
+            || !self.scripts.is_empty()
+            || self.preset.is_some_and(|preset| preset != found)
+    }
+
+    /// Whether the flags let through what the chosen preset is there to stop.
+    pub fn contradict_preset(&self) -> bool {
+        self.preset == Some(Preset::Content) && self.makes_exceptions()
+    }
+
+    fn makes_exceptions(&self) -> bool {
+        self.allow_pull_requests || !self.allow_push.is_empty() || !self.dev_database.is_empty()
+    }
+
+    fn preset(&self) -> Result<Preset> {
+        if self.preset.is_some() || self.yes || self.makes_exceptions() {
+            return Ok(self.preset.unwrap_or_default());
+        }
+        let items = PRESETS.map(|(preset, _, who, what)| (preset, who, what));
+        Ok(cliclack::select("What do agents do here?").items(&items).interact()?)
     }
 
     pub fn hosts(&self, home: &Path, root: Option<&Path>) -> Result<Vec<Host>> {
@@ -91,11 +144,16 @@ impl Flags {
 
     pub fn choices(&self, root: &Path) -> Result<Choices> {
         let mut choices = Choices {
+            preset: self.preset()?,
+            ship: vetogate_ship::release::ship_section(root),
             scripts: self.scripts(root)?,
             branches: self.allow_push.clone(),
             pull_requests: self.allow_pull_requests,
             databases: self.dev_database.clone(),
         };
+        if choices.preset == Preset::Content {
+            return Ok(choices);
+        }
         if root.ancestors().any(|folder| folder.join(".git").exists()) {
             let question = format!(
                 "May agents push to {} without asking? Never with force.",

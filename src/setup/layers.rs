@@ -106,11 +106,12 @@ pub fn shared(host: Host, hook: &Registration) -> Vec<Wanted> {
     files
 }
 
-/// The project's files. `notes` gains what the person has to do instead.
+/// The project's files. `preset` is the preset's own instructions. `notes` gains what the person has to do instead.
 pub fn project(
     host: Host,
     root: &Path,
     home: &Path,
+    preset: &str,
     close_skill_shell: bool,
     notes: &mut Vec<String>,
 ) -> Vec<Wanted> {
@@ -120,7 +121,7 @@ pub fn project(
     let mut files = vec![wanted(
         instructions_file(host, root),
         "instructions",
-        Addition::Block(Block::markdown(INSTRUCTIONS)),
+        Addition::Block(Block::markdown(&[INSTRUCTIONS, preset].concat())),
     )];
     files.push(super::grill::wanted(host, root));
     match host {

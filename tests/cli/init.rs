@@ -317,6 +317,7 @@ fn answers_at_the_terminal_shape_the_policy_and_the_settings() {
     world.write("deploy.sh", "acme-tool up\n");
     assert_eq!(world.vetogate(&["init"]).code, 2);
     let answers = [
+        ("What do agents do here", "\r"),
         ("Which need your yes", "\r"),
         ("May agents push", "y"),
         ("pull requests", "n"),

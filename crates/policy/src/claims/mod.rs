@@ -11,3 +11,6 @@ pub use fold::{ends_in_abbreviation, words};
 pub use ledger::{Blocked, Fact, Found, Ledger, LedgerError, MAX_LEDGER_BYTES};
 pub use phrases::Phrases;
 pub use placeholders::placeholders;
+
+#[cfg(test)]
+mod tests;

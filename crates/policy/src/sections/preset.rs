@@ -128,10 +128,11 @@ pub(crate) fn authority_files(layer: &Layer, above: Option<&Layer>) -> Vec<Strin
         files.extend(sections.check.commands.iter().flat_map(|line| named_in(line)));
         files.extend(sections.review.commands().flat_map(named_in));
     }
-    let literal = |file: String| {
-        let escaped =
-            file.chars().flat_map(|it| ["\\*?[]{}!".contains(it).then_some('\\'), Some(it)]);
-        format!("/{}", escaped.flatten().collect::<String>())
-    };
-    files.into_iter().map(literal).collect()
+    files.iter().map(|file| literal_pattern(file)).collect()
+}
+
+/// The path pattern for exactly this file, which is given from the project's root.
+pub fn literal_pattern(file: &str) -> String {
+    let escaped = file.chars().flat_map(|it| ["\\*?[]{}!".contains(it).then_some('\\'), Some(it)]);
+    format!("/{}", escaped.flatten().collect::<String>())
 }

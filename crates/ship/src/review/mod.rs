@@ -18,6 +18,7 @@ use vetogate_policy::sections::review::Kind;
 use vetogate_records::{FileError, files};
 
 pub use command::CONFINER_VARIABLE;
+use crate::private::Passages;
 use command::Outside;
 use draft::Draft;
 use facts::Facts;
@@ -32,8 +33,9 @@ const WORD_PROCESSORS: [&str; 5] = ["doc", "docx", "odt", "pages", "rtf"];
 
 const READABLE: &str = "readable";
 const BLOCKED: &str = "blocked";
+const PRIVATE: &str = "private-passage";
 /// The rules that no approval gets past.
-const REFUSING: [&str; 2] = [READABLE, BLOCKED];
+const REFUSING: [&str; 3] = [READABLE, BLOCKED, PRIVATE];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReviewError {
@@ -53,6 +55,7 @@ pub fn load_ledger(policy: &Policy, root: &Path) -> Result<Ledger, ReviewError> 
 pub fn review(
     policy: &Policy,
     root: &Path,
+    private: &Passages,
     item: &Path,
     copy: &Path,
 ) -> Result<Review, ReviewError> {
@@ -60,7 +63,7 @@ pub fn review(
     let item = item.strip_prefix(root).unwrap_or(item);
     let review = Review::of(item.to_string_lossy().into_owned());
     let mut reviewer =
-        Reviewer { policy, root, ledger: &ledger, facts: Facts::of(&ledger), review };
+        Reviewer { policy, root, private, ledger: &ledger, facts: Facts::of(&ledger), review };
     copy.metadata().map_err(FileError::on("read", item))?;
     let mut walk = ignore::WalkBuilder::new(copy);
     walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
@@ -77,6 +80,7 @@ pub fn review(
 struct Reviewer<'a> {
     policy: &'a Policy,
     root: &'a Path,
+    private: &'a Passages,
     ledger: &'a Ledger,
     facts: Facts<'a>,
     review: Review,
@@ -90,6 +94,18 @@ impl Reviewer<'_> {
         let is_hidden = name.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
         let format = Format::of(&extension).filter(|_| !is_hidden);
         let read = |limit| files::read(path, limit).map_err(FileError::on("read", name));
+        if path.metadata().is_ok_and(|file| self.private.may_be_copy(file.len()))
+            && let Some(original) = self.private.copy_of(&read(usize::MAX)?)
+        {
+            let problem = format!("This is a copy of the private file {original}.");
+            self.review.add(
+                PRIVATE,
+                &shown,
+                "",
+                vec![Flaw::new(0, problem, "Leave the file out.")],
+            );
+            return Ok(());
+        }
         let is_binary = read(SNIFFED_BYTES)?.contains(&0) || extension == "pdf";
         let text = if WORD_PROCESSORS.contains(&extension.as_str()) {
             Err(("This is a word processor's file.", "Save it as Markdown or plain text."))
@@ -105,13 +121,29 @@ impl Reviewer<'_> {
             }
             (Ok(text), Some(format)) => self.draft(name, path, format, &Draft::read(format, &text)),
             (Ok(text), None) => {
-                self.review.add(BLOCKED, &shown, &text, wording::blocked(&text, self.ledger));
+                self.withheld(&shown, &Draft { source: text, ..Draft::default() });
             }
         }
         Ok(())
     }
 
+    /// The rules about what must never appear, in a file of any kind.
+    fn withheld(&mut self, file: &str, draft: &Draft) {
+        if self.policy.ledger_files().next().is_some() {
+            self.review.add(
+                BLOCKED,
+                file,
+                &draft.source,
+                wording::blocked(&draft.source, self.ledger),
+            );
+        }
+        if self.policy.has_private_tier() {
+            self.review.add(PRIVATE, file, &draft.source, wording::copied(draft, self.private));
+        }
+    }
+
     fn draft(&mut self, name: &Path, path: &Path, format: Format, draft: &Draft) {
+        self.withheld(&name.to_string_lossy(), draft);
         let kinds: Vec<_> = self.policy.review_kinds(name).collect();
         let mut rules = vec![("placeholders".to_owned(), wording::placeholders(draft, &kinds))];
         if draft.source.trim().is_empty() {
@@ -119,7 +151,6 @@ impl Reviewer<'_> {
             rules.push(("empty".to_owned(), vec![flaw]));
         }
         if self.policy.ledger_files().next().is_some() {
-            rules.push((BLOCKED.to_owned(), wording::blocked(&draft.source, self.ledger)));
             rules.push(("facts".to_owned(), self.facts.untraced(draft)));
         }
         for kind in kinds {
@@ -133,8 +164,9 @@ impl Reviewer<'_> {
         }
         for (rule, mut flaws) in rules {
             for text in flaws.iter_mut().flat_map(|it| [&mut it.problem, &mut it.remedy]) {
-                if rule != BLOCKED && !self.ledger.find_blocked(text).is_empty() {
-                    "(Left out, since it quotes blocked text.)".clone_into(text);
+                if !self.ledger.find_blocked(text).is_empty() || !self.private.find(text).is_empty()
+                {
+                    "(Left out, since it quotes blocked or private text.)".clone_into(text);
                 }
             }
             self.review.add(&rule, &name.to_string_lossy(), &draft.source, flaws);

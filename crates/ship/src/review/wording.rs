@@ -5,6 +5,7 @@ use vetogate_policy::sections::review::Kind;
 
 use super::draft::Draft;
 use super::report::Flaw;
+use crate::private::Passages;
 
 pub(super) fn blocked(source: &str, ledger: &Ledger) -> Vec<Flaw> {
     let flaws = ledger.find_blocked(source).into_iter().map(|found| {
@@ -13,6 +14,22 @@ pub(super) fn blocked(source: &str, ledger: &Ledger) -> Vec<Flaw> {
         Flaw::new(found.span.start, problem, "Take the claim out. Do not reword it.")
     });
     flaws.collect()
+}
+
+/// Markup can break a passage up in the source, and a comment can hide one from the reader.
+pub(super) fn copied(draft: &Draft, private: &Passages) -> Vec<Flaw> {
+    let flaw = |at, original| {
+        let problem = format!("This passage is copied from the private file {original}.");
+        Flaw::new(at, problem, "Take it out.")
+    };
+    let seen = draft.blocks.iter().flat_map(|block| {
+        private.find(&block.text).into_iter().map(|it| flaw(block.place(it.span.start), it.source))
+    });
+    let mut flaws: Vec<_> = seen.collect();
+    if flaws.is_empty() {
+        flaws.extend(private.find(&draft.source).iter().map(|it| flaw(it.span.start, it.source)));
+    }
+    flaws
 }
 
 pub(super) fn required(draft: &Draft, kind: &Kind) -> Vec<Flaw> {

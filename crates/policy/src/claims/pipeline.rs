@@ -1,0 +1,91 @@
+//! What surely flows into a write whose text the analysis could not work out.
+//!
+//! A refusal is final, so a program that may drop text, as `grep` and `head` do, ends the trail.
+
+use std::path::Path;
+
+use vetogate_effects::{Content, Effect, EffectKind, Run};
+
+use crate::defaults::names::listed;
+
+/// Programs that pass on every word of their input.
+const KEEPERS: &str = "cat tac tee dd sort uniq fold fmt nl expand iconv envsubst pandoc";
+const INTERPRETERS: &str = "python node bun deno ruby php awk gawk";
+
+pub(super) enum Inflow<'a> {
+    Text(String),
+    File(&'a Path),
+}
+
+/// `effects` ends with the write, and `call` is the command line that their spans refer to.
+pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec<Inflow<'a>> {
+    let Some((write, earlier)) = effects.split_last() else { return Vec::new() };
+    let (mut found, mut reads, mut span) = (Vec::new(), Vec::new(), write.origin.span.clone());
+    for effect in earlier.iter().rev() {
+        let (origin, is_own) = (&effect.origin, effect.origin.commands == write.origin.commands);
+        let is_piped = call.get(origin.span.end..span.start).is_some_and(|gap| gap.trim() == "|");
+        if !is_piped && !span.contains(&origin.span.start) {
+            break;
+        }
+        span.start = span.start.min(origin.span.start);
+        let run = match &effect.kind {
+            EffectKind::Run(run) if run.direct || is_own => run,
+            EffectKind::Read(file) => {
+                reads.push(Inflow::File(&file.path));
+                continue;
+            }
+            EffectKind::Write { .. } | EffectKind::Delete { .. } if is_own => continue,
+            _ => break,
+        };
+        let program = run.words.first().map_or("", String::as_str);
+        let program = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let text = match program {
+            _ if listed(KEEPERS, program) || only_changes_case(run) => {
+                found.append(&mut reads);
+                continue;
+            }
+            "echo" | "printf" => {
+                found.push(Inflow::Text(run.words.join(" ")));
+                continue;
+            }
+            "sed" | "perl" => {
+                let added = run.words.iter().flat_map(|script| added_by_script(script));
+                added.collect::<Vec<_>>().join("\n\n")
+            }
+            // Code that reads nothing can only have the words in order to write them.
+            _ if listed(INTERPRETERS, program) && run.direct && reads.is_empty() && is_new(write) => {
+                call.get(origin.span.start..next).unwrap_or_default().to_owned()
+            }
+            _ => break,
+        };
+        found.push(Inflow::Text(text));
+        break;
+    }
+    found
+}
+
+fn is_new(write: &Effect) -> bool {
+    matches!(&write.kind, EffectKind::Write { content, .. } if *content != Content::Edited)
+}
+
+fn only_changes_case(run: &Run) -> bool {
+    matches!(&run.words[..], [tr, sets @ ..] if tr == "tr"
+        && sets.iter().all(|set| listed("a-z A-Z [:lower:] [:upper:]", set)))
+}
+
+/// The replacements of the `s/old/new/` commands in a script, and the lines that it inserts.
+fn added_by_script(script: &str) -> impl Iterator<Item = &str> {
+    script.split([';', '\n']).filter_map(|command| {
+        let is_address = |it: char| it.is_ascii_digit() || " ,$".contains(it);
+        let mut command = command.trim_start_matches(is_address);
+        if let Some(address) = command.strip_prefix('/') {
+            command = address.split_once('/')?.1.trim_start();
+        }
+        let mut letters = command.chars();
+        match (letters.next()?, letters.next()?) {
+            ('s', mark) if mark.is_ascii_punctuation() => letters.as_str().split(mark).nth(1),
+            ('a' | 'i' | 'c', ' ' | '\\') => Some(letters.as_str()),
+            _ => None,
+        }
+    })
+}

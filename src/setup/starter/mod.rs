@@ -1,0 +1,140 @@
+//! The policy that a new project starts with.
+
+mod folders;
+
+pub use folders::{CONTENT_INSTRUCTIONS, content_files};
+use vetogate_policy::sections::preset::{Preset, literal_pattern};
+
+use super::scripts::Script;
+
+/// What a person chose for a new policy.
+#[derive(Default)]
+pub struct Choices {
+    pub preset: Preset,
+    /// The `[ship]` section for the project's site generator.
+    pub ship: Option<String>,
+    pub scripts: Vec<Script>,
+    /// Globs of the branches that take a plain push without a question.
+    pub branches: Vec<String>,
+    pub pull_requests: bool,
+    pub databases: Vec<String>,
+}
+
+const HEAD: &str = r#"# What an AI agent may do here without a person's yes. The built-in rules already
+# ask about pushes, publishing, secrets and losing work; this file adds to them.
+#
+# Try a command:  vetogate explain 'git push'
+# After an edit:  vetogate policy accept    (until then, it can only add stops)
+version = 1
+"#;
+
+const STRICT: &str = r#"
+# Unknown programs, every MCP call and every write ask too.
+preset = "strict"
+"#;
+
+const ZONES: &str = "
+# Paths match as in .gitignore.
+# [zones]
+";
+
+const CONTENT: &str = include_str!("content.toml");
+/// The authority zone in [`CONTENT`].
+const BRAIN: &str = "brain/**";
+
+const RULE_EXAMPLE: &str = r#"
+# A rule of your own:
+# [[rule]]
+# id = "no-live-trades"
+# command = "broker order *"
+# verdict = "deny"
+# why = "Trades are placed by a person."
+"#;
+
+const EXCEPTION_EXAMPLE: &str = r#"
+# An exception needs its reason:
+# [[exception]]
+# rule = "git.push"
+# branch = "feat/*"
+# why = "Review happens on the pull request."
+"#;
+
+impl Choices {
+    pub fn policy(&self) -> String {
+        let scripts = self.scripts_rule();
+        let ship = self.ship.as_ref().map(|section| format!("\n{section}")).unwrap_or_default();
+        if self.preset == Preset::Content {
+            let files = self.scripts.iter().filter_map(|script| script.pattern());
+            let authority: Vec<_> = [BRAIN.to_owned()].into_iter().chain(files).collect();
+            let text = CONTENT.replacen(&list(&[BRAIN]), &list(&authority), 1);
+            return [text, scripts.unwrap_or_default(), ship].concat();
+        }
+        let preset = if self.preset == Preset::Strict { STRICT } else { "" };
+        let exceptions = Some(self.exceptions()).filter(|text| !text.is_empty());
+        format!(
+            "{HEAD}{preset}{ZONES}# red = {}\n{}{}{ship}",
+            list(vetogate_policy::DEFAULT_RED),
+            scripts.as_deref().unwrap_or(RULE_EXAMPLE),
+            exceptions.as_deref().unwrap_or(EXCEPTION_EXAMPLE),
+        )
+    }
+
+    fn scripts_rule(&self) -> Option<String> {
+        let (comment, verdict) = match self.preset {
+            Preset::Content => ("Only you run these.", "deny"),
+            _ => ("Running these asks. Reading, editing and linting them does not.", "ask"),
+        };
+        let lines = self.scripts.iter().map(|script| {
+            let words: Vec<_> = script.commands.iter().map(string).collect();
+            format!("  {},\n", words.join(", "))
+        });
+        let lines = Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())?;
+        Some(format!(
+            "\n# {comment}\n[[rule]]\nid = \"publishing-scripts\"\ncommand = [\n{lines}]\n\
+             verdict = \"{verdict}\"\nwhy = \"This script publishes, sends or deploys.\"\n"
+        ))
+    }
+
+    fn exceptions(&self) -> String {
+        let mut text = String::new();
+        let mut add = |rule: &str, condition: String, why: &str| {
+            text += &format!("\n[[exception]]\nrule = \"{rule}\"\n{condition}why = \"{why}\"\n");
+        };
+        if !self.branches.is_empty() {
+            add(
+                "git.push",
+                format!("branch = {}\n", list(&self.branches)),
+                "Review happens on the pull request.",
+            );
+        }
+        if self.pull_requests {
+            add("forge.open-pr", String::new(), "Opening a pull request is how review starts.");
+        }
+        if !self.databases.is_empty() {
+            add(
+                "db.change",
+                format!("target = {}\n", list(&self.databases)),
+                "It is a development database.",
+            );
+        }
+        text
+    }
+}
+
+fn string(text: impl AsRef<str>) -> String {
+    toml::Value::from(text.as_ref()).to_string()
+}
+
+fn list(items: &[impl AsRef<str>]) -> String {
+    format!("[{}]", items.iter().map(string).collect::<Vec<_>>().join(", "))
+}
+
+impl Script {
+    /// The path pattern of a script that is a file in the project, and no task.
+    fn pattern(&self) -> Option<String> {
+        let path = self.name.trim_start_matches("./");
+        let is_file = self.commands.first() != Some(&self.name) || !self.name.contains(' ');
+        let is_inside = !path.starts_with(['/', '~']) && !path.contains("../");
+        (is_file && is_inside).then(|| literal_pattern(path))
+    }
+}
