@@ -92,16 +92,15 @@ impl Analysis<'_> {
         }
     }
 
-    fn link(&mut self, cwd: &str, source: &str, destination: &str) {
+    /// Makes a symbolic link.
+    pub fn link(&mut self, cwd: &str, source: &str, destination: &str) {
         for (target, reach) in self.targets(cwd, destination, LastLink::Kept) {
-            // A symbolic link is read from its own folder, and a hard one from the working folder.
-            let beside = target.path.parent().unwrap_or(Path::new("/")).to_string_lossy();
-            let files = [&beside, cwd].map(|folder| self.path(folder, source));
-            let file = files.into_iter().find(|file| self.entry(file).is_some());
-            let link = Some(Planned::Link(source.into()));
+            let path = target.path.clone();
+            let file = path.parent().map(|folder| self.path(&folder.to_string_lossy(), source));
             self.fed_by(file.map(Source::File), |it| {
-                it.write_leaving(target, Content::Whole(None), reach, link);
+                it.write_target(target, Content::Whole(None), reach);
             });
+            self.plan(&path, Planned::Link(source.into()));
         }
     }
 }

@@ -75,9 +75,10 @@ fn under_content_a_tool_may_draft_and_read_and_not_send() {
 #[test]
 fn the_ledger_and_the_scripts_that_the_policy_names_are_authority_files() {
     let named = "[ledger]\npath = 'output/ledger.md'\n[ship.list]\ndeploy = 'python3 output/send.py'\n\
-        [produce]\ncommands = './output/speak.sh'\n[review.all]\ncommands = 'sh output/tone.sh'\n";
+        [produce]\ncommands = './output/speak.sh'\n[review.all]\ncommands = 'sh output/tone.sh'\n\
+        [[check.command]]\nrun = 'node output/lint.js'\n";
     let world = World::guarded(&format!("preset = 'content'\n{named}"));
-    for file in ["ledger.md", "send.py", "speak.sh", "tone.sh"] {
+    for file in ["ledger.md", "send.py", "speak.sh", "tone.sh", "lint.js"] {
         writes(&world, &format!("output/{file}"), "").denies("zone.authority");
     }
     writes(&world, "output/other.sh", "").passes();

@@ -20,7 +20,7 @@ pub fn cp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
         } else if analysis.selection(source).is_some() {
             analysis.transfer(Transfer::Copy, cwd, &[source.to_owned()], &destination);
         } else if args.has("--symbolic-link") {
-            symbolic_link(analysis, cwd, source, &destination);
+            analysis.link(cwd, source, &destination);
         } else {
             analysis.copy(cwd, source, &destination);
         }
@@ -58,9 +58,9 @@ pub fn ln(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
             analysis.copy(cwd, source, &destination);
         } else if args.has("--relative") {
             let source = analysis.path(cwd, source);
-            symbolic_link(analysis, cwd, &source.to_string_lossy(), &destination);
+            analysis.link(cwd, &source.to_string_lossy(), &destination);
         } else {
-            symbolic_link(analysis, cwd, source, &destination);
+            analysis.link(cwd, source, &destination);
         }
     }
     Stream::unknown()
@@ -105,12 +105,4 @@ fn is_spared(analysis: &mut Analysis<'_>, args: &Args<'_>, cwd: &str, destinatio
 /// Nothing shows later that a write to the new name changes this file, so it counts now.
 fn hard_link(analysis: &mut Analysis<'_>, cwd: &str, source: &str) {
     analysis.write(cwd, source, Content::Edited);
-}
-
-fn symbolic_link(analysis: &mut Analysis<'_>, cwd: &str, source: &str, destination: &str) {
-    for (target, reach) in analysis.targets(cwd, destination, LastLink::Kept) {
-        let path = target.path.clone();
-        analysis.write_target(target, Content::Whole(None), reach);
-        analysis.plan(&path, Planned::Link(source.into()));
-    }
 }

@@ -4,6 +4,7 @@ mod fold;
 mod ledger;
 mod markup;
 mod phrases;
+mod pipeline;
 mod placeholders;
 mod refusal;
 

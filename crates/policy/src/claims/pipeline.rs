@@ -17,7 +17,8 @@ pub(super) enum Inflow<'a> {
     File(&'a Path),
 }
 
-/// `effects` ends with the write, and `call` is the command line that their spans refer to.
+/// `effects` ends with the write, and `call` is the command line that their spans refer to, in
+/// which the next command starts at `next`.
 pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec<Inflow<'a>> {
     let Some((write, earlier)) = effects.split_last() else { return Vec::new() };
     let (mut found, mut reads, mut span) = (Vec::new(), Vec::new(), write.origin.span.clone());
@@ -53,7 +54,11 @@ pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec
                 added.collect::<Vec<_>>().join("\n\n")
             }
             // Code that reads nothing can only have the words in order to write them.
-            _ if listed(INTERPRETERS, program) && run.direct && reads.is_empty() && is_new(write) => {
+            _ if listed(INTERPRETERS, program)
+                && run.direct
+                && reads.is_empty()
+                && is_new(write) =>
+            {
                 call.get(origin.span.start..next).unwrap_or_default().to_owned()
             }
             _ => break,

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use vetogate_effects::{Act, Content, Effect, EffectKind, Facts, Source, word};
+use vetogate_effects::{Act, Action, Content, Effect, EffectKind, Facts, Source, word};
 
+use super::pipeline::{Inflow, inflows};
 use super::{Blocked, Ledger, MAX_LEDGER_BYTES};
 use crate::built_in::for_act;
 use crate::hit::Hit;
@@ -21,6 +22,8 @@ const SNIFFED_BYTES: usize = 4096;
 
 struct Write<'e> {
     effect: &'e Effect,
+    /// Its place among the call's effects.
+    index: usize,
     path: &'e Path,
     file: Located,
     content: &'e Content,
@@ -32,8 +35,10 @@ struct TooLarge;
 struct Search<'s> {
     facts: &'s dyn Facts,
     ledger: &'s Ledger,
-    /// The effects of the call, by where their command starts.
-    commands: HashMap<usize, Vec<&'s Effect>>,
+    call: &'s str,
+    effects: &'s [Effect],
+    /// The command that wrote last, and the text that flows into it.
+    piped: Option<(&'s [usize], String)>,
     /// Each file's text after the writes so far.
     texts: HashMap<&'s Path, Rc<str>>,
 }
@@ -44,7 +49,8 @@ impl Judge<'_> {
         if self.policy.ledger_files().next().is_none() {
             return;
         }
-        let writes: Vec<_> = effects.iter().filter_map(|it| self.public_write(it)).collect();
+        let writes: Vec<_> =
+            effects.iter().enumerate().filter_map(|it| self.public_write(it)).collect();
         let (Some(first), Some(root)) = (writes.first(), &self.layout.project) else { return };
         let read = |name| (name, self.facts.bytes(&root.join(name), MAX_LEDGER_BYTES + 1));
         let ledger = match Ledger::read(self.policy.ledger_files().map(read)) {
@@ -55,15 +61,9 @@ impl Judge<'_> {
                 return self.object(Hit::built_in(BROKEN, what), first.touch());
             }
         };
-        let mut search = Search {
-            facts: self.facts,
-            ledger: &ledger,
-            commands: HashMap::new(),
-            texts: HashMap::new(),
-        };
-        for effect in effects {
-            search.commands.entry(effect.origin.span.start).or_default().push(effect);
-        }
+        let call = if let Action::Shell { command, .. } = &self.call.action { command } else { "" };
+        let (facts, texts) = (self.facts, HashMap::new());
+        let mut search = Search { facts, ledger: &ledger, call, effects, piped: None, texts };
         let found: Vec<_> = writes.iter().map(|write| search.added_by(write)).collect();
         let is_found = |entry: &&Blocked| found.iter().flatten().flatten().any(|it| it == entry);
         let reasons = ledger.blocked.iter().filter(is_found);
@@ -82,7 +82,7 @@ impl Judge<'_> {
         }
     }
 
-    fn public_write<'e>(&self, effect: &'e Effect) -> Option<Write<'e>> {
+    fn public_write<'e>(&self, (index, effect): (usize, &'e Effect)) -> Option<Write<'e>> {
         let EffectKind::Write { target, content, .. } = &effect.kind else { return None };
         if matches!(content, Content::Touched | Content::Permissions) {
             return None;
@@ -91,7 +91,7 @@ impl Judge<'_> {
             matches!(file.place, Place::Project(_)) && self.policy.makes_public(file)
         };
         let file = target.names().map(|path| self.layout.locate(path)).find(is_public)?;
-        Some(Write { effect, path: &target.path, file, content })
+        Some(Write { effect, index, path: &target.path, file, content })
     }
 }
 
@@ -122,30 +122,28 @@ impl<'s> Search<'s> {
     }
 
     /// What is known of text that the analysis could not work out.
-    fn poured_by(&self, write: &Write<'_>) -> Result<String, TooLarge> {
-        let mut text = match &write.effect.origin.source {
+    fn poured_by(&mut self, write: &Write<'s>) -> Result<String, TooLarge> {
+        let origin = &write.effect.origin;
+        let known = match &origin.source {
             Some(Source::File(path)) => return Ok(self.text_of(path)?.to_string()),
             Some(Source::Partly(text)) => text.replace(word::is_hole, " "),
             None => String::new(),
         };
-        let command = self.commands.get(&write.effect.origin.span.start).into_iter().flatten();
-        let mut program = "";
-        for effect in command {
-            let more = match &effect.kind {
-                EffectKind::Run(run) => {
-                    program = run.words.first().map_or("", String::as_str);
-                    let scripts = run.words.iter().filter(|_| matches!(program, "sed" | "perl"));
-                    scripts
-                        .flat_map(|script| added_by_script(script))
-                        .collect::<Vec<_>>()
-                        .join("\n\n")
+        // One command may write thousands of files.
+        if self.piped.as_ref().is_none_or(|(command, _)| *command != origin.commands) {
+            let (until, later) = self.effects.split_at(write.index + 1);
+            let mut starts = later.iter().map(|effect| effect.origin.span.start);
+            let next = starts.find(|start| *start >= origin.span.end).unwrap_or(self.call.len());
+            let mut text = String::new();
+            for inflow in inflows(until, self.call, next) {
+                match inflow {
+                    Inflow::Text(more) => text.extend(["\n\n", &more]),
+                    Inflow::File(path) => text.extend(["\n\n", &self.text_of(path)?]),
                 }
-                EffectKind::Read(file) if program == "cat" => self.text_of(&file.path)?.to_string(),
-                _ => continue,
-            };
-            text.extend(["\n\n", &more]);
+            }
+            self.piped = Some((&origin.commands, text));
         }
-        Ok(text)
+        Ok(known + self.piped.as_ref().map_or("", |(_, text)| text))
     }
 
     fn gained(&self, before: &str, after: &str) -> Vec<&'s Blocked> {
@@ -177,21 +175,4 @@ impl<'s> Search<'s> {
             false => Err(TooLarge),
         }
     }
-}
-
-/// The replacements of the `s/old/new/` commands in a script, and the lines that it inserts.
-fn added_by_script(script: &str) -> impl Iterator<Item = &str> {
-    script.split([';', '\n']).filter_map(|command| {
-        let mut command =
-            command.trim_start_matches(|it: char| it.is_ascii_digit() || " ,$".contains(it));
-        if let Some(address) = command.strip_prefix('/') {
-            command = address.split_once('/')?.1.trim_start();
-        }
-        let mut letters = command.chars();
-        match (letters.next()?, letters.next()?) {
-            ('s', mark) if mark.is_ascii_punctuation() => letters.as_str().split(mark).nth(1),
-            ('a' | 'i' | 'c', ' ' | '\\') => Some(letters.as_str()),
-            _ => None,
-        }
-    })
 }

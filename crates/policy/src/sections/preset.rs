@@ -126,7 +126,8 @@ pub(crate) fn authority_files(layer: &Layer, above: Option<&Layer>) -> Vec<Strin
         files.extend(sections.ship.iter().flat_map(|target| target.scripts.clone()));
         files.extend(sections.produce.scripts.clone());
         files.extend(sections.check.commands.iter().flat_map(|line| named_in(line)));
-        files.extend(sections.review.commands().flat_map(named_in));
+        let checks = sections.check.commands.iter().map(String::as_str);
+        files.extend(checks.chain(sections.review.commands()).flat_map(named_in));
     }
     files.iter().map(|file| literal_pattern(file)).collect()
 }

@@ -166,9 +166,11 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
             for command in kind.commands.iter().filter(|it| is_new(|kind| &kind.commands, it)) {
                 changes.add(false, format!("runs `{command}` in the review of `{name}`"));
             }
-            let excuses = kind.merge_tags.iter().any(|it| is_new(|kind| &kind.merge_tags, it));
+            for tag in kind.merge_tags.iter().filter(|it| is_new(|kind| &kind.merge_tags, it)) {
+                changes.add(false, format!("lets `{{{{ {tag} }}}}` pass the review of `{name}`"));
+            }
             let verb = if before.is_some() { "changes" } else { "adds" };
-            let tightens = !excuses && before.is_none_or(|before| kind.covers(before));
+            let tightens = before.is_none_or(|before| kind.covers(before));
             changes.add(tightens, format!("{verb} the review rules for `{name}`"));
         }
     }

@@ -26,6 +26,7 @@ const LARGE_NUMBERS: &str = "thirteen fourteen fifteen sixteen seventeen eightee
     million millions billion";
 const MONTHS: &str = "january february march april may june july august september october november \
     december jan feb mar apr jun jul aug sep sept oct nov dec";
+const JOINTS: [&str; 6] = [", and ", ", but ", ", so ", "; ", "—", " – "];
 const SOURCED: [&str; 3] = ["according to", "source:", "://"];
 
 fn listed(list: &str, word: &str) -> bool {
@@ -72,10 +73,9 @@ impl<'a> Facts<'a> {
     /// Sentences about the owner that no entry bears out.
     pub fn untraced(&self, draft: &Draft) -> Vec<Flaw> {
         let flaw = |sentence: Sentence<'_>| {
-            let gist = self.gist(sentence.text);
+            let gist = self.claim_in(sentence.text);
             let is_question = sentence.text.trim_end_matches(['"', '”', ')']).ends_with('?');
-            let states_fact = gist.has_claim_word || !gist.numbers.is_empty();
-            if !gist.is_first_person || !states_fact || is_question || self.bear_out(&gist) {
+            if !gist.is_first_person || !gist.states_fact() || is_question || self.bear_out(&gist) {
                 return None;
             }
             let remedy = match self.sharing(&gist).into_iter().max_by_key(|(_, shared)| *shared) {
@@ -99,7 +99,7 @@ impl<'a> Facts<'a> {
             });
             if paragraph.is_some_and(|(_, is_sourced)| !is_sourced)
                 && gives_figure(sentence.text)
-                && !self.bear_out(&self.gist(sentence.text))
+                && !self.bear_out(&self.claim_in(sentence.text))
             {
                 let remedy = "Link to where the number comes from, or take it out.";
                 flaws.push(Flaw::new(sentence.at, "This gives a number with no source.", remedy));
@@ -130,6 +130,18 @@ impl<'a> Facts<'a> {
         shared.filter_map(|run| Some((self.wordings.get(*run.first()?)?, run.len()))).collect()
     }
 
+    /// The gist of the clauses that hold a number or a claim word. The others only chat.
+    fn claim_in(&self, sentence: &str) -> Gist {
+        let clauses = JOINTS.iter().fold(vec![sentence], |parts, joint| {
+            parts.iter().flat_map(|part| part.split(joint)).collect()
+        });
+        let claims: Vec<_> = clauses.into_iter().filter(|it| self.gist(it).states_fact()).collect();
+        Gist {
+            is_first_person: self.gist(sentence).is_first_person,
+            ..self.gist(&claims.join(", "))
+        }
+    }
+
     fn gist(&self, sentence: &str) -> Gist {
         let (mut gist, mut text, mut end) = (Gist::default(), String::new(), 0);
         for (_, span) in self.names.find(sentence) {
@@ -153,6 +165,10 @@ impl<'a> Facts<'a> {
 }
 
 impl Gist {
+    fn states_fact(&self) -> bool {
+        self.has_claim_word || !self.numbers.is_empty()
+    }
+
     fn add(&mut self, word: &str, is_name: bool) {
         self.is_first_person |= listed(OWNER, word);
         self.is_negative |= listed(NEGATIONS, word);
