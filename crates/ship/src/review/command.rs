@@ -1,14 +1,12 @@
 //! A rule that is an outside command, such as a spelling checker or a model.
 
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
-
-use rustix::process::{Pid, Signal, kill_process_group};
+use std::time::Duration;
 
 use super::report::Flaw;
+use crate::checker;
 
 const MAX_OUTPUT_BYTES: u64 = 64 << 10;
 const MAX_LINE_BYTES: usize = 300;
@@ -43,32 +41,18 @@ impl Outside<'_> {
         }
     }
 
-    /// `None` if it had to be stopped. Files stand in for pipes, which a child could hold open.
+    /// `None` if it had to be stopped.
     fn run(&self, file: &Path, source: &str) -> io::Result<Option<(ExitStatus, String)>> {
-        let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut input = tempfile::tempfile()?;
         input.write_all(source.as_bytes()).and_then(|()| input.rewind())?;
-        let mut child = shell()
+        let mut shell = shell();
+        shell
             .args(["-c", self.line])
             .current_dir(self.root)
             .env("VETOGATE_FILE", file)
-            .envs(vetogate_effects::PUBLISH_LOCKS.map(|lock| (lock, "0")))
-            .stdin(input)
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?)
-            .process_group(0)
-            .spawn()?;
-        let start = Instant::now();
-        let status = loop {
-            match child.try_wait()? {
-                Some(status) => break status,
-                None if start.elapsed() < self.timeout => {
-                    std::thread::sleep(Duration::from_millis(5))
-                }
-                None => {
-                    kill_process_group(Pid::from_child(&child), Signal::KILL)?;
-                    return child.wait().map(|_| None);
-                }
-            }
+            .stdin(input);
+        let Some((status, mut output)) = checker::run(&mut shell, self.timeout)? else {
+            return Ok(None);
         };
         let mut said = Vec::new();
         output.rewind()?;
