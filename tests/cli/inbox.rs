@@ -164,3 +164,19 @@ fn the_terminal_is_given_back_on_a_key_and_on_a_signal() {
         world.bash(PUSH).asks("git.push");
     }
 }
+
+#[test]
+fn a_plan_is_signed_with_a_reason_and_one_answer_overturned() {
+    let world = world();
+    let file = world.write_plan(&["Refunds", "--path", crate::plans::NEW]);
+    world.file_request(&["plan", "submit", &file]);
+    let terminal = Terminal::open(&world);
+    terminal.read_then("overturn an answer", &["G", "o", "3 No", "Enter"]);
+    terminal.shows("no answer 3");
+    terminal.keys(&["C-u", "2 Leave them empty.", "Enter"]);
+    terminal.read_then("You overturn answer 2", &["a", "Finance needs it.", "Enter"]);
+    terminal.shows("Nothing waits");
+
+    let heard = world.vetogate(&["plan", "submit", &file, "--wait", "30s"]).succeeded().stdout;
+    assert!(heard.contains("Leave them empty.") && heard.contains("Finance needs it."), "{heard}");
+}

@@ -1,3 +1,4 @@
+use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -71,8 +72,17 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut names =
         [stem.clone()].into_iter().chain((2..u32::MAX).map(|it| format!("{stem}-{it}")));
     let is_free = |name: &String| !store.page(name).exists() && !store.signature(name).exists();
-    let file = store.page(&names.find(is_free).context("no name is free for the plan")?);
-    files::publish_text(store.bounds(), &file, &skeleton(title, &fields))?;
+    let mut file = store.page(&names.find(is_free).context("no name is free for the plan")?);
+    let page = skeleton(title, &fields);
+    match files::publish_text(store.bounds(), &file, &page) {
+        // A sandbox closes the folder, and a sheet can be submitted from anywhere.
+        Err(error) if matches!(error.cause.kind(), ReadOnlyFilesystem | PermissionDenied) => {
+            let scratch = tempfile::Builder::new().prefix(&stem).suffix(".md").tempfile()?;
+            file = scratch.keep()?.1;
+            std::fs::write(&file, page)?;
+        }
+        written => written?,
+    }
 
     if args.json {
         print_json(&json!({ "version": 1, "file": file }))?;

@@ -6,6 +6,7 @@ mod guards;
 mod items;
 mod page;
 mod phone;
+mod plans;
 mod proposals;
 mod signers;
 

@@ -53,12 +53,18 @@ impl<'a> Store<'a> {
         self.top().filter(|top| !holds(top))
     }
 
+    /// Whether it is fetched and pushed. A repository inside the project is not, since an agent
+    /// could have made it, with a remote of its own choosing.
     pub fn is_separate(&self) -> bool {
-        self.repository().is_some()
+        self.is_outside && self.repository().is_some()
     }
 
     fn top(&self) -> Option<&Path> {
-        self.folder.ancestors().find(|folder| folder.join(".git").exists())
+        // Whatever holds a whole home is no repository of that user's.
+        let above_home =
+            self.places.home.parent().filter(|_| self.folder.starts_with(&self.places.home));
+        let mut folders = self.folder.ancestors().take_while(|it| Some(*it) != above_home);
+        folders.find(|folder| folder.join(".git").exists())
     }
 
     fn git(&self) -> Git<'_> {
@@ -175,7 +181,7 @@ impl<'a> Store<'a> {
 
     /// Commits and pushes the versions of a project's policy, if the repository is a separate one.
     pub fn share_chain(&self, project: &str, signer: &str) -> Result<(), String> {
-        let chain = if self.is_outside { format!("policy/{project}") } else { "policy".to_owned() };
+        let chain = format!("policy/{project}");
         if !self.is_separate() || !self.folder.join(&chain).exists() {
             return Ok(());
         }
