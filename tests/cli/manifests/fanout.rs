@@ -16,7 +16,7 @@ fn by_default_thirty_subagents_an_hour_pass_and_the_next_asks() {
     for id in (0..30).map(|number| format!("id-{number}")) {
         lead.start("Explore", &id).event("SubagentStop");
     }
-    start(lead, "haiku").asks("limit of 30 subagents in an hour");
+    start(lead, "haiku").asks("31 subagents in an hour, and the limit is 30");
     start(Agent::lead(&world, "another", None), "haiku").passes();
 }
 
@@ -31,7 +31,7 @@ fn calls_that_race_share_the_places_exactly() {
     assert_eq!(verdicts.iter().filter(|it| *it == "pass").count(), 3, "{verdicts:?}");
     let first = lead.sub("general-purpose", "id-1");
     first.event("SubagentStart");
-    start(lead, "haiku").asks("3 subagents at once");
+    start(lead, "haiku").asks("4 subagents at once");
     first.event("SubagentStop");
     start(lead, "haiku").passes();
 }
@@ -60,7 +60,7 @@ fn a_workflows_agents_are_held_back_until_there_is_room() {
     one.event("SubagentStop");
     two.meets("", &["ls"]);
     two.event("SubagentStop");
-    three.bash("ls").denies("2 subagents in an hour");
+    three.bash("ls").denies("3 subagents in an hour");
     lead.tool("Workflow", json!({ "script": "await agent('a')" })).asks("fanout.limit");
 }
 

@@ -18,6 +18,8 @@ fn no_route_leads_an_agent_without_the_right_to_a_private_file() {
         "private.read",
         &[
             "cat priv*/n*",
+            "find private -type f -exec ./convert {} +",
+            "cd private && ./convert .",
             "timeout 5 ./convert private/notes.md",
             "cd private && head notes.md",
             "cat src/../private/notes.md",
@@ -108,6 +110,9 @@ fn git_shows_no_version_of_a_private_file_and_shows_all_else() {
             "git show HEAD~2:private/notes.md",
             "git show HEAD~1",
             "git show -2",
+            "GIT_WORK_TREE=/tmp/w git log -p",
+            "git --git-dir=.git log -p -- private",
+            "git --work-tree=/tmp/w checkout HEAD~2 -- .",
             "git show --all",
             "git log -p",
             "git log -p -2",
@@ -153,8 +158,13 @@ fn git_shows_no_version_of_a_private_file_and_shows_all_else() {
 fn a_changed_private_file_stops_a_diff_and_one_that_git_never_held_stops_nothing() {
     let world = business("");
     world.write("private/notes.md", "More.\n");
-    Agent::lead(&world, "s", None)
-        .meets("private.read", &["git diff", "git diff HEAD", "git status -vv"]);
+    let agent = Agent::lead(&world, "s", None);
+    agent.meets("private.read", &["git diff", "git diff HEAD", "git status -vv"]);
+    world.git(&["stash", "-q"]);
+    agent.meets("private.read", &["git stash show -p"]);
+    world.write("src/app.py", "print(2)\n");
+    world.git(&["stash", "-q"]);
+    agent.meets("", &["git stash show -p"]);
 
     let world = World::guarded("[zones]\nprivate = ['dist/**']\n");
     world.write("dist/notes.md", super::NOTES);

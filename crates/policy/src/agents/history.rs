@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Change, Effect, Entry, FileState, GitQuestion, Run, Search};
+use vetogate_effects::{Action, Change, Effect, Entry, FileState, GitQuestion, Run, Search};
 
 use super::git_words::{SUMMARIES, Shows, Words, everything};
 use crate::defaults::names::listed;
@@ -21,7 +21,16 @@ impl Judge<'_> {
         if git != "git" || run.inert {
             return;
         }
-        let folder = self.folder_of(effect);
+        let is_relocated = run.words.iter().any(|it| it.starts_with("--work-tree"))
+            || matches!(&self.call.action, Action::Shell { command, .. } if command.contains("GIT_WORK_TREE="));
+        let folder = match (self.folder_of(effect), &self.layout.project) {
+            // The analysis gives the work tree as the folder, and that does not say whose history it is.
+            (_, Some(project)) if is_relocated => project.clone(),
+            (folder, _) if folder.ends_with(".git") => {
+                folder.parent().unwrap_or(&folder).to_owned()
+            }
+            (folder, _) => folder,
+        };
         let mut words = self.git_words(run, command, &folder);
         if command == "clone" {
             let sources = words
@@ -40,6 +49,9 @@ impl Judge<'_> {
                     &Words::default(),
                 );
             }
+        } else if is_relocated && listed("checkout read-tree reset restore switch", command) {
+            // The files land in a folder that the policy does not know.
+            self.in_repository(effect, &folder, &everything(), &words);
         } else if let Some(shows) = self.shown_by(command, &mut words, &folder) {
             self.in_repository(effect, &folder, &shows, &words);
         }
@@ -136,6 +148,9 @@ impl Judge<'_> {
             ),
             "show" => words.walk(),
             "log" | "whatchanged" if words.has_patches() => words.walk(),
+            "stash" if words.has_patches() && words.revisions == ["show"] => {
+                Shows::Commits(["--no-walk", "stash"].map(str::to_owned).into())
+            }
             "diff-tree" | "reflog" | "stash" if words.has_patches() => everything(),
             "format-patch" if words.revisions.is_empty() => words.walk(),
             "format-patch" => everything(),

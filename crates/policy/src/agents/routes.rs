@@ -1,6 +1,6 @@
 //! The ways to a private file's contents that are no plain read or search.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::{
@@ -22,7 +22,9 @@ const MAX_LINKS: usize = 40;
 #[derive(Default)]
 struct Accounted<'e> {
     searching: HashSet<Option<&'e usize>>,
-    changed: HashSet<(Option<&'e usize>, &'e Path)>,
+    touched: HashSet<(Option<&'e usize>, &'e Path)>,
+    /// The folders that `find` starts from.
+    listed: BTreeSet<&'e str>,
     /// For each of its words, the last program to get it: a wrapper only hands its words on.
     takers: HashMap<(Option<&'e usize>, &'e str), &'e Run>,
 }
@@ -34,10 +36,19 @@ impl<'e> Accounted<'e> {
             let command = origin.commands.last();
             match kind {
                 EffectKind::Search(_) => all.searching.extend([command]),
-                EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
-                    all.changed.insert((command, &target.path));
+                EffectKind::Read(target)
+                | EffectKind::Write { target, .. }
+                | EffectKind::Delete { target, .. } => {
+                    all.touched.insert((command, &target.path));
                 }
                 EffectKind::Run(run) => {
+                    if let Some(("find", rest)) =
+                        run.words.split_first().map(|(it, rest)| (it.as_str(), rest))
+                    {
+                        all.listed.extend(
+                            rest.iter().map(String::as_str).take_while(|it| !it.starts_with('-')),
+                        );
+                    }
                     for command in origin.commands.iter().map(Some).chain([command]) {
                         all.takers.extend(run.words.iter().map(|word| ((command, &**word), run)));
                     }
@@ -120,11 +131,15 @@ impl Judge<'_> {
         }
         let command = effect.origin.commands.last();
         let is_searched = accounted.searching.contains(&command);
+        if !is_searched && arguments.iter().any(|it| !word::is_known(it)) {
+            self.listed_for(effect, accounted);
+        }
         for argument in arguments {
             let value = argument.split_once('=').map_or(&**argument, |(_, value)| value);
             let path = self.followed(&self.folder_of(effect).join(value.trim_start_matches('@')));
             // The bare word `private` is more often a setting or a pattern than the folder.
             let is_path = value.contains('/')
+                || value == "."
                 || (listed(SEARCHERS, program)
                     && run.operands.iter().skip(2).any(|it| it == value));
             let counts = match self.facts.entry(&path) {
@@ -134,13 +149,21 @@ impl Judge<'_> {
             };
             let taker = accounted.takers.get(&(command, argument.as_str()));
             let is_passed_on = taker.is_some_and(|it| !std::ptr::eq(*it, run));
-            if counts && !is_passed_on && !accounted.changed.contains(&(command, path.as_path())) {
+            if counts && !is_passed_on && !accounted.touched.contains(&(command, path.as_path())) {
                 self.reach(
                     effect,
                     &path,
                     &format!("hands the private file {{}} to `{}`", word::display(program)),
                 );
             }
+        }
+    }
+
+    /// An argument that is not known may be any name that the call has `find` look up.
+    fn listed_for(&mut self, effect: &Effect, accounted: &Accounted<'_>) {
+        for folder in &accounted.listed {
+            let path = self.followed(&self.folder_of(effect).join(folder));
+            self.reach(effect, &path, "hands the private files in {} to a program");
         }
     }
 

@@ -84,7 +84,7 @@ impl Limit {
     }
 
     pub fn passed(self, total: usize, most: usize) -> String {
-        format!("makes {total}, past the limit of {most} {}", self.counts())
+        format!("makes {total} {}, and the limit is {most}", self.counts())
     }
 
     fn counts(self) -> String {
