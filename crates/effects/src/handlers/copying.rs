@@ -11,6 +11,11 @@ use crate::{Content, Entry, word};
 pub fn cp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let cwd = &process.cwd;
     for (source, destination) in pairs(analysis, args, cwd) {
+        // Without one of these options cp fails on a folder. A word that is not known may be one.
+        let may_recurse = args.has("--recursive --archive") || !args.operands().all(word::is_known);
+        if !may_recurse && analysis.is_folder(cwd, source) {
+            continue;
+        }
         if args.has("--link") {
             hard_link(analysis, cwd, source);
         }
@@ -49,6 +54,9 @@ pub fn ln(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
     let cwd = &process.cwd;
     for (source, destination) in pairs(analysis, args, cwd) {
         let link = analysis.target(cwd, &destination, LastLink::Kept).path;
+        if !word::is_known(&destination) && analysis.link_target(&link).is_some() {
+            analysis.unreadable("links to a name that may be a link which it has just made");
+        }
         if !args.has("--force") && analysis.facts.entry(&link) == Some(Entry::File) {
             analysis.write(cwd, &destination, Content::Touched);
         } else if analysis.selection(source).is_some() {

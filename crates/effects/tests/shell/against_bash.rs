@@ -16,6 +16,7 @@ fn runner(cases: u32) -> TestRunner {
         cases: number("CASES", cases),
         rng_seed: RngSeed::Fixed(number("SEED", 1).into()),
         failure_persistence: None,
+        max_shrink_iters: 200,
         ..Config::default()
     })
 }

@@ -17,8 +17,8 @@ use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
 use vetogate_policy::sections::review::Kind;
 use vetogate_records::{FileError, files};
 
-pub use command::CONFINER_VARIABLE;
 use crate::private::Passages;
+pub use command::CONFINER_VARIABLE;
 use command::Outside;
 use draft::Draft;
 use facts::Facts;

@@ -59,12 +59,17 @@ impl Shell<'_, '_> {
         }
         // The files are opened first, so the command cannot have saved or relinked them.
         let opened: Vec<_> = sinks.iter().map(|it| self.analysis.open(&cwd, &it.word)).collect();
+        let mut folders = opened.iter().flatten().filter_map(|(target, _)| target.path.parent());
+        let lacks_folder = folders.any(|folder| self.analysis.entry(folder).is_none());
         let earlier_output = std::mem::take(&mut world.output);
         let mut worlds = run(self, world, &Io { captured: true, ..inner });
         let output = worlds.iter_mut().fold(Stream::Inherited, |output, world| {
             output.or(&std::mem::replace(&mut world.output, earlier_output.clone()))
         });
         let output = output.followed_by(Stream::empty());
+        if lacks_folder {
+            worlds.iter_mut().for_each(|world| world.status = Status::Either);
+        }
         for (sink, files) in sinks.iter().zip(opened) {
             for (target, reach) in files {
                 self.analysis.write_stream_to(target, &output, sink.appends, reach);

@@ -1,5 +1,7 @@
 //! A simple command: assignments, then a function, a builtin or a program.
 
+use std::path::Path;
+
 use crate::analysis::Process;
 use crate::shell::Shell;
 use crate::shell::syntax::{Command, Simple};
@@ -80,8 +82,11 @@ impl Shell<'_, '_> {
         let works_on_files = effects()
             .any(|kind| matches!(kind, EffectKind::Write { .. } | EffectKind::Delete { .. }))
             && !effects().any(|kind| matches!(kind, EffectKind::Fetch { .. }));
-        let lacks_input = effects().any(|kind| {
-            matches!(kind, EffectKind::Read(file) if self.analysis.entry(&file.path).is_none())
+        let is_missing = |path: &Path| self.analysis.entry(path).is_none();
+        let lacks_input = effects().any(|kind| match kind {
+            EffectKind::Read(file) => is_missing(&file.path),
+            EffectKind::Write { target, .. } => target.path.parent().is_some_and(is_missing),
+            _ => false,
         });
         let is_predictable = !lacks_input && (works_on_files || output != Stream::unknown());
         self.print(output, &mut world, io);
