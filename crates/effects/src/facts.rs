@@ -67,6 +67,12 @@ pub trait Facts {
         false
     }
 
+    /// Whether a guarded file of the project at `root` is as a signer, a merge or a call that was
+    /// let through left it.
+    fn is_accounted_for(&self, _root: &Path, _path: &Path) -> bool {
+        false
+    }
+
     /// Whether this agent session has sent a browser to this machine, and nowhere else.
     fn browses_only_here(&self) -> bool {
         false

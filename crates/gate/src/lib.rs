@@ -6,10 +6,12 @@ mod crew;
 mod disk;
 mod evidence;
 pub mod forward;
+pub mod github;
 pub mod hook;
 mod identity;
 mod kept;
 pub mod message;
+pub mod opaque;
 pub mod plans;
 mod projects;
 pub mod proposals;
@@ -18,8 +20,8 @@ mod ruling;
 mod session;
 
 pub use acceptance::{
-    AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, check_policy_request,
-    clone_that_asks, enrol, forget, person,
+    AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, changes_between,
+    check_policy_request, clone_that_asks, enrol, forget, person,
 };
 pub use caveat::Caveat;
 pub use disk::DiskFacts;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ureq::Agent;
+pub use ureq::Agent;
+pub use ureq::http::HeaderMap;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use url::{Host, Url};
 
@@ -20,7 +21,7 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 /// Whether a credential can be sent there without crossing a network in the clear.
-pub(crate) fn is_private(url: &Url) -> bool {
+pub fn is_private(url: &Url) -> bool {
     url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
 }
 

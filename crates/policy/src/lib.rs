@@ -4,6 +4,7 @@
 mod agents;
 mod built_in;
 pub mod claims;
+mod committed;
 mod compare;
 mod context;
 mod defaults;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use vetogate_gate::plans::is_proven;
 use vetogate_policy::sections::decisions::Tier;
+use vetogate_records::Caching;
 use vetogate_records::decisions::{Sheet, Store, Terms, on_branch, title};
 use vetogate_records::text::escape;
 use vetogate_records::text::markdown::Markdown;
@@ -123,7 +124,8 @@ fn tell_of_record(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
 
 fn tell_of_draft(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
     let policy = &office.charter.policy;
-    let (lack, tier) = (is_proven(&office.store()?, policy, name).err(), policy.decisions().tier);
+    let (lack, tier) =
+        (is_proven(&office.store()?, policy, name, Caching::Off).err(), policy.decisions().tier);
     match (&lack, as_json) {
         (_, true) => {
             let state = if lack.is_some() { "waiting" } else { "in-force" };

@@ -9,7 +9,7 @@ use vetogate_gate::plans::{branch_at, is_proven};
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_records::decisions::{Standard, Store};
-use vetogate_records::{Charter, Places, Registry, Sources};
+use vetogate_records::{Caching, Charter, Places, Registry, Sources};
 use vetogate_sandbox::{Occasion, Opening, Survey};
 
 use super::Args;
@@ -57,7 +57,9 @@ fn opening(places: &Places, store: &Store<'_>, policy: &Policy, bar: &Standard) 
     });
     let mut patterns: Vec<_> = signed.flat_map(|record| owned(record.terms().paths())).collect();
     let repository = store.is_outside.then(|| store.project_name());
-    for draft in all.drafts().iter().filter(|it| is_proven(store, policy, &it.name).is_ok()) {
+    for draft in
+        all.drafts().iter().filter(|it| is_proven(store, policy, &it.name, Caching::Off).is_ok())
+    {
         let paths = draft.sheet().map(|sheet| owned(sheet.terms().paths())).unwrap_or_default();
         // A pattern is among the paths that it names.
         let stands = paths.iter().any(|pattern| {

@@ -4,11 +4,7 @@ use vetogate_policy::{Changes, compare};
 use vetogate_records::{Broken, Places, SourceFile, Sources};
 
 /// Files that no longer compile count as none: the defaults.
-pub(super) fn between(
-    places: &Places,
-    before: &Sources,
-    after: &Sources,
-) -> Result<Changes, Broken> {
+pub fn between(places: &Places, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
     let old = before.compile(places, None).unwrap_or_default();
     let mut changes = compare(&old.policy, &after.compile(places, None)?.policy);
     compare_programs(&before.programs, &after.programs, &mut changes);

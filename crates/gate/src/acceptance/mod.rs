@@ -14,6 +14,7 @@ use vetogate_records::{
 };
 use vetogate_sign::{Id, Invalid, Proof, Refusal};
 
+pub use changes::between as changes_between;
 pub use copy::forget;
 use copy::{Slot, Standing};
 pub use roster::{Enrolment, enrol};

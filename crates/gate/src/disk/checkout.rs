@@ -43,7 +43,12 @@ impl Checkout {
     }
 
     pub fn index_file(&self) -> PathBuf {
-        self.git_folder.join("index")
+        self.own_file("index")
+    }
+
+    /// A file in the git folder of this worktree.
+    pub fn own_file(&self, name: &str) -> PathBuf {
+        self.git_folder.join(name)
     }
 
     /// The files that hold the repository's own settings. `None` if they may be elsewhere.

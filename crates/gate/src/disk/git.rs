@@ -170,7 +170,7 @@ impl<'a> Git<'a> {
         Some(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
     }
 
-    fn output(&self, root: &Path, arguments: &[&str]) -> Option<Rc<[u8]>> {
+    pub fn output(&self, root: &Path, arguments: &[&str]) -> Option<Rc<[u8]>> {
         let mut key = root.as_os_str().to_owned();
         key.push(format!("\0{}", arguments.join("\0")));
         self.outputs.get(key, || self.run(root, arguments, b"").map(Rc::from))

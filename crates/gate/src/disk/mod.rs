@@ -8,6 +8,7 @@ mod repository;
 mod status;
 #[cfg(test)]
 mod tests;
+mod trees;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
+use vetogate_records::decisions::{Decisions, Standard};
 use vetogate_records::{Places, files, hex};
 
 pub(crate) use checkout::{Checkout, upwards};
@@ -44,6 +46,9 @@ pub struct DiskFacts<'a> {
     branches: Memo<Option<String>>,
     resolved: Memo<PathBuf>,
     indexes: Memo<Option<Rc<[index::Indexed]>>>,
+    trees: Memo<Option<Rc<trees::Tree>>>,
+    /// By the root of each project.
+    pub(crate) decisions: Memo<Option<Rc<(Decisions, Standard)>>>,
     /// The earlier drafts that a verdict has let the call rewrite.
     drafts: RefCell<BTreeSet<PathBuf>>,
     ownership: OnceCell<Ownership>,
@@ -63,6 +68,8 @@ impl<'a> DiskFacts<'a> {
             branches: Memo::default(),
             resolved: Memo::default(),
             indexes: Memo::default(),
+            trees: Memo::default(),
+            decisions: Memo::default(),
             drafts: RefCell::default(),
             ownership: OnceCell::new(),
             texts: RefCell::default(),
@@ -228,6 +235,10 @@ impl Facts for DiskFacts<'_> {
 
     fn subagents(&self) -> Vec<Subagent> {
         self.session.map(|session| session.crew().subagents()).unwrap_or_default()
+    }
+
+    fn is_accounted_for(&self, root: &Path, path: &Path) -> bool {
+        crate::opaque::is_accounted_for(self, root, path)
     }
 
     fn browses_only_here(&self) -> bool {

@@ -105,6 +105,7 @@ impl<'a> Attempt<'a> {
     pub fn begin(&self, yes: Option<LogEntry>, copy: Option<u64>) {
         if let Some(session) = &self.hook.session {
             session.begin(&call_key(self.tool), &self.ruling.effects, self.facts, yes, copy);
+            self.watch(session);
         }
     }
 

@@ -14,6 +14,7 @@ impl Hook<'_> {
             return Answer::Silence;
         }
         self.remember_start(cwd);
+        self.begin_watching(cwd);
         if let Some((session, name)) =
             self.session.as_ref().zip(self.identity.speaker.name.as_deref())
         {

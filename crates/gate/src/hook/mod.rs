@@ -9,6 +9,7 @@ mod process;
 mod signed;
 mod subagents;
 mod tool;
+mod turn_end;
 
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -115,7 +116,8 @@ fn try_respond(
         Event::SessionStart { cwd } => return Ok(host.reply(&hook.session_start(cwd))),
         Event::SubagentStart { cwd } => return Ok(host.reply(&hook.subagent_start(cwd))),
         Event::SubagentStop => hook.subagent_stop(),
-        Event::ConfigChange { path: None, .. } | Event::TurnEnd { .. } | Event::Other => {}
+        Event::TurnEnd { cwd, continued } => return Ok(host.reply(&hook.turn_end(cwd, *continued))),
+        Event::ConfigChange { path: None, .. } | Event::Other => {}
     }
     Ok(host.reply(&Answer::Silence))
 }

@@ -38,6 +38,7 @@ impl Hook<'_> {
 
     /// Logs that a call which needed a yes has run.
     pub(super) fn after_tool(&self, tool: &ToolUse<'_>) -> Answer {
+        self.note_passed(tool);
         let begun = self.session.as_ref().and_then(|it| it.end(&call_key(tool), tool.duration));
         if let Some(number) = begun.as_ref().and_then(|begin| begin.copy) {
             Kept::note_end(self.places, number);

@@ -103,7 +103,7 @@ impl<'a> PlanBook<'a> {
         let near = near.first().map(|(it, why)| format!("The {} {} {why}.", it.kind(), it.name));
         match settings.tier {
             Tier::Signed => Err(Vec::from_iter(near)),
-            _ => tiers::opening(&store, policy, all, &bar, branch, path)
+            _ => tiers::opening(&store, policy, all, &bar, branch, path, self.caching)
                 .map_err(|note| near.into_iter().chain(note).collect()),
         }
     }

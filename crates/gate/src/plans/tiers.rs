@@ -2,6 +2,7 @@
 
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::Tier;
+use vetogate_records::Caching;
 use vetogate_records::decisions::{Decisions, Standard, Store};
 
 /// What opens the path, or else a sentence on the plan that comes nearest.
@@ -12,12 +13,13 @@ pub(super) fn opening(
     bar: &Standard,
     branch: &str,
     path: &str,
+    caching: Caching,
 ) -> Result<String, Option<String>> {
     let repository = store.is_outside.then(|| store.project_name());
     let mut lack = None;
     for draft in all.sheets_for(repository.as_deref(), branch, path, bar) {
         let (name, tier) = (&draft.name, policy.decisions().tier);
-        match is_proven(store, policy, name) {
+        match is_proven(store, policy, name, caching) {
             Ok(()) => return Ok(format!("The plan {name} opens it, at the tier `{tier}`.")),
             Err(why) => lack = Some(format!("The plan {name} {why}.")),
         }
@@ -27,7 +29,12 @@ pub(super) fn opening(
 
 /// Whether the draft of this name meets the policy's tier. Else what it lacks, as the rest of a
 /// sentence that starts with its name.
-pub fn is_proven(store: &Store<'_>, policy: &Policy, name: &str) -> Result<(), String> {
+pub fn is_proven(
+    store: &Store<'_>,
+    policy: &Policy,
+    name: &str,
+    caching: Caching,
+) -> Result<(), String> {
     let settings = policy.decisions();
     match settings.tier {
         Tier::File => Ok(()),
@@ -38,7 +45,8 @@ pub fn is_proven(store: &Store<'_>, policy: &Policy, name: &str) -> Result<(), S
                 None => Ok(()),
             }
         }
-        Tier::Github => Err("waits for the approval of its pull request".to_owned()),
+        Tier::Github => crate::github::approval(store, policy, name, caching)
+            .map_err(|why| format!("waits for the approval of its pull request: {why}")),
         Tier::Signed => Err("waits for a signature".to_owned()),
     }
 }

@@ -14,7 +14,7 @@ use vetogate_records::{Places, files};
 
 pub(crate) use journal::Stamp;
 pub(crate) use ownership::Ownership;
-pub(crate) use steps::blob_of;
+pub(crate) use steps::{blob_of, may_make_files};
 
 /// How long the files of an idle session, and compiled policies, are kept.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);

@@ -167,7 +167,7 @@ fn git_command(run: &Run) -> Option<&str> {
     }
 }
 
-fn may_make_files(run: &Run) -> bool {
+pub fn may_make_files(run: &Run) -> bool {
     match (git_command(run), run.words.first()) {
         (Some(command), _) => matches!(command, "archive" | "bundle" | "clone" | "format-patch"),
         (None, Some(name)) => {

@@ -199,7 +199,7 @@ impl Judge<'_> {
         Hit::built_in(for_act(act), what)
     }
 
-    fn zones(&mut self, touch: Touch<'_>) {
+    pub(super) fn zones(&mut self, touch: Touch<'_>) {
         let file = touch.file;
         // `migrations/**` does not match the folder itself, yet to change it is to change them.
         let inside = touch.is_folder.then(|| {
@@ -220,10 +220,8 @@ impl Judge<'_> {
                     || inside.as_ref().is_some_and(|it| path::matches(patterns, it, false));
                 if is_in && !self.is_disposable(touch) {
                     let (scope, quorum) = (Some(scope), self.policy.zone_quorum());
-                    self.object(
-                        Hit { scope, quorum, ..Hit::built_in(rule, touch.says(rest)) },
-                        touch,
-                    );
+                    let hit = Hit { scope, quorum, ..Hit::built_in(rule, touch.says(rest)) };
+                    self.object(super::committing::suited(hit, touch), touch);
                 }
             }
         }
@@ -241,13 +239,8 @@ impl Judge<'_> {
 
     /// Whether a pattern of the policy speaks of this folder, which is then not skipped as output.
     pub(super) fn is_named_by_policy(&self, folder: &str) -> bool {
-        let zones = [Zone::Red, Zone::Authority, Zone::Private].into_iter().flat_map(|zone| {
-            Scope::BOTH.into_iter().flat_map(move |it| self.policy.zone(zone, it))
-        });
         let rules = self.path_rules.iter().flat_map(|(_, rule)| rule.patterns(Field::Path));
-        zones
-            .chain(rules)
-            .flat_map(|it| it.split('/'))
-            .any(|name| name.eq_ignore_ascii_case(folder))
+        self.policy.zones_name(folder)
+            || rules.flat_map(|it| it.split('/')).any(|name| name.eq_ignore_ascii_case(folder))
     }
 }

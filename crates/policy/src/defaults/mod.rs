@@ -1,6 +1,7 @@
 //! The built-in rules about files.
 
 mod changing;
+mod committing;
 pub(crate) mod controls;
 mod deleting;
 mod editor;

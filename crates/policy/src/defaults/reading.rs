@@ -42,6 +42,7 @@ impl Judge<'_> {
             if self.is_secret(&file) && self.facts.entry(path) == Some(Entry::File) {
                 self.object(Hit::built_in(COMMIT_SECRET, "puts the secrets in {} into git"), touch);
             }
+            self.commit_in_zones(touch);
             self.apply_file_rules(touch);
         }
     }
@@ -51,10 +52,9 @@ impl Judge<'_> {
         let file = &self.layout.locate(root);
         let whole = Touch { effect, file, access: Access::Commit, is_folder: true };
         let is_harmless = self.path_rules.is_empty()
-            && self
-                .facts
-                .indexed(root)
-                .is_some_and(|all| !all.iter().any(|it| self.may_be_guarded(it, whole)));
+            && self.facts.indexed(root).is_some_and(|all| {
+                !all.iter().any(|it| self.may_be_guarded(it, whole)) && !self.holds_zone(file, &all)
+            });
         if !is_harmless {
             self.commit(effect, &self.facts.to_commit(root, with_unstaged));
         }

@@ -3,21 +3,77 @@
 use serde::{Deserialize, Serialize};
 
 use crate::file::error::Mistake;
+use crate::file::form::Patterns;
+use crate::file::patterns;
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy};
+use crate::sections::decisions::names_path;
+use crate::table::Field;
+use crate::{BuiltIn, Changes, Policy, Scope};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "code_review"))]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Form {}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {}
-
-pub(crate) fn compile(_form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    Ok(Section {})
+pub(crate) struct Form {
+    /// Files whose finished change a person reviews before it is merged, as in .gitignore.
+    paths: Option<Patterns>,
+    #[serde(default)]
+    tier: Reviewed,
 }
 
-pub(crate) fn compare(_old: &Policy, _new: &Policy, _changes: &mut Changes) {}
+/// What proves the review.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Reviewed {
+    /// An approval of the code's pull request, or a signature.
+    Github,
+    /// A signature on the diff.
+    #[default]
+    Signed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    paths: Vec<String>,
+    tier: Reviewed,
+}
+
+impl Section {
+    fn patterns(&self) -> Vec<&str> {
+        self.paths.iter().map(String::as_str).collect()
+    }
+}
+
+impl Policy {
+    /// The review that a change to this path, from the project's root, takes.
+    pub fn code_review(&self, path: &str) -> Option<Reviewed> {
+        let sections = Scope::BOTH.map(|scope| &self.layer(scope).sections.code_review);
+        let naming = sections.iter().filter(|it| names_path(it.patterns().into_iter(), path));
+        naming.map(|section| section.tier).max()
+    }
+
+    pub fn reviews_code_on_github(&self) -> bool {
+        let tiers = Scope::BOTH.map(|scope| self.layer(scope).sections.code_review.tier);
+        tiers.contains(&Reviewed::Github)
+    }
+}
+
+pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
+    Ok(Section { paths: patterns::list(Field::Path, form.paths.as_ref())?, tier: form.tier })
+}
+
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+    for scope in Scope::BOTH {
+        let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.code_review);
+        changes.zone("code review", &old.patterns(), &new.patterns());
+        if old.tier != new.tier && !old.paths.is_empty() {
+            let text = match new.tier {
+                Reviewed::Github => "lets an approved pull request serve as the code review",
+                Reviewed::Signed => "makes the code review take a signature",
+            };
+            changes.add(new.tier > old.tier, text.to_owned());
+        }
+    }
+}

@@ -113,6 +113,8 @@ pub enum Status {
     /// An approval let a call through. Whether the call then ran is an entry of its own.
     Used,
     Ran,
+    /// A guarded file changed where the hook could not see it.
+    Noticed,
     Shipped,
     Failed,
     Accepted,

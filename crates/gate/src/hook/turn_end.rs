@@ -1,0 +1,119 @@
+//! Telling the agent and the person what changed in a zone while the hook could not see.
+
+use std::path::{Path, PathBuf};
+
+use vetogate_effects::{Action, EffectKind};
+use vetogate_hosts::{Answer, ToolUse};
+use vetogate_policy::Zone;
+use vetogate_policy::sections::decisions::Plans;
+use vetogate_records::{Caching, Charter, Log, Status};
+
+use super::Hook;
+use super::attempt::Attempt;
+use super::tool::call_key;
+use crate::message::safe_line;
+use crate::opaque::{Passing, Turn, Watch, is_accounted_for, zone_of};
+use crate::plans::PlanBook;
+use crate::session::may_make_files;
+use crate::{DiskFacts, Session, charter_at};
+
+const RULE: &str = "zone.unseen";
+const MOST_NAMED: usize = 8;
+
+impl Attempt<'_> {
+    /// Notes what the end of the turn will need to know about a call that may now run.
+    pub(super) fn watch(&self, session: &Session) {
+        let Some(root) = &self.ruling.project else { return };
+        let is_opaque =
+            |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));
+        if matches!(self.tool.call.action, Action::Mcp { .. } | Action::ForeignShell { .. })
+            || self.ruling.effects.iter().any(|effect| is_opaque(&effect.kind))
+        {
+            Watch { session, facts: self.facts }.begin(root);
+        }
+        Passing::note(session, || call_key(self.tool), &self.ruling, self.facts);
+    }
+}
+
+impl Hook<'_> {
+    pub(super) fn begin_watching(&self, cwd: &Path) {
+        if let Some((session, (root, charter))) = self.session.as_ref().zip(self.project_at(cwd)) {
+            Watch { session, facts: &self.facts() }.look(&root, &charter.policy);
+        }
+    }
+
+    pub(super) fn note_passed(&self, tool: &ToolUse<'_>) {
+        if let Some(session) = &self.session {
+            Passing::settle(session, &call_key(tool), &self.facts());
+        }
+    }
+
+    /// `continued`: the turn already goes on because of a hook, so the agent is not held again.
+    pub(super) fn turn_end(&self, cwd: &Path, continued: bool) -> Answer {
+        let Some(session) = &self.session else { return Answer::Silence };
+        let facts = self.facts();
+        let watch = Watch { session, facts: &facts };
+        let Some(turn) = watch.end() else { return Answer::Silence };
+        // The agent may have moved into a worktree.
+        let mut projects =
+            Vec::from_iter([&turn.root, cwd].into_iter().filter_map(|it| self.project_at(it)));
+        projects.dedup_by(|one, other| one.0 == other.0);
+        let unseen =
+            projects.iter().filter_map(|(root, charter)| self.unseen(&watch, &turn, root, charter));
+        let what = unseen.collect::<Vec<_>>().join("\n");
+        if what.is_empty() {
+            return Answer::Silence;
+        }
+        let agent = format!(
+            "{what}\nWhy: A person answers for every change there, and nothing covers this one.\n\
+             Next: Do not commit it. Tell the person what made the change. They can undo it, or cover it \
+             with a plan, an override or `vetogate approve --mine`."
+        );
+        let person =
+            format!("{what} If it is yours or you want it, run `vetogate approve --mine PATH`.");
+        Answer::TurnEnd { agent: (!continued).then_some(agent), person: Some(person) }
+    }
+
+    fn project_at(&self, folder: &Path) -> Option<(PathBuf, Charter)> {
+        let charter = charter_at(self.places, folder).ok()??;
+        Some((charter.root.clone()?, charter))
+    }
+
+    /// Logs and words the changes in one project that nothing covers.
+    fn unseen(
+        &self,
+        watch: &Watch<'_>,
+        turn: &Turn,
+        root: &Path,
+        charter: &Charter,
+    ) -> Option<String> {
+        let (facts, policy): (&DiskFacts<'_>, _) = (watch.facts, &charter.policy);
+        let plans = PlanBook::new(facts, policy, Some(&charter.name), root, Caching::On);
+        let uncovered = |path: PathBuf| {
+            let name = path.strip_prefix(root).ok()?.to_string_lossy();
+            let is_red = zone_of(policy, root, &path)? == Zone::Red;
+            let is_covered = (is_red && plans.opening(policy, root, &name).is_ok())
+                || is_accounted_for(facts, root, &path);
+            (!is_covered)
+                .then(|| format!("{name} ({})", if is_red { "red zone" } else { "authority file" }))
+        };
+        let files: Vec<_> =
+            watch.changed(turn, root, policy).into_iter().filter_map(uncovered).collect();
+        let mut named = files.get(..MOST_NAMED).unwrap_or(&files).join(", ");
+        match files.len() {
+            0 => return None,
+            count if count > MOST_NAMED => named += &format!(" and {} more", count - MOST_NAMED),
+            _ => {}
+        }
+        let mut entry = self.entry(files.join(", "), Status::Noticed);
+        entry.reason =
+            "Changed in this turn, and not by a call that the hook could read.".to_owned();
+        (entry.rule, entry.project) = (Some(RULE.to_owned()), Some(root.to_owned()));
+        // The change is reported whether or not that can be logged.
+        let _ = Log::new(self.places).append(&entry.masked());
+        Some(format!(
+            "Vetogate [{RULE}]: Something that the hook cannot see into changed {}.",
+            safe_line(&named)
+        ))
+    }
+}

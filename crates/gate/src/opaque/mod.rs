@@ -1,0 +1,14 @@
+//! Changes to a red zone or an authority file that the hook did not see being made.
+//!
+//! They are looked for in what is not committed, so switching branch, pulling and rebasing find
+//! none. A passing call pays one system call for this. Git runs when a turn ends or a commit is made.
+
+mod accounted;
+mod history;
+mod passed;
+mod turn;
+
+pub(crate) use accounted::is_accounted_for;
+pub use accounted::signed_change;
+pub(crate) use passed::Passing;
+pub(crate) use turn::{Turn, Watch, zone_of};

@@ -1,0 +1,93 @@
+//! Changes in a zone that a person's yes or an exception let through. They are not asked about a
+//! second time, for as long as the file stays as that call left it.
+//!
+//! Nothing here reports a failure: what could not be remembered only leads to a question later.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_effects::{EffectKind, Entry, Facts, Selection};
+use vetogate_records::files::{self, Keep};
+use vetogate_sign::Version;
+
+use super::turn::{changed_at, content_of};
+use crate::{DiskFacts, Ruling, Session};
+
+/// The paths that one such call is about to change or commit.
+#[derive(Serialize, Deserialize)]
+pub struct Passing {
+    version: Version,
+    changed: Vec<PathBuf>,
+    committed: Vec<PathBuf>,
+}
+
+impl Passing {
+    pub fn note(session: &Session, call: impl Fn() -> String, ruling: &Ruling, facts: &dyn Facts) {
+        let (judgement, is_zone) = (&ruling.judgement, |rule: &str| rule.starts_with("zone."));
+        // What a plan let through is held to that plan again, which may have been revoked by then.
+        let is_written = |it| ruling.accepted.as_ref().is_some_and(|policy| policy.makes(it));
+        if !judgement.findings.iter().any(|it| is_zone(&it.rule))
+            && !judgement.excepted.iter().any(|it| is_zone(&it.rule) && is_written(it))
+        {
+            return;
+        }
+        let mut passing = Self { version: Version, changed: Vec::new(), committed: Vec::new() };
+        for effect in ruling.effects.iter() {
+            match &effect.kind {
+                EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
+                    passing.changed.extend(target.known_part().map(Path::to_owned));
+                }
+                EffectKind::Commit(paths) => passing.committed.extend(paths.iter().cloned()),
+                EffectKind::CommitChanges { root, with_unstaged } => {
+                    passing.committed.extend(facts.to_commit(root, *with_unstaged));
+                }
+                _ => {}
+            }
+        }
+        let store =
+            |bytes: Vec<u8>| files::replace(&Self::file(session, &call()), &bytes, Keep::AsCache);
+        let _ = serde_json::to_vec(&passing).map(store);
+    }
+
+    /// The call has run.
+    pub fn settle(session: &Session, call: &str, facts: &DiskFacts<'_>) {
+        let file = Self::file(session, call);
+        let Ok(Some(Self { changed, committed, .. })) = files::load_json(&file) else { return };
+        let began = changed_at(&file);
+        let mut paths = committed;
+        for path in changed {
+            if facts.entry(&path) == Some(Entry::Folder) {
+                let visit =
+                    |file: PathBuf, _| paths.extend((changed_at(&file) >= began).then_some(file));
+                let _ = Selection::below(&path).walk(facts, |it| !it.ends_with(".git"), visit);
+            } else {
+                paths.push(path);
+            }
+        }
+        for path in paths {
+            let _ = fs::write(mark_of(facts, &path), mark(facts, &path));
+        }
+        let _ = files::remove(&file);
+    }
+
+    fn file(session: &Session, call: &str) -> PathBuf {
+        session.file(&format!("passing-{}", files::name_for(call)))
+    }
+}
+
+/// Whether the file is as such a call left it, in any session. A folder's removal counts for its files.
+pub fn holds(facts: &DiskFacts<'_>, path: &Path) -> bool {
+    let gone = path.ancestors().skip(1).take_while(|folder| facts.entry(folder).is_none());
+    [path].into_iter().chain(gone).any(|path| {
+        fs::read_to_string(mark_of(facts, path)).is_ok_and(|left| left == mark(facts, path))
+    })
+}
+
+fn mark_of(facts: &DiskFacts<'_>, path: &Path) -> PathBuf {
+    facts.places.sessions().join(format!("{}.passed", files::name_for(path)))
+}
+
+fn mark(facts: &dyn Facts, path: &Path) -> String {
+    format!("1 {}\n", content_of(facts, path))
+}

@@ -1,0 +1,66 @@
+//! What the policy says about a changed file when nothing is known of the call that changed it.
+
+use jiff::Timestamp;
+
+use crate::built_in::{AUTHORITY, RED};
+use crate::defaults::names;
+use crate::policy::Exception;
+use crate::sections::decisions::names_path;
+use crate::table::Field;
+use crate::{Excepted, Policy, Scope, Zone};
+
+impl Policy {
+    /// The strictest zone that guards a path, from the project's root. An exception lifts it only
+    /// if it holds for any call.
+    pub fn guarding_zone(&self, path: &str, now: Timestamp) -> Option<Zone> {
+        let is_lifted = |rule: &str, scope| {
+            self.exceptions().any(|(own, exception)| {
+                exception.text(Field::Id) == rule
+                    && (own == scope || scope == Scope::Project)
+                    && exception.head.is_none_or(|end| now.as_second() < end)
+                    && holds_for_any_call(&exception, path)
+            })
+        };
+        let guards = |&(zone, rule): &(Zone, &str)| {
+            Scope::BOTH.into_iter().any(|scope| {
+                let patterns = self.zone(zone, scope);
+                !patterns.is_empty()
+                    && names_path(patterns.into_iter(), path)
+                    && !is_lifted(rule, scope)
+            })
+        };
+        let zones = [(Zone::Authority, AUTHORITY.id), (Zone::Red, RED.id)];
+        zones.into_iter().find(guards).map(|(zone, _)| zone)
+    }
+
+    /// Whether an exception in the policy lifted this objection, as against a plan.
+    pub fn makes(&self, excepted: &Excepted) -> bool {
+        self.exceptions().any(|(_, exception)| {
+            exception.text(Field::Id) == excepted.rule && exception.text(Field::Why) == excepted.why
+        })
+    }
+
+    /// Whether a file or folder that git does not track is, by its name, only a tool's output.
+    pub fn is_tool_output(&self, name: &str, is_folder: bool) -> bool {
+        let name = name.to_lowercase();
+        if !is_folder {
+            return names::is_leftover(&name);
+        }
+        (names::is_dependency_folder(&name) || names::is_output_folder(&name))
+            && !self.zones_name(&name)
+    }
+
+    /// Whether a pattern of a zone speaks of this folder.
+    pub(crate) fn zones_name(&self, folder: &str) -> bool {
+        let zones = [Zone::Red, Zone::Authority, Zone::Private].into_iter();
+        let patterns = zones.flat_map(|zone| Scope::BOTH.map(|it| self.zone(zone, it))).flatten();
+        patterns.flat_map(|it| it.split('/')).any(|name| name.eq_ignore_ascii_case(folder))
+    }
+}
+
+fn holds_for_any_call(exception: &Exception<'_>, path: &str) -> bool {
+    Field::CONDITIONS
+        .iter()
+        .filter(|(field, _)| exception.has(*field))
+        .all(|&(field, _)| field == Field::Path && names_path(exception.patterns(field), path))
+}

@@ -1,0 +1,60 @@
+//! Commits of changes in a zone that the hook did not see being made.
+
+use std::path::{Path, PathBuf};
+
+use vetogate_effects::{Run, is_builtin};
+
+use crate::Stop;
+use crate::hit::Hit;
+use crate::judge::{Judge, Touch};
+use crate::layout::{Located, Place};
+use crate::matching::Access;
+
+const WAY_OUT: &str = "Leave it out of the commit, and tell a person what changed it. They can cover it \
+    with a plan or an override, or sign for it with `vetogate approve --mine`.";
+
+/// The change is made already, and may be a person's own. Without a signer, only a yes can say so.
+pub(super) fn suited<'a>(hit: Hit<'a>, touch: Touch<'_>) -> Hit<'a> {
+    match touch.access {
+        Access::Commit => Hit { stop: Stop::DenyOnceEnrolled, way_out: WAY_OUT.to_owned(), ..hit },
+        _ => hit,
+    }
+}
+
+impl Judge<'_> {
+    /// Such a commit meets the same rules as the write would have, and the same plans open it.
+    pub(super) fn commit_in_zones(&mut self, touch: Touch<'_>) {
+        let (Place::Project(root), path) = (&touch.file.place, &touch.file.path) else { return };
+        let is_unseen = || self.will_differ(path) && !self.facts.is_accounted_for(root, path);
+        if self.is_in_zone(touch.file) && is_unseen() {
+            self.zones(touch);
+        }
+    }
+
+    /// Whether any of the files of the work tree at `whole` is in a zone.
+    pub(super) fn holds_zone(&self, whole: &Located, files: &[PathBuf]) -> bool {
+        let root = match &whole.place {
+            Place::Project(root) => Some(root),
+            _ => self.layout.project.as_ref(),
+        };
+        let mut inside = files.iter().filter_map(|file| file.strip_prefix(root?).ok());
+        inside.any(|path| self.is_guarded(path))
+    }
+
+    fn is_in_zone(&self, file: &Located) -> bool {
+        file.relative().is_some_and(|path| self.is_guarded(path))
+    }
+
+    fn is_guarded(&self, relative: &Path) -> bool {
+        self.policy.guarding_zone(&relative.to_string_lossy(), self.context.now).is_some()
+    }
+
+    /// A program in the same call may be about to make the file that is named here.
+    fn will_differ(&self, path: &Path) -> bool {
+        let may_write =
+            |run: &Run| run.words.first().is_some_and(|it| it != "git" && !is_builtin(it));
+        let changes = self.facts.repository(path).and_then(|found| self.facts.changes(&found.root));
+        changes.is_none_or(|all| all.iter().any(|change| change.path == path))
+            || self.runs.iter().any(|(_, run)| may_write(run))
+    }
+}
