@@ -8,6 +8,7 @@ mod database;
 mod deciding;
 mod demo;
 mod filing;
+mod github;
 mod inbox;
 mod key;
 mod passphrase;
@@ -18,6 +19,7 @@ mod scan;
 mod setup;
 mod shipping;
 mod signers;
+mod verify;
 mod view;
 
 use std::process::ExitCode;

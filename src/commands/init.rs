@@ -126,6 +126,7 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         accept::offer_signer(&places, found.scope(), &flags)?;
     }
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
+    plan.notes.extend(root.and_then(|root| crate::github::setup::notice(&places, root)));
     setup::show_notes("Left for you", &plan.notes)?;
     conclude(in_force, is_content)
 }

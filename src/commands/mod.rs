@@ -2,6 +2,7 @@
 
 mod approve;
 mod ask;
+mod ask_github;
 mod away;
 mod beat;
 mod board;
@@ -98,6 +99,7 @@ commands! {
         Pause => pause,
         Resume => resume,
         HandOver => hand_over,
+    AskGithub => ask_github,
     }
     "For agents" {
         Ask => ask,

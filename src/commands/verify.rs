@@ -1,10 +1,54 @@
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-use crate::terminal::Exit;
+use anyhow::Result;
+use vetogate_records::Places;
 
+use crate::setup::current_folder;
+use crate::terminal::{Exit, print_json};
+use crate::verify::{Landing, Terms, verify};
+
+/// Check that a branch holds nothing that a person should have signed and did not
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// What the branch will be merged into. Policy, signers and revocations come from there
+    #[arg(long, value_name = "REF", required_unless_present = "staged")]
+    base: Option<String>,
+    /// The commit to check. It need not be checked out
+    #[arg(long, value_name = "REF", default_value = "HEAD")]
+    head: String,
+    /// Check what is staged against HEAD, as a pre-commit hook
+    #[arg(long, conflicts_with_all = ["base", "head", "pull_request"])]
+    staged: bool,
+    /// The branch that plans must name, where git cannot tell, as on a detached HEAD in CI
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    /// A clone of the decisions repository, if that is not where the policy says
+    #[arg(long, value_name = "FOLDER")]
+    decisions: Option<PathBuf>,
+    /// The code's pull request, where its approval serves as the second review
+    #[arg(long, value_name = "NUMBER")]
+    pull_request: Option<u64>,
+    /// Take a first enrolment or a recovery that the key with this fingerprint signed
+    #[arg(long, value_name = "FINGERPRINT")]
+    trust: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+pub fn run(args: Args) -> Result<Exit> {
+    let (places, here) = (Places::from_env()?, current_folder()?);
+    let mut landing = match &args.base {
+        Some(base) => Landing::of_branch(&places, &here, base, &args.head)?,
+        None => Landing::of_index(&places, &here)?,
+    };
+    if let Some(branch) = args.branch {
+        landing.branch = branch;
+    }
+    let terms =
+        Terms { decisions: args.decisions, pull_request: args.pull_request, trust: args.trust };
+    let report = verify(&places, &landing, &terms)?;
+    // A reader that stops early must not turn a failure into a pass.
+    let printed = if args.json { print_json(&report) } else { report.print() };
+    if report.passed { printed.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
 }

@@ -74,6 +74,9 @@ pub fn run(args: Args) -> Result<Exit> {
             break;
         }
     }
+    if let Some(notice) = root.and_then(|root| crate::github::setup::notice(&places, &root)) {
+        outln!("{}", vetogate_records::text::escape(&notice))?;
+    }
     Ok(Exit::Done)
 }
 

@@ -1,11 +1,104 @@
-use anyhow::{Result, bail};
+//! The second review: a signature on a branch's finished diff.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use serde_json::json;
+use vetogate_policy::Zone;
+use vetogate_records::decisions::{Standard, Store, on_branch, title};
+use vetogate_sign::Kind;
 
 use super::Args;
-use crate::terminal::Exit;
+use crate::filing::{Filing, section};
+use crate::records;
+use crate::terminal::{Exit, GOOD, paint, print_json};
+use crate::verify::{Change, Landing, Repo, count, folder_at, review};
+
+/// Far more than a person reads before signing.
+const MOST_BYTES: usize = 4 << 20;
 
 #[derive(clap::Args)]
-pub struct Flags {}
+pub struct Flags {
+    /// At the code gate: what the branch will be merged into, by default the main branch
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// At the code gate: what the reviewer should know about the change
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this gate is not built")
+pub fn run(args: Args) -> Result<Exit> {
+    let office = Filing::here()?;
+    let (places, policy, root) = (&office.places, &office.charter.policy, office.root()?);
+    let (base, head) = range(&args, &Repo::holding(places, root)?.0)?;
+    let landing = Landing::of_branch(places, root, &base, &head)?;
+
+    let records = folder_at("", policy.decisions().path);
+    let is_code = |path: &str| records.as_ref().is_none_or(|folder| !path.starts_with(folder));
+    let is_guarded = |path: &str| {
+        policy.code_review(path).is_some()
+            || policy.guarding_zone(path, Timestamp::now()) == Some(Zone::Red)
+    };
+    let mut changes = landing.base.changes(&landing.merged, &landing.folder);
+    changes.retain(|change| is_code(change.path));
+    if changes.iter().any(|change| is_guarded(change.path)) {
+        changes.retain(|change| is_guarded(change.path));
+    }
+    if head == "HEAD" {
+        ensure_committed(&landing, &changes, is_guarded)?;
+    }
+    ensure!(!changes.is_empty(), "nothing is to be reviewed: {head} changes nothing in {base}");
+
+    let changes = landing.repo.both_sides(&changes)?;
+    let signed = Store::of(places, policy, root).read()?;
+    let bar = Standard::of(policy, &office.charter.name, Timestamp::now());
+    if changes.iter().all(|(change, sides)| review::signed(&signed, &bar, change, sides).is_some())
+    {
+        match args.json {
+            true => print_json(&json!({ "version": 1, "state": "approved" }))?,
+            false => outln!("{}", paint(GOOD, "This diff is signed."))?,
+        }
+        return Ok(Exit::Done);
+    }
+
+    let mut sections = vec![section(title::BRANCH, &landing.branch)];
+    sections.extend(args.code.reason.iter().map(|reason| section("Why", reason)));
+    sections.extend(review::sections(&changes));
+    let size: usize = sections.iter().map(|section| section.text.len()).sum();
+    ensure!(size <= MOST_BYTES, "the diff is larger than 4 MiB: submit it in smaller branches");
+    let (files, place) = (count(changes.len(), "file"), on_branch(&landing.branch));
+    let consequence = format!("merges the changes to {files} on {place}");
+    let shown = office.document(Kind::Code, &args.actor, &consequence, sections);
+    let shown = office.for_zone(shown)?;
+    let wait = args.wait.and_then(|wait| wait.try_into().ok()).unwrap_or_default();
+    records::report(&office, &shown, &office.file(&shown, wait)?, args.json)
+}
+
+/// The base and the head, from `BASE..HEAD`, or from a commit and `--base`.
+fn range(args: &Args, repo: &Repo) -> Result<(String, String)> {
+    let given =
+        args.path.as_deref().map_or(Some(""), Path::to_str).context("this is no revision")?;
+    let (base, head) = given.split_once("...").or(given.split_once("..")).unwrap_or(("", given));
+    let base = match (base, &args.code.base) {
+        ("", Some(base)) => base,
+        ("", None) => repo.trunk()?,
+        (base, None) => base,
+        (_, Some(_)) => bail!("give a range or --base, not both"),
+    };
+    Ok((base.to_owned(), if head.is_empty() { "HEAD" } else { head }.to_owned()))
+}
+
+/// A signature on the commits would not fit what is then merged.
+fn ensure_committed(
+    landing: &Landing,
+    changes: &[Change<'_>],
+    is_guarded: impl Fn(&str) -> bool,
+) -> Result<()> {
+    let uncommitted = landing.repo.uncommitted()?;
+    let mut inside = uncommitted.iter().filter_map(|path| path.strip_prefix(&landing.folder));
+    match inside.find(|path| is_guarded(path) || changes.iter().any(|it| it.path == *path)) {
+        Some(path) => bail!("{path} has changes that are not committed: commit them first"),
+        None => Ok(()),
+    }
 }

@@ -1,0 +1,51 @@
+//! What a person should hear when they make pull requests the proof.
+
+use std::path::Path;
+
+use anyhow::Result;
+use vetogate_gate::charter_at;
+use vetogate_policy::sections::decisions::Tier;
+use vetogate_records::Places;
+
+use super::Forge;
+use super::reviews::Account;
+
+/// Why approvals cannot work from this machine as the policy intends, if that is so.
+pub fn notice(places: &Places, root: &Path) -> Option<String> {
+    let policy = &charter_at(places, root).ok()??.policy;
+    let forge = match policy.decisions().tier {
+        Tier::Github => Forge::of_plans(policy),
+        _ if policy.reviews_code_on_github() => Forge::of_code(policy),
+        _ => return None,
+    };
+    let shared = forge.and_then(|forge| forge.shared_account());
+    shared.unwrap_or_else(|error| Some(format!("Pull requests cannot be checked: {error:#}.")))
+}
+
+impl Forge {
+    /// An agent on this machine opens its pull requests with the same token that we ask with.
+    fn shared_account(&self) -> Result<Option<String>> {
+        let Some(Account { login, .. }) = self.client.get("user", &[])? else { return Ok(None) };
+        if !self.may_review(&login)? {
+            return Ok(None);
+        }
+        let others = match self.settings.reviewers.len() {
+            0 => {
+                let query = [("permission", "push")];
+                let writers: Vec<Account> =
+                    self.client.list(&self.path("collaborators"), &query)?;
+                writers.iter().filter(|writer| writer.login != login).count()
+            }
+            listed => listed - 1,
+        };
+        let consequence = match others < self.approvals {
+            true => "Too few other accounts may review, so approval is impossible",
+            false => "Another reviewer has to approve them",
+        };
+        Ok(Some(format!(
+            "Agents here use the GitHub account {login}, which is also a reviewer, and nobody can \
+             approve their own pull requests. {consequence}. Give agents an account of their own \
+             and leave it out of `github.reviewers`, or use the tier `signed`."
+        )))
+    }
+}

@@ -1,0 +1,21 @@
+//! The checks, one to a file. Each is independent of the others.
+
+mod code_review;
+mod policy;
+mod records;
+mod zones;
+
+use anyhow::Result;
+
+use super::project::Project;
+use super::report::Finding;
+
+type Check = fn(&Project<'_>) -> Result<Vec<Finding>>;
+
+/// Each check under the name that reports give it.
+pub const ALL: &[(&str, Check)] = &[
+    ("policy", policy::check),
+    ("records", records::check),
+    ("zones", zones::check),
+    ("code-review", code_review::check),
+];

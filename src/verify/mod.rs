@@ -1,0 +1,45 @@
+//! Judging commits, however they were made, by what the base and the decisions hold.
+
+mod checks;
+mod git;
+mod landing;
+mod project;
+mod report;
+pub mod review;
+mod shelf;
+mod tree;
+mod versions;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use vetogate_records::Places;
+
+pub use git::Repo;
+pub use landing::Landing;
+pub use report::{Report, count};
+pub use tree::{Change, Entry, folder_at};
+
+use project::Project;
+use report::Finding;
+
+/// What whoever runs the check adds. None of it may come from the branch under test.
+pub struct Terms {
+    pub decisions: Option<PathBuf>,
+    pub pull_request: Option<u64>,
+    /// The fingerprint of a key with which trust may begin.
+    pub trust: Option<String>,
+}
+
+pub fn verify(places: &Places, landing: &Landing, terms: &Terms) -> Result<Report> {
+    let (mut findings, mut changed) = (Vec::new(), 0);
+    for root in landing.projects() {
+        let project = Project::open(places, landing, root, terms)?;
+        changed += project.changes.len();
+        for &(check, run) in checks::ALL {
+            findings.extend(run(&project)?.into_iter().map(|found| Finding { check, ..found }));
+        }
+    }
+    let passed = findings.iter().all(|finding| finding.passed);
+    Ok(Report { version: 1, passed, branch: landing.branch.clone(), changed, findings })
+}

@@ -1,0 +1,85 @@
+//! One project of the repository, with all that the checks trust about it.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use vetogate_policy::{Policy, Scope};
+use vetogate_records::decisions::Standard;
+use vetogate_records::{Files, POLICY_FILE, Places, Sources, files};
+
+use super::Terms;
+use super::git::Repo;
+use super::landing::Landing;
+use super::shelf::Shelf;
+use super::tree::{Change, Tree};
+use super::versions::Versions;
+
+pub struct Project<'a> {
+    pub places: &'a Places,
+    pub landing: &'a Landing,
+    pub terms: &'a Terms,
+    /// From the top of the repository: empty, or ending in a slash.
+    pub root: &'a str,
+    /// What the branch changes, by paths from the root.
+    pub changes: Vec<Change<'a>>,
+    /// The base's policy files, and what they compile to. No user's own policy has a say.
+    pub sources: Sources,
+    pub policy: Policy,
+    pub shelf: Shelf,
+    pub versions: Versions,
+    /// What records are held to, by this machine's clock.
+    pub bar: Standard,
+}
+
+impl<'a> Project<'a> {
+    pub fn open(
+        places: &'a Places,
+        landing: &'a Landing,
+        root: &'a str,
+        terms: &'a Terms,
+    ) -> Result<Self> {
+        let sources = sources_in(&landing.repo, &landing.base, root)?;
+        let compiled = sources.compile(places, Some(root.as_ref()));
+        let policy = compiled.context("the base's policy does not parse")?.policy;
+        let given = terms.decisions.as_deref();
+        let shelf = Shelf::open(places, landing, root, policy.decisions().path, given)?;
+        let versions = Versions::read(places, landing, root, &shelf, &sources, &policy)?;
+
+        let signed = versions.base.head().map(|head| &head.version);
+        let name = signed.map_or("", |version| &version.project);
+        let mut bar = Standard::of(&policy, name, Timestamp::now());
+        // A signer counts only if the file lists them and a signed version does too.
+        let signed = signed.and_then(|version| version.policy()).unwrap_or_default();
+        let enrolled = vetogate_records::trust(name, signed.signers()).signers;
+        bar.trust.signers.retain(|signer| enrolled.contains(signer));
+
+        let mut changes = landing.base.changes(&landing.merged, root);
+        if let Some(incoming) = &landing.incoming {
+            changes.retain(|it| incoming.0.get(&format!("{root}{}", it.path)) != it.after);
+        }
+        Ok(Self { places, landing, terms, root, changes, sources, policy, shelf, versions, bar })
+    }
+
+    /// A path of the project, from the top of the repository.
+    pub fn path(&self, inside: &str) -> String {
+        format!("{}{inside}", self.root)
+    }
+}
+
+/// The policy and program files that a tree holds for the project at `root`.
+pub fn sources_in(repo: &Repo, tree: &Tree, root: &str) -> Result<Sources> {
+    let programs = tree
+        .below(&format!("{root}.vetogate/"))
+        .filter(|(path, _)| {
+            let name = path.strip_prefix("programs/").unwrap_or_default();
+            name.ends_with(".toml") && !name.starts_with('.') && !name.contains('/')
+        })
+        .collect::<Vec<_>>();
+    let policy = tree.0.get(&format!("{root}{POLICY_FILE}")).map(|entry| (POLICY_FILE, entry));
+    let text = |(name, bytes): (&str, Vec<u8>)| {
+        let text =
+            String::from_utf8(bytes).with_context(|| format!("{name} is not saved as UTF-8"));
+        Ok((name.to_owned(), files::plain(text?)))
+    };
+    let texts = repo.contents(programs.into_iter().chain(policy))?.into_iter().map(text);
+    Ok(Sources::default().with(Scope::Project, &texts.collect::<Result<Files>>()?))
+}
