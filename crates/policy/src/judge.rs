@@ -198,7 +198,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn report(&mut self, hit: Hit<'_>, subject: &Subject<'_>, target: String) {
-        let (hit, now) = (self.hardened(hit), self.context.now.as_second());
+        let (hit, now) = (self.hardened(hit, subject), self.context.now.as_second());
         let exception = self.policy.exceptions().find(|(scope, exception)| {
             exception.text(Field::Id) == hit.rule
                 && hit.stop != Stop::Hard

@@ -51,6 +51,15 @@ fn under_content_sending_and_secrets_are_hard_denies() {
 }
 
 #[test]
+fn under_content_a_named_production_command_may_ask_to_call_its_service() {
+    let world = bakery("[produce]\ncommands = 'sh speak.sh'\n");
+    world.write("speak.sh", "curl -d text=rye https://speech.example.com\n");
+    world.bash("vetogate produce output/a.md -- sh speak.sh").asks("http.send");
+    world.bash("sh speak.sh").denies("produce.unapproved");
+    world.bash("vetogate produce output/a.md -- curl -d a https://example.com").denies("http.send");
+}
+
+#[test]
 fn under_content_a_tool_may_draft_and_read_and_not_send() {
     let world = bakery("");
     let call = |tool: &str| world.tool(&format!("mcp__{tool}"), json!({"text": "Rye"}));

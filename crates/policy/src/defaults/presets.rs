@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Act, Action, Effect, EffectKind, Entry, Run, word};
+use vetogate_effects::{Act, Action, Content, Effect, EffectKind, Entry, Run, word, words_of};
 
 use super::names::listed;
 use crate::built_in::BY_HAND;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below};
-use crate::matching::Access;
+use crate::matching::{Access, Subject};
 use crate::sections::preset::{self, Preset};
+use crate::sections::produce;
 use crate::{Stop, only_reads};
 
 const DRAFT_FOLDERS: [&str; 2] = ["output", "proposals"];
@@ -36,8 +37,13 @@ impl Judge<'_> {
     }
 
     /// The objection as the preset has it: under `content`, nobody is asked to let something out.
-    pub(crate) fn hardened<'h>(&self, hit: Hit<'h>) -> Hit<'h> {
+    pub(crate) fn hardened<'h>(&self, hit: Hit<'h>, subject: &Subject<'_>) -> Hit<'h> {
         if !self.policy.follows(Preset::Content) || !preset::is_hard_for_content(hit.rule) {
+            return hit;
+        }
+        // Paid production sends approved text to a service. That still asks.
+        let produces = |run| produce::named_by(self.policy, run).is_some();
+        if hit.rule == Act::Http.id() && subject.commands(true).any(produces) {
             return hit;
         }
         let way_out = match hit.way_out {
@@ -76,7 +82,7 @@ impl Judge<'_> {
 
     fn tool_sends(&self) -> bool {
         let Action::Mcp { name, arguments, .. } = &self.call.action else { return false };
-        let words = vetogate_effects::words_of(name);
+        let words = words_of(name);
         let has = |list| words.iter().any(|word| listed(list, word));
         let is_draft = has("draft drafts")
             || arguments.get("status").is_some_and(|status| status == "draft")
@@ -110,7 +116,7 @@ impl Judge<'_> {
     ) {
         let (paths, access, only_makes): (Vec<&Path>, _, _) = match &effect.kind {
             EffectKind::Write { target, content, .. } => {
-                (vec![&target.path], Access::Write, *content == vetogate_effects::Content::Touched)
+                (vec![&target.path], Access::Write, *content == Content::Touched)
             }
             EffectKind::Delete { target, .. } => (vec![&target.path], Access::Delete, false),
             EffectKind::Discard(paths) => {

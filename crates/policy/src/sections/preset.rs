@@ -125,7 +125,6 @@ pub(crate) fn authority_files(layer: &Layer, above: Option<&Layer>) -> Vec<Strin
     if above.into_iter().chain([layer]).any(|it| it.sections.preset != Preset::Code) {
         files.extend(sections.ship.iter().flat_map(|target| target.scripts.clone()));
         files.extend(sections.produce.scripts.clone());
-        files.extend(sections.check.commands.iter().flat_map(|line| named_in(line)));
         let checks = sections.check.commands.iter().map(String::as_str);
         files.extend(checks.chain(sections.review.commands()).flat_map(named_in));
     }

@@ -79,20 +79,24 @@ pub(crate) fn is_expected(policy: &Policy, deed: &Deed, subject: &Subject<'_>) -
         && is_behind_gate(subject)
 }
 
+/// The file that names this as a production command.
+pub(crate) fn named_by(policy: &Policy, run: &Run) -> Option<Scope> {
+    Scope::BOTH.into_iter().find(|&scope| {
+        let patterns = &policy.layer(scope).sections.produce.commands;
+        patterns.iter().any(|pattern| scripts::may_start(pattern, run))
+    })
+}
+
 /// The objection to a command that goes round a gate, and the command as text.
 pub(crate) fn objection(
     policy: &Policy,
     run: &Run,
     subject: &Subject<'_>,
 ) -> Option<(Hit<'static>, String)> {
-    let produces = |scope: &Scope| {
-        let patterns = &policy.layer(*scope).sections.produce.commands;
-        patterns.iter().any(|pattern| scripts::may_start(pattern, run))
-    };
     let (rule, scope) = if policy.ship_targets().any(|target| target.is_deployed_by(run)) {
         (DEPLOY, None)
     } else {
-        let scope = Scope::BOTH.into_iter().find(produces)?;
+        let scope = named_by(policy, run)?;
         (!is_behind_gate(subject)).then_some((UNAPPROVED, Some(scope)))?
     };
     let line = word::display(&run.words.join(" "));

@@ -7,23 +7,8 @@ use vetogate_policy::claims::{Ledger, Phrases, words};
 
 use super::draft::{Draft, Sentence};
 use super::report::Flaw;
+use super::vocabulary::{Class, class_of, stem};
 
-const OWNER: &str = "i we my our ours mine";
-const CLAIMS: &str = "accredited approved award awarded awards best biggest born certified chartered \
-    clients customers decade decades degree diploma doctorate employ employees employs endorsed \
-    established featured founded graduated grew guarantee guaranteed insured largest launched \
-    leading licensed lived oldest opened partnered patented qualified ranked rated registered \
-    revenue studied subscribers taught trained voted won worked years";
-const NEGATIONS: &str = "no not never t without none";
-const COMMON: &str = "a about after all also am an and any are as at be because been before being \
-    but by can d did do does each ever every for from had has have he her here him his how if in \
-    into is it its just ll m me now of on one or own re s she since so still than that the their \
-    them then there these they this those to too us ve very was were what when where which while \
-    who will with would you your don doesn didn isn aren wasn weren haven hasn";
-const SMALL_NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve";
-const LARGE_NUMBERS: &str = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty \
-    thirty forty fifty sixty seventy eighty ninety dozens hundred hundreds thousand thousands \
-    million millions billion";
 const MONTHS: &str = "january february march april may june july august september october november \
     december jan feb mar apr jun jul aug sep sept oct nov dec";
 const JOINTS: [&str; 6] = [", and ", ", but ", ", so ", "; ", "—", " – "];
@@ -135,11 +120,12 @@ impl<'a> Facts<'a> {
         let clauses = JOINTS.iter().fold(vec![sentence], |parts, joint| {
             parts.iter().flat_map(|part| part.split(joint)).collect()
         });
-        let claims: Vec<_> = clauses.into_iter().filter(|it| self.gist(it).states_fact()).collect();
-        Gist {
-            is_first_person: self.gist(sentence).is_first_person,
-            ..self.gist(&claims.join(", "))
+        let whole = self.gist(sentence);
+        if clauses.len() == 1 || !whole.states_fact() {
+            return whole;
         }
+        let claims: Vec<_> = clauses.into_iter().filter(|it| self.gist(it).states_fact()).collect();
+        Gist { is_first_person: whole.is_first_person, ..self.gist(&claims.join(", ")) }
     }
 
     fn gist(&self, sentence: &str) -> Gist {
@@ -170,34 +156,23 @@ impl Gist {
     }
 
     fn add(&mut self, word: &str, is_name: bool) {
-        self.is_first_person |= listed(OWNER, word);
-        self.is_negative |= listed(NEGATIONS, word);
-        if [OWNER, NEGATIONS, COMMON].iter().any(|list| listed(list, word)) {
-            return;
-        }
-        let small = (2..).zip(SMALL_NUMBERS.split(' ')).find(|(_, it)| *it == word);
-        let is_number =
-            word.starts_with(|it: char| it.is_ascii_digit()) || listed(LARGE_NUMBERS, word);
-        let key = match small {
-            Some((value, _)) => u8::to_string(&value),
-            None if is_number => word.to_owned(),
-            None => stem(word).to_owned(),
+        let class = class_of(word);
+        let key = match class {
+            Some(Class::Owner) => return self.is_first_person = true,
+            Some(Class::Negation) => return self.is_negative = true,
+            Some(Class::Common) => return,
+            Some(Class::Number(value)) => {
+                value.map_or_else(|| word.to_owned(), |it| it.to_string())
+            }
+            Some(Class::Claim) | None => stem(word).to_owned(),
         };
-        let (is_number, is_claim) = (is_number || small.is_some(), listed(CLAIMS, word));
+        let (is_number, is_claim) =
+            (matches!(class, Some(Class::Number(_))), class == Some(Class::Claim));
         self.has_claim_word |= is_claim;
         self.numbers.extend(is_number.then(|| key.clone()));
         self.vital.extend((is_number || is_claim || is_name).then(|| key.clone()));
         self.keys.insert(key);
     }
-}
-
-/// Enough for "bakes", "baked" and "baking" to meet.
-fn stem(word: &str) -> &str {
-    let endings = ["ing", "ed", "es", "s", "e"];
-    endings
-        .iter()
-        .find_map(|it| word.strip_suffix(it).filter(|stem| stem.len() > 2))
-        .unwrap_or(word)
 }
 
 /// Dates, times and counts up to ten are no figures.

@@ -6,6 +6,7 @@ mod facts;
 mod formats;
 mod lengths;
 mod report;
+mod vocabulary;
 mod wording;
 
 use std::io;
