@@ -69,6 +69,7 @@ impl Desk {
             }
             decisions.push(Drafter { request: &request, authority, now }.decision(choice)?);
         }
+        crate::published::check_together(&decisions)?;
         Ok(Statement::new(decisions, now)?)
     }
 }

@@ -12,6 +12,7 @@ mod intent;
 mod lasting;
 mod periods;
 mod projects;
+mod published;
 mod runtime;
 mod submit;
 

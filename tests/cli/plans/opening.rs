@@ -10,7 +10,7 @@ use vetogate_records::Charter;
 use vetogate_records::decisions::{Standard, Store, Void};
 
 use super::{BRANCH, NEW, OLD, REASON};
-use crate::approvals::office::{Office, new_key};
+use crate::approvals::office::{Office, instead, new_key};
 use crate::support::{VETOGATE, World, run};
 
 #[test]
@@ -223,4 +223,19 @@ fn a_zone_that_takes_two_signers_is_not_opened_by_an_earlier_plan_with_one() {
     (0..2).for_each(|_| office.world.append_to(NEW).passes());
     office.world.append_to_policy("\n[zones]\nsignatures = 2\n");
     office.world.append_to(NEW).denies("needs 2 signatures");
+}
+
+#[test]
+fn a_plan_is_not_signed_together_with_words_that_its_record_would_publish() {
+    let office = Office::on_branch("");
+    let file = office.world.write_plan(&["Refunds", "--path", NEW]);
+    let number = office.world.file_request(&["plan", "submit", &file]);
+    let plan = Choice { number, reply: Reply::APPROVE, feedback: Some(REASON.into()) };
+    let number = office.ask("npm publish");
+    let with_call = |reply| {
+        block_on(office.desk.draft(&[plan.clone(), Choice { number, reply, feedback: None }]))
+    };
+    with_call(Reply::APPROVE).unwrap();
+    let refusal = with_call(instead("npm publish --otp 123456")).unwrap_err();
+    assert!(refusal.to_string().contains("decide it on its own"), "{refusal}");
 }

@@ -10,7 +10,7 @@ use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
 use crate::matching::{Access, Subject, path};
-use crate::sections::decisions::{COMMIT, Plans, RECORD, SIGNATURE, Tier, signature_of};
+use crate::sections::decisions::{COMMIT, RECORD, SIGNATURE, Tier, signature_of};
 use crate::{Excepted, Finding, Scope, Zone};
 
 /// Git commands that add to a history, or choose which one the work tree shows.
@@ -84,7 +84,7 @@ impl Judge<'_> {
             _ => {
                 content.is_none()
                     && self.layout.holds(path, &folder)
-                    && self.is_record(&folder, &word::UNKNOWN.to_string())
+                    && self.is_record(&folder, &word::unknown())
             }
         };
         if is_record {
@@ -113,10 +113,11 @@ impl Judge<'_> {
             return present.any(|it| word::fits(&pattern, &it) && self.is_record(folder, &it));
         }
         let is_signed = |signature: String| self.facts.entry(&folder.join(signature)).is_some();
-        // A folder named `policy` may be someone's own, but the chain's files are JSON.
+        // A folder named `policy` may be someone's own, but a chain is JSON, or is under an id.
         let holds_chain = || {
             let names = self.facts.list(&folder.join(name));
-            names.iter().any(|(it, _)| it.ends_with(".json") || it.len() == 32)
+            let is_id = |name: &str| name.bytes().all(|byte| byte.is_ascii_hexdigit());
+            names.iter().any(|(it, _)| it.ends_with(".json") || is_id(it))
         };
         match first {
             "policy" => lower.ends_with(".json") || holds_chain(),
@@ -160,9 +161,7 @@ impl Judge<'_> {
             || (command == "pull"
                 && rest.first().is_some_and(|from| from.contains(['/', '.', ':'])));
         let folder = effect.origin.folder.as_deref().map_or(self.call.cwd.as_path(), Path::new);
-        if changes_history
-            && self.plans.is_some_and(|plans: &dyn Plans| plans.is_in_repository(folder))
-        {
+        if changes_history && self.plans.is_some_and(|plans| plans.is_in_repository(folder)) {
             let what = format!("runs `git {command}` in the decisions repository");
             let target = self.policy.decisions().path.to_owned();
             self.report(Hit::built_in(COMMIT, what), &self.subject(Some(effect)), target);

@@ -4,6 +4,7 @@
 //! answer. [`Store`] is the folder on this machine.
 
 mod git;
+mod history;
 mod origin;
 mod proven;
 mod record;

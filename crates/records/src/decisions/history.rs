@@ -1,0 +1,107 @@
+//! The decisions folder in git: committing, pushing and fetching.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use vetogate_sign::Digest;
+
+use super::git::Git;
+use super::store::MOST_BYTES;
+use super::{Record, SIGNATURE, Store};
+use crate::FileError;
+use crate::files::{self, Keep};
+
+/// How long a remote that could not be reached is left alone.
+const RESPITE: Duration = Duration::from_secs(60);
+
+impl Store<'_> {
+    fn git(&self) -> Git<'_> {
+        Git { places: self.places, folder: &self.folder }
+    }
+
+    pub(super) fn commit(&self, record: &Record) -> Result<(), String> {
+        let git = self.git();
+        // Committed here, the record would vanish on switching to its own branch.
+        if let Some(own) = record.terms().branch().filter(|_| !self.is_separate())
+            && git.branch().is_none_or(|present| present != own)
+            && git.has(&format!("refs/heads/{own}"))
+        {
+            return Err(format!("it is not committed: commit it on the branch {own}"));
+        }
+        let files = [format!("{}.md", record.name), format!("{}{SIGNATURE}", record.name)];
+        let verb = if record.is_revocation() { "Revoke" } else { "Sign" };
+        let reason = record.claim().reason.as_deref().unwrap_or_default();
+        let message = format!("{verb} the {}: {}\n\n{reason}", record.kind(), record.title());
+        let signer = record.signed_by.first().map_or("Vetogate", String::as_str);
+        self.share(&files.each_ref().map(String::as_str), &message, signer)
+    }
+
+    /// Commits and pushes the versions of a project's policy, if the repository is a separate one.
+    pub fn share_chain(&self, project: &str, signer: &str) -> Result<(), String> {
+        let chain = format!("policy/{project}");
+        if !self.is_separate() || !self.folder.join(&chain).exists() {
+            return Ok(());
+        }
+        self.share(&[&chain], &format!("Sign the policy of {}", self.project_name()), signer)
+    }
+
+    /// Commits files of the folder, and pushes them if the repository is a separate one.
+    pub fn share(&self, files: &[&str], message: &str, signer: &str) -> Result<(), String> {
+        let _lock = self.lock().map_err(|error| error.to_string())?;
+        let git = self.git();
+        git.commit(files, message, signer).map_err(|why| format!("it is not committed: {why}"))?;
+        match self.is_separate() {
+            true => git.push().map_err(|why| format!("it is committed, but not pushed: {why}")),
+            false => Ok(()),
+        }
+    }
+
+    /// Brings a separate repository up to date, and returns whether anything came.
+    pub fn fetch(&self) -> Result<bool, String> {
+        if !self.is_separate() {
+            return Ok(false);
+        }
+        let _lock = self.lock().map_err(|error| error.to_string())?;
+        let failure = self.own_file("unreachable");
+        let age = fs::metadata(&failure).and_then(|it| it.modified()).map(|time| time.elapsed());
+        if matches!(age, Ok(Ok(age)) if age < RESPITE) {
+            return Err(fs::read_to_string(&failure).unwrap_or_default());
+        }
+        let started = Instant::now();
+        // Only a failure that kept the agent waiting is worth remembering.
+        self.git().pull().inspect_err(|why| {
+            if started.elapsed() > Duration::from_secs(5) {
+                let _ = files::replace(&failure, why.as_bytes(), Keep::AsCache);
+            }
+        })
+    }
+
+    /// Whether a separate repository has commits that its remote lacks.
+    pub fn is_ahead(&self) -> bool {
+        let count = || self.git().run(&["rev-list", "--count", "@{upstream}..HEAD"]);
+        self.is_separate() && count().is_ok_and(|count| count != "0")
+    }
+
+    /// The author's and the committer's address of each commit that changed a draft. `None`
+    /// unless it is committed just as it is.
+    pub fn committers(&self, name: &str) -> Option<Vec<String>> {
+        let (git, file) = (self.git(), format!("{name}.md"));
+        // The texts are compared, since the index can be told to overlook a change.
+        let committed =
+            files::plain(git.run(&["cat-file", "blob", &format!("HEAD:./{file}")]).ok()?);
+        let present = files::plain(files::read_text(&self.page(name), MOST_BYTES).ok()?);
+        (committed == present.trim_end()).then_some(())?;
+        let addresses = git.run(&["log", "--format=%ae%n%ce", "--", &file]).ok()?;
+        Some(addresses.lines().map(str::to_lowercase).collect())
+    }
+
+    fn lock(&self) -> Result<fs::File, FileError> {
+        files::lock(&self.own_file("lock"))
+    }
+
+    fn own_file(&self, ending: &str) -> PathBuf {
+        let folder = Digest::of(self.folder.as_os_str().as_encoded_bytes());
+        self.places.state.join(format!("decisions/{folder}.{ending}"))
+    }
+}
