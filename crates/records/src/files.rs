@@ -178,7 +178,9 @@ pub enum Keep {
 pub fn replace(path: &Path, bytes: &[u8], keep: Keep) -> io::Result<()> {
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
     let write = || {
-        let mut file = open_private(&draft, File::options().write(true).truncate(true))?;
+        // A link that was planted under the draft's name must not be written through.
+        if_present(fs::remove_file(&draft))?;
+        let mut file = open_private(&draft, File::options().write(true).create_new(true))?;
         file.write_all(bytes)?;
         if keep == Keep::Durably {
             file.sync_all()?;

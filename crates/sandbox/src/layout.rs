@@ -77,7 +77,7 @@ impl Layout {
         drafter.ensure_settings_show()?;
 
         let Drafter { mut plan, placeholders, .. } = drafter;
-        let mut clerk = Plan { offline: false, ..plan.clone() };
+        let mut clerk = Plan { offline: false, nests: true, ..plan.clone() };
         clerk.rules.retain(|path, _| !path.starts_with(files::resolved(&places.state)));
         clerk.set(&places.state, Access::Write);
         if clerk.access(&occasion.decisions) == Access::Read && !occasion.decisions.is_symlink() {

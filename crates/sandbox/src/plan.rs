@@ -38,6 +38,8 @@ pub struct Plan {
     /// By the real path of something that exists. A folder comes just before what is in it.
     pub(crate) rules: BTreeMap<PathBuf, Rule>,
     pub offline: bool,
+    /// The program starts sandboxes of its own.
+    pub(crate) nests: bool,
 }
 
 impl Plan {

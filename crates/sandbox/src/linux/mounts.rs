@@ -40,6 +40,10 @@ pub(super) fn options(plan: &Plan, socket: Option<&Path>) -> Result<Vec<OsString
 
     let mut words = Words::default();
     words.add("--ro-bind / / --dev /dev --proc /proc", &[]);
+    if plan.nests {
+        // A new /proc can be mounted only while one is in full view. For root, ours is not.
+        words.add("--bind /proc /dev/proc", &[]);
+    }
     for &(path, rule) in &rules {
         // A folder with a mount on it cannot be renamed, wherever that mount is. So each folder is
         // mounted here and covered at once. Mounted in its own place, it would make every move

@@ -72,10 +72,11 @@ impl Survey {
             return findings;
         }
         let mut walk = Walk::new(places, self);
-        walk.everything(&mut |_, _| {});
+        let mut folders = 0;
+        walk.everything(&mut |_, _| folders += 1);
         #[cfg(target_os = "linux")]
         if walk.names > MANY_NAMES {
-            watch::start(places, self);
+            watch::start(places, self, folders);
         }
         walk.findings
     }

@@ -59,7 +59,10 @@ pub(super) fn ask(places: &Places, survey: &Survey) -> Option<Findings> {
 }
 
 /// Starts a watcher for the next sandbox. Without one that sandbox is slower, and no more than that.
-pub(super) fn start(places: &Places, survey: &Survey) -> Option<()> {
+pub(super) fn start(places: &Places, survey: &Survey, folders: usize) -> Option<()> {
+    // Editors need watches too, and the limit is for all of a user's programs.
+    let limit = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?;
+    (folders <= limit.trim().parse::<usize>().ok()? / 2).then_some(())?;
     let kind = rustix::fs::statfs(&survey.root).ok()?.f_type;
     LOCAL.contains(&(kind as u32)).then_some(())?;
     let mut watcher = Command::new(std::env::current_exe().ok()?);
