@@ -17,7 +17,9 @@ pub(super) struct Anchors {
 /// One worker's links to places on pages that were not yet read. A menu repeats the same few on
 /// every page, so each is stored once, with the files and lines that use it.
 #[derive(Default)]
-pub(super) struct Wanted(HashMap<(usize, Box<str>), Vec<(u32, u32)>>);
+pub(super) struct Wanted(HashMap<(usize, Box<str>), Vec<FileAndLine>>);
+
+type FileAndLine = (u32, u32);
 
 impl Anchors {
     pub fn for_files(count: usize) -> Self {
