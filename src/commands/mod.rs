@@ -28,6 +28,7 @@ mod phone;
 mod plan;
 mod policy;
 mod produce;
+mod production;
 mod propose;
 mod reject;
 mod remote;
@@ -114,6 +115,7 @@ commands! {
         Check => check,
         Board => board,
         Produce => produce,
+        Production => production,
         Ship => ship,
         Require => require,
         Sanitize => sanitize,

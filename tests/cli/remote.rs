@@ -212,3 +212,15 @@ fn a_token_is_never_sent_in_the_clear_or_kept_for_another_project() {
         assert!(ran.code == 1 && ran.stderr.contains(cause), "{ran:?}");
     }
 }
+
+#[test]
+fn a_draft_passes_both_gates_on_the_server_and_its_approval_is_spent_once() {
+    let team = Team::new("1s");
+    let agent = &team.agent;
+    for gate in ["text", "final"] {
+        team.decide(agent.submit_at(gate, "README.md").waits(), Reply::APPROVE, None);
+    }
+    let require = || agent.vetogate_with(&["PUBLISH_ENABLED"], &["require", "README.md"]);
+    require().succeeded();
+    require().is_refused_for("has been spent");
+}

@@ -19,7 +19,7 @@ use crate::terminal::Exit;
 pub const AGENT_VARIABLE: &str = "VETOGATE_AGENT";
 
 /// The agent's commands that need the state, and start no program of the caller's choosing.
-const FOR_CLERK: [&str; 12] = [
+const FOR_CLERK: [&str; 13] = [
     "ask",
     "beat",
     "board",
@@ -27,6 +27,7 @@ const FOR_CLERK: [&str; 12] = [
     "grants",
     "log",
     "override",
+    "production",
     "propose",
     "requests",
     "sanitize",

@@ -89,3 +89,20 @@ fn what_cannot_be_signed_is_refused_with_the_cause() {
     world.bash("vetogate submit .env --gate text").asks(".env");
     assert_eq!(world.vetogate(&["board", "--json"]).json()["items"], serde_json::json!([]));
 }
+
+#[test]
+fn a_fix_goes_with_the_request_but_blocked_text_is_refused_even_after_its_approval() {
+    let office = Office::with_draft("[ledger]\npath = 'ledger.md'\n");
+    let world = &office.world;
+    world.write("ledger.md", "## Facts\n");
+    world.write(POST, "The award-winning rye. TODO\n");
+    let number = office.pass_gate("text", POST);
+    world.vetogate(&["show", &number.to_string()]).mentions("FIX");
+    office.pass_gate("final", POST);
+
+    world.write("ledger.md", "## Blocked\n### awards\nReason: None yet.\n- award-winning\n");
+    world.vetogate(&["ship", POST]).is_refused_for("None yet.");
+    world.write("output/next.md", "Award-winning buns.\n");
+    world.submit_at("text", "output/next.md").is_refused_for("None yet.");
+    assert!(!serde_json::json!(world.log()).to_string().contains("ward-winning"));
+}

@@ -2,7 +2,7 @@
 
 use super::studio::POST;
 use crate::approvals::office::Office;
-use crate::support::World;
+use crate::support::{VETOGATE, World, run};
 
 #[test]
 fn production_and_deploy_commands_are_denied_by_every_route_but_their_gate() {
@@ -78,4 +78,28 @@ fn one_drafts_approval_does_not_pay_for_another() {
     let produce = |file| office.world.vetogate(&["produce", POST, "--", "cat", file]);
     produce(POST).succeeded();
     produce("output/other.md").is_refused_for("names output/other.md");
+}
+
+#[test]
+fn production_works_in_a_sandbox_and_stays_confined() {
+    let office = Office::with_draft("");
+    let world = &office.world;
+    let produce = || {
+        let mut confined = world.command("unshare");
+        confined.args([
+            "--map-user=1000",
+            "--map-group=1000",
+            "--",
+            VETOGATE,
+            "run",
+            "--",
+            VETOGATE,
+        ]);
+        let make = "cp \"$VETOGATE_TEXT\" output/post.mp3; touch ../escaped; true";
+        run(confined.args(["produce", POST, "--", "sh", "-c", make]), b"")
+    };
+    produce().is_refused_for("is not approved as it is now");
+    office.pass_gate("text", POST);
+    produce().succeeded();
+    assert!(world.has("output/post.mp3") && !world.has("../escaped"));
 }

@@ -22,7 +22,8 @@ pub struct Frozen {
 }
 
 impl Frozen {
-    pub(super) fn take(source: &Path, shelf: &Path) -> Result<Self> {
+    /// Copies a file or a folder into `shelf`.
+    pub fn take(source: &Path, shelf: &Path) -> Result<Self> {
         let scratch = files::create_folder(shelf).and_then(|()| TempDir::new_in(shelf));
         let scratch = scratch.map_err(FileError::on("write in", shelf))?;
         let manifest = Manifest::copying(source, &scratch.path().join(FILES))?;

@@ -1,7 +1,7 @@
 //! What is remembered about a file or folder: its requests, its releases and its frozen copies.
 //! The record only locates. An approval counts when its signature verifies.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,8 @@ pub struct Item {
     pub shipments: Vec<Shipment>,
     /// The files that production made in it.
     pub produced: Digests,
+    /// The production that last began.
+    pub producing: Option<Producing>,
     #[serde(skip)]
     folder: PathBuf,
 }
@@ -52,6 +54,13 @@ pub struct Shipment {
     pub is_done: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Producing {
+    /// The request that approved the text, and the files that make up that text.
+    pub request: u64,
+    pub text: BTreeSet<String>,
+}
+
 impl Submission {
     pub fn papers(&self) -> Papers<'_> {
         Papers(&self.shown)
@@ -67,6 +76,7 @@ impl Item {
             submissions: Vec::new(),
             shipments: Vec::new(),
             produced: Digests::new(),
+            producing: None,
             folder,
         }))
     }

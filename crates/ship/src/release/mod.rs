@@ -24,7 +24,7 @@ pub use changes::{inventory, since_last_release, since_sent_back};
 pub use error::{ReleaseError, Result};
 pub use frozen::Frozen;
 pub use generators::ship_section;
-pub use item::{Item, Shipment, Submission};
+pub use item::{Item, Producing, Shipment, Submission};
 pub use live::{Confirmation, Fault, Live};
 pub use manifest::{Digests, Manifest};
 pub use medium::Medium;

@@ -92,3 +92,16 @@ impl<'a> Links<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_to_the_site_lead_into_the_preview_and_others_stay_as_they_are() {
+        let links = Links::new("/p", Some("https://example.com/blog"));
+        let html = r#"<a href="https://example.com/blog/a/"><img srcset="/blog/a.png 1x, b.png 2x"><a href="//example.org/"><b style="background:url('/blog/c.png')">"#;
+        let moved = r#"<a href="/p/a/"><img srcset="/p/a.png 1x, b.png 2x"><a href="//example.org/"><b style="background:url('/p/c.png')">"#;
+        assert_eq!(links.in_html(html), moved);
+    }
+}
