@@ -98,7 +98,7 @@ fn describe_table(path: &str, heading: &str, table: &Value, page: &mut String) {
     let keys = table["properties"].as_object().unwrap();
     for (key, value) in keys {
         let is_required =
-            table["required"].as_array().is_some_and(|it| it.contains(&key[..].into()));
+            table["required"].as_array().is_some_and(|it| it.contains(&key.as_str().into()));
         let note = if is_required { " Required." } else { "" };
         let meaning = Some(about(value)).filter(|it| !it.is_empty());
         let meaning = meaning.unwrap_or_else(|| about(&value["items"])).replace('|', "\\|");
