@@ -21,16 +21,16 @@ use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
 use vetogate_records::decisions::{Decisions, Standard};
-use vetogate_records::{Places, files, hex};
+use vetogate_records::{Places, drafts, files, hex};
 
 pub(crate) use checkout::{Checkout, upwards};
 use git::Git;
 pub(crate) use memo::Memo;
 pub(crate) use status::Committed;
 
-use crate::Identity;
 use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
+use crate::{Identity, charter_at};
 
 /// The least room that a policy can give a copy.
 const LARGEST_DRAFT: u64 = 1_000_000;
@@ -255,7 +255,14 @@ impl Facts for DiskFacts<'_> {
 
     fn is_earlier_draft(&self, path: &Path) -> bool {
         let fits = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_DRAFT);
-        let is_draft = fits && Ownership::across_sessions(self.places, path).created(path);
+        let is_approved = || {
+            let charter = charter_at(self.places, path.parent()?).ok()??;
+            let name = path.strip_prefix(charter.root.as_ref()?).ok()?;
+            drafts::is_approved(self.places, &charter.trust(), name).ok()
+        };
+        let is_draft = fits
+            && Ownership::across_sessions(self.places, path).created(path)
+            && is_approved() == Some(false);
         self.drafts.borrow_mut().extend(is_draft.then(|| path.to_owned()));
         is_draft
     }
