@@ -9,6 +9,7 @@ mod deciding;
 mod demo;
 mod filing;
 mod github;
+mod hardening;
 mod inbox;
 mod key;
 mod passphrase;

@@ -17,6 +17,7 @@ use vetogate_records::Places;
 
 pub use git::Repo;
 pub use landing::Landing;
+pub use project::sources_in;
 pub use report::{Report, count};
 pub use tree::{Change, Entry, folder_at};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::{Change, Entry, Facts, FileState, GitQuestion, Repository};
+use crate::{Caller, Change, Entry, Facts, FileState, GitQuestion, Repository};
 
 /// [`Facts`] about an imaginary machine, with one repository at [`MemoryFacts::PROJECT`].
 #[derive(Debug, Clone, Default)]
@@ -15,6 +15,7 @@ pub struct MemoryFacts {
     changes: Vec<Change>,
     answers: Vec<(GitQuestion<'static>, Vec<String>)>,
     agents_own: Vec<PathBuf>,
+    caller: Caller,
 }
 
 impl MemoryFacts {
@@ -44,6 +45,10 @@ impl MemoryFacts {
     pub fn made_by_agent(mut self, path: &str) -> Self {
         self.agents_own.push(Self::absolute(path));
         self
+    }
+
+    pub fn called_by(self, caller: Caller) -> Self {
+        Self { caller, ..self }
     }
 
     pub fn with_variable(mut self, name: &str, value: &str) -> Self {
@@ -114,6 +119,10 @@ impl Facts for MemoryFacts {
     fn git(&self, _root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
         let answer = self.answers.iter().find(|(known, _)| *known == question);
         Some(answer.map(|(_, lines)| lines.clone()).unwrap_or_default())
+    }
+
+    fn caller(&self) -> Caller {
+        self.caller.clone()
     }
 
     fn is_agents_own(&self, path: &Path) -> bool {

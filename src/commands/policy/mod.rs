@@ -2,6 +2,7 @@
 
 mod accept;
 mod rights;
+mod test;
 
 use crate::terminal::Exit;
 
@@ -27,5 +28,6 @@ macro_rules! subcommands {
 
 subcommands! {
     Accept => accept,
+    Test => test,
     Rights => rights,
 }

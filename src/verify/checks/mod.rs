@@ -1,6 +1,7 @@
 //! The checks, one to a file. Each is independent of the others.
 
 mod code_review;
+mod pins;
 mod policy;
 mod records;
 mod zones;
@@ -15,6 +16,7 @@ type Check = fn(&Project<'_>) -> Result<Vec<Finding>>;
 /// Each check under the name that reports give it.
 pub const ALL: &[(&str, Check)] = &[
     ("policy", policy::check),
+    ("pins", pins::check),
     ("records", records::check),
     ("zones", zones::check),
     ("code-review", code_review::check),

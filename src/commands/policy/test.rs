@@ -1,0 +1,31 @@
+use anyhow::Result;
+use vetogate_gate::project_root;
+use vetogate_records::Places;
+use vetogate_records::text::escape;
+
+use crate::hardening::trial;
+use crate::setup::current_folder;
+use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
+
+/// Run the examples of every rule, and the pinned incidents
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let places = Places::from_env()?;
+    let trial = trial::run(&places, project_root(&places, &current_folder()?).as_deref())?;
+    if args.json {
+        print_json(&trial)?;
+    } else {
+        for failure in &trial.failures {
+            outln!("{} {}", paint(BAD, "FAIL"), escape(failure))?;
+        }
+        let (style, outcome) = if trial.passed() { (GOOD, "Passed:") } else { (BAD, "Failed:") };
+        outln!("{} {}.", paint(style, outcome), trial.summary())?;
+    }
+    Ok(if trial.passed() { Exit::Done } else { Exit::Refused })
+}

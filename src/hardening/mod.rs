@@ -1,0 +1,3 @@
+//! Testing a policy, trying it on past work, and drafting what it lacks.
+
+pub mod trial;

@@ -1,0 +1,62 @@
+//! Running a policy's own tests: the examples of its rules, and its pinned incidents.
+
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use vetogate_gate::charter_at;
+use vetogate_policy::Scope;
+use vetogate_records::{Places, Sources};
+
+use crate::verify::count;
+
+#[derive(Serialize)]
+pub struct Trial {
+    pub version: u32,
+    pub examples: usize,
+    pub pins: usize,
+    pub failures: Vec<String>,
+}
+
+/// Tests the files as they are now. A pin that they have dropped counts until that is accepted.
+pub fn run(places: &Places, root: Option<&Path>) -> Result<Trial> {
+    let sources = Sources::read(places, root)?;
+    let both = sources.compile(places, root)?;
+    // A project's pins must also hold for a teammate and in CI, without this user's own rules.
+    let project = Sources::default().with(Scope::Project, &sources.files(Scope::Project));
+    let project = project.compile(places, root)?;
+    let accepted = charter_at(places, root.unwrap_or(&places.config))?;
+    let accepted = accepted.filter(|charter| charter.root.as_deref() == root);
+
+    let mut trial = Trial {
+        version: 1,
+        examples: both.policy.example_count(),
+        pins: 0,
+        failures: both.policy.failed_examples(&both.programs),
+    };
+    for (scope, judge) in [(Scope::User, &both), (Scope::Project, &project)] {
+        let written = both.policy.pins(scope);
+        let earlier = accepted.iter().flat_map(|charter| charter.policy.pins(scope));
+        for pin in written.iter().chain(earlier.filter(|pin| !pin.follows_from(written))) {
+            trial.pins += 1;
+            trial.failures.extend(pin.failure(&judge.policy, &judge.programs, Timestamp::now()));
+        }
+    }
+    Ok(trial)
+}
+
+impl Trial {
+    pub fn passed(&self) -> bool {
+        self.failures.is_empty()
+    }
+
+    pub fn summary(&self) -> String {
+        let (examples, pins) =
+            (count(self.examples, "example"), count(self.pins, "pinned incident"));
+        match self.failures.len() {
+            0 => format!("{examples} and {pins} hold"),
+            failed => format!("{} in {examples} and {pins}", count(failed, "failure")),
+        }
+    }
+}
