@@ -95,12 +95,18 @@ impl<'a> Release<'a> {
         }
         let recipe = self.target.map(|target| Recipe::read(root, target)).transpose()?;
         let script_changes = self.show_scripts(recipe.as_ref())?;
-        if let Some(line) = self.target.and_then(|target| target.build.as_deref()) {
+        let build = self.target.and_then(|target| target.build.as_deref());
+        if let Some(line) = build {
             step("Building", line)?;
             programs::build(line, root, &filing.charter.policy)
                 .context("the build failed, so nothing was shipped")?;
         }
         let mut frozen = self.item.freeze(root)?;
+        if let Some(recipe) = recipe.as_ref().filter(|_| build.is_some() && self.is_site(&frozen)) {
+            let publishing = recipe.section().text;
+            frozen = signature::approved_build(filing, &self.item, &frozen, &publishing)?
+                .unwrap_or(frozen);
+        }
         let verdict = self.check(&frozen)?;
         let last = self.item.last_shipped(self.target_name()).cloned();
         if let Some(last) =

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use vetogate_desk::{Desk, block_on};
-use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling};
+use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling, reads_the_same};
 use vetogate_sign::{Kind, Shown};
 
 use super::{Options, told};
@@ -55,6 +55,28 @@ pub fn obtain(
         filing.spend(item, &twin, "ships it")?;
     }
     Ok(Signature::Spent(ruling.submission.number))
+}
+
+/// The copy that was approved since the last run, if `fresh` is a new build of the same pages.
+/// Many generators stamp the time into their output, so no second build would fit a signature.
+pub fn approved_build(
+    filing: &Filing,
+    item: &Item,
+    fresh: &Frozen,
+    publishing: &str,
+) -> Result<Option<Frozen>> {
+    let decisions = filing.decisions([item])?;
+    let ruling = decisions.latest(item, |it| it.publishing() == Some(publishing));
+    let signed = ruling.filter(|it| it.answer == Answer::Approved);
+    let copy = signed.and_then(|it| item.copy(it.submission.papers().fingerprint()?));
+    let copy = copy.filter(|copy| copy.manifest != fresh.manifest && reads_the_same(copy, fresh));
+    if copy.is_some() {
+        outln!(
+            "This build differs from the one that you approved, but in no page's words, so the \
+             approved one goes out. If you have changed a link, picture or style since, ship once more."
+        )?;
+    }
+    Ok(copy)
 }
 
 fn escaped(item: &Item, ruling: &Ruling<'_>) -> String {

@@ -72,6 +72,21 @@ fn a_changed_script_is_shown_before_it_runs_and_voids_an_earlier_signature() {
 }
 
 #[test]
+fn an_approval_given_later_serves_a_build_that_stamps_the_time_but_not_one_with_other_words() {
+    let (office, _server) = site();
+    let world = &office.world;
+    world.write("build.sh", &format!("{BUILD}echo \"<!-- $$ -->\" >> public/index.html\n"));
+    office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
+    world.write("pages/index.html", &page("Bread", "Rye on Monday."));
+    office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
+    let signed = world.read("public/index.html");
+
+    world.vetogate(&["ship"]).succeeded().mentions("the approved one goes out");
+    assert_eq!(world.read("../www/index.html"), signed);
+    assert_ne!(world.read("public/index.html"), signed);
+}
+
+#[test]
 fn a_failure_at_any_step_is_refused_and_logged() {
     let (office, _server) = site();
     let world = &office.world;

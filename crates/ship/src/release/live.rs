@@ -183,7 +183,8 @@ fn serves(served: &Served, name: &str, copy: &Frozen, previous: Option<&Frozen>)
     *signed == digest(&served.body)
         || page().is_some_and(|page| {
             let old = previous.and_then(|old| old.text(name));
-            is_same_page(&String::from_utf8_lossy(&served.body), &page, old.as_deref())
+            let served = String::from_utf8_lossy(&served.body);
+            old.as_deref() != Some(&served) && is_same_page(&served, &page, old.as_deref())
         })
 }
 
@@ -193,7 +194,9 @@ fn is_same_page(served: &str, page: &str, old: Option<&str>) -> bool {
     let squeezed =
         |html: &str| html.replace(|it: char| it.is_whitespace() || "\"'/".contains(it), "");
     let words = |html: &str| wording::of(html).replace(char::is_whitespace, "");
-    let tags = |html: &str| -> HashSet<String> { html.split(['<', '>']).map(squeezed).collect() };
+    let tags = |html: &str| -> HashSet<String> {
+        html.split(['<', '>']).filter(|it| !it.starts_with("!--")).map(squeezed).collect()
+    };
     let signed = words(page);
     words(served) == signed
         && old.filter(|old| words(old) == signed && *old != page).is_none_or(|old| {

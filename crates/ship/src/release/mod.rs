@@ -20,7 +20,7 @@ mod standing;
 mod wording;
 
 pub use board::{Row, Stage, board};
-pub use changes::{inventory, since_last_release, since_sent_back};
+pub use changes::{inventory, reads_the_same, since_last_release, since_sent_back};
 pub use error::{ReleaseError, Result};
 pub use frozen::Frozen;
 pub use generators::ship_section;
