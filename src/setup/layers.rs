@@ -121,7 +121,7 @@ pub fn project(
     let mut files = vec![wanted(
         instructions_file(host, root),
         "instructions",
-        Addition::Block(Block::markdown(&[INSTRUCTIONS, preset].concat())),
+        Addition::Block(Block::markdown([INSTRUCTIONS, preset].concat())),
     )];
     files.push(super::grill::wanted(host, root));
     match host {
