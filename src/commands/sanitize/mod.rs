@@ -2,7 +2,7 @@ mod disclosure;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
 use vetogate_gate::{DiskFacts, Purpose, rule};
@@ -50,6 +50,15 @@ pub fn run(args: Args) -> Result<Exit> {
         .find(|it| it.starts_with(root) && !it.iter().any(|part| part == "..") && is_private(it));
     let source = source
         .with_context(|| format!("{} is not in the project's private tier", args.file.display()))?;
+    // An agent may add files to the tier, and a link there could lead to any file at all.
+    let is_planted = |path: &Path| {
+        path.is_symlink()
+            && office.charter.policy.is_private(&inside(path.parent().unwrap_or(path)), true)
+    };
+    let copy = copy_of(&source);
+    if let Some(link) = source.ancestors().chain([copy.as_path()]).find(|it| is_planted(it)) {
+        bail!("{} is a link: name a file that is itself in the private tier", link.display());
+    }
     let to = resolved(
         &args.to.as_ref().map_or_else(|| root.join("sanitized").join(name), |to| here.join(to)),
     );
@@ -60,7 +69,7 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure_writable(&office, &to)?;
 
     // Where the tier is single files, there is no room for the copy, and only the request holds it.
-    let copy = Some(copy_of(&source)).filter(|copy| is_private(copy));
+    let copy = Some(copy).filter(|copy| is_private(copy));
     let redacted = args.redacted(&source, copy.as_deref())?;
     let is_there =
         files::if_present(files::read(&to, usize::MAX))?.map(|it| it == redacted.as_bytes());
@@ -145,7 +154,7 @@ fn ensure_writable(office: &Filing, to: &Path) -> Result<()> {
     let call = Call { tool: "Write".to_owned(), cwd: office.root()?.to_owned(), action };
     let ruling = rule(&call, None, &DiskFacts::new(&office.places, None), Purpose::Explain)?;
     match ruling.judgement.findings.iter().find(|it| !it.rule.starts_with("agent.")) {
-        Some(finding) => anyhow::bail!("that {}: name another place with --to", finding.what),
+        Some(finding) => bail!("that {}: name another place with --to", finding.what),
         None => Ok(()),
     }
 }

@@ -36,6 +36,10 @@ fn a_redacted_copy_leaves_the_tier_only_once_it_is_approved() {
         );
     }
 
+    world.write("output/post.md", &format!("News. {NOTES}"));
+    let is_refused = || world.vetogate(&["review", "output/post.md"]).stdout.contains("private/");
+    assert!(is_refused());
+
     // The approval is for that text, and not for an edit made since.
     office.decide(number, Reply::APPROVE, None);
     world.write("private/deal.sanitized.md", "Something else.\n");
@@ -44,6 +48,7 @@ fn a_redacted_copy_leaves_the_tier_only_once_it_is_approved() {
     world.write("private/deal.sanitized.md", &copy);
     assert_eq!(sanitize().succeeded().json()["released"], "sanitized/deal.md");
     assert_eq!(world.read("sanitized/deal.md"), copy);
+    assert!(!is_refused());
 }
 
 #[test]
@@ -51,8 +56,10 @@ fn sanitize_refuses_what_it_cannot_do_safely() {
     let office = Office::around(business(""));
     office.world.write("private/empty.md", "");
     office.world.write("private/scan.pdf", "%PDF\0");
+    std::os::unix::fs::symlink("../.env", office.world.project.join("private/link")).unwrap();
     for (arguments, cause) in [
-        (&["README.md"][..], "not in the project's private tier"),
+        (&["private/link"][..], "is a link"),
+        (&["README.md"], "not in the project's private tier"),
         (&["private/../.env"], "not in the project's private tier"),
         (&["private/empty.md"], "is empty"),
         (&["private/scan.pdf"], "not UTF-8 text"),
@@ -84,7 +91,7 @@ fn a_passage_is_found_however_it_is_laid_out_unless_it_is_open_anyway() {
     let text = format!("News! They {copied} town.");
     let found = passages.find(&text);
     assert_eq!(
-        (found.len(), &text[found[0].span.clone()], found[0].source),
+        (found.len(), text.get(found[0].span.clone()).unwrap(), found[0].source),
         (1, copied, "private/notes.md")
     );
     assert_eq!(passages.find(&format!("据说{chinese}")).len(), 1);
