@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use vetogate_hosts::Host;
 
-/// What a client loads from a project.
-pub(crate) const IN_PROJECT: [&str; 4] = [".claude", ".codex", ".gemini", ".mcp.json"];
+/// What Claude Code loads from a project, headless even from one that nobody has trusted.
+pub(crate) const OF_CLAUDE: [&str; 2] = [".claude", ".mcp.json"];
 /// A client's settings may name a script that lies beside them, such as a status line.
 const SCRIPTS: [&str; 6] = ["sh", "py", "js", "mjs", "ts", "rb"];
 

@@ -14,7 +14,7 @@ use vetogate_policy::sections::sandbox::{
 };
 use vetogate_records::{Places, files};
 
-use crate::clients::{IN_PROJECT, kept_by, scripts_in};
+use crate::clients::{OF_CLAUDE, kept_by, scripts_in};
 use crate::placeholders::Placeholders;
 use crate::plan::Rule;
 use crate::survey::{Found, Kind};
@@ -78,7 +78,8 @@ impl Layout {
 
         let Drafter { mut plan, placeholders, .. } = drafter;
         let mut clerk = Plan { offline: false, nests: true, ..plan.clone() };
-        clerk.rules.retain(|path, _| !path.starts_with(files::resolved(&places.state)));
+        let state = files::resolved(&places.state);
+        clerk.rules.retain(|path, _| !path.starts_with(&state));
         clerk.set(&places.state, Access::Write);
         if clerk.access(&occasion.decisions) == Access::Read && !occasion.decisions.is_symlink() {
             clerk.set(&occasion.decisions, Access::Write);
@@ -94,6 +95,15 @@ impl Layout {
             survey.terrain.has_private_tier() && history::holds_private(places, survey, shared)
         });
         holder.iter().for_each(|shared| plan.narrow(shared, Access::Absent));
+        // An absent folder costs a fifth of a read-only one, and looks just as empty. A program
+        // could reopen it and fill it for itself, so this is not done where a client would read it.
+        for folder in placeholders.made().iter().filter(|_| occasion.hosts.is_empty()) {
+            if let Some(rule) = plan.rules.get_mut(folder).filter(|it| it.is_folder)
+                && rule.access == Access::Read
+            {
+                rule.access = Access::Absent;
+            }
+        }
         Ok(Self {
             variables: variables(&plan),
             hides_git: holder.is_some(),
@@ -226,12 +236,14 @@ impl Drafter<'_> {
 
     /// Makes what must not be made inside, and the folders that the agent may fill but not make.
     fn reserve_in_project(&mut self) -> Result<(), Error> {
-        let Occasion { survey: Survey { root, terrain }, cwd, hosts, .. } = self.occasion;
+        let Occasion { survey: Survey { root, terrain }, cwd, hosts, places, .. } = self.occasion;
         let here = cwd.strip_prefix(root).ok().filter(|_| !hosts.is_empty());
-        let settings = here
-            .into_iter()
-            .chain([Path::new("")])
-            .flat_map(|it| IN_PROJECT.map(|name| it.join(name)));
+        // A client that has never run here would first ask whether to trust the folder.
+        let is_used = |host: &Host| hosts.contains(host) || host.user_folder(&places.home).exists();
+        let others = [Host::Codex, Host::Gemini].into_iter().filter(is_used);
+        let names: Vec<_> = others.map(Host::folder_name).chain(OF_CLAUDE).collect();
+        let folders = here.into_iter().chain([Path::new("")]);
+        let settings = folders.flat_map(|folder| names.iter().map(|name| folder.join(name)));
         let anchors = terrain.anchors().into_iter();
         let anchors =
             anchors.filter(|it| !it.is_in_home && (it.is_folder || it.ground != Ground::Open));

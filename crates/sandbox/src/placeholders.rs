@@ -16,6 +16,7 @@ type Made = (u32, PathBuf, Option<String>);
 pub(crate) struct Placeholders {
     /// What any running sandbox has made. Each holds a shared lock on it.
     list: File,
+    made: Vec<PathBuf>,
 }
 
 impl Placeholders {
@@ -23,7 +24,12 @@ impl Placeholders {
         let path = vetogate_gate::forward::folder(places).join("placeholders.jsonl");
         let list = files::open_private(&path, File::options().read(true).append(true));
         let list = list.and_then(|list| list.lock_shared().map(|()| list));
-        Ok(Self { list: list.map_err(FileError::on("lock", &path))? })
+        Ok(Self { list: list.map_err(FileError::on("lock", &path))?, made: Vec::new() })
+    }
+
+    /// Those of this sandbox's own making.
+    pub fn made(&self) -> &[PathBuf] {
+        &self.made
     }
 
     /// Makes a file with this text, or else an empty folder, which git does not see.
@@ -47,6 +53,7 @@ impl Placeholders {
     }
 
     fn note(&mut self, path: &Path, text: Option<&str>) -> io::Result<()> {
+        self.made.push(path.to_owned());
         self.list.write_all((serde_json::to_string(&(VERSION, path, text))? + "\n").as_bytes())
     }
 

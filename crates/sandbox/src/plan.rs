@@ -117,11 +117,16 @@ impl Plan {
     }
 
     /// The folders of `PATH` in which the confined program cannot plant one of its own.
-    pub fn trusted_path(&self) -> Vec<PathBuf> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let is_safe = |folder: &PathBuf| self.access(folder) != Access::Write;
-        let absolute = env::split_paths(&path).filter(|it| it.is_absolute() && is_safe(it));
-        absolute.filter_map(|folder| folder.canonicalize().ok()).filter(is_safe).collect()
+    pub fn trusted_path(&self) -> impl Iterator<Item = PathBuf> {
+        let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        let is_safe = move |folder: &PathBuf| self.access(folder) != Access::Write;
+        let absolute = path.into_iter().filter(move |it| it.is_absolute() && is_safe(it));
+        absolute.filter_map(|folder| folder.canonicalize().ok()).filter(is_safe)
+    }
+
+    /// The first program of this name in those folders.
+    pub fn trusted_program(&self, name: &str) -> Option<PathBuf> {
+        self.trusted_path().map(|folder| folder.join(name)).find(|program| program.is_file())
     }
 }
 

@@ -3,9 +3,8 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixListener;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{env, thread};
 
@@ -42,12 +41,9 @@ pub fn supervise(places: &Places, layout: &Layout, args: Args) -> Result<u8> {
             "note: git is absent in this sandbox, since it holds private files."
         )?;
     }
-    let mut words: Vec<OsString> = vec![env::current_exe()?.into(), "run".into(), "--clerk".into()];
-    words.extend(args.agent.iter().map(|name| format!("--agent={name}").into()));
-    words
-        .extend(["--".into()].into_iter().chain(trusted(places, &layout.plan).map(OsString::from)));
-    let (plan, path) = (layout.clerk.clone(), env::join_paths(layout.plan.trusted_path())?);
-    thread::spawn(move || keep_clerk(&listener, &plan, &words, &path));
+    let clerk =
+        Clerk { places: places.clone(), plan: layout.clerk.clone(), agent: args.agent.clone() };
+    thread::spawn(move || clerk.keep(&listener));
     pass_on_signals(confined.clone())?;
     Ok(confined.run(|command| {
         let agent = (AGENT_VARIABLE, args.agent.map(OsString::from));
@@ -60,28 +56,33 @@ pub fn supervise(places: &Places, layout: &Layout, args: Args) -> Result<u8> {
     })?)
 }
 
-/// The places as the hook takes them, with a git that the confined program cannot replace.
-fn trusted(places: &Places, plan: &Plan) -> impl Iterator<Item = String> {
-    let mut pins = places.pins();
-    pins.truncate(pins.iter().position(|word| word == "--git").unwrap_or(pins.len()));
-    let git = plan.trusted_path().into_iter().map(|it| it.join("git")).find(|it| it.is_file());
-    pins.into_iter()
-        .chain(git.into_iter().flat_map(|git| ["--git".into(), git.display().to_string()]))
+struct Clerk {
+    places: Places,
+    plan: Plan,
+    agent: Option<String>,
 }
 
-/// Most commands never need the clerk, so it is started by the first caller, and again if it ends.
-fn keep_clerk(listener: &UnixListener, plan: &Plan, words: &[OsString], path: &OsString) {
-    for caller in listener.incoming().flatten() {
-        let start = || -> Result<u8> {
-            let (listener, caller) = (OwnedFd::from(listener.try_clone()?), OwnedFd::from(caller));
-            let prepare = |clerk: &mut Command| {
-                clerk.stdin(listener).stdout(caller).env("PATH", path).current_dir(Path::new("/"));
-            };
-            Ok(Confined::new(plan, None, words.to_vec())?.run(prepare)?)
-        };
-        if let Err(error) = start() {
-            crate::terminal::report(&error.context("the sandbox's hook cannot be served"));
+impl Clerk {
+    /// Most commands never need it, so it is started by the first caller, and again if it ends.
+    fn keep(&self, listener: &UnixListener) {
+        for caller in listener.incoming().flatten() {
+            if let Err(error) = self.run(listener, caller) {
+                crate::terminal::report(&error.context("the sandbox's hook cannot be served"));
+            }
         }
+    }
+
+    /// Its `PATH` holds no folder in which the confined program could plant a `git`.
+    fn run(&self, listener: &UnixListener, caller: UnixStream) -> Result<u8> {
+        let mut words = vec![env::current_exe()?.into(), OsString::from("run"), "--clerk".into()];
+        words.extend(self.agent.iter().map(|name| format!("--agent={name}").into()));
+        let pins = self.places.pins().into_iter().take_while(|word| word != "--git");
+        words.extend(["--".to_owned()].into_iter().chain(pins).map(OsString::from));
+        let path = env::join_paths(self.plan.trusted_path())?;
+        let (listener, caller) = (OwnedFd::from(listener.try_clone()?), OwnedFd::from(caller));
+        Ok(Confined::new(&self.plan, None, words)?.run(|clerk| {
+            clerk.stdin(listener).stdout(caller).env("PATH", path);
+        })?)
     }
 }
 

@@ -36,8 +36,7 @@ pub struct Confined {
 impl Confined {
     /// `socket` is the one way out, if there is to be any.
     pub fn new(plan: &Plan, socket: Option<&Path>, words: Vec<OsString>) -> Result<Self, Error> {
-        let mut candidates = plan.trusted_path().into_iter().map(|folder| folder.join("bwrap"));
-        let bwrap = candidates.find(|bwrap| bwrap.is_file());
+        let bwrap = plan.trusted_program("bwrap");
         let bwrap = bwrap.ok_or_else(|| Error::Unavailable(remedy::MISSING.to_owned()))?;
         let mut options: Vec<OsString> = ISOLATION.split(' ').map(OsString::from).collect();
         options.extend(plan.offline.then(|| "--unshare-net".into()));

@@ -14,9 +14,9 @@ use vetogate_gate::DiskFacts;
 use vetogate_policy::sections::sandbox::{Ground, Terrain};
 use vetogate_records::{Places, files};
 
-/// A walk that meets more names than this takes milliseconds, and is worth a watcher.
+/// A walk that meets more names than this takes over a millisecond, and is worth a watcher.
 #[cfg(target_os = "linux")]
-const MANY_NAMES: usize = 1_500;
+const MANY_NAMES: usize = 500;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Survey {
