@@ -34,7 +34,8 @@ jobs:
         uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
         with:
           ref: ${{ github.event.pull_request.base.ref }}
-          path: project
+          # Plans in a shared decisions repository know a project by the name of its folder.
+          path: ${{ github.event.repository.name }}
           fetch-depth: 0
 
       - name: Check out the decisions
@@ -43,13 +44,13 @@ jobs:
         with:
           repository: ${{ env.DECISIONS_REPOSITORY }}
           token: ${{ secrets.VETOGATE_DECISIONS_TOKEN || github.token }}
-          path: decisions
+          path: vetogate-decisions
           fetch-depth: 0
           persist-credentials: false
 
       # The branch is fetched as data. It is never checked out, and its name never meets the shell's parser.
       - name: Verify
-        working-directory: project
+        working-directory: ${{ github.event.repository.name }}
         env:
           GH_TOKEN: ${{ secrets.VETOGATE_DECISIONS_TOKEN || github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
@@ -59,4 +60,4 @@ jobs:
         run: |
           git fetch --quiet --no-tags --no-recurse-submodules origin "refs/pull/$NUMBER/head"
           "$RUNNER_TEMP/vetogate" verify --base HEAD --head "$COMMIT" --branch="$BRANCH" \
-            --pull-request "$NUMBER" ${DECISIONS_REPOSITORY:+--decisions ../decisions}
+            --pull-request "$NUMBER" ${DECISIONS_REPOSITORY:+--decisions ../vetogate-decisions}
