@@ -1,5 +1,7 @@
 //! A finished diff as the document that a person signs.
 
+use std::collections::HashMap;
+
 use vetogate_records::decisions::{Decisions, Record, Standard, files_section, title};
 use vetogate_records::text::diff;
 use vetogate_sign::{Kind, Section};
@@ -8,9 +10,8 @@ use super::git::Sides;
 use super::tree::{Change, Entry};
 use crate::filing::section;
 
-/// The files as they were, so that the signature fits this change and not only its result.
-const BEFORE: &str = "Before";
-const MODES: &str = "Modes";
+/// The files as they were are among these, so that a signature fits a change and not only its result.
+const BINDING: [&str; 3] = ["Before", title::FILES, "Modes"];
 
 /// The diff of each file, then the digests that bind it.
 pub fn sections(changes: &[(Change<'_>, Sides)]) -> Vec<Section> {
@@ -19,25 +20,35 @@ pub fn sections(changes: &[(Change<'_>, Sides)]) -> Vec<Section> {
     };
     let mut sections: Vec<_> = changes.iter().map(diff).collect();
     let lines: Vec<_> = changes.iter().map(|(change, sides)| binding(change, sides)).collect();
-    for (index, title) in [BEFORE, title::FILES, MODES].into_iter().enumerate() {
+    for (index, title) in BINDING.into_iter().enumerate() {
         let column = lines.iter().filter_map(|it| it.get(index)).map(String::as_str);
         sections.push(section(title, column.collect::<Vec<_>>().join("\n")));
     }
     sections
 }
 
-/// The record in force that signs exactly this change.
-pub fn signed<'a>(
-    all: &'a Decisions,
-    bar: &'a Standard,
-    change: &Change<'_>,
-    sides: &Sides,
-) -> Option<&'a Record> {
-    let ([before, _, mode], [_, after]) = (binding(change, sides), sides);
-    all.vouching(bar, change.path, after.as_deref()).find(|record| {
-        let lists = |title, line: &str| record.terms().lines(title).any(|own| own == line);
-        record.kind() == Kind::Code && lists(BEFORE, &before) && lists(MODES, &mode)
-    })
+/// The changes that records in force sign for. Each record is verified once.
+pub struct Reviews<'a>(HashMap<[String; 3], &'a Record>);
+
+impl<'a> Reviews<'a> {
+    pub fn among(all: &'a Decisions, bar: &Standard) -> Self {
+        let stands =
+            |record: &&Record| record.kind() == Kind::Code && all.standing(record, bar).is_ok();
+        let signed = all.records().iter().filter(stands).flat_map(|record| {
+            let [before, after, modes] =
+                BINDING.map(|title| record.terms().lines(title).map(str::to_owned));
+            before
+                .zip(after)
+                .zip(modes)
+                .map(move |((before, after), mode)| ([before, after, mode], record))
+        });
+        Self(signed.collect())
+    }
+
+    /// The record that signs exactly this change.
+    pub fn of(&self, change: &Change<'_>, sides: &Sides) -> Option<&'a Record> {
+        self.0.get(&binding(change, sides)).copied()
+    }
 }
 
 /// A line for each of the three sections that bind a change.

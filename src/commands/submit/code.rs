@@ -53,8 +53,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let changes = landing.repo.both_sides(&changes)?;
     let signed = Store::of(places, policy, root).read()?;
     let bar = Standard::of(policy, &office.charter.name, Timestamp::now());
-    if changes.iter().all(|(change, sides)| review::signed(&signed, &bar, change, sides).is_some())
-    {
+    let reviews = review::Reviews::among(&signed, &bar);
+    if changes.iter().all(|(change, sides)| reviews.of(change, sides).is_some()) {
         match args.json {
             true => print_json(&json!({ "version": 1, "state": "approved" }))?,
             false => outln!("{}", paint(GOOD, "This diff is signed."))?,

@@ -1,12 +1,14 @@
 //! Each change that takes a second review has had it, in the form in which it would be merged.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 use vetogate_policy::sections::code_review::Reviewed;
 
 use crate::github::Forge;
 use crate::verify::project::Project;
 use crate::verify::report::Finding;
-use crate::verify::review;
+use crate::verify::review::Reviews;
 
 const SIGN: &str =
     "Have the finished diff signed (`vetogate submit --gate code`), and commit its record.";
@@ -19,10 +21,11 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     let mut due = project.changes.clone();
     due.retain(|change| policy.code_review(change.path).is_some());
 
+    let reviews = LazyCell::new(|| Reviews::among(&project.shelf.decisions, &project.bar));
     let (mut findings, mut unsigned) = (Vec::new(), Vec::new());
     for (change, sides) in landing.repo.both_sides(&due)? {
         let path = project.path(change.path);
-        match review::signed(&project.shelf.decisions, &project.bar, &change, &sides) {
+        match reviews.of(&change, &sides) {
             Some(record) => {
                 findings.push(Finding::pass(&path, format!("signed in {}", record.name)))
             }

@@ -1,5 +1,6 @@
 //! Every change to a red zone or an authority file is covered.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use crate::github::{self, Forge};
 use crate::verify::git::Sides;
 use crate::verify::project::Project;
 use crate::verify::report::Finding;
-use crate::verify::review;
+use crate::verify::review::Reviews;
 use crate::verify::tree::Change;
 
 const PLAN: &str = "Have a plan signed (`vetogate plan new`) or an override (`vetogate override`), and commit its record. \
@@ -29,16 +30,26 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         let inside = || policy.guarding_zone(&format!("{}/\u{fffd}", change.path), bar.now);
         policy.guarding_zone(change.path, bar.now).or_else(|| inside().filter(|_| !is_file))
     };
-    let (mut findings, mut unplanned) = (Vec::new(), Vec::new());
-    let mut sheets = Sheets { project, proofs: HashMap::new() };
+    let mut findings = Vec::new();
+    let mut unplanned: Vec<(Change<'_>, Option<Vec<_>>)> = Vec::new();
+    let mut fallbacks = Fallbacks { project, proofs: HashMap::new(), reviews: OnceCell::new() };
+    // One plan usually opens many files, and its signature is checked once.
+    let mut verified: Vec<&Record> = Vec::new();
     for change in &project.changes {
         let Some(zone) = zone_of(change) else { continue };
-        let cover =
-            (zone == Zone::Red).then(|| shelf.decisions.cover(bar, &landing.branch, change.path));
-        if let Some(Ok((record, _))) = cover {
-            findings.push(Finding::pass(&project.path(change.path), named(record)));
-        } else {
-            unplanned.push((*change, cover.and_then(Result::err)));
+        let cover = || match verified.iter().find(|record| record.terms().opens(change.path)) {
+            Some(record) => Ok(*record),
+            None => {
+                let (record, _) = shelf.decisions.cover(bar, &landing.branch, change.path)?;
+                verified.push(record);
+                Ok(record)
+            }
+        };
+        match (zone == Zone::Red).then(cover).transpose() {
+            Ok(Some(record)) => {
+                findings.push(Finding::pass(&project.path(change.path), named(record)))
+            }
+            other => unplanned.push((*change, other.err())),
         }
     }
 
@@ -50,7 +61,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         findings.push(
             match (signed_change(&shelf.decisions, bar, change.path, before, after), misses) {
                 (Some(by), _) => Finding::pass(&path, by),
-                (None, Some(misses)) => sheets.red(change, sides, &misses)?,
+                (None, Some(misses)) => fallbacks.red(change, sides, &misses)?,
                 (None, None) => {
                     let what =
                         format!("{} an authority file in a way that nobody signed", change.verb());
@@ -72,13 +83,14 @@ fn named(record: &Record) -> String {
     format!("the {} {}, signed by {signers}", record.kind(), record.name)
 }
 
-/// The plans that nobody signed, each held to the policy's tier once.
-struct Sheets<'a> {
+/// What can cover a change when no signed plan does. Each is looked at once.
+struct Fallbacks<'a> {
     project: &'a Project<'a>,
     proofs: HashMap<String, github::Finding>,
+    reviews: OnceCell<Reviews<'a>>,
 }
 
-impl Sheets<'_> {
+impl Fallbacks<'_> {
     /// What is left to cover a red-zone change that no signed plan or override opens.
     fn red(
         &mut self,
@@ -92,7 +104,10 @@ impl Sheets<'_> {
         let has_expired = misses
             .iter()
             .any(|(record, why)| matches!(why, Void::Expired(_)) && bar.verify(record).is_ok());
-        if has_expired && let Some(record) = review::signed(&shelf.decisions, bar, change, sides) {
+        if has_expired
+            && let Some(record) =
+                self.reviews.get_or_init(|| Reviews::among(&shelf.decisions, bar)).of(change, sides)
+        {
             return Ok(Finding::pass(&path, named(record)));
         }
         let mut why = misses.first().map(|(record, why)| format!("{} {why}", record.name));

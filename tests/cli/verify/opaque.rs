@@ -57,6 +57,7 @@ fn an_unseen_change_is_reported_once_and_cannot_be_committed_until_it_is_covered
     assert_eq!(world.turn(|| world.write(MIGRATION, "SELECT 1;\n")), "");
 
     world.bash("git add -A && git commit -m x").denies(MIGRATION);
+    world.bash("git add brain && git commit -m x").denies("brain/voice.md");
     world.bash("git commit -am x").denies("brain/voice.md");
     world.bash(&format!("git add src/app.py {FIRST} && git commit -m x")).passes();
     world.bash(&format!("{TOOL} && git add db/migrations/0003.sql")).denies("red zone");

@@ -1,8 +1,10 @@
 //! Commits of changes in a zone that the hook did not see being made.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Run, is_builtin};
+use vetogate_effects::{Effect, FileState, Run, is_builtin};
 
 use crate::Stop;
 use crate::hit::Hit;
@@ -28,6 +30,24 @@ impl Judge<'_> {
         let is_unseen = || self.will_differ(path) && !self.facts.is_accounted_for(root, path);
         if self.is_in_zone(touch.file) && is_unseen() {
             self.zones(touch);
+        }
+    }
+
+    /// A removal puts no secret into git, but it does change a zone.
+    pub(super) fn commit_removals(&mut self, effect: &Effect, root: &Path, with_unstaged: bool) {
+        let (facts, changes) = (self.facts, self.facts.changes(root).unwrap_or_default());
+        let indexed =
+            LazyCell::new(|| BTreeSet::from_iter(facts.indexed(root).unwrap_or_default()));
+        for change in changes.iter().filter(|change| change.state == FileState::Deleted) {
+            if with_unstaged || !indexed.contains(&change.path) {
+                let file = &self.layout.locate(&change.path);
+                self.commit_in_zones(Touch {
+                    effect,
+                    file,
+                    access: Access::Commit,
+                    is_folder: false,
+                });
+            }
         }
     }
 

@@ -57,6 +57,7 @@ impl Judge<'_> {
             });
         if !is_harmless {
             self.commit(effect, &self.facts.to_commit(root, with_unstaged));
+            self.commit_removals(effect, root, with_unstaged);
         }
     }
 
