@@ -4,6 +4,7 @@
 Usage: sandbox.py FOLDER_OF_THE_EXECUTABLES [FILES]
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -14,7 +15,7 @@ from pathlib import Path
 
 POLICY = '[zones]\nauthority = ["brain/**"]\nprivate = ["private/**"]\n'
 FILES_PER_FOLDER = 10
-ROUNDS = 100
+ROUNDS = 50
 BARE_BUBBLEWRAP = "--unshare-user --unshare-pid --ro-bind / / --dev /dev --proc /proc /bin/true".split()
 
 
@@ -32,8 +33,10 @@ class Project:
         for folder in range(files // FILES_PER_FOLDER):
             path = self.root / "src" / str(folder // 100) / str(folder)
             path.mkdir(parents=True)
-            for file in range(FILES_PER_FOLDER):
-                (path / f"{file}.py").touch()
+            (path / "0.py").touch()
+            # Links are much quicker to make than files, and a search cannot tell them apart.
+            for file in range(1, FILES_PER_FOLDER):
+                os.link(f"{path}/0.py", f"{path}/{file}.py")
         self.run(["git", "init", "-q"])
         self.run([str(vetogate), "init", "--yes", "--host", "claude"])
         self.run(["git", "add", "-A"])
