@@ -105,7 +105,7 @@ def main() -> None:
         ours = project.seconds(*verify)
         listing = project.seconds("git", "log", "--name-only", "main..feat")
     print(f"verify, {commits} commits, {covered} covered files among {FILES}: {ours * 1000:.0f} ms (target: 1000)")
-    print(f"git log --name-only over the same commits: {listing * 1000:.0f} ms; verify takes {ours / listing:.2f} times that")
+    print(f"git log --name-only over them: {listing * 1000:.0f} ms; verify takes {ours / listing:.2f} times that")
 
 
 if __name__ == "__main__":
