@@ -43,6 +43,7 @@ pub fn compare(old: &Policy, new: &Policy) -> Changes {
     }
     changes.settings(old, new);
     sections::compare(old, new, &mut changes);
+    crate::knock_on::compare(old, new, &mut changes);
     changes
 }
 

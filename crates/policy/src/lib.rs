@@ -14,6 +14,7 @@ mod file;
 mod generated;
 mod hit;
 mod judge;
+mod knock_on;
 mod layout;
 mod listing;
 mod matching;

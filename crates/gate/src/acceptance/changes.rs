@@ -1,13 +1,15 @@
 //! What one set of files loosens and tightens against another.
 
+use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Changes, compare};
-use vetogate_records::{Broken, Places, SourceFile, Sources};
+use vetogate_records::{Broken, Compiled, Places, SourceFile, Sources};
 
 /// Files that no longer compile count as none: the defaults.
 pub fn between(places: &Places, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
     let old = before.compile(places, None).unwrap_or_default();
-    let mut changes = compare(&old.policy, &after.compile(places, None)?.policy);
-    compare_programs(&before.programs, &after.programs, &mut changes);
+    let new = after.compile(places, None)?;
+    let mut changes = compare(&old.policy, &new.policy);
+    compare_programs(&before.programs, after, &new, &mut changes);
     Ok(changes)
 }
 
@@ -19,14 +21,26 @@ pub(super) fn summary(how: &str, changes: &Changes) -> String {
     format!("{how}{}", parts.collect::<String>())
 }
 
-/// Program files only add effects, so a new one tightens and any other change may loosen.
-fn compare_programs(before: &[SourceFile], after: &[SourceFile], changes: &mut Changes) {
-    for old in before.iter().filter(|old| !after.contains(old)) {
+/// Program files only add effects, so a new one tightens and any other change may loosen. But a
+/// described program is no longer unknown, and patterns match its words in another way.
+fn compare_programs(before: &[SourceFile], after: &Sources, new: &Compiled, changes: &mut Changes) {
+    for old in before.iter().filter(|old| !after.programs.contains(old)) {
         changes.loosens.push(format!("The program file {} is changed or removed", old.name));
     }
-    for new in after {
-        if !before.iter().any(|old| (old.in_project, &old.name) == (new.in_project, &new.name)) {
-            changes.tightens.push(format!("The program file {} is added", new.name));
+    let is_named = |name: &String| {
+        let texts = after.user.iter().chain(&after.project);
+        let is_edge = |letter: char| letter.is_whitespace() || "'\"/".contains(letter);
+        texts.flat_map(|text| text.split(is_edge)).any(|word| word == name)
+    };
+    for (file, program) in after.programs.iter().zip(&new.programs) {
+        if before.iter().any(|old| (old.in_project, &old.name) == (file.in_project, &file.name)) {
+            continue;
+        }
+        let added = format!("The program file {} is added", file.name);
+        if new.policy.follows(Preset::Strict) || program.names.iter().any(is_named) {
+            changes.loosens.push(format!("{added}, which changes how the policy's rules read it"));
+        } else {
+            changes.tightens.push(added);
         }
     }
 }

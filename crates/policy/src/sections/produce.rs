@@ -34,7 +34,7 @@ pub(crate) struct Form {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
-    commands: Vec<String>,
+    pub(crate) commands: Vec<String>,
     hosts: Vec<String>,
     pub(crate) scripts: Vec<String>,
 }

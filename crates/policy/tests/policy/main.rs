@@ -10,4 +10,5 @@ mod loss;
 mod protection;
 mod secrets;
 mod support;
+mod tightening;
 mod written;
