@@ -1,4 +1,6 @@
-use std::collections::VecDeque;
+mod search;
+
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,6 +10,7 @@ use vetogate_effects::word::fits;
 use vetogate_records::text::escape;
 use vetogate_records::{Charter, Log, Logged, MACHINE, Places, Status};
 
+use self::search::Search;
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};
 
 /// Show the stops and decisions so far, oldest first
@@ -71,9 +74,12 @@ impl Filter {
             && self.session.as_ref().is_none_or(|start| session.starts_with(start))
             && self.actor.as_ref().is_none_or(|pattern| fits(pattern, &entry.actor))
             && self.project.as_ref().is_none_or(in_folder)
-            && self.since.is_none_or(|since| *time >= since)
-            && self.until.is_none_or(|until| *time < until)
+            && self.is_in_time(*time)
             && self.grep.as_deref().is_none_or(mentions)
+    }
+
+    fn is_in_time(&self, time: Timestamp) -> bool {
+        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
     }
 }
 
@@ -82,7 +88,7 @@ fn folder(text: &str) -> std::io::Result<PathBuf> {
     std::fs::canonicalize(text).or_else(|_| std::path::absolute(text))
 }
 
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
+pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
     let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>()?.abs());
     text.parse()
@@ -100,48 +106,45 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn list(log: &Log, args: &Args) -> Result<Exit> {
-    let mut held = VecDeque::new();
-    let mut found = false;
-    for logged in log.entries()? {
-        let logged = logged?;
-        if !args.filter.takes(&logged) {
-            continue;
+    let zone = TimeZone::system();
+    let render = |logged: &Logged| match args.json {
+        true => serde_json::to_string(logged).unwrap_or_default() + "\n",
+        false => two_lines(logged, &zone),
+    };
+    // JSON has no colour to take out.
+    let show = |text: &str| match args.json {
+        true => io::stdout().write_all(text.as_bytes()),
+        false => anstream::stdout().write_all(text.as_bytes()),
+    };
+    let search = log.open()?.map(|file| Search::new(file, &args.filter)).transpose()?;
+    let found = match (search, args.last) {
+        (None, _) => false,
+        (Some(search), None) => search.all(render, show)?,
+        (Some(search), Some(most)) => {
+            let last = search.last(most)?;
+            last.iter().try_for_each(|logged| show(&render(logged)))?;
+            !last.is_empty()
         }
-        found = true;
-        let Some(last) = args.last else {
-            show(&logged, args.json)?;
-            continue;
-        };
-        held.push_back(logged);
-        if held.len() > last {
-            held.pop_front();
-        }
-    }
-    held.iter().try_for_each(|logged| show(logged, args.json))?;
+    };
     if !found && !args.json {
         outln!("No entries.")?;
     }
     Ok(Exit::Done)
 }
 
-fn show(logged: &Logged, json: bool) -> Result<()> {
-    if json {
-        return Ok(outln!("{}", serde_json::to_string(logged)?)?);
-    }
-    let entry = &logged.entry;
+fn two_lines(Logged { time, entry, .. }: &Logged, zone: &TimeZone) -> String {
     let style = match entry.to {
         Status::Denied | Status::SentBack | Status::Killed => BAD,
         Status::Approved | Status::Used | Status::Ran | Status::Accepted => GOOD,
         _ => WARN,
     };
-    let time = logged.time.to_zoned_datetime(TimeZone::system()).strftime("%F %T");
+    let time = paint(DIM, time.to_zoned_datetime(zone.clone()).strftime("%F %T"));
     let status = paint(style, format_args!("{:<9}", entry.to.name()));
-    outln!("{}  {status} {}", paint(DIM, time), escape(&entry.item))?;
     let project = entry.project.as_ref().map(|root| root.to_string_lossy());
     let about = [entry.rule.as_deref(), Some(&entry.actor), project.as_deref()];
     let about = about.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let about = paint(DIM, format_args!("({})", escape(&about)));
-    Ok(outln!("    {} {about}", escape(&entry.reason))?)
+    format!("{time}  {status} {}\n    {} {about}\n", escape(&entry.item), escape(&entry.reason))
 }
 
 fn verify(log: &Log, places: &Places, json: bool) -> Result<Exit> {

@@ -96,11 +96,16 @@ impl Log {
         Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
+    /// The file of lines, for reading. `None` while nothing has been logged.
+    pub fn open(&self) -> Result<Option<File>, FileError> {
+        if_present(File::open(&self.lines)).map_err(FileError::on("read", &self.lines))
+    }
+
     /// The entries, oldest first, read as they are asked for. Lines that are not entries are
     /// left to [`Log::verify`].
     pub fn entries(&self) -> Result<impl Iterator<Item = Result<Logged, FileError>>, FileError> {
         let failed = FileError::on("read", &self.lines);
-        let file = if_present(File::open(&self.lines)).map_err(&failed)?;
+        let file = self.open()?;
         let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
         Ok(lines.filter_map(move |line| match line {
             Ok(line) => serde_json::from_slice(&line).ok().map(Ok),
