@@ -128,6 +128,9 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
     plan.notes.extend(root.and_then(|root| crate::github::setup::notice(&places, root)));
     setup::show_notes("Left for you", &plan.notes)?;
+    if let Some(root) = root.filter(|_| found.first) {
+        super::replay::offer(&places, root, |question| flags.confirm(question))?;
+    }
     conclude(in_force, is_content)
 }
 

@@ -1,10 +1,191 @@
-use anyhow::{Result, bail};
+use std::path::Path;
 
-use crate::terminal::Exit;
+use anyhow::{Result, ensure};
+use clap::builder::{
+    NonEmptyStringValueParser as NonEmpty, PossibleValuesParser, TypedValueParser,
+};
+use serde_json::json;
+use vetogate_gate::{Acceptance, Scope, proposals};
+use vetogate_policy::Verdict;
+use vetogate_records::Log;
+use vetogate_records::decisions::Origin;
+use vetogate_records::text::{escape, escape_lines};
 
+use crate::filing::{Filed, Filing, FilingFlags};
+use crate::hardening::learn::approvals::Answers;
+use crate::hardening::learn::incident::{self, Lesson};
+use crate::hardening::learn::reasons::{Reasons, usual_place};
+use crate::hardening::learn::{Change, Draft};
+use crate::hardening::past::Selection;
+use crate::hardening::shift;
+use crate::terminal::{BOLD, Exit, paint, print_json};
+
+/// Draft rules from repeated feedback, exceptions from repeated approvals, or a rule from an incident
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The call that should have been stopped: a command in quotes, an MCP tool, a request's
+    /// number, log:NUMBER, or an id that `vetogate replay` shows
+    #[arg(long, value_name = "CALL", value_parser = NonEmpty::new())]
+    from: Option<String>,
+    /// The verdict that it must get [default: deny]
+    #[arg(long, requires = "from", value_parser = PossibleValuesParser::new(["ask", "deny"])
+        .map(|name| if name == "ask" { Verdict::Ask } else { Verdict::Deny }))]
+    verdict: Option<Verdict>,
+    /// The reason that the rule gives
+    #[arg(long, value_name = "TEXT", requires = "from", value_parser = NonEmpty::new())]
+    why: Option<String>,
+    /// The rule's command pattern [default: the program and its subcommand]
+    #[arg(long = "match", value_name = "PATTERN", requires = "from", value_parser = NonEmpty::new())]
+    pattern: Option<String>,
+    /// The authority file for reasons that no rule can check [default: lessons.md in that zone]
+    #[arg(long, value_name = "PATH", conflicts_with = "from")]
+    into: Option<String>,
+    /// Only the draft of this name
+    #[arg(long, value_name = "NAME", conflicts_with = "from")]
+    only: Vec<String>,
+    /// Show the drafts, and file nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Add the drafts to vetogate.toml in place of filing them, for `vetogate policy accept`
+    #[arg(long, conflicts_with = "dry_run")]
+    write: bool,
+    #[command(flatten)]
+    filing: FilingFlags,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+pub fn run(args: Args) -> Result<Exit> {
+    let filing = Filing::here()?;
+    let (places, root) = (&filing.places, filing.root()?);
+    let drafts = args.drafts(&filing, root)?;
+    let tables = drafts.iter().filter_map(|draft| match &draft.change {
+        Change::Policy(tables) => Some(tables.as_str()),
+        _ => None,
+    });
+    // One request takes them all, since each version of a policy names the one before.
+    let tables = tables.collect::<Vec<_>>().join("\n");
+    let addition =
+        (!tables.is_empty()).then(|| Acceptance::adding(places, root, &tables)).transpose()?;
+    let past = addition.as_ref().map(|it| {
+        shift::between(
+            places,
+            &Selection::within(places, root),
+            root,
+            [&it.base.sources, &it.sources],
+        )
+    });
+    let past = past.transpose()?.filter(|past| past.calls > 0);
+
+    let has_signers = filing.charter.policy.signers().next().is_some();
+    let (mut filed, mut exit, mut next) = (Vec::new(), Exit::Done, None);
+    if let Some(addition) = addition.as_ref().filter(|_| args.write) {
+        ensure!(
+            addition.write_addition()?,
+            "vetogate.toml has these drafts already, or clashes with them"
+        );
+        next = Some("Added to vetogate.toml. `vetogate policy accept` puts it in force.");
+    } else if drafts.is_empty() {
+        next = Some(
+            "Nothing to learn: no new reason was given 3 times, and no question got 5 yeses and never a no.",
+        );
+    } else if !has_signers && !args.dry_run && !args.write {
+        exit = Exit::Waiting;
+        next = Some(
+            "Nothing is filed, since no signer is enrolled. A person can run this with --write.",
+        );
+    } else if !args.dry_run && !args.write {
+        filed = args.file(&filing, root, addition.as_ref(), &drafts)?;
+        exit = filed.iter().map(Filed::exit).find(|it| *it != Exit::Done).unwrap_or(exit);
+    }
+
+    if args.filing.json {
+        let requests = Vec::from_iter(filed.iter().map(Filed::json));
+        print_json(&json!({ "version": 1, "drafts": drafts, "past": past, "requests": requests }))?;
+        return Ok(exit);
+    }
+    drafts.iter().try_for_each(print_draft)?;
+    if let Some(past) = past {
+        outln!("{}", past.summary())?;
+        past.lines().iter().try_for_each(|line| outln!("  {line}"))?;
+    }
+    next.iter().try_for_each(|next| outln!("{next}"))?;
+    filed.iter().try_for_each(|filed| filed.report(false).map(drop))?;
+    Ok(exit)
+}
+
+impl Args {
+    fn drafts(&self, Filing { places, charter }: &Filing, root: &Path) -> Result<Vec<Draft>> {
+        if let Some(from) = &self.from {
+            let verdict = self.verdict.unwrap_or(Verdict::Deny);
+            let lesson =
+                Lesson { verdict, why: self.why.as_deref(), pattern: self.pattern.as_deref() };
+            return Ok(vec![incident::draft(
+                places,
+                root,
+                &incident::find(places, root, from)?,
+                &lesson,
+            )?]);
+        }
+        let (mut reasons, mut answers) = (Reasons::default(), Answers::default());
+        for logged in Log::new(places).entries()? {
+            let logged = logged?;
+            if logged.entry.project.as_deref() == Some(root) {
+                reasons.note(&logged);
+                answers.note(&logged);
+            }
+        }
+        let accepted = Acceptance::unchanged(places, Scope::Project(root))?.sources.project;
+        let into = self.into.as_ref().map(|it| proposals::name_in_project(root, it)).transpose()?;
+        let into = into.or_else(|| usual_place(&charter.policy));
+        let mut drafts = reasons.drafts(root, &accepted.unwrap_or_default(), into.as_deref());
+        drafts.extend(answers.drafts(places, root)?);
+        for name in &self.only {
+            ensure!(
+                drafts.iter().any(|draft| draft.name == *name),
+                "there is no draft named {name}"
+            );
+        }
+        drafts.retain(|draft| self.only.is_empty() || self.only.contains(&draft.name));
+        Ok(drafts)
+    }
+
+    fn file(
+        &self,
+        filing: &Filing,
+        root: &Path,
+        addition: Option<&Acceptance>,
+        drafts: &[Draft],
+    ) -> Result<Vec<Filed>> {
+        let step = addition.map(|it| it.next_step(&self.filing.actor)).transpose()?;
+        let mut requests = Vec::from_iter(step.map(|step| step.shown));
+        for draft in drafts {
+            if let Change::Proposal(proposal) = &draft.change {
+                let shown = proposals::request(&filing.places, &filing.charter, root, proposal)?;
+                Origin::note(&filing.places, &shown, root)?;
+                requests.push(shown);
+            }
+        }
+        // All are in the queue before the wait for any of them begins.
+        let first = requests.iter().map(|shown| filing.file(shown, Default::default()));
+        let first = first.collect::<Result<Vec<_>>>()?;
+        let wait = |(filed, shown): (Filed, _)| match filed.exit() {
+            Exit::Waiting if !self.filing.wait().is_zero() => {
+                filing.file(shown, self.filing.wait())
+            }
+            _ => Ok(filed),
+        };
+        first.into_iter().zip(&requests).map(wait).collect()
+    }
+}
+
+fn print_draft(Draft { name, because, change }: &Draft) -> Result<()> {
+    let text = match change {
+        Change::Policy(tables) => tables.clone(),
+        Change::Proposal(it) => format!("A proposal to add to {}:\n{}", it.target, it.edit.becomes),
+        Change::Advice(advice) => (*advice).to_owned(),
+    };
+    outln!("{}  {}\n", paint(BOLD, escape(name)), escape(because))?;
+    escape_lines(&text)
+        .lines()
+        .try_for_each(|line| outln!("{}", format!("    {line}").trim_end()))?;
+    Ok(outln!()?)
 }

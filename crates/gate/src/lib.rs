@@ -7,6 +7,7 @@ mod disk;
 mod evidence;
 pub mod forward;
 pub mod github;
+mod hindsight;
 pub mod hook;
 mod identity;
 mod kept;
@@ -25,6 +26,7 @@ pub use acceptance::{
 };
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
+pub use hindsight::{Doubt, Hindsight, Moment};
 pub use identity::Identity;
 pub use kept::{Fate, Kept, Restored};
 pub use projects::{charter_at, project_root};

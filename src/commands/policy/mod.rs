@@ -1,6 +1,7 @@
 //! One file per subcommand. The comment on its `Args` is its help.
 
 mod accept;
+mod diff;
 mod rights;
 mod test;
 
@@ -28,6 +29,7 @@ macro_rules! subcommands {
 
 subcommands! {
     Accept => accept,
+    Diff => diff,
     Test => test,
     Rights => rights,
 }

@@ -1,5 +1,6 @@
 //! A human accepting the policy files as they are now.
 
+mod addition;
 mod changes;
 mod copy;
 mod roster;

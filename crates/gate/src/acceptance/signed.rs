@@ -183,5 +183,6 @@ pub fn accept_signed(
         changes::summary("Signed.", &acceptance.changes),
         Some((proof, &step.trust)),
     )?;
+    acceptance.write_addition()?;
     acceptance.update_files()
 }

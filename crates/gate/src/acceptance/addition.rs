@@ -1,0 +1,46 @@
+//! A drafted addition to a project's policy, which reaches the file only once it is signed.
+
+use std::fs;
+use std::path::Path;
+
+use vetogate_policy::Policy;
+use vetogate_records::{FileError, POLICY_FILE, Places, files};
+
+use super::{AcceptError, Acceptance, Scope};
+
+/// Tells a draft from text that a person typed, which is in the file already.
+const MARK: &str = "\n# Drafted by `vetogate learn`.\n";
+
+impl Acceptance {
+    /// The accepted policy with more tables at its end. No edit that waits in the files comes along.
+    pub fn adding(places: &Places, root: &Path, tables: &str) -> Result<Self, AcceptError> {
+        let accepted = Self::unchanged(places, Scope::Project(root))?;
+        if !accepted.has_copy() {
+            return Err(AcceptError::NotAccepted);
+        }
+        let mut sources = accepted.sources.clone();
+        sources.project.get_or_insert_default().extend([MARK, tables]);
+        accepted.proposing(sources)
+    }
+
+    /// Gives the project's file the drafted tables, and keeps its other edits. Returns false if
+    /// there are none, or the file has come to clash with them.
+    pub fn write_addition(&self) -> Result<bool, AcceptError> {
+        let before = self.base.sources.project.as_deref().unwrap_or_default();
+        let added = self.sources.project.as_deref().and_then(|text| text.strip_prefix(before));
+        let Some((added, root)) = added.filter(|it| it.starts_with(MARK)).zip(self.root.as_ref())
+        else {
+            return Ok(false);
+        };
+        let path = files::resolved(&root.join(POLICY_FILE));
+        let text = files::if_present(fs::read_to_string(&path));
+        let text = text.map_err(FileError::on("read", &path))?.unwrap_or_default();
+        let plain = files::plain(text.clone());
+        if plain.contains(added) || Policy::parse(None, Some(&(plain + added))).is_err() {
+            return Ok(false);
+        }
+        let added = if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added.into() };
+        files::rewrite(&path, &(text + &added), None).map_err(FileError::on("write", &path))?;
+        Ok(true)
+    }
+}

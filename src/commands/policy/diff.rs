@@ -1,0 +1,117 @@
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::Serialize;
+use vetogate_gate::{Acceptance, Scope, changes_between, project_root};
+use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_records::text::escape;
+use vetogate_records::{Places, Sources};
+
+use crate::commands::log::moment;
+use crate::hardening::past::Selection;
+use crate::hardening::shift::{self, Shifts};
+use crate::setup::current_folder;
+use crate::signers::review::show_list;
+use crate::terminal::{BOLD, Exit, paint, print_json};
+use crate::verify::{Repo, sources_in};
+
+/// Show what the policy files loosen and tighten, and which past calls change verdict
+#[derive(clap::Args)]
+pub struct Args {
+    /// The git revision to compare with [default: the accepted copy]
+    #[arg(value_name = "REF")]
+    revision: Option<String>,
+    /// Try only the calls from this date or time on, or from this long ago: 2027-01-31, 7d
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// Leave past calls out
+    #[arg(long, conflicts_with = "since")]
+    no_replay: bool,
+    /// Print Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    version: u32,
+    against: String,
+    #[serde(flatten)]
+    changes: Changes,
+    past: Option<Shifts>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let places = Places::from_env()?;
+    let root = project_root(&places, &current_folder()?)
+        .context("no project holds this folder: run `vetogate init` to make one")?;
+    let (against, before, after, changes) = match args.revision {
+        Some(revision) => {
+            let after = Sources::read(&places, Some(&root))?;
+            after.compile(&places, Some(&root))?;
+            let files = at_revision(&places, &root, &revision)?.files(Owner::Project);
+            let before = after.with(Owner::Project, &files);
+            let changes = changes_between(&places, &before, &after)?;
+            (revision, before, after, changes)
+        }
+        None => {
+            let found = Acceptance::prepare(&places, Scope::Project(&root))?;
+            let against = if found.has_copy() { "the accepted copy" } else { "the defaults" };
+            (against.to_owned(), found.base.sources, found.sources, found.changes)
+        }
+    };
+    let selection = Selection { since: args.since, ..Selection::within(&places, &root) };
+    let past = (!args.no_replay && before != after)
+        .then(|| shift::between(&places, &selection, &root, [&before, &after]));
+    let report = Report { version: 1, against, changes, past: past.transpose()? };
+    if args.json {
+        print_json(&report)?;
+    } else if args.markdown {
+        outln!("{}", report.markdown())?;
+    } else {
+        outln!("{}, against {}:", paint(BOLD, "The policy"), escape(&report.against))?;
+        show_list(&report.changes)?;
+        if let Some(past) = &report.past {
+            outln!("\n{}", past.summary())?;
+            past.lines().iter().try_for_each(|line| outln!("  {line}"))?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn at_revision(places: &Places, root: &Path, revision: &str) -> Result<Sources> {
+    let (repo, folder) = Repo::holding(places, root)?;
+    sources_in(&repo, &repo.tree(&repo.commit(revision)?)?, &folder)
+}
+
+impl Report {
+    /// All that comes from a file or a transcript is inside a fence, on a line that cannot close it.
+    fn markdown(&self) -> String {
+        let Changes { loosens, tightens } = &self.changes;
+        let verdict = match (loosens.len(), tightens.len()) {
+            (0, 0) => "Nothing loosens or tightens.",
+            (0, _) => "This only tightens the policy.",
+            _ => "**This loosens the policy**, which takes a signature.",
+        };
+        let marked = |mark, all: &[String]| {
+            Vec::from_iter(all.iter().map(|change| format!("{mark} {}", escape(change))))
+        };
+        let against = vec![format!("# Against {}", escape(&self.against))];
+        let lines = [against, marked("- Loosens:", loosens), marked("+ Tightens:", tightens)];
+        let mut page = format!(
+            "### Policy change\n\n{verdict}\n\n```diff\n{}\n```",
+            lines.concat().join("\n")
+        );
+        if let Some(past) = &self.past {
+            page += &format!("\n\n{}", past.summary());
+            if let lines @ [_, ..] = past.lines().as_slice() {
+                page += &format!("\n\n```text\n{}\n```", lines.join("\n"));
+            }
+        }
+        page
+    }
+}

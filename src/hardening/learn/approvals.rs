@@ -1,0 +1,126 @@
+//! From questions that always get a yes to narrow exceptions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use vetogate_effects::{Act, Effect, EffectKind, word};
+use vetogate_gate::{DiskFacts, Purpose, rule};
+use vetogate_policy::{Verdict, built_in_rules};
+use vetogate_records::{Logged, Places, Status};
+
+use super::{Change, Draft, command_in, pattern, shell_call, slug, table};
+
+const ENOUGH: u64 = 5;
+const LASTS: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// Whether these are safe depends on the moment, or they guard the guard. Each stays a question.
+const NEVER: [&str; 6] = ["secret", "discard", "settings", "guard", "unreadable", "privilege"];
+
+#[derive(Default)]
+pub struct Answers {
+    /// By rule and command.
+    calls: BTreeMap<(String, String), Count>,
+    /// The rules under which a signer has said no.
+    refused: BTreeSet<String>,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Count {
+    ran: u64,
+    /// Put at the host's prompt, and never run: no host reports a no.
+    unanswered: u64,
+    last: Timestamp,
+}
+
+/// An exception's conditions, by their keys.
+type Conditions = Vec<(&'static str, String)>;
+
+impl Answers {
+    pub fn note(&mut self, Logged { time, entry, .. }: &Logged) {
+        let Some(rule) = entry.rule.clone() else { return };
+        if matches!(entry.to, Status::SentBack | Status::Killed | Status::Revoked) {
+            self.refused.insert(rule);
+        } else if let (Some(command), Status::Asked | Status::Ran) =
+            (command_in(&entry.item), entry.to)
+        {
+            let count = self.calls.entry((rule, command.to_owned())).or_default();
+            if entry.to == Status::Asked {
+                count.unanswered += 1;
+            } else {
+                (count.ran, count.last) = (count.ran + 1, *time);
+                count.unanswered =
+                    count.unanswered.saturating_sub((entry.from == Status::Asked).into());
+            }
+        }
+    }
+
+    pub fn drafts(mut self, places: &Places, root: &Path) -> Result<Vec<Draft>> {
+        let facts = DiskFacts::new(places, None);
+        let mut groups = BTreeMap::<(String, Conditions), Count>::new();
+        self.calls.retain(|(id, _), _| !self.refused.contains(id));
+        for ((id, command), count) in self.calls {
+            let ruling = rule(&shell_call(&command, root), None, &facts, Purpose::Explain)?;
+            let asks = ruling.judgement.findings.iter().filter(|finding| {
+                finding.rule == id && finding.verdict == Verdict::Ask && !finding.signature_only
+            });
+            let narrowed =
+                asks.filter_map(|it| conditions(&id, &it.origin.commands, &ruling.effects));
+            for conditions in narrowed {
+                let all = groups.entry((id.clone(), conditions)).or_default();
+                (all.ran, all.unanswered) =
+                    (all.ran + count.ran, all.unanswered + count.unanswered);
+                all.last = all.last.max(count.last);
+            }
+        }
+        groups.retain(|_, count| count.ran >= ENOUGH && count.unanswered == 0);
+        Ok(groups
+            .into_iter()
+            .filter_map(|((id, conditions), count)| draft(&id, conditions, count))
+            .collect())
+    }
+}
+
+/// The narrowest that the command at the end of `way` meets.
+fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<Conditions> {
+    let mut own = effects.iter().filter(|it| it.origin.commands == way).map(|it| &it.kind);
+    let run = own.clone().find_map(|kind| match kind {
+        EffectKind::Run(run) => Some(run),
+        _ => None,
+    })?;
+    let deed = own.find_map(|kind| match kind {
+        EffectKind::Act(deed) if deed.act.id() == id => Some(deed),
+        _ => None,
+    });
+    let Some(deed) = deed else {
+        let is_written = built_in_rules().all(|rule| rule.id != id);
+        return Some(vec![("command", pattern(&run.words).filter(|_| is_written)?)]);
+    };
+    if NEVER.contains(&deed.act.class()) || deed.act == Act::ForcePush {
+        return None;
+    }
+    // The options of these two say little: a title, or `-u`.
+    let is_routine =
+        matches!(deed.act, Act::Push | Act::OpenPullRequest) && !run.operands.is_empty();
+    let words = if is_routine { &run.operands } else { &run.words };
+    let mut conditions = vec![("command", pattern(words)?)];
+    for (key, value) in [("branch", &deed.branch), ("host", &deed.host), ("target", &deed.target)] {
+        match value {
+            Some(value) if !word::is_known(value) || value.contains('*') => return None,
+            value => conditions.extend(value.clone().map(|value| (key, value))),
+        }
+    }
+    (deed.act != Act::Push || deed.branch.is_some()).then_some(conditions)
+}
+
+fn draft(id: &str, conditions: Conditions, count: Count) -> Option<Draft> {
+    let ends = count.last.checked_add(LASTS).ok().filter(|end| *end > Timestamp::now())?;
+    let ends = ends.to_zoned_datetime(TimeZone::UTC).date().to_string();
+    let (_, command) = conditions.first()?;
+    let why = format!("Approved {} times, and never refused.", count.ran);
+    let (name, because) = (format!("allow-{}", slug(command)), format!("`{command}` asks. {why}"));
+    let keys = [vec![("rule", id.to_owned())], conditions, vec![("expires", ends), ("why", why)]];
+    let keys = keys.concat().into_iter().map(|(key, value)| (key, value.into()));
+    Some(Draft { name, because, change: Change::Policy(table("[[exception]]", keys)) })
+}

@@ -1,0 +1,66 @@
+//! Drafting rules, exceptions and proposals from what has happened.
+
+pub mod approvals;
+pub mod incident;
+pub mod reasons;
+
+use serde::Serialize;
+use toml_edit::{Item, Table, Value};
+use vetogate_records::proposal::Proposal;
+
+#[derive(Serialize)]
+pub struct Draft {
+    pub name: String,
+    /// What it was learnt from, as a sentence.
+    pub because: String,
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    /// Tables for the end of the policy file.
+    Policy(String),
+    #[serde(serialize_with = "as_page")]
+    Proposal(Proposal),
+    /// Why nothing could be drafted.
+    Advice(&'static str),
+}
+
+fn as_page<S: serde::Serializer>(proposal: &Proposal, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&proposal.page())
+}
+
+/// A table of the policy file. Whatever a value holds stays that value.
+fn table<'a>(header: &str, keys: impl IntoIterator<Item = (&'a str, Value)>) -> String {
+    let table = Table::from_iter(keys.into_iter().map(|(key, value)| (key, Item::Value(value))));
+    format!("{header}\n{table}")
+}
+
+/// A few words that can stand as an id or a key.
+fn slug(text: &str) -> String {
+    let words = text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    match words.take(5).collect::<Vec<_>>().join("-").to_lowercase() {
+        slug if slug.is_empty() => format!("{:.6}", vetogate_records::digest(text)),
+        slug => format!("{slug:.48}"),
+    }
+}
+
+/// Words as a command pattern, unless one could match more than itself.
+fn pattern(words: &[String]) -> Option<String> {
+    let is_exact = |word: &String| vetogate_effects::word::is_known(word) && !word.contains('*');
+    words.iter().all(is_exact).then(|| shlex::try_join(words.iter().map(String::as_str)).ok())?
+}
+
+fn shell_call(command: &str, cwd: &std::path::Path) -> vetogate_effects::Call {
+    let action =
+        vetogate_effects::Action::Shell { command: command.to_owned(), unhooked_input: false };
+    vetogate_effects::Call { tool: "Bash".to_owned(), cwd: cwd.to_owned(), action }
+}
+
+/// The command in the log's words for a call.
+fn command_in(item: &str) -> Option<&str> {
+    let (tool, command) = item.split_once(": ")?;
+    ["Bash", "Monitor", "run_shell_command"].contains(&tool).then_some(command)
+}

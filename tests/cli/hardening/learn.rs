@@ -1,0 +1,106 @@
+use serde_json::{Value, json};
+use vetogate_desk::Reply;
+
+use crate::approvals::office::Office;
+use crate::support::World;
+
+fn names(report: &Value) -> Vec<&str> {
+    report["drafts"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect()
+}
+
+/// Asks at the host's prompt, where the person says yes or no.
+fn prompted(world: &World, command: &str, runs: bool) {
+    let mut payload = world.payload("Bash", json!({ "command": command }));
+    world.hook("claude", payload.to_string()).answer().asks("");
+    if runs {
+        payload["hook_event_name"] = json!("PostToolUse");
+        world.hook("claude", payload.to_string()).succeeded();
+    }
+}
+
+#[test]
+fn a_reason_given_three_times_becomes_a_review_rule_or_a_proposal_once_signed() {
+    let office = Office::new("[zones]\nauthority = ['brain/**']\npublic = ['output/**']\n");
+    let world = &office.world;
+    let reasons = [
+        "Don't say \"artisanal\".",
+        "The tone is too formal",
+        "Never use “Artisanal”, please",
+        "Tone too formal again.",
+        "Wrong price",
+        "drop \"artisanal\"",
+        "the tone is still too formal",
+        "Wrong price",
+    ];
+    for (reason, number) in reasons.into_iter().zip(1..) {
+        let post = format!("output/posts/{number}.md");
+        world.write(&post, "Our artisanal bread.\n");
+        assert_eq!(world.vetogate(&["submit", &post, "--gate", "text"]).code, 3);
+        office.decide(number, Reply::SendBack, Some(reason));
+    }
+    world.vetogate(&["review", "output/posts/1.md"]).succeeded();
+
+    let report = world.vetogate(&["learn", "--json"]).json();
+    assert_eq!(names(&report), ["no-artisanal", "the-tone-is-too-formal"]);
+    assert_eq!(world.vetogate(&["learn", "--json"]).json()["requests"], report["requests"]);
+    for request in report["requests"].as_array().unwrap() {
+        office.decide(request["request"].as_u64().unwrap(), Reply::APPROVE, None);
+    }
+    assert_eq!(world.vetogate(&["review", "output/posts/1.md"]).code, 1);
+    assert_eq!(world.read("brain/lessons.md"), "- The tone is too formal\n");
+    assert_eq!(names(&world.vetogate(&["learn", "--json"]).succeeded().json()), [""; 0]);
+}
+
+#[test]
+fn only_a_question_that_always_got_a_yes_becomes_an_exception_and_a_narrow_one() {
+    let world = World::guarded("");
+    for round in 0..5 {
+        prompted(
+            &world,
+            &format!("git commit --allow-empty -m {round} && git push -u origin HEAD:docs"),
+            true,
+        );
+        prompted(&world, "npm publish", true);
+        prompted(&world, "cat .env", true);
+    }
+    prompted(&world, "npm publish", false);
+    let office = Office::around(world);
+    let world = &office.world;
+
+    let report = world.vetogate(&["learn", "--json"]).json();
+    assert_eq!(names(&report), ["allow-git-push-origin-head-docs"]);
+    world.bash("git push origin HEAD:docs").asks("");
+    office.decide(report["requests"][0]["request"].as_u64().unwrap(), Reply::APPROVE, None);
+    world.bash("git push origin HEAD:docs").passes();
+    for wider in ["HEAD:main", "HEAD:docs HEAD:main", "HEAD:docs --force"] {
+        world.bash(&format!("git push origin {wider}")).asks("");
+    }
+}
+
+#[test]
+fn an_incident_is_drafted_from_a_command_a_tool_or_the_log_and_written_as_the_file_is_saved() {
+    let world = World::guarded("\u{feff}version = 1\r\n");
+    world.bash("npm publish").asks("");
+    let entry = format!("log:{}", world.log().last().unwrap()["number"]);
+    let drafted = |flags: &[&str]| {
+        let report = world.vetogate(&[&["learn", "--dry-run", "--json", "--from"], flags].concat());
+        report.succeeded().json()["drafts"][0]["policy"].as_str().unwrap().to_owned()
+    };
+    assert!(drafted(&[&entry, "--verdict", "ask"]).starts_with("[[pin]]"));
+    assert!(drafted(&[&entry]).contains("id = \"no-npm-publish\""));
+    assert!(drafted(&["mcp__notes__list"]).contains("tool = \"mcp__notes__list\""));
+    assert!(drafted(&["rm notes"]).contains("command = \"rm notes\""));
+    assert!(!drafted(&["broker sell https://me:hunter2hunter2@example.com"]).contains("hunter2"));
+    assert!(
+        world.vetogate(&["learn", "--from", "broker sell; mailer send"]).stderr.contains("--match")
+    );
+
+    assert_eq!(world.vetogate(&["learn", "--from", "broker sell"]).code, 3);
+    world.bash("vetogate learn --from 'broker sell' --write").denies("person");
+    world
+        .vetogate(&["learn", "--from", "broker sell", "--why", "a\"\n[[signer]]", "--write"])
+        .succeeded();
+    assert!(!world.read("vetogate.toml").replace("\r\n", "").contains('\n'));
+    world.bash("broker sell ACME").denies("no-broker-sell");
+    world.vetogate(&["policy", "test"]).succeeded();
+}
