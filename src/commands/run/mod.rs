@@ -42,7 +42,7 @@ pub struct Args {
     #[command(flatten)]
     part: Part,
     /// The program and its arguments
-    #[arg(trailing_var_arg = true, required_unless_present_any = ["shell_prefix", "dry_run"])]
+    #[arg(last = true, required_unless_present_any = ["shell_prefix", "dry_run"])]
     command: Vec<OsString>,
 }
 

@@ -76,6 +76,6 @@ fn the_hook_judges_what_run_would_run() {
     let world = World::zoned();
     world.bash("vetogate run --offline -- cargo test").passes();
     world.bash("vetogate run --offline -- git push").asks("git.push");
-    world.bash("vetogate run sh -c 'cat private/diary.md'").denies("private");
+    world.bash("vetogate run -- sh -c 'cat private/diary.md'").denies("private");
     world.bash("vetogate run --agent planner -- ./report").denies("planner");
 }
