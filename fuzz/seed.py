@@ -47,6 +47,9 @@ def main() -> None:
     for page in ROOT.glob("docs/*.md"):
         for example in re.findall(r"```\w+\n(.*?)```", page.read_text(), re.DOTALL):
             keep("files", example)
+            keep("texts", example)
+    for page in [*ROOT.glob("examples/**/*.md"), *ROOT.glob("crates/inbox/templates/*.html")]:
+        keep("texts", page.read_text())
 
 
 if __name__ == "__main__":

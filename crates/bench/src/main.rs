@@ -29,6 +29,8 @@ struct Args {
 
 /// Few calls are repeated until there are this many timings.
 const SAMPLES: usize = 3000;
+/// In the large repository a call that needs git takes long, so only this many are timed.
+const LARGE_SAMPLES: usize = 400;
 
 fn main() -> Result<()> {
     let args = Args::parse();
@@ -43,12 +45,13 @@ fn main() -> Result<()> {
         let path = args.peers.as_ref().map(|peers| peers.join(peer).canonicalize()).transpose()?;
         contenders.extend(path.map(|path| Contender::new(peer, &fixture, path, &[])));
     }
-    let timings = report(&format!("{} routine commands", commands.len()), &contenders, &commands)?;
+    let timings =
+        report(&format!("{} routine commands", commands.len()), &contenders, &commands, SAMPLES)?;
 
     let pair = [baseline.clone(), hook.clone()];
     for call in file_calls() {
         let tool = call.get("tool").and_then(Value::as_str).unwrap_or_default();
-        report(tool, &pair, std::slice::from_ref(&call))?;
+        report(tool, &pair, std::slice::from_ref(&call), SAMPLES)?;
     }
 
     let mut slowest: Vec<_> = timings.get(1).into_iter().flatten().zip(&commands).collect();
@@ -65,7 +68,9 @@ fn main() -> Result<()> {
     if !args.quick {
         let large = Fixture::large(&programs)?;
         let title = "The fixture against 200,000 files, 500 rules and a million-line log";
-        report(title, &[hook, Contender::hook("large", &large)?, baseline], &commands)?;
+        let step = commands.len().div_ceil(LARGE_SAMPLES);
+        let some: Vec<_> = commands.iter().step_by(step).cloned().collect();
+        report(title, &[hook, Contender::hook("large", &large)?, baseline], &some, 0)?;
     }
     Ok(())
 }
@@ -90,8 +95,13 @@ fn file_calls() -> [Value; 4] {
 }
 
 /// Prints each contender's times as multiples of the first one's median.
-fn report(title: &str, contenders: &[Contender<'_>], calls: &[Value]) -> Result<Vec<Vec<f64>>> {
-    let timings = race(contenders, calls.iter().cycle().take(calls.len().max(SAMPLES)))?;
+fn report(
+    title: &str,
+    contenders: &[Contender<'_>],
+    calls: &[Value],
+    at_least: usize,
+) -> Result<Vec<Vec<f64>>> {
+    let timings = race(contenders, calls.iter().cycle().take(calls.len().max(at_least)))?;
     let unit = timings.first().map_or(1.0, |first| percentile(first, 50));
     println!("\n{title}");
     for (contender, times) in contenders.iter().zip(&timings) {
