@@ -11,9 +11,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from harness import Project, Run
 
 LYCHEE = "lychee=0.23.0"
 URL = "https://bakery.example"
@@ -31,14 +31,6 @@ artifact = "site"
 url = "{URL}"
 """
 LEDGER = "## Blocked\n" + "".join(f"### claim {n}\nReason: Untrue.\n- winner of {n} awards\n" for n in range(20))
-
-
-@dataclass(frozen=True, order=True)
-class Run:
-    seconds: float
-    mebibytes: float
-    code: int
-    output: str
 
 
 def page(number: int, pages: int, chance: random.Random, sentences: list[str]) -> str:
@@ -70,13 +62,9 @@ def page(number: int, pages: int, chance: random.Random, sentences: list[str]) -
 """
 
 
-def build(root: Path, pages: int) -> None:
+def build(project: Project, pages: int) -> None:
     """A correct site, in a project with a ledger and private notes, so that every check has work."""
-
-    def write(path: str, text: str) -> None:
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text, encoding="utf-8")
-
+    write = project.write
     chance = random.Random(1)
     sentences = [" ".join(chance.choices(WORDS, k=16)).capitalize() + "." for _ in range(2000)]
     write("vetogate.toml", POLICY)
@@ -95,26 +83,6 @@ def build(root: Path, pages: int) -> None:
     write("site/feed.xml", f"<rss><channel>{items}</channel></rss>")
 
 
-def measure(command: list[str], root: Path) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        environment = {"HOME": str(root.parent), "PATH": os.environ["PATH"]}
-        child = subprocess.Popen(command, cwd=root, env=environment, stdout=output, stderr=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        unit = 1 << (20 if sys.platform == "darwin" else 10)
-        return Run(seconds, usage.ru_maxrss / unit, child.returncode, output.read())
-
-
-def best(command: list[str], root: Path, times: int) -> Run:
-    run = min(measure(command, root) for _ in range(times))
-    if run.code != 0:
-        sys.exit(f"{command[0]} refused a correct site:\n{run.output[:2000]}")
-    return run
-
-
 def find_lychee() -> str:
     cache = Path(os.environ.get("VETOGATE_TEST_CACHE", Path.home() / ".cache/vetogate-test")) / "lychee"
     found = shutil.which("lychee") or shutil.which(cache / "bin/lychee")
@@ -127,23 +95,23 @@ def find_lychee() -> str:
 def main() -> None:
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    check = [str(Path(sys.argv[1]).resolve() / "vetogate"), "check", "site", "--json"]
     most = int(sys.argv[2]) if len(sys.argv) == 3 else 10_000
     lychee = [find_lychee(), "--offline", "--include-fragments", "--no-progress"]
     with tempfile.TemporaryDirectory() as scratch:
         runs: dict[int, Run] = {}
         for pages in sorted({min(100, most), max(most // 4, 1), most}):
-            root = Path(scratch).resolve() / str(pages)
-            build(root, pages)
-            run = runs[pages] = best(check, root, 3)
+            project = Project(Path(scratch) / str(pages), sys.argv[1])
+            build(project, pages)
+            check = [project.vetogate, "check", "site", "--json"]
+            run = runs[pages] = project.best(3, *check)
             print(f"vetogate, {pages:>6} pages: {run.seconds * 1000:7.0f} ms {run.mebibytes:6.1f} MiB")
-        peer = best([*lychee, "--root-dir", str(root / "site"), "site/**/*.html"], root, 1)
+        peer = project.timed(*lychee, "--root-dir", str(project.root / "site"), "site/**/*.html")
         print(f"lychee,   {most:>6} pages: {peer.seconds * 1000:7.0f} ms {peer.mebibytes:6.1f} MiB")
         print(f"{peer.seconds / run.seconds:.1f} times as fast, with {len(json.loads(run.output)['checks'])} checks")
         print(f"4 times the pages take {run.seconds / runs[max(most // 4, 1)].seconds:.1f} times as long")
 
-        (root / f"site/posts/{most - 1}/index.html").unlink()
-        if measure(check, root).code != 1:
+        (project.root / f"site/posts/{most - 1}/index.html").unlink()
+        if project.measure(*check).code != 1:
             sys.exit("vetogate passed a site with a page missing")
 
 

@@ -1,18 +1,16 @@
-#!/usr/bin/env -S python3 -B
+#!/usr/bin/env python3
 """Times `vetogate replay` and `vetogate log`: benches/hardening.py FOLDER [CALLS [LINES]]
 
 FOLDER holds the executables. Each time is also given against grep reading the same file.
 """
 
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from check import Run, best
+from harness import Project, Run
 
 FILES = 500
 # How often each is drawn. Every call differs from the others in a number or a file.
@@ -32,15 +30,13 @@ def compact(value: object) -> str:
     return json.dumps(value, separators=(",", ":")) + "\n"
 
 
-def make_project(root: Path) -> None:
-    (root / "src").mkdir(parents=True)
+def make_project(project: Project) -> None:
     for file in range(FILES):
-        (root / f"src/m{file}.py").write_text("value = 1\n" * 50)
-    (root / "package.json").write_text('{"scripts": {"build": "tsc && vite build"}}')
-    (root / "vetogate.toml").touch()
-    git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
-    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
-        subprocess.run([*git, *words], cwd=root, check=True, env={"PATH": os.environ["PATH"]})
+        project.write(f"src/m{file}.py", "value = 1\n" * 50)
+    project.write("package.json", '{"scripts": {"build": "tsc && vite build"}}')
+    project.write("vetogate.toml", "")
+    project.run("git", "init", "--quiet")
+    project.commit_all()
 
 
 def make_transcript(path: Path, root: Path, calls: int) -> None:
@@ -75,11 +71,11 @@ def make_log(path: Path, lines: int) -> None:
             )
 
 
-def time_replay(vetogate: str, root: Path, calls: int) -> Run:
-    transcript = root.parent / "transcript.jsonl"
-    make_transcript(transcript, root, calls)
-    run = best([vetogate, "replay", str(transcript), "--json"], root, 2)
-    grep = best(["grep", "-c", "tool_use", str(transcript)], root, 2)
+def time_replay(project: Project, calls: int) -> Run:
+    transcript = project.home / "transcript.jsonl"
+    make_transcript(transcript, project.root, calls)
+    run = project.best(2, project.vetogate, "replay", str(transcript), "--json")
+    grep = project.best(2, "grep", "-c", "tool_use", str(transcript))
     if json.loads(run.output)["calls"] != calls:
         sys.exit("replay did not judge every call")
     speed = f"{calls / run.seconds:7.0f} a second, {run.seconds / grep.seconds:5.1f} times grep"
@@ -88,10 +84,10 @@ def time_replay(vetogate: str, root: Path, calls: int) -> Run:
     return run
 
 
-def time_log(vetogate: str, root: Path, lines: int) -> None:
-    log = root.parent / ".local/state/vetogate/log.jsonl"
+def time_log(project: Project, lines: int) -> None:
+    log = project.home / ".local/state/vetogate/log.jsonl"
     make_log(log, lines)
-    grep = best(["grep", "-c", "db.change", str(log)], root, 3)
+    grep = project.best(3, "grep", "-c", "db.change", str(log))
     for flags, expected in (
         ("--rule db.*", lines // 100),
         ("--to denied --since 2027-01-01", lines // 100),
@@ -100,7 +96,7 @@ def time_log(vetogate: str, root: Path, lines: int) -> None:
         ("--until 2026-01-01", 0),
         ("--actor claude -n 20", 20),
     ):
-        run = best([vetogate, "log", "--json", *flags.split()], root, 3)
+        run = project.best(3, project.vetogate, "log", "--json", *flags.split())
         if run.output.count("\n") != expected:
             sys.exit(f"log {flags} did not find {expected} entries")
         speed = f"{run.seconds * 1000:5.0f} ms, {run.seconds / grep.seconds:4.1f} times grep"
@@ -110,14 +106,13 @@ def time_log(vetogate: str, root: Path, lines: int) -> None:
 def main() -> None:
     if len(sys.argv) not in (2, 3, 4):
         sys.exit(__doc__)
-    vetogate = str(Path(sys.argv[1]).resolve() / "vetogate")
     calls, lines = [*map(int, sys.argv[2:]), *(120_000, 1_000_000)[len(sys.argv) - 2 :]]
-    with tempfile.TemporaryDirectory(dir=Path(vetogate).parent) as scratch:
-        root = Path(scratch).resolve() / "project"
-        make_project(root)
-        few, many = (time_replay(vetogate, root, size) for size in (calls // 4, calls))
+    with tempfile.TemporaryDirectory(dir=sys.argv[1]) as scratch:
+        project = Project(scratch, sys.argv[1])
+        make_project(project)
+        few, many = (time_replay(project, size) for size in (calls // 4, calls))
         print(f"4 times the calls take {many.mebibytes / few.mebibytes:.2f} times the memory")
-        time_log(vetogate, root, lines)
+        time_log(project, lines)
 
 
 if __name__ == "__main__":

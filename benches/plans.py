@@ -9,90 +9,50 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
-TERMINAL = Path(__file__).resolve().parent.parent / "tests/rig/terminal.py"
-PASSPHRASE = "a passphrase for the benchmark\n"
+from harness import Project
+
 ROUNDS = 1000
 COVERED, CLOSED, ORDINARY = "db/migrations/0002.sql", "db/migrations/0001.sql", "src/query.sql"
-ANSWERS = """## Need
-Finance asked for refunds.
-## Cost
-An hour a day goes into refunds by hand.
-## Boundary
-Whole refunds only.
-## Decisions
-### Which table holds a refund?
-Answer: A new one.
-Most likely wrong: reports that sum the payments.
-"""
 
 
-@dataclass(frozen=True)
-class Project:
-    vetogate: str
-    root: Path
+def registered_hook(project: Project) -> list[str]:
+    """The hook exactly as `init` registered it."""
+    settings = json.loads((project.home / ".claude/settings.json").read_text())
+    entry = settings["hooks"]["PreToolUse"][0]["hooks"][0]
+    return [entry["command"], *entry["args"]]
 
-    @property
-    def environment(self) -> dict[str, str]:
-        home, root = str(self.root.parent), str(self.root)
-        return {"HOME": home, "PATH": os.environ["PATH"], "CLAUDE_PROJECT_DIR": root}
 
-    def run(self, *command: str, code: int = 0) -> str:
-        done = subprocess.run(command, cwd=self.root, env=self.environment, capture_output=True, text=True, check=False)
-        if done.returncode != code:
-            sys.exit(f"{' '.join(command)} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
-        return done.stdout
-
-    def at_terminal(self, prompts: list[str], *arguments: str) -> None:
-        dialogue = [word for prompt in prompts for word in ("--when", prompt, PASSPHRASE)]
-        self.run(sys.executable, str(TERMINAL), *dialogue, "--", self.vetogate, *arguments)
-
-    def sign_plan(self, title: str, branch: str, path: str) -> Path:
-        sheet = self.root / self.run(self.vetogate, "plan", "new", title, "--branch", branch, "--path", path).strip()
-        sheet.write_text(sheet.read_text().split("## Need")[0] + ANSWERS)
-        request = json.loads(self.run(self.vetogate, "plan", "submit", str(sheet), "--json", code=3))["request"]
-        self.at_terminal(["Passphrase for"], "approve", str(request), "--reason", "It is needed.")
-        return sheet
-
-    def hook(self) -> list[str]:
-        """The hook exactly as `init` registered it."""
-        settings = json.loads((self.root.parent / ".claude/settings.json").read_text())
-        entry = settings["hooks"]["PreToolUse"][0]["hooks"][0]
-        return [entry["command"], *entry["args"]]
-
-    def edit(self, command: list[str], path: str) -> tuple[float, bytes]:
-        """The seconds that `command` takes over an edit, and its answer."""
-        call = {"file_path": str(self.root / path), "old_string": "1", "new_string": "2"}
-        payload = {"session_id": "bench", "cwd": str(self.root), "hook_event_name": "PreToolUse"}
-        payload_out, payload_in = os.pipe()
-        answer_out, answer_in = os.pipe()
-        os.write(payload_in, json.dumps({**payload, "tool_name": "Edit", "tool_input": call}).encode())
-        os.close(payload_in)
-        streams = [(os.POSIX_SPAWN_DUP2, payload_out, 0), *((os.POSIX_SPAWN_DUP2, answer_in, it) for it in (1, 2))]
-        environment = self.environment
-        start = time.perf_counter()
-        os.waitpid(os.posix_spawn(command[0], command, environment, file_actions=streams), 0)
-        seconds = time.perf_counter() - start
-        os.close(payload_out)
-        os.close(answer_in)
-        with open(answer_out, "rb") as answer:
-            return seconds, answer.read()
+def edit(project: Project, command: list[str], path: str) -> tuple[float, bytes]:
+    """The seconds that `command` takes over an edit, and its answer."""
+    call = {"file_path": str(project.root / path), "old_string": "1", "new_string": "2"}
+    payload = {"session_id": "bench", "cwd": str(project.root), "hook_event_name": "PreToolUse"}
+    payload_out, payload_in = os.pipe()
+    answer_out, answer_in = os.pipe()
+    os.write(payload_in, json.dumps({**payload, "tool_name": "Edit", "tool_input": call}).encode())
+    os.close(payload_in)
+    streams = [(os.POSIX_SPAWN_DUP2, payload_out, 0), *((os.POSIX_SPAWN_DUP2, answer_in, it) for it in (1, 2))]
+    environment = {**project.environment, "CLAUDE_PROJECT_DIR": str(project.root)}
+    start = time.perf_counter()
+    os.waitpid(os.posix_spawn(command[0], command, environment, file_actions=streams), 0)
+    seconds = time.perf_counter() - start
+    os.close(payload_out)
+    os.close(answer_in)
+    with open(answer_out, "rb") as answer:
+        return seconds, answer.read()
 
 
 def prepare(project: Project, records: int) -> Path:
     """Returns the record that covers the edit."""
     for path in (COVERED, CLOSED, ORDINARY):
-        (project.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (project.root / path).write_text("SELECT 1;\n")
+        project.write(path, "SELECT 1;\n")
     project.run("git", "init", "--quiet", "--initial-branch=feat/refunds")
     project.run(project.vetogate, "init", "--yes", "--host", "claude")
-    project.at_terminal(["New passphrase", "again"], "signer", "add", "--name", "signer")
+    project.enrol()
     other = project.sign_plan("Earlier", "feat/earlier", "db/migrations")
     covering = project.sign_plan("Refunds", "feat/refunds", COVERED)
     for number in range(records - 2):
@@ -108,10 +68,10 @@ def main() -> None:
         sys.exit(__doc__)
     records = int(sys.argv[2]) if len(sys.argv) == 3 else 5000
     with tempfile.TemporaryDirectory() as scratch:
-        project = Project(str(Path(sys.argv[1]).resolve() / "vetogate"), Path(scratch).resolve() / "home/shop")
+        project = Project(scratch, sys.argv[1])
         covering = prepare(project, records)
-        hook = project.hook()
-        first, _ = project.edit(hook, COVERED)
+        hook = registered_hook(project)
+        first, _ = edit(project, hook, COVERED)
         calls = {
             "/bin/true": ([shutil.which("true") or "/bin/true"], COVERED),
             "an ordinary edit": (hook, ORDINARY),
@@ -120,13 +80,13 @@ def main() -> None:
         times: dict[str, list[float]] = {name: [] for name in calls}
         for _ in range(ROUNDS):
             for name, (command, path) in calls.items():
-                seconds, answer = project.edit(command, path)
+                seconds, answer = edit(project, command, path)
                 if answer:
                     sys.exit(f"{name} was stopped: {answer.decode()}")
                 times[name].append(seconds)
-        refusal, answer = project.edit(hook, CLOSED)
+        refusal, answer = edit(project, hook, CLOSED)
         covering.write_text(covering.read_text() + "More.\n")
-        if b"zone.red" not in answer or b"was edited" not in project.edit(hook, COVERED)[1]:
+        if b"zone.red" not in answer or b"was edited" not in edit(project, hook, COVERED)[1]:
             sys.exit("the hook passed an edit that no plan covers")
 
     print(f"{records} records, the median of {ROUNDS} calls")
