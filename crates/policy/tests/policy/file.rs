@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use vetogate_policy::{InboxUse, Kind, Policy, Scope};
+use vetogate_policy::{InboxUse, Kind, Policy, Scope, Zone};
 
 const FULL: &str = r#"version = 1
 [zones]
@@ -64,12 +64,22 @@ fn signers_and_approvals_are_carried_and_listed() {
 }
 
 #[test]
+fn a_policy_with_zones_decisions_rules_an_agent_and_a_site_compiles() {
+    let policy = parse(include_str!("every_section.toml"));
+    assert_eq!(policy.zone(Zone::Private, Scope::Project), ["private/**"]);
+    assert_eq!(policy.decisions().path, "decisions");
+    assert_eq!(policy.listing().exceptions.len(), 1);
+    assert_eq!(Vec::from_iter(policy.agent_names()), ["writer"]);
+    assert_eq!(policy.ship_targets().count(), 1);
+}
+
+#[test]
 fn each_mistake_is_an_error_on_its_line() {
     let cases = [
         ("version = 1", "version = 2", 1, "reads version 1"),
         ("[zones]", "[zone]", 2, "did you mean `zones`?"),
-        ("[zones]", "[ship.site]", 2, "unknown key `ship`"),
-        ("red =", "private =", 3, "unknown key `private`"),
+        ("[zones]", "[ship.site]", 3, "unknown key `red`"),
+        ("red =", "privat =", 3, "did you mean `private`?"),
         ("core/**", "*.{a,b}", 3, "braces"),
         ("core/**", "[a", 3, "not a path pattern"),
         ("core/**", "../a", 3, "without `.` or `..`"),
