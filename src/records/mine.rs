@@ -10,14 +10,16 @@ use vetogate_effects::{Facts, FileState};
 use vetogate_gate::plans::branch_at;
 use vetogate_gate::{DiskFacts, person};
 use vetogate_records::decisions::{files_section, title};
-use vetogate_records::files;
-use vetogate_sign::Kind;
+use vetogate_records::proposal::Edits;
+use vetogate_records::{Places, files};
+use vetogate_sign::{Kind, Section};
 
 use super::in_brief;
 use super::paths::from_root;
 use crate::filing::{Filing, section};
 use crate::key::KeyFlag;
 use crate::terminal::Exit;
+use crate::verify::Repo;
 
 pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Exit> {
     let office = Filing::here()?;
@@ -38,15 +40,40 @@ pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Ex
         None => format!("the removal of {path}"),
     };
     let what = in_brief(&Vec::from_iter(contents.iter().map(named)));
-    let sections = vec![
+    let mut sections = vec![
         section(title::TITLE, format!("By hand: {what}")),
         section(title::BRANCH, branch_at(&office.places, root)),
         files_section(contents.iter().map(|(path, bytes)| (path.as_str(), bytes.as_deref()))),
     ];
+    sections.extend(taken_back(&office, &contents)?);
     let consequence = format!("signs for {what}, exactly as on the disk now, and opens nothing");
     let shown =
         office.for_zone(office.document(Kind::Override, &person(), &consequence, sections))?;
     Ok(office.sign(&shown, key, reason)?.exit())
+}
+
+/// Ends the proposals that the hand edit undoes, so that none can cover its change a second time.
+fn taken_back(
+    office: &Filing,
+    contents: &BTreeMap<String, Option<Vec<u8>>>,
+) -> Result<Option<Section>> {
+    let (all, bar, root) = (office.store()?.read()?, office.standard(), office.root()?);
+    let mut lines = Vec::new();
+    for (path, content) in contents {
+        let earlier = || committed(&office.places, root, path).unwrap_or_default();
+        let undone = Edits::of(&all, &bar, path).taken_back(content.as_deref(), earlier);
+        lines.extend(undone.iter().map(|it| format!("{} {}", it.claim().id, it.name)));
+    }
+    Ok((!lines.is_empty()).then(|| section(title::SUPERSEDES, lines.join("\n"))))
+}
+
+/// The file's latest versions in git.
+fn committed(places: &Places, root: &Path, path: &str) -> Result<Vec<Vec<u8>>> {
+    let (repo, folder) = Repo::holding(places, root)?;
+    let path = format!("{folder}{path}");
+    let commits = repo.text(&["log", "--max-count=20", "--format=%H", "--", &path])?;
+    let version = |commit| repo.bytes(&["cat-file", "blob", &format!("{commit}:{path}")]).ok();
+    Ok(commits.lines().filter_map(version).collect())
 }
 
 /// A folder stands for the files in it that have uncommitted changes.

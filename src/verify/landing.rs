@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use vetogate_gate::plans::branch_at;
 use vetogate_records::decisions::DETACHED;
-use vetogate_records::{POLICY_FILE, Places};
+use vetogate_records::{POLICY_FILE, Places, files};
 
 use super::git::Repo;
 use super::tree::Tree;
@@ -41,6 +41,7 @@ impl Landing {
         let (repo, folder) = Repo::holding(places, here)?;
         let merged = repo.tree(&repo.text(&["write-tree"])?)?;
         let [head, other] = ["HEAD", "MERGE_HEAD"].map(|name| repo.commit(name).ok());
+        let other = other.or_else(|| squashed(&repo));
         let incoming = head.as_ref().zip(other).map(|(head, other)| repo.merged(head, &other));
         // A first commit has nothing before it that anybody could have signed for.
         let base = head.map_or_else(|| Ok(merged.clone()), |head| repo.tree(&head))?;
@@ -62,4 +63,13 @@ impl Landing {
         let below: Vec<_> = below.filter(is_outermost).collect();
         if below.is_empty() { vec![""] } else { below }
     }
+}
+
+/// What `git merge --squash` has staged. Only its message says so, with the newest commit first.
+fn squashed(repo: &Repo) -> Option<String> {
+    let file = repo.text(&["rev-parse", "--git-path", "SQUASH_MSG"]).ok()?;
+    let message = files::read(&repo.top.join(file), 4096).ok()?;
+    let message = String::from_utf8_lossy(&message);
+    let commit = message.lines().find_map(|line| line.strip_prefix("commit "))?;
+    repo.commit(commit.split(' ').next()?).ok()
 }

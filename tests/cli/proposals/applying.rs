@@ -8,7 +8,7 @@ use serde_json::json;
 use vetogate_desk::Reply;
 use vetogate_gate::charter_at;
 use vetogate_records::decisions::{Standard, Store};
-use vetogate_records::proposal::accounts_for;
+use vetogate_records::proposal::Edits;
 
 use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, office};
 use crate::approvals::office::Office;
@@ -18,7 +18,7 @@ fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
     let charter = charter_at(&world.places(), &world.project).unwrap().unwrap();
     let all = Store::of(&world.places(), &charter.policy, &world.project).read().unwrap();
     let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
-    accounts_for(&all, &bar, PRICES, Some(before.as_bytes()), Some(after.as_bytes()))
+    Edits::of(&all, &bar, PRICES).lead(Some(before.as_bytes()), Some(after.as_bytes()))
 }
 
 #[test]
@@ -144,4 +144,36 @@ fn a_target_that_cannot_be_written_is_whole_and_is_changed_once_it_can_be() {
     mode(0o644).unwrap();
     world.propose(PAGE).succeeded();
     assert_eq!(world.read(PRICES), AFTER);
+}
+
+#[test]
+fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
+    let world = office().world;
+    let mode = |mode| fs::set_permissions(world.project.join(PRICES), Permissions::from_mode(mode));
+    world.propose(PAGE).waiting();
+    // This leaves the approval to the next process, which the log's lock then holds up.
+    mode(0o444).unwrap();
+    world.signing(&["approve", "1"]);
+    mode(0o644).unwrap();
+    let state = world.places().state;
+    let log = fs::File::open(state.join("log.jsonl")).unwrap();
+    log.lock().unwrap();
+    let mut applying = world.command(VETOGATE).arg("requests").spawn().unwrap();
+    let is_spent = || {
+        fs::read_dir(state.join("grants/tallies"))
+            .ok()?
+            .flatten()
+            .find(|it| it.path().extension().is_some_and(|it| it == "json"))
+    };
+    crate::mock::eventually(is_spent);
+    applying.kill().unwrap();
+    applying.wait().unwrap();
+    drop(log);
+    assert_eq!(world.read(PRICES), AFTER);
+    assert!(!is_accounted_for(&world, BEFORE, AFTER));
+
+    world.vetogate(&["requests"]).succeeded();
+    assert_eq!(world.read(PRICES), AFTER);
+    assert_eq!(world.log().iter().filter(|it| it["to"] == "used").count(), 1);
+    assert!(is_accounted_for(&world, BEFORE, AFTER));
 }

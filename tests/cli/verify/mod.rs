@@ -6,6 +6,7 @@ mod github;
 mod opaque;
 mod policy;
 mod review;
+mod week;
 mod workflow;
 
 use jiff::{Timestamp, tz::TimeZone};

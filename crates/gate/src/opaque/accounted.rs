@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use vetogate_effects::Facts;
-use vetogate_records::decisions::{Decisions, Record, Standard, Store};
-use vetogate_records::files;
-use vetogate_records::proposal::{Proposal, accounts_for};
-use vetogate_sign::Kind;
+use vetogate_records::decisions::{Decisions, NO_GIT, Standard, Store};
+use vetogate_records::proposal::Edits;
+use vetogate_records::{Caching, files};
 
 use super::{history, passed};
 use crate::{DiskFacts, charter_at};
@@ -23,20 +22,10 @@ pub fn signed_change(
     before: Option<&[u8]>,
     after: Option<&[u8]>,
 ) -> Option<String> {
-    let by_hand =
-        |content| all.vouching(bar, path, content).filter(|it| it.kind() == Kind::Override).last();
-    // Going back to a text that was signed for once is a change of its own.
-    let is_overtaken = |record: &Record| {
-        let later = all.records().iter().filter(|it| it.made() > record.made());
-        let mut proposals =
-            later.filter(|it| Proposal::of(&it.shown).is_some_and(|it| it.target == path));
-        before != after && by_hand(before).is_some_and(|it| it.made() > record.made())
-            || proposals.any(|it| all.standing(it, bar).is_ok())
-    };
-    match by_hand(after).filter(|record| !is_overtaken(record)) {
+    let edits = Edits::of(all, bar, path);
+    match edits.by_hand(before, after) {
         Some(record) => Some(format!("signed as it is, in {}", record.name)),
-        None => accounts_for(all, bar, path, before, after)
-            .then(|| "signed proposals lead to it".to_owned()),
+        None => edits.lead(before, after).then(|| "signed proposals lead to it".to_owned()),
     }
 }
 
@@ -59,7 +48,9 @@ fn is_signed(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
 /// `None` where there is no record, which spares reading each file and its last commit.
 fn read(facts: &DiskFacts<'_>, root: &Path) -> Option<(Decisions, Standard)> {
     let charter = charter_at(facts.places, root).ok()??;
-    let all = Store::of(facts.places, &charter.policy, root).read().ok()?;
     let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
+    let store = Store::of(facts.places, &charter.policy, root);
+    // What signs for content counts on every branch.
+    let all = store.read_current(NO_GIT, bar.longest, Caching::Off).ok()?;
     (!all.records().is_empty()).then_some((all, bar))
 }

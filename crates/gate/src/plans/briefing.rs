@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_records::Places;
 use vetogate_records::decisions::{Record, Standard, Store, on_branch};
+use vetogate_records::{Caching, Places};
 
 use super::branch_at;
 use crate::charter_at;
@@ -18,10 +18,11 @@ pub(crate) fn briefing(places: &Places, folder: &Path) -> Option<String> {
     let charter = charter_at(places, folder).ok()??;
     let root = charter.root.as_deref()?;
     let store = Store::of(places, &charter.policy, root);
-    // This is how a teammate's revocation arrives. Without the network, what is here will do.
+    // Without the network, what is here will do.
     let _ = store.fetch();
-    let (all, branch) = (store.read().ok()?, branch_at(places, root));
+    let branch = branch_at(places, root);
     let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
+    let all = store.read_current(&branch, bar.longest, Caching::On).ok()?;
     store.note_closed(&all, &bar);
 
     let newest =

@@ -58,6 +58,15 @@ impl<'a> PlanBook<'a> {
         self.store.get_or_init(|| Store::of(self.facts.places, self.accepted, self.root))
     }
 
+    /// Fetches a separate repository, once for the call.
+    fn fetch(&self) -> Result<(), &str> {
+        if self.caching == Caching::On && self.project.is_some() {
+            let fetched = self.fetched.get_or_init(|| self.store().fetch());
+            self.has_news.set(*fetched.as_ref().map_err(String::as_str)?);
+        }
+        Ok(())
+    }
+
     /// What opens the path, or else sentences on what comes near.
     fn find(
         &self,
@@ -77,7 +86,8 @@ impl<'a> PlanBook<'a> {
         let mut is_fresh = false;
         let read = self.read.get(root, || {
             is_fresh = true;
-            Rc::new(store.read().map_err(|error| error.to_string()))
+            let read = store.read_current(branch, self.accepted.decisions().lasts, self.caching);
+            Rc::new(read.map_err(|error| error.to_string()))
         });
         let all = read.as_ref().as_ref().map_err(|why| vec![format!("No plan counts: {why}.")])?;
         let bar = Standard {
@@ -120,12 +130,13 @@ impl Plans for PlanBook<'_> {
 
     fn opening(&self, policy: &Policy, root: &Path, path: &str) -> Result<String, Closed> {
         let branch = self.branches.get(root, || branch(self.facts, root));
+        if self.store().is_stale() {
+            // This is how a teammate's revocation arrives. Offline, what is here still counts.
+            let _ = self.fetch();
+        }
         self.find(policy, root, &branch, path).map_err(|mut notes| {
-            if self.caching == Caching::On && self.project.is_some() {
-                match self.fetched.get_or_init(|| self.store().fetch()) {
-                    Ok(has_news) => self.has_news.set(*has_news),
-                    Err(why) => notes.push(format!("The decisions could not be fetched: {why}.")),
-                }
+            if let Err(why) = self.fetch() {
+                notes.push(format!("The decisions could not be fetched: {why}."));
             }
             if branch == DETACHED {
                 notes.push("A plan is for a branch, so switch to one first.".to_owned());

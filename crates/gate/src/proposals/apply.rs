@@ -6,7 +6,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_records::proposal::Proposal;
-use vetogate_records::{Charter, FileError, Gate, Grants, LogEntry, Places, Status, files};
+use vetogate_records::{Charter, FileError, Gate, Grants, Log, LogEntry, Places, Status, files};
 use vetogate_sign::{Digest, Shown, Verified, Version};
 
 use super::target::Target;
@@ -31,17 +31,19 @@ pub fn apply(
     let root = &origin(places, charter, shown)?;
     let (grants, decision) = (Grants::new(places), verified.decision());
     let _lock = files::lock(&places.state.join("proposals/lock"))?;
+    let note = places.state.join(format!("proposals/applying-{}.json", decision.id));
     if grants.was_used(verified)? {
-        return Ok(());
+        return Ok(files::remove(&note)?);
     }
     let held = grants.held(&charter.trust(), |claim, _| claim.id == decision.id)?.pop();
     let held = held.filter(|_| verified.grant_for(shown, Timestamp::now()).is_ok());
-    let held = held.ok_or_else(|| Unfit::Lapsed.for_target(&name))?;
-
-    let note = places.state.join(format!("proposals/applying-{}.json", decision.id));
-    let outcome = match interrupted(places, root, &name, &note) {
-        Some(intent) => Ok(intent),
-        None => Trial::of_request(places, charter, root, shown).and_then(|it| write(it, &note)),
+    // What was written is logged and recorded, even if its approval has run out since.
+    let outcome = match (interrupted(places, root, &name, &note), &held) {
+        (Some(intent), _) => Ok(intent),
+        (None, None) => return Err(Unfit::Lapsed.for_target(&name)),
+        (None, Some(_)) => {
+            Trial::of_request(places, charter, root, shown).and_then(|it| write(it, &note))
+        }
     };
     let (to, reason) = match &outcome {
         Ok(Intent { before, after, .. }) => {
@@ -62,7 +64,10 @@ pub fn apply(
         decision: Some(decision.id),
         ..LogEntry::new(Gate::Inbox, &shown.consequence, to)
     };
-    grants.spend(&held, &entry)?;
+    match held {
+        Some(held) => drop(grants.spend(&held, &entry)?),
+        None => drop(Log::new(places).append(&entry)?),
+    }
     files::remove(&note)?;
     outcome.map(drop)
 }

@@ -91,12 +91,26 @@ impl Git<'_> {
         if self.run(&["merge-base", "--is-ancestor", theirs, "HEAD"]).is_ok() {
             return Ok(false);
         }
+        self.stage_twins(theirs)?;
         if self.run(&["merge", "--quiet", "--ff-only", theirs]).is_err() {
             let rebase = self.run(&["rebase", "--quiet", "--autostash", theirs]);
             // HEAD was on a branch, so a rebase that is under way now is this one.
             rebase.inspect_err(|_| drop(self.run(&["rebase", "--abort"])))?;
         }
         Ok(true)
+    }
+
+    /// Git brings in no file that is here untracked, not even the very draft that was merged there.
+    fn stage_twins(&self, theirs: &str) -> Result<(), String> {
+        let untracked = self.run(&["ls-files", "-z", "--others"])?;
+        for name in untracked.split('\0').filter(|name| name.ends_with(".md")) {
+            let blob =
+                self.run(&["rev-parse", "--quiet", "--verify", &format!("{theirs}:./{name}")]);
+            if blob.is_ok() && blob == self.run(&["hash-object", "--", name]) {
+                self.run(&["add", "--", name])?;
+            }
+        }
+        Ok(())
     }
 
     pub fn push(&self) -> Result<(), String> {

@@ -1,19 +1,21 @@
 //! The decisions folder in git: committing, pushing and fetching.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use vetogate_sign::Digest;
 
 use super::git::Git;
 use super::store::MOST_BYTES;
-use super::{Record, SIGNATURE, Store};
+use super::{Record, SIGNATURE, Store, is_trunk};
 use crate::FileError;
 use crate::files::{self, Keep};
 
 /// How long a remote that could not be reached is left alone.
 const RESPITE: Duration = Duration::from_secs(60);
+/// How long a plan is relied on before the remote is asked whether someone has revoked it.
+const FRESH: Duration = Duration::from_mins(5);
 
 impl Store<'_> {
     fn git(&self) -> Git<'_> {
@@ -22,9 +24,13 @@ impl Store<'_> {
 
     pub(super) fn commit(&self, record: &Record) -> Result<(), String> {
         let git = self.git();
-        // Committed here, the record would vanish on switching to its own branch.
+        // Committed elsewhere, a plan would vanish on switching to its own branch. A revocation
+        // counts for every branch from the base that they are merged into.
+        let serves = |present: String, own: &str| {
+            present == own || (record.is_revocation() && is_trunk(&present))
+        };
         if let Some(own) = record.terms().branch().filter(|_| !self.is_separate())
-            && git.branch().is_none_or(|present| present != own)
+            && !git.branch().is_some_and(|present| serves(present, own))
             && git.has(&format!("refs/heads/{own}"))
         {
             return Err(format!("it is not committed: commit it on the branch {own}"));
@@ -64,8 +70,9 @@ impl Store<'_> {
         }
         let _lock = self.lock().map_err(|error| error.to_string())?;
         let failure = self.own_file("unreachable");
-        let age = fs::metadata(&failure).and_then(|it| it.modified()).map(|time| time.elapsed());
-        if matches!(age, Ok(Ok(age)) if age < RESPITE) {
+        // Without this mark it is fetched more often, and no more than that.
+        let _ = files::replace(&self.own_file("fetched"), b"", Keep::AsCache);
+        if is_younger(&failure, RESPITE) {
             return Err(fs::read_to_string(&failure).unwrap_or_default());
         }
         let started = Instant::now();
@@ -75,6 +82,11 @@ impl Store<'_> {
                 let _ = files::replace(&failure, why.as_bytes(), Keep::AsCache);
             }
         })
+    }
+
+    /// Whether a repository outside the project has gone too long without a fetch.
+    pub fn is_stale(&self) -> bool {
+        self.is_outside && !is_younger(&self.own_file("fetched"), FRESH)
     }
 
     /// Whether a separate repository has commits that its remote lacks.
@@ -104,4 +116,9 @@ impl Store<'_> {
         let folder = Digest::of(self.folder.as_os_str().as_encoded_bytes());
         self.places.state.join(format!("decisions/{folder}.{ending}"))
     }
+}
+
+fn is_younger(file: &Path, limit: Duration) -> bool {
+    let age = fs::metadata(file).and_then(|it| it.modified()).map(|time| time.elapsed());
+    matches!(age, Ok(Ok(age)) if age < limit)
 }

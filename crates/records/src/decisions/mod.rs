@@ -5,6 +5,7 @@
 
 mod git;
 mod history;
+mod index;
 mod origin;
 mod proven;
 mod record;

@@ -52,6 +52,11 @@ impl Origin {
         Self::load(places, shown).written.remove(&decision.to_string())
     }
 
+    /// A sentence on what git could not do with that record.
+    pub fn trouble(places: &Places, shown: &Shown, decision: vetogate_sign::Id) -> Option<String> {
+        Some(format!("Its record is written; {}", Self::written(places, shown, decision)?.trouble?))
+    }
+
     /// Records an approval or a revocation of a kind that is recorded, once.
     pub fn record(
         places: &Places,

@@ -1,23 +1,19 @@
-//! Plans that have been verified, so that a covered edit need not read every record again.
+//! Plans that have been verified, so that a covered edit need not look through the records.
 //!
 //! An entry says only that these exact bytes verified under these signers, while the folder held
 //! these files. It is kept beside the accepted policy, whose signers it would be easier to forge.
 //! It never says no: whatever it lacks is looked up in the records.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Digest, Id};
 
+use super::store::settled_stamp;
 use super::{Decisions, Record, Standard, Store, Terms};
 use crate::Grants;
 use crate::files::{self, Keep};
-
-/// The folder's inode and the time of its last change, in nanoseconds.
-type Stamp = (u64, i128);
 
 pub struct Proven<'a> {
     store: &'a Store<'a>,
@@ -45,7 +41,8 @@ impl<'a> Proven<'a> {
         let terms = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), terms)).ok();
         let name = files::name_for((&store.folder, &terms));
         let file = store.places.cache().join(format!("plans-{name}"));
-        let key = terms.and_then(|terms| postcard::to_extend(&settled_stamp(store)?, terms).ok());
+        let key =
+            terms.and_then(|terms| postcard::to_extend(&settled_stamp(&store.folder)?, terms).ok());
         let read = |key: &[u8]| {
             postcard::from_bytes(files::read(&file, usize::MAX).ok()?.strip_prefix(key)?).ok()
         };
@@ -88,13 +85,4 @@ impl<'a> Proven<'a> {
         // Without it the next call is slower, and no more than that.
         let _ = store();
     }
-}
-
-/// `None` while the folder's change is so recent that the next could get the same time.
-fn settled_stamp(store: &Store<'_>) -> Option<Stamp> {
-    const SECOND: i128 = 1_000_000_000;
-    let folder = fs::metadata(&store.folder).ok()?;
-    let changed = i128::from(folder.ctime()) * SECOND + i128::from(folder.ctime_nsec());
-    let tick = if folder.ctime_nsec() == 0 { 2 * SECOND } else { SECOND / 50 };
-    (Timestamp::now().as_nanosecond() > changed + tick).then_some((folder.ino(), changed))
 }

@@ -1,5 +1,7 @@
 //! A project's decisions folder on this machine.
 
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -76,17 +78,26 @@ impl<'a> Store<'a> {
     }
 
     pub fn read(&self) -> Result<Decisions, FileError> {
-        let named = |path: PathBuf| {
-            let name = path.file_name()?.to_str()?.to_owned();
-            let is_ours = name.ends_with(SIGNATURE) || name.ends_with(".md");
-            (is_ours && !name.starts_with('.'))
-                .then(|| (name, files::read(&path, MOST_BYTES).unwrap_or_default()))
+        Ok(self.read_files(self.file_names()?))
+    }
+
+    pub(super) fn file_names(&self) -> Result<Vec<String>, FileError> {
+        let name = |path: PathBuf| path.file_name()?.to_str().map(str::to_owned);
+        let names = files::children(&self.folder)?.into_iter().filter_map(name);
+        let is_ours = |name: &String| name.ends_with(SIGNATURE) || name.ends_with(".md");
+        Ok(names.filter(|name| is_ours(name) && !name.starts_with('.')).collect())
+    }
+
+    pub(super) fn read_files(&self, names: Vec<String>) -> Decisions {
+        let with_bytes = |name: String| {
+            let bytes = files::read(&self.folder.join(&name), MOST_BYTES);
+            (name, bytes.unwrap_or_default())
         };
-        let mut all = Decisions::read(files::children(&self.folder)?.into_iter().filter_map(named));
+        let mut all = Decisions::read(names.into_iter().map(with_bytes));
         let (grants, now) = (Grants::new(self.places), Timestamp::now());
         let live = all.records.iter().filter(|it| it.grant().is_some_and(|it| now < it.expires));
         all.closed_here = live.map(|it| it.claim().id).filter(|id| grants.is_closed(*id)).collect();
-        Ok(all)
+        all
     }
 
     /// Remembers which plans a signer has closed, so that no older checkout brings one back.
@@ -151,6 +162,18 @@ impl<'a> Store<'a> {
         let trouble = self.top().and_then(|_| self.commit(record).err());
         Ok(Written { file: page, trouble })
     }
+}
+
+/// An inode and the time of its last change, in nanoseconds.
+pub(super) type Stamp = (u64, i128);
+
+/// `None` while the change is so recent that the next could get the same time.
+pub(super) fn settled_stamp(path: &Path) -> Option<Stamp> {
+    const SECOND: i128 = 1_000_000_000;
+    let found = fs::metadata(path).ok()?;
+    let changed = i128::from(found.ctime()) * SECOND + i128::from(found.ctime_nsec());
+    let tick = if found.ctime_nsec() == 0 { 2 * SECOND } else { SECOND / 50 };
+    (Timestamp::now().as_nanosecond() > changed + tick).then_some((found.ino(), changed))
 }
 
 /// The project's root in the main worktree, from which a path such as `../brain` is meant.

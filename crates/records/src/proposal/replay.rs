@@ -1,93 +1,153 @@
-//! Whether signed proposals explain how a file changed.
+//! Whether signed proposals and hand edits explain how a file changed.
 //!
 //! A signature on the finished file would also cover whatever had been slipped into it before. So
-//! a proposal signs its edit, and the edits are made again here.
+//! a proposal signs its edit, and the edits are made again here. Each signature serves once: going
+//! back to a text that was signed for earlier is a change of its own.
 
 use vetogate_sign::Kind;
 
 use super::request::{diff_in, in_lines};
 use super::{Edit, Proposal};
-use crate::decisions::{Decisions, Standard};
+use crate::decisions::{Decisions, Record, Standard};
 
 /// How many of one file's latest proposals are tried.
 const MOST_REPLAYED: usize = 100;
 
+/// What has been signed for one file. Wherever a content is taken, `None` is no file.
+pub struct Edits<'a> {
+    all: &'a Decisions,
+    bar: &'a Standard,
+    path: &'a str,
+    /// The proposals in force, in the order of their signing.
+    steps: Vec<Step<'a>>,
+}
+
 struct Step<'a> {
+    record: &'a Record,
     edit: Edit,
-    diff: &'a str,
 }
 
-/// Whether signed proposals lead to exactly `after`, from `before` or from a text that a person
-/// signed for as a whole. `None` is no file.
-pub fn accounts_for(
-    all: &Decisions,
-    bar: &Standard,
-    path: &str,
-    before: Option<&[u8]>,
-    after: Option<&[u8]>,
-) -> bool {
-    let text = |bytes: Option<&[u8]>| bytes.map(|it| str::from_utf8(it).map(in_lines)).transpose();
-    let (Ok(before), Ok(after)) = (text(before), text(after)) else { return false };
-    let steps = steps(all, bar, path);
-    let is_signed = |text: &str| {
-        all.vouching(bar, path, Some(text.as_bytes())).any(|it| it.kind() == Kind::Override)
-    };
-    let leads_there = |first| lead(steps.iter().skip(first), before.clone(), after.as_deref());
-    (0..steps.len()).rev().any(leads_there)
-        || after.is_some_and(|after| lead_back(&steps, after, is_signed))
-}
+/// How a text came about: the steps that it shows, newest first, each with the text before it.
+type Trail<'a> = Vec<(&'a Record, String)>;
 
-/// The file's proposals in the order of their signing.
-fn steps<'a>(all: &'a Decisions, bar: &Standard, path: &str) -> Vec<Step<'a>> {
-    let mut steps = Vec::new();
-    for record in all.records() {
-        let Some(proposal) = Proposal::of(&record.shown).filter(|it| it.target == path) else {
-            continue;
+impl<'a> Edits<'a> {
+    pub fn of(all: &'a Decisions, bar: &'a Standard, path: &'a str) -> Self {
+        let step = |record: &'a Record| {
+            let proposal = Proposal::of(&record.shown).filter(|it| it.target == path)?;
+            all.standing(record, bar).is_ok().then_some(Step { record, edit: proposal.edit })
         };
-        if let Ok(standing) = all.standing(record, bar) {
-            let order = (standing.verified.made(), standing.verified.decision().request);
-            steps.push((order, Step { edit: proposal.edit, diff: diff_in(&record.shown) }));
-        }
+        let mut steps: Vec<_> = all.records().iter().filter_map(step).collect();
+        steps.sort_by_key(|step| (step.record.made(), step.record.claim().request));
+        steps.drain(..steps.len().saturating_sub(MOST_REPLAYED));
+        Self { all, bar, path, steps }
     }
-    steps.sort_by_key(|(order, _)| *order);
-    let older = steps.len().saturating_sub(MOST_REPLAYED);
-    steps.into_iter().skip(older).map(|(_, step)| step).collect()
+
+    /// The hand edit that signs for `after` as a whole, unless `before` holds something newer.
+    pub fn by_hand(&self, before: Option<&[u8]>, after: Option<&[u8]>) -> Option<&'a Record> {
+        let is_current = |it: &&Record| before == after || !self.is_overtaken(it, before, &[]);
+        self.signing(after).filter(is_current)
+    }
+
+    /// Whether proposals lead to exactly `after`, from `before` or from a hand edit.
+    pub fn lead(&self, before: Option<&[u8]>, after: Option<&[u8]>) -> bool {
+        let (Some(start), Some(goal)) = (text(before), text(after)) else { return false };
+        let spent = self.trail(before);
+        let unspent: Vec<_> = self.steps.iter().filter(|it| !holds(&spent, it.record)).collect();
+        let leads_from = |first| reaches(unspent.iter().copied().skip(first), &start, &goal);
+        let trail = self.trail(after);
+        let starts_by_hand = |(index, (_, earlier)): (usize, &(_, String))| {
+            let kept = trail.get(..=index).unwrap_or_default();
+            self.signing_text(earlier).is_some_and(|it| !self.is_overtaken(it, before, kept))
+        };
+        (0..unspent.len()).rev().any(leads_from) || trail.iter().enumerate().any(starts_by_hand)
+    }
+
+    /// The proposals that an `earlier` content shows, and that could be made again on `content`.
+    pub fn taken_back(
+        &self,
+        content: Option<&[u8]>,
+        earlier: impl FnOnce() -> Vec<Vec<u8>>,
+    ) -> Vec<&'a Record> {
+        let Some(text) = text(content) else { return Vec::new() };
+        let fitting = self.steps.iter().filter(|step| step.made_on(&text).is_some());
+        let mut fitting: Vec<_> = fitting.map(|step| step.record).collect();
+        if !fitting.is_empty() {
+            let shown: Trail = earlier().iter().flat_map(|it| self.trail(Some(it))).collect();
+            fitting.retain(|record| holds(&shown, record));
+        }
+        fitting
+    }
+
+    /// Whether `before` holds a later signed change, other than those that are `kept`.
+    fn is_overtaken(
+        &self,
+        hand_edit: &Record,
+        before: Option<&[u8]>,
+        kept: &[(&Record, String)],
+    ) -> bool {
+        let trail = self.trail(before);
+        let dropped = trail.iter().map(|(record, _)| *record).filter(|it| !holds(kept, it));
+        let by_hand = trail.iter().filter_map(|(_, earlier)| self.signing_text(earlier));
+        dropped.chain(by_hand).chain(self.signing(before)).any(|it| it.made() > hand_edit.made())
+    }
+
+    fn trail(&self, content: Option<&[u8]>) -> Trail<'a> {
+        let Some(mut text) = text(content) else { return Vec::new() };
+        let undo = |step: &Step<'a>| {
+            text = step.undone(&text)?;
+            Some((step.record, text.clone()))
+        };
+        self.steps.iter().rev().filter_map(undo).collect()
+    }
+
+    fn signing(&self, content: Option<&[u8]>) -> Option<&'a Record> {
+        let vouching = self.all.vouching(self.bar, self.path, content);
+        vouching.filter(|it| it.kind() == Kind::Override).last()
+    }
+
+    /// A diff shows neither a byte-order mark nor that the last line has no end.
+    fn signing_text(&self, text: &str) -> Option<&'a Record> {
+        let endings = [text, text.strip_suffix('\n').unwrap_or(text)];
+        let forms = endings.into_iter().flat_map(|it| [it.to_owned(), format!("\u{feff}{it}")]);
+        forms.filter_map(|form| self.signing(Some(form.as_bytes()))).max_by_key(|it| it.made())
+    }
+}
+
+/// No file is the empty text. `None` is a file that is not text.
+fn text(content: Option<&[u8]>) -> Option<String> {
+    str::from_utf8(content.unwrap_or_default()).ok().map(in_lines)
+}
+
+fn holds(trail: &[(&Record, String)], record: &Record) -> bool {
+    trail.iter().any(|(own, _)| own.claim().id == record.claim().id)
 }
 
 /// A step that does not fit was made on another branch, and is passed over.
-fn lead<'a>(
-    mut steps: impl Iterator<Item = &'a Step<'a>>,
-    mut text: Option<String>,
-    goal: Option<&str>,
-) -> bool {
+fn reaches<'a>(mut steps: impl Iterator<Item = &'a Step<'a>>, start: &str, goal: &str) -> bool {
+    let mut text = start.to_owned();
     steps.any(|step| {
-        step.edit.apply(text.as_deref()).is_ok_and(|next| {
-            text = next.as_deref().map(in_lines);
-            text.as_deref() == goal
-        })
-    })
-}
-
-fn lead_back(steps: &[Step<'_>], mut text: String, is_signed: impl Fn(&str) -> bool) -> bool {
-    steps.iter().rev().any(|step| {
-        step.undone(&text).is_some_and(|earlier| {
-            text = earlier;
-            is_signed(&text) || text.strip_suffix('\n').is_some_and(&is_signed)
+        step.made_on(&text).is_some_and(|next| {
+            text = next;
+            text == goal
         })
     })
 }
 
 impl Step<'_> {
+    fn made_on(&self, text: &str) -> Option<String> {
+        Some(in_lines(&self.edit.apply(Some(text)).ok()?.unwrap_or_default()))
+    }
+
     /// The text that this step turns into `text`. The diff only suggests it, and the edit proves it.
     fn undone(&self, text: &str) -> Option<String> {
         let mut earlier = text.to_owned();
-        for hunk in self.diff.split("\n@@").skip(1) {
+        for hunk in diff_in(&self.record.shown).split("\n@@").skip(1) {
             let side = |mark| {
                 let lines = hunk.lines().skip(1).filter_map(|it| it.strip_prefix([' ', mark]));
                 lines.flat_map(|line| [line, "\n"]).collect::<String>()
             };
             earlier = earlier.replacen(&side('+'), &side('-'), 1);
         }
-        (in_lines(&self.edit.apply(Some(&earlier)).ok()??) == text).then_some(earlier)
+        (self.made_on(&earlier)? == text).then_some(earlier)
     }
 }
