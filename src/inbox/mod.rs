@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyEventKind};
 use vetogate_desk::{Choice, Desk, Reply, block_on};
+use vetogate_records::decisions::Origin;
 use vetogate_records::{Pause, Places, Presence};
 use vetogate_sign::Digest;
 use vetogate_sign::private::SigningKey;
@@ -71,17 +72,16 @@ impl Inbox {
             let done = match action {
                 None => continue,
                 Some(Action::Quit) => return Ok(()),
-                Some(Action::Pause) => self.pause(),
+                Some(Action::Pause) => self.pause().map(Notice::Done),
                 Some(Action::Decide(choice, seen)) => {
                     let decided = self.decide(&choice, seen, &mut screen);
-                    decided.map(|(words, is_over)| {
+                    decided.map(|(notice, is_over)| {
                         state.decided(choice.number, is_over);
-                        words
+                        notice
                     })
                 }
             };
-            state.notice =
-                done.map_or_else(|error| Notice::Problem(format!("{error:#}")), Notice::Done);
+            state.notice = done.unwrap_or_else(|error| Notice::Problem(format!("{error:#}")));
         }
     }
 
@@ -93,8 +93,8 @@ impl Inbox {
         Ok("Paused: every agent is denied all but reads.".to_owned())
     }
 
-    /// Returns what happened in words, and whether the request has stopped waiting.
-    fn decide(&self, choice: &Choice, seen: Digest, screen: &mut Screen) -> Result<(String, bool)> {
+    /// Returns what happened, and whether the request has stopped waiting.
+    fn decide(&self, choice: &Choice, seen: Digest, screen: &mut Screen) -> Result<(Notice, bool)> {
         let number = choice.number;
         let statement = block_on(self.desk.draft(std::slice::from_ref(choice)))?;
         ensure!(
@@ -114,6 +114,13 @@ impl Inbox {
             Reply::Answer(_) => format!("Answered request {number}."),
             _ => format!("Approved request {number}."),
         };
-        Ok((words, is_over))
+        let trouble = requests
+            .iter()
+            .find_map(|it| Origin::trouble(&self.places, &it.shown, it.ruling()?.claim.id));
+        let notice = match trouble {
+            Some(trouble) => Notice::Problem(format!("{words} {trouble}")),
+            None => Notice::Done(words),
+        };
+        Ok((notice, is_over))
     }
 }

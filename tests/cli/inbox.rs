@@ -174,7 +174,9 @@ fn a_plan_is_signed_with_a_reason_and_one_answer_overturned() {
     terminal.read_then("overturn an answer", &["G", "o", "3 No", "Enter"]);
     terminal.shows("no answer 3");
     terminal.keys(&["C-u", "2 Leave them empty.", "Enter"]);
+    world.write(".git/index.lock", "");
     terminal.read_then("You overturn answer 2", &["a", "Finance needs it.", "Enter"]);
+    terminal.shows("it is not committed");
     terminal.shows("Nothing waits");
 
     let heard = world.vetogate(&["plan", "submit", &file, "--wait", "30s"]).succeeded().stdout;

@@ -148,7 +148,7 @@ impl Drafter<'_> {
             return lasting::approval(shown, reach, arguments, self.now, policy.decisions().lasts)
                 .map_err(|why| self.unsuitable(why));
         }
-        let expires = after(periods::lasts(shown.content.kind(), policy.approvals().lasts));
+        let expires = after(periods::lasts(shown, &policy));
         let changed = match (&shown.content, arguments) {
             (_, None) => None,
             (Content::Call { input, .. }, Some(new @ Value::Object(_))) => {

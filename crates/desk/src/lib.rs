@@ -28,6 +28,7 @@ pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use grants::{LiveGrant, terms};
 pub use lasting::needs_reason;
+pub use periods::open_for;
 pub use runtime::block_on;
 
 #[derive(Clone)]
@@ -59,8 +60,7 @@ impl Desk {
 
     /// Files a request, unless the same one is waiting.
     pub async fn file(&self, shown: &Shown) -> Result<Filed> {
-        let open_for = periods::open_for(shown.content.kind());
-        let expires = Timestamp::now().checked_add(open_for).unwrap_or(Timestamp::MAX);
+        let expires = Timestamp::now().checked_add(open_for(shown)).unwrap_or(Timestamp::MAX);
         let filed = self.queue.file(shown, expires).await?;
         // The hook logs its own stops.
         if filed.is_new && shown.content.kind() != Kind::Call {

@@ -1,21 +1,27 @@
-//! How long a request waits, and how long its approval can be used. Drafts and releases get
-//! longer than a call: nobody is held up by one, and an approval fits only the very same bytes.
+//! How long a request waits, and how long its approval can be used. Documents get longer than a
+//! call: nobody is held up by one, and an approval fits only what was shown.
 
 use std::time::Duration;
 
-use vetogate_sign::Kind;
+use vetogate_gate::proposals::is_queued;
+use vetogate_policy::Policy;
+use vetogate_sign::{Kind, Shown};
 
 const DAY: Duration = Duration::from_hours(24);
 
-fn is_content(kind: Kind) -> bool {
-    matches!(kind, Kind::Draft | Kind::Release)
+pub fn open_for(shown: &Shown) -> Duration {
+    match shown.content.kind() {
+        Kind::Draft | Kind::Release | Kind::Plan | Kind::Proposal | Kind::Code => DAY * 7,
+        _ if is_queued(shown) => DAY * 7,
+        _ => DAY,
+    }
 }
 
-pub fn open_for(kind: Kind) -> Duration {
-    if is_content(kind) { DAY * 7 } else { DAY }
-}
-
-/// `usual` is what the policy gives an approval of a call.
-pub fn lasts(kind: Kind, usual: Duration) -> Duration {
-    if is_content(kind) { DAY * 30 } else { usual }
+pub fn lasts(shown: &Shown, policy: &Policy) -> Duration {
+    match shown.content.kind() {
+        Kind::Draft | Kind::Release => DAY * 30,
+        Kind::Proposal => DAY * 7,
+        _ if is_queued(shown) => policy.approvals().lasts_if_queued,
+        _ => policy.approvals().lasts,
+    }
 }

@@ -121,7 +121,11 @@ impl Changes {
             };
             self.add(always, text.to_owned());
         }
+        // A time that the policy names holds for queued commands too, and needs no second line.
+        let is_told = after.lasts > before.lasts || after.lasts_if_queued < before.lasts_if_queued;
+        let queued = if is_told { before.lasts_if_queued } else { after.lasts_if_queued };
         let times = [
+            ("the approval of a queued command last", before.lasts_if_queued, queued),
             ("a call wait for a decision", before.wait, after.wait),
             ("an approval last", before.lasts, after.lasts),
         ];

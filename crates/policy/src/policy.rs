@@ -12,6 +12,7 @@ use crate::{Kind, Quorum, Verdict};
 /// The red zones of a policy that names none.
 pub const DEFAULT_RED: &[&str] = &["**/migrations/**", "**/payment/**", "**/billing/**"];
 const DEFAULT_WAIT: Duration = Duration::from_secs(15 * 60);
+const DEFAULT_LASTS_IF_QUEUED: Duration = Duration::from_hours(24);
 const DEFAULT_LASTS: Duration = Duration::from_secs(60 * 60);
 
 /// The default value holds the built-in rules alone.
@@ -103,6 +104,8 @@ pub struct Approvals {
     pub wait: Duration,
     /// How long an approval can be used.
     pub lasts: Duration,
+    /// The same for a command that was queued for later, where no agent is waiting.
+    pub lasts_if_queued: Duration,
 }
 
 impl Policy {
@@ -134,10 +137,12 @@ impl Policy {
 
     pub fn approvals(&self) -> Approvals {
         let (user, project) = (&self.user, &self.project);
+        let lasts = user.lasts.into_iter().chain(project.lasts).min();
         Approvals {
             inbox: user.inbox.max(project.inbox),
             wait: project.wait.or(user.wait).unwrap_or(DEFAULT_WAIT),
-            lasts: user.lasts.into_iter().chain(project.lasts).min().unwrap_or(DEFAULT_LASTS),
+            lasts: lasts.unwrap_or(DEFAULT_LASTS),
+            lasts_if_queued: lasts.unwrap_or(DEFAULT_LASTS_IF_QUEUED),
         }
     }
 

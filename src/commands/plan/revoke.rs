@@ -23,6 +23,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
     let (store, bar) = (office.store()?, office.standard());
+    // A teammate may have signed it a moment ago. Offline, what is here can still be revoked.
+    let _ = store.fetch();
     let all = store.read()?;
     let record = records::named(&all, &args.name)?;
     ensure!(record.grant().is_some(), "{} is no approval", record.name);

@@ -134,5 +134,11 @@ fn tell_of_draft(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
         (Some(lack), _) => outln!("The plan is complete, and {}.", escape(lack))?,
         (None, _) => outln!("The plan is complete, and in force at the tier `{tier}`.")?,
     }
+    if lack.is_some() && !as_json && tier == Tier::Github && office.store()?.is_separate() {
+        let path = escape(policy.decisions().path);
+        outln!(
+            "An agent cannot commit in {path}. Open that pull request from a clone of your own."
+        )?;
+    }
     Ok(if lack.is_some() { Exit::Waiting } else { Exit::Done })
 }

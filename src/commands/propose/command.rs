@@ -1,7 +1,7 @@
 //! `propose --run`: asking now about a command, so that the agent can go on with other work.
 
 use anyhow::Result;
-use vetogate_gate::proposals::request_to_run;
+use vetogate_gate::proposals::{note_queued, request_to_run};
 
 use crate::filing::{Filing, FilingFlags};
 use crate::setup::{current_folder, usage};
@@ -20,6 +20,7 @@ pub fn queue(mut filing: Filing, command: &str, why: &str, flags: &FilingFlags) 
         let why = Vec::from_iter(why.split_whitespace()).join(" ");
         shown.consequence += &format!(". The asker's reason: {why}");
     }
+    note_queued(&filing.places, &shown)?;
     let filed = filing.file(&shown, flags.wait())?;
     let exit = filed.report(flags.json)?;
     if !flags.json && exit != Exit::Refused {

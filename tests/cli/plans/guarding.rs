@@ -92,3 +92,12 @@ fn an_agent_cannot_commit_in_a_separate_repository_by_any_spelling() {
         world.bash(command).passes();
     }
 }
+
+#[test]
+fn the_tier_github_gives_an_agent_no_hand_in_a_separate_repository() {
+    let policy = format!("{SHARED}tier = \"github\"\n[github]\nrepository = \"acme/app\"\n");
+    let world = with_brain(&policy).world;
+    for command in ["switch -c plan", "checkout HEAD~1", "commit -am Plan", "push --force"] {
+        world.bash(&format!("git -C ../brain {command}")).denies("decisions.commit");
+    }
+}

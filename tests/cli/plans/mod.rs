@@ -69,7 +69,7 @@ impl World {
         self.vetogate(&[&["decisions", "--json"], words].concat()).succeeded().json()
     }
 
-    fn opening_lines(&self) -> String {
+    pub fn opening_lines(&self) -> String {
         let payload = serde_json::json!({
             "session_id": "new", "cwd": self.project, "hook_event_name": "SessionStart", "source": "startup",
         });

@@ -239,3 +239,30 @@ fn a_plan_is_not_signed_together_with_words_that_its_record_would_publish() {
     let refusal = with_call(instead("npm publish --otp 123456")).unwrap_err();
     assert!(refusal.to_string().contains("decide it on its own"), "{refusal}");
 }
+
+#[test]
+fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
+    let office = Office::on_branch("");
+    let world = &office.world;
+    let (file, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    let (ended, _) = office.sign_plan(&["Wider ids", "--path", OLD]);
+    let elsewhere = ["Later", "--branch", "feat/later", "--path", "db/migrations/9.sql"];
+    office.sign_plan(&[&elsewhere[..], &["--supersedes", &ended]].concat());
+    std::fs::remove_dir_all(world.places().state.join("grants")).unwrap();
+    // The index orders by the second.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    let (other, _) = office.sign_plan(&elsewhere);
+    for (copy, ending) in (0..40).flat_map(|copy| [(copy, ".md"), (copy, ".sig.json")]) {
+        world.write(format!("decisions/{copy}{ending}"), &world.read(other.replace(".md", ending)));
+    }
+    world.append_to(OLD).denies("is superseded by");
+
+    // A signature that is mended in place is read again.
+    let signature = file.replace(".md", ".sig.json");
+    let signed = world.read(&signature);
+    world.write(&signature, &signed.replace("feat/refunds", "feat/another"));
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    world.append_to(NEW).denies("zone.red");
+    world.write(&signature, &signed);
+    world.append_to(NEW).passes();
+}

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
+use vetogate_desk::Reply;
 use vetogate_gate::{Scope, enrol};
 
 use super::{BRANCH, NEW, OLD, REASON};
@@ -152,4 +154,42 @@ fn the_chain_moves_with_the_decisions_and_an_earlier_clone_follows_it() {
     second.take_from(first);
     second.append_to(NEW).passes();
     first.colleague().append_to(NEW).passes();
+}
+
+#[test]
+fn a_teammates_revocation_reaches_a_running_session_within_minutes() {
+    let office = with_brain(SHARED);
+    let (first, second) = (&office.world, second_signer(&office.world));
+    second.take_from(first);
+    let (file, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    first.append_to(NEW).passes();
+    second.append_to(OLD).denies("does not name this path");
+    second.signing(&["plan", "revoke", &file, "--reason", "Not this quarter."]).succeeded();
+    first.append_to(NEW).passes();
+
+    let marks = fs::read_dir(first.places().state.join("decisions")).unwrap().flatten();
+    let mark =
+        marks.map(|it| it.path()).find(|it| it.extension().is_some_and(|it| it == "fetched"));
+    let earlier = SystemTime::now() - Duration::from_mins(6);
+    fs::File::open(mark.unwrap()).unwrap().set_modified(earlier).unwrap();
+    first.append_to(NEW).denies("is revoked");
+}
+
+#[test]
+fn a_draft_that_was_merged_from_another_clone_does_not_block_the_fetch() {
+    let office = with_brain(&format!("{SHARED}tier = \"commit\"\n"));
+    let world = &office.world;
+    office.decide(
+        world.file_request(&["override", "--reason", "Pushes", OLD]),
+        Reply::APPROVE,
+        None,
+    );
+    let file = world.write_plan(&["Refunds", "--path", NEW]);
+    world.append_to(NEW).denies("waits for a person to commit it");
+    world.clone_to(&world.home.join("brain.git"), &world.home.join("own"));
+    world.write(file.replace("../brain", "../own"), &world.read(&file));
+    for step in [&["add", "-A"][..], &["commit", "-qm", "Plan refunds"], &["push", "-q"]] {
+        world.git(&[&["-C", "../own"], step].concat());
+    }
+    world.append_to(NEW).passes();
 }

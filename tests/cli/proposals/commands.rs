@@ -2,6 +2,7 @@
 
 use vetogate_desk::Reply;
 use vetogate_hosts::Host;
+use vetogate_sign::{Approval, Outcome};
 
 use super::office;
 use crate::approvals::office::{Office, PUSH};
@@ -41,4 +42,22 @@ fn a_command_that_is_denied_is_not_queued() {
     let proposed = world.vetogate(&["propose", "--run", "echo free > brain/prices.md"]);
     proposed.is_refusal("zone.authority");
     assert_eq!(world.vetogate(&["show", "1"]).code, 1);
+}
+
+#[test]
+fn a_queued_command_keeps_until_a_later_session_is_told_to_run_it() {
+    for (policy, hours) in [("", 24), ("[approvals]\nlasts = \"2h\"\n", 2)] {
+        let office = Office::new(policy);
+        let world = &office.world;
+        let queued = world.vetogate(&["propose", "--run", PUSH, "--json"]).waiting();
+        assert!(!world.opening_lines().contains(PUSH));
+        office.sign(&queued);
+        let decision = office.desk.grants().unwrap().remove(0).decision;
+        let Outcome::Approved(Approval::Grant(grant)) = decision.outcome else { panic!() };
+        let left = grant.expires.duration_since(jiff::Timestamp::now());
+        assert_eq!(left.as_hours() + 1, hours);
+        assert!(world.opening_lines().contains(&format!("run exactly: {PUSH}")));
+        office.bash(PUSH).allows("");
+        assert!(!world.opening_lines().contains(PUSH));
+    }
 }

@@ -18,7 +18,9 @@ fn a_plan_is_signed_with_a_reason_and_one_answer_overturned() {
     phone.click("#request-1 summary");
     phone.fill("#request-1 [name=overturn-1]", "Leave them empty.");
     phone.fill("#request-1 [name=feedback]", "Finance needs it.");
+    world.write(".git/index.lock", "");
     phone.decide(1, "approve", "Leave them empty.");
+    phone.sees("#request-1", "it is not committed");
 
     let entry = &world.decisions(&[])[0];
     assert_eq!(entry["overturned"][0]["question"], "Answer 2: What happens to old orders?");

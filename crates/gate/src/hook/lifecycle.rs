@@ -6,7 +6,7 @@ use vetogate_hosts::Answer;
 use vetogate_records::Registry;
 
 use super::Hook;
-use crate::charter_at;
+use crate::{charter_at, plans, proposals};
 
 impl Hook<'_> {
     pub(super) fn session_start(&self, cwd: &Path) -> Answer {
@@ -21,7 +21,11 @@ impl Hook<'_> {
             // A call that starts a subagent names its starter too, so little rests on this.
             let _ = session.change_crew(|crew| crew.set_lead(name));
         }
-        let parts = [self.briefing(cwd), crate::plans::briefing(self.places, cwd)];
+        let parts = [
+            self.briefing(cwd),
+            plans::briefing(self.places, cwd),
+            proposals::briefing(self.places, cwd),
+        ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
         if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }
     }

@@ -9,6 +9,7 @@ use vetogate_records::{Charter, Places};
 use vetogate_sign::Shown;
 
 use super::ProposalError;
+use super::queued::LATER;
 use crate::evidence::Evidence;
 use crate::message::stop_message;
 use crate::{DiskFacts, Purpose, rule};
@@ -40,5 +41,6 @@ pub fn request_to_run(
     if shown.consequence.is_empty() {
         shown.consequence = "runs a command that no rule stops".to_owned();
     }
+    shown.consequence += LATER;
     Ok(shown)
 }

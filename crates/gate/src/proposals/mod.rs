@@ -2,6 +2,7 @@
 
 mod apply;
 mod command;
+mod queued;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,8 @@ use vetogate_sign::Shown;
 
 pub use apply::apply;
 pub use command::request_to_run;
+pub(crate) use queued::briefing;
+pub use queued::{is_queued, note_queued};
 use target::Target;
 pub use target::name_in_project;
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
+use vetogate_desk::open_for;
 use vetogate_queue::State;
 use vetogate_records::text::excerpt;
 use vetogate_records::{FileError, Places};
@@ -21,7 +22,6 @@ const ANSWERING: Duration = Duration::from_secs(5);
 /// How long a waiting agent bears having no server, which is enough for a restart.
 const OUTAGE: Duration = Duration::from_secs(15);
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(250);
-const EXPIRES_IN_SECONDS: u64 = 24 * 3600;
 const MOST_ANSWER_BYTES: u64 = 64 << 20;
 
 /// The servers of one inbox, and a project's token for it. It has no `Debug`, for the token's sake.
@@ -83,7 +83,7 @@ impl Remote {
 
     /// A second try at the same request, on any server, finds the first.
     pub fn file(&self, shown: &Shown) -> Result<Standing> {
-        let submission = Submission { shown: shown.clone(), expires_in: EXPIRES_IN_SECONDS };
+        let submission = Submission { shown: shown.clone(), expires_in: open_for(shown).as_secs() };
         self.call("/api/v1/requests", Some(&serde_json::json!(submission).to_string()), ANSWERING)
     }
 

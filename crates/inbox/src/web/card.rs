@@ -4,7 +4,7 @@ use askama::Template;
 use jiff::Timestamp;
 use vetogate_queue::{Request, Ruling, State};
 use vetogate_records::Places;
-use vetogate_records::decisions::Terms;
+use vetogate_records::decisions::{Origin, Terms};
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
 
 use super::blocks::Layout;
@@ -118,6 +118,11 @@ impl<'a> Card<'a> {
             Told { ruling, signers: verified.map(|it| it.signers().iter().cloned().collect()) }
         };
         pending.iter().chain(decided).chain(revoked).map(told).collect()
+    }
+
+    /// What git could not do with the record of the decision.
+    fn trouble(&self) -> Option<String> {
+        Origin::trouble(self.places, &self.request.shown, self.request.ruling()?.claim.id)
     }
 
     fn can_join(&self, told: &Told) -> bool {

@@ -14,12 +14,11 @@ use crate::sections::decisions::{COMMIT, RECORD, SIGNATURE, Tier, signature_of};
 use crate::{Excepted, Finding, Scope, Zone};
 
 /// Git commands that add to a history, or choose which one the work tree shows.
-const HISTORY: &str = "am cherry-pick commit-tree fast-import filter-branch filter-repo merge mv \
-    read-tree rebase replace reset revert send-pack update-index update-ref";
+const HISTORY: &str = "am checkout cherry-pick commit commit-tree fast-import filter-branch \
+    filter-repo merge mv push read-tree rebase replace reset revert send-pack switch update-index \
+    update-ref";
 /// The same, unless they only list.
 const LISTINGS: &str = "branch notes remote sparse-checkout stash symbolic-ref worktree";
-/// What it takes to open a pull request.
-const PROPOSING: &str = "checkout commit push switch";
 
 impl Judge<'_> {
     /// Lifts a red zone's objection where a plan opens the file. Else says where the file is, and
@@ -148,16 +147,12 @@ impl Judge<'_> {
         if !program.eq_ignore_ascii_case("git") || run.inert {
             return;
         }
-        let is_proposing = self.policy.decisions().tier == Tier::Github;
         let only_lists = match rest.first() {
-            Some(word) => {
-                listed("list show get-url", word) || (command == "branch" && is_proposing)
-            }
+            Some(word) => listed("list show get-url", word),
             None => command != "stash",
         };
         let changes_history = listed(HISTORY, command)
             || (listed(LISTINGS, command) && !only_lists)
-            || (listed(PROPOSING, command) && !is_proposing)
             || (command == "pull"
                 && rest.first().is_some_and(|from| from.contains(['/', '.', ':'])));
         let folder = effect.origin.folder.as_deref().map_or(self.call.cwd.as_path(), Path::new);

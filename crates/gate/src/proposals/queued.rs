@@ -1,0 +1,63 @@
+//! Commands that were queued for later, so that whichever session comes next hears of their approval.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use vetogate_records::{FileError, Grants, Places, files};
+use vetogate_sign::{Content, Decision, Shown, Version};
+
+use crate::charter_at;
+use crate::message::safe_line;
+
+/// It tells the signer what a yes does, and gives that yes time to be found.
+pub(super) const LATER: &str = ", once, when an agent comes back to it";
+/// Longer than a request waits and its approval lasts.
+const KEPT: Duration = Duration::from_hours(9 * 24);
+const MOST_TOLD: usize = 5;
+
+/// It only locates: a command is told of if a verified grant covers exactly this content.
+#[derive(Serialize, Deserialize)]
+struct Note {
+    version: Version,
+    content: Content,
+}
+
+/// Whether `propose --run` filed this request, so that no agent is waiting to act on it.
+pub fn is_queued(shown: &Shown) -> bool {
+    shown.session.is_none() && shown.consequence.contains(LATER)
+}
+
+pub fn note_queued(places: &Places, shown: &Shown) -> Result<(), FileError> {
+    let file = folder(places).join(format!("{}.json", shown.content.digest()));
+    files::store_json(&file, &Note { version: Version, content: shown.content.clone() })
+}
+
+/// A line for each queued command of the project at `here` that is approved and has not run.
+pub(crate) fn briefing(places: &Places, here: &Path) -> Option<String> {
+    let notes = files::children(&folder(places)).ok().filter(|all| !all.is_empty())?;
+    let trust = charter_at(places, here).ok()??.trust();
+    let approved = |file: &PathBuf| {
+        if fs::metadata(file).ok()?.modified().ok()?.elapsed().is_ok_and(|age| age > KEPT) {
+            return files::remove(file).ok().and(None);
+        }
+        let Note { content, .. } = files::load_json(file).ok()??;
+        let Content::Call { input, directory, .. } = &content else { return None };
+        let digest = content.digest();
+        let covers = |claim: &Decision, about| about == digest && claim.outcome.is_approval();
+        let held = Grants::new(places).held(&trust, covers).ok()?.pop()?;
+        let (number, command) =
+            (held.verified.decision().request?, input.get("command")?.as_str()?);
+        Some(safe_line(&format!(
+            "Vetogate: request {number}, a queued command, is approved and has not run. \
+             In {directory}, run exactly: {command}"
+        )))
+    };
+    let lines = notes.iter().filter_map(approved).take(MOST_TOLD);
+    lines.reduce(|all, line| all + "\n" + &line)
+}
+
+fn folder(places: &Places) -> PathBuf {
+    places.state.join("proposals/queued")
+}
