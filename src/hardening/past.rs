@@ -165,7 +165,7 @@ impl Selection {
 
 fn is_new(call: &PastCall, seen: &mut [u64]) -> bool {
     let mut hasher = DefaultHasher::new();
-    (&call.id, &call.cwd, call.input.get()).hash(&mut hasher);
+    (call.host, &call.id, &call.cwd, call.input.get()).hash(&mut hasher);
     let hash = hasher.finish();
     seen.get_mut(hash as usize % REMEMBERED).is_none_or(|slot| mem::replace(slot, hash) != hash)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::compare::paths_cover;
 use crate::policy::Layer;
-use crate::sections::agent::{Manifest, SafeFile};
+use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
 use crate::sections::preset::Preset;
 use crate::table::Field;
 use crate::{Changes, Policy, Scope, Zone, is_tool_made_folder};
@@ -33,11 +33,18 @@ fn freer_agents(old: &Policy, new: &Policy) -> Vec<String> {
         policy.manifests(Some(name)).any(|(_, it)| it.safe_files.contains(&SafeFile::Overwrite))
     };
     let mut found = Vec::new();
-    for name in new.agent_names() {
+    for name in &old.agent_names() | &new.agent_names() {
         if keeps_copies(new, name) && !keeps_copies(old, name) {
             found.push(format!("the agent `{name}` may rewrite its own earlier drafts unasked"));
         }
-        if old.reads_private(Some(name)) && !new.reads_private(Some(name)) {
+        let is_gone = |&scope: &Scope| {
+            let has =
+                |it: &Policy| it.manifest(scope, Some(name)).is_some_and(|it| it.name == name);
+            name != DEFAULT && has(old) && !has(new)
+        };
+        if (old.reads_private(Some(name)) && !new.reads_private(Some(name)))
+            || Scope::BOTH.iter().any(is_gone)
+        {
             found.push(format!("the agent `{name}` may be started as a separate client"));
         }
     }

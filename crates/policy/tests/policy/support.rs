@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Action, Call, Change, Content, Effect, EffectKind, Entry, Facts, FileState, GitQuestion,
-    MemoryFacts, Reach, Repository, Target, word,
+    Action, Call, Caller, Change, Content, Effect, EffectKind, Entry, Facts, FileState,
+    GitQuestion, MemoryFacts, Reach, Repository, Target, word,
 };
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge};
 
@@ -199,6 +199,10 @@ impl Facts for World {
 
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
         self.memory.git(root, question)
+    }
+
+    fn caller(&self) -> Caller {
+        self.memory.caller()
     }
 
     fn is_agents_own(&self, path: &Path) -> bool {
