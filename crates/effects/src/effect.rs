@@ -42,6 +42,8 @@ pub enum EffectKind {
     Read(Target),
     /// Shows or copies the contents of files in a tree, or of their matching lines.
     Search(Search),
+    /// Tells which files in a tree match, or how often, and shows none of their lines.
+    Probe(Search),
     Write {
         target: Target,
         content: Content,

@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::{Action, Call, EffectKind, FileState, MemoryFacts, analyse, word};
 
 impl EffectKind {
-    /// `write src/a.py`, with paths shown from `folder`. Starting a command has no outline.
+    /// `write src/a.py`, with paths shown from `folder`. Starting a command has no outline,
+    /// nor has a probe.
     pub fn outline(&self, folder: &Path) -> Option<String> {
         let shown = |path: &Path| match path.strip_prefix(folder) {
             Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
@@ -15,7 +16,7 @@ impl EffectKind {
             paths.iter().map(AsRef::as_ref).map(shown).collect::<Vec<_>>().join(" ")
         };
         Some(match self {
-            Self::Run(_) => return None,
+            Self::Run(_) | Self::Probe(_) => return None,
             Self::Read(target) => format!("read {}", shown(&target.path)),
             Self::Search(search) => format!("search {}", shown(&search.files.root)),
             Self::Write { target, content, .. } => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-use crate::{Entry, Facts};
+use crate::{Entry, Facts, MAX_TEXT_BYTES};
 
 /// The most entries that one walk looks at.
 pub const MAX_WALK_ENTRIES: usize = 1_000_000;
@@ -125,8 +125,11 @@ impl Selection {
             .map(|pattern| LazyCell::new(move || Regex::new(pattern.as_deref()?).ok()));
         let may_match = |folder: &Path, name: &str| {
             let has_line = |pattern: &Regex| {
-                let text = facts.text(&folder.join(name));
-                text.is_none_or(|text| text.lines().any(|line| pattern.is_match(line)))
+                // Not `text`: a file that is only searched is none of the call's scripts.
+                let start = facts.bytes(&folder.join(name), MAX_TEXT_BYTES);
+                start.filter(|it| it.len() < MAX_TEXT_BYTES).is_none_or(|bytes| {
+                    String::from_utf8_lossy(&bytes).lines().any(|line| pattern.is_match(line))
+                })
             };
             for_names.as_ref().is_none_or(|pattern| pattern.is_match(name))
                 && for_lines.as_ref().is_none_or(has_line)

@@ -39,10 +39,7 @@ impl Analysis<'_> {
             }
             Action::Search { path, pattern, glob, ignore_case, shows_lines, includes_ignored } => {
                 let target = self.target(cwd, &self.tool_path(path), LastLink::Followed);
-                if !shows_lines {
-                } else if self.entry(&target.path) != Some(Entry::Folder) {
-                    self.emit(EffectKind::Read(target));
-                } else {
+                if self.entry(&target.path) == Some(Entry::Folder) {
                     // A glob that matches overrides the ignore files.
                     let files = Selection {
                         skips_ignored: !includes_ignored && glob.is_none(),
@@ -50,11 +47,14 @@ impl Analysis<'_> {
                     };
                     let globs = glob.iter().flat_map(|glob| glob.split_whitespace());
                     let flags = if *ignore_case { "(?i)" } else { "" };
-                    self.emit(EffectKind::Search(Search {
+                    let kind = if *shows_lines { EffectKind::Search } else { EffectKind::Probe };
+                    self.emit(kind(Search {
                         files: globs.fold(files, Selection::with_glob),
                         pattern: Some(format!("{flags}{pattern}")),
                         exclude_option: Some("glob: \"!{}\""),
                     }));
+                } else if *shows_lines {
+                    self.emit(EffectKind::Read(target));
                 }
             }
             Action::Write { path, content } => {

@@ -90,7 +90,7 @@ fn paths(effect: &Effect) -> Vec<&Path> {
         EffectKind::Read(target)
         | EffectKind::Write { target, .. }
         | EffectKind::Delete { target, .. } => target.names().collect(),
-        EffectKind::Search(search) => vec![&search.files.root],
+        EffectKind::Search(search) | EffectKind::Probe(search) => vec![&search.files.root],
         EffectKind::CommitChanges { root, .. } => vec![root],
         EffectKind::Discard(paths) | EffectKind::Commit(paths) => {
             paths.iter().map(PathBuf::as_path).collect()

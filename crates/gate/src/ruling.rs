@@ -1,5 +1,7 @@
 //! From a call to a verdict, under every policy that has a say in it.
 
+mod withheld;
+
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -80,7 +82,7 @@ pub fn rule(
             bench.hear(Some(&other.project), Some(&other))?;
         }
     }
-    Ok(Ruling { effects, ..bench.ruling })
+    Ok(Ruling { effects, ..bench.ruling }.withholding(facts, purpose))
 }
 
 /// Collects the judgements of several policies on one call.

@@ -47,7 +47,7 @@ pub fn judge_with_plans(
         path_rules: Vec::new(),
         other_rules: Vec::new(),
         findings: Folder::default(),
-        excepted: Judgement::default(),
+        notes: Judgement::default(),
     };
     judge.choose_rules();
     effects.iter().for_each(|effect| judge.effect(effect));
@@ -58,7 +58,7 @@ pub fn judge_with_plans(
     judge.confine(effects);
     let mut judgement = Judgement::of(judge.findings.finish());
     judgement.reads_private = judge.standing.reads_private;
-    judgement.merge(judge.excepted);
+    judgement.merge(judge.notes);
     judgement
 }
 
@@ -78,7 +78,8 @@ pub(crate) struct Judge<'a> {
     pub path_rules: Vec<(Scope, Rule<'a>)>,
     other_rules: Vec<(Scope, Rule<'a>)>,
     findings: Folder,
-    excepted: Judgement,
+    /// What the judgement holds besides its findings.
+    pub notes: Judgement,
 }
 
 /// What one effect does to one file or folder.
@@ -129,6 +130,7 @@ impl<'a> Judge<'a> {
         match &effect.kind {
             EffectKind::Read(target) => self.read(effect, target),
             EffectKind::Search(search) => self.search(effect, search),
+            EffectKind::Probe(search) => self.probe(effect, search),
             EffectKind::Commit(paths) => self.commit(effect, paths),
             EffectKind::CommitChanges { root, with_unstaged } => {
                 self.commit_changes(effect, root, *with_unstaged)
@@ -208,12 +210,12 @@ impl<'a> Judge<'a> {
         });
         if let Some((_, exception)) = exception {
             let why = exception.text(Field::Why).to_owned();
-            return self.excepted.note(Excepted { rule: hit.rule.to_owned(), why });
+            return self.notes.note(Excepted { rule: hit.rule.to_owned(), why });
         }
         let origin = subject.effect.map(|effect| effect.origin.clone()).unwrap_or_default();
         let mut finding = hit.finding(target, origin, self.context.signer_enrolled);
         if let Some(opened) = self.plan_for(&mut finding, subject) {
-            return self.excepted.note(opened);
+            return self.notes.note(opened);
         }
         self.findings.add(finding, subject.file.is_some());
     }

@@ -26,7 +26,10 @@ pub fn only_reads(call: &Call, effects: &[Effect]) -> bool {
 
 fn reads(effect: &Effect) -> bool {
     match &effect.kind {
-        EffectKind::Read(_) | EffectKind::Search(_) | EffectKind::Fetch { .. } => true,
+        EffectKind::Read(_)
+        | EffectKind::Search(_)
+        | EffectKind::Probe(_)
+        | EffectKind::Fetch { .. } => true,
         EffectKind::Run(run) => is_reader(run),
         _ => false,
     }

@@ -1,8 +1,9 @@
 //! What the policy says about a call.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,8 @@ pub struct Judgement {
     pub excepted: Vec<Excepted>,
     /// A private file that the call reads and may read, which marks the agent.
     pub reads_private: Option<String>,
+    /// The drafts of earlier sessions that the call may rewrite, once a copy of each is kept.
+    pub revised_drafts: BTreeSet<PathBuf>,
 }
 
 impl Judgement {
@@ -97,6 +100,7 @@ impl Judgement {
             }
         }
         self.reads_private = self.reads_private.take().or(other.reads_private);
+        self.revised_drafts.extend(other.revised_drafts);
         other.excepted.into_iter().for_each(|excepted| self.note(excepted));
         self.findings
             .sort_by_key(|found| Reverse((found.hard, found.verdict, found.signature_only)));

@@ -93,6 +93,7 @@ fn describe(effect: &Effect, cwd: &Path) -> Described {
         EffectKind::Run(run) => ("run", run.words.join(" ")),
         EffectKind::Read(target) => ("read", name(&target.path)),
         EffectKind::Search(search) => ("search", name(&search.files.root)),
+        EffectKind::Probe(search) => ("probe", name(&search.files.root)),
         EffectKind::Write { target, content, .. } => (content.verb(), name(&target.path)),
         EffectKind::Delete { target, .. } => ("delete", name(&target.path)),
         EffectKind::Discard(paths) => ("discard", names(paths)),

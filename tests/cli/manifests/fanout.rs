@@ -21,6 +21,16 @@ fn by_default_thirty_subagents_an_hour_pass_and_the_next_asks() {
 }
 
 #[test]
+fn with_nobody_at_the_prompt_a_session_that_starts_sixty_five_gets_sixteen() {
+    let world = World::guarded("");
+    let mut start = world.payload("spawn_agent", json!({ "message": "Work" }));
+    start["permission_mode"] = json!("bypassPermissions");
+    let verdicts: Vec<_> =
+        (0..65).map(|_| world.hook("codex", start.to_string()).answer().verdict).collect();
+    assert_eq!(verdicts, [vec!["pass"; 16], vec!["deny"; 49]].concat());
+}
+
+#[test]
 fn calls_that_race_share_the_places_exactly() {
     let world = World::guarded("[fanout]\nat_once = 3\n");
     let lead = Agent::lead(&world, "s", None);

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use super::{Agent, business};
-use crate::support::World;
+use crate::support::{VETOGATE, World, run};
 
 #[test]
 fn no_route_leads_an_agent_without_the_right_to_a_private_file() {
@@ -32,6 +32,18 @@ fn no_route_leads_an_agent_without_the_right_to_a_private_file() {
             "rg mill",
             "git grep mill",
             "grep -rl mill private",
+            "grep -rl mill .",
+            "grep -rc mill",
+            "rg -q mill",
+            "git grep -l mill",
+            "git grep -c absent private",
+            "python3 -c \"import shutil; shutil.make_archive('/tmp/a', 'zip', 'private')\"",
+            "python3 -c \"import shutil; shutil.make_archive('/tmp/a', 'gztar')\"",
+            "python3 -c \"import tarfile\nwith tarfile.open('/tmp/a.tgz', 'w:gz') as t: t.add('.')\"",
+            "python3 -c \"import zipfile; zipfile.ZipFile('/tmp/a.zip', 'w').write('private/notes.md')\"",
+            "python3 -m zipfile -c /tmp/a.zip private",
+            "python3 -m tarfile -c /tmp/a.tar .",
+            "vetogate check private",
             "grep -R mill src",
             "rg -L mill db",
             "find . -name '*.md' -exec cat {} +",
@@ -56,6 +68,7 @@ fn no_route_leads_an_agent_without_the_right_to_a_private_file() {
     for (tool, input) in [
         ("Read", json!({ "file_path": world.project.join("private/notes.md") })),
         ("Grep", json!({ "pattern": "mill", "output_mode": "content" })),
+        ("Grep", json!({ "pattern": "mill" })),
         ("Grep", json!({ "pattern": "mill", "path": "private" })),
         ("mcp__fs__read_file", json!({ "path": "private/notes.md" })),
         (
@@ -79,6 +92,11 @@ fn work_beside_the_private_tier_passes() {
             "timeout 5 ls private/notes.md",
             "test -f private/notes.md",
             "grep -r words .",
+            "grep -rl words . | xargs cat",
+            "grep -rc mill . --exclude-dir=private",
+            "rg --files",
+            "python3 -c \"import shutil; shutil.make_archive('/tmp/a', 'zip', '.', 'src')\"",
+            "vetogate review output",
             "grep -r mill . --exclude-dir=private",
             "grep private README.md",
             "cat README.md | grep -i private",
@@ -171,4 +189,41 @@ fn a_changed_private_file_stops_a_diff_and_one_that_git_never_held_stops_nothing
     let agent = Agent::lead(&world, "s", None);
     agent.meets("", &["git log -p --all", "git diff", "git archive HEAD", "rg mill"]);
     agent.meets("private.read", &["rg --no-ignore mill", "grep -r mill ."]);
+}
+
+#[test]
+fn a_private_file_that_is_run_as_a_script_is_quoted_by_no_stop_explanation_or_scan() {
+    let world = business("");
+    let script =
+        "git push stonemill\nrm stonemill.md\nls # vetogate: allow files.bulk: stonemill\n";
+    world.write("private/plan.sh", script);
+    let stop = world.bash("bash private/plan.sh");
+    stop.denies("private.read");
+    let as_planner = Agent::lead(&world, "s", Some("planner"));
+    let claim =
+        as_planner.payload("PreToolUse", "Bash", json!({ "command": "sh private/plan.sh" }));
+    let explain = |input: &str| {
+        run(world.command(VETOGATE).args(["explain", "--json"]), input.as_bytes()).stdout
+    };
+    for (shown, sign) in [
+        (stop.reason, "git.push"),
+        (world.vetogate(&["explain", "cat private/plan.sh | sh"]).stdout, "git.push"),
+        (explain(&claim.to_string()), "git.push"),
+        (world.vetogate(&["log", "--json"]).stdout, "private.read"),
+        (world.vetogate(&["scan"]).stdout, "private/plan.sh:2"),
+    ] {
+        assert!(shown.contains(sign) && !shown.contains("stonemill"), "{shown}");
+    }
+}
+
+#[test]
+fn an_agent_proposes_to_and_reviews_only_what_its_manifest_lets_it_read() {
+    let world = business("[agent.clerk]\nread = ['output/**']\n");
+    let commands = [
+        "vetogate propose --target brain/voice.md --becomes More --why Asked",
+        "cd output && vetogate propose --target=brain/voice.md --becomes More --why Asked",
+        "vetogate review --json brain",
+    ];
+    Agent::lead(&world, "s", Some("clerk")).meets("agent.read", &commands);
+    Agent::lead(&world, "t", Some("writer")).meets("", &commands);
 }

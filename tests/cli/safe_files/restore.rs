@@ -78,6 +78,36 @@ fn what_a_move_left_in_the_place_is_kept_in_turn() {
 }
 
 #[test]
+fn a_file_too_large_to_keep_is_not_restored_over_and_the_copy_stays() {
+    let world = World::guarded("[restore]\nmegabytes = 1\n");
+    world.write("film.mov", &"x".repeat(9_000_000));
+    world.write("cut.mov", "the old cut\n");
+    confirm(&world, "mv film.mov cut.mov");
+    assert_eq!(world.vetogate(&["restore", "1"]).code, 1);
+    world.vetogate(&["restore", "1", "--to", "../old"]).succeeded();
+    assert_eq!(world.read("cut.mov").len(), 9_000_000);
+    assert_eq!(world.read("../old/cut.mov"), "the old cut\n");
+}
+
+#[test]
+fn a_full_store_drops_the_projects_own_oldest_copy_and_never_the_one_being_restored() {
+    let world = World::guarded("[restore]\nmegabytes = 1\n");
+    world.write("../other/vetogate.toml", "");
+    world.write("../other/notes.md", "of another project\n");
+    world.accept(&world.home.join("other"));
+    world.bash_in("../other", "rm notes.md").asks("restore");
+    for take in 0..9 {
+        world.write("take", &"x".repeat(1_000_000));
+        world.write(format!("{take}.mov"), &take.to_string().repeat(1_000_000));
+        confirm(&world, &format!("mv take {take}.mov"));
+    }
+    let listed = world.vetogate(&["restore", "--all", "--json"]).json();
+    assert_eq!([&listed[0]["number"], &listed[1]["number"]], [1, 3]);
+    world.vetogate(&["restore", "3"]).succeeded();
+    assert!(world.read("1.mov").starts_with('1'));
+}
+
+#[test]
 fn a_dropped_stash_and_branch_come_back_after_git_has_pruned_them() {
     let world = World::guarded("");
     world.git(&["switch", "-qc", "idea"]);

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::carry_out;
+use crate::approvals::office::Office;
 use crate::support::{Answer, World};
 
 fn careful() -> World {
@@ -22,6 +23,7 @@ fn call(world: &World, session: &str, command: &str) -> Answer {
 fn only_what_the_session_created_may_be_deleted() {
     let world = careful();
     world.write("dist/app.js", "built\n");
+    world.write("theirs.md", "the owner's\n");
     call(&world, "one", "echo more >> README.md; echo draft > mine.md").passes();
     for command in [
         "rm README.md",
@@ -29,6 +31,7 @@ fn only_what_the_session_created_may_be_deleted() {
         "git rm src/app.py",
         "python3 -c 'import os; os.remove(\"README.md\")'",
         "mv README.md /dev/null",
+        "git clean -f theirs.md",
     ] {
         world.bash(command).denies("files.delete");
     }
@@ -58,6 +61,16 @@ fn an_earlier_sessions_draft_is_revised_with_a_copy_kept_until_a_person_has_edit
     assert_eq!(world.read("../old/post.md"), "first\n");
     world.write("post.md", "the owner's own words\n");
     call(&world, "thursday", "echo fourth > post.md").asks("files.overwrite");
+}
+
+#[test]
+fn a_draft_that_a_person_has_approved_is_not_rewritten_unasked() {
+    let office = Office::around(careful());
+    let world = &office.world;
+    call(world, "monday", "echo 'Rye is back.' > post.md; echo 'Spelt too.' > next.md").passes();
+    office.pass_gate("text", "post.md");
+    call(world, "tuesday", "echo other > next.md").passes();
+    call(world, "tuesday", "echo other > post.md").asks("files.overwrite");
 }
 
 #[test]

@@ -11,7 +11,6 @@ mod tests;
 mod trees;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
 use std::fs::{self, FileType};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -49,8 +48,6 @@ pub struct DiskFacts<'a> {
     trees: Memo<Option<Rc<trees::Tree>>>,
     /// By the root of each project.
     pub(crate) decisions: Memo<Option<Rc<(Decisions, Standard)>>>,
-    /// The earlier drafts that a verdict has let the call rewrite.
-    drafts: RefCell<BTreeSet<PathBuf>>,
     ownership: OnceCell<Ownership>,
     /// The files whose whole text has been asked for.
     texts: RefCell<Vec<PathBuf>>,
@@ -70,7 +67,6 @@ impl<'a> DiskFacts<'a> {
             indexes: Memo::default(),
             trees: Memo::default(),
             decisions: Memo::default(),
-            drafts: RefCell::default(),
             ownership: OnceCell::new(),
             texts: RefCell::default(),
         }
@@ -127,10 +123,6 @@ impl<'a> DiskFacts<'a> {
 
     pub fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
         self.git.run(root, arguments, input)
-    }
-
-    pub(crate) fn revised_drafts(&self) -> BTreeSet<PathBuf> {
-        self.drafts.borrow().clone()
     }
 
     fn index(&self, root: &Path) -> Option<Rc<[index::Indexed]>> {
@@ -260,11 +252,8 @@ impl Facts for DiskFacts<'_> {
             let name = path.strip_prefix(charter.root.as_ref()?).ok()?;
             drafts::is_approved(self.places, &charter.trust(), name).ok()
         };
-        let is_draft = fits
-            && Ownership::across_sessions(self.places, path).created(path)
-            && is_approved() == Some(false);
-        self.drafts.borrow_mut().extend(is_draft.then(|| path.to_owned()));
-        is_draft
+        fits && Ownership::across_sessions(self.places, path).created(path)
+            && is_approved() == Some(false)
     }
 }
 

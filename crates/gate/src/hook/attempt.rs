@@ -111,7 +111,7 @@ impl<'a> Attempt<'a> {
 
     /// Keeps a copy of the earlier drafts that a passing call rewrites.
     pub fn keep_drafts(&self) -> Result<Option<u64>, HookError> {
-        if self.facts.revised_drafts().is_empty() {
+        if self.ruling.judgement.revised_drafts.is_empty() {
             return Ok(None);
         }
         Ok(Losses::of_drafts(&self.evidence()).keep(&self.entry(Status::Ran).item)?)

@@ -10,7 +10,7 @@ use vetogate_effects::FileState;
 use vetogate_policy::sections::restore::Keeping;
 use vetogate_records::{FileError, Places, files};
 
-use super::{Kept, LEFT, duplicate};
+use super::{Kept, LEFT, duplicate, most_bytes};
 use crate::DiskFacts;
 use crate::session::Stamp;
 
@@ -62,14 +62,21 @@ impl Kept {
                 // The host did not report the end of the call.
                 None => facts.is_committed_since_before(path, self.made),
             };
-        let chosen: Vec<_> = self.chosen(only).map(|it| (it, is_as_left(it.0, it.1))).collect();
-        let as_left: BTreeSet<_> = chosen.iter().filter(|it| it.1).map(|it| it.0.1).collect();
         let is_unsaved =
             |path: &Path| facts.checkout_of(path).is_none() || facts.state_of(path).is_some();
-        let replaced = chosen.iter().filter(|((place, path), as_left)| {
-            *as_left && path.is_file() && is_unsaved(path) && !is_same(&self.contents(*place), path)
-        });
-        let replaced: Vec<_> = replaced.map(|it| it.0.1).collect();
+        let (mut as_left, mut replaced) = (BTreeSet::new(), Vec::new());
+        let mut room = most_bytes(keeping);
+        for (place, path) in self.chosen(only).filter(|&(place, path)| is_as_left(place, path)) {
+            if path.is_file() && is_unsaved(path) && !is_same(&self.contents(place), path) {
+                let bytes = fs::symlink_metadata(path).map_or(0, |file| file.len());
+                // What is too large to keep stays where it is.
+                let Some(rest) = room.checked_sub(bytes) else { continue };
+                room = rest;
+                replaced.push(path);
+            }
+            as_left.insert(path);
+        }
+        // No room is made for this copy: the one that is being restored may be the oldest.
         if !replaced.is_empty() {
             let about = (self.project.as_deref(), &*format!("vetogate restore {}", self.number));
             Self::store(places, keeping, about, replaced.iter(), &[])?;
@@ -86,10 +93,8 @@ impl Kept {
                 fs::read(self.contents(place)).map_err(FileError::on("read", &self.folder))?;
             report.extend(history.bring_back(&facts, &pack, may_stage));
         }
-        let put = |&((place, path), as_left): &((usize, &Path), bool)| {
-            self.put(place, path, path, as_left)
-        };
-        Ok(chosen.iter().map(put).chain(report).collect())
+        let put = |(place, path)| self.put(place, path, path, as_left.contains(path));
+        Ok(self.chosen(only).map(put).chain(report).collect())
     }
 
     /// Writes the files below another folder, and replaces nothing there.

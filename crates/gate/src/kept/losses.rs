@@ -9,7 +9,7 @@ use vetogate_policy::sections::restore::Keeping;
 use vetogate_records::{FileError, files};
 
 use super::history::History;
-use super::{Kept, most_bytes};
+use super::{Kept, make_room, most_bytes};
 use crate::DiskFacts;
 use crate::evidence::Evidence;
 
@@ -40,7 +40,7 @@ impl<'a> Losses<'a> {
             bytes: 0,
             beyond: BTreeSet::new(),
         };
-        losses.add(facts.revised_drafts());
+        losses.add(ruling.judgement.revised_drafts.clone());
         losses
     }
 
@@ -161,8 +161,12 @@ impl<'a> Losses<'a> {
 
     /// Gives the copy's number, if there was anything to keep.
     pub fn keep(&self, call: &str) -> Result<Option<u64>, FileError> {
+        if !self.has_any() {
+            return Ok(None);
+        }
         let (places, about) = (self.facts.places, (self.project, call));
-        let store = || Kept::store(places, self.keeping, about, self.files.iter(), &self.history);
-        Ok(self.has_any().then(store).transpose()?.map(|copy| copy.number))
+        let copy = Kept::store(places, self.keeping, about, self.files.iter(), &self.history)?;
+        make_room(places, self.project, self.keeping);
+        Ok(Some(copy.number))
     }
 }

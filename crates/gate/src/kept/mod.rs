@@ -24,7 +24,7 @@ use crate::session::Stamp;
 
 const INDEX: &str = "copy.json";
 const LEFT: &str = "left.json";
-/// All copies together take at most this many times what one may.
+/// A project's copies together take at most this many times what one may.
 const STORE_FACTOR: u64 = 8;
 
 /// What one call was about to destroy.
@@ -99,7 +99,6 @@ impl Kept {
         };
         let filled = copy.fill(history.iter().map(|(_, pack)| pack.as_slice()));
         filled.inspect_err(|_| drop(fs::remove_dir_all(&copy.folder)))?;
-        prune(places, STORE_FACTOR * most_bytes(keeping));
         Ok(copy)
     }
 
@@ -158,15 +157,23 @@ fn new_folder(places: &Places) -> io::Result<(u64, PathBuf)> {
     }
 }
 
-/// Removes the copies that have run out, and the oldest of those that do not fit in `room` bytes.
-pub(crate) fn prune(places: &Places, room: u64) {
-    let mut used = 0;
-    for (_, folder) in numbered(places).into_iter().rev() {
+/// Removes a project's oldest copies until the rest fit. Other projects have limits of their own.
+fn make_room(places: &Places, project: Option<&Path>, keeping: Keeping) {
+    let (all, mut used) = (Kept::all(places).unwrap_or_default(), 0);
+    for copy in all.iter().rev().filter(|copy| copy.project.as_deref() == project) {
+        used += copy.bytes;
+        if used > STORE_FACTOR * most_bytes(keeping) {
+            let _ = fs::remove_dir_all(&copy.folder);
+        }
+    }
+    prune(places);
+}
+
+/// Removes the copies that have run out.
+pub(crate) fn prune(places: &Places) {
+    for (_, folder) in numbered(places) {
         let stays = match Kept::in_folder(folder.clone()) {
-            Some(copy) => {
-                used += copy.bytes;
-                used <= room && copy.expires > Timestamp::now()
-            }
+            Some(copy) => copy.expires > Timestamp::now(),
             // Another hook may still be filling it.
             None => fs::metadata(&folder)
                 .and_then(|it| it.modified())

@@ -80,7 +80,7 @@ pub(crate) fn prune(places: &Places) {
     if age(&marker).is_some_and(|age| age < PRUNED_EVERY) || fs::write(&marker, "1\n").is_err() {
         return;
     }
-    crate::kept::prune(places, u64::MAX);
+    crate::kept::prune(places);
     let folders = [places.sessions(), places.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         // A link lasts as long as its session's journal does.

@@ -64,6 +64,7 @@ impl Judge<'_> {
             && !files.excluded_folders.iter().any(|name| name == ".git")
             && self.facts.entry(&files.root.join(".git")) == Some(Entry::Folder);
         if search.pattern.is_none()
+            && files.containing.is_none()
             && files.subset.is_none()
             && (holds_it || files.root.iter().any(|it| it == ".git"))
         {

@@ -5,6 +5,7 @@ pub(crate) mod comparison;
 mod git_words;
 mod history;
 mod outward;
+mod own_commands;
 pub(crate) mod patterns;
 mod reading;
 mod rights;

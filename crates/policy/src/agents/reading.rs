@@ -2,15 +2,20 @@
 
 use std::path::Path;
 
+use vetogate_effects::{Effect, Search};
+
 use super::patterns::take_in;
 use super::standing::Held;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
+use crate::matching::Access;
 use crate::sections::agent::{PRIVATE_READ, READ};
 
 /// Programs and their settings, which no manifest needs to list.
 const INSTALLED: [&str; 8] = ["/dev", "/etc", "/nix", "/opt", "/proc", "/sys", "/usr", "/System"];
+
+pub(super) const SEARCHES: &str = "searches {}, which is private";
 
 impl<'a> Judge<'a> {
     /// Whether it can matter which files a search takes in.
@@ -39,6 +44,23 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Asked often enough, whether a pattern matches spells the text out.
+    pub(crate) fn probe(&mut self, effect: &Effect, search: &Search) {
+        if !self.policy.has_private_tier() {
+            return;
+        }
+        let root = self.layout.locate(&search.files.root);
+        let whole = Touch { effect, file: &root, access: Access::Read, is_folder: true };
+        if self.is_private(&root, true) {
+            return self.show_private(whole, SEARCHES);
+        }
+        let is_private = |it: &Self, path: &Path| it.is_private(&it.layout.locate(path), false);
+        for path in self.matching(search, whole, is_private) {
+            let file = &self.layout.locate(&path);
+            self.show_private(Touch { file, is_folder: false, ..whole }, SEARCHES);
+        }
+    }
+
     /// `what` says how the call comes by the private file.
     pub(super) fn show_private(&mut self, touch: Touch<'_>, what: &str) {
         if self.is_shut_out(touch) {
@@ -53,12 +75,14 @@ impl<'a> Judge<'a> {
             || self.is_queue(&touch.file.path)
     }
 
-    /// Requests hold private text, such as a copy that waits to be released.
+    /// Requests hold private text, such as a copy that waits to be released, and so may the copies
+    /// for `restore`.
     fn is_queue(&self, path: &Path) -> bool {
         self.policy.has_private_tier()
             && below(path, &self.context.own.state, true).is_some_and(|rest| {
                 rest.to_string_lossy().starts_with("queue.sqlite")
                     || rest.starts_with("disclosures")
+                    || rest.starts_with("kept")
             })
     }
 

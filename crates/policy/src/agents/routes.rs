@@ -8,6 +8,7 @@ use vetogate_effects::{
     word,
 };
 
+use super::reading::SEARCHES;
 use crate::defaults::names::{is_dependency_folder, listed};
 use crate::judge::{Judge, Touch};
 use crate::matching::Access;
@@ -65,17 +66,18 @@ impl Judge<'_> {
         for effect in effects {
             if let (EffectKind::Run(run), true) = (&effect.kind, self.watches_reads()) {
                 self.git_history(effect, run);
+                self.own_command(effect, run);
             }
         }
         if !self.policy.has_private_tier() {
             return;
         }
-        // Asked often enough, whether a pattern matches spells the text out.
+        // A host's search of one file has no effect unless it shows lines.
         if let Action::Search { path, shows_lines: false, .. } = &self.call.action {
             let path = self.followed(&self.call.cwd.join(path));
             let effect =
                 Effect { kind: EffectKind::Read(Target::at(&path)), origin: Default::default() };
-            self.reach(&effect, &path, "searches {}, which is private");
+            self.reach(&effect, &path, SEARCHES);
         }
         let accounted = Accounted::of(effects);
         for effect in effects {

@@ -79,9 +79,22 @@ impl Judge<'_> {
         {
             return;
         }
+        for path in self.matching(search, whole, |judge, path| judge.may_be_guarded(path, whole)) {
+            let file = self.layout.locate(&path);
+            self.shown_by_search(search, Touch { file: &file, is_folder: false, ..whole });
+        }
+    }
+
+    /// The files in which a search of the folder `whole` finds a line, among those it suspects.
+    pub(crate) fn matching(
+        &mut self,
+        search: &Search,
+        whole: Touch<'_>,
+        is_suspect: impl Fn(&Self, &Path) -> bool,
+    ) -> Vec<PathBuf> {
         let mut suspects = Vec::new();
         let visit = |path: PathBuf, entry| {
-            if entry == Entry::File && self.may_be_guarded(&path, whole) {
+            if entry == Entry::File && is_suspect(self, &path) {
                 suspects.push(path);
             }
         };
@@ -102,21 +115,19 @@ impl Judge<'_> {
         let pattern = LazyCell::new(|| {
             Regex::new(search.pattern.as_ref().or(search.files.containing.as_ref())?).ok()
         });
-        for path in suspects {
-            let is_shown = self.facts.text(&path).is_none_or(|text| {
+        suspects.retain(|path| {
+            let is_shown = self.facts.text(path).is_none_or(|text| {
                 text.lines().any(|line| pattern.as_ref().is_none_or(|it| it.is_match(line)))
             });
             // An ignored folder that the command names is searched all the same.
             let is_skipped = || {
                 search.files.skips_ignored
-                    && self.history.is_ignored(&path)
-                    && (search.files.subset.is_some() || !self.history.is_ignored(&root.path))
+                    && self.history.is_ignored(path)
+                    && (search.files.subset.is_some() || !self.history.is_ignored(&whole.file.path))
             };
-            if is_shown && !is_skipped() {
-                let file = self.layout.locate(&path);
-                self.shown_by_search(search, Touch { file: &file, is_folder: false, ..whole });
-            }
-        }
+            is_shown && !is_skipped()
+        });
+        suspects
     }
 
     /// Whether a rule may object to showing a file of the searched folder.

@@ -5,7 +5,7 @@ mod scan;
 
 pub use bulk::{BulkList, bulk_list};
 pub use scan::{Allowance, Breach, Scanned};
-use vetogate_effects::{Content, EffectKind, Entry, Reach};
+use vetogate_effects::{Content, Effect, EffectKind, Entry, Reach};
 
 use crate::BuiltIn;
 use crate::built_in::rules;
@@ -46,7 +46,9 @@ impl Judge<'_> {
             return true;
         }
         let is_draft = !reach.placed && self.facts.is_earlier_draft(path);
-        if !is_draft && !reach.saved {
+        if is_draft {
+            self.notes.revised_drafts.insert(path.clone());
+        } else if !reach.saved {
             self.object(Hit::built_in(OVERWRITE, "replaces {}, which already exists"), touch);
         }
         is_draft
@@ -56,12 +58,19 @@ impl Judge<'_> {
     pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: Reach) {
         if !reach.placed
             && self.standing.requires(SafeFile::Delete)
-            && matches!(touch.effect.kind, EffectKind::Delete { .. })
+            && self.unlinks(touch.effect)
             && self.holds_work(touch)
             && !self.facts.is_agents_creation(&touch.file.path)
         {
             self.object(Hit::built_in(DELETE, "removes {}, which it did not create"), touch);
         }
+    }
+
+    /// Most of what git discards are edits, but `git clean` takes whole files.
+    fn unlinks(&self, effect: &Effect) -> bool {
+        let mut runs = self.runs.iter().filter(|(it, _)| it.commands == effect.origin.commands);
+        matches!(effect.kind, EffectKind::Delete { .. })
+            || runs.any(|(_, run)| run.operands.iter().take(2).eq(["git", "clean"]))
     }
 
     fn holds_work(&self, touch: Touch<'_>) -> bool {

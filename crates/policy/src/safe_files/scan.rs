@@ -65,6 +65,13 @@ impl Policy {
             }
         }
         breaches.sort_by_key(|breach| breach.line);
+        // Any agent may run a scan.
+        if self.is_private(file, false) {
+            breaches
+                .iter_mut()
+                .for_each(|it| it.what = "breaks the rule, in a private script".into());
+            allowances.iter_mut().for_each(|it| it.reason = "(private)".into());
+        }
         Scanned { breaches, allowances }
     }
 

@@ -46,10 +46,14 @@ pub(super) fn search(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Pro
         return searcher.filter(&patterns);
     }
     let places = searcher.places(&operands);
+    let shows_values = searcher.shows_values(&patterns);
+    if !shows_values && !args.has("--files") {
+        places.iter().for_each(|place| searcher.probe(place));
+    }
     if args.has("--files-with-matches --files-without-match --files") {
         return searcher.names(places);
     }
-    if searcher.shows_values(&patterns) {
+    if shows_values {
         places.into_iter().for_each(|place| searcher.show(place));
     }
     Stream::unknown()
@@ -103,6 +107,13 @@ impl Searcher<'_, '_> {
 
     fn is_inverted(&self) -> bool {
         self.args.has("--invert-match --passthru")
+    }
+
+    fn probe(&mut self, place: &Place) {
+        if let Place::Tree(files) = place {
+            let (files, pattern) = (files.clone(), self.pattern.clone());
+            self.analysis.emit(EffectKind::Probe(Search { files, pattern, exclude_option: None }));
+        }
     }
 
     /// Lines of context come only from a file with a match, so they widen nothing.

@@ -1,5 +1,6 @@
 //! The model of the libraries that scripts call.
 
+mod archives;
 mod command_line;
 mod environment;
 mod files;
@@ -55,6 +56,10 @@ enum Does {
     Walk,
 
     Open,
+    OpenArchive,
+    /// Adds a file or a tree to an open archive.
+    Pack,
+    MakeArchive,
     PerlOpen,
     FileInput,
     /// Gives the values in a file of variables.
@@ -184,6 +189,11 @@ impl Script<'_, '_> {
             Does::Walk => return self.walk(&first.text()),
 
             Does::Open => return self.open(arguments),
+            Does::OpenArchive => {
+                return self.open(arguments).or(Some(Value::Library(function.clone())));
+            }
+            Does::Pack => self.pack(function, arguments),
+            Does::MakeArchive => self.make_archive(arguments),
             Does::PerlOpen => self.perl_open(arguments),
             Does::FileInput => self.file_input(arguments),
             Does::Variables => {

@@ -1,0 +1,49 @@
+//! The analysis quotes the scripts that it reads, and a private file can be run as one.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use vetogate_effects::{Action, Call, Effect, EffectKind, Origin, Target};
+use vetogate_policy::Finding;
+
+use super::{Purpose, Ruling, rule};
+use crate::DiskFacts;
+
+impl Ruling {
+    /// Takes out all that may quote a private file, where the caller may not read it. The verdict
+    /// stays as it is.
+    pub(super) fn withholding(mut self, facts: &DiskFacts<'_>, purpose: Purpose) -> Self {
+        // Whoever asks for an explanation can claim to be any agent.
+        if purpose == Purpose::Guard && !self.judgement.findings.iter().any(is_private_read) {
+            return self;
+        }
+        let Some(private) = self.consulted.iter().find(|path| self.is_private(path, facts)) else {
+            return self;
+        };
+        let read = EffectKind::Read(Target::at(private));
+        self.effects = Rc::new([Effect { kind: read, origin: Rc::default() }]);
+        for finding in &mut self.judgement.findings {
+            let span = finding.origin.span.clone();
+            finding.origin = Rc::new(Origin { span, ..Origin::default() });
+            if !is_private_read(finding) {
+                finding.what = "does what a private file says, which is not shown".to_owned();
+                finding.way_out = "Go on without that file.".to_owned();
+                (finding.target, finding.targets) = Default::default();
+            }
+        }
+        self
+    }
+
+    fn is_private(&self, path: &Path, facts: &DiskFacts<'_>) -> bool {
+        let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
+        let cwd = self.project.as_deref().unwrap_or(&facts.places.home).to_owned();
+        let read = Call { tool: "Read".into(), cwd, action };
+        rule(&read, None, facts, Purpose::Explain).map_or(true, |Ruling { judgement, .. }| {
+            judgement.reads_private.is_some() || judgement.findings.iter().any(is_private_read)
+        })
+    }
+}
+
+fn is_private_read(finding: &Finding) -> bool {
+    finding.rule == "private.read"
+}
