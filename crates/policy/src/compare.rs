@@ -139,12 +139,12 @@ impl Changes {
     }
 }
 
-fn quorum_covers(wide: Quorum, narrow: Quorum) -> bool {
+pub(crate) fn quorum_covers(wide: Quorum, narrow: Quorum) -> bool {
     wide.and(narrow) == wide
 }
 
 /// Whether `wide` stops every call that `narrow` stops, and as firmly.
-fn rule_covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
+pub(crate) fn rule_covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
     // Without its other conditions a rule speaks of the whole call, and meets other exceptions.
     let same_kind = Field::CONDITIONS.iter().all(|&(it, _)| wide.has(it) == narrow.has(it));
     // `*` alone leaves out the commands of scripts, which a list that holds it does not.
@@ -157,7 +157,7 @@ fn rule_covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
         && [Field::SafeCommand, Field::OtherTool].iter().all(|&it| includes(narrow, wide, it))
 }
 
-fn exception_covers(wide: &Exception<'_>, narrow: &Exception<'_>) -> bool {
+pub(crate) fn exception_covers(wide: &Exception<'_>, narrow: &Exception<'_>) -> bool {
     wide.text(Field::Id) == narrow.text(Field::Id)
         && wide.head.unwrap_or(i64::MAX) >= narrow.head.unwrap_or(i64::MAX)
         && conditions_cover(wide, narrow)
