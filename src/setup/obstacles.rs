@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 use vetogate_hosts::Host;
+use vetogate_policy::mistyped;
 
 use super::change::read_text;
 use super::layers::syntax;
@@ -27,18 +28,18 @@ pub fn check(host: Host, home: &Path, folder: &Path, managed: bool) -> Result<()
                 "nothing was changed, because `{key}` in {name} would switch the hook off: remove it{or}"
             );
         }
-        if let Some(key) = mistyped(&settings)
+        if let Some(value) = mistyped(&settings)
+            .first()
             .filter(|_| host == Host::Claude && file == user.join("settings.json"))
         {
-            bail!(
-                "nothing was changed, because `{key}` in {name} is not a list, so Claude Code ignores that whole file"
-            );
+            bail!("nothing was changed, because Claude Code ignores all of {name}: {value}");
         }
     }
     Ok(())
 }
 
-fn switch(host: Host, settings: &Value, managed: bool) -> Option<String> {
+/// The key with which these settings switch hooks off. `managed` says that ours is the machine's.
+pub fn switch(host: Host, settings: &Value, managed: bool) -> Option<String> {
     let (switches, only_managed): (&[_], _) = match host {
         Host::Claude => (&[("/disableAllHooks", true)], Some(("/allowManagedHooksOnly", true))),
         Host::Codex => (
@@ -55,13 +56,4 @@ fn switch(host: Host, settings: &Value, managed: bool) -> Option<String> {
     let (pointer, _) =
         switches.find(|(pointer, off)| settings.pointer(pointer) == Some(&json!(off)))?;
     Some(pointer.trim_start_matches('/').replace('/', "."))
-}
-
-fn mistyped(settings: &Value) -> Option<String> {
-    let permissions = settings.get("permissions")?;
-    let is_wrong = |key: &&str| permissions.get(key).is_some_and(|rules| !rules.is_array());
-    ["allow", "ask", "deny", "additionalDirectories"]
-        .into_iter()
-        .find(is_wrong)
-        .map(|key| format!("permissions.{key}"))
 }

@@ -29,6 +29,7 @@ pub use agents::Rights;
 pub use built_in::{BuiltIn, Stop, built_in_rules};
 pub use compare::{Changes, compare};
 pub use context::{Context, OwnPaths};
+pub use defaults::mistyped::{Mistyped, mistyped};
 pub use defaults::names::is_tool_made_folder;
 pub use defaults::secrets::is_secret;
 pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, settings_change};

@@ -6,6 +6,7 @@ pub(crate) mod controls;
 mod deleting;
 mod editor;
 mod loss;
+pub(crate) mod mistyped;
 pub(crate) mod names;
 mod planned;
 mod presets;

@@ -5,6 +5,7 @@ use std::path::Path;
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
+use super::mistyped::mistyped;
 use super::names::listed;
 
 /// What the command of our own hook always holds.
@@ -72,9 +73,14 @@ pub fn settings_change(path: &Path, before: Option<&str>, after: Option<&str>) -
     if let Some(key) = switches(&new).into_iter().find(|key| !switched.contains(key)) {
         return SettingsChange::HookOff(format!("switches the hook off with `{key}`"));
     }
-    if !kept.is_empty() && is_mistyped(path, &new) && !is_mistyped(path, &old) {
-        let what = "gives a setting the wrong type, so that Vetogate's hook is dropped";
-        return SettingsChange::HookOff(what.to_owned());
+    if let Some(value) = is_claudes(path, &new).then(|| mistyped(&new).into_iter().next()).flatten()
+        && mistyped(&old).is_empty()
+    {
+        let what = format!("gives a setting the wrong type ({value}), so that");
+        return match kept.is_empty() {
+            true => SettingsChange::Protected(format!("{what} the whole file is dropped")),
+            false => SettingsChange::HookOff(format!("{what} Vetogate's hook is dropped")),
+        };
     }
     // In Codex's file, these two hold the sandbox profiles and the trust that hooks depend on.
     let of_codex = ["permissions", "projects"].into_iter().filter(|_| is_toml(path));
@@ -104,6 +110,14 @@ fn is_toml(path: &Path) -> bool {
 
 fn is_geminis(folder: &std::ffi::OsStr) -> bool {
     listed(".gemini gemini-cli geminicli", &folder.to_string_lossy().to_lowercase())
+}
+
+/// A variable can move its folder to one of any name, so our hook's argument tells too.
+fn is_claudes(path: &Path, settings: &Value) -> bool {
+    let mut names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_lowercase());
+    let mut handlers = registrations(settings).into_iter().map(|(.., handler)| handler);
+    names.any(|name| name.contains("claude"))
+        || handlers.any(|it| it.pointer("/args/0").is_some_and(|host| host == "claude"))
 }
 
 fn parse(path: &Path, text: Option<&str>) -> Option<Value> {
@@ -149,21 +163,4 @@ fn switches(settings: &Value) -> Vec<String> {
         .then_some("/enabledPlugins");
     let keys = plain.chain(lists).chain(plugin);
     keys.map(|key| key.trim_start_matches('/').replace('/', ".")).collect()
-}
-
-/// Claude Code drops a whole file, hooks included, for one value of the wrong type.
-fn is_mistyped(path: &Path, settings: &Value) -> bool {
-    let is_text_list =
-        |value: &Value| value.as_array().is_some_and(|it| it.iter().all(Value::is_string));
-    type Test = fn(&Value) -> bool;
-    let types: [(&str, Test); 4] = [
-        ("/permissions /env /sandbox /enabledPlugins /statusLine", Value::is_object),
-        ("/permissions/allow /permissions/ask /permissions/deny", is_text_list),
-        ("/model /apiKeyHelper /outputStyle /permissions/defaultMode", Value::is_string),
-        ("/disableAllHooks /includeCoAuthoredBy /sandbox/enabled", Value::is_boolean),
-    ];
-    path.to_string_lossy().to_lowercase().contains("claude")
-        && types.iter().any(|(keys, is_right)| {
-            keys.split(' ').filter_map(|key| settings.pointer(key)).any(|value| !is_right(value))
-        })
 }
