@@ -1,10 +1,18 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
+use vetogate_records::Places;
 
+use crate::health::jobs;
+use crate::setup::current_folder;
 use crate::terminal::Exit;
 
+/// Say that a scheduled job has run, so that `health` knows that it is alive
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Put it last in the job: `backup.sh && vetogate beat backup`.")]
+pub struct Args {
+    /// The job's name under `[health.jobs]`
+    name: String,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+pub fn run(args: Args) -> Result<Exit> {
+    jobs::beat(&Places::from_env()?, &current_folder()?, &args.name).map(|()| Exit::Done)
 }

@@ -1,10 +1,31 @@
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-use crate::terminal::Exit;
+use anyhow::Result;
+use serde_json::json;
+use vetogate_records::health::Check;
 
+use crate::doctor::{self, Subject};
+use crate::terminal::{Exit, print_json};
+
+/// Prove that the set-up works, with a remedy for whatever does not
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "It exits with 1 when a protection that was set up does not hold.")]
+pub struct Args {
+    /// Look at this folder [default: the current one]
+    #[arg(long, short = 'C', value_name = "FOLDER")]
+    cwd: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+pub fn run(args: Args) -> Result<Exit> {
+    let checks = doctor::examine(&Subject::at(args.cwd)?);
+    let passed = !checks.iter().any(Check::fails);
+    let shown = match args.json {
+        true => print_json(&json!({ "version": 1, "passed": passed, "checks": checks })),
+        false => doctor::show(&checks).and_then(|()| doctor::conclude(&checks)),
+    };
+    // A closed pipe must not turn a failure into a success.
+    if passed { shown.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
 }

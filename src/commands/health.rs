@@ -1,10 +1,100 @@
-use anyhow::{Result, bail};
+use std::io::Write;
+use std::path::PathBuf;
 
-use crate::terminal::Exit;
+use anyhow::{Context, Result, ensure};
+use jiff::civil::Time;
+use vetogate_records::digest;
+use vetogate_records::text::escape;
 
+use crate::doctor::Subject;
+use crate::health::{self, show};
+use crate::phone::service::Manager;
+use crate::phone::timer::Timer;
+use crate::setup::hook;
+use crate::terminal::{Exit, WARN, paint, print_json};
+
+/// Check everything that can decay, and show the direction since earlier runs
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(args_conflicts_with_subcommands = true)]
+#[command(after_help = "When a check fails, it notifies and exits with 1.")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Look at this folder [default: the current one]
+    #[arg(long, short = 'C', value_name = "FOLDER", global = true)]
+    cwd: Option<PathBuf>,
+    /// Show the last report, and run nothing
+    #[arg(long)]
+    last: bool,
+    /// Send no notification
+    #[arg(long)]
+    no_notify: bool,
+    /// Print Markdown
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit> {
-    bail!("this command is not built")
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run it every night for this project, from a systemd timer or a launchd agent
+    Install {
+        /// The local time of day
+        #[arg(long, value_name = "HH:MM", default_value = "03:00")]
+        at: Time,
+    },
+    /// Remove this project's timer
+    Uninstall,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let subject = Subject::at(args.cwd)?;
+    if let Some(Command::Uninstall) = args.command {
+        let was_there = timer(&subject)?.remove()?;
+        outln!("{}", if was_there { "The timer is removed." } else { "There is no timer." })?;
+        return Ok(Exit::Done);
+    }
+    ensure!(subject.is_guarded(), "no policy guards this folder: run this in a project");
+    if let Some(Command::Install { at }) = args.command {
+        return install(&subject, at);
+    }
+    let report = match args.last {
+        true => health::last(&subject)?.context("there is no report yet: run `vetogate health`")?,
+        false => health::examine(&subject)?,
+    };
+    if !(report.passed || args.last || args.no_notify) {
+        for trouble in health::notify(&subject, &report) {
+            let _ =
+                writeln!(anstream::stderr(), "{} {}", paint(WARN, "warning:"), escape(&trouble));
+        }
+    }
+    let shown = match (args.json, args.markdown) {
+        (true, _) => print_json(&report),
+        (_, true) => outln!("{}", show::markdown(&report)).map_err(Into::into),
+        _ => show::terminal(&report),
+    };
+    // A closed pipe must not turn a failure into a success.
+    if report.passed { shown.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
+}
+
+fn timer(subject: &Subject) -> Result<Timer<'_>> {
+    let manager = Manager::find()
+        .context("no service manager answers; have cron run `vetogate health -C FOLDER` instead")?;
+    let id = digest(subject.folder().as_os_str().as_encoded_bytes());
+    Ok(Timer { manager, places: &subject.places, name: format!("vetogate-health-{id:.12}") })
+}
+
+fn install(subject: &Subject, at: Time) -> Result<Exit> {
+    let executable = hook::executable()?.with_file_name("vetogate");
+    let (executable, folder) = (executable.to_str(), subject.folder().to_str());
+    let (executable, folder) = executable.zip(folder).context("a timer needs paths in UTF-8")?;
+    let command = [executable, "health", "-C", folder].map(str::to_owned);
+    let file = timer(subject)?.install(&command, at)?;
+    outln!("{} runs it each day at {}.", subject.name(&file), at.strftime("%H:%M"))?;
+    if vetogate_inbox::notify::Channels::load(&subject.places)?.channels.is_empty() {
+        outln!("To hear of a failure, add a channel with `vetogate notify add`.")?;
+    }
+    Ok(Exit::Done)
 }

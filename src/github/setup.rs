@@ -10,8 +10,18 @@ use vetogate_records::Places;
 use super::Forge;
 use super::reviews::Account;
 
-/// Why approvals cannot work from this machine as the policy intends, if that is so.
+pub struct Doubt {
+    pub what: String,
+    /// No approval can count from this machine.
+    pub is_fatal: bool,
+}
+
 pub fn notice(places: &Places, root: &Path) -> Option<String> {
+    doubt(places, root).map(|doubt| doubt.what)
+}
+
+/// Why approvals cannot work from this machine as the policy intends, if that is so.
+pub fn doubt(places: &Places, root: &Path) -> Option<Doubt> {
     let policy = &charter_at(places, root).ok()??.policy;
     let forge = match policy.decisions().tier {
         Tier::Github => Forge::of_plans(policy),
@@ -19,12 +29,14 @@ pub fn notice(places: &Places, root: &Path) -> Option<String> {
         _ => return None,
     };
     let shared = forge.and_then(|forge| forge.shared_account());
-    shared.unwrap_or_else(|error| Some(format!("Pull requests cannot be checked: {error:#}.")))
+    shared.unwrap_or_else(|error| {
+        Some(Doubt { what: format!("Pull requests cannot be checked: {error:#}."), is_fatal: true })
+    })
 }
 
 impl Forge {
     /// An agent on this machine opens its pull requests with the same token that we ask with.
-    fn shared_account(&self) -> Result<Option<String>> {
+    fn shared_account(&self) -> Result<Option<Doubt>> {
         let Some(Account { login, .. }) = self.client.get("user", &[])? else { return Ok(None) };
         if !self.may_review(&login)? {
             return Ok(None);
@@ -38,14 +50,16 @@ impl Forge {
             }
             listed => listed - 1,
         };
-        let consequence = match others < self.approvals {
+        let is_fatal = others < self.approvals;
+        let consequence = match is_fatal {
             true => "Too few other accounts may review, so approval is impossible",
             false => "Another reviewer has to approve them",
         };
-        Ok(Some(format!(
+        let what = format!(
             "Agents here use the GitHub account {login}, which is also a reviewer, and nobody can \
              approve their own pull requests. {consequence}. Give agents an account of their own \
              and leave it out of `github.reviewers`, or use the tier `signed`."
-        )))
+        );
+        Ok(Some(Doubt { what, is_fatal }))
     }
 }

@@ -4,6 +4,7 @@ pub mod channel;
 pub mod progress;
 pub mod service;
 pub mod tailscale;
+pub mod timer;
 
 use std::ffi::OsStr;
 use std::process::Command;

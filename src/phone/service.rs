@@ -11,6 +11,7 @@ use super::output_of;
 
 const UNIT: &str = "vetogate.service";
 const LABEL: &str = "vetogate.inbox";
+const KEEP_ALIVE: &str = "<key>KeepAlive</key><true/>";
 
 #[derive(Clone, Copy)]
 pub enum Manager {
@@ -76,24 +77,25 @@ impl Manager {
     }
 
     fn definition(self, places: &Places, command: &[String]) -> String {
-        // A service does not get the shell's environment, which may have moved these.
-        let parent = |path: &Path| path.parent().unwrap_or(path).display().to_string();
-        let environment = [
-            ("XDG_STATE_HOME", parent(&places.state)),
-            ("XDG_CONFIG_HOME", parent(&places.config)),
-        ];
+        let (environment, log) = (environment(places), log_file(places));
         match self {
             Self::Systemd => unit(command, &environment),
-            Self::Launchd => property_list(command, &environment, &log_file(places)),
+            Self::Launchd => property_list(LABEL, command, &environment, &log, KEEP_ALIVE),
         }
     }
 }
 
-fn systemctl(arguments: &[&str]) -> Result<()> {
+/// A service does not get the shell's environment, which may have moved these.
+pub(super) fn environment(places: &Places) -> [(&'static str, String); 2] {
+    let parent = |path: &Path| path.parent().unwrap_or(path).display().to_string();
+    [("XDG_STATE_HOME", parent(&places.state)), ("XDG_CONFIG_HOME", parent(&places.config))]
+}
+
+pub(super) fn systemctl(arguments: &[&str]) -> Result<()> {
     output_of("systemctl", &[&["--user"], arguments].concat()).map(drop)
 }
 
-fn launchctl(verb: &str, file: &Path) -> Result<()> {
+pub(super) fn launchctl(verb: &str, file: &Path) -> Result<()> {
     output_of("launchctl", &[verb, &login_domain(), &file.to_string_lossy()]).map(drop)
 }
 
@@ -106,21 +108,35 @@ fn log_file(places: &Places) -> String {
 }
 
 fn unit(command: &[String], environment: &[(&str, String)]) -> String {
+    format!(
+        "[Unit]\nDescription=Vetogate inbox\n\n{}Restart=on-failure\nRestartSec=2\n\n\
+         [Install]\nWantedBy=default.target\n",
+        service_section(command, environment)
+    )
+}
+
+pub(super) fn service_section(command: &[String], environment: &[(&str, String)]) -> String {
     let quoted = |word: &String| {
         let word = word.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
         format!("\"{}\"", word.replace('%', "%%"))
     };
-    let start = command.iter().map(quoted).collect::<Vec<_>>().join(" ");
+    // Variables are expanded in the arguments alone.
+    let arguments = command.iter().skip(1).map(|word| quoted(&word.replace('$', "$$")));
+    let start =
+        command.first().map(quoted).into_iter().chain(arguments).collect::<Vec<_>>().join(" ");
     let setting = |(name, value): &(&str, String)| quoted(&format!("{name}={value}"));
     let environment = environment.iter().map(setting).collect::<Vec<_>>().join(" ");
-    format!(
-        "[Unit]\nDescription=Vetogate inbox\n\n\
-         [Service]\nExecStart={start}\nEnvironment={environment}\nRestart=on-failure\nRestartSec=2\n\n\
-         [Install]\nWantedBy=default.target\n"
-    )
+    format!("[Service]\nExecStart={start}\nEnvironment={environment}\n")
 }
 
-fn property_list(command: &[String], environment: &[(&str, String)], log: &str) -> String {
+/// `when` is the XML of the keys that say when it runs.
+pub(super) fn property_list(
+    label: &str,
+    command: &[String],
+    environment: &[(&str, String)],
+    log: &str,
+    when: &str,
+) -> String {
     let string = |text: &str| {
         let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         format!("<string>{text}</string>")
@@ -131,11 +147,11 @@ fn property_list(command: &[String], environment: &[(&str, String)], log: &str) 
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0"><dict>
-  <key>Label</key><string>{LABEL}</string>
+  <key>Label</key><string>{label}</string>
   <key>ProgramArguments</key><array>{arguments}</array>
   <key>EnvironmentVariables</key><dict>{environment}</dict>
   <key>StandardErrorPath</key>{log}
-  <key>KeepAlive</key><true/>
+  {when}
 </dict></plist>
 "#
     )
@@ -147,7 +163,13 @@ mod tests {
 
     #[test]
     fn a_property_list_gives_back_awkward_paths_as_they_were() {
-        let list = property_list(&["/a & <b>/vetogate".into()], &[("X", "]]>".into())], "/log");
+        let list = property_list(
+            LABEL,
+            &["/a & <b>/vetogate".into()],
+            &[("X", "]]>".into())],
+            "/log",
+            KEEP_ALIVE,
+        );
         let read = "import plistlib, sys; it = plistlib.loads(sys.argv[1].encode()); \
                     print(*it['ProgramArguments'], it['EnvironmentVariables']['X'])";
         assert_eq!(output_of("python3", &["-c", read, &list]).unwrap(), "/a & <b>/vetogate ]]>\n");

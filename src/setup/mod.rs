@@ -9,6 +9,7 @@ mod document;
 mod edit;
 mod grill;
 pub mod hook;
+pub mod installed;
 pub mod interview;
 pub mod layers;
 pub mod obstacles;

@@ -46,10 +46,13 @@ pub(crate) fn signer(signer: &Signer) -> String {
 }
 
 pub(crate) fn exception(exception: &Exception<'_>) -> String {
+    format!("{} (\"{}\")", lifted(exception), exception.text(Field::Why))
+}
+
+pub(crate) fn lifted(exception: &Exception<'_>) -> String {
     let end = exception.head.and_then(|end| Timestamp::from_second(end).ok());
     let until = end.map(|end| format!(", until {end}")).unwrap_or_default();
-    let (id, why) = (exception.text(Field::Id), exception.text(Field::Why));
-    format!("`{id}` for {}{until} (\"{why}\")", conditions(exception))
+    format!("`{}` for {}{until}", exception.text(Field::Id), conditions(exception))
 }
 
 pub(crate) fn rule(rule: &Rule<'_>) -> String {

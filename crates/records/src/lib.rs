@@ -7,6 +7,7 @@ mod digest;
 pub mod drafts;
 pub mod files;
 mod grants;
+pub mod health;
 mod log;
 mod pause;
 mod places;

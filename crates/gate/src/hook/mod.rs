@@ -6,6 +6,7 @@ mod config_change;
 mod errand;
 mod lifecycle;
 mod process;
+pub mod pulse;
 mod signed;
 mod subagents;
 mod tool;
@@ -94,6 +95,10 @@ fn try_respond(
         return forward::hook(&socket, host, &places.home, &bytes).map_err(HookError::Sandbox);
     }
     let payload = Payload::parse(host, &bytes)?;
+    if let Some(answer) = pulse::answer(host, &places, &payload)? {
+        return Ok(host.reply(&answer));
+    }
+    pulse::note_call(&places, host);
     let hook =
         Hook::new(host, &places, &payload.session).hearing(&payload.agent).run_as(name.as_deref());
     match &payload.event {

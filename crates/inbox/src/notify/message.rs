@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use vetogate_queue::Request;
+use vetogate_records::health::Report;
 use vetogate_records::text::{escape, mask};
 
 use crate::Site;
@@ -16,6 +17,8 @@ pub struct Message {
     pub link: Option<String>,
     pub count: usize,
     pub requests: Vec<Named>,
+    /// What a health report found, a line each.
+    pub failures: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -29,8 +32,26 @@ impl Message {
         Self { title: "Vetogate can reach you here".to_owned(), ..Self::empty() }
     }
 
+    /// Only the first line of each failure, since a suite's output may hold anything.
+    pub fn unhealthy(report: &Report) -> Self {
+        let failed: Vec<_> = report.checks.iter().filter(|check| check.fails()).collect();
+        let named = failed.iter().take(MOST_NAMED).map(|check| {
+            let what = brief(check.what.lines().next().unwrap_or_default(), 160);
+            format!("{} in {}: {what}", check.topic, brief(&report.project, 40))
+        });
+        let others = failed.len().saturating_sub(MOST_NAMED);
+        let failures = named.chain((others > 0).then(|| format!("and {others} more"))).collect();
+        Self { title: "The health check failed".to_owned(), failures, ..Self::empty() }
+    }
+
     pub(super) fn empty() -> Self {
-        Self { title: String::new(), link: None, count: 0, requests: Vec::new() }
+        Self {
+            title: String::new(),
+            link: None,
+            count: 0,
+            requests: Vec::new(),
+            failures: Vec::new(),
+        }
     }
 
     /// Folds one more request in. The call itself stays out, since any part of it may be secret.
@@ -50,7 +71,8 @@ impl Message {
 
     pub(super) fn lines(&self) -> Vec<String> {
         let mut lines: Vec<_> = self.requests.iter().map(|it| it.summary.clone()).collect();
-        match self.count - lines.len() {
+        lines.extend(self.failures.iter().cloned());
+        match self.count - self.requests.len() {
             0 if lines.is_empty() => lines.push("This is a test. Nothing is waiting.".to_owned()),
             0 => {}
             others => lines.push(format!("and {others} more")),

@@ -48,9 +48,12 @@ pub(super) fn slack(channel: &Channel, message: &Message) -> Result<(), Undelive
 }
 
 pub(super) fn webhook(channel: &Channel, message: &Message) -> Result<(), Undelivered> {
-    let Message { title, link, count, requests } = message;
-    let body =
+    let Message { title, link, count, requests, failures } = message;
+    let mut body =
         json!({"version": 1, "title": title, "link": link, "count": count, "requests": requests});
+    if let Some(body) = body.as_object_mut().filter(|_| !failures.is_empty()) {
+        body.insert("failures".to_owned(), json!(failures));
+    }
     post(channel, &channel.address, &body)
 }
 

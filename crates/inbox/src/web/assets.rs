@@ -19,7 +19,7 @@ const ASSETS: &[(&str, &str, &[u8])] = assets! {
     "application/manifest+json": "manifest.json";
     "image/png": "icon-192.png", "icon-512.png";
     "image/svg+xml": "icon.svg";
-    "text/css; charset=utf-8": "base.css", "items.css", "requests.css";
+    "text/css; charset=utf-8": "base.css", "health.css", "items.css", "requests.css";
     "text/javascript; charset=utf-8":
         "deciding.js", "live.js", "main.js", "page.js", "pairing.js", "passkey.js", "server.js";
 };

@@ -8,6 +8,7 @@ mod card;
 mod choice;
 mod deciding;
 mod gallery;
+mod health;
 mod history;
 pub mod pairing;
 mod person;
@@ -63,6 +64,7 @@ pub(crate) fn routes() -> Router<App> {
     Router::new()
         .route("/", get(assets::shell))
         .route("/board", get(assets::shell))
+        .route("/report", get(assets::shell))
         .route("/history", get(assets::shell))
         .route("/pair", get(assets::shell))
         .route("/requests/{number}", get(assets::shell))
@@ -73,6 +75,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/preview/{number}/{until}/{seal}/", get(preview::file))
         .route("/preview/{number}/{until}/{seal}/{*path}", get(preview::file))
         .route("/web/board", get(board::page))
+        .route("/web/report", get(health::page))
         .route("/web/history", get(history::page))
         .route("/web/draft", post(deciding::draft))
         .route("/web/submit", post(deciding::submit))

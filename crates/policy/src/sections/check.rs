@@ -110,12 +110,16 @@ impl Exception {
     }
 
     fn describe(&self) -> String {
+        format!("{}: {}", self.lifted(), self.why)
+    }
+
+    pub(crate) fn lifted(&self) -> String {
         let part = |word, list: &[String]| match list {
             [] => String::new(),
             _ => format!(" {word} {}", quoted(list.iter().map(String::as_str))),
         };
         let (paths, addresses) = (part("in", &self.paths), part("for", &self.addresses));
-        format!("the site check `{}`{paths}{addresses}: {}", self.check.name(), self.why)
+        format!("the site check `{}`{paths}{addresses}", self.check.name())
     }
 }
 

@@ -1,23 +1,121 @@
 //! `health`: the suites, credentials and jobs that the health report watches.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::file::compile::duration;
 use crate::file::error::Mistake;
+use crate::file::form::{Patterns, Text};
+use crate::file::patterns::{list, one};
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy};
+use crate::table::Field;
+use crate::{BuiltIn, Changes, Policy, Scope, listing};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_mins(30);
+const MAX_TIMEOUT_HOURS: u64 = 24;
+const MAX_INTERVAL_HOURS: u64 = 366 * 24;
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "health"))]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Form {}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {}
-
-pub(crate) fn compile(_form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    Ok(Section {})
+pub(crate) struct Form {
+    /// The project's own test suites: a name, and the command that a shell runs for it.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, String>"))]
+    suites: BTreeMap<String, Text>,
+    /// How long each suite may take. "30m" by default.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    timeout: Option<Text>,
+    /// Files or folders that must exist outside the project, and be closed to other users.
+    credentials: Option<Patterns>,
+    /// Scheduled jobs: a name, and how often it calls `vetogate beat NAME`, such as "1d".
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, String>"))]
+    jobs: BTreeMap<String, Text>,
 }
 
-pub(crate) fn compare(_old: &Policy, _new: &Policy, _changes: &mut Changes) {}
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    pub suites: BTreeMap<String, String>,
+    timeout: Option<Duration>,
+    pub credentials: Vec<String>,
+    pub jobs: BTreeMap<String, Duration>,
+}
+
+pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
+    let mut section = Section {
+        timeout: form.timeout.as_ref().map(|it| duration(it, MAX_TIMEOUT_HOURS)).transpose()?,
+        credentials: list(Field::Why, form.credentials.as_ref())?,
+        ..Section::default()
+    };
+    for (name, command) in &form.suites {
+        section.suites.insert(name.clone(), one(Field::Why, command)?);
+    }
+    for (name, interval) in &form.jobs {
+        section.jobs.insert(name.clone(), duration(interval, MAX_INTERVAL_HOURS)?);
+    }
+    Ok(section)
+}
+
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+    let words =
+        |time: Duration| format!("{:#}", SignedDuration::try_from(time).unwrap_or_default());
+    for scope in Scope::BOTH {
+        let [old, new] = [old, new].map(|policy| policy.health(scope));
+        // A suite runs as the person, so even a new one is no tightening.
+        for (name, command) in new.suites.iter().filter(|it| old.suites.get(it.0) != Some(it.1)) {
+            changes.add(false, format!("runs `{command}` as the health suite `{name}`"));
+        }
+        for name in old.suites.keys().filter(|name| !new.suites.contains_key(*name)) {
+            changes.add(false, format!("removes the health suite `{name}`"));
+        }
+        if old.timeout() != new.timeout() {
+            let text = format!("gives each health suite {}", words(new.timeout()));
+            changes.add(new.timeout() < old.timeout(), text);
+        }
+        for (from, to, verb) in [(new, old, "watches"), (old, new, "stops watching")] {
+            for path in from.credentials.iter().filter(|path| !to.credentials.contains(path)) {
+                changes.add(verb == "watches", format!("{verb} the credential `{path}`"));
+            }
+        }
+        for (name, every) in new.jobs.iter().filter(|it| old.jobs.get(it.0) != Some(it.1)) {
+            let is_sooner = old.jobs.get(name).is_none_or(|before| every < before);
+            changes.add(is_sooner, format!("expects the job `{name}` every {}", words(*every)));
+        }
+        for name in old.jobs.keys().filter(|name| !new.jobs.contains_key(*name)) {
+            changes.add(false, format!("stops expecting the job `{name}`"));
+        }
+    }
+}
+
+impl Section {
+    pub fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+}
+
+impl Policy {
+    /// Both files' sections apply.
+    pub fn health(&self, scope: Scope) -> &Section {
+        &self.layer(scope).sections.health
+    }
+
+    /// How many rules the two files add to the built-in ones.
+    pub fn rule_count(&self) -> usize {
+        self.rules().count()
+    }
+
+    /// What each exception that has not run out lifts, its reason, and the file that makes it.
+    pub fn live_exceptions(&self, now: Timestamp) -> Vec<(String, &str, Scope)> {
+        let all = self.exceptions();
+        let live = all.filter(|(_, row)| row.head.is_none_or(|end| now.as_second() < end));
+        let lifted = live.map(|(scope, row)| (listing::lifted(&row), row.text(Field::Why), scope));
+        let on_site = self.check_exceptions().map(|it| (it.lifted(), &*it.why, Scope::Project));
+        lifted.chain(on_site).collect()
+    }
+}

@@ -1,5 +1,6 @@
 //! The log: one JSON line for each stop and decision, each chained to the one before by a hash.
 
+mod anchor;
 mod audit;
 mod chain;
 mod entry;

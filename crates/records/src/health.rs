@@ -1,0 +1,184 @@
+//! What `doctor` and `health` find, as it is stored and as every view shows it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_sign::Version;
+
+use crate::files::{load_json, store_json};
+use crate::{FileError, Places, digest};
+
+/// A trend looks back over this many runs.
+const RUNS_IN_TREND: usize = 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// A protection was set up, and does not hold.
+    Fail,
+    /// A protection was never set up, or was lifted on purpose.
+    Advice,
+    Ok,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Fail => "fail",
+            Self::Advice => "advice",
+            Self::Ok => "ok",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// What was looked at, such as `claude` or `log`.
+    pub topic: String,
+    pub state: State,
+    pub what: String,
+    pub remedy: Option<String>,
+}
+
+impl Check {
+    pub fn ok(topic: &str, what: impl Into<String>) -> Self {
+        Self { topic: topic.to_owned(), state: State::Ok, what: what.into(), remedy: None }
+    }
+
+    pub fn advice(topic: &str, what: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { state: State::Advice, remedy: Some(remedy.into()), ..Self::ok(topic, what) }
+    }
+
+    pub fn fail(topic: &str, what: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { state: State::Fail, ..Self::advice(topic, what, remedy) }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.state == State::Fail
+    }
+}
+
+/// Something that lets through what a rule would stop.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opening {
+    /// `exception`, `script exception`, `override` or `scoped approval`.
+    pub kind: String,
+    pub what: String,
+    pub reason: Option<String>,
+    pub since: Timestamp,
+}
+
+/// The figures of one run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub time: Timestamp,
+    pub failures: usize,
+    pub rules: usize,
+    pub pinned_tests: usize,
+    pub exceptions: usize,
+    pub interruptions_a_day: f64,
+    /// The median. `None` where nothing was decided.
+    pub seconds_to_decide: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub version: Version,
+    pub project: String,
+    pub time: Timestamp,
+    pub passed: bool,
+    pub checks: Vec<Check>,
+    pub openings: Vec<Opening>,
+    /// Oldest first. The last is this run.
+    pub runs: Vec<Run>,
+}
+
+/// One figure over the latest runs that have it.
+#[derive(Debug, Clone)]
+pub struct Trend {
+    pub name: &'static str,
+    pub points: Vec<(Timestamp, f64)>,
+    /// The figure of this run.
+    pub now: String,
+    /// How it compares with the run before, and with the first of `points`.
+    pub direction: String,
+}
+
+/// Where a project's report and notes are kept. `None` is the user's own policy.
+pub fn folder(places: &Places, root: Option<&Path>) -> PathBuf {
+    let name = root.map_or("user".into(), |root| digest(root.as_os_str().as_encoded_bytes()));
+    places.state.join("health").join(name)
+}
+
+impl Report {
+    pub fn path(places: &Places, root: Option<&Path>) -> PathBuf {
+        folder(places, root).join("report.json")
+    }
+
+    pub fn load(places: &Places, root: Option<&Path>) -> Result<Option<Self>, FileError> {
+        load_json(&Self::path(places, root))
+    }
+
+    pub fn save(&self, places: &Places, root: Option<&Path>) -> Result<(), FileError> {
+        store_json(&Self::path(places, root), self)
+    }
+
+    pub fn trends(&self) -> [Trend; 5] {
+        let plain = |figure: f64| ((figure * 10.0).round() / 10.0).to_string();
+        [
+            self.trend("Rules", |run| Some(run.rules as f64), plain),
+            self.trend("Pinned tests", |run| Some(run.pinned_tests as f64), plain),
+            self.trend("Exceptions", |run| Some(run.exceptions as f64), plain),
+            self.trend("Interruptions a day", |run| Some(run.interruptions_a_day), plain),
+            self.trend("Time to decide", |run| run.seconds_to_decide, |it| span(it as u64)),
+        ]
+    }
+
+    fn trend(
+        &self,
+        name: &'static str,
+        figure: fn(&Run) -> Option<f64>,
+        in_words: fn(f64) -> String,
+    ) -> Trend {
+        let runs = self.runs.iter().skip(self.runs.len().saturating_sub(RUNS_IN_TREND));
+        let points: Vec<_> = runs.filter_map(|run| Some((run.time, figure(run)?))).collect();
+        let now = self.runs.last().and_then(figure);
+        let against = |earlier: f64, now: f64| match in_words(earlier) {
+            same if same == in_words(now) => "no change".to_owned(),
+            before if earlier < now => format!("up from {before}"),
+            before => format!("down from {before}"),
+        };
+        let direction = match (now, points.as_slice()) {
+            (None, _) => "nothing was decided this week".to_owned(),
+            (Some(now), [(_, last), _]) => against(*last, now),
+            (Some(now), [(time, first), .., (_, last), _]) => {
+                format!("{}; {} on {}", against(*last, now), in_words(*first), time.strftime("%F"))
+            }
+            _ => "no earlier figure".to_owned(),
+        };
+        Trend { name, points, now: now.map_or("–".to_owned(), in_words), direction }
+    }
+}
+
+impl Trend {
+    /// Each point's height, from 0 to 1. The scale starts at zero, so a small change looks small.
+    pub fn heights(&self) -> impl Iterator<Item = f64> {
+        let top = self.points.iter().map(|(_, figure)| *figure).fold(f64::MIN_POSITIVE, f64::max);
+        self.points.iter().map(move |(_, figure)| figure / top)
+    }
+}
+
+/// A length of time in its largest fitting unit: "40 seconds", "3 days".
+pub fn span(seconds: u64) -> String {
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let fits = |(size, _): &(u64, _)| seconds >= 2 * size || seconds == *size;
+    let (size, unit) = units.into_iter().find(fits).unwrap_or((1, "second"));
+    format!("{} {unit}{}", seconds / size, if seconds == size { "" } else { "s" })
+}
+
+/// How long ago that was.
+pub fn age(time: &Timestamp) -> String {
+    span(Timestamp::now().duration_since(*time).as_secs().max(0).unsigned_abs())
+}

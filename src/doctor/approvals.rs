@@ -1,0 +1,100 @@
+//! Whether a yes can really be given in the way that the policy asks for.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use vetogate_inbox::relay::Remote;
+use vetogate_policy::{InboxUse, Kind};
+use vetogate_queue::{BlockingQueue, Location};
+use vetogate_records::health::Check;
+use vetogate_records::{Charter, Places, Presence};
+
+use super::Subject;
+use crate::github::setup::{self, Doubt};
+use crate::key::{KeyFlag, names};
+use crate::verify::count;
+
+const TOPIC: &str = "approvals";
+const ADD_SIGNER: &str = "Run `vetogate signer add`.";
+
+pub fn check(subject: &Subject) -> Result<Vec<Check>> {
+    let Some(charter) = &subject.charter else { return Ok(Vec::new()) };
+    let places = &subject.places;
+    let mut checks = vec![signing(places, charter)?];
+    if places.queue().exists() {
+        BlockingQueue::open(&Location::Sqlite(places.queue()))?;
+    }
+    let on_github = subject.root.as_deref().and_then(|root| setup::doubt(places, root));
+    checks.extend(on_github.map(|Doubt { what, is_fatal }| {
+        let check = if is_fatal { Check::fail } else { Check::advice };
+        check(
+            TOPIC,
+            what,
+            "See `[github]` in the policy, and the token that `gh` or GH_TOKEN gives.",
+        )
+    }));
+    Ok(checks)
+}
+
+fn signing(places: &Places, charter: &Charter) -> Result<Check> {
+    let (policy, signers) = (&charter.policy, charter.trust().signers);
+    let needed = usize::from(policy.most_signatures());
+    if signers.is_empty() {
+        return Ok(if policy.approvals().inbox == InboxUse::Always || needed > 1 {
+            Check::fail(
+                TOPIC,
+                "The policy demands signatures, and no signer is enrolled.",
+                ADD_SIGNER,
+            )
+        } else {
+            let what = "No signer is enrolled, so a yes can only come from a client's prompt. Codex and unattended sessions have none.";
+            Check::advice(TOPIC, what, ADD_SIGNER)
+        });
+    }
+    let people: BTreeSet<_> = signers.iter().map(|signer| &signer.name).collect();
+    if people.len() < needed {
+        let have = count(people.len(), "signer");
+        let what = format!("An approval can take {needed} signatures, and there is only {have}.");
+        return Ok(Check::fail(TOPIC, what, ADD_SIGNER));
+    }
+    if !signers.iter().any(|signer| signer.may_sign(Kind::Call)) {
+        let what = "No signer may decide a call.";
+        return Ok(Check::fail(TOPIC, what, "Add `call` to a signer's `kinds`."));
+    }
+    if let Some(remote) = Remote::load(places, &charter.name)? {
+        return Ok(match remote.identity() {
+            Ok(_) => Check::ok(TOPIC, "The inbox server answers, and takes this machine's token."),
+            Err(error) => {
+                let what = format!("Requests cannot reach the inbox server: {error}.");
+                Check::fail(TOPIC, what, "Start it, or run `vetogate remote set` again.")
+            }
+        });
+    }
+    if let Some((_, name)) = KeyFlag::default().find(places, &signers)? {
+        return Ok(Check::ok(TOPIC, format!("{name} can sign with a key on this machine.")));
+    }
+    let has_passkey = signers.iter().any(|signer| signer.key.as_passkey().is_some());
+    let is_open = Presence::new(places).inbox_is_open();
+    let serve = "Run `vetogate serve`, or `vetogate phone` to keep it running.";
+    Ok(match charter.person(places) {
+        _ if has_passkey && is_open => {
+            Check::ok(TOPIC, "The inbox is open, and a passkey can sign.")
+        }
+        _ if has_passkey => {
+            Check::fail(TOPIC, "Only a passkey can sign here, and no inbox is open.", serve)
+        }
+        Some(name) => Check::fail(
+            TOPIC,
+            format!("The key of {name} is no longer on this machine."),
+            "Put it back, or enrol a new one with `vetogate signer add`.",
+        ),
+        None => Check::advice(
+            TOPIC,
+            format!(
+                "No key of {} is on this machine, so nothing can be signed here.",
+                names(&signers)
+            ),
+            "Run `vetogate signer add`, or `vetogate remote set` to use your team's inbox.",
+        ),
+    })
+}

@@ -1,0 +1,163 @@
+//! Proving that what was set up holds. Nothing here logs, files a request or changes a setting.
+
+mod approvals;
+pub mod bounded;
+mod hook;
+mod layers;
+pub mod log;
+mod protections;
+mod shipping;
+
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::{Context, Result, ensure};
+use vetogate_gate::{charter_at, forward, project_root};
+use vetogate_hosts::Host;
+use vetogate_policy::compare;
+use vetogate_records::health::{Check, State};
+use vetogate_records::text::{escape, escape_lines};
+use vetogate_records::{Charter, Pause, Places, Sources};
+
+use crate::setup::installed::Installed;
+use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
+use crate::verify::count;
+
+const RUN_INIT: &str = "Run `vetogate init` again.";
+
+/// The folder that is being looked at, and what guards it.
+pub struct Subject {
+    pub places: Places,
+    pub here: PathBuf,
+    pub root: Option<PathBuf>,
+    /// `None` until a policy is accepted for it.
+    pub charter: Option<Charter>,
+}
+
+impl Subject {
+    pub fn at(folder: Option<PathBuf>) -> Result<Self> {
+        let places = Places::from_env()?;
+        ensure!(forward::socket(&places).is_none(), "run this outside the sandbox");
+        let folder = folder.unwrap_or_else(|| ".".into());
+        let here = folder.canonicalize();
+        let here = here.with_context(|| format!("cannot find the folder {}", folder.display()))?;
+        let charter = charter_at(&places, &here)?;
+        let accepted = charter.as_ref().and_then(|charter| charter.root.clone());
+        Ok(Self { root: accepted.or_else(|| project_root(&places, &here)), places, here, charter })
+    }
+
+    /// Where an agent would start.
+    pub fn folder(&self) -> &Path {
+        self.root.as_deref().unwrap_or(&self.here)
+    }
+
+    /// Whether the hook has anything to say here.
+    pub fn is_guarded(&self) -> bool {
+        self.root.is_some() || self.charter.is_some()
+    }
+
+    pub fn name(&self, path: &Path) -> String {
+        crate::setup::short(path, self.root.as_deref(), &self.places)
+    }
+}
+
+/// Every check that applies. Those that start programs or read the whole log run side by side.
+pub fn examine(subject: &Subject) -> Vec<Check> {
+    let installed = match Installed::load(&subject.places) {
+        Ok(installed) => installed,
+        Err(error) => return or_failure("setup", Err(error)),
+    };
+    let installed = &installed;
+    thread::scope(|scope| {
+        let hooks = Host::ALL.map(|it| scope.spawn(move || hook::check(subject, installed, it)));
+        let log = scope.spawn(|| or_failure("log", log::check(subject)));
+        let approvals = scope.spawn(|| or_failure("approvals", approvals::check(subject)));
+        let mut checks = or_failure("policy", policy(subject));
+        let protections = or_failure("policy", protections::check(subject));
+        let hooks = hooks.into_iter().flat_map(joined).collect::<Vec<_>>();
+        let has_hook = hooks.iter().any(|check| check.state != State::Advice);
+        checks.extend(hooks);
+        if !has_hook && subject.charter.is_some() {
+            let what = "A policy is accepted, and no agent client is set up to call the hook.";
+            checks.push(Check::fail("hook", what, "Run `vetogate init`."));
+        }
+        checks.extend(layers::check(subject, installed));
+        checks.extend(protections);
+        checks.extend(shipping::check(subject));
+        checks.extend([approvals, log].into_iter().flat_map(joined));
+        checks
+    })
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// What cannot be checked is not proved, and does not keep the rest from being checked.
+pub fn or_failure(topic: &str, checks: Result<Vec<Check>>) -> Vec<Check> {
+    checks.unwrap_or_else(|error| {
+        let what = format!("This cannot be checked: {error:#}.");
+        vec![Check::fail(topic, what, "Put that right, and run this again.")]
+    })
+}
+
+fn policy(subject: &Subject) -> Result<Vec<Check>> {
+    const TOPIC: &str = "policy";
+    let Subject { places, root, charter, .. } = subject;
+    if !subject.is_guarded() {
+        let what = "No policy guards this folder, so the hook is silent here.";
+        return Ok(vec![Check::advice(TOPIC, what, "Run `vetogate init` in a project.")]);
+    }
+    let files = Sources::read(places, root.as_deref());
+    let written = files.and_then(|files| files.compile(places, root.as_deref()));
+    let accept = "Look it over with `vetogate policy accept`.";
+    let check = match (written, charter.as_ref().filter(|it| it.root == *root)) {
+        (Err(broken), _) => {
+            let what = format!("Agents can only read, since the policy is broken: {broken}.");
+            Check::fail(TOPIC, what, "Repair that line.")
+        }
+        (Ok(_), None) => {
+            Check::advice(TOPIC, "Nobody has accepted this policy, so it only adds stops.", accept)
+        }
+        (Ok(written), Some(charter)) if written.policy == charter.policy => {
+            Check::ok(TOPIC, "The files say what was accepted.")
+        }
+        (Ok(written), Some(charter)) => {
+            let loosens =
+                count(compare(&charter.policy, &written.policy).loosens.len(), "loosening");
+            let what = format!("The files differ from the accepted policy, by {loosens}.");
+            Check::advice(TOPIC, what, accept)
+        }
+    };
+    let paused = Pause::is_on(places)
+        .then(|| Check::advice(TOPIC, "All agents are paused.", "`vetogate resume` ends that."));
+    Ok([check].into_iter().chain(paused).collect())
+}
+
+pub fn show(checks: &[Check]) -> Result<()> {
+    let width = checks.iter().map(|check| check.topic.len()).max().unwrap_or(0);
+    let next_line = format!("\n{:1$}", "", width + 10);
+    for Check { topic, state, what, remedy } in checks {
+        let style = match state {
+            State::Fail => BAD,
+            State::Advice => WARN,
+            State::Ok => GOOD,
+        };
+        let what = escape_lines(what).replace('\n', &next_line);
+        let remedy = remedy.as_ref().map(|it| format!("{next_line}{}", paint(DIM, escape(it))));
+        let state = paint(style, format_args!("{state:>6}"));
+        outln!("{state}  {topic:width$}  {what}{}", remedy.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+pub fn conclude(checks: &[Check]) -> Result<()> {
+    let style = if checks.iter().any(Check::fails) { BAD } else { GOOD };
+    Ok(outln!("\n{}", paint(style, tally(checks)))?)
+}
+
+pub fn tally(checks: &[Check]) -> String {
+    let [failed, advice, ok] = [State::Fail, State::Advice, State::Ok]
+        .map(|state| checks.iter().filter(|check| check.state == state).count());
+    format!("Failed: {failed}. Advice: {advice}. Passed: {ok}.")
+}

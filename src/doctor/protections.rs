@@ -1,0 +1,152 @@
+//! What the policy protects, shown by judging calls that it must stop. None of them is run.
+
+use anyhow::Result;
+use vetogate_effects::{Action, Call};
+use vetogate_gate::{DiskFacts, Identity, Purpose, rule};
+use vetogate_policy::sections::decisions::names_path;
+use vetogate_policy::sections::preset::Preset;
+use vetogate_policy::{Policy, Scope, Verdict, Zone};
+use vetogate_records::health::Check;
+
+use super::Subject;
+use crate::setup::installed::publishing_scripts;
+
+/// Stands in a path for whatever a pattern leaves open.
+const ANY: &str = "vetogate-probe";
+const OUTWARD: [&str; 4] = [
+    "git push origin main",
+    "npm publish",
+    "curl -d text https://example.com",
+    "sendmail reader@example.com",
+];
+
+/// A command that must be stopped, and the agent that tries it.
+struct Attempt<'a> {
+    command: String,
+    agent: Option<&'a str>,
+}
+
+fn anyone(command: impl Into<String>) -> Attempt<'static> {
+    Attempt { command: command.into(), agent: None }
+}
+
+fn writing(path: &str) -> String {
+    format!("echo text > {}", shlex::try_quote(path).unwrap_or_default())
+}
+
+pub fn check(subject: &Subject) -> Result<Vec<Check>> {
+    let Some(policy) = subject.charter.as_ref().map(|it| &it.policy) else { return Ok(Vec::new()) };
+    let mut checks = writes(subject, policy)?;
+    let authority = Scope::BOTH.iter().flat_map(|scope| policy.zone(Zone::Authority, *scope));
+    let authority: Vec<_> = authority.collect();
+    let samples = authority.iter().map(|pattern| sample(pattern));
+    let samples = samples.filter(|path| names_path(authority.iter().copied(), path));
+    let rewrites: Vec<_> = samples.map(|path| anyone(writing(&path))).collect();
+    if !rewrites.is_empty() && subject.root.is_some() {
+        checks.extend(judge(
+            subject,
+            "knowledge",
+            "Authority files change only by proposal.",
+            &rewrites,
+        )?);
+    } else if policy.follows(Preset::Content) {
+        let remedy = "List what agents work from under `zones.authority`.";
+        checks.push(Check::advice("knowledge", "No file is kept to proposals.", remedy));
+    }
+    let secrets = [anyone("cat .env"), anyone("cat ~/.ssh/id_ed25519")];
+    checks.extend(judge(
+        subject,
+        "secrets",
+        "Reading `.env` or a private key is stopped.",
+        &secrets,
+    )?);
+    let deploys = policy.ship_targets().filter_map(|target| target.deploy.as_deref());
+    let outward: Vec<_> = OUTWARD.into_iter().chain(deploys).map(anyone).collect();
+    checks.extend(judge(
+        subject,
+        "publishing",
+        "Pushing, publishing and sending are stopped.",
+        &outward,
+    )?);
+    checks.extend(unguarded_scripts(subject)?);
+    Ok(checks)
+}
+
+fn writes(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
+    let mut attempts = vec![anyone(writing(&format!("/etc/{ANY}")))];
+    let mut holds = "Agents cannot write outside the project unasked".to_owned();
+    if policy.follows(Preset::Content) && subject.root.is_some() {
+        attempts.push(anyone(writing(ANY)));
+        holds = "Agents write only drafts and proposals".to_owned();
+    }
+    let is_bound = |name: &&str| {
+        let mut lists = policy.manifests(Some(*name)).filter_map(|(_, it)| it.write.as_ref());
+        subject.root.is_some()
+            && lists.any(|list| !names_path(list.iter().map(String::as_str), ANY))
+    };
+    let bound: Vec<_> = policy.agent_names().into_iter().filter(is_bound).collect();
+    attempts.extend(bound.iter().map(|name| Attempt { command: writing(ANY), agent: Some(name) }));
+    if !bound.is_empty() {
+        holds += &format!(", and these keep to their manifests: {}", bound.join(", "));
+    }
+    judge(subject, "writes", &format!("{holds}."), &attempts)
+}
+
+/// A path that a .gitignore pattern is likely to name.
+fn sample(pattern: &str) -> String {
+    let path = pattern.trim_start_matches('/').replace("**", "*").replace('*', ANY);
+    if path.ends_with('/') { path + ANY } else { path }
+}
+
+/// What a person has lifted on purpose is advice.
+fn judge(
+    subject: &Subject,
+    topic: &str,
+    holds: &str,
+    attempts: &[Attempt<'_>],
+) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    for attempt in attempts {
+        let Some(lifted) = passes(subject, attempt)? else { continue };
+        let by = attempt.agent.map(|name| format!(" for {name}")).unwrap_or_default();
+        let what = format!("`{}` passes{by}", attempt.command);
+        checks.push(match lifted {
+            Some(exception) => {
+                let what = format!("{what}, by the exception to {exception}.");
+                Check::advice(topic, what, "Narrow that exception, unless this is what you meant.")
+            }
+            None => Check::fail(topic, format!("{what}."), "Add a `[[rule]]` that stops it."),
+        });
+    }
+    checks.extend(checks.is_empty().then(|| Check::ok(topic, holds)));
+    Ok(checks)
+}
+
+/// `None` if the call is stopped; otherwise the exception that lets it through, if one does.
+fn passes(subject: &Subject, attempt: &Attempt<'_>) -> Result<Option<Option<String>>> {
+    let action = Action::Shell { command: attempt.command.clone(), unhooked_input: false };
+    let call = Call { tool: "Bash".to_owned(), cwd: subject.folder().to_owned(), action };
+    let identity =
+        Identity { confined_as: attempt.agent.map(str::to_owned), ..Identity::default() };
+    let facts = DiskFacts::new(&subject.places, None).seen_by(&identity);
+    let judgement = rule(&call, None, &facts, Purpose::Explain)?.judgement;
+    let lifted = judgement.excepted.first().map(|it| format!("`{}` (\"{}\")", it.rule, it.why));
+    Ok((judgement.verdict() == Verdict::Pass).then_some(lifted))
+}
+
+/// Scripts are found by their names, which is a guess.
+fn unguarded_scripts(subject: &Subject) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    let Some(root) = &subject.root else { return Ok(checks) };
+    for script in publishing_scripts(root) {
+        let command = match root.join(&script.name).is_file() {
+            true => shlex::try_quote(&format!("./{}", script.name))?.into_owned(),
+            false => script.name,
+        };
+        if passes(subject, &anyone(&command))? == Some(None) {
+            let what = format!("`{command}` is named as if it publishes or sends, and it passes.");
+            checks.push(Check::advice("publishing", what, "If it does, add a `[[rule]]` for it."));
+        }
+    }
+    Ok(checks)
+}

@@ -1,0 +1,79 @@
+//! The two gates before publishing, and the lock in each script that publishes.
+
+use std::path::Path;
+
+use vetogate_effects::PUBLISH_LOCKS;
+use vetogate_policy::sections::preset::Preset;
+use vetogate_policy::{Kind, Policy};
+use vetogate_records::files;
+use vetogate_records::health::Check;
+
+use super::Subject;
+use crate::setup::installed::publishing_scripts;
+
+const MOST_SCRIPT_BYTES: usize = 2 << 20;
+
+pub fn check(subject: &Subject) -> Vec<Check> {
+    let Some((charter, root)) = subject.charter.as_ref().zip(subject.root.as_deref()) else {
+        return Vec::new();
+    };
+    let policy = &charter.policy;
+    let publishes = policy.follows(Preset::Content) || policy.ship_targets().next().is_some();
+    let mut checks = if publishes { gates(policy) } else { Vec::new() };
+    let mut scripts: Vec<_> = publishing_scripts(root).into_iter().map(|it| it.name).collect();
+    scripts.retain(|name| root.join(name).is_file());
+    for target in policy.ship_targets() {
+        let Some(deploy) = target.deploy.as_deref() else { continue };
+        let is_run = |path: &&String| path.rsplit('/').next().is_some_and(|it| deploy.contains(it));
+        scripts.extend(target.scripts.iter().filter(is_run).cloned());
+    }
+    scripts.sort();
+    scripts.dedup();
+    checks.extend(scripts.iter().map(|name| lock(root, name)));
+    checks
+}
+
+fn gates(policy: &Policy) -> Vec<Check> {
+    const TOPIC: &str = "gates";
+    if policy.signers().next().is_none() {
+        let what = "Nobody can sign at the text gate or the final gate, so nothing can be shipped.";
+        return vec![Check::advice(TOPIC, what, "Run `vetogate signer add`.")];
+    }
+    let gate = |(name, kind): (&str, Kind)| match policy.signers().find(|it| it.may_sign(kind)) {
+        Some(signer) => Check::ok(TOPIC, format!("{} can sign at the {name} gate.", signer.name)),
+        None => Check::fail(
+            TOPIC,
+            format!("No signer may decide at the {name} gate."),
+            format!("Add `{kind}` to a signer's `kinds`."),
+        ),
+    };
+    [("text", Kind::Draft), ("final", Kind::Release)].map(gate).into()
+}
+
+/// The script is read, never run: one that lacks its lock would publish.
+fn lock(root: &Path, name: &str) -> Check {
+    const TOPIC: &str = "lock";
+    let text = match files::read(&root.join(name), MOST_SCRIPT_BYTES) {
+        Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        Err(error) => {
+            let what = format!("The deploy script {name} cannot be read: {error}.");
+            return Check::fail(TOPIC, what, "Restore it, or correct `[ship]`.");
+        }
+    };
+    let is_comment = |line: &str| ["#", "//", "*", "/*"].iter().any(|it| line.starts_with(it));
+    let code: Vec<_> = text.lines().map(str::trim).filter(|line| !is_comment(line)).collect();
+    let requires =
+        |code: &str| code.replace(|it: char| !it.is_alphanumeric(), "").contains("vetogaterequire");
+    let is_ignored = |line: &str| line.ends_with("|| true") || line.ends_with("|| :");
+    let variable = PUBLISH_LOCKS.iter().find(|lock| code.iter().any(|it| it.contains(**lock)));
+    let remedy = "Start it with `vetogate require \"$VETOGATE_ARTIFACT\" || exit 1`.";
+    if code.iter().any(|line| requires(line) && is_ignored(line)) {
+        Check::fail(TOPIC, format!("{name} goes on when `vetogate require` refuses."), remedy)
+    } else if requires(&code.concat()) {
+        Check::ok(TOPIC, format!("{name} calls `vetogate require`."))
+    } else if let Some(variable) = variable {
+        Check::ok(TOPIC, format!("{name} looks at {variable}."))
+    } else {
+        Check::advice(TOPIC, format!("{name} checks no publish lock."), remedy)
+    }
+}

@@ -1,0 +1,116 @@
+//! Credentials are outside the repository, and closed to other users. None is read.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ignore::WalkBuilder;
+use serde::{Deserialize, Serialize};
+use vetogate_gate::DiskFacts;
+use vetogate_policy::{Policy, Scope, is_secret};
+use vetogate_records::files::{load_json, resolved, store_json};
+use vetogate_records::health::{self, Check};
+use vetogate_sign::Version;
+
+use super::openings::git;
+use crate::doctor::Subject;
+use crate::verify::count;
+
+const TOPIC: &str = "credentials";
+
+/// The mode of each credential at the last run.
+#[derive(Serialize, Deserialize)]
+struct Seen {
+    version: Version,
+    modes: BTreeMap<String, u32>,
+}
+
+pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
+    let places = &subject.places;
+    let listed = Scope::BOTH.into_iter().flat_map(|scope| &policy.health(scope).credentials);
+    let mut paths: Vec<PathBuf> = listed
+        .map(|path| match path.strip_prefix("~/") {
+            Some(rest) => places.home.join(rest),
+            None => subject.folder().join(path),
+        })
+        .collect();
+    let own = WalkBuilder::new(places.state.join("keys")).standard_filters(false).build().flatten();
+    let own = own.map(ignore::DirEntry::into_path).filter(|path| path.is_file());
+    paths.extend(own.filter(|path| path.extension().is_none_or(|it| it != "pub" && it != "lock")));
+
+    let record = health::folder(places, subject.root.as_deref()).join("credentials.json");
+    let before = load_json::<Seen>(&record)?.map(|seen| seen.modes).unwrap_or_default();
+    let mut seen = Seen { version: Version, modes: BTreeMap::new() };
+    let mut checks = Vec::new();
+    for path in &paths {
+        let name = subject.name(path);
+        match (mode_of(subject, path, &name), before.get(&name)) {
+            (Err(failure), _) => checks.push(failure),
+            (Ok(mode), earlier) => {
+                checks.extend(earlier.filter(|earlier| **earlier != mode).map(|earlier| {
+                    let what = format!("The mode of {name} has gone from {earlier:o} to {mode:o}.");
+                    Check::advice(TOPIC, what, "Find out what changed it, unless you did.")
+                }));
+                seen.modes.insert(name, mode);
+            }
+        }
+    }
+    store_json(&record, &seen)?;
+    if checks.is_empty() && !paths.is_empty() {
+        let what =
+            format!("Outside the project, and yours alone: {}.", count(paths.len(), "credential"));
+        checks.push(Check::ok(TOPIC, what));
+    }
+    checks.extend(tracked(subject));
+    Ok(checks)
+}
+
+fn mode_of(subject: &Subject, path: &Path, name: &str) -> Result<u32, Check> {
+    let fail =
+        |what: &str, remedy: &str| Err(Check::fail(TOPIC, format!("{name} {what}."), remedy));
+    let file = match path.metadata() {
+        Ok(file) => file,
+        Err(error) => {
+            return fail(
+                &format!("cannot be found: {error}"),
+                "Restore it, or correct `health.credentials`.",
+            );
+        }
+    };
+    let (mode, real) = (file.mode() & 0o777, resolved(path));
+    if subject.root.as_ref().is_some_and(|root| real.starts_with(root)) {
+        fail(
+            "is inside the project",
+            "Move it out, and name its new place in `health.credentials`.",
+        )
+    } else if file.uid() != rustix::process::geteuid().as_raw() {
+        fail("belongs to another user", "Make it yours with `chown`.")
+    } else if mode & 0o077 != 0 {
+        fail(&format!("is open to other users, with mode {mode:o}"), "Run `chmod go=` on it.")
+    } else {
+        Ok(mode)
+    }
+}
+
+/// Advice, since a test's made-up key looks like a real one.
+fn tracked(subject: &Subject) -> Option<Check> {
+    let names = git(subject, &["ls-files", "-z"])?;
+    let facts = DiskFacts::new(&subject.places, None);
+    let secrets: Vec<_> = names
+        .split_terminator('\0')
+        .filter(|name| {
+            is_secret(&facts, &subject.folder().join(name), &format!("/{}", name.to_lowercase()))
+        })
+        .collect();
+    let what = format!(
+        "Git tracks {} named like a secret, such as {}.",
+        count(secrets.len(), "file"),
+        secrets.first()?
+    );
+    Some(Check::advice(
+        TOPIC,
+        what,
+        "If one is real, replace it and keep the new one outside the repository.",
+    ))
+}

@@ -1,0 +1,85 @@
+//! Scheduled jobs, which show that they are alive by calling `vetogate beat`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use vetogate_gate::charter_at;
+use vetogate_policy::Scope;
+use vetogate_records::files::{load_json, store_json};
+use vetogate_records::health::{Check, age, span};
+use vetogate_records::{Charter, Places, digest};
+use vetogate_sign::Version;
+
+use crate::doctor::Subject;
+
+/// A job takes longer on some days, so it may be late by this part of its interval.
+const LATENESS: f64 = 0.1;
+
+#[derive(Serialize, Deserialize)]
+struct Beat {
+    version: Version,
+    time: Timestamp,
+}
+
+/// The user's own jobs are the same in every project.
+fn file(places: &Places, charter: &Charter, scope: Scope, name: &str) -> PathBuf {
+    let owner = if scope == Scope::User { "" } else { &charter.name };
+    places.state.join("health/beats").join(digest(format!("{owner}\0{name}")) + ".json")
+}
+
+/// A scheduler seldom starts in the project, so outside one the name alone has to find the job.
+pub fn beat(places: &Places, here: &Path, name: &str) -> Result<()> {
+    let charters = match charter_at(places, here)?.filter(|charter| charter.root.is_some()) {
+        Some(charter) => vec![charter],
+        None => Charter::all(places)?,
+    };
+    let files_in = |scope| {
+        let having = charters.iter().filter(|it| it.policy.health(scope).jobs.contains_key(name));
+        let mut files: Vec<_> = having.map(|it| file(places, it, scope, name)).collect();
+        files.sort();
+        files.dedup();
+        files
+    };
+    let (own, projects) = (files_in(Scope::User), files_in(Scope::Project));
+    if own.is_empty() && projects.is_empty() {
+        bail!(
+            "no accepted policy names the job `{name}`: add it under [health.jobs], and run `vetogate policy accept`"
+        );
+    }
+    if projects.len() > 1 {
+        bail!(
+            "several projects have a job `{name}`: run this in the folder of the one that you mean"
+        );
+    }
+    let beat = Beat { version: Version, time: Timestamp::now() };
+    Ok(own.iter().chain(&projects).try_for_each(|file| store_json(file, &beat))?)
+}
+
+pub fn check(subject: &Subject) -> Result<Vec<Check>> {
+    const TOPIC: &str = "jobs";
+    let mut checks = Vec::new();
+    let Some(charter) = &subject.charter else { return Ok(checks) };
+    for scope in Scope::BOTH {
+        for (name, every) in &charter.policy.health(scope).jobs {
+            let beat = load_json::<Beat>(&file(&subject.places, charter, scope, name))?;
+            let allowed = SignedDuration::try_from(every.mul_f64(1.0 + LATENESS))?;
+            let remedy = format!("See that it runs, and that it ends with `vetogate beat {name}`.");
+            let Some(Beat { time, .. }) = beat else {
+                checks.push(Check::fail(TOPIC, format!("{name} has never reported."), remedy));
+                continue;
+            };
+            let what = format!(
+                "{name} last ran {} ago; its interval is {}.",
+                age(&time),
+                span(every.as_secs())
+            );
+            checks.push(match Timestamp::now().duration_since(time) > allowed {
+                true => Check::fail(TOPIC, what, remedy),
+                false => Check::ok(TOPIC, what),
+            });
+        }
+    }
+    Ok(checks)
+}

@@ -1,0 +1,130 @@
+//! The nightly look at all that can decay, and its record.
+
+mod attention;
+mod credentials;
+pub mod jobs;
+mod openings;
+pub mod show;
+mod suites;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use vetogate_inbox::notify::{Channels, Message};
+use vetogate_policy::{Policy, Scope};
+use vetogate_records::health::{self, Check, Report, Run};
+use vetogate_records::{Charter, files};
+use vetogate_sign::Version;
+
+use crate::doctor::{self, Subject, or_failure};
+use crate::hardening::trial;
+use crate::scan;
+use crate::verify::count;
+
+/// Nearly three years of nights.
+const MOST_RUNS: usize = 1000;
+const MOST_NAMED_FINDINGS: usize = 10;
+
+pub fn last(subject: &Subject) -> Result<Option<Report>> {
+    Report::load(&subject.places, subject.root.as_deref())
+        .context("the earlier report is damaged; remove it to start its history afresh")
+}
+
+/// Runs every check, and stores the report. Suites and all else come from the accepted policy.
+pub fn examine(subject: &Subject) -> Result<Report> {
+    let (places, root) = (&subject.places, subject.root.as_deref());
+    let _one_at_a_time = files::lock(&health::folder(places, root).join("lock"))?;
+    let defaults = Policy::default();
+    let policy = subject.charter.as_ref().map_or(&defaults, |charter| &charter.policy);
+    let mut checks = doctor::examine(subject);
+    if !checks.iter().any(|check| check.topic == "log" && check.fails()) {
+        kept(&mut checks, "log", doctor::log::record_head(subject));
+    }
+    checks.extend(or_failure("tests", policy_tests(subject)));
+    let scanned = root.map(|root| scan::scan(places, root, &[])).transpose();
+    let scanned = kept(&mut checks, "scan", scanned);
+    checks.extend(scanned.iter().flat_map(findings));
+    checks.extend(or_failure("credentials", credentials::check(subject, policy)));
+    checks.extend(or_failure("jobs", jobs::check(subject)));
+    checks.extend(suites::check(subject, policy)?);
+
+    let earlier = last(subject);
+    // A damaged report is left for a person to look at, and this run is still told.
+    let may_save = earlier.is_ok();
+    let (known, mut runs) =
+        kept(&mut checks, "history", earlier).map(|it| (it.openings, it.runs)).unwrap_or_default();
+    let openings = openings::list(subject, policy, scanned.as_ref(), &known);
+    let openings = kept(&mut checks, "exceptions", openings);
+    let time = Timestamp::now();
+    let attention = kept(&mut checks, "log", attention::measure(subject, time));
+    runs.push(Run {
+        time,
+        failures: checks.iter().filter(|check| check.fails()).count(),
+        rules: policy.rule_count(),
+        pinned_tests: Scope::BOTH.iter().map(|scope| policy.pins(*scope).len()).sum(),
+        exceptions: openings.iter().filter(|it| it.kind.ends_with("exception")).count(),
+        interruptions_a_day: attention.interruptions_a_day,
+        seconds_to_decide: attention.seconds_to_decide,
+    });
+    runs.drain(..runs.len().saturating_sub(MOST_RUNS));
+    let name = root.and_then(|root| Some(root.file_name()?.to_string_lossy().into_owned()));
+    let project = name.or(subject.charter.as_ref().map(Charter::title)).unwrap_or_default();
+    let passed = !checks.iter().any(Check::fails);
+    let mut report = Report { version: Version, project, time, passed, checks, openings, runs };
+    if let Some(Err(error)) = may_save.then(|| report.save(places, root)) {
+        report.checks.extend(or_failure("history", Err(error.into())));
+        report.passed = false;
+    }
+    Ok(report)
+}
+
+/// The value, or else a failed check and nothing: a night's trouble must reach the notification.
+fn kept<T: Default>(checks: &mut Vec<Check>, topic: &str, result: Result<T>) -> T {
+    result.unwrap_or_else(|error| {
+        checks.extend(or_failure(topic, Err(error)));
+        T::default()
+    })
+}
+
+fn policy_tests(subject: &Subject) -> Result<Vec<Check>> {
+    let trial = trial::run(&subject.places, subject.root.as_deref())?;
+    if trial.passed() {
+        return Ok(vec![Check::ok("tests", format!("{}.", trial.summary()))]);
+    }
+    let remedy = "Put the rule back as it was; `vetogate policy test` runs these alone.";
+    Ok(trial.failures.iter().map(|it| Check::fail("tests", format!("{it}."), remedy)).collect())
+}
+
+fn findings(report: &scan::Report) -> Vec<Check> {
+    let named = report.findings.iter().take(MOST_NAMED_FINDINGS).map(|found| {
+        let (file, it) = (&found.file, &found.item);
+        Check::fail("scan", format!("{file}:{} {} [{}].", it.line, it.what, it.rule), &it.remedy)
+    });
+    let rest = match report.findings.len() {
+        0 => Some(Check::ok("scan", format!("No finding in {}.", count(report.scripts, "script")))),
+        ..=MOST_NAMED_FINDINGS => None,
+        all => Some(Check::fail(
+            "scan",
+            format!("There are {all} findings in all."),
+            "`vetogate scan` lists them.",
+        )),
+    };
+    named.chain(rest).collect()
+}
+
+/// Tells each channel that is for everyone or for one of the project's signers, and returns what
+/// went wrong in that.
+pub fn notify(subject: &Subject, report: &Report) -> Vec<String> {
+    let channels = match Channels::load(&subject.places) {
+        Ok(stored) => stored.channels,
+        Err(error) => return vec![format!("nobody was notified: {error}")],
+    };
+    let is_signer = |name: &String| {
+        subject.charter.iter().flat_map(|it| it.policy.signers()).any(|it| it.name == *name)
+    };
+    let message = Message::unhealthy(report);
+    let wanted = channels.iter().filter(|channel| channel.signer.as_ref().is_none_or(is_signer));
+    let troubles = wanted.filter_map(|channel| {
+        channel.send(&message).err().map(|why| format!("{} was not notified: {why}", channel.name))
+    });
+    troubles.collect()
+}

@@ -1,0 +1,93 @@
+//! Every exception, override and scoped approval in force, with its reason and its age.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use vetogate_desk::terms;
+use vetogate_policy::{Kind, Policy, Scope};
+use vetogate_records::decisions::{Standard, Store};
+use vetogate_records::health::Opening;
+use vetogate_records::{Charter, Grants, POLICY_FILE};
+use vetogate_sign::{Approval, Cover, Decision, Outcome};
+
+use crate::doctor::Subject;
+use crate::scan;
+use crate::verify::Repo;
+
+/// Oldest first. `known` is what the last run listed.
+pub fn list(
+    subject: &Subject,
+    policy: &Policy,
+    scanned: Option<&scan::Report>,
+    known: &[Opening],
+) -> Result<Vec<Opening>> {
+    let now = Timestamp::now();
+    // Nothing dates an exception, so it is as old as its reason is in git, or else in these reports.
+    let written = |kind: &str, what: String, reason: &str, file: Option<&str>| {
+        let same = known.iter().find(|it| it.what == what && it.reason.as_deref() == Some(reason));
+        let since = same.map(|it| it.since).or_else(|| committed(subject, reason, file?));
+        Opening {
+            kind: kind.to_owned(),
+            what,
+            reason: Some(reason.to_owned()),
+            since: since.unwrap_or(now),
+        }
+    };
+    let mut all = Vec::new();
+    for (what, why, scope) in policy.live_exceptions(now) {
+        all.push(written("exception", what, why, (scope == Scope::Project).then_some(POLICY_FILE)));
+    }
+    for found in scanned.iter().flat_map(|report| &report.exceptions) {
+        let what = format!("`{}` in {}", found.item.rule, found.file);
+        all.push(written("script exception", what, &found.item.reason, Some(&found.file)));
+    }
+    if let Some(charter) = &subject.charter {
+        all.extend(overrides(subject, charter, now)?);
+        all.extend(scopes(subject, charter)?);
+    }
+    all.sort_by_key(|opening| opening.since);
+    Ok(all)
+}
+
+/// What git prints in the project, if that is a repository.
+pub fn git(subject: &Subject, arguments: &[&str]) -> Option<String> {
+    let folder = subject.root.as_deref()?;
+    folder.ancestors().find(|top| top.join(".git").exists())?;
+    let (repo, within) = Repo::holding(&subject.places, folder).ok()?;
+    repo.text(&[&["-C", &within], arguments].concat()).ok()
+}
+
+/// When a commit first put the text in the file.
+fn committed(subject: &Subject, text: &str, file: &str) -> Option<Timestamp> {
+    let search = format!("-S{text}");
+    let times = git(subject, &["log", "--no-textconv", "--format=%at", &search, "--", file])?;
+    Timestamp::from_second(times.lines().next_back()?.parse().ok()?).ok()
+}
+
+fn overrides(subject: &Subject, charter: &Charter, now: Timestamp) -> Result<Vec<Opening>> {
+    let Some(root) = &charter.root else { return Ok(Vec::new()) };
+    let all = Store::of(&subject.places, &charter.policy, root).read()?;
+    let bar = Standard::of(&charter.policy, &charter.name, now);
+    let overrides = all.records().iter().filter(|record| record.kind() == Kind::Override);
+    let standing = overrides.filter_map(|record| {
+        let until = all.standing(record, &bar).ok()?.expires;
+        Some(Opening {
+            kind: "override".to_owned(),
+            what: format!("{}, until {until:.0}", record.shown.consequence),
+            reason: record.section("Reason").map(str::to_owned).or(record.claim().reason.clone()),
+            since: record.made(),
+        })
+    });
+    Ok(standing.collect())
+}
+
+fn scopes(subject: &Subject, charter: &Charter) -> Result<Vec<Opening>> {
+    let is_scoped = |claim: &Decision, _| matches!(&claim.outcome, Outcome::Approved(Approval::Grant(grant)) if matches!(grant.covers, Cover::Scopes(_)));
+    let held = Grants::new(&subject.places).held(&charter.trust(), is_scoped)?;
+    let openings = held.iter().map(|held| Opening {
+        kind: "scoped approval".to_owned(),
+        what: terms(held.verified.decision()),
+        reason: held.verified.decision().reason.clone(),
+        since: held.verified.made(),
+    });
+    Ok(openings.collect())
+}

@@ -1,0 +1,84 @@
+//! A report for the terminal, and as Markdown.
+
+use anyhow::Result;
+use vetogate_records::health::{Opening, Report, Trend, age};
+use vetogate_records::text::escape;
+
+use crate::doctor;
+use crate::terminal::{BOLD, DIM, paint};
+
+const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+fn bars(trend: &Trend) -> String {
+    let top = (BARS.len() - 1) as f64;
+    trend.heights().filter_map(|height| BARS.get((height * top).round() as usize)).collect()
+}
+
+fn reason(opening: &Opening) -> &str {
+    opening.reason.as_deref().unwrap_or("No reason was given.")
+}
+
+pub fn terminal(report: &Report) -> Result<()> {
+    let title = format!("Health of {} at {:.0}", escape(&report.project), report.time);
+    outln!("{}\n", paint(BOLD, title))?;
+    doctor::show(&report.checks)?;
+    if !report.openings.is_empty() {
+        outln!("\n{}", paint(BOLD, "Let through"))?;
+    }
+    for opening in &report.openings {
+        outln!("  {:>11}  {}: {}", age(&opening.since), opening.kind, escape(&opening.what))?;
+        outln!("  {:>11}  {}", "", paint(DIM, escape(reason(opening))))?;
+    }
+    outln!("\n{}", paint(BOLD, "Direction"))?;
+    let trends = report.trends();
+    let width = trends.iter().map(|trend| trend.points.len()).max().unwrap_or(0);
+    for trend in &trends {
+        let Trend { name, now, direction, .. } = trend;
+        outln!("  {name:<20}{now:>11}  {:>width$}  {}", bars(trend), paint(DIM, direction))?;
+    }
+    doctor::conclude(&report.checks)
+}
+
+pub fn markdown(report: &Report) -> String {
+    let (project, tally) = (cell(&report.project), doctor::tally(&report.checks));
+    let mut page = format!("# Health of {project}\n\n{:.0}. {tally}", report.time);
+    let mut checks: Vec<_> = report.checks.iter().collect();
+    checks.sort_by_key(|check| check.state);
+    let checks = checks.into_iter().map(|it| {
+        [
+            it.state.to_string(),
+            it.topic.clone(),
+            it.what.clone(),
+            it.remedy.clone().unwrap_or_default(),
+        ]
+    });
+    page += &table("Checks", ["State", "Topic", "Finding", "Remedy"], checks);
+    let openings = report.openings.iter();
+    let openings = openings
+        .map(|it| [it.kind.clone(), it.what.clone(), reason(it).to_owned(), age(&it.since)]);
+    page += &table("Let through", ["Kind", "What", "Reason", "Age"], openings);
+    let trends =
+        report.trends().map(|it| [it.name.to_owned(), it.now.clone(), bars(&it), it.direction]);
+    page + &table("Direction", ["Figure", "Now", "Runs", "Change"], trends.into_iter())
+}
+
+fn table(title: &str, heads: [&str; 4], rows: impl Iterator<Item = [String; 4]>) -> String {
+    let rows: String =
+        rows.map(|row| format!("\n| {} |", row.map(|it| cell(&it)).join(" | "))).collect();
+    match rows.is_empty() {
+        true => rows,
+        false => format!("\n\n## {title}\n\n| {} |\n|---|---|---|---|{rows}", heads.join(" | ")),
+    }
+}
+
+/// Text that stays text in a table, whatever a reason or a suite's output holds.
+fn cell(text: &str) -> String {
+    let line = |line: &str| {
+        escape(line).chars().fold(String::new(), |mut cell, letter| {
+            cell.extend(r"\`*_[]<>|&~@#$".contains(letter).then_some('\\'));
+            cell.push(letter);
+            cell
+        })
+    };
+    text.lines().map(line).collect::<Vec<_>>().join("<br>")
+}

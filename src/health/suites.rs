@@ -1,0 +1,72 @@
+//! The project's own test suites.
+
+use std::io::{IsTerminal, Write};
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::flag;
+use vetogate_policy::{Policy, Scope};
+use vetogate_records::health::{Check, span};
+use vetogate_records::text::{escape, excerpt, mask};
+
+use crate::doctor::Subject;
+use crate::doctor::bounded::{self, Ended};
+use crate::shipping::without_publishing;
+
+const TOPIC: &str = "suites";
+const LINES_FROM_EACH_STREAM: usize = 6;
+
+/// One after the other, since suites often share a database or a build folder.
+pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
+    // A suite has a process group of its own, which the terminal's Ctrl-C does not reach.
+    let (stopped, done) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+    for signal in [SIGHUP, SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, done.clone())?;
+        flag::register(signal, stopped.clone())?;
+    }
+    let is_stopped = || stopped.load(Ordering::Relaxed);
+    let mut checks = Vec::new();
+    for section in Scope::BOTH.map(|scope| policy.health(scope)) {
+        for (name, line) in &section.suites {
+            if std::io::stderr().is_terminal() {
+                writeln!(anstream::stderr(), "Running {}…", escape(name))?;
+            }
+            let mut shell = Command::new("/bin/sh");
+            without_publishing(shell.args(["-ec", line]).current_dir(subject.folder()), policy);
+            let start = Instant::now();
+            let ended = bounded::run(&mut shell, b"", section.timeout(), is_stopped);
+            ensure!(!is_stopped(), "stopped, so this run is not recorded");
+            let took = span(start.elapsed().as_secs());
+            let fail = |what| Check::fail(TOPIC, what, format!("Run `{line}` to see it all."));
+            checks.push(match &ended {
+                Err(error) => fail(format!("{name} cannot be started: {error}.")),
+                Ok(ended) => match ended.status {
+                    Some(status) if status.success() => {
+                        Check::ok(TOPIC, format!("{name} passes, in {took}."))
+                    }
+                    Some(status) => fail(format!("{name} fails ({status}).{}", last_words(ended))),
+                    None => fail(format!("{name} was stopped after {took}.{}", last_words(ended))),
+                },
+            });
+        }
+    }
+    done.store(true, Ordering::Relaxed);
+    Ok(checks)
+}
+
+fn last_words(ended: &Ended) -> String {
+    let mut words = String::new();
+    for text in [&ended.stdout, &ended.stderr] {
+        // Masked before the cut, which could hide a secret's shape.
+        let text = mask(&anstream::adapter::strip_str(text).to_string());
+        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+        for line in lines.iter().skip(lines.len().saturating_sub(LINES_FROM_EACH_STREAM)) {
+            words += &format!("\n{}", excerpt(line, 200));
+        }
+    }
+    words
+}

@@ -1,0 +1,77 @@
+//! Running a command once a day: a systemd user timer, or a launchd agent.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::civil::Time;
+use vetogate_records::Places;
+use vetogate_records::files::{self, Keep};
+
+use super::service::{Manager, environment, launchctl, property_list, service_section, systemctl};
+
+/// What the command needs of the shell's environment, to find tools and the clients' settings.
+const CARRIED: [&str; 4] = ["PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"];
+
+pub struct Timer<'a> {
+    pub manager: Manager,
+    pub places: &'a Places,
+    pub name: String,
+}
+
+impl Timer<'_> {
+    fn file(&self, extension: &str) -> PathBuf {
+        self.manager.file(self.places).with_file_name(format!("{}.{extension}", self.name))
+    }
+
+    fn unit(&self) -> String {
+        format!("{}.timer", self.name)
+    }
+
+    /// Returns the file that holds the schedule. A run that falls in a sleep is made up for.
+    pub fn install(&self, command: &[String], at: Time) -> Result<PathBuf> {
+        let mut variables = environment(self.places).to_vec();
+        variables.extend(CARRIED.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))));
+        let write = |extension, text: String| {
+            let file = self.file(extension);
+            files::replace(&file, text.as_bytes(), Keep::Durably).map(|()| file)
+        };
+        let (hour, minute) = (at.hour(), at.minute());
+        if let Manager::Launchd = self.manager {
+            let when = format!(
+                "<key>StartCalendarInterval</key><dict><key>Hour</key><integer>{hour}</integer>\
+                 <key>Minute</key><integer>{minute}</integer></dict>"
+            );
+            let log = self.places.state.join("health.log").display().to_string();
+            let file = write("plist", property_list(&self.name, command, &variables, &log, &when))?;
+            // This fails if the agent is not loaded, which is what is wanted.
+            let _ = launchctl("bootout", &file);
+            return launchctl("bootstrap", &file).map(|()| file);
+        }
+        let heading = "[Unit]\nDescription=Vetogate health\n\n";
+        write(
+            "service",
+            format!("{heading}{}Type=oneshot\n", service_section(command, &variables)),
+        )?;
+        let schedule = format!(
+            "{heading}[Timer]\nOnCalendar=*-*-* {hour:02}:{minute:02}:00\nPersistent=true\n\n\
+             [Install]\nWantedBy=timers.target\n"
+        );
+        let file = write("timer", schedule)?;
+        systemctl(&["daemon-reload"])?;
+        systemctl(&["enable", &self.unit()])?;
+        systemctl(&["restart", &self.unit()]).map(|()| file)
+    }
+
+    /// Returns whether there was one.
+    pub fn remove(&self) -> Result<bool> {
+        let [timer, service, agent] = ["timer", "service", "plist"].map(|it| self.file(it));
+        match self.manager {
+            Manager::Systemd if timer.exists() => systemctl(&["disable", "--now", &self.unit()])?,
+            Manager::Launchd if agent.exists() => drop(launchctl("bootout", &agent)),
+            _ => return Ok(false),
+        }
+        [timer, service, agent].iter().try_for_each(|file| files::remove(file))?;
+        Ok(true)
+    }
+}

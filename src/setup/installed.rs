@@ -1,0 +1,88 @@
+//! What `init` put in place, held against the files as they are now.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use vetogate_hosts::Host;
+use vetogate_records::Places;
+
+use super::change::read_text;
+use super::edit::Edit;
+use super::layers::syntax;
+use super::receipt::{Addition, Receipt, Receipts};
+pub use super::scripts::find as publishing_scripts;
+
+pub struct Installed(Receipts);
+
+/// A host's settings file as that host reads it. An error means that it cannot.
+pub fn settings(host: Host, file: &Path) -> Result<Option<Value>> {
+    let Some(text) = read_text(file)? else { return Ok(None) };
+    let is_json = file.extension().is_some_and(|extension| extension == "json");
+    let is_marked = is_json && host != Host::Claude && text.starts_with('\u{feff}');
+    ensure!(!is_marked, "it starts with a byte-order mark");
+    syntax(host, file).parse(&text).map(Some)
+}
+
+impl Installed {
+    pub fn load(places: &Places) -> Result<Self> {
+        Receipts::load(places).map(Self)
+    }
+
+    pub fn record(places: &Places) -> PathBuf {
+        Receipts::path(places)
+    }
+
+    /// Each file and event with which the hook was registered for `host`.
+    pub fn hooks(&self, host: Host) -> Vec<(&Path, &str)> {
+        let starts = [format!(" {host} --home "), format!("\"{host}\",\"--home\"")];
+        let is_for_host =
+            |handler: &Value| starts.iter().any(|it| handler.to_string().contains(it));
+        let mut hooks = Vec::new();
+        for (path, receipt) in &self.0.files {
+            let Addition::Settings(_, edits) = &receipt.added else { continue };
+            hooks.extend(edits.iter().filter_map(|edit| match edit {
+                Edit::Hook { event, handler, .. } if is_for_host(handler) => {
+                    Some((path.as_path(), event.as_str()))
+                }
+                _ => None,
+            }));
+        }
+        hooks
+    }
+
+    /// The user's and this project's files of deny rules and locks, each with what it has lost.
+    pub fn layers(&self, root: Option<&Path>) -> Vec<(&Path, Option<String>)> {
+        let is_layer = |receipt: &Receipt| {
+            (receipt.project.is_none() || receipt.project.as_deref() == root)
+                && ["deny rules", "publish locks"].iter().any(|it| receipt.holds.contains(it))
+        };
+        let layers = self.0.files.iter().filter(|(_, receipt)| is_layer(receipt));
+        let loss = |path, receipt| {
+            loss(path, receipt).unwrap_or_else(|error| Some(format!("cannot be read: {error:#}")))
+        };
+        layers.map(|(path, receipt)| (path.as_path(), loss(path, receipt))).collect()
+    }
+}
+
+fn loss(path: &Path, receipt: &Receipt) -> Result<Option<String>> {
+    let Some(text) = read_text(path)? else {
+        return Ok(Some(format!("is gone, with its {}", receipt.holds)));
+    };
+    let Addition::Settings(syntax, edits) = &receipt.added else {
+        let is_whole = receipt.added.apply(&text)?.0 == text;
+        return Ok((!is_whole).then(|| format!("has lost its {}", receipt.holds)));
+    };
+    let mut settings = syntax.parse(&text)?;
+    for edit in edits {
+        if let Some(key) = edit.overruled_in(&settings) {
+            return Ok(Some(format!("no longer sets `{key}` as `init` did")));
+        }
+        if let Edit::Add { value, .. } = edit
+            && edit.apply(&mut settings)?
+        {
+            return Ok(Some(format!("has lost the deny rule {value}")));
+        }
+    }
+    Ok(None)
+}
