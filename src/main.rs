@@ -12,6 +12,7 @@ mod filing;
 mod github;
 mod hardening;
 mod health;
+mod host_rules;
 mod inbox;
 mod key;
 mod passphrase;

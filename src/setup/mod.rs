@@ -4,9 +4,9 @@
 //! of every file before it writes any, and keeps a receipt for each.
 
 pub mod accept;
-mod change;
-mod document;
-mod edit;
+pub mod change;
+pub mod document;
+pub mod edit;
 mod grill;
 pub mod hook;
 pub mod installed;
@@ -14,7 +14,7 @@ pub mod interview;
 pub mod layers;
 pub mod obstacles;
 mod plan;
-mod receipt;
+pub mod receipt;
 mod scripts;
 pub mod starter;
 pub mod takeover;

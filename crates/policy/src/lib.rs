@@ -10,6 +10,7 @@ mod context;
 mod defaults;
 mod examples;
 mod file;
+pub mod flaws;
 #[cfg(test)]
 mod generated;
 mod hit;
@@ -19,6 +20,7 @@ mod layout;
 mod listing;
 mod matching;
 mod policy;
+pub mod portable;
 mod restricted;
 mod safe_files;
 pub mod sections;
