@@ -86,7 +86,12 @@ impl<'a> Hindsight<'a> {
 
         let verdict = judgement.verdict();
         let mut deciding = judgement.findings.iter().filter(|it| it.verdict == verdict);
-        let is_about_work = |it: &Finding| ABOUT_WORK.iter().any(|id| it.rule.starts_with(id));
+        let is_about_work = |finding: &Finding| {
+            let commits = |it: &Effect| {
+                matches!(it.kind, EffectKind::CommitChanges { .. }) && it.origin == finding.origin
+            };
+            ABOUT_WORK.iter().any(|id| finding.rule.starts_with(id)) || effects.iter().any(commits)
+        };
         let script_changed = scripts.iter().any(|path| facts.has_changed(path, &effects));
         let is_in_script = |it: &Finding| it.origin.via.len() > 1 || it.rule == "code.unreadable";
         let doubt = if self.disk.entry(&call.cwd).is_none() {
@@ -173,10 +178,6 @@ impl Facts for Watched<'_> {
     fn changes(&self, root: &Path) -> Option<Rc<[Change]>> {
         self.asked_about_work.set(true);
         self.disk.changes(root)
-    }
-
-    fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
-        self.disk.indexed(root)
     }
 
     fn is_in_index(&self, path: &Path) -> bool {
