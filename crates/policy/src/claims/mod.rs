@@ -1,5 +1,6 @@
 //! The claim ledger, and finding wording in text however that is typed or marked up.
 
+mod filter;
 mod fold;
 mod ledger;
 mod markup;

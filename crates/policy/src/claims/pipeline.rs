@@ -1,11 +1,12 @@
 //! What surely flows into a write whose text the analysis could not work out.
 //!
-//! A refusal is final, so a program that may drop text, as `grep` and `head` do, ends the trail.
+//! A refusal is final, so a program that may drop text ends the trail, unless it is a [`Filter`].
 
 use std::path::Path;
 
 use vetogate_effects::{Content, Effect, EffectKind, Run};
 
+use super::filter::Filter;
 use crate::defaults::names::listed;
 
 /// Programs that pass on every word of their input.
@@ -14,7 +15,8 @@ const INTERPRETERS: &str = "python node bun deno ruby php awk gawk";
 
 pub(super) enum Inflow<'a> {
     Text(String),
-    File(&'a Path),
+    /// A file, and the filters that it passes through, last first.
+    File(&'a Path, Vec<Filter>),
 }
 
 /// `effects` ends with the write, and `call` is the command line that their spans refer to, in
@@ -22,6 +24,7 @@ pub(super) enum Inflow<'a> {
 pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec<Inflow<'a>> {
     let Some((write, earlier)) = effects.split_last() else { return Vec::new() };
     let (mut found, mut reads, mut span) = (Vec::new(), Vec::new(), write.origin.span.clone());
+    let mut filters = Vec::new();
     for effect in earlier.iter().rev() {
         let (origin, is_own) = (&effect.origin, effect.origin.commands == write.origin.commands);
         let is_piped = call.get(origin.span.end..span.start).is_some_and(|gap| gap.trim() == "|");
@@ -32,7 +35,7 @@ pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec
         let run = match &effect.kind {
             EffectKind::Run(run) if run.direct || is_own => run,
             EffectKind::Read(file) => {
-                reads.push(Inflow::File(&file.path));
+                reads.push(file.path.as_path());
                 continue;
             }
             EffectKind::Write { .. } | EffectKind::Delete { .. } if is_own => continue,
@@ -40,19 +43,33 @@ pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec
         };
         let program = run.words.first().map_or("", String::as_str);
         let program = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let filter = Filter::of(&run.words);
+        if filter.is_some() || !filters.is_empty() {
+            if program == "sed" && filters.is_empty() {
+                found.push(Inflow::Text(added_by(run)));
+            }
+            let is_plain_cat = program == "cat" && !run.words.iter().any(|it| it.starts_with('-'));
+            if filter.is_none() && !is_plain_cat {
+                break;
+            }
+            filters.extend(filter);
+            match reads[..] {
+                [] => continue,
+                [file] => found.push(Inflow::File(file, filters)),
+                _ => {}
+            }
+            break;
+        }
         let text = match program {
             _ if listed(KEEPERS, program) || only_changes_case(run) => {
-                found.append(&mut reads);
+                found.extend(reads.drain(..).map(|file| Inflow::File(file, Vec::new())));
                 continue;
             }
             "echo" | "printf" => {
                 found.push(Inflow::Text(run.words.join(" ")));
                 continue;
             }
-            "sed" | "perl" => {
-                let added = run.words.iter().flat_map(|script| added_by_script(script));
-                added.collect::<Vec<_>>().join("\n\n")
-            }
+            "sed" | "perl" => added_by(run),
             // Code that reads nothing can only have the words in order to write them.
             _ if listed(INTERPRETERS, program)
                 && run.direct
@@ -76,6 +93,10 @@ fn is_new(write: &Effect) -> bool {
 fn only_changes_case(run: &Run) -> bool {
     matches!(&run.words[..], [tr, sets @ ..] if tr == "tr"
         && sets.iter().all(|set| listed("a-z A-Z [:lower:] [:upper:]", set)))
+}
+
+fn added_by(run: &Run) -> String {
+    Vec::from_iter(run.words.iter().flat_map(|script| added_by_script(script))).join("\n\n")
 }
 
 /// The replacements of the `s/old/new/` commands in a script, and the lines that it inserts.

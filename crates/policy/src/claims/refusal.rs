@@ -138,7 +138,11 @@ impl<'s> Search<'s> {
             for inflow in inflows(until, self.call, next) {
                 match inflow {
                     Inflow::Text(more) => text.extend(["\n\n", &more]),
-                    Inflow::File(path) => text.extend(["\n\n", &self.text_of(path)?]),
+                    Inflow::File(path, filters) => {
+                        let whole = self.text_of(path)?.to_string();
+                        let left = filters.iter().rfold(whole, |text, it| it.applied_to(&text));
+                        text.extend(["\n\n", &left]);
+                    }
                 }
             }
             self.piped = Some((&origin.commands, text));
