@@ -4,9 +4,9 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use vetogate_desk::{Desk, block_on};
-use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling, reads_the_same};
+use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling, is_rebuild};
 use vetogate_sign::{Kind, Shown};
 
 use super::{Options, told};
@@ -57,7 +57,7 @@ pub fn obtain(
     Ok(Signature::Spent(ruling.submission.number))
 }
 
-/// The copy that was approved since the last run, if `fresh` is a new build of the same pages.
+/// The copy that was approved since the last run, if `fresh` is a new build of the same site.
 /// Many generators stamp the time into their output, so no second build would fit a signature.
 pub fn approved_build(
     filing: &Filing,
@@ -69,12 +69,9 @@ pub fn approved_build(
     let ruling = decisions.latest(item, |it| it.publishing() == Some(publishing));
     let signed = ruling.filter(|it| it.answer == Answer::Approved);
     let copy = signed.and_then(|it| item.copy(it.submission.papers().fingerprint()?));
-    let copy = copy.filter(|copy| copy.manifest != fresh.manifest && reads_the_same(copy, fresh));
+    let copy = copy.filter(|copy| copy.manifest != fresh.manifest && is_rebuild(copy, fresh));
     if copy.is_some() {
-        outln!(
-            "This build differs from the one that you approved, but in no page's words, so the \
-             approved one goes out. If you have changed a link, picture or style since, ship once more."
-        )?;
+        outln!("This build differs only in its time stamps, so the approved one goes out.")?;
     }
     Ok(copy)
 }
@@ -109,7 +106,7 @@ fn ask(
         let desk = block_on(Desk::open(&filing.places))?;
         item.submit(frozen, shown, || anyhow::Ok(block_on(desk.file(shown))?.number))?;
         outln!()?;
-        filing.sign(shown, &options.key, None)?;
+        filing.sign(shown, &options.key, None).context("nothing was shipped")?;
         return Ok(());
     }
     let number = filing.submit(item, frozen, shown)?;

@@ -72,13 +72,21 @@ fn a_changed_script_is_shown_before_it_runs_and_voids_an_earlier_signature() {
 }
 
 #[test]
-fn an_approval_given_later_serves_a_build_that_stamps_the_time_but_not_one_with_other_words() {
+fn an_approval_given_later_serves_a_build_that_stamps_the_time_but_not_one_with_any_other_change() {
     let (office, _server) = site();
     let world = &office.world;
+    world.write("pages/prices.json", "[3]");
     world.write("build.sh", &format!("{BUILD}echo \"<!-- $$ -->\" >> public/index.html\n"));
     office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
-    world.write("pages/index.html", &page("Bread", "Rye on Monday."));
-    office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
+    let order = |shop: &str| page("Bread", &format!("<a href='https://{shop}.example'>Order</a>"));
+    for (file, text) in [
+        ("index.html", order("old")),
+        ("index.html", order("new")),
+        ("prices.json", "[4]".to_owned()),
+    ] {
+        world.write(format!("pages/{file}"), &text);
+        office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
+    }
     let signed = world.read("public/index.html");
 
     world.vetogate(&["ship"]).succeeded().mentions("the approved one goes out");
@@ -145,6 +153,19 @@ fn each_recognised_generator_gets_a_section_that_the_policy_takes() {
             "_site",
             Some("https://d.example/blog"),
         ),
+        (
+            "astro.config.mjs",
+            "export default defineConfig({\n\tsite: 'https://e.example',\n\tbase: '/shop',\n});\n",
+            "dist",
+            Some("https://e.example/shop"),
+        ),
+        (
+            "docusaurus.config.ts",
+            "const config = {\n  // The url: here\n  url: 'https://f.example',\n  baseUrl: '/',\n};\n",
+            "build",
+            Some("https://f.example/"),
+        ),
+        ("book.toml", "[book]\ntitle = \"Bread\"\n[build]\nbuild-dir = \"out\"\n", "out", None),
         ("eleventy.config.js", "export default {};\n", "_site", None),
     ];
     for (file, text, artifact, url) in settings {

@@ -50,14 +50,6 @@ pub fn since_last_release(old: &Frozen, new: &Frozen) -> Vec<Section> {
     sections(old, new, "Wording that differs from the last release", words, cut)
 }
 
-/// Whether two builds of a site have the same files, and the same words on every page.
-pub fn reads_the_same(old: &Frozen, new: &Frozen) -> bool {
-    let words = |copy: &Frozen, name: &str| copy.text(name).map(|html| wording::of(&html));
-    between(&old.manifest, &new.manifest).into_iter().all(|(change, name)| {
-        change == Change::Changed && (!is_page(name) || words(old, name) == words(new, name))
-    })
-}
-
 fn sections(
     old: &Frozen,
     new: &Frozen,

@@ -1,0 +1,33 @@
+//! Telling a second build of the same site from a site that has changed.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::changes::{Change, between};
+use super::{Frozen, Medium, wording};
+
+/// How generators say when they ran.
+const STAMPS: [&str; 4] = [
+    r"(?s:<!--.*?-->)",
+    r"<(?:lastmod|lastBuildDate|updated)>[^<]*",
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?",
+    r"\?(?:[vt]=)?\d{10,13}\b",
+];
+static STAMP: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&STAMPS.join("|")).ok());
+
+/// Whether two builds differ in time stamps and comments alone, none of which a visitor sees.
+pub fn is_rebuild(old: &Frozen, new: &Frozen) -> bool {
+    let is_restamped = |name: &str| {
+        let (before, after, stamp) = (old.text(name)?, new.text(name)?, STAMP.as_ref()?);
+        let reads_the_same =
+            || Medium::of(name) != Medium::Html || wording::of(&before) == wording::of(&after);
+        Some(stamp.split(&before).eq(stamp.split(&after)) && reads_the_same())
+    };
+    // A compressed twin holds the time too, and the file beside it is compared in its place.
+    let is_twin =
+        |name: &str| name.strip_suffix(".gz").is_some_and(|it| new.manifest.files.contains_key(it));
+    between(&old.manifest, &new.manifest).into_iter().all(|(change, name)| {
+        change == Change::Changed && (is_twin(name) || is_restamped(name) == Some(true))
+    })
+}
