@@ -150,7 +150,8 @@ fn origin(shown: &Shown) -> Vec<Line> {
     if let Content::Call { directory, .. } = &shown.content {
         lines.push(Line::detail("Folder", directory));
     }
-    let person = shown.person.as_ref().map(|name| format!(", working for {name}"));
+    let person = shown.person.as_ref().filter(|name| **name != shown.actor);
+    let person = person.map(|name| format!(", working for {name}"));
     lines.push(Line::detail("Asked by", &format!("{}{}", shown.actor, person.unwrap_or_default())));
     lines.extend(shown.session.iter().map(|session| Line::detail("Session", session)));
     lines.push(Line::detail("Project", &shown.project));

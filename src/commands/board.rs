@@ -44,6 +44,7 @@ fn print_column(rows: &[Row]) -> Result<()> {
         Stage::Failed => (BAD, "`vetogate log` says why"),
         Stage::TextWaiting | Stage::FinalWaiting => (WARN, "decide with `vetogate inbox`"),
         Stage::Ready => (GOOD, "publish with `vetogate ship`"),
+        Stage::TextApproved => (BOLD, "once it is finished, publish with `vetogate ship`"),
         _ => (BOLD, ""),
     };
     outln!("{}", format!("{}  {}", paint(style, stage.label()), paint(DIM, hint)).trim_end())?;

@@ -12,6 +12,7 @@ use crate::setup::{self, Plan, accept, layers, obstacles, starter, takeover, usa
 use crate::terminal::{Exit, GOOD, WARN, paint};
 
 const FILL_LEDGER: &str = "Open brain/ledger.md, and write down what agents may say about you and what they must never say.";
+const ADD_SIGNER: &str = "Run `vetogate signer add` to choose a passphrase. Until then, nothing can be approved or shipped.";
 
 /// Guard this project: write a policy, and register the hook with the agents in use
 #[derive(clap::Args)]
@@ -61,8 +62,10 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     let choices = needs_policy.map(|root| flags.choices(root)).transpose()?;
     let is_content = choices.as_ref().map_or(found_preset, |it| it.preset) == Preset::Content;
     let policy = choices.map(|choices| choices.policy());
-    let close_skill_shell =
-        root.is_some() && hosts.contains(&Host::Claude) && flags.close_skill_shell()?;
+    // Under `content` nothing may go out unseen, so there is nothing to ask.
+    let close_skill_shell = root.is_some()
+        && hosts.contains(&Host::Claude)
+        && (is_content || flags.close_skill_shell()?);
     let mut notes = Vec::new();
     let ask_rules = root.map(|root| takeover::find(&hosts, root, &places.home, &mut notes));
     let ask_rules = flags.ask_rules(ask_rules.unwrap_or_default(), &mut notes)?;
@@ -122,8 +125,9 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
             in_force &= accept::review(&places, scope, &flags)?;
         }
     }
-    if in_force {
-        accept::offer_signer(&places, found.scope(), &flags)?;
+    if in_force && !accept::offer_signer(&places, found.scope(), &flags, is_content)? && is_content
+    {
+        plan.notes.push(ADD_SIGNER.to_owned());
     }
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
     plan.notes.extend(root.and_then(|root| crate::github::setup::notice(&places, root)));
@@ -169,7 +173,7 @@ fn step_for(host: Host, managed: bool) -> Option<&'static str> {
 fn conclude(in_force: bool, is_content: bool) -> Result<Exit> {
     if in_force {
         let next = match is_content {
-            true => "Ask an agent for a draft, and then run: vetogate review output",
+            true => "Ask an agent for a draft, and then read it in: vetogate inbox",
             false => "Try: vetogate explain 'git push'",
         };
         outln!("\n{} {next}", paint(GOOD, "Guarded."))?;

@@ -12,7 +12,7 @@ use vetogate_ship::release::{Answer, Manifest, PASS_VARIABLE, Papers, Pass, Punc
 use vetogate_sign::Kind;
 
 use crate::filing::Filing;
-use crate::shipping::{PUBLISH_LOCK, SEND_LOCK, told};
+use crate::shipping::{PUBLISH_LOCK, SEND_LOCK, is_on, told};
 use crate::terminal::{BAD, Exit, paint, print_json};
 
 /// The first line of a publish script: go on only if a person has released exactly these bytes
@@ -73,11 +73,10 @@ pub fn run(args: Args) -> Result<Exit> {
 
 impl Args {
     fn closed_switches(&self) -> Vec<Missing> {
-        let is_off = |name| std::env::var_os(name).is_none_or(|value| value != "1");
         let set = |name| format!("only a person sets {name}=1, when they mean it to go out");
         let switches = [
-            (is_off(PUBLISH_LOCK), PUBLISH_LOCK, set(PUBLISH_LOCK)),
-            (self.send && is_off(SEND_LOCK), SEND_LOCK, set(SEND_LOCK)),
+            (!is_on(PUBLISH_LOCK), PUBLISH_LOCK, set(PUBLISH_LOCK)),
+            (self.send && !is_on(SEND_LOCK), SEND_LOCK, set(SEND_LOCK)),
             (
                 self.send && !self.not_a_test,
                 "--not-a-test",

@@ -58,13 +58,18 @@ fn show(acceptance: &Acceptance) -> Result<()> {
     Ok(())
 }
 
-/// Makes and enrols a first key, if the person wants one.
-pub fn offer_signer(places: &Places, scope: Scope<'_>, flags: &Flags) -> Result<()> {
+/// Makes and enrols a first key, if the person wants one. Returns whether there is a signer now.
+pub fn offer_signer(
+    places: &Places,
+    scope: Scope<'_>,
+    flags: &Flags,
+    is_content: bool,
+) -> Result<bool> {
     if Acceptance::unchanged(places, scope)?.has_signers() {
-        return Ok(());
+        return Ok(true);
     }
-    let Some(name) = flags.signer()? else { return Ok(()) };
+    let Some(name) = flags.signer(is_content)? else { return Ok(false) };
     let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
     let new = NewKey { name: Some(name), key: None };
-    Roster { places, scope, owner }.add(&new, &[], &KeyFlag::default()).map(drop)
+    Roster { places, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
 }

@@ -193,8 +193,15 @@ impl Flags {
         Ok(Vec::new())
     }
 
-    /// The name for a first signer, if there is to be one.
-    pub fn signer(&self) -> Result<Option<String>> {
+    /// The name for a first signer, if there is to be one. Content cannot be approved without.
+    pub fn signer(&self, is_content: bool) -> Result<Option<String>> {
+        let own = enrolment::name(&vetogate_gate::person()).ok();
+        if is_content && own.is_some() && self.signer.is_none() && !self.yes {
+            let question = "You approve drafts with a passphrase of 8 or more characters, which \
+                            no agent knows. Choose it now?";
+            let is_wanted = cliclack::confirm(question).initial_value(true).interact()?;
+            return Ok(own.filter(|_| is_wanted));
+        }
         let question =
             "Make a signing key? With one, your yes is a signature that no agent can forge.";
         if self.signer.is_some() || !self.confirm(question)? {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use vetogate_policy::sections::ship::Target;
-use vetogate_ship::release::Item;
+use vetogate_records::POLICY_FILE;
+use vetogate_ship::release::{Item, ship_section};
 
 use crate::filing::Filing;
 
@@ -31,14 +32,14 @@ impl<'a> Choice<'a> {
                 let mut own = built.iter().filter(|it| it.artifact.as_ref() == Some(&item.name));
                 return Ok(match (own.next().copied(), own.next()) {
                     (target, None) => Ok(Self { item, target }),
-                    _ => Err(format!("say where it goes. {}", ways(&targets))),
+                    _ => Err(format!("say where it goes. {}", ways(filing)?)),
                 });
             }
             (Some(word), None, _) => {
-                let ways = ways(&targets);
+                let ways = ways(filing)?;
                 return Ok(Err(format!("there is no site, list or file called `{word}`. {ways}")));
             }
-            (None, ..) => return Ok(Err(format!("say what to ship. {}", ways(&targets)))),
+            (None, ..) => return Ok(Err(format!("say what to ship. {}", ways(filing)?))),
         };
         let (name, target) = (&target.name, Some(target));
         Ok(match (target.and_then(|it| it.artifact.as_ref()), path) {
@@ -52,14 +53,21 @@ impl<'a> Choice<'a> {
     }
 }
 
-fn ways(targets: &[&Target]) -> String {
-    let lines = targets.iter().map(|target| {
+/// What can be shipped, and what it would take to ship a site that the policy does not know.
+fn ways(filing: &Filing) -> Result<String> {
+    let (root, policy) = (filing.root()?, &filing.charter.policy);
+    let mut text = "You can run:".to_owned();
+    for target in policy.ship_targets() {
         let file = if target.artifact.is_some() { "" } else { " FILE" };
-        format!("\n  vetogate ship {}{file}", target.name)
-    });
-    format!(
-        "You can run:{}\n  vetogate ship FILE    (to post it by hand)\n\
-         A new [ship] section in vetogate.toml counts once you run `vetogate policy accept`.",
-        lines.collect::<String>()
-    )
+        text += &format!("\n  vetogate ship {}{file}", target.name);
+    }
+    text += "\n  vetogate ship FILE    (to post it by hand)\n";
+    let written = std::fs::read_to_string(root.join(POLICY_FILE)).unwrap_or_default();
+    let is_new = policy.ship_targets().all(|it| it.artifact.is_none());
+    if let Some(section) = ship_section(root).filter(|_| is_new && !written.contains("[ship.site]"))
+    {
+        text +=
+            &format!("To ship the site here, add this at the end of vetogate.toml:\n\n{section}\n");
+    }
+    Ok(text + "A new [ship] section in vetogate.toml counts once you run `vetogate policy accept`.")
 }

@@ -19,7 +19,7 @@ use vetogate_ship::review::Review;
 use vetogate_sign::Shown;
 
 pub use choice::Choice;
-pub use programs::{PUBLISH_LOCK, SEND_LOCK, without_publishing};
+pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on, without_publishing};
 pub use release::{Ending, Options, Release};
 
 use crate::commands::hand_over::attend;

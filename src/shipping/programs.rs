@@ -24,6 +24,10 @@ const TOKENS: [&str; 9] = [
     "VERCEL_TOKEN",
 ];
 
+pub fn is_on(lock: &str) -> bool {
+    std::env::var_os(lock).is_some_and(|value| value == "1")
+}
+
 /// Keeps from a program whatever would let it publish.
 pub fn without_publishing<'a>(command: &'a mut Command, policy: &Policy) -> &'a mut Command {
     let listed = policy.ship_targets().flat_map(|target| &target.variables).map(String::as_str);

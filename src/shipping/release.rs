@@ -18,7 +18,7 @@ use vetogate_ship::release::{
 use vetogate_sign::{Kind, Section, Shown};
 
 use super::signature::{self, Signature};
-use super::{Choice, programs, told};
+use super::{Choice, SEND_LOCK, as_typed, programs, told};
 use crate::commands::check::{check_site, print_report};
 use crate::filing::{Filing, section};
 use crate::key::KeyFlag;
@@ -94,6 +94,7 @@ impl<'a> Release<'a> {
             bail!("{} {}", self.item.name, told(&kill));
         }
         let recipe = self.target.map(|target| Recipe::read(root, target)).transpose()?;
+        self.ensure_may_send(recipe.as_ref())?;
         let script_changes = self.show_scripts(recipe.as_ref())?;
         let build = self.target.and_then(|target| target.build.as_deref());
         if let Some(line) = build {
@@ -142,6 +143,21 @@ impl<'a> Release<'a> {
 
     fn url(&self) -> Option<&'a str> {
         self.target?.url.as_deref()
+    }
+
+    /// Found out only by the script, a closed lock would cost a signature.
+    fn ensure_may_send(&self, recipe: Option<&Recipe>) -> Result<()> {
+        let list = self.target.filter(|it| it.artifact.is_none() && it.url.is_none());
+        if let Some(list) = list.filter(|_| recipe.is_some_and(Recipe::sends)) {
+            ensure!(
+                programs::is_on(SEND_LOCK),
+                "this goes to real people, and nothing was sent. If you mean it, run:\n  \
+                 {SEND_LOCK}=1 vetogate ship {} {}",
+                list.name,
+                as_typed(self.filing.root()?, &self.item.name)
+            );
+        }
+        Ok(())
     }
 
     /// The scripts run as the person, so what is new in them is shown before any of them starts.
@@ -221,17 +237,14 @@ impl<'a> Release<'a> {
     ) -> Shown {
         let name = &self.item.name;
         let consequence = match (self.deploy_line().and(self.target_name()), self.url()) {
+            (Some(_), Some(url)) if self.is_site(frozen) => {
+                format!("publishes the site in {name}/ at {url}")
+            }
             (Some(_), Some(url)) => format!("publishes {name} at {url}"),
             (Some(target), None) => format!("sends {name} to {target}"),
             (None, _) => format!("releases {name} to be posted by hand"),
         };
-        let mut sections = vec![verdict];
-        if self.item.shipments.last().is_some_and(|it| !it.is_done) {
-            sections.push(section(
-                "Take care",
-                "The last try did not finish. Some of it may have gone out.",
-            ));
-        }
+        let mut sections = Vec::new();
         sections.extend(previous.iter().flat_map(|old| release::since_last_release(old, frozen)));
         if !self.is_site(frozen) {
             sections.extend(release::contents(frozen));
@@ -239,6 +252,14 @@ impl<'a> Release<'a> {
             sections.push(release::inventory(&frozen.manifest));
         }
         sections.extend(publishing);
+        // Warnings come after the text, so that they are still on the screen at the prompt.
+        sections.push(verdict);
+        if self.item.shipments.last().is_some_and(|it| !it.is_done) {
+            sections.push(section(
+                "Take care",
+                "The last try did not finish. Some of it may have gone out.",
+            ));
+        }
         sections.extend(release::binding(name, &frozen.manifest, None));
         self.filing.document(Kind::Release, &person(), &consequence, sections)
     }

@@ -59,7 +59,10 @@ pub fn approve(key: &SigningKey, shown: &Shown) -> Result<Proof> {
 /// `before` is the acceptance that has just been stored.
 pub fn remind_to_commit(places: &Places, before: &Acceptance) -> Result<()> {
     let now = Acceptance::unchanged(places, before.scope())?;
-    if let Some(last) = now.found.last().filter(|_| now.found.len() > before.found.len()) {
+    let folders = now.root.iter().flat_map(|root| root.ancestors());
+    let mut folders = folders.take_while(|folder| !places.home.starts_with(folder));
+    let is_due = now.found.len() > before.found.len() && folders.any(|it| it.join(".git").exists());
+    if let Some(last) = now.found.last().filter(|_| is_due) {
         let is_outside = now.in_force.decisions().is_outside();
         let beside = if is_outside { PROJECT_FILE.into() } else { last.folder() };
         outln!("Commit vetogate.toml and {}, so that other clones follow.", beside.display())?;

@@ -129,7 +129,8 @@ fn report(
             "Run this command again to hear the answer; `--wait 10m` waits for it.".to_owned()
         }
         (Answer::Approved, Kind::Draft) => format!(
-            "Next: `vetogate produce {typed} -- COMMAND` if there is anything to produce, then \
+            "If it is finished, leave it: a person publishes it with `vetogate ship`. If there is \
+             more to make, run `vetogate produce {typed} -- COMMAND`, then \
              `vetogate submit {typed} --gate final`. Changing the text reopens this gate."
         ),
         (Answer::Approved, _) => {

@@ -1,6 +1,7 @@
 //! `init --preset`.
 
 use super::{LEDGER, POST, writes};
+use crate::signing::NEW_KEY;
 use crate::support::{Ran, World};
 
 fn init(world: &World, more: &[&str]) -> Ran {
@@ -17,7 +18,8 @@ fn empty_folder() -> World {
 #[test]
 fn content_makes_a_working_folder_without_git_and_uninstall_takes_it_back() {
     let world = empty_folder();
-    init(&world, &["--preset", "content"]).succeeded();
+    init(&world, &["--preset", "content"]).succeeded().mentions("vetogate signer add");
+    assert!(world.read(".claude/settings.json").contains("disableSkillShellExecution"));
     for folder in ["output", "proposals", "brain", "private"] {
         assert!(world.project.join(folder).is_dir(), "{folder}");
     }
@@ -55,4 +57,22 @@ fn strict_is_written_and_flags_that_do_not_fit_are_wrong_usage() {
     init(&world, &["--preset", "strict"]).succeeded();
     writes(&world, "a.md", "").asks("strict.write");
     assert_eq!(init(&world, &["--preset", "content"]).code, 2);
+}
+
+#[test]
+fn enter_and_a_new_passphrase_are_all_that_it_takes_before_a_post_ships() {
+    let world = empty_folder();
+    let answers = [("Choose it now?", "\r"), NEW_KEY[0], NEW_KEY[1]];
+    let said = world.at_terminal(&answers, &["init", "--preset", "content", "--host", "claude"]);
+    assert!(!said.succeeded().stdout.contains("Commit"));
+    world.write(POST, "Come on [INSERT DATE].\n");
+    let said = world.signing(&["ship", POST]).succeeded().stdout;
+    let (_, after_the_text) = said.split_once("Come on").unwrap();
+    assert!(
+        after_the_text.contains("is a placeholder") && said.contains("Ready to post."),
+        "{said}"
+    );
+
+    world.write("hugo.toml", "baseURL = 'https://example.com/'\n");
+    world.vetogate(&["ship"]).mentions("[ship.site]\nbuild = \"hugo");
 }

@@ -65,11 +65,13 @@ fn a_deploy_gets_through_once_with_the_signed_copy_and_its_pass_ends_with_it() {
     world.write("send.sh", script);
     office.pass_gate("text", POST);
     office.pass_gate("final", POST);
+    let unlocked = format!("SEND_ENABLED=1 vetogate ship list {POST}");
+    world.vetogate(&["ship", "list", POST]).is_refused_for(&unlocked);
     office.ship_signed(&["SEND_ENABLED"], &["list", POST]).succeeded();
     assert_eq!(world.read("codes"), "1 0 1 ");
 
     let mut late = world.command(crate::support::VETOGATE);
     late.env("VETOGATE_RELEASE", world.read("pass").trim()).env("PUBLISH_ENABLED", "1");
     crate::support::run(late.args(["require", POST]), b"").is_refused_for("has been spent");
-    world.vetogate(&["ship", "list", POST]).is_refused_for("add --again");
+    world.vetogate_with(BOTH, &["ship", "list", POST]).is_refused_for("add --again");
 }

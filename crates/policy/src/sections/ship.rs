@@ -155,11 +155,4 @@ impl Policy {
         let is_new = move |it: &&Target| user.iter().all(|other| other.name != it.name);
         user.iter().chain(project.iter().filter(is_new))
     }
-
-    /// The files that building, deploying and producing run, from the project's root.
-    pub fn shipping_scripts(&self) -> impl Iterator<Item = &str> {
-        let producing = Scope::BOTH.map(|scope| &self.layer(scope).sections.produce.scripts);
-        let shipping = self.ship_targets().map(|target| &target.scripts);
-        shipping.chain(producing).flatten().map(String::as_str)
-    }
 }

@@ -65,6 +65,12 @@ impl Recipe {
         section(PUBLISHING, self.commands.clone() + &scripts.collect::<String>())
     }
 
+    /// Whether a command or a script calls `vetogate require` with `--send`.
+    pub fn sends(&self) -> bool {
+        let mut texts = self.scripts.values().map(|(_, text)| text).chain([&self.commands]);
+        texts.any(|text| ["vetogate", "require", "--send"].iter().all(|word| text.contains(word)))
+    }
+
     /// A diff for each part that is not as in `old`.
     pub fn changes(&self, old: Option<&Self>) -> Vec<Section> {
         let title = if old.is_some() {
