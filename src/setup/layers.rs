@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use vetogate_hosts::Host;
+use vetogate_policy::Verdict;
+use vetogate_policy::portable::NEVER;
 use vetogate_records::POLICY_FILE;
 
 use super::Wanted;
@@ -14,6 +16,7 @@ use super::document::block::Block;
 use super::edit::Edit;
 use super::hook::Registration;
 use super::receipt::Addition;
+use crate::host_rules::export::codex::prefix_rule;
 
 const INSTRUCTIONS: &str = "\
 ## Vetogate
@@ -30,31 +33,7 @@ Vetogate checks tool calls in this project against `vetogate.toml`.
 /// Scripts that publish or send can check these, and stay dry under an agent.
 const LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
 
-/// The leading words of commands that no signature can allow. A host's rule would stop a signed
-/// call too, so nothing that merely needs a yes belongs here.
-const NEVER: &[&str] = &[
-    "vetogate init",
-    "vetogate uninstall",
-    "vetogate signer add",
-    "vetogate signer remove",
-    "vetogate policy accept",
-    "vetogate approve",
-    "vetogate reject",
-    "vetogate revoke",
-    "vetogate inbox",
-    "vetogate serve",
-    "vetogate pair",
-    "vetogate phone",
-    "vetogate notify",
-    "vetogate remote",
-    "vetogate token",
-    "vetogate away",
-    "vetogate pause",
-    "vetogate resume",
-    "vetogate hand-over",
-    "rm -rf /",
-    "rm -rf ~",
-];
+/// Only what no signature can allow is denied here, since a host's rule would stop a signed call too.
 const NEVER_WHY: &str = "Vetogate: an agent may never run this.";
 
 pub fn policy(root: &Path, text: String) -> Wanted {
@@ -141,11 +120,7 @@ pub fn project(
         Host::Codex => {
             let rule = |command: &&str| {
                 let words: Vec<_> = command.split(' ').collect();
-                format!(
-                    "prefix_rule(pattern={}, decision=\"forbidden\", justification={})\n",
-                    json!(words),
-                    json!(NEVER_WHY)
-                )
+                prefix_rule(&words, Verdict::Deny, NEVER_WHY) + "\n"
             };
             let rules = Block::hashed(NEVER.iter().map(rule).collect::<String>());
             files.push(wanted(

@@ -2,21 +2,18 @@
 //!
 //! Those in Claude Code's project settings can move into the policy. The rest are pointed out.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::Value;
-use toml_edit::{Table, value};
 use vetogate_hosts::Host;
-use vetogate_policy::Policy;
-use vetogate_records::digest;
+use vetogate_policy::{Scope, Verdict};
 
-use super::change::read_text;
 use super::document::Syntax;
 use super::edit::Edit;
 use super::receipt::Addition;
 use super::{Plan, Wanted};
+use crate::host_rules::import::{self, Imported};
+use crate::host_rules::reading::{rule_files, rules_in};
 
 const ASK: [&str; 2] = ["permissions", "ask"];
 
@@ -24,7 +21,7 @@ pub struct AskRule {
     file: PathBuf,
     pub rule: String,
     /// The same as a `[[rule]]` of the policy.
-    table: String,
+    table: Imported,
 }
 
 /// The rules that can be taken over. `notes` gains a line about each file with others.
@@ -37,9 +34,13 @@ pub fn find(hosts: &[Host], root: &Path, home: &Path, notes: &mut Vec<String>) -
             let mut staying = 0;
             let is_movable =
                 host == Host::Claude && file.canonicalize().is_ok_and(|it| it.starts_with(&own));
-            for rule in rules_in(host, &read_text(&file).ok().flatten().unwrap_or_default()) {
-                match table(&rule).filter(|_| is_movable) {
-                    Some(table) => found.push(AskRule { file: file.clone(), rule, table }),
+            let rules = rules_in(host, &file).unwrap_or_default();
+            for rule in rules.into_iter().filter(|rule| rule.verdict == Verdict::Ask) {
+                let moves = is_movable && !rule.names_outside_path();
+                match import::translate(&rule, Scope::Project).ok().filter(|_| moves) {
+                    Some(table) => {
+                        found.push(AskRule { file: file.clone(), rule: rule.text, table })
+                    }
                     None => staying += 1,
                 }
             }
@@ -55,86 +56,9 @@ pub fn find(hosts: &[Host], root: &Path, home: &Path, notes: &mut Vec<String>) -
     found
 }
 
-fn rule_files(host: Host, folder: &Path) -> Vec<PathBuf> {
-    let all_in = |name| {
-        let entries = fs::read_dir(folder.join(name)).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect()
-    };
-    match host {
-        Host::Claude => ["settings.json", "settings.local.json"].map(|it| folder.join(it)).into(),
-        Host::Codex => all_in("rules"),
-        Host::Gemini => all_in("policies"),
-    }
-}
-
-fn rules_in(host: Host, text: &str) -> Vec<String> {
-    let list = |syntax: Syntax, pointer| {
-        let settings = syntax.parse(text).unwrap_or_default();
-        settings.pointer(pointer).and_then(Value::as_array).cloned().unwrap_or_default().into_iter()
-    };
-    match host {
-        Host::Claude => {
-            list(Syntax::Json, "/permissions/ask").flat_map(serde_json::from_value).collect()
-        }
-        Host::Gemini => {
-            let asks = |rule: &Value| rule.get("decision").is_some_and(|it| it == "ask_user");
-            list(Syntax::Toml, "/rule").filter(asks).map(|rule| rule.to_string()).collect()
-        }
-        Host::Codex => {
-            let asks = |line: &&str| {
-                let line = line.replace(' ', "").replace('\'', "\"");
-                !line.starts_with('#') && line.contains("decision=\"prompt\"")
-            };
-            text.lines().filter(asks).map(str::to_owned).collect()
-        }
-    }
-}
-
-/// A rule of the policy that asks about at least the same calls, if there is one.
-fn table(rule: &str) -> Option<String> {
-    let in_project = |path: &str| {
-        (!path.starts_with("//") && !path.starts_with(['~', '!']))
-            .then(|| path.strip_prefix("./").unwrap_or(path).to_owned())
-    };
-    let conditions = match rule.strip_suffix(')').and_then(|rule| rule.split_once('(')) {
-        Some(("Bash", command)) => {
-            let words = command.trim_end_matches(":*").trim_end_matches(" *");
-            // Claude Code matches the text, and the policy the words, which differ in these.
-            (!words.contains(['|', '&', ';', '<', '>', '$', '=', '"', '\'', '\\'])).then_some(())?;
-            vec![("command", words.to_owned())]
-        }
-        Some(("Edit", path)) => vec![("effect", "write".to_owned()), ("path", in_project(path)?)],
-        Some(("Read", path)) => vec![("effect", "read".to_owned()), ("path", in_project(path)?)],
-        Some(("WebFetch", domain)) => vec![("host", domain.strip_prefix("domain:")?.to_owned())],
-        Some(_) => return None,
-        // A server's name stands for all of its tools.
-        None if rule.starts_with("mcp__") && rule.matches("__").count() == 1 => {
-            vec![("tool", format!("{rule}__*"))]
-        }
-        None if rule == "Edit" => vec![("effect", "write".to_owned())],
-        None => vec![("tool", rule.to_owned())],
-    };
-    let mut table = Table::new();
-    table.insert("id", value(id(rule)));
-    table.extend(conditions.into_iter().map(|(key, pattern)| (key, value(pattern))));
-    table.insert("verdict", value("ask"));
-    table.insert("why", value(format!("Claude Code's settings asked about {rule}.")));
-    let text = format!("\n[[rule]]\n{table}");
-    Policy::parse(None, Some(&text)).is_ok().then_some(text)
-}
-
-fn id(rule: &str) -> String {
-    format!("claude-ask-{:.8}", digest(rule))
-}
-
 /// The policy with those of the rules that it lacks.
 pub fn added_to(policy: &str, rules: &[AskRule]) -> String {
-    let add = |text: String, it: &AskRule| match text.contains(&id(&it.rule)) {
-        true => text,
-        false if policy.contains("\r\n") => text + &it.table.replace('\n', "\r\n"),
-        false => text + &it.table,
-    };
-    rules.iter().fold(policy.to_owned(), add)
+    import::added_to(policy, rules.iter().map(|rule| &rule.table))
 }
 
 /// Has `files` take the rules out of the host's settings, with those that an earlier run took.

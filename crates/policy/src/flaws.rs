@@ -1,0 +1,242 @@
+//! Entries of a policy file that are valid and can never decide a call.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use vetogate_effects::Act;
+use vetogate_effects::word::fits;
+
+use crate::compare::{exception_covers, quorum_covers, rule_covers};
+use crate::file::TOOL_RULE_PREFIX;
+use crate::matching::command::display;
+use crate::policy::{Exception, Layer, Rule};
+use crate::sections::preset::is_about_sending;
+use crate::table::{BETWEEN_WORDS, Field};
+use crate::{Policy, Scope, Zone};
+
+/// The names of tools that start no command.
+const FILE_TOOLS: [&str; 5] = ["Read", "Grep", "Write", "Edit", "WebFetch"];
+
+/// What can be wrong with a rule, ours or a host's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fault {
+    Shadowed,
+    MatchesNothing,
+    BeatenAllow,
+    BlanketAllow,
+    Escapable,
+    NoEffect,
+    DroppedFile,
+    HookDoesNotBlock,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Entry {
+    /// Counted from 0, in the order of the file.
+    Rule(usize),
+    Exception(usize),
+    /// Where this text stands.
+    Text(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Flaw {
+    pub entry: Entry,
+    pub fault: Fault,
+    pub problem: String,
+    pub remedy: String,
+}
+
+impl Policy {
+    pub fn flaws(&self, scope: Scope, now: Timestamp) -> Vec<Flaw> {
+        let layer = self.layer(scope);
+        let rules = layer.rules.iter().enumerate();
+        let exceptions = layer.exceptions.iter().enumerate();
+        let zones = [Zone::Red, Zone::Authority, Zone::Private, Zone::Public];
+        let zones = zones.map(|zone| self.zone(zone, scope)).into_iter();
+        let paths = layer.rules.iter().map(|rule| rule.patterns(Field::Path).collect());
+        let mut flaws: Vec<_> = zones.chain(paths).flat_map(|it| idle_negations(&it)).collect();
+        for (index, rule) in rules {
+            if rule.text(Field::Id).starts_with(TOOL_RULE_PREFIX) {
+                flaws.extend(beaten_safe_commands(layer, &rule));
+            } else {
+                flaws.extend(unmatchable(index, &rule).or_else(|| shadowed(layer, index, &rule)));
+            }
+        }
+        flaws.extend(exceptions.filter_map(|(index, it)| idle_exception(layer, index, &it, now)));
+        flaws
+    }
+}
+
+fn flaw(entry: Entry, fault: Fault, problem: String, remedy: &str) -> Flaw {
+    Flaw { entry, fault, problem, remedy: remedy.to_owned() }
+}
+
+fn unmatchable(index: usize, rule: &Rule<'_>) -> Option<Flaw> {
+    let is_miscased = |tool: &str| {
+        let mut known = FILE_TOOLS.into_iter().chain(["Bash", "Agent"]);
+        known.any(|name| name != tool && name.eq_ignore_ascii_case(tool))
+    };
+    // Elsewhere a colon is at home, as in `rake db:*`.
+    let has_colon_star = |pattern: &str| {
+        let words: Vec<_> = pattern.split(BETWEEN_WORDS).collect();
+        pattern.ends_with(":*") && matches!(words.as_slice(), [_] | ["git", _])
+    };
+    let tools = || rule.patterns(Field::Tool);
+    let (cause, remedy) = if let Some(tool) = tools().find(|it| it.contains('(') || is_miscased(it))
+    {
+        (
+            format!("no tool is named `{tool}`"),
+            "Write the name alone, with its capitals, such as `Bash`.",
+        )
+    } else if let Some(pattern) = rule.patterns(Field::Command).find(|it| has_colon_star(it)) {
+        (
+            format!("the colon in `{}` is taken literally", display(pattern)),
+            "Leave out `:*`: a pattern names the leading words.",
+        )
+    } else if rule.has(Field::Command) && !rule.allows(Field::Tool, |it| !FILE_TOOLS.contains(&it))
+    {
+        ("its tool starts no command".to_owned(), "Remove `tool` or `command`.")
+    } else {
+        return None;
+    };
+    let problem = format!("The rule `{}` cannot match: {cause}.", rule.text(Field::Id));
+    Some(flaw(Entry::Rule(index), Fault::MatchesNothing, problem, remedy))
+}
+
+fn shadowed(layer: &Layer, index: usize, rule: &Rule<'_>) -> Option<Flaw> {
+    // Of two that say the same, the later one is the spare.
+    let (_, wide) = layer.rules.iter().enumerate().find(|(other, wide)| {
+        always_covers(layer, wide, rule) && (*other < index || !covers(rule, wide))
+    })?;
+    let (id, wide) = (rule.text(Field::Id), wide.text(Field::Id));
+    let problem =
+        format!("The rule `{id}` adds nothing: `{wide}` stops the same calls, at least as firmly.");
+    let remedy =
+        "Remove it, or narrow the other rule. The strictest verdict wins, whatever the order.";
+    Some(flaw(Entry::Rule(index), Fault::Shadowed, problem, remedy))
+}
+
+fn always_covers(layer: &Layer, wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
+    let id = wide.text(Field::Id);
+    id != narrow.text(Field::Id) && covers(wide, narrow) && layer.exceptions.find(id).is_none()
+}
+
+fn covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
+    let takes_in = |field, all: &str, some: &str| match field {
+        Field::Command => leads(all, some),
+        Field::Path => all == some || (all.ends_with("/**") && fits(all, some) && holds(all, some)),
+        _ => fits(all, some),
+    };
+    let field_covers = |&(field, _): &(Field, &str)| {
+        wide.has(field) == narrow.has(field)
+            && narrow
+                .patterns(field)
+                .all(|some| wide.allows(field, |all| takes_in(field, all, some)))
+    };
+    let has_holes = wide.has(Field::SafeCommand)
+        || wide.has(Field::OtherTool)
+        || wide.patterns(Field::Path).any(|it| it.starts_with('!'));
+    rule_covers(wide, narrow)
+        || (!has_holes
+            && wide.head.verdict >= narrow.head.verdict
+            && quorum_covers(wide.head.quorum, narrow.head.quorum)
+            && Field::CONDITIONS.iter().all(field_covers))
+}
+
+/// Whether one command pattern is the start of another.
+fn leads(start: &str, whole: &str) -> bool {
+    let any_words = format!("{BETWEEN_WORDS}*");
+    let rest = whole.strip_prefix(start.trim_end_matches(&any_words));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(BETWEEN_WORDS))
+}
+
+/// Whether a path pattern lies in the folder that another names.
+fn holds(folder: &str, pattern: &str) -> bool {
+    let folder = folder.trim_end_matches("/**").trim_matches('/');
+    pattern.trim_start_matches('/').strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+fn idle_negations(patterns: &[&str]) -> Vec<Flaw> {
+    let idle = |(index, pattern): (usize, &&str)| {
+        let path = pattern.strip_prefix('!')?;
+        let mut before = patterns.iter().take(index).filter(|it| !it.starts_with('!')).peekable();
+        let (cause, remedy) = if before.peek().is_none() {
+            ("no pattern stands before it".to_owned(), "Put it after the pattern that it narrows.")
+        } else {
+            let folder = before.find(|it| !it.ends_with("/**") && holds(it, path))?;
+            (format!("`{folder}` matches its whole folder"), "End the folder's pattern in `/*`.")
+        };
+        let problem = format!("`{pattern}` takes nothing out: {cause}.");
+        Some(flaw(
+            Entry::Text(path.trim_start_matches('/').to_owned()),
+            Fault::NoEffect,
+            problem,
+            remedy,
+        ))
+    };
+    patterns.iter().enumerate().filter_map(idle).collect()
+}
+
+fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
+    let beaten = |safe: &str| {
+        let asks = |other: &Rule<'_>| {
+            other.allows(Field::Tool, |tool| tool == rule.text(Field::Tool))
+                && [Field::Effect, Field::Path, Field::Host, Field::SafeCommand]
+                    .iter()
+                    .all(|&it| !other.has(it))
+                && other.patterns(Field::Command).any(|it| leads(it, safe))
+                && layer.exceptions.find(other.text(Field::Id)).is_none()
+        };
+        let (wide, safe) = (layer.rules.iter().find(asks)?.text(Field::Id), display(safe));
+        let problem = format!("`{safe}` is listed as safe, but `{wide}` stops it.");
+        let remedy = "Narrow that rule, or make an exception to it for this command.";
+        Some(flaw(Entry::Text(safe), Fault::BeatenAllow, problem, remedy))
+    };
+    rule.patterns(Field::SafeCommand).filter_map(beaten).collect()
+}
+
+fn idle_exception(
+    layer: &Layer,
+    index: usize,
+    exception: &Exception<'_>,
+    now: Timestamp,
+) -> Option<Flaw> {
+    let id = exception.text(Field::Id);
+    let own = layer.rules.find(id);
+    let is_push = [Act::Push.id(), Act::ForcePush.id()].contains(&id);
+    let is_spare = |(other, wide): (usize, Exception<'_>)| {
+        exception_covers(&wide, exception) && (other < index || !exception_covers(exception, &wide))
+    };
+    let still_stops =
+        |rule: Rule<'_>| layer.rules.iter().find(|wide| always_covers(layer, wide, &rule));
+    let (fault, cause, remedy) = if exception.head.is_some_and(|end| end <= now.as_second()) {
+        (Fault::MatchesNothing, "has expired".to_owned(), "Remove it, or set a later `expires`.")
+    } else if exception.has(Field::Branch) && own.is_none() && !is_push {
+        (
+            Fault::MatchesNothing,
+            "names a branch, which only a push has".to_owned(),
+            "Narrow it by `target` or `command`.",
+        )
+    } else if exception.has(Field::Path) && is_about_sending(id) {
+        (
+            Fault::MatchesNothing,
+            "names a path, and that rule is not about files".to_owned(),
+            "Narrow it by `host`, `target` or `command`.",
+        )
+    } else if layer.exceptions.iter().enumerate().any(is_spare) {
+        (
+            Fault::Shadowed,
+            "adds nothing to another one".to_owned(),
+            "Remove it, or narrow the other exception.",
+        )
+    } else {
+        let wide = own.and_then(still_stops)?.text(Field::Id);
+        (
+            Fault::BeatenAllow,
+            format!("lets nothing through: `{wide}` stops the same calls"),
+            "Make the exception to that rule too.",
+        )
+    };
+    Some(flaw(Entry::Exception(index), fault, format!("The exception to `{id}` {cause}."), remedy))
+}

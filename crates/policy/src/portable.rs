@@ -1,0 +1,288 @@
+//! The parts of a project's policy that can be said without analysing a call: a command's leading
+//! words, a path, a host or a tool. A host's own rules can hold these.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use vetogate_effects::Act;
+
+use crate::built_in::{AUTHORITY, POLICY, READ_SECRET, RED, VITAL, WRITE_SECRET, for_act};
+use crate::policy::Rule;
+use crate::sections::agent::PRIVATE_READ;
+use crate::sections::preset::{Preset, is_hard_for_content};
+use crate::table::{BETWEEN_WORDS, Field};
+use crate::{BuiltIn, Policy, Scope, Stop, Verdict, Zone, built_in_rules};
+
+/// The leading words of commands that no signature can allow, under any policy.
+pub const NEVER: &[&str] = &[
+    "vetogate init",
+    "vetogate uninstall",
+    "vetogate signer add",
+    "vetogate signer remove",
+    "vetogate policy accept",
+    "vetogate approve",
+    "vetogate reject",
+    "vetogate revoke",
+    "vetogate inbox",
+    "vetogate serve",
+    "vetogate pair",
+    "vetogate phone",
+    "vetogate notify",
+    "vetogate remote",
+    "vetogate token",
+    "vetogate away",
+    "vetogate pause",
+    "vetogate resume",
+    "vetogate hand-over",
+    "rm -rf /",
+    "rm -rf ~",
+];
+
+/// Common commands that are the same act whatever follows these words.
+const COMMANDS: &[(Act, &[&str])] = &[
+    (Act::Push, &["git push"]),
+    (Act::ForcePush, &["git push --force", "git push -f"]),
+    (Act::OpenPullRequest, &["gh pr create"]),
+    (Act::Forge, &["gh pr merge", "gh repo delete"]),
+    (Act::Publish, &["npm publish", "pnpm publish", "cargo publish", "twine upload", "gem push"]),
+    (Act::Deploy, &["fly deploy", "wrangler deploy", "firebase deploy"]),
+    (Act::Cloud, &["terraform apply", "terraform destroy", "kubectl delete"]),
+    (Act::Database, &["dropdb"]),
+    (Act::Privilege, &["sudo"]),
+];
+
+/// Names that are secrets whatever they hold. `.env.*` would take in the examples.
+const SECRETS: &[&str] = &[
+    ".env",
+    ".env.local",
+    ".env.production",
+    "~/.ssh/id_rsa",
+    "~/.ssh/id_ed25519",
+    "~/.aws/credentials",
+];
+
+/// Paths start with `/` at the project's root, with `//` at the machine's, or with `~/`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Barred {
+    Command(Vec<String>),
+    Read(String),
+    Write(String),
+    Host(String),
+    Tool(String),
+}
+
+/// One thing that a rule stops.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Bar {
+    pub rule: String,
+    pub what: Barred,
+    pub verdict: Verdict,
+    pub why: String,
+    /// Nothing lifts it, for any agent.
+    pub hard: bool,
+    /// An exception lifts a part of it. A host has no such thing, so there the whole of it asks.
+    pub excepted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct LeftOut {
+    pub rule: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Portable {
+    pub bars: Vec<Bar>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Policy {
+    /// The built-in rules, the project's zones, and the rules written in `scopes`.
+    pub fn portable(&self, scopes: &[Scope], now: Timestamp) -> Portable {
+        let mut builder = Builder { policy: self, now, portable: Portable::default() };
+        builder.built_in();
+        for (scope, rule) in self.rules() {
+            let barred = match scopes.contains(&scope) {
+                true => barred_by(&rule),
+                false => Err("it is in your own policy, and the project's files are shared"),
+            };
+            builder.add(
+                rule.text(Field::Id),
+                rule.head.verdict,
+                false,
+                rule.text(Field::Why),
+                barred,
+            );
+        }
+        builder.rest();
+        builder.portable
+    }
+}
+
+type Translated = Result<Vec<Barred>, &'static str>;
+
+struct Builder<'a> {
+    policy: &'a Policy,
+    now: Timestamp,
+    portable: Portable,
+}
+
+impl Builder<'_> {
+    fn built_in(&mut self) {
+        let policy = self.policy;
+        let (vital, human): (Vec<_>, Vec<_>) = NEVER.iter().partition(|it| it.starts_with("rm "));
+        self.add_built_in(for_act(Act::HumanOnly), Ok(commands(&human)));
+        self.add_built_in(VITAL, Ok(commands(&vital)));
+        for (act, listed) in COMMANDS {
+            self.add_built_in(for_act(*act), Ok(commands(listed)));
+        }
+        self.add_built_in(READ_SECRET, paths(SECRETS, Barred::Read));
+        self.add_built_in(WRITE_SECRET, paths(SECRETS, Barred::Write));
+        self.add_built_in(POLICY, paths(&["vetogate.toml"], Barred::Write));
+        let zone = |zone| policy.zone(zone, Scope::Project);
+        self.add_built_in(RED, paths(&zone(Zone::Red), Barred::Write));
+        self.add_built_in(AUTHORITY, paths(&zone(Zone::Authority), Barred::Write));
+        // A host's rule would bind the agent whose manifest opens the tier, too.
+        let is_opened = policy.agent_names().into_iter().any(|it| policy.reads_private(Some(it)));
+        let stop = if is_opened { Stop::Deny } else { Stop::Hard };
+        self.add_built_in(
+            BuiltIn { stop, ..PRIVATE_READ },
+            paths(&zone(Zone::Private), Barred::Read),
+        );
+    }
+
+    fn add_built_in(&mut self, rule: BuiltIn, barred: Translated) {
+        let is_content = self.policy.layer(Scope::Project).sections.preset == Preset::Content;
+        let hard = rule.stop == Stop::Hard || (is_content && is_hard_for_content(rule.id));
+        let verdict = if hard || rule.stop == Stop::Deny { Verdict::Deny } else { Verdict::Ask };
+        self.add(rule.id, verdict, hard, rule.why, barred);
+    }
+
+    fn add(&mut self, id: &str, verdict: Verdict, hard: bool, why: &str, barred: Translated) {
+        let mut excepted = false;
+        for (_, exception) in self.policy.exceptions().filter(|_| !hard) {
+            let is_live = exception.head.is_none_or(|end| self.now.as_second() < end);
+            if is_live && exception.text(Field::Id) == id {
+                if !Field::CONDITIONS.iter().any(|&(field, _)| exception.has(field)) {
+                    return self.leave_out(id, "an exception lifts it");
+                }
+                excepted = true;
+            }
+        }
+        let verdict = if excepted { Verdict::Ask } else { verdict };
+        let bar = |what| Bar { rule: id.into(), what, verdict, why: why.into(), hard, excepted };
+        match barred {
+            Ok(barred) => self.portable.bars.extend(barred.into_iter().map(bar)),
+            Err(reason) => self.leave_out(id, reason),
+        }
+    }
+
+    fn rest(&mut self) {
+        let bars = &self.portable.bars;
+        let others = built_in_rules().filter(|rule| bars.iter().all(|bar| bar.rule != rule.id));
+        let others = format!("{} other built-in rules", others.count());
+        self.leave_out(&others, "they judge what a call does, which a host cannot tell");
+        for name in self.policy.agent_names() {
+            self.leave_out(&format!("agent.{name}"), "a host's rules are the same for every agent");
+        }
+        let user = self.policy.layer(Scope::User);
+        if user.red.is_some() || !user.authority.is_empty() || !user.private.is_empty() {
+            self.leave_out("zones", "those in your own policy stay out of shared files");
+        }
+    }
+
+    fn leave_out(&mut self, rule: &str, reason: &str) {
+        self.portable.left_out.push(LeftOut { rule: rule.to_owned(), reason: reason.to_owned() });
+    }
+}
+
+fn barred_by(rule: &Rule<'_>) -> Translated {
+    if rule.has(Field::SafeCommand) || rule.has(Field::OtherTool) {
+        return Err("leaving some commands or tools alone would take an allow rule");
+    }
+    let each = |field, barred: fn(String) -> Barred| {
+        Ok(rule.patterns(field).map(str::to_owned).map(barred).collect())
+    };
+    let is_for_shell = rule.allows(Field::Tool, |tool| tool == "Bash");
+    let set = Field::CONDITIONS.map(|(field, _)| field).into_iter().filter(|&it| rule.has(it));
+    match set.collect::<Vec<_>>().as_slice() {
+        [Field::Command] | [Field::Tool, Field::Command] if is_for_shell => {
+            Ok(rule.patterns(Field::Command).map(|it| command(it, BETWEEN_WORDS)).collect())
+        }
+        [Field::Tool] => each(Field::Tool, Barred::Tool),
+        [Field::Host] => each(Field::Host, Barred::Host),
+        [Field::Path] | [Field::Effect, Field::Path] => {
+            let patterns: Vec<_> = rule.patterns(Field::Path).collect();
+            let mut barred = Vec::new();
+            for (effect, access) in [("read", Barred::Read as fn(_) -> _), ("write", Barred::Write)]
+            {
+                if rule.allows(Field::Effect, |name| name == effect) {
+                    barred.extend(paths(&patterns, access)?);
+                }
+            }
+            some(barred, "a host tells only reading from writing")
+        }
+        [Field::Effect] => {
+            let is_named =
+                |act: Act| rule.allows(Field::Effect, |it| it == act.id() || it == act.class());
+            let known = COMMANDS.iter().filter(|(act, _)| is_named(*act));
+            some(known.flat_map(|(_, it)| commands(it)).collect(), "a host cannot tell this effect")
+        }
+        _ => Err("a host's rule cannot join these conditions"),
+    }
+}
+
+fn some(barred: Vec<Barred>, reason: &'static str) -> Translated {
+    if barred.is_empty() { Err(reason) } else { Ok(barred) }
+}
+
+fn commands(listed: &[&str]) -> Vec<Barred> {
+    listed.iter().map(|text| command(text, " ")).collect()
+}
+
+fn command(pattern: &str, between: &str) -> Barred {
+    let mut words: Vec<_> = pattern.split(between).map(str::to_owned).collect();
+    while words.len() > 1 && words.last().is_some_and(|word| word == "*") {
+        words.pop();
+    }
+    Barred::Command(words)
+}
+
+fn paths(patterns: &[&str], access: fn(String) -> Barred) -> Translated {
+    let anchored = |pattern: &&str| match *pattern {
+        it if it.starts_with('!') => Err("a `!` pattern would take an allow rule"),
+        it if it.starts_with('/') || it.starts_with("~/") => Ok(it.to_owned()),
+        it if it == "**" || it.trim_end_matches('/').contains('/') => Ok(format!("/{it}")),
+        it => Ok(format!("/**/{it}")),
+    };
+    patterns.iter().map(|pattern| anchored(pattern).map(access)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use vetogate_effects::{MemoryFacts, analyse};
+
+    use super::*;
+    use crate::examples::{imagined, shell_call};
+
+    #[test]
+    fn whatever_is_exported_as_built_in_meets_that_rule_in_the_hook() {
+        let (policy, facts) = (Policy::default(), MemoryFacts::default());
+        let is_missed = |bar: &Bar| {
+            let call = shell_call(&match &bar.what {
+                Barred::Command(words) => format!("{} x y", words.join(" ")),
+                Barred::Read(path) => format!("cat {}", path.replace("/**/", "")),
+                _ => return false,
+            });
+            let effects = analyse(&call, &facts, &[]);
+            let judgement = imagined(&facts, |it| crate::judge(&call, &effects, &policy, it));
+            !judgement.findings.iter().any(|it| it.rule == bar.rule && it.hard == bar.hard)
+        };
+        let missed: Vec<_> = policy
+            .portable(&[], Timestamp::UNIX_EPOCH)
+            .bars
+            .into_iter()
+            .filter(is_missed)
+            .collect();
+        assert_eq!(missed, []);
+    }
+}

@@ -2,6 +2,9 @@
 
 mod accept;
 mod diff;
+mod export;
+mod import;
+mod lint;
 mod rights;
 mod test;
 
@@ -31,5 +34,8 @@ subcommands! {
     Accept => accept,
     Diff => diff,
     Test => test,
+    Lint => lint,
+    Export => export,
+    Import => import,
     Rights => rights,
 }

@@ -1,0 +1,42 @@
+//! Claude Code's permission rules.
+
+use vetogate_hosts::Host;
+use vetogate_policy::Verdict;
+use vetogate_policy::portable::{Bar, Barred};
+
+use super::{Export, Site, as_text};
+use crate::setup::document::Syntax;
+use crate::setup::edit::Edit;
+use crate::setup::receipt::Addition;
+
+pub(super) fn add(export: &mut Export, bars: &[Bar], site: Site<'_>) {
+    let mut edits = Vec::new();
+    for bar in bars {
+        let list = if bar.verdict == Verdict::Deny { "deny" } else { "ask" };
+        match rules(&bar.what) {
+            Ok(rules) => {
+                export.rules.extend(rules.iter().map(|rule| format!("{list} {rule}")));
+                edits.extend(rules.into_iter().map(|rule| Edit::add(&["permissions", list], rule)));
+            }
+            Err(reason) => export.leave_out(bar, reason),
+        }
+    }
+    let file = site.root.join(Host::Claude.folder_name()).join("settings.json");
+    export.files.push((file, Addition::Settings(Syntax::Json, edits)));
+}
+
+fn rules(what: &Barred) -> Result<Vec<String>, &'static str> {
+    Ok(match what {
+        Barred::Command(words) => {
+            let text = as_text(words)?;
+            // The last star stands for no argument at all only while it is the only one.
+            let bare = text.contains('*').then(|| format!("Bash({text})"));
+            [format!("Bash({text} *)")].into_iter().chain(bare).collect()
+        }
+        Barred::Read(path) => vec![format!("Read({path})")],
+        Barred::Write(path) => vec![format!("Edit({path})")],
+        Barred::Host(host) => vec![format!("WebFetch(domain:{host})")],
+        Barred::Tool(tool) if tool.contains(['(', ')']) => return Err("no tool has this name"),
+        Barred::Tool(tool) => vec![tool.clone()],
+    })
+}
