@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
+use vetogate_records::files;
 use vetogate_records::text::escape_lines;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -78,7 +79,8 @@ pub fn report(error: &anyhow::Error) -> Exit {
     if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {
         return Exit::Done;
     }
-    let message = format!("{error:#}");
+    let remedy = error.root_cause().downcast_ref().map_or("", files::remedy);
+    let message = format!("{error:#}{remedy}");
     let _ = writeln!(anstream::stderr(), "{} {}", paint(BAD, "error:"), escape_lines(&message));
     Exit::Refused
 }

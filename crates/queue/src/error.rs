@@ -30,6 +30,10 @@ pub enum Error {
     NoToken(String),
     #[error("the queue's database is damaged ({0}); move it aside to start an empty queue")]
     Corrupt(String),
+    #[error(
+        "the queue's database cannot be written ({0}); a person has to see that its disk has free space and is not read-only"
+    )]
+    Disk(String),
     #[error("another program keeps the queue's database locked; try again when it has finished")]
     Locked,
     #[error("the queue's database has version {0}, which is newer than this Vetogate; upgrade it")]
@@ -45,7 +49,10 @@ pub enum Error {
 /// SQLite's primary result codes.
 const BUSY: u8 = 5;
 const LOCKED: u8 = 6;
+const READ_ONLY: u8 = 8;
+const INPUT_OUTPUT: u8 = 10;
 const CORRUPT: u8 = 11;
+const FULL: u8 = 13;
 const NOT_A_DATABASE: u8 = 26;
 
 impl From<sqlx::Error> for Error {
@@ -61,6 +68,7 @@ impl From<sqlx::Error> for Error {
         match (primary, code.as_ref()) {
             (Some(BUSY | LOCKED), _) | (_, "55P03") => Self::Locked,
             (Some(CORRUPT | NOT_A_DATABASE), _) | (_, "XX001" | "XX002") => Self::Corrupt(message),
+            (Some(READ_ONLY | INPUT_OUTPUT | FULL), _) | (_, "53100") => Self::Disk(message),
             _ => Self::Database(message),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
+use std::io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -25,10 +26,25 @@ pub enum Location {
 impl Queue {
     /// Connects, and brings the tables up to date.
     pub async fn open(location: &Location) -> Result<Self> {
+        Self::connect(location).await.map_err(|error| match (error, location) {
+            (Error::Corrupt(why), Location::Sqlite(path)) => {
+                Error::Corrupt(format!("{}: {why}", path.display()))
+            }
+            (error, _) => error,
+        })
+    }
+
+    async fn connect(location: &Location) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let (dialect, url, connections) = match location {
             Location::Sqlite(path) => {
-                let failed = |error| Error::Open(format!("{}: {error}", path.display()));
+                let failed = |error: io::Error| {
+                    let why = format!("{}: {error}", path.display());
+                    match error.kind() {
+                        ReadOnlyFilesystem | StorageFull | QuotaExceeded => Error::Disk(why),
+                        _ => Error::Open(why),
+                    }
+                };
                 (Dialect::Sqlite, private_file_url(path).map_err(failed)?, 4)
             }
             Location::Postgres(url) => match url.split_once("://") {

@@ -7,9 +7,10 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
+use vetogate_sign::Version;
 
 #[derive(Debug, thiserror::Error)]
-#[error("cannot {verb} {}: {cause}", path.display())]
+#[error("cannot {verb} {}: {cause}{}", path.display(), remedy(cause))]
 pub struct FileError {
     pub verb: &'static str,
     pub path: PathBuf,
@@ -20,6 +21,22 @@ impl FileError {
     /// For `map_err`: says what could not be done to which file.
     pub fn on<E: Into<io::Error>>(verb: &'static str, path: &Path) -> impl Fn(E) -> Self {
         move |cause| Self { verb, path: path.to_owned(), cause: cause.into() }
+    }
+
+    /// The file is not damaged: a later Vetogate wrote it.
+    pub fn is_later_format(&self) -> bool {
+        self.cause.kind() == ErrorKind::Unsupported
+    }
+}
+
+/// The words to add to an error that a person can put right, or none.
+pub fn remedy(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            "; a person has to free some space on that disk"
+        }
+        ErrorKind::ReadOnlyFilesystem => "; a person has to make it writable",
+        _ => "",
     }
 }
 
@@ -125,7 +142,21 @@ pub fn store_json(path: &Path, value: &impl serde::Serialize) -> Result<(), File
 /// Reads what [`store_json`] wrote, if the file is there.
 pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, FileError> {
     let bytes = if_present(read(path, usize::MAX)).map_err(FileError::on("read", path))?;
-    bytes.map(|it| serde_json::from_slice(&it)).transpose().map_err(FileError::on("read", path))
+    let parse = |bytes: Vec<u8>| {
+        serde_json::from_slice(&bytes)
+            .or_else(|error| refuse_later_format(&bytes).and(Err(error.into())))
+    };
+    bytes.map(parse).transpose().map_err(FileError::on("read", path))
+}
+
+/// Fails for JSON whose `version` is not known here, whatever else it holds.
+pub(crate) fn refuse_later_format(bytes: &[u8]) -> io::Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let Ok(Versioned { version }) = serde_json::from_slice(bytes) else { return Ok(()) };
+    Version::try_from(version).map(drop).map_err(|why| io::Error::new(ErrorKind::Unsupported, why))
 }
 
 /// Writes a file that is meant to be committed, at a path that must lead into the folder `within`.

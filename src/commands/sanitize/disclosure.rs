@@ -37,7 +37,8 @@ pub fn release(office: &Filing, shown: &Shown, proof: &Proof, to: Option<&Path>)
     let Some((to, text)) = to.zip(text_of(shown)) else { return Ok(()) };
     let write = || {
         to.parent().map(fs::create_dir_all).transpose()?;
-        File::create_new(to)?.write_all(text.as_bytes())
+        let written = File::create_new(to)?.write_all(text.as_bytes());
+        written.inspect_err(|_| drop(fs::remove_file(to)))
     };
     write().with_context(|| format!("cannot write {}", to.display()))
 }

@@ -90,6 +90,7 @@ pub struct Acceptance {
 impl Acceptance {
     pub fn prepare(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
         let accepted = Self::unchanged(places, scope)?;
+        accepted.root.as_deref().map(Link::refuse_later_format).transpose()?;
         let sources = Sources::read(places, accepted.root.as_deref())?;
         let offered = accepted.offered();
         let acceptance = accepted.proposing(sources)?;

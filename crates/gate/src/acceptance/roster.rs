@@ -99,7 +99,7 @@ impl Acceptance {
                 .map_err(|problem| Broken { file: path.clone(), problem })?;
             if new != plain {
                 let new = if text.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
-                let write = files::in_folder(&path, || fs::write(&path, &new));
+                let write = files::rewrite(&files::resolved(&path), &new, None);
                 write.map_err(FileError::on("write", &path))?;
             }
         }

@@ -36,11 +36,12 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
     if text.len() > MAX_FILE_BYTES {
         return Err(Mistake::at(&Spanned::new(0..0, ()), "a policy file holds at most 4 MiB"));
     }
-    let file: form::File = toml::from_str(text)?;
-    if let Some(version) = file.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
-        let message = format!("this Vetogate reads version {VERSION} of the policy format");
-        return Err(Mistake::at(version, message));
-    }
+    // A later format has keys of its own, and they are not the mistake.
+    let file = toml::from_str::<form::File>(text).or_else(|error| {
+        let stated = toml::from_str::<Versioned>(text).ok().map(|it| it.version);
+        check_version(stated.as_ref()).and(Err(error.into()))
+    })?;
+    check_version(file.version.as_ref())?;
     let (zones, approvals) = (&file.zones, &file.approvals);
     let mut layer = Layer {
         red: zones.red.as_ref().map(|red| list(Field::Path, Some(red))).transpose()?,
@@ -53,8 +54,15 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
         lasts: approvals.lasts.as_ref().map(|text| duration(text, MAX_LASTS_HOURS)).transpose()?,
         ..Layer::default()
     };
-    let mut ids: HashSet<_> = built_in_rules().map(|rule| rule.id).collect();
+    let built_in: HashSet<_> = built_in_rules().map(|rule| rule.id).collect();
+    let mut ids = HashSet::new();
     for rule in &file.rule {
+        if built_in.contains(rule.id.get_ref().as_str()) {
+            return Err(Mistake::at(
+                &rule.id,
+                "a built-in rule already has this id; give yours another",
+            ));
+        }
         if !ids.insert(rule.id.get_ref()) {
             return Err(Mistake::at(&rule.id, "another rule already has this id"));
         }
@@ -70,6 +78,19 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
     layer.sections = sections::compile(&file, &layer)?;
     layer.authority.extend(sections::preset::authority_files(&layer, above));
     Ok(layer)
+}
+
+#[derive(serde::Deserialize)]
+struct Versioned {
+    version: Spanned<u32>,
+}
+
+fn check_version(stated: Option<&Spanned<u32>>) -> Result<(), Mistake> {
+    let Some(other) = stated.filter(|it| *it.get_ref() != VERSION) else { return Ok(()) };
+    let message = format!(
+        "this Vetogate reads version {VERSION} of the policy format; upgrade it for a later one"
+    );
+    Err(Mistake::at(other, message))
 }
 
 fn add_rule(layer: &mut Layer, rule: &form::Rule) -> Result<(), Mistake> {

@@ -94,12 +94,14 @@ impl Log {
 
     fn read_head(&self) -> io::Result<Option<Head>> {
         let bytes = if_present(files::read(&self.head, HEAD_BYTES))?;
+        bytes.as_deref().map(files::refuse_later_format).transpose()?;
         Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
     /// The file of lines, for reading. `None` while nothing has been logged.
     pub fn open(&self) -> Result<Option<File>, FileError> {
-        if_present(File::open(&self.lines)).map_err(FileError::on("read", &self.lines))
+        let file = self.read_head().and_then(|_| if_present(File::open(&self.lines)));
+        file.map_err(FileError::on("read", &self.lines))
     }
 
     /// The entries, oldest first, read as they are asked for. Lines that are not entries are

@@ -35,7 +35,8 @@ fn write_new(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().unwrap_or(&path);
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
-    file.write_all(text.as_bytes())?;
-    file.sync_all()?;
+    // Part of a key would stand in the way of the next try.
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
+    written.inspect_err(|_| drop(std::fs::remove_file(&path)))?;
     File::open(folder)?.sync_all()
 }

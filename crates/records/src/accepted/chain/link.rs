@@ -103,6 +103,16 @@ impl Link {
         Self::in_folders(&folders_at(root))
     }
 
+    /// Fails if a link is of a later format, which [`Link::found_in`] would pass over.
+    pub fn refuse_later_format(root: &Path) -> Result<(), FileError> {
+        for entry in folders_at(root).iter().flat_map(fs::read_dir).flatten().flatten() {
+            let path = entry.path();
+            let bytes = files::read(&path, MOST_BYTES).unwrap_or_default();
+            files::refuse_later_format(&bytes).map_err(FileError::on("read", &path))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn in_folders(folders: &[PathBuf]) -> Vec<Self> {
         let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
         Self::read(entries.filter_map(|entry| files::read(&entry.path(), MOST_BYTES).ok()))
