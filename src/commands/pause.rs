@@ -1,5 +1,6 @@
 use anyhow::Result;
 use vetogate_gate::person;
+use vetogate_records::text::escape;
 use vetogate_records::{Pause, Places};
 
 use crate::terminal::{BAD, Exit, paint};
@@ -9,7 +10,13 @@ use crate::terminal::{BAD, Exit, paint};
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Exit> {
-    Pause::begin(&Places::from_env()?, &person())?;
+    let places = Places::from_env()?;
+    match Pause::begin(&places, &person()) {
+        Err(error) if Pause::is_on(&places) => {
+            outln!("{}", escape(&format!("The pause holds, but is not logged: {error}")))?;
+        }
+        begun => drop(begun?),
+    }
     outln!(
         "{} Agents can only read. Commands that have already started go on. `vetogate resume` ends the pause.",
         paint(BAD, "Paused.")

@@ -36,7 +36,7 @@ impl Pause {
         load_json(&Self::path(places))
     }
 
-    /// Pauses every agent, unless they are paused already. They stop even if the log then fails.
+    /// Pauses every agent, unless they are paused already. They may stop even if this fails.
     pub fn begin(places: &Places, actor: &str) -> Result<Self, FileError> {
         let path = Self::path(places);
         let _lock = files::lock(&path.with_extension("lock"))?;
@@ -45,6 +45,8 @@ impl Pause {
         }
         let id = Id::random().map_err(io::Error::other).map_err(FileError::on("write", &path))?;
         let pause = Self { version: Version, id, time: Timestamp::now(), actor: actor.to_owned() };
+        // An empty file pauses too, and needs no space on a full disk.
+        let _ = files::open_private(&path, fs::File::options().append(true));
         store_json(&path, &pause)?;
         Log::new(places).append(&switched("pause", true, actor))?;
         Ok(pause)
