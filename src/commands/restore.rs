@@ -31,11 +31,15 @@ pub fn run(args: Args) -> Result<Exit> {
     let places = Places::from_env()?;
     let here = std::env::current_dir().context("cannot find the current folder")?;
     let mut copies = Kept::all(&places)?;
+    let root = project_root(&places, &here);
+    if let Some(root) = &root {
+        copies.iter_mut().for_each(|copy| copy.follow_to(root));
+    }
     let Some(number) = args.number else {
-        let root = project_root(&places, &here).filter(|_| !args.all);
-        copies.retain(|copy| root.is_none() || copy.project == root);
+        copies.retain(|copy| args.all || root.is_none() || copy.project == root);
         return list(&copies, args.json);
     };
+    Kept::ensure_readable(&places, number)?;
     let copy = copies.iter().find(|copy| copy.number == number);
     let copy =
         copy.with_context(|| format!("there is no copy {number}: `vetogate restore` lists them"))?;

@@ -1,7 +1,7 @@
 //! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
 
 use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks, proposals};
-use vetogate_records::decisions::Origin;
+use vetogate_records::decisions::{Origin, Record};
 use vetogate_records::{MACHINE, Pause, Places};
 use vetogate_sign::{Content, Kind, Proof, Shown, Verified};
 
@@ -12,6 +12,11 @@ use crate::projects::Authority;
 pub fn check(places: &Places, authority: &Authority, shown: &Shown) -> Result<()> {
     if let (Content::Policy { .. }, Some(_)) = (&shown.content, &authority.charter) {
         check_policy_request(places, Scope::of(&clone_that_asks(places, shown)?), shown)?;
+    }
+    if let Some(charter) = &authority.charter
+        && Record::KINDS.contains(&shown.content.kind())
+    {
+        Origin::root(places, charter, shown)?;
     }
     if let (Kind::Proposal, Some(charter)) = (shown.content.kind(), &authority.charter) {
         proposals::check(places, charter, shown)?;

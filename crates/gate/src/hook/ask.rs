@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use vetogate_hosts::Answer;
 use vetogate_policy::InboxUse;
-use vetogate_records::{Charter, Log, Presence, Status};
+use vetogate_records::{Charter, Grants, Log, Presence, Status};
+use vetogate_sign::Shown;
 
 use super::HookError;
 use super::attempt::Attempt;
@@ -107,10 +108,10 @@ impl Attempt<'_> {
             "A person can {step}; after that, make exactly the same call again. {NO_DETOUR}."
         );
         if errand.wait.is_zero() {
-            return Ok(self.stop(
-                entry,
-                Some(&format!("This is request {number}, which waits for a signature. {how}")),
-            ));
+            let clock = self.wrong_clock(deciders, &errand.shown);
+            let why =
+                format!("This is request {number}, which waits for a signature. {how}{clock}");
+            return Ok(self.stop(entry, Some(&why)));
         }
         Log::new(self.hook.places).append(&entry)?;
         let why = match filed.wait() {
@@ -130,7 +131,16 @@ impl Attempt<'_> {
             }
         };
         (entry.from, entry.to) = (Status::Waiting, Status::Denied);
-        Ok(self.stop(entry, Some(&why)))
+        Ok(self.stop(entry, Some(&(why + &self.wrong_clock(deciders, &errand.shown)))))
+    }
+
+    /// A sentence to add if only its date keeps an approval from serving, or nothing.
+    fn wrong_clock(&self, deciders: &Charter, shown: &Shown) -> String {
+        let made =
+            Grants::new(self.hook.places).postdated(&deciders.trust(), shown.content.digest());
+        made.map(|made| format!(
+            " An approval of this call is dated {made:.0}, which is still to come here: this machine's clock or the signer's is wrong, and a person has to set it."
+        )).unwrap_or_default()
     }
 
     /// Minutes may have passed, so the call is judged again against the machine as it is now.

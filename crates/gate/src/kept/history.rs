@@ -11,7 +11,7 @@ use crate::DiskFacts;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct History {
-    root: PathBuf,
+    pub root: PathBuf,
     items: Vec<Item>,
 }
 

@@ -9,7 +9,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 pub use bring_back::{Fate, Restored};
 use history::History;
@@ -17,7 +17,7 @@ use jiff::Timestamp;
 pub(crate) use losses::Losses;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::sections::restore::Keeping;
-use vetogate_records::{FileError, Places, files};
+use vetogate_records::{FileError, FolderId, Places, files};
 use vetogate_sign::Version;
 
 use crate::session::Stamp;
@@ -35,6 +35,9 @@ pub struct Kept {
     pub made: Timestamp,
     pub expires: Timestamp,
     pub project: Option<PathBuf>,
+    /// Finds the project again after a move.
+    #[serde(default)]
+    project_id: Option<FolderId>,
     /// The call in a few words.
     pub call: String,
     pub bytes: u64,
@@ -53,6 +56,24 @@ impl Kept {
         all.retain(|copy| copy.expires > Timestamp::now());
         all.sort_by_key(|copy| copy.number);
         Ok(all)
+    }
+
+    /// Fails, with the cause, if the copy of this number is there and cannot be read.
+    pub fn ensure_readable(places: &Places, number: u64) -> Result<(), FileError> {
+        files::load_json::<Self>(&places.kept().join(number.to_string()).join(INDEX)).map(drop)
+    }
+
+    /// Points the copy at `root`, if that is its project under a new name.
+    pub fn follow_to(&mut self, root: &Path) {
+        let is_same_folder = self.project_id.is_some() && self.project_id == FolderId::of(root);
+        let Some(old) = self.project.take_if(|_| is_same_folder) else { return };
+        let moved = |path: &Path| match path.strip_prefix(&old) {
+            Ok(inside) => root.join(inside).components().collect(),
+            Err(_) => path.to_owned(),
+        };
+        self.files = self.paths().map(|path| moved(path).into()).collect();
+        self.history.iter_mut().for_each(|history| history.root = moved(&history.root));
+        self.project = Some(root.to_owned());
     }
 
     fn in_folder(folder: PathBuf) -> Option<Self> {
@@ -91,6 +112,7 @@ impl Kept {
             made,
             expires: expires.unwrap_or(Timestamp::MAX),
             project: project.map(Path::to_owned),
+            project_id: project.and_then(FolderId::of),
             call: call.to_owned(),
             bytes: 0,
             files: paths.map(|path| path.as_ref().into()).collect(),
@@ -166,18 +188,18 @@ fn make_room(places: &Places, project: Option<&Path>, keeping: Keeping) {
             let _ = fs::remove_dir_all(&copy.folder);
         }
     }
-    prune(places);
 }
 
-/// Removes the copies that have run out.
-pub(crate) fn prune(places: &Places) {
+/// Removes the copies that had run out by `then`.
+pub(crate) fn prune(places: &Places, then: SystemTime) {
     for (_, folder) in numbered(places) {
-        let stays = match Kept::in_folder(folder.clone()) {
-            Some(copy) => copy.expires > Timestamp::now(),
+        let stays = match files::load_json::<Kept>(&folder.join(INDEX)) {
+            Ok(Some(copy)) => !SystemTime::try_from(copy.expires).is_ok_and(|ends| ends <= then),
+            Err(error) if error.is_later_format() => true,
             // Another hook may still be filling it.
-            None => fs::metadata(&folder)
-                .and_then(|it| it.modified())
-                .is_ok_and(|time| time.elapsed().unwrap_or_default() < Duration::from_hours(24)),
+            _ => fs::metadata(&folder).and_then(|it| it.modified()).is_ok_and(|time| {
+                then.duration_since(time).unwrap_or_default() < Duration::from_hours(24)
+            }),
         };
         if !stays {
             let _ = fs::remove_dir_all(folder);

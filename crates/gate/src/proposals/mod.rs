@@ -123,5 +123,5 @@ pub fn check(places: &Places, charter: &Charter, shown: &Shown) -> Result<(), Pr
 }
 
 fn origin(places: &Places, charter: &Charter, shown: &Shown) -> Result<PathBuf, ProposalError> {
-    Origin::root(places, charter, shown).ok_or(ProposalError::NoProposal)
+    Origin::root(places, charter, shown)?.ok_or(ProposalError::NoProposal)
 }

@@ -7,7 +7,7 @@ mod steps;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use vetogate_effects::Page;
 use vetogate_records::{Places, files};
@@ -75,12 +75,18 @@ impl Session {
 
 /// Removes what old sessions left, at most once a day.
 pub(crate) fn prune(places: &Places) {
-    let age = |path: &Path| fs::symlink_metadata(path).ok()?.modified().ok()?.elapsed().ok();
+    let changed = |path: &Path| fs::symlink_metadata(path).ok()?.modified().ok();
     let marker = places.sessions().join("pruned");
-    if age(&marker).is_some_and(|age| age < PRUNED_EVERY) || fs::write(&marker, "1\n").is_err() {
+    let (last, now) = (changed(&marker), SystemTime::now());
+    let is_recent =
+        last.is_some_and(|last| now.duration_since(last).is_ok_and(|it| it < PRUNED_EVERY));
+    if is_recent || fs::write(&marker, "1\n").is_err() {
         return;
     }
-    crate::kept::prune(places);
+    // The clock may just have jumped, so only what was already due the last time goes.
+    let then = last.map_or(now, |last| last.min(now));
+    let age = |path: &Path| Some(then.duration_since(changed(path)?).unwrap_or_default());
+    crate::kept::prune(places, then);
     let folders = [places.sessions(), places.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         // A link lasts as long as its session's journal does.

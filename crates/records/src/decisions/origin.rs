@@ -1,6 +1,7 @@
 //! From a decision to its record, in the worktree that asked for it.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -43,8 +44,19 @@ impl Origin {
     }
 
     /// The worktree that `shown` was filed in, or else the project's main folder.
-    pub fn root(places: &Places, charter: &Charter, shown: &Shown) -> Option<PathBuf> {
-        Self::load(places, shown).root.filter(|root| root.exists()).or_else(|| charter.root.clone())
+    pub fn root(
+        places: &Places,
+        charter: &Charter,
+        shown: &Shown,
+    ) -> Result<Option<PathBuf>, FileError> {
+        let filed_in = Self::load(places, shown).root.filter(|root| root.exists());
+        match filed_in.or_else(|| charter.root.clone()) {
+            Some(root) if !root.exists() => {
+                let why = "if it has moved, run `vetogate policy accept` in its new place";
+                Err(FileError::on("find the project", &root)(io::Error::other(why)))
+            }
+            root => Ok(root),
+        }
     }
 
     /// The record of a decision on `shown`, if this machine wrote one.
@@ -74,11 +86,11 @@ impl Origin {
         let path = Self::path(places, shown);
         let _lock = files::lock(&path.with_file_name("lock"))?;
         let (mut origin, id) = (Self::load(places, shown), record.claim().id.to_string());
-        let root = Self::root(places, charter, shown);
         // Taking back a no approves nothing, and so leaves nothing to record.
         let is_due = !origin.written.contains_key(&id)
             && (!record.is_revocation() || !origin.written.is_empty());
-        let Some(root) = root.filter(|_| is_due) else { return Ok(()) };
+        let root = is_due.then(|| Self::root(places, charter, shown)).transpose()?;
+        let Some(root) = root.flatten() else { return Ok(()) };
         let store = Store::of(places, &charter.policy, &root);
         origin.written.insert(id, store.enter(record)?);
         store_json(&path, &origin)

@@ -3,16 +3,12 @@
 
 use std::path::PathBuf;
 
-use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Approval, Decision, Id, Outcome, Verified, Version};
 
-use super::{Grants, Held};
+use super::{CLOCK_SLACK, Grants, Held};
 use crate::files::{self, load_json, store_json};
 use crate::{FileError, LogEntry, Status};
-
-/// How far a signer's clock may be ahead of this machine's.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Serialize, Deserialize)]
 struct Tally {

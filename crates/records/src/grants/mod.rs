@@ -7,12 +7,15 @@ mod ledger;
 use std::fs::File;
 use std::path::PathBuf;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Decision, Digest, Proof, Quorum, Refusal, Trust, Verified, Version};
+use vetogate_sign::{Decision, Digest, Outcome, Proof, Quorum, Refusal, Trust, Verified, Version};
 
 use crate::files::{self, load_json};
 use crate::{FileError, Log, Places};
+
+/// How far a signer's clock may be ahead of this machine's.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Debug, thiserror::Error)]
 pub enum GrantError {
@@ -50,6 +53,14 @@ pub struct Held {
     file: PathBuf,
 }
 
+impl Held {
+    /// An approval from the future would outlast its term, or come back after its end.
+    fn is_postdated(&self) -> bool {
+        self.verified.decision().outcome.is_approval()
+            && Timestamp::now().duration_until(self.verified.made()) > CLOCK_SLACK
+    }
+}
+
 impl Grants {
     pub fn new(places: &Places) -> Self {
         Self { folder: places.state.join("grants"), log: Log::new(places) }
@@ -71,15 +82,37 @@ impl Grants {
         trust: &Trust,
         wanted: impl Fn(&Decision, Digest) -> bool,
     ) -> Result<Vec<Held>, FileError> {
+        let mut held = self.on_file(trust, wanted)?;
+        held.retain(|it| !it.is_postdated());
+        Ok(held)
+    }
+
+    /// The date of an approval of `content` that does not serve because it lies in the future.
+    pub fn postdated(&self, trust: &Trust, content: Digest) -> Option<Timestamp> {
+        let found = self.on_file(trust, |_, about| about == content).ok()?;
+        found.iter().rfind(|it| it.is_postdated()).map(|it| it.verified.made())
+    }
+
+    fn on_file(
+        &self,
+        trust: &Trust,
+        wanted: impl Fn(&Decision, Digest) -> bool,
+    ) -> Result<Vec<Held>, FileError> {
         let now = Timestamp::now();
         let mut held = Vec::new();
         for file in files::children(&self.folder_of(&trust.project))? {
             let is_whole = file.extension().is_some_and(|extension| extension == "json");
-            let stored = is_whole.then(|| load_json::<Stored>(&file).ok()).flatten().flatten();
+            let stored = match is_whole.then(|| load_json::<Stored>(&file)) {
+                // It may be a kill.
+                Some(Err(error)) if error.is_later_format() => return Err(error),
+                loaded => loaded.and_then(Result::ok).flatten(),
+            };
             let Some(Stored { about, consequence, lapses, proof, .. }) = stored else { continue };
             if lapses <= now {
-                // The log keeps the decision, and a file that stays behind is harmless.
-                let _ = files::remove(&file);
+                // The clock may have jumped, so a kill stays. The log keeps the other decisions.
+                if !proof.claim().is_some_and(|it| matches!(it.outcome, Outcome::Killed { .. })) {
+                    let _ = files::remove(&file);
+                }
             } else if proof.claim().is_some_and(|claim| wanted(claim, about))
                 && let Ok(verified) = trust.verify(&proof, &Quorum::ONE)
                 && self.stands(&verified)?
