@@ -14,6 +14,7 @@ fn a_proposal_is_the_same_request_however_it_is_saved() {
     for saved in [
         PAGE.to_owned(),
         PAGE.replace('\n', "\r\n"),
+        PAGE.replace('\n', "\r"),
         format!("\u{feff}{PAGE}"),
         from_windows(PAGE),
         PAGE.replace("## Was", "# WAS").replace("## Becomes", "### becomes:"),

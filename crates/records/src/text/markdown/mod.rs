@@ -53,7 +53,8 @@ impl Markdown {
     }
 
     pub fn parse(text: &str) -> Result<Self, Malformed> {
-        let text = files::plain(text.to_owned());
+        // In Markdown a carriage return ends a line on its own too.
+        let text = files::plain(text.to_owned()).replace('\r', "\n");
         let (fields, body) = front_matter::read(&text)?;
         let headings = headings(&text, body);
         Ok(Self { text, fields, body, headings })
