@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_records::Places;
+use vetogate_records::{Places, git_in};
 
 use super::tree::{Change, Entry, Tree, name_of};
 
@@ -32,11 +32,10 @@ impl Repo {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut git = Command::new(&self.program);
+        let mut git = git_in(&self.program, &self.top);
         // A git hook sets these for its own repository, and we may be asking about another.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_OPTIONAL_LOCKS", "0");
-        git.arg("-C").arg(&self.top).args(["--no-replace-objects", "--literal-pathspecs"]);
-        git.args(["-c", "core.fsmonitor=", "-c", "log.showSignature=false"]).args(arguments);
+        git.args(["--no-replace-objects", "--literal-pathspecs"]).args(arguments);
         git
     }
 

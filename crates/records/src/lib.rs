@@ -6,6 +6,7 @@ pub mod decisions;
 mod digest;
 pub mod drafts;
 pub mod files;
+mod git;
 mod grants;
 pub mod health;
 mod log;
@@ -23,6 +24,7 @@ pub use accepted::{
 pub use charter::{Charter, MACHINE};
 pub use digest::{digest, hex};
 pub use files::FileError;
+pub use git::git_in;
 pub use grants::{GrantError, Grants, Held};
 pub use log::{Audit, Fault, Gate, Log, LogEntry, Logged, Signatures, Status, Unproven};
 pub use pause::Pause;

@@ -3,18 +3,15 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::rc::Rc;
 
 use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES};
-use vetogate_records::{Places, files};
+use vetogate_records::{Places, files, git_in};
 
 use super::checkout::Checkout;
 use super::memo::Memo;
 use super::status::Status;
-
-const OVERRIDES: [&str; 3] =
-    ["core.fsmonitor=", "core.hooksPath=/dev/null", "log.showSignature=false"];
 
 const ENVIRONMENT: [(&str, &str); 6] = [
     ("PATH", "/usr/bin:/bin"),
@@ -183,11 +180,10 @@ impl<'a> Git<'a> {
         arguments: &[impl AsRef<OsStr>],
         input: &[u8],
     ) -> Option<Vec<u8>> {
-        let mut git = Command::new(self.places.git()?);
+        let mut git = git_in(&self.places.git()?, root);
         git.env_clear().envs(ENVIRONMENT).env("HOME", &self.places.home);
         git.envs(self.places.config.parent().map(|folder| ("XDG_CONFIG_HOME", folder)));
-        git.arg("-C").arg(root).args(["--no-pager", "--git-dir=.git", "--work-tree=."]);
-        git.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+        git.args(["--git-dir=.git", "--work-tree=."]).args(arguments);
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut running = git.spawn().ok()?;
         // If git stops reading, its exit status says why.

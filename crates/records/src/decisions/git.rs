@@ -3,21 +3,14 @@
 use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use crate::Places;
+use crate::{Places, git_in};
 
-/// An agent can edit a project's hooks, and these commands run for the person who signs.
-const OVERRIDES: [&str; 5] = [
-    "core.hooksPath=/dev/null",
-    "core.fsmonitor=",
-    "protocol.ext.allow=never",
-    "log.showSignature=false",
-    "maintenance.auto=false",
-];
+const OVERRIDES: [&str; 2] = ["protocol.ext.allow=never", "maintenance.auto=false"];
 const NO_PROMPTS: [(&str, &str); 4] = [
     ("GIT_TERMINAL_PROMPT", "0"),
     ("SSH_ASKPASS", "false"),
@@ -41,14 +34,14 @@ impl Git<'_> {
     }
 
     fn output(&self, arguments: &[&str]) -> io::Result<Result<String, String>> {
-        let mut git = Command::new(self.places.git().ok_or(io::ErrorKind::NotFound)?);
+        let mut git = git_in(&self.places.git().ok_or(io::ErrorKind::NotFound)?, self.folder);
         let names = std::env::vars_os().flat_map(|(name, _)| name.into_string());
         for name in names.filter(|name| name.starts_with("GIT_") && !KEPT.contains(&name.as_str()))
         {
             git.env_remove(name);
         }
         git.envs(NO_PROMPTS).env("HOME", &self.places.home).process_group(0);
-        git.arg("-C").arg(self.folder).args(["--no-pager", "--literal-pathspecs"]);
+        git.arg("--literal-pathspecs");
         git.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
         let mut child =
             git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
