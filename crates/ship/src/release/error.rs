@@ -22,6 +22,8 @@ pub enum ReleaseError {
     OddName(PathBuf),
     #[error("{} holds more than {MOST_FILES} files", .0.display())]
     TooMany(PathBuf),
+    #[error("{0} is larger than 64 MiB, which is too much to show")]
+    TooLarge(String),
     #[error("the frozen copy of {0} is gone, or is no longer what was signed")]
     Altered(String),
 }

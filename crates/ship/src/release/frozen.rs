@@ -10,7 +10,7 @@ use vetogate_records::{FileError, digest};
 use super::{Manifest, ReleaseError, Result};
 
 /// Larger files are not read into memory.
-pub(super) const MOST_BYTES: usize = 64 << 20;
+const MOST_BYTES: usize = 64 << 20;
 const FILES: &str = "files";
 const MANIFEST: &str = "manifest.json";
 
@@ -67,7 +67,10 @@ impl Frozen {
     /// One file's bytes, checked against its digest.
     pub(super) fn read(&self, name: &str) -> Result<Vec<u8>> {
         let signed = self.manifest.files.get(name);
-        let bytes = signed.and_then(|_| files::read(&self.file(name), MOST_BYTES).ok());
+        let bytes = signed.and_then(|_| files::read(&self.file(name), MOST_BYTES + 1).ok());
+        if bytes.as_ref().is_some_and(|bytes| bytes.len() > MOST_BYTES) {
+            return Err(ReleaseError::TooLarge(name.to_owned()));
+        }
         bytes
             .filter(|bytes| Some(&digest(bytes)) == signed)
             .ok_or_else(|| ReleaseError::Altered(name.to_owned()))
