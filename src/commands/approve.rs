@@ -2,9 +2,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use jiff::{Span, SpanRelativeTo};
 use serde_json::{Map, Value};
 use vetogate_desk::{Reach, Reply};
+use vetogate_policy::wording::length_of_time;
 use vetogate_queue::Request;
 use vetogate_sign::{Content, Kind};
 
@@ -57,8 +57,7 @@ fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let read = || text.parse::<Span>()?.to_duration(SpanRelativeTo::days_are_24_hours());
-    read().ok().and_then(|time| time.try_into().ok()).ok_or("give a time such as 30m, 2h or 7d")
+    length_of_time(text).ok_or("give a time such as 30m, 2h or 7d")
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -6,15 +6,14 @@ use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde_json::json;
 use vetogate_desk::{Desk, block_on};
-use vetogate_gate::charter_at;
 use vetogate_inbox::relay::Standing;
 use vetogate_queue::State;
-use vetogate_records::{Charter, Places, files};
+use vetogate_records::{Charter, files};
 use vetogate_sign::{Answer, Content, Form, Id, Question, Questions, Shown};
 
-use super::hand_over::attend;
+use crate::filing::{Filing, attend};
 use crate::relayed::Relay;
-use crate::setup::{current_folder, usage};
+use crate::setup::usage;
 use crate::terminal::{Exit, print_json};
 
 const MOST_BYTES: usize = 1 << 20;
@@ -54,9 +53,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Ok(questions) => questions,
         Err(error) => return usage(&vetogate_records::text::escape(&format!("{error:#}"))),
     };
-    let places = Places::from_env()?;
-    let charter = charter_at(&places, &current_folder()?)?;
-    let charter = charter.context("no accepted policy holds this folder: run `vetogate init`")?;
+    let Filing { places, charter } = Filing::here()?;
     ensure!(
         charter.policy.signers().next().is_some(),
         "nobody could sign an answer: a person has to run `vetogate signer add` first"

@@ -1,14 +1,12 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::sync::mpsc;
-use std::time::Duration;
 
 use anyhow::Result;
-use vetogate_desk::{Desk, block_on};
 use vetogate_gate::hook::{Errand, Receipt};
 use vetogate_records::Places;
-use vetogate_sign::{Shown, Verified};
 
+use crate::filing::attend;
 use crate::relayed::Relay;
 use crate::terminal::Exit;
 
@@ -54,27 +52,4 @@ fn serve_errand(args: Args) -> Result<Receipt> {
 /// A hook that is gone needs no receipt.
 fn send(receipt: &Receipt) {
     let _ = writeln!(io::stdout(), "{}", serde_json::json!(receipt));
-}
-
-/// Files a request, tells `filed` its number, and waits. A decision comes back verified against
-/// the accepted policy, and in force.
-pub fn attend(
-    places: &Places,
-    shown: &Shown,
-    wait: Duration,
-    filed: impl FnOnce(u64),
-) -> Result<Option<Verified>> {
-    if let Some(relay) = Relay::of(places, &shown.project)? {
-        return relay.attend(shown, wait, filed);
-    }
-    let desk = block_on(Desk::open(places))?;
-    let number = block_on(desk.file(shown))?.number;
-    filed(number);
-    if wait.is_zero() {
-        return Ok(None);
-    }
-    let mut request = block_on(desk.queue().wait(number, wait))?;
-    // The row could have been rewritten meanwhile.
-    request.shown = shown.clone();
-    Ok(block_on(desk.settle(&request))?)
 }

@@ -186,7 +186,7 @@ fn test(places: &Places, progress: &mut Progress, url: &str, wait: Duration) -> 
         vec![Question { name: "works".into(), prompt, form: Form::Confirm }].try_into()?;
     let (project, content) = (charter(places)?.name, Content::Questions { id, questions });
     let shown = Shown::new(&project, "vetogate phone", "tests approval from your phone", content);
-    let verified = super::hand_over::attend(places, &shown, wait, |number| {
+    let verified = crate::filing::attend(places, &shown, wait, |number| {
         let _ = outln!("Answer request {number} on the phone: {url}/requests/{number}");
     })?;
     let Some(verified) = verified else {

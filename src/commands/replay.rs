@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use vetogate_gate::{Doubt, project_root};
 use vetogate_policy::Verdict;
+use vetogate_policy::wording::counted;
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
@@ -16,7 +17,6 @@ use crate::hardening::past::{Reading, Selection};
 use crate::hardening::tally::{Example, Focus, Tally, tally};
 use crate::setup::current_folder;
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
-use crate::verify::count;
 
 /// Judge your past Claude Code and Codex sessions, to see what the policy would have stopped
 #[derive(clap::Args)]
@@ -107,8 +107,8 @@ impl Report {
 
     fn print(&self) -> Result<()> {
         let Tally { calls, pass, ask, deny, .. } = self.tally;
-        let transcripts = count(self.reading.transcripts as usize, "transcript");
-        let (total, days) = (count(calls as usize, "call"), count(self.days, "day"));
+        let transcripts = counted(self.reading.transcripts as usize, "transcript");
+        let (total, days) = (counted(calls as usize, "call"), counted(self.days, "day"));
         outln!("{} in {transcripts}, on {days}.", paint(BOLD, total))?;
         let stops = (ask + deny) as f64;
         let (share, daily) = (100.0 * stops / calls.max(1) as f64, stops / self.days.max(1) as f64);
@@ -120,7 +120,7 @@ impl Report {
         rules.sort_by_key(|(_, rule)| Reverse(rule.stops));
         for (id, rule) in rules {
             let doubts = (rule.uncertain > 0).then(|| format!(", {} uncertain", rule.uncertain));
-            let stops = count(rule.stops as usize, "stop");
+            let stops = counted(rule.stops as usize, "stop");
             outln!("\n{}  {stops}{}", paint(BOLD, escape(id)), doubts.unwrap_or_default())?;
             rule.examples.iter().try_for_each(print_example)?;
         }
@@ -137,14 +137,14 @@ impl Report {
                 Doubt::ScriptChanged => "of a script or task that has changed since",
                 Doubt::UncommittedWork => "whose verdict depends on what was uncommitted then",
             };
-            outln!("  {} {why}", count(*calls as usize, "call"))?;
+            outln!("  {} {why}", counted(*calls as usize, "call"))?;
         }
         self.print_gaps()
     }
 
     fn print_gaps(&self) -> Result<()> {
         if self.reading.unreadable > 0 {
-            let lines = count(self.reading.unreadable as usize, "line");
+            let lines = counted(self.reading.unreadable as usize, "line");
             outln!("\nLeft out, as cut short or unreadable: {lines}.")?;
         }
         for file in &self.reading.skipped {

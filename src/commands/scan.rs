@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
 use crate::scan::{Report, scan};
+use crate::setup::current_folder;
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, paint, print_json};
 
 /// Hold the project's own scripts to the safe file operations and the authority zones
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let here = current_folder()?;
     let report = scan(&Places::from_env()?, &here, &args.paths)?;
     if args.json { print_json(&report) } else { show(&report) }?;
     Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Refused })

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use vetogate_inbox::relay::Remote;
+use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_records::health::Check;
@@ -12,7 +13,6 @@ use vetogate_records::{Charter, Places, Presence};
 use super::Subject;
 use crate::github::setup::{self, Doubt};
 use crate::key::{KeyFlag, names};
-use crate::verify::count;
 
 const TOPIC: &str = "approvals";
 const ADD_SIGNER: &str = "Run `vetogate signer add`.";
@@ -53,7 +53,7 @@ fn signing(places: &Places, charter: &Charter) -> Result<Check> {
     }
     let people: BTreeSet<_> = signers.iter().map(|signer| &signer.name).collect();
     if people.len() < needed {
-        let have = count(people.len(), "signer");
+        let have = counted(people.len(), "signer");
         let what = format!("An approval can take {needed} signatures, and there is only {have}.");
         return Ok(Check::fail(TOPIC, what, ADD_SIGNER));
     }

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
+use vetogate_policy::wording::counted;
 use vetogate_records::decisions::Store;
 use vetogate_records::files::{self, Keep};
 use vetogate_records::health::{self, Check};
@@ -18,7 +19,6 @@ use vetogate_records::{Charter, Log, MACHINE, Status, digest};
 use vetogate_sign::Version;
 
 use super::Subject;
-use crate::verify::count;
 
 const TOPIC: &str = "log";
 
@@ -73,7 +73,7 @@ fn reasons(subject: &Subject, log: &Log) -> Result<Option<Check>> {
     }
     let what = format!(
         "It holds {} of this project, {bare} without a reason.",
-        count(decisions, "decision")
+        counted(decisions, "decision")
     );
     Ok((decisions > 0).then(|| match bare_refusals {
         0 => Check::ok(TOPIC, what),

@@ -15,13 +15,13 @@ use anyhow::{Context, Result, ensure};
 use vetogate_gate::{charter_at, forward, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
+use vetogate_policy::wording::counted;
 use vetogate_records::health::{Check, State};
 use vetogate_records::text::{escape, escape_lines};
 use vetogate_records::{Charter, Pause, Places, Sources};
 
 use crate::setup::installed::Installed;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
-use crate::verify::count;
 
 const RUN_INIT: &str = "Run `vetogate init` again.";
 
@@ -124,7 +124,7 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
         }
         (Ok(written), Some(charter)) => {
             let loosens =
-                count(compare(&charter.policy, &written.policy).loosens.len(), "loosening");
+                counted(compare(&charter.policy, &written.policy).loosens.len(), "loosening");
             let what = format!("The files differ from the accepted policy, by {loosens}.");
             Check::advice(TOPIC, what, accept)
         }

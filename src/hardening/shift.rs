@@ -8,13 +8,13 @@ use serde::Serialize;
 use vetogate_effects::Call;
 use vetogate_gate::{Doubt, Hindsight};
 use vetogate_policy::Verdict;
+use vetogate_policy::wording::counted;
 use vetogate_records::text::escape;
 use vetogate_records::{Compiled, Places, Sources};
 
 use super::past::{Observer, Selection, shown};
 use super::tally::keep_latest;
 use super::transcripts::PastCall;
-use crate::verify::count;
 
 const EXAMPLES: usize = 10;
 
@@ -107,7 +107,7 @@ impl Observer for Comparer<'_> {
 
 impl Shifts {
     pub fn summary(&self) -> String {
-        let calls = count(self.calls as usize, "past call");
+        let calls = counted(self.calls as usize, "past call");
         match (self.calls, self.looser.calls, self.stricter.calls) {
             (0, ..) => "This machine has no past calls to try it on.".to_owned(),
             (_, 0, 0) => format!("No verdict changes in {calls}."),

@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_gate::charter_at;
 use vetogate_policy::Scope;
+use vetogate_policy::wording::counted;
 use vetogate_records::{Places, Sources};
-
-use crate::verify::count;
 
 #[derive(Serialize)]
 pub struct Trial {
@@ -53,10 +52,10 @@ impl Trial {
 
     pub fn summary(&self) -> String {
         let (examples, pins) =
-            (count(self.examples, "example"), count(self.pins, "pinned incident"));
+            (counted(self.examples, "example"), counted(self.pins, "pinned incident"));
         match self.failures.len() {
             0 => format!("{examples} and {pins} hold"),
-            failed => format!("{} in {examples} and {pins}", count(failed, "failure")),
+            failed => format!("{} in {examples} and {pins}", counted(failed, "failure")),
         }
     }
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use vetogate_gate::DiskFacts;
+use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope, is_secret};
 use vetogate_records::files::{load_json, resolved, store_json};
 use vetogate_records::health::{self, Check};
@@ -15,7 +16,6 @@ use vetogate_sign::Version;
 
 use super::openings::git;
 use crate::doctor::Subject;
-use crate::verify::count;
 
 const TOPIC: &str = "credentials";
 
@@ -58,8 +58,10 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
     }
     store_json(&record, &seen)?;
     if checks.is_empty() && !paths.is_empty() {
-        let what =
-            format!("Outside the project, and yours alone: {}.", count(paths.len(), "credential"));
+        let what = format!(
+            "Outside the project, and yours alone: {}.",
+            counted(paths.len(), "credential")
+        );
         checks.push(Check::ok(TOPIC, what));
     }
     checks.extend(tracked(subject));
@@ -105,7 +107,7 @@ fn tracked(subject: &Subject) -> Option<Check> {
         .collect();
     let what = format!(
         "Git tracks {} named like a secret, such as {}.",
-        count(secrets.len(), "file"),
+        counted(secrets.len(), "file"),
         secrets.first()?
     );
     Some(Check::advice(

@@ -10,6 +10,7 @@ mod suites;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use vetogate_inbox::notify::{Channels, Message};
+use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_records::health::{self, Check, Report, Run};
 use vetogate_records::{Charter, files};
@@ -18,7 +19,6 @@ use vetogate_sign::Version;
 use crate::doctor::{self, Subject, or_failure};
 use crate::hardening::trial;
 use crate::scan;
-use crate::verify::count;
 
 /// Nearly three years of nights.
 const MOST_RUNS: usize = 1000;
@@ -100,7 +100,9 @@ fn findings(report: &scan::Report) -> Vec<Check> {
         Check::fail("scan", format!("{file}:{} {} [{}].", it.line, it.what, it.rule), &it.remedy)
     });
     let rest = match report.findings.len() {
-        0 => Some(Check::ok("scan", format!("No finding in {}.", count(report.scripts, "script")))),
+        0 => {
+            Some(Check::ok("scan", format!("No finding in {}.", counted(report.scripts, "script"))))
+        }
         ..=MOST_NAMED_FINDINGS => None,
         all => Some(Check::fail(
             "scan",

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde_json::Value;
 use vetogate_desk::{Reach, Reply};
+use vetogate_policy::wording::length_of_time;
 use vetogate_records::decisions::Terms;
 use vetogate_sign::{Answers, Content, Question};
 
@@ -141,8 +141,5 @@ impl Draft {
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    let span = text.trim().parse::<Span>();
-    let time = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    time.and_then(|time: SignedDuration| time.try_into())
-        .map_err(|_| "write a time such as 30m or 2h".to_owned())
+    length_of_time(text.trim()).ok_or_else(|| "write a time such as 30m or 2h".to_owned())
 }

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use vetogate_policy::sections::decisions::plan_path;
+use vetogate_policy::wording::some_of;
 use vetogate_records::files;
 
 const MOST_NAMED: usize = 3;
@@ -39,11 +40,6 @@ pub fn as_typed(path: &Path) -> String {
     short.as_deref().unwrap_or(path).display().to_string()
 }
 
-/// "a, b, c and 2 more"
 pub fn in_brief(paths: &[impl AsRef<str>]) -> String {
-    let named = Vec::from_iter(paths.iter().take(MOST_NAMED).map(AsRef::as_ref)).join(", ");
-    match paths.len().saturating_sub(MOST_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
+    some_of(paths, MOST_NAMED)
 }

@@ -22,9 +22,8 @@ pub use choice::Choice;
 pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on, without_publishing};
 pub use release::{Ending, Options, Release};
 
-use crate::commands::hand_over::attend;
 use crate::commands::review::review_item;
-use crate::filing::Filing;
+use crate::filing::{Filing, attend};
 use crate::relayed::Relay;
 use crate::setup::current_folder;
 

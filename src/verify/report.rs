@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use vetogate_policy::wording::counted;
 use vetogate_records::text::escape;
 
 use crate::terminal::{BAD, DIM, GOOD, paint};
@@ -52,18 +53,14 @@ impl Report {
             let next = alike.first().and_then(|it| it.next.as_deref()).unwrap_or_default();
             outln!("     {} {}", paint(DIM, "next:"), escape(next))?;
         }
-        let files = count(self.changed, "changed file");
+        let files = counted(self.changed, "changed file");
         let branch = escape(&self.branch);
         Ok(match failures.len() {
             0 => outln!("{} {files} on {branch}.", paint(GOOD, "Verified:")),
             faults => {
-                let faults = count(faults, "fault");
+                let faults = counted(faults, "fault");
                 outln!("{} {faults} in {files} on {branch}.", paint(BAD, "Not verified:"))
             }
         }?)
     }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use sha2::{Digest, Sha256};
 use vetogate_effects::Origin;
+use vetogate_sign::Digest;
 
 use crate::built_in::{APPROVAL, BY_HAND, BuiltIn, Stop};
 use crate::policy::Rule;
 use crate::table::Field;
+use crate::wording::some_of;
 use crate::{Finding, Quorum, Scope, Verdict};
 
 /// How many files a message names.
@@ -120,25 +121,15 @@ impl Group {
             return self.finding;
         }
         let parts =
-            self.files.iter().map(|(what, files)| what.replacen("{}", &name_some(files), 1));
+            self.files.iter().map(|(what, files)| what.replacen("{}", &some_of(files, NAMED), 1));
         let what = parts.collect::<Vec<_>>().join(", and ");
         let all: BTreeSet<_> = self.files.into_iter().flat_map(|(_, files)| files).collect();
-        let mut target = name_some(&all);
+        let mut target = some_of(&all, NAMED);
         let targets: Vec<_> = all.into_iter().collect();
         // An approval for these files must not fit another set that starts alike.
         if targets.len() > NAMED {
-            let digest = Sha256::digest(targets.join("\0"));
-            let hex: String = digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect();
-            target = format!("{target} ({hex})");
+            target = format!("{target} ({:.32})", Digest::of(targets.join("\0")).to_string());
         }
         Finding { what, target, targets, ..self.finding }
-    }
-}
-
-fn name_some(files: &BTreeSet<String>) -> String {
-    let named = files.iter().take(NAMED).map(String::as_str).collect::<Vec<_>>().join(", ");
-    match files.len().saturating_sub(NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
     }
 }

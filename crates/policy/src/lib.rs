@@ -26,6 +26,7 @@ mod safe_files;
 pub mod sections;
 mod table;
 mod verdict;
+pub mod wording;
 
 pub use agents::Rights;
 pub use built_in::{BuiltIn, Stop, built_in_rules};

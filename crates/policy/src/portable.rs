@@ -1,3 +1,4 @@
+<<<<<<< HEAD
 //! The parts of a project's policy that can be said without analysing a call: a command's leading
 //! words, a path, a host or a tool. A host's own rules can hold these.
 
@@ -286,3 +287,6 @@ mod tests {
         assert_eq!(missed, []);
     }
 }
+=======
+
+>>>>>>> 7ecb8b8 (Write counts, lists, times and digests once)

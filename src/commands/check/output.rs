@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
+use vetogate_policy::wording::counted;
 use vetogate_records::text::{escape, escape_lines};
-use vetogate_ship::check::{Check, Fault, Report, counted};
+use vetogate_ship::check::{Check, Fault, Report};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, paint, print_json};
 

@@ -1,10 +1,11 @@
 use std::io::{self, IsTerminal};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_records::Places;
 
 use crate::key::KeyFlag;
+use crate::setup::current_folder;
 use crate::signers::{review, signature};
 use crate::terminal::{Exit, GOOD, confirm, paint, print_json};
 
@@ -35,7 +36,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let places = Places::from_env()?;
-    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let here = current_folder()?;
     let root = project_root(&places, &here);
     let scope = match &root {
         _ if args.user => Scope::User,

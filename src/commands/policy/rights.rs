@@ -5,6 +5,7 @@ use vetogate_policy::sections::agent::DEFAULT;
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
+use crate::setup::current_folder;
 use crate::terminal::{BAD, BOLD, Exit, GOOD, WARN, paint, print_json};
 
 /// Show what each agent may do alone, with approval, and never
@@ -18,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let here = current_folder()?;
     let policy = charter_at(&Places::from_env()?, &here)?
         .context("no accepted policy guards this folder: run `vetogate init` or `vetogate policy accept`")?
         .policy;

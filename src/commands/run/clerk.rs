@@ -15,6 +15,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use vetogate_gate::forward::{CALLERS, Letter, Output, Task};
+use vetogate_gate::hook::MAX_PAYLOAD_BYTES;
 use vetogate_hosts::PROMPT_VARIABLE;
 use vetogate_records::Places;
 
@@ -22,8 +23,6 @@ use super::inside::is_for_clerk;
 use crate::terminal::Exit;
 
 const MOST_LETTER_BYTES: u64 = 4 << 20;
-/// The hook's own limit.
-const MOST_INPUT_BYTES: u64 = 256 << 20;
 const MOST_CALLERS: usize = 256;
 const WRITING: Duration = Duration::from_secs(30);
 /// What the hook reads about its client. These name no program and no place of ours.
@@ -68,7 +67,7 @@ fn attend(places: &Places, agent: Option<&str>, caller: &UnixStream) -> Result<u
     let (mut reader, mut line, mut input) = (BufReader::new(caller), Vec::new(), Vec::new());
     reader.by_ref().take(MOST_LETTER_BYTES).read_until(b'\n', &mut line)?;
     let letter: Letter = serde_json::from_slice(&line).context("the call cannot be read")?;
-    ensure!(letter.input_bytes <= MOST_INPUT_BYTES, "the input is larger than 256 MiB");
+    ensure!(letter.input_bytes <= MAX_PAYLOAD_BYTES, "the input is larger than 256 MiB");
     reader.take(letter.input_bytes).read_to_end(&mut input)?;
     caller.set_read_timeout(None)?;
 

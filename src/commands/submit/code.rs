@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
 use vetogate_policy::Zone;
+use vetogate_policy::wording::counted;
 use vetogate_records::decisions::{Standard, Store, on_branch, title};
 use vetogate_sign::Kind;
 
@@ -13,7 +14,7 @@ use super::Args;
 use crate::filing::{Filing, section};
 use crate::records;
 use crate::terminal::{Exit, GOOD, paint, print_json};
-use crate::verify::{Change, Landing, Repo, count, folder_at, review};
+use crate::verify::{Change, Landing, Repo, folder_at, review};
 
 /// Far more than a person reads before signing.
 const MOST_BYTES: usize = 4 << 20;
@@ -67,7 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
     sections.extend(review::sections(&changes));
     let size: usize = sections.iter().map(|section| section.text.len()).sum();
     ensure!(size <= MOST_BYTES, "the diff is larger than 4 MiB: submit it in smaller branches");
-    let (files, place) = (count(changes.len(), "file"), on_branch(&landing.branch));
+    let (files, place) = (counted(changes.len(), "file"), on_branch(&landing.branch));
     let consequence = format!("merges the changes to {files} on {place}");
     let shown = office.document(Kind::Code, &args.actor, &consequence, sections);
     let shown = office.for_zone(shown)?;

@@ -2,6 +2,7 @@
 
 use vetogate_effects::{Act, Deed, EffectKind, Facts, GitQuestion, Push, word};
 use vetogate_policy::Finding;
+use vetogate_policy::wording::counted;
 use vetogate_records::text::mask;
 use vetogate_sign::Section;
 
@@ -42,7 +43,7 @@ impl Evidence<'_> {
         if push.source.starts_with("--") {
             return None;
         }
-        let commits = |count| format!("{count} commit{}", if count == 1 { "" } else { "s" });
+        let commits = |count| counted(count, "commit");
         let commits_first = self.ruling.effects.iter().any(|effect| {
             matches!(&effect.kind, EffectKind::Run(run) if run.operands.starts_with(&["git", "commit"].map(String::from)))
         });

@@ -28,7 +28,7 @@ use crate::forward;
 use crate::message::safe_line;
 use crate::session::{Session, prune};
 
-const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
+pub const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HookError {

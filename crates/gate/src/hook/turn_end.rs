@@ -6,6 +6,7 @@ use vetogate_effects::{Action, EffectKind};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Plans;
+use vetogate_policy::wording::some_of;
 use vetogate_records::{Caching, Charter, Log, Status};
 
 use super::Hook;
@@ -99,12 +100,10 @@ impl Hook<'_> {
         };
         let files: Vec<_> =
             watch.changed(turn, root, policy).into_iter().filter_map(uncovered).collect();
-        let mut named = files.get(..MOST_NAMED).unwrap_or(&files).join(", ");
-        match files.len() {
-            0 => return None,
-            count if count > MOST_NAMED => named += &format!(" and {} more", count - MOST_NAMED),
-            _ => {}
+        if files.is_empty() {
+            return None;
         }
+        let named = some_of(&files, MOST_NAMED);
         let mut entry = self.entry(files.join(", "), Status::Noticed);
         entry.reason =
             "Changed in this turn, and not by a call that the hook could read.".to_owned();

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
 use vetogate_effects::{Effect, EffectKind, Entry, Facts, Selection, word};
+use vetogate_sign::Digest;
 
 use super::BULK;
 use crate::defaults::names;
@@ -31,9 +31,7 @@ impl BulkList {
 
     /// Where the list is kept, from the project's root.
     pub fn file(&self) -> PathBuf {
-        let digest = Sha256::digest(self.text());
-        let name: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-        format!("proposals/lists/{name}.txt").into()
+        format!("proposals/lists/{:.16}.txt", Digest::of(self.text()).to_string()).into()
     }
 }
 

@@ -100,10 +100,6 @@ impl Policy {
     pub fn follows(&self, preset: Preset) -> bool {
         Scope::BOTH.iter().any(|&scope| self.layer(scope).sections.preset == preset)
     }
-
-    pub fn has_careful_preset(&self) -> bool {
-        self.preset() != Preset::Code
-    }
 }
 
 /// Whether a built-in rule is about something leaving this machine.

@@ -27,7 +27,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{io, thread};
 
-pub use report::{Excepted, Fault, Report, counted};
+pub use report::{Excepted, Fault, Report};
 use url::Url;
 use vetogate_policy::Policy;
 pub use vetogate_policy::sections::check::Check;

@@ -1,6 +1,7 @@
 //! What the checks found.
 
 use serde::Serialize;
+use vetogate_policy::wording::counted;
 use vetogate_records::text::excerpt;
 
 use super::exceptions::Exceptions;
@@ -108,8 +109,4 @@ impl Report {
             }
         }
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,6 +2,7 @@
 
 use vetogate_policy::claims::words;
 use vetogate_policy::sections::review::Limits;
+use vetogate_policy::wording::counted;
 
 use super::draft::{Block, Draft, Role, count_words};
 use super::report::Flaw;
@@ -67,7 +68,7 @@ fn body_words(blocks: &[&Block]) -> usize {
 }
 
 fn outside(limits: Limits, count: usize, what: &str, unit: &str, at: usize) -> Option<Flaw> {
-    let units = |count: usize| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
+    let units = |count| counted(count, unit);
     let (side, limit, verb) = match limits {
         Limits { max: Some(max), .. } if count > max => ("most", max, "Cut"),
         Limits { min: Some(min), .. } if count < min => ("least", min, "Add"),

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use vetogate_policy::wording::counted;
 use vetogate_records::text::escape;
 
 const VERSION: u32 = 1;
@@ -96,7 +97,7 @@ impl Review {
 
     pub fn summary(&self) -> String {
         let places: usize = self.rules.iter().map(|it| it.fixes.len() + it.more).sum();
-        let things = if places == 1 { "1 thing".to_owned() } else { format!("{places} things") };
+        let things = counted(places, "thing");
         match places {
             _ if self.rules.is_empty() => "There is no text here to review.".to_owned(),
             0 => "Nothing to fix. That approves nothing: a person still decides.".to_owned(),

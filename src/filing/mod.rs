@@ -1,5 +1,7 @@
 //! Putting a document before a person, and telling its asker what came of it.
 
+mod filed;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,21 +9,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use vetogate_desk::{Desk, Reply, block_on};
 use vetogate_gate::charter_at;
 use vetogate_inbox::relay::Standing;
 use vetogate_queue::State;
-use vetogate_records::text::escape_lines;
 use vetogate_records::{Charter, Gate, Grants, Log, LogEntry, Places, Status, files};
-use vetogate_sign::{Approval, Content, Kind, Outcome, Proof, Section, Shown, Verified, Version};
+use vetogate_sign::{Approval, Content, Kind, Outcome, Section, Shown, Verified, Version};
 
-use crate::commands::hand_over::attend;
+pub use self::filed::Filed;
 use crate::deciding::Deciding;
 use crate::key::KeyFlag;
 use crate::relayed::Relay;
 use crate::setup::current_folder;
-use crate::terminal::{BAD, Exit, GOOD, WARN, paint, print_json};
 
 #[derive(clap::Args)]
 pub struct FilingFlags {
@@ -202,65 +201,25 @@ impl Filing {
     }
 }
 
-/// A request as it stands.
-pub struct Filed {
-    pub number: u64,
-    pub state: State,
-    /// Verified against the accepted policy, and in force.
-    pub decided: Option<(Verified, Proof)>,
-}
-
-impl Filed {
-    pub fn is_approved(&self) -> bool {
-        self.state == State::Approved
+/// Files a request, tells `filed` its number, and waits. A decision comes back verified against
+/// the accepted policy, and in force.
+pub fn attend(
+    places: &Places,
+    shown: &Shown,
+    wait: Duration,
+    filed: impl FnOnce(u64),
+) -> Result<Option<Verified>> {
+    if let Some(relay) = Relay::of(places, &shown.project)? {
+        return relay.attend(shown, wait, filed);
     }
-
-    pub fn exit(&self) -> Exit {
-        match self.state {
-            State::Approved => Exit::Done,
-            State::Waiting => Exit::Waiting,
-            _ => Exit::Refused,
-        }
+    let desk = block_on(Desk::open(places))?;
+    let number = block_on(desk.file(shown))?.number;
+    filed(number);
+    if wait.is_zero() {
+        return Ok(None);
     }
-
-    pub fn json(&self) -> Value {
-        let verified = self.decided.as_ref().map(|(verified, _)| verified);
-        json!({
-            "version": 1,
-            "request": self.number,
-            "state": self.state,
-            "reason": verified.and_then(|it| it.decision().reason.as_ref()),
-            "signers": Vec::from_iter(verified.into_iter().flat_map(Verified::signers)),
-        })
-    }
-
-    pub fn report(&self, as_json: bool) -> Result<Exit> {
-        if as_json {
-            print_json(&self.json())?;
-            return Ok(self.exit());
-        }
-        let (style, stands) = match self.state {
-            State::Waiting => (WARN, "waits for a person"),
-            State::Approved => (GOOD, "is approved"),
-            State::Expired => (BAD, "has expired"),
-            State::SentBack => (BAD, "is sent back"),
-            State::Killed => (BAD, "is killed"),
-            State::Revoked => (BAD, "is revoked"),
-        };
-        let number = self.number;
-        let Some((verified, _)) = &self.decided else {
-            outln!("{}", paint(style, format!("Request {number} {stands}.")))?;
-            if self.state == State::Waiting {
-                outln!("They decide it in their inbox, or with `vetogate approve {number}`.")?;
-                outln!("Run this command again to hear the answer; `--wait 10m` waits for it.")?;
-            }
-            return Ok(self.exit());
-        };
-        let signers = escape_lines(&verified.names());
-        outln!("{}", paint(style, format!("Request {number} {stands} by {signers}.")))?;
-        if let Some(reason) = &verified.decision().reason {
-            outln!("Reason: {}", escape_lines(reason))?;
-        }
-        Ok(self.exit())
-    }
+    let mut request = block_on(desk.queue().wait(number, wait))?;
+    // The row could have been rewritten meanwhile.
+    request.shown = shown.clone();
+    Ok(block_on(desk.settle(&request))?)
 }
