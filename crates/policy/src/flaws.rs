@@ -1,4 +1,3 @@
-<<<<<<< HEAD
 //! Entries of a policy file that are valid and can never decide a call.
 
 use jiff::Timestamp;
@@ -241,6 +240,3 @@ fn idle_exception(
     };
     Some(flaw(Entry::Exception(index), fault, format!("The exception to `{id}` {cause}."), remedy))
 }
-=======
-
->>>>>>> 7ecb8b8 (Write counts, lists, times and digests once)

@@ -1,4 +1,3 @@
-<<<<<<< HEAD
 //! The parts of a project's policy that can be said without analysing a call: a command's leading
 //! words, a path, a host or a tool. A host's own rules can hold these.
 
@@ -287,6 +286,3 @@ mod tests {
         assert_eq!(missed, []);
     }
 }
-=======
-
->>>>>>> 7ecb8b8 (Write counts, lists, times and digests once)
