@@ -3,6 +3,7 @@
 mod browser;
 mod deciding;
 mod guards;
+mod health;
 mod items;
 mod page;
 mod phone;
