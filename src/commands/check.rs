@@ -92,6 +92,7 @@ fn checked(
 ) -> Result<Report> {
     let places = Places::from_env()?;
     let facts = DiskFacts::new(&places, None);
+    super::run::warn_of_hidden_tier(&places, policy);
     Ok(check::check(&Job {
         folder,
         root,

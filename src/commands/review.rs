@@ -6,6 +6,8 @@ use vetogate_policy::Policy;
 use vetogate_records::{Places, files};
 use vetogate_ship::review::{self, Mark, Review};
 
+use super::run::{lent_passages, warn_of_hidden_tier};
+use super::sanitize::passages;
 use crate::setup::current_folder;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 
@@ -28,7 +30,10 @@ pub fn run(Args { path, json }: Args) -> Result<Exit> {
     let (root, policy) = project_at(&item)?.or(project_at(&here)?).context(
         "this folder has no accepted rules to review by: run `vetogate init --preset content` in it",
     )?;
-    let review = review_item(&policy, &root, &item, &item)?;
+    let mut review = review_item(&policy, &root, &item, &item)?;
+    if warn_of_hidden_tier(&places, &policy) {
+        review.rules.retain(|it| it.rule != "private-passage" || it.result != Mark::Pass);
+    }
     if json {
         print_json(&review)?;
     } else {
@@ -40,5 +45,6 @@ pub fn run(Args { path, json }: Args) -> Result<Exit> {
 
 /// Reviews the bytes at `copy`, under the rules for the path `item`.
 pub fn review_item(policy: &Policy, root: &Path, item: &Path, copy: &Path) -> Result<Review> {
-    Ok(review::review(policy, root, &super::sanitize::passages(root, policy)?, item, copy)?)
+    let private = lent_passages(policy)?.map_or_else(|| passages(root, policy), Ok)?;
+    Ok(review::review(policy, root, &private, item, copy)?)
 }

@@ -17,8 +17,8 @@ use vetogate_records::{Places, files};
 use vetogate_sandbox::{Confined, Layout, Plan};
 use vetogate_sign::Id;
 
-use super::Args;
 use super::inside::AGENT_VARIABLE;
+use super::{Args, tier};
 
 /// Removes the socket's file.
 struct Socket(PathBuf);
@@ -41,8 +41,13 @@ pub fn supervise(places: &Places, layout: &Layout, args: Args) -> Result<u8> {
             "note: git is absent in this sandbox, since it holds private files."
         )?;
     }
-    let clerk =
-        Clerk { places: places.clone(), plan: layout.clerk.clone(), agent: args.agent.clone() };
+    let tier = Socket(socket.0.with_extension("tier"));
+    let clerk = Clerk {
+        places: places.clone(),
+        plan: layout.clerk.clone(),
+        agent: args.agent.clone(),
+        tier: tier.0.clone(),
+    };
     thread::spawn(move || clerk.keep(&listener));
     pass_on_signals(confined.clone())?;
     Ok(confined.run(|command| {
@@ -60,6 +65,8 @@ struct Clerk {
     places: Places,
     plan: Plan,
     agent: Option<String>,
+    /// The socket at which it gets the index of private passages.
+    tier: PathBuf,
 }
 
 impl Clerk {
@@ -79,9 +86,15 @@ impl Clerk {
         let pins = self.places.pins().into_iter().take_while(|word| word != "--git");
         words.extend(["--".to_owned()].into_iter().chain(pins).map(OsString::from));
         let path = env::join_paths(self.plan.trusted_path())?;
+        if !self.tier.exists() {
+            let (places, lender) =
+                (self.places.clone(), at_socket(&self.tier, UnixListener::bind)?);
+            thread::spawn(move || tier::lend(&places, &lender));
+        }
         let (listener, caller) = (OwnedFd::from(listener.try_clone()?), OwnedFd::from(caller));
         Ok(Confined::new(&self.plan, None, words)?.run(|clerk| {
             clerk.stdin(listener).stdout(caller).env("PATH", path);
+            clerk.env(tier::VARIABLE, self.tier.file_name().unwrap_or_default());
         })?)
     }
 }

@@ -1,6 +1,7 @@
 mod disclosure;
 
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
@@ -9,6 +10,7 @@ use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_records::files::{self, resolved};
 use vetogate_records::text::escape;
 use vetogate_ship::private::redact;
+use vetogate_ship::review::CONFINER_VARIABLE;
 use vetogate_sign::Kind;
 
 use self::disclosure::TEXT;
@@ -70,7 +72,14 @@ pub fn run(args: Args) -> Result<Exit> {
 
     // Where the tier is single files, there is no room for the copy, and only the request holds it.
     let copy = Some(copy).filter(|copy| is_private(copy));
-    let redacted = args.redacted(&source, copy.as_deref())?;
+    let redacted = match args.redacted(&source, copy.as_deref()) {
+        Err(error) if env::var_os(CONFINER_VARIABLE).is_some() && error.is::<io::Error>() => {
+            bail!(
+                "{error:#}. A sandbox that cannot read and write the tier cannot do this: run it outside"
+            )
+        }
+        redacted => redacted?,
+    };
     let is_there =
         files::if_present(files::read(&to, usize::MAX))?.map(|it| it == redacted.as_bytes());
     let [from, goes_to] = [&source, &to].map(|path| inside(path).to_string_lossy().into_owned());

@@ -146,3 +146,23 @@ print(s.makefile().read())\"";
         assert!(ran.stdout.contains(refusal), "{ran:#?}");
     }
 }
+
+#[test]
+fn a_draft_that_copies_the_absent_tier_is_not_submitted_and_sanitize_says_where_to_run() {
+    let office = Office::new(POLICY);
+    let world = &office.world;
+    world.add_zones();
+    let passage = "The mill has agreed to halve its price if we leave the market stall.";
+    world.write("private/deal.md", passage);
+    world.write("output/copied.md", &format!("News. {passage}\n"));
+    world.write("output/own.md", "The rye loaf is back.\n");
+
+    let copied = world.vetogate_inside("submit output/copied.md --gate text");
+    assert!(copied.code == 1 && copied.stderr.contains("private/deal.md"), "{copied:#?}");
+    assert_eq!(world.vetogate_inside("submit output/own.md --gate text").code, 3);
+    let reviewed = world.vetogate_inside("review output/copied.md");
+    assert!(!reviewed.stdout.contains("private-passage"), "{reviewed:#?}");
+    assert!(reviewed.stderr.contains("nothing was compared"), "{reviewed:#?}");
+    let sanitized = world.vetogate_inside("sanitize private/deal.md");
+    assert!(sanitized.stderr.contains("run it outside"), "{sanitized:#?}");
+}

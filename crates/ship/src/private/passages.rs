@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use vetogate_policy::Policy;
 use vetogate_records::{FileError, files};
 
@@ -20,7 +21,7 @@ const MIN_COPY_BYTES: u64 = 16;
 const SIEVE_BITS_PER_RUN: usize = 16;
 
 /// The default value finds nothing.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Passages {
     files: Vec<Source>,
     /// For each run of words, the first of `files` that holds it.

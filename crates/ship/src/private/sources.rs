@@ -4,14 +4,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
+use serde::{Deserialize, Serialize};
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_records::FileError;
 
 const NEVER_WRITTEN_BY_HAND: [&str; 4] = [".git", "node_modules", ".venv", ".claude"];
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Source {
     /// From the project's root, or from `~`.
     pub name: String,
+    /// Left out, since a process that is sent this cannot open it.
+    #[serde(skip)]
     pub path: PathBuf,
     pub size: u64,
     /// Otherwise it is an authority file.

@@ -1,0 +1,59 @@
+//! A clerk cannot see the private tier, yet must refuse drafts that copy from it. So `vetogate run`
+//! lends it the index of passages, which holds hashes and no private text.
+
+use std::env;
+use std::io::{BufReader, BufWriter};
+use std::os::unix::net::{UnixListener, UnixStream};
+
+use anyhow::{Context, Result, anyhow};
+use vetogate_gate::charter_at;
+use vetogate_gate::forward::{self, at_socket};
+use vetogate_policy::Policy;
+use vetogate_records::Places;
+use vetogate_ship::private::Passages;
+
+use super::inside::AGENT_VARIABLE;
+use crate::commands::sanitize::passages;
+use crate::setup::current_folder;
+
+/// Set for the clerk, to the name of a socket in the state folder, where no agent can put one.
+pub(super) const VARIABLE: &str = "VETOGATE_TIER";
+
+/// Sends each caller the index as the tier is at that moment. It takes no input.
+pub(super) fn lend(places: &Places, listener: &UnixListener) {
+    let load = || {
+        let charter = charter_at(places, &current_folder()?)?.context("it has no policy")?;
+        passages(&charter.root.context("it has no project")?, &charter.policy)
+    };
+    for caller in listener.incoming().flatten() {
+        let index = load().map_err(|error| format!("{error:#}"));
+        // A caller that is gone needs no answer.
+        let _ = serde_json::to_writer(BufWriter::new(caller), &index);
+    }
+}
+
+/// The index, if this process works for a clerk.
+pub fn lent_passages(policy: &Policy) -> Result<Option<Passages>> {
+    let name = env::var(VARIABLE).ok().filter(|it| policy.has_private_tier() && !it.contains('/'));
+    let Some(name) = name else { return Ok(None) };
+    let fetch = || {
+        let socket = forward::folder(&Places::from_env()?).join(&name);
+        let answer = BufReader::new(at_socket(&socket, UnixStream::connect)?);
+        serde_json::from_reader::<_, Result<_, String>>(answer)?.map_err(|why| anyhow!(why))
+    };
+    fetch().context("cannot compare it with the private tier")
+}
+
+/// Whether this process is confined without the private tier. If so, it says so.
+pub fn warn_of_hidden_tier(places: &Places, policy: &Policy) -> bool {
+    let is_hidden = policy.has_private_tier()
+        && forward::socket(places).is_some()
+        && !policy.reads_private(env::var(AGENT_VARIABLE).ok().as_deref());
+    if is_hidden {
+        anstream::eprintln!(
+            "note: the private tier is absent in this sandbox, so nothing was compared with it. \
+             `vetogate submit` does compare."
+        );
+    }
+    is_hidden
+}
