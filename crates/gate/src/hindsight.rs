@@ -96,7 +96,7 @@ impl<'a> Hindsight<'a> {
         let is_in_script = |it: &Finding| it.origin.via.len() > 1 || it.rule == "code.unreadable";
         let doubt = if self.disk.entry(&call.cwd).is_none() {
             Some(Doubt::FolderGone)
-        } else if deciding.any(|it| !is_about_work(it) && !(script_changed && is_in_script(it))) {
+        } else if deciding.any(|it| !(is_about_work(it) || (script_changed && is_in_script(it)))) {
             None
         } else if script_changed {
             Some(Doubt::ScriptChanged)
