@@ -137,8 +137,7 @@ fn a_settings_change_that_switches_the_hook_off_is_refused() {
     assert_eq!(world.log().pop().unwrap()["rule"], "guard.hook-off");
 
     let registered = |matcher| {
-        let groups =
-            json!([{"matcher": matcher, "hooks": [{"command": HOOK, "args": ["claude"]}]}]);
+        let groups = json!([{"matcher": matcher, "hooks": [{"type": "command", "command": HOOK, "args": ["claude"]}]}]);
         json!({"hooks": {"PreToolUse": groups, "ConfigChange": groups}}).to_string()
     };
     change("../.claude/settings.json", &registered("*")).passes();
