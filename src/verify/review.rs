@@ -1,6 +1,7 @@
 //! A finished diff as the document that a person signs.
 
 use std::collections::HashMap;
+use std::str::Utf8Chunk;
 
 use vetogate_records::decisions::{Decisions, Record, Standard, files_section, title};
 use vetogate_records::text::diff;
@@ -65,9 +66,11 @@ fn mode(entry: Option<&Entry>) -> &str {
 }
 
 fn shown(change: &Change<'_>, sides: &Sides) -> String {
-    let texts = sides.each_ref().map(|side| side.as_deref().map(str::from_utf8).transpose());
-    let mut text = match texts {
-        [Ok(before), Ok(after)] => diff::unified(change.path, before, after),
+    let mut text = match sides.each_ref().map(|side| side.as_deref().map(readable)) {
+        texts if !texts.contains(&Some(None)) => {
+            let [before, after] = texts.map(Option::flatten);
+            diff::unified(change.path, before.as_deref(), after.as_deref())
+        }
         _ => {
             let [before, after] = sides.each_ref().map(|side| side.as_ref().map_or(0, Vec::len));
             format!("This file is not text. It goes from {before} to {after} bytes.\n")
@@ -78,4 +81,13 @@ fn shown(change: &Change<'_>, sides: &Sides) -> String {
         text += &format!("Its mode becomes {after}.\n");
     }
     text
+}
+
+/// A stray byte must not hide a file from its signer, so each is spelled out. `None` for a file
+/// that git would call binary and that is not UTF-8.
+fn readable(bytes: &[u8]) -> Option<String> {
+    let spelled =
+        |chunk: Utf8Chunk<'_>| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    (str::from_utf8(bytes).is_ok() || !bytes.contains(&0))
+        .then(|| bytes.utf8_chunks().map(spelled).collect())
 }

@@ -39,3 +39,13 @@ fn a_signed_diff_does_not_stand_in_for_the_plan() {
     office.have_signed(&SUBMIT);
     office.world.verify(&[]).finds("[zones]");
 }
+
+#[test]
+fn a_byte_that_is_not_utf8_hides_no_diff_from_its_signer() {
+    let world = on_branch("").world;
+    std::fs::write(world.project.join(MIGRATION), b"-- caf\xe9\nDROP TABLE users;\n").unwrap();
+    world.commit();
+    assert_eq!(world.vetogate(&SUBMIT).code, 3);
+    let shown = world.vetogate(&["show", "1"]).stdout;
+    assert!(shown.contains("+-- caf\\xe9") && shown.contains("+DROP TABLE users;"), "{shown}");
+}
