@@ -84,6 +84,8 @@ def main() -> None:
                 if answer:
                     sys.exit(f"{name} was stopped: {answer.decode()}")
                 times[name].append(seconds)
+        (covering.parent / "draft.md").write_text("# Draft\n")
+        changed, _ = project.edit(hook, COVERED)
         refusal, answer = edit(project, hook, CLOSED)
         covering.write_text(covering.read_text() + "More.\n")
         if b"zone.red" not in answer or b"was edited" not in edit(project, hook, COVERED)[1]:
@@ -94,7 +96,8 @@ def main() -> None:
     for name, all_seconds in times.items():
         median = statistics.median(all_seconds)
         print(f"{name:<18}{median * 1000:7.2f} ms {median / floor:6.2f} times /bin/true")
-    print(f"The first edit after the folder changes takes {first * 1000:.0f} ms, a refusal {refusal * 1000:.0f} ms.")
+    print(f"The first edit in a fresh clone takes {first * 1000:.0f} ms.")
+    print(f"The first edit after the folder changes takes {changed * 1000:.0f} ms, a refusal {refusal * 1000:.0f} ms.")
 
 
 if __name__ == "__main__":

@@ -43,6 +43,11 @@ pub trait Facts {
         false
     }
 
+    /// Whether the last commit is known to hold a file at this path.
+    fn is_committed(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// The lines that git prints for a question about the repository at `root`.
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>>;
 

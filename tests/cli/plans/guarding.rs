@@ -45,6 +45,24 @@ fn an_agent_may_write_drafts_and_cannot_alter_a_record() {
     world.bash(&format!("vetogate plan revoke {record} --reason x")).denies("guard.human-only");
     world.write(&record, "An opaque program was here.\n");
     world.bash("git add -A && git commit -m Tidy").denies("commits a change to the record");
+    world.bash("git commit -am Tidy").denies("commits a change to the record");
+    world.bash("git commit --allow-empty -m 'Without it'").passes();
+    world.git(&["add", &record]);
+    world.bash("git commit -m Tidy").denies("commits a change to the record");
+}
+
+#[test]
+fn an_agent_may_commit_a_record_that_signing_could_not() {
+    let office = Office::on_branch("");
+    let world = &office.world;
+    let file = world.write_plan(&["Refunds", "--path", NEW]);
+    world.commit();
+    world.write(".git/index.lock", "");
+    let number = world.file_request(&["plan", "submit", &file]);
+    office.decide(number, vetogate_desk::Reply::APPROVE, Some(super::REASON));
+    std::fs::remove_file(world.project.join(".git/index.lock")).unwrap();
+    assert!(world.git(&["status", "--short"]).contains(&format!(" M {file}")));
+    world.bash("git add -A && git commit -m 'Record the plan'").passes();
 }
 
 #[test]

@@ -203,6 +203,11 @@ impl Facts for DiskFacts<'_> {
         Some(self.index(root)?.iter().map(|(name, _)| root.join(name)).collect())
     }
 
+    fn is_committed(&self, path: &Path) -> bool {
+        let tree = self.checkout_of(path).and_then(|it| self.tree_at(&it.root, "HEAD"));
+        tree.is_some_and(|tree| tree.contains_key(path))
+    }
+
     fn is_in_index(&self, path: &Path) -> bool {
         let indexed_blob = || {
             let root = &self.checkout_of(path)?.root;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Content, Effect, EffectKind, FileState, Run, word};
+use vetogate_effects::{Content, Effect, EffectKind, Run, word};
 
 use super::names::listed;
 use crate::built_in::RED;
@@ -134,12 +134,19 @@ impl Judge<'_> {
             EffectKind::Run(run) => self.git_in_decisions(effect, run),
             EffectKind::Commit(paths) => self.commit_of_decisions(effect, paths),
             EffectKind::CommitChanges { root, with_unstaged }
-                if self.policy.decisions().tier == Tier::Commit =>
+                if self.may_commit_decisions(root) =>
             {
                 self.commit_of_decisions(effect, &self.facts.to_commit(root, *with_unstaged));
             }
             _ => {}
         }
+    }
+
+    /// Spares running git where its index holds no record, and a committed plan proves nothing.
+    fn may_commit_decisions(&self, root: &Path) -> bool {
+        let is_signature = |it: &PathBuf| it.to_str().is_some_and(|it| it.ends_with(SIGNATURE));
+        self.policy.decisions().tier == Tier::Commit
+            || self.facts.indexed(root).is_some_and(|all| all.iter().any(is_signature))
     }
 
     fn git_in_decisions(&mut self, effect: &Effect, run: &Run) {
@@ -187,14 +194,11 @@ impl Judge<'_> {
         }
     }
 
+    /// A page changes once, from draft to record, in the commit that brings its signature.
     fn is_altered(&self, path: &Path) -> bool {
         let changes = self.facts.repository(path).and_then(|it| self.facts.changes(&it.root));
-        changes.iter().flat_map(|all| all.iter()).any(|change| {
-            change.path == path
-                && matches!(
-                    change.state,
-                    FileState::Deleted | FileState::Tracked { unstaged: true, .. }
-                )
-        })
+        let signature = path.to_str().and_then(signature_of);
+        changes.is_some_and(|all| all.iter().any(|change| change.path == path))
+            && self.facts.is_committed(signature.as_deref().map_or(path, Path::new))
     }
 }
