@@ -20,8 +20,16 @@ pub const BOLD: Style = Style::new().bold();
 macro_rules! outln {
     ($($argument:tt)*) => {{
         use std::io::Write as _;
-        writeln!(anstream::stdout(), $($argument)*)
+        $crate::terminal::unless_unread(writeln!(anstream::stdout(), $($argument)*))
     }};
+}
+
+/// The exit code is the answer, so a reader that stops early, such as `head`, must not change it.
+pub fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +54,7 @@ pub fn paint(style: Style, text: impl Display) -> String {
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)?)
+    Ok(unless_unread(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?))?)
 }
 
 /// Asks a question at the terminal. Anything but a yes is a no.

@@ -48,7 +48,6 @@ pub fn run(args: Args) -> Result<Exit> {
     let terms =
         Terms { decisions: args.decisions, pull_request: args.pull_request, trust: args.trust };
     let report = verify(&places, &landing, &terms)?;
-    // A reader that stops early must not turn a failure into a pass.
-    let printed = if args.json { print_json(&report) } else { report.print() };
-    if report.passed { printed.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
+    if args.json { print_json(&report) } else { report.print() }?;
+    Ok(if report.passed { Exit::Done } else { Exit::Refused })
 }
