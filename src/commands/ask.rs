@@ -122,8 +122,7 @@ impl Args {
 fn read(path: &Path) -> Result<Questions> {
     let source: Box<dyn Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
-    let text = io::read_to_string(source.take(MOST_BYTES as u64 + 1))?;
-    ensure!(text.len() <= MOST_BYTES, "it is larger than 1 MiB");
+    let text = String::from_utf8(files::read_all(source, MOST_BYTES)?)?;
     Ok(serde_json::from_str(&files::plain(text))?)
 }
 

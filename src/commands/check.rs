@@ -1,15 +1,12 @@
-mod output;
-
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-pub use output::print_report;
-use vetogate_gate::{DiskFacts, charter_at, project_root};
-use vetogate_policy::{Policy, is_secret};
+use vetogate_gate::{charter_at, project_root};
+use vetogate_policy::Policy;
 use vetogate_records::{Places, Sources};
-use vetogate_ship::check::{self, Job, Report};
 
+use crate::shipping::{check_site, site_report};
 use crate::terminal::{Exit, print_json};
 
 /// Check a built site for broken links, leftovers and leaks
@@ -52,58 +49,23 @@ enum Format {
 pub fn run(args: Args) -> Result<Exit> {
     let format = if args.json { Format::Json } else { args.format };
     let Some(folder) = &args.dir else {
-        output::print_checks(format == Format::Json)?;
+        site_report::print_checks(format == Format::Json)?;
         return Ok(Exit::Done);
     };
     let places = Places::from_env()?;
     let (root, policy, is_accepted) = policy_for(&places, folder)?;
     let url = args.url.as_deref().or_else(|| shipped_url(&policy, &root, folder));
     let may_run = is_accepted || args.run_commands;
-    let report = checked(folder, &root, &policy, url, args.outside_links, may_run)?;
-    let printed = match format {
-        Format::Text => output::print_text(&report, args.all),
+    let report = check_site(folder, &root, &policy, url, args.outside_links, may_run)?;
+    match format {
+        Format::Text => site_report::print_text(&report, args.all),
         Format::Json => print_json(&report),
-        Format::Github => output::print_annotations(&report, folder),
-    };
+        Format::Github => site_report::print_annotations(&report, folder),
+    }?;
     if is_accepted && !report.passed() && has_unaccepted_edits(&places, &root, &policy) {
         eprintln!("The policy has edits that do not count yet: run `vetogate policy accept`.");
     }
-    // A reader that stops early, such as `head`, must not turn a refusal into success.
-    if report.passed() { printed.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
-}
-
-/// Every check on the site in `folder`, under the accepted policy of the project at `root`.
-pub fn check_site(
-    folder: &Path,
-    root: &Path,
-    policy: &Policy,
-    url: Option<&str>,
-) -> Result<Report> {
-    checked(folder, root, policy, url, false, true)
-}
-
-fn checked(
-    folder: &Path,
-    root: &Path,
-    policy: &Policy,
-    url: Option<&str>,
-    outside_links: bool,
-    may_run_commands: bool,
-) -> Result<Report> {
-    let places = Places::from_env()?;
-    let facts = DiskFacts::new(&places, None);
-    super::run::warn_of_hidden_tier(&places, policy);
-    Ok(check::check(&Job {
-        folder,
-        root,
-        policy,
-        private: &super::sanitize::passages(root, policy)?,
-        url,
-        outside_links,
-        may_run_commands,
-        is_secret_file: &|path, lower| is_secret(&facts, path, lower),
-        client: vetogate_inbox::outbound::agent,
-    })?)
+    Ok(if report.passed() { Exit::Done } else { Exit::Refused })
 }
 
 fn has_unaccepted_edits(places: &Places, root: &Path, accepted: &Policy) -> bool {

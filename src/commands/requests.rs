@@ -6,7 +6,7 @@ use vetogate_queue::{Request, Search};
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
-use super::sanitize::withheld;
+use crate::shipping::disclosure::withheld;
 use crate::terminal::{BOLD, DIM, Exit, WARN, paint, print_json};
 use crate::view;
 

@@ -2,13 +2,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use vetogate_gate::charter_at;
-use vetogate_policy::Policy;
 use vetogate_records::{Places, files};
-use vetogate_ship::review::{self, Mark, Review};
+use vetogate_ship::review::Mark;
 
-use super::run::{lent_passages, warn_of_hidden_tier};
-use super::sanitize::passages;
 use crate::setup::current_folder;
+use crate::shipping::review_item;
+use crate::shipping::tier::warn_of_hidden_tier;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 
 /// Hold a draft to the written rules and the claim ledger. It edits nothing, and approves nothing
@@ -41,10 +40,4 @@ pub fn run(Args { path, json }: Args) -> Result<Exit> {
         outln!("{}", review.lines(colour).join("\n"))?;
     }
     Ok(if review.passes() { Exit::Done } else { Exit::Refused })
-}
-
-/// Reviews the bytes at `copy`, under the rules for the path `item`.
-pub fn review_item(policy: &Policy, root: &Path, item: &Path, copy: &Path) -> Result<Review> {
-    let private = lent_passages(policy)?.map_or_else(|| passages(root, policy), Ok)?;
-    Ok(review::review(policy, root, &private, item, copy)?)
 }

@@ -3,7 +3,7 @@ use vetogate_desk::{Desk, block_on, terms};
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
-use super::sanitize::withheld;
+use crate::shipping::disclosure::withheld;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 use crate::view;
 

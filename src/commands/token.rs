@@ -10,6 +10,8 @@ use super::remote;
 use crate::database::Database;
 use crate::terminal::{DIM, Exit, paint, print_json};
 
+const MOST_CARD_BYTES: usize = 1 << 20;
+
 /// Let agents on other machines file requests with this server
 #[derive(clap::Args)]
 pub struct Args {
@@ -98,8 +100,8 @@ impl Project {
 }
 
 fn read(card: &Path) -> Result<Hosted> {
-    let text = files::plain(std::fs::read_to_string(card)?);
-    Ok(serde_json::from_str(&text)?)
+    let text = String::from_utf8(files::read_all(std::fs::File::open(card)?, MOST_CARD_BYTES)?)?;
+    Ok(serde_json::from_str(&files::plain(text))?)
 }
 
 fn deciders(Hosted { title, trust }: &Hosted) -> String {

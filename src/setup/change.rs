@@ -22,14 +22,8 @@ pub struct Change {
 }
 
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    let read = || {
-        let Some(bytes) = files::if_present(files::read(path, MAX_BYTES + 1))? else {
-            return Ok(None);
-        };
-        ensure!(bytes.len() <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
-        String::from_utf8(bytes).map(Some).ok().context("it is not UTF-8 text")
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
+    files::if_present(files::read_text(path, MAX_BYTES))
+        .with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// The file that writing to `path` reaches, even if a link leads to one that does not exist yet.

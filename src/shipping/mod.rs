@@ -1,9 +1,13 @@
 //! What the commands about content share: naming an item, asking about it, and the log.
 
+mod checking;
 mod choice;
+pub mod disclosure;
 mod programs;
 mod release;
 mod signature;
+pub mod site_report;
+pub mod tier;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -18,11 +22,11 @@ use vetogate_ship::release::{Answer, Decisions, Frozen, Heard, Item, Ruling, Sub
 use vetogate_ship::review::Review;
 use vetogate_sign::Shown;
 
+pub use checking::{check_site, review_item};
 pub use choice::Choice;
 pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on, without_publishing};
 pub use release::{Ending, Options, Release};
 
-use crate::commands::review::review_item;
 use crate::filing::{Filing, attend};
 use crate::relayed::Relay;
 use crate::setup::current_folder;

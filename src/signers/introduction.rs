@@ -43,7 +43,7 @@ pub fn write(root: &Path, project: &str, signer: &Signer, key: &SigningKey) -> R
 
 pub fn read(path: &Path, project: &str) -> Result<Signer> {
     let parse = || -> Result<Signer> {
-        let file = files::plain(String::from_utf8(files::read(path, MOST_BYTES)?)?);
+        let file = files::plain(files::read_text(path, MOST_BYTES)?);
         let Introduction { signer, proof, .. } = serde_json::from_str(&file)?;
         let own_key = trust(project, [&Signer { kinds: Vec::new(), ..signer.clone() }]);
         let verified = own_key.verify(&proof, &Quorum::ONE).ok();

@@ -20,7 +20,6 @@ pub use landing::Landing;
 pub use project::sources_in;
 pub use report::Report;
 pub use tree::{Change, Entry, folder_at};
-pub use vetogate_policy::wording::counted as count;
 
 use project::Project;
 use report::Finding;

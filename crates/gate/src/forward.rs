@@ -15,6 +15,8 @@ use vetogate_sign::Version;
 
 /// Set in a sandbox, to the name of its socket.
 pub const SANDBOX_VARIABLE: &str = "VETOGATE_SANDBOX";
+/// Tells a confined program whose rights it has. Nothing outside reads it.
+pub const AGENT_VARIABLE: &str = "VETOGATE_AGENT";
 /// What the socket is called where each sandbox has a view of its own.
 pub const OWN_SOCKET: &str = "socket";
 /// The caller's variables reach the hook behind this, so that none can steer the process itself.

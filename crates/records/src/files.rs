@@ -56,11 +56,23 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
 
 /// The whole of a regular file of UTF-8 text, which may not be larger than `limit` bytes.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
-    let bytes = read(path, limit.saturating_add(1))?;
-    if bytes.len() > limit {
-        return Err(io::Error::other(format!("it is larger than {} KiB", limit >> 10)));
-    }
+    let bytes = at_most(read(path, limit.saturating_add(1))?, limit)?;
     String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
+}
+
+/// All that a stream gives, which may not be more than `limit` bytes.
+pub fn read_all(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit.saturating_add(1) as u64).read_to_end(&mut bytes)?;
+    at_most(bytes, limit)
+}
+
+fn at_most(bytes: Vec<u8>, limit: usize) -> io::Result<Vec<u8>> {
+    if bytes.len() <= limit {
+        return Ok(bytes);
+    }
+    let (amount, unit) = if limit >= 1 << 20 { (limit >> 20, "MiB") } else { (limit >> 10, "KiB") };
+    Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {amount} {unit}")))
 }
 
 /// The text without a byte-order mark and with plain line ends, as in every other checkout.

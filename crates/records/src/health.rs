@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use vetogate_policy::wording::counted;
 use vetogate_sign::Version;
 
 use crate::files::{load_json, store_json};
@@ -175,7 +176,7 @@ pub fn span(seconds: u64) -> String {
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
     let fits = |(size, _): &(u64, _)| seconds >= 2 * size || seconds == *size;
     let (size, unit) = units.into_iter().find(fits).unwrap_or((1, "second"));
-    format!("{} {unit}{}", seconds / size, if seconds == size { "" } else { "s" })
+    counted((seconds / size) as usize, unit)
 }
 
 /// How long ago that was.

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod charter;
+pub mod child;
 pub mod decisions;
 mod digest;
 pub mod drafts;

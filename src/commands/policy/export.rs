@@ -6,13 +6,13 @@ use vetogate_gate::{charter_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;
+use vetogate_policy::wording::counted;
 use vetogate_records::text::escape_lines;
 use vetogate_records::{Places, Sources, files};
 
 use crate::host_rules::export::{self, Export, Site, writing};
 use crate::setup::{current_folder, short, show_notes};
 use crate::terminal::{BOLD, Exit, GOOD, paint, print_json};
-use crate::verify::count;
 
 /// Give each agent the rules that it can enforce itself, as a second layer
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut left = lines(&left_out, "");
     for export in exports.iter().filter(|_| !args.remove) {
         let title = export.host.title();
-        outln!("{} {}", paint(BOLD, format!("{title}:")), count(export.rules.len(), "rule"))?;
+        outln!("{} {}", paint(BOLD, format!("{title}:")), counted(export.rules.len(), "rule"))?;
         for rule in export.rules.iter().filter(|_| args.dry_run) {
             outln!("{}", escape_lines(rule))?;
         }

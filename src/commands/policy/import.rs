@@ -6,6 +6,7 @@ use serde::Serialize;
 use vetogate_gate::project_root;
 use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
+use vetogate_policy::wording::counted;
 use vetogate_policy::{Scope, Verdict};
 use vetogate_records::text::escape;
 use vetogate_records::{POLICY_FILE, Places, Sources, files};
@@ -16,7 +17,6 @@ use crate::host_rules::reading::{rule_files, rules_in};
 use crate::setup::change::{self, Change, read_text};
 use crate::setup::{current_folder, hook, short, show_notes};
 use crate::terminal::{DIM, Exit, GOOD, paint, print_json};
-use crate::verify::count;
 
 /// Add Claude Code's deny and ask rules to the policy
 #[derive(clap::Args)]
@@ -125,7 +125,7 @@ impl Report {
                 let flag = if is_users { " --user" } else { "" };
                 outln!(
                     "Added {} to {file}. Run `vetogate policy accept{flag}` to keep them.",
-                    count(rules, "rule")
+                    counted(rules, "rule")
                 )?;
             }
         }
@@ -136,7 +136,7 @@ impl Report {
         let mut left: Vec<_> =
             self.left_out.iter().map(|it| format!("{}: {}", it.rule, it.reason)).collect();
         if self.allows > 0 {
-            left.push(format!("{}: Vetogate only objects", count(self.allows, "allow rule")));
+            left.push(format!("{}: Vetogate only objects", counted(self.allows, "allow rule")));
         }
         show_notes("Not imported", &left)?;
         show_notes("Wider than before", &self.notes)

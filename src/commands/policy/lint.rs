@@ -1,13 +1,13 @@
 use anyhow::Result;
 use serde_json::json;
 use vetogate_gate::project_root;
+use vetogate_policy::wording::counted;
 use vetogate_records::Places;
 use vetogate_records::text::escape;
 
 use crate::host_rules::lint;
 use crate::setup::{current_folder, short};
 use crate::terminal::{BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
-use crate::verify::count;
 
 /// Find rules that do not do what they seem to, in the policy and in each agent's settings
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Exit> {
             "{} Nothing to report in the policy or the agents' settings.",
             paint(GOOD, "Clean.")
         )?,
-        found => outln!("{}.", count(found, "finding"))?,
+        found => outln!("{}.", counted(found, "finding"))?,
     }
     Ok(exit)
 }

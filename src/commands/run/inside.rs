@@ -2,21 +2,18 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use signal_hook::consts::{SIGINT, SIGQUIT};
-use vetogate_gate::forward::{self, Output, Task};
-use vetogate_records::Places;
+use vetogate_gate::forward::{self, AGENT_VARIABLE, Output, Task};
+use vetogate_records::{Places, files};
 
 use super::Args;
 use crate::terminal::Exit;
-
-/// Tells a confined program whose rights it has. Nothing outside reads it.
-pub const AGENT_VARIABLE: &str = "VETOGATE_AGENT";
 
 /// The agent's commands that need the state, and start no program of the caller's choosing.
 const FOR_CLERK: [&str; 13] = [
@@ -35,7 +32,7 @@ const FOR_CLERK: [&str; 13] = [
     "submit",
 ];
 /// More than any of them takes.
-const MOST_INPUT_BYTES: u64 = 16 << 20;
+const MOST_INPUT_BYTES: usize = 16 << 20;
 
 pub(super) fn is_for_clerk(arguments: &[String]) -> bool {
     let mut words = arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-'));
@@ -54,7 +51,7 @@ pub fn forward() -> Result<()> {
     };
     let mut input = Vec::new();
     if arguments.iter().any(|word| word == "-" || word.ends_with("=-")) {
-        io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut input)?;
+        input = files::read_all(io::stdin(), MOST_INPUT_BYTES).context("cannot use the input")?;
     }
     let code = forward::send(&socket, Task::Command(arguments), &input, |output| match output {
         Output::Stdout(text) => io::stdout().write_all(text.as_bytes()),

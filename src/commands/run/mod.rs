@@ -3,7 +3,6 @@ mod inside;
 mod occasion;
 mod prefix;
 mod supervisor;
-mod tier;
 
 use std::env;
 use std::ffi::OsString;
@@ -11,7 +10,6 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 pub use inside::forward;
-pub use tier::{lent_passages, warn_of_hidden_tier};
 use vetogate_hosts::Host;
 use vetogate_records::{Pause, Places};
 use vetogate_sandbox::{Error, Layout, Plan};

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let bar = Standard::of(policy, &office.charter.name, Timestamp::now());
     let reviews = review::Reviews::among(&signed, &bar);
     if changes.iter().all(|(change, sides)| reviews.of(change, sides).is_some()) {
-        match args.json {
+        match args.filing.json {
             true => print_json(&json!({ "version": 1, "state": "approved" }))?,
             false => outln!("{}", paint(GOOD, "This diff is signed."))?,
         }
@@ -70,10 +70,10 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(size <= MOST_BYTES, "the diff is larger than 4 MiB: submit it in smaller branches");
     let (files, place) = (counted(changes.len(), "file"), on_branch(&landing.branch));
     let consequence = format!("merges the changes to {files} on {place}");
-    let shown = office.document(Kind::Code, &args.actor, &consequence, sections);
+    let shown = office.document(Kind::Code, &args.filing.actor, &consequence, sections);
     let shown = office.for_zone(shown)?;
-    let wait = args.wait.and_then(|wait| wait.try_into().ok()).unwrap_or_default();
-    records::report(&office, &shown, &office.file(&shown, wait)?, args.json)
+    let wait = args.filing.wait();
+    records::report(&office, &shown, &office.file(&shown, wait)?, args.filing.json)
 }
 
 /// The base and the head, from `BASE..HEAD`, or from a commit and `--base`.

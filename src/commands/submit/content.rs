@@ -1,7 +1,5 @@
 //! The text gate and the final gate. Submitting the same bytes again only reads their outcome.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 use vetogate_records::text::escape_lines;
@@ -35,14 +33,14 @@ pub fn run(args: Args, gate: Kind) -> Result<Exit> {
         if let Some(text) = text.as_ref().filter(|_| gate == Kind::Release) {
             ensure_text_is_approved(&decisions, &item, text, &typed)?;
         }
-        let review = review.insert(filing.review(&item, &frozen, &args.actor)?);
+        let review = review.insert(filing.review(&item, &frozen, &args.filing.actor)?);
         let text = text.as_ref().filter(|_| gate == Kind::Draft);
-        let shown = request(&filing, &args.actor, &decisions, &item, &frozen, text, review);
+        let shown = request(&filing, &args.filing.actor, &decisions, &item, &frozen, text, review);
         filing.submit(&mut item, &mut frozen, &shown)?;
     }
 
     let mut decisions = filing.decisions([&item])?;
-    let patience = args.wait.and_then(|wait| Duration::try_from(wait).ok()).unwrap_or_default();
+    let patience = args.filing.wait();
     let waiting =
         decisions.at_gate(&item, gate, &covered).filter(|it| it.answer == Answer::Waiting);
     if let Some(number) = waiting.map(|it| it.submission.number).filter(|_| !patience.is_zero()) {
@@ -51,7 +49,7 @@ pub fn run(args: Args, gate: Kind) -> Result<Exit> {
     }
     let ruling = decisions.at_gate(&item, gate, &covered);
     let ruling = ruling.context("the request ran out or was taken back: submit it again")?;
-    let printed = if args.json {
+    let printed = if args.filing.json {
         print_json(&json!({
             "version": 1,
             "item": item.name,

@@ -4,9 +4,9 @@ mod content;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::SignedDuration;
 use vetogate_sign::Kind;
 
+use crate::filing::FilingFlags;
 use crate::terminal::Exit;
 
 /// Put work before a person at a gate, or read what they decided
@@ -17,15 +17,8 @@ pub struct Args {
     /// Which gate it goes through
     #[arg(long)]
     pub gate: Gate,
-    /// How long to wait for the decision before exiting with 3, such as 10m
-    #[arg(long, value_name = "TIME")]
-    pub wait: Option<SignedDuration>,
-    /// Who asks, as the person will see it
-    #[arg(long, default_value = "an agent")]
-    pub actor: String,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub filing: FilingFlags,
     #[command(flatten)]
     pub code: code::Flags,
 }

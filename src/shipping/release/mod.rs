@@ -16,8 +16,7 @@ use vetogate_ship::release::{self, Answer, Frozen, Item, Recipe, Shipment};
 use vetogate_sign::{Kind, Section, Shown};
 
 use super::signature::{self, Signature};
-use super::{Choice, SEND_LOCK, as_typed, programs, told};
-use crate::commands::check::{check_site, print_report};
+use super::{Choice, SEND_LOCK, as_typed, check_site, programs, site_report, told};
 use crate::filing::{Filing, section};
 use crate::key::KeyFlag;
 use crate::terminal::{BOLD, confirm, paint};
@@ -193,8 +192,10 @@ impl<'a> Release<'a> {
             return Ok(section("Review", review.to_string()));
         }
         let (root, policy) = (self.filing.root()?, &self.filing.charter.policy);
-        let report = check_site(&frozen.path(), root, policy, self.url())?;
-        print_report(&report)?;
+        let (outside_links, may_run_commands) = (false, true);
+        let report =
+            check_site(&frozen.path(), root, policy, self.url(), outside_links, may_run_commands)?;
+        site_report::print_text(&report, false)?;
         ensure!(
             report.passed(),
             "the checks found faults, so nothing was shipped: {}",

@@ -1,7 +1,7 @@
 //! `vetogate review`.
 
 use super::{POST, bakery, fixes, report};
-use crate::support::World;
+use crate::support::{VETOGATE, World};
 
 #[test]
 fn a_good_draft_passes_each_rule_and_approves_nothing() {
@@ -144,6 +144,8 @@ commands = [
   'grep -n grand; exit 1',
   'no-such-checker',
   'sleep 60',
+  'seq 20000; echo FIX 1: Said late.',
+  'seq 200000; echo FIX 1: Said too late.',
 ]
 "#,
     );
@@ -155,6 +157,8 @@ commands = [
         ".md:2:1  is grand",
         "It could not be started",
         "It did not end in 1 s.",
+        ".md:1:1  Said late.",
+        "It printed more than 1 MiB.",
     ] {
         assert!(said.contains(part), "{part}: {said}");
     }
@@ -167,4 +171,16 @@ fn only_the_accepted_policy_gives_rules_and_commands() {
     world.write(POST, "Let us delve.\n");
     assert!(fixes(&world, POST).contains(&"all.banned 1".to_owned()));
     assert!(!world.project.join("ran").exists());
+}
+
+#[test]
+fn a_reader_that_has_gone_does_not_turn_a_fix_into_a_pass() {
+    let world = bakery("");
+    world.write(POST, "Let us delve.\n");
+    for flags in [&[][..], &["--json"]] {
+        let (_, unread) = std::io::pipe().unwrap();
+        let mut review = world.command(VETOGATE);
+        let ended = review.args(["review", POST]).args(flags).stdout(unread).status().unwrap();
+        assert_eq!(ended.code(), Some(1), "{flags:?}");
+    }
 }

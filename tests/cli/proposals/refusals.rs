@@ -48,7 +48,7 @@ fn a_proposal_that_is_incomplete_or_does_not_fit_is_not_filed() {
         world.propose(&PAGE.replace(written, instead)).is_refusal(why);
     }
     world.propose("").is_refusal("no `target`");
-    world.propose(&PAGE.repeat(10_000)).is_refusal("larger than 1024 KiB");
+    world.propose(&PAGE.repeat(10_000)).is_refusal("larger than 1 MiB");
     let unsourced =
         world.vetogate(&["propose", "--target", PRICES, "--becomes", "x", "--why", "y"]);
     assert!(unsourced.code == 2 && unsourced.stderr.contains("no source"), "{unsourced:?}");

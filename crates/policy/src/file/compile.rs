@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{Span, SpanRelativeTo, Timestamp};
 use toml::Spanned;
 
 use super::error::{Mistake, PolicyError, unknown};
@@ -15,6 +15,7 @@ use super::{TOOL_RULE_PREFIX, tools};
 use crate::matching::FILE_EFFECTS;
 use crate::policy::{Demand, Layer};
 use crate::table::Field;
+use crate::wording::length_of_time;
 use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in_rules, sections};
 
 const VERSION: u32 = 1;
@@ -200,9 +201,7 @@ pub(crate) fn quorum(
 }
 
 pub(crate) fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
-    let span = text.get_ref().parse::<Span>();
-    let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    let duration = signed.and_then(Duration::try_from).ok();
+    let duration = length_of_time(text.get_ref());
     duration.filter(|duration| (1..=max_hours * 3600).contains(&duration.as_secs())).ok_or_else(
         || {
             let message = format!(r#"write a time from "1s" to "{max_hours}h", such as "15m""#);

@@ -1,10 +1,11 @@
 //! The project's own checks.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use vetogate_records::child;
 use vetogate_records::text::mask;
 
 use super::{Check, Fault, Job};
@@ -36,16 +37,13 @@ fn objection(line: &str, root: &Path, folder: &Path) -> io::Result<Option<String
         .current_dir(root)
         .env("VETOGATE_ARTIFACT", folder)
         .stdin(Stdio::null());
-    let Some((status, mut output)) = checker::run(&mut shell, PATIENCE)? else {
+    let Some((status, output)) = checker::run(&mut shell, PATIENCE)? else {
         return Ok(Some(format!("did not end in {} s", PATIENCE.as_secs())));
     };
     if status.success() {
         return Ok(None);
     }
-    let mut end = Vec::new();
-    output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(LAST_BYTES)))?;
-    output.read_to_end(&mut end)?;
-    let end = mask(&String::from_utf8_lossy(&end));
+    let end = mask(&child::end_of(output, LAST_BYTES)?);
     let lines: Vec<_> = end.trim_end().lines().collect();
     let last = lines.rchunks(LAST_LINES).next().unwrap_or_default().join("\n");
     Ok(Some(format!("failed ({status})\n{last}").trim_end().to_owned()))

@@ -75,8 +75,7 @@ pub fn ship_section(root: &Path) -> Option<String> {
 impl Generator {
     fn settings_in(&self, root: &Path) -> Option<String> {
         self.settings.split(' ').find_map(|name| {
-            let bytes = files::read(&root.join(name), MOST_BYTES).ok()?;
-            let text = files::plain(String::from_utf8(bytes).ok()?);
+            let text = files::plain(files::read_text(&root.join(name), MOST_BYTES).ok()?);
             let is_shared = name.starts_with("config.");
             (!is_shared || value(&text, self.address_key).is_some()).then_some(text)
         })

@@ -1,14 +1,16 @@
 //! A rule that is an outside command, such as a spelling checker or a model.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, ErrorKind, Seek};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
+use vetogate_records::{child, files};
+
 use super::report::Flaw;
 use crate::checker;
 
-const MAX_OUTPUT_BYTES: u64 = 64 << 10;
+const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: usize = 300;
 
 pub(super) struct Outside<'a> {
@@ -27,6 +29,10 @@ impl Outside<'_> {
         let (status, output) = match self.run(file, source) {
             Ok(Some(ended)) => ended,
             Ok(None) => return broken(format!("It did not end in {} s.", self.timeout.as_secs())),
+            // A FIX could be anywhere in it, so a part is not enough.
+            Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                return broken("It printed more than 1 MiB.".to_owned());
+            }
             Err(error) => return broken(format!("It could not be started: {error}.")),
         };
         let lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -43,20 +49,17 @@ impl Outside<'_> {
 
     /// `None` if it had to be stopped.
     fn run(&self, file: &Path, source: &str) -> io::Result<Option<(ExitStatus, String)>> {
-        let mut input = tempfile::tempfile()?;
-        input.write_all(source.as_bytes()).and_then(|()| input.rewind())?;
         let mut shell = shell();
         shell
             .args(["-c", self.line])
             .current_dir(self.root)
             .env("VETOGATE_FILE", file)
-            .stdin(input);
+            .stdin(child::input(source.as_bytes())?);
         let Some((status, mut output)) = checker::run(&mut shell, self.timeout)? else {
             return Ok(None);
         };
-        let mut said = Vec::new();
         output.rewind()?;
-        output.take(MAX_OUTPUT_BYTES).read_to_end(&mut said)?;
+        let said = files::read_all(output, MAX_OUTPUT_BYTES)?;
         Ok(Some((status, String::from_utf8_lossy(&said).into_owned())))
     }
 }

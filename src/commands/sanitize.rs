@@ -1,5 +1,3 @@
-mod disclosure;
-
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
@@ -13,10 +11,9 @@ use vetogate_ship::private::redact;
 use vetogate_ship::review::CONFINER_VARIABLE;
 use vetogate_sign::Kind;
 
-use self::disclosure::TEXT;
-pub use self::disclosure::{passages, withheld};
 use crate::filing::{Filing, FilingFlags, section};
 use crate::setup::current_folder;
+use crate::shipping::disclosure::{self, TEXT};
 use crate::terminal::{Exit, print_json};
 
 /// Make a redacted copy of a private file, and release it once a person has approved it

@@ -14,10 +14,6 @@ use crate::terminal::{BAD, BOLD, DIM, GOOD, paint, print_json};
 /// How many different faults of one check a person is shown.
 const FEW: usize = 10;
 
-pub fn print_report(report: &Report) -> Result<()> {
-    print_text(report, false)
-}
-
 pub fn print_text(report: &Report, all: bool) -> Result<()> {
     for faults in report.faults.chunk_by(|a, b| a.check == b.check) {
         let Some(first) = faults.first() else { continue };

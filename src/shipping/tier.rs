@@ -7,20 +7,19 @@ use std::os::unix::net::{UnixListener, UnixStream};
 
 use anyhow::{Context, Result, anyhow};
 use vetogate_gate::charter_at;
-use vetogate_gate::forward::{self, at_socket};
+use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
 use vetogate_policy::Policy;
 use vetogate_records::Places;
 use vetogate_ship::private::Passages;
 
-use super::inside::AGENT_VARIABLE;
-use crate::commands::sanitize::passages;
+use super::disclosure::passages;
 use crate::setup::current_folder;
 
 /// Set for the clerk, to the name of a socket in the state folder, where no agent can put one.
-pub(super) const VARIABLE: &str = "VETOGATE_TIER";
+pub const VARIABLE: &str = "VETOGATE_TIER";
 
 /// Sends each caller the index as the tier is at that moment. It takes no input.
-pub(super) fn lend(places: &Places, listener: &UnixListener) {
+pub fn lend(places: &Places, listener: &UnixListener) {
     let load = || {
         let charter = charter_at(places, &current_folder()?)?.context("it has no policy")?;
         passages(&charter.root.context("it has no project")?, &charter.policy)
