@@ -44,6 +44,7 @@ pub fn judge_with_plans(
         history: History::new(context.facts),
         standing: Standing::of(policy, context.facts),
         sweep: Sweep::default(),
+        placed_in_scratch: false,
         path_rules: Vec::new(),
         other_rules: Vec::new(),
         findings: Folder::default(),
@@ -74,6 +75,8 @@ pub(crate) struct Judge<'a> {
     pub history: History<'a>,
     pub standing: Standing<'a>,
     pub sweep: Sweep<'a>,
+    /// Where the latest copy or move went. A move's write comes just before its delete.
+    pub placed_in_scratch: bool,
     /// The written rules for this tool that name paths, and those that do not.
     pub path_rules: Vec<(Scope, Rule<'a>)>,
     other_rules: Vec<(Scope, Rule<'a>)>,

@@ -31,6 +31,7 @@ fn only_what_the_session_created_may_be_deleted() {
         "git rm src/app.py",
         "python3 -c 'import os; os.remove(\"README.md\")'",
         "mv README.md /dev/null",
+        "mv src /tmp/gone",
         "git clean -f theirs.md",
     ] {
         world.bash(command).denies("files.delete");

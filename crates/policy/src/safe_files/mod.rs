@@ -35,6 +35,9 @@ impl Judge<'_> {
     /// agent's own draft, of which the hook keeps a copy.
     pub(crate) fn safe_write(&mut self, touch: Touch<'_>, content: &Content, reach: Reach) -> bool {
         let path = &touch.file.path;
+        if reach.placed {
+            self.placed_in_scratch = touch.file.place == Place::Scratch;
+        }
         if !matches!(content, Content::Whole(_))
             || !self.standing.requires(SafeFile::Overwrite)
             || !self.holds_work(touch)
@@ -54,9 +57,9 @@ impl Judge<'_> {
         is_draft
     }
 
-    /// Applies the rule on deleting to one file. A move leaves the contents in being.
+    /// Applies the rule on deleting to one file. A move keeps the contents, but not in scratch.
     pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: Reach) {
-        if !reach.placed
+        if (!reach.placed || self.placed_in_scratch)
             && self.standing.requires(SafeFile::Delete)
             && self.unlinks(touch.effect)
             && self.holds_work(touch)
