@@ -58,6 +58,14 @@ fn a_base_element_and_the_hosts_redirects_are_followed() {
 }
 
 #[test]
+fn a_404_page_with_a_base_may_link_to_its_own_heading_as_in_mdbook() {
+    let world = site();
+    let body = "<h1 id=lost><a href=#lost>Not found</a></h1><a href=#gone>B</a>";
+    world.write("site/404.html", &page("<base href=/>", body));
+    assert_eq!(faults(&world, &["site"]), ["anchor #gone"]);
+}
+
+#[test]
 fn a_page_saved_on_windows_gives_the_same_faults() {
     let (world, text) = (site(), links(&["/menu", "/gone", "/menu#gone"]));
     world.write("site/a.html", &text);

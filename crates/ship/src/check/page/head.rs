@@ -2,6 +2,7 @@
 
 use super::{Page, drafts};
 use crate::check::address::Place;
+use crate::check::files::File;
 use crate::check::html::{Tag, unescaped};
 use crate::check::visit::{Notes, Visit};
 use crate::check::{Check, Fault, Site};
@@ -92,10 +93,9 @@ impl Head {
         if !self.has_title && !self.is_unlisted {
             visit.notes.faults.push(Fault::new(Check::Title, &file.path, "has no title"));
         }
-        let is_error_page = file.name() == "404.html" || file.path.ends_with("404/index.html");
         if self.has_description {
             visit.notes.described += 1;
-        } else if !self.is_unlisted && !is_error_page {
+        } else if !self.is_unlisted && !is_error_page(file) {
             visit.notes.undescribed.push(file.id);
         }
     }
@@ -110,4 +110,8 @@ pub(in crate::check) fn missing_descriptions(site: &Site<'_>, notes: &[Notes]) -
         return Vec::new();
     }
     lacking.map(|file| Fault::new(Check::Description, &file.path, "has no description")).collect()
+}
+
+pub(super) fn is_error_page(file: &File) -> bool {
+    file.name() == "404.html" || file.path.ends_with("404/index.html")
 }

@@ -121,10 +121,15 @@ impl Page<'_, '_> {
     }
 
     fn finish(self) {
-        let Self { visit, head, prose, everything, anchors, own_links, .. } = self;
+        let Self { visit, head, prose, everything, anchors, mut own_links, .. } = self;
         // A page that forwards its visitors passes the anchor on.
         if !head.forwards {
             visit.site.anchors.set(visit.file.id, anchors);
+        }
+        // A 404 page needs a <base>, which sends a link to one of its own headings to the home page.
+        if head::is_error_page(visit.file) {
+            let is_own = |name: &str| visit.site.anchors.has(visit.file.id, name) == Some(true);
+            own_links.retain(|(_, address)| !is_own(address.trim_start_matches('#')));
         }
         for (at, address) in own_links {
             visit.follow(Check::Link, at, &address);
