@@ -85,7 +85,7 @@ def main() -> None:
                     sys.exit(f"{name} was stopped: {answer.decode()}")
                 times[name].append(seconds)
         (covering.parent / "draft.md").write_text("# Draft\n")
-        changed, _ = project.edit(hook, COVERED)
+        changed, _ = edit(project, hook, COVERED)
         refusal, answer = edit(project, hook, CLOSED)
         covering.write_text(covering.read_text() + "More.\n")
         if b"zone.red" not in answer or b"was edited" not in edit(project, hook, COVERED)[1]:
