@@ -1,20 +1,23 @@
 //! Whether a yes can really be given in the way that the policy asks for.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::Result;
-use vetogate_inbox::relay::Remote;
+use vetogate_inbox::relay::{Remote, check_health};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_records::health::Check;
-use vetogate_records::{Charter, Places, Presence};
+use vetogate_records::{Charter, Places};
 
 use super::Subject;
 use crate::github::setup::{self, Doubt};
 use crate::key::{KeyFlag, names};
+use crate::phone::service::Manager;
 
 const TOPIC: &str = "approvals";
+const PATIENCE: Duration = Duration::from_secs(3);
 const ADD_SIGNER: &str = "Run `vetogate signer add`.";
 
 pub fn check(subject: &Subject) -> Result<Vec<Check>> {
@@ -73,16 +76,12 @@ fn signing(places: &Places, charter: &Charter) -> Result<Check> {
     if let Some((_, name)) = KeyFlag::default().find(places, &signers)? {
         return Ok(Check::ok(TOPIC, format!("{name} can sign with a key on this machine.")));
     }
-    let has_passkey = signers.iter().any(|signer| signer.key.as_passkey().is_some());
-    let is_open = Presence::new(places).inbox_is_open();
-    let serve = "Run `vetogate serve`, or `vetogate phone` to keep it running.";
+    let passkeys = signers.iter().filter_map(|signer| signer.key.as_passkey());
+    let sites: BTreeSet<_> = passkeys.map(|passkey| passkey.origin().to_string()).collect();
+    if !sites.is_empty() {
+        return Ok(inbox(places, &sites));
+    }
     Ok(match charter.person(places) {
-        _ if has_passkey && is_open => {
-            Check::ok(TOPIC, "The inbox is open, and a passkey can sign.")
-        }
-        _ if has_passkey => {
-            Check::fail(TOPIC, "Only a passkey can sign here, and no inbox is open.", serve)
-        }
         Some(name) => Check::fail(
             TOPIC,
             format!("The key of {name} is no longer on this machine."),
@@ -97,4 +96,18 @@ fn signing(places: &Places, charter: &Charter) -> Result<Check> {
             "Run `vetogate signer add`, or `vetogate remote set` to use your team's inbox.",
         ),
     })
+}
+
+/// A passkey signs only at the address that it was made for.
+fn inbox(places: &Places, sites: &BTreeSet<String>) -> Check {
+    if let Some(site) = sites.iter().find(|site| check_health(site, PATIENCE).is_ok()) {
+        return Check::ok(TOPIC, format!("The inbox answers at {site}, where a passkey can sign."));
+    }
+    let what = "Only a passkey can sign here, and the inbox does not answer at its address.";
+    match [Manager::Systemd, Manager::Launchd].iter().any(|it| it.file(places).exists()) {
+        true => Check::fail(TOPIC, what, "Run `vetogate phone` again."),
+        false => {
+            Check::advice(TOPIC, what, "Run `vetogate serve`, or `vetogate phone` to keep it up.")
+        }
+    }
 }

@@ -155,7 +155,8 @@ impl Report {
             (None, _) => "nothing was decided this week".to_owned(),
             (Some(now), [(_, last), _]) => against(*last, now),
             (Some(now), [(time, first), .., (_, last), _]) => {
-                format!("{}; {} on {}", against(*last, now), in_words(*first), time.strftime("%F"))
+                let (change, day) = (against(*first, now), time.strftime("%-d %b"));
+                format!("{change} since {day}; last run {}", in_words(*last))
             }
             _ => "no earlier figure".to_owned(),
         };

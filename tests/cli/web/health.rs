@@ -18,7 +18,8 @@ fn the_health_page_draws_each_trend_and_shows_findings_as_text() {
     phone.open(&page);
     phone.sees("main", "No report yet");
 
-    assert_eq!(world.vetogate(&["health"]).code, 1);
+    let ran = world.vetogate(&["health"]);
+    assert!(ran.code == 1 && ran.stdout.contains("The inbox answers at"), "{ran:#?}");
     let file = Report::path(&world.places(), Some(&world.project));
     let mut report: Value = serde_json::from_str(&world.read(&file)).unwrap();
     let night = |night: u64| {
@@ -33,7 +34,7 @@ fn the_health_page_draws_each_trend_and_shows_findings_as_text() {
     phone.open(&page);
     phone.sees(".findings", "backup has never reported");
     phone.sees("main", "<i>Reviewed</i> later");
-    phone.sees(".trends", "down from 5 minutes");
+    phone.sees(".trends", "down from 10 minutes");
     let drawn = "[...document.querySelectorAll('polyline')].map(it => it.points.length)";
     assert_eq!(phone.eval(drawn), json!([14, 14, 14, 14, 14]));
     assert_eq!(phone.eval("document.documentElement.scrollWidth <= innerWidth"), true);
