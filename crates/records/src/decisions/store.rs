@@ -126,7 +126,14 @@ impl<'a> Store<'a> {
                 && !self.signature(name).exists()
                 && sheet.is_some_and(|sheet| sheet.sections.iter().eq(text))
         };
-        if let Some(name) = terms.section(title::SHEET).filter(is_own) {
+        // A process that was killed may have put the record in place of the sheet already.
+        let is_begun = |name: &&str| {
+            let text = |path: PathBuf| files::read_text(&path, MOST_BYTES).ok();
+            !name.contains('/')
+                && text(self.page(name)) == Some(record.markdown())
+                && text(self.signature(name)).is_none_or(|it| record.signature().ok() == Some(it))
+        };
+        if let Some(name) = terms.section(title::SHEET).filter(|it| is_own(it) || is_begun(it)) {
             return name.to_owned();
         }
         let kind =
