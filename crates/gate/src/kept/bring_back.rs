@@ -119,7 +119,7 @@ impl Kept {
             _ if !may_replace => Fate::Newer,
             copy => match put_in_place(&copy, to) {
                 Ok(()) => Fate::Restored,
-                Err(error) => Fate::Failed { why: error.to_string() },
+                Err(error) => Fate::Failed { why: format!("{error}{}", files::remedy(&error)) },
             },
         };
         Restored { name: self.name_of(path).to_string_lossy().into_owned(), fate }

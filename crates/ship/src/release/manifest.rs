@@ -32,12 +32,12 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn of(source: &Path) -> Result<Self> {
-        Self::reading(source, |_, path| digest_of(File::open(path)?, io::sink()))
+        Self::reading(source, "read", |_, path| digest_of(File::open(path)?, io::sink()))
     }
 
     /// Copies `source` into `folder`. The digests are of the very bytes that were written.
     pub(super) fn copying(source: &Path, folder: &Path) -> Result<Self> {
-        Self::reading(source, |name, path| {
+        Self::reading(source, "copy", |name, path| {
             let (original, copy) = (File::open(path)?, folder.join(name));
             // A deploy that keeps modes must not leave files that the web server cannot read.
             let is_program = original.metadata()?.permissions().mode() & 0o100 != 0;
@@ -50,6 +50,7 @@ impl Manifest {
 
     fn reading(
         source: &Path,
+        verb: &'static str,
         read: impl Fn(&str, &Path) -> io::Result<String> + Sync,
     ) -> Result<Self> {
         let found = if_present(fs::metadata(source)).map_err(FileError::on("read", source))?;
@@ -63,7 +64,7 @@ impl Manifest {
             return Err(ReleaseError::Empty(source.to_owned()));
         }
         let files = paths.into_par_iter().map(|(name, path)| {
-            let digest = read(&name, &path).map_err(FileError::on("read", &path))?;
+            let digest = read(&name, &path).map_err(FileError::on(verb, &path))?;
             Ok((name, digest))
         });
         Ok(Self {
