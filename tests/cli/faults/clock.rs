@@ -1,0 +1,64 @@
+//! A clock that jumps, and is then put right.
+
+use vetogate_desk::Reply;
+
+use super::{Faulty, NOTED, NOTES};
+use crate::approvals::office::{Office, PUSH};
+use crate::plans::OLD;
+use crate::support::World;
+
+impl World {
+    /// `time` is an offset such as `+400d`, or `@` and a moment. Files keep their true times.
+    pub(super) fn at(&self, time: &str) -> Faulty<'_> {
+        let settings = ["NO_FAKE_STAT=1", "TZ=UTC"];
+        self.through(
+            &[&["env"], &settings[..], &["faketime", "--exclude-monotonic", "-f", time]].concat(),
+        )
+    }
+}
+
+#[test]
+fn a_jump_ahead_ends_approvals_while_it_lasts_and_erases_no_copy_kill_or_session() {
+    let office = Office::furnished();
+    let world = &office.world;
+    office.remove_notes();
+    office.agree(world.file_documents()[1]);
+    office.approve("npm publish");
+    office.decide(office.ask(PUSH), Reply::Kill, None);
+    let sessions = || std::fs::read_dir(world.places().sessions()).unwrap().count();
+    let before = sessions();
+
+    let ahead = world.at("+400d");
+    ahead.bash("npm publish").answer().denies("waits for a signature");
+    ahead.bash(&format!("echo >> {OLD}")).answer().denies("zone.red");
+    ahead.bash("ls").answer().passes();
+    ahead.hook("PostToolUse", "ls").succeeded();
+
+    assert!(sessions() >= before);
+    office.bash(PUSH).denies("was killed");
+    world.append_to(OLD).passes();
+    world.vetogate(&["restore", "1"]).succeeded();
+    assert_eq!(world.read(NOTES), NOTED);
+    world.log_verifies();
+}
+
+#[test]
+fn a_copy_is_erased_once_it_had_run_out_at_the_last_tidying_too() {
+    let office = Office::furnished();
+    let world = &office.world;
+    office.remove_notes();
+    let tidied = std::fs::File::open(world.places().sessions().join("pruned")).unwrap();
+    let later = std::time::SystemTime::now() + std::time::Duration::from_hours(15 * 24);
+    tidied.set_modified(later).unwrap();
+    world.at("+17d").hook("PostToolUse", "ls").succeeded();
+    assert!(!world.places().kept().join("1").exists());
+}
+
+#[test]
+fn an_approval_from_the_future_does_not_serve_and_the_stop_names_the_clock() {
+    let office = Office::furnished();
+    office.approve(PUSH);
+    office.world.at("-400d").bash(PUSH).answer().denies("clock");
+    office.bash(PUSH).allows("");
+    office.world.log_verifies();
+}

@@ -1,0 +1,139 @@
+//! The files in `tests/samples`, which are frozen: when a format changes, they must still open.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, World, run};
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
+/// Shortly after the samples were made, while their approvals last.
+const THEN: &str = "@2027-01-02 12:00:00";
+const STATE: &str = "../.local/state/vetogate";
+/// The samples name their home, so the scratch one is mounted in its place.
+const AT_HOME: &str =
+    r#"mount --rbind "${HOME%/*}" /home && cd /home/user/project && HOME=/home/user exec "$@""#;
+
+struct Samples(World);
+
+impl Samples {
+    fn new() -> Self {
+        let mut world = World::new();
+        world.home.set_file_name("user");
+        world.project = world.home.clone();
+        world.install("bin");
+        let copy = r#"mkdir -p .local/state && cp -R "$0/project" . && cp -R "$0/state" .local/state/vetogate"#;
+        run(world.command("sh").args(["-c", copy, SAMPLES]), b"").succeeded();
+        world.project.push("project");
+        Self(world)
+    }
+
+    fn start(&self, program: &str, arguments: &[&str], input: &str) -> Ran {
+        let mut command = self.0.at(THEN).command("unshare");
+        command.args(["--map-root-user", "--mount", "sh", "-c", AT_HOME, "sh"]);
+        run(command.arg(format!("../bin/{program}")).args(arguments), input.as_bytes())
+    }
+
+    fn vetogate(&self, words: &str) -> Ran {
+        self.start("vetogate", &Vec::from_iter(words.split(' ')), "")
+    }
+
+    fn bash(&self, command: &str) -> Ran {
+        let mut payload = self.0.payload("Bash", json!({ "command": command }));
+        payload["cwd"] = json!("/home/user/project");
+        self.start("vetogate-hook", &["claude"], &payload.to_string())
+    }
+
+    /// One field of each thing that a command lists.
+    fn each(&self, command: &str, field: &str) -> Vec<Value> {
+        let listed = self.vetogate(&format!("{command} --json")).succeeded().json();
+        listed.as_array().unwrap().iter().map(|it| it[field].clone()).collect()
+    }
+
+    /// Runs a shell command in the project.
+    fn edit(&self, script: &str) {
+        run(self.0.command("sh").args(["-c", script]).env("STATE", STATE), b"").succeeded();
+    }
+}
+
+#[test]
+fn every_frozen_sample_opens_whole() {
+    let samples = Samples::new();
+    let audit = samples.vetogate("log verify --json").succeeded().json();
+    assert_eq!([&audit["entries"], &audit["statements"]["verified"]], [17, 6]);
+    let entries = samples.vetogate("log --json").succeeded().stdout;
+    let stored = fs::read_to_string(format!("{SAMPLES}/state/log.jsonl")).unwrap();
+    assert_eq!(entries.lines().count(), 17);
+    for (read, stored) in entries.lines().zip(stored.lines()) {
+        let [read, mut stored] =
+            [read, stored].map(|it| serde_json::from_str::<Value>(it).unwrap());
+        stored.as_object_mut().unwrap().remove("hash");
+        assert_eq!(read, stored);
+    }
+
+    samples.vetogate("policy accept --dry-run").succeeded().mentions("Nothing to accept");
+    samples.bash("broker order buy ACME").answer().denies("no-live-trades");
+    assert_eq!(samples.each("requests", "number"), [6]);
+    samples.vetogate("show 1").succeeded().mentions("npm publish").mentions("Signed by ada");
+    assert!(samples.each("grants", "request").contains(&json!(1)));
+    assert_eq!(samples.each("decisions", "state"), ["in-force", "recorded"]);
+    samples.bash("touch db/migrations/1.sql").answer().passes();
+    samples.vetogate("board --json").succeeded().mentions("text-approved");
+    samples.vetogate("restore 1").succeeded();
+    assert_eq!(samples.0.read("notes.txt"), "only here\n");
+
+    // A clone has the chain alone to go by.
+    samples.edit("rm -r $STATE");
+    samples.vetogate("policy accept --dry-run").mentions("SHA256:");
+}
+
+#[test]
+fn a_later_version_of_each_format_is_refused_in_words_that_say_so() {
+    for (files, command) in [
+        ("$STATE/log.head", "log"),
+        ("$STATE/log.head", "log verify"),
+        ("$STATE/projects.json", "policy accept --dry-run"),
+        ("$STATE/accepted/*", "policy accept --dry-run"),
+        ("$STATE/grants/e*/*", "grants"),
+        ("$STATE/shipping/*/items/*/item.json", "board"),
+        ("$STATE/kept/1/copy.json", "restore 1"),
+        ("decisions/policy/*", "policy accept --dry-run"),
+        ("decisions/*.sig.json", "decisions"),
+    ] {
+        let samples = Samples::new();
+        samples.edit(&format!(r#"sed -i -E '0,/"version": ?1/s//"version":2,"new":0/' {files}"#));
+        if files.ends_with("head") {
+            samples.edit(&format!("truncate -s 192 {files}"));
+        }
+        let Ran { stdout, stderr, .. } = samples.vetogate(command);
+        let said = stdout + &stderr;
+        assert!(said.contains("upgrade") || said.contains("newer"), "{files}: {said}");
+    }
+}
+
+#[test]
+fn a_later_policy_is_refused_for_its_version_and_not_for_its_new_keys() {
+    let world = World::guarded("");
+    world.write("vetogate.toml", "version = 2\n[invented]\n");
+    world.bash("touch new.md").denies("upgrade");
+}
+
+#[test]
+fn a_later_statement_does_not_parse() {
+    let log = fs::read_to_string(format!("{SAMPLES}/state/log.jsonl")).unwrap();
+    let entries = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let proof = entries.filter_map(|it| it.get("statement").cloned()).next_back().unwrap();
+    let parse = |text: &str| serde_json::from_str::<vetogate_sign::Proof>(text);
+    parse(&proof.to_string()).unwrap();
+    let later = proof.to_string().replace(r#"\"version\": 1"#, r#"\"version\": 2"#);
+    assert!(parse(&later).unwrap_err().to_string().contains("upgrade Vetogate"));
+}
+
+#[test]
+fn a_rule_whose_id_a_built_in_rule_has_taken_is_told_so() {
+    let world = World::guarded("");
+    let rule =
+        "[[rule]]\nid = 'ship.deploy'\ncommand = 'up'\nverdict = 'ask'\nwhy = 'It is live.'\n";
+    world.write("vetogate.toml", rule);
+    world.bash("touch new.md").denies("a built-in rule already has this id");
+}
