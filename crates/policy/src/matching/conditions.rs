@@ -94,7 +94,13 @@ pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
         Action::StartAgent(_) => &["Agent"],
         _ => &[],
     };
-    fits(pattern, &call.tool) || common.contains(&pattern)
+    // Codex turns each hyphen in the name of an MCP server or tool into an underscore.
+    let fits_in_codex = || {
+        call.tool.starts_with("mcp__")
+            && pattern.contains('-')
+            && fits(&pattern.replace('-', "_"), &call.tool)
+    };
+    fits(pattern, &call.tool) || common.contains(&pattern) || fits_in_codex()
 }
 
 impl<'a> Subject<'a> {
