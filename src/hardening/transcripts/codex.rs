@@ -1,6 +1,6 @@
 //! A line of a Codex rollout, turned into what Codex sends a hook.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -12,6 +12,7 @@ use super::Session;
 
 /// Marks what a script of the `exec` tool called. Only its completed item says what that was.
 pub const NESTED_ID: &str = r#""id":"exec-"#;
+const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
 
 #[derive(Deserialize)]
 struct Line {
@@ -30,9 +31,14 @@ pub fn read(line: &[u8], session: &mut Session) -> serde_json::Result<()> {
         "session_meta" | "turn_context" => {
             session.agent =
                 text(&payload, "agent_role").map(str::to_owned).or(session.agent.take());
+            session.records_nested |= text(&payload, "history_mode") == Some("paginated");
             if let Some(cwd) = text(&payload, "cwd") {
                 session.enter(cwd.into(), time);
             }
+            return Ok(());
+        }
+        "response_item" if text(&payload, "name") == Some("exec") && !session.records_nested => {
+            session.unreadable += 1;
             return Ok(());
         }
         "response_item" => (text(&payload, "call_id"), direct(&payload)),
@@ -56,22 +62,23 @@ fn text<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
 fn direct(call: &Value) -> Option<Use> {
     match (text(call, "type")?, text(call, "name")) {
         ("local_shell_call", _) => shell(call.get("action")?),
-        ("custom_tool_call", Some("apply_patch")) => Some(patch(text(call, "input")?)),
+        ("custom_tool_call", Some("apply_patch")) => Some(patch(text(call, "input")?, None)),
         ("function_call", Some(name)) => {
             let arguments: Value = serde_json::from_str(text(call, "arguments")?).ok()?;
             let tool = match (text(call, "namespace").unwrap_or_default(), name) {
-                ("" | "functions", "exec_command" | "shell" | "shell_command") => {
+                (
+                    "" | "functions",
+                    "exec_command" | "shell" | "shell_command" | "container.exec",
+                ) => {
                     return shell(&arguments);
                 }
                 ("" | "functions", "apply_patch") => {
-                    return Some(patch(text(&arguments, "input")?));
+                    return Some(patch(text(&arguments, "input")?, None));
                 }
                 // No hook hears of it.
                 ("" | "functions", "write_stdin") => return None,
                 ("functions", name) => name.to_owned(),
-                (server, name) if server.starts_with("mcp__") => {
-                    format!("{}__{name}", server.trim_end_matches('_'))
-                }
+                (server, name) if server.starts_with("mcp__") => mcp_name(server, name),
                 (namespace, name) => format!("{namespace}{name}"),
             };
             Some((tool, arguments, None))
@@ -85,34 +92,47 @@ fn nested(item: &Value) -> Option<Use> {
         "CommandExecution" => shell(item),
         "FileChange" => {
             let files = item.get("changes")?.as_object()?.iter().filter_map(file_in_patch);
-            Some(patch(&format!("*** Begin Patch\n{}*** End Patch\n", files.collect::<String>())))
+            Some(patch(
+                &format!("*** Begin Patch\n{}*** End Patch\n", files.collect::<String>()),
+                None,
+            ))
         }
         "McpToolCall" => {
-            let tool = format!("mcp__{}__{}", text(item, "server")?, text(item, "tool")?);
+            let tool = mcp_name(&format!("mcp__{}", text(item, "server")?), text(item, "tool")?);
             Some((tool, item.get("arguments").cloned().unwrap_or(json!({})), None))
         }
         _ => None,
     }
 }
 
+fn mcp_name(namespace: &str, tool: &str) -> String {
+    let name = format!("{}__{}", namespace.trim_end_matches('_'), tool.trim_start_matches('_'));
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+}
+
 fn shell(call: &Value) -> Option<Use> {
-    let command = match call.get("cmd").or(call.get("command"))? {
-        Value::String(line) => line.clone(),
-        words => match Vec::<&str>::deserialize(words).ok()?.as_slice() {
-            [_, "-c" | "-lc", script] => (*script).to_owned(),
-            words => shlex::try_join(words.iter().copied()).ok()?,
-        },
-    };
     let folder = ["workdir", "working_directory", "cwd"].iter().find_map(|key| text(call, key));
     let folder = folder.map(|folder| {
         let address = url::Url::parse(folder).ok().and_then(|url| url.to_file_path().ok());
         address.unwrap_or_else(|| folder.into())
     });
+    let command = match call.get("cmd").or(call.get("command"))? {
+        Value::String(line) => line.clone(),
+        words => match Vec::<&str>::deserialize(words).ok()?.as_slice() {
+            [program, "-c" | "-lc", script]
+                if SHELLS.iter().any(|it| Path::new(program).ends_with(it)) =>
+            {
+                (*script).to_owned()
+            }
+            ["apply_patch" | "applypatch", body] => return Some(patch(body, folder)),
+            words => shlex::try_join(words.iter().copied()).ok()?,
+        },
+    };
     Some(("Bash".to_owned(), json!({ "command": command }), folder))
 }
 
-fn patch(patch: &str) -> Use {
-    ("apply_patch".to_owned(), json!({ "command": patch }), None)
+fn patch(patch: &str, folder: Option<PathBuf>) -> Use {
+    ("apply_patch".to_owned(), json!({ "command": patch }), folder)
 }
 
 fn file_in_patch((path, change): (&String, &Value)) -> Option<String> {

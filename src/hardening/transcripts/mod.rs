@@ -52,6 +52,10 @@ struct Session {
     start: Option<(PathBuf, Timestamp)>,
     cwd: PathBuf,
     agent: Option<String>,
+    /// Codex's older form of history holds a script, and not the calls that it made.
+    records_nested: bool,
+    /// Lines that were cut short, or hold calls that cannot be told.
+    unreadable: u64,
     /// The calls in the line at hand.
     calls: Vec<PastCall>,
 }
@@ -107,21 +111,21 @@ pub fn read(
     };
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, source);
     let (marks, mut session) = (MARKS.map(Finder::new), Session::default());
-    let (mut bytes, mut damaged) = (Vec::new(), 0);
+    let mut bytes = Vec::new();
     loop {
         bytes.clear();
         match reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? as u64 {
-            0 => return Ok(damaged),
+            0 => return Ok(session.unreadable),
             MAX_LINE_BYTES if !bytes.ends_with(b"\n") => drop(reader.skip_until(b'\n')?),
             _ => {}
         }
         let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
         if !marks.iter().any(|mark| mark.find(line).is_some()) {
-            damaged += u64::from(!line.is_empty() && !line.ends_with(b"}"));
+            session.unreadable += u64::from(!line.is_empty() && !line.ends_with(b"}"));
             continue;
         }
         if session.read(line).is_err() {
-            damaged += 1;
+            session.unreadable += 1;
             let resumed =
                 OPENINGS.iter().filter_map(|opening| memmem::rfind(line, opening.as_bytes()));
             if let Some(rest) = resumed.max().and_then(|start| line.get(start..)) {
@@ -132,7 +136,7 @@ pub fn read(
             return Ok(0);
         }
         if session.calls.drain(..).try_for_each(&mut visit).is_break() {
-            return Ok(damaged);
+            return Ok(session.unreadable);
         }
     }
 }

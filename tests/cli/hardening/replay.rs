@@ -106,3 +106,41 @@ fn init_offers_a_replay_which_shows_no_secret_and_no_control_character() {
     world.bash("vetogate replay").passes();
     world.bash("vetogate replay -n 50").denies("person");
 }
+
+#[test]
+fn codexs_older_shell_calls_and_its_mcp_calls_are_judged_as_the_hook_would() {
+    let world = World::guarded(
+        "[[rule]]\nid = 'no-notes'\ntool = 'mcp__my-notes__list-all'\nverdict = 'deny'\nwhy = 'x'\n",
+    );
+    let line = |kind: &str, payload: Value| {
+        format!(
+            "{{\"timestamp\":\"2020-01-01T10:00:00Z\",\"type\":\"{kind}\",\"payload\":{payload}}}\n"
+        )
+    };
+    let call = |name: &str, namespace: Option<&str>, arguments: Value| {
+        let (id, arguments) = (format!("call_{name}"), arguments.to_string());
+        let call = json!({"type": "function_call", "call_id": id, "name": name, "namespace": namespace, "arguments": arguments});
+        line("response_item", call)
+    };
+    let patch = "*** Begin Patch\n*** Add File: b.py\n+b\n*** End Patch\n";
+    let nested =
+        json!({"type": "McpToolCall", "id": "exec-1", "server": "my-notes", "tool": "list-all"});
+    let lines = [
+        line("session_meta", json!({"cwd": world.project})),
+        call("shell", None, json!({"command": ["bash", "-lc", "npm publish"]})),
+        call("container.exec", None, json!({"command": ["git", "push", "origin", "main"]})),
+        call("shell", None, json!({"command": ["python3", "-c", "print(open('.env').read())"]})),
+        call("shell", None, json!({"command": ["apply_patch", patch], "workdir": "billing"})),
+        call("_list_all", Some("mcp__my_notes"), json!({})),
+        line("event_msg", json!({"type": "item_completed", "item": nested})),
+        line("response_item", json!({"type": "custom_tool_call", "name": "exec", "input": ""})),
+    ];
+    world.write("../.codex/sessions/rollout.jsonl", &lines.concat());
+    let report = replay(&world, &[]);
+    assert_eq!(counts(&report), [0, 4, 2, 1], "{report:#}");
+    for rule in ["package.publish", "git.push", "secret.read", "zone.red"] {
+        assert_eq!(report["rules"][rule]["stops"], 1, "{report:#}");
+    }
+    let payload = world.payload("mcp__my_notes__list_all", json!({}));
+    world.hook("codex", payload.to_string()).answer().denies("no-notes");
+}
