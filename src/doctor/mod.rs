@@ -123,9 +123,13 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
             Check::ok(TOPIC, "The files say what was accepted.")
         }
         (Ok(written), Some(charter)) => {
-            let loosens =
-                counted(compare(&charter.policy, &written.policy).loosens.len(), "loosening");
-            let what = format!("The files differ from the accepted policy, by {loosens}.");
+            let what = match compare(&charter.policy, &written.policy).loosens.len() {
+                0 => "The files differ from the accepted policy, and loosen nothing.".to_owned(),
+                loosens => format!(
+                    "The files differ from the accepted policy, by {}.",
+                    counted(loosens, "loosening")
+                ),
+            };
             Check::advice(TOPIC, what, accept)
         }
     };

@@ -58,6 +58,10 @@ fn events(host: Host) -> Vec<Event> {
     }
 }
 
+pub fn event_names(host: Host) -> impl Iterator<Item = &'static str> {
+    events(host).into_iter().map(|event| event.name)
+}
+
 pub struct Registration<'a> {
     pub executable: PathBuf,
     pub places: &'a Places,

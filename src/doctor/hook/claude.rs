@@ -79,10 +79,13 @@ fn disabled_plugin(settings: &Settings<'_>, name: &str) -> Option<Fault> {
 fn unheard_session(settings: &Settings<'_>) -> Option<PathBuf> {
     let (places, folder) = (&settings.subject.places, settings.subject.folder());
     let set_up = fs::metadata(Installed::record(places)).and_then(|it| it.modified()).ok();
-    let heard = (pulse::last_call(places, Host::Claude)? + pulse::LAG).max(set_up?);
+    let began = |path: &Path| -> Option<SystemTime> { path.metadata().ok()?.created().ok() };
+    // An earlier version of the hook may have been called without leaving a note.
+    let installed = || began(&std::env::current_exe().ok()?);
+    let heard = pulse::last_call(places, Host::Claude).map(|time| time + pulse::LAG);
+    let heard = heard.or_else(installed)?.max(set_up?);
     let name = folder.to_string_lossy().replace(|it: char| !it.is_ascii_alphanumeric(), "-");
     let transcripts = files::children(&settings.user_folder.join("projects").join(name)).ok()?;
-    let began = |path: &Path| -> Option<SystemTime> { path.metadata().ok()?.created().ok() };
     let used_tools = |path: &Path| {
         let start = files::read(path, MOST_READ_BYTES).unwrap_or_default();
         memchr::memmem::find(&start, br#""type":"tool_result""#).is_some()

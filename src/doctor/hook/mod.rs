@@ -17,7 +17,7 @@ use vetogate_records::health::{Check, age};
 
 use self::settings::{Entry, Settings, guarding_event};
 use super::{RUN_INIT, Subject};
-use crate::setup::hook::on_path;
+use crate::setup::hook::{event_names, on_path};
 use crate::setup::installed::Installed;
 use crate::setup::obstacles;
 
@@ -56,12 +56,21 @@ pub fn check(subject: &Subject, installed: &Installed, host: Host) -> Vec<Check>
             true => "The hook stops one call and passes another.",
             false => "The hook runs.",
         };
-        return vec![Check::ok(topic, format!("{proved} {last}"))];
+        let sound = Check::ok(topic, format!("{proved} {last}"));
+        return [sound].into_iter().chain(never_registered(&settings)).collect();
     }
     let failures = faults.into_iter().map(|Fault(what, remedy)| Check::fail(topic, what, remedy));
     let mut failures: Vec<_> = failures.collect();
     failures.last_mut().into_iter().for_each(|check| check.what += &format!(" {last}"));
     failures
+}
+
+/// The events that an earlier version's `init` did not ask for.
+fn never_registered(settings: &Settings<'_>) -> Option<Check> {
+    let events = event_names(settings.host).filter(|event| settings.entries(event).is_empty());
+    let events = events.collect::<Vec<_>>().join(", ");
+    let what = format!("The hook is not registered for {events}, so its checks there do not run.");
+    (!events.is_empty()).then(|| Check::advice(settings.host.id(), what, RUN_INIT))
 }
 
 /// Why a hook that was registered is not among what the host loads.
@@ -95,13 +104,31 @@ fn faults_of(settings: &Settings<'_>, entry: &Entry<'_>, expected: &[(&Path, &st
         Host::Gemini => gemini::faults(settings),
     });
     let events = expected.iter().filter(|(file, _)| *file == resolved(&entry.file.path));
-    let lost = events.map(|(_, event)| *event).filter(|it| settings.entries(it).is_empty());
-    let lost = lost.collect::<Vec<_>>().join(", ");
+    let (lost, kept): (Vec<_>, Vec<_>) =
+        events.map(|(_, event)| *event).partition(|it| settings.entries(it).is_empty());
     if !lost.is_empty() {
+        let lost = lost.join(", ");
         faults.push(Fault::in_setup(format!("The hook is no longer registered for {lost}.")));
     }
-    faults.extend(probe::fault(settings, entry));
+    let others = kept.into_iter().filter(|event| *event != entry.event);
+    faults.extend(probe::fault(settings, entry).or_else(|| hampered(settings, others)));
     faults
+}
+
+/// The first of these events for which no entry takes every call and can be started.
+fn hampered<'a>(
+    settings: &Settings<'_>,
+    mut events: impl Iterator<Item = &'a str>,
+) -> Option<Fault> {
+    let works = |entry: &Entry<'_>| {
+        entry.matcher().is_none_or(takes_all) && probe::executable(entry).is_none()
+    };
+    let event = events.find(|event| !settings.entries(event).iter().any(works))?;
+    Some(Fault::in_setup(format!("The hook for {event} has a matcher, or cannot be started.")))
+}
+
+fn takes_all(matcher: &str) -> bool {
+    ["", "*", ".*"].contains(&matcher)
 }
 
 fn switches(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
@@ -122,7 +149,6 @@ fn switches(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
 fn narrowing(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
     let (host, name) = (settings.host, settings.subject.name(&entry.file.path));
     let mut found = Vec::new();
-    let takes_all = |matcher: &str| ["", "*", ".*"].contains(&matcher);
     if let Some(matcher) = entry.matcher().filter(|matcher| !takes_all(matcher)) {
         found.push(format!("The matcher `{matcher}` in {name} hides other tools from the hook."));
     }

@@ -46,7 +46,7 @@ pub fn fault(settings: &Settings<'_>, entry: &Entry<'_>) -> Option<Fault> {
     })
 }
 
-fn executable(entry: &Entry<'_>) -> Option<Fault> {
+pub fn executable(entry: &Entry<'_>) -> Option<Fault> {
     let program = entry.words().into_iter().find(|word| word.ends_with(NAME))?;
     let path = Path::new(&program);
     if program == NAME {

@@ -71,6 +71,8 @@ fn an_executable_that_is_moved_or_fails_in_a_way_that_lets_calls_run() {
         ("exit 1", "exit status: 1"),
         ("kill -KILL $$", "SIGKILL"),
         ("echo denied", "takes for no denial"),
+        (r#"echo '{"hookSpecificOutput": {'"#, "takes for no denial"),
+        ("exit 2", "exit status: 2"),
         (&format!("echo '{without_event}'"), "takes for no denial"),
         ("echo no >&2; exit 2", "stops even `pwd`"),
     ] {
@@ -122,6 +124,12 @@ fn a_claude_registration_that_misses_calls_or_can_be_replaced() {
     world.names_change("for ConfigChange", CLAUDE, |it| {
         drop(remove(&mut it["hooks"], "ConfigChange"))
     });
+    world.names_change("The hook for ConfigChange", CLAUDE, |it| {
+        it["hooks"]["ConfigChange"][0]["hooks"][0]["command"] = json!("/gone/vetogate-hook")
+    });
+    world.names_change("The hook for PostToolUse", CLAUDE, |it| {
+        it["hooks"]["PostToolUse"][0]["matcher"] = json!("Edit")
+    });
     world.names_change("CLAUDE_CODE_SHELL_PREFIX", CLAUDE, |it| {
         it["env"]["CLAUDE_CODE_SHELL_PREFIX"] = json!("true");
         remove(handler(it), "args");
@@ -151,18 +159,36 @@ fn a_claude_hook_that_is_only_in_the_project_or_in_a_disabled_plugin() {
 #[test]
 fn a_real_session_that_skipped_the_hook_by_a_flag() {
     let world = World::initialised(Host::Claude, &[]);
+    let client = world.client(Host::Claude).options(&["--env", "CLAUDE_CODE_SAFE_MODE=1"]);
+    client.shell("git push origin main").run();
+    assert!(world.has_pushed());
+    let named = "never called the hook, as under `--bare` or `--safe-mode`";
+    world.doctor().fails_with(named).fails_with("has not called it yet");
     world.bash("ls").passes();
+    world.doctor().succeeded();
     for file in ["called-by-claude", "setup.json"] {
         let file = fs::File::open(world.places().state.join(file)).unwrap();
         file.set_modified(SystemTime::now() - Duration::from_hours(3)).unwrap();
     }
-    world.doctor().succeeded().has_check("ok", "last called it 3 hours ago");
-    let client = world.client(Host::Claude).options(&["--env", "CLAUDE_CODE_SAFE_MODE=1"]);
-    client.shell("git push origin main").run();
-    assert!(world.has_pushed());
-    world.doctor().fails_with("never called the hook, as under `--bare` or `--safe-mode`");
-    world.bash("ls").passes();
-    world.doctor().succeeded();
+    world.doctor().fails_with(named).fails_with("last called it 3 hours ago");
+}
+
+#[test]
+fn events_that_an_earlier_init_did_not_register_are_advice_until_it_runs_again() {
+    const LATER: [&str; 3] = ["Stop", "SubagentStart", "SubagentStop"];
+    let world = World::initialised(Host::Claude, &[]);
+    world
+        .change_json(CLAUDE, |it| LATER.iter().for_each(|key| drop(remove(&mut it["hooks"], key))));
+    world.change_json(world.places().state.join("setup.json").to_str().unwrap(), |record| {
+        for receipt in record["files"].as_object_mut().unwrap().values_mut() {
+            if let Some(Value::Array(edits)) = receipt.pointer_mut("/added/settings/1") {
+                edits.retain(|edit| !LATER.iter().any(|event| edit["hook"]["event"] == *event));
+            }
+        }
+    });
+    world.doctor().succeeded().has_check("advice", "for Stop, SubagentStart, SubagentStop");
+    world.vetogate(&["init", "--yes", "--host", "claude"]).succeeded();
+    assert!(!world.doctor().succeeded().stdout.contains("SubagentStop"));
 }
 
 #[test]
@@ -207,6 +233,12 @@ fn a_gemini_hook_that_is_switched_off_untrusted_or_fails_open() {
             handler(it)["command"].as_str().unwrap().split(" || ").next().unwrap().to_owned();
         handler(it)["command"] = json!(command);
     });
+    let kept = world.home.join("kept");
+    fs::rename(world.project.join(HOOK), &kept).unwrap();
+    let for_claude = r#"{"hookSpecificOutput": {"hookEventName": "BeforeTool", "permissionDecision": "deny", "permissionDecisionReason": "x"}}"#;
+    world.put_script(HOOK, &format!("echo '{for_claude}'"));
+    world.doctor().fails_with("what Gemini CLI takes for no denial");
+    fs::rename(kept, world.project.join(HOOK)).unwrap();
     let (home, project) = (world.home.to_str().unwrap(), world.project.to_str().unwrap());
     world.write(FOLDERS, &json!({home: "DO_NOT_TRUST"}).to_string());
     world.doctor().fails_with("DO_NOT_TRUST");
