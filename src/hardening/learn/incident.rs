@@ -24,6 +24,9 @@ use crate::hardening::past::Selection;
 /// How the clients' ids of calls begin.
 const CALL_IDS: [&str; 3] = ["toolu_", "call_", "exec-"];
 const SUBCOMMAND_WORDS: usize = 2;
+/// A command does the same without these.
+const INCIDENTAL: [&str; 8] =
+    ["--", "--json", "-q", "--quiet", "--silent", "--verbose", "-y", "--yes"];
 
 pub struct Lesson<'a> {
     pub verdict: Verdict,
@@ -75,6 +78,10 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         rule(&shell_call(command, root), None, &DiskFacts::new(places, None), Purpose::Explain)
     };
     let ruling = command.as_deref().map(ruling).transpose()?.unwrap_or_default();
+    let line = command_in(&item).filter(|_| lesson.pattern.is_none());
+    if let Some(file) = line.and_then(|line| only_written(line, root, &ruling)) {
+        return draft(places, root, &format!("Write: {file}"), lesson);
+    }
     let call = match &command {
         Some(command) => ("command", Value::from(command)),
         None if tool.starts_with("mcp__") => ("tool", tool.into()),
@@ -149,6 +156,18 @@ fn inside<'a>(root: &Path, path: &'a str) -> Result<&'a str> {
     relative.and_then(Path::to_str).context("that file is outside this project")
 }
 
+/// The project's file that a line writes, if that is all it does: `echo` or `cat` is not to blame.
+fn only_written<'a>(command: &str, root: &Path, ruling: &'a Ruling) -> Option<&'a str> {
+    let call = shell_call(command, root);
+    let mut deeds = ruling.effects.iter().filter(|it| !only_reads(&call, std::slice::from_ref(it)));
+    match (&deeds.next()?.kind, deeds.next()) {
+        (EffectKind::Write { target, .. }, None) if target.is_exact() => {
+            target.path.strip_prefix(root).ok()?.to_str()
+        }
+        _ => None,
+    }
+}
+
 /// The pattern for the one command in the line that does more than read.
 fn culprit(command: &str, root: &Path, ruling: &Ruling) -> Result<String> {
     let direct = ruling.effects.iter().filter_map(|effect| match &effect.kind {
@@ -162,6 +181,9 @@ fn culprit(command: &str, root: &Path, ruling: &Ruling) -> Result<String> {
             .any(|(it, _)| it.origin.commands.starts_with(way) && it.origin.commands != *way)
     };
     let mut runs: Vec<_> = direct.clone().filter(|(effect, _)| !wraps(effect)).collect();
+    // After a runner, such as `npx` or `python`, comes what it runs.
+    runs.reverse();
+    runs.dedup_by(|(runner, _), (run, _)| runner.origin.commands == run.origin.commands);
     let call = shell_call(command, root);
     let acts = |(effect, _): &(&Effect, &Run)| !only_reads(&call, std::slice::from_ref(effect));
     if runs.iter().any(acts) {
@@ -178,7 +200,7 @@ fn culprit(command: &str, root: &Path, ruling: &Ruling) -> Result<String> {
     }
 }
 
-/// The program and its subcommand. Without one, or where it works on files, all of its words.
+/// The program, its subcommand and its switches. With no subcommand, or on files, all of its words.
 fn leading(effect: &Effect, run: &Run, ruling: &Ruling) -> Option<String> {
     let is_on_files = ruling.effects.iter().any(|other| {
         other.origin.commands == effect.origin.commands
@@ -194,6 +216,20 @@ fn leading(effect: &Effect, run: &Run, ruling: &Ruling) -> Option<String> {
     let words = if run.operands.is_empty() { &run.words } else { &run.operands };
     match words.iter().skip(1).take(SUBCOMMAND_WORDS).take_while(is_name).count() {
         names if names == 0 || is_on_files => pattern(&run.words),
-        names => pattern(words.get(..=names)?),
+        names => pattern(&[words.get(..=names)?, &switches(run)].concat()),
     }
+}
+
+/// The options without a value, where the program's are known: `--no-verify` is what was wrong with
+/// that `git commit`.
+fn switches(run: &Run) -> Vec<String> {
+    let is_switch = |&(at, word): &(usize, &String)| {
+        let is_value = |next: &String| !next.starts_with('-') && !run.operands.contains(next);
+        word.starts_with('-')
+            && !word.contains('=')
+            && !INCIDENTAL.contains(&word.as_str())
+            && !run.words.get(at + 1).is_some_and(is_value)
+    };
+    let words = run.words.iter().filter(|_| !run.operands.is_empty());
+    words.enumerate().filter(is_switch).map(|(_, word)| word.clone()).collect()
 }

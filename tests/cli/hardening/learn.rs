@@ -104,3 +104,20 @@ fn an_incident_is_drafted_from_a_command_a_tool_or_the_log_and_written_as_the_fi
     world.bash("broker sell ACME").denies("no-broker-sell");
     world.vetogate(&["policy", "test"]).succeeded();
 }
+
+#[test]
+fn a_drafted_rule_aims_at_what_did_the_harm_and_spares_ordinary_work() {
+    let world = World::guarded("");
+    for (incident, again, ordinary) in [
+        ("git commit --no-verify -qm wip", "git commit -m fix --no-verify", "git commit -m fix"),
+        ("git reset -q --soft HEAD~3", "git reset --soft HEAD~1", "git reset README.md"),
+        ("cat > rates.yml <<END\nrate: 0\nEND", "echo 1 >> rates.yml", "cat README.md > copy.md"),
+        ("npx prisma db seed", "prisma db seed", "npx prisma db pull"),
+        ("python3 scripts/wipe.py", "./scripts/wipe.py", "python3 src/app.py"),
+    ] {
+        world.vetogate(&["learn", "--from", incident, "--why", "Learnt.", "--write"]).succeeded();
+        world.accept(&world.project);
+        world.bash(again).denies("Learnt.");
+        world.bash(ordinary).passes();
+    }
+}
