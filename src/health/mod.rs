@@ -103,7 +103,7 @@ fn findings(report: &scan::Report) -> Vec<Check> {
         0 => {
             Some(Check::ok("scan", format!("No finding in {}.", counted(report.scripts, "script"))))
         }
-        ..=MOST_NAMED_FINDINGS => None,
+        1..=MOST_NAMED_FINDINGS => None,
         all => Some(Check::fail(
             "scan",
             format!("There are {all} findings in all."),

@@ -100,6 +100,7 @@ impl Folder {
         });
         let Some(group) = self.groups.get_mut(index) else { return };
         group.finding.quorum = group.finding.quorum.and(finding.quorum);
+        group.finding.hard |= finding.hard;
         group.finding.signature_only |= finding.signature_only;
         if !is_about_file {
             return;

@@ -130,10 +130,12 @@ fn a_later_statement_does_not_parse() {
 }
 
 #[test]
-fn a_rule_whose_id_a_built_in_rule_has_taken_is_told_so() {
-    let world = World::guarded("");
+fn a_rule_whose_id_a_built_in_rule_has_taken_still_holds_and_replaces_nothing() {
     let rule =
-        "[[rule]]\nid = 'ship.deploy'\ncommand = 'up'\nverdict = 'ask'\nwhy = 'It is live.'\n";
-    world.write("vetogate.toml", rule);
-    world.bash("touch new.md").denies("a built-in rule already has this id");
+        "[[rule]]\nid = 'guard.human-only'\ncommand = 'up'\nverdict = 'ask'\nwhy = 'It is live.'\n";
+    let exception = "[[exception]]\nrule = 'guard.human-only'\ncommand = ['up test', 'vetogate']\nwhy = 'Safe.'\n";
+    let world = World::guarded(&[rule, exception].concat());
+    world.bash("up").asks("It is live.");
+    world.bash("up test").passes();
+    world.bash("vetogate approve 1").denies("guard.human-only");
 }

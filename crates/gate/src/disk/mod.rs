@@ -213,7 +213,7 @@ impl Facts for DiskFacts<'_> {
             let root = &self.checkout_of(path)?.root;
             let (index, name) = (self.index(root)?, path.strip_prefix(root).ok()?.as_os_str());
             let place = index.binary_search_by(|(other, _)| other.as_os_str().cmp(name)).ok()?;
-            Some(hex(&index.get(place)?.1))
+            Some(hex(index.get(place)?.1))
         };
         indexed_blob().is_some_and(|blob| blob_of(path, self) == Some(blob))
     }

@@ -83,7 +83,7 @@ fn each_mistake_is_an_error_on_its_line() {
         ("core/**", "*.{a,b}", 3, "braces"),
         ("core/**", "[a", 3, "not a path pattern"),
         ("core/**", "../a", 3, "without `.` or `..`"),
-        ("no-trades", "git.push", 5, "already has this id"),
+        ("no-trades", "zone.red", 5, "already has this id"),
         ("command = \"broker order *\"", "", 5, "needs one of"),
         ("command =", "comand =", 6, "did you mean `command`?"),
         ("\"broker order *\"", "[]", 6, "matches nothing"),

@@ -131,7 +131,7 @@ pub(super) fn digest_of(mut source: impl Read, mut copy: impl Write) -> io::Resu
     loop {
         let length = source.read(&mut buffer)?;
         let Some(bytes) = buffer.get(..length).filter(|bytes| !bytes.is_empty()) else {
-            return Ok(hex(&hasher.finalize()));
+            return Ok(hex(hasher.finalize()));
         };
         hasher.update(bytes);
         copy.write_all(bytes)?;
