@@ -1,5 +1,6 @@
 //! From one call that should not have run to a rule, and the pin that keeps it.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -27,6 +28,8 @@ const SUBCOMMAND_WORDS: usize = 2;
 /// A command does the same without these.
 const INCIDENTAL: [&str; 8] =
     ["--", "--json", "-q", "--quiet", "--silent", "--verbose", "-y", "--yes"];
+
+type Judge<'a> = &'a dyn Fn(&str) -> Option<Ruling>;
 
 pub struct Lesson<'a> {
     pub verdict: Verdict,
@@ -74,10 +77,10 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         }
         _ => command_in(&item).map(str::to_owned),
     };
-    let ruling = |command: &str| {
+    let judge = |command: &str| {
         rule(&shell_call(command, root), None, &DiskFacts::new(places, None), Purpose::Explain)
     };
-    let ruling = command.as_deref().map(ruling).transpose()?.unwrap_or_default();
+    let ruling = command.as_deref().map(judge).transpose()?.unwrap_or_default();
     let line = command_in(&item).filter(|_| lesson.pattern.is_none());
     if let Some(file) = line.and_then(|line| only_written(line, root, &ruling)) {
         return draft(places, root, &format!("Write: {file}"), lesson);
@@ -123,7 +126,7 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
     let (aim, mut conditions) = match (lesson.pattern, command_in(&item), &command) {
         (Some(pattern), ..) => (pattern.to_owned(), vec![("command", Value::from(pattern))]),
         (_, Some(command), _) => {
-            let pattern = culprit(command, root, &ruling)?;
+            let pattern = culprit(command, root, &ruling, &|it| judge(it).ok())?;
             (pattern.clone(), vec![("command", pattern.into())])
         }
         (_, _, Some(command)) => {
@@ -159,8 +162,9 @@ fn inside<'a>(root: &Path, path: &'a str) -> Result<&'a str> {
 /// The project's file that a line writes, if that is all it does: `echo` or `cat` is not to blame.
 fn only_written<'a>(command: &str, root: &Path, ruling: &'a Ruling) -> Option<&'a str> {
     let call = shell_call(command, root);
-    let mut deeds = ruling.effects.iter().filter(|it| !only_reads(&call, std::slice::from_ref(it)));
-    match (&deeds.next()?.kind, deeds.next()) {
+    let mut changes =
+        ruling.effects.iter().filter(|it| !only_reads(&call, std::slice::from_ref(it)));
+    match (&changes.next()?.kind, changes.next()) {
         (EffectKind::Write { target, .. }, None) if target.is_exact() => {
             target.path.strip_prefix(root).ok()?.to_str()
         }
@@ -169,7 +173,7 @@ fn only_written<'a>(command: &str, root: &Path, ruling: &'a Ruling) -> Option<&'
 }
 
 /// The pattern for the one command in the line that does more than read.
-fn culprit(command: &str, root: &Path, ruling: &Ruling) -> Result<String> {
+fn culprit(command: &str, root: &Path, ruling: &Ruling, judge: Judge<'_>) -> Result<String> {
     let direct = ruling.effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run(run) if run.direct => Some((effect, run)),
         _ => None,
@@ -188,9 +192,11 @@ fn culprit(command: &str, root: &Path, ruling: &Ruling) -> Result<String> {
     let acts = |(effect, _): &(&Effect, &Run)| !only_reads(&call, std::slice::from_ref(effect));
     if runs.iter().any(acts) {
         runs.retain(acts);
+    } else if ruling.effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. })) {
+        bail!("no command here is to blame: write a rule with `effect = \"write\"` and the `path`");
     }
     let mut patterns: Vec<_> =
-        runs.iter().filter_map(|(it, run)| leading(it, run, ruling)).collect();
+        runs.iter().filter_map(|(it, run)| leading(it, run, ruling, judge)).collect();
     patterns.sort();
     patterns.dedup();
     match patterns.as_slice() {
@@ -200,8 +206,9 @@ fn culprit(command: &str, root: &Path, ruling: &Ruling) -> Result<String> {
     }
 }
 
-/// The program, its subcommand and its switches. With no subcommand, or on files, all of its words.
-fn leading(effect: &Effect, run: &Run, ruling: &Ruling) -> Option<String> {
+/// The program and its subcommand, with the switches unless it does as much without them. With no
+/// subcommand, or on files, all of its words.
+fn leading(effect: &Effect, run: &Run, ruling: &Ruling, judge: Judge<'_>) -> Option<String> {
     let is_on_files = ruling.effects.iter().any(|other| {
         other.origin.commands == effect.origin.commands
             && matches!(
@@ -216,8 +223,23 @@ fn leading(effect: &Effect, run: &Run, ruling: &Ruling) -> Option<String> {
     let words = if run.operands.is_empty() { &run.words } else { &run.operands };
     match words.iter().skip(1).take(SUBCOMMAND_WORDS).take_while(is_name).count() {
         names if names == 0 || is_on_files => pattern(&run.words),
-        names => pattern(&[words.get(..=names)?, &switches(run)].concat()),
+        names => {
+            let bare = pattern(words.get(..=names)?)?;
+            let done = deeds(ruling);
+            if !done.is_empty() && judge(&bare).is_some_and(|it| deeds(&it) == done) {
+                return Some(bare);
+            }
+            pattern(&[words.get(..=names)?, &switches(run)].concat())
+        }
     }
+}
+
+fn deeds(ruling: &Ruling) -> BTreeSet<&'static str> {
+    let ids = ruling.effects.iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Act(deed) => Some(deed.act.id()),
+        _ => None,
+    });
+    ids.collect()
 }
 
 /// The options without a value, where the program's are known: `--no-verify` is what was wrong with

@@ -112,6 +112,7 @@ fn a_drafted_rule_aims_at_what_did_the_harm_and_spares_ordinary_work() {
         ("git commit --no-verify -qm wip", "git commit -m fix --no-verify", "git commit -m fix"),
         ("git reset -q --soft HEAD~3", "git reset --soft HEAD~1", "git reset README.md"),
         ("cat > rates.yml <<END\nrate: 0\nEND", "echo 1 >> rates.yml", "cat README.md > copy.md"),
+        ("terraform apply -auto-approve", "terraform apply", "terraform plan"),
         ("npx prisma db seed", "prisma db seed", "npx prisma db pull"),
         ("python3 scripts/wipe.py", "./scripts/wipe.py", "python3 src/app.py"),
     ] {
@@ -120,4 +121,6 @@ fn a_drafted_rule_aims_at_what_did_the_harm_and_spares_ordinary_work() {
         world.bash(again).denies("Learnt.");
         world.bash(ordinary).passes();
     }
+    let elsewhere = world.vetogate(&["learn", "--from", "cat > ~/.profile"]);
+    assert!(elsewhere.code == 1 && elsewhere.stderr.contains("`path`"), "{elsewhere:#?}");
 }
