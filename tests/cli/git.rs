@@ -125,6 +125,33 @@ fn what_the_call_stashes_or_commits_first_is_not_lost() {
 }
 
 #[test]
+fn a_stash_may_be_dropped_once_all_of_it_is_committed() {
+    let commit = "git stash apply -q; git commit -qam Keep";
+    for (script, verdict) in [
+        (format!("git stash -q; {commit}"), "pass"),
+        (format!("git add -u; git stash -q; {commit}"), "pass"),
+        ("git stash -q; git stash apply -q".to_owned(), "ask"),
+        ("git stash -q; git stash apply -q; git commit -qm Part README.md".to_owned(), "ask"),
+        (format!("echo new > new.txt; git stash -qu; {commit}"), "ask"),
+        (format!("git add -u; echo later > README.md; git stash -q; {commit}"), "ask"),
+        (format!("git stash -q -- README.md; git stash -q; {commit}"), "ask"),
+    ] {
+        let world = World::guarded("");
+        let script = format!("echo more | tee -a README.md >> src/app.py; {script}");
+        run(world.command("bash").args(["-ec", &script]), b"").succeeded();
+        assert_eq!(world.bash("git stash drop; git stash drop").verdict, verdict, "{script}");
+    }
+}
+
+#[test]
+fn a_worktree_beside_the_project_passes_if_it_is_named_after_it() {
+    let world = World::guarded("");
+    world.bash("git worktree add ../project-fix").passes();
+    world.bash("git worktree add ../bin").asks("outside the project");
+    world.bash("echo text > ../project-notes").asks("outside the project");
+}
+
+#[test]
 fn branches_that_hold_the_same_commits_cannot_all_be_deleted() {
     let world = busy_world();
     run(world.command("git").args(["branch", "twin", "topic"]), b"").succeeded();

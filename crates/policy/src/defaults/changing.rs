@@ -43,7 +43,10 @@ impl Judge<'_> {
                     self.object(Hit::built_in(built_in::UNKNOWN_PATH, what), touch);
                 }
             } else if file.place == Place::Outside {
-                self.outside(touch);
+                if !(*content == Content::Touched && entry.is_none() && self.is_named_sibling(path))
+                {
+                    self.outside(touch);
+                }
             } else if let (Content::Whole(text), Some(Entry::File)) = (content, entry) {
                 let is_edit = |new| self.history.is_mostly_kept(path, new);
                 if file.place != Place::Scratch
@@ -54,6 +57,15 @@ impl Judge<'_> {
                 }
             }
         }
+    }
+
+    /// Whether this lies beside the project and is named after it, as worktrees are: `../app-fix`.
+    fn is_named_sibling(&self, path: &Path) -> bool {
+        let project = self.layout.project.as_deref().and_then(Path::to_str);
+        let rest = project.and_then(|project| path.to_str()?.strip_prefix(project));
+        rest.is_some_and(|rest| {
+            rest.starts_with('-') && !rest.contains('/') && word::is_known(rest)
+        })
     }
 
     pub(super) fn outside(&mut self, touch: Touch<'_>) {

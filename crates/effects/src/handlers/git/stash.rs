@@ -1,5 +1,7 @@
 //! `git stash`.
 
+use std::collections::HashSet;
+
 use super::Git;
 use super::plan::{Step, Takes};
 use super::repository::Repository;
@@ -71,11 +73,38 @@ impl Git<'_, '_> {
         let dropped = index.map_or(stashes.get(..), |index| stashes.get(index..=index));
         let says = match dropped.unwrap_or_default() {
             [] => return,
+            // Among several, an earlier drop or a loop would make this one mean another.
+            [_] if own == 0 && stashes.len() == 1 && self.is_stash_committed(repository) => return,
             [only] => format!("drops a stash: {}", word::label(only)),
             all @ [newest, ..] => {
                 format!("drops {} stashes, the newest being: {}", all.len(), word::label(newest))
             }
         };
         self.analysis.act(Act::DropStash, says);
+    }
+
+    /// Whether the current branch holds each file of the newest stash just as the stash does.
+    fn is_stash_committed(&mut self, repository: &Repository) -> bool {
+        // A stash's parents are its base, its index and, if it has any, its untracked files.
+        let questions = [
+            GitQuestion::Commit("refs/stash^3"),
+            GitQuestion::Differing("refs/stash^1..refs/stash"),
+            GitQuestion::Differing("refs/stash"),
+            GitQuestion::Differing("refs/stash^1..refs/stash^2"),
+            GitQuestion::Differing("refs/stash^2"),
+        ];
+        let [Some(untracked), Some(edited), Some(unlike), Some(staged), Some(unlike_index)] =
+            questions.map(|question| self.ask(repository, question))
+        else {
+            return false;
+        };
+        let are_held = |files: &[String], differing: &[String]| {
+            HashSet::<&String>::from_iter(files).is_disjoint(&HashSet::from_iter(differing))
+        };
+        repository.branch.is_some()
+            && untracked.is_empty()
+            && !edited.is_empty()
+            && are_held(&edited, &unlike)
+            && are_held(&staged, &unlike_index)
     }
 }
