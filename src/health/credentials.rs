@@ -1,4 +1,4 @@
-//! Credentials are outside the repository, and closed to other users. None is read.
+//! Credentials are outside the repository, and closed to other users.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
+use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope, is_secret};
-use vetogate_records::files::{load_json, resolved, store_json};
+use vetogate_records::files::{load_json, read_text, resolved, store_json};
 use vetogate_records::health::{self, Check};
 use vetogate_sign::Version;
 
@@ -95,6 +96,15 @@ fn mode_of(subject: &Subject, path: &Path, name: &str) -> Result<u32, Check> {
     }
 }
 
+/// Whether this is the file that `init` writes for Gemini CLI, with nothing added.
+fn holds_only_locks(path: &Path) -> bool {
+    let is_lock =
+        |line: &str| line.strip_suffix("=0").is_some_and(|it| PUBLISH_LOCKS.contains(&it));
+    let is_own = |line: &str| is_lock(line) || line.starts_with("# vetogate:");
+    path.ends_with(".gemini/.env")
+        && read_text(path, 1024).is_ok_and(|text| text.lines().all(is_own))
+}
+
 /// Advice, since a test's made-up key looks like a real one.
 fn tracked(subject: &Subject) -> Option<Check> {
     let names = git(subject, &["ls-files", "-z"])?;
@@ -104,6 +114,7 @@ fn tracked(subject: &Subject) -> Option<Check> {
         .filter(|name| {
             is_secret(&facts, &subject.folder().join(name), &format!("/{}", name.to_lowercase()))
         })
+        .filter(|name| !holds_only_locks(&subject.folder().join(name)))
         .collect();
     let what = format!(
         "Git tracks {} named like a secret, such as {}.",
