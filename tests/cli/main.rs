@@ -19,6 +19,7 @@ mod fail_open;
 mod faults;
 mod fleet;
 mod git;
+mod guides;
 mod hardening;
 mod hook;
 mod host_rules;

@@ -1,6 +1,7 @@
 //! A person at a terminal, with a real passphrase-protected key.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use vetogate_sign::private::{OpenSsh, SigningKey};
 
@@ -18,12 +19,18 @@ impl World {
     /// Runs `vetogate` at a terminal, typing each text once the one before it has appeared. All
     /// that it shows is in `stdout`.
     pub fn at_terminal(&self, dialogue: &[(&str, &str)], arguments: &[&str]) -> Ran {
+        run(self.terminal(dialogue).arg(VETOGATE).args(arguments), b"")
+    }
+
+    /// Such a terminal, for the program that is given as its arguments.
+    pub fn terminal(&self, dialogue: &[(&str, &str)]) -> Command {
         let mut terminal = self.command("timeout");
         terminal.args(["60", "python3", TERMINAL]).env("NO_COLOR", "1");
         for (shown, typed) in dialogue {
             terminal.args(["--when", shown, typed]);
         }
-        run(terminal.args(["--", VETOGATE]).args(arguments), b"")
+        terminal.arg("--");
+        terminal
     }
 
     /// Runs a command that asks for the passphrase, and types it.
