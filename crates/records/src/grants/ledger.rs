@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Approval, Decision, Id, Outcome, Verified, Version};
 
@@ -31,6 +32,11 @@ fn most_uses(decision: &Decision) -> Option<u32> {
     }
 }
 
+/// From when the log may speak of a decision.
+fn earliest(verified: &Verified) -> Timestamp {
+    verified.made().checked_sub(CLOCK_SLACK).unwrap_or(Timestamp::MIN)
+}
+
 impl Grants {
     fn tally_file(&self, decision: Id) -> PathBuf {
         self.folder.join(format!("tallies/{decision}.json"))
@@ -42,15 +48,32 @@ impl Grants {
         subject: Id,
         verified: &Verified,
     ) -> Result<Vec<LogEntry>, FileError> {
-        let since = verified.made().checked_sub(CLOCK_SLACK);
-        self.log.about(subject, since.unwrap_or(jiff::Timestamp::MIN))
+        Ok(self.log.about([subject], earliest(verified))?.remove(&subject).unwrap_or_default())
+    }
+
+    /// Those of the decisions that have a use left. The log is read once for all of them.
+    pub(super) fn standing(&self, all: Vec<Held>) -> Result<Vec<Held>, FileError> {
+        let Some(since) = all.iter().map(|it| earliest(&it.verified)).min() else { return Ok(all) };
+        let logged = self.log.about(all.iter().map(|it| it.verified.decision().id), since)?;
+        let mut standing = Vec::new();
+        for held in all {
+            let decision = held.verified.decision();
+            let entries = logged.get(&decision.id).map_or(&[][..], Vec::as_slice);
+            if self.tally_with(decision.id, entries)?.leaves_a_use(decision) {
+                standing.push(held);
+            }
+        }
+        Ok(standing)
     }
 
     fn tally(&self, verified: &Verified) -> Result<Tally, FileError> {
         let id = verified.decision().id;
+        self.tally_with(id, &self.logged(id, verified)?)
+    }
+
+    fn tally_with(&self, id: Id, logged: &[LogEntry]) -> Result<Tally, FileError> {
         let kept: Option<Tally> = load_json(&self.tally_file(id))?;
         let (uses, revoked) = kept.map_or((0, false), |kept| (kept.uses, kept.revoked));
-        let logged = self.logged(id, verified)?;
         let count = |status| logged.iter().filter(|entry| entry.to == status).count();
         Ok(Tally {
             version: Version,

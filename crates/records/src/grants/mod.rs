@@ -115,12 +115,11 @@ impl Grants {
                 }
             } else if proof.claim().is_some_and(|claim| wanted(claim, about))
                 && let Ok(verified) = trust.verify(&proof, &Quorum::ONE)
-                && self.stands(&verified)?
             {
                 held.push(Held { verified, consequence, about, file });
             }
         }
         held.sort_by_key(|it| it.verified.made());
-        Ok(held)
+        self.standing(held)
     }
 }

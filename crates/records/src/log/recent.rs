@@ -1,5 +1,6 @@
-//! Finding what the log says about one decision, without reading all of it.
+//! Finding what the log says about some decisions, without reading all of it.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 
@@ -15,19 +16,29 @@ use crate::files::if_present;
 const NEAR_BYTES: u64 = 16 << 10;
 
 impl Log {
-    /// The entries about a decision, from about `since` on.
-    pub(crate) fn about(&self, decision: Id, since: Timestamp) -> Result<Vec<LogEntry>, FileError> {
+    /// The entries about each of these decisions, from about `since` on.
+    pub(crate) fn about(
+        &self,
+        decisions: impl IntoIterator<Item = Id>,
+        since: Timestamp,
+    ) -> Result<HashMap<Id, Vec<LogEntry>>, FileError> {
+        let ids: HashSet<_> = decisions.into_iter().map(|id| id.to_string()).collect();
+        let mentions = |line: &&str| {
+            let mut after_keys = line.split(r#""decision":""#).skip(1);
+            after_keys.any(|rest| rest.split('"').next().is_some_and(|id| ids.contains(id)))
+        };
         let read = || {
-            let mut entries = Vec::new();
+            let mut entries = HashMap::<_, Vec<_>>::new();
             let Some(mut file) = if_present(File::open(&self.lines))? else { return Ok(entries) };
             let start = offset_before(&file, since)?;
             file.seek(SeekFrom::Start(start))?;
-            let id = decision.to_string();
             each_line(&file, |line| {
-                let mention = str::from_utf8(line).ok().filter(|line| line.contains(&id));
-                let logged = mention.and_then(|line| serde_json::from_str::<Logged>(line).ok());
-                entries
-                    .extend(logged.map(|it| it.entry).filter(|it| it.decision == Some(decision)));
+                if let Some(line) = str::from_utf8(line).ok().filter(mentions)
+                    && let Ok(Logged { entry, .. }) = serde_json::from_str(line)
+                    && let Some(decision) = entry.decision
+                {
+                    entries.entry(decision).or_default().push(entry);
+                }
                 true
             })?;
             io::Result::Ok(entries)
