@@ -145,7 +145,6 @@ fn only_a_change_that_narrows_is_a_tightening() {
         ("", "[agent.a]\nwrite = ['a/**']"),
         ("[agent.a]\nread = ['a', 'b']", "[agent.a]\nread = ['a']"),
         ("[agent.a]\nask.effect = 'push'", "[agent.a]\nnever.effect = ['push', 'send']"),
-        ("[agent.default]\nwrite = []\n[agent.a]", "[agent.default]\nwrite = []"),
         ("[agent.a]\nstarts = ['a']", "[agent.a]"),
         ("", "[agent.a]\nsafe_files = ['bulk']"),
         ("[fanout]\nper_hour = 31", ""),
@@ -153,6 +152,8 @@ fn only_a_change_that_narrows_is_a_tightening() {
     ] {
         assert!(!loosens(wide, narrow) && loosens(narrow, wide), "{wide} / {narrow}");
     }
+    let (default, own) = ("[agent.default]\nwrite = []", "[agent.default]\nwrite = []\n[agent.a]");
+    assert!(loosens(default, own) && loosens(own, default), "each gives the agent something");
     assert!(loosens("", MANIFESTS), "opening the private tier loosens");
 }
 

@@ -178,6 +178,6 @@ fn every_way_to_drop_our_hook_from_its_file_is_hook_off() {
         assert!(matches!(change(&after), SettingsChange::HookOff(_)), "{after}");
     }
     assert_eq!(change(&with(r#""permissions": {"allow": ["x"]}"#)), SettingsChange::Ordinary);
-    let more = HOOKED.replace("]}]}}", r#", {"command": "lint"}]}]}}"#);
+    let more = HOOKED.replace("]}]}}", r#", {"type": "command", "command": "lint"}]}]}}"#);
     assert!(matches!(change(&more), SettingsChange::Protected(_)));
 }
