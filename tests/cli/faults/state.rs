@@ -34,7 +34,7 @@ fn after_a_torn_last_line_the_log_goes_on_and_a_spent_approval_stays_spent() {
     let head = world.read(state.join("log.head"));
     office.bash(PUSH).allows("");
     let log = world.read(state.join("log.jsonl"));
-    world.write(state.join("log.jsonl"), &log[..log.len() - 100]);
+    world.write(state.join("log.jsonl"), log.get(..log.len() - 100).unwrap());
     world.write(state.join("log.head"), &head);
 
     office.bash(PUSH).denies("request 2");
