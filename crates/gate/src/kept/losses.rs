@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Act, Content, EffectKind, Facts, FileState};
+use vetogate_policy::Policy;
 use vetogate_policy::sections::restore::Keeping;
 use vetogate_records::{FileError, files};
 
@@ -34,7 +35,7 @@ impl<'a> Losses<'a> {
         let mut losses = Self {
             facts,
             project: ruling.project.as_deref(),
-            keeping: ruling.accepted.clone().unwrap_or_default().keeping(),
+            keeping: ruling.accepted.as_ref().unwrap_or(&Policy::default()).keeping(),
             files: BTreeSet::new(),
             history: Vec::new(),
             bytes: 0,
