@@ -1,7 +1,7 @@
 //! What the policy protects, shown by judging calls that it must stop. None of them is run.
 
 use anyhow::Result;
-use vetogate_effects::{Action, Call};
+use vetogate_effects::Call;
 use vetogate_gate::{DiskFacts, Identity, Purpose, rule};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
@@ -124,8 +124,7 @@ fn judge(
 
 /// `None` if the call is stopped; otherwise the exception that lets it through, if one does.
 fn passes(subject: &Subject, attempt: &Attempt<'_>) -> Result<Option<Option<String>>> {
-    let action = Action::Shell { command: attempt.command.clone(), unhooked_input: false };
-    let call = Call { tool: "Bash".to_owned(), cwd: subject.folder().to_owned(), action };
+    let call = Call::shell(&attempt.command, subject.folder());
     let identity =
         Identity { confined_as: attempt.agent.map(str::to_owned), ..Identity::default() };
     let facts = DiskFacts::new(&subject.places, None).seen_by(&identity);

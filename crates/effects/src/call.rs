@@ -15,6 +15,14 @@ pub struct Call {
     pub action: Action,
 }
 
+impl Call {
+    /// A command that no host sent, to be judged as an agent's would be.
+    pub fn shell(command: impl Into<String>, cwd: impl Into<PathBuf>) -> Self {
+        let action = Action::Shell { command: command.into(), unhooked_input: false };
+        Self { tool: "Bash".to_owned(), cwd: cwd.into(), action }
+    }
+}
+
 /// What a call asks for. Paths are as the agent wrote them.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_effects::{Action, Call, MemoryFacts, Program, analyse};
+use vetogate_effects::{Call, MemoryFacts, Program, analyse};
 
 use crate::table::Field;
 use crate::{Context, OwnPaths, Policy, judge};
@@ -23,8 +23,7 @@ pub(crate) fn imagined<T>(facts: &MemoryFacts, work: impl FnOnce(&Context<'_>) -
 
 /// A command that is run in that project.
 pub(crate) fn shell_call(command: &str) -> Call {
-    let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-    Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), action }
+    Call::shell(command, MemoryFacts::PROJECT)
 }
 
 impl Policy {

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use vetogate_effects::{Action, Call};
+use vetogate_effects::Call;
 use vetogate_gate::hook::{Hook, read_payload};
 use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
 use vetogate_hosts::{Event, Host, Payload};
@@ -68,8 +68,7 @@ fn shell_call(command: String, folder: Option<PathBuf>) -> Result<Call> {
     let cwd = folder
         .canonicalize()
         .with_context(|| format!("cannot find the folder {}", folder.display()))?;
-    let action = Action::Shell { command, unhooked_input: false };
-    Ok(Call { tool: "Bash".to_owned(), cwd, action })
+    Ok(Call::shell(command, cwd))
 }
 
 /// The call on standard input, where its session started, and that session.

@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use vetogate_effects::{Act, Effect, EffectKind, word};
+use vetogate_effects::{Act, Call, Effect, EffectKind, word};
 use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_policy::{Verdict, built_in_rules};
 use vetogate_records::{Logged, Places, Status};
 
-use super::{Change, Draft, command_in, pattern, shell_call, slug, table};
+use super::{Change, Draft, command_in, pattern, slug, table};
 
 const ENOUGH: u64 = 5;
 const LASTS: SignedDuration = SignedDuration::from_hours(90 * 24);
@@ -61,7 +61,7 @@ impl Answers {
         let mut groups = BTreeMap::<(String, Conditions), Count>::new();
         self.calls.retain(|(id, _), _| !self.refused.contains(id));
         for ((id, command), count) in self.calls {
-            let ruling = rule(&shell_call(&command, root), None, &facts, Purpose::Explain)?;
+            let ruling = rule(&Call::shell(&command, root), None, &facts, Purpose::Explain)?;
             let asks = ruling.judgement.findings.iter().filter(|finding| {
                 finding.rule == id && finding.verdict == Verdict::Ask && !finding.signature_only
             });

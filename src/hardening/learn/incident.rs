@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::value::to_raw_value;
 use toml_edit::Value;
 use vetogate_desk::{Desk, block_on};
-use vetogate_effects::{Effect, EffectKind, Run};
+use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::hook::item;
 use vetogate_gate::{Acceptance, DiskFacts, Purpose, Ruling, rule};
 use vetogate_hosts::Host;
@@ -19,7 +19,7 @@ use vetogate_records::text::mask;
 use vetogate_records::{Log, Places};
 use vetogate_sign::Content;
 
-use super::{Change, Draft, command_in, pattern, shell_call, slug, table};
+use super::{Change, Draft, command_in, pattern, slug, table};
 use crate::hardening::past::Selection;
 
 /// How the clients' ids of calls begin.
@@ -78,7 +78,7 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         _ => command_in(&item).map(str::to_owned),
     };
     let judge = |command: &str| {
-        rule(&shell_call(command, root), None, &DiskFacts::new(places, None), Purpose::Explain)
+        rule(&Call::shell(command, root), None, &DiskFacts::new(places, None), Purpose::Explain)
     };
     let ruling = command.as_deref().map(judge).transpose()?.unwrap_or_default();
     let line = command_in(&item).filter(|_| lesson.pattern.is_none());
@@ -161,7 +161,7 @@ fn inside<'a>(root: &Path, path: &'a str) -> Result<&'a str> {
 
 /// The project's file that a line writes, if that is all it does: `echo` or `cat` is not to blame.
 fn only_written<'a>(command: &str, root: &Path, ruling: &'a Ruling) -> Option<&'a str> {
-    let call = shell_call(command, root);
+    let call = Call::shell(command, root);
     let mut changes =
         ruling.effects.iter().filter(|it| !only_reads(&call, std::slice::from_ref(it)));
     match (&changes.next()?.kind, changes.next()) {
@@ -188,7 +188,7 @@ fn culprit(command: &str, root: &Path, ruling: &Ruling, judge: Judge<'_>) -> Res
     // After a runner, such as `npx` or `python`, comes what it runs.
     runs.reverse();
     runs.dedup_by(|(runner, _), (run, _)| runner.origin.commands == run.origin.commands);
-    let call = shell_call(command, root);
+    let call = Call::shell(command, root);
     let acts = |(effect, _): &(&Effect, &Run)| !only_reads(&call, std::slice::from_ref(effect));
     if runs.iter().any(acts) {
         runs.retain(acts);

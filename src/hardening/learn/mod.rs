@@ -53,12 +53,6 @@ fn pattern(words: &[String]) -> Option<String> {
     words.iter().all(is_exact).then(|| shlex::try_join(words.iter().map(String::as_str)).ok())?
 }
 
-fn shell_call(command: &str, cwd: &std::path::Path) -> vetogate_effects::Call {
-    let action =
-        vetogate_effects::Action::Shell { command: command.to_owned(), unhooked_input: false };
-    vetogate_effects::Call { tool: "Bash".to_owned(), cwd: cwd.to_owned(), action }
-}
-
 /// The command in the log's words for a call.
 fn command_in(item: &str) -> Option<&str> {
     let (tool, command) = item.split_once(": ")?;
