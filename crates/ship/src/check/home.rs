@@ -6,7 +6,7 @@ use url::Url;
 
 use super::address::{decoded, is_local};
 use super::files::{Files, Kind};
-use super::html::{Token, Tokens};
+use super::html::{self, Token};
 use super::{CheckError, listings};
 
 /// How many of the sitemap's addresses are tried against the files.
@@ -99,10 +99,10 @@ fn web_address(text: &str) -> Option<Url> {
 /// The addresses that a page gives as its own, and whether it names a generator.
 fn named_by(page: &str) -> (Vec<Url>, bool) {
     let (mut named, mut has_generator) = (Vec::new(), false);
-    let mut tokens = Tokens::new(page);
-    while let Some((_, token)) = tokens.next() {
+    // A page that cannot be parsed is refused when it is checked.
+    let _ = html::parse(page, |_, token| {
         has_generator |= matches!(token, Token::Comment(text) if text.contains("generated using"));
-        let Token::Start(tag) = token else { continue };
+        let Token::Start(tag) = token else { return };
         let address = match &*tag.name {
             "link" if tag.has_word("rel", "canonical") => tag.get("href"),
             "meta" if tag.has_word("property", "og:url") => tag.get("content"),
@@ -110,7 +110,7 @@ fn named_by(page: &str) -> (Vec<Url>, bool) {
         };
         named.extend(address.and_then(|it| web_address(&it)));
         has_generator |= tag.name == "meta" && tag.has_word("name", "generator");
-    }
+    });
     (named, has_generator)
 }
 

@@ -9,7 +9,7 @@ pub(super) use head::missing_descriptions;
 
 use self::head::Head;
 use self::prose::Prose;
-use super::html::{Tag, Token, Tokens, unescaped};
+use super::html::{self, Tag, Token, unescaped};
 use super::visit::Visit;
 use super::{Check, css, wording};
 
@@ -51,8 +51,7 @@ pub(super) fn check(visit: &mut Visit<'_>) {
         open_templates: 0,
         open_svgs: 0,
     };
-    let mut tokens = Tokens::new(text);
-    while let Some((at, token)) = tokens.next() {
+    let parsed = html::parse(text, |at, token| {
         if let Some(everything) = &mut page.everything {
             gather(everything, at, &token);
         }
@@ -66,6 +65,9 @@ pub(super) fn check(visit: &mut Visit<'_>) {
             Token::Comment(text) => drafts::check_comment(page.visit, at, text),
             Token::Doctype => page.head.is_document = true,
         }
+    });
+    if parsed.is_err() {
+        page.visit.refuse(Check::Secret, 0, "has too many unclosed elements to search");
     }
     page.finish();
 }
