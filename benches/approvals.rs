@@ -12,7 +12,7 @@ mod support;
 use std::time::{Duration, Instant};
 
 use office::{Office, PUSH, finish};
-use vetogate_desk::{Reply, block_on};
+use vetogate_requests::{Reply, block_on};
 
 const ROUNDS: usize = 41;
 const TASKS: [&str; 2] = ["signature to answer", "vetogate requests"];

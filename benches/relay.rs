@@ -11,8 +11,8 @@ mod fleet;
 use database::Database;
 use fleet::{Server, drill};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use vetogate_authority::Places;
 use vetogate_queue::Location;
-use vetogate_records::Places;
 
 const AGENTS: usize = 2000;
 

@@ -48,7 +48,7 @@ def main() -> None:
         for example in re.findall(r"```\w+\n(.*?)```", page.read_text(), re.DOTALL):
             keep("files", example)
             keep("texts", example)
-    for page in [*ROOT.glob("examples/**/*.md"), *ROOT.glob("crates/inbox/templates/*.html")]:
+    for page in [*ROOT.glob("examples/**/*.md"), *ROOT.glob("crates/server/templates/*.html")]:
         keep("texts", page.read_text())
 
 

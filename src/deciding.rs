@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use vetogate_desk::{Choice, Desk, Reply, block_on, terms};
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
 use vetogate_queue::{Request, State};
-use vetogate_records::Places;
-use vetogate_records::text::escape;
+use vetogate_requests::{Choice, Desk, Reply, block_on, terms};
 use vetogate_sign::{Signer, Statement};
 
 use crate::key::KeyFlag;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
+use vetogate_authority::Places;
+use vetogate_authority::files::{self, Keep};
+use vetogate_authority::text::escape;
 use vetogate_gate::person;
-use vetogate_records::Places;
-use vetogate_records::files::{self, Keep};
-use vetogate_records::text::escape;
 use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
 

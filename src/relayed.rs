@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_inbox::relay::{Remote, RemoteError, Standing};
+use vetogate_authority::{Charter, Grants, Places, files};
 use vetogate_queue::State;
-use vetogate_records::{Charter, Grants, Places, files};
+use vetogate_server::relay::{Remote, RemoteError, Standing};
 use vetogate_sign::{Approval, Kind, Outcome, Shown, Verified, Version};
 
 /// A request can be decided for a day, and its approval may last beyond that.

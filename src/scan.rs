@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 use serde::Serialize;
+use vetogate_authority::{Compiled, Places, Sources, files};
 use vetogate_effects::is_script;
 use vetogate_gate::project_root;
 use vetogate_policy::{Allowance, Breach, Scanned, is_tool_made_folder};
-use vetogate_records::{Compiled, Places, Sources, files};
 
 /// Larger than anything that can be read, so that such a script is refused and not cut short.
 const MOST_READ_BYTES: usize = 2 << 20;

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
+use vetogate_authority::text::diff::{self, Change};
+use vetogate_authority::text::escape;
 use vetogate_queue::{Request, State};
-use vetogate_records::text::diff::{self, Change};
-use vetogate_records::text::escape;
 use vetogate_sign::{Content, Form, Question, Quorum, Section, Shown};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};

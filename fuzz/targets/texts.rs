@@ -8,10 +8,10 @@
 mod html;
 
 use vetogate_policy::claims::{Ledger, placeholders};
-use vetogate_records::decisions::Sheet;
-use vetogate_records::proposal::Proposal;
-use vetogate_records::text::markdown::Markdown;
-use vetogate_records::text::mask;
+use vetogate_authority::decisions::Sheet;
+use vetogate_authority::proposal::Proposal;
+use vetogate_authority::text::markdown::Markdown;
+use vetogate_authority::text::mask;
 
 const LEDGER: &str = include_str!("../../examples/bakery/brain/ledger.md");
 

@@ -3,9 +3,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
-use vetogate_desk::{Reach, Reply};
 use vetogate_policy::wording::length_of_time;
 use vetogate_queue::Request;
+use vetogate_requests::{Reach, Reply};
 use vetogate_sign::{Content, Kind};
 
 use crate::deciding::Deciding;

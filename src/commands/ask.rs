@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde_json::json;
-use vetogate_desk::{Desk, block_on};
-use vetogate_inbox::relay::Standing;
+use vetogate_authority::{Charter, files};
 use vetogate_queue::State;
-use vetogate_records::{Charter, files};
+use vetogate_requests::{Desk, block_on};
+use vetogate_server::relay::Standing;
 use vetogate_sign::{Answer, Content, Form, Id, Question, Questions, Shown};
 
 use crate::filing::{Filing, attend};
@@ -51,7 +51,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let questions = match args.questions() {
         Ok(questions) => questions,
-        Err(error) => return usage(&vetogate_records::text::escape(&format!("{error:#}"))),
+        Err(error) => return usage(&vetogate_authority::text::escape(&format!("{error:#}"))),
     };
     let Filing { places, charter } = Filing::here()?;
     ensure!(

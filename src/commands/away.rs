@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
+use vetogate_authority::{Charter, MACHINE, Places, Presence};
 use vetogate_gate::person;
-use vetogate_records::{Charter, MACHINE, Places, Presence};
 
 use crate::terminal::{Exit, print_json};
 

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_records::Places;
+use vetogate_authority::Places;
 
 use crate::health::jobs;
 use crate::setup::current_folder;

@@ -1,8 +1,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use vetogate_records::decisions::{Draft, Record};
-use vetogate_records::text::{escape, excerpt};
+use vetogate_authority::decisions::{Draft, Record};
+use vetogate_authority::text::{escape, excerpt};
 
 use crate::filing::Filing;
 use crate::records::Entry;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_records::health::Check;
+use vetogate_authority::health::Check;
 
 use crate::doctor::{self, Subject};
 use crate::terminal::{Exit, print_json};

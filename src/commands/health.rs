@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Time;
-use vetogate_records::digest;
-use vetogate_records::text::escape;
+use vetogate_authority::digest;
+use vetogate_authority::text::escape;
 
 use crate::doctor::Subject;
 use crate::health::{self, show};
@@ -93,7 +93,7 @@ fn install(subject: &Subject, at: Time) -> Result<Exit> {
     let command = [executable, "health", "-C", folder].map(str::to_owned);
     let file = timer(subject)?.install(&command, at)?;
     outln!("{} runs it each day at {}.", subject.name(&file), at.strftime("%H:%M"))?;
-    if vetogate_inbox::notify::Channels::load(&subject.places)?.channels.is_empty() {
+    if vetogate_server::notify::Channels::load(&subject.places)?.channels.is_empty() {
         outln!("To hear of a failure, add a channel with `vetogate notify add`.")?;
     }
     Ok(Exit::Done)

@@ -1,8 +1,8 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use vetogate_desk::{Desk, block_on};
-use vetogate_records::{Charter, MACHINE, Places};
+use vetogate_authority::{Charter, MACHINE, Places};
+use vetogate_requests::{Desk, block_on};
 
 use crate::inbox::Inbox;
 use crate::key::KeyFlag;

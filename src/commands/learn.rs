@@ -5,11 +5,11 @@ use clap::builder::{
     NonEmptyStringValueParser as NonEmpty, PossibleValuesParser, TypedValueParser,
 };
 use serde_json::json;
+use vetogate_authority::Log;
+use vetogate_authority::decisions::Origin;
+use vetogate_authority::text::{escape, escape_lines};
 use vetogate_gate::{Acceptance, Scope, proposals};
 use vetogate_policy::Verdict;
-use vetogate_records::Log;
-use vetogate_records::decisions::Origin;
-use vetogate_records::text::{escape, escape_lines};
 
 use crate::filing::{Filed, Filing, FilingFlags};
 use crate::hardening::learn::approvals::Answers;

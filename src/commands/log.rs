@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use vetogate_authority::text::escape;
+use vetogate_authority::{Charter, Log, Logged, MACHINE, Places, Status};
 use vetogate_effects::word::fits;
-use vetogate_records::text::escape;
-use vetogate_records::{Charter, Log, Logged, MACHINE, Places, Status};
 
 use self::search::Search;
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};
@@ -151,8 +151,8 @@ fn verify(log: &Log, places: &Places, json: bool) -> Result<Exit> {
     #[derive(serde::Serialize)]
     struct Report<'a> {
         #[serde(flatten)]
-        audit: &'a vetogate_records::Audit,
-        statements: &'a vetogate_records::Signatures,
+        audit: &'a vetogate_authority::Audit,
+        statements: &'a vetogate_authority::Signatures,
     }
     let audit = log.verify()?;
     let statements = log.verify_statements(&Charter::everyone(places, MACHINE)?.signers)?;

@@ -1,9 +1,9 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
-use vetogate_inbox::notify::{Channel, Channels, Message};
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
 use vetogate_queue::BlockingQueue;
-use vetogate_records::Places;
-use vetogate_records::text::escape;
+use vetogate_server::notify::{Channel, Channels, Message};
 
 use crate::database::Database;
 use crate::phone::channel::{ChannelFlags, Via};

@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 use jiff::SignedDuration;
+use vetogate_authority::decisions::{Terms, on_branch, title};
 use vetogate_gate::plans::branch_at;
-use vetogate_records::decisions::{Terms, on_branch, title};
 use vetogate_sign::Kind;
 
 use crate::filing::{Filing, FilingFlags, section};

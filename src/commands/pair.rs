@@ -2,13 +2,13 @@ use std::io::{IsTerminal, stdout};
 
 use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Result, ensure};
-use vetogate_desk::Desk;
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
 use vetogate_gate::{Enrolment, Scope, charter_at, enrol, person};
-use vetogate_inbox::pairing::{Invitation, short_code};
-use vetogate_inbox::{DEFAULT_LISTEN, PublicUrl, Site};
 use vetogate_policy::Signer;
-use vetogate_records::Places;
-use vetogate_records::text::escape;
+use vetogate_requests::Desk;
+use vetogate_server::pairing::{Invitation, short_code};
+use vetogate_server::{DEFAULT_LISTEN, PublicUrl, Site};
 
 use crate::database::Database;
 use crate::setup::current_folder;

@@ -1,7 +1,7 @@
 use anyhow::Result;
+use vetogate_authority::text::escape;
+use vetogate_authority::{Pause, Places};
 use vetogate_gate::person;
-use vetogate_records::text::escape;
-use vetogate_records::{Pause, Places};
 
 use crate::terminal::{BAD, Exit, paint};
 

@@ -2,11 +2,11 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use vetogate_desk::Desk;
-use vetogate_inbox::notify::Channels;
-use vetogate_inbox::relay::check_health;
-use vetogate_inbox::{DEFAULT_LISTEN, PublicUrl, listen_address};
-use vetogate_records::Places;
+use vetogate_authority::Places;
+use vetogate_requests::Desk;
+use vetogate_server::notify::Channels;
+use vetogate_server::relay::check_health;
+use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
 use vetogate_sign::{Content, Form, Id, Question, Shown, Signer};
 
 use super::remote::charter;

@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use vetogate_records::{LogEntry, Status, files};
+use vetogate_authority::{LogEntry, Status, files};
 use vetogate_ship::release::{Answer, Item, Manifest, Medium, Producing};
 use vetogate_sign::Kind;
 

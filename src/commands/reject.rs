@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::deciding::Deciding;
 use crate::terminal::Exit;

@@ -1,9 +1,9 @@
 use anyhow::{Context, Result, ensure};
 use url::Url;
-use vetogate_inbox::relay::Remote;
+use vetogate_authority::text::escape;
+use vetogate_authority::{Charter, Gate, Log, LogEntry, Places, Status};
 use vetogate_queue::Hosted;
-use vetogate_records::text::escape;
-use vetogate_records::{Charter, Gate, Log, LogEntry, Places, Status};
+use vetogate_server::relay::Remote;
 
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json, read_secret};
 

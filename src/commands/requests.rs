@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use vetogate_desk::{Desk, block_on};
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
 use vetogate_queue::{Request, Search};
-use vetogate_records::Places;
-use vetogate_records::text::escape;
+use vetogate_requests::{Desk, block_on};
 
 use crate::shipping::disclosure::withheld;
 use crate::terminal::{BOLD, DIM, Exit, WARN, paint, print_json};
@@ -48,7 +48,8 @@ fn list(desk: &Desk, requests: &[Request]) -> Result<()> {
         sessions.entry((&shown.session, &shown.actor)).or_default().push(request);
     }
     for (project, sessions) in threads {
-        let title = block_on(async { vetogate_desk::Result::<_>::Ok(desk.title(project).await) })?;
+        let title =
+            block_on(async { vetogate_requests::Result::<_>::Ok(desk.title(project).await) })?;
         for ((session, actor), requests) in sessions {
             let session = session.as_ref().map(|id| format!(", session {id}")).unwrap_or_default();
             outln!("{}", paint(BOLD, escape(&format!("{title}: {actor}{session}"))))?;

@@ -5,9 +5,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
+use vetogate_authority::text::escape;
+use vetogate_authority::{Places, Status};
 use vetogate_gate::person;
-use vetogate_records::text::escape;
-use vetogate_records::{Places, Status};
 use vetogate_ship::release::{Answer, Manifest, PASS_VARIABLE, Papers, Pass, Punch, Shipment};
 use vetogate_sign::Kind;
 

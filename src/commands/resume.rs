@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
-use vetogate_desk::{Desk, Reply, block_on};
+use vetogate_authority::{Charter, MACHINE, Pause, Places};
 use vetogate_gate::person;
-use vetogate_records::{Charter, MACHINE, Pause, Places};
+use vetogate_requests::{Desk, Reply, block_on};
 
 use crate::deciding::Deciding;
 use crate::key::KeyFlag;

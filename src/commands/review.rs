@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use vetogate_authority::{Places, files};
 use vetogate_gate::charter_at;
-use vetogate_records::{Places, files};
 use vetogate_ship::review::Mark;
 
 use crate::setup::current_folder;

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::deciding::Deciding;
 use crate::terminal::Exit;

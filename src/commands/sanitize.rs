@@ -3,10 +3,10 @@ use std::{env, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
+use vetogate_authority::files::{self, resolved};
+use vetogate_authority::text::escape;
 use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
 use vetogate_gate::{DiskFacts, Purpose, rule};
-use vetogate_records::files::{self, resolved};
-use vetogate_records::text::escape;
 use vetogate_ship::private::redact;
 use vetogate_ship::review::CONFINER_VARIABLE;
 use vetogate_sign::Kind;

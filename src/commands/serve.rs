@@ -4,10 +4,10 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
-use vetogate_desk::Desk;
+use vetogate_authority::Places;
 use vetogate_gate::charter_at;
-use vetogate_inbox::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
-use vetogate_records::Places;
+use vetogate_requests::Desk;
+use vetogate_server::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
 
 use super::pair::pair;
 use crate::database::Database;
@@ -58,7 +58,7 @@ async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
             outln!("No passkey can sign in yet. At a terminal: vetogate pair --public-url {url}")?;
         }
     }
-    vetogate_inbox::serve(app, listeners).await;
+    vetogate_server::serve(app, listeners).await;
     Ok(Exit::Done)
 }
 

@@ -1,7 +1,7 @@
 use anyhow::Result;
-use vetogate_desk::{Desk, block_on, terms};
-use vetogate_records::Places;
-use vetogate_records::text::escape;
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
+use vetogate_requests::{Desk, block_on, terms};
 
 use crate::shipping::disclosure::withheld;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
 use vetogate_gate::{Acceptance, Scope, project_root};
 use vetogate_policy::{Kind, Scope as Owner};
-use vetogate_records::Places;
-use vetogate_records::text::escape;
 use vetogate_sign::PublicKey;
 
 use crate::key::KeyFlag;

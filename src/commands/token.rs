@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
+use vetogate_authority::text::escape;
+use vetogate_authority::{Places, Status, files};
 use vetogate_queue::{BlockingQueue, Hosted};
-use vetogate_records::text::escape;
-use vetogate_records::{Places, Status, files};
 
 use super::remote;
 use crate::database::Database;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_records::Places;
+use vetogate_authority::Places;
 
 use crate::setup::current_folder;
 use crate::terminal::{Exit, print_json};

@@ -1,8 +1,8 @@
 //! The hosts' own deny rules and publish locks, which hold where the hook does not.
 
+use vetogate_authority::health::Check;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
-use vetogate_records::health::Check;
 
 use super::{RUN_INIT, Subject};
 use crate::setup::installed::{self, Installed};

@@ -11,11 +11,11 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
+use vetogate_authority::decisions::Store;
+use vetogate_authority::files::{self, Keep};
+use vetogate_authority::health::{self, Check};
+use vetogate_authority::{Charter, Log, MACHINE, Status, digest};
 use vetogate_policy::wording::counted;
-use vetogate_records::decisions::Store;
-use vetogate_records::files::{self, Keep};
-use vetogate_records::health::{self, Check};
-use vetogate_records::{Charter, Log, MACHINE, Status, digest};
 use vetogate_sign::Version;
 
 use super::Subject;

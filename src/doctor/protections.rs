@@ -1,12 +1,12 @@
 //! What the policy protects, shown by judging calls that it must stop. None of them is run.
 
 use anyhow::Result;
+use vetogate_authority::health::Check;
 use vetogate_effects::Call;
 use vetogate_gate::{DiskFacts, Identity, Purpose, rule};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Policy, Scope, Verdict, Zone};
-use vetogate_records::health::Check;
 
 use super::Subject;
 use crate::setup::installed::publishing_scripts;

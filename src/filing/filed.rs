@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use vetogate_authority::text::escape_lines;
 use vetogate_queue::State;
-use vetogate_records::text::escape_lines;
 use vetogate_sign::{Proof, Verified};
 
 use crate::terminal::{BAD, Exit, GOOD, WARN, paint, print_json};

@@ -9,11 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_desk::{Desk, Reply, block_on};
+use vetogate_authority::{Charter, Gate, Grants, Log, LogEntry, Places, Status, files};
 use vetogate_gate::charter_at;
-use vetogate_inbox::relay::Standing;
 use vetogate_queue::State;
-use vetogate_records::{Charter, Gate, Grants, Log, LogEntry, Places, Status, files};
+use vetogate_requests::{Desk, Reply, block_on};
+use vetogate_server::relay::Standing;
 use vetogate_sign::{Approval, Content, Kind, Outcome, Section, Shown, Verified, Version};
 
 pub use self::filed::Filed;
@@ -179,7 +179,7 @@ impl Filing {
             let state = if state == State::Expired { state } else { State::Waiting };
             return Ok(Filed { number, state, decided: None });
         };
-        let verified = vetogate_desk::take_in(&self.places, &self.charter, shown, &proof)?;
+        let verified = vetogate_requests::take_in(&self.places, &self.charter, shown, &proof)?;
         let state = match verified.decision().outcome {
             Outcome::Approved(_) => State::Approved,
             Outcome::SentBack => State::SentBack,

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
-use vetogate_inbox::outbound::{self, Agent, HeaderMap};
+use vetogate_server::outbound::{self, Agent, HeaderMap};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_BODY_BYTES: u64 = 64 << 20;

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use vetogate_authority::files::plain;
 use vetogate_policy::Policy;
 use vetogate_policy::sections::github::Section;
-use vetogate_records::files::plain;
 
 pub use client::RateLimited;
 

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use vetogate_authority::text::mask;
+use vetogate_authority::{Compiled, Places, Sources};
 use vetogate_effects::Call;
 use vetogate_gate::hook::item;
 use vetogate_gate::{Doubt, Hindsight, project_root};
 use vetogate_policy::Verdict;
-use vetogate_records::text::mask;
-use vetogate_records::{Compiled, Places, Sources};
 
 use super::past::{Observer, Reading, Selection, shown};
 use super::transcripts::PastCall;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use vetogate_records::{Gate, Log, Logged, Status};
+use vetogate_authority::{Gate, Log, Logged, Status};
 
 use crate::doctor::Subject;
 

@@ -9,11 +9,11 @@ mod suites;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use vetogate_inbox::notify::{Channels, Message};
+use vetogate_authority::health::{self, Check, Report, Run};
+use vetogate_authority::{Charter, files};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
-use vetogate_records::health::{self, Check, Report, Run};
-use vetogate_records::{Charter, files};
+use vetogate_server::notify::{Channels, Message};
 use vetogate_sign::Version;
 
 use crate::doctor::{self, Subject, or_failure};

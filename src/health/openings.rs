@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use vetogate_desk::terms;
+use vetogate_authority::decisions::{Standard, Store};
+use vetogate_authority::health::Opening;
+use vetogate_authority::{Charter, Grants, POLICY_FILE};
 use vetogate_policy::{Kind, Policy, Scope};
-use vetogate_records::decisions::{Standard, Store};
-use vetogate_records::health::Opening;
-use vetogate_records::{Charter, Grants, POLICY_FILE};
+use vetogate_requests::terms;
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
 
 use crate::doctor::Subject;

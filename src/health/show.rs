@@ -1,8 +1,8 @@
 //! A report for the terminal, and as Markdown.
 
 use anyhow::Result;
-use vetogate_records::health::{Opening, Report, Trend, age};
-use vetogate_records::text::escape;
+use vetogate_authority::health::{Opening, Report, Trend, age};
+use vetogate_authority::text::escape;
 
 use crate::doctor;
 use crate::terminal::{BOLD, DIM, paint};

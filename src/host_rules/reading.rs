@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
+use vetogate_authority::files;
 use vetogate_hosts::Host;
 use vetogate_policy::Verdict;
-use vetogate_records::files;
 
 use super::rule::{HostRule, SHELL};
 use crate::setup::change::read_text;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
-use vetogate_desk::{Reach, Reply};
+use vetogate_authority::decisions::Terms;
 use vetogate_policy::wording::length_of_time;
-use vetogate_records::decisions::Terms;
+use vetogate_requests::{Reach, Reply};
 use vetogate_sign::{Answers, Content, Question};
 
 use super::editor::Editor;

@@ -5,8 +5,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
 
-use vetogate_desk::{Desk, Result, block_on};
 use vetogate_queue::Request;
+use vetogate_requests::{Desk, Result, block_on};
 
 /// Expiry, and an agent that has stopped waiting, are no events in the queue.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
@@ -27,7 +27,7 @@ pub fn start(desk: Desk) -> Receiver<Result<Update>> {
                 let cursor = desk.queue().cursor().await?;
                 let is_heard = sender.send(Ok(list(&desk).await?)).is_ok();
                 desk.queue().changes(cursor, LOOK_AGAIN).await?;
-                Ok::<_, vetogate_desk::Error>(is_heard)
+                Ok::<_, vetogate_requests::Error>(is_heard)
             };
             match block_on(watch).or_else(|error| sender.send(Err(error)).map(|()| false)) {
                 Ok(true) => {}

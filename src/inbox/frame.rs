@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use anstyle::Style;
+use vetogate_authority::text::escape;
 use vetogate_queue::Request;
-use vetogate_records::text::escape;
 use vetogate_sign::{Content, Kind};
 
 use super::draft::{Prompt, Purpose};

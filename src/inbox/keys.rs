@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use vetogate_desk::{Choice, Reach, Reply, needs_reason};
+use vetogate_requests::{Choice, Reach, Reply, needs_reason};
 use vetogate_sign::{Content, Digest, Form, Kind};
 
 use super::draft::{Prompt, Purpose};

@@ -16,9 +16,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyEventKind};
-use vetogate_desk::{Choice, Desk, Reply, block_on};
-use vetogate_records::decisions::Origin;
-use vetogate_records::{Pause, Places, Presence};
+use vetogate_authority::decisions::Origin;
+use vetogate_authority::{Pause, Places, Presence};
+use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::Digest;
 use vetogate_sign::private::SigningKey;
 

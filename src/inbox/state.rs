@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use vetogate_desk::terms;
 use vetogate_queue::Request;
+use vetogate_requests::terms;
 use vetogate_sign::Digest;
 
 use super::draft::{Draft, Prompt};

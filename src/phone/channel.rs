@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use url::Url;
-use vetogate_inbox::notify::{Channel, Channels, Message, Service};
-use vetogate_records::Places;
-use vetogate_records::text::escape;
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
+use vetogate_server::notify::{Channel, Channels, Message, Service};
 use vetogate_sign::Id;
 
 use crate::setup::interview::can_ask;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vetogate_records::Places;
-use vetogate_records::files;
+use vetogate_authority::Places;
+use vetogate_authority::files;
 use vetogate_sign::{Id, Version};
 
 #[derive(Default, Serialize, Deserialize)]

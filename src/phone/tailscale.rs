@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use vetogate_inbox::PublicUrl;
+use vetogate_server::PublicUrl;
 
 use super::output_of;
 use crate::setup::hook::on_path;

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_records::decisions::{Decisions, Draft, Record, Standard, Store, Void, on_branch};
-use vetogate_records::text::escape;
-use vetogate_records::text::markdown::Markdown;
+use vetogate_authority::decisions::{Decisions, Draft, Record, Standard, Store, Void, on_branch};
+use vetogate_authority::text::escape;
+use vetogate_authority::text::markdown::Markdown;
 use vetogate_sign::{Kind, Version};
 
 use super::{as_typed, in_brief};

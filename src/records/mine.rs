@@ -6,12 +6,12 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use vetogate_authority::decisions::{files_section, title};
+use vetogate_authority::proposal::Edits;
+use vetogate_authority::{Places, files};
 use vetogate_effects::{Facts, FileState};
 use vetogate_gate::plans::branch_at;
 use vetogate_gate::{DiskFacts, person};
-use vetogate_records::decisions::{files_section, title};
-use vetogate_records::proposal::Edits;
-use vetogate_records::{Places, files};
 use vetogate_sign::{Kind, Section};
 
 use super::in_brief;

@@ -7,9 +7,9 @@ mod paths;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_records::Places;
-use vetogate_records::decisions::{Decisions, Origin, Record, Standard, Store, Terms, Written};
-use vetogate_records::text::escape;
+use vetogate_authority::Places;
+use vetogate_authority::decisions::{Decisions, Origin, Record, Standard, Store, Terms, Written};
+use vetogate_authority::text::escape;
 use vetogate_sign::{Id, Shown};
 
 pub use entry::Entry;

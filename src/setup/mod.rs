@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 pub use plan::{Plan, Wanted};
-use vetogate_records::{Places, text};
+use vetogate_authority::{Places, text};
 
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vetogate_records::Places;
-use vetogate_records::files::{self, Keep};
+use vetogate_authority::Places;
+use vetogate_authority::files::{self, Keep};
 
 use super::change::{self, Change, read_text};
 use super::edit::Edit;

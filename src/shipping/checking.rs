@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
+use vetogate_authority::Places;
 use vetogate_gate::DiskFacts;
 use vetogate_policy::{Policy, is_secret};
-use vetogate_records::Places;
 use vetogate_ship::check::{Job, Report, check};
 use vetogate_ship::review::{Review, review};
 
@@ -39,6 +39,6 @@ pub fn check_site(
         outside_links,
         may_run_commands,
         is_secret_file: &|path, lower| is_secret(&facts, path, lower),
-        client: vetogate_inbox::outbound::agent,
+        client: vetogate_server::outbound::agent,
     })?)
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
+use vetogate_authority::POLICY_FILE;
 use vetogate_policy::sections::ship::Target;
-use vetogate_records::POLICY_FILE;
 use vetogate_ship::release::{Item, ship_section};
 
 use crate::filing::Filing;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use vetogate_authority::{Charter, Places, digest, files};
 use vetogate_gate::charter_at;
 use vetogate_policy::Policy;
 use vetogate_queue::Request;
-use vetogate_records::{Charter, Places, digest, files};
 use vetogate_ship::private::Passages;
 use vetogate_sign::{Content, Kind, Proof, Shown, Version};
 

@@ -14,10 +14,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_desk::{Desk, block_on, take_in};
-use vetogate_inbox::relay::{RemoteError, Standing};
+use vetogate_authority::{Gate, Log, LogEntry, Status, files};
 use vetogate_queue::State;
-use vetogate_records::{Gate, Log, LogEntry, Status, files};
+use vetogate_requests::{Desk, block_on, take_in};
+use vetogate_server::relay::{RemoteError, Standing};
 use vetogate_ship::release::{Answer, Decisions, Frozen, Heard, Item, Ruling, Submission};
 use vetogate_ship::review::Review;
 use vetogate_sign::Shown;
@@ -145,7 +145,7 @@ impl Filing {
             decision: Some(held.verified.decision().id),
             ..self.entry(&item.name, &vetogate_gate::person(), Status::Used, reason)
         };
-        Ok(vetogate_records::Grants::new(&self.places).spend(held, &entry)?)
+        Ok(vetogate_authority::Grants::new(&self.places).spend(held, &entry)?)
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_desk::{Desk, block_on};
+use vetogate_requests::{Desk, block_on};
 use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling, is_rebuild};
 use vetogate_sign::{Kind, Shown};
 
@@ -77,7 +77,7 @@ pub fn approved_build(
 }
 
 fn escaped(item: &Item, ruling: &Ruling<'_>) -> String {
-    vetogate_records::text::escape(&format!("{} {}", item.name, told(ruling)))
+    vetogate_authority::text::escape(&format!("{} {}", item.name, told(ruling)))
 }
 
 /// The latest word on the same bytes, published in the same way.

@@ -6,10 +6,10 @@ use std::io::{BufReader, BufWriter};
 use std::os::unix::net::{UnixListener, UnixStream};
 
 use anyhow::{Context, Result, anyhow};
+use vetogate_authority::Places;
 use vetogate_gate::charter_at;
 use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
 use vetogate_policy::Policy;
-use vetogate_records::Places;
 use vetogate_ship::private::Passages;
 
 use super::disclosure::passages;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use vetogate_authority::Places;
+use vetogate_authority::files;
+use vetogate_authority::text::escape;
 use vetogate_gate::{Acceptance, Scope, person};
 use vetogate_policy::{Kind, Scope as Owner, Signer};
-use vetogate_records::Places;
-use vetogate_records::files;
-use vetogate_records::text::escape;
 use vetogate_sign::PublicKey;
 use vetogate_sign::private::SigningKey;
 

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use vetogate_authority::{files, publish, trust};
 use vetogate_policy::Signer;
-use vetogate_records::{files, publish, trust};
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Content, Proof, Quorum, Shown, Version};
 

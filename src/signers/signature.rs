@@ -2,11 +2,11 @@
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use vetogate_desk::{Desk, block_on};
+use vetogate_authority::text::escape;
+use vetogate_authority::{PROJECT_FILE, Places};
 use vetogate_gate::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
-use vetogate_records::text::escape;
-use vetogate_records::{PROJECT_FILE, Places};
+use vetogate_requests::{Desk, block_on};
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, Shown};
 

@@ -13,7 +13,7 @@ mod versions;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_records::Places;
+use vetogate_authority::Places;
 
 pub use git::Repo;
 pub use landing::Landing;

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use vetogate_authority::decisions::Standard;
+use vetogate_authority::{Files, POLICY_FILE, Places, Sources, files};
 use vetogate_policy::{Policy, Scope};
-use vetogate_records::decisions::Standard;
-use vetogate_records::{Files, POLICY_FILE, Places, Sources, files};
 
 use super::Terms;
 use super::git::Repo;
@@ -49,7 +49,7 @@ impl<'a> Project<'a> {
         let mut bar = Standard::of(&policy, name, Timestamp::now());
         // A signer counts only if the file lists them and a signed version does too.
         let signed = signed.and_then(|version| version.policy()).unwrap_or_default();
-        let enrolled = vetogate_records::trust(name, signed.signers()).signers;
+        let enrolled = vetogate_authority::trust(name, signed.signers()).signers;
         bar.trust.signers.retain(|signer| enrolled.contains(signer));
 
         let mut changes = landing.base.changes(&landing.merged, root);

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::str::Utf8Chunk;
 
-use vetogate_records::decisions::{Decisions, Record, Standard, files_section, title};
-use vetogate_records::text::diff;
+use vetogate_authority::decisions::{Decisions, Record, Standard, files_section, title};
+use vetogate_authority::text::diff;
 use vetogate_sign::{Kind, Section};
 
 use super::git::Sides;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use vetogate_records::Places;
-use vetogate_records::decisions::{Decisions, SIGNATURE};
+use vetogate_authority::Places;
+use vetogate_authority::decisions::{Decisions, SIGNATURE};
 
 use super::git::Repo;
 use super::landing::Landing;

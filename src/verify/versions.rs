@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use vetogate_authority::{CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Places, Sources, chain_folders};
 use vetogate_gate::changes_between;
 use vetogate_policy::{Policy, Scope};
-use vetogate_records::{CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Places, Sources, chain_folders};
 
 use super::git::Repo;
 use super::landing::Landing;
@@ -91,7 +91,7 @@ fn in_order<'a>(files: impl IntoIterator<Item = &'a Named>) -> Vec<Link> {
 /// A separate repository has a new version before the branch that brings its files is merged. So
 /// its chain counts only where the base's signers signed it, and only as far as the base has come.
 fn reached(places: &Places, found: &[Link], base: &Sources, policy: &Policy) -> Option<Chain> {
-    let signers = vetogate_records::trust("", policy.signers()).signers;
+    let signers = vetogate_authority::trust("", policy.signers()).signers;
     let chains = signers.iter().filter_map(|it| Chain::anchored(found, &it.key.fingerprint()));
     let whole = chains.max_by_key(|chain| chain.head().map(|head| head.version.number))?;
     let links = whole.links();

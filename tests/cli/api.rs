@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::json;
-use vetogate_inbox::relay::Remote;
 use vetogate_queue::{BlockingQueue, Location, State};
+use vetogate_server::relay::Remote;
 use vetogate_sign::{Content, Id, Shown};
 
 use crate::database::Database;

@@ -47,7 +47,7 @@ impl World {
     }
 
     fn project_name(&self) -> String {
-        vetogate_records::Charter::all(&self.places()).unwrap().remove(0).name
+        vetogate_authority::Charter::all(&self.places()).unwrap().remove(0).name
     }
 
     fn stops_pushes(&self) -> bool {

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use rustix::process::{Pid, Signal, kill_process};
-use vetogate_inbox::relay::Remote;
 use vetogate_queue::{BlockingQueue, Error, Hosted, Location, Search};
+use vetogate_server::relay::Remote;
 use vetogate_sign::{Content, Id, Outcome, Shown, Signature, Signed, Statement, Trust};
 
 const PATIENCE: Duration = Duration::from_secs(600);

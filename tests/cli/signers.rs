@@ -153,8 +153,8 @@ fn a_request_that_hides_its_loosening_is_refused() {
     check_policy_request(&places, scope, &shown).unwrap();
     let Content::Policy { loosens, .. } = &mut shown.content else { panic!() };
     loosens.clear();
-    let desk = vetogate_desk::block_on(vetogate_desk::Desk::open(&places)).unwrap();
-    vetogate_desk::block_on(desk.file(&shown)).unwrap();
+    let desk = vetogate_requests::block_on(vetogate_requests::Desk::open(&places)).unwrap();
+    vetogate_requests::block_on(desk.file(&shown)).unwrap();
     let refused = world.signing(&["approve", "1"]);
     assert!(refused.code == 1 && refused.stdout.contains("does not describe"), "{refused:?}");
 }

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vetogate_records::{Gate, Log, LogEntry, Places, Status};
+use vetogate_authority::{Gate, Log, LogEntry, Places, Status};
 
 /// Where the labelled calls take the home and the project to be.
 const HOME: &str = "/home/user";

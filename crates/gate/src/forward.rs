@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
+use vetogate_authority::Places;
 use vetogate_hosts::{Host, Reply};
-use vetogate_records::Places;
 use vetogate_sign::Version;
 
 /// Set in a sandbox, to the name of its socket.

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use vetogate_authority::decisions::Store;
+use vetogate_authority::files::{self, Keep};
+use vetogate_authority::{Caching, Places, digest};
 use vetogate_effects::MAX_TEXT_BYTES;
 use vetogate_policy::Policy;
-use vetogate_records::decisions::Store;
-use vetogate_records::files::{self, Keep};
-use vetogate_records::{Caching, Places, digest};
 use vetogate_sign::Version;
 
 use crate::DiskFacts;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::Facts;
-use vetogate_records::{
+use vetogate_authority::{
     Accepted, Charter, FolderId, POLICY_FILE, Places, Registered, Registry, Repo, StateError,
 };
+use vetogate_effects::Facts;
 
 use crate::disk::{DiskFacts, upwards};
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use vetogate_records::FileError;
+use vetogate_authority::FileError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use vetogate_authority::decisions::Terms;
 use vetogate_policy::sections::sandbox::{Ground, may_reach_into};
-use vetogate_records::decisions::Terms;
 
 use crate::survey::{Findings, Found, Kind};
 

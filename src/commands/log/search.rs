@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
 use memchr::{memchr, memrchr};
 use rayon::prelude::*;
-use vetogate_records::Logged;
+use vetogate_authority::Logged;
 
 use super::Filter;
 

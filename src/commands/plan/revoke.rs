@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
-use vetogate_records::Grants;
-use vetogate_records::decisions::Record;
+use vetogate_authority::Grants;
+use vetogate_authority::decisions::Record;
 use vetogate_sign::{Decision, Proof, Trust};
 
 use crate::filing::Filing;

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
+use vetogate_authority::Caching;
+use vetogate_authority::decisions::{Sheet, Store, Terms, on_branch, title};
+use vetogate_authority::text::escape;
+use vetogate_authority::text::markdown::Markdown;
+use vetogate_authority::{Charter, files};
 use vetogate_gate::plans::is_proven;
 use vetogate_policy::sections::decisions::Tier;
-use vetogate_records::Caching;
-use vetogate_records::decisions::{Sheet, Store, Terms, on_branch, title};
-use vetogate_records::text::escape;
-use vetogate_records::text::markdown::Markdown;
-use vetogate_records::{Charter, files};
 use vetogate_sign::{Kind, Section};
 
 use crate::filing::{Filing, FilingFlags, section};

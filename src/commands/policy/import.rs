@@ -3,13 +3,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
+use vetogate_authority::text::escape;
+use vetogate_authority::{POLICY_FILE, Places, Sources, files};
 use vetogate_gate::project_root;
 use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Scope, Verdict};
-use vetogate_records::text::escape;
-use vetogate_records::{POLICY_FILE, Places, Sources, files};
 
 use crate::host_rules::HostRule;
 use crate::host_rules::import::{Imported, added_to, translate};
@@ -100,7 +100,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         print_json(&report)?;
     } else if args.dry_run {
-        outln!("{}", vetogate_records::text::escape_lines(added_to("", &new).trim()))?;
+        outln!("{}", vetogate_authority::text::escape_lines(added_to("", &new).trim()))?;
         report.show_rest()?;
     } else {
         report.show(&short(&file, root, &places), args.user)?;

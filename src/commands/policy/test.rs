@@ -1,7 +1,7 @@
 use anyhow::Result;
+use vetogate_authority::Places;
+use vetogate_authority::text::escape;
 use vetogate_gate::project_root;
-use vetogate_records::Places;
-use vetogate_records::text::escape;
 
 use crate::hardening::trial;
 use crate::setup::current_folder;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use jiff::ZonedDateTime;
-use vetogate_records::files;
-use vetogate_records::proposal::{Action, Edit, FOLDER, Incomplete, Proposal};
-use vetogate_records::text::markdown::Markdown;
+use vetogate_authority::files;
+use vetogate_authority::proposal::{Action, Edit, FOLDER, Incomplete, Proposal};
+use vetogate_authority::text::markdown::Markdown;
 use vetogate_sign::Digest;
 
 #[derive(clap::Args)]

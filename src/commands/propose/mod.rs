@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use vetogate_authority::decisions::Origin;
+use vetogate_authority::files;
+use vetogate_authority::proposal::{Proposal, says_the_same};
+use vetogate_authority::text::escape;
+use vetogate_authority::text::markdown::Markdown;
 use vetogate_gate::proposals::{self, name_in_project};
 use vetogate_queue::State;
-use vetogate_records::decisions::Origin;
-use vetogate_records::files;
-use vetogate_records::proposal::{Proposal, says_the_same};
-use vetogate_records::text::escape;
-use vetogate_records::text::markdown::Markdown;
 use vetogate_sign::{Digest, Shown, Version};
 
 use crate::filing::{Filed, Filing, FilingFlags};

@@ -10,8 +10,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 pub use inside::forward;
+use vetogate_authority::{Pause, Places};
 use vetogate_hosts::Host;
-use vetogate_records::{Pause, Places};
 use vetogate_sandbox::{Error, Layout, Plan};
 
 use crate::terminal::{Exit, print_json};
@@ -116,7 +116,7 @@ fn show(plan: &Plan, as_json: bool) -> Result<Exit> {
     }
     outln!("{:7} /", "read")?;
     for (path, access) in rules {
-        outln!("{access:7} {}", vetogate_records::text::escape(&path))?;
+        outln!("{access:7} {}", vetogate_authority::text::escape(&path))?;
     }
     outln!("The network is {}.", if plan.offline { "cut" } else { "open" })?;
     Ok(Exit::Done)

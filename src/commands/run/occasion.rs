@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
+use vetogate_authority::decisions::{Standard, Store};
+use vetogate_authority::{Caching, Charter, Places, Registry, Sources};
 use vetogate_gate::charter_at;
 use vetogate_gate::plans::{branch_at, is_proven};
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
-use vetogate_records::decisions::{Standard, Store};
-use vetogate_records::{Caching, Charter, Places, Registry, Sources};
 use vetogate_sandbox::{Occasion, Opening, Survey};
 
 use super::Args;

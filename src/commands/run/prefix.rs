@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use vetogate_records::Places;
-use vetogate_records::files::{self, Keep};
+use vetogate_authority::Places;
+use vetogate_authority::files::{self, Keep};
 
 use super::Args;
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
+use vetogate_authority::decisions::{Standard, Store, on_branch, title};
 use vetogate_policy::Zone;
 use vetogate_policy::wording::counted;
-use vetogate_records::decisions::{Standard, Store, on_branch, title};
 use vetogate_sign::Kind;
 
 use super::Args;

@@ -3,8 +3,8 @@
 use std::process::Command;
 use std::time::Duration;
 
+use vetogate_authority::health::span;
 use vetogate_hosts::Host;
-use vetogate_records::health::span;
 
 use super::Fault;
 use super::settings::{Entry, Settings};

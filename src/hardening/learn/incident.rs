@@ -8,15 +8,15 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::value::to_raw_value;
 use toml_edit::Value;
-use vetogate_desk::{Desk, block_on};
+use vetogate_authority::text::mask;
+use vetogate_authority::{Log, Places};
 use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::hook::item;
 use vetogate_gate::{Acceptance, DiskFacts, Purpose, Ruling, rule};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
-use vetogate_records::text::mask;
-use vetogate_records::{Log, Places};
+use vetogate_requests::{Desk, block_on};
 use vetogate_sign::Content;
 
 use super::{Change, Draft, command_in, pattern, slug, table};

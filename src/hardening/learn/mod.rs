@@ -6,7 +6,7 @@ pub mod reasons;
 
 use serde::Serialize;
 use toml_edit::{Item, Table, Value};
-use vetogate_records::proposal::Proposal;
+use vetogate_authority::proposal::Proposal;
 
 #[derive(Serialize)]
 pub struct Draft {
@@ -42,7 +42,7 @@ fn table<'a>(header: &str, keys: impl IntoIterator<Item = (&'a str, Value)>) -> 
 fn slug(text: &str) -> String {
     let words = text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
     match words.take(5).collect::<Vec<_>>().join("-").to_lowercase() {
-        slug if slug.is_empty() => format!("{:.6}", vetogate_records::digest(text)),
+        slug if slug.is_empty() => format!("{:.6}", vetogate_authority::digest(text)),
         slug => format!("{slug:.48}"),
     }
 }

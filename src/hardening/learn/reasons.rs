@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use toml_edit::{Array, InlineTable, Value};
+use vetogate_authority::proposal::{Action, Edit, Proposal};
+use vetogate_authority::{Logged, Status};
 use vetogate_policy::claims::words;
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Policy, Scope, Zone};
-use vetogate_records::proposal::{Action, Edit, Proposal};
-use vetogate_records::{Logged, Status};
 use vetogate_sign::{Kind, Proof};
 
 use super::{Change, Draft, slug, table};

@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::SignedDuration;
 use serde::Serialize;
+use vetogate_authority::text::escape;
+use vetogate_authority::{LogEntry, Status};
 use vetogate_gate::person;
 use vetogate_policy::sections::ship::Target;
-use vetogate_records::text::escape;
-use vetogate_records::{LogEntry, Status};
 use vetogate_ship::release::{self, Answer, Frozen, Item, Recipe, Shipment};
 use vetogate_sign::{Kind, Section, Shown};
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use url::Url;
-use vetogate_inbox::outbound;
-use vetogate_records::text::escape;
-use vetogate_records::{Status, drafts, files};
+use vetogate_authority::text::escape;
+use vetogate_authority::{Status, drafts, files};
+use vetogate_server::outbound;
 use vetogate_ship::release::{Confirmation, Frozen, Live, Pass, Shipment};
 
 use super::{Ending, Release, step};

@@ -1,8 +1,8 @@
 //! No record was rewritten, and each new one is as its signer signed it.
 
 use anyhow::Result;
-use vetogate_records::decisions::{SIGNATURE, signature_of};
-use vetogate_records::files::plain;
+use vetogate_authority::decisions::{SIGNATURE, signature_of};
+use vetogate_authority::files::plain;
 
 use crate::verify::git::Repo;
 use crate::verify::project::Project;

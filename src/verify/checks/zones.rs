@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use anyhow::Result;
+use vetogate_authority::decisions::{Draft, Record, Store, Void, on_branch};
 use vetogate_gate::opaque::signed_change;
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Tier;
-use vetogate_records::decisions::{Draft, Record, Store, Void, on_branch};
 
 use crate::github::{self, Forge};
 use crate::verify::git::Sides;

@@ -1,7 +1,7 @@
 //! The three real clients, waiting for a person. What counts is what happened on the disk.
 
-use vetogate_desk::Reply;
 use vetogate_hosts::Host;
+use vetogate_requests::Reply;
 
 use super::office::{Office, instead};
 use crate::clients::on_every_host;

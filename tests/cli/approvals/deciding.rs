@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use vetogate_desk::{Reach, Reply, block_on};
 use vetogate_gate::{Enrolment, Scope, enrol};
+use vetogate_requests::{Reach, Reply, block_on};
 
 use super::office::{Office, PUSH, instead, new_key};
 use crate::support::World;

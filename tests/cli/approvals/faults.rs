@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use vetogate_desk::{Desk, Reply, block_on};
-use vetogate_records::Places;
+use vetogate_authority::Places;
+use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_sign::Signed;
 
 use super::office::{Office, PUSH, finish};

@@ -5,9 +5,9 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_desk::{Choice, Desk, Reply, block_on};
 use vetogate_gate::{Scope, enrol};
 use vetogate_queue::Cursor;
+use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::Signed;
 use vetogate_sign::private::SigningKey;
 
@@ -132,7 +132,7 @@ impl Office {
 
 pub fn instead(command: &str) -> Reply {
     let arguments = Some(json!({ "command": command }));
-    Reply::Approve { reach: vetogate_desk::Reach::Once, arguments }
+    Reply::Approve { reach: vetogate_requests::Reach::Once, arguments }
 }
 
 pub fn finish(hook: Child) -> Answer {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use vetogate_desk::{Reply, block_on};
+use vetogate_authority::files::children;
 use vetogate_gate::{Scope, enrol};
-use vetogate_records::files::children;
+use vetogate_requests::{Reply, block_on};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
 
 use super::office::{Office, PUSH, finish, new_key};
@@ -92,9 +92,9 @@ fn a_security_keys_signature_counts_only_with_its_touch_flag() {
     let payload = world.payload("Bash", json!({ "command": PUSH })).to_string();
     world.hook("codex", &payload).answer().denies("request 1");
 
-    let desk = block_on(vetogate_desk::Desk::open(&world.places())).unwrap();
+    let desk = block_on(vetogate_requests::Desk::open(&world.places())).unwrap();
     let submit = |touch| {
-        let choice = vetogate_desk::Choice { number: 1, reply: Reply::APPROVE, feedback: None };
+        let choice = vetogate_requests::Choice { number: 1, reply: Reply::APPROVE, feedback: None };
         let statement = block_on(desk.draft(&[choice])).unwrap();
         let signature =
             Signature::Ssh(with(touch, "-Y sign -n vetogate -f ../token", statement.text()));
@@ -216,7 +216,7 @@ fn an_agent_may_not_run_the_hook_or_its_helper_by_hand() {
 fn log_verify_fails_on_a_soundly_chained_entry_whose_statement_is_not_genuine() {
     let office = Office::new("");
     office.approve(PUSH);
-    let log = vetogate_records::Log::new(&office.world.places());
+    let log = vetogate_authority::Log::new(&office.world.places());
     let mut entry = log.entries().unwrap().last().unwrap().unwrap().entry;
     office.world.vetogate(&["log", "verify"]).succeeded();
     let altered =

@@ -1,7 +1,7 @@
 //! What a signature at the terminal takes, and what it reaches.
 
 use jiff::Timestamp;
-use vetogate_desk::{Choice, Reply, block_on};
+use vetogate_requests::{Choice, Reply, block_on};
 use vetogate_sign::{Outcome, Statement};
 
 use super::office::{Office, PUSH, instead};

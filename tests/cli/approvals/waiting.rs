@@ -1,7 +1,7 @@
 //! When the hook waits, and what ends the wait.
 
-use vetogate_desk::Reply;
-use vetogate_records::Presence;
+use vetogate_authority::Presence;
+use vetogate_requests::Reply;
 
 use super::office::{Office, PUSH, finish};
 

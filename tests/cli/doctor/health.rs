@@ -4,8 +4,8 @@ use std::fs;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_desk::{Reach, Reply};
 use vetogate_policy::{Policy, compare};
+use vetogate_requests::{Reach, Reply};
 
 use crate::approvals::office::{Office, PUSH};
 use crate::mock::Mock;

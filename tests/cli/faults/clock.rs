@@ -1,6 +1,6 @@
 //! A clock that jumps, and is then put right.
 
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use super::{Faulty, NOTED, NOTES};
 use crate::approvals::office::{Office, PUSH};

@@ -11,7 +11,7 @@ use std::ffi::OsStr;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use vetogate_desk::{Desk, Reply, block_on};
+use vetogate_requests::{Desk, Reply, block_on};
 
 use crate::approvals::office::Office;
 use crate::proposals::{BEFORE, PAGE, PRICES};
@@ -108,7 +108,7 @@ impl Office {
     fn close(&self) {
         let close = async {
             self.desk.queue().close().await;
-            vetogate_desk::Result::<()>::Ok(())
+            vetogate_requests::Result::<()>::Ok(())
         };
         block_on(close).unwrap();
     }

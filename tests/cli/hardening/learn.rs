@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::approvals::office::Office;
 use crate::support::World;

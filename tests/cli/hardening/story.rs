@@ -1,4 +1,4 @@
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::approvals::office::Office;
 

@@ -1,7 +1,7 @@
 //! Releasing a redacted copy, and finding what was copied without one.
 
-use vetogate_desk::Reply;
 use vetogate_policy::Policy;
+use vetogate_requests::Reply;
 use vetogate_ship::private::Passages;
 
 use super::{NOTES, ZONES, business};

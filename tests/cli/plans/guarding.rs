@@ -59,7 +59,7 @@ fn an_agent_may_commit_a_record_that_signing_could_not() {
     world.commit();
     world.write(".git/index.lock", "");
     let number = world.file_request(&["plan", "submit", &file]);
-    office.decide(number, vetogate_desk::Reply::APPROVE, Some(super::REASON));
+    office.decide(number, vetogate_requests::Reply::APPROVE, Some(super::REASON));
     std::fs::remove_file(world.project.join(".git/index.lock")).unwrap();
     assert!(world.git(&["status", "--short"]).contains(&format!(" M {file}")));
     world.bash("git add -A && git commit -m 'Record the plan'").passes();

@@ -8,7 +8,7 @@ mod sheets;
 mod tiers;
 
 use serde_json::Value;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::approvals::office::Office;
 use crate::support::{Answer, World};

@@ -4,10 +4,10 @@ use std::fs;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use vetogate_desk::{Choice, Reach, Reply, block_on};
+use vetogate_authority::Charter;
+use vetogate_authority::decisions::{Standard, Store, Void};
 use vetogate_hosts::Host;
-use vetogate_records::Charter;
-use vetogate_records::decisions::{Standard, Store, Void};
+use vetogate_requests::{Choice, Reach, Reply, block_on};
 
 use super::{BRANCH, NEW, OLD, REASON};
 use crate::approvals::office::{Office, instead, new_key};

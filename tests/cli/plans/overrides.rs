@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use vetogate_desk::{Reach, Reply};
-use vetogate_records::Charter;
-use vetogate_records::decisions::{Standard, Store};
+use vetogate_authority::Charter;
+use vetogate_authority::decisions::{Standard, Store};
+use vetogate_requests::{Reach, Reply};
 
 use super::{NEW, OLD};
 use crate::approvals::office::Office;

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use vetogate_desk::Reply;
 use vetogate_gate::{Scope, enrol};
+use vetogate_requests::Reply;
 
 use super::{BRANCH, NEW, OLD, REASON};
 use crate::approvals::office::Office;

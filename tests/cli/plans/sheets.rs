@@ -1,6 +1,6 @@
 //! Plans as agents and people write and save them.
 
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use super::{NEW, REASON};
 use crate::approvals::office::Office;

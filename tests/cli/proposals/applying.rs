@@ -5,10 +5,10 @@ use std::os::unix::fs::PermissionsExt;
 
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_desk::Reply;
+use vetogate_authority::decisions::{Standard, Store};
+use vetogate_authority::proposal::Edits;
 use vetogate_gate::charter_at;
-use vetogate_records::decisions::{Standard, Store};
-use vetogate_records::proposal::Edits;
+use vetogate_requests::Reply;
 
 use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, office};
 use crate::approvals::office::Office;

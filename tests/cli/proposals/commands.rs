@@ -1,7 +1,7 @@
 //! `propose --run`.
 
-use vetogate_desk::Reply;
 use vetogate_hosts::Host;
+use vetogate_requests::Reply;
 use vetogate_sign::{Approval, Outcome};
 
 use super::office;

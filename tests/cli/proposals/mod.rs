@@ -6,7 +6,7 @@ mod refusals;
 mod saving;
 
 use serde_json::Value;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::approvals::office::Office;
 use crate::support::{Ran, World};

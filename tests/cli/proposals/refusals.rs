@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use vetogate_desk::{Choice, Reply, block_on};
+use vetogate_requests::{Choice, Reply, block_on};
 use vetogate_sign::Content;
 
 use super::{AFTER, BEFORE, PAGE, PRICES, office};

@@ -1,7 +1,7 @@
 //! The hook and the agent's commands, from inside.
 
 use serde_json::json;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use super::POLICY;
 use crate::approvals::office::{Office, PUSH};

@@ -1,7 +1,7 @@
 //! Submitting at the two gates, and reading the outcome.
 
-use vetogate_desk::Reply;
-use vetogate_records::drafts::is_approved;
+use vetogate_authority::drafts::is_approved;
+use vetogate_requests::Reply;
 
 use super::studio::POST;
 use crate::approvals::office::Office;
@@ -35,8 +35,8 @@ fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_on
     let office = Office::with_draft("");
     let world = &office.world;
     let stands = || {
-        let trust = vetogate_desk::block_on(office.desk.queue().get(1)).unwrap().shown.project;
-        let trust = vetogate_desk::block_on(office.desk.trust(&trust)).unwrap();
+        let trust = vetogate_requests::block_on(office.desk.queue().get(1)).unwrap().shown.project;
+        let trust = vetogate_requests::block_on(office.desk.trust(&trust)).unwrap();
         is_approved(&world.places(), &trust, POST.as_ref()).unwrap()
     };
     world.write("output/loaf.png", "one picture");

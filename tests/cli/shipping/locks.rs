@@ -1,6 +1,6 @@
 //! `require`, the lock inside a publish script.
 
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use super::studio::POST;
 use crate::approvals::office::Office;

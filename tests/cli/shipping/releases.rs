@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 use vetogate_ship::release::ship_section;
 
 use super::studio::{POST, page};

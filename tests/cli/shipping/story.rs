@@ -2,8 +2,8 @@
 //! mail server.
 
 use serde_json::{Value, json};
-use vetogate_desk::Reply;
 use vetogate_hosts::Host;
+use vetogate_requests::Reply;
 
 use super::studio::page;
 use crate::approvals::office::Office;

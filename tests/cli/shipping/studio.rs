@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::approvals::office::Office;
 use crate::mock::{Daemon, free_port};

@@ -11,7 +11,7 @@ mod workflow;
 
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::Value;
-use vetogate_desk::Reply;
+use vetogate_requests::Reply;
 
 use crate::approvals::office::Office;
 use crate::support::{Ran, VETOGATE, World, run};

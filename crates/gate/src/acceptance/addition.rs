@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use vetogate_authority::{FileError, POLICY_FILE, Places, files};
 use vetogate_policy::Policy;
-use vetogate_records::{FileError, POLICY_FILE, Places, files};
 
 use super::{AcceptError, Acceptance, Scope};
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use vetogate_records::decisions::Store;
-use vetogate_records::{
+use vetogate_authority::decisions::Store;
+use vetogate_authority::{
     Accepted, FolderId, Gate, Log, LogEntry, Places, Registered, Registry, Repo, StateError, Status,
 };
 use vetogate_sign::{Id, Proof};

@@ -8,11 +8,11 @@ mod signed;
 
 use std::path::{Path, PathBuf};
 
-use vetogate_policy::{Changes, Policy, Scope as Owner};
-use vetogate_records::{
+use vetogate_authority::{
     Accepted, Broken, Chain, Charter, Compiled, FileError, Link, Places, Sources, StateError,
     files, trust,
 };
+use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_sign::{Id, Invalid, Proof, Refusal};
 
 pub use changes::between as changes_between;

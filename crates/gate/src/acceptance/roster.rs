@@ -3,9 +3,9 @@
 use std::fs;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
+use vetogate_authority::files::{self, if_present};
+use vetogate_authority::{Broken, Chain, FileError, POLICY_FILE, Places, Sources};
 use vetogate_policy::{Kind, Policy, Scope as Owner, Signer};
-use vetogate_records::files::{self, if_present};
-use vetogate_records::{Broken, Chain, FileError, POLICY_FILE, Places, Sources};
 use vetogate_sign::{PublicKey, Shown};
 
 use super::{AcceptError, Acceptance, Scope};

@@ -2,10 +2,10 @@
 //!
 //! The project's files and the user's are signed apart, so that the chain holds nothing private.
 
-use vetogate_policy::{Changes, Scope as Owner};
-use vetogate_records::{
+use vetogate_authority::{
     Charter, Link, Places, PolicyVersion, Sources, policy_quorum, signs_policy, trust,
 };
+use vetogate_policy::{Changes, Scope as Owner};
 use vetogate_sign::{Content, Proof, Shown, Trust};
 
 use super::{AcceptError, Acceptance, Scope, adopt, changes};
@@ -52,7 +52,7 @@ impl Acceptance {
             let name = tip.path();
             changes.loosens.extend(undone.map(|it| format!("{it}, against {}", name.display())));
             let policy = tip.version.policy().unwrap_or_default();
-            let theirs = vetogate_records::trust(&trust.project, policy.signers());
+            let theirs = vetogate_authority::trust(&trust.project, policy.signers());
             trust.signers.retain(|ours| {
                 theirs.signers.iter().any(|it| it.key == ours.key && signs_policy(it))
             });

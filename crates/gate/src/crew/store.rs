@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-use vetogate_records::FileError;
-use vetogate_records::files::{self, Keep};
+use vetogate_authority::FileError;
+use vetogate_authority::files::{self, Keep};
 
 use super::Crew;
 use crate::Session;

@@ -16,11 +16,11 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use vetogate_authority::decisions::{Decisions, Standard};
+use vetogate_authority::{Places, drafts, files, hex};
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
-use vetogate_records::decisions::{Decisions, Standard};
-use vetogate_records::{Places, drafts, files, hex};
 
 pub(crate) use checkout::{Checkout, upwards};
 use git::Git;

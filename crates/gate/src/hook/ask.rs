@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use vetogate_authority::{Charter, Grants, Log, Presence, Status};
 use vetogate_hosts::Answer;
 use vetogate_policy::InboxUse;
-use vetogate_records::{Charter, Grants, Log, Presence, Status};
 use vetogate_sign::Shown;
 
 use super::HookError;

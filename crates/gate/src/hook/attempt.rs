@@ -1,9 +1,9 @@
 //! One try at a tool call, judged, and the answers that it can get.
 
+use vetogate_authority::{Charter, Log, LogEntry, Pause, Status};
 use vetogate_effects::word;
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::{Finding, Verdict, judge_paused};
-use vetogate_records::{Charter, Log, LogEntry, Pause, Status};
 use vetogate_sign::Shown;
 
 use super::tool::{call_key, item};

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_records::Places;
+use vetogate_authority::Places;
 use vetogate_sign::Shown;
 
 /// Some hosts run the call when a hook times out, so a stuck helper is not waited for.

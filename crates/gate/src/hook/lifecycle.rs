@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use vetogate_authority::Registry;
 use vetogate_hosts::Answer;
-use vetogate_records::Registry;
 
 use super::Hook;
 use crate::{charter_at, plans, proposals};

@@ -16,8 +16,8 @@ use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use vetogate_authority::{FileError, Places, PlacesError, StateError};
 use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply, Speaker};
-use vetogate_records::{FileError, Places, PlacesError, StateError};
 
 pub use errand::{Errand, Receipt};
 pub use process::{block_on_panic, finish};

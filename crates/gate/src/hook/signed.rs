@@ -7,9 +7,9 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::Value;
+use vetogate_authority::text::escape_lines;
+use vetogate_authority::{Charter, Grants, Held, LogEntry, Status};
 use vetogate_hosts::{Answer, ToolUse};
-use vetogate_records::text::escape_lines;
-use vetogate_records::{Charter, Grants, Held, LogEntry, Status};
 use vetogate_sign::{Approval, Cover, Decision, Digest, Grant, Outcome, Scope, Shown, Verified};
 
 use super::HookError;

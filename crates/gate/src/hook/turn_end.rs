@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use vetogate_authority::{Caching, Charter, Log, Status};
 use vetogate_effects::{Action, EffectKind};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Plans;
 use vetogate_policy::wording::some_of;
-use vetogate_records::{Caching, Charter, Log, Status};
 
 use super::Hook;
 use super::attempt::Attempt;

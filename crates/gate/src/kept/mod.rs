@@ -16,8 +16,8 @@ use history::History;
 use jiff::Timestamp;
 pub(crate) use losses::Losses;
 use serde::{Deserialize, Serialize};
+use vetogate_authority::{FileError, FolderId, Places, files};
 use vetogate_policy::sections::restore::Keeping;
-use vetogate_records::{FileError, FolderId, Places, files};
 use vetogate_sign::Version;
 
 use crate::session::Stamp;

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use vetogate_authority::decisions::{Decisions, NO_GIT, Standard, Store};
+use vetogate_authority::proposal::Edits;
+use vetogate_authority::{Caching, files};
 use vetogate_effects::Facts;
-use vetogate_records::decisions::{Decisions, NO_GIT, Standard, Store};
-use vetogate_records::proposal::Edits;
-use vetogate_records::{Caching, files};
 
 use super::{history, passed};
 use crate::{DiskFacts, charter_at};

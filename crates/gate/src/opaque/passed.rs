@@ -7,8 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use vetogate_authority::files::{self, Keep};
 use vetogate_effects::{EffectKind, Entry, Facts, Selection};
-use vetogate_records::files::{self, Keep};
 use vetogate_sign::Version;
 
 use super::turn::{changed_at, content_of};

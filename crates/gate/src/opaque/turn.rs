@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use vetogate_authority::files::{self, Keep};
 use vetogate_effects::{Entry, Facts, FileState, Selection};
 use vetogate_policy::{Policy, Zone};
-use vetogate_records::files::{self, Keep};
 use vetogate_sign::Version;
 
 use super::history;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_records::decisions::{Record, Standard, Store, on_branch};
-use vetogate_records::{Caching, Places};
+use vetogate_authority::decisions::{Record, Standard, Store, on_branch};
+use vetogate_authority::{Caching, Places};
 
 use super::branch_at;
 use crate::charter_at;

@@ -8,12 +8,12 @@ use std::path::Path;
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use vetogate_policy::Policy;
-use vetogate_policy::sections::decisions::{Closed, Plans, Tier};
-use vetogate_records::decisions::{
+use vetogate_authority::decisions::{
     DETACHED, Decisions, NO_GIT, Proven, Record, Standard, Standing, Store, on_branch,
 };
-use vetogate_records::{Caching, Places, files};
+use vetogate_authority::{Caching, Places, files};
+use vetogate_policy::Policy;
+use vetogate_policy::sections::decisions::{Closed, Plans, Tier};
 
 pub(crate) use briefing::briefing;
 pub use tiers::is_proven;

@@ -1,9 +1,9 @@
 //! Plans that count without a signature, where the policy says that less will do.
 
+use vetogate_authority::Caching;
+use vetogate_authority::decisions::{Decisions, Standard, Store};
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::Tier;
-use vetogate_records::Caching;
-use vetogate_records::decisions::{Decisions, Standard, Store};
 
 /// What opens the path, or else a sentence on the plan that comes nearest.
 pub(super) fn opening(

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_records::proposal::Proposal;
-use vetogate_records::{Charter, FileError, Gate, Grants, Log, LogEntry, Places, Status, files};
+use vetogate_authority::proposal::Proposal;
+use vetogate_authority::{Charter, FileError, Gate, Grants, Log, LogEntry, Places, Status, files};
 use vetogate_sign::{Digest, Shown, Verified, Version};
 
 use super::target::Target;

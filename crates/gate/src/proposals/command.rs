@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
+use vetogate_authority::{Charter, Places};
 use vetogate_effects::{Action, Call};
 use vetogate_policy::Verdict;
-use vetogate_records::{Charter, Places};
 use vetogate_sign::Shown;
 
 use super::ProposalError;

@@ -7,9 +7,9 @@ mod target;
 
 use std::path::{Path, PathBuf};
 
-use vetogate_records::decisions::Origin;
-use vetogate_records::proposal::{Mismatch, Proposal, says_the_same};
-use vetogate_records::{Charter, FileError, Places, StateError};
+use vetogate_authority::decisions::Origin;
+use vetogate_authority::proposal::{Mismatch, Proposal, says_the_same};
+use vetogate_authority::{Charter, FileError, Places, StateError};
 use vetogate_sign::Shown;
 
 pub use apply::apply;

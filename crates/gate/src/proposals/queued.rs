@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_records::{FileError, Grants, Places, files};
+use vetogate_authority::{FileError, Grants, Places, files};
 use vetogate_sign::{Content, Decision, Shown, Version};
 
 use crate::charter_at;

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
+use vetogate_authority::{LogEntry, files};
 use vetogate_effects::{Effect, Facts};
-use vetogate_records::{LogEntry, files};
 
 use super::Session;
 use super::steps::{Plan, Step};

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use vetogate_records::child;
-use vetogate_records::text::mask;
+use vetogate_authority::child;
+use vetogate_authority::text::mask;
 
 use super::{Check, Fault, Job};
 use crate::checker;

@@ -1,6 +1,6 @@
 //! What differs between two copies of an item.
 
-use vetogate_records::text::diff;
+use vetogate_authority::text::diff;
 use vetogate_sign::Section;
 
 use super::papers::{DIFFERENCES, listed, section};

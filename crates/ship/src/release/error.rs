@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vetogate_records::FileError;
+use vetogate_authority::FileError;
 
 use super::manifest::MOST_FILES;
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use vetogate_records::files::{self, load_json, store_json};
-use vetogate_records::{FileError, digest};
+use vetogate_authority::files::{self, load_json, store_json};
+use vetogate_authority::{FileError, digest};
 
 use super::{Manifest, ReleaseError, Result};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_records::files;
+use vetogate_authority::files;
 
 const MOST_BYTES: usize = 1 << 20;
 const DEPLOY_SCRIPTS: [&str; 4] = ["deploy.sh", "scripts/deploy.sh", "bin/deploy", "publish.sh"];

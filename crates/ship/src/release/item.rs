@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_records::Places;
-use vetogate_records::drafts::{RECORD, item_folder, project_folder};
-use vetogate_records::files::{self, load_json, store_json};
+use vetogate_authority::Places;
+use vetogate_authority::drafts::{RECORD, item_folder, project_folder};
+use vetogate_authority::files::{self, load_json, store_json};
 use vetogate_sign::{Shown, Version};
 
 use super::frozen::place;

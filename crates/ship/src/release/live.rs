@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use ureq::Agent;
 use url::Url;
-use vetogate_records::digest;
+use vetogate_authority::digest;
 
 use super::changes::{Change, between, is_page};
 use super::{Frozen, Medium, wording};

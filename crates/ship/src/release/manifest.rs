@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use vetogate_records::files::if_present;
-use vetogate_records::{FileError, digest, hex};
+use vetogate_authority::files::if_present;
+use vetogate_authority::{FileError, digest, hex};
 use vetogate_sign::Version;
 
 use super::{Medium, ReleaseError, Result};

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use vetogate_authority::drafts::project_folder;
+use vetogate_authority::files::{self, if_present, load_json, store_json};
+use vetogate_authority::text::diff;
+use vetogate_authority::{FileError, Places, digest};
 use vetogate_policy::sections::ship::Target;
-use vetogate_records::drafts::project_folder;
-use vetogate_records::files::{self, if_present, load_json, store_json};
-use vetogate_records::text::diff;
-use vetogate_records::{FileError, Places, digest};
 use vetogate_sign::{Section, Version};
 
 use super::Result;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_records::{Charter, Grants, Held, Places};
+use vetogate_authority::{Charter, Grants, Held, Places};
 use vetogate_sign::{Kind, Outcome, Proof, Trust, Verified};
 
 use super::{Item, Manifest, Papers, Result, Submission};

@@ -13,10 +13,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use vetogate_authority::{FileError, files};
 use vetogate_policy::Policy;
 use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
 use vetogate_policy::sections::review::Kind;
-use vetogate_records::{FileError, files};
 
 use crate::private::Passages;
 pub use command::CONFINER_VARIABLE;

@@ -1,0 +1,41 @@
+//! Why an answer was not taken.
+
+use vetogate_authority::{FileError, GrantError, StateError};
+use vetogate_gate::AcceptError;
+use vetogate_gate::proposals::ProposalError;
+use vetogate_sign::{Invalid, Refusal};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Queue(#[from] vetogate_queue::Error),
+    /// The signature does not count.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    /// The answer does not suit the request.
+    #[error("request {number}: {why}")]
+    Unsuitable { number: u64, why: String },
+    #[error(transparent)]
+    Accept(#[from] AcceptError),
+    #[error(transparent)]
+    Proposal(#[from] ProposalError),
+    #[error(transparent)]
+    State(#[from] StateError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("the work could not be run: {0}")]
+    Runtime(String),
+}
+
+impl From<GrantError> for Error {
+    fn from(error: GrantError) -> Self {
+        match error {
+            GrantError::Refused(refusal) => refusal.into(),
+            GrantError::File(error) => error.into(),
+        }
+    }
+}

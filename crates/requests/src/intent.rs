@@ -1,0 +1,59 @@
+//! Notes that say which requests are being decided. They hold numbers only, and so prove nothing.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_authority::files::{self, load_json, store_json};
+use vetogate_authority::{FileError, Places};
+use vetogate_queue::Location;
+use vetogate_sign::{Digest, Id, Version};
+
+use crate::Result;
+
+#[derive(Serialize, Deserialize)]
+struct Note {
+    version: Version,
+    requests: Vec<u64>,
+}
+
+pub struct Intent {
+    pub requests: Vec<u64>,
+    path: PathBuf,
+    /// Held for as long as a process is at work on it.
+    _lock: File,
+}
+
+pub fn folder(places: &Places, location: &Location) -> PathBuf {
+    let queue = match location {
+        Location::Sqlite(_) => "sqlite".to_owned(),
+        Location::Postgres(address) => Digest::of(address).to_string(),
+    };
+    places.state.join("deciding").join(queue)
+}
+
+impl Intent {
+    pub fn note(folder: &Path, requests: Vec<u64>) -> Result<Self> {
+        let path = folder.join(format!("{}.json", Id::random()?));
+        let _lock = files::lock(&path.with_extension("lock"))?;
+        store_json(&path, &Note { version: Version, requests: requests.clone() })?;
+        Ok(Self { requests, path, _lock })
+    }
+
+    pub fn fulfil(self) -> Result<()> {
+        files::remove(&self.path)?;
+        Ok(files::remove(&self.path.with_extension("lock"))?)
+    }
+}
+
+/// The notes that nobody is at work on.
+pub fn abandoned(folder: &Path) -> Result<Vec<Intent>, FileError> {
+    let take = |path: PathBuf| {
+        path.extension().filter(|extension| *extension == "json")?;
+        let _lock = File::open(path.with_extension("lock")).ok()?;
+        _lock.try_lock().ok()?;
+        let note: Note = load_json(&path).ok()??;
+        Some(Intent { requests: note.requests, path, _lock })
+    };
+    Ok(files::children(folder)?.into_iter().filter_map(take).collect())
+}

@@ -1,0 +1,41 @@
+//! A record is committed with the whole statement that signs it, so what else that says matters.
+
+use vetogate_authority::decisions::Record;
+use vetogate_sign::{Approval, Cover, Decision, Outcome};
+
+use crate::{Error, Result};
+
+/// Refuses decisions of which one would publish words that were meant for another.
+pub fn check_together(decisions: &[Decision]) -> Result<()> {
+    for record in decisions.iter().filter(|it| is_recorded(it)) {
+        let is_private = |other: &&Decision| {
+            !(is_recorded(other) && other.project == record.project)
+                && (has_free_text(&other.outcome)
+                    || other.reason.is_some() && other.reason != record.reason)
+        };
+        if let Some(other) = decisions.iter().find(is_private) {
+            let why = format!(
+                "decide it on its own, or the record of the {} would publish your answer",
+                record.kind
+            );
+            return Err(Error::Unsuitable { number: other.request.unwrap_or_default(), why });
+        }
+    }
+    Ok(())
+}
+
+fn is_recorded(decision: &Decision) -> bool {
+    Record::KINDS.contains(&decision.kind)
+        && matches!(decision.outcome, Outcome::Approved(_) | Outcome::Revoked(_))
+}
+
+fn has_free_text(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Approved(Approval::Grant(grant)) => {
+            grant.arguments.is_some() || matches!(grant.covers, Cover::Scopes(_))
+        }
+        Outcome::Approved(Approval::Answers(_)) => true,
+        Outcome::Killed { scopes, .. } => !scopes.is_empty(),
+        _ => false,
+    }
+}

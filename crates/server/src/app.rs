@@ -1,0 +1,57 @@
+//! What every route and task shares.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use vetogate_authority::Places;
+use vetogate_queue::Queue;
+use vetogate_requests::Desk;
+
+use crate::Site;
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    pub places: Places,
+    pub desk: Desk,
+    /// The desk's own, for reading.
+    pub queue: Queue,
+    pub site: Site,
+    pub(crate) relay: crate::relay::Limits,
+    pub(crate) web: crate::web::State,
+    stopping: watch::Sender<bool>,
+}
+
+impl App {
+    pub fn new(places: Places, desk: Desk, site: Site) -> Self {
+        Self(Arc::new(Shared {
+            places,
+            queue: desk.queue().clone(),
+            desk,
+            site,
+            relay: Default::default(),
+            web: Default::default(),
+            stopping: watch::Sender::new(false),
+        }))
+    }
+
+    /// Begins a graceful shutdown.
+    pub fn stop(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    /// Ends when the shutdown begins. Whatever waits for long also waits for this.
+    pub async fn stopped(&self) {
+        let _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
+    }
+}
+
+impl Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

@@ -1,0 +1,38 @@
+//! The server behind `vetogate serve`.
+//!
+//! It shows requests and carries signatures. It holds no key, so it cannot approve anything.
+
+mod app;
+mod failure;
+mod guards;
+pub mod notify;
+pub mod outbound;
+mod rate;
+pub mod relay;
+mod secrets;
+mod server;
+mod site;
+mod web;
+
+pub use app::App;
+pub use failure::Failure;
+pub use rate::Rate;
+pub use server::{Listeners, serve};
+pub use site::{DEFAULT_LISTEN, PublicUrl, Site, listen_address};
+pub use web::pairing;
+
+/// Every route. The guards are put around all of them.
+fn routes() -> axum::Router<App> {
+    web::routes().merge(relay::routes())
+}
+
+/// Starts the work that goes on beside the routes. Each task ends on [`App::stopped`].
+fn start_tasks(app: &App, tasks: &mut tokio::task::JoinSet<()>) {
+    tasks.spawn(notify::run(app.clone()));
+}
+
+/// Tells whoever runs the server.
+fn warn(text: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "warning: {}", vetogate_authority::text::escape(text));
+}

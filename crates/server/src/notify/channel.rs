@@ -1,0 +1,121 @@
+//! Where notifications go.
+
+use lettre::message::Mailbox;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use vetogate_authority::{FileError, Places};
+use vetogate_sign::{Digest, Version};
+
+use super::{Message, Undelivered, mail, post};
+use crate::outbound;
+use crate::secrets::SecretFile;
+
+/// It has no `Debug`: the address of a topic or a webhook is itself a credential.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Channel {
+    pub name: String,
+    /// Only hears of what this signer may decide. `None` hears of every request.
+    pub signer: Option<String>,
+    pub service: Service,
+    pub address: Url,
+    pub user: Option<String>,
+    /// The user's password, or without a user, a bearer token.
+    pub secret: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Service {
+    Ntfy,
+    Email { from: String, to: String },
+    Slack,
+    Webhook,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadChannel {
+    #[error("the address must start with {0}")]
+    Scheme(&'static str),
+    #[error("leave the user and password out of the address, and give them apart")]
+    CredentialInAddress,
+    #[error("over http:// the credential would travel in the clear; use https://")]
+    InTheClear,
+    #[error("the address must end in a topic of up to 64 letters, digits, - and _")]
+    Topic,
+    #[error("{0:?} is not an e-mail address")]
+    Mailbox(String),
+    #[error("a mail server takes a user and a password, or neither")]
+    HalfLogin,
+}
+
+impl Channel {
+    pub fn check(&self) -> Result<(), BadChannel> {
+        let address = &self.address;
+        let unless = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
+        let has_scheme =
+            |schemes: [&str; 2]| address.has_host() && schemes.contains(&address.scheme());
+        let is_bare = address.username().is_empty() && address.password().is_none();
+        unless(is_bare, BadChannel::CredentialInAddress)?;
+        if let Service::Email { from, to } = &self.service {
+            unless(has_scheme(["smtp", "smtps"]), BadChannel::Scheme("smtps:// or smtp://"))?;
+            for text in [from, to] {
+                unless(text.parse::<Mailbox>().is_ok(), BadChannel::Mailbox(text.clone()))?;
+            }
+            return unless(self.user.is_some() == self.secret.is_some(), BadChannel::HalfLogin);
+        }
+        unless(has_scheme(["http", "https"]), BadChannel::Scheme("https:// or http://"))?;
+        let has_credential = self.secret.is_some() || self.service == Service::Slack;
+        unless(!has_credential || outbound::is_private(address), BadChannel::InTheClear)?;
+        unless(self.service != Service::Ntfy || post::topic(address).is_some(), BadChannel::Topic)
+    }
+
+    /// One attempt, which blocks.
+    pub fn send(&self, message: &Message) -> Result<(), Undelivered> {
+        self.check().map_err(Undelivered::because)?;
+        match &self.service {
+            Service::Ntfy => post::ntfy(self, message),
+            Service::Email { from, to } => mail::send(self, from, to, message),
+            Service::Slack => post::slack(self, message),
+            Service::Webhook => post::webhook(self, message),
+        }
+    }
+
+    /// The same on every server that has this channel, under whatever name.
+    pub fn id(&self) -> String {
+        let identity = serde_json::json!([self.service, self.address, self.signer]);
+        Digest::of(identity.to_string()).to_string()
+    }
+
+    /// Where it leads, without anything that would let a reader post or listen there.
+    pub fn destination(&self) -> String {
+        let host = self.address.host_str().unwrap_or_default();
+        match &self.service {
+            Service::Ntfy => format!("ntfy at {host}"),
+            Service::Email { to, .. } => format!("e-mail to {to}"),
+            Service::Slack => format!("Slack at {host}"),
+            Service::Webhook => format!("webhook at {host}"),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Channels {
+    version: Version,
+    pub channels: Vec<Channel>,
+}
+
+impl Channels {
+    pub fn load(places: &Places) -> Result<Self, FileError> {
+        Ok(file(places).load()?.unwrap_or(Self { version: Version, channels: Vec::new() }))
+    }
+
+    pub fn save(&self, places: &Places) -> Result<(), FileError> {
+        file(places).save(self)
+    }
+}
+
+fn file(places: &Places) -> SecretFile {
+    SecretFile(places.state.join("keys/notify/channels.json"))
+}

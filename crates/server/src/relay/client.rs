@@ -1,0 +1,189 @@
+//! The agent's end. It blocks, and believes nothing: whoever calls it verifies the proof.
+
+use std::cell::Cell;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use vetogate_authority::text::excerpt;
+use vetogate_authority::{FileError, Places};
+use vetogate_queue::State;
+use vetogate_requests::open_for;
+use vetogate_sign::{Shown, Version};
+
+use super::wire::{Complaint, Identity, LONGEST_WAIT, Standing, Submission};
+use crate::outbound;
+use crate::secrets::SecretFile;
+
+/// What one server gets to answer in, beyond the time that it was asked to wait.
+const ANSWERING: Duration = Duration::from_secs(5);
+/// How long a waiting agent bears having no server, which is enough for a restart.
+const OUTAGE: Duration = Duration::from_secs(15);
+const BETWEEN_ROUNDS: Duration = Duration::from_millis(250);
+const MOST_ANSWER_BYTES: u64 = 64 << 20;
+
+/// The servers of one inbox, and a project's token for it. It has no `Debug`, for the token's sake.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remote {
+    version: Version,
+    pub servers: Vec<Url>,
+    token: String,
+    /// The server that answered last, which is tried first.
+    #[serde(skip)]
+    current: Cell<usize>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RemoteError {
+    #[error("{0} would take the token in the clear: use https://, or http:// to localhost")]
+    InTheClear(String),
+    #[error("a token starts with vgt_, and is made by `vetogate token create` on the server")]
+    NotAToken,
+    #[error("no inbox server answers ({0})")]
+    Unreachable(String),
+    #[error("the inbox server refused: {0}")]
+    Refused(String),
+}
+
+type Result<T, E = RemoteError> = std::result::Result<T, E>;
+
+impl Remote {
+    pub fn new(servers: Vec<Url>, token: &str) -> Result<Self> {
+        if let Some(server) = servers.iter().find(|server| !outbound::is_private(server)) {
+            return Err(RemoteError::InTheClear(server.to_string()));
+        }
+        let random = token.trim().strip_prefix("vgt_").ok_or(RemoteError::NotAToken)?;
+        if !random.chars().all(|it| it.is_ascii_hexdigit()) {
+            return Err(RemoteError::NotAToken);
+        }
+        let token = token.trim().to_owned();
+        Ok(Self { version: Version, servers, token, current: Cell::new(0) })
+    }
+
+    /// From protected state alone: nothing in a project or the environment can name a server.
+    pub fn load(places: &Places, project: &str) -> Result<Option<Self>, FileError> {
+        SecretFile(places.remote(project)).load()
+    }
+
+    pub fn save(&self, places: &Places, project: &str) -> Result<(), FileError> {
+        SecretFile(places.remote(project)).save(self)
+    }
+
+    /// Whether the project had one.
+    pub fn forget(places: &Places, project: &str) -> Result<bool, FileError> {
+        SecretFile(places.remote(project)).remove()
+    }
+
+    pub fn identity(&self) -> Result<Identity> {
+        self.call("/api/v1/token", None, ANSWERING)
+    }
+
+    /// A second try at the same request, on any server, finds the first.
+    pub fn file(&self, shown: &Shown) -> Result<Standing> {
+        let submission = Submission { shown: shown.clone(), expires_in: open_for(shown).as_secs() };
+        self.call("/api/v1/requests", Some(&serde_json::json!(submission).to_string()), ANSWERING)
+    }
+
+    pub fn look(&self, number: u64) -> Result<Standing> {
+        self.poll(number, 0)
+    }
+
+    /// The request once it is decided or has expired, or `None` when `patience` runs out.
+    pub fn wait(&self, number: u64, patience: Duration) -> Result<Option<Standing>> {
+        let start = Instant::now();
+        let mut down_since = None;
+        while let Some(left) = patience.checked_sub(start.elapsed()) {
+            let round = Instant::now();
+            // In an outage only an answer at once shows that a server is back.
+            let held = if down_since.is_some() { Duration::ZERO } else { left.min(LONGEST_WAIT) };
+            match self.poll(number, held.as_secs_f64().ceil() as u64) {
+                Ok(standing) if standing.state != State::Waiting => return Ok(Some(standing)),
+                Ok(_) if down_since.take().is_some() => continue,
+                Ok(_) => {}
+                Err(RemoteError::Unreachable(_))
+                    if down_since.get_or_insert_with(Instant::now).elapsed() < OUTAGE => {}
+                Err(error) => return Err(error),
+            }
+            sleep(BETWEEN_ROUNDS.saturating_sub(round.elapsed()));
+        }
+        Ok(None)
+    }
+
+    fn poll(&self, number: u64, seconds: u64) -> Result<Standing> {
+        let path = format!("/api/v1/requests/{number}?wait={seconds}");
+        self.call(&path, None, Duration::from_secs(seconds) + ANSWERING)
+    }
+
+    /// Tries each server once, until one answers or refuses.
+    fn call<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: Option<&str>,
+        limit: Duration,
+    ) -> Result<T> {
+        let mut faults = Vec::new();
+        let in_turn = self.servers.iter().enumerate().cycle().skip(self.current.get());
+        for (index, server) in in_turn.take(self.servers.len()) {
+            let fault = match self.exchange(server, path, body, limit) {
+                Ok((200..300, text)) => match serde_json::from_str(&text) {
+                    Ok(answer) => {
+                        self.current.set(index);
+                        return Ok(answer);
+                    }
+                    Err(error) => format!("its answer cannot be read: {error}"),
+                },
+                Ok((status, text)) => match (status, serde_json::from_str(&text)) {
+                    (408 | 421 | 429 | 500.., Ok(Complaint { error })) => error,
+                    (_, Ok(Complaint { error })) => {
+                        return Err(RemoteError::Refused(excerpt(&error, 200)));
+                    }
+                    // A proxy, or something that is no inbox.
+                    (_, Err(_)) => format!("status {status}"),
+                },
+                Err(error) => error.to_string(),
+            };
+            faults.push(format!(
+                "{}: {}",
+                server.origin().ascii_serialization(),
+                excerpt(&fault, 200)
+            ));
+        }
+        Err(RemoteError::Unreachable(faults.join("; ")))
+    }
+
+    fn exchange(
+        &self,
+        server: &Url,
+        path: &str,
+        body: Option<&str>,
+        limit: Duration,
+    ) -> Result<(u16, String), ureq::Error> {
+        let url = server.origin().ascii_serialization() + path;
+        let (agent, bearer) = (outbound::agent(server, limit), format!("Bearer {}", self.token));
+        let mut response = match body {
+            Some(body) => {
+                let request = agent.post(url).header("Authorization", bearer);
+                request.content_type("application/json").send(body)?
+            }
+            None => agent.get(url).header("Authorization", bearer).call()?,
+        };
+        let text = response.body_mut().with_config().limit(MOST_ANSWER_BYTES).read_to_string()?;
+        Ok((response.status().as_u16(), text))
+    }
+}
+
+/// Asks the inbox at `origin` whether it is well. The error says what came back instead.
+pub fn check_health(origin: &str, patience: Duration) -> Result<(), String> {
+    let attempt = || -> Result<(), Box<dyn std::error::Error>> {
+        let url = Url::parse(origin)?.join("/health")?;
+        let mut response = outbound::agent(&url, patience).get(url.as_str()).call()?;
+        match response.body_mut().read_to_string()?.trim() {
+            "ok" => Ok(()),
+            other => Err(format!("{} {}", response.status(), excerpt(other, 120)).into()),
+        }
+    };
+    attempt().map_err(|error| error.to_string())
+}

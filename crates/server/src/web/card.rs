@@ -1,0 +1,176 @@
+//! One request, as one person sees it.
+
+use askama::Template;
+use jiff::Timestamp;
+use vetogate_authority::Places;
+use vetogate_authority::decisions::{Origin, Terms};
+use vetogate_queue::{Request, Ruling, State};
+use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
+
+use super::blocks::Layout;
+use super::choice::{arguments, reaches};
+use super::gallery::Gallery;
+use super::person::{Person, Project};
+use super::text::text;
+
+#[derive(Template)]
+#[template(path = "card.html")]
+pub struct Card<'a> {
+    pub request: &'a Request,
+    pub project: &'a Project,
+    /// The person's name in this project.
+    name: &'a str,
+    places: &'a Places,
+}
+
+/// A decision on the request. A row of the queue proves nothing, so its signatures are checked.
+struct Told<'a> {
+    ruling: &'a Ruling,
+    /// `None` if no signature of today's signers bears it out.
+    signers: Option<Vec<String>>,
+}
+
+impl<'a> Card<'a> {
+    /// `None` unless the request is this person's to decide.
+    pub fn new(request: &'a Request, person: &'a Person) -> Option<Self> {
+        person.role(&request.shown).map(|(project, name)| Self {
+            request,
+            project,
+            name,
+            places: &person.places,
+        })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.request.state == State::Waiting
+    }
+
+    /// It grows whenever the card should be drawn again.
+    pub fn signatures(&self) -> usize {
+        self.request.pending.iter().map(|ruling| ruling.signers.len()).sum()
+    }
+
+    /// A class in the style sheet, and a label.
+    pub fn badge(&self) -> (&'static str, &'static str) {
+        match (self.request.state, &self.request.shown.content) {
+            (State::Waiting, _) if self.request.awaited => ("good", "Agent waiting"),
+            (State::Waiting, Content::Call { .. } | Content::Questions { .. }) => {
+                ("", "Agent not waiting")
+            }
+            (State::Waiting, _) => ("warn", "Waiting"),
+            (State::Approved, Content::Questions { .. }) => ("good", "Answered"),
+            (State::Approved, _) => ("good", "Approved"),
+            (State::SentBack, _) if self.is_item() => ("bad", "Sent back"),
+            (State::Killed, _) if self.is_item() => ("bad", "Killed"),
+            (State::SentBack, _) => ("bad", "Rejected"),
+            (State::Killed, _) => ("bad", "Barred"),
+            (State::Revoked, _) => ("warn", "Revoked"),
+            (State::Expired, _) => ("", "Expired"),
+        }
+    }
+
+    pub fn time_left(&self) -> String {
+        match self.request.expires.duration_since(Timestamp::now()).as_mins() {
+            ..1 => "under 1 min left".to_owned(),
+            minutes @ ..120 => format!("{minutes} min left"),
+            minutes @ ..2880 => format!("{} h left", minutes / 60),
+            minutes => format!("{} days left", minutes / (24 * 60)),
+        }
+    }
+
+    fn gallery(&self) -> Option<Gallery> {
+        Gallery::of(self.places, self.request)
+    }
+
+    /// A draft or a release, which is sent back for another try or killed for good.
+    fn is_item(&self) -> bool {
+        vetogate_ship::release::Papers(&self.request.shown).item().is_some()
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::of(&self.request.shown.content)
+    }
+
+    fn questions(&self) -> &'a [Question] {
+        match &self.request.shown.content {
+            Content::Questions { questions, .. } => questions,
+            _ => &[],
+        }
+    }
+
+    /// The titles of the answers that a signer may overturn.
+    fn answers(&self) -> Vec<&'a str> {
+        Terms::of(&self.request.shown).answers().map(|(_, it)| it.title.as_str()).collect()
+    }
+
+    fn needs_reason(&self) -> bool {
+        vetogate_requests::needs_reason(self.request.shown.content.kind())
+    }
+
+    fn quorum(&self) -> Option<&Quorum> {
+        Some(&self.request.shown.quorum).filter(|quorum| **quorum != Quorum::ONE)
+    }
+
+    fn rulings(&self) -> Vec<Told<'a>> {
+        let Request { pending, decided, revoked, .. } = self.request;
+        let told = |ruling: &'a Ruling| {
+            let verified = self.project.trust.verify(&ruling.proof, &Quorum::ONE).ok();
+            Told { ruling, signers: verified.map(|it| it.signers().iter().cloned().collect()) }
+        };
+        pending.iter().chain(decided).chain(revoked).map(told).collect()
+    }
+
+    /// What git could not do with the record of the decision.
+    fn trouble(&self) -> Option<String> {
+        Origin::trouble(self.places, &self.request.shown, self.request.ruling()?.claim.id)
+    }
+
+    fn can_join(&self, told: &Told) -> bool {
+        let lacks_mine = |names: &Vec<String>| names.iter().all(|name| name != self.name);
+        self.is_open() && told.is_live() && told.signers.as_ref().is_some_and(lacks_mine)
+    }
+
+    /// A second signer is led to the approval that exists, which a new one would not complete.
+    fn can_approve(&self) -> bool {
+        self.rulings().iter().all(|told| !told.is_live())
+    }
+
+    fn can_kill(&self) -> bool {
+        self.request.shown.session.is_some() && !self.request.shown.scopes.is_empty()
+    }
+
+    fn can_revoke(&self) -> bool {
+        self.request.ruling().is_some_and(|ruling| {
+            let lasts = matches!(
+                ruling.claim.outcome,
+                Outcome::Approved(Approval::Grant(_)) | Outcome::Killed { .. }
+            );
+            lasts && !has_run_out(ruling)
+        })
+    }
+}
+
+fn has_run_out(ruling: &Ruling) -> bool {
+    let now = Timestamp::now();
+    matches!(&ruling.claim.outcome, Outcome::Approved(Approval::Grant(it)) if it.expires <= now)
+}
+
+impl Told<'_> {
+    fn is_live(&self) -> bool {
+        self.signers.is_some() && !has_run_out(self.ruling)
+    }
+
+    fn terms(&self) -> String {
+        vetogate_requests::terms(&self.ruling.claim)
+    }
+
+    fn changed_input(&self) -> Option<Layout> {
+        match &self.ruling.claim.outcome {
+            // A plan's overturned answers are among its terms.
+            Outcome::Approved(Approval::Grant(grant)) if grant.uses.is_some() => {
+                grant.arguments.as_ref().map(Layout::of_input)
+            }
+            _ => None,
+        }
+    }
+}

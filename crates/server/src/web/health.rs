@@ -1,0 +1,63 @@
+//! The last health report of each of this machine's projects.
+
+use askama::Template;
+use axum::extract::State;
+use vetogate_authority::Charter;
+use vetogate_authority::health::{Check, Report, State as CheckState, Trend, age};
+
+use super::person::Person;
+use super::text::text;
+use super::{Page, render};
+use crate::{App, Failure};
+
+/// The size of a chart, in the units of its `viewBox`.
+const WIDTH: f64 = 120.0;
+const HEIGHT: f64 = 32.0;
+
+#[derive(Template)]
+#[template(path = "health.html")]
+struct Health {
+    reports: Vec<Report>,
+}
+
+pub async fn page(State(app): State<App>, person: Person) -> Page {
+    let mut reports = Vec::new();
+    for charter in Charter::all(&app.places).map_err(Failure::internal)? {
+        if person.projects().any(|project| project.trust.project == charter.name) {
+            let report = Report::load(&app.places, charter.root.as_deref());
+            reports.extend(report.map_err(Failure::internal)?);
+        }
+    }
+    reports.sort_by_key(|report| report.passed);
+    render(&Health { reports })
+}
+
+/// The checks that passed, or else the others, with failures first.
+fn checks(report: &Report, passed: bool) -> Vec<&Check> {
+    let mut checks: Vec<_> = report.checks.iter().collect();
+    checks.retain(|check| (check.state == CheckState::Ok) == passed);
+    checks.sort_by_key(|check| check.state);
+    checks
+}
+
+/// The `points` of a line that ends at the right edge. A single run is drawn level.
+fn line(trend: &Trend) -> String {
+    let mut heights: Vec<_> = trend.heights().collect();
+    if let [only] = *heights {
+        heights.push(only);
+    }
+    let step = WIDTH / heights.len().saturating_sub(1) as f64;
+    let point = |(index, height): (usize, &f64)| {
+        format!("{:.1},{:.1} ", index as f64 * step, HEIGHT * (1.0 - height))
+    };
+    heights.iter().enumerate().map(point).collect()
+}
+
+/// A class in the style sheet.
+fn tone(check: &Check) -> &'static str {
+    match check.state {
+        CheckState::Fail => "bad",
+        CheckState::Advice => "warn",
+        CheckState::Ok => "good",
+    }
+}

@@ -1,0 +1,107 @@
+//! Who is signed in, and what they may decide.
+
+use std::net::IpAddr;
+
+use axum::extract::FromRequestParts;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use vetogate_authority::{Charter, MACHINE, Places};
+use vetogate_queue::{Error, Hosted, Request};
+use vetogate_sign::{Passkey, Shown, Signer, Trust};
+
+use super::session::{passkey_of, signed_out};
+use crate::{App, Failure};
+
+/// The signers of every project that this server knows.
+pub struct Roster(Vec<Project>);
+
+pub struct Project {
+    pub title: String,
+    pub trust: Trust,
+}
+
+impl Roster {
+    pub async fn load(app: &App) -> Result<Self, Failure> {
+        let charters = Charter::all(&app.places).map_err(Failure::internal)?;
+        let mut projects: Vec<_> =
+            charters.iter().map(|it| Project { title: it.title(), trust: it.trust() }).collect();
+        let trust = Charter::everyone(&app.places, MACHINE).map_err(Failure::internal)?;
+        projects.push(Project { title: "this machine".to_owned(), trust });
+        for Hosted { title, trust } in app.queue.hosted().await? {
+            // This machine's own accepted policy counts, whatever the database says.
+            if projects.iter().all(|known| known.trust.project != trust.project) {
+                projects.push(Project { title, trust });
+            }
+        }
+        Ok(Self(projects))
+    }
+
+    fn signers(&self) -> impl Iterator<Item = &Signer> {
+        self.0.iter().flat_map(|project| &project.trust.signers)
+    }
+
+    pub fn passkeys(&self) -> impl Iterator<Item = &Passkey> {
+        self.signers().filter_map(|signer| signer.key.as_passkey())
+    }
+}
+
+/// The roster is read for each request, so removing a signer ends their sessions.
+pub struct Person {
+    pub name: String,
+    pub places: Places,
+    passkey: Passkey,
+    roster: Roster,
+}
+
+impl FromRequestParts<App> for Person {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {
+        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let token = header.and_then(|value| value.strip_prefix("Passkey ")).unwrap_or_default();
+        let peer = parts.extensions.get::<IpAddr>().ok_or_else(|| Failure::internal("no peer"))?;
+        Self::holding(app, passkey_of(app, token, *peer).await?).await
+    }
+}
+
+impl Person {
+    async fn holding(app: &App, passkey: Passkey) -> Result<Self, Failure> {
+        let roster = Roster::load(app).await?;
+        let signer = roster.signers().find(|signer| signer.key.as_passkey() == Some(&passkey));
+        let name = signer.ok_or_else(|| signed_out("this passkey is no longer a signer"))?;
+        Ok(Self { name: name.name.clone(), places: app.places.clone(), passkey, roster })
+    }
+
+    /// The same person, by the signers of this moment.
+    pub async fn again(self, app: &App) -> Result<Self, Failure> {
+        Self::holding(app, self.passkey).await
+    }
+
+    fn entries<'a>(&self, trust: &'a Trust) -> impl Iterator<Item = &'a Signer> {
+        trust.signers.iter().filter(|signer| signer.key.as_passkey() == Some(&self.passkey))
+    }
+
+    /// Away and pause act on the agents of the server's machine, so they are its signers' alone.
+    pub fn is_local(&self) -> bool {
+        self.projects().any(|project| project.trust.project == MACHINE)
+    }
+
+    pub fn projects(&self) -> impl Iterator<Item = &Project> {
+        self.roster.0.iter().filter(|project| self.entries(&project.trust).next().is_some())
+    }
+
+    /// The request's project and this person's name in it, if they may decide it.
+    pub fn role(&self, shown: &Shown) -> Option<(&Project, &str)> {
+        let project = self.roster.0.iter().find(|it| it.trust.project == shown.project)?;
+        let kind = shown.content.kind();
+        let suits = |it: &&Signer| it.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
+        Some((project, &self.entries(&project.trust).find(suits)?.name))
+    }
+
+    /// A request that is not theirs to decide does not exist for them.
+    pub async fn request(&self, app: &App, number: u64) -> Result<Request, Failure> {
+        let request = app.queue.get(number).await?;
+        self.role(&request.shown).ok_or(Error::NotFound(number))?;
+        Ok(request)
+    }
+}
