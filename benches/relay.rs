@@ -8,11 +8,12 @@ mod database;
 #[path = "../tests/cli/fleet.rs"]
 mod fleet;
 
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use vetogate_queue::Location;
+use vetogate_sys::Places;
+
 use database::Database;
 use fleet::{Server, drill};
-use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
-use vetogate_authority::Places;
-use vetogate_queue::Location;
 
 const AGENTS: usize = 2000;
 

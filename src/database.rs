@@ -1,7 +1,7 @@
 //! The option that says where a server's queue is.
 
-use vetogate_authority::Places;
 use vetogate_queue::Location;
+use vetogate_sys::Places;
 
 #[derive(clap::Args)]
 pub struct Database {

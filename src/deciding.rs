@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_queue::{Request, State};
 use vetogate_requests::{Choice, Desk, Reply, block_on, terms};
 use vetogate_sign::{Signer, Statement};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::key::KeyFlag;
 use crate::terminal::{BOLD, Exit, GOOD, WARN, paint};

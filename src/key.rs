@@ -1,17 +1,16 @@
 //! Finding a person's key on this machine, and signing with it at the terminal.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
-use vetogate_authority::Places;
-use vetogate_authority::files::{self, Keep};
-use vetogate_authority::text::escape;
 use vetogate_gate::person;
 use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
+use vetogate_text::escape;
 
 use crate::passphrase;
 

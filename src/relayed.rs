@@ -9,10 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Charter, Grants, Places, files};
+use vetogate_authority::{Charter, Grants};
 use vetogate_queue::State;
 use vetogate_server::relay::{Remote, RemoteError, Standing};
-use vetogate_sign::{Approval, Kind, Outcome, Shown, Verified, Version};
+use vetogate_sign::{Approval, Kind, Outcome, Shown, Verified};
+use vetogate_sys::{Places, Version, files};
 
 /// A request can be decided for a day, and its approval may last beyond that.
 const UNDECIDED_FOR: SignedDuration = SignedDuration::from_hours(8 * 24);

@@ -6,10 +6,12 @@ use anyhow::{Context, Result};
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 use serde::Serialize;
-use vetogate_authority::{Compiled, Places, Sources, files};
+use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::is_script;
 use vetogate_gate::project_root;
 use vetogate_policy::{Allowance, Breach, Scanned, is_tool_made_folder};
+use vetogate_sys::{Places, files};
+use vetogate_text::plain;
 
 /// Larger than anything that can be read, so that such a script is refused and not cut short.
 const MOST_READ_BYTES: usize = 2 << 20;
@@ -72,7 +74,7 @@ fn scan_file(compiled: &Compiled, root: &Path, path: &Path) -> Result<Option<(St
     let read = |limit| {
         let bytes =
             files::read(path, limit).with_context(|| format!("cannot read {}", path.display()));
-        bytes.map(|bytes| files::plain(String::from_utf8_lossy(&bytes).into_owned()))
+        bytes.map(|bytes| plain(String::from_utf8_lossy(&bytes).into_owned()))
     };
     let start = if path.extension().is_none() { read(256)? } else { String::new() };
     if !is_script(path, &start) || path.to_string_lossy().ends_with(".min.js") {

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
-use vetogate_authority::files;
-use vetogate_authority::text::escape_lines;
+use vetogate_sys::files;
+use vetogate_text::escape_lines;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_authority::text::diff::{self, Change};
-use vetogate_authority::text::escape;
 use vetogate_queue::{Request, State};
 use vetogate_sign::{Content, Form, Question, Quorum, Section, Shown};
+use vetogate_text::diff::{self, Change};
+use vetogate_text::escape;
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
 

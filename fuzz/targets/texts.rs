@@ -7,11 +7,11 @@
 #[path = "../../crates/ship/src/check/html.rs"]
 mod html;
 
-use vetogate_policy::claims::{Ledger, placeholders};
 use vetogate_authority::decisions::Sheet;
 use vetogate_authority::proposal::Proposal;
-use vetogate_authority::text::markdown::Markdown;
-use vetogate_authority::text::mask;
+use vetogate_policy::claims::{Ledger, placeholders};
+use vetogate_text::markdown::Markdown;
+use vetogate_text::mask;
 
 const LEDGER: &str = include_str!("../../examples/bakery/brain/ledger.md");
 

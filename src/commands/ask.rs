@@ -5,11 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde_json::json;
-use vetogate_authority::{Charter, files};
+use vetogate_authority::Charter;
 use vetogate_queue::State;
 use vetogate_requests::{Desk, block_on};
 use vetogate_server::relay::Standing;
-use vetogate_sign::{Answer, Content, Form, Id, Question, Questions, Shown};
+use vetogate_sign::{Answer, Content, Form, Question, Questions, Shown};
+use vetogate_sys::{Id, files};
+use vetogate_text::plain;
 
 use crate::filing::{Filing, attend};
 use crate::relayed::Relay;
@@ -51,7 +53,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let questions = match args.questions() {
         Ok(questions) => questions,
-        Err(error) => return usage(&vetogate_authority::text::escape(&format!("{error:#}"))),
+        Err(error) => return usage(&vetogate_text::escape(&format!("{error:#}"))),
     };
     let Filing { places, charter } = Filing::here()?;
     ensure!(
@@ -123,7 +125,7 @@ fn read(path: &Path) -> Result<Questions> {
     let source: Box<dyn Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
     let text = String::from_utf8(files::read_all(source, MOST_BYTES)?)?;
-    Ok(serde_json::from_str(&files::plain(text))?)
+    Ok(serde_json::from_str(&plain(text))?)
 }
 
 fn shown(charter: &Charter, actor: &str, questions: Questions) -> Result<Shown> {

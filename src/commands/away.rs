@@ -1,6 +1,7 @@
 use anyhow::{Result, ensure};
-use vetogate_authority::{Charter, MACHINE, Places, Presence};
+use vetogate_authority::{Charter, MACHINE, Presence};
 use vetogate_gate::person;
+use vetogate_sys::Places;
 
 use crate::terminal::{Exit, print_json};
 

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_authority::Places;
+use vetogate_sys::Places;
 
 use crate::health::jobs;
 use crate::setup::current_folder;

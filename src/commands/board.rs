@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_authority::text::escape;
 use vetogate_ship::release::{Row, Stage, board};
+use vetogate_text::escape;
 
 use crate::filing::Filing;
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
@@ -22,7 +22,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let filing = Filing::here()?;
     let (root, mut items) = (filing.root()?, filing.items()?);
     if let Some(path) = &args.path {
-        let top = vetogate_authority::files::resolved(&std::path::absolute(path)?);
+        let top = vetogate_sys::files::resolved(&std::path::absolute(path)?);
         items.retain(|item| root.join(&item.name).starts_with(&top));
     }
     let rows = board(root, &items, &filing.decisions(&items)?);

@@ -2,9 +2,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use vetogate_authority::{Places, Sources};
+use vetogate_authority::Sources;
 use vetogate_gate::{charter_at, project_root};
 use vetogate_policy::Policy;
+use vetogate_sys::Places;
 
 use crate::shipping::{check_site, site_report};
 use crate::terminal::{Exit, print_json};

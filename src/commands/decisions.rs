@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use vetogate_authority::decisions::{Draft, Record};
-use vetogate_authority::text::{escape, excerpt};
+use vetogate_text::{escape, excerpt};
 
 use crate::filing::Filing;
 use crate::records::Entry;

@@ -1,7 +1,7 @@
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_requests::{Desk, block_on};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::terminal::{DIM, Exit, WARN, paint, print_json};
 

@@ -3,8 +3,8 @@ use std::io::{self, Write};
 use std::sync::mpsc;
 
 use anyhow::Result;
-use vetogate_authority::Places;
 use vetogate_gate::hook::{Errand, Receipt};
+use vetogate_sys::Places;
 
 use crate::filing::attend;
 use crate::relayed::Relay;

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Time;
-use vetogate_authority::digest;
-use vetogate_authority::text::escape;
+use vetogate_sys::digest;
+use vetogate_text::escape;
 
 use crate::doctor::Subject;
 use crate::health::{self, show};

@@ -1,8 +1,9 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use vetogate_authority::{Charter, MACHINE, Places};
+use vetogate_authority::{Charter, MACHINE};
 use vetogate_requests::{Desk, block_on};
+use vetogate_sys::Places;
 
 use crate::inbox::Inbox;
 use crate::key::KeyFlag;

@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use vetogate_authority::{POLICY_FILE, Places, Sources, files};
+use vetogate_authority::Sources;
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
+use vetogate_sys::{POLICY_FILE, Places, files};
 
 use crate::setup::hook::Registration;
 use crate::setup::interview::{Flags, can_ask};

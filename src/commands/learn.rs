@@ -7,9 +7,9 @@ use clap::builder::{
 use serde_json::json;
 use vetogate_authority::Log;
 use vetogate_authority::decisions::Origin;
-use vetogate_authority::text::{escape, escape_lines};
 use vetogate_gate::{Acceptance, Scope, proposals};
 use vetogate_policy::Verdict;
+use vetogate_text::{escape, escape_lines};
 
 use crate::filing::{Filed, Filing, FilingFlags};
 use crate::hardening::learn::approvals::Answers;

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
-use vetogate_authority::text::escape;
-use vetogate_authority::{Charter, Log, Logged, MACHINE, Places, Status};
+use vetogate_authority::{Charter, Log, Logged, MACHINE, Status};
 use vetogate_effects::word::fits;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use self::search::Search;
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};

@@ -1,9 +1,9 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_queue::BlockingQueue;
 use vetogate_server::notify::{Channel, Channels, Message};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::database::Database;
 use crate::phone::channel::{ChannelFlags, Via};

@@ -2,13 +2,13 @@ use std::io::{IsTerminal, stdout};
 
 use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Result, ensure};
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::{Enrolment, Scope, charter_at, enrol, person};
 use vetogate_policy::Signer;
 use vetogate_requests::Desk;
 use vetogate_server::pairing::{Invitation, short_code};
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, Site};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::database::Database;
 use crate::setup::current_folder;

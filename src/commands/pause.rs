@@ -1,7 +1,8 @@
 use anyhow::Result;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Pause, Places};
+use vetogate_authority::Pause;
 use vetogate_gate::person;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::terminal::{BAD, Exit, paint};
 

@@ -2,12 +2,12 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use vetogate_authority::Places;
 use vetogate_requests::Desk;
 use vetogate_server::notify::Channels;
 use vetogate_server::relay::check_health;
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
-use vetogate_sign::{Content, Form, Id, Question, Shown, Signer};
+use vetogate_sign::{Content, Form, Question, Shown, Signer};
+use vetogate_sys::{Id, Places};
 
 use super::remote::charter;
 use crate::phone::channel::{ChannelFlags, Via};

@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let policy = Filing::here()?.charter.policy;
     let (program, arguments) = args.command.split_first().context("name a command after `--`")?;
-    let path = vetogate_authority::files::resolved(&std::path::absolute(&args.path)?);
+    let path = vetogate_sys::files::resolved(&std::path::absolute(&args.path)?);
     let frozen = Frozen::take(&path, &std::env::temp_dir())?;
     // A process of its own, which runs outside any sandbox while the command stays inside.
     let tell = |step: &str| -> Result<bool> {

@@ -2,9 +2,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use vetogate_authority::{LogEntry, Status, files};
+use vetogate_authority::{LogEntry, Status};
 use vetogate_ship::release::{Answer, Item, Manifest, Medium, Producing};
 use vetogate_sign::Kind;
+use vetogate_sys::files;
 
 use crate::filing::Filing;
 use crate::shipping::{as_typed, told};

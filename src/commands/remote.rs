@@ -1,9 +1,10 @@
 use anyhow::{Context, Result, ensure};
 use url::Url;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Charter, Gate, Log, LogEntry, Places, Status};
+use vetogate_authority::{Charter, Gate, Log, LogEntry, Status};
 use vetogate_queue::Hosted;
 use vetogate_server::relay::Remote;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json, read_secret};
 

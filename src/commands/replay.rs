@@ -6,11 +6,11 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::{Doubt, project_root};
 use vetogate_policy::Verdict;
 use vetogate_policy::wording::counted;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use super::log::moment;
 use crate::hardening::past::{Reading, Selection};

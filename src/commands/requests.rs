@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_queue::{Request, Search};
 use vetogate_requests::{Desk, block_on};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::shipping::disclosure::withheld;
 use crate::terminal::{BOLD, DIM, Exit, WARN, paint, print_json};

@@ -5,11 +5,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Places, Status};
+use vetogate_authority::Status;
 use vetogate_gate::person;
 use vetogate_ship::release::{Answer, Manifest, PASS_VARIABLE, Papers, Pass, Punch, Shipment};
 use vetogate_sign::Kind;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::filing::Filing;
 use crate::shipping::{PUBLISH_LOCK, SEND_LOCK, is_on, told};

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 use serde_json::json;
-use vetogate_authority::text::{escape, excerpt};
-use vetogate_authority::{Places, files};
 use vetogate_gate::{Fate, Kept, Restored, charter_at, project_root};
+use vetogate_sys::{Places, files};
+use vetogate_text::{escape, excerpt};
 
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
 

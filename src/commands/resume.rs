@@ -1,7 +1,8 @@
 use anyhow::{Context, Result};
-use vetogate_authority::{Charter, MACHINE, Pause, Places};
+use vetogate_authority::{Charter, MACHINE, Pause};
 use vetogate_gate::person;
 use vetogate_requests::{Desk, Reply, block_on};
+use vetogate_sys::Places;
 
 use crate::deciding::Deciding;
 use crate::key::KeyFlag;

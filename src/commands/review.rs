@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vetogate_authority::{Places, files};
 use vetogate_gate::charter_at;
 use vetogate_ship::review::Mark;
+use vetogate_sys::{Places, files};
 
 use crate::setup::current_folder;
 use crate::shipping::review_item;

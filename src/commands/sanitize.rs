@@ -3,13 +3,13 @@ use std::{env, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
-use vetogate_authority::files::{self, resolved};
-use vetogate_authority::text::escape;
 use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
 use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_ship::private::redact;
 use vetogate_ship::review::CONFINER_VARIABLE;
 use vetogate_sign::Kind;
+use vetogate_sys::files::{self, resolved};
+use vetogate_text::{escape, plain};
 
 use crate::filing::{Filing, FilingFlags, section};
 use crate::setup::current_folder;
@@ -143,7 +143,7 @@ fn text_of(path: &Path) -> Result<String> {
         "{name} is over 1 MiB, which is more than a person can check"
     );
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = files::plain(text.with_context(|| format!("{name} is not UTF-8 text"))?);
+    let text = plain(text.with_context(|| format!("{name} is not UTF-8 text"))?);
     ensure!(!text.trim().is_empty(), "{name} is empty");
     Ok(text)
 }

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::scan::{Report, scan};
 use crate::setup::current_folder;

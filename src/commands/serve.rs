@@ -4,10 +4,10 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
-use vetogate_authority::Places;
 use vetogate_gate::charter_at;
 use vetogate_requests::Desk;
 use vetogate_server::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
+use vetogate_sys::Places;
 
 use super::pair::pair;
 use crate::database::Database;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_authority::text::{escape, escape_lines};
+use vetogate_text::{escape, escape_lines};
 
 use crate::filing::Filing;
 use crate::setup::usage;

@@ -1,7 +1,7 @@
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_requests::{Desk, block_on, terms};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::shipping::disclosure::withheld;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};

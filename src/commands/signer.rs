@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::{Acceptance, Scope, project_root};
 use vetogate_policy::{Kind, Scope as Owner};
 use vetogate_sign::PublicKey;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::key::KeyFlag;
 use crate::setup::current_folder;

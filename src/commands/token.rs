@@ -2,9 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Places, Status, files};
+use vetogate_authority::Status;
 use vetogate_queue::{BlockingQueue, Hosted};
+use vetogate_sys::{Places, files};
+use vetogate_text::{escape, plain};
 
 use super::remote;
 use crate::database::Database;
@@ -101,7 +102,7 @@ impl Project {
 
 fn read(card: &Path) -> Result<Hosted> {
     let text = String::from_utf8(files::read_all(std::fs::File::open(card)?, MOST_CARD_BYTES)?)?;
-    Ok(serde_json::from_str(&files::plain(text))?)
+    Ok(serde_json::from_str(&plain(text))?)
 }
 
 fn deciders(Hosted { title, trust }: &Hosted) -> String {

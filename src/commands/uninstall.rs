@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use vetogate_authority::{Places, Registry};
+use vetogate_authority::Registry;
 use vetogate_gate::{Acceptance, Scope, forget, project_root};
+use vetogate_sys::Places;
 
 use crate::setup::interview::can_ask;
 use crate::setup::{self, Plan, usage};

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_authority::Places;
+use vetogate_sys::Places;
 
 use crate::setup::current_folder;
 use crate::terminal::{Exit, print_json};

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
+use vetogate_authority::Charter;
 use vetogate_authority::health::Check;
-use vetogate_authority::{Charter, Places};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_server::relay::{Remote, check_health};
+use vetogate_sys::Places;
 
 use super::Subject;
 use crate::github::setup::{self, Doubt};

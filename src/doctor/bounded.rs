@@ -4,7 +4,7 @@ use std::io;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use vetogate_authority::child;
+use vetogate_sys::child;
 
 const MOST_KEPT_BYTES: u64 = 64 << 10;
 

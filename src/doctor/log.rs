@@ -12,11 +12,12 @@ use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::decisions::Store;
-use vetogate_authority::files::{self, Keep};
 use vetogate_authority::health::{self, Check};
-use vetogate_authority::{Charter, Log, MACHINE, Status, digest};
+use vetogate_authority::{Charter, Log, MACHINE, Status};
 use vetogate_policy::wording::counted;
-use vetogate_sign::Version;
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Version, digest};
+use vetogate_text::plain;
 
 use super::Subject;
 
@@ -107,7 +108,7 @@ fn own_heads(subject: &Subject) -> PathBuf {
 fn read_heads(file: &Path) -> Result<(String, Option<Head>)> {
     let read = || -> Result<_> {
         let text = files::if_present(files::read_text(file, 64 << 20))?.unwrap_or_default();
-        let text = files::plain(text).trim_end().to_owned();
+        let text = plain(text).trim_end().to_owned();
         let last = text.lines().next_back().map(serde_json::from_str).transpose()?;
         Ok((text, last))
     };

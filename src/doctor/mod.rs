@@ -13,12 +13,13 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::health::{Check, State};
-use vetogate_authority::text::{escape, escape_lines};
-use vetogate_authority::{Charter, Pause, Places, Sources};
+use vetogate_authority::{Charter, Pause, Sources};
 use vetogate_gate::{charter_at, forward, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_policy::wording::counted;
+use vetogate_sys::Places;
+use vetogate_text::{escape, escape_lines};
 
 use crate::setup::installed::Installed;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use vetogate_authority::files;
 use vetogate_authority::health::Check;
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Kind, Policy};
+use vetogate_sys::files;
 
 use super::Subject;
 use crate::setup::installed::publishing_scripts;

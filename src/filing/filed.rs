@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use vetogate_authority::text::escape_lines;
 use vetogate_queue::State;
 use vetogate_sign::{Proof, Verified};
+use vetogate_text::escape_lines;
 
 use crate::terminal::{BAD, Exit, GOOD, WARN, paint, print_json};
 

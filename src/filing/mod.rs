@@ -9,12 +9,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Charter, Gate, Grants, Log, LogEntry, Places, Status, files};
+use vetogate_authority::{Charter, Gate, Grants, Log, LogEntry, Status};
 use vetogate_gate::charter_at;
 use vetogate_queue::State;
 use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_server::relay::Standing;
-use vetogate_sign::{Approval, Content, Kind, Outcome, Section, Shown, Verified, Version};
+use vetogate_sign::{Approval, Content, Kind, Outcome, Section, Shown, Verified};
+use vetogate_sys::{Places, Version, files};
 
 pub use self::filed::Filed;
 use crate::deciding::Deciding;

@@ -8,14 +8,13 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use vetogate_authority::files::plain;
 use vetogate_policy::Policy;
 use vetogate_policy::sections::github::Section;
-
-pub use client::RateLimited;
+use vetogate_text::plain;
 
 use crate::verify::Entry;
 use client::Client;
+pub use client::RateLimited;
 use reviews::{Commit, PullRequest};
 
 /// Who approved, or why that is not so. A failure to find out is neither.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_authority::Places;
 use vetogate_gate::charter_at;
 use vetogate_policy::sections::decisions::Tier;
+use vetogate_sys::Places;
 
 use super::Forge;
 use super::reviews::Account;

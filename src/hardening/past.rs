@@ -12,12 +12,12 @@ use std::{mem, thread};
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::Places;
-use vetogate_authority::text::excerpt;
 use vetogate_effects::Call;
 use vetogate_gate::Hindsight;
 use vetogate_gate::hook::item;
 use vetogate_policy::{Finding, Judgement};
+use vetogate_sys::Places;
+use vetogate_text::excerpt;
 
 use super::transcripts::{self, PastCall};
 

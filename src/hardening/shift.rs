@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Compiled, Places, Sources};
+use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::Call;
 use vetogate_gate::{Doubt, Hindsight};
 use vetogate_policy::Verdict;
 use vetogate_policy::wording::counted;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use super::past::{Observer, Selection, shown};
 use super::tally::keep_latest;

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::text::mask;
-use vetogate_authority::{Compiled, Places, Sources};
+use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::Call;
 use vetogate_gate::hook::item;
 use vetogate_gate::{Doubt, Hindsight, project_root};
 use vetogate_policy::Verdict;
+use vetogate_sys::Places;
+use vetogate_text::mask;
 
 use super::past::{Observer, Reading, Selection, shown};
 use super::transcripts::PastCall;

@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::{Places, Sources};
+use vetogate_authority::Sources;
 use vetogate_gate::charter_at;
 use vetogate_policy::Scope;
 use vetogate_policy::wording::counted;
+use vetogate_sys::Places;
 
 #[derive(Serialize)]
 pub struct Trial {

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::files::{load_json, read_text, resolved, store_json};
 use vetogate_authority::health::{self, Check};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope, is_secret};
-use vetogate_sign::Version;
+use vetogate_sys::Version;
+use vetogate_sys::files::{load_json, read_text, resolved, store_json};
 
 use super::openings::git;
 use crate::doctor::Subject;

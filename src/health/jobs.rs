@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::files::{load_json, store_json};
+use vetogate_authority::Charter;
 use vetogate_authority::health::{Check, age, span};
-use vetogate_authority::{Charter, Places, digest};
 use vetogate_gate::charter_at;
 use vetogate_policy::Scope;
-use vetogate_sign::Version;
+use vetogate_sys::files::{load_json, store_json};
+use vetogate_sys::{Places, Version, digest};
 
 use crate::doctor::Subject;
 

@@ -9,12 +9,12 @@ mod suites;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use vetogate_authority::Charter;
 use vetogate_authority::health::{self, Check, Report, Run};
-use vetogate_authority::{Charter, files};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_server::notify::{Channels, Message};
-use vetogate_sign::Version;
+use vetogate_sys::{Version, files};
 
 use crate::doctor::{self, Subject, or_failure};
 use crate::hardening::trial;

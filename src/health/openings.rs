@@ -4,10 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use vetogate_authority::decisions::{Standard, Store};
 use vetogate_authority::health::Opening;
-use vetogate_authority::{Charter, Grants, POLICY_FILE};
+use vetogate_authority::{Charter, Grants};
 use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
+use vetogate_sys::POLICY_FILE;
 
 use crate::doctor::Subject;
 use crate::scan;

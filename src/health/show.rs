@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_authority::health::{Opening, Report, Trend, age};
-use vetogate_authority::text::escape;
+use vetogate_text::escape;
 
 use crate::doctor;
 use crate::terminal::{BOLD, DIM, paint};

@@ -10,8 +10,8 @@ use anyhow::{Result, ensure};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 use vetogate_authority::health::{Check, span};
-use vetogate_authority::text::{escape, excerpt, mask};
 use vetogate_policy::{Policy, Scope};
+use vetogate_text::{escape, excerpt, mask};
 
 use crate::doctor::Subject;
 use crate::doctor::bounded::{self, Ended};

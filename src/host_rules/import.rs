@@ -1,8 +1,8 @@
 //! Claude Code's deny and ask rules, as `[[rule]]` tables that stop at least the same calls.
 
 use toml_edit::{Array, Item, Table, value};
-use vetogate_authority::digest;
 use vetogate_policy::{Policy, Scope, Verdict};
+use vetogate_sys::digest;
 
 use super::HostRule;
 use super::rule::SHELL;

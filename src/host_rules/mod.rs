@@ -8,8 +8,8 @@ mod rule;
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::files;
 use vetogate_hosts::Host;
+use vetogate_sys::files;
 
 pub use rule::HostRule;
 

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
-use vetogate_authority::files;
 use vetogate_hosts::Host;
 use vetogate_policy::Verdict;
+use vetogate_sys::files;
+use vetogate_text::plain;
 
 use super::rule::{HostRule, SHELL};
 use crate::setup::change::read_text;
@@ -36,7 +37,7 @@ impl Source {
 
     /// A missing file reads as an empty one.
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self::new(path, files::plain(read_text(path)?.unwrap_or_default())))
+        Ok(Self::new(path, plain(read_text(path)?.unwrap_or_default())))
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use anstyle::Style;
-use vetogate_authority::text::escape;
 use vetogate_queue::Request;
 use vetogate_sign::{Content, Kind};
+use vetogate_text::escape;
 
 use super::draft::{Prompt, Purpose};
 use super::screen::Size;

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use vetogate_requests::{Choice, Reach, Reply, needs_reason};
-use vetogate_sign::{Content, Digest, Form, Kind};
+use vetogate_sign::{Content, Form, Kind};
+use vetogate_sys::Digest;
 
 use super::draft::{Prompt, Purpose};
 use super::editor::Editor;

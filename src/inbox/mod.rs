@@ -17,10 +17,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyEventKind};
 use vetogate_authority::decisions::Origin;
-use vetogate_authority::{Pause, Places, Presence};
+use vetogate_authority::{Pause, Presence};
 use vetogate_requests::{Choice, Desk, Reply, block_on};
-use vetogate_sign::Digest;
 use vetogate_sign::private::SigningKey;
+use vetogate_sys::{Digest, Places};
 
 use keys::Action;
 use screen::Screen;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use vetogate_queue::Request;
 use vetogate_requests::terms;
-use vetogate_sign::Digest;
+use vetogate_sys::Digest;
 
 use super::draft::{Draft, Prompt};
 use super::feed::Update;

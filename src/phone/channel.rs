@@ -3,10 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use url::Url;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_server::notify::{Channel, Channels, Message, Service};
-use vetogate_sign::Id;
+use vetogate_sys::{Id, Places};
+use vetogate_text::escape;
 
 use crate::setup::interview::can_ask;
 use crate::terminal::read_secret;

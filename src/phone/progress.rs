@@ -5,9 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
-use vetogate_authority::files;
-use vetogate_sign::{Id, Version};
+use vetogate_sys::{Id, Places, Version, files};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {

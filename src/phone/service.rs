@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::files::{self, Keep};
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
 
 use super::output_of;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::civil::Time;
-use vetogate_authority::Places;
-use vetogate_authority::files::{self, Keep};
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
 
 use super::service::{Manager, environment, launchctl, property_list, service_section, systemctl};
 

@@ -8,9 +8,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::decisions::{Decisions, Draft, Record, Standard, Store, Void, on_branch};
-use vetogate_authority::text::escape;
-use vetogate_authority::text::markdown::Markdown;
-use vetogate_sign::{Kind, Version};
+use vetogate_sign::Kind;
+use vetogate_sys::Version;
+use vetogate_text::escape;
+use vetogate_text::markdown::Markdown;
 
 use super::{as_typed, in_brief};
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};

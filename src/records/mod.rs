@@ -7,16 +7,15 @@ mod paths;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_authority::Places;
 use vetogate_authority::decisions::{Decisions, Origin, Record, Standard, Store, Terms, Written};
-use vetogate_authority::text::escape;
-use vetogate_sign::{Id, Shown};
-
-pub use entry::Entry;
-pub use paths::{as_typed, in_brief, pattern_for};
+use vetogate_sign::Shown;
+use vetogate_sys::{Id, Places};
+use vetogate_text::escape;
 
 use crate::filing::{Filed, Filing};
 use crate::terminal::{Exit, WARN, paint, print_json};
+pub use entry::Entry;
+pub use paths::{as_typed, in_brief, pattern_for};
 
 impl Filing {
     pub fn store(&self) -> Result<Store<'_>> {

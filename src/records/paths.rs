@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use vetogate_authority::files;
 use vetogate_policy::sections::decisions::plan_path;
 use vetogate_policy::wording::some_of;
+use vetogate_sys::files;
 
 const MOST_NAMED: usize = 3;
 

@@ -1,10 +1,10 @@
 //! Putting a policy in force at the end of `init`.
 
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::{Acceptance, Scope, person};
 use vetogate_policy::Scope as Owner;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use super::interview::Flags;
 use crate::key::KeyFlag;

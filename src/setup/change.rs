@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_authority::files;
 use vetogate_hosts::Host;
+use vetogate_sys::files;
 
 /// Far above any settings file or page of instructions.
 const MAX_BYTES: usize = 16 << 20;

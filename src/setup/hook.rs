@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use vetogate_authority::Places;
 use vetogate_hosts::Host;
+use vetogate_sys::Places;
 
 use super::edit::Edit;
 

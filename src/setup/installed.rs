@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use vetogate_authority::Places;
 use vetogate_hosts::Host;
+use vetogate_sys::Places;
 
 use super::change::read_text;
 use super::edit::Edit;

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use clap::builder::{
     NonEmptyStringValueParser as NonEmpty, PossibleValue, PossibleValuesParser, TypedValueParser,
 };
-use vetogate_authority::text::escape;
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
+use vetogate_text::escape;
 
 use super::hook::on_path;
 use super::scripts::{self, Script};

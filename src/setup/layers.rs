@@ -5,10 +5,10 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use vetogate_authority::POLICY_FILE;
 use vetogate_hosts::Host;
 use vetogate_policy::Verdict;
 use vetogate_policy::portable::NEVER;
+use vetogate_sys::POLICY_FILE;
 
 use super::Wanted;
 use super::document::Syntax;

@@ -23,10 +23,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-pub use plan::{Plan, Wanted};
-use vetogate_authority::{Places, text};
+use vetogate_sys::Places;
 
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
+pub use plan::{Plan, Wanted};
 
 /// Reports flags that do not fit the situation.
 pub fn usage(message: &str) -> Result<Exit> {

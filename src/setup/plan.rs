@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vetogate_authority::Places;
-use vetogate_authority::files::{self, Keep};
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
+use vetogate_text::plain;
 
 use super::change::{self, Change, read_text};
 use super::edit::Edit;
@@ -88,7 +89,7 @@ impl Plan {
         if let (Addition::File(ours), Some(theirs)) = (&wanted.addition, &before)
             && self.receipts.files.get(&path).is_none_or(|earlier| earlier.written != *theirs)
         {
-            if files::plain(theirs.clone()) != *ours {
+            if plain(theirs.clone()) != *ours {
                 let name = path.display();
                 self.notes.push(format!("{name} differs from Vetogate's own text, and was kept."));
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
+use vetogate_sys::Places;
 
 use super::change::read_text;
 use super::document::Syntax;

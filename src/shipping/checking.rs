@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_authority::Places;
 use vetogate_gate::DiskFacts;
 use vetogate_policy::{Policy, is_secret};
 use vetogate_ship::check::{Job, Report, check};
 use vetogate_ship::review::{Review, review};
+use vetogate_sys::Places;
 
 use super::disclosure::passages;
 use super::tier::{lent_passages, warn_of_hidden_tier};

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_authority::POLICY_FILE;
 use vetogate_policy::sections::ship::Target;
 use vetogate_ship::release::{Item, ship_section};
+use vetogate_sys::POLICY_FILE;
 
 use crate::filing::Filing;
 

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Charter, Places, digest, files};
+use vetogate_authority::Charter;
 use vetogate_gate::charter_at;
 use vetogate_policy::Policy;
 use vetogate_queue::Request;
 use vetogate_ship::private::Passages;
-use vetogate_sign::{Content, Kind, Proof, Shown, Version};
+use vetogate_sign::{Content, Kind, Proof, Shown};
+use vetogate_sys::{Places, Version, digest, files};
 
 use crate::filing::Filing;
 

@@ -14,22 +14,22 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_authority::{Gate, Log, LogEntry, Status, files};
+use vetogate_authority::{Gate, Log, LogEntry, Status};
 use vetogate_queue::State;
 use vetogate_requests::{Desk, block_on, take_in};
 use vetogate_server::relay::{RemoteError, Standing};
 use vetogate_ship::release::{Answer, Decisions, Frozen, Heard, Item, Ruling, Submission};
 use vetogate_ship::review::Review;
 use vetogate_sign::Shown;
-
-pub use checking::{check_site, review_item};
-pub use choice::Choice;
-pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on, without_publishing};
-pub use release::{Ending, Options, Release};
+use vetogate_sys::files;
 
 use crate::filing::{Filing, attend};
 use crate::relayed::Relay;
 use crate::setup::current_folder;
+pub use checking::{check_site, review_item};
+pub use choice::Choice;
+pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on, without_publishing};
+pub use release::{Ending, Options, Release};
 
 impl Filing {
     /// The record of the file or folder at a path that was typed.

@@ -77,7 +77,7 @@ pub fn approved_build(
 }
 
 fn escaped(item: &Item, ruling: &Ruling<'_>) -> String {
-    vetogate_authority::text::escape(&format!("{} {}", item.name, told(ruling)))
+    vetogate_text::escape(&format!("{} {}", item.name, told(ruling)))
 }
 
 /// The latest word on the same bytes, published in the same way.

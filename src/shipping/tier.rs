@@ -6,11 +6,11 @@ use std::io::{BufReader, BufWriter};
 use std::os::unix::net::{UnixListener, UnixStream};
 
 use anyhow::{Context, Result, anyhow};
-use vetogate_authority::Places;
 use vetogate_gate::charter_at;
 use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
 use vetogate_policy::Policy;
 use vetogate_ship::private::Passages;
+use vetogate_sys::Places;
 
 use super::disclosure::passages;
 use crate::setup::current_folder;

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_authority::Places;
-use vetogate_authority::files;
-use vetogate_authority::text::escape;
 use vetogate_gate::{Acceptance, Scope, person};
 use vetogate_policy::{Kind, Scope as Owner, Signer};
 use vetogate_sign::PublicKey;
 use vetogate_sign::private::SigningKey;
+use vetogate_sys::{Places, files};
+use vetogate_text::escape;
 
 use super::{introduction, review, signature};
 use crate::key::{self, KeyFlag};

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use vetogate_authority::{files, publish, trust};
+use vetogate_authority::{publish, trust};
 use vetogate_policy::Signer;
 use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Content, Proof, Quorum, Shown, Version};
+use vetogate_sign::{Content, Proof, Quorum, Shown};
+use vetogate_sys::{Version, files};
+use vetogate_text::plain;
 
 use super::signature::approve;
 
@@ -43,7 +45,7 @@ pub fn write(root: &Path, project: &str, signer: &Signer, key: &SigningKey) -> R
 
 pub fn read(path: &Path, project: &str) -> Result<Signer> {
     let parse = || -> Result<Signer> {
-        let file = files::plain(files::read_text(path, MOST_BYTES)?);
+        let file = plain(files::read_text(path, MOST_BYTES)?);
         let Introduction { signer, proof, .. } = serde_json::from_str(&file)?;
         let own_key = trust(project, [&Signer { kinds: Vec::new(), ..signer.clone() }]);
         let verified = own_key.verify(&proof, &Quorum::ONE).ok();

@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use vetogate_authority::text::escape;
 use vetogate_gate::{Acceptance, person};
 use vetogate_policy::Signer;
+use vetogate_text::escape;
 
 use super::enrolment::{NewKey, Roster};
 use super::review;

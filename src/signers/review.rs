@@ -1,10 +1,10 @@
 //! Showing a person what they are about to accept.
 
 use anyhow::Result;
-use vetogate_authority::text::escape;
 use vetogate_authority::{Chain, trust};
 use vetogate_gate::Acceptance;
 use vetogate_policy::{Changes, Policy, Scope as Owner};
+use vetogate_text::escape;
 
 use crate::terminal::{BAD, BOLD, DIM, WARN, paint};
 use crate::view;

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use vetogate_authority::text::escape;
-use vetogate_authority::{PROJECT_FILE, Places};
+use vetogate_authority::PROJECT_FILE;
 use vetogate_gate::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_requests::{Desk, block_on};
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, Shown};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use super::review;
 use crate::key::{self, KeyFlag};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_authority::{Places, git_in};
+use vetogate_sys::{Places, git_in};
 
 use super::tree::{Change, Entry, Tree, name_of};
 

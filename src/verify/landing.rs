@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use vetogate_authority::decisions::DETACHED;
-use vetogate_authority::{POLICY_FILE, Places, files};
 use vetogate_gate::plans::branch_at;
+use vetogate_sys::{POLICY_FILE, Places, files};
 
 use super::git::Repo;
 use super::tree::Tree;

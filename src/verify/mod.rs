@@ -13,16 +13,15 @@ mod versions;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_authority::Places;
+use vetogate_sys::Places;
 
 pub use git::Repo;
 pub use landing::Landing;
+use project::Project;
 pub use project::sources_in;
+use report::Finding;
 pub use report::Report;
 pub use tree::{Change, Entry, folder_at};
-
-use project::Project;
-use report::Finding;
 
 /// What whoever runs the check adds. None of it may come from the branch under test.
 pub struct Terms {

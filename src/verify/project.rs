@@ -3,8 +3,10 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use vetogate_authority::decisions::Standard;
-use vetogate_authority::{Files, POLICY_FILE, Places, Sources, files};
+use vetogate_authority::{Files, Sources};
 use vetogate_policy::{Policy, Scope};
+use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_text::plain;
 
 use super::Terms;
 use super::git::Repo;
@@ -78,7 +80,7 @@ pub fn sources_in(repo: &Repo, tree: &Tree, root: &str) -> Result<Sources> {
     let text = |(name, bytes): (&str, Vec<u8>)| {
         let text =
             String::from_utf8(bytes).with_context(|| format!("{name} is not saved as UTF-8"));
-        Ok((name.to_owned(), files::plain(text?)))
+        Ok((name.to_owned(), plain(text?)))
     };
     let texts = repo.contents(programs.into_iter().chain(policy))?.into_iter().map(text);
     Ok(Sources::default().with(Scope::Project, &texts.collect::<Result<Files>>()?))

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use vetogate_authority::text::escape;
 use vetogate_policy::wording::counted;
+use vetogate_text::escape;
 
 use crate::terminal::{BAD, DIM, GOOD, paint};
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::str::Utf8Chunk;
 
 use vetogate_authority::decisions::{Decisions, Record, Standard, files_section, title};
-use vetogate_authority::text::diff;
 use vetogate_sign::{Kind, Section};
+use vetogate_text::diff;
 
 use super::git::Sides;
 use super::tree::{Change, Entry};

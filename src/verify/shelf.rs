@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use vetogate_authority::Places;
 use vetogate_authority::decisions::{Decisions, SIGNATURE};
+use vetogate_sys::Places;
 
 use super::git::Repo;
 use super::landing::Landing;

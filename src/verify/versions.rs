@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use vetogate_authority::{CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Places, Sources, chain_folders};
+use vetogate_authority::{CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Sources, chain_folders};
 use vetogate_gate::changes_between;
 use vetogate_policy::{Policy, Scope};
+use vetogate_sys::Places;
 
 use super::git::Repo;
 use super::landing::Landing;

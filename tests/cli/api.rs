@@ -10,7 +10,8 @@ use rustix::process::Signal;
 use serde_json::json;
 use vetogate_queue::{BlockingQueue, Location, State};
 use vetogate_server::relay::Remote;
-use vetogate_sign::{Content, Id, Shown};
+use vetogate_sign::{Content, Shown};
+use vetogate_sys::Id;
 
 use crate::database::Database;
 use crate::fleet::{Server, drill, push, token};

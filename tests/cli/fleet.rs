@@ -13,7 +13,8 @@ use jiff::Timestamp;
 use rustix::process::{Pid, Signal, kill_process};
 use vetogate_queue::{BlockingQueue, Error, Hosted, Location, Search};
 use vetogate_server::relay::Remote;
-use vetogate_sign::{Content, Id, Outcome, Shown, Signature, Signed, Statement, Trust};
+use vetogate_sign::{Content, Outcome, Shown, Signature, Signed, Statement, Trust};
+use vetogate_sys::Id;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 /// How many agents may be in the middle of filing.

@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vetogate_authority::Places;
 use vetogate_gate::{Acceptance, Scope};
+use vetogate_sys::Places;
 
 pub const VETOGATE: &str = env!("CARGO_BIN_EXE_vetogate");
 pub const HOOK: &str = env!("CARGO_BIN_EXE_vetogate-hook");

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use vetogate_policy::Policy;
 use vetogate_sign::{PublicKey, Trust, Verified};
+use vetogate_sys::{Places, files};
 
-use crate::{Accepted, Places, Registry, StateError, files, trust};
+use crate::{Accepted, Registry, StateError, trust};
 
 /// The project of a request that is about this whole machine, such as ending a pause.
 pub const MACHINE: &str = "machine";

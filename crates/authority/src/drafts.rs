@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use vetogate_sign::{Shown, Trust};
+use vetogate_sys::files::load_json;
+use vetogate_sys::{FileError, Places, digest};
 
-use crate::files::load_json;
-use crate::{FileError, Grants, Places, digest};
+use crate::Grants;
 
 /// The name of an item's record in its folder.
 pub const RECORD: &str = "item.json";

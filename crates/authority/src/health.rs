@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::wording::counted;
-use vetogate_sign::Version;
-
-use crate::files::{load_json, store_json};
-use crate::{FileError, Places, digest};
+use vetogate_sys::files::{load_json, store_json};
+use vetogate_sys::{FileError, Places, Version, digest};
 
 /// A trend looks back over this many runs.
 const RUNS_IN_TREND: usize = 30;

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Id, Version};
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{FileError, Id, Places, Version};
 
-use crate::files::{self, load_json, store_json};
+use crate::Log;
 use crate::presence::switched;
-use crate::{FileError, Log, Places};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pause {

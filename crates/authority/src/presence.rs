@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use vetogate_sign::{Id, Version};
+use vetogate_sys::files::{self, store_json};
+use vetogate_sys::{FileError, Id, Places, Version};
 
-use crate::files::{self, store_json};
-use crate::{FileError, Gate, Log, LogEntry, Places, Status};
+use crate::{Gate, Log, LogEntry, Status};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Presence<'a> {

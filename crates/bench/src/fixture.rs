@@ -9,7 +9,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vetogate_authority::{Gate, Log, LogEntry, Places, Status};
+use vetogate_authority::{Gate, Log, LogEntry, Status};
+use vetogate_sys::Places;
 
 /// Where the labelled calls take the home and the project to be.
 const HOME: &str = "/home/user";

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use vetogate_authority::Places;
 use vetogate_effects::{Call, Effect};
 use vetogate_policy::{Finding, Judgement, Quorum, Verdict, only_reads};
+use vetogate_sys::Places;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Caveat {

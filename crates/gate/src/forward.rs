@@ -1,17 +1,16 @@
 //! The way out of a sandbox. Inside, the hook and the agent's commands do nothing themselves: they
 //! send their input over one socket, and print what `vetogate run` makes of it outside.
 
-use std::fs::File;
+use std::env;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
 use vetogate_hosts::{Host, Reply};
-use vetogate_sign::Version;
+use vetogate_sys::{Places, Version};
 
 /// Set in a sandbox, to the name of its socket.
 pub const SANDBOX_VARIABLE: &str = "VETOGATE_SANDBOX";

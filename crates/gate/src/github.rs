@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use vetogate_authority::Caching;
 use vetogate_authority::decisions::Store;
-use vetogate_authority::files::{self, Keep};
-use vetogate_authority::{Caching, Places, digest};
 use vetogate_effects::MAX_TEXT_BYTES;
 use vetogate_policy::Policy;
-use vetogate_sign::Version;
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Places, Version, digest};
 
 use crate::DiskFacts;
 use crate::plans::branch_at;

@@ -7,12 +7,13 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::{Compiled, Places};
+use vetogate_authority::Compiled;
 use vetogate_effects::{
     Call, Caller, Change, Effect, EffectKind, Entry, Facts, GitQuestion, MAX_TEXT_BYTES,
     Repository, analyse,
 };
 use vetogate_policy::{Context, Finding, Judgement, OwnPaths, judge};
+use vetogate_sys::Places;
 
 use crate::disk::{DiskFacts, Memo};
 use crate::ruling::{own_paths, scratch_folder};

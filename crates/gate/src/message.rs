@@ -1,8 +1,8 @@
 //! A stop in words: what, why and the way out.
 
-use vetogate_authority::text::{escape, excerpt};
 use vetogate_effects::word;
 use vetogate_policy::Finding;
+use vetogate_text::{escape, excerpt};
 
 use crate::Ruling;
 

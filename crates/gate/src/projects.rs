@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{
-    Accepted, Charter, FolderId, POLICY_FILE, Places, Registered, Registry, Repo, StateError,
-};
+use vetogate_authority::{Accepted, Charter, FolderId, Registered, Registry, Repo, StateError};
 use vetogate_effects::Facts;
+use vetogate_sys::{POLICY_FILE, Places};
 
 use crate::disk::{DiskFacts, upwards};
 

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use vetogate_authority::{
-    Accepted, Caching, Compiled, Edits, InForce, Places, Registry, StateError, files,
-};
+use vetogate_authority::{Accepted, Caching, Compiled, Edits, InForce, Registry, StateError};
 use vetogate_effects::{Call, Effect, Program, analyse};
 use vetogate_policy::sections::decisions::Plans;
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge_broken, judge_with_plans};
+use vetogate_sys::{Places, files};
 
 use crate::caveat::Caveat;
 use crate::disk::DiskFacts;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use vetogate_effects::Origin;
-use vetogate_sign::Digest;
+use vetogate_sys::Digest;
 
 use crate::built_in::{APPROVAL, BY_HAND, BuiltIn, Stop};
 use crate::policy::Rule;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::{query, query_scalar};
-use vetogate_sign::{BadKey, Kind, Signer, Trust, Version};
+use vetogate_sign::{BadKey, Kind, Signer, Trust};
+use vetogate_sys::Version;
 
 use crate::{Error, Queue, Result, columns};
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
-use vetogate_sign::{Digest, Id};
+use vetogate_sys::{Digest, Id};
 
 use crate::{Error, Queue, Result, columns};
 

@@ -1,7 +1,8 @@
 //! Decisions that reach the asker's machine from wherever they were signed.
 
-use vetogate_authority::{Charter, Grants, Places};
+use vetogate_authority::{Charter, Grants};
 use vetogate_sign::{Proof, Shown, Verified};
+use vetogate_sys::Places;
 
 use crate::projects::Authority;
 use crate::{Result, consequence};

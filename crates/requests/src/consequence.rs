@@ -1,9 +1,10 @@
 //! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
 
 use vetogate_authority::decisions::{Origin, Record};
-use vetogate_authority::{MACHINE, Pause, Places};
+use vetogate_authority::{MACHINE, Pause};
 use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks, proposals};
 use vetogate_sign::{Content, Kind, Proof, Shown, Verified};
+use vetogate_sys::Places;
 
 use crate::Result;
 use crate::projects::Authority;

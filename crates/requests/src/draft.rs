@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::Value;
 use vetogate_queue::{Error as QueueError, Request, Ruling, State};
-use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Id, Outcome, Quorum, Statement};
+use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Outcome, Quorum, Statement};
+use vetogate_sys::Id;
 
 use crate::projects::Authority;
 use crate::{Desk, Error, Result, consequence, lasting, periods};

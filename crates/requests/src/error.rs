@@ -1,9 +1,10 @@
 //! Why an answer was not taken.
 
-use vetogate_authority::{FileError, GrantError, StateError};
+use vetogate_authority::{GrantError, StateError};
 use vetogate_gate::AcceptError;
 use vetogate_gate::proposals::ProposalError;
 use vetogate_sign::{Invalid, Refusal};
+use vetogate_sys::FileError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

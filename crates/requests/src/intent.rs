@@ -4,10 +4,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::files::{self, load_json, store_json};
-use vetogate_authority::{FileError, Places};
 use vetogate_queue::Location;
-use vetogate_sign::{Digest, Id, Version};
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{Digest, FileError, Id, Places, Version};
 
 use crate::Result;
 
@@ -34,7 +33,8 @@ pub fn folder(places: &Places, location: &Location) -> PathBuf {
 
 impl Intent {
     pub fn note(folder: &Path, requests: Vec<u64>) -> Result<Self> {
-        let path = folder.join(format!("{}.json", Id::random()?));
+        let path = folder
+            .join(format!("{}.json", Id::random().map_err(FileError::on("write in", folder))?));
         let _lock = files::lock(&path.with_extension("lock"))?;
         store_json(&path, &Note { version: Version, requests: requests.clone() })?;
         Ok(Self { requests, path, _lock })

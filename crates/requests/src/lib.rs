@@ -19,9 +19,10 @@ mod submit;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use vetogate_authority::{Gate, Log, LogEntry, MACHINE, Pause, Places, Status};
+use vetogate_authority::{Gate, Log, LogEntry, MACHINE, Pause, Status};
 use vetogate_queue::{Filed, Location, Queue};
 use vetogate_sign::{Content, Kind, Shown};
+use vetogate_sys::Places;
 
 pub use carried::take_in;
 pub use draft::{Choice, Reach, Reply};

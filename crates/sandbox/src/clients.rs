@@ -71,6 +71,6 @@ pub(crate) fn kept_by(host: Host) -> Kept {
 }
 
 pub(crate) fn scripts_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let children = vetogate_authority::files::children(folder).unwrap_or_default().into_iter();
+    let children = vetogate_sys::files::children(folder).unwrap_or_default().into_iter();
     children.filter(|it| it.extension().is_some_and(|kind| SCRIPTS.iter().any(|it| kind == *it)))
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use vetogate_authority::FileError;
+use vetogate_sys::FileError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -7,9 +7,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
-use vetogate_authority::files::{self, Keep};
 use vetogate_gate::DiskFacts;
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
 
 use crate::Survey;
 

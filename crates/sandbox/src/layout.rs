@@ -7,12 +7,12 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{Places, files};
 use vetogate_gate::DiskFacts;
 use vetogate_hosts::Host;
 use vetogate_policy::sections::sandbox::{
     Ground, Section, credential_stores, path_from, tool_caches,
 };
+use vetogate_sys::{Places, files};
 
 use crate::clients::{OF_CLAUDE, kept_by, scripts_in};
 use crate::placeholders::Placeholders;

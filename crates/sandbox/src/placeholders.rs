@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{FileError, Places, files};
+use vetogate_sys::{FileError, Places, files};
 
 const VERSION: u32 = 1;
 

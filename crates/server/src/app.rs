@@ -4,9 +4,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use tokio::sync::watch;
-use vetogate_authority::Places;
 use vetogate_queue::Queue;
 use vetogate_requests::Desk;
+use vetogate_sys::Places;
 
 use crate::Site;
 

@@ -34,5 +34,5 @@ fn start_tasks(app: &App, tasks: &mut tokio::task::JoinSet<()>) {
 /// Tells whoever runs the server.
 fn warn(text: &str) {
     use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "warning: {}", vetogate_authority::text::escape(text));
+    let _ = writeln!(std::io::stderr(), "warning: {}", vetogate_text::escape(text));
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use vetogate_authority::FileError;
-use vetogate_authority::files::{self, Keep};
+use vetogate_sys::FileError;
+use vetogate_sys::files::{self, Keep};
 
 const MOST_BYTES: usize = 1 << 20;
 

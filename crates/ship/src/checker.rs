@@ -5,7 +5,7 @@ use std::io;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use vetogate_authority::child;
+use vetogate_sys::child;
 
 /// How it ended and all that it printed, or `None` if it had to be stopped. It cannot publish.
 pub(crate) fn run(

@@ -5,8 +5,9 @@ use std::num::NonZeroU32;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use vetogate_sys::{Digest, Id};
 
-use crate::{Answers, Content, Cover, Digest, Grant, Id, Invalid, Kind, Scope, Shown};
+use crate::{Answers, Content, Cover, Grant, Invalid, Kind, Scope, Shown};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,8 +5,9 @@ use std::num::NonZeroU32;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use vetogate_sys::Digest;
 
-use crate::{Digest, Invalid, Kind};
+use crate::{Invalid, Kind};
 
 /// Uses are counted under the id of the decision that holds the grant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,6 @@
 //! a process or a secret.
 
 mod decision;
-mod digest;
 mod grant;
 mod key;
 mod kind;
@@ -19,10 +18,8 @@ mod ssh;
 mod statement;
 mod trust;
 mod verified;
-mod version;
 
 pub use decision::{Approval, Decision, Outcome};
-pub use digest::{Digest, Id};
 pub use grant::{Cover, Grant, Scope};
 pub use key::{BadKey, BadSignature, PublicKey, Signature};
 pub use kind::Kind;
@@ -34,12 +31,17 @@ pub use ssh::NAMESPACE;
 pub use statement::{Proof, Signed, Statement};
 pub use trust::{Refusal, Signer, Trust};
 pub use verified::{Misfit, Verified};
-pub use version::Version;
 
 /// A statement, decision, question or answer that breaks a rule of its format.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Invalid(String);
+
+impl From<std::io::Error> for Invalid {
+    fn from(error: std::io::Error) -> Self {
+        Self::because(error)
+    }
+}
 
 impl Invalid {
     fn because(why: impl ToString) -> Self {

@@ -9,10 +9,11 @@ use p256::pkcs8::DecodePublicKey;
 use rsa::traits::PublicKeyParts;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
+use vetogate_sys::Digest;
 
 use crate::key::LEAST_RSA_BITS;
 use crate::ssh::USER_PRESENT;
-use crate::{BadKey, BadSignature, Digest};
+use crate::{BadKey, BadSignature};
 
 pub(crate) const LABEL: &str = "passkey-v1";
 const USER_VERIFIED: u8 = 0x04;

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use vetogate_sys::{Digest, Id, Version};
 
-use crate::{Digest, Id, Kind, Questions, Quorum, Scope, Version};
+use crate::{Kind, Questions, Quorum, Scope};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

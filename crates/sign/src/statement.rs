@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use vetogate_sys::{Digest, Id, Version};
 
-use crate::{Decision, Digest, Id, Invalid, Signature, Version};
+use crate::{Decision, Invalid, Signature};
 
 const MOST_DECISIONS: usize = 256;
 const MOST_BYTES: usize = 16 << 20;

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use vetogate_sys::{Digest, Id};
 
 use crate::{
-    Answers, Approval, Content, Cover, Decision, Digest, Grant, Id, Outcome, Proof, Quorum,
-    Refusal, Shown, Signed, Trust,
+    Answers, Approval, Content, Cover, Decision, Grant, Outcome, Proof, Quorum, Refusal, Shown,
+    Signed, Trust,
 };
 
 /// A decision that enough of a project's signers really made.

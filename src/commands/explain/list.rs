@@ -3,10 +3,10 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use vetogate_authority::files::{self, Keep};
-use vetogate_authority::text::escape;
 use vetogate_gate::{DiskFacts, Ruling};
 use vetogate_policy::bulk_list;
+use vetogate_sys::files::{self, Keep};
+use vetogate_text::escape;
 
 use crate::terminal::{Exit, print_json};
 

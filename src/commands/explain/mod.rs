@@ -6,12 +6,12 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use vetogate_authority::Places;
 use vetogate_effects::Call;
 use vetogate_gate::hook::{Hook, read_payload};
 use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
+use vetogate_sys::Places;
 
 use crate::terminal::{Exit, print_json};
 

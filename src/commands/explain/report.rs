@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use vetogate_authority::text::mask;
 use vetogate_effects::{Call, Effect, EffectKind, word};
 use vetogate_gate::Ruling;
 use vetogate_policy::{Finding, Verdict};
+use vetogate_text::mask;
 
 #[derive(Serialize)]
 pub struct Report<'a> {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::Result;
-use vetogate_authority::text::{escape_lines, mask};
 use vetogate_effects::{Action, Call};
 use vetogate_gate::message::safe_line;
 use vetogate_policy::Verdict;
+use vetogate_text::{escape_lines, mask};
 
 use super::report::{Objection, Report};
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 use vetogate_authority::decisions::{DETACHED, dated_name, is_trunk, skeleton};
-use vetogate_authority::files;
-use vetogate_authority::text::escape;
 use vetogate_gate::plans::branch_at;
+use vetogate_sys::files;
+use vetogate_text::escape;
 
 use crate::filing::Filing;
 use crate::records::{as_typed, pattern_for};

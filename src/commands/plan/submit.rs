@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_authority::Caching;
 use vetogate_authority::decisions::{Sheet, Store, Terms, on_branch, title};
-use vetogate_authority::text::escape;
-use vetogate_authority::text::markdown::Markdown;
-use vetogate_authority::{Charter, files};
+use vetogate_authority::{Caching, Charter};
 use vetogate_gate::plans::is_proven;
 use vetogate_policy::sections::decisions::Tier;
 use vetogate_sign::{Kind, Section};
+use vetogate_sys::files;
+use vetogate_text::escape;
+use vetogate_text::markdown::Markdown;
 
 use crate::filing::{Filing, FilingFlags, section};
 use crate::records::{self, Entry, in_brief};
@@ -39,10 +39,11 @@ pub fn run(args: Args) -> Result<Exit> {
         return tell_of_record(&office, name, args.filing.json);
     }
     let place = args.file.display();
-    let sheet = Sheet::read(&Markdown::read(&args.file)?).map_err(|faults| {
-        let lines = faults.iter().map(|it| format!("\n{place}:{}: {}", it.line, it.why));
-        anyhow!("the plan is not complete:{}", lines.collect::<String>())
-    })?;
+    let sheet = Sheet::read(&files::parse_text(&args.file, Markdown::MOST_BYTES, Markdown::parse)?)
+        .map_err(|faults| {
+            let lines = faults.iter().map(|it| format!("\n{place}:{}: {}", it.line, it.why));
+            anyhow!("the plan is not complete:{}", lines.collect::<String>())
+        })?;
     sheet
         .check_expiry(Timestamp::now(), settings.lasts)
         .map_err(|why| anyhow!("{place}: {why}"))?;

@@ -1,8 +1,8 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail, ensure};
-use vetogate_authority::Places;
 use vetogate_gate::{Acceptance, Scope, person, project_root};
+use vetogate_sys::Places;
 
 use crate::key::KeyFlag;
 use crate::setup::current_folder;
@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     }
     if let Some(notice) = root.and_then(|root| crate::github::setup::notice(&places, &root)) {
-        outln!("{}", vetogate_authority::text::escape(&notice))?;
+        outln!("{}", vetogate_text::escape(&notice))?;
     }
     Ok(Exit::Done)
 }

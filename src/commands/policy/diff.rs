@@ -3,10 +3,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Places, Sources};
+use vetogate_authority::Sources;
 use vetogate_gate::{Acceptance, Scope, changes_between, project_root};
 use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::commands::log::moment;
 use crate::hardening::past::Selection;

@@ -2,13 +2,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use vetogate_authority::text::escape_lines;
-use vetogate_authority::{Places, Sources, files};
+use vetogate_authority::Sources;
 use vetogate_gate::{charter_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
+use vetogate_sys::{Places, files};
+use vetogate_text::escape_lines;
 
 use crate::host_rules::export::{self, Export, Site, writing};
 use crate::setup::{current_folder, short, show_notes};

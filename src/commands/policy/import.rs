@@ -3,13 +3,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::text::escape;
-use vetogate_authority::{POLICY_FILE, Places, Sources, files};
+use vetogate_authority::Sources;
 use vetogate_gate::project_root;
 use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Scope, Verdict};
+use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_text::{escape, plain};
 
 use crate::host_rules::HostRule;
 use crate::host_rules::import::{Imported, added_to, translate};
@@ -89,7 +90,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     if !new.is_empty() {
         let after = added_to(&text, &new);
-        *sources.policy_of(scope) = Some(files::plain(after.clone()));
+        *sources.policy_of(scope) = Some(plain(after.clone()));
         sources
             .compile(&places, root)
             .context("nothing was changed, because the new rules do not fit")?;
@@ -100,7 +101,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         print_json(&report)?;
     } else if args.dry_run {
-        outln!("{}", vetogate_authority::text::escape_lines(added_to("", &new).trim()))?;
+        outln!("{}", vetogate_text::escape_lines(added_to("", &new).trim()))?;
         report.show_rest()?;
     } else {
         report.show(&short(&file, root, &places), args.user)?;

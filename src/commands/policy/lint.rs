@@ -1,9 +1,9 @@
 use anyhow::Result;
 use serde_json::json;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::project_root;
 use vetogate_policy::wording::counted;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::host_rules::lint;
 use crate::setup::{current_folder, short};

@@ -1,9 +1,9 @@
 use anyhow::{Context, Result, ensure};
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::charter_at;
 use vetogate_policy::Rights;
 use vetogate_policy::sections::agent::DEFAULT;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::setup::current_folder;
 use crate::terminal::{BAD, BOLD, Exit, GOOD, WARN, paint, print_json};

@@ -1,7 +1,7 @@
 use anyhow::Result;
-use vetogate_authority::Places;
-use vetogate_authority::text::escape;
 use vetogate_gate::project_root;
+use vetogate_sys::Places;
+use vetogate_text::escape;
 
 use crate::hardening::trial;
 use crate::setup::current_folder;

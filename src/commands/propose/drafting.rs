@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use jiff::ZonedDateTime;
-use vetogate_authority::files;
 use vetogate_authority::proposal::{Action, Edit, FOLDER, Incomplete, Proposal};
-use vetogate_authority::text::markdown::Markdown;
-use vetogate_sign::Digest;
+use vetogate_sys::{Digest, files};
+use vetogate_text::markdown::Markdown;
 
 #[derive(clap::Args)]
 pub struct Flags {

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::decisions::Origin;
-use vetogate_authority::files;
 use vetogate_authority::proposal::{Proposal, says_the_same};
-use vetogate_authority::text::escape;
-use vetogate_authority::text::markdown::Markdown;
 use vetogate_gate::proposals::{self, name_in_project};
 use vetogate_queue::State;
-use vetogate_sign::{Digest, Shown, Version};
+use vetogate_sign::Shown;
+use vetogate_sys::{Digest, Version, files};
+use vetogate_text::escape;
+use vetogate_text::markdown::Markdown;
 
 use crate::filing::{Filed, Filing, FilingFlags};
 use crate::setup::short;
@@ -76,7 +76,7 @@ pub fn run(Args { file, run, draft, filing: flags }: Args) -> Result<Exit> {
 }
 
 fn read(file: &Path) -> Result<Proposal> {
-    let page = Markdown::read(file)?;
+    let page = files::parse_text(file, Markdown::MOST_BYTES, Markdown::parse)?;
     Proposal::read(&page).with_context(|| format!("{} is not a whole proposal", file.display()))
 }
 

@@ -14,10 +14,10 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
-use vetogate_authority::Places;
 use vetogate_gate::forward::{CALLERS, Letter, Output, Task};
 use vetogate_gate::hook::MAX_PAYLOAD_BYTES;
 use vetogate_hosts::PROMPT_VARIABLE;
+use vetogate_sys::Places;
 
 use super::inside::is_for_clerk;
 use crate::terminal::Exit;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use signal_hook::consts::{SIGINT, SIGQUIT};
-use vetogate_authority::{Places, files};
 use vetogate_gate::forward::{self, AGENT_VARIABLE, Output, Task};
+use vetogate_sys::{Places, files};
 
 use super::Args;
 use crate::terminal::Exit;

@@ -9,12 +9,13 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-pub use inside::forward;
-use vetogate_authority::{Pause, Places};
+use vetogate_authority::Pause;
 use vetogate_hosts::Host;
 use vetogate_sandbox::{Error, Layout, Plan};
+use vetogate_sys::Places;
 
 use crate::terminal::{Exit, print_json};
+pub use inside::forward;
 
 /// Run a command in a sandbox that the policy shapes, and exit with its code
 #[derive(clap::Args)]
@@ -116,7 +117,7 @@ fn show(plan: &Plan, as_json: bool) -> Result<Exit> {
     }
     outln!("{:7} /", "read")?;
     for (path, access) in rules {
-        outln!("{access:7} {}", vetogate_authority::text::escape(&path))?;
+        outln!("{access:7} {}", vetogate_text::escape(&path))?;
     }
     outln!("The network is {}.", if plan.offline { "cut" } else { "open" })?;
     Ok(Exit::Done)

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use vetogate_authority::decisions::{Standard, Store};
-use vetogate_authority::{Caching, Charter, Places, Registry, Sources};
+use vetogate_authority::{Caching, Charter, Registry, Sources};
 use vetogate_gate::charter_at;
 use vetogate_gate::plans::{branch_at, is_proven};
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sandbox::{Occasion, Opening, Survey};
+use vetogate_sys::Places;
 
 use super::Args;
 use crate::setup::current_folder;

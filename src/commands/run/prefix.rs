@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use vetogate_authority::Places;
-use vetogate_authority::files::{self, Keep};
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
 
 use super::Args;
 

@@ -12,10 +12,9 @@ use anyhow::{Context, Result};
 use rustix::process::{Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
-use vetogate_authority::{Places, files};
 use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
 use vetogate_sandbox::{Confined, Layout, Plan};
-use vetogate_sign::Id;
+use vetogate_sys::{Id, Places, files};
 
 use super::Args;
 use crate::shipping::tier;

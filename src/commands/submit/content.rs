@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use vetogate_authority::text::escape_lines;
 use vetogate_ship::release::{self, Answer, Decisions, Frozen, Item, Manifest, Ruling};
 use vetogate_ship::review::Review;
 use vetogate_sign::{Kind, Shown};
+use vetogate_text::escape_lines;
 
 use super::Args;
 use crate::filing::{Filing, section};

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use vetogate_authority::files;
 use vetogate_gate::hook::pulse;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
+use vetogate_sys::files;
 
 use super::Fault;
 use super::settings::{Entry, Settings, Source};

@@ -1,8 +1,8 @@
 //! Codex skips, without a word, each hook that its user has not trusted exactly as it is.
 
 use serde_json::{Value, json};
-use vetogate_authority::digest;
-use vetogate_authority::files::resolved;
+use vetogate_sys::digest;
+use vetogate_sys::files::resolved;
 
 use super::Fault;
 use super::settings::{Entry, Settings, Source};

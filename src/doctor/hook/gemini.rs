@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::Value;
-use vetogate_authority::files::resolved;
 use vetogate_hosts::Host;
+use vetogate_sys::files::resolved;
 
 use super::Fault;
 use super::settings::Settings;

@@ -10,10 +10,10 @@ mod settings;
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_authority::files::resolved;
 use vetogate_authority::health::{Check, age};
 use vetogate_gate::hook::pulse;
 use vetogate_hosts::Host;
+use vetogate_sys::files::resolved;
 
 use self::settings::{Entry, Settings, guarding_event};
 use super::{RUN_INIT, Subject};

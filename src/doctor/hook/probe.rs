@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_authority::text::excerpt;
 use vetogate_gate::hook::pulse::{MUST_PASS, MUST_STOP, SESSION};
 use vetogate_hosts::Host;
+use vetogate_text::excerpt;
 
 use super::Fault;
 use super::settings::{Entry, Settings, Source, guarding_event};

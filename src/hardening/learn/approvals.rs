@@ -6,10 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use vetogate_authority::{Logged, Places, Status};
+use vetogate_authority::{Logged, Status};
 use vetogate_effects::{Act, Call, Effect, EffectKind, word};
 use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_policy::{Verdict, built_in_rules};
+use vetogate_sys::Places;
 
 use super::{Change, Draft, command_in, pattern, slug, table};
 

@@ -8,8 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::value::to_raw_value;
 use toml_edit::Value;
-use vetogate_authority::text::mask;
-use vetogate_authority::{Log, Places};
+use vetogate_authority::Log;
 use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::hook::item;
 use vetogate_gate::{Acceptance, DiskFacts, Purpose, Ruling, rule};
@@ -18,6 +17,8 @@ use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
 use vetogate_requests::{Desk, block_on};
 use vetogate_sign::Content;
+use vetogate_sys::Places;
+use vetogate_text::mask;
 
 use super::{Change, Draft, command_in, pattern, slug, table};
 use crate::hardening::past::Selection;

@@ -42,7 +42,7 @@ fn table<'a>(header: &str, keys: impl IntoIterator<Item = (&'a str, Value)>) -> 
 fn slug(text: &str) -> String {
     let words = text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
     match words.take(5).collect::<Vec<_>>().join("-").to_lowercase() {
-        slug if slug.is_empty() => format!("{:.6}", vetogate_authority::digest(text)),
+        slug if slug.is_empty() => format!("{:.6}", vetogate_sys::digest(text)),
         slug => format!("{slug:.48}"),
     }
 }

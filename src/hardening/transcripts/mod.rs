@@ -12,9 +12,9 @@ use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
 use ruzstd::decoding::StreamingDecoder;
 use serde_json::value::RawValue;
-use vetogate_authority::Places;
 use vetogate_gate::Moment;
 use vetogate_hosts::Host;
+use vetogate_sys::Places;
 
 /// A longer line holds a picture or a tool's output, and is passed over.
 const MAX_LINE_BYTES: u64 = 32 << 20;

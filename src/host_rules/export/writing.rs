@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
+use vetogate_sys::Places;
 
 use super::Export;
 use crate::setup::change::{self, Change, read_text};

@@ -5,9 +5,9 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use vetogate_authority::files;
 use vetogate_hosts::Host;
 use vetogate_policy::flaws::Fault;
+use vetogate_sys::files;
 
 use super::Lint;
 use crate::host_rules::reading::Source;

@@ -12,11 +12,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
-use vetogate_authority::{Places, files};
 use vetogate_hosts::Host;
 use vetogate_policy::flaws::Fault;
 use vetogate_policy::portable::Bar;
 use vetogate_policy::{Policy, Scope, mistyped};
+use vetogate_sys::{Places, files};
 
 use super::reading::{Mistake, Source, rule_files, within_limit};
 use super::{HostRule, settings_files};

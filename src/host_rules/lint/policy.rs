@@ -6,9 +6,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
 use toml::Spanned;
-use vetogate_authority::{POLICY_FILE, Sources};
+use vetogate_authority::Sources;
 use vetogate_policy::flaws::{Entry, Fault};
 use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_sys::POLICY_FILE;
 
 use super::Lint;
 use crate::host_rules::reading::Source;

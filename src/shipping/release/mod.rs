@@ -8,12 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::SignedDuration;
 use serde::Serialize;
-use vetogate_authority::text::escape;
 use vetogate_authority::{LogEntry, Status};
 use vetogate_gate::person;
 use vetogate_policy::sections::ship::Target;
 use vetogate_ship::release::{self, Answer, Frozen, Item, Recipe, Shipment};
 use vetogate_sign::{Kind, Section, Shown};
+use vetogate_text::escape;
 
 use super::signature::{self, Signature};
 use super::{Choice, SEND_LOCK, as_typed, check_site, programs, site_report, told};

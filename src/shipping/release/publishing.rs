@@ -5,10 +5,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use url::Url;
-use vetogate_authority::text::escape;
-use vetogate_authority::{Status, drafts, files};
+use vetogate_authority::{Status, drafts};
 use vetogate_server::outbound;
 use vetogate_ship::release::{Confirmation, Frozen, Live, Pass, Shipment};
+use vetogate_sys::files;
+use vetogate_text::escape;
 
 use super::{Ending, Release, step};
 use crate::shipping::programs;

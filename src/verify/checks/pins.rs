@@ -1,8 +1,8 @@
 //! The pinned incidents still hold. A signature for a loosening does not excuse one.
 
 use anyhow::Result;
-use vetogate_authority::POLICY_FILE;
 use vetogate_policy::Scope;
+use vetogate_sys::POLICY_FILE;
 
 use crate::verify::project::Project;
 use crate::verify::report::Finding;

@@ -1,9 +1,10 @@
 //! The policy was not loosened without a signature.
 
 use anyhow::Result;
-use vetogate_authority::{Chain, Link, POLICY_FILE, Sources};
+use vetogate_authority::{Chain, Link, Sources};
 use vetogate_gate::{Acceptance, changes_between};
 use vetogate_policy::Scope;
+use vetogate_sys::POLICY_FILE;
 
 use crate::verify::project::{Project, sources_in};
 use crate::verify::report::Finding;

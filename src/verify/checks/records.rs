@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_authority::decisions::{SIGNATURE, signature_of};
-use vetogate_authority::files::plain;
+use vetogate_text::plain;
 
 use crate::verify::git::Repo;
 use crate::verify::project::Project;

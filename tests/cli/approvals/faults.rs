@@ -7,9 +7,9 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use vetogate_authority::Places;
 use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_sign::Signed;
+use vetogate_sys::Places;
 
 use super::office::{Office, PUSH, finish};
 

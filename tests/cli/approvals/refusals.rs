@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use vetogate_authority::files::children;
 use vetogate_gate::{Scope, enrol};
 use vetogate_requests::{Reply, block_on};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
+use vetogate_sys::files::children;
 
 use super::office::{Office, PUSH, finish, new_key};
 use crate::support::{World, run};

@@ -7,8 +7,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
 
-use vetogate_authority::Places;
 use vetogate_requests::{Choice, Desk, Reply, block_on};
+use vetogate_sys::Places;
 
 use super::{NOTED, NOTES, REMOVE, SHIP};
 use crate::approvals::office::Office;

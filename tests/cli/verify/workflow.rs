@@ -58,7 +58,7 @@ fn the_workflow_installs_only_the_executable_that_it_pins() {
         shell.env("VETOGATE_URL", format!("file://{}/README.md", world.project.display()));
         run(shell.env("VETOGATE_SHA256", pinned), b"").code
     };
-    assert_eq!(install(&vetogate_authority::digest(world.read("README.md"))), 0);
-    assert_ne!(install(&vetogate_authority::digest("another")), 0);
+    assert_eq!(install(&vetogate_sys::digest(world.read("README.md"))), 0);
+    assert_ne!(install(&vetogate_sys::digest("another")), 0);
     assert_ne!(install(""), 0);
 }

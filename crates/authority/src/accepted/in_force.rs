@@ -5,11 +5,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use vetogate_sys::Places;
+use vetogate_sys::files::{self, Keep};
 
 use super::chain::folders_at;
 use super::{Accepted, Broken, Compiled, PROJECT_FILE, Sources, StateError};
-use crate::Places;
-use crate::files::{self, Keep};
 
 /// Linux reaches the running executable by this name in one step.
 const OWN_EXECUTABLE: &str = "/proc/self/exe";

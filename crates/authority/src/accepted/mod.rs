@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use vetogate_sys::files::{self, Keep, if_present};
+use vetogate_sys::{FileError, Places, digest};
 
 pub use chain::{
     CHAIN_FOLDER, Chain, Files, Link, PROJECT_FILE, PolicyVersion, chain_folders, publish,
@@ -21,9 +23,6 @@ pub use in_force::{Caching, Edits, InForce};
 pub use registry::{FolderId, Registered, Registry, Repo};
 pub use signers::{policy_quorum, signs_policy, trust};
 pub use sources::{Broken, Compiled, SourceFile, Sources};
-
-use crate::files::{self, Keep, if_present};
-use crate::{FileError, Places, digest};
 
 const VERSION: u32 = 1;
 
@@ -51,7 +50,7 @@ pub struct Accepted {
     /// `sources` may be tighter than its last version, since a tightening takes no signature.
     pub chain: Chain,
     /// The last signed version of the user's files, which the next one names.
-    pub user_version: Option<vetogate_sign::Digest>,
+    pub user_version: Option<vetogate_sys::Digest>,
 }
 
 impl Accepted {

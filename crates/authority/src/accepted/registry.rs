@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
+use vetogate_sys::files::open_private;
+use vetogate_sys::{FileError, Places};
 
 use super::{StateError, VERSION, load, store};
-use crate::files::open_private;
-use crate::{FileError, Places};
 
 /// It is kept apart from the accepted copies, so that one which goes missing is noticed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{MAX_TEXT_BYTES, Program};
 use vetogate_policy::{Policy, Scope};
+use vetogate_sys::files::{self, if_present};
+use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_text::plain;
 
 use super::Files;
-use crate::files::{self, if_present};
-use crate::{POLICY_FILE, Places};
 
 const PROJECT_PROGRAMS: &str = ".vetogate/programs";
 const USER_PROGRAMS: &str = "programs";
@@ -139,7 +140,7 @@ fn text_of(path: &Path) -> Result<Option<String>, Broken> {
     if bytes.len() > MAX_TEXT_BYTES {
         return Err(Broken::at(path)("it is larger than 1 MiB"));
     }
-    String::from_utf8(bytes).map(files::plain).map(Some).map_err(|error| {
+    String::from_utf8(bytes).map(plain).map(Some).map_err(|error| {
         let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
         Broken::at(path)(format!("line {line}: the file is not saved as UTF-8"))
     })

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use vetogate_policy::{Policy, Scope};
 use vetogate_sign::{Proof, Quorum, Signer, Trust};
+use vetogate_sys::Places;
 
 use super::{Accepted, Link, Registry, StateError, trust};
-use crate::{Gate, Log, LogEntry, Places, Status};
+use crate::{Gate, Log, LogEntry, Status};
 
 impl Accepted {
     /// The copy that follows this one, if the project at `root` holds a signed successor.

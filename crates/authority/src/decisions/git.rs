@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use crate::{Places, git_in};
+use vetogate_sys::{Places, git_in};
 
 const OVERRIDES: [&str; 2] = ["protocol.ext.allow=never", "maintenance.auto=false"];
 const NO_PROMPTS: [(&str, &str); 4] = [

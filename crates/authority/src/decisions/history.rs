@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use vetogate_sign::Digest;
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Digest, FileError};
+use vetogate_text::plain;
 
 use super::git::Git;
 use super::store::MOST_BYTES;
 use super::{Record, SIGNATURE, Store, is_trunk};
-use crate::FileError;
-use crate::files::{self, Keep};
 
 /// How long a remote that could not be reached is left alone.
 const RESPITE: Duration = Duration::from_secs(60);
@@ -100,9 +100,8 @@ impl Store<'_> {
     pub fn committers(&self, name: &str) -> Option<Vec<String>> {
         let (git, file) = (self.git(), format!("{name}.md"));
         // The texts are compared, since the index can be told to overlook a change.
-        let committed =
-            files::plain(git.run(&["cat-file", "blob", &format!("HEAD:./{file}")]).ok()?);
-        let present = files::plain(files::read_text(&self.page(name), MOST_BYTES).ok()?);
+        let committed = plain(git.run(&["cat-file", "blob", &format!("HEAD:./{file}")]).ok()?);
+        let present = plain(files::read_text(&self.page(name), MOST_BYTES).ok()?);
         (committed == present.trim_end()).then_some(())?;
         let addresses = git.run(&["log", "--format=%ae%n%ce", "--", &file]).ok()?;
         Some(addresses.lines().map(str::to_lowercase).collect())

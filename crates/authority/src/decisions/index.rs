@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::Id;
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{FileError, Id};
 
 use super::store::{MOST_BYTES, Stamp, settled_stamp};
 use super::{Decisions, Record, SIGNATURE, Store};
-use crate::files::{self, Keep};
-use crate::{Caching, FileError};
+use crate::Caching;
 
 /// How many are read whatever their age, of the branch's and of all, to say what comes near.
 const NEWEST: usize = 32;

@@ -17,6 +17,9 @@ mod terms;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use vetogate_sys::Id;
+use vetogate_text::markdown::Markdown;
+
 pub use origin::{Origin, Written};
 pub use proven::Proven;
 pub use record::Record;
@@ -26,9 +29,6 @@ pub(crate) use store::main_root;
 pub use store::{Store, dated_name};
 pub use terms::{DETACHED, NO_GIT, Terms, files_section, is_trunk, on_branch, title};
 pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};
-use vetogate_sign::Id;
-
-use crate::text::markdown::Markdown;
 
 /// A Markdown file that has no signature beside it.
 #[derive(Debug, Clone)]

@@ -5,11 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Proof, Shown, Verified, Version};
+use vetogate_sign::{Proof, Shown, Verified};
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{FileError, Places, Version};
 
 use super::{Record, Store};
-use crate::files::{self, load_json, store_json};
-use crate::{Charter, FileError, Places};
+use crate::Charter;
 
 /// Where a request was filed, and which records have come of it. It is kept apart from the
 /// request, since a record is published and should hold no path of this machine.
@@ -60,12 +61,12 @@ impl Origin {
     }
 
     /// The record of a decision on `shown`, if this machine wrote one.
-    pub fn written(places: &Places, shown: &Shown, decision: vetogate_sign::Id) -> Option<Written> {
+    pub fn written(places: &Places, shown: &Shown, decision: vetogate_sys::Id) -> Option<Written> {
         Self::load(places, shown).written.remove(&decision.to_string())
     }
 
     /// A sentence on what git could not do with that record.
-    pub fn trouble(places: &Places, shown: &Shown, decision: vetogate_sign::Id) -> Option<String> {
+    pub fn trouble(places: &Places, shown: &Shown, decision: vetogate_sys::Id) -> Option<String> {
         Some(format!("Its record is written; {}", Self::written(places, shown, decision)?.trouble?))
     }
 

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Digest, Id};
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Digest, Id};
 
 use super::store::settled_stamp;
 use super::{Decisions, Record, Standard, Store, Terms};
 use crate::Grants;
-use crate::files::{self, Keep};
 
 pub struct Proven<'a> {
     store: &'a Store<'a>,

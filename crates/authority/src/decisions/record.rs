@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{
-    Approval, Decision, Grant, Id, Kind, Outcome, Proof, Shown, Signed, Verified, Version,
-};
+use vetogate_sign::{Approval, Decision, Grant, Kind, Outcome, Proof, Shown, Signed, Verified};
+use vetogate_sys::{Id, Version};
 
 use super::{Terms, render, title};
 

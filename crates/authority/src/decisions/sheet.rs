@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use vetogate_policy::sections::decisions::plan_path;
 use vetogate_sign::{Kind, Section};
+use vetogate_text::markdown::{Malformed, Markdown, Part};
 
 use super::{DETACHED, Terms, on_branch, title};
-use crate::text::markdown::{Malformed, Markdown, Part};
 
 const KEYS: [&str; 7] =
     ["version", "branch", "expires", "paths", "repositories", "supersedes", "date"];

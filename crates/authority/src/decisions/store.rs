@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use vetogate_policy::Policy;
+use vetogate_sys::{FileError, Places, files};
+use vetogate_text::markdown::Markdown;
 
 use super::{Decisions, Record, SIGNATURE, Sheet, Standard, Written, title};
-use crate::files;
-use crate::text::markdown::Markdown;
-use crate::{FileError, Grants, Places};
+use crate::Grants;
 
 pub(super) const MOST_BYTES: usize = 32 << 20;
 const MOST_NAME_LETTERS: usize = 48;
@@ -118,7 +118,9 @@ impl<'a> Store<'a> {
     fn name_for(&self, record: &Record) -> String {
         let terms = record.terms();
         let is_own = |name: &&str| {
-            let sheet = Markdown::read(&self.page(name)).ok().and_then(|it| Sheet::read(&it).ok());
+            let sheet = files::parse_text(&self.page(name), Markdown::MOST_BYTES, Markdown::parse)
+                .ok()
+                .and_then(|it| Sheet::read(&it).ok());
             let text = terms.sections().iter().filter(|it| {
                 ![title::SHEET, title::REPOSITORIES, title::SUPERSEDES].contains(&it.title.as_str())
             });

@@ -6,9 +6,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_policy::sections::decisions::names_path;
-use vetogate_sign::{Approval, Content, Decision, Id, Kind, Outcome, Section, Shown};
-
-use crate::digest;
+use vetogate_sign::{Approval, Content, Decision, Kind, Outcome, Section, Shown};
+use vetogate_sys::{Id, digest};
 
 /// The branch of a detached HEAD. Git allows no branch of this name, nor of the next.
 pub const DETACHED: &str = "HEAD";

@@ -4,13 +4,12 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use vetogate_sign::{
-    Approval, Content, Decision, Id, Outcome, Proof, Quorum, Shown, Trust, Verified, Version,
-};
+use vetogate_sign::{Approval, Content, Decision, Outcome, Proof, Quorum, Shown, Trust, Verified};
+use vetogate_sys::files::{self, store_json};
+use vetogate_sys::{FileError, Id, Version};
 
 use super::{GrantError, Grants, Stored};
-use crate::files::{self, store_json};
-use crate::{Charter, FileError, Gate, LogEntry, Status};
+use crate::{Charter, Gate, LogEntry, Status};
 
 /// No host says when a session has ended for good, and its records are kept this long.
 const KILL_LASTS: SignedDuration = SignedDuration::from_hours(30 * 24);

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Approval, Decision, Id, Outcome, Verified, Version};
+use vetogate_sign::{Approval, Decision, Outcome, Verified};
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{FileError, Id, Version};
 
 use super::{CLOCK_SLACK, Grants, Held};
-use crate::files::{self, load_json, store_json};
-use crate::{FileError, LogEntry, Status};
+use crate::{LogEntry, Status};
 
 #[derive(Serialize, Deserialize)]
 struct Tally {

@@ -9,10 +9,11 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Decision, Digest, Outcome, Proof, Quorum, Refusal, Trust, Verified, Version};
+use vetogate_sign::{Decision, Outcome, Proof, Quorum, Refusal, Trust, Verified};
+use vetogate_sys::files::{self, load_json};
+use vetogate_sys::{Digest, FileError, Places, Version};
 
-use crate::files::{self, load_json};
-use crate::{FileError, Log, Places};
+use crate::Log;
 
 /// How far a signer's clock may be ahead of this machine's.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);

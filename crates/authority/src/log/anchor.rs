@@ -2,10 +2,11 @@
 
 use std::fs::File;
 
+use vetogate_sys::FileError;
+use vetogate_sys::files::if_present;
+
 use super::chain::Head;
 use super::{Log, each_line};
-use crate::FileError;
-use crate::files::if_present;
 
 impl Log {
     /// The hash of the entry with this number, which stands for all before it too.

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use serde::Serialize;
+use vetogate_sys::FileError;
+use vetogate_sys::files::if_present;
 
 use super::chain::{Head, Link};
 use super::{Log, each_line};
-use crate::FileError;
-use crate::files::if_present;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Audit {

@@ -1,9 +1,9 @@
 //! The hashes that tie each line to all before it.
 
 use serde::{Deserialize, Serialize};
+use vetogate_sys::digest;
 
 use super::{Logged, VERSION};
-use crate::digest;
 
 const HASH_KEY: &str = ",\"hash\":\"";
 const HASH_DIGITS: usize = 64;

@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use serde::de::IntoDeserializer;
 use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::Id;
-
-use crate::text::excerpt;
+use vetogate_sys::Id;
+use vetogate_text::excerpt;
 
 /// The most of an item or a reason that is kept.
 const MAX_FIELD_BYTES: usize = 4096;

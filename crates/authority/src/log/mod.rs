@@ -15,14 +15,13 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use vetogate_sys::files::{self, if_present, open_private};
+use vetogate_sys::{FileError, Places};
 
 pub use audit::{Audit, Fault};
 use chain::Head;
 pub use entry::{Gate, LogEntry, Logged, Status};
 pub use signed::{Signatures, Unproven};
-
-use crate::files::{self, if_present, open_private};
-use crate::{FileError, Places};
 
 const VERSION: u32 = 1;
 /// The head is padded to this size, so that one write replaces all of it.

@@ -6,11 +6,10 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use vetogate_sign::Id;
+use vetogate_sys::files::if_present;
+use vetogate_sys::{FileError, Id};
 
 use super::{Log, LogEntry, Logged, each_line};
-use crate::FileError;
-use crate::files::if_present;
 
 /// The search for a time stops when it has come this close.
 const NEAR_BYTES: u64 = 16 << 10;

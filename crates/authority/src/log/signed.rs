@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use vetogate_sign::{Digest, Outcome, Proof, PublicKey, Quorum, Signer, Trust};
+use vetogate_sign::{Outcome, Proof, PublicKey, Quorum, Signer, Trust};
+use vetogate_sys::files::{load_json, store_json};
+use vetogate_sys::{Digest, FileError};
+use vetogate_text::mask;
 
 use super::{Log, LogEntry, Status};
-use crate::FileError;
-use crate::files::{load_json, store_json};
-use crate::text::mask;
 
 /// Stands in for a statement that holds a secret: masked, it would not verify.
 #[derive(Serialize, Deserialize)]

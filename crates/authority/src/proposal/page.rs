@@ -1,9 +1,9 @@
 //! A proposal as a Markdown page.
 
 use serde_json::json;
+use vetogate_text::markdown::{Malformed, Markdown, Part};
 
 use super::{Action, Edit, Proposal};
-use crate::text::markdown::{Malformed, Markdown, Part};
 
 /// What people write under a heading that does not apply.
 const NOTHING: [&str; 7] = ["", "nothing", "none", "na", "empty", "new", "removed"];

@@ -1,10 +1,9 @@
 //! A proposal as a signer sees it. The edit that is made is read back from exactly that.
 
 use vetogate_sign::{Content, Kind, Section, Shown};
+use vetogate_text::{diff, plain};
 
 use super::{Action, Edit, Proposal};
-use crate::files;
-use crate::text::diff;
 
 const DIFF: &str = "Change";
 
@@ -66,7 +65,7 @@ pub(super) fn diff_in(shown: &Shown) -> &str {
 
 /// The text as a diff shows it: with plain line ends, the last line included.
 pub(super) fn in_lines(text: &str) -> String {
-    let text = files::plain(text.to_owned());
+    let text = plain(text.to_owned());
     if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
 }
 

@@ -1,8 +1,9 @@
 #![allow(clippy::unwrap_used)]
 
+use vetogate_text::markdown::Markdown;
+
 use super::Action::{Add, Change, Remove};
 use super::*;
-use crate::text::markdown::Markdown;
 
 fn applied(action: Action, was: &str, becomes: &str, text: &str) -> Result<String, Mismatch> {
     let edit = Edit { action, was: was.into(), becomes: becomes.into() };

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use vetogate_authority::{FileError, POLICY_FILE, Places, files};
 use vetogate_policy::Policy;
+use vetogate_sys::{FileError, POLICY_FILE, Places, files};
+use vetogate_text::plain;
 
 use super::{AcceptError, Acceptance, Scope};
 
@@ -35,7 +36,7 @@ impl Acceptance {
         let path = files::resolved(&root.join(POLICY_FILE));
         let text = files::if_present(fs::read_to_string(&path));
         let text = text.map_err(FileError::on("read", &path))?.unwrap_or_default();
-        let plain = files::plain(text.clone());
+        let plain = plain(text.clone());
         if plain.contains(added) || Policy::parse(None, Some(&(plain + added))).is_err() {
             return Ok(false);
         }

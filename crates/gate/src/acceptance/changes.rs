@@ -1,8 +1,9 @@
 //! What one set of files loosens and tightens against another.
 
-use vetogate_authority::{Broken, Compiled, Places, SourceFile, Sources};
+use vetogate_authority::{Broken, Compiled, SourceFile, Sources};
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Changes, compare};
+use vetogate_sys::Places;
 
 /// Files that no longer compile count as none: the defaults.
 pub fn between(places: &Places, before: &Sources, after: &Sources) -> Result<Changes, Broken> {

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use vetogate_authority::decisions::Store;
 use vetogate_authority::{
-    Accepted, FolderId, Gate, Log, LogEntry, Places, Registered, Registry, Repo, StateError, Status,
+    Accepted, FolderId, Gate, Log, LogEntry, Registered, Registry, Repo, StateError, Status,
 };
-use vetogate_sign::{Id, Proof};
+use vetogate_sign::{Invalid, Proof};
+use vetogate_sys::{Id, Places};
 
 use super::{AcceptError, Scope, person};
 use crate::disk::DiskFacts;
@@ -51,7 +52,7 @@ impl Slot {
                     }
                     (_, Some(it)) => (Standing::Retired, it.id.clone(), None),
                     // Random, so that a new project at an old path inherits nothing.
-                    _ => (Standing::New, Id::random()?.to_string(), None),
+                    _ => (Standing::New, Id::random().map_err(Invalid::from)?.to_string(), None),
                 }
             }
         };

@@ -9,11 +9,11 @@ mod signed;
 use std::path::{Path, PathBuf};
 
 use vetogate_authority::{
-    Accepted, Broken, Chain, Charter, Compiled, FileError, Link, Places, Sources, StateError,
-    files, trust,
+    Accepted, Broken, Chain, Charter, Compiled, Link, Sources, StateError, trust,
 };
 use vetogate_policy::{Changes, Policy, Scope as Owner};
-use vetogate_sign::{Id, Invalid, Proof, Refusal};
+use vetogate_sign::{Invalid, Proof, Refusal};
+use vetogate_sys::{FileError, Id, Places, files};
 
 pub use changes::between as changes_between;
 pub use copy::forget;
@@ -103,7 +103,7 @@ impl Acceptance {
     /// What is accepted already, whatever the files say.
     pub fn unchanged(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
         let slot = Slot::current(places, scope)?;
-        let blank = Accepted::blank(Id::random()?.to_string());
+        let blank = Accepted::blank(Id::random().map_err(Invalid::from)?.to_string());
         let base = slot.copy.clone().unwrap_or(blank);
         let current = base.sources.compile(places, None).unwrap_or_default();
         Ok(Self {

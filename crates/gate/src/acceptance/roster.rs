@@ -3,10 +3,12 @@
 use std::fs;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
-use vetogate_authority::files::{self, if_present};
-use vetogate_authority::{Broken, Chain, FileError, POLICY_FILE, Places, Sources};
+use vetogate_authority::{Broken, Chain, Sources};
 use vetogate_policy::{Kind, Policy, Scope as Owner, Signer};
 use vetogate_sign::{PublicKey, Shown};
+use vetogate_sys::files::{self, if_present};
+use vetogate_sys::{FileError, POLICY_FILE, Places};
+use vetogate_text::plain;
 
 use super::{AcceptError, Acceptance, Scope};
 
@@ -94,7 +96,7 @@ impl Acceptance {
             let text =
                 if_present(fs::read_to_string(&path)).map_err(FileError::on("read", &path))?;
             let text = text.unwrap_or_default();
-            let plain = files::plain(text.clone());
+            let plain = plain(text.clone());
             let new = edited(&plain, before, after)
                 .map_err(|problem| Broken { file: path.clone(), problem })?;
             if new != plain {

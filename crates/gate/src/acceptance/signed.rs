@@ -3,10 +3,11 @@
 //! The project's files and the user's are signed apart, so that the chain holds nothing private.
 
 use vetogate_authority::{
-    Charter, Link, Places, PolicyVersion, Sources, policy_quorum, signs_policy, trust,
+    Charter, Link, PolicyVersion, Sources, policy_quorum, signs_policy, trust,
 };
 use vetogate_policy::{Changes, Scope as Owner};
 use vetogate_sign::{Content, Proof, Shown, Trust};
+use vetogate_sys::Places;
 
 use super::{AcceptError, Acceptance, Scope, adopt, changes};
 

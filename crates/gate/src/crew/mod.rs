@@ -7,7 +7,7 @@ mod store;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{Caller, Start, Subagent};
-use vetogate_sign::Version;
+use vetogate_sys::Version;
 
 use self::marks::Mark;
 use self::member::Member;

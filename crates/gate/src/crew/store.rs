@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-use vetogate_authority::FileError;
-use vetogate_authority::files::{self, Keep};
+use vetogate_sys::FileError;
+use vetogate_sys::files::{self, Keep};
 
 use super::Crew;
 use crate::Session;

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::Stdio;
 use std::rc::Rc;
 
-use vetogate_authority::{Places, files, git_in};
 use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES};
+use vetogate_sys::{Places, files, git_in};
 
 use super::checkout::Checkout;
 use super::memo::Memo;

@@ -17,19 +17,19 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_authority::decisions::{Decisions, Standard};
-use vetogate_authority::{Places, drafts, files, hex};
+use vetogate_authority::drafts;
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
-
-pub(crate) use checkout::{Checkout, upwards};
-use git::Git;
-pub(crate) use memo::Memo;
-pub(crate) use status::Committed;
+use vetogate_sys::{Places, files, hex};
 
 use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
 use crate::{Identity, charter_at};
+pub(crate) use checkout::{Checkout, upwards};
+use git::Git;
+pub(crate) use memo::Memo;
+pub(crate) use status::Committed;
 
 /// The least room that a policy can give a copy.
 const LARGEST_DRAFT: u64 = 1_000_000;

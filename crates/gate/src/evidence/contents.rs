@@ -5,9 +5,9 @@ use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::text::escape;
-use vetogate_authority::{digest, files};
 use vetogate_effects::MAX_WALK_ENTRIES;
+use vetogate_sys::{digest, files};
+use vetogate_text::escape;
 
 /// Past these, a file is bound by its size and the time of its last change.
 const MOST_HASHED_BYTES: u64 = 256 << 20;

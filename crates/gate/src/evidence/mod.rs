@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use vetogate_effects::{Action, Call, EffectKind, Facts, word};
 use vetogate_policy::{Finding, Verdict};
-use vetogate_sign::{Content, Digest, Scope, Section, Shown};
+use vetogate_sign::{Content, Scope, Section, Shown};
+use vetogate_sys::Digest;
 
 use crate::kept::Losses;
 use crate::{DiskFacts, Purpose, Ruling, rule};

@@ -1,10 +1,10 @@
 //! The commits that a push sends, and those that it overwrites.
 
-use vetogate_authority::text::mask;
 use vetogate_effects::{Act, Deed, EffectKind, Facts, GitQuestion, Push, word};
 use vetogate_policy::Finding;
 use vetogate_policy::wording::counted;
 use vetogate_sign::Section;
+use vetogate_text::mask;
 
 use super::{Evidence, abridged};
 

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use vetogate_authority::files::resolved;
 use vetogate_authority::{Log, Status};
 use vetogate_effects::{Act, Action, Call, Facts};
 use vetogate_hosts::Reply;
 use vetogate_policy::{SettingsChange, settings_change};
+use vetogate_sys::files::resolved;
 
 use super::{Hook, HookError};
 use crate::message::safe_line;

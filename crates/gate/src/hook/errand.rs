@@ -9,8 +9,8 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
 use vetogate_sign::Shown;
+use vetogate_sys::Places;
 
 /// Some hosts run the call when a hook times out, so a stuck helper is not waited for.
 const GRACE: Duration = Duration::from_secs(60);

@@ -16,17 +16,16 @@ use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{FileError, Places, PlacesError, StateError};
+use vetogate_authority::StateError;
 use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply, Speaker};
+use vetogate_sys::{FileError, Places, PlacesError};
 
+use crate::message::safe_line;
+use crate::session::{Session, prune};
+use crate::{Identity, forward};
 pub use errand::{Errand, Receipt};
 pub use process::{block_on_panic, finish};
 pub use tool::item;
-
-use crate::Identity;
-use crate::forward;
-use crate::message::safe_line;
-use crate::session::{Session, prune};
 
 pub const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 

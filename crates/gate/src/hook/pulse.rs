@@ -4,10 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use vetogate_authority::Places;
 use vetogate_effects::Action;
 use vetogate_hosts::{Answer, Event, Host, Payload};
 use vetogate_policy::Verdict;
+use vetogate_sys::Places;
 
 use super::attempt::Attempt;
 use super::{Hook, HookError};

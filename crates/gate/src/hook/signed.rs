@@ -7,10 +7,11 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_authority::text::escape_lines;
 use vetogate_authority::{Charter, Grants, Held, LogEntry, Status};
 use vetogate_hosts::{Answer, ToolUse};
-use vetogate_sign::{Approval, Cover, Decision, Digest, Grant, Outcome, Scope, Shown, Verified};
+use vetogate_sign::{Approval, Cover, Decision, Grant, Outcome, Scope, Shown, Verified};
+use vetogate_sys::Digest;
+use vetogate_text::escape_lines;
 
 use super::HookError;
 use super::attempt::Attempt;

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::path::Path;
 
-use vetogate_authority::files;
 use vetogate_effects::{Action, Call, Launch, word};
 use vetogate_hosts::{Answer, Host, ToolUse};
 use vetogate_policy::sections::fanout::LIMIT_RULE;
 use vetogate_policy::{Policy, Verdict};
+use vetogate_sys::files;
 
 use super::attempt::Attempt;
 use super::{Hook, HookError};

@@ -1,9 +1,10 @@
 //! Before and after a tool call.
 
-use vetogate_authority::{Gate, Log, LogEntry, Status, files};
+use vetogate_authority::{Gate, Log, LogEntry, Status};
 use vetogate_effects::{Action, Call};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Verdict;
+use vetogate_sys::files;
 
 use super::attempt::Attempt;
 use super::{Hook, HookError};

@@ -6,9 +6,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
-use vetogate_authority::{FileError, Places, files};
 use vetogate_effects::FileState;
 use vetogate_policy::sections::restore::Keeping;
+use vetogate_sys::{FileError, Places, files};
 
 use super::{Kept, LEFT, duplicate, most_bytes};
 use crate::DiskFacts;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{FileError, files};
 use vetogate_effects::{Act, Content, EffectKind, Facts, FileState};
 use vetogate_policy::Policy;
 use vetogate_policy::sections::restore::Keeping;
+use vetogate_sys::{FileError, files};
 
 use super::history::History;
 use super::{Kept, make_room, most_bytes};

@@ -11,16 +11,16 @@ use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-pub use bring_back::{Fate, Restored};
-use history::History;
 use jiff::Timestamp;
-pub(crate) use losses::Losses;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{FileError, FolderId, Places, files};
+use vetogate_authority::FolderId;
 use vetogate_policy::sections::restore::Keeping;
-use vetogate_sign::Version;
+use vetogate_sys::{FileError, Places, Version, files};
 
 use crate::session::Stamp;
+pub use bring_back::{Fate, Restored};
+use history::History;
+pub(crate) use losses::Losses;
 
 const INDEX: &str = "copy.json";
 const LEFT: &str = "left.json";

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use vetogate_authority::Caching;
 use vetogate_authority::decisions::{Decisions, NO_GIT, Standard, Store};
 use vetogate_authority::proposal::Edits;
-use vetogate_authority::{Caching, files};
 use vetogate_effects::Facts;
+use vetogate_sys::files;
 
 use super::{history, passed};
 use crate::{DiskFacts, charter_at};

@@ -7,9 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::files::{self, Keep};
 use vetogate_effects::{EffectKind, Entry, Facts, Selection};
-use vetogate_sign::Version;
+use vetogate_sys::Version;
+use vetogate_sys::files::{self, Keep};
 
 use super::turn::{changed_at, content_of};
 use crate::{DiskFacts, Ruling, Session};

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::files::{self, Keep};
 use vetogate_effects::{Entry, Facts, FileState, Selection};
 use vetogate_policy::{Policy, Zone};
-use vetogate_sign::Version;
+use vetogate_sys::Version;
+use vetogate_sys::files::{self, Keep};
 
 use super::history;
 use crate::session::blob_of;

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use vetogate_authority::Caching;
 use vetogate_authority::decisions::{Record, Standard, Store, on_branch};
-use vetogate_authority::{Caching, Places};
+use vetogate_sys::Places;
 
 use super::branch_at;
 use crate::charter_at;

@@ -8,17 +8,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use vetogate_authority::Caching;
 use vetogate_authority::decisions::{
     DETACHED, Decisions, NO_GIT, Proven, Record, Standard, Standing, Store, on_branch,
 };
-use vetogate_authority::{Caching, Places, files};
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::{Closed, Plans, Tier};
-
-pub(crate) use briefing::briefing;
-pub use tiers::is_proven;
+use vetogate_sys::{Places, files};
 
 use crate::disk::{DiskFacts, Memo};
+pub(crate) use briefing::briefing;
+pub use tiers::is_proven;
 
 /// The plans of one project, for the length of one call.
 pub(crate) struct PlanBook<'a> {

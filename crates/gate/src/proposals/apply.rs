@@ -6,8 +6,9 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::proposal::Proposal;
-use vetogate_authority::{Charter, FileError, Gate, Grants, Log, LogEntry, Places, Status, files};
-use vetogate_sign::{Digest, Shown, Verified, Version};
+use vetogate_authority::{Charter, Gate, Grants, Log, LogEntry, Status};
+use vetogate_sign::{Shown, Verified};
+use vetogate_sys::{Digest, FileError, Places, Version, files};
 
 use super::target::Target;
 use super::{ProposalError, Trial, Unfit, origin};

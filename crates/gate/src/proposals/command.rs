@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use serde_json::json;
-use vetogate_authority::{Charter, Places};
+use vetogate_authority::Charter;
 use vetogate_effects::{Action, Call};
 use vetogate_policy::Verdict;
 use vetogate_sign::Shown;
+use vetogate_sys::Places;
 
 use super::ProposalError;
 use super::queued::LATER;

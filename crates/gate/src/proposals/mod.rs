@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use vetogate_authority::decisions::Origin;
 use vetogate_authority::proposal::{Mismatch, Proposal, says_the_same};
-use vetogate_authority::{Charter, FileError, Places, StateError};
+use vetogate_authority::{Charter, StateError};
 use vetogate_sign::Shown;
+use vetogate_sys::{FileError, Places};
 
 pub use apply::apply;
 pub use command::request_to_run;

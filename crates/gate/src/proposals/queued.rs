@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{FileError, Grants, Places, files};
-use vetogate_sign::{Content, Decision, Shown, Version};
+use vetogate_authority::Grants;
+use vetogate_sign::{Content, Decision, Shown};
+use vetogate_sys::{FileError, Places, Version, files};
 
 use crate::charter_at;
 use crate::message::safe_line;

@@ -2,11 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use vetogate_authority::text::markdown::Markdown;
-use vetogate_authority::{FileError, Places, files};
 use vetogate_effects::{Action, Call, Content};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
+use vetogate_sys::{FileError, Places, files};
+use vetogate_text::markdown::Markdown;
 
 use super::{ProposalError, Unfit};
 use crate::{DiskFacts, Purpose, Ruling, rule};

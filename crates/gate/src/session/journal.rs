@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{LogEntry, files};
+use vetogate_authority::LogEntry;
 use vetogate_effects::{Effect, Facts};
+use vetogate_sys::files;
 
 use super::Session;
 use super::steps::{Plan, Step};

@@ -9,8 +9,8 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use vetogate_authority::{Places, files};
 use vetogate_effects::Page;
+use vetogate_sys::{Places, files};
 
 pub(crate) use journal::Stamp;
 pub(crate) use ownership::Ownership;

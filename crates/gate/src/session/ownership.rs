@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_authority::Places;
 use vetogate_effects::{Entry, Facts, Selection};
+use vetogate_sys::Places;
 
 use super::Session;
 use super::journal::{Begin, End, Moment, Stamp};

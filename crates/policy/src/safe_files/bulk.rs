@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Effect, EffectKind, Entry, Facts, Selection, word};
-use vetogate_sign::Digest;
+use vetogate_sys::Digest;
 
 use super::BULK;
 use crate::defaults::names;

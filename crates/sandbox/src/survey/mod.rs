@@ -10,9 +10,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Places, files};
 use vetogate_gate::DiskFacts;
 use vetogate_policy::sections::sandbox::{Ground, Terrain};
+use vetogate_sys::{Places, files};
 
 /// A walk that meets more names than this takes over a millisecond, and is worth a watcher.
 #[cfg(target_os = "linux")]

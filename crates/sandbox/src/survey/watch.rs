@@ -20,9 +20,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
-use vetogate_authority::{Places, files};
 use vetogate_gate::forward::{self, at_socket};
 use vetogate_policy::sections::sandbox::Ground;
+use vetogate_sys::{Places, files};
 
 use super::{Findings, Survey, Walk};
 

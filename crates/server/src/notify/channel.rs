@@ -3,8 +3,7 @@
 use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use vetogate_authority::{FileError, Places};
-use vetogate_sign::{Digest, Version};
+use vetogate_sys::{Digest, FileError, Places, Version};
 
 use super::{Message, Undelivered, mail, post};
 use crate::outbound;

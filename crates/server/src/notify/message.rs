@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use vetogate_authority::health::Report;
-use vetogate_authority::text::{escape, mask};
 use vetogate_queue::Request;
+use vetogate_text::{escape, mask};
 
 use crate::Site;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use base64ct::{Base64, Encoding};
 use serde_json::{Value, json};
 use url::Url;
-use vetogate_authority::text::excerpt;
+use vetogate_text::excerpt;
 
 use super::{Channel, Message, PATIENCE, Undelivered};
 use crate::outbound;

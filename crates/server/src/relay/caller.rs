@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use tokio::sync::Semaphore;
 use vetogate_queue::Token;
-use vetogate_sign::Digest;
+use vetogate_sys::Digest;
 
 use crate::{App, Failure, Rate};
 

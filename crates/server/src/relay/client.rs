@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use vetogate_authority::text::excerpt;
-use vetogate_authority::{FileError, Places};
 use vetogate_queue::State;
 use vetogate_requests::open_for;
-use vetogate_sign::{Shown, Version};
+use vetogate_sign::Shown;
+use vetogate_sys::{FileError, Places, Version};
+use vetogate_text::excerpt;
 
 use super::wire::{Complaint, Identity, LONGEST_WAIT, Standing, Submission};
 use crate::outbound;

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};
-use vetogate_authority::text::diff::{self, Change};
 use vetogate_sign::{Content, Section};
+use vetogate_text::diff::{self, Change};
 
 use super::text::{Text, text};
 

@@ -2,10 +2,10 @@
 
 use askama::Template;
 use jiff::Timestamp;
-use vetogate_authority::Places;
 use vetogate_authority::decisions::{Origin, Terms};
 use vetogate_queue::{Request, Ruling, State};
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
+use vetogate_sys::Places;
 
 use super::blocks::Layout;
 use super::choice::{arguments, reaches};

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use vetogate_authority::decisions::Terms;
 use vetogate_requests::{Choice, Reach, Reply};
-use vetogate_sign::{Answers, Content, Digest, Form, Questions, Shown};
+use vetogate_sign::{Answers, Content, Form, Questions, Shown};
+use vetogate_sys::Digest;
 
 use super::text::{Text, is_plain, text};
 use crate::Failure;

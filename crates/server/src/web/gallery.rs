@@ -1,10 +1,10 @@
 //! The part of a card that shows an item as its audience will see it.
 
 use askama::Template;
-use vetogate_authority::Places;
 use vetogate_queue::Request;
 use vetogate_ship::release::{Medium, Papers, Preview};
 use vetogate_sign::Content;
+use vetogate_sys::Places;
 
 use super::blocks::Layout;
 use super::preview;

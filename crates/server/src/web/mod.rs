@@ -27,7 +27,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::response::Html;
 use axum::routing::{get, post};
 use tokio::sync::Semaphore;
-use vetogate_sign::Digest;
+use vetogate_sys::Digest;
 
 use crate::{App, Failure, Rate};
 

@@ -16,7 +16,8 @@ use qrcode::{EcLevel, QrCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vetogate_queue::Queue;
-use vetogate_sign::{Digest, Id, PublicKey};
+use vetogate_sign::PublicKey;
+use vetogate_sys::{Digest, Id};
 
 use super::registration::Registration;
 use crate::{App, Failure};
@@ -55,7 +56,7 @@ pub struct Invitation {
 impl Invitation {
     /// `url` is the inbox's origin, and `name` is the signer's.
     pub async fn new(queue: &Queue, url: &str, name: &str) -> Result<Self, Failure> {
-        let secret = Secret { secret: Id::random()?.to_string() };
+        let secret = Secret { secret: Id::random().map_err(Failure::internal)?.to_string() };
         let expires = Timestamp::now().checked_add(LASTS).map_err(Failure::internal)?;
         queue.invite(&secret.id(), name, expires).await?;
         Ok(Self { secret, url: url.to_owned(), expires })

@@ -5,9 +5,10 @@ use std::net::IpAddr;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use vetogate_authority::{Charter, MACHINE, Places};
+use vetogate_authority::{Charter, MACHINE};
 use vetogate_queue::{Error, Hosted, Request};
 use vetogate_sign::{Passkey, Shown, Signer, Trust};
+use vetogate_sys::Places;
 
 use super::session::{passkey_of, signed_out};
 use crate::{App, Failure};

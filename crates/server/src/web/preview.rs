@@ -12,7 +12,8 @@ use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde::Deserialize;
 use vetogate_ship::release::{Body, Preview, ReleaseError};
-use vetogate_sign::{Digest, Id, Shown};
+use vetogate_sign::Shown;
+use vetogate_sys::{Digest, Id};
 
 use crate::{App, Failure};
 

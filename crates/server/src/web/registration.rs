@@ -3,7 +3,8 @@
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use serde::Deserialize;
-use vetogate_sign::{ClientData, Digest, Passkey};
+use vetogate_sign::{ClientData, Passkey};
+use vetogate_sys::Digest;
 
 use crate::Site;
 

@@ -12,7 +12,8 @@ use base64ct::{Base64UrlUnpadded, Encoding};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use vetogate_sign::{Assertion, Digest, Id, Passkey};
+use vetogate_sign::{Assertion, Passkey};
+use vetogate_sys::{Digest, Id};
 
 use super::person::Roster;
 use crate::{App, Failure};
@@ -49,7 +50,9 @@ pub async fn pass(
 ) -> Result<Json<Value>, Failure> {
     app.web.strangers.admit(peer)?;
     let ends = Timestamp::now().checked_add(LASTS).map_err(Failure::internal)?;
-    Ok(Json(json!({ "pass": format!("{PURPOSE} {ends} {}", Id::random()?) })))
+    Ok(Json(
+        json!({ "pass": format!("{PURPOSE} {ends} {}", Id::random().map_err(Failure::internal)?) }),
+    ))
 }
 
 pub async fn start(

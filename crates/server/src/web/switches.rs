@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use vetogate_authority::{Pause, Presence};
 use vetogate_requests::{Choice, Reply};
-use vetogate_sign::{Content, Id};
+use vetogate_sign::Content;
+use vetogate_sys::Id;
 
 use super::person::Person;
 use crate::{App, Failure};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use askama::filters::{Escaper, Html, HtmlSafe};
-use vetogate_authority::text::escape;
+use vetogate_text::escape;
 
 /// A character that would hide or reorder text is written as an escape, and marked, so that it
 /// differs from the same escape typed out.

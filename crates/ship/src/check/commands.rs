@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use vetogate_authority::child;
-use vetogate_authority::text::mask;
+use vetogate_sys::child;
+use vetogate_text::mask;
 
 use super::{Check, Fault, Job};
 use crate::checker;

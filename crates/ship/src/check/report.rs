@@ -1,8 +1,8 @@
 //! What the checks found.
 
 use serde::Serialize;
-use vetogate_authority::text::excerpt;
 use vetogate_policy::wording::counted;
+use vetogate_text::excerpt;
 
 use super::exceptions::Exceptions;
 use super::files::Kind;

@@ -2,7 +2,7 @@
 //! match must also look like something that a machine made.
 
 use regex::bytes::{Regex, RegexBuilder};
-use vetogate_authority::text::CREDENTIALS;
+use vetogate_text::CREDENTIALS;
 
 /// Google's browser keys and JSON web tokens, such as a database's anonymous key, are made to be
 /// put in pages.

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{FileError, files};
 use vetogate_policy::Policy;
+use vetogate_sys::{FileError, files};
 
 use super::shingles;
 use super::sources::{Source, sources};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use regex_lite::{Captures, Regex};
-use vetogate_authority::text::mask;
+use vetogate_text::mask;
 
 /// What each shape is called, and its pattern. The earlier ones go first.
 #[rustfmt::skip]

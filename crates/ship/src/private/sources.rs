@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::FileError;
 use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_sys::FileError;
 
 const NEVER_WRITTEN_BY_HAND: [&str; 4] = [".git", "node_modules", ".venv", ".claude"];
 

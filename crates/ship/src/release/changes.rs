@@ -1,7 +1,7 @@
 //! What differs between two copies of an item.
 
-use vetogate_authority::text::diff;
 use vetogate_sign::Section;
+use vetogate_text::diff;
 
 use super::papers::{DIFFERENCES, listed, section};
 use super::{Frozen, Manifest, Medium, wording};

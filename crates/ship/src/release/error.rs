@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vetogate_authority::FileError;
+use vetogate_sys::FileError;
 
 use super::manifest::MOST_FILES;
 

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use vetogate_authority::files::{self, load_json, store_json};
-use vetogate_authority::{FileError, digest};
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{FileError, digest};
+use vetogate_text::plain;
 
 use super::{Manifest, ReleaseError, Result};
 
@@ -78,7 +79,7 @@ impl Frozen {
 
     /// One file's text with plain line ends, if it is text.
     pub(super) fn text(&self, name: &str) -> Option<String> {
-        String::from_utf8(self.read(name).ok()?).ok().map(files::plain)
+        String::from_utf8(self.read(name).ok()?).ok().map(plain)
     }
 
     /// Makes a checked copy in `folder` for another program, which may do with it what it likes.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use vetogate_authority::files;
+use vetogate_sys::files;
+use vetogate_text::plain;
 
 const MOST_BYTES: usize = 1 << 20;
 const DEPLOY_SCRIPTS: [&str; 4] = ["deploy.sh", "scripts/deploy.sh", "bin/deploy", "publish.sh"];
@@ -75,7 +76,7 @@ pub fn ship_section(root: &Path) -> Option<String> {
 impl Generator {
     fn settings_in(&self, root: &Path) -> Option<String> {
         self.settings.split(' ').find_map(|name| {
-            let text = files::plain(files::read_text(&root.join(name), MOST_BYTES).ok()?);
+            let text = plain(files::read_text(&root.join(name), MOST_BYTES).ok()?);
             let is_shared = name.starts_with("config.");
             (!is_shared || value(&text, self.address_key).is_some()).then_some(text)
         })

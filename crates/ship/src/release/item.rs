@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Places;
 use vetogate_authority::drafts::{RECORD, item_folder, project_folder};
-use vetogate_authority::files::{self, load_json, store_json};
-use vetogate_sign::{Shown, Version};
+use vetogate_sign::Shown;
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{Places, Version};
 
 use super::frozen::place;
 use super::{Digests, Frozen, Papers, Result};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use ureq::Agent;
 use url::Url;
-use vetogate_authority::digest;
+use vetogate_sys::digest;
 
 use super::changes::{Change, between, is_page};
 use super::{Frozen, Medium, wording};

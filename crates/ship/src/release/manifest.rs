@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use vetogate_authority::files::if_present;
-use vetogate_authority::{FileError, digest, hex};
-use vetogate_sign::Version;
+use vetogate_sys::files::if_present;
+use vetogate_sys::{FileError, Version, digest, hex};
 
 use super::{Medium, ReleaseError, Result};
 

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use vetogate_authority::files::{self, load_json, store_json};
-use vetogate_authority::{FileError, Places};
-use vetogate_sign::Version;
+use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::{FileError, Places, Version};
 
 use super::Result;
 

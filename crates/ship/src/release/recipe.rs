@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::drafts::project_folder;
-use vetogate_authority::files::{self, if_present, load_json, store_json};
-use vetogate_authority::text::diff;
-use vetogate_authority::{FileError, Places, digest};
 use vetogate_policy::sections::ship::Target;
-use vetogate_sign::{Section, Version};
+use vetogate_sign::Section;
+use vetogate_sys::files::{self, if_present, load_json, store_json};
+use vetogate_sys::{FileError, Places, Version, digest};
+use vetogate_text::diff;
 
 use super::Result;
 use super::papers::{ADDRESS, PUBLISHING, section};

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::{Charter, Grants, Held, Places};
+use vetogate_authority::{Charter, Grants, Held};
 use vetogate_sign::{Kind, Outcome, Proof, Trust, Verified};
+use vetogate_sys::Places;
 
 use super::{Item, Manifest, Papers, Result, Submission};
 

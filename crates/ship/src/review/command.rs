@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use vetogate_authority::{child, files};
+use vetogate_sys::{child, files};
 
 use super::report::Flaw;
 use crate::checker;
@@ -82,7 +82,7 @@ fn after_mark(line: &str) -> Option<&str> {
 
 /// Reads `LINE: PROBLEM => REMEDY`, of which only the problem is needed.
 fn flaw(said: &str, source: &str) -> Flaw {
-    let said = vetogate_authority::text::excerpt(said, MAX_LINE_BYTES);
+    let said = vetogate_text::excerpt(said, MAX_LINE_BYTES);
     let numbered = said.split_once(':').and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
     let (line, said): (usize, _) = numbered.unwrap_or((1, &said));
     let at = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();

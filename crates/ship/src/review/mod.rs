@@ -13,10 +13,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use vetogate_authority::{FileError, files};
 use vetogate_policy::Policy;
 use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
 use vetogate_policy::sections::review::Kind;
+use vetogate_sys::{FileError, files};
+use vetogate_text::plain;
 
 use crate::private::Passages;
 pub use command::CONFINER_VARIABLE;
@@ -208,6 +209,6 @@ fn decoded(bytes: Vec<u8>) -> Result<String, (&'static str, &'static str)> {
         return Err(("This is more than 16 MiB of text.", "Split it into smaller files."));
     }
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.map(|text| files::plain(text).replace('\r', "\n"))
+    text.map(|text| plain(text).replace('\r', "\n"))
         .ok_or(("This file is not saved as UTF-8.", "Save it again, with the encoding UTF-8."))
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::text::escape;
 use vetogate_policy::wording::counted;
+use vetogate_text::escape;
 
 const VERSION: u32 = 1;
 /// A rule lists so many places, and counts the rest.

@@ -1,5 +1,6 @@
 use serde_json::json;
 use vetogate_sign::*;
+use vetogate_sys::{Digest, Id};
 
 use crate::support::*;
 

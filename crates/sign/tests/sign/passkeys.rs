@@ -6,6 +6,7 @@ use std::process::Command;
 use base64ct::{Base64UrlUnpadded, Encoding};
 use serde_json::{Value, json};
 use vetogate_sign::*;
+use vetogate_sys::Digest;
 
 use crate::support::*;
 

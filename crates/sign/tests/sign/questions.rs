@@ -1,5 +1,6 @@
 use serde_json::{Value, from_value, json};
 use vetogate_sign::*;
+use vetogate_sys::Id;
 
 use crate::support::*;
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::Settings;
+use vetogate_sys::{POLICY_FILE, files};
+use vetogate_text::plain;
 
 use crate::decisions::main_root;
-use crate::{POLICY_FILE, files};
 
 /// Where the chain is by default, from the project's root. It is always read.
 pub const CHAIN_FOLDER: &str = "decisions/policy";
@@ -34,7 +35,7 @@ pub fn chain_folders(policy: Option<&str>, project: Option<&str>) -> Vec<PathBuf
 
 /// The same for the files at `root`, as absolute paths.
 pub(crate) fn folders_at(root: &Path) -> Vec<PathBuf> {
-    let text = |name| files::read_text(&root.join(name), MOST_BYTES).ok().map(files::plain);
+    let text = |name| files::read_text(&root.join(name), MOST_BYTES).ok().map(plain);
     let folders = chain_folders(text(POLICY_FILE).as_deref(), text(PROJECT_FILE).as_deref());
     folders.iter().map(|folder| absolute(root, folder)).collect()
 }

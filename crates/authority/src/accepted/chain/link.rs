@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_policy::Scope;
-use vetogate_sign::{Digest, Proof, Quorum, Trust, Verified};
+use vetogate_sign::{Proof, Quorum, Trust, Verified};
+use vetogate_sys::{Digest, FileError, files};
+use vetogate_text::plain;
 
 use super::PolicyVersion;
 use super::folder::{CHAIN_FOLDER, folder_for, folders_at};
-use crate::FileError;
 use crate::accepted::signers::{policy_quorum, trust};
-use crate::files;
 
 const MOST_BYTES: usize = 32 << 20;
 
@@ -28,7 +28,7 @@ pub struct Link {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored {
-    version: vetogate_sign::Version,
+    version: vetogate_sys::Version,
     lines: Vec<String>,
     proof: Option<Proof>,
 }
@@ -44,7 +44,7 @@ impl TryFrom<Stored> for Link {
 impl From<Link> for Stored {
     fn from(Link { text, proof, .. }: Link) -> Self {
         let lines = text.split('\n').map(str::to_owned).collect();
-        Self { version: vetogate_sign::Version, lines, proof }
+        Self { version: vetogate_sys::Version, lines, proof }
     }
 }
 
@@ -121,8 +121,7 @@ impl Link {
     /// The links among the contents of files, oldest first.
     pub fn read(contents: impl IntoIterator<Item = Vec<u8>>) -> Vec<Self> {
         let read = |bytes| {
-            let link: Self =
-                serde_json::from_str(&files::plain(String::from_utf8(bytes).ok()?)).ok()?;
+            let link: Self = serde_json::from_str(&plain(String::from_utf8(bytes).ok()?)).ok()?;
             (link.version.owner == Scope::Project).then_some(link)
         };
         let mut links: Vec<_> = contents.into_iter().filter_map(read).collect();

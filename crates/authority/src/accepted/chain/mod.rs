@@ -8,15 +8,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Digest, Quorum};
+use vetogate_sign::Quorum;
+use vetogate_sys::{Digest, FileError, files};
 
+use super::signers::trust;
 pub(super) use folder::folders_at;
 pub use folder::{CHAIN_FOLDER, PROJECT_FILE, chain_folders};
 pub use link::{Link, publish};
 pub use version::{Files, PolicyVersion};
-
-use super::signers::trust;
-use crate::{FileError, files};
 
 /// The versions that this machine trusts, oldest first. It only ever moves on from its last, so
 /// an older version that comes back is no successor.

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use vetogate_policy::{Policy, Scope};
-use vetogate_sign::Digest;
-
-use crate::POLICY_FILE;
+use vetogate_sys::{Digest, POLICY_FILE};
 
 /// Texts by file name: `vetogate.toml` and `programs/NAME`.
 pub type Files = BTreeMap<String, String>;

@@ -10,8 +10,8 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::sync::{Mutex, PoisonError};
 
 use vetogate_authority::drafts::item_folder;
-use vetogate_authority::{FileError, Places};
 use vetogate_sign::Shown;
+use vetogate_sys::{FileError, Places};
 
 use super::changes::is_page;
 use super::manifest::digest_of;
@@ -83,8 +83,7 @@ impl<'a> Preview<'a> {
             return self.piece(name, digest, range);
         }
         let bytes = self.frozen.read(name)?;
-        let text =
-            || vetogate_authority::files::plain(String::from_utf8_lossy(&bytes).into_owned());
+        let text = || vetogate_text::plain(String::from_utf8_lossy(&bytes).into_owned());
         let links = pages::Links::new(prefix, self.papers.address());
         let bytes = match (medium, attachment) {
             (Medium::Mail, Some(id)) => return Ok(mail::attachment(&bytes, id)),

@@ -28,7 +28,7 @@ pub(super) fn markdown(text: &str) -> String {
         | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
     let mut body = String::new();
     pulldown_cmark::html::push_html(&mut body, Parser::new_ext(text, options));
-    let page = vetogate_authority::text::markdown::Markdown::parse(text).ok();
+    let page = vetogate_text::markdown::Markdown::parse(text).ok();
     let title = page.as_ref().and_then(|page| page.value("title").or(page.value("subject")));
     let title = title.filter(|_| !body.starts_with("<h1"));
     let heading = title.map(|title| format!("<h1>{}</h1>", encode_text(title)));

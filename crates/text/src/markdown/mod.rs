@@ -5,17 +5,13 @@ mod part;
 #[cfg(test)]
 mod tests;
 
-use std::io;
 use std::ops::Range;
-use std::path::Path;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use crate::plain;
 pub use front_matter::Field;
 pub use part::Part;
-
-use crate::FileError;
-use crate::files;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {why}")]
@@ -44,17 +40,9 @@ struct Heading {
 impl Markdown {
     pub const MOST_BYTES: usize = 1 << 20;
 
-    pub fn read(path: &Path) -> Result<Self, FileError> {
-        let read = || {
-            let text = files::read_text(path, Self::MOST_BYTES)?;
-            Self::parse(&text).map_err(io::Error::other)
-        };
-        read().map_err(FileError::on("read", path))
-    }
-
     pub fn parse(text: &str) -> Result<Self, Malformed> {
         // In Markdown a carriage return ends a line on its own too.
-        let text = files::plain(text.to_owned()).replace('\r', "\n");
+        let text = plain(text.to_owned()).replace('\r', "\n");
         let (fields, body) = front_matter::read(&text)?;
         let headings = headings(&text, body);
         Ok(Self { text, fields, body, headings })

@@ -7,7 +7,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
-use vetogate_sign::Version;
+
+use crate::Version;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {verb} {}: {cause}{}", path.display(), remedy(cause))]
@@ -60,6 +61,16 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
 }
 
+/// Reads a text file of at most `limit` bytes and parses it. Either error names the file.
+pub fn parse_text<T, E: std::error::Error + Send + Sync + 'static>(
+    path: &Path,
+    limit: usize,
+    parse: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T, FileError> {
+    let parsed = read_text(path, limit).and_then(|text| parse(&text).map_err(io::Error::other));
+    parsed.map_err(FileError::on("read", path))
+}
+
 /// All that a stream gives, which may not be more than `limit` bytes.
 pub fn read_all(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -73,14 +84,6 @@ fn at_most(bytes: Vec<u8>, limit: usize) -> io::Result<Vec<u8>> {
     }
     let (amount, unit) = if limit >= 1 << 20 { (limit >> 20, "MiB") } else { (limit >> 10, "KiB") };
     Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {amount} {unit}")))
-}
-
-/// The text without a byte-order mark and with plain line ends, as in every other checkout.
-pub fn plain(text: String) -> String {
-    if text.starts_with('\u{feff}') || text.contains('\r') {
-        return text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    }
-    text
 }
 
 /// Turns "there is no such file" into `None`.
@@ -162,7 +165,7 @@ pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T
 }
 
 /// Fails for JSON whose `version` is not known here, whatever else it holds.
-pub(crate) fn refuse_later_format(bytes: &[u8]) -> io::Result<()> {
+pub fn refuse_later_format(bytes: &[u8]) -> io::Result<()> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u32,

@@ -1,12 +1,15 @@
 //! Digests and random identifiers, both written in hexadecimal.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
-use crate::Invalid;
+/// The SHA-256 of `bytes`, in hexadecimal.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Digest::of(bytes).to_string()
+}
 
 /// A SHA-256 digest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,7 +21,7 @@ impl Digest {
     }
 
     /// Keys are sorted first, since a host may reorder a tool's input between two tries.
-    pub(crate) fn of_json(mut value: Value) -> Self {
+    pub fn of_json(mut value: Value) -> Self {
         value.sort_all_objects();
         Self::of(value.to_string())
     }
@@ -39,10 +42,11 @@ impl fmt::Display for Digest {
 pub struct Id(#[serde(with = "hex")] [u8; 16]);
 
 impl Id {
-    pub fn random() -> Result<Self, Invalid> {
+    pub fn random() -> io::Result<Self> {
         let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| Invalid(format!("the system gave no random numbers: {error}")))?;
+        getrandom::fill(&mut bytes).map_err(|error| {
+            io::Error::other(format!("the system gave no random numbers: {error}"))
+        })?;
         Ok(Self(bytes))
     }
 }

@@ -6,6 +6,14 @@ mod mask;
 
 pub use mask::{CREDENTIALS, mask};
 
+/// The text without a byte-order mark and with plain line ends, as in every other checkout.
+pub fn plain(text: String) -> String {
+    if text.starts_with('\u{feff}') || text.contains('\r') {
+        return text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    }
+    text
+}
+
 /// The text on one line, with every character that could move the cursor, reorder the text or
 /// hide in it written as an escape.
 pub fn escape(text: &str) -> String {

@@ -1,0 +1,15 @@
+//! What Vetogate needs of the operating system. No wait in here is endless.
+
+pub mod child;
+mod digest;
+pub mod files;
+mod git;
+mod places;
+mod version;
+
+pub use digest::{Digest, Id, digest};
+pub use files::FileError;
+pub use git::git_in;
+pub use hex::encode as hex;
+pub use places::{POLICY_FILE, Places, PlacesError};
+pub use version::Version;
