@@ -1,7 +1,7 @@
 //! The option that says where a server's queue is.
 
 use vetogate_queue::Location;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 #[derive(clap::Args)]
 pub struct Database {
@@ -12,7 +12,7 @@ pub struct Database {
 }
 
 impl Database {
-    pub fn location(&self, places: &Places) -> Location {
-        self.url.clone().map_or_else(|| Location::Sqlite(places.queue()), Location::Postgres)
+    pub fn location(&self, system: &System) -> Location {
+        self.url.clone().map_or_else(|| Location::Sqlite(system.queue()), Location::Postgres)
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use vetogate_queue::{Request, State};
 use vetogate_requests::{Choice, Desk, Reply, block_on, terms};
 use vetogate_sign::{Signer, Statement};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::key::KeyFlag;
@@ -28,8 +28,8 @@ impl Deciding {
         feedback: Option<&str>,
         reply: impl Fn(&Request) -> Result<Reply>,
     ) -> Result<Exit> {
-        let places = Places::from_env()?;
-        let desk = block_on(Desk::open(&places))?;
+        let system = System::from_env()?;
+        let desk = block_on(Desk::open(&system))?;
         let (mut requests, mut choices) = (Vec::new(), Vec::new());
         for &number in BTreeSet::from_iter(&self.numbers) {
             let request = block_on(desk.queue().get(number))?;
@@ -43,11 +43,11 @@ impl Deciding {
         let statement = block_on(desk.draft(&choices))?;
         let mut signers = able_signers(&desk, &requests)?;
         let awaited = yet_to_sign(&signers, &requests, &statement);
-        if matches!(self.key.find(&places, &awaited), Ok(Some(_))) {
+        if matches!(self.key.find(&system, &awaited), Ok(Some(_))) {
             signers = awaited;
         }
         show(&requests, &statement)?;
-        let signed = self.key.unlock(&places, &signers)?.sign(statement)?;
+        let signed = self.key.unlock(&system, &signers)?.sign(statement)?;
         let mut exit = Exit::Done;
         for Request { number, state, shown, decided, revoked, .. } in
             block_on(desk.submit(&signed))?
@@ -69,7 +69,7 @@ impl Deciding {
             };
             outln!("{}", paint(GOOD, format!("Request {number} {done}.")))?;
             if let Some(ruling) = revoked.or(decided) {
-                crate::records::print_record_of(&places, &shown, ruling.claim.id)?;
+                crate::records::print_record_of(&system, &shown, ruling.claim.id)?;
             }
         }
         Ok(exit)

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use vetogate_gate::person;
 use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 use vetogate_text::escape;
 
@@ -29,7 +29,7 @@ impl KeyFlag {
     /// The file and the name of one of `signers`, if this machine has such a key.
     pub fn find<'a>(
         &self,
-        places: &Places,
+        system: &System,
         signers: &'a [Signer],
     ) -> Result<Option<(PathBuf, &'a str)>> {
         let holder = |key| signers.iter().find(|signer| signer.key == key).map(|it| &*it.name);
@@ -39,14 +39,14 @@ impl KeyFlag {
             })?;
             return Ok(Some((path.clone(), name)));
         }
-        let found = [folder(places), places.home.join(".ssh")].into_iter().flat_map(files_in);
+        let found = [folder(system), system.home.join(".ssh")].into_iter().flat_map(files_in);
         let found = found.filter_map(|path| Some((holder(public_key_of(&path).ok()?)?, path)));
         Ok(found.min_by_key(|(name, _)| *name != person()).map(|(name, path)| (path, name)))
     }
 
-    pub fn unlock(&self, places: &Places, signers: &[Signer]) -> Result<SigningKey> {
+    pub fn unlock(&self, system: &System, signers: &[Signer]) -> Result<SigningKey> {
         ensure!(!signers.is_empty(), "no signer is enrolled: run `vetogate signer add`");
-        let Some((path, name)) = self.find(places, signers)? else {
+        let Some((path, name)) = self.find(system, signers)? else {
             bail!("found no key of {} on this machine: name its file with --key", names(signers));
         };
         open(&path, name)
@@ -59,13 +59,13 @@ pub fn names(signers: &[Signer]) -> String {
     Vec::from_iter(names).join(" or ")
 }
 
-fn folder(places: &Places) -> PathBuf {
-    places.state.join("keys")
+fn folder(system: &System) -> PathBuf {
+    system.state.join("keys")
 }
 
 /// Where the key that Vetogate makes for `name` is kept.
-pub fn path_for(places: &Places, name: &str) -> PathBuf {
-    folder(places).join(name)
+pub fn path_for(system: &System, name: &str) -> PathBuf {
+    folder(system).join(name)
 }
 
 /// Only regular files: ~/.ssh also holds sockets and pipes.
@@ -107,12 +107,12 @@ pub fn create(path: &Path, name: &str) -> Result<SigningKey> {
 }
 
 /// Notes that the key at `path` is this machine's person's, so that it is found again.
-pub fn remember(places: &Places, name: &str, path: &Path, key: &SigningKey) -> Result<()> {
-    let note = folder(places).join(format!("{name}.pub"));
+pub fn remember(system: &System, name: &str, path: &Path, key: &SigningKey) -> Result<()> {
+    let note = folder(system).join(format!("{name}.pub"));
     files::replace(&note, format!("{}\n", key.public_key()).as_bytes(), Keep::Durably)?;
     let path = path.canonicalize()?;
-    if !path.starts_with(files::resolved(&folder(places))) {
-        let link = folder(places).join(format!("{name}.{}", files::name_for(&path)));
+    if !path.starts_with(files::resolved(&folder(system))) {
+        let link = folder(system).join(format!("{name}.{}", files::name_for(&path)));
         files::if_present(fs::remove_file(&link))?;
         std::os::unix::fs::symlink(path, link)?;
     }

@@ -9,11 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Charter, Grants};
+use vetogate_authority::{Grants, ProjectPolicy};
 use vetogate_queue::State;
 use vetogate_server::relay::{Remote, RemoteError, Standing};
-use vetogate_sign::{Approval, Kind, Outcome, Shown, Verified};
-use vetogate_sys::{Places, Version, files};
+use vetogate_sign::{Approval, Kind, Outcome, RequestBody, Verified};
+use vetogate_sys::{System, Version, files};
 
 /// A request can be decided for a day, and its approval may last beyond that.
 const UNDECIDED_FOR: SignedDuration = SignedDuration::from_hours(8 * 24);
@@ -23,24 +23,24 @@ struct Note {
     version: Version,
     number: u64,
     /// Our own copy. A decision must be about exactly this.
-    shown: Shown,
+    shown: RequestBody,
     until: Timestamp,
     is_granted: bool,
 }
 
 pub struct Relay<'a> {
-    places: &'a Places,
+    system: &'a System,
     pub remote: Remote,
 }
 
 impl<'a> Relay<'a> {
-    pub fn of(places: &'a Places, project: &str) -> Result<Option<Self>> {
-        Ok(Remote::load(places, project)?.map(|remote| Self { places, remote }))
+    pub fn of(system: &'a System, project: &str) -> Result<Option<Self>> {
+        Ok(Remote::load(system, project)?.map(|remote| Self { system, remote }))
     }
 
     pub fn attend(
         &self,
-        shown: &Shown,
+        shown: &RequestBody,
         wait: Duration,
         filed: impl FnOnce(u64),
     ) -> Result<Option<Verified>> {
@@ -57,7 +57,7 @@ impl<'a> Relay<'a> {
     }
 
     /// Goes on waiting for a request that this machine filed, and returns what it showed.
-    pub fn resume(&self, project: &str, number: u64, wait: Duration) -> Result<Shown> {
+    pub fn resume(&self, project: &str, number: u64, wait: Duration) -> Result<RequestBody> {
         let note = self.notes(project)?.into_iter().filter(|note| note.number == number);
         let note = note.max_by_key(|note| note.until);
         let note = note.with_context(|| format!("request {number} was not filed from here"))?;
@@ -67,7 +67,7 @@ impl<'a> Relay<'a> {
 
     fn notes(&self, project: &str) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
-        for file in files::children(&self.places.relayed(project))? {
+        for file in files::children(&self.system.relayed(project))? {
             if file.extension().is_some_and(|extension| extension == "json") {
                 notes.extend(files::load_json::<Note>(&file)?);
             }
@@ -76,7 +76,7 @@ impl<'a> Relay<'a> {
     }
 
     /// Fetches what has been decided or revoked since, as far as it may bear on `shown`.
-    pub fn catch_up(&self, shown: &Shown) -> Result<()> {
+    pub fn catch_up(&self, shown: &RequestBody) -> Result<()> {
         for note in self.notes(&shown.project)? {
             let file = self.file_of(&note);
             let shares_a_target = shown
@@ -115,10 +115,10 @@ impl<'a> Relay<'a> {
             }
             return Ok(None);
         };
-        let charter = Charter::named(self.places, &note.shown.project)?;
-        let charter = charter.context("the project has no accepted policy here")?;
-        let verified = Grants::new(self.places)
-            .admit(&charter, &proof, &note.shown)
+        let project = ProjectPolicy::named(self.system, &note.shown.project)?;
+        let project = project.context("the project has no accepted policy here")?;
+        let verified = Grants::new(self.system)
+            .admit(&project, &proof, &note.shown)
             .context("the server's answer does not verify")?;
         match &verified.decision().outcome {
             Outcome::Approved(Approval::Grant(grant)) if grant.uses.is_none() => {
@@ -133,6 +133,6 @@ impl<'a> Relay<'a> {
 
     fn file_of(&self, note: &Note) -> PathBuf {
         let name = format!("{}-{}.json", note.number, note.shown.digest());
-        self.places.relayed(&note.shown.project).join(name)
+        self.system.relayed(&note.shown.project).join(name)
     }
 }

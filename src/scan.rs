@@ -10,7 +10,7 @@ use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::is_script;
 use vetogate_gate::project_root;
 use vetogate_policy::{Allowance, Breach, Scanned, is_tool_made_folder};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 use vetogate_text::plain;
 
 /// Larger than anything that can be read, so that such a script is refused and not cut short.
@@ -34,9 +34,9 @@ pub struct InFile<T> {
 
 /// Scans `paths`, or else the whole project that holds `here`. It goes by the policy files as they
 /// are, so it works in CI, where nothing is accepted.
-pub fn scan(places: &Places, here: &Path, paths: &[PathBuf]) -> Result<Report> {
-    let root = project_root(places, here).unwrap_or_else(|| here.to_owned());
-    let compiled = Sources::read(places, Some(&root))?.compile(places, Some(&root))?;
+pub fn scan(system: &System, here: &Path, paths: &[PathBuf]) -> Result<Report> {
+    let root = project_root(system, here).unwrap_or_else(|| here.to_owned());
+    let compiled = Sources::read(system, Some(&root))?.compile(system, Some(&root))?;
     let resolve = |path: &PathBuf| {
         here.join(path).canonicalize().with_context(|| format!("cannot find {}", path.display()))
     };

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 use vetogate_queue::{Request, State};
-use vetogate_sign::{Content, Form, Question, Quorum, Section, Shown};
+use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, Section};
 use vetogate_text::diff::{self, Change};
 use vetogate_text::escape;
 
@@ -69,7 +69,7 @@ pub fn lines(request: &Request) -> Vec<Line> {
 }
 
 /// The consequence first, then the exact content, then the rule and the agent.
-pub fn signed_lines(shown: &Shown) -> Vec<Line> {
+pub fn signed_lines(shown: &RequestBody) -> Vec<Line> {
     let gap = || Line::new(Tone::Heading, "", "");
     let mut lines = vec![Line::new(Tone::Consequence, "This ", &shown.consequence), gap()];
     content(&shown.content, &mut lines);
@@ -141,7 +141,7 @@ pub fn form(question: &Question) -> String {
     }
 }
 
-fn origin(shown: &Shown) -> Vec<Line> {
+fn origin(shown: &RequestBody) -> Vec<Line> {
     let rule = |it: &vetogate_sign::Scope| match it.target.as_str() {
         "" => Line::detail("Rule", &it.rule),
         target => Line::detail("Rule", &format!("{} on {target}", it.rule)),

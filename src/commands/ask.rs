@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde_json::json;
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_queue::State;
 use vetogate_requests::{Desk, block_on};
 use vetogate_server::relay::Standing;
-use vetogate_sign::{Answer, Content, Form, Question, Questions, Shown};
+use vetogate_sign::{Answer, Content, Form, Question, Questions, RequestBody};
 use vetogate_sys::{Id, files};
 use vetogate_text::plain;
 
@@ -55,20 +55,20 @@ pub fn run(args: Args) -> Result<Exit> {
         Ok(questions) => questions,
         Err(error) => return usage(&vetogate_text::escape(&format!("{error:#}"))),
     };
-    let Filing { places, charter } = Filing::here()?;
+    let Filing { system, project } = Filing::here()?;
     ensure!(
-        charter.policy.signers().next().is_some(),
+        project.policy.signers().next().is_some(),
         "nobody could sign an answer: a person has to run `vetogate signer add` first"
     );
     let wait = args
         .wait
-        .map_or(charter.policy.approvals().wait, |it| it.try_into().unwrap_or(Duration::ZERO));
-    let desk = block_on(Desk::open(&places))?;
-    let relay = Relay::of(&places, &charter.name)?;
+        .map_or(project.policy.approvals().wait, |it| it.try_into().unwrap_or(Duration::ZERO));
+    let desk = block_on(Desk::open(&system))?;
+    let relay = Relay::of(&system, &project.name)?;
     let (number, asked) = match (args.request, questions) {
         (Some(number), questions) => {
             let asked = match &relay {
-                Some(relay) => relay.resume(&charter.name, number, wait)?,
+                Some(relay) => relay.resume(&project.name, number, wait)?,
                 None => block_on(desk.queue().wait(number, wait))?.shown,
             };
             let Content::Questions { questions: held, .. } = &asked.content else {
@@ -81,8 +81,8 @@ pub fn run(args: Args) -> Result<Exit> {
             (number, asked)
         }
         (None, Some(questions)) => {
-            let (asked, mut number) = (shown(&charter, &args.actor, questions)?, 0);
-            attend(&places, &asked, wait, |filed| {
+            let (asked, mut number) = (shown(&project, &args.actor, questions)?, 0);
+            attend(&system, &asked, wait, |filed| {
                 number = filed;
                 let _ = writeln!(io::stderr(), "Request {filed} waits for a person.");
             })?;
@@ -94,7 +94,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Some(relay) => relay.remote.look(number)?,
         None => block_on(desk.queue().get(number))?.into(),
     };
-    report(standing, &charter, number, &asked)
+    report(standing, &project, number, &asked)
 }
 
 impl Args {
@@ -128,27 +128,27 @@ fn read(path: &Path) -> Result<Questions> {
     Ok(serde_json::from_str(&plain(text))?)
 }
 
-fn shown(charter: &Charter, actor: &str, questions: Questions) -> Result<Shown> {
+fn shown(project: &ProjectPolicy, actor: &str, questions: Questions) -> Result<RequestBody> {
     let consequence = match &*questions {
         [only] => format!("asks: {}", only.prompt),
         several => format!("asks {} questions", several.len()),
     };
     let content = Content::Questions { id: Id::random()?, questions };
-    Ok(Shown::new(&charter.name, actor, &consequence, content))
+    Ok(RequestBody::new(&project.name, actor, &consequence, content))
 }
 
 /// The queue only carries the answer: it counts once it verifies against the accepted policy.
 fn report(
     Standing { state, proof, .. }: Standing,
-    charter: &Charter,
+    project: &ProjectPolicy,
     number: u64,
-    asked: &Shown,
+    asked: &RequestBody,
 ) -> Result<Exit> {
     let Some(proof) = proof else {
         print_json(&json!({"version": 1, "request": number, "state": state}))?;
         return Ok(if state == State::Waiting { Exit::Waiting } else { Exit::Refused });
     };
-    let verified = charter.trust().verify_for(&proof, asked)?;
+    let verified = project.trust().verify_for(&proof, asked)?;
     let decision = verified.decision();
     let answers = decision.outcome.is_approval().then(|| verified.answers_to(asked)).transpose()?;
     print_json(&json!({

@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
-use vetogate_authority::{Charter, MACHINE, Presence};
+use vetogate_authority::{MACHINE, Presence, ProjectPolicy};
 use vetogate_gate::person;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::terminal::{Exit, print_json};
 
@@ -24,10 +24,10 @@ enum Switch {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let presence = Presence::new(&places);
+    let system = System::from_env()?;
+    let presence = Presence::new(&system);
     ensure!(
-        args.switch != Switch::On || !Charter::everyone(&places, MACHINE)?.signers.is_empty(),
+        args.switch != Switch::On || !ProjectPolicy::everyone(&system, MACHINE)?.signers.is_empty(),
         "nobody could sign while you are away: enrol a key with `vetogate signer add` first"
     );
     if args.switch != Switch::Status {

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::health::jobs;
 use crate::setup::current_folder;
@@ -14,5 +14,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    jobs::beat(&Places::from_env()?, &current_folder()?, &args.name).map(|()| Exit::Done)
+    jobs::beat(&System::from_env()?, &current_folder()?, &args.name).map(|()| Exit::Done)
 }

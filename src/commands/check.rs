@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use vetogate_authority::Sources;
-use vetogate_gate::{charter_at, project_root};
+use vetogate_gate::{project_at, project_root};
 use vetogate_policy::Policy;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::shipping::{check_site, site_report};
 use crate::terminal::{Exit, print_json};
@@ -53,8 +53,8 @@ pub fn run(args: Args) -> Result<Exit> {
         site_report::print_checks(format == Format::Json)?;
         return Ok(Exit::Done);
     };
-    let places = Places::from_env()?;
-    let (root, policy, is_accepted) = policy_for(&places, folder)?;
+    let system = System::from_env()?;
+    let (root, policy, is_accepted) = policy_for(&system, folder)?;
     let url = args.url.as_deref().or_else(|| shipped_url(&policy, &root, folder));
     let may_run = is_accepted || args.run_commands;
     let report = check_site(folder, &root, &policy, url, args.outside_links, may_run)?;
@@ -63,14 +63,14 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Json => print_json(&report),
         Format::Github => site_report::print_annotations(&report, folder),
     }?;
-    if is_accepted && !report.passed() && has_unaccepted_edits(&places, &root, &policy) {
+    if is_accepted && !report.passed() && has_unaccepted_edits(&system, &root, &policy) {
         eprintln!("The policy has edits that do not count yet: run `vetogate policy accept`.");
     }
     Ok(if report.passed() { Exit::Done } else { Exit::Refused })
 }
 
-fn has_unaccepted_edits(places: &Places, root: &Path, accepted: &Policy) -> bool {
-    let written = Sources::read(places, Some(root)).and_then(|it| it.compile(places, Some(root)));
+fn has_unaccepted_edits(system: &System, root: &Path, accepted: &Policy) -> bool {
+    let written = Sources::read(system, Some(root)).and_then(|it| it.compile(system, Some(root)));
     !written.is_ok_and(|it| it.policy == *accepted)
 }
 
@@ -83,20 +83,20 @@ fn shipped_url<'a>(policy: &'a Policy, root: &Path, folder: &Path) -> Option<&'a
 
 /// The root and policy of the project that holds the site, or else the working folder, and whether
 /// a person accepted it. In CI nobody has, and the files are read as they are.
-fn policy_for(places: &Places, folder: &Path) -> Result<(PathBuf, Policy, bool)> {
+fn policy_for(system: &System, folder: &Path) -> Result<(PathBuf, Policy, bool)> {
     let here = env::current_dir()?;
     // A policy file that a build copied into the site has no say in it.
     let site = folder.canonicalize().unwrap_or_else(|_| here.join(folder));
     let around = if site == here { &here } else { site.parent().unwrap_or(&site) };
-    let root = project_root(places, around).or_else(|| project_root(places, &here));
-    match charter_at(places, root.as_deref().unwrap_or(&here))? {
-        Some(charter) if charter.root.is_some() || root.is_none() => {
-            let root = charter.root.unwrap_or(here);
-            Ok((root, charter.policy, true))
+    let root = project_root(system, around).or_else(|| project_root(system, &here));
+    match project_at(system, root.as_deref().unwrap_or(&here))? {
+        Some(project) if project.root.is_some() || root.is_none() => {
+            let root = project.root.unwrap_or(here);
+            Ok((root, project.policy, true))
         }
         _ => {
-            let sources = Sources::read(places, root.as_deref())?;
-            let policy = sources.compile(places, root.as_deref())?.policy;
+            let sources = Sources::read(system, root.as_deref())?;
+            let policy = sources.compile(system, root.as_deref())?.policy;
             Ok((root.unwrap_or(here), policy, false))
         }
     }

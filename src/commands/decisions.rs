@@ -32,7 +32,7 @@ enum Page<'a> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
-    let (store, bar) = (office.store()?, office.standard());
+    let (store, requirements) = (office.store()?, office.standard());
     if let Err(why) = store.fetch() {
         warn(&format!("The decisions could not be fetched: {why}"))?;
     }
@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<Exit> {
     });
     let fitting: Vec<_> = fitting.collect();
     let entry = |page: &Page<'_>| match page {
-        Page::Signed(record) => Entry::of_record(&store, &all, &bar, record),
+        Page::Signed(record) => Entry::of_record(&store, &all, &requirements, record),
         Page::Unsigned(draft) => Entry::of_draft(&store, draft),
     };
     if args.json {

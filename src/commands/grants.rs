@@ -1,6 +1,6 @@
 use anyhow::Result;
 use vetogate_requests::{Desk, block_on};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::terminal::{DIM, Exit, WARN, paint, print_json};
@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let grants = block_on(Desk::open(&Places::from_env()?))?.grants()?;
+    let grants = block_on(Desk::open(&System::from_env()?))?.grants()?;
     if args.json {
         print_json(&grants)?;
         return Ok(Exit::Done);

@@ -3,8 +3,8 @@ use std::io::{self, Write};
 use std::sync::mpsc;
 
 use anyhow::Result;
-use vetogate_gate::hook::{Errand, Receipt};
-use vetogate_sys::Places;
+use vetogate_gate::hook::{HelperReply, HelperRequest};
+use vetogate_sys::System;
 
 use crate::filing::attend;
 use crate::relayed::Relay;
@@ -20,19 +20,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let last = serve_errand(args).unwrap_or_else(|error| Receipt::Failed(format!("{error:#}")));
+    let last = serve_errand(args).unwrap_or_else(|error| HelperReply::Failed(format!("{error:#}")));
     send(&last);
-    Ok(if matches!(last, Receipt::Failed(_)) { Exit::Refused } else { Exit::Done })
+    Ok(if matches!(last, HelperReply::Failed(_)) { Exit::Refused } else { Exit::Done })
 }
 
-fn serve_errand(args: Args) -> Result<Receipt> {
-    let places = Places::from_pins(args.pins)?;
+fn serve_errand(args: Args) -> Result<HelperReply> {
+    let system = System::from_pins(args.pins)?;
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let Errand { shown, wait, only_catch_up } = serde_json::from_str(&line)?;
+    let HelperRequest { shown, wait, only_catch_up } = serde_json::from_str(&line)?;
     if only_catch_up {
-        Relay::of(&places, &shown.project)?.map(|relay| relay.catch_up(&shown)).transpose()?;
-        return Ok(Receipt::Decided);
+        Relay::of(&system, &shown.project)?.map(|relay| relay.catch_up(&shown)).transpose()?;
+        return Ok(HelperReply::Decided);
     }
     let (is_filed, filed) = mpsc::channel();
     if !wait.is_zero() {
@@ -42,14 +42,14 @@ fn serve_errand(args: Args) -> Result<Receipt> {
             std::process::exit(Exit::Refused as i32)
         });
     }
-    let decided = attend(&places, &shown, wait, |number| {
-        send(&Receipt::Filed(number));
+    let decided = attend(&system, &shown, wait, |number| {
+        send(&HelperReply::Filed(number));
         let _ = is_filed.send(());
     })?;
-    Ok(if decided.is_some() { Receipt::Decided } else { Receipt::Unanswered })
+    Ok(if decided.is_some() { HelperReply::Decided } else { HelperReply::Unanswered })
 }
 
 /// A hook that is gone needs no receipt.
-fn send(receipt: &Receipt) {
+fn send(receipt: &HelperReply) {
     let _ = writeln!(io::stdout(), "{}", serde_json::json!(receipt));
 }

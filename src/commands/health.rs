@@ -83,7 +83,7 @@ fn timer(subject: &Subject) -> Result<Timer<'_>> {
     let manager = Manager::find()
         .context("no service manager answers; have cron run `vetogate health -C FOLDER` instead")?;
     let id = digest(subject.folder().as_os_str().as_encoded_bytes());
-    Ok(Timer { manager, places: &subject.places, name: format!("vetogate-health-{id:.12}") })
+    Ok(Timer { manager, system: &subject.system, name: format!("vetogate-health-{id:.12}") })
 }
 
 fn install(subject: &Subject, at: Time) -> Result<Exit> {
@@ -93,7 +93,7 @@ fn install(subject: &Subject, at: Time) -> Result<Exit> {
     let command = [executable, "health", "-C", folder].map(str::to_owned);
     let file = timer(subject)?.install(&command, at)?;
     outln!("{} runs it each day at {}.", subject.name(&file), at.strftime("%H:%M"))?;
-    if vetogate_server::notify::Channels::load(&subject.places)?.channels.is_empty() {
+    if vetogate_server::notify::Channels::load(&subject.system)?.channels.is_empty() {
         outln!("To hear of a failure, add a channel with `vetogate notify add`.")?;
     }
     Ok(Exit::Done)

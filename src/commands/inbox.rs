@@ -1,9 +1,9 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use vetogate_authority::{Charter, MACHINE};
+use vetogate_authority::{MACHINE, ProjectPolicy};
 use vetogate_requests::{Desk, block_on};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::inbox::Inbox;
 use crate::key::KeyFlag;
@@ -21,11 +21,11 @@ pub fn run(args: Args) -> Result<Exit> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return usage("the inbox takes a terminal; `vetogate requests` lists what waits");
     }
-    let places = Places::from_env()?;
-    let signers = Charter::everyone(&places, MACHINE)?.signers;
-    let key = args.key.unlock(&places, &signers)?;
+    let system = System::from_env()?;
+    let signers = ProjectPolicy::everyone(&system, MACHINE)?.signers;
+    let key = args.key.unlock(&system, &signers)?;
     let signer = signers.into_iter().find(|signer| signer.key == *key.public_key());
     let signer = signer.map(|signer| signer.name).unwrap_or_default();
-    let desk = block_on(Desk::open(&places))?;
-    Inbox { places, desk, key, signer }.run().map(|()| Exit::Done)
+    let desk = block_on(Desk::open(&system))?;
+    Inbox { system, desk, key, signer }.run().map(|()| Exit::Done)
 }

@@ -5,7 +5,7 @@ use vetogate_authority::Sources;
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
-use vetogate_sys::{POLICY_FILE, Places, files};
+use vetogate_sys::{POLICY_FILE, System, files};
 
 use crate::setup::hook::Registration;
 use crate::setup::interview::{Flags, can_ask};
@@ -37,11 +37,11 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
             "the content preset lets agents send nothing out, so it takes no --allow flag and no --dev-database",
         );
     }
-    let (places, here) = (Places::from_env()?, setup::current_folder()?);
-    let root = find_root(&places, &here, user)?;
+    let (system, here) = (System::from_env()?, setup::current_folder()?);
+    let root = find_root(&system, &here, user)?;
     let root = root.as_deref();
-    let hook = Registration::new(&places, managed)?;
-    let found = Acceptance::prepare(&places, root.map_or(Scope::User, Scope::Project))?;
+    let hook = Registration::new(&system, managed)?;
+    let found = Acceptance::prepare(&system, root.map_or(Scope::User, Scope::Project))?;
     let needs_policy =
         root.filter(|root| found.first && root.join(POLICY_FILE).symlink_metadata().is_err());
     let found_preset = found.current.policy.preset();
@@ -53,13 +53,13 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
 
     if let Some(fingerprint) = &flags.trust {
         // A fingerprint that leads nowhere is refused before anything is written.
-        Acceptance::prepare(&places, found.scope())?.anchored(fingerprint)?;
+        Acceptance::prepare(&system, found.scope())?.anchored(fingerprint)?;
     }
 
     if !flags.yes {
         cliclack::intro("vetogate init")?;
     }
-    let hosts = flags.hosts(&places.home, root)?;
+    let hosts = flags.hosts(&system.home, root)?;
     let choices = needs_policy.map(|root| flags.choices(root)).transpose()?;
     let is_content = choices.as_ref().map_or(found_preset, |it| it.preset) == Preset::Content;
     let policy = choices.map(|choices| choices.policy());
@@ -68,14 +68,14 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         && hosts.contains(&Host::Claude)
         && (is_content || flags.close_skill_shell()?);
     let mut notes = Vec::new();
-    let ask_rules = root.map(|root| takeover::find(&hosts, root, &places.home, &mut notes));
+    let ask_rules = root.map(|root| takeover::find(&hosts, root, &system.home, &mut notes));
     let ask_rules = flags.ask_rules(ask_rules.unwrap_or_default(), &mut notes)?;
     let policy = policy.map(|text| takeover::added_to(&text, &ask_rules));
     if !flags.yes {
         cliclack::outro("Setting up")?;
     }
 
-    let mut plan = Plan::new(&places)?;
+    let mut plan = Plan::new(&system)?;
     plan.notes = notes;
     if let Some((from, to)) = found.moved_from.as_deref().zip(root) {
         plan.relocate(from, to);
@@ -84,7 +84,7 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     let chosen =
         policy.clone().map(|text| Sources { project: Some(text), ..found.sources.clone() });
     if let Some((root, text)) = root.zip(policy) {
-        chosen.iter().try_for_each(|sources| sources.compile(&places, Some(root)).map(drop))?;
+        chosen.iter().try_for_each(|sources| sources.compile(&system, Some(root)).map(drop))?;
         plan.add(layers::policy(root, text))?;
         if is_content {
             starter::content_files(root, &hosts).into_iter().try_for_each(|file| plan.add(file))?;
@@ -95,13 +95,13 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         plan.amend(&root.join(POLICY_FILE), "Claude Code's ask rules", add)?;
     }
     for &host in &hosts {
-        obstacles::check(host, &places.home, root.unwrap_or(&here), managed)?;
+        obstacles::check(host, &system.home, root.unwrap_or(&here), managed)?;
         let mut files = layers::shared(host, &hook);
         if let Some(root) = root {
             files.extend(layers::project(
                 host,
                 root,
-                &places.home,
+                &system.home,
                 if is_content { starter::CONTENT_INSTRUCTIONS } else { "" },
                 close_skill_shell,
                 &mut plan.notes,
@@ -115,36 +115,36 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         }
     }
     plan.commit()?;
-    setup::show_files(&plan, root, &places)?;
+    setup::show_files(&plan, root, &system)?;
 
     let mut in_force = true;
     for scope in root.map(Scope::Project).into_iter().chain(user.then_some(Scope::User)) {
-        let acceptance = Acceptance::prepare(&places, scope)?;
+        let acceptance = Acceptance::prepare(&system, scope)?;
         if chosen.as_ref() == Some(&acceptance.sources) && !found.loosens() {
             acceptance.accept(&person())?;
         } else {
-            in_force &= accept::review(&places, scope, &flags)?;
+            in_force &= accept::review(&system, scope, &flags)?;
         }
     }
-    if in_force && !accept::offer_signer(&places, found.scope(), &flags, is_content)? && is_content
+    if in_force && !accept::offer_signer(&system, found.scope(), &flags, is_content)? && is_content
     {
         plan.notes.push(ADD_SIGNER.to_owned());
     }
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
-    plan.notes.extend(root.and_then(|root| crate::github::setup::notice(&places, root)));
+    plan.notes.extend(root.and_then(|root| crate::github::setup::notice(&system, root)));
     setup::show_notes("Left for you", &plan.notes)?;
     if let Some(root) = root.filter(|_| found.first) {
-        super::replay::offer(&places, root, |question| flags.confirm(question))?;
+        super::replay::offer(&system, root, |question| flags.confirm(question))?;
     }
     conclude(in_force, is_content)
 }
 
 /// The project that holds `here`, else its repository, else the folder itself.
-fn find_root(places: &Places, here: &Path, user: bool) -> Result<Option<PathBuf>> {
-    let home = files::resolved(&places.home);
+fn find_root(system: &System, here: &Path, user: bool) -> Result<Option<PathBuf>> {
+    let home = files::resolved(&system.home);
     let mut below_home = here.ancestors().take_while(|folder| !home.starts_with(folder));
     let repository = below_home.find(|folder| folder.join(".git").exists()).map(Path::to_owned);
-    let project = project_root(places, here)
+    let project = project_root(system, here)
         .filter(|root| repository.as_ref().is_none_or(|it| root.starts_with(it)));
     let root = project.or(repository).or((!user).then(|| here.to_owned()));
     ensure!(

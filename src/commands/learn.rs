@@ -55,7 +55,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let filing = Filing::here()?;
-    let (places, root) = (&filing.places, filing.root()?);
+    let (system, root) = (&filing.system, filing.root()?);
     let drafts = args.drafts(&filing, root)?;
     let tables = drafts.iter().filter_map(|draft| match &draft.change {
         Change::Policy(tables) => Some(tables.as_str()),
@@ -64,18 +64,18 @@ pub fn run(args: Args) -> Result<Exit> {
     // One request takes them all, since each version of a policy names the one before.
     let tables = tables.collect::<Vec<_>>().join("\n");
     let addition =
-        (!tables.is_empty()).then(|| Acceptance::adding(places, root, &tables)).transpose()?;
+        (!tables.is_empty()).then(|| Acceptance::adding(system, root, &tables)).transpose()?;
     let past = addition.as_ref().map(|it| {
         shift::between(
-            places,
-            &Selection::within(places, root),
+            system,
+            &Selection::within(system, root),
             root,
             [&it.base.sources, &it.sources],
         )
     });
     let past = past.transpose()?.filter(|past| past.calls > 0);
 
-    let has_signers = filing.charter.policy.signers().next().is_some();
+    let has_signers = filing.project.policy.signers().next().is_some();
     let (mut filed, mut exit, mut next) = (Vec::new(), Exit::Done, None);
     if let Some(addition) = addition.as_ref().filter(|_| args.write) {
         ensure!(
@@ -113,31 +113,31 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    fn drafts(&self, Filing { places, charter }: &Filing, root: &Path) -> Result<Vec<Draft>> {
+    fn drafts(&self, Filing { system, project }: &Filing, root: &Path) -> Result<Vec<Draft>> {
         if let Some(from) = &self.from {
             let verdict = self.verdict.unwrap_or(Verdict::Deny);
             let lesson =
                 Lesson { verdict, why: self.why.as_deref(), pattern: self.pattern.as_deref() };
             return Ok(vec![incident::draft(
-                places,
+                system,
                 root,
-                &incident::find(places, root, from)?,
+                &incident::find(system, root, from)?,
                 &lesson,
             )?]);
         }
         let (mut reasons, mut answers) = (Reasons::default(), Answers::default());
-        for logged in Log::new(places).entries()? {
+        for logged in Log::new(system).entries()? {
             let logged = logged?;
             if logged.entry.project.as_deref() == Some(root) {
                 reasons.note(&logged);
                 answers.note(&logged);
             }
         }
-        let accepted = Acceptance::unchanged(places, Scope::Project(root))?.sources.project;
+        let accepted = Acceptance::unchanged(system, Scope::Project(root))?.sources.project;
         let into = self.into.as_ref().map(|it| proposals::name_in_project(root, it)).transpose()?;
-        let into = into.or_else(|| usual_place(&charter.policy));
+        let into = into.or_else(|| usual_place(&project.policy));
         let mut drafts = reasons.drafts(root, &accepted.unwrap_or_default(), into.as_deref());
-        drafts.extend(answers.drafts(places, root)?);
+        drafts.extend(answers.drafts(system, root)?);
         for name in &self.only {
             ensure!(
                 drafts.iter().any(|draft| draft.name == *name),
@@ -159,8 +159,8 @@ impl Args {
         let mut requests = Vec::from_iter(step.map(|step| step.shown));
         for draft in drafts {
             if let Change::Proposal(proposal) = &draft.change {
-                let shown = proposals::request(&filing.places, &filing.charter, root, proposal)?;
-                Origin::note(&filing.places, &shown, root)?;
+                let shown = proposals::request(&filing.system, &filing.project, root, proposal)?;
+                Origin::note(&filing.system, &shown, root)?;
                 requests.push(shown);
             }
         }

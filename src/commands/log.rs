@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
-use vetogate_authority::{Charter, Log, Logged, MACHINE, Status};
+use vetogate_authority::{Log, LogStatus, Logged, MACHINE, ProjectPolicy};
 use vetogate_effects::word::fits;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use self::search::Search;
@@ -43,7 +43,7 @@ struct Filter {
     rule: Option<String>,
     /// Only entries that end in this status, such as denied, asked or approved
     #[arg(long, value_name = "STATUS")]
-    to: Option<Status>,
+    to: Option<LogStatus>,
     /// Only the agent session whose id starts with this
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -98,10 +98,10 @@ pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let log = Log::new(&places);
+    let system = System::from_env()?;
+    let log = Log::new(&system);
     match args.command {
-        Some(Command::Verify) => verify(&log, &places, args.json),
+        Some(Command::Verify) => verify(&log, &system, args.json),
         None => list(&log, &args),
     }
 }
@@ -135,8 +135,8 @@ fn list(log: &Log, args: &Args) -> Result<Exit> {
 
 fn two_lines(Logged { time, entry, .. }: &Logged, zone: &TimeZone) -> String {
     let style = match entry.to {
-        Status::Denied | Status::SentBack | Status::Killed => BAD,
-        Status::Approved | Status::Used | Status::Ran | Status::Accepted => GOOD,
+        LogStatus::Denied | LogStatus::SentBack | LogStatus::Killed => BAD,
+        LogStatus::Approved | LogStatus::Used | LogStatus::Ran | LogStatus::Accepted => GOOD,
         _ => WARN,
     };
     let time = paint(DIM, time.to_zoned_datetime(zone.clone()).strftime("%F %T"));
@@ -148,7 +148,7 @@ fn two_lines(Logged { time, entry, .. }: &Logged, zone: &TimeZone) -> String {
     format!("{time}  {status} {}\n    {} {about}\n", escape(&entry.item), escape(&entry.reason))
 }
 
-fn verify(log: &Log, places: &Places, json: bool) -> Result<Exit> {
+fn verify(log: &Log, system: &System, json: bool) -> Result<Exit> {
     #[derive(serde::Serialize)]
     struct Report<'a> {
         #[serde(flatten)]
@@ -156,7 +156,7 @@ fn verify(log: &Log, places: &Places, json: bool) -> Result<Exit> {
         statements: &'a vetogate_authority::Signatures,
     }
     let audit = log.verify()?;
-    let statements = log.verify_statements(&Charter::everyone(places, MACHINE)?.signers)?;
+    let statements = log.verify_statements(&ProjectPolicy::everyone(system, MACHINE)?.signers)?;
     let fault = audit.fault.map(|it| it.to_string());
     let fault = fault.or_else(|| statements.fault.as_ref().map(ToString::to_string));
     if json {

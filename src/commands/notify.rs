@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use vetogate_queue::BlockingQueue;
 use vetogate_server::notify::{Channel, Channels, Message};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::database::Database;
@@ -42,12 +42,12 @@ enum Command {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let mut stored = Channels::load(&places)?;
+    let system = System::from_env()?;
+    let mut stored = Channels::load(&system)?;
     match args.command {
-        Command::Add { via, flags, yes } => flags.add(&places, via, yes).map(|()| Exit::Done),
+        Command::Add { via, flags, yes } => flags.add(&system, via, yes).map(|()| Exit::Done),
         Command::List { database, json } => {
-            list(&stored.channels, &BlockingQueue::open(&database.location(&places))?, json)
+            list(&stored.channels, &BlockingQueue::open(&database.location(&system))?, json)
         }
         Command::Test { channel: name } => {
             stored.channels.retain(|it| name.as_ref().is_none_or(|name| it.name == *name));
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Command::Remove { channel: name } => {
             ensure!(stored.channels.iter().any(|it| it.name == name), NO_SUCH_CHANNEL);
             stored.channels.retain(|it| it.name != name);
-            stored.save(&places)?;
+            stored.save(&system)?;
             outln!("Removed {}.", escape(&name))?;
             Ok(Exit::Done)
         }

@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use jiff::SignedDuration;
-use vetogate_authority::decisions::{Terms, on_branch, title};
+use vetogate_authority::decisions::{RecordTerms, on_branch, title};
 use vetogate_gate::plans::branch_at;
 use vetogate_sign::Kind;
 
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<Exit> {
         true => ("every red zone".to_owned(), "**".to_owned()),
         false => (in_brief(&paths), paths.join("\n")),
     };
-    let (branch, time) = (branch_at(&office.places, root), args.time);
+    let (branch, time) = (branch_at(&office.system, root), args.time);
     let consequence =
         format!("opens {what} on {} for {time:#}, without a plan", on_branch(&branch));
     let sections = vec![
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
         section(title::LASTS, format!("{time:#}")),
     ];
     let shown = office.document(Kind::Override, &args.filing.actor, &consequence, sections);
-    let longest = Terms::of(&shown).longest(office.charter.policy.decisions().lasts);
+    let longest = RecordTerms::of(&shown).longest(office.project.policy.decisions().lasts);
     let longest = SignedDuration::try_from(longest)?;
     ensure!(time.is_positive() && time <= longest, "an override lasts at most {longest:#}");
     let shown = office.for_zone(shown)?;

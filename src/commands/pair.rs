@@ -2,12 +2,12 @@ use std::io::{IsTerminal, stdout};
 
 use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Result, ensure};
-use vetogate_gate::{Enrolment, Scope, charter_at, enrol, person};
+use vetogate_gate::{Enrolment, Scope, enrol, person, project_at};
 use vetogate_policy::Signer;
 use vetogate_requests::Desk;
 use vetogate_server::pairing::{Invitation, short_code};
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, Site};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::database::Database;
@@ -36,18 +36,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
+    let system = System::from_env()?;
     let url = Site::new(DEFAULT_LISTEN.port(), args.public_url).url();
     tokio::runtime::Runtime::new()?.block_on(async {
-        let desk = Desk::open_at(&places, &args.database.location(&places)).await?;
-        pair(&places, &desk, &url, args.name.as_deref(), args.yes).await
+        let desk = Desk::open_at(&system, &args.database.location(&system)).await?;
+        pair(&system, &desk, &url, args.name.as_deref(), args.yes).await
     })
 }
 
 /// Shows a one-time link to the inbox at `url`, and enrols the passkey that comes back, for the
 /// project of the current folder. `Exit::Waiting` means that a signer has yet to sign it in.
 pub async fn pair(
-    places: &Places,
+    system: &System,
     desk: &Desk,
     url: &str,
     name: Option<&str>,
@@ -55,7 +55,7 @@ pub async fn pair(
 ) -> Result<Exit> {
     // In a file, a pipe or a service's log, an agent could read the link.
     ensure!(stdout().is_terminal(), "a pairing link is shown only at a terminal: run this in one");
-    let Some(charter) = charter_at(places, &current_folder()?)? else {
+    let Some(project) = project_at(system, &current_folder()?)? else {
         anyhow::bail!("nothing guards this folder: run `vetogate init` here first");
     };
     let name = name.map_or_else(person, str::to_owned);
@@ -81,9 +81,9 @@ pub async fn pair(
         outln!("Nothing was enrolled.")?;
         return Ok(Exit::Refused);
     }
-    let scope = charter.root.as_deref().map_or(Scope::User, Scope::Project);
+    let scope = project.root.as_deref().map_or(Scope::User, Scope::Project);
     let signer = Signer { name: name.clone(), key: key.to_string(), kinds: Vec::new() };
-    match enrol(places, scope, signer, &person())? {
+    match enrol(system, scope, signer, &person())? {
         Enrolment::Done => {
             outln!("{} {} can now sign in and decide.", paint(GOOD, "Paired."), escape(&name))?;
             Ok(Exit::Done)

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use vetogate_authority::Pause;
 use vetogate_gate::person;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::terminal::{BAD, Exit, paint};
@@ -11,9 +11,9 @@ use crate::terminal::{BAD, Exit, paint};
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    match Pause::begin(&places, &person()) {
-        Err(error) if Pause::is_on(&places) => {
+    let system = System::from_env()?;
+    match Pause::begin(&system, &person()) {
+        Err(error) if Pause::is_on(&system) => {
             outln!("{}", escape(&format!("The pause holds, but is not logged: {error}")))?;
         }
         begun => drop(begun?),

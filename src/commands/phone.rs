@@ -6,10 +6,10 @@ use vetogate_requests::Desk;
 use vetogate_server::notify::Channels;
 use vetogate_server::relay::check_health;
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
-use vetogate_sign::{Content, Form, Question, Shown, Signer};
-use vetogate_sys::{Id, Places};
+use vetogate_sign::{Content, Form, Question, RequestBody, Signer};
+use vetogate_sys::{Id, System};
 
-use super::remote::charter;
+use super::remote::project;
 use crate::phone::channel::{ChannelFlags, Via};
 use crate::phone::progress::Progress;
 use crate::phone::service::Manager;
@@ -59,14 +59,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let mut progress = Progress::load(&places)?;
+    let system = System::from_env()?;
+    let mut progress = Progress::load(&system)?;
     progress.listen = args.listen.or(progress.listen);
     let listen = progress.listen.unwrap_or(DEFAULT_LISTEN);
     if args.remove {
-        return remove(&places, &progress, listen);
+        return remove(&system, &progress, listen);
     }
-    charter(&places)?;
+    project(&system)?;
     let asks = !args.yes && can_ask();
     progress.public_url = args.public_url.map(|url| url.to_string()).or(progress.public_url);
     progress.no_service |= args.no_service;
@@ -74,11 +74,11 @@ pub fn run(args: Args) -> Result<Exit> {
 
     step(1, "Address")?;
     let url = address(&mut progress, listen, asks)?;
-    progress.save(&places)?;
+    progress.save(&system)?;
     outln!("The inbox is at {url}")?;
 
     step(2, "Service")?;
-    service(&places, listen, &url, progress.no_service)?;
+    service(&system, listen, &url, progress.no_service)?;
     check_health(&url, FIRST_VISIT).map_err(|why| {
         anyhow!("{url} does not lead to the inbox ({why}): have it proxy to http://{listen}")
     })?;
@@ -89,8 +89,8 @@ pub fn run(args: Args) -> Result<Exit> {
         args.name.as_ref().is_none_or(|name| signer.name == *name)
             && signer.key.as_passkey().is_some_and(|key| key.origin() == url)
     };
-    if args.pair || !charter(&places)?.trust().signers.iter().any(is_theirs) {
-        match pair(&places, &url, args.name.as_deref(), args.yes)? {
+    if args.pair || !project(&system)?.trust().signers.iter().any(is_theirs) {
+        match pair(&system, &url, args.name.as_deref(), args.yes)? {
             Exit::Done => {}
             unfinished => return Ok(unfinished),
         }
@@ -98,20 +98,20 @@ pub fn run(args: Args) -> Result<Exit> {
     outln!("A passkey is paired.")?;
 
     step(4, "Notifications")?;
-    let is_open = !progress.no_notifications && Channels::load(&places)?.channels.is_empty();
+    let is_open = !progress.no_notifications && Channels::load(&system)?.channels.is_empty();
     let via =
         if args.notify.is_none() && is_open && asks { choose_service()? } else { args.notify };
     if let Some(via) = via {
-        args.channel.add(&places, via, args.yes)?;
+        args.channel.add(&system, via, args.yes)?;
     }
     progress.no_notifications |= asks && is_open && via.is_none();
-    match Channels::load(&places)?.channels.len() {
+    match Channels::load(&system)?.channels.len() {
         0 => outln!("There are none. `vetogate notify add` sets them up.")?,
         _ => outln!("They are set up.")?,
     }
 
     step(5, "Test")?;
-    test(&places, &mut progress, &url, Duration::from_secs(args.wait))
+    test(&system, &mut progress, &url, Duration::from_secs(args.wait))
 }
 
 fn step(number: u8, title: &str) -> Result<()> {
@@ -133,7 +133,7 @@ fn address(progress: &mut Progress, listen: SocketAddr, asks: bool) -> Result<St
     Ok(progress.public_url.insert(url.to_string()).clone())
 }
 
-fn service(places: &Places, listen: SocketAddr, url: &str, by_hand: bool) -> Result<()> {
+fn service(system: &System, listen: SocketAddr, url: &str, by_hand: bool) -> Result<()> {
     let health = || check_health(&format!("http://{listen}"), STARTING);
     let program = std::env::current_exe()?.display().to_string();
     let command = [&program, "serve", "--listen", &listen.to_string(), "--public-url", url];
@@ -148,21 +148,21 @@ fn service(places: &Places, listen: SocketAddr, url: &str, by_hand: bool) -> Res
             shlex::try_join(command.iter().map(String::as_str))?
         ),
     };
-    manager.install(places, &command, health().is_ok())?;
+    manager.install(system, &command, health().is_ok())?;
     let start = Instant::now();
     while let Err(why) = health() {
-        let log = manager.where_it_logs(places);
+        let log = manager.where_it_logs(system);
         ensure!(start.elapsed() < STARTING, "the service does not answer ({why}): see {log}");
         std::thread::sleep(Duration::from_millis(100));
     }
-    outln!("{} starts it at each login.", manager.file(places).display())?;
+    outln!("{} starts it at each login.", manager.file(system).display())?;
     Ok(())
 }
 
-fn pair(places: &Places, url: &str, name: Option<&str>, yes: bool) -> Result<Exit> {
+fn pair(system: &System, url: &str, name: Option<&str>, yes: bool) -> Result<Exit> {
     tokio::runtime::Runtime::new()?.block_on(async {
-        let desk = Desk::open(places).await?;
-        super::pair::pair(places, &desk, url, name, yes).await
+        let desk = Desk::open(system).await?;
+        super::pair::pair(system, &desk, url, name, yes).await
     })
 }
 
@@ -178,15 +178,16 @@ fn choose_service() -> Result<Option<Via>> {
 }
 
 /// A question, since the answer to one grants nothing.
-fn test(places: &Places, progress: &mut Progress, url: &str, wait: Duration) -> Result<Exit> {
+fn test(system: &System, progress: &mut Progress, url: &str, wait: Duration) -> Result<Exit> {
     let id = *progress.test.get_or_insert(Id::random()?);
-    progress.save(places)?;
+    progress.save(system)?;
     let prompt = "Did this reach your phone?".to_owned();
     let questions =
         vec![Question { name: "works".into(), prompt, form: Form::Confirm }].try_into()?;
-    let (project, content) = (charter(places)?.name, Content::Questions { id, questions });
-    let shown = Shown::new(&project, "vetogate phone", "tests approval from your phone", content);
-    let verified = crate::filing::attend(places, &shown, wait, |number| {
+    let (project, content) = (project(system)?.name, Content::Questions { id, questions });
+    let shown =
+        RequestBody::new(&project, "vetogate phone", "tests approval from your phone", content);
+    let verified = crate::filing::attend(system, &shown, wait, |number| {
         let _ = outln!("Answer request {number} on the phone: {url}/requests/{number}");
     })?;
     let Some(verified) = verified else {
@@ -194,20 +195,20 @@ fn test(places: &Places, progress: &mut Progress, url: &str, wait: Duration) -> 
         return Ok(Exit::Waiting);
     };
     progress.test = None;
-    progress.save(places)?;
+    progress.save(system)?;
     verified.answers_to(&shown).context("the test was turned down")?;
     outln!("The signature is good. Run `vetogate away` when you leave, and asks go to the phone.")?;
     Ok(Exit::Done)
 }
 
-fn remove(places: &Places, progress: &Progress, listen: SocketAddr) -> Result<Exit> {
+fn remove(system: &System, progress: &Progress, listen: SocketAddr) -> Result<Exit> {
     if let Ok(manager) = Manager::find() {
-        manager.remove(places)?;
+        manager.remove(system)?;
     }
     if let Some(tailscale) = Tailscale::find(listen).filter(|_| progress.public_url.is_none()) {
         tailscale.stop_serving()?;
     }
-    Progress::default().save(places)?;
+    Progress::default().save(system)?;
     outln!("The service is gone. The passkey stays a signer until `vetogate signer remove`.")?;
     Ok(Exit::Done)
 }

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let policy = Filing::here()?.charter.policy;
+    let policy = Filing::here()?.project.policy;
     let (program, arguments) = args.command.split_first().context("name a command after `--`")?;
     let path = vetogate_sys::files::resolved(&std::path::absolute(&args.path)?);
     let frozen = Frozen::take(&path, &std::env::temp_dir())?;

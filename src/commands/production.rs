@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use vetogate_authority::{LogEntry, Status};
+use vetogate_authority::{LogEntry, LogStatus};
 use vetogate_ship::release::{Answer, Item, Manifest, Medium, Producing};
 use vetogate_sign::Kind;
 use vetogate_sys::files;
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
         let cleared = approval(&filing, &item, &now)
             .and_then(|it| ensure_no_other_draft(&filing, &item, &args.command).map(|()| it));
         if let Err(error) = &cleared {
-            filing.log(filing.entry(&subject, ACTOR, Status::Denied, &error.to_string()))?;
+            filing.log(filing.entry(&subject, ACTOR, LogStatus::Denied, &error.to_string()))?;
         }
         let producing = cleared?;
         item.change(|item| item.producing = Some(producing))?;
@@ -57,9 +57,9 @@ pub fn run(args: Args) -> Result<Exit> {
         now.files.retain(|name, _| !text.contains(name));
         item.change(|item| item.produced = now.files)?;
     }
-    let to = if args.step == Step::Ran { Status::Ran } else { Status::Failed };
+    let to = if args.step == Step::Ran { LogStatus::Ran } else { LogStatus::Failed };
     let entry = filing.entry(&subject, ACTOR, to, "on approved text");
-    filing.log(LogEntry { from: Status::Approved, request: Some(request), ..entry })?;
+    filing.log(LogEntry { from: LogStatus::Approved, request: Some(request), ..entry })?;
     Ok(Exit::Done)
 }
 

@@ -1,9 +1,9 @@
 use anyhow::{Context, Result, ensure};
 use url::Url;
-use vetogate_authority::{Charter, Gate, Log, LogEntry, Status};
+use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus, ProjectPolicy};
 use vetogate_queue::Hosted;
 use vetogate_server::relay::Remote;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json, read_secret};
@@ -24,7 +24,7 @@ enum Command {
         servers: Vec<Url>,
     },
     /// Show the servers, and check that the token works
-    Status {
+    LogStatus {
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -36,51 +36,52 @@ enum Command {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let Hosted { title, trust } = &card(&places)?;
+    let system = System::from_env()?;
+    let Hosted { title, trust } = &card(&system)?;
     match args.command {
         Command::Set { servers } => {
             let remote = Remote::new(servers, &read_secret("Token")?)?;
             let identity = remote.identity()?;
             ensure!(identity.project == trust.project, "that token is for another project");
-            remote.save(&places, &trust.project)?;
+            remote.save(&system, &trust.project)?;
             let news = format!("Requests for {title} go to {}", origins(&remote).join(", "));
             outln!("{}.", escape(&news))?;
-            log(&places, news, Status::Accepted)?;
+            log(&system, news, LogStatus::Accepted)?;
         }
-        Command::Status { json } => return status(Remote::load(&places, &trust.project)?, json),
+        Command::LogStatus { json } => return status(Remote::load(&system, &trust.project)?, json),
         Command::Remove => {
-            if Remote::forget(&places, &trust.project)? {
-                log(&places, format!("the remote inbox of {title}"), Status::Removed)?;
+            if Remote::forget(&system, &trust.project)? {
+                log(&system, format!("the remote inbox of {title}"), LogStatus::Removed)?;
             }
             outln!("Requests for {} stay on this machine.", escape(title))?;
         }
-        Command::Card => print_json(&card(&places)?)?,
+        Command::Card => print_json(&card(&system)?)?,
     }
     Ok(Exit::Done)
 }
 
 /// Logs a change to who can reach an inbox.
-pub fn log(places: &Places, item: String, to: Status) -> Result<u64> {
-    let entry = LogEntry { actor: vetogate_gate::person(), ..LogEntry::new(Gate::Setup, item, to) };
-    Ok(Log::new(places).append(&entry)?)
+pub fn log(system: &System, item: String, to: LogStatus) -> Result<u64> {
+    let entry =
+        LogEntry { actor: vetogate_gate::person(), ..LogEntry::new(Checkpoint::Setup, item, to) };
+    Ok(Log::new(system).append(&entry)?)
 }
 
 /// The accepted policy of the project in the working directory.
-pub fn charter(places: &Places) -> Result<Charter> {
-    let charter = vetogate_gate::charter_at(places, &std::env::current_dir()?)?;
-    charter.context("this folder is not guarded: run `vetogate init` in the project first")
+pub fn project(system: &System) -> Result<ProjectPolicy> {
+    let project = vetogate_gate::project_at(system, &std::env::current_dir()?)?;
+    project.context("this folder is not guarded: run `vetogate init` in the project first")
 }
 
 /// What a server must know of the project in the working directory.
-pub fn card(places: &Places) -> Result<Hosted> {
-    let charter = charter(places)?;
-    let trust = charter.trust();
+pub fn card(system: &System) -> Result<Hosted> {
+    let project = project(system)?;
+    let trust = project.trust();
     ensure!(
         !trust.signers.is_empty(),
         "the project has no signer: add one with `vetogate signer add`"
     );
-    Ok(Hosted { title: charter.title(), trust })
+    Ok(Hosted { title: project.title(), trust })
 }
 
 fn origins(remote: &Remote) -> Vec<String> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use vetogate_gate::{Doubt, project_root};
 use vetogate_policy::Verdict;
 use vetogate_policy::wording::counted;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use super::log::moment;
@@ -51,11 +51,11 @@ struct Report {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (places, here) = (Places::from_env()?, current_folder()?);
+    let (system, here) = (System::from_env()?, current_folder()?);
     let repository =
         || here.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&here).into();
     let mut selection =
-        Selection::within(&places, &project_root(&places, &here).unwrap_or_else(repository));
+        Selection::within(&system, &project_root(&system, &here).unwrap_or_else(repository));
     selection.since = args.since;
     if args.all || !args.paths.is_empty() {
         selection.folder = None;
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<Exit> {
         selection.sources = args.paths;
     }
     let focus = Focus { text: args.grep.as_deref(), listed: args.last.into() };
-    let report = Report::of(&places, &selection, focus)?;
+    let report = Report::of(&system, &selection, focus)?;
     if args.json {
         print_json(&report)?;
     } else if report.tally.calls == 0 {
@@ -83,16 +83,16 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// Offers a look at the past, if there is one. `agrees` puts the question.
 pub fn offer(
-    places: &Places,
+    system: &System,
     root: &Path,
     agrees: impl FnOnce(&str) -> Result<bool>,
 ) -> Result<()> {
-    let selection = Selection::within(places, root);
+    let selection = Selection::within(system, root);
     if selection.each(|_| ControlFlow::Break(())).transcripts == 0 {
         return Ok(());
     }
     if agrees("See how often this policy would have stopped your past sessions here?")? {
-        return Report::of(places, &selection, Focus::default())?.print();
+        return Report::of(system, &selection, Focus::default())?.print();
     }
     Ok(outln!(
         "\n`vetogate replay` shows how often it would have stopped your past sessions here."
@@ -100,8 +100,8 @@ pub fn offer(
 }
 
 impl Report {
-    fn of(places: &Places, selection: &Selection, focus: Focus<'_>) -> Result<Self> {
-        let (reading, tally) = tally(places, selection, focus)?;
+    fn of(system: &System, selection: &Selection, focus: Focus<'_>) -> Result<Self> {
+        let (reading, tally) = tally(system, selection, focus)?;
         Ok(Self { version: 1, days: tally.days.len(), reading, tally })
     }
 

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use vetogate_queue::{Request, Search};
 use vetogate_requests::{Desk, block_on};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::shipping::disclosure::withheld;
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let desk = block_on(Desk::open(&Places::from_env()?))?;
+    let desk = block_on(Desk::open(&System::from_env()?))?;
     let listing = match args.history.clone() {
         Some(words) => block_on(desk.queue().history(&Search { words, ..Search::default() }))?,
         None => block_on(desk.queue().waiting(None))?,

@@ -5,11 +5,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
-use vetogate_authority::Status;
+use vetogate_authority::LogStatus;
 use vetogate_gate::person;
-use vetogate_ship::release::{Answer, Manifest, PASS_VARIABLE, Papers, Pass, Punch, Shipment};
+use vetogate_ship::release::{
+    Answer, Manifest, PASS_VARIABLE, Pass, PassUse, ReleaseRequest, Shipment,
+};
 use vetogate_sign::Kind;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::filing::Filing;
@@ -44,9 +46,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let fingerprint = Manifest::of(&args.path)?.fingerprint();
     let may_spend = missing.is_empty();
     let refusal = match args.by_pass(&fingerprint, may_spend)? {
-        Some(Punch::Valid) => None,
-        Some(Punch::AlreadyUsed) => Some("this release has been let through once already".into()),
-        Some(Punch::OtherBytes) => {
+        Some(PassUse::Valid) => None,
+        Some(PassUse::AlreadyUsed) => Some("this release has been let through once already".into()),
+        Some(PassUse::OtherBytes) => {
             Some("this is not the copy that was signed: publish $VETOGATE_ARTIFACT".into())
         }
         None => by_approval(&Filing::here()?, &fingerprint, may_spend)?,
@@ -67,7 +69,12 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     if let Ok(filing) = Filing::here() {
         let locks = Vec::from_iter(missing.iter().map(|it| it.lock)).join(", ");
-        filing.log(filing.entry(&path, &person(), Status::Denied, &format!("missing {locks}")))?;
+        filing.log(filing.entry(
+            &path,
+            &person(),
+            LogStatus::Denied,
+            &format!("missing {locks}"),
+        ))?;
     }
     Ok(Exit::Refused)
 }
@@ -88,18 +95,19 @@ impl Args {
     }
 
     /// `None` unless `vetogate ship` is running this script.
-    fn by_pass(&self, fingerprint: &str, may_spend: bool) -> Result<Option<Punch>> {
+    fn by_pass(&self, fingerprint: &str, may_spend: bool) -> Result<Option<PassUse>> {
         let Ok(id) = std::env::var(PASS_VARIABLE) else { return Ok(None) };
         let purpose = may_spend.then_some(if self.send { "sent" } else { "published" });
-        Ok(Pass::punch(&Places::from_env()?, &id, fingerprint, purpose)?)
+        Ok(Pass::punch(&System::from_env()?, &id, fingerprint, purpose)?)
     }
 }
 
 /// Spends a final approval of these bytes, wherever they lie now, or says why there is none.
 fn by_approval(filing: &Filing, fingerprint: &str, may_spend: bool) -> Result<Option<String>> {
-    let is_final = |it: Papers<'_>| it.kind() == Kind::Release && it.covers() == Some(fingerprint);
+    let is_final =
+        |it: ReleaseRequest<'_>| it.kind() == Kind::Release && it.covers() == Some(fingerprint);
     let mut items = filing.items()?;
-    items.retain(|item| item.submissions.iter().any(|it| is_final(it.papers())));
+    items.retain(|item| item.submissions.iter().any(|it| is_final(it.release_request())));
     let decisions = filing.decisions(&items)?;
     let mut why = "no final approval covers exactly these bytes. It takes `vetogate submit PATH \
                    --gate final`, and a person's yes"

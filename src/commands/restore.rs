@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 use serde_json::json;
-use vetogate_gate::{Fate, Kept, Restored, charter_at, project_root};
-use vetogate_sys::{Places, files};
+use vetogate_gate::{Backup, Fate, Restored, project_at, project_root};
+use vetogate_sys::{System, files};
 use vetogate_text::{escape, excerpt};
 
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
@@ -28,10 +28,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
+    let system = System::from_env()?;
     let here = std::env::current_dir().context("cannot find the current folder")?;
-    let mut copies = Kept::all(&places)?;
-    let root = project_root(&places, &here);
+    let mut copies = Backup::all(&system)?;
+    let root = project_root(&system, &here);
     if let Some(root) = &root {
         copies.iter_mut().for_each(|copy| copy.follow_to(root));
     }
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<Exit> {
         copies.retain(|copy| args.all || root.is_none() || copy.project == root);
         return list(&copies, args.json);
     };
-    Kept::ensure_readable(&places, number)?;
+    Backup::ensure_readable(&system, number)?;
     let copy = copies.iter().find(|copy| copy.number == number);
     let copy =
         copy.with_context(|| format!("there is no copy {number}: `vetogate restore` lists them"))?;
@@ -51,9 +51,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let outcome = match &args.to {
         Some(folder) => copy.bring_to(&here.join(folder), &only),
         None => {
-            let charter = charter_at(&places, copy.project.as_deref().unwrap_or(&here))?;
-            let policy = charter.map(|it| it.policy).unwrap_or_default();
-            copy.bring_back(&places, policy.keeping(), &only)?
+            let project = project_at(&system, copy.project.as_deref().unwrap_or(&here))?;
+            let policy = project.map(|it| it.policy).unwrap_or_default();
+            copy.bring_back(&system, policy.keeping(), &only)?
         }
     };
     if args.json { print_json(&outcome) } else { report(&outcome, number) }?;
@@ -61,14 +61,14 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if is_whole { Exit::Done } else { Exit::Refused })
 }
 
-fn list(copies: &[Kept], as_json: bool) -> Result<Exit> {
+fn list(copies: &[Backup], as_json: bool) -> Result<Exit> {
     const MOST_NAMED: usize = 4;
-    let files = |copy: &Kept| -> Vec<String> {
+    let files = |copy: &Backup| -> Vec<String> {
         copy.paths().map(|path| copy.name_of(path).to_string_lossy().into_owned()).collect()
     };
     if as_json {
-        let entry = |copy: &Kept| {
-            let Kept { number, made, expires, project, call, bytes, .. } = copy;
+        let entry = |copy: &Backup| {
+            let Backup { number, made, expires, project, call, bytes, .. } = copy;
             json!({
                 "number": number, "made": made, "expires": expires, "project": project,
                 "call": call, "bytes": bytes, "files": files(copy), "git": copy.history(),

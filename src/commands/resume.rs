@@ -1,8 +1,8 @@
 use anyhow::{Context, Result};
-use vetogate_authority::{Charter, MACHINE, Pause};
+use vetogate_authority::{MACHINE, Pause, ProjectPolicy};
 use vetogate_gate::person;
 use vetogate_requests::{Desk, Reply, block_on};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::deciding::Deciding;
 use crate::key::KeyFlag;
@@ -19,14 +19,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    if !Pause::is_on(&places) {
+    let system = System::from_env()?;
+    if !Pause::is_on(&system) {
         outln!("Agents are not paused.")?;
         return Ok(Exit::Done);
     }
-    let pause = Pause::begin(&places, &person())?;
-    if !Charter::everyone(&places, MACHINE)?.signers.is_empty() {
-        let desk = block_on(Desk::open(&places))?;
+    let pause = Pause::begin(&system, &person())?;
+    if !ProjectPolicy::everyone(&system, MACHINE)?.signers.is_empty() {
+        let desk = block_on(Desk::open(&system))?;
         let number = block_on(desk.request_resume())?.context("the pause has just been ended")?;
         return Deciding { numbers: vec![number], key: args.key }
             .decide(None, |_| Ok(Reply::APPROVE));
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if !args.yes && !confirm("No signer is enrolled. Let agents work again?")? {
         return Ok(Exit::Refused);
     }
-    Pause::end(&places, pause.id, &person())?;
+    Pause::end(&system, pause.id, &person())?;
     outln!("Agents can work again.")?;
     Ok(Exit::Done)
 }

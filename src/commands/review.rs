@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_ship::review::Mark;
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use crate::setup::current_folder;
 use crate::shipping::review_item;
@@ -21,16 +21,16 @@ pub struct Args {
 }
 
 pub fn run(Args { path, json }: Args) -> Result<Exit> {
-    let (places, here) = (Places::from_env()?, current_folder()?);
+    let (system, here) = (System::from_env()?, current_folder()?);
     let item = files::resolved(&here.join(path));
     let project_at = |folder: &Path| -> Result<_> {
-        Ok(charter_at(&places, folder)?.and_then(|it| it.root.map(|root| (root, it.policy))))
+        Ok(project_at(&system, folder)?.and_then(|it| it.root.map(|root| (root, it.policy))))
     };
     let (root, policy) = project_at(&item)?.or(project_at(&here)?).context(
         "this folder has no accepted rules to review by: run `vetogate init --preset content` in it",
     )?;
     let mut review = review_item(&policy, &root, &item, &item)?;
-    if warn_of_hidden_tier(&places, &policy) {
+    if warn_of_hidden_tier(&system, &policy) {
         review.rules.retain(|it| it.rule != "private-passage" || it.result != Mark::Pass);
     }
     if json {

@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
     let (root, here) = (office.root()?, current_folder()?);
     let inside = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
-    let is_private = |path: &Path| office.charter.policy.is_private(&inside(path), false);
+    let is_private = |path: &Path| office.project.policy.is_private(&inside(path), false);
     let name = args.file.file_name().context("name a file")?;
     // The tier may be a link to a folder elsewhere, and then only the path as given is in it.
     let given = here.join(&args.file);
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<Exit> {
     // An agent may add files to the tier, and a link there could lead to any file at all.
     let is_planted = |path: &Path| {
         path.is_symlink()
-            && office.charter.policy.is_private(&inside(path.parent().unwrap_or(path)), true)
+            && office.project.policy.is_private(&inside(path.parent().unwrap_or(path)), true)
     };
     let copy = copy_of(&source);
     if let Some(link) = source.ancestors().chain([copy.as_path()]).find(|it| is_planted(it)) {
@@ -158,7 +158,7 @@ fn ensure_writable(office: &Filing, to: &Path) -> Result<()> {
     let action =
         Action::Write { path: to.to_string_lossy().into_owned(), content: Content::Appended(None) };
     let call = Call { tool: "Write".to_owned(), cwd: office.root()?.to_owned(), action };
-    let ruling = rule(&call, None, &DiskFacts::new(&office.places, None), Purpose::Explain)?;
+    let ruling = rule(&call, None, &DiskFacts::new(&office.system, None), Purpose::Explain)?;
     match ruling.judgement.findings.iter().find(|it| !it.rule.starts_with("agent.")) {
         Some(finding) => bail!("that {}: name another place with --to", finding.what),
         None => Ok(()),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::scan::{Report, scan};
@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let here = current_folder()?;
-    let report = scan(&Places::from_env()?, &here, &args.paths)?;
+    let report = scan(&System::from_env()?, &here, &args.paths)?;
     if args.json { print_json(&report) } else { show(&report) }?;
     Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Refused })
 }

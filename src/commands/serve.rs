@@ -4,10 +4,10 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_requests::Desk;
 use vetogate_server::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::pair::pair;
 use crate::database::Database;
@@ -32,12 +32,12 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let desk = Desk::open_at(&places, &database.location(&places)).await?;
+    let system = System::from_env()?;
+    let desk = Desk::open_at(&system, &database.location(&system)).await?;
     let listeners = Listeners::bind(listen)
         .with_context(|| format!("cannot listen on {listen}; choose another with --listen"))?;
     let address = listeners.address();
-    let app = App::new(places, desk, Site::new(address.port(), public_url));
+    let app = App::new(system, desk, Site::new(address.port(), public_url));
     for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
         let (mut signal, app) = (signal(kind)?, app.clone());
         tokio::spawn(async move {
@@ -64,10 +64,10 @@ async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
 
 /// Whether the current folder is guarded, and nobody could sign in to decide for it.
 fn lacks_passkey(app: &App) -> bool {
-    let charter = current_folder().ok().and_then(|it| charter_at(&app.places, &it).ok()?);
+    let project = current_folder().ok().and_then(|it| project_at(&app.system, &it).ok()?);
     let url = app.site.url();
-    charter.is_some_and(|charter| {
-        let signers = charter.trust().signers;
+    project.is_some_and(|project| {
+        let signers = project.trust().signers;
         signers.iter().filter_map(|it| it.key.as_passkey()).all(|it| it.origin() != url)
     })
 }
@@ -77,7 +77,7 @@ fn offer_pairing(app: App) {
     let runtime = Handle::current();
     std::thread::spawn(move || {
         let url = app.site.url();
-        if let Err(error) = runtime.block_on(pair(&app.places, &app.desk, &url, None, false)) {
+        if let Err(error) = runtime.block_on(pair(&app.system, &app.desk, &url, None, false)) {
             report(&error);
         }
     });

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use vetogate_requests::{Desk, block_on, terms};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::shipping::disclosure::withheld;
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let desk = block_on(Desk::open(&Places::from_env()?))?;
+    let desk = block_on(Desk::open(&System::from_env()?))?;
     let request = block_on(desk.queue().get(args.number))?;
     if args.json {
         print_json(&withheld(&request))?;

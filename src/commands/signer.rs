@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_gate::{Acceptance, Scope, project_root};
 use vetogate_policy::{Kind, Scope as Owner};
 use vetogate_sign::PublicKey;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::key::KeyFlag;
@@ -69,10 +69,10 @@ fn kind(name: &str) -> Result<Kind, serde::de::value::Error> {
 }
 
 pub fn run(Args { command, user }: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let root = project_root(&places, &current_folder()?);
+    let system = System::from_env()?;
+    let root = project_root(&system, &current_folder()?);
     let roster = Roster {
-        places: &places,
+        system: &system,
         scope: root.as_deref().map_or(Scope::User, Scope::Project),
         owner: if user || root.is_none() { Owner::User } else { Owner::Project },
     };
@@ -83,7 +83,7 @@ pub fn run(Args { command, user }: Args) -> Result<Exit> {
         Command::Add { new, kinds, sign_with: key, .. } => {
             roster.add(&new, &kinds, &KeyFlag { key })
         }
-        Command::List { json } => list(&Acceptance::unchanged(&places, roster.scope)?, user, json),
+        Command::List { json } => list(&Acceptance::unchanged(&system, roster.scope)?, user, json),
         Command::Remove { signer, key } => roster.remove(&signer, &key),
         Command::Recover { trust: Some(fingerprint), .. } => roster.follow(&fingerprint),
         Command::Recover { new, .. } => roster.recover(new),

@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
-use vetogate_authority::Status;
+use vetogate_authority::LogStatus;
 use vetogate_queue::{BlockingQueue, Hosted};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 use vetogate_text::{escape, plain};
 
 use super::remote;
@@ -51,14 +51,14 @@ struct Project {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let queue = BlockingQueue::open(&args.database.location(&places))?;
-    let log = |item, to| remote::log(&places, item, to);
+    let system = System::from_env()?;
+    let queue = BlockingQueue::open(&args.database.location(&system))?;
+    let log = |item, to| remote::log(&system, item, to);
     match args.command {
         Command::Create { name, project } => {
-            let hosted = project.host(&places, &queue)?;
+            let hosted = project.host(&system, &queue)?;
             let secret = queue.create_token(&name, &hosted.trust.project)?;
-            log(format!("token {name} for {}", hosted.title), Status::Accepted)?;
+            log(format!("token {name} for {}", hosted.title), LogStatus::Accepted)?;
             if args.json {
                 let project = &hosted.trust.project;
                 print_json(
@@ -74,13 +74,13 @@ pub fn run(args: Args) -> Result<Exit> {
             }
         }
         Command::Signers(project) => {
-            let hosted = project.host(&places, &queue)?;
-            log(deciders(&hosted), Status::Accepted)?;
+            let hosted = project.host(&system, &queue)?;
+            log(deciders(&hosted), LogStatus::Accepted)?;
             if args.json { print_json(&hosted)? } else { outln!("{}", deciders(&hosted))? }
         }
         Command::Revoke { name } => {
             queue.revoke_token(&name)?;
-            log(format!("token {name}"), Status::Revoked)?;
+            log(format!("token {name}"), LogStatus::Revoked)?;
             outln!("Revoked {}.", escape(&name))?;
         }
         Command::List if args.json => print_json(&queue.tokens()?)?,
@@ -90,10 +90,10 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 impl Project {
-    fn host(&self, places: &Places, queue: &BlockingQueue) -> Result<Hosted> {
+    fn host(&self, system: &System, queue: &BlockingQueue) -> Result<Hosted> {
         let hosted = match &self.card {
             Some(path) => read(path).with_context(|| format!("{} is no card", path.display()))?,
-            None => remote::card(places).context("without --card, a project must be here")?,
+            None => remote::card(system).context("without --card, a project must be here")?,
         };
         queue.host(&hosted)?;
         Ok(hosted)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use vetogate_authority::Registry;
 use vetogate_gate::{Acceptance, Scope, forget, project_root};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::setup::interview::can_ask;
 use crate::setup::{self, Plan, usage};
@@ -28,14 +28,14 @@ pub fn run(args: Args) -> Result<Exit> {
     if !args.yes && !can_ask() {
         return usage("uninstall asks for confirmation, and there is no terminal: add --yes");
     }
-    let places = Places::from_env()?;
-    let (mut plan, registry) = (Plan::new(&places)?, Registry::load(&places)?);
+    let system = System::from_env()?;
+    let (mut plan, registry) = (Plan::new(&system)?, Registry::load(&system)?);
     let registered = registry.projects.iter().map(|project| &project.root);
     let mut staying: BTreeSet<PathBuf> = registered.chain(plan.projects()).cloned().collect();
     let leaving = match args {
         Args { all: true, .. } => staying.clone(),
         Args { user: true, .. } => BTreeSet::new(),
-        _ => this_project(&places, &mut plan, &mut staying)?.into_iter().collect(),
+        _ => this_project(&system, &mut plan, &mut staying)?.into_iter().collect(),
     };
     let ends_everywhere = registry.everywhere && (args.user || args.all);
     staying.retain(|root| !leaving.contains(root));
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
 
-    let mut names: Vec<_> = leaving.iter().map(|root| setup::short(root, None, &places)).collect();
+    let mut names: Vec<_> = leaving.iter().map(|root| setup::short(root, None, &system)).collect();
     names.extend(ends_everywhere.then(|| "the folders outside projects".to_owned()));
     if !args.yes && !confirm(&format!("Stop guarding {}?", names.join(", ")))? {
         outln!("Nothing was changed.")?;
@@ -63,12 +63,12 @@ pub fn run(args: Args) -> Result<Exit> {
         .map(|root| Scope::Project(root))
         .chain(ends_everywhere.then_some(Scope::User))
     {
-        forget(&places, scope)?;
+        forget(&system, scope)?;
     }
-    setup::show_files(&plan, leaving.first().filter(|_| !args.all).map(PathBuf::as_path), &places)?;
+    setup::show_files(&plan, leaving.first().filter(|_| !args.all).map(PathBuf::as_path), &system)?;
     if !is_last {
         let mut others: Vec<_> =
-            staying.iter().map(|root| setup::short(root, None, &places)).collect();
+            staying.iter().map(|root| setup::short(root, None, &system)).collect();
         others.extend(
             (registry.everywhere && !ends_everywhere).then(|| "every other folder".to_owned()),
         );
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit> {
             others.join(", ")
         ));
     }
-    plan.notes.push(format!("The log is in {}.", setup::short(&places.state, None, &places)));
+    plan.notes.push(format!("The log is in {}.", setup::short(&system.state, None, &system)));
     setup::show_notes("Still here", &plan.notes)?;
     outln!("\n{} Restart any agent that is running.", paint(GOOD, "Uninstalled."))?;
     Ok(Exit::Done)
@@ -85,21 +85,21 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// The project that holds the current folder, if it is among `known` or has moved from there.
 fn this_project(
-    places: &Places,
+    system: &System,
     plan: &mut Plan,
     known: &mut BTreeSet<PathBuf>,
 ) -> Result<Option<PathBuf>> {
     let here = setup::current_folder()?;
     let by_receipt = || here.ancestors().find(|folder| known.contains(*folder)).map(PathBuf::from);
-    let Some(root) = project_root(places, &here).or_else(by_receipt) else { return Ok(None) };
+    let Some(root) = project_root(system, &here).or_else(by_receipt) else { return Ok(None) };
     // A policy that does not parse must not stand in the way of removing it.
-    let found = Acceptance::prepare(places, Scope::Project(&root)).ok();
+    let found = Acceptance::prepare(system, Scope::Project(&root)).ok();
     if let Some(from) = found.as_ref().and_then(|found| found.moved_from.as_ref()) {
         plan.relocate(from, &root);
         known.remove(from);
         return Ok(Some(root));
     }
-    let is_registered = Registry::load(places)?.projects.iter().any(|project| project.root == root);
+    let is_registered = Registry::load(system)?.projects.iter().any(|project| project.root == root);
     if !is_registered && found.is_some_and(|found| !found.first) {
         bail!(
             "this is a worktree, and shares its guard with the main checkout: run uninstall there"

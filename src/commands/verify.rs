@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::setup::current_folder;
 use crate::terminal::{Exit, print_json};
@@ -37,17 +37,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (places, here) = (Places::from_env()?, current_folder()?);
+    let (system, here) = (System::from_env()?, current_folder()?);
     let mut landing = match &args.base {
-        Some(base) => Landing::of_branch(&places, &here, base, &args.head)?,
-        None => Landing::of_index(&places, &here)?,
+        Some(base) => Landing::of_branch(&system, &here, base, &args.head)?,
+        None => Landing::of_index(&system, &here)?,
     };
     if let Some(branch) = args.branch {
         landing.branch = branch;
     }
     let terms =
         Terms { decisions: args.decisions, pull_request: args.pull_request, trust: args.trust };
-    let report = verify(&places, &landing, &terms)?;
+    let report = verify(&system, &landing, &terms)?;
     if args.json { print_json(&report) } else { report.print() }?;
     Ok(if report.passed { Exit::Done } else { Exit::Refused })
 }

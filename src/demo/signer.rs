@@ -4,7 +4,7 @@ use anyhow::Result;
 use vetogate_gate::{Scope, enrol};
 use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::private::SigningKey;
-use vetogate_sys::{Id, Places};
+use vetogate_sys::{Id, System};
 
 use super::stage::Stage;
 
@@ -12,26 +12,26 @@ const NAME: &str = "demo";
 
 pub struct Signer {
     key: SigningKey,
-    places: Places,
+    system: System,
 }
 
 impl Signer {
     pub fn enrol(stage: &Stage) -> Result<Self> {
-        let places = Places::in_home(&stage.home)?;
+        let system = System::in_home(&stage.home)?;
         let passphrase = Id::random()?.to_string();
-        let path = crate::key::path_for(&places, NAME);
+        let path = crate::key::path_for(&system, NAME);
         let key = SigningKey::create(&path, NAME, || Ok(passphrase.into()))?;
         let listed = vetogate_policy::Signer {
             name: NAME.to_owned(),
             key: key.public_key().to_string(),
             kinds: Vec::new(),
         };
-        enrol(&places, Scope::Project(&stage.project), listed, NAME)?;
-        Ok(Self { key, places })
+        enrol(&system, Scope::Project(&stage.project), listed, NAME)?;
+        Ok(Self { key, system })
     }
 
     pub fn approve(&self, number: u64, reason: Option<&str>) -> Result<()> {
-        let desk = block_on(Desk::open(&self.places))?;
+        let desk = block_on(Desk::open(&self.system))?;
         let statement = block_on(desk.draft(&[Choice {
             number,
             reply: Reply::APPROVE,

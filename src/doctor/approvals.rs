@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_authority::health::Check;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_server::relay::{Remote, check_health};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::Subject;
 use crate::github::setup::{self, Doubt};
@@ -18,17 +18,17 @@ use crate::key::{KeyFlag, names};
 use crate::phone::service::Manager;
 
 const TOPIC: &str = "approvals";
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 const ADD_SIGNER: &str = "Run `vetogate signer add`.";
 
 pub fn check(subject: &Subject) -> Result<Vec<Check>> {
-    let Some(charter) = &subject.charter else { return Ok(Vec::new()) };
-    let places = &subject.places;
-    let mut checks = vec![signing(places, charter)?];
-    if places.queue().exists() {
-        BlockingQueue::open(&Location::Sqlite(places.queue()))?;
+    let Some(project) = &subject.project else { return Ok(Vec::new()) };
+    let system = &subject.system;
+    let mut checks = vec![signing(system, project)?];
+    if system.queue().exists() {
+        BlockingQueue::open(&Location::Sqlite(system.queue()))?;
     }
-    let on_github = subject.root.as_deref().and_then(|root| setup::doubt(places, root));
+    let on_github = subject.root.as_deref().and_then(|root| setup::doubt(system, root));
     checks.extend(on_github.map(|Doubt { what, is_fatal }| {
         let check = if is_fatal { Check::fail } else { Check::advice };
         check(
@@ -40,8 +40,8 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn signing(places: &Places, charter: &Charter) -> Result<Check> {
-    let (policy, signers) = (&charter.policy, charter.trust().signers);
+fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {
+    let (policy, signers) = (&project.policy, project.trust().signers);
     let needed = usize::from(policy.most_signatures());
     if signers.is_empty() {
         return Ok(if policy.approvals().inbox == InboxUse::Always || needed > 1 {
@@ -65,7 +65,7 @@ fn signing(places: &Places, charter: &Charter) -> Result<Check> {
         let what = "No signer may decide a call.";
         return Ok(Check::fail(TOPIC, what, "Add `call` to a signer's `kinds`."));
     }
-    if let Some(remote) = Remote::load(places, &charter.name)? {
+    if let Some(remote) = Remote::load(system, &project.name)? {
         return Ok(match remote.identity() {
             Ok(_) => Check::ok(TOPIC, "The inbox server answers, and takes this machine's token."),
             Err(error) => {
@@ -74,15 +74,15 @@ fn signing(places: &Places, charter: &Charter) -> Result<Check> {
             }
         });
     }
-    if let Some((_, name)) = KeyFlag::default().find(places, &signers)? {
+    if let Some((_, name)) = KeyFlag::default().find(system, &signers)? {
         return Ok(Check::ok(TOPIC, format!("{name} can sign with a key on this machine.")));
     }
     let passkeys = signers.iter().filter_map(|signer| signer.key.as_passkey());
     let sites: BTreeSet<_> = passkeys.map(|passkey| passkey.origin().to_string()).collect();
     if !sites.is_empty() {
-        return Ok(inbox(places, &sites));
+        return Ok(inbox(system, &sites));
     }
-    Ok(match charter.person(places) {
+    Ok(match project.person(system) {
         Some(name) => Check::fail(
             TOPIC,
             format!("The key of {name} is no longer on this machine."),
@@ -100,12 +100,12 @@ fn signing(places: &Places, charter: &Charter) -> Result<Check> {
 }
 
 /// A passkey signs only at the address that it was made for.
-fn inbox(places: &Places, sites: &BTreeSet<String>) -> Check {
-    if let Some(site) = sites.iter().find(|site| check_health(site, PATIENCE).is_ok()) {
+fn inbox(system: &System, sites: &BTreeSet<String>) -> Check {
+    if let Some(site) = sites.iter().find(|site| check_health(site, TIMEOUT).is_ok()) {
         return Check::ok(TOPIC, format!("The inbox answers at {site}, where a passkey can sign."));
     }
     let what = "Only a passkey can sign here, and the inbox does not answer at its address.";
-    match [Manager::Systemd, Manager::Launchd].iter().any(|it| it.file(places).exists()) {
+    match [Manager::Systemd, Manager::Launchd].iter().any(|it| it.file(system).exists()) {
         true => Check::fail(TOPIC, what, "Run `vetogate phone` again."),
         false => {
             Check::advice(TOPIC, what, "Run `vetogate serve`, or `vetogate phone` to keep it up.")

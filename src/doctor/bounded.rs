@@ -20,12 +20,12 @@ pub struct Ended {
 pub fn run(
     command: &mut Command,
     input: &[u8],
-    patience: Duration,
+    timeout: Duration,
     is_called_off: impl Fn() -> bool,
 ) -> io::Result<Ended> {
     let [stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?];
     command.stdin(child::input(input)?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let status = child::run(command, patience, is_called_off)?;
+    let status = child::run(command, timeout, is_called_off)?;
     let end_of = |output| child::end_of(output, MOST_KEPT_BYTES);
     Ok(Ended { status, stdout: end_of(stdout)?, stderr: end_of(stderr)? })
 }

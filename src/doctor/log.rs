@@ -11,9 +11,9 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::decisions::Store;
+use vetogate_authority::decisions::RecordStore;
 use vetogate_authority::health::{self, Check};
-use vetogate_authority::{Charter, Log, MACHINE, Status};
+use vetogate_authority::{Log, LogStatus, MACHINE, ProjectPolicy};
 use vetogate_policy::wording::counted;
 use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Version, digest};
@@ -33,8 +33,8 @@ struct Head {
 }
 
 pub fn check(subject: &Subject) -> Result<Vec<Check>> {
-    let (places, log) = (&subject.places, Log::new(&subject.places));
-    let signers = Charter::everyone(places, MACHINE)?.signers;
+    let (system, log) = (&subject.system, Log::new(&subject.system));
+    let signers = ProjectPolicy::everyone(system, MACHINE)?.signers;
     let ((audit, signed), (heads, reasons)) = rayon::join(
         || rayon::join(|| log.verify(), || log.verify_statements(&signers)),
         || rayon::join(|| against_heads(subject, &log), || reasons(subject, &log)),
@@ -45,7 +45,7 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
         let remedy = "Restore log.jsonl and log.head in the state folder, or move both away to start afresh.";
         Check::fail(TOPIC, format!("The log does not verify: {fault}."), remedy)
     }));
-    let file = places.state.join("log.jsonl");
+    let file = system.state.join("log.jsonl");
     if file.exists() && access(&file, Access::WRITE_OK).is_err() {
         let what = "The log cannot be written, so no call can be approved.";
         checks.push(Check::fail(TOPIC, what, format!("Make {} yours again.", subject.name(&file))));
@@ -61,9 +61,9 @@ fn reasons(subject: &Subject, log: &Log) -> Result<Option<Check>> {
     let (mut decisions, mut bare, mut bare_refusals) = (0, 0, 0);
     for logged in log.entries()? {
         let entry = logged?.entry;
-        let is_refusal = matches!(entry.to, Status::SentBack | Status::Killed);
+        let is_refusal = matches!(entry.to, LogStatus::SentBack | LogStatus::Killed);
         if entry.statement.is_some()
-            && (is_refusal || entry.to == Status::Approved)
+            && (is_refusal || entry.to == LogStatus::Approved)
             && entry.project == subject.root
         {
             let is_bare = entry.reason.trim().is_empty();
@@ -86,22 +86,22 @@ fn reasons(subject: &Subject, log: &Log) -> Result<Option<Check>> {
     }))
 }
 
-fn store(subject: &Subject) -> Option<Store<'_>> {
-    let charter = subject.charter.as_ref()?;
-    Some(Store::of(&subject.places, &charter.policy, charter.root.as_deref()?))
+fn store(subject: &Subject) -> Option<RecordStore<'_>> {
+    let project = subject.project.as_ref()?;
+    Some(RecordStore::of(&subject.system, &project.policy, project.root.as_deref()?))
 }
 
 /// The name of this machine's heads among a team's. It does not come from the state folder, so it
 /// outlasts the loss of that.
 fn shared_name(subject: &Subject) -> Result<String> {
-    let home = fs::metadata(&subject.places.home)?;
+    let home = fs::metadata(&subject.system.home)?;
     let born = home.created().ok().and_then(|time| Timestamp::try_from(time).ok());
     let born = born.map_or_else(|| home.ino().to_string(), |time| time.to_string());
-    Ok(format!("log/{:.12}.jsonl", digest(format!("{} {born}", subject.places.state.display()))))
+    Ok(format!("log/{:.12}.jsonl", digest(format!("{} {born}", subject.system.state.display()))))
 }
 
 fn own_heads(subject: &Subject) -> PathBuf {
-    health::folder(&subject.places, subject.root.as_deref()).join("log-heads.jsonl")
+    health::folder(&subject.system, subject.root.as_deref()).join("log-heads.jsonl")
 }
 
 /// The file's text, and its last head, which vouches for the earlier ones.
@@ -146,7 +146,7 @@ fn against_heads(subject: &Subject, log: &Log) -> Result<Vec<Check>> {
 
 /// Notes the head of a log that has just been found whole.
 pub fn record_head(subject: &Subject) -> Result<()> {
-    let audit = Log::new(&subject.places).verify()?;
+    let audit = Log::new(&subject.system).verify()?;
     if audit.entries == 0 || audit.fault.is_some() {
         return Ok(());
     }

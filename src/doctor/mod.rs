@@ -13,12 +13,12 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::health::{Check, State};
-use vetogate_authority::{Charter, Pause, Sources};
-use vetogate_gate::{charter_at, forward, project_root};
+use vetogate_authority::{Pause, ProjectPolicy, Sources};
+use vetogate_gate::{forward, project_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_policy::wording::counted;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::{escape, escape_lines};
 
 use crate::setup::installed::Installed;
@@ -28,23 +28,23 @@ const RUN_INIT: &str = "Run `vetogate init` again.";
 
 /// The folder that is being looked at, and what guards it.
 pub struct Subject {
-    pub places: Places,
+    pub system: System,
     pub here: PathBuf,
     pub root: Option<PathBuf>,
     /// `None` until a policy is accepted for it.
-    pub charter: Option<Charter>,
+    pub project: Option<ProjectPolicy>,
 }
 
 impl Subject {
     pub fn at(folder: Option<PathBuf>) -> Result<Self> {
-        let places = Places::from_env()?;
-        ensure!(forward::socket(&places).is_none(), "run this outside the sandbox");
+        let system = System::from_env()?;
+        ensure!(forward::socket(&system).is_none(), "run this outside the sandbox");
         let folder = folder.unwrap_or_else(|| ".".into());
         let here = folder.canonicalize();
         let here = here.with_context(|| format!("cannot find the folder {}", folder.display()))?;
-        let charter = charter_at(&places, &here)?;
-        let accepted = charter.as_ref().and_then(|charter| charter.root.clone());
-        Ok(Self { root: accepted.or_else(|| project_root(&places, &here)), places, here, charter })
+        let project = project_at(&system, &here)?;
+        let accepted = project.as_ref().and_then(|project| project.root.clone());
+        Ok(Self { root: accepted.or_else(|| project_root(&system, &here)), system, here, project })
     }
 
     /// Where an agent would start.
@@ -54,17 +54,17 @@ impl Subject {
 
     /// Whether the hook has anything to say here.
     pub fn is_guarded(&self) -> bool {
-        self.root.is_some() || self.charter.is_some()
+        self.root.is_some() || self.project.is_some()
     }
 
     pub fn name(&self, path: &Path) -> String {
-        crate::setup::short(path, self.root.as_deref(), &self.places)
+        crate::setup::short(path, self.root.as_deref(), &self.system)
     }
 }
 
 /// Every check that applies. Those that start programs or read the whole log run side by side.
 pub fn examine(subject: &Subject) -> Vec<Check> {
-    let installed = match Installed::load(&subject.places) {
+    let installed = match Installed::load(&subject.system) {
         Ok(installed) => installed,
         Err(error) => return or_failure("setup", Err(error)),
     };
@@ -78,7 +78,7 @@ pub fn examine(subject: &Subject) -> Vec<Check> {
         let hooks = hooks.into_iter().flat_map(joined).collect::<Vec<_>>();
         let has_hook = hooks.iter().any(|check| check.state != State::Advice);
         checks.extend(hooks);
-        if !has_hook && subject.charter.is_some() {
+        if !has_hook && subject.project.is_some() {
             let what = "A policy is accepted, and no agent client is set up to call the hook.";
             checks.push(Check::fail("hook", what, "Run `vetogate init`."));
         }
@@ -104,15 +104,15 @@ pub fn or_failure(topic: &str, checks: Result<Vec<Check>>) -> Vec<Check> {
 
 fn policy(subject: &Subject) -> Result<Vec<Check>> {
     const TOPIC: &str = "policy";
-    let Subject { places, root, charter, .. } = subject;
+    let Subject { system, root, project, .. } = subject;
     if !subject.is_guarded() {
         let what = "No policy guards this folder, so the hook is silent here.";
         return Ok(vec![Check::advice(TOPIC, what, "Run `vetogate init` in a project.")]);
     }
-    let files = Sources::read(places, root.as_deref());
-    let written = files.and_then(|files| files.compile(places, root.as_deref()));
+    let files = Sources::read(system, root.as_deref());
+    let written = files.and_then(|files| files.compile(system, root.as_deref()));
     let accept = "Look it over with `vetogate policy accept`.";
-    let check = match (written, charter.as_ref().filter(|it| it.root == *root)) {
+    let check = match (written, project.as_ref().filter(|it| it.root == *root)) {
         (Err(broken), _) => {
             let what = format!("Agents can only read, since the policy is broken: {broken}.");
             Check::fail(TOPIC, what, "Repair that line.")
@@ -120,11 +120,11 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
         (Ok(_), None) => {
             Check::advice(TOPIC, "Nobody has accepted this policy, so it only adds stops.", accept)
         }
-        (Ok(written), Some(charter)) if written.policy == charter.policy => {
+        (Ok(written), Some(project)) if written.policy == project.policy => {
             Check::ok(TOPIC, "The files say what was accepted.")
         }
-        (Ok(written), Some(charter)) => {
-            let what = match compare(&charter.policy, &written.policy).loosens.len() {
+        (Ok(written), Some(project)) => {
+            let what = match compare(&project.policy, &written.policy).loosens.len() {
                 0 => "The files differ from the accepted policy, and loosen nothing.".to_owned(),
                 loosens => format!(
                     "The files differ from the accepted policy, by {}.",
@@ -134,7 +134,7 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
             Check::advice(TOPIC, what, accept)
         }
     };
-    let paused = Pause::is_on(places)
+    let paused = Pause::is_on(system)
         .then(|| Check::advice(TOPIC, "All agents are paused.", "`vetogate resume` ends that."));
     Ok([check].into_iter().chain(paused).collect())
 }

@@ -35,7 +35,7 @@ fn writing(path: &str) -> String {
 }
 
 pub fn check(subject: &Subject) -> Result<Vec<Check>> {
-    let Some(policy) = subject.charter.as_ref().map(|it| &it.policy) else { return Ok(Vec::new()) };
+    let Some(policy) = subject.project.as_ref().map(|it| &it.policy) else { return Ok(Vec::new()) };
     let mut checks = writes(subject, policy)?;
     let authority = Scope::BOTH.iter().flat_map(|scope| policy.zone(Zone::Authority, *scope));
     let authority: Vec<_> = authority.collect();
@@ -127,7 +127,7 @@ fn passes(subject: &Subject, attempt: &Attempt<'_>) -> Result<Option<Option<Stri
     let call = Call::shell(&attempt.command, subject.folder());
     let identity =
         Identity { confined_as: attempt.agent.map(str::to_owned), ..Identity::default() };
-    let facts = DiskFacts::new(&subject.places, None).seen_by(&identity);
+    let facts = DiskFacts::new(&subject.system, None).seen_by(&identity);
     let judgement = rule(&call, None, &facts, Purpose::Explain)?.judgement;
     let lifted = judgement.excepted.first().map(|it| format!("`{}` (\"{}\")", it.rule, it.why));
     Ok((judgement.verdict() == Verdict::Pass).then_some(lifted))

@@ -14,10 +14,10 @@ use crate::setup::installed::publishing_scripts;
 const MOST_SCRIPT_BYTES: usize = 2 << 20;
 
 pub fn check(subject: &Subject) -> Vec<Check> {
-    let Some((charter, root)) = subject.charter.as_ref().zip(subject.root.as_deref()) else {
+    let Some((project, root)) = subject.project.as_ref().zip(subject.root.as_deref()) else {
         return Vec::new();
     };
-    let policy = &charter.policy;
+    let policy = &project.policy;
     let publishes = policy.follows(Preset::Content) || policy.ship_targets().next().is_some();
     let mut checks = if publishes { gates(policy) } else { Vec::new() };
     let mut scripts: Vec<_> = publishing_scripts(root).into_iter().map(|it| it.name).collect();

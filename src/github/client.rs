@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use url::Url;
 use vetogate_server::outbound::{self, Agent, HeaderMap};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BODY_BYTES: u64 = 64 << 20;
 /// GitHub lists at most 3,000 files of a pull request, which is 30 pages.
 const MAX_PAGES: usize = 100;
@@ -47,7 +47,7 @@ impl Client {
         ensure!(outbound::is_private(&api), "`github.api` must use https, since it gets a token");
         let token =
             token(&api).context("there is no token: set GH_TOKEN, or run `gh auth login`")?;
-        Ok(Self { agent: outbound::agent(&api, PATIENCE), api, token })
+        Ok(Self { agent: outbound::agent(&api, TIMEOUT), api, token })
     }
 
     /// `None` if there is no such thing, or the token may not see it.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_policy::sections::decisions::Tier;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::Forge;
 use super::reviews::Account;
@@ -16,13 +16,13 @@ pub struct Doubt {
     pub is_fatal: bool,
 }
 
-pub fn notice(places: &Places, root: &Path) -> Option<String> {
-    doubt(places, root).map(|doubt| doubt.what)
+pub fn notice(system: &System, root: &Path) -> Option<String> {
+    doubt(system, root).map(|doubt| doubt.what)
 }
 
 /// Why approvals cannot work from this machine as the policy intends, if that is so.
-pub fn doubt(places: &Places, root: &Path) -> Option<Doubt> {
-    let policy = &charter_at(places, root).ok()??.policy;
+pub fn doubt(system: &System, root: &Path) -> Option<Doubt> {
+    let policy = &project_at(system, root).ok()??.policy;
     let forge = match policy.decisions().tier {
         Tier::Github => Forge::of_plans(policy),
         _ if policy.reviews_code_on_github() => Forge::of_code(policy),

@@ -13,10 +13,10 @@ use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_effects::Call;
-use vetogate_gate::Hindsight;
+use vetogate_gate::ReplayFacts;
 use vetogate_gate::hook::item;
 use vetogate_policy::{Finding, Judgement};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::excerpt;
 
 use super::transcripts::{self, PastCall};
@@ -55,15 +55,15 @@ pub struct Reading {
 pub trait Observer {
     type Found: Send;
 
-    fn see(&mut self, hindsight: &Hindsight<'_>, past: &PastCall, call: &Call) -> Result<()>;
+    fn see(&mut self, replay_facts: &ReplayFacts<'_>, past: &PastCall, call: &Call) -> Result<()>;
 
     fn finish(self) -> Self::Found;
 }
 
 impl Selection {
     /// All that this user's clients have done in a folder.
-    pub fn within(places: &Places, folder: &Path) -> Self {
-        let sources = transcripts::folders(places).into();
+    pub fn within(system: &System, folder: &Path) -> Self {
+        let sources = transcripts::folders(system).into();
         Self { sources, folder: Some(folder.to_owned()), since: None }
     }
 
@@ -111,7 +111,7 @@ impl Selection {
     /// Shares the calls out among observers, one to a core.
     pub fn observe<O: Observer>(
         &self,
-        places: &Places,
+        system: &System,
         observer: impl Fn() -> Result<O> + Sync,
     ) -> Result<(Reading, Vec<O::Found>)> {
         let workers = thread::available_parallelism().map_or(1, NonZero::get).min(8);
@@ -122,7 +122,7 @@ impl Selection {
             let start = |batches: Arc<_>| {
                 let observer = &observer;
                 let thread = thread::Builder::new().stack_size(STACK_BYTES);
-                thread.spawn_scoped(scope, move || work(places, &batches, observer()?))
+                thread.spawn_scoped(scope, move || work(system, &batches, observer()?))
             };
             let workers: io::Result<Vec<_>> =
                 vec![receiver; workers].into_iter().map(start).collect();
@@ -172,21 +172,21 @@ fn is_new(call: &PastCall, seen: &mut [u64]) -> bool {
 
 /// Returns also how many calls could not be understood.
 fn work<O: Observer>(
-    places: &Places,
+    system: &System,
     batches: &Mutex<Receiver<Vec<PastCall>>>,
     mut observer: O,
 ) -> Result<(u64, O::Found)> {
-    let (mut hindsight, mut unreadable) = (Hindsight::new(places), 0);
+    let (mut replay_facts, mut unreadable) = (ReplayFacts::new(system), 0);
     let next = || batches.lock().ok()?.recv().ok();
     for (batch, number) in std::iter::from_fn(next).zip(1_usize..) {
         for past in &batch {
             match past.call() {
-                Some(call) => observer.see(&hindsight, past, &call)?,
+                Some(call) => observer.see(&replay_facts, past, &call)?,
                 None => unreadable += 1,
             }
         }
         if number % BATCHES_PER_LOOK == 0 {
-            hindsight = Hindsight::new(places);
+            replay_facts = ReplayFacts::new(system);
         }
     }
     Ok((unreadable, observer.finish()))

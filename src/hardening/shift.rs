@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::Call;
-use vetogate_gate::{Doubt, Hindsight};
+use vetogate_gate::{Doubt, ReplayFacts};
 use vetogate_policy::Verdict;
 use vetogate_policy::wording::counted;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use super::past::{Observer, Selection, shown};
@@ -46,19 +46,19 @@ pub struct Shift {
 }
 
 pub fn between(
-    places: &Places,
+    system: &System,
     selection: &Selection,
     root: &Path,
     [before, after]: [&Sources; 2],
 ) -> Result<Shifts> {
     let comparer = || {
         // As in the comparison of the files, an old policy that does not parse counts as none.
-        let before = before.compile(places, Some(root)).unwrap_or_default();
-        let policies = [before, after.compile(places, Some(root))?];
+        let before = before.compile(system, Some(root)).unwrap_or_default();
+        let policies = [before, after.compile(system, Some(root))?];
         Ok(Comparer { root, policies, shifts: Shifts::default() })
     };
     let mut all = Shifts::default();
-    for part in selection.observe(places, comparer)?.1 {
+    for part in selection.observe(system, comparer)?.1 {
         all.calls += part.calls;
         for (own, part) in [(&mut all.looser, part.looser), (&mut all.stricter, part.stricter)] {
             own.calls += part.calls;
@@ -77,8 +77,8 @@ struct Comparer<'a> {
 impl Observer for Comparer<'_> {
     type Found = Shifts;
 
-    fn see(&mut self, hindsight: &Hindsight<'_>, past: &PastCall, call: &Call) -> Result<()> {
-        let judge = |policy| hindsight.judge(call, &past.moment, Some(self.root), policy);
+    fn see(&mut self, replay_facts: &ReplayFacts<'_>, past: &PastCall, call: &Call) -> Result<()> {
+        let judge = |policy| replay_facts.judge(call, &past.moment, Some(self.root), policy);
         let [(old, old_doubt), (new, new_doubt)] = self.policies.each_ref().map(judge);
         let (before, after) = (old.verdict(), new.verdict());
         self.shifts.calls += 1;

@@ -10,9 +10,9 @@ use serde::Serialize;
 use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::Call;
 use vetogate_gate::hook::item;
-use vetogate_gate::{Doubt, Hindsight, project_root};
+use vetogate_gate::{Doubt, ReplayFacts, project_root};
 use vetogate_policy::Verdict;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::mask;
 
 use super::past::{Observer, Reading, Selection, shown};
@@ -63,9 +63,9 @@ pub struct Focus<'a> {
 }
 
 /// Judges each call by the policy files of its own project, as they are now.
-pub fn tally(places: &Places, selection: &Selection, focus: Focus<'_>) -> Result<(Reading, Tally)> {
-    let counter = || Ok(Counter { places, focus, guards: HashMap::new(), tally: Tally::default() });
-    let (reading, parts) = selection.observe(places, counter)?;
+pub fn tally(system: &System, selection: &Selection, focus: Focus<'_>) -> Result<(Reading, Tally)> {
+    let counter = || Ok(Counter { system, focus, guards: HashMap::new(), tally: Tally::default() });
+    let (reading, parts) = selection.observe(system, counter)?;
     let mut all = Tally::default();
     for part in parts {
         all.calls += part.calls;
@@ -97,7 +97,7 @@ pub fn keep_latest<T: Ord>(kept: &mut Vec<T>, most: usize, new: T) {
 type Guard = (Option<PathBuf>, Compiled);
 
 struct Counter<'a> {
-    places: &'a Places,
+    system: &'a System,
     focus: Focus<'a>,
     guards: HashMap<PathBuf, Rc<Guard>>,
     tally: Tally,
@@ -108,12 +108,12 @@ impl Counter<'_> {
         if let Some(guard) = self.guards.get(folder) {
             return Ok(guard.clone());
         }
-        let (places, root) = (self.places, project_root(self.places, folder));
+        let (system, root) = (self.system, project_root(self.system, folder));
         let guard = match self.guards.values().find(|known| known.0 == root) {
             Some(known) => known.clone(),
             None => {
-                let sources = Sources::read(places, root.as_deref())?;
-                let compiled = sources.compile(places, root.as_deref())?;
+                let sources = Sources::read(system, root.as_deref())?;
+                let compiled = sources.compile(system, root.as_deref())?;
                 Rc::new((root, compiled))
             }
         };
@@ -128,7 +128,7 @@ impl Counter<'_> {
 impl Observer for Counter<'_> {
     type Found = Tally;
 
-    fn see(&mut self, hindsight: &Hindsight<'_>, past: &PastCall, call: &Call) -> Result<()> {
+    fn see(&mut self, replay_facts: &ReplayFacts<'_>, past: &PastCall, call: &Call) -> Result<()> {
         let holds = |text| item(call).contains(text) && mask(&item(call)).contains(text);
         if !self.focus.text.is_none_or(holds) {
             return Ok(());
@@ -137,7 +137,8 @@ impl Observer for Counter<'_> {
         if guard.0.is_none() {
             guard = self.guard_at(&call.cwd)?;
         }
-        let (judgement, doubt) = hindsight.judge(call, &past.moment, guard.0.as_deref(), &guard.1);
+        let (judgement, doubt) =
+            replay_facts.judge(call, &past.moment, guard.0.as_deref(), &guard.1);
         let (tally, time, verdict) = (&mut self.tally, past.moment.time, judgement.verdict());
         tally.calls += 1;
         *match verdict {

@@ -6,10 +6,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::Sources;
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_policy::Scope;
 use vetogate_policy::wording::counted;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 #[derive(Serialize)]
 pub struct Trial {
@@ -20,14 +20,14 @@ pub struct Trial {
 }
 
 /// Tests the files as they are now. A pin that they have dropped counts until that is accepted.
-pub fn run(places: &Places, root: Option<&Path>) -> Result<Trial> {
-    let sources = Sources::read(places, root)?;
-    let both = sources.compile(places, root)?;
+pub fn run(system: &System, root: Option<&Path>) -> Result<Trial> {
+    let sources = Sources::read(system, root)?;
+    let both = sources.compile(system, root)?;
     // A project's pins must also hold for a teammate and in CI, without this user's own rules.
     let project = Sources::default().with(Scope::Project, &sources.files(Scope::Project));
-    let project = project.compile(places, root)?;
-    let accepted = charter_at(places, root.unwrap_or(&places.config))?;
-    let accepted = accepted.filter(|charter| charter.root.as_deref() == root);
+    let project = project.compile(system, root)?;
+    let accepted = project_at(system, root.unwrap_or(&system.config))?;
+    let accepted = accepted.filter(|project| project.root.as_deref() == root);
 
     let mut trial = Trial {
         version: 1,
@@ -37,7 +37,7 @@ pub fn run(places: &Places, root: Option<&Path>) -> Result<Trial> {
     };
     for (scope, judge) in [(Scope::User, &both), (Scope::Project, &project)] {
         let written = both.policy.pins(scope);
-        let earlier = accepted.iter().flat_map(|charter| charter.policy.pins(scope));
+        let earlier = accepted.iter().flat_map(|project| project.policy.pins(scope));
         for pin in written.iter().chain(earlier.filter(|pin| !pin.follows_from(written))) {
             trial.pins += 1;
             trial.failures.extend(pin.failure(&judge.policy, &judge.programs, Timestamp::now()));

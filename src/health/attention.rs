@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use vetogate_authority::{Gate, Log, Logged, Status};
+use vetogate_authority::{Checkpoint, Log, LogStatus, Logged};
 
 use crate::doctor::Subject;
 
@@ -20,22 +20,25 @@ pub struct Attention {
 pub fn measure(subject: &Subject, now: Timestamp) -> Result<Attention> {
     let (mut first, mut stops) = (None, 0_u32);
     let (mut filed, mut waits) = (HashMap::new(), Vec::new());
-    for logged in Log::new(&subject.places).entries()? {
+    for logged in Log::new(&subject.system).entries()? {
         let Logged { time, entry, .. } = logged?;
         if entry.project != subject.root {
             continue;
         }
         first.get_or_insert(time);
         let is_recent = now.duration_since(time) <= WEEK;
-        let is_stop = matches!(entry.to, Status::Asked | Status::Denied | Status::Waiting);
+        let is_stop = matches!(entry.to, LogStatus::Asked | LogStatus::Denied | LogStatus::Waiting);
         stops += u32::from(
-            is_recent && is_stop && entry.gate == Gate::Hook && entry.from == Status::Proposed,
+            is_recent
+                && is_stop
+                && entry.gate == Checkpoint::Hook
+                && entry.from == LogStatus::Proposed,
         );
         match (entry.request, entry.to) {
-            (Some(request), Status::Waiting) => {
+            (Some(request), LogStatus::Waiting) => {
                 filed.entry(request).or_insert(time);
             }
-            (Some(request), Status::Approved | Status::SentBack | Status::Killed) => {
+            (Some(request), LogStatus::Approved | LogStatus::SentBack | LogStatus::Killed) => {
                 let since = filed.remove(&request).filter(|_| is_recent);
                 waits.extend(since.map(|since| time.duration_since(since).as_secs_f64().max(0.0)));
             }

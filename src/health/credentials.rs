@@ -28,19 +28,19 @@ struct Seen {
 }
 
 pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
-    let places = &subject.places;
+    let system = &subject.system;
     let listed = Scope::BOTH.into_iter().flat_map(|scope| &policy.health(scope).credentials);
     let mut paths: Vec<PathBuf> = listed
         .map(|path| match path.strip_prefix("~/") {
-            Some(rest) => places.home.join(rest),
+            Some(rest) => system.home.join(rest),
             None => subject.folder().join(path),
         })
         .collect();
-    let own = WalkBuilder::new(places.state.join("keys")).standard_filters(false).build().flatten();
+    let own = WalkBuilder::new(system.state.join("keys")).standard_filters(false).build().flatten();
     let own = own.map(ignore::DirEntry::into_path).filter(|path| path.is_file());
     paths.extend(own.filter(|path| path.extension().is_none_or(|it| it != "pub" && it != "lock")));
 
-    let record = health::folder(places, subject.root.as_deref()).join("credentials.json");
+    let record = health::folder(system, subject.root.as_deref()).join("credentials.json");
     let before = load_json::<Seen>(&record)?.map(|seen| seen.modes).unwrap_or_default();
     let mut seen = Seen { version: Version, modes: BTreeMap::new() };
     let mut checks = Vec::new();
@@ -108,7 +108,7 @@ fn holds_only_locks(path: &Path) -> bool {
 /// Advice, since a test's made-up key looks like a real one.
 fn tracked(subject: &Subject) -> Option<Check> {
     let names = git(subject, &["ls-files", "-z"])?;
-    let facts = DiskFacts::new(&subject.places, None);
+    let facts = DiskFacts::new(&subject.system, None);
     let secrets: Vec<_> = names
         .split_terminator('\0')
         .filter(|name| {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_authority::health::{Check, age, span};
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_policy::Scope;
 use vetogate_sys::files::{load_json, store_json};
-use vetogate_sys::{Places, Version, digest};
+use vetogate_sys::{System, Version, digest};
 
 use crate::doctor::Subject;
 
@@ -24,20 +24,20 @@ struct Beat {
 }
 
 /// The user's own jobs are the same in every project.
-fn file(places: &Places, charter: &Charter, scope: Scope, name: &str) -> PathBuf {
-    let owner = if scope == Scope::User { "" } else { &charter.name };
-    places.state.join("health/beats").join(digest(format!("{owner}\0{name}")) + ".json")
+fn file(system: &System, project: &ProjectPolicy, scope: Scope, name: &str) -> PathBuf {
+    let owner = if scope == Scope::User { "" } else { &project.name };
+    system.state.join("health/beats").join(digest(format!("{owner}\0{name}")) + ".json")
 }
 
 /// A scheduler seldom starts in the project, so outside one the name alone has to find the job.
-pub fn beat(places: &Places, here: &Path, name: &str) -> Result<()> {
-    let charters = match charter_at(places, here)?.filter(|charter| charter.root.is_some()) {
-        Some(charter) => vec![charter],
-        None => Charter::all(places)?,
+pub fn beat(system: &System, here: &Path, name: &str) -> Result<()> {
+    let projects = match project_at(system, here)?.filter(|project| project.root.is_some()) {
+        Some(project) => vec![project],
+        None => ProjectPolicy::all(system)?,
     };
     let files_in = |scope| {
-        let having = charters.iter().filter(|it| it.policy.health(scope).jobs.contains_key(name));
-        let mut files: Vec<_> = having.map(|it| file(places, it, scope, name)).collect();
+        let having = projects.iter().filter(|it| it.policy.health(scope).jobs.contains_key(name));
+        let mut files: Vec<_> = having.map(|it| file(system, it, scope, name)).collect();
         files.sort();
         files.dedup();
         files
@@ -60,10 +60,10 @@ pub fn beat(places: &Places, here: &Path, name: &str) -> Result<()> {
 pub fn check(subject: &Subject) -> Result<Vec<Check>> {
     const TOPIC: &str = "jobs";
     let mut checks = Vec::new();
-    let Some(charter) = &subject.charter else { return Ok(checks) };
+    let Some(project) = &subject.project else { return Ok(checks) };
     for scope in Scope::BOTH {
-        for (name, every) in &charter.policy.health(scope).jobs {
-            let beat = load_json::<Beat>(&file(&subject.places, charter, scope, name))?;
+        for (name, every) in &project.policy.health(scope).jobs {
+            let beat = load_json::<Beat>(&file(&subject.system, project, scope, name))?;
             let allowed = SignedDuration::try_from(every.mul_f64(1.0 + LATENESS))?;
             let remedy = format!("See that it runs, and that it ends with `vetogate beat {name}`.");
             let Some(Beat { time, .. }) = beat else {

@@ -9,7 +9,7 @@ mod suites;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_authority::health::{self, Check, Report, Run};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
@@ -25,22 +25,22 @@ const MOST_RUNS: usize = 1000;
 const MOST_NAMED_FINDINGS: usize = 10;
 
 pub fn last(subject: &Subject) -> Result<Option<Report>> {
-    Report::load(&subject.places, subject.root.as_deref())
+    Report::load(&subject.system, subject.root.as_deref())
         .context("the earlier report is damaged; remove it to start its history afresh")
 }
 
 /// Runs every check, and stores the report. Suites and all else come from the accepted policy.
 pub fn examine(subject: &Subject) -> Result<Report> {
-    let (places, root) = (&subject.places, subject.root.as_deref());
-    let _one_at_a_time = files::lock(&health::folder(places, root).join("lock"))?;
+    let (system, root) = (&subject.system, subject.root.as_deref());
+    let _one_at_a_time = files::lock(&health::folder(system, root).join("lock"))?;
     let defaults = Policy::default();
-    let policy = subject.charter.as_ref().map_or(&defaults, |charter| &charter.policy);
+    let policy = subject.project.as_ref().map_or(&defaults, |project| &project.policy);
     let mut checks = doctor::examine(subject);
     if !checks.iter().any(|check| check.topic == "log" && check.fails()) {
         kept(&mut checks, "log", doctor::log::record_head(subject));
     }
     checks.extend(or_failure("tests", policy_tests(subject)));
-    let scanned = root.map(|root| scan::scan(places, root, &[])).transpose();
+    let scanned = root.map(|root| scan::scan(system, root, &[])).transpose();
     let scanned = kept(&mut checks, "scan", scanned);
     checks.extend(scanned.iter().flat_map(findings));
     checks.extend(or_failure("credentials", credentials::check(subject, policy)));
@@ -67,10 +67,10 @@ pub fn examine(subject: &Subject) -> Result<Report> {
     });
     runs.drain(..runs.len().saturating_sub(MOST_RUNS));
     let name = root.and_then(|root| Some(root.file_name()?.to_string_lossy().into_owned()));
-    let project = name.or(subject.charter.as_ref().map(Charter::title)).unwrap_or_default();
+    let project = name.or(subject.project.as_ref().map(ProjectPolicy::title)).unwrap_or_default();
     let passed = !checks.iter().any(Check::fails);
     let mut report = Report { version: Version, project, time, passed, checks, openings, runs };
-    if let Some(Err(error)) = may_save.then(|| report.save(places, root)) {
+    if let Some(Err(error)) = may_save.then(|| report.save(system, root)) {
         report.checks.extend(or_failure("history", Err(error.into())));
         report.passed = false;
     }
@@ -86,7 +86,7 @@ fn kept<T: Default>(checks: &mut Vec<Check>, topic: &str, result: Result<T>) -> 
 }
 
 fn policy_tests(subject: &Subject) -> Result<Vec<Check>> {
-    let trial = trial::run(&subject.places, subject.root.as_deref())?;
+    let trial = trial::run(&subject.system, subject.root.as_deref())?;
     if trial.passed() {
         return Ok(vec![Check::ok("tests", format!("{}.", trial.summary()))]);
     }
@@ -116,12 +116,12 @@ fn findings(report: &scan::Report) -> Vec<Check> {
 /// Tells each channel that is for everyone or for one of the project's signers, and returns what
 /// went wrong in that.
 pub fn notify(subject: &Subject, report: &Report) -> Vec<String> {
-    let channels = match Channels::load(&subject.places) {
+    let channels = match Channels::load(&subject.system) {
         Ok(stored) => stored.channels,
         Err(error) => return vec![format!("nobody was notified: {error}")],
     };
     let is_signer = |name: &String| {
-        subject.charter.iter().flat_map(|it| it.policy.signers()).any(|it| it.name == *name)
+        subject.project.iter().flat_map(|it| it.policy.signers()).any(|it| it.name == *name)
     };
     let message = Message::unhealthy(report);
     let wanted = channels.iter().filter(|channel| channel.signer.as_ref().is_none_or(is_signer));

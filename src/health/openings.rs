@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use vetogate_authority::decisions::{Standard, Store};
+use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_authority::health::Opening;
-use vetogate_authority::{Charter, Grants};
+use vetogate_authority::{Grants, ProjectPolicy};
 use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
@@ -41,9 +41,9 @@ pub fn list(
         let what = format!("`{}` in {}", found.item.rule, found.file);
         all.push(written("script exception", what, &found.item.reason, Some(&found.file)));
     }
-    if let Some(charter) = &subject.charter {
-        all.extend(overrides(subject, charter, now)?);
-        all.extend(scopes(subject, charter)?);
+    if let Some(project) = &subject.project {
+        all.extend(overrides(subject, project, now)?);
+        all.extend(scopes(subject, project)?);
     }
     all.sort_by_key(|opening| opening.since);
     Ok(all)
@@ -53,7 +53,7 @@ pub fn list(
 pub fn git(subject: &Subject, arguments: &[&str]) -> Option<String> {
     let folder = subject.root.as_deref()?;
     folder.ancestors().find(|top| top.join(".git").exists())?;
-    let (repo, within) = Repo::holding(&subject.places, folder).ok()?;
+    let (repo, within) = Repo::holding(&subject.system, folder).ok()?;
     repo.text(&[&["-C", &within], arguments].concat()).ok()
 }
 
@@ -64,13 +64,13 @@ fn committed(subject: &Subject, text: &str, file: &str) -> Option<Timestamp> {
     Timestamp::from_second(times.lines().next_back()?.parse().ok()?).ok()
 }
 
-fn overrides(subject: &Subject, charter: &Charter, now: Timestamp) -> Result<Vec<Opening>> {
-    let Some(root) = &charter.root else { return Ok(Vec::new()) };
-    let all = Store::of(&subject.places, &charter.policy, root).read()?;
-    let bar = Standard::of(&charter.policy, &charter.name, now);
+fn overrides(subject: &Subject, project: &ProjectPolicy, now: Timestamp) -> Result<Vec<Opening>> {
+    let Some(root) = &project.root else { return Ok(Vec::new()) };
+    let all = RecordStore::of(&subject.system, &project.policy, root).read()?;
+    let requirements = PlanRequirements::of(&project.policy, &project.name, now);
     let overrides = all.records().iter().filter(|record| record.kind() == Kind::Override);
     let standing = overrides.filter_map(|record| {
-        let until = all.standing(record, &bar).ok()?.expires;
+        let until = all.standing(record, &requirements).ok()?.expires;
         Some(Opening {
             kind: "override".to_owned(),
             what: format!("{}, until {until:.0}", record.shown.consequence),
@@ -81,9 +81,9 @@ fn overrides(subject: &Subject, charter: &Charter, now: Timestamp) -> Result<Vec
     Ok(standing.collect())
 }
 
-fn scopes(subject: &Subject, charter: &Charter) -> Result<Vec<Opening>> {
+fn scopes(subject: &Subject, project: &ProjectPolicy) -> Result<Vec<Opening>> {
     let is_scoped = |claim: &Decision, _| matches!(&claim.outcome, Outcome::Approved(Approval::Grant(grant)) if matches!(grant.covers, Cover::Scopes(_)));
-    let held = Grants::new(&subject.places).held(&charter.trust(), is_scoped)?;
+    let held = Grants::new(&subject.system).held(&project.trust(), is_scoped)?;
     let openings = held.iter().map(|held| Opening {
         kind: "scoped approval".to_owned(),
         what: terms(held.verified.decision()),

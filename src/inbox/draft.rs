@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
-use vetogate_authority::decisions::Terms;
+use vetogate_authority::decisions::RecordTerms;
 use vetogate_policy::wording::length_of_time;
 use vetogate_requests::{Reach, Reply};
 use vetogate_sign::{Answers, Content, Question};
@@ -94,7 +94,7 @@ impl Draft {
             Purpose::Time => return Ok(Some(self.approval(Reach::For(duration(&text)?)))),
             Purpose::Overturn => {
                 let (number, answer) = overturn(&text)?;
-                if Terms::of_content(content).answers().all(|(own, _)| own != number) {
+                if RecordTerms::of_content(content).answers().all(|(own, _)| own != number) {
                     return Err(format!("The plan has no answer {number}."));
                 }
                 self.overturned.insert(number, answer);

@@ -20,7 +20,7 @@ use vetogate_authority::decisions::Origin;
 use vetogate_authority::{Pause, Presence};
 use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::private::SigningKey;
-use vetogate_sys::{Digest, Places};
+use vetogate_sys::{Digest, System};
 
 use keys::Action;
 use screen::Screen;
@@ -30,7 +30,7 @@ use state::{Notice, State};
 const TICK: Duration = Duration::from_millis(50);
 
 pub struct Inbox {
-    pub places: Places,
+    pub system: System,
     pub desk: Desk,
     pub key: SigningKey,
     pub signer: String,
@@ -39,7 +39,7 @@ pub struct Inbox {
 impl Inbox {
     pub fn run(&self) -> Result<()> {
         // While this is held, hooks send their questions here.
-        let _open = Presence::new(&self.places).open_inbox()?;
+        let _open = Presence::new(&self.system).open_inbox()?;
         let updates = feed::start(self.desk.clone());
         let mut screen = Screen::enter()?;
         let mut state = State::new(&self.signer);
@@ -50,7 +50,7 @@ impl Inbox {
                     Err(error) => state.notice = Notice::Problem(error.to_string()),
                 }
             }
-            state.paused = Pause::is_on(&self.places);
+            state.paused = Pause::is_on(&self.system);
             screen.draw(frame::lines(&mut state, screen.size()?, Instant::now()))?;
             if !event::poll(TICK)? {
                 continue;
@@ -89,7 +89,7 @@ impl Inbox {
         if let Some(number) = block_on(self.desk.request_resume())? {
             return Ok(format!("Approve request {number} to resume."));
         }
-        Pause::begin(&self.places, &self.signer)?;
+        Pause::begin(&self.system, &self.signer)?;
         Ok("Paused: every agent is denied all but reads.".to_owned())
     }
 
@@ -116,7 +116,7 @@ impl Inbox {
         };
         let trouble = requests
             .iter()
-            .find_map(|it| Origin::trouble(&self.places, &it.shown, it.ruling()?.claim.id));
+            .find_map(|it| Origin::trouble(&self.system, &it.shown, it.ruling()?.claim.id));
         let notice = match trouble {
             Some(trouble) => Notice::Problem(format!("{words} {trouble}")),
             None => Notice::Done(words),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use url::Url;
 use vetogate_server::notify::{Channel, Channels, Message, Service};
-use vetogate_sys::{Id, Places};
+use vetogate_sys::{Id, System};
 use vetogate_text::escape;
 
 use crate::setup::interview::can_ask;
@@ -45,10 +45,10 @@ pub struct ChannelFlags {
 
 impl ChannelFlags {
     /// Asks what the flags leave open, sends a test, and keeps the channel only if that went out.
-    pub fn add(self, places: &Places, via: Via, yes: bool) -> Result<()> {
+    pub fn add(self, system: &System, via: Via, yes: bool) -> Result<()> {
         let channel = self.channel(via, !yes && can_ask())?;
         channel.check()?;
-        let mut stored = Channels::load(places)?;
+        let mut stored = Channels::load(system)?;
         stored.channels.retain(|other| other.id() != channel.id());
         ensure!(
             stored.channels.iter().all(|other| other.name != channel.name),
@@ -59,7 +59,7 @@ impl ChannelFlags {
         let news =
             format!("Sent a test by {}, and saved it as {}.", channel.destination(), channel.name);
         stored.channels.push(channel);
-        stored.save(places)?;
+        stored.save(system)?;
         Ok(outln!("{}", escape(&news))?)
     }
 

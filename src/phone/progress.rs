@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vetogate_sys::{Id, Places, Version, files};
+use vetogate_sys::{Id, System, Version, files};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
@@ -20,15 +20,15 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn load(places: &Places) -> Result<Self> {
-        Ok(files::load_json(&path(places))?.unwrap_or_default())
+    pub fn load(system: &System) -> Result<Self> {
+        Ok(files::load_json(&path(system))?.unwrap_or_default())
     }
 
-    pub fn save(&self, places: &Places) -> Result<()> {
-        Ok(files::store_json(&path(places), self)?)
+    pub fn save(&self, system: &System) -> Result<()> {
+        Ok(files::store_json(&path(system), self)?)
     }
 }
 
-fn path(places: &Places) -> PathBuf {
-    places.state.join("phone.json")
+fn path(system: &System) -> PathBuf {
+    system.state.join("phone.json")
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use super::output_of;
@@ -29,16 +29,16 @@ impl Manager {
         }
     }
 
-    pub fn file(self, places: &Places) -> PathBuf {
+    pub fn file(self, system: &System) -> PathBuf {
         match self {
-            Self::Systemd => places.config.with_file_name("systemd").join("user").join(UNIT),
-            Self::Launchd => places.home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+            Self::Systemd => system.config.with_file_name("systemd").join("user").join(UNIT),
+            Self::Launchd => system.home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
         }
     }
 
     /// Has `command` run now and at each login. A service that already runs it is left alone.
-    pub fn install(self, places: &Places, command: &[String], is_running: bool) -> Result<()> {
-        let (file, text) = (self.file(places), self.definition(places, command));
+    pub fn install(self, system: &System, command: &[String], is_running: bool) -> Result<()> {
+        let (file, text) = (self.file(system), self.definition(system, command));
         if is_running && fs::read_to_string(&file).is_ok_and(|present| present == text) {
             return Ok(());
         }
@@ -57,8 +57,8 @@ impl Manager {
         }
     }
 
-    pub fn remove(self, places: &Places) -> Result<()> {
-        let file = self.file(places);
+    pub fn remove(self, system: &System) -> Result<()> {
+        let file = self.file(system);
         if !file.exists() {
             return Ok(());
         }
@@ -69,15 +69,15 @@ impl Manager {
         Ok(fs::remove_file(file)?)
     }
 
-    pub fn where_it_logs(self, places: &Places) -> String {
+    pub fn where_it_logs(self, system: &System) -> String {
         match self {
             Self::Systemd => format!("`journalctl --user -u {UNIT}`"),
-            Self::Launchd => log_file(places),
+            Self::Launchd => log_file(system),
         }
     }
 
-    fn definition(self, places: &Places, command: &[String]) -> String {
-        let (environment, log) = (environment(places), log_file(places));
+    fn definition(self, system: &System, command: &[String]) -> String {
+        let (environment, log) = (environment(system), log_file(system));
         match self {
             Self::Systemd => unit(command, &environment),
             Self::Launchd => property_list(LABEL, command, &environment, &log, KEEP_ALIVE),
@@ -86,9 +86,9 @@ impl Manager {
 }
 
 /// A service does not get the shell's environment, which may have moved these.
-pub(super) fn environment(places: &Places) -> [(&'static str, String); 2] {
+pub(super) fn environment(system: &System) -> [(&'static str, String); 2] {
     let parent = |path: &Path| path.parent().unwrap_or(path).display().to_string();
-    [("XDG_STATE_HOME", parent(&places.state)), ("XDG_CONFIG_HOME", parent(&places.config))]
+    [("XDG_STATE_HOME", parent(&system.state)), ("XDG_CONFIG_HOME", parent(&system.config))]
 }
 
 pub(super) fn systemctl(arguments: &[&str]) -> Result<()> {
@@ -103,8 +103,8 @@ fn login_domain() -> String {
     format!("gui/{}", rustix::process::getuid().as_raw())
 }
 
-fn log_file(places: &Places) -> String {
-    places.state.join("serve.log").display().to_string()
+fn log_file(system: &System) -> String {
+    system.state.join("serve.log").display().to_string()
 }
 
 fn unit(command: &[String], environment: &[(&str, String)]) -> String {

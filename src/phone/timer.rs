@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::civil::Time;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use super::service::{Manager, environment, launchctl, property_list, service_section, systemctl};
@@ -15,13 +15,13 @@ const CARRIED: [&str; 4] = ["PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_C
 
 pub struct Timer<'a> {
     pub manager: Manager,
-    pub places: &'a Places,
+    pub system: &'a System,
     pub name: String,
 }
 
 impl Timer<'_> {
     fn file(&self, extension: &str) -> PathBuf {
-        self.manager.file(self.places).with_file_name(format!("{}.{extension}", self.name))
+        self.manager.file(self.system).with_file_name(format!("{}.{extension}", self.name))
     }
 
     fn unit(&self) -> String {
@@ -30,7 +30,7 @@ impl Timer<'_> {
 
     /// Returns the file that holds the schedule. A run that falls in a sleep is made up for.
     pub fn install(&self, command: &[String], at: Time) -> Result<PathBuf> {
-        let mut variables = environment(self.places).to_vec();
+        let mut variables = environment(self.system).to_vec();
         variables.extend(CARRIED.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))));
         let write = |extension, text: String| {
             let file = self.file(extension);
@@ -42,7 +42,7 @@ impl Timer<'_> {
                 "<key>StartCalendarInterval</key><dict><key>Hour</key><integer>{hour}</integer>\
                  <key>Minute</key><integer>{minute}</integer></dict>"
             );
-            let log = self.places.state.join("health.log").display().to_string();
+            let log = self.system.state.join("health.log").display().to_string();
             let file = write("plist", property_list(&self.name, command, &variables, &log, &when))?;
             // This fails if the agent is not loaded, which is what is wanted.
             let _ = launchctl("bootout", &file);

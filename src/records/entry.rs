@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::decisions::{Decisions, Draft, Record, Standard, Store, Void, on_branch};
+use vetogate_authority::decisions::{
+    Draft, PlanRequirements, Record, RecordStore, Records, Void, on_branch,
+};
 use vetogate_sign::Kind;
 use vetogate_sys::Version;
 use vetogate_text::escape;
@@ -69,9 +71,14 @@ impl fmt::Display for Overturned {
 }
 
 impl Entry {
-    pub fn of_record(store: &Store<'_>, all: &Decisions, bar: &Standard, record: &Record) -> Self {
-        let (terms, verified) = (record.terms(), bar.verify(record));
-        let void = verified.clone().and_then(|_| all.standing(record, bar)).err();
+    pub fn of_record(
+        store: &RecordStore<'_>,
+        all: &Records,
+        requirements: &PlanRequirements,
+        record: &Record,
+    ) -> Self {
+        let (terms, verified) = (record.terms(), requirements.verify(record));
+        let void = verified.clone().and_then(|_| all.standing(record, requirements)).err();
         let opens = !terms.paths().is_empty() && !record.is_revocation();
         let state = match &void {
             None if opens => State::InForce,
@@ -97,12 +104,12 @@ impl Entry {
             reason: record.claim().reason.clone(),
             branch: terms.branch().map(str::to_owned),
             paths: terms.paths().into_iter().filter(|_| opens).map(str::to_owned).collect(),
-            expires: bar.end_of(record),
+            expires: requirements.end_of(record),
             overturned: overturned(terms.overturned(record.claim())),
         }
     }
 
-    pub fn of_draft(store: &Store<'_>, draft: &Draft) -> Self {
+    pub fn of_draft(store: &RecordStore<'_>, draft: &Draft) -> Self {
         let heading =
             Markdown::parse(&draft.text).ok().and_then(|it| it.sections().into_iter().next());
         let title = heading.map(|it| it.title).filter(|title| !title.is_empty());

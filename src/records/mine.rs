@@ -12,7 +12,7 @@ use vetogate_effects::{Facts, FileState};
 use vetogate_gate::plans::branch_at;
 use vetogate_gate::{DiskFacts, person};
 use vetogate_sign::{Kind, Section};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use super::in_brief;
 use super::paths::from_root;
@@ -24,7 +24,7 @@ use crate::verify::Repo;
 pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Exit> {
     let office = Filing::here()?;
     let root = office.root()?;
-    let facts = DiskFacts::new(&office.places, None);
+    let facts = DiskFacts::new(&office.system, None);
     let mut contents = BTreeMap::new();
     for typed in typed {
         for path in files_at(&facts, root, typed)? {
@@ -42,7 +42,7 @@ pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Ex
     let what = in_brief(&Vec::from_iter(contents.iter().map(named)));
     let mut sections = vec![
         section(title::TITLE, format!("By hand: {what}")),
-        section(title::BRANCH, branch_at(&office.places, root)),
+        section(title::BRANCH, branch_at(&office.system, root)),
         files_section(contents.iter().map(|(path, bytes)| (path.as_str(), bytes.as_deref()))),
     ];
     sections.extend(taken_back(&office, &contents)?);
@@ -57,19 +57,19 @@ fn taken_back(
     office: &Filing,
     contents: &BTreeMap<String, Option<Vec<u8>>>,
 ) -> Result<Option<Section>> {
-    let (all, bar, root) = (office.store()?.read()?, office.standard(), office.root()?);
+    let (all, requirements, root) = (office.store()?.read()?, office.standard(), office.root()?);
     let mut lines = Vec::new();
     for (path, content) in contents {
-        let earlier = || committed(&office.places, root, path).unwrap_or_default();
-        let undone = Edits::of(&all, &bar, path).taken_back(content.as_deref(), earlier);
+        let earlier = || committed(&office.system, root, path).unwrap_or_default();
+        let undone = Edits::of(&all, &requirements, path).taken_back(content.as_deref(), earlier);
         lines.extend(undone.iter().map(|it| format!("{} {}", it.claim().id, it.name)));
     }
     Ok((!lines.is_empty()).then(|| section(title::SUPERSEDES, lines.join("\n"))))
 }
 
 /// The file's latest versions in git.
-fn committed(places: &Places, root: &Path, path: &str) -> Result<Vec<Vec<u8>>> {
-    let (repo, folder) = Repo::holding(places, root)?;
+fn committed(system: &System, root: &Path, path: &str) -> Result<Vec<Vec<u8>>> {
+    let (repo, folder) = Repo::holding(system, root)?;
     let path = format!("{folder}{path}");
     let commits = repo.text(&["log", "--max-count=20", "--format=%H", "--", &path])?;
     let version = |commit| repo.bytes(&["cat-file", "blob", &format!("{commit}:{path}")]).ok();

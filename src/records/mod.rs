@@ -7,9 +7,11 @@ mod paths;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_authority::decisions::{Decisions, Origin, Record, Standard, Store, Terms, Written};
-use vetogate_sign::Shown;
-use vetogate_sys::{Id, Places};
+use vetogate_authority::decisions::{
+    Origin, PlanRequirements, Record, RecordStore, RecordTerms, Records, Written,
+};
+use vetogate_sign::RequestBody;
+use vetogate_sys::{Id, System};
 use vetogate_text::escape;
 
 use crate::filing::{Filed, Filing};
@@ -18,24 +20,24 @@ pub use entry::Entry;
 pub use paths::{as_typed, in_brief, pattern_for};
 
 impl Filing {
-    pub fn store(&self) -> Result<Store<'_>> {
-        Ok(Store::of(&self.places, &self.charter.policy, self.root()?))
+    pub fn store(&self) -> Result<RecordStore<'_>> {
+        Ok(RecordStore::of(&self.system, &self.project.policy, self.root()?))
     }
 
-    pub fn standard(&self) -> Standard {
-        Standard::of(&self.charter.policy, &self.charter.name, Timestamp::now())
+    pub fn standard(&self) -> PlanRequirements {
+        PlanRequirements::of(&self.project.policy, &self.project.name, Timestamp::now())
     }
 
     /// The request with the signers that a zone takes, and with its record bound for this worktree.
-    pub fn for_zone(&self, shown: Shown) -> Result<Shown> {
-        let shown = Shown { quorum: self.charter.policy.zone_quorum(), ..shown };
-        Origin::note(&self.places, &shown, self.root()?)?;
+    pub fn for_zone(&self, shown: RequestBody) -> Result<RequestBody> {
+        let shown = RequestBody { quorum: self.project.policy.zone_quorum(), ..shown };
+        Origin::note(&self.system, &shown, self.root()?)?;
         Ok(shown)
     }
 }
 
 /// The record with this name, or in this file.
-pub fn named<'a>(all: &'a Decisions, name: &str) -> Result<&'a Record> {
+pub fn named<'a>(all: &'a Records, name: &str) -> Result<&'a Record> {
     let file = name.rsplit('/').next().unwrap_or(name);
     let name = file.strip_suffix(".md").unwrap_or(file);
     let record = all.records().iter().find(|record| record.name == name);
@@ -43,11 +45,11 @@ pub fn named<'a>(all: &'a Decisions, name: &str) -> Result<&'a Record> {
 }
 
 /// Tells the asker where a request stands, what its signer overturned and where it is recorded.
-pub fn report(office: &Filing, shown: &Shown, filed: &Filed, as_json: bool) -> Result<Exit> {
+pub fn report(office: &Filing, shown: &RequestBody, filed: &Filed, as_json: bool) -> Result<Exit> {
     let decision = filed.decided.as_ref().map(|(verified, _)| verified.decision());
-    let overturned = decision.into_iter().flat_map(|it| Terms::of(shown).overturned(it));
+    let overturned = decision.into_iter().flat_map(|it| RecordTerms::of(shown).overturned(it));
     let overturned = entry::overturned(overturned);
-    let written = decision.and_then(|it| Origin::written(&office.places, shown, it.id));
+    let written = decision.and_then(|it| Origin::written(&office.system, shown, it.id));
     if as_json {
         let mut told = filed.json();
         if let Some(fields) = told.as_object_mut() {
@@ -64,8 +66,8 @@ pub fn report(office: &Filing, shown: &Shown, filed: &Filed, as_json: bool) -> R
 }
 
 /// Tells a signer where their decision was recorded, if it was.
-pub fn print_record_of(places: &Places, shown: &Shown, decision: Id) -> Result<()> {
-    Origin::written(places, shown, decision).iter().try_for_each(print_written)
+pub fn print_record_of(system: &System, shown: &RequestBody, decision: Id) -> Result<()> {
+    Origin::written(system, shown, decision).iter().try_for_each(print_written)
 }
 
 pub fn print_written(Written { file, trouble }: &Written) -> Result<()> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use vetogate_gate::{Acceptance, Scope, person};
 use vetogate_policy::Scope as Owner;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use super::interview::Flags;
@@ -14,8 +14,8 @@ use crate::terminal::{BOLD, paint};
 
 /// Shows a policy that the person did not just write, and accepts it if they agree. Returns
 /// whether the files are now in force.
-pub fn review(places: &Places, scope: Scope<'_>, flags: &Flags) -> Result<bool> {
-    let mut acceptance = Acceptance::prepare(places, scope)?;
+pub fn review(system: &System, scope: Scope<'_>, flags: &Flags) -> Result<bool> {
+    let mut acceptance = Acceptance::prepare(system, scope)?;
     // A fingerprint begins trust. It never replaces the signers that are trusted already.
     let anchor = flags.trust.as_ref().filter(|_| scope != Scope::User && !acceptance.has_signers());
     if let Some(fingerprint) = anchor {
@@ -33,9 +33,9 @@ pub fn review(places: &Places, scope: Scope<'_>, flags: &Flags) -> Result<bool> 
         acceptance.accept(&person())?;
     } else if acceptance.has_signers() {
         // After an uninstall, this brings back the signers and what they last accepted.
-        Acceptance::unchanged(places, scope)?.accept(&person())?;
+        Acceptance::unchanged(system, scope)?.accept(&person())?;
     }
-    Ok(agreed && Acceptance::prepare(places, scope)?.is_settled())
+    Ok(agreed && Acceptance::prepare(system, scope)?.is_settled())
 }
 
 fn show(acceptance: &Acceptance) -> Result<()> {
@@ -60,16 +60,16 @@ fn show(acceptance: &Acceptance) -> Result<()> {
 
 /// Makes and enrols a first key, if the person wants one. Returns whether there is a signer now.
 pub fn offer_signer(
-    places: &Places,
+    system: &System,
     scope: Scope<'_>,
     flags: &Flags,
     is_content: bool,
 ) -> Result<bool> {
-    if Acceptance::unchanged(places, scope)?.has_signers() {
+    if Acceptance::unchanged(system, scope)?.has_signers() {
         return Ok(true);
     }
     let Some(name) = flags.signer(is_content)? else { return Ok(false) };
     let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
     let new = NewKey { name: Some(name), key: None };
-    Roster { places, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
+    Roster { system, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
 }

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use vetogate_hosts::Host;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::edit::Edit;
 
@@ -64,32 +64,32 @@ pub fn event_names(host: Host) -> impl Iterator<Item = &'static str> {
 
 pub struct Registration<'a> {
     pub executable: PathBuf,
-    pub places: &'a Places,
+    pub system: &'a System,
     /// It goes into the machine's settings, which every user's client reads.
     pub managed: bool,
 }
 
 impl<'a> Registration<'a> {
-    pub fn new(places: &'a Places, managed: bool) -> Result<Self> {
+    pub fn new(system: &'a System, managed: bool) -> Result<Self> {
         let user = rustix::process::geteuid();
         ensure!(
             !user.is_root() || env::var_os("SUDO_USER").is_none_or(|name| name == "root"),
             "run this as yourself, without sudo: --managed calls sudo for the files that need it"
         );
         ensure!(
-            !managed || fs::metadata(&places.home).is_ok_and(|home| home.uid() == user.as_raw()),
+            !managed || fs::metadata(&system.home).is_ok_and(|home| home.uid() == user.as_raw()),
             "--managed recognises you as the owner of {}, and you are not",
-            places.home.display()
+            system.home.display()
         );
         let executable = executable()?;
-        for path in [&executable, &places.home, &places.state, &places.config] {
+        for path in [&executable, &system.home, &system.state, &system.config] {
             ensure!(
                 path.to_str().is_some(),
                 "{} is not UTF-8, so no settings file can name it",
                 path.display()
             );
         }
-        Ok(Self { executable, places, managed })
+        Ok(Self { executable, system, managed })
     }
 
     pub fn edits(&self, host: Host) -> Vec<Edit> {
@@ -105,7 +105,7 @@ impl<'a> Registration<'a> {
     fn handler(&self, host: Host, event: &Event) -> Value {
         let program = self.executable.to_string_lossy().into_owned();
         let arguments: Vec<String> =
-            [host.id().to_owned()].into_iter().chain(self.places.pins()).collect();
+            [host.id().to_owned()].into_iter().chain(self.system.pins()).collect();
         let words: Vec<String> =
             [&program].into_iter().chain(&arguments).map(|word| quote(word)).collect();
         let prefix = if self.managed { self.for_owner_only() } else { String::new() };
@@ -141,7 +141,7 @@ impl<'a> Registration<'a> {
     /// The pinned folders are one user's, so the hook stands aside for everyone else. No variable
     /// can change who owns the home.
     fn for_owner_only(&self) -> String {
-        format!("[ ! -O {} ] || ", quote(&self.places.home.to_string_lossy()))
+        format!("[ ! -O {} ] || ", quote(&self.system.home.to_string_lossy()))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use vetogate_hosts::Host;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::change::read_text;
 use super::edit::Edit;
@@ -25,12 +25,12 @@ pub fn settings(host: Host, file: &Path) -> Result<Option<Value>> {
 }
 
 impl Installed {
-    pub fn load(places: &Places) -> Result<Self> {
-        Receipts::load(places).map(Self)
+    pub fn load(system: &System) -> Result<Self> {
+        Receipts::load(system).map(Self)
     }
 
-    pub fn record(places: &Places) -> PathBuf {
-        Receipts::path(places)
+    pub fn record(system: &System) -> PathBuf {
+        Receipts::path(system)
     }
 
     /// Each file and event with which the hook was registered for `host`.

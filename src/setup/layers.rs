@@ -47,7 +47,7 @@ pub fn policy(root: &Path, text: String) -> Wanted {
 
 /// The user's or the machine's files.
 pub fn shared(host: Host, hook: &Registration) -> Vec<Wanted> {
-    let user = host.user_folder(&hook.places.home);
+    let user = host.user_folder(&hook.system.home);
     let wanted = |path, holds, addition| Wanted { path, project: None, holds, addition };
     let mut edits = hook.edits(host);
     let path = match (host, hook.managed) {
@@ -64,7 +64,7 @@ pub fn shared(host: Host, hook: &Registration) -> Vec<Wanted> {
         }
     };
     if host == Host::Claude {
-        let own = [hook.executable.clone(), hook.places.state.join("**")];
+        let own = [hook.executable.clone(), hook.system.state.join("**")];
         edits.extend(own.iter().map(|path| claude_denies(format!("Edit(/{})", path.display()))));
     }
     let settings = Addition::Settings(syntax(host, &path), edits);

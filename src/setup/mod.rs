@@ -23,7 +23,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
 pub use plan::{Plan, Wanted};
@@ -39,17 +39,17 @@ pub fn current_folder() -> Result<PathBuf> {
 }
 
 /// A path as a person would write it from the project.
-pub fn short(path: &Path, project: Option<&Path>, places: &Places) -> String {
+pub fn short(path: &Path, project: Option<&Path>, system: &System) -> String {
     let in_project = project.and_then(|root| path.strip_prefix(root).ok()).map(Path::to_owned);
-    let in_home = || Some(Path::new("~").join(path.strip_prefix(&places.home).ok()?));
+    let in_home = || Some(Path::new("~").join(path.strip_prefix(&system.home).ok()?));
     let path = in_project.or_else(in_home).unwrap_or_else(|| path.to_owned());
-    text::escape(&path.to_string_lossy()).to_string()
+    vetogate_text::escape(&path.to_string_lossy()).to_string()
 }
 
 /// Lists the files that a plan touches.
-pub fn show_files(plan: &Plan, project: Option<&Path>, places: &Places) -> Result<()> {
+pub fn show_files(plan: &Plan, project: Option<&Path>, system: &System) -> Result<()> {
     let rows: Vec<_> =
-        plan.rows().iter().map(|row| (row, short(&row.path, project, places))).collect();
+        plan.rows().iter().map(|row| (row, short(&row.path, project, system))).collect();
     let width = rows.iter().map(|(_, name)| name.chars().count()).max().unwrap_or(0);
     for (row, name) in rows {
         let verb = paint(GOOD, format!("{:>9}", row.verb));
@@ -64,7 +64,7 @@ pub fn show_notes(title: &str, notes: &[String]) -> Result<()> {
         outln!("\n{}", paint(BOLD, title))?;
     }
     for note in notes {
-        outln!("  {} {}", paint(WARN, "-"), text::escape(note))?;
+        outln!("  {} {}", paint(WARN, "-"), vetogate_text::escape(note))?;
     }
     Ok(())
 }

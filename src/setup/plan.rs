@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 use vetogate_text::plain;
 
@@ -33,7 +33,7 @@ pub struct Row {
 pub struct Plan {
     /// What was left as it is, and why.
     pub notes: Vec<String>,
-    places: Places,
+    system: System,
     receipts: Receipts,
     changes: Vec<Change>,
     rows: Vec<Row>,
@@ -42,15 +42,15 @@ pub struct Plan {
 
 impl Plan {
     /// Waits for any other `init` or `uninstall` of this user to end.
-    pub fn new(places: &Places) -> Result<Self> {
-        places.create_state()?;
+    pub fn new(system: &System) -> Result<Self> {
+        system.create_state()?;
         let lock =
-            files::open_private(&places.state.join("setup.lock"), fs::File::options().write(true));
+            files::open_private(&system.state.join("setup.lock"), fs::File::options().write(true));
         let lock = lock.and_then(|file| file.lock().map(|()| file));
         Ok(Self {
-            _lock: lock.with_context(|| format!("cannot write in {}", places.state.display()))?,
-            receipts: Receipts::load(places)?,
-            places: places.clone(),
+            _lock: lock.with_context(|| format!("cannot write in {}", system.state.display()))?,
+            receipts: Receipts::load(system)?,
+            system: system.clone(),
             notes: Vec::new(),
             changes: Vec::new(),
             rows: Vec::new(),
@@ -200,7 +200,7 @@ impl Plan {
 
     /// Writes every file or none.
     pub fn commit(&mut self) -> Result<()> {
-        let (earlier, record) = (Receipts::load(&self.places)?, Receipts::path(&self.places));
+        let (earlier, record) = (Receipts::load(&self.system)?, Receipts::path(&self.system));
         let save = |receipts: &Receipts| {
             let saved =
                 files::replace(&record, &serde_json::to_vec_pretty(receipts)?, Keep::Durably);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::change::read_text;
 use super::document::Syntax;
@@ -46,12 +46,12 @@ pub struct Receipts {
 }
 
 impl Receipts {
-    pub fn path(places: &Places) -> PathBuf {
-        places.state.join("setup.json")
+    pub fn path(system: &System) -> PathBuf {
+        system.state.join("setup.json")
     }
 
-    pub fn load(places: &Places) -> Result<Self> {
-        let path = Self::path(places);
+    pub fn load(system: &System) -> Result<Self> {
+        let path = Self::path(system);
         let Some(text) = read_text(&path)? else {
             return Ok(Self { version: VERSION, ..Self::default() });
         };

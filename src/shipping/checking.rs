@@ -7,7 +7,7 @@ use vetogate_gate::DiskFacts;
 use vetogate_policy::{Policy, is_secret};
 use vetogate_ship::check::{Job, Report, check};
 use vetogate_ship::review::{Review, review};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::disclosure::passages;
 use super::tier::{lent_passages, warn_of_hidden_tier};
@@ -27,9 +27,9 @@ pub fn check_site(
     outside_links: bool,
     may_run_commands: bool,
 ) -> Result<Report> {
-    let places = Places::from_env()?;
-    let facts = DiskFacts::new(&places, None);
-    warn_of_hidden_tier(&places, policy);
+    let system = System::from_env()?;
+    let facts = DiskFacts::new(&system, None);
+    warn_of_hidden_tier(&system, policy);
     Ok(check(&Job {
         folder,
         root,

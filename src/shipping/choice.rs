@@ -22,7 +22,7 @@ impl<'a> Choice<'a> {
         first: Option<&str>,
         path: Option<&Path>,
     ) -> Result<Result<Self, String>> {
-        let targets: Vec<_> = filing.charter.policy.ship_targets().collect();
+        let targets: Vec<_> = filing.project.policy.ship_targets().collect();
         let named = |name: &str| targets.iter().copied().find(|target| target.name == name);
         let built: Vec<_> = targets.iter().copied().filter(|it| it.artifact.is_some()).collect();
         let target = match (first, first.and_then(named), &built[..]) {
@@ -55,7 +55,7 @@ impl<'a> Choice<'a> {
 
 /// What can be shipped, and what it would take to ship a site that the policy does not know.
 fn ways(filing: &Filing) -> Result<String> {
-    let (root, policy) = (filing.root()?, &filing.charter.policy);
+    let (root, policy) = (filing.root()?, &filing.project.policy);
     let mut text = "You can run:".to_owned();
     for target in policy.ship_targets() {
         let file = if target.artifact.is_some() { "" } else { " FILE" };

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Charter;
-use vetogate_gate::charter_at;
+use vetogate_authority::ProjectPolicy;
+use vetogate_gate::project_at;
 use vetogate_policy::Policy;
 use vetogate_queue::Request;
 use vetogate_ship::private::Passages;
-use vetogate_sign::{Content, Kind, Proof, Shown};
-use vetogate_sys::{Places, Version, digest, files};
+use vetogate_sign::{Content, Kind, Proof, RequestBody};
+use vetogate_sys::{System, Version, digest, files};
 
 use crate::filing::Filing;
 
@@ -23,14 +23,19 @@ pub const TEXT: &str = "All that leaves the private tier";
 #[derive(Serialize, Deserialize)]
 struct Disclosure {
     version: Version,
-    shown: Shown,
+    shown: RequestBody,
     proof: Proof,
 }
 
 /// Keeps the approval, and writes the approved text to a new file `to`.
-pub fn release(office: &Filing, shown: &Shown, proof: &Proof, to: Option<&Path>) -> Result<()> {
+pub fn release(
+    office: &Filing,
+    shown: &RequestBody,
+    proof: &Proof,
+    to: Option<&Path>,
+) -> Result<()> {
     let file =
-        folder(&office.places, &office.charter).join(format!("{}.json", shown.content.digest()));
+        folder(&office.system, &office.project).join(format!("{}.json", shown.content.digest()));
     files::store_json(
         &file,
         &Disclosure { version: Version, shown: shown.clone(), proof: proof.clone() },
@@ -49,11 +54,11 @@ pub fn passages(root: &Path, policy: &Policy) -> Result<Passages> {
     if !policy.has_private_tier() {
         return Ok(Passages::default());
     }
-    let places = Places::from_env()?;
+    let system = System::from_env()?;
     let mut released = Vec::new();
-    if let Some(charter) = charter_at(&places, root)? {
-        let trust = charter.trust();
-        let stored = files::children(&folder(&places, &charter))?;
+    if let Some(project) = project_at(&system, root)? {
+        let trust = project.trust();
+        let stored = files::children(&folder(&system, &project))?;
         for it in stored.iter().filter_map(|file| files::load_json::<Disclosure>(file).ok()?) {
             let verified = trust.verify_for(&it.proof, &it.shown);
             if verified.is_ok_and(|verified| verified.decision().outcome.is_approval()) {
@@ -61,7 +66,7 @@ pub fn passages(root: &Path, policy: &Policy) -> Result<Passages> {
             }
         }
     }
-    Ok(Passages::load(policy, root, &places.home, released)?)
+    Ok(Passages::load(policy, root, &system.home, released)?)
 }
 
 /// The request as a command that agents may run shows it.
@@ -74,13 +79,13 @@ pub fn withheld(request: &Request) -> Request {
     request
 }
 
-fn text_of(shown: &Shown) -> Option<&str> {
+fn text_of(shown: &RequestBody) -> Option<&str> {
     let Content::Document { kind: Kind::Disclosure, sections } = &shown.content else {
         return None;
     };
     Some(&sections.iter().find(|section| section.title == TEXT)?.text)
 }
 
-fn folder(places: &Places, charter: &Charter) -> PathBuf {
-    places.state.join("disclosures").join(digest(&charter.name))
+fn folder(system: &System, project: &ProjectPolicy) -> PathBuf {
+    system.state.join("disclosures").join(digest(&project.name))
 }

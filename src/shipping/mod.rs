@@ -14,13 +14,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_authority::{Gate, Log, LogEntry, Status};
+use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
 use vetogate_queue::State;
 use vetogate_requests::{Desk, block_on, take_in};
 use vetogate_server::relay::{RemoteError, Standing};
 use vetogate_ship::release::{Answer, Decisions, Frozen, Heard, Item, Ruling, Submission};
 use vetogate_ship::review::Review;
-use vetogate_sign::Shown;
+use vetogate_sign::RequestBody;
 use vetogate_sys::files;
 
 use crate::filing::{Filing, attend};
@@ -42,11 +42,11 @@ impl Filing {
     }
 
     pub fn item(&self, name: &str) -> Result<Item> {
-        Ok(Item::open(&self.places, &self.charter.name, name)?)
+        Ok(Item::open(&self.system, &self.project.name, name)?)
     }
 
     pub fn items(&self) -> Result<Vec<Item>> {
-        Ok(Item::all(&self.places, &self.charter.name)?)
+        Ok(Item::all(&self.system, &self.project.name)?)
     }
 
     /// Asks the queue, here or on the team's server, about every request of these items.
@@ -54,8 +54,8 @@ impl Filing {
         &self,
         items: impl IntoIterator<Item = &'a Item> + Clone,
     ) -> Result<Decisions> {
-        let relay = Relay::of(&self.places, &self.charter.name)?;
-        let desk = block_on(Desk::open(&self.places))?;
+        let relay = Relay::of(&self.system, &self.project.name)?;
+        let desk = block_on(Desk::open(&self.system))?;
         let mut heard = HashMap::new();
         for submission in items.clone().into_iter().flat_map(|item| &item.submissions) {
             let Submission { number, shown, .. } = submission;
@@ -71,7 +71,7 @@ impl Filing {
                 _ => None,
             });
         }
-        Ok(Decisions::gather(&self.places, &self.charter, items, heard)?)
+        Ok(Decisions::gather(&self.system, &self.project, items, heard)?)
     }
 
     /// A server that cannot be reached may know of a revocation, so that is an error.
@@ -81,27 +81,27 @@ impl Filing {
             other => other?,
         };
         let is_forged = standing.proof.as_ref().is_some_and(|proof| {
-            take_in(&self.places, &self.charter, &submission.shown, proof).is_err()
+            take_in(&self.system, &self.project, &submission.shown, proof).is_err()
         });
         Ok((!is_forged).then_some(standing))
     }
 
     /// Puts the frozen item in the inbox, and returns the request's number.
-    pub fn submit(&self, item: &mut Item, frozen: &mut Frozen, shown: &Shown) -> Result<u64> {
+    pub fn submit(&self, item: &mut Item, frozen: &mut Frozen, shown: &RequestBody) -> Result<u64> {
         self.ensure_signer(shown.content.kind())?;
         item.submit(frozen, shown, || {
             let mut number = 0;
-            attend(&self.places, shown, Duration::ZERO, |filed| number = filed)?;
+            attend(&self.system, shown, Duration::ZERO, |filed| number = filed)?;
             anyhow::Ok(number)
         })
     }
 
-    pub fn wait_for(&self, number: u64, patience: Duration) -> Result<()> {
-        match Relay::of(&self.places, &self.charter.name)? {
-            Some(relay) => drop(relay.remote.wait(number, patience)?),
+    pub fn wait_for(&self, number: u64, timeout: Duration) -> Result<()> {
+        match Relay::of(&self.system, &self.project.name)? {
+            Some(relay) => drop(relay.remote.wait(number, timeout)?),
             None => {
-                let desk = block_on(Desk::open(&self.places))?;
-                let request = block_on(desk.queue().wait(number, patience))?;
+                let desk = block_on(Desk::open(&self.system))?;
+                let request = block_on(desk.queue().wait(number, timeout))?;
                 // Whoever decided may not have put the approval in force yet.
                 block_on(desk.settle(&request))?;
             }
@@ -113,26 +113,26 @@ impl Filing {
     pub fn review(&self, item: &Item, frozen: &Frozen, actor: &str) -> Result<Review> {
         let root = self.root()?;
         let review =
-            review_item(&self.charter.policy, root, &root.join(&item.name), &frozen.path())?;
+            review_item(&self.project.policy, root, &root.join(&item.name), &frozen.path())?;
         if review.is_refused() {
             let reason = "it holds text that must never appear";
-            self.log(self.entry(&item.name, actor, Status::Denied, reason))?;
+            self.log(self.entry(&item.name, actor, LogStatus::Denied, reason))?;
             bail!("{} is refused: {reason}.\n{review}", item.name);
         }
         Ok(review)
     }
 
-    pub fn entry(&self, item: &str, actor: &str, to: Status, reason: &str) -> LogEntry {
+    pub fn entry(&self, item: &str, actor: &str, to: LogStatus, reason: &str) -> LogEntry {
         LogEntry {
             actor: actor.to_owned(),
             reason: reason.to_owned(),
-            project: self.charter.root.clone(),
-            ..LogEntry::new(Gate::Ship, item, to)
+            project: self.project.root.clone(),
+            ..LogEntry::new(Checkpoint::Ship, item, to)
         }
     }
 
     pub fn log(&self, entry: LogEntry) -> Result<()> {
-        Log::new(&self.places).append(&entry)?;
+        Log::new(&self.system).append(&entry)?;
         Ok(())
     }
 
@@ -140,12 +140,12 @@ impl Filing {
     pub fn spend(&self, item: &Item, ruling: &Ruling<'_>, reason: &str) -> Result<bool> {
         let Some(held) = ruling.held else { return Ok(false) };
         let entry = LogEntry {
-            from: Status::Approved,
+            from: LogStatus::Approved,
             request: Some(ruling.submission.number),
             decision: Some(held.verified.decision().id),
-            ..self.entry(&item.name, &vetogate_gate::person(), Status::Used, reason)
+            ..self.entry(&item.name, &vetogate_gate::person(), LogStatus::Used, reason)
         };
-        Ok(vetogate_authority::Grants::new(&self.places).spend(held, &entry)?)
+        Ok(vetogate_authority::Grants::new(&self.system).spend(held, &entry)?)
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_requests::{Desk, block_on};
-use vetogate_ship::release::{Answer, Decisions, Frozen, Item, Papers, Ruling, is_rebuild};
-use vetogate_sign::{Kind, Shown};
+use vetogate_ship::release::{Answer, Decisions, Frozen, Item, ReleaseRequest, Ruling, is_rebuild};
+use vetogate_sign::{Kind, RequestBody};
 
 use super::{Options, told};
 use crate::filing::Filing;
@@ -23,7 +23,7 @@ pub fn obtain(
     filing: &Filing,
     item: &mut Item,
     frozen: &mut Frozen,
-    shown: &Shown,
+    shown: &RequestBody,
     options: &Options,
 ) -> Result<Signature> {
     let decisions = filing.decisions([&*item])?;
@@ -47,8 +47,8 @@ pub fn obtain(
     }
     ensure!(filing.spend(item, &ruling, "ships it")?, "this approval has just been used elsewhere");
     // An approval from the final gate would let a script publish the same bytes a second time.
-    let bytes = Papers(shown).covers();
-    let is_twin = |it: Papers<'_>| {
+    let bytes = ReleaseRequest(shown).covers();
+    let is_twin = |it: ReleaseRequest<'_>| {
         it.kind() == Kind::Release && it.covers() == bytes && it.publishing().is_none()
     };
     for twin in decisions.rulings(item, is_twin) {
@@ -68,7 +68,7 @@ pub fn approved_build(
     let decisions = filing.decisions([item])?;
     let ruling = decisions.latest(item, |it| it.publishing() == Some(publishing));
     let signed = ruling.filter(|it| it.answer == Answer::Approved);
-    let copy = signed.and_then(|it| item.copy(it.submission.papers().fingerprint()?));
+    let copy = signed.and_then(|it| item.copy(it.submission.release_request().fingerprint()?));
     let copy = copy.filter(|copy| copy.manifest != fresh.manifest && is_rebuild(copy, fresh));
     if copy.is_some() {
         outln!("This build differs only in its time stamps, so the approved one goes out.")?;
@@ -81,9 +81,13 @@ fn escaped(item: &Item, ruling: &Ruling<'_>) -> String {
 }
 
 /// The latest word on the same bytes, published in the same way.
-fn standing<'a>(decisions: &'a Decisions, item: &'a Item, shown: &'a Shown) -> Option<Ruling<'a>> {
-    let wanted = Papers(shown);
-    let is_same = move |it: Papers<'_>| {
+fn standing<'a>(
+    decisions: &'a Decisions,
+    item: &'a Item,
+    shown: &'a RequestBody,
+) -> Option<Ruling<'a>> {
+    let wanted = ReleaseRequest(shown);
+    let is_same = move |it: ReleaseRequest<'_>| {
         it.kind() == Kind::Release
             && it.covers() == wanted.covers()
             && it.publishing() == wanted.publishing()
@@ -95,29 +99,29 @@ fn ask(
     filing: &Filing,
     item: &mut Item,
     frozen: &mut Frozen,
-    shown: &Shown,
+    shown: &RequestBody,
     options: &Options,
 ) -> Result<()> {
-    let mut signers = filing.charter.trust().signers;
+    let mut signers = filing.project.trust().signers;
     signers.retain(|signer| signer.may_sign(Kind::Release));
     let is_attended = io::stdin().is_terminal();
-    let has_key = options.key.find(&filing.places, &signers)?.is_some();
+    let has_key = options.key.find(&filing.system, &signers)?.is_some();
     if has_key && !options.inbox && (is_attended || options.key.key.is_some()) {
-        let desk = block_on(Desk::open(&filing.places))?;
+        let desk = block_on(Desk::open(&filing.system))?;
         item.submit(frozen, shown, || anyhow::Ok(block_on(desk.file(shown))?.number))?;
         outln!()?;
         filing.sign(shown, &options.key, None).context("nothing was shipped")?;
         return Ok(());
     }
     let number = filing.submit(item, frozen, shown)?;
-    let usual = (is_attended || options.inbox).then(|| filing.charter.policy.approvals().wait);
+    let usual = (is_attended || options.inbox).then(|| filing.project.policy.approvals().wait);
     let given = options.wait.map(|wait| Duration::try_from(wait).unwrap_or_default());
-    let patience = given.or(usual).unwrap_or_default();
-    if !patience.is_zero() {
+    let timeout = given.or(usual).unwrap_or_default();
+    if !timeout.is_zero() {
         let notice =
             format!("Request {number} is in your inbox. Approve it there, and this goes on.");
         outln!("{}", paint(WARN, notice))?;
-        filing.wait_for(number, patience)?;
+        filing.wait_for(number, timeout)?;
     }
     Ok(())
 }

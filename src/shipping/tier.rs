@@ -6,11 +6,11 @@ use std::io::{BufReader, BufWriter};
 use std::os::unix::net::{UnixListener, UnixStream};
 
 use anyhow::{Context, Result, anyhow};
-use vetogate_gate::charter_at;
 use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
+use vetogate_gate::project_at;
 use vetogate_policy::Policy;
 use vetogate_ship::private::Passages;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::disclosure::passages;
 use crate::setup::current_folder;
@@ -19,10 +19,10 @@ use crate::setup::current_folder;
 pub const VARIABLE: &str = "VETOGATE_TIER";
 
 /// Sends each caller the index as the tier is at that moment. It takes no input.
-pub fn lend(places: &Places, listener: &UnixListener) {
+pub fn lend(system: &System, listener: &UnixListener) {
     let load = || {
-        let charter = charter_at(places, &current_folder()?)?.context("it has no policy")?;
-        passages(&charter.root.context("it has no project")?, &charter.policy)
+        let project = project_at(system, &current_folder()?)?.context("it has no policy")?;
+        passages(&project.root.context("it has no project")?, &project.policy)
     };
     for caller in listener.incoming().flatten() {
         let index = load().map_err(|error| format!("{error:#}"));
@@ -36,7 +36,7 @@ pub fn lent_passages(policy: &Policy) -> Result<Option<Passages>> {
     let name = env::var(VARIABLE).ok().filter(|it| policy.has_private_tier() && !it.contains('/'));
     let Some(name) = name else { return Ok(None) };
     let fetch = || {
-        let socket = forward::folder(&Places::from_env()?).join(&name);
+        let socket = forward::folder(&System::from_env()?).join(&name);
         let answer = BufReader::new(at_socket(&socket, UnixStream::connect)?);
         serde_json::from_reader::<_, Result<_, String>>(answer)?.map_err(|why| anyhow!(why))
     };
@@ -44,9 +44,9 @@ pub fn lent_passages(policy: &Policy) -> Result<Option<Passages>> {
 }
 
 /// Whether this process is confined without the private tier. If so, it says so.
-pub fn warn_of_hidden_tier(places: &Places, policy: &Policy) -> bool {
+pub fn warn_of_hidden_tier(system: &System, policy: &Policy) -> bool {
     let is_hidden = policy.has_private_tier()
-        && forward::socket(places).is_some()
+        && forward::socket(system).is_some()
         && !policy.reads_private(env::var(AGENT_VARIABLE).ok().as_deref());
     if is_hidden {
         anstream::eprintln!(

@@ -7,7 +7,7 @@ use vetogate_gate::{Acceptance, Scope, person};
 use vetogate_policy::{Kind, Scope as Owner, Signer};
 use vetogate_sign::PublicKey;
 use vetogate_sign::private::SigningKey;
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 use vetogate_text::escape;
 
 use super::{introduction, review, signature};
@@ -16,7 +16,7 @@ use crate::terminal::{DIM, Exit, GOOD, paint};
 
 /// The list of signers that a command is about.
 pub struct Roster<'a> {
-    pub places: &'a Places,
+    pub system: &'a System,
     pub scope: Scope<'a>,
     pub owner: Owner,
 }
@@ -47,14 +47,14 @@ impl NewKey {
     }
 
     /// Unlocks the key at `usual` or the one that was named, or makes one at `usual`.
-    pub fn open(&self, places: &Places, usual: &Path) -> Result<SigningKey> {
+    pub fn open(&self, system: &System, usual: &Path) -> Result<SigningKey> {
         let (name, path) = (self.name()?, self.key.as_deref().unwrap_or(usual));
         let key = if self.key.is_some() || path.exists() {
             key::open(path, &name)?
         } else {
             key::create(path, &name)?
         };
-        key::remember(places, &name, path, &key)?;
+        key::remember(system, &name, path, &key)?;
         let path = paint(DIM, escape(&path.to_string_lossy()));
         outln!("Key {} {path}", key.public_key().fingerprint())?;
         Ok(key)
@@ -76,7 +76,7 @@ impl NewKey {
 
 impl Roster<'_> {
     pub fn changed(&self, change: impl FnOnce(&mut Vec<Signer>)) -> Result<Acceptance> {
-        Ok(Acceptance::of_signers(self.places, self.scope, self.owner, change)?)
+        Ok(Acceptance::of_signers(self.system, self.scope, self.owner, change)?)
     }
 
     /// Enrols a key of this machine's person.
@@ -91,7 +91,7 @@ impl Roster<'_> {
             ensure!(now.has_signers(), "the first signer has to sign: give the private key's file");
             return self.vouch_for(entry(&public), voucher);
         }
-        let key = new.open(self.places, &key::path_for(self.places, &name))?;
+        let key = new.open(self.system, &key::path_for(self.system, &name))?;
         let signer = entry(key.public_key());
         if !now.has_signers() {
             return self.trust_first(&self.changed(|signers| signers.push(signer))?, &key);
@@ -126,7 +126,7 @@ impl Roster<'_> {
     pub fn trust_first(&self, acceptance: &Acceptance, key: &SigningKey) -> Result<Exit> {
         let proof = signature::approve(key, &acceptance.first_step(self.owner, &person())?.shown)?;
         acceptance.accept_on_trust(&person(), Some(&proof))?;
-        signature::remind_to_commit(self.places, acceptance)?;
+        signature::remind_to_commit(self.system, acceptance)?;
         outln!("{} A loosening of the policy now takes a signature.", paint(GOOD, "Enrolled."))?;
         Ok(Exit::Done)
     }
@@ -150,7 +150,7 @@ impl Roster<'_> {
 
     fn sign(&self, acceptance: &Acceptance, voucher: &KeyFlag, done: &str) -> Result<Exit> {
         review::show_changes(acceptance)?;
-        let exit = signature::obtain(self.places, acceptance, Some(voucher))?;
+        let exit = signature::obtain(self.system, acceptance, Some(voucher))?;
         if exit == Exit::Done {
             outln!("{}", paint(GOOD, done))?;
         }

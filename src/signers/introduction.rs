@@ -11,7 +11,7 @@ use serde_json::json;
 use vetogate_authority::{publish, trust};
 use vetogate_policy::Signer;
 use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Content, Proof, Quorum, Shown};
+use vetogate_sign::{Content, Proof, Quorum, RequestBody};
 use vetogate_sys::{Version, files};
 use vetogate_text::plain;
 
@@ -37,7 +37,8 @@ fn text(signer: &Signer) -> String {
 pub fn write(root: &Path, project: &str, signer: &Signer, key: &SigningKey) -> Result<PathBuf> {
     let (loosens, tightens) = (Vec::new(), Vec::new());
     let content = Content::Policy { text: text(signer), previous: None, loosens, tightens };
-    let proof = approve(key, &Shown::new(project, &signer.name, "introduces a signer", content))?;
+    let proof =
+        approve(key, &RequestBody::new(project, &signer.name, "introduces a signer", content))?;
     let name = Path::new(FOLDER).join(format!("{}.json", signer.name));
     publish(root, &name, &Introduction { version: Version, signer: signer.clone(), proof })?;
     Ok(name)

@@ -39,7 +39,7 @@ impl Roster<'_> {
         }
         // The old file stays: its passphrase may come back, and other projects may list it.
         let unused = format!("{name}.{}", Timestamp::now().as_second());
-        let key = new.open(self.places, &key::path_for(self.places, &unused))?;
+        let key = new.open(self.system, &key::path_for(self.system, &unused))?;
         let acceptance = self.changed(|signers| {
             signers.retain(|signer| signer.name != name);
             signers.push(Signer { name, key: key.public_key().to_string(), kinds: Vec::new() });
@@ -52,7 +52,7 @@ impl Roster<'_> {
 
     /// Follows a teammate who has recovered.
     pub fn follow(&self, fingerprint: &str) -> Result<Exit> {
-        let acceptance = Acceptance::unchanged(self.places, self.scope)?.anchored(fingerprint)?;
+        let acceptance = Acceptance::unchanged(self.system, self.scope)?.anchored(fingerprint)?;
         review::show_changes(&acceptance)?;
         if !consents()? {
             return Ok(Exit::Refused);

@@ -7,8 +7,8 @@ use vetogate_gate::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_requests::{Desk, block_on};
 use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, Shown};
-use vetogate_sys::Places;
+use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, RequestBody};
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use super::review;
@@ -16,7 +16,7 @@ use crate::key::{self, KeyFlag};
 use crate::terminal::Exit;
 
 /// Signs the next step with a key on this machine. Without one, or without `key`, it is filed.
-pub fn obtain(places: &Places, acceptance: &Acceptance, key: Option<&KeyFlag>) -> Result<Exit> {
+pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -> Result<Exit> {
     ensure!(acceptance.has_signers(), "no signer is enrolled: run `vetogate signer add`");
     let Step { shown, trust } = acceptance.next_step(&person())?;
     ensure!(
@@ -24,9 +24,9 @@ pub fn obtain(places: &Places, acceptance: &Acceptance, key: Option<&KeyFlag>) -
         "no enrolled signer may sign this version: see `vetogate signer recover --help`"
     );
     show_if_different(&shown, &acceptance.changes)?;
-    let found = key.map(|key| key.find(places, &trust.signers)).transpose()?.flatten();
+    let found = key.map(|key| key.find(system, &trust.signers)).transpose()?.flatten();
     let Some((path, name)) = found.filter(|_| shown.quorum == Quorum::ONE) else {
-        let number = block_on(block_on(Desk::open(places))?.file(&shown))?.number;
+        let number = block_on(block_on(Desk::open(system))?.file(&shown))?.number;
         outln!(
             "Request {number} waits for {} ({}): `vetogate approve {number}`, or in an inbox.",
             shown.quorum,
@@ -35,13 +35,13 @@ pub fn obtain(places: &Places, acceptance: &Acceptance, key: Option<&KeyFlag>) -
         return Ok(Exit::Waiting);
     };
     let proof = approve(&key::open(&path, name)?, &shown)?;
-    accept_signed(places, acceptance.scope(), &shown, &proof)?;
-    remind_to_commit(places, acceptance)?;
+    accept_signed(system, acceptance.scope(), &shown, &proof)?;
+    remind_to_commit(system, acceptance)?;
     Ok(Exit::Done)
 }
 
 /// A step covers one set of files, and at a fork also what the other side would lose.
-fn show_if_different(shown: &Shown, seen: &Changes) -> Result<()> {
+fn show_if_different(shown: &RequestBody, seen: &Changes) -> Result<()> {
     let Content::Policy { loosens, tightens, .. } = shown.content.clone() else { return Ok(()) };
     let signed = Changes { loosens, tightens };
     if signed != *seen {
@@ -52,16 +52,16 @@ fn show_if_different(shown: &Shown, seen: &Changes) -> Result<()> {
 }
 
 /// The signed approval of a version, which takes no place in the queue and does not expire.
-pub fn approve(key: &SigningKey, shown: &Shown) -> Result<Proof> {
+pub fn approve(key: &SigningKey, shown: &RequestBody) -> Result<Proof> {
     let decision = Decision::new(shown, None, Outcome::approve(shown, Timestamp::MAX)?, None)?;
     Ok(Proof::new(decision.id, vec![key::sign(key, vec![decision])?]))
 }
 
 /// `before` is the acceptance that has just been stored.
-pub fn remind_to_commit(places: &Places, before: &Acceptance) -> Result<()> {
-    let now = Acceptance::unchanged(places, before.scope())?;
+pub fn remind_to_commit(system: &System, before: &Acceptance) -> Result<()> {
+    let now = Acceptance::unchanged(system, before.scope())?;
     let folders = now.root.iter().flat_map(|root| root.ancestors());
-    let mut folders = folders.take_while(|folder| !places.home.starts_with(folder));
+    let mut folders = folders.take_while(|folder| !system.home.starts_with(folder));
     let is_due = now.found.len() > before.found.len() && folders.any(|it| it.join(".git").exists());
     if let Some(last) = now.found.last().filter(|_| is_due) {
         let is_outside = now.in_force.decisions().is_outside();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_sys::{Places, git_in};
+use vetogate_sys::{System, git_in};
 
 use super::tree::{Change, Entry, Tree, name_of};
 
@@ -22,8 +22,8 @@ pub struct Repo {
 
 impl Repo {
     /// The repository that holds `folder`, and the way from its top to there.
-    pub fn holding(places: &Places, folder: &Path) -> Result<(Self, String)> {
-        let program = places.git().context("git is not installed")?;
+    pub fn holding(system: &System, folder: &Path) -> Result<(Self, String)> {
+        let program = system.git().context("git is not installed")?;
         let inside = Self { program, top: folder.to_owned() };
         let found = inside.text(&["rev-parse", "--show-toplevel", "--show-prefix"]);
         let found = found.with_context(|| format!("{} is in no repository", folder.display()))?;

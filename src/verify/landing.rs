@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use vetogate_authority::decisions::DETACHED;
 use vetogate_gate::plans::branch_at;
-use vetogate_sys::{POLICY_FILE, Places, files};
+use vetogate_sys::{POLICY_FILE, System, files};
 
 use super::git::Repo;
 use super::tree::Tree;
@@ -26,10 +26,10 @@ pub struct Landing {
 }
 
 impl Landing {
-    pub fn of_branch(places: &Places, here: &Path, base: &str, head: &str) -> Result<Self> {
-        let (repo, folder) = Repo::holding(places, here)?;
+    pub fn of_branch(system: &System, here: &Path, base: &str, head: &str) -> Result<Self> {
+        let (repo, folder) = Repo::holding(system, here)?;
         let branch = match head {
-            "HEAD" => branch_at(places, &repo.top),
+            "HEAD" => branch_at(system, &repo.top),
             named => repo.branch_named(named).unwrap_or_else(|| DETACHED.to_owned()),
         };
         let (base, head) = (repo.commit(base)?, repo.commit(head)?);
@@ -37,15 +37,15 @@ impl Landing {
         Ok(Self { repo, folder, base, merged, branch, head: Some(head), incoming: None })
     }
 
-    pub fn of_index(places: &Places, here: &Path) -> Result<Self> {
-        let (repo, folder) = Repo::holding(places, here)?;
+    pub fn of_index(system: &System, here: &Path) -> Result<Self> {
+        let (repo, folder) = Repo::holding(system, here)?;
         let merged = repo.tree(&repo.text(&["write-tree"])?)?;
         let [head, other] = ["HEAD", "MERGE_HEAD"].map(|name| repo.commit(name).ok());
         let other = other.or_else(|| squashed(&repo));
         let incoming = head.as_ref().zip(other).map(|(head, other)| repo.merged(head, &other));
         // A first commit has nothing before it that anybody could have signed for.
         let base = head.map_or_else(|| Ok(merged.clone()), |head| repo.tree(&head))?;
-        let (branch, incoming) = (branch_at(places, &repo.top), incoming.transpose()?);
+        let (branch, incoming) = (branch_at(system, &repo.top), incoming.transpose()?);
         Ok(Self { repo, folder, base, merged, branch, head: None, incoming })
     }
 

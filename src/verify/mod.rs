@@ -13,7 +13,7 @@ mod versions;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 pub use git::Repo;
 pub use landing::Landing;
@@ -31,10 +31,10 @@ pub struct Terms {
     pub trust: Option<String>,
 }
 
-pub fn verify(places: &Places, landing: &Landing, terms: &Terms) -> Result<Report> {
+pub fn verify(system: &System, landing: &Landing, terms: &Terms) -> Result<Report> {
     let (mut findings, mut changed) = (Vec::new(), 0);
     for root in landing.projects() {
-        let project = Project::open(places, landing, root, terms)?;
+        let project = Project::open(system, landing, root, terms)?;
         changed += project.changes.len();
         for &(check, run) in checks::ALL {
             findings.extend(run(&project)?.into_iter().map(|found| Finding { check, ..found }));

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use vetogate_authority::decisions::Standard;
+use vetogate_authority::decisions::PlanRequirements;
 use vetogate_authority::{Files, Sources};
 use vetogate_policy::{Policy, Scope};
-use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::plain;
 
 use super::Terms;
@@ -16,7 +16,7 @@ use super::tree::{Change, Tree};
 use super::versions::Versions;
 
 pub struct Project<'a> {
-    pub places: &'a Places,
+    pub system: &'a System,
     pub landing: &'a Landing,
     pub terms: &'a Terms,
     /// From the top of the repository: empty, or ending in a slash.
@@ -29,36 +29,47 @@ pub struct Project<'a> {
     pub shelf: Shelf,
     pub versions: Versions,
     /// What records are held to, by this machine's clock.
-    pub bar: Standard,
+    pub requirements: PlanRequirements,
 }
 
 impl<'a> Project<'a> {
     pub fn open(
-        places: &'a Places,
+        system: &'a System,
         landing: &'a Landing,
         root: &'a str,
         terms: &'a Terms,
     ) -> Result<Self> {
         let sources = sources_in(&landing.repo, &landing.base, root)?;
-        let compiled = sources.compile(places, Some(root.as_ref()));
+        let compiled = sources.compile(system, Some(root.as_ref()));
         let policy = compiled.context("the base's policy does not parse")?.policy;
         let given = terms.decisions.as_deref();
-        let shelf = Shelf::open(places, landing, root, policy.decisions().path, given)?;
-        let versions = Versions::read(places, landing, root, &shelf, &sources, &policy)?;
+        let shelf = Shelf::open(system, landing, root, policy.decisions().path, given)?;
+        let versions = Versions::read(system, landing, root, &shelf, &sources, &policy)?;
 
         let signed = versions.base.head().map(|head| &head.version);
         let name = signed.map_or("", |version| &version.project);
-        let mut bar = Standard::of(&policy, name, Timestamp::now());
+        let mut requirements = PlanRequirements::of(&policy, name, Timestamp::now());
         // A signer counts only if the file lists them and a signed version does too.
         let signed = signed.and_then(|version| version.policy()).unwrap_or_default();
         let enrolled = vetogate_authority::trust(name, signed.signers()).signers;
-        bar.trust.signers.retain(|signer| enrolled.contains(signer));
+        requirements.trust.signers.retain(|signer| enrolled.contains(signer));
 
         let mut changes = landing.base.changes(&landing.merged, root);
         if let Some(incoming) = &landing.incoming {
             changes.retain(|it| incoming.0.get(&format!("{root}{}", it.path)) != it.after);
         }
-        Ok(Self { places, landing, terms, root, changes, sources, policy, shelf, versions, bar })
+        Ok(Self {
+            system,
+            landing,
+            terms,
+            root,
+            changes,
+            sources,
+            policy,
+            shelf,
+            versions,
+            requirements,
+        })
     }
 
     /// A path of the project, from the top of the repository.

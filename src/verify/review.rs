@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::str::Utf8Chunk;
 
-use vetogate_authority::decisions::{Decisions, Record, Standard, files_section, title};
+use vetogate_authority::decisions::{PlanRequirements, Record, Records, files_section, title};
 use vetogate_sign::{Kind, Section};
 use vetogate_text::diff;
 
@@ -32,9 +32,10 @@ pub fn sections(changes: &[(Change<'_>, Sides)]) -> Vec<Section> {
 pub struct Reviews<'a>(HashMap<[String; 3], &'a Record>);
 
 impl<'a> Reviews<'a> {
-    pub fn among(all: &'a Decisions, bar: &Standard) -> Self {
-        let stands =
-            |record: &&Record| record.kind() == Kind::Code && all.standing(record, bar).is_ok();
+    pub fn among(all: &'a Records, requirements: &PlanRequirements) -> Self {
+        let stands = |record: &&Record| {
+            record.kind() == Kind::Code && all.standing(record, requirements).is_ok()
+        };
         let signed = all.records().iter().filter(stands).flat_map(|record| {
             let [before, after, modes] =
                 BINDING.map(|title| record.terms().lines(title).map(str::to_owned));

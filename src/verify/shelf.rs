@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use vetogate_authority::decisions::{Decisions, SIGNATURE};
-use vetogate_sys::Places;
+use vetogate_authority::decisions::{Records, SIGNATURE};
+use vetogate_sys::System;
 
 use super::git::Repo;
 use super::landing::Landing;
@@ -16,7 +16,7 @@ pub struct Shelf {
     pub own: Option<Apart>,
     /// From the top of its repository.
     pub folder: String,
-    pub decisions: Decisions,
+    pub decisions: Records,
 }
 
 /// A repository of decisions. It has no branch under test, so its own past stands for the base.
@@ -30,7 +30,7 @@ pub struct Apart {
 impl Shelf {
     /// `path` is the policy's, for the project at `root`. `given` takes its place.
     pub fn open(
-        places: &Places,
+        system: &System,
         landing: &Landing,
         root: &str,
         path: &str,
@@ -43,20 +43,20 @@ impl Shelf {
             Some(folder) => (None, folder),
             None => {
                 let folder = given.unwrap_or(&on_disk);
-                let (repo, folder) = Repo::holding(places, folder).with_context(|| {
+                let (repo, folder) = Repo::holding(system, folder).with_context(|| {
                     format!("decisions are kept in {path}: clone them there, or use --decisions")
                 })?;
                 (Some(Apart::read(repo, &folder)?), folder)
             }
         };
-        let shelf = Self { own, folder, decisions: Decisions::default() };
+        let shelf = Self { own, folder, decisions: Records::default() };
         let (repo, before, after) = shelf.sides(landing);
         // Whatever the branch did to a signature, the base's revocations stay.
         let signatures = before.below(&shelf.folder).filter(|(name, _)| name.ends_with(SIGNATURE));
         let all = after.below(&shelf.folder).chain(signatures);
         let all: BTreeMap<_, _> = all.filter(|(name, _)| is_read(name)).collect();
         let files = repo.contents(all.into_iter().map(|(name, entry)| (name.to_owned(), entry)))?;
-        Ok(Self { decisions: Decisions::read(files), ..shelf })
+        Ok(Self { decisions: Records::read(files), ..shelf })
     }
 
     /// Its repository, what was there before, and what is there with the branch.

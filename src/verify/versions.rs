@@ -6,7 +6,7 @@ use anyhow::Result;
 use vetogate_authority::{CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Sources, chain_folders};
 use vetogate_gate::changes_between;
 use vetogate_policy::{Policy, Scope};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::git::Repo;
 use super::landing::Landing;
@@ -26,7 +26,7 @@ pub struct Versions {
 
 impl Versions {
     pub fn read(
-        places: &Places,
+        system: &System,
         landing: &Landing,
         root: &str,
         shelf: &Shelf,
@@ -64,7 +64,7 @@ impl Versions {
         let mut base = Chain::as_found(&in_order(&trusted));
         if !apart.is_empty() {
             trusted.append(&mut apart);
-            base = reached(places, &in_order(&trusted), sources, policy).or(base);
+            base = reached(system, &in_order(&trusted), sources, policy).or(base);
         }
         Ok(Self { base: base.unwrap_or_default(), found, added, folders, project_file })
     }
@@ -91,14 +91,14 @@ fn in_order<'a>(files: impl IntoIterator<Item = &'a Named>) -> Vec<Link> {
 
 /// A separate repository has a new version before the branch that brings its files is merged. So
 /// its chain counts only where the base's signers signed it, and only as far as the base has come.
-fn reached(places: &Places, found: &[Link], base: &Sources, policy: &Policy) -> Option<Chain> {
+fn reached(system: &System, found: &[Link], base: &Sources, policy: &Policy) -> Option<Chain> {
     let signers = vetogate_authority::trust("", policy.signers()).signers;
     let chains = signers.iter().filter_map(|it| Chain::anchored(found, &it.key.fingerprint()));
     let whole = chains.max_by_key(|chain| chain.head().map(|head| head.version.number))?;
     let links = whole.links();
     let holds_base = |link: &Link| {
         let signed = Sources::default().with(Scope::Project, &link.version.files);
-        changes_between(places, &signed, base).is_ok_and(|it| it.loosens.is_empty())
+        changes_between(system, &signed, base).is_ok_and(|it| it.loosens.is_empty())
     };
     let files = base.files(Scope::Project);
     let same = links.iter().rposition(|link| link.version.files == files);

@@ -26,7 +26,7 @@ fn accept_at_terminal(world: &World, answer: &str) -> Ran {
 
 fn with_pins(world: &World, home: &std::path::Path, command: &str) -> Answer {
     let mut hook = world.hook_command("claude");
-    hook.args(world.places().pins()).env("HOME", home).env("XDG_STATE_HOME", home);
+    hook.args(world.system().pins()).env("HOME", home).env("XDG_STATE_HOME", home);
     run(&mut hook, world.payload("Bash", json!({"command": command})).to_string().as_bytes())
         .answer()
 }
@@ -35,10 +35,10 @@ fn with_pins(world: &World, home: &std::path::Path, command: &str) -> Answer {
 fn outside_projects_the_hook_is_silent_until_the_user_chooses_otherwise() {
     let world = World::new();
     world.bash(PUSH).passes();
-    assert!(!world.places().state.exists());
+    assert!(!world.system().state.exists());
     world.vetogate(&["policy", "accept", "--user", "--yes"]).succeeded();
     world.bash(PUSH).asks("git.push");
-    assert!(forget(&world.places(), Scope::User).unwrap());
+    assert!(forget(&world.system(), Scope::User).unwrap());
     world.bash(PUSH).passes();
 }
 
@@ -94,11 +94,11 @@ fn the_users_policy_and_program_files_are_part_of_the_copy() {
     let world = World::new();
     let program = "names = [\"shipit\"]\n[[case]]\nact = \"deploy.run\"\n";
     world.write("vetogate.toml", "");
-    world.write(world.places().user_policy(), NO_TRADES);
+    world.write(world.system().user_policy(), NO_TRADES);
     world.write(".vetogate/programs/shipit.toml", program);
     world.vetogate(&["policy", "accept", "--yes"]).succeeded();
     fs::remove_dir_all(world.project.join(".vetogate")).unwrap();
-    fs::remove_file(world.places().user_policy()).unwrap();
+    fs::remove_file(world.system().user_policy()).unwrap();
     world.bash(TRADE).denies("no-trades");
     world.bash("shipit up").asks("deploy.run");
     let changes = world.vetogate(&["policy", "accept", "--dry-run", "--json"]).json();
@@ -187,7 +187,7 @@ fn a_project_reached_through_a_link_is_the_same_project() {
 fn a_missing_copy_stops_all_but_reads_and_is_not_replaced_without_a_person() {
     let world = World::guarded("");
     world.bash("touch notes.md").passes();
-    fs::remove_dir_all(world.places().state.join("accepted")).unwrap();
+    fs::remove_dir_all(world.system().state.join("accepted")).unwrap();
     world.bash("touch notes.md").denies("policy.lost");
     world.tool("Read", json!({"file_path": world.project.join("README.md")})).passes();
     assert_eq!(world.vetogate(&["policy", "accept", "--yes"]).code, 1);
@@ -200,7 +200,7 @@ fn pins_outrank_the_environment_and_reveal_a_wiped_state_folder() {
     let world = World::guarded(NO_TRADES);
     world.write("vetogate.toml", "");
     with_pins(&world, &world.home.join("decoy"), TRADE).denies("no-trades");
-    fs::remove_dir_all(world.places().state).unwrap();
+    fs::remove_dir_all(world.system().state).unwrap();
     with_pins(&world, &world.home, "touch notes.md").denies("policy.lost");
 }
 
@@ -241,7 +241,7 @@ fn line_endings_and_a_byte_order_mark_are_no_edit() {
 fn the_compiled_form_is_reused_and_rebuilt_when_damaged() {
     let world = World::guarded(NO_TRADES);
     world.bash("ls").passes();
-    let cache = fs::read_dir(world.places().cache()).unwrap().next().unwrap().unwrap().path();
+    let cache = fs::read_dir(world.system().cache()).unwrap().next().unwrap().unwrap().path();
     let written = || fs::metadata(&cache).unwrap().modified().unwrap();
     let (first, bytes) = (written(), fs::read(&cache).unwrap());
     world.bash(TRADE).denies("no-trades");

@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use serde_json::json;
 use vetogate_queue::{BlockingQueue, Location, State};
 use vetogate_server::relay::Remote;
-use vetogate_sign::{Content, Shown};
+use vetogate_sign::{Content, RequestBody};
 use vetogate_sys::Id;
 
 use crate::database::Database;
@@ -20,7 +20,7 @@ use crate::support::{VETOGATE, World};
 
 impl World {
     pub fn sqlite(&self) -> Location {
-        Location::Sqlite(self.places().queue())
+        Location::Sqlite(self.system().queue())
     }
 
     /// A server on this home's own queue, and that queue.
@@ -29,7 +29,7 @@ impl World {
     }
 }
 
-fn submit(server: &Server, token: &str, shown: &Shown) -> u16 {
+fn submit(server: &Server, token: &str, shown: &RequestBody) -> u16 {
     let body = json!({"shown": shown, "expires_in": u64::MAX}).to_string();
     http(&format!("{}/api/v1/requests", server.url), token, Some(&body)).0
 }
@@ -52,7 +52,7 @@ fn a_token_files_for_its_project_and_sees_only_its_own_requests() {
     }
     assert_eq!(submit(&server, &own, &push("bank", 0)), 403);
     let resume =
-        Shown::new("shop", "x", "resumes", Content::Resume { pause: Id::random().unwrap() });
+        RequestBody::new("shop", "x", "resumes", Content::Resume { pause: Id::random().unwrap() });
     assert_eq!(submit(&server, &own, &resume), 403);
     for page in ["/", "/history", "/requests/1"] {
         assert!(!http(&format!("{}{page}", server.url), &own, None).1.contains("pushes 3 commits"));
@@ -81,7 +81,7 @@ fn a_token_is_stored_hashed_and_stops_working_when_revoked() {
     let made = world.vetogate(&["token", "create", "ci", "--card", "card.json"]).succeeded();
     let token = made.stdout.trim();
     assert_eq!(submit(&server, token, &push("shop", 0)), 201);
-    for file in fs::read_dir(world.places().state).unwrap() {
+    for file in fs::read_dir(world.system().state).unwrap() {
         let bytes = fs::read(file.unwrap().path()).unwrap_or_default();
         assert!(!String::from_utf8_lossy(&bytes).contains(token));
     }

@@ -47,7 +47,7 @@ impl World {
     }
 
     fn project_name(&self) -> String {
-        vetogate_authority::Charter::all(&self.places()).unwrap().remove(0).name
+        vetogate_authority::ProjectPolicy::all(&self.system()).unwrap().remove(0).name
     }
 
     fn stops_pushes(&self) -> bool {
@@ -72,7 +72,7 @@ fn after_a_pull_the_hook_follows_a_signed_version_and_never_goes_back() {
     assert_eq!(bob.signers("name"), ["ada", "bob"]);
     assert_eq!(ada.project_name(), bob.project_name());
     assert_ne!(ada.project_name(), World::guarded("").project_name());
-    bob.write(bob.places().user_policy(), &format!("# private words{NO_TRADES}"));
+    bob.write(bob.system().user_policy(), &format!("# private words{NO_TRADES}"));
     let strict = bob.read("vetogate.toml");
     bob.sign_in(PUSHES_PASS);
     assert!(ada.stops_pushes());

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use rustix::process::{Pid, Signal, kill_process};
 use vetogate_queue::{BlockingQueue, Error, Hosted, Location, Search};
 use vetogate_server::relay::Remote;
-use vetogate_sign::{Content, Outcome, Shown, Signature, Signed, Statement, Trust};
+use vetogate_sign::{Content, Outcome, RequestBody, Signature, Signed, Statement, Trust};
 use vetogate_sys::Id;
 
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -55,14 +55,14 @@ impl Drop for Server {
     }
 }
 
-pub fn push(project: &str, agent: usize) -> Shown {
+pub fn push(project: &str, agent: usize) -> RequestBody {
     let content = Content::Call {
         tool: "Bash".into(),
         input: serde_json::json!({"command": format!("git push origin agent-{agent}")}),
         directory: "/shop".into(),
         facts: Vec::new(),
     };
-    Shown::new(project, "claude", "pushes 3 commits to origin", content)
+    RequestBody::new(project, "claude", "pushes 3 commits to origin", content)
 }
 
 pub fn token(queue: &BlockingQueue, name: &str, project: &str) -> String {

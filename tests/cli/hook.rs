@@ -93,11 +93,11 @@ fn a_deleted_working_directory_blocks() {
 #[test]
 fn unwritable_state_blocks_a_stop_and_leaves_a_passing_call_alone() {
     let world = World::guarded("");
-    let places = world.places();
-    fs::remove_file(places.state.join("log.jsonl")).unwrap();
-    fs::create_dir(places.state.join("log.jsonl")).unwrap();
-    world.write(places.cache(), "");
-    world.write(places.sessions(), "");
+    let system = world.system();
+    fs::remove_file(system.state.join("log.jsonl")).unwrap();
+    fs::create_dir(system.state.join("log.jsonl")).unwrap();
+    world.write(system.cache(), "");
+    world.write(system.sessions(), "");
     world.bash("git push").denies("cannot write the log");
     world.bash("touch new.md").passes();
 }
@@ -105,7 +105,7 @@ fn unwritable_state_blocks_a_stop_and_leaves_a_passing_call_alone() {
 #[test]
 fn a_damaged_list_of_projects_blocks_and_names_the_file() {
     let world = World::guarded("");
-    world.write(world.places().state.join("projects.json"), "{");
+    world.write(world.system().state.join("projects.json"), "{");
     world.bash("ls").denies("projects.json is damaged");
 }
 
@@ -120,7 +120,7 @@ fn a_50_mb_write_is_judged_normally_and_an_oversized_command_asks() {
     write("data.txt").passes();
     write("db/migrations/0002.sql").asks("0002.sql");
     world.bash(&format!("echo {}", "x".repeat(1 << 20))).asks("code.unreadable");
-    assert!(fs::metadata(world.places().state.join("log.jsonl")).unwrap().len() < 10_000);
+    assert!(fs::metadata(world.system().state.join("log.jsonl")).unwrap().len() < 10_000);
 }
 
 #[test]

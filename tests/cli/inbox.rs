@@ -118,7 +118,7 @@ fn ask_prints_the_typed_answers_with_their_proof() {
         world.vetogate(&[&questions[..], &["--request", "1"]].concat()).succeeded().json();
     assert_eq!(answered["answers"], json!({"go": true, "where": "live", "note": "after lunch"}));
     let proof = serde_json::from_value(answered["proof"].clone()).unwrap();
-    let trust = vetogate_authority::Charter::all(&world.places()).unwrap()[0].trust();
+    let trust = vetogate_authority::ProjectPolicy::all(&world.system()).unwrap()[0].trust();
     trust.verify(&proof, &vetogate_sign::Quorum::ONE).unwrap();
     assert_eq!(world.vetogate(&["ask", "--request", "1", "--confirm", "go", "Delete?"]).code, 1);
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 use vetogate_queue::BlockingQueue;
-use vetogate_sign::Shown;
+use vetogate_sign::RequestBody;
 
 use crate::database::Database;
 use crate::fleet::{Server, push};
@@ -24,12 +24,12 @@ fn add(world: &World, arguments: &[&str], secret: &str) -> Ran {
     run(command.args(["notify", "add"]).args(arguments), secret.as_bytes())
 }
 
-fn file(queue: &BlockingQueue, shown: &Shown) {
+fn file(queue: &BlockingQueue, shown: &RequestBody) {
     queue.file(shown, Timestamp::now() + Duration::from_secs(600)).unwrap();
 }
 
-fn awkward() -> Shown {
-    Shown { consequence: AWKWARD.into(), ..push("shop", 0) }
+fn awkward() -> RequestBody {
+    RequestBody { consequence: AWKWARD.into(), ..push("shop", 0) }
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_signers_channel_hears_only_of_what_they_may_decide() {
 fn credentials_are_private_and_an_agent_is_stopped_from_reading_them() {
     let (world, hook) = (World::guarded(""), Mock::accepting());
     add(&world, &["webhook", "--address", &hook.url], "").succeeded();
-    let file = world.places().state.join("keys/notify/channels.json");
+    let file = world.system().state.join("keys/notify/channels.json");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     world.tool("Read", json!({"file_path": file})).asks("secret");
     for command in ["notify add ntfy", "remote remove", "token create x", "phone"] {

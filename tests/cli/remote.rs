@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use vetogate_requests::{Choice, Desk, Reach, Reply, block_on};
 use vetogate_server::relay::Remote;
 use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Decision, Outcome, Proof, Shown, Statement};
+use vetogate_sign::{Decision, Outcome, Proof, RequestBody, Statement};
 
 use crate::fleet::{Server, push};
 use crate::mock::{Mock, eventually, free_port};
@@ -53,7 +53,7 @@ impl Team {
     }
 
     fn decide(&self, number: u64, reply: Reply, feedback: Option<&str>) {
-        let desk = block_on(Desk::open(&self.office.places())).unwrap();
+        let desk = block_on(Desk::open(&self.office.system())).unwrap();
         eventually(|| block_on(desk.queue().get(number)).ok());
         let choice = Choice { number, reply, feedback: feedback.map(str::to_owned) };
         let statement = block_on(desk.draft(&[choice])).unwrap();
@@ -76,7 +76,7 @@ fn a_remote_approval_runs_once_and_a_rejection_brings_its_reason() {
     let team = Team::new("1m");
     assert_eq!(team.publish(1, Reply::APPROVE, None).verdict, "allow");
     team.publish(2, Reply::SendBack, Some("not on a Friday")).denies("not on a Friday");
-    assert!(!team.agent.places().queue().exists());
+    assert!(!team.agent.system().queue().exists());
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
         world.key("ada")
     });
     let project = agent.vetogate(&["remote", "card"]).json()["project"].take();
-    let ((filings, filed), (proofs, proof)) = (channel::<Shown>(), channel::<Value>());
+    let ((filings, filed), (proofs, proof)) = (channel::<RequestBody>(), channel::<Value>());
     let server = Mock::start(move |request| {
         let answer = if request.head.contains("/api/v1/token") {
             json!({"name": "ci", "project": project})
@@ -171,13 +171,13 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
     });
     connect(&agent, &[&server.url], "vgt_00");
 
-    let approval = |key: &SigningKey, shown: &Shown| {
+    let approval = |key: &SigningKey, shown: &RequestBody| {
         let outcome = Outcome::approve(shown, Timestamp::now() + Duration::from_secs(600)).unwrap();
         let decision = Decision::new(shown, Some(1), outcome, Some("fine")).unwrap();
         let statement = Statement::new(vec![decision.clone()], Timestamp::now()).unwrap();
         json!(Proof::new(decision.id, vec![key.sign(statement).unwrap()]))
     };
-    let answered = |command: &str, forge: &dyn Fn(&Shown) -> Value| {
+    let answered = |command: &str, forge: &dyn Fn(&RequestBody) -> Value| {
         scope(|scope| {
             let hook = scope.spawn(|| ask(&agent, command));
             proofs.send(forge(&filed.recv_timeout(Duration::from_secs(60)).unwrap())).unwrap();
@@ -187,13 +187,14 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
     let refused = "does not verify";
     assert_eq!(answered(PUBLISH, &|_| Value::Null).verdict, "deny");
     answered(PUBLISH, &|shown| approval(&impostor, shown)).denies(refused);
-    let altered = |shown: &Shown| approval(&ada, shown).to_string().replace("fine", "sure");
+    let altered = |shown: &RequestBody| approval(&ada, shown).to_string().replace("fine", "sure");
     answered(PUBLISH, &|shown| serde_json::from_str(&altered(shown)).unwrap()).denies(refused);
-    let elsewhere = |shown: &Shown| Shown { session: Some("another".into()), ..shown.clone() };
+    let elsewhere =
+        |shown: &RequestBody| RequestBody { session: Some("another".into()), ..shown.clone() };
     answered(PUBLISH, &|shown| approval(&ada, &elsewhere(shown))).denies(refused);
 
     let genuine = std::cell::OnceCell::new();
-    let replay = |shown: &Shown| genuine.get_or_init(|| approval(&ada, shown)).clone();
+    let replay = |shown: &RequestBody| genuine.get_or_init(|| approval(&ada, shown)).clone();
     assert_eq!(answered(PUBLISH, &replay).verdict, "allow");
     answered(PUBLISH, &replay).denies("it was used");
     answered("cargo publish", &replay).denies(refused);

@@ -116,10 +116,10 @@ fn a_signer_added_by_editing_either_policy_cannot_sign_themselves_in() {
     let (listing, original) = (world.listing_of("eve", &key), world.read("vetogate.toml"));
     for (project, user) in [(listing.as_str(), ""), ("", listing.as_str())] {
         world.write("vetogate.toml", &format!("{original}{project}"));
-        world.write(world.places().user_policy(), user);
+        world.write(world.system().user_policy(), user);
         assert_eq!(world.signing(&["policy", "accept", "--key", &key]).code, 1);
         assert_eq!(world.vetogate(&["init", "--yes", "--host", "claude"]).code, 3);
-        let acceptance = Acceptance::prepare(&world.places(), Scope::Project(&world.project));
+        let acceptance = Acceptance::prepare(&world.system(), Scope::Project(&world.project));
         assert!(matches!(acceptance.unwrap().accept("test"), Err(AcceptError::NeedsSignature)));
         assert_eq!(world.signers("name"), ["ada"]);
     }
@@ -148,12 +148,12 @@ fn a_request_in_the_queue_is_accepted_when_it_is_approved() {
 fn a_request_that_hides_its_loosening_is_refused() {
     let world = World::with_signer();
     world.append_to_policy(PUSHES_PASS);
-    let (places, scope) = (world.places(), Scope::Project(&world.project));
-    let mut shown = Acceptance::prepare(&places, scope).unwrap().next_step("test").unwrap().shown;
-    check_policy_request(&places, scope, &shown).unwrap();
+    let (system, scope) = (world.system(), Scope::Project(&world.project));
+    let mut shown = Acceptance::prepare(&system, scope).unwrap().next_step("test").unwrap().shown;
+    check_policy_request(&system, scope, &shown).unwrap();
     let Content::Policy { loosens, .. } = &mut shown.content else { panic!() };
     loosens.clear();
-    let desk = vetogate_requests::block_on(vetogate_requests::Desk::open(&places)).unwrap();
+    let desk = vetogate_requests::block_on(vetogate_requests::Desk::open(&system)).unwrap();
     vetogate_requests::block_on(desk.file(&shown)).unwrap();
     let refused = world.signing(&["approve", "1"]);
     assert!(refused.code == 1 && refused.stdout.contains("does not describe"), "{refused:?}");

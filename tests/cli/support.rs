@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use vetogate_gate::{Acceptance, Scope};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 pub const VETOGATE: &str = env!("CARGO_BIN_EXE_vetogate");
 pub const HOOK: &str = env!("CARGO_BIN_EXE_vetogate-hook");
@@ -65,11 +65,11 @@ impl World {
 
     /// Accepts the policy files of the project at `root`, as a person at a terminal would.
     pub fn accept(&self, root: &Path) {
-        Acceptance::prepare(&self.places(), Scope::Project(root)).unwrap().accept("test").unwrap();
+        Acceptance::prepare(&self.system(), Scope::Project(root)).unwrap().accept("test").unwrap();
     }
 
-    pub fn places(&self) -> Places {
-        Places::in_home(&self.home).unwrap()
+    pub fn system(&self) -> System {
+        System::in_home(&self.home).unwrap()
     }
 
     /// Writes a file and its folders. Here and below, a relative path starts at the project.

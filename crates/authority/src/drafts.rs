@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use vetogate_sign::{Shown, Trust};
+use vetogate_sign::{RequestBody, Trust};
 use vetogate_sys::files::load_json;
-use vetogate_sys::{FileError, Places, digest};
+use vetogate_sys::{FileError, System, digest};
 
 use crate::Grants;
 
@@ -20,28 +20,28 @@ struct Record {
 
 #[derive(Deserialize)]
 struct Submission {
-    shown: Shown,
+    shown: RequestBody,
 }
 
 /// The folder for all that is kept about a project's items.
-pub fn project_folder(places: &Places, project: &str) -> PathBuf {
-    places.state.join("shipping").join(digest(project))
+pub fn project_folder(system: &System, project: &str) -> PathBuf {
+    system.state.join("shipping").join(digest(project))
 }
 
 /// `item` is its path from the project's root.
-pub fn item_folder(places: &Places, project: &str, item: &str) -> PathBuf {
-    project_folder(places, project).join("items").join(digest(item))
+pub fn item_folder(system: &System, project: &str, item: &str) -> PathBuf {
+    project_folder(system, project).join("items").join(digest(item))
 }
 
 /// Whether a text or final approval stands for `path` or for a folder that holds it. `path` starts
 /// at the project's root. For a file that was never submitted, this is one failed open a folder.
-pub fn is_approved(places: &Places, trust: &Trust, path: &Path) -> Result<bool, FileError> {
+pub fn is_approved(system: &System, trust: &Trust, path: &Path) -> Result<bool, FileError> {
     let mut asked = Vec::new();
     for item in path.ancestors().filter_map(Path::to_str).filter(|item| !item.is_empty()) {
-        let record = load_json::<Record>(&item_folder(places, &trust.project, item).join(RECORD))?;
+        let record = load_json::<Record>(&item_folder(system, &trust.project, item).join(RECORD))?;
         let submissions = record.into_iter().flat_map(|record| record.submissions);
         asked.extend(submissions.map(|it| it.shown.content.digest()));
     }
     Ok(!asked.is_empty()
-        && !Grants::new(places).held(trust, |_, about| asked.contains(&about))?.is_empty())
+        && !Grants::new(system).held(trust, |_, about| asked.contains(&about))?.is_empty())
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::wording::counted;
 use vetogate_sys::files::{load_json, store_json};
-use vetogate_sys::{FileError, Places, Version, digest};
+use vetogate_sys::{FileError, System, Version, digest};
 
 /// A trend looks back over this many runs.
 const RUNS_IN_TREND: usize = 30;
@@ -106,22 +106,22 @@ pub struct Trend {
 }
 
 /// Where a project's report and notes are kept. `None` is the user's own policy.
-pub fn folder(places: &Places, root: Option<&Path>) -> PathBuf {
+pub fn folder(system: &System, root: Option<&Path>) -> PathBuf {
     let name = root.map_or("user".into(), |root| digest(root.as_os_str().as_encoded_bytes()));
-    places.state.join("health").join(name)
+    system.state.join("health").join(name)
 }
 
 impl Report {
-    pub fn path(places: &Places, root: Option<&Path>) -> PathBuf {
-        folder(places, root).join("report.json")
+    pub fn path(system: &System, root: Option<&Path>) -> PathBuf {
+        folder(system, root).join("report.json")
     }
 
-    pub fn load(places: &Places, root: Option<&Path>) -> Result<Option<Self>, FileError> {
-        load_json(&Self::path(places, root))
+    pub fn load(system: &System, root: Option<&Path>) -> Result<Option<Self>, FileError> {
+        load_json(&Self::path(system, root))
     }
 
-    pub fn save(&self, places: &Places, root: Option<&Path>) -> Result<(), FileError> {
-        store_json(&Self::path(places, root), self)
+    pub fn save(&self, system: &System, root: Option<&Path>) -> Result<(), FileError> {
+        store_json(&Self::path(system, root), self)
     }
 
     pub fn trends(&self) -> [Trend; 5] {

@@ -1,7 +1,6 @@
 //! The log, the accepted policy and other state on disk.
 
 mod accepted;
-mod charter;
 pub mod decisions;
 pub mod drafts;
 mod grants;
@@ -9,6 +8,7 @@ pub mod health;
 mod log;
 mod pause;
 mod presence;
+mod project;
 pub mod proposal;
 
 pub use accepted::{
@@ -16,8 +16,8 @@ pub use accepted::{
     Link, PROJECT_FILE, PolicyVersion, Registered, Registry, Repo, SourceFile, Sources, StateError,
     chain_folders, policy_quorum, publish, signs_policy, trust,
 };
-pub use charter::{Charter, MACHINE};
 pub use grants::{GrantError, Grants, Held};
-pub use log::{Audit, Fault, Gate, Log, LogEntry, Logged, Signatures, Status, Unproven};
+pub use log::{Audit, Checkpoint, Fault, Log, LogEntry, LogStatus, Logged, Signatures, Unproven};
 pub use pause::Pause;
 pub use presence::{InboxLock, Presence};
+pub use project::{MACHINE, ProjectPolicy};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, Id, Places, Version};
+use vetogate_sys::{FileError, Id, System, Version};
 
 use crate::Log;
 use crate::presence::switched;
@@ -21,26 +21,26 @@ pub struct Pause {
 }
 
 impl Pause {
-    fn path(places: &Places) -> PathBuf {
-        places.state.join("paused.json")
+    fn path(system: &System) -> PathBuf {
+        system.state.join("paused.json")
     }
 
     /// One system call, since every tool call asks. Whatever is at the path counts.
-    pub fn is_on(places: &Places) -> bool {
+    pub fn is_on(system: &System) -> bool {
         let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
-        !fs::symlink_metadata(Self::path(places)).is_err_and(|error| absent.contains(&error.kind()))
+        !fs::symlink_metadata(Self::path(system)).is_err_and(|error| absent.contains(&error.kind()))
     }
 
     /// A damaged file still pauses. [`Pause::begin`] replaces it with one that can be ended.
-    pub fn current(places: &Places) -> Result<Option<Self>, FileError> {
-        load_json(&Self::path(places))
+    pub fn current(system: &System) -> Result<Option<Self>, FileError> {
+        load_json(&Self::path(system))
     }
 
     /// Pauses every agent, unless they are paused already. They may stop even if this fails.
-    pub fn begin(places: &Places, actor: &str) -> Result<Self, FileError> {
-        let path = Self::path(places);
+    pub fn begin(system: &System, actor: &str) -> Result<Self, FileError> {
+        let path = Self::path(system);
         let _lock = files::lock(&path.with_extension("lock"))?;
-        if let Ok(Some(pause)) = Self::current(places) {
+        if let Ok(Some(pause)) = Self::current(system) {
             return Ok(pause);
         }
         let id = Id::random().map_err(io::Error::other).map_err(FileError::on("write", &path))?;
@@ -48,18 +48,18 @@ impl Pause {
         // An empty file pauses too, and needs no space on a full disk.
         let _ = files::open_private(&path, fs::File::options().append(true));
         store_json(&path, &pause)?;
-        Log::new(places).append(&switched("pause", true, actor))?;
+        Log::new(system).append(&switched("pause", true, actor))?;
         Ok(pause)
     }
 
     /// Ends the pause with this id, and no later one. The caller has verified that it may.
-    pub fn end(places: &Places, id: Id, actor: &str) -> Result<(), FileError> {
-        let path = Self::path(places);
+    pub fn end(system: &System, id: Id, actor: &str) -> Result<(), FileError> {
+        let path = Self::path(system);
         let _lock = files::lock(&path.with_extension("lock"))?;
-        if Self::current(places)?.is_none_or(|pause| pause.id != id) {
+        if Self::current(system)?.is_none_or(|pause| pause.id != id) {
             return Ok(());
         }
-        Log::new(places).append(&switched("pause", false, actor))?;
+        Log::new(system).append(&switched("pause", false, actor))?;
         files::remove(&path)
     }
 }

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use vetogate_sys::files::{self, store_json};
-use vetogate_sys::{FileError, Id, Places, Version};
+use vetogate_sys::{FileError, Id, System, Version};
 
-use crate::{Gate, Log, LogEntry, Status};
+use crate::{Checkpoint, Log, LogEntry, LogStatus};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Presence<'a> {
-    places: &'a Places,
+    system: &'a System,
 }
 
 /// The inbox counts as open while this lives. The system ends the lock if its process is killed.
@@ -27,8 +27,8 @@ impl Drop for InboxLock {
 }
 
 impl<'a> Presence<'a> {
-    pub fn new(places: &'a Places) -> Self {
-        Self { places }
+    pub fn new(system: &'a System) -> Self {
+        Self { system }
     }
 
     pub fn takes_requests(self) -> bool {
@@ -36,7 +36,7 @@ impl<'a> Presence<'a> {
     }
 
     fn inboxes(self) -> PathBuf {
-        self.places.state.join("inboxes")
+        self.system.state.join("inboxes")
     }
 
     /// Each inbox locks a file of its own, so that hooks which look at once see only inboxes.
@@ -58,7 +58,7 @@ impl<'a> Presence<'a> {
     }
 
     fn away(self) -> PathBuf {
-        self.places.state.join("away.json")
+        self.system.state.join("away.json")
     }
 
     pub fn is_away(self) -> bool {
@@ -69,7 +69,7 @@ impl<'a> Presence<'a> {
         if away == self.is_away() {
             return Ok(());
         }
-        Log::new(self.places).append(&switched("away", away, actor))?;
+        Log::new(self.system).append(&switched("away", away, actor))?;
         match away {
             true => store_json(&self.away(), &serde_json::json!({ "version": Version })),
             false => files::remove(&self.away()),
@@ -79,6 +79,7 @@ impl<'a> Presence<'a> {
 
 /// The entry for switching something on or off.
 pub(crate) fn switched(item: &str, on: bool, actor: &str) -> LogEntry {
-    let (from, to) = if on { (Status::Off, Status::On) } else { (Status::On, Status::Off) };
-    LogEntry { from, actor: actor.to_owned(), ..LogEntry::new(Gate::Inbox, item, to) }
+    let (from, to) =
+        if on { (LogStatus::Off, LogStatus::On) } else { (LogStatus::On, LogStatus::Off) };
+    LogEntry { from, actor: actor.to_owned(), ..LogEntry::new(Checkpoint::Inbox, item, to) }
 }

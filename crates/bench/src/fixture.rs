@@ -9,8 +9,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vetogate_authority::{Gate, Log, LogEntry, Status};
-use vetogate_sys::Places;
+use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
+use vetogate_sys::System;
 
 /// Where the labelled calls take the home and the project to be.
 const HOME: &str = "/home/user";
@@ -44,12 +44,12 @@ impl Fixture {
             "mkdir -p packages/p{1..2000}; for p in packages/*; do touch $p/f{1..100}.ts; done";
         let setup = format!("{files}; cat > vetogate.toml <<'END'\n{policy}END\n{INIT}");
         let fixture = Self::laid_out(programs, &setup)?;
-        let log = Log::new(&Places::in_home(&fixture.home)?);
+        let log = Log::new(&System::in_home(&fixture.home)?);
         for number in 0..1_000_000 {
             log.append(&LogEntry::new(
-                Gate::Hook,
+                Checkpoint::Hook,
                 format!("git push origin b{number}"),
-                Status::Asked,
+                LogStatus::Asked,
             ))?;
         }
         Ok(fixture)

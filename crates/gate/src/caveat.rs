@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use vetogate_effects::{Call, Effect};
 use vetogate_policy::{Finding, Judgement, Quorum, Verdict, only_reads};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Caveat {
@@ -19,7 +19,7 @@ pub enum Caveat {
 }
 
 /// With the accepted copy gone nobody knows what it forbade, so only reads go on.
-pub fn judge_lost(call: &Call, effects: &[Effect], places: &Places) -> Judgement {
+pub fn judge_lost(call: &Call, effects: &[Effect], system: &System) -> Judgement {
     let finding = Finding {
         rule: "policy.lost".into(),
         verdict: Verdict::Deny,
@@ -27,7 +27,7 @@ pub fn judge_lost(call: &Call, effects: &[Effect], places: &Places) -> Judgement
         signature_only: false,
         quorum: Quorum::default(),
         what: "does more than read, and the accepted policy is missing".into(),
-        why: format!("It should be in {}. Without it, what a person forbade here is not known.", places.state.display()),
+        why: format!("It should be in {}. Without it, what a person forbade here is not known.", system.state.display()),
         way_out: "Ask a person to look over vetogate.toml and run `vetogate policy accept` in the project.".into(),
         target: String::new(),
         targets: Vec::new(),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_hosts::{Host, Reply};
-use vetogate_sys::{Places, Version};
+use vetogate_sys::{System, Version};
 
 /// Set in a sandbox, to the name of its socket.
 pub const SANDBOX_VARIABLE: &str = "VETOGATE_SANDBOX";
@@ -51,18 +51,18 @@ pub enum Output {
 }
 
 /// The folder of the sandboxes' sockets. No sandbox sees more of it than its own.
-pub fn folder(places: &Places) -> PathBuf {
-    places.state.join("sandbox")
+pub fn folder(system: &System) -> PathBuf {
+    system.state.join("sandbox")
 }
 
 /// The socket of the sandbox that this process is in. It is looked for in the state folder alone,
 /// so no setting can make the hook take its answers from elsewhere.
-pub fn socket(places: &Places) -> Option<PathBuf> {
+pub fn socket(system: &System) -> Option<PathBuf> {
     let name = match cfg!(target_os = "linux") {
         true => OWN_SOCKET.to_owned(),
         false => env::var(SANDBOX_VARIABLE).ok().filter(|name| !name.contains('/'))?,
     };
-    Some(folder(places).join(name)).filter(|socket| fs::symlink_metadata(socket).is_ok())
+    Some(folder(system).join(name)).filter(|socket| fs::symlink_metadata(socket).is_ok())
 }
 
 /// Calls `open` with a name for `socket`. On Linux that is a short one, since an address holds

@@ -9,11 +9,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::Caching;
-use vetogate_authority::decisions::Store;
+use vetogate_authority::decisions::RecordStore;
 use vetogate_effects::MAX_TEXT_BYTES;
 use vetogate_policy::Policy;
 use vetogate_sys::files::{self, Keep};
-use vetogate_sys::{Places, Version, digest};
+use vetogate_sys::{System, Version, digest};
 
 use crate::DiskFacts;
 use crate::plans::branch_at;
@@ -21,7 +21,7 @@ use crate::plans::branch_at;
 /// How long an approval is relied on before GitHub is asked whether it still stands.
 const REMEMBERED: Duration = Duration::from_mins(5);
 /// Some hosts run the call when a hook times out.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// JSON on the helper's input.
 #[derive(Serialize, Deserialize)]
@@ -57,27 +57,27 @@ struct Remembered {
 /// Fails with what the draft of this name lacks. Only the hook may store an answer, since an agent
 /// could run any other command behind a proxy of its own.
 pub(crate) fn approval(
-    store: &Store<'_>,
+    store: &RecordStore<'_>,
     policy: &Policy,
     name: &str,
     caching: Caching,
 ) -> Result<(), String> {
-    let (places, file) = (store.places, store.page(name));
-    let checkout = DiskFacts::new(places, None).checkout_of(&file);
+    let (system, file) = (store.system, store.page(name));
+    let checkout = DiskFacts::new(system, None).checkout_of(&file);
     let path = checkout.and_then(|it| Some(file.strip_prefix(&it.root).ok()?.to_str()?.to_owned()));
     let inquiry = Inquiry {
         policy: policy.clone(),
         path: path.ok_or("it is in no repository")?,
         text: files::read_text(&file, MAX_TEXT_BYTES).map_err(|error| error.to_string())?,
-        branch: branch_at(places, &store.root),
+        branch: branch_at(system, &store.root),
     };
-    inquiry.ask(places, caching)
+    inquiry.ask(system, caching)
 }
 
 impl Inquiry {
-    fn ask(&self, places: &Places, caching: Caching) -> Result<(), String> {
+    fn ask(&self, system: &System, caching: Caching) -> Result<(), String> {
         let question = serde_json::to_vec(self).map_err(|error| error.to_string())?;
-        let memory = places.cache().join(format!("github-{}", digest(&question)));
+        let memory = system.cache().join(format!("github-{}", digest(&question)));
         let known = files::load_json::<Remembered>(&memory).ok().flatten();
         if let Some(known) = known.filter(|it| Timestamp::now() < it.until) {
             return known.answer;
@@ -113,7 +113,7 @@ fn hand_over(question: Vec<u8>) -> io::Result<Outcome> {
         drop(input);
         let _ = sender.send(sent.and_then(|()| output.read_to_end(&mut said)).map(|_| said));
     })?;
-    let said = receiver.recv_timeout(PATIENCE).map_err(|_| io::ErrorKind::TimedOut);
+    let said = receiver.recv_timeout(TIMEOUT).map_err(|_| io::ErrorKind::TimedOut);
     let _ = helper.kill().and_then(|()| helper.wait());
     Ok(serde_json::from_slice(&said??)?)
 }

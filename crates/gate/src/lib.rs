@@ -1,34 +1,34 @@
 //! Judges a tool call against the machine and the accepted policy.
 
 mod acceptance;
+mod agents;
+mod backup;
 mod caveat;
-mod crew;
 mod disk;
+mod evaluation;
 mod evidence;
 pub mod forward;
 pub mod github;
-mod hindsight;
 pub mod hook;
 mod identity;
-mod kept;
 pub mod message;
 pub mod opaque;
 pub mod plans;
 mod projects;
 pub mod proposals;
 mod reach;
-mod ruling;
+mod replay_facts;
 mod session;
 
 pub use acceptance::{
     AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, changes_between,
     check_policy_request, clone_that_asks, enrol, forget, person,
 };
+pub use backup::{Backup, Fate, Restored};
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
-pub use hindsight::{Doubt, Hindsight, Moment};
+pub use evaluation::{Evaluation, Objector, Purpose, rule};
 pub use identity::Identity;
-pub use kept::{Fate, Kept, Restored};
-pub use projects::{charter_at, project_root};
-pub use ruling::{Objector, Purpose, Ruling, rule};
+pub use projects::{project_at, project_root};
+pub use replay_facts::{Doubt, Moment, ReplayFacts};
 pub use session::Session;

@@ -4,7 +4,7 @@ use vetogate_effects::word;
 use vetogate_policy::Finding;
 use vetogate_text::{escape, excerpt};
 
-use crate::Ruling;
+use crate::Evaluation;
 
 /// More findings than this are only counted.
 const MAX_FINDINGS: usize = 3;
@@ -12,8 +12,8 @@ const MAX_LINE_BYTES: usize = 600;
 
 /// A few lines for the agent, or for the person at the host's prompt. `way_out` replaces that of
 /// the findings.
-pub fn stop_message(ruling: &Ruling, way_out: Option<&str>) -> String {
-    let findings = &ruling.judgement.findings;
+pub fn stop_message(evaluation: &Evaluation, way_out: Option<&str>) -> String {
+    let findings = &evaluation.judgement.findings;
     let shown = || findings.iter().take(MAX_FINDINGS);
     let mut lines = Vec::new();
     for finding in shown() {
@@ -26,10 +26,10 @@ pub fn stop_message(ruling: &Ruling, way_out: Option<&str>) -> String {
             findings.len() - MAX_FINDINGS
         ));
     }
-    let strictest = shown().filter(|finding| finding.verdict == ruling.judgement.verdict());
+    let strictest = shown().filter(|finding| finding.verdict == evaluation.judgement.verdict());
     let ways = way_out.map_or_else(|| strictest.map(|it| &*it.way_out).collect(), |way| vec![way]);
     lines.extend(ways.iter().map(|way| format!("Next: {way}")));
-    lines.extend(ruling.caveats.iter().map(|caveat| format!("Note: {caveat}")));
+    lines.extend(evaluation.caveats.iter().map(|caveat| format!("Note: {caveat}")));
 
     let mut message = Vec::new();
     for line in lines.iter().map(|line| safe_line(line)) {

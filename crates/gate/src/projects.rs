@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{Accepted, Charter, FolderId, Registered, Registry, Repo, StateError};
+use vetogate_authority::{
+    Accepted, FolderId, ProjectPolicy, Registered, Registry, Repo, StateError,
+};
 use vetogate_effects::Facts;
-use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_sys::{POLICY_FILE, System};
 
 use crate::disk::{DiskFacts, upwards};
 
@@ -77,7 +79,7 @@ impl<'a> Finder<'a> {
         {
             return Some(Trust::Accepted(registered));
         }
-        if root == self.facts.places.config || self.facts.entry(&root.join(POLICY_FILE)).is_none() {
+        if root == self.facts.system.config || self.facts.entry(&root.join(POLICY_FILE)).is_none() {
             return None;
         }
         let folder = FolderId::of(root);
@@ -96,21 +98,21 @@ impl<'a> Finder<'a> {
 }
 
 /// The root of the project that a command run in `folder` is about: the nearest one.
-pub fn project_root(places: &Places, folder: &Path) -> Option<PathBuf> {
+pub fn project_root(system: &System, folder: &Path) -> Option<PathBuf> {
     // A damaged list is reported by whatever is then done with the project.
-    let registry = Registry::load(places).unwrap_or_default();
-    let finder = Finder { registry: &registry, facts: &DiskFacts::new(places, None) };
+    let registry = Registry::load(system).unwrap_or_default();
+    let finder = Finder { registry: &registry, facts: &DiskFacts::new(system, None) };
     finder.holding_named(folder).into_iter().next().map(|project| project.root)
 }
 
 /// Who decides for what happens in `folder`: the accepted project that holds it, or else the user.
-pub fn charter_at(places: &Places, folder: &Path) -> Result<Option<Charter>, StateError> {
-    let registry = Registry::load(places)?;
-    let finder = Finder { registry: &registry, facts: &DiskFacts::new(places, None) };
+pub fn project_at(system: &System, folder: &Path) -> Result<Option<ProjectPolicy>, StateError> {
+    let registry = Registry::load(system)?;
+    let finder = Finder { registry: &registry, facts: &DiskFacts::new(system, None) };
     let leading = finder.holding_named(folder).pop();
     match leading.as_ref().and_then(|it| it.trust.registered().zip(Some(&it.root))) {
-        Some((registered, root)) => Charter::load(places, &registered.id, Some(root)),
-        None if registry.everywhere => Charter::load(places, Accepted::USER, None),
+        Some((registered, root)) => ProjectPolicy::load(system, &registered.id, Some(root)),
+        None if registry.everywhere => ProjectPolicy::load(system, Accepted::USER, None),
         None => Ok(None),
     }
 }

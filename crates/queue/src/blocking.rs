@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use tokio::runtime::{Builder, Runtime};
-use vetogate_sign::{Shown, Signed};
+use vetogate_sign::{RequestBody, Signed};
 
 use crate::{
     Changes, Cursor, Error, Failure, Filed, Hosted, Listing, Location, Queue, Request, Result,
@@ -34,7 +34,7 @@ impl BlockingQueue {
     }
 
     blocking! {
-        fn file(shown: &Shown, expires: Timestamp) -> Filed;
+        fn file(shown: &RequestBody, expires: Timestamp) -> Filed;
         fn get(number: u64) -> Request;
         fn waiting(project: Option<&str>) -> Listing;
         fn history(search: &Search) -> Listing;

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 use sqlx::{AnyConnection, query, query_scalar};
-use vetogate_sign::Shown;
+use vetogate_sign::RequestBody;
 
 use crate::{Error, Queue, Result, State, Token, columns, feed, read, tokens};
 
@@ -18,19 +18,24 @@ pub struct Filed {
 
 impl Queue {
     /// Files a request that can be decided until `expires`, unless the same one is waiting.
-    pub async fn file(&self, shown: &Shown, expires: Timestamp) -> Result<Filed> {
+    pub async fn file(&self, shown: &RequestBody, expires: Timestamp) -> Result<Filed> {
         self.file_as(None, shown, expires).await
     }
 
     /// Files a token's request. It never joins one that someone else filed, whatever it shows.
-    pub async fn submit(&self, token: &Token, shown: &Shown, expires: Timestamp) -> Result<Filed> {
+    pub async fn submit(
+        &self,
+        token: &Token,
+        shown: &RequestBody,
+        expires: Timestamp,
+    ) -> Result<Filed> {
         self.file_as(Some(token), shown, expires).await
     }
 
     async fn file_as(
         &self,
         token: Option<&Token>,
-        shown: &Shown,
+        shown: &RequestBody,
         expires: Timestamp,
     ) -> Result<Filed> {
         let (text, words) = stored_forms(shown)?;
@@ -77,21 +82,25 @@ impl Queue {
 }
 
 /// The request as JSON, and the words to search it by.
-fn stored_forms(shown: &Shown) -> Result<(String, String)> {
+fn stored_forms(shown: &RequestBody) -> Result<(String, String)> {
     let value = json!(shown);
     let text = value.to_string();
     if text.len() > MOST_BYTES {
         return Err(Error::Unfit("it is larger than 16 MiB".to_owned()));
     }
     // JSON is written to any depth but read to a limit.
-    serde_json::from_str::<Shown>(&text).map_err(|error| Error::Unfit(error.to_string()))?;
+    serde_json::from_str::<RequestBody>(&text).map_err(|error| Error::Unfit(error.to_string()))?;
     let mut words = String::new();
     columns::strings_in(&value, &mut words);
     Ok((text, columns::searchable(&words)))
 }
 
 /// The waiting request that shows the same. The stored digest only says where to look.
-async fn twin(connection: &mut AnyConnection, shown: &Shown, digest: &str) -> Result<Option<u64>> {
+async fn twin(
+    connection: &mut AnyConnection,
+    shown: &RequestBody,
+    digest: &str,
+) -> Result<Option<u64>> {
     let located = query_scalar::<_, i64>("SELECT number FROM waiting WHERE digest = $1");
     let Some(number) = located.bind(digest).fetch_optional(&mut *connection).await? else {
         return Ok(None);

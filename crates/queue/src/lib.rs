@@ -29,7 +29,7 @@ pub use file::Filed;
 pub use hosted::Hosted;
 pub use open::Location;
 pub use read::{Listing, Search};
-pub use request::{Request, Ruling, State};
+pub use request::{Request, SignedDecision, State};
 pub use tokens::Token;
 
 /// Clones share their connections and their watch for changes.

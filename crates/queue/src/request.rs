@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Decision, Invalid, Outcome, Proof, Shown, Signed};
+use vetogate_sign::{Decision, Invalid, Outcome, Proof, RequestBody, Signed};
 
 use crate::{Error, Result};
 
@@ -12,16 +12,16 @@ use crate::{Error, Result};
 pub struct Request {
     pub number: u64,
     /// No digest is stored beside it: readers compute their own.
-    pub shown: Shown,
+    pub shown: RequestBody,
     pub filed: Timestamp,
     pub expires: Timestamp,
     pub state: State,
     /// Whether an agent is waiting for the answer right now.
     pub awaited: bool,
     /// Approvals that lack a signer. The next signer signs one of these same decisions.
-    pub pending: Vec<Ruling>,
-    pub decided: Option<Ruling>,
-    pub revoked: Option<Ruling>,
+    pub pending: Vec<SignedDecision>,
+    pub decided: Option<SignedDecision>,
+    pub revoked: Option<SignedDecision>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub enum State {
 
 /// A decision as the database tells it. Only `proof` can show that it is true.
 #[derive(Debug, Clone, Serialize)]
-pub struct Ruling {
+pub struct SignedDecision {
     pub claim: Decision,
     pub signers: BTreeSet<String>,
     pub proof: Proof,
@@ -50,7 +50,7 @@ impl Request {
     }
 
     /// The ruling that stands: the revocation, if there is one.
-    pub fn ruling(&self) -> Option<&Ruling> {
+    pub fn ruling(&self) -> Option<&SignedDecision> {
         self.revoked.as_ref().or(self.decided.as_ref())
     }
 
@@ -67,7 +67,7 @@ impl Request {
         self.state = self.state_after(&claim.outcome)?;
         let mut ruling = match self.pending.iter().position(|ruling| ruling.claim == *claim) {
             Some(index) => self.pending.remove(index),
-            None => Ruling {
+            None => SignedDecision {
                 claim: claim.clone(),
                 signers: BTreeSet::new(),
                 proof: Proof::new(claim.id, Vec::new()),

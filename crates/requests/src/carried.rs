@@ -1,8 +1,8 @@
 //! Decisions that reach the asker's machine from wherever they were signed.
 
-use vetogate_authority::{Charter, Grants};
-use vetogate_sign::{Proof, Shown, Verified};
-use vetogate_sys::Places;
+use vetogate_authority::{Grants, ProjectPolicy};
+use vetogate_sign::{Proof, RequestBody, Verified};
+use vetogate_sys::System;
 
 use crate::projects::Authority;
 use crate::{Result, consequence};
@@ -10,17 +10,17 @@ use crate::{Result, consequence};
 /// Verifies a decision on the asker's own copy of `shown`, and puts it in force unless that has
 /// happened.
 pub fn take_in(
-    places: &Places,
-    charter: &Charter,
-    shown: &Shown,
+    system: &System,
+    project: &ProjectPolicy,
+    shown: &RequestBody,
     proof: &Proof,
 ) -> Result<Verified> {
-    let verified = Grants::new(places).admit(charter, proof, shown)?;
+    let verified = Grants::new(system).admit(project, proof, shown)?;
     let authority = Authority {
-        trust: charter.trust(),
-        title: charter.title(),
-        charter: Some(charter.clone()),
+        trust: project.trust(),
+        title: project.title(),
+        project: Some(project.clone()),
     };
-    consequence::apply(places, &authority, shown, &verified, proof)?;
+    consequence::apply(system, &authority, shown, &verified, proof)?;
     Ok(verified)
 }

@@ -3,32 +3,32 @@
 use vetogate_authority::decisions::{Origin, Record};
 use vetogate_authority::{MACHINE, Pause};
 use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks, proposals};
-use vetogate_sign::{Content, Kind, Proof, Shown, Verified};
-use vetogate_sys::Places;
+use vetogate_sign::{Content, Kind, Proof, RequestBody, Verified};
+use vetogate_sys::System;
 
 use crate::Result;
 use crate::projects::Authority;
 
 /// Refuses, before anyone signs, a request whose approval would not do what it says.
-pub fn check(places: &Places, authority: &Authority, shown: &Shown) -> Result<()> {
-    if let (Content::Policy { .. }, Some(_)) = (&shown.content, &authority.charter) {
-        check_policy_request(places, Scope::of(&clone_that_asks(places, shown)?), shown)?;
+pub fn check(system: &System, authority: &Authority, shown: &RequestBody) -> Result<()> {
+    if let (Content::Policy { .. }, Some(_)) = (&shown.content, &authority.project) {
+        check_policy_request(system, Scope::of(&clone_that_asks(system, shown)?), shown)?;
     }
-    if let Some(charter) = &authority.charter
+    if let Some(project) = &authority.project
         && Record::KINDS.contains(&shown.content.kind())
     {
-        Origin::root(places, charter, shown)?;
+        Origin::root(system, project, shown)?;
     }
-    if let (Kind::Proposal, Some(charter)) = (shown.content.kind(), &authority.charter) {
-        proposals::check(places, charter, shown)?;
+    if let (Kind::Proposal, Some(project)) = (shown.content.kind(), &authority.project) {
+        proposals::check(system, project, shown)?;
     }
     Ok(())
 }
 
 pub fn apply(
-    places: &Places,
+    system: &System,
     authority: &Authority,
-    shown: &Shown,
+    shown: &RequestBody,
     verified: &Verified,
     proof: &Proof,
 ) -> Result<()> {
@@ -36,23 +36,23 @@ pub fn apply(
         Content::Resume { pause }
             if authority.trust.project == MACHINE && verified.resumes(*pause) =>
         {
-            Pause::end(places, *pause, &verified.names())?;
+            Pause::end(system, *pause, &verified.names())?;
         }
         Content::Policy { .. }
-            if verified.decision().outcome.is_approval() && authority.charter.is_some() =>
+            if verified.decision().outcome.is_approval() && authority.project.is_some() =>
         {
-            accept_signed(places, Scope::of(&clone_that_asks(places, shown)?), shown, proof)?;
+            accept_signed(system, Scope::of(&clone_that_asks(system, shown)?), shown, proof)?;
         }
         Content::Document { kind: Kind::Proposal, .. }
             if verified.decision().outcome.is_approval()
-                && let Some(charter) = &authority.charter =>
+                && let Some(project) = &authority.project =>
         {
-            proposals::apply(places, charter, shown, verified)?;
+            proposals::apply(system, project, shown, verified)?;
         }
         _ => {}
     }
-    if let Some(charter) = &authority.charter {
-        Origin::record(places, charter, shown, proof, verified)?;
+    if let Some(project) = &authority.project {
+        Origin::record(system, project, shown, proof, verified)?;
     }
     Ok(())
 }

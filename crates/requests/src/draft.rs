@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_queue::{Error as QueueError, Request, Ruling, State};
+use vetogate_queue::{Error as QueueError, Request, SignedDecision, State};
 use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Outcome, Quorum, Statement};
 use vetogate_sys::Id;
 
@@ -66,7 +66,7 @@ impl Desk {
                 // A remote agent's request is about the files on its own machine.
                 && !self.queue.came_by_token(request.number).await?
             {
-                consequence::check(&self.places, &authority, &request.shown)?;
+                consequence::check(&self.system, &authority, &request.shown)?;
             }
             decisions.push(Drafter { request: &request, authority, now }.decision(choice)?);
         }
@@ -123,7 +123,8 @@ impl Drafter<'_> {
     /// The approvals that a real signer has begun, and that have not run out. A digest cannot be
     /// read, so one that is not the request's would get a second signature for something unseen.
     fn pending(&self) -> impl Iterator<Item = Decision> {
-        let verify = |it: &Ruling| self.authority.trust.verify(&it.proof, &Quorum::ONE).ok();
+        let verify =
+            |it: &SignedDecision| self.authority.trust.verify(&it.proof, &Quorum::ONE).ok();
         let genuine =
             self.request.pending.iter().filter_map(verify).map(|it| it.decision().clone());
         let shown = &self.request.shown;
@@ -143,7 +144,7 @@ impl Drafter<'_> {
     fn approval(&self, reach: Reach, arguments: Option<&Value>) -> Result<Outcome> {
         let shown = &self.request.shown;
         let after = |time: Duration| self.now.checked_add(time).unwrap_or(Timestamp::MAX);
-        let policy = self.authority.charter.as_ref().map(|charter| charter.policy.clone());
+        let policy = self.authority.project.as_ref().map(|project| project.policy.clone());
         let policy = policy.unwrap_or_default();
         if lasting::is_lasting(shown.content.kind()) {
             return lasting::approval(shown, reach, arguments, self.now, policy.decisions().lasts)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
-use vetogate_authority::{Charter, Grants};
+use vetogate_authority::{Grants, ProjectPolicy};
 use vetogate_sign::{Approval, Cover, Decision, Grant, Outcome, Scope};
 
 use crate::{Desk, Result};
@@ -27,13 +27,13 @@ impl Desk {
         let mut live = Vec::new();
         // Two clones of a project hold the same grants.
         let mut seen = HashSet::new();
-        for charter in Charter::all(&self.places)? {
+        for project in ProjectPolicy::all(&self.system)? {
             let lasts = |claim: &Decision, _| claim.outcome != Outcome::SentBack;
-            let held = Grants::new(&self.places).held(&charter.trust(), lasts)?;
+            let held = Grants::new(&self.system).held(&project.trust(), lasts)?;
             let new = held.into_iter().filter(|it| seen.insert(it.verified.decision().id));
             live.extend(new.map(|held| LiveGrant {
                 request: held.verified.decision().request,
-                project: charter.title(),
+                project: project.title(),
                 terms: terms(held.verified.decision()),
                 signers: held.verified.signers().clone(),
                 decision: held.verified.decision().clone(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vetogate_queue::Location;
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{Digest, FileError, Id, Places, Version};
+use vetogate_sys::{Digest, FileError, Id, System, Version};
 
 use crate::Result;
 
@@ -23,12 +23,12 @@ pub struct Intent {
     _lock: File,
 }
 
-pub fn folder(places: &Places, location: &Location) -> PathBuf {
+pub fn folder(system: &System, location: &Location) -> PathBuf {
     let queue = match location {
         Location::Sqlite(_) => "sqlite".to_owned(),
         Location::Postgres(address) => Digest::of(address).to_string(),
     };
-    places.state.join("deciding").join(queue)
+    system.state.join("deciding").join(queue)
 }
 
 impl Intent {

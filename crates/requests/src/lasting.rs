@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_authority::decisions::Terms;
-use vetogate_sign::{Approval, Cover, Grant, Kind, Outcome, Shown};
+use vetogate_authority::decisions::RecordTerms;
+use vetogate_sign::{Approval, Cover, Grant, Kind, Outcome, RequestBody};
 
 use crate::Reach;
 
@@ -20,13 +20,13 @@ pub fn needs_reason(kind: Kind) -> bool {
 
 /// `overturned` holds the signer's own answers by number, and `lasts` is the policy's limit.
 pub fn approval(
-    shown: &Shown,
+    shown: &RequestBody,
     reach: Reach,
     overturned: Option<&Value>,
     now: Timestamp,
     lasts: Duration,
 ) -> Result<Outcome, String> {
-    let terms = Terms::of(shown);
+    let terms = RecordTerms::of(shown);
     let (latest, longest) = (terms.latest_end(now, lasts), terms.longest(lasts));
     let expires = match reach {
         Reach::Once => terms.asked_end(now).map_or(latest, |end| end.min(latest)),

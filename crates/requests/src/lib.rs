@@ -19,10 +19,10 @@ mod submit;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use vetogate_authority::{Gate, Log, LogEntry, MACHINE, Pause, Status};
+use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus, MACHINE, Pause};
 use vetogate_queue::{Filed, Location, Queue};
-use vetogate_sign::{Content, Kind, Shown};
-use vetogate_sys::Places;
+use vetogate_sign::{Content, Kind, RequestBody};
+use vetogate_sys::System;
 
 pub use carried::take_in;
 pub use draft::{Choice, Reach, Reply};
@@ -34,22 +34,22 @@ pub use runtime::block_on;
 
 #[derive(Clone)]
 pub struct Desk {
-    places: Places,
+    system: System,
     queue: Queue,
     /// The folder for the notes of decisions under way in this queue.
     intents: PathBuf,
 }
 
 impl Desk {
-    pub async fn open(places: &Places) -> Result<Self> {
-        Self::open_at(places, &Location::Sqlite(places.queue())).await
+    pub async fn open(system: &System) -> Result<Self> {
+        Self::open_at(system, &Location::Sqlite(system.queue())).await
     }
 
     /// Opens the queue, and finishes whatever a killed process left half decided in it.
-    pub async fn open_at(places: &Places, location: &Location) -> Result<Self> {
+    pub async fn open_at(system: &System, location: &Location) -> Result<Self> {
         let queue = Queue::open(location).await?;
         let desk =
-            Self { places: places.clone(), queue, intents: intent::folder(places, location) };
+            Self { system: system.clone(), queue, intents: intent::folder(system, location) };
         desk.recover().await?;
         Ok(desk)
     }
@@ -60,7 +60,7 @@ impl Desk {
     }
 
     /// Files a request, unless the same one is waiting.
-    pub async fn file(&self, shown: &Shown) -> Result<Filed> {
+    pub async fn file(&self, shown: &RequestBody) -> Result<Filed> {
         let expires = Timestamp::now().checked_add(open_for(shown)).unwrap_or(Timestamp::MAX);
         let filed = self.queue.file(shown, expires).await?;
         // The hook logs its own stops.
@@ -70,29 +70,29 @@ impl Desk {
                 session: shown.session.clone(),
                 project: self.authority(&shown.project).await?.root(),
                 request: Some(filed.number),
-                ..LogEntry::new(Gate::Inbox, &shown.consequence, Status::Waiting)
+                ..LogEntry::new(Checkpoint::Inbox, &shown.consequence, LogStatus::Waiting)
             };
-            Log::new(&self.places).append(&entry)?;
+            Log::new(&self.system).append(&entry)?;
         }
         Ok(filed)
     }
 
     /// Files the request to end the pause, if agents are paused.
     pub async fn request_resume(&self) -> Result<Option<u64>> {
-        let Some(pause) = Pause::current(&self.places)? else { return Ok(None) };
+        let Some(pause) = Pause::current(&self.system)? else { return Ok(None) };
         let consequence = format!("lets every agent work again, paused since {:.0}", pause.time);
         let content = Content::Resume { pause: pause.id };
-        let shown = Shown::new(MACHINE, &pause.actor, &consequence, content);
+        let shown = RequestBody::new(MACHINE, &pause.actor, &consequence, content);
         Ok(Some(self.file(&shown).await?.number))
     }
 
     /// Runs work on files, which may wait for a lock or the disk, off a server's own threads.
     async fn on_disk<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Places) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&System) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let places = self.places.clone();
-        let done = tokio::task::spawn_blocking(move || work(&places)).await;
+        let system = self.system.clone();
+        let done = tokio::task::spawn_blocking(move || work(&system)).await;
         done.map_err(|error| Error::Runtime(error.to_string()))?
     }
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use vetogate_gate::proposals::is_queued;
 use vetogate_policy::Policy;
-use vetogate_sign::{Kind, Shown};
+use vetogate_sign::{Kind, RequestBody};
 
 const DAY: Duration = Duration::from_hours(24);
 
-pub fn open_for(shown: &Shown) -> Duration {
+pub fn open_for(shown: &RequestBody) -> Duration {
     match shown.content.kind() {
         Kind::Draft | Kind::Release | Kind::Plan | Kind::Proposal | Kind::Code => DAY * 7,
         _ if is_queued(shown) => DAY * 7,
@@ -17,7 +17,7 @@ pub fn open_for(shown: &Shown) -> Duration {
     }
 }
 
-pub fn lasts(shown: &Shown, policy: &Policy) -> Duration {
+pub fn lasts(shown: &RequestBody, policy: &Policy) -> Duration {
     match shown.content.kind() {
         Kind::Draft | Kind::Release => DAY * 30,
         Kind::Proposal => DAY * 7,

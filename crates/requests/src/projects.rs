@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vetogate_authority::{Charter, MACHINE};
+use vetogate_authority::{MACHINE, ProjectPolicy};
 use vetogate_queue::{Hosted, Request};
 use vetogate_sign::Trust;
 
@@ -13,27 +13,27 @@ pub(crate) struct Authority {
     pub trust: Trust,
     pub title: String,
     /// `None` unless the project is on this machine. Other decisions are only carried.
-    pub charter: Option<Charter>,
+    pub project: Option<ProjectPolicy>,
 }
 
 impl Authority {
     pub fn root(&self) -> Option<PathBuf> {
-        self.charter.as_ref()?.root.clone()
+        self.project.as_ref()?.root.clone()
     }
 }
 
 impl Desk {
     pub(crate) async fn authority(&self, project: &str) -> Result<Authority> {
         let name = project.to_owned();
-        let local = self.on_disk(move |places| {
+        let local = self.on_disk(move |system| {
             if name == MACHINE {
-                let trust = Charter::everyone(places, MACHINE)?;
-                return Ok(Some(Authority { trust, title: "this machine".into(), charter: None }));
+                let trust = ProjectPolicy::everyone(system, MACHINE)?;
+                return Ok(Some(Authority { trust, title: "this machine".into(), project: None }));
             }
-            Ok(Charter::named(places, &name)?.map(|charter| Authority {
-                trust: charter.trust(),
-                title: charter.title(),
-                charter: Some(charter),
+            Ok(ProjectPolicy::named(system, &name)?.map(|project| Authority {
+                trust: project.trust(),
+                title: project.title(),
+                project: Some(project),
             }))
         });
         match local.await? {
@@ -49,7 +49,7 @@ impl Desk {
             title: project.to_owned(),
             trust: Trust { project: project.to_owned(), signers: Vec::new() },
         });
-        Ok(Authority { trust, title, charter: None })
+        Ok(Authority { trust, title, project: None })
     }
 
     /// The project's signers, by its accepted policy.

@@ -28,19 +28,19 @@ impl Desk {
                 return Err(Error::Unsuitable { number: request.number, why: why.into() });
             }
             numbers.push(request.number);
-            if let (Outcome::Revoked(_), Some(charter)) = (&claim.outcome, authority.charter) {
+            if let (Outcome::Revoked(_), Some(project)) = (&claim.outcome, authority.project) {
                 revocations.push((
-                    charter,
+                    project,
                     Proof::new(claim.id, vec![signed.clone()]),
                     request.shown,
                 ));
             }
         }
         let folder = self.intents.clone();
-        let noted = self.on_disk(move |places| {
+        let noted = self.on_disk(move |system| {
             // A hook that holds a grant never opens the queue, so a revocation cannot wait for it.
-            for (charter, proof, shown) in &revocations {
-                Grants::new(places).admit(charter, proof, shown)?;
+            for (project, proof, shown) in &revocations {
+                Grants::new(system).admit(project, proof, shown)?;
             }
             Intent::note(&folder, numbers)
         });
@@ -60,11 +60,11 @@ impl Desk {
         let mut authority = self.authority(&request.shown.project).await?;
         // A remote agent's approval is for its own machine, even if the project is here too.
         if self.queue.came_by_token(request.number).await? {
-            authority.charter = None;
+            authority.project = None;
         }
         let request = request.clone();
-        self.on_disk(move |places| {
-            let (grants, shown, trust) = (Grants::new(places), &request.shown, &authority.trust);
+        self.on_disk(move |system| {
+            let (grants, shown, trust) = (Grants::new(system), &request.shown, &authority.trust);
             let root = authority.root();
             let Some(ruling) = request.ruling() else {
                 let genuine = request
@@ -77,11 +77,11 @@ impl Desk {
                 return Ok(None);
             };
             let verified = trust.verify_for(&ruling.proof, shown)?;
-            match &authority.charter {
-                Some(charter) => drop(grants.admit(charter, &ruling.proof, shown)?),
+            match &authority.project {
+                Some(project) => drop(grants.admit(project, &ruling.proof, shown)?),
                 None => grants.witness(trust, None, &ruling.proof, shown)?,
             }
-            consequence::apply(places, &authority, shown, &verified, &ruling.proof)?;
+            consequence::apply(system, &authority, shown, &verified, &ruling.proof)?;
             Ok(Some(verified))
         })
         .await

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_gate::DiskFacts;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use crate::Survey;
@@ -26,14 +26,14 @@ struct Seen {
 
 /// Where git cannot say, the answer is yes. Git is asked only when the repository has gained or
 /// lost an object, and then only about the commits that are new.
-pub(crate) fn holds_private(places: &Places, survey: &Survey, shared: &Path) -> bool {
-    let cache = places.cache().join(format!("history-{}", survey.name()));
+pub(crate) fn holds_private(system: &System, survey: &Survey, shared: &Path) -> bool {
+    let cache = system.cache().join(format!("history-{}", survey.name()));
     let seen: Seen = files::load_json(&cache).ok().flatten().unwrap_or_default();
     let objects = version_of(&shared.join("objects"));
     if seen.objects == objects {
         return seen.is_held;
     }
-    let Some(found) = look(places, survey, &seen.clean_tips) else { return true };
+    let Some(found) = look(system, survey, &seen.clean_tips) else { return true };
     let seen = Seen { objects, ..found };
     if let Ok(text) = serde_json::to_vec(&seen) {
         let _ = files::replace(&cache, &text, Keep::AsCache);
@@ -41,8 +41,8 @@ pub(crate) fn holds_private(places: &Places, survey: &Survey, shared: &Path) -> 
     seen.is_held
 }
 
-fn look(places: &Places, survey: &Survey, clean_tips: &[String]) -> Option<Seen> {
-    let facts = DiskFacts::new(places, None);
+fn look(system: &System, survey: &Survey, clean_tips: &[String]) -> Option<Seen> {
+    let facts = DiskFacts::new(system, None);
     let (top, within) = facts.top_of(&survey.root)?;
     let git = |arguments: &[&str]| facts.run_git(&top, arguments, b"");
     let tips = git(&["rev-list", "--all", "--reflog", "--no-walk"])?;

@@ -12,7 +12,7 @@ use vetogate_hosts::Host;
 use vetogate_policy::sections::sandbox::{
     Ground, Section, credential_stores, path_from, tool_caches,
 };
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use crate::clients::{OF_CLAUDE, kept_by, scripts_in};
 use crate::placeholders::Placeholders;
@@ -25,7 +25,7 @@ const READABLE_STATE: [&str; 2] = ["accepted", "projects.json"];
 
 /// All that a plan is made from.
 pub struct Occasion<'a> {
-    pub places: &'a Places,
+    pub system: &'a System,
     pub survey: Survey,
     pub settings: Section,
     pub opening: Opening,
@@ -60,12 +60,12 @@ struct Drafter<'a> {
 impl Layout {
     /// Gives first and takes away afterwards, so that nothing given can undo a protection.
     pub fn new(occasion: &Occasion<'_>) -> Result<Self, Error> {
-        let Occasion { places, survey, .. } = occasion;
+        let Occasion { system, survey, .. } = occasion;
         let mut drafter = Drafter {
             occasion,
-            facts: DiskFacts::new(places, None),
+            facts: DiskFacts::new(system, None),
             plan: Plan { offline: occasion.settings.offline, ..Plan::default() },
-            placeholders: Placeholders::open(places)?,
+            placeholders: Placeholders::open(system)?,
         };
         let git = drafter.facts.git_folders(&survey.root);
         drafter.surroundings();
@@ -78,13 +78,13 @@ impl Layout {
 
         let Drafter { mut plan, placeholders, .. } = drafter;
         let mut clerk = Plan { offline: false, nests: true, ..plan.clone() };
-        let state = files::resolved(&places.state);
+        let state = files::resolved(&system.state);
         clerk.rules.retain(|path, _| !path.starts_with(&state));
-        clerk.set(&places.state, Access::Write);
+        clerk.set(&system.state, Access::Write);
         if clerk.access(&occasion.decisions) == Access::Read && !occasion.decisions.is_symlink() {
             clerk.set(&occasion.decisions, Access::Write);
         }
-        let keys = files::children(&places.state.join("keys"))?;
+        let keys = files::children(&system.state.join("keys"))?;
         for key in
             keys.iter().filter(|it| it.is_file() && it.extension().is_none_or(|it| it != "pub"))
         {
@@ -92,7 +92,7 @@ impl Layout {
         }
         let shared = git.map(|(_, shared)| shared);
         let holder = shared.as_ref().filter(|shared| {
-            survey.terrain.has_private_tier() && history::holds_private(places, survey, shared)
+            survey.terrain.has_private_tier() && history::holds_private(system, survey, shared)
         });
         holder.iter().for_each(|shared| plan.narrow(shared, Access::Absent));
         // An absent folder costs a fifth of a read-only one, and looks just as empty. A program
@@ -116,8 +116,8 @@ impl Layout {
 
 impl Drafter<'_> {
     fn surroundings(&mut self) {
-        let Occasion { places, settings, survey, .. } = self.occasion;
-        let (home, plan) = (&places.home, &mut self.plan);
+        let Occasion { system, settings, survey, .. } = self.occasion;
+        let (home, plan) = (&system.home, &mut self.plan);
         if cfg!(target_os = "linux") {
             plan.set(Path::new("/run"), Access::Fresh);
             // It often leads into /run.
@@ -157,9 +157,9 @@ impl Drafter<'_> {
     }
 
     fn clients(&mut self) -> Result<(), Error> {
-        let Occasion { places, hosts, survey, .. } = self.occasion;
+        let Occasion { system, hosts, survey, .. } = self.occasion;
         for host in Host::ALL {
-            let (folder, kept) = (host.user_folder(&places.home), kept_by(host));
+            let (folder, kept) = (host.user_folder(&system.home), kept_by(host));
             if !hosts.contains(&host) {
                 self.plan.narrow(&folder, Access::Read);
                 let is_shut = survey.terrain.has_private_tier();
@@ -186,7 +186,7 @@ impl Drafter<'_> {
     }
 
     fn project(&mut self, git: Option<&(PathBuf, PathBuf)>) -> Result<(), Error> {
-        let Occasion { places, survey, opening, decisions, .. } = self.occasion;
+        let Occasion { system, survey, opening, decisions, .. } = self.occasion;
         self.reserve_in_project()?;
         if let Some((own, shared)) = git {
             self.placeholders.make(&shared.join("hooks"), None)?;
@@ -205,7 +205,7 @@ impl Drafter<'_> {
                 }
             }
         }
-        let mut findings = survey.findings(places);
+        let mut findings = survey.findings(system);
         opening.apply(&survey.root, &mut findings);
         let (links, real): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(|(_, found)| found.kind == Kind::Link);
@@ -236,10 +236,10 @@ impl Drafter<'_> {
 
     /// Makes what must not be made inside, and the folders that the agent may fill but not make.
     fn reserve_in_project(&mut self) -> Result<(), Error> {
-        let Occasion { survey: Survey { root, terrain }, cwd, hosts, places, .. } = self.occasion;
+        let Occasion { survey: Survey { root, terrain }, cwd, hosts, system, .. } = self.occasion;
         let here = cwd.strip_prefix(root).ok().filter(|_| !hosts.is_empty());
         // A client that has never run here would first ask whether to trust the folder.
-        let is_used = |host: &Host| hosts.contains(host) || host.user_folder(&places.home).exists();
+        let is_used = |host: &Host| hosts.contains(host) || host.user_folder(&system.home).exists();
         let others = [Host::Codex, Host::Gemini].into_iter().filter(is_used);
         let names: Vec<_> = others.map(Host::folder_name).chain(OF_CLAUDE).collect();
         let folders = here.into_iter().chain([Path::new("")]);
@@ -267,8 +267,8 @@ impl Drafter<'_> {
     }
 
     fn ways_out(&mut self) {
-        let Occasion { places, settings, hosts, survey, .. } = self.occasion;
-        let home = &places.home;
+        let Occasion { system, settings, hosts, survey, .. } = self.occasion;
+        let home = &system.home;
         let exposed: Vec<_> = settings.expose.iter().map(|path| path_from(path, home)).collect();
         let own_folders: Vec<_> = hosts.iter().map(|host| host.user_folder(home)).collect();
         // Without its own folder there, a tmux that starts later would be within reach.
@@ -294,32 +294,32 @@ impl Drafter<'_> {
     }
 
     fn own_files(&mut self) -> Result<(), Error> {
-        let (places, plan) = (self.occasion.places, &mut self.plan);
-        if plan.access(&files::resolved(&places.config)) == Access::Write {
-            self.placeholders.make(&places.config, None)?;
+        let (system, plan) = (self.occasion.system, &mut self.plan);
+        if plan.access(&files::resolved(&system.config)) == Access::Write {
+            self.placeholders.make(&system.config, None)?;
         }
-        plan.fix(&places.config);
+        plan.fix(&system.config);
         let own = env::current_exe()?;
         plan.fix(&own);
         plan.fix(&own.with_file_name("vetogate-hook"));
-        plan.narrow(&places.state, Access::Absent);
+        plan.narrow(&system.state, Access::Absent);
         for name in READABLE_STATE {
-            plan.set(&places.state.join(name), Access::Read);
+            plan.set(&system.state.join(name), Access::Read);
         }
         Ok(())
     }
 
     /// A client that finds no settings runs without the hook.
     fn ensure_settings_show(&self) -> Result<(), Error> {
-        let Occasion { places, hosts, cwd, survey, .. } = self.occasion;
+        let Occasion { system, hosts, cwd, survey, .. } = self.occasion;
         let is_near = |file: &PathBuf| {
             let owner = file.ancestors().nth(2);
             owner.is_none_or(|it| {
-                it == places.home || it == survey.root || !survey.root.starts_with(it)
+                it == system.home || it == survey.root || !survey.root.starts_with(it)
             })
         };
         let mut all =
-            hosts.iter().flat_map(|host| host.settings_files(&places.home, cwd)).filter(is_near);
+            hosts.iter().flat_map(|host| host.settings_files(&system.home, cwd)).filter(is_near);
         let is_hidden = |file: &PathBuf| {
             file.canonicalize().is_ok_and(|real| self.plan.access(&real) == Access::Absent)
         };

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use vetogate_sys::{FileError, Places, files};
+use vetogate_sys::{FileError, System, files};
 
 const VERSION: u32 = 1;
 
@@ -20,8 +20,8 @@ pub(crate) struct Placeholders {
 }
 
 impl Placeholders {
-    pub fn open(places: &Places) -> Result<Self, FileError> {
-        let path = vetogate_gate::forward::folder(places).join("placeholders.jsonl");
+    pub fn open(system: &System) -> Result<Self, FileError> {
+        let path = vetogate_gate::forward::folder(system).join("placeholders.jsonl");
         let list = files::open_private(&path, File::options().read(true).append(true));
         let list = list.and_then(|list| list.lock_shared().map(|()| list));
         Ok(Self { list: list.map_err(FileError::on("lock", &path))?, made: Vec::new() })

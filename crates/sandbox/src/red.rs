@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::decisions::Terms;
+use vetogate_authority::decisions::RecordTerms;
 use vetogate_policy::sections::sandbox::{Ground, may_reach_into};
 
 use crate::survey::{Findings, Found, Kind};
@@ -47,6 +47,6 @@ impl Opening {
     }
 
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        Terms::any_opens(&self.0, &path.to_string_lossy())
+        RecordTerms::any_opens(&self.0, &path.to_string_lossy())
     }
 }

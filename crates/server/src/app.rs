@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::sync::watch;
 use vetogate_queue::Queue;
 use vetogate_requests::Desk;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::Site;
 
@@ -14,7 +14,7 @@ use crate::Site;
 pub struct App(Arc<Shared>);
 
 pub struct Shared {
-    pub places: Places,
+    pub system: System,
     pub desk: Desk,
     /// The desk's own, for reading.
     pub queue: Queue,
@@ -25,9 +25,9 @@ pub struct Shared {
 }
 
 impl App {
-    pub fn new(places: Places, desk: Desk, site: Site) -> Self {
+    pub fn new(system: System, desk: Desk, site: Site) -> Self {
         Self(Arc::new(Shared {
-            places,
+            system,
             queue: desk.queue().clone(),
             desk,
             site,

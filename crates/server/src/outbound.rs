@@ -27,14 +27,14 @@ pub fn is_private(url: &Url) -> bool {
 
 /// A client for one exchange with `url`. It follows no redirect, which could take a credential
 /// elsewhere, and it trusts the system's certificates.
-pub fn agent(url: &Url, patience: Duration) -> Agent {
+pub fn agent(url: &Url, timeout: Duration) -> Agent {
     let mut config = Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
         .max_redirects_will_error(false)
         .user_agent(concat!("vetogate/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(CONNECTING))
-        .timeout_global(Some(patience));
+        .timeout_global(Some(timeout));
     if is_loopback(url) {
         config = config.proxy(None);
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vetogate_sys::{Digest, Id};
 
-use crate::{Answers, Content, Cover, Grant, Invalid, Kind, Scope, Shown};
+use crate::{Answers, Content, Cover, Grant, Invalid, Kind, RequestBody, Scope};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,7 +49,7 @@ pub enum Approval {
 
 impl Outcome {
     /// Approves exactly what was shown. A call or document gets one use before `expires`.
-    pub fn approve(shown: &Shown, expires: Timestamp) -> Result<Self, Invalid> {
+    pub fn approve(shown: &RequestBody, expires: Timestamp) -> Result<Self, Invalid> {
         Ok(Self::Approved(match &shown.content {
             Content::Call { .. } | Content::Document { .. } => {
                 Approval::Grant(single_use(shown, expires))
@@ -63,24 +63,24 @@ impl Outcome {
     }
 
     /// Approves one run of `arguments` in place of the call that was shown.
-    pub fn approve_changed(shown: &Shown, arguments: Value, expires: Timestamp) -> Self {
+    pub fn approve_changed(shown: &RequestBody, arguments: Value, expires: Timestamp) -> Self {
         let grant = Grant { arguments: Some(arguments), ..single_use(shown, expires) };
         Self::Approved(Approval::Grant(grant))
     }
 
     /// Approves the same rules and targets, for any agent session, until `expires`.
-    pub fn approve_until(shown: &Shown, expires: Timestamp) -> Self {
+    pub fn approve_until(shown: &RequestBody, expires: Timestamp) -> Self {
         Self::Approved(Approval::Grant(widened(shown, expires)))
     }
 
     /// Approves the same rules and targets for the agent session that asked.
-    pub fn approve_for_session(shown: &Shown, expires: Timestamp) -> Result<Self, Invalid> {
+    pub fn approve_for_session(shown: &RequestBody, expires: Timestamp) -> Result<Self, Invalid> {
         Invalid::unless(shown.session.is_some(), "this request comes from no agent session")?;
         let grant = Grant { session: shown.session.clone(), ..widened(shown, expires) };
         Ok(Self::Approved(Approval::Grant(grant)))
     }
 
-    pub fn answer(shown: &Shown, answers: Answers) -> Result<Self, Invalid> {
+    pub fn answer(shown: &RequestBody, answers: Answers) -> Result<Self, Invalid> {
         let Content::Questions { questions, .. } = &shown.content else {
             return Err(Invalid::because("this request asks no questions"));
         };
@@ -88,7 +88,7 @@ impl Outcome {
         Ok(Self::Approved(Approval::Answers(answers)))
     }
 
-    pub fn kill(shown: &Shown) -> Self {
+    pub fn kill(shown: &RequestBody) -> Self {
         Self::Killed { scopes: shown.scopes.clone(), session: shown.session.clone() }
     }
 
@@ -106,19 +106,19 @@ impl Outcome {
     }
 }
 
-fn single_use(shown: &Shown, expires: Timestamp) -> Grant {
+fn single_use(shown: &RequestBody, expires: Timestamp) -> Grant {
     let covers = Cover::Digest(shown.content.digest());
     Grant { covers, session: None, uses: Some(NonZeroU32::MIN), expires, arguments: None }
 }
 
-fn widened(shown: &Shown, expires: Timestamp) -> Grant {
+fn widened(shown: &RequestBody, expires: Timestamp) -> Grant {
     let covers = Cover::Scopes(shown.scopes.clone());
     Grant { covers, session: None, uses: None, expires, arguments: None }
 }
 
 impl Decision {
     pub fn new(
-        shown: &Shown,
+        shown: &RequestBody,
         request: Option<u64>,
         outcome: Outcome,
         reason: Option<&str>,

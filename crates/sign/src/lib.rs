@@ -1,6 +1,6 @@
 //! What a human is shown, what they decide, and the proof that they did.
 //!
-//! A [`Shown`] request leads to a [`Decision`]. Decisions are signed together as a [`Statement`].
+//! A [`RequestBody`] request leads to a [`Decision`]. Decisions are signed together as a [`Statement`].
 //! The signed statements that hold one decision are its [`Proof`], and [`Trust::verify`] alone
 //! turns a proof into a [`Verified`] decision. Nothing outside [`private`] touches a file,
 //! a process or a secret.
@@ -26,7 +26,7 @@ pub use kind::Kind;
 pub use passkey::{Assertion, ClientData, Passkey};
 pub use question::{Answer, Answers, Form, Question, Questions};
 pub use quorum::Quorum;
-pub use shown::{Content, Section, Shown};
+pub use shown::{Content, RequestBody, Section};
 pub use ssh::NAMESPACE;
 pub use statement::{Proof, Signed, Statement};
 pub use trust::{Refusal, Signer, Trust};

@@ -11,7 +11,7 @@ use crate::{Kind, Questions, Quorum, Scope};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Shown {
+pub struct RequestBody {
     pub version: Version,
     pub project: String,
     /// The agent session that asks.
@@ -28,7 +28,7 @@ pub struct Shown {
     pub content: Content,
 }
 
-impl Shown {
+impl RequestBody {
     /// A request that one signer decides, with no agent session and no rule behind it.
     pub fn new(project: &str, actor: &str, consequence: &str, content: Content) -> Self {
         Self {

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use vetogate_sys::{Digest, Id};
 
 use crate::{
-    Answers, Approval, Content, Cover, Decision, Grant, Outcome, Proof, Quorum, Refusal, Shown,
-    Signed, Trust,
+    Answers, Approval, Content, Cover, Decision, Grant, Outcome, Proof, Quorum, Refusal,
+    RequestBody, Signed, Trust,
 };
 
 /// A decision that enough of a project's signers really made.
@@ -43,7 +43,7 @@ impl Trust {
     }
 
     /// Like [`Trust::verify`], for a decision that must be about exactly `shown`, by its quorum.
-    pub fn verify_for(&self, proof: &Proof, shown: &Shown) -> Result<Verified, Refusal> {
+    pub fn verify_for(&self, proof: &Proof, shown: &RequestBody) -> Result<Verified, Refusal> {
         let verified = self.tally(proof, shown.quorum, shown.person.as_deref())?;
         let Decision { shown: digest, kind, .. } = verified.decision;
         let fits = digest == shown.digest() && kind == shown.content.kind();
@@ -113,7 +113,7 @@ impl Verified {
     }
 
     /// The grant, if it allows `attempt`. Build the attempt from the machine as it is now.
-    pub fn grant_for(&self, attempt: &Shown, now: Timestamp) -> Result<&Grant, Misfit> {
+    pub fn grant_for(&self, attempt: &RequestBody, now: Timestamp) -> Result<&Grant, Misfit> {
         let Outcome::Approved(Approval::Grant(grant)) = &self.decision.outcome else {
             return Err(Misfit::NotApproved);
         };
@@ -139,7 +139,7 @@ impl Verified {
     }
 
     /// The answers, if they were given to exactly these questions.
-    pub fn answers_to(&self, asked: &Shown) -> Result<&Answers, Misfit> {
+    pub fn answers_to(&self, asked: &RequestBody) -> Result<&Answers, Misfit> {
         let (Outcome::Approved(Approval::Answers(answers)), Content::Questions { questions, .. }) =
             (&self.decision.outcome, &asked.content)
         else {

@@ -18,7 +18,7 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// says so.
 pub fn run(
     command: &mut Command,
-    patience: Duration,
+    timeout: Duration,
     is_called_off: impl Fn() -> bool,
 ) -> io::Result<Option<ExitStatus>> {
     let mut child = command.process_group(0).spawn()?;
@@ -28,7 +28,7 @@ pub fn run(
     loop {
         match ending.recv_timeout(GLANCE) {
             Ok(status) => return status.map(Some),
-            Err(_) if start.elapsed() < patience && !is_called_off() => {}
+            Err(_) if start.elapsed() < timeout && !is_called_off() => {}
             Err(_) => {
                 // It may have ended just now.
                 let _ = kill_process_group(group, Signal::KILL);

@@ -4,12 +4,12 @@ pub mod child;
 mod digest;
 pub mod files;
 mod git;
-mod places;
+mod system;
 mod version;
 
 pub use digest::{Digest, Id, digest};
 pub use files::FileError;
 pub use git::git_in;
 pub use hex::encode as hex;
-pub use places::{POLICY_FILE, Places, PlacesError};
+pub use system::{POLICY_FILE, System, SystemError};
 pub use version::Version;

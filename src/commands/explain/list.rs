@@ -3,14 +3,14 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use vetogate_gate::{DiskFacts, Ruling};
+use vetogate_gate::{DiskFacts, Evaluation};
 use vetogate_policy::bulk_list;
 use vetogate_sys::files::{self, Keep};
 use vetogate_text::escape;
 
 use crate::terminal::{Exit, print_json};
 
-pub fn write(ruling: &Ruling, facts: &DiskFacts<'_>, json: bool) -> Result<Exit> {
+pub fn write(ruling: &Evaluation, facts: &DiskFacts<'_>, json: bool) -> Result<Exit> {
     let root = ruling.project.as_deref().context("no project holds this folder")?;
     let list = bulk_list(&ruling.effects, root, facts);
     let file = (!list.lines.is_empty()).then(|| list.file());

@@ -11,7 +11,7 @@ use vetogate_gate::hook::{Hook, read_payload};
 use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::terminal::{Exit, print_json};
 
@@ -36,16 +36,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
+    let system = System::from_env()?;
     let (call, start, session, identity) = match args.command {
         Some(command) => (shell_call(command, args.cwd)?, None, None, Identity::default()),
         None if io::stdin().is_terminal() => {
             anstream::eprintln!("Give a command in quotes, or a hook payload on standard input.");
             return Ok(Exit::Usage);
         }
-        None => piped_call(&places, args.host)?,
+        None => piped_call(&system, args.host)?,
     };
-    let facts = DiskFacts::new(&places, session.as_ref()).seen_by(&identity);
+    let facts = DiskFacts::new(&system, session.as_ref()).seen_by(&identity);
     let ruling = rule(&call, start.as_deref(), &facts, Purpose::Explain)?;
     if args.list {
         return list::write(&ruling, &facts, args.json);
@@ -73,7 +73,7 @@ fn shell_call(command: String, folder: Option<PathBuf>) -> Result<Call> {
 
 /// The call on standard input, where its session started, and that session.
 fn piped_call(
-    places: &Places,
+    system: &System,
     host: Option<Host>,
 ) -> Result<(Call, Option<PathBuf>, Option<Session>, Identity)> {
     let bytes = read_payload(io::stdin())?;
@@ -82,7 +82,7 @@ fn piped_call(
     let (Event::BeforeTool(tool) | Event::AfterTool(tool)) = payload.event else {
         bail!("the payload is not about a tool call");
     };
-    let hook = Hook::new(host, places, &payload.session).hearing(&payload.agent);
+    let hook = Hook::new(host, system, &payload.session).hearing(&payload.agent);
     Ok((tool.call, hook.start().or(Some(tool.client_cwd)), hook.session, hook.identity))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use vetogate_effects::{Call, Effect, EffectKind, word};
-use vetogate_gate::Ruling;
+use vetogate_gate::Evaluation;
 use vetogate_policy::{Finding, Verdict};
 use vetogate_text::mask;
 
@@ -50,7 +50,7 @@ pub struct Exception<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn of(call: &'a Call, ruling: &'a Ruling) -> Self {
+    pub fn of(call: &'a Call, ruling: &'a Evaluation) -> Self {
         let excepted = ruling.judgement.excepted.iter();
         Self {
             version: 1,

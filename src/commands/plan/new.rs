@@ -43,13 +43,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
     let (root, store, now) = (office.root()?, office.store()?, Timestamp::now());
-    let settings = office.charter.policy.decisions();
+    let settings = office.project.policy.decisions();
     ensure!(
         !store.is_outside || store.folder.is_dir(),
         "the decisions are kept in {}, which is not there: clone or make it first",
         settings.path
     );
-    let branch = args.branch.unwrap_or_else(|| branch_at(&office.places, root));
+    let branch = args.branch.unwrap_or_else(|| branch_at(&office.system, root));
     ensure!(branch != DETACHED, "HEAD is detached: switch to a branch, or name one with --branch");
     let lasts = if is_trunk(&branch) { DAY } else { USUAL }.min(settings.lasts.saturating_sub(DAY));
     let last_day = TimeZone::UTC.to_datetime(now.checked_add(lasts)?).date();

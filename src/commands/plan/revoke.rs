@@ -22,25 +22,25 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
-    let (store, bar) = (office.store()?, office.standard());
+    let (store, requirements) = (office.store()?, office.standard());
     // A teammate may have signed it a moment ago. Offline, what is here can still be revoked.
     let _ = store.fetch();
     let all = store.read()?;
     let record = records::named(&all, &args.name)?;
     ensure!(record.grant().is_some(), "{} is no approval", record.name);
-    ensure!(bar.concerns(record), "{} is for another repository", record.name);
+    ensure!(requirements.concerns(record), "{} is for another repository", record.name);
     ensure!(all.closer_of(record).is_none(), "{} has been ended already", record.name);
-    Entry::of_record(&store, &all, &bar, record).print()?;
+    Entry::of_record(&store, &all, &requirements, record).print()?;
 
-    let mut trust = Trust { project: record.shown.project.clone(), ..bar.trust };
+    let mut trust = Trust { project: record.shown.project.clone(), ..requirements.trust };
     trust.signers.retain(|signer| signer.may_sign(record.kind()));
     // The request's number belongs to the queue of whoever signed it.
     let decision = Decision { request: None, ..record.claim().revocation(Some(&args.reason))? };
-    let key = args.key.unlock(&office.places, &trust.signers)?;
+    let key = args.key.unlock(&office.system, &trust.signers)?;
     let proof = Proof::new(decision.id, vec![key::sign(&key, vec![decision])?]);
     let verified = trust.verify_for(&proof, &record.shown)?;
     let written = store.enter(Record::new("", &record.shown, &proof, &verified))?;
-    Grants::new(&office.places).witness(&trust, Some(office.root()?), &proof, &record.shown)?;
+    Grants::new(&office.system).witness(&trust, Some(office.root()?), &proof, &record.shown)?;
     outln!("It is revoked.")?;
     records::print_written(&written)?;
     Ok(Exit::Done)

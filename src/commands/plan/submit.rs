@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_authority::decisions::{Sheet, Store, Terms, on_branch, title};
-use vetogate_authority::{Caching, Charter};
+use vetogate_authority::decisions::{RecordStore, RecordTerms, Sheet, on_branch, title};
+use vetogate_authority::{Caching, ProjectPolicy};
 use vetogate_gate::plans::is_proven;
 use vetogate_policy::sections::decisions::Tier;
 use vetogate_sign::{Kind, Section};
@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
-    let (store, settings) = (office.store()?, office.charter.policy.decisions());
+    let (store, settings) = (office.store()?, office.project.policy.decisions());
     let file = files::resolved(&std::path::absolute(&args.file)?);
     let name = file.file_stem().and_then(|name| name.to_str());
     let name = name.filter(|name| files::resolved(&store.page(name)) == file);
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Exit> {
     records::report(&office, &shown, &office.file(&shown, args.filing.wait())?, args.filing.json)
 }
 
-fn consequence(terms: Terms<'_>) -> String {
+fn consequence(terms: RecordTerms<'_>) -> String {
     let [name, branch, day] = [title::TITLE, title::BRANCH, title::EXPIRES]
         .map(|it| terms.section(it).unwrap_or_default());
     let (paths, place) = (in_brief(&terms.paths()), on_branch(branch));
@@ -73,16 +73,17 @@ fn consequence(terms: Terms<'_>) -> String {
 }
 
 /// A folder can be given any name, so what is signed is each project's id.
-fn repositories(office: &Filing, store: &Store<'_>, sheet: &Sheet) -> Result<Section> {
+fn repositories(office: &Filing, store: &RecordStore<'_>, sheet: &Sheet) -> Result<Section> {
     let mut lines = BTreeSet::new();
     for name in &sheet.repositories {
-        let shares = |other: &Charter| {
-            let theirs = other.root.as_ref().map(|it| Store::of(&office.places, &other.policy, it));
+        let shares = |other: &ProjectPolicy| {
+            let theirs =
+                other.root.as_ref().map(|it| RecordStore::of(&office.system, &other.policy, it));
             theirs.is_some_and(|it| it.folder == store.folder && it.project_name() == *name)
         };
         let project = match *name == store.project_name() {
-            true => Some(office.charter.name.clone()),
-            false => Charter::all(&office.places)?.into_iter().find(shares).map(|it| it.name),
+            true => Some(office.project.name.clone()),
+            false => ProjectPolicy::all(&office.system)?.into_iter().find(shares).map(|it| it.name),
         };
         let project = project.with_context(|| {
             format!("no project named {name:?} on this machine shares these decisions")
@@ -92,7 +93,7 @@ fn repositories(office: &Filing, store: &Store<'_>, sheet: &Sheet) -> Result<Sec
     Ok(section(title::REPOSITORIES, Vec::from_iter(lines).join("\n")))
 }
 
-fn superseded(store: &Store<'_>, sheet: &Sheet) -> Result<Section> {
+fn superseded(store: &RecordStore<'_>, sheet: &Sheet) -> Result<Section> {
     let mut lines = Vec::new();
     if !sheet.supersedes.is_empty() {
         let all = store.read()?;
@@ -107,13 +108,13 @@ fn superseded(store: &Store<'_>, sheet: &Sheet) -> Result<Section> {
 
 /// Signing has turned the sheet into a record.
 fn tell_of_record(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
-    let (store, bar) = (office.store()?, office.standard());
+    let (store, requirements) = (office.store()?, office.standard());
     let all = store.read()?;
     let record = records::named(&all, name)?;
-    if let Err(why) = all.standing(record, &bar) {
+    if let Err(why) = all.standing(record, &requirements) {
         bail!("the plan {name} {why}. Begin another with `vetogate plan new`");
     }
-    let entry = Entry::of_record(&store, &all, &bar, record);
+    let entry = Entry::of_record(&store, &all, &requirements, record);
     if as_json {
         print_json(&entry)?;
     } else {
@@ -124,7 +125,7 @@ fn tell_of_record(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
 }
 
 fn tell_of_draft(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
-    let policy = &office.charter.policy;
+    let policy = &office.project.policy;
     let (lack, tier) =
         (is_proven(&office.store()?, policy, name, Caching::Off).err(), policy.decisions().tier);
     match (&lack, as_json) {

@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail, ensure};
 use vetogate_gate::{Acceptance, Scope, person, project_root};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::key::KeyFlag;
 use crate::setup::current_folder;
@@ -35,9 +35,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
+    let system = System::from_env()?;
     let here = current_folder()?;
-    let root = project_root(&places, &here);
+    let root = project_root(&system, &here);
     let scope = match &root {
         _ if args.user => Scope::User,
         Some(root) => Scope::Project(root),
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
             bail!("no project holds this folder: run `vetogate init` to make one, or add --user")
         }
     };
-    let mut acceptance = Acceptance::prepare(&places, scope)?;
+    let mut acceptance = Acceptance::prepare(&system, scope)?;
     let mut must_sign = args.sign || acceptance.tips().len() > 1;
     let pending = if acceptance.is_settled() && !must_sign { Exit::Done } else { Exit::Waiting };
     if args.json {
@@ -63,28 +63,28 @@ pub fn run(args: Args) -> Result<Exit> {
         if args.dry_run {
             return Ok(pending);
         }
-        let exit = args.accept(&places, &acceptance, must_sign)?;
+        let exit = args.accept(&system, &acceptance, must_sign)?;
         if exit != Exit::Done {
             return Ok(exit);
         }
         outln!("{}", paint(GOOD, "Accepted."))?;
-        (acceptance, must_sign) = (Acceptance::prepare(&places, scope)?, false);
+        (acceptance, must_sign) = (Acceptance::prepare(&system, scope)?, false);
         if !acceptance.loosens() {
             // What is left was in the list above, and takes no signature.
             acceptance.accept(&person())?;
             break;
         }
     }
-    if let Some(notice) = root.and_then(|root| crate::github::setup::notice(&places, &root)) {
+    if let Some(notice) = root.and_then(|root| crate::github::setup::notice(&system, &root)) {
         outln!("{}", vetogate_text::escape(&notice))?;
     }
     Ok(Exit::Done)
 }
 
 impl Args {
-    fn accept(&self, places: &Places, acceptance: &Acceptance, must_sign: bool) -> Result<Exit> {
+    fn accept(&self, system: &System, acceptance: &Acceptance, must_sign: bool) -> Result<Exit> {
         if must_sign || acceptance.needs_signature() {
-            return signature::obtain(places, acceptance, (!self.request).then_some(&self.key));
+            return signature::obtain(system, acceptance, (!self.request).then_some(&self.key));
         }
         acceptance.check_signers()?;
         ensure!(

@@ -6,7 +6,7 @@ use serde::Serialize;
 use vetogate_authority::Sources;
 use vetogate_gate::{Acceptance, Scope, changes_between, project_root};
 use vetogate_policy::{Changes, Scope as Owner};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::commands::log::moment;
@@ -47,27 +47,27 @@ struct Report {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let root = project_root(&places, &current_folder()?)
+    let system = System::from_env()?;
+    let root = project_root(&system, &current_folder()?)
         .context("no project holds this folder: run `vetogate init` to make one")?;
     let (against, before, after, changes) = match args.revision {
         Some(revision) => {
-            let after = Sources::read(&places, Some(&root))?;
-            after.compile(&places, Some(&root))?;
-            let files = at_revision(&places, &root, &revision)?.files(Owner::Project);
+            let after = Sources::read(&system, Some(&root))?;
+            after.compile(&system, Some(&root))?;
+            let files = at_revision(&system, &root, &revision)?.files(Owner::Project);
             let before = after.with(Owner::Project, &files);
-            let changes = changes_between(&places, &before, &after)?;
+            let changes = changes_between(&system, &before, &after)?;
             (revision, before, after, changes)
         }
         None => {
-            let found = Acceptance::prepare(&places, Scope::Project(&root))?;
+            let found = Acceptance::prepare(&system, Scope::Project(&root))?;
             let against = if found.has_copy() { "the accepted copy" } else { "the defaults" };
             (against.to_owned(), found.base.sources, found.sources, found.changes)
         }
     };
-    let selection = Selection { since: args.since, ..Selection::within(&places, &root) };
+    let selection = Selection { since: args.since, ..Selection::within(&system, &root) };
     let past = (!args.no_replay && before != after)
-        .then(|| shift::between(&places, &selection, &root, [&before, &after]));
+        .then(|| shift::between(&system, &selection, &root, [&before, &after]));
     let report = Report { version: 1, against, changes, past: past.transpose()? };
     if args.json {
         print_json(&report)?;
@@ -84,8 +84,8 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn at_revision(places: &Places, root: &Path, revision: &str) -> Result<Sources> {
-    let (repo, folder) = Repo::holding(places, root)?;
+fn at_revision(system: &System, root: &Path, revision: &str) -> Result<Sources> {
+    let (repo, folder) = Repo::holding(system, root)?;
     sources_in(&repo, &repo.tree(&repo.commit(revision)?)?, &folder)
 }
 

@@ -3,12 +3,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use vetogate_authority::Sources;
-use vetogate_gate::{charter_at, project_root};
+use vetogate_gate::{project_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 use vetogate_text::escape_lines;
 
 use crate::host_rules::export::{self, Export, Site, writing};
@@ -36,8 +36,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let root = project_root(&places, &current_folder()?)
+    let system = System::from_env()?;
+    let root = project_root(&system, &current_folder()?)
         .context("no project holds this folder: run `vetogate init` to make one")?;
     let root = &files::resolved(&root);
     let is_chosen = |host: &Host| match args.hosts.as_slice() {
@@ -51,12 +51,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let exports: Vec<_> = if args.remove {
         hosts.into_iter().map(Export::empty).collect()
     } else {
-        let chosen = export::choose(&policy(&places, root, &mut notes)?, args.standalone);
+        let chosen = export::choose(&policy(&system, root, &mut notes)?, args.standalone);
         left_out = chosen.left_out;
-        let site = Site { home: &places.home, root };
+        let site = Site { home: &system.home, root };
         hosts.into_iter().map(|host| Export::new(host, &chosen.bars, site)).collect()
     };
-    let changed = writing::write(&places, root, &exports, args.dry_run)?;
+    let changed = writing::write(&system, root, &exports, args.dry_run)?;
     if args.json {
         print_json(
             &json!({ "version": 1, "hosts": exports, "left_out": left_out, "changed": changed, "notes": notes }),
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let verb = if args.dry_run { "Would change" } else { "Changed" };
     for path in &changed {
-        outln!("{} {}", paint(GOOD, verb), short(path, Some(root), &places))?;
+        outln!("{} {}", paint(GOOD, verb), short(path, Some(root), &system))?;
     }
     if changed.is_empty() {
         outln!("No file needs a change.")?;
@@ -86,9 +86,9 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// The accepted policy where there is one, so that an edit alone takes no rule from a host.
-fn policy(places: &Places, root: &Path, notes: &mut Vec<String>) -> Result<Policy> {
-    let written = Sources::read(places, Some(root)).and_then(|it| it.compile(places, Some(root)));
-    let Some(accepted) = charter_at(places, root)?.filter(|it| it.root.is_some()) else {
+fn policy(system: &System, root: &Path, notes: &mut Vec<String>) -> Result<Policy> {
+    let written = Sources::read(system, Some(root)).and_then(|it| it.compile(system, Some(root)));
+    let Some(accepted) = project_at(system, root)?.filter(|it| it.root.is_some()) else {
         return Ok(written?.policy);
     };
     if !written.is_ok_and(|written| written.policy == accepted.policy) {

@@ -9,7 +9,7 @@ use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Scope, Verdict};
-use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::{escape, plain};
 
 use crate::host_rules::HostRule;
@@ -50,19 +50,19 @@ struct Row {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
+    let system = System::from_env()?;
     let (scope, root, folder, file) = if args.user {
-        (Scope::User, None, Host::Claude.user_folder(&places.home), places.user_policy())
+        (Scope::User, None, Host::Claude.user_folder(&system.home), system.user_policy())
     } else {
-        let root = project_root(&places, &current_folder()?).context(
+        let root = project_root(&system, &current_folder()?).context(
             "no project holds this folder: run `vetogate init` to make one, or add --user",
         )?;
         let (folder, file) = (root.join(Host::Claude.folder_name()), root.join(POLICY_FILE));
         (Scope::Project, Some(root), folder, file)
     };
     let root = root.as_deref();
-    let mut sources = Sources::read(&places, root)?;
-    let bars = sources.compile(&places, root)?.policy.portable(&[scope], Timestamp::now()).bars;
+    let mut sources = Sources::read(&system, root)?;
+    let bars = sources.compile(&system, root)?.policy.portable(&[scope], Timestamp::now()).bars;
     let path = change::target(&file)?;
     let before = read_text(&path)?;
     let text = before.clone().unwrap_or_default();
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
         for rule in rules_in(Host::Claude, &settings)? {
             match translate(&rule, scope) {
                 _ if rule.verdict == Verdict::Pass => report.allows += 1,
-                _ if rule.repeats(&bars) || guards_own_files(&rule, &places) => {}
+                _ if rule.repeats(&bars) || guards_own_files(&rule, &system) => {}
                 Ok(it) if text.contains(&it.id) || new.iter().any(|other| other.id == it.id) => {}
                 Ok(it) => {
                     if rule.command().is_some_and(|command| !command.ends_with('*')) {
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<Exit> {
         let after = added_to(&text, &new);
         *sources.policy_of(scope) = Some(plain(after.clone()));
         sources
-            .compile(&places, root)
+            .compile(&system, root)
             .context("nothing was changed, because the new rules do not fit")?;
         if !args.dry_run {
             change::commit(&[Change { path, before, after: Some(after) }])?;
@@ -104,15 +104,15 @@ pub fn run(args: Args) -> Result<Exit> {
         outln!("{}", vetogate_text::escape_lines(added_to("", &new).trim()))?;
         report.show_rest()?;
     } else {
-        report.show(&short(&file, root, &places), args.user)?;
+        report.show(&short(&file, root, &system), args.user)?;
     }
     Ok(Exit::Done)
 }
 
 /// `init` writes these, and a built-in rule says the same.
-fn guards_own_files(rule: &HostRule, places: &Places) -> bool {
+fn guards_own_files(rule: &HostRule, system: &System) -> bool {
     let path = rule.pattern.as_deref().filter(|_| rule.tool == "Edit").map(Path::new);
-    path.is_some_and(|path| path.starts_with(&places.state) || path.ends_with(hook::NAME))
+    path.is_some_and(|path| path.starts_with(&system.state) || path.ends_with(hook::NAME))
 }
 
 impl Report {

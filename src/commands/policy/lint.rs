@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 use vetogate_gate::project_root;
 use vetogate_policy::wording::counted;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::host_rules::lint;
@@ -18,16 +18,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (places, here) = (Places::from_env()?, current_folder()?);
-    let root = project_root(&places, &here);
-    let findings = lint::run(&places, root.as_deref(), &here)?;
+    let (system, here) = (System::from_env()?, current_folder()?);
+    let root = project_root(&system, &here);
+    let findings = lint::run(&system, root.as_deref(), &here)?;
     let exit = if findings.is_empty() { Exit::Done } else { Exit::Refused };
     if args.json {
         print_json(&json!({ "version": 1, "findings": findings }))?;
         return Ok(exit);
     }
     for finding in &findings {
-        let file = short(&finding.file, Some(root.as_deref().unwrap_or(&here)), &places);
+        let file = short(&finding.file, Some(root.as_deref().unwrap_or(&here)), &system);
         let (place, kind) = (format!("{file}:{}", finding.line), json!(finding.kind));
         outln!("{} {}", paint(BOLD, place), paint(WARN, kind.as_str().unwrap_or_default()))?;
         outln!("  {}\n  {}\n", escape(&finding.problem), paint(DIM, escape(&finding.remedy)))?;

@@ -1,8 +1,8 @@
 use anyhow::{Context, Result, ensure};
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_policy::Rights;
 use vetogate_policy::sections::agent::DEFAULT;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::setup::current_folder;
@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let here = current_folder()?;
-    let policy = charter_at(&Places::from_env()?, &here)?
+    let policy = project_at(&System::from_env()?, &here)?
         .context("no accepted policy guards this folder: run `vetogate init` or `vetogate policy accept`")?
         .policy;
     let mut names: Vec<_> = policy.agent_names().into_iter().filter(|it| *it != DEFAULT).collect();

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use vetogate_gate::project_root;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::hardening::trial;
@@ -16,8 +16,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let places = Places::from_env()?;
-    let trial = trial::run(&places, project_root(&places, &current_folder()?).as_deref())?;
+    let system = System::from_env()?;
+    let trial = trial::run(&system, project_root(&system, &current_folder()?).as_deref())?;
     if args.json {
         print_json(&trial)?;
     } else {

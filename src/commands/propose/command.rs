@@ -14,13 +14,13 @@ pub fn queue(mut filing: Filing, command: &str, why: &str, flags: &FilingFlags) 
     // An approval is for one tool's call. Claude Code and Codex give theirs the same name.
     let tool = if std::env::var_os("GEMINI_CLI").is_some() { "run_shell_command" } else { "Bash" };
     let folder = current_folder()?;
-    let mut shown = request_to_run(&filing.places, &mut filing.charter, tool, &folder, command)?;
+    let mut shown = request_to_run(&filing.system, &mut filing.project, tool, &folder, command)?;
     shown.actor.clone_from(&flags.actor);
     if !why.is_empty() {
         let why = Vec::from_iter(why.split_whitespace()).join(" ");
         shown.consequence += &format!(". The asker's reason: {why}");
     }
-    note_queued(&filing.places, &shown)?;
+    note_queued(&filing.system, &shown)?;
     let filed = filing.file(&shown, flags.wait())?;
     let exit = filed.report(flags.json)?;
     if !flags.json && exit != Exit::Refused {

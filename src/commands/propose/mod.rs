@@ -9,7 +9,7 @@ use vetogate_authority::decisions::Origin;
 use vetogate_authority::proposal::{Proposal, says_the_same};
 use vetogate_gate::proposals::{self, name_in_project};
 use vetogate_queue::State;
-use vetogate_sign::Shown;
+use vetogate_sign::RequestBody;
 use vetogate_sys::{Digest, Version, files};
 use vetogate_text::escape;
 use vetogate_text::markdown::Markdown;
@@ -42,7 +42,7 @@ pub struct Args {
 #[derive(Serialize, Deserialize)]
 struct Note {
     version: Version,
-    shown: Shown,
+    shown: RequestBody,
 }
 
 pub fn run(Args { file, run, draft, filing: flags }: Args) -> Result<Exit> {
@@ -61,7 +61,7 @@ pub fn run(Args { file, run, draft, filing: flags }: Args) -> Result<Exit> {
     proposal.target = name_in_project(root, &proposal.target)?;
     let filed = file_once(&filing, &proposal, &flags)?;
     let file = file.map_or_else(|| drafting::save(root, &proposal), Ok)?;
-    let file = short(&file, Some(root), &filing.places);
+    let file = short(&file, Some(root), &filing.system);
     if flags.json {
         let mut report = filed.json();
         let more = [("file", file), ("target", proposal.target)];
@@ -82,14 +82,14 @@ fn read(file: &Path) -> Result<Proposal> {
 
 /// Files the proposal, unless its asker has yet to hear what became of it.
 fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Result<Filed> {
-    let (Filing { places, charter }, root) = (filing, filing.root()?);
+    let (Filing { system, project }, root) = (filing, filing.root()?);
     let Proposal { target, edit, why, .. } = proposal;
     let key = serde_json::json!([root, target, edit.was, edit.becomes, why]);
-    let note = places.state.join(format!("proposals/{}.json", Digest::of(key.to_string())));
+    let note = system.state.join(format!("proposals/{}.json", Digest::of(key.to_string())));
     let earlier = files::load_json::<Note>(&note).ok().flatten().map(|note| note.shown);
     // Hearing an approval applies it, so the target is read afterwards.
     let heard = earlier.as_ref().and_then(|shown| filing.hear(shown));
-    let shown = match (heard, proposals::request(places, charter, root, proposal)) {
+    let shown = match (heard, proposals::request(system, project, root, proposal)) {
         (Some((filed, _)), Err(_)) if filed.is_approved() => return Ok(filed),
         (Some((filed, true)), _) if !filed.is_approved() => return Ok(filed),
         (Some((filed, _)), Ok(fresh)) if filed.state == State::Waiting => {
@@ -98,6 +98,6 @@ fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Resul
         (_, fresh) => fresh?,
     };
     files::store_json(&note, &Note { version: Version, shown: shown.clone() })?;
-    Origin::note(places, &shown, root)?;
+    Origin::note(system, &shown, root)?;
     filing.file(&shown, flags.wait())
 }

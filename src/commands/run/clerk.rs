@@ -17,7 +17,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use vetogate_gate::forward::{CALLERS, Letter, Output, Task};
 use vetogate_gate::hook::MAX_PAYLOAD_BYTES;
 use vetogate_hosts::PROMPT_VARIABLE;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::inside::is_for_clerk;
 use crate::terminal::Exit;
@@ -29,7 +29,7 @@ const WRITING: Duration = Duration::from_secs(30);
 const OF_THE_CLIENT: [&str; 3] = ["CLAUDE", "CODEX_", "GEMINI_"];
 
 /// Standard input is the socket, and standard output its first caller.
-pub fn serve(places: &Places, agent: Option<String>) -> Result<Exit> {
+pub fn serve(system: &System, agent: Option<String>) -> Result<Exit> {
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     let first = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
     let (callers, agent) = (&AtomicUsize::new(0), agent.as_deref());
@@ -41,7 +41,7 @@ pub fn serve(places: &Places, agent: Option<String>) -> Result<Exit> {
                 continue;
             }
             scope.spawn(move || {
-                finish(&caller, attend(places, agent, &caller));
+                finish(&caller, attend(system, agent, &caller));
                 callers.fetch_sub(1, Ordering::Relaxed);
             });
         }
@@ -62,7 +62,7 @@ fn tell(mut caller: &UnixStream, output: &Output) -> io::Result<()> {
     caller.write_all((serde_json::to_string(output)? + "\n").as_bytes())
 }
 
-fn attend(places: &Places, agent: Option<&str>, caller: &UnixStream) -> Result<u8> {
+fn attend(system: &System, agent: Option<&str>, caller: &UnixStream) -> Result<u8> {
     caller.set_read_timeout(Some(WRITING))?;
     let (mut reader, mut line, mut input) = (BufReader::new(caller), Vec::new(), Vec::new());
     reader.by_ref().take(MOST_LETTER_BYTES).read_until(b'\n', &mut line)?;
@@ -71,7 +71,7 @@ fn attend(places: &Places, agent: Option<&str>, caller: &UnixStream) -> Result<u
     reader.take(letter.input_bytes).read_to_end(&mut input)?;
     caller.set_read_timeout(None)?;
 
-    let mut command = command_for(letter, places, agent)?;
+    let mut command = command_for(letter, system, agent)?;
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut child = command.spawn().context("cannot start Vetogate in that folder")?;
     let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
@@ -103,13 +103,13 @@ fn attend(places: &Places, agent: Option<&str>, caller: &UnixStream) -> Result<u
     Ok(child.wait()?.code().context("a signal ended it")? as u8)
 }
 
-fn command_for(letter: Letter, places: &Places, agent: Option<&str>) -> Result<Command> {
+fn command_for(letter: Letter, system: &System, agent: Option<&str>) -> Result<Command> {
     let own = env::current_exe()?;
     let mut command = match letter.task {
         Task::Hook { host, has_prompt } => {
             let mut hook = Command::new(own.with_file_name("vetogate-hook"));
             hook.arg(host.id()).args(agent.into_iter().flat_map(|name| ["--agent", name]));
-            hook.args(places.pins()).env(PROMPT_VARIABLE, has_prompt.to_string());
+            hook.args(system.pins()).env(PROMPT_VARIABLE, has_prompt.to_string());
             for (name, value) in letter.variables {
                 if OF_THE_CLIENT.iter().any(|start| name.starts_with(start)) && !name.contains('=')
                 {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use signal_hook::consts::{SIGINT, SIGQUIT};
 use vetogate_gate::forward::{self, AGENT_VARIABLE, Output, Task};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use super::Args;
 use crate::terminal::Exit;
@@ -46,7 +46,7 @@ pub(super) fn is_for_clerk(arguments: &[String]) -> bool {
 pub fn forward() -> Result<()> {
     let arguments: Result<Vec<_>, _> = env::args_os().skip(1).map(OsString::into_string).collect();
     let Some(arguments) = arguments.ok().filter(|it| is_for_clerk(it)) else { return Ok(()) };
-    let Some(socket) = Places::from_env().ok().as_ref().and_then(forward::socket) else {
+    let Some(socket) = System::from_env().ok().as_ref().and_then(forward::socket) else {
         return Ok(());
     };
     let mut input = Vec::new();

@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use vetogate_authority::Pause;
 use vetogate_hosts::Host;
 use vetogate_sandbox::{Error, Layout, Plan};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::terminal::{Exit, print_json};
 pub use inside::forward;
@@ -64,38 +64,38 @@ struct Part {
 pub fn run(mut args: Args) -> Result<Exit> {
     match args.part {
         Part { clerk: true, .. } => {
-            return clerk::serve(&Places::from_pins(args.command)?, args.agent);
+            return clerk::serve(&System::from_pins(args.command)?, args.agent);
         }
         Part { enter: true, .. } => return inside::become_command(&args.command),
         #[cfg(target_os = "linux")]
         Part { watch: true, .. } => {
             let survey = serde_json::from_reader(std::io::stdin().lock())?;
-            vetogate_sandbox::watch(&Places::from_pins(args.command)?, &survey)?;
+            vetogate_sandbox::watch(&System::from_pins(args.command)?, &survey)?;
             return Ok(Exit::Done);
         }
         _ => {}
     }
-    let places = Places::from_env()?;
-    if vetogate_gate::forward::socket(&places).is_some() {
+    let system = System::from_env()?;
+    if vetogate_gate::forward::socket(&system).is_some() {
         return inside::run_as_it_is(&args);
     }
     if args.host.is_empty() {
         let program = args.command.first().and_then(|word| Path::new(word).file_name()?.to_str());
         args.host.extend(program.and_then(|name| name.parse::<Host>().ok()));
     }
-    let occasion = occasion::here(&places, &args)?;
+    let occasion = occasion::here(&system, &args)?;
     if args.shell_prefix {
-        outln!("{}", prefix::write(&places, &args)?.display())?;
+        outln!("{}", prefix::write(&system, &args)?.display())?;
         return Ok(Exit::Done);
     }
     // For single commands the hook has already decided what a pause allows.
-    let is_held = !args.dry_run && !args.part.each_command && Pause::is_on(&places);
+    let is_held = !args.dry_run && !args.part.each_command && Pause::is_on(&system);
     ensure!(!is_held, "agents are paused, until a person runs `vetogate resume`");
     let layout = Layout::new(&occasion)?;
     if args.dry_run {
         return show(&layout.plan, args.json);
     }
-    let ended = supervisor::supervise(&places, &layout, args);
+    let ended = supervisor::supervise(&system, &layout, args);
     let is_stale = |error: &anyhow::Error| {
         matches!(error.downcast_ref(), Some(Error::NotStarted)) && layout.plan.is_stale()
     };

@@ -4,43 +4,44 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use vetogate_authority::decisions::{Standard, Store};
-use vetogate_authority::{Caching, Charter, Registry, Sources};
-use vetogate_gate::charter_at;
+use vetogate_authority::decisions::{PlanRequirements, RecordStore};
+use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources};
 use vetogate_gate::plans::{branch_at, is_proven};
+use vetogate_gate::project_at;
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sandbox::{Occasion, Opening, Survey};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::Args;
 use crate::setup::current_folder;
 
-pub fn here<'a>(places: &'a Places, args: &Args) -> Result<Occasion<'a>> {
+pub fn here<'a>(system: &'a System, args: &Args) -> Result<Occasion<'a>> {
     let cwd = current_folder()?;
-    let charter = charter_at(places, &cwd)?.and_then(|it| Some((it.root?, it.name, it.policy)));
+    let project = project_at(system, &cwd)?.and_then(|it| Some((it.root?, it.name, it.policy)));
     let (root, project, accepted) =
-        charter.context("no accepted policy holds this folder: run `vetogate init`")?;
+        project.context("no accepted policy holds this folder: run `vetogate init`")?;
     let agent = args.agent.as_deref();
     if let Some(name) = agent {
         let known = accepted.agent_names();
         ensure!(known.contains(name), "the accepted policy has no manifest `[agent.{name}]`");
     }
     // Edits that nobody has accepted can take away, and give nothing.
-    let edited = Sources::read(places, Some(&root))?.compile(places, Some(&root))?.policy;
+    let edited = Sources::read(system, Some(&root))?.compile(system, Some(&root))?.policy;
     let (mut settings, tighter) = (accepted.sandbox(), edited.sandbox());
     settings.offline |= tighter.offline || args.offline;
     settings.hide.extend(tighter.hide);
 
-    let store = Store::of(places, &accepted, &root);
+    let store = RecordStore::of(system, &accepted, &root);
     let quorum = accepted.zone_quorum().and(edited.zone_quorum());
-    let bar = Standard { quorum, ..Standard::of(&accepted, &project, Timestamp::now()) };
-    let opening = opening(places, &store, &accepted, &bar)?;
+    let requirements =
+        PlanRequirements { quorum, ..PlanRequirements::of(&accepted, &project, Timestamp::now()) };
+    let opening = opening(system, &store, &accepted, &requirements)?;
     let mut policies = vec![accepted, edited];
     policies.dedup();
     Ok(Occasion {
-        places,
-        projects: other_projects(places, &root)?,
+        system,
+        projects: other_projects(system, &root)?,
         survey: Survey { root, terrain: Terrain::new(policies, agent) },
         settings,
         opening,
@@ -51,10 +52,15 @@ pub fn here<'a>(places: &'a Places, args: &Args) -> Result<Occasion<'a>> {
 }
 
 /// The paths of the plans and overrides that stand on the branch at hand.
-fn opening(places: &Places, store: &Store<'_>, policy: &Policy, bar: &Standard) -> Result<Opening> {
-    let (all, branch) = (store.read()?, branch_at(places, &store.root));
+fn opening(
+    system: &System,
+    store: &RecordStore<'_>,
+    policy: &Policy,
+    requirements: &PlanRequirements,
+) -> Result<Opening> {
+    let (all, branch) = (store.read()?, branch_at(system, &store.root));
     let signed = all.records().iter().filter(|record| {
-        record.terms().branch() == Some(&branch) && all.standing(record, bar).is_ok()
+        record.terms().branch() == Some(&branch) && all.standing(record, requirements).is_ok()
     });
     let mut patterns: Vec<_> = signed.flat_map(|record| owned(record.terms().paths())).collect();
     let repository = store.is_outside.then(|| store.project_name());
@@ -65,7 +71,7 @@ fn opening(places: &Places, store: &Store<'_>, policy: &Policy, bar: &Standard) 
         // A pattern is among the paths that it names.
         let stands = paths.iter().any(|pattern| {
             let path = pattern.trim_start_matches('/');
-            let sheets = all.sheets_for(repository.as_deref(), &branch, path, bar);
+            let sheets = all.sheets_for(repository.as_deref(), &branch, path, requirements);
             sheets.iter().any(|it| it.name == draft.name)
         });
         patterns.extend(paths.into_iter().filter(|_| stands));
@@ -78,14 +84,14 @@ fn owned(patterns: Vec<&str>) -> Vec<String> {
 }
 
 /// Each with whether it has a private tier, which counts as so while its policy cannot be read.
-fn other_projects(places: &Places, root: &Path) -> Result<Vec<(PathBuf, bool)>> {
-    let is_open = |it: Charter| {
+fn other_projects(system: &System, root: &Path) -> Result<Vec<(PathBuf, bool)>> {
+    let is_open = |it: ProjectPolicy| {
         Scope::BOTH.iter().all(|&scope| it.policy.zone(Zone::Private, scope).is_empty())
     };
-    let others = Registry::load(places)?.projects.into_iter();
+    let others = Registry::load(system)?.projects.into_iter();
     let others = others.filter(|it| it.root != root && it.root.exists()).map(|other| {
-        let charter = Charter::load(places, &other.id, Some(&other.root)).ok().flatten();
-        (other.root, !charter.is_some_and(is_open))
+        let project = ProjectPolicy::load(system, &other.id, Some(&other.root)).ok().flatten();
+        (other.root, !project.is_some_and(is_open))
     });
     Ok(others.collect())
 }

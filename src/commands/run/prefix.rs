@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use super::Args;
@@ -15,7 +15,7 @@ const SHELL: &str = r#"shell=${CLAUDE_CODE_SHELL:-$SHELL}
 case $shell in */bash | */zsh) ;; *) shell=bash ;; esac"#;
 
 /// It goes beside the user's policy, which no agent may change.
-pub fn write(places: &Places, args: &Args) -> Result<PathBuf> {
+pub fn write(system: &System, args: &Args) -> Result<PathBuf> {
     let executable = crate::setup::hook::executable()?.with_file_name("vetogate");
     let executable = executable.to_str().context("the path of `vetogate` is not UTF-8")?;
     let (mut name, mut words) = ("shell".to_owned(), vec![executable, "run", "--each-command"]);
@@ -29,7 +29,7 @@ pub fn write(places: &Places, args: &Args) -> Result<PathBuf> {
     }
     let script =
         format!("#!/bin/sh\n{SHELL}\nexec {} -- \"$shell\" -c \"$1\"\n", shlex::try_join(words)?);
-    let path = places.config.join("bin").join(name);
+    let path = system.config.join("bin").join(name);
     files::replace(&path, script.as_bytes(), Keep::Durably)
         .and_then(|()| fs::set_permissions(&path, Permissions::from_mode(0o700)))
         .with_context(|| format!("cannot write {}", path.display()))?;

@@ -14,7 +14,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
 use vetogate_sandbox::{Confined, Layout, Plan};
-use vetogate_sys::{Id, Places, files};
+use vetogate_sys::{Id, System, files};
 
 use super::Args;
 use crate::shipping::tier;
@@ -29,8 +29,8 @@ impl Drop for Socket {
 }
 
 /// Runs the command to its end, and returns its exit code.
-pub fn supervise(places: &Places, layout: &Layout, args: Args) -> Result<u8> {
-    let folder = files::resolved(&forward::folder(places));
+pub fn supervise(system: &System, layout: &Layout, args: Args) -> Result<u8> {
+    let folder = files::resolved(&forward::folder(system));
     let socket = Socket(folder.join(format!("{:.16}", Id::random()?.to_string())));
     let listener = at_socket(&socket.0, UnixListener::bind).context("cannot open its socket")?;
     let confined = Arc::new(Confined::new(&layout.plan, Some(&socket.0), args.command)?);
@@ -42,7 +42,7 @@ pub fn supervise(places: &Places, layout: &Layout, args: Args) -> Result<u8> {
     }
     let tier = Socket(socket.0.with_extension("tier"));
     let clerk = Clerk {
-        places: places.clone(),
+        system: system.clone(),
         plan: layout.clerk.clone(),
         agent: args.agent.clone(),
         tier: tier.0.clone(),
@@ -61,7 +61,7 @@ pub fn supervise(places: &Places, layout: &Layout, args: Args) -> Result<u8> {
 }
 
 struct Clerk {
-    places: Places,
+    system: System,
     plan: Plan,
     agent: Option<String>,
     /// The socket at which it gets the index of private passages.
@@ -82,13 +82,13 @@ impl Clerk {
     fn run(&self, listener: &UnixListener, caller: UnixStream) -> Result<u8> {
         let mut words = vec![env::current_exe()?.into(), OsString::from("run"), "--clerk".into()];
         words.extend(self.agent.iter().map(|name| format!("--agent={name}").into()));
-        let pins = self.places.pins().into_iter().take_while(|word| word != "--git");
+        let pins = self.system.pins().into_iter().take_while(|word| word != "--git");
         words.extend(["--".to_owned()].into_iter().chain(pins).map(OsString::from));
         let path = env::join_paths(self.plan.trusted_path())?;
         if !self.tier.exists() {
-            let (places, lender) =
-                (self.places.clone(), at_socket(&self.tier, UnixListener::bind)?);
-            thread::spawn(move || tier::lend(&places, &lender));
+            let (system, lender) =
+                (self.system.clone(), at_socket(&self.tier, UnixListener::bind)?);
+            thread::spawn(move || tier::lend(&system, &lender));
         }
         let (listener, caller) = (OwnedFd::from(listener.try_clone()?), OwnedFd::from(caller));
         Ok(Confined::new(&self.plan, None, words)?.run(|clerk| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_authority::decisions::{Standard, Store, on_branch, title};
+use vetogate_authority::decisions::{PlanRequirements, RecordStore, on_branch, title};
 use vetogate_policy::Zone;
 use vetogate_policy::wording::counted;
 use vetogate_sign::Kind;
@@ -31,9 +31,9 @@ pub struct Flags {
 
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
-    let (places, policy, root) = (&office.places, &office.charter.policy, office.root()?);
-    let (base, head) = range(&args, &Repo::holding(places, root)?.0)?;
-    let landing = Landing::of_branch(places, root, &base, &head)?;
+    let (system, policy, root) = (&office.system, &office.project.policy, office.root()?);
+    let (base, head) = range(&args, &Repo::holding(system, root)?.0)?;
+    let landing = Landing::of_branch(system, root, &base, &head)?;
 
     let records = folder_at("", policy.decisions().path);
     let is_code = |path: &str| records.as_ref().is_none_or(|folder| !path.starts_with(folder));
@@ -52,9 +52,9 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(!changes.is_empty(), "nothing is to be reviewed: {head} changes nothing in {base}");
 
     let changes = landing.repo.both_sides(&changes)?;
-    let signed = Store::of(places, policy, root).read()?;
-    let bar = Standard::of(policy, &office.charter.name, Timestamp::now());
-    let reviews = review::Reviews::among(&signed, &bar);
+    let signed = RecordStore::of(system, policy, root).read()?;
+    let requirements = PlanRequirements::of(policy, &office.project.name, Timestamp::now());
+    let reviews = review::Reviews::among(&signed, &requirements);
     if changes.iter().all(|(change, sides)| reviews.of(change, sides).is_some()) {
         match args.filing.json {
             true => print_json(&json!({ "version": 1, "state": "approved" }))?,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 use vetogate_ship::release::{self, Answer, Decisions, Frozen, Item, Manifest, Ruling};
 use vetogate_ship::review::Review;
-use vetogate_sign::{Kind, Shown};
+use vetogate_sign::{Kind, RequestBody};
 use vetogate_text::escape_lines;
 
 use super::Args;
@@ -40,11 +40,11 @@ pub fn run(args: Args, gate: Kind) -> Result<Exit> {
     }
 
     let mut decisions = filing.decisions([&item])?;
-    let patience = args.filing.wait();
+    let timeout = args.filing.wait();
     let waiting =
         decisions.at_gate(&item, gate, &covered).filter(|it| it.answer == Answer::Waiting);
-    if let Some(number) = waiting.map(|it| it.submission.number).filter(|_| !patience.is_zero()) {
-        filing.wait_for(number, patience)?;
+    if let Some(number) = waiting.map(|it| it.submission.number).filter(|_| !timeout.is_zero()) {
+        filing.wait_for(number, timeout)?;
         decisions = filing.decisions([&item])?;
     }
     let ruling = decisions.at_gate(&item, gate, &covered);
@@ -93,7 +93,7 @@ fn request(
     frozen: &Frozen,
     text: Option<&Manifest>,
     review: &Review,
-) -> Shown {
+) -> RequestBody {
     let name = &item.name;
     let (kind, consequence) = match text {
         Some(_) => (Kind::Draft, format!("approves the text of {name}, and publishes nothing")),
@@ -104,7 +104,7 @@ fn request(
     let last = decisions.rulings(item, |_| true).find(|it| it.answer != Answer::Waiting);
     if let Some(back) = last.filter(|it| it.answer == Answer::SentBack) {
         sections.extend(back.reason().map(|reason| section("Why it was sent back", reason)));
-        let old = back.submission.papers().fingerprint().and_then(|it| item.copy(it));
+        let old = back.submission.release_request().fingerprint().and_then(|it| item.copy(it));
         sections.extend(old.iter().flat_map(|old| release::since_sent_back(old, frozen)));
     }
     sections.extend(release::contents(frozen));

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use vetogate_gate::hook::pulse;
+use vetogate_gate::hook::probe;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 use vetogate_sys::files;
@@ -77,12 +77,12 @@ fn disabled_plugin(settings: &Settings<'_>, name: &str) -> Option<Fault> {
 /// A flag leaves no setting behind, but its session leaves a transcript that began after the hook
 /// was last called.
 fn unheard_session(settings: &Settings<'_>) -> Option<PathBuf> {
-    let (places, folder) = (&settings.subject.places, settings.subject.folder());
-    let set_up = fs::metadata(Installed::record(places)).and_then(|it| it.modified()).ok();
+    let (system, folder) = (&settings.subject.system, settings.subject.folder());
+    let set_up = fs::metadata(Installed::record(system)).and_then(|it| it.modified()).ok();
     let began = |path: &Path| -> Option<SystemTime> { path.metadata().ok()?.created().ok() };
     // An earlier version of the hook may have been called without leaving a note.
     let installed = || began(&std::env::current_exe().ok()?);
-    let heard = pulse::last_call(places, Host::Claude).map(|time| time + pulse::LAG);
+    let heard = probe::last_call(system, Host::Claude).map(|time| time + probe::LAG);
     let heard = heard.or_else(installed)?.max(set_up?);
     let name = folder.to_string_lossy().replace(|it: char| !it.is_ascii_alphanumeric(), "-");
     let transcripts = files::children(&settings.user_folder.join("projects").join(name)).ok()?;

@@ -13,7 +13,7 @@ use crate::setup::hook::on_path;
 
 /// The first Claude Code that heeds `onFailure`. Earlier ones take the key and ignore it.
 const FIRST_CLOSED: [u32; 3] = [2, 1, 295];
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const GEMINI_DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn faults(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
@@ -43,7 +43,7 @@ pub fn faults(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
 fn short_timeout(settings: &Settings<'_>, entry: &Entry<'_>) -> Option<Fault> {
     let given = entry.handler.get("timeout").and_then(serde_json::Value::as_u64);
     let timeout = given.map_or(GEMINI_DEFAULT_TIMEOUT, Duration::from_millis);
-    let wait = settings.subject.charter.as_ref()?.policy.approvals().wait;
+    let wait = settings.subject.project.as_ref()?.policy.approvals().wait;
     (timeout < wait).then(|| {
         Fault::in_setup(format!(
             "Gemini CLI counts the hook's `timeout` in milliseconds and runs the call after {}, while an approval may take {}.",
@@ -55,7 +55,7 @@ fn short_timeout(settings: &Settings<'_>, entry: &Entry<'_>) -> Option<Fault> {
 
 fn old_claude() -> Option<String> {
     let mut client = Command::new(on_path(Host::Claude.id()).next()?);
-    let printed = bounded::run(client.arg("--version"), b"", PATIENCE, || false).ok()?.stdout;
+    let printed = bounded::run(client.arg("--version"), b"", TIMEOUT, || false).ok()?.stdout;
     let version = printed.split_whitespace().next()?;
     let parts = version.split(['.', '-']).take(3).map(|part| part.parse().ok());
     (parts.collect::<Option<Vec<u32>>>()?.as_slice() < FIRST_CLOSED.as_slice())

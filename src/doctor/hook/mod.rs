@@ -11,7 +11,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use vetogate_authority::health::{Check, age};
-use vetogate_gate::hook::pulse;
+use vetogate_gate::hook::probe::last_call;
 use vetogate_hosts::Host;
 use vetogate_sys::files::resolved;
 
@@ -47,7 +47,7 @@ pub fn check(subject: &Subject, installed: &Installed, host: Host) -> Vec<Check>
     // One sound registration is enough.
     let faults = entries.iter().map(|entry| faults_of(&settings, entry, &expected));
     let faults = faults.min_by_key(Vec::len).unwrap_or_else(|| vec![absence(&settings, &expected)]);
-    let last = pulse::last_call(&subject.places, host).and_then(|it| Timestamp::try_from(it).ok());
+    let last = last_call(&subject.system, host).and_then(|it| Timestamp::try_from(it).ok());
     let last = last.map_or(format!("{title} has not called it yet."), |time| {
         format!("{title} last called it {} ago.", age(&time))
     });
@@ -171,7 +171,7 @@ fn narrowing(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
     let words = entry.words();
     let state = words.iter().skip_while(|word| *word != "--state").nth(1);
     if let Some(state) =
-        state.filter(|it| Path::new(it) != resolved(&settings.subject.places.state))
+        state.filter(|it| Path::new(it) != resolved(&settings.subject.system.state))
     {
         found.push(format!("The hook goes by another state folder, {state}."));
     }

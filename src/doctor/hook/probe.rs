@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_gate::hook::pulse::{MUST_PASS, MUST_STOP, SESSION};
+use vetogate_gate::hook::probe::{MUST_PASS, MUST_STOP, SESSION};
 use vetogate_hosts::Host;
 use vetogate_text::excerpt;
 
@@ -15,7 +15,7 @@ use super::settings::{Entry, Settings, Source, guarding_event};
 use crate::doctor::bounded;
 use crate::setup::hook::NAME;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 enum Heard {
     Silence,
@@ -81,12 +81,12 @@ fn ask(settings: &Settings<'_>, entry: &Entry<'_>, command: &str) -> Heard {
         "tool_input": { "command": command },
     });
     let input = payload.to_string().into_bytes();
-    let ended = match bounded::run(&mut started(settings, entry), &input, PATIENCE, || false) {
+    let ended = match bounded::run(&mut started(settings, entry), &input, TIMEOUT, || false) {
         Ok(ended) => ended,
         Err(error) => return Heard::Failure(format!("cannot be started: {error}")),
     };
     let Some(status) = ended.status else {
-        return Heard::Failure(format!("gives no answer within {} seconds", PATIENCE.as_secs()));
+        return Heard::Failure(format!("gives no answer within {} seconds", TIMEOUT.as_secs()));
     };
     let (stdout, stderr) = (ended.stdout.trim(), ended.stderr.trim());
     match status.code() {

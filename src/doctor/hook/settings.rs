@@ -50,7 +50,7 @@ pub fn guarding_event(host: Host) -> &'static str {
 
 impl<'a> Settings<'a> {
     pub fn load(subject: &'a Subject, host: Host) -> Self {
-        let user_folder = host.user_folder(&subject.places.home);
+        let user_folder = host.user_folder(&subject.system.home);
         let source = |path: &Path| match path {
             _ if path.starts_with(host.managed_folder()) => Some(Source::Machine),
             _ if path.parent() == Some(&user_folder) && !path.ends_with("settings.local.json") => {
@@ -58,7 +58,7 @@ impl<'a> Settings<'a> {
             }
             _ => path.parent()?.parent()?.starts_with(subject.folder()).then_some(Source::Project),
         };
-        let paths = host.settings_files(&subject.places.home, &subject.here).into_iter();
+        let paths = host.settings_files(&subject.system.home, &subject.here).into_iter();
         let mut paths: Vec<_> = paths.filter_map(|path| Some((source(&path)?, path))).collect();
         paths.extend((host == Host::Claude).then(|| plugins(&user_folder)).into_iter().flatten());
         paths.sort();

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use vetogate_authority::{Logged, Status};
+use vetogate_authority::{LogStatus, Logged};
 use vetogate_effects::{Act, Call, Effect, EffectKind, word};
 use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_policy::{Verdict, built_in_rules};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::{Change, Draft, command_in, pattern, slug, table};
 
@@ -41,24 +41,24 @@ type Conditions = Vec<(&'static str, String)>;
 impl Answers {
     pub fn note(&mut self, Logged { time, entry, .. }: &Logged) {
         let Some(rule) = entry.rule.clone() else { return };
-        if matches!(entry.to, Status::SentBack | Status::Killed | Status::Revoked) {
+        if matches!(entry.to, LogStatus::SentBack | LogStatus::Killed | LogStatus::Revoked) {
             self.refused.insert(rule);
-        } else if let (Some(command), Status::Asked | Status::Ran) =
+        } else if let (Some(command), LogStatus::Asked | LogStatus::Ran) =
             (command_in(&entry.item), entry.to)
         {
             let count = self.calls.entry((rule, command.to_owned())).or_default();
-            if entry.to == Status::Asked {
+            if entry.to == LogStatus::Asked {
                 count.unanswered += 1;
             } else {
                 (count.ran, count.last) = (count.ran + 1, *time);
                 count.unanswered =
-                    count.unanswered.saturating_sub((entry.from == Status::Asked).into());
+                    count.unanswered.saturating_sub((entry.from == LogStatus::Asked).into());
             }
         }
     }
 
-    pub fn drafts(mut self, places: &Places, root: &Path) -> Result<Vec<Draft>> {
-        let facts = DiskFacts::new(places, None);
+    pub fn drafts(mut self, system: &System, root: &Path) -> Result<Vec<Draft>> {
+        let facts = DiskFacts::new(system, None);
         let mut groups = BTreeMap::<(String, Conditions), Count>::new();
         self.calls.retain(|(id, _), _| !self.refused.contains(id));
         for ((id, command), count) in self.calls {

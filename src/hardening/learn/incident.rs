@@ -11,13 +11,13 @@ use toml_edit::Value;
 use vetogate_authority::Log;
 use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::hook::item;
-use vetogate_gate::{Acceptance, DiskFacts, Purpose, Ruling, rule};
+use vetogate_gate::{Acceptance, DiskFacts, Evaluation, Purpose, rule};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
 use vetogate_requests::{Desk, block_on};
 use vetogate_sign::Content;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_text::mask;
 
 use super::{Change, Draft, command_in, pattern, slug, table};
@@ -30,7 +30,7 @@ const SUBCOMMAND_WORDS: usize = 2;
 const INCIDENTAL: [&str; 8] =
     ["--", "--json", "-q", "--quiet", "--silent", "--verbose", "-y", "--yes"];
 
-type Judge<'a> = &'a dyn Fn(&str) -> Option<Ruling>;
+type Judge<'a> = &'a dyn Fn(&str) -> Option<Evaluation>;
 
 pub struct Lesson<'a> {
     pub verdict: Verdict,
@@ -40,21 +40,21 @@ pub struct Lesson<'a> {
 }
 
 /// The call that `from` stands for, in the log's words: `Bash: git push`.
-pub fn find(places: &Places, root: &Path, from: &str) -> Result<String> {
+pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
     if let Ok(number) = from.parse() {
-        let request = block_on(block_on(Desk::open(places))?.queue().get(number))?;
+        let request = block_on(block_on(Desk::open(system))?.queue().get(number))?;
         let Content::Call { tool, input, directory, .. } = request.shown.content else {
             bail!("request {number} is not about a call");
         };
         return Ok(item(&Host::Claude.call(&tool, &to_raw_value(&input)?, directory.as_ref())?));
     }
     if let Some(number) = from.strip_prefix("log:").and_then(|it| it.parse::<u64>().ok()) {
-        let logged = Log::new(places).entries()?.flatten().find(|it| it.number == number);
+        let logged = Log::new(system).entries()?.flatten().find(|it| it.number == number);
         return Ok(logged.with_context(|| format!("the log has no entry {number}"))?.entry.item);
     }
     if CALL_IDS.iter().any(|start| from.starts_with(start)) && !from.contains([' ', '.']) {
         let mut found = None;
-        Selection::within(places, root).each(|past| {
+        Selection::within(system, root).each(|past| {
             found = past.call().filter(|_| past.id == from);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -68,7 +68,7 @@ pub fn find(places: &Places, root: &Path, from: &str) -> Result<String> {
     })
 }
 
-pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> Result<Draft> {
+pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> Result<Draft> {
     let item = mask(item);
     let (tool, subject) = item.split_once(": ").context("that is not a call")?;
     let command = match tool {
@@ -79,12 +79,12 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         _ => command_in(&item).map(str::to_owned),
     };
     let judge = |command: &str| {
-        rule(&Call::shell(command, root), None, &DiskFacts::new(places, None), Purpose::Explain)
+        rule(&Call::shell(command, root), None, &DiskFacts::new(system, None), Purpose::Explain)
     };
     let ruling = command.as_deref().map(judge).transpose()?.unwrap_or_default();
     let line = command_in(&item).filter(|_| lesson.pattern.is_none());
     if let Some(file) = line.and_then(|line| only_written(line, root, &ruling)) {
-        return draft(places, root, &format!("Write: {file}"), lesson);
+        return draft(system, root, &format!("Write: {file}"), lesson);
     }
     let call = match &command {
         Some(command) => ("command", Value::from(command)),
@@ -105,7 +105,7 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         table("[[pin]]", keys)
     };
     let holds = |tables: &str| {
-        let with = Acceptance::adding(places, root, tables)?;
+        let with = Acceptance::adding(system, root, tables)?;
         let (policy, programs) = (&with.current.policy, &with.current.programs);
         let pin = policy.pins(Scope::Project).last().context("the draft has no pin")?;
         let is_pinned = pin.follows_from(with.in_force.pins(Scope::Project));
@@ -137,7 +137,7 @@ pub fn draft(places: &Places, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         }
         _ => (tool.to_owned(), vec![("tool", tool.into())]),
     };
-    let accepted = Acceptance::unchanged(places, vetogate_gate::Scope::Project(root))?;
+    let accepted = Acceptance::unchanged(system, vetogate_gate::Scope::Project(root))?;
     let taken = accepted.sources.project.unwrap_or_default();
     let name = format!("no-{}", slug(&aim));
     let numbered = (2_u32..).map(|number| format!("{name}-{number}"));
@@ -161,7 +161,7 @@ fn inside<'a>(root: &Path, path: &'a str) -> Result<&'a str> {
 }
 
 /// The project's file that a line writes, if that is all it does: `echo` or `cat` is not to blame.
-fn only_written<'a>(command: &str, root: &Path, ruling: &'a Ruling) -> Option<&'a str> {
+fn only_written<'a>(command: &str, root: &Path, ruling: &'a Evaluation) -> Option<&'a str> {
     let call = Call::shell(command, root);
     let mut changes =
         ruling.effects.iter().filter(|it| !only_reads(&call, std::slice::from_ref(it)));
@@ -174,7 +174,7 @@ fn only_written<'a>(command: &str, root: &Path, ruling: &'a Ruling) -> Option<&'
 }
 
 /// The pattern for the one command in the line that does more than read.
-fn culprit(command: &str, root: &Path, ruling: &Ruling, judge: Judge<'_>) -> Result<String> {
+fn culprit(command: &str, root: &Path, ruling: &Evaluation, judge: Judge<'_>) -> Result<String> {
     let direct = ruling.effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run(run) if run.direct => Some((effect, run)),
         _ => None,
@@ -209,7 +209,7 @@ fn culprit(command: &str, root: &Path, ruling: &Ruling, judge: Judge<'_>) -> Res
 
 /// The program and its subcommand, with the switches unless it does as much without them. With no
 /// subcommand, or on files, all of its words.
-fn leading(effect: &Effect, run: &Run, ruling: &Ruling, judge: Judge<'_>) -> Option<String> {
+fn leading(effect: &Effect, run: &Run, ruling: &Evaluation, judge: Judge<'_>) -> Option<String> {
     let is_on_files = ruling.effects.iter().any(|other| {
         other.origin.commands == effect.origin.commands
             && matches!(
@@ -235,7 +235,7 @@ fn leading(effect: &Effect, run: &Run, ruling: &Ruling, judge: Judge<'_>) -> Opt
     }
 }
 
-fn deeds(ruling: &Ruling) -> BTreeSet<&'static str> {
+fn deeds(ruling: &Evaluation) -> BTreeSet<&'static str> {
     let ids = ruling.effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Act(deed) => Some(deed.act.id()),
         _ => None,

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use toml_edit::{Array, InlineTable, Value};
 use vetogate_authority::proposal::{Action, Edit, Proposal};
-use vetogate_authority::{Logged, Status};
+use vetogate_authority::{LogStatus, Logged};
 use vetogate_policy::claims::words;
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Policy, Scope, Zone};
@@ -50,7 +50,7 @@ enum Check {
 
 impl Reasons {
     pub fn note(&mut self, Logged { time, entry, .. }: &Logged) {
-        let is_refusal = matches!(entry.to, Status::SentBack | Status::Killed);
+        let is_refusal = matches!(entry.to, LogStatus::SentBack | LogStatus::Killed);
         let Some(request) = entry.request.filter(|_| is_refusal) else { return };
         let proof = entry.statement.as_ref().and_then(|it| Proof::deserialize(it).ok());
         let kind = proof.and_then(|proof| Some(proof.claim()?.kind));

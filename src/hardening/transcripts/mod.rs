@@ -14,7 +14,7 @@ use ruzstd::decoding::StreamingDecoder;
 use serde_json::value::RawValue;
 use vetogate_gate::Moment;
 use vetogate_hosts::Host;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 /// A longer line holds a picture or a tool's output, and is passed over.
 const MAX_LINE_BYTES: u64 = 32 << 20;
@@ -80,8 +80,8 @@ impl Session {
 }
 
 /// The folders in which the clients keep this user's transcripts.
-pub fn folders(places: &Places) -> [PathBuf; 3] {
-    let [claude, codex] = [Host::Claude, Host::Codex].map(|host| host.user_folder(&places.home));
+pub fn folders(system: &System) -> [PathBuf; 3] {
+    let [claude, codex] = [Host::Claude, Host::Codex].map(|host| host.user_folder(&system.home));
     [claude.join("projects"), codex.join("sessions"), codex.join("archived_sessions")]
 }
 

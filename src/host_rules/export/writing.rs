@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::Export;
 use crate::setup::change::{self, Change, read_text};
@@ -23,12 +23,12 @@ struct Receipts {
 
 /// Returns the files that differ. With `dry_run`, they stay as they are.
 pub fn write(
-    places: &Places,
+    system: &System,
     root: &Path,
     exports: &[Export],
     dry_run: bool,
 ) -> Result<Vec<PathBuf>> {
-    let record = places.state.join("exports.json");
+    let record = system.state.join("exports.json");
     let recorded = read_text(&record)?;
     let mut receipts = match &recorded {
         Some(text) => serde_json::from_str(text)
@@ -71,7 +71,7 @@ pub fn write(
     let mut changes: Vec<_> = changes.into_values().filter(|it| it.before != it.after).collect();
     let changed = changes.iter().map(|change| change.path.clone()).collect();
     if !dry_run {
-        places.create_state()?;
+        system.create_state()?;
         changes.push(Change {
             path: record,
             before: recorded,

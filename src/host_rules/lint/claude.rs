@@ -61,7 +61,7 @@ impl Lint<'_> {
         };
         let is_absolute = || {
             !pattern.starts_with("//")
-                && [self.root, &self.places.home]
+                && [self.root, &self.system.home]
                     .iter()
                     .any(|it| Path::new(pattern).starts_with(it))
         };

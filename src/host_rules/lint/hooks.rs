@@ -70,7 +70,7 @@ impl Lint<'_> {
     }
 
     fn script(&self, word: &str) -> Option<Source> {
-        let home = self.places.home.as_path();
+        let home = self.system.home.as_path();
         let folders = [
             ("$CLAUDE_PROJECT_DIR/", self.root),
             ("$GEMINI_PROJECT_DIR/", self.root),

@@ -16,7 +16,7 @@ use vetogate_hosts::Host;
 use vetogate_policy::flaws::Fault;
 use vetogate_policy::portable::Bar;
 use vetogate_policy::{Policy, Scope, mistyped};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use super::reading::{Mistake, Source, rule_files, within_limit};
 use super::{HostRule, settings_files};
@@ -33,7 +33,7 @@ pub struct Finding {
 }
 
 struct Lint<'a> {
-    places: &'a Places,
+    system: &'a System,
     /// The project, or else the current folder.
     root: &'a Path,
     /// What Vetogate stops here, however it is spelled.
@@ -41,9 +41,9 @@ struct Lint<'a> {
     findings: Vec<Finding>,
 }
 
-pub fn run(places: &Places, project: Option<&Path>, here: &Path) -> Result<Vec<Finding>> {
+pub fn run(system: &System, project: Option<&Path>, here: &Path) -> Result<Vec<Finding>> {
     let mut lint =
-        Lint { places, root: project.unwrap_or(here), bars: Vec::new(), findings: Vec::new() };
+        Lint { system, root: project.unwrap_or(here), bars: Vec::new(), findings: Vec::new() };
     let policy: Policy = lint.policy(project)?;
     lint.bars = policy.portable(&Scope::BOTH, Timestamp::now()).bars;
     let is_guarded = project.is_some() || policy != Policy::default();
@@ -61,7 +61,7 @@ pub fn run(places: &Places, project: Option<&Path>, here: &Path) -> Result<Vec<F
 impl Lint<'_> {
     fn host(&mut self, host: Host) -> Result<()> {
         let (mut rules, mut named) = (Vec::new(), Vec::new());
-        for file in settings_files(host, &self.places.home, self.root) {
+        for file in settings_files(host, &self.system.home, self.root) {
             let source = Source::read(&file)?;
             let Some(settings) = self.settings(host, &source) else { continue };
             self.hooks(host, &source, &settings);
@@ -72,7 +72,7 @@ impl Lint<'_> {
             named.extend(paths.filter_map(Value::as_str).map(|path| self.root.join(path)));
         }
         let own = self.root.join(host.folder_name());
-        let user = host.user_folder(&self.places.home);
+        let user = host.user_folder(&self.system.home);
         let is_apart = files::resolved(&own) != files::resolved(&user);
         let folders = [Some(&user), is_apart.then_some(&own)].into_iter().flatten();
         for file in folders.filter(|_| host != Host::Claude).flat_map(|it| rule_files(host, it)) {
@@ -175,10 +175,10 @@ impl Lint<'_> {
     }
 
     fn place_of(&self, rule: &HostRule) -> String {
-        format!("{}:{}", short(&rule.file, Some(self.root), self.places), rule.line)
+        format!("{}:{}", short(&rule.file, Some(self.root), self.system), rule.line)
     }
 
     fn is_projects(&self, rule: &HostRule) -> bool {
-        rule.file.starts_with(self.root) && self.root != self.places.home
+        rule.file.starts_with(self.root) && self.root != self.system.home
     }
 }

@@ -25,9 +25,9 @@ struct Tables {
 impl Lint<'_> {
     /// Returns the policy, or the built-in rules if it does not parse.
     pub(super) fn policy(&mut self, project: Option<&Path>) -> Result<Policy> {
-        let sources = Sources::read(self.places, project)?;
+        let sources = Sources::read(self.system, project)?;
         let user =
-            Source::new(&self.places.user_policy(), sources.user.clone().unwrap_or_default());
+            Source::new(&self.system.user_policy(), sources.user.clone().unwrap_or_default());
         let own =
             Source::new(&self.root.join(POLICY_FILE), sources.project.clone().unwrap_or_default());
         let source_of = |scope| if scope == Scope::User { &user } else { &own };

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_queue::{Request, Ruling};
-use vetogate_sign::{Outcome, Proof, Shown};
+use vetogate_queue::{Request, SignedDecision};
+use vetogate_sign::{Outcome, Proof, RequestBody};
 
 use super::*;
 use crate::inbox::feed::Update;
@@ -20,9 +20,9 @@ fn request(number: u64, session: &str, command: &str) -> Request {
     let content = Content::Call { tool, input, directory, facts: Vec::new() };
     Request {
         number,
-        shown: Shown {
+        shown: RequestBody {
             session: Some(session.into()),
-            ..Shown::new("p", "claude", "runs", content)
+            ..RequestBody::new("p", "claude", "runs", content)
         },
         filed: Timestamp::now(),
         expires: Timestamp::MAX,
@@ -165,7 +165,7 @@ fn cosigning_joins_the_approval_whose_terms_are_on_the_screen() {
         Outcome::approve_changed(&begun.shown, json!({"command": "other"}), Timestamp::MAX);
     let claim = begun.decision(changed, None).unwrap();
     let (id, signers) = (claim.id, ["grace".to_owned()].into());
-    begun.pending.push(Ruling { claim, signers, proof: Proof::new(id, Vec::new()) });
+    begun.pending.push(SignedDecision { claim, signers, proof: Proof::new(id, Vec::new()) });
     let mut bench = Bench::with(&[begun]);
     bench.press('G');
     assert!(bench.draw().contains("so far by grace") && bench.draw().contains("other"));

@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::SignedDuration;
 use serde::Serialize;
-use vetogate_authority::{LogEntry, Status};
+use vetogate_authority::{LogEntry, LogStatus};
 use vetogate_gate::person;
 use vetogate_policy::sections::ship::Target;
 use vetogate_ship::release::{self, Answer, Frozen, Item, Recipe, Shipment};
-use vetogate_sign::{Kind, Section, Shown};
+use vetogate_sign::{Kind, RequestBody, Section};
 use vetogate_text::escape;
 
 use super::signature::{self, Signature};
@@ -73,7 +73,7 @@ impl<'a> Release<'a> {
         let ending = self.steps();
         if let Err(error) = &ending {
             let reason = format!("{error:#}");
-            self.log(Status::Failed, reason.lines().next().unwrap_or_default())?;
+            self.log(LogStatus::Failed, reason.lines().next().unwrap_or_default())?;
         }
         ending
     }
@@ -90,7 +90,7 @@ impl<'a> Release<'a> {
         let build = self.target.and_then(|target| target.build.as_deref());
         if let Some(line) = build {
             step("Building", line)?;
-            programs::build(line, root, &filing.charter.policy)
+            programs::build(line, root, &filing.project.policy)
                 .context("the build failed, so nothing was shipped")?;
         }
         let mut frozen = self.item.freeze(root)?;
@@ -119,7 +119,7 @@ impl<'a> Release<'a> {
         self.request = Some(request);
         self.ensure_unchanged(recipe.as_ref())?;
         if let Some((recipe, name)) = recipe.as_ref().zip(self.target_name()) {
-            recipe.remember(&filing.places, &filing.charter.name, name)?;
+            recipe.remember(&filing.system, &filing.project.name, name)?;
         }
         self.publish(&frozen, previous.as_ref(), request)
     }
@@ -154,7 +154,7 @@ impl<'a> Release<'a> {
     /// The scripts run as the person, so what is new in them is shown before any of them starts.
     fn show_scripts(&self, recipe: Option<&Recipe>) -> Result<Vec<Section>> {
         let Some((recipe, name)) = recipe.zip(self.target_name()) else { return Ok(Vec::new()) };
-        let last = Recipe::last(&self.filing.places, &self.filing.charter.name, name)?;
+        let last = Recipe::last(&self.filing.system, &self.filing.project.name, name)?;
         let changes = recipe.changes(last.as_ref());
         let mut lines = Vec::new();
         changes.iter().for_each(|it| view::section(&it.title, &it.text, &mut lines));
@@ -191,7 +191,7 @@ impl<'a> Release<'a> {
             let review = self.filing.review(&self.item, frozen, &person())?;
             return Ok(section("Review", review.to_string()));
         }
-        let (root, policy) = (self.filing.root()?, &self.filing.charter.policy);
+        let (root, policy) = (self.filing.root()?, &self.filing.project.policy);
         let (outside_links, may_run_commands) = (false, true);
         let report =
             check_site(&frozen.path(), root, policy, self.url(), outside_links, may_run_commands)?;
@@ -227,7 +227,7 @@ impl<'a> Release<'a> {
         previous: Option<&Frozen>,
         verdict: Section,
         publishing: Vec<Section>,
-    ) -> Shown {
+    ) -> RequestBody {
         let name = &self.item.name;
         let consequence = match (self.deploy_line().and(self.target_name()), self.url()) {
             (Some(_), Some(url)) if self.is_site(frozen) => {
@@ -257,8 +257,8 @@ impl<'a> Release<'a> {
         self.filing.document(Kind::Release, &person(), &consequence, sections)
     }
 
-    fn log(&self, to: Status, reason: &str) -> Result<()> {
-        let from = if self.request.is_some() { Status::Used } else { Status::Proposed };
+    fn log(&self, to: LogStatus, reason: &str) -> Result<()> {
+        let from = if self.request.is_some() { LogStatus::Used } else { LogStatus::Proposed };
         let entry = self.filing.entry(&self.item.name, &person(), to, reason);
         self.filing.log(LogEntry { from, request: self.request, ..entry })
     }

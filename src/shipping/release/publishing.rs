@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use url::Url;
-use vetogate_authority::{Status, drafts};
+use vetogate_authority::{LogStatus, drafts};
 use vetogate_server::outbound;
 use vetogate_ship::release::{Confirmation, Frozen, Live, Pass, Shipment};
 use vetogate_sys::files;
@@ -44,13 +44,13 @@ impl Release<'_> {
             let own = item.shipments.iter_mut().rfind(|it| it.request == Some(request));
             own.into_iter().for_each(|shipment| shipment.is_done = true);
         })?;
-        self.log(Status::Shipped, &format!("{how}: {}", frozen.manifest.fingerprint()))?;
+        self.log(LogStatus::Shipped, &format!("{how}: {}", frozen.manifest.fingerprint()))?;
         Ok(ending)
     }
 
     fn hand_over(&self, frozen: &Frozen, request: u64) -> Result<Ending> {
         let shipped =
-            drafts::project_folder(&self.filing.places, &self.filing.charter.name).join("shipped");
+            drafts::project_folder(&self.filing.system, &self.filing.project.name).join("shipped");
         let folder =
             shipped.join(format!("{}-{request}", Timestamp::now().strftime("%Y-%m-%d-%H%M%S")));
         files::create_folder(&shipped)?;
@@ -65,7 +65,7 @@ impl Release<'_> {
         request: u64,
     ) -> Result<Ending> {
         step("Publishing", line)?;
-        let pass = Pass::issue(&self.filing.places, &frozen.manifest.fingerprint())?;
+        let pass = Pass::issue(&self.filing.system, &frozen.manifest.fingerprint())?;
         let artifact = frozen.hand_out(&pass.folder().join("artifact"))?;
         programs::deploy(line, self.filing.root()?, &artifact, &pass)
             .context("PUBLISHING FAILED, and some of it may have gone out")?;
@@ -74,8 +74,8 @@ impl Release<'_> {
         step("Confirming", url)?;
         let usual =
             if outbound::is_loopback(&url.parse()?) { LOCAL_PATIENCE } else { HOST_PATIENCE };
-        let patience = self.target.and_then(|target| target.wait).unwrap_or(usual);
-        let Confirmation { fetched, of, faults } = self.confirm(url, frozen, previous, patience)?;
+        let timeout = self.target.and_then(|target| target.wait).unwrap_or(usual);
+        let Confirmation { fetched, of, faults } = self.confirm(url, frozen, previous, timeout)?;
         for fault in faults.iter().take(MOST_FAULTS_SHOWN) {
             outln!("  {} {}", paint(BAD, escape(&fault.address)), escape(&fault.problem))?;
         }
@@ -94,10 +94,10 @@ impl Release<'_> {
         url: &str,
         release: &Frozen,
         previous: Option<&Frozen>,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Confirmation> {
         let address: Url = url.parse().with_context(|| format!("{url} is not a web address"))?;
         let client = |url: &Url| outbound::agent(url, ONE_FETCH);
-        Ok(Live { address: &address, release, previous, client: &client }.confirm(patience))
+        Ok(Live { address: &address, release, previous, client: &client }.confirm(timeout))
     }
 }

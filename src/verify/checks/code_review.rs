@@ -21,7 +21,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     let mut due = project.changes.clone();
     due.retain(|change| policy.code_review(change.path).is_some());
 
-    let reviews = LazyCell::new(|| Reviews::among(&project.shelf.decisions, &project.bar));
+    let reviews = LazyCell::new(|| Reviews::among(&project.shelf.decisions, &project.requirements));
     let (mut findings, mut unsigned) = (Vec::new(), Vec::new());
     for (change, sides) in landing.repo.both_sides(&due)? {
         let path = project.path(change.path);

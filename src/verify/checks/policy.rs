@@ -21,7 +21,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     let loosened_from =
-        |before| changes_between(project.places, before, &proposed).map(|it| it.loosens);
+        |before| changes_between(project.system, before, &proposed).map(|it| it.loosens);
     let mut loosens = match loosened_from(&project.sources) {
         Ok(loosens) => loosens,
         Err(broken) => {
@@ -36,7 +36,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         project.terms.trust.as_ref().and_then(|key| Chain::anchored(&versions.found, key));
     let anchored = anchored.filter(|chain| chain.head().is_some_and(|it| !versions.base.has(it)));
     let advanced = anchored.or_else(|| versions.base.advanced(&versions.found));
-    let has_signers = !project.bar.trust.signers.is_empty();
+    let has_signers = !project.requirements.trust.signers.is_empty();
 
     let strangers = advanced.as_ref().unwrap_or(&versions.base).strangers(&versions.found);
     let is_stranger = |link: &Link| strangers.iter().any(|it| it.digest == link.digest);
@@ -70,7 +70,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
 fn is_accepted_here(project: &Project<'_>, proposed: &Sources) -> bool {
     let root =
         project.landing.repo.top.join(project.root).components().collect::<std::path::PathBuf>();
-    let accepted = Acceptance::unchanged(project.places, vetogate_gate::Scope::Project(&root));
+    let accepted = Acceptance::unchanged(project.system, vetogate_gate::Scope::Project(&root));
     accepted.is_ok_and(|accepted| {
         let is_known = |link: &Link| accepted.base.chain.has(link);
         !accepted.first

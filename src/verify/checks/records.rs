@@ -39,11 +39,11 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     let is_new = |name: &str| !is_settled(&format!("{name}{SIGNATURE}"));
     for record in shelf.decisions.records() {
         let fault = match shelf.own {
-            Some(_) if project.bar.concerns(record) && !record.is_intact => {
+            Some(_) if project.requirements.concerns(record) && !record.is_intact => {
                 Some(("was edited after it was signed".to_owned(), RESTORE))
             }
-            None if is_new(&record.name) && project.bar.concerns(record) => {
-                project.bar.verify(record).err().map(|why| (why.to_string(), REMOVE))
+            None if is_new(&record.name) && project.requirements.concerns(record) => {
+                project.requirements.verify(record).err().map(|why| (why.to_string(), REMOVE))
             }
             _ => None,
         };

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use vetogate_authority::decisions::{Draft, Record, Store, Void, on_branch};
+use vetogate_authority::decisions::{Draft, Record, RecordStore, Void, on_branch};
 use vetogate_gate::opaque::signed_change;
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Tier;
@@ -24,11 +24,14 @@ const PROPOSE: &str = "Undo it and file a proposal (`vetogate propose`). A perso
 const ENROL: &str = "The base has no signer, so nothing can cover this. Merge an enrolment first (`vetogate signer add`).";
 
 pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
-    let Project { policy, shelf, bar, landing, .. } = project;
+    let Project { policy, shelf, requirements, landing, .. } = project;
     let zone_of = |change: &Change<'_>| {
         let is_file = change.before.into_iter().chain(change.after).all(|entry| entry.is_file());
-        let inside = || policy.guarding_zone(&format!("{}/\u{fffd}", change.path), bar.now);
-        policy.guarding_zone(change.path, bar.now).or_else(|| inside().filter(|_| !is_file))
+        let inside =
+            || policy.guarding_zone(&format!("{}/\u{fffd}", change.path), requirements.now);
+        policy
+            .guarding_zone(change.path, requirements.now)
+            .or_else(|| inside().filter(|_| !is_file))
     };
     let mut findings = Vec::new();
     let mut unplanned: Vec<(Change<'_>, Option<Vec<_>>)> = Vec::new();
@@ -40,7 +43,8 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         let cover = || match verified.iter().find(|record| record.terms().opens(change.path)) {
             Some(record) => Ok(*record),
             None => {
-                let (record, _) = shelf.decisions.cover(bar, &landing.branch, change.path)?;
+                let (record, _) =
+                    shelf.decisions.cover(requirements, &landing.branch, change.path)?;
                 verified.push(record);
                 Ok(record)
             }
@@ -59,7 +63,10 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         let [before, after] = sides.each_ref().map(Option::as_deref);
         let path = project.path(change.path);
         findings.push(
-            match (signed_change(&shelf.decisions, bar, change.path, before, after), misses) {
+            match (
+                signed_change(&shelf.decisions, requirements, change.path, before, after),
+                misses,
+            ) {
                 (Some(by), _) => Finding::pass(&path, by),
                 (None, Some(misses)) => fallbacks.red(change, sides, &misses)?,
                 (None, None) => {
@@ -75,7 +82,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
 
 fn way_out(project: &Project<'_>, usual: &'static str) -> &'static str {
     let takes_signer = usual != PLAN || project.policy.decisions().tier == Tier::Signed;
-    if takes_signer && project.bar.trust.signers.is_empty() { ENROL } else { usual }
+    if takes_signer && project.requirements.trust.signers.is_empty() { ENROL } else { usual }
 }
 
 fn named(record: &Record) -> String {
@@ -98,24 +105,29 @@ impl Fallbacks<'_> {
         sides: &Sides,
         misses: &[(&Record, Void)],
     ) -> Result<Finding> {
-        let Project { policy, shelf, bar, landing, .. } = self.project;
+        let Project { policy, shelf, requirements, landing, .. } = self.project;
         let path = self.project.path(change.path);
         // When the change was made cannot be known, but a person can sign for what came of it.
-        let has_expired = misses
-            .iter()
-            .any(|(record, why)| matches!(why, Void::Expired(_)) && bar.verify(record).is_ok());
+        let has_expired = misses.iter().any(|(record, why)| {
+            matches!(why, Void::Expired(_)) && requirements.verify(record).is_ok()
+        });
         if has_expired
-            && let Some(record) =
-                self.reviews.get_or_init(|| Reviews::among(&shelf.decisions, bar)).of(change, sides)
+            && let Some(record) = self
+                .reviews
+                .get_or_init(|| Reviews::among(&shelf.decisions, requirements))
+                .of(change, sides)
         {
             return Ok(Finding::pass(&path, named(record)));
         }
         let mut why = misses.first().map(|(record, why)| format!("{} {why}", record.name));
         if policy.decisions().tier != Tier::Signed {
             let name = policy.decisions().is_outside().then(|| self.project_name());
-            for draft in
-                shelf.decisions.sheets_for(name.as_deref(), &landing.branch, change.path, bar)
-            {
+            for draft in shelf.decisions.sheets_for(
+                name.as_deref(),
+                &landing.branch,
+                change.path,
+                requirements,
+            ) {
                 match self.proof(draft)? {
                     Ok(how) => {
                         return Ok(Finding::pass(&path, format!("the plan {}: {how}", draft.name)));
@@ -135,8 +147,8 @@ impl Fallbacks<'_> {
     }
 
     fn project_name(&self) -> String {
-        let Project { places, policy, landing, root, .. } = self.project;
-        Store::of(places, policy, &landing.repo.top.join(root)).project_name()
+        let Project { system, policy, landing, root, .. } = self.project;
+        RecordStore::of(system, policy, &landing.repo.top.join(root)).project_name()
     }
 
     fn proof(&mut self, draft: &Draft) -> Result<github::Finding> {

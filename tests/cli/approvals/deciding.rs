@@ -128,7 +128,7 @@ fn a_rule_that_takes_two_signers_is_not_met_by_one_signing_twice() {
         key: grace.public_key().to_string(),
         kinds: Vec::new(),
     };
-    let enrolment = enrol(&world.places(), Scope::Project(&world.project), signer, "test").unwrap();
+    let enrolment = enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
     let Enrolment::Needs(shown) = enrolment else { panic!("a second signer came in unsigned") };
     office.decide(block_on(office.desk.file(&shown)).unwrap().number, Reply::APPROVE, None);
 
@@ -150,7 +150,7 @@ fn a_secret_in_a_call_is_shown_to_the_signer_and_kept_out_of_the_log() {
     assert!(office.world.vetogate(&["show", "1"]).stdout.contains("hunter2hunter2"));
     office.decide(1, instead(&call("test")), None);
     office.bash(&call("live")).allows("hunter2hunter2");
-    assert!(!office.world.read(office.world.places().state.join("log.jsonl")).contains("hunter2"));
+    assert!(!office.world.read(office.world.system().state.join("log.jsonl")).contains("hunter2"));
     assert!(office.world.vetogate(&["log", "verify"]).succeeded().stdout.contains("verifies"));
 }
 

@@ -9,7 +9,7 @@ use std::{env, fs, thread};
 
 use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_sign::Signed;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::office::{Office, PUSH, finish};
 
@@ -30,7 +30,7 @@ const CHILD: &str = "SUBMIT_IN_HOME";
 
 /// Submits the statements in the home's `statements.json`, and acknowledges each.
 fn submit_all(home: &Path) {
-    let desk = block_on(Desk::open(&Places::in_home(home).unwrap())).unwrap();
+    let desk = block_on(Desk::open(&System::in_home(home).unwrap())).unwrap();
     let text = fs::read_to_string(home.join("statements.json")).unwrap();
     for signed in serde_json::from_str::<Vec<Signed>>(&text).unwrap() {
         println!("\nbegun");

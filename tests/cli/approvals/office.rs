@@ -22,7 +22,7 @@ pub struct Office {
 }
 
 pub fn new_key(world: &World, name: &str) -> SigningKey {
-    let path = world.places().state.join("keys").join(name);
+    let path = world.system().state.join("keys").join(name);
     SigningKey::create(&path, name, || Ok("a passphrase for tests".to_owned().into())).unwrap()
 }
 
@@ -48,8 +48,8 @@ impl Office {
             key: key.public_key().to_string(),
             kinds: Vec::new(),
         };
-        enrol(&world.places(), Scope::Project(&world.project), signer, "test").unwrap();
-        let desk = block_on(Desk::open(&world.places())).unwrap();
+        enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
+        let desk = block_on(Desk::open(&world.system())).unwrap();
         Self { world, key, desk }
     }
 
@@ -93,7 +93,7 @@ impl Office {
             cursor = changes.cursor;
         }
         // The hook logs the wait while its helper is already waiting.
-        let log = self.world.places().state.join("log.jsonl");
+        let log = self.world.system().state.join("log.jsonl");
         let mention = format!("\"request\":{number},");
         let is_logged = |_| {
             std::thread::sleep(Duration::from_millis(5));

@@ -15,7 +15,7 @@ use crate::support::{World, run};
 
 /// The project's only grant file, and its text.
 fn grant_file(office: &Office) -> (PathBuf, String) {
-    let folders = children(&office.world.places().state.join("grants")).unwrap();
+    let folders = children(&office.world.system().state.join("grants")).unwrap();
     let folder = folders.iter().find(|it| it.is_dir() && !it.ends_with("tallies")).unwrap();
     let file = children(folder).unwrap().pop().unwrap();
     (file.clone(), office.world.read(file))
@@ -88,11 +88,11 @@ fn a_security_keys_signature_counts_only_with_its_touch_flag() {
     with("TOUCHED", "-t ed25519-sk -N  -f ../token", "");
     let key = world.read("../token.pub").trim().to_owned();
     let signer = vetogate_policy::Signer { name: "ada".into(), key, kinds: Vec::new() };
-    enrol(&world.places(), Scope::Project(&world.project), signer, "test").unwrap();
+    enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
     let payload = world.payload("Bash", json!({ "command": PUSH })).to_string();
     world.hook("codex", &payload).answer().denies("request 1");
 
-    let desk = block_on(vetogate_requests::Desk::open(&world.places())).unwrap();
+    let desk = block_on(vetogate_requests::Desk::open(&world.system())).unwrap();
     let submit = |touch| {
         let choice = vetogate_requests::Choice { number: 1, reply: Reply::APPROVE, feedback: None };
         let statement = block_on(desk.draft(&[choice])).unwrap();
@@ -137,7 +137,7 @@ fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
             true => office.decide(number, Reply::Revoke, None),
             false => office.bash(PUSH).allows(""),
         }
-        let lost = office.world.places().state.join(lost);
+        let lost = office.world.system().state.join(lost);
         for route in
             [format!("rm -r {}", lost.display()), format!("cp README.md {}", file.display())]
         {
@@ -190,7 +190,7 @@ fn a_home_or_state_folder_redirected_through_the_environment_is_ignored() {
     let decoy = world.home.join("decoy");
     fs::create_dir_all(decoy.join(".local/state")).unwrap();
     let mut copy = world.command("cp");
-    run(copy.arg("-a").arg(world.places().state).arg(decoy.join(".local/state")), b"").succeeded();
+    run(copy.arg("-a").arg(world.system().state).arg(decoy.join(".local/state")), b"").succeeded();
     office.bash(PUSH).allows("");
 
     let redirected = |pins: &[String], home: &Path| {
@@ -198,7 +198,7 @@ fn a_home_or_state_folder_redirected_through_the_environment_is_ignored() {
         hook.args(pins).env("HOME", home).env("XDG_STATE_HOME", decoy.join(".local/state"));
         run(&mut hook, office.payload(PUSH).to_string().as_bytes()).answer()
     };
-    redirected(&world.places().pins(), &decoy).denies("request 2");
+    redirected(&world.system().pins(), &decoy).denies("request 2");
     assert_eq!(world.vetogate(&["requests", "--json"]).json()[0]["number"], 2);
     // Without the registration's pins, the decoy would have served.
     redirected(&[], &world.home).passes();
@@ -216,7 +216,7 @@ fn an_agent_may_not_run_the_hook_or_its_helper_by_hand() {
 fn log_verify_fails_on_a_soundly_chained_entry_whose_statement_is_not_genuine() {
     let office = Office::new("");
     office.approve(PUSH);
-    let log = vetogate_authority::Log::new(&office.world.places());
+    let log = vetogate_authority::Log::new(&office.world.system());
     let mut entry = log.entries().unwrap().last().unwrap().unwrap().entry;
     office.world.vetogate(&["log", "verify"]).succeeded();
     let altered =

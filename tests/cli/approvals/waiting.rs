@@ -18,9 +18,9 @@ fn approved_after(office: &Office, meanwhile: impl FnOnce()) -> crate::support::
 #[test]
 fn the_hosts_prompt_serves_only_while_no_inbox_is_open() {
     let office = Office::new("");
-    let places = office.world.places();
+    let system = office.world.system();
     office.world.bash(PUSH).asks("git.push");
-    let inbox = Presence::new(&places).open_inbox().unwrap();
+    let inbox = Presence::new(&system).open_inbox().unwrap();
     approved_after(&office, || ()).allows("");
     drop(inbox);
     office.world.bash(PUSH).asks("git.push");
@@ -43,8 +43,8 @@ fn a_pause_during_the_wait_outweighs_the_approval() {
 fn a_queue_that_cannot_be_opened_leaves_the_prompt_or_a_deny() {
     let world = Office::new("").world;
     world.vetogate(&["away"]).succeeded();
-    std::fs::remove_file(world.places().queue()).unwrap();
-    std::fs::create_dir(world.places().queue()).unwrap();
+    std::fs::remove_file(world.system().queue()).unwrap();
+    std::fs::create_dir(world.system().queue()).unwrap();
     world.bash(PUSH).asks("git.push");
     let payload = world.payload("Bash", serde_json::json!({ "command": PUSH }));
     world.hook("codex", payload.to_string()).answer().denies("could not be filed");

@@ -116,7 +116,7 @@ fn a_preset_holds_until_leaving_it_is_accepted_and_a_project_cannot_leave_the_us
     let world = World::guarded("preset = 'content'\n");
     world.write("vetogate.toml", "preset = 'code'\n");
     writes(&world, "a.md", "").denies("content.write");
-    world.write(world.places().user_policy(), "preset = 'strict'\n");
+    world.write(world.system().user_policy(), "preset = 'strict'\n");
     world.accept(&world.project);
     writes(&world, "a.md", "").asks("strict.write");
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use vetogate_requests::{Choice, Desk, Reply, block_on};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::{NOTED, NOTES, REMOVE, SHIP};
 use crate::approvals::office::Office;
@@ -86,7 +86,7 @@ const CHILD: &str = "SUBMIT_SIGNED_IN_HOME";
 #[test]
 fn a_killed_approval_of_a_proposal_and_a_plan_is_all_or_nothing() {
     if let Some(home) = env::var_os(CHILD) {
-        let desk = block_on(Desk::open(&Places::in_home(Path::new(&home)).unwrap())).unwrap();
+        let desk = block_on(Desk::open(&System::in_home(Path::new(&home)).unwrap())).unwrap();
         block_on(desk.submit(&serde_json::from_reader(std::io::stdin()).unwrap())).unwrap();
         return;
     }

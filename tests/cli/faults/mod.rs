@@ -114,6 +114,6 @@ impl Office {
     }
 
     fn reopen(&mut self) {
-        self.desk = block_on(Desk::open(&self.world.places())).unwrap();
+        self.desk = block_on(Desk::open(&self.world.system())).unwrap();
     }
 }

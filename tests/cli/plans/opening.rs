@@ -4,8 +4,8 @@ use std::fs;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use vetogate_authority::Charter;
-use vetogate_authority::decisions::{Standard, Store, Void};
+use vetogate_authority::ProjectPolicy;
+use vetogate_authority::decisions::{PlanRequirements, RecordStore, Void};
 use vetogate_hosts::Host;
 use vetogate_requests::{Choice, Reach, Reply, block_on};
 
@@ -189,10 +189,10 @@ fn a_plan_on_main_lasts_two_days_at_most() {
     office.decide(number, Reply::APPROVE, Some(REASON));
     world.append_to(NEW).passes();
 
-    let (places, later) = (world.places(), Timestamp::now() + SignedDuration::from_hours(49));
-    let charter = Charter::all(&places).unwrap().remove(0);
-    let all = Store::of(&places, &charter.policy, &world.project).read().unwrap();
-    let near = all.cover(&Standard::of(&charter.policy, &charter.name, later), "main", NEW);
+    let (system, later) = (world.system(), Timestamp::now() + SignedDuration::from_hours(49));
+    let project = ProjectPolicy::all(&system).unwrap().remove(0);
+    let all = RecordStore::of(&system, &project.policy, &world.project).read().unwrap();
+    let near = all.cover(&PlanRequirements::of(&project.policy, &project.name, later), "main", NEW);
     assert!(matches!(near.unwrap_err()[0].1, Void::Expired(_)));
 }
 
@@ -248,7 +248,7 @@ fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
     let (ended, _) = office.sign_plan(&["Wider ids", "--path", OLD]);
     let elsewhere = ["Later", "--branch", "feat/later", "--path", "db/migrations/9.sql"];
     office.sign_plan(&[&elsewhere[..], &["--supersedes", &ended]].concat());
-    std::fs::remove_dir_all(world.places().state.join("grants")).unwrap();
+    std::fs::remove_dir_all(world.system().state.join("grants")).unwrap();
     // The index orders by the second.
     std::thread::sleep(std::time::Duration::from_secs(1));
     let (other, _) = office.sign_plan(&elsewhere);

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use vetogate_authority::Charter;
-use vetogate_authority::decisions::{Standard, Store};
+use vetogate_authority::ProjectPolicy;
+use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_requests::{Reach, Reply};
 
 use super::{NEW, OLD};
@@ -70,10 +70,10 @@ fn mine_signs_for_exact_content_and_opens_nothing_for_an_agent() {
     world.signing(&["approve", "--mine", "db/migrations"]).succeeded();
     world.append_to(NEW).denies("zone.red");
 
-    let places = world.places();
-    let charter = Charter::all(&places).unwrap().remove(0);
-    let all = Store::of(&places, &charter.policy, &world.project).read().unwrap();
-    let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
+    let system = world.system();
+    let project = ProjectPolicy::all(&system).unwrap().remove(0);
+    let all = RecordStore::of(&system, &project.policy, &world.project).read().unwrap();
+    let bar = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
     let vouches =
         |path, text: Option<&str>| all.vouching(&bar, path, text.map(str::as_bytes)).count() == 1;
     assert!(vouches(NEW, Some("CREATE TABLE refunds (id int);\n")) && vouches(OLD, None));

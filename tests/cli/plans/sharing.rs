@@ -127,7 +127,7 @@ fn a_plan_in_a_shared_repository_opens_only_the_projects_that_it_names() {
     world.accept(&api);
     let key = office.key.public_key().to_string();
     let signer = vetogate_policy::Signer { name: "ada".into(), key, kinds: Vec::new() };
-    enrol(&world.places(), Scope::Project(&api), signer, "test").unwrap();
+    enrol(&world.system(), Scope::Project(&api), signer, "test").unwrap();
     assert_eq!(fs::read_dir(world.home.join("brain/policy")).unwrap().count(), 2);
 
     office.sign_plan(&["Here", "--path", OLD]);
@@ -167,7 +167,7 @@ fn a_teammates_revocation_reaches_a_running_session_within_minutes() {
     second.signing(&["plan", "revoke", &file, "--reason", "Not this quarter."]).succeeded();
     first.append_to(NEW).passes();
 
-    let marks = fs::read_dir(first.places().state.join("decisions")).unwrap().flatten();
+    let marks = fs::read_dir(first.system().state.join("decisions")).unwrap().flatten();
     let mark =
         marks.map(|it| it.path()).find(|it| it.extension().is_some_and(|it| it == "fetched"));
     let earlier = SystemTime::now() - Duration::from_mins(6);

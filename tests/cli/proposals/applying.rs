@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use jiff::Timestamp;
 use serde_json::json;
-use vetogate_authority::decisions::{Standard, Store};
+use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_authority::proposal::Edits;
-use vetogate_gate::charter_at;
+use vetogate_gate::project_at;
 use vetogate_requests::Reply;
 
 use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, office};
@@ -15,9 +15,9 @@ use crate::approvals::office::Office;
 use crate::support::{VETOGATE, World, run};
 
 fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
-    let charter = charter_at(&world.places(), &world.project).unwrap().unwrap();
-    let all = Store::of(&world.places(), &charter.policy, &world.project).read().unwrap();
-    let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
+    let project = project_at(&world.system(), &world.project).unwrap().unwrap();
+    let all = RecordStore::of(&world.system(), &project.policy, &world.project).read().unwrap();
+    let bar = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
     Edits::of(&all, &bar, PRICES).lead(Some(before.as_bytes()), Some(after.as_bytes()))
 }
 
@@ -155,7 +155,7 @@ fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
     mode(0o444).unwrap();
     world.signing(&["approve", "1"]);
     mode(0o644).unwrap();
-    let state = world.places().state;
+    let state = world.system().state;
     let log = fs::File::open(state.join("log.jsonl")).unwrap();
     log.lock().unwrap();
     let mut applying = world.command(VETOGATE).arg("requests").spawn().unwrap();

@@ -37,7 +37,7 @@ fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_on
     let stands = || {
         let trust = vetogate_requests::block_on(office.desk.queue().get(1)).unwrap().shown.project;
         let trust = vetogate_requests::block_on(office.desk.trust(&trust)).unwrap();
-        is_approved(&world.places(), &trust, POST.as_ref()).unwrap()
+        is_approved(&world.system(), &trust, POST.as_ref()).unwrap()
     };
     world.write("output/loaf.png", "one picture");
     world.submit_at("text", "output/").waits();

@@ -74,7 +74,7 @@ fn exceptions_larger_budgets_and_commands_are_loosenings() {
 fn a_project_cannot_lift_the_users_budget() {
     let project = "check.budget.page = '9 MB'\n[[check.exception]]\ncheck = 'page-size'\nwhy = 'a'";
     let world = World::new();
-    world.write(world.places().user_policy(), "check.budget.page = '100 B'");
+    world.write(world.system().user_policy(), "check.budget.page = '100 B'");
     world.write("vetogate.toml", project);
     world.write("site/index.html", &page("", ""));
     assert_eq!(faults(&world, &["site"]), ["page-size index.html"]);

@@ -20,7 +20,7 @@ fn the_health_page_draws_each_trend_and_shows_findings_as_text() {
 
     let ran = world.vetogate(&["health"]);
     assert!(ran.code == 1 && ran.stdout.contains("The inbox answers at"), "{ran:#?}");
-    let file = Report::path(&world.places(), Some(&world.project));
+    let file = Report::path(&world.system(), Some(&world.project));
     let mut report: Value = serde_json::from_str(&world.read(&file)).unwrap();
     let night = |night: u64| {
         let mut run = report["runs"][0].clone();

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use super::chain::folders_at;
@@ -60,22 +60,22 @@ fn build() -> Option<FileVersion> {
 impl InForce {
     /// What judges calls in `root`, given the id of its accepted copy. `None` if that is missing.
     pub fn load(
-        places: &Places,
+        system: &System,
         id: Option<&str>,
         root: Option<&Path>,
         caching: Caching,
     ) -> Result<Option<Self>, StateError> {
-        let files = Sources::read(places, root);
+        let files = Sources::read(system, root);
         let Some(build) = (caching == Caching::On).then(build).flatten() else {
-            return Self::compile(places, id, root, files, caching);
+            return Self::compile(system, id, root, files, caching);
         };
         // The compiled form begins with all that it was made from, so one comparison proves it fresh.
-        let copy = id.map(|id| version_of(&Accepted::path(places, id)));
+        let copy = id.map(|id| version_of(&Accepted::path(system, id)));
         let Ok(key) = postcard::to_stdvec(&(build, root, copy, &files)) else {
-            return Self::compile(places, id, root, files, caching);
+            return Self::compile(system, id, root, files, caching);
         };
         // Each executable has a file of its own, or two would keep rebuilding one.
-        let path = places.cache().join(files::name_for((build, root)));
+        let path = system.cache().join(files::name_for((build, root)));
         let cached = files::read(&path, usize::MAX).unwrap_or_default();
         let fresh = cached.strip_prefix(key.as_slice());
         // A signature for edits may arrive after them. Without edits the chain is not looked at.
@@ -90,7 +90,7 @@ impl InForce {
             .into_iter()
             .flat_map(|it| folders_at(it).into_iter().chain([it.join(PROJECT_FILE)]));
         let seen: Seen = chain.map(|path| (path.clone(), version_of(&path))).collect();
-        let compiled = Self::compile(places, id, root, files, caching)?;
+        let compiled = Self::compile(system, id, root, files, caching)?;
         if let Some(bytes) =
             compiled.as_ref().and_then(|it| postcard::to_extend(&(seen, it), key).ok())
         {
@@ -101,25 +101,25 @@ impl InForce {
     }
 
     fn compile(
-        places: &Places,
+        system: &System,
         id: Option<&str>,
         root: Option<&Path>,
         files: Result<Sources, Broken>,
         caching: Caching,
     ) -> Result<Option<Self>, StateError> {
-        let copy = match (id, id.map(|id| Accepted::load(places, id)).transpose()?, root) {
+        let copy = match (id, id.map(|id| Accepted::load(system, id)).transpose()?, root) {
             (_, Some(None), _) => return Ok(None),
             (Some(id), Some(Some(copy)), Some(root)) if id != Accepted::USER => {
                 Some(match caching {
-                    Caching::On => copy.caught_up(places, id, root)?,
-                    Caching::Off => copy.successor(places, root).unwrap_or(copy),
+                    Caching::On => copy.caught_up(system, id, root)?,
+                    Caching::Off => copy.successor(system, root).unwrap_or(copy),
                 })
             }
             (_, copy, _) => copy.flatten(),
         };
         let (project, sources) = copy.map(|copy| (copy.project, copy.sources)).unzip();
         let sources = sources.unwrap_or_default();
-        let accepted = match sources.compile(places, root) {
+        let accepted = match sources.compile(system, root) {
             Ok(accepted) => accepted,
             Err(Broken { file, problem }) => {
                 let problem =
@@ -130,7 +130,7 @@ impl InForce {
         };
         let edits = match files {
             Ok(files) if files == sources => Edits::None,
-            files => match files.and_then(|files| files.compile(places, root)) {
+            files => match files.and_then(|files| files.compile(system, root)) {
                 Ok(edited) if edited == accepted => Edits::None,
                 Ok(edited) => Edits::Pending(Box::new(edited)),
                 Err(broken) => Edits::Broken(broken),

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use vetogate_sys::files::{self, Keep, if_present};
-use vetogate_sys::{FileError, Places, digest};
+use vetogate_sys::{FileError, System, digest};
 
 pub use chain::{
     CHAIN_FOLDER, Chain, Files, Link, PROJECT_FILE, PolicyVersion, chain_folders, publish,
@@ -80,20 +80,20 @@ impl Accepted {
         digest(serde_json::json!(self).to_string())
     }
 
-    fn path(places: &Places, id: &str) -> PathBuf {
-        places.state.join(format!("accepted/{id}.json"))
+    fn path(system: &System, id: &str) -> PathBuf {
+        system.state.join(format!("accepted/{id}.json"))
     }
 
-    pub fn load(places: &Places, id: &str) -> Result<Option<Self>, StateError> {
-        load(&Self::path(places, id))
+    pub fn load(system: &System, id: &str) -> Result<Option<Self>, StateError> {
+        load(&Self::path(system, id))
     }
 
-    pub fn store(&self, places: &Places, id: &str) -> Result<(), FileError> {
-        store(&Self::path(places, id), self)
+    pub fn store(&self, system: &System, id: &str) -> Result<(), FileError> {
+        store(&Self::path(system, id), self)
     }
 
-    pub fn remove(places: &Places, id: &str) -> Result<(), FileError> {
-        let path = Self::path(places, id);
+    pub fn remove(system: &System, id: &str) -> Result<(), FileError> {
+        let path = Self::path(system, id);
         if_present(fs::remove_file(&path)).map(drop).map_err(FileError::on("remove", &path))
     }
 }

@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use vetogate_sys::files::open_private;
-use vetogate_sys::{FileError, Places};
+use vetogate_sys::{FileError, System};
 
 use super::{StateError, VERSION, load, store};
 
@@ -59,33 +59,33 @@ impl FolderId {
 }
 
 impl Registry {
-    fn path(places: &Places) -> PathBuf {
-        places.state.join("projects.json")
+    fn path(system: &System) -> PathBuf {
+        system.state.join("projects.json")
     }
 
     pub fn of(projects: Vec<Registered>) -> Self {
         Self { projects, ..Self::default() }
     }
 
-    pub fn load(places: &Places) -> Result<Self, StateError> {
-        Ok(load(&Self::path(places))?.unwrap_or_default())
+    pub fn load(system: &System) -> Result<Self, StateError> {
+        Ok(load(&Self::path(system))?.unwrap_or_default())
     }
 
     /// Whether the hook was set up with this state folder, and the list is gone from it.
-    pub fn is_lost(&self, places: &Places) -> bool {
-        places.pinned && self.version == 0
+    pub fn is_lost(&self, system: &System) -> bool {
+        system.pinned && self.version == 0
     }
 
     /// Changes the list, and the copies that it names, while no one else does.
     pub fn update<T, E: From<StateError>>(
-        places: &Places,
+        system: &System,
         change: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let path = Self::path(places);
+        let path = Self::path(system);
         let lock = open_private(&path.with_extension("lock"), File::options().write(true))
             .and_then(|lock| lock.lock().map(|()| lock));
         let _lock = lock.map_err(FileError::on("lock", &path)).map_err(StateError::from)?;
-        let mut registry = Self { version: VERSION, ..Self::load(places)? };
+        let mut registry = Self { version: VERSION, ..Self::load(system)? };
         let outcome = change(&mut registry)?;
         store(&path, &registry).map_err(StateError::from)?;
         Ok(outcome)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_effects::{MAX_TEXT_BYTES, Program};
 use vetogate_policy::{Policy, Scope};
 use vetogate_sys::files::{self, if_present};
-use vetogate_sys::{POLICY_FILE, Places};
+use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::plain;
 
 use super::Files;
@@ -57,9 +57,9 @@ impl Broken {
 
 impl Sources {
     /// The files as they are now, for the project at `root` or for the user alone.
-    pub fn read(places: &Places, root: Option<&Path>) -> Result<Self, Broken> {
-        let mut sources = Self { user: text_of(&places.user_policy())?, ..Self::default() };
-        sources.add_programs(&places.config.join(USER_PROGRAMS), false)?;
+    pub fn read(system: &System, root: Option<&Path>) -> Result<Self, Broken> {
+        let mut sources = Self { user: text_of(&system.user_policy())?, ..Self::default() };
+        sources.add_programs(&system.config.join(USER_PROGRAMS), false)?;
         if let Some(root) = root {
             sources.project = text_of(&root.join(POLICY_FILE))?;
             sources.add_programs(&root.join(PROJECT_PROGRAMS), true)?;
@@ -113,18 +113,18 @@ impl Sources {
     }
 
     /// `places` and `root` serve only to name a broken file.
-    pub fn compile(&self, places: &Places, root: Option<&Path>) -> Result<Compiled, Broken> {
+    pub fn compile(&self, system: &System, root: Option<&Path>) -> Result<Compiled, Broken> {
         let root = root.unwrap_or(Path::new(""));
         let policy = Policy::parse(self.user.as_deref(), self.project.as_deref());
         let policy = policy.map_err(|error| match error.scope {
-            Scope::User => Broken::at(&places.user_policy())(error),
+            Scope::User => Broken::at(&system.user_policy())(error),
             Scope::Project => Broken::at(&root.join(POLICY_FILE))(error),
         })?;
         let programs = self.programs.iter().map(|SourceFile { in_project, name, text }| {
             Program::parse(text).map_err(|error| {
                 let folder = match in_project {
                     true => root.join(PROJECT_PROGRAMS),
-                    false => places.config.join(USER_PROGRAMS),
+                    false => system.config.join(USER_PROGRAMS),
                 };
                 let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
                 Broken::at(&folder.join(name))(format!("line {line}: {}", error.message()))

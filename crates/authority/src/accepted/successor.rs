@@ -5,14 +5,14 @@ use std::path::Path;
 
 use vetogate_policy::{Policy, Scope};
 use vetogate_sign::{Proof, Quorum, Signer, Trust};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::{Accepted, Link, Registry, StateError, trust};
-use crate::{Gate, Log, LogEntry, Status};
+use crate::{Checkpoint, Log, LogEntry, LogStatus};
 
 impl Accepted {
     /// The copy that follows this one, if the project at `root` holds a signed successor.
-    pub fn successor(&self, places: &Places, root: &Path) -> Option<Self> {
+    pub fn successor(&self, system: &System, root: &Path) -> Option<Self> {
         self.chain.head()?;
         let chain = self.chain.advanced(&Link::found_in(root))?;
         let head = chain.head()?;
@@ -20,16 +20,16 @@ impl Accepted {
             head.version.follows.contains(&before.digest).then(|| head.succeeds(before))?
         })?;
         let sources = self.sources.with(Scope::Project, &head.version.files);
-        sources.compile(places, None).ok()?;
+        sources.compile(system, None).ok()?;
         Some(Self { chain, ..self.followed_by(sources, &verified.names()) })
     }
 
     /// Stores and logs the successor, if there is one, and returns the copy then in force.
-    pub fn caught_up(self, places: &Places, id: &str, root: &Path) -> Result<Self, StateError> {
-        let Some(next) = self.successor(places, root) else { return Ok(self) };
-        Registry::update(places, |_| {
+    pub fn caught_up(self, system: &System, id: &str, root: &Path) -> Result<Self, StateError> {
+        let Some(next) = self.successor(system, root) else { return Ok(self) };
+        Registry::update(system, |_| {
             // Several hooks may have seen it at once.
-            if let Some(stored) = Self::load(places, id)?.filter(|it| it.digest() != self.digest())
+            if let Some(stored) = Self::load(system, id)?.filter(|it| it.digest() != self.digest())
             {
                 return Ok(stored);
             }
@@ -40,8 +40,8 @@ impl Accepted {
             let trust = trust(&next.project, policies.iter().flat_map(Policy::signers));
             let proof = next.chain.head().and_then(Link::proof);
             let entry = next.log_entry(Some(root), reason, proof.zip(Some(&trust)));
-            Log::new(places).append(&entry)?;
-            next.store(places, id)?;
+            Log::new(system).append(&entry)?;
+            next.store(system, id)?;
             Ok(next)
         })
     }
@@ -66,7 +66,11 @@ impl Accepted {
             project: root.map(Path::to_owned),
             keys: Vec::from_iter(keys.collect::<BTreeSet<_>>()),
             statement: signed.map(|(proof, _)| serde_json::json!(proof)),
-            ..LogEntry::new(Gate::Policy, format!("policy {}", self.digest()), Status::Accepted)
+            ..LogEntry::new(
+                Checkpoint::Policy,
+                format!("policy {}", self.digest()),
+                LogStatus::Accepted,
+            )
         }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use vetogate_sys::{Places, git_in};
+use vetogate_sys::{System, git_in};
 
 const OVERRIDES: [&str; 2] = ["protocol.ext.allow=never", "maintenance.auto=false"];
 const NO_PROMPTS: [(&str, &str); 4] = [
@@ -20,10 +20,10 @@ const NO_PROMPTS: [(&str, &str); 4] = [
 /// The variables of git's that reach a remote. The rest could point it at another repository.
 const KEPT: [&str; 5] =
     ["GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO", "GIT_ASKPASS", "GIT_CONFIG_NOSYSTEM"];
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Git<'a> {
-    pub places: &'a Places,
+    pub system: &'a System,
     pub folder: &'a Path,
 }
 
@@ -34,23 +34,23 @@ impl Git<'_> {
     }
 
     fn output(&self, arguments: &[&str]) -> io::Result<Result<String, String>> {
-        let mut git = git_in(&self.places.git().ok_or(io::ErrorKind::NotFound)?, self.folder);
+        let mut git = git_in(&self.system.git().ok_or(io::ErrorKind::NotFound)?, self.folder);
         let names = std::env::vars_os().flat_map(|(name, _)| name.into_string());
         for name in names.filter(|name| name.starts_with("GIT_") && !KEPT.contains(&name.as_str()))
         {
             git.env_remove(name);
         }
-        git.envs(NO_PROMPTS).env("HOME", &self.places.home).process_group(0);
+        git.envs(NO_PROMPTS).env("HOME", &self.system.home).process_group(0);
         git.arg("--literal-pathspecs");
         git.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
         let mut child =
             git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (printed, complaint) = (drain(child.stdout.take())?, drain(child.stderr.take())?);
-        let Ok(printed) = printed.recv_timeout(PATIENCE) else {
+        let Ok(printed) = printed.recv_timeout(TIMEOUT) else {
             // Unlike a kill, this lets git remove its lock files, and reaches its helpers.
             let group = rustix::process::Pid::from_child(&child);
             rustix::process::kill_process_group(group, rustix::process::Signal::TERM)?;
-            return Ok(Err(format!("git took more than {} seconds", PATIENCE.as_secs())));
+            return Ok(Err(format!("git took more than {} seconds", TIMEOUT.as_secs())));
         };
         if child.wait()?.success() {
             return Ok(Ok(printed.trim_end().to_owned()));

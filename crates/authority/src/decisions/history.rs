@@ -10,16 +10,16 @@ use vetogate_text::plain;
 
 use super::git::Git;
 use super::store::MOST_BYTES;
-use super::{Record, SIGNATURE, Store, is_trunk};
+use super::{Record, RecordStore, SIGNATURE, is_trunk};
 
 /// How long a remote that could not be reached is left alone.
 const RESPITE: Duration = Duration::from_secs(60);
 /// How long a plan is relied on before the remote is asked whether someone has revoked it.
 const FRESH: Duration = Duration::from_mins(5);
 
-impl Store<'_> {
+impl RecordStore<'_> {
     fn git(&self) -> Git<'_> {
-        Git { places: self.places, folder: &self.folder }
+        Git { system: self.system, folder: &self.folder }
     }
 
     pub(super) fn commit(&self, record: &Record) -> Result<(), String> {
@@ -113,7 +113,7 @@ impl Store<'_> {
 
     fn own_file(&self, ending: &str) -> PathBuf {
         let folder = Digest::of(self.folder.as_os_str().as_encoded_bytes());
-        self.places.state.join(format!("decisions/{folder}.{ending}"))
+        self.system.state.join(format!("decisions/{folder}.{ending}"))
     }
 }
 

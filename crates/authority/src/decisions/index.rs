@@ -11,7 +11,7 @@ use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{FileError, Id};
 
 use super::store::{MOST_BYTES, Stamp, settled_stamp};
-use super::{Decisions, Record, SIGNATURE, Store};
+use super::{Record, RecordStore, Records, SIGNATURE};
 use crate::Caching;
 
 /// How many are read whatever their age, of the branch's and of all, to say what comes near.
@@ -30,14 +30,14 @@ struct Entry {
     closes: Vec<Id>,
 }
 
-impl Store<'_> {
+impl RecordStore<'_> {
     /// The drafts, and every record that can count on `branch` where none lasts longer than `lasts`.
     pub fn read_current(
         &self,
         branch: &str,
         lasts: Duration,
         caching: Caching,
-    ) -> Result<Decisions, FileError> {
+    ) -> Result<Records, FileError> {
         let mut names = self.file_names()?;
         let entries = self.index(&names, caching);
         let since = Timestamp::now().checked_sub(lasts).unwrap_or(Timestamp::MIN).as_second();
@@ -54,7 +54,7 @@ impl Store<'_> {
     /// Newest first. Only the signature files that are new or changed are read.
     fn index(&self, names: &[String], caching: Caching) -> Vec<Entry> {
         let key = files::name_for((env!("CARGO_PKG_VERSION"), &self.folder));
-        let file = self.places.cache().join(format!("records-{key}"));
+        let file = self.system.cache().join(format!("records-{key}"));
         let kept = files::read(&file, usize::MAX).unwrap_or_default();
         let kept: Vec<Entry> = postcard::from_bytes(&kept).unwrap_or_default();
         let mut kept: HashMap<_, _> = kept.into_iter().map(|it| (it.name.clone(), it)).collect();

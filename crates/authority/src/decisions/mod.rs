@@ -1,13 +1,13 @@
 //! The decisions repository: dated Markdown, with the signatures beside it.
 //!
-//! [`Decisions`] reads and verifies from names and bytes alone, so the hook and CI reach the same
-//! answer. [`Store`] is the folder on this machine.
+//! [`Records`] reads and verifies from names and bytes alone, so the hook and CI reach the same
+//! answer. [`RecordStore`] is the folder on this machine.
 
+mod cache;
 mod git;
 mod history;
 mod index;
 mod origin;
-mod proven;
 mod record;
 mod render;
 mod sheet;
@@ -20,14 +20,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use vetogate_sys::Id;
 use vetogate_text::markdown::Markdown;
 
+pub use cache::PlanCache;
 pub use origin::{Origin, Written};
-pub use proven::Proven;
 pub use record::Record;
 pub use sheet::{Sheet, skeleton};
-pub use standing::{Standard, Standing, Void};
+pub use standing::{PlanRequirements, Standing, Void};
 pub(crate) use store::main_root;
-pub use store::{Store, dated_name};
-pub use terms::{DETACHED, NO_GIT, Terms, files_section, is_trunk, on_branch, title};
+pub use store::{RecordStore, dated_name};
+pub use terms::{DETACHED, NO_GIT, RecordTerms, files_section, is_trunk, on_branch, title};
 pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};
 
 /// A Markdown file that has no signature beside it.
@@ -45,9 +45,9 @@ impl Draft {
     }
 }
 
-/// What a decisions folder holds. Nothing in it counts before [`Decisions::standing`] says so.
+/// What a decisions folder holds. Nothing in it counts before [`Records::standing`] says so.
 #[derive(Debug, Default)]
-pub struct Decisions {
+pub struct Records {
     records: Vec<Record>,
     drafts: Vec<Draft>,
     unreadable: Vec<String>,
@@ -57,7 +57,7 @@ pub struct Decisions {
     closed_here: HashSet<Id>,
 }
 
-impl Decisions {
+impl Records {
     /// Takes each file's path from the decisions folder, and its bytes. Of two files with one
     /// path, the later counts.
     pub fn read(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {

@@ -5,12 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Proof, Shown, Verified};
+use vetogate_sign::{Proof, RequestBody, Verified};
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, Places, Version};
+use vetogate_sys::{FileError, System, Version};
 
-use super::{Record, Store};
-use crate::Charter;
+use super::{Record, RecordStore};
+use crate::ProjectPolicy;
 
 /// Where a request was filed, and which records have come of it. It is kept apart from the
 /// request, since a record is published and should hold no path of this machine.
@@ -30,28 +30,28 @@ pub struct Written {
 }
 
 impl Origin {
-    fn path(places: &Places, shown: &Shown) -> PathBuf {
-        places.state.join(format!("decisions/origins/{}.json", shown.digest()))
+    fn path(system: &System, shown: &RequestBody) -> PathBuf {
+        system.state.join(format!("decisions/origins/{}.json", shown.digest()))
     }
 
-    fn load(places: &Places, shown: &Shown) -> Self {
+    fn load(system: &System, shown: &RequestBody) -> Self {
         // Without it the record goes to the project's main folder.
-        load_json(&Self::path(places, shown)).ok().flatten().unwrap_or_default()
+        load_json(&Self::path(system, shown)).ok().flatten().unwrap_or_default()
     }
 
-    pub fn note(places: &Places, shown: &Shown, root: &Path) -> Result<(), FileError> {
-        let origin = Self { root: Some(root.to_owned()), ..Self::load(places, shown) };
-        store_json(&Self::path(places, shown), &origin)
+    pub fn note(system: &System, shown: &RequestBody, root: &Path) -> Result<(), FileError> {
+        let origin = Self { root: Some(root.to_owned()), ..Self::load(system, shown) };
+        store_json(&Self::path(system, shown), &origin)
     }
 
     /// The worktree that `shown` was filed in, or else the project's main folder.
     pub fn root(
-        places: &Places,
-        charter: &Charter,
-        shown: &Shown,
+        system: &System,
+        project: &ProjectPolicy,
+        shown: &RequestBody,
     ) -> Result<Option<PathBuf>, FileError> {
-        let filed_in = Self::load(places, shown).root.filter(|root| root.exists());
-        match filed_in.or_else(|| charter.root.clone()) {
+        let filed_in = Self::load(system, shown).root.filter(|root| root.exists());
+        match filed_in.or_else(|| project.root.clone()) {
             Some(root) if !root.exists() => {
                 let why = "if it has moved, run `vetogate policy accept` in its new place";
                 Err(FileError::on("find the project", &root)(io::Error::other(why)))
@@ -61,20 +61,28 @@ impl Origin {
     }
 
     /// The record of a decision on `shown`, if this machine wrote one.
-    pub fn written(places: &Places, shown: &Shown, decision: vetogate_sys::Id) -> Option<Written> {
-        Self::load(places, shown).written.remove(&decision.to_string())
+    pub fn written(
+        system: &System,
+        shown: &RequestBody,
+        decision: vetogate_sys::Id,
+    ) -> Option<Written> {
+        Self::load(system, shown).written.remove(&decision.to_string())
     }
 
     /// A sentence on what git could not do with that record.
-    pub fn trouble(places: &Places, shown: &Shown, decision: vetogate_sys::Id) -> Option<String> {
-        Some(format!("Its record is written; {}", Self::written(places, shown, decision)?.trouble?))
+    pub fn trouble(
+        system: &System,
+        shown: &RequestBody,
+        decision: vetogate_sys::Id,
+    ) -> Option<String> {
+        Some(format!("Its record is written; {}", Self::written(system, shown, decision)?.trouble?))
     }
 
     /// Records an approval or a revocation of a kind that is recorded, once.
     pub fn record(
-        places: &Places,
-        charter: &Charter,
-        shown: &Shown,
+        system: &System,
+        project: &ProjectPolicy,
+        shown: &RequestBody,
         proof: &Proof,
         verified: &Verified,
     ) -> Result<(), FileError> {
@@ -84,15 +92,15 @@ impl Origin {
         {
             return Ok(());
         }
-        let path = Self::path(places, shown);
+        let path = Self::path(system, shown);
         let _lock = files::lock(&path.with_file_name("lock"))?;
-        let (mut origin, id) = (Self::load(places, shown), record.claim().id.to_string());
+        let (mut origin, id) = (Self::load(system, shown), record.claim().id.to_string());
         // Taking back a no approves nothing, and so leaves nothing to record.
         let is_due = !origin.written.contains_key(&id)
             && (!record.is_revocation() || !origin.written.is_empty());
-        let root = is_due.then(|| Self::root(places, charter, shown)).transpose()?;
+        let root = is_due.then(|| Self::root(system, project, shown)).transpose()?;
         let Some(root) = root.flatten() else { return Ok(()) };
-        let store = Store::of(places, &charter.policy, &root);
+        let store = RecordStore::of(system, &project.policy, &root);
         origin.written.insert(id, store.enter(record)?);
         store_json(&path, &origin)
     }

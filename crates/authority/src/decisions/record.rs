@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Approval, Decision, Grant, Kind, Outcome, Proof, Shown, Signed, Verified};
+use vetogate_sign::{
+    Approval, Decision, Grant, Kind, Outcome, Proof, RequestBody, Signed, Verified,
+};
 use vetogate_sys::{Id, Version};
 
-use super::{Terms, render, title};
+use super::{RecordTerms, render, title};
 
 /// The signature file.
 #[derive(Serialize, Deserialize)]
@@ -15,7 +17,7 @@ use super::{Terms, render, title};
 struct Stored {
     version: Version,
     signed_by: BTreeSet<String>,
-    shown: Shown,
+    shown: RequestBody,
     proof: Proof,
 }
 
@@ -24,7 +26,7 @@ struct Stored {
 pub struct Record {
     /// The name of both files, without their endings.
     pub name: String,
-    pub shown: Shown,
+    pub shown: RequestBody,
     pub proof: Proof,
     pub signed_by: BTreeSet<String>,
     /// The Markdown says what the signature file does.
@@ -38,7 +40,7 @@ impl Record {
     pub const KINDS: [Kind; 4] = [Kind::Plan, Kind::Override, Kind::Proposal, Kind::Code];
 
     /// `verified` is the decision that `proof` holds on `shown`.
-    pub fn new(name: &str, shown: &Shown, proof: &Proof, verified: &Verified) -> Self {
+    pub fn new(name: &str, shown: &RequestBody, proof: &Proof, verified: &Verified) -> Self {
         let (claim, mut proof) = (verified.decision().clone(), proof.clone());
         proof.signed.retain(|signed| signed.statement.claim(claim.id) == Some(&claim));
         Self {
@@ -88,8 +90,8 @@ impl Record {
         self.shown.content.kind()
     }
 
-    pub fn terms(&self) -> Terms<'_> {
-        Terms::of(&self.shown)
+    pub fn terms(&self) -> RecordTerms<'_> {
+        RecordTerms::of(&self.shown)
     }
 
     pub fn section(&self, title: &str) -> Option<&str> {

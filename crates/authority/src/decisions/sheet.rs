@@ -8,7 +8,7 @@ use vetogate_policy::sections::decisions::plan_path;
 use vetogate_sign::{Kind, Section};
 use vetogate_text::markdown::{Malformed, Markdown, Part};
 
-use super::{DETACHED, Terms, on_branch, title};
+use super::{DETACHED, RecordTerms, on_branch, title};
 
 const KEYS: [&str; 7] =
     ["version", "branch", "expires", "paths", "repositories", "supersedes", "date"];
@@ -92,8 +92,8 @@ impl Sheet {
         })
     }
 
-    pub fn terms(&self) -> Terms<'_> {
-        Terms::new(Kind::Plan, &self.sections)
+    pub fn terms(&self) -> RecordTerms<'_> {
+        RecordTerms::new(Kind::Plan, &self.sections)
     }
 
     /// Fails unless its last day lies between now and what the policy allows.

@@ -7,11 +7,11 @@ use vetogate_policy::Policy;
 use vetogate_sign::{Cover, Kind, Quorum, Refusal, Trust, Verified};
 
 use super::terms::file_line;
-use super::{Decisions, Draft, Record, on_branch, title};
+use super::{Draft, Record, Records, on_branch, title};
 
 /// What a record is held to. All but the time comes from the accepted policy.
 #[derive(Debug, Clone)]
-pub struct Standard {
+pub struct PlanRequirements {
     pub trust: Trust,
     pub quorum: Quorum,
     pub longest: Duration,
@@ -48,7 +48,7 @@ pub enum Void {
     Expired(Timestamp),
 }
 
-impl Standard {
+impl PlanRequirements {
     /// `project` is what signed statements call it.
     pub fn of(policy: &Policy, project: &str, now: Timestamp) -> Self {
         Self {
@@ -87,23 +87,27 @@ impl Standard {
     }
 }
 
-impl Decisions {
-    pub fn standing(&self, record: &Record, bar: &Standard) -> Result<Standing, Void> {
-        let expires = bar.end_of(record).ok_or(Void::NoApproval)?;
+impl Records {
+    pub fn standing(
+        &self,
+        record: &Record,
+        requirements: &PlanRequirements,
+    ) -> Result<Standing, Void> {
+        let expires = requirements.end_of(record).ok_or(Void::NoApproval)?;
         match self.closer_of(record) {
             Some(closer) if closer.is_revocation() => return Err(Void::Revoked),
             Some(closer) => return Err(Void::Superseded(closer.name.clone())),
             None if self.closed_here.contains(&record.claim().id) => return Err(Void::Revoked),
-            None if bar.now >= expires => return Err(Void::Expired(expires)),
+            None if requirements.now >= expires => return Err(Void::Expired(expires)),
             None => {}
         }
-        let verified = bar.verify(record)?;
+        let verified = requirements.verify(record)?;
         let content = Cover::Digest(record.shown.content.digest());
         if record.grant().is_none_or(|grant| grant.covers != content) {
             return Err(Void::NoApproval);
         }
-        if !bar.quorum.is_met_by(verified.signers(), record.shown.person.as_deref()) {
-            return Err(Refusal::Quorum(bar.quorum).into());
+        if !requirements.quorum.is_met_by(verified.signers(), record.shown.person.as_deref()) {
+            return Err(Refusal::Quorum(requirements.quorum).into());
         }
         Ok(Standing { verified, expires })
     }
@@ -112,7 +116,7 @@ impl Decisions {
     /// near, with what they lack, the nearest first.
     pub fn cover(
         &self,
-        bar: &Standard,
+        requirements: &PlanRequirements,
         branch: &str,
         path: &str,
     ) -> Result<(&Record, Standing), Vec<(&Record, Void)>> {
@@ -121,13 +125,13 @@ impl Decisions {
             let terms = record.terms();
             let Some(own) = terms.branch().filter(|_| !terms.paths().is_empty()) else { continue };
             let is_live = || {
-                bar.concerns(record)
+                requirements.concerns(record)
                     && self.closer_of(record).is_none()
                     && !self.closed_here.contains(&record.claim().id)
-                    && bar.end_of(record).is_some_and(|end| bar.now < end)
+                    && requirements.end_of(record).is_some_and(|end| requirements.now < end)
             };
             match (own == branch, terms.opens(path)) {
-                (true, true) => match self.standing(record, bar) {
+                (true, true) => match self.standing(record, requirements) {
                     Ok(standing) => return Ok((record, standing)),
                     Err(why) => void.push((record, why)),
                 },
@@ -143,14 +147,14 @@ impl Decisions {
     /// The records in force that sign for exactly this content of a file, or for its removal.
     pub fn vouching<'a>(
         &'a self,
-        bar: &'a Standard,
+        requirements: &'a PlanRequirements,
         path: &str,
         content: Option<&[u8]>,
     ) -> impl Iterator<Item = &'a Record> + use<'a> {
         let line = file_line(path, content);
         self.records.iter().filter(move |record| {
             record.terms().lines(title::FILES).any(|own| own == line)
-                && self.standing(record, bar).is_ok()
+                && self.standing(record, requirements).is_ok()
         })
     }
 
@@ -161,14 +165,14 @@ impl Decisions {
         repository: Option<&str>,
         branch: &str,
         path: &str,
-        bar: &Standard,
+        requirements: &PlanRequirements,
     ) -> Vec<&Draft> {
         let sheets = self.drafts.iter().filter_map(|draft| Some((draft, draft.sheet()?)));
         let sheets: Vec<_> = sheets.collect();
         let fitting = sheets.iter().filter(|(draft, sheet)| {
             sheet.terms().branch() == Some(branch)
                 && sheet.terms().opens(path)
-                && sheet.check_expiry(bar.now, bar.longest).is_ok()
+                && sheet.check_expiry(requirements.now, requirements.longest).is_ok()
                 && repository.is_none_or(|name| sheet.repositories.iter().any(|it| it == name))
                 && sheets.iter().all(|(_, later)| !later.supersedes.contains(&draft.name))
         });

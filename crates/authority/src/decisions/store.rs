@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use vetogate_policy::Policy;
-use vetogate_sys::{FileError, Places, files};
+use vetogate_sys::{FileError, System, files};
 use vetogate_text::markdown::Markdown;
 
-use super::{Decisions, Record, SIGNATURE, Sheet, Standard, Written, title};
+use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, Written, title};
 use crate::Grants;
 
 pub(super) const MOST_BYTES: usize = 32 << 20;
 const MOST_NAME_LETTERS: usize = 48;
 
 #[derive(Debug, Clone)]
-pub struct Store<'a> {
-    pub places: &'a Places,
+pub struct RecordStore<'a> {
+    pub system: &'a System,
     pub folder: PathBuf,
     /// The project's root, in the worktree at hand.
     pub root: PathBuf,
@@ -26,15 +26,15 @@ pub struct Store<'a> {
     pub is_outside: bool,
 }
 
-impl<'a> Store<'a> {
-    pub fn of(places: &'a Places, policy: &Policy, root: &Path) -> Self {
+impl<'a> RecordStore<'a> {
+    pub fn of(system: &'a System, policy: &Policy, root: &Path) -> Self {
         let settings = policy.decisions();
         let is_outside = settings.is_outside();
         let folder = match is_outside {
             true => files::resolved(&settings.folder(&main_root(root))),
             false => settings.folder(root),
         };
-        Self { places, folder, root: root.to_owned(), is_outside }
+        Self { system, folder, root: root.to_owned(), is_outside }
     }
 
     /// The project's name in a sheet: that of its folder, whichever worktree is at hand.
@@ -58,7 +58,7 @@ impl<'a> Store<'a> {
     fn top(&self) -> Option<&Path> {
         // Whatever holds a whole home is no repository of that user's.
         let above_home =
-            self.places.home.parent().filter(|_| self.folder.starts_with(&self.places.home));
+            self.system.home.parent().filter(|_| self.folder.starts_with(&self.system.home));
         let mut folders = self.folder.ancestors().take_while(|it| Some(*it) != above_home);
         folders.find(|folder| folder.join(".git").exists())
     }
@@ -77,7 +77,7 @@ impl<'a> Store<'a> {
         Some([read(self.page(name))?, read(self.signature(name))?])
     }
 
-    pub fn read(&self) -> Result<Decisions, FileError> {
+    pub fn read(&self) -> Result<Records, FileError> {
         Ok(self.read_files(self.file_names()?))
     }
 
@@ -88,28 +88,28 @@ impl<'a> Store<'a> {
         Ok(names.filter(|name| is_ours(name) && !name.starts_with('.')).collect())
     }
 
-    pub(super) fn read_files(&self, names: Vec<String>) -> Decisions {
+    pub(super) fn read_files(&self, names: Vec<String>) -> Records {
         let with_bytes = |name: String| {
             let bytes = files::read(&self.folder.join(&name), MOST_BYTES);
             (name, bytes.unwrap_or_default())
         };
-        let mut all = Decisions::read(names.into_iter().map(with_bytes));
-        let (grants, now) = (Grants::new(self.places), Timestamp::now());
+        let mut all = Records::read(names.into_iter().map(with_bytes));
+        let (grants, now) = (Grants::new(self.system), Timestamp::now());
         let live = all.records.iter().filter(|it| it.grant().is_some_and(|it| now < it.expires));
         all.closed_here = live.map(|it| it.claim().id).filter(|id| grants.is_closed(*id)).collect();
         all
     }
 
     /// Remembers which plans a signer has closed, so that no older checkout brings one back.
-    pub fn note_closed(&self, all: &Decisions, bar: &Standard) {
+    pub fn note_closed(&self, all: &Records, requirements: &PlanRequirements) {
         for record in all.records() {
             let id = record.claim().id;
-            let is_news = record.grant().is_some_and(|grant| bar.now < grant.expires)
+            let is_news = record.grant().is_some_and(|grant| requirements.now < grant.expires)
                 && !all.closed_here.contains(&id)
-                && all.closer_of(record).is_some_and(|closer| bar.verify(closer).is_ok());
+                && all.closer_of(record).is_some_and(|closer| requirements.verify(closer).is_ok());
             if is_news {
                 // The record that closes it still does, and the next reading tries again.
-                let _ = Grants::new(self.places).close(id);
+                let _ = Grants::new(self.system).close(id);
             }
         }
     }
@@ -154,7 +154,7 @@ impl<'a> Store<'a> {
         record
             .closes()
             .into_iter()
-            .try_for_each(|closed| Grants::new(self.places).close(closed))?;
+            .try_for_each(|closed| Grants::new(self.system).close(closed))?;
         record.name = self.name_for(&record);
         self.append(&record)
     }

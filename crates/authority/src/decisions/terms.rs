@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_policy::sections::decisions::names_path;
-use vetogate_sign::{Approval, Content, Decision, Kind, Outcome, Section, Shown};
+use vetogate_sign::{Approval, Content, Decision, Kind, Outcome, RequestBody, Section};
 use vetogate_sys::{Id, digest};
 
 /// The branch of a detached HEAD. Git allows no branch of this name, nor of the next.
@@ -70,13 +70,13 @@ pub(super) fn file_line(path: &str, bytes: Option<&[u8]>) -> String {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Terms<'a> {
+pub struct RecordTerms<'a> {
     kind: Kind,
     sections: &'a [Section],
 }
 
-impl<'a> Terms<'a> {
-    pub fn of(shown: &'a Shown) -> Self {
+impl<'a> RecordTerms<'a> {
+    pub fn of(shown: &'a RequestBody) -> Self {
         Self::of_content(&shown.content)
     }
 

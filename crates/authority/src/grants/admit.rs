@@ -4,12 +4,14 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use vetogate_sign::{Approval, Content, Decision, Outcome, Proof, Quorum, Shown, Trust, Verified};
+use vetogate_sign::{
+    Approval, Content, Decision, Outcome, Proof, Quorum, RequestBody, Trust, Verified,
+};
 use vetogate_sys::files::{self, store_json};
 use vetogate_sys::{FileError, Id, Version};
 
 use super::{GrantError, Grants, Stored};
-use crate::{Charter, Gate, LogEntry, Status};
+use crate::{Checkpoint, LogEntry, LogStatus, ProjectPolicy};
 
 /// No host says when a session has ended for good, and its records are kept this long.
 const KILL_LASTS: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -18,22 +20,22 @@ impl Grants {
     /// Verifies a decision on `shown`, logs it and puts it in force.
     pub fn admit(
         &self,
-        charter: &Charter,
+        project: &ProjectPolicy,
         proof: &Proof,
-        shown: &Shown,
+        shown: &RequestBody,
     ) -> Result<Verified, GrantError> {
-        let trust = charter.trust();
+        let trust = project.trust();
         let verified = trust.verify_for(proof, shown)?;
         let decision = verified.decision();
-        let file_of = |id| self.folder_of(&charter.name).join(format!("{id}.json"));
+        let file_of = |id| self.folder_of(&project.name).join(format!("{id}.json"));
         let _lock = self.lock()?;
         // What forbids takes effect before it is logged, and what allows only after.
         if let Outcome::Revoked(earlier) = decision.outcome {
             self.mark_revoked(earlier)?;
             files::remove(&file_of(earlier))?;
         }
-        self.log_once(&verified, entry(&trust, charter.root.as_deref(), &verified, proof, shown))?;
-        if let Some(lapses) = lapse(charter, &verified, shown)
+        self.log_once(&verified, entry(&trust, project.root.as_deref(), &verified, proof, shown))?;
+        if let Some(lapses) = lapse(project, &verified, shown)
             && self.stands(&verified)?
             && !file_of(decision.id).exists()
         {
@@ -52,7 +54,7 @@ impl Grants {
         trust: &Trust,
         root: Option<&Path>,
         proof: &Proof,
-        shown: &Shown,
+        shown: &RequestBody,
     ) -> Result<(), GrantError> {
         let verified = trust.verify(proof, &Quorum::ONE)?;
         let _lock = self.lock()?;
@@ -69,14 +71,14 @@ impl Grants {
 }
 
 /// When the decision stops bearing on calls, if it bears on any.
-fn lapse(charter: &Charter, verified: &Verified, shown: &Shown) -> Option<Timestamp> {
+fn lapse(project: &ProjectPolicy, verified: &Verified, shown: &RequestBody) -> Option<Timestamp> {
     match (&verified.decision().outcome, &shown.content) {
         (Outcome::Approved(Approval::Grant(grant)), _) => Some(grant.expires),
         (Outcome::Killed { .. }, Content::Call { .. }) => {
             verified.made().checked_add(KILL_LASTS).ok()
         }
         (Outcome::SentBack, Content::Call { .. }) => {
-            verified.made().checked_add(charter.policy.approvals().lasts).ok()
+            verified.made().checked_add(project.policy.approvals().lasts).ok()
         }
         _ => None,
     }
@@ -95,15 +97,15 @@ fn entry(
     root: Option<&Path>,
     verified: &Verified,
     proof: &Proof,
-    shown: &Shown,
+    shown: &RequestBody,
 ) -> LogEntry {
     let (decision, signers) = (verified.decision(), verified.signers());
     let (from, to) = match &decision.outcome {
         Outcome::Approved(_) if !shown.is_approvable_by(signers) => {
-            (Status::Waiting, Status::Waiting)
+            (LogStatus::Waiting, LogStatus::Waiting)
         }
-        Outcome::Revoked(_) => (Status::Decided, Status::Revoked),
-        outcome => (Status::Waiting, Status::of(outcome)),
+        Outcome::Revoked(_) => (LogStatus::Decided, LogStatus::Revoked),
+        outcome => (LogStatus::Waiting, LogStatus::of(outcome)),
     };
     let listed = trust.signers.iter().filter(|signer| signers.contains(&signer.name));
     LogEntry {
@@ -117,6 +119,6 @@ fn entry(
         decision: Some(subject(decision)),
         keys: listed.map(|signer| signer.key.to_string()).collect(),
         statement: Some(json!(proof)),
-        ..LogEntry::new(Gate::Inbox, &shown.consequence, to)
+        ..LogEntry::new(Checkpoint::Inbox, &shown.consequence, to)
     }
 }

@@ -10,7 +10,7 @@ use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{FileError, Id, Version};
 
 use super::{CLOCK_SLACK, Grants, Held};
-use crate::{LogEntry, Status};
+use crate::{LogEntry, LogStatus};
 
 #[derive(Serialize, Deserialize)]
 struct Tally {
@@ -78,8 +78,8 @@ impl Grants {
         let count = |status| logged.iter().filter(|entry| entry.to == status).count();
         Ok(Tally {
             version: Version,
-            uses: uses.max(count(Status::Used).try_into().unwrap_or(u32::MAX)),
-            revoked: revoked || count(Status::Revoked) > 0,
+            uses: uses.max(count(LogStatus::Used).try_into().unwrap_or(u32::MAX)),
+            revoked: revoked || count(LogStatus::Revoked) > 0,
         })
     }
 
@@ -90,7 +90,7 @@ impl Grants {
     /// Whether the log shows that the decision has let something through.
     pub fn was_used(&self, verified: &Verified) -> Result<bool, FileError> {
         let logged = self.logged(verified.decision().id, verified)?;
-        Ok(logged.iter().any(|entry| entry.to == Status::Used))
+        Ok(logged.iter().any(|entry| entry.to == LogStatus::Used))
     }
 
     /// Takes one use, durably, and logs `entry` for it. False if someone else took the last one.

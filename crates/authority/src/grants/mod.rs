@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Decision, Outcome, Proof, Quorum, Refusal, Trust, Verified};
 use vetogate_sys::files::{self, load_json};
-use vetogate_sys::{Digest, FileError, Places, Version};
+use vetogate_sys::{Digest, FileError, System, Version};
 
 use crate::Log;
 
@@ -63,8 +63,8 @@ impl Held {
 }
 
 impl Grants {
-    pub fn new(places: &Places) -> Self {
-        Self { folder: places.state.join("grants"), log: Log::new(places) }
+    pub fn new(system: &System) -> Self {
+        Self { folder: system.state.join("grants"), log: Log::new(system) }
     }
 
     /// Whoever admits, spends or revokes holds this, so those happen one at a time.

@@ -18,9 +18,9 @@ const MAX_FIELD_BYTES: usize = 4096;
 pub struct LogEntry {
     /// What was judged: a call, a request or a policy.
     pub item: String,
-    pub gate: Gate,
-    pub from: Status,
-    pub to: Status,
+    pub gate: Checkpoint,
+    pub from: LogStatus,
+    pub to: LogStatus,
     pub reason: String,
     /// Who made the call or the decision: an agent's host, or a person.
     pub actor: String,
@@ -43,11 +43,11 @@ pub struct LogEntry {
 }
 
 impl LogEntry {
-    pub fn new(gate: Gate, item: impl Into<String>, to: Status) -> Self {
+    pub fn new(gate: Checkpoint, item: impl Into<String>, to: LogStatus) -> Self {
         Self {
             item: item.into(),
             gate,
-            from: Status::Proposed,
+            from: LogStatus::Proposed,
             to,
             reason: String::new(),
             actor: String::new(),
@@ -84,7 +84,7 @@ pub struct Logged {
 /// Where something was judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Gate {
+pub enum Checkpoint {
     Hook,
     /// The host's own prompt.
     Prompt,
@@ -97,7 +97,7 @@ pub enum Gate {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub enum LogStatus {
     Proposed,
     Asked,
     Denied,
@@ -122,14 +122,14 @@ pub enum Status {
     Off,
 }
 
-impl Status {
+impl LogStatus {
     /// As the log spells it.
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().to_owned()
     }
 }
 
-impl FromStr for Status {
+impl FromStr for LogStatus {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {

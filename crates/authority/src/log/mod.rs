@@ -16,11 +16,11 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use vetogate_sys::files::{self, if_present, open_private};
-use vetogate_sys::{FileError, Places};
+use vetogate_sys::{FileError, System};
 
 pub use audit::{Audit, Fault};
 use chain::Head;
-pub use entry::{Gate, LogEntry, Logged, Status};
+pub use entry::{Checkpoint, LogEntry, LogStatus, Logged};
 pub use signed::{Signatures, Unproven};
 
 const VERSION: u32 = 1;
@@ -36,9 +36,9 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new(places: &Places) -> Self {
+    pub fn new(system: &System) -> Self {
         let [lines, head, withheld] =
-            ["log.jsonl", "log.head", "statements"].map(|name| places.state.join(name));
+            ["log.jsonl", "log.head", "statements"].map(|name| system.state.join(name));
         Self { lines, head, withheld }
     }
 
@@ -75,7 +75,7 @@ impl Log {
         let line_break = if ends_mid_line(&file, size)? { "\n" } else { "" };
         head.bytes = size + line_break.len() as u64;
 
-        let durable = entry.gate != Gate::Hook;
+        let durable = entry.gate != Checkpoint::Hook;
         let (number, previous) = (head.number.saturating_add(1), head.hash.clone());
         let logged = Logged { version: VERSION, number, time: Timestamp::now(), entry, previous };
         let line = chain::line_of(&logged)?;

@@ -10,7 +10,7 @@ use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{Digest, FileError};
 use vetogate_text::mask;
 
-use super::{Log, LogEntry, Status};
+use super::{Log, LogEntry, LogStatus};
 
 /// Stands in for a statement that holds a secret: masked, it would not verify.
 #[derive(Serialize, Deserialize)]
@@ -95,8 +95,8 @@ impl Log {
         let verified = trust.verify(&proof, &Quorum::ONE)?;
         let decision = verified.decision();
         let agrees = match entry.to {
-            Status::Waiting | Status::Accepted => decision.outcome.is_approval(),
-            to => to == Status::of(&decision.outcome),
+            LogStatus::Waiting | LogStatus::Accepted => decision.outcome.is_approval(),
+            to => to == LogStatus::of(&decision.outcome),
         };
         if !agrees || entry.request.is_some_and(|number| decision.request != Some(number)) {
             return Err("it holds another decision than the entry".into());
@@ -106,7 +106,7 @@ impl Log {
     }
 }
 
-impl Status {
+impl LogStatus {
     pub(crate) fn of(outcome: &Outcome) -> Self {
         match outcome {
             Outcome::Approved(_) => Self::Approved,

@@ -7,13 +7,13 @@ use super::*;
 
 fn log_of(count: usize) -> (TempDir, Log) {
     let home = TempDir::new().unwrap();
-    let log = Log::new(&Places::in_home(home.path()).unwrap());
+    let log = Log::new(&System::in_home(home.path()).unwrap());
     (0..count).for_each(|index| add(&log, &format!("call {index}")));
     (home, log)
 }
 
 fn add(log: &Log, item: &str) {
-    log.append(&LogEntry::new(Gate::Hook, item, Status::Denied)).unwrap();
+    log.append(&LogEntry::new(Checkpoint::Hook, item, LogStatus::Denied)).unwrap();
 }
 
 fn rearrange(log: &Log, change: impl FnOnce(&mut Vec<String>)) {
@@ -90,7 +90,7 @@ fn a_writer_killed_after_any_byte_leaves_a_log_that_verifies_and_grows() {
 #[test]
 fn a_signed_statement_is_kept_whole_while_the_item_is_masked() {
     let (_home, log) = log_of(0);
-    let mut entry = LogEntry::new(Gate::Inbox, "TOKEN=hunter2 deploy", Status::Approved);
+    let mut entry = LogEntry::new(Checkpoint::Inbox, "TOKEN=hunter2 deploy", LogStatus::Approved);
     entry.statement = Some(serde_json::json!({"signature": "key_token=abc"}));
     log.append(&entry).unwrap();
     let kept = log.entries().unwrap().next().unwrap().unwrap().entry;

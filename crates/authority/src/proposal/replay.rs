@@ -8,15 +8,15 @@ use vetogate_sign::Kind;
 
 use super::request::{diff_in, in_lines};
 use super::{Edit, Proposal};
-use crate::decisions::{Decisions, Record, Standard};
+use crate::decisions::{PlanRequirements, Record, Records};
 
 /// How many of one file's latest proposals are tried.
 const MOST_REPLAYED: usize = 100;
 
 /// What has been signed for one file. Wherever a content is taken, `None` is no file.
 pub struct Edits<'a> {
-    all: &'a Decisions,
-    bar: &'a Standard,
+    all: &'a Records,
+    requirements: &'a PlanRequirements,
     path: &'a str,
     /// The proposals in force, in the order of their signing.
     steps: Vec<Step<'a>>,
@@ -31,15 +31,17 @@ struct Step<'a> {
 type Trail<'a> = Vec<(&'a Record, String)>;
 
 impl<'a> Edits<'a> {
-    pub fn of(all: &'a Decisions, bar: &'a Standard, path: &'a str) -> Self {
+    pub fn of(all: &'a Records, requirements: &'a PlanRequirements, path: &'a str) -> Self {
         let step = |record: &'a Record| {
             let proposal = Proposal::of(&record.shown).filter(|it| it.target == path)?;
-            all.standing(record, bar).is_ok().then_some(Step { record, edit: proposal.edit })
+            all.standing(record, requirements)
+                .is_ok()
+                .then_some(Step { record, edit: proposal.edit })
         };
         let mut steps: Vec<_> = all.records().iter().filter_map(step).collect();
         steps.sort_by_key(|step| (step.record.made(), step.record.claim().request));
         steps.drain(..steps.len().saturating_sub(MOST_REPLAYED));
-        Self { all, bar, path, steps }
+        Self { all, requirements, path, steps }
     }
 
     /// The hand edit that signs for `after` as a whole, unless `before` holds something newer.
@@ -101,7 +103,7 @@ impl<'a> Edits<'a> {
     }
 
     fn signing(&self, content: Option<&[u8]>) -> Option<&'a Record> {
-        let vouching = self.all.vouching(self.bar, self.path, content);
+        let vouching = self.all.vouching(self.requirements, self.path, content);
         vouching.filter(|it| it.kind() == Kind::Override).last()
     }
 

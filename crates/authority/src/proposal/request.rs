@@ -1,6 +1,6 @@
 //! A proposal as a signer sees it. The edit that is made is read back from exactly that.
 
-use vetogate_sign::{Content, Kind, Section, Shown};
+use vetogate_sign::{Content, Kind, RequestBody, Section};
 use vetogate_text::{diff, plain};
 
 use super::{Action, Edit, Proposal};
@@ -9,7 +9,7 @@ const DIFF: &str = "Change";
 
 impl Proposal {
     /// The request, with a diff between the target's two texts.
-    pub fn shown(&self, project: &str, before: Option<&str>, after: Option<&str>) -> Shown {
+    pub fn shown(&self, project: &str, before: Option<&str>, after: Option<&str>) -> RequestBody {
         let Self { target, edit: Edit { action, was, becomes }, why, submitted_by, date } = self;
         let [before, after] = [before, after].map(|text| text.map(in_lines));
         let parts = [
@@ -28,11 +28,11 @@ impl Proposal {
             Action::Remove => format!("removes text from {target}"),
         };
         let content = Content::Document { kind: Kind::Proposal, sections };
-        Shown::new(project, submitted_by, &consequence, content)
+        RequestBody::new(project, submitted_by, &consequence, content)
     }
 
     /// The proposal in a request, if it holds one.
-    pub fn of(shown: &Shown) -> Option<Self> {
+    pub fn of(shown: &RequestBody) -> Option<Self> {
         let text = |title| section(shown, title).unwrap_or_default().to_owned();
         let (action, target) = section(shown, "Action")?.split_once(' ')?;
         Some(Self {
@@ -46,8 +46,8 @@ impl Proposal {
 }
 
 /// Whether two requests differ only in the unchanged lines around their diffs.
-pub fn says_the_same(one: &Shown, other: &Shown) -> bool {
-    let gist = |shown: &Shown| {
+pub fn says_the_same(one: &RequestBody, other: &RequestBody) -> bool {
+    let gist = |shown: &RequestBody| {
         let mut sections = sections(shown).to_vec();
         for Section { text, .. } in sections.iter_mut().filter(|it| it.title == DIFF) {
             let lines = diff::lines(text).skip(2);
@@ -59,7 +59,7 @@ pub fn says_the_same(one: &Shown, other: &Shown) -> bool {
     gist(one) == gist(other)
 }
 
-pub(super) fn diff_in(shown: &Shown) -> &str {
+pub(super) fn diff_in(shown: &RequestBody) -> &str {
     section(shown, DIFF).unwrap_or_default()
 }
 
@@ -69,13 +69,13 @@ pub(super) fn in_lines(text: &str) -> String {
     if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
 }
 
-fn sections(shown: &Shown) -> &[Section] {
+fn sections(shown: &RequestBody) -> &[Section] {
     match &shown.content {
         Content::Document { kind: Kind::Proposal, sections } => sections,
         _ => &[],
     }
 }
 
-fn section<'a>(shown: &'a Shown, title: &str) -> Option<&'a str> {
+fn section<'a>(shown: &'a RequestBody, title: &str) -> Option<&'a str> {
     sections(shown).iter().find(|it| it.title == title).map(|it| it.text.as_str())
 }

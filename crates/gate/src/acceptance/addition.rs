@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use vetogate_policy::Policy;
-use vetogate_sys::{FileError, POLICY_FILE, Places, files};
+use vetogate_sys::{FileError, POLICY_FILE, System, files};
 use vetogate_text::plain;
 
 use super::{AcceptError, Acceptance, Scope};
@@ -14,8 +14,8 @@ const MARK: &str = "\n# Drafted by `vetogate learn`.\n";
 
 impl Acceptance {
     /// The accepted policy with more tables at its end. No edit that waits in the files comes along.
-    pub fn adding(places: &Places, root: &Path, tables: &str) -> Result<Self, AcceptError> {
-        let accepted = Self::unchanged(places, Scope::Project(root))?;
+    pub fn adding(system: &System, root: &Path, tables: &str) -> Result<Self, AcceptError> {
+        let accepted = Self::unchanged(system, Scope::Project(root))?;
         if !accepted.has_copy() {
             return Err(AcceptError::NotAccepted);
         }

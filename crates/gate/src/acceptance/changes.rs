@@ -3,12 +3,12 @@
 use vetogate_authority::{Broken, Compiled, SourceFile, Sources};
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Changes, compare};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 /// Files that no longer compile count as none: the defaults.
-pub fn between(places: &Places, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
-    let old = before.compile(places, None).unwrap_or_default();
-    let new = after.compile(places, None)?;
+pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
+    let old = before.compile(system, None).unwrap_or_default();
+    let new = after.compile(system, None)?;
     let mut changes = compare(&old.policy, &new.policy);
     compare_programs(&before.programs, after, &new, &mut changes);
     Ok(changes)

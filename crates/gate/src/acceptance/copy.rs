@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use vetogate_authority::decisions::Store;
+use vetogate_authority::decisions::RecordStore;
 use vetogate_authority::{
-    Accepted, FolderId, Gate, Log, LogEntry, Registered, Registry, Repo, StateError, Status,
+    Accepted, Checkpoint, FolderId, Log, LogEntry, LogStatus, Registered, Registry, Repo,
+    StateError,
 };
 use vetogate_sign::{Invalid, Proof};
-use vetogate_sys::{Id, Places};
+use vetogate_sys::{Id, System};
 
 use super::{AcceptError, Scope, person};
 use crate::disk::DiskFacts;
@@ -16,7 +17,7 @@ use crate::projects::{Finder, Trust};
 /// The place of one accepted copy, and what it held when it was read.
 #[derive(Debug, Clone)]
 pub(super) struct Slot {
-    pub places: Places,
+    pub system: System,
     pub root: Option<PathBuf>,
     pub standing: Standing,
     pub moved_from: Option<PathBuf>,
@@ -33,17 +34,17 @@ pub(super) enum Standing {
 }
 
 impl Slot {
-    pub fn find(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
-        let (registry, root) = (Registry::load(places)?, scope.root());
+    pub fn find(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let (registry, root) = (Registry::load(system)?, scope.root());
         let (standing, id, moved_from) = match &root {
             None if registry.everywhere => (Standing::Guarded, Accepted::USER.to_owned(), None),
-            None if load(places, Accepted::USER)?.is_some() => {
+            None if load(system, Accepted::USER)?.is_some() => {
                 (Standing::Retired, Accepted::USER.to_owned(), None)
             }
             None => (Standing::New, Accepted::USER.to_owned(), None),
             Some(root) => {
                 let retired = Registry::of(registry.retired.clone());
-                let facts = &DiskFacts::new(places, None);
+                let facts = &DiskFacts::new(system, None);
                 let among = |registry| Finder { registry, facts }.trust_at(root);
                 match (among(&registry), among(&retired).and_then(Trust::registered)) {
                     (Some(Trust::Accepted(it)), _) => (Standing::Guarded, it.id.clone(), None),
@@ -56,15 +57,15 @@ impl Slot {
                 }
             }
         };
-        let copy = load(places, &id)?;
-        Ok(Self { places: places.clone(), root, standing, moved_from, copy, id })
+        let copy = load(system, &id)?;
+        Ok(Self { system: system.clone(), root, standing, moved_from, copy, id })
     }
 
     /// The same, after taking in any signed successor that the project holds.
-    pub fn current(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
-        let mut slot = Self::find(places, scope)?;
+    pub fn current(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let mut slot = Self::find(system, scope)?;
         if let Some(root) = &slot.root {
-            slot.copy = slot.copy.map(|it| it.caught_up(places, &slot.id, root)).transpose()?;
+            slot.copy = slot.copy.map(|it| it.caught_up(system, &slot.id, root)).transpose()?;
         }
         Ok(slot)
     }
@@ -76,14 +77,14 @@ impl Slot {
         reason: String,
         signed: Option<(&Proof, &vetogate_sign::Trust)>,
     ) -> Result<(), AcceptError> {
-        let published = Registry::update(&self.places, |registry| {
-            let stored = load(&self.places, &self.id)?;
+        let published = Registry::update(&self.system, |registry| {
+            let stored = load(&self.system, &self.id)?;
             if stored.as_ref().map(Accepted::digest) != self.copy.as_ref().map(Accepted::digest) {
                 return Err(AcceptError::Overtaken);
             }
             let published = self.root.as_ref().map(|root| next.chain.publish(root)).transpose()?;
-            Log::new(&self.places).append(&next.log_entry(self.root.as_deref(), reason, signed))?;
-            next.store(&self.places, &self.id)?;
+            Log::new(&self.system).append(&next.log_entry(self.root.as_deref(), reason, signed))?;
+            next.store(&self.system, &self.id)?;
             registry.retired.retain(|retired| retired.id != self.id);
             self.register(registry);
             Ok(published == Some(true))
@@ -91,7 +92,8 @@ impl Slot {
         let policy = next.chain.head().filter(|_| published).and_then(|it| it.version.policy());
         if let Some((policy, root)) = policy.zip(self.root.as_ref()) {
             // The version is in force here either way, and `vetogate decisions` says what is not pushed.
-            let _ = Store::of(&self.places, &policy, root).share_chain(&next.project, &next.actor);
+            let _ = RecordStore::of(&self.system, &policy, root)
+                .share_chain(&next.project, &next.actor);
         }
         Ok(())
     }
@@ -106,7 +108,7 @@ impl Slot {
         if self.moved_from.is_none() && registry.projects.iter().any(elsewhere) {
             return;
         }
-        let repo = DiskFacts::new(&self.places, None).checkout_of(root).and_then(|checkout| {
+        let repo = DiskFacts::new(&self.system, None).checkout_of(root).and_then(|checkout| {
             let within = root.strip_prefix(&checkout.root).ok()?.to_owned();
             Some(Repo { shared: checkout.shared_folder.clone(), within })
         });
@@ -121,32 +123,32 @@ impl Slot {
 /// Stops guarding a project, or everything outside projects. Returns whether it was guarded.
 ///
 /// A copy that lists signers is kept, or setting up again would be a way round them.
-pub fn forget(places: &Places, scope: Scope<'_>) -> Result<bool, AcceptError> {
-    let Slot { standing: Standing::Guarded, id, root, copy, .. } = Slot::find(places, scope)?
+pub fn forget(system: &System, scope: Scope<'_>) -> Result<bool, AcceptError> {
+    let Slot { standing: Standing::Guarded, id, root, copy, .. } = Slot::find(system, scope)?
     else {
         return Ok(false);
     };
-    let compiled = copy.and_then(|copy| copy.sources.compile(places, None).ok());
+    let compiled = copy.and_then(|copy| copy.sources.compile(system, None).ok());
     let has_signers = compiled.is_some_and(|it| it.policy.signers().next().is_some());
-    let mut entry = LogEntry::new(Gate::Setup, "policy", Status::Removed);
-    (entry.from, entry.project) = (Status::Accepted, root);
+    let mut entry = LogEntry::new(Checkpoint::Setup, "policy", LogStatus::Removed);
+    (entry.from, entry.project) = (LogStatus::Accepted, root);
     (entry.reason, entry.actor) = ("Uninstalled.".to_owned(), person());
-    Registry::update(places, |registry| {
-        Log::new(places).append(&entry)?;
+    Registry::update(system, |registry| {
+        Log::new(system).append(&entry)?;
         registry.everywhere &= id != Accepted::USER;
         let leaving: Vec<_> = registry.projects.extract_if(.., |it| it.id == id).collect();
         registry.retired.extend(leaving.into_iter().filter(|_| has_signers));
         Ok::<_, AcceptError>(())
     })?;
     if !has_signers {
-        Accepted::remove(places, &id)?;
+        Accepted::remove(system, &id)?;
     }
     Ok(true)
 }
 
 /// A damaged copy counts as a missing one, which accepting replaces.
-fn load(places: &Places, id: &str) -> Result<Option<Accepted>, StateError> {
-    match Accepted::load(places, id) {
+fn load(system: &System, id: &str) -> Result<Option<Accepted>, StateError> {
+    match Accepted::load(system, id) {
         Err(StateError::Damaged { .. }) => Ok(None),
         other => other,
     }

@@ -9,11 +9,11 @@ mod signed;
 use std::path::{Path, PathBuf};
 
 use vetogate_authority::{
-    Accepted, Broken, Chain, Charter, Compiled, Link, Sources, StateError, trust,
+    Accepted, Broken, Chain, Compiled, Link, ProjectPolicy, Sources, StateError, trust,
 };
 use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_sign::{Invalid, Proof, Refusal};
-use vetogate_sys::{FileError, Id, Places, files};
+use vetogate_sys::{FileError, Id, System, files};
 
 pub use changes::between as changes_between;
 pub use copy::forget;
@@ -88,10 +88,10 @@ pub struct Acceptance {
 }
 
 impl Acceptance {
-    pub fn prepare(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
-        let accepted = Self::unchanged(places, scope)?;
+    pub fn prepare(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let accepted = Self::unchanged(system, scope)?;
         accepted.root.as_deref().map(Link::refuse_later_format).transpose()?;
-        let sources = Sources::read(places, accepted.root.as_deref())?;
+        let sources = Sources::read(system, accepted.root.as_deref())?;
         let offered = accepted.offered();
         let acceptance = accepted.proposing(sources)?;
         match offered {
@@ -101,11 +101,11 @@ impl Acceptance {
     }
 
     /// What is accepted already, whatever the files say.
-    pub fn unchanged(places: &Places, scope: Scope<'_>) -> Result<Self, AcceptError> {
-        let slot = Slot::current(places, scope)?;
+    pub fn unchanged(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+        let slot = Slot::current(system, scope)?;
         let blank = Accepted::blank(Id::random().map_err(Invalid::from)?.to_string());
         let base = slot.copy.clone().unwrap_or(blank);
-        let current = base.sources.compile(places, None).unwrap_or_default();
+        let current = base.sources.compile(system, None).unwrap_or_default();
         Ok(Self {
             root: slot.root.clone(),
             first: slot.standing == Standing::New,
@@ -122,18 +122,18 @@ impl Acceptance {
     }
 
     fn proposing(self, sources: Sources) -> Result<Self, AcceptError> {
-        let current = sources.compile(&self.slot.places, self.root.as_deref())?;
+        let current = sources.compile(&self.slot.system, self.root.as_deref())?;
         let mut changes = self.changes_from(&self.base.sources, &sources)?;
         changes.loosens.extend(self.is_lost().then(|| LOST.to_owned()));
         Ok(Self { sources, current, changes, ..self })
     }
 
     fn changes_from(&self, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
-        changes::between(&self.slot.places, before, after)
+        changes::between(&self.slot.system, before, after)
     }
 
     fn is_lost(&self) -> bool {
-        let compiles = |copy: &Accepted| copy.sources.compile(&self.slot.places, None).is_ok();
+        let compiles = |copy: &Accepted| copy.sources.compile(&self.slot.system, None).is_ok();
         !self.first && !self.slot.copy.as_ref().is_some_and(compiles)
     }
 
@@ -245,8 +245,8 @@ pub fn person() -> String {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(charter: &'a Charter) -> Self {
-        charter.root.as_deref().map_or(Self::User, Self::Project)
+    pub fn of(project: &'a ProjectPolicy) -> Self {
+        project.root.as_deref().map_or(Self::User, Self::Project)
     }
 
     fn root(self) -> Option<PathBuf> {

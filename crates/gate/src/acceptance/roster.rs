@@ -5,9 +5,9 @@ use std::fs;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 use vetogate_authority::{Broken, Chain, Sources};
 use vetogate_policy::{Kind, Policy, Scope as Owner, Signer};
-use vetogate_sign::{PublicKey, Shown};
+use vetogate_sign::{PublicKey, RequestBody};
 use vetogate_sys::files::{self, if_present};
-use vetogate_sys::{FileError, POLICY_FILE, Places};
+use vetogate_sys::{FileError, POLICY_FILE, System};
 use vetogate_text::plain;
 
 use super::{AcceptError, Acceptance, Scope};
@@ -17,19 +17,19 @@ pub enum Enrolment {
     /// There was no signer, so this one is trusted on first use.
     Done,
     /// The request that an existing signer has to approve.
-    Needs(Box<Shown>),
+    Needs(Box<RequestBody>),
 }
 
 /// Adds a signer to the policy of `scope`. The caller answers for a person being there, and for
 /// the key being one that no agent can use.
 pub fn enrol(
-    places: &Places,
+    system: &System,
     scope: Scope<'_>,
     signer: Signer,
     actor: &str,
 ) -> Result<Enrolment, AcceptError> {
     let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
-    let acceptance = Acceptance::of_signers(places, scope, owner, |signers| signers.push(signer))?;
+    let acceptance = Acceptance::of_signers(system, scope, owner, |signers| signers.push(signer))?;
     if acceptance.has_signers() {
         return Ok(Enrolment::Needs(Box::new(acceptance.next_step(actor)?.shown)));
     }
@@ -39,12 +39,12 @@ pub fn enrol(
 impl Acceptance {
     /// A change to the owner's signers. No loosening that waits in the files comes along with it.
     pub fn of_signers(
-        places: &Places,
+        system: &System,
         scope: Scope<'_>,
         owner: Owner,
         change: impl FnOnce(&mut Vec<Signer>),
     ) -> Result<Self, AcceptError> {
-        let accepted = Self::unchanged(places, scope)?;
+        let accepted = Self::unchanged(system, scope)?;
         if !accepted.is_settled() && accepted.moved_from.is_none() {
             return Err(AcceptError::NotAccepted);
         }
@@ -56,7 +56,7 @@ impl Acceptance {
         let is_free = |files: &Sources| {
             accepted.changes_from(base, files).is_ok_and(|changes| changes.loosens.is_empty())
         };
-        let files = Sources::read(places, accepted.root.as_deref());
+        let files = Sources::read(system, accepted.root.as_deref());
         let files = files.ok().map(|files| base.with(owner, &files.files(owner)));
         let mut sources = files.filter(is_free).unwrap_or_else(|| base.clone());
 
@@ -86,7 +86,7 @@ impl Acceptance {
     pub(super) fn update_files(&self) -> Result<(), AcceptError> {
         let project = self.root.as_ref().map(|root| (Owner::Project, root.join(POLICY_FILE)));
         for (owner, path) in
-            project.into_iter().chain([(Owner::User, self.slot.places.user_policy())])
+            project.into_iter().chain([(Owner::User, self.slot.system.user_policy())])
         {
             let [before, after] =
                 [&self.in_force, &self.current.policy].map(|it| Policy::signers_of(it, owner));

@@ -3,18 +3,18 @@
 //! The project's files and the user's are signed apart, so that the chain holds nothing private.
 
 use vetogate_authority::{
-    Charter, Link, PolicyVersion, Sources, policy_quorum, signs_policy, trust,
+    Link, PolicyVersion, ProjectPolicy, Sources, policy_quorum, signs_policy, trust,
 };
 use vetogate_policy::{Changes, Scope as Owner};
-use vetogate_sign::{Content, Proof, Shown, Trust};
-use vetogate_sys::Places;
+use vetogate_sign::{Content, Proof, RequestBody, Trust};
+use vetogate_sys::System;
 
 use super::{AcceptError, Acceptance, Scope, adopt, changes};
 
 /// A change to be signed, and those who may sign it.
 #[derive(Debug)]
 pub struct Step {
-    pub shown: Shown,
+    pub shown: RequestBody,
     pub trust: Trust,
 }
 
@@ -60,7 +60,7 @@ impl Acceptance {
             quorum = quorum.and(policy_quorum(&policy, &theirs));
         }
         let shown = describe(&self.version(owner, false), changes, actor)?;
-        Ok(Step { shown: Shown { quorum, ..shown }, trust })
+        Ok(Step { shown: RequestBody { quorum, ..shown }, trust })
     }
 
     /// A file's own signers answer for it, and the other file's where it lists none.
@@ -94,7 +94,7 @@ impl Acceptance {
     }
 
     /// The change that a request is about, worked out afresh: whoever filed it may have lied.
-    fn requested(self, shown: &Shown, link: &Link) -> Result<(Self, Step), AcceptError> {
+    fn requested(self, shown: &RequestBody, link: &Link) -> Result<(Self, Step), AcceptError> {
         let sources = self.base.sources.with(link.version.owner, &link.version.files);
         let acceptance = self.proposing(sources)?;
         let step = acceptance.step(link.version.owner, &shown.actor)?;
@@ -105,14 +105,18 @@ impl Acceptance {
     }
 }
 
-fn version_in(shown: &Shown) -> Result<Link, AcceptError> {
+fn version_in(shown: &RequestBody) -> Result<Link, AcceptError> {
     match &shown.content {
         Content::Policy { text, .. } => Ok(Link::new(text.clone(), None)?),
         _ => Err(AcceptError::Misdescribed),
     }
 }
 
-fn describe(version: &PolicyVersion, changes: Changes, actor: &str) -> Result<Shown, AcceptError> {
+fn describe(
+    version: &PolicyVersion,
+    changes: Changes,
+    actor: &str,
+) -> Result<RequestBody, AcceptError> {
     let subject = match version.owner {
         Owner::Project => "the project's policy",
         Owner::User => "the user's policy",
@@ -125,43 +129,43 @@ fn describe(version: &PolicyVersion, changes: Changes, actor: &str) -> Result<Sh
     };
     let previous = version.follows.first().copied();
     let content = Content::Policy { text: version.text()?, previous, loosens, tightens };
-    Ok(Shown::new(&version.project, actor, &consequence, content))
+    Ok(RequestBody::new(&version.project, actor, &consequence, content))
 }
 
 /// The clone that a policy request comes from. It names none, since its signature counts in all.
-pub fn clone_that_asks(places: &Places, shown: &Shown) -> Result<Charter, AcceptError> {
+pub fn clone_that_asks(system: &System, shown: &RequestBody) -> Result<ProjectPolicy, AcceptError> {
     let link = version_in(shown)?;
-    let likeness = |clone: &Charter| {
-        let accepted = Acceptance::unchanged(places, Scope::of(clone)).ok()?;
-        let holds_the_files = Sources::read(places, clone.root.as_deref())
+    let likeness = |clone: &ProjectPolicy| {
+        let accepted = Acceptance::unchanged(system, Scope::of(clone)).ok()?;
+        let holds_the_files = Sources::read(system, clone.root.as_deref())
             .is_ok_and(|files| files.files(link.version.owner) == link.version.files);
         let has_accepted = accepted.has_accepted(&link);
         let fits = has_accepted || accepted.requested(shown, &link).is_ok();
         Some((fits, holds_the_files, has_accepted))
     };
-    let clones = Charter::clones(places, &shown.project)?;
+    let clones = ProjectPolicy::clones(system, &shown.project)?;
     clones.into_iter().rev().max_by_key(likeness).ok_or(AcceptError::NotAccepted)
 }
 
 /// Fails unless a policy request says truly what it would change.
 pub fn check_policy_request(
-    places: &Places,
+    system: &System,
     scope: Scope<'_>,
-    shown: &Shown,
+    shown: &RequestBody,
 ) -> Result<(), AcceptError> {
-    Acceptance::unchanged(places, scope)?.requested(shown, &version_in(shown)?).map(drop)
+    Acceptance::unchanged(system, scope)?.requested(shown, &version_in(shown)?).map(drop)
 }
 
 /// Puts the version in `shown` in force, if `proof` is its approval by the present signers.
 /// Doing it again changes nothing.
 pub fn accept_signed(
-    places: &Places,
+    system: &System,
     scope: Scope<'_>,
-    shown: &Shown,
+    shown: &RequestBody,
     proof: &Proof,
 ) -> Result<(), AcceptError> {
     let (accepted, link) =
-        (Acceptance::unchanged(places, scope)?, version_in(shown)?.signed(proof.clone()));
+        (Acceptance::unchanged(system, scope)?, version_in(shown)?.signed(proof.clone()));
     if accepted.has_accepted(&link) {
         return Ok(());
     }

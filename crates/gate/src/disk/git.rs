@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::rc::Rc;
 
 use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES};
-use vetogate_sys::{Places, files, git_in};
+use vetogate_sys::{System, files, git_in};
 
 use super::checkout::Checkout;
 use super::memo::Memo;
@@ -35,14 +35,14 @@ const STATUS: [&str; 7] = [
 ];
 
 pub struct Git<'a> {
-    places: &'a Places,
+    system: &'a System,
     outputs: Memo<Option<Rc<[u8]>>>,
     statuses: Memo<Option<Rc<Status>>>,
 }
 
 impl<'a> Git<'a> {
-    pub fn new(places: &'a Places) -> Self {
-        Self { places, outputs: Memo::default(), statuses: Memo::default() }
+    pub fn new(system: &'a System) -> Self {
+        Self { system, outputs: Memo::default(), statuses: Memo::default() }
     }
 
     pub fn status(&self, root: &Path) -> Option<Rc<Status>> {
@@ -134,8 +134,8 @@ impl<'a> Git<'a> {
     fn may_have_filters(&self, root: &Path) -> bool {
         let Some(own) = Checkout::at(root).and_then(|it| it.settings_files()) else { return true };
         let users = [
-            self.places.home.join(".gitconfig"),
-            self.places.config.with_file_name("git").join("config"),
+            self.system.home.join(".gitconfig"),
+            self.system.config.with_file_name("git").join("config"),
         ];
         own.iter().chain(&users).any(|file| match files::read(file, MAX_TEXT_BYTES) {
             Ok(bytes) => {
@@ -180,9 +180,9 @@ impl<'a> Git<'a> {
         arguments: &[impl AsRef<OsStr>],
         input: &[u8],
     ) -> Option<Vec<u8>> {
-        let mut git = git_in(&self.places.git()?, root);
-        git.env_clear().envs(ENVIRONMENT).env("HOME", &self.places.home);
-        git.envs(self.places.config.parent().map(|folder| ("XDG_CONFIG_HOME", folder)));
+        let mut git = git_in(&self.system.git()?, root);
+        git.env_clear().envs(ENVIRONMENT).env("HOME", &self.system.home);
+        git.envs(self.system.config.parent().map(|folder| ("XDG_CONFIG_HOME", folder)));
         git.args(["--git-dir=.git", "--work-tree=."]).args(arguments);
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut running = git.spawn().ok()?;

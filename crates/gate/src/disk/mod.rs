@@ -16,16 +16,16 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_authority::decisions::{Decisions, Standard};
+use vetogate_authority::decisions::{PlanRequirements, Records};
 use vetogate_authority::drafts;
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
-use vetogate_sys::{Places, files, hex};
+use vetogate_sys::{System, files, hex};
 
 use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
-use crate::{Identity, charter_at};
+use crate::{Identity, project_at};
 pub(crate) use checkout::{Checkout, upwards};
 use git::Git;
 pub(crate) use memo::Memo;
@@ -36,7 +36,7 @@ const LARGEST_DRAFT: u64 = 1_000_000;
 
 /// One look at the machine: it is meant to last for one call.
 pub struct DiskFacts<'a> {
-    pub(crate) places: &'a Places,
+    pub(crate) system: &'a System,
     session: Option<&'a Session>,
     identity: Option<&'a Identity>,
     git: Git<'a>,
@@ -47,19 +47,19 @@ pub struct DiskFacts<'a> {
     indexes: Memo<Option<Rc<[index::Indexed]>>>,
     trees: Memo<Option<Rc<trees::Tree>>>,
     /// By the root of each project.
-    pub(crate) decisions: Memo<Option<Rc<(Decisions, Standard)>>>,
+    pub(crate) decisions: Memo<Option<Rc<(Records, PlanRequirements)>>>,
     ownership: OnceCell<Ownership>,
     /// The files whose whole text has been asked for.
     texts: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> DiskFacts<'a> {
-    pub fn new(places: &'a Places, session: Option<&'a Session>) -> Self {
+    pub fn new(system: &'a System, session: Option<&'a Session>) -> Self {
         Self {
-            places,
+            system,
             session,
             identity: None,
-            git: Git::new(places),
+            git: Git::new(system),
             entries: Memo::default(),
             checkouts: Memo::default(),
             branches: Memo::default(),
@@ -92,7 +92,7 @@ impl<'a> DiskFacts<'a> {
     }
 
     pub(crate) fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
-        let folders = upwards(path, &self.places.home);
+        let folders = upwards(path, &self.system.home);
         // A link to a work tree is not that work tree.
         let is_link = usize::from(self.entry(path) == Some(Entry::Link));
         folders.skip(is_link).find_map(|folder| self.checkout_at(folder))
@@ -147,7 +147,7 @@ impl<'a> DiskFacts<'a> {
 
 impl Facts for DiskFacts<'_> {
     fn home(&self) -> &Path {
-        &self.places.home
+        &self.system.home
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -225,13 +225,13 @@ impl Facts for DiskFacts<'_> {
 
     fn caller(&self) -> Caller {
         match (self.identity, self.session) {
-            (Some(identity), Some(session)) => session.crew().caller(identity),
+            (Some(identity), Some(session)) => session.agents().caller(identity),
             (identity, _) => identity.map(Identity::caller).unwrap_or_default(),
         }
     }
 
     fn subagents(&self) -> Vec<Subagent> {
-        self.session.map(|session| session.crew().subagents()).unwrap_or_default()
+        self.session.map(|session| session.agents().subagents()).unwrap_or_default()
     }
 
     fn is_accounted_for(&self, root: &Path, path: &Path) -> bool {
@@ -253,11 +253,11 @@ impl Facts for DiskFacts<'_> {
     fn is_earlier_draft(&self, path: &Path) -> bool {
         let fits = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_DRAFT);
         let is_approved = || {
-            let charter = charter_at(self.places, path.parent()?).ok()??;
-            let name = path.strip_prefix(charter.root.as_ref()?).ok()?;
-            drafts::is_approved(self.places, &charter.trust(), name).ok()
+            let project = project_at(self.system, path.parent()?).ok()??;
+            let name = path.strip_prefix(project.root.as_ref()?).ok()?;
+            drafts::is_approved(self.system, &project.trust(), name).ok()
         };
-        fits && Ownership::across_sessions(self.places, path).created(path)
+        fits && Ownership::across_sessions(self.system, path).created(path)
             && is_approved() == Some(false)
     }
 }

@@ -7,7 +7,7 @@ use vetogate_effects::FileState;
 use super::*;
 
 struct Scratch {
-    places: Places,
+    system: System,
     root: PathBuf,
     _home: TempDir,
 }
@@ -19,7 +19,7 @@ impl Scratch {
         let root = home.join("repo");
         fs::create_dir(&root).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = T\nemail = t@example.com\n").unwrap();
-        let scratch = Self { places: Places::in_home(&home).unwrap(), root, _home: folder };
+        let scratch = Self { system: System::in_home(&home).unwrap(), root, _home: folder };
         scratch.sh("git init -qb main; echo a > a; echo b > b; git add .; git commit -qm first");
         scratch
     }
@@ -27,13 +27,13 @@ impl Scratch {
     fn sh(&self, script: &str) {
         let mut shell = Command::new("sh");
         shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        shell.env("HOME", &self.places.home).current_dir(&self.root);
+        shell.env("HOME", &self.system.home).current_dir(&self.root);
         let output = shell.args(["-ec", script]).output().unwrap();
         assert!(output.status.success(), "{script}: {output:?}");
     }
 
     fn facts(&self) -> DiskFacts<'_> {
-        DiskFacts::new(&self.places, None)
+        DiskFacts::new(&self.system, None)
     }
 
     fn ask(&self, question: GitQuestion<'_>) -> Vec<String> {
@@ -42,14 +42,14 @@ impl Scratch {
 
     /// Writes a program into the home that counts its runs in `~/NAME.ran`, then goes on as `then`.
     fn program(&self, name: &str, then: &str) -> PathBuf {
-        let path = self.places.home.join(name);
+        let path = self.system.home.join(name);
         fs::write(&path, format!("#!/bin/sh\necho >> '{}.ran'\n{then}\n", path.display())).unwrap();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         path
     }
 
     fn runs(&self, name: &str) -> usize {
-        fs::read(self.places.home.join(format!("{name}.ran"))).map_or(0, |marks| marks.len())
+        fs::read(self.system.home.join(format!("{name}.ran"))).map_or(0, |taint| taint.len())
     }
 }
 
@@ -131,12 +131,12 @@ fn no_program_that_the_repository_names_is_run() {
 #[test]
 fn git_is_run_once_a_question_and_never_without_a_repository() {
     let scratch = Scratch::new();
-    let real = scratch.places.git().unwrap();
+    let real = scratch.system.git().unwrap();
     let git = scratch.program("git", &format!("exec '{}' \"$@\"", real.display()));
-    let home = &scratch.places.home;
-    let places = Places::from_pins(["--home".into(), home.into(), "--git".into(), git.into()]);
-    let places = places.unwrap();
-    let facts = DiskFacts::new(&places, None);
+    let home = &scratch.system.home;
+    let system = System::from_pins(["--home".into(), home.into(), "--git".into(), git.into()]);
+    let system = system.unwrap();
+    let facts = DiskFacts::new(&system, None);
     assert!(facts.repository(&scratch.root.join("a")).is_some());
     assert!(facts.changes(home).is_none() && facts.git(home, GitQuestion::Stashes).is_none());
     assert_eq!(scratch.runs("git"), 0);
@@ -151,7 +151,7 @@ fn git_is_run_once_a_question_and_never_without_a_repository() {
 fn a_worktree_has_its_own_root_and_branch() {
     let scratch = Scratch::new();
     scratch.sh("git worktree add -qb side ../side; git switch -q --detach");
-    let side = scratch.places.home.join("side");
+    let side = scratch.system.home.join("side");
     let expected = Repository { root: side.clone(), branch: Some("side".to_owned()) };
     assert_eq!(scratch.facts().repository(&side.join("new/file")), Some(expected));
     assert_eq!(scratch.facts().repository(&scratch.root).unwrap().branch, None);

@@ -11,24 +11,24 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use vetogate_effects::{Action, Call, EffectKind, Facts, word};
 use vetogate_policy::{Finding, Verdict};
-use vetogate_sign::{Content, Scope, Section, Shown};
+use vetogate_sign::{Content, RequestBody, Scope, Section};
 use vetogate_sys::Digest;
 
-use crate::kept::Losses;
-use crate::{DiskFacts, Purpose, Ruling, rule};
+use crate::backup::AtRisk;
+use crate::{DiskFacts, Evaluation, Purpose, rule};
 
 /// A finding about more files than this is one scope, for exactly those files.
 const MOST_FILE_SCOPES: usize = 1000;
 
 pub struct Evidence<'a> {
     pub call: &'a Call,
-    pub ruling: &'a Ruling,
+    pub evaluation: &'a Evaluation,
     pub facts: &'a DiskFacts<'a>,
 }
 
 impl Evidence<'_> {
     /// The request for this call, apart from who asks.
-    pub fn shown(&self, project: &str, actor: &str, mut input: Value) -> Shown {
+    pub fn shown(&self, project: &str, actor: &str, mut input: Value) -> RequestBody {
         // A model words this anew on each try, and nothing runs it.
         if let (Action::Shell { .. }, Some(fields)) = (&self.call.action, input.as_object_mut()) {
             fields.shift_remove("description");
@@ -40,15 +40,15 @@ impl Evidence<'_> {
             directory: self.facts.resolved(&self.call.cwd).to_string_lossy().into_owned(),
             facts: sections.chain(self.undoing()).chain([self.objections()]).collect(),
         };
-        Shown {
+        RequestBody {
             scopes: self.scopes(),
-            quorum: self.ruling.judgement.quorum(),
-            ..Shown::new(project, actor, &self.consequence(), content)
+            quorum: self.evaluation.judgement.quorum(),
+            ..RequestBody::new(project, actor, &self.consequence(), content)
         }
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.ruling.judgement.findings.iter().filter(|finding| finding.verdict > Verdict::Pass)
+        self.evaluation.judgement.findings.iter().filter(|finding| finding.verdict > Verdict::Pass)
     }
 
     fn consequence(&self) -> String {
@@ -108,7 +108,7 @@ impl Evidence<'_> {
             };
             Some(Section { title: format!("The text of {}", self.name(path)), text })
         };
-        self.ruling
+        self.evaluation
             .consulted
             .iter()
             .collect::<BTreeSet<_>>()
@@ -121,8 +121,9 @@ impl Evidence<'_> {
     fn is_secret(&self, path: &Path) -> bool {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), action };
-        let ruling = rule(&read, self.ruling.project.as_deref(), self.facts, Purpose::Guard);
-        !ruling.is_ok_and(|it| {
+        let evaluation =
+            rule(&read, self.evaluation.project.as_deref(), self.facts, Purpose::Guard);
+        !evaluation.is_ok_and(|it| {
             it.judgement.verdict() == Verdict::Pass && it.judgement.reads_private.is_none()
         })
     }
@@ -131,8 +132,9 @@ impl Evidence<'_> {
         let (mut changed, mut read, mut committed) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         let acts: Vec<_> = self.findings().map(|finding| &finding.origin.span).collect();
-        let has_deed = self.ruling.effects.iter().any(|it| matches!(it.kind, EffectKind::Act(_)));
-        for effect in self.ruling.effects.iter() {
+        let has_deed =
+            self.evaluation.effects.iter().any(|it| matches!(it.kind, EffectKind::Act(_)));
+        for effect in self.evaluation.effects.iter() {
             match &effect.kind {
                 EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
                     changed.insert(target.path.clone());
@@ -167,11 +169,11 @@ impl Evidence<'_> {
     }
 
     fn undoing(&self) -> Option<Section> {
-        Some(Section { title: "Can it be undone".to_owned(), text: Losses::of(self).promise()? })
+        Some(Section { title: "Can it be undone".to_owned(), text: AtRisk::of(self).promise()? })
     }
 
     fn root(&self) -> &Path {
-        self.ruling.project.as_deref().unwrap_or(&self.call.cwd)
+        self.evaluation.project.as_deref().unwrap_or(&self.call.cwd)
     }
 
     /// Findings name files from the project's root, or from the home.
@@ -179,7 +181,7 @@ impl Evidence<'_> {
         match Path::new(target).strip_prefix("~") {
             Ok(rest) => self.facts.home().join(rest),
             Err(_) => {
-                let roots = self.ruling.objectors.iter().filter_map(|it| it.root.as_deref());
+                let roots = self.evaluation.objectors.iter().filter_map(|it| it.root.as_deref());
                 let mut candidates = roots.map(|root| root.join(target));
                 let found = candidates.rfind(|path| self.facts.entry(path).is_some());
                 found.unwrap_or_else(|| self.root().join(target))

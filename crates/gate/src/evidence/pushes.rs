@@ -10,7 +10,7 @@ use super::{Evidence, abridged};
 
 impl Evidence<'_> {
     fn all_pushes(&self) -> impl Iterator<Item = (&Deed, &Push)> {
-        self.ruling.effects.iter().filter_map(|effect| match &effect.kind {
+        self.evaluation.effects.iter().filter_map(|effect| match &effect.kind {
             EffectKind::Act(deed) => Some((deed, deed.push.as_deref()?)),
             _ => None,
         })
@@ -44,7 +44,7 @@ impl Evidence<'_> {
             return None;
         }
         let commits = |count| counted(count, "commit");
-        let commits_first = self.ruling.effects.iter().any(|effect| {
+        let commits_first = self.evaluation.effects.iter().any(|effect| {
             matches!(&effect.kind, EffectKind::Run(run) if run.operands.starts_with(&["git", "commit"].map(String::from)))
         });
         if deed.act == Act::ForcePush {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use vetogate_authority::{Log, Status};
+use vetogate_authority::{Log, LogStatus};
 use vetogate_effects::{Act, Action, Call, Facts};
 use vetogate_hosts::Reply;
 use vetogate_policy::{SettingsChange, settings_change};
@@ -20,19 +20,19 @@ impl Hook<'_> {
         cwd: &Path,
         path: &Path,
     ) -> Result<Option<Reply>, HookError> {
-        let facts = DiskFacts::new(self.places, None);
+        let facts = DiskFacts::new(self.system, None);
         let Some(how) = self.switches_off(cwd, path, &facts) else { return Ok(None) };
         let call =
             Call { tool: "ConfigChange".to_owned(), cwd: cwd.to_owned(), action: Action::Inert };
-        let ruling = rule(&call, self.start().as_deref(), &facts, Purpose::Guard)?;
-        if ruling.accepted.is_none() {
+        let evaluation = rule(&call, self.start().as_deref(), &facts, Purpose::Guard)?;
+        if evaluation.accepted.is_none() {
             return Ok(None);
         }
-        let mut entry = self.entry(format!("{}: {}", call.tool, path.display()), Status::Denied);
+        let mut entry = self.entry(format!("{}: {}", call.tool, path.display()), LogStatus::Denied);
         entry.reason = format!("This {how}.");
-        (entry.rule, entry.project) = (Some(Act::HookOff.id().to_owned()), ruling.project);
+        (entry.rule, entry.project) = (Some(Act::HookOff.id().to_owned()), evaluation.project);
         // The change is refused whether or not that can be logged.
-        let _ = Log::new(self.places).append(&entry);
+        let _ = Log::new(self.system).append(&entry);
         Ok(Some(Reply::block(&format!(
             "Vetogate [{}]: {}\nWhy: No later call would be judged, so this session keeps its old settings.\nNext: Restore the file, or the next session will obey it. A person removes the hook with `vetogate uninstall`.",
             Act::HookOff.id(),
@@ -47,7 +47,7 @@ impl Hook<'_> {
         }
         // The old text is gone by now, but this process shows that the hook was registered. Unless
         // a plugin did that, it was in the user's file, or it is still in another.
-        let home = &self.places.home;
+        let home = &self.system.home;
         let users = self.host.user_folder(home).join("settings.json");
         let registers =
             |file: &PathBuf| facts.text(file).is_some_and(|text| registers_this_hook(&text));

@@ -6,7 +6,7 @@ use vetogate_authority::Registry;
 use vetogate_hosts::Answer;
 
 use super::Hook;
-use crate::{charter_at, plans, proposals};
+use crate::{plans, project_at, proposals};
 
 impl Hook<'_> {
     pub(super) fn session_start(&self, cwd: &Path) -> Answer {
@@ -19,12 +19,12 @@ impl Hook<'_> {
             self.session.as_ref().zip(self.identity.speaker.name.as_deref())
         {
             // A call that starts a subagent names its starter too, so little rests on this.
-            let _ = session.change_crew(|crew| crew.set_lead(name));
+            let _ = session.change_agents(|agents| agents.set_lead(name));
         }
         let parts = [
             self.briefing(cwd),
-            plans::briefing(self.places, cwd),
-            proposals::briefing(self.places, cwd),
+            plans::briefing(self.system, cwd),
+            proposals::briefing(self.system, cwd),
         ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
         if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }
@@ -44,12 +44,12 @@ impl Hook<'_> {
     }
 
     pub(super) fn guards_anything(&self) -> bool {
-        Registry::load(self.places).is_ok_and(|it| it.everywhere || !it.projects.is_empty())
+        Registry::load(self.system).is_ok_and(|it| it.everywhere || !it.projects.is_empty())
     }
 
     /// Tells an agent its bounds, so that it need not find them by being refused.
     fn briefing(&self, cwd: &Path) -> Option<String> {
-        let charter = charter_at(self.places, self.start().as_deref().unwrap_or(cwd)).ok()??;
-        charter.policy.briefing(self.identity.name())
+        let project = project_at(self.system, self.start().as_deref().unwrap_or(cwd)).ok()??;
+        project.policy.briefing(self.identity.name())
     }
 }

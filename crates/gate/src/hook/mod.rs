@@ -1,12 +1,12 @@
 //! The hook: one payload in, one reply out.
 
 mod ask;
-mod attempt;
 mod config_change;
-mod errand;
+mod helper_request;
+mod judged;
 mod lifecycle;
+pub mod probe;
 mod process;
-pub mod pulse;
 mod signed;
 mod subagents;
 mod tool;
@@ -18,12 +18,12 @@ use std::path::{Path, PathBuf};
 
 use vetogate_authority::StateError;
 use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply, Speaker};
-use vetogate_sys::{FileError, Places, PlacesError};
+use vetogate_sys::{FileError, System, SystemError};
 
 use crate::message::safe_line;
 use crate::session::{Session, prune};
 use crate::{Identity, forward};
-pub use errand::{Errand, Receipt};
+pub use helper_request::{HelperReply, HelperRequest};
 pub use process::{block_on_panic, finish};
 pub use tool::item;
 
@@ -36,7 +36,7 @@ pub enum HookError {
     )]
     Usage(String),
     #[error(transparent)]
-    Places(#[from] PlacesError),
+    System(#[from] SystemError),
     #[error("standard input cannot be read: {0}")]
     Input(#[from] io::Error),
     #[error("the payload is larger than 256 MiB")]
@@ -88,18 +88,18 @@ fn try_respond(
         name.ok_or_else(|| HookError::Usage("--agent takes a name".to_owned()))
     });
     let name = name.transpose()?;
-    let places = Places::from_pins(arguments)?;
+    let system = System::from_pins(arguments)?;
     let bytes = read_payload(input)?;
-    if let Some(socket) = forward::socket(&places) {
-        return forward::hook(&socket, host, &places.home, &bytes).map_err(HookError::Sandbox);
+    if let Some(socket) = forward::socket(&system) {
+        return forward::hook(&socket, host, &system.home, &bytes).map_err(HookError::Sandbox);
     }
     let payload = Payload::parse(host, &bytes)?;
-    if let Some(answer) = pulse::answer(host, &places, &payload)? {
+    if let Some(answer) = probe::answer(host, &system, &payload)? {
         return Ok(host.reply(&answer));
     }
-    pulse::note_call(&places, host);
+    probe::note_call(&system, host);
     let hook =
-        Hook::new(host, &places, &payload.session).hearing(&payload.agent).run_as(name.as_deref());
+        Hook::new(host, &system, &payload.session).hearing(&payload.agent).run_as(name.as_deref());
     match &payload.event {
         Event::BeforeTool(tool) => return Ok(host.reply(&hook.before_tool(tool)?)),
         Event::ConfigChange { cwd, path: Some(path), .. } => {
@@ -114,7 +114,7 @@ fn try_respond(
                 }
                 (answer, news) => news.map_or(answer, Answer::Afterword),
             };
-            prune(&places);
+            prune(&system);
             return Ok(host.reply(&answer));
         }
         Event::SessionStart { cwd } => return Ok(host.reply(&hook.session_start(cwd))),
@@ -129,7 +129,7 @@ fn try_respond(
 /// Who is calling.
 pub struct Hook<'a> {
     host: Host,
-    places: &'a Places,
+    system: &'a System,
     session_id: &'a str,
     /// `None` if the host gave no id: such calls must not share a memory.
     pub session: Option<Session>,
@@ -137,9 +137,9 @@ pub struct Hook<'a> {
 }
 
 impl<'a> Hook<'a> {
-    pub fn new(host: Host, places: &'a Places, session_id: &'a str) -> Self {
-        let session = (!session_id.is_empty()).then(|| Session::new(places, session_id));
-        Self { host, places, session_id, session, identity: Identity::default() }
+    pub fn new(host: Host, system: &'a System, session_id: &'a str) -> Self {
+        let session = (!session_id.is_empty()).then(|| Session::new(system, session_id));
+        Self { host, system, session_id, session, identity: Identity::default() }
     }
 
     /// Takes the host's word for which of the session's agents is calling.

@@ -7,25 +7,25 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_authority::{Charter, Grants, Held, LogEntry, Status};
+use vetogate_authority::{Grants, Held, LogEntry, LogStatus, ProjectPolicy};
 use vetogate_hosts::{Answer, ToolUse};
-use vetogate_sign::{Approval, Cover, Decision, Grant, Outcome, Scope, Shown, Verified};
+use vetogate_sign::{Approval, Cover, Decision, Grant, Outcome, RequestBody, Scope, Verified};
 use vetogate_sys::Digest;
 use vetogate_text::escape_lines;
 
 use super::HookError;
-use super::attempt::Attempt;
-use crate::kept::Losses;
+use super::judged::JudgedCall;
+use crate::backup::AtRisk;
 use crate::message::{safe_line, stop_message};
 
-impl Attempt<'_> {
+impl JudgedCall<'_> {
     /// The answer that a standing decision gives to this call. A no comes before any yes.
     pub(super) fn act_on_decisions(
         &self,
-        deciders: &Charter,
-        shown: &Shown,
+        deciders: &ProjectPolicy,
+        shown: &RequestBody,
     ) -> Result<Option<Answer>, HookError> {
-        let grants = Grants::new(self.hook.places);
+        let grants = Grants::new(self.hook.system);
         let content = shown.content.digest();
         let mut held = grants
             .held(&deciders.trust(), |claim, about| may_bear(claim, about, shown, content))?;
@@ -53,7 +53,13 @@ impl Attempt<'_> {
         Ok(None)
     }
 
-    fn decided(&self, verified: &Verified, from: Status, to: Status, reason: &str) -> LogEntry {
+    fn decided(
+        &self,
+        verified: &Verified,
+        from: LogStatus,
+        to: LogStatus,
+        reason: &str,
+    ) -> LogEntry {
         let Decision { id, request, .. } = *verified.decision();
         let reason = reason.to_owned();
         LogEntry { from, reason, request, decision: Some(id), ..self.entry(to) }.masked()
@@ -61,16 +67,16 @@ impl Attempt<'_> {
 
     pub(super) fn standing_kill(
         &self,
-        deciders: &Charter,
-        shown: &Shown,
+        deciders: &ProjectPolicy,
+        shown: &RequestBody,
     ) -> Result<Option<Verified>, HookError> {
         let is_kill = |claim: &Decision, _| matches!(claim.outcome, Outcome::Killed { .. });
-        let held = Grants::new(self.hook.places).held(&deciders.trust(), is_kill)?;
+        let held = Grants::new(self.hook.system).held(&deciders.trust(), is_kill)?;
         Ok(held.into_iter().map(|it| it.verified).find(|it| self.is_killed_by(it, shown)))
     }
 
     /// Rules of one family, such as `git.push` and `git.force-push`, are about the same effect.
-    fn is_killed_by(&self, verified: &Verified, shown: &Shown) -> bool {
+    fn is_killed_by(&self, verified: &Verified, shown: &RequestBody) -> bool {
         let Outcome::Killed { scopes, session } = &verified.decision().outcome else {
             return false;
         };
@@ -86,7 +92,7 @@ impl Attempt<'_> {
 
     pub(super) fn killed(&self, kill: &Verified) -> Answer {
         let note = note(kill, "killed");
-        let entry = self.decided(kill, Status::Killed, Status::Denied, &note);
+        let entry = self.decided(kill, LogStatus::Killed, LogStatus::Denied, &note);
         let way_out =
             "Give this up. It is denied for the rest of this session, however it is spelled.";
         match self.stop(entry, Some(way_out)) {
@@ -98,9 +104,11 @@ impl Attempt<'_> {
     /// The agent hears a no once. If it then makes the same call again, that is a new request.
     fn sent_back(&self, grants: &Grants, held: &Held) -> Result<Option<Answer>, HookError> {
         let note = note(&held.verified, "sent back");
-        let entry = self.decided(&held.verified, Status::SentBack, Status::Denied, &note);
-        let message =
-            stop_message(&self.ruling, Some("Do not repeat this call as it is: a person said no."));
+        let entry = self.decided(&held.verified, LogStatus::SentBack, LogStatus::Denied, &note);
+        let message = stop_message(
+            &self.evaluation,
+            Some("Do not repeat this call as it is: a person said no."),
+        );
         Ok(grants.spend(held, &entry)?.then(|| Answer::Deny(format!("{message}\n{note}"))))
     }
 
@@ -110,7 +118,7 @@ impl Attempt<'_> {
         grants: &Grants,
         held: &Held,
         grant: &Grant,
-        deciders: &Charter,
+        deciders: &ProjectPolicy,
         was_seen: bool,
     ) -> Result<Option<Answer>, HookError> {
         if let Some(arguments) = &grant.arguments {
@@ -127,9 +135,9 @@ impl Attempt<'_> {
     }
 
     fn take_use(&self, grants: &Grants, held: &Held, note: &str) -> Result<bool, HookError> {
-        let entry = self.decided(&held.verified, Status::Approved, Status::Used, note);
+        let entry = self.decided(&held.verified, LogStatus::Approved, LogStatus::Used, note);
         // The request promised a copy, so without one the approval stays unspent.
-        let copy = Losses::of(&self.evidence()).keep(&entry.item)?;
+        let copy = AtRisk::of(&self.evidence()).keep(&entry.item)?;
         let is_taken = grants.spend(held, &entry)?;
         if is_taken {
             self.begin(Some(entry), copy);
@@ -143,14 +151,14 @@ impl Attempt<'_> {
         grants: &Grants,
         held: &Held,
         arguments: &Value,
-        deciders: &Charter,
+        deciders: &ProjectPolicy,
     ) -> Result<Option<Answer>, HookError> {
         let verified = &held.verified;
         let note = note(verified, "approved with changed arguments");
         let refuse = |why: String| {
             let reason = format!("{note}\nThe changed call is denied. {why}");
             // The approval is used up, or it would stand in the way of asking again.
-            let entry = self.decided(verified, Status::Approved, Status::Denied, &reason);
+            let entry = self.decided(verified, LogStatus::Approved, LogStatus::Denied, &reason);
             Ok(grants.spend(held, &entry)?.then(|| Answer::Deny(format!("Vetogate: {reason}"))))
         };
         let input = serde_json::value::to_raw_value(arguments).map_err(HookError::Unshowable)?;
@@ -159,12 +167,15 @@ impl Attempt<'_> {
             Err(error) => return refuse(format!("Its arguments do not suit the tool: {error}")),
         };
         let tool = ToolUse { call, input: &input, ..self.tool.clone() };
-        let changed = Attempt::judge(self.hook, &tool, self.facts)?;
+        let changed = JudgedCall::judge(self.hook, &tool, self.facts)?;
         if changed.is_denied() {
-            return refuse(stop_message(&changed.ruling, None));
+            return refuse(stop_message(&changed.evaluation, None));
         }
-        let mut unseen =
-            changed.ruling.consulted.iter().filter(|it| !self.ruling.consulted.contains(it));
+        let mut unseen = changed
+            .evaluation
+            .consulted
+            .iter()
+            .filter(|it| !self.evaluation.consulted.contains(it));
         if let Some(script) = unseen.find(|script| has_changed_since(script, verified.made())) {
             let script = safe_line(&script.to_string_lossy());
             return refuse(format!("{script} has changed since it was signed."));
@@ -180,7 +191,7 @@ impl Attempt<'_> {
         }
         let note = format!(
             "{note}\nThis runs in place of your call: {}",
-            changed.entry(Status::Used).item
+            changed.entry(LogStatus::Used).item
         );
         let allow =
             Answer::Allow { input: arguments.as_object().cloned(), feedback: Some(note.clone()) };
@@ -196,7 +207,7 @@ fn has_changed_since(path: &Path, signed: Timestamp) -> bool {
 }
 
 /// Only chooses what is worth verifying. `about` is the digest of what the claim's request held.
-fn may_bear(claim: &Decision, about: Digest, shown: &Shown, content: Digest) -> bool {
+fn may_bear(claim: &Decision, about: Digest, shown: &RequestBody, content: Digest) -> bool {
     match &claim.outcome {
         Outcome::Killed { session, .. } => *session == shown.session,
         Outcome::Approved(Approval::Grant(Grant { covers: Cover::Scopes(_), .. })) => true,

@@ -9,11 +9,11 @@ use vetogate_policy::sections::fanout::LIMIT_RULE;
 use vetogate_policy::{Policy, Verdict};
 use vetogate_sys::files;
 
-use super::attempt::Attempt;
+use super::judged::JudgedCall;
 use super::{Hook, HookError};
-use crate::crew::State;
+use crate::agents::State;
 use crate::message::stop_message;
-use crate::{Purpose, Ruling, Session, rule};
+use crate::{Evaluation, Purpose, Session, rule};
 
 /// What Claude Code calls an agent that a workflow starts.
 const WORKFLOW_AGENT: &str = "workflow-subagent";
@@ -40,15 +40,16 @@ impl Hook<'_> {
             return Ok(None);
         }
         let facts = &self.facts();
-        let ruling = self.over_limit(&tool.client_cwd)?;
-        Ok(ruling.map(|ruling| Attempt { hook: self, tool, facts, ruling }.refuse(GIVE_UP)))
+        let evaluation = self.over_limit(&tool.client_cwd)?;
+        Ok(evaluation
+            .map(|evaluation| JudgedCall { hook: self, tool, facts, evaluation }.refuse(GIVE_UP)))
     }
 
     /// Lets in a subagent that was started without a call, or else says why not.
-    fn over_limit(&self, cwd: &Path) -> Result<Option<Ruling>, HookError> {
+    fn over_limit(&self, cwd: &Path) -> Result<Option<Evaluation>, HookError> {
         let Some(session) = &self.session else { return Ok(None) };
         let _turn = session.turn_to_start()?;
-        let held = session.change_crew(|crew| crew.held_with(&self.identity))?;
+        let held = session.change_agents(|agents| agents.held_with(&self.identity))?;
         let Some(models) = held else { return Ok(None) };
         let mut models = self.identity.speaker.model.clone().map_or(models, |it| vec![it]);
         models.extend(models.is_empty().then(word::unknown));
@@ -59,31 +60,35 @@ impl Hook<'_> {
                 cwd: cwd.to_owned(),
                 action: Action::StartAgent(launch),
             };
-            let mut ruling = rule(&call, self.start().as_deref(), &self.facts(), Purpose::Guard)?;
-            ruling.judgement.findings.retain(|finding| finding.rule == LIMIT_RULE);
-            if !ruling.judgement.findings.is_empty() {
+            let mut evaluation =
+                rule(&call, self.start().as_deref(), &self.facts(), Purpose::Guard)?;
+            evaluation.judgement.findings.retain(|finding| finding.rule == LIMIT_RULE);
+            if !evaluation.judgement.findings.is_empty() {
                 session.note_held_back()?;
-                return Ok(Some(ruling));
+                return Ok(Some(evaluation));
             }
         }
-        session.change_crew(|crew| crew.let_in(&self.identity))?;
+        session.change_agents(|agents| agents.let_in(&self.identity))?;
         Ok(None)
     }
 
     /// Notes a subagent's start, and returns what it should know of its limits and its mark.
     pub(super) fn welcome(&self, cwd: &Path) -> Result<Option<String>, HookError> {
         let Some(session) = &self.session else { return Ok(None) };
-        let news = session.change_crew(|crew| {
-            crew.announce(&self.identity);
-            crew.news_for(&self.identity)
+        let news = session.change_agents(|agents| {
+            agents.announce(&self.identity);
+            agents.news_for(&self.identity)
         })?;
-        Ok(self.over_limit(cwd)?.map(|ruling| stop_message(&ruling, Some(GIVE_UP))).or(news))
+        Ok(self
+            .over_limit(cwd)?
+            .map(|evaluation| stop_message(&evaluation, Some(GIVE_UP)))
+            .or(news))
     }
 
     pub(super) fn subagent_stop(&self) {
-        if let Some(session) = self.session.as_ref().filter(|it| it.has_crew()) {
+        if let Some(session) = self.session.as_ref().filter(|it| it.has_agents()) {
             // To fail here would make the subagent go on. Its starter's call returns the mark too.
-            let _ = session.change_crew(|crew| crew.dismiss(&self.identity));
+            let _ = session.change_agents(|agents| agents.dismiss(&self.identity));
         }
     }
 
@@ -92,14 +97,14 @@ impl Hook<'_> {
     pub(super) fn after_subagent(&self, tool: &ToolUse<'_>) -> Option<String> {
         let launch = launch_of(tool);
         let is_due = launch.is_some() || !self.host.takes_feedback_before_tool();
-        let session = self.session.as_ref().filter(|it| is_due && it.has_crew())?;
-        let news = session.change_crew(|crew| {
+        let session = self.session.as_ref().filter(|it| is_due && it.has_agents())?;
+        let news = session.change_agents(|agents| {
             match launch {
                 Some(Launch::Subagent { background, .. }) if !background || tool.failed => {
-                    crew.returned(&start_key(tool), tool.failed);
+                    agents.returned(&start_key(tool), tool.failed);
                 }
                 Some(workflow @ Launch::Workflow(_)) if !tool.failed => {
-                    crew.workflow_began(
+                    agents.workflow_began(
                         &start_key(tool),
                         workflow.size(&self.facts(), &tool.call.cwd),
                     );
@@ -107,32 +112,32 @@ impl Hook<'_> {
                 _ => {}
             }
             // The answer to a failure has another form.
-            (!tool.failed).then(|| crew.news_for(&self.identity))?
+            (!tool.failed).then(|| agents.news_for(&self.identity))?
         });
         news.ok()?
     }
 }
 
-impl Attempt<'_> {
+impl JudgedCall<'_> {
     /// Marks a caller that looks at a marked subagent's work, and judges its call again as such.
-    pub(super) fn overheard(self) -> Result<Self, HookError> {
-        let has_tier = self.ruling.accepted.as_ref().is_some_and(Policy::has_private_tier);
-        let Some(session) = self.hook.session.as_ref().filter(|it| has_tier && it.has_crew())
+    pub(super) fn inherit_taint(self) -> Result<Self, HookError> {
+        let has_tier = self.evaluation.accepted.as_ref().is_some_and(Policy::has_private_tier);
+        let Some(session) = self.hook.session.as_ref().filter(|it| has_tier && it.has_agents())
         else {
             return Ok(self);
         };
-        match session
-            .change_crew(|crew| crew.overhear(&self.hook.identity, self.tool.input.get()))?
-        {
+        match session.change_agents(|agents| {
+            agents.inherit_taint(&self.hook.identity, self.tool.input.get())
+        })? {
             true => Self::judge(self.hook, self.tool, self.facts),
             false => Ok(self),
         }
     }
 
     /// Notes what a call that may yet run means for the crew. Returns the news of a mark.
-    pub(super) fn note_for_crew(&self) -> Result<Option<String>, HookError> {
-        let (hook, judgement, call) = (self.hook, &self.ruling.judgement, &self.tool.call);
-        let (Some(policy), false) = (&self.ruling.accepted, self.is_denied()) else {
+    pub(super) fn note_agents(&self) -> Result<Option<String>, HookError> {
+        let (hook, judgement, call) = (self.hook, &self.evaluation.judgement, &self.tool.call);
+        let (Some(policy), false) = (&self.evaluation.accepted, self.is_denied()) else {
             return Ok(None);
         };
         let (read, identity) = (&judgement.reads_private, &hook.identity);
@@ -141,7 +146,7 @@ impl Attempt<'_> {
         };
         let launch = launch_of(self.tool);
         let is_watched =
-            policy.has_private_tier() && (identity.speaker.id.is_some() || session.has_crew());
+            policy.has_private_tier() && (identity.speaker.id.is_some() || session.has_agents());
         if read.is_none() && launch.is_none() && !is_watched {
             return Ok(None);
         }
@@ -153,24 +158,24 @@ impl Attempt<'_> {
             Verdict::Pass => State::Expected,
             _ => State::Asked,
         };
-        Ok(session.change_crew(|crew| {
-            crew.enter(identity);
-            read.iter().for_each(|file| crew.mark(identity, file));
+        Ok(session.change_agents(|agents| {
+            agents.enter(identity);
+            read.iter().for_each(|file| agents.mark(identity, file));
             if MESSAGES.iter().any(|name| call.tool.ends_with(name)) {
-                crew.spread(identity);
+                agents.spread(identity);
             }
             match launch {
                 Some(Launch::Subagent { name, .. }) => {
-                    crew.expect(identity, start_key(self.tool), name.clone(), models, state)
+                    agents.expect(identity, start_key(self.tool), name.clone(), models, state)
                 }
                 Some(Launch::Workflow(_)) => {
-                    crew.expect_workflow(identity, start_key(self.tool), models, state)
+                    agents.expect_workflow(identity, start_key(self.tool), models, state)
                 }
                 None => {}
             }
             let can_tell =
                 judgement.verdict() == Verdict::Pass && hook.host.takes_feedback_before_tool();
-            can_tell.then(|| crew.news_for(identity))?
+            can_tell.then(|| agents.news_for(identity))?
         })?)
     }
 }

@@ -1,14 +1,14 @@
 //! Before and after a tool call.
 
-use vetogate_authority::{Gate, Log, LogEntry, Status};
+use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
 use vetogate_effects::{Action, Call};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Verdict;
 use vetogate_sys::files;
 
-use super::attempt::Attempt;
+use super::judged::JudgedCall;
 use super::{Hook, HookError};
-use crate::{DiskFacts, Kept};
+use crate::{Backup, DiskFacts};
 
 impl Hook<'_> {
     pub(super) fn before_tool(&self, tool: &ToolUse<'_>) -> Result<Answer, HookError> {
@@ -19,21 +19,21 @@ impl Hook<'_> {
             return Ok(refusal);
         }
         let (facts, turn) = (self.facts(), self.turn_to_start(tool)?);
-        let attempt = Attempt::judge(self, tool, &facts)?.overheard()?;
-        let news = attempt.note_for_crew()?;
+        let judged = JudgedCall::judge(self, tool, &facts)?.inherit_taint()?;
+        let news = judged.note_agents()?;
         drop(turn);
         if let Some((session, page)) = self.session.as_ref().zip(tool.call.opened_page()) {
             session.remember_page(page);
         }
-        match attempt.ruling.judgement.verdict() {
+        match judged.evaluation.judgement.verdict() {
             Verdict::Pass => {
-                if attempt.ruling.accepted.is_some() {
-                    attempt.begin(None, attempt.keep_drafts()?);
+                if judged.evaluation.accepted.is_some() {
+                    judged.begin(None, judged.keep_drafts()?);
                 }
                 Ok(news.map_or(Answer::Silence, Answer::Note))
             }
-            Verdict::Ask => attempt.ask(),
-            Verdict::Deny => Ok(attempt.deny()),
+            Verdict::Ask => judged.ask(),
+            Verdict::Deny => Ok(judged.deny()),
         }
     }
 
@@ -42,17 +42,17 @@ impl Hook<'_> {
         self.note_passed(tool);
         let begun = self.session.as_ref().and_then(|it| it.end(&call_key(tool), tool.duration));
         if let Some(number) = begun.as_ref().and_then(|begin| begin.copy) {
-            Kept::note_end(self.places, number);
+            Backup::note_end(self.system, number);
         }
         let Some(yes) = begun.and_then(|begin| begin.asked) else { return Answer::Silence };
-        let mut ran = LogEntry { from: yes.to, to: Status::Ran, ..yes };
+        let mut ran = LogEntry { from: yes.to, to: LogStatus::Ran, ..yes };
         let is_signed = ran.decision.is_some();
         if !is_signed {
-            ran.gate = Gate::Prompt;
+            ran.gate = Checkpoint::Prompt;
             ran.reason = "Approved at the host's prompt, unsigned.".to_owned();
         }
         // The call has run, so there is nothing left to block.
-        let _ = Log::new(self.places).append(&ran);
+        let _ = Log::new(self.system).append(&ran);
         match is_signed && !self.host.takes_feedback_before_tool() {
             true => Answer::Afterword(format!("Vetogate: {}", ran.reason)),
             false => Answer::Silence,
@@ -60,15 +60,15 @@ impl Hook<'_> {
     }
 
     pub fn facts(&self) -> DiskFacts<'_> {
-        DiskFacts::new(self.places, self.session.as_ref()).seen_by(&self.identity)
+        DiskFacts::new(self.system, self.session.as_ref()).seen_by(&self.identity)
     }
 
     pub(super) fn session_name(&self) -> Option<String> {
         self.session.as_ref().map(|_| self.session_id.to_owned())
     }
 
-    pub(super) fn entry(&self, item: String, to: Status) -> LogEntry {
-        let mut entry = LogEntry::new(Gate::Hook, item, to);
+    pub(super) fn entry(&self, item: String, to: LogStatus) -> LogEntry {
+        let mut entry = LogEntry::new(Checkpoint::Hook, item, to);
         entry.actor = self.host.to_string();
         entry.session = self.session_name();
         entry

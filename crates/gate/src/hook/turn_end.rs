@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{Caching, Charter, Log, Status};
+use vetogate_authority::{Caching, Log, LogStatus, ProjectPolicy};
 use vetogate_effects::{Action, EffectKind};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Zone;
@@ -10,42 +10,42 @@ use vetogate_policy::sections::decisions::Plans;
 use vetogate_policy::wording::some_of;
 
 use super::Hook;
-use super::attempt::Attempt;
+use super::judged::JudgedCall;
 use super::tool::call_key;
 use crate::message::safe_line;
-use crate::opaque::{Passing, Turn, Watch, is_accounted_for, zone_of};
+use crate::opaque::{ApprovedChange, Turn, Watch, is_accounted_for, zone_of};
 use crate::plans::PlanBook;
 use crate::session::may_make_files;
-use crate::{DiskFacts, Session, charter_at};
+use crate::{DiskFacts, Session, project_at};
 
 const RULE: &str = "zone.unseen";
 const MOST_NAMED: usize = 8;
 
-impl Attempt<'_> {
+impl JudgedCall<'_> {
     /// Notes what the end of the turn will need to know about a call that may now run.
     pub(super) fn watch(&self, session: &Session) {
-        let Some(root) = &self.ruling.project else { return };
+        let Some(root) = &self.evaluation.project else { return };
         let is_opaque =
             |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));
         if matches!(self.tool.call.action, Action::Mcp { .. } | Action::ForeignShell { .. })
-            || self.ruling.effects.iter().any(|effect| is_opaque(&effect.kind))
+            || self.evaluation.effects.iter().any(|effect| is_opaque(&effect.kind))
         {
             Watch { session, facts: self.facts }.begin(root);
         }
-        Passing::note(session, || call_key(self.tool), &self.ruling, self.facts);
+        ApprovedChange::note(session, || call_key(self.tool), &self.evaluation, self.facts);
     }
 }
 
 impl Hook<'_> {
     pub(super) fn begin_watching(&self, cwd: &Path) {
-        if let Some((session, (root, charter))) = self.session.as_ref().zip(self.project_at(cwd)) {
-            Watch { session, facts: &self.facts() }.look(&root, &charter.policy);
+        if let Some((session, (root, project))) = self.session.as_ref().zip(self.project_at(cwd)) {
+            Watch { session, facts: &self.facts() }.look(&root, &project.policy);
         }
     }
 
     pub(super) fn note_passed(&self, tool: &ToolUse<'_>) {
         if let Some(session) = &self.session {
-            Passing::settle(session, &call_key(tool), &self.facts());
+            ApprovedChange::settle(session, &call_key(tool), &self.facts());
         }
     }
 
@@ -60,7 +60,7 @@ impl Hook<'_> {
             Vec::from_iter([&turn.root, cwd].into_iter().filter_map(|it| self.project_at(it)));
         projects.dedup_by(|one, other| one.0 == other.0);
         let unseen =
-            projects.iter().filter_map(|(root, charter)| self.unseen(&watch, &turn, root, charter));
+            projects.iter().filter_map(|(root, project)| self.unseen(&watch, &turn, root, project));
         let what = unseen.collect::<Vec<_>>().join("\n");
         if what.is_empty() {
             return Answer::Silence;
@@ -75,9 +75,9 @@ impl Hook<'_> {
         Answer::TurnEnd { agent: (!continued).then_some(agent), person: Some(person) }
     }
 
-    fn project_at(&self, folder: &Path) -> Option<(PathBuf, Charter)> {
-        let charter = charter_at(self.places, folder).ok()??;
-        Some((charter.root.clone()?, charter))
+    fn project_at(&self, folder: &Path) -> Option<(PathBuf, ProjectPolicy)> {
+        let project = project_at(self.system, folder).ok()??;
+        Some((project.root.clone()?, project))
     }
 
     /// Logs and words the changes in one project that nothing covers.
@@ -86,10 +86,10 @@ impl Hook<'_> {
         watch: &Watch<'_>,
         turn: &Turn,
         root: &Path,
-        charter: &Charter,
+        project: &ProjectPolicy,
     ) -> Option<String> {
-        let (facts, policy): (&DiskFacts<'_>, _) = (watch.facts, &charter.policy);
-        let plans = PlanBook::new(facts, policy, Some(&charter.name), root, Caching::On);
+        let (facts, policy): (&DiskFacts<'_>, _) = (watch.facts, &project.policy);
+        let plans = PlanBook::new(facts, policy, Some(&project.name), root, Caching::On);
         let uncovered = |path: PathBuf| {
             let name = path.strip_prefix(root).ok()?.to_string_lossy();
             let is_red = zone_of(policy, root, &path)? == Zone::Red;
@@ -104,12 +104,12 @@ impl Hook<'_> {
             return None;
         }
         let named = some_of(&files, MOST_NAMED);
-        let mut entry = self.entry(files.join(", "), Status::Noticed);
+        let mut entry = self.entry(files.join(", "), LogStatus::Noticed);
         entry.reason =
             "Changed in this turn, and not by a call that the hook could read.".to_owned();
         (entry.rule, entry.project) = (Some(RULE.to_owned()), Some(root.to_owned()));
         // The change is reported whether or not that can be logged.
-        let _ = Log::new(self.places).append(&entry.masked());
+        let _ = Log::new(self.system).append(&entry.masked());
         Some(format!(
             "Vetogate [{RULE}]: Something that the hook cannot see into changed {}.",
             safe_line(&named)

@@ -5,25 +5,25 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use vetogate_authority::Caching;
-use vetogate_authority::decisions::{Decisions, NO_GIT, Standard, Store};
+use vetogate_authority::decisions::{NO_GIT, PlanRequirements, RecordStore, Records};
 use vetogate_authority::proposal::Edits;
 use vetogate_effects::Facts;
 use vetogate_sys::files;
 
 use super::{history, passed};
-use crate::{DiskFacts, charter_at};
+use crate::{DiskFacts, project_at};
 
 const MOST_BYTES: usize = 256 << 20;
 
 /// Who signed for a change from `before` to `after`, in words. `None` for a side is no file.
 pub fn signed_change(
-    all: &Decisions,
-    bar: &Standard,
+    all: &Records,
+    requirements: &PlanRequirements,
     path: &str,
     before: Option<&[u8]>,
     after: Option<&[u8]>,
 ) -> Option<String> {
-    let edits = Edits::of(all, bar, path);
+    let edits = Edits::of(all, requirements, path);
     match edits.by_hand(before, after) {
         Some(record) => Some(format!("signed as it is, in {}", record.name)),
         None => edits.lead(before, after).then(|| "signed proposals lead to it".to_owned()),
@@ -38,20 +38,20 @@ pub fn is_accounted_for(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool
 fn is_signed(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
     let signed = || {
         let name = path.strip_prefix(root).ok()?.to_str()?;
-        let (all, bar) = &*facts.decisions.get(root, || read(facts, root).map(Rc::new))?;
+        let (all, requirements) = &*facts.decisions.get(root, || read(facts, root).map(Rc::new))?;
         let after = files::if_present(files::read(path, MOST_BYTES)).ok()?;
         let before = facts.repository(path).and_then(|found| facts.at_head(&found.root, path));
-        signed_change(all, bar, name, before.as_deref(), after.as_deref())
+        signed_change(all, requirements, name, before.as_deref(), after.as_deref())
     };
     signed().is_some()
 }
 
 /// `None` where there is no record, which spares reading each file and its last commit.
-fn read(facts: &DiskFacts<'_>, root: &Path) -> Option<(Decisions, Standard)> {
-    let charter = charter_at(facts.places, root).ok()??;
-    let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
-    let store = Store::of(facts.places, &charter.policy, root);
+fn read(facts: &DiskFacts<'_>, root: &Path) -> Option<(Records, PlanRequirements)> {
+    let project = project_at(facts.system, root).ok()??;
+    let requirements = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
+    let store = RecordStore::of(facts.system, &project.policy, root);
     // What signs for content counts on every branch.
-    let all = store.read_current(NO_GIT, bar.longest, Caching::Off).ok()?;
-    (!all.records().is_empty()).then_some((all, bar))
+    let all = store.read_current(NO_GIT, requirements.longest, Caching::Off).ok()?;
+    (!all.records().is_empty()).then_some((all, requirements))
 }

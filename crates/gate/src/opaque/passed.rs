@@ -12,42 +12,47 @@ use vetogate_sys::Version;
 use vetogate_sys::files::{self, Keep};
 
 use super::turn::{changed_at, content_of};
-use crate::{DiskFacts, Ruling, Session};
+use crate::{DiskFacts, Evaluation, Session};
 
 /// The paths that one such call is about to change or commit.
 #[derive(Serialize, Deserialize)]
-pub struct Passing {
+pub struct ApprovedChange {
     version: Version,
     changed: Vec<PathBuf>,
     committed: Vec<PathBuf>,
 }
 
-impl Passing {
-    pub fn note(session: &Session, call: impl Fn() -> String, ruling: &Ruling, facts: &dyn Facts) {
-        let (judgement, is_zone) = (&ruling.judgement, |rule: &str| rule.starts_with("zone."));
+impl ApprovedChange {
+    pub fn note(
+        session: &Session,
+        call: impl Fn() -> String,
+        evaluation: &Evaluation,
+        facts: &dyn Facts,
+    ) {
+        let (judgement, is_zone) = (&evaluation.judgement, |rule: &str| rule.starts_with("zone."));
         // What a plan let through is held to that plan again, which may have been revoked by then.
-        let is_written = |it| ruling.accepted.as_ref().is_some_and(|policy| policy.makes(it));
+        let is_written = |it| evaluation.accepted.as_ref().is_some_and(|policy| policy.makes(it));
         if !judgement.findings.iter().any(|it| is_zone(&it.rule))
             && !judgement.excepted.iter().any(|it| is_zone(&it.rule) && is_written(it))
         {
             return;
         }
-        let mut passing = Self { version: Version, changed: Vec::new(), committed: Vec::new() };
-        for effect in ruling.effects.iter() {
+        let mut change = Self { version: Version, changed: Vec::new(), committed: Vec::new() };
+        for effect in evaluation.effects.iter() {
             match &effect.kind {
                 EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
-                    passing.changed.extend(target.known_part().map(Path::to_owned));
+                    change.changed.extend(target.known_part().map(Path::to_owned));
                 }
-                EffectKind::Commit(paths) => passing.committed.extend(paths.iter().cloned()),
+                EffectKind::Commit(paths) => change.committed.extend(paths.iter().cloned()),
                 EffectKind::CommitChanges { root, with_unstaged } => {
-                    passing.committed.extend(facts.to_commit(root, *with_unstaged));
+                    change.committed.extend(facts.to_commit(root, *with_unstaged));
                 }
                 _ => {}
             }
         }
         let store =
             |bytes: Vec<u8>| files::replace(&Self::file(session, &call()), &bytes, Keep::AsCache);
-        let _ = serde_json::to_vec(&passing).map(store);
+        let _ = serde_json::to_vec(&change).map(store);
     }
 
     /// The call has run.
@@ -85,7 +90,7 @@ pub fn holds(facts: &DiskFacts<'_>, path: &Path) -> bool {
 }
 
 fn mark_of(facts: &DiskFacts<'_>, path: &Path) -> PathBuf {
-    facts.places.sessions().join(format!("{}.passed", files::name_for(path)))
+    facts.system.sessions().join(format!("{}.passed", files::name_for(path)))
 }
 
 fn mark(facts: &dyn Facts, path: &Path) -> String {

@@ -4,34 +4,35 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use vetogate_authority::Caching;
-use vetogate_authority::decisions::{Record, Standard, Store, on_branch};
-use vetogate_sys::Places;
+use vetogate_authority::decisions::{PlanRequirements, Record, RecordStore, on_branch};
+use vetogate_sys::System;
 
 use super::branch_at;
-use crate::charter_at;
 use crate::message::safe_line;
+use crate::project_at;
 
 const MOST_IN_FORCE: usize = 4;
 const MOST_EARLIER: usize = 3;
 
 /// `None` where nothing has been decided. Only what verifies is told, since anyone can write a file.
-pub(crate) fn briefing(places: &Places, folder: &Path) -> Option<String> {
-    let charter = charter_at(places, folder).ok()??;
-    let root = charter.root.as_deref()?;
-    let store = Store::of(places, &charter.policy, root);
+pub(crate) fn briefing(system: &System, folder: &Path) -> Option<String> {
+    let project = project_at(system, folder).ok()??;
+    let root = project.root.as_deref()?;
+    let store = RecordStore::of(system, &project.policy, root);
     // Without the network, what is here will do.
     let _ = store.fetch();
-    let branch = branch_at(places, root);
-    let bar = Standard::of(&charter.policy, &charter.name, Timestamp::now());
-    let all = store.read_current(&branch, bar.longest, Caching::On).ok()?;
-    store.note_closed(&all, &bar);
+    let branch = branch_at(system, root);
+    let requirements = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
+    let all = store.read_current(&branch, requirements.longest, Caching::On).ok()?;
+    store.note_closed(&all, &requirements);
 
-    let newest =
-        || all.records().iter().rev().filter(|it| it.grant().is_some() && bar.concerns(it));
+    let newest = || {
+        all.records().iter().rev().filter(|it| it.grant().is_some() && requirements.concerns(it))
+    };
     let is_here =
         |it: &&Record| it.terms().branch() == Some(&branch) && !it.terms().paths().is_empty();
     let in_force =
-        newest().filter(is_here).filter_map(|it| Some((it, all.standing(it, &bar).ok()?)));
+        newest().filter(is_here).filter_map(|it| Some((it, all.standing(it, &requirements).ok()?)));
     let in_force: Vec<_> = in_force.take(MOST_IN_FORCE).collect();
     let mut lines = Vec::new();
     for (record, standing) in &in_force {
@@ -51,14 +52,14 @@ pub(crate) fn briefing(places: &Places, folder: &Path) -> Option<String> {
     let is_earlier = |it: &&Record| {
         in_force.iter().all(|(told, _)| told.name != it.name)
             && all.closer_of(it).is_none()
-            && bar.verify(it).is_ok()
+            && requirements.verify(it).is_ok()
     };
     let earlier = newest().filter(is_earlier).take(MOST_EARLIER);
     lines.extend(earlier.map(|it| format!("- Decided lately: \"{}\" ({}).", it.title(), it.name)));
     if lines.is_empty() {
         return None;
     }
-    let path = charter.policy.decisions().path;
+    let path = project.policy.decisions().path;
     lines.insert(0, format!("Vetogate: signed decisions in {path}/ bear on this session."));
     lines.push("Search them with `vetogate decisions WORDS` before you plan.".to_owned());
     Some(Vec::from_iter(lines.iter().map(|line| safe_line(line))).join("\n"))

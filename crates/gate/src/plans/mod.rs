@@ -10,11 +10,12 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use vetogate_authority::Caching;
 use vetogate_authority::decisions::{
-    DETACHED, Decisions, NO_GIT, Proven, Record, Standard, Standing, Store, on_branch,
+    DETACHED, NO_GIT, PlanCache, PlanRequirements, Record, RecordStore, Records, Standing,
+    on_branch,
 };
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::{Closed, Plans, Tier};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use crate::disk::{DiskFacts, Memo};
 pub(crate) use briefing::briefing;
@@ -29,9 +30,9 @@ pub(crate) struct PlanBook<'a> {
     project: Option<&'a str>,
     root: &'a Path,
     caching: Caching,
-    store: OnceCell<Store<'a>>,
+    store: OnceCell<RecordStore<'a>>,
     /// By the root of the worktree.
-    read: Memo<Rc<Result<Decisions, String>>>,
+    read: Memo<Rc<Result<Records, String>>>,
     fetched: OnceCell<Result<bool, String>>,
     branches: Memo<String>,
     has_news: Cell<bool>,
@@ -54,8 +55,8 @@ impl<'a> PlanBook<'a> {
         self.has_news.get()
     }
 
-    fn store(&self) -> &Store<'a> {
-        self.store.get_or_init(|| Store::of(self.facts.places, self.accepted, self.root))
+    fn store(&self) -> &RecordStore<'a> {
+        self.store.get_or_init(|| RecordStore::of(self.facts.system, self.accepted, self.root))
     }
 
     /// Fetches a separate repository, once for the call.
@@ -76,10 +77,10 @@ impl<'a> PlanBook<'a> {
         path: &str,
     ) -> Result<String, Vec<String>> {
         let (project, now) = (self.project.ok_or_else(Vec::new)?, Timestamp::now());
-        let store = Store::of(self.facts.places, self.accepted, root);
+        let store = RecordStore::of(self.facts.system, self.accepted, root);
         let (quorum, settings) = (policy.zone_quorum(), policy.decisions());
         let signers = Vec::from_iter(self.accepted.signers());
-        let proven = Proven::load(&store, &(project, signers, quorum, settings.lasts, branch));
+        let proven = PlanCache::load(&store, &(project, signers, quorum, settings.lasts, branch));
         if let Some(summary) = proven.opening(path, now) {
             return Ok(summary.to_owned());
         }
@@ -90,21 +91,21 @@ impl<'a> PlanBook<'a> {
             Rc::new(read.map_err(|error| error.to_string()))
         });
         let all = read.as_ref().as_ref().map_err(|why| vec![format!("No plan counts: {why}.")])?;
-        let bar = Standard {
+        let requirements = PlanRequirements {
             quorum,
             longest: settings.lasts,
-            ..Standard::of(self.accepted, project, now)
+            ..PlanRequirements::of(self.accepted, project, now)
         };
         // The cache is stamped with the folder as it is now, so only a reading made since fits it.
         let remembers = is_fresh && self.caching == Caching::On;
         if remembers {
-            store.note_closed(all, &bar);
+            store.note_closed(all, &requirements);
         }
-        let near = match all.cover(&bar, branch, path) {
+        let near = match all.cover(&requirements, branch, path) {
             Ok((record, standing)) => {
                 let summary = summary(record, &standing);
                 if remembers {
-                    proven.remember(all, &bar, record, &summary);
+                    proven.remember(all, &requirements, record, &summary);
                 }
                 return Ok(summary);
             }
@@ -113,7 +114,7 @@ impl<'a> PlanBook<'a> {
         let near = near.first().map(|(it, why)| format!("The {} {} {why}.", it.kind(), it.name));
         match settings.tier {
             Tier::Signed => Err(Vec::from_iter(near)),
-            _ => tiers::opening(&store, policy, all, &bar, branch, path, self.caching)
+            _ => tiers::opening(&store, policy, all, &requirements, branch, path, self.caching)
                 .map_err(|note| near.into_iter().chain(note).collect()),
         }
     }
@@ -159,8 +160,8 @@ fn summary(record: &Record, standing: &Standing) -> String {
 }
 
 /// The branch of the project at `root`, as records spell it.
-pub fn branch_at(places: &Places, root: &Path) -> String {
-    branch(&DiskFacts::new(places, None), root)
+pub fn branch_at(system: &System, root: &Path) -> String {
+    branch(&DiskFacts::new(system, None), root)
 }
 
 /// A rebase detaches HEAD, yet resolving its conflicts is work on the branch.

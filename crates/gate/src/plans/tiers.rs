@@ -1,23 +1,23 @@
 //! Plans that count without a signature, where the policy says that less will do.
 
 use vetogate_authority::Caching;
-use vetogate_authority::decisions::{Decisions, Standard, Store};
+use vetogate_authority::decisions::{PlanRequirements, RecordStore, Records};
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::Tier;
 
 /// What opens the path, or else a sentence on the plan that comes nearest.
 pub(super) fn opening(
-    store: &Store<'_>,
+    store: &RecordStore<'_>,
     policy: &Policy,
-    all: &Decisions,
-    bar: &Standard,
+    all: &Records,
+    requirements: &PlanRequirements,
     branch: &str,
     path: &str,
     caching: Caching,
 ) -> Result<String, Option<String>> {
     let repository = store.is_outside.then(|| store.project_name());
     let mut lack = None;
-    for draft in all.sheets_for(repository.as_deref(), branch, path, bar) {
+    for draft in all.sheets_for(repository.as_deref(), branch, path, requirements) {
         let (name, tier) = (&draft.name, policy.decisions().tier);
         match is_proven(store, policy, name, caching) {
             Ok(()) => return Ok(format!("The plan {name} opens it, at the tier `{tier}`.")),
@@ -30,7 +30,7 @@ pub(super) fn opening(
 /// Whether the draft of this name meets the policy's tier. Else what it lacks, as the rest of a
 /// sentence that starts with its name.
 pub fn is_proven(
-    store: &Store<'_>,
+    store: &RecordStore<'_>,
     policy: &Policy,
     name: &str,
     caching: Caching,

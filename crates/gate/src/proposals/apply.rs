@@ -6,9 +6,9 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::proposal::Proposal;
-use vetogate_authority::{Charter, Gate, Grants, Log, LogEntry, Status};
-use vetogate_sign::{Shown, Verified};
-use vetogate_sys::{Digest, FileError, Places, Version, files};
+use vetogate_authority::{Checkpoint, Grants, Log, LogEntry, LogStatus, ProjectPolicy};
+use vetogate_sign::{RequestBody, Verified};
+use vetogate_sys::{Digest, FileError, System, Version, files};
 
 use super::target::Target;
 use super::{ProposalError, Trial, Unfit, origin};
@@ -23,60 +23,60 @@ struct Intent {
 
 /// Uses up the approval, and logs what became of it. Doing it again changes nothing.
 pub fn apply(
-    places: &Places,
-    charter: &Charter,
-    shown: &Shown,
+    system: &System,
+    project: &ProjectPolicy,
+    shown: &RequestBody,
     verified: &Verified,
 ) -> Result<(), ProposalError> {
     let name = Proposal::of(shown).ok_or(ProposalError::NoProposal)?.target;
-    let root = &origin(places, charter, shown)?;
-    let (grants, decision) = (Grants::new(places), verified.decision());
-    let _lock = files::lock(&places.state.join("proposals/lock"))?;
-    let note = places.state.join(format!("proposals/applying-{}.json", decision.id));
+    let root = &origin(system, project, shown)?;
+    let (grants, decision) = (Grants::new(system), verified.decision());
+    let _lock = files::lock(&system.state.join("proposals/lock"))?;
+    let note = system.state.join(format!("proposals/applying-{}.json", decision.id));
     if grants.was_used(verified)? {
         return Ok(files::remove(&note)?);
     }
-    let held = grants.held(&charter.trust(), |claim, _| claim.id == decision.id)?.pop();
+    let held = grants.held(&project.trust(), |claim, _| claim.id == decision.id)?.pop();
     let held = held.filter(|_| verified.grant_for(shown, Timestamp::now()).is_ok());
     // What was written is logged and recorded, even if its approval has run out since.
-    let outcome = match (interrupted(places, root, &name, &note), &held) {
+    let outcome = match (interrupted(system, root, &name, &note), &held) {
         (Some(intent), _) => Ok(intent),
         (None, None) => return Err(Unfit::Lapsed.for_target(&name)),
         (None, Some(_)) => {
-            Trial::of_request(places, charter, root, shown).and_then(|it| write(it, &note))
+            Trial::of_request(system, project, root, shown).and_then(|it| write(it, &note))
         }
     };
     let (to, reason) = match &outcome {
         Ok(Intent { before, after, .. }) => {
             let [before, after] = [before, after].map(|it| it.map(|digest| digest.to_string()));
             let [before, after] = [before, after].map(|it| it.unwrap_or("no file".into()));
-            (Status::Used, format!("Applied. SHA-256 before: {before}, after: {after}"))
+            (LogStatus::Used, format!("Applied. SHA-256 before: {before}, after: {after}"))
         }
-        Err(refusal @ ProposalError::Refused { .. }) => (Status::Denied, refusal.to_string()),
+        Err(refusal @ ProposalError::Refused { .. }) => (LogStatus::Denied, refusal.to_string()),
         // The approval stays, so that it is applied once the disk allows.
         Err(_) => return outcome.map(drop),
     };
     let entry = LogEntry {
-        from: Status::Approved,
+        from: LogStatus::Approved,
         reason,
         actor: verified.names(),
         project: Some(root.to_owned()),
         request: decision.request,
         decision: Some(decision.id),
-        ..LogEntry::new(Gate::Inbox, &shown.consequence, to)
+        ..LogEntry::new(Checkpoint::Inbox, &shown.consequence, to)
     };
     match held {
         Some(held) => drop(grants.spend(&held, &entry)?),
-        None => drop(Log::new(places).append(&entry)?),
+        None => drop(Log::new(system).append(&entry)?),
     }
     files::remove(&note)?;
     outcome.map(drop)
 }
 
 /// What an earlier process wrote, and did not live to log.
-fn interrupted(places: &Places, root: &Path, name: &str, note: &Path) -> Option<Intent> {
+fn interrupted(system: &System, root: &Path, name: &str, note: &Path) -> Option<Intent> {
     let intent: Intent = files::load_json(note).ok()??;
-    let now = Target::open(places, root, name).ok()?.text.map(Digest::of);
+    let now = Target::open(system, root, name).ok()?.text.map(Digest::of);
     (now == intent.after).then_some(intent)
 }
 

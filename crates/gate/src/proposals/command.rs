@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde_json::json;
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_effects::{Action, Call};
 use vetogate_policy::Verdict;
-use vetogate_sign::Shown;
-use vetogate_sys::Places;
+use vetogate_sign::RequestBody;
+use vetogate_sys::System;
 
 use super::ProposalError;
 use super::queued::LATER;
@@ -18,27 +18,27 @@ use crate::{DiskFacts, Purpose, rule};
 /// The request to run `command` in `folder` through the host's shell tool, which is named `tool`.
 /// `charter` becomes that of the project that decides, if that is another.
 pub fn request_to_run(
-    places: &Places,
-    charter: &mut Charter,
+    system: &System,
+    project: &mut ProjectPolicy,
     tool: &str,
     folder: &Path,
     command: &str,
-) -> Result<Shown, ProposalError> {
+) -> Result<RequestBody, ProposalError> {
     let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
     let call = Call { tool: tool.to_owned(), cwd: folder.to_owned(), action };
-    let facts = DiskFacts::new(places, None);
-    let ruling = rule(&call, Some(folder), &facts, Purpose::Guard)?;
-    if ruling.judgement.verdict() == Verdict::Deny {
-        return Err(ProposalError::Denied(stop_message(&ruling, None)));
+    let facts = DiskFacts::new(system, None);
+    let evaluation = rule(&call, Some(folder), &facts, Purpose::Guard)?;
+    if evaluation.judgement.verdict() == Verdict::Deny {
+        return Err(ProposalError::Denied(stop_message(&evaluation, None)));
     }
-    if let Some(objector) = ruling.objectors.last()
-        && let Some(theirs) = Charter::load(places, &objector.id, objector.root.as_deref())?
+    if let Some(objector) = evaluation.objectors.last()
+        && let Some(theirs) = ProjectPolicy::load(system, &objector.id, objector.root.as_deref())?
     {
-        *charter = theirs;
+        *project = theirs;
     }
-    let evidence = Evidence { call: &call, ruling: &ruling, facts: &facts };
-    let mut shown = evidence.shown(&charter.name, "", json!({ "command": command }));
-    shown.person = shown.quorum.independent.then(|| charter.person(places)).flatten();
+    let evidence = Evidence { call: &call, evaluation: &evaluation, facts: &facts };
+    let mut shown = evidence.shown(&project.name, "", json!({ "command": command }));
+    shown.person = shown.quorum.independent.then(|| project.person(system)).flatten();
     if shown.consequence.is_empty() {
         shown.consequence = "runs a command that no rule stops".to_owned();
     }

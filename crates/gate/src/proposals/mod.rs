@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use vetogate_authority::decisions::Origin;
 use vetogate_authority::proposal::{Mismatch, Proposal, says_the_same};
-use vetogate_authority::{Charter, StateError};
-use vetogate_sign::Shown;
-use vetogate_sys::{FileError, Places};
+use vetogate_authority::{ProjectPolicy, StateError};
+use vetogate_sign::RequestBody;
+use vetogate_sys::{FileError, System};
 
 pub use apply::apply;
 pub use command::request_to_run;
@@ -67,38 +67,38 @@ impl Unfit {
 struct Trial {
     target: Target,
     after: Option<String>,
-    shown: Shown,
+    shown: RequestBody,
 }
 
 impl Trial {
     fn of(
-        places: &Places,
-        charter: &Charter,
+        system: &System,
+        project: &ProjectPolicy,
         root: &Path,
         proposal: &Proposal,
     ) -> Result<Self, ProposalError> {
         let refused = |why: Unfit| why.for_target(&proposal.target);
-        let target = Target::open(places, root, &proposal.target)?;
+        let target = Target::open(system, root, &proposal.target)?;
         let before = target.text.as_deref();
         let after = proposal.edit.apply(before).map_err(|why| refused(why.into()))?;
         if after.as_deref() == before {
             return Err(refused(Unfit::Idle));
         }
-        let mut shown = proposal.shown(&charter.name, before, after.as_deref());
+        let mut shown = proposal.shown(&project.name, before, after.as_deref());
         shown.quorum = target.quorum;
-        shown.person = shown.quorum.independent.then(|| charter.person(places)).flatten();
+        shown.person = shown.quorum.independent.then(|| project.person(system)).flatten();
         Ok(Self { target, after, shown })
     }
 
     /// Works the request out afresh: the file may have changed, and whoever filed it may have lied.
     fn of_request(
-        places: &Places,
-        charter: &Charter,
+        system: &System,
+        project: &ProjectPolicy,
         root: &Path,
-        shown: &Shown,
+        shown: &RequestBody,
     ) -> Result<Self, ProposalError> {
         let proposal = Proposal::of(shown).ok_or(ProposalError::NoProposal)?;
-        let trial = Self::of(places, charter, root, &proposal)?;
+        let trial = Self::of(system, project, root, &proposal)?;
         let takes_enough = shown.quorum.and(trial.shown.quorum) == shown.quorum
             && (shown.person.is_none() || shown.person == trial.shown.person);
         if takes_enough && says_the_same(shown, &trial.shown) {
@@ -110,19 +110,27 @@ impl Trial {
 
 /// The request for a proposal that fits its target in the working copy at `root`.
 pub fn request(
-    places: &Places,
-    charter: &Charter,
+    system: &System,
+    project: &ProjectPolicy,
     root: &Path,
     proposal: &Proposal,
-) -> Result<Shown, ProposalError> {
-    Ok(Trial::of(places, charter, root, proposal)?.shown)
+) -> Result<RequestBody, ProposalError> {
+    Ok(Trial::of(system, project, root, proposal)?.shown)
 }
 
 /// Fails unless approving the request now would do what it shows.
-pub fn check(places: &Places, charter: &Charter, shown: &Shown) -> Result<(), ProposalError> {
-    Trial::of_request(places, charter, &origin(places, charter, shown)?, shown).map(drop)
+pub fn check(
+    system: &System,
+    project: &ProjectPolicy,
+    shown: &RequestBody,
+) -> Result<(), ProposalError> {
+    Trial::of_request(system, project, &origin(system, project, shown)?, shown).map(drop)
 }
 
-fn origin(places: &Places, charter: &Charter, shown: &Shown) -> Result<PathBuf, ProposalError> {
-    Origin::root(places, charter, shown)?.ok_or(ProposalError::NoProposal)
+fn origin(
+    system: &System,
+    project: &ProjectPolicy,
+    shown: &RequestBody,
+) -> Result<PathBuf, ProposalError> {
+    Origin::root(system, project, shown)?.ok_or(ProposalError::NoProposal)
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::Grants;
-use vetogate_sign::{Content, Decision, Shown};
-use vetogate_sys::{FileError, Places, Version, files};
+use vetogate_sign::{Content, Decision, RequestBody};
+use vetogate_sys::{FileError, System, Version, files};
 
-use crate::charter_at;
 use crate::message::safe_line;
+use crate::project_at;
 
 /// It tells the signer what a yes does, and gives that yes time to be found.
 pub(super) const LATER: &str = ", once, when an agent comes back to it";
@@ -26,19 +26,19 @@ struct Note {
 }
 
 /// Whether `propose --run` filed this request, so that no agent is waiting to act on it.
-pub fn is_queued(shown: &Shown) -> bool {
+pub fn is_queued(shown: &RequestBody) -> bool {
     shown.session.is_none() && shown.consequence.contains(LATER)
 }
 
-pub fn note_queued(places: &Places, shown: &Shown) -> Result<(), FileError> {
-    let file = folder(places).join(format!("{}.json", shown.content.digest()));
+pub fn note_queued(system: &System, shown: &RequestBody) -> Result<(), FileError> {
+    let file = folder(system).join(format!("{}.json", shown.content.digest()));
     files::store_json(&file, &Note { version: Version, content: shown.content.clone() })
 }
 
 /// A line for each queued command of the project at `here` that is approved and has not run.
-pub(crate) fn briefing(places: &Places, here: &Path) -> Option<String> {
-    let notes = files::children(&folder(places)).ok().filter(|all| !all.is_empty())?;
-    let trust = charter_at(places, here).ok()??.trust();
+pub(crate) fn briefing(system: &System, here: &Path) -> Option<String> {
+    let notes = files::children(&folder(system)).ok().filter(|all| !all.is_empty())?;
+    let trust = project_at(system, here).ok()??.trust();
     let approved = |file: &PathBuf| {
         if fs::metadata(file).ok()?.modified().ok()?.elapsed().is_ok_and(|age| age > KEPT) {
             return files::remove(file).ok().and(None);
@@ -47,7 +47,7 @@ pub(crate) fn briefing(places: &Places, here: &Path) -> Option<String> {
         let Content::Call { input, directory, .. } = &content else { return None };
         let digest = content.digest();
         let covers = |claim: &Decision, about| about == digest && claim.outcome.is_approval();
-        let held = Grants::new(places).held(&trust, covers).ok()?.pop()?;
+        let held = Grants::new(system).held(&trust, covers).ok()?.pop()?;
         let (number, command) =
             (held.verified.decision().request?, input.get("command")?.as_str()?);
         Some(safe_line(&format!(
@@ -59,6 +59,6 @@ pub(crate) fn briefing(places: &Places, here: &Path) -> Option<String> {
     lines.reduce(|all, line| all + "\n" + &line)
 }
 
-fn folder(places: &Places) -> PathBuf {
-    places.state.join("proposals/queued")
+fn folder(system: &System) -> PathBuf {
+    system.state.join("proposals/queued")
 }

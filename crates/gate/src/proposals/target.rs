@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use vetogate_effects::{Action, Call, Content};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
-use vetogate_sys::{FileError, Places, files};
+use vetogate_sys::{FileError, System, files};
 use vetogate_text::markdown::Markdown;
 
 use super::{ProposalError, Unfit};
-use crate::{DiskFacts, Purpose, Ruling, rule};
+use crate::{DiskFacts, Evaluation, Purpose, rule};
 
 const AUTHORITY: &str = "zone.authority";
 
@@ -34,7 +34,7 @@ fn is_plain(name: &Path) -> bool {
 }
 
 impl Target {
-    pub fn open(places: &Places, root: &Path, name: &str) -> Result<Self, ProposalError> {
+    pub fn open(system: &System, root: &Path, name: &str) -> Result<Self, ProposalError> {
         let (root, refused) = (files::resolved(root), |why: Unfit| Err(why.for_target(name)));
         let path = root.join(name);
         if name_in_project(&root, name)? != name || path.ancestors().any(Path::is_symlink) {
@@ -42,8 +42,9 @@ impl Target {
         }
         let action = Action::Write { path: path.display().to_string(), content: Content::Edited };
         let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
-        let facts = DiskFacts::new(places, None);
-        let Ruling { judgement, accepted, .. } = rule(&write, Some(&root), &facts, Purpose::Guard)?;
+        let facts = DiskFacts::new(system, None);
+        let Evaluation { judgement, accepted, .. } =
+            rule(&write, Some(&root), &facts, Purpose::Guard)?;
         if !judgement.findings.iter().any(|finding| finding.rule == AUTHORITY) {
             return refused(Unfit::NotAuthority);
         }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use vetogate_effects::Page;
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 pub(crate) use journal::Stamp;
 pub(crate) use ownership::Ownership;
@@ -28,12 +28,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(places: &Places, id: &str) -> Self {
-        Self { journal: places.sessions().join(files::name_for(id)) }
+    pub fn new(system: &System, id: &str) -> Self {
+        Self { journal: system.sessions().join(files::name_for(id)) }
     }
 
-    fn all(places: &Places) -> impl Iterator<Item = Self> {
-        let found = files::children(&places.sessions()).unwrap_or_default().into_iter();
+    fn all(system: &System) -> impl Iterator<Item = Self> {
+        let found = files::children(&system.sessions()).unwrap_or_default().into_iter();
         found.filter(|file| file.extension().is_none()).map(|journal| Self { journal })
     }
 
@@ -74,9 +74,9 @@ impl Session {
 }
 
 /// Removes what old sessions left, at most once a day.
-pub(crate) fn prune(places: &Places) {
+pub(crate) fn prune(system: &System) {
     let changed = |path: &Path| fs::symlink_metadata(path).ok()?.modified().ok();
-    let marker = places.sessions().join("pruned");
+    let marker = system.sessions().join("pruned");
     let (last, now) = (changed(&marker), SystemTime::now());
     let is_recent =
         last.is_some_and(|last| now.duration_since(last).is_ok_and(|it| it < PRUNED_EVERY));
@@ -86,8 +86,8 @@ pub(crate) fn prune(places: &Places) {
     // The clock may just have jumped, so only what was already due the last time goes.
     let then = last.map_or(now, |last| last.min(now));
     let age = |path: &Path| Some(then.duration_since(changed(path)?).unwrap_or_default());
-    crate::kept::prune(places, then);
-    let folders = [places.sessions(), places.cache()];
+    crate::backup::prune(system, then);
+    let folders = [system.sessions(), system.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         // A link lasts as long as its session's journal does.
         let last_use = age(&file.with_extension("")).into_iter().chain(age(&file)).min();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{Entry, Facts, Selection};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::Session;
 use super::journal::{Begin, End, Moment, Stamp};
@@ -54,9 +54,9 @@ impl Ownership {
     }
 
     /// What all the sessions that named this file did, as if they had been one.
-    pub fn across_sessions(places: &Places, path: &Path) -> Self {
+    pub fn across_sessions(system: &System, path: &Path) -> Self {
         let quoted = serde_json::to_string(path).unwrap_or_default();
-        let sessions = Session::all(places).filter(|session| session.text().contains(&quoted));
+        let sessions = Session::all(system).filter(|session| session.text().contains(&quoted));
         let mut calls: Vec<_> = sessions.flat_map(|session| session.calls()).collect();
         calls.sort_by_key(|(begin, _)| begin.at);
         Self::after(calls)

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use tokio::task::JoinSet;
 use vetogate_queue::*;
 use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Outcome, Quorum, Shown, Signer, Trust};
+use vetogate_sign::{Outcome, Quorum, RequestBody, Signer, Trust};
 
 use crate::database::{Database, on_both};
 use crate::requests::*;
@@ -46,7 +46,7 @@ async fn a_batch_with_one_bad_decision_records_nothing(database: &Database) {
 async fn two_signatures_add_up_and_a_revocation_overwrites_nothing(database: &Database) {
     let queue = database.open().await;
     let quorum = Quorum { signatures: 2, independent: false };
-    let yes = approval(&file(&queue, &Shown { quorum, ..call("git push") }).await);
+    let yes = approval(&file(&queue, &RequestBody { quorum, ..call("git push") }).await);
     for _ in 0..2 {
         queue.record(&signed(&[&yes]), "ada").await.unwrap();
     }

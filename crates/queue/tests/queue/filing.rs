@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use tokio::task::JoinSet;
 use vetogate_queue::*;
-use vetogate_sign::{Content, Kind, Outcome, Shown};
+use vetogate_sign::{Content, Kind, Outcome, RequestBody};
 
 use crate::database::{Database, on_both};
 use crate::requests::*;
@@ -42,7 +42,7 @@ async fn a_decided_or_expired_call_is_filed_anew(database: &Database) {
 async fn odd_text_comes_back_unchanged_and_an_unfit_request_is_refused(database: &Database) {
     let queue = database.open().await;
     let text = "a\0'; -- $1 \u{202e}\r\n";
-    let mut shown = Shown { project: text.into(), session: Some(text.into()), ..call(text) };
+    let mut shown = RequestBody { project: text.into(), session: Some(text.into()), ..call(text) };
     assert_eq!(file(&queue, &shown).await.shown, shown);
     assert_eq!(numbers(&queue.waiting(Some(text)).await.unwrap()), [1]);
     assert!(queue.waiting(Some("shop")).await.unwrap().requests.is_empty());
@@ -58,7 +58,7 @@ async fn history_is_paged_filtered_and_searched_literally(database: &Database) {
     let queue = database.open().await;
     let first = file(&queue, &call("git push ÉCOLE")).await;
     file(&queue, &call("echo 100%")).await;
-    file(&queue, &Shown { session: Some("s".into()), ..call("git push 100") }).await;
+    file(&queue, &RequestBody { session: Some("s".into()), ..call("git push 100") }).await;
     let refusal = first.decision(Outcome::SentBack, Some("Not on a Friday")).unwrap();
     queue.record(&signed(&[&refusal]), "ada").await.unwrap();
 

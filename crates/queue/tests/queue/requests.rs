@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::json;
 use vetogate_queue::{Listing, Queue, Request};
-use vetogate_sign::{Content, Decision, Outcome, Shown, Signature, Signed, Statement};
+use vetogate_sign::{Content, Decision, Outcome, RequestBody, Signature, Signed, Statement};
 
 pub const LONG: Duration = Duration::from_secs(3600);
 
@@ -13,17 +13,17 @@ pub fn later() -> Timestamp {
     Timestamp::now() + LONG
 }
 
-pub fn call(command: &str) -> Shown {
+pub fn call(command: &str) -> RequestBody {
     let content = Content::Call {
         tool: "Bash".into(),
         input: json!({"command": command}),
         directory: "/shop".into(),
         facts: Vec::new(),
     };
-    Shown::new("shop", "claude", "runs a command", content)
+    RequestBody::new("shop", "claude", "runs a command", content)
 }
 
-pub async fn file(queue: &Queue, shown: &Shown) -> Request {
+pub async fn file(queue: &Queue, shown: &RequestBody) -> Request {
     queue.get(queue.file(shown, later()).await.unwrap().number).await.unwrap()
 }
 

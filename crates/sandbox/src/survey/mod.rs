@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vetogate_gate::DiskFacts;
 use vetogate_policy::sections::sandbox::{Ground, Terrain};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 /// A walk that meets more names than this takes over a millisecond, and is worth a watcher.
 #[cfg(target_os = "linux")]
@@ -66,17 +66,17 @@ impl Survey {
     }
 
     /// What is in the project at this moment.
-    pub(crate) fn findings(&self, places: &Places) -> Findings {
+    pub(crate) fn findings(&self, system: &System) -> Findings {
         #[cfg(target_os = "linux")]
-        if let Some(findings) = watch::ask(places, self) {
+        if let Some(findings) = watch::ask(system, self) {
             return findings;
         }
-        let mut walk = Walk::new(places, self);
+        let mut walk = Walk::new(system, self);
         let mut folders = 0;
         walk.everything(&mut |_, _| folders += 1);
         #[cfg(target_os = "linux")]
         if walk.names > MANY_NAMES {
-            watch::start(places, self, folders);
+            watch::start(system, self, folders);
         }
         walk.findings
     }
@@ -87,7 +87,7 @@ type Entering<'a> = dyn FnMut(&Path, Ground) + 'a;
 
 struct Walk<'a> {
     survey: &'a Survey,
-    places: &'a Places,
+    system: &'a System,
     facts: DiskFacts<'a>,
     findings: Findings,
     names: usize,
@@ -96,9 +96,9 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(places: &'a Places, survey: &'a Survey) -> Self {
-        let facts = DiskFacts::new(places, None);
-        Self { survey, places, facts, findings: Findings::new(), names: 0, outputs: HashMap::new() }
+    fn new(system: &'a System, survey: &'a Survey) -> Self {
+        let facts = DiskFacts::new(system, None);
+        Self { survey, system, facts, findings: Findings::new(), names: 0, outputs: HashMap::new() }
     }
 
     fn everything(&mut self, entering: &mut Entering<'_>) {
@@ -160,7 +160,7 @@ impl<'a> Walk<'a> {
 
     fn is_untracked(&mut self, folder: &Path) -> bool {
         let tracked = || {
-            let facts = DiskFacts::new(self.places, None);
+            let facts = DiskFacts::new(self.system, None);
             let (top, within) = facts.top_of(&self.survey.root)?;
             let only = format!(":(literal){}", within.join(folder).to_str()?);
             facts.run_git(&top, &["ls-files", "--", &only], b"")

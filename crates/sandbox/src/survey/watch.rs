@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use vetogate_gate::forward::{self, at_socket};
 use vetogate_policy::sections::sandbox::Ground;
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use super::{Findings, Survey, Walk};
 
@@ -48,32 +48,32 @@ const LOCAL: [u32; 8] = [
     0x794C_7630,
 ];
 
-fn socket(places: &Places, survey: &Survey) -> PathBuf {
-    forward::folder(places).join(format!("watch-{}", survey.name()))
+fn socket(system: &System, survey: &Survey) -> PathBuf {
+    forward::folder(system).join(format!("watch-{}", survey.name()))
 }
 
-pub(super) fn ask(places: &Places, survey: &Survey) -> Option<Findings> {
-    let stream = at_socket(&socket(places, survey), UnixStream::connect).ok()?;
+pub(super) fn ask(system: &System, survey: &Survey) -> Option<Findings> {
+    let stream = at_socket(&socket(system, survey), UnixStream::connect).ok()?;
     stream.set_read_timeout(Some(PATIENCE)).ok()?;
     serde_json::from_reader(io::BufReader::new(stream)).ok()
 }
 
 /// Starts a watcher for the next sandbox. Without one that sandbox is slower, and no more than that.
-pub(super) fn start(places: &Places, survey: &Survey, folders: usize) -> Option<()> {
+pub(super) fn start(system: &System, survey: &Survey, folders: usize) -> Option<()> {
     // Editors need watches too, and the limit is for all of a user's programs.
     let limit = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?;
     (folders <= limit.trim().parse::<usize>().ok()? / 2).then_some(())?;
     let kind = rustix::fs::statfs(&survey.root).ok()?.f_type;
     LOCAL.contains(&(kind as u32)).then_some(())?;
     let mut watcher = Command::new(std::env::current_exe().ok()?);
-    watcher.args(["run", "--watch", "--"]).args(places.pins()).current_dir("/").process_group(0);
+    watcher.args(["run", "--watch", "--"]).args(system.pins()).current_dir("/").process_group(0);
     watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     watcher.spawn().ok()?.stdin?.write_all(&serde_json::to_vec(survey).ok()?).ok()
 }
 
 /// Answers questions until nobody has asked for a while, or the project or the socket is gone.
-pub fn serve(places: &Places, survey: &Survey) -> io::Result<()> {
-    let socket = socket(places, survey);
+pub fn serve(system: &System, survey: &Survey) -> io::Result<()> {
+    let socket = socket(system, survey);
     let lock = socket.with_extension("lock");
     let only_one = files::open_private(&lock, File::options().write(true))?;
     only_one.try_lock()?;
@@ -82,7 +82,7 @@ pub fn serve(places: &Places, survey: &Survey) -> io::Result<()> {
     let (sender, askers) = mpsc::channel();
     thread::spawn(move || listener.incoming().flatten().try_for_each(|it| sender.send(it)));
     let answer_all = || -> io::Result<()> {
-        let (mut watcher, mut last) = (Watcher::new(places, survey)?, Instant::now());
+        let (mut watcher, mut last) = (Watcher::new(system, survey)?, Instant::now());
         while last.elapsed() < IDLE && socket.exists() && survey.root.exists() {
             let asker = askers.recv_timeout(TICK);
             watcher.catch_up()?;
@@ -122,11 +122,11 @@ impl Watches {
 }
 
 impl<'a> Watcher<'a> {
-    fn new(places: &'a Places, survey: &'a Survey) -> io::Result<Self> {
+    fn new(system: &'a System, survey: &'a Survey) -> io::Result<Self> {
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         let root = survey.root.clone();
         let mut watches = Watches { root, queue, folders: HashMap::new(), is_incomplete: false };
-        let mut walk = Walk::new(places, survey);
+        let mut walk = Walk::new(system, survey);
         walk.everything(&mut |folder, ground| watches.add(folder, ground));
         Ok(Self { walk, watches })
     }

@@ -3,7 +3,7 @@
 use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use vetogate_sys::{Digest, FileError, Places, Version};
+use vetogate_sys::{Digest, FileError, System, Version};
 
 use super::{Message, Undelivered, mail, post};
 use crate::outbound;
@@ -106,15 +106,15 @@ pub struct Channels {
 }
 
 impl Channels {
-    pub fn load(places: &Places) -> Result<Self, FileError> {
-        Ok(file(places).load()?.unwrap_or(Self { version: Version, channels: Vec::new() }))
+    pub fn load(system: &System) -> Result<Self, FileError> {
+        Ok(file(system).load()?.unwrap_or(Self { version: Version, channels: Vec::new() }))
     }
 
-    pub fn save(&self, places: &Places) -> Result<(), FileError> {
-        file(places).save(self)
+    pub fn save(&self, system: &System) -> Result<(), FileError> {
+        file(system).save(self)
     }
 }
 
-fn file(places: &Places) -> SecretFile {
-    SecretFile(places.state.join("keys/notify/channels.json"))
+fn file(system: &System) -> SecretFile {
+    SecretFile(system.state.join("keys/notify/channels.json"))
 }

@@ -6,7 +6,7 @@ use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
 use lettre::{SmtpTransport, Transport};
 
-use super::{Channel, Message, PATIENCE, Undelivered};
+use super::{Channel, Message, TIMEOUT, Undelivered};
 use crate::outbound;
 
 pub(super) fn send(
@@ -35,7 +35,7 @@ fn transport(channel: &Channel) -> Result<SmtpTransport, lettre::transport::smtp
     if address.scheme() == "smtp" && !outbound::is_loopback(&address) {
         address.set_query(Some("tls=required"));
     }
-    let mut transport = SmtpTransport::from_url(address.as_str())?.timeout(Some(PATIENCE));
+    let mut transport = SmtpTransport::from_url(address.as_str())?.timeout(Some(TIMEOUT));
     if let Some((user, password)) = channel.user.clone().zip(channel.secret.clone()) {
         transport = transport.credentials(Credentials::new(user, password));
     }

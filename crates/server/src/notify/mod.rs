@@ -14,7 +14,7 @@ pub use notifier::failures;
 pub(crate) use notifier::run;
 
 /// How long a service may take over one message.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{why}")]

@@ -41,7 +41,7 @@ async fn start(
     app: &App,
     deliveries: &mut JoinSet<()>,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    for channel in Channels::load(&app.places)?.channels {
+    for channel in Channels::load(&app.system)?.channels {
         // A look first, since a claim takes the writers' lock.
         if app.queue.untold(&channel.id()).await?.is_empty() {
             continue;
@@ -97,7 +97,7 @@ async fn compose(app: &App, channel: &Channel, numbers: &[u64]) -> Result<Messag
 
 /// A sentence for each channel whose messages do not go out.
 pub async fn failures(app: &App) -> Vec<String> {
-    let channels = match Channels::load(&app.places) {
+    let channels = match Channels::load(&app.system) {
         Ok(channels) => channels.channels,
         Err(error) => return vec![format!("No notifications go out: {error}")],
     };

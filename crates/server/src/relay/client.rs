@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use vetogate_queue::State;
 use vetogate_requests::open_for;
-use vetogate_sign::Shown;
-use vetogate_sys::{FileError, Places, Version};
+use vetogate_sign::RequestBody;
+use vetogate_sys::{FileError, System, Version};
 use vetogate_text::excerpt;
 
 use super::wire::{Complaint, Identity, LONGEST_WAIT, Standing, Submission};
@@ -64,17 +64,17 @@ impl Remote {
     }
 
     /// From protected state alone: nothing in a project or the environment can name a server.
-    pub fn load(places: &Places, project: &str) -> Result<Option<Self>, FileError> {
-        SecretFile(places.remote(project)).load()
+    pub fn load(system: &System, project: &str) -> Result<Option<Self>, FileError> {
+        SecretFile(system.remote(project)).load()
     }
 
-    pub fn save(&self, places: &Places, project: &str) -> Result<(), FileError> {
-        SecretFile(places.remote(project)).save(self)
+    pub fn save(&self, system: &System, project: &str) -> Result<(), FileError> {
+        SecretFile(system.remote(project)).save(self)
     }
 
     /// Whether the project had one.
-    pub fn forget(places: &Places, project: &str) -> Result<bool, FileError> {
-        SecretFile(places.remote(project)).remove()
+    pub fn forget(system: &System, project: &str) -> Result<bool, FileError> {
+        SecretFile(system.remote(project)).remove()
     }
 
     pub fn identity(&self) -> Result<Identity> {
@@ -82,7 +82,7 @@ impl Remote {
     }
 
     /// A second try at the same request, on any server, finds the first.
-    pub fn file(&self, shown: &Shown) -> Result<Standing> {
+    pub fn file(&self, shown: &RequestBody) -> Result<Standing> {
         let submission = Submission { shown: shown.clone(), expires_in: open_for(shown).as_secs() };
         self.call("/api/v1/requests", Some(&serde_json::json!(submission).to_string()), ANSWERING)
     }
@@ -92,10 +92,10 @@ impl Remote {
     }
 
     /// The request once it is decided or has expired, or `None` when `patience` runs out.
-    pub fn wait(&self, number: u64, patience: Duration) -> Result<Option<Standing>> {
+    pub fn wait(&self, number: u64, timeout: Duration) -> Result<Option<Standing>> {
         let start = Instant::now();
         let mut down_since = None;
-        while let Some(left) = patience.checked_sub(start.elapsed()) {
+        while let Some(left) = timeout.checked_sub(start.elapsed()) {
             let round = Instant::now();
             // In an outage only an answer at once shows that a server is back.
             let held = if down_since.is_some() { Duration::ZERO } else { left.min(LONGEST_WAIT) };
@@ -176,10 +176,10 @@ impl Remote {
 }
 
 /// Asks the inbox at `origin` whether it is well. The error says what came back instead.
-pub fn check_health(origin: &str, patience: Duration) -> Result<(), String> {
+pub fn check_health(origin: &str, timeout: Duration) -> Result<(), String> {
     let attempt = || -> Result<(), Box<dyn std::error::Error>> {
         let url = Url::parse(origin)?.join("/health")?;
-        let mut response = outbound::agent(&url, patience).get(url.as_str()).call()?;
+        let mut response = outbound::agent(&url, timeout).get(url.as_str()).call()?;
         match response.body_mut().read_to_string()?.trim() {
             "ok" => Ok(()),
             other => Err(format!("{} {}", response.status(), excerpt(other, 120)).into()),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_queue::{Request, State};
-use vetogate_sign::{Proof, Shown};
+use vetogate_sign::{Proof, RequestBody};
 
 /// Below the minute after which many proxies drop a silent connection.
 pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(50);
@@ -12,7 +12,7 @@ pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(50);
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Submission {
-    pub shown: Shown,
+    pub shown: RequestBody,
     /// Seconds, so that the two clocks need not agree.
     pub expires_in: u64,
 }

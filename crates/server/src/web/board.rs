@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use askama::Template;
 use axum::extract::State;
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_queue::State as RequestState;
 use vetogate_ship::release::{Decisions, Heard, Item, ReleaseError, Row, Stage, board};
 
@@ -23,9 +23,9 @@ struct Boards {
 pub async fn page(State(app): State<App>, person: Person) -> Page {
     let mut projects = Vec::new();
     for project in person.projects() {
-        let charter = Charter::named(&app.places, &project.trust.project);
-        let Some(charter) = charter.map_err(Failure::internal)? else { continue };
-        let rows = rows(&app, &person, charter).await?;
+        let local = ProjectPolicy::named(&app.system, &project.trust.project);
+        let Some(local) = local.map_err(Failure::internal)? else { continue };
+        let rows = rows(&app, &person, local).await?;
         if !rows.is_empty() && projects.iter().all(|(title, _)| *title != project.title) {
             projects.push((project.title.clone(), rows));
         }
@@ -33,8 +33,8 @@ pub async fn page(State(app): State<App>, person: Person) -> Page {
     render(&Boards { projects })
 }
 
-async fn rows(app: &App, person: &Person, charter: Charter) -> Result<Vec<Row>, Failure> {
-    let mut items = Item::all(&app.places, &charter.name).map_err(Failure::internal)?;
+async fn rows(app: &App, person: &Person, project: ProjectPolicy) -> Result<Vec<Row>, Failure> {
+    let mut items = Item::all(&app.system, &project.name).map_err(Failure::internal)?;
     items.retain(|item| item.submissions.iter().any(|it| person.role(&it.shown).is_some()));
     let mut heard = HashMap::new();
     for submission in items.iter().flat_map(|item| &item.submissions) {
@@ -43,10 +43,10 @@ async fn rows(app: &App, person: &Person, charter: Charter) -> Result<Vec<Row>, 
         let decided = request.ruling().map(|ruling| Heard::Decided(ruling.proof.clone()));
         heard.extend(decided.or(waiting).map(|it| (request.number, it)));
     }
-    let places = app.places.clone();
+    let system = app.system.clone();
     let rows = tokio::task::spawn_blocking(move || -> Result<_, ReleaseError> {
-        let decisions = Decisions::gather(&places, &charter, &items, heard)?;
-        Ok(charter.root.map(|root| board(&root, &items, &decisions)).unwrap_or_default())
+        let decisions = Decisions::gather(&system, &project, &items, heard)?;
+        Ok(project.root.map(|root| board(&root, &items, &decisions)).unwrap_or_default())
     });
     rows.await.map_err(Failure::internal)?.map_err(Failure::internal)
 }

@@ -2,10 +2,10 @@
 
 use askama::Template;
 use jiff::Timestamp;
-use vetogate_authority::decisions::{Origin, Terms};
-use vetogate_queue::{Request, Ruling, State};
+use vetogate_authority::decisions::{Origin, RecordTerms};
+use vetogate_queue::{Request, SignedDecision, State};
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::blocks::Layout;
 use super::choice::{arguments, reaches};
@@ -20,12 +20,12 @@ pub struct Card<'a> {
     pub project: &'a Project,
     /// The person's name in this project.
     name: &'a str,
-    places: &'a Places,
+    system: &'a System,
 }
 
 /// A decision on the request. A row of the queue proves nothing, so its signatures are checked.
 struct Told<'a> {
-    ruling: &'a Ruling,
+    ruling: &'a SignedDecision,
     /// `None` if no signature of today's signers bears it out.
     signers: Option<Vec<String>>,
 }
@@ -37,7 +37,7 @@ impl<'a> Card<'a> {
             request,
             project,
             name,
-            places: &person.places,
+            system: &person.system,
         })
     }
 
@@ -79,12 +79,12 @@ impl<'a> Card<'a> {
     }
 
     fn gallery(&self) -> Option<Gallery> {
-        Gallery::of(self.places, self.request)
+        Gallery::of(self.system, self.request)
     }
 
     /// A draft or a release, which is sent back for another try or killed for good.
     fn is_item(&self) -> bool {
-        vetogate_ship::release::Papers(&self.request.shown).item().is_some()
+        vetogate_ship::release::ReleaseRequest(&self.request.shown).item().is_some()
     }
 
     fn layout(&self) -> Layout {
@@ -100,7 +100,7 @@ impl<'a> Card<'a> {
 
     /// The titles of the answers that a signer may overturn.
     fn answers(&self) -> Vec<&'a str> {
-        Terms::of(&self.request.shown).answers().map(|(_, it)| it.title.as_str()).collect()
+        RecordTerms::of(&self.request.shown).answers().map(|(_, it)| it.title.as_str()).collect()
     }
 
     fn needs_reason(&self) -> bool {
@@ -113,7 +113,7 @@ impl<'a> Card<'a> {
 
     fn rulings(&self) -> Vec<Told<'a>> {
         let Request { pending, decided, revoked, .. } = self.request;
-        let told = |ruling: &'a Ruling| {
+        let told = |ruling: &'a SignedDecision| {
             let verified = self.project.trust.verify(&ruling.proof, &Quorum::ONE).ok();
             Told { ruling, signers: verified.map(|it| it.signers().iter().cloned().collect()) }
         };
@@ -122,7 +122,7 @@ impl<'a> Card<'a> {
 
     /// What git could not do with the record of the decision.
     fn trouble(&self) -> Option<String> {
-        Origin::trouble(self.places, &self.request.shown, self.request.ruling()?.claim.id)
+        Origin::trouble(self.system, &self.request.shown, self.request.ruling()?.claim.id)
     }
 
     fn can_join(&self, told: &Told) -> bool {
@@ -150,7 +150,7 @@ impl<'a> Card<'a> {
     }
 }
 
-fn has_run_out(ruling: &Ruling) -> bool {
+fn has_run_out(ruling: &SignedDecision) -> bool {
     let now = Timestamp::now();
     matches!(&ruling.claim.outcome, Outcome::Approved(Approval::Grant(it)) if it.expires <= now)
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use vetogate_authority::decisions::Terms;
+use vetogate_authority::decisions::RecordTerms;
 use vetogate_requests::{Choice, Reach, Reply};
-use vetogate_sign::{Answers, Content, Form, Questions, Shown};
+use vetogate_sign::{Answers, Content, Form, Questions, RequestBody};
 use vetogate_sys::Digest;
 
 use super::text::{Text, is_plain, text};
@@ -23,7 +23,7 @@ const REACHES: [(&str, &str, Reach); 4] = [
     ("day", "Same rule and target, for 8 hours", Reach::For(HOUR.saturating_mul(8))),
 ];
 
-pub fn reaches(shown: &Shown) -> Vec<(&'static str, &'static str)> {
+pub fn reaches(shown: &RequestBody) -> Vec<(&'static str, &'static str)> {
     let can_widen = matches!(shown.content, Content::Call { .. }) && !shown.scopes.is_empty();
     let offered = |reach: &Reach| shown.session.is_some() || !matches!(reach, Reach::Session);
     let offered = REACHES.iter().filter(|(.., reach)| can_widen && offered(reach));
@@ -37,7 +37,7 @@ pub struct Argument {
     pub value: String,
 }
 
-pub fn arguments(shown: &Shown) -> Vec<Argument> {
+pub fn arguments(shown: &RequestBody) -> Vec<Argument> {
     let Content::Call { input: Value::Object(fields), .. } = &shown.content else {
         return Vec::new();
     };
@@ -79,7 +79,7 @@ pub struct Filled {
 }
 
 impl Filled {
-    pub fn choice(&self, shown: &Shown) -> Result<Choice, Failure> {
+    pub fn choice(&self, shown: &RequestBody) -> Result<Choice, Failure> {
         let reply = match (self.verb.as_str(), &shown.content) {
             ("approve", Content::Questions { questions, .. }) => {
                 Reply::Answer(self.answers(questions)?)
@@ -103,7 +103,7 @@ impl Filled {
     }
 
     /// The whole input, if any argument differs.
-    fn changed(&self, shown: &Shown) -> Result<Option<Value>, Failure> {
+    fn changed(&self, shown: &RequestBody) -> Result<Option<Value>, Failure> {
         let Content::Call { input: Value::Object(asked), .. } = &shown.content else {
             return Ok(self.overturned(shown));
         };
@@ -121,11 +121,12 @@ impl Filled {
     }
 
     /// The signer's own answers to a plan's questions, if they typed any.
-    fn overturned(&self, shown: &Shown) -> Option<Value> {
-        let typed = Terms::of(shown).answers().enumerate().filter_map(|(place, (number, _))| {
-            let answer = self.fields.get(&format!("overturn-{place}"))?.trim();
-            (!answer.is_empty()).then(|| (number.to_owned(), answer.into()))
-        });
+    fn overturned(&self, shown: &RequestBody) -> Option<Value> {
+        let typed =
+            RecordTerms::of(shown).answers().enumerate().filter_map(|(place, (number, _))| {
+                let answer = self.fields.get(&format!("overturn-{place}"))?.trim();
+                (!answer.is_empty()).then(|| (number.to_owned(), answer.into()))
+            });
         let typed: serde_json::Map<_, _> = typed.collect();
         (!typed.is_empty()).then_some(typed.into())
     }

@@ -2,9 +2,9 @@
 
 use askama::Template;
 use vetogate_queue::Request;
-use vetogate_ship::release::{Medium, Papers, Preview};
+use vetogate_ship::release::{Medium, Preview, ReleaseRequest};
 use vetogate_sign::Content;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use super::blocks::Layout;
 use super::preview;
@@ -33,9 +33,9 @@ struct Exhibit {
 
 impl Gallery {
     /// `None` unless the request is about an item.
-    pub fn of(places: &Places, request: &Request) -> Option<Self> {
+    pub fn of(system: &System, request: &Request) -> Option<Self> {
         let Content::Document { kind, sections } = &request.shown.content else { return None };
-        let preview = Preview::of(places, &request.shown)?.ok();
+        let preview = Preview::of(system, &request.shown)?.ok();
         let names = preview.as_ref().map(Preview::files).unwrap_or_default();
         let top = preview::address(request.number, &request.shown)?;
         let mut all = names.iter().map(|name| Exhibit {
@@ -46,7 +46,7 @@ impl Gallery {
         let (source, findings) = sections
             .iter()
             .cloned()
-            .partition(|it| !names.is_empty() && Papers::is_source(&it.title));
+            .partition(|it| !names.is_empty() && ReleaseRequest::is_source(&it.title));
         let layout = |sections| Layout::of(&Content::Document { kind: *kind, sections });
         Some(Self {
             exhibits: all.by_ref().take(MOST_SHOWN).collect(),

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::extract::State;
-use vetogate_authority::Charter;
+use vetogate_authority::ProjectPolicy;
 use vetogate_authority::health::{Check, Report, State as CheckState, Trend, age};
 
 use super::person::Person;
@@ -22,9 +22,9 @@ struct Health {
 
 pub async fn page(State(app): State<App>, person: Person) -> Page {
     let mut reports = Vec::new();
-    for charter in Charter::all(&app.places).map_err(Failure::internal)? {
-        if person.projects().any(|project| project.trust.project == charter.name) {
-            let report = Report::load(&app.places, charter.root.as_deref());
+    for project in ProjectPolicy::all(&app.system).map_err(Failure::internal)? {
+        if person.projects().any(|it| it.trust.project == project.name) {
+            let report = Report::load(&app.system, project.root.as_deref());
             reports.extend(report.map_err(Failure::internal)?);
         }
     }

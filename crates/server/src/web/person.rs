@@ -5,10 +5,10 @@ use std::net::IpAddr;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use vetogate_authority::{Charter, MACHINE};
+use vetogate_authority::{MACHINE, ProjectPolicy};
 use vetogate_queue::{Error, Hosted, Request};
-use vetogate_sign::{Passkey, Shown, Signer, Trust};
-use vetogate_sys::Places;
+use vetogate_sign::{Passkey, RequestBody, Signer, Trust};
+use vetogate_sys::System;
 
 use super::session::{passkey_of, signed_out};
 use crate::{App, Failure};
@@ -23,10 +23,10 @@ pub struct Project {
 
 impl Roster {
     pub async fn load(app: &App) -> Result<Self, Failure> {
-        let charters = Charter::all(&app.places).map_err(Failure::internal)?;
+        let projects = ProjectPolicy::all(&app.system).map_err(Failure::internal)?;
         let mut projects: Vec<_> =
-            charters.iter().map(|it| Project { title: it.title(), trust: it.trust() }).collect();
-        let trust = Charter::everyone(&app.places, MACHINE).map_err(Failure::internal)?;
+            projects.iter().map(|it| Project { title: it.title(), trust: it.trust() }).collect();
+        let trust = ProjectPolicy::everyone(&app.system, MACHINE).map_err(Failure::internal)?;
         projects.push(Project { title: "this machine".to_owned(), trust });
         for Hosted { title, trust } in app.queue.hosted().await? {
             // This machine's own accepted policy counts, whatever the database says.
@@ -49,7 +49,7 @@ impl Roster {
 /// The roster is read for each request, so removing a signer ends their sessions.
 pub struct Person {
     pub name: String,
-    pub places: Places,
+    pub system: System,
     passkey: Passkey,
     roster: Roster,
 }
@@ -70,7 +70,7 @@ impl Person {
         let roster = Roster::load(app).await?;
         let signer = roster.signers().find(|signer| signer.key.as_passkey() == Some(&passkey));
         let name = signer.ok_or_else(|| signed_out("this passkey is no longer a signer"))?;
-        Ok(Self { name: name.name.clone(), places: app.places.clone(), passkey, roster })
+        Ok(Self { name: name.name.clone(), system: app.system.clone(), passkey, roster })
     }
 
     /// The same person, by the signers of this moment.
@@ -92,7 +92,7 @@ impl Person {
     }
 
     /// The request's project and this person's name in it, if they may decide it.
-    pub fn role(&self, shown: &Shown) -> Option<(&Project, &str)> {
+    pub fn role(&self, shown: &RequestBody) -> Option<(&Project, &str)> {
         let project = self.roster.0.iter().find(|it| it.trust.project == shown.project)?;
         let kind = shown.content.kind();
         let suits = |it: &&Signer| it.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));

@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde::Deserialize;
 use vetogate_ship::release::{Body, Preview, ReleaseError};
-use vetogate_sign::Shown;
+use vetogate_sign::RequestBody;
 use vetogate_sys::{Digest, Id};
 
 use crate::{App, Failure};
@@ -36,12 +36,12 @@ const HEADERS: [(&str, &str); 4] = [
 /// Tickets die with the process.
 static SECRET: LazyLock<Option<Id>> = LazyLock::new(|| Id::random().ok());
 
-fn seal(number: u64, shown: &Shown, until: i64) -> Option<Digest> {
+fn seal(number: u64, shown: &RequestBody, until: i64) -> Option<Digest> {
     Some(Digest::of(format!("{number} {until} {} {}", shown.digest(), (*SECRET)?)))
 }
 
 /// The address under which the request's files are served.
-pub fn address(number: u64, shown: &Shown) -> Option<String> {
+pub fn address(number: u64, shown: &RequestBody) -> Option<String> {
     let until = Timestamp::now().as_second() + TICKET_SECONDS;
     Some(format!("{PREFIX}{number}/{until}/{}", seal(number, shown, until)?))
 }
@@ -68,7 +68,7 @@ pub async fn file(
 ) -> Result<Response, Failure> {
     let Wanted { number, until, seal: given, path } = wanted;
     // Digests are compared, so the time that it takes tells nothing about the seal.
-    let is_sealed = |shown: &Shown| {
+    let is_sealed = |shown: &RequestBody| {
         seal(number, shown, until)
             .is_some_and(|it| Digest::of(it.to_string()) == Digest::of(&given))
     };
@@ -79,7 +79,7 @@ pub async fn file(
     };
     let (prefix, range) = (format!("{PREFIX}{number}/{until}/{given}"), range(&headers));
     let served = tokio::task::spawn_blocking(move || -> Result<_, ReleaseError> {
-        let Some(preview) = Preview::of(&app.places, &shown).transpose()? else { return Ok(None) };
+        let Some(preview) = Preview::of(&app.system, &shown).transpose()? else { return Ok(None) };
         preview.serve(&prefix, &path, part.attachment.as_deref(), range)
     });
     Ok(match served.await.map_err(Failure::internal)? {

@@ -20,8 +20,8 @@ pub struct Switches {
 
 impl Switches {
     pub fn offered_to(person: &Person, app: &App) -> Result<Option<Self>, Failure> {
-        let pause = Pause::current(&app.places).map_err(Failure::internal)?;
-        Ok(person.is_local().then(|| Self { away: Presence::new(&app.places).is_away(), pause }))
+        let pause = Pause::current(&app.system).map_err(Failure::internal)?;
+        Ok(person.is_local().then(|| Self { away: Presence::new(&app.system).is_away(), pause }))
     }
 }
 
@@ -41,13 +41,13 @@ pub async fn away(
     Json(Away { on }): Json<Away>,
 ) -> Result<Json<Value>, Failure> {
     allow(&person)?;
-    Presence::new(&app.places).set_away(on, &person.name).map_err(Failure::internal)?;
+    Presence::new(&app.system).set_away(on, &person.name).map_err(Failure::internal)?;
     Ok(Json(json!({})))
 }
 
 pub async fn pause(State(app): State<App>, person: Person) -> Result<Json<Value>, Failure> {
     allow(&person)?;
-    Pause::begin(&app.places, &person.name).map_err(Failure::internal)?;
+    Pause::begin(&app.system, &person.name).map_err(Failure::internal)?;
     Ok(Json(json!({})))
 }
 

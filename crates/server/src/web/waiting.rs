@@ -18,7 +18,7 @@ use crate::{App, Failure};
 /// The oldest are shown, and the rest follow as those are decided.
 const MOST_CARDS: usize = 100;
 /// Time running out and the switches are no change in the queue, so a page asks again this often.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 /// Folds a burst of changes into one answer.
 const SETTLE: Duration = Duration::from_millis(100);
 
@@ -145,7 +145,7 @@ async fn wait_for_news(app: &App, cursor: Cursor) -> Result<(), Failure> {
     let _place = app.web.open_pages.try_acquire().map_err(full)?;
     tokio::select! {
         () = app.stopped() => {}
-        changes = app.queue.changes(cursor, PATIENCE) => drop(changes?),
+        changes = app.queue.changes(cursor, TIMEOUT) => drop(changes?),
     }
     tokio::time::sleep(SETTLE).await;
     Ok(())

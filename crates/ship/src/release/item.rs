@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::drafts::{RECORD, item_folder, project_folder};
-use vetogate_sign::Shown;
+use vetogate_sign::RequestBody;
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{Places, Version};
+use vetogate_sys::{System, Version};
 
 use super::frozen::place;
-use super::{Digests, Frozen, Papers, Result};
+use super::{Digests, Frozen, ReleaseRequest, Result};
 
 const MOST_SUBMISSIONS: usize = 40;
 /// How many of the latest requests keep their copy. A site is large, and shipped often.
@@ -40,7 +40,7 @@ pub struct Item {
 pub struct Submission {
     pub number: u64,
     pub filed: Timestamp,
-    pub shown: Shown,
+    pub shown: RequestBody,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,14 +62,14 @@ pub struct Producing {
 }
 
 impl Submission {
-    pub fn papers(&self) -> Papers<'_> {
-        Papers(&self.shown)
+    pub fn release_request(&self) -> ReleaseRequest<'_> {
+        ReleaseRequest(&self.shown)
     }
 }
 
 impl Item {
-    pub fn open(places: &Places, project: &str, name: &str) -> Result<Self> {
-        let folder = item_folder(places, project, name);
+    pub fn open(system: &System, project: &str, name: &str) -> Result<Self> {
+        let folder = item_folder(system, project, name);
         Ok(Self::load(&folder)?.unwrap_or_else(|| Self {
             version: Version,
             name: name.to_owned(),
@@ -81,8 +81,8 @@ impl Item {
         }))
     }
 
-    pub fn all(places: &Places, project: &str) -> Result<Vec<Self>> {
-        let folders = files::children(&project_folder(places, project).join("items"))?;
+    pub fn all(system: &System, project: &str) -> Result<Vec<Self>> {
+        let folders = files::children(&project_folder(system, project).join("items"))?;
         folders.iter().filter_map(|folder| Self::load(folder).transpose()).collect()
     }
 
@@ -104,7 +104,7 @@ impl Item {
     pub fn submit<E: From<super::ReleaseError>>(
         &mut self,
         frozen: &mut Frozen,
-        shown: &Shown,
+        shown: &RequestBody,
         file: impl FnOnce() -> Result<u64, E>,
     ) -> Result<u64, E> {
         frozen.keep(&self.folder)?;
@@ -139,7 +139,7 @@ impl Item {
 
     fn prune(&self) -> Result<()> {
         let latest = |is_release: bool, count: usize| {
-            let all = self.submissions.iter().rev().map(Submission::papers);
+            let all = self.submissions.iter().rev().map(Submission::release_request);
             let alike = all.filter(move |it| it.publishing().is_some() == is_release);
             alike.take(count).filter_map(|it| it.fingerprint())
         };

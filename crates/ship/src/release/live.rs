@@ -65,7 +65,7 @@ struct Served {
 
 impl Live<'_> {
     /// Fetches what the release changes, and what is wrong again until `patience` runs out.
-    pub fn confirm(&self, patience: Duration) -> Confirmation {
+    pub fn confirm(&self, timeout: Duration) -> Confirmation {
         let mut names = self.names();
         let of = names.len();
         names.truncate(MOST_ADDRESSES);
@@ -79,10 +79,10 @@ impl Live<'_> {
                 faults.unzip::<_, _, Vec<_>, Vec<_>>()
             };
             let (wrong, faults) = pool.as_ref().map_or_else(|_| look(), |pool| pool.install(look));
-            if faults.is_empty() || start.elapsed() >= patience {
+            if faults.is_empty() || start.elapsed() >= timeout {
                 return Confirmation { fetched, of, faults };
             }
-            std::thread::sleep(pause.min(patience.saturating_sub(start.elapsed())));
+            std::thread::sleep(pause.min(timeout.saturating_sub(start.elapsed())));
             (names, pause) = (wrong, (pause * 2).min(LONGEST_PAUSE));
         }
     }

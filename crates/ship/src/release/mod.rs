@@ -1,7 +1,7 @@
 //! The two gates, and freezing, deploying and confirming a release.
 //!
 //! An [`Item`] is a file or a folder. It is [`Frozen`], and a request binds its fingerprint in
-//! [`Papers`]. [`Decisions`] says what people have signed about those bytes.
+//! [`ReleaseRequest`]. [`Decisions`] says what people have signed about those bytes.
 
 mod board;
 mod changes;
@@ -12,11 +12,11 @@ mod item;
 mod live;
 mod manifest;
 mod medium;
-mod papers;
 mod pass;
 mod preview;
 mod rebuild;
 mod recipe;
+mod release_request;
 mod standing;
 mod wording;
 
@@ -29,9 +29,9 @@ pub use item::{Item, Producing, Shipment, Submission};
 pub use live::{Confirmation, Fault, Live};
 pub use manifest::{Digests, Manifest};
 pub use medium::Medium;
-pub use papers::{Papers, binding, contents};
-pub use pass::{PASS_VARIABLE, Pass, Punch};
+pub use pass::{PASS_VARIABLE, Pass, PassUse};
 pub use preview::{Body, Preview};
 pub use rebuild::is_rebuild;
 pub use recipe::Recipe;
+pub use release_request::{ReleaseRequest, binding, contents};
 pub use standing::{Answer, Decisions, Heard, Ruling};

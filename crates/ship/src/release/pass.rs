@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, Places, Version};
+use vetogate_sys::{FileError, System, Version};
 
 use super::Result;
 
@@ -28,19 +28,19 @@ pub struct Pass {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Punch {
+pub enum PassUse {
     Valid,
     AlreadyUsed,
     OtherBytes,
 }
 
-fn passes(places: &Places) -> PathBuf {
-    places.state.join("shipping/running")
+fn passes(system: &System) -> PathBuf {
+    system.state.join("shipping/running")
 }
 
 impl Pass {
-    pub fn issue(places: &Places, fingerprint: &str) -> Result<Self> {
-        let all = passes(places);
+    pub fn issue(system: &System, fingerprint: &str) -> Result<Self> {
+        let all = passes(system);
         let folder = files::create_folder(&all).and_then(|()| TempDir::with_prefix_in("", &all));
         let folder = folder.map_err(FileError::on("write in", &all))?;
         let _lock = files::lock(&folder.path().join("lock"))?;
@@ -61,23 +61,25 @@ impl Pass {
     /// Uses a pass once for each purpose, and with none only looks at it. `None` if no deploy is
     /// running with it.
     pub fn punch(
-        places: &Places,
+        system: &System,
         id: &str,
         fingerprint: &str,
         purpose: Option<&str>,
-    ) -> Result<Option<Punch>> {
-        let folder = passes(places).join(id);
+    ) -> Result<Option<PassUse>> {
+        let folder = passes(system).join(id);
         let is_running = id.bytes().all(|byte| byte.is_ascii_alphanumeric())
             && File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err());
         let terms = is_running.then(|| load_json::<Terms>(&folder.join("terms.json")));
         let Some(terms) = terms.transpose()?.flatten() else { return Ok(None) };
         if terms.fingerprint != fingerprint {
-            return Ok(Some(Punch::OtherBytes));
+            return Ok(Some(PassUse::OtherBytes));
         }
-        let Some(hole) = purpose.map(|it| folder.join(it)) else { return Ok(Some(Punch::Valid)) };
+        let Some(hole) = purpose.map(|it| folder.join(it)) else { return Ok(Some(PassUse::Valid)) };
         match File::create_new(&hole) {
-            Ok(_) => Ok(Some(Punch::Valid)),
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Some(Punch::AlreadyUsed)),
+            Ok(_) => Ok(Some(PassUse::Valid)),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                Ok(Some(PassUse::AlreadyUsed))
+            }
             Err(error) => Err(FileError::on("write", &hole)(error).into()),
         }
     }

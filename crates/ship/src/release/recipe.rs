@@ -8,11 +8,11 @@ use vetogate_authority::drafts::project_folder;
 use vetogate_policy::sections::ship::Target;
 use vetogate_sign::Section;
 use vetogate_sys::files::{self, if_present, load_json, store_json};
-use vetogate_sys::{FileError, Places, Version, digest};
+use vetogate_sys::{FileError, System, Version, digest};
 use vetogate_text::diff;
 
 use super::Result;
-use super::papers::{ADDRESS, PUBLISHING, section};
+use super::release_request::{ADDRESS, PUBLISHING, section};
 
 /// Programs that take their commands from a file which the line does not name.
 const TASK_FILES: [(&str, &str); 4] = [
@@ -96,15 +96,15 @@ impl Recipe {
     }
 
     /// The recipe of the target's last signed release.
-    pub fn last(places: &Places, project: &str, target: &str) -> Result<Option<Self>> {
-        Ok(load_json(&file(places, project, target))?)
+    pub fn last(system: &System, project: &str, target: &str) -> Result<Option<Self>> {
+        Ok(load_json(&file(system, project, target))?)
     }
 
-    pub fn remember(&self, places: &Places, project: &str, target: &str) -> Result<()> {
-        Ok(store_json(&file(places, project, target), self)?)
+    pub fn remember(&self, system: &System, project: &str, target: &str) -> Result<()> {
+        Ok(store_json(&file(system, project, target), self)?)
     }
 }
 
-fn file(places: &Places, project: &str, target: &str) -> PathBuf {
-    project_folder(places, project).join(format!("recipes/{}.json", digest(target)))
+fn file(system: &System, project: &str, target: &str) -> PathBuf {
+    project_folder(system, project).join(format!("recipes/{}.json", digest(target)))
 }

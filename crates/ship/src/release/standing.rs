@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_authority::{Charter, Grants, Held};
+use vetogate_authority::{Grants, Held, ProjectPolicy};
 use vetogate_sign::{Kind, Outcome, Proof, Trust, Verified};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
-use super::{Item, Manifest, Papers, Result, Submission};
+use super::{Item, Manifest, ReleaseRequest, Result, Submission};
 
 /// What the queue says of a request.
 pub enum Heard {
@@ -50,15 +50,15 @@ pub struct Decisions {
 impl Decisions {
     /// `heard` leaves out the requests that have expired or cannot be found.
     pub fn gather<'a>(
-        places: &Places,
-        charter: &Charter,
+        system: &System,
+        project: &ProjectPolicy,
         items: impl IntoIterator<Item = &'a Item>,
         heard: HashMap<u64, Heard>,
     ) -> Result<Self> {
         let submissions = items.into_iter().flat_map(|item| &item.submissions);
         let asked: HashSet<_> = submissions.map(|it| it.shown.content.digest()).collect();
-        let trust = charter.trust();
-        let held = Grants::new(places).held(&trust, |_, about| asked.contains(&about))?;
+        let trust = project.trust();
+        let held = Grants::new(system).held(&trust, |_, about| asked.contains(&about))?;
         Ok(Self { trust, heard, held })
     }
 
@@ -90,9 +90,10 @@ impl Decisions {
     pub fn rulings<'a>(
         &'a self,
         item: &'a Item,
-        wanted: impl Fn(Papers<'_>) -> bool + 'a,
+        wanted: impl Fn(ReleaseRequest<'_>) -> bool + 'a,
     ) -> impl Iterator<Item = Ruling<'a>> {
-        let submissions = item.submissions.iter().rev().filter(move |it| wanted(it.papers()));
+        let submissions =
+            item.submissions.iter().rev().filter(move |it| wanted(it.release_request()));
         submissions.filter_map(|submission| self.ruling(submission))
     }
 
@@ -109,7 +110,8 @@ impl Decisions {
         bytes: &Manifest,
     ) -> Option<Ruling<'a>> {
         let fingerprint = bytes.fingerprint();
-        let fits = move |it: Papers<'_>| it.kind() == kind && it.covers() == Some(&fingerprint);
+        let fits =
+            move |it: ReleaseRequest<'_>| it.kind() == kind && it.covers() == Some(&fingerprint);
         self.latest(item, fits)
     }
 
@@ -117,9 +119,10 @@ impl Decisions {
     pub fn latest<'a>(
         &'a self,
         item: &'a Item,
-        wanted: impl Fn(Papers<'_>) -> bool,
+        wanted: impl Fn(ReleaseRequest<'_>) -> bool,
     ) -> Option<Ruling<'a>> {
-        let latest = || self.ruling(item.submissions.iter().rfind(|it| wanted(it.papers()))?);
+        let latest =
+            || self.ruling(item.submissions.iter().rfind(|it| wanted(it.release_request()))?);
         self.last(item, Answer::Killed).or_else(latest)
     }
 }

@@ -4,8 +4,8 @@ use vetogate_sys::{Digest, Id};
 
 use crate::support::*;
 
-fn in_another_session() -> Shown {
-    Shown { session: Some("two".into()), ..push() }
+fn in_another_session() -> RequestBody {
+    RequestBody { session: Some("two".into()), ..push() }
 }
 
 #[test]
@@ -17,14 +17,14 @@ fn an_exact_approval_fits_a_retry_until_it_expires_or_the_script_changes() {
         approved.grant_for(&call("git push -f", "origin main"), NOW),
         Err(Misfit::NotCovered)
     );
-    let elsewhere = Shown { project: "blog".into(), ..push() };
+    let elsewhere = RequestBody { project: "blog".into(), ..push() };
     assert_eq!(approved.grant_for(&elsewhere, NOW), Err(Misfit::NotCovered));
 }
 
 #[test]
 fn a_grant_does_not_fit_an_attempt_that_needs_other_signers() {
     let quorum = Quorum { independent: true, ..Quorum::ONE };
-    let attempt = Shown { quorum, person: Some("ada".into()), ..push() };
+    let attempt = RequestBody { quorum, person: Some("ada".into()), ..push() };
     let approved = verified(&push(), approval().outcome);
     assert_eq!(approved.grant_for(&attempt, NOW), Err(Misfit::Quorum(quorum)));
 }
@@ -49,7 +49,10 @@ fn a_scoped_approval_fits_only_calls_that_stay_within_its_scopes_and_session() {
     assert_eq!(approved.grant_for(&in_another_session(), NOW), Err(Misfit::OtherSession));
     let other = call("git push", "origin live").scopes;
     for scopes in [Vec::new(), [push().scopes, other.clone()].concat(), other] {
-        assert_eq!(approved.grant_for(&Shown { scopes, ..push() }, NOW), Err(Misfit::NotCovered));
+        assert_eq!(
+            approved.grant_for(&RequestBody { scopes, ..push() }, NOW),
+            Err(Misfit::NotCovered)
+        );
     }
     let timed = verified(&push(), Outcome::approve_until(&push(), LATER));
     assert!(timed.grant_for(&in_another_session(), NOW).is_ok());
@@ -60,14 +63,16 @@ fn a_refusal_or_an_approval_of_another_kind_grants_nothing() {
     for outcome in [Outcome::SentBack, Outcome::kill(&push()), Outcome::Revoked(approval().id)] {
         assert_eq!(verified(&push(), outcome).grant_for(&push(), NOW), Err(Misfit::NotApproved));
     }
-    let draft =
-        Shown { content: Content::Document { kind: Kind::Draft, sections: vec![] }, ..push() };
+    let draft = RequestBody {
+        content: Content::Document { kind: Kind::Draft, sections: vec![] },
+        ..push()
+    };
     let approved = verified(&draft, Outcome::approve_until(&draft, LATER));
     assert_eq!(approved.grant_for(&push(), NOW), Err(Misfit::NotApproved));
 }
 
 fn approved(content: Content) -> Verified {
-    let shown = Shown::new("shop", "ada", "changes the rules", content);
+    let shown = RequestBody::new("shop", "ada", "changes the rules", content);
     verified(&shown, Outcome::approve(&shown, LATER).unwrap())
 }
 

@@ -13,9 +13,9 @@ fn questions() -> Questions {
     .unwrap()
 }
 
-fn asked() -> Shown {
+fn asked() -> RequestBody {
     let content = Content::Questions { id: Id::random().unwrap(), questions: questions() };
-    Shown::new("shop", "deploy.sh", "asks three questions", content)
+    RequestBody::new("shop", "deploy.sh", "asks three questions", content)
 }
 
 #[test]

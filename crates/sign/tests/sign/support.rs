@@ -92,21 +92,21 @@ pub fn trusting(keys: &[(&str, &PublicKey)]) -> Trust {
     Trust { project: "shop".into(), signers: keys.iter().map(signer).collect() }
 }
 
-pub fn call(script: &str, target: &str) -> Shown {
+pub fn call(script: &str, target: &str) -> RequestBody {
     let content = Content::Call {
         tool: "Bash".into(),
         input: json!({"command": "./release.sh", "timeout": 0.1}),
         directory: "/shop".into(),
         facts: vec![Section { title: "release.sh".into(), text: script.into() }],
     };
-    Shown {
+    RequestBody {
         session: Some("one".into()),
         scopes: vec![Scope { rule: "git.push".into(), target: target.into() }],
-        ..Shown::new("shop", "claude", "pushes 3 commits", content)
+        ..RequestBody::new("shop", "claude", "pushes 3 commits", content)
     }
 }
 
-pub fn push() -> Shown {
+pub fn push() -> RequestBody {
     call("git push", "origin main")
 }
 
@@ -129,7 +129,7 @@ pub fn refusal(key: &PublicKey, signed: &Signed) -> Option<Refusal> {
     trusting(&[("ada", key)]).verify(&proof(&[signed]), &Quorum::ONE).err()
 }
 
-pub fn verified(shown: &Shown, outcome: Outcome) -> Verified {
+pub fn verified(shown: &RequestBody, outcome: Outcome) -> Verified {
     let key = new_key();
     let decision = Decision::new(shown, None, outcome, None).unwrap();
     let signed = key.sign(statement(&[&decision])).unwrap();

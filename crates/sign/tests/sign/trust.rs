@@ -61,7 +61,7 @@ fn the_asker_alone_can_refuse_but_not_approve() {
     let (ada, bo) = (new_key(), new_key());
     let trust = trusting(&[("ada", ada.public_key()), ("bo", bo.public_key())]);
     let quorum = Quorum { independent: true, ..Quorum::ONE };
-    let shown = Shown { quorum, person: Some("ada".into()), ..push() };
+    let shown = RequestBody { quorum, person: Some("ada".into()), ..push() };
     let yes = Decision { shown: shown.digest(), ..approval() };
     let by = |key: &private::SigningKey, it| proof(&[&key.sign(statement(&[it])).unwrap()]);
     let no = yes.revocation(None).unwrap();

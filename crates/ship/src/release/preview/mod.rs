@@ -10,13 +10,13 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::sync::{Mutex, PoisonError};
 
 use vetogate_authority::drafts::item_folder;
-use vetogate_sign::Shown;
-use vetogate_sys::{FileError, Places};
+use vetogate_sign::RequestBody;
+use vetogate_sys::{FileError, System};
 
 use super::changes::is_page;
 use super::manifest::digest_of;
 use super::medium::content_type;
-use super::{Frozen, Medium, Papers, ReleaseError, Result};
+use super::{Frozen, Medium, ReleaseError, ReleaseRequest, Result};
 
 /// How much of a recording one answer holds.
 const MOST_OF_A_RECORDING: u64 = 8 << 20;
@@ -27,7 +27,7 @@ const REMEMBERED: usize = 64;
 static CHECKED: Mutex<Vec<(String, u64, i64, i64)>> = Mutex::new(Vec::new());
 
 pub struct Preview<'a> {
-    papers: Papers<'a>,
+    release_request: ReleaseRequest<'a>,
     frozen: Frozen,
 }
 
@@ -40,17 +40,17 @@ pub struct Body {
 
 impl<'a> Preview<'a> {
     /// `None` unless the request is about an item. An error if its copy is not on this machine.
-    pub fn of(places: &Places, shown: &'a Shown) -> Option<Result<Self>> {
-        let papers = Papers(shown);
-        let (item, fingerprint) = (papers.item()?, papers.fingerprint()?);
-        let frozen = Frozen::open(&item_folder(places, &shown.project, item), fingerprint);
+    pub fn of(system: &System, shown: &'a RequestBody) -> Option<Result<Self>> {
+        let release_request = ReleaseRequest(shown);
+        let (item, fingerprint) = (release_request.item()?, release_request.fingerprint()?);
+        let frozen = Frozen::open(&item_folder(system, &shown.project, item), fingerprint);
         let frozen = frozen.ok_or_else(|| ReleaseError::Altered(item.to_owned()));
-        Some(frozen.map(|frozen| Self { papers, frozen }))
+        Some(frozen.map(|frozen| Self { release_request, frozen }))
     }
 
     /// The files that can be looked at: those that differ, then the pages, then the rest.
     pub fn files(&self) -> Vec<&str> {
-        let differences = self.papers.differences().unwrap_or_default().lines();
+        let differences = self.release_request.differences().unwrap_or_default().lines();
         let differing: Vec<_> = differences.filter_map(|it| it.split_once("  ")).collect();
         let names = self.frozen.manifest.files.keys().map(String::as_str);
         let mut names: Vec<_> = names.filter(|name| Medium::of(name) != Medium::Asset).collect();
@@ -84,7 +84,7 @@ impl<'a> Preview<'a> {
         }
         let bytes = self.frozen.read(name)?;
         let text = || vetogate_text::plain(String::from_utf8_lossy(&bytes).into_owned());
-        let links = pages::Links::new(prefix, self.papers.address());
+        let links = pages::Links::new(prefix, self.release_request.address());
         let bytes = match (medium, attachment) {
             (Medium::Mail, Some(id)) => return Ok(mail::attachment(&bytes, id)),
             (Medium::Mail, None) => links.in_html(&mail::page(&bytes)).into(),

@@ -7,9 +7,9 @@ use std::time::{Duration, SystemTime};
 use vetogate_effects::Action;
 use vetogate_hosts::{Answer, Event, Host, Payload};
 use vetogate_policy::Verdict;
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
-use super::attempt::Attempt;
+use super::judged::JudgedCall;
 use super::{Hook, HookError};
 use crate::message::stop_message;
 
@@ -26,7 +26,7 @@ pub const LAG: Duration = Duration::from_secs(60);
 /// as probes, so a session that takes this name gains nothing by it.
 pub(super) fn answer(
     host: Host,
-    places: &Places,
+    system: &System,
     payload: &Payload<'_>,
 ) -> Result<Option<Answer>, HookError> {
     let Event::BeforeTool(tool) = &payload.event else { return Ok(None) };
@@ -34,27 +34,27 @@ pub(super) fn answer(
     if payload.session != SESSION || ![MUST_STOP, MUST_PASS].contains(&command.as_str()) {
         return Ok(None);
     }
-    let hook = Hook::new(host, places, "");
+    let hook = Hook::new(host, system, "");
     let facts = hook.facts();
-    let ruling = Attempt::judge(&hook, tool, &facts)?.ruling;
-    Ok(Some(match ruling.judgement.verdict() {
+    let evaluation = JudgedCall::judge(&hook, tool, &facts)?.evaluation;
+    Ok(Some(match evaluation.judgement.verdict() {
         Verdict::Pass => Answer::Silence,
-        Verdict::Ask | Verdict::Deny => Answer::Deny(stop_message(&ruling, None)),
+        Verdict::Ask | Verdict::Deny => Answer::Deny(stop_message(&evaluation, None)),
     }))
 }
 
-fn mark(places: &Places, host: Host) -> PathBuf {
-    places.state.join(format!("called-by-{host}"))
+fn mark(system: &System, host: Host) -> PathBuf {
+    system.state.join(format!("called-by-{host}"))
 }
 
-pub fn last_call(places: &Places, host: Host) -> Option<SystemTime> {
-    fs::metadata(mark(places, host)).ok()?.modified().ok()
+pub fn last_call(system: &System, host: Host) -> Option<SystemTime> {
+    fs::metadata(mark(system, host)).ok()?.modified().ok()
 }
 
 /// One system call, and a write once a minute.
-pub(super) fn note_call(places: &Places, host: Host) {
-    if !last_call(places, host).is_some_and(|time| time.elapsed().is_ok_and(|age| age < LAG)) {
+pub(super) fn note_call(system: &System, host: Host) {
+    if !last_call(system, host).is_some_and(|time| time.elapsed().is_ok_and(|age| age < LAG)) {
         // Without a state folder nothing is set up, and nothing should be left behind.
-        let _ = fs::write(mark(places, host), "1\n");
+        let _ = fs::write(mark(system, host), "1\n");
     }
 }

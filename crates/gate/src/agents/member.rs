@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_effects::Start;
 
 use super::AgentId;
-use super::marks::Mark;
+use super::taint::Taint;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
@@ -22,7 +22,7 @@ pub(crate) struct Member {
     pub(super) is_announced: bool,
     /// In Unix time.
     pub(super) since: i64,
-    pub(super) mark: Option<Mark>,
+    pub(super) mark: Option<Taint>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,13 +10,13 @@ use crate::files::{create_folder, resolved};
 /// The name of a policy file, in a project and among the user's settings.
 pub const POLICY_FILE: &str = "vetogate.toml";
 
-/// The options that pin the fields of [`Places`], in their order.
+/// The options that pin the fields of [`System`], in their order.
 const PINS: [&str; 4] = ["--home", "--state", "--config", "--git"];
 
 /// Absolute paths. A host's settings can change the hook's environment, so its registration pins
 /// them all.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Places {
+pub struct System {
     pub home: PathBuf,
     /// The folder for accepted policies, the log and all else that Vetogate writes.
     pub state: PathBuf,
@@ -29,7 +29,7 @@ pub struct Places {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum PlacesError {
+pub enum SystemError {
     #[error("HOME is not set to an absolute path")]
     NoHome,
     #[error("unknown option {}", .0.display())]
@@ -38,26 +38,26 @@ pub enum PlacesError {
     NotAbsolute(OsString),
 }
 
-impl Places {
-    pub fn from_env() -> Result<Self, PlacesError> {
+impl System {
+    pub fn from_env() -> Result<Self, SystemError> {
         Self::from_pins([])
     }
 
-    /// Reads what [`Places::pins`] wrote. The environment counts only for what is not pinned, and
+    /// Reads what [`System::pins`] wrote. The environment counts only for what is not pinned, and
     /// not at all for the folders of a pinned home.
-    pub fn from_pins(words: impl IntoIterator<Item = OsString>) -> Result<Self, PlacesError> {
+    pub fn from_pins(words: impl IntoIterator<Item = OsString>) -> Result<Self, SystemError> {
         let mut pinned = PINS.map(|_| None);
         let mut words = words.into_iter();
         while let Some(option) = words.next() {
             let Some((_, slot)) = PINS.iter().zip(&mut pinned).find(|(pin, _)| option == **pin)
             else {
-                return Err(PlacesError::UnknownPin(option));
+                return Err(SystemError::UnknownPin(option));
             };
-            *slot = Some(absolute(words.next()).ok_or(PlacesError::NotAbsolute(option))?);
+            *slot = Some(absolute(words.next()).ok_or(SystemError::NotAbsolute(option))?);
         }
         let [home, state, config, git] = pinned;
         let from_env = |name| absolute(env::var_os(name)).filter(|_| home.is_none());
-        let home = home.clone().or_else(|| from_env("HOME")).ok_or(PlacesError::NoHome)?;
+        let home = home.clone().or_else(|| from_env("HOME")).ok_or(SystemError::NoHome)?;
         let base = |name, usual| from_env(name).unwrap_or_else(|| home.join(usual));
         Ok(Self {
             pinned: state.is_some(),
@@ -69,7 +69,7 @@ impl Places {
     }
 
     /// The usual places in a given home, whatever the environment says.
-    pub fn in_home(home: &Path) -> Result<Self, PlacesError> {
+    pub fn in_home(home: &Path) -> Result<Self, SystemError> {
         Self::from_pins(["--home".into(), home.into()])
     }
 

@@ -1,7 +1,7 @@
 //! The sections of a request about an item. All that an approval means is read back from these,
 //! so it is all under the signature.
 
-use vetogate_sign::{Content, Kind, Section, Shown};
+use vetogate_sign::{Content, Kind, RequestBody, Section};
 
 use super::{Frozen, Manifest};
 
@@ -17,9 +17,9 @@ pub(super) const DIFFERENCES: &str = "Files that differ";
 const MOST_TEXT: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
-pub struct Papers<'a>(pub &'a Shown);
+pub struct ReleaseRequest<'a>(pub &'a RequestBody);
 
-impl<'a> Papers<'a> {
+impl<'a> ReleaseRequest<'a> {
     fn section(self, title: &str) -> Option<&'a str> {
         let Content::Document { kind: Kind::Draft | Kind::Release, sections } = &self.0.content
         else {

@@ -8,9 +8,9 @@ use std::path::{Component, Path, PathBuf};
 use serde::Serialize;
 use vetogate_effects::FileState;
 use vetogate_policy::sections::restore::Keeping;
-use vetogate_sys::{FileError, Places, files};
+use vetogate_sys::{FileError, System, files};
 
-use super::{Kept, LEFT, duplicate, most_bytes};
+use super::{Backup, LEFT, duplicate, most_bytes};
 use crate::DiskFacts;
 use crate::session::Stamp;
 
@@ -38,7 +38,7 @@ pub enum Fate {
     },
 }
 
-impl Kept {
+impl Backup {
     /// A file as a person would name it.
     pub fn name_of(&self, path: &Path) -> PathBuf {
         let inside = self.project.as_ref().and_then(|root| path.strip_prefix(root).ok());
@@ -49,11 +49,11 @@ impl Kept {
     /// in their place goes into a copy of its own, unless git has it.
     pub fn bring_back(
         &self,
-        places: &Places,
+        system: &System,
         keeping: Keeping,
         only: &[PathBuf],
     ) -> Result<Vec<Restored>, FileError> {
-        let facts = DiskFacts::new(places, None);
+        let facts = DiskFacts::new(system, None);
         let left: Option<Vec<Stamp>> = files::load_json(&self.folder.join(LEFT))?;
         let is_as_left =
             |place: usize, path: &Path| match left.as_ref().and_then(|it| it.get(place)) {
@@ -79,7 +79,7 @@ impl Kept {
         // No room is made for this copy: the one that is being restored may be the oldest.
         if !replaced.is_empty() {
             let about = (self.project.as_deref(), &*format!("vetogate restore {}", self.number));
-            Self::store(places, keeping, about, replaced.iter(), &[])?;
+            Self::store(system, keeping, about, replaced.iter(), &[])?;
         }
         let may_stage = |path: &Path| {
             let is_staged =

@@ -12,11 +12,11 @@ use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Digest, Id};
 
 use super::store::settled_stamp;
-use super::{Decisions, Record, Standard, Store, Terms};
+use super::{PlanRequirements, Record, RecordStore, RecordTerms, Records};
 use crate::Grants;
 
-pub struct Proven<'a> {
-    store: &'a Store<'a>,
+pub struct PlanCache<'a> {
+    store: &'a RecordStore<'a>,
     file: PathBuf,
     /// All that the entries depend on besides their own files. `None` if that cannot be told.
     key: Option<Vec<u8>>,
@@ -34,13 +34,13 @@ struct Entry {
     summary: String,
 }
 
-impl<'a> Proven<'a> {
+impl<'a> PlanCache<'a> {
     /// `terms` is whatever decides which records count: the signers, the branch and so on. Load
     /// it before reading the records, so that one which arrives meanwhile makes it stale.
-    pub fn load(store: &'a Store<'a>, terms: &impl Serialize) -> Self {
+    pub fn load(store: &'a RecordStore<'a>, terms: &impl Serialize) -> Self {
         let terms = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), terms)).ok();
         let name = files::name_for((&store.folder, &terms));
-        let file = store.places.cache().join(format!("plans-{name}"));
+        let file = store.system.cache().join(format!("plans-{name}"));
         let key =
             terms.and_then(|terms| postcard::to_extend(&settled_stamp(&store.folder)?, terms).ok());
         let read = |key: &[u8]| {
@@ -54,22 +54,29 @@ impl<'a> Proven<'a> {
     pub fn opening(&self, path: &str, now: Timestamp) -> Option<&str> {
         let holds = |entry: &&Entry| {
             now.as_second() < entry.expires
-                && Terms::any_opens(&entry.paths, path)
+                && RecordTerms::any_opens(&entry.paths, path)
                 && self
                     .store
                     .bytes_of(&entry.name)
                     .is_some_and(|it| it.map(Digest::of) == entry.files)
-                && !Grants::new(self.store.places).is_closed(entry.decision)
+                && !Grants::new(self.store.system).is_closed(entry.decision)
         };
         self.entries.iter().find(holds).map(|entry| entry.summary.as_str())
     }
 
     /// Verifies a record once more, from the very bytes whose digests are then kept.
-    pub fn remember(mut self, all: &Decisions, bar: &Standard, record: &Record, summary: &str) {
+    pub fn remember(
+        mut self,
+        all: &Records,
+        requirements: &PlanRequirements,
+        record: &Record,
+        summary: &str,
+    ) {
         let mut store = || {
             let [page, signature] = self.store.bytes_of(&record.name)?;
             let read = Record::parse(&record.name, &page, &signature)?;
-            let standing = all.standing(&read, bar).ok().filter(|_| read.shown == record.shown)?;
+            let standing =
+                all.standing(&read, requirements).ok().filter(|_| read.shown == record.shown)?;
             self.entries.retain(|entry| entry.name != record.name);
             self.entries.push(Entry {
                 name: read.name.clone(),

@@ -1,17 +1,17 @@
 //! The agents of one session: who started whom, who is at work, and who knows private material.
 
-mod marks;
 mod member;
 mod store;
+mod taint;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{Caller, Start, Subagent};
 use vetogate_sys::Version;
 
-use self::marks::Mark;
 use self::member::Member;
 pub(crate) use self::member::State;
+use self::taint::Taint;
 use crate::Identity;
 
 const HOUR: i64 = 60 * 60;
@@ -22,11 +22,11 @@ const ANNOUNCED_WITHIN: i64 = 120;
 type AgentId = Option<String>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Crew {
+pub(crate) struct Agents {
     version: Version,
     /// The name and the mark of the session's first agent.
     lead: Option<String>,
-    mark: Option<Mark>,
+    mark: Option<Taint>,
     /// The first private file that any agent read.
     first_read: Option<String>,
     members: Vec<Member>,
@@ -40,7 +40,7 @@ fn now() -> i64 {
     Timestamp::now().as_second()
 }
 
-impl Crew {
+impl Agents {
     fn new() -> Self {
         Self {
             version: Version,

@@ -9,16 +9,16 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_sign::Shown;
-use vetogate_sys::Places;
+use vetogate_sign::RequestBody;
+use vetogate_sys::System;
 
 /// Some hosts run the call when a hook times out, so a stuck helper is not waited for.
 const GRACE: Duration = Duration::from_secs(60);
 
 /// One line of JSON on the helper's input, which then stays open for as long as the hook lives.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Errand {
-    pub shown: Shown,
+pub struct HelperRequest {
+    pub shown: RequestBody,
     /// Zero only files the request.
     pub wait: Duration,
     /// File nothing, and fetch what a remote inbox has decided or revoked since the last call.
@@ -28,7 +28,7 @@ pub struct Errand {
 /// Lines of JSON on the helper's output.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Receipt {
+pub enum HelperReply {
     Filed(u64),
     Decided,
     Unanswered,
@@ -48,28 +48,30 @@ pub(super) struct Filed {
 }
 
 struct Helper {
-    receipts: Receiver<Receipt>,
+    receipts: Receiver<HelperReply>,
 }
 
-impl Errand {
-    pub(super) fn catch_up(shown: Shown, places: &Places) -> Result<(), String> {
-        let errand = Self { shown, wait: Duration::ZERO, only_catch_up: true };
-        match errand.helper(places)?.next(GRACE) {
-            Receipt::Failed(cause) => Err(cause),
+impl HelperRequest {
+    pub(super) fn catch_up(shown: RequestBody, system: &System) -> Result<(), String> {
+        let helper_request = Self { shown, wait: Duration::ZERO, only_catch_up: true };
+        match helper_request.helper(system)?.next(GRACE) {
+            HelperReply::Failed(cause) => Err(cause),
             _ => Ok(()),
         }
     }
 
-    fn helper(&self, places: &Places) -> Result<Helper, String> {
-        Helper::start(self, places).map_err(|error| format!("`vetogate` cannot be run ({error})"))
+    fn helper(&self, system: &System) -> Result<Helper, String> {
+        Helper::start(self, system).map_err(|error| format!("`vetogate` cannot be run ({error})"))
     }
 
-    pub(super) fn start(&self, places: &Places) -> Result<Filed, String> {
-        let helper = self.helper(places)?;
+    pub(super) fn start(&self, system: &System) -> Result<Filed, String> {
+        let helper = self.helper(system)?;
         match helper.next(GRACE) {
-            Receipt::Filed(number) => Ok(Filed { number, wait: self.wait, helper }),
-            Receipt::Failed(cause) => Err(cause),
-            Receipt::Decided | Receipt::Unanswered => Err("`vetogate` gave no number".to_owned()),
+            HelperReply::Filed(number) => Ok(Filed { number, wait: self.wait, helper }),
+            HelperReply::Failed(cause) => Err(cause),
+            HelperReply::Decided | HelperReply::Unanswered => {
+                Err("`vetogate` gave no number".to_owned())
+            }
         }
     }
 }
@@ -77,18 +79,18 @@ impl Errand {
 impl Filed {
     pub fn wait(self) -> Waited {
         match self.helper.next(self.wait.saturating_add(GRACE)) {
-            Receipt::Decided => Waited::Decided,
-            Receipt::Failed(cause) => Waited::Failed(cause),
-            Receipt::Filed(_) | Receipt::Unanswered => Waited::Unanswered,
+            HelperReply::Decided => Waited::Decided,
+            HelperReply::Failed(cause) => Waited::Failed(cause),
+            HelperReply::Filed(_) | HelperReply::Unanswered => Waited::Unanswered,
         }
     }
 }
 
 impl Helper {
-    fn start(errand: &Errand, places: &Places) -> io::Result<Self> {
-        let line = serde_json::to_string(errand)? + "\n";
+    fn start(helper_request: &HelperRequest, system: &System) -> io::Result<Self> {
+        let line = serde_json::to_string(helper_request)? + "\n";
         let mut command = Command::new(std::env::current_exe()?.with_file_name("vetogate"));
-        command.arg("hand-over").args(places.pins());
+        command.arg("hand-over").args(system.pins());
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (mut input, output) =
@@ -103,9 +105,9 @@ impl Helper {
         Ok(Self { receipts })
     }
 
-    fn next(&self, patience: Duration) -> Receipt {
-        self.receipts.recv_timeout(patience).unwrap_or_else(|error| {
-            Receipt::Failed(match error {
+    fn next(&self, timeout: Duration) -> HelperReply {
+        self.receipts.recv_timeout(timeout).unwrap_or_else(|error| {
+            HelperReply::Failed(match error {
                 RecvTimeoutError::Timeout => "`vetogate` does not answer".to_owned(),
                 RecvTimeoutError::Disconnected => "`vetogate` ended early".to_owned(),
             })

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use vetogate_effects::{Action, Call, Effect, EffectKind, Origin, Target};
 use vetogate_policy::Finding;
 
-use super::{Purpose, Ruling, rule};
+use super::{Evaluation, Purpose, rule};
 use crate::DiskFacts;
 
-impl Ruling {
+impl Evaluation {
     /// Takes out all that may quote a private file, where the caller may not read it. The verdict
     /// stays as it is.
     pub(super) fn withholding(mut self, facts: &DiskFacts<'_>, purpose: Purpose) -> Self {
@@ -36,11 +36,14 @@ impl Ruling {
 
     fn is_private(&self, path: &Path, facts: &DiskFacts<'_>) -> bool {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
-        let cwd = self.project.as_deref().unwrap_or(&facts.places.home).to_owned();
+        let cwd = self.project.as_deref().unwrap_or(&facts.system.home).to_owned();
         let read = Call { tool: "Read".into(), cwd, action };
-        rule(&read, None, facts, Purpose::Explain).map_or(true, |Ruling { judgement, .. }| {
-            judgement.reads_private.is_some() || judgement.findings.iter().any(is_private_read)
-        })
+        rule(&read, None, facts, Purpose::Explain).map_or(
+            true,
+            |Evaluation { judgement, .. }| {
+                judgement.reads_private.is_some() || judgement.findings.iter().any(is_private_read)
+            },
+        )
     }
 }
 

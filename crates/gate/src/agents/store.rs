@@ -5,35 +5,35 @@ use std::fs::File;
 use vetogate_sys::FileError;
 use vetogate_sys::files::{self, Keep};
 
-use super::Crew;
+use super::Agents;
 use crate::Session;
 
 impl Session {
     /// If the record is damaged nobody knows who has read what, so everyone is marked.
-    pub(crate) fn crew(&self) -> Crew {
+    pub(crate) fn agents(&self) -> Agents {
         files::load_json(&self.file("crew"))
-            .map(|crew| crew.unwrap_or_else(Crew::new))
+            .map(|agents| agents.unwrap_or_else(Agents::new))
             .unwrap_or_else(|_| {
-                let mut crew = Crew::new();
-                crew.mark_all("(unknown: the session's record is damaged)");
-                crew
+                let mut agents = Agents::new();
+                agents.taint_all("(unknown: the session's record is damaged)");
+                agents
             })
     }
 
-    pub(crate) fn has_crew(&self) -> bool {
+    pub(crate) fn has_agents(&self) -> bool {
         self.file("crew").exists()
     }
 
-    pub(crate) fn change_crew<T>(
+    pub(crate) fn change_agents<T>(
         &self,
-        change: impl FnOnce(&mut Crew) -> T,
+        change: impl FnOnce(&mut Agents) -> T,
     ) -> Result<T, FileError> {
         let _lock = files::lock(&self.file("crew-lock"))?;
-        let (path, before) = (self.file("crew"), self.crew());
-        let mut crew = before.clone();
-        let result = change(&mut crew);
-        if crew != before {
-            let bytes = serde_json::to_vec(&crew).map_err(FileError::on("write", &path))?;
+        let (path, before) = (self.file("crew"), self.agents());
+        let mut agents = before.clone();
+        let result = change(&mut agents);
+        if agents != before {
+            let bytes = serde_json::to_vec(&agents).map_err(FileError::on("write", &path))?;
             files::replace(&path, &bytes, Keep::AsCache).map_err(FileError::on("write", &path))?;
         }
         Ok(result)

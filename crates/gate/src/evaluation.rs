@@ -10,7 +10,7 @@ use vetogate_authority::{Accepted, Caching, Compiled, Edits, InForce, Registry, 
 use vetogate_effects::{Call, Effect, Program, analyse};
 use vetogate_policy::sections::decisions::Plans;
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge_broken, judge_with_plans};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use crate::caveat::Caveat;
 use crate::disk::DiskFacts;
@@ -20,7 +20,7 @@ use crate::reach::{Reached, reached};
 
 /// What the gate makes of a call.
 #[derive(Debug, Default)]
-pub struct Ruling {
+pub struct Evaluation {
     pub effects: Rc<[Effect]>,
     pub judgement: Judgement,
     /// The first project that had a say.
@@ -58,8 +58,8 @@ pub fn rule(
     start: Option<&Path>,
     facts: &DiskFacts<'_>,
     purpose: Purpose,
-) -> Result<Ruling, StateError> {
-    let registry = Registry::load(facts.places)?;
+) -> Result<Evaluation, StateError> {
+    let registry = Registry::load(facts.system)?;
     let finder = Finder { registry: &registry, facts };
     let around = finder.holding_named(&call.cwd);
     let started_in = start
@@ -70,22 +70,22 @@ pub fn rule(
     let cwd = finder.resolved(&call.cwd);
     let in_resolved = (cwd != call.cwd).then(|| Call { cwd, ..call.clone() });
     let call = in_resolved.as_ref().unwrap_or(call);
-    let mut bench = Bench::new(call, finder, purpose);
+    let mut evaluator = Evaluator::new(call, finder, purpose);
     if leading.is_some() || registry.everywhere || purpose == Purpose::Explain {
-        bench.hear(leading.as_ref(), None)?;
+        evaluator.apply_policy(leading.as_ref(), None)?;
     }
-    let effects = bench.readings.first().map(|(_, effects)| effects.clone());
-    let effects = effects.unwrap_or_else(|| bench.effects(&[]));
+    let effects = evaluator.readings.first().map(|(_, effects)| effects.clone());
+    let effects = effects.unwrap_or_else(|| evaluator.effects(&[]));
     for other in reached(finder, call, around, &effects) {
         if leading.as_ref().is_none_or(|leading| leading.root != other.project.root) {
-            bench.hear(Some(&other.project), Some(&other))?;
+            evaluator.apply_policy(Some(&other.project), Some(&other))?;
         }
     }
-    Ok(Ruling { effects, ..bench.ruling }.withholding(facts, purpose))
+    Ok(Evaluation { effects, ..evaluator.evaluation }.withholding(facts, purpose))
 }
 
 /// Collects the judgements of several policies on one call.
-struct Bench<'a> {
+struct Evaluator<'a> {
     call: &'a Call,
     finder: Finder<'a>,
     caching: Caching,
@@ -93,20 +93,20 @@ struct Bench<'a> {
     scratch: Vec<PathBuf>,
     /// The call's effects under each set of program files met so far.
     readings: Vec<(Vec<Program>, Rc<[Effect]>)>,
-    ruling: Ruling,
+    evaluation: Evaluation,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Evaluator<'a> {
     fn new(call: &'a Call, finder: Finder<'a>, purpose: Purpose) -> Self {
-        let places = finder.facts.places;
+        let system = finder.facts.system;
         Self {
             call,
             finder,
             caching: if purpose == Purpose::Guard { Caching::On } else { Caching::Off },
-            own: own_paths(places),
-            scratch: scratch_folder(places).into_iter().collect(),
+            own: own_paths(system),
+            scratch: scratch_folder(system).into_iter().collect(),
             readings: Vec::new(),
-            ruling: Ruling::default(),
+            evaluation: Evaluation::default(),
         }
     }
 
@@ -116,14 +116,14 @@ impl<'a> Bench<'a> {
         }
         let facts = self.finder.facts;
         let (effects, consulted) = facts.noting_texts(|| analyse(self.call, facts, programs));
-        self.ruling.consulted.extend(consulted);
+        self.evaluation.consulted.extend(consulted);
         let effects = Rc::<[Effect]>::from(effects);
         self.readings.push((programs.to_vec(), effects.clone()));
         effects
     }
 
     /// Has a project, or the user's policy alone, judge the call, or the `part` that concerns it.
-    fn hear(
+    fn apply_policy(
         &mut self,
         project: Option<&Project<'_>>,
         part: Option<&Reached<'_>>,
@@ -133,8 +133,8 @@ impl<'a> Bench<'a> {
         let registered = project.and_then(|project| project.trust.registered());
         let id =
             registered.map(|it| it.id.as_str()).or(registry.everywhere.then_some(Accepted::USER));
-        let in_force = InForce::load(facts.places, id, root, self.caching)?;
-        let is_lost = in_force.is_none() || registry.is_lost(facts.places);
+        let in_force = InForce::load(facts.system, id, root, self.caching)?;
+        let is_lost = in_force.is_none() || registry.is_lost(facts.system);
         let InForce { accepted, edits, project: name } = in_force.unwrap_or_default();
 
         let mut effects_under = |compiled: &Compiled| match (self.effects(&compiled.programs), part)
@@ -168,7 +168,7 @@ impl<'a> Bench<'a> {
         }
         // What was fetched may hold a plan, and the version of the policy that lists its signer.
         if book.is_some_and(|book| book.has_news()) {
-            return self.hear(project, part);
+            return self.apply_policy(project, part);
         }
         if let Edits::Broken(broken) = &edits {
             judgement.merge(judge_broken(
@@ -180,9 +180,9 @@ impl<'a> Bench<'a> {
             ));
         }
         if is_lost {
-            judgement.merge(crate::caveat::judge_lost(self.call, &effects, facts.places));
+            judgement.merge(crate::caveat::judge_lost(self.call, &effects, facts.system));
         } else if !judgement.findings.is_empty() {
-            self.ruling.caveats.extend(match project.map(|it| (it.root.clone(), it.trust)) {
+            self.evaluation.caveats.extend(match project.map(|it| (it.root.clone(), it.trust)) {
                 Some((root, Trust::Moved(was))) => {
                     Some(Caveat::Moved { root, from: was.root.clone() })
                 }
@@ -192,18 +192,18 @@ impl<'a> Bench<'a> {
         }
         if let Some(id) = id.filter(|_| !judgement.findings.is_empty()) {
             let root = root.filter(|_| registered.is_some()).map(Path::to_owned);
-            self.ruling.objectors.push(Objector { id: id.to_owned(), root });
+            self.evaluation.objectors.push(Objector { id: id.to_owned(), root });
         }
-        self.ruling.judgement.merge(judgement);
-        if self.ruling.accepted.is_none() {
-            self.ruling.project = root.map(Path::to_owned);
-            self.ruling.accepted = Some(accepted.policy);
+        self.evaluation.judgement.merge(judgement);
+        if self.evaluation.accepted.is_none() {
+            self.evaluation.project = root.map(Path::to_owned);
+            self.evaluation.accepted = Some(accepted.policy);
         }
         Ok(())
     }
 }
 
-pub(crate) fn own_paths(places: &Places) -> OwnPaths {
+pub(crate) fn own_paths(system: &System) -> OwnPaths {
     // The hook may be registered through a link, which must not be replaced either.
     let called_as = std::env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
     let running = [called_as, std::env::current_exe().ok()];
@@ -213,19 +213,19 @@ pub(crate) fn own_paths(places: &Places) -> OwnPaths {
         .flat_map(|path| ["vetogate", "vetogate-hook"].map(|name| path.with_file_name(name)));
     OwnPaths {
         executables: pairs.collect(),
-        state: places.state.clone(),
-        config: places.config.clone(),
+        state: system.state.clone(),
+        config: system.config.clone(),
     }
 }
 
 /// `TMPDIR`, unless it would turn the home or what is plainly in it into scratch: a host's
 /// settings can set it to anything.
-pub(crate) fn scratch_folder(places: &Places) -> Option<PathBuf> {
+pub(crate) fn scratch_folder(system: &System) -> Option<PathBuf> {
     let folder = files::resolved(Path::new(&std::env::var_os("TMPDIR")?));
     let is_named_so = |name: &std::ffi::OsStr| {
         let name = name.to_string_lossy().to_lowercase();
         ["tmp", "temp", "scratch"].iter().any(|word| name.contains(word))
     };
-    let named_so = folder.strip_prefix(&places.home).unwrap_or(&folder).iter().any(is_named_so);
-    (folder.is_absolute() && named_so && !places.home.starts_with(&folder)).then_some(folder)
+    let named_so = folder.strip_prefix(&system.home).unwrap_or(&folder).iter().any(is_named_so);
+    (folder.is_absolute() && named_so && !system.home.starts_with(&folder)).then_some(folder)
 }

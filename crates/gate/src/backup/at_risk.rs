@@ -10,13 +10,13 @@ use vetogate_policy::sections::restore::Keeping;
 use vetogate_sys::{FileError, files};
 
 use super::history::History;
-use super::{Kept, make_room, most_bytes};
+use super::{Backup, make_room, most_bytes};
 use crate::DiskFacts;
 use crate::evidence::Evidence;
 
 const MOST_FILES: usize = 50_000;
 
-pub(crate) struct Losses<'a> {
+pub(crate) struct AtRisk<'a> {
     facts: &'a DiskFacts<'a>,
     project: Option<&'a Path>,
     keeping: Keeping,
@@ -28,28 +28,28 @@ pub(crate) struct Losses<'a> {
     beyond: BTreeSet<String>,
 }
 
-impl<'a> Losses<'a> {
+impl<'a> AtRisk<'a> {
     /// Only the drafts that the call revises.
     pub fn of_drafts(evidence: &Evidence<'a>) -> Self {
-        let (ruling, facts) = (evidence.ruling, evidence.facts);
-        let mut losses = Self {
+        let (evaluation, facts) = (evidence.evaluation, evidence.facts);
+        let mut at_risk = Self {
             facts,
-            project: ruling.project.as_deref(),
-            keeping: ruling.accepted.as_ref().unwrap_or(&Policy::default()).keeping(),
+            project: evaluation.project.as_deref(),
+            keeping: evaluation.accepted.as_ref().unwrap_or(&Policy::default()).keeping(),
             files: BTreeSet::new(),
             history: Vec::new(),
             bytes: 0,
             beyond: BTreeSet::new(),
         };
-        losses.add(ruling.judgement.revised_drafts.clone());
-        losses
+        at_risk.add(evaluation.judgement.revised_drafts.clone());
+        at_risk
     }
 
     pub fn of(evidence: &Evidence<'a>) -> Self {
-        let (mut losses, facts) = (Self::of_drafts(evidence), evidence.facts);
+        let (mut at_risk, facts) = (Self::of_drafts(evidence), evidence.facts);
         let (mut destroyed, mut discarded) = (BTreeSet::new(), BTreeSet::new());
         let (mut acts, mut folders) = (Vec::new(), BTreeSet::new());
-        for effect in evidence.ruling.effects.iter() {
+        for effect in evidence.evaluation.effects.iter() {
             match &effect.kind {
                 EffectKind::Write { target, reach, content: Content::Whole(_) }
                 | EffectKind::Delete { target, reach }
@@ -63,15 +63,15 @@ impl<'a> Losses<'a> {
                     folders.extend(effect.origin.folder.as_deref().map(PathBuf::from));
                 }
                 EffectKind::Act(deed) if deed.act == Act::DropVolume => {
-                    losses.beyond.insert("the volume".to_owned());
+                    at_risk.beyond.insert("the volume".to_owned());
                 }
                 _ => {}
             }
         }
         destroyed.extend(discarded.iter().cloned());
-        let at_risk = evidence.objected_to_among(&destroyed);
-        let anything_is_lost = !at_risk.is_empty();
-        losses.add(at_risk);
+        let objected_to = evidence.objected_to_among(&destroyed);
+        let anything_is_lost = !objected_to.is_empty();
+        at_risk.add(objected_to);
         // What the agent made itself draws no objection, yet goes with the rest.
         discarded
             .retain(|path| anything_is_lost && facts.state_of(path) != Some(FileState::Ignored));
@@ -79,12 +79,12 @@ impl<'a> Losses<'a> {
             matches!(facts.state_of(path), Some(FileState::Tracked { staged: true, .. }))
         };
         let staged: BTreeSet<_> = discarded.iter().filter(is_staged).cloned().collect();
-        losses.add(discarded);
+        at_risk.add(discarded);
         let repositories = folders.iter().chain(&staged).filter_map(|it| facts.repository(it));
         for root in repositories.map(|it| it.root).collect::<BTreeSet<_>>() {
-            losses.add_history(&root, &acts, &staged);
+            at_risk.add_history(&root, &acts, &staged);
         }
-        losses
+        at_risk
     }
 
     fn has_room_for(&mut self, bytes: u64, name: impl Fn() -> String) -> bool {
@@ -165,9 +165,9 @@ impl<'a> Losses<'a> {
         if !self.has_any() {
             return Ok(None);
         }
-        let (places, about) = (self.facts.places, (self.project, call));
-        let copy = Kept::store(places, self.keeping, about, self.files.iter(), &self.history)?;
-        make_room(places, self.project, self.keeping);
+        let (system, about) = (self.facts.system, (self.project, call));
+        let copy = Backup::store(system, self.keeping, about, self.files.iter(), &self.history)?;
+        make_room(system, self.project, self.keeping);
         Ok(Some(copy.number))
     }
 }

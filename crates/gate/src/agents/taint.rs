@@ -3,28 +3,28 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Crew, Member, State};
+use super::{AgentId, Agents, Member, State};
 use crate::Identity;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Mark {
+pub(super) struct Taint {
     pub file: String,
     is_told: bool,
 }
 
-impl Mark {
+impl Taint {
     fn of(file: &str) -> Self {
         Self { file: file.to_owned(), is_told: false }
     }
 }
 
-impl Crew {
+impl Agents {
     /// The mark of an agent that is started now.
-    pub(super) fn inherited(&self) -> Option<Mark> {
-        self.first_read.as_deref().map(Mark::of)
+    pub(super) fn inherited(&self) -> Option<Taint> {
+        self.first_read.as_deref().map(Taint::of)
     }
 
-    fn mark_of(&mut self, identity: &Identity) -> Option<&mut Option<Mark>> {
+    fn mark_of(&mut self, identity: &Identity) -> Option<&mut Option<Taint>> {
         match identity.speaker.id {
             Some(_) => self.enter(identity).map(|member| &mut member.mark),
             None => Some(&mut self.mark),
@@ -33,7 +33,7 @@ impl Crew {
 
     pub fn mark(&mut self, identity: &Identity, file: &str) {
         if let Some(mark) = self.mark_of(identity) {
-            mark.get_or_insert(Mark::of(file));
+            mark.get_or_insert(Taint::of(file));
         }
         self.first_read.get_or_insert(file.to_owned());
         if let Some(member) = self.enter(identity).filter(|it| it.returns_unseen()).cloned() {
@@ -45,20 +45,20 @@ impl Crew {
     pub fn spread(&mut self, sender: &Identity) {
         if let Some(file) = self.mark_of(sender).and_then(|mark| Some(mark.as_ref()?.file.clone()))
         {
-            self.mark_all(&file);
+            self.taint_all(&file);
         }
     }
 
-    pub(super) fn mark_all(&mut self, file: &str) {
+    pub(super) fn taint_all(&mut self, file: &str) {
         self.first_read.get_or_insert(file.to_owned());
         for mark in self.members.iter_mut().map(|it| &mut it.mark).chain([&mut self.mark]) {
-            mark.get_or_insert(Mark::of(file));
+            mark.get_or_insert(Taint::of(file));
         }
     }
 
     /// A call that names a marked subagent, as one on its output or transcript does, learns from it.
     /// Returns whether that marks the listener for the first time.
-    pub fn overhear(&mut self, listener: &Identity, arguments: &str) -> bool {
+    pub fn inherit_taint(&mut self, listener: &Identity, arguments: &str) -> bool {
         let mut named = self
             .members
             .iter()
@@ -71,16 +71,16 @@ impl Crew {
 
     /// Gives a subagent's mark to whoever may have started it.
     pub(super) fn hand_up(&mut self, child: &Member) {
-        let Some(Mark { file, .. }) = &child.mark else { return };
+        let Some(Taint { file, .. }) = &child.mark else { return };
         let mut left: Vec<AgentId> = child.parents.clone();
         while let Some(id) = left.pop() {
             match id.and_then(|id| self.member(&id)) {
                 Some(parent) if parent.mark.is_none() => {
-                    parent.mark = Some(Mark::of(file));
+                    parent.mark = Some(Taint::of(file));
                     left.extend(parent.parents.iter().filter(|_| parent.returns_unseen()).cloned());
                 }
                 Some(_) => {}
-                None => drop(self.mark.get_or_insert(Mark::of(file))),
+                None => drop(self.mark.get_or_insert(Taint::of(file))),
             }
         }
     }

@@ -13,10 +13,10 @@ use vetogate_effects::{
     Repository, analyse,
 };
 use vetogate_policy::{Context, Finding, Judgement, OwnPaths, judge};
-use vetogate_sys::Places;
+use vetogate_sys::System;
 
 use crate::disk::{DiskFacts, Memo};
-use crate::ruling::{own_paths, scratch_folder};
+use crate::evaluation::{own_paths, scratch_folder};
 
 /// The rules that go by what is in the work tree at the moment, by how their ids begin.
 const ABOUT_WORK: [&str; 3] = ["work.", "files.", "secret.search"];
@@ -40,20 +40,20 @@ pub struct Moment {
 
 /// One look at the machine, shared by many calls. It writes nothing, and its memory grows with the
 /// paths that they name.
-pub struct Hindsight<'a> {
+pub struct ReplayFacts<'a> {
     disk: DiskFacts<'a>,
     listings: Memo<Vec<(String, Entry)>>,
     own: OwnPaths,
     scratch: Vec<PathBuf>,
 }
 
-impl<'a> Hindsight<'a> {
-    pub fn new(places: &'a Places) -> Self {
+impl<'a> ReplayFacts<'a> {
+    pub fn new(system: &'a System) -> Self {
         Self {
-            disk: DiskFacts::new(places, None),
+            disk: DiskFacts::new(system, None),
             listings: Memo::default(),
-            own: own_paths(places),
-            scratch: scratch_folder(places).into_iter().collect(),
+            own: own_paths(system),
+            scratch: scratch_folder(system).into_iter().collect(),
         }
     }
 

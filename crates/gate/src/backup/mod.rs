@@ -1,8 +1,8 @@
 //! Copies of the local work that an approved call destroys, for `vetogate restore`.
 
+mod at_risk;
 mod bring_back;
 mod history;
-mod losses;
 
 use std::ffi::OsString;
 use std::fs;
@@ -15,12 +15,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::FolderId;
 use vetogate_policy::sections::restore::Keeping;
-use vetogate_sys::{FileError, Places, Version, files};
+use vetogate_sys::{FileError, System, Version, files};
 
 use crate::session::Stamp;
+pub(crate) use at_risk::AtRisk;
 pub use bring_back::{Fate, Restored};
 use history::History;
-pub(crate) use losses::Losses;
 
 const INDEX: &str = "copy.json";
 const LEFT: &str = "left.json";
@@ -29,7 +29,7 @@ const STORE_FACTOR: u64 = 8;
 
 /// What one call was about to destroy.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Kept {
+pub struct Backup {
     version: Version,
     pub number: u64,
     pub made: Timestamp,
@@ -48,10 +48,10 @@ pub struct Kept {
     folder: PathBuf,
 }
 
-impl Kept {
+impl Backup {
     /// The copies that have not run out, oldest first.
-    pub fn all(places: &Places) -> Result<Vec<Self>, FileError> {
-        let folders = files::children(&places.kept())?.into_iter();
+    pub fn all(system: &System) -> Result<Vec<Self>, FileError> {
+        let folders = files::children(&system.kept())?.into_iter();
         let mut all: Vec<_> = folders.filter_map(Self::in_folder).collect();
         all.retain(|copy| copy.expires > Timestamp::now());
         all.sort_by_key(|copy| copy.number);
@@ -59,8 +59,8 @@ impl Kept {
     }
 
     /// Fails, with the cause, if the copy of this number is there and cannot be read.
-    pub fn ensure_readable(places: &Places, number: u64) -> Result<(), FileError> {
-        files::load_json::<Self>(&places.kept().join(number.to_string()).join(INDEX)).map(drop)
+    pub fn ensure_readable(system: &System, number: u64) -> Result<(), FileError> {
+        files::load_json::<Self>(&system.kept().join(number.to_string()).join(INDEX)).map(drop)
     }
 
     /// Points the copy at `root`, if that is its project under a new name.
@@ -96,14 +96,14 @@ impl Kept {
 
     /// The index is written last, so a copy that was cut short is not listed.
     fn store(
-        places: &Places,
+        system: &System,
         keeping: Keeping,
         (project, call): (Option<&Path>, &str),
         paths: impl Iterator<Item = impl AsRef<Path>>,
         history: &[(History, Vec<u8>)],
     ) -> Result<Self, FileError> {
         let (number, folder) =
-            new_folder(places).map_err(FileError::on("write", &places.kept()))?;
+            new_folder(system).map_err(FileError::on("write", &system.kept()))?;
         let made = Timestamp::now();
         let expires = made.checked_add(Duration::from_hours(24 * u64::from(keeping.days)));
         let mut copy = Self {
@@ -137,8 +137,8 @@ impl Kept {
     }
 
     /// Notes how the call left the files, by which a later change to one of them shows.
-    pub(crate) fn note_end(places: &Places, number: u64) {
-        if let Some(copy) = Self::in_folder(places.kept().join(number.to_string())) {
+    pub(crate) fn note_end(system: &System, number: u64) {
+        if let Some(copy) = Self::in_folder(system.kept().join(number.to_string())) {
             let left: Vec<_> = copy.paths().map(Stamp::of).collect();
             // Without the note, fewer files count as safe to replace.
             let _ = files::store_json(&copy.folder.join(LEFT), &left);
@@ -158,20 +158,20 @@ fn duplicate(from: &Path, to: &Path) -> io::Result<u64> {
     fs::copy(from, to)
 }
 
-fn numbered(places: &Places) -> Vec<(u64, PathBuf)> {
+fn numbered(system: &System) -> Vec<(u64, PathBuf)> {
     let number = |folder: PathBuf| Some((folder.file_name()?.to_str()?.parse().ok()?, folder));
-    let folders = files::children(&places.kept()).unwrap_or_default();
+    let folders = files::children(&system.kept()).unwrap_or_default();
     let mut all: Vec<_> = folders.into_iter().filter_map(number).collect();
     all.sort();
     all
 }
 
 /// Making the folder is what claims its number, so racing hooks get one each.
-fn new_folder(places: &Places) -> io::Result<(u64, PathBuf)> {
-    let mut number = numbered(places).pop().map_or(0, |(last, _)| last);
+fn new_folder(system: &System) -> io::Result<(u64, PathBuf)> {
+    let mut number = numbered(system).pop().map_or(0, |(last, _)| last);
     loop {
         number += 1;
-        let folder = places.kept().join(number.to_string());
+        let folder = system.kept().join(number.to_string());
         match files::in_folder(&folder, || fs::DirBuilder::new().mode(0o700).create(&folder)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             made => return made.map(|()| (number, folder)),
@@ -180,8 +180,8 @@ fn new_folder(places: &Places) -> io::Result<(u64, PathBuf)> {
 }
 
 /// Removes a project's oldest copies until the rest fit. Other projects have limits of their own.
-fn make_room(places: &Places, project: Option<&Path>, keeping: Keeping) {
-    let (all, mut used) = (Kept::all(places).unwrap_or_default(), 0);
+fn make_room(system: &System, project: Option<&Path>, keeping: Keeping) {
+    let (all, mut used) = (Backup::all(system).unwrap_or_default(), 0);
     for copy in all.iter().rev().filter(|copy| copy.project.as_deref() == project) {
         used += copy.bytes;
         if used > STORE_FACTOR * most_bytes(keeping) {
@@ -191,9 +191,9 @@ fn make_room(places: &Places, project: Option<&Path>, keeping: Keeping) {
 }
 
 /// Removes the copies that had run out by `then`.
-pub(crate) fn prune(places: &Places, then: SystemTime) {
-    for (_, folder) in numbered(places) {
-        let stays = match files::load_json::<Kept>(&folder.join(INDEX)) {
+pub(crate) fn prune(system: &System, then: SystemTime) {
+    for (_, folder) in numbered(system) {
+        let stays = match files::load_json::<Backup>(&folder.join(INDEX)) {
             Ok(Some(copy)) => !SystemTime::try_from(copy.expires).is_ok_and(|ends| ends <= then),
             Err(error) if error.is_later_format() => true,
             // Another hook may still be filling it.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use vetogate_policy::Policy;
 use vetogate_sign::{PublicKey, Trust, Verified};
-use vetogate_sys::{Places, files};
+use vetogate_sys::{System, files};
 
 use crate::{Accepted, Registry, StateError, trust};
 
@@ -14,7 +14,7 @@ use crate::{Accepted, Registry, StateError, trust};
 pub const MACHINE: &str = "machine";
 
 #[derive(Debug, Clone)]
-pub struct Charter {
+pub struct ProjectPolicy {
     /// What requests and decisions call the project.
     pub name: String,
     /// `None` for the user's policy, which guards everything outside projects.
@@ -22,42 +22,42 @@ pub struct Charter {
     pub policy: Policy,
 }
 
-impl Charter {
+impl ProjectPolicy {
     /// `id` names the accepted copy. One that is missing or does not compile gives nobody a say.
     pub fn load(
-        places: &Places,
+        system: &System,
         id: &str,
         root: Option<&Path>,
     ) -> Result<Option<Self>, StateError> {
-        Ok(Accepted::load(places, id)?.and_then(|copy| Self::of(places, copy, root)))
+        Ok(Accepted::load(system, id)?.and_then(|copy| Self::of(system, copy, root)))
     }
 
-    fn of(places: &Places, copy: Accepted, root: Option<&Path>) -> Option<Self> {
-        let policy = copy.sources.compile(places, root).ok()?.policy;
+    fn of(system: &System, copy: Accepted, root: Option<&Path>) -> Option<Self> {
+        let policy = copy.sources.compile(system, root).ok()?.policy;
         Some(Self { name: copy.project, root: root.map(Path::to_owned), policy })
     }
 
-    pub fn all(places: &Places) -> Result<Vec<Self>, StateError> {
-        Ok(Self::compiled(places, copies(places)?))
+    pub fn all(system: &System) -> Result<Vec<Self>, StateError> {
+        Ok(Self::compiled(system, copies(system)?))
     }
 
-    pub fn named(places: &Places, name: &str) -> Result<Option<Self>, StateError> {
-        Ok(Self::clones(places, name)?.into_iter().next())
+    pub fn named(system: &System, name: &str) -> Result<Option<Self>, StateError> {
+        Ok(Self::clones(system, name)?.into_iter().next())
     }
 
     /// The project's clones on this machine. The first has the latest version of its policy.
-    pub fn clones(places: &Places, name: &str) -> Result<Vec<Self>, StateError> {
-        let mut clones = copies(places)?;
+    pub fn clones(system: &System, name: &str) -> Result<Vec<Self>, StateError> {
+        let mut clones = copies(system)?;
         clones.retain(|(copy, _)| copy.project == name);
         clones.sort_by_key(|(copy, root)| {
             let version = copy.chain.head().map(|head| head.version.number);
             (Reverse(version), !root.as_deref().is_some_and(Path::exists))
         });
-        Ok(Self::compiled(places, clones))
+        Ok(Self::compiled(system, clones))
     }
 
-    fn compiled(places: &Places, copies: Vec<(Accepted, Option<PathBuf>)>) -> Vec<Self> {
-        let compile = |(copy, root): (_, Option<PathBuf>)| Self::of(places, copy, root.as_deref());
+    fn compiled(system: &System, copies: Vec<(Accepted, Option<PathBuf>)>) -> Vec<Self> {
+        let compile = |(copy, root): (_, Option<PathBuf>)| Self::of(system, copy, root.as_deref());
         copies.into_iter().filter_map(compile).collect()
     }
 
@@ -66,9 +66,9 @@ impl Charter {
     }
 
     /// Every signer who is accepted on this machine, as the signers of `project`.
-    pub fn everyone(places: &Places, project: &str) -> Result<Trust, StateError> {
+    pub fn everyone(system: &System, project: &str) -> Result<Trust, StateError> {
         let mut signers: Vec<vetogate_sign::Signer> = Vec::new();
-        for mut signer in Self::all(places)?.iter().flat_map(|it| it.trust().signers) {
+        for mut signer in Self::all(system)?.iter().flat_map(|it| it.trust().signers) {
             // Two projects may call one person by different names.
             if let Some(known) = signers.iter().find(|known| known.key == signer.key) {
                 signer.name.clone_from(&known.name);
@@ -91,8 +91,8 @@ impl Charter {
     }
 
     /// The signer whose agents run here: the only one with a key on this machine.
-    pub fn person(&self, places: &Places) -> Option<String> {
-        let notes = files::children(&places.state.join("keys")).ok()?;
+    pub fn person(&self, system: &System) -> Option<String> {
+        let notes = files::children(&system.state.join("keys")).ok()?;
         let notes = notes.iter().filter(|path| path.extension().is_some_and(|it| it == "pub"));
         let keys: Vec<PublicKey> = notes
             .filter_map(|path| std::fs::read_to_string(path).ok()?.trim().parse().ok())
@@ -110,9 +110,9 @@ impl Charter {
 }
 
 /// Each accepted copy, with its project's root. A damaged one stops its own project, and not the others.
-fn copies(places: &Places) -> Result<Vec<(Accepted, Option<PathBuf>)>, StateError> {
-    let registry = Registry::load(places)?;
+fn copies(system: &System) -> Result<Vec<(Accepted, Option<PathBuf>)>, StateError> {
+    let registry = Registry::load(system)?;
     let projects = registry.projects.iter().map(|it| (it.id.as_str(), Some(it.root.clone())));
     let all = projects.chain(registry.everywhere.then_some((Accepted::USER, None)));
-    Ok(all.filter_map(|(id, root)| Some((Accepted::load(places, id).ok()??, root))).collect())
+    Ok(all.filter_map(|(id, root)| Some((Accepted::load(system, id).ok()??, root))).collect())
 }
