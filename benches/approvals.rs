@@ -47,7 +47,7 @@ fn main() {
     let office = Office::new("[approvals]\ninbox = \"always\"\n");
     let empty = measure(&office, 1);
     let mut fill = office.world.command("python3");
-    fill.args(["-c", RUN_SQL]).arg(office.world.system().queue()).arg(HISTORY);
+    fill.args(["-c", RUN_SQL]).arg(office.world.system().state.queue()).arg(HISTORY);
     support::run(&mut fill, b"").succeeded();
     let full = measure(&office, 101_001);
     println!("{:<22}{:>10}{:>10}{:>8}{:>10}", "median", "empty", "100,000", "ratio", "slowest");

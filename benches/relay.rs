@@ -25,7 +25,7 @@ fn peak_mebibytes(server: &Server) -> f64 {
 
 fn measure(name: &str, postgres: Option<Database>, count: usize) {
     let home = tempfile::tempdir().unwrap();
-    let sqlite = Location::Sqlite(System::in_home(home.path()).unwrap().queue());
+    let sqlite = Location::Sqlite(System::in_home(home.path()).unwrap().state.queue());
     let location = postgres.as_ref().map_or(&sqlite, |database| &database.location);
     let servers: Vec<_> = (0..count).map(|_| Server::start(home.path(), location, 0)).collect();
     let kill_others = || servers[1..].iter().for_each(|server| server.signal(Signal::KILL));

@@ -13,6 +13,6 @@ pub struct Database {
 
 impl Database {
     pub fn location(&self, system: &System) -> Location {
-        self.url.clone().map_or_else(|| Location::Sqlite(system.queue()), Location::Postgres)
+        self.url.clone().map_or_else(|| Location::Sqlite(system.state.queue()), Location::Postgres)
     }
 }

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
-use jiff::Timestamp;
 use vetogate_gate::person;
 use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
-use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Clock, System};
 use vetogate_text::escape;
 
 use crate::passphrase;
@@ -60,7 +59,7 @@ pub fn names(signers: &[Signer]) -> String {
 }
 
 fn folder(system: &System) -> PathBuf {
-    system.state.join("keys")
+    system.state.keys()
 }
 
 /// Where the key that Vetogate makes for `name` is kept.
@@ -120,5 +119,5 @@ pub fn remember(system: &System, name: &str, path: &Path, key: &SigningKey) -> R
 }
 
 pub fn sign(key: &SigningKey, decisions: Vec<Decision>) -> Result<Signed> {
-    Ok(key.sign(Statement::new(decisions, Timestamp::now())?)?)
+    Ok(key.sign(Statement::new(decisions, Clock::real().now())?)?)
 }

@@ -45,7 +45,7 @@ impl<'a> Relay<'a> {
         filed: impl FnOnce(u64),
     ) -> Result<Option<Verified>> {
         let number = self.remote.file(shown)?.number;
-        let until = Timestamp::now() + UNDECIDED_FOR;
+        let until = self.system.now() + UNDECIDED_FOR;
         let note =
             Note { version: Version, number, shown: shown.clone(), until, is_granted: false };
         files::store_json(&self.file_of(&note), &note)?;
@@ -67,7 +67,7 @@ impl<'a> Relay<'a> {
 
     fn notes(&self, project: &str) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
-        for file in files::children(&self.system.relayed(project))? {
+        for file in files::children(&self.system.state.relayed(project))? {
             if file.extension().is_some_and(|extension| extension == "json") {
                 notes.extend(files::load_json::<Note>(&file)?);
             }
@@ -83,7 +83,7 @@ impl<'a> Relay<'a> {
                 .scopes
                 .iter()
                 .any(|it| note.shown.scopes.iter().any(|other| other.target == it.target));
-            if note.until <= Timestamp::now() {
+            if note.until <= self.system.now() {
                 files::remove(&file)?;
             } else if shares_a_target || note.shown.content == shown.content {
                 let is_granted = note.is_granted;
@@ -133,6 +133,6 @@ impl<'a> Relay<'a> {
 
     fn file_of(&self, note: &Note) -> PathBuf {
         let name = format!("{}-{}.json", note.number, note.shown.digest());
-        self.system.relayed(&note.shown.project).join(name)
+        self.system.state.relayed(&note.shown.project).join(name)
     }
 }

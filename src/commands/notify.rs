@@ -46,9 +46,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut stored = Channels::load(&system)?;
     match args.command {
         Command::Add { via, flags, yes } => flags.add(&system, via, yes).map(|()| Exit::Done),
-        Command::List { database, json } => {
-            list(&stored.channels, &BlockingQueue::open(&database.location(&system))?, json)
-        }
+        Command::List { database, json } => list(
+            &stored.channels,
+            &BlockingQueue::open(&database.location(&system), &system.clock)?,
+            json,
+        ),
         Command::Test { channel: name } => {
             stored.channels.retain(|it| name.as_ref().is_none_or(|name| it.name == *name));
             ensure!(!stored.channels.is_empty(), NO_SUCH_CHANNEL);

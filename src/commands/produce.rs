@@ -4,6 +4,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use vetogate_ship::release::Frozen;
+use vetogate_sys::child::in_foreground;
 
 use crate::filing::Filing;
 use crate::shipping::without_publishing;
@@ -30,14 +31,14 @@ pub fn run(args: Args) -> Result<Exit> {
     let tell = |step: &str| -> Result<bool> {
         let mut production = Command::new(std::env::current_exe()?);
         production.args(["production", step, "--fingerprint", &frozen.manifest.fingerprint()]);
-        Ok(production.arg(&path).arg("--").args(&args.command).status()?.success())
+        Ok(in_foreground(production.arg(&path).arg("--").args(&args.command))?.success())
     };
     if !tell("begins")? {
         return Ok(Exit::Refused);
     }
     let mut command = Command::new(program);
     command.args(arguments).env(TEXT_VARIABLE, frozen.path());
-    let status = without_publishing(&mut command, &policy).status();
+    let status = in_foreground(without_publishing(&mut command, &policy));
     let status = status.with_context(|| format!("{} could not be started", program.display()))?;
     let is_recorded = tell(if status.success() { "ran" } else { "failed" })?;
     ensure!(status.success(), "{} failed ({status})", program.display());

@@ -2,7 +2,6 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 use vetogate_authority::LogStatus;
@@ -120,7 +119,7 @@ fn by_approval(filing: &Filing, fingerprint: &str, may_spend: bool) -> Result<Op
             Some(_) if !may_spend => return Ok(None),
             Some(ruling) if filing.spend(item, &ruling, "lets a publish script go on")? => {
                 let shipment = Shipment {
-                    time: Timestamp::now(),
+                    time: filing.system.now(),
                     target: None,
                     fingerprint: fingerprint.to_owned(),
                     request: Some(ruling.submission.number),

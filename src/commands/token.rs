@@ -52,7 +52,7 @@ struct Project {
 
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
-    let queue = BlockingQueue::open(&args.database.location(&system))?;
+    let queue = BlockingQueue::open(&args.database.location(&system), &system.clock)?;
     let log = |item, to| remote::log(&system, item, to);
     match args.command {
         Command::Create { name, project } => {

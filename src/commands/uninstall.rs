@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit> {
             others.join(", ")
         ));
     }
-    plan.notes.push(format!("The log is in {}.", setup::short(&system.state, None, &system)));
+    plan.notes.push(format!("The log is in {}.", setup::short(system.state.path(), None, &system)));
     setup::show_notes("Still here", &plan.notes)?;
     outln!("\n{} Restart any agent that is running.", paint(GOOD, "Uninstalled."))?;
     Ok(Exit::Done)

@@ -1,8 +1,8 @@
 //! The tour's step about plans.
 
 use anyhow::Result;
-use jiff::Timestamp;
 use vetogate_policy::Verdict::{Deny, Pass};
+use vetogate_sys::Clock;
 
 use super::stage::Stage;
 use crate::terminal::{DIM, paint};
@@ -29,7 +29,7 @@ Most likely wrong: an order that is edited is quoted again.
 pub fn red_zone(stage: &Stage) -> Result<()> {
     let signer = stage.signer()?;
     stage.shell(EDIT, Deny)?;
-    let tomorrow = (Timestamp::now() + jiff::SignedDuration::from_hours(24)).strftime("%F");
+    let tomorrow = (Clock::real().now() + jiff::SignedDuration::from_hours(24)).strftime("%F");
     let terms = format!("branch: main\nexpires: {tomorrow}\npaths: [src/payment/fee.py]");
     stage.write(SHEET, &format!("---\n{terms}\n---\n{PLAN}"))?;
     outln!("   {}", paint(DIM, "The agent writes a one-page plan, and the tour signs it."))?;

@@ -25,8 +25,8 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
     let Some(project) = &subject.project else { return Ok(Vec::new()) };
     let system = &subject.system;
     let mut checks = vec![signing(system, project)?];
-    if system.queue().exists() {
-        BlockingQueue::open(&Location::Sqlite(system.queue()))?;
+    if system.state.queue().exists() {
+        BlockingQueue::open(&Location::Sqlite(system.state.queue()), &system.clock)?;
     }
     let on_github = subject.root.as_deref().and_then(|root| setup::doubt(system, root));
     checks.extend(on_github.map(|Doubt { what, is_fatal }| {

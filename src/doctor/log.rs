@@ -45,7 +45,7 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
         let remedy = "Restore log.jsonl and log.head in the state folder, or move both away to start afresh.";
         Check::fail(TOPIC, format!("The log does not verify: {fault}."), remedy)
     }));
-    let file = system.state.join("log.jsonl");
+    let file = system.state.log();
     if file.exists() && access(&file, Access::WRITE_OK).is_err() {
         let what = "The log cannot be written, so no call can be approved.";
         checks.push(Check::fail(TOPIC, what, format!("Make {} yours again.", subject.name(&file))));
@@ -97,7 +97,10 @@ fn shared_name(subject: &Subject) -> Result<String> {
     let home = fs::metadata(&subject.system.home)?;
     let born = home.created().ok().and_then(|time| Timestamp::try_from(time).ok());
     let born = born.map_or_else(|| home.ino().to_string(), |time| time.to_string());
-    Ok(format!("log/{:.12}.jsonl", digest(format!("{} {born}", subject.system.state.display()))))
+    Ok(format!(
+        "log/{:.12}.jsonl",
+        digest(format!("{} {born}", subject.system.state.path().display()))
+    ))
 }
 
 fn own_heads(subject: &Subject) -> PathBuf {
@@ -150,8 +153,12 @@ pub fn record_head(subject: &Subject) -> Result<()> {
     if audit.entries == 0 || audit.fault.is_some() {
         return Ok(());
     }
-    let head =
-        Head { version: Version, time: Timestamp::now(), entries: audit.entries, hash: audit.hash };
+    let head = Head {
+        version: Version,
+        time: subject.system.now(),
+        entries: audit.entries,
+        hash: audit.hash,
+    };
     let extended = |file: &Path| -> Result<Option<String>> {
         let (text, last) = read_heads(file)?;
         let text = format!("{text}\n{}\n", serde_json::to_string(&head)?).trim_start().to_owned();

@@ -1,7 +1,6 @@
 //! Proving that what was set up holds. Nothing here logs, files a request or changes a setting.
 
 mod approvals;
-pub mod bounded;
 mod hook;
 mod layers;
 pub mod log;

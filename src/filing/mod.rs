@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::{Checkpoint, Grants, Log, LogEntry, LogStatus, ProjectPolicy};
 use vetogate_gate::project_at;
@@ -148,7 +148,9 @@ impl Filing {
         let Some((verified, _)) = &filed.decided else { return Ok(None) };
         let decision = verified.decision();
         let stands = match &decision.outcome {
-            Outcome::Approved(Approval::Grant(grant)) if grant.expires <= Timestamp::now() => false,
+            Outcome::Approved(Approval::Grant(grant)) if grant.expires <= self.system.now() => {
+                false
+            }
             // The hook may have spent a call's approval before its asker heard of it.
             Outcome::Approved(_) if !is_news || decision.kind == Kind::Call => {
                 let grants = Grants::new(&self.system);
@@ -198,7 +200,7 @@ impl Filing {
     }
 
     fn note_file(&self, shown: &RequestBody) -> PathBuf {
-        self.system.state.join(format!("filed/{}.json", shown.digest()))
+        self.system.state.filed().join(format!("{}.json", shown.digest()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! GitHub's REST API, read-only.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,6 +9,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 use vetogate_server::outbound::{self, Agent, HeaderMap};
+use vetogate_sys::Clock;
+use vetogate_sys::child::Run;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BODY_BYTES: u64 = 64 << 20;
@@ -116,8 +118,9 @@ fn token(api: &Url) -> Option<String> {
     let from_gh = || {
         let host = api.host_str()?.trim_start_matches("api.");
         let mut gh = Command::new("gh");
-        let output = gh.args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output();
-        String::from_utf8(output.ok().filter(|it| it.status.success())?.stdout).ok()
+        gh.args(["auth", "token", "--hostname", host]);
+        let output = Run::new(&mut gh, Duration::from_secs(10)).output().ok()?;
+        output.succeeded().then(|| output.text())
     };
     let set = ["GH_TOKEN", "GITHUB_TOKEN"].into_iter().flat_map(std::env::var);
     let all = set.chain(std::iter::once_with(from_gh).flatten());
@@ -140,7 +143,7 @@ fn refusal(status: u16, headers: &HeaderMap, body: &[u8]) -> anyhow::Error {
     }
     let Said { message } = serde_json::from_slice(body).unwrap_or_default();
     let number = |name| header(headers, name)?.parse::<i64>().ok();
-    let after = |seconds| Timestamp::now().checked_add(SignedDuration::from_secs(seconds)).ok();
+    let after = |seconds| Clock::real().now().checked_add(SignedDuration::from_secs(seconds)).ok();
     let is_spent = number("x-ratelimit-remaining") == Some(0);
     let reset = number("x-ratelimit-reset").filter(|_| is_spent);
     let is_secondary = status == 429 || message.contains("rate limit");

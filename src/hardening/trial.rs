@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::Sources;
 use vetogate_gate::project_at;
@@ -40,7 +39,7 @@ pub fn run(system: &System, root: Option<&Path>) -> Result<Trial> {
         let earlier = accepted.iter().flat_map(|project| project.policy.pins(scope));
         for pin in written.iter().chain(earlier.filter(|pin| !pin.follows_from(written))) {
             trial.pins += 1;
-            trial.failures.extend(pin.failure(&judge.policy, &judge.programs, Timestamp::now()));
+            trial.failures.extend(pin.failure(&judge.policy, &judge.programs, system.now()));
         }
     }
     Ok(trial)

@@ -36,7 +36,7 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
             None => subject.folder().join(path),
         })
         .collect();
-    let own = WalkBuilder::new(system.state.join("keys")).standard_filters(false).build().flatten();
+    let own = WalkBuilder::new(system.state.keys()).standard_filters(false).build().flatten();
     let own = own.map(ignore::DirEntry::into_path).filter(|path| path.is_file());
     paths.extend(own.filter(|path| path.extension().is_none_or(|it| it != "pub" && it != "lock")));
 

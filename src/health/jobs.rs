@@ -26,7 +26,7 @@ struct Beat {
 /// The user's own jobs are the same in every project.
 fn file(system: &System, project: &ProjectPolicy, scope: Scope, name: &str) -> PathBuf {
     let owner = if scope == Scope::User { "" } else { &project.name };
-    system.state.join("health/beats").join(digest(format!("{owner}\0{name}")) + ".json")
+    system.state.heartbeats().join(digest(format!("{owner}\0{name}")) + ".json")
 }
 
 /// A scheduler seldom starts in the project, so outside one the name alone has to find the job.
@@ -53,7 +53,7 @@ pub fn beat(system: &System, here: &Path, name: &str) -> Result<()> {
             "several projects have a job `{name}`: run this in the folder of the one that you mean"
         );
     }
-    let beat = Beat { version: Version, time: Timestamp::now() };
+    let beat = Beat { version: Version, time: system.now() };
     Ok(own.iter().chain(&projects).try_for_each(|file| store_json(file, &beat))?)
 }
 
@@ -75,7 +75,7 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
                 age(&time),
                 span(every.as_secs())
             );
-            checks.push(match Timestamp::now().duration_since(time) > allowed {
+            checks.push(match subject.system.now().duration_since(time) > allowed {
                 true => Check::fail(TOPIC, what, remedy),
                 false => Check::ok(TOPIC, what),
             });

@@ -8,13 +8,12 @@ pub mod show;
 mod suites;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use vetogate_authority::ProjectPolicy;
 use vetogate_authority::health::{self, Check, Report, Run};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_server::notify::{Channels, Message};
-use vetogate_sys::{Version, files};
+use vetogate_sys::{Lock, Version};
 
 use crate::doctor::{self, Subject, or_failure};
 use crate::hardening::trial;
@@ -32,7 +31,7 @@ pub fn last(subject: &Subject) -> Result<Option<Report>> {
 /// Runs every check, and stores the report. Suites and all else come from the accepted policy.
 pub fn examine(subject: &Subject) -> Result<Report> {
     let (system, root) = (&subject.system, subject.root.as_deref());
-    let _one_at_a_time = files::lock(&health::folder(system, root).join("lock"))?;
+    let _one_at_a_time = Lock::take(&health::folder(system, root).join("lock"))?;
     let defaults = Policy::default();
     let policy = subject.project.as_ref().map_or(&defaults, |project| &project.policy);
     let mut checks = doctor::examine(subject);
@@ -54,7 +53,7 @@ pub fn examine(subject: &Subject) -> Result<Report> {
         kept(&mut checks, "history", earlier).map(|it| (it.openings, it.runs)).unwrap_or_default();
     let openings = openings::list(subject, policy, scanned.as_ref(), &known);
     let openings = kept(&mut checks, "exceptions", openings);
-    let time = Timestamp::now();
+    let time = system.now();
     let attention = kept(&mut checks, "log", attention::measure(subject, time));
     runs.push(Run {
         time,

@@ -21,7 +21,7 @@ pub fn list(
     scanned: Option<&scan::Report>,
     known: &[Opening],
 ) -> Result<Vec<Opening>> {
-    let now = Timestamp::now();
+    let now = subject.system.now();
     // Nothing dates an exception, so it is as old as its reason is in git, or else in these reports.
     let written = |kind: &str, what: String, reason: &str, file: Option<&str>| {
         let same = known.iter().find(|it| it.what == what && it.reason.as_deref() == Some(reason));

@@ -11,13 +11,14 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 use vetogate_authority::health::{Check, span};
 use vetogate_policy::{Policy, Scope};
+use vetogate_sys::child::{Output, Run};
 use vetogate_text::{escape, excerpt, mask};
 
 use crate::doctor::Subject;
-use crate::doctor::bounded::{self, Ended};
 use crate::shipping::without_publishing;
 
 const TOPIC: &str = "suites";
+const KEPT_BYTES: usize = 64 << 10;
 const LINES_FROM_EACH_STREAM: usize = 6;
 
 /// One after the other, since suites often share a database or a build folder.
@@ -38,7 +39,10 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
             let mut shell = Command::new("/bin/sh");
             without_publishing(shell.args(["-ec", line]).current_dir(subject.folder()), policy);
             let start = Instant::now();
-            let ended = bounded::run(&mut shell, b"", section.timeout(), is_stopped);
+            let ended = Run::new(&mut shell, section.timeout())
+                .keeping_last(KEPT_BYTES)
+                .unless(&is_stopped)
+                .output();
             ensure!(!is_stopped(), "stopped, so this run is not recorded");
             let took = span(start.elapsed().as_secs());
             let fail = |what| Check::fail(TOPIC, what, format!("Run `{line}` to see it all."));
@@ -58,9 +62,9 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn last_words(ended: &Ended) -> String {
+fn last_words(ended: &Output) -> String {
     let mut words = String::new();
-    for text in [&ended.stdout, &ended.stderr] {
+    for text in [&ended.text(), &ended.error_text()] {
         // Masked before the cut, which could hide a secret's shape.
         let text = mask(&anstream::adapter::strip_str(text).to_string());
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();

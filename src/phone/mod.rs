@@ -8,15 +8,17 @@ pub mod timer;
 
 use std::ffi::OsStr;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use vetogate_sys::child::Run;
 
 /// Runs a program. If it fails, the error is what it said.
 fn output_of(program: impl AsRef<OsStr>, arguments: &[&str]) -> Result<String> {
     let name = program.as_ref().display();
-    let output = Command::new(&program).args(arguments).output();
+    let output = Run::new(Command::new(&program).args(arguments), Duration::from_mins(2)).output();
     let output = output.with_context(|| format!("cannot run {name}"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`{name} {}`: {}", arguments.join(" "), complaint.trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let complaint = output.error_text();
+    ensure!(output.succeeded(), "`{name} {}`: {}", arguments.join(" "), complaint.trim());
+    Ok(output.text())
 }

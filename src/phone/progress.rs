@@ -30,5 +30,5 @@ impl Progress {
 }
 
 fn path(system: &System) -> PathBuf {
-    system.state.join("phone.json")
+    system.state.phone()
 }

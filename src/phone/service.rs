@@ -88,7 +88,7 @@ impl Manager {
 /// A service does not get the shell's environment, which may have moved these.
 pub(super) fn environment(system: &System) -> [(&'static str, String); 2] {
     let parent = |path: &Path| path.parent().unwrap_or(path).display().to_string();
-    [("XDG_STATE_HOME", parent(&system.state)), ("XDG_CONFIG_HOME", parent(&system.config))]
+    [("XDG_STATE_HOME", parent(system.state.path())), ("XDG_CONFIG_HOME", parent(&system.config))]
 }
 
 pub(super) fn systemctl(arguments: &[&str]) -> Result<()> {
@@ -104,7 +104,7 @@ fn login_domain() -> String {
 }
 
 fn log_file(system: &System) -> String {
-    system.state.join("serve.log").display().to_string()
+    system.state.server_output().display().to_string()
 }
 
 fn unit(command: &[String], environment: &[(&str, String)]) -> String {

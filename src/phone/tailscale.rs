@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use vetogate_server::PublicUrl;
+use vetogate_sys::child::in_foreground;
 
 use super::output_of;
 use crate::setup::hook::on_path;
@@ -40,7 +41,7 @@ impl Tailscale {
                 let mut serve = Command::new(&self.program);
                 serve.args(["serve", "--bg", &format!("--https={port}"), &self.target]);
                 ensure!(
-                    serve.status()?.success(),
+                    in_foreground(&mut serve)?.success(),
                     "`tailscale serve` failed. If access was denied, run \
                      `sudo tailscale set --operator=$USER` once"
                 );

@@ -42,7 +42,7 @@ impl Timer<'_> {
                 "<key>StartCalendarInterval</key><dict><key>Hour</key><integer>{hour}</integer>\
                  <key>Minute</key><integer>{minute}</integer></dict>"
             );
-            let log = self.system.state.join("health.log").display().to_string();
+            let log = self.system.state.health_output().display().to_string();
             let file = write("plist", property_list(&self.name, command, &variables, &log, &when))?;
             // This fails if the agent is not loaded, which is what is wanted.
             let _ = launchctl("bootout", &file);

@@ -5,7 +5,6 @@ pub mod mine;
 mod paths;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use serde_json::json;
 use vetogate_authority::decisions::{
     Origin, PlanRequirements, Record, RecordStore, RecordTerms, Records, Written,
@@ -25,7 +24,7 @@ impl Filing {
     }
 
     pub fn standard(&self) -> PlanRequirements {
-        PlanRequirements::of(&self.project.policy, &self.project.name, Timestamp::now())
+        PlanRequirements::of(&self.project.policy, &self.project.name, self.system.now())
     }
 
     /// The request with the signers that a zone takes, and with its record bound for this worktree.

@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_hosts::Host;
+use vetogate_sys::child::in_foreground;
 use vetogate_sys::files;
 
 /// Far above any settings file or page of instructions.
@@ -79,7 +80,7 @@ fn put_with_sudo(path: &Path, text: Option<&str>) -> Result<()> {
     source.write_all(text.unwrap_or("").as_bytes())?;
     let script = if text.is_some() { INSTALL } else { r#"rm "$1""# };
     let arguments = ["/bin/sh", "-c", script, "sh"].map(OsStr::new);
-    let status = Command::new("sudo").args(arguments).arg(path).arg(source.path()).status();
+    let status = in_foreground(Command::new("sudo").args(arguments).arg(path).arg(source.path()));
     ensure!(status.context("it takes root, and sudo cannot be run")?.success(), "sudo failed");
     Ok(())
 }

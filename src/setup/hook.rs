@@ -82,7 +82,7 @@ impl<'a> Registration<'a> {
             system.home.display()
         );
         let executable = executable()?;
-        for path in [&executable, &system.home, &system.state, &system.config] {
+        for path in [&executable, &system.home, system.state.path(), &system.config] {
             ensure!(
                 path.to_str().is_some(),
                 "{} is not UTF-8, so no settings file can name it",

@@ -64,7 +64,7 @@ pub fn shared(host: Host, hook: &Registration) -> Vec<Wanted> {
         }
     };
     if host == Host::Claude {
-        let own = [hook.executable.clone(), hook.system.state.join("**")];
+        let own = [hook.executable.clone(), hook.system.state.path().join("**")];
         edits.extend(own.iter().map(|path| claude_denies(format!("Edit(/{})", path.display()))));
     }
     let settings = Addition::Settings(syntax(host, &path), edits);

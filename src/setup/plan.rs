@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Lock, System};
 use vetogate_text::plain;
 
 use super::change::{self, Change, read_text};
@@ -37,18 +38,17 @@ pub struct Plan {
     receipts: Receipts,
     changes: Vec<Change>,
     rows: Vec<Row>,
-    _lock: fs::File,
+    _lock: Lock,
 }
 
 impl Plan {
     /// Waits for any other `init` or `uninstall` of this user to end.
     pub fn new(system: &System) -> Result<Self> {
-        system.create_state()?;
-        let lock =
-            files::open_private(&system.state.join("setup.lock"), fs::File::options().write(true));
-        let lock = lock.and_then(|file| file.lock().map(|()| file));
+        system.state.create()?;
+        // Its holder may be showing its changes to a person.
+        let _lock = Lock::take_within(&system.state.setup_lock(), Duration::from_mins(10))?;
         Ok(Self {
-            _lock: lock.with_context(|| format!("cannot write in {}", system.state.display()))?,
+            _lock,
             receipts: Receipts::load(system)?,
             system: system.clone(),
             notes: Vec::new(),

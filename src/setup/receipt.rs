@@ -47,7 +47,7 @@ pub struct Receipts {
 
 impl Receipts {
     pub fn path(system: &System) -> PathBuf {
-        system.state.join("setup.json")
+        system.state.setup()
     }
 
     pub fn load(system: &System) -> Result<Self> {

@@ -12,7 +12,7 @@ use vetogate_policy::Policy;
 use vetogate_queue::Request;
 use vetogate_ship::private::Passages;
 use vetogate_sign::{Content, Kind, Proof, RequestBody};
-use vetogate_sys::{System, Version, digest, files};
+use vetogate_sys::{System, Version, files};
 
 use crate::filing::Filing;
 
@@ -87,5 +87,5 @@ fn text_of(shown: &RequestBody) -> Option<&str> {
 }
 
 fn folder(system: &System, project: &ProjectPolicy) -> PathBuf {
-    system.state.join("disclosures").join(digest(&project.name))
+    system.state.disclosures(&project.name)
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::Policy;
 use vetogate_ship::release::{PASS_VARIABLE, Pass};
+use vetogate_sys::child::in_foreground;
 
 pub const PUBLISH_LOCK: &str = PUBLISH_LOCKS[0];
 pub const SEND_LOCK: &str = PUBLISH_LOCKS[1];
@@ -61,7 +62,8 @@ fn shell(line: &str, root: &Path) -> Command {
 }
 
 fn finish(command: &mut Command, line: &str) -> Result<()> {
-    let status = command.status().with_context(|| format!("`{line}` could not be started"))?;
+    let status =
+        in_foreground(command).with_context(|| format!("`{line}` could not be started"))?;
     let ending = match status.code() {
         Some(126) => "may not be run (`chmod +x` on the script allows it)".to_owned(),
         Some(127) => "needs a program that is not installed".to_owned(),

@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
 use vetogate_gate::{Acceptance, person};
 use vetogate_policy::Signer;
 use vetogate_text::escape;
@@ -38,7 +37,7 @@ impl Roster<'_> {
             return Ok(Exit::Refused);
         }
         // The old file stays: its passphrase may come back, and other projects may list it.
-        let unused = format!("{name}.{}", Timestamp::now().as_second());
+        let unused = format!("{name}.{}", self.system.now().as_second());
         let key = new.open(self.system, &key::path_for(self.system, &unused))?;
         let acceptance = self.changed(|signers| {
             signers.retain(|signer| signer.name != name);

@@ -1,12 +1,11 @@
 //! Reading commits as data. Nothing is checked out, and no commit's date or author is looked at.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_sys::{System, git_in};
+use vetogate_sys::{Git, System};
 
 use super::tree::{Change, Entry, Tree, name_of};
 
@@ -16,41 +15,31 @@ const MAX_BLOB_BYTES: u64 = 256 << 20;
 pub type Sides = [Option<Vec<u8>>; 2];
 
 pub struct Repo {
-    program: PathBuf,
+    system: System,
     pub top: PathBuf,
 }
 
 impl Repo {
     /// The repository that holds `folder`, and the way from its top to there.
     pub fn holding(system: &System, folder: &Path) -> Result<(Self, String)> {
-        let program = system.git().context("git is not installed")?;
-        let inside = Self { program, top: folder.to_owned() };
+        system.git().context("git is not installed")?;
+        let inside = Self { system: system.clone(), top: folder.to_owned() };
         let found = inside.text(&["rev-parse", "--show-toplevel", "--show-prefix"]);
         let found = found.with_context(|| format!("{} is in no repository", folder.display()))?;
         let (top, prefix) = found.split_once('\n').unwrap_or((&found, ""));
         Ok((Self { top: top.into(), ..inside }, prefix.to_owned()))
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut git = git_in(&self.program, &self.top);
-        // A git hook sets these for its own repository, and we may be asking about another.
-        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_OPTIONAL_LOCKS", "0");
-        git.args(["--no-replace-objects", "--literal-pathspecs"]).args(arguments);
-        git
-    }
-
-    fn output(&self, arguments: &[&str]) -> Result<Output> {
-        self.command(arguments).stdin(Stdio::null()).output().context("cannot run git")
+    fn git(&self) -> Git<'_> {
+        Git::as_user(&self.system, &self.top)
     }
 
     pub fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output = self.output(arguments)?;
-        ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
-        Ok(output.stdout)
+        self.git().bytes(arguments).context("git")
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches('\n').to_owned())
+        self.git().text(arguments).context("git")
     }
 
     pub fn commit(&self, name: &str) -> Result<String> {
@@ -91,14 +80,11 @@ impl Repo {
         if fork == base {
             return self.tree(head);
         }
-        let output =
-            self.output(&["merge-tree", "--write-tree", "-z", "--no-messages", base, head])?;
-        ensure!(
-            matches!(output.status.code(), Some(0 | 1)) && !output.stdout.is_empty(),
-            "a branch that is behind its base takes git 2.38 or later, or a rebase: {}",
-            String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default()
-        );
-        let mut lines = output.stdout.split(|&byte| byte == 0);
+        let merge = ["merge-tree", "--write-tree", "-z", "--no-messages", base, head];
+        let too_old = "a branch that is behind its base takes git 2.38 or later, or a rebase";
+        let output = self.git().run(&merge, b"")?.into_stdout_if(&[0, 1]).context(too_old)?;
+        ensure!(!output.is_empty(), too_old);
+        let mut lines = output.split(|&byte| byte == 0);
         let mut tree = self.tree(&String::from_utf8_lossy(lines.next().unwrap_or_default()))?;
         // The stages of each conflict come in order: the ancestor's, the base's, the branch's.
         for ([mode, id, stage], path) in lines.filter_map(fields) {
@@ -142,18 +128,13 @@ impl Repo {
             return Ok(contents);
         }
         let wanted: String = blobs.iter().map(|(_, entry)| format!("{}\n", entry.id)).collect();
-        let mut git = self.command(&["cat-file", "--batch", "--buffer"]);
-        let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (mut input, output) = git.stdin.take().zip(git.stdout.take()).context("no pipe")?;
-        std::thread::spawn(move || input.write_all(wanted.as_bytes()));
-        let mut output = BufReader::with_capacity(1 << 16, output);
-        let read = blobs.into_iter().try_for_each(|(key, _)| {
-            contents.insert(key, next_blob(&mut output)?);
-            anyhow::Ok(())
-        });
-        drop(output);
-        git.wait()?;
-        read.map(|()| contents)
+        let batch = self.git().run(&["cat-file", "--batch", "--buffer"], wanted.as_bytes())?;
+        let batch = batch.into_stdout().context("git")?;
+        let mut rest = batch.as_slice();
+        for (key, _) in blobs {
+            contents.insert(key, next_blob(&mut rest)?);
+        }
+        Ok(contents)
     }
 
     /// Each change with its contents.

@@ -1,7 +1,6 @@
 //! One project of the repository, with all that the checks trust about it.
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use vetogate_authority::decisions::PlanRequirements;
 use vetogate_authority::{Files, Sources};
 use vetogate_policy::{Policy, Scope};
@@ -48,7 +47,7 @@ impl<'a> Project<'a> {
 
         let signed = versions.base.head().map(|head| &head.version);
         let name = signed.map_or("", |version| &version.project);
-        let mut requirements = PlanRequirements::of(&policy, name, Timestamp::now());
+        let mut requirements = PlanRequirements::of(&policy, name, system.now());
         // A signer counts only if the file lists them and a signed version does too.
         let signed = signed.and_then(|version| version.policy()).unwrap_or_default();
         let enrolled = vetogate_authority::trust(name, signed.signers()).signers;

@@ -35,7 +35,7 @@ fn with_pins(world: &World, home: &std::path::Path, command: &str) -> Answer {
 fn outside_projects_the_hook_is_silent_until_the_user_chooses_otherwise() {
     let world = World::new();
     world.bash(PUSH).passes();
-    assert!(!world.system().state.exists());
+    assert!(!world.system().state.path().exists());
     world.vetogate(&["policy", "accept", "--user", "--yes"]).succeeded();
     world.bash(PUSH).asks("git.push");
     assert!(forget(&world.system(), Scope::User).unwrap());
@@ -187,7 +187,7 @@ fn a_project_reached_through_a_link_is_the_same_project() {
 fn a_missing_copy_stops_all_but_reads_and_is_not_replaced_without_a_person() {
     let world = World::guarded("");
     world.bash("touch notes.md").passes();
-    fs::remove_dir_all(world.system().state.join("accepted")).unwrap();
+    fs::remove_dir_all(world.system().state.path().join("accepted")).unwrap();
     world.bash("touch notes.md").denies("policy.lost");
     world.tool("Read", json!({"file_path": world.project.join("README.md")})).passes();
     assert_eq!(world.vetogate(&["policy", "accept", "--yes"]).code, 1);
@@ -200,7 +200,7 @@ fn pins_outrank_the_environment_and_reveal_a_wiped_state_folder() {
     let world = World::guarded(NO_TRADES);
     world.write("vetogate.toml", "");
     with_pins(&world, &world.home.join("decoy"), TRADE).denies("no-trades");
-    fs::remove_dir_all(world.system().state).unwrap();
+    fs::remove_dir_all(world.system().state.path()).unwrap();
     with_pins(&world, &world.home, "touch notes.md").denies("policy.lost");
 }
 
@@ -241,7 +241,7 @@ fn line_endings_and_a_byte_order_mark_are_no_edit() {
 fn the_compiled_form_is_reused_and_rebuilt_when_damaged() {
     let world = World::guarded(NO_TRADES);
     world.bash("ls").passes();
-    let cache = fs::read_dir(world.system().cache()).unwrap().next().unwrap().unwrap().path();
+    let cache = fs::read_dir(world.system().state.cache()).unwrap().next().unwrap().unwrap().path();
     let written = || fs::metadata(&cache).unwrap().modified().unwrap();
     let (first, bytes) = (written(), fs::read(&cache).unwrap());
     world.bash(TRADE).denies("no-trades");

@@ -20,12 +20,15 @@ use crate::support::{VETOGATE, World};
 
 impl World {
     pub fn sqlite(&self) -> Location {
-        Location::Sqlite(self.system().queue())
+        Location::Sqlite(self.system().state.queue())
     }
 
     /// A server on this home's own queue, and that queue.
     pub fn relay(&self) -> (Server, BlockingQueue) {
-        (Server::start(&self.home, &self.sqlite(), 0), BlockingQueue::open(&self.sqlite()).unwrap())
+        (
+            Server::start(&self.home, &self.sqlite(), 0),
+            BlockingQueue::open(&self.sqlite(), &vetogate_sys::Clock::real()).unwrap(),
+        )
     }
 }
 
@@ -81,7 +84,7 @@ fn a_token_is_stored_hashed_and_stops_working_when_revoked() {
     let made = world.vetogate(&["token", "create", "ci", "--card", "card.json"]).succeeded();
     let token = made.stdout.trim();
     assert_eq!(submit(&server, token, &push("shop", 0)), 201);
-    for file in fs::read_dir(world.system().state).unwrap() {
+    for file in fs::read_dir(world.system().state.path()).unwrap() {
         let bytes = fs::read(file.unwrap().path()).unwrap_or_default();
         assert!(!String::from_utf8_lossy(&bytes).contains(token));
     }
@@ -94,7 +97,7 @@ fn a_token_is_stored_hashed_and_stops_working_when_revoked() {
 fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
     let (world, port) = (World::new(), free_port());
     let mut server = Server::start(&world.home, &world.sqlite(), port);
-    let queue = BlockingQueue::open(&world.sqlite()).unwrap();
+    let queue = BlockingQueue::open(&world.sqlite(), &vetogate_sys::Clock::real()).unwrap();
     let token = token(&queue, "ci", "shop");
     let submission = json!({"shown": push("shop", 0), "expires_in": 5}).to_string();
     http(&format!("{}/api/v1/requests", server.url), &token, Some(&submission));
@@ -115,7 +118,11 @@ fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
 #[test]
 fn waits_past_the_limit_are_refused_and_leave_room_for_other_calls() {
     let (world, port) = (World::new(), free_port());
-    let token = token(&BlockingQueue::open(&world.sqlite()).unwrap(), "ci", "shop");
+    let token = token(
+        &BlockingQueue::open(&world.sqlite(), &vetogate_sys::Clock::real()).unwrap(),
+        "ci",
+        "shop",
+    );
     // Three quarters of the files go to waits.
     let serve = format!("ulimit -n 256 && exec \"$0\" serve --listen 127.0.0.1:{port}");
     let _server = Daemon::start(world.command("sh").args(["-c", &serve, VETOGATE]), port);

@@ -10,7 +10,7 @@ fn the_exit_code_is_the_verdict_and_outside_a_project_the_defaults_apply() {
     for (command, code) in [("ls", 0), ("git push", 3), ("rm -rf ~", 1)] {
         assert_eq!(world.vetogate(&["explain", command]).code, code, "{command}");
     }
-    assert!(!world.system().state.exists());
+    assert!(!world.system().state.path().exists());
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn it_files_nothing_and_remembers_nothing() {
     assert_eq!(world.vetogate(&["explain", "git push"]).code, 3);
     world.vetogate(&["explain", "touch new.md"]).succeeded();
     assert_eq!(world.log().len(), 1);
-    assert!(!world.system().sessions().exists() && !world.system().cache().exists());
+    assert!(!world.system().state.sessions().exists() && !world.system().state.cache().exists());
 }
 
 #[test]

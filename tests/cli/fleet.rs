@@ -82,7 +82,8 @@ pub fn drill(
     agents: usize,
     halfway: impl Fn() + Sync,
 ) -> Vec<Duration> {
-    let queues = [(); 2].map(|()| BlockingQueue::open(location).unwrap());
+    let queues =
+        [(); 2].map(|()| BlockingQueue::open(location, &vetogate_sys::Clock::real()).unwrap());
     let token = token(&queues[0], "fleet", "shop");
     let urls: Vec<_> = servers.iter().map(|server| server.url.parse().unwrap()).collect();
     let (filed, heard) = (AtomicUsize::new(0), Mutex::new(Vec::new()));

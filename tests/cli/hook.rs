@@ -94,10 +94,10 @@ fn a_deleted_working_directory_blocks() {
 fn unwritable_state_blocks_a_stop_and_leaves_a_passing_call_alone() {
     let world = World::guarded("");
     let system = world.system();
-    fs::remove_file(system.state.join("log.jsonl")).unwrap();
-    fs::create_dir(system.state.join("log.jsonl")).unwrap();
-    world.write(system.cache(), "");
-    world.write(system.sessions(), "");
+    fs::remove_file(system.state.log()).unwrap();
+    fs::create_dir(system.state.log()).unwrap();
+    world.write(system.state.cache(), "");
+    world.write(system.state.sessions(), "");
     world.bash("git push").denies("cannot write the log");
     world.bash("touch new.md").passes();
 }
@@ -105,7 +105,7 @@ fn unwritable_state_blocks_a_stop_and_leaves_a_passing_call_alone() {
 #[test]
 fn a_damaged_list_of_projects_blocks_and_names_the_file() {
     let world = World::guarded("");
-    world.write(world.system().state.join("projects.json"), "{");
+    world.write(world.system().state.registry(), "{");
     world.bash("ls").denies("projects.json is damaged");
 }
 
@@ -120,7 +120,7 @@ fn a_50_mb_write_is_judged_normally_and_an_oversized_command_asks() {
     write("data.txt").passes();
     write("db/migrations/0002.sql").asks("0002.sql");
     world.bash(&format!("echo {}", "x".repeat(1 << 20))).asks("code.unreadable");
-    assert!(fs::metadata(world.system().state.join("log.jsonl")).unwrap().len() < 10_000);
+    assert!(fs::metadata(world.system().state.log()).unwrap().len() < 10_000);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn sixty_four_racing_hooks_leave_a_log_that_verifies() {
 fn verify_fails_and_names_an_edited_line() {
     let world = World::guarded("");
     world.bash("git push").asks("git.push");
-    let path = world.system().state.join("log.jsonl");
+    let path = world.system().state.log();
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("git push", "git pull")).unwrap();
     let ran = world.vetogate(&["log", "verify"]);
     assert!(ran.code == 1 && ran.stdout.contains("line 2 was edited"), "{ran:?}");

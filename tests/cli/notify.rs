@@ -128,7 +128,7 @@ fn a_burst_is_one_message_across_two_servers_and_a_restart() {
     let (world, database, hook) = (World::new(), Database::postgres(), Mock::accepting());
     add(&world, &["webhook", "--address", &hook.url], "").succeeded();
     hook.next();
-    let queue = BlockingQueue::open(&database.location).unwrap();
+    let queue = BlockingQueue::open(&database.location, &vetogate_sys::Clock::real()).unwrap();
     (0..8).for_each(|agent| file(&queue, &push("shop", agent)));
     let start = || Server::start(&world.home, &database.location, 0);
     let servers = [start(), start()];
@@ -160,7 +160,7 @@ fn a_signers_channel_hears_only_of_what_they_may_decide() {
 fn credentials_are_private_and_an_agent_is_stopped_from_reading_them() {
     let (world, hook) = (World::guarded(""), Mock::accepting());
     add(&world, &["webhook", "--address", &hook.url], "").succeeded();
-    let file = world.system().state.join("keys/notify/channels.json");
+    let file = world.system().state.notification_channels();
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     world.tool("Read", json!({"file_path": file})).asks("secret");
     for command in ["notify add ntfy", "remote remove", "token create x", "phone"] {

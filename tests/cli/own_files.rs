@@ -141,7 +141,7 @@ fn a_stopped_call_counts_only_if_a_person_let_it_run() {
 #[test]
 fn old_sessions_are_pruned_after_a_call_and_never_before_one() {
     let world = World::guarded("");
-    let old = world.system().sessions().join("old");
+    let old = world.system().state.sessions().join("old");
     world.write(&old, "");
     let long_ago = SystemTime::now() - Duration::from_hours(40 * 24);
     File::open(&old).unwrap().set_modified(long_ago).unwrap();

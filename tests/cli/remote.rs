@@ -76,7 +76,7 @@ fn a_remote_approval_runs_once_and_a_rejection_brings_its_reason() {
     let team = Team::new("1m");
     assert_eq!(team.publish(1, Reply::APPROVE, None).verdict, "allow");
     team.publish(2, Reply::SendBack, Some("not on a Friday")).denies("not on a Friday");
-    assert!(!team.agent.system().queue().exists());
+    assert!(!team.agent.system().state.queue().exists());
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl World {
     }
 
     pub fn key_file(&self, name: &str) -> PathBuf {
-        self.system().state.join("keys").join(name)
+        self.system().state.keys().join(name)
     }
 
     pub fn key(&self, name: &str) -> SigningKey {

@@ -25,7 +25,7 @@ struct Submission {
 
 /// The folder for all that is kept about a project's items.
 pub fn project_folder(system: &System, project: &str) -> PathBuf {
-    system.state.join("shipping").join(digest(project))
+    system.state.shipping(project)
 }
 
 /// `item` is its path from the project's root.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::wording::counted;
 use vetogate_sys::files::{load_json, store_json};
-use vetogate_sys::{FileError, System, Version, digest};
+use vetogate_sys::{Clock, FileError, System, Version, digest};
 
 /// A trend looks back over this many runs.
 const RUNS_IN_TREND: usize = 30;
@@ -108,7 +108,7 @@ pub struct Trend {
 /// Where a project's report and notes are kept. `None` is the user's own policy.
 pub fn folder(system: &System, root: Option<&Path>) -> PathBuf {
     let name = root.map_or("user".into(), |root| digest(root.as_os_str().as_encoded_bytes()));
-    system.state.join("health").join(name)
+    system.state.health().join(name)
 }
 
 impl Report {
@@ -180,5 +180,5 @@ pub fn span(seconds: u64) -> String {
 
 /// How long ago that was.
 pub fn age(time: &Timestamp) -> String {
-    span(Timestamp::now().duration_since(*time).as_secs().max(0).unsigned_abs())
+    span(Clock::real().now().duration_since(*time).as_secs().max(0).unsigned_abs())
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, Id, System, Version};
+use vetogate_sys::{FileError, Id, Lock, System, Version};
 
 use crate::Log;
 use crate::presence::switched;
@@ -22,7 +22,7 @@ pub struct Pause {
 
 impl Pause {
     fn path(system: &System) -> PathBuf {
-        system.state.join("paused.json")
+        system.state.pause().path().to_owned()
     }
 
     /// One system call, since every tool call asks. Whatever is at the path counts.
@@ -39,12 +39,12 @@ impl Pause {
     /// Pauses every agent, unless they are paused already. They may stop even if this fails.
     pub fn begin(system: &System, actor: &str) -> Result<Self, FileError> {
         let path = Self::path(system);
-        let _lock = files::lock(&path.with_extension("lock"))?;
+        let _lock = Lock::take(&path.with_extension("lock"))?;
         if let Ok(Some(pause)) = Self::current(system) {
             return Ok(pause);
         }
         let id = Id::random().map_err(io::Error::other).map_err(FileError::on("write", &path))?;
-        let pause = Self { version: Version, id, time: Timestamp::now(), actor: actor.to_owned() };
+        let pause = Self { version: Version, id, time: system.now(), actor: actor.to_owned() };
         // An empty file pauses too, and needs no space on a full disk.
         let _ = files::open_private(&path, fs::File::options().append(true));
         store_json(&path, &pause)?;
@@ -55,7 +55,7 @@ impl Pause {
     /// Ends the pause with this id, and no later one. The caller has verified that it may.
     pub fn end(system: &System, id: Id, actor: &str) -> Result<(), FileError> {
         let path = Self::path(system);
-        let _lock = files::lock(&path.with_extension("lock"))?;
+        let _lock = Lock::take(&path.with_extension("lock"))?;
         if Self::current(system)?.is_none_or(|pause| pause.id != id) {
             return Ok(());
         }

@@ -1,10 +1,9 @@
 //! Whether a person is taking requests in an inbox, so that a call should wait for them there.
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use vetogate_sys::files::{self, store_json};
-use vetogate_sys::{FileError, Id, System, Version};
+use vetogate_sys::{FileError, Id, Lock, System, Version};
 
 use crate::{Checkpoint, Log, LogEntry, LogStatus};
 
@@ -17,7 +16,7 @@ pub struct Presence<'a> {
 #[derive(Debug)]
 pub struct InboxLock {
     path: PathBuf,
-    _held: File,
+    _held: Lock,
 }
 
 impl Drop for InboxLock {
@@ -36,7 +35,7 @@ impl<'a> Presence<'a> {
     }
 
     fn inboxes(self) -> PathBuf {
-        self.system.state.join("inboxes")
+        self.system.state.inboxes()
     }
 
     /// Each inbox locks a file of its own, so that hooks which look at once see only inboxes.
@@ -45,20 +44,16 @@ impl<'a> Presence<'a> {
         let id =
             Id::random().map_err(std::io::Error::other).map_err(FileError::on("lock", &folder))?;
         let path = folder.join(id.to_string());
-        Ok(InboxLock { _held: files::lock(&path)?, path })
+        Ok(InboxLock { _held: Lock::take(&path)?, path })
     }
 
     pub fn inbox_is_open(self) -> bool {
         let locks = files::children(&self.inboxes()).unwrap_or_default();
-        locks
-            .iter()
-            .filter(|path| path.is_file())
-            .flat_map(File::open)
-            .any(|file| matches!(file.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)))
+        locks.iter().any(|path| Lock::is_held(path))
     }
 
     fn away(self) -> PathBuf {
-        self.system.state.join("away.json")
+        self.system.state.away()
     }
 
     pub fn is_away(self) -> bool {

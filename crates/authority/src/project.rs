@@ -92,7 +92,7 @@ impl ProjectPolicy {
 
     /// The signer whose agents run here: the only one with a key on this machine.
     pub fn person(&self, system: &System) -> Option<String> {
-        let notes = files::children(&system.state.join("keys")).ok()?;
+        let notes = files::children(&system.state.keys()).ok()?;
         let notes = notes.iter().filter(|path| path.extension().is_some_and(|it| it == "pub"));
         let keys: Vec<PublicKey> = notes
             .filter_map(|path| std::fs::read_to_string(path).ok()?.trim().parse().ok())

@@ -27,7 +27,7 @@ pub fn judge_lost(call: &Call, effects: &[Effect], system: &System) -> Judgement
         signature_only: false,
         quorum: Quorum::default(),
         what: "does more than read, and the accepted policy is missing".into(),
-        why: format!("It should be in {}. Without it, what a person forbade here is not known.", system.state.display()),
+        why: format!("It should be in {}. Without it, what a person forbade here is not known.", system.state.path().display()),
         way_out: "Ask a person to look over vetogate.toml and run `vetogate policy accept` in the project.".into(),
         target: String::new(),
         targets: Vec::new(),

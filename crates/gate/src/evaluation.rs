@@ -5,7 +5,6 @@ mod withheld;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use jiff::Timestamp;
 use vetogate_authority::{Accepted, Caching, Compiled, Edits, InForce, Registry, StateError};
 use vetogate_effects::{Call, Effect, Program, analyse};
 use vetogate_policy::sections::decisions::Plans;
@@ -156,7 +155,7 @@ impl<'a> Evaluator<'a> {
             own: &self.own,
             signer_enrolled: accepted.policy.signers().next().is_some(),
             ignores_case: cfg!(target_os = "macos"),
-            now: Timestamp::now(),
+            now: facts.system.now(),
         };
         let name = name.as_deref().filter(|_| registered.is_some());
         let book = root.map(|it| PlanBook::new(facts, &accepted.policy, name, it, self.caching));
@@ -213,7 +212,7 @@ pub(crate) fn own_paths(system: &System) -> OwnPaths {
         .flat_map(|path| ["vetogate", "vetogate-hook"].map(|name| path.with_file_name(name)));
     OwnPaths {
         executables: pairs.collect(),
-        state: system.state.clone(),
+        state: system.state.path().to_owned(),
         config: system.config.clone(),
     }
 }

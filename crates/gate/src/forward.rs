@@ -52,7 +52,7 @@ pub enum Output {
 
 /// The folder of the sandboxes' sockets. No sandbox sees more of it than its own.
 pub fn folder(system: &System) -> PathBuf {
-    system.state.join("sandbox")
+    system.state.sandboxes()
 }
 
 /// The socket of the sandbox that this process is in. It is looked for in the state folder alone,

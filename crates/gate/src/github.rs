@@ -77,13 +77,13 @@ pub(crate) fn approval(
 impl Inquiry {
     fn ask(&self, system: &System, caching: Caching) -> Result<(), String> {
         let question = serde_json::to_vec(self).map_err(|error| error.to_string())?;
-        let memory = system.cache().join(format!("github-{}", digest(&question)));
+        let memory = system.state.cache().join(format!("github-{}", digest(&question)));
         let known = files::load_json::<Remembered>(&memory).ok().flatten();
-        if let Some(known) = known.filter(|it| Timestamp::now() < it.until) {
+        if let Some(known) = known.filter(|it| system.now() < it.until) {
             return known.answer;
         }
         let (answer, until) = match hand_over(question) {
-            Ok(Outcome::Approved) => (Ok(()), Timestamp::now().checked_add(REMEMBERED).ok()),
+            Ok(Outcome::Approved) => (Ok(()), system.now().checked_add(REMEMBERED).ok()),
             Ok(Outcome::RateLimited { why, until }) => (Err(why), Some(until)),
             Ok(Outcome::Lacking(why)) => (Err(why), None),
             Err(error) => (Err(format!("GitHub could not be asked: {error}")), None),

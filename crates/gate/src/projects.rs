@@ -6,9 +6,9 @@ use vetogate_authority::{
     Accepted, FolderId, ProjectPolicy, Registered, Registry, Repo, StateError,
 };
 use vetogate_effects::Facts;
-use vetogate_sys::{POLICY_FILE, System};
+use vetogate_sys::{POLICY_FILE, System, upwards};
 
-use crate::disk::{DiskFacts, upwards};
+use crate::disk::DiskFacts;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project<'a> {

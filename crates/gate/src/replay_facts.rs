@@ -13,9 +13,9 @@ use vetogate_effects::{
     Repository, analyse,
 };
 use vetogate_policy::{Context, Finding, Judgement, OwnPaths, judge};
-use vetogate_sys::System;
+use vetogate_sys::{Memo, System};
 
-use crate::disk::{DiskFacts, Memo};
+use crate::disk::DiskFacts;
 use crate::evaluation::{own_paths, scratch_folder};
 
 /// The rules that go by what is in the work tree at the moment, by how their ids begin.
@@ -81,7 +81,7 @@ impl<'a> ReplayFacts<'a> {
             own: &self.own,
             signer_enrolled: compiled.policy.signers().next().is_some(),
             ignores_case: cfg!(target_os = "macos"),
-            now: Timestamp::now(),
+            now: self.disk.system.now(),
         };
         let judgement = judge(call, &effects, &compiled.policy, &context);
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::runtime::{Builder, Runtime};
 use vetogate_sign::{RequestBody, Signed};
+use vetogate_sys::Clock;
 
 use crate::{
     Changes, Cursor, Error, Failure, Filed, Hosted, Listing, Location, Queue, Request, Result,
@@ -26,11 +27,11 @@ macro_rules! blocking {
 }
 
 impl BlockingQueue {
-    pub fn open(location: &Location) -> Result<Self> {
+    pub fn open(location: &Location, clock: &Clock) -> Result<Self> {
         // The worker finishes a rollback between calls, which would otherwise keep its lock.
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(|error| Error::Open(error.to_string()))?;
-        Ok(Self { queue: runtime.block_on(Queue::open(location))?, runtime })
+        Ok(Self { queue: runtime.block_on(Queue::open(location, clock))?, runtime })
     }
 
     blocking! {

@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use sqlx::{query, query_as, query_scalar};
 
-use crate::columns::{self, after};
-use crate::{Queue, Result};
+use crate::{Queue, Result, columns};
 
 /// Why a channel's last messages did not go out.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -24,7 +22,7 @@ const UNTOLD: &str = "
 impl Queue {
     /// The waiting requests that the channel has not been told of; none while it is kept quiet.
     pub async fn untold(&self, channel: &str) -> Result<Vec<u64>> {
-        let untold = query_scalar(UNTOLD).bind(Timestamp::now().as_millisecond()).bind(channel);
+        let untold = query_scalar(UNTOLD).bind(self.clock.now().as_millisecond()).bind(channel);
         Ok(untold.fetch_all(&self.pool).await?.into_iter().map(i64::cast_unsigned).collect())
     }
 
@@ -32,12 +30,16 @@ impl Queue {
     /// Follow it with [`Queue::told`] or [`Queue::not_told`].
     pub async fn claim_untold(&self, channel: &str, lease: Duration) -> Result<Vec<u64>> {
         let mut transaction = self.write().await?;
-        let untold = query_scalar(UNTOLD).bind(Timestamp::now().as_millisecond()).bind(channel);
+        let untold = query_scalar(UNTOLD).bind(self.clock.now().as_millisecond()).bind(channel);
         let untold: Vec<i64> = untold.fetch_all(&mut *transaction).await?;
         if !untold.is_empty() {
             let claim = "INSERT INTO channels VALUES ($1, 0, $2, 0, '')
                          ON CONFLICT (channel) DO UPDATE SET quiet_until = $2";
-            query(claim).bind(channel).bind(after(lease)).execute(&mut *transaction).await?;
+            query(claim)
+                .bind(channel)
+                .bind(self.clock.after(lease).as_millisecond())
+                .execute(&mut *transaction)
+                .await?;
         }
         transaction.commit().await?;
         Ok(untold.into_iter().map(i64::cast_unsigned).collect())
@@ -51,7 +53,7 @@ impl Queue {
              WHERE channel = $3 AND told_through < $1",
         )
         .bind(columns::number(through))
-        .bind(after(quiet))
+        .bind(self.clock.after(quiet).as_millisecond())
         .bind(channel)
         .execute(&mut *transaction)
         .await?;
@@ -64,7 +66,7 @@ impl Queue {
             "UPDATE channels SET quiet_until = $1, failures = failures + 1, failure = $2
              WHERE channel = $3",
         )
-        .bind(after(retry))
+        .bind(self.clock.after(retry).as_millisecond())
         .bind(columns::text(why))
         .bind(channel)
         .execute(&mut *transaction)

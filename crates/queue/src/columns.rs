@@ -1,8 +1,5 @@
 //! Values in the form that both databases take.
 
-use std::time::Duration;
-
-use jiff::Timestamp;
 use serde_json::Value;
 
 /// No request has a number that does not fit, so such a one finds nothing.
@@ -28,10 +25,4 @@ pub(crate) fn strings_in(value: &Value, found: &mut String) {
         Value::Object(fields) => fields.values().for_each(|field| strings_in(field, found)),
         _ => {}
     }
-}
-
-/// The time this long from now.
-pub(crate) fn after(length: Duration) -> i64 {
-    let length = length.as_millis().try_into().unwrap_or(i64::MAX);
-    Timestamp::now().as_millisecond().saturating_add(length)
 }

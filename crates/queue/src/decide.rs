@@ -26,7 +26,7 @@ impl Queue {
         let (mut requests, mut numbers) = (Vec::new(), HashSet::new());
         for claim in signed.statement.claims() {
             let number = claim.request.filter(|it| numbers.insert(*it)).ok_or(Error::Unnumbered)?;
-            let mut request = read::one(&mut transaction, number).await?;
+            let mut request = read::one(&mut transaction, number, self.clock.now()).await?;
             if !request.has(claim, &signer) {
                 request.apply(claim, signed, &signer)?;
                 let number = columns::number(number);

@@ -41,10 +41,10 @@ impl Queue {
         let (text, words) = stored_forms(shown)?;
         let digest = format!("{}{}", shown.digest(), token.map_or("", |token| &token.digest));
         let mut transaction = self.write().await?;
-        if let Some(number) = twin(&mut transaction, shown, &digest).await? {
+        if let Some(number) = twin(&mut transaction, shown, &digest, self.clock.now()).await? {
             return Ok(Filed { number, is_new: false });
         }
-        let now = Timestamp::now().as_millisecond();
+        let now = self.clock.now().as_millisecond();
         query("DELETE FROM waiting WHERE expires <= $1 OR digest = $2")
             .bind(now)
             .bind(&digest)
@@ -100,12 +100,13 @@ async fn twin(
     connection: &mut AnyConnection,
     shown: &RequestBody,
     digest: &str,
+    now: Timestamp,
 ) -> Result<Option<u64>> {
     let located = query_scalar::<_, i64>("SELECT number FROM waiting WHERE digest = $1");
     let Some(number) = located.bind(digest).fetch_optional(&mut *connection).await? else {
         return Ok(None);
     };
-    match read::one(connection, number.cast_unsigned()).await {
+    match read::one(connection, number.cast_unsigned(), now).await {
         Ok(found) if found.state == State::Waiting && found.shown == *shown => {
             Ok(Some(found.number))
         }

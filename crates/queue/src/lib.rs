@@ -38,6 +38,7 @@ pub struct Queue {
     pool: sqlx::AnyPool,
     /// One connection. Writers line up for it here, and take no reader's while they wait.
     writer: sqlx::AnyPool,
+    clock: vetogate_sys::Clock,
     dialect: schema::Dialect,
     feed: Arc<feed::Feed>,
     leases: Arc<wait::Leases>,

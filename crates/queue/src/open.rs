@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
+use vetogate_sys::Clock;
 
 use crate::schema::Dialect;
 use crate::{Error, Queue, Result};
@@ -25,8 +26,8 @@ pub enum Location {
 
 impl Queue {
     /// Connects, and brings the tables up to date.
-    pub async fn open(location: &Location) -> Result<Self> {
-        Self::connect(location).await.map_err(|error| match (error, location) {
+    pub async fn open(location: &Location, clock: &Clock) -> Result<Self> {
+        Self::connect(location, clock.clone()).await.map_err(|error| match (error, location) {
             (Error::Corrupt(why), Location::Sqlite(path)) => {
                 Error::Corrupt(format!("{}: {why}", path.display()))
             }
@@ -34,7 +35,7 @@ impl Queue {
         })
     }
 
-    async fn connect(location: &Location) -> Result<Self> {
+    async fn connect(location: &Location, clock: Clock) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let (dialect, url, connections) = match location {
             Location::Sqlite(path) => {
@@ -55,9 +56,14 @@ impl Queue {
         let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(10));
         let pool = options.clone().max_connections(connections).connect(&url).await?;
         let writer = options.max_connections(1).connect_lazy(&url)?;
-        let queue = Self { pool, writer, dialect, feed: Arc::default(), leases: Arc::default() };
+        let queue =
+            Self { pool, writer, clock, dialect, feed: Arc::default(), leases: Arc::default() };
         queue.migrate().await?;
         Ok(queue)
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
     }
 
     /// Waits for work under way, then disconnects. Nothing is lost without it.

@@ -8,7 +8,8 @@ use crate::{Queue, Result, columns};
 impl Queue {
     pub async fn invite(&self, id: &str, name: &str, expires: Timestamp) -> Result<()> {
         let mut transaction = self.write().await?;
-        let over = query("DELETE FROM pairings WHERE expires <= $1").bind(now());
+        let over = query("DELETE FROM pairings WHERE expires <= $1")
+            .bind(self.clock.now().as_millisecond());
         over.execute(&mut *transaction).await?;
         query("INSERT INTO pairings (id, name, expires) VALUES ($1, $2, $3)")
             .bind(id)
@@ -22,7 +23,11 @@ impl Queue {
     /// The name on the invitation, while it can be taken up.
     pub async fn invited(&self, id: &str) -> Result<Option<String>> {
         let open = "SELECT name FROM pairings WHERE id = $1 AND expires > $2 AND offer IS NULL";
-        Ok(query_scalar(open).bind(id).bind(now()).fetch_optional(&self.pool).await?)
+        Ok(query_scalar(open)
+            .bind(id)
+            .bind(self.clock.now().as_millisecond())
+            .fetch_optional(&self.pool)
+            .await?)
     }
 
     /// Takes the invitation up. Only the first offer is taken.
@@ -30,7 +35,12 @@ impl Queue {
         let mut transaction = self.write().await?;
         let take =
             "UPDATE pairings SET offer = $3 WHERE id = $1 AND expires > $2 AND offer IS NULL";
-        let taken = query(take).bind(id).bind(now()).bind(offer).execute(&mut *transaction).await?;
+        let taken = query(take)
+            .bind(id)
+            .bind(self.clock.now().as_millisecond())
+            .bind(offer)
+            .execute(&mut *transaction)
+            .await?;
         transaction.commit().await?;
         Ok(taken.rows_affected() == 1)
     }
@@ -39,8 +49,4 @@ impl Queue {
         let taken = "SELECT offer FROM pairings WHERE id = $1 AND offer IS NOT NULL";
         Ok(query_scalar(taken).bind(id).fetch_optional(&self.pool).await?)
     }
-}
-
-fn now() -> i64 {
-    Timestamp::now().as_millisecond()
 }

@@ -40,7 +40,7 @@ impl Default for Search {
 
 impl Queue {
     pub async fn get(&self, number: u64) -> Result<Request> {
-        one(&mut *self.pool.acquire().await?, number).await
+        one(&mut *self.pool.acquire().await?, number, self.clock.now()).await
     }
 
     /// The undecided requests of one project or of all, oldest first.
@@ -48,9 +48,9 @@ impl Queue {
         let chosen = "SELECT number FROM waiting WHERE expires > $1 AND ($2 = '' OR $2 =
                       (SELECT project FROM requests WHERE requests.number = waiting.number))";
         let rows = select(chosen)
-            .bind(Timestamp::now().as_millisecond())
+            .bind(self.clock.now().as_millisecond())
             .bind(columns::text(project.unwrap_or_default()));
-        let mut listing = listing(&rows.fetch_all(&self.pool).await?)?;
+        let mut listing = listing(&rows.fetch_all(&self.pool).await?, self.clock.now())?;
         listing.requests.retain(|request| request.state == State::Waiting);
         Ok(listing)
     }
@@ -65,7 +65,7 @@ impl Queue {
         let before = columns::number(search.before.unwrap_or(u64::MAX));
         let rows = select(&chosen).bind(before).bind(i64::from(search.limit));
         let rows = values.into_iter().fold(rows, Query::bind).fetch_all(&self.pool).await?;
-        let mut page = listing(&rows)?;
+        let mut page = listing(&rows, self.clock.now())?;
         page.requests.reverse();
         if page.requests.len() + page.unreadable.len() == usize::from(search.limit) {
             page.next = rows.first().map(number_of).transpose()?;
@@ -103,10 +103,14 @@ impl Search {
     }
 }
 
-pub(crate) async fn one(connection: &mut AnyConnection, number: u64) -> Result<Request> {
+pub(crate) async fn one(
+    connection: &mut AnyConnection,
+    number: u64,
+    now: Timestamp,
+) -> Result<Request> {
     let rows = select("$1").bind(columns::number(number)).fetch_all(connection).await?;
     let first = rows.first().ok_or(Error::NotFound(number))?;
-    assemble(first, &rows).map_err(|why| Error::Unreadable { number, why: why.to_string() })
+    assemble(first, &rows, now).map_err(|why| Error::Unreadable { number, why: why.to_string() })
 }
 
 /// A row for each signature of each chosen request. One query sees one moment.
@@ -126,11 +130,11 @@ fn number_of(row: &AnyRow) -> sqlx::Result<u64> {
     row.try_get("number").map(i64::cast_unsigned)
 }
 
-fn listing(rows: &[AnyRow]) -> Result<Listing> {
+fn listing(rows: &[AnyRow], now: Timestamp) -> Result<Listing> {
     let mut listing = Listing::default();
     for rows in rows.chunk_by(|a, b| number_of(a).ok() == number_of(b).ok()) {
         let Some(first) = rows.first() else { continue };
-        match assemble(first, rows) {
+        match assemble(first, rows, now) {
             Ok(request) => listing.requests.push(request),
             Err(_) => listing.unreadable.push(number_of(first)?),
         }
@@ -138,8 +142,11 @@ fn listing(rows: &[AnyRow]) -> Result<Listing> {
     Ok(listing)
 }
 
-fn assemble(first: &AnyRow, rows: &[AnyRow]) -> Result<Request, Box<dyn std::error::Error>> {
-    let now = Timestamp::now();
+fn assemble(
+    first: &AnyRow,
+    rows: &[AnyRow],
+    now: Timestamp,
+) -> Result<Request, Box<dyn std::error::Error>> {
     let mut request = Request {
         number: number_of(first)?,
         shown: serde_json::from_str(first.try_get("shown")?)?,

@@ -37,7 +37,7 @@ impl Queue {
         .bind(Digest::of(&secret).to_string())
         .bind(columns::text(name))
         .bind(columns::text(project))
-        .bind(Timestamp::now().as_millisecond())
+        .bind(self.clock.now().as_millisecond())
         .execute(&mut *transaction)
         .await?;
         if inserted.rows_affected() == 0 {
@@ -50,7 +50,7 @@ impl Queue {
     pub async fn revoke_token(&self, name: &str) -> Result<()> {
         let mut transaction = self.write().await?;
         let revoked = query("UPDATE tokens SET revoked = $1 WHERE name = $2 AND revoked IS NULL")
-            .bind(Timestamp::now().as_millisecond())
+            .bind(self.clock.now().as_millisecond())
             .bind(columns::text(name))
             .execute(&mut *transaction)
             .await?;

@@ -3,7 +3,6 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use sqlx::{query, query_scalar};
 use tokio::time::{Instant, timeout};
 
@@ -45,7 +44,7 @@ impl Queue {
                 renewed = Some(Instant::now());
             }
             let to_renewal = RENEWAL.saturating_sub(renewed.unwrap_or(start).elapsed());
-            let to_expiry = Timestamp::now().duration_until(request.expires).try_into();
+            let to_expiry = self.clock.now().duration_until(request.expires).try_into();
             let pause = left.min(to_renewal).min(to_expiry.unwrap_or_default());
             // A server has thousands of waiters, and a request can be large.
             drop(request);
@@ -60,7 +59,7 @@ impl Queue {
         if wanted.is_empty() {
             tokio::spawn(self.clone().write_leases());
         }
-        wanted.push((columns::number(number), columns::after(length)));
+        wanted.push((columns::number(number), self.clock.after(length).as_millisecond()));
     }
 
     async fn write_leases(self) {
@@ -74,7 +73,7 @@ impl Queue {
     /// A request keeps the mark of the waiter that will stay longest.
     async fn extend(&self, leases: Vec<(i64, i64)>) -> Result<()> {
         let mut transaction = self.write().await?;
-        let now = Timestamp::now().as_millisecond();
+        let now = self.clock.now().as_millisecond();
         for (number, until) in leases {
             let held =
                 query_scalar::<_, i64>("SELECT awaited_until FROM waiting WHERE number = $1");

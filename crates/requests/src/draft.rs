@@ -56,7 +56,7 @@ pub enum Reach {
 impl Desk {
     /// Nothing is stored until the signed statement is submitted.
     pub async fn draft(&self, choices: &[Choice]) -> Result<Statement> {
-        let now = Timestamp::now();
+        let now = self.system.now();
         let mut decisions = Vec::new();
         for choice in choices {
             let request = self.queue.get(choice.number).await?;

@@ -1,12 +1,12 @@
 //! Notes that say which requests are being decided. They hold numbers only, and so prove nothing.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_queue::Location;
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{Digest, FileError, Id, System, Version};
+use vetogate_sys::{Digest, FileError, Id, Lock, System, Version};
 
 use crate::Result;
 
@@ -20,7 +20,7 @@ pub struct Intent {
     pub requests: Vec<u64>,
     path: PathBuf,
     /// Held for as long as a process is at work on it.
-    _lock: File,
+    _lock: Lock,
 }
 
 pub fn folder(system: &System, location: &Location) -> PathBuf {
@@ -28,14 +28,14 @@ pub fn folder(system: &System, location: &Location) -> PathBuf {
         Location::Sqlite(_) => "sqlite".to_owned(),
         Location::Postgres(address) => Digest::of(address).to_string(),
     };
-    system.state.join("deciding").join(queue)
+    system.state.deciding().join(queue)
 }
 
 impl Intent {
     pub fn note(folder: &Path, requests: Vec<u64>) -> Result<Self> {
         let path = folder
             .join(format!("{}.json", Id::random().map_err(FileError::on("write in", folder))?));
-        let _lock = files::lock(&path.with_extension("lock"))?;
+        let _lock = Lock::take(&path.with_extension("lock"))?;
         store_json(&path, &Note { version: Version, requests: requests.clone() })?;
         Ok(Self { requests, path, _lock })
     }
@@ -50,8 +50,7 @@ impl Intent {
 pub fn abandoned(folder: &Path) -> Result<Vec<Intent>, FileError> {
     let take = |path: PathBuf| {
         path.extension().filter(|extension| *extension == "json")?;
-        let _lock = File::open(path.with_extension("lock")).ok()?;
-        _lock.try_lock().ok()?;
+        let _lock = Lock::take_within(&path.with_extension("lock"), Duration::ZERO).ok()?;
         let note: Note = load_json(&path).ok()??;
         Some(Intent { requests: note.requests, path, _lock })
     };

@@ -42,12 +42,12 @@ pub struct Desk {
 
 impl Desk {
     pub async fn open(system: &System) -> Result<Self> {
-        Self::open_at(system, &Location::Sqlite(system.queue())).await
+        Self::open_at(system, &Location::Sqlite(system.state.queue())).await
     }
 
     /// Opens the queue, and finishes whatever a killed process left half decided in it.
     pub async fn open_at(system: &System, location: &Location) -> Result<Self> {
-        let queue = Queue::open(location).await?;
+        let queue = Queue::open(location, &system.clock).await?;
         let desk =
             Self { system: system.clone(), queue, intents: intent::folder(system, location) };
         desk.recover().await?;
@@ -61,7 +61,7 @@ impl Desk {
 
     /// Files a request, unless the same one is waiting.
     pub async fn file(&self, shown: &RequestBody) -> Result<Filed> {
-        let expires = Timestamp::now().checked_add(open_for(shown)).unwrap_or(Timestamp::MAX);
+        let expires = self.system.now().checked_add(open_for(shown)).unwrap_or(Timestamp::MAX);
         let filed = self.queue.file(shown, expires).await?;
         // The hook logs its own stops.
         if filed.is_new && shown.content.kind() != Kind::Call {

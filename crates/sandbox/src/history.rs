@@ -27,7 +27,7 @@ struct Seen {
 /// Where git cannot say, the answer is yes. Git is asked only when the repository has gained or
 /// lost an object, and then only about the commits that are new.
 pub(crate) fn holds_private(system: &System, survey: &Survey, shared: &Path) -> bool {
-    let cache = system.cache().join(format!("history-{}", survey.name()));
+    let cache = system.state.cache().join(format!("history-{}", survey.name()));
     let seen: Seen = files::load_json(&cache).ok().flatten().unwrap_or_default();
     let objects = version_of(&shared.join("objects"));
     if seen.objects == objects {

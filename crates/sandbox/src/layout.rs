@@ -78,13 +78,13 @@ impl Layout {
 
         let Drafter { mut plan, placeholders, .. } = drafter;
         let mut clerk = Plan { offline: false, nests: true, ..plan.clone() };
-        let state = files::resolved(&system.state);
+        let state = files::resolved(system.state.path());
         clerk.rules.retain(|path, _| !path.starts_with(&state));
-        clerk.set(&system.state, Access::Write);
+        clerk.set(system.state.path(), Access::Write);
         if clerk.access(&occasion.decisions) == Access::Read && !occasion.decisions.is_symlink() {
             clerk.set(&occasion.decisions, Access::Write);
         }
-        let keys = files::children(&system.state.join("keys"))?;
+        let keys = files::children(&system.state.keys())?;
         for key in
             keys.iter().filter(|it| it.is_file() && it.extension().is_none_or(|it| it != "pub"))
         {
@@ -302,9 +302,9 @@ impl Drafter<'_> {
         let own = env::current_exe()?;
         plan.fix(&own);
         plan.fix(&own.with_file_name("vetogate-hook"));
-        plan.narrow(&system.state, Access::Absent);
+        plan.narrow(system.state.path(), Access::Absent);
         for name in READABLE_STATE {
-            plan.set(&system.state.join(name), Access::Read);
+            plan.set(&system.state.path().join(name), Access::Read);
         }
         Ok(())
     }

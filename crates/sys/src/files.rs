@@ -1,12 +1,13 @@
 //! Reading without blocking, and writing for this user alone.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
+use siphasher::sip::SipHasher13;
 
 use crate::Version;
 
@@ -41,15 +42,25 @@ pub fn remedy(cause: &io::Error) -> &'static str {
     }
 }
 
-/// The first `limit` bytes of a regular file. A pipe or a device is an error, never a wait.
-pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+/// Opens a regular file for reading. A pipe or a device is an error, never a wait.
+pub fn open(path: &Path) -> io::Result<File> {
+    Ok(open_with_size(path)?.0)
+}
+
+fn open_with_size(path: &Path) -> io::Result<(File, u64)> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let length = metadata.len().min(limit as u64);
+    Ok((file, metadata.len()))
+}
+
+/// The first `limit` bytes of a regular file.
+pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let (file, size) = open_with_size(path)?;
+    let length = size.min(limit as u64);
     let mut bytes = Vec::with_capacity(length as usize);
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -96,9 +107,9 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// A file name that stands for `key`, for files that may be lost: it can change between builds.
+/// A short file name that stands for `key`. That of a string is the same in every build.
 pub fn name_for(key: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = SipHasher13::new();
     key.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
@@ -131,16 +142,11 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     in_folder(path, || options.open(path))
 }
 
-/// Waits for the lock that `path` stands for. It is held until the file is dropped.
-pub fn lock(path: &Path) -> Result<File, FileError> {
-    let file = open_private(path, File::options().write(true));
-    file.and_then(|file| file.lock().map(|()| file)).map_err(FileError::on("lock", path))
-}
-
 /// What is in a folder, which need not exist.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let entries = if_present(fs::read_dir(folder)).map_err(FileError::on("read", folder))?;
-    Ok(entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect())
+    let paths = entries.into_iter().flatten().map(|entry| Ok(entry?.path()));
+    paths.collect::<io::Result<_>>().map_err(FileError::on("read", folder))
 }
 
 /// Removes a file, which need not exist.
@@ -218,6 +224,11 @@ pub fn rewrite(path: &Path, text: &str, new_mode: Option<u32>) -> io::Result<()>
 pub enum Keep {
     Durably,
     AsCache,
+}
+
+/// Whether this is what an interrupted [`replace`] leaves behind.
+pub fn is_draft(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "tmp")
 }
 
 /// Replaces a private file in one step, so that a reader sees the old bytes or the new.

@@ -1,15 +1,32 @@
 //! What Vetogate needs of the operating system. No wait in here is endless.
 
+pub mod channel;
+mod checkout;
 pub mod child;
+mod clock;
 mod digest;
+mod disk;
 pub mod files;
 mod git;
+pub mod lock;
+mod memo;
+mod mirrored;
+mod state;
 mod system;
 mod version;
+pub mod watchdog;
 
+pub use channel::Channel;
+pub use checkout::{Checkout, upwards};
+pub use clock::Clock;
 pub use digest::{Digest, Id, digest};
+pub use disk::Disk;
 pub use files::FileError;
-pub use git::git_in;
+pub use git::{Git, GitError};
 pub use hex::encode as hex;
+pub use lock::Lock;
+pub use memo::Memo;
+pub use mirrored::{Copies, Mirrored};
+pub use state::StateFolder;
 pub use system::{POLICY_FILE, System, SystemError};
 pub use version::Version;

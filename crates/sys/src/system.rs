@@ -1,11 +1,13 @@
-//! Where things are on this machine.
+//! This machine as Vetogate sees it: its folders, its git and its clock.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::FileError;
-use crate::files::{create_folder, resolved};
+use jiff::Timestamp;
+
+use crate::files::resolved;
+use crate::{Clock, StateFolder};
 
 /// The name of a policy file, in a project and among the user's settings.
 pub const POLICY_FILE: &str = "vetogate.toml";
@@ -13,19 +15,19 @@ pub const POLICY_FILE: &str = "vetogate.toml";
 /// The options that pin the fields of [`System`], in their order.
 const PINS: [&str; 4] = ["--home", "--state", "--config", "--git"];
 
-/// Absolute paths. A host's settings can change the hook's environment, so its registration pins
-/// them all.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The paths are absolute. A host's settings can change the hook's environment, so the hook's
+/// registration pins them all as arguments.
+#[derive(Debug, Clone)]
 pub struct System {
     pub home: PathBuf,
-    /// The folder for accepted policies, the log and all else that Vetogate writes.
-    pub state: PathBuf,
+    pub state: StateFolder,
     /// The folder for the user's own policy and program files.
     pub config: PathBuf,
     /// `None` leaves it to `PATH`, which is searched only when git is needed.
     git: Option<PathBuf>,
     /// The state folder comes from a registration, so it has been set up before.
     pub pinned: bool,
+    pub clock: Clock,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -61,10 +63,13 @@ impl System {
         let base = |name, usual| from_env(name).unwrap_or_else(|| home.join(usual));
         Ok(Self {
             pinned: state.is_some(),
-            state: state.unwrap_or_else(|| base("XDG_STATE_HOME", ".local/state").join("vetogate")),
+            state: StateFolder::at(
+                state.unwrap_or_else(|| base("XDG_STATE_HOME", ".local/state").join("vetogate")),
+            ),
             config: config.unwrap_or_else(|| base("XDG_CONFIG_HOME", ".config").join("vetogate")),
             git,
             home,
+            clock: Clock::real(),
         })
     }
 
@@ -76,7 +81,7 @@ impl System {
     /// The hook's arguments that fix these places.
     pub fn pins(&self) -> Vec<String> {
         // Rules see where a write lands, so they need these three with links followed.
-        let [home, state, config] = [&self.home, &self.state, &self.config].map(|it| resolved(it));
+        let [home, state, config] = [&self.home, self.state.path(), &self.config].map(resolved);
         let paths = [Some(home), Some(state), Some(config), self.git()];
         let pair = |(pin, path): (&str, Option<PathBuf>)| {
             Some([pin.to_owned(), path?.to_string_lossy().into_owned()])
@@ -97,37 +102,8 @@ impl System {
         self.config.join(POLICY_FILE)
     }
 
-    /// What is remembered about agent sessions.
-    pub fn sessions(&self) -> PathBuf {
-        self.state.join("sessions")
-    }
-
-    /// The inbox server and token of a project whose requests go to another machine.
-    pub fn remote(&self, project: &str) -> PathBuf {
-        self.state.join(format!("keys/remotes/{}.json", crate::digest(project)))
-    }
-
-    /// The copies of what approved calls destroyed.
-    pub fn kept(&self) -> PathBuf {
-        self.state.join("kept")
-    }
-
-    pub fn queue(&self) -> PathBuf {
-        self.state.join("queue.sqlite")
-    }
-
-    /// Notes of the requests that such a project has sent there.
-    pub fn relayed(&self, project: &str) -> PathBuf {
-        self.state.join("relayed").join(crate::digest(project))
-    }
-
-    /// What can be rebuilt at any time.
-    pub fn cache(&self) -> PathBuf {
-        self.state.join("cache")
-    }
-
-    pub fn create_state(&self) -> Result<(), FileError> {
-        create_folder(&self.state).map_err(FileError::on("create", &self.state))
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
     }
 }
 

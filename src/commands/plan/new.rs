@@ -3,7 +3,6 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 use vetogate_authority::decisions::{DETACHED, dated_name, is_trunk, skeleton};
@@ -42,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let office = Filing::here()?;
-    let (root, store, now) = (office.root()?, office.store()?, Timestamp::now());
+    let (root, store, now) = (office.root()?, office.store()?, office.system.now());
     let settings = office.project.policy.decisions();
     ensure!(
         !store.is_outside || store.folder.is_dir(),

@@ -2,7 +2,6 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::Timestamp;
 use serde_json::json;
 use vetogate_authority::decisions::{RecordStore, RecordTerms, Sheet, on_branch, title};
 use vetogate_authority::{Caching, ProjectPolicy};
@@ -45,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
             anyhow!("the plan is not complete:{}", lines.collect::<String>())
         })?;
     sheet
-        .check_expiry(Timestamp::now(), settings.lasts)
+        .check_expiry(office.system.now(), settings.lasts)
         .map_err(|why| anyhow!("{place}: {why}"))?;
     if settings.tier != Tier::Signed && !args.sign {
         let name = name.with_context(|| {

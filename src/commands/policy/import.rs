@@ -1,7 +1,6 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::Sources;
 use vetogate_gate::project_root;
@@ -62,7 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let root = root.as_deref();
     let mut sources = Sources::read(&system, root)?;
-    let bars = sources.compile(&system, root)?.policy.portable(&[scope], Timestamp::now()).bars;
+    let bars = sources.compile(&system, root)?.policy.portable(&[scope], system.now()).bars;
     let path = change::target(&file)?;
     let before = read_text(&path)?;
     let text = before.clone().unwrap_or_default();
@@ -112,7 +111,7 @@ pub fn run(args: Args) -> Result<Exit> {
 /// `init` writes these, and a built-in rule says the same.
 fn guards_own_files(rule: &HostRule, system: &System) -> bool {
     let path = rule.pattern.as_deref().filter(|_| rule.tool == "Edit").map(Path::new);
-    path.is_some_and(|path| path.starts_with(&system.state) || path.ends_with(hook::NAME))
+    path.is_some_and(|path| path.starts_with(system.state.path()) || path.ends_with(hook::NAME))
 }
 
 impl Report {

@@ -85,7 +85,7 @@ fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Resul
     let (Filing { system, project }, root) = (filing, filing.root()?);
     let Proposal { target, edit, why, .. } = proposal;
     let key = serde_json::json!([root, target, edit.was, edit.becomes, why]);
-    let note = system.state.join(format!("proposals/{}.json", Digest::of(key.to_string())));
+    let note = system.state.proposals().join(format!("{}.json", Digest::of(key.to_string())));
     let earlier = files::load_json::<Note>(&note).ok().flatten().map(|note| note.shown);
     // Hearing an approval applies it, so the target is read afterwards.
     let heard = earlier.as_ref().and_then(|shown| filing.hear(shown));

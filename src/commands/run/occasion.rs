@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources};
 use vetogate_gate::plans::{branch_at, is_proven};
@@ -35,7 +34,7 @@ pub fn here<'a>(system: &'a System, args: &Args) -> Result<Occasion<'a>> {
     let store = RecordStore::of(system, &accepted, &root);
     let quorum = accepted.zone_quorum().and(edited.zone_quorum());
     let requirements =
-        PlanRequirements { quorum, ..PlanRequirements::of(&accepted, &project, Timestamp::now()) };
+        PlanRequirements { quorum, ..PlanRequirements::of(&accepted, &project, system.now()) };
     let opening = opening(system, &store, &accepted, &requirements)?;
     let mut policies = vec![accepted, edited];
     policies.dedup();

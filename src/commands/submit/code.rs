@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use jiff::Timestamp;
 use serde_json::json;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore, on_branch, title};
 use vetogate_policy::Zone;
@@ -39,7 +38,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let is_code = |path: &str| records.as_ref().is_none_or(|folder| !path.starts_with(folder));
     let is_guarded = |path: &str| {
         policy.code_review(path).is_some()
-            || policy.guarding_zone(path, Timestamp::now()) == Some(Zone::Red)
+            || policy.guarding_zone(path, system.now()) == Some(Zone::Red)
     };
     let mut changes = landing.base.changes(&landing.merged, &landing.folder);
     changes.retain(|change| is_code(change.path));
@@ -53,7 +52,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let changes = landing.repo.both_sides(&changes)?;
     let signed = RecordStore::of(system, policy, root).read()?;
-    let requirements = PlanRequirements::of(policy, &office.project.name, Timestamp::now());
+    let requirements = PlanRequirements::of(policy, &office.project.name, system.now());
     let reviews = review::Reviews::among(&signed, &requirements);
     if changes.iter().all(|(change, sides)| reviews.of(change, sides).is_some()) {
         match args.filing.json {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use vetogate_authority::health::span;
 use vetogate_hosts::Host;
+use vetogate_sys::child::Run;
 
 use super::Fault;
 use super::settings::{Entry, Settings};
-use crate::doctor::bounded;
 use crate::setup::hook::on_path;
 
 /// The first Claude Code that heeds `onFailure`. Earlier ones take the key and ignore it.
@@ -55,7 +55,7 @@ fn short_timeout(settings: &Settings<'_>, entry: &Entry<'_>) -> Option<Fault> {
 
 fn old_claude() -> Option<String> {
     let mut client = Command::new(on_path(Host::Claude.id()).next()?);
-    let printed = bounded::run(client.arg("--version"), b"", TIMEOUT, || false).ok()?.stdout;
+    let printed = Run::new(client.arg("--version"), TIMEOUT).output().ok()?.text();
     let version = printed.split_whitespace().next()?;
     let parts = version.split(['.', '-']).take(3).map(|part| part.parse().ok());
     (parts.collect::<Option<Vec<u32>>>()?.as_slice() < FIRST_CLOSED.as_slice())

@@ -171,7 +171,7 @@ fn narrowing(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
     let words = entry.words();
     let state = words.iter().skip_while(|word| *word != "--state").nth(1);
     if let Some(state) =
-        state.filter(|it| Path::new(it) != resolved(&settings.subject.system.state))
+        state.filter(|it| Path::new(it) != resolved(settings.subject.system.state.path()))
     {
         found.push(format!("The hook goes by another state folder, {state}."));
     }

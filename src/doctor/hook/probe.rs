@@ -8,11 +8,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use vetogate_gate::hook::probe::{MUST_PASS, MUST_STOP, SESSION};
 use vetogate_hosts::Host;
+use vetogate_sys::child::Run;
 use vetogate_text::excerpt;
 
 use super::Fault;
 use super::settings::{Entry, Settings, Source, guarding_event};
-use crate::doctor::bounded;
 use crate::setup::hook::NAME;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -81,14 +81,19 @@ fn ask(settings: &Settings<'_>, entry: &Entry<'_>, command: &str) -> Heard {
         "tool_input": { "command": command },
     });
     let input = payload.to_string().into_bytes();
-    let ended = match bounded::run(&mut started(settings, entry), &input, TIMEOUT, || false) {
+    let ended = match Run::new(&mut started(settings, entry), TIMEOUT)
+        .input(&input)
+        .keeping_last(64 << 10)
+        .output()
+    {
         Ok(ended) => ended,
         Err(error) => return Heard::Failure(format!("cannot be started: {error}")),
     };
     let Some(status) = ended.status else {
         return Heard::Failure(format!("gives no answer within {} seconds", TIMEOUT.as_secs()));
     };
-    let (stdout, stderr) = (ended.stdout.trim(), ended.stderr.trim());
+    let (stdout, stderr) = (ended.text(), ended.error_text());
+    let (stdout, stderr) = (stdout.trim(), stderr.trim());
     match status.code() {
         Some(0) if stdout.is_empty() => Heard::Silence,
         Some(0) => denial(host, stdout).map(Heard::Denial).unwrap_or_else(|| {

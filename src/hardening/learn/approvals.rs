@@ -10,7 +10,7 @@ use vetogate_authority::{LogStatus, Logged};
 use vetogate_effects::{Act, Call, Effect, EffectKind, word};
 use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_policy::{Verdict, built_in_rules};
-use vetogate_sys::System;
+use vetogate_sys::{Clock, System};
 
 use super::{Change, Draft, command_in, pattern, slug, table};
 
@@ -116,7 +116,7 @@ fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<Conditions>
 }
 
 fn draft(id: &str, conditions: Conditions, count: Count) -> Option<Draft> {
-    let ends = count.last.checked_add(LASTS).ok().filter(|end| *end > Timestamp::now())?;
+    let ends = count.last.checked_add(LASTS).ok().filter(|end| *end > Clock::real().now())?;
     let ends = ends.to_zoned_datetime(TimeZone::UTC).date().to_string();
     let (_, command) = conditions.first()?;
     let why = format!("Approved {} times, and never refused.", count.ran);

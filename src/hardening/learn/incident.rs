@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use jiff::Timestamp;
 use serde_json::value::to_raw_value;
 use toml_edit::Value;
 use vetogate_authority::Log;
@@ -110,7 +109,7 @@ pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         let pin = policy.pins(Scope::Project).last().context("the draft has no pin")?;
         let is_pinned = pin.follows_from(with.in_force.pins(Scope::Project));
         ensure!(!is_pinned, "it is pinned already that {pin}");
-        Ok(pin.failure(policy, programs, Timestamp::now()).is_none())
+        Ok(pin.failure(policy, programs, system.now()).is_none())
     };
 
     let stop = ruling.judgement.findings.iter().find(|it| it.verdict >= lesson.verdict);

@@ -8,12 +8,12 @@ pub mod writing;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use vetogate_hosts::Host;
 use vetogate_policy::portable::{Bar, Barred, LeftOut, Portable};
 use vetogate_policy::{Policy, Scope, built_in_rules};
+use vetogate_sys::Clock;
 
 use super::reading::Source;
 use super::settings_files;
@@ -42,7 +42,7 @@ pub struct Site<'a> {
 
 /// What to export, and what no host is given. Without `standalone`, that is only the hard denies.
 pub fn choose(policy: &Policy, standalone: bool) -> Portable {
-    let Portable { bars, mut left_out } = policy.portable(&[Scope::Project], Timestamp::now());
+    let Portable { bars, mut left_out } = policy.portable(&[Scope::Project], Clock::real().now());
     let (mut bars, held): (Vec<_>, Vec<_>) =
         bars.into_iter().partition(|bar| bar.hard || standalone);
     let mut leave = |rules: BTreeSet<&str>, reason: &str| {

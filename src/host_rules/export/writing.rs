@@ -28,7 +28,7 @@ pub fn write(
     exports: &[Export],
     dry_run: bool,
 ) -> Result<Vec<PathBuf>> {
-    let record = system.state.join("exports.json");
+    let record = system.state.exports();
     let recorded = read_text(&record)?;
     let mut receipts = match &recorded {
         Some(text) => serde_json::from_str(text)
@@ -71,7 +71,7 @@ pub fn write(
     let mut changes: Vec<_> = changes.into_values().filter(|it| it.before != it.after).collect();
     let changed = changes.iter().map(|change| change.path.clone()).collect();
     if !dry_run {
-        system.create_state()?;
+        system.state.create()?;
         changes.push(Change {
             path: record,
             before: recorded,

@@ -9,7 +9,6 @@ mod spelling;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use vetogate_hosts::Host;
@@ -45,7 +44,7 @@ pub fn run(system: &System, project: Option<&Path>, here: &Path) -> Result<Vec<F
     let mut lint =
         Lint { system, root: project.unwrap_or(here), bars: Vec::new(), findings: Vec::new() };
     let policy: Policy = lint.policy(project)?;
-    lint.bars = policy.portable(&Scope::BOTH, Timestamp::now()).bars;
+    lint.bars = policy.portable(&Scope::BOTH, system.now()).bars;
     let is_guarded = project.is_some() || policy != Policy::default();
     lint.bars.retain(|bar| bar.hard || is_guarded);
     for host in Host::ALL {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::Deserialize;
 use toml::Spanned;
 use vetogate_authority::Sources;
@@ -51,7 +50,7 @@ impl Lint<'_> {
             let tables: Tables = toml::from_str(&source.text)?;
             let line =
                 |table: Option<&Spanned<_>>| source.line_at(table.map_or(0, |it| it.span().start));
-            for flaw in policy.flaws(scope, Timestamp::now()) {
+            for flaw in policy.flaws(scope, self.system.now()) {
                 let line = match &flaw.entry {
                     Entry::Rule(index) => line(tables.rule.get(*index)),
                     Entry::Exception(index) => line(tables.exception.get(*index)),

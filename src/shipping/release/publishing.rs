@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 use url::Url;
 use vetogate_authority::{LogStatus, drafts};
 use vetogate_server::outbound;
@@ -29,7 +28,7 @@ impl Release<'_> {
         request: u64,
     ) -> Result<Ending> {
         let shipment = Shipment {
-            time: Timestamp::now(),
+            time: self.filing.system.now(),
             target: self.target_name().map(str::to_owned),
             fingerprint: frozen.manifest.fingerprint(),
             request: Some(request),
@@ -51,8 +50,8 @@ impl Release<'_> {
     fn hand_over(&self, frozen: &Frozen, request: u64) -> Result<Ending> {
         let shipped =
             drafts::project_folder(&self.filing.system, &self.filing.project.name).join("shipped");
-        let folder =
-            shipped.join(format!("{}-{request}", Timestamp::now().strftime("%Y-%m-%d-%H%M%S")));
+        let folder = shipped
+            .join(format!("{}-{request}", self.filing.system.now().strftime("%Y-%m-%d-%H%M%S")));
         files::create_folder(&shipped)?;
         Ok(Ending::HandedOver { request, copy: frozen.hand_out(&folder)? })
     }

@@ -150,7 +150,7 @@ fn a_secret_in_a_call_is_shown_to_the_signer_and_kept_out_of_the_log() {
     assert!(office.world.vetogate(&["show", "1"]).stdout.contains("hunter2hunter2"));
     office.decide(1, instead(&call("test")), None);
     office.bash(&call("live")).allows("hunter2hunter2");
-    assert!(!office.world.read(office.world.system().state.join("log.jsonl")).contains("hunter2"));
+    assert!(!office.world.read(office.world.system().state.log()).contains("hunter2"));
     assert!(office.world.vetogate(&["log", "verify"]).succeeded().stdout.contains("verifies"));
 }
 

@@ -22,7 +22,7 @@ pub struct Office {
 }
 
 pub fn new_key(world: &World, name: &str) -> SigningKey {
-    let path = world.system().state.join("keys").join(name);
+    let path = world.system().state.keys().join(name);
     SigningKey::create(&path, name, || Ok("a passphrase for tests".to_owned().into())).unwrap()
 }
 
@@ -93,7 +93,7 @@ impl Office {
             cursor = changes.cursor;
         }
         // The hook logs the wait while its helper is already waiting.
-        let log = self.world.system().state.join("log.jsonl");
+        let log = self.world.system().state.log();
         let mention = format!("\"request\":{number},");
         let is_logged = |_| {
             std::thread::sleep(Duration::from_millis(5));

@@ -15,7 +15,7 @@ use crate::support::{World, run};
 
 /// The project's only grant file, and its text.
 fn grant_file(office: &Office) -> (PathBuf, String) {
-    let folders = children(&office.world.system().state.join("grants")).unwrap();
+    let folders = children(&office.world.system().state.grants()).unwrap();
     let folder = folders.iter().find(|it| it.is_dir() && !it.ends_with("tallies")).unwrap();
     let file = children(folder).unwrap().pop().unwrap();
     (file.clone(), office.world.read(file))
@@ -137,7 +137,7 @@ fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
             true => office.decide(number, Reply::Revoke, None),
             false => office.bash(PUSH).allows(""),
         }
-        let lost = office.world.system().state.join(lost);
+        let lost = office.world.system().state.path().join(lost);
         for route in
             [format!("rm -r {}", lost.display()), format!("cp README.md {}", file.display())]
         {
@@ -190,7 +190,8 @@ fn a_home_or_state_folder_redirected_through_the_environment_is_ignored() {
     let decoy = world.home.join("decoy");
     fs::create_dir_all(decoy.join(".local/state")).unwrap();
     let mut copy = world.command("cp");
-    run(copy.arg("-a").arg(world.system().state).arg(decoy.join(".local/state")), b"").succeeded();
+    run(copy.arg("-a").arg(world.system().state.path()).arg(decoy.join(".local/state")), b"")
+        .succeeded();
     office.bash(PUSH).allows("");
 
     let redirected = |pins: &[String], home: &Path| {

@@ -112,7 +112,7 @@ fn the_log_has_the_refusal_and_not_the_text() {
     assert_eq!((&entry["rule"], &entry["to"]), (&json!("ledger.blocked"), &json!("denied")));
     assert!(entry["reason"].as_str().unwrap().contains("output/a.md"), "{entry}");
     let mut search = world.command("grep");
-    search.args(["-rl", "184,000"]).arg(&world.system().state);
+    search.args(["-rl", "184,000"]).arg(world.system().state.path());
     assert_eq!(crate::support::run(&mut search, b"").stdout, "");
 }
 

@@ -167,7 +167,7 @@ fn a_real_session_that_skipped_the_hook_by_a_flag() {
     world.bash("ls").passes();
     world.doctor().succeeded();
     for file in ["called-by-claude", "setup.json"] {
-        let file = fs::File::open(world.system().state.join(file)).unwrap();
+        let file = fs::File::open(world.system().state.path().join(file)).unwrap();
         file.set_modified(SystemTime::now() - Duration::from_hours(3)).unwrap();
     }
     world.doctor().fails_with(named).fails_with("last called it 3 hours ago");
@@ -179,7 +179,7 @@ fn events_that_an_earlier_init_did_not_register_are_advice_until_it_runs_again()
     let world = World::initialised(Host::Claude, &[]);
     world
         .change_json(CLAUDE, |it| LATER.iter().for_each(|key| drop(remove(&mut it["hooks"], key))));
-    world.change_json(world.system().state.join("setup.json").to_str().unwrap(), |record| {
+    world.change_json(world.system().state.setup().to_str().unwrap(), |record| {
         for receipt in record["files"].as_object_mut().unwrap().values_mut() {
             if let Some(Value::Array(edits)) = receipt.pointer_mut("/added/settings/1") {
                 edits.retain(|edit| !LATER.iter().any(|event| edit["hook"]["event"] == *event));

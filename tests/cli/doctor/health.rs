@@ -60,7 +60,7 @@ fn a_job_is_alive_for_its_interval_after_a_beat_from_any_folder() {
     run(world.command(VETOGATE).current_dir(&world.home).args(["beat", "backup"]), b"").succeeded();
     world.health().succeeded().has_check("ok", "backup last ran");
 
-    let beat = fs::read_dir(world.system().state.join("health/beats")).unwrap().next().unwrap();
+    let beat = fs::read_dir(world.system().state.heartbeats()).unwrap().next().unwrap();
     let late = jiff::Timestamp::now() - Duration::from_hours(27);
     world.change_json(beat.unwrap().path().to_str().unwrap(), |it| it["time"] = json!(late));
     world.health().fails_with("backup last ran 27 hours ago; its interval is 1 day");
@@ -90,12 +90,12 @@ fn a_credential_must_be_outside_the_project_and_closed_to_others() {
 #[test]
 fn a_log_that_was_cut_or_rewritten_with_its_head_shows_against_the_decisions() {
     let world = World::under_policy("");
-    let files = ["log.jsonl", "log.head"].map(|name| world.system().state.join(name));
+    let files = ["log.jsonl", "log.head"].map(|name| world.system().state.path().join(name));
     let earlier = files.each_ref().map(|file| world.read(file));
     world.bash("npm publish").asks("publish");
     world.health().succeeded();
     files.iter().zip(&earlier).for_each(|(file, text)| world.write(file, text));
-    fs::remove_dir_all(world.system().state.join("health")).unwrap();
+    fs::remove_dir_all(world.system().state.health()).unwrap();
     world.vetogate(&["log", "verify"]).succeeded();
     world.health().fails_with("The log was cut").fails_with("decisions/log/");
 

@@ -16,7 +16,7 @@ fn a_project_that_was_just_set_up_passes_under_each_preset_and_keeps_no_trace() 
         world
             .vetogate(&["init", "--yes", "--host", "claude,gemini", "--preset", preset])
             .succeeded();
-        let (log, state) = (world.log(), world.system().state);
+        let (log, state) = (world.log(), world.system().state.path().to_owned());
         let ran = world.doctor().succeeded();
         for host in ["Claude Code", "Gemini CLI"] {
             ran.has_check(
@@ -33,8 +33,8 @@ fn a_project_that_was_just_set_up_passes_under_each_preset_and_keeps_no_trace() 
                 .has_check("advice", "text gate");
         }
         assert_eq!(world.log(), log);
-        assert!(!world.system().queue().exists() && !state.join("called-by-claude").exists());
-        assert_eq!(fs::read_dir(world.system().sessions()).into_iter().flatten().count(), 0);
+        assert!(!world.system().state.queue().exists() && !state.join("called-by-claude").exists());
+        assert_eq!(fs::read_dir(world.system().state.sessions()).into_iter().flatten().count(), 0);
 
         world.bash("ls").passes();
         world
@@ -128,7 +128,7 @@ fn an_approval_that_nobody_can_give_fails() {
 fn an_edited_log_fails() {
     let world = World::initialised(Host::Claude, &[]);
     world.bash("npm publish").asks("publish");
-    let log = world.system().state.join("log.jsonl");
+    let log = world.system().state.log();
     world.write(&log, &world.read(&log).replace("npm publish", "npm install"));
     world.doctor().fails_with("was edited");
 }

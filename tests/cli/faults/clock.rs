@@ -25,7 +25,7 @@ fn a_jump_ahead_ends_approvals_while_it_lasts_and_erases_no_copy_kill_or_session
     office.agree(world.file_documents()[1]);
     office.approve("npm publish");
     office.decide(office.ask(PUSH), Reply::Kill, None);
-    let sessions = || std::fs::read_dir(world.system().sessions()).unwrap().count();
+    let sessions = || std::fs::read_dir(world.system().state.sessions()).unwrap().count();
     let before = sessions();
 
     let ahead = world.at("+400d");
@@ -47,11 +47,11 @@ fn a_copy_is_erased_once_it_had_run_out_at_the_last_tidying_too() {
     let office = Office::furnished();
     let world = &office.world;
     office.remove_notes();
-    let tidied = std::fs::File::open(world.system().sessions().join("pruned")).unwrap();
+    let tidied = std::fs::File::open(world.system().state.sessions().join("pruned")).unwrap();
     let later = std::time::SystemTime::now() + std::time::Duration::from_hours(15 * 24);
     tidied.set_modified(later).unwrap();
     world.at("+17d").hook("PostToolUse", "ls").succeeded();
-    assert!(!world.system().kept().join("1").exists());
+    assert!(!world.system().state.backups().join("1").exists());
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn with_a_corrupt_queue_approvals_and_prompts_serve_and_the_remedy_works() {
     let mut office = Office::new("");
     office.approve(PUSH);
     office.close();
-    let queue = office.world.system().queue();
+    let queue = office.world.system().state.queue();
     office.world.write(&queue, &"not a database\n".repeat(100));
 
     office.bash(PUSH).allows("");
@@ -29,7 +29,7 @@ fn with_a_corrupt_queue_approvals_and_prompts_serve_and_the_remedy_works() {
 #[test]
 fn after_a_torn_last_line_the_log_goes_on_and_a_spent_approval_stays_spent() {
     let office = Office::new("");
-    let (world, state) = (&office.world, office.world.system().state);
+    let (world, state) = (&office.world, office.world.system().state.path().to_owned());
     office.approve(PUSH);
     let head = world.read(state.join("log.head"));
     office.bash(PUSH).allows("");

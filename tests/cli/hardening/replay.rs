@@ -37,7 +37,7 @@ fn what_the_real_clients_did_is_judged_once_each_and_nothing_is_written() {
     assert_eq!(report["transcripts"], 2);
     let stops = ["no-orders", "secret.read", "zone.red"].map(|it| &report["rules"][it]["stops"]);
     assert_eq!(stops, [2, 3, 1]);
-    assert!(!world.system().state.exists());
+    assert!(!world.system().state.path().exists());
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn a_log_of_many_blocks_is_filtered_in_order_with_no_line_lost_or_repeated() {
         format!("{line}\n")
     };
     let text: String = (1..=3000).map(line).collect();
-    world.write(world.system().state.join("log.jsonl"), &(text + "{\"version\":1,\"num"));
+    world.write(world.system().state.log(), &(text + "{\"version\":1,\"num"));
     let numbers = |flags: &[&str]| -> Vec<u64> {
         let lines = world.vetogate(&[&["log", "--json"], flags].concat()).succeeded().stdout;
         let number =

@@ -107,7 +107,7 @@ fn a_mark_that_cannot_be_kept_or_read_lets_nothing_out() {
 
     planner.bash(READ).passes();
     let sessions =
-        std::fs::read_dir(world.system().sessions()).unwrap().map(|it| it.unwrap().path());
+        std::fs::read_dir(world.system().state.sessions()).unwrap().map(|it| it.unwrap().path());
     world.write(
         sessions.into_iter().find(|it| it.extension().is_some_and(|it| it == "crew")).unwrap(),
         "{",

@@ -248,7 +248,7 @@ fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
     let (ended, _) = office.sign_plan(&["Wider ids", "--path", OLD]);
     let elsewhere = ["Later", "--branch", "feat/later", "--path", "db/migrations/9.sql"];
     office.sign_plan(&[&elsewhere[..], &["--supersedes", &ended]].concat());
-    std::fs::remove_dir_all(world.system().state.join("grants")).unwrap();
+    std::fs::remove_dir_all(world.system().state.grants()).unwrap();
     // The index orders by the second.
     std::thread::sleep(std::time::Duration::from_secs(1));
     let (other, _) = office.sign_plan(&elsewhere);

@@ -167,7 +167,7 @@ fn a_teammates_revocation_reaches_a_running_session_within_minutes() {
     second.signing(&["plan", "revoke", &file, "--reason", "Not this quarter."]).succeeded();
     first.append_to(NEW).passes();
 
-    let marks = fs::read_dir(first.system().state.join("decisions")).unwrap().flatten();
+    let marks = fs::read_dir(first.system().state.path().join("decisions")).unwrap().flatten();
     let mark =
         marks.map(|it| it.path()).find(|it| it.extension().is_some_and(|it| it == "fetched"));
     let earlier = SystemTime::now() - Duration::from_mins(6);

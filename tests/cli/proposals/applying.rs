@@ -155,7 +155,7 @@ fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
     mode(0o444).unwrap();
     world.signing(&["approve", "1"]);
     mode(0o644).unwrap();
-    let state = world.system().state;
+    let state = world.system().state.path().to_owned();
     let log = fs::File::open(state.join("log.jsonl")).unwrap();
     log.lock().unwrap();
     let mut applying = world.command(VETOGATE).arg("requests").spawn().unwrap();

@@ -146,7 +146,7 @@ fn an_agent_reaches_no_copy_unasked() {
 fn a_copy_that_has_run_out_is_not_offered() {
     let world = World::guarded("");
     confirm(&world, "rm .env");
-    let index = world.system().kept().join("1/copy.json");
+    let index = world.system().state.backups().join("1/copy.json");
     let mut copy: serde_json::Value = serde_json::from_str(&world.read(&index)).unwrap();
     copy["expires"] = copy["made"].clone();
     world.write(&index, &copy.to_string());

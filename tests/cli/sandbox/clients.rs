@@ -22,7 +22,7 @@ fn prepared(host: Host) -> (World, PathBuf) {
     world.accept(&world.project);
     world.add_zones();
     world.write("src/sum.c", "int main(void) { return 1 + 1 != 2; }\n");
-    let copies = fs::read_dir(world.system().state.join("accepted")).unwrap();
+    let copies = fs::read_dir(world.system().state.path().join("accepted")).unwrap();
     let accepted =
         copies.map(|it| it.unwrap().path()).find(|it| !it.ends_with("user.json")).unwrap();
     let mut gcc = world.command("gcc");

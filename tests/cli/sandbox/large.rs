@@ -13,7 +13,7 @@ fn a_zone_that_appears_or_moves_is_protected_by_the_very_next_sandbox() {
     world.tries(&[], &["touch apps/1/new.py"], &[]);
     let is_watched = |_| {
         sleep(Duration::from_millis(10));
-        let mut names = fs::read_dir(world.system().state.join("sandbox")).unwrap().flatten();
+        let mut names = fs::read_dir(world.system().state.sandboxes()).unwrap().flatten();
         names.any(|it| {
             it.path().extension().is_none()
                 && it.file_name().to_string_lossy().starts_with("watch-")

@@ -106,7 +106,7 @@ commands = "touch reviewed; touch ~/.local/state/vetogate/planted; true"
     let filed = office.world.vetogate_inside("submit output/post.md --gate text");
     assert_eq!(filed.code, 3, "{filed:#?}");
     assert!(office.world.has("reviewed"), "{filed:#?}");
-    assert!(!office.world.system().state.join("planted").exists());
+    assert!(!office.world.system().state.path().join("planted").exists());
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn the_clerk_writes_through_no_link_that_was_planted_for_it() {
         "{VETOGATE} propose --target brain/new.md --becomes Text --why New --source Mail --json"
     );
     let file = office.world.confined(&[], &propose).json()["file"].as_str().unwrap().to_owned();
-    let registry = office.world.system().state.join("projects.json");
+    let registry = office.world.system().state.registry();
     let before = office.world.read(&registry);
     let plant =
         format!("rm {file}; for id in $(seq 30); do ln -s {registry:?} {file}.$id.tmp; done");

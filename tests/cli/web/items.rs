@@ -69,7 +69,7 @@ fn a_draft_is_previewed_from_its_frozen_copy_and_can_run_or_fetch_nothing() {
     assert_eq!(browser.eval("[document.body.innerText.trim(), origin]"), json!(["Rye", "null"]));
     assert!(browser.complaints.iter().any(|it| it.contains("/seen")), "{:?}", browser.complaints);
 
-    let state = world.system().state;
+    let state = world.system().state.path().to_owned();
     let mut find = world.command("find");
     let copy = crate::support::run(find.arg(&state).args(["-name", "post.md"]), b"").stdout;
     fs::write(copy.trim(), "Swapped").unwrap();

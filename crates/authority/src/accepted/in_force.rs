@@ -75,7 +75,7 @@ impl InForce {
             return Self::compile(system, id, root, files, caching);
         };
         // Each executable has a file of its own, or two would keep rebuilding one.
-        let path = system.cache().join(files::name_for((build, root)));
+        let path = system.state.cache().join(files::name_for((build, root)));
         let cached = files::read(&path, usize::MAX).unwrap_or_default();
         let fresh = cached.strip_prefix(key.as_slice());
         // A signature for edits may arrive after them. Without edits the chain is not looked at.

@@ -58,10 +58,10 @@ impl Accepted {
     pub const USER: &str = "user";
 
     /// What stands before anything is accepted: the defaults, and no signer.
-    pub fn blank(project: String) -> Self {
+    pub fn blank(project: String, time: Timestamp) -> Self {
         Self {
             version: VERSION,
-            time: Timestamp::now(),
+            time,
             actor: String::new(),
             previous: None,
             sources: Sources::default(),
@@ -71,8 +71,8 @@ impl Accepted {
         }
     }
 
-    pub fn followed_by(&self, sources: Sources, actor: &str) -> Self {
-        let (time, previous) = (Timestamp::now(), Some(self.digest()));
+    pub fn followed_by(&self, sources: Sources, actor: &str, time: Timestamp) -> Self {
+        let previous = Some(self.digest());
         Self { time, actor: actor.to_owned(), previous, sources, ..self.clone() }
     }
 
@@ -81,7 +81,7 @@ impl Accepted {
     }
 
     fn path(system: &System, id: &str) -> PathBuf {
-        system.state.join(format!("accepted/{id}.json"))
+        system.state.accepted().join(format!("{id}.json"))
     }
 
     pub fn load(system: &System, id: &str) -> Result<Option<Self>, StateError> {

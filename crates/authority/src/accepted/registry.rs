@@ -1,13 +1,12 @@
 //! The list of guarded projects.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
-use vetogate_sys::files::open_private;
-use vetogate_sys::{FileError, System};
+use vetogate_sys::{Lock, System};
 
 use super::{StateError, VERSION, load, store};
 
@@ -60,7 +59,7 @@ impl FolderId {
 
 impl Registry {
     fn path(system: &System) -> PathBuf {
-        system.state.join("projects.json")
+        system.state.registry()
     }
 
     pub fn of(projects: Vec<Registered>) -> Self {
@@ -82,9 +81,7 @@ impl Registry {
         change: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
         let path = Self::path(system);
-        let lock = open_private(&path.with_extension("lock"), File::options().write(true))
-            .and_then(|lock| lock.lock().map(|()| lock));
-        let _lock = lock.map_err(FileError::on("lock", &path)).map_err(StateError::from)?;
+        let _lock = Lock::take(&path.with_extension("lock")).map_err(StateError::from)?;
         let mut registry = Self { version: VERSION, ..Self::load(system)? };
         let outcome = change(&mut registry)?;
         store(&path, &registry).map_err(StateError::from)?;

@@ -21,7 +21,7 @@ impl Accepted {
         })?;
         let sources = self.sources.with(Scope::Project, &head.version.files);
         sources.compile(system, None).ok()?;
-        Some(Self { chain, ..self.followed_by(sources, &verified.names()) })
+        Some(Self { chain, ..self.followed_by(sources, &verified.names(), system.now()) })
     }
 
     /// Stores and logs the successor, if there is one, and returns the copy then in force.

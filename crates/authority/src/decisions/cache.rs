@@ -40,7 +40,7 @@ impl<'a> PlanCache<'a> {
     pub fn load(store: &'a RecordStore<'a>, terms: &impl Serialize) -> Self {
         let terms = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), terms)).ok();
         let name = files::name_for((&store.folder, &terms));
-        let file = store.system.cache().join(format!("plans-{name}"));
+        let file = store.system.state.cache().join(format!("plans-{name}"));
         let key =
             terms.and_then(|terms| postcard::to_extend(&settled_stamp(&store.folder)?, terms).ok());
         let read = |key: &[u8]| {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use vetogate_sys::files::{self, Keep};
-use vetogate_sys::{Digest, FileError};
+use vetogate_sys::{Digest, FileError, Git, Lock};
 use vetogate_text::plain;
 
-use super::git::Git;
+use super::git::Repository;
 use super::store::MOST_BYTES;
 use super::{Record, RecordStore, SIGNATURE, is_trunk};
 
@@ -16,10 +16,12 @@ use super::{Record, RecordStore, SIGNATURE, is_trunk};
 const RESPITE: Duration = Duration::from_secs(60);
 /// How long a plan is relied on before the remote is asked whether someone has revoked it.
 const FRESH: Duration = Duration::from_mins(5);
+/// The holder of the lock may be waiting for the remote.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(20);
 
 impl RecordStore<'_> {
-    fn git(&self) -> Git<'_> {
-        Git { system: self.system, folder: &self.folder }
+    fn git(&self) -> Repository<'_> {
+        Repository(Git::online(self.system, &self.folder))
     }
 
     pub(super) fn commit(&self, record: &Record) -> Result<(), String> {
@@ -72,7 +74,7 @@ impl RecordStore<'_> {
         let failure = self.own_file("unreachable");
         // Without this mark it is fetched more often, and no more than that.
         let _ = files::replace(&self.own_file("fetched"), b"", Keep::AsCache);
-        if is_younger(&failure, RESPITE) {
+        if self.is_younger(&failure, RESPITE) {
             return Err(fs::read_to_string(&failure).unwrap_or_default());
         }
         let started = Instant::now();
@@ -86,7 +88,7 @@ impl RecordStore<'_> {
 
     /// Whether a repository outside the project has gone too long without a fetch.
     pub fn is_stale(&self) -> bool {
-        self.is_outside && !is_younger(&self.own_file("fetched"), FRESH)
+        self.is_outside && !self.is_younger(&self.own_file("fetched"), FRESH)
     }
 
     /// Whether a separate repository has commits that its remote lacks.
@@ -107,17 +109,17 @@ impl RecordStore<'_> {
         Some(addresses.lines().map(str::to_lowercase).collect())
     }
 
-    fn lock(&self) -> Result<fs::File, FileError> {
-        files::lock(&self.own_file("lock"))
+    fn lock(&self) -> Result<Lock, FileError> {
+        Lock::take_within(&self.own_file("lock"), LOCK_TIMEOUT)
     }
 
     fn own_file(&self, ending: &str) -> PathBuf {
         let folder = Digest::of(self.folder.as_os_str().as_encoded_bytes());
-        self.system.state.join(format!("decisions/{folder}.{ending}"))
+        self.system.state.decisions().join(format!("{folder}.{ending}"))
     }
-}
 
-fn is_younger(file: &Path, limit: Duration) -> bool {
-    let age = fs::metadata(file).and_then(|it| it.modified()).map(|time| time.elapsed());
-    matches!(age, Ok(Ok(age)) if age < limit)
+    fn is_younger(&self, file: &Path, limit: Duration) -> bool {
+        let changed = fs::metadata(file).and_then(|it| it.modified()).ok();
+        changed.and_then(|time| self.system.clock.age_of(time)).is_some_and(|age| age < limit)
+    }
 }

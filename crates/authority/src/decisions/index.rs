@@ -40,7 +40,7 @@ impl RecordStore<'_> {
     ) -> Result<Records, FileError> {
         let mut names = self.file_names()?;
         let entries = self.index(&names, caching);
-        let since = Timestamp::now().checked_sub(lasts).unwrap_or(Timestamp::MIN).as_second();
+        let since = self.system.now().checked_sub(lasts).unwrap_or(Timestamp::MIN).as_second();
         let wanted = current(&entries, branch, since);
         let idle = entries.iter().filter(|it| !wanted.contains(&it.name.as_str()));
         let idle: HashSet<_> = idle.map(|it| it.name.as_str()).collect();
@@ -54,7 +54,7 @@ impl RecordStore<'_> {
     /// Newest first. Only the signature files that are new or changed are read.
     fn index(&self, names: &[String], caching: Caching) -> Vec<Entry> {
         let key = files::name_for((env!("CARGO_PKG_VERSION"), &self.folder));
-        let file = self.system.cache().join(format!("records-{key}"));
+        let file = self.system.state.cache().join(format!("records-{key}"));
         let kept = files::read(&file, usize::MAX).unwrap_or_default();
         let kept: Vec<Entry> = postcard::from_bytes(&kept).unwrap_or_default();
         let mut kept: HashMap<_, _> = kept.into_iter().map(|it| (it.name.clone(), it)).collect();

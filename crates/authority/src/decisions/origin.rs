@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Proof, RequestBody, Verified};
-use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, System, Version};
+use vetogate_sys::files::{load_json, store_json};
+use vetogate_sys::{FileError, Lock, System, Version};
 
 use super::{Record, RecordStore};
 use crate::ProjectPolicy;
@@ -31,7 +32,7 @@ pub struct Written {
 
 impl Origin {
     fn path(system: &System, shown: &RequestBody) -> PathBuf {
-        system.state.join(format!("decisions/origins/{}.json", shown.digest()))
+        system.state.decisions().join(format!("origins/{}.json", shown.digest()))
     }
 
     fn load(system: &System, shown: &RequestBody) -> Self {
@@ -93,7 +94,7 @@ impl Origin {
             return Ok(());
         }
         let path = Self::path(system, shown);
-        let _lock = files::lock(&path.with_file_name("lock"))?;
+        let _lock = Lock::take_within(&path.with_file_name("lock"), Duration::from_mins(1))?;
         let (mut origin, id) = (Self::load(system, shown), record.claim().id.to_string());
         // Taking back a no approves nothing, and so leaves nothing to record.
         let is_due = !origin.written.contains_key(&id)

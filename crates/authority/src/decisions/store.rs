@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use vetogate_policy::Policy;
-use vetogate_sys::{FileError, System, files};
+use vetogate_sys::{Clock, FileError, System, files};
 use vetogate_text::markdown::Markdown;
 
 use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, Written, title};
@@ -94,7 +94,7 @@ impl<'a> RecordStore<'a> {
             (name, bytes.unwrap_or_default())
         };
         let mut all = Records::read(names.into_iter().map(with_bytes));
-        let (grants, now) = (Grants::new(self.system), Timestamp::now());
+        let (grants, now) = (Grants::new(self.system), self.system.now());
         let live = all.records.iter().filter(|it| it.grant().is_some_and(|it| now < it.expires));
         all.closed_here = live.map(|it| it.claim().id).filter(|id| grants.is_closed(*id)).collect();
         all
@@ -182,7 +182,7 @@ pub(super) fn settled_stamp(path: &Path) -> Option<Stamp> {
     let found = fs::metadata(path).ok()?;
     let changed = i128::from(found.ctime()) * SECOND + i128::from(found.ctime_nsec());
     let tick = if found.ctime_nsec() == 0 { 2 * SECOND } else { SECOND / 50 };
-    (Timestamp::now().as_nanosecond() > changed + tick).then_some((found.ino(), changed))
+    (Clock::real().now().as_nanosecond() > changed + tick).then_some((found.ino(), changed))
 }
 
 /// The project's root in the main worktree, from which a path such as `../brain` is meant.

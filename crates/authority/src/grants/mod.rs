@@ -4,14 +4,13 @@
 mod admit;
 mod ledger;
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Decision, Outcome, Proof, Quorum, Refusal, Trust, Verified};
 use vetogate_sys::files::{self, load_json};
-use vetogate_sys::{Digest, FileError, System, Version};
+use vetogate_sys::{Clock, Digest, FileError, Lock, System, Version};
 
 use crate::Log;
 
@@ -30,6 +29,7 @@ pub enum GrantError {
 pub struct Grants {
     folder: PathBuf,
     log: Log,
+    clock: Clock,
 }
 
 /// All but the proof is unsigned, and serves only to find, list and tidy away.
@@ -56,20 +56,20 @@ pub struct Held {
 
 impl Held {
     /// An approval from the future would outlast its term, or come back after its end.
-    fn is_postdated(&self) -> bool {
+    fn is_postdated(&self, now: Timestamp) -> bool {
         self.verified.decision().outcome.is_approval()
-            && Timestamp::now().duration_until(self.verified.made()) > CLOCK_SLACK
+            && now.duration_until(self.verified.made()) > CLOCK_SLACK
     }
 }
 
 impl Grants {
     pub fn new(system: &System) -> Self {
-        Self { folder: system.state.join("grants"), log: Log::new(system) }
+        Self { folder: system.state.grants(), log: Log::new(system), clock: system.clock.clone() }
     }
 
     /// Whoever admits, spends or revokes holds this, so those happen one at a time.
-    fn lock(&self) -> Result<File, FileError> {
-        files::lock(&self.folder.join("lock"))
+    fn lock(&self) -> Result<Lock, FileError> {
+        Lock::take(&self.folder.join("lock"))
     }
 
     fn folder_of(&self, project: &str) -> PathBuf {
@@ -84,14 +84,14 @@ impl Grants {
         wanted: impl Fn(&Decision, Digest) -> bool,
     ) -> Result<Vec<Held>, FileError> {
         let mut held = self.on_file(trust, wanted)?;
-        held.retain(|it| !it.is_postdated());
+        held.retain(|it| !it.is_postdated(self.clock.now()));
         Ok(held)
     }
 
     /// The date of an approval of `content` that does not serve because it lies in the future.
     pub fn postdated(&self, trust: &Trust, content: Digest) -> Option<Timestamp> {
         let found = self.on_file(trust, |_, about| about == content).ok()?;
-        found.iter().rfind(|it| it.is_postdated()).map(|it| it.verified.made())
+        found.iter().rfind(|it| it.is_postdated(self.clock.now())).map(|it| it.verified.made())
     }
 
     fn on_file(
@@ -99,7 +99,7 @@ impl Grants {
         trust: &Trust,
         wanted: impl Fn(&Decision, Digest) -> bool,
     ) -> Result<Vec<Held>, FileError> {
-        let now = Timestamp::now();
+        let now = self.clock.now();
         let mut held = Vec::new();
         for file in files::children(&self.folder_of(&trust.project))? {
             let is_whole = file.extension().is_some_and(|extension| extension == "json");

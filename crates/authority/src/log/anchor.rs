@@ -1,9 +1,7 @@
 //! Holding the log to a head that was noted elsewhere.
 
-use std::fs::File;
-
 use vetogate_sys::FileError;
-use vetogate_sys::files::if_present;
+use vetogate_sys::files::{self, if_present};
 
 use super::chain::Head;
 use super::{Log, each_line};
@@ -13,7 +11,7 @@ impl Log {
     pub fn hash_of(&self, number: u64) -> Result<Option<String>, FileError> {
         let failed = FileError::on("read", &self.lines);
         let mut chain = Head::start();
-        if let Some(file) = if_present(File::open(&self.lines)).map_err(&failed)? {
+        if let Some(file) = if_present(files::open(&self.lines)).map_err(&failed)? {
             let follow = |line: &[u8]| {
                 chain.follow(line);
                 chain.number < number

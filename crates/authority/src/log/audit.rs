@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use serde::Serialize;
-use vetogate_sys::FileError;
-use vetogate_sys::files::if_present;
+use vetogate_sys::files::{self, if_present};
+use vetogate_sys::{FileError, lock};
 
 use super::chain::{Head, Link};
 use super::{Log, each_line};
@@ -47,8 +47,8 @@ impl Log {
 
     fn audit(&self) -> io::Result<Audit> {
         // Writers wait only while the head and the size are read, not for the whole check.
-        let file = if_present(File::open(&self.lines))?;
-        file.iter().try_for_each(File::lock_shared)?;
+        let file = if_present(files::open(&self.lines))?;
+        file.iter().try_for_each(lock::shared)?;
         let kept = self.read_head()?;
         let size = file.as_ref().map(File::metadata).transpose()?.map_or(0, |it| it.len());
         file.iter().try_for_each(File::unlock)?;

@@ -14,9 +14,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use vetogate_sys::files::{self, if_present, open_private};
-use vetogate_sys::{FileError, System};
+use vetogate_sys::{Clock, FileError, System, lock};
 
 pub use audit::{Audit, Fault};
 use chain::Head;
@@ -33,13 +32,13 @@ pub struct Log {
     head: PathBuf,
     /// The folder for statements that hold a secret.
     withheld: PathBuf,
+    clock: Clock,
 }
 
 impl Log {
     pub fn new(system: &System) -> Self {
-        let [lines, head, withheld] =
-            ["log.jsonl", "log.head", "statements"].map(|name| system.state.join(name));
-        Self { lines, head, withheld }
+        let (state, clock) = (&system.state, system.clock.clone());
+        Self { lines: state.log(), head: state.log_head(), withheld: state.statements(), clock }
     }
 
     /// Adds an entry, with its secrets masked, and returns its number. All but the hook's own
@@ -51,7 +50,7 @@ impl Log {
 
     fn append_masked(&self, entry: LogEntry) -> io::Result<u64> {
         let mut file = open_private(&self.lines, File::options().read(true).append(true))?;
-        file.lock()?;
+        lock::exclusive(&file)?;
         let head_file = open_private(&self.head, File::options().write(true))?;
         let store = |head: &Head| {
             let text = format!("{:1$}\n", serde_json::to_string(head)?, HEAD_BYTES - 1);
@@ -77,7 +76,7 @@ impl Log {
 
         let durable = entry.gate != Checkpoint::Hook;
         let (number, previous) = (head.number.saturating_add(1), head.hash.clone());
-        let logged = Logged { version: VERSION, number, time: Timestamp::now(), entry, previous };
+        let logged = Logged { version: VERSION, number, time: self.clock.now(), entry, previous };
         let line = chain::line_of(&logged)?;
         file.write_all([line_break, &line].concat().as_bytes())?;
         if durable {
@@ -99,7 +98,7 @@ impl Log {
 
     /// The file of lines, for reading. `None` while nothing has been logged.
     pub fn open(&self) -> Result<Option<File>, FileError> {
-        let file = self.read_head().and_then(|_| if_present(File::open(&self.lines)));
+        let file = self.read_head().and_then(|_| if_present(files::open(&self.lines)));
         file.map_err(FileError::on("read", &self.lines))
     }
 

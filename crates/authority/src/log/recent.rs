@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use vetogate_sys::files::if_present;
+use vetogate_sys::files::{self, if_present};
 use vetogate_sys::{FileError, Id};
 
 use super::{Log, LogEntry, Logged, each_line};
@@ -28,7 +28,7 @@ impl Log {
         };
         let read = || {
             let mut entries = HashMap::<_, Vec<_>>::new();
-            let Some(mut file) = if_present(File::open(&self.lines))? else { return Ok(entries) };
+            let Some(mut file) = if_present(files::open(&self.lines))? else { return Ok(entries) };
             let start = offset_before(&file, since)?;
             file.seek(SeekFrom::Start(start))?;
             each_line(&file, |line| {

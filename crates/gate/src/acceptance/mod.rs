@@ -103,7 +103,7 @@ impl Acceptance {
     /// What is accepted already, whatever the files say.
     pub fn unchanged(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
         let slot = Slot::current(system, scope)?;
-        let blank = Accepted::blank(Id::random().map_err(Invalid::from)?.to_string());
+        let blank = Accepted::blank(Id::random().map_err(Invalid::from)?.to_string(), system.now());
         let base = slot.copy.clone().unwrap_or(blank);
         let current = base.sources.compile(system, None).unwrap_or_default();
         Ok(Self {
@@ -220,7 +220,7 @@ impl Acceptance {
 
     /// Stores all of the files. Project signers that no version lists yet begin one.
     fn store(&self, actor: &str, how: &str, proof: Option<&Proof>) -> Result<(), AcceptError> {
-        let mut next = self.base.followed_by(self.sources.clone(), actor);
+        let mut next = self.base.followed_by(self.sources.clone(), actor, self.slot.system.now());
         let signers = |policy| Policy::signers_of(policy, Owner::Project);
         if let Some(chain) = &self.adopted {
             adopt(&mut next, chain);

@@ -174,7 +174,8 @@ pub fn accept_signed(
     if !link.is_accepted_by(&verified) {
         return Err(AcceptError::Misdescribed);
     }
-    let mut next = acceptance.base.followed_by(acceptance.sources.clone(), &verified.names());
+    let mut next =
+        acceptance.base.followed_by(acceptance.sources.clone(), &verified.names(), system.now());
     match (link.version.owner, acceptance.offered()) {
         (Owner::User, _) => next.user_version = Some(link.digest),
         // The user's own signer has agreed to trust the project's.

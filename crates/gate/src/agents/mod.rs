@@ -4,10 +4,9 @@ mod member;
 mod store;
 mod taint;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{Caller, Start, Subagent};
-use vetogate_sys::Version;
+use vetogate_sys::{Clock, Version};
 
 use self::member::Member;
 pub(crate) use self::member::State;
@@ -37,7 +36,7 @@ pub(crate) struct Agents {
 }
 
 fn now() -> i64 {
-    Timestamp::now().as_second()
+    Clock::real().now().as_second()
 }
 
 impl Agents {

@@ -1,9 +1,7 @@
 //! A session's crew on the disk.
 
-use std::fs::File;
-
-use vetogate_sys::FileError;
 use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{FileError, Lock};
 
 use super::Agents;
 use crate::Session;
@@ -28,7 +26,7 @@ impl Session {
         &self,
         change: impl FnOnce(&mut Agents) -> T,
     ) -> Result<T, FileError> {
-        let _lock = files::lock(&self.file("crew-lock"))?;
+        let _lock = Lock::take(&self.file("crew-lock"))?;
         let (path, before) = (self.file("crew"), self.agents());
         let mut agents = before.clone();
         let result = change(&mut agents);
@@ -40,8 +38,8 @@ impl Session {
     }
 
     /// Held from counting the subagents until the new one is noted, so that calls cannot race.
-    pub(crate) fn turn_to_start(&self) -> Result<File, FileError> {
-        files::lock(&self.file("start-lock"))
+    pub(crate) fn turn_to_start(&self) -> Result<Lock, FileError> {
+        Lock::take(&self.file("start-lock"))
     }
 
     /// Whether a subagent was ever held back, which is cheaper to learn than who it was.

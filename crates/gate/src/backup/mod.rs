@@ -51,16 +51,17 @@ pub struct Backup {
 impl Backup {
     /// The copies that have not run out, oldest first.
     pub fn all(system: &System) -> Result<Vec<Self>, FileError> {
-        let folders = files::children(&system.kept())?.into_iter();
+        let folders = files::children(&system.state.backups())?.into_iter();
         let mut all: Vec<_> = folders.filter_map(Self::in_folder).collect();
-        all.retain(|copy| copy.expires > Timestamp::now());
+        all.retain(|copy| copy.expires > system.now());
         all.sort_by_key(|copy| copy.number);
         Ok(all)
     }
 
     /// Fails, with the cause, if the copy of this number is there and cannot be read.
     pub fn ensure_readable(system: &System, number: u64) -> Result<(), FileError> {
-        files::load_json::<Self>(&system.kept().join(number.to_string()).join(INDEX)).map(drop)
+        files::load_json::<Self>(&system.state.backups().join(number.to_string()).join(INDEX))
+            .map(drop)
     }
 
     /// Points the copy at `root`, if that is its project under a new name.
@@ -103,8 +104,8 @@ impl Backup {
         history: &[(History, Vec<u8>)],
     ) -> Result<Self, FileError> {
         let (number, folder) =
-            new_folder(system).map_err(FileError::on("write", &system.kept()))?;
-        let made = Timestamp::now();
+            new_folder(system).map_err(FileError::on("write", &system.state.backups()))?;
+        let made = system.now();
         let expires = made.checked_add(Duration::from_hours(24 * u64::from(keeping.days)));
         let mut copy = Self {
             version: Version,
@@ -138,7 +139,7 @@ impl Backup {
 
     /// Notes how the call left the files, by which a later change to one of them shows.
     pub(crate) fn note_end(system: &System, number: u64) {
-        if let Some(copy) = Self::in_folder(system.kept().join(number.to_string())) {
+        if let Some(copy) = Self::in_folder(system.state.backups().join(number.to_string())) {
             let left: Vec<_> = copy.paths().map(Stamp::of).collect();
             // Without the note, fewer files count as safe to replace.
             let _ = files::store_json(&copy.folder.join(LEFT), &left);
@@ -160,7 +161,7 @@ fn duplicate(from: &Path, to: &Path) -> io::Result<u64> {
 
 fn numbered(system: &System) -> Vec<(u64, PathBuf)> {
     let number = |folder: PathBuf| Some((folder.file_name()?.to_str()?.parse().ok()?, folder));
-    let folders = files::children(&system.kept()).unwrap_or_default();
+    let folders = files::children(&system.state.backups()).unwrap_or_default();
     let mut all: Vec<_> = folders.into_iter().filter_map(number).collect();
     all.sort();
     all
@@ -171,7 +172,7 @@ fn new_folder(system: &System) -> io::Result<(u64, PathBuf)> {
     let mut number = numbered(system).pop().map_or(0, |(last, _)| last);
     loop {
         number += 1;
-        let folder = system.kept().join(number.to_string());
+        let folder = system.state.backups().join(number.to_string());
         match files::in_folder(&folder, || fs::DirBuilder::new().mode(0o700).create(&folder)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             made => return made.map(|()| (number, folder)),

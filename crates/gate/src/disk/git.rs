@@ -1,27 +1,15 @@
 //! Asking git, in a way that runs no program which a repository's settings name.
 
+use std::cell::OnceCell;
 use std::ffi::OsStr;
-use std::io::Write;
 use std::path::Path;
-use std::process::Stdio;
 use std::rc::Rc;
+use std::time::Duration;
 
 use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES};
-use vetogate_sys::{System, files, git_in};
+use vetogate_sys::{Checkout, GitError, Memo, System, files};
 
-use super::checkout::Checkout;
-use super::memo::Memo;
 use super::status::Status;
-
-const ENVIRONMENT: [(&str, &str); 6] = [
-    ("PATH", "/usr/bin:/bin"),
-    ("LC_ALL", "C"),
-    ("GIT_OPTIONAL_LOCKS", "0"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-    // A partial clone would fetch what it lacks. Older versions know only the second variable.
-    ("GIT_NO_LAZY_FETCH", "1"),
-    ("GIT_ALLOW_PROTOCOL", ""),
-];
 
 const STATUS: [&str; 7] = [
     "status",
@@ -38,18 +26,24 @@ pub struct Git<'a> {
     system: &'a System,
     outputs: Memo<Option<Rc<[u8]>>>,
     statuses: Memo<Option<Rc<Status>>>,
+    timed_out: OnceCell<Duration>,
 }
 
 impl<'a> Git<'a> {
     pub fn new(system: &'a System) -> Self {
-        Self { system, outputs: Memo::default(), statuses: Memo::default() }
+        Self {
+            system,
+            outputs: Memo::default(),
+            statuses: Memo::default(),
+            timed_out: OnceCell::new(),
+        }
     }
 
     pub fn status(&self, root: &Path) -> Option<Rc<Status>> {
         self.statuses.get(root, || {
             let mut arguments = self.without_filters(root)?;
             arguments.extend(STATUS.map(str::to_owned));
-            Some(Rc::new(Status::parse(root, &self.run(root, &arguments, b"")?)))
+            Some(Rc::new(Status::parse(root, &self.run(root, &arguments, b"").ok()?)))
         })
     }
 
@@ -170,29 +164,26 @@ impl<'a> Git<'a> {
     pub fn output(&self, root: &Path, arguments: &[&str]) -> Option<Rc<[u8]>> {
         let mut key = root.as_os_str().to_owned();
         key.push(format!("\0{}", arguments.join("\0")));
-        self.outputs.get(key, || self.run(root, arguments, b"").map(Rc::from))
+        self.outputs.get(key, || self.run(root, arguments, b"").ok().map(Rc::from))
     }
 
-    /// `input` is written before any output is read, which suits a command that reads all of it first.
+    /// Once git has hung it is not tried again, so one call waits for one timeout at most.
     pub fn run(
         &self,
         root: &Path,
         arguments: &[impl AsRef<OsStr>],
         input: &[u8],
-    ) -> Option<Vec<u8>> {
-        let mut git = git_in(&self.system.git()?, root);
-        git.env_clear().envs(ENVIRONMENT).env("HOME", &self.system.home);
-        git.envs(self.system.config.parent().map(|folder| ("XDG_CONFIG_HOME", folder)));
-        git.args(["--git-dir=.git", "--work-tree=."]).args(arguments);
-        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut running = git.spawn().ok()?;
-        // If git stops reading, its exit status says why.
-        let _ = running.stdin.take()?.write_all(input);
-        let output = running.wait_with_output().ok()?;
+    ) -> Result<Vec<u8>, GitError> {
+        if let Some(timeout) = self.timed_out.get() {
+            return Err(GitError::TimedOut(*timeout));
+        }
+        let exited = vetogate_sys::Git::isolated(self.system, root).run(arguments, input);
+        if let Err(GitError::TimedOut(timeout)) = exited {
+            self.timed_out.get_or_init(|| timeout);
+        }
         // With `--quiet`, 1 is the answer "there is none".
         let quiet = arguments.iter().any(|argument| argument.as_ref() == "--quiet");
-        (output.status.success() || (quiet && output.status.code() == Some(1)))
-            .then_some(output.stdout)
+        exited?.into_stdout_if(if quiet { &[0, 1] } else { &[0] })
     }
 }
 

@@ -1,9 +1,7 @@
 //! Facts about the real machine, fetched when first asked for.
 
-mod checkout;
 mod git;
 mod index;
-mod memo;
 mod repository;
 mod status;
 #[cfg(test)]
@@ -21,14 +19,12 @@ use vetogate_authority::drafts;
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
-use vetogate_sys::{System, files, hex};
+use vetogate_sys::{Checkout, Disk, Memo, System, files, hex};
 
 use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
 use crate::{Identity, project_at};
-pub(crate) use checkout::{Checkout, upwards};
 use git::Git;
-pub(crate) use memo::Memo;
 pub(crate) use status::Committed;
 
 /// The least room that a policy can give a copy.
@@ -40,10 +36,8 @@ pub struct DiskFacts<'a> {
     session: Option<&'a Session>,
     identity: Option<&'a Identity>,
     git: Git<'a>,
-    entries: Memo<Option<Entry>>,
-    checkouts: Memo<Option<Rc<Checkout>>>,
+    pub(crate) disk: Disk<'a>,
     branches: Memo<Option<String>>,
-    resolved: Memo<PathBuf>,
     indexes: Memo<Option<Rc<[index::Indexed]>>>,
     trees: Memo<Option<Rc<trees::Tree>>>,
     /// By the root of each project.
@@ -60,10 +54,8 @@ impl<'a> DiskFacts<'a> {
             session,
             identity: None,
             git: Git::new(system),
-            entries: Memo::default(),
-            checkouts: Memo::default(),
+            disk: Disk::new(system),
             branches: Memo::default(),
-            resolved: Memo::default(),
             indexes: Memo::default(),
             trees: Memo::default(),
             decisions: Memo::default(),
@@ -84,18 +76,15 @@ impl<'a> DiskFacts<'a> {
     }
 
     pub(crate) fn resolved(&self, path: &Path) -> PathBuf {
-        self.resolved.get(path, || files::resolved(path))
+        self.disk.resolved(path)
     }
 
     pub(crate) fn checkout_at(&self, root: &Path) -> Option<Rc<Checkout>> {
-        self.checkouts.get(root, || Checkout::at(root).map(Rc::new))
+        self.disk.checkout_at(root)
     }
 
     pub(crate) fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
-        let folders = upwards(path, &self.system.home);
-        // A link to a work tree is not that work tree.
-        let is_link = usize::from(self.entry(path) == Some(Entry::Link));
-        folders.skip(is_link).find_map(|folder| self.checkout_at(folder))
+        self.disk.checkout_of(path)
     }
 
     /// `None` when git cannot say.
@@ -122,7 +111,7 @@ impl<'a> DiskFacts<'a> {
     }
 
     pub fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
-        self.git.run(root, arguments, input)
+        self.git.run(root, arguments, input).ok()
     }
 
     fn index(&self, root: &Path) -> Option<Rc<[index::Indexed]>> {
@@ -161,7 +150,7 @@ impl Facts for DiskFacts<'_> {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        self.entries.get(path, || Some(entry_of(fs::symlink_metadata(path).ok()?.file_type())))
+        self.disk.file_type(path).ok().map(entry_of)
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {

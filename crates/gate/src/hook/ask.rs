@@ -43,7 +43,7 @@ impl JudgedCall<'_> {
 
     /// Whether the project's requests go to an inbox on another machine.
     fn is_relayed(&self, deciders: &ProjectPolicy) -> bool {
-        self.hook.system.remote(&deciders.name).exists()
+        self.hook.system.state.remote(&deciders.name).exists()
     }
 
     /// How long to wait for a signature: not at all, unless a person is taking requests.

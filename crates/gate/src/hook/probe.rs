@@ -44,7 +44,7 @@ pub(super) fn answer(
 }
 
 fn mark(system: &System, host: Host) -> PathBuf {
-    system.state.join(format!("called-by-{host}"))
+    system.state.called_by(host.id())
 }
 
 pub fn last_call(system: &System, host: Host) -> Option<SystemTime> {
@@ -53,7 +53,9 @@ pub fn last_call(system: &System, host: Host) -> Option<SystemTime> {
 
 /// One system call, and a write once a minute.
 pub(super) fn note_call(system: &System, host: Host) {
-    if !last_call(system, host).is_some_and(|time| time.elapsed().is_ok_and(|age| age < LAG)) {
+    if !last_call(system, host)
+        .is_some_and(|time| system.clock.age_of(time).is_some_and(|age| age < LAG))
+    {
         // Without a state folder nothing is set up, and nothing should be left behind.
         let _ = fs::write(mark(system, host), "1\n");
     }

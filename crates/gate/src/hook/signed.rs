@@ -37,7 +37,7 @@ impl JudgedCall<'_> {
         let objectors = self.objectors()?;
         for held in &held {
             let verified = &held.verified;
-            let answer = match verified.grant_for(shown, Timestamp::now()) {
+            let answer = match verified.grant_for(shown, self.hook.system.now()) {
                 Ok(grant) if objectors.iter().all(|it| it.lists_signers_of(verified, deciders)) => {
                     self.spend(&grants, held, grant, deciders, held.about == content)?
                 }

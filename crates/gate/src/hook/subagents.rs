@@ -1,13 +1,12 @@
 //! Keeps the session's crew up to date, and holds back subagents that are over a limit.
 
-use std::fs::File;
 use std::path::Path;
 
 use vetogate_effects::{Action, Call, Launch, word};
 use vetogate_hosts::{Answer, Host, ToolUse};
 use vetogate_policy::sections::fanout::LIMIT_RULE;
 use vetogate_policy::{Policy, Verdict};
-use vetogate_sys::files;
+use vetogate_sys::{Lock, files};
 
 use super::judged::JudgedCall;
 use super::{Hook, HookError};
@@ -24,7 +23,7 @@ const GIVE_UP: &str =
     "Make no more calls. Report that Vetogate's limit on subagents held you back.";
 
 impl Hook<'_> {
-    pub(super) fn turn_to_start(&self, tool: &ToolUse<'_>) -> Result<Option<File>, HookError> {
+    pub(super) fn turn_to_start(&self, tool: &ToolUse<'_>) -> Result<Option<Lock>, HookError> {
         let starts = launch_of(tool).is_some() && self.guards_anything();
         Ok(self.session.as_ref().filter(|_| starts).map(|it| it.turn_to_start()).transpose()?)
     }

@@ -92,7 +92,7 @@ impl Hook<'_> {
         let plans = PlanBook::new(facts, policy, Some(&project.name), root, Caching::On);
         let uncovered = |path: PathBuf| {
             let name = path.strip_prefix(root).ok()?.to_string_lossy();
-            let is_red = zone_of(policy, root, &path)? == Zone::Red;
+            let is_red = zone_of(policy, root, &path, self.system.now())? == Zone::Red;
             let is_covered = (is_red && plans.opening(policy, root, &name).is_ok())
                 || is_accounted_for(facts, root, &path);
             (!is_covered)

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use jiff::Timestamp;
 use vetogate_authority::Caching;
 use vetogate_authority::decisions::{NO_GIT, PlanRequirements, RecordStore, Records};
 use vetogate_authority::proposal::Edits;
@@ -49,7 +48,7 @@ fn is_signed(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
 /// `None` where there is no record, which spares reading each file and its last commit.
 fn read(facts: &DiskFacts<'_>, root: &Path) -> Option<(Records, PlanRequirements)> {
     let project = project_at(facts.system, root).ok()??;
-    let requirements = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
+    let requirements = PlanRequirements::of(&project.policy, &project.name, facts.system.now());
     let store = RecordStore::of(facts.system, &project.policy, root);
     // What signs for content counts on every branch.
     let all = store.read_current(NO_GIT, requirements.longest, Caching::Off).ok()?;

@@ -5,9 +5,9 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Facts, GitQuestion};
+use vetogate_sys::Checkout;
 
 use crate::DiskFacts;
-use crate::disk::Checkout;
 use crate::session::blob_of;
 
 /// What is in the git folder while a merge, a rebase or the like waits for its commit.

@@ -90,7 +90,7 @@ pub fn holds(facts: &DiskFacts<'_>, path: &Path) -> bool {
 }
 
 fn mark_of(facts: &DiskFacts<'_>, path: &Path) -> PathBuf {
-    facts.system.sessions().join(format!("{}.passed", files::name_for(path)))
+    facts.system.state.sessions().join(format!("{}.passed", files::name_for(path)))
 }
 
 fn mark(facts: &dyn Facts, path: &Path) -> String {

@@ -90,7 +90,7 @@ impl Watch<'_> {
         if let Some(checkout) = facts.checkout_of(root).filter(|_| root == turn.root) {
             let committed = history::committed_since(facts, &checkout, turn.history).into_iter();
             changed.extend(committed.filter(|path| {
-                zone_of(policy, root, path).is_some()
+                zone_of(policy, root, path, facts.system.now()).is_some()
                     && before.get(path) != Some(&content_of(facts, path))
             }));
         }
@@ -118,7 +118,7 @@ impl Watch<'_> {
 
     fn uncommitted(&self, root: &Path, policy: &Policy) -> Vec<PathBuf> {
         let facts = self.facts;
-        let is_guarded = |path: &Path| zone_of(policy, root, path).is_some();
+        let is_guarded = |path: &Path| zone_of(policy, root, path, facts.system.now()).is_some();
         let is_output = |path: &Path, is_folder| {
             policy
                 .is_tool_output(&path.file_name().unwrap_or_default().to_string_lossy(), is_folder)
@@ -144,7 +144,9 @@ impl Watch<'_> {
                 is_output(path, is_folder) || folders.any(|folder| is_output(folder, true))
             };
             // What is ignored is never merged, but agents still work from an authority file.
-            let is_authority = |path: &Path| zone_of(policy, root, path) == Some(Zone::Authority);
+            let is_authority = |path: &Path| {
+                zone_of(policy, root, path, facts.system.now()) == Some(Zone::Authority)
+            };
             match change.state {
                 FileState::Conflicted => {}
                 FileState::Untracked | FileState::Ignored if is_tool_made() => {}
@@ -159,8 +161,8 @@ impl Watch<'_> {
     }
 }
 
-pub fn zone_of(policy: &Policy, root: &Path, path: &Path) -> Option<Zone> {
-    policy.guarding_zone(&path.strip_prefix(root).ok()?.to_string_lossy(), Timestamp::now())
+pub fn zone_of(policy: &Policy, root: &Path, path: &Path, now: Timestamp) -> Option<Zone> {
+    policy.guarding_zone(&path.strip_prefix(root).ok()?.to_string_lossy(), now)
 }
 
 type Moment = (i64, i64);

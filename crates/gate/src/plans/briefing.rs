@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
 use vetogate_authority::Caching;
 use vetogate_authority::decisions::{PlanRequirements, Record, RecordStore, on_branch};
 use vetogate_sys::System;
@@ -22,7 +21,7 @@ pub(crate) fn briefing(system: &System, folder: &Path) -> Option<String> {
     // Without the network, what is here will do.
     let _ = store.fetch();
     let branch = branch_at(system, root);
-    let requirements = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
+    let requirements = PlanRequirements::of(&project.policy, &project.name, system.now());
     let all = store.read_current(&branch, requirements.longest, Caching::On).ok()?;
     store.note_closed(&all, &requirements);
 

@@ -7,7 +7,6 @@ use std::cell::{Cell, OnceCell};
 use std::path::Path;
 use std::rc::Rc;
 
-use jiff::Timestamp;
 use vetogate_authority::Caching;
 use vetogate_authority::decisions::{
     DETACHED, NO_GIT, PlanCache, PlanRequirements, Record, RecordStore, Records, Standing,
@@ -15,9 +14,9 @@ use vetogate_authority::decisions::{
 };
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::{Closed, Plans, Tier};
-use vetogate_sys::{System, files};
+use vetogate_sys::{Memo, System, files};
 
-use crate::disk::{DiskFacts, Memo};
+use crate::disk::DiskFacts;
 pub(crate) use briefing::briefing;
 pub use tiers::is_proven;
 
@@ -76,7 +75,7 @@ impl<'a> PlanBook<'a> {
         branch: &str,
         path: &str,
     ) -> Result<String, Vec<String>> {
-        let (project, now) = (self.project.ok_or_else(Vec::new)?, Timestamp::now());
+        let (project, now) = (self.project.ok_or_else(Vec::new)?, self.facts.system.now());
         let store = RecordStore::of(self.facts.system, self.accepted, root);
         let (quorum, settings) = (policy.zone_quorum(), policy.decisions());
         let signers = Vec::from_iter(self.accepted.signers());

@@ -3,12 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::proposal::Proposal;
 use vetogate_authority::{Checkpoint, Grants, Log, LogEntry, LogStatus, ProjectPolicy};
 use vetogate_sign::{RequestBody, Verified};
-use vetogate_sys::{Digest, FileError, System, Version, files};
+use vetogate_sys::{Digest, FileError, Lock, System, Version, files};
 
 use super::target::Target;
 use super::{ProposalError, Trial, Unfit, origin};
@@ -31,13 +30,13 @@ pub fn apply(
     let name = Proposal::of(shown).ok_or(ProposalError::NoProposal)?.target;
     let root = &origin(system, project, shown)?;
     let (grants, decision) = (Grants::new(system), verified.decision());
-    let _lock = files::lock(&system.state.join("proposals/lock"))?;
-    let note = system.state.join(format!("proposals/applying-{}.json", decision.id));
+    let _lock = Lock::take(&system.state.proposals().join("lock"))?;
+    let note = system.state.proposals().join(format!("applying-{}.json", decision.id));
     if grants.was_used(verified)? {
         return Ok(files::remove(&note)?);
     }
     let held = grants.held(&project.trust(), |claim, _| claim.id == decision.id)?.pop();
-    let held = held.filter(|_| verified.grant_for(shown, Timestamp::now()).is_ok());
+    let held = held.filter(|_| verified.grant_for(shown, system.now()).is_ok());
     // What was written is logged and recorded, even if its approval has run out since.
     let outcome = match (interrupted(system, root, &name, &note), &held) {
         (Some(intent), _) => Ok(intent),

@@ -40,7 +40,11 @@ pub(crate) fn briefing(system: &System, here: &Path) -> Option<String> {
     let notes = files::children(&folder(system)).ok().filter(|all| !all.is_empty())?;
     let trust = project_at(system, here).ok()??.trust();
     let approved = |file: &PathBuf| {
-        if fs::metadata(file).ok()?.modified().ok()?.elapsed().is_ok_and(|age| age > KEPT) {
+        if system
+            .clock
+            .age_of(fs::metadata(file).ok()?.modified().ok()?)
+            .is_some_and(|age| age > KEPT)
+        {
             return files::remove(file).ok().and(None);
         }
         let Note { content, .. } = files::load_json(file).ok()??;
@@ -60,5 +64,5 @@ pub(crate) fn briefing(system: &System, here: &Path) -> Option<String> {
 }
 
 fn folder(system: &System) -> PathBuf {
-    system.state.join("proposals/queued")
+    system.state.queued_commands()
 }

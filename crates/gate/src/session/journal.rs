@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::LogEntry;
 use vetogate_effects::{Effect, Facts};
-use vetogate_sys::files;
+use vetogate_sys::{Clock, files};
 
 use super::Session;
 use super::steps::{Plan, Step};
@@ -86,7 +86,7 @@ impl Session {
     ) {
         let plan = Plan::of(effects, facts);
         if plan.may_make_files || !plan.steps.is_empty() || asked.is_some() {
-            let at = moment(SystemTime::now());
+            let at = moment(Clock::real().system_time());
             self.append(&Line::Begin(Box::new(Begin {
                 call: call.to_owned(),
                 at,
@@ -99,7 +99,7 @@ impl Session {
 
     /// Notes that a call has run. Returns its beginning: if that has an ask, a person said yes.
     pub(crate) fn end(&self, call: &str, took: Option<Duration>) -> Option<Box<Begin>> {
-        let now = SystemTime::now();
+        let now = Clock::real().system_time();
         let (text, quoted) = (self.text(), serde_json::to_string(call).ok()?);
         let last = text.lines().rev().find(|line| line.contains(&quoted))?;
         let Line::Begin(begin) = serde_json::from_str(last).ok()? else { return None };

@@ -7,7 +7,7 @@ mod steps;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use vetogate_effects::Page;
 use vetogate_sys::{System, files};
@@ -29,11 +29,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(system: &System, id: &str) -> Self {
-        Self { journal: system.sessions().join(files::name_for(id)) }
+        Self { journal: system.state.sessions().join(files::name_for(id)) }
     }
 
     fn all(system: &System) -> impl Iterator<Item = Self> {
-        let found = files::children(&system.sessions()).unwrap_or_default().into_iter();
+        let found = files::children(&system.state.sessions()).unwrap_or_default().into_iter();
         found.filter(|file| file.extension().is_none()).map(|journal| Self { journal })
     }
 
@@ -76,8 +76,8 @@ impl Session {
 /// Removes what old sessions left, at most once a day.
 pub(crate) fn prune(system: &System) {
     let changed = |path: &Path| fs::symlink_metadata(path).ok()?.modified().ok();
-    let marker = system.sessions().join("pruned");
-    let (last, now) = (changed(&marker), SystemTime::now());
+    let marker = system.state.sessions().join("pruned");
+    let (last, now) = (changed(&marker), system.clock.system_time());
     let is_recent =
         last.is_some_and(|last| now.duration_since(last).is_ok_and(|it| it < PRUNED_EVERY));
     if is_recent || fs::write(&marker, "1\n").is_err() {
@@ -87,7 +87,7 @@ pub(crate) fn prune(system: &System) {
     let then = last.map_or(now, |last| last.min(now));
     let age = |path: &Path| Some(then.duration_since(changed(path)?).unwrap_or_default());
     crate::backup::prune(system, then);
-    let folders = [system.sessions(), system.cache()];
+    let folders = [system.state.sessions(), system.state.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         // A link lasts as long as its session's journal does.
         let last_use = age(&file.with_extension("")).into_iter().chain(age(&file)).min();

@@ -65,7 +65,7 @@ impl Database {
     }
 
     pub async fn open(&self) -> Queue {
-        Queue::open(&self.location).await.unwrap()
+        Queue::open(&self.location, &vetogate_sys::Clock::real()).await.unwrap()
     }
 
     pub fn address(&self) -> String {

@@ -89,7 +89,7 @@ fn decide_until_killed() {
         Some(path) => Location::Sqlite(path.into()),
         None => Location::Postgres(address),
     };
-    let queue = BlockingQueue::open(&location).unwrap();
+    let queue = BlockingQueue::open(&location, &vetogate_sys::Clock::real()).unwrap();
     loop {
         let request = queue.get(queue.file(&call("git push"), later()).unwrap().number).unwrap();
         queue.record(&signed(&[&approval(&request)]), "ada").unwrap();

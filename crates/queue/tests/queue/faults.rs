@@ -16,7 +16,10 @@ on_both!(
 async fn a_newer_database_is_neither_opened_nor_written(database: &Database) {
     let queue = database.open().await;
     database.execute("INSERT INTO migrations VALUES (99)").await;
-    assert!(matches!(Queue::open(&database.location).await, Err(Error::Newer(99))));
+    assert!(matches!(
+        Queue::open(&database.location, &vetogate_sys::Clock::real()).await,
+        Err(Error::Newer(99))
+    ));
     assert!(matches!(queue.file(&call("one"), later()).await, Err(Error::Newer(99))));
 }
 
@@ -64,7 +67,10 @@ fn a_file_that_is_no_database_is_reported_and_left_alone() {
     let database = Database::sqlite();
     let (path, notes) = (database.folder.path().join("queue"), "not a database\n".repeat(100));
     fs::write(&path, &notes).unwrap();
-    assert!(matches!(BlockingQueue::open(&database.location), Err(Error::Corrupt(_))));
+    assert!(matches!(
+        BlockingQueue::open(&database.location, &vetogate_sys::Clock::real()),
+        Err(Error::Corrupt(_))
+    ));
     assert_eq!(fs::read_to_string(path).unwrap(), notes);
 }
 
@@ -72,7 +78,9 @@ fn a_file_that_is_no_database_is_reported_and_left_alone() {
 fn the_database_and_its_side_files_are_private_whatever_the_folder_is_called() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path().join("my 100%41 état?#");
-    let queue = BlockingQueue::open(&Location::Sqlite(folder.join("queue"))).unwrap();
+    let queue =
+        BlockingQueue::open(&Location::Sqlite(folder.join("queue")), &vetogate_sys::Clock::real())
+            .unwrap();
     queue.file(&call("one"), later()).unwrap();
     let mode = |name| fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777;
     assert_eq!(["", "queue", "queue-wal", "queue-shm"].map(mode), [0o700, 0o600, 0o600, 0o600]);

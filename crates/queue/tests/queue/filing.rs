@@ -16,7 +16,12 @@ on_both!(
 
 async fn racing_to_create_the_queue_and_file_one_call_makes_one_request(database: &Database) {
     let hooks = (0..20).map(|_| database.location.clone()).map(|location| async move {
-        Queue::open(&location).await.unwrap().file(&call("git push"), later()).await.unwrap()
+        Queue::open(&location, &vetogate_sys::Clock::real())
+            .await
+            .unwrap()
+            .file(&call("git push"), later())
+            .await
+            .unwrap()
     });
     let filed = hooks.collect::<JoinSet<_>>().join_all().await;
     assert!(filed.iter().all(|filed| filed.number == 1));

@@ -2,7 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
+
+use vetogate_sys::child::Run;
 
 use crate::Error;
 
@@ -36,7 +39,7 @@ const OTHERWISE: &str = "Bubblewrap needs user namespaces and a /proc of its own
 pub(super) fn diagnose(bwrap: &Path) -> Error {
     let mut probe = Command::new(bwrap);
     probe.args("--unshare-user --unshare-pid --ro-bind / / --proc /proc /bin/sh -c :".split(' '));
-    if probe.stderr(Stdio::null()).status().is_ok_and(|status| status.success()) {
+    if Run::new(&mut probe, Duration::from_secs(10)).output().is_ok_and(|it| it.succeeded()) {
         return Error::NotStarted;
     }
     let is_met = |(name, value, _): &&(&str, &str, &str)| {

@@ -116,5 +116,5 @@ impl Channels {
 }
 
 fn file(system: &System) -> SecretFile {
-    SecretFile(system.state.join("keys/notify/channels.json"))
+    SecretFile(system.state.notification_channels())
 }

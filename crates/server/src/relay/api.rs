@@ -7,7 +7,6 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use jiff::Timestamp;
 use serde::Deserialize;
 use tokio::time::timeout;
 use vetogate_queue::Error;
@@ -60,7 +59,7 @@ async fn submit(
     if matches!(shown.content.kind(), Kind::Policy | Kind::Resume) {
         return Err(Failure::forbidden("a token cannot ask to change a policy or end a pause"));
     }
-    let expires = Timestamp::now() + Duration::from_secs(expires_in).min(LONGEST_EXPIRY);
+    let expires = app.system.now() + Duration::from_secs(expires_in).min(LONGEST_EXPIRY);
     let filed = app.queue.submit(&token, &shown, expires).await.map_err(|error| match error {
         Error::Crowded(_) => Failure::new(StatusCode::TOO_MANY_REQUESTS, error),
         _ => error.into(),

@@ -65,16 +65,16 @@ impl Remote {
 
     /// From protected state alone: nothing in a project or the environment can name a server.
     pub fn load(system: &System, project: &str) -> Result<Option<Self>, FileError> {
-        SecretFile(system.remote(project)).load()
+        SecretFile(system.state.remote(project)).load()
     }
 
     pub fn save(&self, system: &System, project: &str) -> Result<(), FileError> {
-        SecretFile(system.remote(project)).save(self)
+        SecretFile(system.state.remote(project)).save(self)
     }
 
     /// Whether the project had one.
     pub fn forget(system: &System, project: &str) -> Result<bool, FileError> {
-        SecretFile(system.remote(project)).remove()
+        SecretFile(system.state.remote(project)).remove()
     }
 
     pub fn identity(&self) -> Result<Identity> {

@@ -28,6 +28,7 @@ struct Told<'a> {
     ruling: &'a SignedDecision,
     /// `None` if no signature of today's signers bears it out.
     signers: Option<Vec<String>>,
+    now: Timestamp,
 }
 
 impl<'a> Card<'a> {
@@ -70,7 +71,7 @@ impl<'a> Card<'a> {
     }
 
     pub fn time_left(&self) -> String {
-        match self.request.expires.duration_since(Timestamp::now()).as_mins() {
+        match self.request.expires.duration_since(self.system.now()).as_mins() {
             ..1 => "under 1 min left".to_owned(),
             minutes @ ..120 => format!("{minutes} min left"),
             minutes @ ..2880 => format!("{} h left", minutes / 60),
@@ -115,7 +116,11 @@ impl<'a> Card<'a> {
         let Request { pending, decided, revoked, .. } = self.request;
         let told = |ruling: &'a SignedDecision| {
             let verified = self.project.trust.verify(&ruling.proof, &Quorum::ONE).ok();
-            Told { ruling, signers: verified.map(|it| it.signers().iter().cloned().collect()) }
+            Told {
+                ruling,
+                now: self.system.now(),
+                signers: verified.map(|it| it.signers().iter().cloned().collect()),
+            }
         };
         pending.iter().chain(decided).chain(revoked).map(told).collect()
     }
@@ -145,19 +150,18 @@ impl<'a> Card<'a> {
                 ruling.claim.outcome,
                 Outcome::Approved(Approval::Grant(_)) | Outcome::Killed { .. }
             );
-            lasts && !has_run_out(ruling)
+            lasts && !has_run_out(ruling, self.system.now())
         })
     }
 }
 
-fn has_run_out(ruling: &SignedDecision) -> bool {
-    let now = Timestamp::now();
+fn has_run_out(ruling: &SignedDecision, now: Timestamp) -> bool {
     matches!(&ruling.claim.outcome, Outcome::Approved(Approval::Grant(it)) if it.expires <= now)
 }
 
 impl Told<'_> {
     fn is_live(&self) -> bool {
-        self.signers.is_some() && !has_run_out(self.ruling)
+        self.signers.is_some() && !has_run_out(self.ruling, self.now)
     }
 
     fn terms(&self) -> String {

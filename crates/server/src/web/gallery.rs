@@ -37,7 +37,7 @@ impl Gallery {
         let Content::Document { kind, sections } = &request.shown.content else { return None };
         let preview = Preview::of(system, &request.shown)?.ok();
         let names = preview.as_ref().map(Preview::files).unwrap_or_default();
-        let top = preview::address(request.number, &request.shown)?;
+        let top = preview::address(request.number, &request.shown, system.now())?;
         let mut all = names.iter().map(|name| Exhibit {
             name: (*name).to_owned(),
             medium: Medium::of(name),

@@ -57,7 +57,7 @@ impl Invitation {
     /// `url` is the inbox's origin, and `name` is the signer's.
     pub async fn new(queue: &Queue, url: &str, name: &str) -> Result<Self, Failure> {
         let secret = Secret { secret: Id::random().map_err(Failure::internal)?.to_string() };
-        let expires = Timestamp::now().checked_add(LASTS).map_err(Failure::internal)?;
+        let expires = queue.clock().now().checked_add(LASTS).map_err(Failure::internal)?;
         queue.invite(&secret.id(), name, expires).await?;
         Ok(Self { secret, url: url.to_owned(), expires })
     }
@@ -74,7 +74,7 @@ impl Invitation {
 
     /// Waits for the passkey that the link's holder makes.
     pub async fn passkey(self, queue: &Queue) -> Result<PublicKey, Failure> {
-        while Timestamp::now() < self.expires {
+        while queue.clock().now() < self.expires {
             if let Some(offer) = queue.offered(&self.secret.id()).await? {
                 let sealed =
                     offer.split_once(' ').filter(|(seal, key)| *seal == self.secret.seal(key));

@@ -41,8 +41,8 @@ fn seal(number: u64, shown: &RequestBody, until: i64) -> Option<Digest> {
 }
 
 /// The address under which the request's files are served.
-pub fn address(number: u64, shown: &RequestBody) -> Option<String> {
-    let until = Timestamp::now().as_second() + TICKET_SECONDS;
+pub fn address(number: u64, shown: &RequestBody, now: Timestamp) -> Option<String> {
+    let until = now.as_second() + TICKET_SECONDS;
     Some(format!("{PREFIX}{number}/{until}/{}", seal(number, shown, until)?))
 }
 
@@ -73,7 +73,7 @@ pub async fn file(
             .is_some_and(|it| Digest::of(it.to_string()) == Digest::of(&given))
     };
     let shown = app.queue.get(number).await.ok().map(|request| request.shown);
-    let Some(shown) = shown.filter(|it| until > Timestamp::now().as_second() && is_sealed(it))
+    let Some(shown) = shown.filter(|it| until > app.system.now().as_second() && is_sealed(it))
     else {
         return Ok(notice(StatusCode::FORBIDDEN, "This preview has run out. Reload the page."));
     };

@@ -49,7 +49,7 @@ pub async fn pass(
     Extension(peer): Extension<IpAddr>,
 ) -> Result<Json<Value>, Failure> {
     app.web.strangers.admit(peer)?;
-    let ends = Timestamp::now().checked_add(LASTS).map_err(Failure::internal)?;
+    let ends = app.system.now().checked_add(LASTS).map_err(Failure::internal)?;
     Ok(Json(
         json!({ "pass": format!("{PURPOSE} {ends} {}", Id::random().map_err(Failure::internal)?) }),
     ))
@@ -69,13 +69,13 @@ pub async fn start(
 pub async fn passkey_of(app: &App, token: &str, peer: IpAddr) -> Result<Passkey, Failure> {
     let id = Digest::of(token);
     let remembered = app.web.checked.lock().get(&id).cloned();
-    if let Some((passkey, _)) = remembered.filter(|(_, ends)| *ends > Timestamp::now()) {
+    if let Some((passkey, _)) = remembered.filter(|(_, ends)| *ends > app.system.now()) {
         app.web.sessions.admit(id)?;
         return Ok(passkey);
     }
     app.web.strangers.admit(peer)?;
     let session = Session::read(token).ok_or_else(|| signed_out("sign in first"))?;
-    let ends = session.end(Timestamp::now()).ok_or_else(|| signed_out("the session has ended"))?;
+    let ends = session.end(app.system.now()).ok_or_else(|| signed_out("the session has ended"))?;
     let passkey = session.signer(app, &Roster::load(app).await?)?;
     let mut checked = app.web.checked.lock();
     if checked.len() >= MOST_REMEMBERED {

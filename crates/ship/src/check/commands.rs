@@ -2,17 +2,16 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
-use vetogate_sys::child;
 use vetogate_text::mask;
 
 use super::{Check, Fault, Job};
 use crate::checker;
 
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
-const LAST_BYTES: u64 = 2000;
+const LAST_BYTES: usize = 2000;
 const LAST_LINES: usize = 10;
 
 pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<Fault> {
@@ -32,18 +31,15 @@ pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<Fault> {
 /// How the command failed, if it did, with the end of what it printed.
 fn objection(line: &str, root: &Path, folder: &Path) -> io::Result<Option<String>> {
     let mut shell = Command::new("sh");
-    shell
-        .args(["-c", line])
-        .current_dir(root)
-        .env("VETOGATE_ARTIFACT", folder)
-        .stdin(Stdio::null());
-    let Some((status, output)) = checker::run(&mut shell, PATIENCE)? else {
+    shell.args(["-c", line]).current_dir(root).env("VETOGATE_ARTIFACT", folder);
+    let output = checker::run(&mut shell, PATIENCE).keeping_last(LAST_BYTES).output()?;
+    let Some(status) = output.status else {
         return Ok(Some(format!("did not end in {} s", PATIENCE.as_secs())));
     };
     if status.success() {
         return Ok(None);
     }
-    let end = mask(&child::end_of(output, LAST_BYTES)?);
+    let end = mask(&output.text());
     let lines: Vec<_> = end.trim_end().lines().collect();
     let last = lines.rchunks(LAST_LINES).next().unwrap_or_default().join("\n");
     Ok(Some(format!("failed ({status})\n{last}").trim_end().to_owned()))

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_authority::drafts::{RECORD, item_folder, project_folder};
 use vetogate_sign::RequestBody;
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{System, Version};
+use vetogate_sys::{Clock, Lock, System, Version};
 
 use super::frozen::place;
 use super::{Digests, Frozen, ReleaseRequest, Result};
@@ -113,7 +113,7 @@ impl Item {
             item.submissions.retain(|earlier| earlier.number != number || earlier.shown != *shown);
             item.submissions.push(Submission {
                 number,
-                filed: Timestamp::now(),
+                filed: Clock::real().now(),
                 shown: shown.clone(),
             });
             item.submissions.drain(..item.submissions.len().saturating_sub(MOST_SUBMISSIONS));
@@ -124,7 +124,7 @@ impl Item {
 
     /// Applies a change to the latest record, which another process may have written meanwhile.
     pub fn change(&mut self, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let _lock = files::lock(&self.folder.join("lock"))?;
+        let _lock = Lock::take(&self.folder.join("lock"))?;
         if let Some(latest) = Self::load(&self.folder)? {
             *self = latest;
         }

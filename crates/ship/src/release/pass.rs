@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, System, Version};
+use vetogate_sys::{FileError, Lock, System, Version};
 
 use super::Result;
 
@@ -24,7 +24,7 @@ struct Terms {
 /// Valid until it is dropped, or its process dies.
 pub struct Pass {
     folder: TempDir,
-    _lock: File,
+    _lock: Lock,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum PassUse {
 }
 
 fn passes(system: &System) -> PathBuf {
-    system.state.join("shipping/running")
+    system.state.running_deploys()
 }
 
 impl Pass {
@@ -43,7 +43,7 @@ impl Pass {
         let all = passes(system);
         let folder = files::create_folder(&all).and_then(|()| TempDir::with_prefix_in("", &all));
         let folder = folder.map_err(FileError::on("write in", &all))?;
-        let _lock = files::lock(&folder.path().join("lock"))?;
+        let _lock = Lock::take(&folder.path().join("lock"))?;
         let terms = Terms { version: Version, fingerprint: fingerprint.to_owned() };
         store_json(&folder.path().join("terms.json"), &terms)?;
         Ok(Self { folder, _lock })
@@ -68,7 +68,7 @@ impl Pass {
     ) -> Result<Option<PassUse>> {
         let folder = passes(system).join(id);
         let is_running = id.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err());
+            && Lock::is_held(&folder.join("lock"));
         let terms = is_running.then(|| load_json::<Terms>(&folder.join("terms.json")));
         let Some(terms) = terms.transpose()?.flatten() else { return Ok(None) };
         if terms.fingerprint != fingerprint {

@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::{Grants, Held, ProjectPolicy};
 use vetogate_sign::{Kind, Outcome, Proof, Trust, Verified};
-use vetogate_sys::System;
+use vetogate_sys::{Clock, System};
 
 use super::{Item, Manifest, ReleaseRequest, Result, Submission};
 
@@ -64,7 +63,7 @@ impl Decisions {
 
     /// `None` once a request has expired, or its approval is spent, revoked or out of date.
     fn ruling<'a>(&'a self, submission: &'a Submission) -> Option<Ruling<'a>> {
-        let (shown, now) = (&submission.shown, Timestamp::now());
+        let (shown, now) = (&submission.shown, Clock::real().now());
         let is_for = |it: &&Held| {
             it.verified.decision().request == Some(submission.number)
                 && it.verified.grant_for(shown, now).is_ok()

@@ -1,11 +1,9 @@
 //! A rule that is an outside command, such as a spelling checker or a model.
 
-use std::io::{self, ErrorKind, Seek};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
-
-use vetogate_sys::{child, files};
 
 use super::report::Flaw;
 use crate::checker;
@@ -50,17 +48,10 @@ impl Outside<'_> {
     /// `None` if it had to be stopped.
     fn run(&self, file: &Path, source: &str) -> io::Result<Option<(ExitStatus, String)>> {
         let mut shell = shell();
-        shell
-            .args(["-c", self.line])
-            .current_dir(self.root)
-            .env("VETOGATE_FILE", file)
-            .stdin(child::input(source.as_bytes())?);
-        let Some((status, mut output)) = checker::run(&mut shell, self.timeout)? else {
-            return Ok(None);
-        };
-        output.rewind()?;
-        let said = files::read_all(output, MAX_OUTPUT_BYTES)?;
-        Ok(Some((status, String::from_utf8_lossy(&said).into_owned())))
+        shell.args(["-c", self.line]).current_dir(self.root).env("VETOGATE_FILE", file);
+        let run = checker::run(&mut shell, self.timeout).input(source.as_bytes());
+        let output = run.at_most(MAX_OUTPUT_BYTES).output()?;
+        Ok(output.status.map(|status| (status, output.text())))
     }
 }
 

@@ -3,11 +3,14 @@
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
+
+use vetogate_sys::child::Run;
 
 use crate::NAMESPACE;
 
+const TOUCH_TIMEOUT: Duration = Duration::from_mins(10);
 /// SSH_AGENTC_REQUEST_IDENTITIES, after its length.
 const LIST_KEYS: [u8; 5] = [0, 0, 0, 1, 11];
 
@@ -27,21 +30,19 @@ impl OpenSsh {
 
     /// The message goes through a pipe: a file could be swapped while the key awaits its touch.
     pub(super) fn sign(&self, key_file: &Path, message: &[u8]) -> io::Result<String> {
-        let mut keygen = Command::new(&self.keygen)
+        let mut keygen = Command::new(&self.keygen);
+        keygen
             .args(["-Y", "sign", "-n", NAMESPACE, "-f"])
             .arg(key_file)
-            .env_remove("SSH_AUTH_SOCK")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
+            .env_remove("SSH_AUTH_SOCK");
+        let output = Run::new(&mut keygen, TOUCH_TIMEOUT).input(message).at_terminal().output();
+        let output = output
             .map_err(|error| io::Error::other(format!("{}: {error}", self.keygen.display())))?;
-        let sent = keygen.stdin.take().map(|mut input| input.write_all(message));
-        let output = keygen.wait_with_output()?;
-        if !output.status.success() {
-            return Err(io::Error::other(format!("ssh-keygen ended with {}", output.status)));
+        match output.status {
+            Some(status) if status.success() => Ok(output.text()),
+            Some(status) => Err(io::Error::other(format!("ssh-keygen ended with {status}"))),
+            None => Err(io::Error::other("the key was not touched in time")),
         }
-        sent.transpose()?;
-        String::from_utf8(output.stdout).map_err(io::Error::other)
     }
 
     /// `key` is in SSH's wire form, which is how the agent lists it.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vetogate_sys::files;
+use crate::files;
 
 const MAX_POINTER_BYTES: usize = 8192;
 
