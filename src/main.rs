@@ -9,8 +9,6 @@ mod deciding;
 mod demo;
 mod doctor;
 mod filing;
-mod github;
-mod hardening;
 mod health;
 mod host_rules;
 mod inbox;
@@ -23,7 +21,6 @@ mod scan;
 mod setup;
 mod shipping;
 mod signers;
-mod verify;
 mod view;
 
 use std::process::ExitCode;

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use vetogate_gate::github::{Inquiry, Outcome};
+use vetogate_verify::github::{Forge, RateLimited};
 
-use crate::github::{Forge, RateLimited};
 use crate::terminal::{Exit, print_json};
 
 /// Find out for the hook whether a plan's pull request is approved

@@ -131,7 +131,7 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         plan.notes.push(ADD_SIGNER.to_owned());
     }
     plan.notes.extend(hosts.iter().filter_map(|&host| step_for(host, managed)).map(str::to_owned));
-    plan.notes.extend(root.and_then(|root| crate::github::setup::notice(&system, root)));
+    plan.notes.extend(root.and_then(|root| vetogate_verify::github::setup::notice(&system, root)));
     setup::show_notes("Left for you", &plan.notes)?;
     if let Some(root) = root.filter(|_| found.first) {
         super::replay::offer(&system, root, |question| flags.confirm(question))?;

@@ -9,15 +9,15 @@ use vetogate_authority::Log;
 use vetogate_authority::decisions::Origin;
 use vetogate_gate::{Acceptance, Scope, proposals};
 use vetogate_policy::Verdict;
+use vetogate_replay::learn::approvals::Answers;
+use vetogate_replay::learn::incident::{self, Lesson};
+use vetogate_replay::learn::reasons::{Reasons, usual_place};
+use vetogate_replay::learn::{Change, Draft};
+use vetogate_replay::shift;
 use vetogate_text::{escape, escape_lines};
 
+use crate::commands::replay::past_calls;
 use crate::filing::{Filed, Filing, FilingFlags};
-use crate::hardening::learn::approvals::Answers;
-use crate::hardening::learn::incident::{self, Lesson};
-use crate::hardening::learn::reasons::{Reasons, usual_place};
-use crate::hardening::learn::{Change, Draft};
-use crate::hardening::past::Selection;
-use crate::hardening::shift;
 use crate::terminal::{BOLD, Exit, paint, print_json};
 
 /// Draft rules from repeated feedback, exceptions from repeated approvals, or a rule from an incident
@@ -66,12 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let addition =
         (!tables.is_empty()).then(|| Acceptance::adding(system, root, &tables)).transpose()?;
     let past = addition.as_ref().map(|it| {
-        shift::between(
-            system,
-            &Selection::within(system, root),
-            root,
-            [&it.base.sources, &it.sources],
-        )
+        shift::between(system, &past_calls(system, root), root, [&it.base.sources, &it.sources])
     });
     let past = past.transpose()?.filter(|past| past.calls > 0);
 

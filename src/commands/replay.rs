@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -6,15 +7,16 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use vetogate_gate::{Doubt, project_root};
+use vetogate_gate::project_root;
 use vetogate_policy::Verdict;
 use vetogate_policy::wording::counted;
+use vetogate_replay::facts::Doubt;
+use vetogate_replay::past::{Progress, Reading, Selection};
+use vetogate_replay::tally::{Example, Focus, Tally, tally};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
 use super::log::moment;
-use crate::hardening::past::{Reading, Selection};
-use crate::hardening::tally::{Example, Focus, Tally, tally};
 use crate::setup::current_folder;
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
 
@@ -55,7 +57,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let repository =
         || here.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&here).into();
     let mut selection =
-        Selection::within(&system, &project_root(&system, &here).unwrap_or_else(repository));
+        past_calls(&system, &project_root(&system, &here).unwrap_or_else(repository));
     selection.since = args.since;
     if args.all || !args.paths.is_empty() {
         selection.folder = None;
@@ -81,13 +83,23 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+/// The past calls in a folder. Reading many of them shows a count at the terminal.
+pub fn past_calls(system: &System, folder: &Path) -> Selection {
+    let show: fn(Progress) = |progress| match progress {
+        Progress::CallsRead(calls) => anstream::eprint!("{calls} calls so far\r"),
+        Progress::Finished => anstream::eprint!("{:32}\r", ""),
+    };
+    let on_progress = io::stderr().is_terminal().then_some(show);
+    Selection { on_progress, ..Selection::within(system, folder) }
+}
+
 /// Offers a look at the past, if there is one. `agrees` puts the question.
 pub fn offer(
     system: &System,
     root: &Path,
     agrees: impl FnOnce(&str) -> Result<bool>,
 ) -> Result<()> {
-    let selection = Selection::within(system, root);
+    let selection = past_calls(system, root);
     if selection.each(|_| ControlFlow::Break(())).transcripts == 0 {
         return Ok(());
     }

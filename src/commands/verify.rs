@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use vetogate_policy::wording::counted;
 use vetogate_sys::System;
+use vetogate_text::escape;
+use vetogate_verify::{Finding, Landing, Report, Terms, verify};
 
 use crate::setup::current_folder;
-use crate::terminal::{Exit, print_json};
-use crate::verify::{Landing, Terms, verify};
+use crate::terminal::{BAD, DIM, Exit, GOOD, paint, print_json};
 
 /// Check that a branch holds nothing that a person should have signed and did not
 #[derive(clap::Args)]
@@ -48,6 +50,30 @@ pub fn run(args: Args) -> Result<Exit> {
     let terms =
         Terms { decisions: args.decisions, pull_request: args.pull_request, trust: args.trust };
     let report = verify(&system, &landing, &terms)?;
-    if args.json { print_json(&report) } else { report.print() }?;
+    if args.json { print_json(&report) } else { print(&report) }?;
     Ok(if report.passed { Exit::Done } else { Exit::Refused })
+}
+
+fn print(report: &Report) -> Result<()> {
+    let (passes, failures): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| it.passed);
+    let line = |it: &Finding| escape(&format!("[{}] {}: {}", it.check, it.path, it.what));
+    for finding in passes {
+        outln!("{} {}", paint(GOOD, "ok  "), line(finding))?;
+    }
+    for alike in failures.chunk_by(|one, other| one.next == other.next) {
+        for finding in alike {
+            outln!("{} {}", paint(BAD, "FAIL"), line(finding))?;
+        }
+        let next = alike.first().and_then(|it| it.next.as_deref()).unwrap_or_default();
+        outln!("     {} {}", paint(DIM, "next:"), escape(next))?;
+    }
+    let files = counted(report.changed, "changed file");
+    let branch = escape(&report.branch);
+    Ok(match failures.len() {
+        0 => outln!("{} {files} on {branch}.", paint(GOOD, "Verified:")),
+        faults => {
+            let faults = counted(faults, "fault");
+            outln!("{} {faults} in {files} on {branch}.", paint(BAD, "Not verified:"))
+        }
+    }?)
 }

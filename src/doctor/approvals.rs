@@ -11,9 +11,9 @@ use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_server::relay::{Remote, check_health};
 use vetogate_sys::System;
+use vetogate_verify::github::setup::{self, Doubt};
 
 use super::Subject;
-use crate::github::setup::{self, Doubt};
 use crate::key::{KeyFlag, names};
 use crate::phone::service::Manager;
 

@@ -12,11 +12,11 @@ use vetogate_authority::ProjectPolicy;
 use vetogate_authority::health::{self, Check, Report, Run};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
+use vetogate_replay::trial;
 use vetogate_server::notify::{Channels, Message};
 use vetogate_sys::{Lock, Version};
 
 use crate::doctor::{self, Subject, or_failure};
-use crate::hardening::trial;
 use crate::scan;
 
 /// Nearly three years of nights.

@@ -9,10 +9,10 @@ use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
 use vetogate_sys::POLICY_FILE;
+use vetogate_verify::Repo;
 
 use crate::doctor::Subject;
 use crate::scan;
-use crate::verify::Repo;
 
 /// Oldest first. `known` is what the last run listed.
 pub fn list(

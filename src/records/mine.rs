@@ -13,13 +13,13 @@ use vetogate_gate::plans::branch_at;
 use vetogate_gate::{DiskFacts, person};
 use vetogate_sign::{Kind, Section};
 use vetogate_sys::{System, files};
+use vetogate_verify::Repo;
 
 use super::in_brief;
 use super::paths::from_root;
 use crate::filing::{Filing, section};
 use crate::key::KeyFlag;
 use crate::terminal::Exit;
-use crate::verify::Repo;
 
 pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Exit> {
     let office = Filing::here()?;

@@ -39,6 +39,6 @@ pub fn check_site(
         outside_links,
         may_run_commands,
         is_secret_file: &|path, lower| is_secret(&facts, path, lower),
-        client: vetogate_server::outbound::agent,
+        client: vetogate_http::agent,
     })?)
 }

@@ -202,7 +202,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-pub(crate) fn own_paths(system: &System) -> OwnPaths {
+pub fn own_paths(system: &System) -> OwnPaths {
     // The hook may be registered through a link, which must not be replaced either.
     let called_as = std::env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
     let running = [called_as, std::env::current_exe().ok()];
@@ -219,7 +219,7 @@ pub(crate) fn own_paths(system: &System) -> OwnPaths {
 
 /// `TMPDIR`, unless it would turn the home or what is plainly in it into scratch: a host's
 /// settings can set it to anything.
-pub(crate) fn scratch_folder(system: &System) -> Option<PathBuf> {
+pub fn scratch_folder(system: &System) -> Option<PathBuf> {
     let folder = files::resolved(Path::new(&std::env::var_os("TMPDIR")?));
     let is_named_so = |name: &std::ffi::OsStr| {
         let name = name.to_string_lossy().to_lowercase();

@@ -17,7 +17,6 @@ pub mod plans;
 mod projects;
 pub mod proposals;
 mod reach;
-mod replay_facts;
 mod session;
 
 pub use acceptance::{
@@ -27,8 +26,7 @@ pub use acceptance::{
 pub use backup::{Backup, Fate, Restored};
 pub use caveat::Caveat;
 pub use disk::DiskFacts;
-pub use evaluation::{Evaluation, Objector, Purpose, rule};
+pub use evaluation::{Evaluation, Objector, Purpose, own_paths, rule, scratch_folder};
 pub use identity::Identity;
 pub use projects::{project_at, project_root};
-pub use replay_facts::{Doubt, Moment, ReplayFacts};
 pub use session::Session;

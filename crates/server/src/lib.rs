@@ -6,7 +6,6 @@ mod app;
 mod failure;
 mod guards;
 pub mod notify;
-pub mod outbound;
 mod rate;
 pub mod relay;
 mod secrets;

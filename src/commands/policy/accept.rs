@@ -75,7 +75,9 @@ pub fn run(args: Args) -> Result<Exit> {
             break;
         }
     }
-    if let Some(notice) = root.and_then(|root| crate::github::setup::notice(&system, &root)) {
+    if let Some(notice) =
+        root.and_then(|root| vetogate_verify::github::setup::notice(&system, &root))
+    {
         outln!("{}", vetogate_text::escape(&notice))?;
     }
     Ok(Exit::Done)

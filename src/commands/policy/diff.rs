@@ -6,16 +6,17 @@ use serde::Serialize;
 use vetogate_authority::Sources;
 use vetogate_gate::{Acceptance, Scope, changes_between, project_root};
 use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_replay::past::Selection;
+use vetogate_replay::shift::{self, Shifts};
 use vetogate_sys::System;
 use vetogate_text::escape;
+use vetogate_verify::{Repo, sources_in};
 
 use crate::commands::log::moment;
-use crate::hardening::past::Selection;
-use crate::hardening::shift::{self, Shifts};
+use crate::commands::replay::past_calls;
 use crate::setup::current_folder;
 use crate::signers::review::show_list;
 use crate::terminal::{BOLD, Exit, paint, print_json};
-use crate::verify::{Repo, sources_in};
 
 /// Show what the policy files loosen and tighten, and which past calls change verdict
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
             (against.to_owned(), found.base.sources, found.sources, found.changes)
         }
     };
-    let selection = Selection { since: args.since, ..Selection::within(&system, &root) };
+    let selection = Selection { since: args.since, ..past_calls(&system, &root) };
     let past = (!args.no_replay && before != after)
         .then(|| shift::between(&system, &selection, &root, [&before, &after]));
     let report = Report { version: 1, against, changes, past: past.transpose()? };

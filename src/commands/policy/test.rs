@@ -1,9 +1,9 @@
 use anyhow::Result;
 use vetogate_gate::project_root;
+use vetogate_replay::trial;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use crate::hardening::trial;
 use crate::setup::current_folder;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 

@@ -8,12 +8,12 @@ use vetogate_authority::decisions::{PlanRequirements, RecordStore, on_branch, ti
 use vetogate_policy::Zone;
 use vetogate_policy::wording::counted;
 use vetogate_sign::Kind;
+use vetogate_verify::{Change, Landing, Repo, folder_at, review};
 
 use super::Args;
 use crate::filing::{Filing, section};
 use crate::records;
 use crate::terminal::{Exit, GOOD, paint, print_json};
-use crate::verify::{Change, Landing, Repo, folder_at, review};
 
 /// Far more than a person reads before signing.
 const MOST_BYTES: usize = 4 << 20;

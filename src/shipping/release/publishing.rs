@@ -5,7 +5,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use url::Url;
 use vetogate_authority::{LogStatus, drafts};
-use vetogate_server::outbound;
 use vetogate_ship::release::{Confirmation, Frozen, Live, Pass, Shipment};
 use vetogate_sys::files;
 use vetogate_text::escape;
@@ -72,7 +71,7 @@ impl Release<'_> {
         let Some(url) = self.url() else { return Ok(Ending::Deployed { request }) };
         step("Confirming", url)?;
         let usual =
-            if outbound::is_loopback(&url.parse()?) { LOCAL_PATIENCE } else { HOST_PATIENCE };
+            if vetogate_http::is_loopback(&url.parse()?) { LOCAL_PATIENCE } else { HOST_PATIENCE };
         let timeout = self.target.and_then(|target| target.wait).unwrap_or(usual);
         let Confirmation { fetched, of, faults } = self.confirm(url, frozen, previous, timeout)?;
         for fault in faults.iter().take(MOST_FAULTS_SHOWN) {
@@ -96,7 +95,7 @@ impl Release<'_> {
         timeout: Duration,
     ) -> Result<Confirmation> {
         let address: Url = url.parse().with_context(|| format!("{url} is not a web address"))?;
-        let client = |url: &Url| outbound::agent(url, ONE_FETCH);
+        let client = |url: &Url| vetogate_http::agent(url, ONE_FETCH);
         Ok(Live { address: &address, release, previous, client: &client }.confirm(timeout))
     }
 }

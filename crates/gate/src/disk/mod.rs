@@ -83,7 +83,7 @@ impl<'a> DiskFacts<'a> {
         self.disk.checkout_at(root)
     }
 
-    pub(crate) fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
+    pub fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
         self.disk.checkout_of(path)
     }
 

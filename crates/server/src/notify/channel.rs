@@ -6,7 +6,6 @@ use url::Url;
 use vetogate_sys::{Digest, FileError, System, Version};
 
 use super::{Message, Undelivered, mail, post};
-use crate::outbound;
 use crate::secrets::SecretFile;
 
 /// It has no `Debug`: the address of a topic or a webhook is itself a credential.
@@ -65,7 +64,7 @@ impl Channel {
         }
         unless(has_scheme(["http", "https"]), BadChannel::Scheme("https:// or http://"))?;
         let has_credential = self.secret.is_some() || self.service == Service::Slack;
-        unless(!has_credential || outbound::is_private(address), BadChannel::InTheClear)?;
+        unless(!has_credential || vetogate_http::is_private(address), BadChannel::InTheClear)?;
         unless(self.service != Service::Ntfy || post::topic(address).is_some(), BadChannel::Topic)
     }
 

@@ -7,7 +7,6 @@ use lettre::transport::smtp::authentication::Credentials;
 use lettre::{SmtpTransport, Transport};
 
 use super::{Channel, Message, TIMEOUT, Undelivered};
-use crate::outbound;
 
 pub(super) fn send(
     channel: &Channel,
@@ -32,7 +31,7 @@ pub(super) fn send(
 /// `smtp://` means STARTTLS, and never falls back to the clear, unless the server is this machine.
 fn transport(channel: &Channel) -> Result<SmtpTransport, lettre::transport::smtp::Error> {
     let mut address = channel.address.clone();
-    if address.scheme() == "smtp" && !outbound::is_loopback(&address) {
+    if address.scheme() == "smtp" && !vetogate_http::is_loopback(&address) {
         address.set_query(Some("tls=required"));
     }
     let mut transport = SmtpTransport::from_url(address.as_str())?.timeout(Some(TIMEOUT));

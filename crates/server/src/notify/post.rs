@@ -8,7 +8,6 @@ use url::Url;
 use vetogate_text::excerpt;
 
 use super::{Channel, Message, TIMEOUT, Undelivered};
-use crate::outbound;
 
 /// The root of an ntfy server and the topic, from the topic's address.
 pub(super) fn topic(address: &Url) -> Option<(Url, &str)> {
@@ -58,7 +57,7 @@ pub(super) fn webhook(channel: &Channel, message: &Message) -> Result<(), Undeli
 }
 
 fn post(channel: &Channel, url: &Url, body: &Value) -> Result<(), Undelivered> {
-    let mut request = outbound::agent(url, TIMEOUT).post(url.as_str());
+    let mut request = vetogate_http::agent(url, TIMEOUT).post(url.as_str());
     if let Some(secret) = &channel.secret {
         let basic = |user| Base64::encode_string(format!("{user}:{secret}").as_bytes());
         let authorization = match &channel.user {

@@ -14,7 +14,6 @@ use vetogate_sys::{FileError, System, Version};
 use vetogate_text::excerpt;
 
 use super::wire::{Complaint, Identity, LONGEST_WAIT, Standing, Submission};
-use crate::outbound;
 use crate::secrets::SecretFile;
 
 /// What one server gets to answer in, beyond the time that it was asked to wait.
@@ -52,7 +51,7 @@ type Result<T, E = RemoteError> = std::result::Result<T, E>;
 
 impl Remote {
     pub fn new(servers: Vec<Url>, token: &str) -> Result<Self> {
-        if let Some(server) = servers.iter().find(|server| !outbound::is_private(server)) {
+        if let Some(server) = servers.iter().find(|server| !vetogate_http::is_private(server)) {
             return Err(RemoteError::InTheClear(server.to_string()));
         }
         let random = token.trim().strip_prefix("vgt_").ok_or(RemoteError::NotAToken)?;
@@ -162,7 +161,8 @@ impl Remote {
         limit: Duration,
     ) -> Result<(u16, String), ureq::Error> {
         let url = server.origin().ascii_serialization() + path;
-        let (agent, bearer) = (outbound::agent(server, limit), format!("Bearer {}", self.token));
+        let (agent, bearer) =
+            (vetogate_http::agent(server, limit), format!("Bearer {}", self.token));
         let mut response = match body {
             Some(body) => {
                 let request = agent.post(url).header("Authorization", bearer);
@@ -179,7 +179,7 @@ impl Remote {
 pub fn check_health(origin: &str, timeout: Duration) -> Result<(), String> {
     let attempt = || -> Result<(), Box<dyn std::error::Error>> {
         let url = Url::parse(origin)?.join("/health")?;
-        let mut response = outbound::agent(&url, timeout).get(url.as_str()).call()?;
+        let mut response = vetogate_http::agent(&url, timeout).get(url.as_str()).call()?;
         match response.body_mut().read_to_string()?.trim() {
             "ok" => Ok(()),
             other => Err(format!("{} {}", response.status(), excerpt(other, 120)).into()),

@@ -1,0 +1,143 @@
+//! The tool calls in the records that Claude Code and Codex keep, read a line at a time.
+
+mod claude;
+mod codex;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use memchr::memmem::{self, Finder};
+use ruzstd::decoding::StreamingDecoder;
+use serde_json::value::RawValue;
+use vetogate_hosts::Host;
+use vetogate_sys::System;
+
+use crate::facts::Moment;
+
+/// A longer line holds a picture or a tool's output, and is passed over.
+const MAX_LINE_BYTES: u64 = 32 << 20;
+const BUFFER_BYTES: usize = 256 << 10;
+const COMPRESSED: &str = ".jsonl.zst";
+/// A line that holds none of these is not parsed. No quotation mark in a string is bare.
+const MARKS: [&str; 6] = [
+    r#""tool_use""#,
+    r#"_call""#,
+    r#""session_meta""#,
+    r#""turn_context""#,
+    codex::NESTED_ID,
+    r#""parentUuid":null"#,
+];
+/// How a record begins. A client that was killed mid-line goes on in that line when it resumes.
+const OPENINGS: [&str; 2] = [r#"{"parentUuid":"#, r#"{"timestamp":"#];
+
+/// A call as the hook would have been sent it.
+pub struct PastCall {
+    pub host: Host,
+    /// The client's own name for this call.
+    pub id: String,
+    pub tool: String,
+    pub input: Box<RawValue>,
+    pub cwd: PathBuf,
+    /// Where its session started.
+    pub start: PathBuf,
+    pub moment: Moment,
+}
+
+/// What the lines so far have said about the session.
+#[derive(Default)]
+struct Session {
+    /// Where and when it started.
+    start: Option<(PathBuf, Timestamp)>,
+    cwd: PathBuf,
+    agent: Option<String>,
+    /// Codex's older form of history holds a script, and not the calls that it made.
+    records_nested: bool,
+    /// Lines that were cut short, or hold calls that cannot be told.
+    unreadable: u64,
+    /// The calls in the line at hand.
+    calls: Vec<PastCall>,
+}
+
+impl Session {
+    fn enter(&mut self, cwd: PathBuf, time: Timestamp) {
+        self.start.get_or_insert_with(|| (cwd.clone(), time));
+        self.cwd = cwd;
+    }
+
+    fn add(&mut self, host: Host, time: Timestamp, id: String, tool: String, input: Box<RawValue>) {
+        let (start, session_began) = self.start.clone().unwrap_or_default();
+        let moment = Moment { time, session_began, agent: self.agent.clone() };
+        self.calls.push(PastCall { host, id, tool, input, cwd: self.cwd.clone(), start, moment });
+    }
+
+    fn read(&mut self, line: &[u8]) -> serde_json::Result<()> {
+        let is_codex =
+            line.starts_with(br#"{"timestamp":"#) && memmem::find(line, br#""payload":"#).is_some();
+        if is_codex { codex::read(line, self) } else { claude::read(line, self) }
+    }
+}
+
+/// The folders in which the clients keep this user's transcripts.
+pub fn folders(system: &System) -> [PathBuf; 3] {
+    let [claude, codex] = [Host::Claude, Host::Codex].map(|host| host.user_folder(&system.home));
+    [claude.join("projects"), codex.join("sessions"), codex.join("archived_sessions")]
+}
+
+/// The transcripts in a folder, or the file itself.
+pub fn at(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let mut walk = ignore::WalkBuilder::new(path);
+    let walk = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
+    let is_transcript = |found: &ignore::DirEntry| {
+        let name = found.file_name().to_string_lossy();
+        (found.depth() == 0 || name.ends_with(".jsonl") || name.ends_with(COMPRESSED))
+            && found.path().is_file()
+    };
+    walk.filter(is_transcript).map(ignore::DirEntry::into_path)
+}
+
+/// Hands over each call, unless the session started in a folder that is not wanted. Returns how
+/// many lines were cut short or could not be read.
+pub fn read(
+    path: &Path,
+    is_wanted: impl Fn(&Path) -> bool,
+    mut visit: impl FnMut(PastCall) -> ControlFlow<()>,
+) -> io::Result<u64> {
+    let file = File::open(path)?;
+    let source: Box<dyn Read> = match path.to_string_lossy().ends_with(COMPRESSED) {
+        true => Box::new(StreamingDecoder::new(BufReader::new(file)).map_err(io::Error::other)?),
+        false => Box::new(file),
+    };
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, source);
+    let (marks, mut session) = (MARKS.map(Finder::new), Session::default());
+    let mut bytes = Vec::new();
+    loop {
+        bytes.clear();
+        match reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? as u64 {
+            0 => return Ok(session.unreadable),
+            MAX_LINE_BYTES if !bytes.ends_with(b"\n") => drop(reader.skip_until(b'\n')?),
+            _ => {}
+        }
+        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        if !marks.iter().any(|mark| mark.find(line).is_some()) {
+            session.unreadable += u64::from(!line.is_empty() && !line.ends_with(b"}"));
+            continue;
+        }
+        if session.read(line).is_err() {
+            session.unreadable += 1;
+            let resumed =
+                OPENINGS.iter().filter_map(|opening| memmem::rfind(line, opening.as_bytes()));
+            if let Some(rest) = resumed.max().and_then(|start| line.get(start..)) {
+                let _ = session.read(rest);
+            }
+        }
+        if session.start.as_ref().is_some_and(|(folder, _)| !is_wanted(folder)) {
+            return Ok(0);
+        }
+        if session.calls.drain(..).try_for_each(&mut visit).is_break() {
+            return Ok(session.unreadable);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! One project of the repository, with all that the checks trust about it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use vetogate_authority::decisions::PlanRequirements;
+use vetogate_authority::{Files, Sources};
+use vetogate_policy::{Policy, Scope};
+use vetogate_sys::{POLICY_FILE, System};
+use vetogate_text::plain;
+
+use crate::git::Repo;
+use crate::landing::Landing;
+use crate::shelf::Shelf;
+use crate::tree::{Change, Tree};
+use crate::versions::Versions;
+
+/// What whoever runs the check adds. None of it may come from the branch under test.
+pub struct Terms {
+    pub decisions: Option<PathBuf>,
+    pub pull_request: Option<u64>,
+    /// The fingerprint of a key with which trust may begin.
+    pub trust: Option<String>,
+}
+
+pub struct Project<'a> {
+    pub system: &'a System,
+    pub landing: &'a Landing,
+    pub terms: &'a Terms,
+    /// From the top of the repository: empty, or ending in a slash.
+    pub root: &'a str,
+    /// What the branch changes, by paths from the root.
+    pub changes: Vec<Change<'a>>,
+    /// The base's policy files, and what they compile to. No user's own policy has a say.
+    pub sources: Sources,
+    pub policy: Policy,
+    pub shelf: Shelf,
+    pub versions: Versions,
+    /// What records are held to, by this machine's clock.
+    pub requirements: PlanRequirements,
+}
+
+impl<'a> Project<'a> {
+    pub fn open(
+        system: &'a System,
+        landing: &'a Landing,
+        root: &'a str,
+        terms: &'a Terms,
+    ) -> Result<Self> {
+        let sources = sources_in(&landing.repo, &landing.base, root)?;
+        let compiled = sources.compile(system, Some(root.as_ref()));
+        let policy = compiled.context("the base's policy does not parse")?.policy;
+        let given = terms.decisions.as_deref();
+        let shelf = Shelf::open(system, landing, root, policy.decisions().path, given)?;
+        let versions = Versions::read(system, landing, root, &shelf, &sources, &policy)?;
+
+        let signed = versions.base.head().map(|head| &head.version);
+        let name = signed.map_or("", |version| &version.project);
+        let mut requirements = PlanRequirements::of(&policy, name, system.now());
+        // A signer counts only if the file lists them and a signed version does too.
+        let signed = signed.and_then(|version| version.policy()).unwrap_or_default();
+        let enrolled = vetogate_authority::trust(name, signed.signers()).signers;
+        requirements.trust.signers.retain(|signer| enrolled.contains(signer));
+
+        let mut changes = landing.base.changes(&landing.merged, root);
+        if let Some(incoming) = &landing.incoming {
+            changes.retain(|it| incoming.0.get(&format!("{root}{}", it.path)) != it.after);
+        }
+        Ok(Self {
+            system,
+            landing,
+            terms,
+            root,
+            changes,
+            sources,
+            policy,
+            shelf,
+            versions,
+            requirements,
+        })
+    }
+
+    /// A path of the project, from the top of the repository.
+    pub fn path(&self, inside: &str) -> String {
+        format!("{}{inside}", self.root)
+    }
+}
+
+/// The policy and program files that a tree holds for the project at `root`.
+pub fn sources_in(repo: &Repo, tree: &Tree, root: &str) -> Result<Sources> {
+    let programs = tree
+        .below(&format!("{root}.vetogate/"))
+        .filter(|(path, _)| {
+            let name = path.strip_prefix("programs/").unwrap_or_default();
+            name.ends_with(".toml") && !name.starts_with('.') && !name.contains('/')
+        })
+        .collect::<Vec<_>>();
+    let policy = tree.0.get(&format!("{root}{POLICY_FILE}")).map(|entry| (POLICY_FILE, entry));
+    let text = |(name, bytes): (&str, Vec<u8>)| {
+        let text =
+            String::from_utf8(bytes).with_context(|| format!("{name} is not saved as UTF-8"));
+        Ok((name.to_owned(), plain(text?)))
+    };
+    let texts = repo.contents(programs.into_iter().chain(policy))?.into_iter().map(text);
+    Ok(Sources::default().with(Scope::Project, &texts.collect::<Result<Files>>()?))
+}

@@ -1,0 +1,35 @@
+//! What the checks found.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub version: u32,
+    pub passed: bool,
+    pub branch: String,
+    /// How many files the branch changes.
+    pub changed: usize,
+    pub findings: Vec<Finding>,
+}
+
+/// One thing that needed a person's yes, and whether it has it.
+#[derive(Serialize)]
+pub struct Finding {
+    pub check: &'static str,
+    pub passed: bool,
+    /// From the top of the repository.
+    pub path: String,
+    pub what: String,
+    /// The way out of a failure.
+    pub next: Option<String>,
+}
+
+impl Finding {
+    pub fn pass(path: &str, what: impl Into<String>) -> Self {
+        Self { check: "", passed: true, path: path.to_owned(), what: what.into(), next: None }
+    }
+
+    pub fn fail(path: &str, what: impl Into<String>, next: &str) -> Self {
+        Self { passed: false, next: Some(next.to_owned()), ..Self::pass(path, what) }
+    }
+}
