@@ -3,14 +3,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Time;
+use vetogate_setup::hook;
+use vetogate_setup::phone::service::Manager;
+use vetogate_setup::phone::timer::Timer;
 use vetogate_sys::digest;
 use vetogate_text::escape;
 
 use crate::doctor::Subject;
 use crate::health::{self, show};
-use crate::phone::service::Manager;
-use crate::phone::timer::Timer;
-use crate::setup::hook;
 use crate::terminal::{Exit, WARN, paint, print_json};
 
 /// Check everything that can decay, and show the direction since earlier runs

@@ -5,11 +5,12 @@ use vetogate_authority::Sources;
 use vetogate_gate::{Acceptance, Scope, person, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
+use vetogate_setup::hook::Registration;
+use vetogate_setup::{Plan, layers, obstacles, starter, takeover};
 use vetogate_sys::{POLICY_FILE, System, files};
 
-use crate::setup::hook::Registration;
 use crate::setup::interview::{Flags, can_ask};
-use crate::setup::{self, Plan, accept, layers, obstacles, starter, takeover, usage};
+use crate::setup::{self, accept, usage};
 use crate::terminal::{Exit, GOOD, WARN, paint};
 
 const FILL_LEDGER: &str = "Open brain/ledger.md, and write down what agents may say about you and what they must never say.";

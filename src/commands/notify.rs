@@ -6,7 +6,7 @@ use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::database::Database;
-use crate::phone::channel::{ChannelFlags, Via};
+use crate::notify_flags::{ChannelFlags, Via};
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 
 /// Set up notifications by ntfy, e-mail, Slack or a webhook

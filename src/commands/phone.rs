@@ -6,14 +6,14 @@ use vetogate_requests::Desk;
 use vetogate_server::notify::Channels;
 use vetogate_server::relay::check_health;
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
+use vetogate_setup::phone::progress::Progress;
+use vetogate_setup::phone::service::Manager;
+use vetogate_setup::phone::tailscale::Tailscale;
 use vetogate_sign::{Content, Form, Question, RequestBody, Signer};
 use vetogate_sys::{Id, System};
 
 use super::remote::project;
-use crate::phone::channel::{ChannelFlags, Via};
-use crate::phone::progress::Progress;
-use crate::phone::service::Manager;
-use crate::phone::tailscale::Tailscale;
+use crate::notify_flags::{ChannelFlags, Via};
 use crate::setup::interview::can_ask;
 use crate::terminal::{BOLD, Exit, paint};
 
@@ -123,7 +123,8 @@ fn address(progress: &mut Progress, listen: SocketAddr, asks: bool) -> Result<St
         return Ok(url.clone());
     }
     if let Some(tailscale) = Tailscale::find(listen) {
-        return Ok(tailscale.serve()?.to_string());
+        let url: PublicUrl = tailscale.serve()?.parse().map_err(anyhow::Error::msg)?;
+        return Ok(url.to_string());
     }
     let missing = "a passkey needs an HTTPS address, and Tailscale is not installed";
     ensure!(asks, "{missing}: install it here and on the phone, or give --public-url");

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use vetogate_setup::scan::{Report, scan};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use crate::scan::{Report, scan};
 use crate::setup::current_folder;
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, paint, print_json};
 

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use vetogate_authority::Registry;
 use vetogate_gate::{Acceptance, Scope, forget, project_root};
+use vetogate_setup::{Plan, short};
 use vetogate_sys::System;
 
 use crate::setup::interview::can_ask;
-use crate::setup::{self, Plan, usage};
+use crate::setup::{self, usage};
 use crate::terminal::{Exit, GOOD, confirm, paint};
 
 /// Stop guarding this project, and take out what init put in
@@ -51,7 +52,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
 
-    let mut names: Vec<_> = leaving.iter().map(|root| setup::short(root, None, &system)).collect();
+    let mut names: Vec<_> = leaving.iter().map(|root| short(root, None, &system)).collect();
     names.extend(ends_everywhere.then(|| "the folders outside projects".to_owned()));
     if !args.yes && !confirm(&format!("Stop guarding {}?", names.join(", ")))? {
         outln!("Nothing was changed.")?;
@@ -67,8 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     setup::show_files(&plan, leaving.first().filter(|_| !args.all).map(PathBuf::as_path), &system)?;
     if !is_last {
-        let mut others: Vec<_> =
-            staying.iter().map(|root| setup::short(root, None, &system)).collect();
+        let mut others: Vec<_> = staying.iter().map(|root| short(root, None, &system)).collect();
         others.extend(
             (registry.everywhere && !ends_everywhere).then(|| "every other folder".to_owned()),
         );
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit> {
             others.join(", ")
         ));
     }
-    plan.notes.push(format!("The log is in {}.", setup::short(system.state.path(), None, &system)));
+    plan.notes.push(format!("The log is in {}.", short(system.state.path(), None, &system)));
     setup::show_notes("Still here", &plan.notes)?;
     outln!("\n{} Restart any agent that is running.", paint(GOOD, "Uninstalled."))?;
     Ok(Exit::Done)

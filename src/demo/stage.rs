@@ -11,9 +11,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use vetogate_policy::Verdict;
+use vetogate_setup::hook;
 
 use super::signer::Signer;
-use crate::setup::hook;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
 
 const FILES: &[(&str, &str)] = &[

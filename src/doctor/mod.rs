@@ -17,10 +17,10 @@ use vetogate_gate::{forward, project_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_policy::wording::counted;
+use vetogate_setup::installed::Installed;
 use vetogate_sys::System;
 use vetogate_text::{escape, escape_lines};
 
-use crate::setup::installed::Installed;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
 
 const RUN_INIT: &str = "Run `vetogate init` again.";
@@ -57,7 +57,7 @@ impl Subject {
     }
 
     pub fn name(&self, path: &Path) -> String {
-        crate::setup::short(path, self.root.as_deref(), &self.system)
+        vetogate_setup::short(path, self.root.as_deref(), &self.system)
     }
 }
 

@@ -14,10 +14,10 @@ use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_replay::trial;
 use vetogate_server::notify::{Channels, Message};
+use vetogate_setup::scan;
 use vetogate_sys::{Lock, Version};
 
 use crate::doctor::{self, Subject, or_failure};
-use crate::scan;
 
 /// Nearly three years of nights.
 const MOST_RUNS: usize = 1000;

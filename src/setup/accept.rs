@@ -6,8 +6,8 @@ use vetogate_policy::Scope as Owner;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use super::interview::Flags;
 use crate::key::KeyFlag;
+use crate::setup::interview::Flags;
 use crate::signers::enrolment::{NewKey, Roster};
 use crate::signers::review::{show_chain, show_changes};
 use crate::terminal::{BOLD, paint};

@@ -9,12 +9,12 @@ use clap::builder::{
 };
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
+use vetogate_setup::hook::on_path;
+use vetogate_setup::scripts::{self, Script};
+use vetogate_setup::starter::Choices;
+use vetogate_setup::takeover::AskRule;
 use vetogate_text::escape;
 
-use super::hook::on_path;
-use super::scripts::{self, Script};
-use super::starter::Choices;
-use super::takeover::AskRule;
 use crate::signers::enrolment;
 
 const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];

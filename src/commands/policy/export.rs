@@ -8,11 +8,12 @@ use vetogate_hosts::Host;
 use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
+use vetogate_setup::host_rules::export::{self, Export, Site, writing};
+use vetogate_setup::short;
 use vetogate_sys::{System, files};
 use vetogate_text::escape_lines;
 
-use crate::host_rules::export::{self, Export, Site, writing};
-use crate::setup::{current_folder, short, show_notes};
+use crate::setup::{current_folder, show_notes};
 use crate::terminal::{BOLD, Exit, GOOD, paint, print_json};
 
 /// Give each agent the rules that it can enforce itself, as a second layer

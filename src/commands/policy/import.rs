@@ -8,14 +8,15 @@ use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Scope, Verdict};
+use vetogate_setup::change::{self, Change, read_text};
+use vetogate_setup::host_rules::HostRule;
+use vetogate_setup::host_rules::import::{Imported, added_to, translate};
+use vetogate_setup::host_rules::reading::{rule_files, rules_in};
+use vetogate_setup::{hook, short};
 use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::{escape, plain};
 
-use crate::host_rules::HostRule;
-use crate::host_rules::import::{Imported, added_to, translate};
-use crate::host_rules::reading::{rule_files, rules_in};
-use crate::setup::change::{self, Change, read_text};
-use crate::setup::{current_folder, hook, short, show_notes};
+use crate::setup::{current_folder, show_notes};
 use crate::terminal::{DIM, Exit, GOOD, paint, print_json};
 
 /// Add Claude Code's deny and ask rules to the policy

@@ -2,11 +2,12 @@ use anyhow::Result;
 use serde_json::json;
 use vetogate_gate::project_root;
 use vetogate_policy::wording::counted;
+use vetogate_setup::host_rules::lint;
+use vetogate_setup::short;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use crate::host_rules::lint;
-use crate::setup::{current_folder, short};
+use crate::setup::current_folder;
 use crate::terminal::{BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
 
 /// Find rules that do not do what they seem to, in the policy and in each agent's settings

@@ -9,13 +9,13 @@ use vetogate_authority::decisions::Origin;
 use vetogate_authority::proposal::{Proposal, says_the_same};
 use vetogate_gate::proposals::{self, name_in_project};
 use vetogate_queue::State;
+use vetogate_setup::short;
 use vetogate_sign::RequestBody;
 use vetogate_sys::{Digest, Version, files};
 use vetogate_text::escape;
 use vetogate_text::markdown::Markdown;
 
 use crate::filing::{Filed, Filing, FilingFlags};
-use crate::setup::short;
 use crate::terminal::{Exit, print_json};
 
 /// Propose a change to an authority file, or a command to run later, for a person to sign

@@ -16,7 +16,7 @@ case $shell in */bash | */zsh) ;; *) shell=bash ;; esac"#;
 
 /// It goes beside the user's policy, which no agent may change.
 pub fn write(system: &System, args: &Args) -> Result<PathBuf> {
-    let executable = crate::setup::hook::executable()?.with_file_name("vetogate");
+    let executable = vetogate_setup::hook::executable()?.with_file_name("vetogate");
     let executable = executable.to_str().context("the path of `vetogate` is not UTF-8")?;
     let (mut name, mut words) = ("shell".to_owned(), vec![executable, "run", "--each-command"]);
     if let Some(agent) = &args.agent {

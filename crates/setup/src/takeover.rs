@@ -8,12 +8,12 @@ use anyhow::Result;
 use vetogate_hosts::Host;
 use vetogate_policy::{Scope, Verdict};
 
-use super::document::Syntax;
-use super::edit::Edit;
-use super::receipt::Addition;
-use super::{Plan, Wanted};
+use crate::document::Syntax;
+use crate::edit::Edit;
 use crate::host_rules::import::{self, Imported};
 use crate::host_rules::reading::{rule_files, rules_in};
+use crate::plan::{Plan, Wanted};
+use crate::receipt::Addition;
 
 const ASK: [&str; 2] = ["permissions", "ask"];
 

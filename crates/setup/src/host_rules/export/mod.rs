@@ -17,9 +17,9 @@ use vetogate_sys::Clock;
 
 use super::reading::Source;
 use super::settings_files;
-use crate::setup::hook;
-use crate::setup::layers::syntax;
-use crate::setup::receipt::Addition;
+use crate::hook;
+use crate::layers::syntax;
+use crate::receipt::Addition;
 
 /// What one host is given.
 #[derive(Serialize)]

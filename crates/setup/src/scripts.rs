@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::change::read_text;
+use crate::change::read_text;
 
 const FOLDERS: &[&str] = &["", "scripts", "script", "bin", "tools", "ops", "deploy"];
 const EXTENSIONS: &[&str] =

@@ -19,8 +19,8 @@ use vetogate_sys::{System, files};
 
 use super::reading::{Mistake, Source, rule_files, within_limit};
 use super::{HostRule, settings_files};
-use crate::setup::layers::syntax;
-use crate::setup::short;
+use crate::layers::syntax;
+use crate::paths::short;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Finding {

@@ -10,13 +10,13 @@ use vetogate_policy::Verdict;
 use vetogate_policy::portable::NEVER;
 use vetogate_sys::POLICY_FILE;
 
-use super::Wanted;
-use super::document::Syntax;
-use super::document::block::Block;
-use super::edit::Edit;
-use super::hook::Registration;
-use super::receipt::Addition;
+use crate::document::Syntax;
+use crate::document::block::Block;
+use crate::edit::Edit;
+use crate::hook::Registration;
 use crate::host_rules::export::codex::prefix_rule;
+use crate::plan::Wanted;
+use crate::receipt::Addition;
 
 const INSTRUCTIONS: &str = "\
 ## Vetogate
@@ -102,7 +102,7 @@ pub fn project(
         "instructions",
         Addition::Block(Block::markdown([INSTRUCTIONS, preset].concat())),
     )];
-    files.push(super::grill::wanted(host, root));
+    files.push(crate::grill::wanted(host, root));
     match host {
         Host::Claude => {
             let rules = NEVER.iter().map(|command| claude_denies(format!("Bash({command} *)")));

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use vetogate_sys::System;
 
 use super::Export;
-use crate::setup::change::{self, Change, read_text};
-use crate::setup::receipt::Receipt;
+use crate::change::{self, Change, read_text};
+use crate::receipt::Receipt;
 
 const VERSION: u32 = 1;
 

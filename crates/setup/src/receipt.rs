@@ -7,10 +7,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use vetogate_sys::System;
 
-use super::change::read_text;
-use super::document::Syntax;
-use super::document::block::Block;
-use super::edit::Edit;
+use crate::change::read_text;
+use crate::document::Syntax;
+use crate::document::block::Block;
+use crate::edit::Edit;
 
 const VERSION: u32 = 1;
 
@@ -106,7 +106,7 @@ impl Receipt {
     pub fn undo(&self, current: Option<&str>) -> Result<Option<String>> {
         let Some(current) = current else { return Ok(None) };
         let original = self.original.as_deref().unwrap_or("");
-        let has_stale_hook = self.added.has_hook() && original.contains(super::hook::NAME);
+        let has_stale_hook = self.added.has_hook() && original.contains(crate::hook::NAME);
         if current == self.written && !has_stale_hook {
             return Ok(self.original.clone());
         }

@@ -5,9 +5,9 @@ use vetogate_policy::Verdict;
 use vetogate_policy::portable::{Bar, Barred};
 
 use super::{Export, Site, as_text};
-use crate::setup::document::Syntax;
-use crate::setup::edit::Edit;
-use crate::setup::receipt::Addition;
+use crate::document::Syntax;
+use crate::edit::Edit;
+use crate::receipt::Addition;
 
 pub(super) fn add(export: &mut Export, bars: &[Bar], site: Site<'_>) {
     let mut edits = Vec::new();

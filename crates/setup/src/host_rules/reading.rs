@@ -13,8 +13,8 @@ use vetogate_sys::files;
 use vetogate_text::plain;
 
 use super::rule::{HostRule, SHELL};
-use crate::setup::change::read_text;
-use crate::setup::document::Syntax;
+use crate::change::read_text;
+use crate::document::Syntax;
 
 /// Rules are compared in pairs.
 const MAX_RULES: usize = 10_000;

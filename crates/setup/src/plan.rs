@@ -10,9 +10,9 @@ use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Lock, System};
 use vetogate_text::plain;
 
-use super::change::{self, Change, read_text};
-use super::edit::Edit;
-use super::receipt::{Addition, Receipt, Receipts};
+use crate::change::{self, Change, read_text};
+use crate::edit::Edit;
+use crate::receipt::{Addition, Receipt, Receipts};
 
 /// Something that a file should hold.
 pub struct Wanted {

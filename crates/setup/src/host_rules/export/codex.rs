@@ -8,10 +8,10 @@ use vetogate_policy::Verdict;
 use vetogate_policy::portable::{Bar, Barred};
 
 use super::{Export, Site, message};
-use crate::setup::document::Syntax;
-use crate::setup::document::block::Block;
-use crate::setup::edit::Edit;
-use crate::setup::receipt::Addition;
+use crate::document::Syntax;
+use crate::document::block::Block;
+use crate::edit::Edit;
+use crate::receipt::Addition;
 
 const PROFILE: &str = "vetogate";
 const CHOICE: &str = "default_permissions";

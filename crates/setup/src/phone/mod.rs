@@ -1,6 +1,5 @@
 //! The parts that `vetogate phone` puts together.
 
-pub mod channel;
 pub mod progress;
 pub mod service;
 pub mod tailscale;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use vetogate_hosts::Host;
 
-use crate::setup::Wanted;
-use crate::setup::receipt::Addition;
+use crate::plan::Wanted;
+use crate::receipt::Addition;
 
 /// What agents are told under the content preset, after the usual instructions.
 pub const CONTENT_INSTRUCTIONS: &str = "\

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 
-use super::change::read_text;
-use super::layers::syntax;
+use crate::change::read_text;
+use crate::layers::syntax;
 
 /// Fails if the hook would not run in `folder`.
 pub fn check(host: Host, home: &Path, folder: &Path, managed: bool) -> Result<()> {

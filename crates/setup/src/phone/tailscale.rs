@@ -6,11 +6,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use vetogate_server::PublicUrl;
 use vetogate_sys::child::in_foreground;
 
 use super::output_of;
-use crate::setup::hook::on_path;
+use crate::hook::on_path;
 
 /// The Mac app keeps its command off the path.
 const MAC_APP: &str = "/Applications/Tailscale.app/Contents/MacOS/Tailscale";
@@ -29,7 +28,7 @@ impl Tailscale {
     }
 
     /// Serves the inbox on a port of its own: another page on its origin could ask for signatures.
-    pub fn serve(&self) -> Result<PublicUrl> {
+    pub fn serve(&self) -> Result<String> {
         let (name, config) = (self.machine_name()?, self.json(&["serve", "status", "--json"])?);
         let port = match self.port_in(&config, &name) {
             Some(port) => port,
@@ -48,7 +47,7 @@ impl Tailscale {
                 port
             }
         };
-        format!("https://{name}:{port}").parse().map_err(anyhow::Error::msg)
+        Ok(format!("https://{name}:{port}"))
     }
 
     /// Ends what [`Tailscale::serve`] began, and nothing else.

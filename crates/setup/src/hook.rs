@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use vetogate_hosts::Host;
 use vetogate_sys::System;
 
-use super::edit::Edit;
+use crate::edit::Edit;
 
 pub const NAME: &str = "vetogate-hook";
 

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use vetogate_hosts::Host;
 
-use super::Wanted;
-use super::receipt::Addition;
+use crate::plan::Wanted;
+use crate::receipt::Addition;
 
-const SKILL: &str = include_str!("../../plugin/skills/grill/SKILL.md");
+const SKILL: &str = include_str!("../../../plugin/skills/grill/SKILL.md");
 const NAME: &str = "name: grill\n";
 
 pub fn wanted(host: Host, root: &Path) -> Wanted {

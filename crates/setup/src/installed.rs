@@ -7,11 +7,11 @@ use serde_json::Value;
 use vetogate_hosts::Host;
 use vetogate_sys::System;
 
-use super::change::read_text;
-use super::edit::Edit;
-use super::layers::syntax;
-use super::receipt::{Addition, Receipt, Receipts};
-pub use super::scripts::find as publishing_scripts;
+use crate::change::read_text;
+use crate::edit::Edit;
+use crate::layers::syntax;
+use crate::receipt::{Addition, Receipt, Receipts};
+pub use crate::scripts::find as publishing_scripts;
 
 pub struct Installed(Receipts);
 

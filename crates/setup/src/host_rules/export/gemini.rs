@@ -6,11 +6,11 @@ use vetogate_policy::Verdict;
 use vetogate_policy::portable::{Bar, Barred};
 
 use super::{Export, Site, as_text, message};
+use crate::document::Syntax;
+use crate::document::block::Block;
+use crate::edit::Edit;
 use crate::host_rules::reading::GEMINI_SHELL;
-use crate::setup::document::Syntax;
-use crate::setup::document::block::Block;
-use crate::setup::edit::Edit;
-use crate::setup::receipt::Addition;
+use crate::receipt::Addition;
 
 const FILE: &str = ".gemini/policies/vetogate-export.toml";
 const USERS_FOLDER: &str = "~/.gemini/policies";
