@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_gate::person;
+use vetogate_setup::keys::{self, names};
 use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
 use vetogate_sys::files::{self, Keep};
@@ -38,9 +38,7 @@ impl KeyFlag {
             })?;
             return Ok(Some((path.clone(), name)));
         }
-        let found = [folder(system), system.home.join(".ssh")].into_iter().flat_map(files_in);
-        let found = found.filter_map(|path| Some((holder(public_key_of(&path).ok()?)?, path)));
-        Ok(found.min_by_key(|(name, _)| *name != person()).map(|(name, path)| (path, name)))
+        Ok(keys::find(system, signers))
     }
 
     pub fn unlock(&self, system: &System, signers: &[Signer]) -> Result<SigningKey> {
@@ -52,12 +50,6 @@ impl KeyFlag {
     }
 }
 
-/// The names, joined by "or".
-pub fn names(signers: &[Signer]) -> String {
-    let names: std::collections::BTreeSet<_> = signers.iter().map(|it| it.name.as_str()).collect();
-    Vec::from_iter(names).join(" or ")
-}
-
 fn folder(system: &System) -> PathBuf {
     system.state.keys()
 }
@@ -65,14 +57,6 @@ fn folder(system: &System) -> PathBuf {
 /// Where the key that Vetogate makes for `name` is kept.
 pub fn path_for(system: &System, name: &str) -> PathBuf {
     folder(system).join(name)
-}
-
-/// Only regular files: ~/.ssh also holds sockets and pipes.
-fn files_in(folder: PathBuf) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|it| it.path()).filter(|path| path.is_file()).collect();
-    paths.sort();
-    paths
 }
 
 /// Unlocks the key, which is refused unless it takes a person.

@@ -1,7 +1,7 @@
 use anyhow::Result;
+use vetogate_setup::health::jobs;
 use vetogate_sys::System;
 
-use crate::health::jobs;
 use crate::setup::current_folder;
 use crate::terminal::Exit;
 

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 use vetogate_authority::health::Check;
+use vetogate_setup::doctor::{self, Subject};
 
-use crate::doctor::{self, Subject};
+use crate::reports;
 use crate::terminal::{Exit, print_json};
 
 /// Prove that the set-up works, with a remedy for whatever does not
@@ -24,7 +25,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let passed = !checks.iter().any(Check::fails);
     let shown = match args.json {
         true => print_json(&json!({ "version": 1, "passed": passed, "checks": checks })),
-        false => doctor::show(&checks).and_then(|()| doctor::conclude(&checks)),
+        false => reports::checks(&checks).and_then(|()| reports::conclude(&checks)),
     };
     // A closed pipe must not turn a failure into a success.
     if passed { shown.map(|()| Exit::Done) } else { Ok(Exit::Refused) }

@@ -1,16 +1,16 @@
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Time;
-use vetogate_setup::hook;
+use vetogate_setup::doctor::Subject;
 use vetogate_setup::phone::service::Manager;
 use vetogate_setup::phone::timer::Timer;
+use vetogate_setup::{health, hook};
 use vetogate_sys::digest;
 use vetogate_text::escape;
 
-use crate::doctor::Subject;
-use crate::health::{self, show};
+use crate::reports;
 use crate::terminal::{Exit, WARN, paint, print_json};
 
 /// Check everything that can decay, and show the direction since earlier runs
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let report = match args.last {
         true => health::last(&subject)?.context("there is no report yet: run `vetogate health`")?,
-        false => health::examine(&subject)?,
+        false => health::examine(&subject, &announce)?,
     };
     if !(report.passed || args.last || args.no_notify) {
         for trouble in health::notify(&subject, &report) {
@@ -72,11 +72,17 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let shown = match (args.json, args.markdown) {
         (true, _) => print_json(&report),
-        (_, true) => outln!("{}", show::markdown(&report)).map_err(Into::into),
-        _ => show::terminal(&report),
+        (_, true) => outln!("{}", reports::markdown(&report)).map_err(Into::into),
+        _ => reports::terminal(&report),
     };
     // A closed pipe must not turn a failure into a success.
     if report.passed { shown.map(|()| Exit::Done) } else { Ok(Exit::Refused) }
+}
+
+fn announce(suite: &str) {
+    if std::io::stderr().is_terminal() {
+        let _ = writeln!(anstream::stderr(), "Running {}…", escape(suite));
+    }
 }
 
 fn timer(subject: &Subject) -> Result<Timer<'_>> {

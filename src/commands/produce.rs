@@ -3,11 +3,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use vetogate_ship::release::Frozen;
+use vetogate_ship::release::{Frozen, without_publishing};
 use vetogate_sys::child::in_foreground;
 
 use crate::filing::Filing;
-use crate::shipping::without_publishing;
 use crate::terminal::Exit;
 
 const TEXT_VARIABLE: &str = "VETOGATE_TEXT";

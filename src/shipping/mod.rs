@@ -28,7 +28,7 @@ use crate::relayed::Relay;
 use crate::setup::current_folder;
 pub use checking::{check_site, review_item};
 pub use choice::Choice;
-pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on, without_publishing};
+pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on};
 pub use release::{Ending, Options, Release};
 
 impl Filing {

@@ -6,36 +6,14 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::Policy;
-use vetogate_ship::release::{PASS_VARIABLE, Pass};
+use vetogate_ship::release::{ARTIFACT, PASS_VARIABLE, Pass, without_publishing};
 use vetogate_sys::child::in_foreground;
 
 pub const PUBLISH_LOCK: &str = PUBLISH_LOCKS[0];
 pub const SEND_LOCK: &str = PUBLISH_LOCKS[1];
-const ARTIFACT: &str = "VETOGATE_ARTIFACT";
-/// Credentials that are good for publishing, and of no use to a build.
-const TOKENS: [&str; 9] = [
-    "CLOUDFLARE_API_TOKEN",
-    "FIREBASE_TOKEN",
-    "NEOCITIES_API_KEY",
-    "NETLIFY_AUTH_TOKEN",
-    "RSYNC_PASSWORD",
-    "SMTP_PASSWORD",
-    "SURGE_TOKEN",
-    "SWA_CLI_DEPLOYMENT_TOKEN",
-    "VERCEL_TOKEN",
-];
 
 pub fn is_on(lock: &str) -> bool {
     std::env::var_os(lock).is_some_and(|value| value == "1")
-}
-
-/// Keeps from a program whatever would let it publish.
-pub fn without_publishing<'a>(command: &'a mut Command, policy: &Policy) -> &'a mut Command {
-    let listed = policy.ship_targets().flat_map(|target| &target.variables).map(String::as_str);
-    for name in listed.chain(PUBLISH_LOCKS).chain(TOKENS).chain([ARTIFACT, PASS_VARIABLE]) {
-        command.env_remove(name);
-    }
-    command
 }
 
 pub fn build(line: &str, root: &Path, policy: &Policy) -> Result<()> {

@@ -30,7 +30,7 @@ pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -
         outln!(
             "Request {number} waits for {} ({}): `vetogate approve {number}`, or in an inbox.",
             shown.quorum,
-            escape(&key::names(&trust.signers))
+            escape(&vetogate_setup::keys::names(&trust.signers))
         )?;
         return Ok(Exit::Waiting);
     };

@@ -4,12 +4,15 @@
 //! of every file before it writes any, and keeps a receipt for each.
 
 pub mod change;
+pub mod doctor;
 pub mod document;
 pub mod edit;
 mod grill;
+pub mod health;
 pub mod hook;
 pub mod host_rules;
 pub mod installed;
+pub mod keys;
 pub mod layers;
 pub mod obstacles;
 mod paths;

@@ -5,6 +5,7 @@
 
 mod board;
 mod changes;
+mod environment;
 mod error;
 mod frozen;
 mod generators;
@@ -22,6 +23,7 @@ mod wording;
 
 pub use board::{Row, Stage, board};
 pub use changes::{inventory, since_last_release, since_sent_back};
+pub use environment::{ARTIFACT, without_publishing};
 pub use error::{ReleaseError, Result};
 pub use frozen::Frozen;
 pub use generators::ship_section;

@@ -7,9 +7,9 @@ use vetogate_gate::{DiskFacts, Identity, Purpose, rule};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Policy, Scope, Verdict, Zone};
-use vetogate_setup::installed::publishing_scripts;
 
 use super::Subject;
+use crate::installed::publishing_scripts;
 
 /// Stands in a path for whatever a pattern leaves open.
 const ANY: &str = "vetogate-probe";

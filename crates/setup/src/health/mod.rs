@@ -4,7 +4,6 @@ mod attention;
 mod credentials;
 pub mod jobs;
 mod openings;
-pub mod show;
 mod suites;
 
 use anyhow::{Context, Result};
@@ -14,10 +13,10 @@ use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_replay::trial;
 use vetogate_server::notify::{Channels, Message};
-use vetogate_setup::scan;
 use vetogate_sys::{Lock, Version};
 
 use crate::doctor::{self, Subject, or_failure};
+use crate::scan;
 
 /// Nearly three years of nights.
 const MOST_RUNS: usize = 1000;
@@ -29,7 +28,7 @@ pub fn last(subject: &Subject) -> Result<Option<Report>> {
 }
 
 /// Runs every check, and stores the report. Suites and all else come from the accepted policy.
-pub fn examine(subject: &Subject) -> Result<Report> {
+pub fn examine(subject: &Subject, starting_suite: &dyn Fn(&str)) -> Result<Report> {
     let (system, root) = (&subject.system, subject.root.as_deref());
     let _one_at_a_time = Lock::take(&health::folder(system, root).join("lock"))?;
     let defaults = Policy::default();
@@ -44,7 +43,7 @@ pub fn examine(subject: &Subject) -> Result<Report> {
     checks.extend(scanned.iter().flat_map(findings));
     checks.extend(or_failure("credentials", credentials::check(subject, policy)));
     checks.extend(or_failure("jobs", jobs::check(subject)));
-    checks.extend(suites::check(subject, policy)?);
+    checks.extend(suites::check(subject, policy, starting_suite)?);
 
     let earlier = last(subject);
     // A damaged report is left for a person to look at, and this run is still told.

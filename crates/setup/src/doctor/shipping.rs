@@ -6,10 +6,10 @@ use vetogate_authority::health::Check;
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Kind, Policy};
-use vetogate_setup::installed::publishing_scripts;
 use vetogate_sys::files;
 
 use super::Subject;
+use crate::installed::publishing_scripts;
 
 const MOST_SCRIPT_BYTES: usize = 2 << 20;
 

@@ -17,11 +17,9 @@ use vetogate_gate::{forward, project_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_policy::wording::counted;
-use vetogate_setup::installed::Installed;
 use vetogate_sys::System;
-use vetogate_text::{escape, escape_lines};
 
-use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
+use crate::installed::Installed;
 
 const RUN_INIT: &str = "Run `vetogate init` again.";
 
@@ -57,7 +55,7 @@ impl Subject {
     }
 
     pub fn name(&self, path: &Path) -> String {
-        vetogate_setup::short(path, self.root.as_deref(), &self.system)
+        crate::short(path, self.root.as_deref(), &self.system)
     }
 }
 
@@ -136,32 +134,4 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
     let paused = Pause::is_on(system)
         .then(|| Check::advice(TOPIC, "All agents are paused.", "`vetogate resume` ends that."));
     Ok([check].into_iter().chain(paused).collect())
-}
-
-pub fn show(checks: &[Check]) -> Result<()> {
-    let width = checks.iter().map(|check| check.topic.len()).max().unwrap_or(0);
-    let next_line = format!("\n{:1$}", "", width + 10);
-    for Check { topic, state, what, remedy } in checks {
-        let style = match state {
-            State::Fail => BAD,
-            State::Advice => WARN,
-            State::Ok => GOOD,
-        };
-        let what = escape_lines(what).replace('\n', &next_line);
-        let remedy = remedy.as_ref().map(|it| format!("{next_line}{}", paint(DIM, escape(it))));
-        let state = paint(style, format_args!("{state:>6}"));
-        outln!("{state}  {topic:width$}  {what}{}", remedy.unwrap_or_default())?;
-    }
-    Ok(())
-}
-
-pub fn conclude(checks: &[Check]) -> Result<()> {
-    let style = if checks.iter().any(Check::fails) { BAD } else { GOOD };
-    Ok(outln!("\n{}", paint(style, tally(checks)))?)
-}
-
-pub fn tally(checks: &[Check]) -> String {
-    let [failed, advice, ok] = [State::Fail, State::Advice, State::Ok]
-        .map(|state| checks.iter().filter(|check| check.state == state).count());
-    format!("Failed: {failed}. Advice: {advice}. Passed: {ok}.")
 }

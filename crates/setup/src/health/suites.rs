@@ -1,6 +1,5 @@
 //! The project's own test suites.
 
-use std::io::{IsTerminal, Write};
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,18 +10,18 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 use vetogate_authority::health::{Check, span};
 use vetogate_policy::{Policy, Scope};
+use vetogate_ship::release::without_publishing;
 use vetogate_sys::child::{Output, Run};
-use vetogate_text::{escape, excerpt, mask};
+use vetogate_text::{excerpt, mask};
 
 use crate::doctor::Subject;
-use crate::shipping::without_publishing;
 
 const TOPIC: &str = "suites";
 const KEPT_BYTES: usize = 64 << 10;
 const LINES_FROM_EACH_STREAM: usize = 6;
 
 /// One after the other, since suites often share a database or a build folder.
-pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
+pub fn check(subject: &Subject, policy: &Policy, starting: &dyn Fn(&str)) -> Result<Vec<Check>> {
     // A suite has a process group of its own, which the terminal's Ctrl-C does not reach.
     let (stopped, done) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
     for signal in [SIGHUP, SIGINT, SIGTERM] {
@@ -33,9 +32,7 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     for section in Scope::BOTH.map(|scope| policy.health(scope)) {
         for (name, line) in &section.suites {
-            if std::io::stderr().is_terminal() {
-                writeln!(anstream::stderr(), "Running {}…", escape(name))?;
-            }
+            starting(name);
             let mut shell = Command::new("/bin/sh");
             without_publishing(shell.args(["-ec", line]).current_dir(subject.folder()), policy);
             let start = Instant::now();

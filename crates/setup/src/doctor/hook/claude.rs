@@ -7,11 +7,11 @@ use std::time::SystemTime;
 use vetogate_gate::hook::probe;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
-use vetogate_setup::installed::Installed;
 use vetogate_sys::files;
 
 use super::Fault;
 use super::settings::{Entry, Settings, Source};
+use crate::installed::Installed;
 
 /// Each flag that skips hooks, and the variable that stands for it.
 const MODES: [(&str, &str); 2] =

@@ -3,9 +3,9 @@
 use vetogate_authority::health::Check;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
-use vetogate_setup::installed::{self, Installed};
 
 use super::{RUN_INIT, Subject};
+use crate::installed::{self, Installed};
 
 const TOPIC: &str = "layers";
 

@@ -1,11 +1,10 @@
-//! A report for the terminal, and as Markdown.
+//! What `doctor` and `health` find, for the terminal and as Markdown.
 
 use anyhow::Result;
-use vetogate_authority::health::{Opening, Report, Trend, age};
-use vetogate_text::escape;
+use vetogate_authority::health::{Check, Opening, Report, State, Trend, age};
+use vetogate_text::{escape, escape_lines};
 
-use crate::doctor;
-use crate::terminal::{BOLD, DIM, paint};
+use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
@@ -21,7 +20,7 @@ fn reason(opening: &Opening) -> &str {
 pub fn terminal(report: &Report) -> Result<()> {
     let title = format!("Health of {} at {:.0}", escape(&report.project), report.time);
     outln!("{}\n", paint(BOLD, title))?;
-    doctor::show(&report.checks)?;
+    checks(&report.checks)?;
     if !report.openings.is_empty() {
         outln!("\n{}", paint(BOLD, "Let through"))?;
     }
@@ -36,11 +35,11 @@ pub fn terminal(report: &Report) -> Result<()> {
         let Trend { name, now, direction, .. } = trend;
         outln!("  {name:<20}{now:>11}  {:>width$}  {}", bars(trend), paint(DIM, direction))?;
     }
-    doctor::conclude(&report.checks)
+    conclude(&report.checks)
 }
 
 pub fn markdown(report: &Report) -> String {
-    let (project, tally) = (cell(&report.project), doctor::tally(&report.checks));
+    let (project, tally) = (cell(&report.project), tally(&report.checks));
     let mut page = format!("# Health of {project}\n\n{:.0}. {tally}", report.time);
     let mut checks: Vec<_> = report.checks.iter().collect();
     checks.sort_by_key(|check| check.state);
@@ -81,4 +80,32 @@ fn cell(text: &str) -> String {
         })
     };
     text.lines().map(line).collect::<Vec<_>>().join("<br>")
+}
+
+pub fn checks(checks: &[Check]) -> Result<()> {
+    let width = checks.iter().map(|check| check.topic.len()).max().unwrap_or(0);
+    let next_line = format!("\n{:1$}", "", width + 10);
+    for Check { topic, state, what, remedy } in checks {
+        let style = match state {
+            State::Fail => BAD,
+            State::Advice => WARN,
+            State::Ok => GOOD,
+        };
+        let what = escape_lines(what).replace('\n', &next_line);
+        let remedy = remedy.as_ref().map(|it| format!("{next_line}{}", paint(DIM, escape(it))));
+        let state = paint(style, format_args!("{state:>6}"));
+        outln!("{state}  {topic:width$}  {what}{}", remedy.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+pub fn conclude(checks: &[Check]) -> Result<()> {
+    let style = if checks.iter().any(Check::fails) { BAD } else { GOOD };
+    Ok(outln!("\n{}", paint(style, tally(checks)))?)
+}
+
+fn tally(checks: &[Check]) -> String {
+    let [failed, advice, ok] = [State::Fail, State::Advice, State::Ok]
+        .map(|state| checks.iter().filter(|check| check.state == state).count());
+    format!("Failed: {failed}. Advice: {advice}. Passed: {ok}.")
 }

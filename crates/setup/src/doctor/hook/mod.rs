@@ -13,13 +13,13 @@ use jiff::Timestamp;
 use vetogate_authority::health::{Check, age};
 use vetogate_gate::hook::probe::last_call;
 use vetogate_hosts::Host;
-use vetogate_setup::hook::{event_names, on_path};
-use vetogate_setup::installed::Installed;
-use vetogate_setup::obstacles;
 use vetogate_sys::files::resolved;
 
 use self::settings::{Entry, Settings, guarding_event};
 use super::{RUN_INIT, Subject};
+use crate::hook::{event_names, on_path};
+use crate::installed::Installed;
+use crate::obstacles;
 
 /// What is wrong, and its remedy.
 struct Fault(String, String);

@@ -8,12 +8,12 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use vetogate_gate::hook::probe::{MUST_PASS, MUST_STOP, SESSION};
 use vetogate_hosts::Host;
-use vetogate_setup::hook::NAME;
 use vetogate_sys::child::Run;
 use vetogate_text::excerpt;
 
 use super::Fault;
 use super::settings::{Entry, Settings, Source, guarding_event};
+use crate::hook::NAME;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -7,12 +7,12 @@ use vetogate_authority::health::Opening;
 use vetogate_authority::{Grants, ProjectPolicy};
 use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
-use vetogate_setup::scan;
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
 use vetogate_sys::POLICY_FILE;
 use vetogate_verify::Repo;
 
 use crate::doctor::Subject;
+use crate::scan;
 
 /// Oldest first. `known` is what the last run listed.
 pub fn list(

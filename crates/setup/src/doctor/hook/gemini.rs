@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde_json::Value;
 use vetogate_hosts::Host;
-use vetogate_setup::installed;
 use vetogate_sys::files::resolved;
 
 use super::Fault;
 use super::settings::Settings;
+use crate::installed;
 
 const TRUST_VARIABLE: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 

@@ -10,12 +10,12 @@ use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_server::relay::{Remote, check_health};
-use vetogate_setup::phone::service::Manager;
 use vetogate_sys::System;
 use vetogate_verify::github::setup::{self, Doubt};
 
 use super::Subject;
-use crate::key::{KeyFlag, names};
+use crate::keys::{self, names};
+use crate::phone::service::Manager;
 
 const TOPIC: &str = "approvals";
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -74,7 +74,7 @@ fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {
             }
         });
     }
-    if let Some((_, name)) = KeyFlag::default().find(system, &signers)? {
+    if let Some((_, name)) = keys::find(system, &signers) {
         return Ok(Check::ok(TOPIC, format!("{name} can sign with a key on this machine.")));
     }
     let passkeys = signers.iter().filter_map(|signer| signer.key.as_passkey());

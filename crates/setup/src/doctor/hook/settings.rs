@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use vetogate_hosts::Host;
-use vetogate_setup::hook::NAME;
-use vetogate_setup::installed;
 
 use crate::doctor::Subject;
+use crate::hook::NAME;
+use crate::installed;
 
 pub struct Settings<'a> {
     pub subject: &'a Subject,
