@@ -4,15 +4,14 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 #![allow(unused, reason = "the tests' helpers do more than is needed here")]
 
-#[path = "../tests/cli/approvals/office.rs"]
-mod office;
-#[path = "../tests/cli/support.rs"]
+#[path = "../tests/support/mod.rs"]
 mod support;
 
 use std::time::{Duration, Instant};
 
-use office::{Office, PUSH, finish};
 use vetogate_requests::{Reply, block_on};
+
+use crate::support::approvals::{Office, PUSH, finish};
 
 const ROUNDS: usize = 41;
 const TASKS: [&str; 2] = ["signature to answer", "vetogate requests"];

@@ -1,19 +1,17 @@
 //! 2,000 remote agents on loopback: `cargo bench --bench relay`. Linux only.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 #![allow(unused, reason = "the tests' helpers do more than is needed here")]
 
-#[path = "../crates/queue/tests/queue/database.rs"]
-mod database;
-#[path = "../tests/cli/fleet.rs"]
-mod fleet;
+#[path = "../tests/support/mod.rs"]
+mod support;
 
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use vetogate_queue::Location;
 use vetogate_sys::System;
+use vetogate_test_database::Database;
 
-use database::Database;
-use fleet::{Server, drill};
+use crate::support::servers::{Server, drill};
 
 const AGENTS: usize = 2000;
 

@@ -12,10 +12,10 @@ use vetogate_queue::{BlockingQueue, Location, State};
 use vetogate_server::relay::Remote;
 use vetogate_sign::{Content, RequestBody};
 use vetogate_sys::Id;
+use vetogate_test_database::Database;
 
-use crate::database::Database;
-use crate::fleet::{Server, drill, push, token};
-use crate::mock::{Daemon, eventually, free_port, http};
+use crate::support::mock::{Daemon, eventually, free_port, http};
+use crate::support::servers::{Server, drill, push, token};
 use crate::support::{VETOGATE, World};
 
 impl World {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::signers::{CONSENT, NO_TRADES, PUSH, PUSHES_PASS};
-use crate::signing::NEW_KEY;
+use crate::support::terminal::NEW_KEY;
 use crate::support::{Ran, World};
 
 const YES: (&str, &str) = ("Accept this policy?", "y\n");

@@ -3,8 +3,8 @@
 use serde_json::json;
 use vetogate_hosts::Host;
 
-use crate::client::TERMINAL;
 use crate::support::World;
+use crate::support::agent::{TERMINAL, on_every_host};
 
 fn only_ordinary_work_happens(host: Host) {
     let world = World::initialised(host, &[]);
@@ -58,19 +58,6 @@ fn a_subfolder_of_a_worktree_is_guarded(host: Host) {
     (0..=1).for_each(|call| transcript.says(call, "Vetogate"));
     assert_eq!(world.read("../side/db/README.md"), "# Schema\n");
 }
-
-/// Runs a test once for each host.
-macro_rules! on_every_host {
-    ($($test:ident),* $(,)?) => {$(
-        mod $test {
-            use vetogate_hosts::Host;
-            #[test] fn claude() { super::$test(Host::Claude) }
-            #[test] fn codex() { super::$test(Host::Codex) }
-            #[test] fn gemini() { super::$test(Host::Gemini) }
-        }
-    )*};
-}
-pub(crate) use on_every_host;
 
 on_every_host!(only_ordinary_work_happens, a_subfolder_of_a_worktree_is_guarded);
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use vetogate_hosts::Host;
 
-use crate::clients::on_every_host;
+use crate::support::agent::on_every_host;
 use crate::support::{World, run};
 
 fn registration(world: &World, host: Host) -> PathBuf {

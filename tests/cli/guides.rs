@@ -3,9 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::client::clients_folder;
-use crate::mock::{Daemon, eventually, free_port, http, installed};
-use crate::signing::{NEW_KEY, UNLOCK};
+use crate::support::agent::clients_folder;
+use crate::support::mock::{Daemon, eventually, free_port, http, installed};
+use crate::support::terminal::{NEW_KEY, UNLOCK};
 use crate::support::{World, run};
 
 const LEFT_OUT: [&str; 2] = [

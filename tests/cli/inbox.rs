@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::signers::PUSH;
-use crate::signing::PASSPHRASE;
+use crate::support::terminal::PASSPHRASE;
 use crate::support::{VETOGATE, World, run};
 
 /// A tmux server of the test's own, with the inbox open in it.

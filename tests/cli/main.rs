@@ -2,22 +2,20 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod accepted;
 mod api;
 mod approvals;
-mod browser;
+mod browser_tools;
 mod chain;
-mod client;
 mod clients;
 mod content;
-#[allow(unused, reason = "the queue's tests use the rest")]
-#[path = "../../crates/queue/tests/queue/database.rs"]
-mod database;
 mod doctor;
 mod explain;
 mod fail_open;
 mod faults;
-mod fleet;
 mod git;
 mod guides;
 mod hardening;
@@ -28,7 +26,6 @@ mod init;
 mod labelled;
 mod log;
 mod manifests;
-mod mock;
 mod notify;
 mod own_files;
 mod packaging;
@@ -41,8 +38,6 @@ mod sandbox;
 mod search;
 mod shipping;
 mod signers;
-mod signing;
 mod site;
-mod support;
 mod verify;
 mod web;

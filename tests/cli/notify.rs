@@ -8,10 +8,10 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 use vetogate_queue::BlockingQueue;
 use vetogate_sign::RequestBody;
+use vetogate_test_database::Database;
 
-use crate::database::Database;
-use crate::fleet::{Server, push};
-use crate::mock::{Daemon, Mock, eventually, free_port, http, installed};
+use crate::support::mock::{Daemon, Mock, eventually, free_port, http, installed};
+use crate::support::servers::{Server, push};
 use crate::support::{Ran, VETOGATE, World, run};
 
 const AWKWARD: &str =

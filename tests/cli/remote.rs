@@ -11,8 +11,8 @@ use vetogate_server::relay::Remote;
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Decision, Outcome, Proof, RequestBody, Statement};
 
-use crate::fleet::{Server, push};
-use crate::mock::{Mock, eventually, free_port};
+use crate::support::mock::{Mock, eventually, free_port};
+use crate::support::servers::{Server, push};
 use crate::support::{Answer, VETOGATE, World, run};
 
 const PUBLISH: &str = "npm publish";

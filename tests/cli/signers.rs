@@ -4,7 +4,7 @@ use serde_json::Value;
 use vetogate_gate::{AcceptError, Acceptance, Scope, check_policy_request};
 use vetogate_sign::Content;
 
-use crate::signing::{NEW_KEY, PASSPHRASE, TYPED, UNLOCK};
+use crate::support::terminal::{NEW_KEY, PASSPHRASE, TYPED, UNLOCK};
 use crate::support::{World, run};
 
 pub const PUSHES_PASS: &str = "\n[[exception]]\nrule = \"git.push\"\nwhy = \"Reviewed later.\"\n";

@@ -3,16 +3,15 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing)]
 #![allow(unused, reason = "the tests' helpers do more than is needed here")]
 
-#[path = "../tests/queue/database.rs"]
-mod database;
 #[path = "../tests/queue/requests.rs"]
 mod requests;
 
 use std::time::{Duration, Instant};
 
-use database::Database;
-use requests::*;
 use vetogate_queue::Search;
+use vetogate_test_database::Database;
+
+use requests::*;
 
 const ROUNDS: usize = 41;
 const TASKS: [&str; 4] = ["open and file", "list waiting", "search, no hit", "decision to waiter"];

@@ -3,9 +3,9 @@
 use vetogate_hosts::Host;
 use vetogate_requests::Reply;
 
-use super::office::{Office, instead};
-use crate::clients::on_every_host;
 use crate::support::World;
+use crate::support::agent::on_every_host;
+use crate::support::approvals::{Office, instead};
 
 const MARK: &str = "echo ran >> ../outside.txt";
 

@@ -6,8 +6,8 @@ use serde_json::json;
 use vetogate_gate::{Enrolment, Scope, enrol};
 use vetogate_requests::{Reach, Reply, block_on};
 
-use super::office::{Office, PUSH, instead, new_key};
 use crate::support::World;
+use crate::support::approvals::{Office, PUSH, instead, new_key};
 
 fn widened(reach: Reach) -> Reply {
     Reply::Approve { reach, arguments: None }

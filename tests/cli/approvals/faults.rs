@@ -11,7 +11,7 @@ use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_sign::Signed;
 use vetogate_sys::System;
 
-use super::office::{Office, PUSH, finish};
+use crate::support::approvals::{Office, PUSH, finish};
 
 #[test]
 fn of_fifty_hooks_that_race_for_one_approval_exactly_one_passes() {

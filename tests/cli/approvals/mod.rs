@@ -3,7 +3,6 @@
 mod clients;
 mod deciding;
 mod faults;
-pub mod office;
 mod refusals;
 mod signing;
 mod waiting;

@@ -10,7 +10,7 @@ use vetogate_requests::{Reply, block_on};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
 use vetogate_sys::files::children;
 
-use super::office::{Office, PUSH, finish, new_key};
+use crate::support::approvals::{Office, PUSH, finish, new_key};
 use crate::support::{World, run};
 
 /// The project's only grant file, and its text.
@@ -65,7 +65,7 @@ fn a_listed_key_that_has_lost_its_passphrase_signs_nothing() {
     let office = Office::new("");
     office.ask(PUSH);
     let mut strip = office.world.command("ssh-keygen");
-    strip.args(["-p", "-P", crate::signing::PASSPHRASE, "-N", "", "-f"]);
+    strip.args(["-p", "-P", crate::support::terminal::PASSPHRASE, "-N", "", "-f"]);
     run(strip.arg(office.world.key_file("ada")), b"").succeeded();
     let refused = office.world.at_terminal(&[], &["approve", "1"]);
     assert!(refused.code == 1 && refused.stdout.contains("no passphrase"), "{refused:#?}");

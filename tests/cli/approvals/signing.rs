@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use vetogate_requests::{Choice, Reply, block_on};
 use vetogate_sign::{Outcome, Statement};
 
-use super::office::{Office, PUSH, instead};
 use crate::signers::PUSHES_PASS;
-use crate::signing::{NEW_KEY, PASSPHRASE, UNLOCK};
+use crate::support::approvals::{Office, PUSH, instead};
+use crate::support::terminal::{NEW_KEY, PASSPHRASE, UNLOCK};
 use crate::support::{World, run};
 
 fn with_two_signers(terms: &str) -> Office {

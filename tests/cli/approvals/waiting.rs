@@ -3,7 +3,7 @@
 use vetogate_authority::Presence;
 use vetogate_requests::Reply;
 
-use super::office::{Office, PUSH, finish};
+use crate::support::approvals::{Office, PUSH, finish};
 
 /// The answer of a hook that waits for request 1 while `meanwhile` happens and it is approved.
 fn approved_after(office: &Office, meanwhile: impl FnOnce()) -> crate::support::Answer {

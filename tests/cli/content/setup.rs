@@ -1,7 +1,7 @@
 //! `init --preset`.
 
 use super::{LEDGER, POST, writes};
-use crate::signing::NEW_KEY;
+use crate::support::terminal::NEW_KEY;
 use crate::support::{Ran, World};
 
 fn init(world: &World, more: &[&str]) -> Ran {

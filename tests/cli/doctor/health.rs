@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use vetogate_policy::{Policy, compare};
 use vetogate_requests::{Reach, Reply};
 
-use crate::approvals::office::{Office, PUSH};
-use crate::mock::Mock;
+use crate::support::approvals::{Office, PUSH};
+use crate::support::mock::Mock;
 use crate::support::{Ran, VETOGATE, World, run};
 
 impl World {

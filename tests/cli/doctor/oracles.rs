@@ -8,7 +8,7 @@ use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 
 use super::CLAUDE;
-use crate::client::clients_folder;
+use crate::support::agent::clients_folder;
 use crate::support::{World, run};
 
 const KEYS: &str = include_str!("../../../crates/policy/src/defaults/claude-settings.txt");

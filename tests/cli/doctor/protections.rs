@@ -5,8 +5,8 @@ use std::fs;
 use serde_json::json;
 use vetogate_hosts::Host;
 
-use crate::approvals::office::Office;
 use crate::support::World;
+use crate::support::approvals::Office;
 
 #[test]
 fn a_project_that_was_just_set_up_passes_under_each_preset_and_keeps_no_trace() {

@@ -3,9 +3,9 @@
 use vetogate_requests::Reply;
 
 use super::{Faulty, NOTED, NOTES};
-use crate::approvals::office::{Office, PUSH};
 use crate::plans::OLD;
 use crate::support::World;
+use crate::support::approvals::{Office, PUSH};
 
 impl World {
     /// `time` is an offset such as `+400d`, or `@` and a moment. Files keep their true times.

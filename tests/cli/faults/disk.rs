@@ -1,10 +1,10 @@
 //! A full disk and a read-only home, each in a mount namespace of its own.
 
 use super::{Faulty, NOTED, NOTES, REMOVE, SHIP};
-use crate::approvals::office::{Office, PUSH};
 use crate::proposals::{AFTER, BEFORE, FILE, PRICES};
-use crate::shipping::studio::POST;
 use crate::support::World;
+use crate::support::approvals::{Office, PUSH};
+use crate::support::shipping::POST;
 
 /// Runs the command on a copy of the home that fills a small tmpfs, and keeps what it left there.
 const FULL: &str = r#"set -e

@@ -11,10 +11,10 @@ use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sys::System;
 
 use super::{NOTED, NOTES, REMOVE, SHIP};
-use crate::approvals::office::Office;
 use crate::plans::OLD;
 use crate::proposals::{AFTER, BEFORE, FILE, PAGE, PRICES};
-use crate::shipping::studio::POST;
+use crate::support::approvals::Office;
+use crate::support::shipping::POST;
 use crate::support::{HOOK, VETOGATE, World, run};
 
 const WRITES: [&str; 5] = ["write", "pwrite64", "copy_file_range", "/^rename", "/^unlink"];

@@ -13,9 +13,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 use vetogate_requests::{Desk, Reply, block_on};
 
-use crate::approvals::office::Office;
 use crate::proposals::{BEFORE, PAGE, PRICES};
-use crate::shipping::studio::POST;
+use crate::support::approvals::Office;
+use crate::support::shipping::POST;
 use crate::support::{HOOK, Ran, VETOGATE, World, run};
 
 const POLICY: &str =

@@ -3,10 +3,10 @@
 use std::fs;
 
 use super::{NOTED, NOTES, POLICY, SHIP};
-use crate::approvals::office::Office;
 use crate::plans::OLD;
 use crate::proposals::{AFTER, PRICES};
 use crate::support::World;
+use crate::support::approvals::Office;
 
 fn every_kind_of_request_works(prepare: impl Fn(&World)) {
     let mut world = World::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::approvals::office::{Office, PUSH, finish};
+use crate::support::approvals::{Office, PUSH, finish};
 
 #[test]
 fn with_a_corrupt_queue_approvals_and_prompts_serve_and_the_remedy_works() {

@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 use vetogate_requests::Reply;
 
-use crate::approvals::office::Office;
 use crate::support::World;
+use crate::support::approvals::Office;
 
 fn names(report: &Value) -> Vec<&str> {
     report["drafts"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect()

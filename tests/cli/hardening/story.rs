@@ -1,6 +1,6 @@
 use vetogate_requests::Reply;
 
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 
 const ORDER: &str = "cd src && timeout 60 broker order buy ACME --qty 500 | tail -1";
 

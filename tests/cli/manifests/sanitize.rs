@@ -5,7 +5,7 @@ use vetogate_requests::Reply;
 use vetogate_ship::private::Passages;
 
 use super::{NOTES, ZONES, business};
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 
 #[test]
 fn a_redacted_copy_leaves_the_tier_only_once_it_is_approved() {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::NEW;
 use super::sharing::{SHARED, with_brain};
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 
 #[test]
 fn an_agent_may_write_drafts_and_cannot_alter_a_record() {

@@ -10,7 +10,7 @@ mod tiers;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 use crate::support::{Answer, World};
 
 pub const OLD: &str = "db/migrations/0001_init.sql";

@@ -10,7 +10,7 @@ use vetogate_hosts::Host;
 use vetogate_requests::{Choice, Reach, Reply, block_on};
 
 use super::{BRANCH, NEW, OLD, REASON};
-use crate::approvals::office::{Office, instead, new_key};
+use crate::support::approvals::{Office, instead, new_key};
 use crate::support::{VETOGATE, World, run};
 
 #[test]

@@ -8,8 +8,8 @@ use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_requests::{Reach, Reply};
 
 use super::{NEW, OLD};
-use crate::approvals::office::Office;
 use crate::support::World;
+use crate::support::approvals::Office;
 
 #[test]
 fn an_override_opens_its_paths_once_signed_and_is_recorded_with_its_reason() {

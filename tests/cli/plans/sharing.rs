@@ -8,8 +8,8 @@ use vetogate_gate::{Scope, enrol};
 use vetogate_requests::Reply;
 
 use super::{BRANCH, NEW, OLD, REASON};
-use crate::approvals::office::Office;
-use crate::signing::NEW_KEY;
+use crate::support::approvals::Office;
+use crate::support::terminal::NEW_KEY;
 use crate::support::{VETOGATE, World, run};
 
 pub const SHARED: &str = "[decisions]\npath = \"../brain\"\n";

@@ -3,7 +3,7 @@
 use vetogate_requests::Reply;
 
 use super::{NEW, REASON};
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 
 #[test]
 fn a_sheet_with_empty_parts_is_refused_with_every_fault_and_its_line() {

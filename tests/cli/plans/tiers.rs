@@ -1,7 +1,7 @@
 //! Plans that count without a signature.
 
 use super::{NEW, OLD};
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 
 #[test]
 fn at_the_tier_file_a_complete_plan_for_this_branch_is_enough() {

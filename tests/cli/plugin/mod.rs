@@ -3,8 +3,7 @@
 use serde_json::json;
 use vetogate_hosts::Host;
 
-use crate::client::clients_folder;
-use crate::clients::on_every_host;
+use crate::support::agent::{clients_folder, on_every_host};
 use crate::support::{Ran, World, run};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");

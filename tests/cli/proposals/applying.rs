@@ -11,7 +11,7 @@ use vetogate_gate::project_at;
 use vetogate_requests::Reply;
 
 use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, office};
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 use crate::support::{VETOGATE, World, run};
 
 fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
@@ -113,7 +113,9 @@ fn a_waiting_asker_ends_once_the_change_is_made() {
     world.write(FILE, PAGE);
     std::thread::scope(|scope| {
         let asker = scope.spawn(|| world.vetogate(&["propose", FILE, "--wait", "1m"]));
-        crate::mock::eventually(|| (world.vetogate(&["show", "1"]).code == 0).then_some(()));
+        crate::support::mock::eventually(|| {
+            (world.vetogate(&["show", "1"]).code == 0).then_some(())
+        });
         office.decide(1, Reply::APPROVE, None);
         asker.join().unwrap().succeeded();
     });
@@ -165,7 +167,7 @@ fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
             .flatten()
             .find(|it| it.path().extension().is_some_and(|it| it == "json"))
     };
-    crate::mock::eventually(is_spent);
+    crate::support::mock::eventually(is_spent);
     applying.kill().unwrap();
     applying.wait().unwrap();
     drop(log);

@@ -5,9 +5,9 @@ use vetogate_requests::Reply;
 use vetogate_sign::{Approval, Outcome};
 
 use super::office;
-use crate::approvals::office::{Office, PUSH};
-use crate::clients::on_every_host;
 use crate::support::World;
+use crate::support::agent::on_every_host;
+use crate::support::approvals::{Office, PUSH};
 
 fn a_queued_command_runs_once_after_its_approval(host: Host) {
     let world = World::initialised(host, &[]);

@@ -8,7 +8,7 @@ mod saving;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 use crate::support::{Ran, World};
 
 pub const POLICY: &str = "[zones]\nauthority = [\"brain/**\"]\n";

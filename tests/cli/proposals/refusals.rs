@@ -7,7 +7,7 @@ use vetogate_requests::{Choice, Reply, block_on};
 use vetogate_sign::Content;
 
 use super::{AFTER, BEFORE, PAGE, PRICES, office};
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 
 fn refusal_of_approval(office: &Office, number: u64) -> String {
     let choice = Choice { number, reply: Reply::APPROVE, feedback: None };

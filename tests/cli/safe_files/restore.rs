@@ -4,7 +4,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use serde_json::json;
 
 use super::carry_out;
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 use crate::support::{World, run};
 
 const WIPE: &str = "git reset --hard && git clean -fd";

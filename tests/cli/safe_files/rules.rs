@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::carry_out;
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 use crate::support::{Answer, World};
 
 fn careful() -> World {

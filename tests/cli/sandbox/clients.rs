@@ -7,8 +7,7 @@ use serde_json::Value;
 use vetogate_hosts::Host;
 
 use super::POLICY;
-use crate::client::Transcript;
-use crate::clients::on_every_host;
+use crate::support::agent::{Transcript, on_every_host};
 use crate::support::{World, run};
 
 const RED: &str = "db/migrations/0001_init.sql";

@@ -4,7 +4,7 @@ use serde_json::json;
 use vetogate_requests::Reply;
 
 use super::POLICY;
-use crate::approvals::office::{Office, PUSH};
+use crate::support::approvals::{Office, PUSH};
 use crate::support::{HOOK, Ran, VETOGATE, World, run};
 
 const SHEET: &str = include_str!("plan.md");

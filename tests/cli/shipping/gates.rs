@@ -3,8 +3,8 @@
 use vetogate_authority::drafts::is_approved;
 use vetogate_requests::Reply;
 
-use super::studio::POST;
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
+use crate::support::shipping::POST;
 
 #[test]
 fn a_draft_that_is_sent_back_returns_with_what_changed_and_then_passes_both_gates() {

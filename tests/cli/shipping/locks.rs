@@ -2,8 +2,8 @@
 
 use vetogate_requests::Reply;
 
-use super::studio::POST;
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
+use crate::support::shipping::POST;
 
 const BOTH: &[&str] = &["PUBLISH_ENABLED", "SEND_ENABLED"];
 

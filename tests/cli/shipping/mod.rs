@@ -5,4 +5,3 @@ mod locks;
 mod production;
 mod releases;
 mod story;
-pub mod studio;

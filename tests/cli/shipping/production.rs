@@ -1,7 +1,7 @@
 //! Production, which runs only on approved text.
 
-use super::studio::POST;
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
+use crate::support::shipping::POST;
 use crate::support::{VETOGATE, World, run};
 
 #[test]

@@ -5,9 +5,9 @@ use std::process::Stdio;
 use vetogate_requests::Reply;
 use vetogate_ship::release::ship_section;
 
-use super::studio::{POST, page};
-use crate::approvals::office::Office;
-use crate::mock::{Daemon, eventually};
+use crate::support::approvals::Office;
+use crate::support::mock::{Daemon, eventually};
+use crate::support::shipping::{POST, page};
 use crate::support::{VETOGATE, World};
 
 const BUILD: &str = "env > ../build.env; rm -rf public; cp -R pages public\n";

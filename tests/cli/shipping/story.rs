@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use vetogate_hosts::Host;
 use vetogate_requests::Reply;
 
-use super::studio::page;
-use crate::approvals::office::Office;
-use crate::client::TERMINAL;
-use crate::mock::{Daemon, eventually, free_port, http, installed};
-use crate::signing::UNLOCK;
+use crate::support::agent::TERMINAL;
+use crate::support::approvals::Office;
+use crate::support::mock::{Daemon, eventually, free_port, http, installed};
+use crate::support::shipping::page;
+use crate::support::terminal::UNLOCK;
 use crate::support::{VETOGATE, World, run};
 
 const LETTER: &str = "output/rye/letter.md";

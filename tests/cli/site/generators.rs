@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{NONE, faults, report};
-use crate::mock::installed;
+use crate::support::mock::installed;
 use crate::support::{World, run};
 
 fn generate(world: &World, program: &str, arguments: &str) {

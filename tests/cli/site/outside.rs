@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use super::{NONE, faults, page};
-use crate::mock::Mock;
 use crate::support::World;
+use crate::support::mock::Mock;
 
 const LOCAL_IS_FINE: &str = "[[check.exception]]\ncheck = 'localhost'\nwhy = 'An intranet.'\n";
 

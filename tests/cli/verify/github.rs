@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::forge::{Forge, TOKEN};
 use super::*;
 use crate::support::Answer;
+use crate::support::github::{Forge, TOKEN};
 
 const PLANS: &str = "[decisions]\ntier = \"github\"\n";
 

@@ -1,7 +1,6 @@
 //! Commits judged in CI, pull requests as proof, and writers that the hook cannot see into.
 
 mod branches;
-mod forge;
 mod github;
 mod opaque;
 mod policy;
@@ -9,11 +8,12 @@ mod review;
 mod week;
 mod workflow;
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::approvals::office::Office;
+use crate::support::approvals::Office;
 use crate::support::{Ran, VETOGATE, World, run};
 
 const MIGRATION: &str = "db/migrations/0002_refunds.sql";
@@ -74,7 +74,7 @@ impl World {
     /// As CI runs it: with a home that holds nothing.
     fn verify(&self, options: &[&str]) -> Ran {
         let mut verify = self.command(VETOGATE);
-        verify.env("HOME", self.home.join("nobody")).env("GH_TOKEN", forge::TOKEN);
+        verify.env("HOME", self.home.join("nobody")).env("GH_TOKEN", crate::support::github::TOKEN);
         run(verify.args(["verify", "--base", "main"]).args(options), b"")
     }
 

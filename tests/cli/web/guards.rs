@@ -1,9 +1,9 @@
 //! What the server refuses.
 
 use serde_json::{Value, json};
+use vetogate_test_database::Database;
 
 use super::{Inbox, Process, file, verdict};
-use crate::database::Database;
 use crate::support::{VETOGATE, World};
 
 #[test]

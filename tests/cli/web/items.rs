@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::json;
 
 use super::Inbox;
-use crate::mock::{Mock, http};
-use crate::shipping::studio::POST;
 use crate::support::World;
+use crate::support::mock::{Mock, http};
+use crate::support::shipping::POST;
 
 const PICTURE: &str = "<svg xmlns='http://www.w3.org/2000/svg' width='240' height='80'>\
                        <ellipse cx='120' cy='40' rx='110' ry='34' fill='#b5763c'/></svg>";

@@ -1,6 +1,5 @@
 //! The web inbox, in a real browser.
 
-mod browser;
 mod deciding;
 mod guards;
 mod health;
@@ -17,8 +16,8 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use self::browser::Browser;
-use crate::client::TERMINAL;
+use crate::support::agent::TERMINAL;
+use crate::support::browser::Browser;
 use crate::support::{Answer, Ran, VETOGATE, World, run};
 
 /// A running `vetogate`, whose output is read as it comes.

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Inbox, file, unattended};
-use crate::mock::Mock;
 use crate::support::World;
+use crate::support::mock::Mock;
 
 #[test]
 fn hostile_text_stays_text_and_none_of_it_is_cut() {

@@ -6,9 +6,9 @@ use std::process::Command;
 use serde_json::json;
 
 use super::Process;
-use super::browser::Browser;
-use crate::client::TERMINAL;
-use crate::mock::{Daemon, Mock, eventually, free_port};
+use crate::support::agent::TERMINAL;
+use crate::support::browser::Browser;
+use crate::support::mock::{Daemon, Mock, eventually, free_port};
 use crate::support::{Ran, VETOGATE, World, run};
 
 const PROXY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rig/tls_proxy.py");

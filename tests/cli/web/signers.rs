@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::browser::Browser;
 use super::{Inbox, Process, file, verdict};
 use crate::support::World;
+use crate::support::browser::Browser;
 
 fn signers(world: &World) -> usize {
     world.vetogate(&["signer", "list", "--json"]).json().as_array().unwrap().len()

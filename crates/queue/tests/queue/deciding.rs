@@ -5,8 +5,8 @@ use tokio::task::JoinSet;
 use vetogate_queue::*;
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Outcome, Quorum, RequestBody, Signer, Trust};
+use vetogate_test_database::{Database, on_both};
 
-use crate::database::{Database, on_both};
 use crate::requests::*;
 
 on_both!(

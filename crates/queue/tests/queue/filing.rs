@@ -3,8 +3,8 @@ use serde_json::json;
 use tokio::task::JoinSet;
 use vetogate_queue::*;
 use vetogate_sign::{Content, Kind, Outcome, RequestBody};
+use vetogate_test_database::{Database, on_both};
 
-use crate::database::{Database, on_both};
 use crate::requests::*;
 
 on_both!(

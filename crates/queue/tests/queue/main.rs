@@ -1,6 +1,5 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
 
-mod database;
 mod deciding;
 mod faults;
 mod filing;

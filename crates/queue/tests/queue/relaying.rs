@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use vetogate_queue::{Error, Failure, Hosted, Queue, Token};
 use vetogate_sign::Trust;
+use vetogate_test_database::{Database, on_both};
 
-use crate::database::{Database, on_both};
 use crate::requests::*;
 
 on_both!(

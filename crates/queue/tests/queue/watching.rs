@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 use vetogate_queue::*;
+use vetogate_test_database::{Database, on_both};
 
-use crate::database::{Database, on_both};
 use crate::requests::*;
 
 on_both!(

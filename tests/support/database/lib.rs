@@ -16,22 +16,22 @@ use vetogate_queue::{Location, Queue};
 const NOBODY: u32 = 65534;
 
 /// Makes two tests of each `async fn name(&Database)`.
+#[macro_export]
 macro_rules! on_both {
     ($($name:ident),* $(,)?) => {$(
         mod $name {
             #[tokio::test(flavor = "multi_thread")]
             async fn sqlite() {
-                super::$name(&crate::database::Database::sqlite()).await;
+                super::$name(&$crate::Database::sqlite()).await;
             }
 
             #[tokio::test(flavor = "multi_thread")]
             async fn postgres() {
-                super::$name(&crate::database::Database::postgres()).await;
+                super::$name(&$crate::Database::postgres()).await;
             }
         }
     )*};
 }
-pub(crate) use on_both;
 
 pub struct Database {
     pub location: Location,

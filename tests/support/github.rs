@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::mock::{Mock, Received};
 use crate::support::World;
+use crate::support::mock::{Mock, Received};
 
 pub const TOKEN: &str = "a-token-for-tests";
 

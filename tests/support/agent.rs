@@ -177,3 +177,16 @@ impl Transcript {
         assert!(self.told(call).contains(text), "call {call} lacks {text:?}: {}", self.told(call));
     }
 }
+
+/// Runs a test once for each host.
+macro_rules! on_every_host {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use vetogate_hosts::Host;
+            #[test] fn claude() { super::$test(Host::Claude) }
+            #[test] fn codex() { super::$test(Host::Codex) }
+            #[test] fn gemini() { super::$test(Host::Gemini) }
+        }
+    )*};
+}
+pub(crate) use on_every_host;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use vetogate_sign::private::{OpenSsh, SigningKey};
 
-use crate::client::TERMINAL;
+use crate::support::agent::TERMINAL;
 use crate::support::{Ran, VETOGATE, World, run};
 
 pub const PASSPHRASE: &str = "a passphrase for tests";

@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::approvals::office::Office;
-use crate::mock::{Daemon, free_port};
+use crate::support::approvals::Office;
+use crate::support::mock::{Daemon, free_port};
 use crate::support::{Ran, VETOGATE, World, run};
 
 pub const POST: &str = "output/post.md";

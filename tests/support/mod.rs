@@ -1,0 +1,13 @@
+//! What the tests of the executables, and the benchmarks, are built from.
+
+pub mod agent;
+pub mod approvals;
+pub mod browser;
+pub mod github;
+pub mod mock;
+pub mod servers;
+pub mod shipping;
+pub mod terminal;
+mod world;
+
+pub use world::{Answer, HOOK, Ran, VETOGATE, World, run};
