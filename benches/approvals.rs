@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use vetogate_requests::{Reply, block_on};
 
-use crate::support::approvals::{Office, PUSH, finish};
+use crate::support::approvals::{ApprovalFixture, PUSH, finish};
 
 const ROUNDS: usize = 41;
 const TASKS: [&str; 2] = ["signature to answer", "vetogate requests"];
@@ -21,20 +21,20 @@ const RUN_SQL: &str =
     "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
 
 /// The sorted times of each task. `first` is the next request's number.
-fn measure(office: &Office, first: u64) -> [Vec<Duration>; 2] {
+fn measure(fixture: &ApprovalFixture, first: u64) -> [Vec<Duration>; 2] {
     let mut times = TASKS.map(|_| Vec::new());
     for number in (first..).take(ROUNDS) {
-        let mut hook = office.start(PUSH);
+        let mut hook = fixture.start(PUSH);
         drop(hook.stdin.take());
-        office.until_awaited(number);
+        fixture.until_awaited(number);
 
         let start = Instant::now();
-        office.world.vetogate(&["requests"]).succeeded();
+        fixture.world.vetogate(&["requests"]).succeeded();
         times[1].push(start.elapsed());
 
-        let signed = office.signed(&office.key, number, Reply::APPROVE, None);
+        let signed = fixture.signed(&fixture.key, number, Reply::APPROVE, None);
         let start = Instant::now();
-        block_on(office.desk.submit(&signed)).unwrap();
+        block_on(fixture.desk.submit(&signed)).unwrap();
         finish(hook).allows("");
         times[0].push(start.elapsed());
     }
@@ -43,12 +43,12 @@ fn measure(office: &Office, first: u64) -> [Vec<Duration>; 2] {
 }
 
 fn main() {
-    let office = Office::new("[approvals]\ninbox = \"always\"\n");
-    let empty = measure(&office, 1);
-    let mut fill = office.world.command("python3");
-    fill.args(["-c", RUN_SQL]).arg(office.world.system().state.queue()).arg(HISTORY);
+    let fixture = ApprovalFixture::new("[approvals]\ninbox = \"always\"\n");
+    let empty = measure(&fixture, 1);
+    let mut fill = fixture.world.command("python3");
+    fill.args(["-c", RUN_SQL]).arg(fixture.world.system().state.queue()).arg(HISTORY);
     support::run(&mut fill, b"").succeeded();
-    let full = measure(&office, 101_001);
+    let full = measure(&fixture, 101_001);
     println!("{:<22}{:>10}{:>10}{:>8}{:>10}", "median", "empty", "100,000", "ratio", "slowest");
     for ((task, empty), full) in TASKS.iter().zip(empty).zip(full) {
         let (slowest, empty, full) = (full[ROUNDS - 1], empty[ROUNDS / 2], full[ROUNDS / 2]);

@@ -11,7 +11,7 @@ use vetogate_queue::Location;
 use vetogate_sys::System;
 use vetogate_test_database::Database;
 
-use crate::support::servers::{Server, drill};
+use crate::support::servers::{Server, load_test};
 
 const AGENTS: usize = 2000;
 
@@ -27,7 +27,7 @@ fn measure(name: &str, postgres: Option<Database>, count: usize) {
     let location = postgres.as_ref().map_or(&sqlite, |database| &database.location);
     let servers: Vec<_> = (0..count).map(|_| Server::start(home.path(), location, 0)).collect();
     let kill_others = || servers[1..].iter().for_each(|server| server.signal(Signal::KILL));
-    let delays = drill(location, &servers, AGENTS, kill_others);
+    let delays = load_test(location, &servers, AGENTS, kill_others);
     let [median, tail, worst] = [50, 99, 100].map(|rank| delays[AGENTS * rank / 100 - 1]);
     let peak = peak_mebibytes(&servers[0]);
     println!("{name:<36}{peak:>6.1} MiB{median:>10.1?}{tail:>10.1?}{worst:>10.1?}");

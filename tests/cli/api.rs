@@ -15,7 +15,7 @@ use vetogate_sys::Id;
 use vetogate_test_database::Database;
 
 use crate::support::mock::{Daemon, eventually, free_port, http};
-use crate::support::servers::{Server, drill, push, token};
+use crate::support::servers::{Server, load_test, push, token};
 use crate::support::{VETOGATE, World};
 
 impl World {
@@ -161,6 +161,6 @@ fn a_server_is_healthy_only_while_its_database_answers() {
 fn killing_one_of_two_servers_loses_no_request_and_decides_none_twice() {
     let (world, database) = (World::new(), Database::postgres());
     let servers = [(); 2].map(|()| Server::start(&world.home, &database.location, 0));
-    let heard = drill(&database.location, &servers, 60, || servers[0].signal(Signal::KILL));
+    let heard = load_test(&database.location, &servers, 60, || servers[0].signal(Signal::KILL));
     assert_eq!(heard.len(), 60);
 }

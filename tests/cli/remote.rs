@@ -20,7 +20,7 @@ const PUBLISH: &str = "npm publish";
 /// An agent's machine, and a server's that has no checkout of the project.
 struct Team {
     agent: World,
-    office: World,
+    server_world: World,
     server: Server,
     key: SigningKey,
 }
@@ -41,19 +41,20 @@ fn connect(agent: &World, servers: &[&str], token: &str) {
 
 impl Team {
     fn new(wait: &str) -> Self {
-        let (agent, office) =
+        let (agent, server_world) =
             (World::guarded(&format!("[approvals]\nwait = {wait:?}\n")), World::new());
         agent.enrol("ada");
-        office.write("card.json", &agent.vetogate(&["remote", "card"]).succeeded().stdout);
-        let token = office.vetogate(&["token", "create", "ci", "--card", "card.json"]).succeeded();
-        let (server, _) = office.relay();
+        server_world.write("card.json", &agent.vetogate(&["remote", "card"]).succeeded().stdout);
+        let token =
+            server_world.vetogate(&["token", "create", "ci", "--card", "card.json"]).succeeded();
+        let (server, _) = server_world.relay();
         let dead = format!("http://127.0.0.1:{}", free_port());
         connect(&agent, &[&dead, &server.url], &token.stdout);
-        Self { key: agent.key("ada"), agent, office, server }
+        Self { key: agent.key("ada"), agent, server_world, server }
     }
 
     fn decide(&self, number: u64, reply: Reply, feedback: Option<&str>) {
-        let desk = block_on(Desk::open(&self.office.system())).unwrap();
+        let desk = block_on(Desk::open(&self.server_world.system())).unwrap();
         eventually(|| block_on(desk.queue().get(number)).ok());
         let choice = Choice { number, reply, feedback: feedback.map(str::to_owned) };
         let statement = block_on(desk.draft(&[choice])).unwrap();
@@ -97,16 +98,16 @@ fn a_retry_collects_a_late_approval_and_hears_of_its_revocation() {
 
 #[test]
 fn a_remote_approval_gives_nothing_on_a_server_that_has_the_project_too() {
-    let office = World::guarded("");
-    office.enrol("ada");
-    let token = office.vetogate(&["token", "create", "ci"]).succeeded().stdout;
-    let project = office.vetogate(&["remote", "card"]).json()["project"].take();
-    let (server, _) = office.relay();
+    let server_world = World::guarded("");
+    server_world.enrol("ada");
+    let token = server_world.vetogate(&["token", "create", "ci"]).succeeded().stdout;
+    let project = server_world.vetogate(&["remote", "card"]).json()["project"].take();
+    let (server, _) = server_world.relay();
     let remote = Remote::new(vec![server.url.parse().unwrap()], &token).unwrap();
     remote.file(&push(project.as_str().unwrap(), 0)).unwrap();
-    office.signing(&["approve", "1"]).succeeded();
+    server_world.signing(&["approve", "1"]).succeeded();
     assert!(remote.look(1).unwrap().proof.is_some());
-    assert_eq!(office.vetogate(&["grants", "--json"]).json(), json!([]));
+    assert_eq!(server_world.vetogate(&["grants", "--json"]).json(), json!([]));
 }
 
 #[test]
@@ -177,10 +178,10 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
         let statement = Statement::new(vec![decision.clone()], Timestamp::now()).unwrap();
         json!(Proof::new(decision.id, vec![key.sign(statement).unwrap()]))
     };
-    let answered = |command: &str, forge: &dyn Fn(&RequestBody) -> Value| {
+    let answered = |command: &str, github: &dyn Fn(&RequestBody) -> Value| {
         scope(|scope| {
             let hook = scope.spawn(|| ask(&agent, command));
-            proofs.send(forge(&filed.recv_timeout(Duration::from_secs(60)).unwrap())).unwrap();
+            proofs.send(github(&filed.recv_timeout(Duration::from_secs(60)).unwrap())).unwrap();
             hook.join().unwrap()
         })
     };
@@ -205,7 +206,7 @@ fn a_token_is_never_sent_in_the_clear_or_kept_for_another_project() {
     let team = Team::new("1m");
     let other = World::guarded("");
     other.enrol("bob");
-    let token = team.office.vetogate(&["token", "create", "b", "--card", "card.json"]).stdout;
+    let token = team.server_world.vetogate(&["token", "create", "b", "--card", "card.json"]).stdout;
     for (server, cause) in
         [("http://inbox.invalid", "in the clear"), (&team.server.url, "another project")]
     {

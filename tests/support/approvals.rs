@@ -15,7 +15,7 @@ use crate::support::{Answer, Ran, World, run};
 
 pub const PUSH: &str = "git push origin main";
 
-pub struct Office {
+pub struct ApprovalFixture {
     pub world: World,
     pub key: SigningKey,
     pub desk: Desk,
@@ -26,7 +26,7 @@ pub fn new_key(world: &World, name: &str) -> SigningKey {
     SigningKey::create(&path, name, || Ok("a passphrase for tests".to_owned().into())).unwrap()
 }
 
-impl Office {
+impl ApprovalFixture {
     /// Its `main` is one commit ahead of `origin`.
     pub fn new(policy: &str) -> Self {
         let world = World::new();
@@ -35,9 +35,9 @@ impl Office {
         world.git(&["fetch", "-q", "origin"]);
         world.write("vetogate.toml", policy);
         world.accept(&world.project);
-        let office = Self::around(world);
-        office.world.commit();
-        office
+        let fixture = Self::around(world);
+        fixture.world.commit();
+        fixture
     }
 
     /// Enrols "ada" in a project that is already guarded.

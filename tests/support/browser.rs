@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::support::World;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The protocol is spoken on descriptors 3 and 4. As root, Chromium starts only without its
 /// sandbox. No name but localhost resolves, so it reaches nothing else.
@@ -127,7 +127,7 @@ impl Browser {
                 return value;
             }
             assert!(
-                start.elapsed() < PATIENCE,
+                start.elapsed() < TIMEOUT,
                 "{script}\n{}",
                 self.eval("document.body.innerText")
             );

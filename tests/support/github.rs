@@ -12,7 +12,7 @@ use crate::support::mock::{Mock, Received};
 
 pub const TOKEN: &str = "a-token-for-tests";
 
-pub struct Forge {
+pub struct MockGithub {
     pub url: String,
     state: Arc<Mutex<State>>,
 }
@@ -31,7 +31,7 @@ pub struct State {
     pub requests: usize,
 }
 
-impl Forge {
+impl MockGithub {
     pub fn start(world: &World) -> Self {
         let state =
             Arc::new(Mutex::new(State { project: world.project.clone(), ..State::default() }));

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::support::{World, run};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Mock {
     pub url: String,
@@ -52,7 +52,7 @@ impl Mock {
 
     #[track_caller]
     pub fn next(&self) -> Received {
-        self.received.recv_timeout(PATIENCE).unwrap()
+        self.received.recv_timeout(TIMEOUT).unwrap()
     }
 }
 
@@ -117,7 +117,7 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        assert!(start.elapsed() < PATIENCE, "it never happened");
+        assert!(start.elapsed() < TIMEOUT, "it never happened");
         std::thread::sleep(Duration::from_millis(25));
     }
 }

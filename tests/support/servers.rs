@@ -16,7 +16,7 @@ use vetogate_server::relay::Remote;
 use vetogate_sign::{Content, Outcome, RequestBody, Signature, Signed, Statement, Trust};
 use vetogate_sys::Id;
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 /// How many agents may be in the middle of filing.
 const FILING_AT_ONCE: usize = 8;
 
@@ -76,7 +76,7 @@ pub fn token(queue: &BlockingQueue, name: &str, project: &str) -> String {
 ///
 /// It panics if a request is lost, filed twice or decided twice, or if an agent hears anything but
 /// the decision that stands. `halfway` runs while the agents file.
-pub fn drill(
+pub fn load_test(
     location: &Location,
     servers: &[Server],
     agents: usize,
@@ -84,7 +84,7 @@ pub fn drill(
 ) -> Vec<Duration> {
     let queues =
         [(); 2].map(|()| BlockingQueue::open(location, &vetogate_sys::Clock::real()).unwrap());
-    let token = token(&queues[0], "fleet", "shop");
+    let token = token(&queues[0], "agents", "shop");
     let urls: Vec<_> = servers.iter().map(|server| server.url.parse().unwrap()).collect();
     let (filed, heard) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
     let agent = |index: usize| {
@@ -95,7 +95,7 @@ pub fn drill(
         if filed.fetch_add(1, Ordering::Relaxed) == agents / 2 {
             halfway();
         }
-        let proof = remote.wait(number, PATIENCE).unwrap().unwrap().proof.unwrap();
+        let proof = remote.wait(number, TIMEOUT).unwrap().unwrap().proof.unwrap();
         heard.lock().unwrap().push((number, proof.decision, Instant::now()));
     };
     let decided: Vec<_> = scope(|scope| {
@@ -124,7 +124,7 @@ pub fn drill(
 /// A yes and a no race. Servers only carry a signature, so any text serves as one.
 fn decide_twice(queues: &[BlockingQueue; 2], number: u64) -> (Id, Instant) {
     let request = queues[0].get(number).unwrap();
-    let yes = Outcome::approve(&request.shown, Timestamp::now() + PATIENCE).unwrap();
+    let yes = Outcome::approve(&request.shown, Timestamp::now() + TIMEOUT).unwrap();
     let record = |queue: &BlockingQueue, outcome| {
         let decision = request.decision(outcome, None).unwrap();
         let statement = Statement::new(vec![decision.clone()], Timestamp::now()).unwrap();
@@ -144,7 +144,7 @@ fn decide_twice(queues: &[BlockingQueue; 2], number: u64) -> (Id, Instant) {
 fn until(holds: impl Fn() -> bool, milliseconds: u64) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < PATIENCE, "the agents did not all come to wait");
+        assert!(start.elapsed() < TIMEOUT, "the agents did not all come to wait");
         sleep(Duration::from_millis(milliseconds));
     }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::mock::{Daemon, free_port};
 use crate::support::{Ran, VETOGATE, World, run};
 
@@ -57,11 +57,11 @@ impl World {
     }
 }
 
-impl Office {
+impl ApprovalFixture {
     pub fn with_draft(policy: &str) -> Self {
-        let office = Self::new(policy);
-        office.world.write(POST, "# Rye\n\nThe rye loaf is back.\n");
-        office
+        let fixture = Self::new(policy);
+        fixture.world.write(POST, "# Rye\n\nThe rye loaf is back.\n");
+        fixture
     }
 
     /// Submits it, and approves the request.

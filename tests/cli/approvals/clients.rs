@@ -5,21 +5,21 @@ use vetogate_requests::Reply;
 
 use crate::support::World;
 use crate::support::agent::on_every_host;
-use crate::support::approvals::{Office, instead};
+use crate::support::approvals::{ApprovalFixture, instead};
 
 const MARK: &str = "echo ran >> ../outside.txt";
 
-fn office(host: Host, approvals: &str) -> Office {
+fn fixture(host: Host, approvals: &str) -> ApprovalFixture {
     let world = World::initialised(host, &[]);
     let policy = world.read("vetogate.toml");
     world.write("vetogate.toml", &format!("{policy}\n[approvals]\n{approvals}\n"));
     world.accept(&world.project);
-    Office::around(world)
+    ApprovalFixture::around(world)
 }
 
 fn decisions_reach_the_agent(host: Host) {
-    let office = office(host, "inbox = \"always\"");
-    let client = office.world.client(host).shell(MARK).shell(MARK);
+    let fixture = fixture(host, "inbox = \"always\"");
+    let client = fixture.world.client(host).shell(MARK).shell(MARK);
     let running = client.shell("git push origin main").start();
     let replies = [
         (Reply::APPROVE, "Just this once"),
@@ -27,31 +27,31 @@ fn decisions_reach_the_agent(host: Host) {
         (instead("git push origin main:review"), "Review comes first"),
     ];
     for (number, (reply, feedback)) in (1..).zip(replies.clone()) {
-        office.until_awaited(number);
-        office.decide(number, reply, Some(feedback));
+        fixture.until_awaited(number);
+        fixture.decide(number, reply, Some(feedback));
     }
     let transcript = running.finish();
 
-    assert_eq!(office.world.read("../outside.txt"), "ran\n");
+    assert_eq!(fixture.world.read("../outside.txt"), "ran\n");
     let commits =
-        |branch| office.world.git(&["-C", "../remote.git", "rev-list", "--count", branch]);
+        |branch| fixture.world.git(&["-C", "../remote.git", "rev-list", "--count", branch]);
     assert_eq!([commits("main"), commits("review")], ["1\n", "2\n"]);
     replies.iter().enumerate().for_each(|(call, (_, feedback))| transcript.says(call, feedback));
-    assert_eq!(office.history(1), ["waiting", "approved", "used", "ran"]);
-    assert_eq!(office.history(2), ["waiting", "sent-back", "denied"]);
-    assert_eq!(office.history(3), ["waiting", "approved", "used", "ran"]);
-    office.world.vetogate(&["log", "verify"]).succeeded();
+    assert_eq!(fixture.history(1), ["waiting", "approved", "used", "ran"]);
+    assert_eq!(fixture.history(2), ["waiting", "sent-back", "denied"]);
+    assert_eq!(fixture.history(3), ["waiting", "approved", "used", "ran"]);
+    fixture.world.vetogate(&["log", "verify"]).succeeded();
 }
 
 fn silence_ends_in_a_deny(host: Host) {
-    let office = office(host, "inbox = \"always\"\nwait = \"1s\"");
-    let transcript = office.world.client(host).shell(MARK).run();
+    let fixture = fixture(host, "inbox = \"always\"\nwait = \"1s\"");
+    let transcript = fixture.world.client(host).shell(MARK).run();
     transcript.says(0, "Nobody decided request 1 in time");
-    assert!(!office.world.has("../outside.txt"));
+    assert!(!fixture.world.has("../outside.txt"));
 
-    office.decide(1, Reply::APPROVE, None);
-    office.world.client(host).shell(MARK).run();
-    assert_eq!(office.world.read("../outside.txt"), "ran\n");
+    fixture.decide(1, Reply::APPROVE, None);
+    fixture.world.client(host).shell(MARK).run();
+    assert_eq!(fixture.world.read("../outside.txt"), "ran\n");
 }
 
 on_every_host!(decisions_reach_the_agent, silence_ends_in_a_deny);

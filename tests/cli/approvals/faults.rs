@@ -11,19 +11,19 @@ use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_sign::Signed;
 use vetogate_sys::System;
 
-use crate::support::approvals::{Office, PUSH, finish};
+use crate::support::approvals::{ApprovalFixture, PUSH, finish};
 
 #[test]
 fn of_fifty_hooks_that_race_for_one_approval_exactly_one_passes() {
-    let office = Office::new("");
-    office.approve(PUSH);
-    let mut hooks: Vec<_> = (0..50).map(|_| office.start(PUSH)).collect();
+    let fixture = ApprovalFixture::new("");
+    fixture.approve(PUSH);
+    let mut hooks: Vec<_> = (0..50).map(|_| fixture.start(PUSH)).collect();
     hooks.iter_mut().for_each(|hook| drop(hook.stdin.take()));
     let (passed, others): (Vec<_>, Vec<_>) =
         hooks.into_iter().map(finish).partition(|answer| answer.verdict == "allow");
     assert_eq!(passed.len(), 1);
     others.iter().for_each(|answer| answer.denies("request 2"));
-    office.world.vetogate(&["log", "verify"]).succeeded();
+    fixture.world.vetogate(&["log", "verify"]).succeeded();
 }
 
 const CHILD: &str = "SUBMIT_IN_HOME";
@@ -43,18 +43,18 @@ fn a_kill_while_deciding_loses_nothing_acknowledged_and_leaves_nothing_half_done
     if let Some(home) = env::var_os(CHILD) {
         return submit_all(Path::new(&home));
     }
-    let office = Office::new("");
-    let mut shown = block_on(office.desk.queue().get(office.ask(PUSH))).unwrap().shown;
+    let fixture = ApprovalFixture::new("");
+    let mut shown = block_on(fixture.desk.queue().get(fixture.ask(PUSH))).unwrap().shown;
     let (mut acknowledged, mut submit_takes) = (BTreeSet::new(), Duration::ZERO);
     for round in 0..40 {
         let statements = [0, 1].map(|index| {
             shown.consequence = format!("call {round}.{index}");
-            let number = block_on(office.desk.file(&shown)).unwrap().number;
-            office.signed(&office.key, number, Reply::APPROVE, None)
+            let number = block_on(fixture.desk.file(&shown)).unwrap().number;
+            fixture.signed(&fixture.key, number, Reply::APPROVE, None)
         });
-        office.world.write("../statements.json", &serde_json::to_string(&statements).unwrap());
+        fixture.world.write("../statements.json", &serde_json::to_string(&statements).unwrap());
         let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["a_kill_while_deciding", "--nocapture"]).env(CHILD, &office.world.home);
+        child.args(["a_kill_while_deciding", "--nocapture"]).env(CHILD, &fixture.world.home);
         let mut child = child.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         lines.find(|line| line == "begun");
@@ -69,7 +69,7 @@ fn a_kill_while_deciding_loses_nothing_acknowledged_and_leaves_nothing_half_done
         acknowledged.extend([first].into_iter().chain(lines).filter_map(number));
     }
     let numbers = |arguments: &[&str], key: &str| {
-        let listed = office.world.vetogate(arguments).succeeded().json();
+        let listed = fixture.world.vetogate(arguments).succeeded().json();
         listed
             .as_array()
             .unwrap()
@@ -81,20 +81,20 @@ fn a_kill_while_deciding_loses_nothing_acknowledged_and_leaves_nothing_half_done
     let waiting = numbers(&["requests", "--json"], "number");
     assert!(acknowledged.len() >= 40 && granted.is_superset(&acknowledged));
     assert_eq!(granted, (1..=81).filter(|number| !waiting.contains(number)).collect());
-    let approvals = office.world.log().into_iter().filter(|entry| entry["to"] == "approved");
+    let approvals = fixture.world.log().into_iter().filter(|entry| entry["to"] == "approved");
     let mut logged: Vec<_> = approvals.map(|entry| entry["request"].as_u64().unwrap()).collect();
     logged.sort_unstable();
     assert_eq!(logged, Vec::from_iter(granted));
-    office.world.vetogate(&["log", "verify"]).succeeded();
+    fixture.world.vetogate(&["log", "verify"]).succeeded();
 }
 
 #[test]
 fn hooks_that_are_killed_while_spending_never_use_an_approval_twice() {
-    let office = Office::new("");
-    office.approve(PUSH);
+    let fixture = ApprovalFixture::new("");
+    fixture.approve(PUSH);
     let mut allowed = 0;
     for delay in 0.. {
-        let mut hook = office.start(PUSH);
+        let mut hook = fixture.start(PUSH);
         drop(hook.stdin.take());
         thread::sleep(Duration::from_millis(delay * 2));
         hook.kill().unwrap();
@@ -105,5 +105,5 @@ fn hooks_that_are_killed_while_spending_never_use_an_approval_twice() {
         }
     }
     assert!(allowed <= 1);
-    office.world.vetogate(&["log", "verify"]).succeeded();
+    fixture.world.vetogate(&["log", "verify"]).succeeded();
 }

@@ -10,66 +10,69 @@ use vetogate_requests::{Reply, block_on};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
 use vetogate_sys::files::children;
 
-use crate::support::approvals::{Office, PUSH, finish, new_key};
+use crate::support::approvals::{ApprovalFixture, PUSH, finish, new_key};
 use crate::support::{World, run};
 
 /// The project's only grant file, and its text.
-fn grant_file(office: &Office) -> (PathBuf, String) {
-    let folders = children(&office.world.system().state.grants()).unwrap();
+fn grant_file(fixture: &ApprovalFixture) -> (PathBuf, String) {
+    let folders = children(&fixture.world.system().state.grants()).unwrap();
     let folder = folders.iter().find(|it| it.is_dir() && !it.ends_with("tallies")).unwrap();
     let file = children(folder).unwrap().pop().unwrap();
-    (file.clone(), office.world.read(file))
+    (file.clone(), fixture.world.read(file))
 }
 
 /// Has the hook try a grant file that is genuine but for its proof.
-fn assert_planted_grant_is_refused(office: &Office, forge: impl FnOnce(Statement) -> Signed) {
-    let number = office.approve(PUSH);
-    let (file, genuine) = grant_file(office);
-    let decided = block_on(office.desk.queue().get(number)).unwrap().decided.unwrap();
-    let signed = forge(decided.proof.signed[0].statement.clone());
+fn assert_planted_grant_is_refused(
+    fixture: &ApprovalFixture,
+    github: impl FnOnce(Statement) -> Signed,
+) {
+    let number = fixture.approve(PUSH);
+    let (file, genuine) = grant_file(fixture);
+    let decided = block_on(fixture.desk.queue().get(number)).unwrap().decided.unwrap();
+    let signed = github(decided.proof.signed[0].statement.clone());
     let mut grant: Value = serde_json::from_str(&genuine).unwrap();
     grant["proof"] = json!(Proof::new(decided.claim.id, vec![signed]));
     fs::write(&file, grant.to_string()).unwrap();
-    office.ask(PUSH);
+    fixture.ask(PUSH);
     fs::write(file, genuine).unwrap();
-    office.bash(PUSH).allows("");
+    fixture.bash(PUSH).allows("");
 }
 
 #[test]
 fn a_row_written_straight_into_the_queue_lets_no_waiting_hook_through() {
-    let office = Office::new("[approvals]\ninbox = \"always\"\n");
-    let mut hook = office.start(PUSH);
+    let fixture = ApprovalFixture::new("[approvals]\ninbox = \"always\"\n");
+    let mut hook = fixture.start(PUSH);
     drop(hook.stdin.take());
-    office.until_awaited(1);
-    let statement = office.signed(&office.key, 1, Reply::APPROVE, None).statement;
-    let other = office.signed(&office.key, 1, Reply::SendBack, None).signature;
-    block_on(office.desk.queue().record(&Signed { statement, signature: other }, "ada")).unwrap();
+    fixture.until_awaited(1);
+    let statement = fixture.signed(&fixture.key, 1, Reply::APPROVE, None).statement;
+    let other = fixture.signed(&fixture.key, 1, Reply::SendBack, None).signature;
+    block_on(fixture.desk.queue().record(&Signed { statement, signature: other }, "ada")).unwrap();
     finish(hook).denies("failed");
-    assert!(office.world.vetogate(&["show", "1"]).stdout.contains("does not count"));
-    assert_eq!(office.history(1), ["waiting", "denied"]);
+    assert!(fixture.world.vetogate(&["show", "1"]).stdout.contains("does not count"));
+    assert_eq!(fixture.history(1), ["waiting", "denied"]);
 }
 
 #[test]
 fn an_unlisted_key_is_refused_by_the_desk_and_by_the_hook() {
-    let office = Office::new("");
-    let stranger = new_key(&office.world, "stranger");
-    let signed = office.signed(&stranger, office.ask(PUSH), Reply::APPROVE, None);
+    let fixture = ApprovalFixture::new("");
+    let stranger = new_key(&fixture.world, "stranger");
+    let signed = fixture.signed(&stranger, fixture.ask(PUSH), Reply::APPROVE, None);
     assert!(
-        block_on(office.desk.submit(&signed)).unwrap_err().to_string().contains("not a signer")
+        block_on(fixture.desk.submit(&signed)).unwrap_err().to_string().contains("not a signer")
     );
-    assert_planted_grant_is_refused(&office, |statement| stranger.sign(statement).unwrap());
+    assert_planted_grant_is_refused(&fixture, |statement| stranger.sign(statement).unwrap());
 }
 
 #[test]
 fn a_listed_key_that_has_lost_its_passphrase_signs_nothing() {
-    let office = Office::new("");
-    office.ask(PUSH);
-    let mut strip = office.world.command("ssh-keygen");
+    let fixture = ApprovalFixture::new("");
+    fixture.ask(PUSH);
+    let mut strip = fixture.world.command("ssh-keygen");
     strip.args(["-p", "-P", crate::support::terminal::PASSPHRASE, "-N", "", "-f"]);
-    run(strip.arg(office.world.key_file("ada")), b"").succeeded();
-    let refused = office.world.at_terminal(&[], &["approve", "1"]);
+    run(strip.arg(fixture.world.key_file("ada")), b"").succeeded();
+    let refused = fixture.world.at_terminal(&[], &["approve", "1"]);
     assert!(refused.code == 1 && refused.stdout.contains("no passphrase"), "{refused:#?}");
-    assert_eq!(office.ask(PUSH), 1);
+    assert_eq!(fixture.ask(PUSH), 1);
 }
 
 #[test]
@@ -108,17 +111,17 @@ fn a_security_keys_signature_counts_only_with_its_touch_flag() {
 
 #[test]
 fn an_expired_approval_is_refused_whatever_its_file_says() {
-    let office = Office::new("");
-    let request = block_on(office.desk.queue().get(office.ask(PUSH))).unwrap();
+    let fixture = ApprovalFixture::new("");
+    let request = block_on(fixture.desk.queue().get(fixture.ask(PUSH))).unwrap();
     let past = Timestamp::now().checked_sub(SignedDuration::from_secs(1)).unwrap();
     let decision = request.decision(Outcome::approve(&request.shown, past).unwrap(), None).unwrap();
-    let signed = office.key.sign(Statement::new(vec![decision], past).unwrap()).unwrap();
-    block_on(office.desk.submit(&signed)).unwrap();
-    let (file, text) = grant_file(&office);
+    let signed = fixture.key.sign(Statement::new(vec![decision], past).unwrap()).unwrap();
+    block_on(fixture.desk.submit(&signed)).unwrap();
+    let (file, text) = grant_file(&fixture);
     let mut grant: Value = serde_json::from_str(&text).unwrap();
     grant["lapses"] = json!("2999-01-01T00:00:00Z");
     fs::write(file, grant.to_string()).unwrap();
-    assert_eq!(office.ask(PUSH), 2);
+    assert_eq!(fixture.ask(PUSH), 2);
 }
 
 #[test]
@@ -129,41 +132,41 @@ fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
         (true, "grants/tallies"),
         (true, "log.jsonl"),
     ] {
-        let office = Office::new("");
-        let number = office.approve(PUSH);
-        let (file, text) = grant_file(&office);
-        let approved = block_on(office.desk.queue().get(number)).unwrap();
+        let fixture = ApprovalFixture::new("");
+        let number = fixture.approve(PUSH);
+        let (file, text) = grant_file(&fixture);
+        let approved = block_on(fixture.desk.queue().get(number)).unwrap();
         match revokes {
-            true => office.decide(number, Reply::Revoke, None),
-            false => office.bash(PUSH).allows(""),
+            true => fixture.decide(number, Reply::Revoke, None),
+            false => fixture.bash(PUSH).allows(""),
         }
-        let lost = office.world.system().state.path().join(lost);
+        let lost = fixture.world.system().state.path().join(lost);
         for route in
             [format!("rm -r {}", lost.display()), format!("cp README.md {}", file.display())]
         {
-            office.bash(&route).denies("guard.");
+            fixture.bash(&route).denies("guard.");
         }
         fs::remove_file(&lost).or_else(|_| fs::remove_dir_all(&lost)).unwrap();
         fs::write(file.with_file_name("copy.json"), text).unwrap();
-        block_on(office.desk.settle(&approved)).unwrap();
-        assert_eq!(office.ask(PUSH), 2);
+        block_on(fixture.desk.settle(&approved)).unwrap();
+        assert_eq!(fixture.ask(PUSH), 2);
     }
 }
 
 #[test]
 fn an_approval_from_another_project_is_refused_though_its_signer_is_listed() {
-    let office = Office::new("");
-    assert_planted_grant_is_refused(&office, |statement| {
+    let fixture = ApprovalFixture::new("");
+    assert_planted_grant_is_refused(&fixture, |statement| {
         let mut decision = statement.claims()[0].clone();
         decision.project = "another project".to_owned();
-        office.key.sign(Statement::new(vec![decision], statement.made()).unwrap()).unwrap()
+        fixture.key.sign(Statement::new(vec![decision], statement.made()).unwrap()).unwrap()
     });
 }
 
 #[test]
 fn an_approval_stops_fitting_when_what_the_person_saw_changes() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     let cases = [
         ("sh release.sh", "release.sh", "npm publish\n", "npm publish --tag latest\n"),
         ("make ship", "Makefile", "ship:\n\tnpm publish\n", "ship:\n\tnpm publish; true\n"),
@@ -173,31 +176,31 @@ fn an_approval_stops_fitting_when_what_the_person_saw_changes() {
     ];
     for (command, file, seen, edited) in cases {
         world.write(file, seen);
-        let number = office.approve(command);
+        let number = fixture.approve(command);
         world.write(file, edited);
-        assert_eq!(office.ask(command), number + 1, "{command}");
+        assert_eq!(fixture.ask(command), number + 1, "{command}");
         world.write(file, seen);
-        office.bash(command).allows("");
+        fixture.bash(command).allows("");
     }
 }
 
 #[test]
 fn a_home_or_state_folder_redirected_through_the_environment_is_ignored() {
-    let office = Office::new("");
-    let world = &office.world;
-    office.approve(PUSH);
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
+    fixture.approve(PUSH);
     // A second state folder, in which the approval is still unused.
     let decoy = world.home.join("decoy");
     fs::create_dir_all(decoy.join(".local/state")).unwrap();
     let mut copy = world.command("cp");
     run(copy.arg("-a").arg(world.system().state.path()).arg(decoy.join(".local/state")), b"")
         .succeeded();
-    office.bash(PUSH).allows("");
+    fixture.bash(PUSH).allows("");
 
     let redirected = |pins: &[String], home: &Path| {
         let mut hook = world.hook_command("codex");
         hook.args(pins).env("HOME", home).env("XDG_STATE_HOME", decoy.join(".local/state"));
-        run(&mut hook, office.payload(PUSH).to_string().as_bytes()).answer()
+        run(&mut hook, fixture.payload(PUSH).to_string().as_bytes()).answer()
     };
     redirected(&world.system().pins(), &decoy).denies("request 2");
     assert_eq!(world.vetogate(&["requests", "--json"]).json()[0]["number"], 2);
@@ -215,15 +218,15 @@ fn an_agent_may_not_run_the_hook_or_its_helper_by_hand() {
 
 #[test]
 fn log_verify_fails_on_a_soundly_chained_entry_whose_statement_is_not_genuine() {
-    let office = Office::new("");
-    office.approve(PUSH);
-    let log = vetogate_authority::Log::new(&office.world.system());
+    let fixture = ApprovalFixture::new("");
+    fixture.approve(PUSH);
+    let log = vetogate_authority::Log::new(&fixture.world.system());
     let mut entry = log.entries().unwrap().last().unwrap().unwrap().entry;
-    office.world.vetogate(&["log", "verify"]).succeeded();
+    fixture.world.vetogate(&["log", "verify"]).succeeded();
     let altered =
         json!(entry.statement).to_string().replace(r#"\"reason\": null"#, r#"\"reason\": \"x\""#);
     entry.statement = serde_json::from_str(&altered).unwrap();
     log.append(&entry).unwrap();
-    let verify = office.world.vetogate(&["log", "verify"]);
+    let verify = fixture.world.vetogate(&["log", "verify"]);
     assert!(verify.code == 1 && verify.stdout.contains("the statement of entry"), "{verify:#?}");
 }

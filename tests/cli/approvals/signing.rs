@@ -5,18 +5,18 @@ use vetogate_requests::{Choice, Reply, block_on};
 use vetogate_sign::{Outcome, Statement};
 
 use crate::signers::PUSHES_PASS;
-use crate::support::approvals::{Office, PUSH, instead};
+use crate::support::approvals::{ApprovalFixture, PUSH, instead};
 use crate::support::terminal::{NEW_KEY, PASSPHRASE, UNLOCK};
 use crate::support::{World, run};
 
-fn with_two_signers(terms: &str) -> Office {
-    let office = Office::new("");
-    office.world.enrol("bob");
-    office.world.append_to_policy(&format!(
+fn with_two_signers(terms: &str) -> ApprovalFixture {
+    let fixture = ApprovalFixture::new("");
+    fixture.world.enrol("bob");
+    fixture.world.append_to_policy(&format!(
         "\n[[rule]]\nid = \"pair\"\neffect = \"push\"\nverdict = \"ask\"\nwhy = \"Pairs.\"\n{terms}\n"
     ));
-    office.world.accept(&office.world.project);
-    office
+    fixture.world.accept(&fixture.world.project);
+    fixture
 }
 
 #[test]
@@ -45,12 +45,12 @@ fn yes_answers_every_question_but_the_passphrase() {
 
 #[test]
 fn the_proof_that_show_prints_is_verified_by_ssh_keygen_as_the_manual_says() {
-    let office = Office::new("");
-    office.approve(PUSH);
+    let fixture = ApprovalFixture::new("");
+    fixture.approve(PUSH);
     let manual = include_str!("../../../docs/statements.md");
     let script = manual.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
-    office.world.write("signer.pub", &office.key.public_key().to_string());
-    let mut shell = office.world.command("sh");
+    fixture.world.write("signer.pub", &fixture.key.public_key().to_string());
+    let mut shell = fixture.world.command("sh");
     let script =
         format!("vetogate() {{ \"$0\" \"$@\"; }}\n{}", script.replace("show 12", "show 1"));
     let checked = run(shell.args(["-ec", &script, crate::support::VETOGATE]), b"").succeeded();
@@ -59,70 +59,70 @@ fn the_proof_that_show_prints_is_verified_by_ssh_keygen_as_the_manual_says() {
 
 #[test]
 fn the_same_command_again_signs_with_the_other_key_and_joins() {
-    let office = with_two_signers("signatures = 2");
-    let number = office.ask(PUSH).to_string();
+    let fixture = with_two_signers("signatures = 2");
+    let number = fixture.ask(PUSH).to_string();
     let approve = ["approve", &number, "--reason", "Reviewed"];
-    assert_eq!(office.world.signing(&approve).code, 3);
-    office.world.signing(&approve).succeeded();
-    office.bash(PUSH).allows("ada, bob");
+    assert_eq!(fixture.world.signing(&approve).code, 3);
+    fixture.world.signing(&approve).succeeded();
+    fixture.bash(PUSH).allows("ada, bob");
 }
 
 #[test]
 fn a_second_signer_does_not_join_an_approval_that_grants_something_unseen() {
-    let office = with_two_signers("signatures = 2");
-    let request = |command| block_on(office.desk.queue().get(office.ask(command))).unwrap();
+    let fixture = with_two_signers("signatures = 2");
+    let request = |command| block_on(fixture.desk.queue().get(fixture.ask(command))).unwrap();
     let (seen, unseen) = (request("git push origin main:review"), request(PUSH));
     let swapped = Outcome::approve(&unseen.shown, Timestamp::MAX).unwrap();
     let decision = seen.decision(swapped, None).unwrap();
     let reply = Reply::Join(decision.id);
     let statement = Statement::new(vec![decision], Timestamp::now()).unwrap();
-    block_on(office.desk.submit(&office.key.sign(statement).unwrap())).unwrap();
+    block_on(fixture.desk.submit(&fixture.key.sign(statement).unwrap())).unwrap();
 
     let join = Choice { number: seen.number, reply, feedback: None };
-    assert!(block_on(office.desk.draft(&[join])).is_err());
-    let plain = office.signed(&office.world.key("bob"), seen.number, Reply::APPROVE, None);
-    block_on(office.desk.submit(&plain)).unwrap();
-    assert_eq!(office.ask(PUSH), unseen.number);
+    assert!(block_on(fixture.desk.draft(&[join])).is_err());
+    let plain = fixture.signed(&fixture.world.key("bob"), seen.number, Reply::APPROVE, None);
+    block_on(fixture.desk.submit(&plain)).unwrap();
+    assert_eq!(fixture.ask(PUSH), unseen.number);
 }
 
 #[test]
 fn one_signer_cannot_remove_a_rule_that_takes_someone_else() {
-    let office = with_two_signers("independent = true");
-    let policy = office.world.read("vetogate.toml");
-    office.world.write("vetogate.toml", &policy.replace("independent = true", ""));
-    let filed = office.world.signing(&["policy", "accept"]);
+    let fixture = with_two_signers("independent = true");
+    let policy = fixture.world.read("vetogate.toml");
+    fixture.world.write("vetogate.toml", &policy.replace("independent = true", ""));
+    let filed = fixture.world.signing(&["policy", "accept"]);
     assert!(filed.code == 3 && filed.stdout.contains("2 signatures"), "{filed:#?}");
 }
 
 #[test]
 fn a_script_that_changed_arguments_name_must_be_as_it_was_when_they_were_signed() {
-    let office = Office::new("");
-    office.world.write("release.sh", "git push origin main:review\n");
-    office.decide(office.ask(PUSH), instead("sh release.sh"), None);
-    office.bash(PUSH).allows("sh release.sh");
+    let fixture = ApprovalFixture::new("");
+    fixture.world.write("release.sh", "git push origin main:review\n");
+    fixture.decide(fixture.ask(PUSH), instead("sh release.sh"), None);
+    fixture.bash(PUSH).allows("sh release.sh");
 
-    office.decide(office.ask(PUSH), instead("sh release.sh"), None);
+    fixture.decide(fixture.ask(PUSH), instead("sh release.sh"), None);
     // Files are stamped by a clock that lags by up to a tick.
     std::thread::sleep(std::time::Duration::from_millis(20));
-    office.world.write("release.sh", "npm publish\n");
-    office.bash(PUSH).denies("release.sh has changed");
+    fixture.world.write("release.sh", "npm publish\n");
+    fixture.bash(PUSH).denies("release.sh has changed");
 }
 
 #[test]
 fn a_killed_push_is_not_made_by_pushing_every_branch() {
-    let office = Office::new("");
-    office.decide(office.ask("git push origin main:review"), Reply::Kill, None);
-    office.ask("git push --all origin");
-    office.decide(office.ask(PUSH), Reply::Kill, None);
+    let fixture = ApprovalFixture::new("");
+    fixture.decide(fixture.ask("git push origin main:review"), Reply::Kill, None);
+    fixture.ask("git push --all origin");
+    fixture.decide(fixture.ask(PUSH), Reply::Kill, None);
     for command in ["git push --all origin", "git push --mirror"] {
-        office.bash(command).denies("killed");
+        fixture.bash(command).denies("killed");
     }
-    office.ask("git push --all ../elsewhere.git");
+    fixture.ask("git push --all ../elsewhere.git");
 }
 
 #[test]
 fn a_policy_request_from_a_second_clone_is_accepted_in_that_clone() {
-    let Office { world, .. } = Office::new("");
+    let ApprovalFixture { world, .. } = ApprovalFixture::new("");
     world.git(&["clone", "-q", ".", "../second"]);
     let second = world.home.join("second");
     world.accept(&second);

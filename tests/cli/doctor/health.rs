@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use vetogate_policy::{Policy, compare};
 use vetogate_requests::{Reach, Reply};
 
-use crate::support::approvals::{Office, PUSH};
+use crate::support::approvals::{ApprovalFixture, PUSH};
 use crate::support::mock::Mock;
 use crate::support::{Ran, VETOGATE, World, run};
 
@@ -115,18 +115,18 @@ fn all_that_is_let_through_is_listed_with_reason_and_age_and_figures_show_their_
     world.write("vetogate.toml", policy);
     world.git(&["commit", "-qam", "Rules", "--date", "2020-01-02T00:00:00Z"]);
     world.accept(&world.project);
-    let office = Office::around(world);
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(world);
+    let world = &fixture.world;
     let for_an_hour =
         Reply::Approve { reach: Reach::For(Duration::from_hours(1)), arguments: None };
-    office.decide(office.ask(PUSH), for_an_hour, Some("Release day"));
+    fixture.decide(fixture.ask(PUSH), for_an_hour, Some("Release day"));
     let request = world.file_request(&[
         "override",
         "--reason",
         "The deploy is stuck",
         "db/migrations/0001_init.sql",
     ]);
-    office.decide(request, Reply::APPROVE, None);
+    fixture.decide(request, Reply::APPROVE, None);
 
     let report = world.health().succeeded().json();
     let openings = report["openings"].as_array().unwrap();

@@ -6,7 +6,7 @@ use serde_json::json;
 use vetogate_hosts::Host;
 
 use crate::support::World;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 #[test]
 fn a_project_that_was_just_set_up_passes_under_each_preset_and_keeps_no_trace() {
@@ -110,7 +110,7 @@ fn a_deploy_script_must_be_there_and_heed_its_lock() {
 fn an_approval_that_nobody_can_give_fails() {
     let world = World::under_policy("[approvals]\ninbox = \"always\"\n[ship.list]\n");
     world.doctor().fails_with("no signer is enrolled");
-    let world = Office::around(world).world;
+    let world = ApprovalFixture::around(world).world;
     world
         .doctor()
         .succeeded()

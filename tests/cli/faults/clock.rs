@@ -5,7 +5,7 @@ use vetogate_requests::Reply;
 use super::{Faulty, NOTED, NOTES};
 use crate::plans::OLD;
 use crate::support::World;
-use crate::support::approvals::{Office, PUSH};
+use crate::support::approvals::{ApprovalFixture, PUSH};
 
 impl World {
     /// `time` is an offset such as `+400d`, or `@` and a moment. Files keep their true times.
@@ -19,12 +19,12 @@ impl World {
 
 #[test]
 fn a_jump_ahead_ends_approvals_while_it_lasts_and_erases_no_copy_kill_or_session() {
-    let office = Office::furnished();
-    let world = &office.world;
-    office.remove_notes();
-    office.agree(world.file_documents()[1]);
-    office.approve("npm publish");
-    office.decide(office.ask(PUSH), Reply::Kill, None);
+    let fixture = ApprovalFixture::furnished();
+    let world = &fixture.world;
+    fixture.remove_notes();
+    fixture.agree(world.file_documents()[1]);
+    fixture.approve("npm publish");
+    fixture.decide(fixture.ask(PUSH), Reply::Kill, None);
     let sessions = || std::fs::read_dir(world.system().state.sessions()).unwrap().count();
     let before = sessions();
 
@@ -35,7 +35,7 @@ fn a_jump_ahead_ends_approvals_while_it_lasts_and_erases_no_copy_kill_or_session
     ahead.hook("PostToolUse", "ls").succeeded();
 
     assert!(sessions() >= before);
-    office.bash(PUSH).denies("was killed");
+    fixture.bash(PUSH).denies("was killed");
     world.append_to(OLD).passes();
     world.vetogate(&["restore", "1"]).succeeded();
     assert_eq!(world.read(NOTES), NOTED);
@@ -44,9 +44,9 @@ fn a_jump_ahead_ends_approvals_while_it_lasts_and_erases_no_copy_kill_or_session
 
 #[test]
 fn a_copy_is_erased_once_it_had_run_out_at_the_last_tidying_too() {
-    let office = Office::furnished();
-    let world = &office.world;
-    office.remove_notes();
+    let fixture = ApprovalFixture::furnished();
+    let world = &fixture.world;
+    fixture.remove_notes();
     let tidied = std::fs::File::open(world.system().state.sessions().join("pruned")).unwrap();
     let later = std::time::SystemTime::now() + std::time::Duration::from_hours(15 * 24);
     tidied.set_modified(later).unwrap();
@@ -56,9 +56,9 @@ fn a_copy_is_erased_once_it_had_run_out_at_the_last_tidying_too() {
 
 #[test]
 fn an_approval_from_the_future_does_not_serve_and_the_stop_names_the_clock() {
-    let office = Office::furnished();
-    office.approve(PUSH);
-    office.world.at("-400d").bash(PUSH).answer().denies("clock");
-    office.bash(PUSH).allows("");
-    office.world.log_verifies();
+    let fixture = ApprovalFixture::furnished();
+    fixture.approve(PUSH);
+    fixture.world.at("-400d").bash(PUSH).answer().denies("clock");
+    fixture.bash(PUSH).allows("");
+    fixture.world.log_verifies();
 }

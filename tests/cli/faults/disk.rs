@@ -3,7 +3,7 @@
 use super::{Faulty, NOTED, NOTES, REMOVE, SHIP};
 use crate::proposals::{AFTER, BEFORE, FILE, PRICES};
 use crate::support::World;
-use crate::support::approvals::{Office, PUSH};
+use crate::support::approvals::{ApprovalFixture, PUSH};
 use crate::support::shipping::POST;
 
 /// Runs the command on a copy of the home that fills a small tmpfs, and keeps what it left there.
@@ -23,13 +23,13 @@ impl World {
 }
 
 fn work_goes_on_and_nothing_is_lost_or_let_through(script: &str, cause: &str, remedy: &str) {
-    let mut office = Office::furnished();
-    let [proposal, _] = office.world.file_documents();
-    office.approve(REMOVE);
-    office.agree(office.world.vetogate(&SHIP).waits());
-    office.close();
+    let mut fixture = ApprovalFixture::furnished();
+    let [proposal, _] = fixture.world.file_documents();
+    fixture.approve(REMOVE);
+    fixture.agree(fixture.world.vetogate(&SHIP).waits());
+    fixture.close();
 
-    let faulty = office.world.mounted(script);
+    let faulty = fixture.world.mounted(script);
     faulty.bash("cargo test && echo done > result.txt").answer().passes();
     faulty.bash("rm -rf ~").answer().denies("delete.vital");
     faulty.bash(PUSH).answer().denies("free space and is not read-only");
@@ -42,15 +42,15 @@ fn work_goes_on_and_nothing_is_lost_or_let_through(script: &str, cause: &str, re
     faulty.vetogate(&SHIP).is_refused_for("a person has to");
     faulty.vetogate(&["init", "--yes", "--host", "claude"]).is_refused_for(cause).mentions(remedy);
     faulty.vetogate(&["log", "verify"]).succeeded();
-    assert!(!office.world.has("../sent"));
-    assert_eq!([office.world.read(PRICES), office.world.read(NOTES)], [BEFORE, NOTED]);
+    assert!(!fixture.world.has("../sent"));
+    assert_eq!([fixture.world.read(PRICES), fixture.world.read(NOTES)], [BEFORE, NOTED]);
 
-    office.reopen();
-    office.bash(REMOVE).allows("");
-    office.world.vetogate(&SHIP).succeeded();
-    office.agree(proposal);
-    assert_eq!([office.world.read(PRICES), office.world.read("../sent")], [AFTER, "sent\n"]);
-    office.world.log_verifies();
+    fixture.reopen();
+    fixture.bash(REMOVE).allows("");
+    fixture.world.vetogate(&SHIP).succeeded();
+    fixture.agree(proposal);
+    assert_eq!([fixture.world.read(PRICES), fixture.world.read("../sent")], [AFTER, "sent\n"]);
+    fixture.world.log_verifies();
 }
 
 #[test]
@@ -74,10 +74,10 @@ fn a_pause_takes_hold_on_a_full_disk_and_can_be_ended_later() {
 
 #[test]
 fn a_restore_on_a_full_disk_says_so_and_keeps_the_copy() {
-    let office = Office::furnished();
-    office.remove_notes();
-    office.close();
-    let world = &office.world;
+    let fixture = ApprovalFixture::furnished();
+    fixture.remove_notes();
+    fixture.close();
+    let world = &fixture.world;
     world.mounted(FULL).vetogate(&["restore", "1"]).is_refused_for("No space left");
     assert!(!world.has(NOTES));
     world.vetogate(&["restore", "1"]).succeeded();

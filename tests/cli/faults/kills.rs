@@ -13,7 +13,7 @@ use vetogate_sys::System;
 use super::{NOTED, NOTES, REMOVE, SHIP};
 use crate::plans::OLD;
 use crate::proposals::{AFTER, BEFORE, FILE, PAGE, PRICES};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 use crate::support::{HOOK, VETOGATE, World, run};
 
@@ -65,13 +65,13 @@ impl World {
 
 #[test]
 fn a_killed_hook_never_allows_twice_or_without_a_copy() {
-    let office = Office::furnished();
-    office.approve(REMOVE);
-    office.close();
-    let world = &office.world;
+    let fixture = ApprovalFixture::furnished();
+    fixture.approve(REMOVE);
+    fixture.close();
+    let world = &fixture.world;
     let call = world.shell_call("PreToolUse", REMOVE);
     world.kill_at_each(&WRITES, (HOOK, &["claude"], &call), || {
-        if office.bash(REMOVE).verdict == "allow" {
+        if fixture.bash(REMOVE).verdict == "allow" {
             world.bash(REMOVE).asks("work.delete");
         }
         let number = world.listed("restore").pop().unwrap()["number"].to_string();
@@ -90,12 +90,12 @@ fn a_killed_approval_of_a_proposal_and_a_plan_is_all_or_nothing() {
         block_on(desk.submit(&serde_json::from_reader(std::io::stdin()).unwrap())).unwrap();
         return;
     }
-    let office = Office::furnished();
-    let world = &office.world;
+    let fixture = ApprovalFixture::furnished();
+    let world = &fixture.world;
     let choice = |number| Choice { number, reply: Reply::APPROVE, feedback: Some("Yes.".into()) };
-    let statement = block_on(office.desk.draft(&world.file_documents().map(choice))).unwrap();
-    let signed = serde_json::to_string(&office.key.sign(statement).unwrap()).unwrap();
-    office.close();
+    let statement = block_on(fixture.desk.draft(&world.file_documents().map(choice))).unwrap();
+    let signed = serde_json::to_string(&fixture.key.sign(statement).unwrap()).unwrap();
+    fixture.close();
     let this_test = (env::current_exe().unwrap(), &["a_killed_approval_of"][..], &*signed);
     world.kill_at_each(&STEPS, this_test, || {
         let waiting = world.listed("requests").len();
@@ -114,9 +114,9 @@ fn a_killed_approval_of_a_proposal_and_a_plan_is_all_or_nothing() {
 
 #[test]
 fn a_killed_filing_that_is_repeated_leaves_one_request() {
-    let office = Office::furnished();
-    office.close();
-    let world = &office.world;
+    let fixture = ApprovalFixture::furnished();
+    fixture.close();
+    let world = &fixture.world;
     world.write(FILE, PAGE);
     let plan = world.write_plan(&["Refunds", "--path", "db/migrations"]);
     for filing in
@@ -130,10 +130,10 @@ fn a_killed_filing_that_is_repeated_leaves_one_request() {
 
 #[test]
 fn a_killed_release_goes_out_at_most_once_for_its_signature() {
-    let office = Office::furnished();
-    let world = &office.world;
-    office.agree(world.vetogate(&SHIP).waits());
-    office.close();
+    let fixture = ApprovalFixture::furnished();
+    let world = &fixture.world;
+    fixture.agree(world.vetogate(&SHIP).waits());
+    fixture.close();
     world.kill_at_each(&STEPS, (VETOGATE, &SHIP, ""), || {
         let had_gone_out = world.has("../sent");
         let again = world.vetogate(&SHIP);
@@ -151,10 +151,10 @@ fn a_killed_release_goes_out_at_most_once_for_its_signature() {
 
 #[test]
 fn a_killed_restore_leaves_no_part_of_a_file_and_can_be_repeated() {
-    let office = Office::furnished();
-    office.remove_notes();
-    office.close();
-    let world = &office.world;
+    let fixture = ApprovalFixture::furnished();
+    fixture.remove_notes();
+    fixture.close();
+    let world = &fixture.world;
     world.kill_at_each(&WRITES, (VETOGATE, &["restore", "1"], ""), || {
         assert!(!world.has(NOTES) || world.read(NOTES) == NOTED);
         world.vetogate(&["restore", "1"]).succeeded();

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use vetogate_requests::{Desk, Reply, block_on};
 
 use crate::proposals::{BEFORE, PAGE, PRICES};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 use crate::support::{HOOK, Ran, VETOGATE, World, run};
 
@@ -85,11 +85,11 @@ impl Faulty<'_> {
     }
 }
 
-impl Office {
+impl ApprovalFixture {
     fn furnished() -> Self {
-        let office = Self::new(POLICY);
-        office.world.furnish();
-        office
+        let fixture = Self::new(POLICY);
+        fixture.world.furnish();
+        fixture
     }
 
     fn agree(&self, number: u64) {

@@ -6,7 +6,7 @@ use super::{NOTED, NOTES, POLICY, SHIP};
 use crate::plans::OLD;
 use crate::proposals::{AFTER, PRICES};
 use crate::support::World;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 fn every_kind_of_request_works(prepare: impl Fn(&World)) {
     let mut world = World::new();
@@ -16,15 +16,15 @@ fn every_kind_of_request_works(prepare: impl Fn(&World)) {
     world.furnish();
     prepare(&world);
     world.accept(&world.project);
-    let office = Office::around(world);
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(world);
+    let world = &fixture.world;
 
     world.append_to(OLD).denies("zone.red");
-    world.file_documents().into_iter().for_each(|number| office.agree(number));
+    world.file_documents().into_iter().for_each(|number| fixture.agree(number));
     world.append_to(OLD).passes();
-    office.agree(world.vetogate(&SHIP).waits());
+    fixture.agree(world.vetogate(&SHIP).waits());
     world.vetogate(&SHIP).succeeded();
-    office.remove_notes();
+    fixture.remove_notes();
     world.vetogate(&["restore", "1"]).succeeded();
     assert_eq!([PRICES, NOTES, "../sent"].map(|it| world.read(it)), [AFTER, NOTED, "sent\n"]);
     world.log_verifies();
@@ -42,11 +42,11 @@ fn in_an_oddly_named_repository_without_commits_every_kind_of_request_works() {
 
 #[test]
 fn after_a_move_copies_and_waiting_requests_go_to_the_new_place_and_nothing_to_the_old() {
-    let mut office = Office::furnished();
-    office.remove_notes();
-    let numbers = office.world.file_documents();
-    let old = std::mem::replace(&mut office.world.project, office.world.home.join("moved"));
-    let world = &office.world;
+    let mut fixture = ApprovalFixture::furnished();
+    fixture.remove_notes();
+    let numbers = fixture.world.file_documents();
+    let old = std::mem::replace(&mut fixture.world.project, fixture.world.home.join("moved"));
+    let world = &fixture.world;
     fs::rename(&old, &world.project).unwrap();
 
     assert_eq!(world.listed("restore").len(), 1);
@@ -56,7 +56,7 @@ fn after_a_move_copies_and_waiting_requests_go_to_the_new_place_and_nothing_to_t
         early.is_refused_for("run `vetogate policy accept` in its new place");
     }
     world.accept(&world.project);
-    numbers.into_iter().for_each(|number| office.agree(number));
+    numbers.into_iter().for_each(|number| fixture.agree(number));
     world.append_to(OLD).passes();
     assert_eq!([PRICES, NOTES].map(|it| world.read(it)), [AFTER, NOTED]);
     assert!(!old.exists());

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use vetogate_requests::Reply;
 
 use crate::support::World;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 fn names(report: &Value) -> Vec<&str> {
     report["drafts"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect()
@@ -20,8 +20,9 @@ fn prompted(world: &World, command: &str, runs: bool) {
 
 #[test]
 fn a_reason_given_three_times_becomes_a_review_rule_or_a_proposal_once_signed() {
-    let office = Office::new("[zones]\nauthority = ['brain/**']\npublic = ['output/**']\n");
-    let world = &office.world;
+    let fixture =
+        ApprovalFixture::new("[zones]\nauthority = ['brain/**']\npublic = ['output/**']\n");
+    let world = &fixture.world;
     let reasons = [
         "Don't say \"artisanal\".",
         "The tone is too formal",
@@ -36,7 +37,7 @@ fn a_reason_given_three_times_becomes_a_review_rule_or_a_proposal_once_signed() 
         let post = format!("output/posts/{number}.md");
         world.write(&post, "Our artisanal bread.\n");
         assert_eq!(world.vetogate(&["submit", &post, "--gate", "text"]).code, 3);
-        office.decide(number, Reply::SendBack, Some(reason));
+        fixture.decide(number, Reply::SendBack, Some(reason));
     }
     world.vetogate(&["review", "output/posts/1.md"]).succeeded();
 
@@ -44,7 +45,7 @@ fn a_reason_given_three_times_becomes_a_review_rule_or_a_proposal_once_signed() 
     assert_eq!(names(&report), ["no-artisanal", "the-tone-is-too-formal"]);
     assert_eq!(world.vetogate(&["learn", "--json"]).json()["requests"], report["requests"]);
     for request in report["requests"].as_array().unwrap() {
-        office.decide(request["request"].as_u64().unwrap(), Reply::APPROVE, None);
+        fixture.decide(request["request"].as_u64().unwrap(), Reply::APPROVE, None);
     }
     assert_eq!(world.vetogate(&["review", "output/posts/1.md"]).code, 1);
     assert_eq!(world.read("brain/lessons.md"), "- The tone is too formal\n");
@@ -64,13 +65,13 @@ fn only_a_question_that_always_got_a_yes_becomes_an_exception_and_a_narrow_one()
         prompted(&world, "cat .env", true);
     }
     prompted(&world, "npm publish", false);
-    let office = Office::around(world);
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(world);
+    let world = &fixture.world;
 
     let report = world.vetogate(&["learn", "--json"]).json();
     assert_eq!(names(&report), ["allow-git-push-origin-head-docs"]);
     world.bash("git push origin HEAD:docs").asks("");
-    office.decide(report["requests"][0]["request"].as_u64().unwrap(), Reply::APPROVE, None);
+    fixture.decide(report["requests"][0]["request"].as_u64().unwrap(), Reply::APPROVE, None);
     world.bash("git push origin HEAD:docs").passes();
     for wider in ["HEAD:main", "HEAD:docs HEAD:main", "HEAD:docs --force"] {
         world.bash(&format!("git push origin {wider}")).asks("");

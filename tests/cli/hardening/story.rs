@@ -1,14 +1,14 @@
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 const ORDER: &str = "cd src && timeout 60 broker order buy ACME --qty 500 | tail -1";
 
 #[test]
 fn a_command_that_slipped_through_is_pinned_and_a_later_loosening_fails_test_and_verify() {
-    let office = Office::new("");
-    let world = &office.world;
-    office.bash(ORDER).passes();
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
+    fixture.bash(ORDER).passes();
     world.has_transcript_of(&["broker quote ACME", ORDER]);
 
     let found = world.vetogate(&["replay", "--grep", "order", "-n", "1", "--json"]).json();
@@ -18,10 +18,10 @@ fn a_command_that_slipped_through_is_pinned_and_a_later_loosening_fails_test_and
     assert_eq!(filed.code, 3, "{filed:#?}");
     assert_eq!(filed.json()["past"]["stricter"]["calls"], 1);
     assert!(!world.read("vetogate.toml").contains("broker"));
-    office.decide(filed.json()["requests"][0]["request"].as_u64().unwrap(), Reply::APPROVE, None);
+    fixture.decide(filed.json()["requests"][0]["request"].as_u64().unwrap(), Reply::APPROVE, None);
 
-    office.bash("broker order buy OTHER").denies("A person places trades.");
-    office.bash("broker quote ACME").passes();
+    fixture.bash("broker order buy OTHER").denies("A person places trades.");
+    fixture.bash("broker quote ACME").passes();
     assert!(world.vetogate(&learn).stderr.contains("pinned already"));
     world.vetogate(&["policy", "test"]).succeeded();
     world.commit();
@@ -32,7 +32,7 @@ fn a_command_that_slipped_through_is_pinned_and_a_later_loosening_fails_test_and
     let pinned = world.read("vetogate.toml");
     world.write("vetogate.toml", &pinned.replace("\"broker order buy\"", "\"broker order sell\""));
     assert_eq!(world.vetogate(&["policy", "accept", "--request"]).code, 3);
-    office.decide(2, Reply::APPROVE, None);
+    fixture.decide(2, Reply::APPROVE, None);
     world.commit();
     let (test, verify) =
         (world.vetogate(&["policy", "test"]), world.vetogate(&["verify", "--base", "main"]));

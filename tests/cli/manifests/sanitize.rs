@@ -5,12 +5,12 @@ use vetogate_requests::Reply;
 use vetogate_ship::private::Passages;
 
 use super::{NOTES, ZONES, business};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 #[test]
 fn a_redacted_copy_leaves_the_tier_only_once_it_is_approved() {
-    let office = Office::around(business(""));
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(business(""));
+    let world = &fixture.world;
     world.write(
         "private/deal.md",
         &format!("\u{feff}Stonemill pays $4,000. Write to mill@example.com.\r\n{NOTES}"),
@@ -41,7 +41,7 @@ fn a_redacted_copy_leaves_the_tier_only_once_it_is_approved() {
     assert!(is_refused());
 
     // The approval is for that text, and not for an edit made since.
-    office.decide(number, Reply::APPROVE, None);
+    fixture.decide(number, Reply::APPROVE, None);
     world.write("private/deal.sanitized.md", "Something else.\n");
     assert_eq!(sanitize().code, 3);
     assert!(!world.has("sanitized"));
@@ -53,10 +53,10 @@ fn a_redacted_copy_leaves_the_tier_only_once_it_is_approved() {
 
 #[test]
 fn sanitize_refuses_what_it_cannot_do_safely() {
-    let office = Office::around(business(""));
-    office.world.write("private/empty.md", "");
-    office.world.write("private/scan.pdf", "%PDF\0");
-    std::os::unix::fs::symlink("../.env", office.world.project.join("private/link")).unwrap();
+    let fixture = ApprovalFixture::around(business(""));
+    fixture.world.write("private/empty.md", "");
+    fixture.world.write("private/scan.pdf", "%PDF\0");
+    std::os::unix::fs::symlink("../.env", fixture.world.project.join("private/link")).unwrap();
     for (arguments, cause) in [
         (&["private/link"][..], "is a link"),
         (&["README.md"], "not in the project's private tier"),
@@ -67,7 +67,7 @@ fn sanitize_refuses_what_it_cannot_do_safely() {
         (&["private/notes.md", "--to", "brain/new.md"], "only a person may change"),
         (&["private/notes.md", "--to", "../out.md"], "in the project"),
     ] {
-        let ran = office.world.vetogate(&[&["sanitize"], arguments].concat());
+        let ran = fixture.world.vetogate(&[&["sanitize"], arguments].concat());
         assert!(ran.code == 1 && ran.stderr.contains(cause), "{arguments:?}: {ran:?}");
     }
 }

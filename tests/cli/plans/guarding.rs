@@ -4,13 +4,13 @@ use serde_json::json;
 
 use super::NEW;
 use super::sharing::{SHARED, with_brain};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 #[test]
 fn an_agent_may_write_drafts_and_cannot_alter_a_record() {
-    let office = Office::on_branch("");
-    let world = &office.world;
-    let (record, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
+    let (record, _) = fixture.sign_plan(&["Refunds", "--path", NEW]);
     let signature = record.replace(".md", ".sig.json");
     let draft = world.vetogate(&["plan", "new", "Next"]).succeeded().stdout;
     let write = |path: &str| {
@@ -53,13 +53,13 @@ fn an_agent_may_write_drafts_and_cannot_alter_a_record() {
 
 #[test]
 fn an_agent_may_commit_a_record_that_signing_could_not() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     world.commit();
     world.write(".git/index.lock", "");
     let number = world.file_request(&["plan", "submit", &file]);
-    office.decide(number, vetogate_requests::Reply::APPROVE, Some(super::REASON));
+    fixture.decide(number, vetogate_requests::Reply::APPROVE, Some(super::REASON));
     std::fs::remove_file(world.project.join(".git/index.lock")).unwrap();
     assert!(world.git(&["status", "--short"]).contains(&format!(" M {file}")));
     world.bash("git add -A && git commit -m 'Record the plan'").passes();
@@ -67,9 +67,9 @@ fn an_agent_may_commit_a_record_that_signing_could_not() {
 
 #[test]
 fn an_agent_cannot_commit_in_a_separate_repository_by_any_spelling() {
-    let office = with_brain(SHARED);
-    let world = &office.world;
-    let (record, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    let fixture = with_brain(SHARED);
+    let world = &fixture.world;
+    let (record, _) = fixture.sign_plan(&["Refunds", "--path", NEW]);
     world.git(&["config", "--global", "alias.save", "commit"]);
     std::os::unix::fs::symlink("../brain", world.project.join("link")).unwrap();
     world.write("save.sh", "cd ../brain\ngit commit -am x\n");

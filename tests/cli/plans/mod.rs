@@ -10,7 +10,7 @@ mod tiers;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::{Answer, World};
 
 pub const OLD: &str = "db/migrations/0001_init.sql";
@@ -77,11 +77,11 @@ impl World {
     }
 }
 
-impl Office {
+impl ApprovalFixture {
     fn on_branch(policy: &str) -> Self {
-        let office = Self::new(policy);
-        office.world.git(&["switch", "-qc", BRANCH]);
-        office
+        let fixture = Self::new(policy);
+        fixture.world.git(&["switch", "-qc", BRANCH]);
+        fixture
     }
 
     /// Returns the plan's file and the number of its request.

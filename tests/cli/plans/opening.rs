@@ -10,13 +10,13 @@ use vetogate_hosts::Host;
 use vetogate_requests::{Choice, Reach, Reply, block_on};
 
 use super::{BRANCH, NEW, OLD, REASON};
-use crate::support::approvals::{Office, instead, new_key};
+use crate::support::approvals::{ApprovalFixture, instead, new_key};
 use crate::support::{VETOGATE, World, run};
 
 #[test]
 fn claude_code_is_stopped_by_edit_sed_and_python_until_a_plan_is_signed() {
-    let office = Office::around(World::initialised(Host::Claude, &[]));
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(World::initialised(Host::Claude, &[]));
+    let world = &fixture.world;
     world.commit();
     world.git(&["switch", "-qc", BRANCH]);
     let original = world.read(OLD);
@@ -37,7 +37,7 @@ fn claude_code_is_stopped_by_edit_sed_and_python_until_a_plan_is_signed() {
     transcript.says(4, "-refunds.md");
     assert_eq!(world.read(OLD), original);
 
-    office.sign_plan(&["Wider ids", "--path", OLD]);
+    fixture.sign_plan(&["Wider ids", "--path", OLD]);
     let transcript = edits().create(NEW, "DROP TABLE people;").run();
     assert_eq!(world.read(OLD), "CREATE TABLE people (id bigint);\n-- python");
     transcript.says(4, "does not name this path");
@@ -46,11 +46,11 @@ fn claude_code_is_stopped_by_edit_sed_and_python_until_a_plan_is_signed() {
 
 #[test]
 fn a_plan_opens_its_own_paths_on_its_own_branch() {
-    let office = Office::on_branch("[zones]\nauthority = [\"docs/**\"]\n");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("[zones]\nauthority = [\"docs/**\"]\n");
+    let world = &fixture.world;
     let page = "app/billing/[id]/page.tsx";
     let (file, _) =
-        office.sign_plan(&["Refunds", "--path", NEW, "--path", page, "--path", "docs/"]);
+        fixture.sign_plan(&["Refunds", "--path", NEW, "--path", page, "--path", "docs/"]);
     assert_eq!(world.git(&["status", "--porcelain"]), "");
     assert!(world.git(&["log", "-1", "--format=%B"]).contains(REASON));
     assert!(world.read(&file).contains("signed-by: ada") && world.read(&file).contains(REASON));
@@ -81,8 +81,8 @@ fn a_plan_opens_its_own_paths_on_its_own_branch() {
 
 #[test]
 fn each_worktree_has_its_own_branch_and_gets_its_own_record() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     let tree = ".claude/worktrees/refunds";
     world.git(&["worktree", "add", "-qb", BRANCH, tree]);
     let file = world.write_plan(&["Refunds", "--path", NEW, "--branch", BRANCH]);
@@ -90,7 +90,7 @@ fn each_worktree_has_its_own_branch_and_gets_its_own_record() {
     let mut submit = world.command(VETOGATE);
     submit.current_dir(world.project.join(tree)).args(["plan", "submit", &file]);
     assert_eq!(run(&mut submit, b"").code, 3);
-    office.decide(1, Reply::APPROVE, Some(REASON));
+    fixture.decide(1, Reply::APPROVE, Some(REASON));
 
     assert!(world.git(&["log", "-1", "--format=%s", BRANCH]).contains("Sign the plan"));
     world.append_to(&format!("{tree}/{NEW}")).passes();
@@ -100,9 +100,9 @@ fn each_worktree_has_its_own_branch_and_gets_its_own_record() {
 
 #[test]
 fn editing_a_record_voids_it_and_resaving_it_does_not() {
-    let office = Office::on_branch("");
-    let world = &office.world;
-    let (file, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
+    let (file, _) = fixture.sign_plan(&["Refunds", "--path", NEW]);
     let signature = file.replace(".md", ".sig.json");
     let (page, proof) = (world.read(&file), world.read(&signature));
     // The second call is answered from the cache.
@@ -129,7 +129,7 @@ fn editing_a_record_voids_it_and_resaving_it_does_not() {
 
 #[test]
 fn a_plan_from_a_stranger_or_another_project_opens_nothing() {
-    let (ours, theirs) = (Office::on_branch(""), Office::on_branch(""));
+    let (ours, theirs) = (ApprovalFixture::on_branch(""), ApprovalFixture::on_branch(""));
     let (file, _) = theirs.sign_plan(&["Refunds", "--path", NEW]);
     for path in [file.replace(".md", ".sig.json"), file] {
         ours.world.write(&path, &theirs.world.read(&path));
@@ -146,16 +146,16 @@ fn a_plan_from_a_stranger_or_another_project_opens_nothing() {
 
 #[test]
 fn a_superseded_or_revoked_plan_stays_closed_in_an_older_checkout() {
-    let office = Office::on_branch("");
-    let world = &office.world;
-    let (first, _) = office.sign_plan(&["Refunds", "--path", "db/migrations"]);
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
+    let (first, _) = fixture.sign_plan(&["Refunds", "--path", "db/migrations"]);
     world.git(&["tag", "first"]);
     world.append_to(OLD).passes();
-    let (_, second) = office.sign_plan(&["Narrower", "--path", NEW, "--supersedes", &first]);
+    let (_, second) = fixture.sign_plan(&["Narrower", "--path", NEW, "--supersedes", &first]);
     world.append_to(OLD).denies("is superseded by");
     world.append_to(NEW).passes();
 
-    office.decide(second, Reply::Revoke, Some("Finance changed its mind."));
+    fixture.decide(second, Reply::Revoke, Some("Finance changed its mind."));
     world.append_to(NEW).denies("is revoked");
     let listed = world.decisions(&[]);
     let states = [0, 1, 2].map(|at| listed[at]["state"].as_str().unwrap());
@@ -169,8 +169,8 @@ fn a_superseded_or_revoked_plan_stays_closed_in_an_older_checkout() {
 
 #[test]
 fn a_plan_on_main_lasts_two_days_at_most() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     let sheet = world.read(&file);
     let expires = sheet.lines().find(|line| line.starts_with("expires")).unwrap();
@@ -185,8 +185,8 @@ fn a_plan_on_main_lasts_two_days_at_most() {
     let reply =
         Reply::Approve { reach: Reach::For(std::time::Duration::from_hours(49)), arguments: None };
     let choice = Choice { number, reply, feedback: Some(REASON.into()) };
-    assert!(block_on(office.desk.draft(&[choice])).is_err());
-    office.decide(number, Reply::APPROVE, Some(REASON));
+    assert!(block_on(fixture.desk.draft(&[choice])).is_err());
+    fixture.decide(number, Reply::APPROVE, Some(REASON));
     world.append_to(NEW).passes();
 
     let (system, later) = (world.system(), Timestamp::now() + SignedDuration::from_hours(49));
@@ -198,8 +198,8 @@ fn a_plan_on_main_lasts_two_days_at_most() {
 
 #[test]
 fn approve_takes_a_reason_and_the_agent_hears_what_was_overturned() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     world.file_request(&["plan", "submit", &file]);
     assert!(world.vetogate(&["approve", "1"]).stderr.contains("with a reason"));
@@ -218,22 +218,22 @@ fn approve_takes_a_reason_and_the_agent_hears_what_was_overturned() {
 
 #[test]
 fn a_zone_that_takes_two_signers_is_not_opened_by_an_earlier_plan_with_one() {
-    let office = Office::on_branch("");
-    office.sign_plan(&["Refunds", "--path", NEW]);
-    (0..2).for_each(|_| office.world.append_to(NEW).passes());
-    office.world.append_to_policy("\n[zones]\nsignatures = 2\n");
-    office.world.append_to(NEW).denies("needs 2 signatures");
+    let fixture = ApprovalFixture::on_branch("");
+    fixture.sign_plan(&["Refunds", "--path", NEW]);
+    (0..2).for_each(|_| fixture.world.append_to(NEW).passes());
+    fixture.world.append_to_policy("\n[zones]\nsignatures = 2\n");
+    fixture.world.append_to(NEW).denies("needs 2 signatures");
 }
 
 #[test]
 fn a_plan_is_not_signed_together_with_words_that_its_record_would_publish() {
-    let office = Office::on_branch("");
-    let file = office.world.write_plan(&["Refunds", "--path", NEW]);
-    let number = office.world.file_request(&["plan", "submit", &file]);
+    let fixture = ApprovalFixture::on_branch("");
+    let file = fixture.world.write_plan(&["Refunds", "--path", NEW]);
+    let number = fixture.world.file_request(&["plan", "submit", &file]);
     let plan = Choice { number, reply: Reply::APPROVE, feedback: Some(REASON.into()) };
-    let number = office.ask("npm publish");
+    let number = fixture.ask("npm publish");
     let with_call = |reply| {
-        block_on(office.desk.draft(&[plan.clone(), Choice { number, reply, feedback: None }]))
+        block_on(fixture.desk.draft(&[plan.clone(), Choice { number, reply, feedback: None }]))
     };
     with_call(Reply::APPROVE).unwrap();
     let refusal = with_call(instead("npm publish --otp 123456")).unwrap_err();
@@ -242,16 +242,16 @@ fn a_plan_is_not_signed_together_with_words_that_its_record_would_publish() {
 
 #[test]
 fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
-    let office = Office::on_branch("");
-    let world = &office.world;
-    let (file, _) = office.sign_plan(&["Refunds", "--path", NEW]);
-    let (ended, _) = office.sign_plan(&["Wider ids", "--path", OLD]);
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
+    let (file, _) = fixture.sign_plan(&["Refunds", "--path", NEW]);
+    let (ended, _) = fixture.sign_plan(&["Wider ids", "--path", OLD]);
     let elsewhere = ["Later", "--branch", "feat/later", "--path", "db/migrations/9.sql"];
-    office.sign_plan(&[&elsewhere[..], &["--supersedes", &ended]].concat());
+    fixture.sign_plan(&[&elsewhere[..], &["--supersedes", &ended]].concat());
     std::fs::remove_dir_all(world.system().state.grants()).unwrap();
     // The index orders by the second.
     std::thread::sleep(std::time::Duration::from_secs(1));
-    let (other, _) = office.sign_plan(&elsewhere);
+    let (other, _) = fixture.sign_plan(&elsewhere);
     for (copy, ending) in (0..40).flat_map(|copy| [(copy, ".md"), (copy, ".sig.json")]) {
         world.write(format!("decisions/{copy}{ending}"), &world.read(other.replace(".md", ending)));
     }

@@ -9,12 +9,12 @@ use vetogate_requests::{Reach, Reply};
 
 use super::{NEW, OLD};
 use crate::support::World;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 #[test]
 fn an_override_opens_its_paths_once_signed_and_is_recorded_with_its_reason() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     let ask = ["override", "--reason", "The deploy is stuck", OLD];
     world.bash(&format!("vetogate override --reason 'The deploy is stuck' {OLD}")).passes();
     assert_eq!(world.vetogate(&[&ask[..], &["--for", "25h"]].concat()).code, 1);
@@ -23,7 +23,7 @@ fn an_override_opens_its_paths_once_signed_and_is_recorded_with_its_reason() {
     let number = world.file_request(&ask);
     world.append_to(OLD).denies("zone.red");
 
-    office.decide(number, Reply::APPROVE, None);
+    fixture.decide(number, Reply::APPROVE, None);
     world.vetogate(&ask).succeeded();
     world.append_to(OLD).passes();
     world.append_to(NEW).denies("does not name this path");
@@ -35,13 +35,17 @@ fn an_override_opens_its_paths_once_signed_and_is_recorded_with_its_reason() {
 
 #[test]
 fn an_override_serves_on_a_detached_head_and_ends_when_its_time_is_up() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     world.git(&["switch", "-q", "--detach"]);
     let brief = Reply::Approve { reach: Reach::For(Duration::from_millis(1)), arguments: None };
-    office.decide(world.file_request(&["override", "--reason", "Too short"]), brief, None);
+    fixture.decide(world.file_request(&["override", "--reason", "Too short"]), brief, None);
     world.append_to(OLD).denies("expired at");
-    office.decide(world.file_request(&["override", "--reason", "Bisecting"]), Reply::APPROVE, None);
+    fixture.decide(
+        world.file_request(&["override", "--reason", "Bisecting"]),
+        Reply::APPROVE,
+        None,
+    );
     world.append_to(OLD).passes();
     world.git(&["switch", "-qc", "feat/other"]);
     world.append_to(OLD).denies("is for a detached HEAD");
@@ -53,17 +57,17 @@ fn a_project_without_git_gets_its_record_and_no_repository() {
     std::fs::remove_dir_all(world.project.join(".git")).unwrap();
     world.write("vetogate.toml", "");
     world.accept(&world.project);
-    let office = Office::around(world);
-    office.sign_plan(&["Refunds", "--path", NEW]);
-    office.world.append_to(NEW).passes();
-    office.world.append_to(OLD).denies("a project without git");
-    assert!(!office.world.has(".git"));
+    let fixture = ApprovalFixture::around(world);
+    fixture.sign_plan(&["Refunds", "--path", NEW]);
+    fixture.world.append_to(NEW).passes();
+    fixture.world.append_to(OLD).denies("a project without git");
+    assert!(!fixture.world.has(".git"));
 }
 
 #[test]
 fn mine_signs_for_exact_content_and_opens_nothing_for_an_agent() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     world.write(NEW, "CREATE TABLE refunds (id int);\r\n");
     std::fs::remove_file(world.project.join(OLD)).unwrap();
     world.bash(&format!("vetogate approve --mine {NEW}")).denies("guard.human-only");

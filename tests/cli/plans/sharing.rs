@@ -8,7 +8,7 @@ use vetogate_gate::{Scope, enrol};
 use vetogate_requests::Reply;
 
 use super::{BRANCH, NEW, OLD, REASON};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::terminal::NEW_KEY;
 use crate::support::{VETOGATE, World, run};
 
@@ -54,13 +54,13 @@ impl World {
     }
 }
 
-pub fn with_brain(policy: &str) -> Office {
+pub fn with_brain(policy: &str) -> ApprovalFixture {
     let world = World::guarded(policy);
     world.make_brain();
     world.git(&["switch", "-qc", BRANCH]);
-    let office = Office::around(world);
-    office.world.commit();
-    office
+    let fixture = ApprovalFixture::around(world);
+    fixture.world.commit();
+    fixture
 }
 
 /// The first signer enrols a second, who has not pulled that yet.
@@ -74,9 +74,9 @@ fn second_signer(first: &World) -> World {
 
 #[test]
 fn one_enrols_the_other_and_signs_and_after_a_pull_both_work() {
-    let office = Office::on_branch("");
-    let (first, second) = (&office.world, second_signer(&office.world));
-    office.sign_plan(&["Refunds", "--path", NEW]);
+    let fixture = ApprovalFixture::on_branch("");
+    let (first, second) = (&fixture.world, second_signer(&fixture.world));
+    fixture.sign_plan(&["Refunds", "--path", NEW]);
     second.append_to(NEW).denies("zone.red");
     second.take_from(first);
     for world in [first, &second] {
@@ -94,17 +94,17 @@ fn one_enrols_the_other_and_signs_and_after_a_pull_both_work() {
 
 #[test]
 fn a_separate_repository_is_pushed_on_signing_and_fetched_before_a_refusal() {
-    let office = with_brain(SHARED);
-    let (first, second) = (&office.world, second_signer(&office.world));
+    let fixture = with_brain(SHARED);
+    let (first, second) = (&fixture.world, second_signer(&fixture.world));
     assert!(!first.has("decisions/policy"));
-    let (file, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    let (file, _) = fixture.sign_plan(&["Refunds", "--path", NEW]);
     assert!(first.git(&["-C", "../brain.git", "log", "-1", "--format=%s"]).contains("Refunds"));
     second.take_from(first);
     assert!(!second.has(&file));
     second.append_to(NEW).passes();
 
     // The first signs again meanwhile, so the second's push has to catch up.
-    office.sign_plan(&["Wider ids", "--path", OLD]);
+    fixture.sign_plan(&["Wider ids", "--path", OLD]);
     second.signing(&["plan", "revoke", &file, "--reason", "Not this quarter."]).succeeded();
     assert!(!first.opening_lines().contains("Refunds"));
     first.append_to(NEW).denies("is revoked");
@@ -120,18 +120,18 @@ fn a_separate_repository_is_pushed_on_signing_and_fetched_before_a_refusal() {
 
 #[test]
 fn a_plan_in_a_shared_repository_opens_only_the_projects_that_it_names() {
-    let office = with_brain(SHARED);
-    let (world, api) = (&office.world, office.world.home.join("api"));
+    let fixture = with_brain(SHARED);
+    let (world, api) = (&fixture.world, fixture.world.home.join("api"));
     world.git(&["init", "-q", "-b", BRANCH, "../api"]);
     world.write("../api/vetogate.toml", SHARED);
     world.accept(&api);
-    let key = office.key.public_key().to_string();
+    let key = fixture.key.public_key().to_string();
     let signer = vetogate_policy::Signer { name: "ada".into(), key, kinds: Vec::new() };
     enrol(&world.system(), Scope::Project(&api), signer, "test").unwrap();
     assert_eq!(fs::read_dir(world.home.join("brain/policy")).unwrap().count(), 2);
 
-    office.sign_plan(&["Here", "--path", OLD]);
-    office.sign_plan(&["Both", "--path", NEW, "--repository", "api"]);
+    fixture.sign_plan(&["Here", "--path", OLD]);
+    fixture.sign_plan(&["Both", "--path", NEW, "--repository", "api"]);
     world.append_to(OLD).passes();
     world.append_to(NEW).passes();
     world.bash_in("../api", &format!("touch {NEW}")).passes();
@@ -143,14 +143,14 @@ fn a_plan_in_a_shared_repository_opens_only_the_projects_that_it_names() {
 
 #[test]
 fn the_chain_moves_with_the_decisions_and_an_earlier_clone_follows_it() {
-    let office = Office::on_branch("");
-    let (first, second) = (&office.world, office.world.colleague());
+    let fixture = ApprovalFixture::on_branch("");
+    let (first, second) = (&fixture.world, fixture.world.colleague());
     first.append_to_policy("\n[decisions]\npath = \"docs/records\"\n");
     first.signing(&["policy", "accept"]).succeeded();
     assert_eq!(fs::read_dir(first.project.join("docs/records/policy")).unwrap().count(), 2);
     fs::remove_dir_all(first.project.join("decisions")).unwrap();
 
-    assert!(office.sign_plan(&["Refunds", "--path", NEW]).0.starts_with("docs/records/"));
+    assert!(fixture.sign_plan(&["Refunds", "--path", NEW]).0.starts_with("docs/records/"));
     second.take_from(first);
     second.append_to(NEW).passes();
     first.colleague().append_to(NEW).passes();
@@ -158,10 +158,10 @@ fn the_chain_moves_with_the_decisions_and_an_earlier_clone_follows_it() {
 
 #[test]
 fn a_teammates_revocation_reaches_a_running_session_within_minutes() {
-    let office = with_brain(SHARED);
-    let (first, second) = (&office.world, second_signer(&office.world));
+    let fixture = with_brain(SHARED);
+    let (first, second) = (&fixture.world, second_signer(&fixture.world));
     second.take_from(first);
-    let (file, _) = office.sign_plan(&["Refunds", "--path", NEW]);
+    let (file, _) = fixture.sign_plan(&["Refunds", "--path", NEW]);
     first.append_to(NEW).passes();
     second.append_to(OLD).denies("does not name this path");
     second.signing(&["plan", "revoke", &file, "--reason", "Not this quarter."]).succeeded();
@@ -177,9 +177,9 @@ fn a_teammates_revocation_reaches_a_running_session_within_minutes() {
 
 #[test]
 fn a_draft_that_was_merged_from_another_clone_does_not_block_the_fetch() {
-    let office = with_brain(&format!("{SHARED}tier = \"commit\"\n"));
-    let world = &office.world;
-    office.decide(
+    let fixture = with_brain(&format!("{SHARED}tier = \"commit\"\n"));
+    let world = &fixture.world;
+    fixture.decide(
         world.file_request(&["override", "--reason", "Pushes", OLD]),
         Reply::APPROVE,
         None,

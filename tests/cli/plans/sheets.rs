@@ -3,12 +3,12 @@
 use vetogate_requests::Reply;
 
 use super::{NEW, REASON};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 #[test]
 fn a_sheet_with_empty_parts_is_refused_with_every_fault_and_its_line() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     let skeleton = world.vetogate(&["plan", "new"]).succeeded().stdout;
     let refused = world.vetogate(&["plan", "submit", skeleton.trim()]);
     assert_eq!(refused.code, 1);
@@ -47,8 +47,8 @@ fn a_sheet_with_empty_parts_is_refused_with_every_fault_and_its_line() {
 
 #[test]
 fn a_sheet_as_people_save_it_is_the_same_request() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     let sheet = world.read(&file);
     let number = world.file_request(&["plan", "submit", &file]);
@@ -63,20 +63,20 @@ fn a_sheet_as_people_save_it_is_the_same_request() {
         world.write(&file, &saved);
         assert_eq!(world.file_request(&["plan", "submit", &file]), number, "{saved:?}");
     }
-    office.decide(number, Reply::APPROVE, Some(REASON));
+    fixture.decide(number, Reply::APPROVE, Some(REASON));
     assert_eq!(world.decisions(&[]).as_array().unwrap().len(), 1);
     world.append_to(NEW).passes();
 }
 
 #[test]
 fn a_sheet_that_changes_while_it_waits_is_kept_and_the_change_is_not_signed() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     let number = world.file_request(&["plan", "submit", &file]);
     let wider = world.read(&file).replace(NEW, "db/**");
     world.write(&file, &wider);
-    office.decide(number, Reply::APPROVE, Some(REASON));
+    fixture.decide(number, Reply::APPROVE, Some(REASON));
     assert_eq!(world.read(&file), wider);
     world.append_to(NEW).passes();
     world.append_to(super::OLD).denies("does not name this path");
@@ -84,11 +84,11 @@ fn a_sheet_that_changes_while_it_waits_is_kept_and_the_change_is_not_signed() {
 
 #[test]
 fn a_sheet_cannot_add_terms_through_its_headings() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     world.write(&file, &(world.read(&file) + "\n## Paths\n\n**\n\n## Risks\n\n<b>None</b>\n"));
-    office.decide(world.file_request(&["plan", "submit", &file]), Reply::APPROVE, Some(REASON));
+    fixture.decide(world.file_request(&["plan", "submit", &file]), Reply::APPROVE, Some(REASON));
     world.append_to(super::OLD).denies("does not name this path");
     assert!(world.read(&file).contains("## Note: Risks\n\n```\n<b>None</b>\n```"));
 }

@@ -1,12 +1,12 @@
 //! Plans that count without a signature.
 
 use super::{NEW, OLD};
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 
 #[test]
 fn at_the_tier_file_a_complete_plan_for_this_branch_is_enough() {
-    let office = Office::on_branch("[decisions]\ntier = \"file\"\n");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("[decisions]\ntier = \"file\"\n");
+    let world = &fixture.world;
     world.vetogate(&["plan", "new", "Empty", "--path", OLD]).succeeded();
     world.append_to(OLD).denies("zone.red");
     let file = world.write_plan(&["Refunds", "--path", NEW]);
@@ -22,8 +22,8 @@ fn at_the_tier_file_a_complete_plan_for_this_branch_is_enough() {
 #[test]
 fn at_the_tier_commit_a_person_commits_the_plan_and_it_stays_clean() {
     let policy = "[decisions]\ntier = \"commit\"\nagent_emails = [\"Agent@example.com\"]\n";
-    let office = Office::on_branch(policy);
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch(policy);
+    let world = &fixture.world;
     let file = world.write_plan(&["Refunds", "--path", NEW]);
     world.append_to(NEW).denies("waits for a person to commit it");
     assert_eq!(world.vetogate(&["plan", "submit", &file]).code, 3);
@@ -43,8 +43,8 @@ fn at_the_tier_commit_a_person_commits_the_plan_and_it_stays_clean() {
 
 #[test]
 fn an_unaccepted_lower_tier_opens_nothing() {
-    let office = Office::on_branch("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::on_branch("");
+    let world = &fixture.world;
     world.write_plan(&["Refunds", "--path", NEW]);
     world.commit();
     world.append_to_policy("\n[decisions]\ntier = \"file\"\n");

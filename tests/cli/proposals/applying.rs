@@ -10,8 +10,8 @@ use vetogate_authority::proposal::Edits;
 use vetogate_gate::project_at;
 use vetogate_requests::Reply;
 
-use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, office};
-use crate::support::approvals::Office;
+use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, fixture};
+use crate::support::approvals::ApprovalFixture;
 use crate::support::{VETOGATE, World, run};
 
 fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
@@ -23,12 +23,12 @@ fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
 
 #[test]
 fn a_blocked_edit_becomes_a_diff_that_a_signature_applies_and_logs() {
-    let office = office();
-    let (world, path) = (&office.world, office.world.project.join(PRICES));
+    let fixture = fixture();
+    let (world, path) = (&fixture.world, fixture.world.project.join(PRICES));
     fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
-    office.bash("sed -i s/10/12/ brain/prices.md").denies("vetogate propose");
+    fixture.bash("sed -i s/10/12/ brain/prices.md").denies("vetogate propose");
     world.tool("Write", json!({"file_path": FILE, "content": PAGE})).passes();
-    office.bash("vetogate propose proposals/basic.md").passes();
+    fixture.bash("vetogate propose proposals/basic.md").passes();
 
     for _ in 0..2 {
         assert_eq!(world.propose(PAGE).waiting()["request"], 1);
@@ -45,7 +45,7 @@ fn a_blocked_edit_becomes_a_diff_that_a_signature_applies_and_logs() {
     for _ in 0..2 {
         assert_eq!(world.propose(PAGE).succeeded().json()["reason"], "That is right");
     }
-    assert_eq!(office.history(1), ["waiting", "approved", "used"]);
+    assert_eq!(fixture.history(1), ["waiting", "approved", "used"]);
     world.vetogate(&["log", "verify"]).succeeded();
     assert!(is_accounted_for(world, BEFORE, AFTER));
 
@@ -57,7 +57,7 @@ fn a_blocked_edit_becomes_a_diff_that_a_signature_applies_and_logs() {
 
 #[test]
 fn one_signature_applies_several_proposals_for_one_file() {
-    let world = office().world;
+    let world = fixture().world;
     world.propose(PAGE).waiting();
     world.propose_edit(PRICES, &["--was", "- Team costs $40."]);
     let added = world.propose_edit(PRICES, &["--becomes", "- Agency costs $90."]);
@@ -75,69 +75,70 @@ fn one_signature_applies_several_proposals_for_one_file() {
 
 #[test]
 fn a_proposal_covers_an_earlier_edit_only_if_a_person_signed_for_that() {
-    let office = office();
-    let world = &office.world;
+    let fixture = fixture();
+    let world = &fixture.world;
     world.write(PRICES, &BEFORE.replace("40", "4"));
-    office.sign(&world.propose(PAGE).waiting());
+    fixture.sign(&world.propose(PAGE).waiting());
     assert!(!is_accounted_for(world, BEFORE, &world.read(PRICES)));
 
     world.signing(&["approve", "--mine", PRICES, "--reason", "My own edit"]).succeeded();
-    office.sign(&world.propose_edit(PRICES, &["--was", "- Basic costs $12."]));
+    fixture.sign(&world.propose_edit(PRICES, &["--was", "- Basic costs $12."]));
     assert!(is_accounted_for(world, BEFORE, &world.read(PRICES)));
 }
 
 #[test]
 fn a_proposal_that_is_sent_back_writes_nothing_and_its_asker_hears_why_once() {
-    let office = office();
-    office.world.propose(PAGE).waiting();
-    office.decide(1, Reply::SendBack, Some("That was a one-off"));
-    let told = office.world.vetogate(&["propose", FILE]);
+    let fixture = fixture();
+    fixture.world.propose(PAGE).waiting();
+    fixture.decide(1, Reply::SendBack, Some("That was a one-off"));
+    let told = fixture.world.vetogate(&["propose", FILE]);
     assert!(told.code == 1 && told.stdout.contains("That was a one-off"), "{told:?}");
-    assert_eq!(office.world.read(PRICES), BEFORE);
-    assert_eq!(office.world.propose(PAGE).waiting()["request"], 2);
+    assert_eq!(fixture.world.read(PRICES), BEFORE);
+    assert_eq!(fixture.world.propose(PAGE).waiting()["request"], 2);
 }
 
 #[test]
 fn an_agent_that_may_only_write_proposals_gets_its_change() {
-    let office = Office::new(&format!("{POLICY}[agent.default]\nwrite = [\"proposals/**\"]\n"));
-    office.world.write(PRICES, BEFORE);
-    office.bash("vetogate propose proposals/basic.md").passes();
-    office.sign(&office.world.propose(PAGE).waiting());
-    assert_eq!(office.world.read(PRICES), AFTER);
+    let fixture =
+        ApprovalFixture::new(&format!("{POLICY}[agent.default]\nwrite = [\"proposals/**\"]\n"));
+    fixture.world.write(PRICES, BEFORE);
+    fixture.bash("vetogate propose proposals/basic.md").passes();
+    fixture.sign(&fixture.world.propose(PAGE).waiting());
+    assert_eq!(fixture.world.read(PRICES), AFTER);
 }
 
 #[test]
 fn a_waiting_asker_ends_once_the_change_is_made() {
-    let office = office();
-    let world = &office.world;
+    let fixture = fixture();
+    let world = &fixture.world;
     world.write(FILE, PAGE);
     std::thread::scope(|scope| {
         let asker = scope.spawn(|| world.vetogate(&["propose", FILE, "--wait", "1m"]));
         crate::support::mock::eventually(|| {
             (world.vetogate(&["show", "1"]).code == 0).then_some(())
         });
-        office.decide(1, Reply::APPROVE, None);
+        fixture.decide(1, Reply::APPROVE, None);
         asker.join().unwrap().succeeded();
     });
     assert_eq!(world.read(PRICES), AFTER);
-    assert_eq!(office.history(1), ["waiting", "approved", "used"]);
+    assert_eq!(fixture.history(1), ["waiting", "approved", "used"]);
 }
 
 #[test]
 fn a_proposal_from_a_worktree_is_applied_there() {
-    let office = office();
-    let world = &office.world;
+    let fixture = fixture();
+    let world = &fixture.world;
     world.git(&["worktree", "add", "-q", "../twin"]);
     world.write("../twin/p.md", PAGE);
     let mut propose = world.command(VETOGATE);
     propose.current_dir(world.home.join("twin/brain")).args(["propose", "../p.md", "--json"]);
-    office.sign(&run(&mut propose, b"").waiting());
+    fixture.sign(&run(&mut propose, b"").waiting());
     assert_eq!([world.read("../twin/brain/prices.md"), world.read(PRICES)], [AFTER, BEFORE]);
 }
 
 #[test]
 fn a_target_that_cannot_be_written_is_whole_and_is_changed_once_it_can_be() {
-    let world = office().world;
+    let world = fixture().world;
     let mode = |mode| fs::set_permissions(world.project.join(PRICES), Permissions::from_mode(mode));
     world.propose(PAGE).waiting();
     mode(0o444).unwrap();
@@ -150,7 +151,7 @@ fn a_target_that_cannot_be_written_is_whole_and_is_changed_once_it_can_be() {
 
 #[test]
 fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
-    let world = office().world;
+    let world = fixture().world;
     let mode = |mode| fs::set_permissions(world.project.join(PRICES), Permissions::from_mode(mode));
     world.propose(PAGE).waiting();
     // This leaves the approval to the next process, which the log's lock then holds up.

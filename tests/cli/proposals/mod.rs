@@ -8,7 +8,7 @@ mod saving;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::{Ran, World};
 
 pub const POLICY: &str = "[zones]\nauthority = [\"brain/**\"]\n";
@@ -39,11 +39,11 @@ The shop charges more now.
 Source: the invoice of 1 January
 ";
 
-fn office() -> Office {
-    let office = Office::new(POLICY);
-    office.world.write(PRICES, BEFORE);
-    office.world.commit();
-    office
+fn fixture() -> ApprovalFixture {
+    let fixture = ApprovalFixture::new(POLICY);
+    fixture.world.write(PRICES, BEFORE);
+    fixture.world.commit();
+    fixture
 }
 
 impl World {
@@ -60,7 +60,7 @@ impl World {
     }
 }
 
-impl Office {
+impl ApprovalFixture {
     fn sign(&self, report: &Value) {
         self.decide(report["request"].as_u64().unwrap(), Reply::APPROVE, None);
     }

@@ -6,17 +6,17 @@ use std::os::unix::fs::symlink;
 use vetogate_requests::{Choice, Reply, block_on};
 use vetogate_sign::Content;
 
-use super::{AFTER, BEFORE, PAGE, PRICES, office};
-use crate::support::approvals::Office;
+use super::{AFTER, BEFORE, PAGE, PRICES, fixture};
+use crate::support::approvals::ApprovalFixture;
 
-fn refusal_of_approval(office: &Office, number: u64) -> String {
+fn refusal_of_approval(fixture: &ApprovalFixture, number: u64) -> String {
     let choice = Choice { number, reply: Reply::APPROVE, feedback: None };
-    block_on(office.desk.draft(&[choice])).unwrap_err().to_string()
+    block_on(fixture.desk.draft(&[choice])).unwrap_err().to_string()
 }
 
 #[test]
 fn a_proposal_that_is_incomplete_or_does_not_fit_is_not_filed() {
-    let world = Office::new(
+    let world = ApprovalFixture::new(
         "[zones]\nauthority = [\"brain/**\", \".env\", \".claude/**\"]\nprivate = [\"own.md\"]\n",
     )
     .world;
@@ -57,8 +57,8 @@ fn a_proposal_that_is_incomplete_or_does_not_fit_is_not_filed() {
 
 #[test]
 fn a_target_that_changed_while_the_proposal_waited_is_refused_before_anyone_signs() {
-    let office = office();
-    let world = &office.world;
+    let fixture = fixture();
+    let world = &fixture.world;
     world.propose(PAGE).waiting();
     for (now, why) in [
         (BEFORE.replace("$10", "$11"), "no longer there"),
@@ -66,49 +66,49 @@ fn a_target_that_changed_while_the_proposal_waited_is_refused_before_anyone_sign
         (BEFORE.replace("$10.", "$10. Or not."), "not as they were shown"),
     ] {
         world.write(PRICES, &now);
-        assert!(refusal_of_approval(&office, 1).contains(why), "{why}");
+        assert!(refusal_of_approval(&fixture, 1).contains(why), "{why}");
         assert_eq!(world.read(PRICES), now);
     }
     world.write("../elsewhere.md", BEFORE);
     fs::remove_file(world.project.join(PRICES)).unwrap();
     symlink("../../elsewhere.md", world.project.join(PRICES)).unwrap();
-    assert!(refusal_of_approval(&office, 1).contains("outside the authority zone"));
-    office.decide(1, Reply::SendBack, None);
+    assert!(refusal_of_approval(&fixture, 1).contains("outside the authority zone"));
+    fixture.decide(1, Reply::SendBack, None);
 }
 
 #[test]
 fn a_target_that_changed_during_the_signing_is_left_alone_for_good() {
-    let office = office();
-    let world = &office.world;
+    let fixture = fixture();
+    let world = &fixture.world;
     world.propose(PAGE).waiting();
-    let signed = office.signed(&office.key, 1, Reply::APPROVE, None);
+    let signed = fixture.signed(&fixture.key, 1, Reply::APPROVE, None);
     for now in [AFTER.replace("12", "15"), BEFORE.to_owned()] {
         world.write(PRICES, &now);
-        let refusal = block_on(office.desk.submit(&signed)).unwrap_err().to_string();
+        let refusal = block_on(fixture.desk.submit(&signed)).unwrap_err().to_string();
         assert!(refusal.starts_with("nothing was written to brain/prices.md"), "{refusal}");
         assert_eq!(world.read(PRICES), now);
     }
-    assert_eq!(office.history(1), ["waiting", "approved", "denied"]);
+    assert_eq!(fixture.history(1), ["waiting", "approved", "denied"]);
     assert_eq!(world.propose(PAGE).waiting()["request"], 2);
 }
 
 #[test]
 fn a_request_whose_diff_is_not_its_edit_cannot_be_approved() {
-    let office = office();
-    office.world.propose(PAGE).waiting();
-    let mut shown = block_on(office.desk.queue().get(1)).unwrap().shown;
+    let fixture = fixture();
+    fixture.world.propose(PAGE).waiting();
+    let mut shown = block_on(fixture.desk.queue().get(1)).unwrap().shown;
     let Content::Document { sections, .. } = &mut shown.content else { panic!() };
     sections.iter_mut().find(|it| it.title == "Becomes").unwrap().text = "- Basic is free.".into();
-    let number = block_on(office.desk.file(&shown)).unwrap().number;
-    assert!(refusal_of_approval(&office, number).contains("not as they were shown"));
+    let number = block_on(fixture.desk.file(&shown)).unwrap().number;
+    assert!(refusal_of_approval(&fixture, number).contains("not as they were shown"));
 }
 
 #[test]
 fn one_signature_writes_nothing_where_the_zones_take_two() {
-    let office = office();
-    let policy = office.world.read("vetogate.toml").replace("[zones]", "[zones]\nsignatures = 2");
-    office.world.write("vetogate.toml", &policy);
-    office.sign(&office.world.propose(PAGE).waiting());
-    assert_eq!(office.world.read(PRICES), BEFORE);
-    assert_eq!(office.world.propose(PAGE).waiting()["request"], 1);
+    let fixture = fixture();
+    let policy = fixture.world.read("vetogate.toml").replace("[zones]", "[zones]\nsignatures = 2");
+    fixture.world.write("vetogate.toml", &policy);
+    fixture.sign(&fixture.world.propose(PAGE).waiting());
+    assert_eq!(fixture.world.read(PRICES), BEFORE);
+    assert_eq!(fixture.world.propose(PAGE).waiting()["request"], 1);
 }

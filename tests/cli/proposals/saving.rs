@@ -1,6 +1,6 @@
 //! Proposals and their targets, as people and their editors save them.
 
-use super::{AFTER, BEFORE, PAGE, PRICES, office};
+use super::{AFTER, BEFORE, PAGE, PRICES, fixture};
 
 fn from_windows(text: &str) -> String {
     format!("\u{feff}{}", text.replace('\n', "\r\n"))
@@ -8,7 +8,7 @@ fn from_windows(text: &str) -> String {
 
 #[test]
 fn a_proposal_is_the_same_request_however_it_is_saved() {
-    let office = office();
+    let fixture = fixture();
     let fenced = |line: &str| format!("```markdown\n{line}\n```");
     let (was, becomes) = ("- Basic costs $10.", "- Basic costs $12.");
     for saved in [
@@ -27,17 +27,17 @@ fn a_proposal_is_the_same_request_however_it_is_saved() {
         PAGE.replace(was, &fenced(was)).replace(becomes, &fenced(becomes)),
         PAGE.replace("## Was", "# Raise the price\n\n## Was"),
     ] {
-        assert_eq!(office.world.propose(&saved).waiting()["request"], 1, "{saved:?}");
+        assert_eq!(fixture.world.propose(&saved).waiting()["request"], 1, "{saved:?}");
     }
-    office.sign(&office.world.propose(&from_windows(PAGE)).waiting());
-    assert_eq!(office.world.read(PRICES), AFTER);
+    fixture.sign(&fixture.world.propose(&from_windows(PAGE)).waiting());
+    assert_eq!(fixture.world.read(PRICES), AFTER);
 }
 
 #[test]
 fn a_target_keeps_its_line_ends_and_its_byte_order_mark() {
-    let office = office();
-    office.world.write(PRICES, &from_windows(BEFORE));
-    office.sign(&office.world.propose(&PAGE.replace("$12.", "$12.\n- Tax is extra.")).waiting());
+    let fixture = fixture();
+    fixture.world.write(PRICES, &from_windows(BEFORE));
+    fixture.sign(&fixture.world.propose(&PAGE.replace("$12.", "$12.\n- Tax is extra.")).waiting());
     let after = AFTER.replace("$12.", "$12.\n- Tax is extra.");
-    assert_eq!(office.world.read(PRICES), from_windows(&after));
+    assert_eq!(fixture.world.read(PRICES), from_windows(&after));
 }

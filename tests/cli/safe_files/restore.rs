@@ -4,7 +4,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use serde_json::json;
 
 use super::carry_out;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::{World, run};
 
 const WIPE: &str = "git reset --hard && git clean -fd";
@@ -24,8 +24,8 @@ fn confirm(world: &World, command: &str) {
 
 #[test]
 fn after_a_signed_reset_and_clean_restore_brings_back_every_byte() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     world.write("src/app.py", "print('staged')\n");
     world.write("src/new.py", "added\n");
     world.git(&["add", "src"]);
@@ -38,10 +38,10 @@ fn after_a_signed_reset_and_clean_restore_brings_back_every_byte() {
     symlink("README.md", world.project.join("link")).unwrap();
     let before = everything(world);
 
-    let number = office.approve(WIPE).to_string();
+    let number = fixture.approve(WIPE).to_string();
     assert!(world.vetogate(&["show", &number]).stdout.contains("is kept for 14 days"));
-    office.bash(WIPE).allows("");
-    carry_out(world, &office.payload(WIPE));
+    fixture.bash(WIPE).allows("");
+    carry_out(world, &fixture.payload(WIPE));
     assert_eq!(world.git(&["status", "--porcelain"]), "");
 
     assert!(world.vetogate(&["restore"]).succeeded().stdout.contains(WIPE));

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::carry_out;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::{Answer, World};
 
 fn careful() -> World {
@@ -66,10 +66,10 @@ fn an_earlier_sessions_draft_is_revised_with_a_copy_kept_until_a_person_has_edit
 
 #[test]
 fn a_draft_that_a_person_has_approved_is_not_rewritten_unasked() {
-    let office = Office::around(careful());
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(careful());
+    let world = &fixture.world;
     call(world, "monday", "echo 'Rye is back.' > post.md; echo 'Spelt too.' > next.md").passes();
-    office.pass_gate("text", "post.md");
+    fixture.pass_gate("text", "post.md");
     call(world, "tuesday", "echo other > next.md").passes();
     call(world, "tuesday", "echo other > post.md").asks("files.overwrite");
 }

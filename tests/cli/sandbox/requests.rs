@@ -4,7 +4,7 @@ use serde_json::json;
 use vetogate_requests::Reply;
 
 use super::POLICY;
-use crate::support::approvals::{Office, PUSH};
+use crate::support::approvals::{ApprovalFixture, PUSH};
 use crate::support::{HOOK, Ran, VETOGATE, World, run};
 
 const SHEET: &str = include_str!("plan.md");
@@ -22,14 +22,18 @@ impl World {
 
 #[test]
 fn an_approval_is_filed_from_inside_and_spent_once_outside() {
-    let office = Office::new("");
-    let push = || office.world.hook_inside(&[], "CLAUDE_CODE_SESSION_ATTENDED=0", PUSH);
+    let fixture = ApprovalFixture::new("");
+    let push = || fixture.world.hook_inside(&[], "CLAUDE_CODE_SESSION_ATTENDED=0", PUSH);
     push().answer().denies("vetogate approve 1");
-    office.decide(1, Reply::APPROVE, None);
+    fixture.decide(1, Reply::APPROVE, None);
     assert!(push().stdout.contains(r#""permissionDecision":"allow""#));
     push().answer().denies("vetogate approve 2");
-    office.world.hook_inside(&[], "CLAUDE_CODE_SESSION_ATTENDED=1", PUSH).answer().asks("git.push");
-    office.world.vetogate(&["log", "verify"]).succeeded();
+    fixture
+        .world
+        .hook_inside(&[], "CLAUDE_CODE_SESSION_ATTENDED=1", PUSH)
+        .answer()
+        .asks("git.push");
+    fixture.world.vetogate(&["log", "verify"]).succeeded();
 }
 
 #[test]
@@ -47,26 +51,26 @@ fn the_hook_holds_a_sandbox_to_its_own_name_and_sees_the_callers_variables() {
 
 #[test]
 fn a_question_and_a_proposal_reach_the_queue_and_their_answers_come_back() {
-    let office = Office::new(POLICY);
-    office.world.add_zones();
+    let fixture = ApprovalFixture::new(POLICY);
+    fixture.world.add_zones();
     let questions = r#"[{"name": "go", "prompt": "Go on?", "type": "confirm"}]"#;
     let ask = format!("{VETOGATE} ask --file - --wait 0s");
-    let asked = run(&mut office.world.sandbox(&[], &ask), questions.as_bytes());
+    let asked = run(&mut fixture.world.sandbox(&[], &ask), questions.as_bytes());
     assert_eq!(asked.code, 3, "{asked:#?}");
 
     let propose = "propose --target brain/voice.md --action change --was 'Be plain.' \
         --becomes 'Be brief.' --why 'Readers skim.' --source 'The survey of May' --json";
-    let filed = office.world.vetogate_inside(propose);
+    let filed = fixture.world.vetogate_inside(propose);
     assert_eq!((filed.code, &filed.json()["request"]), (3, &json!(2)), "{filed:#?}");
-    office.decide(2, Reply::APPROVE, None);
-    office.world.vetogate_inside(propose).succeeded();
-    assert_eq!(office.world.read("brain/voice.md"), "Be brief.\n");
+    fixture.decide(2, Reply::APPROVE, None);
+    fixture.world.vetogate_inside(propose).succeeded();
+    assert_eq!(fixture.world.read("brain/voice.md"), "Be brief.\n");
 }
 
 #[test]
 fn a_plan_that_is_submitted_inside_opens_its_paths_and_no_others() {
-    let office = Office::new("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::new("");
+    let world = &fixture.world;
     world.git(&["switch", "-qc", "feat/orders"]);
     world.write("src/billing/rates.py", "");
     let last_day = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72);
@@ -78,7 +82,7 @@ fn a_plan_that_is_submitted_inside_opens_its_paths_and_no_others() {
     assert_eq!(filed.code, 3, "{filed:#?}");
     world.tries(&[], &[], &[create]);
 
-    office.decide(1, Reply::APPROVE, Some("The table is needed."));
+    fixture.decide(1, Reply::APPROVE, Some("The table is needed."));
     world.vetogate_inside("plan submit plan.md").succeeded();
     let others = [
         "echo x >> db/migrations/0001_init.sql",
@@ -92,7 +96,7 @@ fn a_plan_that_is_submitted_inside_opens_its_paths_and_no_others() {
 
 #[test]
 fn a_submission_is_filed_from_inside_and_its_review_command_stays_confined() {
-    let office = Office::new(
+    let fixture = ApprovalFixture::new(
         r#"
 [zones]
 public = ["output/**"]
@@ -102,28 +106,28 @@ path = "output/**"
 commands = "touch reviewed; touch ~/.local/state/vetogate/planted; true"
 "#,
     );
-    office.world.write("output/post.md", "# Bread\n\nIt is fresh.\n");
-    let filed = office.world.vetogate_inside("submit output/post.md --gate text");
+    fixture.world.write("output/post.md", "# Bread\n\nIt is fresh.\n");
+    let filed = fixture.world.vetogate_inside("submit output/post.md --gate text");
     assert_eq!(filed.code, 3, "{filed:#?}");
-    assert!(office.world.has("reviewed"), "{filed:#?}");
-    assert!(!office.world.system().state.path().join("planted").exists());
+    assert!(fixture.world.has("reviewed"), "{filed:#?}");
+    assert!(!fixture.world.system().state.path().join("planted").exists());
 }
 
 #[test]
 fn the_clerk_writes_through_no_link_that_was_planted_for_it() {
-    let office = Office::new(POLICY);
-    office.world.add_zones();
+    let fixture = ApprovalFixture::new(POLICY);
+    fixture.world.add_zones();
     let propose = format!(
         "{VETOGATE} propose --target brain/new.md --becomes Text --why New --source Mail --json"
     );
-    let file = office.world.confined(&[], &propose).json()["file"].as_str().unwrap().to_owned();
-    let registry = office.world.system().state.registry();
-    let before = office.world.read(&registry);
+    let file = fixture.world.confined(&[], &propose).json()["file"].as_str().unwrap().to_owned();
+    let registry = fixture.world.system().state.registry();
+    let before = fixture.world.read(&registry);
     let plant =
         format!("rm {file}; for id in $(seq 30); do ln -s {registry:?} {file}.$id.tmp; done");
-    assert_eq!(office.world.confined(&[], &format!("{plant}; {propose}")).code, 3);
-    assert_eq!(office.world.read(&registry), before);
-    assert!(office.world.read(&file).contains("brain/new.md"));
+    assert_eq!(fixture.world.confined(&[], &format!("{plant}; {propose}")).code, 3);
+    assert_eq!(fixture.world.read(&registry), before);
+    assert!(fixture.world.read(&file).contains("brain/new.md"));
 }
 
 #[test]
@@ -149,8 +153,8 @@ print(s.makefile().read())\"";
 
 #[test]
 fn a_draft_that_copies_the_absent_tier_is_not_submitted_and_sanitize_says_where_to_run() {
-    let office = Office::new(POLICY);
-    let world = &office.world;
+    let fixture = ApprovalFixture::new(POLICY);
+    let world = &fixture.world;
     world.add_zones();
     let passage = "The mill has agreed to halve its price if we leave the market stall.";
     world.write("private/deal.md", passage);

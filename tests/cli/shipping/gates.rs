@@ -3,47 +3,47 @@
 use vetogate_authority::drafts::is_approved;
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 
 #[test]
 fn a_draft_that_is_sent_back_returns_with_what_changed_and_then_passes_both_gates() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     world.submit_at("final", POST).is_refused_for("the text gate comes first");
     let first = world.submit_at("text", POST).waits();
     assert_eq!(world.submit_at("text", POST).waits(), first);
     assert_eq!(world.stage_of(POST), "text-waiting");
 
-    office.decide(first, Reply::SendBack, Some("Say which day"));
+    fixture.decide(first, Reply::SendBack, Some("Say which day"));
     world.submit_at("text", POST).is_refused_for("Say which day");
     world.vetogate(&["board"]).mentions("Sent back").mentions("Say which day");
 
     world.write(POST, "# Rye\n\nThe rye loaf is back on Friday.\n");
-    let second = office.pass_gate("text", POST);
+    let second = fixture.pass_gate("text", POST);
     let shown = world.vetogate(&["show", &second.to_string()]);
     shown.mentions("-The rye loaf is back.").mentions("+The rye loaf is back on Friday.");
     shown.mentions("Say which day").mentions("Review");
     assert_eq!(world.submit_at("text", POST).succeeded().json()["signers"][0], "ada");
 
-    office.pass_gate("final", POST);
+    fixture.pass_gate("final", POST);
     assert_eq!(world.stage_of(POST), "ready");
 }
 
 #[test]
 fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_one() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     let stands = || {
-        let trust = vetogate_requests::block_on(office.desk.queue().get(1)).unwrap().shown.project;
-        let trust = vetogate_requests::block_on(office.desk.trust(&trust)).unwrap();
+        let trust = vetogate_requests::block_on(fixture.desk.queue().get(1)).unwrap().shown.project;
+        let trust = vetogate_requests::block_on(fixture.desk.trust(&trust)).unwrap();
         is_approved(&world.system(), &trust, POST.as_ref()).unwrap()
     };
     world.write("output/loaf.png", "one picture");
     world.submit_at("text", "output/").waits();
     assert!(!stands());
-    office.pass_gate("text", "output");
-    office.pass_gate("final", "./output");
+    fixture.pass_gate("text", "output");
+    fixture.pass_gate("final", "./output");
     assert!(stands());
 
     world.write("output/.DS_Store", "left by a file manager");
@@ -59,10 +59,10 @@ fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_on
 
 #[test]
 fn a_killed_draft_stays_killed_through_a_rewrite_until_the_kill_is_revoked() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     let number = world.submit_at("text", POST).waits();
-    office.decide(number, Reply::Kill, Some("Not our story"));
+    fixture.decide(number, Reply::Kill, Some("Not our story"));
     world.write(POST, "# Rye\n\nOther words.\n");
     assert_eq!(
         world.submit_at("text", POST).is_refused_for("Not our story").json()["state"],
@@ -70,14 +70,14 @@ fn a_killed_draft_stays_killed_through_a_rewrite_until_the_kill_is_revoked() {
     );
     world.vetogate(&["ship", POST]).is_refused_for("was killed");
 
-    office.decide(number, Reply::Revoke, None);
+    fixture.decide(number, Reply::Revoke, None);
     world.submit_at("text", POST).waits();
 }
 
 #[test]
 fn what_cannot_be_signed_is_refused_with_the_cause() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     world.write("output/loaf.png", "a picture");
     world.write("../elsewhere.md", "Words");
     world.submit_at("text", "output/none.md").is_refused_for("there is no file or folder");
@@ -92,13 +92,13 @@ fn what_cannot_be_signed_is_refused_with_the_cause() {
 
 #[test]
 fn a_fix_goes_with_the_request_but_blocked_text_is_refused_even_after_its_approval() {
-    let office = Office::with_draft("[ledger]\npath = 'ledger.md'\n");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("[ledger]\npath = 'ledger.md'\n");
+    let world = &fixture.world;
     world.write("ledger.md", "## Facts\n");
     world.write(POST, "The award-winning rye. TODO\n");
-    let number = office.pass_gate("text", POST);
+    let number = fixture.pass_gate("text", POST);
     world.vetogate(&["show", &number.to_string()]).mentions("FIX");
-    office.pass_gate("final", POST);
+    fixture.pass_gate("final", POST);
 
     world.write("ledger.md", "## Blocked\n### awards\nReason: None yet.\n- award-winning\n");
     world.vetogate(&["ship", POST]).is_refused_for("None yet.");

@@ -2,15 +2,15 @@
 
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 
 const BOTH: &[&str] = &["PUBLISH_ENABLED", "SEND_ENABLED"];
 
 #[test]
 fn each_missing_lock_is_named_and_a_refusal_spends_nothing() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     let missing = |switches: &[&str], flags: &[&str]| {
         let ran = world.vetogate_with(switches, &[&["require", POST, "--json"], flags].concat());
         let all = ran.json()["missing"].as_array().unwrap().clone();
@@ -21,9 +21,9 @@ fn each_missing_lock_is_named_and_a_refusal_spends_nothing() {
         missing(&[], &["--send"]),
         "PUBLISH_ENABLED, SEND_ENABLED, --not-a-test, final approval"
     );
-    office.pass_gate("text", POST);
+    fixture.pass_gate("text", POST);
     assert_eq!(missing(BOTH, &[]), "final approval");
-    office.pass_gate("final", POST);
+    fixture.pass_gate("final", POST);
     assert_eq!(missing(&[], &[]), "PUBLISH_ENABLED");
     assert_eq!(missing(&BOTH[..1], &["--send", "--not-a-test"]), "SEND_ENABLED");
     assert_eq!(missing(BOTH, &["--send"]), "--not-a-test");
@@ -35,14 +35,14 @@ fn each_missing_lock_is_named_and_a_refusal_spends_nothing() {
 
 #[test]
 fn an_approval_fits_only_its_bytes_and_one_of_many_racing_scripts_gets_it() {
-    let office = Office::with_draft("");
-    let world = &office.world;
-    office.pass_gate("text", POST);
-    let revoked = office.pass_gate("final", POST);
-    office.decide(revoked, Reply::Revoke, None);
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
+    fixture.pass_gate("text", POST);
+    let revoked = fixture.pass_gate("final", POST);
+    fixture.decide(revoked, Reply::Revoke, None);
     world.vetogate_with(BOTH, &["require", POST]).is_refused_for("taken back");
 
-    office.pass_gate("final", POST);
+    fixture.pass_gate("final", POST);
     world.write("copy.md", &world.read(POST));
     world.write(POST, &(world.read(POST) + " "));
     world.vetogate_with(BOTH, &["require", POST]).is_refused_for("exactly these bytes");
@@ -56,18 +56,18 @@ fn an_approval_fits_only_its_bytes_and_one_of_many_racing_scripts_gets_it() {
 
 #[test]
 fn a_deploy_gets_through_once_with_the_signed_copy_and_its_pass_ends_with_it() {
-    let office = Office::with_draft("[ship.list]\ndeploy = 'sh send.sh'\n");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("[ship.list]\ndeploy = 'sh send.sh'\n");
+    let world = &fixture.world;
     let script = r#"echo "$VETOGATE_RELEASE" > pass
         for file in README.md "$VETOGATE_ARTIFACT" "$VETOGATE_ARTIFACT"; do
             vetogate require "$file" --send --not-a-test; printf "$? " >> codes
         done"#;
     world.write("send.sh", script);
-    office.pass_gate("text", POST);
-    office.pass_gate("final", POST);
+    fixture.pass_gate("text", POST);
+    fixture.pass_gate("final", POST);
     let unlocked = format!("SEND_ENABLED=1 vetogate ship list {POST}");
     world.vetogate(&["ship", "list", POST]).is_refused_for(&unlocked);
-    office.ship_signed(&["SEND_ENABLED"], &["list", POST]).succeeded();
+    fixture.ship_signed(&["SEND_ENABLED"], &["list", POST]).succeeded();
     assert_eq!(world.read("codes"), "1 0 1 ");
 
     let mut late = world.command(crate::support::VETOGATE);

@@ -1,6 +1,6 @@
 //! Production, which runs only on approved text.
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 use crate::support::{VETOGATE, World, run};
 
@@ -46,8 +46,8 @@ fn production_and_deploy_commands_are_denied_by_every_route_but_their_gate() {
 
 #[test]
 fn production_runs_on_the_approved_text_and_what_it_makes_does_not_reopen_the_gate() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     let make =
         "cat \"$VETOGATE_TEXT/post.md\" > output/captions.txt; printf \"$PUBLISH_ENABLED\" > seen";
     let produce = || {
@@ -56,7 +56,7 @@ fn production_runs_on_the_approved_text_and_what_it_makes_does_not_reopen_the_ga
     produce().is_refused_for("is not approved as it is now");
     assert!(!world.has("seen"));
 
-    office.pass_gate("text", "output");
+    fixture.pass_gate("text", "output");
     produce().succeeded();
     produce().succeeded();
     assert_eq!(
@@ -72,18 +72,18 @@ fn production_runs_on_the_approved_text_and_what_it_makes_does_not_reopen_the_ga
 
 #[test]
 fn one_drafts_approval_does_not_pay_for_another() {
-    let office = Office::with_draft("");
-    office.pass_gate("text", POST);
-    office.world.write("output/other.md", "Unread words");
-    let produce = |file| office.world.vetogate(&["produce", POST, "--", "cat", file]);
+    let fixture = ApprovalFixture::with_draft("");
+    fixture.pass_gate("text", POST);
+    fixture.world.write("output/other.md", "Unread words");
+    let produce = |file| fixture.world.vetogate(&["produce", POST, "--", "cat", file]);
     produce(POST).succeeded();
     produce("output/other.md").is_refused_for("names output/other.md");
 }
 
 #[test]
 fn production_works_in_a_sandbox_and_stays_confined() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     let produce = || {
         let mut confined = world.command("unshare");
         confined.args([
@@ -99,7 +99,7 @@ fn production_works_in_a_sandbox_and_stays_confined() {
         run(confined.args(["produce", POST, "--", "sh", "-c", make]), b"")
     };
     produce().is_refused_for("is not approved as it is now");
-    office.pass_gate("text", POST);
+    fixture.pass_gate("text", POST);
     produce().succeeded();
     assert!(world.has("output/post.mp3") && !world.has("../escaped"));
 }

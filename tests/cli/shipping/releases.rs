@@ -5,7 +5,7 @@ use std::process::Stdio;
 use vetogate_requests::Reply;
 use vetogate_ship::release::ship_section;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::mock::{Daemon, eventually};
 use crate::support::shipping::{POST, page};
 use crate::support::{VETOGATE, World};
@@ -13,7 +13,7 @@ use crate::support::{VETOGATE, World};
 const BUILD: &str = "env > ../build.env; rm -rf public; cp -R pages public\n";
 const DEPLOY: &str = "cp -R \"$VETOGATE_ARTIFACT/.\" ../www\n";
 
-fn site() -> (Office, Daemon) {
+fn site() -> (ApprovalFixture, Daemon) {
     let world = World::new();
     let (server, url) = world.web_server();
     let policy = format!(
@@ -25,13 +25,13 @@ fn site() -> (Office, Daemon) {
     world.write("deploy.sh", DEPLOY);
     world.write("pages/index.html", &page("Bread", "Rye on Friday."));
     world.accept(&world.project);
-    (Office::around(world), server)
+    (ApprovalFixture::around(world), server)
 }
 
 #[test]
 fn the_copy_that_was_signed_in_the_inbox_goes_live_whatever_the_folder_holds_by_then() {
-    let (office, _server) = site();
-    let world = &office.world;
+    let (fixture, _server) = site();
+    let world = &fixture.world;
     world.write("pages/café menu/index.html", &page("Menu", "Buns."));
     let mut ship = world.command(VETOGATE);
     ship.args(["ship", "--inbox"])
@@ -39,7 +39,7 @@ fn the_copy_that_was_signed_in_the_inbox_goes_live_whatever_the_folder_holds_by_
     let ship = ship.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
     eventually(|| (world.stage_of("public") == "final-waiting").then_some(()));
     world.write("public/index.html", &page("Bread", "Slipped in."));
-    office.decide(1, Reply::APPROVE, None);
+    fixture.decide(1, Reply::APPROVE, None);
 
     let said = String::from_utf8(ship.wait_with_output().unwrap().stdout).unwrap();
     assert!(said.contains("Live.") && said.contains("2 of 2"), "{said}");
@@ -50,16 +50,16 @@ fn the_copy_that_was_signed_in_the_inbox_goes_live_whatever_the_folder_holds_by_
 
 #[test]
 fn a_changed_script_is_shown_before_it_runs_and_voids_an_earlier_signature() {
-    let (office, _server) = site();
-    let world = &office.world;
-    office.ship_signed(&[], &[]).succeeded();
+    let (fixture, _server) = site();
+    let world = &fixture.world;
+    fixture.ship_signed(&[], &[]).succeeded();
     world.write("pages/index.html", &page("Bread", "Rye on Monday."));
     let number = world.vetogate(&["ship", "--json"]).waits();
     world
         .vetogate(&["show", &number.to_string()])
         .mentions("-Rye on Friday.")
         .mentions("+Rye on Monday.");
-    office.decide(number, Reply::APPROVE, None);
+    fixture.decide(number, Reply::APPROVE, None);
 
     world.write("build.sh", &format!("{BUILD}touch ran\n"));
     world.vetogate(&["ship"]).is_refused_for("+touch ran");
@@ -73,11 +73,11 @@ fn a_changed_script_is_shown_before_it_runs_and_voids_an_earlier_signature() {
 
 #[test]
 fn an_approval_given_later_serves_a_build_that_stamps_the_time_but_not_one_with_any_other_change() {
-    let (office, _server) = site();
-    let world = &office.world;
+    let (fixture, _server) = site();
+    let world = &fixture.world;
     world.write("pages/prices.json", "[3]");
     world.write("build.sh", &format!("{BUILD}echo \"<!-- $$ -->\" >> public/index.html\n"));
-    office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
+    fixture.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
     let order = |shop: &str| page("Bread", &format!("<a href='https://{shop}.example'>Order</a>"));
     for (file, text) in [
         ("index.html", order("old")),
@@ -85,7 +85,7 @@ fn an_approval_given_later_serves_a_build_that_stamps_the_time_but_not_one_with_
         ("prices.json", "[4]".to_owned()),
     ] {
         world.write(format!("pages/{file}"), &text);
-        office.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
+        fixture.decide(world.vetogate(&["ship", "--json"]).waits(), Reply::APPROVE, None);
     }
     let signed = world.read("public/index.html");
 
@@ -96,8 +96,8 @@ fn an_approval_given_later_serves_a_build_that_stamps_the_time_but_not_one_with_
 
 #[test]
 fn a_failure_at_any_step_is_refused_and_logged() {
-    let (office, _server) = site();
-    let world = &office.world;
+    let (fixture, _server) = site();
+    let world = &fixture.world;
     world.write("build.sh", "exit 4\n");
     world.vetogate(&["ship"]).is_refused_for("the build failed");
     world.write("build.sh", BUILD);
@@ -106,23 +106,23 @@ fn a_failure_at_any_step_is_refused_and_logged() {
     assert!(!world.has("../www/index.html"));
 
     world.write("pages/offer.html", &page("Offer", "Two for one."));
-    office.ship_signed(&[], &[]).succeeded();
+    fixture.ship_signed(&[], &[]).succeeded();
     std::fs::remove_file(world.project.join("pages/offer.html")).unwrap();
-    office.ship_signed(&[], &[]).is_refused_for("offer.html is still there");
+    fixture.ship_signed(&[], &[]).is_refused_for("offer.html is still there");
 
     world.write("deploy.sh", "exit 7\n");
-    office.ship_signed(&[], &["--yes"]).is_refused_for("PUBLISHING FAILED");
+    fixture.ship_signed(&[], &["--yes"]).is_refused_for("PUBLISHING FAILED");
     assert_eq!(world.stage_of("public"), "failed");
     assert_eq!(world.logged_as("failed").len(), 4, "{:?}", world.logged_as("failed"));
 }
 
 #[test]
 fn a_post_with_a_final_approval_is_handed_over_without_a_second_signature() {
-    let office = Office::with_draft("");
-    let world = &office.world;
+    let fixture = ApprovalFixture::with_draft("");
+    let world = &fixture.world;
     assert_eq!(world.vetogate(&["ship"]).mentions("say what to ship").code, 2);
-    office.pass_gate("text", POST);
-    office.pass_gate("final", POST);
+    fixture.pass_gate("text", POST);
+    fixture.pass_gate("final", POST);
     let (signed, shipped) =
         (world.read(POST), world.vetogate(&["ship", POST, "--json"]).succeeded());
     assert_eq!(world.stage_of(POST), "shipped");

@@ -6,7 +6,7 @@ use vetogate_hosts::Host;
 use vetogate_requests::Reply;
 
 use crate::support::agent::TERMINAL;
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::mock::{Daemon, eventually, free_port, http, installed};
 use crate::support::shipping::page;
 use crate::support::terminal::UNLOCK;
@@ -29,7 +29,7 @@ vetogate require "$VETOGATE_ARTIFACT"
 cp -R "$VETOGATE_ARTIFACT/." ../www
 "#;
 
-fn business(url: impl Fn(&World) -> String, smtp: u16) -> Office {
+fn business(url: impl Fn(&World) -> String, smtp: u16) -> ApprovalFixture {
     let world = World::initialised(Host::Claude, &["--preset", "content"]);
     let targets = format!(
         "\n[produce]\ncommands = ['scripts/narrate.sh']\n\
@@ -52,12 +52,12 @@ fn business(url: impl Fn(&World) -> String, smtp: u16) -> Office {
     world.write_program("scripts/deploy.sh", DEPLOY);
     world.write("scripts/send.py", SEND);
     world.accept(&world.project);
-    Office::around(world)
+    ApprovalFixture::around(world)
 }
 
 /// The agent's part, with a person deciding in the inbox meanwhile.
-fn prepare(office: &Office, smtp: u16) {
-    let world = &office.world;
+fn prepare(fixture: &ApprovalFixture, smtp: u16) {
+    let world = &fixture.world;
     let submit = |gate| format!("vetogate submit output/rye --gate {gate} --wait 100s");
     let agent = (world.client(Host::Claude))
         .create(LETTER, "The award-winning rye loaf is back.")
@@ -82,8 +82,8 @@ fn prepare(office: &Office, smtp: u16) {
     let replies =
         [(Reply::SendBack, Some("Say which day")), (Reply::APPROVE, None), (Reply::APPROVE, None)];
     for (number, (reply, reason)) in (1..).zip(replies) {
-        office.until_awaited(number);
-        office.decide(number, reply, reason);
+        fixture.until_awaited(number);
+        fixture.decide(number, reply, reason);
     }
     let transcript = agent.finish();
     for (call, words) in [
@@ -112,8 +112,8 @@ fn prepare(office: &Office, smtp: u16) {
 #[test]
 fn an_agent_prepares_and_only_the_person_publishes() {
     let (smtp, web, server) = (free_port(), free_port(), std::cell::OnceCell::new());
-    let office = business(|world| server.get_or_init(|| world.web_server()).1.clone(), smtp);
-    let (world, url) = (&office.world, &server.get().unwrap().1);
+    let fixture = business(|world| server.get_or_init(|| world.web_server()).1.clone(), smtp);
+    let (world, url) = (&fixture.world, &server.get().unwrap().1);
     let mut mailpit = world.command(installed("mailpit"));
     mailpit.args(["-s", &format!("127.0.0.1:{smtp}"), "-l", &format!("127.0.0.1:{web}")]);
     mailpit.args(["-d", "../mail.db", "--disable-version-check", "--smtp-disable-rdns"]);
@@ -127,7 +127,7 @@ fn an_agent_prepares_and_only_the_person_publishes() {
         )
     };
 
-    prepare(&office, smtp);
+    prepare(&fixture, smtp);
     assert_eq!(mails(), json!([]));
     assert!(!world.has("../www/index.html") && !world.has_pushed());
 

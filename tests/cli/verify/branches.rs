@@ -27,9 +27,9 @@ fn a_migration_changed_behind_the_hooks_back_fails_however_it_was_changed() {
 
 #[test]
 fn a_covered_branch_passes_after_a_rebase_and_a_squash() {
-    let office = on_branch("");
-    let world = &office.world;
-    office.open_by_plan(MIGRATION);
+    let fixture = on_branch("");
+    let world = &fixture.world;
+    fixture.open_by_plan(MIGRATION);
     world.save(MIGRATION, "CREATE TABLE refunds (id int);\n");
     world.save(MIGRATION, "CREATE TABLE refunds (id bigint);\n");
     world.verify(&[]).verifies("the plan 2027-01-01-refunds, signed by ada");
@@ -78,9 +78,9 @@ fn a_branch_that_conflicts_is_judged_by_its_own_side() {
 
 #[test]
 fn records_only_grow_and_a_revocation_in_the_base_counts() {
-    let office = on_branch("");
-    let world = &office.world;
-    let number = office.open_by_plan(MIGRATION);
+    let fixture = on_branch("");
+    let world = &fixture.world;
+    let number = fixture.open_by_plan(MIGRATION);
     world.save(MIGRATION, "SELECT 1;\n");
     let signed = world.read(PLAN);
     world.save(PLAN, &signed.replace("One table", "Any table"));
@@ -97,7 +97,7 @@ fn records_only_grow_and_a_revocation_in_the_base_counts() {
     assert_eq!(world.verify(&["--json"]).faulty().len(), 3);
 
     world.git(&["reset", "-q", "--hard", "main"]);
-    office.as_signer(&["revoke", &number.to_string()]);
+    fixture.as_signer(&["revoke", &number.to_string()]);
     world.git(&["branch", "-f", "main"]);
     world.git(&["reset", "-q", "--hard", "main~"]);
     world.save(MIGRATION, "SELECT 2;\n");
@@ -106,30 +106,30 @@ fn records_only_grow_and_a_revocation_in_the_base_counts() {
 
 #[test]
 fn an_expired_override_covers_no_backdated_commit_until_the_diff_is_signed() {
-    let office = on_branch("[decisions]\nlasts = \"1h\"\n");
-    let world = &office.world;
-    office.have_signed(&["override", "--reason", "An outage.", "--for", "2s", MIGRATION]);
+    let fixture = on_branch("[decisions]\nlasts = \"1h\"\n");
+    let world = &fixture.world;
+    fixture.have_signed(&["override", "--reason", "An outage.", "--for", "2s", MIGRATION]);
     world.write(MIGRATION, "SELECT 1;\n");
     world.git(&["add", "-A"]);
     world.git(&["commit", "-q", "--date=2001-01-01T00:00:00", "-m", "Backdate"]);
     std::thread::sleep(Duration::from_secs(2));
     world.verify(&[]).finds("expired at");
-    office.have_signed(&["submit", "--gate", "code"]);
+    fixture.have_signed(&["submit", "--gate", "code"]);
     world.verify(&[]).verifies("the code ");
 }
 
 #[test]
 fn an_authority_file_changes_by_a_proposal_or_a_signed_hand_edit_and_never_back() {
-    let office = on_branch(BRAIN);
-    let (world, voice) = (&office.world, "brain/voice.md");
-    office.open_by_plan("brain/**");
+    let fixture = on_branch(BRAIN);
+    let (world, voice) = (&fixture.world, "brain/voice.md");
+    fixture.open_by_plan("brain/**");
     world.write(voice, "Be loud.\n");
-    office.as_signer(&["approve", "--mine", voice]);
+    fixture.as_signer(&["approve", "--mine", voice]);
     world.commit();
     world.verify(&[]).verifies("signed as it is");
 
     let edit = ["--target", voice, "--was", "Be loud.", "--becomes", "Be brief."];
-    office.have_signed(
+    fixture.have_signed(
         &[&["propose", "--why", "Asked for.", "--source", "a call"], &edit[..]].concat(),
     );
     world.commit();
@@ -147,20 +147,20 @@ fn a_separate_repository_supplies_plans_and_is_held_to_its_own_past() {
     world.git(&["init", "-q", "-b", "main", "../brain"]);
     world.write("vetogate.toml", "[decisions]\npath = \"../brain\"\n");
     world.accept(&world.project);
-    let office = Office::around(world);
-    let world = &office.world;
+    let fixture = ApprovalFixture::around(world);
+    let world = &fixture.world;
     let in_brain = |arguments: &[&str]| world.git(&[&["-C", "../brain"], arguments].concat());
-    office.as_signer(&["policy", "accept", "--sign"]);
+    fixture.as_signer(&["policy", "accept", "--sign"]);
     world.commit();
     world.git(&["switch", "-qc", "feat"]);
-    office.have_signed(&["override", "--reason", "An outage.", MIGRATION]);
+    fixture.have_signed(&["override", "--reason", "An outage.", MIGRATION]);
     world.save(MIGRATION, "SELECT 1;\n");
     world.verify(&[]).verifies("signed by ada");
 
     let policy = world.read("vetogate.toml");
     world.save("vetogate.toml", &format!("{policy}\n[zones]\nred = [\"db/**\"]\n"));
     world.verify(&[]).finds("without a signature");
-    office.as_signer(&["policy", "accept"]);
+    fixture.as_signer(&["policy", "accept"]);
     world.verify(&[]).verifies("signed as version");
 
     in_brain(&["rm", "-q", "*.sig.json"]);
@@ -205,7 +205,7 @@ fn as_a_git_hook_it_stops_an_uncovered_commit_and_no_merge_or_enrolment() {
     let refused = git(&["commit", "-am", "Drop"]);
     assert!(refused.code == 1 && refused.stderr.contains(FIRST), "{refused:#?}");
     world.git(&["checkout", FIRST]);
-    Office::around(world).world.commit();
+    ApprovalFixture::around(world).world.commit();
 }
 
 #[test]

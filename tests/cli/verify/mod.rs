@@ -13,7 +13,7 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 use vetogate_requests::Reply;
 
-use crate::support::approvals::Office;
+use crate::support::approvals::ApprovalFixture;
 use crate::support::{Ran, VETOGATE, World, run};
 
 const MIGRATION: &str = "db/migrations/0002_refunds.sql";
@@ -22,15 +22,15 @@ const PLAN: &str = "decisions/2027-01-01-refunds.md";
 const BRAIN: &str = "[zones]\nauthority = [\"brain/**\"]\n";
 
 /// A project whose signer is enrolled on `main`, on the branch `feat`.
-fn on_branch(policy: &str) -> Office {
+fn on_branch(policy: &str) -> ApprovalFixture {
     let world = World::new();
     world.write("brain/voice.md", "Be plain.\n");
     world.write("vetogate.toml", policy);
     world.accept(&world.project);
-    let office = Office::around(world);
-    office.world.commit();
-    office.world.git(&["switch", "-qc", "feat"]);
-    office
+    let fixture = ApprovalFixture::around(world);
+    fixture.world.commit();
+    fixture.world.git(&["switch", "-qc", "feat"]);
+    fixture
 }
 
 fn sheet(path: &str) -> String {
@@ -42,7 +42,7 @@ fn sheet(path: &str) -> String {
     )
 }
 
-impl Office {
+impl ApprovalFixture {
     /// Runs a command that files a request, and approves that.
     #[track_caller]
     fn have_signed(&self, arguments: &[&str]) -> u64 {

@@ -37,8 +37,8 @@ impl World {
 
 #[test]
 fn an_unseen_change_is_reported_once_and_cannot_be_committed_until_it_is_covered() {
-    let office = on_branch(BRAIN);
-    let world = &office.world;
+    let fixture = on_branch(BRAIN);
+    let world = &fixture.world;
     world.begin_session();
     let said = world.turn(|| {
         world.write(MIGRATION, "SELECT 1;\n");
@@ -67,14 +67,14 @@ fn an_unseen_change_is_reported_once_and_cannot_be_committed_until_it_is_covered
     world.git(&["stash", "pop", "-q"]);
     world.bash("git commit -m x").denies("red zone");
 
-    let plan = office.open_by_plan(MIGRATION);
+    let plan = fixture.open_by_plan(MIGRATION);
     world.bash("git commit -m x").passes();
     assert_eq!(world.turn(|| world.write(MIGRATION, "SELECT 2;\n")), "");
     world.write("brain/voice.md", "Be kind.\n");
-    office.as_signer(&["approve", "--mine", "brain/voice.md"]);
+    fixture.as_signer(&["approve", "--mine", "brain/voice.md"]);
     world.bash("git add brain db && git commit -m x").passes();
     world.has_run("git add brain db && git commit -m x");
-    office.as_signer(&["revoke", &plan.to_string()]);
+    fixture.as_signer(&["revoke", &plan.to_string()]);
     world.bash("git add db").denies("red zone");
 }
 

@@ -10,8 +10,8 @@ const LOOSER: &str =
 
 #[test]
 fn a_branch_that_adds_its_own_signer_fails_and_that_signer_covers_nothing() {
-    let office = on_branch("");
-    let world = &office.world;
+    let fixture = on_branch("");
+    let world = &fixture.world;
     let listed = world.read("vetogate.toml");
     let other = on_branch("");
     other.open_by_plan(MIGRATION);
@@ -29,8 +29,8 @@ fn a_branch_that_adds_its_own_signer_fails_and_that_signer_covers_nothing() {
 
 #[test]
 fn a_loosening_takes_a_new_signed_version_and_counts_only_once_merged() {
-    let office = on_branch("");
-    let world = &office.world;
+    let fixture = on_branch("");
+    let world = &fixture.world;
     let policy = world.read("vetogate.toml");
     world.save("vetogate.toml", &format!("\u{feff}{policy}{RULE}").replace('\n', "\r\n"));
     world.verify(&[]).verifies("Verified");
@@ -44,7 +44,7 @@ fn a_loosening_takes_a_new_signed_version_and_counts_only_once_merged() {
     world.verify(&[]).finds("removes the policy file");
 
     world.write("vetogate.toml", &format!("{policy}{RULE}{LOOSER}"));
-    office.as_signer(&["policy", "accept"]);
+    fixture.as_signer(&["policy", "accept"]);
     world.commit();
     world.verify(&[]).verifies("signed as version 2");
     world.save("vetogate.toml", &format!("{policy}{LOOSER}"));

@@ -6,16 +6,16 @@ const SUBMIT: [&str; 3] = ["submit", "--gate", "code"];
 
 #[test]
 fn a_signed_diff_outlasts_a_rebase_and_a_squash_but_no_further_change() {
-    let office = on_branch("[code_review]\npaths = [\"db/**\"]\n");
-    let world = &office.world;
+    let fixture = on_branch("[code_review]\npaths = [\"db/**\"]\n");
+    let world = &fixture.world;
     assert!(world.vetogate(&SUBMIT).stderr.contains("nothing is to be reviewed"));
-    office.open_by_plan(MIGRATION);
+    fixture.open_by_plan(MIGRATION);
     world.write(MIGRATION, "CREATE TABLE refunds (id int);\n");
     assert!(world.vetogate(&SUBMIT).stderr.contains("not committed"));
     world.commit();
     world.verify(&[]).finds("[code-review] db/migrations/0002_refunds.sql: nobody has signed");
 
-    let number = office.have_signed(&SUBMIT);
+    let number = fixture.have_signed(&SUBMIT);
     let shown = world.vetogate(&["show", &number.to_string()]).stdout;
     assert!(shown.contains("+CREATE TABLE refunds (id int);"), "{shown}");
     world.vetogate(&[&SUBMIT[..], &["main..HEAD"]].concat()).verifies("This diff is signed");
@@ -34,10 +34,10 @@ fn a_signed_diff_outlasts_a_rebase_and_a_squash_but_no_further_change() {
 
 #[test]
 fn a_signed_diff_does_not_stand_in_for_the_plan() {
-    let office = on_branch("");
-    office.world.save(MIGRATION, "SELECT 1;\n");
-    office.have_signed(&SUBMIT);
-    office.world.verify(&[]).finds("[zones]");
+    let fixture = on_branch("");
+    fixture.world.save(MIGRATION, "SELECT 1;\n");
+    fixture.have_signed(&SUBMIT);
+    fixture.world.verify(&[]).finds("[zones]");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::*;
 
 const VOICE: &str = "brain/voice.md";
 
-impl Office {
+impl ApprovalFixture {
     fn reword(&self, was: &str, becomes: &str) {
         let flags =
             ["--was", was, "--becomes", becomes, "--why", "Asked for.", "--source", "a call"];
@@ -45,22 +45,22 @@ impl World {
 
 #[test]
 fn a_proposal_that_was_undone_does_not_cover_its_change_again() {
-    let office = on_branch(BRAIN);
-    let world = &office.world;
-    office.reword("plain", "warm");
+    let fixture = on_branch(BRAIN);
+    let world = &fixture.world;
+    fixture.reword("plain", "warm");
     world.squash();
-    office.reword("warm", "plain");
-    world.squash();
-    world.cannot_go_back_to("Be warm.\n");
-
-    office.reword("plain", "warm");
-    world.squash();
-    office.edit_by_hand("Be plain.\n");
+    fixture.reword("warm", "plain");
     world.squash();
     world.cannot_go_back_to("Be warm.\n");
 
-    office.reword("plain", "brief");
-    office.reword("brief", "kind");
+    fixture.reword("plain", "warm");
+    world.squash();
+    fixture.edit_by_hand("Be plain.\n");
+    world.squash();
+    world.cannot_go_back_to("Be warm.\n");
+
+    fixture.reword("plain", "brief");
+    fixture.reword("brief", "kind");
     world.squash();
     world.cannot_go_back_to("Be brief.\n");
     world.cannot_go_back_to("Be plain.\n");
@@ -68,26 +68,26 @@ fn a_proposal_that_was_undone_does_not_cover_its_change_again() {
 
 #[test]
 fn a_proposal_outlasts_later_signed_changes_to_other_lines_that_are_merged_first() {
-    let office = on_branch(BRAIN);
-    let world = &office.world;
+    let fixture = on_branch(BRAIN);
+    let world = &fixture.world;
     let text = format!("Be plain.\n{}Use lists.\n", "\n".repeat(9));
-    office.edit_by_hand(&text);
+    fixture.edit_by_hand(&text);
     world.squash();
-    office.reword("plain", "warm");
-    world.on_main(|| office.reword("lists", "tables"));
+    fixture.reword("plain", "warm");
+    world.on_main(|| fixture.reword("lists", "tables"));
     world.verify(&[]).verifies("signed proposals lead to it");
-    world.on_main(|| office.edit_by_hand(&text.replace("lists", "prose")));
+    world.on_main(|| fixture.edit_by_hand(&text.replace("lists", "prose")));
     world.verify(&[]).verifies("signed proposals lead to it");
 }
 
 #[test]
 fn the_git_hook_lets_a_covered_branch_be_squashed_and_nothing_ride_along() {
-    let office = on_branch("");
-    let world = &office.world;
+    let fixture = on_branch("");
+    let world = &fixture.world;
     let hook = world.project.join(".git/hooks/pre-commit");
     world.write(&hook, &format!("#!/bin/sh\nexec '{VETOGATE}' verify --staged\n"));
     fs::set_permissions(&hook, fs::Permissions::from_mode(0o755)).unwrap();
-    office.open_by_plan(MIGRATION);
+    fixture.open_by_plan(MIGRATION);
     world.save(MIGRATION, "SELECT 1;\n");
     world.git(&["switch", "-q", "main"]);
     world.git(&["merge", "-q", "--squash", "feat"]);
@@ -100,10 +100,10 @@ fn the_git_hook_lets_a_covered_branch_be_squashed_and_nothing_ride_along() {
 
 #[test]
 fn a_plan_that_is_revoked_from_main_fails_its_branch() {
-    let office = on_branch("");
-    let world = &office.world;
-    let number = office.open_by_plan(MIGRATION);
+    let fixture = on_branch("");
+    let world = &fixture.world;
+    let number = fixture.open_by_plan(MIGRATION);
     world.save(MIGRATION, "SELECT 1;\n");
-    world.on_main(|| office.decide(number, Reply::Revoke, Some("Not this quarter.")));
+    world.on_main(|| fixture.decide(number, Reply::Revoke, Some("Not this quarter.")));
     world.verify(&[]).finds("is revoked");
 }

@@ -15,9 +15,9 @@ fn step(name: &str) -> String {
 
 #[test]
 fn the_workflow_judges_a_pull_request_from_a_checkout_of_its_base() {
-    let office = on_branch("");
-    let world = &office.world;
-    office.open_by_plan(MIGRATION);
+    let fixture = on_branch("");
+    let world = &fixture.world;
+    fixture.open_by_plan(MIGRATION);
     world.save(MIGRATION, "SELECT 1;\n");
     world.git(&["update-ref", "refs/pull/7/head", "feat"]);
     world.git(&[
