@@ -11,7 +11,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::{Grants, ProjectPolicy};
 use vetogate_queue::State;
-use vetogate_server::relay::{Remote, RemoteError, Standing};
+use vetogate_requests::remote::wire::Standing;
+use vetogate_requests::remote::{Remote, RemoteError};
 use vetogate_sign::{Approval, Kind, Outcome, RequestBody, Verified};
 use vetogate_sys::{System, Version, files};
 

@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
-use vetogate_authority::{MACHINE, Presence, ProjectPolicy};
-use vetogate_gate::person;
+use vetogate_authority::{MACHINE, ProjectPolicy, person};
+use vetogate_gate::Presence;
 use vetogate_sys::System;
 
 use crate::terminal::{Exit, print_json};

@@ -2,8 +2,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use vetogate_authority::Sources;
-use vetogate_gate::{project_at, project_root};
+use vetogate_authority::{Sources, project_at, project_root};
 use vetogate_policy::Policy;
 use vetogate_sys::System;
 

@@ -1,8 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use vetogate_authority::Sources;
-use vetogate_gate::{Acceptance, Scope, person, project_root};
+use vetogate_authority::{Acceptance, Scope, Sources, person, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_setup::hook::Registration;

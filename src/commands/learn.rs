@@ -5,15 +5,15 @@ use clap::builder::{
     NonEmptyStringValueParser as NonEmpty, PossibleValuesParser, TypedValueParser,
 };
 use serde_json::json;
-use vetogate_authority::Log;
 use vetogate_authority::decisions::Origin;
-use vetogate_gate::{Acceptance, Scope, proposals};
+use vetogate_authority::{Acceptance, Log, Scope};
 use vetogate_policy::Verdict;
 use vetogate_replay::learn::approvals::Answers;
 use vetogate_replay::learn::incident::{self, Lesson};
 use vetogate_replay::learn::reasons::{Reasons, usual_place};
 use vetogate_replay::learn::{Change, Draft};
 use vetogate_replay::shift;
+use vetogate_requests::proposals;
 use vetogate_text::{escape, escape_lines};
 
 use crate::commands::replay::past_calls;

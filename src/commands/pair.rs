@@ -2,7 +2,7 @@ use std::io::{IsTerminal, stdout};
 
 use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Result, ensure};
-use vetogate_gate::{Enrolment, Scope, enrol, person, project_at};
+use vetogate_authority::{Enrolment, Scope, enrol, person, project_at};
 use vetogate_policy::Signer;
 use vetogate_requests::Desk;
 use vetogate_server::pairing::{Invitation, short_code};

@@ -1,6 +1,5 @@
 use anyhow::Result;
-use vetogate_authority::Pause;
-use vetogate_gate::person;
+use vetogate_authority::{Pause, person};
 use vetogate_sys::System;
 use vetogate_text::escape;
 

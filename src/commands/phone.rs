@@ -3,8 +3,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use vetogate_requests::Desk;
+use vetogate_requests::remote::check_health;
 use vetogate_server::notify::Channels;
-use vetogate_server::relay::check_health;
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
 use vetogate_setup::phone::progress::Progress;
 use vetogate_setup::phone::service::Manager;

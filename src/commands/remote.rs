@@ -2,7 +2,7 @@ use anyhow::{Context, Result, ensure};
 use url::Url;
 use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus, ProjectPolicy};
 use vetogate_queue::Hosted;
-use vetogate_server::relay::Remote;
+use vetogate_requests::remote::Remote;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -62,14 +62,16 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// Logs a change to who can reach an inbox.
 pub fn log(system: &System, item: String, to: LogStatus) -> Result<u64> {
-    let entry =
-        LogEntry { actor: vetogate_gate::person(), ..LogEntry::new(Checkpoint::Setup, item, to) };
+    let entry = LogEntry {
+        actor: vetogate_authority::person(),
+        ..LogEntry::new(Checkpoint::Setup, item, to)
+    };
     Ok(Log::new(system).append(&entry)?)
 }
 
 /// The accepted policy of the project in the working directory.
 pub fn project(system: &System) -> Result<ProjectPolicy> {
-    let project = vetogate_gate::project_at(system, &std::env::current_dir()?)?;
+    let project = vetogate_authority::project_at(system, &std::env::current_dir()?)?;
     project.context("this folder is not guarded: run `vetogate init` in the project first")
 }
 

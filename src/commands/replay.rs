@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use vetogate_gate::project_root;
+use vetogate_authority::project_root;
 use vetogate_policy::Verdict;
 use vetogate_policy::wording::counted;
 use vetogate_replay::facts::Doubt;

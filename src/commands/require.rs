@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
-use vetogate_authority::LogStatus;
-use vetogate_gate::person;
+use vetogate_authority::{LogStatus, person};
 use vetogate_ship::release::{
     Answer, Manifest, PASS_VARIABLE, Pass, PassUse, ReleaseRequest, Shipment,
 };

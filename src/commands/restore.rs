@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 use serde_json::json;
-use vetogate_gate::{Backup, Fate, Restored, project_at, project_root};
+use vetogate_authority::{project_at, project_root};
+use vetogate_gate::{Backup, Fate, Restored};
 use vetogate_sys::{System, files};
 use vetogate_text::{escape, excerpt};
 

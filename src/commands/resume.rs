@@ -1,6 +1,5 @@
 use anyhow::{Context, Result};
-use vetogate_authority::{MACHINE, Pause, ProjectPolicy};
-use vetogate_gate::person;
+use vetogate_authority::{MACHINE, Pause, ProjectPolicy, person};
 use vetogate_requests::{Desk, Reply, block_on};
 use vetogate_sys::System;
 

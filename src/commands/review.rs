@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vetogate_gate::project_at;
+use vetogate_authority::project_at;
 use vetogate_ship::review::Mark;
 use vetogate_sys::{System, files};
 

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
-use vetogate_gate::project_at;
+use vetogate_authority::project_at;
 use vetogate_requests::Desk;
 use vetogate_server::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
 use vetogate_sys::System;

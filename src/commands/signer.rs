@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
-use vetogate_gate::{Acceptance, Scope, project_root};
+use vetogate_authority::{Acceptance, Scope, project_root};
 use vetogate_policy::{Kind, Scope as Owner};
 use vetogate_sign::PublicKey;
 use vetogate_sys::System;

@@ -2,8 +2,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use vetogate_authority::Registry;
-use vetogate_gate::{Acceptance, Scope, forget, project_root};
+use vetogate_authority::{Acceptance, Registry, Scope, forget, project_root};
 use vetogate_setup::{Plan, short};
 use vetogate_sys::System;
 

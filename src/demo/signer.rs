@@ -1,7 +1,7 @@
 //! The tour's signer. Its key is listed in the scratch project alone, and goes with it.
 
 use anyhow::Result;
-use vetogate_gate::{Scope, enrol};
+use vetogate_authority::{Scope, enrol};
 use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::private::SigningKey;
 use vetogate_sys::{Id, System};

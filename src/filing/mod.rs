@@ -9,11 +9,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Checkpoint, Grants, Log, LogEntry, LogStatus, ProjectPolicy};
-use vetogate_gate::project_at;
+use vetogate_authority::{Checkpoint, Grants, Log, LogEntry, LogStatus, ProjectPolicy, project_at};
 use vetogate_queue::State;
+use vetogate_requests::remote::wire::Standing;
 use vetogate_requests::{Desk, Reply, block_on};
-use vetogate_server::relay::Standing;
 use vetogate_sign::{Approval, Content, Kind, Outcome, RequestBody, Section, Verified};
 use vetogate_sys::{System, Version, files};
 

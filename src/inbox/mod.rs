@@ -16,8 +16,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyEventKind};
+use vetogate_authority::Pause;
 use vetogate_authority::decisions::Origin;
-use vetogate_authority::{Pause, Presence};
+use vetogate_gate::Presence;
 use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::private::SigningKey;
 use vetogate_sys::{Digest, System};

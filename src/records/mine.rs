@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::decisions::{files_section, title};
+use vetogate_authority::person;
 use vetogate_authority::proposal::Edits;
 use vetogate_effects::{Facts, FileState};
+use vetogate_gate::DiskFacts;
 use vetogate_gate::plans::branch_at;
-use vetogate_gate::{DiskFacts, person};
 use vetogate_sign::{Kind, Section};
 use vetogate_sys::{System, files};
 use vetogate_verify::Repo;

@@ -1,7 +1,7 @@
 //! Putting a policy in force at the end of `init`.
 
 use anyhow::Result;
-use vetogate_gate::{Acceptance, Scope, person};
+use vetogate_authority::{Acceptance, Scope, person};
 use vetogate_policy::Scope as Owner;
 use vetogate_sys::System;
 use vetogate_text::escape;

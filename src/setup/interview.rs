@@ -195,7 +195,7 @@ impl Flags {
 
     /// The name for a first signer, if there is to be one. Content cannot be approved without.
     pub fn signer(&self, is_content: bool) -> Result<Option<String>> {
-        let own = enrolment::name(&vetogate_gate::person()).ok();
+        let own = enrolment::name(&vetogate_authority::person()).ok();
         if is_content && own.is_some() && self.signer.is_none() && !self.yes {
             let question = "You approve drafts with a passphrase of 8 or more characters, which \
                             no agent knows. Choose it now?";
@@ -207,7 +207,8 @@ impl Flags {
         if self.signer.is_some() || !self.confirm(question)? {
             return Ok(self.signer.clone());
         }
-        let mut input = cliclack::input("Under what name?").default_input(&vetogate_gate::person());
+        let mut input =
+            cliclack::input("Under what name?").default_input(&vetogate_authority::person());
         input = input.validate(|name: &String| enrolment::name(name).map(drop));
         Ok(Some(input.interact()?))
     }

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::ProjectPolicy;
-use vetogate_gate::project_at;
+use vetogate_authority::{ProjectPolicy, project_at};
 use vetogate_policy::Policy;
 use vetogate_queue::Request;
 use vetogate_ship::private::Passages;

@@ -16,8 +16,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
 use vetogate_queue::State;
+use vetogate_requests::remote::RemoteError;
+use vetogate_requests::remote::wire::Standing;
 use vetogate_requests::{Desk, block_on, take_in};
-use vetogate_server::relay::{RemoteError, Standing};
 use vetogate_ship::release::{Answer, Decisions, Frozen, Heard, Item, Ruling, Submission};
 use vetogate_ship::review::Review;
 use vetogate_sign::RequestBody;
@@ -143,7 +144,7 @@ impl Filing {
             from: LogStatus::Approved,
             request: Some(ruling.submission.number),
             decision: Some(held.verified.decision().id),
-            ..self.entry(&item.name, &vetogate_gate::person(), LogStatus::Used, reason)
+            ..self.entry(&item.name, &vetogate_authority::person(), LogStatus::Used, reason)
         };
         Ok(vetogate_authority::Grants::new(&self.system).spend(held, &entry)?)
     }

@@ -6,8 +6,8 @@ use std::io::{BufReader, BufWriter};
 use std::os::unix::net::{UnixListener, UnixStream};
 
 use anyhow::{Context, Result, anyhow};
+use vetogate_authority::project_at;
 use vetogate_gate::forward::{self, AGENT_VARIABLE, at_socket};
-use vetogate_gate::project_at;
 use vetogate_policy::Policy;
 use vetogate_ship::private::Passages;
 use vetogate_sys::System;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_gate::{Acceptance, Scope, person};
+use vetogate_authority::{Acceptance, Scope, person};
 use vetogate_policy::{Kind, Scope as Owner, Signer};
 use vetogate_sign::PublicKey;
 use vetogate_sign::private::SigningKey;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
-use vetogate_gate::{Acceptance, person};
+use vetogate_authority::{Acceptance, person};
 use vetogate_policy::Signer;
 use vetogate_text::escape;
 

@@ -1,8 +1,7 @@
 //! Showing a person what they are about to accept.
 
 use anyhow::Result;
-use vetogate_authority::{Chain, trust};
-use vetogate_gate::Acceptance;
+use vetogate_authority::{Acceptance, Chain, trust};
 use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_text::escape;
 

@@ -2,8 +2,7 @@
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use vetogate_authority::PROJECT_FILE;
-use vetogate_gate::{Acceptance, Step, accept_signed, person};
+use vetogate_authority::{Acceptance, PROJECT_FILE, Step, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_requests::{Desk, block_on};
 use vetogate_sign::private::SigningKey;

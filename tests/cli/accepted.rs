@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use vetogate_gate::{Scope, forget};
+use vetogate_authority::{Scope, forget};
 
 use crate::support::{Answer, Ran, VETOGATE, World, run};
 

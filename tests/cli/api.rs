@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 use serde_json::json;
 use vetogate_queue::{BlockingQueue, Location, State};
-use vetogate_server::relay::Remote;
+use vetogate_requests::remote::Remote;
 use vetogate_sign::{Content, RequestBody};
 use vetogate_sys::Id;
 use vetogate_test_database::Database;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use vetogate_requests::remote::Remote;
 use vetogate_requests::{Choice, Desk, Reach, Reply, block_on};
-use vetogate_server::relay::Remote;
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Decision, Outcome, Proof, RequestBody, Statement};
 

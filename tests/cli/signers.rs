@@ -1,7 +1,7 @@
 //! Enrolling signers, and what then takes a signature.
 
 use serde_json::Value;
-use vetogate_gate::{AcceptError, Acceptance, Scope, check_policy_request};
+use vetogate_authority::{AcceptError, Acceptance, Scope, check_policy_request};
 use vetogate_sign::Content;
 
 use crate::support::terminal::{NEW_KEY, PASSPHRASE, TYPED, UNLOCK};

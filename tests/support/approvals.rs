@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_gate::{Scope, enrol};
+use vetogate_authority::{Scope, enrol};
 use vetogate_queue::Cursor;
 use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::Signed;

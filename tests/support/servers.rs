@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use rustix::process::{Pid, Signal, kill_process};
 use vetogate_queue::{BlockingQueue, Error, Hosted, Location, Search};
-use vetogate_server::relay::Remote;
+use vetogate_requests::remote::Remote;
 use vetogate_sign::{Content, Outcome, RequestBody, Signature, Signed, Statement, Trust};
 use vetogate_sys::Id;
 

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vetogate_gate::{Acceptance, Scope};
+use vetogate_authority::{Acceptance, Scope};
 use vetogate_sys::System;
 
 pub const VETOGATE: &str = env!("CARGO_BIN_EXE_vetogate");

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{FileError, Id, Lock, System, Version};
 
-use crate::Log;
-use crate::presence::switched;
+use crate::{Log, LogEntry};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pause {
@@ -48,7 +47,7 @@ impl Pause {
         // An empty file pauses too, and needs no space on a full disk.
         let _ = files::open_private(&path, fs::File::options().append(true));
         store_json(&path, &pause)?;
-        Log::new(system).append(&switched("pause", true, actor))?;
+        Log::new(system).append(&LogEntry::switched("pause", true, actor))?;
         Ok(pause)
     }
 
@@ -59,7 +58,7 @@ impl Pause {
         if Self::current(system)?.is_none_or(|pause| pause.id != id) {
             return Ok(());
         }
-        Log::new(system).append(&switched("pause", false, actor))?;
+        Log::new(system).append(&LogEntry::switched("pause", false, actor))?;
         files::remove(&path)
     }
 }

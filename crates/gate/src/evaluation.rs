@@ -5,6 +5,7 @@ mod withheld;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use vetogate_authority::finder::{Finder, Project, Trust};
 use vetogate_authority::{Accepted, Caching, Compiled, Edits, InForce, Registry, StateError};
 use vetogate_effects::{Call, Effect, Program, analyse};
 use vetogate_policy::sections::decisions::Plans;
@@ -14,7 +15,6 @@ use vetogate_sys::{System, files};
 use crate::caveat::Caveat;
 use crate::disk::DiskFacts;
 use crate::plans::PlanBook;
-use crate::projects::{Finder, Project, Trust};
 use crate::reach::{Reached, reached};
 
 /// What the gate makes of a call.
@@ -59,7 +59,7 @@ pub fn rule(
     purpose: Purpose,
 ) -> Result<Evaluation, StateError> {
     let registry = Registry::load(facts.system)?;
-    let finder = Finder { registry: &registry, facts };
+    let finder = Finder { registry: &registry, disk: &facts.disk };
     let around = finder.holding_named(&call.cwd);
     let started_in = start
         .filter(|start| *start != call.cwd)
@@ -69,7 +69,7 @@ pub fn rule(
     let cwd = finder.resolved(&call.cwd);
     let in_resolved = (cwd != call.cwd).then(|| Call { cwd, ..call.clone() });
     let call = in_resolved.as_ref().unwrap_or(call);
-    let mut evaluator = Evaluator::new(call, finder, purpose);
+    let mut evaluator = Evaluator::new(call, finder, facts, purpose);
     if leading.is_some() || registry.everywhere || purpose == Purpose::Explain {
         evaluator.apply_policy(leading.as_ref(), None)?;
     }
@@ -87,6 +87,7 @@ pub fn rule(
 struct Evaluator<'a> {
     call: &'a Call,
     finder: Finder<'a>,
+    facts: &'a DiskFacts<'a>,
     caching: Caching,
     own: OwnPaths,
     scratch: Vec<PathBuf>,
@@ -96,11 +97,12 @@ struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(call: &'a Call, finder: Finder<'a>, purpose: Purpose) -> Self {
-        let system = finder.facts.system;
+    fn new(call: &'a Call, finder: Finder<'a>, facts: &'a DiskFacts<'a>, purpose: Purpose) -> Self {
+        let system = facts.system;
         Self {
             call,
             finder,
+            facts,
             caching: if purpose == Purpose::Guard { Caching::On } else { Caching::Off },
             own: own_paths(system),
             scratch: scratch_folder(system).into_iter().collect(),
@@ -113,7 +115,7 @@ impl<'a> Evaluator<'a> {
         if let Some((_, effects)) = self.readings.iter().find(|(known, _)| known == programs) {
             return effects.clone();
         }
-        let facts = self.finder.facts;
+        let facts = self.facts;
         let (effects, consulted) = facts.noting_texts(|| analyse(self.call, facts, programs));
         self.evaluation.consulted.extend(consulted);
         let effects = Rc::<[Effect]>::from(effects);
@@ -127,7 +129,7 @@ impl<'a> Evaluator<'a> {
         project: Option<&Project<'_>>,
         part: Option<&Reached<'_>>,
     ) -> Result<(), StateError> {
-        let Finder { registry, facts } = self.finder;
+        let (registry, facts) = (self.finder.registry, self.facts);
         let root = project.map(|project| project.root.as_path());
         let registered = project.and_then(|project| project.trust.registered());
         let id =

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use vetogate_authority::finder::{Finder, Project, Trust};
 use vetogate_effects::{Call, Effect, EffectKind, word};
-
-use crate::projects::{Finder, Project, Trust};
 
 /// A project that judges part of a call.
 #[derive(Debug, Clone, PartialEq, Eq)]

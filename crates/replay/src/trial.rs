@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use vetogate_authority::Sources;
-use vetogate_gate::project_at;
+use vetogate_authority::{Sources, project_at};
 use vetogate_policy::Scope;
 use vetogate_policy::wording::counted;
 use vetogate_sys::System;

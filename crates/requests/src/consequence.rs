@@ -1,13 +1,14 @@
 //! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
 
 use vetogate_authority::decisions::{Origin, Record};
-use vetogate_authority::{MACHINE, Pause};
-use vetogate_gate::{Scope, accept_signed, check_policy_request, clone_that_asks, proposals};
+use vetogate_authority::{
+    MACHINE, Pause, Scope, accept_signed, check_policy_request, clone_that_asks,
+};
 use vetogate_sign::{Content, Kind, Proof, RequestBody, Verified};
 use vetogate_sys::System;
 
-use crate::Result;
 use crate::projects::Authority;
+use crate::{Result, proposals};
 
 /// Refuses, before anyone signs, a request whose approval would not do what it says.
 pub fn check(system: &System, authority: &Authority, shown: &RequestBody) -> Result<()> {

@@ -1,10 +1,10 @@
 //! Why an answer was not taken.
 
-use vetogate_authority::{GrantError, StateError};
-use vetogate_gate::AcceptError;
-use vetogate_gate::proposals::ProposalError;
+use vetogate_authority::{AcceptError, GrantError, StateError};
 use vetogate_sign::{Invalid, Refusal};
 use vetogate_sys::FileError;
+
+use crate::proposals::ProposalError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -12,7 +12,9 @@ mod intent;
 mod lasting;
 mod periods;
 mod projects;
+pub mod proposals;
 mod published;
+pub mod remote;
 mod runtime;
 mod submit;
 

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use vetogate_gate::proposals::is_queued;
+use vetogate_gate::queued::is_queued;
 use vetogate_policy::Policy;
 use vetogate_sign::{Kind, RequestBody};
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use vetogate_gate::person;
+use vetogate_authority::person;
 use vetogate_sign::Signer;
 use vetogate_sign::private::public_key_of;
 use vetogate_sys::System;

@@ -90,3 +90,15 @@ pub fn upwards<'a>(path: &'a Path, home: &'a Path) -> impl Iterator<Item = &'a P
     let above_home = home.parent().filter(|_| path.starts_with(home));
     path.ancestors().take_while(move |folder| Some(*folder) != above_home)
 }
+
+/// The project's root in the main worktree, from which a path such as `../brain` is meant.
+pub fn main_root(root: &Path) -> PathBuf {
+    let in_main = || {
+        let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let pointer = files::read_text(&top.join(".git"), 8192).ok()?;
+        let own = files::resolved(&top.join(pointer.strip_prefix("gitdir: ")?.trim_end()));
+        let shared = own.parent().filter(|it| it.ends_with(".git/worktrees"))?.parent()?;
+        Some(shared.parent()?.join(root.strip_prefix(top).ok()?).components().collect())
+    };
+    in_main().unwrap_or_else(|| root.to_owned())
+}

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use vetogate_authority::{CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Sources, chain_folders};
-use vetogate_gate::changes_between;
+use vetogate_authority::{
+    CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Sources, chain_folders, changes_between,
+};
 use vetogate_policy::{Policy, Scope};
 use vetogate_sys::System;
 

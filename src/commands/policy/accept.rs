@@ -1,7 +1,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail, ensure};
-use vetogate_gate::{Acceptance, Scope, person, project_root};
+use vetogate_authority::{Acceptance, Scope, person, project_root};
 use vetogate_sys::System;
 
 use crate::key::KeyFlag;

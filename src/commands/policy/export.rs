@@ -2,8 +2,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use vetogate_authority::Sources;
-use vetogate_gate::{project_at, project_root};
+use vetogate_authority::{Sources, project_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;

@@ -2,8 +2,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vetogate_authority::Sources;
-use vetogate_gate::project_root;
+use vetogate_authority::{Sources, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
 use vetogate_policy::wording::counted;

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use serde_json::json;
-use vetogate_gate::project_root;
+use vetogate_authority::project_root;
 use vetogate_policy::wording::counted;
 use vetogate_setup::host_rules::lint;
 use vetogate_setup::short;

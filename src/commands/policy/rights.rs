@@ -1,5 +1,5 @@
 use anyhow::{Context, Result, ensure};
-use vetogate_gate::project_at;
+use vetogate_authority::project_at;
 use vetogate_policy::Rights;
 use vetogate_policy::sections::agent::DEFAULT;
 use vetogate_sys::System;

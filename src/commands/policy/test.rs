@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_gate::project_root;
+use vetogate_authority::project_root;
 use vetogate_replay::trial;
 use vetogate_sys::System;
 use vetogate_text::escape;

@@ -1,7 +1,7 @@
 //! `propose --run`: asking now about a command, so that the agent can go on with other work.
 
 use anyhow::Result;
-use vetogate_gate::proposals::{note_queued, request_to_run};
+use vetogate_gate::queued::{note_queued, request_to_run};
 
 use crate::filing::{Filing, FilingFlags};
 use crate::setup::{current_folder, usage};

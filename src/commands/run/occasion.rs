@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
-use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources};
+use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources, project_at};
 use vetogate_gate::plans::{branch_at, is_proven};
-use vetogate_gate::project_at;
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sandbox::{Occasion, Opening, Survey};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use vetogate_gate::{Enrolment, Scope, enrol};
+use vetogate_authority::{Enrolment, Scope, enrol};
 use vetogate_requests::{Reach, Reply, block_on};
 
 use crate::support::World;

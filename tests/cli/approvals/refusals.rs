@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use vetogate_gate::{Scope, enrol};
+use vetogate_authority::{Scope, enrol};
 use vetogate_requests::{Reply, block_on};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
 use vetogate_sys::files::children;

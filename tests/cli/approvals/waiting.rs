@@ -1,6 +1,6 @@
 //! When the hook waits, and what ends the wait.
 
-use vetogate_authority::Presence;
+use vetogate_gate::Presence;
 use vetogate_requests::Reply;
 
 use crate::support::approvals::{ApprovalFixture, PUSH, finish};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use vetogate_gate::{Scope, enrol};
+use vetogate_authority::{Scope, enrol};
 use vetogate_requests::Reply;
 
 use super::{BRANCH, NEW, OLD, REASON};

@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use jiff::Timestamp;
 use serde_json::json;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
+use vetogate_authority::project_at;
 use vetogate_authority::proposal::Edits;
-use vetogate_gate::project_at;
 use vetogate_requests::Reply;
 
 use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, fixture};

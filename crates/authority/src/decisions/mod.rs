@@ -25,7 +25,6 @@ pub use origin::{Origin, Written};
 pub use record::Record;
 pub use sheet::{Sheet, skeleton};
 pub use standing::{PlanRequirements, Standing, Void};
-pub(crate) use store::main_root;
 pub use store::{RecordStore, dated_name};
 pub use terms::{DETACHED, NO_GIT, RecordTerms, files_section, is_trunk, on_branch, title};
 pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};

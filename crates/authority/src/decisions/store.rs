@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use vetogate_policy::Policy;
-use vetogate_sys::{Clock, FileError, System, files};
+use vetogate_sys::{Clock, FileError, System, files, main_root};
 use vetogate_text::markdown::Markdown;
 
 use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, Written, title};
@@ -183,18 +183,6 @@ pub(super) fn settled_stamp(path: &Path) -> Option<Stamp> {
     let changed = i128::from(found.ctime()) * SECOND + i128::from(found.ctime_nsec());
     let tick = if found.ctime_nsec() == 0 { 2 * SECOND } else { SECOND / 50 };
     (Clock::real().now().as_nanosecond() > changed + tick).then_some((found.ino(), changed))
-}
-
-/// The project's root in the main worktree, from which a path such as `../brain` is meant.
-pub(crate) fn main_root(root: &Path) -> PathBuf {
-    let in_main = || {
-        let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
-        let pointer = files::read_text(&top.join(".git"), 8192).ok()?;
-        let own = files::resolved(&top.join(pointer.strip_prefix("gitdir: ")?.trim_end()));
-        let shared = own.parent().filter(|it| it.ends_with(".git/worktrees"))?.parent()?;
-        Some(shared.parent()?.join(root.strip_prefix(top).ok()?).components().collect())
-    };
-    in_main().unwrap_or_else(|| root.to_owned())
 }
 
 /// "2027-01-02-add-refunds", with the day in UTC.

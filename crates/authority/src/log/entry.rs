@@ -61,6 +61,13 @@ impl LogEntry {
         }
     }
 
+    /// The entry for switching something on or off.
+    pub fn switched(item: &str, on: bool, actor: &str) -> Self {
+        let (from, to) =
+            if on { (LogStatus::Off, LogStatus::On) } else { (LogStatus::On, LogStatus::Off) };
+        Self { from, actor: actor.to_owned(), ..Self::new(Checkpoint::Inbox, item, to) }
+    }
+
     /// Without secrets, and cut to size.
     pub fn masked(self) -> Self {
         let [item, reason] = [&self.item, &self.reason].map(|it| excerpt(it, MAX_FIELD_BYTES));

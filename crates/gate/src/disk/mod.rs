@@ -15,15 +15,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_authority::decisions::{PlanRequirements, Records};
-use vetogate_authority::drafts;
+use vetogate_authority::{drafts, project_at};
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
 use vetogate_sys::{Checkout, Disk, Memo, System, files, hex};
 
+use crate::Identity;
 use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
-use crate::{Identity, project_at};
 use git::Git;
 pub(crate) use status::Committed;
 

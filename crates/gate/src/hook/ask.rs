@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vetogate_authority::{Grants, Log, LogStatus, Presence, ProjectPolicy};
+use vetogate_authority::{Grants, Log, LogStatus, ProjectPolicy};
 use vetogate_hosts::Answer;
 use vetogate_policy::InboxUse;
 use vetogate_sign::RequestBody;
@@ -10,6 +10,7 @@ use vetogate_sign::RequestBody;
 use super::HookError;
 use super::helper_request::{HelperRequest, Waited};
 use super::judged::JudgedCall;
+use crate::Presence;
 
 const NO_DETOUR: &str = "Do not try another route";
 

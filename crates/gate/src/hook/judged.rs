@@ -1,6 +1,6 @@
 //! One try at a tool call, judged, and the answers that it can get.
 
-use vetogate_authority::{Log, LogEntry, LogStatus, Pause, ProjectPolicy};
+use vetogate_authority::{Log, LogEntry, LogStatus, Pause, ProjectPolicy, project_at};
 use vetogate_effects::word;
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::{Finding, Verdict, judge_paused};
@@ -11,7 +11,7 @@ use super::{Hook, HookError};
 use crate::backup::AtRisk;
 use crate::evidence::Evidence;
 use crate::message::{safe_line, stop_message, what};
-use crate::{DiskFacts, Evaluation, Purpose, project_at, rule};
+use crate::{DiskFacts, Evaluation, Purpose, rule};
 
 pub struct JudgedCall<'a> {
     pub hook: &'a Hook<'a>,

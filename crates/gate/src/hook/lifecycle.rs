@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use vetogate_authority::Registry;
+use vetogate_authority::{Registry, project_at};
 use vetogate_hosts::Answer;
 
 use super::Hook;
-use crate::{plans, project_at, proposals};
+use crate::{plans, queued};
 
 impl Hook<'_> {
     pub(super) fn session_start(&self, cwd: &Path) -> Answer {
@@ -24,7 +24,7 @@ impl Hook<'_> {
         let parts = [
             self.briefing(cwd),
             plans::briefing(self.system, cwd),
-            proposals::briefing(self.system, cwd),
+            queued::briefing(self.system, cwd),
         ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
         if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{Caching, Log, LogStatus, ProjectPolicy};
+use vetogate_authority::{Caching, Log, LogStatus, ProjectPolicy, project_at};
 use vetogate_effects::{Action, EffectKind};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Zone;
@@ -16,7 +16,7 @@ use crate::message::safe_line;
 use crate::opaque::{ApprovedChange, Turn, Watch, is_accounted_for, zone_of};
 use crate::plans::PlanBook;
 use crate::session::may_make_files;
-use crate::{DiskFacts, Session, project_at};
+use crate::{DiskFacts, Session};
 
 const RULE: &str = "zone.unseen";
 const MOST_NAMED: usize = 8;

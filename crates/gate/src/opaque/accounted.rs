@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use vetogate_authority::Caching;
 use vetogate_authority::decisions::{NO_GIT, PlanRequirements, RecordStore, Records};
 use vetogate_authority::proposal::Edits;
+use vetogate_authority::{Caching, project_at};
 use vetogate_effects::Facts;
 use vetogate_sys::files;
 
 use super::{history, passed};
-use crate::{DiskFacts, project_at};
+use crate::DiskFacts;
 
 const MOST_BYTES: usize = 256 << 20;
 

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use vetogate_authority::Caching;
 use vetogate_authority::decisions::{PlanRequirements, Record, RecordStore, on_branch};
+use vetogate_authority::{Caching, project_at};
 use vetogate_sys::System;
 
 use super::branch_at;
 use crate::message::safe_line;
-use crate::project_at;
 
 const MOST_IN_FORCE: usize = 4;
 const MOST_EARLIER: usize = 3;

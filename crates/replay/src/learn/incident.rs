@@ -7,10 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::value::to_raw_value;
 use toml_edit::Value;
-use vetogate_authority::Log;
+use vetogate_authority::{Acceptance, Log};
 use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::hook::item;
-use vetogate_gate::{Acceptance, DiskFacts, Evaluation, Purpose, rule};
+use vetogate_gate::{DiskFacts, Evaluation, Purpose, rule};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
@@ -136,7 +136,7 @@ pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         }
         _ => (tool.to_owned(), vec![("tool", tool.into())]),
     };
-    let accepted = Acceptance::unchanged(system, vetogate_gate::Scope::Project(root))?;
+    let accepted = Acceptance::unchanged(system, vetogate_authority::Scope::Project(root))?;
     let taken = accepted.sources.project.unwrap_or_default();
     let name = format!("no-{}", slug(&aim));
     let numbered = (2_u32..).map(|number| format!("{name}-{number}"));

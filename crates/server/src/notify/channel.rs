@@ -3,10 +3,9 @@
 use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use vetogate_sys::{Digest, FileError, System, Version};
+use vetogate_sys::{Digest, FileError, SecretFile, System, Version};
 
 use super::{Message, Undelivered, mail, post};
-use crate::secrets::SecretFile;
 
 /// It has no `Debug`: the address of a topic or a webhook is itself a credential.
 #[derive(Clone, Serialize, Deserialize)]

@@ -10,10 +10,10 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use tokio::time::timeout;
 use vetogate_queue::Error;
+use vetogate_requests::remote::wire::{Identity, LONGEST_WAIT, Standing, Submission};
 use vetogate_sign::Kind;
 
 use super::caller::{Caller, unknown_token};
-use super::wire::{Identity, LONGEST_WAIT, Standing, Submission};
 use crate::{App, Failure};
 
 const MOST_BODY_BYTES: usize = 4 << 20;

@@ -9,7 +9,7 @@ use vetogate_authority::health::Check;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
-use vetogate_server::relay::{Remote, check_health};
+use vetogate_requests::remote::{Remote, check_health};
 use vetogate_sys::System;
 use vetogate_verify::github::setup::{self, Doubt};
 

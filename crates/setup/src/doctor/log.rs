@@ -176,7 +176,8 @@ pub fn record_head(subject: &Subject) -> Result<()> {
     }
     // A nightly commit has no place on whatever branch of the project is checked out.
     if store.is_separate() {
-        let shared = store.share(&[&name], "Record the head of the log", &vetogate_gate::person());
+        let shared =
+            store.share(&[&name], "Record the head of the log", &vetogate_authority::person());
         shared.map_err(|why| anyhow!("{} is written, but {why}", file.display()))?;
     }
     Ok(())

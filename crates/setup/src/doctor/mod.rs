@@ -12,8 +12,8 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::health::{Check, State};
-use vetogate_authority::{Pause, ProjectPolicy, Sources};
-use vetogate_gate::{forward, project_at, project_root};
+use vetogate_authority::{Pause, ProjectPolicy, Sources, project_at, project_root};
+use vetogate_gate::forward;
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_policy::wording::counted;

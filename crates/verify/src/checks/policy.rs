@@ -1,8 +1,7 @@
 //! The policy was not loosened without a signature.
 
 use anyhow::Result;
-use vetogate_authority::{Chain, Link, Sources};
-use vetogate_gate::{Acceptance, changes_between};
+use vetogate_authority::{Acceptance, Chain, Link, Sources, changes_between};
 use vetogate_policy::Scope;
 use vetogate_sys::POLICY_FILE;
 
@@ -70,7 +69,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
 fn is_accepted_here(project: &Project<'_>, proposed: &Sources) -> bool {
     let root =
         project.landing.repo.top.join(project.root).components().collect::<std::path::PathBuf>();
-    let accepted = Acceptance::unchanged(project.system, vetogate_gate::Scope::Project(&root));
+    let accepted = Acceptance::unchanged(project.system, vetogate_authority::Scope::Project(&root));
     accepted.is_ok_and(|accepted| {
         let is_known = |link: &Link| accepted.base.chain.has(link);
         !accepted.first

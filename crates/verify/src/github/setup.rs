@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_gate::project_at;
+use vetogate_authority::project_at;
 use vetogate_policy::sections::decisions::Tier;
 use vetogate_sys::System;
 

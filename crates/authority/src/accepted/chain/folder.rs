@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::Settings;
-use vetogate_sys::{POLICY_FILE, files};
+use vetogate_sys::{POLICY_FILE, files, main_root};
 use vetogate_text::plain;
-
-use crate::decisions::main_root;
 
 /// Where the chain is by default, from the project's root. It is always read.
 pub const CHAIN_FOLDER: &str = "decisions/policy";

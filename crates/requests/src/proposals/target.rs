@@ -3,13 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::{Action, Call, Content};
+use vetogate_gate::{DiskFacts, Evaluation, Purpose, rule};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
 use vetogate_sys::{FileError, System, files};
 use vetogate_text::markdown::Markdown;
 
 use super::{ProposalError, Unfit};
-use crate::{DiskFacts, Evaluation, Purpose, rule};
 
 const AUTHORITY: &str = "zone.authority";
 

@@ -8,13 +8,11 @@ mod signed;
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{
-    Accepted, Broken, Chain, Compiled, Link, ProjectPolicy, Sources, StateError, trust,
-};
 use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_sign::{Invalid, Proof, Refusal};
 use vetogate_sys::{FileError, Id, System, files};
 
+use crate::{Accepted, Broken, Chain, Compiled, Link, ProjectPolicy, Sources, StateError, trust};
 pub use changes::between as changes_between;
 pub use copy::forget;
 use copy::{Slot, Standing};

@@ -1,8 +1,6 @@
 //! Checking a proposal against the project, and applying it once it is signed.
 
 mod apply;
-mod command;
-mod queued;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -14,9 +12,6 @@ use vetogate_sign::RequestBody;
 use vetogate_sys::{FileError, System};
 
 pub use apply::apply;
-pub use command::request_to_run;
-pub(crate) use queued::briefing;
-pub use queued::{is_queued, note_queued};
 use target::Target;
 pub use target::name_in_project;
 
@@ -25,8 +20,6 @@ pub use target::name_in_project;
 pub enum ProposalError {
     #[error("nothing was written to {target}: {why}")]
     Refused { target: String, why: Unfit },
-    #[error("no signature can allow this command.\n{0}")]
-    Denied(String),
     #[error("the request holds no proposal for a project")]
     NoProposal,
     #[error(transparent)]

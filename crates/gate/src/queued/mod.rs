@@ -1,19 +1,22 @@
 //! Commands that were queued for later, so that whichever session comes next hears of their approval.
 
+mod request;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Grants;
+use vetogate_authority::{Grants, project_at};
 use vetogate_sign::{Content, Decision, RequestBody};
 use vetogate_sys::{FileError, System, Version, files};
 
 use crate::message::safe_line;
-use crate::project_at;
+
+pub use request::{NotQueued, request_to_run};
 
 /// It tells the signer what a yes does, and gives that yes time to be found.
-pub(super) const LATER: &str = ", once, when an agent comes back to it";
+const LATER: &str = ", once, when an agent comes back to it";
 /// Longer than a request waits and its approval lasts.
 const KEPT: Duration = Duration::from_hours(9 * 24);
 const MOST_TOLD: usize = 5;

@@ -2,17 +2,16 @@
 
 use std::path::PathBuf;
 
-use vetogate_authority::decisions::RecordStore;
-use vetogate_authority::{
+use vetogate_sign::{Invalid, Proof};
+use vetogate_sys::{Disk, Id, System};
+
+use super::{AcceptError, Scope, person};
+use crate::decisions::RecordStore;
+use crate::finder::{Finder, Trust};
+use crate::{
     Accepted, Checkpoint, FolderId, Log, LogEntry, LogStatus, Registered, Registry, Repo,
     StateError,
 };
-use vetogate_sign::{Invalid, Proof};
-use vetogate_sys::{Id, System};
-
-use super::{AcceptError, Scope, person};
-use crate::disk::DiskFacts;
-use crate::projects::{Finder, Trust};
 
 /// The place of one accepted copy, and what it held when it was read.
 #[derive(Debug, Clone)]
@@ -44,8 +43,8 @@ impl Slot {
             None => (Standing::New, Accepted::USER.to_owned(), None),
             Some(root) => {
                 let retired = Registry::of(registry.retired.clone());
-                let facts = &DiskFacts::new(system, None);
-                let among = |registry| Finder { registry, facts }.trust_at(root);
+                let disk = &Disk::new(system);
+                let among = |registry| Finder { registry, disk }.trust_at(root);
                 match (among(&registry), among(&retired).and_then(Trust::registered)) {
                     (Some(Trust::Accepted(it)), _) => (Standing::Guarded, it.id.clone(), None),
                     (Some(Trust::Moved(it)), _) => {
@@ -108,7 +107,7 @@ impl Slot {
         if self.moved_from.is_none() && registry.projects.iter().any(elsewhere) {
             return;
         }
-        let repo = DiskFacts::new(&self.system, None).checkout_of(root).and_then(|checkout| {
+        let repo = Disk::new(&self.system).checkout_of(root).and_then(|checkout| {
             let within = root.strip_prefix(&checkout.root).ok()?.to_owned();
             Some(Repo { shared: checkout.shared_folder.clone(), within })
         });

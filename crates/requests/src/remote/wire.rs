@@ -7,11 +7,11 @@ use vetogate_queue::{Request, State};
 use vetogate_sign::{Proof, RequestBody};
 
 /// Below the minute after which many proxies drop a silent connection.
-pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(50);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(50);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Submission {
+pub struct Submission {
     pub shown: RequestBody,
     /// Seconds, so that the two clocks need not agree.
     pub expires_in: u64,
@@ -40,6 +40,6 @@ pub struct Identity {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Complaint {
+pub struct Complaint {
     pub error: String,
 }

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
+use vetogate_authority::{Log, LogEntry};
 use vetogate_sys::files::{self, store_json};
 use vetogate_sys::{FileError, Id, Lock, System, Version};
-
-use crate::{Checkpoint, Log, LogEntry, LogStatus};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Presence<'a> {
@@ -64,17 +63,10 @@ impl<'a> Presence<'a> {
         if away == self.is_away() {
             return Ok(());
         }
-        Log::new(self.system).append(&switched("away", away, actor))?;
+        Log::new(self.system).append(&LogEntry::switched("away", away, actor))?;
         match away {
             true => store_json(&self.away(), &serde_json::json!({ "version": Version })),
             false => files::remove(&self.away()),
         }
     }
-}
-
-/// The entry for switching something on or off.
-pub(crate) fn switched(item: &str, on: bool, actor: &str) -> LogEntry {
-    let (from, to) =
-        if on { (LogStatus::Off, LogStatus::On) } else { (LogStatus::On, LogStatus::Off) };
-    LogEntry { from, actor: actor.to_owned(), ..LogEntry::new(Checkpoint::Inbox, item, to) }
 }

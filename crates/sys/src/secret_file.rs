@@ -5,15 +5,16 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use vetogate_sys::FileError;
-use vetogate_sys::files::{self, Keep};
+
+use crate::FileError;
+use crate::files::{self, Keep};
 
 const MOST_BYTES: usize = 1 << 20;
 
-pub(crate) struct SecretFile(pub PathBuf);
+pub struct SecretFile(pub PathBuf);
 
 impl SecretFile {
-    pub(crate) fn load<T: DeserializeOwned>(&self) -> Result<Option<T>, FileError> {
+    pub fn load<T: DeserializeOwned>(&self) -> Result<Option<T>, FileError> {
         // A parser's own message may quote what it could not read.
         let parse = |bytes: Vec<u8>| {
             let damaged = |line| io::Error::other(format!("line {line} is damaged or too new"));
@@ -23,13 +24,13 @@ impl SecretFile {
         files::if_present(read).map_err(FileError::on("read", &self.0))
     }
 
-    pub(crate) fn save(&self, value: &impl Serialize) -> Result<(), FileError> {
+    pub fn save(&self, value: &impl Serialize) -> Result<(), FileError> {
         let bytes = serde_json::to_vec_pretty(value).map_err(FileError::on("write", &self.0))?;
         files::replace(&self.0, &bytes, Keep::Durably).map_err(FileError::on("write", &self.0))
     }
 
     /// Whether there was such a file.
-    pub(crate) fn remove(&self) -> Result<bool, FileError> {
+    pub fn remove(&self) -> Result<bool, FileError> {
         let removed = files::if_present(std::fs::remove_file(&self.0));
         Ok(removed.map_err(FileError::on("remove", &self.0))?.is_some())
     }

@@ -2,14 +2,12 @@
 //!
 //! The project's files and the user's are signed apart, so that the chain holds nothing private.
 
-use vetogate_authority::{
-    Link, PolicyVersion, ProjectPolicy, Sources, policy_quorum, signs_policy, trust,
-};
 use vetogate_policy::{Changes, Scope as Owner};
 use vetogate_sign::{Content, Proof, RequestBody, Trust};
 use vetogate_sys::System;
 
 use super::{AcceptError, Acceptance, Scope, adopt, changes};
+use crate::{Link, PolicyVersion, ProjectPolicy, Sources, policy_quorum, signs_policy, trust};
 
 /// A change to be signed, and those who may sign it.
 #[derive(Debug)]
@@ -53,7 +51,7 @@ impl Acceptance {
             let name = tip.path();
             changes.loosens.extend(undone.map(|it| format!("{it}, against {}", name.display())));
             let policy = tip.version.policy().unwrap_or_default();
-            let theirs = vetogate_authority::trust(&trust.project, policy.signers());
+            let theirs = crate::trust(&trust.project, policy.signers());
             trust.signers.retain(|ours| {
                 theirs.signers.iter().any(|it| it.key == ours.key && signs_policy(it))
             });

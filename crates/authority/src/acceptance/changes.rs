@@ -1,9 +1,10 @@
 //! What one set of files loosens and tightens against another.
 
-use vetogate_authority::{Broken, Compiled, SourceFile, Sources};
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Changes, compare};
 use vetogate_sys::System;
+
+use crate::{Broken, Compiled, SourceFile, Sources};
 
 /// Files that no longer compile count as none: the defaults.
 pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Changes, Broken> {

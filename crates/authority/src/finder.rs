@@ -2,13 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::{
-    Accepted, FolderId, ProjectPolicy, Registered, Registry, Repo, StateError,
-};
-use vetogate_effects::Facts;
-use vetogate_sys::{POLICY_FILE, System, upwards};
+use vetogate_sys::{Disk, POLICY_FILE, System, upwards};
 
-use crate::disk::DiskFacts;
+use crate::{Accepted, FolderId, ProjectPolicy, Registered, Registry, Repo, StateError};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project<'a> {
@@ -39,7 +35,7 @@ impl<'a> Trust<'a> {
 #[derive(Clone, Copy)]
 pub struct Finder<'a> {
     pub registry: &'a Registry,
-    pub facts: &'a DiskFacts<'a>,
+    pub disk: &'a Disk<'a>,
 }
 
 impl<'a> Finder<'a> {
@@ -47,7 +43,7 @@ impl<'a> Finder<'a> {
     /// last is the one that leads, and a policy file planted below it only adds one more judge.
     pub fn holding(self, folder: &Path) -> Vec<Project<'a>> {
         let mut projects = Vec::new();
-        for root in upwards(folder, self.facts.home()) {
+        for root in upwards(folder, &self.disk.system.home) {
             let Some(trust) = self.trust_at(root) else { continue };
             projects.push(Project { root: root.to_owned(), trust });
             if matches!(trust, Trust::Accepted(_)) {
@@ -67,7 +63,7 @@ impl<'a> Finder<'a> {
     /// The folder with links followed. A registered root is known to have none.
     pub fn resolved(self, folder: &Path) -> PathBuf {
         let is_root = self.registry.projects.iter().any(|registered| registered.root == folder);
-        if is_root { folder.to_owned() } else { self.facts.resolved(folder) }
+        if is_root { folder.to_owned() } else { self.disk.resolved(folder) }
     }
 
     /// What the folder is, if it is the root of a project.
@@ -79,7 +75,8 @@ impl<'a> Finder<'a> {
         {
             return Some(Trust::Accepted(registered));
         }
-        if root == self.facts.system.config || self.facts.entry(&root.join(POLICY_FILE)).is_none() {
+        if root == self.disk.system.config || self.disk.file_type(&root.join(POLICY_FILE)).is_err()
+        {
             return None;
         }
         let folder = FolderId::of(root);
@@ -90,9 +87,8 @@ impl<'a> Finder<'a> {
     /// Whether `root` is the project's place in some worktree of its repository.
     fn is_in(self, repo: &Repo, root: &Path) -> bool {
         let top = root.ancestors().nth(repo.within.components().count());
-        let checkout = top
-            .filter(|_| root.ends_with(&repo.within))
-            .and_then(|top| self.facts.checkout_at(top));
+        let checkout =
+            top.filter(|_| root.ends_with(&repo.within)).and_then(|top| self.disk.checkout_at(top));
         checkout.is_some_and(|checkout| checkout.shared_folder == repo.shared)
     }
 }
@@ -101,14 +97,14 @@ impl<'a> Finder<'a> {
 pub fn project_root(system: &System, folder: &Path) -> Option<PathBuf> {
     // A damaged list is reported by whatever is then done with the project.
     let registry = Registry::load(system).unwrap_or_default();
-    let finder = Finder { registry: &registry, facts: &DiskFacts::new(system, None) };
+    let finder = Finder { registry: &registry, disk: &Disk::new(system) };
     finder.holding_named(folder).into_iter().next().map(|project| project.root)
 }
 
 /// Who decides for what happens in `folder`: the accepted project that holds it, or else the user.
 pub fn project_at(system: &System, folder: &Path) -> Result<Option<ProjectPolicy>, StateError> {
     let registry = Registry::load(system)?;
-    let finder = Finder { registry: &registry, facts: &DiskFacts::new(system, None) };
+    let finder = Finder { registry: &registry, disk: &Disk::new(system) };
     let leading = finder.holding_named(folder).pop();
     match leading.as_ref().and_then(|it| it.trust.registered().zip(Some(&it.root))) {
         Some((registered, root)) => ProjectPolicy::load(system, &registered.id, Some(root)),

@@ -3,17 +3,24 @@
 use std::path::Path;
 
 use serde_json::json;
-use vetogate_authority::ProjectPolicy;
+use vetogate_authority::{ProjectPolicy, StateError};
 use vetogate_effects::{Action, Call};
 use vetogate_policy::Verdict;
 use vetogate_sign::RequestBody;
 use vetogate_sys::System;
 
-use super::ProposalError;
-use super::queued::LATER;
+use super::LATER;
 use crate::evidence::Evidence;
 use crate::message::stop_message;
 use crate::{DiskFacts, Purpose, rule};
+
+#[derive(Debug, thiserror::Error)]
+pub enum NotQueued {
+    #[error("no signature can allow this command.\n{0}")]
+    Denied(String),
+    #[error(transparent)]
+    State(#[from] StateError),
+}
 
 /// The request to run `command` in `folder` through the host's shell tool, which is named `tool`.
 /// `charter` becomes that of the project that decides, if that is another.
@@ -23,13 +30,13 @@ pub fn request_to_run(
     tool: &str,
     folder: &Path,
     command: &str,
-) -> Result<RequestBody, ProposalError> {
+) -> Result<RequestBody, NotQueued> {
     let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
     let call = Call { tool: tool.to_owned(), cwd: folder.to_owned(), action };
     let facts = DiskFacts::new(system, None);
     let evaluation = rule(&call, Some(folder), &facts, Purpose::Guard)?;
     if evaluation.judgement.verdict() == Verdict::Deny {
-        return Err(ProposalError::Denied(stop_message(&evaluation, None)));
+        return Err(NotQueued::Denied(stop_message(&evaluation, None)));
     }
     if let Some(objector) = evaluation.objectors.last()
         && let Some(theirs) = ProjectPolicy::load(system, &objector.id, objector.root.as_deref())?

@@ -8,13 +8,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use vetogate_queue::State;
-use vetogate_requests::open_for;
 use vetogate_sign::RequestBody;
-use vetogate_sys::{FileError, System, Version};
+use vetogate_sys::{FileError, SecretFile, System, Version};
 use vetogate_text::excerpt;
 
 use super::wire::{Complaint, Identity, LONGEST_WAIT, Standing, Submission};
-use crate::secrets::SecretFile;
+use crate::open_for;
 
 /// What one server gets to answer in, beyond the time that it was asked to wait.
 const ANSWERING: Duration = Duration::from_secs(5);

@@ -3,7 +3,6 @@
 use std::fs;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
-use vetogate_authority::{Broken, Chain, Sources};
 use vetogate_policy::{Kind, Policy, Scope as Owner, Signer};
 use vetogate_sign::{PublicKey, RequestBody};
 use vetogate_sys::files::{self, if_present};
@@ -11,6 +10,7 @@ use vetogate_sys::{FileError, POLICY_FILE, System};
 use vetogate_text::plain;
 
 use super::{AcceptError, Acceptance, Scope};
+use crate::{Broken, Chain, Sources};
 
 #[derive(Debug)]
 pub enum Enrolment {

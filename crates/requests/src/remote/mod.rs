@@ -1,0 +1,6 @@
+//! An inbox on another machine.
+
+mod client;
+pub mod wire;
+
+pub use client::{Remote, RemoteError, check_health};
