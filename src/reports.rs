@@ -1,7 +1,7 @@
 //! What `doctor` and `health` find, for the terminal and as Markdown.
 
 use anyhow::Result;
-use vetogate_authority::health::{Check, Opening, Report, State, Trend, age};
+use vetogate_setup::report::{Check, Opening, Report, State, Trend, age};
 use vetogate_text::{escape, escape_lines};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};

@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Exit> {
         false => health::examine(&subject, &announce)?,
     };
     if !(report.passed || args.last || args.no_notify) {
-        for trouble in health::notify(&subject, &report) {
+        for trouble in vetogate_server::notify::unhealthy(&subject, &report) {
             let _ =
                 writeln!(anstream::stderr(), "{} {}", paint(WARN, "warning:"), escape(&trouble));
         }

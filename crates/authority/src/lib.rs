@@ -6,7 +6,6 @@ pub mod decisions;
 pub mod drafts;
 pub mod finder;
 mod grants;
-pub mod health;
 mod log;
 mod pause;
 mod project;

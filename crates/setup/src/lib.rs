@@ -19,6 +19,7 @@ mod paths;
 pub mod phone;
 mod plan;
 pub mod receipt;
+pub mod report;
 pub mod scan;
 pub mod scripts;
 pub mod starter;

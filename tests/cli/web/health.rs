@@ -1,7 +1,7 @@
 //! The health report, on the phone.
 
 use serde_json::{Value, json};
-use vetogate_authority::health::Report;
+use vetogate_setup::report::Report;
 
 use super::Inbox;
 use crate::support::World;

@@ -1,8 +1,8 @@
 //! What a notification says.
 
 use serde::Serialize;
-use vetogate_authority::health::Report;
 use vetogate_queue::Request;
+use vetogate_setup::report::Report;
 use vetogate_text::{escape, mask};
 
 use crate::Site;

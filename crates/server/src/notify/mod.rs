@@ -1,6 +1,7 @@
 //! Telling people that a request waits. A message holds a summary and a link, and decides nothing.
 
 mod channel;
+mod health;
 mod mail;
 mod message;
 mod notifier;
@@ -9,6 +10,7 @@ mod post;
 use std::time::Duration;
 
 pub use channel::{BadChannel, Channel, Channels, Service};
+pub use health::unhealthy;
 pub use message::Message;
 pub use notifier::failures;
 pub(crate) use notifier::run;

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::State;
 use vetogate_authority::ProjectPolicy;
-use vetogate_authority::health::{Check, Report, State as CheckState, Trend, age};
+use vetogate_setup::report::{Check, Report, State as CheckState, Trend, age};
 
 use super::person::Person;
 use super::text::text;

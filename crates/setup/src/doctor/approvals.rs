@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vetogate_authority::ProjectPolicy;
-use vetogate_authority::health::Check;
 use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
@@ -16,6 +15,7 @@ use vetogate_verify::github::setup::{self, Doubt};
 use super::Subject;
 use crate::keys::{self, names};
 use crate::phone::service::Manager;
+use crate::report::Check;
 
 const TOPIC: &str = "approvals";
 const TIMEOUT: Duration = Duration::from_secs(3);

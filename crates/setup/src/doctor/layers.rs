@@ -1,11 +1,11 @@
 //! The hosts' own deny rules and publish locks, which hold where the hook does not.
 
-use vetogate_authority::health::Check;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 
 use super::{RUN_INIT, Subject};
 use crate::installed::{self, Installed};
+use crate::report::Check;
 
 const TOPIC: &str = "layers";
 

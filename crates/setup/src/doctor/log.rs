@@ -12,7 +12,6 @@ use jiff::Timestamp;
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::decisions::RecordStore;
-use vetogate_authority::health::{self, Check};
 use vetogate_authority::{Log, LogStatus, MACHINE, ProjectPolicy};
 use vetogate_policy::wording::counted;
 use vetogate_sys::files::{self, Keep};
@@ -20,6 +19,7 @@ use vetogate_sys::{Version, digest};
 use vetogate_text::plain;
 
 use super::Subject;
+use crate::report::{self, Check};
 
 const TOPIC: &str = "log";
 
@@ -104,7 +104,7 @@ fn shared_name(subject: &Subject) -> Result<String> {
 }
 
 fn own_heads(subject: &Subject) -> PathBuf {
-    health::folder(&subject.system, subject.root.as_deref()).join("log-heads.jsonl")
+    report::folder(&subject.system, subject.root.as_deref()).join("log-heads.jsonl")
 }
 
 /// The file's text, and its last head, which vouches for the earlier ones.

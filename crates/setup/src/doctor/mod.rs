@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use vetogate_authority::health::{Check, State};
 use vetogate_authority::{Pause, ProjectPolicy, Sources, project_at, project_root};
 use vetogate_gate::forward;
 use vetogate_hosts::Host;
@@ -20,6 +19,7 @@ use vetogate_policy::wording::counted;
 use vetogate_sys::System;
 
 use crate::installed::Installed;
+use crate::report::{Check, State};
 
 const RUN_INIT: &str = "Run `vetogate init` again.";
 

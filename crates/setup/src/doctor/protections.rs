@@ -1,7 +1,6 @@
 //! What the policy protects, shown by judging calls that it must stop. None of them is run.
 
 use anyhow::Result;
-use vetogate_authority::health::Check;
 use vetogate_effects::Call;
 use vetogate_gate::{DiskFacts, Identity, Purpose, rule};
 use vetogate_policy::sections::decisions::names_path;
@@ -10,6 +9,7 @@ use vetogate_policy::{Policy, Scope, Verdict, Zone};
 
 use super::Subject;
 use crate::installed::publishing_scripts;
+use crate::report::Check;
 
 /// Stands in a path for whatever a pattern leaves open.
 const ANY: &str = "vetogate-probe";

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use vetogate_authority::health::Check;
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Kind, Policy};
@@ -10,6 +9,7 @@ use vetogate_sys::files;
 
 use super::Subject;
 use crate::installed::publishing_scripts;
+use crate::report::Check;
 
 const MOST_SCRIPT_BYTES: usize = 2 << 20;
 

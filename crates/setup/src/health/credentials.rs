@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::health::{self, Check};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
 use vetogate_policy::wording::counted;
@@ -17,6 +16,7 @@ use vetogate_sys::files::{load_json, read_text, resolved, store_json};
 
 use super::openings::git;
 use crate::doctor::Subject;
+use crate::report::{self, Check};
 
 const TOPIC: &str = "credentials";
 
@@ -40,7 +40,7 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
     let own = own.map(ignore::DirEntry::into_path).filter(|path| path.is_file());
     paths.extend(own.filter(|path| path.extension().is_none_or(|it| it != "pub" && it != "lock")));
 
-    let record = health::folder(system, subject.root.as_deref()).join("credentials.json");
+    let record = report::folder(system, subject.root.as_deref()).join("credentials.json");
     let before = load_json::<Seen>(&record)?.map(|seen| seen.modes).unwrap_or_default();
     let mut seen = Seen { version: Version, modes: BTreeMap::new() };
     let mut checks = Vec::new();

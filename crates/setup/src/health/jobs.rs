@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vetogate_authority::health::{Check, age, span};
 use vetogate_authority::{ProjectPolicy, project_at};
 use vetogate_policy::Scope;
 use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{System, Version, digest};
 
 use crate::doctor::Subject;
+use crate::report::{Check, age, span};
 
 /// A job takes longer on some days, so it may be late by this part of its interval.
 const LATENESS: f64 = 0.1;

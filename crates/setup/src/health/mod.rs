@@ -8,14 +8,13 @@ mod suites;
 
 use anyhow::{Context, Result};
 use vetogate_authority::ProjectPolicy;
-use vetogate_authority::health::{self, Check, Report, Run};
 use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_replay::trial;
-use vetogate_server::notify::{Channels, Message};
 use vetogate_sys::{Lock, Version};
 
 use crate::doctor::{self, Subject, or_failure};
+use crate::report::{self, Check, Report, Run};
 use crate::scan;
 
 /// Nearly three years of nights.
@@ -30,7 +29,7 @@ pub fn last(subject: &Subject) -> Result<Option<Report>> {
 /// Runs every check, and stores the report. Suites and all else come from the accepted policy.
 pub fn examine(subject: &Subject, starting_suite: &dyn Fn(&str)) -> Result<Report> {
     let (system, root) = (&subject.system, subject.root.as_deref());
-    let _one_at_a_time = Lock::take(&health::folder(system, root).join("lock"))?;
+    let _one_at_a_time = Lock::take(&report::folder(system, root).join("lock"))?;
     let defaults = Policy::default();
     let policy = subject.project.as_ref().map_or(&defaults, |project| &project.policy);
     let mut checks = doctor::examine(subject);
@@ -109,22 +108,4 @@ fn findings(report: &scan::Report) -> Vec<Check> {
         )),
     };
     named.chain(rest).collect()
-}
-
-/// Tells each channel that is for everyone or for one of the project's signers, and returns what
-/// went wrong in that.
-pub fn notify(subject: &Subject, report: &Report) -> Vec<String> {
-    let channels = match Channels::load(&subject.system) {
-        Ok(stored) => stored.channels,
-        Err(error) => return vec![format!("nobody was notified: {error}")],
-    };
-    let is_signer = |name: &String| {
-        subject.project.iter().flat_map(|it| it.policy.signers()).any(|it| it.name == *name)
-    };
-    let message = Message::unhealthy(report);
-    let wanted = channels.iter().filter(|channel| channel.signer.as_ref().is_none_or(is_signer));
-    let troubles = wanted.filter_map(|channel| {
-        channel.send(&message).err().map(|why| format!("{} was not notified: {why}", channel.name))
-    });
-    troubles.collect()
 }

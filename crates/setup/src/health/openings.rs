@@ -3,7 +3,6 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
-use vetogate_authority::health::Opening;
 use vetogate_authority::{Grants, ProjectPolicy};
 use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
@@ -12,6 +11,7 @@ use vetogate_sys::POLICY_FILE;
 use vetogate_verify::Repo;
 
 use crate::doctor::Subject;
+use crate::report::Opening;
 use crate::scan;
 
 /// Oldest first. `known` is what the last run listed.

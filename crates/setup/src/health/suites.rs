@@ -8,13 +8,13 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
-use vetogate_authority::health::{Check, span};
 use vetogate_policy::{Policy, Scope};
 use vetogate_ship::release::without_publishing;
 use vetogate_sys::child::{Output, Run};
 use vetogate_text::{excerpt, mask};
 
 use crate::doctor::Subject;
+use crate::report::{Check, span};
 
 const TOPIC: &str = "suites";
 const KEPT_BYTES: usize = 64 << 10;

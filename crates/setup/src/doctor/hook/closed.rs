@@ -3,13 +3,13 @@
 use std::process::Command;
 use std::time::Duration;
 
-use vetogate_authority::health::span;
 use vetogate_hosts::Host;
 use vetogate_sys::child::Run;
 
 use super::Fault;
 use super::settings::{Entry, Settings};
 use crate::hook::on_path;
+use crate::report::span;
 
 /// The first Claude Code that heeds `onFailure`. Earlier ones take the key and ignore it.
 const FIRST_CLOSED: [u32; 3] = [2, 1, 295];

@@ -10,7 +10,6 @@ mod settings;
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_authority::health::{Check, age};
 use vetogate_gate::hook::probe::last_call;
 use vetogate_hosts::Host;
 use vetogate_sys::files::resolved;
@@ -20,6 +19,7 @@ use super::{RUN_INIT, Subject};
 use crate::hook::{event_names, on_path};
 use crate::installed::Installed;
 use crate::obstacles;
+use crate::report::{Check, age};
 
 /// What is wrong, and its remedy.
 struct Fault(String, String);
