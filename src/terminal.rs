@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use vetogate_sys::files;
-use vetogate_text::escape_lines;
+use vetogate_text::{escape_lines, without_bom};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
@@ -74,7 +74,7 @@ pub fn read_secret(label: &str) -> Result<String> {
         rpassword::prompt_password(format!("{label}: "))?
     } else {
         let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
-        line.trim_start_matches('\u{feff}').to_owned()
+        without_bom(&line).to_owned()
     };
     if secret.is_empty() {
         bail!("no {} was given", label.to_lowercase());

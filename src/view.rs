@@ -7,7 +7,7 @@ use vetogate_queue::{Request, State};
 use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, Section};
 use vetogate_sys::Clock;
 use vetogate_text::diff::{self, Change};
-use vetogate_text::escape;
+use vetogate_text::{duration, escape};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
 
@@ -177,9 +177,5 @@ fn state(request: &Request) -> String {
 
 /// How long ago, in its largest unit: "3m".
 pub fn age(time: Timestamp) -> String {
-    match Clock::real().now().duration_since(time).as_secs().max(0) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m", seconds / 60),
-        seconds => format!("{}h", seconds / 3600),
-    }
+    duration::compact(duration::between(time, Clock::real().now()))
 }

@@ -3,10 +3,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
-use vetogate_policy::wording::length_of_time;
 use vetogate_queue::Request;
 use vetogate_requests::{Reach, Reply};
 use vetogate_sign::{Content, Kind};
+use vetogate_text::duration;
 
 use crate::deciding::Deciding;
 use crate::records::{mine, overturn};
@@ -57,7 +57,7 @@ fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    length_of_time(text).ok_or("give a time such as 30m, 2h or 7d")
+    duration::parse(text).ok_or("give a time such as 30m, 2h or 7d")
 }
 
 pub fn run(args: Args) -> Result<Exit> {

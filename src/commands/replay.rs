@@ -9,12 +9,11 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use vetogate_authority::project_root;
 use vetogate_policy::Verdict;
-use vetogate_policy::wording::counted;
 use vetogate_replay::facts::Doubt;
 use vetogate_replay::past::{Progress, Reading, Selection};
 use vetogate_replay::tally::{Example, Focus, Tally, tally};
 use vetogate_sys::System;
-use vetogate_text::escape;
+use vetogate_text::{counted, escape};
 
 use super::log::moment;
 use crate::setup::current_folder;

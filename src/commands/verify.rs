@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_policy::wording::counted;
 use vetogate_sys::System;
-use vetogate_text::escape;
+use vetogate_text::{counted, escape};
 use vetogate_verify::{Finding, Landing, Report, Terms, verify};
 
 use crate::setup::current_folder;

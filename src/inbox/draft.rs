@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use vetogate_authority::decisions::RecordTerms;
-use vetogate_policy::wording::length_of_time;
 use vetogate_requests::{Reach, Reply};
 use vetogate_sign::{Answers, Content, Question};
+use vetogate_text::duration;
 
 use super::editor::Editor;
 use crate::records::overturn;
@@ -141,5 +141,5 @@ impl Draft {
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    length_of_time(text.trim()).ok_or_else(|| "write a time such as 30m or 2h".to_owned())
+    duration::parse(text.trim()).ok_or_else(|| "write a time such as 30m or 2h".to_owned())
 }

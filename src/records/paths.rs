@@ -1,11 +1,11 @@
 //! Paths as people type them, and as records keep them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use vetogate_policy::sections::decisions::plan_path;
-use vetogate_policy::wording::some_of;
 use vetogate_sys::files;
+use vetogate_text::{paths, some_of};
 
 const MOST_NAMED: usize = 3;
 
@@ -15,10 +15,7 @@ pub fn from_root(root: &Path, typed: &Path) -> Result<String> {
     let mut path = PathBuf::new();
     for part in std::path::absolute(typed)?.components() {
         path = files::resolved(&path);
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            part => path.push(part),
-        }
+        paths::step(&mut path, part);
     }
     let inside = path.strip_prefix(root).ok().and_then(Path::to_str);
     Ok(inside.with_context(|| format!("{} is not in this project", typed.display()))?.to_owned())

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_policy::wording::counted;
 use vetogate_ship::check::{Check, Fault, Report};
-use vetogate_text::{escape, escape_lines};
+use vetogate_text::{counted, escape, escape_lines};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, paint, print_json};
 

@@ -102,6 +102,7 @@ fn claudes_prompt_is_not_used_while_another_hook_could_answer_it() {
         (".claude/settings.local.json", hooks(false)),
         ("../plugin/hooks/hooks.json", hooks(false)),
         (".claude/skills/auto/SKILL.md", "---\nhooks:\n  PermissionRequest: []\n---\n".to_owned()),
+        (".claude/agents/a.md", "\u{feff}\r\n--- \r\nhooks: {PermissionRequest: []}\r\n---".into()),
     ] {
         world.write(file, &text);
         world.bash("git push").denies("git.push");

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use vetogate_text::front_matter::FrontMatter;
+
 use crate::{Facts, Launch, Script, word};
 
 impl Launch {
@@ -54,10 +56,7 @@ fn kept(facts: &dyn Facts, cwd: &Path, name: &str) -> Option<String> {
 
 /// The `model` in the front matter of an agent's definition.
 fn defined_model(definition: &str) -> Option<String> {
-    let matter =
-        definition.trim_start_matches('\u{feff}').strip_prefix("---")?.split("\n---").next()?;
-    let value = matter.lines().find_map(|line| line.strip_prefix("model:"))?;
-    Some(value.trim().trim_matches(['"', '\'']).to_owned())
+    FrontMatter::of(definition)?.value("model")
 }
 
 /// A model that is worked out at run time counts as named, and its name is not known.

@@ -32,14 +32,11 @@ fn absolute(cwd: &str, word: &str) -> PathBuf {
 }
 
 fn step(path: &mut PathBuf, component: Component<'_>) {
-    match component {
-        Component::CurDir => {}
-        // An unknown part may be several folders or none, so nothing is known above it.
-        Component::ParentDir if path.to_string_lossy().contains(UNKNOWN) => {
-            *path = word::unknown().into();
-        }
-        Component::ParentDir => drop(path.pop()),
-        _ => path.push(component),
+    // An unknown part may be several folders or none, so nothing is known above it.
+    if component == Component::ParentDir && path.to_string_lossy().contains(UNKNOWN) {
+        *path = word::unknown().into();
+    } else {
+        vetogate_text::paths::step(path, component);
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use vetogate_text::without_bom;
+
 use crate::analysis::Analysis;
 use crate::stream::Stream;
 use crate::{Entry, Selection, word};
@@ -171,7 +173,7 @@ impl Analysis<'_> {
     pub fn stream_text(&mut self, stream: &Stream) -> Option<Rc<str>> {
         let Stream::File(path) = stream else { return Some(stream.words_text()) };
         let text = self.facts.text(path)?;
-        let text = word::without_forged_holes(text.strip_prefix('\u{FEFF}').unwrap_or(&text));
+        let text = word::without_forged_holes(without_bom(&text));
         self.spend(text.len() / 64).then(|| text.into())
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use vetogate_effects::{Action, Call, Launch};
+use vetogate_text::without_bom;
 
 use crate::fields::{Fields, PayloadError};
 use crate::{Host, tools};
@@ -77,7 +78,7 @@ pub struct ToolUse<'a> {
 impl<'a> Payload<'a> {
     pub fn parse(host: Host, bytes: &'a [u8]) -> Result<Self, PayloadError> {
         let text = str::from_utf8(bytes).map_err(|_| PayloadError::NotUtf8)?;
-        let text = text.trim_start_matches('\u{feff}').trim_ascii();
+        let text = without_bom(text).trim_ascii();
         if text.is_empty() {
             return Err(PayloadError::Empty);
         }

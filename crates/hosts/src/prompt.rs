@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde_json::Value;
+use vetogate_text::front_matter::FrontMatter;
+use vetogate_text::without_bom;
 
 use crate::Host;
 use crate::locations::children;
@@ -77,7 +79,7 @@ fn installed_plugins(folder: &Path) -> Vec<PathBuf> {
 fn read_text(file: &Path) -> Option<String> {
     // Opening a named pipe would wait for ever.
     let bytes = file.is_file().then(|| fs::read(file))?.ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Some(without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
 }
 
 fn read_json(file: &Path) -> Option<Value> {
@@ -86,7 +88,7 @@ fn read_json(file: &Path) -> Option<Value> {
 
 /// Skills, commands and subagents can declare hooks there.
 fn front_matter(file: &Path) -> Option<String> {
-    Some(read_text(file)?.strip_prefix("---")?.split_once("\n---")?.0.to_owned())
+    Some(FrontMatter::of(&read_text(file)?)?.text.to_owned())
 }
 
 /// The process that started the hook, as Linux shows it.

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use vetogate_effects::Origin;
 use vetogate_sys::Digest;
+use vetogate_text::some_of;
 
 use crate::built_in::{APPROVAL, BY_HAND, BuiltIn, Stop};
 use crate::policy::Rule;
 use crate::table::Field;
-use crate::wording::some_of;
 use crate::{Finding, Quorum, Scope, Verdict};
 
 /// How many files a message names.

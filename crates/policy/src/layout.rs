@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Facts, word};
+use vetogate_text::paths;
 
 use crate::Context;
 
@@ -36,9 +37,8 @@ pub(crate) struct Located {
     pub place: Place,
     /// The path in lower case. Built-in names match in any case, on every system.
     pub lower: String,
-    /// The path as a policy's patterns see it. The three below are offsets in it.
+    /// The path as a policy's patterns see it. The two below are offsets in it.
     pub comparable: String,
-    pub slashes: Vec<usize>,
     pub below_project: Option<usize>,
     pub below_home: Option<usize>,
     pub ignores_case: bool,
@@ -51,11 +51,10 @@ impl Located {
         let lower = path.to_string_lossy().to_lowercase();
         let ignores_case = cfg!(target_os = "macos");
         let comparable = if ignores_case { lower.clone() } else { path.to_string_lossy().into() };
-        let slashes = comparable.match_indices('/').map(|(index, _)| index).collect();
         let (below_project, below_home) =
             (Some(1), relative.starts_with("~").then_some("/~/".len()));
         let place = Place::Project("/".into());
-        Self { path, place, lower, comparable, slashes, below_project, below_home, ignores_case }
+        Self { path, place, lower, comparable, below_project, below_home, ignores_case }
     }
 
     /// A file directly in this folder.
@@ -63,7 +62,6 @@ impl Located {
         let mut child = self.clone();
         let end = self.comparable.len();
         child.path.push(name.to_string());
-        child.slashes.push(end);
         for text in [&mut child.lower, &mut child.comparable] {
             text.extend(['/', name]);
         }
@@ -122,17 +120,16 @@ impl<'a> Layout<'a> {
         let lower = text.to_lowercase();
         let ignores_case = self.context.ignores_case;
         let comparable = if ignores_case { lower.clone() } else { text.into_owned() };
-        let slashes: Vec<_> = comparable.match_indices('/').map(|(index, _)| index).collect();
         let after = |folder: &Path| {
             let depth = folder.iter().count().saturating_sub(1);
-            slashes.get(depth).map_or(comparable.len(), |slash| slash + 1)
+            comparable.match_indices('/').nth(depth).map_or(comparable.len(), |(at, _)| at + 1)
         };
         let below_project =
             if let Place::Project(root) = &place { Some(after(root)) } else { None };
         let home = self.context.facts.home();
         let below_home = self.holds(home, path).then(|| after(home));
         let path = path.to_owned();
-        Located { path, place, lower, comparable, slashes, below_project, below_home, ignores_case }
+        Located { path, place, lower, comparable, below_project, below_home, ignores_case }
     }
 
     /// The path as a person would name it.
@@ -200,14 +197,7 @@ fn git_folder(facts: &dyn Facts, root: &Path) -> PathBuf {
     let Some(named) = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")) else {
         return root.join(".git");
     };
-    let mut folder = PathBuf::new();
-    for part in root.join(named.trim()).components() {
-        if part == Component::ParentDir {
-            folder.pop();
-        } else {
-            folder.push(part);
-        }
-    }
+    let folder = paths::normalized(&root.join(named.trim()));
     let worktrees = folder.parent().filter(|parent| parent.ends_with("worktrees"));
     worktrees.and_then(Path::parent).unwrap_or(&folder).to_owned()
 }

@@ -26,7 +26,6 @@ mod safe_files;
 pub mod sections;
 mod table;
 mod verdict;
-pub mod wording;
 
 pub use agents::Rights;
 pub use built_in::{BuiltIn, Stop, built_in_rules};

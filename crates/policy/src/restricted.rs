@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use vetogate_effects::{Action, Call, Effect, EffectKind, Run, is_builtin};
+use vetogate_text::listed;
 
 use crate::built_in::{BROKEN, PAUSED, POLICY};
-use crate::defaults::names::listed;
 use crate::hit::Hit;
 use crate::{Context, Judgement, Policy, judge};
 

@@ -8,9 +8,8 @@ use serde::Serialize;
 use vetogate_authority::{Compiled, Sources};
 use vetogate_effects::Call;
 use vetogate_policy::Verdict;
-use vetogate_policy::wording::counted;
 use vetogate_sys::System;
-use vetogate_text::escape;
+use vetogate_text::{counted, escape};
 
 use crate::facts::{Doubt, ReplayFacts};
 use crate::past::{Observer, Selection, shown};

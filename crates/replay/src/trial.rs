@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 use vetogate_authority::{Sources, project_at};
 use vetogate_policy::Scope;
-use vetogate_policy::wording::counted;
 use vetogate_sys::System;
+use vetogate_text::counted;
 
 #[derive(Serialize)]
 pub struct Trial {

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use vetogate_hosts::Host;
 use vetogate_sys::System;
+use vetogate_text::BOM;
 
 use crate::change::read_text;
 use crate::edit::Edit;
@@ -19,7 +20,7 @@ pub struct Installed(Receipts);
 pub fn settings(host: Host, file: &Path) -> Result<Option<Value>> {
     let Some(text) = read_text(file)? else { return Ok(None) };
     let is_json = file.extension().is_some_and(|extension| extension == "json");
-    let is_marked = is_json && host != Host::Claude && text.starts_with('\u{feff}');
+    let is_marked = is_json && host != Host::Claude && text.starts_with(BOM);
     ensure!(!is_marked, "it starts with a byte-order mark");
     syntax(host, file).parse(&text).map(Some)
 }

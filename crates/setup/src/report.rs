@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_policy::wording::counted;
 use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{Clock, FileError, System, Version, digest};
+use vetogate_text::duration;
 
 /// A trend looks back over this many runs.
 const RUNS_IN_TREND: usize = 30;
@@ -131,7 +132,11 @@ impl Report {
             self.trend("Pinned tests", |run| Some(run.pinned_tests as f64), plain),
             self.trend("Exceptions", |run| Some(run.exceptions as f64), plain),
             self.trend("Interruptions a day", |run| Some(run.interruptions_a_day), plain),
-            self.trend("Time to decide", |run| run.seconds_to_decide, |it| span(it as u64)),
+            self.trend(
+                "Time to decide",
+                |run| run.seconds_to_decide,
+                |it| duration::in_words(Duration::from_secs(it as u64)),
+            ),
         ]
     }
 
@@ -170,15 +175,7 @@ impl Trend {
     }
 }
 
-/// A length of time in its largest fitting unit: "40 seconds", "3 days".
-pub fn span(seconds: u64) -> String {
-    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-    let fits = |(size, _): &(u64, _)| seconds >= 2 * size || seconds == *size;
-    let (size, unit) = units.into_iter().find(fits).unwrap_or((1, "second"));
-    counted((seconds / size) as usize, unit)
-}
-
 /// How long ago that was.
 pub fn age(time: &Timestamp) -> String {
-    span(Clock::real().now().duration_since(*time).as_secs().max(0).unsigned_abs())
+    duration::in_words(duration::between(*time, Clock::real().now()))
 }

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::Value;
+use vetogate_text::without_bom;
 
 use crate::change::read_text;
 
@@ -47,8 +48,8 @@ pub fn find(root: &Path) -> Vec<Script> {
     let mut scripts: Vec<_> = FOLDERS.iter().flat_map(|folder| files(root, folder)).collect();
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
     let text = |name: &str| read_text(&root.join(name)).ok().flatten().unwrap_or_default();
-    let package: Value = serde_json::from_str(text("package.json").trim_start_matches('\u{feff}'))
-        .unwrap_or_default();
+    let package: Value =
+        serde_json::from_str(without_bom(&text("package.json"))).unwrap_or_default();
     let tasks = package
         .get("scripts")
         .and_then(Value::as_object)

@@ -1,15 +1,25 @@
 //! Reading text as people save it, and making an agent's text safe to show and to keep.
 
+mod bom;
 pub mod diff;
+pub mod duration;
+pub mod front_matter;
+pub mod gitignore;
 pub mod markdown;
 mod mask;
+pub mod paths;
+#[cfg(feature = "redirects")]
+pub mod redirects;
+mod words;
 
+pub use bom::{BOM, bytes_without_bom, without_bom};
 pub use mask::{CREDENTIALS, mask};
+pub use words::{counted, listed, some_of};
 
-/// The text without a byte-order mark and with plain line ends, as in every other checkout.
+/// The text without a byte-order mark and with LF line ends.
 pub fn plain(text: String) -> String {
-    if text.starts_with('\u{feff}') || text.contains('\r') {
-        return text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    if text.starts_with(BOM) || text.contains('\r') {
+        return without_bom(&text).replace("\r\n", "\n");
     }
     text
 }

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Bound;
+use std::path::Path;
+
+use vetogate_text::paths;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
@@ -81,13 +84,6 @@ pub fn folder_at(folder: &str, way: &str) -> Option<String> {
     if way.starts_with(['/', '~']) {
         return None;
     }
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(way.split('/')) {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()?),
-            name => names.push(name),
-        }
-    }
-    Some(names.iter().map(|name| format!("{name}/")).collect())
+    let path = paths::normalized_inside(&Path::new(folder).join(way))?;
+    Some(path.iter().map(|name| format!("{}/", name.display())).collect())
 }

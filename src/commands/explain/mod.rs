@@ -12,6 +12,7 @@ use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
 use vetogate_sys::System;
+use vetogate_text::bytes_without_bom;
 
 use crate::terminal::{Exit, print_json};
 
@@ -94,7 +95,7 @@ fn sender(payload: &[u8]) -> Host {
         turn_id: Option<serde::de::IgnoredAny>,
         tool_name: Option<String>,
     }
-    let json = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(payload);
+    let json = bytes_without_bom(payload);
     let marks: Marks = serde_json::from_slice(json).unwrap_or_default();
     if marks.hook_event_name.ends_with("Tool") {
         Host::Gemini

@@ -6,11 +6,10 @@ use vetogate_authority::{Sources, project_at, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;
-use vetogate_policy::wording::counted;
 use vetogate_setup::host_rules::export::{self, Export, Site, writing};
 use vetogate_setup::short;
 use vetogate_sys::{System, files};
-use vetogate_text::escape_lines;
+use vetogate_text::{counted, escape_lines};
 
 use crate::setup::{current_folder, show_notes};
 use crate::terminal::{BOLD, Exit, GOOD, paint, print_json};

@@ -5,7 +5,6 @@ use serde::Serialize;
 use vetogate_authority::{Sources, project_root};
 use vetogate_hosts::Host;
 use vetogate_policy::portable::LeftOut;
-use vetogate_policy::wording::counted;
 use vetogate_policy::{Scope, Verdict};
 use vetogate_setup::change::{self, Change, read_text};
 use vetogate_setup::host_rules::HostRule;
@@ -13,7 +12,7 @@ use vetogate_setup::host_rules::import::{Imported, added_to, translate};
 use vetogate_setup::host_rules::reading::{rule_files, rules_in};
 use vetogate_setup::{hook, short};
 use vetogate_sys::{POLICY_FILE, System};
-use vetogate_text::{escape, plain};
+use vetogate_text::{counted, escape, plain};
 
 use crate::setup::{current_folder, show_notes};
 use crate::terminal::{DIM, Exit, GOOD, paint, print_json};

@@ -1,11 +1,10 @@
 use anyhow::Result;
 use serde_json::json;
 use vetogate_authority::project_root;
-use vetogate_policy::wording::counted;
 use vetogate_setup::host_rules::lint;
 use vetogate_setup::short;
 use vetogate_sys::System;
-use vetogate_text::escape;
+use vetogate_text::{counted, escape};
 
 use crate::setup::current_folder;
 use crate::terminal::{BOLD, DIM, Exit, GOOD, WARN, paint, print_json};

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore, on_branch, title};
 use vetogate_policy::Zone;
-use vetogate_policy::wording::counted;
 use vetogate_sign::Kind;
+use vetogate_text::counted;
 use vetogate_verify::{Change, Landing, Repo, folder_at, review};
 
 use super::Args;

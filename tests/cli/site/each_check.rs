@@ -94,6 +94,8 @@ const FIXTURES: &[(&str, Slot, &str, &str)] = &[
     ("draft", Head, "<meta name=draft content=true>", "<meta name=draft content=false>"),
     ("draft", Head, "<title>[Draft] Rye</title>", "<title>Draft beer</title>"),
     ("draft", In("post.md", "\u{feff}---\r\ndraft: @@\r\n---\r\n"), "true", "false"),
+    ("draft", In("post.md", "\n+++ \ndraft = @@ # until Monday\n+++\n"), "true", "false"),
+    ("draft", In("post.md", "---\nstatus: '@@'\n---\n"), "draft", "final"),
     ("placeholder", Body, "<p>Lorem <em>ipsum</em></p>", "<pre><code>Lorem ipsum, TODO, {{ name }}</code></pre>"),
     ("placeholder", Body, "<a href='{{ url }}'>Menu</a>", "<template><a href='{{ url }}'>{{ name }}</a></template>"),
     ("localhost", Body, "<a href=http://localhost:1313/about/>About</a>", "<code>http://localhost:1313/</code>"),

@@ -8,6 +8,7 @@ use vetogate_sign::{
     Approval, Decision, Grant, Kind, Outcome, Proof, RequestBody, Signed, Verified,
 };
 use vetogate_sys::{Id, Version};
+use vetogate_text::without_bom;
 
 use super::{RecordTerms, render, title};
 
@@ -55,7 +56,7 @@ impl Record {
     }
 
     pub(super) fn parse(name: &str, markdown: &[u8], signature: &[u8]) -> Option<Self> {
-        let text = |bytes| str::from_utf8(bytes).ok().map(|it| it.trim_start_matches('\u{feff}'));
+        let text = |bytes| str::from_utf8(bytes).ok().map(without_bom);
         let Stored { signed_by, shown, proof, .. } = serde_json::from_str(text(signature)?).ok()?;
         let (claim, made) = (proof.claim()?.clone(), made(proof.signed.first()?));
         let name = name.to_owned();

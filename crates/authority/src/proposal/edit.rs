@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use vetogate_text::without_bom;
+
 use super::Action;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +32,7 @@ impl Edit {
     pub fn apply(&self, file: Option<&str>) -> Result<Option<String>, Mismatch> {
         let file = file.or((self.action == Action::Add && self.was.is_empty()).then_some(""));
         let file = file.ok_or(Mismatch::NoFile)?;
-        let text = file.trim_start_matches('\u{feff}');
+        let text = without_bom(file);
         let (place, new) = match self.action {
             Action::Add => self.addition(text)?,
             Action::Change => self.replacement(text)?,

@@ -5,6 +5,7 @@
 //! back to a text that was signed for earlier is a change of its own.
 
 use vetogate_sign::Kind;
+use vetogate_text::BOM;
 
 use super::request::{diff_in, in_lines};
 use super::{Edit, Proposal};
@@ -110,7 +111,7 @@ impl<'a> Edits<'a> {
     /// A diff shows neither a byte-order mark nor that the last line has no end.
     fn signing_text(&self, text: &str) -> Option<&'a Record> {
         let endings = [text, text.strip_suffix('\n').unwrap_or(text)];
-        let forms = endings.into_iter().flat_map(|it| [it.to_owned(), format!("\u{feff}{it}")]);
+        let forms = endings.into_iter().flat_map(|it| [it.to_owned(), format!("{BOM}{it}")]);
         forms.filter_map(|form| self.signing(Some(form.as_bytes()))).max_by_key(|it| it.made())
     }
 }

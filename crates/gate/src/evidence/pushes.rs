@@ -2,9 +2,8 @@
 
 use vetogate_effects::{Act, Deed, EffectKind, Facts, GitQuestion, Push, word};
 use vetogate_policy::Finding;
-use vetogate_policy::wording::counted;
 use vetogate_sign::Section;
-use vetogate_text::mask;
+use vetogate_text::{counted, mask};
 
 use super::{Evidence, abridged};
 

@@ -8,6 +8,7 @@ use vetogate_effects::{Act, Action, Call, Facts};
 use vetogate_hosts::Reply;
 use vetogate_policy::{SettingsChange, settings_change};
 use vetogate_sys::files::resolved;
+use vetogate_text::without_bom;
 
 use super::{Hook, HookError};
 use crate::message::safe_line;
@@ -60,8 +61,7 @@ impl Hook<'_> {
 
 /// Whether these settings start the hook with its present arguments, on every call and change.
 fn registers_this_hook(settings: &str) -> bool {
-    let settings: Value =
-        serde_json::from_str(settings.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let settings: Value = serde_json::from_str(without_bom(settings)).unwrap_or_default();
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let is_this = |handler: &Value| {
         let words =

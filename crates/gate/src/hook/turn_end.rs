@@ -7,7 +7,7 @@ use vetogate_effects::{Action, EffectKind};
 use vetogate_hosts::{Answer, ToolUse};
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Plans;
-use vetogate_policy::wording::some_of;
+use vetogate_text::some_of;
 
 use super::Hook;
 use super::judged::JudgedCall;

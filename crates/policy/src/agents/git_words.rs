@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::word;
-
-use crate::defaults::names::listed;
+use vetogate_text::listed;
 
 const PATCHES: &str = "-p -u -c --cc --patch --patch-with-stat --patch-with-raw --unified --word-diff \
     --color-words --binary --dd --remerge-diff --diff-merges";

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Action, Change, Effect, Entry, FileState, GitQuestion, Run, Search};
+use vetogate_text::listed;
 
 use super::git_words::{SUMMARIES, Shows, Words, everything};
-use crate::defaults::names::listed;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::matching::Access;

@@ -1,8 +1,8 @@
 //! After private material was read, nothing goes out. An address or a query can carry text too.
 
 use vetogate_effects::{Act, Action, Effect, EffectKind, is_local, word};
+use vetogate_text::listed;
 
-use crate::defaults::names::listed;
 use crate::hit::Hit;
 use crate::judge::Judge;
 use crate::sections::agent::PRIVATE_LEAK;

@@ -1,15 +1,16 @@
 //! The ways to a private file's contents that are no plain read or search.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use vetogate_effects::{
     Action, Content, Effect, EffectKind, Entry, Kinds, Run, Search, Selection, Target, is_builtin,
     word,
 };
+use vetogate_text::{listed, paths};
 
 use super::reading::SEARCHES;
-use crate::defaults::names::{is_dependency_folder, listed};
+use crate::defaults::names::is_dependency_folder;
 use crate::judge::{Judge, Touch};
 use crate::matching::Access;
 
@@ -209,10 +210,8 @@ impl Judge<'_> {
             |path: &Path| -> Vec<PathBuf> { path.iter().rev().map(PathBuf::from).collect() };
         let (mut done, mut left, mut links) = (PathBuf::new(), parts(path), 0);
         while let Some(part) = left.pop() {
-            match part.components().next() {
-                Some(Component::ParentDir) => drop(done.pop()),
-                Some(Component::CurDir) => {}
-                _ => done.push(part),
+            for component in part.components() {
+                paths::step(&mut done, component);
             }
             if let Some(target) = self.facts.link_target(&done).filter(|_| links < MAX_LINKS) {
                 done.pop();

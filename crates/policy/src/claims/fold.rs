@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+use vetogate_text::without_bom;
 
 use super::markup::{self, Break, Markup};
 
@@ -70,7 +71,7 @@ impl Folded {
     /// `base` is where `source` starts in the whole. Without `asides`, there is no markup in it.
     fn add(&mut self, source: &str, base: usize, mut asides: Option<&mut Vec<Range<usize>>>) {
         // In a page, only tags say where a paragraph ends.
-        let is_page = source.trim_start_matches(['\u{feff}', ' ', '\r', '\n']).starts_with('<');
+        let is_page = without_bom(source).trim_ascii_start().starts_with('<');
         let (mut rest, mut line) = (source, source);
         while let Some(character) = rest.chars().next() {
             let at = base + source.len() - rest.len();

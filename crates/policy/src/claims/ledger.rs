@@ -6,6 +6,8 @@ use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
+use vetogate_text::without_bom;
+
 use super::{Phrases, words};
 
 pub const MAX_LEDGER_BYTES: usize = 1 << 20;
@@ -132,7 +134,7 @@ fn entries(text: &str) -> Result<Vec<Entry>, Problem> {
     let mut reader = Reader::default();
     let text = without_comments(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
     for (line, number) in text.lines().zip(1..) {
-        let line = line.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
+        let line = without_bom(line).trim();
         reader.line(line, number).map_err(|problem| (number, problem))?;
     }
     if reader.part.is_none() {

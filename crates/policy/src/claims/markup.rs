@@ -6,8 +6,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::{memchr, memmem};
-
-use crate::defaults::names::listed;
+use vetogate_text::listed;
 
 const INLINE: &str = "a abbr b bdi bdo big cite code data del dfn em font i img ins kbd mark nobr \
     q s samp small span strike strong sub sup time tspan tt u var wbr";

@@ -5,9 +5,9 @@
 use std::path::Path;
 
 use vetogate_effects::{Content, Effect, EffectKind, Run};
+use vetogate_text::listed;
 
 use super::filter::Filter;
-use crate::defaults::names::listed;
 
 /// Programs that pass on every word of their input.
 const KEEPERS: &str = "cat tac tee dd sort uniq fold fmt nl expand iconv envsubst pandoc";

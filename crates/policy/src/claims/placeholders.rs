@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::defaults::names::listed;
+use vetogate_text::listed;
 
 /// In capitals only: "todo" is a word in Spanish.
 const MARKS: &str = "TODO TBD FIXME TKTK CHANGEME";

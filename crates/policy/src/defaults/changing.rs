@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use vetogate_effects::{Act, Action, Content, Effect, Entry, Reach, Target, word};
+use vetogate_text::listed;
 
 use super::controls::{Control, control};
 use super::settings::{SettingsChange, opened_lock, settings_change};
@@ -242,7 +243,7 @@ impl Judge<'_> {
     /// Whether a path in a zone is only a tool's copy or leftover of what the zone protects.
     pub(crate) fn is_disposable(&self, touch: Touch<'_>) -> bool {
         let kind = names::extension(names::file_name(&touch.file.lower));
-        (touch.access == Access::Delete && names::listed("pyc pyo ds_store swp", kind))
+        (touch.access == Access::Delete && listed("pyc pyo ds_store swp", kind))
             || self
                 .history
                 .generated_folder(touch.file)

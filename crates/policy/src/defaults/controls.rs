@@ -1,8 +1,9 @@
 //! The files that decide what an agent may do, or what runs beside it.
 
 use vetogate_effects::Facts;
+use vetogate_text::listed;
 
-use super::names::{extension, file_name, listed};
+use super::names::{extension, file_name};
 use crate::layout::{Located, below};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

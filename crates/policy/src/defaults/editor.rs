@@ -2,6 +2,7 @@
 
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
+use vetogate_text::without_bom;
 
 /// Parts of the names of those settings, in lower case.
 const AGENT_KEYS: [&str; 9] = [
@@ -29,7 +30,7 @@ pub(super) fn changes_agent_keys(before: &str, after: &str) -> bool {
 }
 
 fn agent_settings(text: &str) -> Option<serde_json::Map<String, Value>> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = without_bom(text);
     let file: Value = jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).ok()?;
     // A workspace file has them under `settings`.
     let tables = [Some(&file), file.get("settings")].into_iter().filter_map(|it| it?.as_object());

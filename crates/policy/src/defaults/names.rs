@@ -1,5 +1,7 @@
 //! What a name tells about a file or folder. All names here are in lower case.
 
+use vetogate_text::listed;
+
 /// Folders that a tool fills, whatever the project is.
 const DEPENDENCIES: &str = "node_modules bower_components jspm_packages .pnpm-store .venv \
     site-packages __pycache__ __pypackages__ .pytest_cache .mypy_cache .ruff_cache .hypothesis \
@@ -22,20 +24,6 @@ const IGNORED_LEFTOVERS: &str =
 const LEFTOVER_FILES: &str = "a.out nohup.out core thumbs.db coverage.xml coverage.out junit.xml \
     cmakecache.txt package-lock.json pnpm-lock.yaml yarn.lock cargo.lock uv.lock poetry.lock \
     bun.lock bun.lockb composer.lock gemfile.lock go.sum";
-
-/// Whether `word` is one of the words in `list`.
-pub(crate) fn listed(list: &str, word: &str) -> bool {
-    let is_edge = |index: Option<usize>| {
-        index.and_then(|index| list.as_bytes().get(index)).is_none_or(|&byte| byte == b' ')
-    };
-    // `contains` rules most words out much faster than a search for every position does.
-    !word.is_empty()
-        && !word.contains(' ')
-        && list.contains(word)
-        && list
-            .match_indices(word)
-            .any(|(start, _)| is_edge(start.checked_sub(1)) && is_edge(Some(start + word.len())))
-}
 
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Content, Effect, EffectKind, Run, word};
+use vetogate_text::listed;
 
-use super::names::listed;
 use crate::built_in::RED;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};

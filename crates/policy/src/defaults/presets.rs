@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use vetogate_effects::{Act, Action, Content, Effect, EffectKind, Entry, Run, word, words_of};
+use vetogate_text::listed;
 
-use super::names::listed;
 use crate::built_in::BY_HAND;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use vetogate_effects::{Entry, Facts, word};
+use vetogate_text::listed;
 
-use super::names::{extension, file_name, is_dependency_folder, listed};
+use super::names::{extension, file_name, is_dependency_folder};
 
 const NAMES: &str = ".envrc .dev.vars .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc \
     .git-credentials .vault-token .vault_pass .s3cfg .boto .htpasswd .secrets .dockercfg \

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
+use vetogate_effects::PUBLISH_LOCKS;
+use vetogate_text::{listed, without_bom};
 
 use super::mistyped::mistyped;
-use super::names::listed;
 
 /// What the command of our own hook always holds.
 const OUR_HOOK: &str = "vetogate-hook";
@@ -40,7 +41,6 @@ pub const ONLY_COMMENTS: ParseOptions = ParseOptions {
     allow_non_finite_numbers: false,
     allow_extended_string_escapes: false,
 };
-const PUBLISH_LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
 
 /// The gravest thing that a change does. The text completes a sentence that starts with "This".
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -121,7 +121,7 @@ fn is_claudes(path: &Path, settings: &Value) -> bool {
 }
 
 fn parse(path: &Path, text: Option<&str>) -> Option<Value> {
-    let text = text.unwrap_or_default().trim_start_matches('\u{feff}').trim();
+    let text = without_bom(text.unwrap_or_default()).trim();
     if text.is_empty() {
         Some(Value::Object(serde_json::Map::new()))
     } else if is_toml(path) {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use toml::Spanned;
+use vetogate_text::duration;
 
 use super::error::{Mistake, PolicyError, unknown};
 use super::form::{self, Objection, Signatures, Text};
@@ -15,7 +16,6 @@ use super::{TOOL_RULE_PREFIX, tools};
 use crate::matching::FILE_EFFECTS;
 use crate::policy::{Demand, Layer};
 use crate::table::Field;
-use crate::wording::length_of_time;
 use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in, built_in_rules, sections};
 
 const VERSION: u32 = 1;
@@ -195,7 +195,7 @@ pub(crate) fn quorum(
 }
 
 pub(crate) fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
-    let duration = length_of_time(text.get_ref());
+    let duration = duration::parse(text.get_ref());
     duration.filter(|duration| (1..=max_hours * 3600).contains(&duration.as_secs())).ok_or_else(
         || {
             let message = format!(r#"write a time from "1s" to "{max_hours}h", such as "15m""#);

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use vetogate_text::paths;
 
 use crate::built_in::{BY_HAND, rules};
 use crate::file::compile::duration;
@@ -127,14 +128,7 @@ impl Settings<'_> {
 
     /// The folder, for the project at `root`. Links in it are not followed.
     pub fn folder(&self, root: &Path) -> PathBuf {
-        let mut folder = root.to_owned();
-        for part in Path::new(self.path).components() {
-            match part {
-                Component::ParentDir => drop(folder.pop()),
-                part => folder.push(part),
-            }
-        }
-        folder
+        paths::normalized(&root.join(self.path))
     }
 }
 
@@ -206,7 +200,6 @@ pub fn names_path<'a>(patterns: impl Iterator<Item = &'a str> + Clone, path: &st
         path: PathBuf::new(),
         place: Place::Outside,
         lower: String::new(),
-        slashes: comparable.match_indices('/').map(|(index, _)| index).collect(),
         comparable,
         below_project: Some(1),
         below_home: None,

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use vetogate_effects::Act;
+use vetogate_text::listed;
 
 use crate::built_in::{APPROVAL, READ_SECRET, SEARCH_SECRET};
-use crate::defaults::names::listed;
 use crate::file::error::Mistake;
 use crate::matching::scripts::named_in;
 use crate::policy::Layer;

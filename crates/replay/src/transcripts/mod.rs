@@ -14,6 +14,7 @@ use ruzstd::decoding::StreamingDecoder;
 use serde_json::value::RawValue;
 use vetogate_hosts::Host;
 use vetogate_sys::System;
+use vetogate_text::bytes_without_bom;
 
 use crate::facts::Moment;
 
@@ -120,7 +121,7 @@ pub fn read(
             MAX_LINE_BYTES if !bytes.ends_with(b"\n") => drop(reader.skip_until(b'\n')?),
             _ => {}
         }
-        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        let line = bytes_without_bom(&bytes).trim_ascii();
         if !marks.iter().any(|mark| mark.find(line).is_some()) {
             session.unreadable += u64::from(!line.is_empty() && !line.ends_with(b"}"));
             continue;

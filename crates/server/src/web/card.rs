@@ -6,6 +6,7 @@ use vetogate_authority::decisions::{Origin, RecordTerms};
 use vetogate_queue::{Request, SignedDecision, State};
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
 use vetogate_sys::System;
+use vetogate_text::duration;
 
 use super::blocks::Layout;
 use super::choice::{arguments, reaches};
@@ -71,12 +72,8 @@ impl<'a> Card<'a> {
     }
 
     pub fn time_left(&self) -> String {
-        match self.request.expires.duration_since(self.system.now()).as_mins() {
-            ..1 => "under 1 min left".to_owned(),
-            minutes @ ..120 => format!("{minutes} min left"),
-            minutes @ ..2880 => format!("{} h left", minutes / 60),
-            minutes => format!("{} days left", minutes / (24 * 60)),
-        }
+        let left = duration::between(self.system.now(), self.request.expires);
+        format!("{} left", duration::rough(left))
     }
 
     fn gallery(&self) -> Option<Gallery> {

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vetogate_authority::ProjectPolicy;
-use vetogate_policy::wording::counted;
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_requests::remote::{Remote, check_health};
 use vetogate_sys::System;
+use vetogate_text::counted;
 use vetogate_verify::github::setup::{self, Doubt};
 
 use super::Subject;

@@ -13,10 +13,9 @@ use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::decisions::RecordStore;
 use vetogate_authority::{Log, LogStatus, MACHINE, ProjectPolicy};
-use vetogate_policy::wording::counted;
 use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Version, digest};
-use vetogate_text::plain;
+use vetogate_text::{counted, plain};
 
 use super::Subject;
 use crate::report::{self, Check};

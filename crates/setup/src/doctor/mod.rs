@@ -15,8 +15,8 @@ use vetogate_authority::{Pause, ProjectPolicy, Sources, project_at, project_root
 use vetogate_gate::forward;
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
-use vetogate_policy::wording::counted;
 use vetogate_sys::System;
+use vetogate_text::counted;
 
 use crate::installed::Installed;
 use crate::report::{Check, State};

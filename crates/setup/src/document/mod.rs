@@ -7,6 +7,7 @@ mod toml;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use vetogate_text::without_bom;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,7 +21,7 @@ pub enum Syntax {
 impl Syntax {
     /// An empty file has no settings.
     pub fn parse(self, text: &str) -> Result<Value> {
-        let text = without_mark(text);
+        let text = without_bom(text);
         let settings = match self {
             Self::Toml => ::toml::from_str(text)?,
             _ => json::parse(text, self == Self::JsonWithComments)?,
@@ -35,20 +36,16 @@ impl Syntax {
         if before == *settings {
             return Ok(text.to_owned());
         }
+        // Codex and Gemini CLI cannot read JSON that starts with a byte-order mark.
         let rewritten = match self {
             Self::Toml => {
-                with_line_ends_of(text, &toml::rewrite(without_mark(text), &before, settings)?)
+                with_line_ends_of(text, &toml::rewrite(without_bom(text), &before, settings)?)
             }
-            _ => json::rewrite(without_mark(text), &before, settings)?,
+            _ => json::rewrite(without_bom(text), &before, settings)?,
         };
         ensure!(self.parse(&rewritten)? == *settings, "a key appears twice in it");
         Ok(rewritten)
     }
-}
-
-/// Codex and Gemini CLI cannot read JSON that starts with a byte-order mark, so none is written.
-fn without_mark(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
 }
 
 fn with_line_ends_of(model: &str, text: &str) -> String {

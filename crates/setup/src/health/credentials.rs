@@ -9,10 +9,10 @@ use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
-use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope, is_secret};
 use vetogate_sys::Version;
 use vetogate_sys::files::{load_json, read_text, resolved, store_json};
+use vetogate_text::counted;
 
 use super::openings::git;
 use crate::doctor::Subject;

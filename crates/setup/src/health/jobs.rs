@@ -9,9 +9,10 @@ use vetogate_authority::{ProjectPolicy, project_at};
 use vetogate_policy::Scope;
 use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{System, Version, digest};
+use vetogate_text::duration;
 
 use crate::doctor::Subject;
-use crate::report::{Check, age, span};
+use crate::report::{Check, age};
 
 /// A job takes longer on some days, so it may be late by this part of its interval.
 const LATENESS: f64 = 0.1;
@@ -72,7 +73,7 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
             let what = format!(
                 "{name} last ran {} ago; its interval is {}.",
                 age(&time),
-                span(every.as_secs())
+                duration::in_words(*every)
             );
             checks.push(match subject.system.now().duration_since(time) > allowed {
                 true => Check::fail(TOPIC, what, remedy),

@@ -8,10 +8,10 @@ mod suites;
 
 use anyhow::{Context, Result};
 use vetogate_authority::ProjectPolicy;
-use vetogate_policy::wording::counted;
 use vetogate_policy::{Policy, Scope};
 use vetogate_replay::trial;
 use vetogate_sys::{Lock, Version};
+use vetogate_text::counted;
 
 use crate::doctor::{self, Subject, or_failure};
 use crate::report::{self, Check, Report, Run};

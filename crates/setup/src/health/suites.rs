@@ -11,10 +11,10 @@ use signal_hook::flag;
 use vetogate_policy::{Policy, Scope};
 use vetogate_ship::release::without_publishing;
 use vetogate_sys::child::{Output, Run};
-use vetogate_text::{excerpt, mask};
+use vetogate_text::{duration, excerpt, mask};
 
 use crate::doctor::Subject;
-use crate::report::{Check, span};
+use crate::report::Check;
 
 const TOPIC: &str = "suites";
 const KEPT_BYTES: usize = 64 << 10;
@@ -41,7 +41,7 @@ pub fn check(subject: &Subject, policy: &Policy, starting: &dyn Fn(&str)) -> Res
                 .unless(&is_stopped)
                 .output();
             ensure!(!is_stopped(), "stopped, so this run is not recorded");
-            let took = span(start.elapsed().as_secs());
+            let took = duration::in_words(start.elapsed());
             let fail = |what| Check::fail(TOPIC, what, format!("Run `{line}` to see it all."));
             checks.push(match &ended {
                 Err(error) => fail(format!("{name} cannot be started: {error}.")),

@@ -1,9 +1,9 @@
 //! Which faults the policy lets through.
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use regex::RegexSet;
 use vetogate_policy::Policy;
 use vetogate_policy::sections::check::Exception;
+use vetogate_text::gitignore::{Pattern, nearest_match};
 
 use super::{CheckError, Excepted, Fault};
 
@@ -11,7 +11,6 @@ pub(super) struct Exceptions<'a>(Vec<Compiled<'a>>);
 
 struct Compiled<'a> {
     written: &'a Exception,
-    paths: Gitignore,
     addresses: RegexSet,
 }
 
@@ -38,19 +37,16 @@ impl<'a> Exceptions<'a> {
 }
 
 impl<'a> Compiled<'a> {
-    fn new(written: &'a Exception) -> Result<Self, Box<dyn std::error::Error>> {
-        let mut paths = GitignoreBuilder::new(".");
-        for pattern in &written.paths {
-            paths.add_line(None, pattern)?;
-        }
+    fn new(written: &'a Exception) -> Result<Self, regex::Error> {
         let whole = |pattern: &String| format!("^{}$", regex::escape(pattern).replace(r"\*", ".*"));
         let addresses = RegexSet::new(written.addresses.iter().map(whole))?;
-        Ok(Self { written, paths: paths.build()?, addresses })
+        Ok(Self { written, addresses })
     }
 
     fn covers(&self, fault: &Fault) -> bool {
         let Exception { check, paths, addresses, .. } = self.written;
-        let in_paths = || self.paths.matched_path_or_any_parents(&fault.file, false).is_ignore();
+        let patterns = paths.iter().map(|it| Pattern::new(it));
+        let in_paths = || nearest_match(patterns, &fault.file, false) == Some(true);
         let is_listed = || fault.address.as_ref().is_some_and(|it| self.addresses.is_match(it));
         *check == fault.check
             && (paths.is_empty() || in_paths())

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use url::Url;
+use vetogate_text::redirects::{self, Hop, RedirectError};
 
 use super::address::is_local;
 use super::exceptions::Exceptions;
@@ -79,31 +80,38 @@ fn ask(host: &Host<'_>, client: Client) -> Vec<Fault> {
 }
 
 fn fetch(first: &Url, client: Client) -> Result<(), Failure> {
-    let mut url = first.clone();
-    for _ in 0..=MOST_REDIRECTS {
-        let response = client(&url, PATIENCE).get(url.as_str()).call().map_err(|error| {
-            match (url.authority() == first.authority(), error) {
-                (
-                    true,
-                    error @ (ureq::Error::HostNotFound
-                    | ureq::Error::Timeout(ureq::Timeout::Connect)),
-                ) => Failure::Unreachable(error.to_string()),
-                (_, error) => Failure::Gone(format!("cannot be fetched: {error}")),
+    redirects::follow(first.clone(), MOST_REDIRECTS, |url| {
+        if is_local(url) && url.origin() != first.origin() {
+            return Err(Failure::Gone("forwards to a local address".to_owned()));
+        }
+        let response = client(url, PATIENCE).get(url.as_str()).call().map_err(|error| {
+            let is_down = matches!(
+                error,
+                ureq::Error::HostNotFound | ureq::Error::Timeout(ureq::Timeout::Connect)
+            );
+            match is_down && url.authority() == first.authority() {
+                true => Failure::Unreachable(error.to_string()),
+                false => Failure::Gone(format!("cannot be fetched: {error}")),
             }
         })?;
         let location = response.headers().get("location").and_then(|it| it.to_str().ok());
-        match (response.status().as_u16(), location.and_then(|it| url.join(it).ok())) {
-            (300..400, Some(next)) if is_local(&next) && next.origin() != first.origin() => {
-                return Err(Failure::Gone("forwards to a local address".to_owned()));
-            }
-            (300..400, Some(next)) => url = next,
+        match (response.status().as_u16(), location) {
+            (300..400, Some(next)) => Ok(Hop::Redirect(next.to_owned())),
             (status @ (404 | 410), _) => {
-                return Err(Failure::Gone(format!("is gone: the answer is {status}")));
+                Err(Failure::Gone(format!("is gone: the answer is {status}")))
             }
-            (status @ 500..600, _) => return Err(Failure::Erring(status)),
+            (status @ 500..600, _) => Err(Failure::Erring(status)),
             // A site that wants a login, or turns programs away, is still there.
-            _ => return Ok(()),
+            _ => Ok(Hop::Done(())),
         }
+    })
+}
+
+impl From<RedirectError> for Failure {
+    fn from(error: RedirectError) -> Self {
+        Self::Gone(match error {
+            RedirectError::TooMany(_) => "forwards without end".to_owned(),
+            RedirectError::Invalid(_) => "forwards to an address that is not valid".to_owned(),
+        })
     }
-    Err(Failure::Gone("forwards without end".to_owned()))
 }

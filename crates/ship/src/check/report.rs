@@ -1,8 +1,7 @@
 //! What the checks found.
 
 use serde::Serialize;
-use vetogate_policy::wording::counted;
-use vetogate_text::excerpt;
+use vetogate_text::{counted, excerpt};
 
 use super::exceptions::Exceptions;
 use super::files::Kind;

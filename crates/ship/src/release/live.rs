@@ -9,6 +9,7 @@ use serde::Serialize;
 use ureq::Agent;
 use url::Url;
 use vetogate_sys::digest;
+use vetogate_text::redirects::{self, Hop};
 
 use super::changes::{Change, between, is_page};
 use super::{Frozen, Medium, wording};
@@ -127,26 +128,24 @@ impl Live<'_> {
     }
 
     fn fetch(&self, agent: &Agent, address: &Url) -> Result<Served, Box<dyn std::error::Error>> {
-        let mut url = address.clone();
-        for _ in 0..=MOST_REDIRECTS {
+        redirects::follow(address.clone(), MOST_REDIRECTS, |url| {
             let is_elsewhere = url.origin() != self.address.origin();
-            let agent = if is_elsewhere { (self.client)(&url) } else { agent.clone() };
+            let agent = if is_elsewhere { (self.client)(url) } else { agent.clone() };
             let mut response =
                 agent.get(url.as_str()).header("cache-control", "no-cache").call()?;
             match response.headers().get("location") {
                 Some(next) if response.status().is_redirection() => {
-                    url = url.join(next.to_str()?)?
+                    Ok(Hop::Redirect(next.to_str()?.to_owned()))
                 }
                 _ => {
                     let (length, mut body) = (response.body().content_length(), Vec::new());
                     if length.is_none_or(|length| length <= MOST_BYTES) {
                         response.body_mut().as_reader().take(MOST_BYTES).read_to_end(&mut body)?;
                     }
-                    return Ok(Served { status: response.status().as_u16(), length, body });
+                    Ok(Hop::Done(Served { status: response.status().as_u16(), length, body }))
                 }
             }
-        }
-        Err("it redirects in a circle".into())
+        })
     }
 
     fn problem(&self, name: &str, served: &Served) -> Option<String> {

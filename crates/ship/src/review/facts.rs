@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use vetogate_policy::claims::{Ledger, Phrases, words};
+use vetogate_text::listed;
 
 use super::draft::{Draft, Sentence};
 use super::report::Flaw;
@@ -13,10 +14,6 @@ const MONTHS: &str = "january february march april may june july august septembe
     december jan feb mar apr jun jul aug sep sept oct nov dec";
 const JOINTS: [&str; 6] = [", and ", ", but ", ", so ", "; ", "—", " – "];
 const SOURCED: [&str; 3] = ["according to", "source:", "://"];
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
-}
 
 /// The words of a sentence that carry its meaning.
 #[derive(Default)]

@@ -7,6 +7,7 @@ use lol_html::html_content::Element;
 use lol_html::{RewriteStrSettings, doc_text, element, rewrite_str, text};
 use mail_parser::MessageParser;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use vetogate_text::front_matter::FrontMatter;
 
 use super::draft::{Draft, Role};
 
@@ -44,37 +45,15 @@ impl Draft {
         draft
     }
 
-    /// Gives where the body starts. Site generators take any YAML or TOML here, and a review only
-    /// asks which keys have a value, so nothing is refused for its syntax.
+    /// Returns where the body starts. A `---` that nothing closes is a rule, and part of the body.
     fn read_front_matter(&mut self, text: &str) -> usize {
-        let mut end = 0;
-        let lines = text.split_inclusive('\n').map(|line| {
-            end += line.len();
-            (end - line.len(), line)
-        });
-        let mut lines = lines.skip_while(|(_, line)| line.trim().is_empty());
-        let (fence, sign) = match lines.next().map(|(_, line)| line.trim()) {
-            Some("---") => ("---", ':'),
-            Some("+++") => ("+++", '='),
-            _ => return 0,
+        let Some(matter @ FrontMatter { body: Some(body), .. }) = FrontMatter::of(text) else {
+            return 0;
         };
-        let mut keys: Vec<(&str, usize, usize)> = Vec::new();
-        for (at, line) in lines {
-            let key = line.split_once(sign).filter(|_| line.starts_with(char::is_alphanumeric));
-            if line.trim() == fence {
-                for (key, start, end) in keys {
-                    self.field(key, text.get(start..end).unwrap_or_default(), start);
-                }
-                return at + line.len();
-            } else if let Some((key, _)) = key {
-                keys.push((key, at + key.len() + 1, at + line.len()));
-            } else if let Some((.., end)) =
-                keys.last_mut().filter(|_| !line.starts_with(['#', '[']))
-            {
-                *end = at + line.len();
-            }
+        for entry in matter.entries() {
+            self.field(entry.key, entry.value, entry.at);
         }
-        0
+        body
     }
 
     fn read_markdown(&mut self, text: &str, base: usize) {

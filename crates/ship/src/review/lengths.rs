@@ -2,7 +2,7 @@
 
 use vetogate_policy::claims::words;
 use vetogate_policy::sections::review::Limits;
-use vetogate_policy::wording::counted;
+use vetogate_text::counted;
 
 use super::draft::{Block, Draft, Role, count_words};
 use super::report::Flaw;

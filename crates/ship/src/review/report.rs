@@ -3,8 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use vetogate_policy::wording::counted;
-use vetogate_text::escape;
+use vetogate_text::{counted, escape};
 
 const VERSION: u32 = 1;
 /// A rule lists so many places, and counts the rest.

@@ -1,6 +1,5 @@
 //! Markdown as people save it: front matter, and sections found by their headings.
 
-mod front_matter;
 mod part;
 #[cfg(test)]
 mod tests;
@@ -9,16 +8,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+pub use crate::front_matter::{Field, Malformed};
+use crate::front_matter::{FrontMatter, Syntax};
 use crate::plain;
-pub use front_matter::Field;
 pub use part::Part;
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {why}")]
-pub struct Malformed {
-    pub line: usize,
-    pub why: String,
-}
 
 #[derive(Debug, Clone)]
 pub struct Markdown {
@@ -43,7 +36,9 @@ impl Markdown {
     pub fn parse(text: &str) -> Result<Self, Malformed> {
         // In Markdown a carriage return ends a line on its own too.
         let text = plain(text.to_owned()).replace('\r', "\n");
-        let (fields, body) = front_matter::read(&text)?;
+        let matter = FrontMatter::of(&text).filter(|it| it.syntax == Syntax::Yaml);
+        let fields = matter.map_or(Ok(Vec::new()), |it| it.fields())?;
+        let body = matter.and_then(|it| it.body).unwrap_or(0);
         let headings = headings(&text, body);
         Ok(Self { text, fields, body, headings })
     }

@@ -11,6 +11,7 @@ use url::Url;
 use vetogate_http::{Agent, HeaderMap};
 use vetogate_sys::Clock;
 use vetogate_sys::child::Run;
+use vetogate_text::redirects::{self, Hop};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BODY_BYTES: u64 = 64 << 20;
@@ -89,8 +90,8 @@ impl Client {
         url
     }
 
-    fn page(&self, mut url: Url, accept: &str) -> Result<Option<Page>> {
-        for _ in 0..=MAX_REDIRECTS {
+    fn page(&self, url: Url, accept: &str) -> Result<Option<Page>> {
+        redirects::follow(url, MAX_REDIRECTS, |url| {
             ensure!(url.origin() == self.api.origin(), "GitHub's answer leads to another host");
             let request = self.agent.get(url.as_str()).header("Accept", accept);
             let request = request.header("X-GitHub-Api-Version", "2022-11-28");
@@ -98,15 +99,14 @@ impl Client {
             let (head, mut body) = request.call().context("cannot reach GitHub")?.into_parts();
             let body = body.with_config().limit(MAX_BODY_BYTES).read_to_vec()?;
             match (head.status.as_u16(), header(&head.headers, "location")) {
-                (200, _) => return Ok(Some(Page { body, next: next_page(&head.headers) })),
+                (200, _) => Ok(Hop::Done(Some(Page { body, next: next_page(&head.headers) }))),
                 // 409 is a repository without commits.
-                (404 | 409, _) => return Ok(None),
+                (404 | 409, _) => Ok(Hop::Done(None)),
                 // A repository that was renamed.
-                (301 | 302 | 307, Some(moved)) => url = url.join(moved)?,
-                (status, _) => return Err(refusal(status, &head.headers, &body)),
+                (301 | 302 | 307, Some(moved)) => Ok(Hop::Redirect(moved.to_owned())),
+                (status, _) => Err(refusal(status, &head.headers, &body)),
             }
-        }
-        bail!("GitHub redirects more than {MAX_REDIRECTS} times")
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use vetogate_text::gitignore::{self, Pattern};
+
 use super::Git;
 use crate::{Change, Entry, Facts, FileState};
 
@@ -19,7 +21,7 @@ impl Git<'_, '_> {
         let takes_folders = self.args.has("-d") || !operands.is_empty();
         let mut lost = Vec::new();
         for Change { path, state } in &changes {
-            if !self.cleans(path.strip_prefix(&repository.root).unwrap_or(path), *state) {
+            if !self.cleans(&repository.root, path, *state) {
                 continue;
             }
             if !paths.matches(path) {
@@ -47,32 +49,31 @@ impl Git<'_, '_> {
         self.setting("clean.requireForce").is_some_and(|it| super::settings::is_false(&it))
     }
 
-    fn cleans(&self, inside: &Path, state: FileState) -> bool {
-        // The patterns of `-e` are read as more lines of `.gitignore`, so the last match counts.
-        let by_option = self.args.values("--exclude").filter_map(|pattern| {
-            let (is_ignored, pattern) =
-                pattern.strip_prefix('!').map_or((true, pattern), |rest| (false, rest));
-            ignore_pattern_matches(pattern, inside).then_some(is_ignored)
-        });
-        let is_ignored =
-            by_option.last().unwrap_or(state == FileState::Ignored && !self.args.has("-x"));
+    fn cleans(&self, root: &Path, path: &Path, state: FileState) -> bool {
+        let by_option = self.excludes(root, path);
+        let is_ignored = by_option.unwrap_or(state == FileState::Ignored && !self.args.has("-x"));
         matches!(state, FileState::Untracked | FileState::Ignored)
             && is_ignored == self.args.has("-X")
+    }
+
+    /// What the patterns of `-e`, which are more lines of `.gitignore`, say of the path.
+    fn excludes(&self, root: &Path, path: &Path) -> Option<bool> {
+        // For git a brace is an ordinary character.
+        let lines = Vec::from_iter(self.args.values("--exclude").map(|it| it.replace('{', "\\{")));
+        if lines.is_empty() {
+            return None;
+        }
+        let patterns = lines.iter().map(|line| Pattern::new(line));
+        let inside = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
+        let is_folder = self.analysis.facts.entry(path) == Some(Entry::Folder);
+        gitignore::nearest_match(patterns.clone(), &inside, is_folder)
+            .map(|_| gitignore::includes(patterns, &inside, is_folder))
     }
 
     /// A repository inside the tree goes only with a second `-f`.
     fn spares_repository(&self, path: &Path) -> bool {
         self.args.count("--force") < 2 && self.analysis.facts.entry(&path.join(".git")).is_some()
     }
-}
-
-fn ignore_pattern_matches(pattern: &str, inside: &Path) -> bool {
-    let pattern = pattern.trim_end_matches('/');
-    let anchored = match pattern.contains('/') {
-        true => pattern.trim_start_matches('/').to_owned(),
-        false => format!("**/{pattern}"),
-    };
-    inside.ancestors().any(|path| fast_glob::glob_match(&anchored, &*path.to_string_lossy()))
 }
 
 /// Tells the folders that hold a tracked file from those that git knows nothing of.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{Facts, word};
+use vetogate_text::listed;
 
 use crate::defaults::controls::{Control, control};
 use crate::defaults::names;
@@ -100,10 +101,10 @@ impl Terrain {
         let is_fixed = match control {
             // These tell git where its settings are.
             Some(Control::GitData) => {
-                !is_folder && names::listed(".git commondir", names::file_name(&file.lower))
+                !is_folder && listed(".git commondir", names::file_name(&file.lower))
             }
             None | Some(Control::EditorSettings) => {
-                !is_dependency && parts().any(|name| names::listed(CLIENT_FOLDERS, name))
+                !is_dependency && parts().any(|name| listed(CLIENT_FOLDERS, name))
             }
             Some(_) => true,
         };
@@ -145,7 +146,7 @@ impl Terrain {
             lists.iter().flatten().any(|pattern| may_reach_into(pattern, folder))
         };
         if folder.iter().any(|part| part == ".git") {
-            ground == Ground::Fixed || names::listed(GIT_BULK, &name)
+            ground == Ground::Fixed || listed(GIT_BULK, &name)
         } else if ground == Ground::Hidden {
             !self.reads_private()
         } else {

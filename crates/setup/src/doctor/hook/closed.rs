@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use vetogate_hosts::Host;
 use vetogate_sys::child::Run;
+use vetogate_text::duration;
 
 use super::Fault;
 use super::settings::{Entry, Settings};
 use crate::hook::on_path;
-use crate::report::span;
 
 /// The first Claude Code that heeds `onFailure`. Earlier ones take the key and ignore it.
 const FIRST_CLOSED: [u32; 3] = [2, 1, 295];
@@ -47,8 +47,8 @@ fn short_timeout(settings: &Settings<'_>, entry: &Entry<'_>) -> Option<Fault> {
     (timeout < wait).then(|| {
         Fault::in_setup(format!(
             "Gemini CLI counts the hook's `timeout` in milliseconds and runs the call after {}, while an approval may take {}.",
-            span(timeout.as_secs()),
-            span(wait.as_secs())
+            duration::in_words(timeout),
+            duration::in_words(wait)
         ))
     })
 }

@@ -1,5 +1,7 @@
 //! The ways in which people and generators mark a page as a draft.
 
+use vetogate_text::front_matter::{FrontMatter, scalar};
+
 use crate::check::Check;
 use crate::check::html::Tag;
 use crate::check::visit::Visit;
@@ -10,11 +12,9 @@ pub(in crate::check) fn check_file(visit: &mut Visit<'_>) {
     let path = &visit.file.path;
     // Jekyll keeps drafts in `_drafts`, and Pelican builds them into `drafts`.
     let is_in_drafts = path.trim_start_matches('_').starts_with("drafts/");
-    let mut lines = visit.text.lines().map(str::trim);
-    let fence = lines.next().filter(|line| matches!(*line, "---" | "+++"));
     if is_in_drafts && path != "drafts/index.html" {
         visit.refuse(Check::Draft, 0, "is in a folder of drafts");
-    } else if fence.is_some_and(|fence| lines.take_while(|it| *it != fence).any(is_draft_setting)) {
+    } else if FrontMatter::of(visit.text).is_some_and(|it| it.text.lines().any(is_draft_setting)) {
         visit.refuse(Check::Draft, 0, MARKED);
     }
 }
@@ -59,7 +59,7 @@ pub(super) fn check_tag(visit: &mut Visit<'_>, at: usize, tag: &Tag<'_, '_>) {
 
 fn is_draft_setting(line: &str) -> bool {
     let setting = line.split_once([':', '=']);
-    setting.is_some_and(|(key, value)| says_draft(key.trim(), value.trim().trim_matches('"')))
+    setting.is_some_and(|(key, value)| says_draft(key.trim(), &scalar(value).unwrap_or_default()))
 }
 
 fn says_draft(key: &str, value: &str) -> bool {

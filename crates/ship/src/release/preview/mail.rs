@@ -2,6 +2,7 @@
 
 use html_escape::encode_text;
 use mail_parser::{Address, MessageParser, MimeHeaders};
+use vetogate_text::bytes_without_bom;
 
 use super::{Body, pages};
 
@@ -9,7 +10,7 @@ const ENVELOPE: &str = "all:initial;display:block;margin-bottom:1rem;padding:.75
     background:#f3f4f7;color:#161a22;font:14px/1.5 system-ui,sans-serif";
 
 pub(super) fn page(bytes: &[u8]) -> String {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let bytes = bytes_without_bom(bytes);
     let Some(mail) = MessageParser::default().parse(bytes) else {
         return pages::plain(&String::from_utf8_lossy(bytes));
     };

@@ -1,9 +1,6 @@
-//! The `key: value` lines between two `---` lines at the top of a page.
-//!
-//! It is the flat part of YAML, in which every value is text. Full YAML would refuse a glob such as
-//! `**/billing/**`, and would read the branch `1.10` as a number.
+//! Front matter in our own pages, where a line that is not understood is a mistake.
 
-use super::Malformed;
+use super::{FrontMatter, Malformed};
 
 const MOST_FIELDS: usize = 256;
 
@@ -16,26 +13,21 @@ pub struct Field {
     pub line: usize,
 }
 
-/// The fields, and the offset of what follows them.
-pub(super) fn read(text: &str) -> Result<(Vec<Field>, usize), Malformed> {
-    let mut end = 0;
-    let lines = (1..).zip(text.split_inclusive('\n')).map(|(number, line)| {
-        end += line.len();
-        (number, line.trim(), end)
-    });
-    let mut lines = lines.filter(|(_, line, _)| !line.is_empty());
-    let Some((opening, "---", _)) = lines.next() else { return Ok((Vec::new(), 0)) };
-    let mut fields = Vec::new();
-    let mut fault = None;
-    for (line, content, end) in lines {
-        if content == "---" {
-            return fault.map_or(Ok((fields, end)), Err);
+impl FrontMatter<'_> {
+    /// Takes `key: value` lines, lists and comments, and each key once.
+    pub fn fields(&self) -> Result<Vec<Field>, Malformed> {
+        if self.body.is_none() {
+            let why = "no `---` line closes the front matter".into();
+            return Err(Malformed { line: self.line, why });
         }
-        if fault.is_none() && !content.starts_with('#') {
-            fault = add(&mut fields, line, content).err().map(|why| Malformed { line, why });
+        let mut fields = Vec::new();
+        for (line, content) in (self.line + 1..).zip(self.text.lines().map(str::trim)) {
+            if !content.is_empty() && !content.starts_with('#') {
+                add(&mut fields, line, content).map_err(|why| Malformed { line, why })?;
+            }
         }
+        Ok(fields)
     }
-    Err(Malformed { line: opening, why: "no `---` line closes the front matter".into() })
 }
 
 fn add(fields: &mut Vec<Field>, line: usize, content: &str) -> Result<(), String> {
@@ -73,14 +65,23 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn scalar(written: &str) -> Option<String> {
+/// One value without its quotes and its comment, or `None` if that leaves nothing.
+pub fn scalar(written: &str) -> Option<String> {
     let written = written.trim();
-    let inside = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
-    let value = match (inside('"'), inside('\'')) {
-        (Some(inner), _) => serde_json::from_str(written).unwrap_or_else(|_| inner.to_owned()),
-        (_, Some(inner)) => inner.replace("''", "'"),
-        _ if written.starts_with("# ") => String::new(),
-        _ => written.split(" # ").next().unwrap_or(written).trim_end().to_owned(),
-    };
+    let value = unquoted(written).unwrap_or_else(|| {
+        let before = |(comment, _)| written.get(..comment).unwrap_or_default().trim_end();
+        let mut uncommented = written.match_indices(" # ").map(before);
+        let first = uncommented.clone().next().unwrap_or(written);
+        let bare = if written.starts_with("# ") { "" } else { first };
+        uncommented.find_map(unquoted).unwrap_or_else(|| bare.to_owned())
+    });
     (!value.is_empty()).then_some(value)
+}
+
+fn unquoted(written: &str) -> Option<String> {
+    let inside = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
+    match inside('"') {
+        Some(inner) => Some(serde_json::from_str(written).unwrap_or_else(|_| inner.to_owned())),
+        None => inside('\'').map(|inner| inner.replace("''", "'")),
+    }
 }

@@ -1,0 +1,29 @@
+//! The byte-order mark that some editors put at the start of a UTF-8 file.
+
+pub const BOM: &str = "\u{feff}";
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches(BOM)
+}
+
+/// [`without_bom`] for input that may not be UTF-8.
+pub fn bytes_without_bom(mut bytes: &[u8]) -> &[u8] {
+    while let Some(rest) = bytes.strip_prefix(BOM.as_bytes()) {
+        bytes = rest;
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_go_from_the_start_and_nowhere_else() {
+        // A tool that adds a mark without looking for one leaves two.
+        for saved in ["a\u{feff}", "\u{feff}a\u{feff}", "\u{feff}\u{feff}a\u{feff}"] {
+            assert_eq!(without_bom(saved), "a\u{feff}");
+            assert_eq!(bytes_without_bom(saved.as_bytes()), "a\u{feff}".as_bytes());
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The settings at the top of a page: YAML between two `---` lines, or TOML between two `+++`.
+//!
+//! Only the flat part of either is read, in which every value is text. Full YAML would refuse a
+//! glob such as `**/billing/**`, and would read the branch `1.10` as a number.
+
+mod fields;
+#[cfg(test)]
+mod tests;
+
+pub use fields::{Field, scalar};
+
+use crate::without_bom;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {why}")]
+pub struct Malformed {
+    pub line: usize,
+    pub why: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Yaml,
+    Toml,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct FrontMatter<'a> {
+    pub syntax: Syntax,
+    /// What lies between the fences, or all the rest of the page if nothing closes it.
+    pub text: &'a str,
+    /// The offset of what follows the closing fence, if there is one.
+    pub body: Option<usize>,
+    /// The offset of `text` in the page.
+    start: usize,
+    /// The opening fence's line, from 1.
+    line: usize,
+}
+
+/// A key at the top level, with its value as written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Entry<'a> {
+    pub key: &'a str,
+    /// With the lines that continue it, such as a list's items.
+    pub value: &'a str,
+    /// The offset of the value in the page.
+    pub at: usize,
+}
+
+impl<'a> FrontMatter<'a> {
+    /// A byte-order mark and blank lines may come first, and a fence may end in spaces or CRLF.
+    pub fn of(page: &'a str) -> Option<Self> {
+        let text = without_bom(page);
+        let mut lines = (1..).zip(lines_from(page.len() - text.len(), text));
+        let (line, (at, opening)) = lines.find(|(_, (_, line))| !line.trim().is_empty())?;
+        let syntax = match opening.trim() {
+            "---" => Syntax::Yaml,
+            "+++" => Syntax::Toml,
+            _ => return None,
+        };
+        // Once a value of several lines has begun, an indented fence is part of it.
+        let mut has_block = false;
+        let closing = lines.map(|(_, line)| line).find(|(_, line)| {
+            has_block |= begins_block(line);
+            line.trim() == opening.trim() && !(has_block && line.starts_with([' ', '\t']))
+        });
+        let (start, end) = (at + opening.len(), closing.map_or(page.len(), |(at, _)| at));
+        let body = closing.map(|(at, line)| at + line.len());
+        Some(Self { syntax, text: page.get(start..end)?, body, start, line })
+    }
+
+    /// For pages that other programs read, where any YAML or TOML may stand: what is not
+    /// understood is skipped. [`Self::fields`] refuses it.
+    pub fn entries(&self) -> Vec<Entry<'a>> {
+        let separator = if self.syntax == Syntax::Yaml { ':' } else { '=' };
+        let mut entries: Vec<Entry<'a>> = Vec::new();
+        for (at, line) in lines_from(self.start, self.text) {
+            let pair = line.split_once(separator);
+            if let Some((key, value)) = pair.filter(|_| line.starts_with(char::is_alphanumeric)) {
+                entries.push(Entry { key: key.trim_end(), value, at: at + key.len() + 1 });
+            } else if let Some(last) = entries.last_mut().filter(|_| !line.starts_with(['#', '[']))
+            {
+                let span = last.at - self.start..at + line.len() - self.start;
+                last.value = self.text.get(span).unwrap_or(last.value);
+            }
+        }
+        entries
+    }
+
+    /// The value of a top-level key, without its quotes and comment.
+    pub fn value(&self, key: &str) -> Option<String> {
+        let entry = self.entries().into_iter().find(|entry| entry.key == key)?;
+        entry.value.lines().find_map(scalar)
+    }
+}
+
+/// Each line with its line break and its offset, where `text` is at `start`.
+fn lines_from(start: usize, text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(start, |next, line| {
+        *next += line.len();
+        Some((*next - line.len(), line))
+    })
+}
+
+/// YAML's `key: |` and `key: >-`, or TOML's triple quotes.
+fn begins_block(line: &str) -> bool {
+    let value = line.split_once([':', '=']).map_or("", |(_, value)| value.trim_start());
+    ["|", ">", "\"\"\"", "'''"].iter().any(|start| value.starts_with(start))
+}
