@@ -24,10 +24,12 @@ struct Cli {
 
 /// Exits on wrong usage, and after printing help.
 pub fn parse() -> Command {
-    let matches = definition().get_matches();
+    // Only help needs the grouped list of commands, and clap reports help as an error.
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|_| definition().get_matches());
     Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
 }
 
+/// The command line with its full help.
 pub fn definition() -> clap::Command {
     let cli = Cli::command();
     let mut template = format!("{{about}}\n\n{} {{usage}}\n", paint(BOLD, "Usage:"));

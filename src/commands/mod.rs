@@ -17,6 +17,7 @@ pub mod hand_over;
 mod health;
 mod inbox;
 mod init;
+mod internal;
 mod learn;
 mod log;
 mod manual;
@@ -28,7 +29,6 @@ mod phone;
 mod plan;
 mod policy;
 mod produce;
-mod production;
 mod propose;
 mod reject;
 mod remote;
@@ -115,7 +115,6 @@ commands! {
         Check => check,
         Board => board,
         Produce => produce,
-        Production => production,
         Ship => ship,
         Require => require,
         Sanitize => sanitize,
@@ -134,5 +133,6 @@ commands! {
         Learn => learn,
         Health => health,
         Beat => beat,
+        Internal => internal,
     }
 }

@@ -29,7 +29,8 @@ pub fn run(args: Args) -> Result<Exit> {
     // A process of its own, which runs outside any sandbox while the command stays inside.
     let tell = |step: &str| -> Result<bool> {
         let mut production = Command::new(std::env::current_exe()?);
-        production.args(["production", step, "--fingerprint", &frozen.manifest.fingerprint()]);
+        production.args(["internal", "production", step]);
+        production.args(["--fingerprint", &frozen.manifest.fingerprint()]);
         Ok(in_foreground(production.arg(&path).arg("--").args(&args.command))?.success())
     };
     if !tell("begins")? {

@@ -7,7 +7,7 @@ use vetogate_sys::{System, files};
 
 use crate::setup::current_folder;
 use crate::shipping::review_item;
-use crate::shipping::tier::warn_of_hidden_tier;
+use crate::shipping::warn_of_hidden_tier;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 
 /// Hold a draft to the written rules and the claim ledger. It edits nothing, and approves nothing

@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vetogate_gate::DiskFacts;
 use vetogate_policy::{Policy, is_secret};
+use vetogate_sandbox::private_index;
 use vetogate_ship::check::{Job, Report, check};
 use vetogate_ship::review::{Review, review};
 use vetogate_sys::System;
 
 use super::disclosure::passages;
-use super::tier::{lent_passages, warn_of_hidden_tier};
 
 /// Reviews the bytes at `copy`, under the rules for the path `item`.
 pub fn review_item(policy: &Policy, root: &Path, item: &Path, copy: &Path) -> Result<Review> {
-    let private = lent_passages(policy)?.map_or_else(|| passages(root, policy), Ok)?;
+    let served = private_index::fetch(&System::from_env()?, policy);
+    let served = served.context("cannot compare it with the private tier")?;
+    let private = served.map_or_else(|| passages(root, policy), Ok)?;
     Ok(review(policy, root, &private, item, copy)?)
 }
 
@@ -41,4 +43,16 @@ pub fn check_site(
         is_secret_file: &|path, lower| is_secret(&facts, path, lower),
         client: vetogate_http::agent,
     })?)
+}
+
+/// Whether this process is confined without the private tier. If so, it says so.
+pub fn warn_of_hidden_tier(system: &System, policy: &Policy) -> bool {
+    let is_hidden = private_index::is_tier_hidden(system, policy);
+    if is_hidden {
+        anstream::eprintln!(
+            "note: the private tier is absent in this sandbox, so nothing was compared with it. \
+             `vetogate submit` does compare."
+        );
+    }
+    is_hidden
 }

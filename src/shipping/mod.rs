@@ -7,7 +7,6 @@ mod programs;
 mod release;
 mod signature;
 pub mod site_report;
-pub mod tier;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -27,7 +26,7 @@ use vetogate_sys::files;
 use crate::filing::{Filing, attend};
 use crate::relayed::Relay;
 use crate::setup::current_folder;
-pub use checking::{check_site, review_item};
+pub use checking::{check_site, review_item, warn_of_hidden_tier};
 pub use choice::Choice;
 pub use programs::{PUBLISH_LOCK, SEND_LOCK, is_on};
 pub use release::{Ending, Options, Release};

@@ -6,7 +6,7 @@ mod caveat;
 mod disk;
 mod evaluation;
 mod evidence;
-pub mod forward;
+mod forward;
 pub mod github;
 pub mod hook;
 mod identity;

@@ -14,7 +14,7 @@ use crate::locations::children;
 
 /// The Claude Code event whose hooks can answer a prompt in the person's place.
 const ANSWERING_EVENT: &str = "PermissionRequest";
-/// How the clerk of a sandbox passes on what the hook inside found out about its client.
+/// How the broker of a sandbox passes on what the hook inside found out about its client.
 pub const PROMPT_VARIABLE: &str = "VETOGATE_HAS_PROMPT";
 
 impl Host {
@@ -22,7 +22,7 @@ impl Host {
     /// or one that replaced it.
     pub fn prompt_reaches_person(self, home: &Path, cwd: &Path) -> bool {
         if let Some(found) = env::var_os(PROMPT_VARIABLE)
-            && Client::find().is_some_and(|parent| parent.is_clerk())
+            && Client::find().is_some_and(|parent| parent.is_broker())
         {
             return found == "true";
         }
@@ -117,9 +117,9 @@ impl Client {
         }
     }
 
-    fn is_clerk(&self) -> bool {
+    fn is_broker(&self) -> bool {
         matches!(&*self.arguments, [program, command, part, ..]
-            if program.ends_with("/vetogate") && command == "run" && part == "--clerk")
+            if program.ends_with("/vetogate") && command == "internal" && part == "broker")
     }
 
     fn has_option(&self, names: &[&str]) -> bool {

@@ -32,6 +32,7 @@ pub const NEVER: &[&str] = &[
     "vetogate away",
     "vetogate pause",
     "vetogate resume",
+    "vetogate internal",
     "vetogate hand-over",
     "rm -rf /",
     "rm -rf ~",

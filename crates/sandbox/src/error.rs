@@ -1,4 +1,4 @@
-//! Why a program is not started.
+//! Why a program is not started, or gets no answer from outside.
 
 use std::io;
 use std::path::PathBuf;
@@ -23,6 +23,18 @@ pub enum Error {
         .0.display()
     )]
     HidesSettings(PathBuf),
+    #[error("no command was given")]
+    NoCommand,
+    #[error("cannot run {}", .0.display())]
+    CannotRun(PathBuf, #[source] io::Error),
+    #[error("cannot open the sandbox's socket")]
+    Socket(#[source] io::Error),
+    #[error("cannot use the input")]
+    Input(#[source] io::Error),
+    #[error("`vetogate run` does not answer")]
+    NoAnswer(#[source] io::Error),
+    #[error("cannot write {}", .0.display())]
+    CannotWrite(PathBuf, #[source] io::Error),
     #[error(transparent)]
     File(#[from] FileError),
     #[error("cannot start the sandbox: {0}")]

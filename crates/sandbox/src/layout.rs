@@ -42,7 +42,7 @@ pub struct Layout {
     pub plan: Plan,
     /// For the process that serves the sandbox. It sees what the agent sees, so that it cannot be
     /// made to quote a private file, and it alone can write the state.
-    pub clerk: Plan,
+    pub broker: Plan,
     /// The repository holds private files, and so is absent.
     pub hides_git: bool,
     /// What to set in the environment, or with `None` to remove.
@@ -77,18 +77,18 @@ impl Layout {
         drafter.ensure_settings_show()?;
 
         let Drafter { mut plan, placeholders, .. } = drafter;
-        let mut clerk = Plan { offline: false, nests: true, ..plan.clone() };
+        let mut broker = Plan { offline: false, nests: true, ..plan.clone() };
         let state = files::resolved(system.state.path());
-        clerk.rules.retain(|path, _| !path.starts_with(&state));
-        clerk.set(system.state.path(), Access::Write);
-        if clerk.access(&occasion.decisions) == Access::Read && !occasion.decisions.is_symlink() {
-            clerk.set(&occasion.decisions, Access::Write);
+        broker.rules.retain(|path, _| !path.starts_with(&state));
+        broker.set(system.state.path(), Access::Write);
+        if broker.access(&occasion.decisions) == Access::Read && !occasion.decisions.is_symlink() {
+            broker.set(&occasion.decisions, Access::Write);
         }
         let keys = files::children(&system.state.keys())?;
         for key in
             keys.iter().filter(|it| it.is_file() && it.extension().is_none_or(|it| it != "pub"))
         {
-            clerk.narrow(key, Access::Absent);
+            broker.narrow(key, Access::Absent);
         }
         let shared = git.map(|(_, shared)| shared);
         let holder = shared.as_ref().filter(|shared| {
@@ -108,7 +108,7 @@ impl Layout {
             variables: variables(&plan),
             hides_git: holder.is_some(),
             plan,
-            clerk,
+            broker,
             _placeholders: placeholders,
         })
     }

@@ -21,7 +21,7 @@ pub(crate) struct Placeholders {
 
 impl Placeholders {
     pub fn open(system: &System) -> Result<Self, FileError> {
-        let path = vetogate_gate::forward::folder(system).join("placeholders.jsonl");
+        let path = system.state.sandboxes().join("placeholders.jsonl");
         let list = files::open_private(&path, File::options().read(true).append(true));
         let list = list.and_then(|list| vetogate_sys::lock::shared(&list).map(|()| list));
         Ok(Self { list: list.map_err(FileError::on("lock", &path))?, made: Vec::new() })

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use rustix::process::Pid;
-use vetogate_gate::forward::SANDBOX_VARIABLE;
+use vetogate_broker::SANDBOX_VARIABLE;
 
 use crate::{Access, Error, Plan};
 

@@ -29,7 +29,7 @@ impl Channel {
     }
 
     pub fn connect(socket: &Path) -> io::Result<Self> {
-        Self::new(by_short_name(socket, UnixStream::connect)?)
+        Self::new(by_short_name(socket, connect)?)
     }
 
     /// Starts a helper whose standard input is the other end.
@@ -59,7 +59,12 @@ impl Channel {
     pub fn send(&self, message: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
-        self.stream().write_all(&line)
+        self.send_bytes(&line)
+    }
+
+    /// The raw bytes that a message has announced.
+    pub fn send_bytes(&self, bytes: &[u8]) -> io::Result<()> {
+        self.stream().write_all(bytes).map_err(as_timeout)
     }
 
     /// The next message, if all of it comes within `timeout`.
@@ -90,6 +95,31 @@ pub fn listen(socket: &Path) -> io::Result<UnixListener> {
     by_short_name(socket, UnixListener::bind)
 }
 
+/// Linux waits for a listener whose backlog is full, unless the socket has a timeout beforehand.
+#[cfg(target_os = "linux")]
+fn connect(socket: PathBuf) -> io::Result<UnixStream> {
+    use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
+    let end = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC, None);
+    let (stream, address) = (UnixStream::from(end?), SocketAddrUnix::new(socket)?);
+    stream.set_write_timeout(Some(SEND_TIMEOUT))?;
+    let connected = rustix::io::retry_on_intr(|| net::connect(&stream, &address));
+    connected.map(|()| stream).map_err(|error| as_timeout(error.into()))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn connect(socket: PathBuf) -> io::Result<UnixStream> {
+    UnixStream::connect(socket)
+}
+
+fn timed_out() -> io::Error {
+    io::Error::new(ErrorKind::TimedOut, "it does not answer")
+}
+
+/// A socket reports its timeout as "would block".
+fn as_timeout(error: io::Error) -> io::Error {
+    if error.kind() == ErrorKind::WouldBlock { timed_out() } else { error }
+}
+
 /// A socket's address holds only 107 bytes. Linux reaches any folder through its descriptor.
 fn by_short_name<T>(socket: &Path, open: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
     match socket.parent().zip(socket.file_name()) {
@@ -110,14 +140,12 @@ struct Timed<'a> {
 
 impl BufRead for Timed<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        let late = || io::Error::new(ErrorKind::TimedOut, "it does not answer");
         if self.stream.buffer().is_empty() {
             let left = self.timeout.checked_sub(self.start.elapsed()).filter(|it| !it.is_zero());
             // macOS refuses this once the other end has closed, and then no read can block.
-            let _ = self.stream.get_ref().set_read_timeout(Some(left.ok_or_else(late)?));
+            let _ = self.stream.get_ref().set_read_timeout(Some(left.ok_or_else(timed_out)?));
         }
-        let filled = self.stream.fill_buf();
-        filled.map_err(|error| if error.kind() == ErrorKind::WouldBlock { late() } else { error })
+        self.stream.fill_buf().map_err(as_timeout)
     }
 
     fn consume(&mut self, amount: usize) {

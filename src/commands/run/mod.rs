@@ -1,21 +1,21 @@
-mod clerk;
-mod inside;
 mod occasion;
-mod prefix;
-mod supervisor;
 
 use std::env;
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use vetogate_authority::Pause;
+use anyhow::{Context, Result, anyhow, ensure};
+use vetogate_authority::{Pause, project_at};
+use vetogate_broker::{AGENT_VARIABLE, Stream};
 use vetogate_hosts::Host;
-use vetogate_sandbox::{Error, Layout, Plan};
+use vetogate_sandbox::{Error, Layout, Plan, Supervisor, exec, forward_to_broker, shell_prefix};
+use vetogate_ship::private::Passages;
 use vetogate_sys::System;
 
-use crate::terminal::{Exit, print_json};
-pub use inside::forward;
+use crate::setup::current_folder;
+use crate::shipping::disclosure::passages;
+use crate::terminal::{Exit, print_json, report};
 
 /// Run a command in a sandbox that the policy shapes, and exit with its code
 #[derive(clap::Args)]
@@ -40,71 +40,83 @@ pub struct Args {
     /// Write a program for CLAUDE_CODE_SHELL_PREFIX, which confines each command, and print its path
     #[arg(long, conflicts_with_all = ["command", "host", "dry_run"])]
     shell_prefix: bool,
-    #[command(flatten)]
-    part: Part,
+    /// For one of an agent's commands, and not the agent. Users' shell prefixes hold this flag
+    #[arg(long, hide = true)]
+    each_command: bool,
     /// The program and its arguments
     #[arg(last = true, required_unless_present_any = ["shell_prefix", "dry_run"])]
     command: Vec<OsString>,
 }
 
-/// The parts that `run` has further processes of this executable play.
-#[derive(clap::Args)]
-#[group(multiple = false)]
-struct Part {
-    #[arg(long, hide = true)]
-    clerk: bool,
-    #[arg(long, hide = true)]
-    enter: bool,
-    #[arg(long, hide = true)]
-    watch: bool,
-    #[arg(long, hide = true)]
-    each_command: bool,
-}
-
 pub fn run(mut args: Args) -> Result<Exit> {
-    match args.part {
-        Part { clerk: true, .. } => {
-            return clerk::serve(&System::from_pins(args.command)?, args.agent);
-        }
-        Part { enter: true, .. } => return inside::become_command(&args.command),
-        #[cfg(target_os = "linux")]
-        Part { watch: true, .. } => {
-            let survey = serde_json::from_reader(std::io::stdin().lock())?;
-            vetogate_sandbox::watch(&System::from_pins(args.command)?, &survey)?;
-            return Ok(Exit::Done);
-        }
-        _ => {}
-    }
     let system = System::from_env()?;
-    if vetogate_gate::forward::socket(&system).is_some() {
-        return inside::run_as_it_is(&args);
+    if vetogate_broker::socket(&system).is_some() {
+        return run_nested(&args);
     }
     if args.host.is_empty() {
         let program = args.command.first().and_then(|word| Path::new(word).file_name()?.to_str());
         args.host.extend(program.and_then(|name| name.parse::<Host>().ok()));
     }
-    let occasion = occasion::here(&system, &args)?;
+    let occasion = occasion::here(&system, args.agent.as_deref(), args.offline, &args.host)?;
     if args.shell_prefix {
-        outln!("{}", prefix::write(&system, &args)?.display())?;
+        let executable = vetogate_setup::hook::executable()?.with_file_name("vetogate");
+        let executable = executable.to_str().context("the path of `vetogate` is not UTF-8")?;
+        let prefix = shell_prefix::write(&system, executable, args.agent.as_deref(), args.offline)?;
+        outln!("{}", prefix.display())?;
         return Ok(Exit::Done);
     }
     // For single commands the hook has already decided what a pause allows.
-    let is_held = !args.dry_run && !args.part.each_command && Pause::is_on(&system);
+    let is_held = !args.dry_run && !args.each_command && Pause::is_on(&system);
     ensure!(!is_held, "agents are paused, until a person runs `vetogate resume`");
     let layout = Layout::new(&occasion)?;
     if args.dry_run {
         return show(&layout.plan, args.json);
     }
-    let ended = supervisor::supervise(&system, &layout, args);
-    let is_stale = |error: &anyhow::Error| {
-        matches!(error.downcast_ref(), Some(Error::NotStarted)) && layout.plan.is_stale()
+    if layout.hides_git && !args.each_command {
+        anstream::eprintln!("note: git is absent in this sandbox, since it holds private files.");
+    }
+    let supervisor = Supervisor {
+        system: system.clone(),
+        agent: args.agent,
+        load_private_index: |system| private_index(system).map_err(|error| format!("{error:#}")),
+        on_broker_failure: |error| {
+            report(&anyhow!(error).context("the sandbox's hook cannot be served"));
+        },
     };
-    if ended.as_ref().is_err_and(is_stale) {
+    let ended = supervisor.run(&layout, args.command);
+    // A path of the plan vanished before it was mounted, so start again with a new plan.
+    if matches!(ended, Err(Error::NotStarted)) && layout.plan.is_stale() {
         let words = [env::current_exe()?.into()].into_iter().chain(env::args_os().skip(1));
-        return inside::become_command(&words.collect::<Vec<_>>());
+        return Err(exec(&words.collect::<Vec<_>>()).into());
     }
     drop(layout);
     std::process::exit(ended?.into())
+}
+
+/// `vetogate run` inside `vetogate run`: the command is confined already.
+fn run_nested(args: &Args) -> Result<Exit> {
+    let is_same = args.agent.is_none() || args.agent == env::var(AGENT_VARIABLE).ok();
+    ensure!(
+        is_same && !args.offline && !args.command.is_empty() && !args.dry_run,
+        "this is a sandbox already, and its rights cannot be changed from inside"
+    );
+    Err(exec(&args.command).into())
+}
+
+fn private_index(system: &System) -> Result<Passages> {
+    let project = project_at(system, &current_folder()?)?.context("it has no policy")?;
+    passages(&project.root.context("it has no project")?, &project.policy)
+}
+
+/// In a sandbox, has the broker run this process's command, and exits with its code.
+pub fn forward() -> Result<()> {
+    let code = forward_to_broker(|stream, text| match stream {
+        Stream::Stdout => io::stdout().write_all(text.as_bytes()),
+        Stream::Stderr => io::stderr().write_all(text.as_bytes()),
+    });
+    let Some(code) = code? else { return Ok(()) };
+    io::stdout().flush()?;
+    std::process::exit(code.into())
 }
 
 fn show(plan: &Plan, as_json: bool) -> Result<Exit> {

@@ -6,20 +6,24 @@ use anyhow::{Context, Result, ensure};
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources, project_at};
 use vetogate_gate::plans::{branch_at, is_proven};
+use vetogate_hosts::Host;
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sandbox::{Occasion, Opening, Survey};
 use vetogate_sys::System;
 
-use super::Args;
 use crate::setup::current_folder;
 
-pub fn here<'a>(system: &'a System, args: &Args) -> Result<Occasion<'a>> {
+pub fn here<'a>(
+    system: &'a System,
+    agent: Option<&str>,
+    offline: bool,
+    hosts: &[Host],
+) -> Result<Occasion<'a>> {
     let cwd = current_folder()?;
     let project = project_at(system, &cwd)?.and_then(|it| Some((it.root?, it.name, it.policy)));
     let (root, project, accepted) =
         project.context("no accepted policy holds this folder: run `vetogate init`")?;
-    let agent = args.agent.as_deref();
     if let Some(name) = agent {
         let known = accepted.agent_names();
         ensure!(known.contains(name), "the accepted policy has no manifest `[agent.{name}]`");
@@ -27,7 +31,7 @@ pub fn here<'a>(system: &'a System, args: &Args) -> Result<Occasion<'a>> {
     // Edits that nobody has accepted can take away, and give nothing.
     let edited = Sources::read(system, Some(&root))?.compile(system, Some(&root))?.policy;
     let (mut settings, tighter) = (accepted.sandbox(), edited.sandbox());
-    settings.offline |= tighter.offline || args.offline;
+    settings.offline |= tighter.offline || offline;
     settings.hide.extend(tighter.hide);
 
     let store = RecordStore::of(system, &accepted, &root);
@@ -43,7 +47,7 @@ pub fn here<'a>(system: &'a System, args: &Args) -> Result<Occasion<'a>> {
         survey: Survey { root, terrain: Terrain::new(policies, agent) },
         settings,
         opening,
-        hosts: args.host.clone(),
+        hosts: hosts.to_vec(),
         cwd,
         decisions: store.folder,
     })

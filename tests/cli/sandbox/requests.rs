@@ -114,7 +114,7 @@ commands = "touch reviewed; touch ~/.local/state/vetogate/planted; true"
 }
 
 #[test]
-fn the_clerk_writes_through_no_link_that_was_planted_for_it() {
+fn the_broker_writes_through_no_link_that_was_planted_for_it() {
     let fixture = ApprovalFixture::new(POLICY);
     fixture.world.add_zones();
     let propose = format!(
@@ -133,7 +133,7 @@ fn the_clerk_writes_through_no_link_that_was_planted_for_it() {
 #[test]
 fn the_socket_runs_no_command_that_is_for_a_person() {
     let world = World::guarded("");
-    let letter = json!({
+    let request = json!({
         "version": 1,
         "task": {"command": ["away", "on"]},
         "folder": world.project,
@@ -144,7 +144,7 @@ fn the_socket_runs_no_command_that_is_for_a_person() {
 s = socket.socket(socket.AF_UNIX); s.connect('socket'); s.send(sys.stdin.buffer.read())
 print(s.makefile().read())\"";
     for (sent, refusal) in
-        [(letter.to_string(), "not run for a sandbox"), ("{".to_owned(), "cannot be read")]
+        [(request.to_string(), "not run for a sandbox"), ("{".to_owned(), "cannot be read")]
     {
         let ran = run(&mut world.sandbox(&[], script), (sent + "\n").as_bytes()).succeeded();
         assert!(ran.stdout.contains(refusal), "{ran:#?}");

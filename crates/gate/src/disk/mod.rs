@@ -16,13 +16,13 @@ use std::rc::Rc;
 
 use vetogate_authority::decisions::{PlanRequirements, Records};
 use vetogate_authority::{drafts, project_at};
+use vetogate_broker::CALLER_PREFIX;
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
 };
 use vetogate_sys::{Checkout, Disk, Memo, System, files, hex};
 
 use crate::Identity;
-use crate::forward::CALLERS;
 use crate::session::{Ownership, Session, blob_of};
 use git::Git;
 pub(crate) use status::Committed;
@@ -140,13 +140,16 @@ impl Facts for DiskFacts<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        let value = std::env::var_os(format!("{CALLERS}{name}")).or_else(|| std::env::var_os(name));
+        let value =
+            std::env::var_os(format!("{CALLER_PREFIX}{name}")).or_else(|| std::env::var_os(name));
         value.map(|value| value.to_string_lossy().into_owned())
     }
 
     fn variable_names(&self) -> Vec<String> {
         let names = std::env::vars_os().map(|(name, _)| name);
-        names.map(|name| name.to_string_lossy().trim_start_matches(CALLERS).to_owned()).collect()
+        names
+            .map(|name| name.to_string_lossy().trim_start_matches(CALLER_PREFIX).to_owned())
+            .collect()
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {

@@ -90,7 +90,7 @@ fn try_respond(
     let name = name.transpose()?;
     let system = System::from_pins(arguments)?;
     let bytes = read_payload(input)?;
-    if let Some(socket) = forward::socket(&system) {
+    if let Some(socket) = vetogate_broker::socket(&system) {
         return forward::hook(&socket, host, &system.home, &bytes).map_err(HookError::Sandbox);
     }
     let payload = Payload::parse(host, &bytes)?;

@@ -17,7 +17,7 @@ use std::{env, fs, thread};
 use landlock::{Ruleset, RulesetAttr, Scope};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::Pid;
-use vetogate_gate::forward::{OWN_SOCKET, SANDBOX_VARIABLE};
+use vetogate_broker::{OWN_SOCKET, SANDBOX_VARIABLE};
 
 use crate::{Error, Plan};
 
@@ -107,7 +107,9 @@ impl Confined {
 
     fn entry(&self) -> io::Result<Vec<OsString>> {
         Ok(match has_terminal() {
-            true => vec![env::current_exe()?.into(), "run".into(), "--enter".into(), "--".into()],
+            true => {
+                vec![env::current_exe()?.into(), "internal".into(), "enter".into(), "--".into()]
+            }
             false => Vec::new(),
         })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
-use vetogate_gate::forward::OWN_SOCKET;
+use vetogate_broker::OWN_SOCKET;
 
 use crate::{Access, Error, Plan};
 

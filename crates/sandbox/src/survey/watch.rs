@@ -7,28 +7,25 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
-use vetogate_gate::forward::{self, at_socket};
 use vetogate_policy::sections::sandbox::Ground;
-use vetogate_sys::{System, files};
+use vetogate_sys::{Channel, System, channel, files};
 
 use super::{Findings, Survey, Walk};
 
 const IDLE: Duration = Duration::from_secs(15 * 60);
 const TICK: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const CHANGES: WatchFlags = WatchFlags::CREATE
     .union(WatchFlags::DELETE)
     .union(WatchFlags::MOVE)
@@ -49,13 +46,11 @@ const LOCAL: [u32; 8] = [
 ];
 
 fn socket(system: &System, survey: &Survey) -> PathBuf {
-    forward::folder(system).join(format!("watch-{}", survey.name()))
+    system.state.sandboxes().join(format!("watch-{}", survey.name()))
 }
 
 pub(super) fn ask(system: &System, survey: &Survey) -> Option<Findings> {
-    let stream = at_socket(&socket(system, survey), UnixStream::connect).ok()?;
-    stream.set_read_timeout(Some(PATIENCE)).ok()?;
-    serde_json::from_reader(io::BufReader::new(stream)).ok()
+    Channel::connect(&socket(system, survey)).ok()?.receive(TIMEOUT).ok()
 }
 
 /// Starts a watcher for the next sandbox. Without one that sandbox is slower, and no more than that.
@@ -66,19 +61,21 @@ pub(super) fn start(system: &System, survey: &Survey, folders: usize) -> Option<
     let kind = rustix::fs::statfs(&survey.root).ok()?.f_type;
     LOCAL.contains(&(kind as u32)).then_some(())?;
     let mut watcher = Command::new(std::env::current_exe().ok()?);
-    watcher.args(["run", "--watch", "--"]).args(system.pins()).current_dir("/").process_group(0);
-    watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    watcher.spawn().ok()?.stdin?.write_all(&serde_json::to_vec(survey).ok()?).ok()
+    watcher.args(["internal", "watch", "--"]).args(system.pins()).current_dir("/").process_group(0);
+    let (watcher, _) = Channel::spawn(watcher.stderr(Stdio::null())).ok()?;
+    watcher.send(survey).ok()
 }
 
-/// Answers questions until nobody has asked for a while, or the project or the socket is gone.
-pub fn serve(system: &System, survey: &Survey) -> io::Result<()> {
+/// Takes a survey from the process that started this one, and keeps it current until nobody has
+/// asked for a while, or the project or the socket is gone.
+pub fn serve(system: &System) -> io::Result<()> {
+    let survey = &Channel::to_parent()?.receive(TIMEOUT)?;
     let socket = socket(system, survey);
     let lock = socket.with_extension("lock");
     let only_one = files::open_private(&lock, File::options().write(true))?;
     only_one.try_lock()?;
     files::if_present(fs::remove_file(&socket))?;
-    let listener = at_socket(&socket, UnixListener::bind)?;
+    let listener = channel::listen(&socket)?;
     let (sender, askers) = mpsc::channel();
     thread::spawn(move || listener.incoming().flatten().try_for_each(|it| sender.send(it)));
     let answer_all = || -> io::Result<()> {
@@ -86,8 +83,8 @@ pub fn serve(system: &System, survey: &Survey) -> io::Result<()> {
         while last.elapsed() < IDLE && socket.exists() && survey.root.exists() {
             let asker = askers.recv_timeout(TICK);
             watcher.catch_up()?;
-            if let Ok(mut asker) = asker {
-                let _ = asker.write_all(&serde_json::to_vec(&watcher.walk.findings)?);
+            if let Ok(asker) = asker {
+                let _ = Channel::new(asker).and_then(|asker| asker.send(&watcher.walk.findings));
                 last = Instant::now();
             }
         }

@@ -12,7 +12,6 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::{Pause, ProjectPolicy, Sources, project_at, project_root};
-use vetogate_gate::forward;
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_sys::System;
@@ -35,7 +34,7 @@ pub struct Subject {
 impl Subject {
     pub fn at(folder: Option<PathBuf>) -> Result<Self> {
         let system = System::from_env()?;
-        ensure!(forward::socket(&system).is_none(), "run this outside the sandbox");
+        ensure!(vetogate_broker::socket(&system).is_none(), "run this outside the sandbox");
         let folder = folder.unwrap_or_else(|| ".".into());
         let here = folder.canonicalize();
         let here = here.with_context(|| format!("cannot find the folder {}", folder.display()))?;

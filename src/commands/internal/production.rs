@@ -15,7 +15,6 @@ const ACTOR: &str = "produce";
 
 /// The steps of `produce` that need the state. They start nothing, so a sandbox may forward them
 #[derive(clap::Args)]
-#[command(hide = true)]
 pub struct Args {
     step: Step,
     path: PathBuf,

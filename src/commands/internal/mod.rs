@@ -1,0 +1,55 @@
+mod production;
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use vetogate_sys::System;
+
+use crate::terminal::Exit;
+
+/// What Vetogate's own processes start. These can change in any version
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Serve a sandbox's socket
+    Broker {
+        #[arg(long)]
+        agent: Option<String>,
+        #[arg(last = true)]
+        pins: Vec<OsString>,
+    },
+    /// Become a command inside its sandbox, so that Ctrl-C reaches it
+    Enter {
+        #[arg(last = true)]
+        command: Vec<OsString>,
+    },
+    /// Keep the survey of a large project current
+    #[cfg(target_os = "linux")]
+    Watch {
+        #[arg(last = true)]
+        pins: Vec<OsString>,
+    },
+    Production(production::Args),
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    match args.command {
+        Command::Broker { agent, pins } => {
+            vetogate_sandbox::serve_broker(&System::from_pins(pins)?, agent.as_deref())?;
+            Ok(Exit::Refused)
+        }
+        Command::Enter { command } => Err(vetogate_sandbox::exec(&command).into()),
+        #[cfg(target_os = "linux")]
+        Command::Watch { pins } => {
+            vetogate_sandbox::watch(&System::from_pins(pins)?)?;
+            Ok(Exit::Done)
+        }
+        Command::Production(args) => production::run(args),
+    }
+}
