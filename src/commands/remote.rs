@@ -24,7 +24,7 @@ enum Command {
         servers: Vec<Url>,
     },
     /// Show the servers, and check that the token works
-    LogStatus {
+    Status {
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<Exit> {
             outln!("{}.", escape(&news))?;
             log(&system, news, LogStatus::Accepted)?;
         }
-        Command::LogStatus { json } => return status(Remote::load(&system, &trust.project)?, json),
+        Command::Status { json } => return status(Remote::load(&system, &trust.project)?, json),
         Command::Remove => {
             if Remote::forget(&system, &trust.project)? {
                 log(&system, format!("the remote inbox of {title}"), LogStatus::Removed)?;
