@@ -1,0 +1,7 @@
+//! Rules for the shape of the code that the compiler does not enforce.
+
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+mod cycles;
+mod modules;
+mod resolve;
