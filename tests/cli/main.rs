@@ -31,6 +31,7 @@ mod own_files;
 mod packaging;
 mod plans;
 mod plugin;
+mod prompt;
 mod proposals;
 mod remote;
 mod safe_files;

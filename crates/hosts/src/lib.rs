@@ -1,10 +1,12 @@
 //! Each agent client's payloads, answers and settings.
 
 mod answer;
+mod answering_hooks;
 mod fields;
 mod host;
 mod locations;
 mod payload;
+mod process;
 mod prompt;
 mod tools;
 
