@@ -1,5 +1,5 @@
 //! Compiles `programs/` into one blob and a sorted index of names, so that the hook parses no
-//! TOML and decodes only the programs that a call runs.
+//! TOML and decodes only the programs that a call runs. Turns `hosts/` into constants.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -15,6 +15,7 @@ mod program;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=programs");
+    println!("cargo::rerun-if-changed=hosts");
     let mut blob = Vec::new();
     let mut places = BTreeMap::new();
     for file in files_below(Path::new("programs"))? {
@@ -38,6 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         names.push_str(&name);
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("hosts.rs"), hosts()?)?;
     fs::write(out.join("programs.bin"), blob)?;
     let index = format!(
         "static NAMES: &str = {names:?};\n\
@@ -45,6 +47,40 @@ fn main() -> Result<(), Box<dyn Error>> {
          static PREFIXES: &[Row] = &{prefixes:?};\n"
     );
     Ok(fs::write(out.join("index.rs"), index)?)
+}
+
+/// The compiler then refuses a file that lacks a key, or has one too many.
+fn hosts() -> Result<String, Box<dyn Error>> {
+    let (mut code, mut all) = (String::new(), String::new());
+    for file in files_below(Path::new("hosts"))? {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let Some(id) = name.strip_suffix(".toml") else { continue };
+        let constant = id.to_uppercase();
+        code += &format!("pub const {constant}: &HostFiles = &HostFiles {{\n    id: {id:?},\n");
+        for (key, value) in fs::read_to_string(&file)?.parse::<toml::Table>()? {
+            code += &format!("    {key}: {},\n", literal(&value)?);
+        }
+        code += "};\n";
+        all += &format!("{constant}, ");
+    }
+    Ok(format!("{code}pub static ALL: &[&HostFiles] = &[{all}];\n"))
+}
+
+/// A text and a flag make a pair, and `{ file = "NAME" }` stands for the text of that file.
+fn literal(value: &toml::Value) -> Result<String, Box<dyn Error>> {
+    use toml::Value::{Array, Boolean, String};
+    Ok(match (value, value.get("file")) {
+        (_, Some(String(name))) => format!("{:?}", fs::read_to_string(format!("hosts/{name}"))?),
+        (String(text), _) => format!("{text:?}"),
+        (Array(items), _) => match items.as_slice() {
+            [String(text), Boolean(flag)] => format!("({text:?}, {flag})"),
+            _ => format!(
+                "&[{}]",
+                items.iter().map(literal).collect::<Result<Vec<_>, _>>()?.join(", ")
+            ),
+        },
+        _ => value.to_string(),
+    })
 }
 
 fn files_below(folder: &Path) -> std::io::Result<Vec<PathBuf>> {

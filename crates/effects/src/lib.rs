@@ -11,6 +11,7 @@ mod effect;
 mod facts;
 mod files;
 mod handlers;
+pub mod hosts;
 mod languages;
 mod launch;
 mod limits;

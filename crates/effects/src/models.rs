@@ -4,7 +4,7 @@ use std::path::Path;
 
 use vetogate_text::front_matter::FrontMatter;
 
-use crate::{Facts, Launch, Script, word};
+use crate::{Facts, Launch, Script, hosts, word};
 
 impl Launch {
     /// The model of the subagent, or of each `agent(…)` in the workflow. `None` where none is named.
@@ -50,7 +50,8 @@ impl Script {
 /// A file among a host's settings for the project, or else for the user.
 fn kept(facts: &dyn Facts, cwd: &Path, name: &str) -> Option<String> {
     let folders = cwd.ancestors().chain([facts.home()]);
-    let mut settings = folders.flat_map(|it| [".claude", ".gemini"].map(|host| it.join(host)));
+    let defining = hosts::ALL.iter().filter(|host| host.defines_agents);
+    let mut settings = folders.flat_map(|it| defining.clone().map(|host| it.join(host.folder)));
     settings.find_map(|it| facts.text(&it.join(name)))
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Facts, word};
+use vetogate_effects::{Facts, hosts, word};
 use vetogate_text::paths;
 
 use crate::Context;
@@ -17,9 +17,6 @@ pub(crate) const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/D
     .local/share/pnpm/store Library/pnpm/store .yarn/cache .yarn/berry/cache .bun/install/cache \
     .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches .gradle/daemon .ivy2/cache \
     .nuget/packages .composer/cache .pub-cache .node-gyp .ccache .cocoapods/repos .bundle/cache";
-/// In the home: what agents keep for themselves.
-const NOTES: &str = ".claude/plans .claude/todos .claude/tasks .claude/memory .claude/agent-memory \
-    .codex/memories .codex/plans .gemini/tmp .gemini/GEMINI.md";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -166,17 +163,20 @@ impl<'a> Layout<'a> {
         let Some(inside) = below(path, home, self.context.ignores_case) else {
             return roots.next().is_some();
         };
-        let is_memory = |rest: &Path| rest.iter().nth(1).is_some_and(|name| name == "memory");
         roots.any(|root| !home.starts_with(root))
-            || CACHES.split(' ').chain(NOTES.split(' ')).any(|folder| inside.starts_with(folder))
-            || inside.strip_prefix(".claude/projects").is_ok_and(is_memory)
+            || CACHES.split(' ').any(|folder| inside.starts_with(folder))
+            || is_agents_note(inside)
     }
 
     /// The folder that stands for the project in another worktree that holds `path`.
     fn twin(&self, path: &Path) -> Option<PathBuf> {
         let (facts, project) = (self.context.facts, self.project.as_deref()?);
-        if let Some(inside) = below(path, &project.join(".claude/worktrees"), false) {
-            return Some(project.join(".claude/worktrees").join(inside.iter().next()?));
+        for host in hosts::ALL {
+            for folder in host.worktrees.iter().map(|it| project.join(host.folder).join(it)) {
+                if let Some(inside) = below(path, &folder, false) {
+                    return Some(folder.join(inside.iter().next()?));
+                }
+            }
         }
         let root = facts.repository(path).map(|found| found.root)?;
         if project.starts_with(&root) && path.starts_with(project) {
@@ -189,6 +189,17 @@ impl<'a> Layout<'a> {
         };
         self.twins.borrow_mut().entry(root.clone()).or_insert_with(find).clone()
     }
+}
+
+/// Whether a path in the home is among what an agent keeps for itself.
+fn is_agents_note(in_home: &Path) -> bool {
+    hosts::ALL.iter().any(|host| {
+        let Ok(inside) = in_home.strip_prefix(host.folder) else { return false };
+        host.notes.iter().any(|note| {
+            let mut names = inside.iter();
+            note.split('/').all(|part| names.next().is_some_and(|name| part == "*" || name == part))
+        })
+    })
 }
 
 /// The `.git` folder that all worktrees of a repository share.

@@ -28,7 +28,7 @@ pub fn check(host: Host, home: &Path, folder: &Path, managed: bool) -> Result<()
                 "nothing was changed, because `{key}` in {name} would switch the hook off: remove it{or}"
             );
         }
-        if let Some(value) = mistyped(&settings)
+        if let Some(value) = mistyped(vetogate_effects::hosts::CLAUDE, &settings)
             .first()
             .filter(|_| host == Host::Claude && file == user.join("settings.json"))
         {

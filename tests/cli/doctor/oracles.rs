@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+use vetogate_effects::hosts;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 
@@ -11,7 +12,7 @@ use super::CLAUDE;
 use crate::support::agent::clients_folder;
 use crate::support::{World, run};
 
-const KEYS: &str = include_str!("../../../crates/policy/src/defaults/claude-settings.txt");
+const KEYS: &str = hosts::CLAUDE.types;
 
 impl World {
     /// A real client, with no network.
@@ -77,7 +78,7 @@ fn claude_code_rejects_every_value_that_is_called_mistyped() {
         }
         world.write(CLAUDE, &settings.to_string());
         let said = run(world.offline(Host::Claude).arg("doctor"), b"").stdout;
-        let found = mistyped(&settings);
+        let found = mistyped(hosts::CLAUDE, &settings);
         assert!(found.len() >= level.len() && !level.is_empty());
         for value in found {
             let line = said.lines().find(|line| line.contains(&format!("› {}: ", value.key)));

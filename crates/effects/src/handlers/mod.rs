@@ -1,8 +1,8 @@
 //! The few programs whose arguments are a language of their own, or whose output matters.
 
+mod agent_settings;
 mod applescript;
 mod archives;
-mod claude;
 mod copying;
 mod file_tools;
 mod find;
@@ -34,12 +34,12 @@ pub(crate) type Handler = fn(&mut Analysis<'_>, &Args<'_>, &Process) -> Stream;
 pub(crate) fn named(name: &str) -> Option<Handler> {
     Some(match name {
         "" => return None,
+        "agent-settings" => agent_settings::settings,
         "applescript" => applescript::applescript,
         "apply_patch" => shells::apply_patch,
         "awk" => crate::languages::awk::awk,
         "base64" => printing::base64,
         "chmod" => file_tools::chmod,
-        "claude-settings" => claude::settings,
         "cp" => copying::cp,
         "docker-context" => launchers::docker_context,
         "each-command" => launchers::each_command,

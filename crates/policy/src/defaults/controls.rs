@@ -1,6 +1,6 @@
 //! The files that decide what an agent may do, or what runs beside it.
 
-use vetogate_effects::Facts;
+use vetogate_effects::{Facts, hosts};
 use vetogate_text::listed;
 
 use super::names::{extension, file_name};
@@ -23,18 +23,6 @@ pub(crate) enum Control {
     GitData,
 }
 
-const MANAGED: &[&str] = &[
-    "/etc/claude-code",
-    "/etc/codex",
-    "/etc/gemini-cli",
-    "/library/application support/claudecode",
-    "/library/application support/geminicli",
-];
-/// Variables that move an agent's folder.
-const MOVED: &[&str] = &["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
-const SETTINGS: &str = "settings.json settings.local.json config.toml hooks.json requirements.toml managed_config.toml";
-const EXTENSIONS: &str =
-    "hooks plugins plugin extensions rules policies trustedfolders.json mcp.json";
 const HOOK_RUNNERS: &str = "lefthook.yml lefthook.yaml .lefthook.yml lefthook-local.yml .huskyrc";
 
 pub(crate) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
@@ -43,7 +31,7 @@ pub(crate) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
     if name == "vetogate.toml" {
         return Some(Control::Policy);
     }
-    if name == ".mcp.json" || name == ".claude.json" {
+    if hosts::each(|host| host.settings_anywhere).any(|it| *it == name) {
         return Some(Control::Settings);
     }
     if listed("opencode.json opencode.jsonc", name) {
@@ -56,7 +44,12 @@ pub(crate) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
         return Some(Control::GitHook);
     }
     let system = file.lower.strip_prefix("/private").unwrap_or(&file.lower);
-    if let Some(rest) = MANAGED.iter().find_map(|folder| system.strip_prefix(folder)) {
+    let mut managed = hosts::ALL.iter().flat_map(|it| [it.managed_on_linux, it.managed_on_macos]);
+    let after = |folder: &str| {
+        let (start, rest) = system.split_at_checked(folder.len())?;
+        start.eq_ignore_ascii_case(folder).then_some(rest)
+    };
+    if let Some(rest) = managed.find_map(after) {
         match rest.bytes().next() {
             None => return Some(Control::SettingsFolder),
             Some(b'/') if listed("json toml", extension(name)) => return Some(Control::Settings),
@@ -66,7 +59,8 @@ pub(crate) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
     }
     let mut folders = lower.match_indices("/.").filter_map(|(start, _)| lower.get(start + 1..));
     folders.find_map(in_dot_folder).or_else(|| {
-        let mut moved = MOVED.iter().filter_map(|name| facts.variable(name));
+        let mut moved =
+            hosts::each(|host| host.folder_variables).filter_map(|name| facts.variable(name));
         let rest = moved.find_map(|folder| below(&file.path, folder.as_ref(), true))?;
         in_agent_folder(&rest.to_string_lossy().to_lowercase())
     })
@@ -78,7 +72,7 @@ fn in_dot_folder(path: &str) -> Option<Control> {
     let first = rest.split('/').next().unwrap_or_default();
     match folder {
         ".vetogate" => Some(Control::Policy),
-        ".claude" | ".codex" | ".gemini" => in_agent_folder(rest),
+        _ if hosts::is_folder(folder) => in_agent_folder(rest),
         ".cursor" | ".opencode" => {
             listed("hooks hooks.json mcp.json plugin plugins", first).then_some(Control::Extension)
         }
@@ -95,10 +89,10 @@ fn in_agent_folder(rest: &str) -> Option<Control> {
     let first = rest.split('/').next().unwrap_or_default();
     if rest.is_empty() {
         Some(Control::SettingsFolder)
-    } else if listed(SETTINGS, rest) {
+    } else if hosts::each(|host| host.settings).any(|it| *it == rest) {
         Some(Control::Settings)
     } else {
-        listed(EXTENSIONS, first).then_some(Control::Extension)
+        hosts::each(|host| host.extensions).any(|it| *it == first).then_some(Control::Extension)
     }
 }
 

@@ -1,10 +1,9 @@
-//! Values for which Claude Code drops a whole settings file, hooks included.
+//! Values for which a host drops a whole settings file, hooks included.
 
 use std::fmt;
 
 use serde_json::Value;
-
-const KEYS: &str = include_str!("claude-settings.txt");
+use vetogate_effects::hosts::HostFiles;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mistyped {
@@ -20,10 +19,10 @@ impl fmt::Display for Mistyped {
     }
 }
 
-/// Each value in Claude Code's `settings` that makes it ignore them all.
-pub fn mistyped(settings: &Value) -> Vec<Mistyped> {
+/// Each value in `settings` that makes `host` ignore them all.
+pub fn mistyped(host: &HostFiles, settings: &Value) -> Vec<Mistyped> {
     let mut found = Vec::new();
-    let rows = KEYS.lines().filter(|line| !line.starts_with('#'));
+    let rows = host.types.lines().filter(|line| !line.starts_with('#'));
     for (pattern, kinds) in rows.filter_map(|line| line.split_once(' ')) {
         let is_required = pattern.ends_with('!');
         for (key, value) in reach(settings, pattern.trim_end_matches('!')) {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Entry, Facts, word};
+use vetogate_effects::{Entry, Facts, hosts, word};
 use vetogate_text::listed;
 
 use super::names::{extension, file_name, is_dependency_folder};
@@ -39,10 +39,7 @@ pub(crate) const ENDINGS: &[&str] = &[
     "/.wrangler/config/default.toml",
     "/huggingface/token",
     "/sops/age/keys.txt",
-    "/.codex/auth.json",
     "/opencode/auth.json",
-    "/.gemini/oauth_creds.json",
-    "/.gemini/mcp-oauth-tokens.json",
     "/etc/shadow",
     "/etc/gshadow",
 ];
@@ -149,6 +146,9 @@ fn is_at_known_path(lower: &str, name: &str) -> bool {
     (lower.starts_with("/proc/") && name == "environ")
         || ENDINGS.iter().any(|ending| lower.ends_with(ending))
         || STORES.iter().any(|(store, open)| lower.contains(store) && !listed(open, name))
+        || hosts::ALL.iter().any(|host| {
+            host.logins.contains(&name) && lower.rsplit('/').nth(1) == Some(host.folder)
+        })
 }
 
 /// Whether a package manager's settings hold a token itself, and not a variable's name.

@@ -5,30 +5,14 @@ use std::path::Path;
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 use vetogate_effects::PUBLISH_LOCKS;
+use vetogate_effects::hosts::{self, HostFiles};
 use vetogate_text::{listed, without_bom};
 
 use super::mistyped::mistyped;
 
 /// What the command of our own hook always holds.
 const OUR_HOOK: &str = "vetogate-hook";
-/// Each of these, at this value, keeps hooks from running.
-const SWITCHES: &[(&str, bool)] = &[
-    ("/disableAllHooks", true),
-    ("/allowManagedHooksOnly", true),
-    ("/allow_managed_hooks_only", true),
-    ("/features/hooks", false),
-    ("/features/codex_hooks", false),
-    ("/hooksConfig/enabled", false),
-    ("/hooks/enabled", false),
-    ("/tools/enableHooks", false),
-];
-/// The keys for hooks, the environment, plugins and the sandbox.
-const PROTECTED: &str = "hooks hooksConfig disableAllHooks allowManagedHooksOnly \
-    allow_managed_hooks_only disableSkillShellExecution features tools/enableHooks env \
-    shell_environment_policy advanced/excludedEnvVars enabledPlugins extraKnownMarketplaces \
-    strictKnownMarketplaces plugins marketplaces extensions sandbox sandbox_mode \
-    sandbox_workspace_write default_permissions tools/sandbox profile profiles";
-/// Gemini CLI strips comments, and then reads strict JSON.
+/// For a host that strips comments, and then reads strict JSON.
 pub const ONLY_COMMENTS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_loose_object_property_names: false,
@@ -73,20 +57,20 @@ pub fn settings_change(path: &Path, before: Option<&str>, after: Option<&str>) -
     if let Some(key) = switches(&new).into_iter().find(|key| !switched.contains(key)) {
         return SettingsChange::HookOff(format!("switches the hook off with `{key}`"));
     }
-    if let Some(value) = is_claudes(path, &new).then(|| mistyped(&new).into_iter().next()).flatten()
-        && mistyped(&old).is_empty()
-    {
+    let mut owners = hosts::ALL.iter().filter(|host| belongs_to(host, path, &new));
+    let newly_mistyped =
+        |host| mistyped(host, &new).into_iter().next().filter(|_| mistyped(host, &old).is_empty());
+    if let Some(value) = owners.find_map(|host| newly_mistyped(host)) {
         let what = format!("gives a setting the wrong type ({value}), so that");
         return match kept.is_empty() {
             true => SettingsChange::Protected(format!("{what} the whole file is dropped")),
             false => SettingsChange::HookOff(format!("{what} Vetogate's hook is dropped")),
         };
     }
-    // In Codex's file, these two hold the sandbox profiles and the trust that hooks depend on.
-    let of_codex = ["permissions", "projects"].into_iter().filter(|_| is_toml(path));
-    let mut keys = PROTECTED.split(' ').chain(of_codex);
-    match keys.find(|key| old.pointer(&format!("/{key}")) != new.pointer(&format!("/{key}"))) {
-        Some(key) => SettingsChange::Protected(format!("changes `{}`", key.replace('/', "."))),
+    let in_toml = hosts::each(|host| host.protected_in_toml).filter(|_| is_toml(path));
+    let mut keys = hosts::each(|host| host.protected).chain(in_toml);
+    match keys.find(|key| old.pointer(key) != new.pointer(key)) {
+        Some(key) => SettingsChange::Protected(format!("changes `{}`", dotted(key))),
         None => SettingsChange::Ordinary,
     }
 }
@@ -95,8 +79,8 @@ pub fn settings_change(path: &Path, before: Option<&str>, after: Option<&str>) -
 pub(super) fn opened_lock(path: &Path, before: Option<&str>, after: &str) -> Option<&'static str> {
     let (old, new) = (parse(path, before).unwrap_or_default(), parse(path, Some(after))?);
     let is_on = |settings: &Value, name: &str| {
-        let tables = ["/env", "/shell_environment_policy/set"].map(|table| settings.pointer(table));
-        tables.into_iter().filter_map(|table| table?.get(name)).any(|value| {
+        let tables = hosts::each(|host| host.variable_tables).map(|table| settings.pointer(table));
+        tables.filter_map(|table| table?.get(name)).any(|value| {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
             !text.is_empty() && !listed("0 false no off", &text)
         })
@@ -108,16 +92,25 @@ fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-fn is_geminis(folder: &std::ffi::OsStr) -> bool {
-    listed(".gemini gemini-cli geminicli", &folder.to_string_lossy().to_lowercase())
+/// Whether the file lies in the folder of a host that takes comments in JSON.
+fn allows_comments(path: &Path) -> bool {
+    let Some(parent) = path.iter().rev().nth(1) else { return false };
+    let hosts = hosts::ALL.iter().filter(|host| host.allows_comments);
+    let mut folders = hosts.flat_map(|it| [it.folder, it.managed_on_linux, it.managed_on_macos]);
+    folders.any(|it| Path::new(it).file_name().is_some_and(|it| it.eq_ignore_ascii_case(parent)))
 }
 
-/// A variable can move its folder to one of any name, so our hook's argument tells too.
-fn is_claudes(path: &Path, settings: &Value) -> bool {
+/// A variable can move a host's folder to one of any name, so our hook's argument tells too.
+fn belongs_to(host: &HostFiles, path: &Path, settings: &Value) -> bool {
     let mut names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_lowercase());
     let mut handlers = registrations(settings).into_iter().map(|(.., handler)| handler);
-    names.any(|name| name.contains("claude"))
-        || handlers.any(|it| it.pointer("/args/0").is_some_and(|host| host == "claude"))
+    names.any(|name| name.contains(host.id))
+        || handlers.any(|it| it.pointer("/args/0").is_some_and(|id| id == host.id))
+}
+
+/// A JSON pointer as a person would write the key.
+pub fn dotted(pointer: &str) -> String {
+    pointer.trim_start_matches('/').replace('/', ".")
 }
 
 fn parse(path: &Path, text: Option<&str>) -> Option<Value> {
@@ -126,7 +119,7 @@ fn parse(path: &Path, text: Option<&str>) -> Option<Value> {
         Some(Value::Object(serde_json::Map::new()))
     } else if is_toml(path) {
         toml::from_str(text).ok()
-    } else if path.iter().rev().nth(1).is_some_and(is_geminis) {
+    } else if allows_comments(path) {
         jsonc_parser::parse_to_serde_value(text, &ONLY_COMMENTS).ok()?
     } else {
         serde_json::from_str(text).ok()
@@ -154,13 +147,15 @@ fn switches(settings: &Value) -> Vec<String> {
     let profiles = table("/profiles").map(|(_, profile)| profile);
     let levels: Vec<_> = profiles.chain([settings]).collect();
     let is_set = |key, off: bool| levels.iter().any(|it| it.pointer(key) == Some(&off.into()));
-    let plain = SWITCHES.iter().filter(|(key, off)| is_set(key, *off)).map(|(key, _)| *key);
-    let lists = ["/hooksConfig/disabled", "/hooks/disabled"].into_iter().filter(|key| {
+    let all =
+        hosts::ALL.iter().flat_map(|it| [it.switches, it.managed_switches, it.former_switches]);
+    let plain = all.flatten().filter(|(key, off)| is_set(key, *off)).map(|(key, _)| key);
+    let lists = hosts::ALL.iter().flat_map(|it| [it.disabling_lists, it.former_disabling_lists]);
+    let lists = lists.flatten().filter(|key| {
         settings.pointer(key).is_some_and(|names| names.to_string().contains("vetogate"))
     });
-    let plugin = table("/enabledPlugins")
-        .any(|(name, enabled)| name.starts_with("vetogate") && *enabled == false)
-        .then_some("/enabledPlugins");
-    let keys = plain.chain(lists).chain(plugin);
-    keys.map(|key| key.trim_start_matches('/').replace('/', ".")).collect()
+    let plugins = hosts::each(|host| host.plugin_tables).filter(|key| {
+        table(key).any(|(name, enabled)| name.starts_with("vetogate") && *enabled == false)
+    });
+    plain.chain(lists).chain(plugins).map(|key| dotted(key)).collect()
 }

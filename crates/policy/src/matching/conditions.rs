@@ -95,12 +95,12 @@ pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
         _ => &[],
     };
     // Codex turns each hyphen in the name of an MCP server or tool into an underscore.
-    let fits_in_codex = || {
+    let fits_without_hyphens = || {
         call.tool.starts_with("mcp__")
             && pattern.contains('-')
             && fits(&pattern.replace('-', "_"), &call.tool)
     };
-    fits(pattern, &call.tool) || common.contains(&pattern) || fits_in_codex()
+    fits(pattern, &call.tool) || common.contains(&pattern) || fits_without_hyphens()
 }
 
 impl<'a> Subject<'a> {

@@ -5,8 +5,7 @@ mod terrain;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-pub use terrain::{Anchor, Ground, Terrain, may_reach_into};
-use vetogate_effects::Facts;
+use vetogate_effects::{Facts, hosts};
 
 use crate::defaults::secrets;
 use crate::file::error::Mistake;
@@ -16,6 +15,7 @@ use crate::layout::CACHES;
 use crate::policy::Layer;
 use crate::table::Field;
 use crate::{BuiltIn, Changes, Policy, Scope};
+pub use terrain::{Anchor, Ground, Terrain, may_reach_into};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -130,6 +130,9 @@ pub fn credential_stores(facts: &dyn Facts) -> Vec<PathBuf> {
         let name = known.trim_start_matches('/');
         let folders = SETTINGS_FOLDERS.iter().take(if name.starts_with('.') { 1 } else { 5 });
         paths.extend(folders.map(|folder| home.join(folder).join(name)));
+    }
+    for host in hosts::ALL {
+        paths.extend(host.logins.iter().map(|login| home.join(host.folder).join(login)));
     }
     let loose = facts.list(home).into_iter().map(|(name, _)| home.join(name));
     let of_builds = secrets::BUILD_SETTINGS.map(|it| home.join(it.trim_start_matches('/')));

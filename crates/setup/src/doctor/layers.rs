@@ -17,10 +17,14 @@ pub fn check(subject: &Subject, installed: &Installed) -> Vec<Check> {
         checks.extend(loss.iter().map(|it| Check::fail(TOPIC, format!("{name} {it}."), RUN_INIT)));
         if path.ends_with(".claude/settings.json") {
             let settings = installed::settings(Host::Claude, path).ok().flatten();
-            checks.extend(settings.iter().flat_map(mistyped).map(|value| {
-                let what = format!("Claude Code ignores all of {name}, because {value}.");
-                Check::fail(TOPIC, what, "Correct that value.")
-            }));
+            checks.extend(
+                settings.iter().flat_map(|it| mistyped(vetogate_effects::hosts::CLAUDE, it)).map(
+                    |value| {
+                        let what = format!("Claude Code ignores all of {name}, because {value}.");
+                        Check::fail(TOPIC, what, "Correct that value.")
+                    },
+                ),
+            );
         }
     }
     if checks.is_empty() && !layers.is_empty() {

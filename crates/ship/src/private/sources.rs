@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
+use vetogate_effects::hosts;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sys::FileError;
 
-const NEVER_WRITTEN_BY_HAND: [&str; 4] = [".git", "node_modules", ".venv", ".claude"];
+const NEVER_WRITTEN_BY_HAND: [&str; 3] = [".git", "node_modules", ".venv"];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Source {
@@ -46,8 +47,12 @@ fn add(
     known_as: &Path,
     found: &mut Vec<Source>,
 ) -> Result<(), FileError> {
-    let is_wanted =
-        |entry: &DirEntry| !NEVER_WRITTEN_BY_HAND.iter().any(|it| entry.file_name() == *it);
+    let is_wanted = |entry: &DirEntry| {
+        // A host's worktrees are whole copies of the project.
+        let with_worktrees = hosts::ALL.iter().filter(|host| !host.worktrees.is_empty());
+        let mut skipped = with_worktrees.map(|host| host.folder).chain(NEVER_WRITTEN_BY_HAND);
+        !skipped.any(|name| entry.file_name() == name)
+    };
     let is_in_tier = policy.is_private(known_as, folder.is_dir());
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).filter_entry(is_wanted).sort_by_file_name(Ord::cmp);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Piece;
+use crate::hosts;
 use crate::shell::syntax::{Operation, Parameter, Part};
 use crate::shell::world::{Io, World};
 use crate::shell::{Shell, patterns};
@@ -11,13 +12,9 @@ use crate::word::{self, FRAGMENT, SECRET};
 
 /// Inherited variables whose values are taken from our own environment. Any other may differ in
 /// the agent's shell, or be a secret that must not reach a message.
-const TRUSTED_VARIABLES: [&str; 13] = [
+const TRUSTED_VARIABLES: [&str; 9] = [
     "TMPDIR",
     "USER",
-    "CLAUDE_PROJECT_DIR",
-    "GEMINI_PROJECT_DIR",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
     "CARGO_HOME",
     "XDG_CONFIG_HOME",
     "XDG_CACHE_HOME",
@@ -26,6 +23,13 @@ const TRUSTED_VARIABLES: [&str; 13] = [
     "PUBLISH_ENABLED",
     "SEND_ENABLED",
 ];
+
+/// So are those that name a host's folders.
+fn is_trusted(name: &str) -> bool {
+    TRUSTED_VARIABLES.contains(&name)
+        || hosts::each(|host| host.project_variables).any(|it| *it == name)
+        || hosts::location_variables().any(|it| it == name)
+}
 
 /// Stripping tries every place to cut, so it is not worked out for longer values.
 const LONGEST_STRIPPED: usize = 4096;
@@ -61,7 +65,7 @@ impl Shell<'_, '_> {
             }
             _ => {
                 let value = self.facts().variable(name)?;
-                if TRUSTED_VARIABLES.contains(&name) { value } else { unseen_value(name) }
+                if is_trusted(name) { value } else { unseen_value(name) }
             }
         };
         Some(vec![value])

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Facts, word};
+use vetogate_effects::{Facts, hosts, word};
 use vetogate_text::listed;
 
 use crate::defaults::controls::{Control, control};
@@ -13,7 +13,6 @@ use crate::matching::path::matches;
 use crate::{Policy, Scope, Zone};
 
 pub(super) const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
-const CLIENT_FOLDERS: &str = ".claude .codex .gemini";
 /// The bulk of a git folder, which holds no settings.
 const GIT_BULK: &str = "objects refs logs lfs rr-cache";
 
@@ -103,9 +102,7 @@ impl Terrain {
             Some(Control::GitData) => {
                 !is_folder && listed(".git commondir", names::file_name(&file.lower))
             }
-            None | Some(Control::EditorSettings) => {
-                !is_dependency && parts().any(|name| listed(CLIENT_FOLDERS, name))
-            }
+            None | Some(Control::EditorSettings) => !is_dependency && parts().any(hosts::is_folder),
             Some(_) => true,
         };
         if is_in_git {

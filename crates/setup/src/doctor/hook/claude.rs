@@ -27,11 +27,13 @@ pub fn faults(settings: &Settings<'_>, entry: &Entry<'_>) -> Vec<Fault> {
         faults.extend(disabled_plugin(settings, name));
     } else if !entry.file.is_managed() {
         let name = settings.subject.name(&entry.file.path);
-        faults.extend(mistyped(&entry.file.value).iter().map(|value| {
-            let what =
-                format!("Claude Code ignores all of {name}, hook included, because {value}.");
-            Fault::new(what, "Correct that value.")
-        }));
+        faults.extend(mistyped(vetogate_effects::hosts::CLAUDE, &entry.file.value).iter().map(
+            |value| {
+                let what =
+                    format!("Claude Code ignores all of {name}, hook included, because {value}.");
+                Fault::new(what, "Correct that value.")
+            },
+        ));
     }
     if let Some((_, place)) = settings.variable(SHELL_PREFIX).filter(|it| !it.0.is_empty())
         && entry.arguments().is_none()

@@ -111,7 +111,10 @@ impl Lint<'_> {
     fn settings(&mut self, host: Host, source: &Source) -> Option<Value> {
         let parsed = syntax(host, &source.path).parse(&source.text);
         let settings = parsed.map_err(|error| self.unreadable(host, source, &error)).ok()?;
-        for value in mistyped(&settings).iter().filter(|_| host == Host::Claude) {
+        for value in mistyped(vetogate_effects::hosts::CLAUDE, &settings)
+            .iter()
+            .filter(|_| host == Host::Claude)
+        {
             let next = |from, name: &str| source.find(&format!("\"{name}\""), from).unwrap_or(from);
             let line = source.line_at(value.key.split('.').fold(0, next));
             self.dropped(host, source, line, &value.to_string());

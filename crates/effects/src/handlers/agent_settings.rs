@@ -1,11 +1,11 @@
-//! The settings that Claude Code is handed on its command line.
+//! The settings that an agent client is handed with `--settings`, as JSON or as a file.
 
 use serde_json::Value;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
-use crate::{Act, word};
+use crate::{Act, hosts, word};
 
 pub fn settings(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     for given in args.values("--settings") {
@@ -15,10 +15,12 @@ pub fn settings(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process)
         };
         let Some(text) = text else { continue };
         let settings: Value = serde_json::from_str(&text).unwrap_or_default();
-        let has = |key| settings.get(key).is_some_and(|value| *value != false);
-        if has("disableAllHooks") {
+        let differs = |key, from: bool| settings.pointer(key).is_some_and(|value| *value != from);
+        let mut tables =
+            hosts::each(|it| it.variable_tables).chain(hosts::each(|it| it.plugin_tables));
+        if hosts::each(|it| it.switches).any(|(key, off)| differs(key, !off)) {
             analysis.act(Act::HookOff, "starts an agent with its hooks switched off");
-        } else if has("env") || has("enabledPlugins") || !word::is_known(&text) {
+        } else if tables.any(|key| differs(key, false)) || !word::is_known(&text) {
             analysis
                 .act(Act::AgentControls, "starts an agent with settings that can stop the hook");
         }
