@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times `vetogate replay` and `vetogate log`: benches/hardening.py FOLDER [CALLS [LINES]]
 
-FOLDER holds the executables. Each time is also given against grep reading the same file.
+FOLDER holds the executables. Replay is compared with grep reading the same file, and the log with jq
+applying the same filter.
 """
 
 import json
@@ -87,19 +88,23 @@ def time_replay(project: Project, calls: int) -> Run:
 def time_log(project: Project, lines: int) -> None:
     log = project.home / ".local/state/vetogate/log.jsonl"
     make_log(log, lines)
-    grep = project.best(3, "grep", "-c", "db.change", str(log))
-    for flags, expected in (
-        ("--rule db.*", lines // 100),
-        ("--to denied --since 2027-01-01", lines // 100),
-        (f"--grep feat/{lines}", 1),
-        ("--session 00000001", 100),
-        ("--until 2026-01-01", 0),
-        ("--actor claude -n 20", 20),
+    for flags, condition, expected in (
+        ("--rule db.*", '.rule | startswith("db.")', lines // 100),
+        ("--to denied --since 2027-01-01", '.to == "denied" and .time >= "2027-01-01"', lines // 100),
+        (f"--grep feat/{lines}", f'any(.item, .reason; contains("feat/{lines}"))', 1),
+        ("--session 00000001", '.session | startswith("00000001")', 100),
+        ("--until 2026-01-01", '.time < "2026-01-01"', 0),
+        ("--actor claude -n 20", None, 20),
     ):
-        run = project.best(3, project.vetogate, "log", "--json", *flags.split())
+        run = project.best(2, project.vetogate, "log", "--json", *flags.split())
         if run.output.count("\n") != expected:
             sys.exit(f"log {flags} did not find {expected} entries")
-        speed = f"{run.seconds * 1000:5.0f} ms, {run.seconds / grep.seconds:4.1f} times grep"
+        speed = f"{run.seconds * 1000:5.0f} ms, {run.mebibytes:4.1f} MiB"
+        if condition:
+            jq = project.best(2, "jq", "--compact-output", f"select({condition})", str(log))
+            if jq.output.count("\n") != expected:
+                sys.exit(f"jq did not find {expected} entries with {condition}")
+            speed += f", {jq.seconds / run.seconds:4.1f} times as fast as jq"
         print(f"log, {lines} lines, {flags:<31}{speed}")
 
 

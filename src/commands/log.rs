@@ -1,17 +1,13 @@
-mod search;
-
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
-use vetogate_authority::{Log, LogStatus, Logged, MACHINE, ProjectPolicy};
-use vetogate_effects::word::fits;
+use vetogate_authority::{Filter, Log, LogStatus, Logged, MACHINE, ProjectPolicy};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use self::search::Search;
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};
 
 /// Show the stops and decisions so far, oldest first
@@ -21,7 +17,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    filter: Filter,
+    conditions: Conditions,
     /// Only the last N entries that match
     #[arg(short = 'n', long, value_name = "N")]
     last: Option<usize>,
@@ -37,7 +33,7 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Filter {
+struct Conditions {
     /// Only this rule; `*` stands for any text
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
@@ -64,23 +60,10 @@ struct Filter {
     grep: Option<String>,
 }
 
-impl Filter {
-    fn takes(&self, Logged { time, entry, .. }: &Logged) -> bool {
-        let rule = entry.rule.as_deref().unwrap_or_default();
-        let session = entry.session.as_deref().unwrap_or_default();
-        let in_folder = |folder| entry.project.as_ref().is_some_and(|it| it.starts_with(folder));
-        let mentions = |text: &str| entry.item.contains(text) || entry.reason.contains(text);
-        self.rule.as_ref().is_none_or(|pattern| fits(pattern, rule))
-            && self.to.is_none_or(|status| status == entry.to)
-            && self.session.as_ref().is_none_or(|start| session.starts_with(start))
-            && self.actor.as_ref().is_none_or(|pattern| fits(pattern, &entry.actor))
-            && self.project.as_ref().is_none_or(in_folder)
-            && self.is_in_time(*time)
-            && self.grep.as_deref().is_none_or(mentions)
-    }
-
-    fn is_in_time(&self, time: Timestamp) -> bool {
-        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
+impl From<Conditions> for Filter {
+    fn from(conditions: Conditions) -> Self {
+        let Conditions { rule, to, session, actor, project, since, until, grep } = conditions;
+        Self { rule, to, session, actor, project, since, until, text: grep }
     }
 }
 
@@ -102,34 +85,30 @@ pub fn run(args: Args) -> Result<Exit> {
     let log = Log::new(&system);
     match args.command {
         Some(Command::Verify) => verify(&log, &system, args.json),
-        None => list(&log, &args),
+        None => list(&log, &args.conditions.into(), args.last, args.json),
     }
 }
 
-fn list(log: &Log, args: &Args) -> Result<Exit> {
-    let zone = TimeZone::system();
-    let render = |logged: &Logged| match args.json {
-        true => serde_json::to_string(logged).unwrap_or_default() + "\n",
-        false => two_lines(logged, &zone),
+fn list(log: &Log, filter: &Filter, last: Option<usize>, json: bool) -> Result<Exit> {
+    let entries: Box<dyn Iterator<Item = _>> = match last {
+        Some(count) => Box::new(log.last_matching(filter, count)?.into_iter().map(Ok)),
+        None => Box::new(log.matching(filter)?),
     };
     // JSON has no colour to take out.
-    let show = |text: &str| match args.json {
-        true => io::stdout().write_all(text.as_bytes()),
-        false => anstream::stdout().write_all(text.as_bytes()),
-    };
-    let search = log.open()?.map(|file| Search::new(file, &args.filter)).transpose()?;
-    let found = match (search, args.last) {
-        (None, _) => false,
-        (Some(search), None) => search.all(render, show)?,
-        (Some(search), Some(most)) => {
-            let last = search.last(most)?;
-            last.iter().try_for_each(|logged| show(&render(logged)))?;
-            !last.is_empty()
-        }
-    };
-    if !found && !args.json {
-        outln!("No entries.")?;
+    let stdout: Box<dyn Write> =
+        if json { Box::new(io::stdout()) } else { Box::new(anstream::stdout()) };
+    let (mut out, mut entries) = (BufWriter::new(stdout), entries.peekable());
+    if entries.peek().is_none() && !json {
+        writeln!(out, "No entries.")?;
     }
+    let zone = TimeZone::system();
+    for logged in entries {
+        match json {
+            true => writeln!(out, "{}", serde_json::to_string(&logged?)?)?,
+            false => write!(out, "{}", two_lines(&logged?, &zone))?,
+        }
+    }
+    out.flush()?;
     Ok(Exit::Done)
 }
 

@@ -22,6 +22,8 @@ pub use accepted::{
 };
 pub use finder::{project_at, project_root};
 pub use grants::{GrantError, Grants, Held};
-pub use log::{Audit, Checkpoint, Fault, Log, LogEntry, LogStatus, Logged, Signatures, Unproven};
+pub use log::{
+    Audit, Checkpoint, Fault, Filter, Log, LogEntry, LogStatus, Logged, Signatures, Unproven,
+};
 pub use pause::Pause;
 pub use project::{MACHINE, ProjectPolicy};

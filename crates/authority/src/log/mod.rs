@@ -4,6 +4,7 @@ mod anchor;
 mod audit;
 mod chain;
 mod entry;
+mod filter;
 mod recent;
 mod signed;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use vetogate_sys::{Clock, FileError, System, lock};
 pub use audit::{Audit, Fault};
 use chain::Head;
 pub use entry::{Checkpoint, LogEntry, LogStatus, Logged};
+pub use filter::Filter;
 pub use signed::{Signatures, Unproven};
 
 const VERSION: u32 = 1;
