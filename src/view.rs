@@ -6,7 +6,7 @@ use serde_json::Value;
 use vetogate_queue::{Request, State};
 use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, Section};
 use vetogate_sys::Clock;
-use vetogate_text::diff::{self, Change};
+use vetogate_text::diff::{self, LineChange};
 use vetogate_text::{duration, escape};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
@@ -21,7 +21,7 @@ pub enum Tone {
     /// The asker's own text.
     Quoted,
     /// A line that the asker's diff adds or removes.
-    Changed(Change),
+    Changed(LineChange),
     Loosens,
     Tightens,
     Detail,
@@ -51,8 +51,8 @@ impl Line {
             Tone::Heading => paint(BOLD, format_args!("{label}{text}")),
             Tone::Loosens => paint(WARN, label) + text,
             Tone::Tightens => paint(GOOD, label) + text,
-            Tone::Changed(Change::Adds) => paint(DIM, label) + &paint(GOOD, text),
-            Tone::Changed(Change::Removes) => paint(DIM, label) + &paint(BAD, text),
+            Tone::Changed(LineChange::Adds) => paint(DIM, label) + &paint(GOOD, text),
+            Tone::Changed(LineChange::Removes) => paint(DIM, label) + &paint(BAD, text),
             Tone::Quoted | Tone::Detail => paint(DIM, label) + text,
         }
     }

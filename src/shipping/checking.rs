@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use vetogate_gate::DiskFacts;
 use vetogate_policy::{Policy, is_secret};
 use vetogate_sandbox::private_index;
-use vetogate_ship::check::{Job, Report, check};
+use vetogate_ship::check::{Job, SiteReport, check};
 use vetogate_ship::review::{Review, review};
 use vetogate_sys::System;
 
@@ -28,7 +28,7 @@ pub fn check_site(
     url: Option<&str>,
     outside_links: bool,
     may_run_commands: bool,
-) -> Result<Report> {
+) -> Result<SiteReport> {
     let system = System::from_env()?;
     let facts = DiskFacts::new(&system, None);
     warn_of_hidden_tier(&system, policy);

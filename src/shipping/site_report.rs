@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_ship::check::{Check, Fault, Report};
+use vetogate_ship::check::{Check, SiteFault, SiteReport};
 use vetogate_text::{counted, escape, escape_lines};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, paint, print_json};
@@ -13,7 +13,7 @@ use crate::terminal::{BAD, BOLD, DIM, GOOD, paint, print_json};
 /// How many different faults of one check a person is shown.
 const FEW: usize = 10;
 
-pub fn print_text(report: &Report, all: bool) -> Result<()> {
+pub fn print_text(report: &SiteReport, all: bool) -> Result<()> {
     for faults in report.faults.chunk_by(|a, b| a.check == b.check) {
         let Some(first) = faults.first() else { continue };
         outln!("{} {}", paint(BAD, "FAIL"), paint(BOLD, first.check.name()))?;
@@ -37,8 +37,8 @@ pub fn print_text(report: &Report, all: bool) -> Result<()> {
 }
 
 /// A fault of a template is on every page, and is shown once, with how often it comes again.
-fn grouped(faults: &[Fault]) -> Vec<(&Fault, usize)> {
-    let (mut groups, mut known) = (Vec::<(&Fault, usize)>::new(), HashMap::new());
+fn grouped(faults: &[SiteFault]) -> Vec<(&SiteFault, usize)> {
+    let (mut groups, mut known) = (Vec::<(&SiteFault, usize)>::new(), HashMap::new());
     for fault in faults {
         let subject = fault.address.as_ref().ok_or((&fault.file, fault.line));
         let index = *known.entry((subject, &fault.problem)).or_insert(groups.len());
@@ -50,7 +50,7 @@ fn grouped(faults: &[Fault]) -> Vec<(&Fault, usize)> {
     groups
 }
 
-fn place(fault: &Fault) -> String {
+fn place(fault: &SiteFault) -> String {
     match (fault.file.as_str(), fault.line) {
         ("", _) => String::new(),
         (file, None) => format!("{file}: "),
@@ -58,7 +58,7 @@ fn place(fault: &Fault) -> String {
     }
 }
 
-fn print_summary(report: &Report) -> Result<()> {
+fn print_summary(report: &SiteReport) -> Result<()> {
     for exception in &report.exceptions {
         let (name, faults) = (exception.check.name(), counted(exception.faults, "fault"));
         let why = escape(&exception.why);
@@ -69,7 +69,7 @@ fn print_summary(report: &Report) -> Result<()> {
 }
 
 /// GitHub's workflow commands. Its escapes keep a file's name from starting another command.
-pub fn print_annotations(report: &Report, folder: &Path) -> Result<()> {
+pub fn print_annotations(report: &SiteReport, folder: &Path) -> Result<()> {
     let data = |text: &str| escape_lines(text).replace('%', "%25").replace('\n', "%0A");
     for fault in &report.faults {
         let mut properties = format!("title={}", fault.check.name());

@@ -8,8 +8,8 @@ use vetogate_sign::{RequestBody, Signed};
 use vetogate_sys::Clock;
 
 use crate::{
-    Changes, Cursor, Error, Failure, Filed, Hosted, Listing, Location, Queue, Request, Result,
-    Search, Token,
+    Changes, ChannelFailure, Cursor, Error, Filed, Hosted, Listing, Location, Queue, Request,
+    Result, Search, Token,
 };
 
 /// Each method is that of [`Queue`]. Threads may share one.
@@ -40,15 +40,15 @@ impl BlockingQueue {
         fn waiting(project: Option<&str>) -> Listing;
         fn history(search: &Search) -> Listing;
         fn record(signed: &Signed, signer: &str) -> Vec<Request>;
-        fn wait(number: u64, patience: Duration) -> Request;
+        fn wait(number: u64, timeout: Duration) -> Request;
         fn cursor() -> Cursor;
-        fn changes(cursor: Cursor, patience: Duration) -> Changes;
+        fn changes(cursor: Cursor, timeout: Duration) -> Changes;
         fn host(hosted: &Hosted) -> ();
         fn hosted() -> Vec<Hosted>;
         fn create_token(name: &str, project: &str) -> String;
         fn revoke_token(name: &str) -> ();
         fn tokens() -> Vec<Token>;
-        fn failure(channel: &str) -> Option<Failure>;
+        fn failure(channel: &str) -> Option<ChannelFailure>;
     }
 }
 

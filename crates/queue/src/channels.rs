@@ -8,12 +8,12 @@ use crate::{Queue, Result, columns};
 
 /// Why a channel's last messages did not go out.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-pub struct Failure {
+pub struct ChannelFailure {
     pub why: String,
     pub attempts: u32,
 }
 
-const UNTOLD: &str = "
+const UNNOTIFIED: &str = "
     SELECT number FROM waiting WHERE expires > $1
     AND number > COALESCE((SELECT told_through FROM channels WHERE channel = $2), 0)
     AND $1 >= COALESCE((SELECT quiet_until FROM channels WHERE channel = $2), 0)
@@ -21,18 +21,20 @@ const UNTOLD: &str = "
 
 impl Queue {
     /// The waiting requests that the channel has not been told of; none while it is kept quiet.
-    pub async fn untold(&self, channel: &str) -> Result<Vec<u64>> {
-        let untold = query_scalar(UNTOLD).bind(self.clock.now().as_millisecond()).bind(channel);
-        Ok(untold.fetch_all(&self.pool).await?.into_iter().map(i64::cast_unsigned).collect())
+    pub async fn unnotified(&self, channel: &str) -> Result<Vec<u64>> {
+        let unnotified =
+            query_scalar(UNNOTIFIED).bind(self.clock.now().as_millisecond()).bind(channel);
+        Ok(unnotified.fetch_all(&self.pool).await?.into_iter().map(i64::cast_unsigned).collect())
     }
 
-    /// Like [`Queue::untold`], and keeps other servers off the channel for up to `lease`.
-    /// Follow it with [`Queue::told`] or [`Queue::not_told`].
-    pub async fn claim_untold(&self, channel: &str, lease: Duration) -> Result<Vec<u64>> {
+    /// Like [`Queue::unnotified`], and keeps other servers off the channel for up to `lease`.
+    /// Follow it with [`Queue::notified`] or [`Queue::notify_failed`].
+    pub async fn claim_unnotified(&self, channel: &str, lease: Duration) -> Result<Vec<u64>> {
         let mut transaction = self.write().await?;
-        let untold = query_scalar(UNTOLD).bind(self.clock.now().as_millisecond()).bind(channel);
-        let untold: Vec<i64> = untold.fetch_all(&mut *transaction).await?;
-        if !untold.is_empty() {
+        let unnotified =
+            query_scalar(UNNOTIFIED).bind(self.clock.now().as_millisecond()).bind(channel);
+        let unnotified: Vec<i64> = unnotified.fetch_all(&mut *transaction).await?;
+        if !unnotified.is_empty() {
             let claim = "INSERT INTO channels VALUES ($1, 0, $2, 0, '')
                          ON CONFLICT (channel) DO UPDATE SET quiet_until = $2";
             query(claim)
@@ -42,11 +44,11 @@ impl Queue {
                 .await?;
         }
         transaction.commit().await?;
-        Ok(untold.into_iter().map(i64::cast_unsigned).collect())
+        Ok(unnotified.into_iter().map(i64::cast_unsigned).collect())
     }
 
     /// The channel needs to hear no more of the requests up to `through`.
-    pub async fn told(&self, channel: &str, through: u64, quiet: Duration) -> Result<()> {
+    pub async fn notified(&self, channel: &str, through: u64, quiet: Duration) -> Result<()> {
         let mut transaction = self.write().await?;
         query(
             "UPDATE channels SET told_through = $1, quiet_until = $2, failures = 0, failure = ''
@@ -60,7 +62,7 @@ impl Queue {
         Ok(transaction.commit().await?)
     }
 
-    pub async fn not_told(&self, channel: &str, why: &str, retry: Duration) -> Result<()> {
+    pub async fn notify_failed(&self, channel: &str, why: &str, retry: Duration) -> Result<()> {
         let mut transaction = self.write().await?;
         query(
             "UPDATE channels SET quiet_until = $1, failures = failures + 1, failure = $2
@@ -74,10 +76,13 @@ impl Queue {
         Ok(transaction.commit().await?)
     }
 
-    pub async fn failure(&self, channel: &str) -> Result<Option<Failure>> {
+    pub async fn failure(&self, channel: &str) -> Result<Option<ChannelFailure>> {
         let failing = "SELECT failure, failures FROM channels WHERE channel = $1 AND failures > 0";
         let row = query_as::<_, (String, i64)>(failing).bind(channel);
         let row = row.fetch_optional(&self.pool).await?;
-        Ok(row.map(|(why, count)| Failure { why, attempts: count.try_into().unwrap_or(u32::MAX) }))
+        Ok(row.map(|(why, count)| ChannelFailure {
+            why,
+            attempts: count.try_into().unwrap_or(u32::MAX),
+        }))
     }
 }

@@ -21,9 +21,9 @@ pub enum Error {
     #[error("search for at most {0} words")]
     LongSearch(usize),
     #[error("the request cannot be filed: {0}")]
-    Unfit(String),
+    Invalid(String),
     #[error("this token already has {0} requests waiting")]
-    Crowded(i64),
+    TooManyWaiting(i64),
     #[error("there is already a token named {0:?}; revoke it, or choose another name")]
     TokenExists(String),
     #[error("no token in force is named {0:?}")]

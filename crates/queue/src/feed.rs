@@ -50,13 +50,13 @@ impl Queue {
         Ok(Cursor(last.fetch_one(&self.pool).await?))
     }
 
-    /// The next changes after `cursor`. If there are none yet, waits for up to `patience`.
-    pub async fn changes(&self, cursor: Cursor, patience: Duration) -> Result<Changes> {
+    /// The next changes after `cursor`. If there are none yet, waits for up to `timeout`.
+    pub async fn changes(&self, cursor: Cursor, timeout: Duration) -> Result<Changes> {
         let mut news = self.subscribe(Topic::All).await?;
         let start = tokio::time::Instant::now();
         loop {
             let changes = self.changes_after(cursor).await?;
-            let left = patience.saturating_sub(start.elapsed());
+            let left = timeout.saturating_sub(start.elapsed());
             if !changes.numbers.is_empty() || left.is_zero() {
                 return Ok(changes);
             }

@@ -41,7 +41,7 @@ impl Queue {
         let (text, words) = stored_forms(shown)?;
         let digest = format!("{}{}", shown.digest(), token.map_or("", |token| &token.digest));
         let mut transaction = self.write().await?;
-        if let Some(number) = twin(&mut transaction, shown, &digest, self.clock.now()).await? {
+        if let Some(number) = duplicate(&mut transaction, shown, &digest, self.clock.now()).await? {
             return Ok(Filed { number, is_new: false });
         }
         let now = self.clock.now().as_millisecond();
@@ -86,17 +86,18 @@ fn stored_forms(shown: &RequestBody) -> Result<(String, String)> {
     let value = json!(shown);
     let text = value.to_string();
     if text.len() > MOST_BYTES {
-        return Err(Error::Unfit("it is larger than 16 MiB".to_owned()));
+        return Err(Error::Invalid("it is larger than 16 MiB".to_owned()));
     }
     // JSON is written to any depth but read to a limit.
-    serde_json::from_str::<RequestBody>(&text).map_err(|error| Error::Unfit(error.to_string()))?;
+    serde_json::from_str::<RequestBody>(&text)
+        .map_err(|error| Error::Invalid(error.to_string()))?;
     let mut words = String::new();
     columns::strings_in(&value, &mut words);
     Ok((text, columns::searchable(&words)))
 }
 
 /// The waiting request that shows the same. The stored digest only says where to look.
-async fn twin(
+async fn duplicate(
     connection: &mut AnyConnection,
     shown: &RequestBody,
     digest: &str,

@@ -22,7 +22,7 @@ mod wait;
 use std::sync::Arc;
 
 pub use blocking::BlockingQueue;
-pub use channels::Failure;
+pub use channels::ChannelFailure;
 pub use error::{Error, Result};
 pub use feed::{Changes, Cursor};
 pub use file::Filed;

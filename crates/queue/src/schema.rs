@@ -7,9 +7,9 @@ use sqlx::{Any, Executor, Transaction, query, query_scalar};
 use crate::{Error, Queue, Result};
 
 const MIGRATIONS: &[&str] = &[
-    include_str!("../migrations/1.sql"),
-    include_str!("../migrations/relay.sql"),
-    include_str!("../migrations/pairings.sql"),
+    include_str!("../migrations/1-requests.sql"),
+    include_str!("../migrations/2-relay.sql"),
+    include_str!("../migrations/3-pairings.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 const READ_VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM migrations";
@@ -22,7 +22,7 @@ const POSTGRES_LOCK: &str = "
     DO 'BEGIN PERFORM pg_advisory_xact_lock(8531353090947904613); END'";
 
 /// As long as SQLite itself waits for a lock.
-const PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dialect {
@@ -77,7 +77,7 @@ impl Queue {
         let start = Instant::now();
         loop {
             match self.pool.execute("PRAGMA journal_mode = WAL").await.map_err(Error::from) {
-                Err(Error::Locked) if start.elapsed() < PATIENCE => {
+                Err(Error::Locked) if start.elapsed() < LOCK_TIMEOUT => {
                     tokio::time::sleep(Duration::from_millis(5)).await;
                 }
                 result => return result.map(drop),

@@ -97,7 +97,7 @@ pub(crate) async fn own(connection: &mut AnyConnection, token: &Token, number: i
     let waiting = query_scalar(waiting).bind(&token.digest).bind(MOST_WAITING);
     let waiting: i64 = waiting.fetch_one(&mut *connection).await?;
     if waiting >= MOST_WAITING {
-        return Err(Error::Crowded(MOST_WAITING));
+        return Err(Error::TooManyWaiting(MOST_WAITING));
     }
     let insert = query("INSERT INTO submissions (number, token) VALUES ($1, $2)");
     insert.bind(number).bind(&token.digest).execute(connection).await?;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use sqlx::{query, query_scalar};
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use crate::{Queue, Request, Result, State, columns, feed};
 
@@ -27,15 +27,15 @@ impl Leases {
 }
 
 impl Queue {
-    /// Returns the request once it is decided or expired, or as it is when `patience` runs out.
+    /// Returns the request once it is decided or expired, or as it is when `timeout` runs out.
     /// Meanwhile it shows as awaited.
-    pub async fn wait(&self, number: u64, patience: Duration) -> Result<Request> {
+    pub async fn wait(&self, number: u64, timeout: Duration) -> Result<Request> {
         let start = Instant::now();
         let mut news = self.subscribe(feed::Topic::One(number)).await?;
         let mut renewed: Option<Instant> = None;
         loop {
             let request = self.get(number).await?;
-            let left = patience.saturating_sub(start.elapsed());
+            let left = timeout.saturating_sub(start.elapsed());
             if request.state != State::Waiting || left.is_zero() {
                 return Ok(request);
             }
@@ -48,7 +48,7 @@ impl Queue {
             let pause = left.min(to_renewal).min(to_expiry.unwrap_or_default());
             // A server has thousands of waiters, and a request can be large.
             drop(request);
-            let _ = timeout(pause, news.changed()).await;
+            let _ = tokio::time::timeout(pause, news.changed()).await;
         }
     }
 

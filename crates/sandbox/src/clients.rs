@@ -13,7 +13,7 @@ const JSON: Option<&str> = Some("{}\n");
 const TEXT: Option<&str> = Some("");
 const FOLDER: Option<&str> = None;
 
-pub(crate) struct Kept {
+pub(crate) struct ClientFiles {
     /// Settings, and what can declare a hook or a server. Each comes with what stands in for it.
     pub settings: &'static [(&'static str, Option<&'static str>)],
     /// Like `settings`, but they count only where other settings name them.
@@ -25,9 +25,9 @@ pub(crate) struct Kept {
     pub transcripts: &'static [&'static str],
 }
 
-pub(crate) fn kept_by(host: Host) -> Kept {
+pub(crate) fn files_of(host: Host) -> ClientFiles {
     match host {
-        Host::Claude => Kept {
+        Host::Claude => ClientFiles {
             settings: &[
                 ("settings.json", JSON),
                 ("plugins", FOLDER),
@@ -40,7 +40,7 @@ pub(crate) fn kept_by(host: Host) -> Kept {
             login: &[".credentials.json"],
             transcripts: &["projects", "file-history"],
         },
-        Host::Codex => Kept {
+        Host::Codex => ClientFiles {
             settings: &[
                 ("config.toml", TEXT),
                 ("hooks.json", JSON),
@@ -53,7 +53,7 @@ pub(crate) fn kept_by(host: Host) -> Kept {
             login: &["auth.json"],
             transcripts: &["sessions", "archived_sessions"],
         },
-        Host::Gemini => Kept {
+        Host::Gemini => ClientFiles {
             settings: &[
                 ("settings.json", JSON),
                 ("trustedFolders.json", JSON),

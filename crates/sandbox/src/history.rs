@@ -11,37 +11,37 @@ use vetogate_gate::DiskFacts;
 use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
-use crate::Survey;
+use crate::ProjectSurvey;
 
 /// How many commits are remembered as having a clean past. More would only lengthen a command line.
 const MOST_TIPS: usize = 500;
 
 /// What the last look found. It is a cache, under a name that stands for the survey and the build.
 #[derive(Default, Serialize, Deserialize)]
-struct Seen {
+struct HistoryCache {
     objects: String,
-    is_held: bool,
+    has_private: bool,
     clean_tips: Vec<String>,
 }
 
 /// Where git cannot say, the answer is yes. Git is asked only when the repository has gained or
 /// lost an object, and then only about the commits that are new.
-pub(crate) fn holds_private(system: &System, survey: &Survey, shared: &Path) -> bool {
+pub(crate) fn holds_private(system: &System, survey: &ProjectSurvey, shared: &Path) -> bool {
     let cache = system.state.cache().join(format!("history-{}", survey.name()));
-    let seen: Seen = files::load_json(&cache).ok().flatten().unwrap_or_default();
+    let cached: HistoryCache = files::load_json(&cache).ok().flatten().unwrap_or_default();
     let objects = version_of(&shared.join("objects"));
-    if seen.objects == objects {
-        return seen.is_held;
+    if cached.objects == objects {
+        return cached.has_private;
     }
-    let Some(found) = look(system, survey, &seen.clean_tips) else { return true };
-    let seen = Seen { objects, ..found };
-    if let Ok(text) = serde_json::to_vec(&seen) {
+    let Some(found) = scan(system, survey, &cached.clean_tips) else { return true };
+    let cached = HistoryCache { objects, ..found };
+    if let Ok(text) = serde_json::to_vec(&cached) {
         let _ = files::replace(&cache, &text, Keep::AsCache);
     }
-    seen.is_held
+    cached.has_private
 }
 
-fn look(system: &System, survey: &Survey, clean_tips: &[String]) -> Option<Seen> {
+fn scan(system: &System, survey: &ProjectSurvey, clean_tips: &[String]) -> Option<HistoryCache> {
     let facts = DiskFacts::new(system, None);
     let (top, within) = facts.top_of(&survey.root)?;
     let git = |arguments: &[&str]| facts.run_git(&top, arguments, b"");
@@ -55,10 +55,10 @@ fn look(system: &System, survey: &Survey, clean_tips: &[String]) -> Option<Seen>
             .is_ok_and(|it| it != Path::new("") && survey.terrain.hides(it, false))
     };
     let listings = [git(&["ls-files", "-z"])?, git(&log)?];
-    let is_held = listings.iter().any(|names| names.split(|byte| *byte == 0).any(is_private));
+    let has_private = listings.iter().any(|names| names.split(|byte| *byte == 0).any(is_private));
     let tips = String::from_utf8_lossy(&tips);
-    let clean_tips = tips.lines().take(if is_held { 0 } else { MOST_TIPS }).map(str::to_owned);
-    Some(Seen { objects: String::new(), is_held, clean_tips: clean_tips.collect() })
+    let clean_tips = tips.lines().take(if has_private { 0 } else { MOST_TIPS }).map(str::to_owned);
+    Some(HistoryCache { objects: String::new(), has_private, clean_tips: clean_tips.collect() })
 }
 
 /// Every object lies in one of the folders here, whose time changes when it comes or goes.

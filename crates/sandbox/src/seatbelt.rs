@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use rustix::process::Pid;
 use vetogate_broker::SANDBOX_VARIABLE;
 
-use crate::{Access, Error, Plan};
+use crate::{Access, AccessRules, Error};
 
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 const BASE: &str = include_str!("seatbelt.sb");
@@ -27,26 +27,26 @@ pub struct Profile {
 
 impl Profile {
     /// The last rule that matches decides, and a plan lists each folder before what is in it.
-    pub fn new(plan: &Plan, socket: Option<&Path>) -> Self {
+    pub fn new(rules: &AccessRules, socket: Option<&Path>) -> Self {
         let mut profile = Self { text: BASE.to_owned(), parameters: Vec::new() };
-        if !plan.offline {
+        if !rules.offline {
             profile.text += NETWORK;
         }
-        for (path, rule) in plan.effective() {
-            let rules: &[&str] = match rule.access {
+        for (path, rule) in rules.effective() {
+            let actions: &[&str] = match rule.access {
                 // Seatbelt cannot show one folder in place of another.
                 Access::Write | Access::Fresh => &["allow file-read* file-write*"],
                 Access::Read => &["allow file-read*", "deny file-write*"],
                 Access::Absent => &["deny file-read-data file-read-xattr file-write*"],
             };
-            profile.add(rules, "subpath", path);
+            profile.add(actions, "subpath", path);
             // No other socket can be reached. A rule that widens what is absent is an exposure.
             if rule.access >= Access::Read && is_socket(path) {
                 profile.add(&["allow network-outbound"], "literal", path);
             }
         }
-        let roots = plan.effective().filter(|(_, rule)| rule.access == Access::Write);
-        for folder in plan.pins().into_keys().chain(roots.map(|(path, _)| path)) {
+        let roots = rules.effective().filter(|(_, rule)| rule.access == Access::Write);
+        for folder in rules.pins().into_keys().chain(roots.map(|(path, _)| path)) {
             profile.add(&["deny file-write-unlink"], "literal", folder);
         }
         if let Some(socket) = socket {
@@ -55,9 +55,9 @@ impl Profile {
         profile
     }
 
-    fn add(&mut self, rules: &[&str], filter: &str, path: &Path) {
-        for rule in rules {
-            self.text += &format!("({rule} ({filter} (param \"P{}\")))\n", self.parameters.len());
+    fn add(&mut self, actions: &[&str], filter: &str, path: &Path) {
+        for action in actions {
+            self.text += &format!("({action} ({filter} (param \"P{}\")))\n", self.parameters.len());
         }
         self.parameters.push(path.to_owned());
     }
@@ -78,14 +78,18 @@ pub struct Confined {
 
 impl Confined {
     /// `socket` is the one way out, if there is to be any.
-    pub fn new(plan: &Plan, socket: Option<&Path>, words: Vec<OsString>) -> Result<Self, Error> {
+    pub fn new(
+        rules: &AccessRules,
+        socket: Option<&Path>,
+        words: Vec<OsString>,
+    ) -> Result<Self, Error> {
         if !Path::new(SANDBOX_EXEC).is_file() {
             let remedy = "it takes Linux with bubblewrap, or macOS with /usr/bin/sandbox-exec.";
             return Err(Error::Unavailable(remedy.to_owned()));
         }
         let socket_name = socket.and_then(Path::file_name).map(OsString::from);
         Ok(Self {
-            profile: Profile::new(plan, socket),
+            profile: Profile::new(rules, socket),
             socket_name,
             words,
             process: OnceLock::new(),
@@ -127,21 +131,21 @@ mod tests {
         let root = folder.path().canonicalize().unwrap();
         let zone = root.join("db/\") (allow default) (\"");
         std::fs::create_dir_all(&zone).unwrap();
-        let mut plan = Plan { offline: true, ..Plan::default() };
-        plan.set(&zone, Access::Read);
-        plan.set(&root, Access::Write);
+        let mut rules = AccessRules { offline: true, ..AccessRules::default() };
+        rules.set(&zone, Access::Read);
+        rules.set(&root, Access::Write);
 
-        let Profile { text, parameters } = Profile::new(&plan, Some(Path::new("/state/7")));
+        let Profile { text, parameters } = Profile::new(&rules, Some(Path::new("/state/7")));
 
         assert_eq!(parameters, [root.clone(), zone, root.join("db"), root, "/state/7".into()]);
-        let rules = r#"(allow file-read* file-write* (subpath (param "P0")))
+        let expected = r#"(allow file-read* file-write* (subpath (param "P0")))
 (allow file-read* (subpath (param "P1")))
 (deny file-write* (subpath (param "P1")))
 (deny file-write-unlink (literal (param "P2")))
 (deny file-write-unlink (literal (param "P3")))
 (allow network-outbound (literal (param "P4")))
 "#;
-        assert_eq!(text.strip_prefix(BASE), Some(rules));
-        assert!(Profile::new(&Plan::default(), None).text.ends_with(NETWORK));
+        assert_eq!(text.strip_prefix(BASE), Some(expected));
+        assert!(Profile::new(&AccessRules::default(), None).text.ends_with(NETWORK));
     }
 }

@@ -14,7 +14,7 @@ use vetogate_broker::AGENT_VARIABLE;
 use vetogate_sys::{Id, System, channel, files};
 
 use crate::private_index::{self, LoadIndex};
-use crate::{Confined, Error, Layout, Plan};
+use crate::{AccessRules, Confined, Error, Sandbox};
 
 #[derive(Clone)]
 pub struct Supervisor {
@@ -37,15 +37,15 @@ impl Drop for Socket {
 
 impl Supervisor {
     /// Runs the command to its end, and returns its exit code.
-    pub fn run(&self, layout: &Layout, command: Vec<OsString>) -> Result<u8, Error> {
+    pub fn run(&self, sandbox: &Sandbox, command: Vec<OsString>) -> Result<u8, Error> {
         let folder = files::resolved(self.system.state.sandboxes().as_ref());
         let socket = Socket(folder.join(format!("{:.16}", Id::random()?.to_string())));
         let listener = channel::listen(&socket.0).map_err(Error::Socket)?;
-        let confined = Arc::new(Confined::new(&layout.plan, Some(&socket.0), command)?);
+        let confined = Arc::new(Confined::new(&sandbox.rules, Some(&socket.0), command)?);
         let index_socket = Socket(socket.0.with_extension("tier"));
         let launcher = BrokerLauncher {
             supervisor: self.clone(),
-            plan: layout.broker.clone(),
+            rules: sandbox.broker.clone(),
             listener,
             index_socket: index_socket.0.clone(),
         };
@@ -53,7 +53,7 @@ impl Supervisor {
         pass_on_signals(confined.clone())?;
         confined.run(|command| {
             let agent = (AGENT_VARIABLE, self.agent.clone().map(OsString::from));
-            for (name, value) in layout.variables.clone().into_iter().chain([agent]) {
+            for (name, value) in sandbox.variables.clone().into_iter().chain([agent]) {
                 match value {
                     Some(value) => command.env(name, value),
                     None => command.env_remove(name),
@@ -66,7 +66,7 @@ impl Supervisor {
 struct BrokerLauncher {
     supervisor: Supervisor,
     /// The broker has a sandbox of its own.
-    plan: Plan,
+    rules: AccessRules,
     listener: UnixListener,
     /// Where the broker gets the index of private passages.
     index_socket: PathBuf,
@@ -90,14 +90,14 @@ impl BrokerLauncher {
         words.extend(agent.map(|name| format!("--agent={name}").into()));
         let pins = system.pins().into_iter().take_while(|word| word != "--git");
         words.extend(["--".to_owned()].into_iter().chain(pins).map(OsString::from));
-        let path = env::join_paths(self.plan.trusted_path()).map_err(io::Error::other)?;
+        let path = env::join_paths(self.rules.trusted_path()).map_err(io::Error::other)?;
         if !self.index_socket.exists() {
             let listener = channel::listen(&self.index_socket).map_err(Error::Socket)?;
             thread::spawn(move || private_index::serve(&system, &listener, load_private_index));
         }
         let (listener, caller) = (OwnedFd::from(self.listener.try_clone()?), OwnedFd::from(caller));
         let index_socket = self.index_socket.file_name().unwrap_or_default();
-        Confined::new(&self.plan, None, words)?.run(|broker| {
+        Confined::new(&self.rules, None, words)?.run(|broker| {
             broker.stdin(listener).stdout(caller).env("PATH", path);
             broker.env(private_index::SOCKET_VARIABLE, index_socket);
         })

@@ -38,7 +38,7 @@ impl From<vetogate_queue::Error> for Failure {
             AlreadyDecided(_) | Expired(_) | NotAsShown(_) | NothingToRevoke(_) => {
                 StatusCode::CONFLICT
             }
-            Unnumbered | LongSearch(_) | Unfit(_) => StatusCode::BAD_REQUEST,
+            Unnumbered | LongSearch(_) | Invalid(_) => StatusCode::BAD_REQUEST,
             Locked | Unreachable | Database(_) => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };

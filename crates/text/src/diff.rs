@@ -4,7 +4,7 @@ use similar::{Algorithm, TextDiff};
 
 /// What a line of a diff does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Change {
+pub enum LineChange {
     Adds,
     Removes,
 }
@@ -20,12 +20,12 @@ pub fn unified(path: &str, old: Option<&str>, new: Option<&str>) -> String {
 }
 
 /// The lines of any text. If it is a diff, each comes with the change that it makes.
-pub fn lines(text: &str) -> impl Iterator<Item = (Option<Change>, &str)> {
+pub fn lines(text: &str) -> impl Iterator<Item = (Option<LineChange>, &str)> {
     let is_diff = ["*** Begin Patch", "diff --git ", "--- "].iter().any(|it| text.starts_with(it));
     text.strip_suffix('\n').unwrap_or(text).split('\n').map(move |line| {
         let change = match line.as_bytes().first() {
-            Some(b'+') if is_diff => Some(Change::Adds),
-            Some(b'-') if is_diff => Some(Change::Removes),
+            Some(b'+') if is_diff => Some(LineChange::Adds),
+            Some(b'-') if is_diff => Some(LineChange::Removes),
             _ => None,
         };
         (change, line)

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 pub struct Pattern<'a> {
     /// Without the leading `!` and the slashes at its ends.
     pub glob: Cow<'a, str>,
-    pub anchor: Anchor,
+    pub anchoring: Anchoring,
     /// How many leading bytes of a path to skip: the folder that the pattern applies in.
     pub start: usize,
     negated: bool,
@@ -14,7 +14,7 @@ pub struct Pattern<'a> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Anchor {
+pub enum Anchoring {
     /// `name` matches at any depth.
     None,
     /// `folder/name`
@@ -27,12 +27,12 @@ impl<'a> Pattern<'a> {
     pub fn new(line: &'a str) -> Self {
         let (negated, glob) = line.strip_prefix('!').map_or((false, line), |it| (true, it));
         let (only_folders, glob) = glob.strip_suffix('/').map_or((false, glob), |it| (true, it));
-        let (anchor, glob) = match glob.strip_prefix('/') {
-            Some(glob) => (Anchor::LeadingSlash, glob),
-            None if glob.as_bytes().contains(&b'/') => (Anchor::InnerSlash, glob),
-            None => (Anchor::None, glob),
+        let (anchoring, glob) = match glob.strip_prefix('/') {
+            Some(glob) => (Anchoring::LeadingSlash, glob),
+            None if glob.as_bytes().contains(&b'/') => (Anchoring::InnerSlash, glob),
+            None => (Anchoring::None, glob),
         };
-        Self { glob: glob.into(), anchor, start: 0, negated, only_folders }
+        Self { glob: glob.into(), anchoring, start: 0, negated, only_folders }
     }
 
     /// Takes `prefix` off the glob, and returns whether it was there.
@@ -55,7 +55,7 @@ impl<'a> Pattern<'a> {
         let Some(mut part) = path.get(self.start..).filter(|part| !part.is_empty()) else {
             return false;
         };
-        if self.anchor == Anchor::None {
+        if self.anchoring == Anchoring::None {
             part = part.rsplit('/').next().unwrap_or(part);
         }
         (is_folder || !self.only_folders) && fast_glob::glob_match(&*self.glob, part)

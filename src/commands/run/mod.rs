@@ -1,4 +1,4 @@
-mod occasion;
+mod inputs;
 
 use std::env;
 use std::ffi::OsString;
@@ -9,7 +9,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use vetogate_authority::{Pause, project_at};
 use vetogate_broker::{AGENT_VARIABLE, Stream};
 use vetogate_hosts::Host;
-use vetogate_sandbox::{Error, Layout, Plan, Supervisor, exec, forward_to_broker, shell_prefix};
+use vetogate_sandbox::{
+    AccessRules, Error, Sandbox, Supervisor, exec, forward_to_broker, shell_prefix,
+};
 use vetogate_ship::private::Passages;
 use vetogate_sys::System;
 
@@ -57,7 +59,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
         let program = args.command.first().and_then(|word| Path::new(word).file_name()?.to_str());
         args.host.extend(program.and_then(|name| name.parse::<Host>().ok()));
     }
-    let occasion = occasion::here(&system, args.agent.as_deref(), args.offline, &args.host)?;
+    let inputs = inputs::here(&system, args.agent.as_deref(), args.offline, &args.host)?;
     if args.shell_prefix {
         let executable = vetogate_setup::hook::executable()?.with_file_name("vetogate");
         let executable = executable.to_str().context("the path of `vetogate` is not UTF-8")?;
@@ -68,11 +70,11 @@ pub fn run(mut args: Args) -> Result<Exit> {
     // For single commands the hook has already decided what a pause allows.
     let is_held = !args.dry_run && !args.each_command && Pause::is_on(&system);
     ensure!(!is_held, "agents are paused, until a person runs `vetogate resume`");
-    let layout = Layout::new(&occasion)?;
+    let sandbox = Sandbox::new(&inputs)?;
     if args.dry_run {
-        return show(&layout.plan, args.json);
+        return show(&sandbox.rules, args.json);
     }
-    if layout.hides_git && !args.each_command {
+    if sandbox.hides_git && !args.each_command {
         anstream::eprintln!("note: git is absent in this sandbox, since it holds private files.");
     }
     let supervisor = Supervisor {
@@ -83,13 +85,13 @@ pub fn run(mut args: Args) -> Result<Exit> {
             report(&anyhow!(error).context("the sandbox's hook cannot be served"));
         },
     };
-    let ended = supervisor.run(&layout, args.command);
+    let ended = supervisor.run(&sandbox, args.command);
     // A path of the plan vanished before it was mounted, so start again with a new plan.
-    if matches!(ended, Err(Error::NotStarted)) && layout.plan.is_stale() {
+    if matches!(ended, Err(Error::NotStarted)) && sandbox.rules.is_stale() {
         let words = [env::current_exe()?.into()].into_iter().chain(env::args_os().skip(1));
         return Err(exec(&words.collect::<Vec<_>>()).into());
     }
-    drop(layout);
+    drop(sandbox);
     std::process::exit(ended?.into())
 }
 
@@ -119,18 +121,18 @@ pub fn forward() -> Result<()> {
     std::process::exit(code.into())
 }
 
-fn show(plan: &Plan, as_json: bool) -> Result<Exit> {
-    let rules = plan.rules().map(|(path, access)| (path.to_string_lossy(), access.name()));
+fn show(rules: &AccessRules, as_json: bool) -> Result<Exit> {
+    let named = rules.iter().map(|(path, access)| (path.to_string_lossy(), access.name()));
     if as_json {
-        let paths = rules.map(|(path, access)| serde_json::json!({"path": path, "access": access}));
+        let paths = named.map(|(path, access)| serde_json::json!({"path": path, "access": access}));
         let paths: Vec<_> = paths.collect();
-        print_json(&serde_json::json!({"version": 1, "network": !plan.offline, "paths": paths}))?;
+        print_json(&serde_json::json!({"version": 1, "network": !rules.offline, "paths": paths}))?;
         return Ok(Exit::Done);
     }
     outln!("{:7} /", "read")?;
-    for (path, access) in rules {
+    for (path, access) in named {
         outln!("{access:7} {}", vetogate_text::escape(&path))?;
     }
-    outln!("The network is {}.", if plan.offline { "cut" } else { "open" })?;
+    outln!("The network is {}.", if rules.offline { "cut" } else { "open" })?;
     Ok(Exit::Done)
 }

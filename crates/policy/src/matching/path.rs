@@ -1,6 +1,6 @@
 //! A policy's path patterns: those of `.gitignore`, applied in the project or in the home folder.
 
-use vetogate_text::gitignore::{self, Anchor, Pattern};
+use vetogate_text::gitignore::{self, Anchoring, Pattern};
 
 use crate::layout::Located;
 
@@ -16,10 +16,10 @@ pub(crate) fn matches<'a>(
 /// `None` if the pattern is anchored in a folder that does not hold the path.
 fn anchored<'a>(written: &'a str, path: &Located) -> Option<Pattern<'a>> {
     let mut pattern = Pattern::new(written);
-    let is_in_home = pattern.anchor == Anchor::InnerSlash && pattern.strip_prefix("~/");
-    pattern.start = match pattern.anchor {
+    let is_in_home = pattern.anchoring == Anchoring::InnerSlash && pattern.strip_prefix("~/");
+    pattern.start = match pattern.anchoring {
         _ if is_in_home => path.below_home?,
-        Anchor::InnerSlash if !pattern.glob.starts_with("**/") => path.below_project?,
+        Anchoring::InnerSlash if !pattern.glob.starts_with("**/") => path.below_project?,
         // Outside the project, these apply from the root of the file system.
         _ => path.below_project.unwrap_or(1),
     };

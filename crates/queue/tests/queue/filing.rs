@@ -55,7 +55,7 @@ async fn odd_text_comes_back_unchanged_and_an_unfit_request_is_refused(database:
     let Content::Call { input, .. } = &mut shown.content else { panic!("not a call") };
     *input = (0..200).fold(json!(0), |inner, _| json!([inner]));
     for unfit in [shown, call(&"x".repeat(16 << 20))] {
-        assert!(matches!(queue.file(&unfit, later()).await, Err(Error::Unfit(_))));
+        assert!(matches!(queue.file(&unfit, later()).await, Err(Error::Invalid(_))));
     }
 }
 

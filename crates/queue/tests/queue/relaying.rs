@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use vetogate_queue::{Error, Failure, Hosted, Queue, Token};
+use vetogate_queue::{ChannelFailure, Error, Hosted, Queue, Token};
 use vetogate_sign::Trust;
 use vetogate_test_database::{Database, on_both};
 
@@ -59,24 +59,24 @@ async fn a_token_with_2500_requests_waiting_is_refused_and_hinders_no_other(data
     database.execute(all_but_one).await;
     queue.submit(&busy, &call("last"), later()).await.unwrap();
     let refused = queue.submit(&busy, &call("one more"), later()).await;
-    assert!(matches!(refused, Err(Error::Crowded(2500))));
+    assert!(matches!(refused, Err(Error::TooManyWaiting(2500))));
     assert_eq!(queue.submit(&other, &call("one more"), later()).await.unwrap().number, 2501);
 }
 
 async fn a_channel_is_claimed_by_one_server_and_told_of_each_request_once(database: &Database) {
     let (one, other) = (database.open().await, database.open().await);
     file(&one, &call("git push")).await;
-    let claims = tokio::join!(one.claim_untold("c", LONG), other.claim_untold("c", LONG));
+    let claims = tokio::join!(one.claim_unnotified("c", LONG), other.claim_unnotified("c", LONG));
     assert_eq!([claims.0.unwrap(), claims.1.unwrap()].concat(), [1]);
 
-    one.not_told("c", "refused", Duration::ZERO).await.unwrap();
-    let failure = Failure { why: "refused".into(), attempts: 1 };
+    one.notify_failed("c", "refused", Duration::ZERO).await.unwrap();
+    let failure = ChannelFailure { why: "refused".into(), attempts: 1 };
     assert_eq!(other.failure("c").await.unwrap(), Some(failure));
-    assert_eq!(other.claim_untold("c", LONG).await.unwrap(), [1]);
+    assert_eq!(other.claim_unnotified("c", LONG).await.unwrap(), [1]);
 
-    other.told("c", 1, Duration::ZERO).await.unwrap();
+    other.notified("c", 1, Duration::ZERO).await.unwrap();
     file(&one, &call("npm publish")).await;
-    assert_eq!(one.untold("c").await.unwrap(), [2]);
-    assert_eq!(one.untold("another").await.unwrap(), [1, 2]);
+    assert_eq!(one.unnotified("c").await.unwrap(), [2]);
+    assert_eq!(one.unnotified("another").await.unwrap(), [1, 2]);
     assert_eq!(one.failure("c").await.unwrap(), None);
 }

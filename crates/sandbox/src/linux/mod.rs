@@ -19,7 +19,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::Pid;
 use vetogate_broker::{OWN_SOCKET, SANDBOX_VARIABLE};
 
-use crate::{Error, Plan};
+use crate::{AccessRules, Error};
 
 const ISOLATION: &str =
     "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent";
@@ -35,12 +35,16 @@ pub struct Confined {
 
 impl Confined {
     /// `socket` is the one way out, if there is to be any.
-    pub fn new(plan: &Plan, socket: Option<&Path>, words: Vec<OsString>) -> Result<Self, Error> {
-        let bwrap = plan.trusted_program("bwrap");
+    pub fn new(
+        rules: &AccessRules,
+        socket: Option<&Path>,
+        words: Vec<OsString>,
+    ) -> Result<Self, Error> {
+        let bwrap = rules.trusted_program("bwrap");
         let bwrap = bwrap.ok_or_else(|| Error::Unavailable(remedy::MISSING.to_owned()))?;
         let mut options: Vec<OsString> = ISOLATION.split(' ').map(OsString::from).collect();
-        options.extend(plan.offline.then(|| "--unshare-net".into()));
-        options.extend(mounts::options(plan, socket)?);
+        options.extend(rules.offline.then(|| "--unshare-net".into()));
+        options.extend(mounts::options(rules, socket)?);
         options.extend(["--chdir".into(), env::current_dir()?.into()]);
         if socket.is_some() {
             options.extend(["--setenv", SANDBOX_VARIABLE, OWN_SOCKET].map(OsString::from));

@@ -6,73 +6,73 @@ use std::path::Path;
 
 use vetogate_broker::OWN_SOCKET;
 
-use crate::{Access, Error, Plan};
+use crate::{Access, AccessRules, Error};
 
 /// Bubblewrap takes 9,000 words, and the time of each mount grows with their number.
 const MOST_MOUNTS: usize = 2_000;
 
 #[derive(Default)]
-struct Words(Vec<OsString>);
+struct BwrapOptions(Vec<OsString>);
 
-impl Words {
-    fn add(&mut self, options: &str, paths: &[&Path]) {
-        self.0
-            .extend(options.split(' ').map(OsString::from).chain(paths.iter().map(OsString::from)));
+impl BwrapOptions {
+    fn add(&mut self, flags: &str, paths: &[&Path]) {
+        self.0.extend(flags.split(' ').map(OsString::from).chain(paths.iter().map(OsString::from)));
     }
 }
 
-pub(super) fn options(plan: &Plan, socket: Option<&Path>) -> Result<Vec<OsString>, Error> {
-    let mut rules: Vec<_> = plan.effective().collect();
+pub(super) fn options(rules: &AccessRules, socket: Option<&Path>) -> Result<Vec<OsString>, Error> {
+    let mut mounted: Vec<_> = rules.effective().collect();
     // Nothing that is mounted later can then uncover what is absent, even through a planted link.
-    rules
-        .sort_by_key(|(path, rule)| rule.access == Access::Absent && !plan.shows_anything_in(path));
-    let is_folder = |path: &Path| plan.rules.get(path).is_some_and(|rule| rule.is_folder);
-    let spare = rules.iter().rfind(|(_, rule)| rule.is_folder && rule.access != Access::Write);
+    mounted.sort_by_key(|(path, rule)| {
+        rule.access == Access::Absent && !rules.shows_anything_in(path)
+    });
+    let is_folder = |path: &Path| rules.by_path.get(path).is_some_and(|rule| rule.is_folder);
+    let spare = mounted.iter().rfind(|(_, rule)| rule.is_folder && rule.access != Access::Write);
     let mut pins: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
-    for (folder, protected) in plan.pins() {
+    for (folder, protected) in rules.pins() {
         let cover = Some(protected).filter(|it| is_folder(it)).or(spare.map(|(path, _)| *path));
         cover.into_iter().for_each(|cover| pins.entry(cover).or_default().push(folder));
     }
-    let mounts = rules.len() + pins.values().map(Vec::len).sum::<usize>();
+    let mounts = mounted.len() + pins.values().map(Vec::len).sum::<usize>();
     if mounts > MOST_MOUNTS {
         return Err(Error::TooManyPaths(mounts, MOST_MOUNTS));
     }
 
-    let mut words = Words::default();
-    words.add("--ro-bind / / --dev /dev --proc /proc", &[]);
-    if plan.nests {
+    let mut options = BwrapOptions::default();
+    options.add("--ro-bind / / --dev /dev --proc /proc", &[]);
+    if rules.nests {
         // A new /proc can be mounted only while one is in full view. For root, ours is not.
-        words.add("--bind /proc /dev/proc", &[]);
+        options.add("--bind /proc /dev/proc", &[]);
     }
-    for &(path, rule) in &rules {
+    for &(path, rule) in &mounted {
         // A folder with a mount on it cannot be renamed, wherever that mount is. So each folder is
         // mounted here and covered at once. Mounted in its own place, it would make every move
         // into it a move between file systems, which `git mv` refuses.
         for folder in pins.get(path).into_iter().flatten() {
-            words.add("--ro-bind", &[folder, path]);
+            options.add("--ro-bind", &[folder, path]);
         }
         match rule.access {
-            Access::Write => words.add("--bind", &[path, path]),
-            Access::Read => words.add("--ro-bind", &[path, path]),
-            Access::Fresh => words.add("--tmpfs", &[path]),
-            Access::Absent if rule.is_folder => words.add("--perms 0555 --tmpfs", &[path]),
-            Access::Absent => words.add("--ro-bind /dev/null", &[path]),
+            Access::Write => options.add("--bind", &[path, path]),
+            Access::Read => options.add("--ro-bind", &[path, path]),
+            Access::Fresh => options.add("--tmpfs", &[path]),
+            Access::Absent if rule.is_folder => options.add("--perms 0555 --tmpfs", &[path]),
+            Access::Absent => options.add("--ro-bind /dev/null", &[path]),
         }
     }
     if let Some(socket) = socket {
-        words.add("--ro-bind", &[socket, &socket.with_file_name(OWN_SOCKET)]);
+        options.add("--ro-bind", &[socket, &socket.with_file_name(OWN_SOCKET)]);
     }
     // An empty folder that its owner reopens holds only what the program puts there. That matters
     // where other mounts hang in it, since their names could be taken.
-    for &(path, rule) in &rules {
-        if rule.access == Access::Absent && plan.shows_anything_in(path) {
-            words.add("--remount-ro", &[path]);
+    for &(path, rule) in &mounted {
+        if rule.access == Access::Absent && rules.shows_anything_in(path) {
+            options.add("--remount-ro", &[path]);
         }
     }
     if let Some(runtime) = std::env::var_os("XDG_RUNTIME_DIR")
-        && plan.access(Path::new(&runtime)) == Access::Fresh
+        && rules.access(Path::new(&runtime)) == Access::Fresh
     {
-        words.add("--perms 0700 --dir", &[Path::new(&runtime)]);
+        options.add("--perms 0700 --dir", &[Path::new(&runtime)]);
     }
-    Ok(words.0)
+    Ok(options.0)
 }

@@ -13,7 +13,7 @@ pub(super) const MISSING: &str = "bubblewrap is not installed. Install the packa
     as with `sudo apt install bubblewrap`.";
 
 /// Each is a kernel setting, the value with which it stands in the way, and the remedy.
-const OBSTACLES: [(&str, &str, &str); 3] = [
+const KERNEL_SETTINGS: [(&str, &str, &str); 3] = [
     (
         "kernel/apparmor_restrict_unprivileged_userns",
         "1",
@@ -45,5 +45,5 @@ pub(super) fn diagnose(bwrap: &Path) -> Error {
     let is_met = |(name, value, _): &&(&str, &str, &str)| {
         fs::read_to_string(Path::new("/proc/sys").join(name)).is_ok_and(|it| it.trim() == *value)
     };
-    Error::Unavailable(OBSTACLES.iter().find(is_met).map_or(OTHERWISE, |it| it.2).to_owned())
+    Error::Unavailable(KERNEL_SETTINGS.iter().find(is_met).map_or(OTHERWISE, |it| it.2).to_owned())
 }

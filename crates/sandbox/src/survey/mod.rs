@@ -19,34 +19,34 @@ use vetogate_sys::{System, files};
 const MANY_NAMES: usize = 500;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Survey {
+pub struct ProjectSurvey {
     pub root: PathBuf,
     pub terrain: Terrain,
 }
 
 /// By the path from the root. What is not listed has the ground of its folder.
-pub(crate) type Findings = BTreeMap<PathBuf, Found>;
+pub(crate) type Boundaries = BTreeMap<PathBuf, Boundary>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Found {
+pub(crate) struct Boundary {
     pub ground: Ground,
-    pub kind: Kind,
+    pub kind: FileKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Kind {
+pub(crate) enum FileKind {
     Folder,
     Link,
     File,
 }
 
-impl Kind {
+impl FileKind {
     pub fn of(entry: &DirEntry) -> Self {
         entry.file_type().map_or(Self::File, Self::from)
     }
 }
 
-impl From<FileType> for Kind {
+impl From<FileType> for FileKind {
     fn from(kind: FileType) -> Self {
         match kind {
             _ if kind.is_dir() => Self::Folder,
@@ -56,7 +56,7 @@ impl From<FileType> for Kind {
     }
 }
 
-impl Survey {
+impl ProjectSurvey {
     /// A file name that changes with the policy, the agent, the folder and the running build.
     pub(crate) fn name(&self) -> String {
         let build = std::env::current_exe().and_then(fs::metadata).ok();
@@ -66,52 +66,59 @@ impl Survey {
     }
 
     /// What is in the project at this moment.
-    pub(crate) fn findings(&self, system: &System) -> Findings {
+    pub(crate) fn boundaries(&self, system: &System) -> Boundaries {
         #[cfg(target_os = "linux")]
-        if let Some(findings) = watch::ask(system, self) {
-            return findings;
+        if let Some(boundaries) = watch::ask(system, self) {
+            return boundaries;
         }
-        let mut walk = Walk::new(system, self);
+        let mut walk = SurveyWalk::new(system, self);
         let mut folders = 0;
         walk.everything(&mut |_, _| folders += 1);
         #[cfg(target_os = "linux")]
         if walk.names > MANY_NAMES {
             watch::start(system, self, folders);
         }
-        walk.findings
+        walk.boundaries
     }
 }
 
 /// Hears of each folder just before it is read, with its ground.
 type Entering<'a> = dyn FnMut(&Path, Ground) + 'a;
 
-struct Walk<'a> {
-    survey: &'a Survey,
+struct SurveyWalk<'a> {
+    survey: &'a ProjectSurvey,
     system: &'a System,
     facts: DiskFacts<'a>,
-    findings: Findings,
+    boundaries: Boundaries,
     names: usize,
     /// For folders with a name such as `dist`: whether git tracks nothing in them.
     outputs: HashMap<PathBuf, bool>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(system: &'a System, survey: &'a Survey) -> Self {
+impl<'a> SurveyWalk<'a> {
+    fn new(system: &'a System, survey: &'a ProjectSurvey) -> Self {
         let facts = DiskFacts::new(system, None);
-        Self { survey, system, facts, findings: Findings::new(), names: 0, outputs: HashMap::new() }
+        Self {
+            survey,
+            system,
+            facts,
+            boundaries: Boundaries::new(),
+            names: 0,
+            outputs: HashMap::new(),
+        }
     }
 
     fn everything(&mut self, entering: &mut Entering<'_>) {
-        self.findings.clear();
+        self.boundaries.clear();
         self.outputs.clear();
-        self.visit(PathBuf::new(), Kind::Folder, None, entering);
+        self.visit(PathBuf::new(), FileKind::Folder, None, entering);
     }
 
     /// Looks at `path` and all in it. `around` is the ground of its folder.
     fn visit(
         &mut self,
         path: PathBuf,
-        kind: Kind,
+        kind: FileKind,
         around: Option<Ground>,
         entering: &mut Entering<'_>,
     ) {
@@ -119,18 +126,19 @@ impl<'a> Walk<'a> {
         while let Some((path, kind, around)) = pending.pop() {
             self.names += 1;
             let mut ground = self.ground(&path, kind);
-            if kind == Kind::Folder && !self.survey.terrain.is_uniform(&path, ground) {
+            if kind == FileKind::Folder && !self.survey.terrain.is_uniform(&path, ground) {
                 entering(&path, ground);
                 match self.children(&path) {
-                    Some(children) => pending.extend(
-                        children.map(|it| (path.join(it.file_name()), Kind::of(&it), Some(ground))),
-                    ),
+                    Some(children) => pending
+                        .extend(children.map(|it| {
+                            (path.join(it.file_name()), FileKind::of(&it), Some(ground))
+                        })),
                     // It may hold anything, and a program could give itself the right to look.
                     None => ground = Ground::Hidden,
                 }
             }
             if Some(ground) != around {
-                self.findings.insert(path, Found { ground, kind });
+                self.boundaries.insert(path, Boundary { ground, kind });
             }
         }
     }
@@ -148,9 +156,10 @@ impl<'a> Walk<'a> {
         Some(entries.into_iter().flatten().flatten())
     }
 
-    fn ground(&mut self, path: &Path, kind: Kind) -> Ground {
-        let Survey { root, terrain } = self.survey;
-        let is_folder = kind == Kind::Folder || (kind == Kind::Link && root.join(path).is_dir());
+    fn ground(&mut self, path: &Path, kind: FileKind) -> Ground {
+        let ProjectSurvey { root, terrain } = self.survey;
+        let is_folder =
+            kind == FileKind::Folder || (kind == FileKind::Link && root.join(path).is_dir());
         let ground = terrain.ground(&self.facts, path, is_folder);
         // A build copies migrations to its output, and must be able to do so again.
         let is_copy = ground == Ground::Red

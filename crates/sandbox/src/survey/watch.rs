@@ -21,7 +21,7 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use vetogate_policy::sections::sandbox::Ground;
 use vetogate_sys::{Channel, System, channel, files};
 
-use super::{Findings, Survey, Walk};
+use super::{Boundaries, ProjectSurvey, SurveyWalk};
 
 const IDLE: Duration = Duration::from_secs(15 * 60);
 const TICK: Duration = Duration::from_secs(1);
@@ -45,16 +45,16 @@ const LOCAL: [u32; 8] = [
     0x794C_7630,
 ];
 
-fn socket(system: &System, survey: &Survey) -> PathBuf {
+fn socket(system: &System, survey: &ProjectSurvey) -> PathBuf {
     system.state.sandboxes().join(format!("watch-{}", survey.name()))
 }
 
-pub(super) fn ask(system: &System, survey: &Survey) -> Option<Findings> {
+pub(super) fn ask(system: &System, survey: &ProjectSurvey) -> Option<Boundaries> {
     Channel::connect(&socket(system, survey)).ok()?.receive(TIMEOUT).ok()
 }
 
 /// Starts a watcher for the next sandbox. Without one that sandbox is slower, and no more than that.
-pub(super) fn start(system: &System, survey: &Survey, folders: usize) -> Option<()> {
+pub(super) fn start(system: &System, survey: &ProjectSurvey, folders: usize) -> Option<()> {
     // Editors need watches too, and the limit is for all of a user's programs.
     let limit = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?;
     (folders <= limit.trim().parse::<usize>().ok()? / 2).then_some(())?;
@@ -84,7 +84,7 @@ pub fn serve(system: &System) -> io::Result<()> {
             let asker = askers.recv_timeout(TICK);
             watcher.catch_up()?;
             if let Ok(asker) = asker {
-                let _ = Channel::new(asker).and_then(|asker| asker.send(&watcher.walk.findings));
+                let _ = Channel::new(asker).and_then(|asker| asker.send(&watcher.walk.boundaries));
                 last = Instant::now();
             }
         }
@@ -94,7 +94,7 @@ pub fn serve(system: &System) -> io::Result<()> {
 }
 
 struct Watcher<'a> {
-    walk: Walk<'a>,
+    walk: SurveyWalk<'a>,
     watches: Watches,
 }
 
@@ -119,11 +119,11 @@ impl Watches {
 }
 
 impl<'a> Watcher<'a> {
-    fn new(system: &'a System, survey: &'a Survey) -> io::Result<Self> {
+    fn new(system: &'a System, survey: &'a ProjectSurvey) -> io::Result<Self> {
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         let root = survey.root.clone();
         let mut watches = Watches { root, queue, folders: HashMap::new(), is_incomplete: false };
-        let mut walk = Walk::new(system, survey);
+        let mut walk = SurveyWalk::new(system, survey);
         walk.everything(&mut |folder, ground| watches.add(folder, ground));
         Ok(Self { walk, watches })
     }
@@ -141,7 +141,7 @@ impl<'a> Watcher<'a> {
                     if last.as_ref().is_some_and(|folder| path.starts_with(folder)) {
                         continue;
                     }
-                    walk.findings.retain(|found, _| !found.starts_with(&path));
+                    walk.boundaries.retain(|found, _| !found.starts_with(&path));
                     if let Some(kind) = real_kind(&walk.survey.root, &path) {
                         walk.visit(path.clone(), kind, Some(around), &mut entering);
                     }
@@ -180,7 +180,7 @@ impl<'a> Watcher<'a> {
 }
 
 /// `None` if the path is gone, or now leads through a link.
-fn real_kind(root: &Path, relative: &Path) -> Option<super::Kind> {
+fn real_kind(root: &Path, relative: &Path) -> Option<super::FileKind> {
     let path = root.join(relative);
     let kind = fs::symlink_metadata(&path).ok()?.file_type();
     let folder = path.parent()?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tokio::task::{JoinSet, spawn_blocking};
-use vetogate_queue::{Error, Failure, Result};
+use vetogate_queue::{ChannelFailure, Error, Result};
 
 use super::{Channel, Channels, Message, Undelivered};
 use crate::{App, warn};
@@ -43,10 +43,10 @@ async fn start(
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     for channel in Channels::load(&app.system)?.channels {
         // A look first, since a claim takes the writers' lock.
-        if app.queue.untold(&channel.id()).await?.is_empty() {
+        if app.queue.unnotified(&channel.id()).await?.is_empty() {
             continue;
         }
-        let numbers = app.queue.claim_untold(&channel.id(), LEASE).await?;
+        let numbers = app.queue.claim_unnotified(&channel.id(), LEASE).await?;
         let app = app.clone();
         deliveries.spawn(async move {
             if let Err(error) = deliver(&app, &channel, &numbers).await {
@@ -61,20 +61,20 @@ async fn deliver(app: &App, channel: &Channel, numbers: &[u64]) -> Result<()> {
     let (id, Some(&last)) = (channel.id(), numbers.last()) else { return Ok(()) };
     let message = compose(app, channel, numbers).await?;
     if message.count == 0 {
-        return app.queue.told(&id, last, Duration::ZERO).await;
+        return app.queue.notified(&id, last, Duration::ZERO).await;
     }
     let sender = channel.clone();
     let sent = spawn_blocking(move || sender.send(&message)).await;
     let Err(Undelivered { why, retry_after }) =
         sent.unwrap_or_else(|error| Err(Undelivered::because(error)))
     else {
-        return app.queue.told(&id, last, QUIET).await;
+        return app.queue.notified(&id, last, QUIET).await;
     };
     let earlier = app.queue.failure(&id).await?.map_or(0, |failure| failure.attempts);
     let backoff = FIRST_RETRY.saturating_mul(2_u32.saturating_pow(earlier)).min(LAST_RETRY);
     let retry = backoff.max(retry_after.unwrap_or_default().min(LONGEST_RETRY_AFTER));
     warn(&format!("notifying {} failed: {why}; next try in {} s", channel.name, retry.as_secs()));
-    app.queue.not_told(&id, &why, retry).await
+    app.queue.notify_failed(&id, &why, retry).await
 }
 
 async fn compose(app: &App, channel: &Channel, numbers: &[u64]) -> Result<Message> {
@@ -103,7 +103,7 @@ pub async fn failures(app: &App) -> Vec<String> {
     };
     let mut sentences = Vec::new();
     for channel in channels {
-        if let Ok(Some(Failure { why, .. })) = app.queue.failure(&channel.id()).await {
+        if let Ok(Some(ChannelFailure { why, .. })) = app.queue.failure(&channel.id()).await {
             sentences.push(format!("Notifications to {} are failing: {why}", channel.name));
         }
     }

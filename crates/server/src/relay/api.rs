@@ -61,7 +61,7 @@ async fn submit(
     }
     let expires = app.system.now() + Duration::from_secs(expires_in).min(LONGEST_EXPIRY);
     let filed = app.queue.submit(&token, &shown, expires).await.map_err(|error| match error {
-        Error::Crowded(_) => Failure::new(StatusCode::TOO_MANY_REQUESTS, error),
+        Error::TooManyWaiting(_) => Failure::new(StatusCode::TOO_MANY_REQUESTS, error),
         _ => error.into(),
     })?;
     let status = if filed.is_new { StatusCode::CREATED } else { StatusCode::OK };

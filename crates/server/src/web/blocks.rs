@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};
 use vetogate_sign::{Content, Section};
-use vetogate_text::diff::{self, Change};
+use vetogate_text::diff::{self, LineChange};
 
 use super::text::{Text, text};
 
@@ -114,8 +114,8 @@ fn written(value: &Value) -> String {
 impl Block {
     fn of(title: &str, body: &str) -> Self {
         let class = |change| match change {
-            Some(Change::Adds) => "added",
-            Some(Change::Removes) => "removed",
+            Some(LineChange::Adds) => "added",
+            Some(LineChange::Removes) => "removed",
             None => "",
         };
         let lines = diff::lines(body).map(|(change, it)| line(class(change), it)).collect();

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use super::home::Home;
+use super::site_url::SiteUrl;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Place<'a> {
+pub(super) enum Destination<'a> {
     /// On the site's host. The path is decoded, and starts with a slash.
     Here {
         path: String,
@@ -24,27 +24,27 @@ pub(super) enum Place<'a> {
 }
 
 /// `base` is the decoded path of the document that holds the address.
-pub(super) fn locate<'a>(address: &'a str, base: &str, home: &Home) -> Place<'a> {
+pub(super) fn locate<'a>(address: &'a str, base: &str, site_url: &SiteUrl) -> Destination<'a> {
     let (rest, fragment) = address.split_once('#').unwrap_or((address, ""));
-    let here = |path, is_full| Place::Here { path: joined(base, path), fragment, is_full };
+    let here = |path, is_full| Destination::Here { path: joined(base, path), fragment, is_full };
     // Most addresses are relative or on the site's own origin, and need no general parser.
-    if let Some(path) = home.after_origin(rest) {
+    if let Some(path) = site_url.after_origin(rest) {
         return here(path, true);
     }
     let parsed = match scheme(rest).map(str::to_ascii_lowercase).as_deref() {
         Some("http" | "https" | "ws" | "wss") => Url::parse(rest),
-        Some(scheme) if scheme == "file" || scheme.len() == 1 => return Place::OnDisk,
+        Some(scheme) if scheme == "file" || scheme.len() == 1 => return Destination::OnDisk,
         Some("localhost") => Url::parse(&format!("http://{rest}")),
-        Some(_) => return Place::NotWeb,
-        None if rest.starts_with("//") => Url::parse(&format!("{}:{rest}", home.scheme())),
+        Some(_) => return Destination::NotWeb,
+        None if rest.starts_with("//") => Url::parse(&format!("{}:{rest}", site_url.scheme())),
         None => return here(rest, false),
     };
     match parsed {
-        Ok(url) if home.is_host_of(&url) => {
-            Place::Here { path: joined(base, url.path()), fragment, is_full: true }
+        Ok(url) if site_url.is_host_of(&url) => {
+            Destination::Here { path: joined(base, url.path()), fragment, is_full: true }
         }
-        Ok(url) => Place::Elsewhere(url),
-        Err(_) => Place::Malformed,
+        Ok(url) => Destination::Elsewhere(url),
+        Err(_) => Destination::Malformed,
     }
 }
 

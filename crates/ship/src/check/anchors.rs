@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 
 use super::address::decoded;
-use super::{Check, Fault, Site};
+use super::{Check, Site, SiteFault};
 
 /// Eight bytes are kept of each name.
 pub(super) struct Anchors {
@@ -17,7 +17,7 @@ pub(super) struct Anchors {
 /// One worker's links to places on pages that were not yet read. A menu repeats the same few on
 /// every page, so each is stored once, with the files and lines that use it.
 #[derive(Default)]
-pub(super) struct Wanted(HashMap<(usize, Box<str>), Vec<FileAndLine>>);
+pub(super) struct PendingAnchors(HashMap<(usize, Box<str>), Vec<FileAndLine>>);
 
 type FileAndLine = (u32, u32);
 
@@ -53,19 +53,19 @@ pub(super) fn element_name(fragment: &str) -> Option<&str> {
     (!name.is_empty() && !name.eq_ignore_ascii_case("top") && !is_for_script).then_some(name)
 }
 
-impl Wanted {
+impl PendingAnchors {
     pub fn add(&mut self, target: usize, address: &str, from: usize, line: u32) {
         self.0.entry((target, address.into())).or_default().push((from as u32, line));
     }
 
-    pub fn faults(&self, site: &Site<'_>) -> Vec<Fault> {
+    pub fn faults(&self, site: &Site<'_>) -> Vec<SiteFault> {
         let mut faults = Vec::new();
         for ((target, address), uses) in &self.0 {
             let name = address.split_once('#').and_then(|(_, it)| element_name(it));
             if name.and_then(|name| site.anchors.has(*target, name)) == Some(false) {
                 faults.extend(uses.iter().filter_map(|&(from, line)| {
                     let file = &site.files.get(from as usize)?.path;
-                    let fault = Fault::new(Check::Anchor, file, "names no place on that page");
+                    let fault = SiteFault::new(Check::Anchor, file, "names no place on that page");
                     Some(fault.at(line).about(address))
                 }));
             }

@@ -7,23 +7,26 @@ use std::time::Duration;
 
 use vetogate_text::mask;
 
-use super::{Check, Fault, Job};
+use super::{Check, Job, SiteFault};
 use crate::checker;
 
-const PATIENCE: Duration = Duration::from_secs(10 * 60);
+const TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const LAST_BYTES: usize = 2000;
 const LAST_LINES: usize = 10;
 
-pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<Fault> {
+pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<SiteFault> {
     let fault = |line: &str| {
         if !job.may_run_commands {
             let problem = "was not run, since nobody has accepted this policy here";
             let remedy = "Run `vetogate init`, or in CI pass --run-commands.";
-            return Some(Fault { remedy, ..Fault::new(Check::Command, "", problem).about(line) });
+            return Some(SiteFault {
+                remedy,
+                ..SiteFault::new(Check::Command, "", problem).about(line)
+            });
         }
         let outcome = objection(line, job.root, folder);
         let problem = outcome.unwrap_or_else(|error| Some(format!("cannot be run: {error}")))?;
-        Some(Fault::new(Check::Command, "", problem).about(line))
+        Some(SiteFault::new(Check::Command, "", problem).about(line))
     };
     job.policy.check_commands().filter_map(fault).collect()
 }
@@ -32,9 +35,9 @@ pub(super) fn faults(job: &Job<'_>, folder: &Path) -> Vec<Fault> {
 fn objection(line: &str, root: &Path, folder: &Path) -> io::Result<Option<String>> {
     let mut shell = Command::new("sh");
     shell.args(["-c", line]).current_dir(root).env("VETOGATE_ARTIFACT", folder);
-    let output = checker::run(&mut shell, PATIENCE).keeping_last(LAST_BYTES).output()?;
+    let output = checker::run(&mut shell, TIMEOUT).keeping_last(LAST_BYTES).output()?;
     let Some(status) = output.status else {
-        return Ok(Some(format!("did not end in {} s", PATIENCE.as_secs())));
+        return Ok(Some(format!("did not end in {} s", TIMEOUT.as_secs())));
     };
     if status.success() {
         return Ok(None);

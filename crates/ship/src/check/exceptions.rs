@@ -5,45 +5,45 @@ use vetogate_policy::Policy;
 use vetogate_policy::sections::check::Exception;
 use vetogate_text::gitignore::{Pattern, nearest_match};
 
-use super::{CheckError, Excepted, Fault};
+use super::{AppliedException, CheckError, SiteFault};
 
-pub(super) struct Exceptions<'a>(Vec<Compiled<'a>>);
+pub(super) struct Exceptions<'a>(Vec<CompiledException<'a>>);
 
-struct Compiled<'a> {
+struct CompiledException<'a> {
     written: &'a Exception,
     addresses: RegexSet,
 }
 
 impl<'a> Exceptions<'a> {
     pub fn of(policy: &'a Policy) -> Result<Self, CheckError> {
-        let all: Result<_, _> = policy.check_exceptions().map(Compiled::new).collect();
+        let all: Result<_, _> = policy.check_exceptions().map(CompiledException::new).collect();
         all.map(Self).map_err(|error| CheckError::Preparing(error.to_string()))
     }
 
-    pub fn cover(&self, fault: &Fault) -> bool {
+    pub fn cover(&self, fault: &SiteFault) -> bool {
         self.0.iter().any(|it| it.covers(fault))
     }
 
     /// Takes out the faults that are excepted, and counts them.
-    pub fn apply(&self, faults: &mut Vec<Fault>) -> Vec<Excepted> {
-        let apply = |exception: &Compiled<'_>| {
+    pub fn apply(&self, faults: &mut Vec<SiteFault>) -> Vec<AppliedException> {
+        let apply = |exception: &CompiledException<'_>| {
             let before = faults.len();
             faults.retain(|fault| !exception.covers(fault));
             let Exception { check, why, .. } = exception.written;
-            Excepted { check: *check, why: why.clone(), faults: before - faults.len() }
+            AppliedException { check: *check, why: why.clone(), faults: before - faults.len() }
         };
         self.0.iter().map(apply).collect()
     }
 }
 
-impl<'a> Compiled<'a> {
+impl<'a> CompiledException<'a> {
     fn new(written: &'a Exception) -> Result<Self, regex::Error> {
         let whole = |pattern: &String| format!("^{}$", regex::escape(pattern).replace(r"\*", ".*"));
         let addresses = RegexSet::new(written.addresses.iter().map(whole))?;
         Ok(Self { written, addresses })
     }
 
-    fn covers(&self, fault: &Fault) -> bool {
+    fn covers(&self, fault: &SiteFault) -> bool {
         let Exception { check, paths, addresses, .. } = self.written;
         let patterns = paths.iter().map(|it| Pattern::new(it));
         let in_paths = || nearest_match(patterns, &fault.file, false) == Some(true);

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Check, Fault};
+use super::{Check, SiteFault};
 
 /// Text is read whole, so more than this is refused.
 pub(super) const MOST_TEXT: u64 = 64_000_000;
@@ -18,7 +18,7 @@ const STRAY_ENDINGS: [&str; 10] =
     ["~", ".bak", ".orig", ".rej", ".swp", ".swo", "dump.sql", "backup.sql", ".sql.gz", ".dump"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ContentType {
     Page,
     Style,
     Script,
@@ -26,23 +26,23 @@ pub(super) enum Kind {
     Other,
 }
 
-pub(super) struct File {
+pub(super) struct SiteFile {
     pub id: usize,
     /// From the site's top, with no slash before it.
     pub path: String,
-    pub kind: Kind,
+    pub kind: ContentType,
 }
 
-pub(super) struct Files {
+pub(super) struct SiteFiles {
     /// With links followed.
     pub folder: PathBuf,
-    all: Vec<File>,
+    all: Vec<SiteFile>,
     by_path: HashMap<String, usize>,
     /// Only a site with a broken address needs this.
     by_lower_path: OnceLock<HashMap<String, usize>>,
 }
 
-impl File {
+impl SiteFile {
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
@@ -52,22 +52,22 @@ impl File {
     }
 
     fn new(id: usize, path: String) -> Self {
-        let mut file = Self { id, path, kind: Kind::Other };
+        let mut file = Self { id, path, kind: ContentType::Other };
         file.kind = match file.extension().as_str() {
-            "html" | "htm" | "xhtml" => Kind::Page,
-            "css" => Kind::Style,
-            "js" | "mjs" => Kind::Script,
+            "html" | "htm" | "xhtml" => ContentType::Page,
+            "css" => ContentType::Style,
+            "js" | "mjs" => ContentType::Script,
             "png" | "jpg" | "jpeg" | "gif" | "webp" | "avif" | "svg" | "ico" | "bmp" | "tif"
-            | "tiff" | "heic" => Kind::Image,
-            _ => Kind::Other,
+            | "tiff" | "heic" => ContentType::Image,
+            _ => ContentType::Other,
         };
         file
     }
 }
 
-impl Files {
+impl SiteFiles {
     /// What cannot be served as a file is added to `faults`.
-    pub fn list(folder: &Path, faults: &mut Vec<Fault>) -> io::Result<Self> {
+    pub fn list(folder: &Path, faults: &mut Vec<SiteFault>) -> io::Result<Self> {
         let folder = folder.canonicalize()?;
         let mut paths = Vec::new();
         let mut waiting = vec![(String::new(), false)];
@@ -77,13 +77,18 @@ impl Files {
                 let name = entry.file_name();
                 let path = format!("{parent}{}", name.to_string_lossy());
                 if REPOSITORIES.iter().any(|it| name == *it) {
-                    faults.push(Fault::new(Check::StrayFile, &path, "is a repository's history"));
+                    faults.push(SiteFault::new(
+                        Check::StrayFile,
+                        &path,
+                        "is a repository's history",
+                    ));
                     continue;
                 }
                 let own = entry.file_type()?;
                 let kind =
                     if own.is_symlink() { followed(&entry.path(), &folder) } else { Ok(own) };
-                let mut refuse = |problem| faults.push(Fault::new(Check::Symlink, &path, problem));
+                let mut refuse =
+                    |problem| faults.push(SiteFault::new(Check::Symlink, &path, problem));
                 match kind {
                     Ok(kind) if kind.is_file() => paths.push(path),
                     Ok(kind) if !kind.is_dir() => refuse("is neither a file nor a folder"),
@@ -96,7 +101,7 @@ impl Files {
         }
         paths.sort_unstable();
         let by_path = paths.iter().cloned().zip(0..).collect();
-        let all = paths.into_iter().enumerate().map(|(id, path)| File::new(id, path)).collect();
+        let all = paths.into_iter().enumerate().map(|(id, path)| SiteFile::new(id, path)).collect();
         Ok(Self { folder, all, by_path, by_lower_path: OnceLock::new() })
     }
 
@@ -104,19 +109,19 @@ impl Files {
         self.all.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &File> {
+    pub fn iter(&self) -> impl Iterator<Item = &SiteFile> {
         self.all.iter()
     }
 
-    pub fn get(&self, id: usize) -> Option<&File> {
+    pub fn get(&self, id: usize) -> Option<&SiteFile> {
         self.all.get(id)
     }
 
-    pub fn serving(&self, path: &str) -> Option<&File> {
+    pub fn serving(&self, path: &str) -> Option<&SiteFile> {
         self.get(serving(&self.by_path, path)?)
     }
 
-    pub fn serving_in_any_case(&self, path: &str) -> Option<&File> {
+    pub fn serving_in_any_case(&self, path: &str) -> Option<&SiteFile> {
         let lower = || self.iter().map(|file| (file.path.to_lowercase(), file.id)).collect();
         self.get(serving(self.by_lower_path.get_or_init(lower), &path.to_lowercase())?)
     }
@@ -129,20 +134,26 @@ impl Files {
         Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
-    pub fn faults_of_names(&self, is_secret: &dyn Fn(&Path, &str) -> bool) -> Vec<Fault> {
+    pub fn faults_of_names(&self, is_secret: &dyn Fn(&Path, &str) -> bool) -> Vec<SiteFault> {
         let mut faults = Vec::new();
         if self.serving("").is_none() {
-            faults.push(Fault::new(Check::HomePage, "", "the folder has no index.html"));
+            faults.push(SiteFault::new(Check::HomePage, "", "the folder has no index.html"));
         }
-        for file in self.iter().filter(|file| !matches!(file.kind, Kind::Page | Kind::Image)) {
+        for file in
+            self.iter().filter(|file| !matches!(file.kind, ContentType::Page | ContentType::Image))
+        {
             let name = file.name().to_lowercase();
             let lower = format!("/{}", file.path.to_lowercase());
             if is_secret(&self.folder.join(&file.path), &lower) {
-                faults.push(Fault::new(Check::SecretFile, &file.path, "is a file for secrets"));
+                faults.push(SiteFault::new(Check::SecretFile, &file.path, "is a file for secrets"));
             } else if STRAY_NAMES.contains(&name.as_str())
                 || STRAY_ENDINGS.iter().any(|ending| name.ends_with(ending))
             {
-                faults.push(Fault::new(Check::StrayFile, &file.path, "is not meant for visitors"));
+                faults.push(SiteFault::new(
+                    Check::StrayFile,
+                    &file.path,
+                    "is not meant for visitors",
+                ));
             }
         }
         faults

@@ -3,9 +3,9 @@
 use url::Url;
 
 use super::Check;
-use super::address::{Place, is_local, locate};
+use super::address::{Destination, is_local, locate};
 use super::anchors::element_name;
-use super::files::{File, Kind};
+use super::files::{ContentType, SiteFile};
 use super::visit::Visit;
 
 const ONLY_LOCAL: &str = "works only on your own computer or network";
@@ -17,55 +17,59 @@ impl<'a> Visit<'a> {
         if is_placeholder(address) {
             return self.refuse_address(Check::Placeholder, at, address, "is a placeholder");
         }
-        match self.place(address) {
-            Place::Here { path, fragment, is_full } => {
+        match self.destination(address) {
+            Destination::Here { path, fragment, is_full } => {
                 let found = self.find(check, at, address, &path, is_full);
-                if let Some(page) = found.filter(|it| it.kind == Kind::Page && check == Check::Link)
+                if let Some(page) =
+                    found.filter(|it| it.kind == ContentType::Page && check == Check::Link)
                     && let Some(name) = element_name(fragment)
                     && self.site.anchors.has(page.id, name) != Some(true)
                 {
                     let line = self.line(at);
-                    self.notes.wanted.add(page.id, address, self.file.id, line);
+                    self.results.pending_anchors.add(page.id, address, self.file.id, line);
                 }
             }
-            Place::Elsewhere(url) => self.leave(check, at, address, url),
-            Place::OnDisk => self.refuse_address(Check::Localhost, at, address, ONLY_LOCAL),
-            Place::Malformed => self.refuse_address(check, at, address, "is not a valid address"),
-            Place::NotWeb => {}
+            Destination::Elsewhere(url) => self.leave(check, at, address, url),
+            Destination::OnDisk => self.refuse_address(Check::Localhost, at, address, ONLY_LOCAL),
+            Destination::Malformed => {
+                self.refuse_address(check, at, address, "is not a valid address")
+            }
+            Destination::NotWeb => {}
         }
     }
 
     /// For an address that is only connected or posted to, and so need not be a file.
     pub fn refuse_if_local(&mut self, at: usize, address: &str) {
-        if matches!(self.place(address.trim_ascii()), Place::Elsewhere(url) if is_local(&url)) {
+        if matches!(self.destination(address.trim_ascii()), Destination::Elsewhere(url) if is_local(&url))
+        {
             self.refuse_address(Check::Localhost, at, address, ONLY_LOCAL);
         }
     }
 
     /// For an address that the site gives as its own.
     pub fn follow_own(&mut self, check: Check, at: usize, address: &str) {
-        let home = &self.site.home;
-        let is_foreign = match self.place(address.trim_ascii()) {
-            Place::Here { path, .. } => home.below(&path).is_none(),
-            Place::Elsewhere(url) => !is_local(&url),
+        let site_url = &self.site.url;
+        let is_foreign = match self.destination(address.trim_ascii()) {
+            Destination::Here { path, .. } => site_url.below(&path).is_none(),
+            Destination::Elsewhere(url) => !is_local(&url),
             _ => false,
         };
-        if is_foreign && home.is_final {
-            self.refuse_address(check, at, address, &format!("is not under {home}"));
+        if is_foreign && site_url.is_final {
+            self.refuse_address(check, at, address, &format!("is not under {site_url}"));
         } else {
             self.follow(check, at, address);
         }
     }
 
-    pub fn place<'b>(&self, address: &'b str) -> Place<'b> {
-        let home = &self.site.home;
+    pub fn destination<'b>(&self, address: &'b str) -> Destination<'b> {
+        let site_url = &self.site.url;
         match &self.base {
-            Ok(base) => locate(address, base, home),
-            Err(base) => match locate(address, "/", home) {
-                Place::Here { is_full: false, .. } => {
-                    base.join(address).map_or(Place::Malformed, Place::Elsewhere)
+            Ok(base) => locate(address, base, site_url),
+            Err(base) => match locate(address, "/", site_url) {
+                Destination::Here { is_full: false, .. } => {
+                    base.join(address).map_or(Destination::Malformed, Destination::Elsewhere)
                 }
-                place => place,
+                destination => destination,
             },
         }
     }
@@ -77,9 +81,9 @@ impl<'a> Visit<'a> {
         address: &str,
         path: &str,
         is_full: bool,
-    ) -> Option<&'a File> {
+    ) -> Option<&'a SiteFile> {
         let site = self.site;
-        let below = site.home.below(path);
+        let below = site.url.below(path);
         if let Some(file) = below.and_then(|below| site.files.serving(below)) {
             return Some(file);
         }
@@ -98,7 +102,7 @@ impl<'a> Visit<'a> {
                 }
                 return None;
             }
-            None => (check, format!("leads out of the site, which is under {}", site.home.path)),
+            None => (check, format!("leads out of the site, which is under {}", site.url.path)),
         };
         self.refuse_address(check, at, address, &problem);
         None
@@ -117,7 +121,7 @@ impl<'a> Visit<'a> {
 
     pub fn refuse_if_insecure(&mut self, at: usize, address: &str) {
         let is_plain = address.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("http:"));
-        if is_plain && self.site.home.scheme() == "https" {
+        if is_plain && self.site.url.scheme() == "https" {
             self.refuse_address(Check::MixedContent, at, address, "is loaded without https");
         }
     }
@@ -125,7 +129,12 @@ impl<'a> Visit<'a> {
     fn note_outside(&mut self, at: usize, address: &str, url: Url) {
         if self.site.outside_links && url.scheme().starts_with("http") {
             let used = (self.file.id, self.line(at));
-            self.notes.outside.entry(address.to_owned()).or_insert((url, Vec::new())).1.push(used);
+            self.results
+                .outside
+                .entry(address.to_owned())
+                .or_insert((url, Vec::new()))
+                .1
+                .push(used);
         }
     }
 }

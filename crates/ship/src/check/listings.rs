@@ -12,7 +12,7 @@ use super::visit::Visit;
 const FEED_NAMES: [&str; 5] = ["feed", "rss", "atom", "index.xml", "podcast"];
 
 #[derive(Default)]
-struct Listing {
+struct XmlLinks {
     root: String,
     /// Each address, with where it is and whether it is one of the site's own pages.
     addresses: Vec<(usize, String, bool)>,
@@ -31,11 +31,11 @@ pub(super) fn check(visit: &mut Visit<'_>) {
 
 /// The addresses in a sitemap.
 pub(super) fn locations(sitemap: &str) -> Vec<String> {
-    Listing::read(sitemap).addresses.into_iter().filter(|it| it.2).map(|it| it.1).collect()
+    XmlLinks::read(sitemap).addresses.into_iter().filter(|it| it.2).map(|it| it.1).collect()
 }
 
 fn check_xml(visit: &mut Visit<'_>) {
-    let listing = Listing::read(visit.text);
+    let listing = XmlLinks::read(visit.text);
     let name = visit.file.name();
     let is_named = |start: &str| name == start || name == format!("{start}.xml");
     let (whole, each, is_right_kind) = match listing.root.as_str() {
@@ -65,7 +65,7 @@ fn check_xml(visit: &mut Visit<'_>) {
     }
 }
 
-impl Listing {
+impl XmlLinks {
     fn read(text: &str) -> Self {
         let (mut listing, mut reader) = (Self::default(), Reader::from_str(text));
         if let Err(error) = listing.fill(&mut reader) {

@@ -9,7 +9,6 @@ mod commands;
 mod css;
 mod exceptions;
 mod files;
-mod home;
 mod html;
 mod links;
 mod listings;
@@ -18,6 +17,7 @@ mod page;
 mod redirects;
 mod report;
 mod secrets;
+mod site_url;
 mod visit;
 mod wording;
 
@@ -27,17 +27,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{io, thread};
 
-pub use report::{Excepted, Fault, Report};
+pub use report::{AppliedException, SiteFault, SiteReport};
 use url::Url;
 use vetogate_policy::Policy;
 pub use vetogate_policy::sections::check::Check;
 
 use self::anchors::Anchors;
 use self::exceptions::Exceptions;
-use self::files::Files;
-use self::home::Home;
+use self::files::SiteFiles;
 use self::redirects::Redirects;
-use self::visit::Notes;
+use self::site_url::SiteUrl;
+use self::visit::WorkerResults;
 use self::wording::Wording;
 use crate::private::Passages;
 
@@ -56,11 +56,11 @@ pub struct Job<'a> {
     pub may_run_commands: bool,
     /// Given a file and its lower-case path from the site's top, which starts with a slash.
     pub is_secret_file: &'a dyn Fn(&Path, &str) -> bool,
-    pub client: Client,
+    pub client: ClientFactory,
 }
 
 /// Makes an HTTP client for one address and time limit. It follows no redirects.
-pub type Client = fn(&Url, Duration) -> ureq::Agent;
+pub type ClientFactory = fn(&Url, Duration) -> ureq::Agent;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CheckError {
@@ -78,37 +78,37 @@ pub enum CheckError {
 struct Site<'a> {
     policy: &'a Policy,
     private: &'a Passages,
-    files: Files,
-    home: Home,
+    files: SiteFiles,
+    url: SiteUrl,
     redirects: Redirects,
     anchors: Anchors,
     wording: Wording,
     outside_links: bool,
 }
 
-pub fn check(job: &Job<'_>) -> Result<Report, CheckError> {
+pub fn check(job: &Job<'_>) -> Result<SiteReport, CheckError> {
     let mut faults = Vec::new();
-    let files = Files::list(job.folder, &mut faults)
+    let files = SiteFiles::list(job.folder, &mut faults)
         .map_err(|error| CheckError::Folder(job.folder.to_owned(), error))?;
     faults.extend(files.faults_of_names(job.is_secret_file));
     let exceptions = Exceptions::of(job.policy)?;
     let site = Site {
         policy: job.policy,
         private: job.private,
-        home: Home::find(job.url, &files)?,
+        url: SiteUrl::find(job.url, &files)?,
         redirects: Redirects::of(&files),
         anchors: Anchors::for_files(files.len()),
         wording: Wording::load(job.policy, job.root)?,
         outside_links: job.outside_links || job.policy.checks_outside_links(),
         files,
     };
-    let mut notes = site.visit_all()?;
-    for own in &mut notes {
+    let mut results = site.visit_all()?;
+    for own in &mut results {
         faults.append(&mut own.faults);
-        faults.extend(own.wanted.faults(&site));
+        faults.extend(own.pending_anchors.faults(&site));
     }
-    faults.extend(page::missing_descriptions(&site, &notes));
-    faults.extend(outside::faults(&site, &notes, &exceptions, job.client)?);
+    faults.extend(page::missing_descriptions(&site, &results));
+    faults.extend(outside::faults(&site, &results, &exceptions, job.client)?);
     faults.extend(commands::faults(job, &site.files.folder));
 
     let ran = |check: &&Check| match check {
@@ -117,18 +117,18 @@ pub fn check(job: &Job<'_>) -> Result<Report, CheckError> {
         _ => true,
     };
     let checks = Check::ALL.iter().filter(ran).copied().collect();
-    Ok(Report::new(&site, checks, faults, &exceptions))
+    Ok(SiteReport::new(&site, checks, faults, &exceptions))
 }
 
 impl Site<'_> {
-    fn visit_all(&self) -> Result<Vec<Notes>, CheckError> {
+    fn visit_all(&self) -> Result<Vec<WorkerResults>, CheckError> {
         let next = AtomicUsize::new(0);
         let work = || {
-            let (mut notes, mut buffer) = (Notes::default(), Vec::new());
+            let (mut results, mut buffer) = (WorkerResults::default(), Vec::new());
             while let Some(file) = self.files.get(next.fetch_add(1, Ordering::Relaxed)) {
-                visit::visit(self, file, &mut notes, &mut buffer);
+                visit::visit(self, file, &mut results, &mut buffer);
             }
-            notes
+            results
         };
         in_parallel(thread::available_parallelism().map_or(1, NonZero::get), work)
     }

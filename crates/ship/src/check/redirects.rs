@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::address::decoded;
-use super::files::Files;
+use super::files::SiteFiles;
 
 /// Cloudflare, Netlify and Vercel serve these themselves.
 const HOSTS_OWN: [&str; 3] = ["/cdn-cgi/", "/.netlify/", "/_vercel/"];
@@ -16,7 +16,7 @@ pub(super) struct Redirects {
 }
 
 impl Redirects {
-    pub fn of(files: &Files) -> Self {
+    pub fn of(files: &SiteFiles) -> Self {
         let mut redirects = Self::default();
         for line in files.text("_redirects").unwrap_or_default().lines() {
             let mut words = line.split_whitespace();

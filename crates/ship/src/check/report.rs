@@ -4,14 +4,14 @@ use serde::Serialize;
 use vetogate_text::{counted, excerpt};
 
 use super::exceptions::Exceptions;
-use super::files::Kind;
+use super::files::ContentType;
 use super::{Check, Site};
 
 const VERSION: u32 = 1;
 const ADDRESS_BYTES: usize = 300;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct SiteReport {
     pub version: u32,
     passed: bool,
     /// Where the site was taken to be served.
@@ -21,13 +21,13 @@ pub struct Report {
     /// The checks that ran.
     pub checks: Vec<Check>,
     /// In order of check, file and line.
-    pub faults: Vec<Fault>,
-    pub exceptions: Vec<Excepted>,
+    pub faults: Vec<SiteFault>,
+    pub exceptions: Vec<AppliedException>,
 }
 
 /// It never holds a secret, a blocked claim or private text, so it may be logged.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Fault {
+pub struct SiteFault {
     pub check: Check,
     /// From the site's folder. Empty for a fault of the whole site.
     pub file: String,
@@ -40,13 +40,13 @@ pub struct Fault {
 
 /// An exception of the policy, and how many faults it let through.
 #[derive(Debug, Serialize)]
-pub struct Excepted {
+pub struct AppliedException {
     pub check: Check,
     pub why: String,
     pub faults: usize,
 }
 
-impl Fault {
+impl SiteFault {
     pub(super) fn new(check: Check, file: &str, problem: impl Into<String>) -> Self {
         let (file, problem) = (file.to_owned(), problem.into());
         Self { check, file, line: None, address: None, problem, remedy: check.remedy() }
@@ -69,11 +69,11 @@ impl Fault {
     }
 }
 
-impl Report {
+impl SiteReport {
     pub(super) fn new(
         site: &Site<'_>,
         checks: Vec<Check>,
-        mut faults: Vec<Fault>,
+        mut faults: Vec<SiteFault>,
         exceptions: &Exceptions<'_>,
     ) -> Self {
         faults.sort_unstable();
@@ -85,8 +85,8 @@ impl Report {
         Self {
             version: VERSION,
             passed: faults.is_empty(),
-            url: site.home.to_string(),
-            pages: site.files.iter().filter(|file| file.kind == Kind::Page).count(),
+            url: site.url.to_string(),
+            pages: site.files.iter().filter(|file| file.kind == ContentType::Page).count(),
             files: site.files.len(),
             checks,
             faults,

@@ -6,18 +6,18 @@ use std::io::{self, Read};
 
 use url::Url;
 
-use super::anchors::Wanted;
-use super::files::{File, Kind, MOST_TEXT};
-use super::{Check, Fault, Site, css, listings, page};
+use super::anchors::PendingAnchors;
+use super::files::{ContentType, MOST_TEXT, SiteFile};
+use super::{Check, Site, SiteFault, css, listings, page};
 
 /// How much of a file is looked at to tell text from other data.
 const START: u64 = 8 << 10;
 
 /// What one worker has gathered.
 #[derive(Default)]
-pub(super) struct Notes {
-    pub faults: Vec<Fault>,
-    pub wanted: Wanted,
+pub(super) struct WorkerResults {
+    pub faults: Vec<SiteFault>,
+    pub pending_anchors: PendingAnchors,
     /// Each outside address, as written, with where it leads and the files and lines that use it.
     pub outside: HashMap<String, (Url, Vec<(usize, u32)>)>,
     pub described: usize,
@@ -27,26 +27,32 @@ pub(super) struct Notes {
 /// One text file while it is being checked. Places in it are byte offsets.
 pub(super) struct Visit<'a> {
     pub site: &'a Site<'a>,
-    pub file: &'a File,
+    pub file: &'a SiteFile,
     pub text: &'a str,
-    pub notes: &'a mut Notes,
+    pub results: &'a mut WorkerResults,
     /// What relative addresses start from: a path on the site's host, or another site.
     pub base: Result<String, Url>,
     /// An offset and its line, so that no line is counted twice.
     counted: (usize, u32),
 }
 
-pub(super) fn visit(site: &Site<'_>, file: &File, notes: &mut Notes, bytes: &mut Vec<u8>) {
-    let mut refuse = |check, problem| notes.faults.push(Fault::new(check, &file.path, problem));
+pub(super) fn visit(
+    site: &Site<'_>,
+    file: &SiteFile,
+    results: &mut WorkerResults,
+    bytes: &mut Vec<u8>,
+) {
+    let mut refuse =
+        |check, problem| results.faults.push(SiteFault::new(check, &file.path, problem));
     let (size, is_text) = match read(site, file, bytes) {
         Ok(read) => read,
         Err(error) => return refuse(Check::Symlink, format!("cannot be read: {error}")),
     };
     let check = match file.kind {
-        Kind::Page => Check::PageSize,
-        Kind::Image => Check::ImageSize,
-        Kind::Style | Kind::Script => Check::CodeSize,
-        Kind::Other => Check::FileSize,
+        ContentType::Page => Check::PageSize,
+        ContentType::Image => Check::ImageSize,
+        ContentType::Style | ContentType::Script => Check::CodeSize,
+        ContentType::Other => Check::FileSize,
     };
     let budget = site.policy.size_budget(check);
     if size > budget {
@@ -63,28 +69,29 @@ pub(super) fn visit(site: &Site<'_>, file: &File, notes: &mut Notes, bytes: &mut
         return;
     }
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let base = Ok([site.home.path.as_str(), &file.path].concat());
-    let mut visit = Visit { site, file, text: &text, notes, base, counted: (0, 1) };
+    let base = Ok([site.url.path.as_str(), &file.path].concat());
+    let mut visit = Visit { site, file, text: &text, results, base, counted: (0, 1) };
     match file.kind {
-        Kind::Page => page::check(&mut visit),
-        Kind::Style => css::check(&mut visit, &text, 0),
-        Kind::Script => site.wording.check_script(&mut visit, &text, 0),
-        Kind::Image => {}
-        Kind::Other => listings::check(&mut visit),
+        ContentType::Page => page::check(&mut visit),
+        ContentType::Style => css::check(&mut visit, &text, 0),
+        ContentType::Script => site.wording.check_script(&mut visit, &text, 0),
+        ContentType::Image => {}
+        ContentType::Other => listings::check(&mut visit),
     }
     site.wording.check_file(&mut visit);
 }
 
 /// The file's size, and whether it is text. Other data is read to its end only to be compared.
-fn read(site: &Site<'_>, file: &File, bytes: &mut Vec<u8>) -> io::Result<(u64, bool)> {
+fn read(site: &Site<'_>, file: &SiteFile, bytes: &mut Vec<u8>) -> io::Result<(u64, bool)> {
     let opened = fs::File::open(site.files.folder.join(&file.path))?;
     let size = opened.metadata()?.len();
     bytes.clear();
-    let is_text = matches!(file.kind, Kind::Page | Kind::Style | Kind::Script) || {
-        (&opened).take(START).read_to_end(bytes)?;
-        encoding_rs::Encoding::for_bom(bytes).is_some()
-            || (memchr::memchr(0, bytes).is_none() && !bytes.starts_with(b"%PDF"))
-    };
+    let is_text = matches!(file.kind, ContentType::Page | ContentType::Style | ContentType::Script)
+        || {
+            (&opened).take(START).read_to_end(bytes)?;
+            encoding_rs::Encoding::for_bom(bytes).is_some()
+                || (memchr::memchr(0, bytes).is_none() && !bytes.starts_with(b"%PDF"))
+        };
     if (is_text && size <= MOST_TEXT) || site.private.may_be_copy(size) {
         let start = bytes.len();
         bytes.resize(start.max(size as usize), 0);
@@ -113,11 +120,13 @@ impl Visit<'_> {
 
     pub fn refuse(&mut self, check: Check, at: usize, problem: impl Into<String>) {
         let line = self.line(at);
-        self.notes.faults.push(Fault::new(check, &self.file.path, problem).at(line));
+        self.results.faults.push(SiteFault::new(check, &self.file.path, problem).at(line));
     }
 
     pub fn refuse_address(&mut self, check: Check, at: usize, address: &str, problem: &str) {
         let line = self.line(at);
-        self.notes.faults.push(Fault::new(check, &self.file.path, problem).at(line).about(address));
+        self.results
+            .faults
+            .push(SiteFault::new(check, &self.file.path, problem).at(line).about(address));
     }
 }

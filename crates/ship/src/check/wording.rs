@@ -6,7 +6,7 @@ use regex::Regex;
 use vetogate_policy::Policy;
 use vetogate_policy::claims::{Ledger, placeholders};
 
-use super::files::Kind;
+use super::files::ContentType;
 use super::page::prose::Prose;
 use super::secrets::Secrets;
 use super::visit::Visit;
@@ -46,11 +46,11 @@ impl Wording {
         for (at, kind) in self.secrets.find(visit.text) {
             visit.refuse(Check::Secret, at, format!("holds {kind}"));
         }
-        if visit.file.kind != Kind::Page {
+        if visit.file.kind != ContentType::Page {
             let text = visit.text;
             check_private(visit, text, |at| at);
         }
-        if !self.ledger.blocks_nothing() && visit.file.kind != Kind::Style {
+        if !self.ledger.blocks_nothing() && visit.file.kind != ContentType::Style {
             for found in self.ledger.find_blocked(visit.text) {
                 visit.refuse(Check::BlockedClaim, found.span.start, found.entry.to_string());
             }

@@ -10,7 +10,7 @@ use vetogate_policy::Policy;
 use vetogate_sys::{FileError, files};
 
 use super::shingles;
-use super::sources::{Source, sources};
+use super::sources::{IndexedFile, sources};
 
 const MAX_TEXT_BYTES: u64 = 256 << 20;
 /// A file is text if this much of it holds no NUL, as git has it.
@@ -18,15 +18,15 @@ const SNIFFED_BYTES: usize = 8000;
 /// A shorter file, such as an empty one, can equal another by chance.
 const MIN_COPY_BYTES: u64 = 16;
 /// With sixteen bits for each private run, most runs of a text are dismissed by one bit.
-const SIEVE_BITS_PER_RUN: usize = 16;
+const BLOOM_BITS_PER_RUN: usize = 16;
 
 /// The default value finds nothing.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Passages {
-    files: Vec<Source>,
+    files: Vec<IndexedFile>,
     /// For each run of words, the first of `files` that holds it.
     runs: HashMap<u64, usize>,
-    sieve: Vec<u64>,
+    bloom: Vec<u64>,
     by_size: HashMap<u64, Vec<usize>>,
     released: Vec<String>,
 }
@@ -53,23 +53,23 @@ impl Passages {
         }
         let (files, open): (Vec<_>, Vec<_>) =
             sources(policy, root, home)?.into_iter().partition(|it| it.is_private);
-        let (mut passages, mut room) = (Self::default(), MAX_TEXT_BYTES);
+        let (mut passages, mut budget) = (Self::default(), MAX_TEXT_BYTES);
         for (index, file) in files.iter().enumerate() {
             passages.by_size.entry(file.size).or_default().push(index);
-            shingles::each(&text_of(file, &mut room)?, |run, _| {
+            shingles::each(&text_of(file, &mut budget)?, |run, _| {
                 passages.runs.entry(run).or_insert(index);
             });
         }
         for file in open.iter().filter(|_| !files.is_empty()) {
-            passages.forget(&text_of(file, &mut room)?);
+            passages.forget(&text_of(file, &mut budget)?);
         }
         released.iter().for_each(|text| passages.forget(text));
-        let words = (passages.runs.len() * SIEVE_BITS_PER_RUN / 64).next_power_of_two();
-        let mut sieve = vec![0; words];
-        for (word, bit) in passages.runs.keys().map(|&run| place(run, words)) {
-            sieve.get_mut(word).into_iter().for_each(|word| *word |= bit);
+        let words = (passages.runs.len() * BLOOM_BITS_PER_RUN / 64).next_power_of_two();
+        let mut bloom = vec![0; words];
+        for (word, bit) in passages.runs.keys().map(|&run| bloom_bit(run, words)) {
+            bloom.get_mut(word).into_iter().for_each(|word| *word |= bit);
         }
-        Ok(Self { files, sieve, released, ..passages })
+        Ok(Self { files, bloom, released, ..passages })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,7 +83,7 @@ impl Passages {
             return found;
         }
         shingles::each(text, |run, span| {
-            let Some(source) = self.holder(run) else { return };
+            let Some(source) = self.file_with(run) else { return };
             match found.last_mut().filter(|last| span.start < last.span.end) {
                 Some(last) => last.span.end = span.end,
                 None => found.push(Copied { span, source }),
@@ -104,7 +104,7 @@ impl Passages {
             return None;
         }
         let is_same =
-            |file: &&Source| files::read(&file.path, usize::MAX).is_ok_and(|own| own == bytes);
+            |file: &&IndexedFile| files::read(&file.path, usize::MAX).is_ok_and(|own| own == bytes);
         let alike = self.by_size.get(&size)?.iter().filter_map(|&index| self.files.get(index));
         alike.into_iter().find(is_same).map(|file| file.name.as_str())
     }
@@ -115,20 +115,20 @@ impl Passages {
         });
     }
 
-    fn holder(&self, run: u64) -> Option<&str> {
-        let (word, bit) = place(run, self.sieve.len());
-        self.sieve.get(word).filter(|word| *word & bit != 0)?;
+    fn file_with(&self, run: u64) -> Option<&str> {
+        let (word, bit) = bloom_bit(run, self.bloom.len());
+        self.bloom.get(word).filter(|word| *word & bit != 0)?;
         Some(&self.files.get(*self.runs.get(&run)?)?.name)
     }
 }
 
 /// The word and the bit that stand for a run in a sieve of `words`, a power of two.
-fn place(run: u64, words: usize) -> (usize, u64) {
+fn bloom_bit(run: u64, words: usize) -> (usize, u64) {
     ((run >> 6) as usize & (words - 1), 1 << (run & 63))
 }
 
-/// Empty for a file that is not text. `room` is how much more text may be read.
-fn text_of(file: &Source, room: &mut u64) -> Result<String, FileError> {
+/// Empty for a file that is not text. `budget` is how much more text may be read.
+fn text_of(file: &IndexedFile, budget: &mut u64) -> Result<String, FileError> {
     let failed = FileError::on("read", &file.path);
     if files::read(&file.path, SNIFFED_BYTES).map_err(&failed)?.contains(&0) {
         return Ok(String::new());
@@ -136,6 +136,6 @@ fn text_of(file: &Source, room: &mut u64) -> Result<String, FileError> {
     let too_much = || {
         failed(io::Error::other("the private and authority files hold more than 256 MiB of text"))
     };
-    *room = room.checked_sub(file.size).ok_or_else(too_much)?;
+    *budget = budget.checked_sub(file.size).ok_or_else(too_much)?;
     Ok(String::from_utf8_lossy(&files::read(&file.path, usize::MAX).map_err(&failed)?).into_owned())
 }

@@ -8,7 +8,7 @@ const RUN_WEIGHT: usize = 16;
 const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
-struct Word {
+struct HashedWord {
     hash: u64,
     start: usize,
     weight: usize,
@@ -17,18 +17,18 @@ struct Word {
 /// The latest words, with a hash that is updated in one step for each word that enters or leaves.
 #[derive(Default)]
 struct Window {
-    words: VecDeque<Word>,
+    words: VecDeque<HashedWord>,
     hash: u64,
     weight: usize,
 }
 
 impl Window {
     /// Returns the run that ends with this word, and where it starts.
-    fn push(&mut self, word: Word) -> Option<(u64, usize)> {
+    fn push(&mut self, word: HashedWord) -> Option<(u64, usize)> {
         let hash = (word.hash ^ (word.hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.hash = self.hash.rotate_left(3) ^ hash;
         self.weight += word.weight;
-        self.words.push_back(Word { hash, ..word });
+        self.words.push_back(HashedWord { hash, ..word });
         while self.weight - self.words.front()?.weight >= RUN_WEIGHT {
             let oldest = self.words.pop_front()?;
             self.hash ^= oldest.hash.rotate_left(3 * self.words.len() as u32);
@@ -41,12 +41,12 @@ impl Window {
 /// Calls `visit` with the hash and the bytes of each run, in order.
 pub(super) fn each(text: &str, mut visit: impl FnMut(u64, Range<usize>)) {
     let mut window = Window::default();
-    let mut finish = |word: Option<Word>, end: usize| {
+    let mut finish = |word: Option<HashedWord>, end: usize| {
         if let Some((hash, start)) = word.and_then(|word| window.push(word)) {
             visit(hash, start..end);
         }
     };
-    let mut word: Option<Word> = None;
+    let mut word: Option<HashedWord> = None;
     for (at, letter) in text.char_indices() {
         let lower = match letter {
             _ if letter.is_ascii_alphanumeric() => letter.to_ascii_lowercase(),
@@ -58,13 +58,13 @@ pub(super) fn each(text: &str, mut visit: impl FnMut(u64, Range<usize>)) {
             }
             _ if has_no_spaces(letter) => {
                 finish(word.take(), at);
-                let alone = Word { hash: letter.into(), start: at, weight: 1 };
+                let alone = HashedWord { hash: letter.into(), start: at, weight: 1 };
                 finish(Some(alone), at + letter.len_utf8());
                 continue;
             }
             _ => letter.to_lowercase().next().unwrap_or(letter),
         };
-        let word = word.get_or_insert(Word { hash: FNV_START, start: at, weight: 2 });
+        let word = word.get_or_insert(HashedWord { hash: FNV_START, start: at, weight: 2 });
         word.hash = (word.hash ^ u64::from(lower)).wrapping_mul(FNV_PRIME);
     }
     finish(word, text.len());

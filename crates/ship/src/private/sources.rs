@@ -12,7 +12,7 @@ use vetogate_sys::FileError;
 const NEVER_WRITTEN_BY_HAND: [&str; 3] = [".git", "node_modules", ".venv"];
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Source {
+pub(super) struct IndexedFile {
     /// From the project's root, or from `~`.
     pub name: String,
     /// Left out, since a process that is sent this cannot open it.
@@ -24,7 +24,11 @@ pub(super) struct Source {
 }
 
 /// A private file that cannot be read is an error, since its passages would go unnoticed.
-pub(super) fn sources(policy: &Policy, root: &Path, home: &Path) -> Result<Vec<Source>, FileError> {
+pub(super) fn sources(
+    policy: &Policy,
+    root: &Path,
+    home: &Path,
+) -> Result<Vec<IndexedFile>, FileError> {
     let patterns = Scope::BOTH.into_iter().flat_map(|scope| policy.zone(Zone::Private, scope));
     let in_home = patterns.filter_map(|pattern| pattern.strip_prefix("~/")).map(|pattern| {
         let fixed = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[']));
@@ -45,7 +49,7 @@ fn add(
     policy: &Policy,
     folder: &Path,
     known_as: &Path,
-    found: &mut Vec<Source>,
+    found: &mut Vec<IndexedFile>,
 ) -> Result<(), FileError> {
     let is_wanted = |entry: &DirEntry| {
         // A host's worktrees are whole copies of the project.
@@ -82,7 +86,7 @@ fn add(
         let counts = is_private || policy.is_authority(&relative);
         if let Some(file) = counts.then(|| path.metadata().ok()).flatten().filter(|it| it.is_file())
         {
-            found.push(Source { name, path: path.to_owned(), size: file.len(), is_private });
+            found.push(IndexedFile { name, path: path.to_owned(), size: file.len(), is_private });
         }
     }
     Ok(())

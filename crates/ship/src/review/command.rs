@@ -5,24 +5,24 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use super::report::Flaw;
+use super::report::Problem;
 use crate::checker;
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: usize = 300;
 
-pub(super) struct Outside<'a> {
+pub(super) struct CommandRule<'a> {
     pub line: &'a str,
     pub root: &'a Path,
     pub timeout: Duration,
 }
 
-impl Outside<'_> {
+impl CommandRule<'_> {
     /// It objects by failing, or, since a model's client ends well whatever it answers, with
     /// lines that start with `FIX`.
-    pub fn flaws(&self, file: &Path, source: &str) -> Vec<Flaw> {
+    pub fn problems(&self, file: &Path, source: &str) -> Vec<Problem> {
         let broken = |what: String| {
-            vec![Flaw::new(0, what, "Ask the owner to check this command in vetogate.toml.")]
+            vec![Problem::new(0, what, "Ask the owner to check this command in vetogate.toml.")]
         };
         let (status, output) = match self.run(file, source) {
             Ok(Some(ended)) => ended,
@@ -41,7 +41,7 @@ impl Outside<'_> {
             _ if said.is_empty() && !status.success() => {
                 broken(format!("It failed and gave no reason ({status})."))
             }
-            _ => said.into_iter().map(|line| flaw(line, source)).collect(),
+            _ => said.into_iter().map(|line| problem_of(line, source)).collect(),
         }
     }
 
@@ -72,12 +72,12 @@ fn after_mark(line: &str) -> Option<&str> {
 }
 
 /// Reads `LINE: PROBLEM => REMEDY`, of which only the problem is needed.
-fn flaw(said: &str, source: &str) -> Flaw {
+fn problem_of(said: &str, source: &str) -> Problem {
     let said = vetogate_text::excerpt(said, MAX_LINE_BYTES);
     let numbered = said.split_once(':').and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
     let (line, said): (usize, _) = numbered.unwrap_or((1, &said));
     let at = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
     let (problem, remedy) =
         said.split_once("=>").unwrap_or((said, "Change it as the command says."));
-    Flaw::new(at, problem.trim(), remedy.trim())
+    Problem::new(at, problem.trim(), remedy.trim())
 }

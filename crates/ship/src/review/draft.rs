@@ -5,12 +5,12 @@ use std::ops::Range;
 use vetogate_policy::claims::{ends_in_abbreviation, words};
 
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct ParsedDraft {
     /// What places refer to: the file, or for an e-mail its decoded parts.
     pub source: String,
     /// The fields that are filled in, by their [`words`].
     pub fields: Vec<String>,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<TextBlock>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(super) enum Role {
 
 /// A paragraph, a heading, an item or a cell, without markup and code.
 #[derive(Default)]
-pub(super) struct Block {
+pub(super) struct TextBlock {
     pub role: Role,
     pub text: String,
     /// It holds a link or a footnote.
@@ -36,13 +36,13 @@ pub(super) struct Block {
 pub(super) struct Sentence<'a> {
     pub text: &'a str,
     pub at: usize,
-    pub block: &'a Block,
+    pub block: &'a TextBlock,
 }
 
-impl Draft {
+impl ParsedDraft {
     pub fn begin(&mut self, role: Role) {
         self.blocks.pop_if(|last| last.text.trim().is_empty());
-        self.blocks.push(Block { role, ..Block::default() });
+        self.blocks.push(TextBlock { role, ..TextBlock::default() });
     }
 
     /// Adds to the last block the text that starts at `at` in the source.
@@ -84,7 +84,7 @@ impl Draft {
         }
     }
 
-    pub fn body(&self) -> impl Iterator<Item = &Block> {
+    pub fn body(&self) -> impl Iterator<Item = &TextBlock> {
         self.blocks.iter().filter(|block| block.role != Role::Aside)
     }
 
@@ -99,7 +99,7 @@ impl Draft {
     }
 }
 
-impl Block {
+impl TextBlock {
     /// Where an offset in the text is in the source.
     pub fn place(&self, offset: usize) -> usize {
         let anchor = self.anchors.partition_point(|&(own, _)| own <= offset).checked_sub(1);

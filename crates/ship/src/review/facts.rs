@@ -6,73 +6,81 @@ use std::collections::{BTreeSet, HashMap};
 use vetogate_policy::claims::{Ledger, Phrases, words};
 use vetogate_text::listed;
 
-use super::draft::{Draft, Sentence};
-use super::report::Flaw;
+use super::draft::{ParsedDraft, Sentence};
+use super::report::Problem;
 use super::vocabulary::{Class, class_of, stem};
 
 const MONTHS: &str = "january february march april may june july august september october november \
     december jan feb mar apr jun jul aug sep sept oct nov dec";
-const JOINTS: [&str; 6] = [", and ", ", but ", ", so ", "; ", "—", " – "];
+const CLAUSE_BREAKS: [&str; 6] = [", and ", ", but ", ", so ", "; ", "—", " – "];
 const SOURCED: [&str; 3] = ["according to", "source:", "://"];
 
 /// The words of a sentence that carry its meaning.
 #[derive(Default)]
-struct Gist {
+struct KeyWords {
     numbers: BTreeSet<String>,
     /// All of them, numbers too.
     keys: BTreeSet<String>,
     /// Numbers, claim words and names: those that a fact must hold.
-    vital: BTreeSet<String>,
+    required: BTreeSet<String>,
     has_claim_word: bool,
     is_first_person: bool,
     is_negative: bool,
 }
 
-pub(super) struct Facts<'a> {
+pub(super) struct LedgerFacts<'a> {
     names: Phrases,
     /// Each wording, with the name of its entry.
-    wordings: Vec<(&'a str, Gist)>,
+    wordings: Vec<(&'a str, KeyWords)>,
     /// The wordings that hold each key word.
     index: HashMap<String, Vec<usize>>,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> LedgerFacts<'a> {
     pub fn of(ledger: &'a Ledger) -> Self {
         let names = Phrases::new(&ledger.names).unwrap_or_default();
         let mut facts = Self { names, wordings: Vec::new(), index: HashMap::new() };
         for fact in &ledger.facts {
             for wording in &fact.wordings {
-                let gist = facts.gist(wording);
-                for key in &gist.keys {
+                let key_words = facts.key_words(wording);
+                for key in &key_words.keys {
                     facts.index.entry(key.clone()).or_default().push(facts.wordings.len());
                 }
-                facts.wordings.push((&fact.name, gist));
+                facts.wordings.push((&fact.name, key_words));
             }
         }
         facts
     }
 
     /// Sentences about the owner that no entry bears out.
-    pub fn untraced(&self, draft: &Draft) -> Vec<Flaw> {
-        let flaw = |sentence: Sentence<'_>| {
-            let gist = self.claim_in(sentence.text);
+    pub fn untraced(&self, draft: &ParsedDraft) -> Vec<Problem> {
+        let problem_of = |sentence: Sentence<'_>| {
+            let key_words = self.claim_in(sentence.text);
             let is_question = sentence.text.trim_end_matches(['"', '”', ')']).ends_with('?');
-            if !gist.is_first_person || !gist.states_fact() || is_question || self.bear_out(&gist) {
+            if !key_words.is_first_person
+                || !key_words.states_fact()
+                || is_question
+                || self.supports(&key_words)
+            {
                 return None;
             }
-            let remedy = match self.sharing(&gist).into_iter().max_by_key(|(_, shared)| *shared) {
+            let remedy = match self
+                .sharing(&key_words)
+                .into_iter()
+                .max_by_key(|(_, shared)| *shared)
+            {
                 Some(((name, _), 2..)) => format!("Say no more than the entry \"{name}\" says."),
                 _ => "Take it out, or have the owner add it to the ledger with its source.".into(),
             };
             let problem = "This states a fact about the owner that the ledger does not hold.";
-            Some(Flaw::new(sentence.at, problem, remedy))
+            Some(Problem::new(sentence.at, problem, remedy))
         };
-        draft.sentences().filter_map(flaw).collect()
+        draft.sentences().filter_map(problem_of).collect()
     }
 
     /// Figures that have neither a source beside them nor a fact behind them.
-    pub fn unsourced(&self, draft: &Draft) -> Vec<Flaw> {
-        let (mut flaws, mut paragraph) = (Vec::new(), None);
+    pub fn unsourced(&self, draft: &ParsedDraft) -> Vec<Problem> {
+        let (mut problems, mut paragraph) = (Vec::new(), None);
         for sentence in draft.sentences() {
             let block = sentence.block;
             paragraph = paragraph.filter(|(known, _)| std::ptr::eq(*known, block)).or_else(|| {
@@ -81,17 +89,21 @@ impl<'a> Facts<'a> {
             });
             if paragraph.is_some_and(|(_, is_sourced)| !is_sourced)
                 && gives_figure(sentence.text)
-                && !self.bear_out(&self.claim_in(sentence.text))
+                && !self.supports(&self.claim_in(sentence.text))
             {
                 let remedy = "Link to where the number comes from, or take it out.";
-                flaws.push(Flaw::new(sentence.at, "This gives a number with no source.", remedy));
+                problems.push(Problem::new(
+                    sentence.at,
+                    "This gives a number with no source.",
+                    remedy,
+                ));
             }
         }
-        flaws
+        problems
     }
 
-    fn bear_out(&self, sentence: &Gist) -> bool {
-        let applies = |((_, wording), shared): &(&(&str, Gist), usize)| {
+    fn supports(&self, sentence: &KeyWords) -> bool {
+        let applies = |((_, wording), shared): &(&(&str, KeyWords), usize)| {
             let has_no_numbers = wording.numbers.is_empty() || sentence.numbers.is_empty();
             *shared >= 2.min(wording.keys.len()).min(sentence.keys.len())
                 && wording.is_negative == sentence.is_negative
@@ -100,11 +112,11 @@ impl<'a> Facts<'a> {
         let applying: Vec<_> = self.sharing(sentence).into_iter().filter(applies).collect();
         let is_held = |key: &String| applying.iter().any(|((_, it), _)| it.keys.contains(key));
         let held = sentence.keys.iter().filter(|key| is_held(key)).count();
-        sentence.vital.iter().all(is_held) && 2 * held > sentence.keys.len()
+        sentence.required.iter().all(is_held) && 2 * held > sentence.keys.len()
     }
 
     /// The wordings that share key words with the sentence, each with how many.
-    fn sharing(&self, sentence: &Gist) -> Vec<(&(&'a str, Gist), usize)> {
+    fn sharing(&self, sentence: &KeyWords) -> Vec<(&(&'a str, KeyWords), usize)> {
         let holders = sentence.keys.iter().filter_map(|key| self.index.get(key));
         let mut holders: Vec<_> = holders.flatten().copied().collect();
         holders.sort_unstable();
@@ -113,20 +125,21 @@ impl<'a> Facts<'a> {
     }
 
     /// The gist of the clauses that hold a number or a claim word. The others only chat.
-    fn claim_in(&self, sentence: &str) -> Gist {
-        let clauses = JOINTS.iter().fold(vec![sentence], |parts, joint| {
+    fn claim_in(&self, sentence: &str) -> KeyWords {
+        let clauses = CLAUSE_BREAKS.iter().fold(vec![sentence], |parts, joint| {
             parts.iter().flat_map(|part| part.split(joint)).collect()
         });
-        let whole = self.gist(sentence);
+        let whole = self.key_words(sentence);
         if clauses.len() == 1 || !whole.states_fact() {
             return whole;
         }
-        let claims: Vec<_> = clauses.into_iter().filter(|it| self.gist(it).states_fact()).collect();
-        Gist { is_first_person: whole.is_first_person, ..self.gist(&claims.join(", ")) }
+        let claims: Vec<_> =
+            clauses.into_iter().filter(|it| self.key_words(it).states_fact()).collect();
+        KeyWords { is_first_person: whole.is_first_person, ..self.key_words(&claims.join(", ")) }
     }
 
-    fn gist(&self, sentence: &str) -> Gist {
-        let (mut gist, mut text, mut end) = (Gist::default(), String::new(), 0);
+    fn key_words(&self, sentence: &str) -> KeyWords {
+        let (mut key_words, mut text, mut end) = (KeyWords::default(), String::new(), 0);
         for (_, span) in self.names.find(sentence) {
             text.extend([sentence.get(end..span.start).unwrap_or_default(), " we "]);
             end = end.max(span.end);
@@ -138,16 +151,16 @@ impl<'a> Facts<'a> {
         for (index, written) in text.split_whitespace().enumerate() {
             let is_name = index > 0 && !is_in_title_case && written.starts_with(char::is_uppercase);
             match words(written).as_str() {
-                "won t" => gist.is_negative = true,
+                "won t" => key_words.is_negative = true,
                 "i e" => {}
-                parts => parts.split_whitespace().for_each(|word| gist.add(word, is_name)),
+                parts => parts.split_whitespace().for_each(|word| key_words.add(word, is_name)),
             }
         }
-        gist
+        key_words
     }
 }
 
-impl Gist {
+impl KeyWords {
     fn states_fact(&self) -> bool {
         self.has_claim_word || !self.numbers.is_empty()
     }
@@ -167,7 +180,7 @@ impl Gist {
             (matches!(class, Some(Class::Number(_))), class == Some(Class::Claim));
         self.has_claim_word |= is_claim;
         self.numbers.extend(is_number.then(|| key.clone()));
-        self.vital.extend((is_number || is_claim || is_name).then(|| key.clone()));
+        self.required.extend((is_number || is_claim || is_name).then(|| key.clone()));
         self.keys.insert(key);
     }
 }

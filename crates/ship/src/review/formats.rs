@@ -1,4 +1,4 @@
-//! Reads Markdown, HTML and e-mail into a [`Draft`].
+//! Reads Markdown, HTML and e-mail into a [`ParsedDraft`].
 
 use std::cell::{Cell, RefCell};
 
@@ -9,17 +9,17 @@ use mail_parser::MessageParser;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use vetogate_text::front_matter::FrontMatter;
 
-use super::draft::{Draft, Role};
+use super::draft::{ParsedDraft, Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
+pub(super) enum DraftFormat {
     Markdown,
     Html,
     Mail,
     Plain,
 }
 
-impl Format {
+impl DraftFormat {
     pub fn of(extension: &str) -> Option<Self> {
         match extension {
             "md" | "markdown" | "mdx" | "mdown" | "qmd" => Some(Self::Markdown),
@@ -31,16 +31,16 @@ impl Format {
     }
 }
 
-impl Draft {
-    pub fn read(format: Format, text: &str) -> Self {
+impl ParsedDraft {
+    pub fn read(format: DraftFormat, text: &str) -> Self {
         let mut draft = Self { source: text.to_owned(), ..Self::default() };
-        let start = if format == Format::Mail { 0 } else { draft.read_front_matter(text) };
+        let start = if format == DraftFormat::Mail { 0 } else { draft.read_front_matter(text) };
         let body = text.get(start..).unwrap_or_default();
         match format {
-            Format::Markdown => draft.read_markdown(body, start),
-            Format::Html => draft.read_html(body, start),
-            Format::Mail => draft.read_mail(body),
-            Format::Plain => draft.read_plain(body, start),
+            DraftFormat::Markdown => draft.read_markdown(body, start),
+            DraftFormat::Html => draft.read_html(body, start),
+            DraftFormat::Mail => draft.read_mail(body),
+            DraftFormat::Plain => draft.read_plain(body, start),
         }
         draft
     }
@@ -50,8 +50,8 @@ impl Draft {
         let Some(matter @ FrontMatter { body: Some(body), .. }) = FrontMatter::of(text) else {
             return 0;
         };
-        for entry in matter.entries() {
-            self.field(entry.key, entry.value, entry.at);
+        for field in matter.raw_fields() {
+            self.field(field.key, field.value, field.at);
         }
         body
     }

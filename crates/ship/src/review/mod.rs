@@ -21,12 +21,12 @@ use vetogate_text::plain;
 
 use crate::private::Passages;
 pub use command::CONFINER_VARIABLE;
-use command::Outside;
-use draft::Draft;
-use facts::Facts;
-use formats::Format;
-use report::Flaw;
-pub use report::{Fix, Mark, Outcome, Review};
+use command::CommandRule;
+use draft::ParsedDraft;
+use facts::LedgerFacts;
+use formats::DraftFormat;
+use report::Problem;
+pub use report::{Fix, Mark, Review, RuleOutcome};
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
 /// A file with no zero byte in so many is text.
@@ -64,8 +64,14 @@ pub fn review(
     let ledger = load_ledger(policy, root)?;
     let item = item.strip_prefix(root).unwrap_or(item);
     let review = Review::of(item.to_string_lossy().into_owned());
-    let mut reviewer =
-        Reviewer { policy, root, private, ledger: &ledger, facts: Facts::of(&ledger), review };
+    let mut reviewer = Reviewer {
+        policy,
+        root,
+        private,
+        ledger: &ledger,
+        facts: LedgerFacts::of(&ledger),
+        review,
+    };
     copy.metadata().map_err(FileError::on("read", item))?;
     let mut walk = ignore::WalkBuilder::new(copy);
     walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
@@ -84,7 +90,7 @@ struct Reviewer<'a> {
     root: &'a Path,
     private: &'a Passages,
     ledger: &'a Ledger,
-    facts: Facts<'a>,
+    facts: LedgerFacts<'a>,
     review: Review,
 }
 
@@ -94,7 +100,7 @@ impl Reviewer<'_> {
         let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // What editors and file managers leave beside a draft is no draft.
         let is_hidden = name.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-        let format = Format::of(&extension).filter(|_| !is_hidden);
+        let format = DraftFormat::of(&extension).filter(|_| !is_hidden);
         let read = |limit| files::read(path, limit).map_err(FileError::on("read", name));
         if path.metadata().is_ok_and(|file| self.private.may_be_copy(file.len()))
             && let Some(original) = self.private.copy_of(&read(usize::MAX)?)
@@ -104,7 +110,7 @@ impl Reviewer<'_> {
                 PRIVATE,
                 &shown,
                 "",
-                vec![Flaw::new(0, problem, "Leave the file out.")],
+                vec![Problem::new(0, problem, "Leave the file out.")],
             );
             return Ok(());
         }
@@ -119,18 +125,20 @@ impl Reviewer<'_> {
         };
         match (text, format) {
             (Err((problem, remedy)), _) => {
-                self.review.add(READABLE, &shown, "", vec![Flaw::new(0, problem, remedy)]);
+                self.review.add(READABLE, &shown, "", vec![Problem::new(0, problem, remedy)]);
             }
-            (Ok(text), Some(format)) => self.draft(name, path, format, &Draft::read(format, &text)),
+            (Ok(text), Some(format)) => {
+                self.draft(name, path, format, &ParsedDraft::read(format, &text))
+            }
             (Ok(text), None) => {
-                self.withheld(&shown, &Draft { source: text, ..Draft::default() });
+                self.withheld(&shown, &ParsedDraft { source: text, ..ParsedDraft::default() });
             }
         }
         Ok(())
     }
 
     /// The rules about what must never appear, in a file of any kind.
-    fn withheld(&mut self, file: &str, draft: &Draft) {
+    fn withheld(&mut self, file: &str, draft: &ParsedDraft) {
         if self.policy.ledger_files().next().is_some() {
             self.review.add(
                 BLOCKED,
@@ -144,34 +152,38 @@ impl Reviewer<'_> {
         }
     }
 
-    fn draft(&mut self, name: &Path, path: &Path, format: Format, draft: &Draft) {
+    fn draft(&mut self, name: &Path, path: &Path, format: DraftFormat, draft: &ParsedDraft) {
         self.withheld(&name.to_string_lossy(), draft);
         let kinds: Vec<_> = self.policy.review_kinds(name).collect();
         let mut rules = vec![("placeholders".to_owned(), wording::placeholders(draft, &kinds))];
         if draft.source.trim().is_empty() {
-            let flaw = Flaw::new(0, "The file is empty.", "Write the draft, or remove the file.");
-            rules.push(("empty".to_owned(), vec![flaw]));
+            let problem_of =
+                Problem::new(0, "The file is empty.", "Write the draft, or remove the file.");
+            rules.push(("empty".to_owned(), vec![problem_of]));
         }
         if self.policy.ledger_files().next().is_some() {
             rules.push(("facts".to_owned(), self.facts.untraced(draft)));
         }
         for kind in kinds {
             let written = self.written_rules(kind, format, draft);
-            rules.extend(written.map(|(rule, flaws)| (format!("{}.{rule}", kind.name), flaws)));
+            rules.extend(
+                written.map(|(rule, problems)| (format!("{}.{rule}", kind.name), problems)),
+            );
             for line in &kind.commands {
                 let timeout = Duration::from_secs(kind.timeout_seconds);
-                let flaws = Outside { line, root: self.root, timeout }.flaws(path, &draft.source);
-                rules.push((format!("{}: {line}", kind.name), flaws));
+                let problems =
+                    CommandRule { line, root: self.root, timeout }.problems(path, &draft.source);
+                rules.push((format!("{}: {line}", kind.name), problems));
             }
         }
-        for (rule, mut flaws) in rules {
-            for text in flaws.iter_mut().flat_map(|it| [&mut it.problem, &mut it.remedy]) {
+        for (rule, mut problems) in rules {
+            for text in problems.iter_mut().flat_map(|it| [&mut it.problem, &mut it.remedy]) {
                 if !self.ledger.find_blocked(text).is_empty() || !self.private.find(text).is_empty()
                 {
                     "(Left out, since it quotes blocked or private text.)".clone_into(text);
                 }
             }
-            self.review.add(&rule, &name.to_string_lossy(), &draft.source, flaws);
+            self.review.add(&rule, &name.to_string_lossy(), &draft.source, problems);
         }
     }
 
@@ -179,12 +191,12 @@ impl Reviewer<'_> {
     fn written_rules(
         &self,
         kind: &Kind,
-        format: Format,
-        draft: &Draft,
-    ) -> impl Iterator<Item = (&'static str, Vec<Flaw>)> {
+        format: DraftFormat,
+        draft: &ParsedDraft,
+    ) -> impl Iterator<Item = (&'static str, Vec<Problem>)> {
         let form = match format {
-            Format::Html => "Add <meta name=\"{}\" content=\"…\"> to the page's head.",
-            Format::Mail => "Add the header \"{}: …\" at the top.",
+            DraftFormat::Html => "Add <meta name=\"{}\" content=\"…\"> to the page's head.",
+            DraftFormat::Mail => "Add the header \"{}: …\" at the top.",
             _ => "Add the line \"{}: …\" at the top, between two lines of \"---\".",
         };
         let sections = || lengths::named_sections(draft, &kind.sections);
@@ -199,7 +211,7 @@ impl Reviewer<'_> {
             ("banned", (!kind.banned.is_empty()).then(|| wording::banned(draft, kind))),
             ("numbers_need_source", kind.numbers_need_source.then(|| self.facts.unsourced(draft))),
         ];
-        rules.into_iter().filter_map(|(rule, flaws)| Some((rule, flaws?)))
+        rules.into_iter().filter_map(|(rule, problems)| Some((rule, problems?)))
     }
 }
 

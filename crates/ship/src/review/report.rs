@@ -14,13 +14,13 @@ const MAX_FIXES: usize = 50;
 pub struct Review {
     pub version: u32,
     pub item: String,
-    pub rules: Vec<Outcome>,
+    pub rules: Vec<RuleOutcome>,
     /// Pictures, sound and other files that hold no text.
     pub unread: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct RuleOutcome {
     pub rule: String,
     pub result: Mark,
     /// The item cannot be submitted or shipped like this.
@@ -48,13 +48,13 @@ pub struct Fix {
 }
 
 /// One thing to fix, at an offset in a draft's source.
-pub(super) struct Flaw {
+pub(super) struct Problem {
     pub at: usize,
     pub problem: String,
     pub remedy: String,
 }
 
-impl Flaw {
+impl Problem {
     pub fn new(at: usize, problem: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { at, problem: problem.into(), remedy: remedy.into() }
     }
@@ -66,13 +66,19 @@ impl Review {
     }
 
     /// Notes what a rule makes of one file.
-    pub(super) fn add(&mut self, rule: &str, file: &str, source: &str, flaws: Vec<Flaw>) {
+    pub(super) fn add(&mut self, rule: &str, file: &str, source: &str, problems: Vec<Problem>) {
         if self.rules.iter().all(|outcome| outcome.rule != rule) {
             let (rule, fixes) = (rule.to_owned(), Vec::new());
-            self.rules.push(Outcome { rule, result: Mark::Pass, refuses: false, fixes, more: 0 });
+            self.rules.push(RuleOutcome {
+                rule,
+                result: Mark::Pass,
+                refuses: false,
+                fixes,
+                more: 0,
+            });
         }
         let Some(outcome) = self.rules.iter_mut().find(|it| it.rule == rule) else { return };
-        for Flaw { at, problem, remedy } in flaws {
+        for Problem { at, problem, remedy } in problems {
             outcome.result = Mark::Fix;
             outcome.refuses = super::REFUSING.contains(&rule);
             if outcome.fixes.len() == MAX_FIXES {
@@ -108,7 +114,7 @@ impl Review {
     /// The report, with each PASS and FIX as `paint` gives it.
     pub fn lines(&self, paint: impl Fn(Mark) -> String) -> Vec<String> {
         let mut lines = Vec::new();
-        for Outcome { rule, result, fixes, more, .. } in &self.rules {
+        for RuleOutcome { rule, result, fixes, more, .. } in &self.rules {
             lines.push(format!("{}  {}", paint(*result), escape(rule)));
             for Fix { file, line, column, problem, remedy } in fixes {
                 lines.push(format!("      {}:{line}:{column}  {}", escape(file), escape(problem)));

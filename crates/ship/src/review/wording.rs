@@ -3,65 +3,70 @@
 use vetogate_policy::claims::{self, Ledger, Phrases, words};
 use vetogate_policy::sections::review::Kind;
 
-use super::draft::Draft;
-use super::report::Flaw;
+use super::draft::ParsedDraft;
+use super::report::Problem;
 use crate::private::Passages;
 
-pub(super) fn blocked(source: &str, ledger: &Ledger) -> Vec<Flaw> {
-    let flaws = ledger.find_blocked(source).into_iter().map(|found| {
+pub(super) fn blocked(source: &str, ledger: &Ledger) -> Vec<Problem> {
+    let problems = ledger.find_blocked(source).into_iter().map(|found| {
         let (name, reason) = (&found.entry.name, &found.entry.reason);
         let problem = format!("The ledger entry \"{name}\" blocks this: {reason}");
-        Flaw::new(found.span.start, problem, "Take the claim out. Do not reword it.")
+        Problem::new(found.span.start, problem, "Take the claim out. Do not reword it.")
     });
-    flaws.collect()
+    problems.collect()
 }
 
 /// Markup can break a passage up in the source, and a comment can hide one from the reader.
-pub(super) fn copied(draft: &Draft, private: &Passages) -> Vec<Flaw> {
-    let flaw = |at, original| {
+pub(super) fn copied(draft: &ParsedDraft, private: &Passages) -> Vec<Problem> {
+    let problem_of = |at, original| {
         let problem = format!("This passage is copied from the private file {original}.");
-        Flaw::new(at, problem, "Take it out.")
+        Problem::new(at, problem, "Take it out.")
     };
     let seen = draft.blocks.iter().flat_map(|block| {
-        private.find(&block.text).into_iter().map(|it| flaw(block.place(it.span.start), it.source))
+        private
+            .find(&block.text)
+            .into_iter()
+            .map(|it| problem_of(block.place(it.span.start), it.source))
     });
-    let mut flaws: Vec<_> = seen.collect();
-    if flaws.is_empty() {
-        flaws.extend(private.find(&draft.source).iter().map(|it| flaw(it.span.start, it.source)));
+    let mut problems: Vec<_> = seen.collect();
+    if problems.is_empty() {
+        problems.extend(
+            private.find(&draft.source).iter().map(|it| problem_of(it.span.start, it.source)),
+        );
     }
-    flaws
+    problems
 }
 
-pub(super) fn required(draft: &Draft, kind: &Kind) -> Vec<Flaw> {
+pub(super) fn required(draft: &ParsedDraft, kind: &Kind) -> Vec<Problem> {
     let found = find(draft, kind.required.iter());
     let missing =
         (0..).zip(&kind.required).filter(|(index, _)| found.iter().all(|it| it.0 != *index));
-    let flaw = |(_, phrase)| {
+    let problem_of = |(_, phrase)| {
         let end = draft.source.trim_end().len();
-        Flaw::new(
+        Problem::new(
             end,
             format!("\"{phrase}\" must appear, and does not."),
             format!("Add \"{phrase}\"."),
         )
     };
-    missing.map(flaw).collect()
+    missing.map(problem_of).collect()
 }
 
-pub(super) fn banned(draft: &Draft, kind: &Kind) -> Vec<Flaw> {
+pub(super) fn banned(draft: &ParsedDraft, kind: &Kind) -> Vec<Problem> {
     let found = find(draft, kind.banned.iter().map(|(phrase, _)| phrase));
-    let flaws = found.into_iter().filter_map(|(index, at)| {
+    let problems = found.into_iter().filter_map(|(index, at)| {
         let (phrase, better) = kind.banned.get(index)?;
         let remedy = match better {
             Some(better) => format!("Write \"{better}\" instead."),
             None => "Take it out, and say plainly what you mean.".to_owned(),
         };
-        Some(Flaw::new(at, format!("\"{phrase}\" is banned."), remedy))
+        Some(Problem::new(at, format!("\"{phrase}\" is banned."), remedy))
     });
-    flaws.collect()
+    problems.collect()
 }
 
 /// Each phrase that a reader would see: its place in the list, and in the source.
-fn find<'a>(draft: &Draft, phrases: impl Iterator<Item = &'a String>) -> Vec<(usize, usize)> {
+fn find<'a>(draft: &ParsedDraft, phrases: impl Iterator<Item = &'a String>) -> Vec<(usize, usize)> {
     // A policy file is too small to hold more phrases than can be searched.
     let phrases = Phrases::new(phrases).unwrap_or_default();
     let found = draft.blocks.iter().flat_map(|block| {
@@ -71,31 +76,35 @@ fn find<'a>(draft: &Draft, phrases: impl Iterator<Item = &'a String>) -> Vec<(us
 }
 
 /// `form` says how the format gives a field, with `{}` for its name.
-pub(super) fn fields(draft: &Draft, kind: &Kind, form: &str) -> Vec<Flaw> {
+pub(super) fn fields(draft: &ParsedDraft, kind: &Kind, form: &str) -> Vec<Problem> {
     let missing = kind.fields.iter().filter(|name| !draft.fields.contains(&words(name)));
-    let flaw = |name: &String| {
+    let problem_of = |name: &String| {
         let form = if name == "title" && form.contains("<meta") {
             "Add <title>…</title>."
         } else {
             form
         };
-        Flaw::new(0, format!("The field \"{name}\" is missing or empty."), form.replace("{}", name))
+        Problem::new(
+            0,
+            format!("The field \"{name}\" is missing or empty."),
+            form.replace("{}", name),
+        )
     };
-    missing.map(flaw).collect()
+    missing.map(problem_of).collect()
 }
 
-pub(super) fn placeholders(draft: &Draft, kinds: &[&Kind]) -> Vec<Flaw> {
+pub(super) fn placeholders(draft: &ParsedDraft, kinds: &[&Kind]) -> Vec<Problem> {
     let is_merge_tag = |text: &str| {
         let name = text.strip_prefix("{{").and_then(|it| it.split(['|', '}']).next());
         let mut tags = kinds.iter().flat_map(|kind| &kind.merge_tags);
         name.is_some_and(|name| tags.any(|tag| words(tag) == words(name)))
     };
-    let flaws = draft.blocks.iter().flat_map(|block| {
+    let problems = draft.blocks.iter().flat_map(|block| {
         claims::placeholders(&block.text).into_iter().filter_map(move |span| {
             let text = block.text.get(span.clone()).filter(|text| !is_merge_tag(text))?;
             let problem = format!("\"{text}\" is a placeholder.");
-            Some(Flaw::new(block.place(span.start), problem, "Fill it in, or take it out."))
+            Some(Problem::new(block.place(span.start), problem, "Fill it in, or take it out."))
         })
     });
-    flaws.collect()
+    problems.collect()
 }

@@ -19,14 +19,14 @@ pub struct Malformed {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub enum FrontMatterSyntax {
     Yaml,
     Toml,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct FrontMatter<'a> {
-    pub syntax: Syntax,
+    pub syntax: FrontMatterSyntax,
     /// What lies between the fences, or all the rest of the page if nothing closes it.
     pub text: &'a str,
     /// The offset of what follows the closing fence, if there is one.
@@ -39,7 +39,7 @@ pub struct FrontMatter<'a> {
 
 /// A key at the top level, with its value as written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry<'a> {
+pub struct RawField<'a> {
     pub key: &'a str,
     /// With the lines that continue it, such as a list's items.
     pub value: &'a str,
@@ -54,8 +54,8 @@ impl<'a> FrontMatter<'a> {
         let mut lines = (1..).zip(lines_from(page.len() - text.len(), text));
         let (line, (at, opening)) = lines.find(|(_, (_, line))| !line.trim().is_empty())?;
         let syntax = match opening.trim() {
-            "---" => Syntax::Yaml,
-            "+++" => Syntax::Toml,
+            "---" => FrontMatterSyntax::Yaml,
+            "+++" => FrontMatterSyntax::Toml,
             _ => return None,
         };
         // Once a value of several lines has begun, an indented fence is part of it.
@@ -71,26 +71,27 @@ impl<'a> FrontMatter<'a> {
 
     /// For pages that other programs read, where any YAML or TOML may stand: what is not
     /// understood is skipped. [`Self::fields`] refuses it.
-    pub fn entries(&self) -> Vec<Entry<'a>> {
-        let separator = if self.syntax == Syntax::Yaml { ':' } else { '=' };
-        let mut entries: Vec<Entry<'a>> = Vec::new();
+    pub fn raw_fields(&self) -> Vec<RawField<'a>> {
+        let separator = if self.syntax == FrontMatterSyntax::Yaml { ':' } else { '=' };
+        let mut raw_fields: Vec<RawField<'a>> = Vec::new();
         for (at, line) in lines_from(self.start, self.text) {
             let pair = line.split_once(separator);
             if let Some((key, value)) = pair.filter(|_| line.starts_with(char::is_alphanumeric)) {
-                entries.push(Entry { key: key.trim_end(), value, at: at + key.len() + 1 });
-            } else if let Some(last) = entries.last_mut().filter(|_| !line.starts_with(['#', '[']))
+                raw_fields.push(RawField { key: key.trim_end(), value, at: at + key.len() + 1 });
+            } else if let Some(last) =
+                raw_fields.last_mut().filter(|_| !line.starts_with(['#', '[']))
             {
                 let span = last.at - self.start..at + line.len() - self.start;
                 last.value = self.text.get(span).unwrap_or(last.value);
             }
         }
-        entries
+        raw_fields
     }
 
     /// The value of a top-level key, without its quotes and comment.
     pub fn value(&self, key: &str) -> Option<String> {
-        let entry = self.entries().into_iter().find(|entry| entry.key == key)?;
-        entry.value.lines().find_map(scalar)
+        let field = self.raw_fields().into_iter().find(|field| field.key == key)?;
+        field.value.lines().find_map(scalar)
     }
 }
 

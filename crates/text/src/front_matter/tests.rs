@@ -44,10 +44,10 @@ fn front_matter_that_is_not_closed_runs_to_the_end_and_has_no_body() {
 #[test]
 fn entries_keep_their_continuation_lines_and_their_place_in_the_page() {
     let page = "\u{feff}+++\ntitle = \"A: b\"\ntags = [\n  'x',\n]\n[extra]\n# note\n+++\n";
-    let entries = FrontMatter::of(page).unwrap().entries();
-    let pairs: Vec<_> = entries.iter().map(|it| (it.key, it.value)).collect();
+    let raw_fields = FrontMatter::of(page).unwrap().raw_fields();
+    let pairs: Vec<_> = raw_fields.iter().map(|it| (it.key, it.value)).collect();
     assert_eq!(pairs, [("title", " \"A: b\"\n"), ("tags", " [\n  'x',\n]\n")]);
-    assert!(entries.iter().all(|it| page.get(it.at..).unwrap().starts_with(it.value)));
+    assert!(raw_fields.iter().all(|it| page.get(it.at..).unwrap().starts_with(it.value)));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 
 pub use crate::front_matter::{Field, Malformed};
-use crate::front_matter::{FrontMatter, Syntax};
+use crate::front_matter::{FrontMatter, FrontMatterSyntax};
 use crate::plain;
 pub use part::Part;
 
@@ -36,7 +36,7 @@ impl Markdown {
     pub fn parse(text: &str) -> Result<Self, Malformed> {
         // In Markdown a carriage return ends a line on its own too.
         let text = plain(text.to_owned()).replace('\r', "\n");
-        let matter = FrontMatter::of(&text).filter(|it| it.syntax == Syntax::Yaml);
+        let matter = FrontMatter::of(&text).filter(|it| it.syntax == FrontMatterSyntax::Yaml);
         let fields = matter.map_or(Ok(Vec::new()), |it| it.fields())?;
         let body = matter.and_then(|it| it.body).unwrap_or(0);
         let headings = headings(&text, body);

@@ -18,7 +18,7 @@ const RAW: [&str; 8] =
 /// The parser keeps each open element. This holds several hundred thousand.
 const MAX_PARSER_BYTES: usize = 128 << 20;
 
-pub(super) enum Token<'a, 'b> {
+pub(super) enum HtmlToken<'a, 'b> {
     Start(Tag<'a, 'b>),
     End(Cow<'a, str>),
     /// With its entities still encoded.
@@ -62,9 +62,9 @@ pub(super) fn unescaped(text: &str) -> Cow<'_, str> {
 /// Calls `each` with every token and its offset. Fails only if too many elements are open at once.
 pub(super) fn parse<'a>(
     page: &'a str,
-    mut each: impl FnMut(usize, Token<'a, '_>),
+    mut each: impl FnMut(usize, HtmlToken<'a, '_>),
 ) -> Result<(), RewritingError> {
-    let stream = Stream { page, each: &mut each, end: 0, attributes: Vec::new(), raw: None };
+    let stream = TokenStream { page, each: &mut each, end: 0, attributes: Vec::new(), raw: None };
     let stream = RefCell::new(stream);
     let settings = Settings::new()
         .with_strict(false)
@@ -81,11 +81,11 @@ pub(super) fn parse<'a>(
             let span = comment.source_location().bytes();
             let text = page.get(span.clone()).unwrap_or_default();
             let text = text.trim_start_matches('<').trim_end_matches('>').trim_matches(['-', '!']);
-            stream.borrow_mut().emit(span, Token::Comment(text));
+            stream.borrow_mut().emit(span, HtmlToken::Comment(text));
             Ok(())
         }))
         .append_document_content_handler(doctype!(|doctype| {
-            stream.borrow_mut().emit(doctype.source_location().bytes(), Token::Doctype);
+            stream.borrow_mut().emit(doctype.source_location().bytes(), HtmlToken::Doctype);
             Ok(())
         }));
     let mut parser = HtmlRewriter::new(settings, |_: &[u8]| {});
@@ -115,9 +115,9 @@ fn without_false_raw_text(page: &str) -> Cow<'_, [u8]> {
 }
 
 /// Turns the parser's callbacks into tokens.
-struct Stream<'a, 'f> {
+struct TokenStream<'a, 'f> {
     page: &'a str,
-    each: &'f mut dyn FnMut(usize, Token<'a, '_>),
+    each: &'f mut dyn FnMut(usize, HtmlToken<'a, '_>),
     /// Where the last thing that the parser reported ends.
     end: usize,
     /// Those of the last start tag.
@@ -132,7 +132,7 @@ struct RawElement<'a> {
     content: Range<usize>,
 }
 
-impl<'a> Stream<'a, '_> {
+impl<'a> TokenStream<'a, '_> {
     fn slice(&self, span: Range<usize>) -> &'a str {
         self.page.get(span).unwrap_or_default()
     }
@@ -157,7 +157,7 @@ impl<'a> Stream<'a, '_> {
         } else {
             let attributes = &self.attributes;
             let tag = Tag { name, attributes, content: "", content_start: span.end, closes_itself };
-            (self.each)(span.start, Token::Start(tag));
+            (self.each)(span.start, HtmlToken::Start(tag));
         }
     }
 
@@ -169,11 +169,11 @@ impl<'a> Stream<'a, '_> {
         let text = self.slice(span.clone());
         match &mut self.raw {
             Some(raw) => raw.content.end = span.end,
-            None => (self.each)(span.start, Token::Text(text)),
+            None => (self.each)(span.start, HtmlToken::Text(text)),
         }
     }
 
-    fn emit(&mut self, span: Range<usize>, token: Token<'a, '_>) {
+    fn emit(&mut self, span: Range<usize>, token: HtmlToken<'a, '_>) {
         self.advance(span.clone());
         self.finish_raw();
         (self.each)(span.start, token);
@@ -187,7 +187,7 @@ impl<'a> Stream<'a, '_> {
         for at in memchr_iter(b'<', gap.as_bytes()) {
             if let Some(tag) = gap.get(at..).and_then(|it| it.strip_prefix("</")) {
                 self.finish_raw();
-                (self.each)(start + at, Token::End(tag_name(tag)));
+                (self.each)(start + at, HtmlToken::End(tag_name(tag)));
             }
         }
     }
@@ -197,7 +197,7 @@ impl<'a> Stream<'a, '_> {
         let (content_start, content) = (content.start, self.slice(content));
         let attributes = &self.attributes;
         let tag = Tag { name, attributes, content, content_start, closes_itself: false };
-        (self.each)(at, Token::Start(tag));
+        (self.each)(at, HtmlToken::Start(tag));
     }
 }
 

@@ -1,18 +1,18 @@
-use super::{Token, parse};
+use super::{HtmlToken, parse};
 
 /// Each token in a short form, with `|` between them.
 fn tokens(page: &str) -> String {
     let mut found = Vec::new();
     let parsed = parse(page, |_, token| {
         found.push(match token {
-            Token::Start(tag) => {
+            HtmlToken::Start(tag) => {
                 let attributes = tag.attributes.iter().map(|it| format!(" {}={}", it.0, it.1));
                 format!("<{}{}>{}", tag.name, attributes.collect::<String>(), tag.content)
             }
-            Token::End(name) => format!("/{name}"),
-            Token::Text(text) => text.to_owned(),
-            Token::Comment(text) => format!("#{text}"),
-            Token::Doctype => "doctype".to_owned(),
+            HtmlToken::End(name) => format!("/{name}"),
+            HtmlToken::Text(text) => text.to_owned(),
+            HtmlToken::Comment(text) => format!("#{text}"),
+            HtmlToken::Doctype => "doctype".to_owned(),
         });
     });
     assert!(parsed.is_ok(), "{page}");

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 
 use super::Page;
-use crate::check::address::{Place, candidates};
+use crate::check::address::{Destination, candidates};
 use crate::check::html::Tag;
 use crate::check::{Check, css};
 
@@ -131,9 +131,9 @@ impl Page<'_, '_> {
     fn base(&mut self, at: usize, tag: &Tag<'_, '_>) {
         let Some(address) = tag.get("href") else { return };
         self.visit.refuse_if_local(at, &address);
-        match self.visit.place(address.trim_ascii()) {
-            Place::Here { path, .. } => self.visit.base = Ok(path),
-            Place::Elsewhere(url) => self.visit.base = Err(url),
+        match self.visit.destination(address.trim_ascii()) {
+            Destination::Here { path, .. } => self.visit.base = Ok(path),
+            Destination::Elsewhere(url) => self.visit.base = Err(url),
             _ => {}
         }
     }

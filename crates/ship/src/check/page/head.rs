@@ -1,14 +1,14 @@
 //! What a page says about itself to browsers, search engines and link previews.
 
 use super::{Page, drafts};
-use crate::check::address::Place;
-use crate::check::files::File;
+use crate::check::address::Destination;
+use crate::check::files::SiteFile;
 use crate::check::html::{Tag, unescaped};
-use crate::check::visit::{Notes, Visit};
-use crate::check::{Check, Fault, Site};
+use crate::check::visit::{Visit, WorkerResults};
+use crate::check::{Check, Site, SiteFault};
 
 #[derive(Default)]
-pub(super) struct Head {
+pub(super) struct PageHead {
     /// Not a snippet that a script loads, or a search engine's proof of ownership.
     pub is_document: bool,
     pub forwards: bool,
@@ -46,7 +46,7 @@ impl Page<'_, '_> {
         let name = ["property", "name", "http-equiv"].iter().find_map(|it| tag.get(it));
         match name.unwrap_or_default().to_ascii_lowercase().as_str() {
             // A generator's summary is the start of the page, with code samples made plain text.
-            "description" if !self.visit.site.home.is_generated => self.prose.add_line(at, content),
+            "description" if !self.visit.site.url.is_generated => self.prose.add_line(at, content),
             "og:title" | "twitter:title" => self.prose.add_line(at, content),
             "robots" => self.head.is_unlisted |= content.to_ascii_lowercase().contains("noindex"),
             "og:url" | "twitter:url" => self.visit.follow(Check::SocialCard, at, content),
@@ -68,7 +68,10 @@ impl Page<'_, '_> {
     fn card_image(&mut self, at: usize, address: &str) {
         if address.is_empty() {
             self.visit.refuse(Check::SocialCard, at, "names no image for link previews");
-        } else if matches!(self.visit.place(address), Place::Here { is_full: false, .. }) {
+        } else if matches!(
+            self.visit.destination(address),
+            Destination::Here { is_full: false, .. }
+        ) {
             let problem = "is not a full address, which link previews need";
             self.visit.refuse_address(Check::SocialCard, at, address, problem);
         } else {
@@ -84,34 +87,40 @@ fn refresh_target(content: &str) -> Option<&str> {
     Some(named.map_or(rest, |(_, address)| address).trim().trim_matches(['\'', '"']))
 }
 
-impl Head {
+impl PageHead {
     pub fn finish(self, visit: &mut Visit<'_>) {
         let file = visit.file;
         if self.forwards || !(self.is_document || file.name() == "index.html") {
             return;
         }
         if !self.has_title && !self.is_unlisted {
-            visit.notes.faults.push(Fault::new(Check::Title, &file.path, "has no title"));
+            visit.results.faults.push(SiteFault::new(Check::Title, &file.path, "has no title"));
         }
         if self.has_description {
-            visit.notes.described += 1;
+            visit.results.described += 1;
         } else if !self.is_unlisted && !is_error_page(file) {
-            visit.notes.undescribed.push(file.id);
+            visit.results.undescribed.push(file.id);
         }
     }
 }
 
 /// Stock themes write a description on few pages or none, and an author cannot add one to a list
 /// of tags. So a generated site is held to this only if over three in four of its pages have one.
-pub(in crate::check) fn missing_descriptions(site: &Site<'_>, notes: &[Notes]) -> Vec<Fault> {
-    let described: usize = notes.iter().map(|it| it.described).sum();
-    let lacking = notes.iter().flat_map(|it| &it.undescribed).filter_map(|&id| site.files.get(id));
-    if site.home.is_generated && described <= 3 * lacking.clone().count() {
+pub(in crate::check) fn missing_descriptions(
+    site: &Site<'_>,
+    results: &[WorkerResults],
+) -> Vec<SiteFault> {
+    let described: usize = results.iter().map(|it| it.described).sum();
+    let lacking =
+        results.iter().flat_map(|it| &it.undescribed).filter_map(|&id| site.files.get(id));
+    if site.url.is_generated && described <= 3 * lacking.clone().count() {
         return Vec::new();
     }
-    lacking.map(|file| Fault::new(Check::Description, &file.path, "has no description")).collect()
+    lacking
+        .map(|file| SiteFault::new(Check::Description, &file.path, "has no description"))
+        .collect()
 }
 
-pub(super) fn is_error_page(file: &File) -> bool {
+pub(super) fn is_error_page(file: &SiteFile) -> bool {
     file.name() == "404.html" || file.path.ends_with("404/index.html")
 }

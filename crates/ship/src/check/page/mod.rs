@@ -7,9 +7,9 @@ pub(super) mod prose;
 
 pub(super) use head::missing_descriptions;
 
-use self::head::Head;
+use self::head::PageHead;
 use self::prose::Prose;
-use super::html::{self, Tag, Token, unescaped};
+use super::html::{self, HtmlToken, Tag, unescaped};
 use super::visit::Visit;
 use super::{Check, css, wording};
 
@@ -21,7 +21,7 @@ const INLINE: [&str; 11] =
 
 struct Page<'a, 'b> {
     visit: &'b mut Visit<'a>,
-    head: Head,
+    head: PageHead,
     /// What a visitor reads, without code samples.
     prose: Prose,
     /// Every word of the page, seen or not, if there are private files to compare it with.
@@ -43,7 +43,7 @@ pub(super) fn check(visit: &mut Visit<'_>) {
     let mut page = Page {
         everything: (!visit.site.private.is_empty()).then(Prose::default),
         visit,
-        head: Head::default(),
+        head: PageHead::default(),
         prose: Prose::default(),
         anchors: Vec::new(),
         own_links: Vec::new(),
@@ -56,14 +56,14 @@ pub(super) fn check(visit: &mut Visit<'_>) {
             gather(everything, at, &token);
         }
         match token {
-            Token::Start(tag) => page.start(at, &tag),
-            Token::End(name) => page.nest(&name, false),
-            Token::Text(text) if page.open_samples + page.open_templates == 0 => {
+            HtmlToken::Start(tag) => page.start(at, &tag),
+            HtmlToken::End(name) => page.nest(&name, false),
+            HtmlToken::Text(text) if page.open_samples + page.open_templates == 0 => {
                 page.prose.add(at, &unescaped(text));
             }
-            Token::Text(_) => {}
-            Token::Comment(text) => drafts::check_comment(page.visit, at, text),
-            Token::Doctype => page.head.is_document = true,
+            HtmlToken::Text(_) => {}
+            HtmlToken::Comment(text) => drafts::check_comment(page.visit, at, text),
+            HtmlToken::Doctype => page.head.is_document = true,
         }
     });
     if parsed.is_err() {
@@ -72,19 +72,19 @@ pub(super) fn check(visit: &mut Visit<'_>) {
     page.finish();
 }
 
-fn gather(words: &mut Prose, at: usize, token: &Token<'_, '_>) {
+fn gather(words: &mut Prose, at: usize, token: &HtmlToken<'_, '_>) {
     match token {
-        Token::Text(text) => words.add(at, &unescaped(text)),
-        Token::Comment(text) => words.add_line(at, text),
-        Token::Start(tag) => {
+        HtmlToken::Text(text) => words.add(at, &unescaped(text)),
+        HtmlToken::Comment(text) => words.add_line(at, text),
+        HtmlToken::Start(tag) => {
             let said = ["alt", "title", "content"].iter().filter_map(|it| tag.get(it));
             said.for_each(|text| words.add_line(at, &text));
             if !INLINE.contains(&&*tag.name) {
                 words.add_line(tag.content_start, tag.content);
             }
         }
-        Token::End(name) if !INLINE.contains(&&**name) => words.end_line(),
-        Token::End(_) | Token::Doctype => {}
+        HtmlToken::End(name) if !INLINE.contains(&&**name) => words.end_line(),
+        HtmlToken::End(_) | HtmlToken::Doctype => {}
     }
 }
 

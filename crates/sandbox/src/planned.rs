@@ -7,25 +7,25 @@ use std::path::{Path, PathBuf};
 use vetogate_authority::decisions::RecordTerms;
 use vetogate_policy::sections::sandbox::{Ground, may_reach_into};
 
-use crate::survey::{Findings, Found, Kind};
+use crate::survey::{Boundaries, Boundary, FileKind};
 
 /// A name that only a wildcard matches.
 const ANY_NAME: &str = "\u{1}";
 
 /// The patterns of the plans and overrides that stand now. Each starts at the project's root.
 #[derive(Debug, Default)]
-pub struct Opening(pub Vec<String>);
+pub struct PlannedPaths(pub Vec<String>);
 
-impl Opening {
+impl PlannedPaths {
     /// Turns red ground into open ground where a plan covers it. A folder in which a plan may make
     /// a file is opened, and then each other thing in it is protected by itself.
-    pub(crate) fn apply(&self, root: &Path, findings: &mut Findings) {
-        let red = findings.iter().filter(|(_, found)| found.ground == Ground::Red);
-        let mut pending: Vec<(PathBuf, Kind)> =
+    pub(crate) fn apply(&self, root: &Path, boundaries: &mut Boundaries) {
+        let red = boundaries.iter().filter(|(_, found)| found.ground == Ground::Red);
+        let mut pending: Vec<(PathBuf, FileKind)> =
             red.map(|(it, found)| (it.clone(), found.kind)).collect();
         let mut changed = BTreeMap::new();
         while let Some((path, kind)) = pending.pop() {
-            let is_folder = kind == Kind::Folder;
+            let is_folder = kind == FileKind::Folder;
             let is_open =
                 if self.covers(&if is_folder { path.join(ANY_NAME) } else { path.clone() }) {
                     true
@@ -34,16 +34,16 @@ impl Opening {
                     && let Ok(children) = fs::read_dir(root.join(&path))
                 {
                     let children =
-                        children.flatten().map(|it| (path.join(it.file_name()), Kind::of(&it)));
-                    pending.extend(children.filter(|(child, _)| !findings.contains_key(child)));
+                        children.flatten().map(|it| (path.join(it.file_name()), FileKind::of(&it)));
+                    pending.extend(children.filter(|(child, _)| !boundaries.contains_key(child)));
                     true
                 } else {
                     false
                 };
             let ground = if is_open { Ground::Open } else { Ground::Red };
-            changed.insert(path, Found { ground, kind });
+            changed.insert(path, Boundary { ground, kind });
         }
-        findings.append(&mut changed);
+        boundaries.append(&mut changed);
     }
 
     pub(crate) fn covers(&self, path: &Path) -> bool {

@@ -5,16 +5,16 @@ use std::fmt;
 use url::Url;
 
 use super::address::{decoded, is_local};
-use super::files::{Files, Kind};
-use super::html::{self, Token};
+use super::files::{ContentType, SiteFiles};
+use super::html::{self, HtmlToken};
 use super::{CheckError, listings};
 
 /// How many of the sitemap's addresses are tried against the files.
-const SAMPLE: usize = 200;
+const SAMPLED_ADDRESSES: usize = 200;
 /// How many more pages are asked for their address, where there is no sitemap.
-const WITNESSES: usize = 8;
+const SAMPLED_PAGES: usize = 8;
 
-pub(super) struct Home {
+pub(super) struct SiteUrl {
     url: Option<Url>,
     /// Scheme, host and port, or nothing where they are not known.
     origin: String,
@@ -26,8 +26,8 @@ pub(super) struct Home {
     pub is_generated: bool,
 }
 
-impl Home {
-    pub fn find(given: Option<&str>, files: &Files) -> Result<Self, CheckError> {
+impl SiteUrl {
+    pub fn find(given: Option<&str>, files: &SiteFiles) -> Result<Self, CheckError> {
         let (mut named, has_generator_tag) = named_by(&files.text("").unwrap_or_default());
         let (url, path) = match given {
             Some(path) if path.starts_with('/') => (None, Some(decoded(path).into_owned())),
@@ -41,9 +41,10 @@ impl Home {
         let is_final = url.as_ref().is_some_and(|url| !is_local(url));
         if url.is_none() {
             let sitemap = listings::locations(&files.text("sitemap.xml").unwrap_or_default());
-            named.extend(sitemap.iter().take(SAMPLE).filter_map(|it| web_address(it)));
+            named.extend(sitemap.iter().take(SAMPLED_ADDRESSES).filter_map(|it| web_address(it)));
             if sitemap.is_empty() && !named.is_empty() {
-                let pages = files.iter().filter(|it| it.kind == Kind::Page).take(WITNESSES);
+                let pages =
+                    files.iter().filter(|it| it.kind == ContentType::Page).take(SAMPLED_PAGES);
                 named.extend(
                     pages.flat_map(|it| named_by(&files.text(&it.path).unwrap_or_default()).0),
                 );
@@ -86,7 +87,7 @@ impl Home {
     }
 }
 
-impl fmt::Display for Home {
+impl fmt::Display for SiteUrl {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}{}", self.origin, self.path)
     }
@@ -101,8 +102,9 @@ fn named_by(page: &str) -> (Vec<Url>, bool) {
     let (mut named, mut has_generator) = (Vec::new(), false);
     // A page that cannot be parsed is refused when it is checked.
     let _ = html::parse(page, |_, token| {
-        has_generator |= matches!(token, Token::Comment(text) if text.contains("generated using"));
-        let Token::Start(tag) = token else { return };
+        has_generator |=
+            matches!(token, HtmlToken::Comment(text) if text.contains("generated using"));
+        let HtmlToken::Start(tag) = token else { return };
         let address = match &*tag.name {
             "link" if tag.has_word("rel", "canonical") => tag.get("href"),
             "meta" if tag.has_word("property", "og:url") => tag.get("content"),
@@ -115,7 +117,7 @@ fn named_by(page: &str) -> (Vec<Url>, bool) {
 }
 
 /// The shortest start of the first address under which most of them are files of the site.
-fn likeliest_path(named: &[Url], files: &Files) -> String {
+fn likeliest_path(named: &[Url], files: &SiteFiles) -> String {
     let paths: Vec<_> = named.iter().map(|url| decoded(url.path())).collect();
     let first = format!("{}/", paths.first().map_or("", |it| it.trim_end_matches('/')));
     let served = |top: &&str| {

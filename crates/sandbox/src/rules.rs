@@ -27,35 +27,35 @@ impl Access {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Rule {
+pub(crate) struct PathRule {
     pub access: Access,
     pub is_folder: bool,
 }
 
 /// Everything can be read and nothing written, except as the deepest rule above a path says.
 #[derive(Debug, Clone, Default)]
-pub struct Plan {
+pub struct AccessRules {
     /// By the real path of something that exists. A folder comes just before what is in it.
-    pub(crate) rules: BTreeMap<PathBuf, Rule>,
+    pub(crate) by_path: BTreeMap<PathBuf, PathRule>,
     pub offline: bool,
     /// The program starts sandboxes of its own.
     pub(crate) nests: bool,
 }
 
-impl Plan {
+impl AccessRules {
     pub fn access(&self, path: &Path) -> Access {
-        let rule = path.ancestors().find_map(|folder| self.rules.get(folder));
+        let rule = path.ancestors().find_map(|folder| self.by_path.get(folder));
         rule.map_or(Access::Read, |rule| rule.access)
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = (&Path, Access)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&Path, Access)> {
         self.effective().map(|(path, rule)| (path, rule.access))
     }
 
     /// Gives what `path` leads to this access, if it exists. Rules for what is in it stay.
     pub fn set(&mut self, path: &Path, access: Access) {
         if let Some((real, is_folder)) = existing(path) {
-            self.insert(real, Rule { access, is_folder });
+            self.insert(real, PathRule { access, is_folder });
         }
     }
 
@@ -64,29 +64,29 @@ impl Plan {
     pub fn narrow(&mut self, path: &Path, most: Access) {
         let Some((real, is_folder)) = existing(path) else { return };
         let access = self.access(&real).min(most);
-        let stays = |rule: &Rule| access == Access::Read && rule.access < access;
-        self.rules.retain(|inner, rule| !inner.starts_with(&real) || stays(rule));
-        self.insert(real, Rule { access, is_folder });
+        let stays = |rule: &PathRule| access == Access::Read && rule.access < access;
+        self.by_path.retain(|inner, rule| !inner.starts_with(&real) || stays(rule));
+        self.insert(real, PathRule { access, is_folder });
     }
 
     /// Makes sure that `path` can be read and not written.
-    pub fn fix(&mut self, path: &Path) {
+    pub fn make_read_only(&mut self, path: &Path) {
         self.narrow(path, Access::Read);
         self.set(path, Access::Read);
     }
 
     /// Whether something that it names has gone since, such as a short-lived socket.
     pub fn is_stale(&self) -> bool {
-        self.rules.keys().any(|path| matches!(path.try_exists(), Ok(false)))
+        self.by_path.keys().any(|path| matches!(path.try_exists(), Ok(false)))
     }
 
-    pub(crate) fn insert(&mut self, real: PathBuf, rule: Rule) {
-        self.rules.insert(real, rule);
+    pub(crate) fn insert(&mut self, real: PathBuf, rule: PathRule) {
+        self.by_path.insert(real, rule);
     }
 
     /// The rules that change anything.
-    pub(crate) fn effective(&self) -> impl Iterator<Item = (&Path, Rule)> {
-        let rules = self.rules.iter().map(|(path, rule)| (path.as_path(), *rule));
+    pub(crate) fn effective(&self) -> impl Iterator<Item = (&Path, PathRule)> {
+        let rules = self.by_path.iter().map(|(path, rule)| (path.as_path(), *rule));
         rules.filter(|(path, rule)| match path.parent().map(|folder| self.access(folder)) {
             Some(Access::Fresh) => rule.access >= Access::Read,
             around => around != Some(rule.access),
@@ -94,7 +94,7 @@ impl Plan {
     }
 
     pub(crate) fn shows_anything_in(&self, folder: &Path) -> bool {
-        let after = self.rules.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        let after = self.by_path.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
         let mut within = after.take_while(|(path, _)| path.starts_with(folder));
         within.any(|(_, rule)| rule.access != Access::Absent)
     }

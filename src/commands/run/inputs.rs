@@ -9,7 +9,7 @@ use vetogate_gate::plans::{branch_at, is_proven};
 use vetogate_hosts::Host;
 use vetogate_policy::sections::sandbox::Terrain;
 use vetogate_policy::{Policy, Scope, Zone};
-use vetogate_sandbox::{Occasion, Opening, Survey};
+use vetogate_sandbox::{PlannedPaths, ProjectSurvey, SandboxInputs};
 use vetogate_sys::System;
 
 use crate::setup::current_folder;
@@ -19,7 +19,7 @@ pub fn here<'a>(
     agent: Option<&str>,
     offline: bool,
     hosts: &[Host],
-) -> Result<Occasion<'a>> {
+) -> Result<SandboxInputs<'a>> {
     let cwd = current_folder()?;
     let project = project_at(system, &cwd)?.and_then(|it| Some((it.root?, it.name, it.policy)));
     let (root, project, accepted) =
@@ -38,15 +38,15 @@ pub fn here<'a>(
     let quorum = accepted.zone_quorum().and(edited.zone_quorum());
     let requirements =
         PlanRequirements { quorum, ..PlanRequirements::of(&accepted, &project, system.now()) };
-    let opening = opening(system, &store, &accepted, &requirements)?;
+    let planned = planned(system, &store, &accepted, &requirements)?;
     let mut policies = vec![accepted, edited];
     policies.dedup();
-    Ok(Occasion {
+    Ok(SandboxInputs {
         system,
         projects: other_projects(system, &root)?,
-        survey: Survey { root, terrain: Terrain::new(policies, agent) },
+        survey: ProjectSurvey { root, terrain: Terrain::new(policies, agent) },
         settings,
-        opening,
+        planned,
         hosts: hosts.to_vec(),
         cwd,
         decisions: store.folder,
@@ -54,12 +54,12 @@ pub fn here<'a>(
 }
 
 /// The paths of the plans and overrides that stand on the branch at hand.
-fn opening(
+fn planned(
     system: &System,
     store: &RecordStore<'_>,
     policy: &Policy,
     requirements: &PlanRequirements,
-) -> Result<Opening> {
+) -> Result<PlannedPaths> {
     let (all, branch) = (store.read()?, branch_at(system, &store.root));
     let signed = all.records().iter().filter(|record| {
         record.terms().branch() == Some(&branch) && all.standing(record, requirements).is_ok()
@@ -78,7 +78,7 @@ fn opening(
         });
         patterns.extend(paths.into_iter().filter(|_| stands));
     }
-    Ok(Opening(patterns))
+    Ok(PlannedPaths(patterns))
 }
 
 fn owned(patterns: Vec<&str>) -> Vec<String> {
