@@ -99,7 +99,7 @@ def time_log(project: Project, lines: int) -> None:
         run = project.best(2, project.vetogate, "log", "--json", *flags.split())
         if run.output.count("\n") != expected:
             sys.exit(f"log {flags} did not find {expected} entries")
-        speed = f"{run.seconds * 1000:5.0f} ms, {run.mebibytes:4.1f} MiB"
+        speed = f"{run.seconds * 1000:5.0f} ms"
         if condition:
             jq = project.best(2, "jq", "--compact-output", f"select({condition})", str(log))
             if jq.output.count("\n") != expected:
