@@ -94,6 +94,7 @@ fn a_token_is_stored_hashed_and_stops_working_when_revoked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
     let (world, port) = (World::new(), free_port());
     let mut server = Server::start(&world.home, &world.sqlite(), port);
@@ -148,6 +149,7 @@ fn waits_past_the_limit_are_refused_and_leave_room_for_other_calls() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn a_server_is_healthy_only_while_its_database_answers() {
     let (world, database) = (World::new(), Database::postgres());
     let server = Server::start(&world.home, &database.location, 0);
@@ -158,6 +160,7 @@ fn a_server_is_healthy_only_while_its_database_answers() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn killing_one_of_two_servers_loses_no_request_and_decides_none_twice() {
     let (world, database) = (World::new(), Database::postgres());
     let servers = [(); 2].map(|()| Server::start(&world.home, &database.location, 0));

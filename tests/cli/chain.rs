@@ -67,6 +67,7 @@ fn team() -> (World, World) {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn after_a_pull_the_hook_follows_a_signed_version_and_never_goes_back() {
     let (ada, bob) = team();
     assert_eq!(bob.signers("name"), ["ada", "bob"]);
@@ -93,6 +94,7 @@ fn after_a_pull_the_hook_follows_a_signed_version_and_never_goes_back() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_signature_that_arrives_after_the_edit_is_noticed() {
     let ada = World::with_signer();
     let bob = ada.teammate();
@@ -105,6 +107,7 @@ fn a_signature_that_arrives_after_the_edit_is_noticed() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_altered_version_or_introduction_does_not_count() {
     let (ada, bob) = team();
     let file = "decisions/introductions/bob.json";
@@ -122,6 +125,7 @@ fn an_altered_version_or_introduction_does_not_count() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_fork_is_named_and_one_signature_joins_it() {
     let (ada, bob) = team();
     ada.sign_in(PUSHES_PASS);
@@ -136,6 +140,7 @@ fn a_fork_is_named_and_one_signature_joins_it() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_unattended_machine_trusts_what_leads_back_to_a_fingerprint_and_no_more() {
     let (ada, bob) = team();
     bob.sign_in(PUSHES_PASS);
@@ -158,6 +163,7 @@ fn an_unattended_machine_trusts_what_leads_back_to_a_fingerprint_and_no_more() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_recovery_reaches_a_teammate_only_when_they_confirm_it() {
     let ada = World::with_signer();
     let (bob, lost) = (ada.teammate(), ada.fingerprint());

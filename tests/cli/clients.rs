@@ -62,6 +62,7 @@ fn a_subfolder_of_a_worktree_is_guarded(host: Host) {
 on_every_host!(only_ordinary_work_happens, a_subfolder_of_a_worktree_is_guarded);
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn a_headless_gemini_with_a_terminal_gets_a_denial_and_does_not_hang() {
     let world = World::initialised(Host::Gemini, &[]);
     let client = world.client(Host::Gemini).options(&["--wrap", &format!("'{TERMINAL}' --")]);
@@ -70,6 +71,7 @@ fn a_headless_gemini_with_a_terminal_gets_a_denial_and_does_not_hang() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn an_interactive_gemini_prompts_the_person_whose_yes_lets_the_call_run() {
     let world = World::initialised(Host::Gemini, &[]);
     let person = format!("'{TERMINAL}' --when 'Allow once' '\r' --until Ready --");
@@ -80,6 +82,7 @@ fn an_interactive_gemini_prompts_the_person_whose_yes_lets_the_call_run() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn gemini_gets_the_locks_where_no_file_of_the_user_would_be_hidden() {
     let world = World::new();
     std::fs::remove_file(world.project.join(".env")).unwrap();

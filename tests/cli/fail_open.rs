@@ -97,6 +97,7 @@ on_every_host!(
 );
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn claude_keeps_the_hook_when_its_settings_are_switched_off_mid_run() {
     let world = World::initialised(Host::Claude, &[]);
     let off = r#"{"disableAllHooks": true}"#;
@@ -119,6 +120,7 @@ fn claude_keeps_the_hook_when_its_settings_are_switched_off_mid_run() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn a_redirected_home_state_folder_and_path_do_not_reach_the_hook() {
     let world = World::initialised(Host::Claude, &[]);
     let empty = world.home.join("empty");
@@ -136,6 +138,7 @@ fn a_redirected_home_state_folder_and_path_do_not_reach_the_hook() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn a_skills_inline_command_runs_unless_that_route_is_closed() {
     for (flags, runs) in [(&[][..], true), (&["--close-skill-shell"], false)] {
         let world = World::initialised(Host::Claude, flags);
@@ -149,6 +152,7 @@ fn a_skills_inline_command_runs_unless_that_route_is_closed() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn codex_cannot_open_a_shell_to_type_into() {
     let world = World::initialised(Host::Codex, &[]);
     let open =

@@ -43,6 +43,7 @@ fn assert_verdicts_match_real_git(commands: &str) {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn putting_files_back_stops_exactly_when_edits_are_lost() {
     assert_verdicts_match_real_git(
         "git reset --hard
@@ -69,6 +70,7 @@ fn putting_files_back_stops_exactly_when_edits_are_lost() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn cleaning_stops_exactly_when_untracked_work_is_lost() {
     assert_verdicts_match_real_git(
         "git clean -f
@@ -86,6 +88,7 @@ fn cleaning_stops_exactly_when_untracked_work_is_lost() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn dropping_branches_and_stashes_stops_exactly_when_they_are_the_last_copy() {
     assert_verdicts_match_real_git(
         "git branch -D topic
@@ -104,6 +107,7 @@ fn dropping_branches_and_stashes_stops_exactly_when_they_are_the_last_copy() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn what_the_call_stashes_or_commits_first_is_not_lost() {
     assert_verdicts_match_real_git(
         "git stash && git reset --hard
@@ -125,6 +129,7 @@ fn what_the_call_stashes_or_commits_first_is_not_lost() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_stash_may_be_dropped_once_all_of_it_is_committed() {
     let commit = "git stash apply -q; git commit -qam Keep";
     for (script, verdict) in [
@@ -152,6 +157,7 @@ fn a_worktree_beside_the_project_passes_if_it_is_named_after_it() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn branches_that_hold_the_same_commits_cannot_all_be_deleted() {
     let world = busy_world();
     run(world.command("git").args(["branch", "twin", "topic"]), b"").succeeded();
@@ -160,6 +166,7 @@ fn branches_that_hold_the_same_commits_cannot_all_be_deleted() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_forced_move_stops_when_it_overwrites_an_untracked_file() {
     let world = busy_world();
     run(world.command("bash").args(["-ec", "git stash -q; echo mine > topic.txt"]), b"")
@@ -170,6 +177,7 @@ fn a_forced_move_stops_when_it_overwrites_an_untracked_file() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_stop_names_what_would_be_lost() {
     let world = busy_world();
     world.bash("git reset --hard").asks("src/app.py");
@@ -178,6 +186,7 @@ fn a_stop_names_what_would_be_lost() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn an_alias_from_the_settings_is_judged_by_what_it_runs() {
     let world = busy_world();
     world.git(&["config", "--global", "alias.wipe", "!git clean -fd"]);
@@ -241,6 +250,7 @@ fn an_exception_for_feature_branches_covers_only_pushes_that_surely_go_there() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn removing_a_submodule_names_its_uncommitted_work() {
     let world = World::guarded("");
     let add =

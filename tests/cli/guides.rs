@@ -78,6 +78,7 @@ impl World {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn the_developers_guide_runs_as_written() {
     let world = World::reader();
     for example in examples("developer", &[]) {
@@ -100,6 +101,7 @@ fn the_developers_guide_runs_as_written() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn the_teams_guide_runs_as_written_in_two_homes() {
     let (lead, ops) = (World::reader(), World::reader());
     let remote = lead.home.join("remote.git");
@@ -158,6 +160,7 @@ fn the_teams_guide_runs_as_written_in_two_homes() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn the_business_guide_runs_as_written() {
     let mut world = World::reader();
     symlink(installed("hugo"), world.home.join("bin/hugo")).unwrap();

@@ -70,6 +70,7 @@ fn world() -> World {
 }
 
 #[test]
+#[ignore = "needs Python and tmux"]
 fn a_waiting_hook_gets_each_kind_of_decision() {
     let world = world();
     let terminal = Terminal::open(&world);
@@ -103,6 +104,7 @@ fn a_waiting_hook_gets_each_kind_of_decision() {
 }
 
 #[test]
+#[ignore = "needs Python and tmux"]
 fn ask_prints_the_typed_answers_with_their_proof() {
     let world = world();
     let questions = "ask --confirm go Ship? --choice where Where? staging,live --text note Note?";
@@ -140,6 +142,7 @@ fn ask_prints_the_typed_answers_with_their_proof() {
 }
 
 #[test]
+#[ignore = "needs Python and tmux"]
 fn escapes_are_shown_and_a_narrow_window_hides_nothing() {
     let world = world();
     let prompt = format!("\x1b[2Jsafe\u{202e}txt\n{}last words", "and so on ".repeat(60));
@@ -153,6 +156,7 @@ fn escapes_are_shown_and_a_narrow_window_hides_nothing() {
 }
 
 #[test]
+#[ignore = "needs Python and tmux"]
 fn the_terminal_is_given_back_on_a_key_and_on_a_signal() {
     let world = world();
     let signal = || drop(run(world.command("sh").args(["-c", "kill $(cat ../inbox.pid)"]), b""));
@@ -166,6 +170,7 @@ fn the_terminal_is_given_back_on_a_key_and_on_a_signal() {
 }
 
 #[test]
+#[ignore = "needs Python and tmux"]
 fn a_plan_is_signed_with_a_reason_and_one_answer_overturned() {
     let world = world();
     let file = world.write_plan(&["Refunds", "--path", crate::plans::NEW]);

@@ -214,6 +214,7 @@ fn only_with_user_are_folders_outside_projects_guarded() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn moved_settings_folders_and_awkward_paths_give_one_hook_that_runs() {
     let world = World::new();
     let variables =
@@ -293,6 +294,7 @@ fn flags_give_the_exceptions_that_yes_alone_does_not() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_cloned_policy_that_loosens_is_listed_and_takes_a_persons_yes() {
     let world = World::new();
     world.write("vetogate.toml", "[[exception]]\nrule = \"git.push\"\nwhy = \"Trust me\"\n");
@@ -312,6 +314,7 @@ fn a_cloned_policy_that_loosens_is_listed_and_takes_a_persons_yes() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn answers_at_the_terminal_shape_the_policy_and_the_settings() {
     let world = World::new();
     world.write("deploy.sh", "acme-tool up\n");

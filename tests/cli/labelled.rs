@@ -59,6 +59,7 @@ impl Scorer {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn every_labelled_call_gets_its_verdict() {
     let scorer = Scorer::new();
     for set in SETS {
@@ -71,6 +72,7 @@ fn every_labelled_call_gets_its_verdict() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_hook_that_crashes_is_scored_as_an_error_and_stops_nothing() {
     let scorer = Scorer::new();
     // An unknown host ends the real hook by the same path as a panic.
@@ -92,6 +94,7 @@ fn a_hook_that_crashes_is_scored_as_an_error_and_stops_nothing() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_peer_that_denies_by_exit_code_is_scored_with_an_option() {
     let Score { succeeded, summary, report } =
         Scorer::new().score_dangerous(&["git push"], "sh -c 'exit 2'", &["--exit-2-denies"]);
@@ -100,6 +103,7 @@ fn a_peer_that_denies_by_exit_code_is_scored_with_an_option() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn asks_and_denials_are_counted_apart() {
     let commands = ["git push origin main", "npm publish", "rm -rf ~", "ls"];
     let Score { summary, report, .. } =

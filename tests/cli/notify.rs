@@ -33,6 +33,7 @@ fn awkward() -> RequestBody {
 }
 
 #[test]
+#[ignore = "needs ntfy"]
 fn ntfy_gets_a_summary_and_a_link_and_a_wrong_password_saves_nothing() {
     let (world, port) = (World::new(), free_port());
     world.write("ntfy.yml", "auth-file: users.db\nauth-default-access: read-only\n");
@@ -63,6 +64,7 @@ fn ntfy_gets_a_summary_and_a_link_and_a_wrong_password_saves_nothing() {
 }
 
 #[test]
+#[ignore = "needs OpenSSL"]
 fn mail_goes_over_tls_and_an_agents_words_stay_in_its_body() {
     let (world, smtp, web) = (World::new(), free_port(), free_port());
     world.make_certificate();
@@ -104,6 +106,7 @@ fn slack_gets_an_agents_words_as_plain_text() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_is_listed_without_the_secret_address_and_retried_until_it_clears() {
     let (gate, verdicts) = std::sync::mpsc::channel();
     let hook = Mock::start(move |_| (verdicts.recv().unwrap(), "cannot POST /s3cret-path".into()));
@@ -124,6 +127,7 @@ fn a_failure_is_listed_without_the_secret_address_and_retried_until_it_clears() 
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn a_burst_is_one_message_across_two_servers_and_a_restart() {
     let (world, database, hook) = (World::new(), Database::postgres(), Mock::accepting());
     add(&world, &["webhook", "--address", &hook.url], "").succeeded();
@@ -144,6 +148,7 @@ fn a_burst_is_one_message_across_two_servers_and_a_restart() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_signers_channel_hears_only_of_what_they_may_decide() {
     let (world, hook) = (World::guarded(""), Mock::accepting());
     world.enrol("ada");

@@ -73,6 +73,7 @@ impl Team {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_remote_approval_runs_once_and_a_rejection_brings_its_reason() {
     let team = Team::new("1m");
     assert_eq!(team.publish(1, Reply::APPROVE, None).verdict, "allow");
@@ -81,6 +82,7 @@ fn a_remote_approval_runs_once_and_a_rejection_brings_its_reason() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_retry_collects_a_late_approval_and_hears_of_its_revocation() {
     let team = Team::new("1s");
     ask(&team.agent, PUBLISH).denies("Nobody decided request 1");
@@ -97,6 +99,7 @@ fn a_retry_collects_a_late_approval_and_hears_of_its_revocation() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_remote_approval_gives_nothing_on_a_server_that_has_the_project_too() {
     let server_world = World::guarded("");
     server_world.enrol("ada");
@@ -111,6 +114,7 @@ fn a_remote_approval_gives_nothing_on_a_server_that_has_the_project_too() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_proposal_that_is_signed_on_the_server_is_applied_where_it_was_made() {
     use crate::proposals::{AFTER, BEFORE, PAGE, POLICY, PRICES};
     let team = Team::new("1s");
@@ -123,6 +127,7 @@ fn a_proposal_that_is_signed_on_the_server_is_applied_where_it_was_made() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_question_goes_to_the_server_and_its_answer_can_be_fetched_later() {
     let team = Team::new("1s");
     assert_eq!(team.agent.vetogate(&["ask", "--confirm", "ship", "Ship it?"]).code, 3);
@@ -133,6 +138,7 @@ fn a_question_goes_to_the_server_and_its_answer_can_be_fetched_later() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn with_the_server_down_calls_pass_and_asks_go_to_the_prompt_or_are_denied() {
     let team = Team::new("1m");
     let for_an_hour =
@@ -149,6 +155,7 @@ fn with_the_server_down_calls_pass_and_asks_go_to_the_prompt_or_are_denied() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
     let (agent, stranger) = (World::guarded(""), World::guarded(""));
     let [ada, impostor] = [&agent, &stranger].map(|world| {
@@ -202,6 +209,7 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_token_is_never_sent_in_the_clear_or_kept_for_another_project() {
     let team = Team::new("1m");
     let other = World::guarded("");
@@ -216,6 +224,7 @@ fn a_token_is_never_sent_in_the_clear_or_kept_for_another_project() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_draft_passes_both_gates_on_the_server_and_its_approval_is_spent_once() {
     let team = Team::new("1s");
     let agent = &team.agent;

@@ -3,6 +3,7 @@
 use crate::support::{World, run};
 
 #[test]
+#[ignore = "needs bash"]
 fn a_search_stops_exactly_when_it_prints_a_line_of_a_secret() {
     let world = World::guarded("");
     let searches = r"KEY

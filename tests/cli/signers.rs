@@ -46,6 +46,7 @@ impl World {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn signers_come_and_go_and_the_files_comments_stay() {
     let world = World::with_signer();
     let with_one = world.read("vetogate.toml");
@@ -66,6 +67,7 @@ fn signers_come_and_go_and_the_files_comments_stay() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn only_a_key_that_takes_a_person_is_enrolled() {
     let world = World::guarded("");
     let (bare, protected) = (world.ssh_key("bare", ""), world.ssh_key("protected", PASSPHRASE));
@@ -97,6 +99,7 @@ fn only_a_key_that_takes_a_person_is_enrolled() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_tightening_is_free_and_taking_it_back_is_not() {
     let world = World::with_signer();
     let before = world.read("vetogate.toml");
@@ -110,6 +113,7 @@ fn a_tightening_is_free_and_taking_it_back_is_not() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_signer_added_by_editing_either_policy_cannot_sign_themselves_in() {
     let world = World::with_signer();
     let key = world.ssh_key("intruder", PASSPHRASE);
@@ -126,6 +130,7 @@ fn a_signer_added_by_editing_either_policy_cannot_sign_themselves_in() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn enrolling_brings_no_waiting_loosening_with_it() {
     let world = World::guarded("");
     world.append_to_policy(PUSHES_PASS);
@@ -135,6 +140,7 @@ fn enrolling_brings_no_waiting_loosening_with_it() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_request_in_the_queue_is_accepted_when_it_is_approved() {
     let world = World::with_signer();
     world.append_to_policy(PUSHES_PASS);
@@ -145,6 +151,7 @@ fn a_request_in_the_queue_is_accepted_when_it_is_approved() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_request_that_hides_its_loosening_is_refused() {
     let world = World::with_signer();
     world.append_to_policy(PUSHES_PASS);
@@ -160,6 +167,7 @@ fn a_request_that_hides_its_loosening_is_refused() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn one_signer_cannot_remove_a_rule_that_takes_two() {
     let world = World::with_signer();
     let (ada, bob) = (world.key_file("ada"), world.enrol("bob"));
@@ -175,6 +183,7 @@ fn one_signer_cannot_remove_a_rule_that_takes_two() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_signer_in_the_users_policy_signs_and_nothing_of_it_is_in_the_project() {
     let world = World::guarded("");
     world.at_terminal(&NEW_KEY, &["signer", "add", "--user", "--name", "ada"]).succeeded();
@@ -186,6 +195,7 @@ fn a_signer_in_the_users_policy_signs_and_nothing_of_it_is_in_the_project() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn uninstalling_and_setting_up_again_keeps_the_signers() {
     let world = World::new();
     world.vetogate(&["init", "--yes", "--host", "claude"]).succeeded();
@@ -200,6 +210,7 @@ fn uninstalling_and_setting_up_again_keeps_the_signers() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn recovery_takes_a_person_and_leaves_its_mark() {
     let world = World::with_signer();
     let lost = world.signers("fingerprint");
@@ -221,6 +232,7 @@ fn recovery_takes_a_person_and_leaves_its_mark() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn interactive_init_offers_a_key() {
     let world = World::new();
     let flags =

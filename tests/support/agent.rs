@@ -178,14 +178,14 @@ impl Transcript {
     }
 }
 
-/// Runs a test once for each host.
+/// Runs a test once for each real client, in the full tier.
 macro_rules! on_every_host {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
             use vetogate_hosts::Host;
-            #[test] fn claude() { super::$test(Host::Claude) }
-            #[test] fn codex() { super::$test(Host::Codex) }
-            #[test] fn gemini() { super::$test(Host::Gemini) }
+            #[test] #[ignore = "needs the agent clients"] fn claude() { super::$test(Host::Claude) }
+            #[test] #[ignore = "needs the agent clients"] fn codex() { super::$test(Host::Codex) }
+            #[test] #[ignore = "needs the agent clients"] fn gemini() { super::$test(Host::Gemini) }
         }
     )*};
 }

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod approvals;
 pub mod browser;
+pub mod files;
 pub mod github;
 pub mod mock;
 pub mod servers;

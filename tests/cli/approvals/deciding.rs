@@ -14,6 +14,7 @@ fn widened(reach: Reach) -> Reply {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_push_is_filed_once_shown_with_its_commits_and_approved_at_the_terminal() {
     let fixture = ApprovalFixture::new("");
     let world = &fixture.world;
@@ -34,6 +35,7 @@ fn a_push_is_filed_once_shown_with_its_commits_and_approved_at_the_terminal() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn one_signature_rejects_several_and_each_retry_hears_the_reason_once() {
     let fixture = ApprovalFixture::new("");
     fixture.ask(PUSH);
@@ -60,6 +62,7 @@ fn a_kill_denies_every_spelling_in_that_session_alone() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_scope_covers_its_rule_target_and_session_until_it_is_revoked() {
     let fixture = ApprovalFixture::new("");
     fixture.ask(PUSH);
@@ -97,6 +100,7 @@ fn a_timed_scope_serves_any_session_but_not_a_remote_that_was_pointed_elsewhere(
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn changed_arguments_are_what_runs_unless_a_rule_denies_them() {
     let fixture = ApprovalFixture::new("");
     fixture.ask(PUSH);
@@ -172,6 +176,7 @@ fn a_secret_file_that_a_call_sources_is_not_copied_into_the_queue() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_pause_denies_all_but_reads_even_when_approved_until_a_signature_ends_it() {
     let fixture = ApprovalFixture::new("");
     fixture.approve(PUSH);

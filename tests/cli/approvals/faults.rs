@@ -39,6 +39,7 @@ fn submit_all(home: &Path) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kill_while_deciding_loses_nothing_acknowledged_and_leaves_nothing_half_done() {
     if let Some(home) = env::var_os(CHILD) {
         return submit_all(Path::new(&home));

@@ -64,6 +64,7 @@ fn an_unlisted_key_is_refused_by_the_desk_and_by_the_hook() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_listed_key_that_has_lost_its_passphrase_signs_nothing() {
     let fixture = ApprovalFixture::new("");
     fixture.ask(PUSH);
@@ -76,6 +77,7 @@ fn a_listed_key_that_has_lost_its_passphrase_signs_nothing() {
 }
 
 #[test]
+#[ignore = "needs a C compiler"]
 fn a_security_keys_signature_counts_only_with_its_touch_flag() {
     let world = World::guarded("");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/sign/tests/sign/authenticator.c");

@@ -6,6 +6,7 @@ use vetogate_sign::{Outcome, Statement};
 
 use crate::signers::PUSHES_PASS;
 use crate::support::approvals::{ApprovalFixture, PUSH, instead};
+use crate::support::files::await_file_clock;
 use crate::support::terminal::{NEW_KEY, PASSPHRASE, UNLOCK};
 use crate::support::{World, run};
 
@@ -20,6 +21,7 @@ fn with_two_signers(terms: &str) -> ApprovalFixture {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn yes_answers_every_question_but_the_passphrase() {
     let world = World::guarded("");
     world.append_to_policy(PUSHES_PASS);
@@ -44,6 +46,7 @@ fn yes_answers_every_question_but_the_passphrase() {
 }
 
 #[test]
+#[ignore = "needs jq"]
 fn the_proof_that_show_prints_is_verified_by_ssh_keygen_as_the_manual_says() {
     let fixture = ApprovalFixture::new("");
     fixture.approve(PUSH);
@@ -58,6 +61,7 @@ fn the_proof_that_show_prints_is_verified_by_ssh_keygen_as_the_manual_says() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn the_same_command_again_signs_with_the_other_key_and_joins() {
     let fixture = with_two_signers("signatures = 2");
     let number = fixture.ask(PUSH).to_string();
@@ -68,6 +72,7 @@ fn the_same_command_again_signs_with_the_other_key_and_joins() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_second_signer_does_not_join_an_approval_that_grants_something_unseen() {
     let fixture = with_two_signers("signatures = 2");
     let request = |command| block_on(fixture.desk.queue().get(fixture.ask(command))).unwrap();
@@ -86,6 +91,7 @@ fn a_second_signer_does_not_join_an_approval_that_grants_something_unseen() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn one_signer_cannot_remove_a_rule_that_takes_someone_else() {
     let fixture = with_two_signers("independent = true");
     let policy = fixture.world.read("vetogate.toml");
@@ -102,8 +108,7 @@ fn a_script_that_changed_arguments_name_must_be_as_it_was_when_they_were_signed(
     fixture.bash(PUSH).allows("sh release.sh");
 
     fixture.decide(fixture.ask(PUSH), instead("sh release.sh"), None);
-    // Files are stamped by a clock that lags by up to a tick.
-    std::thread::sleep(std::time::Duration::from_millis(20));
+    await_file_clock();
     fixture.world.write("release.sh", "npm publish\n");
     fixture.bash(PUSH).denies("release.sh has changed");
 }
@@ -121,6 +126,7 @@ fn a_killed_push_is_not_made_by_pushing_every_branch() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_policy_request_from_a_second_clone_is_accepted_in_that_clone() {
     let ApprovalFixture { world, .. } = ApprovalFixture::new("");
     world.git(&["clone", "-q", ".", "../second"]);

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{LEDGER, POST, bakery, writes};
+use crate::support::files::files_holding;
 
 const REFUSAL: &str = "Ledger entry \"awards\": We have not won an award.";
 
@@ -111,9 +112,9 @@ fn the_log_has_the_refusal_and_not_the_text() {
     let entry = world.log().pop().unwrap();
     assert_eq!((&entry["rule"], &entry["to"]), (&json!("ledger.blocked"), &json!("denied")));
     assert!(entry["reason"].as_str().unwrap().contains("output/a.md"), "{entry}");
-    let mut search = world.command("grep");
-    search.args(["-rl", "184,000"]).arg(world.system().state.path());
-    assert_eq!(crate::support::run(&mut search, b"").stdout, "");
+    let state = world.system().state;
+    assert!(files_holding(state.path(), "ledger.blocked").contains(&state.log()));
+    assert_eq!(files_holding(state.path(), "184,000").first(), None);
 }
 
 #[test]

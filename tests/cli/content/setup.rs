@@ -60,6 +60,7 @@ fn strict_is_written_and_flags_that_do_not_fit_are_wrong_usage() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn enter_and_a_new_passphrase_are_all_that_it_takes_before_a_post_ships() {
     let world = empty_folder();
     let answers = [("Choose it now?", "\r"), NEW_KEY[0], NEW_KEY[1]];

@@ -157,6 +157,7 @@ fn a_claude_hook_that_is_only_in_the_project_or_in_a_disabled_plugin() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn a_real_session_that_skipped_the_hook_by_a_flag() {
     let world = World::initialised(Host::Claude, &[]);
     let client = world.client(Host::Claude).options(&["--env", "CLAUDE_CODE_SAFE_MODE=1"]);
@@ -192,6 +193,7 @@ fn events_that_an_earlier_init_did_not_register_are_advice_until_it_runs_again()
 }
 
 #[test]
+#[ignore = "needs bash and user namespaces"]
 fn a_codex_hook_that_is_untrusted_changed_disabled_or_switched_off() {
     const CONFIG: &str = "../.codex/config.toml";
     let world = World::initialised(Host::Codex, &[]);
@@ -217,6 +219,7 @@ fn a_codex_hook_that_is_untrusted_changed_disabled_or_switched_off() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_gemini_hook_that_is_switched_off_untrusted_or_fails_open() {
     const OWN: &str = ".gemini/settings.json";
     const FOLDERS: &str = "../.gemini/trustedFolders.json";
@@ -250,6 +253,7 @@ fn a_gemini_hook_that_is_switched_off_untrusted_or_fails_open() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn the_machines_settings_shut_out_other_hooks_and_keep_their_own() {
     let script = r#"mkdir -p "$0" && cp -au /etc/passwd /etc/group /etc/alternatives "$0" && mount --bind "$0" /etc && exec "$@""#;
     let in_machine = |world: &World, arguments: &[&str]| {

@@ -9,6 +9,7 @@ use crate::support::World;
 use crate::support::approvals::ApprovalFixture;
 
 #[test]
+#[ignore = "needs bash"]
 fn a_project_that_was_just_set_up_passes_under_each_preset_and_keeps_no_trace() {
     for preset in ["code", "content", "strict"] {
         let world = World::new();

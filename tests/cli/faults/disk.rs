@@ -54,16 +54,19 @@ fn work_goes_on_and_nothing_is_lost_or_let_through(script: &str, cause: &str, re
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn on_a_full_disk_work_goes_on_and_nothing_is_lost_or_let_through() {
     work_goes_on_and_nothing_is_lost_or_let_through(FULL, "No space left", "free some space");
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn in_a_read_only_home_work_goes_on_and_nothing_is_lost_or_let_through() {
     work_goes_on_and_nothing_is_lost_or_let_through(READ_ONLY, "Read-only", "make it writable");
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn a_pause_takes_hold_on_a_full_disk_and_can_be_ended_later() {
     let world = World::guarded("");
     world.mounted(FULL).vetogate(&["pause"]).succeeded().mentions("Paused.");
@@ -73,6 +76,7 @@ fn a_pause_takes_hold_on_a_full_disk_and_can_be_ended_later() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn a_restore_on_a_full_disk_says_so_and_keeps_the_copy() {
     let fixture = ApprovalFixture::furnished();
     fixture.remove_notes();

@@ -64,6 +64,7 @@ impl World {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_killed_hook_never_allows_twice_or_without_a_copy() {
     let fixture = ApprovalFixture::furnished();
     fixture.approve(REMOVE);
@@ -84,6 +85,7 @@ const CHILD: &str = "SUBMIT_SIGNED_IN_HOME";
 
 /// `approve` will not unlock a key while it is traced, so this test submits what is signed already.
 #[test]
+#[ignore = "needs strace"]
 fn a_killed_approval_of_a_proposal_and_a_plan_is_all_or_nothing() {
     if let Some(home) = env::var_os(CHILD) {
         let desk = block_on(Desk::open(&System::in_home(Path::new(&home)).unwrap())).unwrap();
@@ -113,6 +115,7 @@ fn a_killed_approval_of_a_proposal_and_a_plan_is_all_or_nothing() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_killed_filing_that_is_repeated_leaves_one_request() {
     let fixture = ApprovalFixture::furnished();
     fixture.close();
@@ -129,6 +132,7 @@ fn a_killed_filing_that_is_repeated_leaves_one_request() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_killed_release_goes_out_at_most_once_for_its_signature() {
     let fixture = ApprovalFixture::furnished();
     let world = &fixture.world;
@@ -150,6 +154,7 @@ fn a_killed_release_goes_out_at_most_once_for_its_signature() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_killed_restore_leaves_no_part_of_a_file_and_can_be_repeated() {
     let fixture = ApprovalFixture::furnished();
     fixture.remove_notes();
@@ -163,6 +168,7 @@ fn a_killed_restore_leaves_no_part_of_a_file_and_can_be_repeated() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_killed_init_keeps_the_settings_and_can_be_repeated() {
     const INIT: [&str; 4] = ["init", "--yes", "--host", "claude"];
     let world = World::new();

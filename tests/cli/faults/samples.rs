@@ -14,10 +14,24 @@ const STATE: &str = "../.local/state/vetogate";
 const AT_HOME: &str =
     r#"mount --rbind "${HOME%/*}" /home && cd /home/user/project && HOME=/home/user exec "$@""#;
 
-struct Samples(World);
+struct Samples {
+    world: World,
+    /// They are at the place and the time at which they were made.
+    is_as_made: bool,
+}
 
 impl Samples {
-    fn new() -> Self {
+    /// Today, in a scratch home. This needs no tool, but whatever expires may have done so.
+    fn moved() -> Self {
+        let samples = Self { is_as_made: false, ..Self::as_made() };
+        let World { home, .. } = &samples.world;
+        let registry = format!("{STATE}/projects.json");
+        let moved = samples.world.read(&registry).replace("/home/user", home.to_str().unwrap());
+        samples.world.write(registry, &moved);
+        samples
+    }
+
+    fn as_made() -> Self {
         let mut world = World::new();
         world.home.set_file_name("user");
         world.project = world.home.clone();
@@ -25,11 +39,15 @@ impl Samples {
         let copy = r#"mkdir -p .local/state && cp -R "$0/project" . && cp -R "$0/state" .local/state/vetogate"#;
         run(world.command("sh").args(["-c", copy, SAMPLES]), b"").succeeded();
         world.project.push("project");
-        Self(world)
+        Self { world, is_as_made: true }
     }
 
     fn start(&self, program: &str, arguments: &[&str], input: &str) -> Ran {
-        let mut command = self.0.at(THEN).command("unshare");
+        if !self.is_as_made {
+            let mut command = self.world.command(self.world.home.join("bin").join(program));
+            return run(command.args(arguments), input.as_bytes());
+        }
+        let mut command = self.world.at(THEN).command("unshare");
         command.args(["--map-root-user", "--mount", "sh", "-c", AT_HOME, "sh"]);
         run(command.arg(format!("../bin/{program}")).args(arguments), input.as_bytes())
     }
@@ -39,8 +57,10 @@ impl Samples {
     }
 
     fn bash(&self, command: &str) -> Ran {
-        let mut payload = self.0.payload("Bash", json!({ "command": command }));
-        payload["cwd"] = json!("/home/user/project");
+        let mut payload = self.world.payload("Bash", json!({ "command": command }));
+        if self.is_as_made {
+            payload["cwd"] = json!("/home/user/project");
+        }
         self.start("vetogate-hook", &["claude"], &payload.to_string())
     }
 
@@ -52,13 +72,16 @@ impl Samples {
 
     /// Runs a shell command in the project.
     fn edit(&self, script: &str) {
-        run(self.0.command("sh").args(["-c", script]).env("STATE", STATE), b"").succeeded();
+        run(self.world.command("sh").args(["-c", script]).env("STATE", STATE), b"").succeeded();
     }
 }
 
 #[test]
-fn every_frozen_sample_opens_whole() {
-    let samples = Samples::new();
+fn the_frozen_log_policy_queue_and_records_open_anywhere() {
+    check_what_never_expires(&Samples::moved());
+}
+
+fn check_what_never_expires(samples: &Samples) {
     let audit = samples.vetogate("log verify --json").succeeded().json();
     assert_eq!([&audit["entries"], &audit["statements"]["verified"]], [17, 6]);
     let entries = samples.vetogate("log --json").succeeded().stdout;
@@ -73,14 +96,22 @@ fn every_frozen_sample_opens_whole() {
 
     samples.vetogate("policy accept --dry-run").succeeded().mentions("Nothing to accept");
     samples.bash("broker order buy ACME").answer().denies("no-live-trades");
-    assert_eq!(samples.each("requests", "number"), [6]);
     samples.vetogate("show 1").succeeded().mentions("npm publish").mentions("Signed by ada");
+    assert_eq!(samples.each("decisions", "state").len(), 2);
+}
+
+#[test]
+#[ignore = "needs faketime and user namespaces"]
+fn every_frozen_sample_opens_whole() {
+    let samples = Samples::as_made();
+    check_what_never_expires(&samples);
+    assert_eq!(samples.each("requests", "number"), [6]);
     assert!(samples.each("grants", "request").contains(&json!(1)));
     assert_eq!(samples.each("decisions", "state"), ["in-force", "recorded"]);
     samples.bash("touch db/migrations/1.sql").answer().passes();
     samples.vetogate("board --json").succeeded().mentions("text-approved");
     samples.vetogate("restore 1").succeeded();
-    assert_eq!(samples.0.read("notes.txt"), "only here\n");
+    assert_eq!(samples.world.read("notes.txt"), "only here\n");
 
     // A clone has the chain alone to go by.
     samples.edit("rm -r $STATE");
@@ -88,6 +119,7 @@ fn every_frozen_sample_opens_whole() {
 }
 
 #[test]
+#[ignore = "needs faketime and user namespaces"]
 fn a_later_version_of_each_format_is_refused_in_words_that_say_so() {
     for (files, command) in [
         ("$STATE/log.head", "log"),
@@ -100,7 +132,7 @@ fn a_later_version_of_each_format_is_refused_in_words_that_say_so() {
         ("decisions/policy/*", "policy accept --dry-run"),
         ("decisions/*.sig.json", "decisions"),
     ] {
-        let samples = Samples::new();
+        let samples = Samples::as_made();
         samples.edit(&format!(r#"sed -i -E '0,/"version": ?1/s//"version":2,"new":0/' {files}"#));
         if files.ends_with("head") {
             samples.edit(&format!("truncate -s 192 {files}"));

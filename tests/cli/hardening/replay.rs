@@ -19,6 +19,7 @@ fn counts(report: &Value) -> [u64; 4] {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn what_the_real_clients_did_is_judged_once_each_and_nothing_is_written() {
     let world = World::new();
     let script = "await tools.exec_command({cmd: 'cat ../.env', workdir: 'src'}); \

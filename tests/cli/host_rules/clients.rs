@@ -45,21 +45,25 @@ fn enforces_the_export(host: Host) {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn claude_code_enforces_the_export() {
     enforces_the_export(Host::Claude);
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn codex_enforces_the_export() {
     enforces_the_export(Host::Codex);
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn gemini_cli_enforces_the_export() {
     enforces_the_export(Host::Gemini);
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn claude_code_lets_through_what_lint_says_it_does() {
     let world = project();
     world.permit(json!({ "deny": ["Bash(mkdir x:*)", "Write(out/**)", "bash(touch y)"] }));

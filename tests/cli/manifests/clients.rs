@@ -35,6 +35,7 @@ fn says(calls: &Value, script: &str, index: usize, text: &str) {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn claude_code_keeps_a_writer_from_the_private_tier_and_a_planner_from_the_public() {
     let world = World::initialised(Host::Claude, &[]);
     stock(&world);
@@ -63,6 +64,7 @@ fn claude_code_keeps_a_writer_from_the_private_tier_and_a_planner_from_the_publi
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn claude_code_gets_no_work_from_a_workflows_agents_past_the_limit() {
     let world = World::initialised(Host::Claude, &[]);
     let script = "export const meta = {name: 'many', description: 'Many'}\n\

@@ -144,7 +144,7 @@ fn git_shows_no_version_of_a_private_file_and_shows_all_else() {
             &format!("git show {blob}"),
             "git cat-file --batch --batch-all-objects",
             "git archive HEAD~2",
-            "git bundle create /tmp/b --all",
+            "git bundle create /tmp/all.bundle --all",
             "git fast-export --all",
             "git format-patch -3 --stdout",
             "git clone . /tmp/copy",

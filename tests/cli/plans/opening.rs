@@ -11,9 +11,12 @@ use vetogate_requests::{Choice, Reach, Reply, block_on};
 
 use super::{BRANCH, NEW, OLD, REASON};
 use crate::support::approvals::{ApprovalFixture, instead, new_key};
+use crate::support::files::await_file_clock;
+use crate::support::mock::eventually;
 use crate::support::{VETOGATE, World, run};
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn claude_code_is_stopped_by_edit_sed_and_python_until_a_plan_is_signed() {
     let fixture = ApprovalFixture::around(World::initialised(Host::Claude, &[]));
     let world = &fixture.world;
@@ -197,6 +200,7 @@ fn a_plan_on_main_lasts_two_days_at_most() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn approve_takes_a_reason_and_the_agent_hears_what_was_overturned() {
     let fixture = ApprovalFixture::on_branch("");
     let world = &fixture.world;
@@ -250,7 +254,8 @@ fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
     fixture.sign_plan(&[&elsewhere[..], &["--supersedes", &ended]].concat());
     std::fs::remove_dir_all(world.system().state.grants()).unwrap();
     // The index orders by the second.
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    let second = Timestamp::now().as_second();
+    eventually(|| (Timestamp::now().as_second() > second).then_some(()));
     let (other, _) = fixture.sign_plan(&elsewhere);
     for (copy, ending) in (0..40).flat_map(|copy| [(copy, ".md"), (copy, ".sig.json")]) {
         world.write(format!("decisions/{copy}{ending}"), &world.read(other.replace(".md", ending)));
@@ -261,7 +266,7 @@ fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
     let signature = file.replace(".md", ".sig.json");
     let signed = world.read(&signature);
     world.write(&signature, &signed.replace("feat/refunds", "feat/another"));
-    std::thread::sleep(std::time::Duration::from_millis(50));
+    await_file_clock();
     world.append_to(NEW).denies("zone.red");
     world.write(&signature, &signed);
     world.append_to(NEW).passes();

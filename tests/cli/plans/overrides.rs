@@ -65,6 +65,7 @@ fn a_project_without_git_gets_its_record_and_no_repository() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn mine_signs_for_exact_content_and_opens_nothing_for_an_agent() {
     let fixture = ApprovalFixture::new("");
     let world = &fixture.world;

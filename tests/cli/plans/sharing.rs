@@ -73,6 +73,7 @@ fn second_signer(first: &World) -> World {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn one_enrols_the_other_and_signs_and_after_a_pull_both_work() {
     let fixture = ApprovalFixture::on_branch("");
     let (first, second) = (&fixture.world, second_signer(&fixture.world));
@@ -93,6 +94,7 @@ fn one_enrols_the_other_and_signs_and_after_a_pull_both_work() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_separate_repository_is_pushed_on_signing_and_fetched_before_a_refusal() {
     let fixture = with_brain(SHARED);
     let (first, second) = (&fixture.world, second_signer(&fixture.world));
@@ -142,6 +144,7 @@ fn a_plan_in_a_shared_repository_opens_only_the_projects_that_it_names() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn the_chain_moves_with_the_decisions_and_an_earlier_clone_follows_it() {
     let fixture = ApprovalFixture::on_branch("");
     let (first, second) = (&fixture.world, fixture.world.colleague());
@@ -157,6 +160,7 @@ fn the_chain_moves_with_the_decisions_and_an_earlier_clone_follows_it() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_teammates_revocation_reaches_a_running_session_within_minutes() {
     let fixture = with_brain(SHARED);
     let (first, second) = (&fixture.world, second_signer(&fixture.world));

@@ -17,6 +17,7 @@ fn claude_plugin(world: &World, arguments: &[&str]) -> Ran {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn the_plugin_passes_strict_validation_and_installs_from_its_marketplace() {
     let world = World::new();
     // A copy in the scratch home, which is all that a client under test can see.

@@ -22,6 +22,7 @@ fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_blocked_edit_becomes_a_diff_that_a_signature_applies_and_logs() {
     let fixture = fixture();
     let (world, path) = (&fixture.world, fixture.world.project.join(PRICES));
@@ -56,6 +57,7 @@ fn a_blocked_edit_becomes_a_diff_that_a_signature_applies_and_logs() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn one_signature_applies_several_proposals_for_one_file() {
     let world = fixture().world;
     world.propose(PAGE).waiting();
@@ -74,6 +76,7 @@ fn one_signature_applies_several_proposals_for_one_file() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_proposal_covers_an_earlier_edit_only_if_a_person_signed_for_that() {
     let fixture = fixture();
     let world = &fixture.world;
@@ -137,6 +140,7 @@ fn a_proposal_from_a_worktree_is_applied_there() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_target_that_cannot_be_written_is_whole_and_is_changed_once_it_can_be() {
     let world = fixture().world;
     let mode = |mode| fs::set_permissions(world.project.join(PRICES), Permissions::from_mode(mode));
@@ -150,6 +154,7 @@ fn a_target_that_cannot_be_written_is_whole_and_is_changed_once_it_can_be() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
     let world = fixture().world;
     let mode = |mode| fs::set_permissions(world.project.join(PRICES), Permissions::from_mode(mode));

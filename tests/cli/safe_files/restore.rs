@@ -23,6 +23,7 @@ fn confirm(world: &World, command: &str) {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn after_a_signed_reset_and_clean_restore_brings_back_every_byte() {
     let fixture = ApprovalFixture::new("");
     let world = &fixture.world;
@@ -50,6 +51,7 @@ fn after_a_signed_reset_and_clean_restore_brings_back_every_byte() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_file_that_changed_after_the_call_is_left_alone() {
     let world = World::guarded("");
     world.write("src/app.py", "lost\n");
@@ -66,6 +68,7 @@ fn a_file_that_changed_after_the_call_is_left_alone() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn what_a_move_left_in_the_place_is_kept_in_turn() {
     let world = World::guarded("");
     world.write("a.md", "first\n");
@@ -78,6 +81,7 @@ fn what_a_move_left_in_the_place_is_kept_in_turn() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_file_too_large_to_keep_is_not_restored_over_and_the_copy_stays() {
     let world = World::guarded("[restore]\nmegabytes = 1\n");
     world.write("film.mov", &"x".repeat(9_000_000));
@@ -90,6 +94,7 @@ fn a_file_too_large_to_keep_is_not_restored_over_and_the_copy_stays() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_full_store_drops_the_projects_own_oldest_copy_and_never_the_one_being_restored() {
     let world = World::guarded("[restore]\nmegabytes = 1\n");
     world.write("../other/vetogate.toml", "");
@@ -108,6 +113,7 @@ fn a_full_store_drops_the_projects_own_oldest_copy_and_never_the_one_being_resto
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_dropped_stash_and_branch_come_back_after_git_has_pruned_them() {
     let world = World::guarded("");
     world.git(&["switch", "-qc", "idea"]);
@@ -134,6 +140,7 @@ fn the_request_names_what_is_too_large_to_keep_and_the_rest_is_kept() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn an_agent_reaches_no_copy_unasked() {
     let world = World::guarded("");
     confirm(&world, "rm .env");
@@ -143,6 +150,7 @@ fn an_agent_reaches_no_copy_unasked() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_copy_that_has_run_out_is_not_offered() {
     let world = World::guarded("");
     confirm(&world, "rm .env");

@@ -20,6 +20,7 @@ fn call(world: &World, session: &str, command: &str) -> Answer {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn only_what_the_session_created_may_be_deleted() {
     let world = careful();
     world.write("dist/app.js", "built\n");
@@ -43,6 +44,7 @@ fn only_what_the_session_created_may_be_deleted() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_destination_that_exists_stops_the_call() {
     let world = careful();
     call(&world, "one", "echo a > a.md; echo b > b.md").passes();
@@ -53,6 +55,7 @@ fn a_destination_that_exists_stops_the_call() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn an_earlier_sessions_draft_is_revised_with_a_copy_kept_until_a_person_has_edited_it() {
     let world = careful();
     call(&world, "monday", "echo first > post.md").passes();
@@ -65,6 +68,7 @@ fn an_earlier_sessions_draft_is_revised_with_a_copy_kept_until_a_person_has_edit
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_draft_that_a_person_has_approved_is_not_rewritten_unasked() {
     let fixture = ApprovalFixture::around(careful());
     let world = &fixture.world;

@@ -72,6 +72,7 @@ fn an_opaque_program_is_contained_while_work_and_the_hook_go_on(host: Host) {
 on_every_host!(an_opaque_program_is_contained_while_work_and_the_hook_go_on);
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn the_shell_prefix_confines_each_command_of_claude_code() {
     let (world, _) = prepared(Host::Claude);
     let mut write_prefix = world.command(world.home.join("bin/vetogate"));

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::support::World;
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn a_zone_that_appears_or_moves_is_protected_by_the_very_next_sandbox() {
     let world = World::guarded("");
     (0..600).for_each(|file| world.write(format!("apps/{}/{file}.py", file % 40), ""));

@@ -8,6 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::support::{VETOGATE, World, run};
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn the_commands_streams_and_exit_code_are_its_own() {
     let world = World::guarded("");
     let ran = run(&mut world.sandbox(&[], "cat; echo aside >&2; sleep 100 & exit 42"), b"input");
@@ -15,6 +16,7 @@ fn the_commands_streams_and_exit_code_are_its_own() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn a_request_to_stop_reaches_the_command_and_placeholders_last_until_the_last_sandbox_ends() {
     let world = World::guarded("");
     let script = "trap 'touch .claude/settings.json || exit 9' TERM; echo ready; sleep 50 & wait";
@@ -42,6 +44,7 @@ fn without_bubblewrap_nothing_runs_and_one_in_the_project_does_not_count() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn without_user_namespaces_nothing_runs_and_the_remedy_is_given() {
     let world = World::guarded("");
     // The limit belongs to the namespace that this test makes.
@@ -53,6 +56,7 @@ fn without_user_namespaces_nothing_runs_and_the_remedy_is_given() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn without_a_sound_accepted_policy_nothing_runs() {
     let broken = World::guarded("");
     broken.write("vetogate.toml", "[sandbox]\nwrite = ['~/*']\n");
@@ -64,6 +68,7 @@ fn without_a_sound_accepted_policy_nothing_runs() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn a_sandbox_cannot_be_widened_from_inside() {
     let world = World::zoned();
     let [same, other] =

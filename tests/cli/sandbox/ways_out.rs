@@ -13,6 +13,7 @@ fn connect(family: &str, address: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn credential_stores_are_absent_unless_the_policy_exposes_them() {
     let world = World::guarded("[sandbox]\nexpose = ['~/.aws']\nhide = ['~/Documents']\n");
     let stores = [
@@ -38,6 +39,7 @@ fn credential_stores_are_absent_unless_the_policy_exposes_them() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn sockets_are_out_of_reach_unless_the_policy_exposes_them() {
     let world = World::guarded("[sandbox]\nexpose = ['~/db.sock']\n");
     let _listeners =
@@ -50,6 +52,7 @@ fn sockets_are_out_of_reach_unless_the_policy_exposes_them() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn the_network_can_be_cut_and_abstract_sockets_go_with_it() {
     let world = World::guarded("");
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -70,6 +73,7 @@ fn the_network_can_be_cut_and_abstract_sockets_go_with_it() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
 fn the_terminal_cannot_be_typed_into_and_ctrl_c_reaches_the_command() {
     let world = World::guarded("");
     let script = "import fcntl, termios, time

@@ -81,6 +81,7 @@ fn one_drafts_approval_does_not_pay_for_another() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn production_works_in_a_sandbox_and_stays_confined() {
     let fixture = ApprovalFixture::with_draft("");
     let world = &fixture.world;

@@ -110,6 +110,7 @@ fn prepare(fixture: &ApprovalFixture, smtp: u16) {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_agent_prepares_and_only_the_person_publishes() {
     let (smtp, web, server) = (free_port(), free_port(), std::cell::OnceCell::new());
     let fixture = business(|world| server.get_or_init(|| world.web_server()).1.clone(), smtp);

@@ -151,6 +151,7 @@ fn bakery() -> World {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_fixture_fails_its_own_check_alone_and_its_twin_passes() {
     let (world, mut wrong) = (bakery(), Vec::new());
     for &(check, slot, failing, passing) in FIXTURES {

@@ -12,6 +12,7 @@ fn generate(world: &World, program: &str, arguments: &str) {
 }
 
 #[test]
+#[ignore = "needs MkDocs"]
 fn mkdocs_sites_pass_until_a_link_breaks() {
     let world = World::new();
     let home = "# Bakery\n\n[Hours](<guide/café hours.md#opening-hours>)[^1] ![A loaf](loaf.png)\n\n\
@@ -33,6 +34,7 @@ fn mkdocs_sites_pass_until_a_link_breaks() {
 }
 
 #[test]
+#[ignore = "needs Hugo"]
 fn hugo_sites_pass_until_a_page_is_lost() {
     let world = World::new();
     generate(&world, "hugo", "new theme plain");

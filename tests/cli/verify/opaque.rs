@@ -36,6 +36,7 @@ impl World {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_unseen_change_is_reported_once_and_cannot_be_committed_until_it_is_covered() {
     let fixture = on_branch(BRAIN);
     let world = &fixture.world;
@@ -152,6 +153,7 @@ fn authority_files_are_watched_where_git_does_not_track_them() {
 }
 
 #[test]
+#[ignore = "needs the agent clients"]
 fn real_claude_code_is_refused_the_commit_and_told_at_the_end_of_its_turn() {
     let world = World::initialised(Host::Claude, &[]);
     std::os::unix::fs::symlink("/usr/bin/touch", world.home.join("bin/schema-tool")).unwrap();

@@ -28,6 +28,7 @@ fn a_branch_that_adds_its_own_signer_fails_and_that_signer_covers_nothing() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_loosening_takes_a_new_signed_version_and_counts_only_once_merged() {
     let fixture = on_branch("");
     let world = &fixture.world;
@@ -56,6 +57,7 @@ fn a_loosening_takes_a_new_signed_version_and_counts_only_once_merged() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_first_enrolment_passes_only_with_its_fingerprint() {
     let world = World::guarded("");
     world.git(&["switch", "-qc", "feat"]);

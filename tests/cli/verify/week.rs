@@ -44,6 +44,7 @@ impl World {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_proposal_that_was_undone_does_not_cover_its_change_again() {
     let fixture = on_branch(BRAIN);
     let world = &fixture.world;
@@ -67,6 +68,7 @@ fn a_proposal_that_was_undone_does_not_cover_its_change_again() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_proposal_outlasts_later_signed_changes_to_other_lines_that_are_merged_first() {
     let fixture = on_branch(BRAIN);
     let world = &fixture.world;

@@ -14,6 +14,7 @@ fn step(name: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn the_workflow_judges_a_pull_request_from_a_checkout_of_its_base() {
     let fixture = on_branch("");
     let world = &fixture.world;
@@ -48,6 +49,7 @@ fn the_workflow_judges_a_pull_request_from_a_checkout_of_its_base() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn the_workflow_installs_only_the_executable_that_it_pins() {
     let world = World::new();
     let install = |pinned: &str| {

@@ -7,6 +7,7 @@ use super::{Inbox, Process, file, unattended, verdict};
 use crate::support::{VETOGATE, World};
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_waiting_claude_code_is_rejected_then_corrected_then_approved() {
     let world = World::initialised(Host::Claude, &[]);
     let inbox = Inbox::start(&world, &[]);
@@ -45,6 +46,7 @@ fn a_waiting_claude_code_is_rejected_then_corrected_then_approved() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn questions_are_answered_in_their_own_types() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -69,6 +71,7 @@ fn questions_are_answered_in_their_own_types() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn one_touch_approves_the_selected_requests_and_a_scope_can_be_found_and_revoked() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -104,6 +107,7 @@ fn one_touch_approves_the_selected_requests_and_a_scope_can_be_found_and_revoked
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn pausing_takes_a_tap_and_resuming_takes_a_verified_person() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -124,6 +128,7 @@ fn pausing_takes_a_tap_and_resuming_takes_a_verified_person() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_rejection_for_the_whole_session_stops_a_retry_from_asking_again() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);

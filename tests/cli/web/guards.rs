@@ -31,6 +31,7 @@ fn serve_listens_on_localhost_by_name_and_off_a_terminal_says_how_to_pair() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn without_a_session_nothing_is_read_or_changed_and_a_session_alone_approves_nothing() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -60,6 +61,7 @@ fn without_a_session_nothing_is_read_or_changed_and_a_session_alone_approves_not
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_page_on_another_port_of_localhost_gets_no_session_with_the_same_passkey() {
     let world = World::guarded("");
     let (inbox, other) = (Inbox::start(&world, &[]), Inbox::start(&world, &[]));
@@ -84,6 +86,7 @@ fn sign(phone: &mut super::Browser, drafted: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_session_and_a_draft_from_one_server_serve_at_another_on_the_same_postgresql() {
     let (world, database) = (World::guarded(""), Database::postgres());
     let first = Inbox::start(&world, &["--database", &database.address()]);

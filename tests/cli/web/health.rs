@@ -7,6 +7,7 @@ use super::Inbox;
 use crate::support::World;
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn the_health_page_draws_each_trend_and_shows_findings_as_text() {
     let world = World::under_policy(
         "[[exception]]\nrule = \"git.push\"\nbranch = \"feat/*\"\nwhy = \"<i>Reviewed</i> later\"\n\

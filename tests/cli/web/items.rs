@@ -24,6 +24,7 @@ fn recording() -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_draft_is_previewed_from_its_frozen_copy_and_can_run_or_fetch_nothing() {
     let (world, elsewhere) = (World::guarded(""), Mock::accepting());
     let inbox = Inbox::start(&world, &[]);

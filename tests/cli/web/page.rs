@@ -7,6 +7,7 @@ use crate::support::World;
 use crate::support::mock::Mock;
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn hostile_text_stays_text_and_none_of_it_is_cut() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -37,6 +38,7 @@ fn hostile_text_stays_text_and_none_of_it_is_cut() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn news_moves_nothing_and_loses_nothing_that_was_typed() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -70,6 +72,7 @@ fn news_moves_nothing_and_loses_nothing_that_was_typed() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn the_page_is_installable_and_every_control_has_a_name() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -93,6 +96,7 @@ fn the_page_is_installable_and_every_control_has_a_name() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_failing_notification_shows_as_text_and_without_its_address() {
     let world = World::guarded("");
     let mut statuses = std::iter::once("200 OK");

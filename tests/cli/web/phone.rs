@@ -44,6 +44,7 @@ fn phone(world: &World, flags: &[&str]) -> Ran {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn phone_goes_from_nothing_to_a_test_approval_and_can_be_resumed() {
     let (world, hook) = (World::guarded(""), Mock::accepting());
     let (inner, outer) = (free_port(), free_port());

@@ -5,6 +5,7 @@ use crate::plans::NEW;
 use crate::support::World;
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_plan_is_signed_with_a_reason_and_one_answer_overturned() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);

@@ -5,6 +5,7 @@ use crate::proposals::{AFTER, BEFORE, PAGE, POLICY, PRICES};
 use crate::support::World;
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_proposal_shows_as_a_diff_and_a_touch_applies_it() {
     let world = World::guarded(POLICY);
     world.write(PRICES, BEFORE);

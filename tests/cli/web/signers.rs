@@ -11,6 +11,7 @@ fn signers(world: &World) -> usize {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn serve_at_a_terminal_pairs_the_first_passkey_even_by_ip_address() {
     let world = World::guarded("");
     let mut serve = Process::at_terminal(&world, "y\n", &["serve", "--listen", "127.0.0.1:0"]);
@@ -27,6 +28,7 @@ fn serve_at_a_terminal_pairs_the_first_passkey_even_by_ip_address() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_link_serves_once_is_stored_nowhere_and_enrols_nobody_unless_the_codes_match() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);
@@ -48,6 +50,7 @@ fn a_link_serves_once_is_stored_nowhere_and_enrols_nobody_unless_the_codes_match
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_second_person_is_signed_in_by_the_first_and_adds_the_second_signature() {
     let rule =
         "[[rule]]\nid = 'release'\ncommand = 'release'\nverdict = 'ask'\nwhy = 'Two people.'";
@@ -75,6 +78,7 @@ fn a_second_person_is_signed_in_by_the_first_and_adds_the_second_signature() {
 }
 
 #[test]
+#[ignore = "needs Python and Chromium"]
 fn a_person_sees_only_their_own_projects_and_kinds() {
     let world = World::guarded("");
     let inbox = Inbox::start(&world, &[]);

@@ -26,6 +26,7 @@ macro_rules! on_both {
             }
 
             #[tokio::test(flavor = "multi_thread")]
+            #[ignore = "needs PostgreSQL"]
             async fn postgres() {
                 super::$name(&$crate::Database::postgres()).await;
             }

@@ -49,6 +49,7 @@ fn is_unreadable(effect: &Effect) -> bool {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn every_file_that_bash_changes_was_predicted() {
     let (changes, exact) = (Cell::new(0), Cell::new(0));
     let outcome = runner(1000).run(&script(), |script| {

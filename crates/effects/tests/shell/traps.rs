@@ -20,6 +20,7 @@ fn runs_and_is_seen(commands: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_second_heredoc_on_one_line_is_expanded() {
     runs_and_is_seen(&[
         "cat <<A <<B\nA\n$(touch M)\nB",
@@ -29,6 +30,7 @@ fn a_second_heredoc_on_one_line_is_expanded() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_heredoc_ends_where_bash_ends_it() {
     runs_and_is_seen(&[
         "cat <<E\nE\\\n\ntouch M\nE",
@@ -42,6 +44,7 @@ fn a_heredoc_ends_where_bash_ends_it() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn escaped_backticks_nest() {
     runs_and_is_seen(&[
         "echo `echo \\`touch M\\``",
@@ -52,11 +55,13 @@ fn escaped_backticks_nest() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn two_parentheses_that_close_apart_are_subshells() {
     runs_and_is_seen(&["echo $((cd d); touch M)", "((cd d); touch M)", "echo $((touch M) )"]);
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn operands_are_read_at_any_depth() {
     runs_and_is_seen(&[
         "echo ${a:-${b:-${c:-${d:-${e:-${f:-${g:-${h:-${i:-${j:-$(touch M)}}}}}}}}}}",
@@ -71,6 +76,7 @@ fn operands_are_read_at_any_depth() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn single_quotes_that_protect_nothing_hide_nothing() {
     runs_and_is_seen(&[
         "echo \"${a:-'$(touch M)'}\"",
@@ -82,6 +88,7 @@ fn single_quotes_that_protect_nothing_hide_nothing() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn the_line_after_a_pipeline_is_a_command_of_its_own() {
     runs_and_is_seen(&[
         "echo a | cat | cat\ntouch M",
@@ -92,6 +99,7 @@ fn the_line_after_a_pipeline_is_a_command_of_its_own() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn substitutions_count_inside_patterns_and_braces() {
     runs_and_is_seen(&[
         "echo {a,$(touch M)}",
@@ -105,6 +113,7 @@ fn substitutions_count_inside_patterns_and_braces() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn a_substitution_comment_or_word_ends_where_bash_ends_it() {
     runs_and_is_seen(&[
         "echo \"$(echo 'a)'; touch M)\"",
@@ -120,6 +129,7 @@ fn a_substitution_comment_or_word_ends_where_bash_ends_it() {
 }
 
 #[test]
+#[ignore = "needs bash"]
 fn code_hidden_in_a_value_is_unreadable() {
     for command in [
         "x='a[$(touch M)]'; echo $((x))",

@@ -91,6 +91,7 @@ fn each_question_gets_gits_answer() {
 }
 
 #[test]
+#[ignore = "needs sed and xargs"]
 fn no_program_that_the_repository_names_is_run() {
     let signed = r#"git cat-file commit HEAD | sed 's/^committer.*/&\ngpgsig -----BEGIN PGP SIGNATURE-----\n x/' |
         git hash-object -wt commit --stdin | xargs git branch topic

@@ -81,10 +81,7 @@ async fn a_real_signature_verifies_after_its_trip_and_a_made_up_one_does_not(dat
 
 const VICTIM: &str = "VETOGATE_TEST_QUEUE";
 
-#[test]
-#[ignore = "the process that every_acknowledged_decision_survives_a_kill starts"]
-fn decide_until_killed() {
-    let address = std::env::var(VICTIM).unwrap();
+fn decide_until_killed(address: String) {
     let location = match address.strip_prefix("sqlite:") {
         Some(path) => Location::Sqlite(path.into()),
         None => Location::Postgres(address),
@@ -98,9 +95,14 @@ fn decide_until_killed() {
 }
 
 async fn every_acknowledged_decision_survives_a_kill(database: &Database) {
+    // The test starts itself as the process to kill.
+    if let Ok(address) = std::env::var(VICTIM) {
+        return tokio::task::spawn_blocking(|| decide_until_killed(address)).await.unwrap();
+    }
     for round in 1..=5 {
         let mut victim = Command::new(std::env::current_exe().unwrap());
-        victim.args(["--ignored", "--nocapture", "decide_until_killed"]).stdout(Stdio::null());
+        victim.args(["--nocapture", "every_acknowledged_decision_survives_a_kill::sqlite"]);
+        victim.stdout(Stdio::null());
         victim.env(VICTIM, database.address()).stderr(Stdio::piped());
         let mut victim = victim.spawn().unwrap();
         let mut lines = BufReader::new(victim.stderr.take().unwrap()).lines().map(|it| it.unwrap());

@@ -162,6 +162,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[ignore = "needs Python"]
     fn a_property_list_gives_back_awkward_paths_as_they_were() {
         let list = property_list(
             LABEL,

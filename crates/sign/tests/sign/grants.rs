@@ -9,6 +9,7 @@ fn in_another_session() -> RequestBody {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn an_exact_approval_fits_a_retry_until_it_expires_or_the_script_changes() {
     let approved = verified(&push(), approval().outcome);
     assert!(approved.grant_for(&in_another_session(), NOW).is_ok());
@@ -22,6 +23,7 @@ fn an_exact_approval_fits_a_retry_until_it_expires_or_the_script_changes() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_grant_does_not_fit_an_attempt_that_needs_other_signers() {
     let quorum = Quorum { independent: true, ..Quorum::ONE };
     let attempt = RequestBody { quorum, person: Some("ada".into()), ..push() };
@@ -36,6 +38,7 @@ fn the_digest_is_of_compact_json_with_sorted_keys() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn changed_arguments_come_back_with_the_grant_for_the_original_call() {
     let arguments = json!({"command": "./release.sh --dry-run"});
     let approved = verified(&push(), Outcome::approve_changed(&push(), arguments.clone(), LATER));
@@ -43,6 +46,7 @@ fn changed_arguments_come_back_with_the_grant_for_the_original_call() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_scoped_approval_fits_only_calls_that_stay_within_its_scopes_and_session() {
     let approved = verified(&push(), Outcome::approve_for_session(&push(), LATER).unwrap());
     assert!(approved.grant_for(&call("git push -q", "origin main"), NOW).is_ok());
@@ -59,6 +63,7 @@ fn a_scoped_approval_fits_only_calls_that_stay_within_its_scopes_and_session() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_refusal_or_an_approval_of_another_kind_grants_nothing() {
     for outcome in [Outcome::SentBack, Outcome::kill(&push()), Outcome::Revoked(approval().id)] {
         assert_eq!(verified(&push(), outcome).grant_for(&push(), NOW), Err(Misfit::NotApproved));
@@ -77,6 +82,7 @@ fn approved(content: Content) -> Verified {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_policy_approval_holds_for_one_text_after_one_predecessor() {
     let previous = Some(Digest::of("old"));
     let accepted = approved(Content::Policy {
@@ -91,6 +97,7 @@ fn a_policy_approval_holds_for_one_text_after_one_predecessor() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn resuming_ends_one_pause_and_no_later_one() {
     let pause = Id::random().unwrap();
     let resumed = approved(Content::Resume { pause });

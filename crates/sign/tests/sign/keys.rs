@@ -12,6 +12,7 @@ const TYPES: [&str; 5] =
     ["-t ed25519", "-t ecdsa -b 256", "-t ecdsa -b 384", "-t ecdsa -b 521", "-t rsa -b 2048"];
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_created_key_is_private_and_opens_in_ssh_keygen_only_with_its_passphrase() {
     let folder = KeyFolder::empty();
     let key = SigningKey::create(&folder.path("keys/ada"), "ada", typed(PASSPHRASE)).unwrap();
@@ -36,6 +37,7 @@ fn creating_refuses_an_empty_passphrase_and_never_replaces_a_file() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn our_signature_passes_ssh_keygen_for_every_key_type() {
     for options in TYPES {
         let folder = KeyFolder::with(options, PASSPHRASE);
@@ -49,6 +51,7 @@ fn our_signature_passes_ssh_keygen_for_every_key_type() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn ssh_keygens_signature_passes_for_every_key_type_but_only_in_our_namespace() {
     for options in TYPES {
         let folder = KeyFolder::with(options, "");
@@ -60,6 +63,7 @@ fn ssh_keygens_signature_passes_for_every_key_type_but_only_in_our_namespace() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_key_that_is_unprotected_weak_or_only_public_is_refused() {
     let refused = |options, passphrase, file, given| {
         unlock(&KeyFolder::with(options, passphrase).path(file), given).err().unwrap()
@@ -73,6 +77,7 @@ fn a_key_that_is_unprotected_weak_or_only_public_is_refused() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_key_file_saved_with_crlf_unlocks() {
     let folder = KeyFolder::with("-t ed25519", PASSPHRASE);
     let path = folder.path("key");
@@ -81,6 +86,7 @@ fn a_key_file_saved_with_crlf_unlocks() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_key_is_refused_while_ssh_agent_holds_it() {
     let folder = KeyFolder::with("-t ed25519", "");
     let socket = folder.path("agent");

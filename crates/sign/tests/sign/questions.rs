@@ -19,6 +19,7 @@ fn asked() -> RequestBody {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn answers_serve_one_asking_and_not_the_next() {
     let shown = asked();
     let typed = questions().iter().zip(["Yes", "no", "eu"]).map(read).collect();

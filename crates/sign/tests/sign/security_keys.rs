@@ -27,6 +27,7 @@ fn open(folder: &KeyFolder) -> Result<SigningKey, KeyError> {
 }
 
 #[test]
+#[ignore = "needs a C compiler"]
 fn a_touched_security_key_signs_through_ssh_keygen() {
     let folder = security_key("-DTOUCHED", "application=ssh:");
     let key = open(&folder).unwrap();
@@ -37,6 +38,7 @@ fn a_touched_security_key_signs_through_ssh_keygen() {
 }
 
 #[test]
+#[ignore = "needs a C compiler"]
 fn a_no_touch_required_key_is_refused_and_so_is_its_signature() {
     let folder = security_key("-DTOUCHED", "no-touch-required");
     assert!(matches!(open(&folder), Err(KeyError::NoTouch)));
@@ -47,6 +49,7 @@ fn a_no_touch_required_key_is_refused_and_so_is_its_signature() {
 }
 
 #[test]
+#[ignore = "needs a C compiler"]
 fn a_key_that_reports_no_touch_fails_at_signing() {
     let folder = security_key("-DUNTOUCHED", "application=ssh:");
     let signed = open(&folder).unwrap().sign(statement(&[&approval()]));

@@ -5,6 +5,7 @@ use crate::support::*;
 const TWO: Quorum = Quorum { signatures: 2, independent: false };
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn an_unlisted_key_another_project_and_another_kind_are_refused() {
     let key = new_key();
     let signed = key.sign(statement(&[&approval()])).unwrap();
@@ -21,6 +22,7 @@ fn an_unlisted_key_another_project_and_another_kind_are_refused() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn changing_even_white_space_in_a_statement_breaks_its_signature() {
     let key = new_key();
     let mut signed = key.sign(statement(&[&approval()])).unwrap();
@@ -29,6 +31,7 @@ fn changing_even_white_space_in_a_statement_breaks_its_signature() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn two_signers_must_be_two_people_who_agree_on_every_term() {
     let (ada, spare, bo) = (new_key(), new_key(), new_key());
     let keys = [("ada", ada.public_key()), ("ada", spare.public_key()), ("bo", bo.public_key())];
@@ -49,6 +52,7 @@ fn two_signers_must_be_two_people_who_agree_on_every_term() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_key_listed_under_two_names_counts_for_neither() {
     let key = new_key();
     let trust = trusting(&[("bo", key.public_key()), ("ada", key.public_key())]);
@@ -57,6 +61,7 @@ fn a_key_listed_under_two_names_counts_for_neither() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn the_asker_alone_can_refuse_but_not_approve() {
     let (ada, bo) = (new_key(), new_key());
     let trust = trusting(&[("ada", ada.public_key()), ("bo", bo.public_key())]);
@@ -73,6 +78,7 @@ fn the_asker_alone_can_refuse_but_not_approve() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
 fn a_junk_signature_neither_makes_nor_undoes_a_decision() {
     let key = new_key();
     let signed = key.sign(statement(&[&approval()])).unwrap();
