@@ -3,6 +3,7 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 #![allow(unused, reason = "the tests' helpers do more than is needed here")]
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
 #[path = "../tests/support/mod.rs"]
 mod support;

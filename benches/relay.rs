@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 #![allow(unused, reason = "the tests' helpers do more than is needed here")]
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
 #[path = "../tests/support/mod.rs"]
 mod support;

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 use std::ffi::OsStr;
-use std::io::{Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -12,10 +12,12 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use vetogate_policy::Verdict;
 use vetogate_setup::hook;
+use vetogate_sys::child::Run;
 
 use super::signer::Signer;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
 
+const TIMEOUT: Duration = Duration::from_mins(1);
 const FILES: &[(&str, &str)] = &[
     ("../.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n"),
     (".gitignore", ".env\ndist/\n"),
@@ -79,10 +81,11 @@ impl Stage {
     /// Runs a command that files a request, as the agent would, and returns the request's number.
     pub fn file(&self, arguments: &[&str]) -> Result<u64> {
         outln!("        $ vetogate {}", arguments.join(" "))?;
-        let filed = self.command(env::current_exe()?).args(arguments).arg("--json").output()?;
+        let mut vetogate = self.command(env::current_exe()?);
+        let filed = Run::new(vetogate.args(arguments).arg("--json"), TIMEOUT).output()?;
         let number = serde_json::from_slice::<Value>(&filed.stdout).ok();
         let number = number.and_then(|it| it.get("request")?.as_u64());
-        number.with_context(|| String::from_utf8_lossy(&filed.stderr).into_owned())
+        number.with_context(|| filed.error_text())
     }
 
     pub fn leave(&self) {
@@ -106,13 +109,10 @@ impl Stage {
             "session_id": "demo", "cwd": self.project, "hook_event_name": "PreToolUse",
             "tool_name": tool, "tool_input": input,
         });
-        let mut stdin = tempfile::tempfile_in(&self.home)?;
-        write!(stdin, "{payload}")?;
-        stdin.rewind()?;
         let mut hook = self.command(hook::executable()?);
         let attended = u8::from(self.attended.get()).to_string();
-        let answer =
-            output(hook.arg("claude").env("CLAUDE_CODE_SESSION_ATTENDED", attended).stdin(stdin))?;
+        hook.arg("claude").env("CLAUDE_CODE_SESSION_ATTENDED", attended);
+        let answer = output_given(&mut hook, &payload.to_string())?;
         let answer: Value =
             if answer.is_empty() { Value::Null } else { serde_json::from_str(&answer)? };
         let field =
@@ -157,14 +157,15 @@ impl Stage {
 }
 
 fn output(command: &mut Command) -> Result<String> {
+    output_given(command, "")
+}
+
+fn output_given(command: &mut Command, input: &str) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = command
-        .output()
-        .with_context(|| format!("the tour needs {program}, which cannot be run"))?;
-    ensure!(
-        output.status.success(),
-        "{program} failed: {}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let output = Run::new(command, TIMEOUT).input(input.as_bytes()).output();
+    let output =
+        output.with_context(|| format!("the tour needs {program}, which cannot be run"))?;
+    ensure!(output.status.is_some(), "{program} did not end within a minute");
+    ensure!(output.succeeded(), "{program} failed: {}", output.error_text().trim());
+    Ok(output.text())
 }

@@ -1,6 +1,7 @@
 //! The two executables, run as a user and a host run them. One module a topic.
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
 #[path = "../support/mod.rs"]
 mod support;

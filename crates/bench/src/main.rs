@@ -1,6 +1,8 @@
 //! Times the installed hook as a whole process. Programs take turns call by call, so that load on
 //! the machine meets them all alike, and every figure is a ratio within one run.
 
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
+
 mod fixture;
 mod timing;
 

@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
+
 use std::io::ErrorKind;
 use std::os::unix::net::UnixStream;
 use std::path::Path;

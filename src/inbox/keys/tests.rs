@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
+
 use jiff::Timestamp;
 use serde_json::json;
 use vetogate_queue::{Request, SignedDecision};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use crate::support::mock::eventually;
 use super::*;
+use crate::support::mock::eventually;
 
 #[test]
 fn a_migration_changed_behind_the_hooks_back_fails_however_it_was_changed() {

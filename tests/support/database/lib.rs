@@ -1,5 +1,7 @@
 //! A scratch database of either kind.
 
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::chown;

@@ -1,5 +1,6 @@
 //! The shell analysis, against its own expectations, real bash and an independent parser.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
 mod against_bash;
 mod generator;

@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
+
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 

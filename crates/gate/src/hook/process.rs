@@ -26,6 +26,7 @@ pub fn finish(reply: &Reply) -> ! {
 }
 
 #[cfg(test)]
+#[allow(clippy::disallowed_methods, reason = "this is not shipped")]
 mod tests {
     use std::env;
     use std::process::Command;
