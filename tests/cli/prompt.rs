@@ -53,6 +53,7 @@ impl World {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn options_that_can_bring_hooks_are_seen_with_and_without_proc() {
     let world = World::guarded("");
     for machine in [AS_IT_IS, ONLY_PS] {
@@ -64,6 +65,7 @@ fn options_that_can_bring_hooks_are_seen_with_and_without_proc() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn a_client_whose_arguments_cannot_be_found_gets_no_prompt() {
     World::guarded("").push_under(NO_PROCESSES, &[]).denies("no prompt");
 }
@@ -120,6 +122,7 @@ fn an_answering_hook_is_found_wherever_a_plugin_or_a_command_can_declare_it() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn settings_that_their_owner_has_closed_take_the_prompt_away() {
     let world = World::guarded("");
     let push = || {
