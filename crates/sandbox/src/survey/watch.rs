@@ -21,7 +21,7 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use vetogate_policy::sections::sandbox::Ground;
 use vetogate_sys::{Channel, System, channel, files};
 
-use super::{Boundaries, ProjectSurvey, SurveyWalk};
+use super::walk::{Boundaries, FileKind, ProjectSurvey, SurveyWalk};
 
 const IDLE: Duration = Duration::from_secs(15 * 60);
 const TICK: Duration = Duration::from_secs(1);
@@ -180,7 +180,7 @@ impl<'a> Watcher<'a> {
 }
 
 /// `None` if the path is gone, or now leads through a link.
-fn real_kind(root: &Path, relative: &Path) -> Option<super::FileKind> {
+fn real_kind(root: &Path, relative: &Path) -> Option<FileKind> {
     let path = root.join(relative);
     let kind = fs::symlink_metadata(&path).ok()?.file_type();
     let folder = path.parent()?;

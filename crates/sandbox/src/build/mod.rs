@@ -1,0 +1,10 @@
+//! From a policy and this machine to a sandbox's access rules.
+
+mod builder;
+mod hosts;
+mod machine;
+mod project;
+mod sandbox;
+
+pub use builder::SandboxInputs;
+pub use sandbox::Sandbox;

@@ -1,0 +1,157 @@
+//! Walks a project for the paths that are protected differently from their folder.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, DirEntry, FileType};
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vetogate_gate::DiskFacts;
+use vetogate_policy::sections::sandbox::{Ground, Terrain};
+use vetogate_sys::{System, files};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProjectSurvey {
+    pub root: PathBuf,
+    pub terrain: Terrain,
+}
+
+/// By the path from the root. What is not listed has the ground of its folder.
+pub(crate) type Boundaries = BTreeMap<PathBuf, Boundary>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Boundary {
+    pub ground: Ground,
+    pub kind: FileKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum FileKind {
+    Folder,
+    Link,
+    File,
+}
+
+impl FileKind {
+    pub fn of(entry: &DirEntry) -> Self {
+        entry.file_type().map_or(Self::File, Self::from)
+    }
+}
+
+impl From<FileType> for FileKind {
+    fn from(kind: FileType) -> Self {
+        match kind {
+            _ if kind.is_dir() => Self::Folder,
+            _ if kind.is_symlink() => Self::Link,
+            _ => Self::File,
+        }
+    }
+}
+
+impl ProjectSurvey {
+    /// A file name that changes with the policy, the agent, the folder and the running build.
+    pub(crate) fn name(&self) -> String {
+        let build = std::env::current_exe().and_then(fs::metadata).ok();
+        let build = build.map(|it| (it.ino(), it.mtime(), it.mtime_nsec()));
+        let folder = fs::metadata(&self.root).ok().map(|it| (it.ino(), it.created().ok()));
+        files::name_for((build, folder, serde_json::to_vec(self).ok()))
+    }
+}
+
+/// Hears of each folder just before it is read, with its ground.
+pub(super) type Entering<'a> = dyn FnMut(&Path, Ground) + 'a;
+
+pub(super) struct SurveyWalk<'a> {
+    pub survey: &'a ProjectSurvey,
+    system: &'a System,
+    facts: DiskFacts<'a>,
+    pub boundaries: Boundaries,
+    pub names: usize,
+    /// For folders with a name such as `dist`: whether git tracks nothing in them.
+    outputs: HashMap<PathBuf, bool>,
+}
+
+impl<'a> SurveyWalk<'a> {
+    pub fn new(system: &'a System, survey: &'a ProjectSurvey) -> Self {
+        let facts = DiskFacts::new(system, None);
+        Self {
+            survey,
+            system,
+            facts,
+            boundaries: Boundaries::new(),
+            names: 0,
+            outputs: HashMap::new(),
+        }
+    }
+
+    pub fn everything(&mut self, entering: &mut Entering<'_>) {
+        self.boundaries.clear();
+        self.outputs.clear();
+        self.visit(PathBuf::new(), FileKind::Folder, None, entering);
+    }
+
+    /// Looks at `path` and all in it. `around` is the ground of its folder.
+    pub fn visit(
+        &mut self,
+        path: PathBuf,
+        kind: FileKind,
+        around: Option<Ground>,
+        entering: &mut Entering<'_>,
+    ) {
+        let mut pending = vec![(path, kind, around)];
+        while let Some((path, kind, around)) = pending.pop() {
+            self.names += 1;
+            let mut ground = self.ground(&path, kind);
+            if kind == FileKind::Folder && !self.survey.terrain.is_uniform(&path, ground) {
+                entering(&path, ground);
+                match self.children(&path) {
+                    Some(children) => pending
+                        .extend(children.map(|it| {
+                            (path.join(it.file_name()), FileKind::of(&it), Some(ground))
+                        })),
+                    // It may hold anything, and a program could give itself the right to look.
+                    None => ground = Ground::Hidden,
+                }
+            }
+            if Some(ground) != around {
+                self.boundaries.insert(path, Boundary { ground, kind });
+            }
+        }
+    }
+
+    /// `None` for a folder that cannot be both listed and entered.
+    fn children(&self, folder: &Path) -> Option<impl Iterator<Item = DirEntry> + use<>> {
+        let entries = match fs::read_dir(self.survey.root.join(folder).join(".")) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                None
+            }
+            entries => Some(entries.ok()?),
+        };
+        Some(entries.into_iter().flatten().flatten())
+    }
+
+    fn ground(&mut self, path: &Path, kind: FileKind) -> Ground {
+        let ProjectSurvey { root, terrain } = self.survey;
+        let is_folder =
+            kind == FileKind::Folder || (kind == FileKind::Link && root.join(path).is_dir());
+        let ground = terrain.ground(&self.facts, path, is_folder);
+        // A build copies migrations to its output, and must be able to do so again.
+        let is_copy = ground == Ground::Red
+            && terrain.output_folder(path).is_some_and(|folder| self.is_untracked(folder));
+        if is_copy { Ground::Open } else { ground }
+    }
+
+    fn is_untracked(&mut self, folder: &Path) -> bool {
+        let tracked = || {
+            let facts = DiskFacts::new(self.system, None);
+            let (top, within) = facts.top_of(&self.survey.root)?;
+            let only = format!(":(literal){}", within.join(folder).to_str()?);
+            facts.run_git(&top, &["ls-files", "--", &only], b"")
+        };
+        let known = self.outputs.entry(folder.to_owned());
+        *known.or_insert_with(|| tracked().is_some_and(|names| names.is_empty()))
+    }
+}
