@@ -1,12 +1,12 @@
 //! What changed since a cursor. However many wait on one queue, a single task polls for them.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, query_as, query_scalar};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::watch;
 
+use crate::queue::Topic;
 use crate::{Queue, Result};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -25,16 +25,6 @@ pub struct Changes {
     /// Where to go on from.
     pub cursor: Cursor,
 }
-
-/// Which requests a subscriber follows. A change wakes none of the thousands who wait for others.
-#[derive(PartialEq, Eq, Hash)]
-pub(crate) enum Topic {
-    One(u64),
-    All,
-}
-
-/// Holds the topics while the polling task runs.
-pub(crate) type Feed = Mutex<Option<HashMap<Topic, watch::Sender<()>>>>;
 
 /// Returns the change's position. The caller holds the writers' lock.
 pub(crate) async fn announce(connection: &mut AnyConnection, number: i64) -> Result<i64> {

@@ -13,13 +13,12 @@ mod file;
 mod hosted;
 mod open;
 mod pairings;
+mod queue;
 mod read;
 mod request;
 mod schema;
 mod tokens;
 mod wait;
-
-use std::sync::Arc;
 
 pub use blocking::BlockingQueue;
 pub use channels::ChannelFailure;
@@ -28,18 +27,7 @@ pub use feed::{Changes, Cursor};
 pub use file::Filed;
 pub use hosted::Hosted;
 pub use open::Location;
+pub use queue::Queue;
 pub use read::{Listing, Search};
 pub use request::{Request, SignedDecision, State};
 pub use tokens::Token;
-
-/// Clones share their connections and their watch for changes.
-#[derive(Clone)]
-pub struct Queue {
-    pool: sqlx::AnyPool,
-    /// One connection. Writers line up for it here, and take no reader's while they wait.
-    writer: sqlx::AnyPool,
-    clock: vetogate_sys::Clock,
-    dialect: schema::Dialect,
-    feed: Arc<feed::Feed>,
-    leases: Arc<wait::Leases>,
-}

@@ -12,7 +12,7 @@ use std::time::Duration;
 use sqlx::any::AnyPoolOptions;
 use vetogate_sys::Clock;
 
-use crate::schema::Dialect;
+use crate::queue::Dialect;
 use crate::{Error, Queue, Result};
 
 /// It has no `Debug`, since an address may hold a password.

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use sqlx::{Any, Executor, Transaction, query, query_scalar};
 
+use crate::queue::Dialect;
 use crate::{Error, Queue, Result};
 
 const MIGRATIONS: &[&str] = &[
@@ -23,12 +24,6 @@ const POSTGRES_LOCK: &str = "
 
 /// As long as SQLite itself waits for a lock.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dialect {
-    Sqlite,
-    Postgres,
-}
 
 impl Queue {
     /// Another server may have upgraded the tables since they were opened, so this checks again.

@@ -1,11 +1,11 @@
 //! Waiting for a decision, and letting inboxes know that someone does.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use sqlx::{query, query_scalar};
 use tokio::time::Instant;
 
+use crate::queue::Topic;
 use crate::{Queue, Request, Result, State, columns, feed};
 
 /// A waiter that is killed stops counting after this long.
@@ -13,25 +13,12 @@ const LEASE: Duration = Duration::from_secs(30);
 const RENEWAL: Duration = Duration::from_secs(20);
 const BETWEEN_WRITES: Duration = Duration::from_millis(100);
 
-#[derive(Default)]
-pub(crate) struct Leases {
-    /// Requests, each with the time until which it is awaited.
-    wanted: Mutex<Vec<(i64, i64)>>,
-    turn: tokio::sync::Mutex<()>,
-}
-
-impl Leases {
-    fn wanted(&self) -> MutexGuard<'_, Vec<(i64, i64)>> {
-        self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Queue {
     /// Returns the request once it is decided or expired, or as it is when `timeout` runs out.
     /// Meanwhile it shows as awaited.
     pub async fn wait(&self, number: u64, timeout: Duration) -> Result<Request> {
         let start = Instant::now();
-        let mut news = self.subscribe(feed::Topic::One(number)).await?;
+        let mut news = self.subscribe(Topic::One(number)).await?;
         let mut renewed: Option<Instant> = None;
         loop {
             let request = self.get(number).await?;

@@ -5,3 +5,4 @@ mod checker;
 pub mod private;
 pub mod release;
 pub mod review;
+mod source_map;

@@ -1,6 +1,9 @@
-//! The byte-order mark that some editors put at the start of a UTF-8 file.
+//! How files are saved: byte-order marks, line ends, and text or binary.
 
+/// The byte-order mark that some editors put at the start of a UTF-8 file.
 pub const BOM: &str = "\u{feff}";
+/// How much of a file [`looks_binary`] looks at.
+pub const SNIFFED_BYTES: usize = 8000;
 
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches(BOM)
@@ -12,6 +15,19 @@ pub fn bytes_without_bom(mut bytes: &[u8]) -> &[u8] {
         bytes = rest;
     }
     bytes
+}
+
+/// The text without a byte-order mark and with LF line ends.
+pub fn plain(text: String) -> String {
+    if text.starts_with(BOM) || text.contains('\r') {
+        return without_bom(&text).replace("\r\n", "\n");
+    }
+    text
+}
+
+/// Git's test: there is a NUL near the start.
+pub fn looks_binary(bytes: &[u8]) -> bool {
+    bytes.get(..SNIFFED_BYTES).unwrap_or(bytes).contains(&0)
 }
 
 #[cfg(test)]

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 
-use super::address::decoded;
-use super::{Check, Site, SiteFault};
+use super::files::SiteFiles;
+use super::urls::decoded;
+use super::{Check, SiteFault};
 
 /// Eight bytes are kept of each name.
 pub(super) struct Anchors {
@@ -58,13 +59,13 @@ impl PendingAnchors {
         self.0.entry((target, address.into())).or_default().push((from as u32, line));
     }
 
-    pub fn faults(&self, site: &Site<'_>) -> Vec<SiteFault> {
+    pub fn faults(&self, anchors: &Anchors, files: &SiteFiles) -> Vec<SiteFault> {
         let mut faults = Vec::new();
         for ((target, address), uses) in &self.0 {
             let name = address.split_once('#').and_then(|(_, it)| element_name(it));
-            if name.and_then(|name| site.anchors.has(*target, name)) == Some(false) {
+            if name.and_then(|name| anchors.has(*target, name)) == Some(false) {
                 faults.extend(uses.iter().filter_map(|&(from, line)| {
-                    let file = &site.files.get(from as usize)?.path;
+                    let file = &files.get(from as usize)?.path;
                     let fault = SiteFault::new(Check::Anchor, file, "names no place on that page");
                     Some(fault.at(line).about(address))
                 }));

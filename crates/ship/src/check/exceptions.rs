@@ -1,11 +1,20 @@
 //! Which faults the policy lets through.
 
 use regex::RegexSet;
+use serde::Serialize;
 use vetogate_policy::Policy;
 use vetogate_policy::sections::check::Exception;
 use vetogate_text::gitignore::{Pattern, nearest_match};
 
-use super::{AppliedException, CheckError, SiteFault};
+use super::{Check, CheckError, SiteFault};
+
+/// An exception of the policy, and how many faults it let through.
+#[derive(Debug, Serialize)]
+pub struct AppliedException {
+    pub check: Check,
+    pub why: String,
+    pub faults: usize,
+}
 
 pub(super) struct Exceptions<'a>(Vec<CompiledException<'a>>);
 

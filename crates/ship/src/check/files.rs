@@ -109,6 +109,10 @@ impl SiteFiles {
         self.all.len()
     }
 
+    pub fn as_slice(&self) -> &[SiteFile] {
+        &self.all
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &SiteFile> {
         self.all.iter()
     }

@@ -3,9 +3,10 @@
 use url::Url;
 
 use super::Check;
-use super::address::{Destination, is_local, locate};
+use super::address::{Destination, locate};
 use super::anchors::element_name;
 use super::files::{ContentType, SiteFile};
+use super::urls::is_local;
 use super::visit::Visit;
 
 const ONLY_LOCAL: &str = "works only on your own computer or network";

@@ -1,16 +1,17 @@
 //! Asking other sites whether their pages are still there.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use url::Url;
 use vetogate_text::redirects::{self, Hop, RedirectError};
 
-use super::address::is_local;
 use super::exceptions::Exceptions;
+use super::parallel::in_parallel;
+use super::site::Site;
+use super::urls::is_local;
 use super::visit::WorkerResults;
-use super::{Check, CheckError, ClientFactory, Site, SiteFault, in_parallel};
+use super::{Check, CheckError, ClientFactory, SiteFault};
 
 const HOSTS_AT_ONCE: usize = 16;
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -44,15 +45,9 @@ pub(super) fn faults(
             }
         }
     }
-    let (hosts, next) = (Vec::from_iter(hosts.values()), AtomicUsize::new(0));
-    let work = || {
-        let mut faults = Vec::new();
-        while let Some(host) = hosts.get(next.fetch_add(1, Ordering::Relaxed)) {
-            faults.extend(ask(host, client));
-        }
-        faults
-    };
-    Ok(in_parallel(hosts.len().min(HOSTS_AT_ONCE), work)?.concat())
+    let hosts = Vec::from_iter(hosts.into_values());
+    let work = |faults: &mut Vec<_>, host: &_| faults.extend(ask(host, client));
+    Ok(in_parallel(HOSTS_AT_ONCE, &hosts, work)?.concat())
 }
 
 /// One request at a time, so that no host is flooded. One that is down is waited for only once.

@@ -1,18 +1,18 @@
 //! Words taken from a page, and where each was.
 
+use crate::source_map::SourceMap;
+
 #[derive(Default)]
-pub(in crate::check) struct Prose {
+pub(super) struct Prose {
     pub text: String,
-    /// Where each piece starts here, and in the page.
-    starts: Vec<(usize, usize)>,
+    map: SourceMap,
 }
 
 impl Prose {
     pub fn add(&mut self, at: usize, piece: &str) {
         let is_indentation = self.text.ends_with('\n') && piece.trim_ascii_start().is_empty();
         if !is_indentation {
-            self.starts.push((self.text.len(), at));
-            self.text.push_str(piece);
+            self.map.push(&mut self.text, piece, at);
         }
     }
 
@@ -29,9 +29,8 @@ impl Prose {
         }
     }
 
-    /// Where an offset in the text is in the page, but for the length of entities.
+    /// Where an offset in the text is in the page.
     pub fn source(&self, offset: usize) -> usize {
-        let piece = self.starts.partition_point(|&(start, _)| start <= offset).saturating_sub(1);
-        self.starts.get(piece).map_or(0, |&(start, at)| at + offset.saturating_sub(start))
+        self.map.source(offset)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::address::decoded;
 use super::files::SiteFiles;
+use super::urls::decoded;
 
 /// Cloudflare, Netlify and Vercel serve these themselves.
 const HOSTS_OWN: [&str; 3] = ["/cdn-cgi/", "/.netlify/", "/_vercel/"];

@@ -5,7 +5,8 @@ use vetogate_text::{counted, excerpt};
 
 use super::exceptions::Exceptions;
 use super::files::ContentType;
-use super::{Check, Site};
+use super::site::Site;
+use super::{AppliedException, Check, SiteFault};
 
 const VERSION: u32 = 1;
 const ADDRESS_BYTES: usize = 300;
@@ -23,50 +24,6 @@ pub struct SiteReport {
     /// In order of check, file and line.
     pub faults: Vec<SiteFault>,
     pub exceptions: Vec<AppliedException>,
-}
-
-/// It never holds a secret, a blocked claim or private text, so it may be logged.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct SiteFault {
-    pub check: Check,
-    /// From the site's folder. Empty for a fault of the whole site.
-    pub file: String,
-    pub line: Option<u32>,
-    /// The address at fault, as the file writes it.
-    pub address: Option<String>,
-    pub problem: String,
-    pub remedy: &'static str,
-}
-
-/// An exception of the policy, and how many faults it let through.
-#[derive(Debug, Serialize)]
-pub struct AppliedException {
-    pub check: Check,
-    pub why: String,
-    pub faults: usize,
-}
-
-impl SiteFault {
-    pub(super) fn new(check: Check, file: &str, problem: impl Into<String>) -> Self {
-        let (file, problem) = (file.to_owned(), problem.into());
-        Self { check, file, line: None, address: None, problem, remedy: check.remedy() }
-    }
-
-    pub(super) fn at(self, line: u32) -> Self {
-        Self { line: Some(line), ..self }
-    }
-
-    pub(super) fn about(self, address: &str) -> Self {
-        Self { address: Some(address.to_owned()), ..self }
-    }
-
-    /// The problem, after the address that has it.
-    pub fn message(&self) -> String {
-        match &self.address {
-            Some(address) => format!("`{address}` {}", self.problem),
-            None => self.problem.clone(),
-        }
-    }
 }
 
 impl SiteReport {

@@ -4,10 +4,10 @@ use std::fmt;
 
 use url::Url;
 
-use super::address::{decoded, is_local};
 use super::files::{ContentType, SiteFiles};
 use super::html::{self, HtmlToken};
-use super::{CheckError, listings};
+use super::urls::{decoded, is_local};
+use super::{CheckError, xml};
 
 /// How many of the sitemap's addresses are tried against the files.
 const SAMPLED_ADDRESSES: usize = 200;
@@ -40,7 +40,7 @@ impl SiteUrl {
         };
         let is_final = url.as_ref().is_some_and(|url| !is_local(url));
         if url.is_none() {
-            let sitemap = listings::locations(&files.text("sitemap.xml").unwrap_or_default());
+            let sitemap = xml::locations(&files.text("sitemap.xml").unwrap_or_default());
             named.extend(sitemap.iter().take(SAMPLED_ADDRESSES).filter_map(|it| web_address(it)));
             if sitemap.is_empty() && !named.is_empty() {
                 let pages =

@@ -1,17 +1,13 @@
-//! Reading one file, and handing it to the checks of its kind.
+//! One file while it is being checked, and where its faults go.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::{self, Read};
 
 use url::Url;
 
 use super::anchors::PendingAnchors;
-use super::files::{ContentType, MOST_TEXT, SiteFile};
-use super::{Check, Site, SiteFault, css, listings, page};
-
-/// How much of a file is looked at to tell text from other data.
-const START: u64 = 8 << 10;
+use super::files::SiteFile;
+use super::site::Site;
+use super::{Check, SiteFault};
 
 /// What one worker has gathered.
 #[derive(Default)]
@@ -36,79 +32,17 @@ pub(super) struct Visit<'a> {
     counted: (usize, u32),
 }
 
-pub(super) fn visit(
-    site: &Site<'_>,
-    file: &SiteFile,
-    results: &mut WorkerResults,
-    bytes: &mut Vec<u8>,
-) {
-    let mut refuse =
-        |check, problem| results.faults.push(SiteFault::new(check, &file.path, problem));
-    let (size, is_text) = match read(site, file, bytes) {
-        Ok(read) => read,
-        Err(error) => return refuse(Check::Symlink, format!("cannot be read: {error}")),
-    };
-    let check = match file.kind {
-        ContentType::Page => Check::PageSize,
-        ContentType::Image => Check::ImageSize,
-        ContentType::Style | ContentType::Script => Check::CodeSize,
-        ContentType::Other => Check::FileSize,
-    };
-    let budget = site.policy.size_budget(check);
-    if size > budget {
-        refuse(check, format!("is {}, over the budget of {}", amount(size), amount(budget)));
+impl<'a> Visit<'a> {
+    pub fn new(
+        site: &'a Site<'a>,
+        file: &'a SiteFile,
+        text: &'a str,
+        results: &'a mut WorkerResults,
+    ) -> Self {
+        let base = Ok([site.url.path.as_str(), &file.path].concat());
+        Self { site, file, text, results, base, counted: (0, 1) }
     }
-    if is_text && size > MOST_TEXT {
-        let problem = format!("has over {} of text, too much to search", amount(MOST_TEXT));
-        return refuse(Check::Secret, problem);
-    }
-    if let Some(source) = site.private.copy_of(bytes) {
-        return refuse(Check::PrivateFile, format!("is a copy of the private file {source}"));
-    }
-    if !is_text {
-        return;
-    }
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    let base = Ok([site.url.path.as_str(), &file.path].concat());
-    let mut visit = Visit { site, file, text: &text, results, base, counted: (0, 1) };
-    match file.kind {
-        ContentType::Page => page::check(&mut visit),
-        ContentType::Style => css::check(&mut visit, &text, 0),
-        ContentType::Script => site.wording.check_script(&mut visit, &text, 0),
-        ContentType::Image => {}
-        ContentType::Other => listings::check(&mut visit),
-    }
-    site.wording.check_file(&mut visit);
-}
 
-/// The file's size, and whether it is text. Other data is read to its end only to be compared.
-fn read(site: &Site<'_>, file: &SiteFile, bytes: &mut Vec<u8>) -> io::Result<(u64, bool)> {
-    let opened = fs::File::open(site.files.folder.join(&file.path))?;
-    let size = opened.metadata()?.len();
-    bytes.clear();
-    let is_text = matches!(file.kind, ContentType::Page | ContentType::Style | ContentType::Script)
-        || {
-            (&opened).take(START).read_to_end(bytes)?;
-            encoding_rs::Encoding::for_bom(bytes).is_some()
-                || (memchr::memchr(0, bytes).is_none() && !bytes.starts_with(b"%PDF"))
-        };
-    if (is_text && size <= MOST_TEXT) || site.private.may_be_copy(size) {
-        let start = bytes.len();
-        bytes.resize(start.max(size as usize), 0);
-        (&opened).read_exact(bytes.get_mut(start..).unwrap_or_default())?;
-    }
-    Ok((size, is_text))
-}
-
-fn amount(bytes: u64) -> String {
-    match bytes {
-        0..1000 => format!("{bytes} bytes"),
-        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
-        _ => format!("{:.1} MB", bytes as f64 / 1e6),
-    }
-}
-
-impl Visit<'_> {
     pub fn line(&mut self, at: usize) -> u32 {
         let (from, line) = self.counted;
         let at = at.min(self.text.len());

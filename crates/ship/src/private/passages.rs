@@ -8,13 +8,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::Policy;
 use vetogate_sys::{FileError, files};
+use vetogate_text::{SNIFFED_BYTES, looks_binary};
 
 use super::shingles;
 use super::sources::{IndexedFile, sources};
 
 const MAX_TEXT_BYTES: u64 = 256 << 20;
-/// A file is text if this much of it holds no NUL, as git has it.
-const SNIFFED_BYTES: usize = 8000;
 /// A shorter file, such as an empty one, can equal another by chance.
 const MIN_COPY_BYTES: u64 = 16;
 /// With sixteen bits for each private run, most runs of a text are dismissed by one bit.
@@ -130,7 +129,7 @@ fn bloom_bit(run: u64, words: usize) -> (usize, u64) {
 /// Empty for a file that is not text. `budget` is how much more text may be read.
 fn text_of(file: &IndexedFile, budget: &mut u64) -> Result<String, FileError> {
     let failed = FileError::on("read", &file.path);
-    if files::read(&file.path, SNIFFED_BYTES).map_err(&failed)?.contains(&0) {
+    if looks_binary(&files::read(&file.path, SNIFFED_BYTES).map_err(&failed)?) {
         return Ok(String::new());
     }
     let too_much = || {

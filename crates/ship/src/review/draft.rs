@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use vetogate_policy::claims::{ends_in_abbreviation, words};
 
+use crate::source_map::SourceMap;
+
 #[derive(Default)]
 pub(super) struct ParsedDraft {
     /// What places refer to: the file, or for an e-mail its decoded parts.
@@ -29,8 +31,7 @@ pub(super) struct TextBlock {
     pub text: String,
     /// It holds a link or a footnote.
     pub cites: bool,
-    /// Offsets in `text` and in the source, from which the two run in step.
-    anchors: Vec<(usize, usize)>,
+    map: SourceMap,
 }
 
 pub(super) struct Sentence<'a> {
@@ -48,8 +49,7 @@ impl ParsedDraft {
     /// Adds to the last block the text that starts at `at` in the source.
     pub fn push(&mut self, text: &str, at: usize) {
         if let Some(block) = self.blocks.last_mut() {
-            block.anchors.push((block.text.len(), at));
-            block.text.push_str(text);
+            block.map.push(&mut block.text, text, at);
         }
     }
 
@@ -102,8 +102,7 @@ impl ParsedDraft {
 impl TextBlock {
     /// Where an offset in the text is in the source.
     pub fn place(&self, offset: usize) -> usize {
-        let anchor = self.anchors.partition_point(|&(own, _)| own <= offset).checked_sub(1);
-        anchor.and_then(|it| self.anchors.get(it)).map_or(0, |(own, at)| at + offset - own)
+        self.map.source(offset)
     }
 }
 

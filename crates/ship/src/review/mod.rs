@@ -17,7 +17,7 @@ use vetogate_policy::Policy;
 use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
 use vetogate_policy::sections::review::Kind;
 use vetogate_sys::{FileError, files};
-use vetogate_text::plain;
+use vetogate_text::{SNIFFED_BYTES, looks_binary, plain};
 
 use crate::private::Passages;
 pub use command::CONFINER_VARIABLE;
@@ -25,19 +25,11 @@ use command::CommandRule;
 use draft::ParsedDraft;
 use facts::LedgerFacts;
 use formats::DraftFormat;
-use report::Problem;
+use report::{BLOCKED, PRIVATE, Problem, READABLE};
 pub use report::{Fix, Mark, Review, RuleOutcome};
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
-/// A file with no zero byte in so many is text.
-const SNIFFED_BYTES: usize = 4096;
 const WORD_PROCESSORS: [&str; 5] = ["doc", "docx", "odt", "pages", "rtf"];
-
-const READABLE: &str = "readable";
-const BLOCKED: &str = "blocked";
-const PRIVATE: &str = "private-passage";
-/// The rules that no approval gets past.
-const REFUSING: [&str; 3] = [READABLE, BLOCKED, PRIVATE];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReviewError {
@@ -114,7 +106,7 @@ impl Reviewer<'_> {
             );
             return Ok(());
         }
-        let is_binary = read(SNIFFED_BYTES)?.contains(&0) || extension == "pdf";
+        let is_binary = looks_binary(&read(SNIFFED_BYTES)?) || extension == "pdf";
         let text = if WORD_PROCESSORS.contains(&extension.as_str()) {
             Err(("This is a word processor's file.", "Save it as Markdown or plain text."))
         } else if is_binary && format.is_none() {

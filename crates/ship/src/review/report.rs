@@ -9,6 +9,12 @@ const VERSION: u32 = 1;
 /// A rule lists so many places, and counts the rest.
 const MAX_FIXES: usize = 50;
 
+pub(super) const READABLE: &str = "readable";
+pub(super) const BLOCKED: &str = "blocked";
+pub(super) const PRIVATE: &str = "private-passage";
+/// The rules that no approval gets past.
+const REFUSING: [&str; 3] = [READABLE, BLOCKED, PRIVATE];
+
 /// It quotes no blocked or private text, so it may be stored and logged.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Review {
@@ -80,7 +86,7 @@ impl Review {
         let Some(outcome) = self.rules.iter_mut().find(|it| it.rule == rule) else { return };
         for Problem { at, problem, remedy } in problems {
             outcome.result = Mark::Fix;
-            outcome.refuses = super::REFUSING.contains(&rule);
+            outcome.refuses = REFUSING.contains(&rule);
             if outcome.fixes.len() == MAX_FIXES {
                 outcome.more += 1;
                 continue;

@@ -1,8 +1,15 @@
-//! Front matter in our own pages, where a line that is not understood is a mistake.
+//! Reading the values in front matter.
 
-use super::{FrontMatter, Malformed};
+use super::FrontMatter;
 
 const MOST_FIELDS: usize = 256;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {why}")]
+pub struct Malformed {
+    pub line: usize,
+    pub why: String,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Field {
@@ -14,7 +21,13 @@ pub struct Field {
 }
 
 impl FrontMatter<'_> {
-    /// Takes `key: value` lines, lists and comments, and each key once.
+    /// The value of a top-level key, without its quotes and comment.
+    pub fn value(&self, key: &str) -> Option<String> {
+        let field = self.raw_fields().into_iter().find(|field| field.key == key)?;
+        field.value.lines().find_map(scalar)
+    }
+
+    /// For our own pages: anything but `key: value` lines, lists and comments is an error.
     pub fn fields(&self) -> Result<Vec<Field>, Malformed> {
         if self.body.is_none() {
             let why = "no `---` line closes the front matter".into();

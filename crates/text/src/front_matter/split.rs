@@ -1,22 +1,6 @@
-//! The settings at the top of a page: YAML between two `---` lines, or TOML between two `+++`.
-//!
-//! Only the flat part of either is read, in which every value is text. Full YAML would refuse a
-//! glob such as `**/billing/**`, and would read the branch `1.10` as a number.
-
-mod fields;
-#[cfg(test)]
-mod tests;
-
-pub use fields::{Field, scalar};
+//! Finding front matter, and its top-level keys.
 
 use crate::without_bom;
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {why}")]
-pub struct Malformed {
-    pub line: usize,
-    pub why: String,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FrontMatterSyntax {
@@ -34,7 +18,7 @@ pub struct FrontMatter<'a> {
     /// The offset of `text` in the page.
     start: usize,
     /// The opening fence's line, from 1.
-    line: usize,
+    pub(super) line: usize,
 }
 
 /// A key at the top level, with its value as written.
@@ -86,12 +70,6 @@ impl<'a> FrontMatter<'a> {
             }
         }
         raw_fields
-    }
-
-    /// The value of a top-level key, without its quotes and comment.
-    pub fn value(&self, key: &str) -> Option<String> {
-        let field = self.raw_fields().into_iter().find(|field| field.key == key)?;
-        field.value.lines().find_map(scalar)
     }
 }
 

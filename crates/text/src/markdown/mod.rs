@@ -1,16 +1,14 @@
 //! Markdown as people save it: front matter, and sections found by their headings.
 
+mod headings;
 mod part;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
-use pulldown_cmark::{Event, Parser, Tag};
-
 pub use crate::front_matter::{Field, Malformed};
 use crate::front_matter::{FrontMatter, FrontMatterSyntax};
 use crate::plain;
+use headings::{Heading, headings, line_breaks};
 pub use part::Part;
 
 #[derive(Debug, Clone)]
@@ -20,14 +18,6 @@ pub struct Markdown {
     pub fields: Vec<Field>,
     body: usize,
     headings: Vec<Heading>,
-}
-
-#[derive(Debug, Clone)]
-struct Heading {
-    title: String,
-    level: u8,
-    line: usize,
-    span: Range<usize>,
 }
 
 impl Markdown {
@@ -102,36 +92,4 @@ impl Markdown {
 
 fn twice(title: &str, first: usize, line: usize) -> Malformed {
     Malformed { line, why: format!("there is a section \"{title}\" on line {first} already") }
-}
-
-fn line_breaks(text: &str) -> usize {
-    text.bytes().filter(|byte| *byte == b'\n').count()
-}
-
-/// The headings from `body` on that stand by themselves, and not in code, a quote or a list.
-fn headings(text: &str, body: usize) -> Vec<Heading> {
-    let mut found: Vec<Heading> = Vec::new();
-    let (mut depth, mut is_in_heading) = (0_usize, false);
-    let (mut line, mut counted) = (1, 0);
-    for (event, span) in Parser::new(text.get(body..).unwrap_or_default()).into_offset_iter() {
-        match (event, found.last_mut()) {
-            (Event::Start(Tag::Heading { level, .. }), _) if depth == 0 => {
-                let span = body + span.start..body + span.end;
-                line += line_breaks(text.get(counted..span.start).unwrap_or_default());
-                (counted, depth, is_in_heading) = (span.start, 1, true);
-                found.push(Heading { title: String::new(), level: level as u8, line, span });
-            }
-            (Event::Start(_), _) => depth += 1,
-            (Event::End(_), _) => {
-                depth = depth.saturating_sub(1);
-                is_in_heading &= depth > 0;
-            }
-            (Event::Text(words) | Event::Code(words), Some(heading)) if is_in_heading => {
-                heading.title.push_str(&words);
-            }
-            (Event::SoftBreak, Some(heading)) if is_in_heading => heading.title.push(' '),
-            _ => {}
-        }
-    }
-    found
 }

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::{Heading, line_breaks};
+use super::headings::{Heading, line_breaks};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Part {

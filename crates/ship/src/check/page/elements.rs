@@ -2,10 +2,10 @@
 
 use serde::de::IgnoredAny;
 
-use super::Page;
+use super::state::Page;
 use crate::check::address::{Destination, candidates};
 use crate::check::html::Tag;
-use crate::check::{Check, css};
+use crate::check::{Check, css, wording};
 
 impl Page<'_, '_> {
     pub(super) fn element(&mut self, at: usize, tag: &Tag<'_, '_>) {
@@ -84,7 +84,7 @@ impl Page<'_, '_> {
     fn script(&mut self, at: usize, tag: &Tag<'_, '_>) {
         self.load(Check::Script, at, tag, "src");
         if !tag.has_word("type", "application/ld+json") {
-            self.visit.site.wording.check_script(self.visit, tag.content, tag.content_start);
+            wording::check_script(self.visit, tag.content, tag.content_start);
         } else if let Err(error) = serde_json::from_str::<IgnoredAny>(tag.content)
             && !tag.content.trim().is_empty()
         {

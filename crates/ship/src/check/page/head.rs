@@ -1,22 +1,13 @@
 //! What a page says about itself to browsers, search engines and link previews.
 
-use super::{Page, drafts};
+use super::drafts;
+use super::state::{Page, PageHead};
 use crate::check::address::Destination;
 use crate::check::files::SiteFile;
 use crate::check::html::{Tag, unescaped};
+use crate::check::site::Site;
 use crate::check::visit::{Visit, WorkerResults};
-use crate::check::{Check, Site, SiteFault};
-
-#[derive(Default)]
-pub(super) struct PageHead {
-    /// Not a snippet that a script loads, or a search engine's proof of ownership.
-    pub is_document: bool,
-    pub forwards: bool,
-    is_unlisted: bool,
-    has_title: bool,
-    has_description: bool,
-    canonical: Option<String>,
-}
+use crate::check::{Check, SiteFault};
 
 impl Page<'_, '_> {
     pub(super) fn title(&mut self, at: usize, tag: &Tag<'_, '_>) {

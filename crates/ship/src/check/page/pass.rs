@@ -1,17 +1,11 @@
 //! One pass over a page.
 
-pub(super) mod drafts;
-mod elements;
-mod head;
-pub(super) mod prose;
-
-pub(super) use head::missing_descriptions;
-
-use self::head::PageHead;
-use self::prose::Prose;
-use super::html::{self, HtmlToken, Tag, unescaped};
-use super::visit::Visit;
-use super::{Check, css, wording};
+use super::state::{Page, PageHead};
+use super::{drafts, head};
+use crate::check::html::{self, HtmlToken, Tag, unescaped};
+use crate::check::prose::Prose;
+use crate::check::visit::Visit;
+use crate::check::{Check, css, wording};
 
 /// Elements that show code, where a placeholder or a local address is an example.
 const SAMPLES: [&str; 6] = ["pre", "code", "kbd", "samp", "tt", "math"];
@@ -19,22 +13,7 @@ const SAMPLES: [&str; 6] = ["pre", "code", "kbd", "samp", "tt", "math"];
 const INLINE: [&str; 11] =
     ["a", "span", "em", "strong", "b", "i", "u", "s", "mark", "small", "wbr"];
 
-struct Page<'a, 'b> {
-    visit: &'b mut Visit<'a>,
-    head: PageHead,
-    /// What a visitor reads, without code samples.
-    prose: Prose,
-    /// Every word of the page, seen or not, if there are private files to compare it with.
-    everything: Option<Prose>,
-    anchors: Vec<u64>,
-    /// Links within the page, which wait for its last anchor.
-    own_links: Vec<(usize, String)>,
-    open_samples: usize,
-    open_templates: usize,
-    open_svgs: usize,
-}
-
-pub(super) fn check(visit: &mut Visit<'_>) {
+pub(in crate::check) fn check(visit: &mut Visit<'_>) {
     let text = visit.text;
     if text.trim().is_empty() {
         return visit.refuse(Check::EmptyPage, 0, "has nothing in it");
@@ -137,7 +116,7 @@ impl Page<'_, '_> {
             visit.follow(Check::Link, at, &address);
         }
         head.finish(visit);
-        visit.site.wording.check_prose(visit, &prose);
+        wording::check_prose(visit, &prose);
         if let Some(words) = everything {
             wording::check_private(visit, &words.text, |at| words.source(at));
         }
