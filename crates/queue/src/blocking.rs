@@ -28,7 +28,7 @@ macro_rules! blocking {
 
 impl BlockingQueue {
     pub fn open(location: &Location, clock: &Clock) -> Result<Self> {
-        // The worker finishes a rollback between calls, which would otherwise keep its lock.
+        // A worker thread, so that a rollback finishes between calls and releases its lock.
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(|error| Error::Open(error.to_string()))?;
         Ok(Self { queue: runtime.block_on(Queue::open(location, clock))?, runtime })

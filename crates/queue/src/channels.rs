@@ -1,4 +1,5 @@
-//! Which requests each notification channel has been told of. Servers take turns at a channel.
+//! Which requests each notification channel has announced. A lease keeps two servers from
+//! announcing the same one.
 
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ const UNNOTIFIED: &str = "
     ORDER BY number";
 
 impl Queue {
-    /// The waiting requests that the channel has not been told of; none while it is kept quiet.
+    /// The waiting requests that the channel has not announced. Empty during a lease or a back-off.
     pub async fn unnotified(&self, channel: &str) -> Result<Vec<u64>> {
         let unnotified =
             query_scalar(UNNOTIFIED).bind(self.clock.now().as_millisecond()).bind(channel);
@@ -47,7 +48,7 @@ impl Queue {
         Ok(unnotified.into_iter().map(i64::cast_unsigned).collect())
     }
 
-    /// The channel needs to hear no more of the requests up to `through`.
+    /// Marks the requests up to `through` as announced, and pauses the channel for `quiet`.
     pub async fn notified(&self, channel: &str, through: u64, quiet: Duration) -> Result<()> {
         let mut transaction = self.write().await?;
         query(

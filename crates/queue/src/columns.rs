@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// No request has a number that does not fit, so such a one finds nothing.
+/// A number too large for the column becomes one that matches no request.
 pub(crate) fn number(number: u64) -> i64 {
     i64::try_from(number).unwrap_or(i64::MAX)
 }

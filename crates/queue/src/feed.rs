@@ -19,8 +19,8 @@ pub struct Cursor(pub i64);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Changes {
-    /// Requests that were filed, signed or newly awaited, once for each change and in order.
-    /// Time running out, for a request or for its waiter, is no change.
+    /// Requests that were filed, signed or newly awaited, once for each change and in order. The
+    /// expiry of a request or of a lease is not reported.
     pub numbers: Vec<u64>,
     /// Where to go on from.
     pub cursor: Cursor,
@@ -34,7 +34,7 @@ pub(crate) async fn announce(connection: &mut AnyConnection, number: i64) -> Res
 }
 
 impl Queue {
-    /// The present. Take it before listing, and no change is missed.
+    /// The current position. Take it before listing, and no change is missed.
     pub async fn cursor(&self) -> Result<Cursor> {
         let last = query_scalar("SELECT COALESCE(MAX(position), 0) FROM changes");
         Ok(Cursor(last.fetch_one(&self.pool).await?))
@@ -68,7 +68,7 @@ impl Queue {
         })
     }
 
-    /// Is told of every change to the topic from now on.
+    /// The receiver is woken by every later change to the topic.
     pub(crate) async fn subscribe(&self, topic: Topic) -> Result<watch::Receiver<()>> {
         let mut feed = self.feed.lock().await;
         if feed.is_none() {
@@ -88,7 +88,7 @@ impl Queue {
                 topics.is_empty()
             });
             let Some(topics) = &*feed else { return };
-            // A lasting fault reaches each waiter through its own next query.
+            // No error is passed on: if it lasts, each waiter meets it in its own next query.
             pause = if changes.is_ok() { POLL } else { RETRY };
             let Ok(changes) = changes else { continue };
             cursor = changes.cursor;

@@ -22,7 +22,7 @@ impl Queue {
         self.file_as(None, shown, expires).await
     }
 
-    /// Files a token's request. It never joins one that someone else filed, whatever it shows.
+    /// Files a token's request. It is never merged with an equal one that someone else filed.
     pub async fn submit(
         &self,
         token: &Token,
@@ -88,7 +88,7 @@ fn stored_forms(shown: &RequestBody) -> Result<(String, String)> {
     if text.len() > MOST_BYTES {
         return Err(Error::Invalid("it is larger than 16 MiB".to_owned()));
     }
-    // JSON is written to any depth but read to a limit.
+    // serde_json reads less deeply than it writes, so check that this can be read back.
     serde_json::from_str::<RequestBody>(&text)
         .map_err(|error| Error::Invalid(error.to_string()))?;
     let mut words = String::new();
@@ -96,7 +96,7 @@ fn stored_forms(shown: &RequestBody) -> Result<(String, String)> {
     Ok((text, columns::searchable(&words)))
 }
 
-/// The waiting request that shows the same. The stored digest only says where to look.
+/// The waiting request with the same body. The digest only finds it; the bodies are compared.
 async fn duplicate(
     connection: &mut AnyConnection,
     shown: &RequestBody,

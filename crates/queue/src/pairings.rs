@@ -1,4 +1,5 @@
-//! Carrying a new passkey from whichever server the browser reached to the terminal that waits.
+//! Pairing links, which pass a new passkey from the server that the browser reached to the
+//! terminal.
 
 use jiff::Timestamp;
 use sqlx::{query, query_scalar};
@@ -20,7 +21,7 @@ impl Queue {
         Ok(transaction.commit().await?)
     }
 
-    /// The name on the invitation, while it can be taken up.
+    /// The name on the invitation, if it is neither used nor expired.
     pub async fn invited(&self, id: &str) -> Result<Option<String>> {
         let open = "SELECT name FROM pairings WHERE id = $1 AND expires > $2 AND offer IS NULL";
         Ok(query_scalar(open)
@@ -30,7 +31,7 @@ impl Queue {
             .await?)
     }
 
-    /// Takes the invitation up. Only the first offer is taken.
+    /// Answers the invitation with a key. Returns false if it is already used or has expired.
     pub async fn offer(&self, id: &str, offer: &str) -> Result<bool> {
         let mut transaction = self.write().await?;
         let take =

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 #[derive(Clone)]
 pub struct Queue {
     pub(crate) pool: sqlx::AnyPool,
-    /// One connection. Writers line up for it here, and take no reader's while they wait.
+    /// A single connection, so that waiting writers do not use up the pool for readers.
     pub(crate) writer: sqlx::AnyPool,
     pub(crate) clock: vetogate_sys::Clock,
     pub(crate) dialect: Dialect,
@@ -23,14 +23,14 @@ pub(crate) enum Dialect {
     Postgres,
 }
 
-/// Which requests a subscriber follows. A change wakes none of the thousands who wait for others.
+/// What a subscriber follows, so that a change wakes only those who wait for that request.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Topic {
     One(u64),
     All,
 }
 
-/// Holds the topics while the polling task runs.
+/// The subscribers of each topic. `None` while no polling task runs.
 pub(crate) type Feed = tokio::sync::Mutex<Option<HashMap<Topic, watch::Sender<()>>>>;
 
 #[derive(Default)]

@@ -113,7 +113,7 @@ pub(crate) async fn one(
     assemble(first, &rows, now).map_err(|why| Error::Unreadable { number, why: why.to_string() })
 }
 
-/// A row for each signature of each chosen request. One query sees one moment.
+/// A row for each signature of each chosen request. A single query gives a consistent snapshot.
 fn select(chosen: &str) -> Query<'static, Any, AnyArguments> {
     sqlx::query(AssertSqlSafe(format!(
         "SELECT r.number, r.filed, r.expires, r.shown, w.awaited_until, s.signer, s.signature, t.text

@@ -33,8 +33,9 @@ impl Queue {
         Ok(transaction)
     }
 
-    /// Writers take turns. So numbers have no gaps, a check holds until its commit, and changes
-    /// become visible in the order of their positions, which a sequence would not promise.
+    /// Serializes writers. So request numbers have no gaps, what a transaction has checked stays
+    /// true until it commits, and changes become visible in order, which a SQL sequence would not
+    /// promise.
     async fn lock(&self) -> Result<Transaction<'static, Any>> {
         let mut transaction = match self.dialect {
             Dialect::Sqlite => return Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?),

@@ -12,7 +12,8 @@ const MOST_WAITING: i64 = 2500;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Token {
-    /// Of the secret, which is stored nowhere. It has 256 random bits, so a fast hash serves.
+    /// The hash of the secret, which itself is not stored. With 256 random bits, a fast hash is
+    /// enough.
     #[serde(skip)]
     pub digest: String,
     pub name: String,
@@ -88,7 +89,7 @@ impl Queue {
     }
 }
 
-/// Notes whose request this is. The caller holds the writers' lock.
+/// Records which token filed a request, within the token's limit. The caller holds the write lock.
 pub(crate) async fn own(connection: &mut AnyConnection, token: &Token, number: i64) -> Result<()> {
     // Looking up the owner of each request is slow, and needless while there are few in all.
     let waiting = "SELECT CASE WHEN (SELECT COUNT(*) FROM waiting) <= $2 THEN 0 ELSE

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use crate::queue::Topic;
 use crate::{Queue, Request, Result, State, columns, feed};
 
-/// A waiter that is killed stops counting after this long.
+/// A request stops showing as awaited this long after its waiter is killed.
 const LEASE: Duration = Duration::from_secs(30);
 const RENEWAL: Duration = Duration::from_secs(20);
 const BETWEEN_WRITES: Duration = Duration::from_millis(100);
@@ -39,8 +39,8 @@ impl Queue {
         }
     }
 
-    /// Marks the request as awaited for this long. The mark is written in the background, together
-    /// with those of other waiters, so that thousands of them leave the database free for decisions.
+    /// Marks the request as awaited for this long. Leases are written in batches in the background,
+    /// so that thousands of waiters do not hold up decisions.
     fn lease(&self, number: u64, length: Duration) {
         let mut wanted = self.leases.wanted();
         if wanted.is_empty() {
@@ -52,12 +52,12 @@ impl Queue {
     async fn write_leases(self) {
         let _turn = self.leases.turn.lock().await;
         let wanted = std::mem::take(&mut *self.leases.wanted());
-        // A mark that is lost only hides a waiter until it next renews.
+        // A lost lease only hides its waiter until the next renewal.
         let _ = self.extend(wanted).await;
         tokio::time::sleep(BETWEEN_WRITES).await;
     }
 
-    /// A request keeps the mark of the waiter that will stay longest.
+    /// With several waiters, the lease that ends last is kept.
     async fn extend(&self, leases: Vec<(i64, i64)>) -> Result<()> {
         let mut transaction = self.write().await?;
         let now = self.clock.now().as_millisecond();

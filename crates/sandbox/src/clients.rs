@@ -14,9 +14,10 @@ const TEXT: Option<&str> = Some("");
 const FOLDER: Option<&str> = None;
 
 pub(crate) struct ClientFiles {
-    /// Settings, and what can declare a hook or a server. Each comes with what stands in for it.
+    /// Settings, and whatever else can declare a hook or a server, each with its placeholder's
+    /// text.
     pub settings: &'static [(&'static str, Option<&'static str>)],
-    /// Like `settings`, but they count only where other settings name them.
+    /// Read-only like `settings`, but without a placeholder: a client loads them only if told to.
     pub named: &'static [&'static str],
     /// Scripts that the client's shells load, also those of sessions outside the sandbox.
     pub fresh: &'static [&'static str],

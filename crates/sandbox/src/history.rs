@@ -13,10 +13,10 @@ use vetogate_sys::files::{self, Keep};
 
 use crate::ProjectSurvey;
 
-/// How many commits are remembered as having a clean past. More would only lengthen a command line.
+/// How many branch tips are cached as free of private files. They are passed on a command line.
 const MOST_TIPS: usize = 500;
 
-/// What the last look found. It is a cache, under a name that stands for the survey and the build.
+/// The result of the last scan. The file's name depends on the survey and the build.
 #[derive(Default, Serialize, Deserialize)]
 struct HistoryCache {
     objects: String,
@@ -61,7 +61,7 @@ fn scan(system: &System, survey: &ProjectSurvey, clean_tips: &[String]) -> Optio
     Some(HistoryCache { objects: String::new(), has_private, clean_tips: clean_tips.collect() })
 }
 
-/// Every object lies in one of the folders here, whose time changes when it comes or goes.
+/// Changes whenever an object is added or removed, since that changes the time of its subfolder.
 fn version_of(objects: &Path) -> String {
     let version = |entry: fs::DirEntry| -> Option<(PathBuf, i64, i64)> {
         let folder = entry.metadata().ok()?;

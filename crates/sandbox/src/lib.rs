@@ -1,8 +1,8 @@
 //! Confines a program to what the policy gives it.
 //!
-//! A [`ProjectSurvey`] finds the protected paths of a project, [`Sandbox`] turns them into a [`AccessRules`] that
-//! names no platform, and bubblewrap or Seatbelt enforces that. A [`Supervisor`] stays outside, and
-//! starts the broker that serves the hook inside.
+//! A [`ProjectSurvey`] finds the protected paths of a project, [`Sandbox`] turns them into
+//! [`AccessRules`] that name no platform, and bubblewrap or Seatbelt enforces those. A
+//! [`Supervisor`] stays outside, and starts the broker that serves the hook inside.
 
 mod broker;
 mod build;

@@ -1,6 +1,8 @@
-//! Stand-ins for protected paths that do not exist yet, since only what exists can be mounted on.
+//! Empty files and folders in place of protected paths that do not exist yet, since only what
+//! exists can be mounted on.
 //!
-//! Removing one would lift its protection in every sandbox, so the last sandbox to end does that.
+//! Removing one would lift its protection in every running sandbox, so the last to end removes
+//! them.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
@@ -27,7 +29,7 @@ impl Placeholders {
         Ok(Self { list: list.map_err(FileError::on("lock", &path))?, made: Vec::new() })
     }
 
-    /// Those of this sandbox's own making.
+    /// The placeholders that this sandbox made.
     pub fn made(&self) -> &[PathBuf] {
         &self.made
     }
@@ -57,7 +59,7 @@ impl Placeholders {
         self.list.write_all((serde_json::to_string(&(VERSION, path, text))? + "\n").as_bytes())
     }
 
-    /// Whatever has been put in a placeholder from outside stays.
+    /// A placeholder that someone has filled from outside the sandbox is kept.
     fn remove_if_last(&mut self) -> io::Result<()> {
         self.list.unlock()?;
         self.list.try_lock()?;

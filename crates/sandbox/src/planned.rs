@@ -1,4 +1,4 @@
-//! Opening the parts of a red zone that a plan covers.
+//! Making writable the parts of a red zone that a plan covers.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,13 +12,13 @@ use crate::survey::{Boundaries, Boundary, FileKind};
 /// A name that only a wildcard matches.
 const ANY_NAME: &str = "\u{1}";
 
-/// The patterns of the plans and overrides that stand now. Each starts at the project's root.
+/// The path patterns of the plans and overrides in force. Each starts at the project's root.
 #[derive(Debug, Default)]
 pub struct PlannedPaths(pub Vec<String>);
 
 impl PlannedPaths {
-    /// Turns red ground into open ground where a plan covers it. A folder in which a plan may make
-    /// a file is opened, and then each other thing in it is protected by itself.
+    /// Makes red-zone paths writable where a plan covers them. A folder in which a plan may create
+    /// a file becomes writable, and everything else in it is then protected one by one.
     pub(crate) fn apply(&self, root: &Path, boundaries: &mut Boundaries) {
         let red = boundaries.iter().filter(|(_, found)| found.ground == Ground::Red);
         let mut pending: Vec<(PathBuf, FileKind)> =

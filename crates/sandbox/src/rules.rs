@@ -35,7 +35,8 @@ pub(crate) struct PathRule {
 /// Everything can be read and nothing written, except as the deepest rule above a path says.
 #[derive(Debug, Clone, Default)]
 pub struct AccessRules {
-    /// By the real path of something that exists. A folder comes just before what is in it.
+    /// Keyed by the canonical path of something that exists, so a folder sorts just before its
+    /// contents.
     pub(crate) by_path: BTreeMap<PathBuf, PathRule>,
     pub offline: bool,
     /// The program starts sandboxes of its own.
@@ -52,15 +53,15 @@ impl AccessRules {
         self.effective().map(|(path, rule)| (path, rule.access))
     }
 
-    /// Gives what `path` leads to this access, if it exists. Rules for what is in it stay.
+    /// Sets the access to `path`, with links followed, if it exists. Rules for its contents stay.
     pub fn set(&mut self, path: &Path, access: Access) {
         if let Some((real, is_folder)) = existing(path) {
             self.insert(real, PathRule { access, is_folder });
         }
     }
 
-    /// Leaves what `path` leads to, and all in it, at most this access. It never gives any, so it
-    /// is safe for a path that an agent could have replaced with a link.
+    /// Caps the access to `path`, with links followed, and to its contents. This never grants
+    /// access, so it is safe for a path that an agent could have replaced with a link.
     pub fn narrow(&mut self, path: &Path, most: Access) {
         let Some((real, is_folder)) = existing(path) else { return };
         let access = self.access(&real).min(most);
@@ -75,7 +76,7 @@ impl AccessRules {
         self.set(path, Access::Read);
     }
 
-    /// Whether something that it names has gone since, such as a short-lived socket.
+    /// Whether the path of any rule has since been removed, as a short-lived socket may be.
     pub fn is_stale(&self) -> bool {
         self.by_path.keys().any(|path| matches!(path.try_exists(), Ok(false)))
     }
@@ -84,7 +85,7 @@ impl AccessRules {
         self.by_path.insert(real, rule);
     }
 
-    /// The rules that change anything.
+    /// The rules that differ from what their path would inherit.
     pub(crate) fn effective(&self) -> impl Iterator<Item = (&Path, PathRule)> {
         let rules = self.by_path.iter().map(|(path, rule)| (path.as_path(), *rule));
         rules.filter(|(path, rule)| match path.parent().map(|folder| self.access(folder)) {
@@ -99,8 +100,8 @@ impl AccessRules {
         within.any(|(_, rule)| rule.access != Access::Absent)
     }
 
-    /// The folders that must not be renamed, since that would carry a protected path away and free
-    /// its name. Each comes with a protected path in it: a folder, if there is one.
+    /// Writable folders above a protected path. They must not be renamed, or the path could be made
+    /// anew without its protection. Each maps to a protected path in it, preferably a folder.
     pub(crate) fn pins(&self) -> BTreeMap<&Path, &Path> {
         let effective: BTreeMap<_, _> = self.effective().collect();
         let mut protected: Vec<_> =

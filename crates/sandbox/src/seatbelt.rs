@@ -26,7 +26,8 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The last rule that matches decides, and a plan lists each folder before what is in it.
+    /// In Seatbelt the last matching rule decides, and `rules` lists each folder before its
+    /// contents.
     pub fn new(rules: &AccessRules, socket: Option<&Path>) -> Self {
         let mut profile = Self { text: BASE.to_owned(), parameters: Vec::new() };
         if !rules.offline {
@@ -40,7 +41,8 @@ impl Profile {
                 Access::Absent => &["deny file-read-data file-read-xattr file-write*"],
             };
             profile.add(actions, "subpath", path);
-            // No other socket can be reached. A rule that widens what is absent is an exposure.
+            // Sockets are denied by default. A readable one has a rule because `sandbox.expose`
+            // names it.
             if rule.access >= Access::Read && is_socket(path) {
                 profile.add(&["allow network-outbound"], "literal", path);
             }
@@ -68,7 +70,7 @@ fn is_socket(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| it.file_type().is_socket())
 }
 
-/// A command under a plan.
+/// A command that is ready to run under access rules.
 pub struct Confined {
     profile: Profile,
     socket_name: Option<OsString>,
@@ -77,7 +79,7 @@ pub struct Confined {
 }
 
 impl Confined {
-    /// `socket` is the one way out, if there is to be any.
+    /// `socket` is the broker's, which the command may connect to.
     pub fn new(
         rules: &AccessRules,
         socket: Option<&Path>,

@@ -1,4 +1,5 @@
-//! The sockets that lead out. A read-only mount does not stop a connection, so they must be absent.
+//! Sockets through which a program could act outside the sandbox. A read-only mount does not stop a
+//! connection, so they must be hidden.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -28,7 +29,7 @@ pub(crate) fn known(home: &Path) -> Vec<PathBuf> {
         table.lines().filter_map(|line| line.get(line.find(" /")? + 1..).map(PathBuf::from));
     let mut paths: Vec<_> =
         folders.chain(bound).chain(VARIABLES.iter().filter_map(named_by)).collect();
-    // A name through a descriptor means nothing outside the process that used it.
+    // A path under /proc names a file descriptor, which means nothing to another process.
     paths.retain(|path| !path.starts_with("/proc"));
     paths.sort();
     paths.dedup();

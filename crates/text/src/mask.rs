@@ -13,8 +13,8 @@ const PASSWORD_IN_ADDRESS: &str = r#"://[^\s/:@"']*:([^\s/"']+)@"#;
 const WEBHOOK: &str = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]+)";
 const TOKEN: &str = r"\b((?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|whsec_|pypi-|AIza|dop_v1_|shpat_)[\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{30,}|A[KS]IA[A-Z0-9]{16}|(?:eyJ|SG\.)[\w-]{8,}\.[\w.-]{8,})";
 
-/// The patterns that tell a credential by its own form, whatever text it stands in. The only group
-/// of each is the secret.
+/// Patterns for credentials that can be recognised without context. The only group of each is the
+/// secret.
 pub const CREDENTIALS: [(&str, &str); 4] = [
     ("a private key", PRIVATE_KEY),
     ("a password in an address", PASSWORD_IN_ADDRESS),

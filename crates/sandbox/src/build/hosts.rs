@@ -39,7 +39,7 @@ impl RulesBuilder<'_> {
         Ok(())
     }
 
-    /// A client that finds no settings runs without the hook.
+    /// Fails if a client's settings would be hidden, since it would then run without the hook.
     pub(super) fn ensure_settings_show(&self) -> Result<(), Error> {
         let SandboxInputs { system, hosts, cwd, survey, .. } = self.inputs;
         let is_near = |file: &PathBuf| {

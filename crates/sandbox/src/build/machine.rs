@@ -20,7 +20,7 @@ impl RulesBuilder<'_> {
         let (home, rules) = (&system.home, &mut self.rules);
         if cfg!(target_os = "linux") {
             rules.set(Path::new("/run"), Access::Fresh);
-            // It often leads into /run.
+            // It is often a link into /run, which was just emptied.
             rules.set(Path::new("/etc/resolv.conf"), Access::Read);
         }
         let temporary = env::var_os("TMPDIR").map(|it| files::resolved(Path::new(&it)));
@@ -50,7 +50,8 @@ impl RulesBuilder<'_> {
         let home = &system.home;
         let exposed: Vec<_> = settings.expose.iter().map(|path| path_from(path, home)).collect();
         let own_folders: Vec<_> = hosts.iter().map(|host| host.user_folder(home)).collect();
-        // Without its own folder there, a tmux that starts later would be within reach.
+        // Only what exists can be hidden, so make tmux's socket folder now, in case tmux starts
+        // later.
         let _ = DirBuilder::new().mode(0o700).create(sockets::tmux_folder());
         let sockets = sockets::known(home).into_iter().chain([sockets::tmux_folder()]);
         let stores = credential_stores(&self.facts).into_iter();

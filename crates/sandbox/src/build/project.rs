@@ -14,7 +14,8 @@ use crate::survey::{self, Boundary, FileKind};
 use crate::{Access, Error, ProjectSurvey};
 
 impl RulesBuilder<'_> {
-    /// Nothing else is searched for private files, so what may hold some is absent as a whole.
+    /// Only this project is searched for private files, so another project or worktree that may
+    /// hold some is hidden whole.
     pub(super) fn other_projects(&mut self, shared_git: Option<&Path>) {
         let SandboxInputs { survey, projects, .. } = self.inputs;
         let hides_private = survey.terrain.has_private_tier() && !survey.terrain.reads_private();
@@ -51,7 +52,7 @@ impl RulesBuilder<'_> {
             boundaries.into_iter().partition(|(_, found)| found.kind == FileKind::Link);
         for (path, Boundary { ground, kind }) in real {
             let path: PathBuf = survey.root.join(path).components().collect();
-            // What lies in another project is settled already.
+            // Paths in a nested project keep the rules of `other_projects`.
             let mut above = path.ancestors().take_while(|folder| *folder != survey.root);
             let is_settled =
                 above.any(|it| self.inputs.projects.iter().any(|(root, _)| root == it));
@@ -74,7 +75,8 @@ impl RulesBuilder<'_> {
         Ok(())
     }
 
-    /// Makes what must not be made inside, and the folders that the agent may fill but not make.
+    /// Only existing paths can be mounted. So this makes placeholders for protected paths that the
+    /// agent could otherwise create, and for writable folders inside read-only ones.
     fn reserve_in_project(&mut self) -> Result<(), Error> {
         let SandboxInputs { survey: ProjectSurvey { root, terrain }, cwd, hosts, system, .. } =
             self.inputs;

@@ -12,13 +12,14 @@ use super::builder::{RulesBuilder, SandboxInputs};
 use crate::placeholders::Placeholders;
 use crate::{Access, AccessRules, Error, history, sockets};
 
-/// The placeholders stay for as long as this lives.
+/// A sandbox that is ready to start. Dropping it removes its placeholders, so keep it until the
+/// command has ended.
 pub struct Sandbox {
     pub rules: AccessRules,
-    /// For the process that serves the sandbox. It sees what the agent sees, so that it cannot be
-    /// made to quote a private file, and it alone can write the state.
+    /// The broker's rules. It reads only what the agent can, so it cannot be made to quote a
+    /// private file, but it can write the state folder.
     pub broker: AccessRules,
-    /// The repository holds private files, and so is absent.
+    /// The git folder is hidden, because its index or history holds private files.
     pub hides_git: bool,
     /// What to set in the environment, or with `None` to remove.
     pub variables: BTreeMap<&'static str, Option<OsString>>,
@@ -26,7 +27,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Gives first and takes away afterwards, so that nothing given can undo a protection.
+    /// Grants access first and restricts it afterwards, so that no grant can undo a protection.
     pub fn new(inputs: &SandboxInputs<'_>) -> Result<Self, Error> {
         let SandboxInputs { system, survey, .. } = inputs;
         let mut builder = RulesBuilder {
@@ -51,8 +52,9 @@ impl Sandbox {
             survey.terrain.has_private_tier() && history::holds_private(system, survey, shared)
         });
         private_git.iter().for_each(|shared| rules.narrow(shared, Access::Absent));
-        // An absent folder costs a fifth of a read-only one, and looks just as empty. A program
-        // could reopen it and fill it for itself, so this is not done where a client would read it.
+        // Hiding an empty placeholder takes a fifth of the time of a read-only mount. But a program
+        // can chmod the hidden folder and fill it, so not where a client would load settings from
+        // it.
         for folder in placeholders.made().iter().filter(|_| inputs.hosts.is_empty()) {
             if let Some(rule) = rules.by_path.get_mut(folder).filter(|it| it.is_folder)
                 && rule.access == Access::Read

@@ -24,7 +24,7 @@ use crate::{AccessRules, Error};
 const ISOLATION: &str =
     "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent";
 
-/// A command under a plan.
+/// A command that is ready to run under access rules.
 pub struct Confined {
     bwrap: PathBuf,
     options: Vec<OsString>,
@@ -34,7 +34,7 @@ pub struct Confined {
 }
 
 impl Confined {
-    /// `socket` is the one way out, if there is to be any.
+    /// `socket` is the broker's, which the command may connect to.
     pub fn new(
         rules: &AccessRules,
         socket: Option<&Path>,
@@ -55,7 +55,8 @@ impl Confined {
     /// Runs it to its end, with all that it started, and returns its exit code. `prepare` sets its
     /// environment and streams.
     pub fn run(&self, prepare: impl FnOnce(&mut Command) + Send) -> Result<u8, Error> {
-        // Landlock binds the thread that asks for it, and bubblewrap dies with the one that starts it.
+        // A thread of its own: Landlock restricts the calling thread, and bubblewrap dies when the
+        // thread that started it ends.
         let ended = thread::scope(|scope| scope.spawn(|| self.supervise(prepare)).join());
         ended.map_err(|_| io::Error::other("its supervisor failed"))?
     }
@@ -89,7 +90,8 @@ impl Confined {
             }
         }
         let signal = child.wait()?.signal();
-        // The kernel is ending what the command left running. Until then the placeholders must stay.
+        // Wait until the kernel has killed what the command left running: the placeholders must
+        // outlast it.
         while self.process().is_some() {
             thread::sleep(Duration::from_millis(1));
         }

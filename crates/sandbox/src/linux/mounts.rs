@@ -1,4 +1,4 @@
-//! A plan as bubblewrap's options.
+//! Access rules as bubblewrap's options.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -22,7 +22,7 @@ impl BwrapOptions {
 
 pub(super) fn options(rules: &AccessRules, socket: Option<&Path>) -> Result<Vec<OsString>, Error> {
     let mut mounted: Vec<_> = rules.effective().collect();
-    // Nothing that is mounted later can then uncover what is absent, even through a planted link.
+    // Hidden paths go last, so that no later mount can uncover one, even through a planted link.
     mounted.sort_by_key(|(path, rule)| {
         rule.access == Access::Absent && !rules.shows_anything_in(path)
     });
@@ -41,13 +41,14 @@ pub(super) fn options(rules: &AccessRules, socket: Option<&Path>) -> Result<Vec<
     let mut options = BwrapOptions::default();
     options.add("--ro-bind / / --dev /dev --proc /proc", &[]);
     if rules.nests {
-        // A new /proc can be mounted only while one is in full view. For root, ours is not.
+        // A nested sandbox can mount /proc only if an unmasked one is visible. For root, bubblewrap
+        // masks parts of ours.
         options.add("--bind /proc /dev/proc", &[]);
     }
     for &(path, rule) in &mounted {
-        // A folder with a mount on it cannot be renamed, wherever that mount is. So each folder is
-        // mounted here and covered at once. Mounted in its own place, it would make every move
-        // into it a move between file systems, which `git mv` refuses.
+        // The kernel refuses to rename a folder that is part of a mount. So each pinned folder is
+        // mounted here, and then covered by this path's own mount. Mounting it in its own place
+        // would make every move into it cross file systems, which `git mv` refuses.
         for folder in pins.get(path).into_iter().flatten() {
             options.add("--ro-bind", &[folder, path]);
         }
@@ -62,8 +63,8 @@ pub(super) fn options(rules: &AccessRules, socket: Option<&Path>) -> Result<Vec<
     if let Some(socket) = socket {
         options.add("--ro-bind", &[socket, &socket.with_file_name(OWN_SOCKET)]);
     }
-    // An empty folder that its owner reopens holds only what the program puts there. That matters
-    // where other mounts hang in it, since their names could be taken.
+    // A program can chmod a hidden folder and write there. That is harmless unless other mounts lie
+    // in it, whose paths it could take over, so those folders become read-only.
     for &(path, rule) in &mounted {
         if rule.access == Access::Absent && rules.shows_anything_in(path) {
             options.add("--remount-ro", &[path]);

@@ -35,7 +35,8 @@ const KERNEL_SETTINGS: [(&str, &str, &str); 3] = [
 const OTHERWISE: &str = "Bubblewrap needs user namespaces and a /proc of its own. In a container, \
     allow those, or run this on the host.";
 
-/// For a sandbox that did not start: tries the plainest one, to tell the machine's fault from ours.
+/// After a failed start: tries a minimal sandbox, to tell whether the machine or our options are at
+/// fault.
 pub(super) fn diagnose(bwrap: &Path) -> Error {
     let mut probe = Command::new(bwrap);
     probe.args("--unshare-user --unshare-pid --ro-bind / / --proc /proc /bin/sh -c :".split(' '));

@@ -1,6 +1,6 @@
 //! Keeps a program from typing into its terminal, where the person's shell would read it.
 //!
-//! A new session would do so too, but then no client would hear of a resized window or a Ctrl-C.
+//! `setsid` would prevent it too, but the client would then get no window resize and no Ctrl-C.
 
 const TIOCSTI: u32 = 0x5412;
 const TIOCLINUX: u32 = 0x541C;

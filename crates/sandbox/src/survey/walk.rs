@@ -17,7 +17,7 @@ pub struct ProjectSurvey {
     pub terrain: Terrain,
 }
 
-/// By the path from the root. What is not listed has the ground of its folder.
+/// Keyed by the path from the root. A path that is not listed is protected like its folder.
 pub(crate) type Boundaries = BTreeMap<PathBuf, Boundary>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +59,7 @@ impl ProjectSurvey {
     }
 }
 
-/// Hears of each folder just before it is read, with its ground.
+/// Called just before each folder is read, so that a watcher misses no change to it.
 pub(super) type Entering<'a> = dyn FnMut(&Path, Ground) + 'a;
 
 pub(super) struct SurveyWalk<'a> {
@@ -91,7 +91,7 @@ impl<'a> SurveyWalk<'a> {
         self.visit(PathBuf::new(), FileKind::Folder, None, entering);
     }
 
-    /// Looks at `path` and all in it. `around` is the ground of its folder.
+    /// Walks `path` and its contents. `around` is the protection of its parent folder.
     pub fn visit(
         &mut self,
         path: PathBuf,
@@ -110,7 +110,7 @@ impl<'a> SurveyWalk<'a> {
                         .extend(children.map(|it| {
                             (path.join(it.file_name()), FileKind::of(&it), Some(ground))
                         })),
-                    // It may hold anything, and a program could give itself the right to look.
+                    // An unreadable folder may hold private files, and a program could chmod it.
                     None => ground = Ground::Hidden,
                 }
             }
@@ -138,7 +138,7 @@ impl<'a> SurveyWalk<'a> {
         let is_folder =
             kind == FileKind::Folder || (kind == FileKind::Link && root.join(path).is_dir());
         let ground = terrain.ground(&self.facts, path, is_folder);
-        // A build copies migrations to its output, and must be able to do so again.
+        // Untracked build output stays writable, even if a build copies red-zone files into it.
         let is_copy = ground == Ground::Red
             && terrain.output_folder(path).is_some_and(|folder| self.is_untracked(folder));
         if is_copy { Ground::Open } else { ground }

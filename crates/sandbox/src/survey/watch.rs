@@ -1,8 +1,8 @@
 //! Keeps the survey of a large project current, so that a sandbox starts without walking it.
 //!
-//! The kernel queues an event before the call that causes it returns, and the watcher empties that
-//! queue before each answer. So an answer is never older than its question. Whenever it cannot keep
-//! that promise it ends, and the asker walks.
+//! The kernel queues an event before the system call that causes it returns, and the watcher drains
+//! that queue before each answer, so no answer is stale. If it cannot watch every folder it exits,
+//! and the caller walks the project itself.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
@@ -53,7 +53,7 @@ pub(super) fn ask(system: &System, survey: &ProjectSurvey) -> Option<Boundaries>
     Channel::connect(&socket(system, survey)).ok()?.receive(TIMEOUT).ok()
 }
 
-/// Starts a watcher for the next sandbox. Without one that sandbox is slower, and no more than that.
+/// Starts a watcher for the next sandbox. If that fails, the next one is only slower.
 pub(super) fn start(system: &System, survey: &ProjectSurvey, folders: usize) -> Option<()> {
     // Editors need watches too, and the limit is for all of a user's programs.
     let limit = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?;
@@ -101,7 +101,7 @@ struct Watcher<'a> {
 struct Watches {
     root: PathBuf,
     queue: OwnedFd,
-    /// A folder that has moved away keeps its old name here, which only costs a needless look.
+    /// A folder that was moved keeps its old path here, which only costs a needless rescan.
     folders: HashMap<i32, (PathBuf, Ground)>,
     is_incomplete: bool,
 }
@@ -111,7 +111,7 @@ impl Watches {
         use rustix::io::Errno;
         match inotify::add_watch(&self.queue, self.root.join(folder), CHANGES) {
             Ok(watch) => drop(self.folders.insert(watch, (folder.to_owned(), ground))),
-            // The folder above it tells when that changes.
+            // The parent's watch reports it if this folder appears or becomes readable.
             Err(Errno::NOENT | Errno::NOTDIR | Errno::ACCESS) => {}
             Err(_) => self.is_incomplete = true,
         }
@@ -137,7 +137,7 @@ impl<'a> Watcher<'a> {
             Some(changed) => {
                 let mut last: Option<PathBuf> = None;
                 for (path, around) in changed {
-                    // A look at a folder takes in all that is in it.
+                    // Rescanning a folder covers its contents.
                     if last.as_ref().is_some_and(|folder| path.starts_with(folder)) {
                         continue;
                     }
@@ -155,7 +155,8 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    /// Each path that has come or gone, with the ground of its folder. `None` if events were lost.
+    /// Each path that was added or removed, with its parent's protection. `None` if events were
+    /// lost.
     fn changes(&mut self) -> io::Result<Option<BTreeMap<PathBuf, Ground>>> {
         let mut buffer = [MaybeUninit::uninit(); 16 << 10];
         let mut events = inotify::Reader::new(&self.watches.queue, &mut buffer);

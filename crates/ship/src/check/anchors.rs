@@ -1,4 +1,4 @@
-//! The places on each page, and the links that wait for a page to be read.
+//! The anchors of each page, and the links to anchors on pages that have not been read yet.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -8,15 +8,15 @@ use super::files::SiteFiles;
 use super::urls::decoded;
 use super::{Check, SiteFault};
 
-/// Eight bytes are kept of each name.
+/// Stores a 64-bit hash of each name, to keep large sites in little memory.
 pub(super) struct Anchors {
     hasher: RandomState,
-    /// Sorted. Stays unset for a file on which any anchor will do.
+    /// Sorted. Stays unset for a file whose anchors are not checked, such as a redirect page.
     by_file: Vec<OnceLock<Box<[u64]>>>,
 }
 
-/// One worker's links to places on pages that were not yet read. A menu repeats the same few on
-/// every page, so each is stored once, with the files and lines that use it.
+/// One worker's links that cannot be checked yet. A menu repeats the same few on every page, so
+/// each is stored once, with the files and lines that use it.
 #[derive(Default)]
 pub(super) struct PendingAnchors(HashMap<(usize, Box<str>), Vec<FileAndLine>>);
 

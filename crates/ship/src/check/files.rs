@@ -38,7 +38,7 @@ pub(super) struct SiteFiles {
     pub folder: PathBuf,
     all: Vec<SiteFile>,
     by_path: HashMap<String, usize>,
-    /// Only a site with a broken address needs this.
+    /// Built on the first broken address, to tell a wrong letter case from a missing file.
     by_lower_path: OnceLock<HashMap<String, usize>>,
 }
 
@@ -130,7 +130,7 @@ impl SiteFiles {
         self.get(serving(self.by_lower_path.get_or_init(lower), &path.to_lowercase())?)
     }
 
-    /// The text of a file that is wanted before the workers start. They report what is unreadable.
+    /// Reads a file that is needed before the workers start. If it is unreadable, they report that.
     pub fn text(&self, path: &str) -> Option<String> {
         let file = fs::File::open(self.folder.join(&self.serving(path)?.path)).ok()?;
         let mut bytes = Vec::new();

@@ -39,7 +39,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    /// For an address that is only connected or posted to, and so need not be a file.
+    /// For an address that need not be a file, such as the action of a form.
     pub fn refuse_if_local(&mut self, at: usize, address: &str) {
         if matches!(self.destination(address.trim_ascii()), Destination::Elsewhere(url) if is_local(&url))
         {
@@ -47,7 +47,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    /// For an address that the site gives as its own.
+    /// For an address that must be on this site, such as a sitemap's entry.
     pub fn follow_own(&mut self, check: Check, at: usize, address: &str) {
         let site_url = &self.site.url;
         let is_foreign = match self.destination(address.trim_ascii()) {

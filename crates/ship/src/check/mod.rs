@@ -1,7 +1,7 @@
 //! The checks of a built site.
 //!
-//! The folder is listed once. Workers then read each file once, and settle every address against
-//! that list as they meet it. Only anchors and outside links wait for the end.
+//! The folder is listed once. Workers then read each file once, and look up every address in that
+//! list. Only links to anchors and to other sites wait until all files are read.
 
 mod address;
 mod anchors;

@@ -17,7 +17,7 @@ const HOSTS_AT_ONCE: usize = 16;
 const TIMEOUT: Duration = Duration::from_secs(15);
 const MOST_REDIRECTS: usize = 10;
 
-/// Each address of one host, with the faults that it would be if it did not answer.
+/// Each address on one host, with the faults to report if it is broken.
 type LinksToHost<'a> = BTreeMap<&'a Url, Vec<SiteFault>>;
 
 enum FetchError {
@@ -37,7 +37,8 @@ pub(super) fn faults(
     for (address, (url, uses)) in results.iter().flat_map(|it| &it.outside) {
         for (file, line) in uses.iter().filter_map(|it| Some((site.files.get(it.0)?, it.1))) {
             let fault = |check| SiteFault::new(check, &file.path, "").at(line).about(address);
-            // A page cannot make this machine call its own network, unless the policy agrees.
+            // A page must not make this machine call its own network, unless the policy has an
+            // exception.
             let may_fetch = !is_local(url) || exceptions.cover(&fault(Check::Localhost));
             let fault = fault(Check::OutsideLink);
             if may_fetch && !exceptions.cover(&fault) {

@@ -34,7 +34,7 @@ impl Redirects {
         redirects
     }
 
-    /// `/*` sends everything to one page, which serves for a link but not for an image.
+    /// A `/*` fallback answers with a page, so it satisfies a link but not an image or a script.
     pub fn answer(&self, path: &str, is_link: bool) -> bool {
         let mut patterns = self.patterns.iter().filter(|pattern| is_link || *pattern != "/*");
         HOSTS_OWN.iter().any(|own| path.starts_with(own))

@@ -1,5 +1,5 @@
-//! Credentials in published text. The log masks whatever might be one; a refusal needs more, so a
-//! match must also look like something that a machine made.
+//! Credentials in published text. The log masks anything that might be one. Refusing a site takes
+//! more certainty, so a match must also look randomly generated.
 
 use regex::bytes::{Regex, RegexBuilder};
 use vetogate_text::CREDENTIALS;
@@ -10,7 +10,7 @@ const PUBLIC: [&str; 2] = ["AIza", "eyJ"];
 const EXAMPLES: [&str; 8] =
     ["example", "xxxx", "your", "password", "secret", "12345678", "abcdefg", "00000000"];
 const FEWEST_DIFFERENT: usize = 8;
-/// A word of a name like `sk-toggleable__label` is shorter.
+/// Longer than any word of a class name such as `sk-toggleable__label`.
 const SHORTEST_TOKEN_RUN: usize = 16;
 const SHORTEST_KEY_LINE: usize = 48;
 const LOOKED_AT: usize = 200;

@@ -11,7 +11,7 @@ use super::{CheckError, xml};
 
 /// How many of the sitemap's addresses are tried against the files.
 const SAMPLED_ADDRESSES: usize = 200;
-/// How many more pages are asked for their address, where there is no sitemap.
+/// Without a sitemap, this many more pages are searched for a canonical address.
 const SAMPLED_PAGES: usize = 8;
 
 pub(super) struct SiteUrl {
@@ -20,7 +20,7 @@ pub(super) struct SiteUrl {
     origin: String,
     /// Decoded, with a slash at each end.
     pub path: String,
-    /// A person gave the address, and it is no trial on their own machine.
+    /// The address was given explicitly, and is not that of a local preview.
     pub is_final: bool,
     /// A site generator wrote the pages.
     pub is_generated: bool,
@@ -116,7 +116,8 @@ fn named_by(page: &str) -> (Vec<Url>, bool) {
     (named, has_generator)
 }
 
-/// The shortest start of the first address under which most of them are files of the site.
+/// Guesses the path that the site is served under: the shortest prefix of the first address under
+/// which the most addresses are files of the site.
 fn likeliest_path(named: &[Url], files: &SiteFiles) -> String {
     let paths: Vec<_> = named.iter().map(|url| decoded(url.path())).collect();
     let first = format!("{}/", paths.first().map_or("", |it| it.trim_end_matches('/')));

@@ -20,7 +20,7 @@ pub(super) struct WorkerResults {
     pub undescribed: Vec<usize>,
 }
 
-/// One text file while it is being checked. Places in it are byte offsets.
+/// One text file while it is being checked. Each `at` is a byte offset in `text`.
 pub(super) struct Visit<'a> {
     pub site: &'a Site<'a>,
     pub file: &'a SiteFile,
@@ -28,7 +28,7 @@ pub(super) struct Visit<'a> {
     pub results: &'a mut WorkerResults,
     /// What relative addresses start from: a path on the site's host, or another site.
     pub base: Result<String, Url>,
-    /// An offset and its line, so that no line is counted twice.
+    /// The last offset whose line was asked for, and that line. Counting goes on from there.
     counted: (usize, u32),
 }
 

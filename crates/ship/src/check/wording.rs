@@ -11,7 +11,7 @@ const REQUESTS: [&str; 5] = ["fetch(", "WebSocket(", "EventSource(", ".get(", ".
 /// A longer line of script is minified, and most likely a library's.
 const WRITTEN_LINE: usize = 200;
 
-/// What may be nowhere in a file, seen or unseen.
+/// Searches the whole source, visible or not, for secrets, private passages and blocked claims.
 pub(super) fn check_file(visit: &mut Visit<'_>) {
     let matchers = &visit.site.matchers;
     for (at, kind) in matchers.secrets.find(visit.text) {

@@ -16,7 +16,7 @@ use super::sources::{IndexedFile, sources};
 const MAX_TEXT_BYTES: u64 = 256 << 20;
 /// A shorter file, such as an empty one, can equal another by chance.
 const MIN_COPY_BYTES: u64 = 16;
-/// With sixteen bits for each private run, most runs of a text are dismissed by one bit.
+/// The size of a one-hash Bloom filter, which spares most lookups in the map.
 const BLOOM_BITS_PER_RUN: usize = 16;
 
 /// The default value finds nothing.
@@ -39,8 +39,8 @@ pub struct Copied<'a> {
 }
 
 impl Passages {
-    /// `released` is the texts that a person has let out of the tier. Neither they nor what an
-    /// authority file says too count as private.
+    /// `released` holds the texts that a person has approved for disclosure. Passages that also
+    /// occur in them, or in an authority file, do not count as private.
     pub fn load(
         policy: &Policy,
         root: &Path,
@@ -121,7 +121,7 @@ impl Passages {
     }
 }
 
-/// The word and the bit that stand for a run in a sieve of `words`, a power of two.
+/// The word and the bit of a run's hash in a Bloom filter of `words` words, a power of two.
 fn bloom_bit(run: u64, words: usize) -> (usize, u64) {
     ((run >> 6) as usize & (words - 1), 1 << (run & 63))
 }

@@ -1,4 +1,4 @@
-//! A first pass at taking out of a text what must not leave. A person reads the result.
+//! Removes personal and financial details from a text. A person reviews the result.
 
 use std::cmp::Reverse;
 
@@ -15,7 +15,7 @@ const SHAPES: [(&str, &str); 6] = [
     ("IP address", r"\b\d{1,3}(?:\.\d{1,3}){3}\b"),
     ("number", r"(?:\+ ?|\(|\b)\d(?:[ .()/-]{0,2}\d){6,}\b"),
 ];
-/// These have the shape of a long number, and are none.
+/// Dates match the pattern for long numbers, and are kept.
 const DATE: &str = r"^\(?(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4}|\d{4} ?- ?(?:19|20)\d\d)(?: \d\d?)?$";
 
 /// `names` are further words to take out, in any letter case.
@@ -36,7 +36,7 @@ pub fn redact(text: &str, names: &[String]) -> Result<String, regex_lite::Error>
     Ok(text)
 }
 
-/// The library knows letter case and the ends of words only in ASCII.
+/// `regex_lite` knows letter case and word boundaries only in ASCII.
 fn whole_words(name: &str) -> String {
     let either = |letter: char| match letter {
         _ if letter.is_whitespace() => r"\s+".to_owned(),

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// A word weighs two. A character of a script without spaces weighs one.
+/// The length of a run. A word counts as two, and a character of a script without spaces as one.
 const RUN_WEIGHT: usize = 16;
 const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
@@ -14,7 +14,7 @@ struct HashedWord {
     weight: usize,
 }
 
-/// The latest words, with a hash that is updated in one step for each word that enters or leaves.
+/// The latest words, with a rolling hash of them.
 #[derive(Default)]
 struct Window {
     words: VecDeque<HashedWord>,

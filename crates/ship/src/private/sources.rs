@@ -1,4 +1,4 @@
-//! The private files, and those whose text every agent may know anyway.
+//! Lists the private files, and the authority files, which every agent may read.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ const NEVER_WRITTEN_BY_HAND: [&str; 3] = [".git", "node_modules", ".venv"];
 pub(super) struct IndexedFile {
     /// From the project's root, or from `~`.
     pub name: String,
-    /// Left out, since a process that is sent this cannot open it.
+    /// Not serialized: the broker, which receives the index, cannot open private files.
     #[serde(skip)]
     pub path: PathBuf,
     pub size: u64,

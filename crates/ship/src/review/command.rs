@@ -18,8 +18,8 @@ pub(super) struct CommandRule<'a> {
 }
 
 impl CommandRule<'_> {
-    /// It objects by failing, or, since a model's client ends well whatever it answers, with
-    /// lines that start with `FIX`.
+    /// The command reports problems by failing, or by printing lines that start with `FIX`, since a
+    /// model's client exits with 0 whatever it answers.
     pub fn problems(&self, file: &Path, source: &str) -> Vec<Problem> {
         let broken = |what: String| {
             vec![Problem::new(0, what, "Ask the owner to check this command in vetogate.toml.")]
@@ -55,7 +55,7 @@ impl CommandRule<'_> {
     }
 }
 
-/// Names `vetogate`, where a review runs on behalf of a sandbox and its commands must stay in one.
+/// Set by the broker to the path of `vetogate`, so that a review's commands run in a sandbox too.
 pub const CONFINER_VARIABLE: &str = "VETOGATE_CONFINER";
 
 fn shell() -> Command {

@@ -1,4 +1,4 @@
-//! A draft as its reader sees it, whatever its format, with the way back to each place in the file.
+//! The text of a draft as its reader sees it, in any format, with its offsets in the file.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::source_map::SourceMap;
 
 #[derive(Default)]
 pub(super) struct ParsedDraft {
-    /// What places refer to: the file, or for an e-mail its decoded parts.
+    /// What offsets refer to: the file, or for an e-mail its decoded parts.
     pub source: String,
     /// The fields that are filled in, by their [`words`].
     pub fields: Vec<String>,
@@ -110,7 +110,7 @@ pub(super) fn count_words(text: &str) -> usize {
     text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count()
 }
 
-/// A sentence ends at its mark, where a space and no small letter follow.
+/// A sentence ends at `.`, `!` or `?`, if a space follows and then no lower-case letter.
 fn sentence_spans(text: &str) -> Vec<Range<usize>> {
     let (mut spans, mut start) = (Vec::new(), 0);
     for (at, mark) in text.match_indices(['.', '!', '?', '。']) {

@@ -1,5 +1,5 @@
-//! Which sentences state a fact about the owner or give a figure, and whether the ledger bears
-//! them out. It compares words, and understands nothing: docs/review.md gives the exact test.
+//! Finds sentences that state a fact about the owner or give a figure, and checks that the ledger
+//! supports them. It only compares words: docs/review.md gives the exact test.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -19,9 +19,9 @@ const SOURCED: [&str; 3] = ["according to", "source:", "://"];
 #[derive(Default)]
 struct KeyWords {
     numbers: BTreeSet<String>,
-    /// All of them, numbers too.
+    /// Every key word, including the numbers.
     keys: BTreeSet<String>,
-    /// Numbers, claim words and names: those that a fact must hold.
+    /// Numbers, claim words and names, all of which a supporting entry must hold.
     required: BTreeSet<String>,
     has_claim_word: bool,
     is_first_person: bool,
@@ -52,7 +52,7 @@ impl<'a> LedgerFacts<'a> {
         facts
     }
 
-    /// Sentences about the owner that no entry bears out.
+    /// Sentences about the owner that no ledger entry supports.
     pub fn untraced(&self, draft: &ParsedDraft) -> Vec<Problem> {
         let problem_of = |sentence: Sentence<'_>| {
             let key_words = self.claim_in(sentence.text);
@@ -78,7 +78,7 @@ impl<'a> LedgerFacts<'a> {
         draft.sentences().filter_map(problem_of).collect()
     }
 
-    /// Figures that have neither a source beside them nor a fact behind them.
+    /// Figures that cite no source and match no ledger entry.
     pub fn unsourced(&self, draft: &ParsedDraft) -> Vec<Problem> {
         let (mut problems, mut paragraph) = (Vec::new(), None);
         for sentence in draft.sentences() {
@@ -124,7 +124,8 @@ impl<'a> LedgerFacts<'a> {
         shared.filter_map(|run| Some((self.wordings.get(*run.first()?)?, run.len()))).collect()
     }
 
-    /// The gist of the clauses that hold a number or a claim word. The others only chat.
+    /// The key words of the clauses that hold a number or a claim word. Other clauses claim
+    /// nothing.
     fn claim_in(&self, sentence: &str) -> KeyWords {
         let clauses = CLAUSE_BREAKS.iter().fold(vec![sentence], |parts, joint| {
             parts.iter().flat_map(|part| part.split(joint)).collect()

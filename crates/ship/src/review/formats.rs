@@ -131,7 +131,7 @@ impl ParsedDraft {
         let _ = rewrite_str(page, settings);
     }
 
-    /// Each part is decoded where it stands, so places keep their lines as far as that can be.
+    /// Parts are decoded in order, and the first is padded so that its line numbers match the file.
     fn read_mail(&mut self, text: &str) {
         let Some(mail) = MessageParser::default().parse(text) else {
             return self.read_plain(text, 0);

@@ -1,4 +1,4 @@
-//! Holds a draft to the written rules and to the claim ledger. It never edits.
+//! Checks a draft against the written rules and the claim ledger. It never edits.
 
 mod command;
 mod draft;
@@ -90,7 +90,7 @@ impl Reviewer<'_> {
     fn file(&mut self, name: &Path, path: &Path) -> Result<(), FileError> {
         let shown = name.to_string_lossy();
         let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        // What editors and file managers leave beside a draft is no draft.
+        // Hidden files, such as those that editors leave, are not reviewed as drafts.
         let is_hidden = name.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
         let format = DraftFormat::of(&extension).filter(|_| !is_hidden);
         let read = |limit| files::read(path, limit).map_err(FileError::on("read", name));

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use vetogate_text::{counted, escape};
 
 const VERSION: u32 = 1;
-/// A rule lists so many places, and counts the rest.
+/// The most places that one rule lists. The rest are only counted.
 const MAX_FIXES: usize = 50;
 
 pub(super) const READABLE: &str = "readable";
 pub(super) const BLOCKED: &str = "blocked";
 pub(super) const PRIVATE: &str = "private-passage";
-/// The rules that no approval gets past.
+/// A draft that fails one of these cannot be submitted or shipped, even with an approval.
 const REFUSING: [&str; 3] = [READABLE, BLOCKED, PRIVATE];
 
 /// It quotes no blocked or private text, so it may be stored and logged.
@@ -71,7 +71,7 @@ impl Review {
         Self { version: VERSION, item, rules: Vec::new(), unread: Vec::new() }
     }
 
-    /// Notes what a rule makes of one file.
+    /// Records one rule's result for one file.
     pub(super) fn add(&mut self, rule: &str, file: &str, source: &str, problems: Vec<Problem>) {
         if self.rules.iter().all(|outcome| outcome.rule != rule) {
             let (rule, fixes) = (rule.to_owned(), Vec::new());

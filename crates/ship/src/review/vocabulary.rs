@@ -1,4 +1,4 @@
-//! The English words that tracing a fact treats apart. docs/review.md lists the claim words.
+//! English words with a special role in matching facts. docs/review.md lists the claim words.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -26,7 +26,7 @@ pub(super) enum Class {
     Negation,
     Common,
     Claim,
-    /// With its value, if people write that in digits as often.
+    /// With its value in digits, if it is commonly written both ways.
     Number(Option<u8>),
 }
 
@@ -49,7 +49,7 @@ pub(super) fn class_of(word: &str) -> Option<Class> {
     if is_digits { Some(Class::Number(None)) } else { CLASSES.get(word).copied() }
 }
 
-/// Enough for "bakes", "baked" and "baking" to meet.
+/// A crude stemmer, enough to give "bakes", "baked" and "baking" one stem.
 pub(super) fn stem(word: &str) -> &str {
     let endings = ["ing", "ed", "es", "s", "e"];
     endings

@@ -36,7 +36,8 @@ impl Page<'_, '_> {
         self.head.has_description |= tag.has_word("name", "description") && !content.is_empty();
         let name = ["property", "name", "http-equiv"].iter().find_map(|it| tag.get(it));
         match name.unwrap_or_default().to_ascii_lowercase().as_str() {
-            // A generator's summary is the start of the page, with code samples made plain text.
+            // A generated description is the page's start with code samples as plain text, so it is
+            // skipped.
             "description" if !self.visit.site.url.is_generated => self.prose.add_line(at, content),
             "og:title" | "twitter:title" => self.prose.add_line(at, content),
             "robots" => self.head.is_unlisted |= content.to_ascii_lowercase().contains("noindex"),

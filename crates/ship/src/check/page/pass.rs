@@ -103,7 +103,7 @@ impl Page<'_, '_> {
 
     fn finish(self) {
         let Self { visit, head, prose, everything, anchors, mut own_links, .. } = self;
-        // A page that forwards its visitors passes the anchor on.
+        // A redirect page hands the fragment to its target, so its own anchors are not checked.
         if !head.forwards {
             visit.site.anchors.set(visit.file.id, anchors);
         }

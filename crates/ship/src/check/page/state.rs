@@ -11,7 +11,7 @@ pub(super) struct Page<'a, 'b> {
     /// Every word of the page, seen or not, if there are private files to compare it with.
     pub everything: Option<Prose>,
     pub anchors: Vec<u64>,
-    /// Links within the page, which wait for its last anchor.
+    /// Links within the page, which are checked once all its anchors are known.
     pub own_links: Vec<(usize, String)>,
     pub open_samples: usize,
     pub open_templates: usize,
@@ -20,7 +20,7 @@ pub(super) struct Page<'a, 'b> {
 
 #[derive(Default)]
 pub(super) struct PageHead {
-    /// Not a snippet that a script loads, or a search engine's proof of ownership.
+    /// A whole page, unlike a fragment that a script loads or a search engine's verification file.
     pub is_document: bool,
     pub forwards: bool,
     pub is_unlisted: bool,
