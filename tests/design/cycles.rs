@@ -178,8 +178,6 @@ const STILL_TO_UNTANGLE: &[&str] = &[
     "verify::github::reviews",
     "vetogate::cli",
     "vetogate::commands",
-    "vetogate::commands::log",
-    "vetogate::commands::log::search",
     "vetogate::commands::submit",
     "vetogate::commands::submit::code",
     "vetogate::commands::submit::content",
