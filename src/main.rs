@@ -23,5 +23,5 @@ mod view;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    cli::parse().run().unwrap_or_else(|error| terminal::report(&error)).into()
+    cli::parse().run(cli::definition).unwrap_or_else(|error| terminal::report(&error)).into()
 }

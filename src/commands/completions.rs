@@ -11,10 +11,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args, definition: fn() -> clap::Command) -> Result<Exit> {
     // The generator panics when its output is closed.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::cli::definition(), "vetogate", &mut script);
+    clap_complete::generate(args.shell, &mut definition(), "vetogate", &mut script);
     io::stdout().write_all(&script)?;
     Ok(Exit::Done)
 }

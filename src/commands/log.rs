@@ -3,9 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use jiff::{Span, Timestamp, civil};
 use vetogate_authority::{Filter, Log, LogStatus, Logged, MACHINE, ProjectPolicy};
-use vetogate_sys::System;
+use vetogate_sys::{Clock, System};
 use vetogate_text::escape;
 
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint, print_json};
@@ -74,7 +74,12 @@ fn folder(text: &str) -> std::io::Result<PathBuf> {
 
 pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
-    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>()?.abs());
+    let ago = || {
+        Clock::real()
+            .now()
+            .to_zoned_datetime(TimeZone::system())
+            .checked_sub(text.parse::<Span>()?.abs())
+    };
     text.parse()
         .or_else(|_| local().or_else(|_| ago()).map(|zoned| zoned.timestamp()))
         .map_err(|_| "give a date (2027-01-31), a time (2027-01-31T09:30) or an age (2h, 7d)")

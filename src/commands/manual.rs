@@ -12,9 +12,9 @@ pub struct Args {
     folder: PathBuf,
 }
 
-pub fn run(Args { folder }: Args) -> Result<Exit> {
+pub fn run(Args { folder }: Args, definition: fn() -> clap::Command) -> Result<Exit> {
     fs::create_dir_all(&folder)
-        .and_then(|()| clap_mangen::generate_to(crate::cli::definition(), &folder))
+        .and_then(|()| clap_mangen::generate_to(definition(), &folder))
         .with_context(|| format!("cannot write to {}", folder.display()))?;
     Ok(Exit::Done)
 }

@@ -54,7 +54,7 @@ mod verify;
 use crate::terminal::Exit;
 
 macro_rules! commands {
-    ($($heading:literal { $($name:ident => $module:ident,)* })*) => {
+    ($definition:ident; $($heading:literal { $($name:ident => $module:ident $(($more:ident))?,)* })*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
             $($($name($module::Args),)*)*
@@ -64,15 +64,17 @@ macro_rules! commands {
         pub const GROUPS: &[(&str, usize)] = &[$(($heading, [$(stringify!($name)),*].len())),*];
 
         impl Command {
-            pub fn run(self) -> anyhow::Result<Exit> {
+            /// Two commands describe the command line itself, so they are given its definition.
+            pub fn run(self, $definition: fn() -> clap::Command) -> anyhow::Result<Exit> {
                 run::forward()?;
-                match self { $($(Self::$name(args) => $module::run(args),)*)* }
+                match self { $($(Self::$name(args) => $module::run(args $(, $more)?),)*)* }
             }
         }
     };
 }
 
 commands! {
+    definition;
     "Setting up" {
         Init => init,
         Uninstall => uninstall,
@@ -84,8 +86,8 @@ commands! {
         Notify => notify,
         Token => token,
         Remote => remote,
-        Completions => completions,
-        Manual => manual,
+        Completions => completions(definition),
+        Manual => manual(definition),
     }
     "Deciding" {
         Inbox => inbox,

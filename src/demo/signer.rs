@@ -1,12 +1,12 @@
 //! The tour's signer. Its key is listed in the scratch project alone, and goes with it.
 
+use std::path::Path;
+
 use anyhow::Result;
 use vetogate_authority::{Scope, enrol};
 use vetogate_requests::{Choice, Desk, Reply, block_on};
 use vetogate_sign::private::SigningKey;
 use vetogate_sys::{Id, System};
-
-use super::stage::Stage;
 
 const NAME: &str = "demo";
 
@@ -16,8 +16,8 @@ pub struct Signer {
 }
 
 impl Signer {
-    pub fn enrol(stage: &Stage) -> Result<Self> {
-        let system = System::in_home(&stage.home)?;
+    pub fn enrol(home: &Path, project: &Path) -> Result<Self> {
+        let system = System::in_home(home)?;
         let passphrase = Id::random()?.to_string();
         let path = crate::key::path_for(&system, NAME);
         let key = SigningKey::create(&path, NAME, || Ok(passphrase.into()))?;
@@ -26,7 +26,7 @@ impl Signer {
             key: key.public_key().to_string(),
             kinds: Vec::new(),
         };
-        enrol(&system, Scope::Project(&stage.project), listed, NAME)?;
+        enrol(&system, Scope::Project(project), listed, NAME)?;
         Ok(Self { key, system })
     }
 

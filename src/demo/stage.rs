@@ -74,7 +74,7 @@ impl Stage {
         if let Some(signer) = self.signer.get() {
             return Ok(signer);
         }
-        let signer = Signer::enrol(self)?;
+        let signer = Signer::enrol(&self.home, &self.project)?;
         Ok(self.signer.get_or_init(|| signer))
     }
 

@@ -19,8 +19,8 @@ pub struct Shared {
     /// The desk's own, for reading.
     pub queue: Queue,
     pub site: Site,
-    pub(crate) relay: crate::relay::Limits,
-    pub(crate) web: crate::web::State,
+    pub(crate) relay: crate::limits::RelayLimits,
+    pub(crate) web: crate::limits::WebLimits,
     stopping: watch::Sender<bool>,
 }
 

@@ -5,11 +5,13 @@
 mod app;
 mod failure;
 mod guards;
+mod limits;
 pub mod notify;
 mod rate;
 mod relay;
 mod server;
 mod site;
+mod warning;
 mod web;
 
 pub use app::App;
@@ -27,10 +29,4 @@ fn routes() -> axum::Router<App> {
 /// Starts the work that goes on beside the routes. Each task ends on [`App::stopped`].
 fn start_tasks(app: &App, tasks: &mut tokio::task::JoinSet<()>) {
     tasks.spawn(notify::run(app.clone()));
-}
-
-/// Tells whoever runs the server.
-fn warn(text: &str) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "warning: {}", vetogate_text::escape(text));
 }

@@ -72,7 +72,7 @@ pub async fn serve(app: App, listeners: Listeners) {
     let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
     let waits = app.relay.share_out(files.min(MOST_CONNECTIONS.into()) as usize);
     if files < MOST_CONNECTIONS.into() {
-        crate::warn(&format!(
+        crate::warning::warn(&format!(
             "with a hard limit of {files} open files, only {waits} remote agents can wait at once"
         ));
     }

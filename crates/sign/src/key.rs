@@ -6,10 +6,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use ssh_key::HashAlg;
 use ssh_key::public::KeyData;
+use vetogate_sys::Digest;
 
-use crate::{Assertion, Passkey, Statement, passkey, ssh};
-
-pub(crate) const LEAST_RSA_BITS: u32 = 2048;
+use crate::{Assertion, BadKey, BadSignature, Passkey, passkey, ssh};
 
 /// Parses from, and displays as, the one line that the policy lists.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,32 +26,6 @@ pub enum Signature {
     /// Armoured SSHSIG, as `ssh-keygen -Y sign` writes it.
     Ssh(String),
     Passkey(Assertion),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum BadKey {
-    #[error("this is not a public key: {0}")]
-    Unreadable(String),
-    #[error("a signer's key must be Ed25519, ECDSA, or RSA of at least {LEAST_RSA_BITS} bits")]
-    Unsupported,
-    #[error("{0:?} is not a passkey origin: use https://HOST[:PORT] or http://localhost[:PORT]")]
-    Origin(String),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum BadSignature {
-    #[error("the signature cannot be read")]
-    Unreadable,
-    #[error("the signature does not match the statement")]
-    Mismatch,
-    #[error("the signature was made for another purpose")]
-    OtherPurpose,
-    #[error("the signature was made on another site")]
-    OtherOrigin,
-    #[error("the key was not touched")]
-    NotTouched,
-    #[error("the passkey did not verify its user")]
-    UserNotVerified,
 }
 
 impl PublicKey {
@@ -79,20 +52,14 @@ impl PublicKey {
         }
     }
 
-    /// Whether this key made the signature; `Ok(false)` if the signature names another key.
-    pub(crate) fn made(
-        &self,
-        signature: &Signature,
-        statement: &Statement,
-    ) -> Result<bool, BadSignature> {
+    /// Whether this key made the signature over `text`; `Ok(false)` if the signature names another key.
+    pub(crate) fn made(&self, signature: &Signature, text: &str) -> Result<bool, BadSignature> {
         match (&self.0, signature) {
-            (Form::Ssh(key), Signature::Ssh(armoured)) => {
-                ssh::made(key, armoured, statement.text().as_bytes())
-            }
+            (Form::Ssh(key), Signature::Ssh(armoured)) => ssh::made(key, armoured, text.as_bytes()),
             (Form::Passkey(key), Signature::Passkey(assertion))
                 if key.credential_id() == assertion.credential_id =>
             {
-                key.verify(&statement.digest(), assertion).map(|()| true)
+                key.verify(&Digest::of(text), assertion).map(|()| true)
             }
             _ => Ok(false),
         }

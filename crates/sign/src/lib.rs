@@ -8,6 +8,7 @@
 mod decision;
 mod grant;
 mod key;
+mod key_error;
 mod kind;
 mod passkey;
 pub mod private;
@@ -21,7 +22,8 @@ mod verified;
 
 pub use decision::{Approval, Decision, Outcome};
 pub use grant::{Cover, Grant, Scope};
-pub use key::{BadKey, BadSignature, PublicKey, Signature};
+pub use key::{PublicKey, Signature};
+pub use key_error::{BadKey, BadSignature};
 pub use kind::Kind;
 pub use passkey::{Assertion, ClientData, Passkey};
 pub use question::{Answer, Answers, Form, Question, Questions};

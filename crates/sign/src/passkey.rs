@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use vetogate_sys::Digest;
 
-use crate::key::LEAST_RSA_BITS;
+use crate::key_error::LEAST_RSA_BITS;
 use crate::ssh::USER_PRESENT;
 use crate::{BadKey, BadSignature};
 

@@ -4,7 +4,7 @@ use ssh_key::public::KeyData;
 use ssh_key::{Algorithm, SshSig};
 
 use crate::BadSignature;
-use crate::key::LEAST_RSA_BITS;
+use crate::key_error::LEAST_RSA_BITS;
 
 /// Keeps a signature made for git or for a file from serving here.
 pub const NAMESPACE: &str = "vetogate";

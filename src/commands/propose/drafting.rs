@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
 use vetogate_authority::proposal::{Action, Edit, FOLDER, Incomplete, Proposal};
-use vetogate_sys::{Digest, files};
+use vetogate_sys::{Clock, Digest, files};
 use vetogate_text::markdown::Markdown;
 
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ impl Flags {
             edit: Edit { action, was, becomes },
             why,
             submitted_by: self.submitted_by.unwrap_or_else(|| actor.to_owned()),
-            date: ZonedDateTime::now().date(),
+            date: Clock::real().now().to_zoned_datetime(TimeZone::system()).date(),
         };
         let page = Markdown::parse(&written.page()).map_err(Incomplete::from);
         page.and_then(|page| Proposal::read(&page)).map_err(|fault| match fault {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use vetogate_hosts::Host;
 
-use super::Session;
+use super::session::Session;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -8,7 +8,7 @@ use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use vetogate_hosts::Host;
 
-use super::Session;
+use super::session::Session;
 
 /// Marks what a script of the `exec` tool called. Only its completed item says what that was.
 pub const NESTED_ID: &str = r#""id":"exec-"#;

@@ -2,21 +2,21 @@
 
 mod claude;
 mod codex;
+mod session;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
 use ruzstd::decoding::StreamingDecoder;
-use serde_json::value::RawValue;
 use vetogate_hosts::Host;
 use vetogate_sys::System;
 use vetogate_text::bytes_without_bom;
 
-use crate::facts::Moment;
+pub use session::PastCall;
+use session::Session;
 
 /// A longer line holds a picture or a tool's output, and is passed over.
 const MAX_LINE_BYTES: u64 = 32 << 20;
@@ -33,53 +33,6 @@ const MARKS: [&str; 6] = [
 ];
 /// How a record begins. A client that was killed mid-line goes on in that line when it resumes.
 const OPENINGS: [&str; 2] = [r#"{"parentUuid":"#, r#"{"timestamp":"#];
-
-/// A call as the hook would have been sent it.
-pub struct PastCall {
-    pub host: Host,
-    /// The client's own name for this call.
-    pub id: String,
-    pub tool: String,
-    pub input: Box<RawValue>,
-    pub cwd: PathBuf,
-    /// Where its session started.
-    pub start: PathBuf,
-    pub moment: Moment,
-}
-
-/// What the lines so far have said about the session.
-#[derive(Default)]
-struct Session {
-    /// Where and when it started.
-    start: Option<(PathBuf, Timestamp)>,
-    cwd: PathBuf,
-    agent: Option<String>,
-    /// Codex's older form of history holds a script, and not the calls that it made.
-    records_nested: bool,
-    /// Lines that were cut short, or hold calls that cannot be told.
-    unreadable: u64,
-    /// The calls in the line at hand.
-    calls: Vec<PastCall>,
-}
-
-impl Session {
-    fn enter(&mut self, cwd: PathBuf, time: Timestamp) {
-        self.start.get_or_insert_with(|| (cwd.clone(), time));
-        self.cwd = cwd;
-    }
-
-    fn add(&mut self, host: Host, time: Timestamp, id: String, tool: String, input: Box<RawValue>) {
-        let (start, session_began) = self.start.clone().unwrap_or_default();
-        let moment = Moment { time, session_began, agent: self.agent.clone() };
-        self.calls.push(PastCall { host, id, tool, input, cwd: self.cwd.clone(), start, moment });
-    }
-
-    fn read(&mut self, line: &[u8]) -> serde_json::Result<()> {
-        let is_codex =
-            line.starts_with(br#"{"timestamp":"#) && memmem::find(line, br#""payload":"#).is_some();
-        if is_codex { codex::read(line, self) } else { claude::read(line, self) }
-    }
-}
 
 /// The folders in which the clients keep this user's transcripts.
 pub fn folders(system: &System) -> [PathBuf; 3] {
@@ -126,12 +79,12 @@ pub fn read(
             session.unreadable += u64::from(!line.is_empty() && !line.ends_with(b"}"));
             continue;
         }
-        if session.read(line).is_err() {
+        if read_line(line, &mut session).is_err() {
             session.unreadable += 1;
             let resumed =
                 OPENINGS.iter().filter_map(|opening| memmem::rfind(line, opening.as_bytes()));
             if let Some(rest) = resumed.max().and_then(|start| line.get(start..)) {
-                let _ = session.read(rest);
+                let _ = read_line(rest, &mut session);
             }
         }
         if session.start.as_ref().is_some_and(|(folder, _)| !is_wanted(folder)) {
@@ -141,4 +94,10 @@ pub fn read(
             return Ok(session.unreadable);
         }
     }
+}
+
+fn read_line(line: &[u8], session: &mut Session) -> serde_json::Result<()> {
+    let is_codex =
+        line.starts_with(br#"{"timestamp":"#) && memmem::find(line, br#""payload":"#).is_some();
+    if is_codex { codex::read(line, session) } else { claude::read(line, session) }
 }

@@ -5,8 +5,6 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use vetogate_sys::{Digest, FileError, SecretFile, System, Version};
 
-use super::{Message, Undelivered, mail, post};
-
 /// It has no `Debug`: the address of a topic or a webhook is itself a credential.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,18 +62,7 @@ impl Channel {
         unless(has_scheme(["http", "https"]), BadChannel::Scheme("https:// or http://"))?;
         let has_credential = self.secret.is_some() || self.service == Service::Slack;
         unless(!has_credential || vetogate_http::is_private(address), BadChannel::InTheClear)?;
-        unless(self.service != Service::Ntfy || post::topic(address).is_some(), BadChannel::Topic)
-    }
-
-    /// One attempt, which blocks.
-    pub fn send(&self, message: &Message) -> Result<(), Undelivered> {
-        self.check().map_err(Undelivered::because)?;
-        match &self.service {
-            Service::Ntfy => post::ntfy(self, message),
-            Service::Email { from, to } => mail::send(self, from, to, message),
-            Service::Slack => post::slack(self, message),
-            Service::Webhook => post::webhook(self, message),
-        }
+        unless(self.service != Service::Ntfy || topic(address).is_some(), BadChannel::Topic)
     }
 
     /// The same on every server that has this channel, under whatever name.
@@ -111,6 +98,15 @@ impl Channels {
     pub fn save(&self, system: &System) -> Result<(), FileError> {
         file(system).save(self)
     }
+}
+
+/// The root of an ntfy server and the topic, from the topic's address.
+pub(super) fn topic(address: &Url) -> Option<(Url, &str)> {
+    let (root, topic) = address.path().trim_end_matches('/').rsplit_once('/')?;
+    let is_allowed = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '_');
+    let mut server = address.clone();
+    server.set_path(&format!("{root}/"));
+    ((1..=64).contains(&topic.len()) && topic.chars().all(is_allowed)).then_some((server, topic))
 }
 
 fn file(system: &System) -> SecretFile {

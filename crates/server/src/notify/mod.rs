@@ -6,6 +6,7 @@ mod mail;
 mod message;
 mod notifier;
 mod post;
+mod send;
 
 use std::time::Duration;
 

@@ -6,7 +6,8 @@ use tokio::task::{JoinSet, spawn_blocking};
 use vetogate_queue::{ChannelFailure, Error, Result};
 
 use super::{Channel, Channels, Message, Undelivered};
-use crate::{App, warn};
+use crate::App;
+use crate::warning::warn;
 
 /// Requests that come within one round go out as one message.
 const ROUND: Duration = Duration::from_secs(1);

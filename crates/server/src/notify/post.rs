@@ -7,16 +7,8 @@ use serde_json::{Value, json};
 use url::Url;
 use vetogate_text::excerpt;
 
+use super::channel::topic;
 use super::{Channel, Message, TIMEOUT, Undelivered};
-
-/// The root of an ntfy server and the topic, from the topic's address.
-pub(super) fn topic(address: &Url) -> Option<(Url, &str)> {
-    let (root, topic) = address.path().trim_end_matches('/').rsplit_once('/')?;
-    let is_allowed = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '_');
-    let mut server = address.clone();
-    server.set_path(&format!("{root}/"));
-    ((1..=64).contains(&topic.len()) && topic.chars().all(is_allowed)).then_some((server, topic))
-}
 
 pub(super) fn ntfy(channel: &Channel, message: &Message) -> Result<(), Undelivered> {
     let (server, topic) = topic(&channel.address).ok_or(Undelivered::because("no topic"))?;

@@ -1,7 +1,6 @@
-//! Who calls the API, and how much of the server they may take.
+//! Who calls the API.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -10,44 +9,9 @@ use tokio::sync::Semaphore;
 use vetogate_queue::Token;
 use vetogate_sys::Digest;
 
-use crate::{App, Failure, Rate};
+use crate::{App, Failure};
 
 const MOST_WAITS_OF_A_TOKEN: usize = 2500;
-const CALLS_AT_ONCE: u32 = 6000;
-const CALLS_A_SECOND: u32 = 100;
-
-pub(crate) struct Limits {
-    pub(super) waits: Semaphore,
-    /// Bounds the memory that bodies take.
-    pub(super) uploads: Semaphore,
-    /// Callers without a known token take turns at the database, so they cannot crowd it.
-    pub(super) strangers: Semaphore,
-    calls: Rate<Digest>,
-    /// The waits of each token that has been found in force.
-    known: Mutex<HashMap<Digest, Arc<Semaphore>>>,
-}
-
-impl Limits {
-    /// Waiting agents leave a quarter of the connections free, so that a person can still decide.
-    /// Returns how many may wait.
-    pub(crate) fn share_out(&self, connections: usize) -> usize {
-        self.waits.add_permits(connections / 4 * 3);
-        self.waits.available_permits()
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            waits: Semaphore::new(0),
-            uploads: Semaphore::new(8),
-            strangers: Semaphore::new(1),
-            calls: Rate::new(CALLS_AT_ONCE, CALLS_A_SECOND),
-            known: Mutex::default(),
-        }
-    }
-}
-
 /// The holder of a token in force. A browser's login is worth nothing here.
 pub(super) struct Caller {
     pub token: Token,

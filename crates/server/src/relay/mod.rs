@@ -4,4 +4,3 @@ mod api;
 mod caller;
 
 pub(crate) use api::routes;
-pub(crate) use caller::Limits;

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 
-use super::{Page, render};
+use super::page::{Page, render};
 use crate::{App, Failure};
 
 macro_rules! assets {

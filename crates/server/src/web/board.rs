@@ -8,9 +8,9 @@ use vetogate_authority::ProjectPolicy;
 use vetogate_queue::State as RequestState;
 use vetogate_ship::release::{Decisions, Heard, Item, ReleaseError, Row, Stage, board};
 
+use super::page::{Page, render};
 use super::person::Person;
 use super::text::text;
-use super::{Page, render};
 use crate::{App, Failure};
 
 #[derive(Template)]

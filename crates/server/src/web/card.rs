@@ -11,7 +11,8 @@ use vetogate_text::duration;
 use super::blocks::Layout;
 use super::choice::{arguments, reaches};
 use super::gallery::Gallery;
-use super::person::{Person, Project};
+use super::person::Person;
+use super::roster::Project;
 use super::text::text;
 
 #[derive(Template)]

@@ -5,9 +5,9 @@ use axum::extract::State;
 use vetogate_authority::ProjectPolicy;
 use vetogate_setup::report::{Check, Report, State as CheckState, Trend, age};
 
+use super::page::{Page, render};
 use super::person::Person;
 use super::text::text;
-use super::{Page, render};
 use crate::{App, Failure};
 
 /// The size of a chart, in the units of its `viewBox`.

@@ -7,9 +7,10 @@ use vetogate_queue::Search;
 use vetogate_sign::Kind;
 
 use super::card::Card;
-use super::person::{Person, Project};
+use super::page::{Page, render};
+use super::person::Person;
+use super::roster::Project;
 use super::text::text;
-use super::{Page, render};
 use crate::App;
 
 const ENOUGH: usize = 25;

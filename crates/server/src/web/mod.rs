@@ -10,49 +10,24 @@ mod deciding;
 mod gallery;
 mod health;
 mod history;
+mod page;
 pub mod pairing;
 mod person;
 pub(crate) mod preview;
 mod registration;
+mod roster;
 mod session;
 mod switches;
 mod text;
 mod waiting;
 
-use std::net::IpAddr;
-
-use askama::Template;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::response::Html;
 use axum::routing::{get, post};
-use tokio::sync::Semaphore;
-use vetogate_sys::Digest;
 
-use crate::{App, Failure, Rate};
+use crate::App;
 
-const MOST_OPEN_PAGES: usize = 256;
 const MOST_BYTES_FROM_A_STRANGER: usize = 16 << 10;
-
-/// Strangers are counted apart from sessions, so that they cannot crowd out a signed-in person.
-pub(crate) struct State {
-    strangers: Rate<IpAddr>,
-    sessions: Rate<Digest>,
-    checked: session::Checked,
-    open_pages: Semaphore,
-}
-
-impl Default for State {
-    fn default() -> Self {
-        Self {
-            strangers: Rate::new(60, 10),
-            // Enough to redraw the largest batch.
-            sessions: Rate::new(600, 50),
-            checked: session::Checked::default(),
-            open_pages: Semaphore::new(MOST_OPEN_PAGES),
-        }
-    }
-}
 
 pub(crate) fn routes() -> Router<App> {
     let for_strangers = Router::new()
@@ -83,10 +58,4 @@ pub(crate) fn routes() -> Router<App> {
         .route("/web/pause", post(switches::pause))
         .route("/web/resume", post(switches::resume))
         .merge(for_strangers)
-}
-
-type Page = Result<Html<String>, Failure>;
-
-fn render(template: &impl Template) -> Page {
-    template.render().map(Html).map_err(Failure::internal)
 }

@@ -5,46 +5,14 @@ use std::net::IpAddr;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use vetogate_authority::{MACHINE, ProjectPolicy};
-use vetogate_queue::{Error, Hosted, Request};
+use vetogate_authority::MACHINE;
+use vetogate_queue::{Error, Request};
 use vetogate_sign::{Passkey, RequestBody, Signer, Trust};
 use vetogate_sys::System;
 
+use super::roster::{Project, Roster};
 use super::session::{passkey_of, signed_out};
 use crate::{App, Failure};
-
-/// The signers of every project that this server knows.
-pub struct Roster(Vec<Project>);
-
-pub struct Project {
-    pub title: String,
-    pub trust: Trust,
-}
-
-impl Roster {
-    pub async fn load(app: &App) -> Result<Self, Failure> {
-        let projects = ProjectPolicy::all(&app.system).map_err(Failure::internal)?;
-        let mut projects: Vec<_> =
-            projects.iter().map(|it| Project { title: it.title(), trust: it.trust() }).collect();
-        let trust = ProjectPolicy::everyone(&app.system, MACHINE).map_err(Failure::internal)?;
-        projects.push(Project { title: "this machine".to_owned(), trust });
-        for Hosted { title, trust } in app.queue.hosted().await? {
-            // This machine's own accepted policy counts, whatever the database says.
-            if projects.iter().all(|known| known.trust.project != trust.project) {
-                projects.push(Project { title, trust });
-            }
-        }
-        Ok(Self(projects))
-    }
-
-    fn signers(&self) -> impl Iterator<Item = &Signer> {
-        self.0.iter().flat_map(|project| &project.trust.signers)
-    }
-
-    pub fn passkeys(&self) -> impl Iterator<Item = &Passkey> {
-        self.signers().filter_map(|signer| signer.key.as_passkey())
-    }
-}
 
 /// The roster is read for each request, so removing a signer ends their sessions.
 pub struct Person {

@@ -1,9 +1,7 @@
 //! Signing in. A session is a passkey's signature over a pass that says when it ends, so no server
 //! stores one: any server can check it, and writing to the database cannot make one.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -15,7 +13,7 @@ use serde_json::{Value, json};
 use vetogate_sign::{Assertion, Passkey};
 use vetogate_sys::{Digest, Id};
 
-use super::person::Roster;
+use super::roster::Roster;
 use crate::{App, Failure};
 
 /// No statement starts like this, so neither signature can serve as the other.
@@ -28,16 +26,6 @@ const MOST_REMEMBERED: usize = 4096;
 pub struct Session {
     pass: String,
     assertion: Assertion,
-}
-
-/// The sessions whose signature has been checked, by the digest of their token.
-#[derive(Default)]
-pub struct Checked(Mutex<HashMap<Digest, (Passkey, Timestamp)>>);
-
-impl Checked {
-    fn lock(&self) -> MutexGuard<'_, HashMap<Digest, (Passkey, Timestamp)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 pub fn signed_out(why: impl ToString) -> Failure {

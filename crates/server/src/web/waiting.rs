@@ -9,10 +9,10 @@ use serde::Deserialize;
 use vetogate_queue::{Cursor, Request};
 
 use super::card::Card;
+use super::page::{Page, render};
 use super::person::Person;
 use super::switches::Switches;
 use super::text::text;
-use super::{Page, render};
 use crate::{App, Failure};
 
 /// The oldest are shown, and the rest follow as those are decided.

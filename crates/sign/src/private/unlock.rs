@@ -93,7 +93,7 @@ impl SigningKey {
             }
         });
         // The human learns now, and not from a stalled agent, that a signature will not count.
-        if !self.public.made(&signature, &statement)? {
+        if !self.public.made(&signature, statement.text())? {
             return Err(BadSignature::Mismatch.into());
         }
         Ok(Signed { statement, signature })

@@ -1,5 +1,6 @@
 //! Approved pull requests as proof: of a plan, and of a finished change.
 
+mod api;
 mod client;
 mod reviews;
 pub mod setup;
@@ -13,9 +14,9 @@ use vetogate_policy::sections::github::Section;
 use vetogate_text::plain;
 
 use crate::tree::Entry;
+use api::{Commit, PullRequest};
 use client::Client;
 pub use client::RateLimited;
-use reviews::{Commit, PullRequest};
 
 /// Who approved, or why that is not so. A failure to find out is neither.
 pub type Finding = Result<String, String>;

@@ -5,43 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use serde::Deserialize;
 
+use super::api::{ChangedFile, PullRequest, Review};
 use super::{Finding, Forge};
-
-#[derive(Deserialize)]
-pub struct PullRequest {
-    pub number: u64,
-    state: String,
-    merged_at: Option<String>,
-    /// `None` for an account that has been deleted.
-    user: Option<Account>,
-    head: Commit,
-}
-
-#[derive(Deserialize)]
-pub struct Commit {
-    pub sha: String,
-}
-
-#[derive(Deserialize)]
-pub struct Account {
-    pub login: String,
-    #[serde(rename = "type")]
-    kind: String,
-}
-
-#[derive(Deserialize)]
-struct Review {
-    user: Option<Account>,
-    state: String,
-    /// `None` once the commit is gone.
-    commit_id: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct ChangedFile {
-    filename: String,
-    previous_filename: Option<String>,
-}
 
 impl Forge {
     /// The first approval among `pulls` of a change to all of `paths`. `holds` says whether a commit

@@ -8,7 +8,7 @@ use vetogate_policy::sections::decisions::Tier;
 use vetogate_sys::System;
 
 use super::Forge;
-use super::reviews::Account;
+use super::api::Account;
 
 pub struct Doubt {
     pub what: String,
