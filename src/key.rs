@@ -1,13 +1,12 @@
 //! Finding a person's key on this machine, and signing with it at the terminal.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_setup::keys::{self, names};
 use vetogate_sign::private::{KeyError, OpenSsh, SigningKey, public_key_of};
 use vetogate_sign::{Decision, Signed, Signer, Statement};
-use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Clock, System};
 use vetogate_text::escape;
 
@@ -50,15 +49,6 @@ impl KeyFlag {
     }
 }
 
-fn folder(system: &System) -> PathBuf {
-    system.state.keys()
-}
-
-/// Where the key that Vetogate makes for `name` is kept.
-pub fn path_for(system: &System, name: &str) -> PathBuf {
-    folder(system).join(name)
-}
-
 /// Unlocks the key, which is refused unless it takes a person.
 pub fn open(path: &Path, name: &str) -> Result<SigningKey> {
     let mut prompt = format!("Passphrase for {}: ", escape(name));
@@ -87,19 +77,6 @@ pub fn create(path: &Path, name: &str) -> Result<SigningKey> {
         KeyError::Prompt(why) => anyhow::anyhow!("no key was made: {why}"),
         other => other.into(),
     })
-}
-
-/// Notes that the key at `path` is this machine's person's, so that it is found again.
-pub fn remember(system: &System, name: &str, path: &Path, key: &SigningKey) -> Result<()> {
-    let note = folder(system).join(format!("{name}.pub"));
-    files::replace(&note, format!("{}\n", key.public_key()).as_bytes(), Keep::Durably)?;
-    let path = path.canonicalize()?;
-    if !path.starts_with(files::resolved(&folder(system))) {
-        let link = folder(system).join(format!("{name}.{}", files::name_for(&path)));
-        files::if_present(fs::remove_file(&link))?;
-        std::os::unix::fs::symlink(path, link)?;
-    }
-    Ok(())
 }
 
 pub fn sign(key: &SigningKey, decisions: Vec<Decision>) -> Result<Signed> {

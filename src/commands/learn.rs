@@ -5,13 +5,11 @@ use clap::builder::{
     NonEmptyStringValueParser as NonEmpty, PossibleValuesParser, TypedValueParser,
 };
 use serde_json::json;
+use vetogate_authority::Acceptance;
 use vetogate_authority::decisions::Origin;
-use vetogate_authority::{Acceptance, Log, Scope};
 use vetogate_policy::Verdict;
-use vetogate_replay::learn::approvals::Answers;
 use vetogate_replay::learn::incident::{self, Lesson};
-use vetogate_replay::learn::reasons::{Reasons, usual_place};
-use vetogate_replay::learn::{Change, Draft};
+use vetogate_replay::learn::{Change, Draft, from_log};
 use vetogate_replay::shift;
 use vetogate_requests::proposals;
 use vetogate_text::{escape, escape_lines};
@@ -120,19 +118,7 @@ impl Args {
                 &lesson,
             )?]);
         }
-        let (mut reasons, mut answers) = (Reasons::default(), Answers::default());
-        for logged in Log::new(system).entries()? {
-            let logged = logged?;
-            if logged.entry.project.as_deref() == Some(root) {
-                reasons.note(&logged);
-                answers.note(&logged);
-            }
-        }
-        let accepted = Acceptance::unchanged(system, Scope::Project(root))?.sources.project;
-        let into = self.into.as_ref().map(|it| proposals::name_in_project(root, it)).transpose()?;
-        let into = into.or_else(|| usual_place(&project.policy));
-        let mut drafts = reasons.drafts(root, &accepted.unwrap_or_default(), into.as_deref());
-        drafts.extend(answers.drafts(system, root)?);
+        let mut drafts = from_log(system, &project.policy, root, self.into.as_deref())?;
         for name in &self.only {
             ensure!(
                 drafts.iter().any(|draft| draft.name == *name),

@@ -19,7 +19,7 @@ impl Signer {
     pub fn enrol(home: &Path, project: &Path) -> Result<Self> {
         let system = System::in_home(home)?;
         let passphrase = Id::random()?.to_string();
-        let path = crate::key::path_for(&system, NAME);
+        let path = vetogate_setup::keys::path_for(&system, NAME);
         let key = SigningKey::create(&path, NAME, || Ok(passphrase.into()))?;
         let listed = vetogate_policy::Signer {
             name: NAME.to_owned(),

@@ -11,11 +11,10 @@ use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_setup::hook::on_path;
 use vetogate_setup::scripts::{self, Script};
+use vetogate_setup::signers::parse_name;
 use vetogate_setup::starter::Choices;
 use vetogate_setup::takeover::AskRule;
 use vetogate_text::escape;
-
-use crate::signers::enrolment;
 
 const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];
 const PRESETS: [(Preset, &str, &str, &str); 3] = [
@@ -80,7 +79,7 @@ pub struct Flags {
     #[arg(long)]
     take_ask_rules: bool,
     /// Make a signing key under this name, if there is no signer yet
-    #[arg(long, value_name = "NAME", value_parser = enrolment::name)]
+    #[arg(long, value_name = "NAME", value_parser = parse_name)]
     signer: Option<String>,
     /// Accept the signed policy that leads back to the signer with this fingerprint
     #[arg(long, value_name = "FINGERPRINT", conflicts_with = "signer")]
@@ -195,7 +194,7 @@ impl Flags {
 
     /// The name for a first signer, if there is to be one. Content cannot be approved without.
     pub fn signer(&self, is_content: bool) -> Result<Option<String>> {
-        let own = enrolment::name(&vetogate_authority::person()).ok();
+        let own = parse_name(&vetogate_authority::person()).ok();
         if is_content && own.is_some() && self.signer.is_none() && !self.yes {
             let question = "You approve drafts with a passphrase of 8 or more characters, which \
                             no agent knows. Choose it now?";
@@ -209,7 +208,7 @@ impl Flags {
         }
         let mut input =
             cliclack::input("Under what name?").default_input(&vetogate_authority::person());
-        input = input.validate(|name: &String| enrolment::name(name).map(drop));
+        input = input.validate(|name: &String| parse_name(name).map(drop));
         Ok(Some(input.interact()?))
     }
 

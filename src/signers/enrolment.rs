@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_authority::{Acceptance, Scope, person};
 use vetogate_policy::{Kind, Scope as Owner, Signer};
+use vetogate_setup::{introduction, keys, signers};
 use vetogate_sign::PublicKey;
 use vetogate_sign::private::SigningKey;
-use vetogate_sys::{System, files};
+use vetogate_sys::System;
 use vetogate_text::escape;
 
-use super::{introduction, review, signature};
+use super::{review, signature};
 use crate::key::{self, KeyFlag};
 use crate::terminal::{DIM, Exit, GOOD, paint};
 
@@ -24,25 +25,17 @@ pub struct Roster<'a> {
 #[derive(clap::Args, Default)]
 pub struct NewKey {
     /// The person's name. Keys under one name count as one signer [default: $USER]
-    #[arg(long, value_parser = name)]
+    #[arg(long, value_parser = signers::parse_name)]
     pub name: Option<String>,
     /// Use this passphrase-protected or security key, in place of making one
     #[arg(long, value_name = "FILE")]
     pub key: Option<PathBuf>,
 }
 
-/// A name is also a file's name.
-pub fn name(text: &str) -> Result<String, String> {
-    let is_plain = |letter: char| letter.is_alphanumeric() || " ._-@'".contains(letter);
-    let fits = text.starts_with(char::is_alphanumeric) && text.len() <= 100;
-    (fits && text.chars().all(is_plain)).then(|| text.trim_end().to_owned()).ok_or_else(|| {
-        "a name starts with a letter or digit, and has at most 100 of those, spaces and . _ - @ '".to_owned()
-    })
-}
-
 impl NewKey {
     pub fn name(&self) -> Result<String> {
-        let own = || name(&person()).ok().context("give the signer a name with --name");
+        let own =
+            || signers::parse_name(&person()).ok().context("give the signer a name with --name");
         self.name.clone().map_or_else(own, Ok)
     }
 
@@ -54,23 +47,10 @@ impl NewKey {
         } else {
             key::create(path, &name)?
         };
-        key::remember(system, &name, path, &key)?;
+        keys::remember(system, &name, path, &key)?;
         let path = paint(DIM, escape(&path.to_string_lossy()));
         outln!("Key {} {path}", key.public_key().fingerprint())?;
         Ok(key)
-    }
-
-    /// A key that shows a person in every signature needs no other proof, so its public half will do.
-    fn self_evident(&self) -> Result<Option<PublicKey>> {
-        let Some(path) = &self.key else { return Ok(None) };
-        let bytes = files::read(path, u16::MAX.into()).unwrap_or_default();
-        let Ok(key) = String::from_utf8_lossy(&bytes).parse::<PublicKey>() else { return Ok(None) };
-        ensure!(
-            key.as_passkey().is_some() || key.to_string().starts_with("sk-"),
-            "a public key does not show that it has a passphrase. Give the private key's file, or \
-             have its owner run `vetogate signer add` in their clone and enrol the result with --from"
-        );
-        Ok(Some(key))
     }
 }
 
@@ -87,18 +67,18 @@ impl Roster<'_> {
             key: key.to_string(),
             kinds: kinds.to_vec(),
         };
-        if let Some(public) = new.self_evident()? {
+        if let Some(public) = new.key.as_deref().map_or(Ok(None), signers::public_key_in)? {
             ensure!(now.has_signers(), "the first signer has to sign: give the private key's file");
             return self.vouch_for(entry(&public), voucher);
         }
-        let key = new.open(self.system, &key::path_for(self.system, &name))?;
+        let key = new.open(self.system, &keys::path_for(self.system, &name))?;
         let signer = entry(key.public_key());
         if !now.has_signers() {
             return self.trust_first(&self.changed(|signers| signers.push(signer))?, &key);
         }
         let exit = self.vouch_for(signer.clone(), voucher)?;
         if let (Exit::Waiting, Owner::Project, Some(root)) = (exit, self.owner, &now.root) {
-            let file = introduction::write(root, &now.base.project, &signer, &key)?;
+            let file = introduction::write(self.system, root, &now.base.project, &signer, &key)?;
             outln!(
                 "If they work on another machine, commit or send {0}, and tell them your fingerprint.\n\
                  They run: vetogate signer add --from {0}",
@@ -124,7 +104,11 @@ impl Roster<'_> {
 
     /// The new key signs the version that lists it, which shows that it works.
     pub fn trust_first(&self, acceptance: &Acceptance, key: &SigningKey) -> Result<Exit> {
-        let proof = signature::approve(key, &acceptance.first_step(self.owner, &person())?.shown)?;
+        let proof = signers::approve_policy(
+            self.system,
+            key,
+            &acceptance.first_step(self.owner, &person())?.shown,
+        )?;
         acceptance.accept_on_trust(&person(), Some(&proof))?;
         signature::remind_to_commit(self.system, acceptance)?;
         outln!("{} A loosening of the policy now takes a signature.", paint(GOOD, "Enrolled."))?;

@@ -1,7 +1,6 @@
 //! The terminal's side of enrolling signers and of signing a change of policy.
 
 pub mod enrolment;
-mod introduction;
 pub mod recovery;
 pub mod review;
 pub mod signature;

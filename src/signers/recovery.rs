@@ -5,11 +5,11 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, ensure};
 use vetogate_authority::{Acceptance, person};
 use vetogate_policy::Signer;
+use vetogate_setup::{keys, signers};
 use vetogate_text::escape;
 
 use super::enrolment::{NewKey, Roster};
 use super::review;
-use crate::key;
 use crate::terminal::{BAD, BOLD, Exit, GOOD, paint};
 
 const CONSENT: &str = "restart trust";
@@ -22,7 +22,7 @@ impl Roster<'_> {
         let listed = now.in_force.signers_of(self.owner);
         ensure!(!listed.is_empty(), "this policy lists no signer; for the user's, add --user");
         let only = listed.first().filter(|first| listed.iter().all(|it| it.name == first.name));
-        let only = only.and_then(|signer| super::enrolment::name(&signer.name).ok());
+        let only = only.and_then(|signer| signers::parse_name(&signer.name).ok());
         let new = NewKey { name: new.name.or(only), ..new };
         let name = new.name()?;
 
@@ -38,7 +38,7 @@ impl Roster<'_> {
         }
         // The old file stays: its passphrase may come back, and other projects may list it.
         let unused = format!("{name}.{}", self.system.now().as_second());
-        let key = new.open(self.system, &key::path_for(self.system, &unused))?;
+        let key = new.open(self.system, &keys::path_for(self.system, &unused))?;
         let acceptance = self.changed(|signers| {
             signers.retain(|signer| signer.name != name);
             signers.push(Signer { name, key: key.public_key().to_string(), kinds: Vec::new() });

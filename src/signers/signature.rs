@@ -1,12 +1,11 @@
 //! Getting a change of policy signed: here and now, or through the queue.
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
-use vetogate_authority::{Acceptance, PROJECT_FILE, Step, accept_signed, person};
+use vetogate_authority::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_requests::{Desk, block_on};
-use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Content, Decision, Outcome, Proof, Quorum, RequestBody};
+use vetogate_setup::signers;
+use vetogate_sign::{Content, Quorum, RequestBody};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -33,7 +32,7 @@ pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -
         )?;
         return Ok(Exit::Waiting);
     };
-    let proof = approve(&key::open(&path, name)?, &shown)?;
+    let proof = signers::approve_policy(system, &key::open(&path, name)?, &shown)?;
     accept_signed(system, acceptance.scope(), &shown, &proof)?;
     remind_to_commit(system, acceptance)?;
     Ok(Exit::Done)
@@ -50,21 +49,9 @@ fn show_if_different(shown: &RequestBody, seen: &Changes) -> Result<()> {
     Ok(())
 }
 
-/// The signed approval of a version, which takes no place in the queue and does not expire.
-pub fn approve(key: &SigningKey, shown: &RequestBody) -> Result<Proof> {
-    let decision = Decision::new(shown, None, Outcome::approve(shown, Timestamp::MAX)?, None)?;
-    Ok(Proof::new(decision.id, vec![key::sign(key, vec![decision])?]))
-}
-
 /// `before` is the acceptance that has just been stored.
 pub fn remind_to_commit(system: &System, before: &Acceptance) -> Result<()> {
-    let now = Acceptance::unchanged(system, before.scope())?;
-    let folders = now.root.iter().flat_map(|root| root.ancestors());
-    let mut folders = folders.take_while(|folder| !system.home.starts_with(folder));
-    let is_due = now.found.len() > before.found.len() && folders.any(|it| it.join(".git").exists());
-    if let Some(last) = now.found.last().filter(|_| is_due) {
-        let is_outside = now.in_force.decisions().is_outside();
-        let beside = if is_outside { PROJECT_FILE.into() } else { last.folder() };
+    if let Some(beside) = signers::path_to_commit(system, before)? {
         outln!("Commit vetogate.toml and {}, so that other clones follow.", beside.display())?;
     }
     Ok(())

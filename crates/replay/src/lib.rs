@@ -1,8 +1,12 @@
-//! Testing a policy, trying it on past work, and drafting what it lacks.
+//! Using a policy without running anything: explaining one call, testing the policy, trying it on
+//! past work, and drafting what it lacks.
 
+pub mod bulk_list;
+pub mod explanation;
 pub mod facts;
 pub mod learn;
 pub mod past;
+pub mod policy_diff;
 pub mod shift;
 pub mod tally;
 pub mod transcripts;

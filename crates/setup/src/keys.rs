@@ -1,12 +1,13 @@
-//! Finding a signer's key on this machine.
+//! Where signers' keys are on this machine.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use vetogate_authority::person;
 use vetogate_sign::Signer;
-use vetogate_sign::private::public_key_of;
+use vetogate_sign::private::{SigningKey, public_key_of};
 use vetogate_sys::System;
+use vetogate_sys::files::{self, Keep};
 
 /// The key file and the name of one of `signers`. This user's own key comes first.
 pub fn find<'a>(system: &System, signers: &'a [Signer]) -> Option<(PathBuf, &'a str)> {
@@ -20,6 +21,24 @@ pub fn find<'a>(system: &System, signers: &'a [Signer]) -> Option<(PathBuf, &'a 
 pub fn names(signers: &[Signer]) -> String {
     let names: std::collections::BTreeSet<_> = signers.iter().map(|it| it.name.as_str()).collect();
     Vec::from_iter(names).join(" or ")
+}
+
+/// Where the key that Vetogate makes for `name` is kept.
+pub fn path_for(system: &System, name: &str) -> PathBuf {
+    system.state.keys().join(name)
+}
+
+/// Notes that the key at `path` is this machine's person's, so that it is found again.
+pub fn remember(system: &System, name: &str, path: &Path, key: &SigningKey) -> io::Result<()> {
+    let note = system.state.keys().join(format!("{name}.pub"));
+    files::replace(&note, format!("{}\n", key.public_key()).as_bytes(), Keep::Durably)?;
+    let path = path.canonicalize()?;
+    if !path.starts_with(files::resolved(&system.state.keys())) {
+        let link = system.state.keys().join(format!("{name}.{}", files::name_for(&path)));
+        files::if_present(fs::remove_file(&link))?;
+        std::os::unix::fs::symlink(path, link)?;
+    }
+    Ok(())
 }
 
 /// Only regular files: ~/.ssh also holds sockets and pipes.

@@ -12,6 +12,7 @@ pub mod health;
 pub mod hook;
 pub mod host_rules;
 pub mod installed;
+pub mod introduction;
 pub mod keys;
 pub mod layers;
 pub mod obstacles;
@@ -22,6 +23,7 @@ pub mod receipt;
 pub mod report;
 pub mod scan;
 pub mod scripts;
+pub mod signers;
 pub mod starter;
 pub mod takeover;
 

@@ -1,5 +1,4 @@
 mod list;
-mod report;
 mod show;
 
 use std::io::{self, IsTerminal};
@@ -11,6 +10,7 @@ use vetogate_gate::hook::{Hook, read_payload};
 use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
+use vetogate_replay::explanation::Report;
 use vetogate_sys::System;
 use vetogate_text::bytes_without_bom;
 
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.list {
         return list::write(&ruling, &facts, args.json);
     }
-    let report = report::Report::of(&call, &ruling);
+    let report = Report::of(&call, &ruling);
     if args.json {
         print_json(&report)?;
     } else {

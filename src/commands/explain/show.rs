@@ -7,9 +7,9 @@ use anyhow::Result;
 use vetogate_effects::{Action, Call};
 use vetogate_gate::message::safe_line;
 use vetogate_policy::Verdict;
+use vetogate_replay::explanation::{Objection, Report};
 use vetogate_text::{escape_lines, mask};
 
-use super::report::{Objection, Report};
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
 
 const MAX_EFFECTS: usize = 40;

@@ -1,15 +1,11 @@
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde::Serialize;
-use vetogate_authority::{Acceptance, Scope, Sources, changes_between, project_root};
-use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_authority::project_root;
+use vetogate_policy::Changes;
 use vetogate_replay::past::Selection;
-use vetogate_replay::shift::{self, Shifts};
+use vetogate_replay::policy_diff::PolicyDiff;
 use vetogate_sys::System;
 use vetogate_text::escape;
-use vetogate_verify::{Repo, sources_in};
 
 use crate::commands::log::moment;
 use crate::commands::replay::past_calls;
@@ -37,42 +33,17 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Report {
-    version: u32,
-    against: String,
-    #[serde(flatten)]
-    changes: Changes,
-    past: Option<Shifts>,
-}
-
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let root = project_root(&system, &current_folder()?)
         .context("no project holds this folder: run `vetogate init` to make one")?;
-    let (against, before, after, changes) = match args.revision {
-        Some(revision) => {
-            let after = Sources::read(&system, Some(&root))?;
-            after.compile(&system, Some(&root))?;
-            let files = at_revision(&system, &root, &revision)?.files(Owner::Project);
-            let before = after.with(Owner::Project, &files);
-            let changes = changes_between(&system, &before, &after)?;
-            (revision, before, after, changes)
-        }
-        None => {
-            let found = Acceptance::prepare(&system, Scope::Project(&root))?;
-            let against = if found.has_copy() { "the accepted copy" } else { "the defaults" };
-            (against.to_owned(), found.base.sources, found.sources, found.changes)
-        }
-    };
-    let selection = Selection { since: args.since, ..past_calls(&system, &root) };
-    let past = (!args.no_replay && before != after)
-        .then(|| shift::between(&system, &selection, &root, [&before, &after]));
-    let report = Report { version: 1, against, changes, past: past.transpose()? };
+    let calls = Selection { since: args.since, ..past_calls(&system, &root) };
+    let calls = (!args.no_replay).then_some(&calls);
+    let report = PolicyDiff::of(&system, &root, args.revision, calls)?;
     if args.json {
         print_json(&report)?;
     } else if args.markdown {
-        outln!("{}", report.markdown())?;
+        outln!("{}", markdown(&report))?;
     } else {
         outln!("{}, against {}:", paint(BOLD, "The policy"), escape(&report.against))?;
         show_list(&report.changes)?;
@@ -84,35 +55,26 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn at_revision(system: &System, root: &Path, revision: &str) -> Result<Sources> {
-    let (repo, folder) = Repo::holding(system, root)?;
-    sources_in(&repo, &repo.tree(&repo.commit(revision)?)?, &folder)
-}
-
-impl Report {
-    /// All that comes from a file or a transcript is inside a fence, on a line that cannot close it.
-    fn markdown(&self) -> String {
-        let Changes { loosens, tightens } = &self.changes;
-        let verdict = match (loosens.len(), tightens.len()) {
-            (0, 0) => "Nothing loosens or tightens.",
-            (0, _) => "This only tightens the policy.",
-            _ => "**This loosens the policy**, which takes a signature.",
-        };
-        let marked = |mark, all: &[String]| {
-            Vec::from_iter(all.iter().map(|change| format!("{mark} {}", escape(change))))
-        };
-        let against = vec![format!("# Against {}", escape(&self.against))];
-        let lines = [against, marked("- Loosens:", loosens), marked("+ Tightens:", tightens)];
-        let mut page = format!(
-            "### Policy change\n\n{verdict}\n\n```diff\n{}\n```",
-            lines.concat().join("\n")
-        );
-        if let Some(past) = &self.past {
-            page += &format!("\n\n{}", past.summary());
-            if let lines @ [_, ..] = past.lines().as_slice() {
-                page += &format!("\n\n```text\n{}\n```", lines.join("\n"));
-            }
+/// All that comes from a file or a transcript is inside a fence, on a line that cannot close it.
+fn markdown(diff: &PolicyDiff) -> String {
+    let Changes { loosens, tightens } = &diff.changes;
+    let verdict = match (loosens.len(), tightens.len()) {
+        (0, 0) => "Nothing loosens or tightens.",
+        (0, _) => "This only tightens the policy.",
+        _ => "**This loosens the policy**, which takes a signature.",
+    };
+    let marked = |mark, all: &[String]| {
+        Vec::from_iter(all.iter().map(|change| format!("{mark} {}", escape(change))))
+    };
+    let against = vec![format!("# Against {}", escape(&diff.against))];
+    let lines = [against, marked("- Loosens:", loosens), marked("+ Tightens:", tightens)];
+    let mut page =
+        format!("### Policy change\n\n{verdict}\n\n```diff\n{}\n```", lines.concat().join("\n"));
+    if let Some(past) = &diff.past {
+        page += &format!("\n\n{}", past.summary());
+        if let lines @ [_, ..] = past.lines().as_slice() {
+            page += &format!("\n\n```text\n{}\n```", lines.join("\n"));
         }
-        page
     }
+    page
 }

@@ -1,12 +1,15 @@
 //! Drafting rules, exceptions and proposals from what has happened.
 
-pub mod approvals;
+mod approvals;
 pub mod incident;
-pub mod reasons;
+mod log;
+mod reasons;
 
 use serde::Serialize;
 use toml_edit::{Item, Table, Value};
 use vetogate_authority::proposal::Proposal;
+
+pub use log::from_log;
 
 #[derive(Serialize)]
 pub struct Draft {

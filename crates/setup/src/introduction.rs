@@ -12,10 +12,10 @@ use vetogate_authority::{publish, trust};
 use vetogate_policy::Signer;
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Content, Proof, Quorum, RequestBody};
-use vetogate_sys::{Version, files};
+use vetogate_sys::{System, Version, files};
 use vetogate_text::plain;
 
-use super::signature::approve;
+use crate::signers::approve_policy;
 
 const FOLDER: &str = "decisions/introductions";
 const MOST_BYTES: usize = 1 << 20;
@@ -34,11 +34,20 @@ fn text(signer: &Signer) -> String {
 }
 
 /// Returns the file's name from the project's root.
-pub fn write(root: &Path, project: &str, signer: &Signer, key: &SigningKey) -> Result<PathBuf> {
+pub fn write(
+    system: &System,
+    root: &Path,
+    project: &str,
+    signer: &Signer,
+    key: &SigningKey,
+) -> Result<PathBuf> {
     let (loosens, tightens) = (Vec::new(), Vec::new());
     let content = Content::Policy { text: text(signer), previous: None, loosens, tightens };
-    let proof =
-        approve(key, &RequestBody::new(project, &signer.name, "introduces a signer", content))?;
+    let proof = approve_policy(
+        system,
+        key,
+        &RequestBody::new(project, &signer.name, "introduces a signer", content),
+    )?;
     let name = Path::new(FOLDER).join(format!("{}.json", signer.name));
     publish(root, &name, &Introduction { version: Version, signer: signer.clone(), proof })?;
     Ok(name)
