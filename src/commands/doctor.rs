@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_setup::doctor::{self, Subject};
 use vetogate_setup::report::Check;
+use vetogate_setup::{Subject, doctor};
 
 use crate::reports;
 use crate::terminal::{Exit, print_json};

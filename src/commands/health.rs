@@ -3,10 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Time;
-use vetogate_setup::doctor::Subject;
 use vetogate_setup::phone::service::Manager;
 use vetogate_setup::phone::timer::Timer;
-use vetogate_setup::{health, hook};
+use vetogate_setup::{Subject, health, hook};
 use vetogate_sys::digest;
 use vetogate_text::escape;
 

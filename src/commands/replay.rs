@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use vetogate_authority::project_root;
+use vetogate_hosts::Host;
 use vetogate_policy::Verdict;
 use vetogate_replay::facts::Doubt;
 use vetogate_replay::past::{Progress, Reading, Selection};
@@ -74,7 +75,8 @@ pub fn run(args: Args) -> Result<Exit> {
     } else if report.tally.calls == 0 {
         let wider =
             if selection.folder.is_some() { " `--all` looks in every project." } else { "" };
-        outln!("Found no past calls of Claude Code or Codex.{wider}")?;
+        let hosts = Host::listed(|host| host.transcripts().map(|_| host.title()));
+        outln!("Found no past calls of {hosts}.{wider}")?;
         report.print_gaps()?;
     } else {
         report.print()?;

@@ -5,12 +5,13 @@ mod signer;
 mod stage;
 
 use anyhow::Result;
-use red_zone::red_zone;
 use serde_json::json;
-use stage::Stage;
+use vetogate_hosts::DEMO;
 use vetogate_policy::Verdict::{Ask, Deny, Pass};
 
 use crate::terminal::{BOLD, DIM, paint};
+use red_zone::red_zone;
+use stage::Stage;
 
 type Step = fn(&Stage) -> Result<()>;
 
@@ -64,7 +65,7 @@ fn state(stage: &Stage) -> Result<()> {
 }
 
 fn self_protection(stage: &Stage) -> Result<()> {
-    stage.shell(r#"echo '{"disableAllHooks": true}' > .claude/settings.local.json"#, Deny)
+    stage.shell(DEMO.hook_off_command, Deny)
 }
 
 fn signature(stage: &Stage) -> Result<()> {

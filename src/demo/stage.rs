@@ -10,6 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use vetogate_hosts::{DEMO, DEMO_HOST};
 use vetogate_policy::Verdict;
 use vetogate_setup::hook;
 use vetogate_sys::child::Run;
@@ -61,7 +62,7 @@ impl Stage {
             "init",
             "--yes",
             "--host",
-            "claude",
+            DEMO_HOST.id(),
             "--no-scripts",
         ]))?;
         git(&["add", "--all"])?;
@@ -102,7 +103,7 @@ impl Stage {
         self.tool(&format!("$ {command}"), "Bash", json!({ "command": command }), expected)
     }
 
-    /// Hands a call to the hook as Claude Code would, and shows the answer. The tour fails if
+    /// Hands a call to the hook as a client would, and shows the answer. The tour fails if
     /// that is not what its text promises.
     pub fn tool(&self, label: &str, tool: &str, input: Value, expected: Verdict) -> Result<()> {
         let payload = json!({
@@ -111,7 +112,7 @@ impl Stage {
         });
         let mut hook = self.command(hook::executable()?);
         let attended = u8::from(self.attended.get()).to_string();
-        hook.arg("claude").env("CLAUDE_CODE_SESSION_ATTENDED", attended);
+        hook.arg(DEMO_HOST.id()).env(DEMO.attended_variable, attended);
         let answer = output_given(&mut hook, &payload.to_string())?;
         let answer: Value =
             if answer.is_empty() { Value::Null } else { serde_json::from_str(&answer)? };

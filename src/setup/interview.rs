@@ -9,11 +9,11 @@ use clap::builder::{
 };
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
-use vetogate_setup::hook::on_path;
+use vetogate_setup::init::{Init, InitAnswers};
 use vetogate_setup::scripts::{self, Script};
 use vetogate_setup::signers::parse_name;
 use vetogate_setup::starter::Choices;
-use vetogate_setup::takeover::AskRule;
+use vetogate_setup::takeover::{self, AskRule};
 use vetogate_text::escape;
 
 const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];
@@ -116,21 +116,31 @@ impl Flags {
         Ok(cliclack::select("What do agents do here?").items(&items).interact()?)
     }
 
-    pub fn hosts(&self, home: &Path, root: Option<&Path>) -> Result<Vec<Host>> {
-        let is_in_use = |host: &Host| {
-            host.user_folder(home).is_dir()
-                || root.is_some_and(|root| root.join(host.folder_name()).is_dir())
-                || on_path(host.id()).next().is_some()
-        };
+    pub fn interview(&self, init: &Init<'_>, home: &Path) -> Result<InitAnswers> {
+        if !self.yes {
+            cliclack::intro("vetogate init")?;
+        }
+        let (root, hosts) = (init.root.as_deref(), self.hosts(init)?);
+        let choices = init.lacking_policy().map(|root| self.choices(root)).transpose()?;
+        let is_content = choices.as_ref().map_or(init.preset(), |it| it.preset) == Preset::Content;
+        let close_skill_shell = root.is_some() && self.close_skill_shell(&hosts, is_content)?;
+        let mut notes = Vec::new();
+        let found = root.map(|root| takeover::find(&hosts, root, home, &mut notes));
+        let ask_rules = self.ask_rules(found.unwrap_or_default(), &mut notes)?;
+        if !self.yes {
+            cliclack::outro("Setting up")?;
+        }
+        Ok(InitAnswers { hosts, choices, is_content, close_skill_shell, ask_rules, notes })
+    }
+
+    fn hosts(&self, init: &Init<'_>) -> Result<Vec<Host>> {
         if !self.hosts.is_empty() {
             return Ok(Host::ALL.into_iter().filter(|host| self.hosts.contains(host)).collect());
         }
-        let found: Vec<_> = Host::ALL.into_iter().filter(is_in_use).collect();
+        let found = init.hosts_in_use();
         if self.yes {
-            ensure!(
-                !found.is_empty(),
-                "found no Claude Code, Codex or Gemini CLI here: name one with --host"
-            );
+            let all = Host::listed(|host| Some(host.title()));
+            ensure!(!found.is_empty(), "found no {all} here: name one with --host");
             return Ok(found);
         }
         let items = Host::ALL
@@ -141,7 +151,7 @@ impl Flags {
             .interact()?)
     }
 
-    pub fn choices(&self, root: &Path) -> Result<Choices> {
+    fn choices(&self, root: &Path) -> Result<Choices> {
         let mut choices = Choices {
             preset: self.preset()?,
             ship: vetogate_ship::release::ship_section(root),
@@ -173,16 +183,22 @@ impl Flags {
         Ok(choices)
     }
 
-    pub fn close_skill_shell(&self) -> Result<bool> {
-        let question = "A Claude Code skill can run commands that no hook sees. Switch that off in this project?";
-        Ok(self.close_skill_shell || self.confirm(question)?)
+    fn close_skill_shell(&self, hosts: &[Host], is_content: bool) -> Result<bool> {
+        let has_gap = |host: &Host| hosts.contains(host) && host.installer().has_skill_shell;
+        let open = Host::listed(|host| has_gap(&host).then(|| host.title()));
+        let question = format!(
+            "A {open} skill can run commands that no hook sees. Switch that off in this project?"
+        );
+        // Under `content` nothing may go out unseen, so there is nothing to ask.
+        Ok(!open.is_empty() && (is_content || self.close_skill_shell || self.confirm(&question)?))
     }
 
     /// Those of `found` to take over: all or none.
-    pub fn ask_rules(&self, found: Vec<AskRule>, notes: &mut Vec<String>) -> Result<Vec<AskRule>> {
+    fn ask_rules(&self, found: Vec<AskRule>, notes: &mut Vec<String>) -> Result<Vec<AskRule>> {
         let names = Vec::from_iter(found.iter().map(|it| it.rule.as_str())).join(", ");
         let stall = format!(
-            "Claude Code's own ask rules prompt here even for a call that you have signed: {names}."
+            "{}'s own ask rules prompt here even for a call that you have signed: {names}.",
+            takeover::owners(&found)
         );
         let question = format!("{} Move them into the policy?", escape(&stall));
         if found.is_empty() || self.take_ask_rules || self.confirm(&question)? {

@@ -1,8 +1,8 @@
-//! Answers, in the form that each host honours.
+//! The hook's answers, and the pieces of JSON that the hosts share for them.
 
 use serde_json::{Map, Value, json};
 
-use crate::Host;
+use crate::events::{EventKind, Events};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Answer {
@@ -10,23 +10,18 @@ pub enum Answer {
     Silence,
     /// Stops the call. The agent reads the reason.
     Deny(String),
-    /// Shows the host's prompt. Check [`Host::prompt_reaches_person`] first.
+    /// Shows the host's prompt. Check `Host::prompt_reaches_person` first.
     Ask(String),
     /// A human signed this call.
     Allow {
         /// The whole input to run in place of the agent's.
         input: Option<Map<String, Value>>,
-        /// Dropped where [`Host::takes_feedback_before_tool`] is false.
+        /// Dropped where `Host::takes_feedback_before_tool` is false.
         feedback: Option<String>,
     },
-    /// Tells the agent something in answer to an after-tool event.
-    Afterword(String),
-    /// No objection, and something for the agent to know. Dropped like the feedback of `Allow`.
-    Note(String),
-    /// Tells the agent something as its session starts.
-    Opening(String),
-    /// Tells a subagent something as it starts.
-    Briefing(String),
+    /// No objection, and something for the agent to know. Dropped where the host takes no text at
+    /// this event.
+    Context { event: EventKind, text: String },
     TurnEnd {
         /// Makes the agent go on, with this as its prompt.
         agent: Option<String>,
@@ -44,93 +39,55 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// Blocks on every host and every event that can be blocked, so it serves when the payload
-    /// could not be read, and to refuse a change of settings.
+    /// Blocks on every host and at every event that can be blocked. It is for a payload that could
+    /// not be read, and for refusing a change of settings.
     pub fn block(reason: &str) -> Self {
         Self { stdout: String::new(), stderr: format!("{}\n", never_blank(reason)), code: 2 }
     }
 }
 
-impl Host {
-    pub fn reply(self, answer: &Answer) -> Reply {
-        let body = match self {
-            Self::Claude | Self::Codex => self.nested_decision(answer),
-            Self::Gemini => top_level_decision(answer),
-        };
-        Reply {
-            stdout: body.map(|body| format!("{body}\n")).unwrap_or_default(),
-            ..Reply::default()
-        }
+/// A decision under `hookSpecificOutput`, for the event before a tool.
+pub(crate) fn nested_decision(
+    events: &Events,
+    decision: Option<&str>,
+    fields: impl IntoIterator<Item = (&'static str, Option<Value>)>,
+) -> Option<Value> {
+    let fields = [("permissionDecision", decision.map(Value::from))].into_iter().chain(fields);
+    let mut output: Map<_, _> =
+        fields.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+    if output.is_empty() {
+        return None;
     }
-
-    /// Where false, send a signer's feedback as an [`Answer::Afterword`].
-    pub fn takes_feedback_before_tool(self) -> bool {
-        self != Self::Gemini
-    }
-
-    fn nested_decision(self, answer: &Answer) -> Option<Value> {
-        let mut output = Map::new();
-        let mut set = |key: &str, value: Value| output.insert(key.to_owned(), value);
-        let event = "PreToolUse";
-        match answer {
-            Answer::Silence => {}
-            Answer::Deny(reason) | Answer::Ask(reason) => {
-                // Codex takes `ask` for a failed hook, and by default then runs the call.
-                let asks = self == Self::Claude && matches!(answer, Answer::Ask(_));
-                set("permissionDecision", json!(if asks { "ask" } else { "deny" }));
-                set("permissionDecisionReason", json!(never_blank(reason)));
-            }
-            Answer::Allow { input, feedback } => {
-                // Codex accepts `allow` only together with a changed input.
-                if self == Self::Claude || input.is_some() {
-                    set("permissionDecision", json!("allow"));
-                }
-                if let Some(input) = input {
-                    set("updatedInput", json!(input));
-                }
-                if let Some(feedback) = feedback {
-                    set("additionalContext", json!(feedback));
-                }
-            }
-            Answer::Afterword(text) => return Some(context("PostToolUse", text)),
-            Answer::Note(text) => return Some(context(event, text)),
-            Answer::Opening(text) => return Some(context("SessionStart", text)),
-            Answer::Briefing(text) => return Some(context("SubagentStart", text)),
-            Answer::TurnEnd { agent, person } => return turn_end("block", agent, person),
-        }
-        if output.is_empty() {
-            return None;
-        }
-        output.insert("hookEventName".to_owned(), json!(event));
-        Some(json!({ "hookSpecificOutput": output }))
-    }
+    output.insert("hookEventName".to_owned(), json!(events.before_tool));
+    Some(json!({ "hookSpecificOutput": output }))
 }
 
-fn top_level_decision(answer: &Answer) -> Option<Value> {
-    Some(match answer {
-        Answer::Silence | Answer::Note(_) | Answer::Briefing(_) => return None,
-        Answer::Deny(reason) => json!({ "decision": "deny", "reason": never_blank(reason) }),
-        // The prompt shows `systemMessage`, and not `reason`.
-        Answer::Ask(reason) => {
-            json!({ "decision": "ask", "reason": reason, "systemMessage": reason })
-        }
-        Answer::Allow { input: None, .. } => json!({ "decision": "allow" }),
-        Answer::Allow { input: Some(input), .. } => json!({
-            "decision": "allow",
-            "hookSpecificOutput": { "hookEventName": "BeforeTool", "tool_input": input },
-        }),
-        Answer::Afterword(text) => context("AfterTool", text),
-        Answer::Opening(text) => context("SessionStart", text),
-        Answer::TurnEnd { agent, person } => return turn_end("deny", agent, person),
-    })
+/// A nested `deny` or `ask`.
+pub(crate) fn nested_stop(events: &Events, decision: &str, reason: &str) -> Option<Value> {
+    let reason = ("permissionDecisionReason", Some(json!(never_blank(reason))));
+    nested_decision(events, Some(decision), [reason])
 }
 
-fn context(event: &str, text: &str) -> Value {
-    json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
+/// What goes with a nested `allow`.
+pub(crate) fn changes(
+    input: &Option<Map<String, Value>>,
+    feedback: &Option<String>,
+) -> [(&'static str, Option<Value>); 2] {
+    let (input, feedback) = (input.clone().map(Value::from), feedback.clone().map(Value::from));
+    [("updatedInput", input), ("additionalContext", feedback)]
+}
+
+pub(crate) fn context(events: &Events, event: EventKind, text: &str) -> Option<Value> {
+    let event = events.name(event)?;
+    Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }))
 }
 
 /// `refusal` is the host's word for not letting the turn end.
-fn turn_end(refusal: &str, agent: &Option<String>, person: &Option<String>) -> Option<Value> {
+pub(crate) fn turn_end(
+    refusal: &str,
+    agent: &Option<String>,
+    person: &Option<String>,
+) -> Option<Value> {
     let for_agent =
         agent.iter().flat_map(|text| [("decision", refusal), ("reason", never_blank(text))]);
     let fields = for_agent.chain(person.as_deref().map(|text| ("systemMessage", text)));
@@ -138,7 +95,7 @@ fn turn_end(refusal: &str, agent: &Option<String>, person: &Option<String>) -> O
     (!output.is_empty()).then(|| output.into())
 }
 
-/// Codex and Gemini CLI run a call that was refused without a reason.
-fn never_blank(reason: &str) -> &str {
+/// Some hosts run a call that was refused without a reason.
+pub(crate) fn never_blank(reason: &str) -> &str {
     if reason.trim().is_empty() { "Vetogate stopped this call." } else { reason }
 }

@@ -8,8 +8,13 @@ use serde_json::value::RawValue;
 use vetogate_effects::{Action, Call, Launch};
 use vetogate_text::without_bom;
 
+use crate::events::EventKind;
 use crate::fields::{Fields, PayloadError};
-use crate::{Host, tools};
+use crate::host::Host;
+use crate::protocol::Protocol;
+use crate::tools::McpName;
+
+const INPUT: &str = "the tool's input";
 
 #[derive(Debug)]
 pub struct Payload<'a> {
@@ -19,7 +24,7 @@ pub struct Payload<'a> {
     pub event: Event<'a>,
 }
 
-/// The agent that an event is from or about. Gemini CLI tells none of this.
+/// The agent that an event is from or about. Not every host tells this.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Speaker {
     /// Its kind, such as `reviewer`.
@@ -34,7 +39,7 @@ pub enum Event<'a> {
     BeforeTool(ToolUse<'a>),
     /// The tool was started, whether or not it then succeeded.
     AfterTool(ToolUse<'a>),
-    /// Claude Code is about to load a changed file. `path` is absent for settings that have none.
+    /// The host is about to load a changed file. `path` is absent for settings that have none.
     ConfigChange {
         cwd: PathBuf,
         source: String,
@@ -64,7 +69,7 @@ pub struct ToolUse<'a> {
     pub client_cwd: PathBuf,
     /// The tool's arguments, exactly as the host sent them.
     pub input: &'a RawValue,
-    /// The same before and after the tool. Gemini CLI has none.
+    /// The same before and after the tool. Not every host has one.
     pub id: Option<String>,
     /// The kind of agent or subagent that makes the call, such as `reviewer`.
     pub agent: Option<String>,
@@ -77,32 +82,10 @@ pub struct ToolUse<'a> {
 
 impl<'a> Payload<'a> {
     pub fn parse(host: Host, bytes: &'a [u8]) -> Result<Self, PayloadError> {
-        let text = str::from_utf8(bytes).map_err(|_| PayloadError::NotUtf8)?;
-        let text = without_bom(text).trim_ascii();
-        if text.is_empty() {
-            return Err(PayloadError::Empty);
-        }
-        let fields = Fields::parse("the payload", text)?;
-        let event = match fields.required::<String>("hook_event_name")?.as_str() {
-            "PreToolUse" | "BeforeTool" => Event::BeforeTool(ToolUse::read(host, &fields)?),
-            "PostToolUse" | "AfterTool" => Event::AfterTool(ToolUse::read(host, &fields)?),
-            "PostToolUseFailure" => {
-                Event::AfterTool(ToolUse { failed: true, ..ToolUse::read(host, &fields)? })
-            }
-            "ConfigChange" => Event::ConfigChange {
-                cwd: directory(&fields)?,
-                source: fields.required("source")?,
-                path: fields.optional("file_path")?,
-            },
-            "SessionStart" => Event::SessionStart { cwd: directory(&fields)? },
-            // To fail at the end of a turn is to make the agent go on, again and again.
-            "Stop" | "AfterAgent" => directory(&fields).map_or(Event::Other, |cwd| {
-                Event::TurnEnd { cwd, continued: fields.hint("stop_hook_active").unwrap_or(false) }
-            }),
-            "SubagentStart" => Event::SubagentStart { cwd: directory(&fields)? },
-            "SubagentStop" => Event::SubagentStop,
-            _ => Event::Other,
-        };
+        let fields = fields_of(bytes)?;
+        let name: String = fields.required("hook_event_name")?;
+        let kind = host.and_others().find_map(|protocol| protocol.events.kind(&name));
+        let event = kind.map_or(Ok(Event::Other), |kind| Event::read(kind, host, &fields))?;
         let told = |name| fields.hint::<String>(name).filter(|text| !text.is_empty());
         let agent =
             Speaker { name: told("agent_type"), id: told("agent_id"), model: told("model") };
@@ -110,14 +93,54 @@ impl<'a> Payload<'a> {
     }
 }
 
+fn fields_of(bytes: &[u8]) -> Result<Fields<'_>, PayloadError> {
+    let text = str::from_utf8(bytes).map_err(|_| PayloadError::NotUtf8)?;
+    let text = without_bom(text).trim_ascii();
+    if text.is_empty() {
+        return Err(PayloadError::Empty);
+    }
+    Fields::parse("the payload", text)
+}
+
+impl<'a> Event<'a> {
+    fn read(kind: EventKind, host: Host, fields: &Fields<'a>) -> Result<Self, PayloadError> {
+        Ok(match kind {
+            EventKind::BeforeTool => Self::BeforeTool(ToolUse::read(host, fields)?),
+            EventKind::AfterTool => Self::AfterTool(ToolUse::read(host, fields)?),
+            EventKind::ToolFailed => {
+                Self::AfterTool(ToolUse { failed: true, ..ToolUse::read(host, fields)? })
+            }
+            EventKind::ConfigChange => Self::ConfigChange {
+                cwd: directory(fields)?,
+                source: fields.required("source")?,
+                path: fields.optional("file_path")?,
+            },
+            EventKind::SessionStart => Self::SessionStart { cwd: directory(fields)? },
+            // An error at the end of a turn would make the agent go on, again and again.
+            EventKind::TurnEnd => directory(fields).map_or(Self::Other, |cwd| Self::TurnEnd {
+                cwd,
+                continued: fields.hint("stop_hook_active").unwrap_or(false),
+            }),
+            EventKind::SubagentStart => Self::SubagentStart { cwd: directory(fields)? },
+            EventKind::SubagentStop => Self::SubagentStop,
+        })
+    }
+}
+
 impl<'a> ToolUse<'a> {
+    /// Whether the tool takes the caller's words to another agent that is already running. An MCP
+    /// tool with such a name counts too.
+    pub fn carries_message(&self) -> bool {
+        let mut names = Host::ALL.iter().flat_map(|host| host.protocol().tools.messengers);
+        names.any(|name| self.call.tool.ends_with(name))
+    }
+
     fn read(host: Host, fields: &Fields<'a>) -> Result<Self, PayloadError> {
         let client_cwd = directory(fields)?;
         let (name, input) = (fields.required("tool_name")?, fields.raw("tool_input")?);
-        let mut call =
-            tools::call(host, name, fields.optional("mcp_context")?, input, &client_cwd)?;
+        let mut call = host.call_in(Some(fields), name, input, &client_cwd)?;
         if let Action::StartAgent(Launch::Subagent { background, .. }) = &mut call.action {
-            // Claude Code may wait for a subagent although the call did not ask it to.
+            // A host may wait for a subagent although the call did not ask it to.
             let response: Value = fields.hint("tool_response").unwrap_or_default();
             *background &= response.get("status").is_none_or(|status| status != "completed");
         }
@@ -142,8 +165,55 @@ impl Host {
         input: &RawValue,
         client_cwd: &Path,
     ) -> Result<Call, PayloadError> {
-        tools::call(self, tool.to_owned(), None, input, client_cwd)
+        self.call_in(None, tool.to_owned(), input, client_cwd)
     }
+
+    /// The host that a payload seems to come from.
+    pub fn sender_of(payload: &[u8]) -> Self {
+        let Ok(fields) = fields_of(payload) else { return Self::default() };
+        Self::ALL
+            .into_iter()
+            .rfind(|host| (host.protocol().recognises)(&fields))
+            .unwrap_or_default()
+    }
+
+    /// Its own protocol, and then the others': a client may imitate another's events and tools.
+    fn and_others(self) -> impl Iterator<Item = &'static Protocol> {
+        let others = Self::ALL.into_iter().filter(move |other| *other != self);
+        [self].into_iter().chain(others).map(Self::protocol)
+    }
+
+    fn call_in(
+        self,
+        payload: Option<&Fields<'_>>,
+        tool: String,
+        input: &RawValue,
+        cwd: &Path,
+    ) -> Result<Call, PayloadError> {
+        let mut cwd = cwd.to_owned();
+        let mcp = self.and_others().find_map(|it| (it.tools.mcp_name)(&tool, payload).transpose());
+        if let Some(McpName { server_name, tool_name }) = mcp.transpose()? {
+            let tool = format!("mcp__{server_name}__{tool_name}");
+            return Ok(Call { tool, cwd, action: mcp_action(server_name, tool_name, input)? });
+        }
+        let fields = Fields::parse(INPUT, input.get())?;
+        let known = self
+            .and_others()
+            .find_map(|it| (it.tools.action)(&tool, &fields, &mut cwd).transpose());
+        // A tool newer than the tables is judged like an MCP tool, by its name and arguments.
+        let mut action =
+            known.unwrap_or_else(|| mcp_action(self.id().to_owned(), tool.clone(), input))?;
+        if let Action::Shell { unhooked_input, .. } = &mut action {
+            *unhooked_input = self.protocol().tools.has_unhooked_input;
+        }
+        Ok(Call { tool, cwd, action })
+    }
+}
+
+fn mcp_action(server: String, name: String, input: &RawValue) -> Result<Action, PayloadError> {
+    let arguments = serde_json::from_str(input.get())
+        .map_err(|error| PayloadError::NotAnObject(INPUT, error))?;
+    Ok(Action::Mcp { server, name, arguments })
 }
 
 fn directory(fields: &Fields) -> Result<PathBuf, PayloadError> {

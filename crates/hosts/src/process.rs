@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use vetogate_sys::child::Run;
 
-const HOOK: &str = "vetogate-hook";
+/// The name of the hook's executable.
+pub const HOOK: &str = "vetogate-hook";
 /// Not searched for, since a host's settings can change `PATH`.
 const PS: &str = "/bin/ps";
 const PS_TIMEOUT: Duration = Duration::from_secs(5);

@@ -71,7 +71,7 @@ pub trait Observer {
 impl Selection {
     /// All that this user's clients have done in a folder.
     pub fn within(system: &System, folder: &Path) -> Self {
-        let sources = transcripts::folders(system).into();
+        let sources = transcripts::folders(system);
         Self { sources, folder: Some(folder.to_owned()), ..Self::default() }
     }
 

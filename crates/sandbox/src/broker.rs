@@ -8,7 +8,7 @@ use std::process::Command;
 use std::{env, io};
 
 use vetogate_broker::{BrokerRequest, CALLER_PREFIX, Task};
-use vetogate_hosts::PROMPT_VARIABLE;
+use vetogate_hosts::{Host, PROMPT_VARIABLE};
 use vetogate_sys::System;
 
 /// The agent's commands that need the state, and start no program of the caller's choosing.
@@ -26,9 +26,11 @@ const BROKERED: [&str; 12] = [
     "show",
     "submit",
 ];
-/// How the variables begin that the hook reads about its client. None names a program or a place
-/// of ours.
-const OF_THE_CLIENT: [&str; 3] = ["CLAUDE", "CODEX_", "GEMINI_"];
+
+/// Whether the hook reads this variable about its client. None names a program or a place of ours.
+fn is_clients(variable: &str) -> bool {
+    Host::ALL.iter().any(|host| variable.starts_with(host.protocol().variable_prefix))
+}
 
 /// Whether the broker runs `vetogate` with these arguments.
 pub(crate) fn is_brokered(arguments: &[String]) -> bool {
@@ -61,8 +63,7 @@ fn command_for(
             hook.arg(host.id()).args(agent.into_iter().flat_map(|name| ["--agent", name]));
             hook.args(system.pins()).env(PROMPT_VARIABLE, has_prompt.to_string());
             for (name, value) in request.variables {
-                if OF_THE_CLIENT.iter().any(|start| name.starts_with(start)) && !name.contains('=')
-                {
+                if is_clients(&name) && !name.contains('=') {
                     hook.env(&name, &value);
                 }
                 hook.env(format!("{CALLER_PREFIX}{name}"), value);

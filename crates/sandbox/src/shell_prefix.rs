@@ -1,18 +1,15 @@
-//! The program for `CLAUDE_CODE_SHELL_PREFIX`. Claude Code gives it each command as one argument.
+//! The program to which a client hands each of its commands, as one argument.
 
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use vetogate_hosts::Host;
 use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use crate::Error;
-
-/// Claude Code writes its commands for zsh where that is the user's shell, and else for bash.
-const SHELL: &str = r#"shell=${CLAUDE_CODE_SHELL:-$SHELL}
-case $shell in */bash | */zsh) ;; *) shell=bash ;; esac"#;
 
 /// Writes it beside the user's policy, which no agent may change, and returns its path.
 /// `executable` is the lasting path of `vetogate`.
@@ -32,7 +29,9 @@ pub fn write(
         words.push("--offline");
     }
     let command = shlex::try_join(words).map_err(io::Error::other)?;
-    let script = format!("#!/bin/sh\n{SHELL}\nexec {command} -- \"$shell\" -c \"$1\"\n");
+    let choice = Host::ALL.into_iter().find_map(|host| host.sandbox().prefix_shell);
+    let choice = choice.unwrap_or("shell=bash");
+    let script = format!("#!/bin/sh\n{choice}\nexec {command} -- \"$shell\" -c \"$1\"\n");
     let path = system.config.join("bin").join(name);
     files::replace(&path, script.as_bytes(), Keep::Durably)
         .and_then(|()| fs::set_permissions(&path, Permissions::from_mode(0o700)))

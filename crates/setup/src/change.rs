@@ -8,11 +8,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_hosts::Host;
+use vetogate_hosts::settings::read_text;
 use vetogate_sys::child::in_foreground;
 use vetogate_sys::files;
 
-/// Far above any settings file or page of instructions.
-const MAX_BYTES: usize = 16 << 20;
 const MAX_LINKS: usize = 40;
 
 /// `None` is no file.
@@ -20,11 +19,6 @@ pub struct Change {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
-}
-
-pub fn read_text(path: &Path) -> Result<Option<String>> {
-    files::if_present(files::read_text(path, MAX_BYTES))
-        .with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// The file that writing to `path` reaches, even if a link leads to one that does not exist yet.
@@ -61,8 +55,9 @@ impl Change {
 }
 
 fn put(path: &Path, text: Option<&str>) -> Result<()> {
-    let is_managed =
-        Host::ALL.iter().any(|host| path.starts_with(files::resolved(host.managed_folder())));
+    let is_managed = Host::ALL
+        .iter()
+        .any(|host| path.starts_with(files::resolved(host.locations().managed_folder())));
     // Every user's client must be able to read it, whatever the umask.
     let mode = is_managed.then_some(0o644);
     match text.map_or_else(|| fs::remove_file(path), |text| files::rewrite(path, text, mode)) {

@@ -2,28 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 use vetogate_hosts::Host;
+use vetogate_hosts::settings::{Addition, Edit, read_text};
 use vetogate_sys::System;
-use vetogate_text::BOM;
 
-use crate::change::read_text;
-use crate::edit::Edit;
-use crate::layers::syntax;
-use crate::receipt::{Addition, Receipt, Receipts};
-pub use crate::scripts::find as publishing_scripts;
+use crate::receipt::{Receipt, Receipts};
+
+/// The remedy for whatever `init` put in place and is no longer there.
+pub const RUN_INIT: &str = "Run `vetogate init` again.";
 
 pub struct Installed(Receipts);
-
-/// A host's settings file as that host reads it. An error means that it cannot.
-pub fn settings(host: Host, file: &Path) -> Result<Option<Value>> {
-    let Some(text) = read_text(file)? else { return Ok(None) };
-    let is_json = file.extension().is_some_and(|extension| extension == "json");
-    let is_marked = is_json && host != Host::Claude && text.starts_with(BOM);
-    ensure!(!is_marked, "it starts with a byte-order mark");
-    syntax(host, file).parse(&text).map(Some)
-}
 
 impl Installed {
     pub fn load(system: &System) -> Result<Self> {

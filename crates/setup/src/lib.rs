@@ -1,31 +1,32 @@
-//! What `init` puts on a machine, and how `uninstall` takes it out again.
+//! Putting the hook and the other layers in place, checking that they hold, and taking them out.
 //!
-//! [`layers`] says what each host's files should hold, as edits. A [`Plan`] works out the new text
-//! of every file before it writes any, and keeps a receipt for each.
+//! Nothing here prints or asks. A [`Plan`] works out the new text of every file before it writes
+//! any, and records what it added to each.
 
-pub mod change;
+mod change;
 pub mod doctor;
-pub mod document;
-pub mod edit;
-mod grill;
 pub mod health;
 pub mod hook;
 pub mod host_rules;
-pub mod installed;
+pub mod init;
+mod installed;
 pub mod introduction;
 pub mod keys;
-pub mod layers;
-pub mod obstacles;
+mod layers;
+mod obstacles;
 mod paths;
 pub mod phone;
 mod plan;
-pub mod receipt;
+mod receipt;
 pub mod report;
 pub mod scan;
 pub mod scripts;
 pub mod signers;
 pub mod starter;
+mod subject;
 pub mod takeover;
+pub mod uninstall;
 
 pub use paths::short;
-pub use plan::{Plan, Wanted};
+pub use plan::Plan;
+pub use subject::Subject;

@@ -6,23 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use vetogate_hosts::install::WantedFile;
+use vetogate_hosts::settings::{Addition, Edit, read_text};
 use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Lock, System};
 use vetogate_text::plain;
 
-use crate::change::{self, Change, read_text};
-use crate::edit::Edit;
-use crate::receipt::{Addition, Receipt, Receipts};
-
-/// Something that a file should hold.
-pub struct Wanted {
-    pub path: PathBuf,
-    /// The project that the file belongs to, if it is not the user's or the machine's.
-    pub project: Option<PathBuf>,
-    /// A few words for the person.
-    pub holds: &'static str,
-    pub addition: Addition,
-}
+use crate::change::{self, Change};
+use crate::receipt::{Receipt, Receipts};
 
 #[derive(Serialize)]
 pub struct Row {
@@ -70,7 +61,7 @@ impl Plan {
         self.receipts.relocate(from, to);
     }
 
-    pub fn add(&mut self, wanted: Wanted) -> Result<()> {
+    pub fn add(&mut self, wanted: WantedFile) -> Result<()> {
         let path = change::target(&wanted.path)?;
         // A cloned repository can hold a link to any file of the user's, such as a shell profile.
         if wanted.project.as_ref().is_some_and(|root| !path.starts_with(root)) {
@@ -132,7 +123,12 @@ impl Plan {
     }
 
     /// Undoes what an earlier run added first, so that nothing stale is left beside the new.
-    fn receipt_for(&self, path: &Path, current: Option<&str>, wanted: &Wanted) -> Result<Receipt> {
+    fn receipt_for(
+        &self,
+        path: &Path,
+        current: Option<&str>,
+        wanted: &WantedFile,
+    ) -> Result<Receipt> {
         let original = match self.receipts.files.get(path) {
             Some(earlier) => earlier.undo(current)?,
             None => current.map(str::to_owned),

@@ -5,23 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use vetogate_hosts::settings::{Addition, read_text};
 use vetogate_sys::System;
 
-use crate::change::read_text;
-use crate::document::Syntax;
-use crate::document::block::Block;
-use crate::edit::Edit;
-
 const VERSION: u32 = 1;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Addition {
-    Settings(Syntax, Vec<Edit>),
-    Block(Block),
-    /// A new file, which is the user's as soon as they change it.
-    File(String),
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Receipt {
@@ -77,36 +64,12 @@ impl Receipts {
     }
 }
 
-impl Addition {
-    /// The text with this in it, and the part of this that was new.
-    pub fn apply(&self, text: &str) -> Result<(String, Self)> {
-        match self {
-            Self::Settings(syntax, edits) => {
-                let (mut settings, mut new) = (syntax.parse(text)?, Vec::new());
-                for edit in edits {
-                    // A hook of ours is ours to remove, even if its receipt was lost.
-                    if edit.apply(&mut settings)? || matches!(edit, Edit::Hook { .. }) {
-                        new.push(edit.clone());
-                    }
-                }
-                Ok((syntax.rewrite(text, &settings)?, Self::Settings(*syntax, new)))
-            }
-            Self::Block(block) => Ok((block.added_to(text)?, self.clone())),
-            Self::File(text) => Ok((text.clone(), self.clone())),
-        }
-    }
-
-    pub fn has_hook(&self) -> bool {
-        matches!(self, Self::Settings(_, edits) if edits.iter().any(|edit| matches!(edit, Edit::Hook { .. })))
-    }
-}
-
 impl Receipt {
     /// The file without our addition: byte for byte the original, if nothing else has changed.
     pub fn undo(&self, current: Option<&str>) -> Result<Option<String>> {
         let Some(current) = current else { return Ok(None) };
         let original = self.original.as_deref().unwrap_or("");
-        let has_stale_hook = self.added.has_hook() && original.contains(crate::hook::NAME);
+        let has_stale_hook = self.added.has_hook() && original.contains(vetogate_hosts::HOOK);
         if current == self.written && !has_stale_hook {
             return Ok(self.original.clone());
         }

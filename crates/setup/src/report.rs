@@ -35,7 +35,7 @@ impl fmt::Display for State {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
-    /// What was looked at, such as `claude` or `log`.
+    /// What was looked at, such as `log` or a host's id.
     pub topic: String,
     pub state: State,
     pub what: String,

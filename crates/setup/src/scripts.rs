@@ -5,9 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::Value;
+use vetogate_hosts::settings::read_text;
 use vetogate_text::without_bom;
-
-use crate::change::read_text;
 
 const FOLDERS: &[&str] = &["", "scripts", "script", "bin", "tools", "ops", "deploy"];
 const EXTENSIONS: &[&str] =

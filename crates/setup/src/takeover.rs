@@ -1,27 +1,26 @@
 //! A host's own ask rules. They prompt at the laptop even for a call that was signed elsewhere.
 //!
-//! Those in Claude Code's project settings can move into the policy. The rest are pointed out.
+//! Those in a project's settings can move into the policy, if the host has an importer.
+//! The rest are pointed out.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use vetogate_hosts::Host;
+use vetogate_hosts::install::WantedFile;
+use vetogate_hosts::settings::Addition;
 use vetogate_policy::{Scope, Verdict};
 
-use crate::document::Syntax;
-use crate::edit::Edit;
-use crate::host_rules::import::{self, Imported};
-use crate::host_rules::reading::{rule_files, rules_in};
-use crate::plan::{Plan, Wanted};
-use crate::receipt::Addition;
-
-const ASK: [&str; 2] = ["permissions", "ask"];
+use crate::host_rules::import::{self, RuleTable};
+use crate::host_rules::reading::rules_in;
+use crate::plan::Plan;
 
 pub struct AskRule {
+    host: Host,
     file: PathBuf,
     pub rule: String,
     /// The same as a `[[rule]]` of the policy.
-    table: Imported,
+    table: RuleTable,
 }
 
 /// The rules that can be taken over. `notes` gains a line about each file with others.
@@ -29,17 +28,17 @@ pub fn find(hosts: &[Host], root: &Path, home: &Path, notes: &mut Vec<String>) -
     let mut found = Vec::new();
     for &host in hosts {
         let own = root.join(host.folder_name());
-        for file in [&own, &host.user_folder(home)].into_iter().flat_map(|it| rule_files(host, it))
+        for file in
+            [&own, &host.user_folder(home)].into_iter().flat_map(|it| host.rules().files.within(it))
         {
             let mut staying = 0;
-            let is_movable =
-                host == Host::Claude && file.canonicalize().is_ok_and(|it| it.starts_with(&own));
+            let is_movable = file.canonicalize().is_ok_and(|it| it.starts_with(&own));
             let rules = rules_in(host, &file).unwrap_or_default();
             for rule in rules.into_iter().filter(|rule| rule.verdict == Verdict::Ask) {
                 let moves = is_movable && !rule.names_outside_path();
-                match import::translate(&rule, Scope::Project).ok().filter(|_| moves) {
+                match import::translate(host, &rule, Scope::Project).ok().filter(|_| moves) {
                     Some(table) => {
-                        found.push(AskRule { file: file.clone(), rule: rule.text, table })
+                        found.push(AskRule { host, file: file.clone(), rule: rule.text, table })
                     }
                     None => staying += 1,
                 }
@@ -56,6 +55,11 @@ pub fn find(hosts: &[Host], root: &Path, home: &Path, notes: &mut Vec<String>) -
     found
 }
 
+/// The titles of the hosts whose rules these are.
+pub fn owners(rules: &[AskRule]) -> String {
+    Host::listed(|host| rules.iter().any(|rule| rule.host == host).then(|| host.title()))
+}
+
 /// The policy with those of the rules that it lacks.
 pub fn added_to(policy: &str, rules: &[AskRule]) -> String {
     import::added_to(policy, rules.iter().map(|rule| &rule.table))
@@ -63,24 +67,28 @@ pub fn added_to(policy: &str, rules: &[AskRule]) -> String {
 
 /// Has `files` take the rules out of the host's settings, with those that an earlier run took.
 pub fn take_out(
+    host: Host,
     rules: &[AskRule],
     root: &Path,
     plan: &Plan,
-    files: &mut Vec<Wanted>,
+    files: &mut Vec<WantedFile>,
 ) -> Result<()> {
-    for path in rule_files(Host::Claude, &root.join(Host::Claude.folder_name())) {
+    let Some(importer) = &host.rules().importer else { return Ok(()) };
+    for path in host.rules().files.within(&root.join(host.folder_name())) {
         let mut edits = plan.taken_from(&path)?;
         edits.extend(
-            rules.iter().filter(|it| it.file == path).map(|it| Edit::take(&ASK, &*it.rule)),
+            rules.iter().filter(|it| it.file == path).map(|it| (importer.removal)(&it.rule)),
         );
         match files.iter_mut().find(|wanted| wanted.path == path) {
-            Some(Wanted { addition: Addition::Settings(_, others), .. }) => others.extend(edits),
+            Some(WantedFile { addition: Addition::Settings(_, others), .. }) => {
+                others.extend(edits)
+            }
             _ if edits.is_empty() => {}
-            _ => files.push(Wanted {
-                path,
+            _ => files.push(WantedFile {
+                path: path.clone(),
                 project: Some(root.to_owned()),
                 holds: "ask rules, now in the policy",
-                addition: Addition::Settings(Syntax::Json, edits),
+                addition: Addition::Settings(host.locations().syntax(&path), edits),
             }),
         }
     }

@@ -1,7 +1,9 @@
 //! The one way to run another program and collect what it prints.
 
+use std::env;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -154,6 +156,13 @@ impl<'a> Run<'a> {
 #[allow(clippy::disallowed_methods, reason = "this is the one wait that a person ends")]
 pub fn in_foreground(command: &mut Command) -> io::Result<ExitStatus> {
     command.status()
+}
+
+/// The files of this name in the absolute folders of `PATH`, in its order.
+pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let files = folders.into_iter().map(move |folder| folder.join(name));
+    files.filter(|file| file.is_absolute() && file.is_file())
 }
 
 fn stop(child: &mut Child, has_own_group: bool) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use crate::child::on_path;
 use crate::files::resolved;
 use crate::{Clock, StateFolder};
 
@@ -91,11 +92,7 @@ impl System {
 
     /// The git program, if there is one.
     pub fn git(&self) -> Option<PathBuf> {
-        self.git.clone().or_else(|| {
-            let path = env::var_os("PATH")?;
-            let mut candidates = env::split_paths(&path).map(|folder| folder.join("git"));
-            candidates.find(|git| git.is_absolute() && git.is_file())
-        })
+        self.git.clone().or_else(|| on_path("git").next())
     }
 
     pub fn user_policy(&self) -> PathBuf {

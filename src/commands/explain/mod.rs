@@ -12,7 +12,6 @@ use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
 use vetogate_replay::explanation::Report;
 use vetogate_sys::System;
-use vetogate_text::bytes_without_bom;
 
 use crate::terminal::{Exit, print_json};
 
@@ -78,30 +77,11 @@ fn piped_call(
     host: Option<Host>,
 ) -> Result<(Call, Option<PathBuf>, Option<Session>, Identity)> {
     let bytes = read_payload(io::stdin())?;
-    let host = host.unwrap_or_else(|| sender(&bytes));
+    let host = host.unwrap_or_else(|| Host::sender_of(&bytes));
     let payload = Payload::parse(host, &bytes)?;
     let (Event::BeforeTool(tool) | Event::AfterTool(tool)) = payload.event else {
         bail!("the payload is not about a tool call");
     };
     let hook = Hook::new(host, system, &payload.session).hearing(&payload.agent);
     Ok((tool.call, hook.start().or(Some(tool.client_cwd)), hook.session, hook.identity))
-}
-
-/// Gemini CLI has its own names for events, and only Codex numbers its turns.
-fn sender(payload: &[u8]) -> Host {
-    #[derive(Default, serde::Deserialize)]
-    struct Marks {
-        hook_event_name: String,
-        turn_id: Option<serde::de::IgnoredAny>,
-        tool_name: Option<String>,
-    }
-    let json = bytes_without_bom(payload);
-    let marks: Marks = serde_json::from_slice(json).unwrap_or_default();
-    if marks.hook_event_name.ends_with("Tool") {
-        Host::Gemini
-    } else if marks.turn_id.is_some() || marks.tool_name.is_some_and(|it| it == "apply_patch") {
-        Host::Codex
-    } else {
-        Host::Claude
-    }
 }

@@ -1,12 +1,10 @@
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use vetogate_authority::{Sources, project_at, project_root};
+use vetogate_authority::project_root;
 use vetogate_hosts::Host;
-use vetogate_policy::Policy;
 use vetogate_policy::portable::LeftOut;
-use vetogate_setup::host_rules::export::{self, Export, Site, writing};
+use vetogate_setup::host_rules::export::{HostExport, Translation};
+use vetogate_setup::host_rules::export_files;
 use vetogate_setup::short;
 use vetogate_sys::{System, files};
 use vetogate_text::{counted, escape_lines};
@@ -46,16 +44,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let hosts: Vec<_> = Host::ALL.into_iter().filter(is_chosen).collect();
     ensure!(!hosts.is_empty(), "this project has no agent's settings: name one with --host");
 
-    let (mut notes, mut left_out) = (Vec::new(), Vec::new());
-    let exports: Vec<_> = if args.remove {
-        hosts.into_iter().map(Export::empty).collect()
-    } else {
-        let chosen = export::choose(&policy(&system, root, &mut notes)?, args.standalone);
-        left_out = chosen.left_out;
-        let site = Site { home: &system.home, root };
-        hosts.into_iter().map(|host| Export::new(host, &chosen.bars, site)).collect()
+    let Translation { hosts: exports, left_out, mut notes } = match args.remove {
+        true => Translation::empty(&hosts),
+        false => Translation::of(&system, root, &hosts, args.standalone)?,
     };
-    let changed = writing::write(&system, root, &exports, args.dry_run)?;
+    let changed = export_files::write(&system, root, &exports, args.dry_run)?;
     if args.json {
         print_json(
             &json!({ "version": 1, "hosts": exports, "left_out": left_out, "changed": changed, "notes": notes }),
@@ -63,8 +56,8 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let mut left = lines(&left_out, "");
-    for export in exports.iter().filter(|_| !args.remove) {
-        let title = export.host.title();
+    for HostExport { host, export } in exports.iter().filter(|_| !args.remove) {
+        let title = host.title();
         outln!("{} {}", paint(BOLD, format!("{title}:")), counted(export.rules.len(), "rule"))?;
         for rule in export.rules.iter().filter(|_| args.dry_run) {
             outln!("{}", escape_lines(rule))?;
@@ -82,18 +75,6 @@ pub fn run(args: Args) -> Result<Exit> {
     show_notes("Not translated", &left)?;
     show_notes("Take note", &notes)?;
     Ok(Exit::Done)
-}
-
-/// The accepted policy where there is one, so that an edit alone takes no rule from a host.
-fn policy(system: &System, root: &Path, notes: &mut Vec<String>) -> Result<Policy> {
-    let written = Sources::read(system, Some(root)).and_then(|it| it.compile(system, Some(root)));
-    let Some(accepted) = project_at(system, root)?.filter(|it| it.root.is_some()) else {
-        return Ok(written?.policy);
-    };
-    if !written.is_ok_and(|written| written.policy == accepted.policy) {
-        notes.push("This is the accepted policy. The files differ from it: run `vetogate policy accept`, and export again.".to_owned());
-    }
-    Ok(accepted.policy)
 }
 
 /// One line for each reason.

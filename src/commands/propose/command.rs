@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use vetogate_gate::queued::{note_queued, request_to_run};
+use vetogate_hosts::Host;
 
 use crate::filing::{Filing, FilingFlags};
 use crate::setup::{current_folder, usage};
@@ -11,8 +12,8 @@ pub fn queue(mut filing: Filing, command: &str, why: &str, flags: &FilingFlags) 
     if command.trim().is_empty() {
         return usage("--run takes a command, in quotes");
     }
-    // An approval is for one tool's call. Claude Code and Codex give theirs the same name.
-    let tool = if std::env::var_os("GEMINI_CLI").is_some() { "run_shell_command" } else { "Bash" };
+    // An approval is for one tool's call, so it has to name the tool that will run the command.
+    let tool = Host::running_this().unwrap_or_default().protocol().tools.shell;
     let folder = current_folder()?;
     let mut shown = request_to_run(&filing.system, &mut filing.project, tool, &folder, command)?;
     shown.actor.clone_from(&flags.actor);

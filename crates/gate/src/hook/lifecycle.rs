@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use vetogate_authority::{Registry, project_at};
-use vetogate_hosts::Answer;
+use vetogate_hosts::{Answer, EventKind};
 
 use super::Hook;
 use crate::{plans, queued};
@@ -27,7 +27,11 @@ impl Hook<'_> {
             queued::briefing(self.system, cwd),
         ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-        if text.is_empty() { Answer::Silence } else { Answer::Opening(text) }
+        if text.is_empty() {
+            Answer::Silence
+        } else {
+            Answer::Context { event: EventKind::SessionStart, text }
+        }
     }
 
     pub(super) fn subagent_start(&self, cwd: &Path) -> Answer {
@@ -36,11 +40,10 @@ impl Hook<'_> {
         }
         // What cannot be noted now is noted, or refused, at the subagent's first call.
         let parts = [self.briefing(cwd), self.welcome(cwd).ok().flatten()];
-        parts
-            .into_iter()
-            .flatten()
-            .reduce(|all, part| all + "\n" + &part)
-            .map_or(Answer::Silence, Answer::Briefing)
+        parts.into_iter().flatten().reduce(|all, part| all + "\n" + &part).map_or(
+            Answer::Silence,
+            |text| Answer::Context { event: EventKind::SubagentStart, text },
+        )
     }
 
     pub(super) fn guards_anything(&self) -> bool {

@@ -17,7 +17,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use vetogate_authority::StateError;
-use vetogate_hosts::{Answer, Event, Host, Payload, PayloadError, Reply, Speaker};
+use vetogate_hosts::{Answer, Event, EventKind, Host, Payload, PayloadError, Reply, Speaker};
 use vetogate_sys::{FileError, System, SystemError};
 
 use crate::message::safe_line;
@@ -109,10 +109,11 @@ fn try_respond(
         }
         Event::AfterTool(tool) => {
             let answer = match (hook.after_tool(tool), hook.after_subagent(tool)) {
-                (Answer::Afterword(text), Some(news)) => {
-                    Answer::Afterword(format!("{text}\n{news}"))
+                (Answer::Context { text, .. }, Some(news)) => {
+                    Answer::Context { event: EventKind::AfterTool, text: format!("{text}\n{news}") }
                 }
-                (answer, news) => news.map_or(answer, Answer::Afterword),
+                (answer, news) => news
+                    .map_or(answer, |text| Answer::Context { event: EventKind::AfterTool, text }),
             };
             prune(&system);
             return Ok(host.reply(&answer));

@@ -2,7 +2,7 @@
 
 use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
 use vetogate_effects::{Action, Call};
-use vetogate_hosts::{Answer, ToolUse};
+use vetogate_hosts::{Answer, EventKind, ToolUse};
 use vetogate_policy::Verdict;
 use vetogate_sys::files;
 
@@ -30,7 +30,10 @@ impl Hook<'_> {
                 if judged.evaluation.accepted.is_some() {
                     judged.begin(None, judged.keep_drafts()?);
                 }
-                Ok(news.map_or(Answer::Silence, Answer::Note))
+                Ok(news.map_or(Answer::Silence, |text| Answer::Context {
+                    event: EventKind::BeforeTool,
+                    text,
+                }))
             }
             Verdict::Ask => judged.ask(),
             Verdict::Deny => Ok(judged.deny()),
@@ -54,7 +57,10 @@ impl Hook<'_> {
         // The call has run, so there is nothing left to block.
         let _ = Log::new(self.system).append(&ran);
         match is_signed && !self.host.takes_feedback_before_tool() {
-            true => Answer::Afterword(format!("Vetogate: {}", ran.reason)),
+            true => Answer::Context {
+                event: EventKind::AfterTool,
+                text: format!("Vetogate: {}", ran.reason),
+            },
             false => Answer::Silence,
         }
     }

@@ -11,7 +11,7 @@ use vetogate_authority::{Acceptance, Log};
 use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::hook::item;
 use vetogate_gate::{DiskFacts, Evaluation, Purpose, rule};
-use vetogate_hosts::Host;
+use vetogate_hosts::{Host, Tools};
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
 use vetogate_requests::{Desk, block_on};
@@ -21,9 +21,8 @@ use vetogate_text::mask;
 
 use super::{Change, Draft, command_in, pattern, slug, table};
 use crate::past::Selection;
+use crate::transcripts;
 
-/// How the clients' ids of calls begin.
-const CALL_IDS: [&str; 3] = ["toolu_", "call_", "exec-"];
 const SUBCOMMAND_WORDS: usize = 2;
 /// A command does the same without these.
 const INCIDENTAL: [&str; 8] =
@@ -45,13 +44,18 @@ pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
         let Content::Call { tool, input, directory, .. } = request.shown.content else {
             bail!("request {number} is not about a call");
         };
-        return Ok(item(&Host::Claude.call(&tool, &to_raw_value(&input)?, directory.as_ref())?));
+        return Ok(item(&Host::default().call(
+            &tool,
+            &to_raw_value(&input)?,
+            directory.as_ref(),
+        )?));
     }
     if let Some(number) = from.strip_prefix("log:").and_then(|it| it.parse::<u64>().ok()) {
         let logged = Log::new(system).entries()?.flatten().find(|it| it.number == number);
         return Ok(logged.with_context(|| format!("the log has no entry {number}"))?.entry.item);
     }
-    if CALL_IDS.iter().any(|start| from.starts_with(start)) && !from.contains([' ', '.']) {
+    let mut call_ids = transcripts::formats().flat_map(|(_, format)| format.call_ids);
+    if call_ids.any(|start| from.starts_with(start)) && !from.contains([' ', '.']) {
         let mut found = None;
         Selection::within(system, root).each(|past| {
             found = past.call().filter(|_| past.id == from);
@@ -70,9 +74,14 @@ pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
 pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> Result<Draft> {
     let item = mask(item);
     let (tool, subject) = item.split_once(": ").context("that is not a call")?;
+    let is_among = |list: fn(&Tools) -> &[&str]| {
+        Host::ALL.iter().any(|host| list(&host.protocol().tools).contains(&tool))
+    };
     let command = match tool {
-        "Read" | "read_file" => Some(format!("cat {}", shlex::try_quote(inside(root, subject)?)?)),
-        "Write" | "Edit" | "MultiEdit" | "write_file" | "replace" => {
+        _ if is_among(|tools| tools.readers) => {
+            Some(format!("cat {}", shlex::try_quote(inside(root, subject)?)?))
+        }
+        _ if is_among(|tools| tools.writers) => {
             Some(format!("tee -a {}", shlex::try_quote(inside(root, subject)?)?))
         }
         _ => command_in(&item).map(str::to_owned),

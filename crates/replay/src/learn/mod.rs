@@ -8,6 +8,7 @@ mod reasons;
 use serde::Serialize;
 use toml_edit::{Item, Table, Value};
 use vetogate_authority::proposal::Proposal;
+use vetogate_hosts::Host;
 
 pub use log::from_log;
 
@@ -59,5 +60,6 @@ fn pattern(words: &[String]) -> Option<String> {
 /// The command in the log's words for a call.
 fn command_in(item: &str) -> Option<&str> {
     let (tool, command) = item.split_once(": ")?;
-    ["Bash", "Monitor", "run_shell_command"].contains(&tool).then_some(command)
+    let mut all = Host::ALL.iter().map(|host| &host.protocol().tools);
+    all.any(|tools| tools.shell == tool || tools.other_shells.contains(&tool)).then_some(command)
 }

@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use vetogate_hosts::Host;
 
 use super::builder::{RulesBuilder, SandboxInputs};
-use crate::clients::{files_of, scripts_in};
+use crate::clients::scripts_in;
 use crate::{Access, Error};
 
 impl RulesBuilder<'_> {
     pub(super) fn clients(&mut self) -> Result<(), Error> {
         let SandboxInputs { system, hosts, survey, .. } = self.inputs;
         for host in Host::ALL {
-            let (folder, own) = (host.user_folder(&system.home), files_of(host));
+            let (folder, own) = (host.user_folder(&system.home), host.sandbox());
             if !hosts.contains(&host) {
                 self.rules.narrow(&folder, Access::Read);
                 let hides_private = survey.terrain.has_private_tier();
-                for name in own.login.iter().chain(own.transcripts.iter().filter(|_| hides_private))
-                {
+                let logins = host.locations().files.logins.iter();
+                for name in logins.chain(own.transcripts.iter().filter(|_| hides_private)) {
                     self.rules.narrow(&folder.join(name), Access::Absent);
                 }
                 continue;

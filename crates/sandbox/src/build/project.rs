@@ -1,5 +1,6 @@
 //! Rules for the project, its repository, and the other guarded projects.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,6 @@ use vetogate_policy::sections::sandbox::Ground;
 use vetogate_sys::files;
 
 use super::builder::{RulesBuilder, SandboxInputs, access_to};
-use crate::clients::OF_CLAUDE;
 use crate::rules::PathRule;
 use crate::survey::{self, Boundary, FileKind};
 use crate::{Access, Error, ProjectSurvey};
@@ -83,8 +83,9 @@ impl RulesBuilder<'_> {
         let here = cwd.strip_prefix(root).ok().filter(|_| !hosts.is_empty());
         // A client that has never run here would first ask whether to trust the folder.
         let is_used = |host: &Host| hosts.contains(host) || host.user_folder(&system.home).exists();
-        let others = [Host::Codex, Host::Gemini].into_iter().filter(is_used);
-        let names: Vec<_> = others.map(Host::folder_name).chain(OF_CLAUDE).collect();
+        let used = Host::ALL.into_iter().filter(is_used).map(Host::folder_name);
+        let always = Host::ALL.into_iter().flat_map(|host| host.sandbox().loaded_untrusted);
+        let names: BTreeSet<_> = used.chain(always.copied()).collect();
         let folders = here.into_iter().chain([Path::new("")]);
         let settings = folders.flat_map(|folder| names.iter().map(|name| folder.join(name)));
         let anchors = terrain.anchors().into_iter();

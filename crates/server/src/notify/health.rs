@@ -1,6 +1,6 @@
 //! Telling people that the health check has failed.
 
-use vetogate_setup::doctor::Subject;
+use vetogate_setup::Subject;
 use vetogate_setup::report::Report;
 
 use super::channel::Channels;

@@ -12,10 +12,10 @@ use vetogate_sys::System;
 use vetogate_text::counted;
 use vetogate_verify::github::setup::{self, Doubt};
 
-use super::Subject;
 use crate::keys::{self, names};
 use crate::phone::service::Manager;
 use crate::report::Check;
+use crate::subject::Subject;
 
 const TOPIC: &str = "approvals";
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -51,7 +51,7 @@ fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {
                 ADD_SIGNER,
             )
         } else {
-            let what = "No signer is enrolled, so a yes can only come from a client's prompt. Codex and unattended sessions have none.";
+            let what = "No signer is enrolled, so a yes can only come from a client's prompt. Unattended sessions and some clients have none.";
             Check::advice(TOPIC, what, ADD_SIGNER)
         });
     }

@@ -1,11 +1,13 @@
 //! The hosts' own deny rules and publish locks, which hold where the hook does not.
 
+use std::path::Path;
+
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 
-use super::{RUN_INIT, Subject};
-use crate::installed::{self, Installed};
+use crate::installed::{Installed, RUN_INIT};
 use crate::report::Check;
+use crate::subject::Subject;
 
 const TOPIC: &str = "layers";
 
@@ -15,16 +17,14 @@ pub fn check(subject: &Subject, installed: &Installed) -> Vec<Check> {
     for (path, loss) in &layers {
         let name = subject.name(path);
         checks.extend(loss.iter().map(|it| Check::fail(TOPIC, format!("{name} {it}."), RUN_INIT)));
-        if path.ends_with(".claude/settings.json") {
-            let settings = installed::settings(Host::Claude, path).ok().flatten();
-            checks.extend(
-                settings.iter().flat_map(|it| mistyped(vetogate_effects::hosts::CLAUDE, it)).map(
-                    |value| {
-                        let what = format!("Claude Code ignores all of {name}, because {value}.");
-                        Check::fail(TOPIC, what, "Correct that value.")
-                    },
-                ),
-            );
+        for host in Host::ALL {
+            let locations = host.locations();
+            let is_hosts = path.ends_with(Path::new(host.folder_name()).join(locations.hook_file));
+            let Some(Ok(Some(settings))) = is_hosts.then(|| locations.read(path)) else { continue };
+            checks.extend(mistyped(locations.files, &settings).iter().map(|value| {
+                let what = format!("{} ignores all of {name}, because {value}.", host.title());
+                Check::fail(TOPIC, what, "Correct that value.")
+            }));
         }
     }
     if checks.is_empty() && !layers.is_empty() {

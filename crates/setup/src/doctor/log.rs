@@ -17,8 +17,8 @@ use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Version, digest};
 use vetogate_text::{counted, plain};
 
-use super::Subject;
 use crate::report::{self, Check};
+use crate::subject::Subject;
 
 const TOPIC: &str = "log";
 

@@ -7,56 +7,17 @@ pub mod log;
 mod protections;
 mod shipping;
 
-use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
-use vetogate_authority::{Pause, ProjectPolicy, Sources, project_at, project_root};
+use anyhow::Result;
+use vetogate_authority::{Pause, Sources};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
-use vetogate_sys::System;
 use vetogate_text::counted;
 
 use crate::installed::Installed;
 use crate::report::{Check, State};
-
-const RUN_INIT: &str = "Run `vetogate init` again.";
-
-/// The folder that is being looked at, and what guards it.
-pub struct Subject {
-    pub system: System,
-    pub here: PathBuf,
-    pub root: Option<PathBuf>,
-    /// `None` until a policy is accepted for it.
-    pub project: Option<ProjectPolicy>,
-}
-
-impl Subject {
-    pub fn at(folder: Option<PathBuf>) -> Result<Self> {
-        let system = System::from_env()?;
-        ensure!(vetogate_broker::socket(&system).is_none(), "run this outside the sandbox");
-        let folder = folder.unwrap_or_else(|| ".".into());
-        let here = folder.canonicalize();
-        let here = here.with_context(|| format!("cannot find the folder {}", folder.display()))?;
-        let project = project_at(&system, &here)?;
-        let accepted = project.as_ref().and_then(|project| project.root.clone());
-        Ok(Self { root: accepted.or_else(|| project_root(&system, &here)), system, here, project })
-    }
-
-    /// Where an agent would start.
-    pub fn folder(&self) -> &Path {
-        self.root.as_deref().unwrap_or(&self.here)
-    }
-
-    /// Whether the hook has anything to say here.
-    pub fn is_guarded(&self) -> bool {
-        self.root.is_some() || self.project.is_some()
-    }
-
-    pub fn name(&self, path: &Path) -> String {
-        crate::short(path, self.root.as_deref(), &self.system)
-    }
-}
+use crate::subject::Subject;
 
 /// Every check that applies. Those that start programs or read the whole log run side by side.
 pub fn examine(subject: &Subject) -> Vec<Check> {

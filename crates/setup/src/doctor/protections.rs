@@ -7,9 +7,9 @@ use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Policy, Scope, Verdict, Zone};
 
-use super::Subject;
-use crate::installed::publishing_scripts;
 use crate::report::Check;
+use crate::scripts;
+use crate::subject::Subject;
 
 /// Stands in a path for whatever a pattern leaves open.
 const ANY: &str = "vetogate-probe";
@@ -137,7 +137,7 @@ fn passes(subject: &Subject, attempt: &Attempt<'_>) -> Result<Option<Option<Stri
 fn unguarded_scripts(subject: &Subject) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     let Some(root) = &subject.root else { return Ok(checks) };
-    for script in publishing_scripts(root) {
+    for script in scripts::find(root) {
         let command = match root.join(&script.name).is_file() {
             true => shlex::try_quote(&format!("./{}", script.name))?.into_owned(),
             false => script.name,

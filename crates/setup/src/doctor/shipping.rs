@@ -7,9 +7,9 @@ use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Kind, Policy};
 use vetogate_sys::files;
 
-use super::Subject;
-use crate::installed::publishing_scripts;
 use crate::report::Check;
+use crate::scripts;
+use crate::subject::Subject;
 
 const MOST_SCRIPT_BYTES: usize = 2 << 20;
 
@@ -20,7 +20,7 @@ pub fn check(subject: &Subject) -> Vec<Check> {
     let policy = &project.policy;
     let publishes = policy.follows(Preset::Content) || policy.ship_targets().next().is_some();
     let mut checks = if publishes { gates(policy) } else { Vec::new() };
-    let mut scripts: Vec<_> = publishing_scripts(root).into_iter().map(|it| it.name).collect();
+    let mut scripts: Vec<_> = scripts::find(root).into_iter().map(|it| it.name).collect();
     scripts.retain(|name| root.join(name).is_file());
     for target in policy.ship_targets() {
         let Some(deploy) = target.deploy.as_deref() else { continue };

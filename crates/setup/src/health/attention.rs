@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_authority::{Checkpoint, Log, LogStatus, Logged};
 
-use crate::doctor::Subject;
+use crate::subject::Subject;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);

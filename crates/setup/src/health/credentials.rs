@@ -9,14 +9,15 @@ use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
+use vetogate_hosts::Host;
 use vetogate_policy::{Policy, Scope, is_secret};
 use vetogate_sys::Version;
 use vetogate_sys::files::{load_json, read_text, resolved, store_json};
 use vetogate_text::counted;
 
 use super::openings::git;
-use crate::doctor::Subject;
 use crate::report::{self, Check};
+use crate::subject::Subject;
 
 const TOPIC: &str = "credentials";
 
@@ -96,12 +97,12 @@ fn mode_of(subject: &Subject, path: &Path, name: &str) -> Result<u32, Check> {
     }
 }
 
-/// Whether this is the file that `init` writes for Gemini CLI, with nothing added.
+/// Whether this is a file of publish locks that `init` wrote, with nothing added.
 fn holds_only_locks(path: &Path) -> bool {
     let is_lock =
         |line: &str| line.strip_suffix("=0").is_some_and(|it| PUBLISH_LOCKS.contains(&it));
     let is_own = |line: &str| is_lock(line) || line.starts_with("# vetogate:");
-    path.ends_with(".gemini/.env")
+    Host::ALL.iter().filter_map(|host| host.installer().locks_file).any(|it| path.ends_with(it))
         && read_text(path, 1024).is_ok_and(|text| text.lines().all(is_own))
 }
 

@@ -11,8 +11,8 @@ use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{System, Version, digest};
 use vetogate_text::duration;
 
-use crate::doctor::Subject;
 use crate::report::{Check, age};
+use crate::subject::Subject;
 
 /// A job takes longer on some days, so it may be late by this part of its interval.
 const LATENESS: f64 = 0.1;

@@ -13,9 +13,10 @@ use vetogate_replay::trial;
 use vetogate_sys::{Lock, Version};
 use vetogate_text::counted;
 
-use crate::doctor::{self, Subject, or_failure};
+use crate::doctor::{self, or_failure};
 use crate::report::{self, Check, Report, Run};
 use crate::scan;
+use crate::subject::Subject;
 
 /// Nearly three years of nights.
 const MOST_RUNS: usize = 1000;

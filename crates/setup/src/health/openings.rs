@@ -10,9 +10,9 @@ use vetogate_sign::{Approval, Cover, Decision, Outcome};
 use vetogate_sys::POLICY_FILE;
 use vetogate_verify::Repo;
 
-use crate::doctor::Subject;
 use crate::report::Opening;
 use crate::scan;
+use crate::subject::Subject;
 
 /// Oldest first. `known` is what the last run listed.
 pub fn list(

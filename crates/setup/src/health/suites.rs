@@ -13,8 +13,8 @@ use vetogate_ship::release::without_publishing;
 use vetogate_sys::child::{Output, Run};
 use vetogate_text::{duration, excerpt, mask};
 
-use crate::doctor::Subject;
 use crate::report::Check;
+use crate::subject::Subject;
 
 const TOPIC: &str = "suites";
 const KEPT_BYTES: usize = 64 << 10;

@@ -6,10 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use vetogate_sys::child::in_foreground;
+use vetogate_sys::child::{in_foreground, on_path};
 
 use super::output_of;
-use crate::hook::on_path;
 
 /// The Mac app keeps its command off the path.
 const MAC_APP: &str = "/Applications/Tailscale.app/Contents/MacOS/Tailscale";

@@ -5,13 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::civil::Time;
+use vetogate_effects::hosts;
 use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use super::service::{Manager, environment, launchctl, property_list, service_section, systemctl};
-
-/// What the command needs of the shell's environment, to find tools and the clients' settings.
-const CARRIED: [&str; 4] = ["PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"];
 
 pub struct Timer<'a> {
     pub manager: Manager,
@@ -31,7 +29,9 @@ impl Timer<'_> {
     /// Returns the file that holds the schedule. A run that falls in a sleep is made up for.
     pub fn install(&self, command: &[String], at: Time) -> Result<PathBuf> {
         let mut variables = environment(self.system).to_vec();
-        variables.extend(CARRIED.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))));
+        // The command needs these of the shell's, to find tools and the clients' settings.
+        let carried = ["PATH"].into_iter().chain(hosts::location_variables());
+        variables.extend(carried.filter_map(|name| Some((name, env::var(name).ok()?))));
         let write = |extension, text: String| {
             let file = self.file(extension);
             files::replace(&file, text.as_bytes(), Keep::Durably).map(|()| file)

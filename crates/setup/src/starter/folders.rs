@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use vetogate_hosts::Host;
-
-use crate::plan::Wanted;
-use crate::receipt::Addition;
+use vetogate_hosts::install::WantedFile;
+use vetogate_hosts::settings::Addition;
 
 /// What agents are told under the content preset, after the usual instructions.
 pub const CONTENT_INSTRUCTIONS: &str = "\
@@ -36,21 +35,22 @@ const FOLDERS: [Starter; 4] = [
     },
 ];
 
-/// Claude Code starts a subagent by name only if such a file describes it.
+/// For a host that starts a subagent by name only if a file describes it. The paths start at its
+/// folder of agents.
 const SUBAGENTS: [Starter; 2] = [
-    file(".claude/agents/writer.md", "the writer", include_str!("writer.md")),
-    file(".claude/agents/planner.md", "the planner", include_str!("planner.md")),
+    file("writer.md", "the writer", include_str!("writer.md")),
+    file("planner.md", "the planner", include_str!("planner.md")),
 ];
 
 /// Nothing that the person already has is touched.
-pub fn content_files(root: &Path, hosts: &[Host]) -> Vec<Wanted> {
-    let subagents = SUBAGENTS.iter().filter(|_| hosts.contains(&Host::Claude));
-    let is_missing = |file: &&Starter| root.join(file.unless).symlink_metadata().is_err();
-    let wanted = |file: &Starter| Wanted {
-        path: root.join(file.path),
-        project: Some(root.to_owned()),
-        holds: file.holds,
-        addition: Addition::File(file.text.to_owned()),
+pub fn content_files(root: &Path, hosts: &[Host]) -> Vec<WantedFile> {
+    let agents_folders = hosts.iter().filter_map(|host| host.installer().agents_folder);
+    let subagents = agents_folders.flat_map(|folder| SUBAGENTS.iter().map(move |it| (folder, it)));
+    let wanted = |(folder, file): (&str, &Starter)| {
+        let path = Path::new(folder).join(file.path);
+        let is_missing = root.join(folder).join(file.unless).symlink_metadata().is_err();
+        let text = Addition::File(file.text.to_owned());
+        is_missing.then(|| WantedFile::in_project(root, path, file.holds, text))
     };
-    FOLDERS.iter().chain(subagents).filter(is_missing).map(wanted).collect()
+    FOLDERS.iter().map(|file| ("", file)).chain(subagents).filter_map(wanted).collect()
 }

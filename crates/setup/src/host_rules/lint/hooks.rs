@@ -5,14 +5,14 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
+use vetogate_effects::hosts;
 use vetogate_hosts::Host;
+use vetogate_hosts::rules::SourceFile;
 use vetogate_policy::flaws::Fault;
 use vetogate_sys::files;
 
 use super::Lint;
-use crate::host_rules::reading::Source;
 
-const EVENTS: [&str; 3] = ["PreToolUse", "BeforeTool", "UserPromptSubmit"];
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
 /// How many lines before an exit say what it is for.
 const LEAD: usize = 2;
@@ -31,15 +31,16 @@ const FAILS: &[&str] = &[
 ];
 
 impl Lint<'_> {
-    pub(super) fn hooks(&mut self, host: Host, source: &Source, settings: &Value) {
+    pub(super) fn hooks(&mut self, host: Host, source: &SourceFile, settings: &Value) {
         let list = |value: &Value, pointer: &str| {
             value.pointer(pointer).and_then(Value::as_array).cloned().unwrap_or_default()
         };
-        let groups = EVENTS.iter().flat_map(|event| list(settings, &format!("/hooks/{event}")));
+        let events = host.rules().blocking_events.iter();
+        let groups = events.flat_map(|event| list(settings, &format!("/hooks/{event}")));
         for handler in groups.flat_map(|group| list(&group, "/hooks")) {
             let Some(command) = handler.get("command").and_then(Value::as_str) else { continue };
-            let fails_closed =
-                host != Host::Gemini && handler.get("onFailure").is_some_and(|it| it == "block");
+            let fails_closed = host.rules().heeds_on_failure
+                && handler.get("onFailure").is_some_and(|it| it == "block");
             let arguments = list(&handler, "/args");
             let inline = [command].into_iter().chain(arguments.iter().filter_map(Value::as_str));
             let inline: Vec<_> = inline.collect();
@@ -69,26 +70,26 @@ impl Lint<'_> {
         }
     }
 
-    fn script(&self, word: &str) -> Option<Source> {
+    fn script(&self, word: &str) -> Option<SourceFile> {
         let home = self.system.home.as_path();
         let folders = [
-            ("$CLAUDE_PROJECT_DIR/", self.root),
-            ("$GEMINI_PROJECT_DIR/", self.root),
             ("$(git rev-parse --show-toplevel)/", self.root),
             ("$HOME/", home),
             ("~/", home),
             ("", self.root),
         ];
         let word = word.replace(['{', '}'], "");
-        let path = folders
-            .iter()
-            .find_map(|(start, folder)| Some(folder.join(word.strip_prefix(start)?)))?;
+        let mut variables = hosts::each(|host| host.project_variables);
+        let in_project = variables.find_map(|name| word.strip_prefix(&format!("${name}/")));
+        let path = in_project.map(|rest| self.root.join(rest)).or_else(|| {
+            folders.iter().find_map(|(start, folder)| Some(folder.join(word.strip_prefix(start)?)))
+        })?;
         let path: PathBuf = path.components().collect();
         let text = path.is_file().then(|| files::read_text(&path, MAX_SCRIPT_BYTES).ok())??;
-        (!text.contains('\0')).then(|| Source::new(&path, text))
+        (!text.contains('\0')).then(|| SourceFile::new(&path, text))
     }
 
-    fn report_exit(&mut self, host: Host, source: &Source, line: usize) {
+    fn report_exit(&mut self, host: Host, source: &SourceFile, line: usize) {
         let problem = format!(
             "This hook exits with 1, which {} takes for a failure: the call still runs.",
             host.title()
@@ -115,8 +116,7 @@ fn mistaken_exit(host: Host, script: &str) -> Option<usize> {
     };
     let prints_denial =
         script.contains("decision") && (script.contains("deny") || script.contains("block"));
-    // These two honour a printed denial whatever the exit code.
-    if prints_denial && host != Host::Codex {
+    if prints_denial && host.rules().heeds_denial_on_failure {
         return None;
     }
     let can_block = code().any(|(_, line)| exits_with(line, '2'));

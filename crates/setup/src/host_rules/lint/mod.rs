@@ -1,6 +1,5 @@
 //! Finds what does less than it seems to, in our policy files and in the hosts' settings.
 
-mod claude;
 mod hooks;
 mod overlap;
 mod policy;
@@ -12,14 +11,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use vetogate_hosts::Host;
+use vetogate_hosts::rules::{BadValue, HostRule, ProjectFolders, RuleFiles, SourceFile};
 use vetogate_policy::flaws::Fault;
 use vetogate_policy::portable::Bar;
 use vetogate_policy::{Policy, Scope, mistyped};
 use vetogate_sys::{System, files};
 
-use super::reading::{Mistake, Source, rule_files, within_limit};
-use super::{HostRule, settings_files};
-use crate::layers::syntax;
+use super::reading::within_limit;
 use crate::paths::short;
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -59,62 +57,51 @@ pub fn run(system: &System, project: Option<&Path>, here: &Path) -> Result<Vec<F
 
 impl Lint<'_> {
     fn host(&mut self, host: Host) -> Result<()> {
-        let (mut rules, mut named) = (Vec::new(), Vec::new());
-        for file in settings_files(host, &self.system.home, self.root) {
-            let source = Source::read(&file)?;
-            let Some(settings) = self.settings(host, &source) else { continue };
-            self.hooks(host, &source, &settings);
-            if host == Host::Claude {
-                rules.extend(source.rules(host)?);
+        let folders = ProjectFolders { home: &self.system.home, root: self.root };
+        let (own_rules, mut rules, mut settings) = (host.rules(), Vec::new(), Vec::new());
+        let are_in_settings = matches!(own_rules.files, RuleFiles::Settings(_));
+        for file in folders.settings_files(host.locations()) {
+            let source = SourceFile::read(&file)?;
+            let Some(parsed) = self.settings(host, &source) else { continue };
+            self.hooks(host, &source, &parsed);
+            settings.push(parsed);
+            if are_in_settings {
+                rules.extend((own_rules.read)(&source)?);
             }
-            let paths = settings.get("policyPaths").and_then(Value::as_array).into_iter().flatten();
-            named.extend(paths.filter_map(Value::as_str).map(|path| self.root.join(path)));
         }
-        let own = self.root.join(host.folder_name());
-        let user = host.user_folder(&self.system.home);
+        let (own, user) = (self.root.join(host.folder_name()), host.user_folder(folders.home));
         let is_apart = files::resolved(&own) != files::resolved(&user);
-        let folders = [Some(&user), is_apart.then_some(&own)].into_iter().flatten();
-        for file in folders.filter(|_| host != Host::Claude).flat_map(|it| rule_files(host, it)) {
-            let source = Source::read(&file)?;
-            if host == Host::Gemini
-                && !file.starts_with(&user)
-                && !named.iter().any(|it| file.starts_with(it))
-            {
-                let remedy = "Move it to ~/.gemini/policies, or list both it and that folder under `policyPaths` in .gemini/settings.json.";
-                self.report(
-                    Fault::NoEffect,
-                    &file,
-                    1,
-                    "Gemini CLI does not load a project's policy folder.",
-                    remedy,
-                );
+        let places = [Some(&user), is_apart.then_some(&own)].into_iter().flatten();
+        for file in places.filter(|_| !are_in_settings).flat_map(|it| own_rules.files.within(it)) {
+            let source = SourceFile::read(&file)?;
+            if let Some(flaw) = (own_rules.unloaded)(&file, &settings, folders) {
+                self.report(flaw.kind, &file, 1, flaw.problem, &flaw.remedy);
                 continue;
             }
-            match source.rules(host) {
+            match (own_rules.read)(&source) {
                 Ok(found) => rules.extend(found),
                 Err(error) => self.unreadable(host, &source, &error),
             }
-            if host == Host::Gemini {
-                self.anchored_regexes(&source);
+            for (line, flaw) in (own_rules.file_flaws)(&source) {
+                self.report(flaw.kind, &file, line, flaw.problem, &flaw.remedy);
             }
         }
         let mut rules = within_limit(rules)?;
-        if host == Host::Claude {
-            rules.retain(|rule| self.is_sound_for_claude(rule));
-        }
+        rules.retain(|rule| {
+            let Some(flaw) = (own_rules.rule_flaw)(rule, folders) else { return true };
+            self.report_rule(flaw.kind, rule, flaw.problem, &flaw.remedy);
+            false
+        });
         self.overlaps(&rules);
         self.spellings(host, &rules);
         Ok(())
     }
 
     /// `None` if the file cannot be parsed.
-    fn settings(&mut self, host: Host, source: &Source) -> Option<Value> {
-        let parsed = syntax(host, &source.path).parse(&source.text);
+    fn settings(&mut self, host: Host, source: &SourceFile) -> Option<Value> {
+        let parsed = host.locations().syntax(&source.path).parse(&source.text);
         let settings = parsed.map_err(|error| self.unreadable(host, source, &error)).ok()?;
-        for value in mistyped(vetogate_effects::hosts::CLAUDE, &settings)
-            .iter()
-            .filter(|_| host == Host::Claude)
-        {
+        for value in mistyped(host.locations().files, &settings) {
             let next = |from, name: &str| source.find(&format!("\"{name}\""), from).unwrap_or(from);
             let line = source.line_at(value.key.split('.').fold(0, next));
             self.dropped(host, source, line, &value.to_string());
@@ -122,7 +109,7 @@ impl Lint<'_> {
         Some(settings)
     }
 
-    fn unreadable(&mut self, host: Host, source: &Source, error: &anyhow::Error) {
+    fn unreadable(&mut self, host: Host, source: &SourceFile, error: &anyhow::Error) {
         let (line, cause) = if let Some(toml) = error.downcast_ref::<toml::de::Error>() {
             (source.line_at(toml.span().unwrap_or_default().start), toml.message().to_owned())
         } else {
@@ -130,13 +117,13 @@ impl Lint<'_> {
             let commented = error
                 .downcast_ref::<jsonc_parser::errors::ParseError>()
                 .map(|it| it.line_display());
-            let typed = error.downcast_ref::<Mistake>().map(|it| it.line);
+            let typed = error.downcast_ref::<BadValue>().map(|it| it.line);
             (json.or(commented).or(typed).unwrap_or(1), error.to_string())
         };
         self.dropped(host, source, line, &cause);
     }
 
-    fn dropped(&mut self, host: Host, source: &Source, line: usize, cause: &str) {
+    fn dropped(&mut self, host: Host, source: &SourceFile, line: usize, cause: &str) {
         let problem = format!("{} uses nothing in this file: {cause}.", host.title());
         self.report(
             Fault::DroppedFile,
@@ -145,24 +132,6 @@ impl Lint<'_> {
             &problem,
             "Repair it. Until then its rules and hooks are off.",
         );
-    }
-
-    fn anchored_regexes(&mut self, source: &Source) {
-        for (index, line) in source.text.lines().enumerate() {
-            let Some((key, text)) = line.split_once('=') else { continue };
-            if key.trim() == "commandRegex"
-                && text.trim_start().trim_start_matches(['"', '\'']).starts_with('^')
-            {
-                let problem = "A `commandRegex` is tried inside the JSON of the arguments, where `^` never holds.";
-                self.report(
-                    Fault::MatchesNothing,
-                    &source.path,
-                    index + 1,
-                    problem,
-                    "Remove the `^`: it starts at the command anyway.",
-                );
-            }
-        }
     }
 
     fn report(&mut self, kind: Fault, file: &Path, line: usize, problem: &str, remedy: &str) {

@@ -1,10 +1,10 @@
 //! Rules that never decide, because another one always does.
 
+use vetogate_hosts::rules::HostRule;
 use vetogate_policy::Verdict;
 use vetogate_policy::flaws::Fault;
 
 use super::Lint;
-use crate::host_rules::HostRule;
 
 impl Lint<'_> {
     pub(super) fn overlaps(&mut self, rules: &[HostRule]) {

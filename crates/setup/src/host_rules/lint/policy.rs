@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 use vetogate_authority::Sources;
+use vetogate_hosts::rules::SourceFile;
 use vetogate_policy::flaws::{Entry, Fault};
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sys::POLICY_FILE;
 
 use super::Lint;
-use crate::host_rules::reading::Source;
 
 #[derive(Deserialize)]
 struct Tables {
@@ -26,9 +26,11 @@ impl Lint<'_> {
     pub(super) fn policy(&mut self, project: Option<&Path>) -> Result<Policy> {
         let sources = Sources::read(self.system, project)?;
         let user =
-            Source::new(&self.system.user_policy(), sources.user.clone().unwrap_or_default());
-        let own =
-            Source::new(&self.root.join(POLICY_FILE), sources.project.clone().unwrap_or_default());
+            SourceFile::new(&self.system.user_policy(), sources.user.clone().unwrap_or_default());
+        let own = SourceFile::new(
+            &self.root.join(POLICY_FILE),
+            sources.project.clone().unwrap_or_default(),
+        );
         let source_of = |scope| if scope == Scope::User { &user } else { &own };
         let policy = match Policy::parse(sources.user.as_deref(), sources.project.as_deref()) {
             Ok(policy) => policy,
@@ -64,7 +66,7 @@ impl Lint<'_> {
     }
 
     /// Private and public folders are often left out of a clone, so they are not looked for.
-    fn empty_zones(&mut self, policy: &Policy, source: &Source) {
+    fn empty_zones(&mut self, policy: &Policy, source: &SourceFile) {
         for pattern in
             [Zone::Red, Zone::Authority].into_iter().flat_map(|it| policy.zone(it, Scope::Project))
         {
@@ -94,7 +96,7 @@ impl Lint<'_> {
 }
 
 /// The first line, comments aside, that holds the text.
-fn written_at(source: &Source, text: &str) -> Option<usize> {
+fn written_at(source: &SourceFile, text: &str) -> Option<usize> {
     let holds = |line: &str| !line.trim_start().starts_with('#') && line.contains(text);
     source.text.lines().position(holds).map(|index| index + 1)
 }

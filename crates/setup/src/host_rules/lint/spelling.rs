@@ -1,11 +1,11 @@
 //! Rules on a command's leading words, and a spelling that gets past each.
 
 use vetogate_hosts::Host;
+use vetogate_hosts::rules::HostRule;
 use vetogate_policy::Verdict;
 use vetogate_policy::flaws::Fault;
 
 use super::Lint;
-use crate::host_rules::HostRule;
 
 impl Lint<'_> {
     /// A rule that the policy repeats is left alone: the hook stops the other spellings.
@@ -23,16 +23,12 @@ impl Lint<'_> {
                 !rules.iter().any(|it| it.verdict >= rule.verdict && it.matches_command(spelling))
             };
             let sample = command.trim_end_matches('*').replace('*', "x");
-            let wrapped = match host {
-                Host::Claude => Some(format!("sh -c '{sample}'")).filter(escapes),
-                // A command with a redirection is not taken apart, so no prefix matches it.
-                Host::Codex => Some(format!("{sample} > /dev/null")),
-                Host::Gemini => Some(format!("/usr/bin/{sample}")).filter(escapes),
-            };
+            let wrapped = Some((host.rules().evasion)(&sample))
+                .filter(|spelling| host.rules().is_evasion_sure || escapes(spelling));
             let Some(spelling) = respelled(&sample).filter(escapes).or(wrapped) else { continue };
-            let remedy = match (host, self.is_projects(rule)) {
-                (Host::Claude, true) => "Run `vetogate policy import`: the policy matches a command however it is spelled.".to_owned(),
-                (Host::Claude, false) => "Run `vetogate policy import --user`: the policy matches a command however it is spelled.".to_owned(),
+            let remedy = match (host.rules().importer.is_some(), self.is_projects(rule)) {
+                (true, true) => "Run `vetogate policy import`: the policy matches a command however it is spelled.".to_owned(),
+                (true, false) => "Run `vetogate policy import --user`: the policy matches a command however it is spelled.".to_owned(),
                 _ => format!("Add a [[rule]] with command = \"{command}\" to vetogate.toml, which matches it however it is spelled."),
             };
             self.report_rule(

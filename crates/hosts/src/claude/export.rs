@@ -1,0 +1,40 @@
+//! Claude Code's permission rules.
+
+use vetogate_policy::Verdict;
+use vetogate_policy::portable::{Bar, Barred};
+
+use super::locations::LOCATIONS;
+use crate::rules::{Export, ProjectFolders, as_text};
+use crate::settings::{Addition, Edit, Syntax};
+
+pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>) {
+    let mut edits = Vec::new();
+    for bar in bars {
+        let list = if bar.verdict == Verdict::Deny { "deny" } else { "ask" };
+        match rules(&bar.what) {
+            Ok(rules) => {
+                export.rules.extend(rules.iter().map(|rule| format!("{list} {rule}")));
+                edits.extend(rules.into_iter().map(|rule| Edit::add(&["permissions", list], rule)));
+            }
+            Err(reason) => export.leave_out(bar, reason),
+        }
+    }
+    let file = folders.root.join(LOCATIONS.files.folder).join("settings.json");
+    export.files.push((file, Addition::Settings(Syntax::Json, edits)));
+}
+
+fn rules(what: &Barred) -> Result<Vec<String>, &'static str> {
+    Ok(match what {
+        Barred::Command(words) => {
+            let text = as_text(words)?;
+            // The last star stands for no argument at all only while it is the only one.
+            let bare = text.contains('*').then(|| format!("Bash({text})"));
+            [format!("Bash({text} *)")].into_iter().chain(bare).collect()
+        }
+        Barred::Read(path) => vec![format!("Read({path})")],
+        Barred::Write(path) => vec![format!("Edit({path})")],
+        Barred::Host(host) => vec![format!("WebFetch(domain:{host})")],
+        Barred::Tool(tool) if tool.contains(['(', ')']) => return Err("no tool has this name"),
+        Barred::Tool(tool) => vec![tool.clone()],
+    })
+}

@@ -1,0 +1,41 @@
+//! What Vetogate adds to one file.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::block::Block;
+use super::edit::Edit;
+use super::syntax::Syntax;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Addition {
+    Settings(Syntax, Vec<Edit>),
+    Block(Block),
+    /// A new file, which is the user's as soon as they change it.
+    File(String),
+}
+
+impl Addition {
+    /// The text with this in it, and the part of this that was new.
+    pub fn apply(&self, text: &str) -> Result<(String, Self)> {
+        match self {
+            Self::Settings(syntax, edits) => {
+                let (mut settings, mut new) = (syntax.parse(text)?, Vec::new());
+                for edit in edits {
+                    // A hook of ours is ours to remove, even if its receipt was lost.
+                    if edit.apply(&mut settings)? || matches!(edit, Edit::Hook { .. }) {
+                        new.push(edit.clone());
+                    }
+                }
+                Ok((syntax.rewrite(text, &settings)?, Self::Settings(*syntax, new)))
+            }
+            Self::Block(block) => Ok((block.added_to(text)?, self.clone())),
+            Self::File(text) => Ok((text.clone(), self.clone())),
+        }
+    }
+
+    pub fn has_hook(&self) -> bool {
+        matches!(self, Self::Settings(_, edits) if edits.iter().any(|edit| matches!(edit, Edit::Hook { .. })))
+    }
+}

@@ -1,0 +1,16 @@
+//! Changes to the hosts' files, which keep their layout, comments and line ends.
+
+mod addition;
+mod block;
+mod edit;
+mod json;
+mod minimal;
+mod read;
+mod syntax;
+mod toml;
+
+pub use addition::Addition;
+pub use block::Block;
+pub use edit::Edit;
+pub use read::read_text;
+pub use syntax::Syntax;

@@ -1,0 +1,101 @@
+//! The work of `vetogate uninstall`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use vetogate_authority::{Acceptance, Registry, Scope, forget, project_root};
+use vetogate_sys::System;
+
+use crate::plan::Plan;
+
+/// What is no longer to be guarded.
+pub enum Extent<'a> {
+    /// The project that holds this folder.
+    ProjectAt(&'a Path),
+    OutsideProjects,
+    All,
+}
+
+/// Projects, and whether the folders outside projects are meant too.
+pub struct Guarded {
+    pub projects: BTreeSet<PathBuf>,
+    pub outside_projects: bool,
+}
+
+/// An uninstall that has been worked out, and has changed nothing yet.
+pub struct Uninstall {
+    pub plan: Plan,
+    pub leaving: Guarded,
+    pub staying: Guarded,
+}
+
+impl Guarded {
+    pub fn is_empty(&self) -> bool {
+        self.projects.is_empty() && !self.outside_projects
+    }
+}
+
+impl Uninstall {
+    pub fn prepare(system: &System, extent: &Extent<'_>) -> Result<Self> {
+        let (mut plan, registry) = (Plan::new(system)?, Registry::load(system)?);
+        let registered = registry.projects.iter().map(|project| &project.root);
+        let mut known: BTreeSet<PathBuf> = registered.chain(plan.projects()).cloned().collect();
+        let projects = match extent {
+            Extent::All => known.clone(),
+            Extent::OutsideProjects => BTreeSet::new(),
+            Extent::ProjectAt(here) => {
+                project_holding(system, here, &mut plan, &mut known)?.into_iter().collect()
+            }
+        };
+        let outside_stays = matches!(extent, Extent::ProjectAt(_));
+        let staying = Guarded {
+            projects: &known - &projects,
+            outside_projects: registry.everywhere && outside_stays,
+        };
+        let leaving = Guarded { projects, outside_projects: registry.everywhere && !outside_stays };
+        leaving.projects.iter().try_for_each(|root| plan.remove(Some(root)))?;
+        if staying.is_empty() {
+            plan.remove(None)?;
+        }
+        Ok(Self { plan, leaving, staying })
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.leaving.is_empty() && self.plan.rows().is_empty()
+    }
+
+    pub fn commit(&mut self, system: &System) -> Result<()> {
+        self.plan.commit()?;
+        let projects = self.leaving.projects.iter().map(|root| Scope::Project(root));
+        for scope in projects.chain(self.leaving.outside_projects.then_some(Scope::User)) {
+            forget(system, scope)?;
+        }
+        Ok(())
+    }
+}
+
+/// The project that holds `here`, if it is among `known` or has moved from there.
+fn project_holding(
+    system: &System,
+    here: &Path,
+    plan: &mut Plan,
+    known: &mut BTreeSet<PathBuf>,
+) -> Result<Option<PathBuf>> {
+    let by_receipt = || here.ancestors().find(|folder| known.contains(*folder)).map(PathBuf::from);
+    let Some(root) = project_root(system, here).or_else(by_receipt) else { return Ok(None) };
+    // A policy that does not parse must not stand in the way of removing it.
+    let found = Acceptance::prepare(system, Scope::Project(&root)).ok();
+    if let Some(from) = found.as_ref().and_then(|found| found.moved_from.as_ref()) {
+        plan.relocate(from, &root);
+        known.remove(from);
+        return Ok(Some(root));
+    }
+    let is_registered = Registry::load(system)?.projects.iter().any(|project| project.root == root);
+    if !is_registered && found.is_some_and(|found| !found.first) {
+        bail!(
+            "this is a worktree, and shares its guard with the main checkout: run uninstall there"
+        );
+    }
+    Ok(known.contains(&root).then_some(root))
+}
