@@ -10,7 +10,7 @@ mod support;
 
 use std::time::{Duration, Instant};
 
-use vetogate_requests::{Reply, block_on};
+use vetogate_requests::Reply;
 
 use crate::support::approvals::{ApprovalFixture, PUSH, finish};
 
@@ -35,7 +35,7 @@ fn measure(fixture: &ApprovalFixture, first: u64) -> [Vec<Duration>; 2] {
 
         let signed = fixture.signed(&fixture.key, number, Reply::APPROVE, None);
         let start = Instant::now();
-        block_on(fixture.desk.submit(&signed)).unwrap();
+        fixture.requests.submit(&signed).unwrap();
         finish(hook).allows("");
         times[0].push(start.elapsed());
     }

@@ -1,11 +1,11 @@
 //! Deciding requests from the command line: show all, sign once, submit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Result, ensure};
-use vetogate_queue::{Request, State};
-use vetogate_requests::{Choice, Desk, Reply, block_on, terms};
-use vetogate_sign::{Signer, Statement};
+use vetogate_queue::Request;
+use vetogate_requests::{Choice, Filing, Reply, Requests, terms};
+use vetogate_sign::{RequestBody, RequestState, Signer, Statement};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -29,10 +29,10 @@ impl Deciding {
         reply: impl Fn(&Request) -> Result<Reply>,
     ) -> Result<Exit> {
         let system = System::from_env()?;
-        let desk = block_on(Desk::open(&system))?;
+        let inbox = Requests::new(&system);
         let (mut requests, mut choices) = (Vec::new(), Vec::new());
         for &number in BTreeSet::from_iter(&self.numbers) {
-            let request = block_on(desk.queue().get(number))?;
+            let request = inbox.queue()?.get(number)?;
             choices.push(Choice {
                 number,
                 reply: reply(&request)?,
@@ -40,8 +40,8 @@ impl Deciding {
             });
             requests.push(request);
         }
-        let statement = block_on(desk.draft(&choices))?;
-        let mut signers = able_signers(&desk, &requests)?;
+        let statement = inbox.draft(&choices)?;
+        let mut signers = able_signers(&inbox, &requests)?;
         let awaited = yet_to_sign(&signers, &requests, &statement);
         if matches!(self.key.find(&system, &awaited), Ok(Some(_))) {
             signers = awaited;
@@ -49,31 +49,33 @@ impl Deciding {
         show(&requests, &statement)?;
         let signed = self.key.unlock(&system, &signers)?.sign(statement)?;
         let mut exit = Exit::Done;
-        for Request { number, state, shown, decided, revoked, .. } in
-            block_on(desk.submit(&signed))?
-        {
-            let done = match state {
-                State::Approved => "is approved",
-                State::SentBack => "is sent back",
-                State::Killed => "is killed",
-                State::Revoked => "is revoked",
-                State::Waiting | State::Expired => {
-                    outln!(
-                        "{} It takes {}.",
-                        paint(WARN, format!("Request {number} has your signature.")),
-                        shown.quorum
-                    )?;
-                    exit = Exit::Waiting;
-                    continue;
-                }
-            };
-            outln!("{}", paint(GOOD, format!("Request {number} {done}.")))?;
+        for Request { number, state, shown, decided, revoked, .. } in inbox.submit(&signed)? {
+            if matches!(state, RequestState::Waiting | RequestState::Expired) {
+                let signed = paint(WARN, format!("Request {number} has your signature."));
+                outln!("{signed} It takes {}.", shown.quorum)?;
+                exit = Exit::Waiting;
+                continue;
+            }
+            outln!("{}", paint(GOOD, format!("Request {number} is {state}.")))?;
             if let Some(ruling) = revoked.or(decided) {
                 crate::records::print_record_of(&system, &shown, ruling.claim.id)?;
             }
         }
         Ok(exit)
     }
+}
+
+/// Files `shown` on this machine, and has the person at the terminal approve it.
+pub fn sign_here(
+    filing: &Filing,
+    shown: &RequestBody,
+    key: &KeyFlag,
+    reason: Option<&str>,
+) -> Result<Exit> {
+    filing.ensure_signer(shown.content.kind())?;
+    let numbers = vec![filing.requests.file_here(shown)?];
+    Deciding { numbers, key: KeyFlag { key: key.key.clone() } }
+        .decide(reason, |_| Ok(Reply::APPROVE))
 }
 
 fn show(requests: &[Request], statement: &Statement) -> Result<()> {
@@ -108,10 +110,12 @@ fn yet_to_sign(signers: &[Signer], requests: &[Request], statement: &Statement) 
 }
 
 /// The signers who may decide every one of the requests.
-fn able_signers(desk: &Desk, requests: &[Request]) -> Result<Vec<Signer>> {
-    let mut able: Option<Vec<Signer>> = None;
-    for request in requests {
-        let mut signers = block_on(desk.trust(&request.shown.project))?.signers;
+fn able_signers(inbox: &Requests, requests: &[Request]) -> Result<Vec<Signer>> {
+    let (mut able, mut seen) = (None::<Vec<Signer>>, HashSet::new());
+    for request in
+        requests.iter().filter(|it| seen.insert((&it.shown.project, it.shown.content.kind())))
+    {
+        let mut signers = inbox.trust(&request.shown.project)?.signers;
         ensure!(
             !signers.is_empty(),
             "request {} has no signer here: run `vetogate signer add` in its project",

@@ -13,7 +13,6 @@ mod key;
 mod notify_flags;
 mod passphrase;
 mod records;
-mod relayed;
 mod reports;
 mod setup;
 mod shipping;

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::Value;
-use vetogate_queue::{Request, State};
-use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, Section};
+use vetogate_authority::Status;
+use vetogate_queue::Request;
+use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, RequestState, Section};
 use vetogate_sys::Clock;
 use vetogate_text::diff::{self, LineChange};
 use vetogate_text::{duration, escape};
@@ -56,6 +58,19 @@ impl Line {
             Tone::Quoted | Tone::Detail => paint(DIM, label) + text,
         }
     }
+}
+
+/// A request as JSON, with what has become of it.
+#[derive(Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub request: Request,
+    pub status: Status,
+}
+
+/// Whether the status says more than the request's state does.
+pub fn adds_to_state(request: &Request, status: Status) -> bool {
+    status.to_string() != request.state.to_string()
 }
 
 pub fn print(request: &Request) -> Result<()> {
@@ -165,13 +180,9 @@ fn origin(shown: &RequestBody) -> Vec<Line> {
 fn state(request: &Request) -> String {
     let waiting = || format!("waiting for {}", age(request.filed));
     match request.state {
-        State::Waiting if request.awaited => waiting() + "; the asker is holding on for it",
-        State::Waiting => waiting(),
-        State::Expired => "expired".to_owned(),
-        State::Approved => "approved".to_owned(),
-        State::SentBack => "sent back".to_owned(),
-        State::Killed => "killed".to_owned(),
-        State::Revoked => "revoked".to_owned(),
+        RequestState::Waiting if request.awaited => waiting() + "; the asker is holding on for it",
+        RequestState::Waiting => waiting(),
+        decided => decided.to_string(),
     }
 }
 

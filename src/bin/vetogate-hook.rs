@@ -3,11 +3,8 @@
 // Rust's own start-up reads /proc/self/maps and maps a signal stack, only to name a stack overflow.
 #![cfg_attr(not(test), no_main)]
 
-use vetogate_gate::hook::{block_on_panic, finish, respond};
-
 #[allow(unsafe_code, reason = "this is the program's only `main`")]
 #[cfg_attr(not(test), unsafe(no_mangle))]
 extern "C" fn main() -> ! {
-    block_on_panic();
-    finish(&respond(std::env::args_os().skip(1), std::io::stdin()));
+    vetogate_hook::run()
 }

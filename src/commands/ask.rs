@@ -1,20 +1,16 @@
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde_json::json;
-use vetogate_authority::ProjectPolicy;
-use vetogate_queue::State;
-use vetogate_requests::remote::wire::Standing;
-use vetogate_requests::{Desk, block_on};
-use vetogate_sign::{Answer, Content, Form, Question, Questions, RequestBody};
+use vetogate_authority::{ProjectPolicy, RequestStatus};
+use vetogate_sign::{Answer, Content, Form, Question, Questions, RequestBody, RequestState};
 use vetogate_sys::{Id, files};
 use vetogate_text::plain;
 
-use crate::filing::{Filing, attend};
-use crate::relayed::Relay;
+use crate::filing;
 use crate::setup::usage;
 use crate::terminal::{Exit, print_json};
 
@@ -55,7 +51,8 @@ pub fn run(args: Args) -> Result<Exit> {
         Ok(questions) => questions,
         Err(error) => return usage(&vetogate_text::escape(&format!("{error:#}"))),
     };
-    let Filing { system, project } = Filing::here()?;
+    let filing = filing::here()?;
+    let (project, requests) = (&filing.project, &filing.requests);
     ensure!(
         project.policy.signers().next().is_some(),
         "nobody could sign an answer: a person has to run `vetogate signer add` first"
@@ -63,14 +60,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let wait = args
         .wait
         .map_or(project.policy.approvals().wait, |it| it.try_into().unwrap_or(Duration::ZERO));
-    let desk = block_on(Desk::open(&system))?;
-    let relay = Relay::of(&system, &project.name)?;
     let (number, asked) = match (args.request, questions) {
         (Some(number), questions) => {
-            let asked = match &relay {
-                Some(relay) => relay.resume(&project.name, number, wait)?,
-                None => block_on(desk.queue().wait(number, wait))?.shown,
-            };
+            let asked = requests.filed_as(&project.name, number)?;
             let Content::Questions { questions: held, .. } = &asked.content else {
                 anyhow::bail!("request {number} asks no questions");
             };
@@ -81,20 +73,14 @@ pub fn run(args: Args) -> Result<Exit> {
             (number, asked)
         }
         (None, Some(questions)) => {
-            let (asked, mut number) = (shown(&project, &args.actor, questions)?, 0);
-            attend(&system, &asked, wait, |filed| {
-                number = filed;
-                let _ = writeln!(io::stderr(), "Request {filed} waits for a person.");
-            })?;
+            let asked = shown(project, &args.actor, questions)?;
+            let number = requests.file(&asked)?;
+            filing::say_waiting(number);
             (number, asked)
         }
         (None, None) => return usage("ask something, with --confirm, --choice, --text or --file"),
     };
-    let standing = match &relay {
-        Some(relay) => relay.remote.look(number)?,
-        None => block_on(desk.queue().get(number))?.into(),
-    };
-    report(standing, &project, number, &asked)
+    report(&filing.wait(number, &asked, wait)?, &asked)
 }
 
 impl Args {
@@ -137,18 +123,12 @@ fn shown(project: &ProjectPolicy, actor: &str, questions: Questions) -> Result<R
     Ok(RequestBody::new(&project.name, actor, &consequence, content))
 }
 
-/// The queue only carries the answer: it counts once it verifies against the accepted policy.
-fn report(
-    Standing { state, proof, .. }: Standing,
-    project: &ProjectPolicy,
-    number: u64,
-    asked: &RequestBody,
-) -> Result<Exit> {
-    let Some(proof) = proof else {
+fn report(status: &RequestStatus, asked: &RequestBody) -> Result<Exit> {
+    let RequestStatus { number, state, .. } = *status;
+    let Some((verified, proof)) = &status.decided else {
         print_json(&json!({"version": 1, "request": number, "state": state}))?;
-        return Ok(if state == State::Waiting { Exit::Waiting } else { Exit::Refused });
+        return Ok(if state == RequestState::Waiting { Exit::Waiting } else { Exit::Refused });
     };
-    let verified = project.trust().verify_for(&proof, asked)?;
     let decision = verified.decision();
     let answers = decision.outcome.is_approval().then(|| verified.answers_to(asked)).transpose()?;
     print_json(&json!({

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_ship::release::{Row, Stage, board};
+use vetogate_ship::release::{Row, Shipping, Stage, board};
 use vetogate_text::escape;
 
-use crate::filing::Filing;
+use crate::filing;
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
 
 /// Show where each draft and release stands
@@ -19,13 +19,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let filing = Filing::here()?;
-    let (root, mut items) = (filing.root()?, filing.items()?);
+    let filing = filing::here()?;
+    let (root, mut items) = (filing.root()?, Shipping(&filing).items()?);
     if let Some(path) = &args.path {
         let top = vetogate_sys::files::resolved(&std::path::absolute(path)?);
         items.retain(|item| root.join(&item.name).starts_with(&top));
     }
-    let rows = board(root, &items, &filing.decisions(&items)?);
+    let decided = |item| Shipping(&filing).decisions(&item).map(|it| (item, it));
+    let rows = board(root, &items.into_iter().map(decided).collect::<Result<Vec<_>, _>>()?);
     if args.json {
         print_json(&json!({"version": 1, "items": rows}))?;
     } else if rows.is_empty() {

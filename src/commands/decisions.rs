@@ -4,7 +4,7 @@ use anyhow::Result;
 use vetogate_authority::decisions::{Draft, Record};
 use vetogate_text::{escape, excerpt};
 
-use crate::filing::Filing;
+use crate::filing;
 use crate::records::Entry;
 use crate::terminal::{DIM, Exit, WARN, paint, print_json};
 
@@ -31,8 +31,8 @@ enum Page<'a> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let office = Filing::here()?;
-    let (store, requirements) = (office.store()?, office.standard());
+    let filing = filing::here()?;
+    let (store, requirements) = (filing.store()?, filing.plan_requirements());
     if let Err(why) = store.fetch() {
         warn(&format!("The decisions could not be fetched: {why}"))?;
     }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_requests::{Desk, block_on};
+use vetogate_requests::Requests;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -14,7 +14,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let grants = block_on(Desk::open(&System::from_env()?))?.grants()?;
+    let requests = Requests::new(&System::from_env()?);
+    // Opening the queue finishes any decision that a crash has left half made.
+    requests.queue()?;
+    let mut grants = requests.grants()?;
+    grants.retain(|grant| !grant.is_dormant);
     if args.json {
         print_json(&grants)?;
         return Ok(Exit::Done);

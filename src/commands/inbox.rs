@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use vetogate_authority::{MACHINE, ProjectPolicy};
-use vetogate_requests::{Desk, block_on};
+use vetogate_requests::Requests;
 use vetogate_sys::System;
 
 use crate::inbox::Inbox;
@@ -26,6 +26,6 @@ pub fn run(args: Args) -> Result<Exit> {
     let key = args.key.unlock(&system, &signers)?;
     let signer = signers.into_iter().find(|signer| signer.key == *key.public_key());
     let signer = signer.map(|signer| signer.name).unwrap_or_default();
-    let desk = block_on(Desk::open(&system))?;
-    Inbox { system, desk, key, signer }.run().map(|()| Exit::Done)
+    let requests = Requests::new(&system);
+    Inbox { system, requests, key, signer }.run().map(|()| Exit::Done)
 }

@@ -5,17 +5,17 @@ use clap::builder::{
     NonEmptyStringValueParser as NonEmpty, PossibleValuesParser, TypedValueParser,
 };
 use serde_json::json;
-use vetogate_authority::Acceptance;
 use vetogate_authority::decisions::Origin;
+use vetogate_authority::{Acceptance, RequestStatus};
 use vetogate_policy::Verdict;
 use vetogate_replay::learn::incident::{self, Lesson};
 use vetogate_replay::learn::{Change, Draft, from_log};
 use vetogate_replay::shift;
-use vetogate_requests::proposals;
+use vetogate_requests::{Filing, proposals};
 use vetogate_text::{escape, escape_lines};
 
 use crate::commands::replay::past_calls;
-use crate::filing::{Filed, Filing, FilingFlags};
+use crate::filing::{self, FilingFlags};
 use crate::terminal::{BOLD, Exit, paint, print_json};
 
 /// Draft rules from repeated feedback, exceptions from repeated approvals, or a rule from an incident
@@ -52,7 +52,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let filing = Filing::here()?;
+    let filing = filing::here()?;
     let (system, root) = (&filing.system, filing.root()?);
     let drafts = args.drafts(&filing, root)?;
     let tables = drafts.iter().filter_map(|draft| match &draft.change {
@@ -87,11 +87,15 @@ pub fn run(args: Args) -> Result<Exit> {
         );
     } else if !args.dry_run && !args.write {
         filed = args.file(&filing, root, addition.as_ref(), &drafts)?;
-        exit = filed.iter().map(Filed::exit).find(|it| *it != Exit::Done).unwrap_or(exit);
+        exit = filed
+            .iter()
+            .map(|it| filing::exit_for(it.state))
+            .find(|it| *it != Exit::Done)
+            .unwrap_or(exit);
     }
 
     if args.filing.json {
-        let requests = Vec::from_iter(filed.iter().map(Filed::json));
+        let requests = Vec::from_iter(filed.iter().map(filing::json_of));
         print_json(&json!({ "version": 1, "drafts": drafts, "past": past, "requests": requests }))?;
         return Ok(exit);
     }
@@ -101,12 +105,12 @@ pub fn run(args: Args) -> Result<Exit> {
         past.lines().iter().try_for_each(|line| outln!("  {line}"))?;
     }
     next.iter().try_for_each(|next| outln!("{next}"))?;
-    filed.iter().try_for_each(|filed| filed.report(false).map(drop))?;
+    filed.iter().try_for_each(|filed| filing::report(filed, false).map(drop))?;
     Ok(exit)
 }
 
 impl Args {
-    fn drafts(&self, Filing { system, project }: &Filing, root: &Path) -> Result<Vec<Draft>> {
+    fn drafts(&self, Filing { system, project, .. }: &Filing, root: &Path) -> Result<Vec<Draft>> {
         if let Some(from) = &self.from {
             let verdict = self.verdict.unwrap_or(Verdict::Deny);
             let lesson =
@@ -135,7 +139,7 @@ impl Args {
         root: &Path,
         addition: Option<&Acceptance>,
         drafts: &[Draft],
-    ) -> Result<Vec<Filed>> {
+    ) -> Result<Vec<RequestStatus>> {
         let step = addition.map(|it| it.next_step(&self.filing.actor)).transpose()?;
         let mut requests = Vec::from_iter(step.map(|step| step.shown));
         for draft in drafts {
@@ -146,12 +150,11 @@ impl Args {
             }
         }
         // All are in the queue before the wait for any of them begins.
-        let first = requests.iter().map(|shown| filing.file(shown, Default::default()));
+        let first =
+            requests.iter().map(|shown| Ok(filing.file(shown, Default::default(), drop)?));
         let first = first.collect::<Result<Vec<_>>>()?;
-        let wait = |(filed, shown): (Filed, _)| match filed.exit() {
-            Exit::Waiting if !self.filing.wait().is_zero() => {
-                filing.file(shown, self.filing.wait())
-            }
+        let wait = |(filed, shown): (RequestStatus, _)| match filing::exit_for(filed.state) {
+            Exit::Waiting if !self.filing.wait().is_zero() => self.filing.file(filing, shown),
             _ => Ok(filed),
         };
         first.into_iter().zip(&requests).map(wait).collect()

@@ -2,7 +2,6 @@
 
 mod approve;
 mod ask;
-mod ask_github;
 mod away;
 mod beat;
 mod board;
@@ -13,7 +12,6 @@ mod demo;
 mod doctor;
 mod explain;
 mod grants;
-pub mod hand_over;
 mod health;
 mod inbox;
 mod init;
@@ -101,8 +99,6 @@ commands! {
         Away => away,
         Pause => pause,
         Resume => resume,
-        HandOver => hand_over,
-    AskGithub => ask_github,
     }
     "For agents" {
         Ask => ask,

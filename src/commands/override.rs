@@ -1,10 +1,11 @@
 use anyhow::{Result, ensure};
 use jiff::SignedDuration;
 use vetogate_authority::decisions::{RecordTerms, on_branch, title};
-use vetogate_gate::plans::branch_at;
+use vetogate_authority::plans::branch_at;
+use vetogate_requests::section;
 use vetogate_sign::Kind;
 
-use crate::filing::{Filing, FilingFlags, section};
+use crate::filing::{self, FilingFlags};
 use crate::records::{self, in_brief, pattern_for};
 use crate::terminal::Exit;
 
@@ -27,14 +28,14 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let reason = args.reason.trim();
     ensure!(!reason.is_empty(), "an override needs a reason");
-    let office = Filing::here()?;
-    let root = office.root()?;
+    let filing = filing::here()?;
+    let root = filing.root()?;
     let paths = args.paths.iter().map(|it| pattern_for(root, it)).collect::<Result<Vec<_>>>()?;
     let (what, paths) = match paths.is_empty() {
         true => ("every red zone".to_owned(), "**".to_owned()),
         false => (in_brief(&paths), paths.join("\n")),
     };
-    let (branch, time) = (branch_at(&office.system, root), args.time);
+    let (branch, time) = (branch_at(&filing.system, root), args.time);
     let consequence =
         format!("opens {what} on {} for {time:#}, without a plan", on_branch(&branch));
     let sections = vec![
@@ -44,10 +45,10 @@ pub fn run(args: Args) -> Result<Exit> {
         section(title::BRANCH, branch),
         section(title::LASTS, format!("{time:#}")),
     ];
-    let shown = office.document(Kind::Override, &args.filing.actor, &consequence, sections);
-    let longest = RecordTerms::of(&shown).longest(office.project.policy.decisions().lasts);
+    let shown = filing.document(Kind::Override, &args.filing.actor, &consequence, sections);
+    let longest = RecordTerms::of(&shown).longest(filing.project.policy.decisions().lasts);
     let longest = SignedDuration::try_from(longest)?;
     ensure!(time.is_positive() && time <= longest, "an override lasts at most {longest:#}");
-    let shown = office.for_zone(shown)?;
-    records::report(&office, &shown, &office.file(&shown, args.filing.wait())?, args.filing.json)
+    let shown = filing.for_zone(shown)?;
+    records::report(&filing, &shown, &args.filing.file(&filing, &shown)?, args.filing.json)
 }

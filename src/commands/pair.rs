@@ -4,7 +4,7 @@ use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Result, ensure};
 use vetogate_authority::{Enrolment, Scope, enrol, person, project_at};
 use vetogate_policy::Signer;
-use vetogate_requests::Desk;
+use vetogate_requests::Requests;
 use vetogate_server::pairing::{Invitation, short_code};
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, Site};
 use vetogate_sys::System;
@@ -38,17 +38,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let url = Site::new(DEFAULT_LISTEN.port(), args.public_url).url();
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let desk = Desk::open_at(&system, &args.database.location(&system)).await?;
-        pair(&system, &desk, &url, args.name.as_deref(), args.yes).await
-    })
+    let requests = Requests::at(&system, args.database.location(&system), None);
+    pair(&system, &requests, &url, args.name.as_deref(), args.yes)
 }
 
 /// Shows a one-time link to the inbox at `url`, and enrols the passkey that comes back, for the
 /// project of the current folder. `Exit::Waiting` means that a signer has yet to sign it in.
-pub async fn pair(
+pub fn pair(
     system: &System,
-    desk: &Desk,
+    requests: &Requests,
     url: &str,
     name: Option<&str>,
     yes: bool,
@@ -61,7 +59,7 @@ pub async fn pair(
     let name = name.map_or_else(person, str::to_owned);
     ensure!(!name.trim().is_empty(), "a signer needs a name: give one with --name");
 
-    let invitation = Invitation::new(desk.queue(), url, &name).await?;
+    let invitation = Invitation::new(requests.queue()?, url, &name)?;
     // No other device can reach localhost.
     if url.starts_with("https:") {
         for line in invitation.qr_code()?.lines() {
@@ -73,7 +71,7 @@ pub async fn pair(
         escape(&name)
     )?;
     outln!("\n  {}\n", paint(BOLD, invitation.link()))?;
-    let key = invitation.passkey(desk.queue()).await?;
+    let key = invitation.passkey(requests.queue()?)?;
 
     let code = short_code(&key);
     outln!("A passkey has arrived. Its code is {}", paint(BOLD, &code))?;
@@ -89,7 +87,7 @@ pub async fn pair(
             Ok(Exit::Done)
         }
         Enrolment::Needs(shown) => {
-            let number = desk.file(&shown).await?.number;
+            let number = requests.file_here(&shown)?;
             outln!("A signer has to let it in, in the inbox or with `vetogate approve {number}`.")?;
             outln!("The request must name a key that starts with SHA256:{code}")?;
             Ok(Exit::Waiting)

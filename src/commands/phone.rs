@@ -2,8 +2,8 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use vetogate_requests::Desk;
 use vetogate_requests::remote::check_health;
+use vetogate_requests::{Filing, Requests};
 use vetogate_server::notify::Channels;
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
 use vetogate_setup::phone::progress::Progress;
@@ -161,10 +161,7 @@ fn service(system: &System, listen: SocketAddr, url: &str, by_hand: bool) -> Res
 }
 
 fn pair(system: &System, url: &str, name: Option<&str>, yes: bool) -> Result<Exit> {
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let desk = Desk::open(system).await?;
-        super::pair::pair(system, &desk, url, name, yes).await
-    })
+    super::pair::pair(system, &Requests::new(system), url, name, yes)
 }
 
 fn choose_service() -> Result<Option<Via>> {
@@ -185,13 +182,17 @@ fn test(system: &System, progress: &mut Progress, url: &str, wait: Duration) -> 
     let prompt = "Did this reach your phone?".to_owned();
     let questions =
         vec![Question { name: "works".into(), prompt, form: Form::Confirm }].try_into()?;
-    let (project, content) = (project(system)?.name, Content::Questions { id, questions });
-    let shown =
-        RequestBody::new(&project, "vetogate phone", "tests approval from your phone", content);
-    let verified = crate::filing::attend(system, &shown, wait, |number| {
-        let _ = outln!("Answer request {number} on the phone: {url}/requests/{number}");
-    })?;
-    let Some(verified) = verified else {
+    let (project, content) = (project(system)?, Content::Questions { id, questions });
+    let shown = RequestBody::new(
+        &project.name,
+        "vetogate phone",
+        "tests approval from your phone",
+        content,
+    );
+    let filing = Filing::of(system.clone(), project);
+    let number = filing.requests.file(&shown)?;
+    outln!("Answer request {number} on the phone: {url}/requests/{number}")?;
+    let Some((verified, _)) = filing.wait(number, &shown, wait)?.decided else {
         outln!("No answer yet. Run `vetogate phone` to go on waiting.")?;
         return Ok(Exit::Waiting);
     };

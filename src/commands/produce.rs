@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use vetogate_ship::release::{Frozen, without_publishing};
 use vetogate_sys::child::in_foreground;
 
-use crate::filing::Filing;
+use crate::filing;
 use crate::terminal::Exit;
 
 const TEXT_VARIABLE: &str = "VETOGATE_TEXT";
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let policy = Filing::here()?.project.policy;
+    let policy = filing::here()?.project.policy;
     let (program, arguments) = args.command.split_first().context("name a command after `--`")?;
     let path = vetogate_sys::files::resolved(&std::path::absolute(&args.path)?);
     let frozen = Frozen::take(&path, &std::env::temp_dir())?;

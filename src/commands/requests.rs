@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use vetogate_authority::Status;
 use vetogate_queue::{Request, Search};
-use vetogate_requests::{Desk, block_on};
+use vetogate_requests::Requests;
+use vetogate_ship::release::statuses;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -22,42 +24,44 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let desk = block_on(Desk::open(&System::from_env()?))?;
+    let inbox = Requests::new(&System::from_env()?);
     let listing = match args.history.clone() {
-        Some(words) => block_on(desk.queue().history(&Search { words, ..Search::default() }))?,
-        None => block_on(desk.queue().waiting(None))?,
+        Some(words) => inbox.queue()?.history(&Search { words, ..Search::default() })?,
+        None => inbox.queue()?.waiting(None)?,
     };
     for number in &listing.unreadable {
         anstream::eprintln!("Request {number} is damaged: `vetogate show {number}` says how.");
     }
+    let listed = listing.requests.iter().zip(statuses(&inbox, &listing.requests));
+    let listed: Vec<_> =
+        listed.map(|(it, status)| view::Listed { request: withheld(it), status }).collect();
     if args.json {
-        print_json(&listing.requests.iter().map(withheld).collect::<Vec<_>>())?;
+        print_json(&listed)?;
     } else if listing.requests.is_empty() {
         outln!("{}", if args.history.is_some() { "No requests." } else { "Nothing is waiting." })?;
     } else {
-        list(&desk, &listing.requests)?;
+        list(&inbox, &listed)?;
     }
     Ok(Exit::Done)
 }
 
-fn list(desk: &Desk, requests: &[Request]) -> Result<()> {
+fn list(inbox: &Requests, requests: &[view::Listed]) -> Result<()> {
     let mut threads: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for request in requests {
-        let shown = &request.shown;
+        let shown = &request.request.shown;
         let sessions = threads.entry(&shown.project).or_default();
         sessions.entry((&shown.session, &shown.actor)).or_default().push(request);
     }
     for (project, sessions) in threads {
-        let title =
-            block_on(async { vetogate_requests::Result::<_>::Ok(desk.title(project).await) })?;
+        let title = inbox.title(project);
         for ((session, actor), requests) in sessions {
             let session = session.as_ref().map(|id| format!(", session {id}")).unwrap_or_default();
             outln!("{}", paint(BOLD, escape(&format!("{title}: {actor}{session}"))))?;
-            for request in requests {
+            for view::Listed { request, status } in requests {
                 let number = paint(WARN, format_args!("{:>4}", request.number));
                 let about = paint(
                     DIM,
-                    format_args!("({}, {})", standing(request), view::age(request.filed)),
+                    format_args!("({}, {})", in_words(request, *status), view::age(request.filed)),
                 );
                 outln!("{number}  {} {about}", escape(&request.shown.consequence))?;
             }
@@ -66,10 +70,11 @@ fn list(desk: &Desk, requests: &[Request]) -> Result<()> {
     Ok(())
 }
 
-fn standing(request: &Request) -> String {
+fn in_words(request: &Request, status: Status) -> String {
     match (request.awaited, request.pending.is_empty()) {
         (_, false) => "needs another signer".to_owned(),
         (true, _) => "the agent is waiting".to_owned(),
-        _ => serde_json::json!(request.state).as_str().unwrap_or_default().replace('-', " "),
+        _ if view::adds_to_state(request, status) => format!("{}, {status}", request.state),
+        _ => request.state.to_string(),
     }
 }

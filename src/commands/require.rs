@@ -4,16 +4,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
+use vetogate_authority::items::{DeployPass, PASS_VARIABLE, PassRefusal};
 use vetogate_authority::{LogStatus, person};
-use vetogate_ship::release::{
-    Answer, Manifest, PASS_VARIABLE, Pass, PassUse, ReleaseRequest, Shipment,
-};
-use vetogate_sign::Kind;
+use vetogate_ship::release::{Clearance, Manifest, Shipping};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use crate::filing::Filing;
-use crate::shipping::{PUBLISH_LOCK, SEND_LOCK, is_on, told};
+use crate::filing;
+use crate::shipping::{PUBLISH_LOCK, SEND_LOCK, is_on};
 use crate::terminal::{BAD, Exit, paint, print_json};
 
 /// The first line of a publish script: go on only if a person has released exactly these bytes
@@ -42,22 +40,21 @@ struct Missing {
 pub fn run(args: Args) -> Result<Exit> {
     let mut missing = args.closed_switches();
     let fingerprint = Manifest::of(&args.path)?.fingerprint();
-    let may_spend = missing.is_empty();
-    let refusal = match args.by_pass(&fingerprint, may_spend)? {
-        Some(PassUse::Valid) => None,
-        Some(PassUse::AlreadyUsed) => Some("this release has been let through once already".into()),
-        Some(PassUse::OtherBytes) => {
-            Some("this is not the copy that was signed: publish $VETOGATE_ARTIFACT".into())
-        }
-        None => by_approval(&Filing::here()?, &fingerprint, may_spend)?,
+    let may_use = missing.is_empty();
+    let clearance = match args.by_pass(&fingerprint, may_use)? {
+        Some(clearance) => clearance,
+        None => Shipping(&filing::here()?).clearance(&fingerprint, may_use)?,
     };
-    missing.extend(refusal.map(|why| Missing { lock: "final approval", why }));
+    let is_released = matches!(clearance, Clearance::Permitted(_));
+    if let Clearance::Refused(why) = clearance {
+        missing.push(Missing { lock: "final approval", why });
+    }
     if args.json {
-        let result = json!({"version": 1, "released": missing.is_empty(), "missing": missing});
+        let result = json!({"version": 1, "released": is_released, "missing": missing});
         // The exit code is the answer. A closed pipe must not turn a refusal into a success.
         let _ = print_json(&result);
     }
-    if missing.is_empty() {
+    if is_released {
         return Ok(Exit::Done);
     }
     let (path, mut errors) = (args.path.display().to_string(), anstream::stderr());
@@ -65,9 +62,9 @@ pub fn run(args: Args) -> Result<Exit> {
     for Missing { lock, why } in &missing {
         let _ = writeln!(errors, "  Missing {lock}: {}", escape(why));
     }
-    if let Ok(filing) = Filing::here() {
+    if let Ok(filing) = filing::here() {
         let locks = Vec::from_iter(missing.iter().map(|it| it.lock)).join(", ");
-        filing.log(filing.entry(
+        Shipping(&filing).log(Shipping(&filing).entry(
             &path,
             &person(),
             LogStatus::Denied,
@@ -93,48 +90,20 @@ impl Args {
     }
 
     /// `None` unless `vetogate ship` is running this script.
-    fn by_pass(&self, fingerprint: &str, may_spend: bool) -> Result<Option<PassUse>> {
+    fn by_pass(&self, fingerprint: &str, may_use: bool) -> Result<Option<Clearance>> {
         let Ok(id) = std::env::var(PASS_VARIABLE) else { return Ok(None) };
-        let purpose = may_spend.then_some(if self.send { "sent" } else { "published" });
-        Ok(Pass::punch(&System::from_env()?, &id, fingerprint, purpose)?)
-    }
-}
-
-/// Spends a final approval of these bytes, wherever they lie now, or says why there is none.
-fn by_approval(filing: &Filing, fingerprint: &str, may_spend: bool) -> Result<Option<String>> {
-    let is_final =
-        |it: ReleaseRequest<'_>| it.kind() == Kind::Release && it.covers() == Some(fingerprint);
-    let mut items = filing.items()?;
-    items.retain(|item| item.submissions.iter().any(|it| is_final(it.release_request())));
-    let decisions = filing.decisions(&items)?;
-    let mut why = "no final approval covers exactly these bytes. It takes `vetogate submit PATH \
-                   --gate final`, and a person's yes"
-        .to_owned();
-    for item in &mut items {
-        match decisions.latest(item, is_final) {
-            Some(ruling) if ruling.answer != Answer::Approved => {
-                why = format!("{} {}", item.name, told(&ruling));
+        let system = System::from_env()?;
+        let cleared = match may_use {
+            true => {
+                DeployPass::redeem(&system, &id, fingerprint, self.send).map(Clearance::Permitted)
             }
-            Some(_) if !may_spend => return Ok(None),
-            Some(ruling) if filing.spend(item, &ruling, "lets a publish script go on")? => {
-                let shipment = Shipment {
-                    time: filing.system.now(),
-                    target: None,
-                    fingerprint: fingerprint.to_owned(),
-                    request: Some(ruling.submission.number),
-                    is_done: true,
-                };
-                item.change(|item| item.shipments.push(shipment))?;
-                return Ok(None);
-            }
-            _ => {
-                why = format!(
-                    "the approval of {} has been spent, was taken back or ran out. \
-                     Publishing it again takes a new one",
-                    item.name
-                );
-            }
+            false => DeployPass::check(&system, &id, fingerprint).map(|_| Clearance::Available),
+        };
+        match cleared {
+            Ok(clearance) => Ok(Some(clearance)),
+            Err(PassRefusal::NotRunning) => Ok(None),
+            Err(PassRefusal::File(error)) => Err(error.into()),
+            Err(refusal) => Ok(Some(Clearance::Refused(refusal.to_string()))),
         }
     }
-    Ok(Some(why))
 }

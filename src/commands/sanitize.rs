@@ -3,17 +3,19 @@ use std::{env, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
+use vetogate_authority::DISCLOSED_TEXT;
 use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
 use vetogate_gate::{DiskFacts, Purpose, rule};
+use vetogate_requests::{Filing, section};
 use vetogate_ship::private::redact;
 use vetogate_ship::review::CONFINER_VARIABLE;
-use vetogate_sign::Kind;
+use vetogate_sign::{Kind, RequestState};
 use vetogate_sys::files::{self, resolved};
 use vetogate_text::{escape, plain};
 
-use crate::filing::{Filing, FilingFlags, section};
+use crate::filing::{self, FilingFlags};
 use crate::setup::current_folder;
-use crate::shipping::disclosure::{self, TEXT};
+use crate::shipping::disclosure;
 use crate::terminal::{Exit, print_json};
 
 /// Make a redacted copy of a private file, and release it once a person has approved it
@@ -37,10 +39,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let office = Filing::here()?;
-    let (root, here) = (office.root()?, current_folder()?);
+    let filing = filing::here()?;
+    let (root, here) = (filing.root()?, current_folder()?);
     let inside = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
-    let is_private = |path: &Path| office.project.policy.is_private(&inside(path), false);
+    let is_private = |path: &Path| filing.project.policy.is_private(&inside(path), false);
     let name = args.file.file_name().context("name a file")?;
     // The tier may be a link to a folder elsewhere, and then only the path as given is in it.
     let given = here.join(&args.file);
@@ -52,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
     // An agent may add files to the tier, and a link there could lead to any file at all.
     let is_planted = |path: &Path| {
         path.is_symlink()
-            && office.project.policy.is_private(&inside(path.parent().unwrap_or(path)), true)
+            && filing.project.policy.is_private(&inside(path.parent().unwrap_or(path)), true)
     };
     let copy = copy_of(&source);
     if let Some(link) = source.ancestors().chain([copy.as_path()]).find(|it| is_planted(it)) {
@@ -65,7 +67,7 @@ pub fn run(args: Args) -> Result<Exit> {
         to.starts_with(root) && !is_private(&to),
         "--to takes a path in the project, outside the private tier"
     );
-    ensure_writable(&office, &to)?;
+    ensure_writable(&filing, &to)?;
 
     // Where the tier is single files, there is no room for the copy, and only the request holds it.
     let copy = Some(copy).filter(|copy| is_private(copy));
@@ -86,27 +88,31 @@ pub fn run(args: Args) -> Result<Exit> {
     );
 
     let consequence = format!("releases a redacted copy of the private file {from} as {goes_to}");
-    let sections = vec![section(TEXT, redacted.as_str())];
-    let shown = office.document(Kind::Disclosure, &args.filing.actor, &consequence, sections);
-    let filed = office.file(&shown, args.filing.wait())?;
-    if let Some((_, proof)) = filed.decided.as_ref().filter(|_| filed.is_approved()) {
-        disclosure::release(&office, &shown, proof, is_there.is_none().then_some(to.as_path()))?;
+    let sections = vec![section(DISCLOSED_TEXT, redacted.as_str())];
+    let shown = filing.document(Kind::Disclosure, &args.filing.actor, &consequence, sections);
+    let filed = args.filing.file(&filing, &shown)?;
+    if let Some((_, proof)) =
+        filed.decided.as_ref().filter(|_| filed.state == RequestState::Approved)
+    {
+        disclosure::release(&filing, &shown, proof, is_there.is_none().then_some(to.as_path()))?;
     }
     let copy = copy.map(|copy| inside(&copy).to_string_lossy().into_owned());
     if args.filing.json {
-        let mut report = filed.json();
-        let more =
-            [("copy", json!(copy)), ("released", json!(filed.is_approved().then_some(goes_to)))];
+        let mut report = filing::json_of(&filed);
+        let more = [
+            ("copy", json!(copy)),
+            ("released", json!((filed.state == RequestState::Approved).then_some(goes_to))),
+        ];
         report
             .as_object_mut()
             .into_iter()
             .for_each(|it| it.extend(more.clone().map(|(key, value)| (key.to_owned(), value))));
         print_json(&report)?;
-        return Ok(filed.exit());
+        return Ok(filing::exit_for(filed.state));
     }
-    let exit = filed.report(false)?;
+    let exit = filing::report(&filed, false)?;
     match copy {
-        _ if filed.is_approved() => outln!("Released as {}.", escape(&goes_to))?,
+        _ if filed.state == RequestState::Approved => outln!("Released as {}.", escape(&goes_to))?,
         Some(copy) => outln!("The copy is {}. An edit to it makes a new request.", escape(&copy))?,
         None => {}
     }
@@ -154,11 +160,11 @@ fn copy_of(source: &Path) -> PathBuf {
 }
 
 /// This command must not be a way to write what the policy protects.
-fn ensure_writable(office: &Filing, to: &Path) -> Result<()> {
+fn ensure_writable(filing: &Filing, to: &Path) -> Result<()> {
     let action =
         Action::Write { path: to.to_string_lossy().into_owned(), content: Content::Appended(None) };
-    let call = Call { tool: "Write".to_owned(), cwd: office.root()?.to_owned(), action };
-    let ruling = rule(&call, None, &DiskFacts::new(&office.system, None), Purpose::Explain)?;
+    let call = Call { tool: "Write".to_owned(), cwd: filing.root()?.to_owned(), action };
+    let ruling = rule(&call, None, &DiskFacts::new(&filing.system, None), Purpose::Explain)?;
     match ruling.judgement.findings.iter().find(|it| !it.rule.starts_with("agent.")) {
         Some(finding) => bail!("that {}: name another place with --to", finding.what),
         None => Ok(()),

@@ -2,10 +2,10 @@ use std::io::{IsTerminal, stdout};
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
-use tokio::runtime::Handle;
+use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 use vetogate_authority::project_at;
-use vetogate_requests::Desk;
+use vetogate_requests::Requests;
 use vetogate_server::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
 use vetogate_sys::System;
 
@@ -27,17 +27,23 @@ pub struct Args {
     database: Database,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    tokio::runtime::Runtime::new()?.block_on(serve(args))
+pub fn run(Args { listen, public_url, database }: Args) -> Result<Exit> {
+    let (system, runtime) = (System::from_env()?, Runtime::new()?);
+    let requests =
+        Requests::at(&system, database.location(&system), Some(runtime.handle().clone()));
+    requests.queue()?;
+    runtime.block_on(serve(requests, listen, public_url))
 }
 
-async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
-    let system = System::from_env()?;
-    let desk = Desk::open_at(&system, &database.location(&system)).await?;
+async fn serve(
+    requests: Requests,
+    listen: SocketAddr,
+    public_url: Option<PublicUrl>,
+) -> Result<Exit> {
     let listeners = Listeners::bind(listen)
         .with_context(|| format!("cannot listen on {listen}; choose another with --listen"))?;
     let address = listeners.address();
-    let app = App::new(system, desk, Site::new(address.port(), public_url));
+    let app = App::new(requests.clone(), Site::new(address.port(), public_url))?;
     for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
         let (mut signal, app) = (signal(kind)?, app.clone());
         tokio::spawn(async move {
@@ -52,7 +58,7 @@ async fn serve(Args { listen, public_url, database }: Args) -> Result<Exit> {
     }
     if lacks_passkey(&app) {
         if stdout().is_terminal() {
-            offer_pairing(app.clone());
+            offer_pairing(requests, app.site.url());
         } else {
             let url = app.site.url();
             outln!("No passkey can sign in yet. At a terminal: vetogate pair --public-url {url}")?;
@@ -73,11 +79,9 @@ fn lacks_passkey(app: &App) -> bool {
 }
 
 /// On a thread of its own, since it reads from the terminal and must not hold up a shutdown.
-fn offer_pairing(app: App) {
-    let runtime = Handle::current();
+fn offer_pairing(requests: Requests, url: String) {
     std::thread::spawn(move || {
-        let url = app.site.url();
-        if let Err(error) = runtime.block_on(pair(&app.system, &app.desk, &url, None, false)) {
+        if let Err(error) = pair(requests.system(), &requests, &url, None, false) {
             report(&error);
         }
     });

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 use vetogate_text::{escape, escape_lines};
 
-use crate::filing::Filing;
+use crate::filing;
 use crate::setup::usage;
 use crate::shipping::{Choice, Ending, Options, Release};
 use crate::terminal::{Exit, GOOD, WARN, paint, print_json};
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let filing = Filing::here()?;
+    let filing = filing::here()?;
     let choice = match Choice::of(&filing, args.name.as_deref(), args.path.as_deref())? {
         Ok(choice) => choice,
         Err(advice) => return usage(&escape_lines(&advice)),

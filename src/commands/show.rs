@@ -1,5 +1,7 @@
 use anyhow::Result;
-use vetogate_requests::{Desk, block_on, terms};
+use vetogate_authority::Status;
+use vetogate_requests::{Requests, terms};
+use vetogate_ship::release::statuses;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -18,14 +20,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let desk = block_on(Desk::open(&System::from_env()?))?;
-    let request = block_on(desk.queue().get(args.number))?;
+    let requests = Requests::new(&System::from_env()?);
+    let request = requests.queue()?.get(args.number)?;
+    let status = statuses(&requests, std::slice::from_ref(&request)).pop().unwrap_or(Status::Void);
     if args.json {
-        print_json(&withheld(&request))?;
+        print_json(&view::Listed { request: withheld(&request), status })?;
         return Ok(Exit::Done);
     }
     view::print(&withheld(&request))?;
-    let trust = block_on(desk.trust(&request.shown.project))?;
+    if view::adds_to_state(&request, status) {
+        outln!("{}", view::Line::detail("Now", &status.to_string()).painted())?;
+    }
+    let trust = requests.trust(&request.shown.project)?;
     for ruling in request.decided.iter().chain(&request.revoked) {
         match trust.verify_for(&ruling.proof, &request.shown) {
             Ok(verified) => {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use vetogate_authority::{Scope, enrol};
-use vetogate_requests::{Choice, Desk, Reply, block_on};
+use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::private::SigningKey;
 use vetogate_sys::{Id, System};
 
@@ -31,13 +31,13 @@ impl Signer {
     }
 
     pub fn approve(&self, number: u64, reason: Option<&str>) -> Result<()> {
-        let desk = block_on(Desk::open(&self.system))?;
-        let statement = block_on(desk.draft(&[Choice {
+        let requests = Requests::new(&self.system);
+        let statement = requests.draft(&[Choice {
             number,
             reply: Reply::APPROVE,
             feedback: reason.map(str::to_owned),
-        }]))?;
-        block_on(desk.submit(&self.key.sign(statement)?))?;
+        }])?;
+        requests.submit(&self.key.sign(statement)?)?;
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use vetogate_queue::Request;
-use vetogate_requests::{Desk, Result, block_on};
+use vetogate_requests::{Requests, Result};
 
 /// Expiry, and an agent that has stopped waiting, are no events in the queue.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
@@ -19,17 +19,17 @@ pub struct Update {
     pub unreadable: usize,
 }
 
-pub fn start(desk: Desk) -> Receiver<Result<Update>> {
+pub fn start(requests: Requests) -> Receiver<Result<Update>> {
     let (sender, receiver) = channel();
     thread::spawn(move || {
         loop {
-            let watch = async {
-                let cursor = desk.queue().cursor().await?;
-                let is_heard = sender.send(Ok(list(&desk).await?)).is_ok();
-                desk.queue().changes(cursor, LOOK_AGAIN).await?;
+            let watch = || {
+                let cursor = requests.queue()?.cursor()?;
+                let is_heard = sender.send(Ok(list(&requests)?)).is_ok();
+                requests.queue()?.changes(cursor, LOOK_AGAIN)?;
                 Ok::<_, vetogate_requests::Error>(is_heard)
             };
-            match block_on(watch).or_else(|error| sender.send(Err(error)).map(|()| false)) {
+            match watch().or_else(|error| sender.send(Err(error)).map(|()| false)) {
                 Ok(true) => {}
                 Ok(false) => thread::sleep(LOOK_AGAIN),
                 Err(_) => return,
@@ -39,12 +39,12 @@ pub fn start(desk: Desk) -> Receiver<Result<Update>> {
     receiver
 }
 
-async fn list(desk: &Desk) -> Result<Update> {
-    let listing = desk.queue().waiting(None).await?;
+fn list(requests: &Requests) -> Result<Update> {
+    let listing = requests.queue()?.waiting(None)?;
     let mut titles = HashMap::new();
     for project in listing.requests.iter().map(|request| &request.shown.project) {
         if !titles.contains_key(project) {
-            titles.insert(project.clone(), desk.title(project).await);
+            titles.insert(project.clone(), requests.title(project));
         }
     }
     Ok(Update { requests: listing.requests, titles, unreadable: listing.unreadable.len() })

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use vetogate_requests::{Choice, Reach, Reply, needs_reason};
+use vetogate_requests::{Choice, Reach, Reply};
 use vetogate_sign::{Content, Form, Kind};
 use vetogate_sys::Digest;
 
@@ -92,7 +92,7 @@ impl State {
             ('c', _) => return Ok(request.pending.first().map(|it| Reply::Join(it.claim.id))),
             ('a', content @ Content::Questions { .. }) => draft.next_question(content),
             ('a', content)
-                if needs_reason(content.kind())
+                if content.kind().rules().needs_reason
                     && draft.feedback.is_none()
                     && request.pending.is_empty() =>
             {

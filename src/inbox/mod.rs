@@ -19,7 +19,7 @@ use crossterm::event::{self, Event, KeyEventKind};
 use vetogate_authority::Pause;
 use vetogate_authority::decisions::Origin;
 use vetogate_gate::Presence;
-use vetogate_requests::{Choice, Desk, Reply, block_on};
+use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::private::SigningKey;
 use vetogate_sys::{Digest, System};
 
@@ -32,7 +32,7 @@ const TICK: Duration = Duration::from_millis(50);
 
 pub struct Inbox {
     pub system: System,
-    pub desk: Desk,
+    pub requests: Requests,
     pub key: SigningKey,
     pub signer: String,
 }
@@ -41,7 +41,7 @@ impl Inbox {
     pub fn run(&self) -> Result<()> {
         // While this is held, hooks send their questions here.
         let _open = Presence::new(&self.system).open_inbox()?;
-        let updates = feed::start(self.desk.clone());
+        let updates = feed::start(self.requests.clone());
         let mut screen = Screen::enter()?;
         let mut state = State::new(&self.signer);
         loop {
@@ -87,7 +87,7 @@ impl Inbox {
     }
 
     fn pause(&self) -> Result<String> {
-        if let Some(number) = block_on(self.desk.request_resume())? {
+        if let Some(number) = self.requests.request_resume()? {
             return Ok(format!("Approve request {number} to resume."));
         }
         Pause::begin(&self.system, &self.signer)?;
@@ -97,7 +97,7 @@ impl Inbox {
     /// Returns what happened, and whether the request has stopped waiting.
     fn decide(&self, choice: &Choice, seen: Digest, screen: &mut Screen) -> Result<(Notice, bool)> {
         let number = choice.number;
-        let statement = block_on(self.desk.draft(std::slice::from_ref(choice)))?;
+        let statement = self.requests.draft(std::slice::from_ref(choice))?;
         ensure!(
             statement.claims().iter().all(|claim| claim.shown == seen),
             "request {number} has changed since it was shown, so nothing was signed"
@@ -106,8 +106,8 @@ impl Inbox {
             true => screen.set_aside(|| self.key.sign(statement))??,
             false => self.key.sign(statement)?,
         };
-        let requests = block_on(self.desk.submit(&signed))?;
-        let is_over = requests.iter().all(|request| request.ruling().is_some());
+        let requests = self.requests.submit(&signed)?;
+        let is_over = requests.iter().all(|request| request.latest_decision().is_some());
         let words = match choice.reply {
             _ if !is_over => format!("Signed request {number}. It waits for another signer."),
             Reply::SendBack => format!("Sent back request {number}."),
@@ -115,9 +115,9 @@ impl Inbox {
             Reply::Answer(_) => format!("Answered request {number}."),
             _ => format!("Approved request {number}."),
         };
-        let trouble = requests
-            .iter()
-            .find_map(|it| Origin::trouble(&self.system, &it.shown, it.ruling()?.claim.id));
+        let trouble = requests.iter().find_map(|it| {
+            Origin::trouble(&self.system, &it.shown, it.latest_decision()?.claim.id)
+        });
         let notice = match trouble {
             Some(trouble) => Notice::Problem(format!("{words} {trouble}")),
             None => Notice::Done(words),

@@ -8,24 +8,26 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use vetogate_authority::decisions::{files_section, title};
 use vetogate_authority::person;
+use vetogate_authority::plans::branch_at;
 use vetogate_authority::proposal::Edits;
 use vetogate_effects::{Facts, FileState};
 use vetogate_gate::DiskFacts;
-use vetogate_gate::plans::branch_at;
+use vetogate_requests::{Filing, section};
 use vetogate_sign::{Kind, Section};
 use vetogate_sys::{System, files};
 use vetogate_verify::Repo;
 
 use super::in_brief;
 use super::paths::from_root;
-use crate::filing::{Filing, section};
+use crate::deciding::sign_here;
+use crate::filing;
 use crate::key::KeyFlag;
 use crate::terminal::Exit;
 
 pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Exit> {
-    let office = Filing::here()?;
-    let root = office.root()?;
-    let facts = DiskFacts::new(&office.system, None);
+    let filing = filing::here()?;
+    let root = filing.root()?;
+    let facts = DiskFacts::new(&filing.system, None);
     let mut contents = BTreeMap::new();
     for typed in typed {
         for path in files_at(&facts, root, typed)? {
@@ -43,25 +45,26 @@ pub fn sign(typed: &[PathBuf], key: &KeyFlag, reason: Option<&str>) -> Result<Ex
     let what = in_brief(&Vec::from_iter(contents.iter().map(named)));
     let mut sections = vec![
         section(title::TITLE, format!("By hand: {what}")),
-        section(title::BRANCH, branch_at(&office.system, root)),
+        section(title::BRANCH, branch_at(&filing.system, root)),
         files_section(contents.iter().map(|(path, bytes)| (path.as_str(), bytes.as_deref()))),
     ];
-    sections.extend(taken_back(&office, &contents)?);
+    sections.extend(taken_back(&filing, &contents)?);
     let consequence = format!("signs for {what}, exactly as on the disk now, and opens nothing");
     let shown =
-        office.for_zone(office.document(Kind::Override, &person(), &consequence, sections))?;
-    Ok(office.sign(&shown, key, reason)?.exit())
+        filing.for_zone(filing.document(Kind::Override, &person(), &consequence, sections))?;
+    sign_here(&filing, &shown, key, reason)
 }
 
 /// Ends the proposals that the hand edit undoes, so that none can cover its change a second time.
 fn taken_back(
-    office: &Filing,
+    filing: &Filing,
     contents: &BTreeMap<String, Option<Vec<u8>>>,
 ) -> Result<Option<Section>> {
-    let (all, requirements, root) = (office.store()?.read()?, office.standard(), office.root()?);
+    let (all, requirements, root) =
+        (filing.store()?.read()?, filing.plan_requirements(), filing.root()?);
     let mut lines = Vec::new();
     for (path, content) in contents {
-        let earlier = || committed(&office.system, root, path).unwrap_or_default();
+        let earlier = || committed(&filing.system, root, path).unwrap_or_default();
         let undone = Edits::of(&all, &requirements, path).taken_back(content.as_deref(), earlier);
         lines.extend(undone.iter().map(|it| format!("{} {}", it.claim().id, it.name)));
     }

@@ -6,34 +6,17 @@ mod paths;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use vetogate_authority::decisions::{
-    Origin, PlanRequirements, Record, RecordStore, RecordTerms, Records, Written,
-};
+use vetogate_authority::RequestStatus;
+use vetogate_authority::decisions::{Origin, Record, RecordTerms, Records, Written};
+use vetogate_requests::Filing;
 use vetogate_sign::RequestBody;
 use vetogate_sys::{Id, System};
 use vetogate_text::escape;
 
-use crate::filing::{Filed, Filing};
+use crate::filing;
 use crate::terminal::{Exit, WARN, paint, print_json};
 pub use entry::Entry;
 pub use paths::{as_typed, in_brief, pattern_for};
-
-impl Filing {
-    pub fn store(&self) -> Result<RecordStore<'_>> {
-        Ok(RecordStore::of(&self.system, &self.project.policy, self.root()?))
-    }
-
-    pub fn standard(&self) -> PlanRequirements {
-        PlanRequirements::of(&self.project.policy, &self.project.name, self.system.now())
-    }
-
-    /// The request with the signers that a zone takes, and with its record bound for this worktree.
-    pub fn for_zone(&self, shown: RequestBody) -> Result<RequestBody> {
-        let shown = RequestBody { quorum: self.project.policy.zone_quorum(), ..shown };
-        Origin::note(&self.system, &shown, self.root()?)?;
-        Ok(shown)
-    }
-}
 
 /// The record with this name, or in this file.
 pub fn named<'a>(all: &'a Records, name: &str) -> Result<&'a Record> {
@@ -44,21 +27,26 @@ pub fn named<'a>(all: &'a Records, name: &str) -> Result<&'a Record> {
 }
 
 /// Tells the asker where a request stands, what its signer overturned and where it is recorded.
-pub fn report(office: &Filing, shown: &RequestBody, filed: &Filed, as_json: bool) -> Result<Exit> {
-    let decision = filed.decided.as_ref().map(|(verified, _)| verified.decision());
+pub fn report(
+    filing: &Filing,
+    shown: &RequestBody,
+    filed: &RequestStatus,
+    as_json: bool,
+) -> Result<Exit> {
+    let decision = filed.verified().map(|it| it.decision());
     let overturned = decision.into_iter().flat_map(|it| RecordTerms::of(shown).overturned(it));
     let overturned = entry::overturned(overturned);
-    let written = decision.and_then(|it| Origin::written(&office.system, shown, it.id));
+    let written = decision.and_then(|it| Origin::written(&filing.system, shown, it.id));
     if as_json {
-        let mut told = filed.json();
+        let mut told = filing::json_of(&filed);
         if let Some(fields) = told.as_object_mut() {
             fields.insert("overturned".into(), json!(overturned));
             fields.insert("file".into(), json!(written.map(|it| it.file)));
         }
         print_json(&told)?;
-        return Ok(filed.exit());
+        return Ok(filing::exit_for(filed.state));
     }
-    let exit = filed.report(false)?;
+    let exit = filing::report(&filed, false)?;
     overturned.iter().try_for_each(|it| outln!("{it}"))?;
     written.iter().try_for_each(print_written)?;
     Ok(exit)

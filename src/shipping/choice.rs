@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use vetogate_policy::sections::ship::Target;
-use vetogate_ship::release::{Item, ship_section};
+use vetogate_requests::Filing;
+use vetogate_ship::release::{Item, Shipping, ship_section};
 use vetogate_sys::POLICY_FILE;
-
-use crate::filing::Filing;
 
 pub struct Choice<'a> {
     pub item: Item,
@@ -28,7 +27,7 @@ impl<'a> Choice<'a> {
         let target = match (first, first.and_then(named), &built[..]) {
             (_, Some(target), _) | (None, _, &[target]) => target,
             (Some(word), None, _) if path.is_none() && Path::new(word).exists() => {
-                let item = filing.item_at(Path::new(word))?;
+                let item = Shipping(filing).item_at(Path::new(word))?;
                 let mut own = built.iter().filter(|it| it.artifact.as_ref() == Some(&item.name));
                 return Ok(match (own.next().copied(), own.next()) {
                     (target, None) => Ok(Self { item, target }),
@@ -43,8 +42,8 @@ impl<'a> Choice<'a> {
         };
         let (name, target) = (&target.name, Some(target));
         Ok(match (target.and_then(|it| it.artifact.as_ref()), path) {
-            (Some(artifact), None) => Ok(Self { item: filing.item(artifact)?, target }),
-            (None, Some(path)) => Ok(Self { item: filing.item_at(path)?, target }),
+            (Some(artifact), None) => Ok(Self { item: Shipping(filing).item(artifact)?, target }),
+            (None, Some(path)) => Ok(Self { item: Shipping(filing).item_at(path)?, target }),
             (None, None) => Err(format!("name the file too: `vetogate ship {name} FILE`")),
             (Some(artifact), Some(_)) => {
                 Err(format!("{name} always ships {artifact}: run `vetogate ship {name}`"))

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use vetogate_authority::items::{DeployPass, PASS_VARIABLE};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::Policy;
-use vetogate_ship::release::{ARTIFACT, PASS_VARIABLE, Pass, without_publishing};
+use vetogate_ship::release::{ARTIFACT, without_publishing};
 use vetogate_sys::child::in_foreground;
 
 pub const PUBLISH_LOCK: &str = PUBLISH_LOCKS[0];
@@ -21,7 +22,7 @@ pub fn build(line: &str, root: &Path, policy: &Policy) -> Result<()> {
 }
 
 /// Signing a release is how a person turns the publish lock. The lock on sending stays theirs.
-pub fn deploy(line: &str, root: &Path, artifact: &Path, pass: &Pass) -> Result<()> {
+pub fn deploy(line: &str, root: &Path, artifact: &Path, pass: &DeployPass) -> Result<()> {
     let mut command = shell(line, root);
     command.env(ARTIFACT, artifact).env(PASS_VARIABLE, pass.id()).env(PUBLISH_LOCK, "1");
     // The script's `vetogate require` must be found, however this one was started.

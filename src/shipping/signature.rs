@@ -4,18 +4,20 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use vetogate_requests::{Desk, block_on};
-use vetogate_ship::release::{Answer, Decisions, Frozen, Item, ReleaseRequest, Ruling, is_rebuild};
-use vetogate_sign::{Kind, RequestBody};
+use anyhow::{Context, Result, bail};
+use vetogate_authority::items::{Release, ReleaseRequest};
+use vetogate_authority::{ItemDecisions, ItemStatus, Permit};
+use vetogate_requests::Filing;
+use vetogate_ship::release::{Frozen, Item, Shipping, is_rebuild, told};
+use vetogate_sign::{Kind, RequestBody, RequestState};
+use vetogate_text::escape;
 
-use super::{Options, told};
-use crate::filing::Filing;
+use super::Options;
+use crate::deciding::sign_here;
 use crate::terminal::{GOOD, WARN, paint};
 
 pub enum Signature {
-    /// This request's approval has been spent on the release.
-    Spent(u64),
+    Given(Permit<Release>),
     Awaited(u64),
 }
 
@@ -26,35 +28,43 @@ pub fn obtain(
     shown: &RequestBody,
     options: &Options,
 ) -> Result<Signature> {
-    let decisions = filing.decisions([&*item])?;
-    let earlier = standing(&decisions, item, shown);
-    if let Some(ruling) = earlier.as_ref().filter(|it| it.answer == Answer::Approved) {
-        outln!("{} {}", paint(GOOD, "Signed."), escaped(item, ruling))?;
-    } else {
+    let shipping = Shipping(filing);
+    match latest_alike(&shipping.decisions(item)?, shown) {
+        Some(status) if status.state == RequestState::Approved => {
+            outln!(
+                "{} {}",
+                paint(GOOD, "Signed."),
+                escape(&format!("{} {}", item.name, told(status)))
+            )?;
+        }
         // Joining a request that waits leaves no second one behind in the inbox.
-        let waiting = earlier.filter(|it| it.answer == Answer::Waiting);
-        let shown = waiting.map_or_else(|| shown.clone(), |it| it.submission.shown.clone());
-        ask(filing, item, frozen, &shown, options)?;
+        Some(ItemStatus { state: RequestState::Waiting, submission: Some(waiting), .. }) => {
+            ask(filing, item, frozen, &waiting.shown, options)?;
+        }
+        _ => ask(filing, item, frozen, shown, options)?,
     }
-    let decisions = filing.decisions([&*item])?;
-    let Some(ruling) = standing(&decisions, item, shown) else {
-        bail!("the request ran out or was taken back, so nothing was shipped");
-    };
-    match ruling.answer {
-        Answer::Waiting => return Ok(Signature::Awaited(ruling.submission.number)),
-        Answer::Approved => {}
-        _ => bail!("{} {}\nNothing was shipped.", item.name, told(&ruling)),
+
+    let decisions = shipping.decisions(item)?;
+    let status = latest_alike(&decisions, shown)
+        .context("the request ran out or was taken back, so nothing was shipped")?;
+    match status.state {
+        RequestState::Waiting => return Ok(Signature::Awaited(status.number)),
+        RequestState::Approved => {}
+        _ => bail!("{} {}\nNothing was shipped.", item.name, told(status)),
     }
-    ensure!(filing.spend(item, &ruling, "ships it")?, "this approval has just been used elsewhere");
+    let permit = shipping
+        .permit(item, status, "ships it")?
+        .context("this approval has just been used elsewhere")?;
     // An approval from the final gate would let a script publish the same bytes a second time.
-    let bytes = ReleaseRequest(shown).covers();
-    let is_twin = |it: ReleaseRequest<'_>| {
-        it.kind() == Kind::Release && it.covers() == bytes && it.publishing().is_none()
+    let is_twin = |status: &&ItemStatus| {
+        let request = status.submission.as_ref().map(|it| it.release_request());
+        request
+            .is_some_and(|it| it.covers() == Some(&permit.fingerprint) && it.publishing().is_none())
     };
-    for twin in decisions.rulings(item, is_twin) {
-        filing.spend(item, &twin, "ships it")?;
+    for twin in decisions.all().filter(is_twin) {
+        drop(shipping.permit(item, twin, "ships it")?);
     }
-    Ok(Signature::Spent(ruling.submission.number))
+    Ok(Signature::Given(permit))
 }
 
 /// The copy that was approved since the last run, if `fresh` is a new build of the same site.
@@ -65,10 +75,12 @@ pub fn approved_build(
     fresh: &Frozen,
     publishing: &str,
 ) -> Result<Option<Frozen>> {
-    let decisions = filing.decisions([item])?;
-    let ruling = decisions.latest(item, |it| it.publishing() == Some(publishing));
-    let signed = ruling.filter(|it| it.answer == Answer::Approved);
-    let copy = signed.and_then(|it| item.copy(it.submission.release_request().fingerprint()?));
+    let decisions = Shipping(filing).decisions(item)?;
+    let status = decisions.latest(|it| it.publishing() == Some(publishing));
+    let signed = status
+        .filter(|it| it.state == RequestState::Approved)
+        .and_then(|it| it.submission.as_ref());
+    let copy = signed.and_then(|it| item.copy(it.release_request().fingerprint()?));
     let copy = copy.filter(|copy| copy.manifest != fresh.manifest && is_rebuild(copy, fresh));
     if copy.is_some() {
         outln!("This build differs only in its time stamps, so the approved one goes out.")?;
@@ -76,23 +88,14 @@ pub fn approved_build(
     Ok(copy)
 }
 
-fn escaped(item: &Item, ruling: &Ruling<'_>) -> String {
-    vetogate_text::escape(&format!("{} {}", item.name, told(ruling)))
-}
-
 /// The latest word on the same bytes, published in the same way.
-fn standing<'a>(
-    decisions: &'a Decisions,
-    item: &'a Item,
-    shown: &'a RequestBody,
-) -> Option<Ruling<'a>> {
+fn latest_alike<'a>(decisions: &'a ItemDecisions, shown: &RequestBody) -> Option<&'a ItemStatus> {
     let wanted = ReleaseRequest(shown);
-    let is_same = move |it: ReleaseRequest<'_>| {
+    decisions.latest(|it| {
         it.kind() == Kind::Release
             && it.covers() == wanted.covers()
             && it.publishing() == wanted.publishing()
-    };
-    decisions.latest(item, is_same)
+    })
 }
 
 fn ask(
@@ -107,13 +110,15 @@ fn ask(
     let is_attended = io::stdin().is_terminal();
     let has_key = options.key.find(&filing.system, &signers)?.is_some();
     if has_key && !options.inbox && (is_attended || options.key.key.is_some()) {
-        let desk = block_on(Desk::open(&filing.system))?;
-        item.submit(frozen, shown, || anyhow::Ok(block_on(desk.file(shown))?.number))?;
+        item.submit(frozen, shown, filing.system.now(), || {
+            Ok(filing.requests.file_here(shown)?)
+        })?;
         outln!()?;
-        filing.sign(shown, &options.key, None).context("nothing was shipped")?;
+        sign_here(filing, shown, &options.key, None).context("nothing was shipped")?;
         return Ok(());
     }
-    let number = filing.submit(item, frozen, shown)?;
+
+    let number = Shipping(filing).submit(item, frozen, shown)?;
     let usual = (is_attended || options.inbox).then(|| filing.project.policy.approvals().wait);
     let given = options.wait.map(|wait| Duration::try_from(wait).unwrap_or_default());
     let timeout = given.or(usual).unwrap_or_default();
@@ -121,7 +126,7 @@ fn ask(
         let notice =
             format!("Request {number} is in your inbox. Approve it there, and this goes on.");
         outln!("{}", paint(WARN, notice))?;
-        filing.wait_for(number, timeout)?;
+        filing.wait(number, shown, timeout)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use vetogate_authority::{Acceptance, Step, accept_signed, person};
 use vetogate_policy::Changes;
-use vetogate_requests::{Desk, block_on};
+use vetogate_requests::Requests;
 use vetogate_setup::signers;
 use vetogate_sign::{Content, Quorum, RequestBody};
 use vetogate_sys::System;
@@ -24,7 +24,7 @@ pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -
     show_if_different(&shown, &acceptance.changes)?;
     let found = key.map(|key| key.find(system, &trust.signers)).transpose()?.flatten();
     let Some((path, name)) = found.filter(|_| shown.quorum == Quorum::ONE) else {
-        let number = block_on(block_on(Desk::open(system))?.file(&shown))?.number;
+        let number = Requests::new(system).file_here(&shown)?;
         outln!(
             "Request {number} waits for {} ({}): `vetogate approve {number}`, or in an inbox.",
             shown.quorum,

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::json;
-use vetogate_queue::{BlockingQueue, Location, State};
+use vetogate_queue::{BlockingQueue, Location};
 use vetogate_requests::remote::Remote;
-use vetogate_sign::{Content, RequestBody};
+use vetogate_sign::{Content, RequestBody, RequestState};
 use vetogate_sys::Id;
 use vetogate_test_database::Database;
 
@@ -113,7 +113,7 @@ fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
     });
     assert!(server.process.wait().unwrap().success());
     let _again = Server::start(&world.home, &world.sqlite(), port);
-    assert_eq!(agent.join().unwrap().unwrap().unwrap().state, State::Expired);
+    assert_eq!(agent.join().unwrap().unwrap().state, RequestState::Expired);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use vetogate_requests::remote::Remote;
-use vetogate_requests::{Choice, Desk, Reach, Reply, block_on};
+use vetogate_requests::{Choice, Reach, Reply, Requests};
 use vetogate_sign::private::SigningKey;
 use vetogate_sign::{Decision, Outcome, Proof, RequestBody, Statement};
 
@@ -54,11 +54,11 @@ impl Team {
     }
 
     fn decide(&self, number: u64, reply: Reply, feedback: Option<&str>) {
-        let desk = block_on(Desk::open(&self.server_world.system())).unwrap();
-        eventually(|| block_on(desk.queue().get(number)).ok());
+        let requests = Requests::new(&self.server_world.system());
+        eventually(|| requests.queue().unwrap().get(number).ok());
         let choice = Choice { number, reply, feedback: feedback.map(str::to_owned) };
-        let statement = block_on(desk.draft(&[choice])).unwrap();
-        block_on(desk.submit(&self.key.sign(statement).unwrap())).unwrap();
+        let statement = requests.draft(&[choice]).unwrap();
+        requests.submit(&self.key.sign(statement).unwrap()).unwrap();
     }
 
     /// What the hook answers when this is decided while it waits.
@@ -107,9 +107,9 @@ fn a_remote_approval_gives_nothing_on_a_server_that_has_the_project_too() {
     let project = server_world.vetogate(&["remote", "card"]).json()["project"].take();
     let (server, _) = server_world.relay();
     let remote = Remote::new(vec![server.url.parse().unwrap()], &token).unwrap();
-    remote.file(&push(project.as_str().unwrap(), 0)).unwrap();
+    remote.file(&push(project.as_str().unwrap(), 0), Duration::from_mins(10)).unwrap();
     server_world.signing(&["approve", "1"]).succeeded();
-    assert!(remote.look(1).unwrap().proof.is_some());
+    assert!(remote.wait(1, Duration::ZERO).unwrap().proof.is_some());
     assert_eq!(server_world.vetogate(&["grants", "--json"]).json(), json!([]));
 }
 
@@ -164,16 +164,20 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
     });
     let project = agent.vetogate(&["remote", "card"]).json()["project"].take();
     let ((filings, filed), (proofs, proof)) = (channel::<RequestBody>(), channel::<Value>());
+    let decided = std::cell::RefCell::new(None::<Value>);
     let server = Mock::start(move |request| {
         let answer = if request.head.contains("/api/v1/token") {
             json!({"name": "ci", "project": project})
+        } else if request.head.contains("/api/v1/sync") {
+            json!({"paused": false, "requests": Vec::from_iter(&*decided.borrow()), "vetoes": []})
         } else if request.head.starts_with("POST") {
             filings.send(serde_json::from_value(request.body["shown"].clone()).unwrap()).unwrap();
             json!({"number": 1, "state": "waiting"})
         } else if request.head.contains("wait=0") {
             json!({"number": 1, "state": "expired"})
         } else {
-            json!({"number": 1, "state": "approved", "proof": proof.recv().unwrap()})
+            let report = json!({"number": 1, "state": "approved", "proof": proof.recv().unwrap()});
+            decided.borrow_mut().insert(report).clone()
         };
         ("200 OK", answer.to_string())
     });
@@ -185,10 +189,10 @@ fn a_server_that_invents_alters_or_replays_gets_nothing_past_the_hook() {
         let statement = Statement::new(vec![decision.clone()], Timestamp::now()).unwrap();
         json!(Proof::new(decision.id, vec![key.sign(statement).unwrap()]))
     };
-    let answered = |command: &str, github: &dyn Fn(&RequestBody) -> Value| {
+    let answered = |command: &str, forge: &dyn Fn(&RequestBody) -> Value| {
         scope(|scope| {
             let hook = scope.spawn(|| ask(&agent, command));
-            proofs.send(github(&filed.recv_timeout(Duration::from_secs(60)).unwrap())).unwrap();
+            proofs.send(forge(&filed.recv_timeout(Duration::from_secs(60)).unwrap())).unwrap();
             hook.join().unwrap()
         })
     };
@@ -234,4 +238,82 @@ fn a_draft_passes_both_gates_on_the_server_and_its_approval_is_spent_once() {
     let require = || agent.vetogate_with(&["PUBLISH_ENABLED"], &["require", "README.md"]);
     require().succeeded();
     require().is_refused_for("has been spent");
+}
+
+/// Files `command` and has it decided after the agent has stopped waiting.
+fn decided_late(team: &Team, command: &str, number: u64, reply: Reply) {
+    ask(&team.agent, command).denies(&format!("Nobody decided request {number}"));
+    team.decide(number, reply, None);
+}
+
+const FOR_AN_HOUR: Reply =
+    Reply::Approve { reach: Reach::For(Duration::from_hours(1)), arguments: None };
+
+#[test]
+#[ignore = "needs Python"]
+fn an_approval_that_the_agent_has_fetched_and_not_used_can_still_be_revoked() {
+    let team = Team::new("1s");
+    decided_late(&team, "git push origin main", 1, Reply::APPROVE);
+    // A call with the same target makes the agent fetch it.
+    ask(&team.agent, "git push --quiet origin main").denies("Nobody decided request 2");
+    team.decide(1, Reply::Revoke, None);
+    ask(&team.agent, "git push origin main").denies("Nobody decided request 3");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_revoked_plan_stops_opening_its_paths_on_a_remote_agent() {
+    let team = Team::new("1s");
+    let (agent, path) = (&team.agent, crate::plans::OLD);
+    let asking = ["override", "--reason", "A hotfix.", path];
+    team.decide(agent.file_request(&asking), Reply::APPROVE, None);
+    agent.vetogate(&asking).succeeded();
+    agent.append_to(path).passes();
+    team.decide(1, Reply::Revoke, None);
+    agent.append_to(path).denies("revoked");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_pause_on_the_server_stops_a_remote_agent_until_it_is_ended() {
+    let team = Team::new("1s");
+    decided_late(&team, PUBLISH, 1, FOR_AN_HOUR);
+    assert_eq!(ask(&team.agent, PUBLISH).verdict, "allow");
+
+    team.server_world.vetogate(&["pause"]).succeeded();
+    ask(&team.agent, PUBLISH).denies("pause");
+    team.agent.bash("touch new.md").denies("pause");
+    team.agent.bash("cat README.md").passes();
+
+    team.server_world.vetogate(&["resume", "--yes"]).succeeded();
+    team.agent.bash("touch new.md").passes();
+    assert_eq!(ask(&team.agent, PUBLISH).verdict, "allow");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_pause_on_the_server_reaches_an_agent_that_asks_nothing() {
+    let team = Team::new("1s");
+    team.agent.bash("touch new.md").passes();
+    team.server_world.vetogate(&["pause"]).succeeded();
+    eventually(|| (team.agent.bash("touch new.md").verdict == "deny").then_some(()));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_remote_kill_that_cannot_be_stored_at_first_is_not_forgotten() {
+    let team = Team::new("1s");
+    let (agent, push) = (&team.agent, "git push origin main");
+    ask(agent, push).denies("Nobody decided request 1");
+    decided_late(&team, "git push --quiet origin main", 2, Reply::Kill);
+    let grants = agent.system().state.grants();
+    let aside = agent.home.join("grants");
+    let had_any = std::fs::rename(&grants, &aside).is_ok();
+    agent.write(&grants, "");
+    assert_ne!(ask(agent, push).verdict, "allow");
+    std::fs::remove_file(&grants).unwrap();
+    assert_eq!(std::fs::rename(aside, &grants).is_ok(), had_any);
+
+    team.decide(1, FOR_AN_HOUR, None);
+    ask(agent, push).denies("was killed");
 }

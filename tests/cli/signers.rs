@@ -160,8 +160,7 @@ fn a_request_that_hides_its_loosening_is_refused() {
     check_policy_request(&system, scope, &shown).unwrap();
     let Content::Policy { loosens, .. } = &mut shown.content else { panic!() };
     loosens.clear();
-    let desk = vetogate_requests::block_on(vetogate_requests::Desk::open(&system)).unwrap();
-    vetogate_requests::block_on(desk.file(&shown)).unwrap();
+    vetogate_requests::Requests::new(&system).file(&shown).unwrap();
     let refused = world.signing(&["approve", "1"]);
     assert!(refused.code == 1 && refused.stdout.contains("does not describe"), "{refused:?}");
 }

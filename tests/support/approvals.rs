@@ -5,9 +5,9 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_authority::{Scope, enrol};
+use vetogate_authority::{Authority, Scope, enrol, project_at};
 use vetogate_queue::Cursor;
-use vetogate_requests::{Choice, Desk, Reply, block_on};
+use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::Signed;
 use vetogate_sign::private::SigningKey;
 
@@ -18,7 +18,7 @@ pub const PUSH: &str = "git push origin main";
 pub struct ApprovalFixture {
     pub world: World,
     pub key: SigningKey,
-    pub desk: Desk,
+    pub requests: Requests,
 }
 
 pub fn new_key(world: &World, name: &str) -> SigningKey {
@@ -49,8 +49,8 @@ impl ApprovalFixture {
             kinds: Vec::new(),
         };
         enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
-        let desk = block_on(Desk::open(&world.system())).unwrap();
-        Self { world, key, desk }
+        let requests = Requests::new(&world.system());
+        Self { world, key, requests }
     }
 
     pub fn payload(&self, command: &str) -> Value {
@@ -86,9 +86,9 @@ impl ApprovalFixture {
 
     /// Returns once an agent waits for this request.
     pub fn until_awaited(&self, number: u64) {
-        let (queue, mut cursor) = (self.desk.queue(), Cursor::default());
-        while !block_on(queue.get(number)).is_ok_and(|request| request.awaited) {
-            let changes = block_on(queue.changes(cursor, Duration::from_secs(120))).unwrap();
+        let (queue, mut cursor) = (self.requests.queue().unwrap(), Cursor::default());
+        while !queue.get(number).is_ok_and(|request| request.awaited) {
+            let changes = queue.changes(cursor, Duration::from_secs(120)).unwrap();
             assert!(!changes.numbers.is_empty(), "nobody came to wait for request {number}");
             cursor = changes.cursor;
         }
@@ -110,11 +110,16 @@ impl ApprovalFixture {
         feedback: Option<&str>,
     ) -> Signed {
         let choice = Choice { number, reply, feedback: feedback.map(str::to_owned) };
-        key.sign(block_on(self.desk.draft(&[choice])).unwrap()).unwrap()
+        key.sign(self.requests.draft(&[choice]).unwrap()).unwrap()
     }
 
     pub fn decide(&self, number: u64, reply: Reply, feedback: Option<&str>) {
-        block_on(self.desk.submit(&self.signed(&self.key, number, reply, feedback))).unwrap();
+        self.requests.submit(&self.signed(&self.key, number, reply, feedback)).unwrap();
+    }
+
+    pub fn authority(&self) -> Authority {
+        let system = self.world.system();
+        Authority::of(&system, &project_at(&system, &self.world.project).unwrap().unwrap()).unwrap()
     }
 
     pub fn approve(&self, command: &str) -> u64 {

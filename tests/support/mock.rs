@@ -118,7 +118,8 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < TIMEOUT, "it never happened");
-        std::thread::sleep(Duration::from_millis(5));
+        // Ever more slowly, since real servers limit their callers.
+        std::thread::sleep(Duration::from_millis(5) + start.elapsed() / 5);
     }
 }
 

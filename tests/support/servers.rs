@@ -91,11 +91,11 @@ pub fn load_test(
         let mut urls = urls.clone();
         urls.rotate_left(index % servers.len());
         let remote = Remote::new(urls, &token).unwrap();
-        let number = remote.file(&push("shop", index)).unwrap().number;
+        let number = remote.file(&push("shop", index), TIMEOUT).unwrap().number;
         if filed.fetch_add(1, Ordering::Relaxed) == agents / 2 {
             halfway();
         }
-        let proof = remote.wait(number, TIMEOUT).unwrap().unwrap().proof.unwrap();
+        let proof = remote.wait(number, TIMEOUT).unwrap().proof.unwrap();
         heard.lock().unwrap().push((number, proof.decision, Instant::now()));
     };
     let decided: Vec<_> = scope(|scope| {

@@ -1,15 +1,12 @@
 //! The stop button. Anyone may press it; only a signature on this very pause releases it.
 
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::PathBuf;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{FileError, Id, Lock, System, Version};
+use vetogate_sign::{Proof, Refusal, RequestBody};
+use vetogate_sys::{FileError, Id, Lock, Merge, System, Version};
 
-use crate::{Log, LogEntry};
+use crate::store::Tallies;
+use crate::{AuthorityError, Log, LogEntry, MACHINE, ProjectPolicy};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pause {
@@ -19,46 +16,71 @@ pub struct Pause {
     pub actor: String,
 }
 
+impl Merge for Pause {
+    fn merge(self, _: Self) -> Self {
+        self
+    }
+}
+
 impl Pause {
-    fn path(system: &System) -> PathBuf {
-        system.state.pause().path().to_owned()
-    }
-
-    /// One system call, since every tool call asks. Whatever is at the path counts.
+    /// Two system calls, since every tool call asks. A damaged file pauses too.
     pub fn is_on(system: &System) -> bool {
-        let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
-        !fs::symlink_metadata(Self::path(system)).is_err_and(|error| absent.contains(&error.kind()))
+        system.state.pause().exists()
     }
 
-    /// A damaged file still pauses. [`Pause::begin`] replaces it with one that can be ended.
+    /// [`Pause::begin`] replaces a pause that cannot be read with one that can be ended.
     pub fn current(system: &System) -> Result<Option<Self>, FileError> {
-        load_json(&Self::path(system))
+        system.state.pause().load()
     }
 
-    /// Pauses every agent, unless they are paused already. They may stop even if this fails.
+    /// Pauses every agent, unless they are paused already. They stop even if this then fails.
     pub fn begin(system: &System, actor: &str) -> Result<Self, FileError> {
-        let path = Self::path(system);
-        let _lock = Lock::take(&path.with_extension("lock"))?;
+        let file = system.state.pause();
+        file.touch();
+        let _lock = lock(system)?;
         if let Ok(Some(pause)) = Self::current(system) {
             return Ok(pause);
         }
-        let id = Id::random().map_err(io::Error::other).map_err(FileError::on("write", &path))?;
+        let id = Id::random().map_err(FileError::on("write", file.path()))?;
         let pause = Self { version: Version, id, time: system.now(), actor: actor.to_owned() };
-        // An empty file pauses too, and needs no space on a full disk.
-        let _ = files::open_private(&path, fs::File::options().append(true));
-        store_json(&path, &pause)?;
+        file.store(&pause)?;
         Log::new(system).append(&LogEntry::switched("pause", true, actor))?;
         Ok(pause)
     }
 
-    /// Ends the pause with this id, and no later one. The caller has verified that it may.
-    pub fn end(system: &System, id: Id, actor: &str) -> Result<(), FileError> {
-        let path = Self::path(system);
-        let _lock = Lock::take(&path.with_extension("lock"))?;
-        if Self::current(system)?.is_none_or(|pause| pause.id != id) {
-            return Ok(());
-        }
-        Log::new(system).append(&LogEntry::switched("pause", false, actor))?;
-        files::remove(&path)
+    /// Ends the pause if `proof` approves that, and no later one. Doing it again changes nothing.
+    pub fn end(system: &System, proof: &Proof, shown: &RequestBody) -> Result<(), AuthorityError> {
+        let verified = ProjectPolicy::everyone(system, MACHINE)?.verify_for(proof, shown)?;
+        Ok(Self::remove_if(system, |pause| verified.resumes(pause.id), &verified.names())?)
     }
+
+    /// Ends this pause on a person's word, which is enough only while no signer is enrolled.
+    pub fn end_unsigned(&self, system: &System, actor: &str) -> Result<(), AuthorityError> {
+        if ProjectPolicy::may_have_signers(system)? {
+            return Err(Refusal::Unsigned.into());
+        }
+        Ok(Self::remove_if(system, |pause| pause.id == self.id, actor)?)
+    }
+
+    /// Whether this machine has ended the pause with this id.
+    pub fn has_ended(system: &System, id: Id) -> bool {
+        Tallies::new(system).get(id).is_ok_and(|tally| tally.uses > 0)
+            && Self::current(system).is_ok_and(|now| now.is_none_or(|pause| pause.id != id))
+    }
+
+    fn remove_if(
+        system: &System,
+        is_ended: impl Fn(&Self) -> bool,
+        actor: &str,
+    ) -> Result<(), FileError> {
+        let _lock = lock(system)?;
+        let Some(pause) = Self::current(system)?.filter(is_ended) else { return Ok(()) };
+        Log::new(system).append(&LogEntry::switched("pause", false, actor))?;
+        Tallies::new(system).update(pause.id, |tally| tally.uses = 1)?;
+        system.state.pause().remove()
+    }
+}
+
+fn lock(system: &System) -> Result<Lock, FileError> {
+    Lock::take(&system.state.pause().path().with_extension("lock"))
 }

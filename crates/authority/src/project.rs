@@ -80,9 +80,19 @@ impl ProjectPolicy {
         Ok(Trust { project: project.to_owned(), signers })
     }
 
+    /// False only if it is certain that no project on this machine has a signer.
+    pub(crate) fn may_have_signers(system: &System) -> Result<bool, StateError> {
+        let (registry, readable) = (Registry::load(system)?, Self::all(system)?);
+        let is_lost = registry == Registry::default()
+            && !files::children(&system.state.accepted())?.is_empty();
+        Ok(is_lost
+            || readable.len() < registry.projects.len() + usize::from(registry.everywhere)
+            || readable.iter().any(|it| it.policy.signers().next().is_some()))
+    }
+
     /// Whether each person who signed, as `theirs` knows them, has a key here too.
-    pub fn lists_signers_of(&self, verified: &Verified, theirs: &Self) -> bool {
-        let (own, theirs) = (self.trust().signers, theirs.trust().signers);
+    pub fn lists_signers_of(&self, verified: &Verified, theirs: &Trust) -> bool {
+        let (own, theirs) = (self.trust().signers, &theirs.signers);
         let kind = verified.decision().kind;
         let may_sign = |key: &PublicKey| own.iter().any(|it| it.key == *key && it.may_sign(kind));
         let is_listed =

@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_authority::finder::{Finder, Project, Trust};
-use vetogate_authority::{Accepted, Caching, Compiled, Edits, InForce, Registry, StateError};
+use vetogate_authority::plans::LocalPlans;
+use vetogate_authority::{
+    Accepted, Caching, Compiled, Edits, InForce, Registry, RemoteInbox, StateError,
+};
 use vetogate_effects::{Call, Effect, Program, analyse};
 use vetogate_policy::sections::decisions::Plans;
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge_broken, judge_with_plans};
 use vetogate_sys::{System, files};
 
+use crate::Helper;
 use crate::caveat::Caveat;
 use crate::disk::DiskFacts;
-use crate::plans::PlanBook;
 use crate::reach::{Reached, reached};
 
 /// What the gate makes of a call.
@@ -24,7 +27,9 @@ pub struct Evaluation {
     pub judgement: Judgement,
     /// The first project that had a say.
     pub project: Option<PathBuf>,
-    /// The accepted policy of that project, or the user's: the only source of signers and settings.
+    /// What signed statements call the projects that had a say.
+    pub project_ids: Vec<String>,
+    /// The accepted policy of the first project, or the user's: the only source of signers and settings.
     /// `None` where nothing guards the call.
     pub accepted: Option<Policy>,
     /// What a person should know about the policies that stopped the call.
@@ -43,10 +48,13 @@ pub struct Objector {
 }
 
 /// Why a call is being judged.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// It is about to run. Outside projects it is left alone, unless the user chose otherwise.
-    Guard,
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// It is about to run, so a plan from a remote inbox counts only once that confirms it.
+    Run(&'a dyn RemoteInbox),
+    /// Another decision depends on it. For this and the above, a call outside projects is left
+    /// alone, unless the user chose otherwise.
+    Check,
     /// Someone wants to know. Nothing is written, and outside projects the defaults apply.
     Explain,
 }
@@ -56,7 +64,7 @@ pub fn rule(
     call: &Call,
     start: Option<&Path>,
     facts: &DiskFacts<'_>,
-    purpose: Purpose,
+    purpose: Purpose<'_>,
 ) -> Result<Evaluation, StateError> {
     let registry = Registry::load(facts.system)?;
     let finder = Finder { registry: &registry, disk: &facts.disk };
@@ -70,7 +78,7 @@ pub fn rule(
     let in_resolved = (cwd != call.cwd).then(|| Call { cwd, ..call.clone() });
     let call = in_resolved.as_ref().unwrap_or(call);
     let mut evaluator = Evaluator::new(call, finder, facts, purpose);
-    if leading.is_some() || registry.everywhere || purpose == Purpose::Explain {
+    if leading.is_some() || registry.everywhere || matches!(purpose, Purpose::Explain) {
         evaluator.apply_policy(leading.as_ref(), None)?;
     }
     let effects = evaluator.readings.first().map(|(_, effects)| effects.clone());
@@ -89,6 +97,7 @@ struct Evaluator<'a> {
     finder: Finder<'a>,
     facts: &'a DiskFacts<'a>,
     caching: Caching,
+    inbox: Option<&'a dyn RemoteInbox>,
     own: OwnPaths,
     scratch: Vec<PathBuf>,
     /// The call's effects under each set of program files met so far.
@@ -97,13 +106,19 @@ struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(call: &'a Call, finder: Finder<'a>, facts: &'a DiskFacts<'a>, purpose: Purpose) -> Self {
+    fn new(
+        call: &'a Call,
+        finder: Finder<'a>,
+        facts: &'a DiskFacts<'a>,
+        purpose: Purpose<'a>,
+    ) -> Self {
         let system = facts.system;
         Self {
             call,
             finder,
             facts,
-            caching: if purpose == Purpose::Guard { Caching::On } else { Caching::Off },
+            caching: if matches!(purpose, Purpose::Explain) { Caching::Off } else { Caching::On },
+            inbox: if let Purpose::Run(inbox) = purpose { Some(inbox) } else { None },
             own: own_paths(system),
             scratch: scratch_folder(system).into_iter().collect(),
             readings: Vec::new(),
@@ -159,8 +174,20 @@ impl<'a> Evaluator<'a> {
             ignores_case: cfg!(target_os = "macos"),
             now: facts.system.now(),
         };
+        self.evaluation.project_ids.extend(name.clone());
         let name = name.as_deref().filter(|_| registered.is_some());
-        let book = root.map(|it| PlanBook::new(facts, &accepted.policy, name, it, self.caching));
+        let github = Helper(facts.system);
+        let book = root.map(|it| {
+            LocalPlans::new(
+                &facts.disk,
+                &accepted.policy,
+                name,
+                it,
+                self.caching,
+                &github,
+                self.inbox,
+            )
+        });
         let plans = book.as_ref().map(|book| book as &dyn Plans);
         let mut judgement =
             judge_with_plans(self.call, &effects, &accepted.policy, &context, plans);

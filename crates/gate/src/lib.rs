@@ -1,27 +1,36 @@
 //! Judges a tool call against the machine and the accepted policy.
 
+mod admission;
 mod agents;
 mod backup;
+mod call_names;
+mod caller;
 mod caveat;
+mod decide;
 mod disk;
+mod error;
 mod evaluation;
+mod events;
 mod evidence;
-mod forward;
-pub mod github;
-pub mod hook;
+mod helper;
 mod identity;
 pub mod message;
-pub mod opaque;
-pub mod plans;
+mod opaque;
 mod presence;
 pub mod queued;
 mod reach;
 mod session;
 
 pub use backup::{Backup, Fate, Restored};
+pub use call_names::item;
+pub use caller::{Caller, Client};
 pub use caveat::Caveat;
+pub use decide::{Ruling, decide, dry_run};
 pub use disk::DiskFacts;
+pub use error::GateError;
 pub use evaluation::{Evaluation, Objector, Purpose, own_paths, rule, scratch_folder};
+pub use events::TurnReport;
+pub use helper::{Helper, HelperRequest, Inbox};
 pub use identity::Identity;
 pub use presence::{InboxLock, Presence};
 pub use session::Session;

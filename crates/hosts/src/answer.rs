@@ -1,10 +1,11 @@
 //! The hook's answers, and the pieces of JSON that the hosts share for them.
 
 use serde_json::{Map, Value, json};
+use vetogate_authority::{AllowedCall, Permit};
 
 use crate::events::{EventKind, Events};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum Answer {
     /// No objection. The host's own permissions still apply.
     Silence,
@@ -14,8 +15,7 @@ pub enum Answer {
     Ask(String),
     /// A human signed this call.
     Allow {
-        /// The whole input to run in place of the agent's.
-        input: Option<Map<String, Value>>,
+        permit: Permit<AllowedCall>,
         /// Dropped where `Host::takes_feedback_before_tool` is false.
         feedback: Option<String>,
     },
@@ -39,10 +39,16 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub const BLOCKING_CODE: u8 = 2;
+
     /// Blocks on every host and at every event that can be blocked. It is for a payload that could
     /// not be read, and for refusing a change of settings.
     pub fn block(reason: &str) -> Self {
-        Self { stdout: String::new(), stderr: format!("{}\n", never_blank(reason)), code: 2 }
+        Self {
+            stdout: String::new(),
+            stderr: format!("{}\n", never_blank(reason)),
+            code: Self::BLOCKING_CODE,
+        }
     }
 }
 
@@ -70,11 +76,13 @@ pub(crate) fn nested_stop(events: &Events, decision: &str, reason: &str) -> Opti
 
 /// What goes with a nested `allow`.
 pub(crate) fn changes(
-    input: &Option<Map<String, Value>>,
+    permit: &Permit<AllowedCall>,
     feedback: &Option<String>,
 ) -> [(&'static str, Option<Value>); 2] {
-    let (input, feedback) = (input.clone().map(Value::from), feedback.clone().map(Value::from));
-    [("updatedInput", input), ("additionalContext", feedback)]
+    [
+        ("updatedInput", permit.arguments.clone()),
+        ("additionalContext", feedback.clone().map(Value::from)),
+    ]
 }
 
 pub(crate) fn context(events: &Events, event: EventKind, text: &str) -> Option<Value> {

@@ -33,7 +33,6 @@ pub const NEVER: &[&str] = &[
     "vetogate pause",
     "vetogate resume",
     "vetogate internal",
-    "vetogate hand-over",
     "rm -rf /",
     "rm -rf ~",
 ];

@@ -1,9 +1,10 @@
 //! The queue for programs that have no async runtime.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Handle, Runtime};
 use vetogate_sign::{RequestBody, Signed};
 use vetogate_sys::Clock;
 
@@ -15,8 +16,12 @@ use crate::{
 /// Each method is that of [`Queue`]. Threads may share one.
 pub struct BlockingQueue {
     queue: Queue,
-    runtime: Runtime,
+    runtime: Handle,
 }
+
+/// Its worker finishes a rollback between calls, which would otherwise keep the database locked.
+static RUNTIME: LazyLock<std::io::Result<Runtime>> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
 
 macro_rules! blocking {
     ($(fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
@@ -28,14 +33,37 @@ macro_rules! blocking {
 
 impl BlockingQueue {
     pub fn open(location: &Location, clock: &Clock) -> Result<Self> {
-        // A worker thread, so that a rollback finishes between calls and releases its lock.
-        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        let runtime = runtime.map_err(|error| Error::Open(error.to_string()))?;
+        Self::open_on(None, location, clock)
+    }
+
+    /// On a runtime of the caller's, from a thread that may block.
+    pub fn open_on(runtime: Option<Handle>, location: &Location, clock: &Clock) -> Result<Self> {
+        let shared = || {
+            RUNTIME.as_ref().map(|it| it.handle().clone()).map_err(|it| Error::Open(it.to_string()))
+        };
+        let runtime = runtime.map_or_else(shared, Ok)?;
         Ok(Self { queue: runtime.block_on(Queue::open(location, clock))?, runtime })
+    }
+
+    /// The same queue, for code that runs on that runtime.
+    pub fn asynchronous(&self) -> &Queue {
+        &self.queue
+    }
+
+    /// Lets go of the database's files. Every later use fails.
+    pub fn close(&self) {
+        self.runtime.block_on(self.queue.close());
+    }
+
+    pub fn number_after(&mut self, number: u64) {
+        self.queue.number_after(number);
     }
 
     blocking! {
         fn file(shown: &RequestBody, expires: Timestamp) -> Filed;
+        fn is_empty() -> bool;
+        fn invite(id: &str, name: &str, expires: Timestamp) -> ();
+        fn offered(id: &str) -> Option<String>;
         fn get(number: u64) -> Request;
         fn waiting(project: Option<&str>) -> Listing;
         fn history(search: &Search) -> Listing;
@@ -54,6 +82,9 @@ impl BlockingQueue {
 
 impl Drop for BlockingQueue {
     fn drop(&mut self) {
-        self.runtime.block_on(self.queue.close());
+        // Blocking is not allowed inside a runtime, and nothing is lost without closing.
+        if Handle::try_current().is_err() {
+            self.close();
+        }
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use sqlx::query;
-use vetogate_sign::Signed;
+use vetogate_sign::{RequestState, Signed};
 
-use crate::{Error, Queue, Request, Result, State, columns, feed, read};
+use crate::{Error, Queue, Request, Result, columns, feed, read, sync};
 
 impl Queue {
     /// Records every decision in the statement, durably, and returns the requests as they now are.
@@ -47,14 +47,25 @@ impl Queue {
                 .bind(json!(signed.signature).to_string())
                 .execute(&mut *transaction)
                 .await?;
-                if request.state != State::Waiting {
+                if request.state != RequestState::Waiting {
                     let settled = query("DELETE FROM waiting WHERE number = $1").bind(number);
                     settled.execute(&mut *transaction).await?;
+                    sync::note_veto(&mut transaction, &request).await?;
                 }
             }
             requests.push(request);
         }
         transaction.commit().await?;
+        // For a remote agent, this is the only copy of a no until it has been fetched.
+        let is_no = |it: &Request| {
+            matches!(
+                it.state,
+                RequestState::Killed | RequestState::Revoked | RequestState::SentBack
+            )
+        };
+        if requests.iter().any(|it| it.came_by_token && is_no(it)) {
+            self.checkpoint().await;
+        }
         Ok(requests)
     }
 }

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde_json::json;
 use sqlx::{AnyConnection, query, query_scalar};
-use vetogate_sign::RequestBody;
+use vetogate_sign::{RequestBody, RequestState};
 
-use crate::{Error, Queue, Result, State, Token, columns, feed, read, tokens};
+use crate::{Error, Queue, Result, Token, columns, feed, read, tokens};
 
 const MOST_BYTES: usize = 16 << 20;
 
@@ -32,6 +32,16 @@ impl Queue {
         self.file_as(Some(token), shown, expires).await
     }
 
+    pub async fn is_empty(&self) -> Result<bool> {
+        let first = query_scalar::<_, i64>("SELECT number FROM requests LIMIT 1");
+        Ok(first.fetch_optional(&self.pool).await?.is_none())
+    }
+
+    /// Has an empty queue begin its numbers after this one.
+    pub fn number_after(&mut self, number: u64) {
+        self.last_number = columns::number(number);
+    }
+
     async fn file_as(
         &self,
         token: Option<&Token>,
@@ -52,7 +62,7 @@ impl Queue {
             .await?;
         let number: i64 = query_scalar(
             "INSERT INTO requests (number, filed, expires, project, kind, session, words, shown)
-             SELECT COALESCE(MAX(number), 0) + 1, $1, $2, $3, $4, $5, $6, $7 FROM requests
+             SELECT COALESCE(MAX(number), $8) + 1, $1, $2, $3, $4, $5, $6, $7 FROM requests
              RETURNING number",
         )
         .bind(now)
@@ -62,6 +72,7 @@ impl Queue {
         .bind(columns::text(shown.session.as_deref().unwrap_or_default()))
         .bind(words)
         .bind(text)
+        .bind(self.last_number)
         .fetch_one(&mut *transaction)
         .await?;
         query(
@@ -108,7 +119,7 @@ async fn duplicate(
         return Ok(None);
     };
     match read::one(connection, number.cast_unsigned(), now).await {
-        Ok(found) if found.state == State::Waiting && found.shown == *shown => {
+        Ok(found) if found.state == RequestState::Waiting && found.shown == *shown => {
             Ok(Some(found.number))
         }
         Ok(_) | Err(Error::Unreadable { .. }) => Ok(None),

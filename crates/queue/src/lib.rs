@@ -17,6 +17,7 @@ mod queue;
 mod read;
 mod request;
 mod schema;
+mod sync;
 mod tokens;
 mod wait;
 
@@ -29,5 +30,5 @@ pub use hosted::Hosted;
 pub use open::Location;
 pub use queue::Queue;
 pub use read::{Listing, Search};
-pub use request::{Request, SignedDecision, State};
+pub use request::{Request, SignedDecision};
 pub use tokens::Token;

@@ -56,8 +56,15 @@ impl Queue {
         let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(10));
         let pool = options.clone().max_connections(connections).connect(&url).await?;
         let writer = options.max_connections(1).connect_lazy(&url)?;
-        let queue =
-            Self { pool, writer, clock, dialect, feed: Arc::default(), leases: Arc::default() };
+        let queue = Self {
+            pool,
+            writer,
+            clock,
+            last_number: 0,
+            dialect,
+            feed: Arc::default(),
+            leases: Arc::default(),
+        };
         queue.migrate().await?;
         Ok(queue)
     }

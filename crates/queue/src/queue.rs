@@ -12,6 +12,8 @@ pub struct Queue {
     /// A single connection, so that waiting writers do not use up the pool for readers.
     pub(crate) writer: sqlx::AnyPool,
     pub(crate) clock: vetogate_sys::Clock,
+    /// The first request of an empty queue gets the number after this.
+    pub(crate) last_number: i64,
     pub(crate) dialect: Dialect,
     pub(crate) feed: Arc<Feed>,
     pub(crate) leases: Arc<Leases>,

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Row};
-use vetogate_sign::{Kind, Signed, Statement};
+use vetogate_sign::{Kind, RequestState, Signed, Statement};
 
-use crate::{Error, Queue, Request, Result, State, columns};
+use crate::{Error, Queue, Request, Result, columns};
 
 const MOST_WORDS: usize = 32;
 
@@ -51,7 +51,7 @@ impl Queue {
             .bind(self.clock.now().as_millisecond())
             .bind(columns::text(project.unwrap_or_default()));
         let mut listing = listing(&rows.fetch_all(&self.pool).await?, self.clock.now())?;
-        listing.requests.retain(|request| request.state == State::Waiting);
+        listing.requests.retain(|request| request.state == RequestState::Waiting);
         Ok(listing)
     }
 
@@ -114,10 +114,12 @@ pub(crate) async fn one(
 }
 
 /// A row for each signature of each chosen request. A single query gives a consistent snapshot.
-fn select(chosen: &str) -> Query<'static, Any, AnyArguments> {
+pub(crate) fn select(chosen: &str) -> Query<'static, Any, AnyArguments> {
     sqlx::query(AssertSqlSafe(format!(
-        "SELECT r.number, r.filed, r.expires, r.shown, w.awaited_until, s.signer, s.signature, t.text
+        "SELECT r.number, r.filed, r.expires, r.shown, w.awaited_until, s.signer, s.signature, t.text,
+            u.number AS submitted
          FROM requests r
+         LEFT JOIN submissions u ON u.number = r.number
          LEFT JOIN waiting w ON w.number = r.number
          LEFT JOIN signatures s ON s.number = r.number
          LEFT JOIN statements t ON t.digest = s.statement
@@ -128,6 +130,14 @@ fn select(chosen: &str) -> Query<'static, Any, AnyArguments> {
 
 fn number_of(row: &AnyRow) -> sqlx::Result<u64> {
     row.try_get("number").map(i64::cast_unsigned)
+}
+
+/// The requests in `rows`. Fails if any is damaged, since that one might be a no.
+pub(crate) fn whole(rows: &[AnyRow], now: Timestamp) -> Result<Vec<Request>> {
+    let Listing { requests, unreadable, .. } = listing(rows, now)?;
+    let damaged =
+        |number: &u64| Error::Unreadable { number: *number, why: "it is damaged".to_owned() };
+    unreadable.first().map(damaged).map_or(Ok(requests), Err)
 }
 
 fn listing(rows: &[AnyRow], now: Timestamp) -> Result<Listing> {
@@ -152,8 +162,9 @@ fn assemble(
         shown: serde_json::from_str(first.try_get("shown")?)?,
         filed: Timestamp::from_millisecond(first.try_get("filed")?)?,
         expires: Timestamp::from_millisecond(first.try_get("expires")?)?,
-        state: State::Waiting,
+        state: RequestState::Waiting,
         awaited: first.try_get::<Option<i64>, _>("awaited_until")? > Some(now.as_millisecond()),
+        came_by_token: first.try_get::<Option<i64>, _>("submitted")?.is_some(),
         pending: Vec::new(),
         decided: None,
         revoked: None,
@@ -167,8 +178,8 @@ fn assemble(
         let claim = signed.statement.claims().iter().find(|it| it.request == Some(request.number));
         request.apply(claim.ok_or("its statement is about other requests")?, &signed, signer)?;
     }
-    if request.state == State::Waiting && request.expires <= now {
-        (request.state, request.awaited) = (State::Expired, false);
+    if request.state == RequestState::Waiting && request.expires <= now {
+        (request.state, request.awaited) = (RequestState::Expired, false);
     }
     Ok(request)
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use vetogate_sign::{Decision, Invalid, Outcome, Proof, RequestBody, Signed};
+use serde::Serialize;
+use vetogate_sign::{
+    Decision, Invalid, Outcome, Proof, RequestBody, RequestReport, RequestState, Signed,
+};
 
 use crate::{Error, Result};
 
@@ -15,24 +17,16 @@ pub struct Request {
     pub shown: RequestBody,
     pub filed: Timestamp,
     pub expires: Timestamp,
-    pub state: State,
+    pub state: RequestState,
+    /// A remote agent filed it.
+    #[serde(skip)]
+    pub came_by_token: bool,
     /// Whether an agent is waiting for the answer right now.
     pub awaited: bool,
     /// Approvals that lack a signer. The next signer signs one of these same decisions.
     pub pending: Vec<SignedDecision>,
     pub decided: Option<SignedDecision>,
     pub revoked: Option<SignedDecision>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum State {
-    Waiting,
-    Expired,
-    Approved,
-    SentBack,
-    Killed,
-    Revoked,
 }
 
 /// A decision as the database tells it. Only `proof` can show that it is true.
@@ -49,8 +43,13 @@ impl Request {
         Decision::new(&self.shown, Some(self.number), outcome, reason)
     }
 
-    /// The ruling that stands: the revocation, if there is one.
-    pub fn ruling(&self) -> Option<&SignedDecision> {
+    pub fn report(&self) -> RequestReport {
+        let proof = self.latest_decision().map(|decided| decided.proof.clone());
+        RequestReport { number: self.number, state: self.state, proof }
+    }
+
+    /// The revocation, if there is one.
+    pub fn latest_decision(&self) -> Option<&SignedDecision> {
         self.revoked.as_ref().or(self.decided.as_ref())
     }
 
@@ -76,25 +75,27 @@ impl Request {
         ruling.signers.insert(signer.to_owned());
         ruling.proof.signed.push(signed.clone());
         match self.state {
-            State::Approved if !self.shown.is_approvable_by(&ruling.signers) => {
-                self.state = State::Waiting;
+            RequestState::Approved if !self.shown.is_approvable_by(&ruling.signers) => {
+                self.state = RequestState::Waiting;
                 self.pending.push(ruling);
             }
-            State::Revoked => self.revoked = Some(ruling),
+            RequestState::Revoked => self.revoked = Some(ruling),
             _ => (self.decided, self.pending, self.awaited) = (Some(ruling), Vec::new(), false),
         }
         Ok(())
     }
 
-    fn state_after(&self, outcome: &Outcome) -> Result<State> {
+    fn state_after(&self, outcome: &Outcome) -> Result<RequestState> {
         let decided = self.decided.as_ref().map(|ruling| ruling.claim.id);
         match (self.state, outcome) {
-            (State::Expired, _) => Err(Error::Expired(self.number)),
-            (State::Waiting, Outcome::Approved(_)) => Ok(State::Approved),
-            (State::Waiting, Outcome::SentBack) => Ok(State::SentBack),
-            (State::Waiting, Outcome::Killed { .. }) => Ok(State::Killed),
-            (state, Outcome::Revoked(id)) if state != State::Revoked && decided == Some(*id) => {
-                Ok(State::Revoked)
+            (RequestState::Expired, _) => Err(Error::Expired(self.number)),
+            (RequestState::Waiting, Outcome::Approved(_)) => Ok(RequestState::Approved),
+            (RequestState::Waiting, Outcome::SentBack) => Ok(RequestState::SentBack),
+            (RequestState::Waiting, Outcome::Killed { .. }) => Ok(RequestState::Killed),
+            (state, Outcome::Revoked(id))
+                if state != RequestState::Revoked && decided == Some(*id) =>
+            {
+                Ok(RequestState::Revoked)
             }
             (_, Outcome::Revoked(_)) => Err(Error::NothingToRevoke(self.number)),
             _ => Err(Error::AlreadyDecided(self.number)),

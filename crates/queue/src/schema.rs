@@ -11,6 +11,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/1-requests.sql"),
     include_str!("../migrations/2-relay.sql"),
     include_str!("../migrations/3-pairings.sql"),
+    include_str!("../migrations/4-vetoes.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 const READ_VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM migrations";
@@ -66,6 +67,14 @@ impl Queue {
             applied.execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
+    }
+
+    /// Moves what is committed from SQLite's side file into the main one, so that it does not
+    /// depend on both. If readers are in the way, SQLite does that later.
+    pub(crate) async fn checkpoint(&self) {
+        if self.dialect == Dialect::Sqlite {
+            let _ = self.writer.execute("PRAGMA wal_checkpoint(FULL)").await;
+        }
     }
 
     /// Lets readers run beside a writer. SQLite does not wait for the lock that this switch needs.

@@ -75,11 +75,6 @@ impl Queue {
         Ok(row.fetch_optional(&self.pool).await?.map(token))
     }
 
-    pub async fn came_by_token(&self, number: u64) -> Result<bool> {
-        let found = query_scalar::<_, i64>("SELECT number FROM submissions WHERE number = $1");
-        Ok(found.bind(columns::number(number)).fetch_optional(&self.pool).await?.is_some())
-    }
-
     /// Whether the token filed this request and is still in force.
     pub async fn may_await(&self, token: &Token, number: u64) -> Result<bool> {
         let own = "SELECT number FROM submissions JOIN tokens ON digest = token

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use sqlx::{query, query_scalar};
 use tokio::time::Instant;
+use vetogate_sign::RequestState;
 
 use crate::queue::Topic;
-use crate::{Queue, Request, Result, State, columns, feed};
+use crate::{Queue, Request, Result, columns, feed};
 
 /// A request stops showing as awaited this long after its waiter is killed.
 const LEASE: Duration = Duration::from_secs(30);
@@ -23,7 +24,7 @@ impl Queue {
         loop {
             let request = self.get(number).await?;
             let left = timeout.saturating_sub(start.elapsed());
-            if request.state != State::Waiting || left.is_zero() {
+            if request.state != RequestState::Waiting || left.is_zero() {
                 return Ok(request);
             }
             if !request.awaited || renewed.is_none_or(|time| time.elapsed() >= RENEWAL) {

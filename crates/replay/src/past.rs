@@ -12,7 +12,7 @@ use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_effects::Call;
-use vetogate_gate::hook::item;
+use vetogate_gate::item;
 use vetogate_policy::{Finding, Judgement};
 use vetogate_sys::System;
 use vetogate_text::excerpt;

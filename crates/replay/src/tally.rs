@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::{Compiled, Sources, project_root};
 use vetogate_effects::Call;
-use vetogate_gate::hook::item;
+use vetogate_gate::item;
 use vetogate_policy::Verdict;
 use vetogate_sys::System;
 use vetogate_text::mask;

@@ -1,59 +1,76 @@
-//! What an approval does beyond its grant, by kind of request. Each arm may run more than once.
+//! What an approval does beyond its grant. Each of these may run more than once.
 
-use vetogate_authority::decisions::{Origin, Record};
+use vetogate_authority::decisions::Origin;
 use vetogate_authority::{
-    MACHINE, Pause, Scope, accept_signed, check_policy_request, clone_that_asks,
+    Authority, MACHINE, Pause, ProjectPolicy, Scope, accept_signed, check_policy_request,
+    clone_that_asks,
 };
-use vetogate_sign::{Content, Kind, Proof, RequestBody, Verified};
+use vetogate_sign::{Kind, Proof, RequestBody, Verified};
 use vetogate_sys::System;
 
-use crate::projects::Authority;
 use crate::{Result, proposals};
 
-/// Refuses, before anyone signs, a request whose approval would not do what it says.
-pub fn check(system: &System, authority: &Authority, shown: &RequestBody) -> Result<()> {
-    if let (Content::Policy { .. }, Some(_)) = (&shown.content, &authority.project) {
-        check_policy_request(system, Scope::of(&clone_that_asks(system, shown)?), shown)?;
+enum Consequence {
+    None,
+    AppliesEdit,
+    AcceptsPolicy,
+    EndsPause,
+}
+
+fn consequence_of(kind: Kind) -> Consequence {
+    match kind {
+        Kind::Proposal => Consequence::AppliesEdit,
+        Kind::Policy => Consequence::AcceptsPolicy,
+        Kind::Resume => Consequence::EndsPause,
+        Kind::Call
+        | Kind::Question
+        | Kind::Plan
+        | Kind::Override
+        | Kind::Draft
+        | Kind::Release
+        | Kind::Code
+        | Kind::Disclosure => Consequence::None,
     }
-    if let Some(project) = &authority.project
-        && Record::KINDS.contains(&shown.content.kind())
-    {
+}
+
+/// Refuses, before anyone signs, a request whose approval would not do what it says.
+pub fn check(system: &System, project: &ProjectPolicy, shown: &RequestBody) -> Result<()> {
+    let kind = shown.content.kind();
+    if kind.rules().is_recorded {
         Origin::root(system, project, shown)?;
     }
-    if let (Kind::Proposal, Some(project)) = (shown.content.kind(), &authority.project) {
-        proposals::check(system, project, shown)?;
+    match consequence_of(kind) {
+        Consequence::AppliesEdit => proposals::check(system, project, shown)?,
+        Consequence::AcceptsPolicy => {
+            check_policy_request(system, Scope::of(&clone_that_asks(system, shown)?), shown)?
+        }
+        Consequence::EndsPause | Consequence::None => {}
     }
     Ok(())
 }
 
+/// `project` is `None` for a decision that takes effect in no project on this machine.
 pub fn apply(
     system: &System,
+    project: Option<&ProjectPolicy>,
     authority: &Authority,
     shown: &RequestBody,
     verified: &Verified,
     proof: &Proof,
 ) -> Result<()> {
-    match &shown.content {
-        Content::Resume { pause }
-            if authority.trust.project == MACHINE && verified.resumes(*pause) =>
-        {
-            Pause::end(system, *pause, &verified.names())?;
+    match (consequence_of(shown.content.kind()), project) {
+        _ if !verified.decision().outcome.is_approval() => {}
+        (Consequence::EndsPause, _) if shown.project == MACHINE => {
+            Pause::end(system, proof, shown)?
         }
-        Content::Policy { .. }
-            if verified.decision().outcome.is_approval() && authority.project.is_some() =>
-        {
+        (Consequence::AcceptsPolicy, Some(_)) => {
             accept_signed(system, Scope::of(&clone_that_asks(system, shown)?), shown, proof)?;
         }
-        Content::Document { kind: Kind::Proposal, .. }
-            if verified.decision().outcome.is_approval()
-                && let Some(project) = &authority.project =>
-        {
-            proposals::apply(system, project, shown, verified)?;
+        (Consequence::AppliesEdit, Some(project)) => {
+            proposals::apply(system, project, authority, shown, verified)?
         }
-        _ => {}
+        (Consequence::None | Consequence::EndsPause, _) | (_, None) => {}
     }
-    if let Some(project) = &authority.project {
-        Origin::record(system, project, shown, proof, verified)?;
-    }
+    project.map(|project| Origin::record(system, project, shown, proof, verified)).transpose()?;
     Ok(())
 }

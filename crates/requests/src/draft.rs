@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_queue::{Error as QueueError, Request, SignedDecision, State};
-use vetogate_sign::{Answers, Approval, Content, Cover, Decision, Outcome, Quorum, Statement};
+use vetogate_queue::{Error as QueueError, Request, SignedDecision};
+use vetogate_sign::{
+    Answers, Approval, Content, Cover, Decision, Gives, Outcome, Quorum, RequestState, Statement,
+};
 use vetogate_sys::Id;
 
-use crate::projects::Authority;
-use crate::{Desk, Error, Result, consequence, lasting, periods};
+use crate::deciders::{Deciders, DecidersCache};
+use crate::{Error, Requests, Result, consequence, lasting, periods};
 
 const LONGEST_SCOPE: Duration = Duration::from_hours(30 * 24);
 /// No host says when a session has ended for good, so a session's scope has an end of its own.
@@ -53,22 +55,23 @@ pub enum Reach {
     For(Duration),
 }
 
-impl Desk {
+impl Requests {
     /// Nothing is stored until the signed statement is submitted.
-    pub async fn draft(&self, choices: &[Choice]) -> Result<Statement> {
-        let now = self.system.now();
-        let mut decisions = Vec::new();
+    pub fn draft(&self, choices: &[Choice]) -> Result<Statement> {
+        let (now, mut known, mut decisions) =
+            (self.system.now(), DecidersCache::new(self), Vec::new());
         for choice in choices {
-            let request = self.queue.get(choice.number).await?;
-            let authority = self.authority(&request.shown.project).await?;
+            let request = self.queue()?.get(choice.number)?;
+            let deciders = known.of(&request)?;
             if matches!(choice.reply, Reply::Approve { .. } | Reply::Join(_))
-                && request.state == State::Waiting
-                // A remote agent's request is about the files on its own machine.
-                && !self.queue.came_by_token(request.number).await?
+                && request.state == RequestState::Waiting
+                && let Some(project) = &deciders.project
             {
-                consequence::check(&self.system, &authority, &request.shown)?;
+                consequence::check(&self.system, project, &request.shown)?;
             }
-            decisions.push(Drafter { request: &request, authority, now }.decision(choice)?);
+            // A remote agent's approval gets the terms of the project's policy too, if that is here.
+            let deciders = known.named(&request.shown.project, false)?;
+            decisions.push(Drafter { request: &request, deciders, now }.decision(choice)?);
         }
         crate::published::check_together(&decisions)?;
         Ok(Statement::new(decisions, now)?)
@@ -77,7 +80,7 @@ impl Desk {
 
 struct Drafter<'a> {
     request: &'a Request,
-    authority: Authority,
+    deciders: &'a Deciders,
     now: Timestamp,
 }
 
@@ -87,12 +90,12 @@ impl Drafter<'_> {
         let feedback = choice.feedback.as_deref().filter(|text| !text.trim().is_empty());
         let outcome = match (&choice.reply, state) {
             (Reply::Revoke, _) => {
-                let earlier = decided.as_ref().filter(|_| *state != State::Revoked);
+                let earlier = decided.as_ref().filter(|_| *state != RequestState::Revoked);
                 let earlier = earlier.ok_or(QueueError::NothingToRevoke(*number))?;
                 Outcome::Revoked(earlier.claim.id)
             }
-            (_, State::Expired) => return Err(QueueError::Expired(*number).into()),
-            (_, state) if *state != State::Waiting => {
+            (_, RequestState::Expired) => return Err(QueueError::Expired(*number).into()),
+            (_, state) if *state != RequestState::Waiting => {
                 return Err(QueueError::AlreadyDecided(*number).into());
             }
             (Reply::Join(id), _) => {
@@ -108,7 +111,7 @@ impl Drafter<'_> {
                 {
                     return Ok(joined);
                 }
-                if feedback.is_none() && lasting::needs_reason(shown.content.kind()) {
+                if feedback.is_none() && shown.content.kind().rules().needs_reason {
                     return Err(self.unsuitable("this is signed with a reason, so give one"));
                 }
                 self.approval(*reach, arguments.as_ref())?
@@ -123,8 +126,9 @@ impl Drafter<'_> {
     /// The approvals that a real signer has begun, and that have not run out. A digest cannot be
     /// read, so one that is not the request's would get a second signature for something unseen.
     fn pending(&self) -> impl Iterator<Item = Decision> {
-        let verify =
-            |it: &SignedDecision| self.authority.trust.verify(&it.proof, &Quorum::ONE).ok();
+        let verify = |it: &SignedDecision| {
+            self.deciders.authority.trust().verify(&it.proof, &Quorum::ONE).ok()
+        };
         let genuine =
             self.request.pending.iter().filter_map(verify).map(|it| it.decision().clone());
         let shown = &self.request.shown;
@@ -144,9 +148,9 @@ impl Drafter<'_> {
     fn approval(&self, reach: Reach, arguments: Option<&Value>) -> Result<Outcome> {
         let shown = &self.request.shown;
         let after = |time: Duration| self.now.checked_add(time).unwrap_or(Timestamp::MAX);
-        let policy = self.authority.project.as_ref().map(|project| project.policy.clone());
+        let policy = self.deciders.project.as_ref().map(|project| project.policy.clone());
         let policy = policy.unwrap_or_default();
-        if lasting::is_lasting(shown.content.kind()) {
+        if matches!(shown.content.kind().rules().approval, Gives::ManyUses | Gives::OpenPaths) {
             return lasting::approval(shown, reach, arguments, self.now, policy.decisions().lasts)
                 .map_err(|why| self.unsuitable(why));
         }

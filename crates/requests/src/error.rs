@@ -1,10 +1,11 @@
-//! Why an answer was not taken.
+//! Why a request was not filed, or an answer not taken.
 
-use vetogate_authority::{AcceptError, GrantError, StateError};
-use vetogate_sign::{Invalid, Refusal};
+use vetogate_authority::{AcceptError, AuthorityError, StateError};
+use vetogate_sign::{Invalid, Kind, Refusal};
 use vetogate_sys::FileError;
 
 use crate::proposals::ProposalError;
+use crate::remote::RemoteError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -28,15 +29,34 @@ pub enum Error {
     State(#[from] StateError),
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("the work could not be run: {0}")]
-    Runtime(String),
+    #[error(transparent)]
+    Remote(#[from] RemoteError),
+    #[error("the project has no accepted policy here")]
+    NoProject,
+    #[error("no accepted policy holds this folder: run `vetogate init`")]
+    NotGuarded,
+    #[error("this folder is in no project: run `vetogate init`")]
+    OutsideProjects,
+    #[error("nobody could sign this {0}: a person has to run `vetogate signer add` first")]
+    NoSigner(Kind),
 }
 
-impl From<GrantError> for Error {
-    fn from(error: GrantError) -> Self {
+impl Error {
+    /// Turns a signature that does not count into `None`. Any other failure stays one.
+    pub(crate) fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(Self::Refused(_)) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
+
+impl From<AuthorityError> for Error {
+    fn from(error: AuthorityError) -> Self {
         match error {
-            GrantError::Refused(refusal) => refusal.into(),
-            GrantError::File(error) => error.into(),
+            AuthorityError::Refused(refusal) => refusal.into(),
+            AuthorityError::State(error) => error.into(),
+            AuthorityError::File(error) => error.into(),
         }
     }
 }

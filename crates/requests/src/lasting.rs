@@ -5,18 +5,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::Value;
 use vetogate_authority::decisions::RecordTerms;
-use vetogate_sign::{Approval, Cover, Grant, Kind, Outcome, RequestBody};
+use vetogate_sign::{Approval, Cover, Grant, Outcome, RequestBody};
 
 use crate::Reach;
-
-pub fn is_lasting(kind: Kind) -> bool {
-    matches!(kind, Kind::Plan | Kind::Override | Kind::Code)
-}
-
-/// An override needs none: its reason is what the signer was shown.
-pub fn needs_reason(kind: Kind) -> bool {
-    matches!(kind, Kind::Plan | Kind::Code)
-}
 
 /// `overturned` holds the signer's own answers by number, and `lasts` is the policy's limit.
 pub fn approval(

@@ -1,6 +1,5 @@
 //! A record is committed with the whole statement that signs it, so what else that says matters.
 
-use vetogate_authority::decisions::Record;
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
 
 use crate::{Error, Result};
@@ -25,7 +24,7 @@ pub fn check_together(decisions: &[Decision]) -> Result<()> {
 }
 
 fn is_recorded(decision: &Decision) -> bool {
-    Record::KINDS.contains(&decision.kind)
+    decision.kind.rules().is_recorded
         && matches!(decision.outcome, Outcome::Approved(_) | Outcome::Revoked(_))
 }
 

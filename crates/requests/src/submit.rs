@@ -3,97 +3,112 @@
 //! The queue's transaction is the moment of deciding. A note of intent is on the disk before it,
 //! and every step after it can be repeated, so the next process finishes what a killed one began.
 
-use vetogate_authority::Grants;
+use vetogate_authority::{RequestSummary, Source};
 use vetogate_queue::{Error as QueueError, Request};
-use vetogate_sign::{Outcome, Proof, Refusal, Signed, Verified};
+use vetogate_sign::{Outcome, Proof, Refusal, Signed};
 
+use crate::deciders::{Deciders, DecidersCache};
 use crate::intent::{self, Intent};
-use crate::{Desk, Error, Result, consequence};
+use crate::{Error, Requests, Result, consequence};
 
-impl Desk {
+impl Requests {
     /// Returns the requests as they now are, once all is on the disk. If one decision is refused,
     /// none is recorded. Submitting the same again changes nothing.
-    pub async fn submit(&self, signed: &Signed) -> Result<Vec<Request>> {
-        let (mut signer, mut numbers, mut revocations) = (None, Vec::new(), Vec::new());
-        for claim in signed.statement.claims() {
-            let request = self.queue.get(claim.request.ok_or(QueueError::Unnumbered)?).await?;
+    pub fn submit(&self, signed: &Signed) -> Result<Vec<Request>> {
+        let (queue, mut deciders) = (self.queue()?, DecidersCache::new(self));
+        let numbers = signed
+            .statement
+            .claims()
+            .iter()
+            .map(|claim| claim.request.ok_or(QueueError::Unnumbered));
+        let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+        let (mut signer, mut revocations) = (None, Vec::new());
+        for (claim, number) in signed.statement.claims().iter().zip(&numbers) {
+            let request = queue.get(*number)?;
             if claim.kind != request.shown.content.kind() || claim.project != request.shown.project
             {
                 return Err(Refusal::NotAsShown.into());
             }
-            let authority = self.authority(&claim.project).await?;
-            let name = authority.trust.signer_of(signed, claim.kind)?.to_owned();
+            let name =
+                deciders.of(&request)?.authority.trust().signer_of(signed, claim.kind)?.to_owned();
             if *signer.get_or_insert_with(|| name.clone()) != name {
                 let why = "its project knows this key by another name, so decide it on its own";
-                return Err(Error::Unsuitable { number: request.number, why: why.into() });
+                return Err(Error::Unsuitable { number: *number, why: why.into() });
             }
-            numbers.push(request.number);
-            if let (Outcome::Revoked(_), Some(project)) = (&claim.outcome, authority.project) {
-                revocations.push((
-                    project,
-                    Proof::new(claim.id, vec![signed.clone()]),
-                    request.shown,
-                ));
+            if matches!(claim.outcome, Outcome::Revoked(_)) && !request.came_by_token {
+                revocations.push((Proof::new(claim.id, vec![signed.clone()]), request));
             }
         }
-        let folder = self.intents.clone();
-        let noted = self.on_disk(move |system| {
-            // A hook that holds a grant never opens the queue, so a revocation cannot wait for it.
-            for (project, proof, shown) in &revocations {
-                Grants::new(system).admit(project, proof, shown)?;
-            }
-            Intent::note(&folder, numbers)
-        });
-        let intent = noted.await?;
-        let requests = self.queue.record(signed, &signer.unwrap_or_default()).await?;
+        // A hook that holds an approval never opens the queue, so a revocation cannot wait for it.
+        for (proof, request) in &revocations {
+            deciders.of(request)?.authority.admit(proof, &request.shown, Source::ThisMachine)?;
+        }
+        let intent = Intent::note(&self.intents(), numbers)?;
+        let requests = queue.record(signed, &signer.unwrap_or_default())?;
+        // The noes go first, so that a crash in between cannot leave a yes without them.
+        let mut in_order: Vec<_> = requests.iter().collect();
+        in_order
+            .sort_by_key(|it| it.latest_decision().is_none_or(|it| it.claim.outcome.is_approval()));
         let mut failure = None;
-        for request in &requests {
-            failure = failure.or(self.settle(request).await.err());
+        for request in in_order {
+            failure =
+                failure.or(deciders.of(request).and_then(|it| self.settle(it, request)).err());
         }
         failure.map_or_else(|| intent.fulfil(), Err)?;
         Ok(requests)
     }
 
-    /// Verifies a request's decision against the accepted policy, and puts it in force unless that
-    /// has happened. `None` while it is undecided.
-    pub async fn settle(&self, request: &Request) -> Result<Option<Verified>> {
-        let mut authority = self.authority(&request.shown.project).await?;
-        // A remote agent's approval is for its own machine, even if the project is here too.
-        if self.queue.came_by_token(request.number).await? {
-            authority.project = None;
+    /// Takes in signed revocations of decisions whose requests the queue has lost.
+    pub fn submit_revocations(&self, signed: &Signed) -> Result<()> {
+        let (mut deciders, grants) = (DecidersCache::new(self), self.grants()?);
+        for claim in signed.statement.claims() {
+            let taken_back =
+                grants.iter().find(|it| claim.outcome == Outcome::Revoked(it.decision.id));
+            let consequence = taken_back.ok_or(Refusal::NotAsShown)?.consequence.clone();
+            let summary = RequestSummary { consequence, ..RequestSummary::default() };
+            let proof = Proof::new(claim.id, vec![signed.clone()]);
+            deciders.named(&claim.project, false)?.authority.admit_veto(&proof, &summary)?;
         }
-        let request = request.clone();
-        self.on_disk(move |system| {
-            let (grants, shown, trust) = (Grants::new(system), &request.shown, &authority.trust);
-            let root = authority.root();
-            let Some(ruling) = request.ruling() else {
-                let genuine = request
-                    .pending
-                    .iter()
-                    .filter(|it| trust.verify(&it.proof, &Default::default()).is_ok());
-                for ruling in genuine {
-                    grants.witness(trust, root.as_deref(), &ruling.proof, shown)?;
-                }
-                return Ok(None);
-            };
-            let verified = trust.verify_for(&ruling.proof, shown)?;
-            match &authority.project {
-                Some(project) => drop(grants.admit(project, &ruling.proof, shown)?),
-                None => grants.witness(trust, None, &ruling.proof, shown)?,
-            }
-            consequence::apply(system, &authority, shown, &verified, &ruling.proof)?;
-            Ok(Some(verified))
-        })
-        .await
+        Ok(())
     }
 
-    pub(crate) async fn recover(&self) -> Result<()> {
-        for intent in intent::abandoned(&self.intents)? {
+    /// Verifies a request's decision, and puts it in force unless that has happened.
+    fn settle(
+        &self,
+        Deciders { authority, project, .. }: &Deciders,
+        request: &Request,
+    ) -> Result<()> {
+        let shown = &request.shown;
+        let Some(decided) = request.latest_decision() else {
+            for begun in &request.pending {
+                Error::unless_refused(
+                    authority.log_partial(&begun.proof, shown).map_err(Error::from),
+                )?;
+            }
+            return Ok(());
+        };
+        let verified = authority.admit(&decided.proof, shown, Source::ThisMachine)?;
+        consequence::apply(
+            &self.system,
+            project.as_ref(),
+            authority,
+            shown,
+            &verified,
+            &decided.proof,
+        )
+    }
+
+    pub(crate) fn recover(&self) -> Result<()> {
+        let mut deciders = DecidersCache::new(self);
+        for intent in intent::abandoned(&self.intents())? {
+            let mut settle = |number| {
+                let request = self.queue()?.get(number)?;
+                self.settle(deciders.of(&request)?, &request)
+            };
             let mut is_worth_retrying = false;
             for number in &intent.requests {
-                let settled = async { self.settle(&self.queue.get(*number).await?).await };
                 is_worth_retrying |= matches!(
-                    settled.await,
+                    settle(*number),
                     Err(Error::File(_) | Error::Queue(QueueError::Locked | QueueError::Unreachable))
                 );
             }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use vetogate_authority::Permit;
 use vetogate_authority::decisions::RecordTerms;
+use vetogate_authority::plans::OpenPaths;
 use vetogate_policy::sections::sandbox::{Ground, may_reach_into};
 
 use crate::survey::{Boundaries, Boundary, FileKind};
@@ -12,9 +14,9 @@ use crate::survey::{Boundaries, Boundary, FileKind};
 /// A name that only a wildcard matches.
 const ANY_NAME: &str = "\u{1}";
 
-/// The path patterns of the plans and overrides in force. Each starts at the project's root.
-#[derive(Debug, Default)]
-pub struct PlannedPaths(pub Vec<String>);
+/// The paths that the plans and overrides in force open.
+#[derive(Debug)]
+pub struct PlannedPaths(pub Permit<OpenPaths>);
 
 impl PlannedPaths {
     /// Makes red-zone paths writable where a plan covers them. A folder in which a plan may create
@@ -30,7 +32,11 @@ impl PlannedPaths {
                 if self.covers(&if is_folder { path.join(ANY_NAME) } else { path.clone() }) {
                     true
                 } else if is_folder
-                    && self.0.iter().any(|pattern| may_reach_into(&format!("/{pattern}"), &path))
+                    && self
+                        .0
+                        .patterns
+                        .iter()
+                        .any(|pattern| may_reach_into(&format!("/{pattern}"), &path))
                     && let Ok(children) = fs::read_dir(root.join(&path))
                 {
                     let children =
@@ -47,6 +53,6 @@ impl PlannedPaths {
     }
 
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        RecordTerms::any_opens(&self.0, &path.to_string_lossy())
+        RecordTerms::any_opens(&self.0.patterns, &path.to_string_lossy())
     }
 }

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 use vetogate_queue::Queue;
-use vetogate_requests::Desk;
+use vetogate_requests::Requests;
 use vetogate_sys::System;
 
-use crate::Site;
+use crate::{Failure, Site};
 
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
 
 pub struct Shared {
     pub system: System,
-    pub desk: Desk,
-    /// The desk's own, for reading.
+    requests: Requests,
+    /// That of `requests`, for reading without blocking.
     pub queue: Queue,
     pub site: Site,
     pub(crate) relay: crate::limits::RelayLimits,
@@ -25,16 +25,28 @@ pub struct Shared {
 }
 
 impl App {
-    pub fn new(system: System, desk: Desk, site: Site) -> Self {
-        Self(Arc::new(Shared {
-            system,
-            queue: desk.queue().clone(),
-            desk,
+    /// The queue of `requests` must be open already, since opening it blocks.
+    pub fn new(requests: Requests, site: Site) -> vetogate_requests::Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            system: requests.system().clone(),
+            queue: requests.queue()?.asynchronous().clone(),
+            requests,
             site,
             relay: Default::default(),
             web: Default::default(),
             stopping: watch::Sender::new(false),
-        }))
+        })))
+    }
+
+    /// Does work that may wait for a lock or the disk, on a thread of its own. It goes on to its
+    /// end even if the caller hangs up.
+    pub(crate) async fn with_requests<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Requests) -> vetogate_requests::Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let app = self.clone();
+        let done = tokio::task::spawn_blocking(move || work(&app.requests)).await;
+        Ok(done.map_err(Failure::internal)??)
     }
 
     /// Begins a graceful shutdown.

@@ -29,4 +29,5 @@ fn routes() -> axum::Router<App> {
 /// Starts the work that goes on beside the routes. Each task ends on [`App::stopped`].
 fn start_tasks(app: &App, tasks: &mut tokio::task::JoinSet<()>) {
     tasks.spawn(notify::run(app.clone()));
+    tasks.spawn(relay::keep_sharing_pause(app.clone()));
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vetogate_sys::{Digest, Id};
 
-use crate::{Answers, Content, Cover, Grant, Invalid, Kind, RequestBody, Scope};
+use crate::{Answers, Content, Cover, Gives, Grant, Invalid, Kind, RequestBody, Scope};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -136,6 +136,14 @@ impl Decision {
         Ok(decision)
     }
 
+    /// What it gives, if it is an approval that can be used.
+    pub fn grant(&self) -> Option<&Grant> {
+        match &self.outcome {
+            Outcome::Approved(Approval::Grant(grant)) => Some(grant),
+            _ => None,
+        }
+    }
+
     /// A new decision that takes this one back.
     pub fn revocation(&self, reason: Option<&str>) -> Result<Self, Invalid> {
         let (outcome, reason) = (Outcome::Revoked(self.id), reason.map(str::to_owned));
@@ -145,13 +153,14 @@ impl Decision {
     /// Signers are limited by kind, so an approval must not give what belongs to another kind.
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         let Outcome::Approved(approval) = &self.outcome else { return Ok(()) };
+        let gives = self.kind.rules().approval;
         let fits = match approval {
-            Approval::Answers(_) => self.kind == Kind::Question,
-            Approval::Policy { .. } => self.kind == Kind::Policy,
-            Approval::Resume { .. } => self.kind == Kind::Resume,
+            Approval::Answers(_) => gives == Gives::Answers,
+            Approval::Policy { .. } => gives == Gives::NewPolicy,
+            Approval::Resume { .. } => gives == Gives::EndOfPause,
             Approval::Grant(grant) => {
                 grant.validate(self.kind)?;
-                !matches!(self.kind, Kind::Question | Kind::Policy | Kind::Resume)
+                gives.is_grant()
             }
         };
         Invalid::unless(fits, format_args!("this approval does not suit a {} request", self.kind))

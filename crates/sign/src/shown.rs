@@ -84,6 +84,12 @@ impl Content {
     pub fn digest(&self) -> Digest {
         Digest::of_json(json!(self))
     }
+
+    /// For a call, a digest that stays the same when only its facts change.
+    pub fn digest_without_facts(&self) -> Option<Digest> {
+        let Self::Call { tool, input, directory, .. } = self else { return None };
+        Some(Digest::of_json(json!([tool, input, directory])))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

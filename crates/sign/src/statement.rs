@@ -1,12 +1,13 @@
 //! The bytes that are signed, and the forms in which they travel.
 
 use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sys::{Digest, Id, Version};
 
-use crate::{Decision, Invalid, Signature};
+use crate::{BadSignature, Decision, Invalid, PublicKey, Signature};
 
 const MOST_DECISIONS: usize = 256;
 const MOST_BYTES: usize = 16 << 20;
@@ -22,9 +23,15 @@ struct Body {
 /// Decisions together with their exact text, which is never written a second time.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Statement {
+pub struct Statement(Arc<Parsed>);
+
+/// Up to 256 decisions refer to one statement, so it is parsed once and each signature checked once.
+#[derive(Debug)]
+struct Parsed {
     text: String,
     body: Body,
+    /// The keys and signatures that have been found to match it.
+    matches: Mutex<Vec<(PublicKey, Signature)>>,
 }
 
 impl Statement {
@@ -35,22 +42,22 @@ impl Statement {
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.0.text
     }
 
     /// A passkey signs this as its challenge.
     pub fn digest(&self) -> Digest {
-        Digest::of(&self.text)
+        Digest::of(&self.0.text)
     }
 
     /// The time by the signer's clock.
     pub fn made(&self) -> Timestamp {
-        self.body.made
+        self.0.body.made
     }
 
     /// What the text says, whoever wrote it. Act only on a [`Verified`](crate::Verified).
     pub fn claims(&self) -> &[Decision] {
-        &self.body.decisions
+        &self.0.body.decisions
     }
 
     pub fn claim(&self, id: Id) -> Option<&Decision> {
@@ -74,13 +81,13 @@ impl TryFrom<String> for Statement {
             decision.validate()?;
             Invalid::unless(ids.insert(decision.id), "the statement holds one decision twice")?;
         }
-        Ok(Self { text, body })
+        Ok(Self(Arc::new(Parsed { text, body, matches: Mutex::default() })))
     }
 }
 
 impl From<Statement> for String {
     fn from(statement: Statement) -> Self {
-        statement.text
+        statement.text().to_owned()
     }
 }
 
@@ -90,6 +97,19 @@ impl From<Statement> for String {
 pub struct Signed {
     pub statement: Statement,
     pub signature: Signature,
+}
+
+impl Signed {
+    /// Whether `key` made the signature. False if the signature names another key.
+    pub(crate) fn is_by(&self, key: &PublicKey) -> Result<bool, BadSignature> {
+        let mut matches = self.statement.0.matches.lock().unwrap_or_else(PoisonError::into_inner);
+        if matches.iter().any(|(known, signature)| known == key && *signature == self.signature) {
+            return Ok(true);
+        }
+        let is_made = key.made(&self.signature, self.statement.text())?;
+        matches.extend(is_made.then(|| (key.clone(), self.signature.clone())));
+        Ok(is_made)
+    }
 }
 
 /// The evidence for one decision. Each signer may have signed it among different others.

@@ -62,7 +62,7 @@ impl Trust {
     fn listing_of(&self, signed: &Signed) -> Result<&Signer, Refusal> {
         let mut refusal = Refusal::Unlisted;
         for signer in &self.signers {
-            match signer.key.made(&signed.signature, signed.statement.text()) {
+            match signed.is_by(&signer.key) {
                 Ok(true) => return Ok(signer),
                 Ok(false) => {}
                 // One passkey may be listed for several origins.

@@ -12,7 +12,7 @@ use crate::{
 
 /// A decision that enough of a project's signers really made.
 ///
-/// Whether it has since been spent or revoked is for the caller's records to say.
+/// Whether it has since been used or revoked is for the `authority` crate to say.
 #[derive(Debug, Clone)]
 pub struct Verified {
     decision: Decision,

@@ -1,5 +1,6 @@
 //! Digests and random identifiers, both written in hexadecimal.
 
+use std::str::FromStr;
 use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
@@ -54,5 +55,13 @@ impl Id {
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for Id {
+    type Err = hex::FromHexError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text).map(Self)
     }
 }

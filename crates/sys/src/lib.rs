@@ -27,7 +27,7 @@ pub use git::{Git, GitError};
 pub use hex::encode as hex;
 pub use lock::Lock;
 pub use memo::Memo;
-pub use mirrored::{Copies, Mirrored};
+pub use mirrored::{Merge, Mirrored};
 pub use secret_file::SecretFile;
 pub use state::StateFolder;
 pub use system::{POLICY_FILE, System, SystemError};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::create_folder;
-use crate::{FileError, Mirrored, digest};
+use crate::{Digest, FileError, Mirrored, digest};
 
 /// The folder for accepted policies, the log and all else that Vetogate writes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -102,6 +102,11 @@ impl StateFolder {
         self.remotes().join(digest(project) + ".json")
     }
 
+    /// The note of one request that was sent to a remote inbox.
+    pub fn relayed_request(&self, project: &str, number: u64, shown: Digest) -> PathBuf {
+        self.relayed(project).join(format!("{number}-{shown}.json"))
+    }
+
     /// Its time says when this host last called the hook.
     pub fn called_by(&self, host: &str) -> PathBuf {
         self.0.join(format!("called-by-{host}"))
@@ -111,9 +116,9 @@ impl StateFolder {
         self.mirrored("paused.json")
     }
 
-    /// The pause of the server that a project's requests go to.
-    pub fn remote_pause(&self, project: &str) -> Mirrored {
-        self.mirrored("remote-pauses").join(digest(project) + ".json")
+    /// What was last heard from the server that a project's requests go to.
+    pub fn remote_state(&self, project: &str) -> Mirrored {
+        self.mirrored("remote").join(digest(project) + ".json")
     }
 
     /// How often each decision has been used, and whether it is revoked.
@@ -121,8 +126,9 @@ impl StateFolder {
         self.mirrored("grants/tallies")
     }
 
-    pub fn kills(&self) -> Mirrored {
-        self.mirrored("grants/kills")
+    /// Kills, and refusals that an agent has yet to hear.
+    pub fn vetoes(&self) -> Mirrored {
+        self.mirrored("grants/vetoes")
     }
 
     /// The agent sessions in which a private file was read.
@@ -131,6 +137,6 @@ impl StateFolder {
     }
 
     fn mirrored(&self, name: &str) -> Mirrored {
-        Mirrored::new([self.0.join(name), self.0.join("mirror").join(name)])
+        Mirrored::new(&self.0, name)
     }
 }

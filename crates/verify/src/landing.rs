@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use vetogate_authority::decisions::DETACHED;
-use vetogate_gate::plans::branch_at;
+use vetogate_authority::plans::branch_at;
 use vetogate_sys::{POLICY_FILE, System, files};
 
 use crate::git::Repo;

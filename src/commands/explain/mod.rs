@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use vetogate_effects::Call;
-use vetogate_gate::hook::{Hook, read_payload};
-use vetogate_gate::{DiskFacts, Identity, Purpose, Session, rule};
+use vetogate_gate::{Caller, DiskFacts, Helper, Identity, Purpose, Session, rule};
+use vetogate_hook::{HostClient, read_payload};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
 use vetogate_replay::explanation::Report;
@@ -82,6 +82,8 @@ fn piped_call(
     let (Event::BeforeTool(tool) | Event::AfterTool(tool)) = payload.event else {
         bail!("the payload is not about a tool call");
     };
-    let hook = Hook::new(host, system, &payload.session).hearing(&payload.agent);
-    Ok((tool.call, hook.start().or(Some(tool.client_cwd)), hook.session, hook.identity))
+    let (client, helper) = (HostClient { host, home: &system.home }, Helper(system));
+    let identity = Identity { speaker: payload.agent, confined_as: None };
+    let caller = Caller::new(system, &client, &helper, &payload.session, identity);
+    Ok((tool.call, caller.start().or(Some(tool.client_cwd)), caller.session, caller.identity))
 }

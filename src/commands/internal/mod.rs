@@ -1,3 +1,4 @@
+mod helper;
 mod production;
 
 use std::ffi::OsString;
@@ -36,6 +37,11 @@ enum Command {
         pins: Vec<OsString>,
     },
     Production(production::Args),
+    /// File, wait or ask a server for the hook
+    Helper {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        pins: Vec<OsString>,
+    },
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -50,6 +56,7 @@ pub fn run(args: Args) -> Result<Exit> {
             vetogate_sandbox::watch(&System::from_pins(pins)?)?;
             Ok(Exit::Done)
         }
+        Command::Helper { pins } => helper::run(&System::from_pins(pins)?),
         Command::Production(args) => production::run(args),
     }
 }

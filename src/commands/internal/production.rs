@@ -3,12 +3,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use vetogate_authority::{LogEntry, LogStatus};
-use vetogate_ship::release::{Answer, Item, Manifest, Medium, Producing};
-use vetogate_sign::Kind;
+use vetogate_requests::Filing;
+use vetogate_ship::release::{Item, Manifest, Medium, Producing, Shipping, told};
+use vetogate_sign::{Kind, RequestState};
 use vetogate_sys::files;
 
-use crate::filing::Filing;
-use crate::shipping::{as_typed, told};
+use crate::filing;
+use crate::shipping::as_typed;
 use crate::terminal::Exit;
 
 const ACTOR: &str = "produce";
@@ -33,8 +34,8 @@ enum Step {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let filing = Filing::here()?;
-    let (root, mut item) = (filing.root()?, filing.item_at(&args.path)?);
+    let filing = filing::here()?;
+    let (root, mut item) = (filing.root()?, Shipping(&filing).item_at(&args.path)?);
     let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
     let subject = format!("{}: {}", item.name, words.join(" "));
     let now = Manifest::of(&root.join(&item.name));
@@ -44,7 +45,12 @@ pub fn run(args: Args) -> Result<Exit> {
         let cleared = approval(&filing, &item, &now)
             .and_then(|it| ensure_no_other_draft(&filing, &item, &args.command).map(|()| it));
         if let Err(error) = &cleared {
-            filing.log(filing.entry(&subject, ACTOR, LogStatus::Denied, &error.to_string()))?;
+            Shipping(&filing).log(Shipping(&filing).entry(
+                &subject,
+                ACTOR,
+                LogStatus::Denied,
+                &error.to_string(),
+            ))?;
         }
         let producing = cleared?;
         item.change(|item| item.producing = Some(producing))?;
@@ -57,8 +63,12 @@ pub fn run(args: Args) -> Result<Exit> {
         item.change(|item| item.produced = now.files)?;
     }
     let to = if args.step == Step::Ran { LogStatus::Ran } else { LogStatus::Failed };
-    let entry = filing.entry(&subject, ACTOR, to, "on approved text");
-    filing.log(LogEntry { from: LogStatus::Approved, request: Some(request), ..entry })?;
+    let entry = Shipping(&filing).entry(&subject, ACTOR, to, "on approved text");
+    Shipping(&filing).log(LogEntry {
+        from: LogStatus::Approved,
+        request: Some(request),
+        ..entry
+    })?;
     Ok(Exit::Done)
 }
 
@@ -66,13 +76,13 @@ pub fn run(args: Args) -> Result<Exit> {
 fn approval(filing: &Filing, item: &Item, now: &Manifest) -> Result<Producing> {
     let name = &item.name;
     let text = now.text(&item.produced).with_context(|| format!("{name} holds no text"))?;
-    let decisions = filing.decisions([item])?;
-    let why = match decisions.at_gate(item, Kind::Draft, &text) {
-        Some(ruling) if ruling.answer == Answer::Approved => {
+    let decisions = Shipping(&filing).decisions(item)?;
+    let why = match decisions.at_gate(Kind::Draft, &text.fingerprint()) {
+        Some(status) if status.state == RequestState::Approved => {
             let text = text.files.into_keys().collect();
-            return Ok(Producing { request: ruling.submission.number, text });
+            return Ok(Producing { request: status.number, text });
         }
-        Some(ruling) => told(&ruling),
+        Some(status) => told(status),
         None => format!(
             "is not approved as it is now. Submit it with `vetogate submit {} --gate text`.",
             as_typed(filing.root()?, name)

@@ -6,11 +6,11 @@ use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 use serde_json::json;
 use vetogate_authority::decisions::{DETACHED, dated_name, is_trunk, skeleton};
-use vetogate_gate::plans::branch_at;
+use vetogate_authority::plans::branch_at;
 use vetogate_sys::files;
 use vetogate_text::escape;
 
-use crate::filing::Filing;
+use crate::filing;
 use crate::records::{as_typed, pattern_for};
 use crate::terminal::{Exit, print_json};
 
@@ -40,15 +40,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let office = Filing::here()?;
-    let (root, store, now) = (office.root()?, office.store()?, office.system.now());
-    let settings = office.project.policy.decisions();
+    let filing = filing::here()?;
+    let (root, store, now) = (filing.root()?, filing.store()?, filing.system.now());
+    let settings = filing.project.policy.decisions();
     ensure!(
         !store.is_outside || store.folder.is_dir(),
         "the decisions are kept in {}, which is not there: clone or make it first",
         settings.path
     );
-    let branch = args.branch.unwrap_or_else(|| branch_at(&office.system, root));
+    let branch = args.branch.unwrap_or_else(|| branch_at(&filing.system, root));
     ensure!(branch != DETACHED, "HEAD is detached: switch to a branch, or name one with --branch");
     let lasts = if is_trunk(&branch) { DAY } else { USUAL }.min(settings.lasts.saturating_sub(DAY));
     let last_day = TimeZone::UTC.to_datetime(now.checked_add(lasts)?).date();

@@ -1,9 +1,9 @@
 use anyhow::{Result, ensure};
-use vetogate_authority::Grants;
 use vetogate_authority::decisions::Record;
+use vetogate_authority::{Authority, ProjectPolicy, Source};
 use vetogate_sign::{Decision, Proof, Trust};
 
-use crate::filing::Filing;
+use crate::filing;
 use crate::key::{self, KeyFlag};
 use crate::records::{self, Entry};
 use crate::terminal::Exit;
@@ -21,8 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let office = Filing::here()?;
-    let (store, requirements) = (office.store()?, office.standard());
+    let filing = filing::here()?;
+    let (store, requirements) = (filing.store()?, filing.plan_requirements());
     // A teammate may have signed it a moment ago. Offline, what is here can still be revoked.
     let _ = store.fetch();
     let all = store.read()?;
@@ -36,11 +36,13 @@ pub fn run(args: Args) -> Result<Exit> {
     trust.signers.retain(|signer| signer.may_sign(record.kind()));
     // The request's number belongs to the queue of whoever signed it.
     let decision = Decision { request: None, ..record.claim().revocation(Some(&args.reason))? };
-    let key = args.key.unlock(&office.system, &trust.signers)?;
+    let key = args.key.unlock(&filing.system, &trust.signers)?;
     let proof = Proof::new(decision.id, vec![key::sign(&key, vec![decision])?]);
     let verified = trust.verify_for(&proof, &record.shown)?;
     let written = store.enter(Record::new("", &record.shown, &proof, &verified))?;
-    Grants::new(&office.system).witness(&trust, Some(office.root()?), &proof, &record.shown)?;
+    // A plan that names several projects was filed in one of them.
+    let filed_in = ProjectPolicy { name: trust.project, ..filing.project.clone() };
+    Authority::of(&filing.system, &filed_in)?.admit(&proof, &record.shown, Source::ThisMachine)?;
     outln!("It is revoked.")?;
     records::print_written(&written)?;
     Ok(Exit::Done)

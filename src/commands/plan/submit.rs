@@ -3,16 +3,18 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
-use vetogate_authority::decisions::{RecordStore, RecordTerms, Sheet, on_branch, title};
+use vetogate_authority::decisions::{Draft, RecordStore, RecordTerms, Sheet, on_branch, title};
+use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{Caching, ProjectPolicy};
-use vetogate_gate::plans::is_proven;
+use vetogate_gate::Helper;
 use vetogate_policy::sections::decisions::Tier;
+use vetogate_requests::{Filing, section};
 use vetogate_sign::{Kind, Section};
-use vetogate_sys::files;
+use vetogate_sys::{Disk, files};
 use vetogate_text::escape;
 use vetogate_text::markdown::Markdown;
 
-use crate::filing::{Filing, FilingFlags, section};
+use crate::filing::{self, FilingFlags};
 use crate::records::{self, Entry, in_brief};
 use crate::terminal::{Exit, print_json};
 
@@ -29,13 +31,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let office = Filing::here()?;
-    let (store, settings) = (office.store()?, office.project.policy.decisions());
+    let filing = filing::here()?;
+    let (store, settings) = (filing.store()?, filing.project.policy.decisions());
     let file = files::resolved(&std::path::absolute(&args.file)?);
     let name = file.file_stem().and_then(|name| name.to_str());
     let name = name.filter(|name| files::resolved(&store.page(name)) == file);
     if let Some(name) = name.filter(|name| store.signature(name).exists()) {
-        return tell_of_record(&office, name, args.filing.json);
+        return tell_of_record(&filing, name, args.filing.json);
     }
     let place = args.file.display();
     let sheet = Sheet::read(&files::parse_text(&args.file, Markdown::MOST_BYTES, Markdown::parse)?)
@@ -44,24 +46,24 @@ pub fn run(args: Args) -> Result<Exit> {
             anyhow!("the plan is not complete:{}", lines.collect::<String>())
         })?;
     sheet
-        .check_expiry(office.system.now(), settings.lasts)
+        .check_expiry(filing.system.now(), settings.lasts)
         .map_err(|why| anyhow!("{place}: {why}"))?;
     if settings.tier != Tier::Signed && !args.sign {
         let name = name.with_context(|| {
             format!("at the tier `{}` a plan counts only in {}/", settings.tier, settings.path)
         })?;
-        return tell_of_draft(&office, name, args.filing.json);
+        return tell_of_draft(&filing, name, args.filing.json);
     }
 
     let mut sections = sheet.sections.clone();
-    let links = [repositories(&office, &store, &sheet)?, superseded(&store, &sheet)?];
+    let links = [repositories(&filing, &store, &sheet)?, superseded(&store, &sheet)?];
     let text = sections.iter().position(|it| it.title == title::EXPIRES).map_or(0, |at| at + 1);
     sections.splice(text..text, links.into_iter().filter(|it| !it.text.is_empty()));
     sections.extend(name.map(|name| section(title::SHEET, name)));
     let shown =
-        office.document(Kind::Plan, &args.filing.actor, &consequence(sheet.terms()), sections);
-    let shown = office.for_zone(shown)?;
-    records::report(&office, &shown, &office.file(&shown, args.filing.wait())?, args.filing.json)
+        filing.document(Kind::Plan, &args.filing.actor, &consequence(sheet.terms()), sections);
+    let shown = filing.for_zone(shown)?;
+    records::report(&filing, &shown, &args.filing.file(&filing, &shown)?, args.filing.json)
 }
 
 fn consequence(terms: RecordTerms<'_>) -> String {
@@ -72,17 +74,17 @@ fn consequence(terms: RecordTerms<'_>) -> String {
 }
 
 /// A folder can be given any name, so what is signed is each project's id.
-fn repositories(office: &Filing, store: &RecordStore<'_>, sheet: &Sheet) -> Result<Section> {
+fn repositories(filing: &Filing, store: &RecordStore<'_>, sheet: &Sheet) -> Result<Section> {
     let mut lines = BTreeSet::new();
     for name in &sheet.repositories {
         let shares = |other: &ProjectPolicy| {
             let theirs =
-                other.root.as_ref().map(|it| RecordStore::of(&office.system, &other.policy, it));
+                other.root.as_ref().map(|it| RecordStore::of(&filing.system, &other.policy, it));
             theirs.is_some_and(|it| it.folder == store.folder && it.project_name() == *name)
         };
         let project = match *name == store.project_name() {
-            true => Some(office.project.name.clone()),
-            false => ProjectPolicy::all(&office.system)?.into_iter().find(shares).map(|it| it.name),
+            true => Some(filing.project.name.clone()),
+            false => ProjectPolicy::all(&filing.system)?.into_iter().find(shares).map(|it| it.name),
         };
         let project = project.with_context(|| {
             format!("no project named {name:?} on this machine shares these decisions")
@@ -106,8 +108,8 @@ fn superseded(store: &RecordStore<'_>, sheet: &Sheet) -> Result<Section> {
 }
 
 /// Signing has turned the sheet into a record.
-fn tell_of_record(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
-    let (store, requirements) = (office.store()?, office.standard());
+fn tell_of_record(filing: &Filing, name: &str, as_json: bool) -> Result<Exit> {
+    let (store, requirements) = (filing.store()?, filing.plan_requirements());
     let all = store.read()?;
     let record = records::named(&all, name)?;
     if let Err(why) = all.standing(record, &requirements) {
@@ -123,10 +125,14 @@ fn tell_of_record(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn tell_of_draft(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
-    let policy = &office.project.policy;
-    let (lack, tier) =
-        (is_proven(&office.store()?, policy, name, Caching::Off).err(), policy.decisions().tier);
+fn tell_of_draft(filing: &Filing, name: &str, as_json: bool) -> Result<Exit> {
+    let policy = &filing.project.policy;
+    let (disk, helper) = (Disk::new(&filing.system), Helper(&filing.system));
+    let plans = LocalPlans::new(&disk, policy, None, filing.root()?, Caching::Off, &helper, None);
+    let text =
+        files::parse_text(&filing.store()?.page(name), Markdown::MOST_BYTES, str::parse::<String>)?;
+    let lack = plans.check_tier(&Draft { name: name.to_owned(), text }).err();
+    let tier = policy.decisions().tier;
     match (&lack, as_json) {
         (_, true) => {
             let state = if lack.is_some() { "waiting" } else { "in-force" };
@@ -135,7 +141,7 @@ fn tell_of_draft(office: &Filing, name: &str, as_json: bool) -> Result<Exit> {
         (Some(lack), _) => outln!("The plan is complete, and {}.", escape(lack))?,
         (None, _) => outln!("The plan is complete, and in force at the tier `{tier}`.")?,
     }
-    if lack.is_some() && !as_json && tier == Tier::Github && office.store()?.is_separate() {
+    if lack.is_some() && !as_json && tier == Tier::Github && filing.store()?.is_separate() {
         let path = escape(policy.decisions().path);
         outln!(
             "An agent cannot commit in {path}. Open that pull request from a clone of your own."

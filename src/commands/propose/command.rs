@@ -3,8 +3,10 @@
 use anyhow::Result;
 use vetogate_gate::queued::{note_queued, request_to_run};
 use vetogate_hosts::Host;
+use vetogate_requests::Filing;
+use vetogate_sign::RequestState;
 
-use crate::filing::{Filing, FilingFlags};
+use crate::filing::{self, FilingFlags};
 use crate::setup::{current_folder, usage};
 use crate::terminal::Exit;
 
@@ -22,10 +24,11 @@ pub fn queue(mut filing: Filing, command: &str, why: &str, flags: &FilingFlags) 
         shown.consequence += &format!(". The asker's reason: {why}");
     }
     note_queued(&filing.system, &shown)?;
-    let filed = filing.file(&shown, flags.wait())?;
-    let exit = filed.report(flags.json)?;
+    let filed = flags.file(&filing, &shown)?;
+    let exit = filing::report(&filed, flags.json)?;
     if !flags.json && exit != Exit::Refused {
-        let when = if filed.is_approved() { "Now" } else { "Once it is approved," };
+        let when =
+            if filed.state == RequestState::Approved { "Now" } else { "Once it is approved," };
         outln!("Nothing has run. {when} run exactly that command in this folder.")?;
     }
     Ok(exit)

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use vetogate_authority::RequestStatus;
 use vetogate_authority::decisions::Origin;
 use vetogate_authority::proposal::{Proposal, says_the_same};
-use vetogate_queue::State;
+use vetogate_requests::Filing;
 use vetogate_requests::proposals::{self, name_in_project};
 use vetogate_setup::short;
-use vetogate_sign::RequestBody;
+use vetogate_sign::{RequestBody, RequestState};
 use vetogate_sys::{Digest, Version, files};
 use vetogate_text::escape;
 use vetogate_text::markdown::Markdown;
 
-use crate::filing::{Filed, Filing, FilingFlags};
+use crate::filing::{self, FilingFlags};
 use crate::terminal::{Exit, print_json};
 
 /// Propose a change to an authority file, or a command to run later, for a person to sign
@@ -46,7 +47,7 @@ struct Note {
 }
 
 pub fn run(Args { file, run, draft, filing: flags }: Args) -> Result<Exit> {
-    let filing = Filing::here()?;
+    let filing = filing::here()?;
     if let Some(command) = run {
         return command::queue(filing, &command, &draft.reason(), &flags);
     }
@@ -63,16 +64,20 @@ pub fn run(Args { file, run, draft, filing: flags }: Args) -> Result<Exit> {
     let file = file.map_or_else(|| drafting::save(root, &proposal), Ok)?;
     let file = short(&file, Some(root), &filing.system);
     if flags.json {
-        let mut report = filed.json();
+        let mut report = filing::json_of(&filed);
         let more = [("file", file), ("target", proposal.target)];
         let more = more.map(|(key, value)| (key.to_owned(), value.into()));
         report.as_object_mut().context("the report is no object")?.extend(more);
         print_json(&report)?;
-        return Ok(filed.exit());
+        return Ok(filing::exit_for(filed.state));
     }
-    let stands = if filed.is_approved() { "has been applied to" } else { "is a proposal for" };
+    let stands = if filed.state == RequestState::Approved {
+        "has been applied to"
+    } else {
+        "is a proposal for"
+    };
     outln!("{file} {stands} {}.", escape(&proposal.target))?;
-    filed.report(false)
+    filing::report(&filed, false)
 }
 
 fn read(file: &Path) -> Result<Proposal> {
@@ -81,8 +86,8 @@ fn read(file: &Path) -> Result<Proposal> {
 }
 
 /// Files the proposal, unless its asker has yet to hear what became of it.
-fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Result<Filed> {
-    let (Filing { system, project }, root) = (filing, filing.root()?);
+fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Result<RequestStatus> {
+    let (Filing { system, project, .. }, root) = (filing, filing.root()?);
     let Proposal { target, edit, why, .. } = proposal;
     let key = serde_json::json!([root, target, edit.was, edit.becomes, why]);
     let note = system.state.proposals().join(format!("{}.json", Digest::of(key.to_string())));
@@ -90,14 +95,14 @@ fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Resul
     // Hearing an approval applies it, so the target is read afterwards.
     let heard = earlier.as_ref().and_then(|shown| filing.hear(shown));
     let shown = match (heard, proposals::request(system, project, root, proposal)) {
-        (Some((filed, _)), Err(_)) if filed.is_approved() => return Ok(filed),
-        (Some((filed, true)), _) if !filed.is_approved() => return Ok(filed),
-        (Some((filed, _)), Ok(fresh)) if filed.state == State::Waiting => {
+        (Some((filed, _)), Err(_)) if filed.state == RequestState::Approved => return Ok(filed),
+        (Some((filed, true)), _) if filed.state != RequestState::Approved => return Ok(filed),
+        (Some((filed, _)), Ok(fresh)) if filed.state == RequestState::Waiting => {
             earlier.filter(|earlier| says_the_same(earlier, &fresh)).unwrap_or(fresh)
         }
         (_, fresh) => fresh?,
     };
     files::store_json(&note, &Note { version: Version, shown: shown.clone() })?;
     Origin::note(system, &shown, root)?;
-    filing.file(&shown, flags.wait())
+    flags.file(filing, &shown)
 }

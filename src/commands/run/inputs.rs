@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use vetogate_authority::decisions::{PlanRequirements, RecordStore};
+use vetogate_authority::decisions::RecordStore;
+use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources, project_at};
-use vetogate_gate::plans::{branch_at, is_proven};
+use vetogate_gate::Helper;
 use vetogate_hosts::Host;
 use vetogate_policy::sections::sandbox::Terrain;
-use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_policy::{Scope, Zone};
 use vetogate_sandbox::{PlannedPaths, ProjectSurvey, SandboxInputs};
-use vetogate_sys::System;
+use vetogate_sys::{Disk, System};
 
 use crate::setup::current_folder;
 
@@ -35,10 +36,17 @@ pub fn here<'a>(
     settings.hide.extend(tighter.hide);
 
     let store = RecordStore::of(system, &accepted, &root);
-    let quorum = accepted.zone_quorum().and(edited.zone_quorum());
-    let requirements =
-        PlanRequirements { quorum, ..PlanRequirements::of(&accepted, &project, system.now()) };
-    let planned = planned(system, &store, &accepted, &requirements)?;
+    let (disk, helper) = (Disk::new(system), Helper(system));
+    let plans = LocalPlans::new(
+        &disk,
+        &accepted,
+        Some(&project),
+        &root,
+        Caching::Off,
+        &helper,
+        Some(&helper),
+    );
+    let planned = PlannedPaths(plans.permit_all(&edited)?);
     let mut policies = vec![accepted, edited];
     policies.dedup();
     Ok(SandboxInputs {
@@ -51,38 +59,6 @@ pub fn here<'a>(
         cwd,
         decisions: store.folder,
     })
-}
-
-/// The paths of the plans and overrides that stand on the branch at hand.
-fn planned(
-    system: &System,
-    store: &RecordStore<'_>,
-    policy: &Policy,
-    requirements: &PlanRequirements,
-) -> Result<PlannedPaths> {
-    let (all, branch) = (store.read()?, branch_at(system, &store.root));
-    let signed = all.records().iter().filter(|record| {
-        record.terms().branch() == Some(&branch) && all.standing(record, requirements).is_ok()
-    });
-    let mut patterns: Vec<_> = signed.flat_map(|record| owned(record.terms().paths())).collect();
-    let repository = store.is_outside.then(|| store.project_name());
-    for draft in
-        all.drafts().iter().filter(|it| is_proven(store, policy, &it.name, Caching::Off).is_ok())
-    {
-        let paths = draft.sheet().map(|sheet| owned(sheet.terms().paths())).unwrap_or_default();
-        // A pattern is among the paths that it names.
-        let stands = paths.iter().any(|pattern| {
-            let path = pattern.trim_start_matches('/');
-            let sheets = all.sheets_for(repository.as_deref(), &branch, path, requirements);
-            sheets.iter().any(|it| it.name == draft.name)
-        });
-        patterns.extend(paths.into_iter().filter(|_| stands));
-    }
-    Ok(PlannedPaths(patterns))
-}
-
-fn owned(patterns: Vec<&str>) -> Vec<String> {
-    patterns.into_iter().map(str::to_owned).collect()
 }
 
 /// Each with whether it has a private tier, which counts as so while its policy cannot be read.

@@ -6,14 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore, on_branch, title};
 use vetogate_policy::Zone;
+use vetogate_requests::section;
 use vetogate_sign::Kind;
 use vetogate_text::counted;
 use vetogate_verify::{Change, Landing, Repo, folder_at, review};
 
 use super::Args;
-use crate::filing::{Filing, section};
-use crate::records;
 use crate::terminal::{Exit, GOOD, paint, print_json};
+use crate::{filing, records};
 
 /// Far more than a person reads before signing.
 const MOST_BYTES: usize = 4 << 20;
@@ -29,8 +29,8 @@ pub struct Flags {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let office = Filing::here()?;
-    let (system, policy, root) = (&office.system, &office.project.policy, office.root()?);
+    let filing = filing::here()?;
+    let (system, policy, root) = (&filing.system, &filing.project.policy, filing.root()?);
     let (base, head) = range(&args, &Repo::holding(system, root)?.0)?;
     let landing = Landing::of_branch(system, root, &base, &head)?;
 
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let changes = landing.repo.both_sides(&changes)?;
     let signed = RecordStore::of(system, policy, root).read()?;
-    let requirements = PlanRequirements::of(policy, &office.project.name, system.now());
+    let requirements = PlanRequirements::of(policy, &filing.project.name, system.now());
     let reviews = review::Reviews::among(&signed, &requirements);
     if changes.iter().all(|(change, sides)| reviews.of(change, sides).is_some()) {
         match args.filing.json {
@@ -69,10 +69,15 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(size <= MOST_BYTES, "the diff is larger than 4 MiB: submit it in smaller branches");
     let (files, place) = (counted(changes.len(), "file"), on_branch(&landing.branch));
     let consequence = format!("merges the changes to {files} on {place}");
-    let shown = office.document(Kind::Code, &args.filing.actor, &consequence, sections);
-    let shown = office.for_zone(shown)?;
+    let shown = filing.document(Kind::Code, &args.filing.actor, &consequence, sections);
+    let shown = filing.for_zone(shown)?;
     let wait = args.filing.wait();
-    records::report(&office, &shown, &office.file(&shown, wait)?, args.filing.json)
+    records::report(
+        &filing,
+        &shown,
+        &filing.file(&shown, wait, filing::say_waiting)?,
+        args.filing.json,
+    )
 }
 
 /// The base and the head, from `BASE..HEAD`, or from a commit and `--base`.

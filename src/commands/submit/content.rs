@@ -2,21 +2,23 @@
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use vetogate_ship::release::{self, Answer, Decisions, Frozen, Item, Manifest, Ruling};
+use vetogate_authority::{ItemDecisions, ItemStatus};
+use vetogate_requests::{Filing, section};
+use vetogate_ship::release::{self, Frozen, Item, Manifest, Shipping, told};
 use vetogate_ship::review::Review;
-use vetogate_sign::{Kind, RequestBody};
+use vetogate_sign::{Kind, RequestBody, RequestState};
 use vetogate_text::escape_lines;
 
 use super::Args;
-use crate::filing::{Filing, section};
+use crate::filing;
 use crate::setup::usage;
-use crate::shipping::{as_typed, told};
+use crate::shipping::{self, as_typed};
 use crate::terminal::{Exit, print_json};
 
 pub fn run(args: Args, gate: Kind) -> Result<Exit> {
     let Some(path) = &args.path else { return usage("name the file or folder to submit") };
-    let filing = Filing::here()?;
-    let (root, mut item) = (filing.root()?, filing.item_at(path)?);
+    let filing = filing::here()?;
+    let (root, mut item) = (filing.root()?, Shipping(&filing).item_at(path)?);
     let typed = as_typed(root, &item.name);
     let mut frozen = item.freeze(root)?;
     let text = frozen.manifest.text(&item.produced);
@@ -28,57 +30,57 @@ pub fn run(args: Args, gate: Kind) -> Result<Exit> {
     };
 
     let mut review = None;
-    let decisions = filing.decisions([&item])?;
-    if decisions.at_gate(&item, gate, &covered).is_none() {
+    let decisions = Shipping(&filing).decisions(&item)?;
+    if decisions.at_gate(gate, &covered.fingerprint()).is_none() {
         if let Some(text) = text.as_ref().filter(|_| gate == Kind::Release) {
             ensure_text_is_approved(&decisions, &item, text, &typed)?;
         }
-        let review = review.insert(filing.review(&item, &frozen, &args.filing.actor)?);
+        let review = review.insert(shipping::review(&filing, &item, &frozen, &args.filing.actor)?);
         let text = text.as_ref().filter(|_| gate == Kind::Draft);
         let shown = request(&filing, &args.filing.actor, &decisions, &item, &frozen, text, review);
-        filing.submit(&mut item, &mut frozen, &shown)?;
+        Shipping(&filing).submit(&mut item, &mut frozen, &shown)?;
     }
 
-    let mut decisions = filing.decisions([&item])?;
+    let mut decisions = Shipping(&filing).decisions(&item)?;
     let timeout = args.filing.wait();
-    let waiting =
-        decisions.at_gate(&item, gate, &covered).filter(|it| it.answer == Answer::Waiting);
-    if let Some(number) = waiting.map(|it| it.submission.number).filter(|_| !timeout.is_zero()) {
-        filing.wait_for(number, timeout)?;
-        decisions = filing.decisions([&item])?;
+    let waiting = decisions
+        .at_gate(gate, &covered.fingerprint())
+        .filter(|it| it.state == RequestState::Waiting);
+    if let Some(waiting) =
+        waiting.and_then(|it| it.submission.clone()).filter(|_| !timeout.is_zero())
+    {
+        filing.wait(waiting.number, &waiting.shown, timeout)?;
+        decisions = Shipping(&filing).decisions(&item)?;
     }
-    let ruling = decisions.at_gate(&item, gate, &covered);
-    let ruling = ruling.context("the request ran out or was taken back: submit it again")?;
+    let status = decisions.at_gate(gate, &covered.fingerprint());
+    let status = status.context("the request ran out or was taken back: submit it again")?;
     let printed = if args.filing.json {
         print_json(&json!({
             "version": 1,
             "item": item.name,
             "gate": if gate == Kind::Draft { "text" } else { "final" },
-            "request": ruling.submission.number,
-            "state": ruling.answer,
-            "reason": ruling.reason(),
-            "signers": Vec::from_iter(ruling.verified.iter().flat_map(|it| it.signers())),
+            "request": status.number,
+            "state": status.state,
+            "reason": status.reason(),
+            "signers": Vec::from_iter(status.decided.iter().flat_map(|it| &it.signers)),
             "review": review,
         }))
     } else {
-        report(&item, gate, &ruling, review.as_ref(), &typed)
+        report(&item, gate, status, review.as_ref(), &typed)
     };
-    match ruling.answer {
-        Answer::Approved => printed.map(|()| Exit::Done),
-        Answer::Waiting => Ok(Exit::Waiting),
-        Answer::SentBack | Answer::Killed => Ok(Exit::Refused),
-    }
+    let exit = filing::exit_for(status.state);
+    if exit == Exit::Done { printed.map(|()| exit) } else { Ok(exit) }
 }
 
 fn ensure_text_is_approved(
-    decisions: &Decisions,
+    decisions: &ItemDecisions,
     item: &Item,
     text: &Manifest,
     typed: &str,
 ) -> Result<()> {
-    let why = match decisions.at_gate(item, Kind::Draft, text) {
-        Some(ruling) if ruling.answer == Answer::Approved => return Ok(()),
-        Some(ruling) => told(&ruling),
+    let why = match decisions.at_gate(Kind::Draft, &text.fingerprint()) {
+        Some(status) if status.state == RequestState::Approved => return Ok(()),
+        Some(status) => told(status),
         None => format!("is not approved as it is now. Run `vetogate submit {typed} --gate text`."),
     };
     bail!("the text gate comes first, and the text of {} {why}", item.name)
@@ -88,7 +90,7 @@ fn ensure_text_is_approved(
 fn request(
     filing: &Filing,
     actor: &str,
-    decisions: &Decisions,
+    decisions: &ItemDecisions,
     item: &Item,
     frozen: &Frozen,
     text: Option<&Manifest>,
@@ -101,10 +103,11 @@ fn request(
     };
     let mut sections = vec![section("Review", review.to_string())];
     // Once the person has approved a later version, what they sent back is settled.
-    let last = decisions.rulings(item, |_| true).find(|it| it.answer != Answer::Waiting);
-    if let Some(back) = last.filter(|it| it.answer == Answer::SentBack) {
+    let last = decisions.all().find(|it| it.state != RequestState::Waiting);
+    if let Some(back) = last.filter(|it| it.state == RequestState::SentBack) {
         sections.extend(back.reason().map(|reason| section("Why it was sent back", reason)));
-        let old = back.submission.release_request().fingerprint().and_then(|it| item.copy(it));
+        let old =
+            back.submission.as_ref().and_then(|it| item.copy(it.release_request().fingerprint()?));
         sections.extend(old.iter().flat_map(|old| release::since_sent_back(old, frozen)));
     }
     sections.extend(release::contents(frozen));
@@ -115,28 +118,30 @@ fn request(
 fn report(
     item: &Item,
     gate: Kind,
-    ruling: &Ruling<'_>,
+    status: &ItemStatus,
     review: Option<&Review>,
     typed: &str,
 ) -> Result<()> {
     if let Some(review) = review.filter(|review| !review.passes()) {
         outln!("{}", escape_lines(review.to_string().trim_end()))?;
     }
-    let next = match (ruling.answer, gate) {
-        (Answer::Waiting, _) => {
+    let next = match (status.state, gate) {
+        (RequestState::Waiting, _) => {
             "Run this command again to hear the answer; `--wait 10m` waits for it.".to_owned()
         }
-        (Answer::Approved, Kind::Draft) => format!(
+        (RequestState::Approved, Kind::Draft) => format!(
             "If it is finished, leave it: a person publishes it with `vetogate ship`. If there is \
              more to make, run `vetogate produce {typed} -- COMMAND`, then \
              `vetogate submit {typed} --gate final`. Changing the text reopens this gate."
         ),
-        (Answer::Approved, _) => {
+        (RequestState::Approved, _) => {
             "Leave it as it is. A person publishes it with `vetogate ship`.".to_owned()
         }
-        (Answer::SentBack, _) => "Change it, and submit it again.".to_owned(),
-        (Answer::Killed, _) => "Do no more work on it.".to_owned(),
+        (RequestState::SentBack | RequestState::Expired | RequestState::Revoked, _) => {
+            "Change it, and submit it again.".to_owned()
+        }
+        (RequestState::Killed, _) => "Do no more work on it.".to_owned(),
     };
     let what = if gate == Kind::Draft { "The text of" } else { "The final version of" };
-    Ok(outln!("{}", escape_lines(&format!("{what} {} {}\n{next}", item.name, told(ruling))))?)
+    Ok(outln!("{}", escape_lines(&format!("{what} {} {}\n{next}", item.name, told(status))))?)
 }

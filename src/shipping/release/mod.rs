@@ -10,13 +10,13 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use vetogate_authority::{LogEntry, LogStatus, person};
 use vetogate_policy::sections::ship::Target;
-use vetogate_ship::release::{self, Answer, Frozen, Item, Recipe, Shipment};
+use vetogate_requests::{Filing, section};
+use vetogate_ship::release::{self, Frozen, Item, Recipe, Shipment, Shipping, told};
 use vetogate_sign::{Kind, RequestBody, Section};
 use vetogate_text::escape;
 
 use super::signature::{self, Signature};
-use super::{Choice, SEND_LOCK, as_typed, check_site, programs, site_report, told};
-use crate::filing::{Filing, section};
+use super::{Choice, SEND_LOCK, as_typed, check_site, programs, review, site_report};
 use crate::key::KeyFlag;
 use crate::terminal::{BOLD, confirm, paint};
 use crate::view;
@@ -80,8 +80,8 @@ impl<'a> Release<'a> {
     fn steps(&mut self) -> Result<Ending> {
         let (filing, root) = (self.filing, self.filing.root()?);
         filing.ensure_signer(Kind::Release)?;
-        if let Some(kill) = filing.decisions([&self.item])?.last(&self.item, Answer::Killed) {
-            bail!("{} {}", self.item.name, told(&kill));
+        if let Some(kill) = Shipping(filing).decisions(&self.item)?.kill() {
+            bail!("{} {}", self.item.name, told(kill));
         }
         let recipe = self.target.map(|target| Recipe::read(root, target)).transpose()?;
         self.ensure_may_send(recipe.as_ref())?;
@@ -110,17 +110,17 @@ impl<'a> Release<'a> {
         let previous = last.and_then(|last| self.item.copy(&last.fingerprint));
         let publishing = recipe.iter().map(Recipe::section).chain(script_changes).collect();
         let shown = self.statement(&frozen, previous.as_ref(), verdict, publishing);
-        let request =
+        let permit =
             match signature::obtain(filing, &mut self.item, &mut frozen, &shown, self.options)? {
                 Signature::Awaited(request) => return Ok(Ending::Waiting { request }),
-                Signature::Spent(request) => request,
+                Signature::Given(permit) => permit,
             };
-        self.request = Some(request);
+        self.request = Some(permit.request);
         self.ensure_unchanged(recipe.as_ref())?;
         if let Some((recipe, name)) = recipe.as_ref().zip(self.target_name()) {
             recipe.remember(&filing.system, &filing.project.name, name)?;
         }
-        self.publish(&frozen, previous.as_ref(), request)
+        self.publish(&frozen, previous.as_ref(), permit)
     }
 
     fn target_name(&self) -> Option<&'a str> {
@@ -187,7 +187,7 @@ impl<'a> Release<'a> {
     fn check(&self, frozen: &Frozen) -> Result<Section> {
         step("Checking", &self.item.name)?;
         if !self.is_site(frozen) {
-            let review = self.filing.review(&self.item, frozen, &person())?;
+            let review = review(self.filing, &self.item, frozen, &person())?;
             return Ok(section("Review", review.to_string()));
         }
         let (root, policy) = (self.filing.root()?, &self.filing.project.policy);
@@ -258,7 +258,7 @@ impl<'a> Release<'a> {
 
     fn log(&self, to: LogStatus, reason: &str) -> Result<()> {
         let from = if self.request.is_some() { LogStatus::Used } else { LogStatus::Proposed };
-        let entry = self.filing.entry(&self.item.name, &person(), to, reason);
-        self.filing.log(LogEntry { from, request: self.request, ..entry })
+        let entry = Shipping(self.filing).entry(&self.item.name, &person(), to, reason);
+        Ok(Shipping(self.filing).log(LogEntry { from, request: self.request, ..entry })?)
     }
 }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use url::Url;
-use vetogate_authority::{LogStatus, drafts};
-use vetogate_ship::release::{Confirmation, Frozen, Live, Pass, Shipment};
+use vetogate_authority::items::{DeployPass, Release as Released};
+use vetogate_authority::{LogStatus, Permit};
+use vetogate_ship::release::{Confirmation, Frozen, Live, Shipment};
 use vetogate_sys::files;
 use vetogate_text::escape;
 
@@ -24,8 +25,13 @@ impl Release<'_> {
         &mut self,
         frozen: &Frozen,
         previous: Option<&Frozen>,
-        request: u64,
+        permit: Permit<Released>,
     ) -> Result<Ending> {
+        let request = permit.request;
+        ensure!(
+            permit.fingerprint == frozen.manifest.fingerprint(),
+            "this is not the copy that was signed"
+        );
         let shipment = Shipment {
             time: self.filing.system.now(),
             target: self.target_name().map(str::to_owned),
@@ -35,7 +41,7 @@ impl Release<'_> {
         };
         self.item.change(|item| item.shipments.push(shipment))?;
         let (ending, how) = match self.deploy_line() {
-            Some(line) => (self.deploy(line, frozen, previous, request)?, "deployed"),
+            Some(line) => (self.deploy(line, frozen, previous, permit)?, "deployed"),
             None => (self.hand_over(frozen, request)?, "handed over, to be posted by hand"),
         };
         self.item.change(|item| {
@@ -47,8 +53,7 @@ impl Release<'_> {
     }
 
     fn hand_over(&self, frozen: &Frozen, request: u64) -> Result<Ending> {
-        let shipped =
-            drafts::project_folder(&self.filing.system, &self.filing.project.name).join("shipped");
+        let shipped = self.filing.system.state.shipping(&self.filing.project.name).join("shipped");
         let folder = shipped
             .join(format!("{}-{request}", self.filing.system.now().strftime("%Y-%m-%d-%H%M%S")));
         files::create_folder(&shipped)?;
@@ -60,10 +65,11 @@ impl Release<'_> {
         line: &str,
         frozen: &Frozen,
         previous: Option<&Frozen>,
-        request: u64,
+        permit: Permit<Released>,
     ) -> Result<Ending> {
+        let request = permit.request;
         step("Publishing", line)?;
-        let pass = Pass::issue(&self.filing.system, &frozen.manifest.fingerprint())?;
+        let pass = DeployPass::issue(&self.filing.system, permit)?;
         let artifact = frozen.hand_out(&pass.folder().join("artifact"))?;
         programs::deploy(line, self.filing.root()?, &artifact, &pass)
             .context("PUBLISHING FAILED, and some of it may have gone out")?;

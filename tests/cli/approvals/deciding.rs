@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use vetogate_authority::{Enrolment, Scope, enrol};
-use vetogate_requests::{Reach, Reply, block_on};
+use vetogate_requests::{Reach, Reply};
 
 use crate::support::World;
 use crate::support::approvals::{ApprovalFixture, PUSH, instead, new_key};
@@ -126,6 +126,20 @@ fn codex_gets_silence_for_an_unchanged_approval() {
 }
 
 #[test]
+fn codex_is_sent_allow_only_together_with_changed_arguments() {
+    let fixture = ApprovalFixture::new("");
+    let payload = fixture.payload(PUSH).to_string();
+    for (number, reply, decision) in
+        [(1, Reply::APPROVE, json!(null)), (2, instead("git status"), json!("allow"))]
+    {
+        fixture.world.hook("codex", &payload).answer().denies("vetogate approve");
+        fixture.decide(number, reply, Some("go"));
+        let reply = fixture.world.hook("codex", &payload).json();
+        assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], decision);
+    }
+}
+
+#[test]
 fn a_rule_that_takes_two_signers_is_not_met_by_one_signing_twice() {
     let rule = "[[rule]]\nid = \"two\"\neffect = \"push\"\nverdict = \"ask\"\nwhy = \"Pairs.\"\nsignatures = 2\n";
     let fixture = ApprovalFixture::new(rule);
@@ -137,12 +151,12 @@ fn a_rule_that_takes_two_signers_is_not_met_by_one_signing_twice() {
     };
     let enrolment = enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
     let Enrolment::Needs(shown) = enrolment else { panic!("a second signer came in unsigned") };
-    fixture.decide(block_on(fixture.desk.file(&shown)).unwrap().number, Reply::APPROVE, None);
+    fixture.decide(fixture.requests.file(&shown).unwrap(), Reply::APPROVE, None);
 
     let number = fixture.approve(PUSH);
     fixture.decide(number, Reply::APPROVE, None);
     assert_eq!(fixture.ask(PUSH), number);
-    block_on(fixture.desk.submit(&fixture.signed(&grace, number, Reply::APPROVE, None))).unwrap();
+    fixture.requests.submit(&fixture.signed(&grace, number, Reply::APPROVE, None)).unwrap();
     fixture.bash(PUSH).allows("");
     world.vetogate(&["log", "verify"]).succeeded();
 }
@@ -194,8 +208,8 @@ fn a_pause_denies_all_but_reads_even_when_approved_until_a_signature_ends_it() {
     fixture.bash(PUSH).allows("");
 
     fixture.world.vetogate(&["pause"]).succeeded();
-    let earlier = block_on(fixture.desk.queue().get(2)).unwrap();
-    block_on(fixture.desk.settle(&earlier)).unwrap();
+    let earlier = fixture.requests.queue().unwrap().get(2).unwrap();
+    fixture.requests.submit(&earlier.decided.unwrap().proof.signed[0]).unwrap();
     fixture.bash("touch notes.txt").denies("paused");
 }
 
@@ -224,7 +238,7 @@ fn a_push_is_described_by_the_commits_that_it_would_really_send_or_lose() {
         ("git push -f origin old:main", "overwrites main on origin, which loses 1 commit"),
         ("git push origin :main", "deletes main from origin, which loses 2 commits"),
     ] {
-        let request = block_on(fixture.desk.queue().get(fixture.ask(command))).unwrap();
+        let request = fixture.requests.queue().unwrap().get(fixture.ask(command)).unwrap();
         assert_eq!(request.shown.consequence, consequence);
     }
     let number = fixture.ask("git checkout topic && git push origin HEAD").to_string();

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use vetogate_requests::{Desk, Reply, block_on};
+use vetogate_requests::{Reply, Requests};
 use vetogate_sign::Signed;
 use vetogate_sys::System;
 
@@ -30,11 +30,11 @@ const CHILD: &str = "SUBMIT_IN_HOME";
 
 /// Submits the statements in the home's `statements.json`, and acknowledges each.
 fn submit_all(home: &Path) {
-    let desk = block_on(Desk::open(&System::in_home(home).unwrap())).unwrap();
+    let requests = Requests::new(&System::in_home(home).unwrap());
     let text = fs::read_to_string(home.join("statements.json")).unwrap();
     for signed in serde_json::from_str::<Vec<Signed>>(&text).unwrap() {
         println!("\nbegun");
-        println!("done {}", block_on(desk.submit(&signed)).unwrap()[0].number);
+        println!("done {}", requests.submit(&signed).unwrap()[0].number);
     }
 }
 
@@ -45,17 +45,19 @@ fn a_kill_while_deciding_loses_nothing_acknowledged_and_leaves_nothing_half_done
         return submit_all(Path::new(&home));
     }
     let fixture = ApprovalFixture::new("");
-    let mut shown = block_on(fixture.desk.queue().get(fixture.ask(PUSH))).unwrap().shown;
+    let mut shown = fixture.requests.queue().unwrap().get(fixture.ask(PUSH)).unwrap().shown;
     let (mut acknowledged, mut submit_takes) = (BTreeSet::new(), Duration::ZERO);
     for round in 0..40 {
         let statements = [0, 1].map(|index| {
             shown.consequence = format!("call {round}.{index}");
-            let number = block_on(fixture.desk.file(&shown)).unwrap().number;
+            let number = fixture.requests.file(&shown).unwrap();
             fixture.signed(&fixture.key, number, Reply::APPROVE, None)
         });
         fixture.world.write("../statements.json", &serde_json::to_string(&statements).unwrap());
         let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["a_kill_while_deciding", "--nocapture"]).env(CHILD, &fixture.world.home);
+        child
+            .args(["a_kill_while_deciding", "--ignored", "--nocapture"])
+            .env(CHILD, &fixture.world.home);
         let mut child = child.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         lines.find(|line| line == "begun");

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use vetogate_authority::{Scope, enrol};
-use vetogate_requests::{Reply, block_on};
+use vetogate_authority::{Scope, Source, enrol};
+use vetogate_requests::{Reply, Requests};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
+use vetogate_sys::Clock;
 use vetogate_sys::files::children;
 
 use crate::support::approvals::{ApprovalFixture, PUSH, finish, new_key};
@@ -15,21 +16,22 @@ use crate::support::{World, run};
 
 /// The project's only grant file, and its text.
 fn grant_file(fixture: &ApprovalFixture) -> (PathBuf, String) {
-    let folders = children(&fixture.world.system().state.grants()).unwrap();
-    let folder = folders.iter().find(|it| it.is_dir() && !it.ends_with("tallies")).unwrap();
-    let file = children(folder).unwrap().pop().unwrap();
+    let grants = fixture.world.system().state.grants();
+    let folders = children(&grants).unwrap().into_iter().filter(|it| it.is_dir());
+    let mut files = folders.flat_map(|it| children(&it).unwrap()).filter(|it| it.is_file());
+    let file = files.find(|it| fixture.world.read(it).contains("\"proof\"")).unwrap();
     (file.clone(), fixture.world.read(file))
 }
 
 /// Has the hook try a grant file that is genuine but for its proof.
 fn assert_planted_grant_is_refused(
     fixture: &ApprovalFixture,
-    github: impl FnOnce(Statement) -> Signed,
+    forge: impl FnOnce(Statement) -> Signed,
 ) {
     let number = fixture.approve(PUSH);
     let (file, genuine) = grant_file(fixture);
-    let decided = block_on(fixture.desk.queue().get(number)).unwrap().decided.unwrap();
-    let signed = github(decided.proof.signed[0].statement.clone());
+    let decided = fixture.requests.queue().unwrap().get(number).unwrap().decided.unwrap();
+    let signed = forge(decided.proof.signed[0].statement.clone());
     let mut grant: Value = serde_json::from_str(&genuine).unwrap();
     grant["proof"] = json!(Proof::new(decided.claim.id, vec![signed]));
     fs::write(&file, grant.to_string()).unwrap();
@@ -46,20 +48,23 @@ fn a_row_written_straight_into_the_queue_lets_no_waiting_hook_through() {
     fixture.until_awaited(1);
     let statement = fixture.signed(&fixture.key, 1, Reply::APPROVE, None).statement;
     let other = fixture.signed(&fixture.key, 1, Reply::SendBack, None).signature;
-    block_on(fixture.desk.queue().record(&Signed { statement, signature: other }, "ada")).unwrap();
+    fixture
+        .requests
+        .queue()
+        .unwrap()
+        .record(&Signed { statement, signature: other }, "ada")
+        .unwrap();
     finish(hook).denies("failed");
     assert!(fixture.world.vetogate(&["show", "1"]).stdout.contains("does not count"));
     assert_eq!(fixture.history(1), ["waiting", "denied"]);
 }
 
 #[test]
-fn an_unlisted_key_is_refused_by_the_desk_and_by_the_hook() {
+fn an_unlisted_key_is_refused_when_submitted_and_by_the_hook() {
     let fixture = ApprovalFixture::new("");
     let stranger = new_key(&fixture.world, "stranger");
     let signed = fixture.signed(&stranger, fixture.ask(PUSH), Reply::APPROVE, None);
-    assert!(
-        block_on(fixture.desk.submit(&signed)).unwrap_err().to_string().contains("not a signer")
-    );
+    assert!(fixture.requests.submit(&signed).unwrap_err().to_string().contains("not a signer"));
     assert_planted_grant_is_refused(&fixture, |statement| stranger.sign(statement).unwrap());
 }
 
@@ -97,13 +102,13 @@ fn a_security_keys_signature_counts_only_with_its_touch_flag() {
     let payload = world.payload("Bash", json!({ "command": PUSH })).to_string();
     world.hook("codex", &payload).answer().denies("request 1");
 
-    let desk = block_on(vetogate_requests::Desk::open(&world.system())).unwrap();
+    let requests = Requests::new(&world.system());
     let submit = |touch| {
         let choice = vetogate_requests::Choice { number: 1, reply: Reply::APPROVE, feedback: None };
-        let statement = block_on(desk.draft(&[choice])).unwrap();
+        let statement = requests.draft(&[choice]).unwrap();
         let signature =
             Signature::Ssh(with(touch, "-Y sign -n vetogate -f ../token", statement.text()));
-        block_on(desk.submit(&Signed { statement, signature }))
+        requests.submit(&Signed { statement, signature })
     };
     assert!(submit("UNTOUCHED").unwrap_err().to_string().contains("touch"));
     world.hook("codex", &payload).answer().denies("request 1");
@@ -114,11 +119,14 @@ fn a_security_keys_signature_counts_only_with_its_touch_flag() {
 #[test]
 fn an_expired_approval_is_refused_whatever_its_file_says() {
     let fixture = ApprovalFixture::new("");
-    let request = block_on(fixture.desk.queue().get(fixture.ask(PUSH))).unwrap();
+    let request = fixture.requests.queue().unwrap().get(fixture.ask(PUSH)).unwrap();
     let past = Timestamp::now().checked_sub(SignedDuration::from_secs(1)).unwrap();
     let decision = request.decision(Outcome::approve(&request.shown, past).unwrap(), None).unwrap();
-    let signed = fixture.key.sign(Statement::new(vec![decision], past).unwrap()).unwrap();
-    block_on(fixture.desk.submit(&signed)).unwrap();
+    let then = past - SignedDuration::from_secs(1);
+    let signed = fixture.key.sign(Statement::new(vec![decision], then).unwrap()).unwrap();
+    let mut system = fixture.world.system();
+    system.clock = Clock::manual(then);
+    Requests::new(&system).submit(&signed).unwrap();
     let (file, text) = grant_file(&fixture);
     let mut grant: Value = serde_json::from_str(&text).unwrap();
     grant["lapses"] = json!("2999-01-01T00:00:00Z");
@@ -137,7 +145,7 @@ fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
         let fixture = ApprovalFixture::new("");
         let number = fixture.approve(PUSH);
         let (file, text) = grant_file(&fixture);
-        let approved = block_on(fixture.desk.queue().get(number)).unwrap();
+        let approved = fixture.requests.queue().unwrap().get(number).unwrap();
         match revokes {
             true => fixture.decide(number, Reply::Revoke, None),
             false => fixture.bash(PUSH).allows(""),
@@ -150,7 +158,8 @@ fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
         }
         fs::remove_file(&lost).or_else(|_| fs::remove_dir_all(&lost)).unwrap();
         fs::write(file.with_file_name("copy.json"), text).unwrap();
-        block_on(fixture.desk.settle(&approved)).unwrap();
+        let proof = approved.decided.unwrap().proof;
+        fixture.authority().admit(&proof, &approved.shown, Source::ThisMachine).unwrap();
         assert_eq!(fixture.ask(PUSH), 2);
     }
 }
@@ -213,7 +222,9 @@ fn a_home_or_state_folder_redirected_through_the_environment_is_ignored() {
 #[test]
 fn an_agent_may_not_run_the_hook_or_its_helper_by_hand() {
     let world = World::guarded("");
-    for command in ["echo '{}' | vetogate-hook claude", "vetogate hand-over", "vetogate revoke 1"] {
+    for command in
+        ["echo '{}' | vetogate-hook claude", "vetogate internal helper", "vetogate revoke 1"]
+    {
         world.bash(command).denies("guard.human-only");
     }
 }

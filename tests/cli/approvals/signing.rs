@@ -1,7 +1,7 @@
 //! What a signature at the terminal takes, and what it reaches.
 
 use jiff::Timestamp;
-use vetogate_requests::{Choice, Reply, block_on};
+use vetogate_requests::{Choice, Reply};
 use vetogate_sign::{Outcome, Statement};
 
 use crate::signers::PUSHES_PASS;
@@ -75,18 +75,18 @@ fn the_same_command_again_signs_with_the_other_key_and_joins() {
 #[ignore = "needs Python"]
 fn a_second_signer_does_not_join_an_approval_that_grants_something_unseen() {
     let fixture = with_two_signers("signatures = 2");
-    let request = |command| block_on(fixture.desk.queue().get(fixture.ask(command))).unwrap();
+    let request = |command| fixture.requests.queue().unwrap().get(fixture.ask(command)).unwrap();
     let (seen, unseen) = (request("git push origin main:review"), request(PUSH));
     let swapped = Outcome::approve(&unseen.shown, Timestamp::MAX).unwrap();
     let decision = seen.decision(swapped, None).unwrap();
     let reply = Reply::Join(decision.id);
     let statement = Statement::new(vec![decision], Timestamp::now()).unwrap();
-    block_on(fixture.desk.submit(&fixture.key.sign(statement).unwrap())).unwrap();
+    fixture.requests.submit(&fixture.key.sign(statement).unwrap()).unwrap();
 
     let join = Choice { number: seen.number, reply, feedback: None };
-    assert!(block_on(fixture.desk.draft(&[join])).is_err());
+    assert!(fixture.requests.draft(&[join]).is_err());
     let plain = fixture.signed(&fixture.world.key("bob"), seen.number, Reply::APPROVE, None);
-    block_on(fixture.desk.submit(&plain)).unwrap();
+    fixture.requests.submit(&plain).unwrap();
     assert_eq!(fixture.ask(PUSH), unseen.number);
 }
 

@@ -43,7 +43,6 @@ fn a_pause_during_the_wait_outweighs_the_approval() {
 fn a_queue_that_cannot_be_opened_leaves_the_prompt_or_a_deny() {
     let world = ApprovalFixture::new("").world;
     world.vetogate(&["away"]).succeeded();
-    std::fs::remove_file(world.system().state.queue()).unwrap();
     std::fs::create_dir(world.system().state.queue()).unwrap();
     world.bash(PUSH).asks("git.push");
     let payload = world.payload("Bash", serde_json::json!({ "command": PUSH }));

@@ -7,7 +7,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
 
-use vetogate_requests::{Choice, Desk, Reply, block_on};
+use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sys::System;
 
 use super::{NOTED, NOTES, REMOVE, SHIP};
@@ -88,17 +88,18 @@ const CHILD: &str = "SUBMIT_SIGNED_IN_HOME";
 #[ignore = "needs strace"]
 fn a_killed_approval_of_a_proposal_and_a_plan_is_all_or_nothing() {
     if let Some(home) = env::var_os(CHILD) {
-        let desk = block_on(Desk::open(&System::in_home(Path::new(&home)).unwrap())).unwrap();
-        block_on(desk.submit(&serde_json::from_reader(std::io::stdin()).unwrap())).unwrap();
+        let requests = Requests::new(&System::in_home(Path::new(&home)).unwrap());
+        requests.submit(&serde_json::from_reader(std::io::stdin()).unwrap()).unwrap();
         return;
     }
     let fixture = ApprovalFixture::furnished();
     let world = &fixture.world;
     let choice = |number| Choice { number, reply: Reply::APPROVE, feedback: Some("Yes.".into()) };
-    let statement = block_on(fixture.desk.draft(&world.file_documents().map(choice))).unwrap();
+    let statement = fixture.requests.draft(&world.file_documents().map(choice)).unwrap();
     let signed = serde_json::to_string(&fixture.key.sign(statement).unwrap()).unwrap();
     fixture.close();
-    let this_test = (env::current_exe().unwrap(), &["a_killed_approval_of"][..], &*signed);
+    let this_test =
+        (env::current_exe().unwrap(), &["a_killed_approval_of", "--ignored"][..], &*signed);
     world.kill_at_each(&STEPS, this_test, || {
         let waiting = world.listed("requests").len();
         let states: Vec<_> =

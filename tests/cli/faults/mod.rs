@@ -6,12 +6,13 @@ mod kills;
 mod places;
 mod samples;
 mod state;
+mod vetoes;
 
 use std::ffi::OsStr;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use vetogate_requests::{Desk, Reply, block_on};
+use vetogate_requests::{Reply, Requests};
 
 use crate::proposals::{BEFORE, PAGE, PRICES};
 use crate::support::approvals::ApprovalFixture;
@@ -106,14 +107,10 @@ impl ApprovalFixture {
 
     /// Lets go of the queue, so that its files can be copied and replaced.
     fn close(&self) {
-        let close = async {
-            self.desk.queue().close().await;
-            vetogate_requests::Result::<()>::Ok(())
-        };
-        block_on(close).unwrap();
+        self.requests.queue().unwrap().close();
     }
 
     fn reopen(&mut self) {
-        self.desk = block_on(Desk::open(&self.world.system())).unwrap();
+        self.requests = Requests::new(&self.world.system());
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use vetogate_authority::ProjectPolicy;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore, Void};
 use vetogate_hosts::Host;
-use vetogate_requests::{Choice, Reach, Reply, block_on};
+use vetogate_requests::{Choice, Reach, Reply};
 
 use super::{BRANCH, NEW, OLD, REASON};
 use crate::support::approvals::{ApprovalFixture, instead, new_key};
@@ -143,7 +143,7 @@ fn a_plan_from_a_stranger_or_another_project_opens_nothing() {
     ours.world.commit();
     let number = ours.world.file_request(&["plan", "submit", &file]);
     let forged = ours.signed(&new_key(&ours.world, "agent"), number, Reply::APPROVE, Some(REASON));
-    assert!(block_on(ours.desk.submit(&forged)).is_err());
+    assert!(ours.requests.submit(&forged).is_err());
     ours.world.append_to(OLD).denies("zone.red");
 }
 
@@ -188,15 +188,15 @@ fn a_plan_on_main_lasts_two_days_at_most() {
     let reply =
         Reply::Approve { reach: Reach::For(std::time::Duration::from_hours(49)), arguments: None };
     let choice = Choice { number, reply, feedback: Some(REASON.into()) };
-    assert!(block_on(fixture.desk.draft(&[choice])).is_err());
+    assert!(fixture.requests.draft(&[choice]).is_err());
     fixture.decide(number, Reply::APPROVE, Some(REASON));
     world.append_to(NEW).passes();
 
     let (system, later) = (world.system(), Timestamp::now() + SignedDuration::from_hours(49));
     let project = ProjectPolicy::all(&system).unwrap().remove(0);
     let all = RecordStore::of(&system, &project.policy, &world.project).read().unwrap();
-    let near = all.cover(&PlanRequirements::of(&project.policy, &project.name, later), "main", NEW);
-    assert!(matches!(near.unwrap_err()[0].1, Void::Expired(_)));
+    let requirements = PlanRequirements::of(&project.policy, &project.name, later);
+    assert!(matches!(all.standing(&all.records()[0], &requirements), Err(Void::Expired(_))));
 }
 
 #[test]
@@ -236,9 +236,8 @@ fn a_plan_is_not_signed_together_with_words_that_its_record_would_publish() {
     let number = fixture.world.file_request(&["plan", "submit", &file]);
     let plan = Choice { number, reply: Reply::APPROVE, feedback: Some(REASON.into()) };
     let number = fixture.ask("npm publish");
-    let with_call = |reply| {
-        block_on(fixture.desk.draft(&[plan.clone(), Choice { number, reply, feedback: None }]))
-    };
+    let with_call =
+        |reply| fixture.requests.draft(&[plan.clone(), Choice { number, reply, feedback: None }]);
     with_call(Reply::APPROVE).unwrap();
     let refusal = with_call(instead("npm publish --otp 123456")).unwrap_err();
     assert!(refusal.to_string().contains("decide it on its own"), "{refusal}");

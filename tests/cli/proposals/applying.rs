@@ -167,13 +167,7 @@ fn a_kill_between_writing_and_logging_is_made_good_by_the_next_command() {
     let log = fs::File::open(state.join("log.jsonl")).unwrap();
     log.lock().unwrap();
     let mut applying = world.command(VETOGATE).arg("requests").spawn().unwrap();
-    let is_spent = || {
-        fs::read_dir(state.join("grants/tallies"))
-            .ok()?
-            .flatten()
-            .find(|it| it.path().extension().is_some_and(|it| it == "json"))
-    };
-    crate::support::mock::eventually(is_spent);
+    crate::support::mock::eventually(|| (world.read(PRICES) == AFTER).then_some(()));
     applying.kill().unwrap();
     applying.wait().unwrap();
     drop(log);

@@ -52,7 +52,7 @@ fn a_queued_command_keeps_until_a_later_session_is_told_to_run_it() {
         let queued = world.vetogate(&["propose", "--run", PUSH, "--json"]).waiting();
         assert!(!world.opening_lines().contains(PUSH));
         fixture.sign(&queued);
-        let decision = fixture.desk.grants().unwrap().remove(0).decision;
+        let decision = fixture.requests.grants().unwrap().remove(0).decision;
         let Outcome::Approved(Approval::Grant(grant)) = decision.outcome else { panic!() };
         let left = grant.expires.duration_since(jiff::Timestamp::now());
         assert_eq!(left.as_hours() + 1, hours);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use vetogate_requests::{Choice, Reply, block_on};
+use vetogate_requests::{Choice, Reply};
 use vetogate_sign::Content;
 
 use super::{AFTER, BEFORE, PAGE, PRICES, fixture};
@@ -11,7 +11,7 @@ use crate::support::approvals::ApprovalFixture;
 
 fn refusal_of_approval(fixture: &ApprovalFixture, number: u64) -> String {
     let choice = Choice { number, reply: Reply::APPROVE, feedback: None };
-    block_on(fixture.desk.draft(&[choice])).unwrap_err().to_string()
+    fixture.requests.draft(&[choice]).unwrap_err().to_string()
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_target_that_changed_during_the_signing_is_left_alone_for_good() {
     let signed = fixture.signed(&fixture.key, 1, Reply::APPROVE, None);
     for now in [AFTER.replace("12", "15"), BEFORE.to_owned()] {
         world.write(PRICES, &now);
-        let refusal = block_on(fixture.desk.submit(&signed)).unwrap_err().to_string();
+        let refusal = fixture.requests.submit(&signed).unwrap_err().to_string();
         assert!(refusal.starts_with("nothing was written to brain/prices.md"), "{refusal}");
         assert_eq!(world.read(PRICES), now);
     }
@@ -96,10 +96,10 @@ fn a_target_that_changed_during_the_signing_is_left_alone_for_good() {
 fn a_request_whose_diff_is_not_its_edit_cannot_be_approved() {
     let fixture = fixture();
     fixture.world.propose(PAGE).waiting();
-    let mut shown = block_on(fixture.desk.queue().get(1)).unwrap().shown;
+    let mut shown = fixture.requests.queue().unwrap().get(1).unwrap().shown;
     let Content::Document { sections, .. } = &mut shown.content else { panic!() };
     sections.iter_mut().find(|it| it.title == "Becomes").unwrap().text = "- Basic is free.".into();
-    let number = block_on(fixture.desk.file(&shown)).unwrap().number;
+    let number = fixture.requests.file(&shown).unwrap();
     assert!(refusal_of_approval(&fixture, number).contains("not as they were shown"));
 }
 

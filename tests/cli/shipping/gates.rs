@@ -1,6 +1,5 @@
 //! Submitting at the two gates, and reading the outcome.
 
-use vetogate_authority::drafts::is_approved;
 use vetogate_requests::Reply;
 
 use crate::support::approvals::ApprovalFixture;
@@ -34,11 +33,7 @@ fn a_draft_that_is_sent_back_returns_with_what_changed_and_then_passes_both_gate
 fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_one() {
     let fixture = ApprovalFixture::with_draft("");
     let world = &fixture.world;
-    let stands = || {
-        let trust = vetogate_requests::block_on(fixture.desk.queue().get(1)).unwrap().shown.project;
-        let trust = vetogate_requests::block_on(fixture.desk.trust(&trust)).unwrap();
-        is_approved(&world.system(), &trust, POST.as_ref()).unwrap()
-    };
+    let stands = || fixture.authority().has_approved_item(POST.as_ref()).unwrap();
     world.write("output/loaf.png", "one picture");
     world.submit_at("text", "output/").waits();
     assert!(!stands());

@@ -13,7 +13,7 @@ use vetogate_sys::{Digest, Id};
 
 use super::store::settled_stamp;
 use super::{PlanRequirements, Record, RecordStore, RecordTerms, Records};
-use crate::Grants;
+use crate::store::Tallies;
 
 pub struct PlanCache<'a> {
     store: &'a RecordStore<'a>,
@@ -59,9 +59,15 @@ impl<'a> PlanCache<'a> {
                     .store
                     .bytes_of(&entry.name)
                     .is_some_and(|it| it.map(Digest::of) == entry.files)
-                && !Grants::new(self.store.system).is_closed(entry.decision)
+                && self.needs_no_check(entry.decision)
         };
         self.entries.iter().find(holds).map(|entry| entry.summary.as_str())
+    }
+
+    /// Whether this machine has seen no end of the plan, and no remote inbox has a say in it.
+    fn needs_no_check(&self, plan: Id) -> bool {
+        let tally = Tallies::new(self.store.system).get(plan);
+        tally.is_ok_and(|tally| !tally.revoked && tally.remote.is_none())
     }
 
     /// Verifies a record once more, from the very bytes whose digests are then kept.

@@ -52,6 +52,8 @@ pub struct Records {
     unreadable: Vec<String>,
     /// For each decision that is revoked or superseded, the index of the record that says so.
     closed: HashMap<Id, usize>,
+    /// The Markdown of the records whose signature file is damaged or missing.
+    orphans: Vec<String>,
     /// The decisions that this machine has seen closed, perhaps in another checkout.
     closed_here: HashSet<Id>,
 }
@@ -70,9 +72,13 @@ impl Records {
         }
         let mut all = Self::default();
         for (name, signature) in signatures {
-            match Record::parse(&name, &pages.remove(&name).unwrap_or_default(), &signature) {
+            let page = pages.remove(&name).unwrap_or_default();
+            match Record::parse(&name, &page, &signature) {
                 Some(record) => all.records.push(record),
-                None => all.unreadable.push(name),
+                None => {
+                    all.orphans.push(String::from_utf8_lossy(&page).into_owned());
+                    all.unreadable.push(name);
+                }
             }
         }
         all.records.sort_by_key(Record::made);
@@ -81,6 +87,8 @@ impl Records {
         }
         let draft = |(name, bytes)| Some(Draft { name, text: String::from_utf8(bytes).ok()? });
         all.drafts = pages.into_iter().filter_map(draft).collect();
+        let rendered = all.drafts.iter().filter(|draft| render::is_rendered(&draft.text));
+        all.orphans.extend(rendered.map(|draft| draft.text.clone()));
         all
     }
 
@@ -96,6 +104,12 @@ impl Records {
     /// The names whose signature file is damaged, or of a newer format.
     pub fn unreadable(&self) -> &[String] {
         &self.unreadable
+    }
+
+    /// Whether a record that has lost its signature file revoked or superseded this one. Its
+    /// Markdown still says so.
+    fn may_be_closed(&self, record: &Record) -> bool {
+        self.orphans.iter().any(|page| render::closes(page, record))
     }
 
     /// The record that revokes or supersedes this one. A no needs no proof, so a plan does not

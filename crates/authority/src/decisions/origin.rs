@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Proof, RequestBody, Verified};
-use vetogate_sys::files::{load_json, store_json};
+use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{FileError, Lock, System, Version};
 
-use super::{Record, RecordStore};
+use super::store::MOST_BYTES;
+use super::{Record, RecordStore, SIGNATURE};
 use crate::ProjectPolicy;
 
 /// Where a request was filed, and which records have come of it. It is kept apart from the
@@ -70,6 +71,22 @@ impl Origin {
         Self::load(system, shown).written.remove(&decision.to_string())
     }
 
+    /// Whether the record that this machine wrote for a decision is still there, unedited.
+    pub(crate) fn has_intact_record(
+        system: &System,
+        shown: &RequestBody,
+        decision: vetogate_sys::Id,
+    ) -> bool {
+        let read = |Written { file, .. }| {
+            let name = file.file_stem()?.to_str()?;
+            let signature = file.with_file_name(format!("{name}{SIGNATURE}"));
+            let [page, signature] = [&file, &signature].map(|it| files::read(it, MOST_BYTES).ok());
+            Record::parse(name, &page?, &signature?)
+        };
+        let record = Self::written(system, shown, decision).and_then(read);
+        record.is_some_and(|record| record.is_intact && record.claim().id == decision)
+    }
+
     /// A sentence on what git could not do with that record.
     pub fn trouble(
         system: &System,
@@ -88,7 +105,7 @@ impl Origin {
         verified: &Verified,
     ) -> Result<(), FileError> {
         let record = Record::new("", shown, proof, verified);
-        if !Record::KINDS.contains(&record.kind())
+        if !record.kind().rules().is_recorded
             || (record.grant().is_none() && !record.is_revocation())
         {
             return Ok(());

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{
-    Approval, Decision, Grant, Kind, Outcome, Proof, RequestBody, Signed, Verified,
-};
+use vetogate_sign::{Decision, Grant, Kind, Outcome, Proof, RequestBody, Signed, Verified};
 use vetogate_sys::{Id, Version};
 use vetogate_text::without_bom;
 
@@ -37,9 +35,6 @@ pub struct Record {
 }
 
 impl Record {
-    /// The kinds of request whose approval is recorded.
-    pub const KINDS: [Kind; 4] = [Kind::Plan, Kind::Override, Kind::Proposal, Kind::Code];
-
     /// `verified` is the decision that `proof` holds on `shown`.
     pub fn new(name: &str, shown: &RequestBody, proof: &Proof, verified: &Verified) -> Self {
         let (claim, mut proof) = (verified.decision().clone(), proof.clone());
@@ -104,10 +99,7 @@ impl Record {
     }
 
     pub fn grant(&self) -> Option<&Grant> {
-        match &self.claim.outcome {
-            Outcome::Approved(Approval::Grant(grant)) => Some(grant),
-            _ => None,
-        }
+        self.claim.grant()
     }
 
     pub fn is_revocation(&self) -> bool {

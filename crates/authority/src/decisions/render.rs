@@ -1,5 +1,7 @@
 //! A record as Markdown. A record is void unless it equals this, so the wording is part of format 1.
 
+use jiff::Timestamp;
+
 use super::{Record, title};
 
 /// Sections that hold one item a line.
@@ -63,4 +65,24 @@ fn one_line(text: &str) -> String {
 pub fn says_the_same(one: &str, other: &str) -> bool {
     let lines = |text| str::lines(text).map(str::trim_end).filter(|line| !line.is_empty());
     lines(one).eq(lines(other))
+}
+
+/// Whether a page was written by [`markdown`], and is no plan that someone is drafting.
+pub fn is_rendered(page: &str) -> bool {
+    page.lines().any(|line| line.starts_with("signed-by: "))
+}
+
+/// Whether the page is that of a record which supersedes `record`, or revokes one of its title,
+/// kind and branch that was signed no later.
+pub fn closes(page: &str, record: &Record) -> bool {
+    let has = |wanted: &str| page.lines().any(|line| line.trim_end() == wanted.trim_end());
+    let date = page
+        .lines()
+        .find_map(|line| line.strip_prefix("date: ")?.trim_end().parse::<Timestamp>().ok());
+    page.contains(&record.claim().id.to_string())
+        || (has("outcome: revoked")
+            && has(&field("kind", &record.kind().to_string()))
+            && has(&format!("# {}", one_line(record.title())))
+            && record.terms().branch().is_none_or(|branch| has(&field("branch", branch)))
+            && date.is_none_or(|date| date.as_second() >= record.made().as_second()))
 }

@@ -42,6 +42,8 @@ pub enum Void {
     NoApproval,
     #[error("is revoked")]
     Revoked,
+    #[error("is ended by a record whose signature file is damaged or missing")]
+    ClosedByDamaged,
     #[error("is superseded by {0}")]
     Superseded(String),
     #[error("expired at {0:.0}")]
@@ -98,6 +100,7 @@ impl Records {
             Some(closer) if closer.is_revocation() => return Err(Void::Revoked),
             Some(closer) => return Err(Void::Superseded(closer.name.clone())),
             None if self.closed_here.contains(&record.claim().id) => return Err(Void::Revoked),
+            None if self.may_be_closed(record) => return Err(Void::ClosedByDamaged),
             None if requirements.now >= expires => return Err(Void::Expired(expires)),
             None => {}
         }
@@ -114,7 +117,7 @@ impl Records {
 
     /// The newest plan or override that opens a red-zone path on a branch. Else those that come
     /// near, with what they lack, the nearest first.
-    pub fn cover(
+    pub(crate) fn cover(
         &self,
         requirements: &PlanRequirements,
         branch: &str,
@@ -158,20 +161,18 @@ impl Records {
         })
     }
 
-    /// The complete plans without a signature that name a path on a branch. `repository` is this
-    /// project's name, where the folder is shared with others.
-    pub fn sheets_for(
+    /// The complete plans without a signature that are for a branch, and have neither expired nor
+    /// been superseded. `repository` is this project's name, where the folder is shared with others.
+    pub(crate) fn current_sheets(
         &self,
         repository: Option<&str>,
         branch: &str,
-        path: &str,
         requirements: &PlanRequirements,
     ) -> Vec<&Draft> {
         let sheets = self.drafts.iter().filter_map(|draft| Some((draft, draft.sheet()?)));
         let sheets: Vec<_> = sheets.collect();
         let fitting = sheets.iter().filter(|(draft, sheet)| {
             sheet.terms().branch() == Some(branch)
-                && sheet.terms().opens(path)
                 && sheet.check_expiry(requirements.now, requirements.longest).is_ok()
                 && repository.is_none_or(|name| sheet.repositories.iter().any(|it| it == name))
                 && sheets.iter().all(|(_, later)| !later.supersedes.contains(&draft.name))

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use vetogate_policy::Policy;
-use vetogate_sys::{Clock, FileError, System, files, main_root};
+use vetogate_sys::{Clock, FileError, Id, System, files, main_root};
 use vetogate_text::markdown::Markdown;
 
 use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, Written, title};
-use crate::Grants;
+use crate::store::Tallies;
 
 pub(super) const MOST_BYTES: usize = 32 << 20;
 const MOST_NAME_LETTERS: usize = 48;
@@ -94,9 +94,14 @@ impl<'a> RecordStore<'a> {
             (name, bytes.unwrap_or_default())
         };
         let mut all = Records::read(names.into_iter().map(with_bytes));
-        let (grants, now) = (Grants::new(self.system), self.system.now());
-        let live = all.records.iter().filter(|it| it.grant().is_some_and(|it| now < it.expires));
-        all.closed_here = live.map(|it| it.claim().id).filter(|id| grants.is_closed(*id)).collect();
+        let (tallies, now) = (Tallies::new(self.system), self.system.now());
+        for record in all.records.iter().filter(|it| it.grant().is_some_and(|it| now < it.expires))
+        {
+            let id = record.claim().id;
+            if !tallies.get(id).is_ok_and(|tally| !tally.revoked) {
+                all.closed_here.insert(id);
+            }
+        }
         all
     }
 
@@ -104,14 +109,24 @@ impl<'a> RecordStore<'a> {
     pub fn note_closed(&self, all: &Records, requirements: &PlanRequirements) {
         for record in all.records() {
             let id = record.claim().id;
-            let is_news = record.grant().is_some_and(|grant| requirements.now < grant.expires)
-                && !all.closed_here.contains(&id)
-                && all.closer_of(record).is_some_and(|closer| requirements.verify(closer).is_ok());
-            if is_news {
+            let is_live = record.grant().is_some_and(|grant| requirements.now < grant.expires)
+                && !all.closed_here.contains(&id);
+            if let Some(closer) =
+                all.closer_of(record).filter(|it| is_live && requirements.verify(it).is_ok())
+            {
                 // The record that closes it still does, and the next reading tries again.
-                let _ = Grants::new(self.system).close(id);
+                let _ = self.close(id, closer);
             }
         }
+    }
+
+    fn close(&self, id: Id, closer: &Record) -> Result<(), FileError> {
+        let tallies = Tallies::new(self.system);
+        let _lock = tallies.lock()?;
+        tallies.update(id, |tally| {
+            tally.superseded |= !tally.revoked && !closer.is_revocation();
+            tally.revoked = true;
+        })
     }
 
     /// The name for a new record: that of its sheet, unless that says something else by now.
@@ -151,10 +166,7 @@ impl<'a> RecordStore<'a> {
 
     /// Closes what a verified record ends, then names and appends it.
     pub fn enter(&self, mut record: Record) -> Result<Written, FileError> {
-        record
-            .closes()
-            .into_iter()
-            .try_for_each(|closed| Grants::new(self.system).close(closed))?;
+        record.closes().into_iter().try_for_each(|closed| self.close(closed, &record))?;
         record.name = self.name_for(&record);
         self.append(&record)
     }

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_policy::sections::decisions::names_path;
-use vetogate_sign::{Approval, Content, Decision, Kind, Outcome, RequestBody, Section};
+use vetogate_sign::{Approval, Content, Decision, Gives, Kind, Outcome, RequestBody, Section};
 use vetogate_sys::{Id, digest};
 
 /// The branch of a detached HEAD. Git allows no branch of this name, nor of the next.
@@ -109,7 +109,7 @@ impl<'a> RecordTerms<'a> {
 
     /// The patterns that it opens. Only plans and overrides open any.
     pub fn paths(self) -> Vec<&'a str> {
-        let opens = matches!(self.kind, Kind::Plan | Kind::Override);
+        let opens = self.kind.rules().approval == Gives::OpenPaths;
         self.lines(title::PATHS).filter(|_| opens).collect()
     }
 

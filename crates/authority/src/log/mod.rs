@@ -5,7 +5,7 @@ mod audit;
 mod chain;
 mod entry;
 mod filter;
-mod recent;
+mod once;
 mod signed;
 #[cfg(test)]
 mod tests;
@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use vetogate_sys::files::{self, if_present, open_private};
 use vetogate_sys::{Clock, FileError, System, lock};
 
+use crate::statements::Statements;
 pub use audit::{Audit, Fault};
 use chain::Head;
 pub use entry::{Checkpoint, LogEntry, LogStatus, Logged};
@@ -32,25 +33,45 @@ const HEAD_BYTES: usize = 192;
 pub struct Log {
     lines: PathBuf,
     head: PathBuf,
-    /// The folder for statements that hold a secret.
-    withheld: PathBuf,
+    /// The folder that says where each decision was logged.
+    markers: PathBuf,
+    statements: Statements,
     clock: Clock,
 }
 
 impl Log {
     pub fn new(system: &System) -> Self {
         let (state, clock) = (&system.state, system.clock.clone());
-        Self { lines: state.log(), head: state.log_head(), withheld: state.statements(), clock }
+        Self {
+            lines: state.log(),
+            head: state.log_head(),
+            markers: state.grants().join("logged"),
+            statements: Statements::new(system),
+            clock,
+        }
     }
 
     /// Adds an entry, with its secrets masked, and returns its number. All but the hook's own
     /// entries are on the disk by then.
     pub fn append(&self, entry: &LogEntry) -> Result<u64, FileError> {
-        self.append_masked(self.withhold_secrets(entry.clone().masked())?)
+        self.append_noting(entry, |_| Ok(()))
+    }
+
+    /// `note` is told the entry's offset just before it is written.
+    fn append_noting(
+        &self,
+        entry: &LogEntry,
+        note: impl FnOnce(u64) -> io::Result<()>,
+    ) -> Result<u64, FileError> {
+        self.append_masked(self.withhold_secrets(entry.clone().masked())?, note)
             .map_err(FileError::on("write the log", &self.lines))
     }
 
-    fn append_masked(&self, entry: LogEntry) -> io::Result<u64> {
+    fn append_masked(
+        &self,
+        entry: LogEntry,
+        note: impl FnOnce(u64) -> io::Result<()>,
+    ) -> io::Result<u64> {
         let mut file = open_private(&self.lines, File::options().read(true).append(true))?;
         lock::exclusive(&file)?;
         let head_file = open_private(&self.head, File::options().write(true))?;
@@ -80,6 +101,7 @@ impl Log {
         let (number, previous) = (head.number.saturating_add(1), head.hash.clone());
         let logged = Logged { version: VERSION, number, time: self.clock.now(), entry, previous };
         let line = chain::line_of(&logged)?;
+        note(head.bytes)?;
         file.write_all([line_break, &line].concat().as_bytes())?;
         if durable {
             file.sync_data()?;

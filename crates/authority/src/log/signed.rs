@@ -1,22 +1,14 @@
 //! The signed statements that entries carry.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use vetogate_sign::{Outcome, Proof, PublicKey, Quorum, Signer, Trust};
-use vetogate_sys::files::{load_json, store_json};
-use vetogate_sys::{Digest, FileError};
-use vetogate_text::mask;
+use vetogate_sign::{Outcome, PublicKey, Quorum, Signer, Trust};
+use vetogate_sys::FileError;
 
 use super::{Log, LogEntry, LogStatus};
-
-/// Stands in for a statement that holds a secret: masked, it would not verify.
-#[derive(Serialize, Deserialize)]
-struct Withheld {
-    withheld: Digest,
-}
+use crate::statements::StoredProof;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Signatures {
@@ -35,17 +27,20 @@ pub struct Unproven {
 }
 
 impl Log {
-    fn withheld_file(&self, digest: Digest) -> PathBuf {
-        self.withheld.join(format!("{digest}.json"))
-    }
-
     pub(super) fn withhold_secrets(&self, mut entry: LogEntry) -> Result<LogEntry, FileError> {
-        if let Some(proof) = entry.statement.take_if(|proof| holds_secret(proof)) {
-            let withheld = Digest::of(proof.to_string());
-            store_json(&self.withheld_file(withheld), &proof)?;
-            entry.statement = Some(json!(Withheld { withheld }));
+        if let Some(Ok(stored)) = entry.statement.as_ref().map(StoredProof::deserialize) {
+            entry.statement = Some(json!(self.statements.withhold(stored)?));
         }
         Ok(entry)
+    }
+
+    /// Puts the whole proof into an entry that shares its statement with other entries.
+    pub fn expand(&self, entry: &mut LogEntry) {
+        let shared = entry.statement.as_ref().filter(|it| it.get("shared").is_some());
+        let stored = shared.and_then(|it| StoredProof::deserialize(it).ok());
+        if let Some(proof) = stored.and_then(|it| self.statements.for_showing(&it)) {
+            entry.statement = Some(json!(proof));
+        }
     }
 
     /// Checks each attached statement against the keys beside it, and says which of those are not
@@ -75,14 +70,7 @@ impl Log {
         entry: &LogEntry,
         attached: &Value,
     ) -> Result<Vec<PublicKey>, Box<dyn std::error::Error>> {
-        let proof = match Withheld::deserialize(attached) {
-            Ok(Withheld { withheld }) => {
-                let kept: Option<Value> = load_json(&self.withheld_file(withheld))?;
-                let kept = kept.filter(|kept| Digest::of(kept.to_string()) == withheld);
-                Proof::deserialize(kept.ok_or("its file is missing or changed")?)?
-            }
-            Err(_) => Proof::deserialize(attached)?,
-        };
+        let proof = self.statements.load(&StoredProof::deserialize(attached)?)?;
         let keys =
             entry.keys.iter().map(|key| key.parse()).collect::<Result<Vec<PublicKey>, _>>()?;
         let signer = |key: &PublicKey| Signer {
@@ -114,24 +102,5 @@ impl LogStatus {
             Outcome::Killed { .. } => Self::Killed,
             Outcome::Revoked(_) => Self::Revoked,
         }
-    }
-}
-
-/// Changed arguments, answers, targets and reasons are free text.
-fn holds_secret(proof: &Value) -> bool {
-    let Ok(proof) = Proof::deserialize(proof) else { return false };
-    let mut claims = proof.signed.iter().flat_map(|signed| signed.statement.claims());
-    claims.any(|claim| has_secret("", &json!([claim.outcome, claim.reason])))
-}
-
-fn has_secret(name: &str, value: &Value) -> bool {
-    match value {
-        Value::String(text) => {
-            let named = format!("{name}={text}");
-            mask(text) != *text || mask(&named) != named
-        }
-        Value::Array(items) => items.iter().any(|item| has_secret(name, item)),
-        Value::Object(fields) => fields.iter().any(|(name, field)| has_secret(name, field)),
-        _ => false,
     }
 }

@@ -14,7 +14,7 @@ use jiff::civil::Date;
 
 pub use edit::{Edit, Mismatch};
 pub use page::Incomplete;
-pub use replay::Edits;
+pub use replay::{Edits, signed_change};
 pub use request::says_the_same;
 
 /// Where a project keeps its proposals.

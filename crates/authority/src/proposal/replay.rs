@@ -116,6 +116,21 @@ impl<'a> Edits<'a> {
     }
 }
 
+/// Who signed for a change from `before` to `after`, in words. `None` for a side is no file.
+pub fn signed_change(
+    all: &Records,
+    requirements: &PlanRequirements,
+    path: &str,
+    before: Option<&[u8]>,
+    after: Option<&[u8]>,
+) -> Option<String> {
+    let edits = Edits::of(all, requirements, path);
+    match edits.by_hand(before, after) {
+        Some(record) => Some(format!("signed as it is, in {}", record.name)),
+        None => edits.lead(before, after).then(|| "signed proposals lead to it".to_owned()),
+    }
+}
+
 /// No file is the empty text. `None` is a file that is not text.
 fn text(content: Option<&[u8]>) -> Option<String> {
     str::from_utf8(content.unwrap_or_default()).ok().map(in_lines)

@@ -7,6 +7,7 @@ use super::AgentId;
 use super::taint::Taint;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Member {
     /// Known once the host has mentioned it.
     pub(super) id: Option<String>,

@@ -5,11 +5,12 @@ mod store;
 mod taint;
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Caller, Start, Subagent};
+use vetogate_effects::{Action, Call, Caller, Launch, Start, Subagent};
 use vetogate_sys::{Clock, Version};
 
 use self::member::Member;
 pub(crate) use self::member::State;
+pub(crate) use self::store::holds_taint;
 use self::taint::Taint;
 use crate::Identity;
 
@@ -20,7 +21,8 @@ const ANNOUNCED_WITHIN: i64 = 120;
 /// A subagent's id, or `None` for the session's first agent.
 type AgentId = Option<String>;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Agents {
     version: Version,
     /// The name and the mark of the session's first agent.
@@ -35,23 +37,16 @@ pub(crate) struct Agents {
     allowance: usize,
 }
 
+/// What the call starts, if it starts any agent.
+pub(crate) fn launch_of(call: &Call) -> Option<&Launch> {
+    if let Action::StartAgent(launch) = &call.action { Some(launch) } else { None }
+}
+
 fn now() -> i64 {
     Clock::real().now().as_second()
 }
 
 impl Agents {
-    fn new() -> Self {
-        Self {
-            version: Version,
-            lead: None,
-            mark: None,
-            first_read: None,
-            members: Vec::new(),
-            workflows: Vec::new(),
-            allowance: 0,
-        }
-    }
-
     pub fn caller(mut self, identity: &Identity) -> Caller {
         let (lineage, mark) = match self.enter(identity) {
             Some(member) => (member.lineage.clone(), member.mark.clone()),

@@ -1,44 +1,83 @@
-//! A session's crew on the disk.
+//! A session's agents on the disk.
+//!
+//! Their record changes often, and is a cache until one of them is tainted. From then on it is
+//! written durably and never pruned, and a mirrored note stands in if it is lost all the same.
 
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 use vetogate_sys::files::{self, Keep};
-use vetogate_sys::{FileError, Lock};
+use vetogate_sys::{FileError, Lock, Merge, Mirrored, System, Version};
 
 use super::Agents;
 use crate::Session;
 
+const RECORD: &str = "crew";
+const DAMAGED: &str = "(unknown: the session's record is damaged)";
+
+/// Says that some agent of a session has read this private file.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct TaintNote {
+    version: Version,
+    file: String,
+}
+
+impl Merge for TaintNote {
+    fn merge(self, _: Self) -> Self {
+        self
+    }
+}
+
 impl Session {
-    /// If the record is damaged nobody knows who has read what, so everyone is marked.
-    pub(crate) fn agents(&self) -> Agents {
-        files::load_json(&self.file("crew"))
-            .map(|agents| agents.unwrap_or_else(Agents::new))
-            .unwrap_or_else(|_| {
-                let mut agents = Agents::new();
-                agents.taint_all("(unknown: the session's record is damaged)");
-                agents
-            })
+    /// If the record is damaged or lost, nobody knows who has read what, so all are tainted.
+    pub(crate) fn agents(&self, system: &System) -> Agents {
+        let (mut agents, file) = match files::load_json::<Agents>(&self.file(RECORD)) {
+            Ok(Some(agents)) if agents.first_read.is_some() => return agents,
+            Ok(agents) => {
+                let note = self.taint_note(system).load::<TaintNote>();
+                (
+                    agents.unwrap_or_default(),
+                    note.map_or(Some(DAMAGED.to_owned()), |note| Some(note?.file)),
+                )
+            }
+            Err(_) => (Agents::default(), Some(DAMAGED.to_owned())),
+        };
+        file.iter().for_each(|file| agents.taint_all(file));
+        agents
     }
 
     pub(crate) fn has_agents(&self) -> bool {
-        self.file("crew").exists()
+        self.file(RECORD).exists()
     }
 
     pub(crate) fn change_agents<T>(
         &self,
+        system: &System,
         change: impl FnOnce(&mut Agents) -> T,
     ) -> Result<T, FileError> {
         let _lock = Lock::take(&self.file("crew-lock"))?;
-        let (path, before) = (self.file("crew"), self.agents());
+        let (path, before) = (self.file(RECORD), self.agents(system));
         let mut agents = before.clone();
         let result = change(&mut agents);
         if agents != before {
+            let keep = if agents.first_read.is_some() { Keep::Durably } else { Keep::AsCache };
             let bytes = serde_json::to_vec(&agents).map_err(FileError::on("write", &path))?;
-            files::replace(&path, &bytes, Keep::AsCache).map_err(FileError::on("write", &path))?;
+            files::replace(&path, &bytes, keep).map_err(FileError::on("write", &path))?;
+        }
+        // It follows the record, since a reader who found the note alone would taint everyone.
+        if let Some(file) = agents.first_read
+            && !self.taint_note(system).exists()
+        {
+            self.taint_note(system).store(&TaintNote { version: Version, file })?;
         }
         Ok(result)
     }
 
-    /// Held from counting the subagents until the new one is noted, so that calls cannot race.
-    pub(crate) fn turn_to_start(&self) -> Result<Lock, FileError> {
+    fn taint_note(&self, system: &System) -> Mirrored {
+        system.state.taints().join(self.file("json").file_name().unwrap_or_default())
+    }
+
+    pub(crate) fn lock_subagents(&self) -> Result<Lock, FileError> {
         Lock::take(&self.file("start-lock"))
     }
 
@@ -51,4 +90,11 @@ impl Session {
         let path = self.file("held");
         files::replace(&path, b"1\n", Keep::AsCache).map_err(FileError::on("write", &path))
     }
+}
+
+/// Whether the file is the record of a session in which an agent is tainted, or may be.
+pub(crate) fn holds_taint(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == RECORD)
+        && !files::load_json::<Agents>(file)
+            .is_ok_and(|it| it.is_none_or(|it| it.first_read.is_none()))
 }

@@ -104,10 +104,6 @@ impl<'a> Git<'a> {
         }
     }
 
-    pub fn current_branch(&self, root: &Path) -> Option<String> {
-        self.lines(root, &["symbolic-ref", "--quiet", "--short", "HEAD"])?.pop()
-    }
-
     /// Options that switch off every filter, since `git status` runs them on files that may have
     /// changed. `None` if a filter has a name that no option can spell.
     fn without_filters(&self, root: &Path) -> Option<Vec<String>> {

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_authority::decisions::{PlanRequirements, Records};
-use vetogate_authority::{drafts, project_at};
+use vetogate_authority::plans::current_branch;
+use vetogate_authority::{Authority, project_at};
 use vetogate_broker::CALLER_PREFIX;
 use vetogate_effects::{
     Caller, Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository, Subagent,
@@ -127,10 +128,7 @@ impl<'a> DiskFacts<'a> {
     }
 
     pub(crate) fn branch(&self, checkout: &Checkout) -> Option<String> {
-        self.branches.get(&checkout.root, || match checkout.branch()? {
-            branch if Checkout::hides_branch(&branch) => self.git.current_branch(&checkout.root),
-            branch => Some(branch),
-        })
+        self.branches.get(&checkout.root, || current_branch(self.system, checkout))
     }
 }
 
@@ -217,13 +215,13 @@ impl Facts for DiskFacts<'_> {
 
     fn caller(&self) -> Caller {
         match (self.identity, self.session) {
-            (Some(identity), Some(session)) => session.agents().caller(identity),
+            (Some(identity), Some(session)) => session.agents(self.system).caller(identity),
             (identity, _) => identity.map(Identity::caller).unwrap_or_default(),
         }
     }
 
     fn subagents(&self) -> Vec<Subagent> {
-        self.session.map(|session| session.agents().subagents()).unwrap_or_default()
+        self.session.map(|session| session.agents(self.system).subagents()).unwrap_or_default()
     }
 
     fn is_accounted_for(&self, root: &Path, path: &Path) -> bool {
@@ -247,7 +245,7 @@ impl Facts for DiskFacts<'_> {
         let is_approved = || {
             let project = project_at(self.system, path.parent()?).ok()??;
             let name = path.strip_prefix(project.root.as_ref()?).ok()?;
-            drafts::is_approved(self.system, &project.trust(), name).ok()
+            Authority::of(self.system, &project).ok()?.has_approved_item(name).ok()
         };
         fits && Ownership::across_sessions(self.system, path).created(path)
             && is_approved() == Some(false)

@@ -12,9 +12,11 @@ use crate::DiskFacts;
 impl Evaluation {
     /// Takes out all that may quote a private file, where the caller may not read it. The verdict
     /// stays as it is.
-    pub(super) fn withholding(mut self, facts: &DiskFacts<'_>, purpose: Purpose) -> Self {
+    pub(super) fn withholding(mut self, facts: &DiskFacts<'_>, purpose: Purpose<'_>) -> Self {
         // Whoever asks for an explanation can claim to be any agent.
-        if purpose == Purpose::Guard && !self.judgement.findings.iter().any(is_private_read) {
+        if !matches!(purpose, Purpose::Explain)
+            && !self.judgement.findings.iter().any(is_private_read)
+        {
             return self;
         }
         let Some(private) = self.consulted.iter().find(|path| self.is_private(path, facts)) else {

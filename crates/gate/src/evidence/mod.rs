@@ -91,7 +91,7 @@ impl Evidence<'_> {
         let hole = word::display(&word::unknown());
         let exact =
             |target: String| match target.contains(&hole) || finding.rule == "code.unreadable" {
-                true => format!("{target} ({})", Digest::of(crate::hook::item(self.call))),
+                true => format!("{target} ({})", Digest::of(crate::item(self.call))),
                 false => target,
             };
         named.into_iter().map(exact).collect()
@@ -122,7 +122,7 @@ impl Evidence<'_> {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), action };
         let evaluation =
-            rule(&read, self.evaluation.project.as_deref(), self.facts, Purpose::Guard);
+            rule(&read, self.evaluation.project.as_deref(), self.facts, Purpose::Check);
         !evaluation.is_ok_and(|it| {
             it.judgement.verdict() == Verdict::Pass && it.judgement.reads_private.is_none()
         })

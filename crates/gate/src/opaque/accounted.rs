@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use vetogate_authority::decisions::{NO_GIT, PlanRequirements, RecordStore, Records};
-use vetogate_authority::proposal::Edits;
+use vetogate_authority::proposal::signed_change;
 use vetogate_authority::{Caching, project_at};
 use vetogate_effects::Facts;
 use vetogate_sys::files;
@@ -13,21 +13,6 @@ use super::{history, passed};
 use crate::DiskFacts;
 
 const MOST_BYTES: usize = 256 << 20;
-
-/// Who signed for a change from `before` to `after`, in words. `None` for a side is no file.
-pub fn signed_change(
-    all: &Records,
-    requirements: &PlanRequirements,
-    path: &str,
-    before: Option<&[u8]>,
-    after: Option<&[u8]>,
-) -> Option<String> {
-    let edits = Edits::of(all, requirements, path);
-    match edits.by_hand(before, after) {
-        Some(record) => Some(format!("signed as it is, in {}", record.name)),
-        None => edits.lead(before, after).then(|| "signed proposals lead to it".to_owned()),
-    }
-}
 
 /// Whether the file is as a call that was let through, a merge or a signer left it.
 pub fn is_accounted_for(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {

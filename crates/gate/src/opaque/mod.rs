@@ -9,6 +9,5 @@ mod passed;
 mod turn;
 
 pub(crate) use accounted::is_accounted_for;
-pub use accounted::signed_change;
 pub(crate) use passed::ApprovedChange;
 pub(crate) use turn::{Turn, Watch, zone_of};

@@ -3,10 +3,10 @@
 //!
 //! Nothing here reports a failure: what could not be remembered only leads to a question later.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use vetogate_authority::ApprovedContents;
 use vetogate_effects::{EffectKind, Entry, Facts, Selection};
 use vetogate_sys::Version;
 use vetogate_sys::files::{self, Keep};
@@ -71,7 +71,7 @@ impl ApprovedChange {
             }
         }
         for path in paths {
-            let _ = fs::write(mark_of(facts, &path), mark(facts, &path));
+            ApprovedContents(facts.system).record(&path, &content_of(facts, &path));
         }
         let _ = files::remove(&file);
     }
@@ -84,15 +84,8 @@ impl ApprovedChange {
 /// Whether the file is as such a call left it, in any session. A folder's removal counts for its files.
 pub fn holds(facts: &DiskFacts<'_>, path: &Path) -> bool {
     let gone = path.ancestors().skip(1).take_while(|folder| facts.entry(folder).is_none());
-    [path].into_iter().chain(gone).any(|path| {
-        fs::read_to_string(mark_of(facts, path)).is_ok_and(|left| left == mark(facts, path))
-    })
-}
-
-fn mark_of(facts: &DiskFacts<'_>, path: &Path) -> PathBuf {
-    facts.system.state.sessions().join(format!("{}.passed", files::name_for(path)))
-}
-
-fn mark(facts: &dyn Facts, path: &Path) -> String {
-    format!("1 {}\n", content_of(facts, path))
+    [path]
+        .into_iter()
+        .chain(gone)
+        .any(|path| ApprovedContents(facts.system).holds(path, || content_of(facts, path)))
 }

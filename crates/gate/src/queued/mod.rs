@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Grants, project_at};
-use vetogate_sign::{Content, Decision, RequestBody};
+use vetogate_authority::{Authority, project_at};
+use vetogate_sign::{Content, RequestBody};
 use vetogate_sys::{FileError, System, Version, files};
 
 use crate::message::safe_line;
-
 pub use request::{NotQueued, request_to_run};
 
 /// It tells the signer what a yes does, and gives that yes time to be found.
@@ -41,7 +40,7 @@ pub fn note_queued(system: &System, shown: &RequestBody) -> Result<(), FileError
 /// A line for each queued command of the project at `here` that is approved and has not run.
 pub(crate) fn briefing(system: &System, here: &Path) -> Option<String> {
     let notes = files::children(&folder(system)).ok().filter(|all| !all.is_empty())?;
-    let trust = project_at(system, here).ok()??.trust();
+    let authority = Authority::of(system, &project_at(system, here).ok()??).ok()?;
     let approved = |file: &PathBuf| {
         if system
             .clock
@@ -52,11 +51,8 @@ pub(crate) fn briefing(system: &System, here: &Path) -> Option<String> {
         }
         let Note { content, .. } = files::load_json(file).ok()??;
         let Content::Call { input, directory, .. } = &content else { return None };
-        let digest = content.digest();
-        let covers = |claim: &Decision, about| about == digest && claim.outcome.is_approval();
-        let held = Grants::new(system).held(&trust, covers).ok()?.pop()?;
-        let (number, command) =
-            (held.verified.decision().request?, input.get("command")?.as_str()?);
+        let approval = authority.approval_of(content.digest()).ok()??;
+        let (number, command) = (approval.decision.request?, input.get("command")?.as_str()?);
         Some(safe_line(&format!(
             "Vetogate: request {number}, a queued command, is approved and has not run. \
              In {directory}, run exactly: {command}"

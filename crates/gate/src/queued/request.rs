@@ -34,7 +34,7 @@ pub fn request_to_run(
     let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
     let call = Call { tool: tool.to_owned(), cwd: folder.to_owned(), action };
     let facts = DiskFacts::new(system, None);
-    let evaluation = rule(&call, Some(folder), &facts, Purpose::Guard)?;
+    let evaluation = rule(&call, Some(folder), &facts, Purpose::Check)?;
     if evaluation.judgement.verdict() == Verdict::Deny {
         return Err(NotQueued::Denied(stop_message(&evaluation, None)));
     }

@@ -7,21 +7,15 @@ mod steps;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use vetogate_effects::Page;
-use vetogate_sys::{System, files};
+use vetogate_sys::{FileError, System, files};
 
 pub(crate) use journal::Stamp;
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::{blob_of, may_make_files};
 
-/// How long the files of an idle session, and compiled policies, are kept.
-const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
-const PRUNED_EVERY: Duration = Duration::from_hours(24);
-
-/// Nothing here reports a failure. What could not be remembered only leads to an ask later, and
-/// must never stand in the way of a passing call.
+/// What the journal fails to remember only leads to an ask later, so it reports no failure.
 #[derive(Debug, Clone)]
 pub struct Session {
     journal: PathBuf,
@@ -62,37 +56,24 @@ impl Session {
         self.journal.with_extension(if page == Page::Local { "local-page" } else { "other-page" })
     }
 
-    pub(crate) fn remember_page(&self, page: Page) {
+    /// Fails if it is an outside page, since clicks on that would then pass as local ones.
+    pub(crate) fn remember_page(&self, page: Page) -> Result<(), FileError> {
         let mark = self.page_mark(page);
-        let _ = files::in_folder(&mark, || fs::write(&mark, "1\n"));
+        let noted = files::in_folder(&mark, || {
+            fs::write(
+                &mark, "1
+",
+            )
+        });
+        if page == Page::Local {
+            return Ok(());
+        }
+        noted.map_err(FileError::on("write", &mark))?;
+        files::remove(&self.page_mark(Page::Local))
     }
 
     /// Once another site has been open, a tab or the history may lead back to it.
     pub(crate) fn browses_only_here(&self) -> bool {
         self.page_mark(Page::Local).exists() && !self.page_mark(Page::Other).exists()
-    }
-}
-
-/// Removes what old sessions left, at most once a day.
-pub(crate) fn prune(system: &System) {
-    let changed = |path: &Path| fs::symlink_metadata(path).ok()?.modified().ok();
-    let marker = system.state.sessions().join("pruned");
-    let (last, now) = (changed(&marker), system.clock.system_time());
-    let is_recent =
-        last.is_some_and(|last| now.duration_since(last).is_ok_and(|it| it < PRUNED_EVERY));
-    if is_recent || fs::write(&marker, "1\n").is_err() {
-        return;
-    }
-    // The clock may just have jumped, so only what was already due the last time goes.
-    let then = last.map_or(now, |last| last.min(now));
-    let age = |path: &Path| Some(then.duration_since(changed(path)?).unwrap_or_default());
-    crate::backup::prune(system, then);
-    let folders = [system.state.sessions(), system.state.cache()];
-    for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
-        // A link lasts as long as its session's journal does.
-        let last_use = age(&file.with_extension("")).into_iter().chain(age(&file)).min();
-        if last_use.is_some_and(|age| age > KEPT_FOR) {
-            let _ = fs::remove_file(file);
-        }
     }
 }

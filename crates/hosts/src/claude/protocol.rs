@@ -47,8 +47,8 @@ fn encode(answer: &Answer) -> Option<Value> {
         Answer::Silence => None,
         Answer::Deny(reason) => nested_stop(&EVENTS, "deny", reason),
         Answer::Ask(reason) => nested_stop(&EVENTS, "ask", reason),
-        Answer::Allow { input, feedback, .. } => {
-            nested_decision(&EVENTS, Some("allow"), changes(input, feedback))
+        Answer::Allow { permit, feedback } => {
+            nested_decision(&EVENTS, Some("allow"), changes(permit, feedback))
         }
         Answer::Context { event, text } => context(&EVENTS, *event, text),
         Answer::TurnEnd { agent, person } => turn_end("block", agent, person),

@@ -43,9 +43,11 @@ fn encode(answer: &Answer) -> Option<Value> {
         // It takes `ask` for a failed hook, and by default then runs the call.
         Answer::Deny(reason) | Answer::Ask(reason) => nested_stop(&EVENTS, "deny", reason),
         // It accepts `allow` only together with a changed input.
-        Answer::Allow { input, feedback, .. } => {
-            nested_decision(&EVENTS, input.is_some().then_some("allow"), changes(input, feedback))
-        }
+        Answer::Allow { permit, feedback } => nested_decision(
+            &EVENTS,
+            permit.arguments.is_some().then_some("allow"),
+            changes(permit, feedback),
+        ),
         Answer::Context { event, text } => context(&EVENTS, *event, text),
         Answer::TurnEnd { agent, person } => turn_end("block", agent, person),
     }

@@ -46,10 +46,12 @@ fn encode(answer: &Answer) -> Option<Value> {
         Answer::Ask(reason) => {
             json!({ "decision": "ask", "reason": reason, "systemMessage": reason })
         }
-        Answer::Allow { input: None, .. } => json!({ "decision": "allow" }),
-        Answer::Allow { input: Some(input), .. } => json!({
+        Answer::Allow { permit, .. } if permit.arguments.is_none() => {
+            json!({ "decision": "allow" })
+        }
+        Answer::Allow { permit, .. } => json!({
             "decision": "allow",
-            "hookSpecificOutput": { "hookEventName": EVENTS.before_tool, "tool_input": input },
+            "hookSpecificOutput": { "hookEventName": EVENTS.before_tool, "tool_input": permit.arguments },
         }),
         Answer::Context { event, text } => context(&EVENTS, *event, text)?,
         Answer::TurnEnd { agent, person } => turn_end("deny", agent, person)?,

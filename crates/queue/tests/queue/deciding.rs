@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use tokio::task::JoinSet;
 use vetogate_queue::*;
 use vetogate_sign::private::SigningKey;
-use vetogate_sign::{Outcome, Quorum, RequestBody, Signer, Trust};
+use vetogate_sign::{Outcome, Quorum, RequestBody, RequestState, Signer, Trust};
 use vetogate_test_database::{Database, on_both};
 
 use crate::requests::*;
@@ -39,8 +39,8 @@ async fn a_batch_with_one_bad_decision_records_nothing(database: &Database) {
 
     let kill = two.decision(Outcome::kill(&two.shown), Some("never")).unwrap();
     queue.record(&signed(&[&approval(&one), &kill]), "ada").await.unwrap();
-    assert_eq!(queue.get(1).await.unwrap().state, State::Approved);
-    assert_eq!(queue.get(2).await.unwrap().state, State::Killed);
+    assert_eq!(queue.get(1).await.unwrap().state, RequestState::Approved);
+    assert_eq!(queue.get(2).await.unwrap().state, RequestState::Killed);
 }
 
 async fn two_signatures_add_up_and_a_revocation_overwrites_nothing(database: &Database) {
@@ -51,16 +51,19 @@ async fn two_signatures_add_up_and_a_revocation_overwrites_nothing(database: &Da
         queue.record(&signed(&[&yes]), "ada").await.unwrap();
     }
     let half = queue.get(1).await.unwrap();
-    assert_eq!((half.state, half.pending[0].proof.signed.len()), (State::Waiting, 1));
+    assert_eq!((half.state, half.pending[0].proof.signed.len()), (RequestState::Waiting, 1));
     let whole = queue.record(&signed(&[&half.pending[0].claim]), "bo").await.unwrap();
-    assert_eq!(whole[0].state, State::Approved);
+    assert_eq!(whole[0].state, RequestState::Approved);
 
     let of_another = signed(&[&approval(&half).revocation(None).unwrap()]);
     assert!(matches!(queue.record(&of_another, "bo").await, Err(Error::NothingToRevoke(1))));
     let revocation = yes.revocation(Some("too soon")).unwrap();
     queue.record(&signed(&[&revocation]), "bo").await.unwrap();
     let request = queue.get(1).await.unwrap();
-    assert_eq!((request.state, &request.ruling().unwrap().claim), (State::Revoked, &revocation));
+    assert_eq!(
+        (request.state, &request.latest_decision().unwrap().claim),
+        (RequestState::Revoked, &revocation)
+    );
     assert_eq!(request.decided.unwrap().proof.signed.len(), 2);
 }
 
@@ -115,7 +118,10 @@ async fn every_acknowledged_decision_survives_a_kill(database: &Database) {
         let queue = database.open().await;
         assert!(acknowledged.len() >= round);
         for number in acknowledged {
-            assert_eq!(queue.get(number.parse().unwrap()).await.unwrap().state, State::Approved);
+            assert_eq!(
+                queue.get(number.parse().unwrap()).await.unwrap().state,
+                RequestState::Approved
+            );
         }
         queue.close().await;
     }

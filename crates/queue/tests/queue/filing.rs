@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use tokio::task::JoinSet;
 use vetogate_queue::*;
-use vetogate_sign::{Content, Kind, Outcome, RequestBody};
+use vetogate_sign::{Content, Kind, Outcome, RequestBody, RequestState};
 use vetogate_test_database::{Database, on_both};
 
 use crate::requests::*;
@@ -32,7 +32,7 @@ async fn a_decided_or_expired_call_is_filed_anew(database: &Database) {
     let queue = database.open().await;
     queue.file(&call("git push"), Timestamp::now()).await.unwrap();
     let expired = queue.wait(1, LONG).await.unwrap();
-    assert_eq!(expired.state, State::Expired);
+    assert_eq!(expired.state, RequestState::Expired);
     assert!(queue.waiting(None).await.unwrap().requests.is_empty());
     let late = queue.record(&signed(&[&approval(&expired)]), "ada").await;
     assert!(matches!(late, Err(Error::Expired(1))));

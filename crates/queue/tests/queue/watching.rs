@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 use vetogate_queue::*;
+use vetogate_sign::RequestState;
 use vetogate_test_database::{Database, on_both};
 
 use crate::requests::*;
@@ -15,7 +16,7 @@ async fn a_waiter_shows_as_awaited_and_hears_of_a_decision_made_elsewhere(databa
     let (hook, inbox) = (database.open().await, database.open().await);
     let request = file(&hook, &call("git push")).await;
     assert!(!request.awaited);
-    assert_eq!(hook.wait(1, Duration::ZERO).await.unwrap().state, State::Waiting);
+    assert_eq!(hook.wait(1, Duration::ZERO).await.unwrap().state, RequestState::Waiting);
 
     let cursor = inbox.cursor().await.unwrap();
     let waiter = tokio::spawn(async move { hook.wait(1, LONG).await.unwrap() });
@@ -24,7 +25,7 @@ async fn a_waiter_shows_as_awaited_and_hears_of_a_decision_made_elsewhere(databa
     inbox.record(&signed(&[&approval(&request)]), "ada").await.unwrap();
     // Sooner than the waiter would look again by itself.
     let heard = tokio::time::timeout(Duration::from_secs(15), waiter).await.unwrap().unwrap();
-    assert_eq!((heard.state, heard.awaited), (State::Approved, false));
+    assert_eq!((heard.state, heard.awaited), (RequestState::Approved, false));
 }
 
 async fn a_reader_of_the_feed_misses_nothing_while_many_commit(database: &Database) {

@@ -9,12 +9,11 @@ use serde_json::value::to_raw_value;
 use toml_edit::Value;
 use vetogate_authority::{Acceptance, Log};
 use vetogate_effects::{Call, Effect, EffectKind, Run};
-use vetogate_gate::hook::item;
-use vetogate_gate::{DiskFacts, Evaluation, Purpose, rule};
+use vetogate_gate::{DiskFacts, Evaluation, Purpose, item, rule};
 use vetogate_hosts::{Host, Tools};
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
-use vetogate_requests::{Desk, block_on};
+use vetogate_requests::Requests;
 use vetogate_sign::Content;
 use vetogate_sys::System;
 use vetogate_text::mask;
@@ -40,7 +39,7 @@ pub struct Lesson<'a> {
 /// The call that `from` stands for, in the log's words: `Bash: git push`.
 pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
     if let Ok(number) = from.parse() {
-        let request = block_on(block_on(Desk::open(system))?.queue().get(number))?;
+        let request = Requests::new(system).queue()?.get(number)?;
         let Content::Call { tool, input, directory, .. } = request.shown.content else {
             bail!("request {number} is not about a call");
         };

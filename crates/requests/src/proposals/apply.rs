@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::proposal::Proposal;
-use vetogate_authority::{Checkpoint, Grants, Log, LogEntry, LogStatus, ProjectPolicy};
+use vetogate_authority::{Authority, Checkpoint, LogEntry, LogStatus, ProjectPolicy};
 use vetogate_sign::{RequestBody, Verified};
 use vetogate_sys::{Digest, FileError, Lock, System, Version, files};
 
@@ -24,21 +24,21 @@ struct Intent {
 pub fn apply(
     system: &System,
     project: &ProjectPolicy,
+    authority: &Authority,
     shown: &RequestBody,
     verified: &Verified,
 ) -> Result<(), ProposalError> {
     let name = Proposal::of(shown).ok_or(ProposalError::NoProposal)?.target;
     let root = &origin(system, project, shown)?;
-    let (grants, decision) = (Grants::new(system), verified.decision());
+    let decision = verified.decision();
     let _lock = Lock::take(&system.state.proposals().join("lock"))?;
     let note = system.state.proposals().join(format!("applying-{}.json", decision.id));
-    if grants.was_used(verified)? {
+    if authority.was_applied(decision.id)? {
         return Ok(files::remove(&note)?);
     }
-    let held = grants.held(&project.trust(), |claim, _| claim.id == decision.id)?.pop();
-    let held = held.filter(|_| verified.grant_for(shown, system.now()).is_ok());
+    let approval = authority.proposal_approval(decision.id, shown)?;
     // What was written is logged and recorded, even if its approval has run out since.
-    let outcome = match (interrupted(system, root, &name, &note), &held) {
+    let outcome = match (interrupted(system, root, &name, &note), &approval) {
         (Some(intent), _) => Ok(intent),
         (None, None) => return Err(Unfit::Lapsed.for_target(&name)),
         (None, Some(_)) => {
@@ -64,10 +64,7 @@ pub fn apply(
         decision: Some(decision.id),
         ..LogEntry::new(Checkpoint::Inbox, &shown.consequence, to)
     };
-    match held {
-        Some(held) => drop(grants.spend(&held, &entry)?),
-        None => drop(Log::new(system).append(&entry)?),
-    }
+    authority.close_proposal(decision.id, outcome.is_ok(), &entry)?;
     files::remove(&note)?;
     outcome.map(drop)
 }

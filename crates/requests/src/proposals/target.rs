@@ -44,7 +44,7 @@ impl Target {
         let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
         let facts = DiskFacts::new(system, None);
         let Evaluation { judgement, accepted, .. } =
-            rule(&write, Some(&root), &facts, Purpose::Guard)?;
+            rule(&write, Some(&root), &facts, Purpose::Check)?;
         if !judgement.findings.iter().any(|finding| finding.rule == AUTHORITY) {
             return refused(Unfit::NotAuthority);
         }

@@ -7,13 +7,12 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use vetogate_queue::State;
-use vetogate_sign::RequestBody;
+use vetogate_authority::RemoteState;
+use vetogate_sign::{RequestBody, RequestReport, RequestState};
 use vetogate_sys::{FileError, SecretFile, System, Version};
 use vetogate_text::excerpt;
 
-use super::wire::{Complaint, Identity, LONGEST_WAIT, Standing, Submission};
-use crate::open_for;
+use super::wire::{Complaint, LONGEST_WAIT, NewRequest, SyncAnswer, SyncRequest, TokenIdentity};
 
 /// What one server gets to answer in, beyond the time that it was asked to wait.
 const ANSWERING: Duration = Duration::from_secs(5);
@@ -44,6 +43,12 @@ pub enum RemoteError {
     Unreachable(String),
     #[error("the inbox server refused: {0}")]
     Refused(String),
+    #[error(
+        "the file that names this project's inbox server is missing; a person has to run `vetogate remote set` again, or `vetogate remote remove`"
+    )]
+    Lost,
+    #[error("request {0} was not filed from here")]
+    NotFiledHere(u64),
 }
 
 type Result<T, E = RemoteError> = std::result::Result<T, E>;
@@ -67,38 +72,42 @@ impl Remote {
     }
 
     pub fn save(&self, system: &System, project: &str) -> Result<(), FileError> {
-        SecretFile(system.state.remote(project)).save(self)
+        SecretFile(system.state.remote(project)).save(self)?;
+        RemoteState::set_paused(system, project, RemoteState::is_paused(system, project))
     }
 
     /// Whether the project had one.
     pub fn forget(system: &System, project: &str) -> Result<bool, FileError> {
-        SecretFile(system.state.remote(project)).remove()
+        let had_one = RemoteState::is_remote(system, project);
+        SecretFile(system.state.remote(project)).remove()?;
+        RemoteState::forget(system, project).map(|()| had_one)
     }
 
-    pub fn identity(&self) -> Result<Identity> {
+    pub fn identity(&self) -> Result<TokenIdentity> {
         self.call("/api/v1/token", None, ANSWERING)
     }
 
     /// A second try at the same request, on any server, finds the first.
-    pub fn file(&self, shown: &RequestBody) -> Result<Standing> {
-        let submission = Submission { shown: shown.clone(), expires_in: open_for(shown).as_secs() };
-        self.call("/api/v1/requests", Some(&serde_json::json!(submission).to_string()), ANSWERING)
+    pub fn file(&self, shown: &RequestBody, waits: Duration) -> Result<RequestReport> {
+        let request = NewRequest { shown: shown.clone(), expires_in: waits.as_secs() };
+        self.call("/api/v1/requests", Some(&serde_json::json!(request).to_string()), ANSWERING)
     }
 
-    pub fn look(&self, number: u64) -> Result<Standing> {
-        self.poll(number, 0)
+    pub fn sync(&self, request: &SyncRequest) -> Result<SyncAnswer> {
+        self.call("/api/v1/sync", Some(&serde_json::json!(request).to_string()), ANSWERING)
     }
 
-    /// The request once it is decided or has expired, or `None` when `patience` runs out.
-    pub fn wait(&self, number: u64, timeout: Duration) -> Result<Option<Standing>> {
-        let start = Instant::now();
-        let mut down_since = None;
-        while let Some(left) = timeout.checked_sub(start.elapsed()) {
-            let round = Instant::now();
+    /// The request once it is decided or has expired, or as it is when `timeout` is over.
+    pub fn wait(&self, number: u64, timeout: Duration) -> Result<RequestReport> {
+        let (start, mut down_since) = (Instant::now(), None);
+        loop {
+            let (round, left) = (Instant::now(), timeout.saturating_sub(start.elapsed()));
             // In an outage only an answer at once shows that a server is back.
             let held = if down_since.is_some() { Duration::ZERO } else { left.min(LONGEST_WAIT) };
-            match self.poll(number, held.as_secs_f64().ceil() as u64) {
-                Ok(standing) if standing.state != State::Waiting => return Ok(Some(standing)),
+            let polled = self.poll(number, held.as_secs_f64().ceil() as u64);
+            match polled {
+                _ if start.elapsed() >= timeout => return polled,
+                Ok(report) if report.state != RequestState::Waiting => return Ok(report),
                 Ok(_) if down_since.take().is_some() => continue,
                 Ok(_) => {}
                 Err(RemoteError::Unreachable(_))
@@ -107,10 +116,9 @@ impl Remote {
             }
             sleep(BETWEEN_ROUNDS.saturating_sub(round.elapsed()));
         }
-        Ok(None)
     }
 
-    fn poll(&self, number: u64, seconds: u64) -> Result<Standing> {
+    fn poll(&self, number: u64, seconds: u64) -> Result<RequestReport> {
         let path = format!("/api/v1/requests/{number}?wait={seconds}");
         self.call(&path, None, Duration::from_secs(seconds) + ANSWERING)
     }

@@ -3,43 +3,56 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_queue::{Request, State};
-use vetogate_sign::{Proof, RequestBody};
+use vetogate_authority::RequestSummary;
+use vetogate_sign::{Proof, RequestBody, RequestReport};
+use vetogate_sys::Digest;
 
 /// Below the minute after which many proxies drop a silent connection.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(50);
+/// How many requests one sync may ask about. It is more than a token may have waiting.
+pub const MOST_SYNCED: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Submission {
+pub struct NewRequest {
     pub shown: RequestBody,
     /// Seconds, so that the two clocks need not agree.
     pub expires_in: u64,
 }
 
-/// What a server says of a request. Nothing but a verified `proof` may be acted on.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Standing {
-    pub number: u64,
-    pub state: State,
-    pub proof: Option<Proof>,
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SyncRequest {
+    /// The agent session whose kills are wanted, or none for those of drafts and releases.
+    pub session: Option<String>,
+    /// The digest of a call's content, in case that call was sent back.
+    pub content: Option<Digest>,
+    #[serde(default)]
+    pub requests: Vec<u64>,
 }
 
-impl From<Request> for Standing {
-    fn from(request: Request) -> Self {
-        let proof = request.ruling().map(|ruling| ruling.proof.clone());
-        Self { number: request.number, state: request.state, proof }
-    }
+#[derive(Serialize, Deserialize)]
+pub struct SyncAnswer {
+    pub paused: bool,
+    pub requests: Vec<RequestReport>,
+    pub vetoes: Vec<Veto>,
+}
+
+/// A no, or its revocation.
+#[derive(Serialize, Deserialize)]
+pub struct Veto {
+    pub request: RequestSummary,
+    pub proof: Proof,
 }
 
 /// What a token is for.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Identity {
+pub struct TokenIdentity {
     pub name: String,
     pub project: String,
 }
 
 #[derive(Deserialize)]
-pub struct Complaint {
+pub(super) struct Complaint {
     pub error: String,
 }

@@ -85,12 +85,15 @@ async fn compose(app: &App, channel: &Channel, numbers: &[u64]) -> Result<Messag
             Err(Error::Unreadable { .. }) => continue,
             request => request?,
         };
-        let is_theirs = match &channel.signer {
-            Some(signer) => app.desk.may_decide(&request, signer).await,
-            None => true,
-        };
-        if is_theirs {
-            message.add(&request, &app.desk.title(&request.shown.project).await, &app.site);
+        let signer = channel.signer.clone();
+        let theirs = app.with_requests(move |requests| {
+            let is_theirs = signer.is_none_or(|signer| requests.may_decide(&request, &signer));
+            Ok(is_theirs.then(|| (requests.title(&request.shown.project), request)))
+        });
+        if let Some((title, request)) =
+            theirs.await.map_err(|it| Error::Database(it.to_string()))?
+        {
+            message.add(&request, &title, &app.site);
         }
     }
     Ok(message)

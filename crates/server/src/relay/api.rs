@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, to_bytes};
+use axum::body::Body;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
@@ -10,14 +10,13 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use tokio::time::timeout;
 use vetogate_queue::Error;
-use vetogate_requests::remote::wire::{Identity, LONGEST_WAIT, Standing, Submission};
-use vetogate_sign::Kind;
+use vetogate_requests::remote::wire::{LONGEST_WAIT, NewRequest, TokenIdentity};
+use vetogate_sign::RequestReport;
 
+use super::body::read_json_now;
 use super::caller::{Caller, unknown_token};
 use crate::{App, Failure};
 
-const MOST_BODY_BYTES: usize = 4 << 20;
-const UPLOADING: Duration = Duration::from_secs(10);
 const PROBING: Duration = Duration::from_secs(2);
 const LONGEST_EXPIRY: Duration = Duration::from_secs(30 * 24 * 3600);
 
@@ -27,6 +26,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/api/v1/token", get(identify))
         .route("/api/v1/requests", post(submit))
         .route("/api/v1/requests/{number}", get(look))
+        .route("/api/v1/sync", post(super::sync::answer))
 }
 
 async fn health(State(app): State<App>) -> Result<&'static str, Failure> {
@@ -41,22 +41,22 @@ async fn health(State(app): State<App>) -> Result<&'static str, Failure> {
     }
 }
 
-async fn identify(Caller { token, .. }: Caller) -> Json<Identity> {
-    Json(Identity { name: token.name, project: token.project })
+async fn identify(Caller { token, .. }: Caller) -> Json<TokenIdentity> {
+    Json(TokenIdentity { name: token.name, project: token.project })
 }
 
 async fn submit(
     State(app): State<App>,
     Caller { token, .. }: Caller,
     body: Body,
-) -> Result<(StatusCode, Json<Standing>), Failure> {
+) -> Result<(StatusCode, Json<RequestReport>), Failure> {
     let _turn = app.relay.uploads.acquire().await;
-    let Submission { shown, expires_in } = submission(body).await?;
+    let NewRequest { shown, expires_in } = read_json_now(body).await?;
     if shown.project != token.project {
         return Err(Failure::forbidden("this token is for another project"));
     }
     // These two take effect on the machine where they are signed, which is the server's.
-    if matches!(shown.content.kind(), Kind::Policy | Kind::Resume) {
+    if shown.content.kind().rules().approval.acts_where_signed() {
         return Err(Failure::forbidden("a token cannot ask to change a policy or end a pause"));
     }
     let expires = app.system.now() + Duration::from_secs(expires_in).min(LONGEST_EXPIRY);
@@ -65,19 +65,11 @@ async fn submit(
         _ => error.into(),
     })?;
     let status = if filed.is_new { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((status, Json(app.queue.get(filed.number).await?.into())))
-}
-
-async fn submission(body: Body) -> Result<Submission, Failure> {
-    let bytes = timeout(UPLOADING, to_bytes(body, MOST_BODY_BYTES))
-        .await
-        .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body took over 10 seconds"))?
-        .map_err(|_| Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "the request is over 4 MiB"))?;
-    serde_json::from_slice(&bytes).map_err(Failure::invalid)
+    Ok((status, Json(app.queue.get(filed.number).await?.report())))
 }
 
 #[derive(Deserialize)]
-struct Patience {
+struct Waiting {
     #[serde(default)]
     wait: u64,
 }
@@ -86,14 +78,14 @@ async fn look(
     State(app): State<App>,
     Caller { token, waits }: Caller,
     Path(number): Path<u64>,
-    Query(Patience { wait }): Query<Patience>,
-) -> Result<Json<Standing>, Failure> {
+    Query(Waiting { wait }): Query<Waiting>,
+) -> Result<Json<RequestReport>, Failure> {
     // Someone else's request looks like none at all.
     if !app.queue.may_await(&token, number).await? {
         return Err(Error::NotFound(number).into());
     }
     if wait == 0 {
-        return Ok(Json(app.queue.get(number).await?.into()));
+        return Ok(Json(app.queue.get(number).await?.report()));
     }
     let (Ok(_own), Ok(_shared)) = (waits.try_acquire(), app.relay.waits.try_acquire()) else {
         return Err(Failure::new(StatusCode::TOO_MANY_REQUESTS, "too many agents are waiting"));
@@ -108,5 +100,5 @@ async fn look(
     if !app.queue.may_await(&token, number).await? {
         return Err(unknown_token());
     }
-    Ok(Json(request.into()))
+    Ok(Json(request.report()))
 }

@@ -1,12 +1,9 @@
 //! Where each draft and release of this machine's projects stands.
 
-use std::collections::HashMap;
-
 use askama::Template;
 use axum::extract::State;
-use vetogate_authority::ProjectPolicy;
-use vetogate_queue::State as RequestState;
-use vetogate_ship::release::{Decisions, Heard, Item, ReleaseError, Row, Stage, board};
+use vetogate_authority::{Authority, ProjectPolicy};
+use vetogate_ship::release::{Item, Row, Stage, board};
 
 use super::page::{Page, render};
 use super::person::Person;
@@ -36,19 +33,16 @@ pub async fn page(State(app): State<App>, person: Person) -> Page {
 async fn rows(app: &App, person: &Person, project: ProjectPolicy) -> Result<Vec<Row>, Failure> {
     let mut items = Item::all(&app.system, &project.name).map_err(Failure::internal)?;
     items.retain(|item| item.submissions.iter().any(|it| person.role(&it.shown).is_some()));
-    let mut heard = HashMap::new();
-    for submission in items.iter().flat_map(|item| &item.submissions) {
-        let Ok(request) = app.queue.get(submission.number).await else { continue };
-        let waiting = (request.state == RequestState::Waiting).then_some(Heard::Waiting);
-        let decided = request.ruling().map(|ruling| Heard::Decided(ruling.proof.clone()));
-        heard.extend(decided.or(waiting).map(|it| (request.number, it)));
-    }
-    let system = app.system.clone();
-    let rows = tokio::task::spawn_blocking(move || -> Result<_, ReleaseError> {
-        let decisions = Decisions::gather(&system, &project, &items, heard)?;
-        Ok(project.root.map(|root| board(&root, &items, &decisions)).unwrap_or_default())
-    });
-    rows.await.map_err(Failure::internal)?.map_err(Failure::internal)
+    app.with_requests(move |requests| {
+        let authority = Authority::of(requests.system(), &project)?;
+        let decided = |item: Item| {
+            requests.item(&authority, &item.name, &item.submissions).map(|it| (item, it))
+        };
+        let items =
+            items.into_iter().map(decided).collect::<vetogate_requests::Result<Vec<_>>>()?;
+        Ok(project.root.map(|root| board(&root, &items)).unwrap_or_default())
+    })
+    .await
 }
 
 fn columns(rows: &[Row]) -> impl Iterator<Item = (Stage, &[Row])> {

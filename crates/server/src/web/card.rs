@@ -3,8 +3,8 @@
 use askama::Template;
 use jiff::Timestamp;
 use vetogate_authority::decisions::{Origin, RecordTerms};
-use vetogate_queue::{Request, SignedDecision, State};
-use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum};
+use vetogate_queue::{Request, SignedDecision};
+use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum, RequestState};
 use vetogate_sys::System;
 use vetogate_text::duration;
 
@@ -45,7 +45,7 @@ impl<'a> Card<'a> {
     }
 
     pub fn is_open(&self) -> bool {
-        self.request.state == State::Waiting
+        self.request.state == RequestState::Waiting
     }
 
     /// It grows whenever the card should be drawn again.
@@ -56,19 +56,19 @@ impl<'a> Card<'a> {
     /// A class in the style sheet, and a label.
     pub fn badge(&self) -> (&'static str, &'static str) {
         match (self.request.state, &self.request.shown.content) {
-            (State::Waiting, _) if self.request.awaited => ("good", "Agent waiting"),
-            (State::Waiting, Content::Call { .. } | Content::Questions { .. }) => {
+            (RequestState::Waiting, _) if self.request.awaited => ("good", "Agent waiting"),
+            (RequestState::Waiting, Content::Call { .. } | Content::Questions { .. }) => {
                 ("", "Agent not waiting")
             }
-            (State::Waiting, _) => ("warn", "Waiting"),
-            (State::Approved, Content::Questions { .. }) => ("good", "Answered"),
-            (State::Approved, _) => ("good", "Approved"),
-            (State::SentBack, _) if self.is_item() => ("bad", "Sent back"),
-            (State::Killed, _) if self.is_item() => ("bad", "Killed"),
-            (State::SentBack, _) => ("bad", "Rejected"),
-            (State::Killed, _) => ("bad", "Barred"),
-            (State::Revoked, _) => ("warn", "Revoked"),
-            (State::Expired, _) => ("", "Expired"),
+            (RequestState::Waiting, _) => ("warn", "Waiting"),
+            (RequestState::Approved, Content::Questions { .. }) => ("good", "Answered"),
+            (RequestState::Approved, _) => ("good", "Approved"),
+            (RequestState::SentBack, _) if self.is_item() => ("bad", "Sent back"),
+            (RequestState::Killed, _) if self.is_item() => ("bad", "Killed"),
+            (RequestState::SentBack, _) => ("bad", "Rejected"),
+            (RequestState::Killed, _) => ("bad", "Barred"),
+            (RequestState::Revoked, _) => ("warn", "Revoked"),
+            (RequestState::Expired, _) => ("", "Expired"),
         }
     }
 
@@ -83,7 +83,7 @@ impl<'a> Card<'a> {
 
     /// A draft or a release, which is sent back for another try or killed for good.
     fn is_item(&self) -> bool {
-        vetogate_ship::release::ReleaseRequest(&self.request.shown).item().is_some()
+        vetogate_authority::items::ReleaseRequest(&self.request.shown).item().is_some()
     }
 
     fn layout(&self) -> Layout {
@@ -103,7 +103,7 @@ impl<'a> Card<'a> {
     }
 
     fn needs_reason(&self) -> bool {
-        vetogate_requests::needs_reason(self.request.shown.content.kind())
+        self.request.shown.content.kind().rules().needs_reason
     }
 
     fn quorum(&self) -> Option<&Quorum> {
@@ -125,7 +125,7 @@ impl<'a> Card<'a> {
 
     /// What git could not do with the record of the decision.
     fn trouble(&self) -> Option<String> {
-        Origin::trouble(self.system, &self.request.shown, self.request.ruling()?.claim.id)
+        Origin::trouble(self.system, &self.request.shown, self.request.latest_decision()?.claim.id)
     }
 
     fn can_join(&self, told: &Told) -> bool {
@@ -143,7 +143,7 @@ impl<'a> Card<'a> {
     }
 
     fn can_revoke(&self) -> bool {
-        self.request.ruling().is_some_and(|ruling| {
+        self.request.latest_decision().is_some_and(|ruling| {
             let lasts = matches!(
                 ruling.claim.outcome,
                 Outcome::Approved(Approval::Grant(_)) | Outcome::Killed { .. }

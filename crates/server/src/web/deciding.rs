@@ -31,7 +31,7 @@ pub async fn draft(
     for form in &forms {
         choices.push(form.choice(&person.request(&app, form.number).await?.shown)?);
     }
-    let statement = app.desk.draft(&choices).await?;
+    let statement = app.with_requests(move |it| it.draft(&choices)).await?;
     for (form, claim) in forms.iter().zip(statement.claims()) {
         if claim.shown != form.shown {
             return Err(Error::NotAsShown(form.number).into());
@@ -45,8 +45,6 @@ pub async fn submit(
     _: Person,
     Json(signed): Json<Signed>,
 ) -> Result<Json<Value>, Failure> {
-    // In a task of its own, so that a phone that drops the connection cannot stop it halfway.
-    let submitting = tokio::spawn(async move { app.desk.submit(&signed).await });
-    let decided = submitting.await.map_err(Failure::internal)??;
+    let decided = app.with_requests(move |it| it.submit(&signed)).await?;
     Ok(Json(json!({ "decided": decided.iter().map(|it| it.number).collect::<Vec<_>>() })))
 }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use vetogate_queue::Request;
-use vetogate_ship::release::{Medium, Preview, ReleaseRequest};
+use vetogate_ship::release::{Medium, Preview, is_source};
 use vetogate_sign::Content;
 use vetogate_sys::System;
 
@@ -43,10 +43,8 @@ impl Gallery {
             medium: Medium::of(name),
             address: format!("{top}/{}", encoded(name)),
         });
-        let (source, findings) = sections
-            .iter()
-            .cloned()
-            .partition(|it| !names.is_empty() && ReleaseRequest::is_source(&it.title));
+        let (source, findings) =
+            sections.iter().cloned().partition(|it| !names.is_empty() && is_source(&it.title));
         let layout = |sections| Layout::of(&Content::Document { kind: *kind, sections });
         Some(Self {
             exhibits: all.by_ref().take(MOST_SHOWN).collect(),

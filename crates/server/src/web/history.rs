@@ -16,18 +16,7 @@ use crate::App;
 const ENOUGH: usize = 25;
 /// How far one answer looks through other people's requests.
 const MOST_PAGES: usize = 20;
-const KINDS: [Kind; 10] = [
-    Kind::Call,
-    Kind::Question,
-    Kind::Plan,
-    Kind::Override,
-    Kind::Proposal,
-    Kind::Code,
-    Kind::Policy,
-    Kind::Resume,
-    Kind::Draft,
-    Kind::Release,
-];
+const KINDS: &[Kind] = Kind::ALL;
 
 #[derive(Deserialize)]
 pub struct Wanted {

@@ -15,7 +15,7 @@ use qrcode::render::unicode::Dense1x2;
 use qrcode::{EcLevel, QrCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vetogate_queue::Queue;
+use vetogate_queue::BlockingQueue;
 use vetogate_sign::PublicKey;
 use vetogate_sys::{Digest, Id};
 
@@ -55,10 +55,11 @@ pub struct Invitation {
 
 impl Invitation {
     /// `url` is the inbox's origin, and `name` is the signer's.
-    pub async fn new(queue: &Queue, url: &str, name: &str) -> Result<Self, Failure> {
+    pub fn new(queue: &BlockingQueue, url: &str, name: &str) -> Result<Self, Failure> {
         let secret = Secret { secret: Id::random().map_err(Failure::internal)?.to_string() };
-        let expires = queue.clock().now().checked_add(LASTS).map_err(Failure::internal)?;
-        queue.invite(&secret.id(), name, expires).await?;
+        let expires =
+            queue.asynchronous().clock().now().checked_add(LASTS).map_err(Failure::internal)?;
+        queue.invite(&secret.id(), name, expires)?;
         Ok(Self { secret, url: url.to_owned(), expires })
     }
 
@@ -73,9 +74,9 @@ impl Invitation {
     }
 
     /// Waits for the passkey that the link's holder makes.
-    pub async fn passkey(self, queue: &Queue) -> Result<PublicKey, Failure> {
-        while queue.clock().now() < self.expires {
-            if let Some(offer) = queue.offered(&self.secret.id()).await? {
+    pub fn passkey(self, queue: &BlockingQueue) -> Result<PublicKey, Failure> {
+        while queue.asynchronous().clock().now() < self.expires {
+            if let Some(offer) = queue.offered(&self.secret.id())? {
                 let sealed =
                     offer.split_once(' ').filter(|(seal, key)| *seal == self.secret.seal(key));
                 let (_, key) = sealed.ok_or_else(|| {
@@ -83,7 +84,7 @@ impl Invitation {
                 })?;
                 return key.parse().map_err(Failure::invalid);
             }
-            tokio::time::sleep(POLL).await;
+            std::thread::sleep(POLL);
         }
         Err(used_up())
     }

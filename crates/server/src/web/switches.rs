@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use vetogate_authority::Pause;
 use vetogate_gate::Presence;
-use vetogate_requests::{Choice, Reply};
+use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::Content;
 use vetogate_sys::Id;
 
@@ -48,7 +48,7 @@ pub async fn away(
 
 pub async fn pause(State(app): State<App>, person: Person) -> Result<Json<Value>, Failure> {
     allow(&person)?;
-    Pause::begin(&app.system, &person.name).map_err(Failure::internal)?;
+    app.with_requests(move |it| Ok(Pause::begin(it.system(), &person.name)?)).await?;
     Ok(Json(json!({})))
 }
 
@@ -66,10 +66,10 @@ pub async fn resume(
 ) -> Result<Json<Value>, Failure> {
     allow(&person)?;
     let over = || Failure::new(StatusCode::CONFLICT, "that pause is already over");
-    let number = app.desk.request_resume().await?.ok_or_else(over)?;
+    let number = app.with_requests(Requests::request_resume).await?.ok_or_else(over)?;
     if app.queue.get(number).await?.shown.content != (Content::Resume { pause }) {
         return Err(over());
     }
     let choice = Choice { number, reply: Reply::APPROVE, feedback: None };
-    Ok(Json(json!({ "statement": app.desk.draft(&[choice]).await? })))
+    Ok(Json(json!({ "statement": app.with_requests(move |it| it.draft(&[choice])).await? })))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use vetogate_authority::ProjectPolicy;
+use vetogate_authority::{Authority, Damage, ProjectPolicy};
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_requests::remote::{Remote, check_health};
@@ -28,6 +28,7 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
     if system.state.queue().exists() {
         BlockingQueue::open(&Location::Sqlite(system.state.queue()), &system.clock)?;
     }
+    checks.extend(Authority::of(system, project)?.damage()?.into_iter().map(damaged));
     let on_github = subject.root.as_deref().and_then(|root| setup::doubt(system, root));
     checks.extend(on_github.map(|Doubt { what, is_fatal }| {
         let check = if is_fatal { Check::fail } else { Check::advice };
@@ -38,6 +39,24 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
         )
     }));
     Ok(checks)
+}
+
+fn damaged(damage: Damage) -> Check {
+    match damage {
+        Damage::OneCopy(file) => Check::fail(
+            TOPIC,
+            format!(
+                "One of the two copies of {} was damaged or missing. The no still held, and the copy is restored.",
+                file.display()
+            ),
+            "Find out what changed the state folder, then run this again.",
+        ),
+        Damage::Approval(file) => Check::fail(
+            TOPIC,
+            format!("The approval in {} is damaged, and gives nothing.", file.display()),
+            "Remove that file. The agent will ask again.",
+        ),
+    }
 }
 
 fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
-use vetogate_authority::{Grants, ProjectPolicy};
+use vetogate_authority::{Authority, ProjectPolicy};
 use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
-use vetogate_sign::{Approval, Cover, Decision, Outcome};
+use vetogate_sign::Cover;
 use vetogate_sys::POLICY_FILE;
 use vetogate_verify::Repo;
 
@@ -82,13 +82,14 @@ fn overrides(subject: &Subject, project: &ProjectPolicy, now: Timestamp) -> Resu
 }
 
 fn scopes(subject: &Subject, project: &ProjectPolicy) -> Result<Vec<Opening>> {
-    let is_scoped = |claim: &Decision, _| matches!(&claim.outcome, Outcome::Approved(Approval::Grant(grant)) if matches!(grant.covers, Cover::Scopes(_)));
-    let held = Grants::new(&subject.system).held(&project.trust(), is_scoped)?;
-    let openings = held.iter().map(|held| Opening {
+    let in_force = Authority::of(&subject.system, project)?.in_force()?.into_iter();
+    let scopes = in_force
+        .filter(|it| it.decision.grant().is_some_and(|it| matches!(it.covers, Cover::Scopes(_))));
+    let openings = scopes.map(|scope| Opening {
         kind: "scoped approval".to_owned(),
-        what: terms(held.verified.decision()),
-        reason: held.verified.decision().reason.clone(),
-        since: held.verified.made(),
+        what: terms(&scope.decision),
+        reason: scope.decision.reason,
+        since: scope.made,
     });
     Ok(openings.collect())
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_sign::Kind;
+use vetogate_authority::{ItemDecisions, ItemStatus};
+use vetogate_sign::{Kind, RequestState};
 
-use super::{Answer, Decisions, Item, Manifest, Ruling};
+use super::{Item, Manifest};
 
 /// In the order of the board: what waits for the person comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -51,26 +52,28 @@ pub struct Row {
 }
 
 /// One row for each item, by what is on the disk now. A draft that was deleted has none.
-pub fn board(root: &Path, items: &[Item], decisions: &Decisions) -> Vec<Row> {
-    let mut rows: Vec<_> = items.iter().filter_map(|item| row(root, item, decisions)).collect();
+pub fn board(root: &Path, items: &[(Item, ItemDecisions)]) -> Vec<Row> {
+    let mut rows: Vec<_> =
+        items.iter().filter_map(|(item, decisions)| row(root, item, decisions)).collect();
     rows.sort_by_key(|row| (row.stage, Reverse(row.time)));
     rows
 }
 
-fn row(root: &Path, item: &Item, decisions: &Decisions) -> Option<Row> {
+fn row(root: &Path, item: &Item, decisions: &ItemDecisions) -> Option<Row> {
     let (latest, path) = (item.submissions.last()?, root.join(&item.name));
     let row = |stage, request, reason, time| {
         Some(Row { item: item.name.clone(), stage, request, reason, time })
     };
-    let ruled = |stage, ruling: Ruling<'_>| {
-        row(stage, Some(ruling.submission.number), ruling.reason(), ruling.submission.filed)
-    };
-    if let Some(kill) = decisions.last(item, Answer::Killed) {
-        return ruled(Stage::Killed, kill);
+    let decided =
+        |stage, status: &ItemStatus| row(stage, Some(status.number), status.reason(), status.time);
+    if let Some(kill) = decisions.kill() {
+        return decided(Stage::Killed, kill);
     }
     let now = Manifest::of(&path).ok();
-    if let Some(ruling) = now.as_ref().and_then(|it| decisions.at_gate(item, Kind::Release, it)) {
-        return ruled(stage(ruling.answer, Stage::FinalWaiting, Stage::Ready), ruling);
+    if let Some(status) =
+        now.as_ref().and_then(|it| decisions.at_gate(Kind::Release, &it.fingerprint()))
+    {
+        return decided(stage(status.state, Stage::FinalWaiting, Stage::Ready), status);
     }
     let is_unchanged = |shipped| now.as_ref().is_none_or(|it| it.fingerprint() == shipped);
     if let Some(last) = item.shipments.last().filter(|it| is_unchanged(it.fingerprint.as_str())) {
@@ -78,22 +81,23 @@ fn row(root: &Path, item: &Item, decisions: &Decisions) -> Option<Row> {
         return row(stage, last.request, None, last.time);
     }
     let text = now.and_then(|it| it.text(&item.produced));
-    if let Some(ruling) = text.and_then(|it| decisions.at_gate(item, Kind::Draft, &it)) {
-        return ruled(stage(ruling.answer, Stage::TextWaiting, Stage::TextApproved), ruling);
+    if let Some(status) = text.and_then(|it| decisions.at_gate(Kind::Draft, &it.fingerprint())) {
+        return decided(stage(status.state, Stage::TextWaiting, Stage::TextApproved), status);
     }
-    let last = decisions.rulings(item, |_| true).next();
-    match last.filter(|it| it.answer == Answer::SentBack && it.submission.number == latest.number) {
+    let last = decisions.all().next();
+    match last.filter(|it| it.state == RequestState::SentBack && it.number == latest.number) {
         _ if !path.exists() => None,
-        Some(ruling) => ruled(Stage::SentBack, ruling),
+        Some(status) => decided(Stage::SentBack, status),
         None => row(Stage::Open, Some(latest.number), None, latest.filed),
     }
 }
 
-fn stage(answer: Answer, waiting: Stage, approved: Stage) -> Stage {
-    match answer {
-        Answer::Waiting => waiting,
-        Answer::Approved => approved,
-        Answer::SentBack => Stage::SentBack,
-        Answer::Killed => Stage::Killed,
+fn stage(state: RequestState, waiting: Stage, approved: Stage) -> Stage {
+    match state {
+        RequestState::Waiting => waiting,
+        RequestState::Approved => approved,
+        RequestState::SentBack => Stage::SentBack,
+        RequestState::Killed => Stage::Killed,
+        RequestState::Expired | RequestState::Revoked => Stage::Open,
     }
 }

@@ -3,7 +3,7 @@
 use vetogate_sign::Section;
 use vetogate_text::diff;
 
-use super::release_request::{DIFFERENCES, listed, section};
+use super::sections::{DIFFERENCES, listed, section};
 use super::{Frozen, Manifest, Medium, wording};
 
 const MOST_DIFFS: usize = 10;

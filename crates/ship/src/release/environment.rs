@@ -2,10 +2,9 @@
 
 use std::process::Command;
 
+use vetogate_authority::items::PASS_VARIABLE;
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::Policy;
-
-use super::pass::PASS_VARIABLE;
 
 /// Holds the path of the signed copy.
 pub const ARTIFACT: &str = "VETOGATE_ARTIFACT";

@@ -10,6 +10,12 @@ pub type Result<T, E = ReleaseError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReleaseError {
+    #[error("{} is not in this project", .0.display())]
+    OutsideProject(std::path::PathBuf),
+    #[error("name one piece of work, and not the whole project")]
+    WholeProject,
+    #[error(transparent)]
+    Requests(#[from] vetogate_requests::Error),
     #[error(transparent)]
     File(#[from] FileError),
     #[error("there is no file or folder at {}", .0.display())]

@@ -4,16 +4,18 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::drafts::{RECORD, item_folder, project_folder};
-use vetogate_sign::RequestBody;
+use vetogate_authority::Status;
+use vetogate_authority::items::{RECORD, ReleaseRequest, Submission, item_folder};
+use vetogate_sign::{Kind, RequestBody};
 use vetogate_sys::files::{self, load_json, store_json};
-use vetogate_sys::{Clock, Lock, System, Version};
+use vetogate_sys::{Lock, System, Version};
 
 use super::frozen::place;
-use super::{Digests, Frozen, ReleaseRequest, Result};
+use super::{Digests, Frozen, Manifest, Result};
 
 const MOST_SUBMISSIONS: usize = 40;
 /// How many of the latest requests keep their copy. A site is large, and shipped often.
@@ -37,13 +39,6 @@ pub struct Item {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Submission {
-    pub number: u64,
-    pub filed: Timestamp,
-    pub shown: RequestBody,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
 pub struct Shipment {
     pub time: Timestamp,
     /// The name of its `[ship]` section.
@@ -61,12 +56,6 @@ pub struct Producing {
     pub text: BTreeSet<String>,
 }
 
-impl Submission {
-    pub fn release_request(&self) -> ReleaseRequest<'_> {
-        ReleaseRequest(&self.shown)
-    }
-}
-
 impl Item {
     pub fn open(system: &System, project: &str, name: &str) -> Result<Self> {
         let folder = item_folder(system, project, name);
@@ -82,7 +71,7 @@ impl Item {
     }
 
     pub fn all(system: &System, project: &str) -> Result<Vec<Self>> {
-        let folders = files::children(&project_folder(system, project).join("items"))?;
+        let folders = files::children(&system.state.shipping(project).join("items"))?;
         folders.iter().filter_map(|folder| Self::load(folder).transpose()).collect()
     }
 
@@ -101,21 +90,18 @@ impl Item {
     }
 
     /// Keeps `frozen`, and only then lets `file` make the request that shows it.
-    pub fn submit<E: From<super::ReleaseError>>(
+    pub fn submit(
         &mut self,
         frozen: &mut Frozen,
         shown: &RequestBody,
-        file: impl FnOnce() -> Result<u64, E>,
-    ) -> Result<u64, E> {
+        filed: Timestamp,
+        file: impl FnOnce() -> Result<u64>,
+    ) -> Result<u64> {
         frozen.keep(&self.folder)?;
         let number = file()?;
         self.change(|item| {
-            item.submissions.retain(|earlier| earlier.number != number || earlier.shown != *shown);
-            item.submissions.push(Submission {
-                number,
-                filed: Clock::real().now(),
-                shown: shown.clone(),
-            });
+            item.submissions.retain(|earlier| earlier.number != number || *earlier.shown != *shown);
+            item.submissions.push(Submission { number, filed, shown: Arc::new(shown.clone()) });
             item.submissions.drain(..item.submissions.len().saturating_sub(MOST_SUBMISSIONS));
         })?;
         self.prune()?;
@@ -130,6 +116,24 @@ impl Item {
         }
         change(self);
         Ok(store_json(&self.folder.join(RECORD), self)?)
+    }
+
+    /// What has become of the request `shown`, which is in `status` as far as its signatures go,
+    /// now that the item at `root` may have changed.
+    pub fn narrow(&self, status: Status, shown: &RequestBody, root: &Path) -> Status {
+        if !matches!(status, Status::Waiting | Status::InForce) {
+            return status;
+        }
+        let request = ReleaseRequest(shown);
+        let now = Manifest::of(&root.join(&self.name)).ok();
+        let covered = if request.kind() == Kind::Draft {
+            now.and_then(|it| it.text(&self.produced))
+        } else {
+            now
+        };
+        let place = self.submissions.iter().rposition(|it| *it.shown == *shown);
+        let later = place.and_then(|place| self.submissions.get(place + 1..)).unwrap_or_default();
+        status.of_item(request, later, covered.map(|it| it.fingerprint()).as_deref())
     }
 
     /// The last release to `target` that ended well.

@@ -1,7 +1,7 @@
 //! The two gates, and freezing, deploying and confirming a release.
 //!
 //! An [`Item`] is a file or a folder. It is [`Frozen`], and a request binds its fingerprint in
-//! [`ReleaseRequest`]. [`Decisions`] says what people have signed about those bytes.
+//! its sections. What people have decided about those bytes is for [`vetogate_authority`] to say.
 
 mod board;
 mod changes;
@@ -13,12 +13,13 @@ mod item;
 mod live;
 mod manifest;
 mod medium;
-mod pass;
 mod preview;
 mod rebuild;
 mod recipe;
-mod release_request;
-mod standing;
+mod require;
+mod sections;
+mod shipping;
+mod status;
 mod wording;
 
 pub use board::{Row, Stage, board};
@@ -27,13 +28,14 @@ pub use environment::{ARTIFACT, without_publishing};
 pub use error::{ReleaseError, Result};
 pub use frozen::Frozen;
 pub use generators::ship_section;
-pub use item::{Item, Producing, Shipment, Submission};
+pub use item::{Item, Producing, Shipment};
 pub use live::{Confirmation, Fault, Live};
 pub use manifest::{Digests, Manifest};
 pub use medium::Medium;
-pub use pass::{PASS_VARIABLE, Pass, PassUse};
 pub use preview::{Body, Preview};
 pub use rebuild::is_rebuild;
 pub use recipe::Recipe;
-pub use release_request::{ReleaseRequest, binding, contents};
-pub use standing::{Answer, Decisions, Heard, Ruling};
+pub use require::Clearance;
+pub use sections::{binding, contents, is_source};
+pub use shipping::{Shipping, told};
+pub use status::statuses;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::drafts::project_folder;
+use vetogate_authority::items::title::PUBLISHING;
 use vetogate_policy::sections::ship::Target;
 use vetogate_sign::Section;
 use vetogate_sys::files::{self, if_present, load_json, store_json};
@@ -12,7 +12,7 @@ use vetogate_sys::{FileError, System, Version, digest};
 use vetogate_text::diff;
 
 use super::Result;
-use super::release_request::{ADDRESS, PUBLISHING, section};
+use super::sections::{ADDRESS, section};
 
 /// Programs that take their commands from a file which the line does not name.
 const TASK_FILES: [(&str, &str); 4] = [
@@ -106,5 +106,5 @@ impl Recipe {
 }
 
 fn file(system: &System, project: &str, target: &str) -> PathBuf {
-    project_folder(system, project).join(format!("recipes/{}.json", digest(target)))
+    system.state.shipping(project).join(format!("recipes/{}.json", digest(target)))
 }

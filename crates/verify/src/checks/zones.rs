@@ -1,16 +1,16 @@
 //! Every change to a red zone or an authority file is covered.
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
 use vetogate_authority::decisions::{Draft, Record, RecordStore, Void, on_branch};
-use vetogate_gate::opaque::signed_change;
+use vetogate_authority::plans::{Cover, Plans, TierEvidence};
+use vetogate_authority::proposal::signed_change;
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Tier;
 
 use crate::git::Sides;
-use crate::github::{self, Forge};
+use crate::github::Forge;
 use crate::project::Project;
 use crate::report::Finding;
 use crate::review::Reviews;
@@ -35,23 +35,16 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     };
     let mut findings = Vec::new();
     let mut unplanned: Vec<(Change<'_>, Option<Vec<_>>)> = Vec::new();
-    let mut fallbacks = Fallbacks { project, proofs: HashMap::new(), reviews: OnceCell::new() };
-    // One plan usually opens many files, and its signature is checked once.
-    let mut verified: Vec<&Record> = Vec::new();
+    let evidence = CommittedEvidence { project, failure: RefCell::default() };
+    let shared_as = policy.decisions().is_outside().then(|| project_name(project));
+    let plans =
+        Plans::new(&shelf.decisions, requirements, policy, &landing.branch, shared_as, &evidence);
+    let fallbacks = Fallbacks { project, plans: &plans, reviews: OnceCell::new() };
     for change in &project.changes {
         let Some(zone) = zone_of(change) else { continue };
-        let cover = || match verified.iter().find(|record| record.terms().opens(change.path)) {
-            Some(record) => Ok(*record),
-            None => {
-                let (record, _) =
-                    shelf.decisions.cover(requirements, &landing.branch, change.path)?;
-                verified.push(record);
-                Ok(record)
-            }
-        };
-        match (zone == Zone::Red).then(cover).transpose() {
-            Ok(Some(record)) => {
-                findings.push(Finding::pass(&project.path(change.path), named(record)))
+        match (zone == Zone::Red).then(|| plans.signed(change.path)).transpose() {
+            Ok(Some(cover)) => {
+                findings.push(Finding::pass(&project.path(change.path), described(&cover)))
             }
             other => unplanned.push((*change, other.err())),
         }
@@ -68,7 +61,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
                 misses,
             ) {
                 (Some(by), _) => Finding::pass(&path, by),
-                (None, Some(misses)) => fallbacks.red(change, sides, &misses)?,
+                (None, Some(misses)) => fallbacks.red(change, sides, &misses),
                 (None, None) => {
                     let what =
                         format!("{} an authority file in a way that nobody signed", change.verb());
@@ -77,12 +70,23 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
             },
         );
     }
-    Ok(findings)
+    evidence.failure.take().map_or(Ok(findings), Err)
 }
 
 fn way_out(project: &Project<'_>, usual: &'static str) -> &'static str {
     let takes_signer = usual != PLAN || project.policy.decisions().tier == Tier::Signed;
     if takes_signer && project.requirements.trust.signers.is_empty() { ENROL } else { usual }
+}
+
+fn described(cover: &Cover<'_>) -> String {
+    match cover {
+        Cover::Signed(record, _) => named(record),
+        Cover::Unsigned(plan, how) => format!("the plan {}: {how}", plan.name),
+    }
+}
+
+fn project_name(Project { system, policy, landing, root, .. }: &Project<'_>) -> String {
+    RecordStore::of(system, policy, &landing.repo.top.join(root)).project_name()
 }
 
 fn named(record: &Record) -> String {
@@ -93,19 +97,14 @@ fn named(record: &Record) -> String {
 /// What can cover a change when no signed plan does. Each is looked at once.
 struct Fallbacks<'a> {
     project: &'a Project<'a>,
-    proofs: HashMap<String, github::Finding>,
+    plans: &'a Plans<'a>,
     reviews: OnceCell<Reviews<'a>>,
 }
 
 impl Fallbacks<'_> {
     /// What is left to cover a red-zone change that no signed plan or override opens.
-    fn red(
-        &mut self,
-        change: &Change<'_>,
-        sides: &Sides,
-        misses: &[(&Record, Void)],
-    ) -> Result<Finding> {
-        let Project { policy, shelf, requirements, landing, .. } = self.project;
+    fn red(&self, change: &Change<'_>, sides: &Sides, misses: &[(&Record, Void)]) -> Finding {
+        let Project { shelf, requirements, landing, .. } = self.project;
         let path = self.project.path(change.path);
         // When the change was made cannot be known, but a person can sign for what came of it.
         let has_expired = misses.iter().any(|(record, why)| {
@@ -117,61 +116,52 @@ impl Fallbacks<'_> {
                 .get_or_init(|| Reviews::among(&shelf.decisions, requirements))
                 .of(change, sides)
         {
-            return Ok(Finding::pass(&path, named(record)));
+            return Finding::pass(&path, named(record));
         }
-        let mut why = misses.first().map(|(record, why)| format!("{} {why}", record.name));
-        if policy.decisions().tier != Tier::Signed {
-            let name = policy.decisions().is_outside().then(|| self.project_name());
-            for draft in shelf.decisions.sheets_for(
-                name.as_deref(),
-                &landing.branch,
-                change.path,
-                requirements,
-            ) {
-                match self.proof(draft)? {
-                    Ok(how) => {
-                        return Ok(Finding::pass(&path, format!("the plan {}: {how}", draft.name)));
-                    }
-                    Err(lack) => why = Some(format!("for the plan {}, {lack}", draft.name)),
-                }
-            }
-        }
+        let unsigned = match self.plans.cover(change.path) {
+            Ok(cover) => return Finding::pass(&path, described(&cover)),
+            Err(miss) => miss.unsigned.map(|(plan, why)| format!("the plan {} {why}", plan.name)),
+        };
+        let why = unsigned
+            .or_else(|| misses.first().map(|(record, why)| format!("{} {why}", record.name)));
         let (verb, place) = (change.verb(), on_branch(&landing.branch));
         let why = why.map(|why| format!(": {why}")).unwrap_or_default();
         let what = format!("{verb} a file in a red zone, and nothing covers that on {place}{why}");
-        Ok(Finding::fail(
-            &path,
-            what,
-            way_out(self.project, if has_expired { REVIEW } else { PLAN }),
-        ))
+        Finding::fail(&path, what, way_out(self.project, if has_expired { REVIEW } else { PLAN }))
+    }
+}
+
+/// What the history under test, and GitHub, say of an unsigned plan.
+struct CommittedEvidence<'a> {
+    project: &'a Project<'a>,
+    /// Why one of them could not be asked, which fails the whole check.
+    failure: RefCell<Option<anyhow::Error>>,
+}
+
+impl CommittedEvidence<'_> {
+    fn file_of(&self, plan: &Draft) -> String {
+        format!("{}{}.md", self.project.shelf.folder, plan.name)
     }
 
-    fn project_name(&self) -> String {
-        let Project { system, policy, landing, root, .. } = self.project;
-        RecordStore::of(system, policy, &landing.repo.top.join(root)).project_name()
+    fn noting<T>(&self, asked: Result<T>) -> Result<T, String> {
+        asked.map_err(|error| {
+            self.failure.replace(Some(error));
+            "cannot be checked".to_owned()
+        })
+    }
+}
+
+impl TierEvidence for CommittedEvidence<'_> {
+    fn committers(&self, plan: &Draft) -> Result<Vec<String>, String> {
+        let Project { shelf, landing, .. } = self.project;
+        let head = landing.head.as_deref().filter(|_| shelf.own.is_none()).unwrap_or("HEAD");
+        let log = ["log", "--format=%ae%n%ce", head, "--", &self.file_of(plan)];
+        Ok(self.noting(shelf.sides(landing).0.text(&log))?.lines().map(str::to_lowercase).collect())
     }
 
-    fn proof(&mut self, draft: &Draft) -> Result<github::Finding> {
-        if let Some(known) = self.proofs.get(&draft.name) {
-            return Ok(known.clone());
-        }
-        let Project { policy, shelf, landing, .. } = self.project;
-        let (settings, file) = (policy.decisions(), format!("{}{}.md", shelf.folder, draft.name));
-        let proof = match settings.tier {
-            Tier::Github => Forge::of_plans(policy)?.plan(&file, &draft.text, &landing.branch)?,
-            Tier::Commit => {
-                let head =
-                    landing.head.as_deref().filter(|_| shelf.own.is_none()).unwrap_or("HEAD");
-                let log = ["log", "--format=%ae%n%ce", head, "--", &file];
-                let addresses = shelf.sides(landing).0.text(&log)?.to_lowercase();
-                match addresses.lines().find(|address| settings.agent_emails.contains(address)) {
-                    Some(agent) => Err(format!("the agent {agent} made a commit")),
-                    None => Ok("it is committed".to_owned()),
-                }
-            }
-            Tier::File | Tier::Signed => Ok("it exists".to_owned()),
-        };
-        self.proofs.insert(draft.name.clone(), proof.clone());
-        Ok(proof)
+    fn pull_request(&self, plan: &Draft) -> Result<String, String> {
+        let Project { policy, landing, .. } = self.project;
+        let forge = Forge::of_plans(policy);
+        self.noting(forge.and_then(|it| it.plan(&self.file_of(plan), &plan.text, &landing.branch)))?
     }
 }

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use vetogate_authority::plans::{Inquiry, PullRequestState, PullRequests};
 use vetogate_policy::Policy;
 use vetogate_policy::sections::github::Section;
 use vetogate_text::plain;
@@ -112,5 +113,23 @@ impl Forge {
         Ok(Some(
             tree.into_iter().map(|it| (it.path, Entry { mode: it.mode, id: it.sha })).collect(),
         ))
+    }
+}
+
+/// Answers the hook's question about a plan.
+pub struct GitHub;
+
+impl PullRequests for GitHub {
+    fn state(&self, Inquiry { policy, path, text, branch }: &Inquiry) -> PullRequestState {
+        match Forge::of_plans(policy).and_then(|forge| forge.plan(path, text, branch)) {
+            Ok(Ok(_)) => PullRequestState::Approved,
+            Ok(Err(why)) => PullRequestState::Lacking(why),
+            Err(error) => match error.downcast_ref() {
+                Some(&RateLimited(until)) => {
+                    PullRequestState::RateLimited { why: error.to_string(), until }
+                }
+                None => PullRequestState::Lacking(format!("GitHub could not be asked: {error:#}")),
+            },
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use jiff::Timestamp;
-use vetogate_gate::hook::probe::{LAG, last_call};
+use vetogate_hook::probe::{LAG, last_call};
 use vetogate_hosts::Host;
 use vetogate_hosts::doctor::{HookEntry, HookFault, Inspection, LoadedSettings, SettingsFile};
 use vetogate_sys::System;

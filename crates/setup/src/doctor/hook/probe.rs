@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_gate::hook::probe::{MUST_PASS, MUST_STOP, SESSION};
+use vetogate_hook::probe::{MUST_PASS, MUST_STOP, SESSION};
 use vetogate_hosts::doctor::{HookEntry, HookFault, LoadedSettings};
 use vetogate_hosts::{HOOK, Host};
 use vetogate_sys::child::Run;

@@ -9,14 +9,15 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::sync::{Mutex, PoisonError};
 
-use vetogate_authority::drafts::item_folder;
+use vetogate_authority::items::{ReleaseRequest, item_folder};
 use vetogate_sign::RequestBody;
 use vetogate_sys::{FileError, System};
 
 use super::changes::is_page;
 use super::manifest::digest_of;
 use super::medium::content_type;
-use super::{Frozen, Medium, ReleaseError, ReleaseRequest, Result};
+use super::{Frozen, Medium, ReleaseError, Result};
+use crate::release::sections::{DIFFERENCES, address_in};
 
 /// How much of a recording one answer holds.
 const MOST_OF_A_RECORDING: u64 = 8 << 20;
@@ -50,7 +51,7 @@ impl<'a> Preview<'a> {
 
     /// The files that can be looked at: those that differ, then the pages, then the rest.
     pub fn files(&self) -> Vec<&str> {
-        let differences = self.release_request.differences().unwrap_or_default().lines();
+        let differences = self.release_request.section(DIFFERENCES).unwrap_or_default().lines();
         let differing: Vec<_> = differences.filter_map(|it| it.split_once("  ")).collect();
         let names = self.frozen.manifest.files.keys().map(String::as_str);
         let mut names: Vec<_> = names.filter(|name| Medium::of(name) != Medium::Asset).collect();
@@ -84,7 +85,7 @@ impl<'a> Preview<'a> {
         }
         let bytes = self.frozen.read(name)?;
         let text = || vetogate_text::plain(String::from_utf8_lossy(&bytes).into_owned());
-        let links = pages::Links::new(prefix, self.release_request.address());
+        let links = pages::Links::new(prefix, address_in(self.release_request));
         let bytes = match (medium, attachment) {
             (Medium::Mail, Some(id)) => return Ok(mail::attachment(&bytes, id)),
             (Medium::Mail, None) => links.in_html(&mail::page(&bytes)).into(),

@@ -1,0 +1,258 @@
+//! What people have decided about a tool call.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde_json::Value;
+use vetogate_sign::{Outcome, Quorum, RequestBody, Scope};
+use vetogate_sys::{Digest, FileError};
+
+use super::{Approval, Authority};
+use crate::store::{Decided, Key, Subject};
+use crate::{LogEntry, Pause, Permit, ProjectPolicy, RemoteInbox, RemoteState, Status, SyncQuery};
+
+/// How many approvals that fit one call are put to a remote inbox for confirmation.
+const MOST_CANDIDATES: usize = 64;
+
+/// A call that needs a yes, built from the machine as it is now.
+#[derive(Clone, Copy)]
+pub struct CallRequest<'a> {
+    pub shown: &'a RequestBody,
+    /// The projects that object to it. Whoever signs must be a signer in each.
+    pub objectors: &'a [ProjectPolicy],
+    /// Whether it reaches a target that its scopes do not spell out, as `git push --all` does.
+    pub also_reaches: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Debug)]
+pub enum CallAnswer {
+    Paused,
+    Killed(Decided),
+    /// The remote inbox may hold a no, and could not be asked.
+    Unreachable(String),
+    /// Pass it to [`Authority::hear`], since the agent is told only once.
+    SentBack(Decided),
+    /// Pass it to [`Authority::permit_call`].
+    Approved(Approval),
+    Undecided {
+        /// The request whose approval was for this call before its facts changed.
+        no_longer_fits: Option<u64>,
+        /// The date of an approval that does not count because it lies in the future.
+        postdated: Option<Timestamp>,
+    },
+}
+
+/// Why an approval does not cover the call that would run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Objection {
+    Paused,
+    Killed,
+    OtherSigners(Quorum),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct AllowedCall {
+    /// The tool's whole input, if the signer changed it.
+    pub arguments: Option<Value>,
+}
+
+impl Approval {
+    /// The tool input that the signer put in place of the agent's.
+    pub fn arguments(&self) -> Option<&Value> {
+        self.verified.decision().grant()?.arguments.as_ref()
+    }
+
+    /// Whether the signer saw this very call, and not only one with the same rules and targets.
+    pub fn was_for(&self, shown: &RequestBody) -> bool {
+        self.about == shown.content.digest()
+    }
+}
+
+impl Authority {
+    /// A no comes before any yes, and an approval of this very call before a scope.
+    pub fn answer(
+        &self,
+        call: CallRequest<'_>,
+        inbox: &dyn RemoteInbox,
+    ) -> Result<CallAnswer, FileError> {
+        let content = call.shown.content.digest();
+        let synced = self.sync(call, content, inbox)?;
+        if self.is_paused() {
+            return Ok(CallAnswer::Paused);
+        }
+        if let Some(kill) = self.kill_of(call)? {
+            return Ok(CallAnswer::Killed(kill));
+        }
+        if let Err(why) = synced {
+            return Ok(CallAnswer::Unreachable(why));
+        }
+        if let Some(veto) = self.vetoes_in_force(Subject::Call(content))?.into_iter().next() {
+            return Ok(CallAnswer::SentBack(veto));
+        }
+        let mut postdated = None;
+        for approval in self.fitting(call, content)? {
+            let approval = approval?;
+            if self.is_usable(&approval)? {
+                return Ok(CallAnswer::Approved(approval));
+            }
+            if self.is_postdated(&approval.verified) {
+                postdated = Some(approval.verified.made());
+            }
+        }
+        Ok(CallAnswer::Undecided {
+            no_longer_fits: self.note_misfits(call.shown, content)?,
+            postdated,
+        })
+    }
+
+    /// `runs` is the call that would really run, which has the signer's arguments if they gave any.
+    pub fn objection(
+        &self,
+        approval: &Approval,
+        runs: CallRequest<'_>,
+    ) -> Result<Option<Objection>, FileError> {
+        Ok(if self.is_paused() {
+            Some(Objection::Paused)
+        } else if self.kill_of(runs)?.is_some() {
+            Some(Objection::Killed)
+        } else {
+            (!self.has_enough_signers(approval, runs))
+                .then_some(Objection::OtherSigners(runs.shown.quorum))
+        })
+    }
+
+    /// Uses the approval, and logs `entry` for that. `None` if it has stopped covering the call,
+    /// as when another call has just used it.
+    pub fn permit_call(
+        &self,
+        approval: &Approval,
+        runs: CallRequest<'_>,
+        entry: &LogEntry,
+    ) -> Result<Option<Permit<AllowedCall>>, FileError> {
+        let is_spent = self.objection(approval, runs)?.is_none() && self.spend(approval, entry)?;
+        Ok(is_spent.then(|| Permit::new(AllowedCall { arguments: approval.arguments().cloned() })))
+    }
+
+    /// Uses up an approval that cannot be acted on, so that the agent can ask again.
+    pub fn discard(&self, approval: &Approval, entry: &LogEntry) -> Result<bool, FileError> {
+        self.spend(approval, entry)
+    }
+
+    /// Notes that the agent has been told of a call that was sent back. If it then makes the same
+    /// call again, that is a new request.
+    pub fn hear(&self, veto: &Decided, shown: &RequestBody) -> Result<(), FileError> {
+        if veto.decision.outcome != Outcome::SentBack {
+            return Ok(());
+        }
+        let _lock = self.store.lock()?;
+        self.store.tallies.update(veto.decision.id, |tally| tally.uses = 1)?;
+        self.store.vetoes.remove(
+            &self.trust.project,
+            Subject::Call(shown.content.digest()),
+            veto.decision.id,
+        )
+    }
+
+    /// An approval of exactly this content that has not been used, for telling an agent about.
+    pub fn approval_of(&self, content: Digest) -> Result<Option<Decided>, FileError> {
+        for id in self.store.approvals.find(&self.trust.project, Key::Content(content))? {
+            if let Some(approval) = self.approval(id)?
+                && self.approval_status(&approval.verified)? == Status::InForce
+            {
+                return Ok(Some(approval.decided()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_paused(&self) -> bool {
+        let system = &self.store.system;
+        Pause::is_on(system) || RemoteState::is_paused(system, &self.trust.project)
+    }
+
+    /// Hears from the project's remote inbox, if it has one. The inner error is the server's.
+    fn sync(
+        &self,
+        call: CallRequest<'_>,
+        content: Digest,
+        inbox: &dyn RemoteInbox,
+    ) -> Result<Result<(), String>, FileError> {
+        let project = self.trust.project.clone();
+        if !RemoteState::is_remote(&self.store.system, &project) {
+            return Ok(Ok(()));
+        }
+        let mut requests = Vec::new();
+        for approval in self.fitting(call, content)?.take(MOST_CANDIDATES) {
+            requests.extend(self.store.tallies.get(approval?.id())?.remote);
+        }
+        let synced = inbox.sync(&SyncQuery {
+            project,
+            session: call.shown.session.clone(),
+            content: Some(content),
+            requests,
+        });
+        *self.confirmed() = synced.iter().flatten().copied().collect();
+        Ok(synced.map(drop))
+    }
+
+    /// Rules of one family, such as `git.push` and `git.force-push`, are about the same effect.
+    fn kill_of(&self, call: CallRequest<'_>) -> Result<Option<Decided>, FileError> {
+        fn aim(scope: &Scope) -> (Option<&str>, &str) {
+            (scope.rule.split('.').next(), &scope.target)
+        }
+        let asked: BTreeSet<_> = call.shown.scopes.iter().map(aim).collect();
+        let is_met =
+            |barred: &Scope| asked.contains(&aim(barred)) || (call.also_reaches)(&barred.target);
+        let kills = self.vetoes_in_force(Subject::Session(call.shown.session.as_deref()))?;
+        Ok(kills.into_iter().find(|kill| {
+            matches!(&kill.decision.outcome, Outcome::Killed { scopes, .. } if scopes.iter().any(is_met))
+        }))
+    }
+
+    /// The approvals whose signed terms cover the call. Each is verified only when it is reached.
+    fn fitting<'a>(
+        &'a self,
+        call: CallRequest<'a>,
+        content: Digest,
+    ) -> Result<impl Iterator<Item = Result<Approval, FileError>> + 'a, FileError> {
+        let (approvals, project) = (&self.store.approvals, &self.trust.project);
+        let mut exact = Vec::new();
+        for id in approvals.find(project, Key::Content(content))? {
+            exact.extend(self.approval(id)?);
+        }
+        exact.sort_by_key(|approval| approval.verified.made());
+        // A scope must name every target of the call, so it is found under the first.
+        let mut scopes = Vec::new();
+        if let Some(scope) = call.shown.scopes.first() {
+            for session in BTreeSet::from([call.shown.session.as_deref(), None]) {
+                scopes.extend(approvals.find(project, Key::Scope(scope, session))?);
+            }
+        }
+        let scopes = scopes.into_iter().filter_map(|id| self.approval(id).transpose());
+        let now = self.store.system.now();
+        let fits = move |it: &Approval| {
+            it.verified.grant_for(call.shown, now).is_ok() && self.has_enough_signers(it, call)
+        };
+        Ok(exact.into_iter().map(Ok).chain(scopes).filter(move |it| it.as_ref().map_or(true, fits)))
+    }
+
+    fn has_enough_signers(&self, approval: &Approval, call: CallRequest<'_>) -> bool {
+        call.shown.is_approvable_by(approval.verified.signers())
+            && call.objectors.iter().all(|it| it.lists_signers_of(&approval.verified, &self.trust))
+    }
+
+    /// Notes the approvals of this call that were signed for other facts. Returns one's request.
+    fn note_misfits(&self, shown: &RequestBody, content: Digest) -> Result<Option<u64>, FileError> {
+        let Some(call) = shown.content.digest_without_facts() else { return Ok(None) };
+        let mut latest = None;
+        for id in self.store.approvals.find(&self.trust.project, Key::Call(call))? {
+            if let Some(approval) = self.approval(id)?.filter(|it| it.about != content)
+                && self.approval_status(&approval.verified)? == Status::InForce
+            {
+                self.store.approvals.note_misfit(id, true);
+                latest = latest.max(approval.verified.decision().request);
+            }
+        }
+        Ok(latest)
+    }
+}

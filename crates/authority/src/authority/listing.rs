@@ -1,0 +1,68 @@
+//! All of a project's decisions at once: for listing, revoking, checking and tidying.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use vetogate_sign::Outcome;
+use vetogate_sys::{FileError, Id, System};
+
+use super::Authority;
+use crate::Status;
+use crate::store::{Decided, Store};
+
+/// A stored decision that is not as it was written.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Damage {
+    /// One copy of a no. The other holds, and the next reading restores it.
+    OneCopy(PathBuf),
+    /// An approval, which gives nothing now.
+    Approval(PathBuf),
+}
+
+impl Authority {
+    /// The approvals and kills that are in force, oldest first.
+    pub fn in_force(&self) -> Result<Vec<Decided>, FileError> {
+        let mut all = Vec::new();
+        for file in self.store.approvals.files_of(&self.trust.project)? {
+            let id = file.file_stem().and_then(|name| name.to_str()?.parse::<Id>().ok());
+            if let Some(approval) = id.map(|id| self.approval(id)).transpose()?.flatten()
+                && self.approval_status(&approval.verified)? == Status::InForce
+            {
+                all.push(approval.decided());
+            }
+        }
+        for veto in self.store.vetoes.of_project(&self.trust.project)? {
+            if veto.decision.outcome != Outcome::SentBack
+                && self.veto_status(&veto)? == Status::InForce
+            {
+                all.push(veto);
+            }
+        }
+        all.sort_by_key(|it| (it.made, it.decision.request));
+        Ok(all)
+    }
+
+    /// Fails if both copies of a no are damaged, which blocks whatever that may be about.
+    pub fn damage(&self) -> Result<Vec<Damage>, FileError> {
+        let (store, project) = (&self.store, &self.trust.project);
+        let unsound = store.vetoes.unsound(project)?.into_iter();
+        let mut damage: Vec<_> = unsound.map(|it| Damage::OneCopy(it.path().to_owned())).collect();
+        store.vetoes.of_project(project)?;
+        for file in store.approvals.files_of(project)? {
+            if store.approvals.read(&file)?.is_none() && file.exists() {
+                damage.push(Damage::Approval(file));
+            }
+        }
+        Ok(damage)
+    }
+
+    /// Removes the files of the approvals that had expired by `then`, in every project.
+    pub fn tidy(system: &System, then: Timestamp) -> Result<(), FileError> {
+        if !system.state.grants().exists() {
+            return Ok(());
+        }
+        let store = Store::open(system)?;
+        let _lock = store.lock()?;
+        store.approvals.tidy(then)
+    }
+}

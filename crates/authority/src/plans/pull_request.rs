@@ -1,0 +1,78 @@
+//! Whether a plan's pull request is approved.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vetogate_policy::Policy;
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{System, Version, digest};
+
+use crate::Caching;
+
+/// How long an approval is relied on before GitHub is asked whether it still stands.
+const CACHED_FOR: Duration = Duration::from_mins(5);
+
+/// The hook links no TLS, so asking GitHub is left to whoever implements this.
+pub trait PullRequests {
+    fn state(&self, inquiry: &Inquiry) -> PullRequestState;
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Inquiry {
+    /// The accepted one.
+    pub policy: Policy,
+    /// The plan's file, from the top of its repository.
+    pub path: String,
+    pub text: String,
+    pub branch: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PullRequestState {
+    Approved,
+    /// It is not approved, or that could not be found out.
+    Lacking(String),
+    RateLimited {
+        why: String,
+        until: Timestamp,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Cached {
+    version: Version,
+    until: Timestamp,
+    answer: Result<(), String>,
+}
+
+impl Inquiry {
+    /// Fails with what the plan lacks. Only the hook may cache an answer, since an agent could run
+    /// any other command behind a proxy of its own.
+    pub(super) fn ask(
+        &self,
+        system: &System,
+        github: &dyn PullRequests,
+        caching: Caching,
+    ) -> Result<(), String> {
+        let question = serde_json::to_vec(self).map_err(|error| error.to_string())?;
+        let file = system.state.cache().join(format!("github-{}", digest(&question)));
+        let known = files::load_json::<Cached>(&file).ok().flatten();
+        if let Some(known) = known.filter(|it| system.now() < it.until) {
+            return known.answer;
+        }
+        let (answer, until) = match github.state(self) {
+            PullRequestState::Approved => (Ok(()), Some(system.clock.after(CACHED_FOR))),
+            PullRequestState::RateLimited { why, until } => (Err(why), Some(until)),
+            PullRequestState::Lacking(why) => (Err(why), None),
+        };
+        if let Some(until) = until.filter(|_| caching == Caching::On) {
+            let cached =
+                serde_json::to_vec(&Cached { version: Version, until, answer: answer.clone() });
+            // Without it the next call asks again, and no more than that.
+            let _ = cached.map(|bytes| files::replace(&file, &bytes, Keep::AsCache));
+        }
+        answer
+    }
+}

@@ -1,0 +1,60 @@
+//! What has become of a decision.
+
+use std::fmt;
+
+use serde::Serialize;
+use vetogate_sign::{Proof, RequestState, Verified};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// Nobody has decided, or a signature is lacking.
+    Waiting,
+    /// A yes that can be used, or a no that holds.
+    InForce,
+    /// It has done all that it can do.
+    Used,
+    /// What it covered has changed since.
+    NoLongerFits,
+    /// A later plan or submission has taken its place.
+    Replaced,
+    Expired,
+    Revoked,
+    /// It does not verify, is dated in the future, or its file is lost.
+    Void,
+    /// It is for another machine, which alone knows whether it was used.
+    Elsewhere,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Waiting => "waiting",
+            Self::InForce => "in force",
+            Self::Used => "used",
+            Self::NoLongerFits => "no longer fits",
+            Self::Replaced => "replaced",
+            Self::Expired => "expired",
+            Self::Revoked => "revoked",
+            Self::Void => "void",
+            Self::Elsewhere => "for another machine",
+        })
+    }
+}
+
+/// A request, as far as signatures bear out what its queue says.
+#[derive(Debug, Clone)]
+pub struct RequestStatus {
+    pub number: u64,
+    /// What the person decided.
+    pub state: RequestState,
+    /// What has become of that.
+    pub status: Status,
+    pub decided: Option<(Verified, Proof)>,
+}
+
+impl RequestStatus {
+    pub fn verified(&self) -> Option<&Verified> {
+        self.decided.as_ref().map(|(verified, _)| verified)
+    }
+}

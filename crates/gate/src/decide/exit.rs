@@ -1,0 +1,158 @@
+//! The one exit by which a call may run: unopposed, at the client's prompt, or with a signature.
+//!
+//! Whatever a later verdict depends on is recorded here first. If that fails, the call is blocked
+//! and its approval stays unused.
+
+use vetogate_authority::{Approval, Authority, CallRequest, LogEntry, LogStatus};
+use vetogate_effects::{Action, EffectKind, Launch};
+use vetogate_policy::Verdict;
+
+use super::Ruling;
+use super::judged::JudgedCall;
+use crate::GateError;
+use crate::agents::{State, launch_of};
+use crate::backup::AtRisk;
+use crate::call_names::{call_key, start_key};
+use crate::message::{safe_line, stop_message};
+use crate::opaque::{ApprovedChange, Watch};
+use crate::session::may_make_files;
+
+/// Why a call may run.
+pub(super) enum Basis<'a> {
+    NoObjection,
+    /// No hook runs between a yes at the prompt and the call, so all is recorded beforehand.
+    Prompt,
+    Signature {
+        authority: &'a Authority,
+        approval: &'a Approval,
+        request: CallRequest<'a>,
+        was_seen: bool,
+        /// For the log, and for the agent if the signer gave a reason or changed the call.
+        note: String,
+    },
+}
+
+impl JudgedCall<'_> {
+    pub(super) fn pass(&self) -> Result<Ruling, GateError> {
+        Ok(self.let_run(Basis::NoObjection)?.unwrap_or_else(|| self.deny()))
+    }
+
+    /// `None` if the approval has stopped covering the call, as when another call has just used it.
+    pub(super) fn let_run(&self, basis: Basis<'_>) -> Result<Option<Ruling>, GateError> {
+        let can_tell = self.caller.client.takes_feedback_before_tool();
+        let news = self.record_reads(can_tell && matches!(basis, Basis::NoObjection))?;
+        let (ruling, yes, backup) = match basis {
+            Basis::NoObjection => (Ruling::Pass { note: news }, None, self.back_up_drafts()?),
+            Basis::Prompt => {
+                let (entry, mut message) =
+                    (self.entry(LogStatus::Asked), stop_message(&self.evaluation, None));
+                if let Err(refusal) = self.log_stop(&entry, &message) {
+                    return Ok(Some(refusal));
+                }
+                let at_risk = AtRisk::of(&self.evidence());
+                let backup = at_risk.keep(&entry.item);
+                let note = match &backup {
+                    Ok(_) => at_risk.promise(),
+                    Err(error) => {
+                        Some(format!("No copy could be kept of what would be lost: {error}"))
+                    }
+                };
+                message.extend(note.map(|it| format!("\nNote: {}", safe_line(&it))));
+                (Ruling::Ask(message), Some(entry), backup.ok().flatten())
+            }
+            Basis::Signature { authority, approval, request, was_seen, note } => {
+                let decided = approval.decided();
+                let entry = self.entry_about(&decided, LogStatus::Approved, LogStatus::Used, &note);
+                // The request promised a copy, so without one the approval stays unused.
+                let backup = AtRisk::of(&self.evidence()).keep(&entry.item)?;
+                let Some(permit) = authority.permit_call(approval, request, &entry)? else {
+                    return Ok(None);
+                };
+                let is_news = decided.decision.reason.is_some() || permit.arguments.is_some();
+                (
+                    Ruling::Allow { permit, was_seen, note: is_news.then_some(note) },
+                    Some(entry),
+                    backup,
+                )
+            }
+        };
+        self.record_writes(yes, backup);
+        Ok(Some(ruling))
+    }
+
+    /// Records the private files and web pages that the call reads, and the agents that it starts
+    /// or talks to. Returns the news of the agent's taint, if it `can_tell` and has not been told.
+    fn record_reads(&self, can_tell: bool) -> Result<Option<String>, GateError> {
+        let (caller, call) = (self.caller, &self.tool.call);
+        if let Some((session, page)) = caller.session.as_ref().zip(call.opened_page()) {
+            // Where nothing is guarded there may be no state folder to write in.
+            session.remember_page(page).or_else(|error| {
+                self.evaluation.accepted.as_ref().map_or(Ok(()), |_| Err(error))
+            })?;
+        }
+        let Some(policy) = &self.evaluation.accepted else { return Ok(None) };
+        let (read, identity) = (&self.evaluation.judgement.reads_private, &caller.identity);
+        let Some(session) = &caller.session else {
+            return read.as_ref().map_or(Ok(None), |_| Err(GateError::NoSession));
+        };
+        let launch = launch_of(call);
+        let is_watched =
+            policy.has_private_tier() && (identity.speaker.id.is_some() || session.has_agents());
+        if read.is_none() && launch.is_none() && !is_watched {
+            return Ok(None);
+        }
+        let named = launch.map(|it| it.models(self.facts, &call.cwd)).unwrap_or_default();
+        let models =
+            named.into_iter().filter_map(|it| it.or(identity.speaker.model.clone())).collect();
+        let state = match self.verdict() {
+            Verdict::Pass if caller.client.announces_subagents() => State::Expected,
+            Verdict::Pass => State::Running,
+            Verdict::Ask | Verdict::Deny => State::Asked,
+        };
+        Ok(session.change_agents(caller.system, |agents| {
+            agents.enter(identity);
+            read.iter().for_each(|file| agents.mark(identity, file));
+            if caller.client.carries_messages(&call.tool) {
+                agents.spread(identity);
+            }
+            match launch {
+                Some(Launch::Subagent { name, .. }) => {
+                    agents.expect(identity, start_key(self.tool), name.clone(), models, state)
+                }
+                Some(Launch::Workflow(_)) => {
+                    agents.expect_workflow(identity, start_key(self.tool), models, state)
+                }
+                None => {}
+            }
+            can_tell.then(|| agents.news_for(identity))?
+        })?)
+    }
+
+    /// Keeps a copy of the earlier drafts that a passing call rewrites.
+    fn back_up_drafts(&self) -> Result<Option<u64>, GateError> {
+        if self.evaluation.judgement.revised_drafts.is_empty() {
+            return Ok(None);
+        }
+        Ok(AtRisk::of_drafts(&self.evidence()).keep(&self.entry(LogStatus::Ran).item)?)
+    }
+
+    /// Notes the files that the call changes. What is not noted only leads to a question later.
+    /// `yes` is the entry that the log follows up once the call has run.
+    fn record_writes(&self, yes: Option<LogEntry>, backup: Option<u64>) {
+        let (evaluation, facts) = (&self.evaluation, self.facts);
+        let Some(session) = self.caller.session.as_ref().filter(|_| evaluation.accepted.is_some())
+        else {
+            return;
+        };
+        session.begin(&call_key(self.tool), &evaluation.effects, facts, yes, backup);
+        let Some(root) = &evaluation.project else { return };
+        let is_opaque =
+            |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));
+        if matches!(self.tool.call.action, Action::Mcp { .. } | Action::ForeignShell { .. })
+            || evaluation.effects.iter().any(|effect| is_opaque(&effect.kind))
+        {
+            Watch { session, facts }.begin(root);
+        }
+        ApprovedChange::note(session, || call_key(self.tool), evaluation, facts);
+    }
+}

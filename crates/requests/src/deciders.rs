@@ -1,0 +1,142 @@
+//! Who may decide a project's requests, and what their decisions have become.
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
+
+use serde::Serialize;
+use vetogate_authority::{Authority, MACHINE, ProjectPolicy, RequestStatus};
+use vetogate_queue::{Hosted, Request};
+use vetogate_sign::{Decision, Outcome, Trust};
+
+use crate::{Requests, Result, terms};
+
+/// No client says when a session has ended for good, so its kills are listed for this long.
+const KILLS_LISTED_FOR: Duration = Duration::from_hours(30 * 24);
+
+pub(crate) struct Deciders {
+    pub authority: Authority,
+    pub title: String,
+    /// `None` unless the decision takes effect in a project on this machine.
+    pub project: Option<ProjectPolicy>,
+}
+
+/// An approval or a kill that is in force.
+#[derive(Debug, Clone, Serialize)]
+pub struct Grant {
+    /// The request to revoke it by.
+    pub request: Option<u64>,
+    /// The project's title.
+    pub project: String,
+    /// What was asked.
+    pub consequence: String,
+    pub terms: String,
+    pub signers: BTreeSet<String>,
+    pub decision: Decision,
+    /// It is a kill whose agent session is probably over.
+    #[serde(skip)]
+    pub is_dormant: bool,
+}
+
+impl Requests {
+    pub(crate) fn deciders(&self, project: &str, is_carried: bool) -> Result<Deciders> {
+        let system = &self.system;
+        let carrying = |trust, title| {
+            Ok(Deciders { authority: Authority::carrying(system, trust)?, title, project: None })
+        };
+        if project == MACHINE {
+            return carrying(ProjectPolicy::everyone(system, MACHINE)?, "this machine".to_owned());
+        }
+        match ProjectPolicy::named(system, project)? {
+            Some(local) if is_carried => carrying(local.trust(), local.title()),
+            Some(local) => Ok(Deciders {
+                authority: Authority::of(system, &local)?,
+                title: local.title(),
+                project: Some(local),
+            }),
+            None => {
+                let known =
+                    self.queue()?.hosted()?.into_iter().find(|it| it.trust.project == project);
+                let Hosted { title, trust } = known.unwrap_or_else(|| Hosted {
+                    title: project.to_owned(),
+                    trust: Trust { project: project.to_owned(), signers: Vec::new() },
+                });
+                carrying(trust, title)
+            }
+        }
+    }
+
+    /// The project's signers, by its accepted policy.
+    pub fn trust(&self, project: &str) -> Result<Trust> {
+        Ok(self.deciders(project, false)?.authority.trust().clone())
+    }
+
+    /// What a person calls the project.
+    pub fn title(&self, project: &str) -> String {
+        self.deciders(project, false).map_or_else(|_| project.to_owned(), |it| it.title)
+    }
+
+    pub fn may_decide(&self, request: &Request, signer: &str) -> bool {
+        let signers = self.trust(&request.shown.project).into_iter().flat_map(|it| it.signers);
+        signers.filter(|it| it.name == signer).any(|it| it.may_sign(request.shown.content.kind()))
+    }
+
+    /// What has become of each request of this queue. An error is that request's alone.
+    pub fn statuses<'a>(
+        &self,
+        requests: impl IntoIterator<Item = &'a Request>,
+    ) -> Vec<Result<RequestStatus>> {
+        let mut known = DecidersCache::new(self);
+        let status = |request: &Request| {
+            Ok(known.of(request)?.authority.status(&request.shown, &request.report())?)
+        };
+        requests.into_iter().map(status).collect()
+    }
+
+    /// The approvals and kills that are in force on this machine.
+    pub fn grants(&self) -> Result<Vec<Grant>> {
+        let (mut grants, mut seen) = (Vec::new(), HashSet::new());
+        let dormant_before = self.system.now().checked_sub(KILLS_LISTED_FOR).unwrap_or_default();
+        for project in ProjectPolicy::all(&self.system)? {
+            let in_force = Authority::of(&self.system, &project)?.in_force()?;
+            // Two clones of a project hold the same decisions.
+            grants.extend(in_force.into_iter().filter(|it| seen.insert(it.decision.id)).map(
+                |it| Grant {
+                    request: it.decision.request,
+                    project: project.title(),
+                    terms: terms(&it.decision),
+                    is_dormant: it.made < dormant_before
+                        && matches!(it.decision.outcome, Outcome::Killed { session: Some(_), .. }),
+                    consequence: it.consequence,
+                    signers: it.signers,
+                    decision: it.decision,
+                },
+            ));
+        }
+        Ok(grants)
+    }
+}
+
+/// Spares a batch of requests the loading of one policy again and again.
+pub(crate) struct DecidersCache<'a> {
+    requests: &'a Requests,
+    known: std::collections::HashMap<(String, bool), Deciders>,
+}
+
+impl<'a> DecidersCache<'a> {
+    pub fn new(requests: &'a Requests) -> Self {
+        Self { requests, known: Default::default() }
+    }
+
+    /// A remote agent's request is about its own machine, even if the project is here too.
+    pub fn of(&mut self, request: &Request) -> Result<&Deciders> {
+        self.named(&request.shown.project, request.came_by_token)
+    }
+
+    pub fn named(&mut self, project: &str, is_carried: bool) -> Result<&Deciders> {
+        use std::collections::hash_map::Entry;
+        Ok(match self.known.entry((project.to_owned(), is_carried)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(self.requests.deciders(project, is_carried)?),
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! Putting a document before a person, from inside one project, and hearing what came of it.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use vetogate_authority::decisions::{Origin, PlanRequirements, RecordStore};
+use vetogate_authority::{
+    Authority, Checkpoint, Log, LogEntry, LogStatus, ProjectPolicy, RequestStatus, Status,
+    project_at,
+};
+use vetogate_sign::{Content, Kind, RequestBody, RequestState, Section};
+use vetogate_sys::{System, Version, files};
+
+use crate::{Error, Requests, Result};
+
+pub fn section(title: &str, text: impl Into<String>) -> Section {
+    Section { title: title.to_owned(), text: text.into() }
+}
+
+/// [`Requests`], as a command that runs in one project uses them.
+pub struct Filing {
+    pub system: System,
+    pub project: ProjectPolicy,
+    pub requests: Requests,
+    authority: OnceCell<Authority>,
+}
+
+/// Which request a document became. It only locates: a decision counts once it is verified.
+#[derive(Serialize, Deserialize)]
+struct FiledNote {
+    version: Version,
+    number: u64,
+    is_told: bool,
+}
+
+impl Filing {
+    pub fn at(system: System, folder: &Path) -> Result<Self> {
+        let project = project_at(&system, folder)?.ok_or(Error::NotGuarded)?;
+        Ok(Self::of(system, project))
+    }
+
+    pub fn of(system: System, project: ProjectPolicy) -> Self {
+        Self { requests: Requests::new(&system), system, project, authority: OnceCell::new() }
+    }
+
+    pub fn root(&self) -> Result<&Path> {
+        self.project.root.as_deref().ok_or(Error::OutsideProjects)
+    }
+
+    pub fn authority(&self) -> Result<&Authority> {
+        if let Some(authority) = self.authority.get() {
+            return Ok(authority);
+        }
+        let authority = Authority::of(&self.system, &self.project)?;
+        Ok(self.authority.get_or_init(|| authority))
+    }
+
+    pub fn store(&self) -> Result<RecordStore<'_>> {
+        Ok(RecordStore::of(&self.system, &self.project.policy, self.root()?))
+    }
+
+    pub fn plan_requirements(&self) -> PlanRequirements {
+        PlanRequirements::of(&self.project.policy, &self.project.name, self.system.now())
+    }
+
+    pub fn document(
+        &self,
+        kind: Kind,
+        actor: &str,
+        consequence: &str,
+        sections: Vec<Section>,
+    ) -> RequestBody {
+        let (content, person) =
+            (Content::Document { kind, sections }, self.project.person(&self.system));
+        RequestBody { person, ..RequestBody::new(&self.project.name, actor, consequence, content) }
+    }
+
+    /// The request with the signers that a zone takes, and with its record bound for this worktree.
+    pub fn for_zone(&self, shown: RequestBody) -> Result<RequestBody> {
+        let shown = RequestBody { quorum: self.project.policy.zone_quorum(), ..shown };
+        Origin::note(&self.system, &shown, self.root()?)?;
+        Ok(shown)
+    }
+
+    pub fn ensure_signer(&self, kind: Kind) -> Result<()> {
+        let has_signer = self.project.trust().signers.iter().any(|signer| signer.may_sign(kind));
+        has_signer.then_some(()).ok_or(Error::NoSigner(kind))
+    }
+
+    pub fn wait(
+        &self,
+        number: u64,
+        shown: &RequestBody,
+        timeout: Duration,
+    ) -> Result<RequestStatus> {
+        self.requests.wait(&self.project, self.authority()?, number, shown, timeout)
+    }
+
+    /// Files `shown`, tells `waiting` its number and waits. Filed again, it is the same request for
+    /// as long as that waits, has an outcome that its asker has not heard, or has an approval in force.
+    pub fn file(
+        &self,
+        shown: &RequestBody,
+        timeout: Duration,
+        waiting: impl FnOnce(u64),
+    ) -> Result<RequestStatus> {
+        self.ensure_signer(shown.content.kind())?;
+        if let Some(earlier) = self.earlier(shown) {
+            return Ok(earlier);
+        }
+        let number = self.requests.file(shown)?;
+        // Calls are left for the gate to log, and the gate did not see this one.
+        let is_new = self.note(shown).is_none_or(|note| note.number != number);
+        if is_new && shown.content.kind() == Kind::Call {
+            Log::new(&self.system).append(&LogEntry {
+                actor: shown.actor.clone(),
+                project: self.project.root.clone(),
+                request: Some(number),
+                ..LogEntry::new(Checkpoint::Inbox, &shown.consequence, LogStatus::Waiting)
+            })?;
+        }
+        self.keep_note(shown, number, false)?;
+        if !timeout.is_zero() {
+            waiting(number);
+        }
+        let status = self.wait(number, shown, timeout)?;
+        self.keep_note(shown, number, status.decided.is_some())?;
+        Ok(status)
+    }
+
+    /// The request that `shown` last became, and whether it has been decided since it was last heard of.
+    pub fn hear(&self, shown: &RequestBody) -> Option<(RequestStatus, bool)> {
+        let note = self.note(shown)?;
+        // The queue may have been replaced since, and then the number is another request's.
+        let status = self.wait(note.number, shown, Duration::ZERO).ok()?;
+        let is_news = status.decided.is_some() && !note.is_told;
+        self.keep_note(shown, note.number, status.decided.is_some()).ok()?;
+        Some((status, is_news))
+    }
+
+    /// The decision on the same document, if it still bears on filing it.
+    fn earlier(&self, shown: &RequestBody) -> Option<RequestStatus> {
+        let (earlier, is_news) = self.hear(shown)?;
+        let is_call = shown.content.kind() == Kind::Call;
+        let bears = match (earlier.state, earlier.status) {
+            (RequestState::Approved, Status::InForce) => true,
+            // This very content fits, whatever other facts the call has come with.
+            (RequestState::Approved, Status::NoLongerFits) if is_call => true,
+            (RequestState::Approved, Status::Used) => is_news && !is_call,
+            (RequestState::Approved, _) => false,
+            _ => is_news,
+        };
+        bears.then_some(earlier)
+    }
+
+    fn note(&self, shown: &RequestBody) -> Option<FiledNote> {
+        files::load_json(&self.note_file(shown)).ok()?
+    }
+
+    fn keep_note(&self, shown: &RequestBody, number: u64, is_told: bool) -> Result<()> {
+        Ok(files::store_json(
+            &self.note_file(shown),
+            &FiledNote { version: Version, number, is_told },
+        )?)
+    }
+
+    fn note_file(&self, shown: &RequestBody) -> PathBuf {
+        self.system.state.filed().join(format!("{}.json", shown.digest()))
+    }
+}

@@ -1,0 +1,30 @@
+//! What has become of requests, with each draft and release held against its files as they are now.
+
+use vetogate_authority::items::ReleaseRequest;
+use vetogate_authority::{ProjectPolicy, RequestStatus, Status};
+use vetogate_queue::Request;
+use vetogate_requests::Requests;
+
+use super::Item;
+
+/// One for each request. A decision that cannot be checked is void.
+pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<Status> {
+    let system = requests.system();
+    let narrowed = |request: &Request, status| {
+        let name = ReleaseRequest(&request.shown).item().filter(|_| !request.came_by_token)?;
+        let clones = ProjectPolicy::clones(system, &request.shown.project).ok()?;
+        let item = Item::open(system, &request.shown.project, name).ok()?;
+        let mut all: Vec<_> = clones
+            .iter()
+            .filter_map(|it| Some(item.narrow(status, &request.shown, it.root.as_ref()?)))
+            .collect();
+        // It is enough that it fits in one clone.
+        all.sort_by_key(|it| *it == status);
+        all.pop()
+    };
+    let status = |(request, found): (&Request, vetogate_requests::Result<RequestStatus>)| {
+        let status = found.map_or(Status::Void, |it| it.status);
+        narrowed(request, status).unwrap_or(status)
+    };
+    listed.iter().zip(requests.statuses(listed)).map(status).collect()
+}
