@@ -13,7 +13,7 @@ use vetogate_text::escape;
 use crate::passphrase;
 
 const TRIES: usize = 3;
-/// An agent that copies the key's file can guess at its passphrase at leisure.
+/// An agent that copies the key file can guess its passphrase offline.
 const LEAST_CHARACTERS: usize = 8;
 
 #[derive(clap::Args, Default)]
@@ -49,7 +49,7 @@ impl KeyFlag {
     }
 }
 
-/// Unlocks the key, which is refused unless it takes a person.
+/// Unlocks the key. One that needs neither a passphrase nor a touch is refused.
 pub fn open(path: &Path, name: &str) -> Result<SigningKey> {
     let mut prompt = format!("Passphrase for {}: ", escape(name));
     let mut tries = 1;

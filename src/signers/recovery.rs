@@ -1,4 +1,4 @@
-//! The way back in after a lost key. It takes no signature, so it is as loud as it can be made.
+//! Recovery after a lost key. It takes no signature, so it is confirmed, logged and shown to all.
 
 use std::io::{self, IsTerminal};
 
@@ -36,7 +36,7 @@ impl Roster<'_> {
         if !consents()? {
             return Ok(Exit::Refused);
         }
-        // The old file stays: its passphrase may come back, and other projects may list it.
+        // The old key file stays: its passphrase may be remembered, and other projects may list it.
         let unused = format!("{name}.{}", self.system.now().as_second());
         let key = new.open(self.system, &keys::path_for(self.system, &unused))?;
         let acceptance = self.changed(|signers| {

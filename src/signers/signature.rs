@@ -38,7 +38,8 @@ pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -
     Ok(Exit::Done)
 }
 
-/// A step covers one set of files, and at a fork also what the other side would lose.
+/// The version to sign can differ from what was listed: it covers one scope's files, and after a
+/// fork also what the other branch of the chain loses.
 fn show_if_different(shown: &RequestBody, seen: &Changes) -> Result<()> {
     let Content::Policy { loosens, tightens, .. } = shown.content.clone() else { return Ok(()) };
     let signed = Changes { loosens, tightens };

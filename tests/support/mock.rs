@@ -102,7 +102,7 @@ pub fn installed(name: &str) -> PathBuf {
     cache.join("servers/bin").join(name)
 }
 
-/// One below those that the system hands out, so that no connection takes it meanwhile.
+/// A port below the ephemeral range, so that no outgoing connection takes it meanwhile.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU16 = AtomicU16::new(0);
     let first = 10_000 + (std::process::id() % 200) as u16 * 100;

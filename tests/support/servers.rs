@@ -121,7 +121,7 @@ pub fn load_test(
     delays
 }
 
-/// A yes and a no race. Servers only carry a signature, so any text serves as one.
+/// An approval races a rejection. Servers do not verify signatures, so any text will do as one.
 fn decide_twice(queues: &[BlockingQueue; 2], number: u64) -> (Id, Instant) {
     let request = queues[0].get(number).unwrap();
     let yes = Outcome::approve(&request.shown, Timestamp::now() + TIMEOUT).unwrap();

@@ -1,4 +1,4 @@
-//! A ruling as plain data, with secrets masked.
+//! The evaluation of one call as plain data, with secrets masked.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Judging past calls by today's files, and telling when that may mislead.
+//! Judges past calls against today's files, and says when the verdict then may have differed.
 
 use std::cell::{Cell, RefCell};
 use std::fs;
@@ -36,7 +36,7 @@ pub struct Moment {
     pub agent: Option<String>,
 }
 
-/// One look at the machine, shared by many calls. It writes nothing, and its memory grows with the
+/// A cache of facts about the disk, shared by many calls. It writes nothing, and grows with the
 /// paths that they name.
 pub struct ReplayFacts<'a> {
     system: &'a System,
@@ -117,7 +117,7 @@ impl<'a> ReplayFacts<'a> {
     }
 }
 
-/// The disk, with a note of what one call asks about it.
+/// Answers from the disk, and records which questions one call asks.
 struct Watched<'a> {
     disk: &'a DiskFacts<'a>,
     listings: &'a Memo<Vec<(String, Entry)>>,

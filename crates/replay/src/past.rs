@@ -22,7 +22,7 @@ use crate::transcripts::{self, PastCall};
 
 const BATCH_CALLS: usize = 256;
 const BATCH_BYTES: usize = 256 << 10;
-/// After this many batches a worker forgets what it has learnt about the disk.
+/// After this many batches a worker drops its cache of the disk.
 const BATCHES_PER_LOOK: usize = 32;
 /// A forked session repeats the calls of its original. About this many are remembered.
 const REMEMBERED: usize = 1 << 18;
@@ -48,7 +48,7 @@ pub enum Progress {
     Finished,
 }
 
-/// How the reading went.
+/// How many transcripts were read, and what could not be.
 #[derive(Default, Serialize)]
 pub struct Reading {
     /// Those with a call that was selected.
@@ -59,7 +59,7 @@ pub struct Reading {
     pub skipped: Vec<String>,
 }
 
-/// Gathers what one worker makes of its share of the calls.
+/// Collects one worker's results.
 pub trait Observer {
     type Found: Send;
 

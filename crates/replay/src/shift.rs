@@ -39,7 +39,7 @@ pub struct Shift {
     call: String,
     before: Verdict,
     after: Verdict,
-    /// The one that gives the stricter of the two.
+    /// The rule behind the stricter verdict.
     rule: String,
     doubt: Option<Doubt>,
 }

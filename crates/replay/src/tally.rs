@@ -93,7 +93,7 @@ pub fn keep_latest<T: Ord>(kept: &mut Vec<T>, most: usize, new: T) {
     }
 }
 
-/// A project's root, and what judges there.
+/// A project's root, and its compiled policy.
 type Guard = (Option<PathBuf>, Compiled);
 
 struct Counter<'a> {

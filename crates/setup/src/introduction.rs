@@ -28,7 +28,7 @@ struct Introduction {
     proof: Proof,
 }
 
-/// What is signed. It is no version of a policy, so the signature serves for nothing else.
+/// The text that is signed. It is not a valid policy version, so the signature cannot be reused.
 fn text(signer: &Signer) -> String {
     format!("Please enrol {}", json!(signer))
 }

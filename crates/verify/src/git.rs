@@ -20,7 +20,7 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// The repository that holds `folder`, and the way from its top to there.
+    /// The repository that holds `folder`, and that folder's path from its top.
     pub fn holding(system: &System, folder: &Path) -> Result<(Self, String)> {
         system.git().context("git is not installed")?;
         let inside = Self { system: system.clone(), top: folder.to_owned() };

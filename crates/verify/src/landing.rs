@@ -1,4 +1,4 @@
-//! What is being verified: the base, and what it would become.
+//! The two trees that are compared: the base, and the base with the branch merged in.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Judging commits, however they were made, by what the base and the decisions hold.
+//! Checks a branch, however its commits were made, against the base's policy and the signed decisions.
 
 mod checks;
 mod git;

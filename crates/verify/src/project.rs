@@ -1,4 +1,4 @@
-//! One project of the repository, with all that the checks trust about it.
+//! One project of the repository: its changes, and the policy and signers that judge them.
 
 use std::path::PathBuf;
 
@@ -15,11 +15,11 @@ use crate::shelf::Shelf;
 use crate::tree::{Change, Tree};
 use crate::versions::Versions;
 
-/// What whoever runs the check adds. None of it may come from the branch under test.
+/// Options from whoever runs the check. None may come from the branch under test.
 pub struct Terms {
     pub decisions: Option<PathBuf>,
     pub pull_request: Option<u64>,
-    /// The fingerprint of a key with which trust may begin.
+    /// The fingerprint of a key that may sign a first enrolment or a recovery.
     pub trust: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub struct Project<'a> {
     pub policy: Policy,
     pub shelf: Shelf,
     pub versions: Versions,
-    /// What records are held to, by this machine's clock.
+    /// The signers, quorum and time that a record must satisfy.
     pub requirements: PlanRequirements,
 }
 

@@ -12,7 +12,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
 }
 
-/// One thing that needed a person's yes, and whether it has it.
+/// One change that needs an approval, and whether it has one.
 #[derive(Serialize)]
 pub struct Finding {
     pub check: &'static str,
@@ -20,7 +20,7 @@ pub struct Finding {
     /// From the top of the repository.
     pub path: String,
     pub what: String,
-    /// The way out of a failure.
+    /// How to fix a failure.
     pub next: Option<String>,
 }
 

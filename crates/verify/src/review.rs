@@ -10,7 +10,7 @@ use vetogate_text::diff;
 use crate::git::Sides;
 use crate::tree::{Change, Entry};
 
-/// The files as they were are among these, so that a signature fits a change and not only its result.
+/// These include the old contents, so that a signature covers a change and not only its result.
 const BINDING: [&str; 3] = ["Before", title::FILES, "Modes"];
 
 /// The diff of each file, then the digests that bind it.

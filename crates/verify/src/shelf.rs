@@ -19,7 +19,8 @@ pub struct Shelf {
     pub decisions: Records,
 }
 
-/// A repository of decisions. It has no branch under test, so its own past stands for the base.
+/// A separate repository of decisions. It has no branch under test, so each file is compared
+/// with its own first version.
 pub struct Apart {
     pub repo: Repo,
     /// Each file of the folder as it was first committed, including those that are gone.
@@ -28,7 +29,7 @@ pub struct Apart {
 }
 
 impl Shelf {
-    /// `path` is the policy's, for the project at `root`. `given` takes its place.
+    /// `path` is the folder that the policy of the project at `root` names. `given` overrides it.
     pub fn open(
         system: &System,
         landing: &Landing,
@@ -51,7 +52,7 @@ impl Shelf {
         };
         let shelf = Self { own, folder, decisions: Records::default() };
         let (repo, before, after) = shelf.sides(landing);
-        // Whatever the branch did to a signature, the base's revocations stay.
+        // The base's signature files win, so a branch cannot edit or delete a revocation.
         let signatures = before.below(&shelf.folder).filter(|(name, _)| name.ends_with(SIGNATURE));
         let all = after.below(&shelf.folder).chain(signatures);
         let all: BTreeMap<_, _> = all.filter(|(name, _)| is_read(name)).collect();

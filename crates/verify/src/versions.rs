@@ -1,4 +1,4 @@
-//! The signed versions of a project's policy: those that the base stands on, and those that come after.
+//! The signed versions of a project's policy: those in the base, and those that the branch adds.
 
 use std::collections::BTreeSet;
 
@@ -70,7 +70,7 @@ impl Versions {
         Ok(Self { base: base.unwrap_or_default(), found, added, folders, project_file })
     }
 
-    /// Whether this path of the repository under test, once it is there, may never change.
+    /// Whether this path may never change once it is committed.
     pub fn is_kept_in(&self, path: &str) -> bool {
         path == self.project_file
             || (path.ends_with(".json") && self.folders.iter().any(|it| path.starts_with(it)))
@@ -91,7 +91,7 @@ fn in_order<'a>(files: impl IntoIterator<Item = &'a Named>) -> Vec<Link> {
 }
 
 /// A separate repository has a new version before the branch that brings its files is merged. So
-/// its chain counts only where the base's signers signed it, and only as far as the base has come.
+/// its chain counts only if the base's signers signed it, and only up to the base's own version.
 fn reached(system: &System, found: &[Link], base: &Sources, policy: &Policy) -> Option<Chain> {
     let signers = vetogate_authority::trust("", policy.signers()).signers;
     let chains = signers.iter().filter_map(|it| Chain::anchored(found, &it.key.fingerprint()));

@@ -1,4 +1,4 @@
-//! From questions that always get a yes to narrow exceptions.
+//! Drafts narrow exceptions for the calls that are always approved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -16,7 +16,7 @@ use super::{Change, Draft, command_in, pattern, slug, table};
 
 const ENOUGH: u64 = 5;
 const LASTS: SignedDuration = SignedDuration::from_hours(90 * 24);
-/// Whether these are safe depends on the moment, or they guard the guard. Each stays a question.
+/// No exception is drafted for these classes: they depend on the moment, or protect Vetogate itself.
 const NEVER: [&str; 6] = ["secret", "discard", "settings", "guard", "unreadable", "privilege"];
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Answers {
 #[derive(Default, Clone, Copy)]
 struct Count {
     ran: u64,
-    /// Put at the host's prompt, and never run: no host reports a no.
+    /// Asked at the host's prompt and never run. That counts as a no, which no host reports.
     unanswered: u64,
     last: Timestamp,
 }
@@ -83,7 +83,7 @@ impl Answers {
     }
 }
 
-/// The narrowest that the command at the end of `way` meets.
+/// The narrowest conditions that match one command. `way` locates it among the nested commands.
 fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<Conditions> {
     let mut own = effects.iter().filter(|it| it.origin.commands == way).map(|it| &it.kind);
     let run = own.clone().find_map(|kind| match kind {

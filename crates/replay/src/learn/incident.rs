@@ -1,4 +1,4 @@
-//! From one call that should not have run to a rule, and the pin that keeps it.
+//! Drafts a rule against one call that should not have run, and a pin that tests the rule.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -36,7 +36,7 @@ pub struct Lesson<'a> {
     pub pattern: Option<&'a str>,
 }
 
-/// The call that `from` stands for, in the log's words: `Bash: git push`.
+/// The call that `from` names, as the log writes it: `Bash: git push`.
 pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
     if let Ok(number) = from.parse() {
         let request = Requests::new(system).queue()?.get(number)?;

@@ -36,7 +36,7 @@ fn as_page<S: serde::Serializer>(proposal: &Proposal, serializer: S) -> Result<S
     serializer.serialize_str(&proposal.page())
 }
 
-/// A table of the policy file. Whatever a value holds stays that value.
+/// A table of the policy file. Values are escaped, so none can add a key.
 fn table<'a>(header: &str, keys: impl IntoIterator<Item = (&'a str, Value)>) -> String {
     let table = Table::from_iter(keys.into_iter().map(|(key, value)| (key, Item::Value(value))));
     format!("{header}\n{table}")
@@ -57,7 +57,7 @@ fn pattern(words: &[String]) -> Option<String> {
     words.iter().all(is_exact).then(|| shlex::try_join(words.iter().map(String::as_str)).ok())?
 }
 
-/// The command in the log's words for a call.
+/// The shell command in a log item such as `Bash: git push`.
 fn command_in(item: &str) -> Option<&str> {
     let (tool, command) = item.split_once(": ")?;
     let mut all = Host::ALL.iter().map(|host| &host.protocol().tools);

@@ -1,4 +1,4 @@
-//! From reasons that keep being given to review rules and proposals.
+//! Drafts review rules and proposals from the reasons for which work is repeatedly sent back.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
@@ -58,7 +58,7 @@ impl Reasons {
         let terms = words(&text);
         let terms = terms.split_whitespace().filter(|word| !is_among(FILLER, word));
         let terms: BTreeSet<_> = terms.map(|word| word.trim_end_matches('s').to_owned()).collect();
-        // A no to one of these drafts is no lesson for the agents.
+        // A refused change of policy says nothing about the agents' work.
         if terms.is_empty() || kind == Some(Kind::Policy) {
             return;
         }
@@ -87,7 +87,7 @@ impl Reasons {
     }
 }
 
-/// Where lessons go unless the person says: in the first folder that the authority zone holds whole.
+/// The default file for lessons: in the first folder that lies wholly in the authority zone.
 pub fn usual_place(policy: &Policy) -> Option<String> {
     let zone = policy.zone(Zone::Authority, Scope::Project);
     let folders = zone.iter().filter_map(|it| it.trim_end_matches("**").strip_suffix('/'));

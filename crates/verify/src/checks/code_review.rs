@@ -36,7 +36,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         }
     }
     if !unsigned.is_empty() {
-        // A reviewer on GitHub sees the branch, and not what merging makes of it.
+        // A reviewer on GitHub sees the branch's files, and not the merged ones.
         let tree = landing.repo.tree(head)?;
         let files: Vec<_> = unsigned.iter().map(|path| (path.clone(), tree.0.get(path))).collect();
         let found = Forge::of_code(policy)?.code(&files, terms.pull_request, &landing.branch)?;

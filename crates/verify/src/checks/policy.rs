@@ -65,7 +65,8 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// A git hook runs where the person is, so it need not stop the commit of a first enrolment.
+/// Whether this machine has accepted the staged policy. A pre-commit hook then lets it through,
+/// even as a first enrolment.
 fn is_accepted_here(project: &Project<'_>, proposed: &Sources) -> bool {
     let root =
         project.landing.repo.top.join(project.root).components().collect::<std::path::PathBuf>();

@@ -21,7 +21,8 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         None => format!("{}{name}", shelf.folder),
     };
 
-    // In a repository of its own a plan's page was a draft first, so its signature vouches for it.
+    // In a separate repository a plan's page may change while it is a draft. So the page is checked
+    // against its signature, and not against its first version.
     let is_page = |name: &str| signature_of(name).is_some_and(|signature| is_settled(&signature));
     let is_record = |name: &str| {
         name.ends_with(SIGNATURE)
@@ -57,7 +58,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// Line ends are a checkout's doing, and change nothing that was signed.
+/// Line endings are ignored, since a checkout may convert them.
 fn rewritten(
     repo: &Repo,
     changes: &[Change<'_>],

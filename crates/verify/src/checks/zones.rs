@@ -50,7 +50,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         }
     }
 
-    // Contents are read only where nothing opened the path.
+    // Contents are read only for the paths that no plan covers.
     let changes: Vec<_> = unplanned.iter().map(|(change, _)| *change).collect();
     for ((change, sides), (_, misses)) in landing.repo.both_sides(&changes)?.iter().zip(unplanned) {
         let [before, after] = sides.each_ref().map(Option::as_deref);
@@ -106,7 +106,7 @@ impl Fallbacks<'_> {
     fn red(&self, change: &Change<'_>, sides: &Sides, misses: &[(&Record, Void)]) -> Finding {
         let Project { shelf, requirements, landing, .. } = self.project;
         let path = self.project.path(change.path);
-        // When the change was made cannot be known, but a person can sign for what came of it.
+        // A commit's date proves nothing, so an expired plan covers no change. A signed diff does.
         let has_expired = misses.iter().any(|(record, why)| {
             matches!(why, Void::Expired(_)) && requirements.verify(record).is_ok()
         });

@@ -19,10 +19,10 @@ use api::{Commit, PullRequest};
 use client::Client;
 pub use client::RateLimited;
 
-/// Who approved, or why that is not so. A failure to find out is neither.
+/// Who approved, or why it is not approved. A failure to ask GitHub is a separate error.
 pub type Finding = Result<String, String>;
 
-/// One repository on GitHub, and the policy's terms for it.
+/// One repository on GitHub, with the policy's settings for it.
 pub struct Forge {
     client: Client,
     repository: String,

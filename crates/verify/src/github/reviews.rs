@@ -36,7 +36,7 @@ impl Forge {
         ))
     }
 
-    /// A file that is merely in the tree was not put before the reviewer.
+    /// The reviewer saw only the files that the pull request changes.
     fn changes_all(&self, pull: &PullRequest, paths: &[&str]) -> Result<bool> {
         let files: Vec<ChangedFile> =
             self.client.list(&self.path(&format!("pulls/{}/files", pull.number)), &[])?;

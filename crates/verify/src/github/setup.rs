@@ -1,4 +1,4 @@
-//! What a person should hear when they make pull requests the proof.
+//! Warnings for a person whose policy takes approved pull requests as proof.
 
 use std::path::Path;
 
