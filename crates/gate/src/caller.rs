@@ -26,8 +26,6 @@ pub trait Client {
     fn announces_subagents(&self) -> bool;
     /// Whether an agent of this kind is started by a workflow, and not by a call of its own.
     fn is_workflow_agent(&self, name: &str) -> bool;
-    /// Whether the tool carries one agent's words to another.
-    fn carries_messages(&self, tool: &str) -> bool;
     /// The call that it would make with this input, or else why the input does not suit the tool.
     fn call(&self, tool: &str, input: &RawValue, cwd: &Path) -> Result<Call, String>;
 }

@@ -112,7 +112,7 @@ impl JudgedCall<'_> {
         Ok(session.change_agents(caller.system, |agents| {
             agents.enter(identity);
             read.iter().for_each(|file| agents.mark(identity, file));
-            if caller.client.carries_messages(&call.tool) {
+            if self.tool.carries_message() {
                 agents.spread(identity);
             }
             match launch {
