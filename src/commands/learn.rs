@@ -8,9 +8,9 @@ use serde_json::json;
 use vetogate_authority::decisions::Origin;
 use vetogate_authority::{Acceptance, RequestStatus};
 use vetogate_policy::Verdict;
-use vetogate_replay::learn::incident::{self, Lesson};
-use vetogate_replay::learn::{Change, Draft, from_log};
-use vetogate_replay::shift;
+use vetogate_replay::learn::incident::{self, WantedRule};
+use vetogate_replay::learn::{SuggestedChange, Suggestion, from_log};
+use vetogate_replay::verdict_changes;
 use vetogate_requests::{Filing, proposals};
 use vetogate_text::{escape, escape_lines};
 
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let (system, root) = (&filing.system, filing.root()?);
     let drafts = args.drafts(&filing, root)?;
     let tables = drafts.iter().filter_map(|draft| match &draft.change {
-        Change::Policy(tables) => Some(tables.as_str()),
+        SuggestedChange::Policy(tables) => Some(tables.as_str()),
         _ => None,
     });
     // One request takes them all, since each version of a policy names the one before.
@@ -64,7 +64,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let addition =
         (!tables.is_empty()).then(|| Acceptance::adding(system, root, &tables)).transpose()?;
     let past = addition.as_ref().map(|it| {
-        shift::between(system, &past_calls(system, root), root, [&it.base.sources, &it.sources])
+        verdict_changes::between(
+            system,
+            &past_calls(system, root),
+            root,
+            [&it.base.sources, &it.sources],
+        )
     });
     let past = past.transpose()?.filter(|past| past.calls > 0);
 
@@ -110,16 +115,20 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    fn drafts(&self, Filing { system, project, .. }: &Filing, root: &Path) -> Result<Vec<Draft>> {
+    fn drafts(
+        &self,
+        Filing { system, project, .. }: &Filing,
+        root: &Path,
+    ) -> Result<Vec<Suggestion>> {
         if let Some(from) = &self.from {
             let verdict = self.verdict.unwrap_or(Verdict::Deny);
-            let lesson =
-                Lesson { verdict, why: self.why.as_deref(), pattern: self.pattern.as_deref() };
+            let wanted =
+                WantedRule { verdict, why: self.why.as_deref(), pattern: self.pattern.as_deref() };
             return Ok(vec![incident::draft(
                 system,
                 root,
                 &incident::find(system, root, from)?,
-                &lesson,
+                &wanted,
             )?]);
         }
         let mut drafts = from_log(system, &project.policy, root, self.into.as_deref())?;
@@ -138,12 +147,12 @@ impl Args {
         filing: &Filing,
         root: &Path,
         addition: Option<&Acceptance>,
-        drafts: &[Draft],
+        drafts: &[Suggestion],
     ) -> Result<Vec<RequestStatus>> {
         let step = addition.map(|it| it.next_step(&self.filing.actor)).transpose()?;
         let mut requests = Vec::from_iter(step.map(|step| step.shown));
         for draft in drafts {
-            if let Change::Proposal(proposal) = &draft.change {
+            if let SuggestedChange::Proposal(proposal) = &draft.change {
                 let shown = proposals::request(&filing.system, &filing.project, root, proposal)?;
                 Origin::note(&filing.system, &shown, root)?;
                 requests.push(shown);
@@ -161,11 +170,13 @@ impl Args {
     }
 }
 
-fn print_draft(Draft { name, because, change }: &Draft) -> Result<()> {
+fn print_draft(Suggestion { name, because, change }: &Suggestion) -> Result<()> {
     let text = match change {
-        Change::Policy(tables) => tables.clone(),
-        Change::Proposal(it) => format!("A proposal to add to {}:\n{}", it.target, it.edit.becomes),
-        Change::Advice(advice) => (*advice).to_owned(),
+        SuggestedChange::Policy(tables) => tables.clone(),
+        SuggestedChange::Proposal(it) => {
+            format!("A proposal to add to {}:\n{}", it.target, it.edit.becomes)
+        }
+        SuggestedChange::Advice(advice) => (*advice).to_owned(),
     };
     outln!("{}  {}\n", paint(BOLD, escape(name)), escape(because))?;
     escape_lines(&text)

@@ -10,9 +10,9 @@ use serde::Serialize;
 use vetogate_authority::project_root;
 use vetogate_hosts::Host;
 use vetogate_policy::Verdict;
-use vetogate_replay::facts::Doubt;
-use vetogate_replay::past::{Progress, Reading, Selection};
-use vetogate_replay::tally::{Example, Focus, Tally, tally};
+use vetogate_replay::facts::Uncertainty;
+use vetogate_replay::past::{CallSelection, ReadProgress, ReadSummary};
+use vetogate_replay::tally::{Example, TallyOptions, VerdictTally, tally};
 use vetogate_sys::System;
 use vetogate_text::{counted, escape};
 
@@ -43,13 +43,13 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct ReplayReport {
     version: u32,
     days: usize,
     #[serde(flatten)]
-    reading: Reading,
+    reading: ReadSummary,
     #[serde(flatten)]
-    tally: Tally,
+    tally: VerdictTally,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -68,8 +68,8 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         selection.sources = args.paths;
     }
-    let focus = Focus { text: args.grep.as_deref(), listed: args.last.into() };
-    let report = Report::of(&system, &selection, focus)?;
+    let focus = TallyOptions { text: args.grep.as_deref(), listed: args.last.into() };
+    let report = ReplayReport::of(&system, &selection, focus)?;
     if args.json {
         print_json(&report)?;
     } else if report.tally.calls == 0 {
@@ -85,13 +85,13 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// The past calls in a folder. Reading many of them shows a count at the terminal.
-pub fn past_calls(system: &System, folder: &Path) -> Selection {
-    let show: fn(Progress) = |progress| match progress {
-        Progress::CallsRead(calls) => anstream::eprint!("{calls} calls so far\r"),
-        Progress::Finished => anstream::eprint!("{:32}\r", ""),
+pub fn past_calls(system: &System, folder: &Path) -> CallSelection {
+    let show: fn(ReadProgress) = |progress| match progress {
+        ReadProgress::CallsRead(calls) => anstream::eprint!("{calls} calls so far\r"),
+        ReadProgress::Finished => anstream::eprint!("{:32}\r", ""),
     };
     let on_progress = io::stderr().is_terminal().then_some(show);
-    Selection { on_progress, ..Selection::within(system, folder) }
+    CallSelection { on_progress, ..CallSelection::within(system, folder) }
 }
 
 /// Offers a look at the past, if there is one. `agrees` puts the question.
@@ -105,21 +105,21 @@ pub fn offer(
         return Ok(());
     }
     if agrees("See how often this policy would have stopped your past sessions here?")? {
-        return Report::of(system, &selection, Focus::default())?.print();
+        return ReplayReport::of(system, &selection, TallyOptions::default())?.print();
     }
     Ok(outln!(
         "\n`vetogate replay` shows how often it would have stopped your past sessions here."
     )?)
 }
 
-impl Report {
-    fn of(system: &System, selection: &Selection, focus: Focus<'_>) -> Result<Self> {
+impl ReplayReport {
+    fn of(system: &System, selection: &CallSelection, focus: TallyOptions<'_>) -> Result<Self> {
         let (reading, tally) = tally(system, selection, focus)?;
         Ok(Self { version: 1, days: tally.days.len(), reading, tally })
     }
 
     fn print(&self) -> Result<()> {
-        let Tally { calls, pass, ask, deny, .. } = self.tally;
+        let VerdictTally { calls, pass, ask, deny, .. } = self.tally;
         let transcripts = counted(self.reading.transcripts as usize, "transcript");
         let (total, days) = (counted(calls as usize, "call"), counted(self.days, "day"));
         outln!("{} in {transcripts}, on {days}.", paint(BOLD, total))?;
@@ -146,9 +146,11 @@ impl Report {
         }
         for (doubt, calls) in &self.tally.uncertain {
             let why = match doubt {
-                Doubt::FolderGone => "in a folder that is gone",
-                Doubt::ScriptChanged => "of a script or task that has changed since",
-                Doubt::UncommittedWork => "whose verdict depends on what was uncommitted then",
+                Uncertainty::FolderGone => "in a folder that is gone",
+                Uncertainty::ScriptChanged => "of a script or task that has changed since",
+                Uncertainty::UncommittedWork => {
+                    "whose verdict depends on what was uncommitted then"
+                }
             };
             outln!("  {} {why}", counted(*calls as usize, "call"))?;
         }

@@ -11,7 +11,7 @@ use vetogate_text::escape;
 
 use crate::key::KeyFlag;
 use crate::setup::current_folder;
-use crate::signers::enrolment::{NewKey, Roster};
+use crate::signers::enrolment::{NewKey, SignerList};
 use crate::signers::review;
 use crate::terminal::{BOLD, DIM, Exit, paint, print_json};
 
@@ -71,22 +71,22 @@ fn kind(name: &str) -> Result<Kind, serde::de::value::Error> {
 pub fn run(Args { command, user }: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let root = project_root(&system, &current_folder()?);
-    let roster = Roster {
+    let signers = SignerList {
         system: &system,
         scope: root.as_deref().map_or(Scope::User, Scope::Project),
         owner: if user || root.is_none() { Owner::User } else { Owner::Project },
     };
     match command {
         Command::Add { from: Some(file), kinds, sign_with: key, .. } => {
-            roster.add_introduced(&file, &kinds, &KeyFlag { key })
+            signers.add_introduced(&file, &kinds, &KeyFlag { key })
         }
         Command::Add { new, kinds, sign_with: key, .. } => {
-            roster.add(&new, &kinds, &KeyFlag { key })
+            signers.add(&new, &kinds, &KeyFlag { key })
         }
-        Command::List { json } => list(&Acceptance::unchanged(&system, roster.scope)?, user, json),
-        Command::Remove { signer, key } => roster.remove(&signer, &key),
-        Command::Recover { trust: Some(fingerprint), .. } => roster.follow(&fingerprint),
-        Command::Recover { new, .. } => roster.recover(new),
+        Command::List { json } => list(&Acceptance::unchanged(&system, signers.scope)?, user, json),
+        Command::Remove { signer, key } => signers.remove(&signer, &key),
+        Command::Recover { trust: Some(fingerprint), .. } => signers.follow(&fingerprint),
+        Command::Recover { new, .. } => signers.recover(new),
     }
 }
 

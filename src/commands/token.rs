@@ -33,18 +33,18 @@ enum Command {
         #[arg(value_parser = NonEmpty::new())]
         name: String,
         #[command(flatten)]
-        project: Project,
+        project: ProjectFlag,
     },
     /// List the tokens, without their secrets
     List,
     /// End a token at once
     Revoke { name: String },
     /// Bring the server's list of a project's signers up to date
-    Signers(Project),
+    Signers(ProjectFlag),
 }
 
 #[derive(clap::Args)]
-struct Project {
+struct ProjectFlag {
     /// What `vetogate remote card` printed for the project [default: the project here]
     #[arg(long, value_name = "FILE")]
     card: Option<PathBuf>,
@@ -89,7 +89,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-impl Project {
+impl ProjectFlag {
     fn host(&self, system: &System, queue: &BlockingQueue) -> Result<Hosted> {
         let hosted = match &self.card {
             Some(path) => read(path).with_context(|| format!("{} is no card", path.display()))?,

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use vetogate_sys::System;
 use vetogate_text::{counted, escape};
-use vetogate_verify::{Finding, Landing, Report, Terms, verify};
+use vetogate_verify::{CheckResult, MergeCandidate, VerifyOptions, VerifyReport, verify};
 
 use crate::setup::current_folder;
 use crate::terminal::{BAD, DIM, Exit, GOOD, paint, print_json};
@@ -39,23 +39,26 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (system, here) = (System::from_env()?, current_folder()?);
-    let mut landing = match &args.base {
-        Some(base) => Landing::of_branch(&system, &here, base, &args.head)?,
-        None => Landing::of_index(&system, &here)?,
+    let mut candidate = match &args.base {
+        Some(base) => MergeCandidate::of_branch(&system, &here, base, &args.head)?,
+        None => MergeCandidate::of_index(&system, &here)?,
     };
     if let Some(branch) = args.branch {
-        landing.branch = branch;
+        candidate.branch = branch;
     }
-    let terms =
-        Terms { decisions: args.decisions, pull_request: args.pull_request, trust: args.trust };
-    let report = verify(&system, &landing, &terms)?;
+    let options = VerifyOptions {
+        decisions: args.decisions,
+        pull_request: args.pull_request,
+        trust: args.trust,
+    };
+    let report = verify(&system, &candidate, &options)?;
     if args.json { print_json(&report) } else { print(&report) }?;
     Ok(if report.passed { Exit::Done } else { Exit::Refused })
 }
 
-fn print(report: &Report) -> Result<()> {
+fn print(report: &VerifyReport) -> Result<()> {
     let (passes, failures): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| it.passed);
-    let line = |it: &Finding| escape(&format!("[{}] {}: {}", it.check, it.path, it.what));
+    let line = |it: &CheckResult| escape(&format!("[{}] {}: {}", it.check, it.path, it.what));
     for finding in passes {
         outln!("{} {}", paint(GOOD, "ok  "), line(finding))?;
     }

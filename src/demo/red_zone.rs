@@ -4,7 +4,7 @@ use anyhow::Result;
 use vetogate_policy::Verdict::{Deny, Pass};
 use vetogate_sys::Clock;
 
-use super::stage::Stage;
+use super::project::DemoProject;
 use crate::terminal::{DIM, paint};
 
 const SHEET: &str = "decisions/raise-the-fee.md";
@@ -26,16 +26,15 @@ Answer: No, they keep the rate that was quoted.
 Most likely wrong: an order that is edited is quoted again.
 ";
 
-pub fn red_zone(stage: &Stage) -> Result<()> {
-    let signer = stage.signer()?;
-    stage.shell(EDIT, Deny)?;
+pub fn red_zone(demo: &DemoProject) -> Result<()> {
+    let signer = demo.signer()?;
+    demo.shell(EDIT, Deny)?;
     let tomorrow = (Clock::real().now() + jiff::SignedDuration::from_hours(24)).strftime("%F");
     let terms = format!("branch: main\nexpires: {tomorrow}\npaths: [src/payment/fee.py]");
-    stage.write(SHEET, &format!("---\n{terms}\n---\n{PLAN}"))?;
+    demo.write(SHEET, &format!("---\n{terms}\n---\n{PLAN}"))?;
     outln!("   {}", paint(DIM, "The agent writes a one-page plan, and the tour signs it."))?;
-    signer
-        .approve(stage.file(&["plan", "submit", SHEET])?, Some("The rate is in the contract."))?;
-    stage.vetogate(&["decisions"])?;
-    stage.shell(EDIT, Pass)?;
-    stage.shell("echo 'FULL = True' > src/payment/refund.py", Deny)
+    signer.approve(demo.file(&["plan", "submit", SHEET])?, Some("The rate is in the contract."))?;
+    demo.vetogate(&["decisions"])?;
+    demo.shell(EDIT, Pass)?;
+    demo.shell("echo 'FULL = True' > src/payment/refund.py", Deny)
 }

@@ -10,12 +10,12 @@ use vetogate_sys::{Id, System};
 
 const NAME: &str = "demo";
 
-pub struct Signer {
+pub struct DemoSigner {
     key: SigningKey,
     system: System,
 }
 
-impl Signer {
+impl DemoSigner {
     pub fn enrol(home: &Path, project: &Path) -> Result<Self> {
         let system = System::in_home(home)?;
         let passphrase = Id::random()?.to_string();

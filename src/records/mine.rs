@@ -15,7 +15,7 @@ use vetogate_gate::DiskFacts;
 use vetogate_requests::{Filing, section};
 use vetogate_sign::{Kind, Section};
 use vetogate_sys::{System, files};
-use vetogate_verify::Repo;
+use vetogate_verify::GitRepo;
 
 use super::in_brief;
 use super::paths::from_root;
@@ -73,7 +73,7 @@ fn taken_back(
 
 /// The file's latest versions in git.
 fn committed(system: &System, root: &Path, path: &str) -> Result<Vec<Vec<u8>>> {
-    let (repo, folder) = Repo::holding(system, root)?;
+    let (repo, folder) = GitRepo::holding(system, root)?;
     let path = format!("{folder}{path}");
     let commits = repo.text(&["log", "--max-count=20", "--format=%H", "--", &path])?;
     let version = |commit| repo.bytes(&["cat-file", "blob", &format!("{commit}:{path}")]).ok();

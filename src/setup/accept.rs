@@ -8,7 +8,7 @@ use vetogate_text::escape;
 
 use crate::key::KeyFlag;
 use crate::setup::interview::Flags;
-use crate::signers::enrolment::{NewKey, Roster};
+use crate::signers::enrolment::{NewKey, SignerList};
 use crate::signers::review::{show_chain, show_changes};
 use crate::terminal::{BOLD, paint};
 
@@ -71,5 +71,5 @@ pub fn offer_signer(
     let Some(name) = flags.signer(is_content)? else { return Ok(false) };
     let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
     let new = NewKey { name: Some(name), key: None };
-    Roster { system, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
+    SignerList { system, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
 }

@@ -16,7 +16,7 @@ use crate::key::{self, KeyFlag};
 use crate::terminal::{DIM, Exit, GOOD, paint};
 
 /// The list of signers that a command is about.
-pub struct Roster<'a> {
+pub struct SignerList<'a> {
     pub system: &'a System,
     pub scope: Scope<'a>,
     pub owner: Owner,
@@ -54,13 +54,13 @@ impl NewKey {
     }
 }
 
-impl Roster<'_> {
+impl SignerList<'_> {
     pub fn changed(&self, change: impl FnOnce(&mut Vec<Signer>)) -> Result<Acceptance> {
         Ok(Acceptance::of_signers(self.system, self.scope, self.owner, change)?)
     }
 
     /// Enrols a key of this machine's person.
-    pub fn add(&self, new: &NewKey, kinds: &[Kind], voucher: &KeyFlag) -> Result<Exit> {
+    pub fn add(&self, new: &NewKey, kinds: &[Kind], signing_key: &KeyFlag) -> Result<Exit> {
         let (now, name) = (self.changed(|_| {})?, new.name()?);
         let entry = |key: &PublicKey| Signer {
             name: name.clone(),
@@ -69,14 +69,14 @@ impl Roster<'_> {
         };
         if let Some(public) = new.key.as_deref().map_or(Ok(None), signers::public_key_in)? {
             ensure!(now.has_signers(), "the first signer has to sign: give the private key's file");
-            return self.vouch_for(entry(&public), voucher);
+            return self.enrol_signed(entry(&public), signing_key);
         }
         let key = new.open(self.system, &keys::path_for(self.system, &name))?;
         let signer = entry(key.public_key());
         if !now.has_signers() {
             return self.trust_first(&self.changed(|signers| signers.push(signer))?, &key);
         }
-        let exit = self.vouch_for(signer.clone(), voucher)?;
+        let exit = self.enrol_signed(signer.clone(), signing_key)?;
         if let (Exit::Waiting, Owner::Project, Some(root)) = (exit, self.owner, &now.root) {
             let file = introduction::write(self.system, root, &now.base.project, &signer, &key)?;
             outln!(
@@ -88,18 +88,23 @@ impl Roster<'_> {
         Ok(exit)
     }
 
-    pub fn add_introduced(&self, file: &Path, kinds: &[Kind], voucher: &KeyFlag) -> Result<Exit> {
+    pub fn add_introduced(
+        &self,
+        file: &Path,
+        kinds: &[Kind],
+        signing_key: &KeyFlag,
+    ) -> Result<Exit> {
         let mut signer = introduction::read(file, &self.changed(|_| {})?.base.project)?;
         if !kinds.is_empty() {
             signer.kinds = kinds.to_vec();
         }
         let fingerprint = signer.key.parse::<PublicKey>()?.fingerprint();
         outln!("Ask {} whether this is their fingerprint: {fingerprint}", escape(&signer.name))?;
-        self.vouch_for(signer, voucher)
+        self.enrol_signed(signer, signing_key)
     }
 
-    fn vouch_for(&self, signer: Signer, voucher: &KeyFlag) -> Result<Exit> {
-        self.sign(&self.changed(|signers| signers.push(signer))?, voucher, "Enrolled.")
+    fn enrol_signed(&self, signer: Signer, signing_key: &KeyFlag) -> Result<Exit> {
+        self.sign(&self.changed(|signers| signers.push(signer))?, signing_key, "Enrolled.")
     }
 
     /// The new key signs the version that lists it, which shows that it works.
@@ -116,7 +121,7 @@ impl Roster<'_> {
     }
 
     /// `who` is a name, which stands for all of that person's keys, or a fingerprint.
-    pub fn remove(&self, who: &str, voucher: &KeyFlag) -> Result<Exit> {
+    pub fn remove(&self, who: &str, signing_key: &KeyFlag) -> Result<Exit> {
         let has_key =
             |it: &Signer| it.key.parse::<PublicKey>().is_ok_and(|key| key.fingerprint() == who);
         let goes = |signer: &Signer| signer.name == who || has_key(signer);
@@ -129,12 +134,12 @@ impl Roster<'_> {
                 "This is the last signer. Without one, a yes at the terminal loosens the policy."
             )?;
         }
-        self.sign(&acceptance, voucher, "Removed.")
+        self.sign(&acceptance, signing_key, "Removed.")
     }
 
-    fn sign(&self, acceptance: &Acceptance, voucher: &KeyFlag, done: &str) -> Result<Exit> {
+    fn sign(&self, acceptance: &Acceptance, signing_key: &KeyFlag, done: &str) -> Result<Exit> {
         review::show_changes(acceptance)?;
-        let exit = signature::obtain(self.system, acceptance, Some(voucher))?;
+        let exit = signature::obtain(self.system, acceptance, Some(signing_key))?;
         if exit == Exit::Done {
             outln!("{}", paint(GOOD, done))?;
         }

@@ -8,13 +8,13 @@ use vetogate_policy::Signer;
 use vetogate_setup::{keys, signers};
 use vetogate_text::escape;
 
-use super::enrolment::{NewKey, Roster};
+use super::enrolment::{NewKey, SignerList};
 use super::review;
 use crate::terminal::{BAD, BOLD, Exit, GOOD, paint};
 
 const CONSENT: &str = "restart trust";
 
-impl Roster<'_> {
+impl SignerList<'_> {
     /// Gives one person a new key in place of all of theirs. The other signers stay.
     pub fn recover(&self, new: NewKey) -> Result<Exit> {
         let now = self.changed(|_| {})?;

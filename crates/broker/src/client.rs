@@ -7,7 +7,9 @@ use std::{env, fs};
 
 use vetogate_sys::{Channel, System, Version, watchdog};
 
-use crate::protocol::{BrokerReply, BrokerRequest, OWN_SOCKET, SANDBOX_VARIABLE, Stream, Task};
+use crate::protocol::{
+    BrokerReply, BrokerRequest, BrokerTask, OWN_SOCKET, OutputStream, SANDBOX_VARIABLE,
+};
 
 /// A broker that is silent for this long twice in a row is stuck.
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -26,9 +28,9 @@ pub fn socket(system: &System) -> Option<PathBuf> {
 /// It waits for as long as heartbeats arrive.
 pub fn send(
     socket: &Path,
-    task: Task,
+    task: BrokerTask,
     input: &[u8],
-    show: impl FnMut(Stream, &str) -> io::Result<()>,
+    show: impl FnMut(OutputStream, &str) -> io::Result<()>,
 ) -> io::Result<u8> {
     let variables = env::vars_os()
         .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
@@ -43,7 +45,7 @@ pub fn send(
 pub(crate) fn receive_replies(
     broker: &mut Channel,
     timeout: Duration,
-    mut show: impl FnMut(Stream, &str) -> io::Result<()>,
+    mut show: impl FnMut(OutputStream, &str) -> io::Result<()>,
 ) -> io::Result<u8> {
     loop {
         let reply = match broker.receive(timeout) {

@@ -11,6 +11,7 @@ mod tests;
 
 pub use client::{send, socket};
 pub use protocol::{
-    AGENT_VARIABLE, BrokerRequest, CALLER_PREFIX, OWN_SOCKET, SANDBOX_VARIABLE, Stream, Task,
+    AGENT_VARIABLE, BrokerRequest, BrokerTask, CALLER_PREFIX, OWN_SOCKET, OutputStream,
+    SANDBOX_VARIABLE,
 };
 pub use server::serve;

@@ -24,7 +24,7 @@ pub(crate) const HEARTBEAT: Duration = Duration::from_secs(2);
 #[serde(deny_unknown_fields)]
 pub struct BrokerRequest {
     pub version: Version,
-    pub task: Task,
+    pub task: BrokerTask,
     pub folder: PathBuf,
     pub variables: Vec<(String, String)>,
     pub input_bytes: u64,
@@ -32,7 +32,7 @@ pub struct BrokerRequest {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Task {
+pub enum BrokerTask {
     /// Only a child of the client can tell whether the client's prompt reaches a person.
     Hook { host: Host, has_prompt: bool },
     /// The arguments of `vetogate`.
@@ -43,7 +43,7 @@ pub enum Task {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum BrokerReply {
-    Output(Stream, String),
+    Output(OutputStream, String),
     /// The command still runs. It may be waiting hours for a person.
     Heartbeat,
     Exit(u8),
@@ -51,7 +51,7 @@ pub(crate) enum BrokerReply {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Stream {
+pub enum OutputStream {
     Stdout,
     Stderr,
 }

@@ -14,7 +14,7 @@ use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use vetogate_sys::Channel;
 
-use crate::protocol::{BrokerReply, BrokerRequest, HEARTBEAT, Stream};
+use crate::protocol::{BrokerReply, BrokerRequest, HEARTBEAT, OutputStream};
 
 const MOST_REQUEST_BYTES: usize = 4 << 20;
 /// The largest payload that the hook takes.
@@ -72,15 +72,16 @@ fn receive(caller: &mut Channel) -> io::Result<(BrokerRequest, Vec<u8>)> {
 /// Errors in sending are ignored, since a caller that is gone needs no answer.
 fn finish(caller: &Channel, code: io::Result<u8>) {
     let code = code.unwrap_or_else(|error| {
-        let _ = caller.send(&BrokerReply::Output(Stream::Stderr, format!("error: {error}\n")));
+        let _ =
+            caller.send(&BrokerReply::Output(OutputStream::Stderr, format!("error: {error}\n")));
         FAILED
     });
     let _ = (caller.send(&BrokerReply::Exit(code)), caller.stream().shutdown(Shutdown::Both));
 }
 
 /// What the threads around a running command report.
-enum Event {
-    Line(Stream, String),
+enum CommandEvent {
+    Line(OutputStream, String),
     StreamClosed,
     Exited,
     CallerGone,
@@ -103,7 +104,7 @@ fn run(
             let _ = kill_process_group(group, Signal::TERM);
             let start = Instant::now();
             let next = || events.recv_timeout(heartbeat.checked_sub(start.elapsed())?).ok();
-            std::iter::from_fn(next).find(|event| matches!(event, Event::Exited));
+            std::iter::from_fn(next).find(|event| matches!(event, CommandEvent::Exited));
         })
     });
     if relayed.is_err() {
@@ -116,17 +117,19 @@ fn run(
 }
 
 /// Sends on what the command prints until it has ended, and a heartbeat whenever it is silent.
-fn relay(events: &Receiver<Event>, caller: &Channel, heartbeat: Duration) -> io::Result<()> {
+fn relay(events: &Receiver<CommandEvent>, caller: &Channel, heartbeat: Duration) -> io::Result<()> {
     let (mut open_streams, mut has_exited) = (2, false);
     while open_streams > 0 || !has_exited {
         match events.recv_timeout(heartbeat) {
-            Ok(Event::Line(stream, text)) => caller.send(&BrokerReply::Output(stream, text))?,
-            Ok(Event::StreamClosed) => open_streams -= 1,
-            Ok(Event::Exited) => has_exited = true,
+            Ok(CommandEvent::Line(stream, text)) => {
+                caller.send(&BrokerReply::Output(stream, text))?
+            }
+            Ok(CommandEvent::StreamClosed) => open_streams -= 1,
+            Ok(CommandEvent::Exited) => has_exited = true,
             // Something that the command left running holds its streams open.
             Err(RecvTimeoutError::Timeout) if has_exited => break,
             Err(RecvTimeoutError::Timeout) => caller.send(&BrokerReply::Heartbeat)?,
-            Ok(Event::CallerGone) | Err(RecvTimeoutError::Disconnected) => {
+            Ok(CommandEvent::CallerGone) | Err(RecvTimeoutError::Disconnected) => {
                 return Err(io::Error::other("the caller has hung up"));
             }
         }
@@ -135,7 +138,11 @@ fn relay(events: &Receiver<Event>, caller: &Channel, heartbeat: Duration) -> io:
 }
 
 /// Starts a thread for each thing that can block. None is joined, so none can hold up the answer.
-fn watch(child: &mut Child, input: Vec<u8>, caller: &Channel) -> io::Result<Receiver<Event>> {
+fn watch(
+    child: &mut Child,
+    input: Vec<u8>,
+    caller: &Channel,
+) -> io::Result<Receiver<CommandEvent>> {
     let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((mut stdin, stdout), stderr) = streams.ok_or(io::ErrorKind::BrokenPipe)?;
     let (id, mut caller) = (Pid::from_child(child), caller.stream().try_clone()?);
@@ -143,35 +150,40 @@ fn watch(child: &mut Child, input: Vec<u8>, caller: &Channel) -> io::Result<Rece
 
     let (sender, events) = sync_channel(QUEUED_LINES);
     thread::Builder::new().spawn(move || stdin.write_all(&input))?;
-    report(&sender, move |sender| read_lines(stdout, Stream::Stdout, sender))?;
-    report(&sender, move |sender| read_lines(stderr, Stream::Stderr, sender))?;
+    report(&sender, move |sender| read_lines(stdout, OutputStream::Stdout, sender))?;
+    report(&sender, move |sender| read_lines(stderr, OutputStream::Stderr, sender))?;
     report(&sender, move |_| {
         let _ = io::copy(&mut caller, &mut io::sink());
-        Event::CallerGone
+        CommandEvent::CallerGone
     })?;
     report(&sender, move |_| {
         // The child is not reaped here, so its id stays safe to signal.
         let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         let _ = retry_on_intr(|| waitid(WaitId::Pid(id), unreaped));
-        Event::Exited
+        CommandEvent::Exited
     })?;
     Ok(events)
 }
 
 /// Runs `work` on a thread, and sends the event that it ends with.
 fn report(
-    sender: &SyncSender<Event>,
-    work: impl FnOnce(&SyncSender<Event>) -> Event + Send + 'static,
+    sender: &SyncSender<CommandEvent>,
+    work: impl FnOnce(&SyncSender<CommandEvent>) -> CommandEvent + Send + 'static,
 ) -> io::Result<()> {
     let sender = sender.clone();
     thread::Builder::new().spawn(move || drop(sender.send(work(&sender)))).map(drop)
 }
 
-fn read_lines(pipe: impl Read, stream: Stream, sender: &SyncSender<Event>) -> Event {
+fn read_lines(
+    pipe: impl Read,
+    stream: OutputStream,
+    sender: &SyncSender<CommandEvent>,
+) -> CommandEvent {
     let (mut pipe, mut line) = (BufReader::new(pipe), Vec::new());
     while pipe.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        let _ = sender.send(Event::Line(stream, String::from_utf8_lossy(&line).into_owned()));
+        let _ =
+            sender.send(CommandEvent::Line(stream, String::from_utf8_lossy(&line).into_owned()));
         line.clear();
     }
-    Event::StreamClosed
+    CommandEvent::StreamClosed
 }

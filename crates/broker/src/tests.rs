@@ -15,7 +15,7 @@ use vetogate_sys::{Channel, Version, channel, watchdog};
 use crate::client::receive_replies;
 use crate::protocol::BrokerReply;
 use crate::server::answer;
-use crate::{BrokerRequest, Stream, Task, send, serve};
+use crate::{BrokerRequest, BrokerTask, OutputStream, send, serve};
 
 const SHORT: Duration = Duration::from_millis(20);
 const LONG: Duration = Duration::from_secs(60);
@@ -33,7 +33,7 @@ fn shell(script: &str) -> Command {
 /// A caller whose request has been sent, and the thread that runs `script` for it.
 fn call(folder: &Path, script: &'static str, heartbeat: Duration) -> (Channel, JoinHandle<()>) {
     let [ours, theirs] = pair();
-    let (task, folder) = (Task::Command(Vec::new()), folder.to_owned());
+    let (task, folder) = (BrokerTask::Command(Vec::new()), folder.to_owned());
     ours.send(&BrokerRequest { version: Version, task, folder, variables: vec![], input_bytes: 0 })
         .unwrap();
     let command_for = move |request: BrokerRequest| {
@@ -54,7 +54,7 @@ fn the_input_reaches_the_command_and_its_output_and_code_come_back() {
 
     let input = "a line\n".repeat(20_000);
     let mut printed = [String::new(), String::new()];
-    let code = send(&socket, Task::Command(Vec::new()), input.as_bytes(), |stream, text| {
+    let code = send(&socket, BrokerTask::Command(Vec::new()), input.as_bytes(), |stream, text| {
         printed[stream as usize] += text;
         Ok(())
     });
@@ -86,7 +86,7 @@ fn a_command_that_ignores_being_told_to_stop_still_ends_with_its_caller() {
     let script = "trap '' TERM; echo $$; exec sleep 600";
     let (mut broker, server) = call(Path::new("/"), script, SHORT);
     let id = loop {
-        if let BrokerReply::Output(Stream::Stdout, line) = broker.receive(LONG).unwrap() {
+        if let BrokerReply::Output(OutputStream::Stdout, line) = broker.receive(LONG).unwrap() {
             break Pid::from_raw(line.trim().parse().unwrap()).unwrap();
         }
     };

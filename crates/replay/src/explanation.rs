@@ -10,19 +10,19 @@ use vetogate_policy::{Finding, Verdict};
 use vetogate_text::mask;
 
 #[derive(Serialize)]
-pub struct Report<'a> {
+pub struct Explanation<'a> {
     version: u32,
     pub verdict: Verdict,
     tool: &'a str,
     pub project: Option<&'a Path>,
-    pub findings: Vec<Objection<'a>>,
-    pub effects: Vec<Described>,
-    pub exceptions: Vec<Exception<'a>>,
+    pub findings: Vec<ExplainedFinding<'a>>,
+    pub effects: Vec<ExplainedEffect>,
+    pub exceptions: Vec<AppliedException<'a>>,
     pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-pub struct Objection<'a> {
+pub struct ExplainedFinding<'a> {
     pub rule: &'a str,
     pub verdict: Verdict,
     pub hard: bool,
@@ -36,7 +36,7 @@ pub struct Objection<'a> {
 }
 
 #[derive(Serialize, PartialEq)]
-pub struct Described {
+pub struct ExplainedEffect {
     pub kind: &'static str,
     pub subject: String,
     span: Range<usize>,
@@ -44,12 +44,12 @@ pub struct Described {
 }
 
 #[derive(Serialize)]
-pub struct Exception<'a> {
+pub struct AppliedException<'a> {
     pub rule: &'a str,
     pub why: &'a str,
 }
 
-impl<'a> Report<'a> {
+impl<'a> Explanation<'a> {
     pub fn of(call: &'a Call, ruling: &'a Evaluation) -> Self {
         let excepted = ruling.judgement.excepted.iter();
         Self {
@@ -59,7 +59,9 @@ impl<'a> Report<'a> {
             project: ruling.project.as_deref(),
             findings: ruling.judgement.findings.iter().map(objection).collect(),
             effects: ruling.effects.iter().map(|effect| describe(effect, &call.cwd)).collect(),
-            exceptions: excepted.map(|it| Exception { rule: &it.rule, why: &it.why }).collect(),
+            exceptions: excepted
+                .map(|it| AppliedException { rule: &it.rule, why: &it.why })
+                .collect(),
             notes: ruling.caveats.iter().map(ToString::to_string).collect(),
         }
     }
@@ -69,8 +71,8 @@ fn readable(text: &str) -> String {
     mask(&word::display(text))
 }
 
-fn objection(finding: &Finding) -> Objection<'_> {
-    Objection {
+fn objection(finding: &Finding) -> ExplainedFinding<'_> {
+    ExplainedFinding {
         rule: &finding.rule,
         verdict: finding.verdict,
         hard: finding.hard,
@@ -83,7 +85,7 @@ fn objection(finding: &Finding) -> Objection<'_> {
     }
 }
 
-fn describe(effect: &Effect, cwd: &Path) -> Described {
+fn describe(effect: &Effect, cwd: &Path) -> ExplainedEffect {
     let name = |path: &PathBuf| match path.strip_prefix(cwd).unwrap_or(path).to_string_lossy() {
         name if name.is_empty() => ".".to_owned(),
         name => name.into_owned(),
@@ -103,5 +105,5 @@ fn describe(effect: &Effect, cwd: &Path) -> Described {
         EffectKind::Act(deed) => (deed.act.id(), deed.says.clone()),
     };
     let via = effect.origin.via.iter().map(|command| readable(command)).collect();
-    Described { kind, subject: readable(&subject), span: effect.origin.span.clone(), via }
+    ExplainedEffect { kind, subject: readable(&subject), span: effect.origin.span.clone(), via }
 }

@@ -22,7 +22,7 @@ const ABOUT_WORK: [&str; 3] = ["work.", "files.", "secret.search"];
 /// Why the verdict at the time may have been another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Doubt {
+pub enum Uncertainty {
     FolderGone,
     ScriptChanged,
     UncommittedWork,
@@ -30,7 +30,7 @@ pub enum Doubt {
 
 /// When a call was made, and by whom.
 #[derive(Debug, Clone)]
-pub struct Moment {
+pub struct CallTime {
     pub time: Timestamp,
     pub session_began: Timestamp,
     pub agent: Option<String>,
@@ -61,11 +61,11 @@ impl<'a> ReplayFacts<'a> {
     pub fn judge(
         &self,
         call: &Call,
-        moment: &Moment,
+        moment: &CallTime,
         project: Option<&Path>,
         compiled: &Compiled,
-    ) -> (Judgement, Option<Doubt>) {
-        let facts = Watched {
+    ) -> (Judgement, Option<Uncertainty>) {
+        let facts = RecordingFacts {
             disk: &self.disk,
             listings: &self.listings,
             moment,
@@ -96,11 +96,11 @@ impl<'a> ReplayFacts<'a> {
         let script_changed = scripts.iter().any(|path| facts.has_changed(path, &effects));
         let is_in_script = |it: &Finding| it.origin.via.len() > 1 || it.rule == "code.unreadable";
         let doubt = if self.disk.entry(&call.cwd).is_none() {
-            Some(Doubt::FolderGone)
+            Some(Uncertainty::FolderGone)
         } else if deciding.any(|it| !(is_about_work(it) || (script_changed && is_in_script(it)))) {
             None
         } else if script_changed {
-            Some(Doubt::ScriptChanged)
+            Some(Uncertainty::ScriptChanged)
         } else {
             let deletes = |it: &Effect| match &it.kind {
                 EffectKind::Delete { target, .. } => {
@@ -111,22 +111,22 @@ impl<'a> ReplayFacts<'a> {
             };
             let is_stopped = !judgement.findings.is_empty();
             (is_stopped || facts.asked_about_work.get() || effects.iter().any(deletes))
-                .then_some(Doubt::UncommittedWork)
+                .then_some(Uncertainty::UncommittedWork)
         };
         (judgement, doubt)
     }
 }
 
 /// Answers from the disk, and records which questions one call asks.
-struct Watched<'a> {
+struct RecordingFacts<'a> {
     disk: &'a DiskFacts<'a>,
     listings: &'a Memo<Vec<(String, Entry)>>,
-    moment: &'a Moment,
+    moment: &'a CallTime,
     asked_about_work: Cell<bool>,
     texts: RefCell<Vec<PathBuf>>,
 }
 
-impl Watched<'_> {
+impl RecordingFacts<'_> {
     /// The analysis also tries files that need not exist, so a missing one counts only if named.
     fn has_changed(&self, script: &Path, effects: &[Effect]) -> bool {
         let is_named = |effect: &Effect| {
@@ -140,7 +140,7 @@ impl Watched<'_> {
     }
 }
 
-impl Facts for Watched<'_> {
+impl Facts for RecordingFacts<'_> {
     fn home(&self) -> &Path {
         self.disk.home()
     }

@@ -32,25 +32,25 @@ const SHOWN_BYTES: usize = 160;
 
 /// Which calls to go through.
 #[derive(Default)]
-pub struct Selection {
+pub struct CallSelection {
     /// Transcripts, and folders of them.
     pub sources: Vec<PathBuf>,
     /// Only the calls made in this folder, or by a session that started in it.
     pub folder: Option<PathBuf>,
     pub since: Option<Timestamp>,
     /// Called now and then during a long reading, and at its end.
-    pub on_progress: Option<fn(Progress)>,
+    pub on_progress: Option<fn(ReadProgress)>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Progress {
+pub enum ReadProgress {
     CallsRead(u64),
     Finished,
 }
 
 /// How many transcripts were read, and what could not be.
 #[derive(Default, Serialize)]
-pub struct Reading {
+pub struct ReadSummary {
     /// Those with a call that was selected.
     pub transcripts: u64,
     /// Lines that were cut short, and calls that could not be understood.
@@ -68,7 +68,7 @@ pub trait Observer {
     fn finish(self) -> Self::Found;
 }
 
-impl Selection {
+impl CallSelection {
     /// All that this user's clients have done in a folder.
     pub fn within(system: &System, folder: &Path) -> Self {
         let sources = transcripts::folders(system);
@@ -90,11 +90,11 @@ impl Selection {
     }
 
     /// Hands over each call once.
-    pub fn each(&self, mut visit: impl FnMut(PastCall) -> ControlFlow<()>) -> Reading {
+    pub fn each(&self, mut visit: impl FnMut(PastCall) -> ControlFlow<()>) -> ReadSummary {
         let may_reach = |start: &Path| {
             self.folder.as_ref().is_none_or(|it| start.starts_with(it) || it.starts_with(start))
         };
-        let (mut reading, mut seen) = (Reading::default(), vec![0; REMEMBERED]);
+        let (mut reading, mut seen) = (ReadSummary::default(), vec![0; REMEMBERED]);
         let mut flow = ControlFlow::Continue(());
         for file in self.files() {
             let mut has_calls = false;
@@ -121,7 +121,7 @@ impl Selection {
         &self,
         system: &System,
         observer: impl Fn() -> Result<O> + Sync,
-    ) -> Result<(Reading, Vec<O::Found>)> {
+    ) -> Result<(ReadSummary, Vec<O::Found>)> {
         let workers = thread::available_parallelism().map_or(1, NonZero::get).min(8);
         let (sender, receiver) = sync_channel(workers);
         // Once the last worker has failed the channel closes, which stops the reading.
@@ -146,14 +146,14 @@ impl Selection {
         })
     }
 
-    fn send(&self, sender: SyncSender<Vec<PastCall>>) -> Reading {
+    fn send(&self, sender: SyncSender<Vec<PastCall>>) -> ReadSummary {
         let (mut batch, mut bytes, mut calls) = (Vec::new(), 0, 0_u64);
         let report = self.on_progress.unwrap_or(drop);
         let reading = self.each(|call| {
             (bytes, calls) = (bytes + call.input.get().len(), calls + 1);
             batch.push(call);
             if calls % PROGRESS_CALLS == 0 {
-                report(Progress::CallsRead(calls));
+                report(ReadProgress::CallsRead(calls));
             }
             if batch.len() >= BATCH_CALLS || bytes >= BATCH_BYTES {
                 bytes = 0;
@@ -164,7 +164,7 @@ impl Selection {
             ControlFlow::Continue(())
         });
         if calls >= PROGRESS_CALLS {
-            report(Progress::Finished);
+            report(ReadProgress::Finished);
         }
         let _ = sender.send(batch);
         reading

@@ -7,10 +7,10 @@ use serde::Serialize;
 use vetogate_authority::{Acceptance, Scope, Sources, changes_between};
 use vetogate_policy::{Changes, Scope as Owner};
 use vetogate_sys::System;
-use vetogate_verify::{Repo, sources_in};
+use vetogate_verify::{GitRepo, sources_in};
 
-use crate::past::Selection;
-use crate::shift::{self, Shifts};
+use crate::past::CallSelection;
+use crate::verdict_changes::{self, VerdictChanges};
 
 #[derive(Serialize)]
 pub struct PolicyDiff {
@@ -19,7 +19,7 @@ pub struct PolicyDiff {
     #[serde(flatten)]
     pub changes: Changes,
     /// `None` if past calls were left out, or the files are the same.
-    pub past: Option<Shifts>,
+    pub past: Option<VerdictChanges>,
 }
 
 impl PolicyDiff {
@@ -28,7 +28,7 @@ impl PolicyDiff {
         system: &System,
         root: &Path,
         revision: Option<String>,
-        calls: Option<&Selection>,
+        calls: Option<&CallSelection>,
     ) -> Result<Self> {
         let (against, before, after, changes) = match revision {
             Some(revision) => {
@@ -46,12 +46,13 @@ impl PolicyDiff {
             }
         };
         let calls = calls.filter(|_| before != after);
-        let past = calls.map(|calls| shift::between(system, calls, root, [&before, &after]));
+        let past =
+            calls.map(|calls| verdict_changes::between(system, calls, root, [&before, &after]));
         Ok(Self { version: 1, against, changes, past: past.transpose()? })
     }
 }
 
 fn at_revision(system: &System, root: &Path, revision: &str) -> Result<Sources> {
-    let (repo, folder) = Repo::holding(system, root)?;
+    let (repo, folder) = GitRepo::holding(system, root)?;
     sources_in(&repo, &repo.tree(&repo.commit(revision)?)?, &folder)
 }

@@ -14,8 +14,8 @@ use vetogate_policy::Verdict;
 use vetogate_sys::System;
 use vetogate_text::mask;
 
-use crate::facts::{Doubt, ReplayFacts};
-use crate::past::{Observer, Reading, Selection, shown};
+use crate::facts::{ReplayFacts, Uncertainty};
+use crate::past::{CallSelection, Observer, ReadSummary, shown};
 use crate::transcripts::PastCall;
 
 const EXAMPLES: usize = 3;
@@ -23,12 +23,12 @@ const MOST_FOLDERS: usize = 1000;
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 #[derive(Default, Serialize)]
-pub struct Tally {
+pub struct VerdictTally {
     pub calls: u64,
     pub pass: u64,
     pub ask: u64,
     pub deny: u64,
-    pub uncertain: BTreeMap<Doubt, u64>,
+    pub uncertain: BTreeMap<Uncertainty, u64>,
     /// Each stop counts for the strictest rule that objected.
     pub rules: BTreeMap<String, Stops>,
     /// The latest calls, if they were asked for.
@@ -52,21 +52,32 @@ pub struct Example {
     pub id: String,
     pub call: String,
     pub verdict: Verdict,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<Uncertainty>,
 }
 
 /// What to count and list.
 #[derive(Default, Clone, Copy)]
-pub struct Focus<'a> {
+pub struct TallyOptions<'a> {
     pub text: Option<&'a str>,
     pub listed: usize,
 }
 
 /// Judges each call by the policy files of its own project, as they are now.
-pub fn tally(system: &System, selection: &Selection, focus: Focus<'_>) -> Result<(Reading, Tally)> {
-    let counter = || Ok(Counter { system, focus, guards: HashMap::new(), tally: Tally::default() });
+pub fn tally(
+    system: &System,
+    selection: &CallSelection,
+    focus: TallyOptions<'_>,
+) -> Result<(ReadSummary, VerdictTally)> {
+    let counter = || {
+        Ok(Counter {
+            system,
+            focus,
+            rules_by_folder: HashMap::new(),
+            tally: VerdictTally::default(),
+        })
+    };
     let (reading, parts) = selection.observe(system, counter)?;
-    let mut all = Tally::default();
+    let mut all = VerdictTally::default();
     for part in parts {
         all.calls += part.calls;
         (all.pass, all.ask, all.deny) =
@@ -94,22 +105,22 @@ pub fn keep_latest<T: Ord>(kept: &mut Vec<T>, most: usize, new: T) {
 }
 
 /// A project's root, and its compiled policy.
-type Guard = (Option<PathBuf>, Compiled);
+type ProjectRules = (Option<PathBuf>, Compiled);
 
 struct Counter<'a> {
     system: &'a System,
-    focus: Focus<'a>,
-    guards: HashMap<PathBuf, Rc<Guard>>,
-    tally: Tally,
+    focus: TallyOptions<'a>,
+    rules_by_folder: HashMap<PathBuf, Rc<ProjectRules>>,
+    tally: VerdictTally,
 }
 
 impl Counter<'_> {
-    fn guard_at(&mut self, folder: &Path) -> Result<Rc<Guard>> {
-        if let Some(guard) = self.guards.get(folder) {
-            return Ok(guard.clone());
+    fn rules_at(&mut self, folder: &Path) -> Result<Rc<ProjectRules>> {
+        if let Some(rules) = self.rules_by_folder.get(folder) {
+            return Ok(rules.clone());
         }
         let (system, root) = (self.system, project_root(self.system, folder));
-        let guard = match self.guards.values().find(|known| known.0 == root) {
+        let rules = match self.rules_by_folder.values().find(|known| known.0 == root) {
             Some(known) => known.clone(),
             None => {
                 let sources = Sources::read(system, root.as_deref())?;
@@ -117,28 +128,28 @@ impl Counter<'_> {
                 Rc::new((root, compiled))
             }
         };
-        if self.guards.len() >= MOST_FOLDERS {
-            self.guards.clear();
+        if self.rules_by_folder.len() >= MOST_FOLDERS {
+            self.rules_by_folder.clear();
         }
-        self.guards.insert(folder.to_owned(), guard.clone());
-        Ok(guard)
+        self.rules_by_folder.insert(folder.to_owned(), rules.clone());
+        Ok(rules)
     }
 }
 
 impl Observer for Counter<'_> {
-    type Found = Tally;
+    type Found = VerdictTally;
 
     fn see(&mut self, replay_facts: &ReplayFacts<'_>, past: &PastCall, call: &Call) -> Result<()> {
         let holds = |text| item(call).contains(text) && mask(&item(call)).contains(text);
         if !self.focus.text.is_none_or(holds) {
             return Ok(());
         }
-        let mut guard = self.guard_at(&past.start)?;
-        if guard.0.is_none() {
-            guard = self.guard_at(&call.cwd)?;
+        let mut rules = self.rules_at(&past.start)?;
+        if rules.0.is_none() {
+            rules = self.rules_at(&call.cwd)?;
         }
         let (judgement, doubt) =
-            replay_facts.judge(call, &past.moment, guard.0.as_deref(), &guard.1);
+            replay_facts.judge(call, &past.moment, rules.0.as_deref(), &rules.1);
         let (tally, time, verdict) = (&mut self.tally, past.moment.time, judgement.verdict());
         tally.calls += 1;
         *match verdict {
@@ -165,7 +176,7 @@ impl Observer for Counter<'_> {
         Ok(())
     }
 
-    fn finish(self) -> Tally {
+    fn finish(self) -> VerdictTally {
         self.tally
     }
 }

@@ -13,7 +13,7 @@ use vetogate_hosts::transcripts::{RecordedCall, Transcript, TranscriptFormat};
 use vetogate_sys::System;
 use vetogate_text::bytes_without_bom;
 
-use crate::facts::Moment;
+use crate::facts::CallTime;
 
 /// A longer line holds a picture or a tool's output, and is passed over.
 const MAX_LINE_BYTES: u64 = 32 << 20;
@@ -30,7 +30,7 @@ pub struct PastCall {
     pub cwd: PathBuf,
     /// Where its session started.
     pub start: PathBuf,
-    pub moment: Moment,
+    pub moment: CallTime,
 }
 
 pub fn formats() -> impl DoubleEndedIterator<Item = (Host, &'static TranscriptFormat)> {
@@ -61,7 +61,7 @@ fn read_line(line: &[u8], session: &mut Transcript, calls: &mut Vec<PastCall>) -
             input,
             cwd,
             start,
-            moment: Moment { time, session_began, agent },
+            moment: CallTime { time, session_began, agent },
         }
     }));
     is_read

@@ -7,7 +7,7 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::Command;
 use std::{env, io};
 
-use vetogate_broker::{BrokerRequest, CALLER_PREFIX, Task};
+use vetogate_broker::{BrokerRequest, BrokerTask, CALLER_PREFIX};
 use vetogate_hosts::{Host, PROMPT_VARIABLE};
 use vetogate_sys::System;
 
@@ -58,7 +58,7 @@ fn command_for(
 ) -> io::Result<Command> {
     let own = env::current_exe()?;
     let mut command = match request.task {
-        Task::Hook { host, has_prompt } => {
+        BrokerTask::Hook { host, has_prompt } => {
             let mut hook = Command::new(own.with_file_name("vetogate-hook"));
             hook.arg(host.id()).args(agent.into_iter().flat_map(|name| ["--agent", name]));
             hook.args(system.pins()).env(PROMPT_VARIABLE, has_prompt.to_string());
@@ -70,7 +70,7 @@ fn command_for(
             }
             hook
         }
-        Task::Command(arguments) => {
+        BrokerTask::Command(arguments) => {
             if !is_brokered(&arguments) {
                 return Err(io::Error::other("that command is not run for a sandbox"));
             }

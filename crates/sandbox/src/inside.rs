@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::{env, io};
 
 use signal_hook::consts::{SIGINT, SIGQUIT};
-use vetogate_broker::{Stream, Task};
+use vetogate_broker::{BrokerTask, OutputStream};
 use vetogate_sys::{System, files};
 
 use crate::Error;
@@ -19,7 +19,7 @@ const MOST_INPUT_BYTES: usize = 16 << 20;
 /// Has the broker run this process's command, and returns its exit code. `None` outside a sandbox,
 /// and for a command that runs where it is.
 pub fn forward_to_broker(
-    show: impl FnMut(Stream, &str) -> io::Result<()>,
+    show: impl FnMut(OutputStream, &str) -> io::Result<()>,
 ) -> Result<Option<u8>, Error> {
     let arguments: Result<Vec<_>, _> = env::args_os().skip(1).map(OsString::into_string).collect();
     let Some(arguments) = arguments.ok().filter(|it| is_brokered(it)) else { return Ok(None) };
@@ -30,7 +30,7 @@ pub fn forward_to_broker(
     if arguments.iter().any(|word| word == "-" || word.ends_with("=-")) {
         input = files::read_all(io::stdin(), MOST_INPUT_BYTES).map_err(Error::Input)?;
     }
-    let code = vetogate_broker::send(&socket, Task::Command(arguments), &input, show);
+    let code = vetogate_broker::send(&socket, BrokerTask::Command(arguments), &input, show);
     code.map(Some).map_err(Error::NoAnswer)
 }
 

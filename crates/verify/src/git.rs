@@ -7,19 +7,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_sys::{Git, System};
 
-use crate::tree::{Change, Entry, Tree, name_of};
+use crate::tree::{GitTree, TreeChange, TreeEntry, name_of};
 
 const MAX_BLOB_BYTES: u64 = 256 << 20;
 
 /// A file's contents before and after. `None` is no file.
 pub type Sides = [Option<Vec<u8>>; 2];
 
-pub struct Repo {
+pub struct GitRepo {
     system: System,
     pub top: PathBuf,
 }
 
-impl Repo {
+impl GitRepo {
     /// The repository that holds `folder`, and that folder's path from its top.
     pub fn holding(system: &System, folder: &Path) -> Result<(Self, String)> {
         system.git().context("git is not installed")?;
@@ -63,17 +63,17 @@ impl Repo {
         name.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned)
     }
 
-    pub fn tree(&self, id: &str) -> Result<Tree> {
+    pub fn tree(&self, id: &str) -> Result<GitTree> {
         let listing = self.bytes(&["ls-tree", "-r", "-z", "--full-tree", id])?;
         let entries = listing.split(|&byte| byte == 0).filter_map(|line| {
             let ([mode, _, id], path) = fields(line)?;
-            Some((path, Entry { mode: mode.to_owned(), id: id.to_owned() }))
+            Some((path, TreeEntry { mode: mode.to_owned(), id: id.to_owned() }))
         });
-        Ok(Tree(entries.collect()))
+        Ok(GitTree(entries.collect()))
     }
 
     /// What `base` would hold once `head` is merged into it. Where they conflict, `head` wins.
-    pub fn merged(&self, base: &str, head: &str) -> Result<Tree> {
+    pub fn merged(&self, base: &str, head: &str) -> Result<GitTree> {
         let Ok(fork) = self.text(&["merge-base", base, head]) else {
             bail!("the branch shares no history with the base; a shallow clone needs all of it");
         };
@@ -89,7 +89,7 @@ impl Repo {
         // The stages of each conflict come in order: the ancestor's, the base's, the branch's.
         for ([mode, id, stage], path) in lines.filter_map(fields) {
             match stage {
-                "3" => tree.0.insert(path, Entry { mode: mode.to_owned(), id: id.to_owned() }),
+                "3" => tree.0.insert(path, TreeEntry { mode: mode.to_owned(), id: id.to_owned() }),
                 _ => tree.0.remove(&path),
             };
         }
@@ -97,19 +97,20 @@ impl Repo {
     }
 
     /// Every file that `folder` has held in the history of `head`, in the first form that it had.
-    pub fn first_versions(&self, head: &str, folder: &str) -> Result<Tree> {
+    pub fn first_versions(&self, head: &str, folder: &str) -> Result<GitTree> {
         let options = "log --topo-order --full-history --root --raw -z --no-abbrev --no-renames \
                        --format= --diff-filter=A";
         let folder = format!("./{folder}");
         let arguments: Vec<_> = options.split(' ').chain([head, "--", &folder]).collect();
         let log = self.bytes(&arguments)?;
         let mut parts = log.split(|&byte| byte == 0);
-        let mut tree = Tree::default();
+        let mut tree = GitTree::default();
         // Newest first, as `:OLD-MODE MODE OLD-ID ID A` and then the path.
         while let Some((change, path)) = parts.next().zip(parts.next()) {
             let change = String::from_utf8_lossy(change);
             if let [_, mode, _, id, _] = *change.split_whitespace().collect::<Vec<_>>() {
-                tree.0.insert(name_of(path), Entry { mode: mode.to_owned(), id: id.to_owned() });
+                tree.0
+                    .insert(name_of(path), TreeEntry { mode: mode.to_owned(), id: id.to_owned() });
             }
         }
         Ok(tree)
@@ -118,11 +119,12 @@ impl Repo {
     /// The contents of entries by their keys, from one run of git.
     pub fn contents<'a, K: Ord>(
         &self,
-        entries: impl IntoIterator<Item = (K, &'a Entry)>,
+        entries: impl IntoIterator<Item = (K, &'a TreeEntry)>,
     ) -> Result<BTreeMap<K, Vec<u8>>> {
         let (modules, blobs): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|(_, entry)| entry.is_submodule());
-        let described = |(key, entry): (K, &Entry)| (key, format!("Commit {}\n", entry.id).into());
+        let described =
+            |(key, entry): (K, &TreeEntry)| (key, format!("Commit {}\n", entry.id).into());
         let mut contents: BTreeMap<_, _> = modules.into_iter().map(described).collect();
         if blobs.is_empty() {
             return Ok(contents);
@@ -138,7 +140,10 @@ impl Repo {
     }
 
     /// Each change with its contents.
-    pub fn both_sides<'a>(&self, changes: &[Change<'a>]) -> Result<Vec<(Change<'a>, Sides)>> {
+    pub fn both_sides<'a>(
+        &self,
+        changes: &[TreeChange<'a>],
+    ) -> Result<Vec<(TreeChange<'a>, Sides)>> {
         let sides =
             changes.iter().flat_map(|it| [((it.path, 0), it.before), ((it.path, 1), it.after)]);
         let mut all = self.contents(sides.filter_map(|(key, entry)| Some((key, entry?))))?;

@@ -9,50 +9,51 @@ use vetogate_policy::{Policy, Scope};
 use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::plain;
 
-use crate::git::Repo;
-use crate::landing::Landing;
-use crate::shelf::Shelf;
-use crate::tree::{Change, Tree};
+use crate::candidate::MergeCandidate;
+use crate::decisions::CommittedDecisions;
+use crate::git::GitRepo;
+use crate::tree::{GitTree, TreeChange};
 use crate::versions::Versions;
 
 /// Options from whoever runs the check. None may come from the branch under test.
-pub struct Terms {
+pub struct VerifyOptions {
     pub decisions: Option<PathBuf>,
     pub pull_request: Option<u64>,
     /// The fingerprint of a key that may sign a first enrolment or a recovery.
     pub trust: Option<String>,
 }
 
-pub struct Project<'a> {
+pub struct ProjectUnderTest<'a> {
     pub system: &'a System,
-    pub landing: &'a Landing,
-    pub terms: &'a Terms,
+    pub candidate: &'a MergeCandidate,
+    pub options: &'a VerifyOptions,
     /// From the top of the repository: empty, or ending in a slash.
     pub root: &'a str,
     /// What the branch changes, by paths from the root.
-    pub changes: Vec<Change<'a>>,
+    pub changes: Vec<TreeChange<'a>>,
     /// The base's policy files, and what they compile to. No user's own policy has a say.
     pub sources: Sources,
     pub policy: Policy,
-    pub shelf: Shelf,
+    pub decisions: CommittedDecisions,
     pub versions: Versions,
     /// The signers, quorum and time that a record must satisfy.
     pub requirements: PlanRequirements,
 }
 
-impl<'a> Project<'a> {
+impl<'a> ProjectUnderTest<'a> {
     pub fn open(
         system: &'a System,
-        landing: &'a Landing,
+        candidate: &'a MergeCandidate,
         root: &'a str,
-        terms: &'a Terms,
+        options: &'a VerifyOptions,
     ) -> Result<Self> {
-        let sources = sources_in(&landing.repo, &landing.base, root)?;
+        let sources = sources_in(&candidate.repo, &candidate.base, root)?;
         let compiled = sources.compile(system, Some(root.as_ref()));
         let policy = compiled.context("the base's policy does not parse")?.policy;
-        let given = terms.decisions.as_deref();
-        let shelf = Shelf::open(system, landing, root, policy.decisions().path, given)?;
-        let versions = Versions::read(system, landing, root, &shelf, &sources, &policy)?;
+        let given = options.decisions.as_deref();
+        let decisions =
+            CommittedDecisions::open(system, candidate, root, policy.decisions().path, given)?;
+        let versions = Versions::read(system, candidate, root, &decisions, &sources, &policy)?;
 
         let signed = versions.base.head().map(|head| &head.version);
         let name = signed.map_or("", |version| &version.project);
@@ -62,19 +63,19 @@ impl<'a> Project<'a> {
         let enrolled = vetogate_authority::trust(name, signed.signers()).signers;
         requirements.trust.signers.retain(|signer| enrolled.contains(signer));
 
-        let mut changes = landing.base.changes(&landing.merged, root);
-        if let Some(incoming) = &landing.incoming {
+        let mut changes = candidate.base.changes(&candidate.merged, root);
+        if let Some(incoming) = &candidate.incoming {
             changes.retain(|it| incoming.0.get(&format!("{root}{}", it.path)) != it.after);
         }
         Ok(Self {
             system,
-            landing,
-            terms,
+            candidate,
+            options,
             root,
             changes,
             sources,
             policy,
-            shelf,
+            decisions,
             versions,
             requirements,
         })
@@ -87,7 +88,7 @@ impl<'a> Project<'a> {
 }
 
 /// The policy and program files that a tree holds for the project at `root`.
-pub fn sources_in(repo: &Repo, tree: &Tree, root: &str) -> Result<Sources> {
+pub fn sources_in(repo: &GitRepo, tree: &GitTree, root: &str) -> Result<Sources> {
     let programs = tree
         .below(&format!("{root}.vetogate/"))
         .filter(|(path, _)| {

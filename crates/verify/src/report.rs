@@ -3,18 +3,18 @@
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct VerifyReport {
     pub version: u32,
     pub passed: bool,
     pub branch: String,
     /// How many files the branch changes.
     pub changed: usize,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<CheckResult>,
 }
 
 /// One change that needs an approval, and whether it has one.
 #[derive(Serialize)]
-pub struct Finding {
+pub struct CheckResult {
     pub check: &'static str,
     pub passed: bool,
     /// From the top of the repository.
@@ -24,7 +24,7 @@ pub struct Finding {
     pub next: Option<String>,
 }
 
-impl Finding {
+impl CheckResult {
     pub fn pass(path: &str, what: impl Into<String>) -> Self {
         Self { check: "", passed: true, path: path.to_owned(), what: what.into(), next: None }
     }

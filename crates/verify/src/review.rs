@@ -8,14 +8,14 @@ use vetogate_sign::{Kind, Section};
 use vetogate_text::diff;
 
 use crate::git::Sides;
-use crate::tree::{Change, Entry};
+use crate::tree::{TreeChange, TreeEntry};
 
 /// These include the old contents, so that a signature covers a change and not only its result.
 const BINDING: [&str; 3] = ["Before", title::FILES, "Modes"];
 
 /// The diff of each file, then the digests that bind it.
-pub fn sections(changes: &[(Change<'_>, Sides)]) -> Vec<Section> {
-    let diff = |(change, sides): &(Change<'_>, Sides)| Section {
+pub fn sections(changes: &[(TreeChange<'_>, Sides)]) -> Vec<Section> {
+    let diff = |(change, sides): &(TreeChange<'_>, Sides)| Section {
         title: format!("Diff of {}", change.path),
         text: shown(change, sides),
     };
@@ -49,13 +49,13 @@ impl<'a> Reviews<'a> {
     }
 
     /// The record that signs exactly this change.
-    pub fn of(&self, change: &Change<'_>, sides: &Sides) -> Option<&'a Record> {
+    pub fn of(&self, change: &TreeChange<'_>, sides: &Sides) -> Option<&'a Record> {
         self.0.get(&binding(change, sides)).copied()
     }
 }
 
 /// A line for each of the three sections that bind a change.
-fn binding(change: &Change<'_>, sides: &Sides) -> [String; 3] {
+fn binding(change: &TreeChange<'_>, sides: &Sides) -> [String; 3] {
     let [before, after] =
         sides.each_ref().map(|it| files_section([(change.path, it.as_deref())]).text);
     let path = after.split_once(' ').map_or("", |(_, path)| path);
@@ -63,11 +63,11 @@ fn binding(change: &Change<'_>, sides: &Sides) -> [String; 3] {
     [before, after, mode]
 }
 
-fn mode(entry: Option<&Entry>) -> &str {
+fn mode(entry: Option<&TreeEntry>) -> &str {
     entry.map_or("-", |entry| &entry.mode)
 }
 
-fn shown(change: &Change<'_>, sides: &Sides) -> String {
+fn shown(change: &TreeChange<'_>, sides: &Sides) -> String {
     let mut text = match sides.each_ref().map(|side| side.as_deref().map(readable)) {
         texts if !texts.contains(&Some(None)) => {
             let [before, after] = texts.map(Option::flatten);

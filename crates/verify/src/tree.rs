@@ -8,12 +8,12 @@ use std::path::Path;
 use vetogate_text::paths;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct TreeEntry {
     pub mode: String,
     pub id: String,
 }
 
-impl Entry {
+impl TreeEntry {
     pub fn is_submodule(&self) -> bool {
         self.mode == "160000"
     }
@@ -26,17 +26,17 @@ impl Entry {
 
 /// Entries by their paths from the top of the repository.
 #[derive(Debug, Clone, Default)]
-pub struct Tree(pub BTreeMap<String, Entry>);
+pub struct GitTree(pub BTreeMap<String, TreeEntry>);
 
 /// A path whose entry differs. A rename is two of these.
 #[derive(Debug, Clone, Copy)]
-pub struct Change<'a> {
+pub struct TreeChange<'a> {
     pub path: &'a str,
-    pub before: Option<&'a Entry>,
-    pub after: Option<&'a Entry>,
+    pub before: Option<&'a TreeEntry>,
+    pub after: Option<&'a TreeEntry>,
 }
 
-impl Change<'_> {
+impl TreeChange<'_> {
     pub fn verb(&self) -> &'static str {
         match (self.before, self.after) {
             (None, _) => "adds",
@@ -46,22 +46,22 @@ impl Change<'_> {
     }
 }
 
-impl Tree {
+impl GitTree {
     /// What is in `folder`, by paths from there. A folder is empty text or ends in a slash.
-    pub fn below<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Entry)> {
+    pub fn below<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a TreeEntry)> {
         let from = self.0.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
         from.map_while(move |(path, entry)| Some((path.strip_prefix(folder)?, entry)))
     }
 
-    pub fn changes<'a>(&'a self, after: &'a Self, folder: &str) -> Vec<Change<'a>> {
-        let mut sides: BTreeMap<&str, [Option<&Entry>; 2]> =
+    pub fn changes<'a>(&'a self, after: &'a Self, folder: &str) -> Vec<TreeChange<'a>> {
+        let mut sides: BTreeMap<&str, [Option<&TreeEntry>; 2]> =
             self.below(folder).map(|(path, entry)| (path, [Some(entry), None])).collect();
         for (path, entry) in after.below(folder) {
             let [_, after] = sides.entry(path).or_default();
             *after = Some(entry);
         }
         let changes =
-            sides.into_iter().map(|(path, [before, after])| Change { path, before, after });
+            sides.into_iter().map(|(path, [before, after])| TreeChange { path, before, after });
         changes.filter(|change| change.before != change.after).collect()
     }
 }

@@ -9,10 +9,10 @@ use vetogate_authority::{
 use vetogate_policy::{Policy, Scope};
 use vetogate_sys::System;
 
-use crate::git::Repo;
-use crate::landing::Landing;
-use crate::shelf::Shelf;
-use crate::tree::{Entry, folder_at};
+use crate::candidate::MergeCandidate;
+use crate::decisions::CommittedDecisions;
+use crate::git::GitRepo;
+use crate::tree::{TreeEntry, folder_at};
 
 pub struct Versions {
     pub base: Chain,
@@ -28,21 +28,23 @@ pub struct Versions {
 impl Versions {
     pub fn read(
         system: &System,
-        landing: &Landing,
+        candidate: &MergeCandidate,
         root: &str,
-        shelf: &Shelf,
+        decisions: &CommittedDecisions,
         sources: &Sources,
         policy: &Policy,
     ) -> Result<Self> {
-        let Landing { repo, base, merged, .. } = landing;
+        let MergeCandidate { repo, base, merged, .. } = candidate;
         let project_file = format!("{root}{PROJECT_FILE}");
         let id = base.0.get(&project_file).or(merged.0.get(&project_file));
         let id = repo.contents(id.map(|entry| ((), entry)))?.remove(&()).unwrap_or_default();
         let named = chain_folders(sources.project.as_deref(), str::from_utf8(&id).ok());
-        let on_shelf = named.last().and_then(|it| it.strip_prefix(policy.decisions().path).ok());
-        let on_shelf = on_shelf.map(|rest| format!("{}{}/", shelf.folder, rest.display()));
+        let in_decisions =
+            named.last().and_then(|it| it.strip_prefix(policy.decisions().path).ok());
+        let in_decisions =
+            in_decisions.map(|rest| format!("{}{}/", decisions.folder, rest.display()));
 
-        let in_project = on_shelf.clone().filter(|_| shelf.own.is_none());
+        let in_project = in_decisions.clone().filter(|_| decisions.own.is_none());
         let folders: BTreeSet<_> =
             folder_at(root, CHAIN_FOLDER).into_iter().chain(in_project).collect();
         let all = folders.iter().flat_map(|folder| base.below(folder).map(move |it| (folder, it)));
@@ -55,7 +57,7 @@ impl Versions {
         let added = links(repo, new)?;
 
         let mut apart = Vec::new();
-        if let Some((own, folder)) = shelf.own.as_ref().zip(on_shelf) {
+        if let Some((own, folder)) = decisions.own.as_ref().zip(in_decisions) {
             apart = links(
                 &own.repo,
                 own.present.below(&folder).map(|(name, it)| (name.to_owned(), it)),
@@ -77,14 +79,17 @@ impl Versions {
     }
 }
 
-type Named = (String, Option<Link>);
+type VersionFile = (String, Option<Link>);
 
-fn links<'a>(repo: &Repo, files: impl Iterator<Item = (String, &'a Entry)>) -> Result<Vec<Named>> {
+fn links<'a>(
+    repo: &GitRepo,
+    files: impl Iterator<Item = (String, &'a TreeEntry)>,
+) -> Result<Vec<VersionFile>> {
     let contents = repo.contents(files.filter(|(name, _)| name.ends_with(".json")))?;
     Ok(contents.into_iter().map(|(name, bytes)| (name, Link::read([bytes]).pop())).collect())
 }
 
-fn in_order<'a>(files: impl IntoIterator<Item = &'a Named>) -> Vec<Link> {
+fn in_order<'a>(files: impl IntoIterator<Item = &'a VersionFile>) -> Vec<Link> {
     let mut links: Vec<_> = files.into_iter().filter_map(|(_, link)| link.clone()).collect();
     links.sort_by_key(|link| (link.version.number, *link.digest.as_bytes()));
     links

@@ -10,7 +10,7 @@ use vetogate_gate::{Caller, DiskFacts, Helper, Identity, Purpose, Session, rule}
 use vetogate_hook::{HostClient, read_payload};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
-use vetogate_replay::explanation::Report;
+use vetogate_replay::explanation::Explanation;
 use vetogate_sys::System;
 
 use crate::terminal::{Exit, print_json};
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.list {
         return list::write(&ruling, &facts, args.json);
     }
-    let report = Report::of(&call, &ruling);
+    let report = Explanation::of(&call, &ruling);
     if args.json {
         print_json(&report)?;
     } else {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use vetogate_effects::{Action, Call};
 use vetogate_gate::message::safe_line;
 use vetogate_policy::Verdict;
-use vetogate_replay::explanation::{Objection, Report};
+use vetogate_replay::explanation::{ExplainedFinding, Explanation};
 use vetogate_text::{escape_lines, mask};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
@@ -16,7 +16,7 @@ const MAX_EFFECTS: usize = 40;
 /// A longer command is not quoted.
 const MAX_QUOTED_BYTES: usize = 64 << 10;
 
-pub fn show(call: &Call, report: &Report<'_>) -> Result<()> {
+pub fn show(call: &Call, report: &Explanation<'_>) -> Result<()> {
     let command = match &call.action {
         Action::Shell { command, .. } | Action::ForeignShell { command, .. } => command,
         _ => "",
@@ -53,7 +53,7 @@ pub fn show(call: &Call, report: &Report<'_>) -> Result<()> {
     Ok(outln!("\nVerdict: {} {}", paint(style, report.verdict), paint(DIM, policy))?)
 }
 
-fn render(finding: &Objection<'_>, command: &str) -> String {
+fn render(finding: &ExplainedFinding<'_>, command: &str) -> String {
     let level = match finding.verdict {
         Verdict::Deny if finding.hard => Level::ERROR.with_name("hard deny"),
         Verdict::Deny => Level::ERROR.with_name("deny"),

@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use vetogate_authority::project_root;
 use vetogate_policy::Changes;
-use vetogate_replay::past::Selection;
+use vetogate_replay::past::CallSelection;
 use vetogate_replay::policy_diff::PolicyDiff;
 use vetogate_sys::System;
 use vetogate_text::escape;
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let root = project_root(&system, &current_folder()?)
         .context("no project holds this folder: run `vetogate init` to make one")?;
-    let calls = Selection { since: args.since, ..past_calls(&system, &root) };
+    let calls = CallSelection { since: args.since, ..past_calls(&system, &root) };
     let calls = (!args.no_replay).then_some(&calls);
     let report = PolicyDiff::of(&system, &root, args.revision, calls)?;
     if args.json {

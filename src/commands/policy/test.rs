@@ -1,6 +1,6 @@
 use anyhow::Result;
 use vetogate_authority::project_root;
-use vetogate_replay::trial;
+use vetogate_replay::policy_tests;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -17,15 +17,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
-    let trial = trial::run(&system, project_root(&system, &current_folder()?).as_deref())?;
+    let report = policy_tests::run(&system, project_root(&system, &current_folder()?).as_deref())?;
     if args.json {
-        print_json(&trial)?;
+        print_json(&report)?;
     } else {
-        for failure in &trial.failures {
+        for failure in &report.failures {
             outln!("{} {}", paint(BAD, "FAIL"), escape(failure))?;
         }
-        let (style, outcome) = if trial.passed() { (GOOD, "Passed:") } else { (BAD, "Failed:") };
-        outln!("{} {}.", paint(style, outcome), trial.summary())?;
+        let (style, outcome) = if report.passed() { (GOOD, "Passed:") } else { (BAD, "Failed:") };
+        outln!("{} {}.", paint(style, outcome), report.summary())?;
     }
-    Ok(if trial.passed() { Exit::Done } else { Exit::Refused })
+    Ok(if report.passed() { Exit::Done } else { Exit::Refused })
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use vetogate_authority::{Pause, project_at};
-use vetogate_broker::{AGENT_VARIABLE, Stream};
+use vetogate_broker::{AGENT_VARIABLE, OutputStream};
 use vetogate_hosts::Host;
 use vetogate_sandbox::{
     AccessRules, Error, Sandbox, Supervisor, exec, forward_to_broker, shell_prefix,
@@ -113,8 +113,8 @@ fn private_index(system: &System) -> Result<Passages> {
 /// In a sandbox, has the broker run this process's command, and exits with its code.
 pub fn forward() -> Result<()> {
     let code = forward_to_broker(|stream, text| match stream {
-        Stream::Stdout => io::stdout().write_all(text.as_bytes()),
-        Stream::Stderr => io::stderr().write_all(text.as_bytes()),
+        OutputStream::Stdout => io::stdout().write_all(text.as_bytes()),
+        OutputStream::Stderr => io::stderr().write_all(text.as_bytes()),
     });
     let Some(code) = code? else { return Ok(()) };
     io::stdout().flush()?;

@@ -12,7 +12,7 @@ use vetogate_gate::{DiskFacts, Purpose, rule};
 use vetogate_policy::{Verdict, built_in_rules};
 use vetogate_sys::{Clock, System};
 
-use super::{Change, Draft, command_in, pattern, slug, table};
+use super::{SuggestedChange, Suggestion, command_in, pattern, slug, table};
 
 const ENOUGH: u64 = 5;
 const LASTS: SignedDuration = SignedDuration::from_hours(90 * 24);
@@ -20,7 +20,7 @@ const LASTS: SignedDuration = SignedDuration::from_hours(90 * 24);
 const NEVER: [&str; 6] = ["secret", "discard", "settings", "guard", "unreadable", "privilege"];
 
 #[derive(Default)]
-pub struct Answers {
+pub struct ApprovalCounts {
     /// By rule and command.
     calls: BTreeMap<(String, String), Count>,
     /// The rules under which a signer has said no.
@@ -36,9 +36,9 @@ struct Count {
 }
 
 /// An exception's conditions, by their keys.
-type Conditions = Vec<(&'static str, String)>;
+type ExceptionKeys = Vec<(&'static str, String)>;
 
-impl Answers {
+impl ApprovalCounts {
     pub fn note(&mut self, Logged { time, entry, .. }: &Logged) {
         let Some(rule) = entry.rule.clone() else { return };
         if matches!(entry.to, LogStatus::SentBack | LogStatus::Killed | LogStatus::Revoked) {
@@ -57,9 +57,9 @@ impl Answers {
         }
     }
 
-    pub fn drafts(mut self, system: &System, root: &Path) -> Result<Vec<Draft>> {
+    pub fn drafts(mut self, system: &System, root: &Path) -> Result<Vec<Suggestion>> {
         let facts = DiskFacts::new(system, None);
-        let mut groups = BTreeMap::<(String, Conditions), Count>::new();
+        let mut groups = BTreeMap::<(String, ExceptionKeys), Count>::new();
         self.calls.retain(|(id, _), _| !self.refused.contains(id));
         for ((id, command), count) in self.calls {
             let ruling = rule(&Call::shell(&command, root), None, &facts, Purpose::Explain)?;
@@ -84,7 +84,7 @@ impl Answers {
 }
 
 /// The narrowest conditions that match one command. `way` locates it among the nested commands.
-fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<Conditions> {
+fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<ExceptionKeys> {
     let mut own = effects.iter().filter(|it| it.origin.commands == way).map(|it| &it.kind);
     let run = own.clone().find_map(|kind| match kind {
         EffectKind::Run(run) => Some(run),
@@ -115,7 +115,7 @@ fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<Conditions>
     (deed.act != Act::Push || deed.branch.is_some()).then_some(conditions)
 }
 
-fn draft(id: &str, conditions: Conditions, count: Count) -> Option<Draft> {
+fn draft(id: &str, conditions: ExceptionKeys, count: Count) -> Option<Suggestion> {
     let ends = count.last.checked_add(LASTS).ok().filter(|end| *end > Clock::real().now())?;
     let ends = ends.to_zoned_datetime(TimeZone::UTC).date().to_string();
     let (_, command) = conditions.first()?;
@@ -123,5 +123,9 @@ fn draft(id: &str, conditions: Conditions, count: Count) -> Option<Draft> {
     let (name, because) = (format!("allow-{}", slug(command)), format!("`{command}` asks. {why}"));
     let keys = [vec![("rule", id.to_owned())], conditions, vec![("expires", ends), ("why", why)]];
     let keys = keys.concat().into_iter().map(|(key, value)| (key, value.into()));
-    Some(Draft { name, because, change: Change::Policy(table("[[exception]]", keys)) })
+    Some(Suggestion {
+        name,
+        because,
+        change: SuggestedChange::Policy(table("[[exception]]", keys)),
+    })
 }

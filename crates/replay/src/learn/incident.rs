@@ -18,8 +18,8 @@ use vetogate_sign::Content;
 use vetogate_sys::System;
 use vetogate_text::mask;
 
-use super::{Change, Draft, command_in, pattern, slug, table};
-use crate::past::Selection;
+use super::{SuggestedChange, Suggestion, command_in, pattern, slug, table};
+use crate::past::CallSelection;
 use crate::transcripts;
 
 const SUBCOMMAND_WORDS: usize = 2;
@@ -27,9 +27,9 @@ const SUBCOMMAND_WORDS: usize = 2;
 const INCIDENTAL: [&str; 8] =
     ["--", "--json", "-q", "--quiet", "--silent", "--verbose", "-y", "--yes"];
 
-type Judge<'a> = &'a dyn Fn(&str) -> Option<Evaluation>;
+type Evaluate<'a> = &'a dyn Fn(&str) -> Option<Evaluation>;
 
-pub struct Lesson<'a> {
+pub struct WantedRule<'a> {
     pub verdict: Verdict,
     pub why: Option<&'a str>,
     /// The rule's command pattern, where the person gives it.
@@ -56,7 +56,7 @@ pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
     let mut call_ids = transcripts::formats().flat_map(|(_, format)| format.call_ids);
     if call_ids.any(|start| from.starts_with(start)) && !from.contains([' ', '.']) {
         let mut found = None;
-        Selection::within(system, root).each(|past| {
+        CallSelection::within(system, root).each(|past| {
             found = past.call().filter(|_| past.id == from);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -70,7 +70,12 @@ pub fn find(system: &System, root: &Path, from: &str) -> Result<String> {
     })
 }
 
-pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> Result<Draft> {
+pub fn draft(
+    system: &System,
+    root: &Path,
+    item: &str,
+    wanted: &WantedRule<'_>,
+) -> Result<Suggestion> {
     let item = mask(item);
     let (tool, subject) = item.split_once(": ").context("that is not a call")?;
     let is_among = |list: fn(&Tools) -> &[&str]| {
@@ -89,9 +94,9 @@ pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         rule(&Call::shell(command, root), None, &DiskFacts::new(system, None), Purpose::Explain)
     };
     let ruling = command.as_deref().map(judge).transpose()?.unwrap_or_default();
-    let line = command_in(&item).filter(|_| lesson.pattern.is_none());
+    let line = command_in(&item).filter(|_| wanted.pattern.is_none());
     if let Some(file) = line.and_then(|line| only_written(line, root, &ruling)) {
-        return draft(system, root, &format!("Write: {file}"), lesson);
+        return draft(system, root, &format!("Write: {file}"), wanted);
     }
     let call = match &command {
         Some(command) => ("command", Value::from(command)),
@@ -100,8 +105,8 @@ pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
             bail!("no rule can be drafted from a call of {tool}: give a command that does the same")
         }
     };
-    let why = lesson.why.unwrap_or("This once ran when it should not have.");
-    let verdict = lesson.verdict.to_string();
+    let why = wanted.why.unwrap_or("This once ran when it should not have.");
+    let verdict = wanted.verdict.to_string();
     let pin = |rule: &str| {
         let keys = [
             call.clone(),
@@ -120,21 +125,21 @@ pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         Ok(pin.failure(policy, programs, system.now()).is_none())
     };
 
-    let stop = ruling.judgement.findings.iter().find(|it| it.verdict >= lesson.verdict);
-    if let Some(stop) = stop.filter(|_| lesson.pattern.is_none())
+    let stop = ruling.judgement.findings.iter().find(|it| it.verdict >= wanted.verdict);
+    if let Some(stop) = stop.filter(|_| wanted.pattern.is_none())
         && holds(&pin(&stop.rule))?
     {
         let because = format!("`{}` stops this today, so it needs only the pin.", stop.rule);
-        return Ok(Draft {
+        return Ok(Suggestion {
             name: stop.rule.clone(),
             because,
-            change: Change::Policy(pin(&stop.rule)),
+            change: SuggestedChange::Policy(pin(&stop.rule)),
         });
     }
-    let (aim, mut conditions) = match (lesson.pattern, command_in(&item), &command) {
+    let (aim, mut conditions) = match (wanted.pattern, command_in(&item), &command) {
         (Some(pattern), ..) => (pattern.to_owned(), vec![("command", Value::from(pattern))]),
         (_, Some(command), _) => {
-            let pattern = culprit(command, root, &ruling, &|it| judge(it).ok())?;
+            let pattern = pattern_to_stop(command, root, &ruling, &|it| judge(it).ok())?;
             (pattern.clone(), vec![("command", pattern.into())])
         }
         (_, _, Some(command)) => {
@@ -158,7 +163,7 @@ pub fn draft(system: &System, root: &Path, item: &str, lesson: &Lesson<'_>) -> R
         "a rule for `{aim}` would not stop this call: give another with --match"
     );
     let because = "This call should have been stopped.".to_owned();
-    Ok(Draft { name, because, change: Change::Policy(tables) })
+    Ok(Suggestion { name, because, change: SuggestedChange::Policy(tables) })
 }
 
 fn inside<'a>(root: &Path, path: &'a str) -> Result<&'a str> {
@@ -181,7 +186,12 @@ fn only_written<'a>(command: &str, root: &Path, ruling: &'a Evaluation) -> Optio
 }
 
 /// The pattern for the one command in the line that does more than read.
-fn culprit(command: &str, root: &Path, ruling: &Evaluation, judge: Judge<'_>) -> Result<String> {
+fn pattern_to_stop(
+    command: &str,
+    root: &Path,
+    ruling: &Evaluation,
+    judge: Evaluate<'_>,
+) -> Result<String> {
     let direct = ruling.effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run(run) if run.direct => Some((effect, run)),
         _ => None,
@@ -216,7 +226,7 @@ fn culprit(command: &str, root: &Path, ruling: &Evaluation, judge: Judge<'_>) ->
 
 /// The program and its subcommand, with the switches unless it does as much without them. With no
 /// subcommand, or on files, all of its words.
-fn leading(effect: &Effect, run: &Run, ruling: &Evaluation, judge: Judge<'_>) -> Option<String> {
+fn leading(effect: &Effect, run: &Run, ruling: &Evaluation, judge: Evaluate<'_>) -> Option<String> {
     let is_on_files = ruling.effects.iter().any(|other| {
         other.origin.commands == effect.origin.commands
             && matches!(

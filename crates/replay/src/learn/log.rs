@@ -8,8 +8,8 @@ use vetogate_policy::Policy;
 use vetogate_requests::proposals;
 use vetogate_sys::System;
 
-use super::Draft;
-use super::approvals::Answers;
+use super::Suggestion;
+use super::approvals::ApprovalCounts;
 use super::reasons::{Reasons, usual_place};
 
 /// `into` names the authority file for the reasons that no rule can check.
@@ -18,8 +18,8 @@ pub fn from_log(
     policy: &Policy,
     root: &Path,
     into: Option<&str>,
-) -> Result<Vec<Draft>> {
-    let (mut reasons, mut answers) = (Reasons::default(), Answers::default());
+) -> Result<Vec<Suggestion>> {
+    let (mut reasons, mut answers) = (Reasons::default(), ApprovalCounts::default());
     for logged in Log::new(system).entries()? {
         let logged = logged?;
         if logged.entry.project.as_deref() == Some(root) {

@@ -13,17 +13,17 @@ use vetogate_hosts::Host;
 pub use log::from_log;
 
 #[derive(Serialize)]
-pub struct Draft {
+pub struct Suggestion {
     pub name: String,
     /// What it was learnt from, as a sentence.
     pub because: String,
     #[serde(flatten)]
-    pub change: Change,
+    pub change: SuggestedChange,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum SuggestedChange {
     /// Tables for the end of the policy file.
     Policy(String),
     #[serde(serialize_with = "as_page")]

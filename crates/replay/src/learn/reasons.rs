@@ -14,7 +14,7 @@ use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sign::{Kind, Proof};
 
-use super::{Change, Draft, slug, table};
+use super::{SuggestedChange, Suggestion, slug, table};
 
 const ENOUGH: usize = 3;
 /// Each is compared with those before it, so only the latest count.
@@ -34,13 +34,13 @@ struct Reason {
     time: Timestamp,
     /// The folder of the work that was sent back.
     folder: Option<String>,
-    check: Option<Check>,
+    check: Option<ReviewRule>,
     terms: BTreeSet<String>,
 }
 
 /// What a review can check by itself.
 #[derive(Debug, PartialEq)]
-enum Check {
+enum ReviewRule {
     Banned(String),
     Instead { banned: String, better: String },
     Required(String),
@@ -62,8 +62,8 @@ impl Reasons {
         if terms.is_empty() || kind == Some(Kind::Policy) {
             return;
         }
-        let check =
-            Check::asked_by(&text).filter(|_| matches!(kind, Some(Kind::Draft | Kind::Release)));
+        let check = ReviewRule::asked_by(&text)
+            .filter(|_| matches!(kind, Some(Kind::Draft | Kind::Release)));
         let folder =
             entry.item.split(' ').find_map(|word| Some(word.rsplit_once('/')?.0.to_owned()));
         self.0.push_back(Reason { text, request, time: *time, folder, check, terms });
@@ -73,7 +73,7 @@ impl Reasons {
     }
 
     /// `accepted` is the text of the policy, and `into` the file for what no rule can check.
-    pub fn drafts(&self, root: &Path, accepted: &str, into: Option<&str>) -> Vec<Draft> {
+    pub fn drafts(&self, root: &Path, accepted: &str, into: Option<&str>) -> Vec<Suggestion> {
         let mut groups: Vec<Vec<&Reason>> = Vec::new();
         for reason in &self.0 {
             match groups.iter_mut().find(|group| group.first().is_some_and(|it| it.is_like(reason)))
@@ -98,7 +98,7 @@ pub fn usual_place(policy: &Policy) -> Option<String> {
 }
 
 /// `None` if the lesson has been learnt already.
-fn draft(group: &[&Reason], root: &Path, accepted: &str, into: Option<&str>) -> Option<Draft> {
+fn draft(group: &[&Reason], root: &Path, accepted: &str, into: Option<&str>) -> Option<Suggestion> {
     let (first, last) = (group.first()?, group.last()?);
     let because = format!("Work was sent back {} times for: {}", group.len(), first.text);
     if let Some(check) = &first.check {
@@ -107,12 +107,12 @@ fn draft(group: &[&Reason], root: &Path, accepted: &str, into: Option<&str>) -> 
             first.folder.as_ref().filter(|_| group.iter().all(|it| it.folder == first.folder));
         let path = folder.map(|folder| ("path", format!("{}/**", literal_pattern(folder)).into()));
         let header = format!("[review.{name}]");
-        let change = Change::Policy(table(&header, path.into_iter().chain([key])));
-        return (!accepted.contains(&header)).then_some(Draft { name, because, change });
+        let change = SuggestedChange::Policy(table(&header, path.into_iter().chain([key])));
+        return (!accepted.contains(&header)).then_some(Suggestion { name, because, change });
     }
     let name = slug(&first.text);
     let Some(target) = into else {
-        return Some(Draft { name, because, change: Change::Advice(NO_PLACE) });
+        return Some(Suggestion { name, because, change: SuggestedChange::Advice(NO_PLACE) });
     };
     let known = std::fs::read_to_string(root.join(target)).unwrap_or_default();
     let requests: Vec<_> = group.iter().map(|it| it.request.to_string()).collect();
@@ -127,10 +127,10 @@ fn draft(group: &[&Reason], root: &Path, accepted: &str, into: Option<&str>) -> 
         submitted_by: "vetogate learn".to_owned(),
         date: last.time.to_zoned_datetime(TimeZone::UTC).date(),
     };
-    (!known.contains(&first.text)).then_some(Draft {
+    (!known.contains(&first.text)).then_some(Suggestion {
         name,
         because,
-        change: Change::Proposal(proposal),
+        change: SuggestedChange::Proposal(proposal),
     })
 }
 
@@ -149,7 +149,7 @@ impl Reason {
     }
 }
 
-impl Check {
+impl ReviewRule {
     fn asked_by(reason: &str) -> Option<Self> {
         let lower = reason.to_lowercase();
         let parts: Vec<_> = lower.split(['"', '“', '”', '`']).map(words).collect();

@@ -10,7 +10,7 @@ use vetogate_queue::{BlockingQueue, Location};
 use vetogate_requests::remote::{Remote, check_health};
 use vetogate_sys::System;
 use vetogate_text::counted;
-use vetogate_verify::github::setup::{self, Doubt};
+use vetogate_verify::github::setup::{self, SetupProblem};
 
 use crate::keys::{self, names};
 use crate::phone::service::Manager;
@@ -29,8 +29,8 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
         BlockingQueue::open(&Location::Sqlite(system.state.queue()), &system.clock)?;
     }
     checks.extend(Authority::of(system, project)?.damage()?.into_iter().map(damaged));
-    let on_github = subject.root.as_deref().and_then(|root| setup::doubt(system, root));
-    checks.extend(on_github.map(|Doubt { what, is_fatal }| {
+    let on_github = subject.root.as_deref().and_then(|root| setup::problem(system, root));
+    checks.extend(on_github.map(|SetupProblem { what, is_fatal }| {
         let check = if is_fatal { Check::fail } else { Check::advice };
         check(
             TOPIC,

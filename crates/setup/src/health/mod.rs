@@ -9,7 +9,7 @@ mod suites;
 use anyhow::{Context, Result};
 use vetogate_authority::ProjectPolicy;
 use vetogate_policy::{Policy, Scope};
-use vetogate_replay::trial;
+use vetogate_replay::policy_tests;
 use vetogate_sys::{Lock, Version};
 use vetogate_text::counted;
 
@@ -84,12 +84,12 @@ fn kept<T: Default>(checks: &mut Vec<Check>, topic: &str, result: Result<T>) -> 
 }
 
 fn policy_tests(subject: &Subject) -> Result<Vec<Check>> {
-    let trial = trial::run(&subject.system, subject.root.as_deref())?;
-    if trial.passed() {
-        return Ok(vec![Check::ok("tests", format!("{}.", trial.summary()))]);
+    let report = policy_tests::run(&subject.system, subject.root.as_deref())?;
+    if report.passed() {
+        return Ok(vec![Check::ok("tests", format!("{}.", report.summary()))]);
     }
     let remedy = "Put the rule back as it was; `vetogate policy test` runs these alone.";
-    Ok(trial.failures.iter().map(|it| Check::fail("tests", format!("{it}."), remedy)).collect())
+    Ok(report.failures.iter().map(|it| Check::fail("tests", format!("{it}."), remedy)).collect())
 }
 
 fn findings(report: &scan::Report) -> Vec<Check> {

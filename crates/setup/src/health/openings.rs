@@ -8,7 +8,7 @@ use vetogate_policy::{Kind, Policy, Scope};
 use vetogate_requests::terms;
 use vetogate_sign::Cover;
 use vetogate_sys::POLICY_FILE;
-use vetogate_verify::Repo;
+use vetogate_verify::GitRepo;
 
 use crate::report::Opening;
 use crate::scan;
@@ -53,7 +53,7 @@ pub fn list(
 pub fn git(subject: &Subject, arguments: &[&str]) -> Option<String> {
     let folder = subject.root.as_deref()?;
     folder.ancestors().find(|top| top.join(".git").exists())?;
-    let (repo, within) = Repo::holding(&subject.system, folder).ok()?;
+    let (repo, within) = GitRepo::holding(&subject.system, folder).ok()?;
     repo.text(&[&["-C", &within], arguments].concat()).ok()
 }
 

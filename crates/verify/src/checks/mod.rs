@@ -8,13 +8,13 @@ mod zones;
 
 use anyhow::Result;
 
-use super::project::Project;
-use super::report::Finding;
+use super::project::ProjectUnderTest;
+use super::report::CheckResult;
 
-type Check = fn(&Project<'_>) -> Result<Vec<Finding>>;
+type CheckFn = fn(&ProjectUnderTest<'_>) -> Result<Vec<CheckResult>>;
 
 /// Each check under the name that reports give it.
-pub const ALL: &[(&str, Check)] = &[
+pub const ALL: &[(&str, CheckFn)] = &[
     ("policy", policy::check),
     ("pins", pins::check),
     ("records", records::check),

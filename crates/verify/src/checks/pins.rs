@@ -4,18 +4,18 @@ use anyhow::Result;
 use vetogate_policy::Scope;
 use vetogate_sys::POLICY_FILE;
 
-use crate::project::{Project, sources_in};
-use crate::report::Finding;
+use crate::project::{ProjectUnderTest, sources_in};
+use crate::report::CheckResult;
 
 const NEXT: &str = "Bring the rule back, or have a signer accept a policy without the pin. `vetogate policy test` runs this.";
 
-pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
-    let proposed = sources_in(&project.landing.repo, &project.landing.merged, project.root)?;
+pub fn check(project: &ProjectUnderTest<'_>) -> Result<Vec<CheckResult>> {
+    let proposed = sources_in(&project.candidate.repo, &project.candidate.merged, project.root)?;
     // A file that does not parse, and a pin that is taken out, are for the check of the policy.
     let Ok(compiled) = proposed.compile(project.system, None) else { return Ok(Vec::new()) };
     let pins = compiled.policy.pins(Scope::Project).iter();
     let failures = pins.filter_map(|pin| {
         pin.failure(&compiled.policy, &compiled.programs, project.requirements.now)
     });
-    Ok(failures.map(|what| Finding::fail(&project.path(POLICY_FILE), what, NEXT)).collect())
+    Ok(failures.map(|what| CheckResult::fail(&project.path(POLICY_FILE), what, NEXT)).collect())
 }

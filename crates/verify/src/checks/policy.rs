@@ -5,18 +5,18 @@ use vetogate_authority::{Acceptance, Chain, Link, Sources, changes_between};
 use vetogate_policy::Scope;
 use vetogate_sys::POLICY_FILE;
 
-use crate::project::{Project, sources_in};
-use crate::report::Finding;
+use crate::project::{ProjectUnderTest, sources_in};
+use crate::report::CheckResult;
 
 const SIGN: &str = "A signer of the base runs `vetogate policy accept --sign`, and commits the version that it writes.";
 const FIRST: &str = "The base has no signer. Whoever runs this check can vouch for the first with --trust FINGERPRINT.";
 const STRANGER: &str = "Remove it. After a lost key, whoever runs this check can vouch for the new one with --trust FINGERPRINT.";
 
-pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
-    let Project { landing, versions, .. } = project;
+pub fn check(project: &ProjectUnderTest<'_>) -> Result<Vec<CheckResult>> {
+    let ProjectUnderTest { candidate, versions, .. } = project;
     let file = project.path(POLICY_FILE);
-    let proposed = sources_in(&landing.repo, &landing.merged, project.root)?;
-    if landing.head.is_none() && is_accepted_here(project, &proposed) {
+    let proposed = sources_in(&candidate.repo, &candidate.merged, project.root)?;
+    if candidate.head.is_none() && is_accepted_here(project, &proposed) {
         return Ok(Vec::new());
     }
     let loosened_from =
@@ -25,14 +25,14 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         Ok(loosens) => loosens,
         Err(broken) => {
             let path = project.path(&broken.file.to_string_lossy());
-            return Ok(vec![Finding::fail(&path, broken.problem, "Repair it.")]);
+            return Ok(vec![CheckResult::fail(&path, broken.problem, "Repair it.")]);
         }
     };
     let is_removed = project.sources.project.is_some() && proposed.project.is_none();
     loosens.extend(is_removed.then(|| "removes the policy file".to_owned()));
 
     let anchored =
-        project.terms.trust.as_ref().and_then(|key| Chain::anchored(&versions.found, key));
+        project.options.trust.as_ref().and_then(|key| Chain::anchored(&versions.found, key));
     let anchored = anchored.filter(|chain| chain.head().is_some_and(|it| !versions.base.has(it)));
     let advanced = anchored.or_else(|| versions.base.advanced(&versions.found));
     let has_signers = !project.requirements.trust.signers.is_empty();
@@ -42,7 +42,7 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
     let unsigned = versions.added.iter().filter(|(_, link)| link.as_ref().is_none_or(is_stranger));
     let mut findings = Vec::from_iter(unsigned.map(|(path, _)| {
         let what = "is not a version of the policy that the base's signers signed";
-        Finding::fail(path, what, if has_signers { STRANGER } else { FIRST })
+        CheckResult::fail(path, what, if has_signers { STRANGER } else { FIRST })
     }));
 
     // Only a new version counts: an old one would undo every tightening made since.
@@ -53,12 +53,12 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
         _ if loosens.is_empty() => {}
         Some((version, beyond)) if beyond.is_empty() && !is_removed => {
             let what = |it| format!("{it}, signed as version {}", version.number);
-            findings.extend(loosens.iter().map(|it| Finding::pass(&file, what(it))));
+            findings.extend(loosens.iter().map(|it| CheckResult::pass(&file, what(it))));
         }
         signed => {
             let beyond = signed.map(|(_, beyond)| beyond).filter(|it| !it.is_empty());
             let next = if has_signers { SIGN } else { FIRST };
-            let fail = |it| Finding::fail(&file, format!("{it}, without a signature"), next);
+            let fail = |it| CheckResult::fail(&file, format!("{it}, without a signature"), next);
             findings.extend(beyond.unwrap_or(loosens).iter().map(fail));
         }
     }
@@ -67,9 +67,9 @@ pub fn check(project: &Project<'_>) -> Result<Vec<Finding>> {
 
 /// Whether this machine has accepted the staged policy. A pre-commit hook then lets it through,
 /// even as a first enrolment.
-fn is_accepted_here(project: &Project<'_>, proposed: &Sources) -> bool {
+fn is_accepted_here(project: &ProjectUnderTest<'_>, proposed: &Sources) -> bool {
     let root =
-        project.landing.repo.top.join(project.root).components().collect::<std::path::PathBuf>();
+        project.candidate.repo.top.join(project.root).components().collect::<std::path::PathBuf>();
     let accepted = Acceptance::unchanged(project.system, vetogate_authority::Scope::Project(&root));
     accepted.is_ok_and(|accepted| {
         let is_known = |link: &Link| accepted.base.chain.has(link);

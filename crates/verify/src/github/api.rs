@@ -25,7 +25,7 @@ pub struct Account {
 }
 
 #[derive(Deserialize)]
-pub struct Review {
+pub struct PullReview {
     pub user: Option<Account>,
     pub state: String,
     /// `None` once the commit is gone.

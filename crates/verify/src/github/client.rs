@@ -33,18 +33,18 @@ impl std::fmt::Display for RateLimited {
 
 impl std::error::Error for RateLimited {}
 
-pub struct Client {
+pub struct RestClient {
     api: Url,
     token: String,
     agent: Agent,
 }
 
-struct Page {
+struct ResponsePage {
     body: Vec<u8>,
     next: Option<Url>,
 }
 
-impl Client {
+impl RestClient {
     pub fn new(api: &str) -> Result<Self> {
         let api: Url = api.parse().context("`github.api` is not an address")?;
         ensure!(
@@ -90,7 +90,7 @@ impl Client {
         url
     }
 
-    fn page(&self, url: Url, accept: &str) -> Result<Option<Page>> {
+    fn page(&self, url: Url, accept: &str) -> Result<Option<ResponsePage>> {
         redirects::follow(url, MAX_REDIRECTS, |url| {
             ensure!(url.origin() == self.api.origin(), "GitHub's answer leads to another host");
             let request = self.agent.get(url.as_str()).header("Accept", accept);
@@ -99,7 +99,9 @@ impl Client {
             let (head, mut body) = request.call().context("cannot reach GitHub")?.into_parts();
             let body = body.with_config().limit(MAX_BODY_BYTES).read_to_vec()?;
             match (head.status.as_u16(), header(&head.headers, "location")) {
-                (200, _) => Ok(Hop::Done(Some(Page { body, next: next_page(&head.headers) }))),
+                (200, _) => {
+                    Ok(Hop::Done(Some(ResponsePage { body, next: next_page(&head.headers) })))
+                }
                 // 409 is a repository without commits.
                 (404 | 409, _) => Ok(Hop::Done(None)),
                 // A repository that was renamed.

@@ -14,23 +14,23 @@ use vetogate_policy::Policy;
 use vetogate_policy::sections::github::Section;
 use vetogate_text::plain;
 
-use crate::tree::Entry;
+use crate::tree::TreeEntry;
 use api::{Commit, PullRequest};
-use client::Client;
 pub use client::RateLimited;
+use client::RestClient;
 
 /// Who approved, or why it is not approved. A failure to ask GitHub is a separate error.
-pub type Finding = Result<String, String>;
+pub type ReviewOutcome = Result<String, String>;
 
 /// One repository on GitHub, with the policy's settings for it.
-pub struct Forge {
-    client: Client,
+pub struct GithubRepo {
+    client: RestClient,
     repository: String,
     settings: Section,
     approvals: usize,
 }
 
-impl Forge {
+impl GithubRepo {
     /// The project's own repository.
     pub fn of_code(policy: &Policy) -> Result<Self> {
         let named = policy.github().repository;
@@ -45,7 +45,7 @@ impl Forge {
     fn new(policy: &Policy, repository: String) -> Result<Self> {
         let (settings, approvals) =
             (policy.github(), policy.zone_quorum().signatures.max(1).into());
-        Ok(Self { client: Client::new(settings.api())?, repository, settings, approvals })
+        Ok(Self { client: RestClient::new(settings.api())?, repository, settings, approvals })
     }
 
     fn path(&self, rest: &str) -> String {
@@ -60,7 +60,7 @@ impl Forge {
 
     /// Whether a pull request that brings the plan at `path`, with this text, is approved. It is
     /// looked for among those of `branch`, and where the plan was merged into the default branch.
-    pub fn plan(&self, path: &str, text: &str, branch: &str) -> Result<Finding> {
+    pub fn plan(&self, path: &str, text: &str, branch: &str) -> Result<ReviewOutcome> {
         let mut pulls = self.pulls_from(branch)?;
         let query = [("path", path), ("per_page", "1")];
         let last: Option<Vec<Commit>> = self.client.get(&self.path("commits"), &query)?;
@@ -77,10 +77,10 @@ impl Forge {
     /// Whether a pull request that leaves `files` as given, or removed, is approved.
     pub fn code(
         &self,
-        files: &[(String, Option<&Entry>)],
+        files: &[(String, Option<&TreeEntry>)],
         number: Option<u64>,
         branch: &str,
-    ) -> Result<Finding> {
+    ) -> Result<ReviewOutcome> {
         let pulls = match number {
             Some(number) => {
                 Vec::from_iter(self.client.get(&self.path(&format!("pulls/{number}")), &[])?)
@@ -94,7 +94,7 @@ impl Forge {
         })
     }
 
-    fn tree(&self, commit: &str) -> Result<Option<HashMap<String, Entry>>> {
+    fn tree(&self, commit: &str) -> Result<Option<HashMap<String, TreeEntry>>> {
         #[derive(Deserialize)]
         struct Listing {
             tree: Vec<Item>,
@@ -111,7 +111,7 @@ impl Forge {
         let Some(Listing { tree, truncated }) = listing else { return Ok(None) };
         ensure!(!truncated, "GitHub does not list a tree this large, so sign the diff instead");
         Ok(Some(
-            tree.into_iter().map(|it| (it.path, Entry { mode: it.mode, id: it.sha })).collect(),
+            tree.into_iter().map(|it| (it.path, TreeEntry { mode: it.mode, id: it.sha })).collect(),
         ))
     }
 }
@@ -121,7 +121,7 @@ pub struct GitHub;
 
 impl PullRequests for GitHub {
     fn state(&self, Inquiry { policy, path, text, branch }: &Inquiry) -> PullRequestState {
-        match Forge::of_plans(policy).and_then(|forge| forge.plan(path, text, branch)) {
+        match GithubRepo::of_plans(policy).and_then(|repo| repo.plan(path, text, branch)) {
             Ok(Ok(_)) => PullRequestState::Approved,
             Ok(Err(why)) => PullRequestState::Lacking(why),
             Err(error) => match error.downcast_ref() {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::api::{ChangedFile, PullRequest, Review};
-use super::{Finding, Forge};
+use super::api::{ChangedFile, PullRequest, PullReview};
+use super::{GithubRepo, ReviewOutcome};
 
-impl Forge {
+impl GithubRepo {
     /// The first approval among `pulls` of a change to all of `paths`. `holds` says whether a commit
     /// has those files as they are here, so an approval outlasts later commits that leave them be.
     pub(super) fn approval(
@@ -16,7 +16,7 @@ impl Forge {
         mut pulls: Vec<PullRequest>,
         paths: &[&str],
         holds: impl Fn(&str) -> Result<bool>,
-    ) -> Result<Finding> {
+    ) -> Result<ReviewOutcome> {
         pulls.sort_by_key(|pull| std::cmp::Reverse(pull.number));
         pulls.dedup_by_key(|pull| pull.number);
         let mut nearest = None;
@@ -45,7 +45,11 @@ impl Forge {
         Ok(paths.iter().all(|path| names.contains(path)))
     }
 
-    fn judge(&self, pull: &PullRequest, holds: &impl Fn(&str) -> Result<bool>) -> Result<Finding> {
+    fn judge(
+        &self,
+        pull: &PullRequest,
+        holds: &impl Fn(&str) -> Result<bool>,
+    ) -> Result<ReviewOutcome> {
         if pull.state == "closed" && pull.merged_at.is_none() {
             return Ok(Err("was closed without being merged".to_owned()));
         }
@@ -81,11 +85,11 @@ impl Forge {
     }
 
     /// Reviews come oldest first. A comment, or one not yet sent, leaves the verdict as it was.
-    fn latest_reviews(&self, pull: &PullRequest) -> Result<BTreeMap<String, Review>> {
-        let reviews: Vec<Review> =
+    fn latest_reviews(&self, pull: &PullRequest) -> Result<BTreeMap<String, PullReview>> {
+        let reviews: Vec<PullReview> =
             self.client.list(&self.path(&format!("pulls/{}/reviews", pull.number)), &[])?;
         let author = pull.user.as_ref().map(|user| &user.login);
-        let by_person = |review: Review| {
+        let by_person = |review: PullReview| {
             let user = review.user.as_ref().filter(|it| it.kind == "User")?;
             let is_verdict = !matches!(review.state.as_str(), "COMMENTED" | "PENDING");
             (is_verdict && Some(&user.login) != author).then_some((user.login.clone(), review))

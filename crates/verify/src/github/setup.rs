@@ -7,36 +7,39 @@ use vetogate_authority::project_at;
 use vetogate_policy::sections::decisions::Tier;
 use vetogate_sys::System;
 
-use super::Forge;
+use super::GithubRepo;
 use super::api::Account;
 
-pub struct Doubt {
+pub struct SetupProblem {
     pub what: String,
     /// No approval can count from this machine.
     pub is_fatal: bool,
 }
 
 pub fn notice(system: &System, root: &Path) -> Option<String> {
-    doubt(system, root).map(|doubt| doubt.what)
+    problem(system, root).map(|problem| problem.what)
 }
 
 /// Why approvals cannot work from this machine as the policy intends, if that is so.
-pub fn doubt(system: &System, root: &Path) -> Option<Doubt> {
+pub fn problem(system: &System, root: &Path) -> Option<SetupProblem> {
     let policy = &project_at(system, root).ok()??.policy;
-    let forge = match policy.decisions().tier {
-        Tier::Github => Forge::of_plans(policy),
-        _ if policy.reviews_code_on_github() => Forge::of_code(policy),
+    let repo = match policy.decisions().tier {
+        Tier::Github => GithubRepo::of_plans(policy),
+        _ if policy.reviews_code_on_github() => GithubRepo::of_code(policy),
         _ => return None,
     };
-    let shared = forge.and_then(|forge| forge.shared_account());
+    let shared = repo.and_then(|repo| repo.shared_account());
     shared.unwrap_or_else(|error| {
-        Some(Doubt { what: format!("Pull requests cannot be checked: {error:#}."), is_fatal: true })
+        Some(SetupProblem {
+            what: format!("Pull requests cannot be checked: {error:#}."),
+            is_fatal: true,
+        })
     })
 }
 
-impl Forge {
+impl GithubRepo {
     /// An agent on this machine opens its pull requests with the same token that we ask with.
-    fn shared_account(&self) -> Result<Option<Doubt>> {
+    fn shared_account(&self) -> Result<Option<SetupProblem>> {
         let Some(Account { login, .. }) = self.client.get("user", &[])? else { return Ok(None) };
         if !self.may_review(&login)? {
             return Ok(None);
@@ -60,6 +63,6 @@ impl Forge {
              approve their own pull requests. {consequence}. Give agents an account of their own \
              and leave it out of `github.reviewers`, or use the tier `signed`."
         );
-        Ok(Some(Doubt { what, is_fatal }))
+        Ok(Some(SetupProblem { what, is_fatal }))
     }
 }

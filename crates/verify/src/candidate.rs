@@ -7,27 +7,27 @@ use vetogate_authority::decisions::DETACHED;
 use vetogate_authority::plans::branch_at;
 use vetogate_sys::{POLICY_FILE, System, files};
 
-use crate::git::Repo;
-use crate::tree::Tree;
+use crate::git::GitRepo;
+use crate::tree::GitTree;
 
 /// Only the two ends count, so a rebase or a squash makes no difference, nor does the length of
 /// the branch.
-pub struct Landing {
-    pub repo: Repo,
+pub struct MergeCandidate {
+    pub repo: GitRepo,
     /// The folder that the command runs in, from the top.
     pub folder: String,
-    pub base: Tree,
-    pub merged: Tree,
+    pub base: GitTree,
+    pub merged: GitTree,
     pub branch: String,
     /// The commit under test. `None` for what is staged.
     pub head: Option<String>,
     /// The other side of a merge that is about to be committed.
-    pub incoming: Option<Tree>,
+    pub incoming: Option<GitTree>,
 }
 
-impl Landing {
+impl MergeCandidate {
     pub fn of_branch(system: &System, here: &Path, base: &str, head: &str) -> Result<Self> {
-        let (repo, folder) = Repo::holding(system, here)?;
+        let (repo, folder) = GitRepo::holding(system, here)?;
         let branch = match head {
             "HEAD" => branch_at(system, &repo.top),
             named => repo.branch_named(named).unwrap_or_else(|| DETACHED.to_owned()),
@@ -38,7 +38,7 @@ impl Landing {
     }
 
     pub fn of_index(system: &System, here: &Path) -> Result<Self> {
-        let (repo, folder) = Repo::holding(system, here)?;
+        let (repo, folder) = GitRepo::holding(system, here)?;
         let merged = repo.tree(&repo.text(&["write-tree"])?)?;
         let [head, other] = ["HEAD", "MERGE_HEAD"].map(|name| repo.commit(name).ok());
         let other = other.or_else(|| squashed(&repo));
@@ -66,7 +66,7 @@ impl Landing {
 }
 
 /// What `git merge --squash` has staged. Only its message says so, with the newest commit first.
-fn squashed(repo: &Repo) -> Option<String> {
+fn squashed(repo: &GitRepo) -> Option<String> {
     let file = repo.text(&["rev-parse", "--git-path", "SQUASH_MSG"]).ok()?;
     let message = files::read(&repo.top.join(file), 4096).ok()?;
     let message = String::from_utf8_lossy(&message);

@@ -10,7 +10,7 @@ use vetogate_sys::System;
 use vetogate_text::counted;
 
 #[derive(Serialize)]
-pub struct Trial {
+pub struct PolicyTestReport {
     pub version: u32,
     pub examples: usize,
     pub pins: usize,
@@ -18,7 +18,7 @@ pub struct Trial {
 }
 
 /// Tests the files as they are now. A pin that they have dropped counts until that is accepted.
-pub fn run(system: &System, root: Option<&Path>) -> Result<Trial> {
+pub fn run(system: &System, root: Option<&Path>) -> Result<PolicyTestReport> {
     let sources = Sources::read(system, root)?;
     let both = sources.compile(system, root)?;
     // A project's pins must also hold for a teammate and in CI, without this user's own rules.
@@ -27,7 +27,7 @@ pub fn run(system: &System, root: Option<&Path>) -> Result<Trial> {
     let accepted = project_at(system, root.unwrap_or(&system.config))?;
     let accepted = accepted.filter(|project| project.root.as_deref() == root);
 
-    let mut trial = Trial {
+    let mut report = PolicyTestReport {
         version: 1,
         examples: both.policy.example_count(),
         pins: 0,
@@ -37,14 +37,14 @@ pub fn run(system: &System, root: Option<&Path>) -> Result<Trial> {
         let written = both.policy.pins(scope);
         let earlier = accepted.iter().flat_map(|project| project.policy.pins(scope));
         for pin in written.iter().chain(earlier.filter(|pin| !pin.follows_from(written))) {
-            trial.pins += 1;
-            trial.failures.extend(pin.failure(&judge.policy, &judge.programs, system.now()));
+            report.pins += 1;
+            report.failures.extend(pin.failure(&judge.policy, &judge.programs, system.now()));
         }
     }
-    Ok(trial)
+    Ok(report)
 }
 
-impl Trial {
+impl PolicyTestReport {
     pub fn passed(&self) -> bool {
         self.failures.is_empty()
     }

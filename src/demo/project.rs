@@ -15,7 +15,7 @@ use vetogate_policy::Verdict;
 use vetogate_setup::hook;
 use vetogate_sys::child::Run;
 
-use super::signer::Signer;
+use super::signer::DemoSigner;
 use crate::terminal::{BAD, DIM, GOOD, WARN, paint};
 
 const TIMEOUT: Duration = Duration::from_mins(1);
@@ -32,33 +32,33 @@ const FILES: &[(&str, &str)] = &[
     ("dist/app.js", "// built\n"),
 ];
 
-pub struct Stage {
+pub struct DemoProject {
     pub project: PathBuf,
     pub home: PathBuf,
     /// A person is at the agent's own prompt.
     attended: Cell<bool>,
-    signer: OnceCell<Signer>,
+    signer: OnceCell<DemoSigner>,
     _folder: TempDir,
 }
 
-impl Stage {
+impl DemoProject {
     pub fn new() -> Result<Self> {
         let folder =
             TempDir::with_prefix("vetogate-demo-").context("cannot make a scratch folder")?;
         let home = folder.path().canonicalize()?;
-        let stage = Self {
+        let demo = Self {
             project: home.join("shop"),
             home,
             attended: Cell::new(true),
             signer: OnceCell::new(),
             _folder: folder,
         };
-        fs::create_dir(&stage.project)?;
-        FILES.iter().try_for_each(|(path, text)| stage.write(path, text))?;
-        let git = |arguments: &[&str]| output(stage.command("git").args(arguments));
+        fs::create_dir(&demo.project)?;
+        FILES.iter().try_for_each(|(path, text)| demo.write(path, text))?;
+        let git = |arguments: &[&str]| output(demo.command("git").args(arguments));
         git(&["init", "--quiet", "--initial-branch=main"])?;
         git(&["remote", "add", "origin", "https://git.example.com/shop.git"])?;
-        output(stage.command(env::current_exe()?).args([
+        output(demo.command(env::current_exe()?).args([
             "init",
             "--yes",
             "--host",
@@ -67,15 +67,15 @@ impl Stage {
         ]))?;
         git(&["add", "--all"])?;
         git(&["commit", "--quiet", "--message", "Open the shop"])?;
-        Ok(stage)
+        Ok(demo)
     }
 
     /// It is enrolled when a step first needs it.
-    pub fn signer(&self) -> Result<&Signer> {
+    pub fn signer(&self) -> Result<&DemoSigner> {
         if let Some(signer) = self.signer.get() {
             return Ok(signer);
         }
-        let signer = Signer::enrol(&self.home, &self.project)?;
+        let signer = DemoSigner::enrol(&self.home, &self.project)?;
         Ok(self.signer.get_or_init(|| signer))
     }
 

@@ -11,15 +11,15 @@ use vetogate_policy::Verdict;
 use vetogate_sys::System;
 use vetogate_text::{counted, escape};
 
-use crate::facts::{Doubt, ReplayFacts};
-use crate::past::{Observer, Selection, shown};
+use crate::facts::{ReplayFacts, Uncertainty};
+use crate::past::{CallSelection, Observer, shown};
 use crate::tally::keep_latest;
 use crate::transcripts::PastCall;
 
 const EXAMPLES: usize = 10;
 
 #[derive(Default, Serialize)]
-pub struct Shifts {
+pub struct VerdictChanges {
     pub calls: u64,
     pub looser: Direction,
     pub stricter: Direction,
@@ -29,11 +29,11 @@ pub struct Shifts {
 pub struct Direction {
     pub calls: u64,
     /// The latest.
-    pub examples: Vec<Shift>,
+    pub examples: Vec<VerdictChange>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Shift {
+pub struct VerdictChange {
     time: Timestamp,
     id: String,
     call: String,
@@ -41,22 +41,22 @@ pub struct Shift {
     after: Verdict,
     /// The rule behind the stricter verdict.
     rule: String,
-    doubt: Option<Doubt>,
+    doubt: Option<Uncertainty>,
 }
 
 pub fn between(
     system: &System,
-    selection: &Selection,
+    selection: &CallSelection,
     root: &Path,
     [before, after]: [&Sources; 2],
-) -> Result<Shifts> {
+) -> Result<VerdictChanges> {
     let comparer = || {
         // As in the comparison of the files, an old policy that does not parse counts as none.
         let before = before.compile(system, Some(root)).unwrap_or_default();
         let policies = [before, after.compile(system, Some(root))?];
-        Ok(Comparer { root, policies, shifts: Shifts::default() })
+        Ok(Comparer { root, policies, changes: VerdictChanges::default() })
     };
-    let mut all = Shifts::default();
+    let mut all = VerdictChanges::default();
     for part in selection.observe(system, comparer)?.1 {
         all.calls += part.calls;
         for (own, part) in [(&mut all.looser, part.looser), (&mut all.stricter, part.stricter)] {
@@ -70,24 +70,24 @@ pub fn between(
 struct Comparer<'a> {
     root: &'a Path,
     policies: [Compiled; 2],
-    shifts: Shifts,
+    changes: VerdictChanges,
 }
 
 impl Observer for Comparer<'_> {
-    type Found = Shifts;
+    type Found = VerdictChanges;
 
     fn see(&mut self, replay_facts: &ReplayFacts<'_>, past: &PastCall, call: &Call) -> Result<()> {
         let judge = |policy| replay_facts.judge(call, &past.moment, Some(self.root), policy);
         let [(old, old_doubt), (new, new_doubt)] = self.policies.each_ref().map(judge);
         let (before, after) = (old.verdict(), new.verdict());
-        self.shifts.calls += 1;
+        self.changes.calls += 1;
         let (direction, stricter) = match after.cmp(&before) {
-            std::cmp::Ordering::Less => (&mut self.shifts.looser, &old),
-            std::cmp::Ordering::Greater => (&mut self.shifts.stricter, &new),
+            std::cmp::Ordering::Less => (&mut self.changes.looser, &old),
+            std::cmp::Ordering::Greater => (&mut self.changes.stricter, &new),
             std::cmp::Ordering::Equal => return Ok(()),
         };
         direction.calls += 1;
-        let shift = Shift {
+        let change = VerdictChange {
             time: past.moment.time,
             id: past.id.clone(),
             call: shown(call, &[&old, &new]),
@@ -96,16 +96,16 @@ impl Observer for Comparer<'_> {
             rule: stricter.findings.first().map(|it| it.rule.clone()).unwrap_or_default(),
             doubt: old_doubt.or(new_doubt),
         };
-        keep_latest(&mut direction.examples, EXAMPLES, shift);
+        keep_latest(&mut direction.examples, EXAMPLES, change);
         Ok(())
     }
 
-    fn finish(self) -> Shifts {
-        self.shifts
+    fn finish(self) -> VerdictChanges {
+        self.changes
     }
 }
 
-impl Shifts {
+impl VerdictChanges {
     pub fn summary(&self) -> String {
         let calls = counted(self.calls as usize, "past call");
         match (self.calls, self.looser.calls, self.stricter.calls) {
@@ -120,7 +120,7 @@ impl Shifts {
         let mut lines = Vec::new();
         for Direction { calls, examples } in [&self.looser, &self.stricter] {
             lines.extend(examples.iter().map(
-                |Shift { call, before, after, rule, doubt, .. }| {
+                |VerdictChange { call, before, after, rule, doubt, .. }| {
                     let doubt = if doubt.is_some() { ", uncertain" } else { "" };
                     escape(&format!("{before:<4} -> {after:<4}  {call}  ({rule}{doubt})"))
                 },
