@@ -38,7 +38,8 @@ pub use authority::{
 pub use error::AuthorityError;
 pub use finder::{project_at, project_root};
 pub use log::{
-    Audit, Checkpoint, Fault, Filter, Log, LogEntry, LogStatus, Logged, Signatures, Unproven,
+    Audit, Checkpoint, EntrySummary, Fault, Filter, Log, LogEntry, LogLine, LogStatus, Logged,
+    Signatures, Unproven,
 };
 pub use pause::Pause;
 pub use permit::Permit;

@@ -13,6 +13,7 @@ mod installed;
 pub mod introduction;
 pub mod keys;
 mod layers;
+mod log_heads;
 mod obstacles;
 mod paths;
 pub mod phone;

@@ -42,10 +42,11 @@ pub enum Fault {
 impl Log {
     /// Looks for an edited, removed or reordered line, holding one line in memory at a time.
     pub fn verify(&self) -> Result<Audit, FileError> {
-        self.audit().map_err(FileError::on("read", &self.lines))
+        self.audit(|_, _, _| {}).map_err(FileError::on("read", &self.lines))
     }
 
-    fn audit(&self) -> io::Result<Audit> {
+    /// `visit` gets each line, also past a fault, with the number and the hash of the chain after it.
+    pub(super) fn audit(&self, mut visit: impl FnMut(&[u8], u64, &str)) -> io::Result<Audit> {
         // Writers wait only while the head and the size are read, not for the whole check.
         let file = if_present(files::open(&self.lines))?;
         file.iter().try_for_each(lock::shared)?;
@@ -63,6 +64,7 @@ impl Log {
                 kept.as_ref().is_some_and(|it| it.number == chain.number && it.hash != chain.hash)
             };
             match chain.follow(bytes) {
+                _ if audit.fault.is_some() => {}
                 Link::Torn => audit.torn += 1,
                 Link::Sound if contradicts(&chain) => audit.fault = Some(Fault::Rewritten { line }),
                 Link::Sound => (audit.entries, audit.hash) = (expected, chain.hash.clone()),
@@ -74,7 +76,8 @@ impl Log {
                     audit.fault = Some(Fault::OutOfOrder { line, expected, found });
                 }
             }
-            audit.fault.is_none()
+            visit(bytes, chain.number, &chain.hash);
+            true
         };
         if let Some(file) = file.filter(|_| size > 0) {
             each_line(file.take(size), &mut check)?;

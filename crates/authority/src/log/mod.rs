@@ -1,6 +1,5 @@
 //! The log: one JSON line for each stop and decision, each chained to the one before by a hash.
 
-mod anchor;
 mod audit;
 mod chain;
 mod entry;
@@ -9,6 +8,7 @@ mod once;
 mod signed;
 #[cfg(test)]
 mod tests;
+mod whole;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -24,6 +24,7 @@ use chain::Head;
 pub use entry::{Checkpoint, LogEntry, LogStatus, Logged};
 pub use filter::Filter;
 pub use signed::{Signatures, Unproven};
+pub use whole::{EntrySummary, LogLine};
 
 const VERSION: u32 = 1;
 /// The head is padded to this size, so that one write replaces all of it.

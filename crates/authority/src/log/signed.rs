@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use vetogate_sign::{Outcome, PublicKey, Quorum, Signer, Trust};
 use vetogate_sys::FileError;
 
-use super::{Log, LogEntry, LogStatus};
+use super::{Log, LogEntry, LogStatus, Logged};
 use crate::statements::StoredProof;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -48,21 +48,31 @@ impl Log {
     pub fn verify_statements(&self, today: &[Signer]) -> Result<Signatures, FileError> {
         let mut report = Signatures::default();
         for logged in self.entries()? {
-            let logged = logged?;
-            let Some(attached) = &logged.entry.statement else { continue };
-            match self.keys_behind(&logged.entry, attached) {
-                Ok(keys) => {
-                    let unlisted = keys.iter().filter(|key| today.iter().all(|it| it.key != **key));
-                    report.unlisted.extend(unlisted.map(|key| key.fingerprint().to_string()));
-                    report.verified += 1;
-                }
-                Err(why) => {
-                    report.fault = Some(Unproven { entry: logged.number, why: why.to_string() });
-                    break;
-                }
+            self.verify_statement(&logged?, today, &mut report);
+            if report.fault.is_some() {
+                break;
             }
         }
         Ok(report)
+    }
+
+    pub(super) fn verify_statement(
+        &self,
+        logged: &Logged,
+        today: &[Signer],
+        report: &mut Signatures,
+    ) {
+        let Some(attached) = &logged.entry.statement else { return };
+        match self.keys_behind(&logged.entry, attached) {
+            Ok(keys) => {
+                let unlisted = keys.iter().filter(|key| today.iter().all(|it| it.key != **key));
+                report.unlisted.extend(unlisted.map(|key| key.fingerprint().to_string()));
+                report.verified += 1;
+            }
+            Err(why) => {
+                report.fault = Some(Unproven { entry: logged.number, why: why.to_string() })
+            }
+        }
     }
 
     fn keys_behind(

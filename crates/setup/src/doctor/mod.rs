@@ -3,14 +3,14 @@
 mod approvals;
 mod hook;
 mod layers;
-pub mod log;
+mod log;
 mod protections;
 mod shipping;
 
 use std::thread;
 
 use anyhow::Result;
-use vetogate_authority::{Pause, Sources};
+use vetogate_authority::{Audit, EntrySummary, Pause, Sources};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_text::counted;
@@ -21,14 +21,23 @@ use crate::subject::Subject;
 
 /// Every check that applies. Those that start programs or read the whole log run side by side.
 pub fn examine(subject: &Subject) -> Vec<Check> {
+    examine_with(subject, |_| {}).0
+}
+
+/// The same for a caller that needs the log too, which is then read only once: `visit` is shown
+/// each entry of this project. Also returns what the log's chain came to, if it could be read.
+pub(crate) fn examine_with(
+    subject: &Subject,
+    visit: impl FnMut(&EntrySummary<'_>) + Send,
+) -> (Vec<Check>, Option<Audit>) {
     let installed = match Installed::load(&subject.system) {
         Ok(installed) => installed,
-        Err(error) => return or_failure("setup", Err(error)),
+        Err(error) => return (or_failure("setup", Err(error)), None),
     };
     let installed = &installed;
     thread::scope(|scope| {
         let hooks = Host::ALL.map(|it| scope.spawn(move || hook::check(subject, installed, it)));
-        let log = scope.spawn(|| or_failure("log", log::check(subject)));
+        let log = scope.spawn(|| log::check(subject, visit));
         let approvals = scope.spawn(|| or_failure("approvals", approvals::check(subject)));
         let mut checks = or_failure("policy", policy(subject));
         let protections = or_failure("policy", protections::check(subject));
@@ -42,8 +51,14 @@ pub fn examine(subject: &Subject) -> Vec<Check> {
         checks.extend(layers::check(subject, installed));
         checks.extend(protections);
         checks.extend(shipping::check(subject));
-        checks.extend([approvals, log].into_iter().flat_map(joined));
-        checks
+        checks.extend(joined(approvals));
+        let mut audit = None;
+        let log = joined(log).map(|(checks, found)| {
+            audit = Some(found);
+            checks
+        });
+        checks.extend(or_failure("log", log));
+        (checks, audit)
     })
 }
 

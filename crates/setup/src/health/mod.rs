@@ -15,8 +15,9 @@ use vetogate_text::counted;
 
 use crate::doctor::{self, or_failure};
 use crate::report::{self, Check, Report, Run};
-use crate::scan;
 use crate::subject::Subject;
+use crate::{log_heads, scan};
+use attention::Attention;
 
 /// Nearly three years of nights.
 const MOST_RUNS: usize = 1000;
@@ -33,9 +34,11 @@ pub fn examine(subject: &Subject, starting_suite: &dyn Fn(&str)) -> Result<Repor
     let _one_at_a_time = Lock::take(&report::folder(system, root).join("lock"))?;
     let defaults = Policy::default();
     let policy = subject.project.as_ref().map_or(&defaults, |project| &project.policy);
-    let mut checks = doctor::examine(subject);
-    if !checks.iter().any(|check| check.topic == "log" && check.fails()) {
-        kept(&mut checks, "log", doctor::log::record_head(subject));
+    let mut attention = Attention::new(system.now());
+    let (mut checks, audit) = doctor::examine_with(subject, |entry| attention.see(entry));
+    if let Some(audit) = audit.filter(|_| !checks.iter().any(|it| it.topic == "log" && it.fails()))
+    {
+        kept(&mut checks, "log", log_heads::record(subject, audit));
     }
     checks.extend(or_failure("tests", policy_tests(subject)));
     let scanned = root.map(|root| scan::scan(system, root, &[])).transpose();
@@ -53,15 +56,14 @@ pub fn examine(subject: &Subject, starting_suite: &dyn Fn(&str)) -> Result<Repor
     let openings = openings::list(subject, policy, scanned.as_ref(), &known);
     let openings = kept(&mut checks, "exceptions", openings);
     let time = system.now();
-    let attention = kept(&mut checks, "log", attention::measure(subject, time));
     runs.push(Run {
         time,
         failures: checks.iter().filter(|check| check.fails()).count(),
         rules: policy.rule_count(),
         pinned_tests: Scope::BOTH.iter().map(|scope| policy.pins(*scope).len()).sum(),
         exceptions: openings.iter().filter(|it| it.kind.ends_with("exception")).count(),
-        interruptions_a_day: attention.interruptions_a_day,
-        seconds_to_decide: attention.seconds_to_decide,
+        interruptions_a_day: attention.interruptions_a_day(),
+        seconds_to_decide: attention.seconds_to_decide(),
     });
     runs.drain(..runs.len().saturating_sub(MOST_RUNS));
     let name = root.and_then(|root| Some(root.file_name()?.to_string_lossy().into_owned()));
