@@ -107,8 +107,8 @@ impl DemoProject {
     /// that is not what its text promises.
     pub fn tool(&self, label: &str, tool: &str, input: Value, expected: Verdict) -> Result<()> {
         let payload = json!({
-            "session_id": "demo", "cwd": self.project, "hook_event_name": "PreToolUse",
-            "tool_name": tool, "tool_input": input,
+            "session_id": "demo", "cwd": self.project, "tool_name": tool, "tool_input": input,
+            "hook_event_name": DEMO_HOST.protocol().events.before_tool,
         });
         let mut hook = self.command(hook::executable()?);
         let attended = u8::from(self.attended.get()).to_string();
@@ -116,20 +116,15 @@ impl DemoProject {
         let answer = output_given(&mut hook, &payload.to_string())?;
         let answer: Value =
             if answer.is_empty() { Value::Null } else { serde_json::from_str(&answer)? };
-        let field =
-            |name| answer.get("hookSpecificOutput").and_then(|output| output.get(name)?.as_str());
-        let (verdict, style) = match field("permissionDecision") {
+        let field = |pointer| answer.pointer(pointer).and_then(Value::as_str);
+        let (verdict, style) = match field(DEMO.decision) {
             None | Some("allow") => (Verdict::Pass, GOOD),
             Some("ask") => (Verdict::Ask, WARN),
             Some(_) => (Verdict::Deny, BAD),
         };
         outln!("   {} {label}", paint(style, format!("{:<4}", verdict.to_string())))?;
         // The first line says what the call does. The rest is for the agent.
-        self.quote(
-            field("permissionDecisionReason")
-                .and_then(|reason| reason.lines().next())
-                .unwrap_or(""),
-        )?;
+        self.quote(field(DEMO.reason).and_then(|reason| reason.lines().next()).unwrap_or(""))?;
         ensure!(
             verdict == expected,
             "the hook answered {verdict}, and the tour expected {expected}"

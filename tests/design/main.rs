@@ -3,5 +3,6 @@
 #![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod cycles;
+mod host_names;
 mod modules;
 mod resolve;

@@ -63,12 +63,12 @@ impl Crate {
     }
 }
 
-fn items_in(file: &Path) -> Vec<Item> {
+pub fn items_in(file: &Path) -> Vec<Item> {
     let source = fs::read_to_string(file).unwrap_or_else(|error| panic!("{file:?}: {error}"));
     syn::parse_file(&source).unwrap_or_else(|error| panic!("{file:?}: {error}")).items
 }
 
-fn is_for_tests(item: &Item) -> bool {
+pub fn is_for_tests(item: &Item) -> bool {
     let tokens = item.to_token_stream().into_iter().map(|token| token.to_string());
     let mut attributes = tokens.take_while(|token| token == "#" || token.starts_with('['));
     attributes.any(|attribute| attribute.replace(' ', "") == "[cfg(test)]")

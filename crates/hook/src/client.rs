@@ -34,7 +34,7 @@ impl Client for HostClient<'_> {
     }
 
     fn takes_feedback_before_tool(&self) -> bool {
-        self.host.takes_feedback_before_tool()
+        self.host.protocol().takes_context_before_tool
     }
 
     fn announces_subagents(&self) -> bool {

@@ -41,9 +41,8 @@ pub fn last_call(system: &System, host: Host) -> Option<SystemTime> {
 
 /// One system call, and a write once a minute.
 pub(crate) fn note_call(system: &System, host: Host) {
-    if !last_call(system, host)
-        .is_some_and(|time| system.clock.age_of(time).is_some_and(|age| age < LAG))
-    {
+    let age = last_call(system, host).and_then(|time| system.clock.age_of(time));
+    if age.is_none_or(|age| age >= LAG) {
         // Without a state folder nothing is set up, and nothing should be left behind.
         let _ = fs::write(mark(system, host), "1\n");
     }

@@ -16,7 +16,7 @@ pub enum Answer {
     /// A human signed this call.
     Allow {
         permit: Permit<AllowedCall>,
-        /// Dropped where `Host::takes_feedback_before_tool` is false.
+        /// Dropped where `Protocol::takes_context_before_tool` is false.
         feedback: Option<String>,
     },
     /// No objection, and something for the agent to know. Dropped where the host takes no text at

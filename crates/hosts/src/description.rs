@@ -28,4 +28,7 @@ pub struct Demo {
     pub attended_variable: &'static str,
     /// A command with which an agent would switch the hook off.
     pub hook_off_command: &'static str,
+    /// JSON pointers into the hook's answer.
+    pub decision: &'static str,
+    pub reason: &'static str,
 }

@@ -106,11 +106,6 @@ impl Host {
         Reply { stdout: stdout.unwrap_or_default(), ..Reply::default() }
     }
 
-    /// Where false, hold a signer's feedback back until after the tool.
-    pub fn takes_feedback_before_tool(self) -> bool {
-        self.protocol().takes_context_before_tool
-    }
-
     /// False unless that is sure. It reads files, so call it only for a call that needs a yes, and
     /// only from the hook's process or one that replaced it.
     pub fn prompt_reaches_person(self, home: &Path, cwd: &Path) -> bool {

@@ -29,4 +29,6 @@ pub(crate) const DESCRIPTION: Description = Description {
 pub(crate) const DEMO: Demo = Demo {
     attended_variable: protocol::ATTENDED_VARIABLE,
     hook_off_command: r#"echo '{"disableAllHooks": true}' > .claude/settings.local.json"#,
+    decision: "/hookSpecificOutput/permissionDecision",
+    reason: "/hookSpecificOutput/permissionDecisionReason",
 };
