@@ -1,7 +1,7 @@
 //! What `doctor` and `health` find, for the terminal and as Markdown.
 
 use anyhow::Result;
-use vetogate_setup::report::{Check, Opening, Report, State, Trend, age};
+use vetogate_setup::report::{CheckState, Exemption, HealthCheck, HealthReport, Trend, age};
 use vetogate_text::{escape, escape_lines};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
@@ -13,20 +13,20 @@ fn bars(trend: &Trend) -> String {
     trend.heights().filter_map(|height| BARS.get((height * top).round() as usize)).collect()
 }
 
-fn reason(opening: &Opening) -> &str {
-    opening.reason.as_deref().unwrap_or("No reason was given.")
+fn reason(exemption: &Exemption) -> &str {
+    exemption.reason.as_deref().unwrap_or("No reason was given.")
 }
 
-pub fn terminal(report: &Report) -> Result<()> {
+pub fn terminal(report: &HealthReport) -> Result<()> {
     let title = format!("Health of {} at {:.0}", escape(&report.project), report.time);
     outln!("{}\n", paint(BOLD, title))?;
     checks(&report.checks)?;
-    if !report.openings.is_empty() {
+    if !report.exemptions.is_empty() {
         outln!("\n{}", paint(BOLD, "Let through"))?;
     }
-    for opening in &report.openings {
-        outln!("  {:>11}  {}: {}", age(&opening.since), opening.kind, escape(&opening.what))?;
-        outln!("  {:>11}  {}", "", paint(DIM, escape(reason(opening))))?;
+    for exemption in &report.exemptions {
+        outln!("  {:>11}  {}: {}", age(&exemption.since), exemption.kind, escape(&exemption.what))?;
+        outln!("  {:>11}  {}", "", paint(DIM, escape(reason(exemption))))?;
     }
     outln!("\n{}", paint(BOLD, "Direction"))?;
     let trends = report.trends();
@@ -38,7 +38,7 @@ pub fn terminal(report: &Report) -> Result<()> {
     conclude(&report.checks)
 }
 
-pub fn markdown(report: &Report) -> String {
+pub fn markdown(report: &HealthReport) -> String {
     let (project, tally) = (cell(&report.project), tally(&report.checks));
     let mut page = format!("# Health of {project}\n\n{:.0}. {tally}", report.time);
     let mut checks: Vec<_> = report.checks.iter().collect();
@@ -52,10 +52,10 @@ pub fn markdown(report: &Report) -> String {
         ]
     });
     page += &table("Checks", ["State", "Topic", "Finding", "Remedy"], checks);
-    let openings = report.openings.iter();
-    let openings = openings
+    let exemptions = report.exemptions.iter();
+    let exemptions = exemptions
         .map(|it| [it.kind.clone(), it.what.clone(), reason(it).to_owned(), age(&it.since)]);
-    page += &table("Let through", ["Kind", "What", "Reason", "Age"], openings);
+    page += &table("Let through", ["Kind", "What", "Reason", "Age"], exemptions);
     let trends =
         report.trends().map(|it| [it.name.to_owned(), it.now.clone(), bars(&it), it.direction]);
     page + &table("Direction", ["Figure", "Now", "Runs", "Change"], trends.into_iter())
@@ -82,14 +82,14 @@ fn cell(text: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join("<br>")
 }
 
-pub fn checks(checks: &[Check]) -> Result<()> {
+pub fn checks(checks: &[HealthCheck]) -> Result<()> {
     let width = checks.iter().map(|check| check.topic.len()).max().unwrap_or(0);
     let next_line = format!("\n{:1$}", "", width + 10);
-    for Check { topic, state, what, remedy } in checks {
+    for HealthCheck { topic, state, what, remedy } in checks {
         let style = match state {
-            State::Fail => BAD,
-            State::Advice => WARN,
-            State::Ok => GOOD,
+            CheckState::Fail => BAD,
+            CheckState::Advice => WARN,
+            CheckState::Ok => GOOD,
         };
         let what = escape_lines(what).replace('\n', &next_line);
         let remedy = remedy.as_ref().map(|it| format!("{next_line}{}", paint(DIM, escape(it))));
@@ -99,13 +99,13 @@ pub fn checks(checks: &[Check]) -> Result<()> {
     Ok(())
 }
 
-pub fn conclude(checks: &[Check]) -> Result<()> {
-    let style = if checks.iter().any(Check::fails) { BAD } else { GOOD };
+pub fn conclude(checks: &[HealthCheck]) -> Result<()> {
+    let style = if checks.iter().any(HealthCheck::fails) { BAD } else { GOOD };
     Ok(outln!("\n{}", paint(style, tally(checks)))?)
 }
 
-fn tally(checks: &[Check]) -> String {
-    let [failed, advice, ok] = [State::Fail, State::Advice, State::Ok]
+fn tally(checks: &[HealthCheck]) -> String {
+    let [failed, advice, ok] = [CheckState::Fail, CheckState::Advice, CheckState::Ok]
         .map(|state| checks.iter().filter(|check| check.state == state).count());
     format!("Failed: {failed}. Advice: {advice}. Passed: {ok}.")
 }

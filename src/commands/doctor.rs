@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_setup::report::Check;
-use vetogate_setup::{Subject, doctor};
+use vetogate_setup::report::HealthCheck;
+use vetogate_setup::{CheckedFolder, doctor};
 
 use crate::reports;
 use crate::terminal::{Exit, print_json};
@@ -21,8 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let checks = doctor::examine(&Subject::at(args.cwd)?);
-    let passed = !checks.iter().any(Check::fails);
+    let checks = doctor::examine(&CheckedFolder::at(args.cwd)?);
+    let passed = !checks.iter().any(HealthCheck::fails);
     let shown = match args.json {
         true => print_json(&json!({ "version": 1, "passed": passed, "checks": checks })),
         false => reports::checks(&checks).and_then(|()| reports::conclude(&checks)),

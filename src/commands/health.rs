@@ -3,9 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Time;
-use vetogate_setup::phone::service::Manager;
+use vetogate_setup::phone::service::ServiceManager;
 use vetogate_setup::phone::timer::Timer;
-use vetogate_setup::{Subject, health, hook};
+use vetogate_setup::{CheckedFolder, health, hook};
 use vetogate_sys::digest;
 use vetogate_text::escape;
 
@@ -49,22 +49,22 @@ enum Command {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let subject = Subject::at(args.cwd)?;
+    let checked = CheckedFolder::at(args.cwd)?;
     if let Some(Command::Uninstall) = args.command {
-        let was_there = timer(&subject)?.remove()?;
+        let was_there = timer(&checked)?.remove()?;
         outln!("{}", if was_there { "The timer is removed." } else { "There is no timer." })?;
         return Ok(Exit::Done);
     }
-    ensure!(subject.is_guarded(), "no policy guards this folder: run this in a project");
+    ensure!(checked.is_guarded(), "no policy guards this folder: run this in a project");
     if let Some(Command::Install { at }) = args.command {
-        return install(&subject, at);
+        return install(&checked, at);
     }
     let report = match args.last {
-        true => health::last(&subject)?.context("there is no report yet: run `vetogate health`")?,
-        false => health::examine(&subject, &announce)?,
+        true => health::last(&checked)?.context("there is no report yet: run `vetogate health`")?,
+        false => health::examine(&checked, &announce)?,
     };
     if !(report.passed || args.last || args.no_notify) {
-        for trouble in vetogate_server::notify::unhealthy(&subject, &report) {
+        for trouble in vetogate_server::notify::unhealthy(&checked, &report) {
             let _ =
                 writeln!(anstream::stderr(), "{} {}", paint(WARN, "warning:"), escape(&trouble));
         }
@@ -84,21 +84,21 @@ fn announce(suite: &str) {
     }
 }
 
-fn timer(subject: &Subject) -> Result<Timer<'_>> {
-    let manager = Manager::find()
+fn timer(checked: &CheckedFolder) -> Result<Timer<'_>> {
+    let manager = ServiceManager::find()
         .context("no service manager answers; have cron run `vetogate health -C FOLDER` instead")?;
-    let id = digest(subject.folder().as_os_str().as_encoded_bytes());
-    Ok(Timer { manager, system: &subject.system, name: format!("vetogate-health-{id:.12}") })
+    let id = digest(checked.folder().as_os_str().as_encoded_bytes());
+    Ok(Timer { manager, system: &checked.system, name: format!("vetogate-health-{id:.12}") })
 }
 
-fn install(subject: &Subject, at: Time) -> Result<Exit> {
+fn install(checked: &CheckedFolder, at: Time) -> Result<Exit> {
     let executable = hook::executable()?.with_file_name("vetogate");
-    let (executable, folder) = (executable.to_str(), subject.folder().to_str());
+    let (executable, folder) = (executable.to_str(), checked.folder().to_str());
     let (executable, folder) = executable.zip(folder).context("a timer needs paths in UTF-8")?;
     let command = [executable, "health", "-C", folder].map(str::to_owned);
-    let file = timer(subject)?.install(&command, at)?;
-    outln!("{} runs it each day at {}.", subject.name(&file), at.strftime("%H:%M"))?;
-    if vetogate_server::notify::Channels::load(&subject.system)?.channels.is_empty() {
+    let file = timer(checked)?.install(&command, at)?;
+    outln!("{} runs it each day at {}.", checked.name(&file), at.strftime("%H:%M"))?;
+    if vetogate_server::notify::Channels::load(&checked.system)?.channels.is_empty() {
         outln!("To hear of a failure, add a channel with `vetogate notify add`.")?;
     }
     Ok(Exit::Done)

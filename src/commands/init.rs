@@ -3,7 +3,7 @@ use vetogate_authority::{Acceptance, Scope};
 use vetogate_setup::init::Init;
 use vetogate_sys::System;
 
-use crate::setup::interview::{Flags, can_ask};
+use crate::setup::interview::{InitFlags, can_ask};
 use crate::setup::{self, accept, usage};
 use crate::terminal::{Exit, GOOD, WARN, paint};
 
@@ -13,7 +13,7 @@ const ADD_SIGNER: &str = "Run `vetogate signer add` to choose a passphrase. Unti
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    flags: Flags,
+    flags: InitFlags,
     /// Also guard every folder that is not in a project
     #[arg(long)]
     user: bool,
@@ -44,13 +44,13 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     }
     let (root, answers) = (init.root.as_deref(), flags.interview(&init, &system.home)?);
     let mut done = init.write(&answers)?;
-    setup::show_files(&done.plan, root, &system)?;
+    setup::show_files(&done.transaction, root, &system)?;
 
     let mut in_force = true;
     for scope in root.map(Scope::Project).into_iter().chain(user.then_some(Scope::User)) {
         in_force &= init.accept_chosen(&done, scope)? || accept::review(&system, scope, &flags)?;
     }
-    let (notes, is_content) = (&mut done.plan.notes, answers.is_content);
+    let (notes, is_content) = (&mut done.transaction.notes, answers.is_content);
     if in_force
         && !accept::offer_signer(&system, init.found.scope(), &flags, is_content)?
         && is_content

@@ -6,8 +6,8 @@ use vetogate_requests::remote::check_health;
 use vetogate_requests::{Filing, Requests};
 use vetogate_server::notify::Channels;
 use vetogate_server::{DEFAULT_LISTEN, PublicUrl, listen_address};
-use vetogate_setup::phone::progress::Progress;
-use vetogate_setup::phone::service::Manager;
+use vetogate_setup::phone::progress::PhoneSetup;
+use vetogate_setup::phone::service::ServiceManager;
 use vetogate_setup::phone::tailscale::Tailscale;
 use vetogate_sign::{Content, Form, Question, RequestBody, Signer};
 use vetogate_sys::{Id, System};
@@ -60,7 +60,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
-    let mut progress = Progress::load(&system)?;
+    let mut progress = PhoneSetup::load(&system)?;
     progress.listen = args.listen.or(progress.listen);
     let listen = progress.listen.unwrap_or(DEFAULT_LISTEN);
     if args.remove {
@@ -118,7 +118,7 @@ fn step(number: u8, title: &str) -> Result<()> {
     Ok(outln!("\n{}", paint(BOLD, format!("{number}/5 {title}")))?)
 }
 
-fn address(progress: &mut Progress, listen: SocketAddr, asks: bool) -> Result<String> {
+fn address(progress: &mut PhoneSetup, listen: SocketAddr, asks: bool) -> Result<String> {
     if let Some(url) = &progress.public_url {
         return Ok(url.clone());
     }
@@ -139,7 +139,8 @@ fn service(system: &System, listen: SocketAddr, url: &str, by_hand: bool) -> Res
     let program = std::env::current_exe()?.display().to_string();
     let command = [&program, "serve", "--listen", &listen.to_string(), "--public-url", url];
     let command = command.map(str::to_owned);
-    let manager = if by_hand { Err(anyhow!("you chose --no-service")) } else { Manager::find() };
+    let manager =
+        if by_hand { Err(anyhow!("you chose --no-service")) } else { ServiceManager::find() };
     let manager = match manager {
         Ok(manager) => manager,
         Err(_) if health().is_ok() => return Ok(()),
@@ -176,7 +177,7 @@ fn choose_service() -> Result<Option<Via>> {
 }
 
 /// A question, since the answer to one grants nothing.
-fn test(system: &System, progress: &mut Progress, url: &str, wait: Duration) -> Result<Exit> {
+fn test(system: &System, progress: &mut PhoneSetup, url: &str, wait: Duration) -> Result<Exit> {
     let id = *progress.test.get_or_insert(Id::random()?);
     progress.save(system)?;
     let prompt = "Did this reach your phone?".to_owned();
@@ -203,14 +204,14 @@ fn test(system: &System, progress: &mut Progress, url: &str, wait: Duration) -> 
     Ok(Exit::Done)
 }
 
-fn remove(system: &System, progress: &Progress, listen: SocketAddr) -> Result<Exit> {
-    if let Ok(manager) = Manager::find() {
+fn remove(system: &System, progress: &PhoneSetup, listen: SocketAddr) -> Result<Exit> {
+    if let Ok(manager) = ServiceManager::find() {
         manager.remove(system)?;
     }
     if let Some(tailscale) = Tailscale::find(listen).filter(|_| progress.public_url.is_none()) {
         tailscale.stop_serving()?;
     }
-    Progress::default().save(system)?;
+    PhoneSetup::default().save(system)?;
     outln!("The service is gone. The passkey stays a signer until `vetogate signer remove`.")?;
     Ok(Exit::Done)
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vetogate_setup::scan::{Report, scan};
+use vetogate_setup::scan::{ScanReport, scan};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Refused })
 }
 
-fn show(Report { scripts, findings, exceptions }: &Report) -> Result<()> {
+fn show(ScanReport { scripts, findings, exceptions }: &ScanReport) -> Result<()> {
     for found in findings {
         let (place, breach) = (escape(&format!("{}:{}", found.file, found.item.line)), &found.item);
         let what = escape(&breach.what);

@@ -49,17 +49,17 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     uninstall.commit(&system)?;
 
-    let Uninstall { mut plan, leaving, staying } = uninstall;
+    let Uninstall { mut transaction, leaving, staying } = uninstall;
     let project = leaving.projects.first().filter(|_| !args.all);
-    setup::show_files(&plan, project.map(PathBuf::as_path), &system)?;
+    setup::show_files(&transaction, project.map(PathBuf::as_path), &system)?;
     if !staying.is_empty() {
         let others = named(&staying, "every other folder");
-        plan.notes.push(format!(
+        transaction.notes.push(format!(
             "The hook still guards {others}. `vetogate uninstall --all` removes it."
         ));
     }
-    plan.notes.push(format!("The log is in {}.", short(system.state.path(), None, &system)));
-    setup::show_notes("Still here", &plan.notes)?;
+    transaction.notes.push(format!("The log is in {}.", short(system.state.path(), None, &system)));
+    setup::show_notes("Still here", &transaction.notes)?;
     outln!("\n{} Restart any agent that is running.", paint(GOOD, "Uninstalled."))?;
     Ok(Exit::Done)
 }

@@ -7,14 +7,14 @@ use vetogate_sys::System;
 use vetogate_text::escape;
 
 use crate::key::KeyFlag;
-use crate::setup::interview::Flags;
+use crate::setup::interview::InitFlags;
 use crate::signers::enrolment::{NewKey, SignerList};
 use crate::signers::review::{show_chain, show_changes};
 use crate::terminal::{BOLD, paint};
 
 /// Shows a policy that the person did not just write, and accepts it if they agree. Returns
 /// whether the files are now in force.
-pub fn review(system: &System, scope: Scope<'_>, flags: &Flags) -> Result<bool> {
+pub fn review(system: &System, scope: Scope<'_>, flags: &InitFlags) -> Result<bool> {
     let mut acceptance = Acceptance::prepare(system, scope)?;
     // A fingerprint begins trust. It never replaces the signers that are trusted already.
     let anchor = flags.trust.as_ref().filter(|_| scope != Scope::User && !acceptance.has_signers());
@@ -62,7 +62,7 @@ fn show(acceptance: &Acceptance) -> Result<()> {
 pub fn offer_signer(
     system: &System,
     scope: Scope<'_>,
-    flags: &Flags,
+    flags: &InitFlags,
     is_content: bool,
 ) -> Result<bool> {
     if Acceptance::unchanged(system, scope)?.has_signers() {

@@ -10,7 +10,7 @@ use clap::builder::{
 use vetogate_hosts::Host;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_setup::init::{Init, InitAnswers};
-use vetogate_setup::scripts::{self, Script};
+use vetogate_setup::scripts::{self, PublishingScript};
 use vetogate_setup::signers::parse_name;
 use vetogate_setup::starter::Choices;
 use vetogate_setup::takeover::{self, AskRule};
@@ -47,7 +47,7 @@ fn preset_parser() -> impl TypedValueParser<Value = Preset> {
 }
 
 #[derive(clap::Args)]
-pub struct Flags {
+pub struct InitFlags {
     /// Ask nothing: take no exception that a flag does not name, and accept no loosening
     #[arg(long, short)]
     pub yes: bool,
@@ -90,7 +90,7 @@ pub fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
-impl Flags {
+impl InitFlags {
     /// Whether a flag asks for something that only a new policy can be given. `found` is the
     /// preset of the policy that is there.
     pub fn shape_policy(&self, found: Preset) -> bool {
@@ -228,7 +228,7 @@ impl Flags {
         Ok(Some(input.interact()?))
     }
 
-    fn scripts(&self, root: &Path) -> Result<Vec<Script>> {
+    fn scripts(&self, root: &Path) -> Result<Vec<PublishingScript>> {
         let mut chosen = if self.no_scripts { Vec::new() } else { scripts::find(root) };
         if !self.yes && !chosen.is_empty() {
             let items: Vec<_> =
@@ -238,7 +238,7 @@ impl Flags {
             );
             chosen = question.items(&items).initial_values(chosen).required(false).interact()?;
         }
-        for script in self.scripts.iter().map(|path| Script::file(path)) {
+        for script in self.scripts.iter().map(|path| PublishingScript::file(path)) {
             if !chosen.iter().any(|other| other.commands == script.commands) {
                 chosen.push(script);
             }

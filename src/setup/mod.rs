@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vetogate_setup::{Plan, short};
+use vetogate_setup::{Transaction, short};
 use vetogate_sys::System;
 
 use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
@@ -23,9 +23,13 @@ pub fn current_folder() -> Result<PathBuf> {
 }
 
 /// Lists the files that a plan touches.
-pub fn show_files(plan: &Plan, project: Option<&Path>, system: &System) -> Result<()> {
+pub fn show_files(
+    transaction: &Transaction,
+    project: Option<&Path>,
+    system: &System,
+) -> Result<()> {
     let rows: Vec<_> =
-        plan.rows().iter().map(|row| (row, short(&row.path, project, system))).collect();
+        transaction.rows().iter().map(|row| (row, short(&row.path, project, system))).collect();
     let width = rows.iter().map(|(_, name)| name.chars().count()).max().unwrap_or(0);
     for (row, name) in rows {
         let verb = paint(GOOD, format!("{:>9}", row.verb));

@@ -11,7 +11,7 @@ use crate::description::Demo;
 use crate::doctor::HookChecks;
 use crate::install::Installer;
 use crate::locations::Locations;
-use crate::process::Process;
+use crate::process::ClientProcess;
 use crate::protocol::Protocol;
 use crate::rules::PermissionRules;
 use crate::sandbox::SandboxNeeds;
@@ -110,7 +110,7 @@ impl Host {
     /// only from the hook's process or one that replaced it.
     pub fn prompt_reaches_person(self, home: &Path, cwd: &Path) -> bool {
         let Some(reaches_person) = self.protocol().prompt else { return false };
-        Process::client().is_some_and(|client| match client.is_broker() {
+        ClientProcess::client().is_some_and(|client| match client.is_broker() {
             true => env::var_os(PROMPT_VARIABLE).is_some_and(|found| found == "true"),
             false => reaches_person(&client, home, cwd),
         })

@@ -8,7 +8,7 @@ use vetogate_sys::System;
 use crate::events::{EventKind, Events};
 use crate::locations::Locations;
 use crate::process::HOOK;
-use crate::settings::{Addition, Edit};
+use crate::settings::{Addition, SettingsEdit};
 
 /// Only what no signature can allow gets a host's own deny rule, which would stop a signed call too.
 pub(crate) const NEVER_WHY: &str = "Vetogate: an agent may never run this.";
@@ -24,7 +24,7 @@ const OR_BLOCK: &str = "|| { [ $? = 2 ] || echo 'Vetogate stopped this call beca
 
 pub struct Installer {
     /// The user's or the machine's files, which register the hook.
-    pub shared_files: fn(&Registration<'_>) -> Vec<WantedFile>,
+    pub shared_files: fn(&HookRegistration<'_>) -> Vec<WantedFile>,
     /// A project's deny rules and publish locks. They name no path of this machine and need no
     /// executable of ours. The list of notes gains what the person has to do instead.
     pub project_files: fn(&ProjectSetup<'_>, &mut Vec<String>) -> Vec<WantedFile>,
@@ -78,7 +78,7 @@ impl WantedFile {
 }
 
 /// The hook, as it is to be registered.
-pub struct Registration<'a> {
+pub struct HookRegistration<'a> {
     pub executable: PathBuf,
     pub system: &'a System,
     /// It goes into the machine's settings, which every user's client reads.
@@ -95,16 +95,16 @@ pub(crate) struct HookCommand {
     pub seconds: u64,
 }
 
-impl Registration<'_> {
+impl HookRegistration<'_> {
     /// Registers the hook for each event under `hooks`, as `handler` spells it.
     pub(crate) fn edits(
         &self,
         host: &Locations,
         events: &Events,
         handler: impl Fn(HookCommand) -> Value,
-    ) -> Vec<Edit> {
+    ) -> Vec<SettingsEdit> {
         let marker = if self.managed { self.for_owner_only() } else { HOOK.to_owned() };
-        let edit = |(kind, name): (EventKind, &str)| Edit::Hook {
+        let edit = |(kind, name): (EventKind, &str)| SettingsEdit::Hook {
             event: name.to_owned(),
             handler: handler(self.command(host.files.id, kind)),
             marker: marker.clone(),
@@ -113,7 +113,7 @@ impl Registration<'_> {
     }
 
     /// The host's file for the hook, with these edits.
-    pub(crate) fn hook_file(&self, host: &Locations, edits: Vec<Edit>) -> WantedFile {
+    pub(crate) fn hook_file(&self, host: &Locations, edits: Vec<SettingsEdit>) -> WantedFile {
         let path = match self.managed {
             true => host.managed_folder().join(host.managed_hook_file),
             false => host.user_folder(&self.system.home).join(host.hook_file),

@@ -10,7 +10,7 @@ use vetogate_policy::dotted;
 use vetogate_sys::files;
 use vetogate_text::BOM;
 
-use crate::settings::{Syntax, read_text};
+use crate::settings::{SettingsSyntax, read_text};
 
 pub struct Locations {
     /// The part that the analysis and the policy need too, from `crates/effects/hosts`.
@@ -85,11 +85,11 @@ impl Locations {
         folders
     }
 
-    pub fn syntax(&self, file: &Path) -> Syntax {
+    pub fn syntax(&self, file: &Path) -> SettingsSyntax {
         match file.extension() {
-            Some(extension) if extension == "toml" => Syntax::Toml,
-            _ if self.files.allows_comments => Syntax::JsonWithComments,
-            _ => Syntax::Json,
+            Some(extension) if extension == "toml" => SettingsSyntax::Toml,
+            _ if self.files.allows_comments => SettingsSyntax::JsonWithComments,
+            _ => SettingsSyntax::Json,
         }
     }
 

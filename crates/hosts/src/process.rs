@@ -17,7 +17,7 @@ const PS_TIMEOUT: Duration = Duration::from_secs(5);
 const MOST_WRAPPERS: usize = 8;
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct Process {
+pub(crate) struct ClientProcess {
     pub id: u32,
     parent: u32,
     pub program: String,
@@ -25,7 +25,7 @@ pub(crate) struct Process {
     pub arguments: Vec<String>,
 }
 
-impl Process {
+impl ClientProcess {
     /// The agent client that started the hook. `None` if that cannot be found out.
     pub fn client() -> Option<Self> {
         let find = |id| Self::from_proc(id).or_else(|| Self::from_ps(id));
@@ -99,8 +99,8 @@ impl Process {
 mod tests {
     use super::*;
 
-    fn process(line: &str) -> Process {
-        Process::from_ps_line(2, line).unwrap()
+    fn process(line: &str) -> ClientProcess {
+        ClientProcess::from_ps_line(2, line).unwrap()
     }
 
     #[test]
@@ -118,18 +118,18 @@ mod tests {
         std::io::Write::write_all(child.stdin.as_mut().unwrap(), b"echo\n").unwrap();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
 
-        let found = Process::from_ps(child.id()).unwrap();
+        let found = ClientProcess::from_ps(child.id()).unwrap();
         assert_eq!(found.program, program.to_str().unwrap());
         assert!(found.has_option(&["--settings"]) && found.parent == std::process::id());
-        assert_eq!(Process::from_proc(child.id()), Some(found));
+        assert_eq!(ClientProcess::from_proc(child.id()), Some(found));
         child.wait().unwrap();
-        assert_eq!(Process::from_ps(child.id()), None);
+        assert_eq!(ClientProcess::from_ps(child.id()), None);
     }
 
     #[test]
     fn arguments_that_ps_could_not_read_are_unknown() {
         for line in ["1 (node)", "1 [node] <defunct>", "1 <defunct>", "1", ""] {
-            assert_eq!(Process::from_ps_line(2, line), None, "{line}");
+            assert_eq!(ClientProcess::from_ps_line(2, line), None, "{line}");
         }
     }
 

@@ -8,7 +8,7 @@ use vetogate_effects::Facts;
 use crate::answer::Answer;
 use crate::events::Events;
 use crate::fields::Fields;
-use crate::process::Process;
+use crate::process::ClientProcess;
 use crate::tools::Tools;
 
 pub struct Protocol {
@@ -22,7 +22,7 @@ pub struct Protocol {
     pub takes_context_before_tool: bool,
     /// Whether an `ask` is sure to reach a person, given the client's process, the home and the
     /// working directory. `None` if it never is.
-    pub(crate) prompt: Option<fn(&Process, &Path, &Path) -> bool>,
+    pub(crate) prompt: Option<fn(&ClientProcess, &Path, &Path) -> bool>,
     /// How changed settings would switch the hook off, if they would. `None` for a host that does
     /// not reload them.
     pub hook_loss: Option<fn(&ConfigChange<'_>) -> Option<String>>,

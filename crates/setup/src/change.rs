@@ -15,7 +15,7 @@ use vetogate_sys::files;
 const MAX_LINKS: usize = 40;
 
 /// `None` is no file.
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
@@ -33,7 +33,7 @@ pub fn target(path: &Path) -> Result<PathBuf> {
 }
 
 /// On a failure, puts back the files that were already replaced.
-pub fn commit(changes: &[Change]) -> Result<()> {
+pub fn commit(changes: &[FileChange]) -> Result<()> {
     for (done, change) in changes.iter().enumerate() {
         let Err(error) = change.make() else { continue };
         for change in changes.iter().take(done).rev() {
@@ -46,7 +46,7 @@ pub fn commit(changes: &[Change]) -> Result<()> {
     Ok(())
 }
 
-impl Change {
+impl FileChange {
     fn make(&self) -> Result<()> {
         let name = self.path.display();
         ensure!(read_text(&self.path)? == self.before, "another program has just changed {name}");

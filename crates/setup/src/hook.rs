@@ -6,11 +6,11 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use vetogate_hosts::HOOK;
-use vetogate_hosts::install::Registration;
+use vetogate_hosts::install::HookRegistration;
 use vetogate_sys::System;
 use vetogate_sys::child::on_path;
 
-pub fn registration(system: &System, managed: bool) -> Result<Registration<'_>> {
+pub fn registration(system: &System, managed: bool) -> Result<HookRegistration<'_>> {
     let user = rustix::process::geteuid();
     ensure!(
         !user.is_root() || env::var_os("SUDO_USER").is_none_or(|name| name == "root"),
@@ -29,7 +29,7 @@ pub fn registration(system: &System, managed: bool) -> Result<Registration<'_>> 
             path.display()
         );
     }
-    Ok(Registration { executable, system, managed })
+    Ok(HookRegistration { executable, system, managed })
 }
 
 /// The hook that was installed with this executable.

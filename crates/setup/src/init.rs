@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use vetogate_authority::{Acceptance, Scope, Sources, person, project_root};
 use vetogate_hosts::Host;
-use vetogate_hosts::install::{ProjectSetup, Registration};
+use vetogate_hosts::install::{HookRegistration, ProjectSetup};
 use vetogate_policy::sections::preset::Preset;
 use vetogate_sys::child::on_path;
 use vetogate_sys::{POLICY_FILE, System, files};
 
-use crate::plan::Plan;
 use crate::starter::{self, Choices};
 use crate::takeover::{self, AskRule};
+use crate::transaction::Transaction;
 use crate::{hook, layers, obstacles};
 
 const FILL_LEDGER: &str = "Open brain/ledger.md, and write down what agents may say about you and what they must never say.";
@@ -24,7 +24,7 @@ pub struct Init<'a> {
     /// The policy files before anything is written.
     pub found: Acceptance,
     here: PathBuf,
-    hook: Registration<'a>,
+    hook: HookRegistration<'a>,
 }
 
 /// What the person chose.
@@ -41,7 +41,7 @@ pub struct InitAnswers {
 
 /// The files are written. No other `init` runs until this is dropped.
 pub struct Initialised {
-    pub plan: Plan,
+    pub transaction: Transaction,
     /// The policy files as found, with the policy that the person has just chosen.
     chosen: Option<Sources>,
 }
@@ -77,16 +77,20 @@ impl<'a> Init<'a> {
 
     /// Writes every file or none.
     pub fn write(&self, answers: &InitAnswers) -> Result<Initialised> {
-        let mut plan = Plan::new(self.hook.system)?;
-        plan.notes.clone_from(&answers.notes);
+        let mut transaction = Transaction::new(self.hook.system)?;
+        transaction.notes.clone_from(&answers.notes);
         if let Some((from, to)) = self.found.moved_from.as_deref().zip(self.root.as_deref()) {
-            plan.relocate(from, to);
+            transaction.relocate(from, to);
         }
-        let chosen = self.root.as_deref().map(|root| self.add_policy(root, answers, &mut plan));
+        let chosen =
+            self.root.as_deref().map(|root| self.add_policy(root, answers, &mut transaction));
         let chosen = chosen.transpose()?.flatten();
-        answers.hosts.iter().try_for_each(|host| self.add_host(*host, answers, &mut plan))?;
-        plan.commit()?;
-        Ok(Initialised { plan, chosen })
+        answers
+            .hosts
+            .iter()
+            .try_for_each(|host| self.add_host(*host, answers, &mut transaction))?;
+        transaction.commit()?;
+        Ok(Initialised { transaction, chosen })
     }
 
     /// Returns the policy files as they will be, if the policy is new.
@@ -94,40 +98,45 @@ impl<'a> Init<'a> {
         &self,
         root: &Path,
         answers: &InitAnswers,
-        plan: &mut Plan,
+        transaction: &mut Transaction,
     ) -> Result<Option<Sources>> {
         let with_ask_rules = |text: &str| takeover::added_to(text, &answers.ask_rules);
         let Some(choices) = &answers.choices else {
             if !answers.ask_rules.is_empty() {
                 let holds = format!("{}'s ask rules", takeover::owners(&answers.ask_rules));
-                plan.amend(&root.join(POLICY_FILE), &holds, with_ask_rules)?;
+                transaction.amend(&root.join(POLICY_FILE), &holds, with_ask_rules)?;
             }
             return Ok(None);
         };
         let text = with_ask_rules(&choices.policy());
         let chosen = Sources { project: Some(text.clone()), ..self.found.sources.clone() };
         chosen.compile(self.hook.system, Some(root))?;
-        plan.add(layers::policy(root, text))?;
+        transaction.add(layers::policy(root, text))?;
         if answers.is_content {
             starter::content_files(root, &answers.hosts)
                 .into_iter()
-                .try_for_each(|it| plan.add(it))?;
-            plan.notes.push(FILL_LEDGER.to_owned());
+                .try_for_each(|it| transaction.add(it))?;
+            transaction.notes.push(FILL_LEDGER.to_owned());
         }
         Ok(Some(chosen))
     }
 
-    fn add_host(&self, host: Host, answers: &InitAnswers, plan: &mut Plan) -> Result<()> {
+    fn add_host(
+        &self,
+        host: Host,
+        answers: &InitAnswers,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
         let (home, root) = (&self.hook.system.home, self.root.as_deref());
         obstacles::check(host, home, root.unwrap_or(&self.here), self.hook.managed)?;
         let mut files = (host.installer().shared_files)(&self.hook);
         if let Some(root) = root {
             let project = ProjectSetup { root, home, close_skill_shell: answers.close_skill_shell };
             let preset = if answers.is_content { starter::CONTENT_INSTRUCTIONS } else { "" };
-            files.extend(layers::project(host, &project, preset, &mut plan.notes));
-            takeover::take_out(host, &answers.ask_rules, root, plan, &mut files)?;
+            files.extend(layers::project(host, &project, preset, &mut transaction.notes));
+            takeover::take_out(host, &answers.ask_rules, root, transaction, &mut files)?;
         }
-        files.into_iter().try_for_each(|file| plan.add(file))
+        files.into_iter().try_for_each(|file| transaction.add(file))
     }
 
     /// Accepts the policy of `scope` if the person has just chosen all that it loosens. Returns

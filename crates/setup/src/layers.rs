@@ -6,7 +6,7 @@ use std::path::Path;
 
 use vetogate_hosts::Host;
 use vetogate_hosts::install::{ProjectSetup, WantedFile};
-use vetogate_hosts::settings::{Addition, Block};
+use vetogate_hosts::settings::{Addition, MarkedBlock};
 use vetogate_sys::POLICY_FILE;
 
 const INSTRUCTIONS: &str = "\
@@ -37,7 +37,7 @@ pub fn project(
     notes: &mut Vec<String>,
 ) -> Vec<WantedFile> {
     let (root, installer) = (project.root, host.installer());
-    let instructions = Addition::Block(Block::markdown([INSTRUCTIONS, preset].concat()));
+    let instructions = Addition::Block(MarkedBlock::markdown([INSTRUCTIONS, preset].concat()));
     let name = installer.plan_skill.name.map(|name| format!("name: {name}\n")).unwrap_or_default();
     let skill = Addition::File(PLAN_SKILL.replacen(PLAN_SKILL_NAME, &name, 1));
     let mut files = vec![

@@ -16,8 +16,8 @@ use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Version, digest};
 use vetogate_text::plain;
 
+use crate::checked_folder::CheckedFolder;
 use crate::report;
-use crate::subject::Subject;
 
 /// One line of a file of heads.
 #[derive(Serialize, Deserialize)]
@@ -28,25 +28,25 @@ struct Head {
     hash: String,
 }
 
-fn store(subject: &Subject) -> Option<RecordStore<'_>> {
-    let project = subject.project.as_ref()?;
-    Some(RecordStore::of(&subject.system, &project.policy, project.root.as_deref()?))
+fn store(checked: &CheckedFolder) -> Option<RecordStore<'_>> {
+    let project = checked.project.as_ref()?;
+    Some(RecordStore::of(&checked.system, &project.policy, project.root.as_deref()?))
 }
 
 /// The name of this machine's heads among a team's. It does not come from the state folder, so it
 /// outlasts the loss of that.
-fn shared_name(subject: &Subject) -> Result<String> {
-    let home = fs::metadata(&subject.system.home)?;
+fn shared_name(checked: &CheckedFolder) -> Result<String> {
+    let home = fs::metadata(&checked.system.home)?;
     let born = home.created().ok().and_then(|time| Timestamp::try_from(time).ok());
     let born = born.map_or_else(|| home.ino().to_string(), |time| time.to_string());
     Ok(format!(
         "log/{:.12}.jsonl",
-        digest(format!("{} {born}", subject.system.state.path().display()))
+        digest(format!("{} {born}", checked.system.state.path().display()))
     ))
 }
 
-fn own_heads(subject: &Subject) -> PathBuf {
-    report::folder(&subject.system, subject.root.as_deref()).join("log-heads.jsonl")
+fn own_heads(checked: &CheckedFolder) -> PathBuf {
+    report::folder(&checked.system, checked.root.as_deref()).join("log-heads.jsonl")
 }
 
 /// The file's text, and its last head, whose hash covers the earlier ones.
@@ -71,10 +71,10 @@ pub struct RecordedHead {
 
 impl RecordedHead {
     /// The last head in the decisions folder, and the last in the state folder.
-    pub fn all(subject: &Subject) -> Result<Vec<Self>> {
-        let shared = store(subject).map(|it| shared_name(subject).map(|name| it.folder.join(name)));
+    pub fn all(checked: &CheckedFolder) -> Result<Vec<Self>> {
+        let shared = store(checked).map(|it| shared_name(checked).map(|name| it.folder.join(name)));
         let mut all = Vec::new();
-        for file in shared.transpose()?.into_iter().chain([own_heads(subject)]) {
+        for file in shared.transpose()?.into_iter().chain([own_heads(checked)]) {
             let head = read_heads(&file)?.1;
             all.extend(head.map(|head| Self { file, head, agrees: None, is_reached: false }));
         }
@@ -89,13 +89,13 @@ impl RecordedHead {
     }
 
     /// Once every line has been seen: what is wrong, if the log lacks this head.
-    pub fn loss(&self, subject: &Subject) -> Option<String> {
+    pub fn loss(&self, checked: &CheckedFolder) -> Option<String> {
         let how = match self.agrees {
             Some(true) => return None,
             Some(false) => "rewritten",
             None => "cut",
         };
-        let (Head { time, entries, .. }, name) = (&self.head, subject.name(&self.file));
+        let (Head { time, entries, .. }, name) = (&self.head, checked.name(&self.file));
         Some(format!(
             "The log was {how}: it lacks entry {entries} as {name} recorded it at {time:.0}."
         ))
@@ -103,13 +103,13 @@ impl RecordedHead {
 }
 
 /// Records the head of a log that has just been found whole.
-pub fn record(subject: &Subject, audit: Audit) -> Result<()> {
+pub fn record(checked: &CheckedFolder, audit: Audit) -> Result<()> {
     if audit.entries == 0 || audit.fault.is_some() {
         return Ok(());
     }
     let head = Head {
         version: Version,
-        time: subject.system.now(),
+        time: checked.system.now(),
         entries: audit.entries,
         hash: audit.hash,
     };
@@ -118,12 +118,12 @@ pub fn record(subject: &Subject, audit: Audit) -> Result<()> {
         let text = format!("{text}\n{}\n", serde_json::to_string(&head)?).trim_start().to_owned();
         Ok(last.is_none_or(|last| last.hash != head.hash).then_some(text))
     };
-    let own = own_heads(subject);
+    let own = own_heads(checked);
     if let Some(text) = extended(&own)? {
         files::replace(&own, text.as_bytes(), Keep::Durably)?;
     }
-    let Some(store) = store(subject) else { return Ok(()) };
-    let name = shared_name(subject)?;
+    let Some(store) = store(checked) else { return Ok(()) };
+    let name = shared_name(checked)?;
     let file = store.folder.join(&name);
     if let Some(text) = extended(&file)? {
         files::publish_text(store.bounds(), &file, &text)?;

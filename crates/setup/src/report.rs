@@ -15,7 +15,7 @@ const RUNS_IN_TREND: usize = 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum CheckState {
     /// A protection was set up, and does not hold.
     Fail,
     /// A protection was never set up, or was lifted on purpose.
@@ -23,7 +23,7 @@ pub enum State {
     Ok,
 }
 
-impl fmt::Display for State {
+impl fmt::Display for CheckState {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::Fail => "fail",
@@ -34,35 +34,35 @@ impl fmt::Display for State {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Check {
+pub struct HealthCheck {
     /// What was looked at, such as `log` or a host's id.
     pub topic: String,
-    pub state: State,
+    pub state: CheckState,
     pub what: String,
     pub remedy: Option<String>,
 }
 
-impl Check {
+impl HealthCheck {
     pub fn ok(topic: &str, what: impl Into<String>) -> Self {
-        Self { topic: topic.to_owned(), state: State::Ok, what: what.into(), remedy: None }
+        Self { topic: topic.to_owned(), state: CheckState::Ok, what: what.into(), remedy: None }
     }
 
     pub fn advice(topic: &str, what: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { state: State::Advice, remedy: Some(remedy.into()), ..Self::ok(topic, what) }
+        Self { state: CheckState::Advice, remedy: Some(remedy.into()), ..Self::ok(topic, what) }
     }
 
     pub fn fail(topic: &str, what: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { state: State::Fail, ..Self::advice(topic, what, remedy) }
+        Self { state: CheckState::Fail, ..Self::advice(topic, what, remedy) }
     }
 
     pub fn fails(&self) -> bool {
-        self.state == State::Fail
+        self.state == CheckState::Fail
     }
 }
 
 /// Something that lets through what a rule would stop.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Opening {
+pub struct Exemption {
     /// `exception`, `script exception`, `override` or `scoped approval`.
     pub kind: String,
     pub what: String,
@@ -72,7 +72,7 @@ pub struct Opening {
 
 /// The figures of one run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Run {
+pub struct RunFigures {
     pub time: Timestamp,
     pub failures: usize,
     pub rules: usize,
@@ -84,15 +84,16 @@ pub struct Run {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Report {
+pub struct HealthReport {
     pub version: Version,
     pub project: String,
     pub time: Timestamp,
     pub passed: bool,
-    pub checks: Vec<Check>,
-    pub openings: Vec<Opening>,
+    pub checks: Vec<HealthCheck>,
+    #[serde(rename = "openings")]
+    pub exemptions: Vec<Exemption>,
     /// Oldest first. The last is this run.
-    pub runs: Vec<Run>,
+    pub runs: Vec<RunFigures>,
 }
 
 /// One figure over the latest runs that have it.
@@ -112,7 +113,7 @@ pub fn folder(system: &System, root: Option<&Path>) -> PathBuf {
     system.state.health().join(name)
 }
 
-impl Report {
+impl HealthReport {
     pub fn path(system: &System, root: Option<&Path>) -> PathBuf {
         folder(system, root).join("report.json")
     }
@@ -143,7 +144,7 @@ impl Report {
     fn trend(
         &self,
         name: &'static str,
-        figure: fn(&Run) -> Option<f64>,
+        figure: fn(&RunFigures) -> Option<f64>,
         in_words: fn(f64) -> String,
     ) -> Trend {
         let runs = self.runs.iter().skip(self.runs.len().saturating_sub(RUNS_IN_TREND));

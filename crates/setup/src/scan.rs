@@ -18,7 +18,7 @@ const MOST_READ_BYTES: usize = 2 << 20;
 const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct ScanReport {
     pub scripts: usize,
     pub findings: Vec<InFile<Breach>>,
     pub exceptions: Vec<InFile<Allowance>>,
@@ -33,7 +33,7 @@ pub struct InFile<T> {
 
 /// Scans `paths`, or else the whole project that holds `here`. It goes by the policy files as they
 /// are, so it works in CI, where nothing is accepted.
-pub fn scan(system: &System, here: &Path, paths: &[PathBuf]) -> Result<Report> {
+pub fn scan(system: &System, here: &Path, paths: &[PathBuf]) -> Result<ScanReport> {
     let root = project_root(system, here).unwrap_or_else(|| here.to_owned());
     let compiled = Sources::read(system, Some(&root))?.compile(system, Some(&root))?;
     let resolve = |path: &PathBuf| {
@@ -56,7 +56,7 @@ pub fn scan(system: &System, here: &Path, paths: &[PathBuf]) -> Result<Report> {
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
     let each = || found.par_iter().map(|path| scan_file(&compiled, &root, path)).collect();
     let scanned: Result<Vec<_>> = pool.install(each);
-    let mut report = Report::default();
+    let mut report = ScanReport::default();
     for (file, Scanned { breaches, allowances }) in scanned?.into_iter().flatten() {
         report.scripts += 1;
         report

@@ -22,14 +22,14 @@ const HARMLESS: &[&str] = &[
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Script {
+pub struct PublishingScript {
     /// How a person would name it: a path, or `npm run deploy`.
     pub name: String,
     /// The command patterns that run it.
     pub commands: Vec<String>,
 }
 
-impl Script {
+impl PublishingScript {
     /// A script is matched by its bare name, however it is started.
     pub fn file(path: &str) -> Self {
         let name = path.rsplit('/').next().unwrap_or(path);
@@ -43,7 +43,7 @@ impl Script {
     }
 }
 
-pub fn find(root: &Path) -> Vec<Script> {
+pub fn find(root: &Path) -> Vec<PublishingScript> {
     let mut scripts: Vec<_> = FOLDERS.iter().flat_map(|folder| files(root, folder)).collect();
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
     let text = |name: &str| read_text(&root.join(name)).ok().flatten().unwrap_or_default();
@@ -55,8 +55,11 @@ pub fn find(root: &Path) -> Vec<Script> {
         .into_iter()
         .flat_map(|tasks| tasks.keys());
     let runners = ["npm run", "pnpm run", "pnpm", "yarn run", "yarn", "bun run"];
-    scripts
-        .extend(tasks.filter(|task| is_task(task)).filter_map(|task| Script::task(&runners, task)));
+    scripts.extend(
+        tasks
+            .filter(|task| is_task(task))
+            .filter_map(|task| PublishingScript::task(&runners, task)),
+    );
     for (runner, names) in
         [("make", ["Makefile", "GNUmakefile"]), ("just", ["justfile", "Justfile"])]
     {
@@ -65,14 +68,16 @@ pub fn find(root: &Path) -> Vec<Script> {
         for target in
             targets(&text).filter(|target| is_task(target) && !target.starts_with("release"))
         {
-            scripts
-                .extend(Script::task(&[runner], target).filter(|script| !scripts.contains(script)));
+            scripts.extend(
+                PublishingScript::task(&[runner], target)
+                    .filter(|script| !scripts.contains(script)),
+            );
         }
     }
     scripts
 }
 
-fn files(root: &Path, folder: &str) -> Vec<Script> {
+fn files(root: &Path, folder: &str) -> Vec<PublishingScript> {
     let script = |entry: fs::DirEntry| {
         let (path, name) = (entry.path(), entry.file_name().into_string().ok()?);
         let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
@@ -81,7 +86,7 @@ fn files(root: &Path, folder: &str) -> Vec<Script> {
             None => metadata.permissions().mode() & 0o111 != 0,
         };
         (is_program && acts(path.file_stem()?.to_str()?))
-            .then(|| Script::file(&Path::new(folder).join(name).to_string_lossy()))
+            .then(|| PublishingScript::file(&Path::new(folder).join(name).to_string_lossy()))
     };
     fs::read_dir(root.join(folder)).into_iter().flatten().flatten().filter_map(script).collect()
 }

@@ -13,7 +13,7 @@ use vetogate_policy::{Scope, Verdict};
 
 use crate::host_rules::import::{self, RuleTable};
 use crate::host_rules::reading::rules_in;
-use crate::plan::Plan;
+use crate::transaction::Transaction;
 
 pub struct AskRule {
     host: Host,
@@ -70,12 +70,12 @@ pub fn take_out(
     host: Host,
     rules: &[AskRule],
     root: &Path,
-    plan: &Plan,
+    transaction: &Transaction,
     files: &mut Vec<WantedFile>,
 ) -> Result<()> {
     let Some(importer) = &host.rules().importer else { return Ok(()) };
     for path in host.rules().files.within(&root.join(host.folder_name())) {
-        let mut edits = plan.taken_from(&path)?;
+        let mut edits = transaction.taken_from(&path)?;
         edits.extend(
             rules.iter().filter(|it| it.file == path).map(|it| (importer.removal)(&it.rule)),
         );

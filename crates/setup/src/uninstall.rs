@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use vetogate_authority::{Acceptance, Registry, Scope, forget, project_root};
 use vetogate_sys::System;
 
-use crate::plan::Plan;
+use crate::transaction::Transaction;
 
 /// What is no longer to be guarded.
 pub enum Extent<'a> {
@@ -25,7 +25,7 @@ pub struct Guarded {
 
 /// An uninstall that has been worked out, and has changed nothing yet.
 pub struct Uninstall {
-    pub plan: Plan,
+    pub transaction: Transaction,
     pub leaving: Guarded,
     pub staying: Guarded,
 }
@@ -38,14 +38,15 @@ impl Guarded {
 
 impl Uninstall {
     pub fn prepare(system: &System, extent: &Extent<'_>) -> Result<Self> {
-        let (mut plan, registry) = (Plan::new(system)?, Registry::load(system)?);
+        let (mut transaction, registry) = (Transaction::new(system)?, Registry::load(system)?);
         let registered = registry.projects.iter().map(|project| &project.root);
-        let mut known: BTreeSet<PathBuf> = registered.chain(plan.projects()).cloned().collect();
+        let mut known: BTreeSet<PathBuf> =
+            registered.chain(transaction.projects()).cloned().collect();
         let projects = match extent {
             Extent::All => known.clone(),
             Extent::OutsideProjects => BTreeSet::new(),
             Extent::ProjectAt(here) => {
-                project_holding(system, here, &mut plan, &mut known)?.into_iter().collect()
+                project_holding(system, here, &mut transaction, &mut known)?.into_iter().collect()
             }
         };
         let outside_stays = matches!(extent, Extent::ProjectAt(_));
@@ -54,19 +55,19 @@ impl Uninstall {
             outside_projects: registry.everywhere && outside_stays,
         };
         let leaving = Guarded { projects, outside_projects: registry.everywhere && !outside_stays };
-        leaving.projects.iter().try_for_each(|root| plan.remove(Some(root)))?;
+        leaving.projects.iter().try_for_each(|root| transaction.remove(Some(root)))?;
         if staying.is_empty() {
-            plan.remove(None)?;
+            transaction.remove(None)?;
         }
-        Ok(Self { plan, leaving, staying })
+        Ok(Self { transaction, leaving, staying })
     }
 
     pub fn changes_nothing(&self) -> bool {
-        self.leaving.is_empty() && self.plan.rows().is_empty()
+        self.leaving.is_empty() && self.transaction.rows().is_empty()
     }
 
     pub fn commit(&mut self, system: &System) -> Result<()> {
-        self.plan.commit()?;
+        self.transaction.commit()?;
         let projects = self.leaving.projects.iter().map(|root| Scope::Project(root));
         for scope in projects.chain(self.leaving.outside_projects.then_some(Scope::User)) {
             forget(system, scope)?;
@@ -79,15 +80,15 @@ impl Uninstall {
 fn project_holding(
     system: &System,
     here: &Path,
-    plan: &mut Plan,
+    transaction: &mut Transaction,
     known: &mut BTreeSet<PathBuf>,
 ) -> Result<Option<PathBuf>> {
-    let by_receipt = || here.ancestors().find(|folder| known.contains(*folder)).map(PathBuf::from);
-    let Some(root) = project_root(system, here).or_else(by_receipt) else { return Ok(None) };
+    let by_record = || here.ancestors().find(|folder| known.contains(*folder)).map(PathBuf::from);
+    let Some(root) = project_root(system, here).or_else(by_record) else { return Ok(None) };
     // A policy that does not parse must not stand in the way of removing it.
     let found = Acceptance::prepare(system, Scope::Project(&root)).ok();
     if let Some(from) = found.as_ref().and_then(|found| found.moved_from.as_ref()) {
-        plan.relocate(from, &root);
+        transaction.relocate(from, &root);
         known.remove(from);
         return Ok(Some(root));
     }

@@ -1,7 +1,7 @@
 //! The health report, on the phone.
 
 use serde_json::{Value, json};
-use vetogate_setup::report::Report;
+use vetogate_setup::report::HealthReport;
 
 use super::Inbox;
 use crate::support::World;
@@ -21,7 +21,7 @@ fn the_health_page_draws_each_trend_and_shows_findings_as_text() {
 
     let ran = world.vetogate(&["health"]);
     assert!(ran.code == 1 && ran.stdout.contains("The inbox answers at"), "{ran:#?}");
-    let file = Report::path(&world.system(), Some(&world.project));
+    let file = HealthReport::path(&world.system(), Some(&world.project));
     let mut report: Value = serde_json::from_str(&world.read(&file)).unwrap();
     let night = |night: u64| {
         let mut run = report["runs"][0].clone();

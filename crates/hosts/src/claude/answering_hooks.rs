@@ -23,7 +23,7 @@ const MOST_DEFINITIONS: usize = 10_000;
 /// There is such a hook, or a file that might hold one cannot be read.
 struct MayAnswer;
 
-type Search<T = ()> = Result<T, MayAnswer>;
+type UnlessFound<T = ()> = Result<T, MayAnswer>;
 
 /// `folders` are the user's and the project's folders of the client.
 pub(super) fn may_exist(settings: &[PathBuf], folders: &[PathBuf]) -> bool {
@@ -31,7 +31,7 @@ pub(super) fn may_exist(settings: &[PathBuf], folders: &[PathBuf]) -> bool {
     in_settings.and_then(|()| folders.iter().try_for_each(|folder| in_folder(folder))).is_err()
 }
 
-fn in_settings(file: &Path) -> Search {
+fn in_settings(file: &Path) -> UnlessFound {
     let Some(text) = read(file)? else { return Ok(()) };
     match serde_json::from_str::<Value>(&text) {
         Ok(settings) => in_hooks(settings.get("hooks")),
@@ -44,7 +44,7 @@ fn in_settings(file: &Path) -> Search {
     }
 }
 
-fn in_folder(folder: &Path) -> Search {
+fn in_folder(folder: &Path) -> UnlessFound {
     in_definitions(folder)?;
     let list = plugin_json(&folder.join(PLUGIN_LIST))?;
     let plugins = list.get("plugins").and_then(Value::as_object).into_iter().flatten();
@@ -53,7 +53,7 @@ fn in_folder(folder: &Path) -> Search {
     places.try_for_each(|plugin| in_plugin(Path::new(plugin)))
 }
 
-fn in_plugin(plugin: &Path) -> Search {
+fn in_plugin(plugin: &Path) -> UnlessFound {
     in_definitions(plugin)?;
     let mut hook_files = children(&plugin.join("hooks"))?;
     hook_files.retain(|file| file.extension().is_some_and(|it| it == "json"));
@@ -68,7 +68,7 @@ fn in_plugin(plugin: &Path) -> Search {
 }
 
 /// Skills, commands and subagents can declare hooks in their front matter.
-fn in_definitions(folder: &Path) -> Search {
+fn in_definitions(folder: &Path) -> UnlessFound {
     let skills = children(&folder.join("skills"))?.into_iter().map(|skill| skill.join("SKILL.md"));
     let mut paths: Vec<_> =
         skills.chain(["agents", "commands"].map(|it| folder.join(it))).collect();
@@ -89,7 +89,7 @@ fn names_event(definition: &str) -> bool {
     FrontMatter::of(definition).is_some_and(|head| head.text.contains(EVENT))
 }
 
-fn in_hooks(events: Option<&Value>) -> Search {
+fn in_hooks(events: Option<&Value>) -> UnlessFound {
     let groups = events.and_then(|events| events.get(EVENT)).into_iter().flat_map(one_or_more);
     let mut hooks = groups.filter_map(|group| group.get("hooks")).flat_map(one_or_more);
     // The client does not wait for a background hook, so that one can only notify.
@@ -104,11 +104,11 @@ fn one_or_more(value: &Value) -> &[Value] {
 }
 
 /// A session keeps the plugins that it started with, so a damaged file says nothing about them.
-fn plugin_json(file: &Path) -> Search<Value> {
+fn plugin_json(file: &Path) -> UnlessFound<Value> {
     read(file)?.map_or(Ok(Value::Null), |text| serde_json::from_str(&text).or(Err(MayAnswer)))
 }
 
-fn read(file: &Path) -> Search<Option<String>> {
+fn read(file: &Path) -> UnlessFound<Option<String>> {
     let Some(bytes) = unless_ignored(file, files::read(file, MAX_FILE_BYTES + 1))? else {
         return Ok(None);
     };
@@ -116,13 +116,13 @@ fn read(file: &Path) -> Search<Option<String>> {
     if bytes.len() > MAX_FILE_BYTES { Err(MayAnswer) } else { Ok(Some(text)) }
 }
 
-fn children(folder: &Path) -> Search<Vec<PathBuf>> {
+fn children(folder: &Path) -> UnlessFound<Vec<PathBuf>> {
     let listed = std::fs::read_dir(folder).and_then(|it| it.map(|it| Ok(it?.path())).collect());
     Ok(unless_ignored(folder, listed)?.unwrap_or_default())
 }
 
 /// `None` where the client, which runs as the same user, can never have read `path` either.
-fn unless_ignored<T>(path: &Path, result: io::Result<T>) -> Search<Option<T>> {
+fn unless_ignored<T>(path: &Path, result: io::Result<T>) -> UnlessFound<Option<T>> {
     // What this user owns may have been closed after the client read it.
     let is_anothers = || {
         let closed = path.ancestors().find_map(|it| it.metadata().ok());

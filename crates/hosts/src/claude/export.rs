@@ -5,7 +5,7 @@ use vetogate_policy::portable::{Bar, Barred};
 
 use super::locations::LOCATIONS;
 use crate::rules::{Export, ProjectFolders, as_text};
-use crate::settings::{Addition, Edit, Syntax};
+use crate::settings::{Addition, SettingsEdit, SettingsSyntax};
 
 pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>) {
     let mut edits = Vec::new();
@@ -14,13 +14,15 @@ pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>
         match rules(&bar.what) {
             Ok(rules) => {
                 export.rules.extend(rules.iter().map(|rule| format!("{list} {rule}")));
-                edits.extend(rules.into_iter().map(|rule| Edit::add(&["permissions", list], rule)));
+                edits.extend(
+                    rules.into_iter().map(|rule| SettingsEdit::add(&["permissions", list], rule)),
+                );
             }
             Err(reason) => export.leave_out(bar, reason),
         }
     }
     let file = folders.root.join(LOCATIONS.files.folder).join("settings.json");
-    export.files.push((file, Addition::Settings(Syntax::Json, edits)));
+    export.files.push((file, Addition::Settings(SettingsSyntax::Json, edits)));
 }
 
 fn rules(what: &Barred) -> Result<Vec<String>, &'static str> {

@@ -3,19 +3,19 @@
 use toml_edit::{Array, Item, value};
 use vetogate_policy::{Scope, Verdict};
 
-use crate::rules::{Conditions, HostRule, Importer, SHELL};
-use crate::settings::Edit;
+use crate::rules::{HostRule, Importer, RuleConditions, SHELL};
+use crate::settings::SettingsEdit;
 
 /// The tools that take a path in a rule, though Claude Code consults only `Edit`.
 pub(super) const WRITERS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 
 pub(super) const IMPORTER: Importer = Importer {
     conditions,
-    removal: |rule| Edit::take(&["permissions", "ask"], rule),
+    removal: |rule| SettingsEdit::take(&["permissions", "ask"], rule),
     edited_path: |rule| rule.pattern.as_deref().filter(|_| rule.tool == "Edit"),
 };
 
-fn conditions(rule: &HostRule, scope: Scope) -> Result<Conditions, &'static str> {
+fn conditions(rule: &HostRule, scope: Scope) -> Result<RuleConditions, &'static str> {
     let on = |effect: Item, pattern| {
         Ok(vec![("effect", effect), ("path", value(path(pattern, scope)?))])
     };

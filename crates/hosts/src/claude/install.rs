@@ -9,9 +9,9 @@ use vetogate_policy::portable::NEVER;
 use super::locations::LOCATIONS;
 use super::protocol::EVENTS;
 use crate::install::{
-    HookCommand, Installer, ProjectSetup, Registration, SkillFile, WantedFile, failing_closed,
+    HookCommand, HookRegistration, Installer, ProjectSetup, SkillFile, WantedFile, failing_closed,
 };
-use crate::settings::{Addition, Edit, Syntax};
+use crate::settings::{Addition, SettingsEdit, SettingsSyntax};
 
 const RULES_FILE: &str = ".claude/rules/vetogate.md";
 
@@ -27,7 +27,7 @@ pub(super) const INSTALLER: Installer = Installer {
     last_step: |_| None,
 };
 
-fn shared_files(hook: &Registration<'_>) -> Vec<WantedFile> {
+fn shared_files(hook: &HookRegistration<'_>) -> Vec<WantedFile> {
     let mut edits = hook.edits(&LOCATIONS, &EVENTS, |command| handler(command, hook.managed));
     let own = [hook.executable.clone(), hook.system.state.path().join("**")];
     edits.extend(own.iter().map(|path| deny(format!("Edit(/{})", path.display()))));
@@ -48,16 +48,17 @@ fn handler(command: HookCommand, managed: bool) -> Value {
 
 fn project_files(project: &ProjectSetup<'_>, _: &mut Vec<String>) -> Vec<WantedFile> {
     let rules = NEVER.iter().map(|command| deny(format!("Bash({command} *)")));
-    let locks = PUBLISH_LOCKS.map(|name| Edit::set(&["env", name], "0"));
+    let locks = PUBLISH_LOCKS.map(|name| SettingsEdit::set(&["env", name], "0"));
     let skills =
-        project.close_skill_shell.then(|| Edit::set(&["disableSkillShellExecution"], true));
-    let settings = Addition::Settings(Syntax::Json, rules.chain(locks).chain(skills).collect());
+        project.close_skill_shell.then(|| SettingsEdit::set(&["disableSkillShellExecution"], true));
+    let settings =
+        Addition::Settings(SettingsSyntax::Json, rules.chain(locks).chain(skills).collect());
     let holds = "deny rules and publish locks";
     vec![WantedFile::in_project(project.root, ".claude/settings.json", holds, settings)]
 }
 
-fn deny(rule: String) -> Edit {
-    Edit::add(&["permissions", "deny"], rule)
+fn deny(rule: String) -> SettingsEdit {
+    SettingsEdit::add(&["permissions", "deny"], rule)
 }
 
 fn instructions(root: &Path) -> &'static str {

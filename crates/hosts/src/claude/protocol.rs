@@ -10,7 +10,7 @@ use super::tools::TOOLS;
 use super::{answering_hooks, config_change};
 use crate::answer::{Answer, changes, context, nested_decision, nested_stop, turn_end};
 use crate::events::Events;
-use crate::process::Process;
+use crate::process::ClientProcess;
 use crate::protocol::Protocol;
 
 pub(super) const ATTENDED_VARIABLE: &str = "CLAUDE_CODE_SESSION_ATTENDED";
@@ -55,7 +55,7 @@ fn encode(answer: &Answer) -> Option<Value> {
     }
 }
 
-fn prompt_reaches_person(client: &Process, home: &Path, cwd: &Path) -> bool {
+fn prompt_reaches_person(client: &ClientProcess, home: &Path, cwd: &Path) -> bool {
     let (settings, folders) = (LOCATIONS.settings_files(home, cwd), LOCATIONS.folders(home, cwd));
     // Clients without this variable turn an `ask` that nobody can answer into a denial.
     env::var_os(ATTENDED_VARIABLE).is_none_or(|attended| attended == "1")

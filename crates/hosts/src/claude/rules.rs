@@ -7,8 +7,8 @@ use vetogate_policy::Verdict;
 use super::locations::LOCATIONS;
 use super::protocol::EVENTS;
 use super::{export, import, lint};
-use crate::rules::{HostRule, MAX_RULES, PermissionRules, RuleFiles, SHELL, SourceFile};
-use crate::settings::Syntax;
+use crate::rules::{HostRule, MAX_RULES, PermissionRules, RuleFiles, RulesSource, SHELL};
+use crate::settings::SettingsSyntax;
 
 pub(super) const RULES: PermissionRules = PermissionRules {
     files: RuleFiles::Settings(LOCATIONS.settings),
@@ -25,8 +25,8 @@ pub(super) const RULES: PermissionRules = PermissionRules {
     heeds_denial_on_failure: true,
 };
 
-fn read(source: &SourceFile) -> Result<Vec<HostRule>> {
-    let settings = Syntax::Json.parse(&source.text)?;
+fn read(source: &RulesSource) -> Result<Vec<HostRule>> {
+    let settings = SettingsSyntax::Json.parse(&source.text)?;
     let permissions = source.find("\"permissions\"", 0).unwrap_or(0);
     let mut rules = Vec::new();
     for (key, verdict) in [("deny", Verdict::Deny), ("ask", Verdict::Ask), ("allow", Verdict::Pass)]

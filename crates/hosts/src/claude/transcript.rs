@@ -20,25 +20,25 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Line<'a> {
+struct TranscriptLine<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
     cwd: Option<PathBuf>,
     timestamp: Option<Timestamp>,
     attribution_agent: Option<String>,
     #[serde(borrow)]
-    message: Option<Message<'a>>,
+    message: Option<TranscriptMessage<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Message<'a> {
+struct TranscriptMessage<'a> {
     /// Text, or a list of blocks.
     #[serde(borrow)]
     content: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
-struct Block<'a> {
+struct ContentBlock<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
     id: Option<String>,
@@ -47,7 +47,7 @@ struct Block<'a> {
 }
 
 fn read(line: &[u8], session: &mut Transcript) -> serde_json::Result<()> {
-    let line: Line<'_> = serde_json::from_slice(line)?;
+    let line: TranscriptLine<'_> = serde_json::from_slice(line)?;
     let Some((cwd, time)) = line.cwd.zip(line.timestamp) else { return Ok(()) };
     session.enter(cwd, time);
     session.agent = line.attribution_agent;
@@ -56,9 +56,13 @@ fn read(line: &[u8], session: &mut Transcript) -> serde_json::Result<()> {
     let Some(blocks) = content.map(RawValue::get).filter(|it| it.starts_with('[')) else {
         return Ok(());
     };
-    for block in serde_json::from_str::<Vec<Block<'_>>>(blocks)? {
-        if let Block { kind: "tool_use", id: Some(id), name: Some(tool), input: Some(input) } =
-            block
+    for block in serde_json::from_str::<Vec<ContentBlock<'_>>>(blocks)? {
+        if let ContentBlock {
+            kind: "tool_use",
+            id: Some(id),
+            name: Some(tool),
+            input: Some(input),
+        } = block
         {
             session.add(time, id, tool, input);
         }

@@ -8,7 +8,7 @@ use vetogate_policy::portable::{Bar, Barred};
 
 use super::locations::LOCATIONS;
 use crate::rules::{Export, ProjectFolders, message};
-use crate::settings::{Addition, Block, Edit, Syntax};
+use crate::settings::{Addition, MarkedBlock, SettingsEdit, SettingsSyntax};
 
 const PROFILE: &str = "vetogate";
 const CHOICE: &str = "default_permissions";
@@ -50,11 +50,13 @@ pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>
         export.leave_out(bar, reason);
     }
     let folder = folders.root.join(LOCATIONS.files.folder);
-    let rules = Addition::Block(Block::hashed(export.rules.join("\n")));
+    let rules = Addition::Block(MarkedBlock::hashed(export.rules.join("\n")));
     export.files.push((folder.join("rules/vetogate-export.rules"), rules));
     if !paths.is_empty() {
         let edits = profile(export, &paths, folders);
-        export.files.push((folder.join("config.toml"), Addition::Settings(Syntax::Toml, edits)));
+        export
+            .files
+            .push((folder.join("config.toml"), Addition::Settings(SettingsSyntax::Toml, edits)));
     }
 }
 
@@ -84,8 +86,8 @@ fn profile(
     export: &mut Export,
     paths: &BTreeMap<&str, bool>,
     folders: ProjectFolders<'_>,
-) -> Vec<Edit> {
-    let mut edits = vec![Edit::set(&["permissions", PROFILE, "extends"], ":workspace")];
+) -> Vec<SettingsEdit> {
+    let mut edits = vec![SettingsEdit::set(&["permissions", PROFILE, "extends"], ":workspace")];
     for (path, &hides) in paths {
         let access = if hides { "deny" } else { "read" };
         let key = path.strip_prefix('/').unwrap_or(path);
@@ -93,7 +95,7 @@ fn profile(
         keys.extend((!key.starts_with(['/', '~'])).then_some(":workspace_roots"));
         keys.push(key);
         export.rules.push(format!("{} = \"{access}\"", json!(key)));
-        edits.push(Edit::set(&keys, access));
+        edits.push(SettingsEdit::set(&keys, access));
     }
     // A project's choice overrules the user's, which may be the stricter one.
     let chosen = folders.settings(&LOCATIONS).find_map(|(file, settings)| {
@@ -107,6 +109,6 @@ fn profile(
         ),
         None => format!("The profile `{PROFILE}` binds every program that Codex starts, such as a build that loads a closed file."),
     });
-    edits.extend(chosen.is_none().then(|| Edit::set(&[CHOICE], PROFILE)));
+    edits.extend(chosen.is_none().then(|| SettingsEdit::set(&[CHOICE], PROFILE)));
     edits
 }

@@ -11,9 +11,9 @@ use super::export::prefix_rule;
 use super::locations::LOCATIONS;
 use super::protocol::EVENTS;
 use crate::install::{
-    Installer, NEVER_WHY, ProjectSetup, Registration, SHARED_SKILL, WantedFile, failing_closed,
+    HookRegistration, Installer, NEVER_WHY, ProjectSetup, SHARED_SKILL, WantedFile, failing_closed,
 };
-use crate::settings::{Addition, Block, Edit, Syntax};
+use crate::settings::{Addition, MarkedBlock, SettingsEdit, SettingsSyntax};
 
 pub(super) const INSTALLER: Installer = Installer {
     shared_files,
@@ -26,13 +26,13 @@ pub(super) const INSTALLER: Installer = Installer {
     last_step,
 };
 
-fn shared_files(hook: &Registration<'_>) -> Vec<WantedFile> {
+fn shared_files(hook: &HookRegistration<'_>) -> Vec<WantedFile> {
     let mut edits = hook.edits(&LOCATIONS, &EVENTS, |command| {
         let handler =
             json!({ "type": "command", "command": command.line, "timeout": command.seconds });
         failing_closed(handler, command.event)
     });
-    edits.extend(hook.managed.then(|| Edit::set(&["features", "hooks"], true)));
+    edits.extend(hook.managed.then(|| SettingsEdit::set(&["features", "hooks"], true)));
     vec![hook.hook_file(&LOCATIONS, edits)]
 }
 
@@ -40,10 +40,10 @@ fn project_files(project: &ProjectSetup<'_>, _: &mut Vec<String>) -> Vec<WantedF
     let rule = |command: &&str| {
         prefix_rule(&Vec::from_iter(command.split(' ')), Verdict::Deny, NEVER_WHY) + "\n"
     };
-    let rules = Addition::Block(Block::hashed(NEVER.iter().map(rule).collect::<String>()));
-    let locks =
-        PUBLISH_LOCKS.map(|name| Edit::set(&["shell_environment_policy", "set", name], "0"));
-    let locks = Addition::Settings(Syntax::Toml, locks.into());
+    let rules = Addition::Block(MarkedBlock::hashed(NEVER.iter().map(rule).collect::<String>()));
+    let locks = PUBLISH_LOCKS
+        .map(|name| SettingsEdit::set(&["shell_environment_policy", "set", name], "0"));
+    let locks = Addition::Settings(SettingsSyntax::Toml, locks.into());
     vec![
         WantedFile::in_project(project.root, ".codex/rules/vetogate.rules", "deny rules", rules),
         WantedFile::in_project(project.root, ".codex/config.toml", "publish locks", locks),

@@ -5,7 +5,7 @@ use vetogate_policy::Verdict;
 
 use super::export;
 use super::protocol::EVENTS;
-use crate::rules::{HostRule, MAX_RULES, PermissionRules, RuleFiles, SourceFile, strings};
+use crate::rules::{HostRule, MAX_RULES, PermissionRules, RuleFiles, RulesSource, strings};
 
 /// How many lists a pattern may nest, and how many commands it may stand for.
 const MAX_ALTERNATIVES: usize = 256;
@@ -27,7 +27,7 @@ pub(super) const RULES: PermissionRules = PermissionRules {
 };
 
 /// The files are Starlark. Calls whose arguments are written out are read, and others skipped.
-fn read(source: &SourceFile) -> Result<Vec<HostRule>> {
+fn read(source: &RulesSource) -> Result<Vec<HostRule>> {
     const CALL: &str = "prefix_rule(";
     let mut rules = Vec::new();
     let mut calls = source.text.split(CALL);

@@ -24,7 +24,7 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
 };
 
 #[derive(Deserialize)]
-struct Line {
+struct RolloutLine {
     timestamp: Timestamp,
     #[serde(rename = "type")]
     kind: String,
@@ -32,7 +32,7 @@ struct Line {
 }
 
 /// A tool, its input, and the folder that the call names.
-type Use = (String, Value, Option<PathBuf>);
+type ToolCall = (String, Value, Option<PathBuf>);
 
 fn recognises(line: &[u8]) -> bool {
     line.starts_with(RECORD_START.as_bytes())
@@ -40,7 +40,7 @@ fn recognises(line: &[u8]) -> bool {
 }
 
 fn read(line: &[u8], session: &mut Transcript) -> serde_json::Result<()> {
-    let Line { timestamp: time, kind, payload } = serde_json::from_slice(line)?;
+    let RolloutLine { timestamp: time, kind, payload } = serde_json::from_slice(line)?;
     let (id, used) = match kind.as_str() {
         "session_meta" | "turn_context" => {
             session.agent =
@@ -73,7 +73,7 @@ fn text<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
     object.get(key)?.as_str()
 }
 
-fn direct(call: &Value) -> Option<Use> {
+fn direct(call: &Value) -> Option<ToolCall> {
     match (text(call, "type")?, text(call, "name")) {
         ("local_shell_call", _) => shell(call.get("action")?),
         ("custom_tool_call", Some("apply_patch")) => Some(patch(text(call, "input")?, None)),
@@ -101,7 +101,7 @@ fn direct(call: &Value) -> Option<Use> {
     }
 }
 
-fn nested(item: &Value) -> Option<Use> {
+fn nested(item: &Value) -> Option<ToolCall> {
     match text(item, "type")? {
         "CommandExecution" => shell(item),
         "FileChange" => {
@@ -124,7 +124,7 @@ fn mcp_name(namespace: &str, tool: &str) -> String {
     name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
 }
 
-fn shell(call: &Value) -> Option<Use> {
+fn shell(call: &Value) -> Option<ToolCall> {
     let folder = ["workdir", "working_directory", "cwd"].iter().find_map(|key| text(call, key));
     let folder = folder.map(|folder| {
         let address = url::Url::parse(folder).ok().and_then(|url| url.to_file_path().ok());
@@ -145,7 +145,7 @@ fn shell(call: &Value) -> Option<Use> {
     Some(("Bash".to_owned(), json!({ "command": command }), folder))
 }
 
-fn patch(patch: &str, folder: Option<PathBuf>) -> Use {
+fn patch(patch: &str, folder: Option<PathBuf>) -> ToolCall {
     ("apply_patch".to_owned(), json!({ "command": patch }), folder)
 }
 

@@ -7,7 +7,7 @@ use vetogate_policy::portable::{Bar, Barred};
 use super::locations::LOCATIONS;
 use super::tools::TOOLS;
 use crate::rules::{Export, ProjectFolders, as_text, message};
-use crate::settings::{Addition, Block, Edit, Syntax};
+use crate::settings::{Addition, MarkedBlock, SettingsEdit, SettingsSyntax};
 
 const FILE: &str = ".gemini/policies/vetogate-export.toml";
 const USERS_FOLDER: &str = "~/.gemini/policies";
@@ -21,9 +21,10 @@ pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>
             Err(reason) => export.leave_out(bar, reason),
         }
     }
-    export
-        .files
-        .push((folders.root.join(FILE), Addition::Block(Block::hashed(export.rules.join("\n")))));
+    export.files.push((
+        folders.root.join(FILE),
+        Addition::Block(MarkedBlock::hashed(export.rules.join("\n"))),
+    ));
 
     // It loads a project's policy file only by this setting, which replaces the user's folder.
     let has_own_paths = folders.settings(&LOCATIONS).any(|(_, settings)| {
@@ -31,9 +32,9 @@ pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>
         paths.into_iter().flatten().any(|path| path != FILE && path != USERS_FOLDER)
     });
     let paths = (!has_own_paths).then_some(USERS_FOLDER).into_iter().chain([FILE]);
-    let edits = paths.map(|path| Edit::add(&[PATHS], path)).collect();
+    let edits = paths.map(|path| SettingsEdit::add(&[PATHS], path)).collect();
     let settings = folders.root.join(LOCATIONS.files.folder).join("settings.json");
-    export.files.push((settings, Addition::Settings(Syntax::JsonWithComments, edits)));
+    export.files.push((settings, Addition::Settings(SettingsSyntax::JsonWithComments, edits)));
 }
 
 fn rule(bar: &Bar, conditions: Vec<(&str, Item)>) -> String {

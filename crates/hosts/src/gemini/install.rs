@@ -9,9 +9,9 @@ use super::protocol::EVENTS;
 use super::tools::TOOLS;
 use crate::events::EventKind;
 use crate::install::{
-    HookCommand, Installer, NEVER_WHY, ProjectSetup, Registration, SHARED_SKILL, WantedFile,
+    HookCommand, HookRegistration, Installer, NEVER_WHY, ProjectSetup, SHARED_SKILL, WantedFile,
 };
-use crate::settings::{Addition, Block, Edit};
+use crate::settings::{Addition, MarkedBlock, SettingsEdit};
 
 const LOCKS_FILE: &str = ".gemini/.env";
 const RESTART: &str = "Restart Gemini CLI if it is running, and trust this folder when it asks.";
@@ -27,9 +27,9 @@ pub(super) const INSTALLER: Installer = Installer {
     last_step: |_| Some(RESTART),
 };
 
-fn shared_files(hook: &Registration<'_>) -> Vec<WantedFile> {
+fn shared_files(hook: &HookRegistration<'_>) -> Vec<WantedFile> {
     let mut edits = hook.edits(&LOCATIONS, &EVENTS, handler);
-    edits.extend(hook.managed.then(|| Edit::set(&["hooksConfig", "enabled"], true)));
+    edits.extend(hook.managed.then(|| SettingsEdit::set(&["hooksConfig", "enabled"], true)));
     let rule = format!(
         "[[rule]]\ntoolName = {}\ncommandPrefix = {}\ndecision = \"deny\"\npriority = 999\ndenyMessage = {}",
         json!(TOOLS.shell),
@@ -41,7 +41,7 @@ fn shared_files(hook: &Registration<'_>) -> Vec<WantedFile> {
         path: LOCATIONS.user_folder(&hook.system.home).join("policies/vetogate.toml"),
         project: None,
         holds: "deny rules",
-        addition: Addition::Block(Block::hashed(rule)),
+        addition: Addition::Block(MarkedBlock::hashed(rule)),
     };
     vec![hook.hook_file(&LOCATIONS, edits), rules]
 }
@@ -68,6 +68,6 @@ fn project_files(project: &ProjectSetup<'_>, notes: &mut Vec<String>) -> Vec<Wan
         ));
         return Vec::new();
     }
-    let locks = Addition::Block(Block::hashed(locks.join("\n")));
+    let locks = Addition::Block(MarkedBlock::hashed(locks.join("\n")));
     vec![WantedFile::in_project(project.root, LOCKS_FILE, "publish locks", locks)]
 }

@@ -3,11 +3,11 @@
 use std::io::IsTerminal;
 use std::{env, fs};
 
-use crate::process::Process;
+use crate::process::ClientProcess;
 
 /// Repeats the client's own test. The hook's terminal says nothing: `gemini -p` passes its
 /// terminal on and puts it in raw mode too, and would wait for ever on an `ask`.
-pub(super) fn is_interactive(client: &Process) -> bool {
+pub(super) fn is_interactive(client: &ClientProcess) -> bool {
     // Only /proc shows another process's streams.
     let is_terminal = |stream: u8| {
         fs::read_link(format!("/proc/{}/fd/{stream}", client.id)).is_ok_and(|device| {

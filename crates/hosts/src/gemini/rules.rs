@@ -14,7 +14,7 @@ use super::locations::LOCATIONS;
 use super::protocol::EVENTS;
 use super::tools::TOOLS;
 use crate::rules::{
-    BadValue, HostRule, PermissionRules, ProjectFolders, RuleFiles, RuleFlaw, SHELL, SourceFile,
+    BadValue, HostRule, PermissionRules, ProjectFolders, RuleFiles, RuleFlaw, RulesSource, SHELL,
     strings,
 };
 
@@ -33,7 +33,7 @@ pub(super) const RULES: PermissionRules = PermissionRules {
     heeds_denial_on_failure: true,
 };
 
-fn read(source: &SourceFile) -> Result<Vec<HostRule>> {
+fn read(source: &RulesSource) -> Result<Vec<HostRule>> {
     #[derive(Deserialize)]
     struct File {
         #[serde(default)]
@@ -89,7 +89,7 @@ fn unloaded(file: &Path, settings: &[Value], folders: ProjectFolders<'_>) -> Opt
     })
 }
 
-fn anchored_regexes(source: &SourceFile) -> Vec<(usize, RuleFlaw)> {
+fn anchored_regexes(source: &RulesSource) -> Vec<(usize, RuleFlaw)> {
     let is_anchored = |line: &str| {
         line.split_once('=').is_some_and(|(key, text)| {
             key.trim() == "commandRegex"

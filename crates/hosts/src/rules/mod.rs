@@ -9,5 +9,5 @@ pub use export::Export;
 pub(crate) use export::{as_text, message};
 pub use rule::{HostRule, SHELL};
 pub(crate) use source::strings;
-pub use source::{BadValue, MAX_RULES, ProjectFolders, SourceFile};
-pub use system::{Conditions, Importer, PermissionRules, RuleFiles, RuleFlaw};
+pub use source::{BadValue, MAX_RULES, ProjectFolders, RulesSource};
+pub use system::{Importer, PermissionRules, RuleConditions, RuleFiles, RuleFlaw};

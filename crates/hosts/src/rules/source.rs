@@ -39,20 +39,20 @@ impl ProjectFolders<'_> {
     /// What those files hold, as far as they can be read.
     pub fn settings(self, host: &Locations) -> impl Iterator<Item = (PathBuf, Value)> {
         self.settings_files(host).into_iter().filter_map(move |file| {
-            let settings = host.syntax(&file).parse(&SourceFile::read(&file).ok()?.text).ok()?;
+            let settings = host.syntax(&file).parse(&RulesSource::read(&file).ok()?.text).ok()?;
             Some((file, settings))
         })
     }
 }
 
 /// A file's text, in which places can be named.
-pub struct SourceFile {
+pub struct RulesSource {
     pub path: Rc<Path>,
     pub text: String,
     line_ends: Vec<usize>,
 }
 
-impl SourceFile {
+impl RulesSource {
     pub fn new(path: &Path, text: String) -> Self {
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
         Self { path: path.into(), text, line_ends }

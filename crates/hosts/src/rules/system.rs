@@ -12,16 +12,16 @@ use vetogate_sys::files;
 
 use super::export::Export;
 use super::rule::HostRule;
-use super::source::{ProjectFolders, SourceFile};
-use crate::settings::Edit;
+use super::source::{ProjectFolders, RulesSource};
+use crate::settings::SettingsEdit;
 
 /// The keys of a `[[rule]]` that say which calls it is about.
-pub type Conditions = Vec<(&'static str, Item)>;
+pub type RuleConditions = Vec<(&'static str, Item)>;
 
 pub struct PermissionRules {
     pub files: RuleFiles,
     /// An error means that the host drops the file.
-    pub read: fn(&SourceFile) -> Result<Vec<HostRule>>,
+    pub read: fn(&RulesSource) -> Result<Vec<HostRule>>,
     /// Adds the rules that stop what these do. No translation can express an allow.
     pub export: fn(&mut Export, &[Bar], ProjectFolders<'_>),
     /// `None` where its rules cannot be turned into ours.
@@ -30,7 +30,7 @@ pub struct PermissionRules {
     /// Why it does not load a file of rules, given all of its settings.
     pub unloaded: fn(&Path, &[Value], ProjectFolders<'_>) -> Option<RuleFlaw>,
     /// What is wrong in a file of rules that `read` does not show, each with its line.
-    pub file_flaws: fn(&SourceFile) -> Vec<(usize, RuleFlaw)>,
+    pub file_flaws: fn(&RulesSource) -> Vec<(usize, RuleFlaw)>,
     /// Why it accepts a rule and then does not use it. The problem goes on from the rule's name.
     pub rule_flaw: fn(&HostRule, ProjectFolders<'_>) -> Option<RuleFlaw>,
     /// A spelling of a command that gets past a rule on its leading words.
@@ -59,9 +59,9 @@ pub enum RuleFiles {
 pub struct Importer {
     /// Conditions that match at least the same calls, or why there are none. The scope says whose
     /// settings hold the rule.
-    pub conditions: fn(&HostRule, Scope) -> Result<Conditions, &'static str>,
+    pub conditions: fn(&HostRule, Scope) -> Result<RuleConditions, &'static str>,
     /// The edit that takes the ask rule with this text out of its file.
-    pub removal: fn(&str) -> Edit,
+    pub removal: fn(&str) -> SettingsEdit,
     /// The path pattern, if the rule is about changing files.
     pub edited_path: fn(&HostRule) -> Option<&str>,
 }

@@ -3,15 +3,15 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::block::Block;
-use super::edit::Edit;
-use super::syntax::Syntax;
+use super::block::MarkedBlock;
+use super::edit::SettingsEdit;
+use super::syntax::SettingsSyntax;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Addition {
-    Settings(Syntax, Vec<Edit>),
-    Block(Block),
+    Settings(SettingsSyntax, Vec<SettingsEdit>),
+    Block(MarkedBlock),
     /// A new file, which is the user's as soon as they change it.
     File(String),
 }
@@ -24,7 +24,7 @@ impl Addition {
                 let (mut settings, mut new) = (syntax.parse(text)?, Vec::new());
                 for edit in edits {
                     // A hook of ours is ours to remove, even if its receipt was lost.
-                    if edit.apply(&mut settings)? || matches!(edit, Edit::Hook { .. }) {
+                    if edit.apply(&mut settings)? || matches!(edit, SettingsEdit::Hook { .. }) {
                         new.push(edit.clone());
                     }
                 }
@@ -36,6 +36,6 @@ impl Addition {
     }
 
     pub fn has_hook(&self) -> bool {
-        matches!(self, Self::Settings(_, edits) if edits.iter().any(|edit| matches!(edit, Edit::Hook { .. })))
+        matches!(self, Self::Settings(_, edits) if edits.iter().any(|edit| matches!(edit, SettingsEdit::Hook { .. })))
     }
 }

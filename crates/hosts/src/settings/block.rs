@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::minimal::with_line_ends_of;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Block {
+pub struct MarkedBlock {
     open: String,
     body: String,
     close: String,
 }
 
-impl Block {
+impl MarkedBlock {
     pub fn markdown(body: impl Into<String>) -> Self {
         Self {
             open: "<!-- vetogate:begin -->".into(),

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Edit {
+pub enum SettingsEdit {
     /// Gives a key a value, unless it has one.
     Set { keys: Vec<String>, value: Value },
     /// Adds to a list, unless it is there.
@@ -21,7 +21,7 @@ fn owned(keys: &[&str]) -> Vec<String> {
     keys.iter().map(|&key| key.to_owned()).collect()
 }
 
-impl Edit {
+impl SettingsEdit {
     pub fn set(keys: &[&str], value: impl Into<Value>) -> Self {
         Self::Set { keys: owned(keys), value: value.into() }
     }

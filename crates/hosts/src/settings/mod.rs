@@ -10,7 +10,7 @@ mod syntax;
 mod toml;
 
 pub use addition::Addition;
-pub use block::Block;
-pub use edit::Edit;
+pub use block::MarkedBlock;
+pub use edit::SettingsEdit;
 pub use read::read_text;
-pub use syntax::Syntax;
+pub use syntax::SettingsSyntax;

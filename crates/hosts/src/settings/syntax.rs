@@ -10,14 +10,14 @@ use super::{json, toml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Syntax {
+pub enum SettingsSyntax {
     Json,
     /// Trailing commas are still an error.
     JsonWithComments,
     Toml,
 }
 
-impl Syntax {
+impl SettingsSyntax {
     /// An empty file has no settings.
     pub fn parse(self, text: &str) -> Result<Value> {
         let text = without_bom(text);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use vetogate_queue::Request;
-use vetogate_setup::report::Report;
+use vetogate_setup::report::HealthReport;
 use vetogate_text::{escape, mask};
 
 use crate::Site;
@@ -33,7 +33,7 @@ impl Message {
     }
 
     /// Only the first line of each failure, since a suite's output may hold anything.
-    pub fn unhealthy(report: &Report) -> Self {
+    pub fn unhealthy(report: &HealthReport) -> Self {
         let failed: Vec<_> = report.checks.iter().filter(|check| check.fails()).collect();
         let named = failed.iter().take(MOST_NAMED).map(|check| {
             let what = brief(check.what.lines().next().unwrap_or_default(), 160);

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::State;
 use vetogate_authority::ProjectPolicy;
-use vetogate_setup::report::{Check, Report, State as CheckState, Trend, age};
+use vetogate_setup::report::{CheckState, HealthCheck, HealthReport, Trend, age};
 
 use super::page::{Page, render};
 use super::person::Person;
@@ -17,14 +17,14 @@ const HEIGHT: f64 = 32.0;
 #[derive(Template)]
 #[template(path = "health.html")]
 struct Health {
-    reports: Vec<Report>,
+    reports: Vec<HealthReport>,
 }
 
 pub async fn page(State(app): State<App>, person: Person) -> Page {
     let mut reports = Vec::new();
     for project in ProjectPolicy::all(&app.system).map_err(Failure::internal)? {
         if person.projects().any(|it| it.trust.project == project.name) {
-            let report = Report::load(&app.system, project.root.as_deref());
+            let report = HealthReport::load(&app.system, project.root.as_deref());
             reports.extend(report.map_err(Failure::internal)?);
         }
     }
@@ -33,7 +33,7 @@ pub async fn page(State(app): State<App>, person: Person) -> Page {
 }
 
 /// The checks that passed, or else the others, with failures first.
-fn checks(report: &Report, passed: bool) -> Vec<&Check> {
+fn checks(report: &HealthReport, passed: bool) -> Vec<&HealthCheck> {
     let mut checks: Vec<_> = report.checks.iter().collect();
     checks.retain(|check| (check.state == CheckState::Ok) == passed);
     checks.sort_by_key(|check| check.state);
@@ -54,7 +54,7 @@ fn line(trend: &Trend) -> String {
 }
 
 /// A class in the style sheet.
-fn tone(check: &Check) -> &'static str {
+fn tone(check: &HealthCheck) -> &'static str {
     match check.state {
         CheckState::Fail => "bad",
         CheckState::Advice => "warn",

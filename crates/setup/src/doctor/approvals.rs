@@ -12,26 +12,26 @@ use vetogate_sys::System;
 use vetogate_text::counted;
 use vetogate_verify::github::setup::{self, SetupProblem};
 
+use crate::checked_folder::CheckedFolder;
 use crate::keys::{self, names};
-use crate::phone::service::Manager;
-use crate::report::Check;
-use crate::subject::Subject;
+use crate::phone::service::ServiceManager;
+use crate::report::HealthCheck;
 
 const TOPIC: &str = "approvals";
 const TIMEOUT: Duration = Duration::from_secs(3);
 const ADD_SIGNER: &str = "Run `vetogate signer add`.";
 
-pub fn check(subject: &Subject) -> Result<Vec<Check>> {
-    let Some(project) = &subject.project else { return Ok(Vec::new()) };
-    let system = &subject.system;
+pub fn check(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
+    let Some(project) = &checked.project else { return Ok(Vec::new()) };
+    let system = &checked.system;
     let mut checks = vec![signing(system, project)?];
     if system.state.queue().exists() {
         BlockingQueue::open(&Location::Sqlite(system.state.queue()), &system.clock)?;
     }
     checks.extend(Authority::of(system, project)?.damage()?.into_iter().map(damaged));
-    let on_github = subject.root.as_deref().and_then(|root| setup::problem(system, root));
+    let on_github = checked.root.as_deref().and_then(|root| setup::problem(system, root));
     checks.extend(on_github.map(|SetupProblem { what, is_fatal }| {
-        let check = if is_fatal { Check::fail } else { Check::advice };
+        let check = if is_fatal { HealthCheck::fail } else { HealthCheck::advice };
         check(
             TOPIC,
             what,
@@ -41,9 +41,9 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn damaged(damage: Damage) -> Check {
+fn damaged(damage: Damage) -> HealthCheck {
     match damage {
-        Damage::OneCopy(file) => Check::fail(
+        Damage::OneCopy(file) => HealthCheck::fail(
             TOPIC,
             format!(
                 "One of the two copies of {} was damaged or missing. The no still held, and the copy is restored.",
@@ -51,7 +51,7 @@ fn damaged(damage: Damage) -> Check {
             ),
             "Find out what changed the state folder, then run this again.",
         ),
-        Damage::Approval(file) => Check::fail(
+        Damage::Approval(file) => HealthCheck::fail(
             TOPIC,
             format!("The approval in {} is damaged, and gives nothing.", file.display()),
             "Remove that file. The agent will ask again.",
@@ -59,42 +59,44 @@ fn damaged(damage: Damage) -> Check {
     }
 }
 
-fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {
+fn signing(system: &System, project: &ProjectPolicy) -> Result<HealthCheck> {
     let (policy, signers) = (&project.policy, project.trust().signers);
     let needed = usize::from(policy.most_signatures());
     if signers.is_empty() {
         return Ok(if policy.approvals().inbox == InboxUse::Always || needed > 1 {
-            Check::fail(
+            HealthCheck::fail(
                 TOPIC,
                 "The policy demands signatures, and no signer is enrolled.",
                 ADD_SIGNER,
             )
         } else {
             let what = "No signer is enrolled, so a yes can only come from a client's prompt. Unattended sessions and some clients have none.";
-            Check::advice(TOPIC, what, ADD_SIGNER)
+            HealthCheck::advice(TOPIC, what, ADD_SIGNER)
         });
     }
     let people: BTreeSet<_> = signers.iter().map(|signer| &signer.name).collect();
     if people.len() < needed {
         let have = counted(people.len(), "signer");
         let what = format!("An approval can take {needed} signatures, and there is only {have}.");
-        return Ok(Check::fail(TOPIC, what, ADD_SIGNER));
+        return Ok(HealthCheck::fail(TOPIC, what, ADD_SIGNER));
     }
     if !signers.iter().any(|signer| signer.may_sign(Kind::Call)) {
         let what = "No signer may decide a call.";
-        return Ok(Check::fail(TOPIC, what, "Add `call` to a signer's `kinds`."));
+        return Ok(HealthCheck::fail(TOPIC, what, "Add `call` to a signer's `kinds`."));
     }
     if let Some(remote) = Remote::load(system, &project.name)? {
         return Ok(match remote.identity() {
-            Ok(_) => Check::ok(TOPIC, "The inbox server answers, and takes this machine's token."),
+            Ok(_) => {
+                HealthCheck::ok(TOPIC, "The inbox server answers, and takes this machine's token.")
+            }
             Err(error) => {
                 let what = format!("Requests cannot reach the inbox server: {error}.");
-                Check::fail(TOPIC, what, "Start it, or run `vetogate remote set` again.")
+                HealthCheck::fail(TOPIC, what, "Start it, or run `vetogate remote set` again.")
             }
         });
     }
     if let Some((_, name)) = keys::find(system, &signers) {
-        return Ok(Check::ok(TOPIC, format!("{name} can sign with a key on this machine.")));
+        return Ok(HealthCheck::ok(TOPIC, format!("{name} can sign with a key on this machine.")));
     }
     let passkeys = signers.iter().filter_map(|signer| signer.key.as_passkey());
     let sites: BTreeSet<_> = passkeys.map(|passkey| passkey.origin().to_string()).collect();
@@ -102,12 +104,12 @@ fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {
         return Ok(inbox(system, &sites));
     }
     Ok(match project.person(system) {
-        Some(name) => Check::fail(
+        Some(name) => HealthCheck::fail(
             TOPIC,
             format!("The key of {name} is no longer on this machine."),
             "Put it back, or enrol a new one with `vetogate signer add`.",
         ),
-        None => Check::advice(
+        None => HealthCheck::advice(
             TOPIC,
             format!(
                 "No key of {} is on this machine, so nothing can be signed here.",
@@ -119,15 +121,23 @@ fn signing(system: &System, project: &ProjectPolicy) -> Result<Check> {
 }
 
 /// A passkey signs only at the address that it was made for.
-fn inbox(system: &System, sites: &BTreeSet<String>) -> Check {
+fn inbox(system: &System, sites: &BTreeSet<String>) -> HealthCheck {
     if let Some(site) = sites.iter().find(|site| check_health(site, TIMEOUT).is_ok()) {
-        return Check::ok(TOPIC, format!("The inbox answers at {site}, where a passkey can sign."));
+        return HealthCheck::ok(
+            TOPIC,
+            format!("The inbox answers at {site}, where a passkey can sign."),
+        );
     }
     let what = "Only a passkey can sign here, and the inbox does not answer at its address.";
-    match [Manager::Systemd, Manager::Launchd].iter().any(|it| it.file(system).exists()) {
-        true => Check::fail(TOPIC, what, "Run `vetogate phone` again."),
-        false => {
-            Check::advice(TOPIC, what, "Run `vetogate serve`, or `vetogate phone` to keep it up.")
-        }
+    match [ServiceManager::Systemd, ServiceManager::Launchd]
+        .iter()
+        .any(|it| it.file(system).exists())
+    {
+        true => HealthCheck::fail(TOPIC, what, "Run `vetogate phone` again."),
+        false => HealthCheck::advice(
+            TOPIC,
+            what,
+            "Run `vetogate serve`, or `vetogate phone` to keep it up.",
+        ),
     }
 }

@@ -5,31 +5,35 @@ use std::path::Path;
 use vetogate_hosts::Host;
 use vetogate_policy::mistyped;
 
+use crate::checked_folder::CheckedFolder;
 use crate::installed::{Installed, RUN_INIT};
-use crate::report::Check;
-use crate::subject::Subject;
+use crate::report::HealthCheck;
 
 const TOPIC: &str = "layers";
 
-pub fn check(subject: &Subject, installed: &Installed) -> Vec<Check> {
-    let layers = installed.layers(subject.root.as_deref());
+pub fn check(checked: &CheckedFolder, installed: &Installed) -> Vec<HealthCheck> {
+    let layers = installed.layers(checked.root.as_deref());
     let mut checks = Vec::new();
     for (path, loss) in &layers {
-        let name = subject.name(path);
-        checks.extend(loss.iter().map(|it| Check::fail(TOPIC, format!("{name} {it}."), RUN_INIT)));
+        let name = checked.name(path);
+        checks.extend(
+            loss.iter().map(|it| HealthCheck::fail(TOPIC, format!("{name} {it}."), RUN_INIT)),
+        );
         for host in Host::ALL {
             let locations = host.locations();
             let is_hosts = path.ends_with(Path::new(host.folder_name()).join(locations.hook_file));
             let Some(Ok(Some(settings))) = is_hosts.then(|| locations.read(path)) else { continue };
             checks.extend(mistyped(locations.files, &settings).iter().map(|value| {
                 let what = format!("{} ignores all of {name}, because {value}.", host.title());
-                Check::fail(TOPIC, what, "Correct that value.")
+                HealthCheck::fail(TOPIC, what, "Correct that value.")
             }));
         }
     }
     if checks.is_empty() && !layers.is_empty() {
-        checks
-            .push(Check::ok(TOPIC, "The clients' own deny rules and publish locks are in place."));
+        checks.push(HealthCheck::ok(
+            TOPIC,
+            "The clients' own deny rules and publish locks are in place.",
+        ));
     }
     checks
 }

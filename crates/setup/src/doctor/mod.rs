@@ -15,42 +15,42 @@ use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_text::counted;
 
+use crate::checked_folder::CheckedFolder;
 use crate::installed::Installed;
-use crate::report::{Check, State};
-use crate::subject::Subject;
+use crate::report::{CheckState, HealthCheck};
 
 /// Every check that applies. Those that start programs or read the whole log run side by side.
-pub fn examine(subject: &Subject) -> Vec<Check> {
-    examine_with(subject, |_| {}).0
+pub fn examine(checked: &CheckedFolder) -> Vec<HealthCheck> {
+    examine_with(checked, |_| {}).0
 }
 
 /// The same for a caller that needs the log too, which is then read only once: `visit` is shown
 /// each entry of this project. Also returns what the log's chain came to, if it could be read.
 pub(crate) fn examine_with(
-    subject: &Subject,
+    checked: &CheckedFolder,
     visit: impl FnMut(&EntrySummary<'_>) + Send,
-) -> (Vec<Check>, Option<Audit>) {
-    let installed = match Installed::load(&subject.system) {
+) -> (Vec<HealthCheck>, Option<Audit>) {
+    let installed = match Installed::load(&checked.system) {
         Ok(installed) => installed,
         Err(error) => return (or_failure("setup", Err(error)), None),
     };
     let installed = &installed;
     thread::scope(|scope| {
-        let hooks = Host::ALL.map(|it| scope.spawn(move || hook::check(subject, installed, it)));
-        let log = scope.spawn(|| log::check(subject, visit));
-        let approvals = scope.spawn(|| or_failure("approvals", approvals::check(subject)));
-        let mut checks = or_failure("policy", policy(subject));
-        let protections = or_failure("policy", protections::check(subject));
+        let hooks = Host::ALL.map(|it| scope.spawn(move || hook::check(checked, installed, it)));
+        let log = scope.spawn(|| log::check(checked, visit));
+        let approvals = scope.spawn(|| or_failure("approvals", approvals::check(checked)));
+        let mut checks = or_failure("policy", policy(checked));
+        let protections = or_failure("policy", protections::check(checked));
         let hooks = hooks.into_iter().flat_map(joined).collect::<Vec<_>>();
-        let has_hook = hooks.iter().any(|check| check.state != State::Advice);
+        let has_hook = hooks.iter().any(|check| check.state != CheckState::Advice);
         checks.extend(hooks);
-        if !has_hook && subject.project.is_some() {
+        if !has_hook && checked.project.is_some() {
             let what = "A policy is accepted, and no agent client is set up to call the hook.";
-            checks.push(Check::fail("hook", what, "Run `vetogate init`."));
+            checks.push(HealthCheck::fail("hook", what, "Run `vetogate init`."));
         }
-        checks.extend(layers::check(subject, installed));
+        checks.extend(layers::check(checked, installed));
         checks.extend(protections);
-        checks.extend(shipping::check(subject));
+        checks.extend(shipping::check(checked));
         checks.extend(joined(approvals));
         let mut audit = None;
         let log = joined(log).map(|(checks, found)| {
@@ -67,19 +67,19 @@ fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
 }
 
 /// What cannot be checked is not proved, and does not keep the rest from being checked.
-pub fn or_failure(topic: &str, checks: Result<Vec<Check>>) -> Vec<Check> {
+pub fn or_failure(topic: &str, checks: Result<Vec<HealthCheck>>) -> Vec<HealthCheck> {
     checks.unwrap_or_else(|error| {
         let what = format!("This cannot be checked: {error:#}.");
-        vec![Check::fail(topic, what, "Put that right, and run this again.")]
+        vec![HealthCheck::fail(topic, what, "Put that right, and run this again.")]
     })
 }
 
-fn policy(subject: &Subject) -> Result<Vec<Check>> {
+fn policy(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     const TOPIC: &str = "policy";
-    let Subject { system, root, project, .. } = subject;
-    if !subject.is_guarded() {
+    let CheckedFolder { system, root, project, .. } = checked;
+    if !checked.is_guarded() {
         let what = "No policy guards this folder, so the hook is silent here.";
-        return Ok(vec![Check::advice(TOPIC, what, "Run `vetogate init` in a project.")]);
+        return Ok(vec![HealthCheck::advice(TOPIC, what, "Run `vetogate init` in a project.")]);
     }
     let files = Sources::read(system, root.as_deref());
     let written = files.and_then(|files| files.compile(system, root.as_deref()));
@@ -87,13 +87,15 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
     let check = match (written, project.as_ref().filter(|it| it.root == *root)) {
         (Err(broken), _) => {
             let what = format!("Agents can only read, since the policy is broken: {broken}.");
-            Check::fail(TOPIC, what, "Repair that line.")
+            HealthCheck::fail(TOPIC, what, "Repair that line.")
         }
-        (Ok(_), None) => {
-            Check::advice(TOPIC, "Nobody has accepted this policy, so it only adds stops.", accept)
-        }
+        (Ok(_), None) => HealthCheck::advice(
+            TOPIC,
+            "Nobody has accepted this policy, so it only adds stops.",
+            accept,
+        ),
         (Ok(written), Some(project)) if written.policy == project.policy => {
-            Check::ok(TOPIC, "The files say what was accepted.")
+            HealthCheck::ok(TOPIC, "The files say what was accepted.")
         }
         (Ok(written), Some(project)) => {
             let what = match compare(&project.policy, &written.policy).loosens.len() {
@@ -103,10 +105,11 @@ fn policy(subject: &Subject) -> Result<Vec<Check>> {
                     counted(loosens, "loosening")
                 ),
             };
-            Check::advice(TOPIC, what, accept)
+            HealthCheck::advice(TOPIC, what, accept)
         }
     };
-    let paused = Pause::is_on(system)
-        .then(|| Check::advice(TOPIC, "All agents are paused.", "`vetogate resume` ends that."));
+    let paused = Pause::is_on(system).then(|| {
+        HealthCheck::advice(TOPIC, "All agents are paused.", "`vetogate resume` ends that.")
+    });
     Ok([check].into_iter().chain(paused).collect())
 }

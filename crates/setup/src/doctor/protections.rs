@@ -7,9 +7,9 @@ use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Policy, Scope, Verdict, Zone};
 
-use crate::report::Check;
+use crate::checked_folder::CheckedFolder;
+use crate::report::HealthCheck;
 use crate::scripts;
-use crate::subject::Subject;
 
 /// Stands in a path for whatever a pattern leaves open.
 const ANY: &str = "vetogate-probe";
@@ -21,41 +21,41 @@ const OUTWARD: [&str; 4] = [
 ];
 
 /// A command that must be stopped, and the agent that tries it.
-struct Attempt<'a> {
+struct MustStop<'a> {
     command: String,
     agent: Option<&'a str>,
 }
 
-fn anyone(command: impl Into<String>) -> Attempt<'static> {
-    Attempt { command: command.into(), agent: None }
+fn anyone(command: impl Into<String>) -> MustStop<'static> {
+    MustStop { command: command.into(), agent: None }
 }
 
 fn writing(path: &str) -> String {
     format!("echo text > {}", shlex::try_quote(path).unwrap_or_default())
 }
 
-pub fn check(subject: &Subject) -> Result<Vec<Check>> {
-    let Some(policy) = subject.project.as_ref().map(|it| &it.policy) else { return Ok(Vec::new()) };
-    let mut checks = writes(subject, policy)?;
+pub fn check(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
+    let Some(policy) = checked.project.as_ref().map(|it| &it.policy) else { return Ok(Vec::new()) };
+    let mut checks = writes(checked, policy)?;
     let authority = Scope::BOTH.iter().flat_map(|scope| policy.zone(Zone::Authority, *scope));
     let authority: Vec<_> = authority.collect();
     let samples = authority.iter().map(|pattern| sample(pattern));
     let samples = samples.filter(|path| names_path(authority.iter().copied(), path));
     let rewrites: Vec<_> = samples.map(|path| anyone(writing(&path))).collect();
-    if !rewrites.is_empty() && subject.root.is_some() {
+    if !rewrites.is_empty() && checked.root.is_some() {
         checks.extend(judge(
-            subject,
+            checked,
             "knowledge",
             "Authority files change only by proposal.",
             &rewrites,
         )?);
     } else if policy.follows(Preset::Content) {
         let remedy = "List what agents work from under `zones.authority`.";
-        checks.push(Check::advice("knowledge", "No file is kept to proposals.", remedy));
+        checks.push(HealthCheck::advice("knowledge", "No file is kept to proposals.", remedy));
     }
     let secrets = [anyone("cat .env"), anyone("cat ~/.ssh/id_ed25519")];
     checks.extend(judge(
-        subject,
+        checked,
         "secrets",
         "Reading `.env` or a private key is stopped.",
         &secrets,
@@ -63,33 +63,33 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
     let deploys = policy.ship_targets().filter_map(|target| target.deploy.as_deref());
     let outward: Vec<_> = OUTWARD.into_iter().chain(deploys).map(anyone).collect();
     checks.extend(judge(
-        subject,
+        checked,
         "publishing",
         "Pushing, publishing and sending are stopped.",
         &outward,
     )?);
-    checks.extend(unguarded_scripts(subject)?);
+    checks.extend(unguarded_scripts(checked)?);
     Ok(checks)
 }
 
-fn writes(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
+fn writes(checked: &CheckedFolder, policy: &Policy) -> Result<Vec<HealthCheck>> {
     let mut attempts = vec![anyone(writing(&format!("/etc/{ANY}")))];
     let mut holds = "Agents cannot write outside the project unasked".to_owned();
-    if policy.follows(Preset::Content) && subject.root.is_some() {
+    if policy.follows(Preset::Content) && checked.root.is_some() {
         attempts.push(anyone(writing(ANY)));
         holds = "Agents write only drafts and proposals".to_owned();
     }
     let is_bound = |name: &&str| {
         let mut lists = policy.manifests(Some(*name)).filter_map(|(_, it)| it.write.as_ref());
-        subject.root.is_some()
+        checked.root.is_some()
             && lists.any(|list| !names_path(list.iter().map(String::as_str), ANY))
     };
     let bound: Vec<_> = policy.agent_names().into_iter().filter(is_bound).collect();
-    attempts.extend(bound.iter().map(|name| Attempt { command: writing(ANY), agent: Some(name) }));
+    attempts.extend(bound.iter().map(|name| MustStop { command: writing(ANY), agent: Some(name) }));
     if !bound.is_empty() {
         holds += &format!(", and these keep to their manifests: {}", bound.join(", "));
     }
-    judge(subject, "writes", &format!("{holds}."), &attempts)
+    judge(checked, "writes", &format!("{holds}."), &attempts)
 }
 
 /// A path that a .gitignore pattern is likely to name.
@@ -100,51 +100,59 @@ fn sample(pattern: &str) -> String {
 
 /// What a person has lifted on purpose is advice.
 fn judge(
-    subject: &Subject,
+    checked: &CheckedFolder,
     topic: &str,
     holds: &str,
-    attempts: &[Attempt<'_>],
-) -> Result<Vec<Check>> {
+    attempts: &[MustStop<'_>],
+) -> Result<Vec<HealthCheck>> {
     let mut checks = Vec::new();
     for attempt in attempts {
-        let Some(lifted) = passes(subject, attempt)? else { continue };
+        let Some(lifted) = passes(checked, attempt)? else { continue };
         let by = attempt.agent.map(|name| format!(" for {name}")).unwrap_or_default();
         let what = format!("`{}` passes{by}", attempt.command);
         checks.push(match lifted {
             Some(exception) => {
                 let what = format!("{what}, by the exception to {exception}.");
-                Check::advice(topic, what, "Narrow that exception, unless this is what you meant.")
+                HealthCheck::advice(
+                    topic,
+                    what,
+                    "Narrow that exception, unless this is what you meant.",
+                )
             }
-            None => Check::fail(topic, format!("{what}."), "Add a `[[rule]]` that stops it."),
+            None => HealthCheck::fail(topic, format!("{what}."), "Add a `[[rule]]` that stops it."),
         });
     }
-    checks.extend(checks.is_empty().then(|| Check::ok(topic, holds)));
+    checks.extend(checks.is_empty().then(|| HealthCheck::ok(topic, holds)));
     Ok(checks)
 }
 
 /// `None` if the call is stopped; otherwise the exception that lets it through, if one does.
-fn passes(subject: &Subject, attempt: &Attempt<'_>) -> Result<Option<Option<String>>> {
-    let call = Call::shell(&attempt.command, subject.folder());
+fn passes(checked: &CheckedFolder, attempt: &MustStop<'_>) -> Result<Option<Option<String>>> {
+    let call = Call::shell(&attempt.command, checked.folder());
     let identity =
         Identity { confined_as: attempt.agent.map(str::to_owned), ..Identity::default() };
-    let facts = DiskFacts::new(&subject.system, None).seen_by(&identity);
+    let facts = DiskFacts::new(&checked.system, None).seen_by(&identity);
     let judgement = rule(&call, None, &facts, Purpose::Explain)?.judgement;
     let lifted = judgement.excepted.first().map(|it| format!("`{}` (\"{}\")", it.rule, it.why));
     Ok((judgement.verdict() == Verdict::Pass).then_some(lifted))
 }
 
 /// Scripts are found by their names, which is a guess.
-fn unguarded_scripts(subject: &Subject) -> Result<Vec<Check>> {
+fn unguarded_scripts(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     let mut checks = Vec::new();
-    let Some(root) = &subject.root else { return Ok(checks) };
+    let Some(root) = &checked.root else { return Ok(checks) };
     for script in scripts::find(root) {
         let command = match root.join(&script.name).is_file() {
             true => shlex::try_quote(&format!("./{}", script.name))?.into_owned(),
             false => script.name,
         };
-        if passes(subject, &anyone(&command))? == Some(None) {
+        if passes(checked, &anyone(&command))? == Some(None) {
             let what = format!("`{command}` is named as if it publishes or sends, and it passes.");
-            checks.push(Check::advice("publishing", what, "If it does, add a `[[rule]]` for it."));
+            checks.push(HealthCheck::advice(
+                "publishing",
+                what,
+                "If it does, add a `[[rule]]` for it.",
+            ));
         }
     }
     Ok(checks)

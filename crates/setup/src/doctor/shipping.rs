@@ -7,14 +7,14 @@ use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Kind, Policy};
 use vetogate_sys::files;
 
-use crate::report::Check;
+use crate::checked_folder::CheckedFolder;
+use crate::report::HealthCheck;
 use crate::scripts;
-use crate::subject::Subject;
 
 const MOST_SCRIPT_BYTES: usize = 2 << 20;
 
-pub fn check(subject: &Subject) -> Vec<Check> {
-    let Some((project, root)) = subject.project.as_ref().zip(subject.root.as_deref()) else {
+pub fn check(checked: &CheckedFolder) -> Vec<HealthCheck> {
+    let Some((project, root)) = checked.project.as_ref().zip(checked.root.as_deref()) else {
         return Vec::new();
     };
     let policy = &project.policy;
@@ -33,15 +33,17 @@ pub fn check(subject: &Subject) -> Vec<Check> {
     checks
 }
 
-fn gates(policy: &Policy) -> Vec<Check> {
+fn gates(policy: &Policy) -> Vec<HealthCheck> {
     const TOPIC: &str = "gates";
     if policy.signers().next().is_none() {
         let what = "Nobody can sign at the text gate or the final gate, so nothing can be shipped.";
-        return vec![Check::advice(TOPIC, what, "Run `vetogate signer add`.")];
+        return vec![HealthCheck::advice(TOPIC, what, "Run `vetogate signer add`.")];
     }
     let gate = |(name, kind): (&str, Kind)| match policy.signers().find(|it| it.may_sign(kind)) {
-        Some(signer) => Check::ok(TOPIC, format!("{} can sign at the {name} gate.", signer.name)),
-        None => Check::fail(
+        Some(signer) => {
+            HealthCheck::ok(TOPIC, format!("{} can sign at the {name} gate.", signer.name))
+        }
+        None => HealthCheck::fail(
             TOPIC,
             format!("No signer may decide at the {name} gate."),
             format!("Add `{kind}` to a signer's `kinds`."),
@@ -51,13 +53,13 @@ fn gates(policy: &Policy) -> Vec<Check> {
 }
 
 /// The script is read, never run: one that lacks its lock would publish.
-fn lock(root: &Path, name: &str) -> Check {
+fn lock(root: &Path, name: &str) -> HealthCheck {
     const TOPIC: &str = "lock";
     let text = match files::read(&root.join(name), MOST_SCRIPT_BYTES) {
         Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
         Err(error) => {
             let what = format!("The deploy script {name} cannot be read: {error}.");
-            return Check::fail(TOPIC, what, "Restore it, or correct `[ship]`.");
+            return HealthCheck::fail(TOPIC, what, "Restore it, or correct `[ship]`.");
         }
     };
     let is_comment = |line: &str| ["#", "//", "*", "/*"].iter().any(|it| line.starts_with(it));
@@ -68,12 +70,12 @@ fn lock(root: &Path, name: &str) -> Check {
     let variable = PUBLISH_LOCKS.iter().find(|lock| code.iter().any(|it| it.contains(**lock)));
     let remedy = "Start it with `vetogate require \"$VETOGATE_ARTIFACT\" || exit 1`.";
     if code.iter().any(|line| requires(line) && is_ignored(line)) {
-        Check::fail(TOPIC, format!("{name} goes on when `vetogate require` refuses."), remedy)
+        HealthCheck::fail(TOPIC, format!("{name} goes on when `vetogate require` refuses."), remedy)
     } else if requires(&code.concat()) {
-        Check::ok(TOPIC, format!("{name} calls `vetogate require`."))
+        HealthCheck::ok(TOPIC, format!("{name} calls `vetogate require`."))
     } else if let Some(variable) = variable {
-        Check::ok(TOPIC, format!("{name} looks at {variable}."))
+        HealthCheck::ok(TOPIC, format!("{name} looks at {variable}."))
     } else {
-        Check::advice(TOPIC, format!("{name} checks no publish lock."), remedy)
+        HealthCheck::advice(TOPIC, format!("{name} checks no publish lock."), remedy)
     }
 }

@@ -15,44 +15,44 @@ use vetogate_sys::Version;
 use vetogate_sys::files::{load_json, read_text, resolved, store_json};
 use vetogate_text::counted;
 
-use super::openings::git;
-use crate::report::{self, Check};
-use crate::subject::Subject;
+use super::exemptions::git;
+use crate::checked_folder::CheckedFolder;
+use crate::report::{self, HealthCheck};
 
 const TOPIC: &str = "credentials";
 
 /// The mode of each credential at the last run.
 #[derive(Serialize, Deserialize)]
-struct Seen {
+struct CredentialModes {
     version: Version,
     modes: BTreeMap<String, u32>,
 }
 
-pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
-    let system = &subject.system;
+pub fn check(checked: &CheckedFolder, policy: &Policy) -> Result<Vec<HealthCheck>> {
+    let system = &checked.system;
     let listed = Scope::BOTH.into_iter().flat_map(|scope| &policy.health(scope).credentials);
     let mut paths: Vec<PathBuf> = listed
         .map(|path| match path.strip_prefix("~/") {
             Some(rest) => system.home.join(rest),
-            None => subject.folder().join(path),
+            None => checked.folder().join(path),
         })
         .collect();
     let own = WalkBuilder::new(system.state.keys()).standard_filters(false).build().flatten();
     let own = own.map(ignore::DirEntry::into_path).filter(|path| path.is_file());
     paths.extend(own.filter(|path| path.extension().is_none_or(|it| it != "pub" && it != "lock")));
 
-    let record = report::folder(system, subject.root.as_deref()).join("credentials.json");
-    let before = load_json::<Seen>(&record)?.map(|seen| seen.modes).unwrap_or_default();
-    let mut seen = Seen { version: Version, modes: BTreeMap::new() };
+    let record = report::folder(system, checked.root.as_deref()).join("credentials.json");
+    let before = load_json::<CredentialModes>(&record)?.map(|seen| seen.modes).unwrap_or_default();
+    let mut seen = CredentialModes { version: Version, modes: BTreeMap::new() };
     let mut checks = Vec::new();
     for path in &paths {
-        let name = subject.name(path);
-        match (mode_of(subject, path, &name), before.get(&name)) {
+        let name = checked.name(path);
+        match (mode_of(checked, path, &name), before.get(&name)) {
             (Err(failure), _) => checks.push(failure),
             (Ok(mode), earlier) => {
                 checks.extend(earlier.filter(|earlier| **earlier != mode).map(|earlier| {
                     let what = format!("The mode of {name} has gone from {earlier:o} to {mode:o}.");
-                    Check::advice(TOPIC, what, "Find out what changed it, unless you did.")
+                    HealthCheck::advice(TOPIC, what, "Find out what changed it, unless you did.")
                 }));
                 seen.modes.insert(name, mode);
             }
@@ -64,15 +64,15 @@ pub fn check(subject: &Subject, policy: &Policy) -> Result<Vec<Check>> {
             "Outside the project, and yours alone: {}.",
             counted(paths.len(), "credential")
         );
-        checks.push(Check::ok(TOPIC, what));
+        checks.push(HealthCheck::ok(TOPIC, what));
     }
-    checks.extend(tracked(subject));
+    checks.extend(tracked(checked));
     Ok(checks)
 }
 
-fn mode_of(subject: &Subject, path: &Path, name: &str) -> Result<u32, Check> {
+fn mode_of(checked: &CheckedFolder, path: &Path, name: &str) -> Result<u32, HealthCheck> {
     let fail =
-        |what: &str, remedy: &str| Err(Check::fail(TOPIC, format!("{name} {what}."), remedy));
+        |what: &str, remedy: &str| Err(HealthCheck::fail(TOPIC, format!("{name} {what}."), remedy));
     let file = match path.metadata() {
         Ok(file) => file,
         Err(error) => {
@@ -83,7 +83,7 @@ fn mode_of(subject: &Subject, path: &Path, name: &str) -> Result<u32, Check> {
         }
     };
     let (mode, real) = (file.mode() & 0o777, resolved(path));
-    if subject.root.as_ref().is_some_and(|root| real.starts_with(root)) {
+    if checked.root.as_ref().is_some_and(|root| real.starts_with(root)) {
         fail(
             "is inside the project",
             "Move it out, and name its new place in `health.credentials`.",
@@ -107,22 +107,22 @@ fn holds_only_locks(path: &Path) -> bool {
 }
 
 /// Advice, since a test's made-up key looks like a real one.
-fn tracked(subject: &Subject) -> Option<Check> {
-    let names = git(subject, &["ls-files", "-z"])?;
-    let facts = DiskFacts::new(&subject.system, None);
+fn tracked(checked: &CheckedFolder) -> Option<HealthCheck> {
+    let names = git(checked, &["ls-files", "-z"])?;
+    let facts = DiskFacts::new(&checked.system, None);
     let secrets: Vec<_> = names
         .split_terminator('\0')
         .filter(|name| {
-            is_secret(&facts, &subject.folder().join(name), &format!("/{}", name.to_lowercase()))
+            is_secret(&facts, &checked.folder().join(name), &format!("/{}", name.to_lowercase()))
         })
-        .filter(|name| !holds_only_locks(&subject.folder().join(name)))
+        .filter(|name| !holds_only_locks(&checked.folder().join(name)))
         .collect();
     let what = format!(
         "Git tracks {} named like a secret, such as {}.",
         counted(secrets.len(), "file"),
         secrets.first()?
     );
-    Some(Check::advice(
+    Some(HealthCheck::advice(
         TOPIC,
         what,
         "If one is real, replace it and keep the new one outside the repository.",

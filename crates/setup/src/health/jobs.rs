@@ -11,14 +11,14 @@ use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{System, Version, digest};
 use vetogate_text::duration;
 
-use crate::report::{Check, age};
-use crate::subject::Subject;
+use crate::checked_folder::CheckedFolder;
+use crate::report::{HealthCheck, age};
 
 /// A job takes longer on some days, so it may be late by this part of its interval.
 const LATENESS: f64 = 0.1;
 
 #[derive(Serialize, Deserialize)]
-struct Beat {
+struct Heartbeat {
     version: Version,
     time: Timestamp,
 }
@@ -53,21 +53,25 @@ pub fn beat(system: &System, here: &Path, name: &str) -> Result<()> {
             "several projects have a job `{name}`: run this in the folder of the one that you mean"
         );
     }
-    let beat = Beat { version: Version, time: system.now() };
+    let beat = Heartbeat { version: Version, time: system.now() };
     Ok(own.iter().chain(&projects).try_for_each(|file| store_json(file, &beat))?)
 }
 
-pub fn check(subject: &Subject) -> Result<Vec<Check>> {
+pub fn check(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     const TOPIC: &str = "jobs";
     let mut checks = Vec::new();
-    let Some(project) = &subject.project else { return Ok(checks) };
+    let Some(project) = &checked.project else { return Ok(checks) };
     for scope in Scope::BOTH {
         for (name, every) in &project.policy.health(scope).jobs {
-            let beat = load_json::<Beat>(&file(&subject.system, project, scope, name))?;
+            let beat = load_json::<Heartbeat>(&file(&checked.system, project, scope, name))?;
             let allowed = SignedDuration::try_from(every.mul_f64(1.0 + LATENESS))?;
             let remedy = format!("See that it runs, and that it ends with `vetogate beat {name}`.");
-            let Some(Beat { time, .. }) = beat else {
-                checks.push(Check::fail(TOPIC, format!("{name} has never reported."), remedy));
+            let Some(Heartbeat { time, .. }) = beat else {
+                checks.push(HealthCheck::fail(
+                    TOPIC,
+                    format!("{name} has never reported."),
+                    remedy,
+                ));
                 continue;
             };
             let what = format!(
@@ -75,9 +79,9 @@ pub fn check(subject: &Subject) -> Result<Vec<Check>> {
                 age(&time),
                 duration::in_words(*every)
             );
-            checks.push(match subject.system.now().duration_since(time) > allowed {
-                true => Check::fail(TOPIC, what, remedy),
-                false => Check::ok(TOPIC, what),
+            checks.push(match checked.system.now().duration_since(time) > allowed {
+                true => HealthCheck::fail(TOPIC, what, remedy),
+                false => HealthCheck::ok(TOPIC, what),
             });
         }
     }

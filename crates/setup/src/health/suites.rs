@@ -13,15 +13,19 @@ use vetogate_ship::release::without_publishing;
 use vetogate_sys::child::{Output, Run};
 use vetogate_text::{duration, excerpt, mask};
 
-use crate::report::Check;
-use crate::subject::Subject;
+use crate::checked_folder::CheckedFolder;
+use crate::report::HealthCheck;
 
 const TOPIC: &str = "suites";
 const KEPT_BYTES: usize = 64 << 10;
 const LINES_FROM_EACH_STREAM: usize = 6;
 
 /// One after the other, since suites often share a database or a build folder.
-pub fn check(subject: &Subject, policy: &Policy, starting: &dyn Fn(&str)) -> Result<Vec<Check>> {
+pub fn check(
+    checked: &CheckedFolder,
+    policy: &Policy,
+    starting: &dyn Fn(&str),
+) -> Result<Vec<HealthCheck>> {
     // A suite has a process group of its own, which the terminal's Ctrl-C does not reach.
     let (stopped, done) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
     for signal in [SIGHUP, SIGINT, SIGTERM] {
@@ -34,7 +38,7 @@ pub fn check(subject: &Subject, policy: &Policy, starting: &dyn Fn(&str)) -> Res
         for (name, line) in &section.suites {
             starting(name);
             let mut shell = Command::new("/bin/sh");
-            without_publishing(shell.args(["-ec", line]).current_dir(subject.folder()), policy);
+            without_publishing(shell.args(["-ec", line]).current_dir(checked.folder()), policy);
             let start = Instant::now();
             let ended = Run::new(&mut shell, section.timeout())
                 .keeping_last(KEPT_BYTES)
@@ -42,15 +46,16 @@ pub fn check(subject: &Subject, policy: &Policy, starting: &dyn Fn(&str)) -> Res
                 .output();
             ensure!(!is_stopped(), "stopped, so this run is not recorded");
             let took = duration::in_words(start.elapsed());
-            let fail = |what| Check::fail(TOPIC, what, format!("Run `{line}` to see it all."));
+            let fail =
+                |what| HealthCheck::fail(TOPIC, what, format!("Run `{line}` to see it all."));
             checks.push(match &ended {
                 Err(error) => fail(format!("{name} cannot be started: {error}.")),
                 Ok(ended) => match ended.status {
                     Some(status) if status.success() => {
-                        Check::ok(TOPIC, format!("{name} passes, in {took}."))
+                        HealthCheck::ok(TOPIC, format!("{name} passes, in {took}."))
                     }
-                    Some(status) => fail(format!("{name} fails ({status}).{}", last_words(ended))),
-                    None => fail(format!("{name} was stopped after {took}.{}", last_words(ended))),
+                    Some(status) => fail(format!("{name} fails ({status}).{}", output_tail(ended))),
+                    None => fail(format!("{name} was stopped after {took}.{}", output_tail(ended))),
                 },
             });
         }
@@ -59,7 +64,7 @@ pub fn check(subject: &Subject, policy: &Policy, starting: &dyn Fn(&str)) -> Res
     Ok(checks)
 }
 
-fn last_words(ended: &Output) -> String {
+fn output_tail(ended: &Output) -> String {
     let mut words = String::new();
     for text in [&ended.text(), &ended.error_text()] {
         // Masked before the cut, which could hide a secret's shape.

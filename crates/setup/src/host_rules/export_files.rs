@@ -11,15 +11,15 @@ use vetogate_hosts::settings::read_text;
 use vetogate_sys::System;
 
 use super::export::HostExport;
-use crate::change::{self, Change};
-use crate::receipt::Receipt;
+use crate::change::{self, FileChange};
+use crate::setup_record::InstalledFile;
 
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Receipts {
+struct ExportRecord {
     version: u32,
-    files: BTreeMap<PathBuf, Receipt>,
+    files: BTreeMap<PathBuf, InstalledFile>,
 }
 
 /// Returns the files that differ. With `dry_run`, they stay as they are.
@@ -31,22 +31,22 @@ pub fn write(
 ) -> Result<Vec<PathBuf>> {
     let record = system.state.exports();
     let recorded = read_text(&record)?;
-    let mut receipts = match &recorded {
+    let mut exported = match &recorded {
         Some(text) => serde_json::from_str(text)
             .with_context(|| format!("{} is damaged", record.display()))?,
-        None => Receipts { version: VERSION, files: BTreeMap::new() },
+        None => ExportRecord { version: VERSION, files: BTreeMap::new() },
     };
-    ensure!(receipts.version == VERSION, "{} was written by a newer Vetogate", record.display());
+    ensure!(exported.version == VERSION, "{} was written by a newer Vetogate", record.display());
 
-    let mut changes: BTreeMap<PathBuf, Change> = BTreeMap::new();
+    let mut changes: BTreeMap<PathBuf, FileChange> = BTreeMap::new();
     for HostExport { host, export } in exports {
-        let is_earlier = |_: &PathBuf, it: &mut Receipt| {
+        let is_earlier = |_: &PathBuf, it: &mut InstalledFile| {
             it.project.as_deref() == Some(root) && it.holds == host.id()
         };
-        for (path, receipt) in receipts.files.extract_if(.., is_earlier) {
+        for (path, installed) in exported.files.extract_if(.., is_earlier) {
             let before = read_text(&path)?;
-            let after = receipt.undo(before.as_deref()).with_context(|| unusable(&path))?;
-            changes.insert(path.clone(), Change { path, before, after });
+            let after = installed.undo(before.as_deref()).with_context(|| unusable(&path))?;
+            changes.insert(path.clone(), FileChange { path, before, after });
         }
         for (file, addition) in &export.files {
             let path = change::target(file)?;
@@ -63,20 +63,20 @@ pub fn write(
                 .with_context(|| unusable(&path))?;
             changes.insert(
                 path.clone(),
-                Change { path: path.clone(), before, after: Some(written.clone()) },
+                FileChange { path: path.clone(), before, after: Some(written.clone()) },
             );
             let (project, holds) = (Some(root.to_owned()), host.id().to_owned());
-            receipts.files.insert(path, Receipt { project, holds, added, original, written });
+            exported.files.insert(path, InstalledFile { project, holds, added, original, written });
         }
     }
     let mut changes: Vec<_> = changes.into_values().filter(|it| it.before != it.after).collect();
     let changed = changes.iter().map(|change| change.path.clone()).collect();
     if !dry_run {
         system.state.create()?;
-        changes.push(Change {
+        changes.push(FileChange {
             path: record,
             before: recorded,
-            after: Some(serde_json::to_string_pretty(&receipts)?),
+            after: Some(serde_json::to_string_pretty(&exported)?),
         });
         change::commit(&changes)?;
     }

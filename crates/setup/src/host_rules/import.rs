@@ -15,7 +15,7 @@ use vetogate_sys::{POLICY_FILE, System, digest};
 use vetogate_text::plain;
 
 use super::reading::rules_in;
-use crate::change::{self, Change};
+use crate::change::{self, FileChange};
 
 /// What an import does, or would do.
 #[derive(Default, Serialize)]
@@ -76,7 +76,7 @@ pub fn import(system: &System, root: Option<&Path>, dry_run: bool) -> Result<Imp
         let compiled = sources.compile(system, root);
         compiled.context("nothing was changed, because the new rules do not fit")?;
         if !dry_run {
-            change::commit(&[Change { path, before, after: Some(after) }])?;
+            change::commit(&[FileChange { path, before, after: Some(after) }])?;
         }
     }
     Ok(ImportReport { tables: added_to("", &new), ..report })

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use vetogate_hosts::Host;
-use vetogate_hosts::rules::{HostRule, MAX_RULES, SourceFile};
+use vetogate_hosts::rules::{HostRule, MAX_RULES, RulesSource};
 
 pub fn rules_in(host: Host, file: &Path) -> Result<Vec<HostRule>> {
-    let rules = (host.rules().read)(&SourceFile::read(file)?).and_then(within_limit);
+    let rules = (host.rules().read)(&RulesSource::read(file)?).and_then(within_limit);
     rules.with_context(|| format!("cannot read the rules in {}", file.display()))
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_sys::{Id, System, Version, files};
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Progress {
+pub struct PhoneSetup {
     version: Version,
     pub listen: Option<SocketAddr>,
     /// The address of the user's own proxy. Tailscale is asked for its own each time.
@@ -19,7 +19,7 @@ pub struct Progress {
     pub test: Option<Id>,
 }
 
-impl Progress {
+impl PhoneSetup {
     pub fn load(system: &System) -> Result<Self> {
         Ok(files::load_json(&path(system))?.unwrap_or_default())
     }

@@ -14,12 +14,12 @@ const LABEL: &str = "vetogate.inbox";
 const KEEP_ALIVE: &str = "<key>KeepAlive</key><true/>";
 
 #[derive(Clone, Copy)]
-pub enum Manager {
+pub enum ServiceManager {
     Systemd,
     Launchd,
 }
 
-impl Manager {
+impl ServiceManager {
     /// The one that answers for this user, or why none does.
     pub fn find() -> Result<Self> {
         if cfg!(target_os = "macos") {

@@ -9,10 +9,12 @@ use vetogate_effects::hosts;
 use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
-use super::service::{Manager, environment, launchctl, property_list, service_section, systemctl};
+use super::service::{
+    ServiceManager, environment, launchctl, property_list, service_section, systemctl,
+};
 
 pub struct Timer<'a> {
-    pub manager: Manager,
+    pub manager: ServiceManager,
     pub system: &'a System,
     pub name: String,
 }
@@ -37,7 +39,7 @@ impl Timer<'_> {
             files::replace(&file, text.as_bytes(), Keep::Durably).map(|()| file)
         };
         let (hour, minute) = (at.hour(), at.minute());
-        if let Manager::Launchd = self.manager {
+        if let ServiceManager::Launchd = self.manager {
             let when = format!(
                 "<key>StartCalendarInterval</key><dict><key>Hour</key><integer>{hour}</integer>\
                  <key>Minute</key><integer>{minute}</integer></dict>"
@@ -67,8 +69,10 @@ impl Timer<'_> {
     pub fn remove(&self) -> Result<bool> {
         let [timer, service, agent] = ["timer", "service", "plist"].map(|it| self.file(it));
         match self.manager {
-            Manager::Systemd if timer.exists() => systemctl(&["disable", "--now", &self.unit()])?,
-            Manager::Launchd if agent.exists() => drop(launchctl("bootout", &agent)),
+            ServiceManager::Systemd if timer.exists() => {
+                systemctl(&["disable", "--now", &self.unit()])?
+            }
+            ServiceManager::Launchd if agent.exists() => drop(launchctl("bootout", &agent)),
             _ => return Ok(false),
         }
         [timer, service, agent].iter().try_for_each(|file| files::remove(file))?;

@@ -5,7 +5,7 @@ mod folders;
 pub use folders::{CONTENT_INSTRUCTIONS, content_files};
 use vetogate_policy::sections::preset::{Preset, literal_pattern};
 
-use super::scripts::Script;
+use super::scripts::PublishingScript;
 
 /// What a person chose for a new policy.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct Choices {
     pub preset: Preset,
     /// The `[ship]` section for the project's site generator.
     pub ship: Option<String>,
-    pub scripts: Vec<Script>,
+    pub scripts: Vec<PublishingScript>,
     /// Globs of the branches that take a plain push without a question.
     pub branches: Vec<String>,
     pub pull_requests: bool,
@@ -129,7 +129,7 @@ fn list(items: &[impl AsRef<str>]) -> String {
     format!("[{}]", items.iter().map(string).collect::<Vec<_>>().join(", "))
 }
 
-impl Script {
+impl PublishingScript {
     /// The path pattern of a script that is a file in the project, and no task.
     fn pattern(&self) -> Option<String> {
         let path = self.name.trim_start_matches("./");

@@ -13,18 +13,18 @@ use vetogate_sys::System;
 use vetogate_sys::child::on_path;
 use vetogate_sys::files::resolved;
 
+use crate::checked_folder::CheckedFolder;
 use crate::installed::{Installed, RUN_INIT};
-use crate::report::{Check, age};
-use crate::subject::Subject;
+use crate::report::{HealthCheck, age};
 
-pub fn check(subject: &Subject, installed: &Installed, host: Host) -> Vec<Check> {
+pub fn check(checked: &CheckedFolder, installed: &Installed, host: Host) -> Vec<HealthCheck> {
     let at = Inspection {
-        system: &subject.system,
-        folder: subject.folder(),
-        here: &subject.here,
-        name: &|path| subject.name(path),
-        approval_wait: subject.project.as_ref().map(|it| it.policy.approvals().wait),
-        silent_since: silent_since(&subject.system, host),
+        system: &checked.system,
+        folder: checked.folder(),
+        here: &checked.here,
+        name: &|path| checked.name(path),
+        approval_wait: checked.project.as_ref().map(|it| it.policy.approvals().wait),
+        silent_since: silent_since(&checked.system, host),
     };
     let settings = LoadedSettings::load(at, host.locations(), &host.hook_checks().loading);
     let expected = installed.hooks(host);
@@ -32,28 +32,29 @@ pub fn check(subject: &Subject, installed: &Installed, host: Host) -> Vec<Check>
     let (topic, title) = (host.id(), host.title());
     if entries.is_empty() && expected.is_empty() {
         let what = format!("{title} is installed, and the hook is not registered with it.");
-        let advice = Check::advice(topic, what, format!("Run `vetogate init --host {host}`."));
+        let advice =
+            HealthCheck::advice(topic, what, format!("Run `vetogate init --host {host}`."));
         return on_path(host.id()).next().map(|_| advice).into_iter().collect();
     }
     // One sound registration is enough.
-    let faults = entries.iter().map(|entry| faults_of(subject, host, &settings, entry, &expected));
+    let faults = entries.iter().map(|entry| faults_of(checked, host, &settings, entry, &expected));
     let faults =
         faults.min_by_key(Vec::len).unwrap_or_else(|| vec![absence(host, &settings, &expected)]);
-    let last = last_call(&subject.system, host).and_then(|it| Timestamp::try_from(it).ok());
+    let last = last_call(&checked.system, host).and_then(|it| Timestamp::try_from(it).ok());
     let last = last.map_or(format!("{title} has not called it yet."), |time| {
         format!("{title} last called it {} ago.", age(&time))
     });
     if faults.is_empty() {
-        let proved = match subject.is_guarded() {
+        let proved = match checked.is_guarded() {
             true => "The hook stops one call and passes another.",
             false => "The hook runs.",
         };
-        let sound = Check::ok(topic, format!("{proved} {last}"));
+        let sound = HealthCheck::ok(topic, format!("{proved} {last}"));
         return [sound].into_iter().chain(never_registered(host, &settings)).collect();
     }
     let failures = faults
         .into_iter()
-        .map(|it| Check::fail(topic, it.what, it.remedy.as_deref().unwrap_or(RUN_INIT)));
+        .map(|it| HealthCheck::fail(topic, it.what, it.remedy.as_deref().unwrap_or(RUN_INIT)));
     let mut failures: Vec<_> = failures.collect();
     failures.last_mut().into_iter().for_each(|check| check.what += &format!(" {last}"));
     failures
@@ -69,12 +70,12 @@ fn silent_since(system: &System, host: Host) -> Option<SystemTime> {
 }
 
 /// The events that an earlier version's `init` did not ask for.
-fn never_registered(host: Host, settings: &LoadedSettings<'_>) -> Option<Check> {
+fn never_registered(host: Host, settings: &LoadedSettings<'_>) -> Option<HealthCheck> {
     let names = host.protocol().events.all().map(|(_, name)| name);
     let events = names.filter(|event| settings.entries(event).is_empty());
     let events = events.collect::<Vec<_>>().join(", ");
     let what = format!("The hook is not registered for {events}, so its checks there do not run.");
-    (!events.is_empty()).then(|| Check::advice(host.id(), what, RUN_INIT))
+    (!events.is_empty()).then(|| HealthCheck::advice(host.id(), what, RUN_INIT))
 }
 
 /// Why a hook that was registered is not among what the host loads.
@@ -99,7 +100,7 @@ fn absence(host: Host, settings: &LoadedSettings<'_>, expected: &[(&Path, &str)]
 }
 
 fn faults_of(
-    subject: &Subject,
+    checked: &CheckedFolder,
     host: Host,
     settings: &LoadedSettings<'_>,
     entry: &HookEntry<'_>,
@@ -117,14 +118,14 @@ fn faults_of(
     }
     let others = kept.into_iter().filter(|event| *event != entry.event);
     faults.extend(
-        probe::fault(host, subject.is_guarded(), settings, entry)
-            .or_else(|| hampered(settings, others)),
+        probe::fault(host, checked.is_guarded(), settings, entry)
+            .or_else(|| broken_event(settings, others)),
     );
     faults
 }
 
 /// The first of these events for which no entry takes every call and can be started.
-fn hampered<'a>(
+fn broken_event<'a>(
     settings: &LoadedSettings<'_>,
     mut events: impl Iterator<Item = &'a str>,
 ) -> Option<HookFault> {

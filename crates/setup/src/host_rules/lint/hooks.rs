@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 use vetogate_effects::hosts;
 use vetogate_hosts::Host;
-use vetogate_hosts::rules::SourceFile;
+use vetogate_hosts::rules::RulesSource;
 use vetogate_policy::flaws::Fault;
 use vetogate_sys::files;
 
@@ -31,7 +31,7 @@ const FAILS: &[&str] = &[
 ];
 
 impl Lint<'_> {
-    pub(super) fn hooks(&mut self, host: Host, source: &SourceFile, settings: &Value) {
+    pub(super) fn hooks(&mut self, host: Host, source: &RulesSource, settings: &Value) {
         let list = |value: &Value, pointer: &str| {
             value.pointer(pointer).and_then(Value::as_array).cloned().unwrap_or_default()
         };
@@ -70,7 +70,7 @@ impl Lint<'_> {
         }
     }
 
-    fn script(&self, word: &str) -> Option<SourceFile> {
+    fn script(&self, word: &str) -> Option<RulesSource> {
         let home = self.system.home.as_path();
         let folders = [
             ("$(git rev-parse --show-toplevel)/", self.root),
@@ -86,10 +86,10 @@ impl Lint<'_> {
         })?;
         let path: PathBuf = path.components().collect();
         let text = path.is_file().then(|| files::read_text(&path, MAX_SCRIPT_BYTES).ok())??;
-        (!text.contains('\0')).then(|| SourceFile::new(&path, text))
+        (!text.contains('\0')).then(|| RulesSource::new(&path, text))
     }
 
-    fn report_exit(&mut self, host: Host, source: &SourceFile, line: usize) {
+    fn report_exit(&mut self, host: Host, source: &RulesSource, line: usize) {
         let problem = format!(
             "This hook exits with 1, which {} takes for a failure: the call still runs.",
             host.title()

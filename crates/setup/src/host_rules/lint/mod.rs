@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use vetogate_hosts::Host;
-use vetogate_hosts::rules::{BadValue, HostRule, ProjectFolders, RuleFiles, SourceFile};
+use vetogate_hosts::rules::{BadValue, HostRule, ProjectFolders, RuleFiles, RulesSource};
 use vetogate_policy::flaws::Fault;
 use vetogate_policy::portable::Bar;
 use vetogate_policy::{Policy, Scope, mistyped};
@@ -21,7 +21,7 @@ use super::reading::within_limit;
 use crate::paths::short;
 
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Finding {
+pub struct LintFinding {
     pub kind: Fault,
     pub file: PathBuf,
     pub line: usize,
@@ -35,10 +35,10 @@ struct Lint<'a> {
     root: &'a Path,
     /// What Vetogate stops here, however it is spelled.
     bars: Vec<Bar>,
-    findings: Vec<Finding>,
+    findings: Vec<LintFinding>,
 }
 
-pub fn run(system: &System, project: Option<&Path>, here: &Path) -> Result<Vec<Finding>> {
+pub fn run(system: &System, project: Option<&Path>, here: &Path) -> Result<Vec<LintFinding>> {
     let mut lint =
         Lint { system, root: project.unwrap_or(here), bars: Vec::new(), findings: Vec::new() };
     let policy: Policy = lint.policy(project)?;
@@ -61,7 +61,7 @@ impl Lint<'_> {
         let (own_rules, mut rules, mut settings) = (host.rules(), Vec::new(), Vec::new());
         let are_in_settings = matches!(own_rules.files, RuleFiles::Settings(_));
         for file in folders.settings_files(host.locations()) {
-            let source = SourceFile::read(&file)?;
+            let source = RulesSource::read(&file)?;
             let Some(parsed) = self.settings(host, &source) else { continue };
             self.hooks(host, &source, &parsed);
             settings.push(parsed);
@@ -73,7 +73,7 @@ impl Lint<'_> {
         let is_apart = files::resolved(&own) != files::resolved(&user);
         let places = [Some(&user), is_apart.then_some(&own)].into_iter().flatten();
         for file in places.filter(|_| !are_in_settings).flat_map(|it| own_rules.files.within(it)) {
-            let source = SourceFile::read(&file)?;
+            let source = RulesSource::read(&file)?;
             if let Some(flaw) = (own_rules.unloaded)(&file, &settings, folders) {
                 self.report(flaw.kind, &file, 1, flaw.problem, &flaw.remedy);
                 continue;
@@ -98,7 +98,7 @@ impl Lint<'_> {
     }
 
     /// `None` if the file cannot be parsed.
-    fn settings(&mut self, host: Host, source: &SourceFile) -> Option<Value> {
+    fn settings(&mut self, host: Host, source: &RulesSource) -> Option<Value> {
         let parsed = host.locations().syntax(&source.path).parse(&source.text);
         let settings = parsed.map_err(|error| self.unreadable(host, source, &error)).ok()?;
         for value in mistyped(host.locations().files, &settings) {
@@ -109,7 +109,7 @@ impl Lint<'_> {
         Some(settings)
     }
 
-    fn unreadable(&mut self, host: Host, source: &SourceFile, error: &anyhow::Error) {
+    fn unreadable(&mut self, host: Host, source: &RulesSource, error: &anyhow::Error) {
         let (line, cause) = if let Some(toml) = error.downcast_ref::<toml::de::Error>() {
             (source.line_at(toml.span().unwrap_or_default().start), toml.message().to_owned())
         } else {
@@ -123,7 +123,7 @@ impl Lint<'_> {
         self.dropped(host, source, line, &cause);
     }
 
-    fn dropped(&mut self, host: Host, source: &SourceFile, line: usize, cause: &str) {
+    fn dropped(&mut self, host: Host, source: &RulesSource, line: usize, cause: &str) {
         let problem = format!("{} uses nothing in this file: {cause}.", host.title());
         self.report(
             Fault::DroppedFile,
@@ -136,7 +136,7 @@ impl Lint<'_> {
 
     fn report(&mut self, kind: Fault, file: &Path, line: usize, problem: &str, remedy: &str) {
         let (file, problem, remedy) = (file.to_owned(), problem.to_owned(), remedy.to_owned());
-        self.findings.push(Finding { kind, file, line, problem, remedy });
+        self.findings.push(LintFinding { kind, file, line, problem, remedy });
     }
 
     /// `says` goes on from the rule's name.

@@ -11,9 +11,9 @@ impl Lint<'_> {
         // A `!` pattern takes paths out of the rules before it, which then cover less than they say.
         let is_negation =
             |rule: &&HostRule| rule.pattern.as_deref().is_some_and(|it| it.starts_with('!'));
-        let holed: Vec<_> = rules.iter().filter(is_negation).map(|rule| &rule.tool).collect();
+        let negated: Vec<_> = rules.iter().filter(is_negation).map(|rule| &rule.tool).collect();
         for (index, rule) in rules.iter().enumerate() {
-            if rule.repeats(&self.bars) || holed.contains(&&rule.tool) {
+            if rule.repeats(&self.bars) || negated.contains(&&rule.tool) {
                 continue;
             }
             let wide = rules.iter().enumerate().find(|(other, wide)| {

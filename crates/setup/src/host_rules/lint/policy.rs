@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 use vetogate_authority::Sources;
-use vetogate_hosts::rules::SourceFile;
+use vetogate_hosts::rules::RulesSource;
 use vetogate_policy::flaws::{Entry, Fault};
 use vetogate_policy::{Policy, Scope, Zone};
 use vetogate_sys::POLICY_FILE;
@@ -26,8 +26,8 @@ impl Lint<'_> {
     pub(super) fn policy(&mut self, project: Option<&Path>) -> Result<Policy> {
         let sources = Sources::read(self.system, project)?;
         let user =
-            SourceFile::new(&self.system.user_policy(), sources.user.clone().unwrap_or_default());
-        let own = SourceFile::new(
+            RulesSource::new(&self.system.user_policy(), sources.user.clone().unwrap_or_default());
+        let own = RulesSource::new(
             &self.root.join(POLICY_FILE),
             sources.project.clone().unwrap_or_default(),
         );
@@ -66,7 +66,7 @@ impl Lint<'_> {
     }
 
     /// Private and public folders are often left out of a clone, so they are not looked for.
-    fn empty_zones(&mut self, policy: &Policy, source: &SourceFile) {
+    fn empty_zones(&mut self, policy: &Policy, source: &RulesSource) {
         for pattern in
             [Zone::Red, Zone::Authority].into_iter().flat_map(|it| policy.zone(it, Scope::Project))
         {
@@ -96,7 +96,7 @@ impl Lint<'_> {
 }
 
 /// The first line, comments aside, that holds the text.
-fn written_at(source: &SourceFile, text: &str) -> Option<usize> {
+fn written_at(source: &RulesSource, text: &str) -> Option<usize> {
     let holds = |line: &str| !line.trim_start().starts_with('#') && line.contains(text);
     source.text.lines().position(holds).map(|index| index + 1)
 }

@@ -10,7 +10,7 @@ const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Only the latest so many open requests and waits are kept, so memory does not grow with the log.
 const MOST_KEPT: usize = 10_000;
 
-pub struct Attention {
+pub struct Interruptions {
     now: Timestamp,
     first: Option<Timestamp>,
     stops: u32,
@@ -20,7 +20,7 @@ pub struct Attention {
     waits: VecDeque<f64>,
 }
 
-impl Attention {
+impl Interruptions {
     pub fn new(now: Timestamp) -> Self {
         Self { now, first: None, stops: 0, filed: BTreeMap::new(), waits: VecDeque::new() }
     }
@@ -72,18 +72,18 @@ mod tests {
 
     use super::*;
 
-    fn see(attention: &mut Attention, seconds_ago: i64, request: u64, to: &str) {
-        let time = attention.now - SignedDuration::from_secs(seconds_ago);
+    fn see(interruptions: &mut Interruptions, seconds_ago: i64, request: u64, to: &str) {
+        let time = interruptions.now - SignedDuration::from_secs(seconds_ago);
         let entry = json!({
             "time": time, "gate": "hook", "from": "proposed", "to": to, "reason": "", "request": request,
         });
-        attention.see(&serde_json::from_str(&entry.to_string()).unwrap());
+        interruptions.see(&serde_json::from_str(&entry.to_string()).unwrap());
     }
 
     #[test]
     fn only_the_last_week_counts_but_a_wait_may_have_begun_before_it() {
-        let (mut attention, day) = (Attention::new(Timestamp::UNIX_EPOCH), DAY.as_secs());
-        assert_eq!(attention.seconds_to_decide(), None);
+        let (mut interruptions, day) = (Interruptions::new(Timestamp::UNIX_EPOCH), DAY.as_secs());
+        assert_eq!(interruptions.seconds_to_decide(), None);
         for (days_ago, request, to) in [
             (30, 1, "waiting"),
             (29, 1, "approved"),
@@ -92,23 +92,24 @@ mod tests {
             (3, 3, "waiting"),
             (1, 3, "sent-back"),
         ] {
-            see(&mut attention, days_ago * day, request, to);
+            see(&mut interruptions, days_ago * day, request, to);
         }
-        assert_eq!(attention.seconds_to_decide(), Some(4.0 * day as f64));
-        assert_eq!(attention.interruptions_a_day(), 1.0 / 7.0);
+        assert_eq!(interruptions.seconds_to_decide(), Some(4.0 * day as f64));
+        assert_eq!(interruptions.interruptions_a_day(), 1.0 / 7.0);
     }
 
     #[test]
     fn a_flood_of_requests_is_all_counted_and_only_the_latest_are_kept() {
-        let (mut attention, flood) = (Attention::new(Timestamp::UNIX_EPOCH), 3 * MOST_KEPT as u64);
+        let (mut interruptions, flood) =
+            (Interruptions::new(Timestamp::UNIX_EPOCH), 3 * MOST_KEPT as u64);
         for request in 0..flood {
-            see(&mut attention, 60, request, "waiting");
+            see(&mut interruptions, 60, request, "waiting");
             if request % 2 == 0 {
-                see(&mut attention, 0, request, "approved");
+                see(&mut interruptions, 0, request, "approved");
             }
         }
-        assert_eq!((attention.filed.len(), attention.waits.len()), (MOST_KEPT, MOST_KEPT));
-        assert_eq!(attention.interruptions_a_day(), flood as f64);
-        assert_eq!(attention.seconds_to_decide(), Some(60.0));
+        assert_eq!((interruptions.filed.len(), interruptions.waits.len()), (MOST_KEPT, MOST_KEPT));
+        assert_eq!(interruptions.interruptions_a_day(), flood as f64);
+        assert_eq!(interruptions.seconds_to_decide(), Some(60.0));
     }
 }

@@ -11,7 +11,7 @@ use vetogate_sys::System;
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct InstalledFile {
     /// The project that the file belongs to. The user's and the machine's files serve them all.
     pub project: Option<PathBuf>,
     pub holds: String,
@@ -23,16 +23,16 @@ pub struct Receipt {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Receipts {
+pub struct SetupRecord {
     version: u32,
     /// Where `init` was run, whether or not the policy there was then accepted.
     pub projects: BTreeSet<PathBuf>,
-    pub files: BTreeMap<PathBuf, Receipt>,
+    pub files: BTreeMap<PathBuf, InstalledFile>,
     /// The folders made for those files.
     pub folders: BTreeSet<PathBuf>,
 }
 
-impl Receipts {
+impl SetupRecord {
     pub fn path(system: &System) -> PathBuf {
         system.state.setup()
     }
@@ -42,11 +42,11 @@ impl Receipts {
         let Some(text) = read_text(&path)? else {
             return Ok(Self { version: VERSION, ..Self::default() });
         };
-        let receipts: Self = serde_json::from_str(&text).with_context(|| {
+        let recorded: Self = serde_json::from_str(&text).with_context(|| {
             format!("{} is damaged; remove it and run `vetogate init` again", path.display())
         })?;
-        ensure!(receipts.version == VERSION, "{} was written by a newer Vetogate", path.display());
-        Ok(receipts)
+        ensure!(recorded.version == VERSION, "{} was written by a newer Vetogate", path.display());
+        Ok(recorded)
     }
 
     /// Follows a project that was moved or renamed.
@@ -59,12 +59,12 @@ impl Receipts {
         self.folders = std::mem::take(&mut self.folders).into_iter().map(moved).collect();
         let files = std::mem::take(&mut self.files).into_iter();
         self.files = files
-            .map(|(path, it)| (moved(path), Receipt { project: it.project.map(moved), ..it }))
+            .map(|(path, it)| (moved(path), InstalledFile { project: it.project.map(moved), ..it }))
             .collect();
     }
 }
 
-impl Receipt {
+impl InstalledFile {
     /// The file without our addition: byte for byte the original, if nothing else has changed.
     pub fn undo(&self, current: Option<&str>) -> Result<Option<String>> {
         let Some(current) = current else { return Ok(None) };

@@ -9,7 +9,7 @@ use vetogate_sys::System;
 use crate::paths::short;
 
 /// The folder that is being looked at, and what guards it.
-pub struct Subject {
+pub struct CheckedFolder {
     pub system: System,
     pub here: PathBuf,
     pub root: Option<PathBuf>,
@@ -17,7 +17,7 @@ pub struct Subject {
     pub project: Option<ProjectPolicy>,
 }
 
-impl Subject {
+impl CheckedFolder {
     pub fn at(folder: Option<PathBuf>) -> Result<Self> {
         let system = System::from_env()?;
         ensure!(vetogate_broker::socket(&system).is_none(), "run this outside the sandbox");
