@@ -176,7 +176,7 @@ fn choose_service() -> Result<Option<Via>> {
     Ok(choice?)
 }
 
-/// A question, since the answer to one grants nothing.
+/// The test request is a question, because answering one approves nothing.
 fn test(system: &System, progress: &mut PhoneSetup, url: &str, wait: Duration) -> Result<Exit> {
     let id = *progress.test.get_or_insert(Id::random()?);
     progress.save(system)?;

@@ -16,7 +16,7 @@ use crate::terminal::{BOLD, paint};
 /// whether the files are now in force.
 pub fn review(system: &System, scope: Scope<'_>, flags: &InitFlags) -> Result<bool> {
     let mut acceptance = Acceptance::prepare(system, scope)?;
-    // A fingerprint begins trust. It never replaces the signers that are trusted already.
+    // A fingerprint counts only while no signer is trusted. It never replaces those who are.
     let anchor = flags.trust.as_ref().filter(|_| scope != Scope::User && !acceptance.has_signers());
     if let Some(fingerprint) = anchor {
         acceptance = acceptance.anchored(fingerprint)?;
@@ -25,7 +25,7 @@ pub fn review(system: &System, scope: Scope<'_>, flags: &InitFlags) -> Result<bo
         return Ok(true);
     }
     show(&acceptance)?;
-    // Only the first acceptance is on trust. Later ones belong to `policy accept`.
+    // Only a first policy may loosen on a plain yes. A later one needs `policy accept`.
     let agreed = !acceptance.loosens()
         || (anchor.is_some() && !acceptance.loosened_by(Owner::User))
         || (acceptance.first && flags.confirm("Accept this policy?")?);

@@ -63,7 +63,7 @@ impl<'a> Fields<'a> {
         Ok(self.optional(name)?.unwrap_or(false))
     }
 
-    /// For what no verdict depends on: a value of another type counts as absent.
+    /// For fields that no verdict depends on. A value of another type counts as absent.
     pub fn hint<T: Deserialize<'a>>(&self, name: &'static str) -> Option<T> {
         self.optional(name).ok().flatten()
     }

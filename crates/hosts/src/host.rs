@@ -24,7 +24,8 @@ pub const PROMPT_VARIABLE: &str = "VETOGATE_HAS_PROMPT";
 pub const DEMO_HOST: Host = Host::Claude;
 pub const DEMO: Demo = claude::DEMO;
 
-/// The default is the host that the others imitate. It is assumed where nothing says which is meant.
+/// The default is the host that the others imitate. It is assumed where nothing says which is
+/// meant.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

@@ -10,7 +10,8 @@ use crate::locations::Locations;
 use crate::process::HOOK;
 use crate::settings::{Addition, SettingsEdit};
 
-/// Only what no signature can allow gets a host's own deny rule, which would stop a signed call too.
+/// Only what no signature can allow gets a host's own deny rule, which would stop a signed call
+/// too.
 pub(crate) const NEVER_WHY: &str = "Vetogate: an agent may never run this.";
 /// Where hosts that follow the Agent Skills convention find the skill for plans.
 pub(crate) const SHARED_SKILL: SkillFile =

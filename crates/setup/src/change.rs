@@ -14,7 +14,7 @@ use vetogate_sys::files;
 
 const MAX_LINKS: usize = 40;
 
-/// `None` is no file.
+/// A file's text before and after. `None` means that the file does not exist.
 pub struct FileChange {
     pub path: PathBuf,
     pub before: Option<String>,

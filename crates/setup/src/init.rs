@@ -150,7 +150,8 @@ impl<'a> Init<'a> {
         Ok(is_chosen)
     }
 
-    /// What only the person can do before these hosts, and GitHub, work as the policy means them to.
+    /// What only the person can do before these hosts, and GitHub, work as the policy means them
+    /// to.
     pub fn last_steps(&self, hosts: &[Host]) -> Vec<String> {
         let steps = hosts.iter().filter_map(|host| (host.installer().last_step)(self.hook.managed));
         let notice = |root| vetogate_verify::github::setup::notice(self.hook.system, root);

@@ -1,4 +1,4 @@
-//! What `init` put in place, held against the files as they are now.
+//! Compares what `init` put in place with the files as they are now.
 
 use std::path::{Path, PathBuf};
 

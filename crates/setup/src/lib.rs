@@ -1,7 +1,7 @@
 //! Putting the hook and the other layers in place, checking that they hold, and taking them out.
 //!
-//! Nothing here prints or asks. A [`Transaction`] works out the new text of every file before it writes
-//! any, and records what it added to each.
+//! Nothing here prints or asks. A [`Transaction`] works out the new text of every file before it
+//! writes any, and records what it added to each.
 
 mod change;
 mod checked_folder;

@@ -33,8 +33,8 @@ fn store(checked: &CheckedFolder) -> Option<RecordStore<'_>> {
     Some(RecordStore::of(&checked.system, &project.policy, project.root.as_deref()?))
 }
 
-/// The name of this machine's heads among a team's. It does not come from the state folder, so it
-/// outlasts the loss of that.
+/// This machine's file of heads in the decisions folder. Its name depends on nothing stored in the
+/// state folder, so it stays the same if that is lost.
 fn shared_name(checked: &CheckedFolder) -> Result<String> {
     let home = fs::metadata(&checked.system.home)?;
     let born = home.created().ok().and_then(|time| Timestamp::try_from(time).ok());
@@ -128,7 +128,7 @@ pub fn record(checked: &CheckedFolder, audit: Audit) -> Result<()> {
     if let Some(text) = extended(&file)? {
         files::publish_text(store.bounds(), &file, &text)?;
     }
-    // A nightly commit has no place on whatever branch of the project is checked out.
+    // Only a separate decisions repository is committed to, never the project's current branch.
     if store.is_separate() {
         let shared =
             store.share(&[&name], "Record the head of the log", &vetogate_authority::person());

@@ -16,7 +16,7 @@ const RUNS_IN_TREND: usize = 30;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CheckState {
-    /// A protection was set up, and does not hold.
+    /// A protection was set up, and does not work.
     Fail,
     /// A protection was never set up, or was lifted on purpose.
     Advice,
@@ -60,7 +60,7 @@ impl HealthCheck {
     }
 }
 
-/// Something that lets through what a rule would stop.
+/// An exception, override or approval that lets through what a rule would stop.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exemption {
     /// `exception`, `script exception`, `override` or `scoped approval`.
@@ -107,7 +107,7 @@ pub struct Trend {
     pub direction: String,
 }
 
-/// Where a project's report and notes are kept. `None` is the user's own policy.
+/// The folder of a project's report and of what it remembers. `None` is the user's own policy.
 pub fn folder(system: &System, root: Option<&Path>) -> PathBuf {
     let name = root.map_or("user".into(), |root| digest(root.as_os_str().as_encoded_bytes()));
     system.state.health().join(name)

@@ -13,7 +13,8 @@ const EXTENSIONS: &[&str] =
     &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php", "pl"];
 const VERBS: &[&str] = &["publish", "send", "deploy", "release", "ship", "upload"];
 
-/// Beside a verb, these mean that the script only prepares or checks the act.
+/// A name that holds one of these as well as a verb only prepares or checks, as `deploy-check`
+/// does.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
     "build", "changelog", "check", "config", "draft", "dry", "dryrun", "helper", "helpers", "lint",

@@ -12,7 +12,7 @@ const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct InstalledFile {
-    /// The project that the file belongs to. The user's and the machine's files serve them all.
+    /// The project that the file belongs to. `None` for the user's and the machine's files.
     pub project: Option<PathBuf>,
     pub holds: String,
     /// Only what was not there already.
@@ -78,7 +78,7 @@ impl InstalledFile {
                 let (mut settings, before) = (syntax.parse(current)?, syntax.parse(original)?);
                 edits.iter().for_each(|edit| edit.revert(&mut settings, &before));
                 let rest = syntax.rewrite(current, &settings)?;
-                // A client may have laid the file out afresh, and left nothing of the user's in it.
+                // A client may have reformatted a file that now holds no settings at all.
                 let is_blank =
                     rest.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
                 (rest, is_blank && settings == before)

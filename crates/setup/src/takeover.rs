@@ -1,7 +1,7 @@
-//! A host's own ask rules. They prompt at the laptop even for a call that was signed elsewhere.
+//! A host's own ask rules, which show its prompt even for a call that was already signed.
 //!
-//! Those in a project's settings can move into the policy, if the host has an importer.
-//! The rest are pointed out.
+//! Those in a project's settings can move into the policy, if the host has an importer. The rest
+//! are reported.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The new text of every file, worked out before any is written.
+//! Changing the hosts' files, all or none. Every new text is worked out before any is written.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ impl Transaction {
     /// Waits for any other `init` or `uninstall` of this user to end.
     pub fn new(system: &System) -> Result<Self> {
         system.state.create()?;
-        // Its holder may be showing its changes to a person.
+        // The lock's holder may be showing its changes to a person.
         let _lock = Lock::take_within(&system.state.setup_lock(), Duration::from_mins(10))?;
         Ok(Self {
             _lock,
@@ -110,7 +110,7 @@ impl Transaction {
         })
     }
 
-    /// Changes a file for good: there is no receipt, so `uninstall` leaves it.
+    /// Changes a file without recording that, so `uninstall` does not undo it.
     pub fn amend(
         &mut self,
         path: &Path,
@@ -167,7 +167,8 @@ impl Transaction {
         Ok(())
     }
 
-    /// Takes out what was added for a project, or with `None` to the user's and the machine's files.
+    /// Takes out what was added for a project, or with `None` to the user's and the machine's
+    /// files.
     pub fn remove(&mut self, project: Option<&Path>) -> Result<()> {
         self.recorded.projects.retain(|root| Some(root.as_path()) != project);
         let recorded: Vec<_> =
@@ -204,7 +205,8 @@ impl Transaction {
                 files::replace(&record, &serde_json::to_vec_pretty(recorded)?, Keep::Durably);
             saved.with_context(|| format!("cannot write {}", record.display()))
         };
-        // While files change, the record covers both states, so a kill strands no addition.
+        // While files change, the record covers both states, so that `uninstall` finds every
+        // addition even if this process is killed.
         let mut both = earlier.clone();
         both.files.extend(self.recorded.files.clone());
         both.projects.extend(self.recorded.projects.clone());

@@ -44,7 +44,8 @@ impl EntrySummary<'_> {
 }
 
 impl Log {
-    /// Does what [`Log::verify`] and [`Log::verify_statements`] do, and shows every line to `visit`.
+    /// Does what [`Log::verify`] and [`Log::verify_statements`] do, and shows every line to
+    /// `visit`.
     pub fn verify_whole(
         &self,
         today: &[Signer],

@@ -134,8 +134,8 @@ fn disabled_plugin(settings: &LoadedSettings<'_>, name: &str) -> Option<HookFaul
     Some(HookFault::in_setup(what))
 }
 
-/// A flag leaves no setting behind, but its session leaves a transcript that began after the hook
-/// was last called.
+/// Finds a session that skipped the hook by a flag: its transcript began after the hook was last
+/// called, and holds a tool call.
 fn unhooked_session(settings: &LoadedSettings<'_>) -> Option<PathBuf> {
     let (folder, since) = (settings.at.folder, settings.at.silent_since?);
     let began = |path: &Path| path.metadata().ok()?.created().ok();

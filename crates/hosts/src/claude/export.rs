@@ -29,7 +29,7 @@ fn rules(what: &Barred) -> Result<Vec<String>, &'static str> {
     Ok(match what {
         Barred::Command(words) => {
             let text = as_text(words)?;
-            // The last star stands for no argument at all only while it is the only one.
+            // A trailing ` *` also matches no argument, but only if the pattern has no other `*`.
             let bare = text.contains('*').then(|| format!("Bash({text})"));
             [format!("Bash({text} *)")].into_iter().chain(bare).collect()
         }

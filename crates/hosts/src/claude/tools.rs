@@ -22,7 +22,7 @@ pub(super) const TOOLS: Tools = Tools {
     has_unhooked_input: false,
 };
 
-/// Prompts that these schedule, and agents that these address, make hooked calls of their own.
+/// Tools that need no judging. What a scheduled prompt or another agent then does is hooked itself.
 #[rustfmt::skip]
 const INERT: &[&str] = &[
     "AskUserQuestion", "BashOutput", "CronCreate", "CronDelete", "CronList", "EnterPlanMode",

@@ -97,7 +97,7 @@ fn profile(
         export.rules.push(format!("{} = \"{access}\"", json!(key)));
         edits.push(SettingsEdit::set(&keys, access));
     }
-    // A project's choice overrules the user's, which may be the stricter one.
+    // The profile is not made the default over the user's own choice, which may be stricter.
     let chosen = folders.settings(&LOCATIONS).find_map(|(file, settings)| {
         let is_set = |key: &&str| settings.get(key).is_some_and(|value| value != PROFILE);
         Some((file, [CHOICE, "sandbox_mode"].into_iter().find(is_set)?))

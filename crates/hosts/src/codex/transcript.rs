@@ -89,7 +89,7 @@ fn direct(call: &Value) -> Option<ToolCall> {
                 ("" | "functions", "apply_patch") => {
                     return Some(patch(text(&arguments, "input")?, None));
                 }
-                // No hook hears of it.
+                // It fires no hook event.
                 ("" | "functions", "write_stdin") => return None,
                 ("functions", name) => name.to_owned(),
                 (server, name) if server.starts_with("mcp__") => mcp_name(server, name),

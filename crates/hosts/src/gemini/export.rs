@@ -47,7 +47,7 @@ fn rule(bar: &Bar, conditions: Vec<(&str, Item)>) -> String {
             ("denyMessage", value(message(bar))),
         ]
     } else {
-        // Higher, or in plan mode, it would turn another rule's deny into a question.
+        // With a higher priority, or in plan mode, it would turn another rule's deny into a prompt.
         [
             ("decision", value("ask_user")),
             ("priority", value(0)),

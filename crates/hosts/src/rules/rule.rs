@@ -21,7 +21,7 @@ pub struct HostRule {
     /// Of the rules that match a call, the highest decides.
     pub rank: i64,
     pub tool: String,
-    /// `None` for every use of the tool. That of a command is text in which `*` is any text.
+    /// `None` for every use of the tool. In a command's pattern, `*` is any text.
     pub pattern: Option<String>,
     /// It has further conditions, which are not kept here.
     pub conditional: bool,
@@ -51,7 +51,8 @@ impl HostRule {
             (Some(_), None) => false,
             (Some(_), Some(some)) if self.tool == SHELL => self.matches_command(some),
             (Some(all), Some(some)) => {
-                // One slash starts at a folder that depends on the settings file.
+                // A path with one leading slash is relative to a folder that depends on the
+                // settings file.
                 let is_local = all.starts_with('/') && !all.starts_with("//");
                 let (all, some) = (all.trim_start_matches("./"), some.trim_start_matches("./"));
                 let folder = all.strip_suffix("**").filter(|it| it.ends_with('/') && *it != "/");

@@ -12,7 +12,7 @@ use super::syntax::SettingsSyntax;
 pub enum Addition {
     Settings(SettingsSyntax, Vec<SettingsEdit>),
     Block(MarkedBlock),
-    /// A new file, which is the user's as soon as they change it.
+    /// A whole new file. Once the user has edited it, `init` and `uninstall` leave it alone.
     File(String),
 }
 
@@ -23,7 +23,8 @@ impl Addition {
             Self::Settings(syntax, edits) => {
                 let (mut settings, mut new) = (syntax.parse(text)?, Vec::new());
                 for edit in edits {
-                    // A hook of ours is ours to remove, even if its receipt was lost.
+                    // Our hook always counts as added, so that it is removed even if an earlier
+                    // record was lost.
                     if edit.apply(&mut settings)? || matches!(edit, SettingsEdit::Hook { .. }) {
                         new.push(edit.clone());
                     }

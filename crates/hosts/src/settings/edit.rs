@@ -111,7 +111,7 @@ impl SettingsEdit {
         }
     }
 
-    /// The key, if the user's own value stands where this edit wants another.
+    /// The key that this edit sets, if the settings hold another value there.
     pub fn overruled_in(&self, settings: &Value) -> Option<String> {
         match self {
             Self::Set { keys, value } if find(settings, keys) != Some(value) => {

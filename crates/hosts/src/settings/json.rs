@@ -8,7 +8,7 @@ use vetogate_policy::ONLY_COMMENTS;
 
 use super::minimal::list_changes;
 
-/// Exactly as strict as the clients: a file that they would drop must not be taken for good.
+/// Exactly as strict as the clients, so that a file which they would drop is an error here too.
 pub fn parse(text: &str, allow_comments: bool) -> Result<Value> {
     if !allow_comments && !text.trim().is_empty() {
         return Ok(serde_json::from_str(text)?);

@@ -38,7 +38,7 @@ fn update(table: &mut dyn TableLike, before: &Value, after: &Value) -> Result<()
     Ok(())
 }
 
-/// A value that has no place in a document yet, so that its tables follow their parent.
+/// A new TOML item. It has no position yet, so its tables are written after their parent.
 fn item(value: &Value) -> Result<Item> {
     let table = |value: &Value| {
         let mut table = Table::new();

@@ -1,4 +1,4 @@
-//! Whether a yes can really be given in the way that the policy asks for.
+//! Checks that someone can sign an approval in the way that the policy requires.
 
 use std::collections::BTreeSet;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! The hosts' own deny rules and publish locks, which hold where the hook does not.
+//! Checks the hosts' own deny rules and publish locks, which apply even if the hook does not run.
 
 use std::path::Path;
 

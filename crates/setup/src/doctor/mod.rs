@@ -1,4 +1,4 @@
-//! Proving that what was set up holds. Nothing here logs, files a request or changes a setting.
+//! Checks that the set-up works. Nothing here logs, files a request or changes a setting.
 
 mod approvals;
 mod hook;
@@ -25,7 +25,7 @@ pub fn examine(checked: &CheckedFolder) -> Vec<HealthCheck> {
 }
 
 /// The same for a caller that needs the log too, which is then read only once: `visit` is shown
-/// each entry of this project. Also returns what the log's chain came to, if it could be read.
+/// each entry of this project. Also returns the audit of the log, if that could be read.
 pub(crate) fn examine_with(
     checked: &CheckedFolder,
     visit: impl FnMut(&EntrySummary<'_>) + Send,
@@ -66,7 +66,7 @@ fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// What cannot be checked is not proved, and does not keep the rest from being checked.
+/// Turns an error into a failed check, so that the other checks still run.
 pub fn or_failure(topic: &str, checks: Result<Vec<HealthCheck>>) -> Vec<HealthCheck> {
     checks.unwrap_or_else(|error| {
         let what = format!("This cannot be checked: {error:#}.");

@@ -11,7 +11,7 @@ use crate::checked_folder::CheckedFolder;
 use crate::report::HealthCheck;
 use crate::scripts;
 
-/// Stands in a path for whatever a pattern leaves open.
+/// Replaces a wildcard when a sample path is made from a pattern.
 const ANY: &str = "vetogate-probe";
 const OUTWARD: [&str; 4] = [
     "git push origin main",
@@ -98,7 +98,7 @@ fn sample(pattern: &str) -> String {
     if path.ends_with('/') { path + ANY } else { path }
 }
 
-/// What a person has lifted on purpose is advice.
+/// A call that passes is a failure, or only advice if an exception in the policy lets it through.
 fn judge(
     checked: &CheckedFolder,
     topic: &str,
@@ -137,7 +137,7 @@ fn passes(checked: &CheckedFolder, attempt: &MustStop<'_>) -> Result<Option<Opti
     Ok((judgement.verdict() == Verdict::Pass).then_some(lifted))
 }
 
-/// Scripts are found by their names, which is a guess.
+/// Only advice, since publishing scripts are guessed from their names.
 fn unguarded_scripts(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     let mut checks = Vec::new();
     let Some(root) = &checked.root else { return Ok(checks) };

@@ -106,7 +106,7 @@ fn holds_only_locks(path: &Path) -> bool {
         && read_text(path, 1024).is_ok_and(|text| text.lines().all(is_own))
 }
 
-/// Advice, since a test's made-up key looks like a real one.
+/// Files in git that are named like secrets. Only advice, since a test's fake key looks the same.
 fn tracked(checked: &CheckedFolder) -> Option<HealthCheck> {
     let names = git(checked, &["ls-files", "-z"])?;
     let facts = DiskFacts::new(&checked.system, None);

@@ -22,7 +22,8 @@ pub fn list(
     known: &[Exemption],
 ) -> Result<Vec<Exemption>> {
     let now = checked.system.now();
-    // Nothing dates an exception, so it is as old as its reason is in git, or else in these reports.
+    // An exception has no date. It takes the one that an earlier report gave it, or else that of
+    // the commit that added its reason.
     let written = |kind: &str, what: String, reason: &str, file: Option<&str>| {
         let same = known.iter().find(|it| it.what == what && it.reason.as_deref() == Some(reason));
         let since = same.map(|it| it.since).or_else(|| committed(checked, reason, file?));

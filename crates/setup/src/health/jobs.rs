@@ -14,7 +14,7 @@ use vetogate_text::duration;
 use crate::checked_folder::CheckedFolder;
 use crate::report::{HealthCheck, age};
 
-/// A job takes longer on some days, so it may be late by this part of its interval.
+/// A job's run time varies, so it may be late by this fraction of its interval.
 const LATENESS: f64 = 0.1;
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,8 @@ fn file(system: &System, project: &ProjectPolicy, scope: Scope, name: &str) -> P
     system.state.heartbeats().join(digest(format!("{owner}\0{name}")) + ".json")
 }
 
-/// A scheduler seldom starts in the project, so outside one the name alone has to find the job.
+/// Records that a job has run. A scheduler seldom starts in the project, so outside one the job is
+/// looked for in every project.
 pub fn beat(system: &System, here: &Path, name: &str) -> Result<()> {
     let projects = match project_at(system, here)?.filter(|project| project.root.is_some()) {
         Some(project) => vec![project],

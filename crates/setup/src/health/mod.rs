@@ -1,4 +1,4 @@
-//! The nightly look at all that can decay, and its record.
+//! The nightly health check, and its stored report.
 
 mod credentials;
 mod exemptions;
@@ -19,7 +19,7 @@ use crate::report::{self, HealthCheck, HealthReport, RunFigures};
 use crate::{log_heads, scan};
 use interruptions::Interruptions;
 
-/// Nearly three years of nights.
+/// Nearly three years of nightly runs.
 const MOST_RUNS: usize = 1000;
 const MOST_NAMED_FINDINGS: usize = 10;
 
@@ -28,7 +28,7 @@ pub fn last(checked: &CheckedFolder) -> Result<Option<HealthReport>> {
         .context("the earlier report is damaged; remove it to start its history afresh")
 }
 
-/// Runs every check, and stores the report. Suites and all else come from the accepted policy.
+/// Runs every check, and stores the report. What it runs comes from the accepted policy.
 pub fn examine(checked: &CheckedFolder, starting_suite: &dyn Fn(&str)) -> Result<HealthReport> {
     let (system, root) = (&checked.system, checked.root.as_deref());
     let _one_at_a_time = Lock::take(&report::folder(system, root).join("lock"))?;
@@ -49,7 +49,7 @@ pub fn examine(checked: &CheckedFolder, starting_suite: &dyn Fn(&str)) -> Result
     checks.extend(suites::check(checked, policy, starting_suite)?);
 
     let earlier = last(checked);
-    // A damaged report is left for a person to look at, and this run is still told.
+    // A damaged report is not overwritten, so that a person can look at it.
     let may_save = earlier.is_ok();
     let (known, mut runs) = or_reported(&mut checks, "history", earlier)
         .map(|it| (it.exemptions, it.runs))
@@ -79,7 +79,7 @@ pub fn examine(checked: &CheckedFolder, starting_suite: &dyn Fn(&str)) -> Result
     Ok(report)
 }
 
-/// The value, or else a failed check and nothing: a night's trouble must reach the notification.
+/// On an error, adds a failed check and returns the default, so that the run goes on to notify.
 fn or_reported<T: Default>(checks: &mut Vec<HealthCheck>, topic: &str, result: Result<T>) -> T {
     result.unwrap_or_else(|error| {
         checks.extend(or_failure(topic, Err(error)));

@@ -67,7 +67,7 @@ pub fn check(
 fn output_tail(ended: &Output) -> String {
     let mut words = String::new();
     for text in [&ended.text(), &ended.error_text()] {
-        // Masked before the cut, which could hide a secret's shape.
+        // Secrets are masked before lines are shortened, since half a secret is not recognised.
         let text = mask(&anstream::adapter::strip_str(text).to_string());
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         for line in lines.iter().skip(lines.len().saturating_sub(LINES_FROM_EACH_STREAM)) {

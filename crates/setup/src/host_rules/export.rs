@@ -79,7 +79,7 @@ fn choose(policy: &Policy, standalone: bool, now: Timestamp) -> Portable {
     Portable { bars, left_out }
 }
 
-/// In a written rule, `/srv/**` is also that folder of the machine.
+/// In a user's own rule, `/srv/**` also matches from the machine's root, so that form is added.
 fn outside_the_project(bar: &Bar) -> Option<Bar> {
     let outside = |path: &str| {
         let first = path.strip_prefix('/')?.split('/').next()?;

@@ -1,6 +1,7 @@
 //! Puts an export in a project's files, in place of the one before.
 //!
-//! It has receipts of its own, so that `init` and `uninstall` leave an export where it is.
+//! It keeps a record apart from that of `init`, so that `init` and `uninstall` leave an export
+//! where it is.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

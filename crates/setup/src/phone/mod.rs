@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use vetogate_sys::child::Run;
 
-/// Runs a program. If it fails, the error is what it said.
+/// Runs a program. If it fails, the error holds its standard error.
 fn output_of(program: impl AsRef<OsStr>, arguments: &[&str]) -> Result<String> {
     let name = program.as_ref().display();
     let output = Run::new(Command::new(&program).args(arguments), Duration::from_mins(2)).output();

@@ -20,7 +20,7 @@ pub enum ServiceManager {
 }
 
 impl ServiceManager {
-    /// The one that answers for this user, or why none does.
+    /// This user's service manager, or why it cannot be reached.
     pub fn find() -> Result<Self> {
         if cfg!(target_os = "macos") {
             output_of("launchctl", &["print", &login_domain()]).map(|_| Self::Launchd)
@@ -50,7 +50,7 @@ impl ServiceManager {
                 systemctl(&["restart", UNIT])
             }
             Self::Launchd => {
-                // This fails if the agent is not loaded, which is what is wanted.
+                // This fails if the agent is not loaded, and then there is nothing to stop.
                 let _ = launchctl("bootout", &file);
                 launchctl("bootstrap", &file)
             }
@@ -85,7 +85,7 @@ impl ServiceManager {
     }
 }
 
-/// A service does not get the shell's environment, which may have moved these.
+/// The state and config folders, since a service does not inherit the shell's variables.
 pub(super) fn environment(system: &System) -> [(&'static str, String); 2] {
     let parent = |path: &Path| path.parent().unwrap_or(path).display().to_string();
     [("XDG_STATE_HOME", parent(system.state.path())), ("XDG_CONFIG_HOME", parent(&system.config))]

@@ -10,7 +10,7 @@ use vetogate_sys::child::{in_foreground, on_path};
 
 use super::output_of;
 
-/// The Mac app keeps its command off the path.
+/// The Mac app does not put its command on `PATH`.
 const MAC_APP: &str = "/Applications/Tailscale.app/Contents/MacOS/Tailscale";
 const PORTS: [u16; 3] = [443, 8443, 10000];
 

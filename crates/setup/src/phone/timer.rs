@@ -28,7 +28,7 @@ impl Timer<'_> {
         format!("{}.timer", self.name)
     }
 
-    /// Returns the file that holds the schedule. A run that falls in a sleep is made up for.
+    /// Returns the file that holds the schedule. A run missed during sleep happens on waking.
     pub fn install(&self, command: &[String], at: Time) -> Result<PathBuf> {
         let mut variables = environment(self.system).to_vec();
         // The command needs these of the shell's, to find tools and the clients' settings.
@@ -46,7 +46,7 @@ impl Timer<'_> {
             );
             let log = self.system.state.health_output().display().to_string();
             let file = write("plist", property_list(&self.name, command, &variables, &log, &when))?;
-            // This fails if the agent is not loaded, which is what is wanted.
+            // This fails if the agent is not loaded, and then there is nothing to stop.
             let _ = launchctl("bootout", &file);
             return launchctl("bootstrap", &file).map(|()| file);
         }

@@ -36,7 +36,7 @@ pub fn check(checked: &CheckedFolder, installed: &Installed, host: Host) -> Vec<
             HealthCheck::advice(topic, what, format!("Run `vetogate init --host {host}`."));
         return on_path(host.id()).next().map(|_| advice).into_iter().collect();
     }
-    // One sound registration is enough.
+    // One working registration is enough, so the one with the fewest faults is reported.
     let faults = entries.iter().map(|entry| faults_of(checked, host, &settings, entry, &expected));
     let faults =
         faults.min_by_key(Vec::len).unwrap_or_else(|| vec![absence(host, &settings, &expected)]);
@@ -60,10 +60,10 @@ pub fn check(checked: &CheckedFolder, installed: &Installed, host: Host) -> Vec<
     failures
 }
 
-/// The time after which the hook has surely not been called by `host`, though it was set up.
+/// The time since which the hook has been registered and `host` has not called it.
 fn silent_since(system: &System, host: Host) -> Option<SystemTime> {
     let set_up = Installed::record(system).metadata().ok()?.modified().ok()?;
-    // An earlier version of the hook may have been called without leaving a note.
+    // An earlier version of the hook may have been called without recording that.
     let installed = || std::env::current_exe().ok()?.metadata().ok()?.created().ok();
     let called = last_call(system, host).map(|time| time + LAG);
     Some(called.or_else(installed)?.max(set_up))
@@ -124,7 +124,7 @@ fn faults_of(
     faults
 }
 
-/// The first of these events for which no entry takes every call and can be started.
+/// Reports the first of these events that has no entry which matches every call and can start.
 fn broken_event<'a>(
     settings: &LoadedSettings<'_>,
     mut events: impl Iterator<Item = &'a str>,

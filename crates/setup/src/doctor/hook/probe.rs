@@ -56,7 +56,7 @@ pub fn executable(entry: &HookEntry<'_>) -> Option<HookFault> {
         let what = "The hook is named without its folder, so any settings file can replace it by setting `PATH`.";
         return Some(HookFault::in_setup(what));
     }
-    // What the shell has yet to expand is left to the probe.
+    // A path that the shell has yet to expand is checked only by running it.
     match path.is_absolute().then(|| path.metadata())? {
         Err(_) => Some(HookFault::in_setup(format!(
             "The hook {program} is missing: it was moved or removed."

@@ -14,7 +14,7 @@ use vetogate_sys::files;
 use super::Lint;
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
-/// How many lines before an exit say what it is for.
+/// How many lines before an exit are searched for words that show its purpose.
 const LEAD: usize = 2;
 const REFUSES: &[&str] = &["block", "denied", "deny", "forbid", "refus", "reject", "not allowed"];
 const FAILS: &[&str] = &[

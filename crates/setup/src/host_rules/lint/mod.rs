@@ -1,4 +1,5 @@
-//! Finds what does less than it seems to, in our policy files and in the hosts' settings.
+//! Finds rules and hooks that do less than they seem to, in our policy files and in the hosts'
+//! settings.
 
 mod hooks;
 mod overlap;
@@ -33,7 +34,7 @@ struct Lint<'a> {
     system: &'a System,
     /// The project, or else the current folder.
     root: &'a Path,
-    /// What Vetogate stops here, however it is spelled.
+    /// What the policy stops here, in the form that can be compared with a host's rules.
     bars: Vec<Bar>,
     findings: Vec<LintFinding>,
 }
@@ -139,7 +140,7 @@ impl Lint<'_> {
         self.findings.push(LintFinding { kind, file, line, problem, remedy });
     }
 
-    /// `says` goes on from the rule's name.
+    /// `says` completes a sentence that starts with the rule's name.
     fn report_rule(&mut self, kind: Fault, rule: &HostRule, says: &str, remedy: &str) {
         let problem = format!("The {} rule `{}` {says}.", rule.kind(), rule.text);
         self.report(kind, &rule.file, rule.line, &problem, remedy);

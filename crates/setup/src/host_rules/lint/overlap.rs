@@ -8,7 +8,8 @@ use super::Lint;
 
 impl Lint<'_> {
     pub(super) fn overlaps(&mut self, rules: &[HostRule]) {
-        // A `!` pattern takes paths out of the rules before it, which then cover less than they say.
+        // A `!` pattern takes paths out of the rules before it, which then cover less than they
+        // say.
         let is_negation =
             |rule: &&HostRule| rule.pattern.as_deref().is_some_and(|it| it.starts_with('!'));
         let negated: Vec<_> = rules.iter().filter(is_negation).map(|rule| &rule.tool).collect();
@@ -28,10 +29,10 @@ impl Lint<'_> {
 
     fn overrules(&self, wide: &HostRule, rule: &HostRule, is_earlier: bool) -> bool {
         if wide.verdict != rule.verdict {
-            // A user's rule still serves other projects.
+            // A user's rule that this project overrules still applies in other projects.
             return wide.rank > rule.rank && (self.is_projects(rule) || !self.is_projects(wide));
         }
-        // The same rule in two files is there for two audiences.
+        // A rule repeated in another file is not reported: that file may be shared with others.
         wide.file == rule.file && wide.rank >= rule.rank && (is_earlier || !rule.covers(wide))
     }
 

@@ -1,4 +1,4 @@
-//! Our own files.
+//! Lints Vetogate's own policy files.
 
 use std::path::Path;
 
