@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
-use vetogate_authority::Status;
+use vetogate_authority::DecisionStatus;
 use vetogate_queue::Request;
 use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, RequestState, Section};
 use vetogate_sys::Clock;
@@ -65,11 +65,11 @@ impl Line {
 pub struct Listed {
     #[serde(flatten)]
     pub request: Request,
-    pub status: Status,
+    pub status: DecisionStatus,
 }
 
 /// Whether the status says more than the request's state does.
-pub fn adds_to_state(request: &Request, status: Status) -> bool {
+pub fn adds_to_state(request: &Request, status: DecisionStatus) -> bool {
     status.to_string() != request.state.to_string()
 }
 

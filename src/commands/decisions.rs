@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use vetogate_authority::decisions::{Draft, Record};
+use vetogate_authority::decisions::{Record, UnsignedPage};
 use vetogate_text::{escape, excerpt};
 
 use crate::filing;
@@ -27,7 +27,7 @@ pub struct Args {
 
 enum Page<'a> {
     Signed(&'a Record),
-    Unsigned(&'a Draft),
+    Unsigned(&'a UnsignedPage),
 }
 
 pub fn run(args: Args) -> Result<Exit> {

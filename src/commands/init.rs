@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_authority::{Acceptance, Scope};
+use vetogate_authority::{AcceptTarget, Acceptance};
 use vetogate_setup::init::Init;
 use vetogate_sys::System;
 
@@ -47,7 +47,9 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     setup::show_files(&done.transaction, root, &system)?;
 
     let mut in_force = true;
-    for scope in root.map(Scope::Project).into_iter().chain(user.then_some(Scope::User)) {
+    for scope in
+        root.map(AcceptTarget::Project).into_iter().chain(user.then_some(AcceptTarget::User))
+    {
         in_force &= init.accept_chosen(&done, scope)? || accept::review(&system, scope, &flags)?;
     }
     let (notes, is_content) = (&mut done.transaction.notes, answers.is_content);

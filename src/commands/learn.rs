@@ -5,7 +5,7 @@ use clap::builder::{
     NonEmptyStringValueParser as NonEmpty, PossibleValuesParser, TypedValueParser,
 };
 use serde_json::json;
-use vetogate_authority::decisions::Origin;
+use vetogate_authority::decisions::RecordOrigin;
 use vetogate_authority::{Acceptance, RequestStatus};
 use vetogate_policy::Verdict;
 use vetogate_replay::learn::incident::{self, WantedRule};
@@ -154,7 +154,7 @@ impl Args {
         for draft in drafts {
             if let SuggestedChange::Proposal(proposal) = &draft.change {
                 let shown = proposals::request(&filing.system, &filing.project, root, proposal)?;
-                Origin::note(&filing.system, &shown, root)?;
+                RecordOrigin::note(&filing.system, &shown, root)?;
                 requests.push(shown);
             }
         }

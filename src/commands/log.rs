@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, civil};
-use vetogate_authority::{Filter, Log, LogStatus, Logged, MACHINE, ProjectPolicy};
+use vetogate_authority::{Log, LogFilter, LogStatus, Logged, MACHINE, ProjectPolicy};
 use vetogate_sys::{Clock, System};
 use vetogate_text::escape;
 
@@ -60,7 +60,7 @@ struct Conditions {
     grep: Option<String>,
 }
 
-impl From<Conditions> for Filter {
+impl From<Conditions> for LogFilter {
     fn from(conditions: Conditions) -> Self {
         let Conditions { rule, to, session, actor, project, since, until, grep } = conditions;
         Self { rule, to, session, actor, project, since, until, text: grep }
@@ -94,7 +94,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
 }
 
-fn list(log: &Log, filter: &Filter, last: Option<usize>, json: bool) -> Result<Exit> {
+fn list(log: &Log, filter: &LogFilter, last: Option<usize>, json: bool) -> Result<Exit> {
     let entries: Box<dyn Iterator<Item = _>> = match last {
         Some(count) => Box::new(log.last_matching(filter, count)?.into_iter().map(Ok)),
         None => Box::new(log.matching(filter)?),
@@ -136,8 +136,8 @@ fn verify(log: &Log, system: &System, json: bool) -> Result<Exit> {
     #[derive(serde::Serialize)]
     struct Report<'a> {
         #[serde(flatten)]
-        audit: &'a vetogate_authority::Audit,
-        statements: &'a vetogate_authority::Signatures,
+        audit: &'a vetogate_authority::LogAudit,
+        statements: &'a vetogate_authority::StatementAudit,
     }
     let audit = log.verify()?;
     let statements = log.verify_statements(&ProjectPolicy::everyone(system, MACHINE)?.signers)?;

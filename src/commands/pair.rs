@@ -2,7 +2,7 @@ use std::io::{IsTerminal, stdout};
 
 use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Result, ensure};
-use vetogate_authority::{Enrolment, Scope, enrol, person, project_at};
+use vetogate_authority::{AcceptTarget, Enrolment, enrol, person, project_at};
 use vetogate_policy::Signer;
 use vetogate_requests::Requests;
 use vetogate_server::pairing::{Invitation, short_code};
@@ -79,7 +79,7 @@ pub fn pair(
         outln!("Nothing was enrolled.")?;
         return Ok(Exit::Refused);
     }
-    let scope = project.root.as_deref().map_or(Scope::User, Scope::Project);
+    let scope = project.root.as_deref().map_or(AcceptTarget::User, AcceptTarget::Project);
     let signer = Signer { name: name.clone(), key: key.to_string(), kinds: Vec::new() };
     match enrol(system, scope, signer, &person())? {
         Enrolment::Done => {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use vetogate_authority::Status;
+use vetogate_authority::DecisionStatus;
 use vetogate_queue::{Request, Search};
 use vetogate_requests::Requests;
 use vetogate_ship::release::statuses;
@@ -70,7 +70,7 @@ fn list(inbox: &Requests, requests: &[view::Listed]) -> Result<()> {
     Ok(())
 }
 
-fn in_words(request: &Request, status: Status) -> String {
+fn in_words(request: &Request, status: DecisionStatus) -> String {
     match (request.awaited, request.pending.is_empty()) {
         (_, false) => "needs another signer".to_owned(),
         (true, _) => "the agent is waiting".to_owned(),

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use vetogate_authority::DISCLOSED_TEXT;
 use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
-use vetogate_gate::{DiskFacts, Purpose, rule};
+use vetogate_gate::{DiskFacts, Purpose, evaluate};
 use vetogate_requests::{Filing, section};
 use vetogate_ship::private::redact;
 use vetogate_ship::review::CONFINER_VARIABLE;
@@ -164,7 +164,7 @@ fn ensure_writable(filing: &Filing, to: &Path) -> Result<()> {
     let action =
         Action::Write { path: to.to_string_lossy().into_owned(), content: Content::Appended(None) };
     let call = Call { tool: "Write".to_owned(), cwd: filing.root()?.to_owned(), action };
-    let ruling = rule(&call, None, &DiskFacts::new(&filing.system, None), Purpose::Explain)?;
+    let ruling = evaluate(&call, None, &DiskFacts::new(&filing.system, None), Purpose::Explain)?;
     match ruling.judgement.findings.iter().find(|it| !it.rule.starts_with("agent.")) {
         Some(finding) => bail!("that {}: name another place with --to", finding.what),
         None => Ok(()),

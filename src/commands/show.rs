@@ -1,5 +1,5 @@
 use anyhow::Result;
-use vetogate_authority::Status;
+use vetogate_authority::DecisionStatus;
 use vetogate_requests::{Requests, terms};
 use vetogate_ship::release::statuses;
 use vetogate_sys::System;
@@ -22,7 +22,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let requests = Requests::new(&System::from_env()?);
     let request = requests.queue()?.get(args.number)?;
-    let status = statuses(&requests, std::slice::from_ref(&request)).pop().unwrap_or(Status::Void);
+    let status =
+        statuses(&requests, std::slice::from_ref(&request)).pop().unwrap_or(DecisionStatus::Void);
     if args.json {
         print_json(&view::Listed { request: withheld(&request), status })?;
         return Ok(Exit::Done);

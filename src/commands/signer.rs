@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Acceptance, Scope, project_root};
+use vetogate_authority::{AcceptTarget, Acceptance, project_root};
 use vetogate_policy::{Kind, Scope as Owner};
 use vetogate_sign::PublicKey;
 use vetogate_sys::System;
@@ -73,7 +73,7 @@ pub fn run(Args { command, user }: Args) -> Result<Exit> {
     let root = project_root(&system, &current_folder()?);
     let signers = SignerList {
         system: &system,
-        scope: root.as_deref().map_or(Scope::User, Scope::Project),
+        scope: root.as_deref().map_or(AcceptTarget::User, AcceptTarget::Project),
         owner: if user || root.is_none() { Owner::User } else { Owner::Project },
     };
     match command {

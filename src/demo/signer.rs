@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_authority::{Scope, enrol};
+use vetogate_authority::{AcceptTarget, enrol};
 use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::private::SigningKey;
 use vetogate_sys::{Id, System};
@@ -26,7 +26,7 @@ impl DemoSigner {
             key: key.public_key().to_string(),
             kinds: Vec::new(),
         };
-        enrol(&system, Scope::Project(project), listed, NAME)?;
+        enrol(&system, AcceptTarget::Project(project), listed, NAME)?;
         Ok(Self { key, system })
     }
 

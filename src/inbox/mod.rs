@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyEventKind};
 use vetogate_authority::Pause;
-use vetogate_authority::decisions::Origin;
+use vetogate_authority::decisions::RecordOrigin;
 use vetogate_gate::Presence;
 use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::private::SigningKey;
@@ -116,7 +116,7 @@ impl Inbox {
             _ => format!("Approved request {number}."),
         };
         let trouble = requests.iter().find_map(|it| {
-            Origin::trouble(&self.system, &it.shown, it.latest_decision()?.claim.id)
+            RecordOrigin::trouble(&self.system, &it.shown, it.latest_decision()?.claim.id)
         });
         let notice = match trouble {
             Some(trouble) => Notice::Problem(format!("{words} {trouble}")),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::decisions::{
-    Draft, PlanRequirements, Record, RecordStore, Records, Void, on_branch,
+    PlanRequirements, Record, RecordStore, Records, UnsignedPage, Void, on_branch,
 };
 use vetogate_sign::Kind;
 use vetogate_sys::Version;
@@ -78,7 +78,7 @@ impl Entry {
         record: &Record,
     ) -> Self {
         let (terms, verified) = (record.terms(), requirements.verify(record));
-        let void = verified.clone().and_then(|_| all.standing(record, requirements)).err();
+        let void = verified.clone().and_then(|_| all.validate(record, requirements)).err();
         let opens = !terms.paths().is_empty() && !record.is_revocation();
         let state = match &void {
             None if opens => State::InForce,
@@ -109,7 +109,7 @@ impl Entry {
         }
     }
 
-    pub fn of_draft(store: &RecordStore<'_>, draft: &Draft) -> Self {
+    pub fn of_draft(store: &RecordStore<'_>, draft: &UnsignedPage) -> Self {
         let heading =
             Markdown::parse(&draft.text).ok().and_then(|it| it.sections().into_iter().next());
         let title = heading.map(|it| it.title).filter(|title| !title.is_empty());

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use vetogate_authority::decisions::{files_section, title};
 use vetogate_authority::person;
 use vetogate_authority::plans::branch_at;
-use vetogate_authority::proposal::Edits;
+use vetogate_authority::proposal::SignedEdits;
 use vetogate_effects::{Facts, FileState};
 use vetogate_gate::DiskFacts;
 use vetogate_requests::{Filing, section};
@@ -65,7 +65,8 @@ fn taken_back(
     let mut lines = Vec::new();
     for (path, content) in contents {
         let earlier = || committed(&filing.system, root, path).unwrap_or_default();
-        let undone = Edits::of(&all, &requirements, path).taken_back(content.as_deref(), earlier);
+        let undone =
+            SignedEdits::of(&all, &requirements, path).taken_back(content.as_deref(), earlier);
         lines.extend(undone.iter().map(|it| format!("{} {}", it.claim().id, it.name)));
     }
     Ok((!lines.is_empty()).then(|| section(title::SUPERSEDES, lines.join("\n"))))

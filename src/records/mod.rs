@@ -7,7 +7,7 @@ mod paths;
 use anyhow::{Context, Result};
 use serde_json::json;
 use vetogate_authority::RequestStatus;
-use vetogate_authority::decisions::{Origin, Record, RecordTerms, Records, Written};
+use vetogate_authority::decisions::{Record, RecordOrigin, RecordTerms, Records, WrittenRecord};
 use vetogate_requests::Filing;
 use vetogate_sign::RequestBody;
 use vetogate_sys::{Id, System};
@@ -36,7 +36,7 @@ pub fn report(
     let decision = filed.verified().map(|it| it.decision());
     let overturned = decision.into_iter().flat_map(|it| RecordTerms::of(shown).overturned(it));
     let overturned = entry::overturned(overturned);
-    let written = decision.and_then(|it| Origin::written(&filing.system, shown, it.id));
+    let written = decision.and_then(|it| RecordOrigin::written(&filing.system, shown, it.id));
     if as_json {
         let mut told = filing::json_of(&filed);
         if let Some(fields) = told.as_object_mut() {
@@ -54,10 +54,10 @@ pub fn report(
 
 /// Tells a signer where their decision was recorded, if it was.
 pub fn print_record_of(system: &System, shown: &RequestBody, decision: Id) -> Result<()> {
-    Origin::written(system, shown, decision).iter().try_for_each(print_written)
+    RecordOrigin::written(system, shown, decision).iter().try_for_each(print_written)
 }
 
-pub fn print_written(Written { file, trouble }: &Written) -> Result<()> {
+pub fn print_written(WrittenRecord { file, trouble }: &WrittenRecord) -> Result<()> {
     let recorded = format!("It is recorded in {}", escape(&as_typed(file)));
     Ok(match trouble {
         None => outln!("{recorded}."),

@@ -1,7 +1,7 @@
 //! Putting a policy in force at the end of `init`.
 
 use anyhow::Result;
-use vetogate_authority::{Acceptance, Scope, person};
+use vetogate_authority::{AcceptTarget, Acceptance, person};
 use vetogate_policy::Scope as Owner;
 use vetogate_sys::System;
 use vetogate_text::escape;
@@ -14,10 +14,11 @@ use crate::terminal::{BOLD, paint};
 
 /// Shows a policy that the person did not just write, and accepts it if they agree. Returns
 /// whether the files are now in force.
-pub fn review(system: &System, scope: Scope<'_>, flags: &InitFlags) -> Result<bool> {
+pub fn review(system: &System, scope: AcceptTarget<'_>, flags: &InitFlags) -> Result<bool> {
     let mut acceptance = Acceptance::prepare(system, scope)?;
     // A fingerprint counts only while no signer is trusted. It never replaces those who are.
-    let anchor = flags.trust.as_ref().filter(|_| scope != Scope::User && !acceptance.has_signers());
+    let anchor =
+        flags.trust.as_ref().filter(|_| scope != AcceptTarget::User && !acceptance.has_signers());
     if let Some(fingerprint) = anchor {
         acceptance = acceptance.anchored(fingerprint)?;
     }
@@ -61,7 +62,7 @@ fn show(acceptance: &Acceptance) -> Result<()> {
 /// Makes and enrols a first key, if the person wants one. Returns whether there is a signer now.
 pub fn offer_signer(
     system: &System,
-    scope: Scope<'_>,
+    scope: AcceptTarget<'_>,
     flags: &InitFlags,
     is_content: bool,
 ) -> Result<bool> {
@@ -69,7 +70,7 @@ pub fn offer_signer(
         return Ok(true);
     }
     let Some(name) = flags.signer(is_content)? else { return Ok(false) };
-    let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
+    let owner = if scope == AcceptTarget::User { Owner::User } else { Owner::Project };
     let new = NewKey { name: Some(name), key: None };
     SignerList { system, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
 }

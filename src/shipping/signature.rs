@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use vetogate_authority::items::{Release, ReleaseRequest};
+use vetogate_authority::items::{ApprovedRelease, ReleaseRequest};
 use vetogate_authority::{ItemDecisions, ItemStatus, Permit};
 use vetogate_requests::Filing;
 use vetogate_ship::release::{Frozen, Item, Shipping, is_rebuild, told};
@@ -17,7 +17,7 @@ use crate::deciding::sign_here;
 use crate::terminal::{GOOD, WARN, paint};
 
 pub enum Signature {
-    Given(Permit<Release>),
+    Given(Permit<ApprovedRelease>),
     Awaited(u64),
 }
 

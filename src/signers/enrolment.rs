@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use vetogate_authority::{Acceptance, Scope, person};
+use vetogate_authority::{AcceptTarget, Acceptance, person};
 use vetogate_policy::{Kind, Scope as Owner, Signer};
 use vetogate_setup::{introduction, keys, signers};
 use vetogate_sign::PublicKey;
@@ -18,7 +18,7 @@ use crate::terminal::{DIM, Exit, GOOD, paint};
 /// The list of signers that a command is about.
 pub struct SignerList<'a> {
     pub system: &'a System,
-    pub scope: Scope<'a>,
+    pub scope: AcceptTarget<'a>,
     pub owner: Owner,
 }
 

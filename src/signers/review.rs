@@ -1,7 +1,7 @@
 //! Showing a person what they are about to accept.
 
 use anyhow::Result;
-use vetogate_authority::{Acceptance, Chain, trust};
+use vetogate_authority::{Acceptance, PolicyChain, trust};
 use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_text::escape;
 
@@ -45,7 +45,7 @@ fn show_fingerprints(policy: &Policy) -> Result<()> {
     Ok(())
 }
 
-pub fn show_restarts(chain: &Chain) -> Result<()> {
+pub fn show_restarts(chain: &PolicyChain) -> Result<()> {
     for link in chain.links().iter().filter(|link| link.version.restarts_trust) {
         let what = format!("Trust was restarted in {}", link.path().display());
         outln!("{}: no earlier signer signed that version.", paint(WARN, what))?;

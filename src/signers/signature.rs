@@ -1,7 +1,7 @@
 //! Getting a change of policy signed: here and now, or through the queue.
 
 use anyhow::{Result, ensure};
-use vetogate_authority::{Acceptance, Step, accept_signed, person};
+use vetogate_authority::{Acceptance, SigningStep, accept_signed, person};
 use vetogate_policy::Changes;
 use vetogate_requests::Requests;
 use vetogate_setup::signers;
@@ -16,7 +16,7 @@ use crate::terminal::Exit;
 /// Signs the next step with a key on this machine. Without one, or without `key`, it is filed.
 pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -> Result<Exit> {
     ensure!(acceptance.has_signers(), "no signer is enrolled: run `vetogate signer add`");
-    let Step { shown, trust } = acceptance.next_step(&person())?;
+    let SigningStep { shown, trust } = acceptance.next_step(&person())?;
     ensure!(
         !trust.signers.is_empty(),
         "no enrolled signer may sign this version: see `vetogate signer recover --help`"

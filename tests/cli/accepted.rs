@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use vetogate_authority::{Scope, forget};
+use vetogate_authority::{AcceptTarget, forget};
 
 use crate::support::{Answer, Ran, VETOGATE, World, run};
 
@@ -38,7 +38,7 @@ fn outside_projects_the_hook_is_silent_until_the_user_chooses_otherwise() {
     assert!(!world.system().state.path().exists());
     world.vetogate(&["policy", "accept", "--user", "--yes"]).succeeded();
     world.bash(PUSH).asks("git.push");
-    assert!(forget(&world.system(), Scope::User).unwrap());
+    assert!(forget(&world.system(), AcceptTarget::User).unwrap());
     world.bash(PUSH).passes();
 }
 

@@ -1,7 +1,7 @@
 //! Enrolling signers, and what then takes a signature.
 
 use serde_json::Value;
-use vetogate_authority::{AcceptError, Acceptance, Scope, check_policy_request};
+use vetogate_authority::{AcceptError, AcceptTarget, Acceptance, check_policy_request};
 use vetogate_sign::Content;
 
 use crate::support::terminal::{NEW_KEY, PASSPHRASE, TYPED, UNLOCK};
@@ -123,7 +123,8 @@ fn a_signer_added_by_editing_either_policy_cannot_sign_themselves_in() {
         world.write(world.system().user_policy(), user);
         assert_eq!(world.signing(&["policy", "accept", "--key", &key]).code, 1);
         assert_eq!(world.vetogate(&["init", "--yes", "--host", "claude"]).code, 3);
-        let acceptance = Acceptance::prepare(&world.system(), Scope::Project(&world.project));
+        let acceptance =
+            Acceptance::prepare(&world.system(), AcceptTarget::Project(&world.project));
         assert!(matches!(acceptance.unwrap().accept("test"), Err(AcceptError::NeedsSignature)));
         assert_eq!(world.signers("name"), ["ada"]);
     }
@@ -155,7 +156,7 @@ fn a_request_in_the_queue_is_accepted_when_it_is_approved() {
 fn a_request_that_hides_its_loosening_is_refused() {
     let world = World::with_signer();
     world.append_to_policy(PUSHES_PASS);
-    let (system, scope) = (world.system(), Scope::Project(&world.project));
+    let (system, scope) = (world.system(), AcceptTarget::Project(&world.project));
     let mut shown = Acceptance::prepare(&system, scope).unwrap().next_step("test").unwrap().shown;
     check_policy_request(&system, scope, &shown).unwrap();
     let Content::Policy { loosens, .. } = &mut shown.content else { panic!() };

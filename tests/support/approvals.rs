@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vetogate_authority::{Authority, Scope, enrol, project_at};
+use vetogate_authority::{AcceptTarget, Authority, enrol, project_at};
 use vetogate_queue::Cursor;
 use vetogate_requests::{Choice, Reply, Requests};
 use vetogate_sign::Signed;
@@ -48,7 +48,7 @@ impl ApprovalFixture {
             key: key.public_key().to_string(),
             kinds: Vec::new(),
         };
-        enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
+        enrol(&world.system(), AcceptTarget::Project(&world.project), signer, "test").unwrap();
         let requests = Requests::new(&world.system());
         Self { world, key, requests }
     }

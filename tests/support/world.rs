@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vetogate_authority::{Acceptance, Scope};
+use vetogate_authority::{AcceptTarget, Acceptance};
 use vetogate_sys::System;
 
 pub const VETOGATE: &str = env!("CARGO_BIN_EXE_vetogate");
@@ -65,7 +65,10 @@ impl World {
 
     /// Accepts the policy files of the project at `root`, as a person at a terminal would.
     pub fn accept(&self, root: &Path) {
-        Acceptance::prepare(&self.system(), Scope::Project(root)).unwrap().accept("test").unwrap();
+        Acceptance::prepare(&self.system(), AcceptTarget::Project(root))
+            .unwrap()
+            .accept("test")
+            .unwrap();
     }
 
     pub fn system(&self) -> System {

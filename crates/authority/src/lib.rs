@@ -22,28 +22,29 @@ mod status;
 mod store;
 
 pub use acceptance::{
-    AcceptError, Acceptance, Enrolment, Scope, Step, accept_signed, changes_between,
+    AcceptError, AcceptTarget, Acceptance, Enrolment, SigningStep, accept_signed, changes_between,
     check_policy_request, clone_that_asks, enrol, forget, person,
 };
 pub use accepted::{
-    Accepted, Broken, CHAIN_FOLDER, Caching, Chain, Compiled, Edits, Files, FolderId, InForce,
-    Link, PROJECT_FILE, PolicyVersion, Registered, Registry, Repo, SourceFile, Sources, StateError,
-    chain_folders, policy_quorum, publish, signs_policy, trust,
+    Accepted, BrokenFile, CHAIN_FOLDER, Caching, ChainLink, Compiled, Files, FolderId, InForce,
+    PROJECT_FILE, PlaceInRepository, PolicyChain, PolicyEdits, PolicyVersion, ProgramFile,
+    Registered, Registry, Sources, StateError, chain_folders, policy_quorum, publish, signs_policy,
+    trust,
 };
 pub use approved_contents::ApprovedContents;
 pub use authority::{
-    AllowedCall, Approval, Authority, CallAnswer, CallRequest, DISCLOSED_TEXT, Damage, Disclosure,
-    ItemDecisions, ItemStatus, Objection, RequestSummary, Source,
+    AllowedCall, Authority, CallAnswer, CallObjection, CallRequest, DISCLOSED_TEXT, Damage,
+    DecisionSource, Disclosure, ItemDecisions, ItemStatus, RequestSummary, VerifiedApproval,
 };
 pub use error::AuthorityError;
 pub use finder::{project_at, project_root};
 pub use log::{
-    Audit, Checkpoint, EntrySummary, Fault, Filter, Log, LogEntry, LogLine, LogStatus, Logged,
-    Signatures, Unproven,
+    Checkpoint, EntrySummary, Log, LogAudit, LogEntry, LogFault, LogFilter, LogLine, LogStatus,
+    Logged, StatementAudit, Unproven,
 };
 pub use pause::Pause;
 pub use permit::Permit;
 pub use project::{MACHINE, ProjectPolicy};
 pub use remote::{RemoteInbox, RemoteState, SyncQuery};
-pub use status::{RequestStatus, Status};
+pub use status::{DecisionStatus, RequestStatus};
 pub use store::Decided;

@@ -7,7 +7,7 @@ use vetogate_sign::{Proof, RequestState, Verified};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub enum DecisionStatus {
     /// Nobody has decided, or a signature is lacking.
     Waiting,
     /// A yes that can be used, or a no that holds.
@@ -26,7 +26,7 @@ pub enum Status {
     Elsewhere,
 }
 
-impl fmt::Display for Status {
+impl fmt::Display for DecisionStatus {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Waiting => "waiting",
@@ -49,7 +49,7 @@ pub struct RequestStatus {
     /// What the person decided.
     pub state: RequestState,
     /// What has become of that.
-    pub status: Status,
+    pub status: DecisionStatus,
     pub decided: Option<(Verified, Proof)>,
 }
 

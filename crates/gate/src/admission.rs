@@ -8,7 +8,7 @@ use vetogate_policy::sections::fanout::LIMIT_RULE;
 use vetogate_sys::Lock;
 
 use crate::agents::launch_of;
-use crate::{Caller, Evaluation, GateError, Purpose, Session, rule};
+use crate::{Caller, Evaluation, GateError, Purpose, Session, evaluate};
 
 pub const GIVE_UP: &str =
     "Make no more calls. Report that Vetogate's limit on subagents held you back.";
@@ -51,7 +51,7 @@ pub fn over_limit(caller: &Caller<'_>, cwd: &Path) -> Result<Option<Evaluation>,
             action: Action::StartAgent(launch),
         };
         let mut evaluation =
-            rule(&call, caller.start().as_deref(), &caller.facts(), Purpose::Check)?;
+            evaluate(&call, caller.start().as_deref(), &caller.facts(), Purpose::Check)?;
         evaluation.judgement.findings.retain(|finding| finding.rule == LIMIT_RULE);
         if !evaluation.judgement.findings.is_empty() {
             session.note_held_back()?;

@@ -5,10 +5,10 @@ mod withheld;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_authority::finder::{Finder, Project, Trust};
+use vetogate_authority::finder::{FoundProject, ProjectFinder, ProjectState};
 use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{
-    Accepted, Caching, Compiled, Edits, InForce, Registry, RemoteInbox, StateError,
+    Accepted, Caching, Compiled, InForce, PolicyEdits, Registry, RemoteInbox, StateError,
 };
 use vetogate_effects::{Call, Effect, Program, analyse};
 use vetogate_policy::sections::decisions::Plans;
@@ -60,14 +60,14 @@ pub enum Purpose<'a> {
 }
 
 /// Judges `call`, whose session started in the folder `start`.
-pub fn rule(
+pub fn evaluate(
     call: &Call,
     start: Option<&Path>,
     facts: &DiskFacts<'_>,
     purpose: Purpose<'_>,
 ) -> Result<Evaluation, StateError> {
     let registry = Registry::load(facts.system)?;
-    let finder = Finder { registry: &registry, disk: &facts.disk };
+    let finder = ProjectFinder { registry: &registry, disk: &facts.disk };
     let around = finder.holding_named(&call.cwd);
     let started_in = start
         .filter(|start| *start != call.cwd)
@@ -94,7 +94,7 @@ pub fn rule(
 /// Collects the judgements of several policies on one call.
 struct Evaluator<'a> {
     call: &'a Call,
-    finder: Finder<'a>,
+    finder: ProjectFinder<'a>,
     facts: &'a DiskFacts<'a>,
     caching: Caching,
     inbox: Option<&'a dyn RemoteInbox>,
@@ -108,7 +108,7 @@ struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     fn new(
         call: &'a Call,
-        finder: Finder<'a>,
+        finder: ProjectFinder<'a>,
         facts: &'a DiskFacts<'a>,
         purpose: Purpose<'a>,
     ) -> Self {
@@ -141,12 +141,12 @@ impl<'a> Evaluator<'a> {
     /// Has a project, or the user's policy alone, judge the call, or the `part` that concerns it.
     fn apply_policy(
         &mut self,
-        project: Option<&Project<'_>>,
+        project: Option<&FoundProject<'_>>,
         part: Option<&Reached<'_>>,
     ) -> Result<(), StateError> {
         let (registry, facts) = (self.finder.registry, self.facts);
         let root = project.map(|project| project.root.as_path());
-        let registered = project.and_then(|project| project.trust.registered());
+        let registered = project.and_then(|project| project.state.registered());
         let id =
             registered.map(|it| it.id.as_str()).or(registry.everywhere.then_some(Accepted::USER));
         let in_force = InForce::load(facts.system, id, root, self.caching)?;
@@ -162,8 +162,8 @@ impl<'a> Evaluator<'a> {
         };
         let effects = effects_under(&accepted);
         let pending = match &edits {
-            Edits::Pending(edited) => Some((effects_under(edited), &edited.policy)),
-            Edits::None | Edits::Broken(_) => None,
+            PolicyEdits::Pending(edited) => Some((effects_under(edited), &edited.policy)),
+            PolicyEdits::None | PolicyEdits::Broken(_) => None,
         };
         let context = Context {
             facts,
@@ -198,7 +198,7 @@ impl<'a> Evaluator<'a> {
         if book.is_some_and(|book| book.has_news()) {
             return self.apply_policy(project, part);
         }
-        if let Edits::Broken(broken) = &edits {
+        if let PolicyEdits::Broken(broken) = &edits {
             judgement.merge(judge_broken(
                 self.call,
                 &effects,
@@ -210,12 +210,12 @@ impl<'a> Evaluator<'a> {
         if is_lost {
             judgement.merge(crate::caveat::judge_lost(self.call, &effects, facts.system));
         } else if !judgement.findings.is_empty() {
-            self.evaluation.caveats.extend(match project.map(|it| (it.root.clone(), it.trust)) {
-                Some((root, Trust::Moved(was))) => {
+            self.evaluation.caveats.extend(match project.map(|it| (it.root.clone(), it.state)) {
+                Some((root, ProjectState::Moved(was))) => {
                     Some(Caveat::Moved { root, from: was.root.clone() })
                 }
-                Some((root, Trust::Unaccepted)) => Some(Caveat::Unaccepted { root }),
-                _ => matches!(edits, Edits::Pending(_)).then_some(Caveat::Edited),
+                Some((root, ProjectState::Unaccepted)) => Some(Caveat::Unaccepted { root }),
+                _ => matches!(edits, PolicyEdits::Pending(_)).then_some(Caveat::Edited),
             });
         }
         if let Some(id) = id.filter(|_| !judgement.findings.is_empty()) {

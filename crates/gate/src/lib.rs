@@ -28,7 +28,7 @@ pub use caveat::Caveat;
 pub use decide::{Ruling, decide, dry_run};
 pub use disk::DiskFacts;
 pub use error::GateError;
-pub use evaluation::{Evaluation, Objector, Purpose, own_paths, rule, scratch_folder};
+pub use evaluation::{Evaluation, Objector, Purpose, evaluate, own_paths, scratch_folder};
 pub use events::TurnReport;
 pub use helper::{Helper, HelperRequest, Inbox};
 pub use identity::Identity;

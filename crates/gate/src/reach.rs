@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_authority::finder::{Finder, Project, Trust};
+use vetogate_authority::finder::{FoundProject, ProjectFinder, ProjectState};
 use vetogate_effects::{Call, Effect, EffectKind, word};
 
 /// A project that judges part of a call.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reached<'a> {
-    pub project: Project<'a>,
+    pub project: FoundProject<'a>,
     /// The call starts inside it, so it judges every effect that has no path.
     holds_call: bool,
     /// Its folders in which commands of the call work, as the effects spell them.
@@ -32,14 +32,14 @@ impl Reached<'_> {
 
 /// `around` is the projects that hold the call's working directory.
 pub fn reached<'a>(
-    finder: Finder<'a>,
+    finder: ProjectFinder<'a>,
     call: &Call,
-    around: Vec<Project<'a>>,
+    around: Vec<FoundProject<'a>>,
     effects: &[Effect],
 ) -> Vec<Reached<'a>> {
     let holding_call = |project| Reached { project, holds_call: true, entered: BTreeSet::new() };
     let mut reached: Vec<_> = around.into_iter().map(holding_call).collect();
-    let mut add = |project: Project<'a>, folder: Option<Rc<str>>| match reached
+    let mut add = |project: FoundProject<'a>, folder: Option<Rc<str>>| match reached
         .iter_mut()
         .find(|known| known.project.root == project.root)
     {
@@ -76,7 +76,10 @@ pub fn reached<'a>(
             .filter(|it| removes(effect, &it.root) && it.root.exists());
         for registered in holders.chain(removed) {
             add(
-                Project { root: registered.root.clone(), trust: Trust::Accepted(registered) },
+                FoundProject {
+                    root: registered.root.clone(),
+                    state: ProjectState::Accepted(registered),
+                },
                 None,
             );
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use vetogate_authority::{Log, LogStatus};
 use vetogate_effects::{Act, Action, Call};
 use vetogate_gate::message::safe_line;
-use vetogate_gate::{Caller, DiskFacts, GateError, Purpose, rule};
+use vetogate_gate::{Caller, DiskFacts, GateError, Purpose, evaluate};
 use vetogate_hosts::{ConfigChange, Host, Reply};
 
 /// The refusal, if loading the file at `path` would switch the hook off in a guarded session.
@@ -21,7 +21,7 @@ pub fn refusal(
         return Ok(None);
     };
     let call = Call { tool: "ConfigChange".to_owned(), cwd: cwd.to_owned(), action: Action::Inert };
-    let evaluation = rule(&call, caller.start().as_deref(), &facts, Purpose::Check)?;
+    let evaluation = evaluate(&call, caller.start().as_deref(), &facts, Purpose::Check)?;
     if evaluation.accepted.is_none() {
         return Ok(None);
     }

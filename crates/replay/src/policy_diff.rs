@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use vetogate_authority::{Acceptance, Scope, Sources, changes_between};
+use vetogate_authority::{AcceptTarget, Acceptance, Sources, changes_between};
 use vetogate_policy::{Changes, Scope as Owner};
 use vetogate_sys::System;
 use vetogate_verify::{GitRepo, sources_in};
@@ -40,7 +40,7 @@ impl PolicyDiff {
                 (revision, before, after, changes)
             }
             None => {
-                let found = Acceptance::prepare(system, Scope::Project(root))?;
+                let found = Acceptance::prepare(system, AcceptTarget::Project(root))?;
                 let against = if found.has_copy() { "the accepted copy" } else { "the defaults" };
                 (against.to_owned(), found.base.sources, found.sources, found.changes)
             }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use vetogate_authority::items::Submission;
 use vetogate_authority::{
-    Authority, Checkpoint, ItemDecisions, Log, LogEntry, LogStatus, MACHINE, Pause, ProjectPolicy,
-    RemoteInbox, RemoteState, RequestStatus, Source, SyncQuery,
+    Authority, Checkpoint, DecisionSource, ItemDecisions, Log, LogEntry, LogStatus, MACHINE, Pause,
+    ProjectPolicy, RemoteInbox, RemoteState, RequestStatus, SyncQuery,
 };
 use vetogate_gate::Inbox;
 use vetogate_queue::Error as QueueError;
@@ -82,8 +82,10 @@ impl Requests {
             _ => None,
         };
         let (report, source) = match &remote {
-            Some(remote) => (remote.server.wait(number, timeout)?, Source::RemoteInbox(number)),
-            None => (self.queue()?.wait(number, timeout)?.report(), Source::ThisMachine),
+            Some(remote) => {
+                (remote.server.wait(number, timeout)?, DecisionSource::RemoteInbox(number))
+            }
+            None => (self.queue()?.wait(number, timeout)?.report(), DecisionSource::ThisMachine),
         };
         if let Some(proof) = &report.proof {
             self.take_in(project, authority, shown, proof, source)?;
@@ -98,7 +100,7 @@ impl Requests {
         authority: &Authority,
         shown: &RequestBody,
         proof: &Proof,
-        source: Source,
+        source: DecisionSource,
     ) -> Result<()> {
         let verified = authority.admit(proof, shown, source)?;
         consequence::apply(&self.system, Some(project), authority, shown, &verified, proof)
@@ -129,7 +131,9 @@ impl Requests {
         let project = &authority.trust().project;
         let mut reports = Vec::new();
         for Submission { number, shown, .. } in submissions {
-            reports.push(self.report_here(*number, shown)?.map(|it| (it, Source::ThisMachine)));
+            reports.push(
+                self.report_here(*number, shown)?.map(|it| (it, DecisionSource::ThisMachine)),
+            );
         }
         if let Some(remote) = self.remote(project)? {
             let mut elsewhere: Vec<_> =
@@ -140,7 +144,7 @@ impl Requests {
             let fetched = remote.sync(authority, &query, |_, _, _| Ok(()))?;
             for (Submission { number, .. }, report) in &mut elsewhere {
                 let found = fetched.iter().find(|it| it.number == *number);
-                **report = found.map(|it| (it.clone(), Source::RemoteInbox(*number)));
+                **report = found.map(|it| (it.clone(), DecisionSource::RemoteInbox(*number)));
             }
         }
         for (submission, (report, source)) in

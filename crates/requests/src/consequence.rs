@@ -1,8 +1,8 @@
 //! What an approval does beyond its grant. Each of these may run more than once.
 
-use vetogate_authority::decisions::Origin;
+use vetogate_authority::decisions::RecordOrigin;
 use vetogate_authority::{
-    Authority, MACHINE, Pause, ProjectPolicy, Scope, accept_signed, check_policy_request,
+    AcceptTarget, Authority, MACHINE, Pause, ProjectPolicy, accept_signed, check_policy_request,
     clone_that_asks,
 };
 use vetogate_sign::{Kind, Proof, RequestBody, Verified};
@@ -37,12 +37,12 @@ fn consequence_of(kind: Kind) -> Consequence {
 pub fn check(system: &System, project: &ProjectPolicy, shown: &RequestBody) -> Result<()> {
     let kind = shown.content.kind();
     if kind.rules().is_recorded {
-        Origin::root(system, project, shown)?;
+        RecordOrigin::root(system, project, shown)?;
     }
     match consequence_of(kind) {
         Consequence::AppliesEdit => proposals::check(system, project, shown)?,
         Consequence::AcceptsPolicy => {
-            check_policy_request(system, Scope::of(&clone_that_asks(system, shown)?), shown)?
+            check_policy_request(system, AcceptTarget::of(&clone_that_asks(system, shown)?), shown)?
         }
         Consequence::EndsPause | Consequence::None => {}
     }
@@ -64,13 +64,20 @@ pub fn apply(
             Pause::end(system, proof, shown)?
         }
         (Consequence::AcceptsPolicy, Some(_)) => {
-            accept_signed(system, Scope::of(&clone_that_asks(system, shown)?), shown, proof)?;
+            accept_signed(
+                system,
+                AcceptTarget::of(&clone_that_asks(system, shown)?),
+                shown,
+                proof,
+            )?;
         }
         (Consequence::AppliesEdit, Some(project)) => {
             proposals::apply(system, project, authority, shown, verified)?
         }
         (Consequence::None | Consequence::EndsPause, _) | (_, None) => {}
     }
-    project.map(|project| Origin::record(system, project, shown, proof, verified)).transpose()?;
+    project
+        .map(|project| RecordOrigin::record(system, project, shown, proof, verified))
+        .transpose()?;
     Ok(())
 }

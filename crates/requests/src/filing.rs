@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vetogate_authority::decisions::{Origin, PlanRequirements, RecordStore};
+use vetogate_authority::decisions::{PlanRequirements, RecordOrigin, RecordStore};
 use vetogate_authority::{
-    Authority, Checkpoint, Log, LogEntry, LogStatus, ProjectPolicy, RequestStatus, Status,
+    Authority, Checkpoint, DecisionStatus, Log, LogEntry, LogStatus, ProjectPolicy, RequestStatus,
     project_at,
 };
 use vetogate_sign::{Content, Kind, RequestBody, RequestState, Section};
@@ -80,7 +80,7 @@ impl Filing {
     /// The request with the signers that a zone takes, and with its record bound for this worktree.
     pub fn for_zone(&self, shown: RequestBody) -> Result<RequestBody> {
         let shown = RequestBody { quorum: self.project.policy.zone_quorum(), ..shown };
-        Origin::note(&self.system, &shown, self.root()?)?;
+        RecordOrigin::note(&self.system, &shown, self.root()?)?;
         Ok(shown)
     }
 
@@ -145,10 +145,10 @@ impl Filing {
         let (earlier, is_news) = self.hear(shown)?;
         let is_call = shown.content.kind() == Kind::Call;
         let bears = match (earlier.state, earlier.status) {
-            (RequestState::Approved, Status::InForce) => true,
+            (RequestState::Approved, DecisionStatus::InForce) => true,
             // This very content fits, whatever other facts the call has come with.
-            (RequestState::Approved, Status::NoLongerFits) if is_call => true,
-            (RequestState::Approved, Status::Used) => is_news && !is_call,
+            (RequestState::Approved, DecisionStatus::NoLongerFits) if is_call => true,
+            (RequestState::Approved, DecisionStatus::Used) => is_news && !is_call,
             (RequestState::Approved, _) => false,
             _ => is_news,
         };

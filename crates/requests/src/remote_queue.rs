@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::{Authority, RemoteState, RequestSummary, Source, SyncQuery};
+use vetogate_authority::{Authority, DecisionSource, RemoteState, RequestSummary, SyncQuery};
 use vetogate_sign::{Bars, Kind, Outcome, Proof, RequestBody, RequestReport, RequestState};
 use vetogate_sys::{System, Version, files};
 
@@ -64,7 +64,7 @@ impl RemoteQueue<'_> {
         &self,
         authority: &Authority,
         query: &SyncQuery,
-        take_in: impl Fn(&RequestBody, &Proof, Source) -> Result<()>,
+        take_in: impl Fn(&RequestBody, &Proof, DecisionSource) -> Result<()>,
     ) -> Result<Vec<RequestReport>> {
         let mut notes = self.notes()?;
         notes.retain(|it| {
@@ -93,7 +93,7 @@ impl RemoteQueue<'_> {
         for RequestReport { number, state, proof } in &reports {
             for note in notes.iter().filter(|note| note.number == *number) {
                 let taken = proof.as_ref().map(|proof| {
-                    take_in(&note.shown, proof, Source::RemoteInbox(*number))?;
+                    take_in(&note.shown, proof, DecisionSource::RemoteInbox(*number))?;
                     self.note_decided(*number, &note.shown, proof)
                 });
                 // Nothing will come of it, and it must not stand in the way of another request.

@@ -3,7 +3,7 @@
 //! The queue's transaction is the moment of deciding. A note of intent is on the disk before it,
 //! and every step after it can be repeated, so the next process finishes what a killed one began.
 
-use vetogate_authority::{RequestSummary, Source};
+use vetogate_authority::{DecisionSource, RequestSummary};
 use vetogate_queue::{Error as QueueError, Request};
 use vetogate_sign::{Outcome, Proof, Refusal, Signed};
 
@@ -41,7 +41,11 @@ impl Requests {
         }
         // A hook that holds an approval never opens the queue, so a revocation cannot wait for it.
         for (proof, request) in &revocations {
-            deciders.of(request)?.authority.admit(proof, &request.shown, Source::ThisMachine)?;
+            deciders.of(request)?.authority.admit(
+                proof,
+                &request.shown,
+                DecisionSource::ThisMachine,
+            )?;
         }
         let intent = Intent::note(&self.intents(), numbers)?;
         let requests = queue.record(signed, &signer.unwrap_or_default())?;
@@ -87,7 +91,7 @@ impl Requests {
             }
             return Ok(());
         };
-        let verified = authority.admit(&decided.proof, shown, Source::ThisMachine)?;
+        let verified = authority.admit(&decided.proof, shown, DecisionSource::ThisMachine)?;
         consequence::apply(
             &self.system,
             project.as_ref(),

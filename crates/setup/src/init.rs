@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use vetogate_authority::{Acceptance, Scope, Sources, person, project_root};
+use vetogate_authority::{AcceptTarget, Acceptance, Sources, person, project_root};
 use vetogate_hosts::Host;
 use vetogate_hosts::install::{HookRegistration, ProjectSetup};
 use vetogate_policy::sections::preset::Preset;
@@ -51,8 +51,10 @@ impl<'a> Init<'a> {
     pub fn find(system: &'a System, here: PathBuf, user: bool, managed: bool) -> Result<Self> {
         let root = find_root(system, &here, user)?;
         let hook = hook::registration(system, managed)?;
-        let found =
-            Acceptance::prepare(system, root.as_deref().map_or(Scope::User, Scope::Project))?;
+        let found = Acceptance::prepare(
+            system,
+            root.as_deref().map_or(AcceptTarget::User, AcceptTarget::Project),
+        )?;
         Ok(Self { root, found, here, hook })
     }
 
@@ -141,7 +143,7 @@ impl<'a> Init<'a> {
 
     /// Accepts the policy of `scope` if the person has just chosen all that it loosens. Returns
     /// false if they have to look it over.
-    pub fn accept_chosen(&self, done: &Initialised, scope: Scope<'_>) -> Result<bool> {
+    pub fn accept_chosen(&self, done: &Initialised, scope: AcceptTarget<'_>) -> Result<bool> {
         let acceptance = Acceptance::prepare(self.hook.system, scope)?;
         let is_chosen = done.chosen.as_ref() == Some(&acceptance.sources) && !self.found.loosens();
         if is_chosen {

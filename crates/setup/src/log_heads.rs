@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::decisions::RecordStore;
-use vetogate_authority::{Audit, LogLine};
+use vetogate_authority::{LogAudit, LogLine};
 use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Version, digest};
 use vetogate_text::plain;
@@ -103,7 +103,7 @@ impl RecordedHead {
 }
 
 /// Records the head of a log that has just been found whole.
-pub fn record(checked: &CheckedFolder, audit: Audit) -> Result<()> {
+pub fn record(checked: &CheckedFolder, audit: LogAudit) -> Result<()> {
     if audit.entries == 0 || audit.fault.is_some() {
         return Ok(());
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use vetogate_authority::{Acceptance, Registry, Scope, forget, project_root};
+use vetogate_authority::{AcceptTarget, Acceptance, Registry, forget, project_root};
 use vetogate_sys::System;
 
 use crate::transaction::Transaction;
@@ -68,8 +68,8 @@ impl Uninstall {
 
     pub fn commit(&mut self, system: &System) -> Result<()> {
         self.transaction.commit()?;
-        let projects = self.leaving.projects.iter().map(|root| Scope::Project(root));
-        for scope in projects.chain(self.leaving.outside_projects.then_some(Scope::User)) {
+        let projects = self.leaving.projects.iter().map(|root| AcceptTarget::Project(root));
+        for scope in projects.chain(self.leaving.outside_projects.then_some(AcceptTarget::User)) {
             forget(system, scope)?;
         }
         Ok(())
@@ -86,7 +86,7 @@ fn project_holding(
     let by_record = || here.ancestors().find(|folder| known.contains(*folder)).map(PathBuf::from);
     let Some(root) = project_root(system, here).or_else(by_record) else { return Ok(None) };
     // A policy that does not parse must not stand in the way of removing it.
-    let found = Acceptance::prepare(system, Scope::Project(&root)).ok();
+    let found = Acceptance::prepare(system, AcceptTarget::Project(&root)).ok();
     if let Some(from) = found.as_ref().and_then(|found| found.moved_from.as_ref()) {
         transaction.relocate(from, &root);
         known.remove(from);

@@ -35,7 +35,7 @@ pub struct Reviews<'a>(HashMap<[String; 3], &'a Record>);
 impl<'a> Reviews<'a> {
     pub fn among(all: &'a Records, requirements: &PlanRequirements) -> Self {
         let stands = |record: &&Record| {
-            record.kind() == Kind::Code && all.standing(record, requirements).is_ok()
+            record.kind() == Kind::Code && all.validate(record, requirements).is_ok()
         };
         let signed = all.records().iter().filter(stands).flat_map(|record| {
             let [before, after, modes] =

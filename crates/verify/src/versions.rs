@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use vetogate_authority::{
-    CHAIN_FOLDER, Chain, Link, PROJECT_FILE, Sources, chain_folders, changes_between,
+    CHAIN_FOLDER, ChainLink, PROJECT_FILE, PolicyChain, Sources, chain_folders, changes_between,
 };
 use vetogate_policy::{Policy, Scope};
 use vetogate_sys::System;
@@ -15,11 +15,11 @@ use crate::git::GitRepo;
 use crate::tree::{TreeEntry, folder_at};
 
 pub struct Versions {
-    pub base: Chain,
+    pub base: PolicyChain,
     /// All of them, signed or not, oldest first.
-    pub found: Vec<Link>,
+    pub found: Vec<ChainLink>,
     /// The files that the branch adds among them, by their paths from the top.
-    pub added: Vec<(String, Option<Link>)>,
+    pub added: Vec<(String, Option<ChainLink>)>,
     /// Where they are in the repository under test, and the file that says which are the project's.
     folders: BTreeSet<String>,
     project_file: String,
@@ -64,7 +64,7 @@ impl Versions {
             )?;
         }
         let found = in_order([&trusted, &added, &apart].into_iter().flatten());
-        let mut base = Chain::as_found(&in_order(&trusted));
+        let mut base = PolicyChain::as_found(&in_order(&trusted));
         if !apart.is_empty() {
             trusted.append(&mut apart);
             base = reached(system, &in_order(&trusted), sources, policy).or(base);
@@ -79,17 +79,17 @@ impl Versions {
     }
 }
 
-type VersionFile = (String, Option<Link>);
+type VersionFile = (String, Option<ChainLink>);
 
 fn links<'a>(
     repo: &GitRepo,
     files: impl Iterator<Item = (String, &'a TreeEntry)>,
 ) -> Result<Vec<VersionFile>> {
     let contents = repo.contents(files.filter(|(name, _)| name.ends_with(".json")))?;
-    Ok(contents.into_iter().map(|(name, bytes)| (name, Link::read([bytes]).pop())).collect())
+    Ok(contents.into_iter().map(|(name, bytes)| (name, ChainLink::read([bytes]).pop())).collect())
 }
 
-fn in_order<'a>(files: impl IntoIterator<Item = &'a VersionFile>) -> Vec<Link> {
+fn in_order<'a>(files: impl IntoIterator<Item = &'a VersionFile>) -> Vec<ChainLink> {
     let mut links: Vec<_> = files.into_iter().filter_map(|(_, link)| link.clone()).collect();
     links.sort_by_key(|link| (link.version.number, *link.digest.as_bytes()));
     links
@@ -97,17 +97,23 @@ fn in_order<'a>(files: impl IntoIterator<Item = &'a VersionFile>) -> Vec<Link> {
 
 /// A separate repository has a new version before the branch that brings its files is merged. So
 /// its chain counts only if the base's signers signed it, and only up to the base's own version.
-fn reached(system: &System, found: &[Link], base: &Sources, policy: &Policy) -> Option<Chain> {
+fn reached(
+    system: &System,
+    found: &[ChainLink],
+    base: &Sources,
+    policy: &Policy,
+) -> Option<PolicyChain> {
     let signers = vetogate_authority::trust("", policy.signers()).signers;
-    let chains = signers.iter().filter_map(|it| Chain::anchored(found, &it.key.fingerprint()));
+    let chains =
+        signers.iter().filter_map(|it| PolicyChain::anchored(found, &it.key.fingerprint()));
     let whole = chains.max_by_key(|chain| chain.head().map(|head| head.version.number))?;
     let links = whole.links();
-    let holds_base = |link: &Link| {
+    let holds_base = |link: &ChainLink| {
         let signed = Sources::default().with(Scope::Project, &link.version.files);
         changes_between(system, &signed, base).is_ok_and(|it| it.loosens.is_empty())
     };
     let files = base.files(Scope::Project);
     let same = links.iter().rposition(|link| link.version.files == files);
     let last = same.or_else(|| links.iter().position(holds_base))?;
-    Chain::as_found(links.get(..=last)?)
+    PolicyChain::as_found(links.get(..=last)?)
 }

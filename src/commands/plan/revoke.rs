@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use vetogate_authority::decisions::Record;
-use vetogate_authority::{Authority, ProjectPolicy, Source};
+use vetogate_authority::{Authority, DecisionSource, ProjectPolicy};
 use vetogate_sign::{Decision, Proof, Trust};
 
 use crate::filing;
@@ -42,7 +42,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let written = store.enter(Record::new("", &record.shown, &proof, &verified))?;
     // A plan that names several projects was filed in one of them.
     let filed_in = ProjectPolicy { name: trust.project, ..filing.project.clone() };
-    Authority::of(&filing.system, &filed_in)?.admit(&proof, &record.shown, Source::ThisMachine)?;
+    Authority::of(&filing.system, &filed_in)?.admit(
+        &proof,
+        &record.shown,
+        DecisionSource::ThisMachine,
+    )?;
     outln!("It is revoked.")?;
     records::print_written(&written)?;
     Ok(Exit::Done)

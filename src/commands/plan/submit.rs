@@ -3,7 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
-use vetogate_authority::decisions::{Draft, RecordStore, RecordTerms, Sheet, on_branch, title};
+use vetogate_authority::decisions::{
+    RecordStore, RecordTerms, Sheet, UnsignedPage, on_branch, title,
+};
 use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{Caching, ProjectPolicy};
 use vetogate_gate::Helper;
@@ -112,7 +114,7 @@ fn tell_of_record(filing: &Filing, name: &str, as_json: bool) -> Result<Exit> {
     let (store, requirements) = (filing.store()?, filing.plan_requirements());
     let all = store.read()?;
     let record = records::named(&all, name)?;
-    if let Err(why) = all.standing(record, &requirements) {
+    if let Err(why) = all.validate(record, &requirements) {
         bail!("the plan {name} {why}. Begin another with `vetogate plan new`");
     }
     let entry = Entry::of_record(&store, &all, &requirements, record);
@@ -131,7 +133,7 @@ fn tell_of_draft(filing: &Filing, name: &str, as_json: bool) -> Result<Exit> {
     let plans = LocalPlans::new(&disk, policy, None, filing.root()?, Caching::Off, &helper, None);
     let text =
         files::parse_text(&filing.store()?.page(name), Markdown::MOST_BYTES, str::parse::<String>)?;
-    let lack = plans.check_tier(&Draft { name: name.to_owned(), text }).err();
+    let lack = plans.check_tier(&UnsignedPage { name: name.to_owned(), text }).err();
     let tier = policy.decisions().tier;
     match (&lack, as_json) {
         (_, true) => {

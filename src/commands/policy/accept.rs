@@ -1,7 +1,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail, ensure};
-use vetogate_authority::{Acceptance, Scope, person, project_root};
+use vetogate_authority::{AcceptTarget, Acceptance, person, project_root};
 use vetogate_sys::System;
 
 use crate::key::KeyFlag;
@@ -39,8 +39,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let here = current_folder()?;
     let root = project_root(&system, &here);
     let scope = match &root {
-        _ if args.user => Scope::User,
-        Some(root) => Scope::Project(root),
+        _ if args.user => AcceptTarget::User,
+        Some(root) => AcceptTarget::Project(root),
         None => {
             bail!("no project holds this folder: run `vetogate init` to make one, or add --user")
         }

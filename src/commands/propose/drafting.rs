@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use jiff::tz::TimeZone;
-use vetogate_authority::proposal::{Action, Edit, FOLDER, Incomplete, Proposal};
+use vetogate_authority::proposal::{Edit, EditAction, FOLDER, Incomplete, Proposal};
 use vetogate_sys::{Clock, Digest, files};
 use vetogate_text::markdown::Markdown;
 
@@ -16,7 +16,7 @@ pub struct Flags {
     target: Option<String>,
     /// add, change or remove [default: what --was and --becomes imply]
     #[arg(long)]
-    action: Option<Action>,
+    action: Option<EditAction>,
     /// The text as it is now. With `--action add`, the text to add after
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     was: Option<String>,
@@ -44,9 +44,9 @@ impl Flags {
     pub fn proposal(self, actor: &str) -> Result<Proposal> {
         let why = self.reason();
         let action = self.action.unwrap_or(match (&self.was, &self.becomes) {
-            (None, _) => Action::Add,
-            (_, None) => Action::Remove,
-            _ => Action::Change,
+            (None, _) => EditAction::Add,
+            (_, None) => EditAction::Remove,
+            _ => EditAction::Change,
         });
         let [was, becomes] = [self.was, self.becomes].map(Option::unwrap_or_default);
         let written = Proposal {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::RequestStatus;
-use vetogate_authority::decisions::Origin;
+use vetogate_authority::decisions::RecordOrigin;
 use vetogate_authority::proposal::{Proposal, says_the_same};
 use vetogate_requests::Filing;
 use vetogate_requests::proposals::{self, name_in_project};
@@ -103,6 +103,6 @@ fn file_once(filing: &Filing, proposal: &Proposal, flags: &FilingFlags) -> Resul
         (_, fresh) => fresh?,
     };
     files::store_json(&note, &Note { version: Version, shown: shown.clone() })?;
-    Origin::note(system, &shown, root)?;
+    RecordOrigin::note(system, &shown, root)?;
     flags.file(filing, &shown)
 }

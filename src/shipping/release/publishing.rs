@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use url::Url;
-use vetogate_authority::items::{DeployPass, Release as Released};
+use vetogate_authority::items::{ApprovedRelease, DeployPass};
 use vetogate_authority::{LogStatus, Permit};
 use vetogate_ship::release::{Confirmation, Frozen, Live, Shipment};
 use vetogate_sys::files;
@@ -25,7 +25,7 @@ impl Release<'_> {
         &mut self,
         frozen: &Frozen,
         previous: Option<&Frozen>,
-        permit: Permit<Released>,
+        permit: Permit<ApprovedRelease>,
     ) -> Result<Ending> {
         let request = permit.request;
         ensure!(
@@ -65,7 +65,7 @@ impl Release<'_> {
         line: &str,
         frozen: &Frozen,
         previous: Option<&Frozen>,
-        permit: Permit<Released>,
+        permit: Permit<ApprovedRelease>,
     ) -> Result<Ending> {
         let request = permit.request;
         step("Publishing", line)?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use vetogate_authority::{Enrolment, Scope, enrol};
+use vetogate_authority::{AcceptTarget, Enrolment, enrol};
 use vetogate_requests::{Reach, Reply};
 
 use crate::support::World;
@@ -149,7 +149,8 @@ fn a_rule_that_takes_two_signers_is_not_met_by_one_signing_twice() {
         key: grace.public_key().to_string(),
         kinds: Vec::new(),
     };
-    let enrolment = enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
+    let enrolment =
+        enrol(&world.system(), AcceptTarget::Project(&world.project), signer, "test").unwrap();
     let Enrolment::Needs(shown) = enrolment else { panic!("a second signer came in unsigned") };
     fixture.decide(fixture.requests.file(&shown).unwrap(), Reply::APPROVE, None);
 

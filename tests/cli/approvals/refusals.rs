@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use vetogate_authority::{Scope, Source, enrol};
+use vetogate_authority::{AcceptTarget, DecisionSource, enrol};
 use vetogate_requests::{Reply, Requests};
 use vetogate_sign::{Outcome, Proof, Signature, Signed, Statement};
 use vetogate_sys::Clock;
@@ -98,7 +98,7 @@ fn a_security_keys_signature_counts_only_with_its_touch_flag() {
     with("TOUCHED", "-t ed25519-sk -N  -f ../token", "");
     let key = world.read("../token.pub").trim().to_owned();
     let signer = vetogate_policy::Signer { name: "ada".into(), key, kinds: Vec::new() };
-    enrol(&world.system(), Scope::Project(&world.project), signer, "test").unwrap();
+    enrol(&world.system(), AcceptTarget::Project(&world.project), signer, "test").unwrap();
     let payload = world.payload("Bash", json!({ "command": PUSH })).to_string();
     world.hook("codex", &payload).answer().denies("request 1");
 
@@ -159,7 +159,7 @@ fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
         fs::remove_file(&lost).or_else(|_| fs::remove_dir_all(&lost)).unwrap();
         fs::write(file.with_file_name("copy.json"), text).unwrap();
         let proof = approved.decided.unwrap().proof;
-        fixture.authority().admit(&proof, &approved.shown, Source::ThisMachine).unwrap();
+        fixture.authority().admit(&proof, &approved.shown, DecisionSource::ThisMachine).unwrap();
         assert_eq!(fixture.ask(PUSH), 2);
     }
 }

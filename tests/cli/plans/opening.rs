@@ -196,7 +196,7 @@ fn a_plan_on_main_lasts_two_days_at_most() {
     let project = ProjectPolicy::all(&system).unwrap().remove(0);
     let all = RecordStore::of(&system, &project.policy, &world.project).read().unwrap();
     let requirements = PlanRequirements::of(&project.policy, &project.name, later);
-    assert!(matches!(all.standing(&all.records()[0], &requirements), Err(Void::Expired(_))));
+    assert!(matches!(all.validate(&all.records()[0], &requirements), Err(Void::Expired(_))));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use vetogate_authority::{Scope, enrol};
+use vetogate_authority::{AcceptTarget, enrol};
 use vetogate_requests::Reply;
 
 use super::{BRANCH, NEW, OLD, REASON};
@@ -129,7 +129,7 @@ fn a_plan_in_a_shared_repository_opens_only_the_projects_that_it_names() {
     world.accept(&api);
     let key = fixture.key.public_key().to_string();
     let signer = vetogate_policy::Signer { name: "ada".into(), key, kinds: Vec::new() };
-    enrol(&world.system(), Scope::Project(&api), signer, "test").unwrap();
+    enrol(&world.system(), AcceptTarget::Project(&api), signer, "test").unwrap();
     assert_eq!(fs::read_dir(world.home.join("brain/policy")).unwrap().count(), 2);
 
     fixture.sign_plan(&["Here", "--path", OLD]);

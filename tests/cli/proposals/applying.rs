@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_authority::project_at;
-use vetogate_authority::proposal::Edits;
+use vetogate_authority::proposal::SignedEdits;
 use vetogate_requests::Reply;
 
 use super::{AFTER, BEFORE, FILE, PAGE, POLICY, PRICES, fixture};
@@ -18,7 +18,7 @@ fn is_accounted_for(world: &World, before: &str, after: &str) -> bool {
     let project = project_at(&world.system(), &world.project).unwrap().unwrap();
     let all = RecordStore::of(&world.system(), &project.policy, &world.project).read().unwrap();
     let bar = PlanRequirements::of(&project.policy, &project.name, Timestamp::now());
-    Edits::of(&all, &bar, PRICES).lead(Some(before.as_bytes()), Some(after.as_bytes()))
+    SignedEdits::of(&all, &bar, PRICES).lead(Some(before.as_bytes()), Some(after.as_bytes()))
 }
 
 #[test]

@@ -7,7 +7,7 @@ use vetogate_policy::Policy;
 use vetogate_sys::{FileError, POLICY_FILE, System, files};
 use vetogate_text::plain;
 
-use super::{AcceptError, Acceptance, Scope};
+use super::{AcceptError, AcceptTarget, Acceptance};
 
 /// Tells a draft from text that a person typed, which is in the file already.
 const MARK: &str = "\n# Drafted by `vetogate learn`.\n";
@@ -15,7 +15,7 @@ const MARK: &str = "\n# Drafted by `vetogate learn`.\n";
 impl Acceptance {
     /// The accepted policy with more tables at its end. No edit that waits in the files comes along.
     pub fn adding(system: &System, root: &Path, tables: &str) -> Result<Self, AcceptError> {
-        let accepted = Self::unchanged(system, Scope::Project(root))?;
+        let accepted = Self::unchanged(system, AcceptTarget::Project(root))?;
         if !accepted.has_copy() {
             return Err(AcceptError::NotAccepted);
         }

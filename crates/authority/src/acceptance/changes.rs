@@ -4,10 +4,10 @@ use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Changes, compare};
 use vetogate_sys::System;
 
-use crate::{Broken, Compiled, SourceFile, Sources};
+use crate::{BrokenFile, Compiled, ProgramFile, Sources};
 
 /// Files that no longer compile count as none: the defaults.
-pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
+pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Changes, BrokenFile> {
     let old = before.compile(system, None).unwrap_or_default();
     let new = after.compile(system, None)?;
     let mut changes = compare(&old.policy, &new.policy);
@@ -25,7 +25,12 @@ pub(super) fn summary(how: &str, changes: &Changes) -> String {
 
 /// Program files only add effects, so a new one tightens and any other change may loosen. But a
 /// described program is no longer unknown, and patterns match its words in another way.
-fn compare_programs(before: &[SourceFile], after: &Sources, new: &Compiled, changes: &mut Changes) {
+fn compare_programs(
+    before: &[ProgramFile],
+    after: &Sources,
+    new: &Compiled,
+    changes: &mut Changes,
+) {
     for old in before.iter().filter(|old| !after.programs.contains(old)) {
         changes.loosens.push(format!("The program file {} is changed or removed", old.name));
     }

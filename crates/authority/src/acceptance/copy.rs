@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use vetogate_sign::{Invalid, Proof};
 use vetogate_sys::{Disk, Id, System};
 
-use super::{AcceptError, Scope, person};
+use super::{AcceptError, AcceptTarget, person};
 use crate::decisions::RecordStore;
-use crate::finder::{Finder, Trust};
+use crate::finder::{ProjectFinder, ProjectState};
 use crate::{
-    Accepted, Checkpoint, FolderId, Log, LogEntry, LogStatus, Registered, Registry, Repo,
-    StateError,
+    Accepted, Checkpoint, FolderId, Log, LogEntry, LogStatus, PlaceInRepository, Registered,
+    Registry, StateError,
 };
 
 /// The place of one accepted copy, and what it held when it was read.
@@ -18,14 +18,14 @@ use crate::{
 pub(super) struct Slot {
     pub system: System,
     pub root: Option<PathBuf>,
-    pub standing: Standing,
+    pub state: SlotState,
     pub moved_from: Option<PathBuf>,
     pub copy: Option<Accepted>,
     id: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum SlotState {
     New,
     Guarded,
     /// Uninstalled, with its signers remembered.
@@ -33,35 +33,37 @@ pub(super) enum Standing {
 }
 
 impl Slot {
-    pub fn find(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+    pub fn find(system: &System, scope: AcceptTarget<'_>) -> Result<Self, AcceptError> {
         let (registry, root) = (Registry::load(system)?, scope.root());
-        let (standing, id, moved_from) = match &root {
-            None if registry.everywhere => (Standing::Guarded, Accepted::USER.to_owned(), None),
+        let (state, id, moved_from) = match &root {
+            None if registry.everywhere => (SlotState::Guarded, Accepted::USER.to_owned(), None),
             None if load(system, Accepted::USER)?.is_some() => {
-                (Standing::Retired, Accepted::USER.to_owned(), None)
+                (SlotState::Retired, Accepted::USER.to_owned(), None)
             }
-            None => (Standing::New, Accepted::USER.to_owned(), None),
+            None => (SlotState::New, Accepted::USER.to_owned(), None),
             Some(root) => {
                 let retired = Registry::of(registry.retired.clone());
                 let disk = &Disk::new(system);
-                let among = |registry| Finder { registry, disk }.trust_at(root);
-                match (among(&registry), among(&retired).and_then(Trust::registered)) {
-                    (Some(Trust::Accepted(it)), _) => (Standing::Guarded, it.id.clone(), None),
-                    (Some(Trust::Moved(it)), _) => {
-                        (Standing::Guarded, it.id.clone(), Some(it.root.clone()))
+                let among = |registry| ProjectFinder { registry, disk }.state_at(root);
+                match (among(&registry), among(&retired).and_then(ProjectState::registered)) {
+                    (Some(ProjectState::Accepted(it)), _) => {
+                        (SlotState::Guarded, it.id.clone(), None)
                     }
-                    (_, Some(it)) => (Standing::Retired, it.id.clone(), None),
+                    (Some(ProjectState::Moved(it)), _) => {
+                        (SlotState::Guarded, it.id.clone(), Some(it.root.clone()))
+                    }
+                    (_, Some(it)) => (SlotState::Retired, it.id.clone(), None),
                     // Random, so that a new project at an old path inherits nothing.
-                    _ => (Standing::New, Id::random().map_err(Invalid::from)?.to_string(), None),
+                    _ => (SlotState::New, Id::random().map_err(Invalid::from)?.to_string(), None),
                 }
             }
         };
         let copy = load(system, &id)?;
-        Ok(Self { system: system.clone(), root, standing, moved_from, copy, id })
+        Ok(Self { system: system.clone(), root, state, moved_from, copy, id })
     }
 
     /// The same, after taking in any signed successor that the project holds.
-    pub fn current(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+    pub fn current(system: &System, scope: AcceptTarget<'_>) -> Result<Self, AcceptError> {
         let mut slot = Self::find(system, scope)?;
         if let Some(root) = &slot.root {
             slot.copy = slot.copy.map(|it| it.caught_up(system, &slot.id, root)).transpose()?;
@@ -109,10 +111,11 @@ impl Slot {
         }
         let repo = Disk::new(&self.system).checkout_of(root).and_then(|checkout| {
             let within = root.strip_prefix(&checkout.root).ok()?.to_owned();
-            Some(Repo { shared: checkout.shared_folder.clone(), within })
+            Some(PlaceInRepository { shared: checkout.shared_folder.clone(), within })
         });
         // A project without git may get a repository, and worktrees, later.
-        let repo = repo.unwrap_or(Repo { shared: root.join(".git"), within: PathBuf::new() });
+        let repo =
+            repo.unwrap_or(PlaceInRepository { shared: root.join(".git"), within: PathBuf::new() });
         registry.projects.retain(|other| other.id != self.id && other.root != *root);
         let (id, folder) = (self.id.clone(), FolderId::of(root));
         registry.projects.push(Registered { id, root: root.clone(), folder, repo });
@@ -122,9 +125,8 @@ impl Slot {
 /// Stops guarding a project, or everything outside projects. Returns whether it was guarded.
 ///
 /// A copy that lists signers is kept, or setting up again would be a way round them.
-pub fn forget(system: &System, scope: Scope<'_>) -> Result<bool, AcceptError> {
-    let Slot { standing: Standing::Guarded, id, root, copy, .. } = Slot::find(system, scope)?
-    else {
+pub fn forget(system: &System, scope: AcceptTarget<'_>) -> Result<bool, AcceptError> {
+    let Slot { state: SlotState::Guarded, id, root, copy, .. } = Slot::find(system, scope)? else {
         return Ok(false);
     };
     let compiled = copy.and_then(|copy| copy.sources.compile(system, None).ok());

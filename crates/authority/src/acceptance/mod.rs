@@ -12,17 +12,20 @@ use vetogate_policy::{Changes, Policy, Scope as Owner};
 use vetogate_sign::{Invalid, Proof, Refusal};
 use vetogate_sys::{FileError, Id, System, files};
 
-use crate::{Accepted, Broken, Chain, Compiled, Link, ProjectPolicy, Sources, StateError, trust};
+use crate::{
+    Accepted, BrokenFile, ChainLink, Compiled, PolicyChain, ProjectPolicy, Sources, StateError,
+    trust,
+};
 pub use changes::between as changes_between;
 pub use copy::forget;
-use copy::{Slot, Standing};
+use copy::{Slot, SlotState};
 pub use roster::{Enrolment, enrol};
-pub use signed::{Step, accept_signed, check_policy_request, clone_that_asks};
+pub use signed::{SigningStep, accept_signed, check_policy_request, clone_that_asks};
 
 const LOST: &str = "What was accepted before is missing or unreadable, so nothing can be compared with it: trust starts afresh";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scope<'a> {
+pub enum AcceptTarget<'a> {
     /// The project with this root, together with the user's files.
     Project(&'a Path),
     /// The user's files alone, which then guard everything outside projects.
@@ -32,7 +35,7 @@ pub enum Scope<'a> {
 #[derive(Debug, thiserror::Error)]
 pub enum AcceptError {
     #[error(transparent)]
-    Broken(#[from] Broken),
+    Broken(#[from] BrokenFile),
     #[error(transparent)]
     State(#[from] StateError),
     #[error(transparent)]
@@ -79,16 +82,16 @@ pub struct Acceptance {
     /// The policy of `base`.
     pub in_force: Policy,
     /// The project's chain, if this machine would begin to trust it.
-    pub adopted: Option<Chain>,
+    pub adopted: Option<PolicyChain>,
     /// The versions among the project's decisions, signed or not.
-    pub found: Vec<Link>,
+    pub found: Vec<ChainLink>,
     slot: Slot,
 }
 
 impl Acceptance {
-    pub fn prepare(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+    pub fn prepare(system: &System, scope: AcceptTarget<'_>) -> Result<Self, AcceptError> {
         let accepted = Self::unchanged(system, scope)?;
-        accepted.root.as_deref().map(Link::refuse_later_format).transpose()?;
+        accepted.root.as_deref().map(ChainLink::refuse_later_format).transpose()?;
         let sources = Sources::read(system, accepted.root.as_deref())?;
         let offered = accepted.offered();
         let acceptance = accepted.proposing(sources)?;
@@ -99,14 +102,14 @@ impl Acceptance {
     }
 
     /// What is accepted already, whatever the files say.
-    pub fn unchanged(system: &System, scope: Scope<'_>) -> Result<Self, AcceptError> {
+    pub fn unchanged(system: &System, scope: AcceptTarget<'_>) -> Result<Self, AcceptError> {
         let slot = Slot::current(system, scope)?;
         let blank = Accepted::blank(Id::random().map_err(Invalid::from)?.to_string(), system.now());
         let base = slot.copy.clone().unwrap_or(blank);
         let current = base.sources.compile(system, None).unwrap_or_default();
         Ok(Self {
             root: slot.root.clone(),
-            first: slot.standing == Standing::New,
+            first: slot.state == SlotState::New,
             moved_from: slot.moved_from.clone(),
             sources: base.sources.clone(),
             in_force: current.policy.clone(),
@@ -114,7 +117,7 @@ impl Acceptance {
             changes: Changes::default(),
             base,
             adopted: None,
-            found: slot.root.as_deref().map(Link::found_in).unwrap_or_default(),
+            found: slot.root.as_deref().map(ChainLink::found_in).unwrap_or_default(),
             slot,
         })
     }
@@ -126,7 +129,7 @@ impl Acceptance {
         Ok(Self { sources, current, changes, ..self })
     }
 
-    fn changes_from(&self, before: &Sources, after: &Sources) -> Result<Changes, Broken> {
+    fn changes_from(&self, before: &Sources, after: &Sources) -> Result<Changes, BrokenFile> {
         changes::between(&self.slot.system, before, after)
     }
 
@@ -136,14 +139,14 @@ impl Acceptance {
     }
 
     /// The chain that a project without signers of its own has come to hold.
-    fn offered(&self) -> Option<Chain> {
+    fn offered(&self) -> Option<PolicyChain> {
         self.in_force.signers_of(Owner::Project).is_empty().then_some(())?;
-        let is_new = |head: &Link| head.lists_signers() && !self.base.chain.has(head);
-        Chain::as_found(&self.found).filter(|chain| chain.head().is_some_and(is_new))
+        let is_new = |head: &ChainLink| head.lists_signers() && !self.base.chain.has(head);
+        PolicyChain::as_found(&self.found).filter(|chain| chain.head().is_some_and(is_new))
     }
 
     /// Trust in a chain does not extend to a loosening that its signers have not signed.
-    fn adopting(self, chain: Chain) -> Result<Self, AcceptError> {
+    fn adopting(self, chain: PolicyChain) -> Result<Self, AcceptError> {
         let files = chain.head().map(|head| head.version.files.clone()).unwrap_or_default();
         let signed = self.sources.with(Owner::Project, &files);
         let is_tighter = self.sources != self.base.sources
@@ -154,12 +157,12 @@ impl Acceptance {
 
     /// The project's files as the chain has them that leads back to the key with `fingerprint`.
     pub fn anchored(self, fingerprint: &str) -> Result<Self, AcceptError> {
-        let chain = Chain::anchored(&self.found, fingerprint);
+        let chain = PolicyChain::anchored(&self.found, fingerprint);
         self.adopting(chain.ok_or_else(|| AcceptError::NoAnchor(fingerprint.to_owned()))?)
     }
 
-    pub fn scope(&self) -> Scope<'_> {
-        self.root.as_deref().map_or(Scope::User, Scope::Project)
+    pub fn scope(&self) -> AcceptTarget<'_> {
+        self.root.as_deref().map_or(AcceptTarget::User, AcceptTarget::Project)
     }
 
     pub fn has_copy(&self) -> bool {
@@ -190,7 +193,7 @@ impl Acceptance {
 
     /// The accepted copy already is these files.
     pub fn is_settled(&self) -> bool {
-        let is_in_force = self.slot.standing == Standing::Guarded && self.has_copy();
+        let is_in_force = self.slot.state == SlotState::Guarded && self.has_copy();
         is_in_force && self.moved_from.is_none() && self.base.sources == self.sources
     }
 
@@ -223,7 +226,7 @@ impl Acceptance {
         if let Some(chain) = &self.adopted {
             adopt(&mut next, chain);
         } else if signers(&self.current.policy) != signers(&self.in_force) {
-            let link = Link::new(self.version(Owner::Project, true).text()?, proof.cloned())?;
+            let link = ChainLink::new(self.version(Owner::Project, true).text()?, proof.cloned())?;
             next.chain = next.chain.with(&link, &self.found);
         }
         let trust = trust(&next.project, self.current.policy.signers());
@@ -231,7 +234,7 @@ impl Acceptance {
     }
 }
 
-fn adopt(copy: &mut Accepted, chain: &Chain) {
+fn adopt(copy: &mut Accepted, chain: &PolicyChain) {
     if let Some(head) = chain.head() {
         (copy.project, copy.chain) = (head.version.project.clone(), chain.clone());
     }
@@ -242,7 +245,7 @@ pub fn person() -> String {
     std::env::var("USER").unwrap_or_else(|_| "user".to_owned())
 }
 
-impl<'a> Scope<'a> {
+impl<'a> AcceptTarget<'a> {
     pub fn of(project: &'a ProjectPolicy) -> Self {
         project.root.as_deref().map_or(Self::User, Self::Project)
     }

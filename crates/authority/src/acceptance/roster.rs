@@ -9,8 +9,8 @@ use vetogate_sys::files::{self, if_present};
 use vetogate_sys::{FileError, POLICY_FILE, System};
 use vetogate_text::plain;
 
-use super::{AcceptError, Acceptance, Scope};
-use crate::{Broken, Chain, Sources};
+use super::{AcceptError, AcceptTarget, Acceptance};
+use crate::{BrokenFile, PolicyChain, Sources};
 
 #[derive(Debug)]
 pub enum Enrolment {
@@ -24,11 +24,11 @@ pub enum Enrolment {
 /// the key being one that no agent can use.
 pub fn enrol(
     system: &System,
-    scope: Scope<'_>,
+    scope: AcceptTarget<'_>,
     signer: Signer,
     actor: &str,
 ) -> Result<Enrolment, AcceptError> {
-    let owner = if scope == Scope::User { Owner::User } else { Owner::Project };
+    let owner = if scope == AcceptTarget::User { Owner::User } else { Owner::Project };
     let acceptance = Acceptance::of_signers(system, scope, owner, |signers| signers.push(signer))?;
     if acceptance.has_signers() {
         return Ok(Enrolment::Needs(Box::new(acceptance.next_step(actor)?.shown)));
@@ -40,7 +40,7 @@ impl Acceptance {
     /// A change to the owner's signers. No loosening that waits in the files comes along with it.
     pub fn of_signers(
         system: &System,
-        scope: Scope<'_>,
+        scope: AcceptTarget<'_>,
         owner: Owner,
         change: impl FnOnce(&mut Vec<Signer>),
     ) -> Result<Self, AcceptError> {
@@ -77,7 +77,7 @@ impl Acceptance {
         owners.map(|owner| self.current.policy.signers_of(owner)).try_for_each(check)
     }
 
-    pub(super) fn has_signers_of(&self, chain: &Chain) -> bool {
+    pub(super) fn has_signers_of(&self, chain: &PolicyChain) -> bool {
         let policy = chain.head().and_then(|head| head.version.policy()).unwrap_or_default();
         policy.signers_of(Owner::Project) == self.current.policy.signers_of(Owner::Project)
     }
@@ -98,7 +98,7 @@ impl Acceptance {
             let text = text.unwrap_or_default();
             let plain = plain(text.clone());
             let new = edited(&plain, before, after)
-                .map_err(|problem| Broken { file: path.clone(), problem })?;
+                .map_err(|problem| BrokenFile { file: path.clone(), problem })?;
             if new != plain {
                 let new = if text.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
                 let write = files::rewrite(&files::resolved(&path), &new, None);

@@ -6,38 +6,38 @@ use vetogate_policy::{Changes, Scope as Owner};
 use vetogate_sign::{Content, Proof, RequestBody, Trust};
 use vetogate_sys::System;
 
-use super::{AcceptError, Acceptance, Scope, adopt, changes};
-use crate::{Link, PolicyVersion, ProjectPolicy, Sources, policy_quorum, signs_policy, trust};
+use super::{AcceptError, AcceptTarget, Acceptance, adopt, changes};
+use crate::{ChainLink, PolicyVersion, ProjectPolicy, Sources, policy_quorum, signs_policy, trust};
 
 /// A change to be signed, and those who may sign it.
 #[derive(Debug)]
-pub struct Step {
+pub struct SigningStep {
     pub shown: RequestBody,
     pub trust: Trust,
 }
 
 impl Acceptance {
     /// The versions that the next has to follow. More than one is a fork.
-    pub fn tips(&self) -> Vec<Link> {
+    pub fn tips(&self) -> Vec<ChainLink> {
         self.base.chain.tips(&self.found)
     }
 
     /// What a signer has to sign next. Changes to both sets of files take two steps.
-    pub fn next_step(&self, actor: &str) -> Result<Step, AcceptError> {
+    pub fn next_step(&self, actor: &str) -> Result<SigningStep, AcceptError> {
         let is_users = self.root.is_none()
             || (self.loosened_by(Owner::User) && !self.loosened_by(Owner::Project));
         self.step(if is_users { Owner::User } else { Owner::Project }, actor)
     }
 
     /// The version with which trust begins, for one of its own signers to sign.
-    pub fn first_step(&self, owner: Owner, actor: &str) -> Result<Step, AcceptError> {
+    pub fn first_step(&self, owner: Owner, actor: &str) -> Result<SigningStep, AcceptError> {
         self.check_signers()?;
         let version = self.version(owner, true);
         let trust = trust(&version.project, self.current.policy.signers());
-        Ok(Step { shown: describe(&version, self.changes.clone(), actor)?, trust })
+        Ok(SigningStep { shown: describe(&version, self.changes.clone(), actor)?, trust })
     }
 
-    fn step(&self, owner: Owner, actor: &str) -> Result<Step, AcceptError> {
+    fn step(&self, owner: Owner, actor: &str) -> Result<SigningStep, AcceptError> {
         self.check_signers()?;
         let proposed = self.with_only(owner);
         let mut changes = self.changes_from(&self.base.sources, &proposed)?;
@@ -58,7 +58,7 @@ impl Acceptance {
             quorum = quorum.and(policy_quorum(&policy, &theirs));
         }
         let shown = describe(&self.version(owner, false), changes, actor)?;
-        Ok(Step { shown: RequestBody { quorum, ..shown }, trust })
+        Ok(SigningStep { shown: RequestBody { quorum, ..shown }, trust })
     }
 
     /// A file's own signers answer for it, and the other file's where it lists none.
@@ -87,12 +87,16 @@ impl Acceptance {
         }
     }
 
-    fn has_accepted(&self, link: &Link) -> bool {
+    fn has_accepted(&self, link: &ChainLink) -> bool {
         self.base.chain.has(link) || self.base.user_version == Some(link.digest)
     }
 
     /// The change that a request is about, worked out afresh: whoever filed it may have lied.
-    fn requested(self, shown: &RequestBody, link: &Link) -> Result<(Self, Step), AcceptError> {
+    fn requested(
+        self,
+        shown: &RequestBody,
+        link: &ChainLink,
+    ) -> Result<(Self, SigningStep), AcceptError> {
         let sources = self.base.sources.with(link.version.owner, &link.version.files);
         let acceptance = self.proposing(sources)?;
         let step = acceptance.step(link.version.owner, &shown.actor)?;
@@ -103,9 +107,9 @@ impl Acceptance {
     }
 }
 
-fn version_in(shown: &RequestBody) -> Result<Link, AcceptError> {
+fn version_in(shown: &RequestBody) -> Result<ChainLink, AcceptError> {
     match &shown.content {
-        Content::Policy { text, .. } => Ok(Link::new(text.clone(), None)?),
+        Content::Policy { text, .. } => Ok(ChainLink::new(text.clone(), None)?),
         _ => Err(AcceptError::Misdescribed),
     }
 }
@@ -134,7 +138,7 @@ fn describe(
 pub fn clone_that_asks(system: &System, shown: &RequestBody) -> Result<ProjectPolicy, AcceptError> {
     let link = version_in(shown)?;
     let likeness = |clone: &ProjectPolicy| {
-        let accepted = Acceptance::unchanged(system, Scope::of(clone)).ok()?;
+        let accepted = Acceptance::unchanged(system, AcceptTarget::of(clone)).ok()?;
         let holds_the_files = Sources::read(system, clone.root.as_deref())
             .is_ok_and(|files| files.files(link.version.owner) == link.version.files);
         let has_accepted = accepted.has_accepted(&link);
@@ -148,7 +152,7 @@ pub fn clone_that_asks(system: &System, shown: &RequestBody) -> Result<ProjectPo
 /// Fails unless a policy request says truly what it would change.
 pub fn check_policy_request(
     system: &System,
-    scope: Scope<'_>,
+    scope: AcceptTarget<'_>,
     shown: &RequestBody,
 ) -> Result<(), AcceptError> {
     Acceptance::unchanged(system, scope)?.requested(shown, &version_in(shown)?).map(drop)
@@ -158,7 +162,7 @@ pub fn check_policy_request(
 /// Doing it again changes nothing.
 pub fn accept_signed(
     system: &System,
-    scope: Scope<'_>,
+    scope: AcceptTarget<'_>,
     shown: &RequestBody,
     proof: &Proof,
 ) -> Result<(), AcceptError> {

@@ -9,7 +9,7 @@ use vetogate_sys::System;
 use vetogate_sys::files::{self, Keep};
 
 use super::chain::folders_at;
-use super::{Accepted, Broken, Compiled, PROJECT_FILE, Sources, StateError};
+use super::{Accepted, BrokenFile, Compiled, PROJECT_FILE, Sources, StateError};
 
 /// Linux reaches the running executable by this name in one step.
 const OWN_EXECUTABLE: &str = "/proc/self/exe";
@@ -18,19 +18,19 @@ const OWN_EXECUTABLE: &str = "/proc/self/exe";
 pub struct InForce {
     /// The defaults where nothing was accepted. All settings but vetoes come from this alone.
     pub accepted: Compiled,
-    pub edits: Edits,
+    pub edits: PolicyEdits,
     /// What signed statements call the project. `None` where nothing was accepted.
     pub project: Option<String>,
 }
 
 /// How the files differ from the accepted copy.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub enum Edits {
+pub enum PolicyEdits {
     /// Not at all, or only in comments and layout.
     #[default]
     None,
     Pending(Box<Compiled>),
-    Broken(Broken),
+    Broken(BrokenFile),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl InForce {
         // A signature for edits may arrive after them. Without edits the chain is not looked at.
         if let Some((seen, in_force)) =
             fresh.and_then(|bytes| postcard::from_bytes::<(Seen, Self)>(bytes).ok())
-            && (in_force.edits == Edits::None
+            && (in_force.edits == PolicyEdits::None
                 || seen.iter().all(|(it, was)| version_of(it) == *was))
         {
             return Ok(Some(in_force));
@@ -104,7 +104,7 @@ impl InForce {
         system: &System,
         id: Option<&str>,
         root: Option<&Path>,
-        files: Result<Sources, Broken>,
+        files: Result<Sources, BrokenFile>,
         caching: Caching,
     ) -> Result<Option<Self>, StateError> {
         let copy = match (id, id.map(|id| Accepted::load(system, id)).transpose()?, root) {
@@ -121,19 +121,19 @@ impl InForce {
         let sources = sources.unwrap_or_default();
         let accepted = match sources.compile(system, root) {
             Ok(accepted) => accepted,
-            Err(Broken { file, problem }) => {
+            Err(BrokenFile { file, problem }) => {
                 let problem =
                     format!("{problem} (in the accepted copy, so a repair must be accepted too)");
-                let edits = Edits::Broken(Broken { file, problem });
+                let edits = PolicyEdits::Broken(BrokenFile { file, problem });
                 return Ok(Some(Self { accepted: Compiled::default(), edits, project }));
             }
         };
         let edits = match files {
-            Ok(files) if files == sources => Edits::None,
+            Ok(files) if files == sources => PolicyEdits::None,
             files => match files.and_then(|files| files.compile(system, root)) {
-                Ok(edited) if edited == accepted => Edits::None,
-                Ok(edited) => Edits::Pending(Box::new(edited)),
-                Err(broken) => Edits::Broken(broken),
+                Ok(edited) if edited == accepted => PolicyEdits::None,
+                Ok(edited) => PolicyEdits::Pending(Box::new(edited)),
+                Err(broken) => PolicyEdits::Broken(broken),
             },
         };
         Ok(Some(Self { accepted, edits, project }))

@@ -17,12 +17,13 @@ use vetogate_sys::files::{self, Keep, if_present};
 use vetogate_sys::{FileError, System, digest};
 
 pub use chain::{
-    CHAIN_FOLDER, Chain, Files, Link, PROJECT_FILE, PolicyVersion, chain_folders, publish,
+    CHAIN_FOLDER, ChainLink, Files, PROJECT_FILE, PolicyChain, PolicyVersion, chain_folders,
+    publish,
 };
-pub use in_force::{Caching, Edits, InForce};
-pub use registry::{FolderId, Registered, Registry, Repo};
+pub use in_force::{Caching, InForce, PolicyEdits};
+pub use registry::{FolderId, PlaceInRepository, Registered, Registry};
 pub use signers::{policy_quorum, signs_policy, trust};
-pub use sources::{Broken, Compiled, SourceFile, Sources};
+pub use sources::{BrokenFile, Compiled, ProgramFile, Sources};
 
 const VERSION: u32 = 1;
 
@@ -48,7 +49,7 @@ pub struct Accepted {
     /// What signed statements call the project. The chain carries it to every clone.
     pub project: String,
     /// `sources` may be tighter than its last version, since a tightening takes no signature.
-    pub chain: Chain,
+    pub chain: PolicyChain,
     /// The last signed version of the user's files, which the next one names.
     pub user_version: Option<vetogate_sys::Digest>,
 }
@@ -66,7 +67,7 @@ impl Accepted {
             previous: None,
             sources: Sources::default(),
             project,
-            chain: Chain::default(),
+            chain: PolicyChain::default(),
             user_version: None,
         }
     }

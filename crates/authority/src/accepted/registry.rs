@@ -29,12 +29,12 @@ pub struct Registered {
     pub id: String,
     pub root: PathBuf,
     pub folder: Option<FolderId>,
-    pub repo: Repo,
+    pub repo: PlaceInRepository,
 }
 
 /// Where a project is in its repository, which finds it in every worktree.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Repo {
+pub struct PlaceInRepository {
     /// The git folder that the worktrees share.
     pub shared: PathBuf,
     /// The project's root, from the top of a worktree.

@@ -23,11 +23,11 @@ const PROGRAM: &str = "programs/";
 pub struct Sources {
     pub user: Option<String>,
     pub project: Option<String>,
-    pub programs: Vec<SourceFile>,
+    pub programs: Vec<ProgramFile>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SourceFile {
+pub struct ProgramFile {
     /// It is the project's, not the user's.
     pub in_project: bool,
     pub name: String,
@@ -43,13 +43,13 @@ pub struct Compiled {
 /// A file that cannot be read or understood.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{}: {problem}", file.display())]
-pub struct Broken {
+pub struct BrokenFile {
     pub file: PathBuf,
     /// Names the line, where there is one.
     pub problem: String,
 }
 
-impl Broken {
+impl BrokenFile {
     fn at<E: ToString>(file: &Path) -> impl Fn(E) -> Self {
         |problem| Self { file: file.to_owned(), problem: problem.to_string() }
     }
@@ -57,7 +57,7 @@ impl Broken {
 
 impl Sources {
     /// The files as they are now, for the project at `root` or for the user alone.
-    pub fn read(system: &System, root: Option<&Path>) -> Result<Self, Broken> {
+    pub fn read(system: &System, root: Option<&Path>) -> Result<Self, BrokenFile> {
         let mut sources = Self { user: text_of(&system.user_policy())?, ..Self::default() };
         sources.add_programs(&system.config.join(USER_PROGRAMS), false)?;
         if let Some(root) = root {
@@ -67,8 +67,9 @@ impl Sources {
         Ok(sources)
     }
 
-    fn add_programs(&mut self, folder: &Path, in_project: bool) -> Result<(), Broken> {
-        let Some(children) = if_present(fs::read_dir(folder)).map_err(Broken::at(folder))? else {
+    fn add_programs(&mut self, folder: &Path, in_project: bool) -> Result<(), BrokenFile> {
+        let Some(children) = if_present(fs::read_dir(folder)).map_err(BrokenFile::at(folder))?
+        else {
             return Ok(());
         };
         let mut names: Vec<_> =
@@ -78,7 +79,7 @@ impl Sources {
         names.sort();
         for name in names {
             let text = text_of(&folder.join(&name))?;
-            self.programs.extend(text.map(|text| SourceFile { in_project, name, text }));
+            self.programs.extend(text.map(|text| ProgramFile { in_project, name, text }));
         }
         Ok(())
     }
@@ -106,43 +107,43 @@ impl Sources {
         sources.programs.retain(|file| file.in_project != in_project);
         sources.programs.extend(files.iter().filter_map(|(name, text)| {
             let name = name.strip_prefix(PROGRAM)?.to_owned();
-            Some(SourceFile { in_project, name, text: text.clone() })
+            Some(ProgramFile { in_project, name, text: text.clone() })
         }));
         sources.programs.sort_by_key(|file| file.in_project);
         sources
     }
 
     /// `places` and `root` serve only to name a broken file.
-    pub fn compile(&self, system: &System, root: Option<&Path>) -> Result<Compiled, Broken> {
+    pub fn compile(&self, system: &System, root: Option<&Path>) -> Result<Compiled, BrokenFile> {
         let root = root.unwrap_or(Path::new(""));
         let policy = Policy::parse(self.user.as_deref(), self.project.as_deref());
         let policy = policy.map_err(|error| match error.scope {
-            Scope::User => Broken::at(&system.user_policy())(error),
-            Scope::Project => Broken::at(&root.join(POLICY_FILE))(error),
+            Scope::User => BrokenFile::at(&system.user_policy())(error),
+            Scope::Project => BrokenFile::at(&root.join(POLICY_FILE))(error),
         })?;
-        let programs = self.programs.iter().map(|SourceFile { in_project, name, text }| {
+        let programs = self.programs.iter().map(|ProgramFile { in_project, name, text }| {
             Program::parse(text).map_err(|error| {
                 let folder = match in_project {
                     true => root.join(PROJECT_PROGRAMS),
                     false => system.config.join(USER_PROGRAMS),
                 };
                 let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-                Broken::at(&folder.join(name))(format!("line {line}: {}", error.message()))
+                BrokenFile::at(&folder.join(name))(format!("line {line}: {}", error.message()))
             })
         });
         Ok(Compiled { policy, programs: programs.collect::<Result<_, _>>()? })
     }
 }
 
-fn text_of(path: &Path) -> Result<Option<String>, Broken> {
-    let bytes = if_present(files::read(path, MAX_TEXT_BYTES + 1)).map_err(Broken::at(path))?;
+fn text_of(path: &Path) -> Result<Option<String>, BrokenFile> {
+    let bytes = if_present(files::read(path, MAX_TEXT_BYTES + 1)).map_err(BrokenFile::at(path))?;
     let Some(bytes) = bytes else { return Ok(None) };
     if bytes.len() > MAX_TEXT_BYTES {
-        return Err(Broken::at(path)("it is larger than 1 MiB"));
+        return Err(BrokenFile::at(path)("it is larger than 1 MiB"));
     }
     String::from_utf8(bytes).map(plain).map(Some).map_err(|error| {
         let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-        Broken::at(path)(format!("line {line}: the file is not saved as UTF-8"))
+        BrokenFile::at(path)(format!("line {line}: the file is not saved as UTF-8"))
     })
 }
 

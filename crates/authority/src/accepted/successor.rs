@@ -7,14 +7,14 @@ use vetogate_policy::{Policy, Scope};
 use vetogate_sign::{Proof, Quorum, Signer, Trust};
 use vetogate_sys::System;
 
-use super::{Accepted, Link, Registry, StateError, trust};
+use super::{Accepted, ChainLink, Registry, StateError, trust};
 use crate::{Checkpoint, Log, LogEntry, LogStatus};
 
 impl Accepted {
     /// The copy that follows this one, if the project at `root` holds a signed successor.
     pub fn successor(&self, system: &System, root: &Path) -> Option<Self> {
         self.chain.head()?;
-        let chain = self.chain.advanced(&Link::found_in(root))?;
+        let chain = self.chain.advanced(&ChainLink::found_in(root))?;
         let head = chain.head()?;
         let verified = chain.links().iter().rev().find_map(|before| {
             head.version.follows.contains(&before.digest).then(|| head.succeeds(before))?
@@ -38,7 +38,7 @@ impl Accepted {
             let policies: Vec<_> =
                 next.chain.links().iter().filter_map(|it| it.version.policy()).collect();
             let trust = trust(&next.project, policies.iter().flat_map(Policy::signers));
-            let proof = next.chain.head().and_then(Link::proof);
+            let proof = next.chain.head().and_then(ChainLink::proof);
             let entry = next.log_entry(Some(root), reason, proof.zip(Some(&trust)));
             Log::new(system).append(&entry)?;
             next.store(system, id)?;

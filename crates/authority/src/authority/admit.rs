@@ -10,11 +10,11 @@ use vetogate_sys::{Digest, FileError, Version};
 use super::Authority;
 use crate::items::ReleaseRequest;
 use crate::store::{Decided, StoredApproval, Subject};
-use crate::{AuthorityError, Checkpoint, LogEntry, LogStatus, Status};
+use crate::{AuthorityError, Checkpoint, DecisionStatus, LogEntry, LogStatus};
 
 /// Where a decision has just been fetched from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum DecisionSource {
     ThisMachine,
     /// The inbox on another machine, where its request has this number.
     RemoteInbox(u64),
@@ -50,7 +50,7 @@ impl Authority {
         &self,
         proof: &Proof,
         shown: &RequestBody,
-        source: Source,
+        source: DecisionSource,
     ) -> Result<Verified, AuthorityError> {
         let verified = self.trust.verify_for(proof, shown)?;
         let summary = RequestSummary::of(shown);
@@ -110,7 +110,7 @@ impl Authority {
         };
         let veto = Decided::of(verified, &summary.consequence);
         match subject {
-            Some(subject) if self.veto_status(&veto)? == Status::InForce => {
+            Some(subject) if self.veto_status(&veto)? == DecisionStatus::InForce => {
                 self.store.vetoes.put(subject, veto)
             }
             _ => Ok(()),
@@ -122,16 +122,19 @@ impl Authority {
         verified: &Verified,
         proof: &Proof,
         shown: &RequestBody,
-        source: Source,
+        source: DecisionSource,
     ) -> Result<(), FileError> {
         let decision = verified.decision();
         let Some(grant) = decision.grant().filter(|_| self.home.is_some()) else { return Ok(()) };
-        if let Source::RemoteInbox(number) = source {
+        if let DecisionSource::RemoteInbox(number) = source {
             self.store.tallies.update(decision.id, |tally| tally.remote = Some(number))?;
             self.confirmed().insert(decision.id);
         }
         // One that is dated ahead is kept for when the clock has been put right.
-        if !matches!(self.approval_status(verified)?, Status::InForce | Status::Void) {
+        if !matches!(
+            self.approval_status(verified)?,
+            DecisionStatus::InForce | DecisionStatus::Void
+        ) {
             return Ok(());
         }
         let approval = StoredApproval {

@@ -7,9 +7,11 @@ use serde_json::Value;
 use vetogate_sign::{Outcome, Quorum, RequestBody, Scope};
 use vetogate_sys::{Digest, FileError};
 
-use super::{Approval, Authority};
+use super::{Authority, VerifiedApproval};
 use crate::store::{Decided, Key, Subject};
-use crate::{LogEntry, Pause, Permit, ProjectPolicy, RemoteInbox, RemoteState, Status, SyncQuery};
+use crate::{
+    DecisionStatus, LogEntry, Pause, Permit, ProjectPolicy, RemoteInbox, RemoteState, SyncQuery,
+};
 
 /// How many approvals that fit one call are put to a remote inbox for confirmation.
 const MOST_CANDIDATES: usize = 64;
@@ -33,7 +35,7 @@ pub enum CallAnswer {
     /// Pass it to [`Authority::hear`], since the agent is told only once.
     SentBack(Decided),
     /// Pass it to [`Authority::permit_call`].
-    Approved(Approval),
+    Approved(VerifiedApproval),
     Undecided {
         /// The request whose approval was for this call before its facts changed.
         no_longer_fits: Option<u64>,
@@ -44,7 +46,7 @@ pub enum CallAnswer {
 
 /// Why an approval does not cover the call that would run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Objection {
+pub enum CallObjection {
     Paused,
     Killed,
     OtherSigners(Quorum),
@@ -56,7 +58,7 @@ pub struct AllowedCall {
     pub arguments: Option<Value>,
 }
 
-impl Approval {
+impl VerifiedApproval {
     /// The tool input that the signer put in place of the agent's.
     pub fn arguments(&self) -> Option<&Value> {
         self.verified.decision().grant()?.arguments.as_ref()
@@ -108,16 +110,16 @@ impl Authority {
     /// `runs` is the call that would really run, which has the signer's arguments if they gave any.
     pub fn objection(
         &self,
-        approval: &Approval,
+        approval: &VerifiedApproval,
         runs: CallRequest<'_>,
-    ) -> Result<Option<Objection>, FileError> {
+    ) -> Result<Option<CallObjection>, FileError> {
         Ok(if self.is_paused() {
-            Some(Objection::Paused)
+            Some(CallObjection::Paused)
         } else if self.kill_of(runs)?.is_some() {
-            Some(Objection::Killed)
+            Some(CallObjection::Killed)
         } else {
             (!self.has_enough_signers(approval, runs))
-                .then_some(Objection::OtherSigners(runs.shown.quorum))
+                .then_some(CallObjection::OtherSigners(runs.shown.quorum))
         })
     }
 
@@ -125,7 +127,7 @@ impl Authority {
     /// as when another call has just used it.
     pub fn permit_call(
         &self,
-        approval: &Approval,
+        approval: &VerifiedApproval,
         runs: CallRequest<'_>,
         entry: &LogEntry,
     ) -> Result<Option<Permit<AllowedCall>>, FileError> {
@@ -134,7 +136,11 @@ impl Authority {
     }
 
     /// Uses up an approval that cannot be acted on, so that the agent can ask again.
-    pub fn discard(&self, approval: &Approval, entry: &LogEntry) -> Result<bool, FileError> {
+    pub fn discard(
+        &self,
+        approval: &VerifiedApproval,
+        entry: &LogEntry,
+    ) -> Result<bool, FileError> {
         self.spend(approval, entry)
     }
 
@@ -157,7 +163,7 @@ impl Authority {
     pub fn approval_of(&self, content: Digest) -> Result<Option<Decided>, FileError> {
         for id in self.store.approvals.find(&self.trust.project, Key::Content(content))? {
             if let Some(approval) = self.approval(id)?
-                && self.approval_status(&approval.verified)? == Status::InForce
+                && self.approval_status(&approval.verified)? == DecisionStatus::InForce
             {
                 return Ok(Some(approval.decided()));
             }
@@ -214,7 +220,7 @@ impl Authority {
         &'a self,
         call: CallRequest<'a>,
         content: Digest,
-    ) -> Result<impl Iterator<Item = Result<Approval, FileError>> + 'a, FileError> {
+    ) -> Result<impl Iterator<Item = Result<VerifiedApproval, FileError>> + 'a, FileError> {
         let (approvals, project) = (&self.store.approvals, &self.trust.project);
         let mut exact = Vec::new();
         for id in approvals.find(project, Key::Content(content))? {
@@ -230,13 +236,13 @@ impl Authority {
         }
         let scopes = scopes.into_iter().filter_map(|id| self.approval(id).transpose());
         let now = self.store.system.now();
-        let fits = move |it: &Approval| {
+        let fits = move |it: &VerifiedApproval| {
             it.verified.grant_for(call.shown, now).is_ok() && self.has_enough_signers(it, call)
         };
         Ok(exact.into_iter().map(Ok).chain(scopes).filter(move |it| it.as_ref().map_or(true, fits)))
     }
 
-    fn has_enough_signers(&self, approval: &Approval, call: CallRequest<'_>) -> bool {
+    fn has_enough_signers(&self, approval: &VerifiedApproval, call: CallRequest<'_>) -> bool {
         call.shown.is_approvable_by(approval.verified.signers())
             && call.objectors.iter().all(|it| it.lists_signers_of(&approval.verified, &self.trust))
     }
@@ -247,7 +253,7 @@ impl Authority {
         let mut latest = None;
         for id in self.store.approvals.find(&self.trust.project, Key::Call(call))? {
             if let Some(approval) = self.approval(id)?.filter(|it| it.about != content)
-                && self.approval_status(&approval.verified)? == Status::InForce
+                && self.approval_status(&approval.verified)? == DecisionStatus::InForce
             {
                 self.store.approvals.note_misfit(id, true);
                 latest = latest.max(approval.verified.decision().request);

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use vetogate_sign::{Kind, RequestReport, RequestState};
 use vetogate_sys::FileError;
 
-use super::{Approval, Authority};
-use crate::items::{Release, ReleaseRequest, Submission, submissions_about};
+use super::{Authority, VerifiedApproval};
+use crate::items::{ApprovedRelease, ReleaseRequest, Submission, submissions_about};
 use crate::store::{Decided, Key, Subject};
-use crate::{AuthorityError, LogEntry, Permit, Status};
+use crate::{AuthorityError, DecisionStatus, LogEntry, Permit};
 
 /// A request about an item that still bears on it. So its state is never expired or revoked.
 #[derive(Debug, Clone)]
@@ -20,7 +20,7 @@ pub struct ItemStatus {
     /// `None` for a kill, which outlasts the record of its request.
     pub submission: Option<Submission>,
     pub decided: Option<Decided>,
-    approval: Option<Approval>,
+    approval: Option<VerifiedApproval>,
 }
 
 impl ItemStatus {
@@ -119,7 +119,7 @@ impl Authority {
         Ok(status(reported.state, decided, None).filter(|_| bears))
     }
 
-    fn usable_for(&self, submission: &Submission) -> Result<Option<Approval>, FileError> {
+    fn usable_for(&self, submission: &Submission) -> Result<Option<VerifiedApproval>, FileError> {
         let (content, now) = (submission.shown.content.digest(), self.store.system.now());
         for id in self.store.approvals.find(&self.trust.project, Key::Content(content))? {
             if let Some(approval) = self.approval(id)?
@@ -138,7 +138,7 @@ impl Authority {
         &self,
         status: &ItemStatus,
         entry: &LogEntry,
-    ) -> Result<Option<Permit<Release>>, FileError> {
+    ) -> Result<Option<Permit<ApprovedRelease>>, FileError> {
         let Some((approval, submission)) = status.approval.as_ref().zip(status.submission.as_ref())
         else {
             return Ok(None);
@@ -152,12 +152,13 @@ impl Authority {
             return Ok(None);
         };
         let is_spent = self.item_kill(item)?.is_none() && self.spend(approval, entry)?;
-        let release = Release { request: status.number, fingerprint: fingerprint.to_owned() };
+        let release =
+            ApprovedRelease { request: status.number, fingerprint: fingerprint.to_owned() };
         Ok(is_spent.then(|| Permit::new(release)))
     }
 }
 
-impl Status {
+impl DecisionStatus {
     /// The status of a request about an item, given the item as it is now: its later submissions,
     /// and the fingerprint of what this gate would cover.
     #[must_use]

@@ -7,7 +7,7 @@ use vetogate_sign::Outcome;
 use vetogate_sys::{FileError, Id, System};
 
 use super::Authority;
-use crate::Status;
+use crate::DecisionStatus;
 use crate::store::{Decided, Store};
 
 /// A stored decision that is not as it was written.
@@ -26,14 +26,14 @@ impl Authority {
         for file in self.store.approvals.files_of(&self.trust.project)? {
             let id = file.file_stem().and_then(|name| name.to_str()?.parse::<Id>().ok());
             if let Some(approval) = id.map(|id| self.approval(id)).transpose()?.flatten()
-                && self.approval_status(&approval.verified)? == Status::InForce
+                && self.approval_status(&approval.verified)? == DecisionStatus::InForce
             {
                 all.push(approval.decided());
             }
         }
         for veto in self.store.vetoes.of_project(&self.trust.project)? {
             if veto.decision.outcome != Outcome::SentBack
-                && self.veto_status(&veto)? == Status::InForce
+                && self.veto_status(&veto)? == DecisionStatus::InForce
             {
                 all.push(veto);
             }

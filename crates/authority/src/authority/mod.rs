@@ -18,15 +18,15 @@ use vetogate_sign::{
 };
 use vetogate_sys::{Digest, FileError, Id, System};
 
-pub use admit::{RequestSummary, Source};
-pub use calls::{AllowedCall, CallAnswer, CallRequest, Objection};
+pub use admit::{DecisionSource, RequestSummary};
+pub use calls::{AllowedCall, CallAnswer, CallObjection, CallRequest};
 pub use disclosures::{DISCLOSED_TEXT, Disclosure};
 pub use items::{ItemDecisions, ItemStatus};
 pub use listing::Damage;
 
-use crate::decisions::Origin;
+use crate::decisions::RecordOrigin;
 use crate::store::{Decided, Store, Subject};
-use crate::{AuthorityError, LogEntry, ProjectPolicy, RequestStatus, Status};
+use crate::{AuthorityError, DecisionStatus, LogEntry, ProjectPolicy, RequestStatus};
 
 /// How far a signer's clock may be ahead of this machine's.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
@@ -51,14 +51,14 @@ struct Home {
 
 /// An approval whose signatures verify against the accepted policy.
 #[derive(Debug, Clone)]
-pub struct Approval {
+pub struct VerifiedApproval {
     verified: Verified,
     consequence: String,
     /// The digest of the content that the person saw.
     about: Digest,
 }
 
-impl Approval {
+impl VerifiedApproval {
     pub fn decided(&self) -> Decided {
         Decided::of(&self.verified, &self.consequence)
     }
@@ -93,8 +93,8 @@ impl Authority {
         let number = report.number;
         let Some(proof) = &report.proof else {
             let (state, status) = match report.state {
-                RequestState::Expired => (RequestState::Expired, Status::Expired),
-                _ => (RequestState::Waiting, Status::Waiting),
+                RequestState::Expired => (RequestState::Expired, DecisionStatus::Expired),
+                _ => (RequestState::Waiting, DecisionStatus::Waiting),
             };
             return Ok(RequestStatus { number, state, status, decided: None });
         };
@@ -104,26 +104,32 @@ impl Authority {
         Ok(RequestStatus { number, state, status, decided: Some((verified, proof.clone())) })
     }
 
-    fn status_of(&self, shown: &RequestBody, verified: &Verified) -> Result<Status, FileError> {
+    fn status_of(
+        &self,
+        shown: &RequestBody,
+        verified: &Verified,
+    ) -> Result<DecisionStatus, FileError> {
         let (decision, system) = (verified.decision(), &self.store.system);
         let rules = decision.kind.rules();
         Ok(match &decision.outcome {
-            Outcome::Revoked(_) => Status::Revoked,
-            Outcome::Approved(_) if !rules.approval.is_grant() => Status::Used,
-            Outcome::Killed { .. } if rules.kill == Bars::Nothing => Status::Used,
-            Outcome::SentBack if rules.kill != Bars::Targets => Status::Used,
-            _ if self.home.is_none() => Status::Elsewhere,
+            Outcome::Revoked(_) => DecisionStatus::Revoked,
+            Outcome::Approved(_) if !rules.approval.is_grant() => DecisionStatus::Used,
+            Outcome::Killed { .. } if rules.kill == Bars::Nothing => DecisionStatus::Used,
+            Outcome::SentBack if rules.kill != Bars::Targets => DecisionStatus::Used,
+            _ if self.home.is_none() => DecisionStatus::Elsewhere,
             Outcome::Killed { .. } | Outcome::SentBack => {
                 self.veto_status(&Decided::of(verified, ""))?
             }
             Outcome::Approved(_) => match self.approval_status(verified)? {
-                Status::InForce if rules.approval == Gives::OpenPaths => {
-                    let is_intact = Origin::has_intact_record(system, shown, decision.id);
-                    if is_intact { Status::InForce } else { Status::NoLongerFits }
+                DecisionStatus::InForce if rules.approval == Gives::OpenPaths => {
+                    let is_intact = RecordOrigin::has_intact_record(system, shown, decision.id);
+                    if is_intact { DecisionStatus::InForce } else { DecisionStatus::NoLongerFits }
                 }
-                Status::InForce if self.approval(decision.id)?.is_none() => Status::Void,
-                Status::InForce if self.store.approvals.is_misfit(decision.id) => {
-                    Status::NoLongerFits
+                DecisionStatus::InForce if self.approval(decision.id)?.is_none() => {
+                    DecisionStatus::Void
+                }
+                DecisionStatus::InForce if self.store.approvals.is_misfit(decision.id) => {
+                    DecisionStatus::NoLongerFits
                 }
                 status => status,
             },
@@ -131,24 +137,24 @@ impl Authority {
     }
 
     /// The one rule for every approval that holds a grant.
-    fn approval_status(&self, verified: &Verified) -> Result<Status, FileError> {
-        let Some(grant) = verified.decision().grant() else { return Ok(Status::Void) };
+    fn approval_status(&self, verified: &Verified) -> Result<DecisionStatus, FileError> {
+        let Some(grant) = verified.decision().grant() else { return Ok(DecisionStatus::Void) };
         let (tally, now) =
             (self.store.tallies.get(verified.decision().id)?, self.store.system.now());
         Ok(if grant.uses.is_some_and(|most| tally.uses >= most.get()) {
-            Status::Used
+            DecisionStatus::Used
         } else if tally.misfit {
-            Status::NoLongerFits
+            DecisionStatus::NoLongerFits
         } else if tally.superseded {
-            Status::Replaced
+            DecisionStatus::Replaced
         } else if tally.revoked {
-            Status::Revoked
+            DecisionStatus::Revoked
         } else if now >= grant.expires {
-            Status::Expired
+            DecisionStatus::Expired
         } else if self.is_postdated(verified) {
-            Status::Void
+            DecisionStatus::Void
         } else {
-            Status::InForce
+            DecisionStatus::InForce
         })
     }
 
@@ -158,23 +164,23 @@ impl Authority {
     }
 
     /// The one rule for every no. A kill has no end: only its revocation lifts it.
-    fn veto_status(&self, veto: &Decided) -> Result<Status, FileError> {
+    fn veto_status(&self, veto: &Decided) -> Result<DecisionStatus, FileError> {
         let tally = self.store.tallies.get(veto.decision.id)?;
         let lasts = self.home.as_ref().map_or(Duration::ZERO, |home| home.sent_back_lasts);
         let has_lapsed =
             veto.made.checked_add(lasts).is_ok_and(|end| end <= self.store.system.now());
         Ok(match veto.decision.outcome {
-            _ if tally.lifts(&veto.decision) => Status::Revoked,
-            Outcome::SentBack if tally.uses > 0 => Status::Used,
-            Outcome::SentBack if has_lapsed => Status::Expired,
-            _ => Status::InForce,
+            _ if tally.lifts(&veto.decision) => DecisionStatus::Revoked,
+            Outcome::SentBack if tally.uses > 0 => DecisionStatus::Used,
+            Outcome::SentBack if has_lapsed => DecisionStatus::Expired,
+            _ => DecisionStatus::InForce,
         })
     }
 
     fn vetoes_in_force(&self, subject: Subject<'_>) -> Result<Vec<Decided>, FileError> {
         let mut in_force = Vec::new();
         for veto in self.store.vetoes.about(&self.trust.project, subject)? {
-            if self.veto_status(&veto)? == Status::InForce {
+            if self.veto_status(&veto)? == DecisionStatus::InForce {
                 in_force.push(veto);
             }
         }
@@ -182,13 +188,13 @@ impl Authority {
     }
 
     /// The stored approval with this id, if its signatures verify. It may be used up or revoked.
-    fn approval(&self, id: Id) -> Result<Option<Approval>, FileError> {
+    fn approval(&self, id: Id) -> Result<Option<VerifiedApproval>, FileError> {
         let Some((stored, proof)) = self.store.approvals.get(&self.trust.project, id)? else {
             return Ok(None);
         };
         let verified = self.trust.verify(&proof, &Quorum::ONE).ok();
         let verified = verified.filter(|it| it.decision().id == id && self.home.is_some());
-        Ok(verified.map(|verified| Approval {
+        Ok(verified.map(|verified| VerifiedApproval {
             verified,
             consequence: stored.consequence,
             about: stored.about,
@@ -197,8 +203,8 @@ impl Authority {
 
     /// Whether it can be used now. One from a remote inbox may have been revoked there, so it
     /// counts only once that inbox has confirmed it.
-    fn is_usable(&self, approval: &Approval) -> Result<bool, FileError> {
-        Ok(self.approval_status(&approval.verified)? == Status::InForce
+    fn is_usable(&self, approval: &VerifiedApproval) -> Result<bool, FileError> {
+        Ok(self.approval_status(&approval.verified)? == DecisionStatus::InForce
             && (self.confirmed().contains(&approval.id())
                 || self.store.tallies.get(approval.id())?.remote.is_none()))
     }
@@ -208,7 +214,7 @@ impl Authority {
     }
 
     /// Takes one use, durably, and logs `entry` for it. False if it cannot be used any more.
-    fn spend(&self, approval: &Approval, entry: &LogEntry) -> Result<bool, FileError> {
+    fn spend(&self, approval: &VerifiedApproval, entry: &LogEntry) -> Result<bool, FileError> {
         let _lock = self.store.lock()?;
         if !self.is_usable(approval)? {
             return Ok(false);
@@ -220,7 +226,7 @@ impl Authority {
         let about =
             LogEntry { request: decision.request, decision: Some(decision.id), ..entry.clone() };
         self.store.log.append(&about)?;
-        if self.approval_status(&approval.verified)? == Status::Used {
+        if self.approval_status(&approval.verified)? == DecisionStatus::Used {
             self.store.approvals.remove(&self.trust.project, decision.id)?;
         }
         Ok(true)

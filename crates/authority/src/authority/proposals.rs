@@ -3,7 +3,7 @@
 use vetogate_sign::RequestBody;
 use vetogate_sys::{FileError, Id};
 
-use super::{Approval, Authority};
+use super::{Authority, VerifiedApproval};
 use crate::LogEntry;
 
 impl Authority {
@@ -12,7 +12,7 @@ impl Authority {
         &self,
         id: Id,
         shown: &RequestBody,
-    ) -> Result<Option<Approval>, FileError> {
+    ) -> Result<Option<VerifiedApproval>, FileError> {
         let now = self.store.system.now();
         match self.approval(id)?.filter(|it| it.verified.grant_for(shown, now).is_ok()) {
             Some(approval) if self.is_usable(&approval)? => Ok(Some(approval)),

@@ -81,15 +81,15 @@ impl<'a> PlanCache<'a> {
         let mut store = || {
             let [page, signature] = self.store.bytes_of(&record.name)?;
             let read = Record::parse(&record.name, &page, &signature)?;
-            let standing =
-                all.standing(&read, requirements).ok().filter(|_| read.shown == record.shown)?;
+            let valid =
+                all.validate(&read, requirements).ok().filter(|_| read.shown == record.shown)?;
             self.entries.retain(|entry| entry.name != record.name);
             self.entries.push(Entry {
                 name: read.name.clone(),
                 decision: read.claim().id,
                 files: [page, signature].map(Digest::of),
                 paths: read.terms().paths().into_iter().map(str::to_owned).collect(),
-                expires: standing.expires.as_second(),
+                expires: valid.expires.as_second(),
                 summary: summary.to_owned(),
             });
             let bytes = postcard::to_extend(&self.entries, self.key.take()?).ok()?;

@@ -11,9 +11,9 @@ mod origin;
 mod record;
 mod render;
 mod sheet;
-mod standing;
 mod store;
 mod terms;
+mod validity;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -21,34 +21,34 @@ use vetogate_sys::Id;
 use vetogate_text::markdown::Markdown;
 
 pub use cache::PlanCache;
-pub use origin::{Origin, Written};
+pub use origin::{RecordOrigin, WrittenRecord};
 pub use record::Record;
 pub use sheet::{Sheet, skeleton};
-pub use standing::{PlanRequirements, Standing, Void};
 pub use store::{RecordStore, dated_name};
 pub use terms::{DETACHED, NO_GIT, RecordTerms, files_section, is_trunk, on_branch, title};
+pub use validity::{PlanRequirements, ValidRecord, Void};
 pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};
 
 /// A Markdown file that has no signature beside it.
 #[derive(Debug, Clone)]
-pub struct Draft {
+pub struct UnsignedPage {
     /// The file's name without `.md`.
     pub name: String,
     pub text: String,
 }
 
-impl Draft {
+impl UnsignedPage {
     /// The plan in it, if it is a complete one.
     pub fn sheet(&self) -> Option<Sheet> {
         Sheet::read(&Markdown::parse(&self.text).ok()?).ok()
     }
 }
 
-/// What a decisions folder holds. Nothing in it counts before [`Records::standing`] says so.
+/// What a decisions folder holds. Nothing in it counts before [`Records::validate`] says so.
 #[derive(Debug, Default)]
 pub struct Records {
     records: Vec<Record>,
-    drafts: Vec<Draft>,
+    drafts: Vec<UnsignedPage>,
     unreadable: Vec<String>,
     /// For each decision that is revoked or superseded, the index of the record that says so.
     closed: HashMap<Id, usize>,
@@ -85,7 +85,8 @@ impl Records {
         for (index, record) in all.records.iter().enumerate() {
             all.closed.extend(record.closes().into_iter().map(|id| (id, index)));
         }
-        let draft = |(name, bytes)| Some(Draft { name, text: String::from_utf8(bytes).ok()? });
+        let draft =
+            |(name, bytes)| Some(UnsignedPage { name, text: String::from_utf8(bytes).ok()? });
         all.drafts = pages.into_iter().filter_map(draft).collect();
         let rendered = all.drafts.iter().filter(|draft| render::is_rendered(&draft.text));
         all.orphans.extend(rendered.map(|draft| draft.text.clone()));
@@ -97,7 +98,7 @@ impl Records {
         &self.records
     }
 
-    pub fn drafts(&self) -> &[Draft] {
+    pub fn drafts(&self) -> &[UnsignedPage] {
         &self.drafts
     }
 

@@ -17,21 +17,21 @@ use crate::ProjectPolicy;
 /// Where a request was filed, and which records have come of it. It is kept apart from the
 /// request, since a record is published and should hold no path of this machine.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Origin {
+pub struct RecordOrigin {
     version: Version,
     root: Option<PathBuf>,
     /// By the id of the decision.
-    written: BTreeMap<String, Written>,
+    written: BTreeMap<String, WrittenRecord>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Written {
+pub struct WrittenRecord {
     pub file: PathBuf,
     /// What git could not do.
     pub trouble: Option<String>,
 }
 
-impl Origin {
+impl RecordOrigin {
     fn path(system: &System, shown: &RequestBody) -> PathBuf {
         system.state.decisions().join(format!("origins/{}.json", shown.digest()))
     }
@@ -67,7 +67,7 @@ impl Origin {
         system: &System,
         shown: &RequestBody,
         decision: vetogate_sys::Id,
-    ) -> Option<Written> {
+    ) -> Option<WrittenRecord> {
         Self::load(system, shown).written.remove(&decision.to_string())
     }
 
@@ -77,7 +77,7 @@ impl Origin {
         shown: &RequestBody,
         decision: vetogate_sys::Id,
     ) -> bool {
-        let read = |Written { file, .. }| {
+        let read = |WrittenRecord { file, .. }| {
             let name = file.file_stem()?.to_str()?;
             let signature = file.with_file_name(format!("{name}{SIGNATURE}"));
             let [page, signature] = [&file, &signature].map(|it| files::read(it, MOST_BYTES).ok());

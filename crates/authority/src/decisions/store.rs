@@ -10,7 +10,7 @@ use vetogate_policy::Policy;
 use vetogate_sys::{Clock, FileError, Id, System, files, main_root};
 use vetogate_text::markdown::Markdown;
 
-use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, Written, title};
+use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, WrittenRecord, title};
 use crate::store::Tallies;
 
 pub(super) const MOST_BYTES: usize = 32 << 20;
@@ -165,7 +165,7 @@ impl<'a> RecordStore<'a> {
     }
 
     /// Closes what a verified record ends, then names and appends it.
-    pub fn enter(&self, mut record: Record) -> Result<Written, FileError> {
+    pub fn enter(&self, mut record: Record) -> Result<WrittenRecord, FileError> {
         record.closes().into_iter().try_for_each(|closed| self.close(closed, &record))?;
         record.name = self.name_for(&record);
         self.append(&record)
@@ -173,7 +173,7 @@ impl<'a> RecordStore<'a> {
 
     /// Writes and commits a record, and pushes a separate repository. Doing it again adds nothing.
     /// The record counts once it is written, so what git could not do is only reported.
-    pub fn append(&self, record: &Record) -> Result<Written, FileError> {
+    pub fn append(&self, record: &Record) -> Result<WrittenRecord, FileError> {
         let (page, signature) = (self.page(&record.name), self.signature(&record.name));
         if !signature.exists() {
             let text = record.signature().map_err(FileError::on("write", &signature))?;
@@ -181,7 +181,7 @@ impl<'a> RecordStore<'a> {
             files::publish_text(self.bounds(), &signature, &text)?;
         }
         let trouble = self.top().and_then(|_| self.commit(record).err());
-        Ok(Written { file: page, trouble })
+        Ok(WrittenRecord { file: page, trouble })
     }
 }
 

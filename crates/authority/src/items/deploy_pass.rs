@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{FileError, Lock, System, Version};
 
-use super::Release;
+use super::ApprovedRelease;
 use crate::Permit;
 
 /// Tells a deploy script's `require` which pass is its own.
@@ -42,7 +42,7 @@ pub enum PassRefusal {
 }
 
 impl DeployPass {
-    pub fn issue(system: &System, permit: Permit<Release>) -> Result<Self, FileError> {
+    pub fn issue(system: &System, permit: Permit<ApprovedRelease>) -> Result<Self, FileError> {
         let all = system.state.running_deploys();
         let folder = files::create_folder(&all).and_then(|()| TempDir::with_prefix_in("", &all));
         let folder = folder.map_err(FileError::on("write in", &all))?;
@@ -65,7 +65,11 @@ impl DeployPass {
     }
 
     /// Fails unless a running deploy holds this pass for these bytes. It uses nothing up.
-    pub fn check(system: &System, id: &str, fingerprint: &str) -> Result<Release, PassRefusal> {
+    pub fn check(
+        system: &System,
+        id: &str,
+        fingerprint: &str,
+    ) -> Result<ApprovedRelease, PassRefusal> {
         let folder = system.state.running_deploys().join(id);
         if !id.bytes().all(|byte| byte.is_ascii_alphanumeric())
             || !Lock::is_held(&folder.join("lock"))
@@ -74,7 +78,7 @@ impl DeployPass {
         }
         let pass: StoredPass =
             load_json(&folder.join("terms.json"))?.ok_or(PassRefusal::NotRunning)?;
-        let release = Release { request: pass.request, fingerprint: pass.fingerprint };
+        let release = ApprovedRelease { request: pass.request, fingerprint: pass.fingerprint };
         (release.fingerprint == fingerprint).then_some(release).ok_or(PassRefusal::OtherBytes)
     }
 
@@ -84,7 +88,7 @@ impl DeployPass {
         id: &str,
         fingerprint: &str,
         to_send: bool,
-    ) -> Result<Permit<Release>, PassRefusal> {
+    ) -> Result<Permit<ApprovedRelease>, PassRefusal> {
         let release = Self::check(system, id, fingerprint)?;
         let purpose = if to_send { "sent" } else { "published" };
         let used = system.state.running_deploys().join(id).join(purpose);

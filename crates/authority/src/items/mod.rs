@@ -5,6 +5,6 @@ mod request;
 mod submissions;
 
 pub use deploy_pass::{DeployPass, PASS_VARIABLE, PassRefusal};
-pub use request::{Release, ReleaseRequest, title};
+pub use request::{ApprovedRelease, ReleaseRequest, title};
 pub(crate) use submissions::submitted_as;
 pub use submissions::{RECORD, Submission, item_folder, submissions_about};

@@ -13,7 +13,7 @@ pub mod title {
 
 /// What a final approval lets out.
 #[derive(Debug, PartialEq)]
-pub struct Release {
+pub struct ApprovedRelease {
     pub request: u64,
     pub fingerprint: String,
 }

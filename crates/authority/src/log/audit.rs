@@ -7,11 +7,11 @@ use serde::Serialize;
 use vetogate_sys::files::{self, if_present};
 use vetogate_sys::{FileError, lock};
 
-use super::chain::{Head, Link};
+use super::chain::{Head, LineCheck};
 use super::{Log, each_line};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Audit {
+pub struct LogAudit {
     /// The sound entries before any fault.
     pub entries: u64,
     /// Lines that an interrupted write left unfinished.
@@ -19,12 +19,12 @@ pub struct Audit {
     /// The hash of the last sound entry.
     pub hash: String,
     /// The first thing that is wrong.
-    pub fault: Option<Fault>,
+    pub fault: Option<LogFault>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Fault {
+pub enum LogFault {
     #[error("line {line} was edited")]
     Edited { line: u64 },
     #[error("line {line} holds entry {found}, not {expected}: lines were removed or reordered")]
@@ -41,12 +41,12 @@ pub enum Fault {
 
 impl Log {
     /// Looks for an edited, removed or reordered line, holding one line in memory at a time.
-    pub fn verify(&self) -> Result<Audit, FileError> {
+    pub fn verify(&self) -> Result<LogAudit, FileError> {
         self.audit(|_, _, _| {}).map_err(FileError::on("read", &self.lines))
     }
 
     /// `visit` gets each line, also past a fault, with the number and the hash of the chain after it.
-    pub(super) fn audit(&self, mut visit: impl FnMut(&[u8], u64, &str)) -> io::Result<Audit> {
+    pub(super) fn audit(&self, mut visit: impl FnMut(&[u8], u64, &str)) -> io::Result<LogAudit> {
         // Writers wait only while the head and the size are read, not for the whole check.
         let file = if_present(files::open(&self.lines))?;
         file.iter().try_for_each(lock::shared)?;
@@ -55,7 +55,7 @@ impl Log {
         file.iter().try_for_each(File::unlock)?;
 
         let mut chain = Head::start();
-        let mut audit = Audit { entries: 0, torn: 0, hash: chain.hash.clone(), fault: None };
+        let mut audit = LogAudit { entries: 0, torn: 0, hash: chain.hash.clone(), fault: None };
         let mut line = 0;
         let mut check = |bytes: &[u8]| {
             line += 1;
@@ -65,15 +65,17 @@ impl Log {
             };
             match chain.follow(bytes) {
                 _ if audit.fault.is_some() => {}
-                Link::Torn => audit.torn += 1,
-                Link::Sound if contradicts(&chain) => audit.fault = Some(Fault::Rewritten { line }),
-                Link::Sound => (audit.entries, audit.hash) = (expected, chain.hash.clone()),
-                Link::Edited => audit.fault = Some(Fault::Edited { line }),
-                Link::Misplaced(found) if found == expected => {
-                    audit.fault = Some(Fault::Unlinked { line });
+                LineCheck::Torn => audit.torn += 1,
+                LineCheck::Sound if contradicts(&chain) => {
+                    audit.fault = Some(LogFault::Rewritten { line })
                 }
-                Link::Misplaced(found) => {
-                    audit.fault = Some(Fault::OutOfOrder { line, expected, found });
+                LineCheck::Sound => (audit.entries, audit.hash) = (expected, chain.hash.clone()),
+                LineCheck::Edited => audit.fault = Some(LogFault::Edited { line }),
+                LineCheck::Misplaced(found) if found == expected => {
+                    audit.fault = Some(LogFault::Unlinked { line });
+                }
+                LineCheck::Misplaced(found) => {
+                    audit.fault = Some(LogFault::OutOfOrder { line, expected, found });
                 }
             }
             visit(bytes, chain.number, &chain.hash);
@@ -83,9 +85,9 @@ impl Log {
             each_line(file.take(size), &mut check)?;
         }
         audit.fault = audit.fault.or(match kept {
-            None if size > 0 => Some(Fault::NoHead),
+            None if size > 0 => Some(LogFault::NoHead),
             Some(Head { number, .. }) if number > audit.entries => {
-                Some(Fault::Truncated { expected: number, found: audit.entries })
+                Some(LogFault::Truncated { expected: number, found: audit.entries })
             }
             _ => None,
         });

@@ -22,7 +22,7 @@ pub struct Head {
 
 /// What a line turned out to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Link {
+pub enum LineCheck {
     Sound,
     /// Not an entry: what an interrupted write leaves. It goes into the hash that the next entry
     /// must name, so one that is slipped in later breaks the chain.
@@ -45,22 +45,22 @@ impl Head {
     }
 
     /// Moves past one line, given with its line break if it has one.
-    pub fn follow(&mut self, line: &[u8]) -> Link {
+    pub fn follow(&mut self, line: &[u8]) -> LineCheck {
         self.bytes += line.len() as u64;
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         let Ok(position) = serde_json::from_slice::<Position<'_>>(line) else {
             self.hash = digest([self.hash.as_bytes(), line].concat());
-            return Link::Torn;
+            return LineCheck::Torn;
         };
         let seal_length = HASH_KEY.len() + HASH_DIGITS + LINE_END.len();
         let (body, seal) = line.split_at(line.len().saturating_sub(seal_length));
         let hash = digest(body);
         let link = if seal != seal_of(&hash).as_bytes() {
-            Link::Edited
+            LineCheck::Edited
         } else if position.previous != self.hash {
-            Link::Misplaced(position.number)
+            LineCheck::Misplaced(position.number)
         } else {
-            Link::Sound
+            LineCheck::Sound
         };
         (self.number, self.hash) = (position.number, hash);
         link

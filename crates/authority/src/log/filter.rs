@@ -15,7 +15,7 @@ const BLOCK_BYTES: u64 = 64 << 10;
 
 /// An entry must meet every condition that is set.
 #[derive(Debug, Clone, Default)]
-pub struct Filter {
+pub struct LogFilter {
     /// `*` stands for any text, here and in `actor`.
     pub rule: Option<String>,
     pub actor: Option<String>,
@@ -31,7 +31,7 @@ pub struct Filter {
     pub text: Option<String>,
 }
 
-impl Filter {
+impl LogFilter {
     pub fn matches(&self, Logged { time, entry, .. }: &Logged) -> bool {
         let rule = entry.rule.as_deref().unwrap_or_default();
         let session = entry.session.as_deref().unwrap_or_default();
@@ -52,19 +52,23 @@ impl Log {
     /// The entries that match, oldest first, read as they are asked for.
     pub fn matching(
         &self,
-        filter: &Filter,
+        filter: &LogFilter,
     ) -> Result<impl Iterator<Item = Result<Logged, FileError>>, FileError> {
         Ok(self.entries()?.filter(|read| read.as_ref().map_or(true, |it| filter.matches(it))))
     }
 
     /// The last `count` entries that match, oldest first. It reads back only as far as it must.
-    pub fn last_matching(&self, filter: &Filter, count: usize) -> Result<Vec<Logged>, FileError> {
+    pub fn last_matching(
+        &self,
+        filter: &LogFilter,
+        count: usize,
+    ) -> Result<Vec<Logged>, FileError> {
         let Some(file) = self.open()? else { return Ok(Vec::new()) };
         last_matching(&file, filter, count).map_err(FileError::on("read", &self.lines))
     }
 }
 
-fn last_matching(file: &File, filter: &Filter, count: usize) -> io::Result<Vec<Logged>> {
+fn last_matching(file: &File, filter: &LogFilter, count: usize) -> io::Result<Vec<Logged>> {
     let mut newest_first = Vec::new();
     let mut end = file.metadata()?.len();
     let mut from = end;
@@ -115,10 +119,10 @@ mod tests {
         let lines: String =
             (1..=12).zip(lengths.iter().cycle()).map(|(n, it)| line(n, *it)).collect();
         fs::create_dir_all(log.lines.parent().unwrap()).unwrap();
-        let denied = Filter { to: Some(LogStatus::Denied), ..Filter::default() };
+        let denied = LogFilter { to: Some(LogStatus::Denied), ..LogFilter::default() };
         for text in [lines.clone(), lines.trim_end().to_owned(), format!("junk\n{lines}{{\"ver")] {
             fs::write(&log.lines, text).unwrap();
-            for (filter, total) in [(&Filter::default(), 12), (&denied, 4)] {
+            for (filter, total) in [(&LogFilter::default(), 12), (&denied, 4)] {
                 let all: Vec<_> = log.matching(filter).unwrap().map(Result::unwrap).collect();
                 assert_eq!(all.len(), total);
                 for count in [0, 1, 3, total, usize::MAX] {
@@ -132,7 +136,7 @@ mod tests {
     #[test]
     fn since_includes_its_moment_and_until_does_not() {
         let (entry, time) = (logged(1, String::new()), Some(Timestamp::UNIX_EPOCH));
-        assert!(Filter { since: time, ..Filter::default() }.matches(&entry));
-        assert!(!Filter { until: time, ..Filter::default() }.matches(&entry));
+        assert!(LogFilter { since: time, ..LogFilter::default() }.matches(&entry));
+        assert!(!LogFilter { until: time, ..LogFilter::default() }.matches(&entry));
     }
 }

@@ -19,11 +19,11 @@ use vetogate_sys::files::{self, if_present, open_private};
 use vetogate_sys::{Clock, FileError, System, lock};
 
 use crate::statements::Statements;
-pub use audit::{Audit, Fault};
+pub use audit::{LogAudit, LogFault};
 use chain::Head;
 pub use entry::{Checkpoint, LogEntry, LogStatus, Logged};
-pub use filter::Filter;
-pub use signed::{Signatures, Unproven};
+pub use filter::LogFilter;
+pub use signed::{StatementAudit, Unproven};
 pub use whole::{EntrySummary, LogLine};
 
 const VERSION: u32 = 1;

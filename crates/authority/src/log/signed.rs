@@ -11,7 +11,7 @@ use super::{Log, LogEntry, LogStatus, Logged};
 use crate::statements::StoredProof;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Signatures {
+pub struct StatementAudit {
     /// The entries whose statements verify, before any that does not.
     pub verified: u64,
     /// The fingerprints of keys that signed, and that no accepted policy lists today.
@@ -45,8 +45,8 @@ impl Log {
 
     /// Checks each attached statement against the keys beside it, and says which of those are not
     /// among the signers of today.
-    pub fn verify_statements(&self, today: &[Signer]) -> Result<Signatures, FileError> {
-        let mut report = Signatures::default();
+    pub fn verify_statements(&self, today: &[Signer]) -> Result<StatementAudit, FileError> {
+        let mut report = StatementAudit::default();
         for logged in self.entries()? {
             self.verify_statement(&logged?, today, &mut report);
             if report.fault.is_some() {
@@ -60,7 +60,7 @@ impl Log {
         &self,
         logged: &Logged,
         today: &[Signer],
-        report: &mut Signatures,
+        report: &mut StatementAudit,
     ) {
         let Some(attached) = &logged.entry.statement else { return };
         match self.keys_behind(&logged.entry, attached) {

@@ -23,7 +23,7 @@ fn rearrange(log: &Log, change: impl FnOnce(&mut Vec<String>)) {
     fs::write(&log.lines, lines.concat()).unwrap();
 }
 
-fn fault_after(change: impl FnOnce(&mut Vec<String>)) -> Option<Fault> {
+fn fault_after(change: impl FnOnce(&mut Vec<String>)) -> Option<LogFault> {
     let (_home, log) = log_of(4);
     rearrange(&log, change);
     let fault = log.verify().unwrap().fault;
@@ -44,13 +44,13 @@ fn an_untouched_log_verifies_and_is_private() {
 #[test]
 fn each_kind_of_tampering_is_found_and_stays_found() {
     let edit = |lines: &mut Vec<String>| lines[3] = lines[3].replace("denied", "approved");
-    assert_eq!(fault_after(edit), Some(Fault::Edited { line: 4 }));
-    let skipped = Some(Fault::OutOfOrder { line: 2, expected: 2, found: 3 });
+    assert_eq!(fault_after(edit), Some(LogFault::Edited { line: 4 }));
+    let skipped = Some(LogFault::OutOfOrder { line: 2, expected: 2, found: 3 });
     assert_eq!(fault_after(|lines| drop(lines.remove(1))), skipped);
     assert_eq!(fault_after(|lines| lines.swap(1, 2)), skipped);
     let junk = |lines: &mut Vec<String>| lines.insert(1, "junk\n".to_owned());
-    assert_eq!(fault_after(junk), Some(Fault::Unlinked { line: 3 }));
-    let cut = |found| Some(Fault::Truncated { expected: 4, found });
+    assert_eq!(fault_after(junk), Some(LogFault::Unlinked { line: 3 }));
+    let cut = |found| Some(LogFault::Truncated { expected: 4, found });
     assert_eq!(fault_after(|lines| lines.truncate(3)), cut(3));
     assert_eq!(fault_after(Vec::clear), cut(0));
 }
@@ -59,14 +59,14 @@ fn each_kind_of_tampering_is_found_and_stays_found() {
 fn a_log_replaced_by_another_sound_one_is_found() {
     let ((_one, log), (_two, other)) = (log_of(2), log_of(2));
     fs::copy(&other.lines, &log.lines).unwrap();
-    assert_eq!(log.verify().unwrap().fault, Some(Fault::Rewritten { line: 2 }));
+    assert_eq!(log.verify().unwrap().fault, Some(LogFault::Rewritten { line: 2 }));
 }
 
 #[test]
 fn a_missing_head_is_found_and_stays_found() {
     let (_home, log) = log_of(2);
     fs::remove_file(&log.head).unwrap();
-    assert_eq!(log.verify().unwrap().fault, Some(Fault::NoHead));
+    assert_eq!(log.verify().unwrap().fault, Some(LogFault::NoHead));
     add(&log, "later");
     assert!(log.verify().unwrap().fault.is_some());
 }

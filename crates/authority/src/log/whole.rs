@@ -10,9 +10,9 @@ use vetogate_sign::Signer;
 use vetogate_sys::FileError;
 
 use super::Log;
-use super::audit::Audit;
+use super::audit::LogAudit;
 use super::entry::{Checkpoint, LogStatus};
-use super::signed::Signatures;
+use super::signed::StatementAudit;
 
 /// One line, and the state of the chain after it.
 pub struct LogLine<'a> {
@@ -50,8 +50,8 @@ impl Log {
         &self,
         today: &[Signer],
         mut visit: impl FnMut(&LogLine<'_>),
-    ) -> Result<(Audit, Signatures), FileError> {
-        let mut signatures = Signatures::default();
+    ) -> Result<(LogAudit, StatementAudit), FileError> {
+        let mut signatures = StatementAudit::default();
         let audit = self.audit(|bytes, number, hash| {
             let text = str::from_utf8(bytes).unwrap_or_default();
             let entry: Option<EntrySummary<'_>> = serde_json::from_str(text).ok();

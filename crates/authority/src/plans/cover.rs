@@ -6,15 +6,15 @@ use std::collections::HashMap;
 use vetogate_policy::Policy;
 use vetogate_policy::sections::decisions::Tier;
 
-use crate::decisions::{Draft, PlanRequirements, Record, Records, Standing, Void};
+use crate::decisions::{PlanRequirements, Record, Records, UnsignedPage, ValidRecord, Void};
 
 /// What only git or GitHub can tell about an unsigned plan. An error says what the plan lacks, as
 /// the rest of a sentence that starts with its name.
 pub trait TierEvidence {
     /// The author's and the committer's address of each commit that changed it, in lower case.
-    fn committers(&self, plan: &Draft) -> Result<Vec<String>, String>;
+    fn committers(&self, plan: &UnsignedPage) -> Result<Vec<String>, String>;
     /// Who approved its pull request, in words.
-    fn pull_request(&self, plan: &Draft) -> Result<String, String>;
+    fn pull_request(&self, plan: &UnsignedPage) -> Result<String, String>;
 }
 
 /// The plans of one project on one branch.
@@ -27,14 +27,14 @@ pub struct Plans<'a> {
     repository: Option<String>,
     evidence: &'a dyn TierEvidence,
     /// One plan usually opens many files, and is checked once.
-    verified: RefCell<Vec<(&'a Record, Standing)>>,
+    verified: RefCell<Vec<(&'a Record, ValidRecord)>>,
     tiers: RefCell<HashMap<&'a str, Result<String, String>>>,
 }
 
-pub enum Cover<'a> {
-    Signed(&'a Record, Standing),
+pub enum PlanCover<'a> {
+    Signed(&'a Record, ValidRecord),
     /// A plan without a signature, and how it meets the policy's tier.
-    Unsigned(&'a Draft, String),
+    Unsigned(&'a UnsignedPage, String),
 }
 
 /// What comes near to opening a path.
@@ -42,7 +42,7 @@ pub enum Cover<'a> {
 pub struct Miss<'a> {
     /// Each with what it lacks, the nearest first.
     pub records: Vec<(&'a Record, Void)>,
-    pub unsigned: Option<(&'a Draft, String)>,
+    pub unsigned: Option<(&'a UnsignedPage, String)>,
 }
 
 impl<'a> Plans<'a> {
@@ -59,7 +59,7 @@ impl<'a> Plans<'a> {
     }
 
     /// A signed plan or override, or else an unsigned plan where the policy's tier allows one.
-    pub fn cover(&self, path: &str) -> Result<Cover<'a>, Miss<'a>> {
+    pub fn cover(&self, path: &str) -> Result<PlanCover<'a>, Miss<'a>> {
         let records = match self.signed(path) {
             Ok(cover) => return Ok(cover),
             Err(records) => records,
@@ -67,7 +67,7 @@ impl<'a> Plans<'a> {
         let mut miss = Miss { records, unsigned: None };
         for plan in self.unsigned_naming(path) {
             match self.meets_tier(plan) {
-                Ok(how) => return Ok(Cover::Unsigned(plan, how)),
+                Ok(how) => return Ok(PlanCover::Unsigned(plan, how)),
                 Err(lack) => miss.unsigned = Some((plan, lack)),
             }
         }
@@ -75,9 +75,9 @@ impl<'a> Plans<'a> {
     }
 
     /// A signed plan or override. Else those that come near.
-    pub fn signed(&self, path: &str) -> Result<Cover<'a>, Vec<(&'a Record, Void)>> {
+    pub fn signed(&self, path: &str) -> Result<PlanCover<'a>, Vec<(&'a Record, Void)>> {
         let known = self.verified.borrow().iter().find(|(it, _)| it.terms().opens(path)).cloned();
-        let (record, standing) = match known {
+        let (record, valid) = match known {
             Some(known) => known,
             None => {
                 let found = self.records.cover(self.requirements, self.branch, path)?;
@@ -85,24 +85,26 @@ impl<'a> Plans<'a> {
                 found
             }
         };
-        Ok(Cover::Signed(record, standing))
+        Ok(PlanCover::Signed(record, valid))
     }
 
     /// Everything that opens any path.
-    pub fn all(&self) -> Vec<Cover<'a>> {
+    pub fn all(&self) -> Vec<PlanCover<'a>> {
         let here = self.records.records().iter().filter(|record| {
             record.terms().branch() == Some(self.branch) && !record.terms().paths().is_empty()
         });
         let signed = here.filter_map(|it| {
-            Some(Cover::Signed(it, self.records.standing(it, self.requirements).ok()?))
+            Some(PlanCover::Signed(it, self.records.validate(it, self.requirements).ok()?))
         });
         let unsigned = self.unsigned().into_iter();
         signed
-            .chain(unsigned.filter_map(|it| Some(Cover::Unsigned(it, self.meets_tier(it).ok()?))))
+            .chain(
+                unsigned.filter_map(|it| Some(PlanCover::Unsigned(it, self.meets_tier(it).ok()?))),
+            )
             .collect()
     }
 
-    fn unsigned(&self) -> Vec<&'a Draft> {
+    fn unsigned(&self) -> Vec<&'a UnsignedPage> {
         match self.policy.decisions().tier {
             Tier::Signed => Vec::new(),
             _ => self.records.current_sheets(
@@ -113,19 +115,19 @@ impl<'a> Plans<'a> {
         }
     }
 
-    fn unsigned_naming(&self, path: &str) -> Vec<&'a Draft> {
+    fn unsigned_naming(&self, path: &str) -> Vec<&'a UnsignedPage> {
         let mut plans = self.unsigned();
         plans.retain(|plan| plan.sheet().is_some_and(|sheet| sheet.terms().opens(path)));
         plans
     }
 
     /// How an unsigned plan meets the policy's tier, or else what it lacks.
-    pub fn meets_tier(&self, plan: &'a Draft) -> Result<String, String> {
+    pub fn meets_tier(&self, plan: &'a UnsignedPage) -> Result<String, String> {
         let mut tiers = self.tiers.borrow_mut();
         tiers.entry(&plan.name).or_insert_with(|| self.check_tier(plan)).clone()
     }
 
-    fn check_tier(&self, plan: &Draft) -> Result<String, String> {
+    fn check_tier(&self, plan: &UnsignedPage) -> Result<String, String> {
         let settings = self.policy.decisions();
         match settings.tier {
             Tier::File => Ok("it exists".to_owned()),
@@ -143,7 +145,7 @@ impl<'a> Plans<'a> {
     }
 }
 
-impl Cover<'_> {
+impl PlanCover<'_> {
     /// The patterns that it opens, each from the project's root.
     pub fn patterns(&self) -> Vec<String> {
         let owned = |paths: Vec<&str>| paths.into_iter().map(str::to_owned).collect();

@@ -5,7 +5,7 @@ use vetogate_sys::Disk;
 
 use super::{Inquiry, Plans, PullRequests, TierEvidence};
 use crate::Caching;
-use crate::decisions::{Draft, PlanRequirements, RecordStore, Records};
+use crate::decisions::{PlanRequirements, RecordStore, Records, UnsignedPage};
 
 pub(super) struct LocalEvidence<'a> {
     pub store: &'a RecordStore<'a>,
@@ -27,13 +27,13 @@ impl LocalEvidence<'_> {
 }
 
 impl TierEvidence for LocalEvidence<'_> {
-    fn committers(&self, plan: &Draft) -> Result<Vec<String>, String> {
+    fn committers(&self, plan: &UnsignedPage) -> Result<Vec<String>, String> {
         self.store
             .committers(&plan.name)
             .ok_or_else(|| "waits for a person to commit it".to_owned())
     }
 
-    fn pull_request(&self, plan: &Draft) -> Result<String, String> {
+    fn pull_request(&self, plan: &UnsignedPage) -> Result<String, String> {
         let (system, file) = (self.store.system, self.store.page(&plan.name));
         let checkout = Disk::new(system).checkout_of(&file);
         let path =

@@ -10,9 +10,9 @@ use vetogate_sys::{Disk, FileError, Memo, files};
 
 use super::branch::branch_in;
 use super::evidence::LocalEvidence;
-use super::{Cover, PullRequests};
+use super::{PlanCover, PullRequests};
 use crate::decisions::{
-    DETACHED, Draft, PlanCache, PlanRequirements, Record, RecordStore, Records, on_branch,
+    DETACHED, PlanCache, PlanRequirements, Record, RecordStore, Records, UnsignedPage, on_branch,
 };
 use crate::store::Store;
 use crate::{Caching, Permit, RemoteInbox, RemoteState, SyncQuery};
@@ -92,14 +92,14 @@ impl<'a> LocalPlans<'a> {
         };
         let covers = evidence.plans(&records, &requirements).all().into_iter();
         let confirmed = covers.filter(|cover| match cover {
-            Cover::Signed(record, _) => self.confirm(record).is_ok(),
-            Cover::Unsigned(..) => true,
+            PlanCover::Signed(record, _) => self.confirm(record).is_ok(),
+            PlanCover::Unsigned(..) => true,
         });
         Ok(Permit::new(OpenPaths { patterns: confirmed.flat_map(|it| it.patterns()).collect() }))
     }
 
     /// Fails with what an unsigned plan lacks at the policy's tier.
-    pub fn check_tier(&self, plan: &Draft) -> Result<(), String> {
+    pub fn check_tier(&self, plan: &UnsignedPage) -> Result<(), String> {
         let (records, branch) = (Records::default(), branch_in(self.disk, self.root));
         let evidence = LocalEvidence {
             github: self.github,
@@ -210,9 +210,9 @@ impl<'a> LocalPlans<'a> {
             branch,
         };
         match evidence.plans(records, &requirements).cover(path) {
-            Ok(Cover::Signed(record, standing)) => {
+            Ok(PlanCover::Signed(record, valid)) => {
                 self.confirm(record).map_err(|why| vec![about(record, &why)])?;
-                let (names, end) = (standing.verified.names(), standing.expires);
+                let (names, end) = (valid.verified.names(), valid.expires);
                 let summary = format!(
                     "The {} {}, signed by {names}, opens it until {end:.0}.",
                     record.kind(),
@@ -223,7 +223,7 @@ impl<'a> LocalPlans<'a> {
                 }
                 Ok(summary)
             }
-            Ok(Cover::Unsigned(plan, _)) => Ok(format!(
+            Ok(PlanCover::Unsigned(plan, _)) => Ok(format!(
                 "The plan {} opens it, at the tier `{}`.",
                 plan.name,
                 policy.decisions().tier

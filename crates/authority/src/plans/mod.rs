@@ -7,6 +7,6 @@ mod local;
 mod pull_request;
 
 pub use branch::{branch_at, current_branch};
-pub use cover::{Cover, Miss, Plans, TierEvidence};
+pub use cover::{Miss, PlanCover, Plans, TierEvidence};
 pub use local::{LocalPlans, OpenPaths};
 pub use pull_request::{Inquiry, PullRequestState, PullRequests};

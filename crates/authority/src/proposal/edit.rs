@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use vetogate_text::without_bom;
 
-use super::Action;
+use super::EditAction;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
-    pub action: Action,
+    pub action: EditAction,
     /// For `Add`, what the new text goes after. Without it, the new text goes at the end.
     pub was: String,
     pub becomes: String,
@@ -30,13 +30,13 @@ pub enum Mismatch {
 impl Edit {
     /// `None` is no file: `Add` makes one, and removing all of its text removes it.
     pub fn apply(&self, file: Option<&str>) -> Result<Option<String>, Mismatch> {
-        let file = file.or((self.action == Action::Add && self.was.is_empty()).then_some(""));
+        let file = file.or((self.action == EditAction::Add && self.was.is_empty()).then_some(""));
         let file = file.ok_or(Mismatch::NoFile)?;
         let text = without_bom(file);
         let (place, new) = match self.action {
-            Action::Add => self.addition(text)?,
-            Action::Change => self.replacement(text)?,
-            Action::Remove => (with_its_gap(text, find_once(text, &self.was)?), String::new()),
+            EditAction::Add => self.addition(text)?,
+            EditAction::Change => self.replacement(text)?,
+            EditAction::Remove => (with_its_gap(text, find_once(text, &self.was)?), String::new()),
         };
         let new = if text.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
         let (head, tail) = around(text, &place);

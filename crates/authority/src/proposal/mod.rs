@@ -14,7 +14,7 @@ use jiff::civil::Date;
 
 pub use edit::{Edit, Mismatch};
 pub use page::Incomplete;
-pub use replay::{Edits, signed_change};
+pub use replay::{SignedEdits, signed_change};
 pub use request::says_the_same;
 
 /// Where a project keeps its proposals.
@@ -32,13 +32,13 @@ pub struct Proposal {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
+pub enum EditAction {
     Add,
     Change,
     Remove,
 }
 
-impl FromStr for Action {
+impl FromStr for EditAction {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
@@ -48,7 +48,7 @@ impl FromStr for Action {
     }
 }
 
-impl fmt::Display for Action {
+impl fmt::Display for EditAction {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Add => "add",

@@ -3,7 +3,7 @@
 use serde_json::json;
 use vetogate_text::markdown::{Malformed, Markdown, Part};
 
-use super::{Action, Edit, Proposal};
+use super::{Edit, EditAction, Proposal};
 
 /// What people write under a heading that does not apply.
 const NOTHING: [&str; 7] = ["", "nothing", "none", "na", "empty", "new", "removed"];
@@ -46,10 +46,10 @@ impl Proposal {
         };
         let optional = |title| part(title).filter(|part| !says_nothing(part));
         let (was, becomes) = match (action, optional("Becomes")) {
-            (Action::Add, _) => (optional("Was"), Some(filled("Becomes")?)),
-            (Action::Change, _) => (Some(filled("Was")?), Some(filled("Becomes")?)),
-            (Action::Remove, None) => (Some(filled("Was")?), None),
-            (Action::Remove, Some(part)) => {
+            (EditAction::Add, _) => (optional("Was"), Some(filled("Becomes")?)),
+            (EditAction::Change, _) => (Some(filled("Was")?), Some(filled("Becomes")?)),
+            (EditAction::Remove, None) => (Some(filled("Was")?), None),
+            (EditAction::Remove, Some(part)) => {
                 return Err(at(part.line, "`remove` takes no Becomes text: use `change`"));
             }
         };

@@ -15,7 +15,7 @@ use crate::decisions::{PlanRequirements, Record, Records};
 const MOST_REPLAYED: usize = 100;
 
 /// What has been signed for one file. Wherever a content is taken, `None` is no file.
-pub struct Edits<'a> {
+pub struct SignedEdits<'a> {
     all: &'a Records,
     requirements: &'a PlanRequirements,
     path: &'a str,
@@ -31,11 +31,11 @@ struct Step<'a> {
 /// How a text came about: the steps that it shows, newest first, each with the text before it.
 type Trail<'a> = Vec<(&'a Record, String)>;
 
-impl<'a> Edits<'a> {
+impl<'a> SignedEdits<'a> {
     pub fn of(all: &'a Records, requirements: &'a PlanRequirements, path: &'a str) -> Self {
         let step = |record: &'a Record| {
             let proposal = Proposal::of(&record.shown).filter(|it| it.target == path)?;
-            all.standing(record, requirements)
+            all.validate(record, requirements)
                 .is_ok()
                 .then_some(Step { record, edit: proposal.edit })
         };
@@ -124,7 +124,7 @@ pub fn signed_change(
     before: Option<&[u8]>,
     after: Option<&[u8]>,
 ) -> Option<String> {
-    let edits = Edits::of(all, requirements, path);
+    let edits = SignedEdits::of(all, requirements, path);
     match edits.by_hand(before, after) {
         Some(record) => Some(format!("signed as it is, in {}", record.name)),
         None => edits.lead(before, after).then(|| "signed proposals lead to it".to_owned()),

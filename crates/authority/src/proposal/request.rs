@@ -3,7 +3,7 @@
 use vetogate_sign::{Content, Kind, RequestBody, Section};
 use vetogate_text::{diff, plain};
 
-use super::{Action, Edit, Proposal};
+use super::{Edit, EditAction, Proposal};
 
 const DIFF: &str = "Change";
 
@@ -23,9 +23,9 @@ impl Proposal {
         let filled = parts.into_iter().filter(|(_, text)| !text.is_empty());
         let sections = filled.map(|(title, text)| Section { title: title.into(), text }).collect();
         let consequence = match action {
-            Action::Add => format!("adds to {target}"),
-            Action::Change => format!("changes {target}"),
-            Action::Remove => format!("removes text from {target}"),
+            EditAction::Add => format!("adds to {target}"),
+            EditAction::Change => format!("changes {target}"),
+            EditAction::Remove => format!("removes text from {target}"),
         };
         let content = Content::Document { kind: Kind::Proposal, sections };
         RequestBody::new(project, submitted_by, &consequence, content)

@@ -2,10 +2,10 @@
 
 use vetogate_text::markdown::Markdown;
 
-use super::Action::{Add, Change, Remove};
+use super::EditAction::{Add, Change, Remove};
 use super::*;
 
-fn applied(action: Action, was: &str, becomes: &str, text: &str) -> Result<String, Mismatch> {
+fn applied(action: EditAction, was: &str, becomes: &str, text: &str) -> Result<String, Mismatch> {
     let edit = Edit { action, was: was.into(), becomes: becomes.into() };
     edit.apply(Some(text)).map(|text| text.unwrap_or("no file".into()))
 }

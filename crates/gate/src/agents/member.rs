@@ -18,7 +18,7 @@ pub(crate) struct Member {
     pub(super) parents: Vec<AgentId>,
     pub(super) lineage: Vec<Start>,
     pub(super) models: Vec<String>,
-    pub(super) state: State,
+    pub(super) state: MemberState,
     /// The host has told of its start, and so will tell of its end.
     pub(super) is_announced: bool,
     /// In Unix time.
@@ -28,7 +28,7 @@ pub(crate) struct Member {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum State {
+pub(crate) enum MemberState {
     /// Its call waits for a person, who may say no.
     Asked,
     /// Its call has passed, and the host has yet to announce it.
@@ -63,10 +63,10 @@ impl Member {
     }
 
     pub(super) fn end(&mut self) {
-        self.state = if matches!(self.state, State::Held | State::Refused) {
-            State::Refused
+        self.state = if matches!(self.state, MemberState::Held | MemberState::Refused) {
+            MemberState::Refused
         } else {
-            State::Ended
+            MemberState::Ended
         };
     }
 }

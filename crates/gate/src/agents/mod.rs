@@ -9,7 +9,7 @@ use vetogate_effects::{Action, Call, Caller, Launch, Start, Subagent};
 use vetogate_sys::{Clock, Version};
 
 use self::member::Member;
-pub(crate) use self::member::State;
+pub(crate) use self::member::MemberState;
 pub(crate) use self::store::holds_taint;
 use self::taint::Taint;
 use crate::Identity;
@@ -59,11 +59,14 @@ impl Agents {
         let now = now();
         let counted = self.members.iter().filter(|it| {
             now - it.since < HOUR
-                && matches!(it.state, State::Expected | State::Running | State::Ended)
+                && matches!(
+                    it.state,
+                    MemberState::Expected | MemberState::Running | MemberState::Ended
+                )
         });
         let is_running = |it: &Member| {
-            it.state == State::Running
-                || (it.state == State::Expected && now - it.since < ANNOUNCED_WITHIN)
+            it.state == MemberState::Running
+                || (it.state == MemberState::Expected && now - it.since < ANNOUNCED_WITHIN)
         };
         counted
             .map(|it| Subagent { is_running: is_running(it), models: it.models.clone() })
@@ -81,7 +84,7 @@ impl Agents {
         call: String,
         name: Option<String>,
         models: Vec<String>,
-        state: State,
+        state: MemberState,
     ) {
         let member = Member { call: Some(call), models, state, ..self.child_of(by) }.named(name);
         self.members.retain(|it| it.id.is_some() || member.since - it.since < HOUR);
@@ -93,7 +96,7 @@ impl Agents {
         by: &Identity,
         call: String,
         models: Vec<String>,
-        state: State,
+        state: MemberState,
     ) {
         let workflow = Member { call: Some(call), models, state, ..self.child_of(by) };
         self.workflows.push(workflow);
@@ -102,15 +105,16 @@ impl Agents {
     /// A workflow that was asked about and then runs has a person's yes for its `size`.
     pub fn workflow_began(&mut self, call: &str, size: usize) {
         let workflow = self.workflows.iter_mut().rfind(|it| it.call.as_deref() == Some(call));
-        if let Some(workflow) = workflow.filter(|it| it.state == State::Asked) {
-            workflow.state = State::Running;
+        if let Some(workflow) = workflow.filter(|it| it.state == MemberState::Asked) {
+            workflow.state = MemberState::Running;
             self.allowance = self.allowance.saturating_add(size);
         }
     }
 
     /// The models of the subagent that is speaking, if it is held and no allowance lets it in.
     pub fn held_with(&mut self, identity: &Identity) -> Option<Vec<String>> {
-        let models = self.enter(identity).filter(|it| it.state == State::Held)?.models.clone();
+        let models =
+            self.enter(identity).filter(|it| it.state == MemberState::Held)?.models.clone();
         let Some(left) = self.allowance.checked_sub(1) else { return Some(models) };
         self.allowance = left;
         self.let_in(identity);
@@ -119,7 +123,7 @@ impl Agents {
 
     pub fn let_in(&mut self, identity: &Identity) {
         if let Some(member) = self.enter(identity) {
-            member.state = State::Running;
+            member.state = MemberState::Running;
         }
     }
 
@@ -155,8 +159,9 @@ impl Agents {
     }
 
     fn place_for(&mut self, name: &Option<String>) -> Member {
-        let is_open =
-            |it: &Member| it.id.is_none() && matches!(it.state, State::Asked | State::Expected);
+        let is_open = |it: &Member| {
+            it.id.is_none() && matches!(it.state, MemberState::Asked | MemberState::Expected)
+        };
         // A host may know an agent by another spelling than the call's.
         let by_name = !self.workflows.is_empty()
             || self.members.iter().any(|it| is_open(it) && it.name == *name);
@@ -168,7 +173,7 @@ impl Agents {
             self.workflows.iter().map(|it| it.clone().named(name.clone())).collect();
         let sources = if open.is_empty() { &workflows } else { &open };
         let shared = sources.iter().fold(Member::default(), Member::held_like);
-        open.sort_by_key(|it| it.state == State::Expected);
+        open.sort_by_key(|it| it.state == MemberState::Expected);
         let Some(own) = open.pop() else {
             let models = workflows.into_iter().flat_map(|it| it.models).collect();
             let mut member = Member {
@@ -188,7 +193,7 @@ impl Agents {
         };
         self.members.extend(open.into_iter().map(|it| it.held_like(&shared)));
         Member {
-            state: if own.state == State::Asked { State::Expected } else { own.state },
+            state: if own.state == MemberState::Asked { MemberState::Expected } else { own.state },
             ..own.held_like(&shared)
         }
     }
@@ -197,10 +202,10 @@ impl Agents {
     pub fn announce(&mut self, identity: &Identity) {
         let Some(member) = self.enter(identity) else { return };
         (member.is_announced, member.since) = (true, now());
-        member.state = if matches!(member.state, State::Held | State::Refused) {
-            State::Held
+        member.state = if matches!(member.state, MemberState::Held | MemberState::Refused) {
+            MemberState::Held
         } else {
-            State::Running
+            MemberState::Running
         };
     }
 
@@ -215,7 +220,7 @@ impl Agents {
     /// The call that started a subagent has returned what that found, or has failed.
     pub fn returned(&mut self, call: &str, has_failed: bool) {
         let is_live =
-            |it: &&mut Member| it.call.as_deref() == Some(call) && it.state != State::Ended;
+            |it: &&mut Member| it.call.as_deref() == Some(call) && it.state != MemberState::Ended;
         let Some(member) = self.members.iter_mut().find(is_live) else { return };
         if has_failed || !member.is_announced {
             member.end();

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Agents, Member, State};
+use super::{AgentId, Agents, Member, MemberState};
 use crate::Identity;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +99,6 @@ impl Agents {
 impl Member {
     /// Whether no event will tell when its starter hears from it.
     fn returns_unseen(&self) -> bool {
-        !self.is_announced || matches!(self.state, State::Ended | State::Refused)
+        !self.is_announced || matches!(self.state, MemberState::Ended | MemberState::Refused)
     }
 }

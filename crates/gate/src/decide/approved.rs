@@ -7,8 +7,8 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde_json::Value;
 use vetogate_authority::{
-    Approval, Authority, CallAnswer, CallRequest, Decided, LogStatus, Objection, ProjectPolicy,
-    project_at,
+    Authority, CallAnswer, CallObjection, CallRequest, Decided, LogStatus, ProjectPolicy,
+    VerifiedApproval, project_at,
 };
 use vetogate_hosts::ToolUse;
 use vetogate_policy::Verdict;
@@ -34,7 +34,7 @@ pub(super) struct Signable {
 }
 
 /// What has been signed about a call.
-pub(super) enum Signed {
+pub(super) enum SignedAnswer {
     Ruled(Ruling),
     /// The remote inbox could not be asked, for this reason.
     Unknown(String),
@@ -84,7 +84,7 @@ impl JudgedCall<'_> {
         work(CallRequest { shown: &call.shown, objectors: &call.objectors, also_reaches })
     }
 
-    pub(super) fn act_on_decisions(&self, call: &Signable) -> Result<Signed, GateError> {
+    pub(super) fn act_on_decisions(&self, call: &Signable) -> Result<SignedAnswer, GateError> {
         let authority = Authority::of(self.caller.system, &call.project)?;
         // It goes round again only if another call has just used the approval, or ended it.
         loop {
@@ -105,13 +105,13 @@ impl JudgedCall<'_> {
                         self.run_approved(&authority, &approval, call, was_seen, note)?
                     }
                 },
-                CallAnswer::Unreachable(why) => return Ok(Signed::Unknown(why)),
+                CallAnswer::Unreachable(why) => return Ok(SignedAnswer::Unknown(why)),
                 CallAnswer::Undecided { no_longer_fits, postdated } => {
-                    return Ok(Signed::Nothing(near_misses(no_longer_fits, postdated)));
+                    return Ok(SignedAnswer::Nothing(near_misses(no_longer_fits, postdated)));
                 }
             };
             if let Some(ruling) = ruling {
-                return Ok(Signed::Ruled(ruling));
+                return Ok(SignedAnswer::Ruled(ruling));
             }
         }
     }
@@ -119,7 +119,7 @@ impl JudgedCall<'_> {
     fn run_approved(
         &self,
         authority: &Authority,
-        approval: &Approval,
+        approval: &VerifiedApproval,
         call: &Signable,
         was_seen: bool,
         note: String,
@@ -149,7 +149,7 @@ impl JudgedCall<'_> {
     fn run_instead(
         &self,
         authority: &Authority,
-        approval: &Approval,
+        approval: &VerifiedApproval,
         arguments: &Value,
         call: &Signable,
     ) -> Result<Option<Ruling>, GateError> {
@@ -186,9 +186,11 @@ impl JudgedCall<'_> {
         }
         let runs = changed.signable_by(call.project.clone(), changed.objectors()?)?;
         match changed.with_request(&runs, |it| authority.objection(approval, it))? {
-            Some(Objection::Paused) => Ok(Some(self.refuse(PAUSED))),
-            Some(Objection::Killed) => refuse("It does what was killed earlier in this session."),
-            Some(Objection::OtherSigners(quorum)) => {
+            Some(CallObjection::Paused) => Ok(Some(self.refuse(PAUSED))),
+            Some(CallObjection::Killed) => {
+                refuse("It does what was killed earlier in this session.")
+            }
+            Some(CallObjection::OtherSigners(quorum)) => {
                 refuse(&format!("It needs other signers: {quorum}."))
             }
             None => {

@@ -6,7 +6,7 @@ use vetogate_authority::{Log, LogEntry, LogStatus, ProjectPolicy, RemoteState};
 use vetogate_policy::{InboxUse, Policy, Verdict};
 
 use super::Ruling;
-use super::approved::{Signable, Signed};
+use super::approved::{Signable, SignedAnswer};
 use super::exit::Basis;
 use super::judged::JudgedCall;
 use crate::message::stop_message;
@@ -23,9 +23,9 @@ impl JudgedCall<'_> {
             ))));
         };
         let near_misses = match self.act_on_decisions(&call)? {
-            Signed::Ruled(ruling) => return Ok(ruling),
-            Signed::Unknown(cause) => return self.unfiled(&cause, &call.project),
-            Signed::Nothing(near_misses) => near_misses,
+            SignedAnswer::Ruled(ruling) => return Ok(ruling),
+            SignedAnswer::Unknown(cause) => return self.unfiled(&cause, &call.project),
+            SignedAnswer::Nothing(near_misses) => near_misses,
         };
         let timeout = self.timeout(&call.project);
         if timeout.is_zero()
@@ -114,11 +114,11 @@ impl JudgedCall<'_> {
         Log::new(self.caller.system).append(&entry)?;
         let why = match inbox.wait(number, &call.shown, timeout) {
             Ok(true) => match self.after_wait()? {
-                Signed::Ruled(ruling) => return Ok(ruling),
-                Signed::Unknown(cause) => {
+                SignedAnswer::Ruled(ruling) => return Ok(ruling),
+                SignedAnswer::Unknown(cause) => {
                     format!("Request {number} was decided, but {cause}. Make the call again.")
                 }
-                Signed::Nothing(now) => {
+                SignedAnswer::Nothing(now) => {
                     near_misses = now;
                     format!(
                         "Request {number} was decided, but no approval fits this call now: it was used or revoked, or what the person saw has changed. Make the call again to ask anew."
@@ -135,14 +135,14 @@ impl JudgedCall<'_> {
     }
 
     /// Minutes may have passed, so the call is judged again against the machine as it is now.
-    fn after_wait(&self) -> Result<Signed, GateError> {
+    fn after_wait(&self) -> Result<SignedAnswer, GateError> {
         let facts = self.caller.facts();
         let now = JudgedCall::judge(self.caller, self.tool, &facts)?;
         if now.verdict() == Verdict::Deny {
-            return Ok(Signed::Ruled(now.deny()));
+            return Ok(SignedAnswer::Ruled(now.deny()));
         }
         now.signable()?
-            .map_or(Ok(Signed::Nothing(String::new())), |call| now.act_on_decisions(&call))
+            .map_or(Ok(SignedAnswer::Nothing(String::new())), |call| now.act_on_decisions(&call))
     }
 }
 

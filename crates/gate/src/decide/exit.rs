@@ -3,14 +3,14 @@
 //! Whatever a later verdict depends on is recorded here first. If that fails, the call is blocked
 //! and its approval stays unused.
 
-use vetogate_authority::{Approval, Authority, CallRequest, LogEntry, LogStatus};
+use vetogate_authority::{Authority, CallRequest, LogEntry, LogStatus, VerifiedApproval};
 use vetogate_effects::{Action, EffectKind, Launch};
 use vetogate_policy::Verdict;
 
 use super::Ruling;
 use super::judged::JudgedCall;
 use crate::GateError;
-use crate::agents::{State, launch_of};
+use crate::agents::{MemberState, launch_of};
 use crate::backup::AtRisk;
 use crate::call_names::{call_key, start_key};
 use crate::message::{safe_line, stop_message};
@@ -24,7 +24,7 @@ pub(super) enum Basis<'a> {
     Prompt,
     Signature {
         authority: &'a Authority,
-        approval: &'a Approval,
+        approval: &'a VerifiedApproval,
         request: CallRequest<'a>,
         was_seen: bool,
         /// For the log, and for the agent if the signer gave a reason or changed the call.
@@ -105,9 +105,9 @@ impl JudgedCall<'_> {
         let models =
             named.into_iter().filter_map(|it| it.or(identity.speaker.model.clone())).collect();
         let state = match self.verdict() {
-            Verdict::Pass if caller.client.announces_subagents() => State::Expected,
-            Verdict::Pass => State::Running,
-            Verdict::Ask | Verdict::Deny => State::Asked,
+            Verdict::Pass if caller.client.announces_subagents() => MemberState::Expected,
+            Verdict::Pass => MemberState::Running,
+            Verdict::Ask | Verdict::Deny => MemberState::Asked,
         };
         Ok(session.change_agents(caller.system, |agents| {
             agents.enter(identity);

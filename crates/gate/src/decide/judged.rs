@@ -10,7 +10,7 @@ use super::pause::is_paused;
 use crate::call_names::item;
 use crate::evidence::Evidence;
 use crate::message::{safe_line, stop_message, what};
-use crate::{Caller, DiskFacts, Evaluation, GateError, Purpose, rule};
+use crate::{Caller, DiskFacts, Evaluation, GateError, Purpose, evaluate};
 
 pub(super) struct JudgedCall<'a> {
     pub caller: &'a Caller<'a>,
@@ -27,7 +27,7 @@ impl<'a> JudgedCall<'a> {
     ) -> Result<Self, GateError> {
         let start = caller.start();
         let began_in = start.as_deref().unwrap_or(&tool.client_cwd);
-        let evaluate = || rule(&tool.call, Some(began_in), facts, Purpose::Run(caller.inbox));
+        let evaluate = || evaluate(&tool.call, Some(began_in), facts, Purpose::Run(caller.inbox));
         let mut evaluation = evaluate()?;
         if start.is_none() && evaluation.project.is_some() {
             caller.remember_start(&tool.client_cwd);

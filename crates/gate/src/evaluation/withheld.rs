@@ -6,7 +6,7 @@ use std::rc::Rc;
 use vetogate_effects::{Action, Call, Effect, EffectKind, Origin, Target};
 use vetogate_policy::Finding;
 
-use super::{Evaluation, Purpose, rule};
+use super::{Evaluation, Purpose, evaluate};
 use crate::DiskFacts;
 
 impl Evaluation {
@@ -40,7 +40,7 @@ impl Evaluation {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let cwd = self.project.as_deref().unwrap_or(&facts.system.home).to_owned();
         let read = Call { tool: "Read".into(), cwd, action };
-        rule(&read, None, facts, Purpose::Explain).map_or(
+        evaluate(&read, None, facts, Purpose::Explain).map_or(
             true,
             |Evaluation { judgement, .. }| {
                 judgement.reads_private.is_some() || judgement.findings.iter().any(is_private_read)

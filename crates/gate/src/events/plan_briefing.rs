@@ -30,7 +30,7 @@ pub(crate) fn briefing(system: &System, folder: &Path) -> Option<String> {
     let is_here =
         |it: &&Record| it.terms().branch() == Some(&branch) && !it.terms().paths().is_empty();
     let in_force =
-        newest().filter(is_here).filter_map(|it| Some((it, all.standing(it, &requirements).ok()?)));
+        newest().filter(is_here).filter_map(|it| Some((it, all.validate(it, &requirements).ok()?)));
     let in_force: Vec<_> = in_force.take(MOST_IN_FORCE).collect();
     let mut lines = Vec::new();
     for (record, standing) in &in_force {

@@ -15,7 +15,7 @@ use vetogate_sign::{Content, RequestBody, Scope, Section};
 use vetogate_sys::Digest;
 
 use crate::backup::AtRisk;
-use crate::{DiskFacts, Evaluation, Purpose, rule};
+use crate::{DiskFacts, Evaluation, Purpose, evaluate};
 
 /// A finding about more files than this is one scope, for exactly those files.
 const MOST_FILE_SCOPES: usize = 1000;
@@ -122,7 +122,7 @@ impl Evidence<'_> {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), action };
         let evaluation =
-            rule(&read, self.evaluation.project.as_deref(), self.facts, Purpose::Check);
+            evaluate(&read, self.evaluation.project.as_deref(), self.facts, Purpose::Check);
         !evaluation.is_ok_and(|it| {
             it.judgement.verdict() == Verdict::Pass && it.judgement.reads_private.is_none()
         })

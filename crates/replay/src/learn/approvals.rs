@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_authority::{LogStatus, Logged};
 use vetogate_effects::{Act, Call, Effect, EffectKind, word};
-use vetogate_gate::{DiskFacts, Purpose, rule};
+use vetogate_gate::{DiskFacts, Purpose, evaluate};
 use vetogate_policy::{Verdict, built_in_rules};
 use vetogate_sys::{Clock, System};
 
@@ -62,7 +62,7 @@ impl ApprovalCounts {
         let mut groups = BTreeMap::<(String, ExceptionKeys), Count>::new();
         self.calls.retain(|(id, _), _| !self.refused.contains(id));
         for ((id, command), count) in self.calls {
-            let ruling = rule(&Call::shell(&command, root), None, &facts, Purpose::Explain)?;
+            let ruling = evaluate(&Call::shell(&command, root), None, &facts, Purpose::Explain)?;
             let asks = ruling.judgement.findings.iter().filter(|finding| {
                 finding.rule == id && finding.verdict == Verdict::Ask && !finding.signature_only
             });

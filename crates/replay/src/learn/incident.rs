@@ -9,7 +9,7 @@ use serde_json::value::to_raw_value;
 use toml_edit::Value;
 use vetogate_authority::{Acceptance, Log};
 use vetogate_effects::{Call, Effect, EffectKind, Run};
-use vetogate_gate::{DiskFacts, Evaluation, Purpose, item, rule};
+use vetogate_gate::{DiskFacts, Evaluation, Purpose, evaluate, item};
 use vetogate_hosts::{Host, Tools};
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
@@ -91,7 +91,7 @@ pub fn draft(
         _ => command_in(&item).map(str::to_owned),
     };
     let judge = |command: &str| {
-        rule(&Call::shell(command, root), None, &DiskFacts::new(system, None), Purpose::Explain)
+        evaluate(&Call::shell(command, root), None, &DiskFacts::new(system, None), Purpose::Explain)
     };
     let ruling = command.as_deref().map(judge).transpose()?.unwrap_or_default();
     let line = command_in(&item).filter(|_| wanted.pattern.is_none());
@@ -149,7 +149,7 @@ pub fn draft(
         }
         _ => (tool.to_owned(), vec![("tool", tool.into())]),
     };
-    let accepted = Acceptance::unchanged(system, vetogate_authority::Scope::Project(root))?;
+    let accepted = Acceptance::unchanged(system, vetogate_authority::AcceptTarget::Project(root))?;
     let taken = accepted.sources.project.unwrap_or_default();
     let name = format!("no-{}", slug(&aim));
     let numbered = (2_u32..).map(|number| format!("{name}-{number}"));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use vetogate_authority::{Acceptance, Log, Scope};
+use vetogate_authority::{AcceptTarget, Acceptance, Log};
 use vetogate_policy::Policy;
 use vetogate_requests::proposals;
 use vetogate_sys::System;
@@ -27,7 +27,7 @@ pub fn from_log(
             answers.note(&logged);
         }
     }
-    let accepted = Acceptance::unchanged(system, Scope::Project(root))?.sources.project;
+    let accepted = Acceptance::unchanged(system, AcceptTarget::Project(root))?.sources.project;
     let into = into.map(|it| proposals::name_in_project(root, it)).transpose()?;
     let into = into.or_else(|| usual_place(policy));
     let mut drafts = reasons.drafts(root, &accepted.unwrap_or_default(), into.as_deref());

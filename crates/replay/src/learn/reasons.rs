@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use toml_edit::{Array, InlineTable, Value};
-use vetogate_authority::proposal::{Action, Edit, Proposal};
+use vetogate_authority::proposal::{Edit, EditAction, Proposal};
 use vetogate_authority::{LogStatus, Logged};
 use vetogate_policy::claims::words;
 use vetogate_policy::sections::preset::literal_pattern;
@@ -119,7 +119,7 @@ fn draft(group: &[&Reason], root: &Path, accepted: &str, into: Option<&str>) -> 
     let proposal = Proposal {
         target: target.to_owned(),
         edit: Edit {
-            action: Action::Add,
+            action: EditAction::Add,
             was: String::new(),
             becomes: format!("- {}", first.text),
         },

@@ -5,7 +5,7 @@ mod target;
 
 use std::path::{Path, PathBuf};
 
-use vetogate_authority::decisions::Origin;
+use vetogate_authority::decisions::RecordOrigin;
 use vetogate_authority::proposal::{Mismatch, Proposal, says_the_same};
 use vetogate_authority::{ProjectPolicy, StateError};
 use vetogate_sign::RequestBody;
@@ -125,5 +125,5 @@ fn origin(
     project: &ProjectPolicy,
     shown: &RequestBody,
 ) -> Result<PathBuf, ProposalError> {
-    Origin::root(system, project, shown)?.ok_or(ProposalError::NoProposal)
+    RecordOrigin::root(system, project, shown)?.ok_or(ProposalError::NoProposal)
 }

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::{Action, Call, Content};
-use vetogate_gate::{DiskFacts, Evaluation, Purpose, rule};
+use vetogate_gate::{DiskFacts, Evaluation, Purpose, evaluate};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
 use vetogate_sys::{FileError, System, files};
@@ -44,7 +44,7 @@ impl Target {
         let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
         let facts = DiskFacts::new(system, None);
         let Evaluation { judgement, accepted, .. } =
-            rule(&write, Some(&root), &facts, Purpose::Check)?;
+            evaluate(&write, Some(&root), &facts, Purpose::Check)?;
         if !judgement.findings.iter().any(|finding| finding.rule == AUTHORITY) {
             return refused(Unfit::NotAuthority);
         }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use jiff::Timestamp;
-use vetogate_authority::decisions::{Origin, RecordTerms};
+use vetogate_authority::decisions::{RecordOrigin, RecordTerms};
 use vetogate_queue::{Request, SignedDecision};
 use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum, RequestState};
 use vetogate_sys::System;
@@ -125,7 +125,11 @@ impl<'a> Card<'a> {
 
     /// What git could not do with the record of the decision.
     fn trouble(&self) -> Option<String> {
-        Origin::trouble(self.system, &self.request.shown, self.request.latest_decision()?.claim.id)
+        RecordOrigin::trouble(
+            self.system,
+            &self.request.shown,
+            self.request.latest_decision()?.claim.id,
+        )
     }
 
     fn can_join(&self, told: &Told) -> bool {

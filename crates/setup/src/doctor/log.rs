@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use rustix::fs::{Access, access};
-use vetogate_authority::{Audit, EntrySummary, Log, LogStatus, MACHINE, ProjectPolicy};
+use vetogate_authority::{EntrySummary, Log, LogAudit, LogStatus, MACHINE, ProjectPolicy};
 use vetogate_text::counted;
 
 use crate::checked_folder::CheckedFolder;
@@ -15,7 +15,7 @@ const TOPIC: &str = "log";
 pub fn check(
     checked: &CheckedFolder,
     mut visit: impl FnMut(&EntrySummary<'_>),
-) -> Result<(Vec<HealthCheck>, Audit)> {
+) -> Result<(Vec<HealthCheck>, LogAudit)> {
     let system = &checked.system;
     let signers = ProjectPolicy::everyone(system, MACHINE)?.signers;
     let (mut heads, mut reasons) = (RecordedHead::all(checked)?, ReasonCounts::default());

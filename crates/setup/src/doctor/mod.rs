@@ -10,7 +10,7 @@ mod shipping;
 use std::thread;
 
 use anyhow::Result;
-use vetogate_authority::{Audit, EntrySummary, Pause, Sources};
+use vetogate_authority::{EntrySummary, LogAudit, Pause, Sources};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_text::counted;
@@ -29,7 +29,7 @@ pub fn examine(checked: &CheckedFolder) -> Vec<HealthCheck> {
 pub(crate) fn examine_with(
     checked: &CheckedFolder,
     visit: impl FnMut(&EntrySummary<'_>) + Send,
-) -> (Vec<HealthCheck>, Option<Audit>) {
+) -> (Vec<HealthCheck>, Option<LogAudit>) {
     let installed = match Installed::load(&checked.system) {
         Ok(installed) => installed,
         Err(error) => return (or_failure("setup", Err(error)), None),

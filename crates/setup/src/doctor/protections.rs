@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_effects::Call;
-use vetogate_gate::{DiskFacts, Identity, Purpose, rule};
+use vetogate_gate::{DiskFacts, Identity, Purpose, evaluate};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Policy, Scope, Verdict, Zone};
@@ -132,7 +132,7 @@ fn passes(checked: &CheckedFolder, attempt: &MustStop<'_>) -> Result<Option<Opti
     let identity =
         Identity { confined_as: attempt.agent.map(str::to_owned), ..Identity::default() };
     let facts = DiskFacts::new(&checked.system, None).seen_by(&identity);
-    let judgement = rule(&call, None, &facts, Purpose::Explain)?.judgement;
+    let judgement = evaluate(&call, None, &facts, Purpose::Explain)?.judgement;
     let lifted = judgement.excepted.first().map(|it| format!("`{}` (\"{}\")", it.rule, it.why));
     Ok((judgement.verdict() == Verdict::Pass).then_some(lifted))
 }

@@ -75,7 +75,7 @@ fn overrides(
     let requirements = PlanRequirements::of(&project.policy, &project.name, now);
     let overrides = all.records().iter().filter(|record| record.kind() == Kind::Override);
     let standing = overrides.filter_map(|record| {
-        let until = all.standing(record, &requirements).ok()?.expires;
+        let until = all.validate(record, &requirements).ok()?.expires;
         Some(Exemption {
             kind: "override".to_owned(),
             what: format!("{}, until {until:.0}", record.shown.consequence),

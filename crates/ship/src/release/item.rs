@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_authority::Status;
+use vetogate_authority::DecisionStatus;
 use vetogate_authority::items::{RECORD, ReleaseRequest, Submission, item_folder};
 use vetogate_sign::{Kind, RequestBody};
 use vetogate_sys::files::{self, load_json, store_json};
@@ -120,8 +120,13 @@ impl Item {
 
     /// What has become of the request `shown`, which is in `status` as far as its signatures go,
     /// now that the item at `root` may have changed.
-    pub fn narrow(&self, status: Status, shown: &RequestBody, root: &Path) -> Status {
-        if !matches!(status, Status::Waiting | Status::InForce) {
+    pub fn narrow(
+        &self,
+        status: DecisionStatus,
+        shown: &RequestBody,
+        root: &Path,
+    ) -> DecisionStatus {
+        if !matches!(status, DecisionStatus::Waiting | DecisionStatus::InForce) {
             return status;
         }
         let request = ReleaseRequest(shown);

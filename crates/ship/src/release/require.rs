@@ -1,14 +1,14 @@
 //! Whether a publish script may go on with exactly these bytes.
 
 use vetogate_authority::Permit;
-use vetogate_authority::items::{Release, ReleaseRequest};
+use vetogate_authority::items::{ApprovedRelease, ReleaseRequest};
 use vetogate_sign::{Kind, RequestState};
 
 use super::{Result, Shipment, Shipping, told};
 
 pub enum Clearance {
     /// An approval has been used up for it.
-    Permitted(Permit<Release>),
+    Permitted(Permit<ApprovedRelease>),
     /// An approval stands, and was left unused.
     Available,
     /// Why there is none.

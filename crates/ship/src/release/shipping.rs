@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_authority::items::Release;
+use vetogate_authority::items::ApprovedRelease;
 use vetogate_authority::{
     Checkpoint, ItemDecisions, ItemStatus, Log, LogEntry, LogStatus, Permit, person,
 };
@@ -50,7 +50,7 @@ impl Shipping<'_> {
         item: &Item,
         status: &ItemStatus,
         reason: &str,
-    ) -> Result<Option<Permit<Release>>> {
+    ) -> Result<Option<Permit<ApprovedRelease>>> {
         let entry = LogEntry {
             from: LogStatus::Approved,
             ..self.entry(&item.name, &person(), LogStatus::Used, reason)

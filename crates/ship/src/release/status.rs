@@ -1,14 +1,14 @@
 //! What has become of requests, with each draft and release held against its files as they are now.
 
 use vetogate_authority::items::ReleaseRequest;
-use vetogate_authority::{ProjectPolicy, RequestStatus, Status};
+use vetogate_authority::{DecisionStatus, ProjectPolicy, RequestStatus};
 use vetogate_queue::Request;
 use vetogate_requests::Requests;
 
 use super::Item;
 
 /// One for each request. A decision that cannot be checked is void.
-pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<Status> {
+pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<DecisionStatus> {
     let system = requests.system();
     let narrowed = |request: &Request, status| {
         let name = ReleaseRequest(&request.shown).item().filter(|_| !request.came_by_token)?;
@@ -23,7 +23,7 @@ pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<Status> {
         all.pop()
     };
     let status = |(request, found): (&Request, vetogate_requests::Result<RequestStatus>)| {
-        let status = found.map_or(Status::Void, |it| it.status);
+        let status = found.map_or(DecisionStatus::Void, |it| it.status);
         narrowed(request, status).unwrap_or(status)
     };
     listed.iter().zip(requests.statuses(listed)).map(status).collect()

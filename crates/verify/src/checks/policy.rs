@@ -1,7 +1,7 @@
 //! The policy was not loosened without a signature.
 
 use anyhow::Result;
-use vetogate_authority::{Acceptance, Chain, Link, Sources, changes_between};
+use vetogate_authority::{Acceptance, ChainLink, PolicyChain, Sources, changes_between};
 use vetogate_policy::Scope;
 use vetogate_sys::POLICY_FILE;
 
@@ -32,13 +32,13 @@ pub fn check(project: &ProjectUnderTest<'_>) -> Result<Vec<CheckResult>> {
     loosens.extend(is_removed.then(|| "removes the policy file".to_owned()));
 
     let anchored =
-        project.options.trust.as_ref().and_then(|key| Chain::anchored(&versions.found, key));
+        project.options.trust.as_ref().and_then(|key| PolicyChain::anchored(&versions.found, key));
     let anchored = anchored.filter(|chain| chain.head().is_some_and(|it| !versions.base.has(it)));
     let advanced = anchored.or_else(|| versions.base.advanced(&versions.found));
     let has_signers = !project.requirements.trust.signers.is_empty();
 
     let strangers = advanced.as_ref().unwrap_or(&versions.base).strangers(&versions.found);
-    let is_stranger = |link: &Link| strangers.iter().any(|it| it.digest == link.digest);
+    let is_stranger = |link: &ChainLink| strangers.iter().any(|it| it.digest == link.digest);
     let unsigned = versions.added.iter().filter(|(_, link)| link.as_ref().is_none_or(is_stranger));
     let mut findings = Vec::from_iter(unsigned.map(|(path, _)| {
         let what = "is not a version of the policy that the base's signers signed";
@@ -46,7 +46,7 @@ pub fn check(project: &ProjectUnderTest<'_>) -> Result<Vec<CheckResult>> {
     }));
 
     // Only a new version counts: an old one would undo every tightening made since.
-    let signed = advanced.as_ref().and_then(Chain::head).map(|head| &head.version);
+    let signed = advanced.as_ref().and_then(PolicyChain::head).map(|head| &head.version);
     let files = signed.map(|version| Sources::default().with(Scope::Project, &version.files));
     let beyond = files.as_ref().map(loosened_from).transpose()?;
     match signed.zip(beyond) {
@@ -70,9 +70,10 @@ pub fn check(project: &ProjectUnderTest<'_>) -> Result<Vec<CheckResult>> {
 fn is_accepted_here(project: &ProjectUnderTest<'_>, proposed: &Sources) -> bool {
     let root =
         project.candidate.repo.top.join(project.root).components().collect::<std::path::PathBuf>();
-    let accepted = Acceptance::unchanged(project.system, vetogate_authority::Scope::Project(&root));
+    let accepted =
+        Acceptance::unchanged(project.system, vetogate_authority::AcceptTarget::Project(&root));
     accepted.is_ok_and(|accepted| {
-        let is_known = |link: &Link| accepted.base.chain.has(link);
+        let is_known = |link: &ChainLink| accepted.base.chain.has(link);
         !accepted.first
             && project.versions.added.iter().all(|(_, link)| link.as_ref().is_some_and(is_known))
             && accepted.sources.files(Scope::Project) == proposed.files(Scope::Project)

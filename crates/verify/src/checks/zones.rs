@@ -3,8 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
-use vetogate_authority::decisions::{Draft, Record, RecordStore, Void, on_branch};
-use vetogate_authority::plans::{Cover, Plans, TierEvidence};
+use vetogate_authority::decisions::{Record, RecordStore, UnsignedPage, Void, on_branch};
+use vetogate_authority::plans::{PlanCover, Plans, TierEvidence};
 use vetogate_authority::proposal::signed_change;
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Tier;
@@ -85,10 +85,10 @@ fn way_out(project: &ProjectUnderTest<'_>, usual: &'static str) -> &'static str 
     if takes_signer && project.requirements.trust.signers.is_empty() { ENROL } else { usual }
 }
 
-fn described(cover: &Cover<'_>) -> String {
+fn described(cover: &PlanCover<'_>) -> String {
     match cover {
-        Cover::Signed(record, _) => named(record),
-        Cover::Unsigned(plan, how) => format!("the plan {}: {how}", plan.name),
+        PlanCover::Signed(record, _) => named(record),
+        PlanCover::Unsigned(plan, how) => format!("the plan {}: {how}", plan.name),
     }
 }
 
@@ -157,7 +157,7 @@ struct CommittedEvidence<'a> {
 }
 
 impl CommittedEvidence<'_> {
-    fn file_of(&self, plan: &Draft) -> String {
+    fn file_of(&self, plan: &UnsignedPage) -> String {
         format!("{}{}.md", self.project.decisions.folder, plan.name)
     }
 
@@ -170,7 +170,7 @@ impl CommittedEvidence<'_> {
 }
 
 impl TierEvidence for CommittedEvidence<'_> {
-    fn committers(&self, plan: &Draft) -> Result<Vec<String>, String> {
+    fn committers(&self, plan: &UnsignedPage) -> Result<Vec<String>, String> {
         let ProjectUnderTest { decisions, candidate, .. } = self.project;
         let head = candidate.head.as_deref().filter(|_| decisions.own.is_none()).unwrap_or("HEAD");
         let log = ["log", "--format=%ae%n%ce", head, "--", &self.file_of(plan)];
@@ -181,7 +181,7 @@ impl TierEvidence for CommittedEvidence<'_> {
             .collect())
     }
 
-    fn pull_request(&self, plan: &Draft) -> Result<String, String> {
+    fn pull_request(&self, plan: &UnsignedPage) -> Result<String, String> {
         let ProjectUnderTest { policy, candidate, .. } = self.project;
         let repo = GithubRepo::of_plans(policy);
         self.noting(

@@ -17,7 +17,7 @@ const MOST_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
-pub struct Link {
+pub struct ChainLink {
     pub version: PolicyVersion,
     pub digest: Digest,
     text: String,
@@ -33,7 +33,7 @@ struct Stored {
     proof: Option<Proof>,
 }
 
-impl TryFrom<Stored> for Link {
+impl TryFrom<Stored> for ChainLink {
     type Error = toml::de::Error;
 
     fn try_from(stored: Stored) -> Result<Self, Self::Error> {
@@ -41,14 +41,14 @@ impl TryFrom<Stored> for Link {
     }
 }
 
-impl From<Link> for Stored {
-    fn from(Link { text, proof, .. }: Link) -> Self {
+impl From<ChainLink> for Stored {
+    fn from(ChainLink { text, proof, .. }: ChainLink) -> Self {
         let lines = text.split('\n').map(str::to_owned).collect();
         Self { version: vetogate_sys::Version, lines, proof }
     }
 }
 
-impl Link {
+impl ChainLink {
     pub fn new(text: String, proof: Option<Proof>) -> Result<Self, toml::de::Error> {
         Ok(Self { version: PolicyVersion::parse(&text)?, digest: Digest::of(&text), text, proof })
     }
@@ -103,7 +103,7 @@ impl Link {
         Self::in_folders(&folders_at(root))
     }
 
-    /// Fails if a link is of a later format, which [`Link::found_in`] would pass over.
+    /// Fails if a link is of a later format, which [`ChainLink::found_in`] would pass over.
     pub fn refuse_later_format(root: &Path) -> Result<(), FileError> {
         for entry in folders_at(root).iter().flat_map(fs::read_dir).flatten().flatten() {
             let path = entry.path();

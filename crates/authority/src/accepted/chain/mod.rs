@@ -14,26 +14,27 @@ use vetogate_sys::{Digest, FileError, files};
 use super::signers::trust;
 pub(super) use folder::folders_at;
 pub use folder::{CHAIN_FOLDER, PROJECT_FILE, chain_folders};
-pub use link::{Link, publish};
+pub use link::{ChainLink, publish};
 pub use version::{Files, PolicyVersion};
 
 /// The versions that this machine trusts, oldest first. It only ever moves on from its last, so
 /// an older version that comes back is no successor.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Chain(Vec<Link>);
+pub struct PolicyChain(Vec<ChainLink>);
 
-impl Chain {
+impl PolicyChain {
     /// Trust on first use: from where `found` last began, as far as signatures lead.
-    pub fn as_found(found: &[Link]) -> Option<Self> {
-        let begins =
-            |link: &&Link| link.version.restarts_trust || parents(link, found).next().is_none();
+    pub fn as_found(found: &[ChainLink]) -> Option<Self> {
+        let begins = |link: &&ChainLink| {
+            link.version.restarts_trust || parents(link, found).next().is_none()
+        };
         Some(Self::from(found.iter().rfind(begins)?, found))
     }
 
     /// From the last version that the key with this fingerprint signed. To be listed in a version
     /// is not enough, since anyone can list a public key.
-    pub fn anchored(found: &[Link], fingerprint: &str) -> Option<Self> {
-        let is_signed = |link: &&Link| {
+    pub fn anchored(found: &[ChainLink], fingerprint: &str) -> Option<Self> {
+        let is_signed = |link: &&ChainLink| {
             let listing = parents(link, found).chain([*link]).filter_map(|it| it.version.policy());
             listing.into_iter().any(|policy| {
                 let mut trust = trust(&link.version.project, policy.signers());
@@ -44,41 +45,41 @@ impl Chain {
         Some(Self::from(found.iter().rfind(is_signed)?, found))
     }
 
-    fn from(start: &Link, found: &[Link]) -> Self {
+    fn from(start: &ChainLink, found: &[ChainLink]) -> Self {
         let chain = Self::ending_in(start, found);
         chain.advanced(found).unwrap_or(chain)
     }
 
-    fn ending_in(last: &Link, links: &[Link]) -> Self {
+    fn ending_in(last: &ChainLink, links: &[ChainLink]) -> Self {
         let mut wanted = ancestors(last, links);
         wanted.remove(&last.digest);
         let before = links.iter().filter(|link| wanted.remove(&link.digest));
         Self(before.chain([last]).cloned().collect())
     }
 
-    pub fn links(&self) -> &[Link] {
+    pub fn links(&self) -> &[ChainLink] {
         &self.0
     }
 
-    pub fn head(&self) -> Option<&Link> {
+    pub fn head(&self) -> Option<&ChainLink> {
         self.0.last()
     }
 
-    pub fn has(&self, link: &Link) -> bool {
+    pub fn has(&self, link: &ChainLink) -> bool {
         self.0.iter().any(|known| known.digest == link.digest)
     }
 
     /// The chain with a version that the caller has verified, and the forks that it joins.
-    pub fn with(&self, link: &Link, found: &[Link]) -> Self {
+    pub fn with(&self, link: &ChainLink, found: &[ChainLink]) -> Self {
         Self::ending_in(link, &self.vouched(found))
     }
 
     /// The chain as far as signed successors lead. It stops where they part and are not joined.
-    pub fn advanced(&self, found: &[Link]) -> Option<Self> {
+    pub fn advanced(&self, found: &[ChainLink]) -> Option<Self> {
         let (head, links) = (self.head()?.digest, self.vouched(found));
         let lines = tips(&links).map(|tip| ancestors(tip, &links));
         let lines: Vec<_> = lines.filter(|line| line.contains(&head)).collect();
-        let is_ahead = |link: &&Link| {
+        let is_ahead = |link: &&ChainLink| {
             lines.iter().all(|line| line.contains(&link.digest))
                 && ancestors(link, &links).contains(&head)
         };
@@ -87,18 +88,18 @@ impl Chain {
     }
 
     /// The versions that the next one has to follow: more than one after a fork.
-    pub fn tips(&self, found: &[Link]) -> Vec<Link> {
+    pub fn tips(&self, found: &[ChainLink]) -> Vec<ChainLink> {
         tips(&self.vouched(found)).cloned().collect()
     }
 
     /// The versions in `found` that no trusted signer vouches for.
-    pub fn strangers<'a>(&self, found: &'a [Link]) -> Vec<&'a Link> {
+    pub fn strangers<'a>(&self, found: &'a [ChainLink]) -> Vec<&'a ChainLink> {
         let vouched = Self(self.vouched(found));
         found.iter().filter(|link| !vouched.has(link)).collect()
     }
 
     /// Its own links, and those of `found` that are signed for each of them that they follow.
-    fn vouched(&self, found: &[Link]) -> Vec<Link> {
+    fn vouched(&self, found: &[ChainLink]) -> Vec<ChainLink> {
         let mut known = self.clone();
         for link in found {
             let before: Vec<_> = parents(link, &known.0).collect();
@@ -117,7 +118,7 @@ impl Chain {
         let Some(head) = self.head() else { return Ok(false) };
         let named = head.folder();
         let folder = folder::absolute(root, &named);
-        let found = Self(Link::in_folders(std::slice::from_ref(&folder)));
+        let found = Self(ChainLink::in_folders(std::slice::from_ref(&folder)));
         let shared = self.0.iter().skip_while(|link| !link.lists_signers());
         let lacking: Vec<_> = shared.filter(|link| !found.has(link)).collect();
         let (base, within) = match named.is_absolute() || named.starts_with("..") {
@@ -133,17 +134,17 @@ impl Chain {
     }
 }
 
-fn parents<'a>(link: &'a Link, links: &'a [Link]) -> impl Iterator<Item = &'a Link> {
+fn parents<'a>(link: &'a ChainLink, links: &'a [ChainLink]) -> impl Iterator<Item = &'a ChainLink> {
     links.iter().filter(|other| link.version.follows.contains(&other.digest))
 }
 
-fn tips(links: &[Link]) -> impl Iterator<Item = &Link> {
+fn tips(links: &[ChainLink]) -> impl Iterator<Item = &ChainLink> {
     let followed: HashSet<_> = links.iter().flat_map(|link| &link.version.follows).collect();
     links.iter().filter(move |link| !followed.contains(&link.digest))
 }
 
 /// The link and all that it follows, among `links` in the order of their numbers.
-fn ancestors(link: &Link, links: &[Link]) -> HashSet<Digest> {
+fn ancestors(link: &ChainLink, links: &[ChainLink]) -> HashSet<Digest> {
     let mut line = HashSet::from([link.digest]);
     for other in links.iter().chain([link]).rev() {
         if line.contains(&other.digest) {

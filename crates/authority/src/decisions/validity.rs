@@ -7,7 +7,7 @@ use vetogate_policy::Policy;
 use vetogate_sign::{Cover, Kind, Quorum, Refusal, Trust, Verified};
 
 use super::terms::file_line;
-use super::{Draft, Record, Records, on_branch, title};
+use super::{Record, Records, UnsignedPage, on_branch, title};
 
 /// What a record is held to. All but the time comes from the accepted policy.
 #[derive(Debug, Clone)]
@@ -20,7 +20,7 @@ pub struct PlanRequirements {
 
 /// A record that is in force.
 #[derive(Debug, Clone)]
-pub struct Standing {
+pub struct ValidRecord {
     pub verified: Verified,
     pub expires: Timestamp,
 }
@@ -90,11 +90,11 @@ impl PlanRequirements {
 }
 
 impl Records {
-    pub fn standing(
+    pub fn validate(
         &self,
         record: &Record,
         requirements: &PlanRequirements,
-    ) -> Result<Standing, Void> {
+    ) -> Result<ValidRecord, Void> {
         let expires = requirements.end_of(record).ok_or(Void::NoApproval)?;
         match self.closer_of(record) {
             Some(closer) if closer.is_revocation() => return Err(Void::Revoked),
@@ -112,7 +112,7 @@ impl Records {
         if !requirements.quorum.is_met_by(verified.signers(), record.shown.person.as_deref()) {
             return Err(Refusal::Quorum(requirements.quorum).into());
         }
-        Ok(Standing { verified, expires })
+        Ok(ValidRecord { verified, expires })
     }
 
     /// The newest plan or override that opens a red-zone path on a branch. Else those that come
@@ -122,7 +122,7 @@ impl Records {
         requirements: &PlanRequirements,
         branch: &str,
         path: &str,
-    ) -> Result<(&Record, Standing), Vec<(&Record, Void)>> {
+    ) -> Result<(&Record, ValidRecord), Vec<(&Record, Void)>> {
         let (mut void, mut near) = (Vec::new(), Vec::new());
         for record in self.records.iter().rev().filter(|it| it.grant().is_some()) {
             let terms = record.terms();
@@ -134,8 +134,8 @@ impl Records {
                     && requirements.end_of(record).is_some_and(|end| requirements.now < end)
             };
             match (own == branch, terms.opens(path)) {
-                (true, true) => match self.standing(record, requirements) {
-                    Ok(standing) => return Ok((record, standing)),
+                (true, true) => match self.validate(record, requirements) {
+                    Ok(valid) => return Ok((record, valid)),
                     Err(why) => void.push((record, why)),
                 },
                 (true, false) if is_live() => near.push((record, Void::OtherPaths)),
@@ -157,7 +157,7 @@ impl Records {
         let line = file_line(path, content);
         self.records.iter().filter(move |record| {
             record.terms().lines(title::FILES).any(|own| own == line)
-                && self.standing(record, requirements).is_ok()
+                && self.validate(record, requirements).is_ok()
         })
     }
 
@@ -168,7 +168,7 @@ impl Records {
         repository: Option<&str>,
         branch: &str,
         requirements: &PlanRequirements,
-    ) -> Vec<&Draft> {
+    ) -> Vec<&UnsignedPage> {
         let sheets = self.drafts.iter().filter_map(|draft| Some((draft, draft.sheet()?)));
         let sheets: Vec<_> = sheets.collect();
         let fitting = sheets.iter().filter(|(draft, sheet)| {
