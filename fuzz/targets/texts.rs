@@ -4,7 +4,7 @@
 
 // The tokenizer is private to its crate, and needs nothing else from there.
 #[allow(dead_code)]
-#[path = "../../crates/ship/src/check/html.rs"]
+#[path = "../../crates/ship/src/check/html/mod.rs"]
 mod html;
 
 use vetogate_authority::decisions::Sheet;
@@ -31,8 +31,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(spans.chain(placeholders(text)).all(|span| text.get(span).is_some()));
     }
     mask(text);
-    let mut tokens = html::Tokens::new(text);
-    while let Some((offset, _)) = tokens.next() {
-        assert!(text.is_char_boundary(offset));
-    }
+    let _ = html::parse(text, |offset, _| assert!(text.is_char_boundary(offset)));
 });
