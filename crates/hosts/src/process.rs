@@ -105,6 +105,7 @@ mod tests {
 
     #[test]
     #[cfg(target_os = "linux")]
+    #[ignore = "needs ps"]
     fn ps_and_proc_agree_on_a_program_whose_path_holds_spaces() {
         use std::io::{BufRead, BufReader};
         use std::process::Stdio;

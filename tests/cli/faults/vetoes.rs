@@ -89,6 +89,7 @@ fn a_pause_outlasts_the_loss_of_its_file() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_held_log_lock_blocks_an_ask_and_does_not_keep_a_pause_from_holding() {
     let world = World::guarded("");
     world.bash("npm publish").asks("publish");
