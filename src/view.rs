@@ -1,14 +1,14 @@
-//! A request as text: all that a signature covers, escaped, with nothing left out.
+//! A request's layout as lines for a terminal. All text is escaped here.
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::Value;
 use vetogate_authority::DecisionStatus;
 use vetogate_queue::Request;
-use vetogate_sign::{Content, Form, Question, Quorum, RequestBody, RequestState, Section};
+use vetogate_requests::layout::{Block, Effect, Field, Layout, answer_type};
+use vetogate_sign::{Question, RequestBody, RequestState};
 use vetogate_sys::Clock;
-use vetogate_text::diff::{self, LineChange};
+use vetogate_text::diff::LineChange;
 use vetogate_text::{duration, escape};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
@@ -26,6 +26,7 @@ pub enum Tone {
     Changed(LineChange),
     Loosens,
     Tightens,
+    Warning,
     Detail,
 }
 
@@ -38,7 +39,7 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new(tone: Tone, label: &str, text: &str) -> Self {
+    fn new(tone: Tone, label: &str, text: &str) -> Self {
         Self { tone, label: label.to_owned(), text: escape(text) }
     }
 
@@ -51,6 +52,7 @@ impl Line {
         match tone {
             Tone::Consequence => paint(WARN, format_args!("{label}{text}")),
             Tone::Heading => paint(BOLD, format_args!("{label}{text}")),
+            Tone::Warning => paint(BAD, format_args!("{label}{text}")),
             Tone::Loosens => paint(WARN, label) + text,
             Tone::Tightens => paint(GOOD, label) + text,
             Tone::Changed(LineChange::Adds) => paint(DIM, label) + &paint(GOOD, text),
@@ -68,113 +70,52 @@ pub struct Listed {
     pub status: DecisionStatus,
 }
 
-/// Whether the status says more than the request's state does.
-pub fn adds_to_state(request: &Request, status: DecisionStatus) -> bool {
-    status.to_string() != request.state.to_string()
-}
-
 pub fn print(request: &Request) -> Result<()> {
     outln!("{}", paint(BOLD, format_args!("Request {}", request.number)))?;
-    Ok(lines(request).iter().try_for_each(|line| outln!("{}", line.painted()))?)
-}
-
-pub fn lines(request: &Request) -> Vec<Line> {
     let mut lines = signed_lines(&request.shown);
     lines.push(Line::detail("State", &state(request)));
-    lines
+    Ok(lines.iter().try_for_each(|line| outln!("{}", line.painted()))?)
 }
 
-/// The consequence first, then the exact content, then the rule and the agent.
+/// All that a signature on the request covers.
 pub fn signed_lines(shown: &RequestBody) -> Vec<Line> {
+    let Layout { consequence, blocks, details } = Layout::of(shown);
     let gap = || Line::new(Tone::Heading, "", "");
-    let mut lines = vec![Line::new(Tone::Consequence, "This ", &shown.consequence), gap()];
-    content(&shown.content, &mut lines);
-    lines.push(gap());
-    lines.extend(origin(shown));
-    lines
+    let mut all = vec![Line::new(Tone::Consequence, "This ", &consequence), gap()];
+    all.extend(blocks.iter().flat_map(lines));
+    all.extend((!blocks.is_empty()).then(gap));
+    all.extend(details.iter().map(|detail| Line::detail(detail.label, &detail.value)));
+    all
 }
 
-pub fn section(title: &str, text: &str, lines: &mut Vec<Line>) {
-    lines.push(Line::new(Tone::Heading, "", title));
-    lines.extend(quoted(text));
-}
-
-fn quoted(text: &str) -> impl Iterator<Item = Line> {
-    diff::lines(text)
-        .map(|(change, line)| Line::new(change.map_or(Tone::Quoted, Tone::Changed), GUTTER, line))
-}
-
-fn content(content: &Content, lines: &mut Vec<Line>) {
-    let sections = |all: &[Section], lines: &mut Vec<Line>| {
-        all.iter().for_each(|it| section(&it.title, &it.text, lines));
+pub fn lines(block: &Block) -> Vec<Line> {
+    let heading = |title: &str| Line::new(Tone::Heading, "", title);
+    let quoted = |change: Option<LineChange>, text: &str| {
+        Line::new(change.map_or(Tone::Quoted, Tone::Changed), GUTTER, text)
     };
-    match content {
-        Content::Call { tool, input, facts, .. } => {
-            arguments(tool, input, lines);
-            sections(facts, lines);
+    match block {
+        Block::Text { title, lines } => {
+            let lines = lines.iter().map(|line| quoted(line.change, &line.text));
+            std::iter::once(heading(title)).chain(lines).collect()
         }
-        Content::Questions { questions, .. } => {
-            for question in questions.iter() {
-                section(
-                    &format!("{} ({})", question.name, form(question)),
-                    &question.prompt,
-                    lines,
-                );
-            }
+        Block::Fields { title, fields } => {
+            let field = |Field { name, value }: &Field| {
+                [heading(&format!("{title}: {name}")), quoted(None, value)]
+            };
+            fields.iter().flat_map(field).collect()
         }
-        Content::Policy { text, loosens, tightens, .. } => {
-            lines.extend(changes(loosens, tightens));
-            section("The new version", text, lines);
+        Block::List { effect, items } => {
+            let (tone, label) = match effect {
+                Effect::Loosens => (Tone::Loosens, "loosens  "),
+                Effect::Tightens => (Tone::Tightens, "tightens "),
+            };
+            items.iter().map(|item| Line::new(tone, label, item)).collect()
         }
-        Content::Resume { pause } => lines.push(Line::detail("Pause", &pause.to_string())),
-        Content::Document { sections: all, .. } => sections(all, lines),
+        Block::Question(Question { name, prompt, form }) => {
+            lines(&Block::text(&format!("{name} ({})", answer_type(form)), prompt))
+        }
+        Block::Warning(text) => vec![Line::new(Tone::Warning, "Warning: ", text)],
     }
-}
-
-/// A tool's input, one section a field, with text as text and the rest as JSON.
-pub fn arguments(tool: &str, input: &Value, lines: &mut Vec<Line>) {
-    let Some(fields) = input.as_object().filter(|fields| !fields.is_empty()) else {
-        return section(tool, &format!("{input:#}"), lines);
-    };
-    for (name, value) in fields {
-        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
-        section(&format!("{tool}: {name}"), &text, lines);
-    }
-}
-
-pub fn changes(loosens: &[String], tightens: &[String]) -> Vec<Line> {
-    let loosens = loosens.iter().map(|text| Line::new(Tone::Loosens, "loosens  ", text));
-    loosens
-        .chain(tightens.iter().map(|text| Line::new(Tone::Tightens, "tightens ", text)))
-        .collect()
-}
-
-pub fn form(question: &Question) -> String {
-    match &question.form {
-        Form::Confirm => "yes or no".to_owned(),
-        Form::Text => "text".to_owned(),
-        Form::Choice { options } => format!("one of {options:?}"),
-    }
-}
-
-fn origin(shown: &RequestBody) -> Vec<Line> {
-    let rule = |it: &vetogate_sign::Scope| match it.target.as_str() {
-        "" => Line::detail("Rule", &it.rule),
-        target => Line::detail("Rule", &format!("{} on {target}", it.rule)),
-    };
-    let mut lines: Vec<_> = shown.scopes.iter().map(rule).collect();
-    if let Content::Call { directory, .. } = &shown.content {
-        lines.push(Line::detail("Folder", directory));
-    }
-    let person = shown.person.as_ref().filter(|name| **name != shown.actor);
-    let person = person.map(|name| format!(", working for {name}"));
-    lines.push(Line::detail("Asked by", &format!("{}{}", shown.actor, person.unwrap_or_default())));
-    lines.extend(shown.session.iter().map(|session| Line::detail("Session", session)));
-    lines.push(Line::detail("Project", &shown.project));
-    if shown.quorum != Quorum::ONE {
-        lines.push(Line::detail("Takes", &shown.quorum.to_string()));
-    }
-    lines
 }
 
 fn state(request: &Request) -> String {

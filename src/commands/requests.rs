@@ -74,7 +74,7 @@ fn in_words(request: &Request, status: DecisionStatus) -> String {
     match (request.awaited, request.pending.is_empty()) {
         (_, false) => "needs another signer".to_owned(),
         (true, _) => "the agent is waiting".to_owned(),
-        _ if view::adds_to_state(request, status) => format!("{}, {status}", request.state),
+        _ if status.adds_to(request.state) => format!("{}, {status}", request.state),
         _ => request.state.to_string(),
     }
 }

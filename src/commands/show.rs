@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     view::print(&withheld(&request))?;
-    if view::adds_to_state(&request, status) {
+    if status.adds_to(request.state) {
         outln!("{}", view::Line::detail("Now", &status.to_string()).painted())?;
     }
     let trust = requests.trust(&request.shown.project)?;

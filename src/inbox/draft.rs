@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use serde_json::Value;
 use vetogate_authority::decisions::RecordTerms;
+use vetogate_requests::layout::{Block, answer_type};
 use vetogate_requests::{Reach, Reply};
 use vetogate_sign::{Answers, Content, Question};
 use vetogate_text::duration;
 
 use super::editor::Editor;
 use crate::records::overturn;
-use crate::view::{self, Line};
 
 /// The field that a shell tool's command is in. Any other input is edited as JSON.
 const COMMAND: &str = "command";
@@ -64,7 +64,9 @@ impl Prompt {
             Purpose::Time => "Approve the same rule and target, in any session, for".to_owned(),
             Purpose::Overturn => "The answer's number, then your own answer".to_owned(),
             Purpose::Reason => "Why you sign this, for the record".to_owned(),
-            Purpose::Answer(question) => format!("{} ({})", question.prompt, view::form(question)),
+            Purpose::Answer(question) => {
+                format!("{} ({})", question.prompt, answer_type(&question.form))
+            }
         }
     }
 }
@@ -127,16 +129,14 @@ impl Draft {
     }
 
     /// It is signed too, so it is shown with the request.
-    pub fn show(&self, lines: &mut Vec<Line>) {
-        if let Some(arguments) = &self.arguments {
-            view::arguments("Runs in its place", arguments, lines);
-        }
-        for (number, answer) in &self.overturned {
-            view::section(&format!("You overturn answer {number}"), answer, lines);
-        }
-        if let Some(feedback) = &self.feedback {
-            view::section("Your feedback", feedback, lines);
-        }
+    pub fn blocks(&self) -> Vec<Block> {
+        let changed =
+            self.arguments.iter().flat_map(|it| Block::arguments("Runs in its place", it));
+        let overturned = self.overturned.iter();
+        let overturned = overturned
+            .map(|(number, answer)| Block::text(&format!("You overturn answer {number}"), answer));
+        let feedback = self.feedback.iter().map(|it| Block::text("Your feedback", it));
+        changed.chain(overturned).chain(feedback).collect()
     }
 }
 

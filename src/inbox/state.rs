@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use vetogate_queue::Request;
+use vetogate_requests::layout::Block;
 use vetogate_requests::terms;
 use vetogate_sys::Digest;
 
@@ -70,10 +71,11 @@ impl Focus {
         let mut lines = view::signed_lines(&self.request.shown);
         for ruling in self.request.pending.iter().take(1) {
             let names = Vec::from_iter(ruling.signers.iter().cloned()).join(", ");
-            view::section(&format!("Signed so far by {names}"), &terms(&ruling.claim), &mut lines);
+            let begun = Block::text(&format!("Signed so far by {names}"), &terms(&ruling.claim));
+            lines.extend(view::lines(&begun));
             lines.extend(ruling.claim.reason.iter().map(|it| Line::detail("Feedback", it)));
         }
-        self.draft.show(&mut lines);
+        lines.extend(self.draft.blocks().iter().flat_map(view::lines));
         lines
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use vetogate_authority::{Acceptance, PolicyChain, trust};
 use vetogate_policy::{Changes, Policy, Scope as Owner};
+use vetogate_requests::layout::Block;
 use vetogate_text::escape;
 
 use crate::terminal::{BAD, BOLD, DIM, WARN, paint};
@@ -31,7 +32,8 @@ pub fn show_changes(acceptance: &Acceptance) -> Result<()> {
 }
 
 pub fn show_list(Changes { loosens, tightens }: &Changes) -> Result<()> {
-    let lines = view::changes(loosens, tightens);
+    let lines =
+        Vec::from_iter(Block::policy_changes(loosens, tightens).iter().flat_map(view::lines));
     if lines.is_empty() {
         outln!("  Nothing loosens or tightens.")?;
     }

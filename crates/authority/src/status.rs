@@ -26,6 +26,24 @@ pub enum DecisionStatus {
     Elsewhere,
 }
 
+impl DecisionStatus {
+    /// Whether it says more than the request's state does.
+    pub fn adds_to(self, state: RequestState) -> bool {
+        !matches!(
+            (self, state),
+            (Self::Waiting, RequestState::Waiting)
+                | (Self::Expired, RequestState::Expired)
+                | (Self::Revoked, RequestState::Revoked)
+        )
+    }
+
+    /// Whether the decision can never take effect again. One that no longer fits can, if its
+    /// files are changed back.
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Used | Self::Expired | Self::Revoked)
+    }
+}
+
 impl fmt::Display for DecisionStatus {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {

@@ -20,6 +20,12 @@ pub(crate) struct Deciders {
     pub project: Option<ProjectPolicy>,
 }
 
+impl Deciders {
+    pub fn joinable(&self, Request { shown, pending, .. }: &Request) -> Vec<Decision> {
+        pending.iter().filter_map(|it| self.authority.joinable(shown, &it.proof)).collect()
+    }
+}
+
 /// An approval or a kill that is in force.
 #[derive(Debug, Clone, Serialize)]
 pub struct Grant {
@@ -78,6 +84,14 @@ impl Requests {
     pub fn may_decide(&self, request: &Request, signer: &str) -> bool {
         let signers = self.trust(&request.shown.project).into_iter().flat_map(|it| it.signers);
         signers.filter(|it| it.name == signer).any(|it| it.may_sign(request.shown.content.kind()))
+    }
+
+    /// The approvals of a request that another signature could still complete.
+    pub fn joinable(&self, request: &Request) -> Result<Vec<Decision>> {
+        if request.pending.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(self.deciders(&request.shown.project, false)?.joinable(request))
     }
 
     /// What has become of each request of this queue. An error is that request's alone.

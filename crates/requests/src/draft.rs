@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vetogate_queue::{Error as QueueError, Request, SignedDecision};
+use vetogate_queue::{Error as QueueError, Request};
 use vetogate_sign::{
-    Answers, Approval, Content, Cover, Decision, Gives, Outcome, Quorum, RequestState, Statement,
+    Answers, Approval, Content, Cover, Decision, Gives, Outcome, RequestState, Statement,
 };
 use vetogate_sys::Id;
 
@@ -123,26 +123,8 @@ impl Drafter<'_> {
         self.request.decision(outcome, feedback).map_err(|error| self.unsuitable(error))
     }
 
-    /// The approvals that a real signer has begun, and that have not run out. A digest cannot be
-    /// read, so one that is not the request's would get a second signature for something unseen.
     fn pending(&self) -> impl Iterator<Item = Decision> {
-        let verify = |it: &SignedDecision| {
-            self.deciders.authority.trust().verify(&it.proof, &Quorum::ONE).ok()
-        };
-        let genuine =
-            self.request.pending.iter().filter_map(verify).map(|it| it.decision().clone());
-        let shown = &self.request.shown;
-        genuine.filter(move |decision| match &decision.outcome {
-            Outcome::Approved(Approval::Grant(grant)) => {
-                let is_as_shown = match &grant.covers {
-                    Cover::Digest(digest) => *digest == shown.content.digest(),
-                    Cover::Scopes(scopes) => *scopes == shown.scopes,
-                };
-                is_as_shown && grant.expires > self.now
-            }
-            Outcome::Approved(Approval::Answers(_)) => true,
-            other => Outcome::approve(shown, self.now).is_ok_and(|plain| plain == *other),
-        })
+        self.deciders.joinable(self.request).into_iter()
     }
 
     fn approval(&self, reach: Reach, arguments: Option<&Value>) -> Result<Outcome> {

@@ -12,6 +12,7 @@ mod error;
 mod filing;
 mod intent;
 mod lasting;
+pub mod layout;
 mod periods;
 pub mod proposals;
 mod published;

@@ -10,6 +10,7 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use vetogate_authority::{LogEntry, LogStatus, person};
 use vetogate_policy::sections::ship::Target;
+use vetogate_requests::layout::Block;
 use vetogate_requests::{Filing, section};
 use vetogate_ship::release::{self, Frozen, Item, Recipe, Shipment, Shipping, told};
 use vetogate_sign::{Kind, RequestBody, Section};
@@ -155,9 +156,9 @@ impl<'a> Release<'a> {
         let Some((recipe, name)) = recipe.zip(self.target_name()) else { return Ok(Vec::new()) };
         let last = Recipe::last(&self.filing.system, &self.filing.project.name, name)?;
         let changes = recipe.changes(last.as_ref());
-        let mut lines = Vec::new();
-        changes.iter().for_each(|it| view::section(&it.title, &it.text, &mut lines));
-        lines.iter().try_for_each(|line| outln!("{}", line.painted()))?;
+        let mut lines =
+            changes.iter().flat_map(|it| view::lines(&Block::text(&it.title, &it.text)));
+        lines.try_for_each(|line| outln!("{}", line.painted()))?;
         if last.is_some() && !changes.is_empty() && !self.options.yes {
             let question = "The way this is built or published has changed, as shown. Run it?";
             let is_wanted =

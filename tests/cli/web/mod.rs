@@ -4,6 +4,7 @@ mod deciding;
 mod guards;
 mod health;
 mod items;
+mod layout;
 mod page;
 mod phone;
 mod plans;

@@ -5,6 +5,7 @@ mod calls;
 mod disclosures;
 mod items;
 mod listing;
+mod partial;
 mod proposals;
 
 use std::collections::HashSet;

@@ -1,17 +1,19 @@
 //! One request, as one person sees it.
 
 use askama::Template;
-use jiff::Timestamp;
+use vetogate_authority::DecisionStatus;
 use vetogate_authority::decisions::{RecordOrigin, RecordTerms};
 use vetogate_queue::{Request, SignedDecision};
-use vetogate_sign::{Approval, Content, Form, Outcome, Question, Quorum, RequestState};
+use vetogate_requests::layout::{Block, Layout};
+use vetogate_sign::{Approval, Content, Outcome, Quorum, RequestState};
 use vetogate_sys::System;
 use vetogate_text::duration;
 
-use super::blocks::Layout;
+use super::blocks::Blocks;
 use super::choice::{arguments, reaches};
 use super::gallery::Gallery;
 use super::person::Person;
+use super::progress::Progress;
 use super::roster::Project;
 use super::text::text;
 
@@ -20,6 +22,7 @@ use super::text::text;
 pub struct Card<'a> {
     pub request: &'a Request,
     pub project: &'a Project,
+    progress: &'a Progress,
     /// The person's name in this project.
     name: &'a str,
     system: &'a System,
@@ -30,18 +33,14 @@ struct Told<'a> {
     ruling: &'a SignedDecision,
     /// `None` if no signature of today's signers bears it out.
     signers: Option<Vec<String>>,
-    now: Timestamp,
 }
 
 impl<'a> Card<'a> {
     /// `None` unless the request is this person's to decide.
-    pub fn new(request: &'a Request, person: &'a Person) -> Option<Self> {
-        person.role(&request.shown).map(|(project, name)| Self {
-            request,
-            project,
-            name,
-            system: &person.system,
-        })
+    pub fn new(progress: &'a Progress, person: &'a Person) -> Option<Self> {
+        let (request, system) = (&progress.request, &person.system);
+        let (project, name) = person.role(&request.shown)?;
+        Some(Self { request, project, progress, name, system })
     }
 
     pub fn is_open(&self) -> bool {
@@ -72,13 +71,23 @@ impl<'a> Card<'a> {
         }
     }
 
+    /// What has become of the request, unless its badge says that already.
+    pub fn status(&self) -> Option<DecisionStatus> {
+        Some(self.progress.status).filter(|status| status.adds_to(self.request.state))
+    }
+
     pub fn time_left(&self) -> String {
         let left = duration::between(self.system.now(), self.request.expires);
         format!("{} left", duration::rough(left))
     }
 
-    fn gallery(&self) -> Option<Gallery> {
-        Gallery::of(self.system, self.request)
+    /// An item's blocks come with a preview of it.
+    fn content(&self, blocks: &[Block]) -> askama::Result<String> {
+        let form_of = self.is_open().then_some(self.request.number);
+        match Gallery::of(self.system, self.request, blocks) {
+            Some(gallery) => gallery.render(),
+            None => Blocks { blocks: blocks.to_vec(), form_of }.render(),
+        }
     }
 
     /// A draft or a release, which is sent back for another try or killed for good.
@@ -86,15 +95,8 @@ impl<'a> Card<'a> {
         vetogate_authority::items::ReleaseRequest(&self.request.shown).item().is_some()
     }
 
-    fn layout(&self) -> Layout {
-        Layout::of(&self.request.shown.content)
-    }
-
-    fn questions(&self) -> &'a [Question] {
-        match &self.request.shown.content {
-            Content::Questions { questions, .. } => questions,
-            _ => &[],
-        }
+    fn asks_questions(&self) -> bool {
+        matches!(self.request.shown.content, Content::Questions { .. })
     }
 
     /// The titles of the answers that a signer may overturn.
@@ -106,19 +108,11 @@ impl<'a> Card<'a> {
         self.request.shown.content.kind().rules().needs_reason
     }
 
-    fn quorum(&self) -> Option<&Quorum> {
-        Some(&self.request.shown.quorum).filter(|quorum| **quorum != Quorum::ONE)
-    }
-
     fn rulings(&self) -> Vec<Told<'a>> {
         let Request { pending, decided, revoked, .. } = self.request;
         let told = |ruling: &'a SignedDecision| {
             let verified = self.project.trust.verify(&ruling.proof, &Quorum::ONE).ok();
-            Told {
-                ruling,
-                now: self.system.now(),
-                signers: verified.map(|it| it.signers().iter().cloned().collect()),
-            }
+            Told { ruling, signers: verified.map(|it| it.signers().iter().cloned().collect()) }
         };
         pending.iter().chain(decided).chain(revoked).map(told).collect()
     }
@@ -134,12 +128,14 @@ impl<'a> Card<'a> {
 
     fn can_join(&self, told: &Told) -> bool {
         let lacks_mine = |names: &Vec<String>| names.iter().all(|name| name != self.name);
-        self.is_open() && told.is_live() && told.signers.as_ref().is_some_and(lacks_mine)
+        self.is_open()
+            && self.progress.joinable.contains(&told.ruling.claim.id)
+            && told.signers.as_ref().is_some_and(lacks_mine)
     }
 
     /// A second signer is led to the approval that exists, which a new one would not complete.
     fn can_approve(&self) -> bool {
-        self.rulings().iter().all(|told| !told.is_live())
+        self.progress.joinable.is_empty()
     }
 
     fn can_kill(&self) -> bool {
@@ -152,29 +148,21 @@ impl<'a> Card<'a> {
                 ruling.claim.outcome,
                 Outcome::Approved(Approval::Grant(_)) | Outcome::Killed { .. }
             );
-            lasts && !has_run_out(ruling, self.system.now())
+            lasts && !self.progress.status.is_final()
         })
     }
 }
 
-fn has_run_out(ruling: &SignedDecision, now: Timestamp) -> bool {
-    matches!(&ruling.claim.outcome, Outcome::Approved(Approval::Grant(it)) if it.expires <= now)
-}
-
 impl Told<'_> {
-    fn is_live(&self) -> bool {
-        self.signers.is_some() && !has_run_out(self.ruling, self.now)
-    }
-
     fn terms(&self) -> String {
         vetogate_requests::terms(&self.ruling.claim)
     }
 
-    fn changed_input(&self) -> Option<Layout> {
+    fn changed_input(&self) -> Option<Blocks> {
         match &self.ruling.claim.outcome {
             // A plan's overturned answers are among its terms.
             Outcome::Approved(Approval::Grant(grant)) if grant.uses.is_some() => {
-                grant.arguments.as_ref().map(Layout::of_input)
+                grant.arguments.as_ref().map(|it| Block::arguments("Runs in its place", it).into())
             }
             _ => None,
         }

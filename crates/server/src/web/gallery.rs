@@ -2,11 +2,11 @@
 
 use askama::Template;
 use vetogate_queue::Request;
+use vetogate_requests::layout::Block;
 use vetogate_ship::release::{Medium, Preview, is_source};
-use vetogate_sign::Content;
 use vetogate_sys::System;
 
-use super::blocks::Layout;
+use super::blocks::Blocks;
 use super::preview;
 use super::text::text;
 
@@ -20,9 +20,9 @@ pub struct Gallery {
     exhibits: Vec<Exhibit>,
     linked: Vec<Exhibit>,
     left_out: usize,
-    findings: Layout,
+    findings: Blocks,
     /// What the exhibits say already, which is folded away.
-    source: Layout,
+    source: Blocks,
 }
 
 struct Exhibit {
@@ -33,8 +33,7 @@ struct Exhibit {
 
 impl Gallery {
     /// `None` unless the request is about an item.
-    pub fn of(system: &System, request: &Request) -> Option<Self> {
-        let Content::Document { kind, sections } = &request.shown.content else { return None };
+    pub fn of(system: &System, request: &Request, blocks: &[Block]) -> Option<Self> {
         let preview = Preview::of(system, &request.shown)?.ok();
         let names = preview.as_ref().map(Preview::files).unwrap_or_default();
         let top = preview::address(request.number, &request.shown, system.now())?;
@@ -43,15 +42,16 @@ impl Gallery {
             medium: Medium::of(name),
             address: format!("{top}/{}", encoded(name)),
         });
-        let (source, findings) =
-            sections.iter().cloned().partition(|it| !names.is_empty() && is_source(&it.title));
-        let layout = |sections| Layout::of(&Content::Document { kind: *kind, sections });
+        let is_previewed =
+            |block: &Block| matches!(block, Block::Text { title, .. } if is_source(title));
+        let (source, findings): (Vec<_>, Vec<_>) =
+            blocks.iter().cloned().partition(|it| !names.is_empty() && is_previewed(it));
         Some(Self {
             exhibits: all.by_ref().take(MOST_SHOWN).collect(),
             linked: all.take(MOST_LINKED).collect(),
             left_out: names.len().saturating_sub(MOST_SHOWN + MOST_LINKED),
-            findings: layout(findings),
-            source: layout(source),
+            findings: findings.into(),
+            source: source.into(),
         })
     }
 }

@@ -9,6 +9,7 @@ use vetogate_sign::Kind;
 use super::card::Card;
 use super::page::{Page, render};
 use super::person::Person;
+use super::progress::Progress;
 use super::roster::Project;
 use super::text::text;
 use crate::App;
@@ -16,7 +17,6 @@ use crate::App;
 const ENOUGH: usize = 25;
 /// How far one answer looks through other people's requests.
 const MOST_PAGES: usize = 20;
-const KINDS: &[Kind] = Kind::ALL;
 
 #[derive(Deserialize)]
 pub struct Wanted {
@@ -53,10 +53,11 @@ pub async fn page(State(app): State<App>, person: Person, Query(wanted): Query<W
             break;
         }
     }
+    let listed = Progress::of(&app, requests).await?;
     render(&History {
         wanted: &wanted,
         projects: person.projects().collect(),
-        cards: requests.iter().filter_map(|request| Card::new(request, &person)).collect(),
+        cards: listed.iter().filter_map(|progress| Card::new(progress, &person)).collect(),
         older: search.before.map(|before| wanted.link(before)),
     })
 }

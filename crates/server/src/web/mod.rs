@@ -14,6 +14,7 @@ mod page;
 pub mod pairing;
 mod person;
 pub(crate) mod preview;
+mod progress;
 mod registration;
 mod roster;
 mod session;

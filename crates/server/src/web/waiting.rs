@@ -11,6 +11,7 @@ use vetogate_queue::{Cursor, Request};
 use super::card::Card;
 use super::page::{Page, render};
 use super::person::Person;
+use super::progress::Progress;
 use super::switches::Switches;
 use super::text::text;
 use crate::{App, Failure};
@@ -29,9 +30,9 @@ struct Thread<'a> {
     cards: Vec<Card<'a>>,
 }
 
-fn threads<'a>(requests: impl Iterator<Item = &'a Request>, person: &'a Person) -> Vec<Thread<'a>> {
+fn threads<'a>(listed: &'a [Progress], person: &'a Person) -> Vec<Thread<'a>> {
     let mut threads: Vec<Thread> = Vec::new();
-    for card in requests.filter_map(|request| Card::new(request, person)) {
+    for card in listed.iter().filter_map(|progress| Card::new(progress, person)) {
         let key = thread_key(card.request);
         match threads.iter_mut().find(|thread| thread_key(thread.first) == key) {
             Some(thread) => thread.cards.push(card),
@@ -70,18 +71,16 @@ struct Waiting<'a> {
 }
 
 pub async fn page(State(app): State<App>, person: Person) -> Page {
-    let requests = waiting_for(&person, &app).await?;
-    let threads = threads(requests.iter().take(MOST_CARDS), &person);
+    let mut requests = waiting_for(&person, &app).await?;
+    requests.truncate(MOST_CARDS);
+    let listed = Progress::of(&app, requests).await?;
+    let threads = threads(&listed, &person);
     render(&Waiting { is_list: true, switches: Switches::offered_to(&person, &app)?, threads })
 }
 
 pub async fn one(State(app): State<App>, person: Person, Path(number): Path<u64>) -> Page {
-    let request = person.request(&app, number).await?;
-    render(&Waiting {
-        is_list: false,
-        switches: None,
-        threads: threads([&request].into_iter(), &person),
-    })
+    let listed = Progress::of(&app, vec![person.request(&app, number).await?]).await?;
+    render(&Waiting { is_list: false, switches: None, threads: threads(&listed, &person) })
 }
 
 #[derive(Deserialize)]
@@ -118,25 +117,27 @@ pub async fn update(State(app): State<App>, person: Person, Query(page): Query<F
     let person = person.again(&app).await?;
     let Cursor(cursor) = app.queue.cursor().await?;
     let waiting = waiting_for(&person, &app).await?;
-    let (known, new): (Vec<_>, Vec<_>) = waiting.iter().partition(|it| open.contains(&it.number));
+    let count = waiting.len();
+    let (known, mut new): (Vec<_>, Vec<_>) =
+        waiting.into_iter().partition(|it| open.contains(&it.number));
     let mut closed = Vec::new();
     for number in open.iter().filter(|number| known.iter().all(|it| it.number != **number)) {
         closed.extend(app.queue.get(*number).await.ok());
     }
     let room = if page.list { MOST_CARDS - known.len() } else { 0 };
+    let left_out = new.len().saturating_sub(room);
+    new.truncate(room);
+    let (mut followed, new) = (Progress::of(&app, closed).await?, Progress::of(&app, new).await?);
+    followed.extend(known.into_iter().map(Progress::waiting));
     render(&Update {
         cursor,
         name: &person.name,
-        waiting: waiting.len(),
-        left_out: new.len().saturating_sub(room),
+        waiting: count,
+        left_out,
         failures: crate::notify::failures(&app).await,
         switches: Switches::offered_to(&person, &app)?,
-        statuses: known
-            .into_iter()
-            .chain(&closed)
-            .filter_map(|it| Card::new(it, &person))
-            .collect(),
-        threads: threads(new.into_iter().take(room), &person),
+        statuses: followed.iter().filter_map(|it| Card::new(it, &person)).collect(),
+        threads: threads(&new, &person),
     })
 }
 
