@@ -7,23 +7,32 @@ use std::rc::Rc;
 
 use crate::{Checkout, Memo, System, files, upwards};
 
+/// How far up a path a missing folder is looked for.
+const NEAR_FOLDERS: usize = 16;
+
 pub struct Disk<'a> {
     pub system: &'a System,
     types: Memo<Result<FileType, ErrorKind>>,
     checkouts: Memo<Option<Rc<Checkout>>>,
+    /// For a folder, the work tree that holds it.
+    holders: Memo<Option<Rc<Checkout>>>,
     resolved: Memo<PathBuf>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(system: &'a System) -> Self {
-        let (types, checkouts, resolved) = Default::default();
-        Self { system, types, checkouts, resolved }
+        let (types, checkouts, holders, resolved) = Default::default();
+        Self { system, types, checkouts, holders, resolved }
     }
 
     /// What is at `path`, without following a link there.
     pub fn file_type(&self, path: &Path) -> Result<FileType, ErrorKind> {
         let look = || fs::symlink_metadata(path).map(|it| it.file_type()).map_err(|it| it.kind());
-        self.types.get(path, look)
+        // Nothing is below a missing folder, which spares a copy a lookup for each of its files.
+        match path.ancestors().take(NEAR_FOLDERS).find_map(|near| self.types.known(near)) {
+            Some(Err(ErrorKind::NotFound)) => Err(ErrorKind::NotFound),
+            _ => self.types.get(path, look),
+        }
     }
 
     /// The path with links followed, as far as it exists.
@@ -38,9 +47,14 @@ impl<'a> Disk<'a> {
 
     /// The work tree that holds `path`.
     pub fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
-        // A link to a work tree is not that work tree.
-        let is_link = self.file_type(path).is_ok_and(|it| it.is_symlink());
-        let mut folders = upwards(path, &self.system.home).skip(is_link.into());
-        folders.find_map(|folder| self.checkout_at(folder))
+        let holder = |folder| {
+            let mut folders = upwards(folder, &self.system.home);
+            self.holders.get(folder, || folders.find_map(|folder| self.checkout_at(folder)))
+        };
+        // Only a folder can be a work tree itself, and a link to one is not that work tree.
+        match self.file_type(path).is_ok_and(|it| it.is_dir()) {
+            true => holder(path),
+            false => holder(upwards(path, &self.system.home).nth(1)?),
+        }
     }
 }
