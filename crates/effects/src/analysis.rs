@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use crate::budget::{Budget, words_bytes};
+use crate::globbed::Globbed;
 use crate::handlers::GitPlan;
-use crate::limits::{MAX_NESTING, MAX_STEPS};
 use crate::planned::PlannedFiles;
 use crate::stream::Stream;
 use crate::survey::Survey;
@@ -26,15 +27,19 @@ pub(crate) struct Analysis<'a> {
     pub survey: Option<Survey>,
     /// What the selection holes in words stand for.
     pub selections: Vec<Selection>,
-    /// Words that a glob produced.
-    pub globbed: BTreeSet<String>,
+    pub globbed: Globbed,
+    /// The command being read needs something that is not certain to be there.
+    pub may_fail: bool,
+    /// How often a file was shown that the call may not have written after all.
+    pub doubtful_reads: usize,
     /// Variables that some path through the call sets. On the other paths they are empty.
     pub assigned: BTreeSet<String>,
     /// The scripts, tasks and functions being read, so that recursion ends.
     running: Vec<String>,
     pub commands_started: usize,
-    depth: usize,
-    steps_left: usize,
+    pub budget: Budget,
+    /// The call is one write, whose text is shared with the payload and not copied.
+    pub is_in_payload: bool,
 }
 
 /// How the code being read was reached.
@@ -74,12 +79,14 @@ impl<'a> Analysis<'a> {
             git: GitPlan::default(),
             survey: None,
             selections: Vec::new(),
-            globbed: BTreeSet::new(),
+            globbed: Globbed::default(),
+            may_fail: false,
+            doubtful_reads: 0,
             assigned: BTreeSet::new(),
             running: Vec::new(),
             commands_started: 0,
-            depth: 0,
-            steps_left: MAX_STEPS,
+            budget: Budget::default(),
+            is_in_payload: false,
         }
     }
 
@@ -93,61 +100,18 @@ impl<'a> Analysis<'a> {
             _ => !self.mode.contained && !self.mode.guessed,
         };
         let effect = Effect { kind, origin: self.origin.clone() };
-        if counts && self.effects.last() != Some(&effect) {
+        if counts && self.effects.last() != Some(&effect) && self.hold_effect(&effect) {
             self.effects.push(effect);
         }
     }
 
     pub fn act(&mut self, act: Act, says: impl Into<String>) {
-        self.emit(EffectKind::Act(Deed::new(act, says)));
+        self.emit(EffectKind::from(Deed::new(act, says)));
     }
 
     /// Records that what runs cannot be told. In a project's script that is no objection.
     pub fn unreadable(&mut self, says: impl Into<String>) {
         self.act(Act::Unreadable, says);
-    }
-
-    /// Gives up on the whole call. Unlike [`Self::unreadable`], this counts in every mode.
-    pub fn give_up(&mut self, says: impl Into<String>) {
-        if !self.has_given_up() {
-            let kind = EffectKind::Act(Deed::new(Act::Unreadable, says));
-            self.effects.push(Effect { kind, origin: self.origin.clone() });
-            self.steps_left = 0;
-        }
-    }
-
-    pub fn has_given_up(&self) -> bool {
-        self.steps_left == 0
-    }
-
-    /// Counts work against the limit, and says whether to go on.
-    pub fn spend(&mut self, steps: usize) -> bool {
-        if steps >= self.steps_left {
-            self.give_up(format!("takes more than {MAX_STEPS} steps to read"));
-            return false;
-        }
-        self.steps_left -= steps;
-        true
-    }
-
-    /// Counts words that are handed on. They cost more the deeper they go, so that a long chain
-    /// of wrappers is not read a hundred times over before it is refused.
-    pub fn spend_on_words(&mut self, count: usize) -> bool {
-        self.spend(count * self.depth * self.depth / 32)
-    }
-
-    /// Reads something one level deeper, unless a limit has been reached.
-    pub fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= MAX_NESTING {
-            self.give_up(format!("is nested more than {MAX_NESTING} levels deep"));
-        }
-        if !self.spend(1) {
-            return None;
-        }
-        self.depth += 1;
-        let result = read(self);
-        self.depth -= 1;
-        Some(result)
     }
 
     pub fn is_running(&self, key: &str) -> bool {
@@ -169,7 +133,7 @@ impl<'a> Analysis<'a> {
     /// Adds a step to the chain that effects are reached by.
     pub fn via<T>(&mut self, label: &str, read: impl FnOnce(&mut Self) -> T) -> T {
         let mut origin = Origin::clone(&self.origin);
-        origin.via.push(label.to_owned());
+        origin.pass(label);
         self.at(origin, read)
     }
 
@@ -177,7 +141,7 @@ impl<'a> Analysis<'a> {
     pub fn next_command(&mut self, folder: Rc<str>) -> Origin {
         self.commands_started += 1;
         let mut origin = Origin { folder: Some(folder), ..Origin::clone(&self.origin) };
-        origin.commands.push(self.commands_started);
+        origin.commands = origin.commands.iter().copied().chain([self.commands_started]).collect();
         origin
     }
 
@@ -228,6 +192,10 @@ impl<'a> Analysis<'a> {
                 None => name == "HOME" || self.facts.variable(name).is_some(),
             };
         self.spend(1 + variables.len() / 256);
+        self.has_room_at_each_level(variables.len() * size_of::<(String, Variable)>() * 2);
+        if let Value::Words(words) = &value {
+            self.hold(words_bytes(words) - words_bytes(words.get(..1).unwrap_or_default()).min(64));
+        }
         self.assigned.insert(name.to_owned());
         let value = if variables.is_frozen(name) { Value::scalar(word::unknown()) } else { value };
         variables.put(name, Some(Variable { value, exported }));

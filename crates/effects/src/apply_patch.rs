@@ -1,5 +1,7 @@
 //! Codex's patch format.
 
+use std::rc::Rc;
+
 use crate::analysis::Analysis;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
@@ -7,6 +9,10 @@ use crate::{Content, Source, Substitution};
 
 impl Analysis<'_> {
     pub fn apply_patch(&mut self, patch: &str, cwd: &str) {
+        // Its text is copied a few times, and each line may become a substitution.
+        if !self.has_room(3 * patch.len()) || !self.has_room(64 * patch.lines().count()) {
+            return;
+        }
         // Codex trims a line before it looks for a header, so an indented one counts too.
         let is_header = |line: &str| line.trim_start().starts_with("*** ");
         let mut lines = patch.lines().peekable();
@@ -46,7 +52,7 @@ impl Analysis<'_> {
 }
 
 /// `None` when there are no hunks, or one that does not say exactly where it goes.
-fn substitutions(body: &[&str]) -> Option<Vec<Substitution>> {
+fn substitutions(body: &[&str]) -> Option<Rc<[Substitution]>> {
     if body.iter().any(|line| line.starts_with("@@") && line.trim_end() != "@@") {
         return None;
     }
@@ -55,7 +61,7 @@ fn substitutions(body: &[&str]) -> Option<Vec<Substitution>> {
         let (old, new) = (side(hunk, '-'), side(hunk, '+'));
         (!old.is_empty()).then_some(Substitution { old, new, everywhere: false })
     };
-    hunks.map(substitution).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+    hunks.map(substitution).collect::<Option<Rc<[_]>>>().filter(|all| !all.is_empty())
 }
 
 /// The context lines of a hunk, and those with this mark.

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::Launch;
+use crate::limits::MAX_EDITED_BYTES;
+use crate::{Launch, word};
 
 /// One tool call, as any host would make it.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,6 +72,11 @@ pub enum Action {
     Remote {
         summary: String,
     },
+    /// A call whose arguments are too large to be looked into.
+    Oversized {
+        /// Tells one such call from another.
+        digest: String,
+    },
     /// Touches nothing that a policy speaks of: listing names, planning, asking the user.
     Inert,
 }
@@ -83,7 +89,7 @@ pub enum Content {
     /// Adds to the end, this text if it is known.
     Appended(Option<Rc<str>>),
     /// Replaces known pieces of the text, in order.
-    Substituted(Vec<Substitution>),
+    Substituted(Rc<[Substitution]>),
     /// Changes the text in place, in a way that is not known. On a folder: files somewhere in it.
     Edited,
     /// Leaves the bytes alone: makes the file or folder if it is missing, or changes its times.
@@ -110,13 +116,21 @@ impl Content {
         }
     }
 
-    /// The file's text after this write, where that is known.
+    /// The file's text after this write, where that is known and not too long to work out.
     pub fn applied_to(&self, before: &str) -> Option<String> {
+        let short = |text: &&str| text.len() <= MAX_EDITED_BYTES;
         match self {
-            Self::Whole(text) => text.as_deref().map(str::to_owned),
-            Self::Appended(text) => text.as_deref().map(|text| [before, text].concat()),
+            Self::Whole(text) => text.as_deref().filter(short).map(str::to_owned),
+            Self::Appended(text) => {
+                text.as_deref().filter(short).map(|text| [before, text].concat())
+            }
             Self::Substituted(substitutions) => {
-                substitutions.iter().try_fold(before.to_owned(), |text, it| it.applied_to(&text))
+                // Each substitution copies the whole text.
+                let mut work_left = 64 * MAX_EDITED_BYTES;
+                substitutions.iter().try_fold(before.to_owned(), |text, it| {
+                    work_left = work_left.checked_sub(text.len())?;
+                    it.applied_to(&text)
+                })
             }
             Self::Edited => None,
             Self::Touched | Self::Permissions => Some(before.to_owned()),
@@ -128,9 +142,12 @@ impl Substitution {
     /// Hosts match the old text loosely, so when it is not there exactly the result is unknown.
     fn applied_to(&self, text: &str) -> Option<String> {
         if self.old.is_empty() {
-            return text.is_empty().then(|| self.new.clone());
+            return (text.is_empty() && self.new.len() <= MAX_EDITED_BYTES)
+                .then(|| self.new.clone());
         }
         let count = if self.everywhere { usize::MAX } else { 1 };
-        text.contains(&self.old).then(|| text.replacen(&self.old, &self.new, count))
+        let growth = MAX_EDITED_BYTES.saturating_sub(text.len());
+        text.contains(&self.old)
+            .then(|| word::replaced(text, &self.old, &self.new, count, growth))?
     }
 }

@@ -1,7 +1,7 @@
 //! What a call would do.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::{Act, Content, Selection, Target, word};
@@ -18,19 +18,26 @@ pub struct Origin {
     /// The bytes of the call's command that lead to the effect. Empty for other tools.
     pub span: Range<usize>,
     /// The commands passed on the way, outermost first: `npm run release`, then `npm publish`.
-    pub via: Vec<String>,
+    pub via: Rc<[String]>,
     /// The same way by number, counting from 1. Each round of a loop gets numbers of its own.
-    pub commands: Vec<usize>,
+    pub commands: Rc<[usize]>,
     /// The folder that the innermost command works in. It may hold holes.
     pub folder: Option<Rc<str>>,
     /// Where a write gets its text, when [`Content`] does not hold it.
     pub source: Option<Source>,
 }
 
+impl Origin {
+    /// Adds a command to those passed on the way.
+    pub(crate) fn pass(&mut self, label: &str) {
+        self.via = self.via.iter().cloned().chain([label.to_owned()]).collect();
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     /// A file as it is on the disk, before the call.
-    File(PathBuf),
+    File(Rc<Path>),
     /// Text with holes in it.
     Partly(Rc<str>),
 }
@@ -41,9 +48,9 @@ pub enum EffectKind {
     /// Shows or copies the contents of one file.
     Read(Target),
     /// Shows or copies the contents of files in a tree, or of their matching lines.
-    Search(Search),
+    Search(Box<Search>),
     /// Tells which files in a tree match, or how often, and shows none of their lines.
-    Probe(Search),
+    Probe(Box<Search>),
     Write {
         target: Target,
         content: Content,
@@ -69,7 +76,13 @@ pub enum EffectKind {
     Fetch {
         host: String,
     },
-    Act(Deed),
+    Act(Box<Deed>),
+}
+
+impl From<Deed> for EffectKind {
+    fn from(deed: Deed) -> Self {
+        Self::Act(Box::new(deed))
+    }
 }
 
 /// A command that starts, wrappers and what they wrap alike.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::analysis::{Analysis, Mode, Process};
+use crate::budget::text_bytes;
 use crate::catalogue::{self, Language};
 use crate::languages::{Aim, Code};
 use crate::paths::joined;
@@ -25,7 +26,7 @@ impl Analysis<'_> {
     pub fn run_in_place(&mut self, words: &[String], process: &Process) -> Stream {
         let Some((program, arguments)) = words.split_first() else { return Stream::unknown() };
         let output = self.deeper(|analysis| {
-            analysis.spend_on_words(words.len()).then_some(())?;
+            analysis.spend_on_words(words).then_some(())?;
             let name = word::base_name(program);
             if name.contains(|it| word::is_hole(it) && it != FRAGMENT) {
                 analysis.unreadable("runs a program whose name is not known until it runs");
@@ -48,6 +49,17 @@ impl Analysis<'_> {
             described.or_else(|| analysis.guess_wrapped(arguments, process))
         });
         output.flatten().unwrap_or_else(Stream::unknown)
+    }
+
+    /// A command with a value for each placeholder. Empty if that is too large to read.
+    pub fn filled(&mut self, command: &[String], placeholder: &str, value: &str) -> Vec<String> {
+        let mut bytes = 0;
+        let fill = |template: &String| {
+            let word = word::filled(template, placeholder, value);
+            bytes += text_bytes(word.len());
+            (self.spend(1 + word.len() / 64) && self.has_room(bytes)).then_some(word)
+        };
+        command.iter().map(fill).collect::<Option<_>>().unwrap_or_default()
     }
 
     /// Applies the built-in and the user's descriptions of a program, if there are any.

@@ -4,12 +4,14 @@
 mod act;
 mod analysis;
 mod apply_patch;
+mod budget;
 mod call;
 mod caller;
 mod catalogue;
 mod effect;
 mod facts;
 mod files;
+mod globbed;
 mod handlers;
 pub mod hosts;
 mod languages;
@@ -22,8 +24,11 @@ mod network;
 mod outline;
 mod paths;
 mod planned;
+mod resolve;
+mod select;
 mod selection;
 mod shell;
+mod spending;
 mod stream;
 mod survey;
 mod target;
@@ -32,6 +37,7 @@ mod tools;
 mod transfers;
 mod variables;
 pub mod word;
+mod writing;
 
 pub use act::Act;
 pub use analysis::PUBLISH_LOCKS;
@@ -41,7 +47,10 @@ pub use catalogue::Program;
 pub use effect::{Deed, Effect, EffectKind, Origin, Push, Reach, Run, Search, Source};
 pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository};
 pub use languages::verbs::words_of;
-pub use limits::{MAX_COMMAND_BYTES, MAX_NESTING, MAX_STEPS};
+pub use limits::{
+    MAX_COMMAND_BYTES, MAX_EDITED_BYTES, MAX_HELD_BYTES, MAX_LINKS, MAX_NESTING, MAX_PATH_BYTES,
+    MAX_STEPS,
+};
 pub use mcp::Page;
 pub use memory::MemoryFacts;
 pub use network::is_local;

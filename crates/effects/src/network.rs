@@ -43,7 +43,7 @@ impl Analysis<'_> {
         let host = host_of(address);
         if !is_local(&host) {
             let host = Some(word::display(&host));
-            self.emit(EffectKind::Act(Deed { host, ..Deed::new(act, says) }));
+            self.emit(EffectKind::from(Deed { host, ..Deed::new(act, says) }));
         }
     }
 }

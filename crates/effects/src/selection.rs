@@ -1,7 +1,7 @@
 //! The files that a recursive command picks out of a tree.
 
 use std::cell::LazyCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
@@ -99,12 +99,14 @@ impl Selection {
             || path.strip_prefix(&self.root).into_iter().flatten().map(|it| it.to_string_lossy());
         self.max_depth.is_none_or(|max| names().count() <= max)
             && !names().any(|name| self.leaves_out(&name))
-            && names().next_back().is_some_and(|name| self.takes_entry(&name, entry))
+            && names()
+                .next_back()
+                .is_some_and(|name| self.takes_kind(entry) && self.takes_name(&name))
     }
 
-    fn takes_entry(&self, name: &str, entry: Entry) -> bool {
+    fn takes_kind(&self, entry: Entry) -> bool {
         let unwanted = if entry == Entry::Folder { Kinds::Files } else { Kinds::Folders };
-        self.kinds != unwanted && self.takes_name(name)
+        self.kinds != unwanted
     }
 
     fn leaves_out(&self, name: &str) -> bool {
@@ -121,6 +123,12 @@ impl Selection {
     ) -> Result<(), TooManyFiles> {
         let mut folders = VecDeque::from([(self.root.clone(), 1)]);
         let mut seen = 0;
+        // A pattern may have put every name of a large folder here.
+        let (globs, plain): (Vec<_>, Vec<_>) =
+            self.names.iter().cloned().partition(|it| it.contains(['*', '?', '[', '{', '\\', '!']));
+        let plain = BTreeSet::from_iter(plain);
+        let is_named =
+            |name: &str| self.names.is_empty() || plain.contains(name) || matches_any(&globs, name);
         let [for_names, for_lines] = [&self.name_pattern, &self.containing]
             .map(|pattern| LazyCell::new(move || Regex::new(pattern.as_deref()?).ok()));
         let may_match = |folder: &Path, name: &str| {
@@ -147,7 +155,7 @@ impl Selection {
                 if entry == Entry::Folder && matches_any(&self.excluded_folders, &name) {
                     continue;
                 }
-                if self.takes_entry(&name, entry) && may_match(&folder, &name) {
+                if self.takes_kind(entry) && is_named(&name) && may_match(&folder, &name) {
                     visit(folder.join(&name), entry);
                 }
                 if entry == Entry::Folder && enter(&folder.join(&name)) {

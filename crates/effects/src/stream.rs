@@ -1,6 +1,6 @@
 //! What flows through a pipe.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::rc::Rc;
 
 use crate::word;
@@ -13,13 +13,13 @@ pub(crate) enum Stream {
     /// Text, which may hold holes.
     Text(Rc<str>),
     /// A file's contents, which are read only if they turn out to be code.
-    File(PathBuf),
+    File(Rc<Path>),
     /// The list of all variables.
     Environment,
 }
 
 /// Longer output is of no use as a word or a script, and joining it would take quadratic time.
-const LONGEST_JOINED: usize = 64 * 1024;
+pub(crate) const LONGEST_JOINED: usize = 64 * 1024;
 
 impl Stream {
     pub fn text(text: impl Into<Rc<str>>) -> Self {

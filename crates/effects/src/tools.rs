@@ -14,7 +14,10 @@ pub fn analyse(call: &Call, facts: &dyn Facts, programs: &[Program]) -> Vec<Effe
     let mut analysis = Analysis::new(facts, programs);
     let cwd = word::without_forged_holes(&call.cwd.to_string_lossy());
     let process = Process { cwd, variables: Variables::default(), stdin: Stream::Inherited };
+    analysis.is_in_payload = matches!(call.action, Action::Write { .. });
     analysis.action(&call.action, &process);
+    // The last lookups may have run out of steps.
+    analysis.spend(0);
     analysis.effects
 }
 
@@ -22,9 +25,7 @@ impl Analysis<'_> {
     fn action(&mut self, action: &Action, process: &Process) {
         let cwd = &process.cwd;
         match action {
-            Action::Shell { command, .. } if command.len() > MAX_COMMAND_BYTES => {
-                self.give_up("is longer than 1 MiB");
-            }
+            _ if word_bytes(action) > MAX_COMMAND_BYTES => self.give_up("is longer than 1 MiB"),
             Action::Shell { command, unhooked_input } => {
                 self.mode.unhooked_input = *unhooked_input;
                 self.shell_call(&word::without_forged_holes(command), process, &[]);
@@ -48,11 +49,11 @@ impl Analysis<'_> {
                     let globs = glob.iter().flat_map(|glob| glob.split_whitespace());
                     let flags = if *ignore_case { "(?i)" } else { "" };
                     let kind = if *shows_lines { EffectKind::Search } else { EffectKind::Probe };
-                    self.emit(kind(Search {
+                    self.emit(kind(Box::new(Search {
                         files: globs.fold(files, Selection::with_glob),
                         pattern: Some(format!("{flags}{pattern}")),
                         exclude_option: Some("glob: \"!{}\""),
-                    }));
+                    })));
                 } else if *shows_lines {
                     self.emit(EffectKind::Read(target));
                 }
@@ -72,6 +73,7 @@ impl Analysis<'_> {
             Action::Mcp { server, name, arguments } => self.mcp(server, name, arguments, process),
             Action::StartAgent(_) => self.act(Act::StartAgent, Act::StartAgent.summary()),
             Action::Remote { summary } => self.act(Act::Service, summary),
+            Action::Oversized { .. } => self.give_up("has arguments that are too large to read"),
             Action::Inert => {}
         }
     }
@@ -97,5 +99,19 @@ impl Analysis<'_> {
             }
             None => self.read(cwd, path),
         };
+    }
+}
+
+/// The length of the call's command, paths, patterns or addresses.
+fn word_bytes(action: &Action) -> usize {
+    match action {
+        Action::Shell { command: text, .. } | Action::Write { path: text, .. } => text.len(),
+        Action::Read { paths: texts } | Action::Fetch { urls: texts } => {
+            texts.iter().map(String::len).sum()
+        }
+        Action::Search { path, pattern, glob, .. } => {
+            path.len() + pattern.len() + glob.as_ref().map_or(0, String::len)
+        }
+        _ => 0,
     }
 }

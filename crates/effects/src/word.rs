@@ -3,6 +3,8 @@
 //! A word is an ordinary string in which Unicode noncharacters stand for the parts that only
 //! running the command would tell. So `db/migrations/$(date +%s).sql` keeps its folder.
 
+use crate::limits::MAX_COMMAND_BYTES;
+
 /// Any text, or none.
 pub const UNKNOWN: char = '\u{FDD0}';
 /// Part of one file name: never empty, and without a slash. A date or a process id.
@@ -45,6 +47,24 @@ pub fn fits(pattern: &str, text: &str) -> bool {
             middle.split('*').try_fold(inner, |left, piece| Some(left.split_once(piece)?.1))
         })
         .is_some()
+}
+
+/// `text.replacen(old, new, count)`, unless that makes it more than `growth` bytes longer.
+pub(crate) fn replaced(
+    text: &str,
+    old: &str,
+    new: &str,
+    count: usize,
+    growth: usize,
+) -> Option<String> {
+    let each = new.len().saturating_sub(old.len());
+    let fits = each == 0 || text.matches(old).take(count).nth(growth / each).is_none();
+    fits.then(|| text.replacen(old, new, count))
+}
+
+/// A template with a value for each placeholder. Unknown if that is longer than a command may be.
+pub(crate) fn filled(template: &str, placeholder: &str, value: &str) -> String {
+    replaced(template, placeholder, value, usize::MAX, MAX_COMMAND_BYTES).unwrap_or_else(unknown)
 }
 
 /// The start of a command's text, on one line.

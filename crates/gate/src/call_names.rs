@@ -24,6 +24,7 @@ pub fn item(call: &Call) -> String {
         }
         Action::Mcp { arguments, .. } => arguments.to_string(),
         Action::Remote { summary } => summary.clone(),
+        Action::Oversized { digest } => format!("too large to show, SHA-256 {digest}"),
         Action::StartAgent(_) | Action::Inert => return call.tool.clone(),
     };
     format!("{}: {subject}", call.tool)

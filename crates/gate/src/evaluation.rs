@@ -23,7 +23,7 @@ use crate::reach::{Reached, reached};
 /// What the gate makes of a call.
 #[derive(Debug, Default)]
 pub struct Evaluation {
-    pub effects: Rc<[Effect]>,
+    pub effects: Rc<Vec<Effect>>,
     pub judgement: Judgement,
     /// The first project that had a say.
     pub project: Option<PathBuf>,
@@ -101,7 +101,7 @@ struct Evaluator<'a> {
     own: OwnPaths,
     scratch: Vec<PathBuf>,
     /// The call's effects under each set of program files met so far.
-    readings: Vec<(Vec<Program>, Rc<[Effect]>)>,
+    readings: Vec<(Vec<Program>, Rc<Vec<Effect>>)>,
     evaluation: Evaluation,
 }
 
@@ -126,14 +126,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn effects(&mut self, programs: &[Program]) -> Rc<[Effect]> {
+    fn effects(&mut self, programs: &[Program]) -> Rc<Vec<Effect>> {
         if let Some((_, effects)) = self.readings.iter().find(|(known, _)| known == programs) {
             return effects.clone();
         }
         let facts = self.facts;
         let (effects, consulted) = facts.noting_texts(|| analyse(self.call, facts, programs));
         self.evaluation.consulted.extend(consulted);
-        let effects = Rc::<[Effect]>::from(effects);
+        let effects = Rc::new(effects);
         self.readings.push((programs.to_vec(), effects.clone()));
         effects
     }
@@ -157,7 +157,7 @@ impl<'a> Evaluator<'a> {
         {
             (effects, None) => effects,
             (effects, Some(part)) => {
-                effects.iter().filter(|it| part.concerns(it)).cloned().collect()
+                Rc::new(effects.iter().filter(|it| part.concerns(it)).cloned().collect())
             }
         };
         let effects = effects_under(&accepted);

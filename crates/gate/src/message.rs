@@ -42,7 +42,7 @@ pub fn stop_message(evaluation: &Evaluation, way_out: Option<&str>) -> String {
 
 /// "This publishes a package, through `npm run release` > `npm publish`."
 pub fn what(finding: &Finding) -> String {
-    match finding.origin.via.as_slice() {
+    match &*finding.origin.via {
         [] | [_] => format!("This {}.", finding.what),
         via => format!("This {}, through `{}`.", finding.what, via.join("` > `")),
     }

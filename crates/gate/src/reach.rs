@@ -61,7 +61,9 @@ pub fn reached<'a>(
     }
     // Only a change is worth looking at each folder above it. The rest is matched against the list.
     let changed = effects.iter().filter(|effect| is_change(effect)).flat_map(paths);
-    for folder in changed.filter_map(Path::parent).collect::<BTreeSet<_>>() {
+    for folder in
+        changed.filter(|path| path.is_absolute()).filter_map(Path::parent).collect::<BTreeSet<_>>()
+    {
         finder.holding(folder).into_iter().for_each(|project| add(project, None));
     }
     for effect in effects {

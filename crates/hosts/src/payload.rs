@@ -11,6 +11,7 @@ use vetogate_text::without_bom;
 use crate::events::EventKind;
 use crate::fields::{Fields, PayloadError};
 use crate::host::Host;
+use crate::oversized;
 use crate::protocol::Protocol;
 use crate::tools::McpName;
 
@@ -196,6 +197,9 @@ impl Host {
             let tool = format!("mcp__{server_name}__{tool_name}");
             return Ok(Call { tool, cwd, action: mcp_action(server_name, tool_name, input)? });
         }
+        if oversized::has_too_many_values(input) {
+            return Ok(Call { tool, cwd, action: oversized::action(input) });
+        }
         let fields = Fields::parse(INPUT, input.get())?;
         let known = self
             .and_others()
@@ -203,6 +207,9 @@ impl Host {
         // A tool newer than the tables is judged like an MCP tool, by its name and arguments.
         let mut action =
             known.unwrap_or_else(|| mcp_action(self.id().to_owned(), tool.clone(), input))?;
+        if oversized::is_too_long(input, Some(&action)) {
+            action = oversized::action(input);
+        }
         if let Action::Shell { unhooked_input, .. } = &mut action {
             *unhooked_input = self.protocol().tools.has_unhooked_input;
         }
@@ -211,6 +218,9 @@ impl Host {
 }
 
 fn mcp_action(server: String, name: String, input: &RawValue) -> Result<Action, PayloadError> {
+    if oversized::is_too_long(input, None) || oversized::has_too_many_values(input) {
+        return Ok(oversized::action(input));
+    }
     let arguments = serde_json::from_str(input.get())
         .map_err(|error| PayloadError::NotAnObject(INPUT, error))?;
     Ok(Action::Mcp { server, name, arguments })

@@ -60,7 +60,7 @@ pub(crate) fn write(input: &Fields, content: Content) -> Result<Action, PayloadE
 }
 
 pub(crate) fn write_whole(input: &Fields) -> Result<Action, PayloadError> {
-    write(input, Content::Whole(Some(input.required("content")?)))
+    write(input, Content::Whole(Some(input.required::<String>("content")?.into())))
 }
 
 /// `everywhere` is the name of the tool's replace-all flag.
@@ -81,7 +81,7 @@ pub(crate) fn edit(input: &Fields, everywhere: &'static str) -> Result<Action, P
     let content = if change.old.is_empty() {
         Content::Whole(Some(change.new.into()))
     } else {
-        Content::Substituted(vec![change])
+        Content::Substituted([change].into())
     };
     write(input, content)
 }

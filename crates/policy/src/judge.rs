@@ -223,6 +223,14 @@ impl<'a> Judge<'a> {
         self.findings.add(finding, subject.file.is_some());
     }
 
+    /// The programs that the command behind an effect starts.
+    pub fn runs_of(&self, effect: &Effect) -> impl Iterator<Item = &'a Run> + use<'a> {
+        let number = effect.origin.commands.last();
+        let first = self.runs.partition_point(|(origin, _)| origin.commands.last() < number);
+        let end = self.runs.partition_point(|(origin, _)| origin.commands.last() <= number);
+        self.runs.get(first..end).unwrap_or_default().iter().map(|(_, run)| *run)
+    }
+
     pub fn subject<'s>(&self, effect: Option<&'s Effect>) -> Subject<'s>
     where
         'a: 's,

@@ -215,6 +215,15 @@ fn git_folder(facts: &dyn Facts, root: &Path) -> PathBuf {
 
 /// What is left of `path` inside `folder`, which must be absolute.
 pub(crate) fn below<'p>(path: &'p Path, folder: &Path, ignores_case: bool) -> Option<&'p Path> {
+    // Most paths part from the folder in a letter, which is much quicker to find than in a name.
+    let bytes = |path: &'p Path| path.as_os_str().as_encoded_bytes().iter();
+    let mut pairs = bytes(path).zip(folder.as_os_str().as_encoded_bytes());
+    let first_difference = pairs.find(|(own, other)| !own.eq_ignore_ascii_case(other));
+    if first_difference
+        .is_some_and(|(own, other)| ![own, other].iter().any(|it| b"/.".contains(it)))
+    {
+        return None;
+    }
     let mut rest = path.iter();
     let is_next = |name: &std::ffi::OsStr| {
         rest.next()

@@ -20,6 +20,10 @@ impl Analysis<'_> {
         parsed: &Args<'_>,
         process: &Process,
     ) -> Stream {
+        // A handler may look through the options for each operand.
+        if !self.spend(parsed.options.len() * parsed.operands.len() / 64) {
+            return Stream::unknown();
+        }
         let started = self.effects.len();
         let chosen = program.case.iter().find_map(|it| program.applying(it, None, parsed, process));
         let mut own = chosen.as_ref().map_or(parsed, |chosen| &chosen.whole).clone();
@@ -92,7 +96,7 @@ impl Analysis<'_> {
         if let Some(act) = case.act.filter(|_| !(case.unless_local && aim.host.is_none())) {
             let says = if case.says.is_empty() { act.summary() } else { &case.says };
             let Aim { host, target } = aim.clone();
-            self.emit(EffectKind::Act(Deed { host, target, ..Deed::new(act, says) }));
+            self.emit(EffectKind::from(Deed { host, target, ..Deed::new(act, says) }));
         }
         let contained = self.mode.contained || case.contained;
         let ran =

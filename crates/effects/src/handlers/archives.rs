@@ -152,7 +152,11 @@ fn read_tree(
     let files = excluded.iter().fold(Selection::below(analysis.path(cwd, operand)), leave_out);
     if analysis.is_folder(cwd, operand) {
         let exclude_option = Some(exclude_option);
-        analysis.emit(EffectKind::Search(Search { files, pattern: None, exclude_option }));
+        analysis.emit(EffectKind::Search(Box::new(Search {
+            files,
+            pattern: None,
+            exclude_option,
+        })));
     } else if files.takes_name(word::base_name(operand)) {
         analysis.read(cwd, operand);
     }

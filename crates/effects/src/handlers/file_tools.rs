@@ -4,14 +4,44 @@ use std::path::Path;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
+use crate::globbed::Match;
 use crate::paths::{LastLink, joined};
+use crate::planned::Planned;
 use crate::stream::Stream;
+use crate::transfers::is_bulk;
 use crate::{Act, Content, Entry, Kinds, Reach, Selection, word};
+
+pub fn rm(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let (recurses, forces) = (args.has("-r -R --recursive"), args.has("-f --force"));
+    let asks = args.has("-i -I --interactive");
+    for operand in args.operands() {
+        let is_refused = asks || matches!(word::base_name(operand), "." | "..");
+        analysis.each_target(&process.cwd, operand, LastLink::Kept, |analysis, target, reach| {
+            let states = analysis.states(&target.path);
+            analysis.may_fail |= !forces && states.contains(&Planned::Missing);
+            let may_stay = is_refused || (!recurses && states.contains(&Planned::Folder));
+            analysis.perhaps(may_stay, |it| it.delete_target(target, reach));
+        });
+    }
+    Stream::unknown()
+}
+
+/// Without `-p`, `mkdir` fails on a folder that is there, and in one that is not.
+pub fn mkdir(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    for operand in args.operands() {
+        let path = (!args.has("--parents")).then(|| analysis.path(&process.cwd, operand));
+        analysis.may_fail |= path.as_ref().is_some_and(|path| !analysis.is_surely(path, None));
+        let in_doubt = path.is_some_and(|path| !analysis.has_sure_parent(&path))
+            || analysis.globbed.is_in_doubt(operand);
+        analysis.perhaps(in_doubt, |it| it.make_folder(&process.cwd, operand));
+    }
+    Stream::unknown()
+}
 
 /// `rmdir` fails on a folder that holds anything.
 pub fn rmdir(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     remove_without_loss(analysis, args, process, |analysis, folder| {
-        analysis.names_in(folder).iter().all(|name| analysis.entry(&folder.join(name)).is_none())
+        analysis.names_in(folder).keys().all(|name| analysis.entry(&folder.join(name)).is_none())
     })
 }
 
@@ -26,11 +56,12 @@ fn remove_without_loss(
     removes: fn(&Analysis<'_>, &Path) -> bool,
 ) -> Stream {
     for operand in args.operands() {
-        for (target, reach) in analysis.targets(&process.cwd, operand, LastLink::Kept) {
-            if removes(analysis, &target.path) {
-                analysis.delete_target(target, Reach { saved: true, ..reach });
+        analysis.each_target(&process.cwd, operand, LastLink::Kept, |analysis, target, reach| {
+            match removes(analysis, &target.path) {
+                true => analysis.delete_target(target, Reach { saved: true, ..reach }),
+                false => analysis.may_fail = true,
             }
-        }
+        });
     }
     Stream::unknown()
 }
@@ -75,13 +106,11 @@ pub fn permissions(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
 }
 
 fn change_permissions(analysis: &mut Analysis<'_>, file: &str, args: &Args<'_>, process: &Process) {
-    const BULK: [&str; 4] = ["node_modules", "target", ".venv", "objects"];
     // Closing a folder to its owner takes away all in it, as replacing it would.
     let is_closed = closes_to_owner(args) && analysis.is_folder(&process.cwd, file);
     let content = if is_closed { Content::Whole(None) } else { Content::Permissions };
     analysis.write(&process.cwd, file, content);
     let root = analysis.path(&process.cwd, file);
-    let is_bulk = |folder: &Path| BULK.iter().any(|name| folder.ends_with(name));
     // Elsewhere, the folder's own path decides for all that is in it.
     let is_near = root.starts_with(&process.cwd) || root.starts_with(analysis.facts.home());
     if args.has("-R") && is_near && !is_bulk(&root) && analysis.is_folder(&process.cwd, file) {
@@ -119,6 +148,11 @@ pub fn ls(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
     }
     let cwd = &process.cwd;
     let operands: Vec<&str> = args.operands().collect();
+    // A pattern's certain matches are there, and need not be looked up again.
+    analysis.may_fail |= operands.iter().any(|word| match analysis.globbed.get(word) {
+        Some(kind) => kind != Match::Certain,
+        None => analysis.states_of(cwd, word, LastLink::Followed).contains(&Planned::Missing),
+    });
     let in_one_folder =
         |root| Selection { max_depth: Some(1), kinds: Kinds::Both, ..Selection::below(root) };
     let files = match operands.as_slice() {

@@ -2,9 +2,10 @@
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
+use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT, UNKNOWN};
-use crate::{Content, Entry, Kinds, Selection};
+use crate::{Content, Kinds, Selection};
 
 /// Primaries with one value that changes nothing here.
 const WITH_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname \
@@ -193,7 +194,7 @@ impl Finder<'_, '_> {
         let printed = match term {
             Term::Print { is_plain: true } => Stream::line(&found),
             Term::Run { command, in_folder } => {
-                let words: Vec<_> = command.iter().map(|word| word.replace("{}", &found)).collect();
+                let words = self.analysis.filled(command, "{}", &found);
                 let mut process = self.process.clone();
                 if *in_folder && self.analysis.selection(&found).is_some() {
                     process.cwd =
@@ -211,9 +212,12 @@ impl Finder<'_, '_> {
     /// A word for the files that are found.
     fn found(&mut self, files: &Selection) -> String {
         let root = self.analysis.path(&self.process.cwd, self.root);
+        let is_folder =
+            self.analysis.folder_or_not(&self.process.cwd, self.root, LastLink::Followed);
+        self.analysis.may_fail |= is_folder != [true];
         match self.analysis.entry(&root) {
             _ if files.max_depth == Some(0) => self.root.to_owned(),
-            Some(Entry::Folder) => {
+            _ if is_folder.contains(&true) => {
                 self.analysis.selection_word(Selection { root, ..files.clone() })
             }
             Some(_) => self.root.to_owned(),

@@ -37,7 +37,8 @@ pub fn parallel(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process)
         let stem = shell::quote(item.rsplit_once('.').map_or(item, |(stem, _)| stem));
         let name = shell::quote(word::base_name(item));
         let forms = [(placeholder, &quoted), ("{1}", &quoted), ("{.}", &stem), ("{/}", &name)];
-        let filled = forms.iter().fold(template.clone(), |text, (form, it)| text.replace(form, it));
+        let filled =
+            forms.iter().fold(template.clone(), |text, (form, it)| word::filled(&text, form, it));
         let command = match template.as_str() {
             "" => item.to_owned(),
             _ if filled == template => format!("{template} {quoted}"),

@@ -112,6 +112,7 @@ pub fn path(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
     let (first, second) = (operands.next().unwrap_or("."), operands.next());
     let is_selection = analysis.selection(first).is_some();
     let name = word::base_name(first);
+    analysis.may_fail |= !matches!(args.name, "pwd" | "dirname" | "basename");
     let text = match (args.name, second) {
         ("basename", _) if !word::is_known(name) => word::FRAGMENT.to_string(),
         ("basename", suffix) => {

@@ -106,7 +106,7 @@ fn excluded_names(args: &Args<'_>) -> Vec<String> {
 
 fn change_remote(analysis: &mut Analysis<'_>, operand: &str, says: &str) {
     let host = Some(word::display(&host_of(operand)));
-    analysis.emit(EffectKind::Act(Deed { host, ..Deed::new(Act::Upload, says) }));
+    analysis.emit(EffectKind::from(Deed { host, ..Deed::new(Act::Upload, says) }));
 }
 
 /// Writes files that cannot be looked at here.
@@ -127,7 +127,7 @@ fn download(analysis: &mut Analysis<'_>, cwd: &str, source: &str, destination: &
 
 fn read_all(analysis: &mut Analysis<'_>, files: Selection) {
     let exclude_option = Some("--exclude={}");
-    analysis.emit(EffectKind::Search(Search { files, pattern: None, exclude_option }));
+    analysis.emit(EffectKind::Search(Box::new(Search { files, pattern: None, exclude_option })));
 }
 
 fn copy_selected(analysis: &mut Analysis<'_>, cwd: &str, files: Selection, copy: &str) {

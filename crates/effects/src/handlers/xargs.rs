@@ -1,6 +1,7 @@
 //! `xargs`, which makes arguments of its input.
 
 use crate::analysis::{Analysis, Process};
+use crate::budget::text_bytes;
 use crate::catalogue::Args;
 use crate::shell::{escapes, split_command};
 use crate::stream::Stream;
@@ -12,29 +13,29 @@ pub fn xargs(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) ->
         None => process.stdin.clone(),
     };
     let placeholder = args.value("-I").or(args.value("-i")).or(args.has("-i").then_some("{}"));
+    // Each item takes at least two bytes of the input.
+    if !analysis.has_room(input.words_text().len() / 2 * text_bytes(1)) {
+        return Stream::unknown();
+    }
     let items = items(&input.words_text(), args, placeholder.is_some());
     let echo = ["echo".to_owned()];
     let command = Some(args.words_from_operand(0)).filter(|it| !it.is_empty()).unwrap_or(&echo);
     let process = &Process { stdin: Stream::empty(), ..process.clone() };
-    let commands: Vec<Vec<String>> = match placeholder {
-        Some(placeholder) => {
-            let filled =
-                |item: &String| command.iter().map(|it| it.replace(placeholder, item)).collect();
-            items.iter().take_while(|_| analysis.spend(command.len())).map(filled).collect()
+    let count = args.value("--max-args").or(args.value("-L")).and_then(|it| it.parse().ok());
+    let count = if placeholder.is_some() { 1 } else { count.unwrap_or(usize::MAX).max(1) };
+    let without_input = (items.is_empty() && placeholder.is_none()).then_some(&[][..]);
+    let mut output = Stream::empty();
+    for batch in items.chunks(count).chain(without_input) {
+        if !analysis.spend(command.len()) {
+            break;
         }
-        None if items.is_empty() => vec![command.to_vec()],
-        None => {
-            let count =
-                args.value("--max-args").or(args.value("-L")).and_then(|it| it.parse().ok());
-            let batches = items.chunks(count.unwrap_or(usize::MAX).max(1));
-            batches
-                .take_while(|_| analysis.spend(command.len()))
-                .map(|it| [command, it].concat())
-                .collect()
-        }
-    };
-    let outputs = commands.iter().map(|words| analysis.run(words, process));
-    outputs.reduce(Stream::followed_by).unwrap_or_else(Stream::empty)
+        let words = match placeholder.zip(batch.first()) {
+            Some((placeholder, item)) => analysis.filled(command, placeholder, item),
+            None => [command, batch].concat(),
+        };
+        output = output.followed_by(analysis.run(&words, process));
+    }
+    output
 }
 
 fn items(text: &str, args: &Args<'_>, by_line: bool) -> Vec<String> {

@@ -74,15 +74,15 @@ impl Analysis<'_> {
             return self.missing_code(code);
         }
         let path = self.path(&code.process.cwd, file);
-        if !word::is_known(word::base_name(file)) && self.planned.get(&path).is_none() {
+        if !word::is_known(word::base_name(file)) && self.latest(&path).is_none() {
             return self.unreadable("runs a script whose name is not known until it runs");
         }
-        if !word::is_known(&path.to_string_lossy()) && self.planned.get(&path).is_none() {
+        if !word::is_known(&path.to_string_lossy()) && self.latest(&path).is_none() {
             return self.missing_code(code);
         }
-        for contents in self.versions(&path) {
-            self.unless_running(&path.to_string_lossy(), |it| it.run_stream(&contents, file, code));
-        }
+        self.one_of(self.versions(&path), false, |it, contents| {
+            it.unless_running(&path.to_string_lossy(), |it| it.run_stream(&contents, file, code));
+        });
     }
 
     pub fn run_input(&mut self, code: &Code<'_>) {
@@ -145,7 +145,8 @@ impl Analysis<'_> {
             | Language::Perl
             | Language::Ruby
             | Language::Php => {
-                self.script(text, name, code);
+                // Which of a script's branches run is not followed for files.
+                self.perhaps(true, |it| it.script(text, name, code));
             }
         }
     }
@@ -161,7 +162,7 @@ impl Analysis<'_> {
         if !is_harmless && (is_forge || aim.host.is_some()) {
             let act = if is_forge { Act::Forge } else { Act::Http };
             let deed = Deed::new(act, "sends GraphQL that is not plainly a query");
-            self.emit(EffectKind::Act(Deed { host: aim.host.clone(), ..deed }));
+            self.emit(EffectKind::from(Deed { host: aim.host.clone(), ..deed }));
         }
     }
 

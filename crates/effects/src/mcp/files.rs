@@ -1,5 +1,7 @@
 //! Tools that work on the files of this machine.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use super::Tool;
@@ -85,7 +87,7 @@ impl Analysis<'_> {
 }
 
 /// The edits of the reference file server.
-fn substitutions(tool: &Tool<'_>) -> Option<Vec<Substitution>> {
+fn substitutions(tool: &Tool<'_>) -> Option<Rc<[Substitution]>> {
     let substitution = |edit: &Value| {
         let text = |key: &str| Some(edit.get(key)?.as_str()?.to_owned());
         Some(Substitution { old: text("oldText")?, new: text("newText")?, everywhere: false })

@@ -11,7 +11,7 @@ mod world;
 pub use run::is_builtin;
 
 use crate::analysis::{Analysis, Process};
-use crate::limits::MAX_COMMAND_BYTES;
+use crate::limits::{MAX_COMMAND_BYTES, MAX_HELD_BYTES};
 use crate::stream::Stream;
 use crate::{Facts, word};
 use parse::SyntaxError;
@@ -33,6 +33,9 @@ struct Place {
     conditions: usize,
     /// How many loops enclose the command. Outside one, `break` has no effect.
     loops: usize,
+    /// How many of those are outside the present subshell. Whether `break` works on them depends
+    /// on the kind of subshell and the version of bash.
+    outer_loops: usize,
     /// Outside a function or a sourced file, `return` fails and the script goes on.
     can_return: bool,
     /// It is the `read` that heads a loop, which is given its input a line at a time.
@@ -88,13 +91,22 @@ impl Shell<'_, '_> {
         if !self.analysis.spend(text.len() / 64) {
             return None;
         }
-        let report = |error: SyntaxError| match error {
-            SyntaxError::TooDeep => self.analysis.give_up(format!("cannot be read: {error}")),
-            SyntaxError::Expected(_) => {
-                self.analysis.unreadable(format!("cannot be read: {error}"))
+        match parse::parse(text, self.analysis.room()) {
+            Ok(tree) => {
+                if tree.may_be_misread {
+                    self.analysis.unreadable(
+                        "has a `;` after a heredoc in a substitution, which bash 5.2 misreads",
+                    );
+                }
+                return self.analysis.hold(tree.bytes).then_some(tree.list);
             }
-        };
-        parse::parse(text).map_err(report).ok()
+            Err(SyntaxError::TooLarge) => drop(self.analysis.has_room(usize::MAX)),
+            Err(error @ SyntaxError::TooDeep) => {
+                self.analysis.give_up(format!("cannot be read: {error}"))
+            }
+            Err(error) => self.analysis.unreadable(format!("cannot be read: {error}")),
+        }
+        None
     }
 
     fn facts(&self) -> &dyn Facts {
@@ -104,7 +116,7 @@ impl Shell<'_, '_> {
 
 /// The words of one simple command, with quotes removed and nothing expanded.
 pub fn split_command(text: &str) -> Option<Vec<String>> {
-    let list = parse::parse(&word::without_forged_holes(text)).ok()?;
+    let list = parse::parse(&word::without_forged_holes(text), MAX_HELD_BYTES / 4).ok()?.list;
     let [chain] = list.as_slice() else { return None };
     let ([command], []) = (chain.first.commands.as_slice(), chain.rest.as_slice()) else {
         return None;

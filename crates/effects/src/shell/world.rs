@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::patterns;
 use crate::analysis::Process;
+use crate::planned::View;
 use crate::stream::Stream;
 use crate::variables::{Variable, Variables};
 use crate::word;
@@ -30,6 +31,9 @@ pub(super) struct World {
     /// Patterns may match in either letter case.
     pub ignores_case: bool,
     pub output: Stream,
+    /// What has happened to the files. `None` while the world is being stepped: the analysis then
+    /// holds its view.
+    pub files: Option<View>,
     pub status: Status,
     pub flow: Flow,
     /// It exists only because a command that hardly ever fails might, and nothing has run in it.
@@ -40,7 +44,8 @@ pub(super) struct World {
 pub(super) enum Status {
     Success,
     Failure,
-    /// Such as `mkdir`: failure is followed where the script tests for it, and not beyond.
+    /// Such as `mkdir` in a folder that is there: failure is followed where the script tests for
+    /// it, and not beyond.
     LikelySuccess,
     Either,
 }
@@ -62,6 +67,10 @@ pub(super) struct Io {
 }
 
 impl Status {
+    pub fn is_likely_success(self) -> bool {
+        matches!(self, Self::Success | Self::LikelySuccess)
+    }
+
     pub fn of(success: bool) -> Self {
         if success { Self::Success } else { Self::Failure }
     }
@@ -75,7 +84,11 @@ impl Status {
     }
 
     pub fn or(self, other: Self) -> Self {
-        if self == other { self } else { Self::Either }
+        match self == other {
+            true => self,
+            false if self.is_likely_success() && other.is_likely_success() => Self::LikelySuccess,
+            false => Self::Either,
+        }
     }
 }
 
@@ -93,6 +106,7 @@ impl World {
             dotglob: false,
             ignores_case: false,
             output: Stream::Inherited,
+            files: None,
             status: Status::Success,
             flow: Flow::Running,
             unlikely: false,
@@ -115,6 +129,11 @@ impl World {
         self.dotglob || self.variables.text("GLOBIGNORE").is_some_and(|it| !it.is_empty())
     }
 
+    /// The work of copying it and of merging it with another.
+    pub fn size(&self) -> usize {
+        self.folder_stack.len() + self.shadowed.len() + self.traps.len().pow(2)
+    }
+
     pub fn is_running(&self) -> bool {
         self.flow == Flow::Running
     }
@@ -122,7 +141,20 @@ impl World {
     /// Whether the same commands would have the same effects in both.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let (status, unlikely, output) = (self.status, self.unlikely, self.output.clone());
-        self.cwd == other.cwd && *self == Self { status, unlikely, output, ..other.clone() }
+        self.cwd == other.cwd
+            && *self
+                == Self { status, unlikely, output, files: self.files.clone(), ..other.clone() }
+    }
+
+    /// The world in which `set -e` ends the shell here. What only a trap could use is left out.
+    pub fn ended_by_failure(&self) -> Self {
+        let (status, flow, output) = (Status::Failure, Flow::Exited, Stream::Inherited);
+        let ended = Self { status, flow, output, ..self.clone() };
+        if self.traps.is_empty() {
+            Self { variables: Variables::default(), ..ended }
+        } else {
+            ended
+        }
     }
 
     pub fn blur(&mut self, other: &Self) {
@@ -132,6 +164,16 @@ impl World {
             | (false, true, Status::Success | Status::LikelySuccess, _) => Status::LikelySuccess,
             _ => self.status.or(other.status),
         };
+        if let (Some(own), Some(theirs)) = (&mut self.files, &other.files) {
+            match (self.unlikely, other.unlikely) {
+                (true, false) => {
+                    let unlikely = std::mem::replace(own, theirs.clone());
+                    own.allow(&unlikely);
+                }
+                (false, true) => own.allow(theirs),
+                _ => own.join(theirs),
+            }
+        }
         self.unlikely &= other.unlikely;
         self.errexit &= other.errexit;
         self.dotglob |= other.dotglob;
@@ -175,6 +217,18 @@ pub(super) fn merged(worlds: Vec<World>) -> Vec<World> {
         return worlds;
     }
     let joined = join_alike(worlds, World::agrees_with);
+    if joined.len() <= MAX_WORLDS {
+        return joined;
+    }
+    // Worlds that have ended take no room from those that go on.
+    let (ended, mut kept): (Vec<_>, Vec<_>) =
+        joined.into_iter().partition(|it| it.flow == Flow::Exited);
+    kept = bounded(kept);
+    kept.extend(bounded(ended));
+    kept
+}
+
+fn bounded(joined: Vec<World>) -> Vec<World> {
     if joined.len() <= MAX_WORLDS {
         return joined;
     }

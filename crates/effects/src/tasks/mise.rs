@@ -89,7 +89,7 @@ impl Project {
         if analysis.entry(folder) != Some(Entry::Folder) {
             return;
         }
-        for name in analysis.names_in(folder) {
+        for name in analysis.names_in(folder).into_keys() {
             let path = folder.join(&name);
             let stem = name.split('.').next().unwrap_or_default();
             analysis.deeper(|it| self.add_scripts(it, &path, &format!("{prefix}{name}:")));

@@ -1,6 +1,8 @@
-use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -9,16 +11,42 @@ use vetogate_effects::{Act, Content, Effect, EffectKind, Target, word};
 use crate::generator::script;
 use crate::sandbox::Sandbox;
 
-/// `SEED` and `CASES` try other scripts than the usual ones.
-fn runner(cases: u32) -> TestRunner {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    TestRunner::new(Config {
-        cases: number("CASES", cases),
-        rng_seed: RngSeed::Fixed(number("SEED", 1).into()),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        ..Config::default()
-    })
+/// `SEEDS=21-40` tries other scripts than the usual ones.
+fn seeds() -> RangeInclusive<u64> {
+    let Ok(text) = std::env::var("SEEDS") else { return 1..=20 };
+    let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+    first.parse().unwrap()..=last.parse().unwrap()
+}
+
+/// Checks a property of `cases` values for each seed, or of as many as `CASES` says.
+fn check_each_seed<S: Strategy>(
+    cases: u32,
+    values: impl Fn() -> S + Sync,
+    property: impl Fn(S::Value) -> Result<(), TestCaseError> + Sync,
+) {
+    let cases = std::env::var("CASES").map_or(cases, |text| text.parse().unwrap());
+    let (seeds, failures) = (Mutex::new(seeds()), Mutex::new(Vec::new()));
+    let next_seed = || seeds.lock().unwrap().next();
+    let work = || {
+        while let Some(seed) = next_seed() {
+            let mut runner = TestRunner::new(Config {
+                cases,
+                rng_seed: RngSeed::Fixed(seed),
+                failure_persistence: None,
+                max_shrink_iters: 200,
+                ..Config::default()
+            });
+            if let Err(failure) = runner.run(&values(), &property) {
+                failures.lock().unwrap().push(format!("seed {seed}: {failure}"));
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        (0..std::thread::available_parallelism().unwrap().get())
+            .for_each(|_| drop(scope.spawn(work)));
+    });
+    let failures = failures.into_inner().unwrap();
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
 fn covers(target: &Target, changed: &Path, with_contents: bool) -> bool {
@@ -51,23 +79,22 @@ fn is_unreadable(effect: &Effect) -> bool {
 #[test]
 #[ignore = "needs bash"]
 fn every_file_that_bash_changes_was_predicted() {
-    let (changes, exact) = (Cell::new(0), Cell::new(0));
-    let outcome = runner(1000).run(&script(), |script| {
+    let [scripts, unreadable, changes, exact] = [0; 4].map(AtomicUsize::new);
+    let is_exact = |effect: &Effect| match &effect.kind {
+        EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => target.is_exact(),
+        _ => false,
+    };
+    check_each_seed(200, script, |script| {
         let sandbox = Sandbox::new();
         let effects = sandbox.predict(&script);
+        let gave_up = effects.iter().any(is_unreadable);
+        scripts.fetch_add(1, Relaxed);
+        unreadable.fetch_add(gave_up.into(), Relaxed);
         for changed in sandbox.run(&script) {
-            let is_exact = |effect: &Effect| match &effect.kind {
-                EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
-                    target.is_exact()
-                }
-                _ => false,
-            };
-            changes.set(changes.get() + 1);
-            exact.set(
-                exact.get()
-                    + usize::from(effects.iter().any(|it| is_exact(it) && predicts(it, &changed))),
-            );
-            if !effects.iter().any(|effect| predicts(effect, &changed) || is_unreadable(effect)) {
+            let predictions: Vec<_> = effects.iter().filter(|it| predicts(it, &changed)).collect();
+            changes.fetch_add(1, Relaxed);
+            exact.fetch_add(predictions.iter().any(|it| is_exact(it)).into(), Relaxed);
+            if predictions.is_empty() && !gave_up {
                 let outlines: Vec<_> =
                     effects.iter().filter_map(|it| it.kind.outline(&sandbox.work)).collect();
                 return Err(TestCaseError::fail(format!("{changed:?} is not among {outlines:?}")));
@@ -75,11 +102,13 @@ fn every_file_that_bash_changes_was_predicted() {
         }
         Ok(())
     });
-    outcome.unwrap();
-    // Calling everything unknown would satisfy the property, too.
-    let (changes, exact) = (changes.get(), exact.get());
+    // Calling everything unknown or unreadable would satisfy the property, too.
+    let [scripts, unreadable, changes, exact] =
+        [scripts, unreadable, changes, exact].map(AtomicUsize::into_inner);
     println!("{exact} of {changes} changed files were predicted by their exact path");
-    assert!(changes > 0 && exact * 10 >= changes * 8, "{exact} of {changes}");
+    println!("{unreadable} of {scripts} scripts were unreadable");
+    assert!(changes > 0 && exact * 10 >= changes * 9, "{exact} of {changes}");
+    assert!(unreadable * 100 <= scripts * 3, "{unreadable} of {scripts}");
 }
 
 /// The files named by each `touch` in another parser's tree.
@@ -90,8 +119,7 @@ fn touched_according_to_rable(script: &str) -> BTreeSet<String> {
     names.map(|rest| format!("mark{}", rest.split('"').next().unwrap())).collect()
 }
 
-#[test]
-fn an_independent_parser_finds_the_same_commands() {
+fn marked_scripts() -> impl Strategy<Value = String> {
     let forms = proptest::sample::select(
         &[
             "@; %",
@@ -107,12 +135,16 @@ fn an_independent_parser_finds_the_same_commands() {
             "x <<'E'\ntouch mark\nE\n@; %",
         ][..],
     );
-    let scripts = Just("touch mark".to_owned()).prop_recursive(5, 24, 2, move |inner| {
+    Just("touch mark".to_owned()).prop_recursive(5, 24, 2, move |inner| {
         (forms.clone(), inner.clone(), inner).prop_map(|(form, one, two)| {
             form.replace('%', "\0").replace('@', &one).replace('\0', &two)
         })
-    });
-    let outcome = runner(200).run(&scripts, |script| {
+    })
+}
+
+#[test]
+fn an_independent_parser_finds_the_same_commands() {
+    check_each_seed(50, marked_scripts, |script| {
         let numbered = script.split_inclusive("mark").enumerate();
         let script: String = numbered
             .map(|(number, piece)| piece.replace("mark", &format!("mark{number}")))
@@ -122,5 +154,4 @@ fn an_independent_parser_finds_the_same_commands() {
         prop_assert_eq!(ours, touched_according_to_rable(&script), "{}", script);
         Ok(())
     });
-    outcome.unwrap();
 }

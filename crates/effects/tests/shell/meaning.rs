@@ -135,6 +135,95 @@ fn a_cd_that_may_fail_leaves_both_folders_in_play() {
 }
 
 #[test]
+fn a_command_may_fail_unless_all_that_it_needs_is_there() {
+    let ends_in_both_folders = |command: &str| {
+        let found = MemoryFacts::example().outline(&format!("{command} && cd db; rm a"));
+        assert!(found.contains("delete db/a"), "{command}: {found}");
+        found.split("; ").any(|effect| effect == "delete a")
+    };
+    for command in [
+        "mkdir src",
+        "mkdir no/x",
+        "mkdir -p README.md/x",
+        "rm no",
+        "rm -f src",
+        "rm -rf .",
+        "touch no/x",
+        "touch no/../x",
+        "echo > src",
+        "echo > {x,y}",
+        "cp src x",
+        "cp README.md README.md",
+        "mv src src/x",
+        "ln -s x README.md",
+        "ls no",
+        "cat src",
+        "find no",
+        "v=$(x)",
+        "sh -c 'touch x; false'",
+    ] {
+        assert!(ends_in_both_folders(command), "{command}");
+    }
+    for command in [
+        "mkdir x",
+        "mkdir -p src no/x",
+        "rm -f no",
+        "rm -r src",
+        "touch x",
+        "echo > x",
+        "echo > /dev/null",
+        "cp -r src x",
+        "mv README.md src",
+        "ln -s README.md x",
+        "ls src",
+        "v=$(pwd)",
+        "sh -c 'touch x'",
+        "rm -rf x && mkdir x && touch x/y",
+    ] {
+        assert!(!ends_in_both_folders(command), "{command}");
+    }
+}
+
+#[test]
+fn what_follows_a_change_that_may_not_happen_is_judged_both_ways() {
+    check(&[
+        (
+            "x && mkdir d; cp README.md d",
+            "touch d; read README.md; write d/README.md; read README.md; write d",
+        ),
+        ("x && ln -s db m; touch m/a", "write m; touch db/a; touch m/a"),
+        (
+            "find . -name 'R*.md' -delete; touch *.md",
+            "delete README.md; touch *.md; touch README.md",
+        ),
+        ("rm README.md; touch *.md", "delete README.md; touch *.md"),
+        ("{ cd db; } > no/log; rm a", "write no/log; delete db/a; delete a"),
+        ("set -e; trap 'rm a' EXIT; x; cd db", "delete db/a; delete a"),
+        ("(x || exit; mkdir d); cd d; rm a", "touch d; delete d/a; delete a"),
+        ("x || exit; mkdir d; cd d; rm a", "touch d; delete d/a"),
+        ("x && rm -r dist; mkdir -p dist; cd dist; rm a", "delete dist; touch dist; delete dist/a"),
+        ("x && echo a > f; rm d/$(cat f)", "write f; read f; delete d/…"),
+    ]);
+}
+
+#[test]
+fn the_commands_of_a_pipeline_may_run_in_any_order() {
+    check(&[
+        ("rm *.x | touch a.x", "delete *.x; touch a.x; delete *.x; delete a.x; touch a.x"),
+        ("rm ./README.md | touch *.md", "delete README.md; touch *.md; touch README.md"),
+        ("{ rm *.x; } > a.x", "delete a.x; write a.x"),
+    ]);
+}
+
+#[test]
+fn a_substitution_that_bash_misreads_is_unreadable() {
+    check(&[
+        ("x $(y <<E\nE\nrm a; ls b)", "code.unreadable; delete a"),
+        ("x $(y <<E\nE\nrm a\nls b); y; z", "delete a"),
+    ]);
+}
+
+#[test]
 fn links_are_followed_as_the_program_would() {
     let facts = MemoryFacts::example().link("schema", "db/migrations").link("loop", "loop");
     check_in(
@@ -238,7 +327,7 @@ fn an_effect_keeps_its_part_of_the_command_and_how_it_was_reached() {
     let command = "ls && bash -c 'x; rm a' # tidy";
     let origin = effects_of(command).pop().unwrap().origin;
     assert_eq!(command.get(origin.span.clone()), Some("bash -c 'x; rm a'"));
-    assert_eq!(origin.via, ["bash -c 'x; rm a'", "rm a"]);
+    assert_eq!(*origin.via, ["bash -c 'x; rm a'", "rm a"]);
 }
 
 #[test]
@@ -282,6 +371,8 @@ fn a_command_that_bash_reaches_is_never_ruled_out() {
         "false; case a in a) ;; esac && rm a",
         "false; eval '' && rm a",
         "f=a; local f=b; rm $f",
+        "for f in x; do (break; rm a); done",
+        ". <(echo 'set -- a'); rm $1",
     ] {
         check(&[(command, "delete a")]);
     }

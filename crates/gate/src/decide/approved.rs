@@ -10,9 +10,11 @@ use vetogate_authority::{
     Authority, CallAnswer, CallObjection, CallRequest, Decided, LogStatus, ProjectPolicy,
     VerifiedApproval, project_at,
 };
-use vetogate_hosts::ToolUse;
+use vetogate_effects::Action;
+use vetogate_hosts::{MAX_INPUT_BYTES, ToolUse};
 use vetogate_policy::Verdict;
 use vetogate_sign::RequestBody;
+use vetogate_sys::Digest;
 use vetogate_text::escape_lines;
 
 use super::Ruling;
@@ -71,7 +73,16 @@ impl JudgedCall<'_> {
         project: ProjectPolicy,
         objectors: Vec<ProjectPolicy>,
     ) -> Result<Signable, GateError> {
-        let input = serde_json::from_str(self.tool.input.get()).map_err(GateError::Unshowable)?;
+        let text = self.tool.input.get();
+        let input = match text.len() > MAX_INPUT_BYTES
+            || matches!(self.tool.call.action, Action::Oversized { .. })
+        {
+            true => {
+                format!("Too large to show: {} bytes, SHA-256 {}", text.len(), Digest::of(text))
+                    .into()
+            }
+            false => serde_json::from_str(text).map_err(GateError::Unshowable)?,
+        };
         let mut shown = self.evidence().shown(&project.name, &self.actor(), input);
         shown.session = self.caller.session_name();
         shown.person =

@@ -23,7 +23,7 @@ impl Evaluation {
             return self;
         };
         let read = EffectKind::Read(Target::at(private));
-        self.effects = Rc::new([Effect { kind: read, origin: Rc::default() }]);
+        self.effects = Rc::new(vec![Effect { kind: read, origin: Rc::default() }]);
         for finding in &mut self.judgement.findings {
             let span = finding.origin.span.clone();
             finding.origin = Rc::new(Origin { span, ..Origin::default() });

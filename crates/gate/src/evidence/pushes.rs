@@ -10,7 +10,7 @@ use super::{Evidence, abridged};
 impl Evidence<'_> {
     fn all_pushes(&self) -> impl Iterator<Item = (&Deed, &Push)> {
         self.evaluation.effects.iter().filter_map(|effect| match &effect.kind {
-            EffectKind::Act(deed) => Some((deed, deed.push.as_deref()?)),
+            EffectKind::Act(deed) => Some((&**deed, deed.push.as_deref()?)),
             _ => None,
         })
     }

@@ -99,7 +99,7 @@ fn multi_edit(input: &Fields) -> Result<Action, PayloadError> {
         .map(|edit| substitution(&Fields::parse("an edit", edit.get())?, "replace_all"))
         .collect::<Result<Vec<_>, _>>()?;
     let creates = changes.iter().any(|change| change.old.is_empty());
-    write(input, if creates { Content::Whole(None) } else { Content::Substituted(changes) })
+    write(input, if creates { Content::Whole(None) } else { Content::Substituted(changes.into()) })
 }
 
 fn grep(input: &Fields) -> Result<Action, PayloadError> {

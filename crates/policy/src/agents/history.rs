@@ -74,7 +74,8 @@ impl Judge<'_> {
 
     fn git_words<'w>(&self, run: &'w Run, command: &str, folder: &Path) -> Words<'w> {
         let mut rest = run.words.iter().map(String::as_str).skip_while(|it| *it != command).skip(1);
-        let mut words = Words::default();
+        let (mut words, operands) =
+            (Words::default(), BTreeSet::from_iter(run.operands.iter().map(String::as_str)));
         let is_number = |text: &&str| text.parse::<u32>().is_ok();
         while let Some(word) = rest.next() {
             let count = ["--max-count=", "-n", "-"]
@@ -89,9 +90,7 @@ impl Judge<'_> {
                     words.options.push(word.split('=').next().unwrap_or(word))
                 }
                 // Otherwise it may be the value of an option.
-                _ if run.operands.iter().any(|it| it == word)
-                    && self.facts.entry(&folder.join(word)).is_some() =>
-                {
+                _ if operands.contains(word) && self.facts.entry(&folder.join(word)).is_some() => {
                     words.paths.push(word)
                 }
                 _ if word.starts_with(":!") || word.starts_with(":(") => words.paths.push(word),

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{
-    Action, Content, Effect, EffectKind, Entry, Kinds, Run, Search, Selection, Target, is_builtin,
-    word,
+    Action, Content, Effect, EffectKind, Entry, Kinds, MAX_LINKS, MAX_PATH_BYTES, Run, Search,
+    Selection, Target, is_builtin, word,
 };
 use vetogate_text::{listed, paths};
 
@@ -18,7 +18,6 @@ use crate::matching::Access;
 const NAMES_ONLY: &str = "basename chmod dirname du echo fd find git ls mkdir printf readlink realpath \
     rm rmdir stat tee test touch tree";
 const SEARCHERS: &str = "ack ag egrep fgrep grep rg";
-const MAX_LINKS: usize = 40;
 
 /// What the analysis has to say of each command of a call, by the command's number.
 #[derive(Default)]
@@ -115,10 +114,11 @@ impl Judge<'_> {
 
     /// Moving a folder takes the private files in it along.
     fn moved(&mut self, effect: &Effect, path: &Path) {
-        let mut paths = vec![path.to_owned()];
+        let (facts, what) = (self.facts, "moves the private file {}");
+        self.reach(effect, path, what);
         // The rules on deleting object to a folder that is too large to walk.
-        let _ = Selection::below(path).walk(self.facts, is_own_folder, |path, _| paths.push(path));
-        paths.iter().for_each(|path| self.reach(effect, path, "moves the private file {}"));
+        let _ = Selection::below(path)
+            .walk(facts, is_own_folder, |path, _| self.reach(effect, &path, what));
     }
 
     /// A program that is handed a private path is taken to read it.
@@ -137,14 +137,18 @@ impl Judge<'_> {
         if !is_searched && arguments.iter().any(|it| !word::is_known(it)) {
             self.listed_for(effect, accounted);
         }
+        let searched: HashSet<_> = run
+            .operands
+            .iter()
+            .skip(2)
+            .filter(|_| listed(SEARCHERS, program))
+            .map(String::as_str)
+            .collect();
         for argument in arguments {
             let value = argument.split_once('=').map_or(&**argument, |(_, value)| value);
             let path = self.followed(&self.folder_of(effect).join(value.trim_start_matches('@')));
             // The bare word `private` is more often a setting or a pattern than the folder.
-            let is_path = value.contains('/')
-                || value == "."
-                || (listed(SEARCHERS, program)
-                    && run.operands.iter().skip(2).any(|it| it == value));
+            let is_path = value.contains('/') || value == "." || searched.contains(value);
             let counts = match self.facts.entry(&path) {
                 Some(Entry::Folder) => is_path && !is_searched,
                 Some(_) => !is_searched,
@@ -172,9 +176,7 @@ impl Judge<'_> {
 
     /// A search that follows links also takes in what they lead to.
     fn links_below(&mut self, effect: &Effect, search: &Search) {
-        let mut runs =
-            self.runs.iter().filter(|(origin, _)| origin.commands == effect.origin.commands);
-        if !runs.any(|(_, run)| follows_links(run)) {
+        if !self.runs_of(effect).any(follows_links) {
             return;
         }
         let mut links = Vec::new();
@@ -213,7 +215,8 @@ impl Judge<'_> {
             for component in part.components() {
                 paths::step(&mut done, component);
             }
-            if let Some(target) = self.facts.link_target(&done).filter(|_| links < MAX_LINKS) {
+            let may_be_link = links < MAX_LINKS && done.as_os_str().len() <= MAX_PATH_BYTES;
+            if let Some(target) = may_be_link.then(|| self.facts.link_target(&done)).flatten() {
                 done.pop();
                 left.extend(parts(&target));
                 links += 1;

@@ -61,11 +61,8 @@ impl Judge<'_> {
                 if deed.act == Act::StartAgent
                     && !matches!(self.call.action, Action::StartAgent(_)) =>
             {
-                let mut runs = self
-                    .runs
-                    .iter()
-                    .filter(|(origin, _)| origin.commands == effect.origin.commands);
-                self.leaves_behind().or_else(|| runs.find_map(|(_, run)| self.takes_name(run)))
+                self.leaves_behind()
+                    .or_else(|| self.runs_of(effect).find_map(|run| self.takes_name(run)))
             }
             _ => None,
         };

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use vetogate_effects::{Act, Action, Content, Effect, EffectKind, Facts, Source, word};
+use vetogate_effects::{
+    Act, Action, Content, Effect, EffectKind, Facts, MAX_EDITED_BYTES, Source, word,
+};
 
 use super::pipeline::{Inflow, inflows};
 use super::{Blocked, Ledger, MAX_LEDGER_BYTES};
@@ -15,8 +17,6 @@ use crate::layout::{Located, Place};
 use crate::matching::Access;
 use crate::sections::ledger::{BLOCKED, BROKEN};
 
-/// The largest text file that is searched before it is copied or edited.
-const MAX_DRAFT_BYTES: usize = 16 << 20;
 /// A file with no zero byte in so many is text.
 const SNIFFED_BYTES: usize = 4096;
 
@@ -104,6 +104,16 @@ impl Write<'_> {
 impl<'s> Search<'s> {
     /// The entries whose text the write adds. One that only takes such text out must pass.
     fn added_by(&mut self, write: &Write<'s>) -> Result<Vec<&'s Blocked>, TooLarge> {
+        let written = match write.content {
+            Content::Whole(Some(text)) | Content::Appended(Some(text)) => text.len(),
+            Content::Substituted(edits) => {
+                edits.iter().map(|it| it.old.len().max(it.new.len())).sum()
+            }
+            _ => 0,
+        };
+        if written > MAX_EDITED_BYTES {
+            return Err(TooLarge);
+        }
         let before = match write.content {
             Content::Whole(_) => Rc::default(),
             _ => self.text_of(write.path)?,
@@ -130,7 +140,7 @@ impl<'s> Search<'s> {
             None => String::new(),
         };
         // One command may write thousands of files.
-        if self.piped.as_ref().is_none_or(|(command, _)| *command != origin.commands) {
+        if self.piped.as_ref().is_none_or(|(command, _)| **command != *origin.commands) {
             let (until, later) = self.effects.split_at(write.index + 1);
             let mut starts = later.iter().map(|effect| effect.origin.span.start);
             let next = starts.find(|start| *start >= origin.span.end).unwrap_or(self.call.len());
@@ -172,9 +182,9 @@ impl<'s> Search<'s> {
             return Ok(Rc::default());
         }
         if bytes.len() == SNIFFED_BYTES {
-            bytes = facts.bytes(path, MAX_DRAFT_BYTES + 1).unwrap_or_default();
+            bytes = facts.bytes(path, MAX_EDITED_BYTES + 1).unwrap_or_default();
         }
-        match bytes.len() <= MAX_DRAFT_BYTES {
+        match bytes.len() <= MAX_EDITED_BYTES {
             true => Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").into()),
             false => Err(TooLarge),
         }

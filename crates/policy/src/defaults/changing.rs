@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Act, Action, Content, Effect, Entry, Reach, Target, word};
+use vetogate_effects::{Act, Action, Content, Effect, Entry, MAX_TEXT_BYTES, Reach, Target, word};
 use vetogate_text::listed;
 
 use super::controls::{Control, control};
@@ -172,8 +172,9 @@ impl Judge<'_> {
     /// Where the new text cannot be worked out, the command's own words decide.
     fn steers_editor_agent(&self, content: &Content, real: &Path) -> bool {
         let before = self.facts.text(real).unwrap_or_default();
-        match content.applied_to(&before) {
+        match content.applied_to(&before).filter(is_readable) {
             Some(after) => editor::changes_agent_keys(&before, &after),
+            None if matches!(content, Content::Whole(Some(_))) => true,
             None => {
                 matches!(&self.call.action, Action::Shell { command, .. } if editor::names_agent_key(command))
             }
@@ -191,7 +192,7 @@ impl Judge<'_> {
         let after = content.map(|content| match content {
             Content::Touched => Some(before.clone().unwrap_or_default()),
             Content::Permissions => None,
-            _ => content.applied_to(before.as_deref().unwrap_or_default()),
+            _ => content.applied_to(before.as_deref().unwrap_or_default()).filter(is_readable),
         });
         let unreadable = || {
             let what = touch.says(", an agent's settings, in a way that cannot be read");
@@ -256,4 +257,9 @@ impl Judge<'_> {
         self.policy.zones_name(folder)
             || rules.flat_map(|it| it.split('/')).any(|name| name.eq_ignore_ascii_case(folder))
     }
+}
+
+/// Longer settings are not read from the disk either.
+fn is_readable(text: &impl AsRef<str>) -> bool {
+    text.as_ref().len() <= MAX_TEXT_BYTES
 }

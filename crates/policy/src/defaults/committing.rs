@@ -73,8 +73,7 @@ impl Judge<'_> {
     fn will_differ(&self, path: &Path) -> bool {
         let may_write =
             |run: &Run| run.words.first().is_some_and(|it| it != "git" && !is_builtin(it));
-        let changes = self.facts.repository(path).and_then(|found| self.facts.changes(&found.root));
-        changes.is_none_or(|all| all.iter().any(|change| change.path == path))
+        self.history.is_changed(path) != Some(false)
             || self.runs.iter().any(|(_, run)| may_write(run))
     }
 }

@@ -1,5 +1,6 @@
 //! Deletions and discards, which also meet the rules of whatever is inside a folder.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use super::names;
 use crate::built_in::{self, BuiltIn};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
-use crate::layout::{Located, Place, below, is_system_tree};
+use crate::layout::{Place, below, is_system_tree};
 use crate::matching::Access;
 
 /// For each scratch folder, the names in it that a glob or a search led the call to delete.
@@ -171,25 +172,31 @@ impl<'a> Judge<'a> {
         if !is_worth_walking {
             return;
         }
-        let locate = |path: &Path| -> Located { self.layout.locate_in(path, place.clone()) };
+        // Each file is judged as the walk comes to it, so that none has to be kept.
+        let (facts, judge) = (self.facts, RefCell::new(&mut *self));
         let enter = |folder: &Path| {
-            lower_name(folder) != ".git"
-                && !(names::is_tool_made_folder(folder)
-                    && self.is_disposable(Touch { file: &locate(folder), ..touch }))
+            let judge = judge.borrow();
+            let is_disposable = || {
+                judge.is_disposable(Touch {
+                    file: &judge.layout.locate_in(folder, place.clone()),
+                    ..touch
+                })
+            };
+            lower_name(folder) != ".git" && !(names::is_tool_made_folder(folder) && is_disposable())
         };
-        let mut files = Vec::new();
-        let walk =
-            Selection::below(&touch.file.path).walk(self.facts, enter, |path, _| files.push(path));
-        if walk.is_err() {
+        let visit = |path: PathBuf, _| {
+            // A file named `.git` only points to the history of a submodule or a worktree.
+            if !path.ends_with(".git") {
+                let mut judge = judge.borrow_mut();
+                let file = judge.layout.locate_in(&path, place.clone());
+                let touch = Touch { file: &file, is_folder: false, ..touch };
+                judge.protect(touch, None, &path);
+                judge.safe_delete(touch, reach);
+            }
+        };
+        if Selection::below(&touch.file.path).walk(facts, enter, visit).is_err() {
             let what = "removes {}, which holds too many files to check";
-            return self.object(Hit::built_in(built_in::DELETE, what), touch);
-        }
-        // A file named `.git` only points to the history of a submodule or a worktree.
-        for path in files.into_iter().filter(|path| !path.ends_with(".git")) {
-            let file = self.layout.locate_in(&path, place.clone());
-            let touch = Touch { file: &file, is_folder: false, ..touch };
-            self.protect(touch, None, &path);
-            self.safe_delete(touch, reach);
+            self.object(Hit::built_in(built_in::DELETE, what), touch);
         }
     }
 

@@ -28,7 +28,14 @@ impl<'a> History<'a> {
     pub fn work_in(&self, file: &Located) -> Option<Vec<PathBuf>> {
         let Place::Project(root) = &file.place else { return Some(Vec::new()) };
         let is_tool_made = file.lower_inside().split('/').any(names::is_dependency_folder);
-        if is_tool_made || self.is_worthless(&file.path) {
+        // Once git has been run, its answer is cheaper than opening the file.
+        let is_committed = || {
+            let was_run = !self.repositories.borrow().is_empty();
+            was_run
+                && self.facts.entry(&file.path) == Some(Entry::File)
+                && self.changes_at(&file.path, root).is_some_and(|changes| changes.is_empty())
+        };
+        if is_tool_made || is_committed() || self.is_worthless(&file.path) {
             return Some(Vec::new());
         }
         let mut work = Vec::new();
@@ -64,6 +71,11 @@ impl<'a> History<'a> {
         let states = self.facts.repository(path).and_then(|found| self.states(&found.root));
         states
             .is_some_and(|all| path.ancestors().any(|it| all.get(it) == Some(&FileState::Ignored)))
+    }
+
+    /// Whether the file differs from the last commit. `None` when git cannot say.
+    pub fn is_changed(&self, path: &Path) -> Option<bool> {
+        Some(self.states(&self.facts.repository(path)?.root)?.contains_key(path))
     }
 
     /// Whether the new text keeps most of the file's lines, which makes writing it an edit.

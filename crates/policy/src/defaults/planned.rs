@@ -196,9 +196,8 @@ impl Judge<'_> {
 
     /// A page changes once, from draft to record, in the commit that brings its signature.
     fn is_altered(&self, path: &Path) -> bool {
-        let changes = self.facts.repository(path).and_then(|it| self.facts.changes(&it.root));
         let signature = path.to_str().and_then(signature_of);
-        changes.is_some_and(|all| all.iter().any(|change| change.path == path))
+        self.history.is_changed(path) == Some(true)
             && self.facts.is_committed(signature.as_deref().map_or(path, Path::new))
     }
 }

@@ -150,7 +150,7 @@ impl<'a> Subject<'a> {
             let end = runs.partition_point(|(start, _)| start.commands.last() <= number);
             runs.get(first..end).unwrap_or_default()
         };
-        let numbers = origin.into_iter().flat_map(|origin| &origin.commands);
+        let numbers = origin.into_iter().flat_map(|origin| origin.commands.iter());
         numbers.map(Some).chain([None]).flat_map(numbered).filter_map(move |&(start, run)| {
             let origin = origin?;
             let surrounds =

@@ -71,9 +71,8 @@ impl Judge<'_> {
 
     /// Most of what git discards are edits, but `git clean` takes whole files.
     fn unlinks(&self, effect: &Effect) -> bool {
-        let mut runs = self.runs.iter().filter(|(it, _)| it.commands == effect.origin.commands);
         matches!(effect.kind, EffectKind::Delete { .. })
-            || runs.any(|(_, run)| run.operands.iter().take(2).eq(["git", "clean"]))
+            || self.runs_of(effect).any(|run| run.operands.iter().take(2).eq(["git", "clean"]))
     }
 
     fn holds_work(&self, touch: Touch<'_>) -> bool {

@@ -9,7 +9,7 @@ use crate::support::*;
 fn every_act_but_starting_an_agent_meets_the_rule_of_its_id() {
     for &act in Act::ALL {
         let rule = if act == Act::StartAgent { "" } else { act.id() };
-        assert_eq!(World::new().rules(EffectKind::Act(Deed::new(act, "acts"))), rule);
+        assert_eq!(World::new().rules(EffectKind::from(Deed::new(act, "acts"))), rule);
         assert_eq!(built_in_rules().filter(|it| it.id == act.id()).count(), rule.len().min(1));
     }
 }

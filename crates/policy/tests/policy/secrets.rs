@@ -4,7 +4,7 @@ use crate::support::*;
 
 fn search(files: Selection, pattern: &str) -> EffectKind {
     let pattern = Some(pattern.to_owned());
-    EffectKind::Search(Search { files, pattern, exclude_option: Some("--exclude={}") })
+    EffectKind::Search(Box::new(Search { files, pattern, exclude_option: Some("--exclude={}") }))
 }
 
 #[test]

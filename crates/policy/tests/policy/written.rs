@@ -17,7 +17,7 @@ fn run(command: &str) -> EffectKind {
 }
 
 fn push(branch: &str) -> EffectKind {
-    EffectKind::Act(Deed { branch: Some(holes(branch)), ..Deed::new(Act::Push, "pushes") })
+    EffectKind::from(Deed { branch: Some(holes(branch)), ..Deed::new(Act::Push, "pushes") })
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_path_rule_is_met_through_folders_and_searches() {
     assert_eq!(world.rules(delete("src")), "mine work.delete");
     let search = |pattern: &str| {
         let (files, pattern) = (Selection::below(path(".")), Some(pattern.to_owned()));
-        EffectKind::Search(Search { files, pattern, exclude_option: None })
+        EffectKind::Search(Box::new(Search { files, pattern, exclude_option: None }))
     };
     world.expect(search, "retries", "mine");
     world.expect(search, "three", "");

@@ -85,7 +85,7 @@ impl ApprovalCounts {
 
 /// The narrowest conditions that match one command. `way` locates it among the nested commands.
 fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<ExceptionKeys> {
-    let mut own = effects.iter().filter(|it| it.origin.commands == way).map(|it| &it.kind);
+    let mut own = effects.iter().filter(|it| *it.origin.commands == *way).map(|it| &it.kind);
     let run = own.clone().find_map(|kind| match kind {
         EffectKind::Run(run) => Some(run),
         _ => None,

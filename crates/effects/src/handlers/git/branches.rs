@@ -106,7 +106,7 @@ impl Git<'_, '_> {
             if let Some(says) = self.lost_commits(repository, branch, kept.as_deref()) {
                 let deed =
                     Deed { target: Some(branch.clone()), ..Deed::new(Act::DropCommits, says) };
-                self.analysis.emit(EffectKind::Act(deed));
+                self.analysis.emit(EffectKind::from(deed));
             }
             if to.is_none() {
                 self.tree_mut(repository).deleted.push(branch.clone());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Git;
 use super::repository::Repository;
+use crate::budget::text_bytes;
 use crate::paths::LastLink;
 use crate::{Content, word};
 
@@ -13,7 +14,7 @@ pub(super) struct Pathspec {
     included: Patterns,
     excluded: Patterns,
     /// The paths that the command spells out, globs among them.
-    pub named: Vec<PathBuf>,
+    pub named: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -32,6 +33,11 @@ struct Glob {
 impl Pathspec {
     pub fn matches(&self, path: &Path) -> bool {
         self.included.matches(path) && !self.excluded.matches(path)
+    }
+
+    /// The work of matching one file.
+    pub fn cost(&self) -> usize {
+        1 + 8 * (self.included.globs.len() + self.excluded.globs.len())
     }
 
     /// The files and folders that it takes in whole.
@@ -121,6 +127,13 @@ impl Git<'_, '_> {
             } else if word::is_known(pattern) {
                 pathspec.excluded.add(&path, has("literal"), has("icase"));
             }
+        }
+        // Each path is kept a few times, and each glob may be tried on each path.
+        self.analysis.hold(
+            pathspec.included.paths.iter().map(|it| 3 * text_bytes(it.as_os_str().len())).sum(),
+        );
+        if !self.analysis.spend(pathspec.cost() * pathspec.included.paths.len() / 256) {
+            return Pathspec::default();
         }
         if !includes {
             pathspec.included.paths.insert(default.to_owned());

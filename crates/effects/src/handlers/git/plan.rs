@@ -5,25 +5,36 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::pathspec::Pathspec;
 use super::repository::Repository;
 use crate::analysis::Analysis;
 use crate::{Change, FileState};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct GitPlan {
     pub(super) trees: BTreeMap<PathBuf, Tree>,
     /// Settings from `-c` and from variables, while the command that has them is read.
     pub(super) overrides: Vec<(String, String)>,
 }
 
+impl GitPlan {
+    /// How many entries a copy of it has to copy.
+    pub fn size(&self) -> usize {
+        self.trees
+            .values()
+            .map(|it| 8 + it.steps.len() + it.deleted.len() + it.settings.len())
+            .sum()
+    }
+}
+
 /// What has happened in one work tree.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Tree {
     /// Set if the call itself makes this work tree.
     pub made: Option<Repository>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Rc<Step>>,
     pub head: Option<Head>,
     /// Branches that got a commit (`true`), or whose commits were put under another name too.
     pub has_own_commits: BTreeMap<String, bool>,
@@ -43,7 +54,7 @@ pub(super) struct Head {
     pub is_new: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) enum Step {
     Stage(Pathspec, Takes),
     Unstage(Pathspec),
@@ -73,6 +84,17 @@ impl Takes {
 }
 
 impl Step {
+    /// The work of applying it to one file.
+    fn cost(&self) -> usize {
+        match self {
+            Self::Stage(paths, _)
+            | Self::Unstage(paths)
+            | Self::Commit(Some(paths))
+            | Self::Stash(paths, _) => paths.cost(),
+            Self::Commit(None) => 1,
+        }
+    }
+
     /// The state of a file after this step. `None` once git keeps all of it.
     fn after(&self, path: &Path, state: FileState) -> Option<FileState> {
         let tracked = |staged, unstaged| Some(FileState::Tracked { staged, unstaged });
@@ -107,20 +129,21 @@ impl Analysis<'_> {
             None => self.facts.changes(root)?.to_vec(),
         };
         let steps = tree.map_or(&[][..], |tree| &tree.steps);
-        let work = before.len() * (1 + steps.len()) / 64;
+        self.count(before.len() * (1 + steps.iter().map(|it| it.cost()).sum::<usize>()) / 16)
+            .then_some(())?;
         let played = before.into_iter().filter_map(|Change { path, state }| {
             let state = steps.iter().try_fold(state, |state, step| step.after(&path, state))?;
             Some(Change { path, state })
         });
-        let changes = played.collect();
-        self.spend(work).then_some(changes)
+        Some(played.collect())
     }
 
     /// Whether the call has committed or stashed all that was uncommitted at or below a path.
     pub(crate) fn is_saved_in_git(&self, path: &Path) -> bool {
-        let saves = |step: &Step| matches!(step, Step::Commit(_) | Step::Stash(..));
+        let saves = |step: &Rc<Step>| matches!(**step, Step::Commit(_) | Step::Stash(..));
         let mut trees = path.ancestors().filter_map(|root| self.git.trees.get_key_value(root));
         let Some((root, tree)) = trees.next() else { return false };
+        self.count(tree.steps.len() / 64);
         if tree.made.is_some() || !tree.steps.iter().any(saves) || self.facts.entry(path).is_none()
         {
             return false;
@@ -130,6 +153,8 @@ impl Analysis<'_> {
             (change.path.starts_with(path) || path.starts_with(&change.path))
                 && steps.try_fold(change.state, |it, step| step.after(&change.path, it)).is_some()
         };
-        self.facts.changes(root).is_some_and(|changes| !changes.iter().any(is_left))
+        let is_saved =
+            |changes: Rc<[Change]>| self.count(changes.len() / 64) && !changes.iter().any(is_left);
+        self.facts.changes(root).is_some_and(is_saved)
     }
 }

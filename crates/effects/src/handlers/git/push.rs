@@ -82,7 +82,7 @@ impl Git<'_, '_> {
                 push,
                 ..Deed::new(act, says)
             };
-            self.analysis.emit(EffectKind::Act(deed));
+            self.analysis.emit(EffectKind::from(deed));
         }
     }
 

@@ -88,7 +88,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn note(&mut self, repository: &Repository, step: Step) {
-        self.tree_mut(repository).steps.push(step);
+        self.tree_mut(repository).steps.push(step.into());
     }
 
     /// `None` when git cannot say.

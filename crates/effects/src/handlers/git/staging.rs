@@ -37,9 +37,10 @@ impl Git<'_, '_> {
         let has_paths = !operands.is_empty() || self.args.has("--all --pathspec-from-file");
         let takes_index = !has_paths || self.args.has("--include");
         // What earlier commands of the call staged has been recorded with them.
+        self.analysis.spend(self.analysis.git.size() / 64);
         let tree = self.tree_mut(&repository);
         let is_as_on_disk =
-            tree.made.is_none() && tree.steps.iter().all(|it| matches!(it, Step::Stage(..)));
+            tree.made.is_none() && tree.steps.iter().all(|it| matches!(**it, Step::Stage(..)));
         if is_as_on_disk && operands.is_empty() {
             let root = repository.root.clone();
             self.analysis.emit(EffectKind::CommitChanges { root, with_unstaged: has_paths });

@@ -28,7 +28,7 @@ impl Git<'_, '_> {
             "save" => self.save(&repository, &[]),
             "pop" | "apply" | "branch" => {
                 let tree = self.tree_mut(&repository);
-                let own = tree.steps.iter().rposition(|step| matches!(step, Step::Stash(..)));
+                let own = tree.steps.iter().rposition(|step| matches!(**step, Step::Stash(..)));
                 own.map(|place| tree.steps.remove(place));
                 tree.applied_stash = index.filter(|_| command == "apply");
             }
@@ -64,7 +64,7 @@ impl Git<'_, '_> {
             return;
         }
         let steps = self.tree(repository).into_iter().flat_map(|tree| &tree.steps);
-        let own = steps.filter(|step| matches!(step, Step::Stash(..))).count();
+        let own = steps.filter(|step| matches!(***step, Step::Stash(..))).count();
         let mut stashes = vec!["what this call stashes".to_owned(); own];
         match self.ask(repository, GitQuestion::Stashes) {
             Some(earlier) => stashes.extend(earlier),

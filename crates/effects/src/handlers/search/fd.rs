@@ -49,8 +49,9 @@ fn filled(command: &[String], found: &str) -> Vec<String> {
     let (name, beside) = (FRAGMENT.to_string(), format!("{found}{FRAGMENT}"));
     let values =
         [("{}", found), ("{.}", &beside), ("{//}", &beside), ("{/}", &name), ("{/.}", &name)];
-    let fill =
-        |word: &String| values.iter().fold(word.clone(), |it, (from, to)| it.replace(from, to));
+    let fill = |word: &String| {
+        values.iter().fold(word.clone(), |it, (from, to)| word::filled(&it, from, to))
+    };
     let mut words: Vec<_> = command.iter().map(fill).collect();
     if words == command {
         words.push(found.to_owned());

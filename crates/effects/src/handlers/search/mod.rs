@@ -112,18 +112,22 @@ impl Searcher<'_, '_> {
     fn probe(&mut self, place: &Place) {
         if let Place::Tree(files) = place {
             let (files, pattern) = (files.clone(), self.pattern.clone());
-            self.analysis.emit(EffectKind::Probe(Search { files, pattern, exclude_option: None }));
+            self.analysis.emit(EffectKind::Probe(Box::new(Search {
+                files,
+                pattern,
+                exclude_option: None,
+            })));
         }
     }
 
     /// Lines of context come only from a file with a match, so they widen nothing.
     fn show(&mut self, place: Place) {
         let kind = match place {
-            Place::Tree(files) => EffectKind::Search(Search {
+            Place::Tree(files) => EffectKind::Search(Box::new(Search {
                 files,
                 pattern: self.pattern.clone().filter(|_| !self.is_inverted()),
                 exclude_option: Some(self.tool.exclude_option()),
-            }),
+            })),
             Place::File(file) => {
                 let target = self.analysis.target(&self.process.cwd, &file, LastLink::Followed);
                 if file == "-" || is_stream(&target.path) {
@@ -137,6 +141,8 @@ impl Searcher<'_, '_> {
 
     /// The list of files that match, which are not looked into until something changes them.
     fn names(&mut self, places: Vec<Place>) -> Stream {
+        // It fails if nothing matches.
+        self.analysis.may_fail = true;
         let is_plain = !self.is_inverted() && !self.args.has("--files-without-match --files");
         let containing = self.pattern.clone().filter(|_| is_plain);
         let (mut trees, mut lines) = (Vec::new(), Vec::new());
@@ -147,7 +153,8 @@ impl Searcher<'_, '_> {
                 Place::File(file) => {
                     let path = self.analysis.path(&self.process.cwd, &file);
                     let name = word::base_name(&path.to_string_lossy()).to_owned();
-                    let is_listable = self.analysis.contents(&path) == Stream::File(path.clone())
+                    let is_listable = self.analysis.contents(&path)
+                        == Stream::File(path.as_path().into())
                         && self.analysis.entry(&path).is_some()
                         && !name.contains(['[', '{', '\\', '!']);
                     match path.parent().filter(|_| is_listable) {

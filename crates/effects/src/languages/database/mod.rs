@@ -51,7 +51,7 @@ impl Analysis<'_> {
             return true;
         }
         let path = self.path(cwd, &name.replace('…', &word::unknown()));
-        let is_copy = matches!(self.planned.get(&path), Some(Planned::File(Stream::File(original)))
+        let is_copy = matches!(self.latest(&path), Some(Planned::File(Stream::File(original)))
             if self.entry(original).is_some());
         !self.mode.contained
             && (is_copy || self.is_temporary(&path) || self.facts.is_agents_own(&path))
@@ -76,6 +76,6 @@ impl Analysis<'_> {
             }
             _ => return,
         };
-        self.emit(EffectKind::Act(Deed { host, target, ..Deed::new(Act::Database, says) }));
+        self.emit(EffectKind::from(Deed { host, target, ..Deed::new(Act::Database, says) }));
     }
 }

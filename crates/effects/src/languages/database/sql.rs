@@ -1,6 +1,6 @@
 //! What an SQL statement does, told from its keywords.
 
-use super::sql_tokens::{Piece, Token, pieces};
+use super::sql_tokens::{Piece, Token, each_piece};
 use super::{Database, Impact};
 use crate::analysis::{Analysis, Process};
 use crate::languages::verbs::{Verb, listed, verb_of};
@@ -22,13 +22,15 @@ const PURE_FUNCTIONS: &str = "\
 
 impl Analysis<'_> {
     pub(crate) fn sql(&mut self, text: &str, database: &Database, process: &Process) {
-        for piece in pieces(text, database.is_mysql) {
-            match piece {
-                Piece::Statement(tokens) if tokens.is_empty() => {}
-                Piece::Statement(tokens) => self.statement(&tokens, database, process),
-                Piece::Client(name, rest) => self.client_command(name, rest, database, process),
-            }
+        // One statement may have a token for each byte.
+        if !self.has_room(text.len() * size_of::<Token<'_>>()) {
+            return;
         }
+        each_piece(text, database.is_mysql, |piece| match piece {
+            Piece::Statement(tokens) if tokens.is_empty() => {}
+            Piece::Statement(tokens) => self.statement(&tokens, database, process),
+            Piece::Client(name, rest) => self.client_command(name, rest, database, process),
+        });
     }
 
     fn statement(&mut self, tokens: &[Token<'_>], database: &Database, process: &Process) {

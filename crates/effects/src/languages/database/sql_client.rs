@@ -1,6 +1,6 @@
 //! The commands that `psql`, `mysql` and `sqlite3` handle themselves.
 
-use super::sql_tokens::{Piece, Token, pieces};
+use super::sql_tokens::{Piece, Token, each_piece};
 use super::{Database, Impact};
 use crate::Content;
 use crate::analysis::{Analysis, Process};
@@ -74,14 +74,14 @@ impl Analysis<'_> {
         if database.aim.host.is_some() {
             self.sql(&statement, database, process);
         }
-        for piece in pieces(&statement, false) {
+        each_piece(&statement, false, |piece| {
             if let Piece::Statement(mut tokens) = piece {
                 if !is_stream && !file.starts_with('\'') {
                     tokens.extend([Token::Word(direction.to_lowercase()), Token::Text(file)]);
                 }
                 self.files_in(&tokens, process);
             }
-        }
+        });
     }
 }
 

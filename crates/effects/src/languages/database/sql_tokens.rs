@@ -26,9 +26,8 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn pieces(text: &str, is_mysql: bool) -> Vec<Piece<'_>> {
+pub(super) fn each_piece<'t>(text: &'t str, is_mysql: bool, mut take: impl FnMut(Piece<'t>)) {
     let mut cursor = Cursor(text);
-    let mut pieces = Vec::new();
     let mut tokens: Vec<Token<'_>> = Vec::new();
     loop {
         let starts_line = cursor.take_while(char::is_whitespace).contains('\n');
@@ -49,8 +48,8 @@ pub(super) fn pieces(text: &str, is_mysql: bool) -> Vec<Piece<'_>> {
             if name == "\\gexec" {
                 tokens.insert(0, Token::Word("execute".to_owned()));
             }
-            pieces.push(Piece::Statement(std::mem::take(&mut tokens)));
-            pieces.push(Piece::Client(name, rest.trim()));
+            take(Piece::Statement(std::mem::take(&mut tokens)));
+            take(Piece::Client(name, rest.trim()));
         } else if cursor.eat(";") {
             let has_rows = tokens
                 .windows(2)
@@ -58,7 +57,7 @@ pub(super) fn pieces(text: &str, is_mysql: bool) -> Vec<Piece<'_>> {
             if has_rows {
                 cursor.until("\n\\.");
             }
-            pieces.push(Piece::Statement(std::mem::take(&mut tokens)));
+            take(Piece::Statement(std::mem::take(&mut tokens)));
         } else if cursor.eat("--") || ((is_mysql || tokens.is_empty()) && cursor.eat("#")) {
             cursor.take_while(|it| it != '\n');
         } else if cursor.eat("/*!") {
@@ -71,8 +70,7 @@ pub(super) fn pieces(text: &str, is_mysql: bool) -> Vec<Piece<'_>> {
             tokens.push(token(first, &mut cursor, escapes));
         }
     }
-    pieces.push(Piece::Statement(tokens));
-    pieces
+    take(Piece::Statement(tokens));
 }
 
 fn token<'t>(first: char, cursor: &mut Cursor<'t>, escapes: bool) -> Token<'t> {

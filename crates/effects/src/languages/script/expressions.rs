@@ -13,6 +13,7 @@ impl Script<'_, '_> {
         self.depth += 1;
         let value = self.value_of(node);
         self.depth -= 1;
+        self.spend(value.cost());
         value
     }
 

@@ -63,6 +63,20 @@ impl Value {
         Self::Library(Library { module: module.into(), name: name.into(), address: None })
     }
 
+    /// The evaluations that it counts for: by its size if it is new, and by less if it is shared.
+    pub fn cost(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::Path(text) => {
+                text.len() / if Rc::strong_count(text) == 1 { 128 } else { 2048 }
+            }
+            Self::List(items) if Rc::strong_count(items) == 1 => {
+                items.len() / 4
+                    + items.iter().map(|it| it.as_text().map_or(0, |_| it.cost())).sum::<usize>()
+            }
+            _ => 0,
+        }
+    }
+
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Path(text) => Some(text),

@@ -30,15 +30,21 @@ impl Shell<'_, '_> {
         if !has('{') || !has('}') {
             return None;
         }
+        let length = |part: &Part| if let Part::Bare(text) = part { text.len() } else { 1 };
+        self.analysis
+            .has_room(word.iter().map(length).sum::<usize>() * 4 * size_of::<Token<'_>>())
+            .then_some(())?;
         let mut open: Vec<Group<'_>> = Vec::new();
         let mut current = vec![Vec::new()];
         for token in word.iter().flat_map(tokens) {
             match (token, open.last_mut()) {
                 (Token::Character('{'), _) => {
+                    self.analysis.spend(8).then_some(())?;
                     let before = std::mem::replace(&mut current, vec![Vec::new()]);
                     open.push(Group { before, ..Group::default() });
                 }
                 (Token::Character(','), Some(group)) => {
+                    self.analysis.spend(4).then_some(())?;
                     group.earlier.push(std::mem::replace(&mut current, vec![Vec::new()]));
                 }
                 (Token::Character('}'), Some(_)) => {
@@ -80,7 +86,7 @@ impl Shell<'_, '_> {
         let mut joined = Vec::new();
         for head in heads {
             for tail in tails {
-                self.analysis.spend(4 + (head.len() + tail.len()) / 4).then_some(())?;
+                self.analysis.spend(4 + (head.len() + tail.len()) / 2).then_some(())?;
                 joined.push([head.as_slice(), tail].concat());
             }
         }

@@ -1,6 +1,11 @@
 //! File name expansion.
 
+use std::collections::BTreeMap;
+
+use crate::budget::text_bytes;
+use crate::globbed::Match;
 use crate::paths::LastLink;
+use crate::planned::Planned;
 use crate::shell::world::World;
 use crate::shell::{Shell, patterns};
 use crate::{Kinds, Selection, word};
@@ -16,46 +21,73 @@ impl Shell<'_, '_> {
         if let Some(word) = self.recursive_glob(pattern, world) {
             return Some(vec![word]);
         }
-        let mut paths = vec![String::new()];
+        // Each path, with whether it is certain to be there.
+        let mut paths = vec![(String::new(), true)];
         for (index, component) in pattern.split('/').enumerate() {
             if index > 0 {
-                paths.iter_mut().for_each(|path| path.push('/'));
+                paths.iter_mut().for_each(|(path, _)| path.push('/'));
             }
-            paths = match patterns::literal(component) {
-                Some(name) => paths.into_iter().map(|path| path + &name).collect(),
-                None => paths.iter().flat_map(|it| self.matches_in(it, component, world)).collect(),
-            };
+            let (name, mut bytes) = (patterns::literal(component), 0);
+            for path in std::mem::take(&mut paths) {
+                let count = paths.len();
+                match &name {
+                    Some(name) => paths.push((path.0 + name, path.1)),
+                    None => paths.extend(self.matches_in(&path, component, world)),
+                }
+                bytes += paths.iter().skip(count).map(|it| text_bytes(it.0.len())).sum::<usize>();
+                (self.analysis.has_room(3 * bytes) && self.analysis.spend(index / 16))
+                    .then_some(())?;
+            }
         }
         if patterns::literal(word::base_name(pattern)).is_some() || pattern.ends_with('/') {
-            paths.retain(|path| match path.ends_with('/') {
-                true => self.analysis.is_folder(&world.cwd, path),
-                false => self.analysis.entry(&self.analysis.path(&world.cwd, path)).is_some(),
+            paths.retain_mut(|(path, is_certain)| {
+                let states = self.analysis.states_of(&world.cwd, path, LastLink::Kept);
+                let fits = |state: &Planned| match path.ends_with('/') {
+                    true => *state == Planned::Folder,
+                    false => *state != Planned::Missing,
+                };
+                *is_certain &= states.iter().all(fits);
+                states.iter().any(fits)
             });
         }
-        // If the call may have removed all of them, the pattern may stay as it is.
-        let is_in_doubt = |path: &String| {
-            self.analysis
-                .planned
-                .is_in_doubt(&self.analysis.target(&world.cwd, path, LastLink::Kept).path)
-        };
-        if !paths.is_empty() && paths.iter().all(is_in_doubt) {
-            paths.insert(0, pattern.replace('\\', ""));
+        self.analysis.hold(paths.iter().map(|(path, _)| text_bytes(path.len())).sum());
+        let mut words = Vec::new();
+        if !paths.is_empty() && !paths.iter().any(|(_, is_certain)| *is_certain) {
+            words.push(pattern.replace('\\', ""));
         }
-        self.analysis.globbed.extend(paths.iter().cloned());
-        Some(paths).filter(|paths| !paths.is_empty())
+        let fallback = words.first().cloned();
+        for (path, is_certain) in paths.into_iter().filter(|it| Some(&it.0) != fallback.as_ref()) {
+            self.analysis
+                .globbed
+                .insert(&path, if is_certain { Match::Certain } else { Match::Possible });
+            words.push(path);
+        }
+        fallback.iter().for_each(|word| self.analysis.globbed.insert(word, Match::Fallback));
+        Some(words).filter(|words| !words.is_empty())
     }
 
-    fn matches_in(&mut self, folder: &str, pattern: &str, world: &World) -> Vec<String> {
+    fn matches_in(
+        &mut self,
+        (folder, is_certain): &(String, bool),
+        pattern: &str,
+        world: &World,
+    ) -> Vec<(String, bool)> {
         if self.analysis.has_given_up() {
             return Vec::new();
         }
-        let names = self.analysis.names_in(&self.analysis.path(&world.cwd, folder));
+        let resolved = self.analysis.resolve(&world.cwd, folder, LastLink::Followed);
+        let mut names = BTreeMap::new();
+        resolved.targets.iter().for_each(|it| names.append(&mut self.analysis.names_in(&it.path)));
         self.analysis.spend(1 + names.len() * (1 + pattern.len() / 64) / 4);
         let takes_hidden = world.globs_hidden() || pattern.starts_with('.');
-        let fits = |name: &String| {
+        names.retain(|name, _| {
             (takes_hidden || !name.starts_with('.')) && world.matches(pattern, name) != Some(false)
-        };
-        names.into_iter().filter(fits).map(|name| format!("{folder}{name}")).collect()
+        });
+        let is_certain = *is_certain && resolved.is_sure;
+        names
+            .into_iter()
+            .map(|(name, is_there)| (format!("{folder}{name}"), is_certain && is_there))
+            .collect()
     }
 
     /// `folder/**/name` reaches any depth in zsh, and in bash with `globstar`.

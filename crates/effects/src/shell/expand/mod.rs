@@ -8,9 +8,13 @@ mod parameters;
 use super::syntax::{List, Part, Word};
 use super::world::{Io, World};
 use super::{Shell, patterns};
+use crate::budget::words_bytes;
 use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT};
+
+/// How many copies of a word are in use at once while a command is read.
+const COPIES: usize = 4;
 
 /// A stretch of expanded text, and what may still happen to it.
 enum Piece {
@@ -58,16 +62,33 @@ impl Field {
 impl Shell<'_, '_> {
     /// Expands words in full: braces, `~`, substitutions, splitting and globs.
     pub(super) fn fields(&mut self, words: &[Word], world: &mut World, io: &Io) -> Vec<String> {
-        let mut fields = Vec::new();
+        let (mut fields, mut bytes) = (Vec::new(), 0);
         for word in words {
             let alternatives = self.braces(word);
             for word in alternatives.as_deref().unwrap_or(std::slice::from_ref(word)) {
                 let pieces = self.pieces(word, world, io);
                 let separators = world.variables.text("IFS").unwrap_or(" \t\n");
+                let splits = |piece: &Piece| match piece {
+                    Piece::Expanded(text) => text.matches(|it| separators.contains(it)).count(),
+                    _ => 0,
+                };
+                let length: usize = pieces.iter().map(|piece| piece.text().len()).sum();
+                if !self.analysis.spend(length * (separators.len() / 64) / 64)
+                    || !self
+                        .analysis
+                        .has_room(pieces.iter().map(splits).sum::<usize>() * 2 * size_of::<Field>())
+                {
+                    return Vec::new();
+                }
                 for field in split(&pieces, separators) {
+                    let count = fields.len();
                     match field.pattern.and_then(|pattern| self.glob(&pattern, world)) {
                         Some(paths) => fields.extend(paths),
                         None => fields.push(field.text),
+                    }
+                    bytes += words_bytes(fields.get(count..).unwrap_or_default());
+                    if !self.analysis.has_room(COPIES * bytes) {
+                        return Vec::new();
                     }
                 }
             }
@@ -89,7 +110,7 @@ impl Shell<'_, '_> {
     }
 
     fn pieces(&mut self, word: &[Part], world: &mut World, io: &Io) -> Vec<Piece> {
-        let mut pieces = Vec::with_capacity(word.len());
+        let (mut pieces, mut bytes) = (Vec::with_capacity(word.len()), 0);
         for (index, part) in word.iter().enumerate() {
             let before = pieces.len();
             match part {
@@ -103,7 +124,12 @@ impl Shell<'_, '_> {
                     pieces.extend(self.parameter(parameter, *quoted, next, world, io));
                 }
                 Part::Command { body, quoted } => {
-                    let output = self.output_of(body, world, io.stdin.clone()).words_text();
+                    let doubtful_reads = self.analysis.doubtful_reads;
+                    let mut output = self.output_of(body, world, io.stdin.clone());
+                    if self.analysis.doubtful_reads > doubtful_reads {
+                        output = output.or(&Stream::empty());
+                    }
+                    let output = output.words_text();
                     pieces.push(Piece::of(output.trim_end_matches('\n').to_owned(), *quoted));
                 }
                 Part::Process { body, is_input } => {
@@ -116,7 +142,10 @@ impl Shell<'_, '_> {
             }
             let steps =
                 pieces.iter().skip(before).map(|piece| piece.text().len() / 64).sum::<usize>();
-            if !self.analysis.spend(steps + pieces.len() - before) {
+            bytes += 64 * (steps + pieces.len() - before);
+            if !self.analysis.spend(steps + pieces.len() - before)
+                || !self.analysis.has_room(COPIES * bytes)
+            {
                 return Vec::new();
             }
         }

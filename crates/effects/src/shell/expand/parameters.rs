@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::Piece;
+use crate::budget::words_bytes;
 use crate::hosts;
+use crate::limits::MAX_COMMAND_BYTES;
 use crate::shell::syntax::{Operation, Parameter, Part};
 use crate::shell::world::{Io, World};
 use crate::shell::{Shell, patterns};
@@ -43,11 +45,14 @@ impl Shell<'_, '_> {
     pub(in crate::shell) fn elements(&self, name: &str, world: &World) -> Option<Vec<String>> {
         if let Some(variable) = world.variables.get(name) {
             return match &variable.value {
-                Value::Words(words) => Some(words.to_vec()),
+                Value::Words(words) => {
+                    self.analysis.count(words_bytes(words) / 1024).then(|| words.to_vec())
+                }
                 _ => None,
             };
         }
         let arguments = &world.arguments;
+        self.analysis.count(arguments.len() / 256);
         let is_counted = !arguments.iter().skip(1).any(|it| *it == word::unknown());
         let value = match name {
             "@" | "*" => return Some(arguments.iter().skip(1).cloned().collect()),
@@ -156,8 +161,12 @@ impl Shell<'_, '_> {
                     Operation::Prompt => self.analysis.unreadable("runs the text of a variable"),
                     _ => {}
                 }
-                self.analysis
-                    .spend(values.iter().map(String::len).sum::<usize>() * operand.len() / 64);
+                if !self
+                    .analysis
+                    .spend(values.iter().map(String::len).sum::<usize>() * operand.len() / 64)
+                {
+                    return Vec::new();
+                }
                 values.iter().map(|value| transformed(value, operation, &operand)).collect()
             }
         };
@@ -238,6 +247,13 @@ fn replace(value: &str, operand: &str, everywhere: bool) -> Option<String> {
     let is_plain = operand.matches('/').count() < 2 && !operand.contains(['#', '%', '&']);
     let (old, new) = operand.split_once('/').unwrap_or((operand, ""));
     let (old, new) = (patterns::literal(old)?, patterns::literal(new)?);
-    (is_plain && !old.is_empty() && word::is_known(value) && word::is_known(&old))
-        .then(|| value.replacen(&old, &new, if everywhere { usize::MAX } else { 1 }))
+    (is_plain && !old.is_empty() && word::is_known(value) && word::is_known(&old)).then(|| {
+        word::replaced(
+            value,
+            &old,
+            &new,
+            if everywhere { usize::MAX } else { 1 },
+            MAX_COMMAND_BYTES,
+        )
+    })?
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Parsed, Parser, SyntaxError};
+use crate::budget::text_bytes;
 use crate::shell::syntax::{
     AssignedValue, Assignment, Chain, Command, CommandKind, Connector, List, Pipeline, Redirect,
     Simple, Word, bare_text, is_name, is_name_character,
@@ -16,18 +17,23 @@ impl Parser<'_> {
     /// Commands up to whatever cannot start one. The caller checks that it is the right thing.
     pub(super) fn list(&mut self) -> Parsed<List> {
         let mut list = List::new();
+        let mut after_semicolon = false;
         loop {
             self.skip_lines()?;
             if matches!(self.peek(), None | Some(')' | ';')) || self.sees_closing_keyword() {
+                list.shrink_to_fit();
                 return Ok(list);
             }
+            self.may_be_misread |= after_semicolon;
             let mut chain = self.chain()?;
+            after_semicolon = self.follows_heredoc && self.sees(";");
             chain.background = self.eat("&");
             let separated = chain.background
                 || self.sees("\n")
                 || (!self.sees(";;") && !self.sees(";&") && self.eat(";"));
             list.push(chain);
             if !separated {
+                list.shrink_to_fit();
                 return Ok(list);
             }
         }
@@ -48,6 +54,7 @@ impl Parser<'_> {
             } else if self.eat("||") {
                 Connector::Or
             } else {
+                chain.rest.shrink_to_fit();
                 return Ok(chain);
             };
             self.skip_lines()?;
@@ -75,6 +82,7 @@ impl Parser<'_> {
             self.skip_lines()?;
             commands.push(self.command()?);
         }
+        commands.shrink_to_fit();
         Ok(Pipeline { negated, commands })
     }
 
@@ -92,6 +100,13 @@ impl Parser<'_> {
         };
         let (span, label) = (self.span_from(start), word::label(self.text_from(start)));
         self.skip_blanks();
+        self.hold(
+            2 * size_of::<Chain>()
+                + size_of::<Command>()
+                + text_bytes(label.len())
+                + size_of_val(redirects.as_slice()),
+        )?;
+        redirects.shrink_to_fit();
         Ok(Command { kind, redirects, span, label })
     }
 
@@ -134,6 +149,8 @@ impl Parser<'_> {
         if self.at == start {
             return Err(SyntaxError::Expected("a command"));
         }
+        simple.words.shrink_to_fit();
+        simple.assignments.shrink_to_fit();
         Ok(CommandKind::Simple(simple))
     }
 
@@ -171,6 +188,7 @@ impl Parser<'_> {
         } else {
             AssignedValue::Scalar(self.word()?.unwrap_or_default())
         };
+        self.hold(size_of::<Assignment>() + text_bytes(name.len()))?;
         Ok(Some(Assignment { name, subscript, appends, value }))
     }
 

@@ -21,12 +21,25 @@ pub enum SyntaxError {
     Expected(&'static str),
     #[error("it is nested more than {MAX_NESTING} levels deep")]
     TooDeep,
+    #[error("it has too many parts")]
+    TooLarge,
 }
 
 type Parsed<T> = Result<T, SyntaxError>;
 
-pub fn parse(source: &str) -> Parsed<List> {
-    Parser::new(source).script()
+pub struct Tree {
+    pub list: List,
+    /// The memory that it takes.
+    pub bytes: usize,
+    /// In a substitution, bash 5.2 drops a `;` that follows a heredoc, and so joins two commands.
+    pub may_be_misread: bool,
+}
+
+/// The tree may take no more memory than `room`.
+pub fn parse(source: &str, room: usize) -> Parsed<Tree> {
+    let mut parser = Parser::new(source, room);
+    let list = parser.script()?;
+    Ok(Tree { list, bytes: room - parser.room, may_be_misread: parser.may_be_misread })
 }
 
 struct Parser<'s> {
@@ -35,22 +48,30 @@ struct Parser<'s> {
     depth: usize,
     heredocs: Vec<PendingHeredoc>,
     in_substitution: bool,
+    /// The body of a heredoc has been read in the present substitution.
+    follows_heredoc: bool,
+    may_be_misread: bool,
     /// Set while parsing text that was cut out of the source: its commands all get this span.
     outer_span: Option<Range<usize>>,
     /// Bytes that may still be read again, which keeps ambiguous input from taking long.
     rescan_budget: usize,
+    /// The memory that the tree may still take.
+    room: usize,
 }
 
 impl<'s> Parser<'s> {
-    fn new(source: &'s str) -> Self {
+    fn new(source: &'s str, room: usize) -> Self {
         Self {
             source,
             at: 0,
             depth: 0,
             heredocs: Vec::new(),
             in_substitution: false,
+            follows_heredoc: false,
+            may_be_misread: false,
             outer_span: None,
             rescan_budget: 4 * source.len() + 4096,
+            room,
         }
     }
 
@@ -74,10 +95,11 @@ impl<'s> Parser<'s> {
             depth: self.depth,
             outer_span: Some(self.span_from(start)),
             rescan_budget: self.rescan_budget,
-            ..Parser::new(text)
+            ..Parser::new(text, self.room)
         };
         let parsed = inner.nested(parse);
-        self.rescan_budget = inner.rescan_budget;
+        (self.rescan_budget, self.room) = (inner.rescan_budget, inner.room);
+        self.may_be_misread |= inner.may_be_misread;
         parsed
     }
 
@@ -96,17 +118,22 @@ impl<'s> Parser<'s> {
         let start = self.at;
         match parse(self) {
             Ok(parsed) => Ok(Some(parsed)),
-            Err(SyntaxError::TooDeep) => Err(SyntaxError::TooDeep),
             Err(SyntaxError::Expected(_)) => {
                 self.charge(self.at - start)?;
                 self.at = start;
                 Ok(None)
             }
+            Err(error) => Err(error),
         }
     }
 
     fn charge(&mut self, bytes: usize) -> Parsed<()> {
         self.rescan_budget = self.rescan_budget.checked_sub(bytes).ok_or(SyntaxError::TooDeep)?;
+        Ok(())
+    }
+
+    fn hold(&mut self, bytes: usize) -> Parsed<()> {
+        self.room = self.room.checked_sub(bytes).ok_or(SyntaxError::TooLarge)?;
         Ok(())
     }
 
@@ -191,6 +218,7 @@ impl<'s> Parser<'s> {
     fn skip_lines(&mut self) -> Parsed<()> {
         self.skip_blanks();
         while self.eat("\n") {
+            self.follows_heredoc |= self.in_substitution && !self.heredocs.is_empty();
             self.read_heredocs()?;
             self.skip_blanks();
         }

@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use super::{Parsed, Parser, SyntaxError, ends_word};
 use crate::shell::escapes;
-use crate::shell::syntax::{List, Part, Word};
+use crate::shell::syntax::{List, Parameter, Part, Word};
+
+/// The memory for one part of a word, with its share of the word.
+const PART_BYTES: usize = 112;
 
 /// Where a word stands, which decides what ends it and what quotes mean in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,8 +87,12 @@ impl Parser<'_> {
                 break;
             }
             open_groups = (open_groups + usize::from(opens)).saturating_sub(usize::from(closes));
+            let (start, count) = (self.at, word.len());
             self.part(&mut word, context)?;
+            let own_text = if matches!(next, '"' | '$' | '`') { 0 } else { self.at - start };
+            self.hold((word.len() - count) * PART_BYTES + own_text)?;
         }
+        word.shrink_to_fit();
         if open_groups > 0 { Err(SyntaxError::Expected("a closing bracket")) } else { Ok(word) }
     }
 
@@ -102,7 +109,10 @@ impl Parser<'_> {
             Some('"') if has_quotes => self.double_quotes(word)?,
             Some('$') if has_quotes && self.eat("'") => self.c_quotes(word)?,
             Some('$') if has_quotes && self.eat("\"") => self.double_quotes(word)?,
-            Some('$') => self.nested(|parser| parser.dollar(word, context.is_quoted()))?,
+            Some('$') => {
+                self.hold(size_of::<Parameter>())?;
+                self.nested(|parser| parser.dollar(word, context.is_quoted()))?;
+            }
             Some('`') => word.push(self.backticks(context)?),
             _ => {
                 let is_ordinary_here =
@@ -182,6 +192,7 @@ impl Parser<'_> {
         let was_inside = std::mem::replace(&mut self.in_substitution, true);
         let body = self.nested(Self::list);
         self.in_substitution = was_inside;
+        self.follows_heredoc &= was_inside;
         let unread = std::mem::replace(&mut self.heredocs, outer_heredocs);
         let body = body?;
         if !unread.is_empty() {

@@ -34,7 +34,7 @@ impl Shell<'_, '_> {
         if !sets_variable && !is_builtin(name) {
             return self.program(words, world, io);
         }
-        if !self.analysis.spend_on_words(words.len()) {
+        if !self.analysis.spend_on_words(words) {
             return vec![world];
         }
         self.analysis.started(name, arguments, Vec::new());
@@ -46,7 +46,7 @@ impl Shell<'_, '_> {
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" => {
                 return self.precommand(name, arguments, simple, world, io);
             }
-            "cd" | "pushd" | "popd" => return self.change_folder(name, arguments, world),
+            "cd" | "pushd" | "popd" => return self.change_folder(name, arguments, world, io),
             "eval" => {
                 let words = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
                 return self.eval(&words.join(" "), world, io);
@@ -101,7 +101,10 @@ impl Shell<'_, '_> {
             "break" | "continue" if self.place.loops > 0 => {
                 let loops = count.unwrap_or(1).min(self.place.loops);
                 let flow = if name == "break" { Flow::Breaking } else { Flow::Continuing };
+                let is_ignored = self.place.loops <= self.place.outer_loops;
+                let going_on = is_ignored.then(|| world.clone().with_status(status));
                 world.flow = flow(loops);
+                return going_on.into_iter().chain([world.with_status(status)]).collect();
             }
             _ => {}
         }
@@ -142,14 +145,16 @@ impl Shell<'_, '_> {
     fn source(&mut self, arguments: &[String], world: World, io: &Io) -> Vec<World> {
         let Some(file) = arguments.first() else { return vec![world] };
         let path = self.analysis.path(&world.cwd, file);
-        let contents = match file.as_str() {
-            "/dev/stdin" => io.stdin.clone(),
-            _ => self.analysis.read(&world.cwd, file),
+        let (versions, is_sure) = match file.as_str() {
+            "/dev/stdin" => (vec![io.stdin.clone()], true),
+            _ => (self.analysis.versions(&path), self.analysis.show(&world.cwd, file).1),
         };
-        let versions =
-            std::iter::once(contents).chain(self.analysis.versions(&path).into_iter().skip(1));
-        let each = versions.map(|it| self.source_version(&it, &path, arguments, world.clone(), io));
-        merged(each.flatten().collect())
+        let world = self.suspend(world);
+        let each =
+            versions.iter().map(|it| self.source_version(it, &path, arguments, world.clone(), io));
+        let mut worlds: Vec<_> = each.flatten().collect();
+        worlds.extend((!is_sure).then(|| world.with_status(Status::Failure)));
+        merged(worlds)
     }
 
     fn source_version(
@@ -185,7 +190,9 @@ impl Shell<'_, '_> {
         });
         let mut worlds = worlds.unwrap_or_else(|| vec![world]);
         for world in &mut worlds {
-            world.arguments = outer_arguments.clone();
+            if arguments.len() > 1 {
+                world.arguments = outer_arguments.clone();
+            }
             if world.flow == Flow::Returning {
                 world.flow = Flow::Running;
             }

@@ -13,7 +13,7 @@ impl Shell<'_, '_> {
             CommandKind::Simple(_) => vec![world],
             CommandKind::Group(body) => self.list(body, vec![world], io),
             CommandKind::Subshell(body) => {
-                self.in_subshell(world, io, |shell, world| shell.list(body, vec![world], io))
+                vec![self.in_subshell(world, io, |shell, world| shell.list(body, vec![world], io))]
             }
             CommandKind::Coprocess(command) => {
                 let io = &Io { stdin: Stream::unknown(), captured: true };
@@ -74,13 +74,13 @@ impl Shell<'_, '_> {
         let (mut undecided, mut done) = (vec![world], Vec::new());
         for (condition, body) in branches {
             let (taken, others) = split(self.condition(condition, undecided, io));
-            done.extend(self.maybe(true, |shell| shell.list(body, taken, io)));
+            done.extend(self.list(body, taken, io));
             done = merged(done);
             undecided = others;
         }
         // An `if` in which no branch is taken succeeds.
         let undecided = undecided.into_iter().map(|world| world.with_status(Status::Success));
-        done.extend(self.maybe(true, |shell| shell.list(last, undecided.collect(), io)));
+        done.extend(self.list(last, undecided.collect(), io));
         merged(done)
     }
 
@@ -94,18 +94,18 @@ impl Shell<'_, '_> {
                 let pattern = self.pattern(pattern, &mut world, io);
                 let matches = self.analysis.settled(world.matches(&pattern, &subject));
                 if may_be_unmatched && matches != Some(false) {
-                    entering.push(world.clone().with_status(Status::Either));
+                    entering.push(self.suspend(world.clone()).with_status(Status::Either));
                 }
                 may_be_unmatched &= matches != Some(true) || arm.falls_through;
             }
-            let after = self.maybe(true, |shell| shell.list(&arm.body, merged(entering), io));
+            let after = self.list(&arm.body, merged(entering), io);
             if arm.falls_through {
                 falling = after.clone();
             }
             done.extend(after);
             done = merged(done);
         }
-        done.extend(may_be_unmatched.then(|| world.with_status(Status::Success)));
+        done.extend(may_be_unmatched.then(|| self.suspend(world).with_status(Status::Success)));
         merged(done)
     }
 
@@ -117,17 +117,28 @@ impl Shell<'_, '_> {
         world: World,
         io: &Io,
     ) -> Vec<World> {
-        let mut worlds = vec![world.with_status(Status::Success)];
+        let mut worlds = vec![self.suspend(world).with_status(Status::Success)];
         let mut left = Vec::new();
-        for value in values {
+        let in_doubt: Vec<_> =
+            values.iter().map(|it| self.analysis.globbed.is_in_doubt(it)).collect();
+        for (value, may_be_skipped) in values.iter().zip(in_doubt) {
             let round = |shell: &mut Self, mut worlds: Vec<World>| {
                 for world in &mut worlds {
                     shell.analysis.assign(&mut world.variables, name, Value::scalar(value), false);
                 }
-                shell.list(body, worlds, io)
+                shell.list(body, merged(worlds), io)
             };
             // A value with a hole may stand for many values, or none.
             worlds = match word::is_known(value) {
+                true if may_be_skipped => {
+                    let mut after = end_round(round(self, worlds.clone()), &mut left);
+                    // The longer output holds all that the shorter would.
+                    if let Some(output) = after.first().map(|world| world.output.clone()) {
+                        worlds.iter_mut().for_each(|world| world.output = output.clone());
+                    }
+                    after.extend(worlds);
+                    merged(after)
+                }
                 true => end_round(round(self, worlds), &mut left),
                 false => self.each(worlds, |shell, world| shell.repeat(world, round)),
             };
@@ -149,7 +160,8 @@ impl Shell<'_, '_> {
             }
             _ => return self.repeat(world, |shell, worlds| round(shell, worlds, io)),
         };
-        let (mut worlds, mut left) = (vec![world.with_status(Status::Success)], Vec::new());
+        let (mut worlds, mut left) =
+            (vec![self.suspend(world).with_status(Status::Success)], Vec::new());
         for line in lines {
             let io = Io { stdin: Stream::line(line), ..io.clone() };
             worlds = end_round(round(self, worlds, &io), &mut left);
@@ -167,13 +179,13 @@ impl Shell<'_, '_> {
         const ROUNDS_FOLLOWED: usize = 2;
         const MOST_ROUNDS: usize = 8;
         let mut left = Vec::new();
-        let mut seen = vec![world.with_status(Status::Either)];
+        let mut seen = vec![self.suspend(world).with_status(Status::Either)];
         let mut entering = seen.clone();
         for count in 1..=MOST_ROUNDS {
-            let files_before = self.analysis.planned.count();
+            let files_before = self.analysis.planned.changes();
             let after = end_round(round(self, entering), &mut left);
             let made_files =
-                count < ROUNDS_FOLLOWED && self.analysis.planned.count() > files_before;
+                count < ROUNDS_FOLLOWED && self.analysis.planned.changes() > files_before;
             entering = Vec::new();
             for mut world in after {
                 if count >= ROUNDS_FOLLOWED
@@ -221,7 +233,13 @@ impl Shell<'_, '_> {
         let outer_shadowed = std::mem::take(&mut world.shadowed);
         self.analysis.enters(&*function.body);
         let key = format!("{:p}", function.body);
-        let place = Place { in_call: function.in_call, loops: 0, can_return: true, ..self.place };
+        let place = Place {
+            in_call: function.in_call,
+            loops: 0,
+            outer_loops: 0,
+            can_return: true,
+            ..self.place
+        };
         let worlds = self.analysis.unless_running(&key, |analysis| {
             let mut shell = Shell { analysis, place };
             shell.command(&function.body, world.clone(), io)
@@ -236,7 +254,7 @@ impl Shell<'_, '_> {
             world.arguments = outer_arguments.clone();
             world.flow = Flow::Running;
         }
-        merged(worlds)
+        merged(worlds.into_iter().map(|world| self.suspend(world)).collect())
     }
 }
 

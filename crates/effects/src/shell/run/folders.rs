@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::paths::joined;
+use crate::paths::{LastLink, joined};
 use crate::shell::Shell;
-use crate::shell::world::{Status, World};
+use crate::shell::world::{Io, Status, World};
+use crate::stream::Stream;
 use crate::word;
 
 impl Shell<'_, '_> {
@@ -13,6 +14,7 @@ impl Shell<'_, '_> {
         name: &str,
         arguments: &[String],
         world: World,
+        io: &Io,
     ) -> Vec<World> {
         let operand = arguments.iter().find(|it| *it == "-" || !it.starts_with('-'));
         let unknown = || Rc::from(word::unknown());
@@ -36,14 +38,24 @@ impl Shell<'_, '_> {
             None if !arguments.iter().any(|it| it == "-P") => joined(&world.cwd, &folder),
             _ => self.analysis.path(&world.cwd, &folder),
         };
-        moved.cwd = destination.to_string_lossy().into();
         moved.previous_cwd = Some(world.cwd.clone());
-        let is_in_doubt = self.analysis.facts.entry(&destination).is_none()
-            && self.analysis.planned.is_in_doubt(&destination);
-        if self.analysis.is_folder("/", &moved.cwd) && !is_in_doubt {
-            vec![moved.with_status(Status::LikelySuccess)]
-        } else {
-            vec![moved.with_status(Status::Success), world.with_status(Status::Failure)]
+        if name != "cd" || operand.is_some_and(|it| it == "-") {
+            self.print(Stream::unknown(), &mut moved, io);
         }
+        let destination = destination.to_string_lossy();
+        let moved_to = |cwd: &str, status| World { cwd: cwd.into(), status, ..moved.clone() };
+        if self.analysis.folder_or_not("/", &destination, LastLink::Followed) == [true] {
+            return vec![moved_to(&destination, Status::LikelySuccess)];
+        }
+        let mut worlds = match self.analysis.resolve("/", &destination, LastLink::Followed).targets
+        {
+            targets if targets.len() == 1 => vec![moved_to(&destination, Status::Success)],
+            several => several
+                .iter()
+                .map(|it| moved_to(&it.path.to_string_lossy(), Status::Success))
+                .collect(),
+        };
+        worlds.push(world.with_status(Status::Failure));
+        worlds
     }
 }

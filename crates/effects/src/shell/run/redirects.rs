@@ -1,15 +1,18 @@
 //! Where a command's input comes from and its output goes.
 
+use crate::paths::LastLink;
+use crate::planned::Opened;
 use crate::shell::Shell;
 use crate::shell::syntax::{Command, RedirectKind, Word};
 use crate::shell::world::{Io, Status, World};
 use crate::stream::Stream;
 use crate::{Act, Content};
 
-/// A file that standard output goes to.
-struct Sink {
-    word: String,
-    appends: bool,
+/// Where a command's redirects lead.
+struct Redirects {
+    io: Io,
+    /// For each word that standard output goes to, the files that it may name.
+    sinks: Vec<Vec<Opened>>,
 }
 
 impl Shell<'_, '_> {
@@ -20,75 +23,101 @@ impl Shell<'_, '_> {
         io: &Io,
         run: impl FnOnce(&mut Self, World, &Io) -> Vec<World>,
     ) -> Vec<World> {
+        if command.redirects.is_empty() {
+            return run(self, world, io);
+        }
+        let failed_before = std::mem::take(&mut self.analysis.may_fail);
+        let Redirects { io: inner, sinks } = self.open_all(command, &mut world, io);
+        // If a file cannot be opened, the command does not run.
+        let may_be_skipped = std::mem::replace(&mut self.analysis.may_fail, failed_before);
+        let skipped =
+            may_be_skipped.then(|| self.suspend(world.clone()).with_status(Status::Failure));
+        let mut worlds;
+        if sinks.is_empty() {
+            worlds = run(self, world, &inner);
+        } else {
+            let earlier_output = std::mem::take(&mut world.output);
+            worlds = run(self, world, &Io { captured: true, ..inner });
+            let output = worlds.iter_mut().fold(Stream::Inherited, |output, world| {
+                output.or(&std::mem::replace(&mut world.output, earlier_output.clone()))
+            });
+            let output = output.followed_by(Stream::empty());
+            sinks.into_iter().flatten().for_each(|file| self.analysis.fill(file, &output));
+        }
+        for world in worlds.iter_mut().filter(|world| world.status == Status::Success) {
+            world.status = Status::LikelySuccess;
+        }
+        worlds.extend(skipped);
+        worlds
+    }
+
+    /// The files are opened first, so the command cannot have saved or relinked them.
+    fn open_all(&mut self, command: &Command, world: &mut World, io: &Io) -> Redirects {
         let cwd = world.cwd.clone();
-        let mut inner = io.clone();
-        let mut sinks = Vec::new();
+        let (mut inner, mut sinks) = (io.clone(), Vec::new());
         for redirect in &command.redirects {
             let is = |default| redirect.descriptor.is_none_or(|given| given == default);
             let (word, appends) = match &redirect.kind {
                 RedirectKind::Write(word) | RedirectKind::DuplicateOutput(word) => (word, false),
                 RedirectKind::Append(word) => (word, true),
                 input => {
-                    let stream = self.input(input, &mut world, io);
+                    let stream = self.input(input, world, io);
                     inner.stdin = if is(0) { stream } else { inner.stdin };
                     continue;
                 }
             };
-            for word in self.redirect_words(word, &mut world, io) {
+            let mut words = self.redirect_words(word, world, io);
+            // Bash refuses a redirect to several words, or to none.
+            let in_doubt = words.len() != 1;
+            self.analysis.may_fail |= in_doubt;
+            words.retain(|word| {
                 let is_descriptor =
                     word.trim_end_matches('-').chars().all(|it| it.is_ascii_digit());
-                if (is_descriptor && matches!(redirect.kind, RedirectKind::DuplicateOutput(_)))
+                !((is_descriptor && matches!(redirect.kind, RedirectKind::DuplicateOutput(_)))
                     || matches!(word.as_str(), "/dev/stdout" | "/dev/stderr" | "/dev/tty")
-                    || self.connects(&word)
-                {
-                    continue;
-                }
+                    || self.connects(word))
+            });
+            for word in words {
+                let mut files = Vec::with_capacity(1);
+                self.analysis.hold(2 * size_of::<Opened>());
+                // It is not opened either if an earlier one could not be.
+                self.analysis.perhaps(self.analysis.may_fail, |analysis| {
+                    analysis.each_target(&cwd, &word, LastLink::Followed, |it, target, reach| {
+                        files.push(it.open(target, appends, reach));
+                    });
+                });
                 match is(1) {
-                    true => sinks.push(Sink { word, appends }),
-                    false => self.analysis.write_stream(&cwd, &word, &Stream::unknown(), appends),
+                    true => sinks.push(files),
+                    false => {
+                        files.into_iter().for_each(|it| self.analysis.fill(it, &Stream::unknown()))
+                    }
                 }
             }
         }
-        if sinks.is_empty() {
-            let worlds = run(self, world, &inner);
-            return if command.redirects.is_empty() {
-                worlds
-            } else {
-                unless_opening_fails(worlds)
-            };
-        }
-        // The files are opened first, so the command cannot have saved or relinked them.
-        let opened: Vec<_> = sinks.iter().map(|it| self.analysis.open(&cwd, &it.word)).collect();
-        let mut folders = opened.iter().flatten().filter_map(|(target, _)| target.path.parent());
-        let lacks_folder = folders.any(|folder| self.analysis.entry(folder).is_none());
-        let earlier_output = std::mem::take(&mut world.output);
-        let mut worlds = run(self, world, &Io { captured: true, ..inner });
-        let output = worlds.iter_mut().fold(Stream::Inherited, |output, world| {
-            output.or(&std::mem::replace(&mut world.output, earlier_output.clone()))
-        });
-        let output = output.followed_by(Stream::empty());
-        if lacks_folder {
-            worlds.iter_mut().for_each(|world| world.status = Status::Either);
-        }
-        for (sink, files) in sinks.iter().zip(opened) {
-            for (target, reach) in files {
-                self.analysis.write_stream_to(target, &output, sink.appends, reach);
-            }
-        }
-        unless_opening_fails(worlds)
+        Redirects { io: inner, sinks }
     }
 
     fn redirect_words(&mut self, word: &Word, world: &mut World, io: &Io) -> Vec<String> {
-        self.fields(std::slice::from_ref(word), world, io)
+        self.despite_failure(|it| it.fields(std::slice::from_ref(word), world, io))
+    }
+
+    /// A substitution that fails does not keep a file from being opened.
+    fn despite_failure<T>(&mut self, expand: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.analysis.may_fail;
+        let expanded = expand(self);
+        self.analysis.may_fail = before;
+        expanded
     }
 
     fn input(&mut self, kind: &RedirectKind, world: &mut World, io: &Io) -> Stream {
         match kind {
             RedirectKind::Heredoc(body) => match body.get() {
-                Some(body) => Stream::text(self.text(body, world, io)),
+                Some(body) => Stream::text(self.despite_failure(|it| it.text(body, world, io))),
                 None => Stream::empty(),
             },
-            RedirectKind::HereString(word) => Stream::line(&self.text(word, world, io)),
+            RedirectKind::HereString(word) => {
+                Stream::line(&self.despite_failure(|it| it.text(word, world, io)))
+            }
             RedirectKind::Read(word) | RedirectKind::ReadWrite(word) => {
                 let mut stream = Stream::unknown();
                 for word in self.redirect_words(word, world, io) {
@@ -121,11 +150,4 @@ impl Shell<'_, '_> {
         }
         address.is_some()
     }
-}
-
-fn unless_opening_fails(mut worlds: Vec<World>) -> Vec<World> {
-    for world in worlds.iter_mut().filter(|world| world.status == Status::Success) {
-        world.status = Status::LikelySuccess;
-    }
-    worlds
 }

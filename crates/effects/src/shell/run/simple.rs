@@ -1,7 +1,5 @@
 //! A simple command: assignments, then a function, a builtin or a program.
 
-use std::path::Path;
-
 use crate::analysis::Process;
 use crate::shell::Shell;
 use crate::shell::syntax::{Command, Simple};
@@ -19,6 +17,7 @@ impl Shell<'_, '_> {
         io: &Io,
     ) -> Vec<World> {
         let commands_before = self.analysis.commands_started;
+        self.analysis.may_fail = false;
         let words = self.fields(&simple.words, &mut world, io);
         self.redirected(command, world, io, |shell, mut world, inner| {
             let mut outer_values = Vec::new();
@@ -33,10 +32,10 @@ impl Shell<'_, '_> {
                     shell.print(inner.stdin.clone(), &mut world, inner);
                 }
                 let ran = shell.analysis.commands_started > commands_before;
-                return vec![world.with_status(if ran {
-                    Status::LikelySuccess
-                } else {
-                    Status::Success
+                return vec![world.with_status(match ran {
+                    true if shell.analysis.may_fail => Status::Either,
+                    true => Status::LikelySuccess,
+                    false => Status::Success,
                 })];
             }
             if words == ["exec"] && inner.stdin != io.stdin && inner.stdin != Stream::empty() {
@@ -77,18 +76,12 @@ impl Shell<'_, '_> {
             stdin: io.stdin.clone(),
         };
         let effects_before = self.analysis.effects.len();
-        let output = self.analysis.run_in_place(words, &process);
+        let (output, may_fail) = self.analysis.attempt(|it| it.run_in_place(words, &process));
         let effects = || self.analysis.effects.iter().skip(effects_before).map(|it| &it.kind);
         let works_on_files = effects()
             .any(|kind| matches!(kind, EffectKind::Write { .. } | EffectKind::Delete { .. }))
             && !effects().any(|kind| matches!(kind, EffectKind::Fetch { .. }));
-        let is_missing = |path: &Path| self.analysis.entry(path).is_none();
-        let lacks_input = effects().any(|kind| match kind {
-            EffectKind::Read(file) => is_missing(&file.path),
-            EffectKind::Write { target, .. } => target.path.parent().is_some_and(is_missing),
-            _ => false,
-        });
-        let is_predictable = !lacks_input && (works_on_files || output != Stream::unknown());
+        let is_predictable = !may_fail && (works_on_files || output != Stream::unknown());
         self.print(output, &mut world, io);
         vec![world.with_status(if is_predictable { Status::LikelySuccess } else { Status::Either })]
     }

@@ -107,9 +107,9 @@ impl Analysis<'_> {
         let Some(folder) = path.parent().filter(|_| pattern.contains('*')) else {
             return vec![path];
         };
-        let names = self.names_in(folder);
+        let names = self.names_in(folder).into_keys();
         self.spend(names.len() / 8);
-        let fitting = names.iter().filter(|it| !it.starts_with('.') && word::fits(pattern, it));
+        let fitting = names.filter(|it| !it.starts_with('.') && word::fits(pattern, it));
         fitting.map(|name| folder.join(name)).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::globbed::Match;
 use crate::languages::script::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::word::{self, FRAGMENT};
@@ -81,7 +82,7 @@ impl Script<'_, '_> {
         if is_vast || paths.len() > MOST_FOLLOWED {
             return Some(vec![self.analysis.selection_word(files)]);
         }
-        self.analysis.globbed.extend(paths.iter().cloned());
+        paths.iter().for_each(|path| self.analysis.globbed.insert(path, Match::Certain));
         if paths.is_empty() {
             paths.push(pattern.to_owned());
         }

@@ -104,7 +104,7 @@ impl Script<'_, '_> {
             let deed =
                 Deed::new(act, format!("{} with `{}`", act.summary(), word::label(&function.name)));
             self.analysis
-                .emit(EffectKind::Act(Deed { host: host.map(|it| word::display(&it)), ..deed }));
+                .emit(EffectKind::from(Deed { host: host.map(|it| word::display(&it)), ..deed }));
         }
     }
 

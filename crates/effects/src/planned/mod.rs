@@ -1,0 +1,13 @@
+//! The files as they may be once the earlier commands of the call have run.
+//!
+//! A command may be skipped, and it may fail unless all that it needs is certain to be there. So a
+//! path has a list of possible states, and what follows must be judged for each of them.
+
+mod log;
+mod opened;
+mod queries;
+mod view;
+
+pub(crate) use log::{Planned, PlannedFiles};
+pub(crate) use opened::Opened;
+pub(crate) use view::View;

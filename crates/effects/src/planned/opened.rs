@@ -1,0 +1,14 @@
+//! A write between the opening of its file and its text.
+
+use crate::stream::Stream;
+use crate::{Reach, Target};
+
+/// A file that has been opened for writing, and has not been given its text yet.
+pub(crate) struct Opened {
+    pub target: Target,
+    pub reach: Reach,
+    /// What it held, if the text is added to that.
+    pub earlier: Option<Stream>,
+    /// The number of the change that opened it.
+    pub change: Option<usize>,
+}
