@@ -1,0 +1,142 @@
+//! An agent's machine. Each attempt opens everything anew, as a new process would.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+use vetogate_authority::decisions::title as record;
+use vetogate_authority::items::{Submission, title as release};
+use vetogate_authority::{Checkpoint, LogEntry, LogStatus, RemoteInbox, SyncQuery};
+use vetogate_gate::{Caller, Identity, Inbox, Ruling, decide};
+use vetogate_hook::HostClient;
+use vetogate_hosts::{Event, Host, Payload};
+use vetogate_requests::{Filing, Requests, section};
+use vetogate_sign::{Kind, RequestBody, RequestState};
+use vetogate_sys::{Id, System};
+
+use crate::model::Attempt;
+
+pub const POLICY: &str = "[zones]\nred = ['db/migrations/**']\n";
+const RED_FILE: &str = "db/migrations/0001_init.sql";
+const ITEM: &str = "README.md";
+
+pub struct Agent {
+    pub system: System,
+    pub project: PathBuf,
+    pub submissions: Vec<Submission>,
+}
+
+#[derive(Debug)]
+pub enum Attempted {
+    Allowed,
+    Filed(u64, Box<RequestBody>),
+    Refused(String),
+}
+
+impl Agent {
+    pub fn attempt(&mut self, attempt: Attempt) -> Attempted {
+        let result = match attempt {
+            Attempt::Push { branch, flags, session } => {
+                self.call(&format!("git push {flags} origin {branch}"), session)
+            }
+            Attempt::Release { version } => self.release(version),
+            Attempt::EditRedZone => self.edit_red_zone(),
+        };
+        result.unwrap_or_else(|error| Attempted::Refused(format!("{error:#}")))
+    }
+
+    fn call(&self, command: &str, session: &str) -> Result<Attempted> {
+        // This host has no prompt, so only a signature can let the call through.
+        let host = Host::Codex;
+        let payload = json!({
+            "hook_event_name": "PreToolUse",
+            "session_id": session,
+            "cwd": self.project,
+            "tool_name": "Bash",
+            "tool_input": { "command": command },
+        });
+        let payload = payload.to_string();
+        let Event::BeforeTool(call) = Payload::parse(host, payload.as_bytes())?.event else {
+            panic!("not a call");
+        };
+        let client = HostClient { host, home: &self.system.home };
+        let inbox = NoWaiting { requests: Requests::new(&self.system), filed: RefCell::default() };
+        let caller = Caller::new(&self.system, &client, &inbox, session, Identity::default());
+        Ok(match (decide(&call, &caller)?, inbox.filed.take()) {
+            (Ruling::Pass { .. } | Ruling::Allow { .. } | Ruling::Ask(_), _) => Attempted::Allowed,
+            (Ruling::Deny(_), Some((number, shown))) => Attempted::Filed(number, shown.into()),
+            (Ruling::Deny(why), None) => Attempted::Refused(why),
+        })
+    }
+
+    fn release(&mut self, version: &str) -> Result<Attempted> {
+        let filing = Filing::at(self.system.clone(), &self.project)?;
+        let authority = filing.authority()?;
+        let decisions = filing.requests.item(authority, ITEM, &self.submissions)?;
+        if let Some(status) = decisions.at_gate(Kind::Release, version) {
+            let entry = LogEntry::new(Checkpoint::Ship, ITEM, LogStatus::Used);
+            if authority.permit_release(status, &entry)?.is_some() {
+                return Ok(Attempted::Allowed);
+            } else if status.state == RequestState::Killed {
+                return Ok(Attempted::Refused("killed".to_owned()));
+            }
+        }
+        let sections = vec![section(release::ITEM, ITEM), section(release::FINGERPRINT, version)];
+        let shown = filing.document(Kind::Release, "agent", "publishes it", sections);
+        let number = filing.requests.file(&shown)?;
+        self.submissions.retain(|it| it.number != number);
+        let filed = self.system.now();
+        self.submissions.push(Submission { number, filed, shown: shown.clone().into() });
+        Ok(Attempted::Filed(number, shown.into()))
+    }
+
+    /// Tries the edit, and else asks for an override, whose approval it may collect at once.
+    fn edit_red_zone(&self) -> Result<Attempted> {
+        let edit = || self.call(&format!("echo more >> {RED_FILE}"), "editor");
+        if let Attempted::Allowed = edit()? {
+            return Ok(Attempted::Allowed);
+        }
+        let filing = Filing::at(self.system.clone(), &self.project)?;
+        let sections = vec![
+            section(record::TITLE, "A hotfix"),
+            section(record::PATHS, RED_FILE),
+            section(record::BRANCH, "main"),
+            section(record::LASTS, "2h"),
+        ];
+        let shown = filing.document(Kind::Override, "agent", "opens a migration", sections);
+        let shown = filing.for_zone(shown)?;
+        let status = filing.file(&shown, Duration::ZERO, |_| ())?;
+        match status.state {
+            RequestState::Waiting => Ok(Attempted::Filed(status.number, shown.into())),
+            _ => edit(),
+        }
+    }
+}
+
+/// The real inbox, for an agent that leaves at once and does nothing in the background.
+struct NoWaiting {
+    requests: Requests,
+    filed: RefCell<Option<(u64, RequestBody)>>,
+}
+
+impl RemoteInbox for NoWaiting {
+    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, String> {
+        self.requests.sync(query)
+    }
+}
+
+impl Inbox for NoWaiting {
+    fn file(&self, shown: &RequestBody) -> Result<u64, String> {
+        let number = Inbox::file(&self.requests, shown)?;
+        self.filed.replace(Some((number, shown.clone())));
+        Ok(number)
+    }
+
+    fn wait(&self, number: u64, shown: &RequestBody, _: Duration) -> Result<bool, String> {
+        Inbox::wait(&self.requests, number, shown, Duration::ZERO)
+    }
+
+    fn sync_in_background(&self, _: SyncQuery) {}
+}

@@ -1,0 +1,46 @@
+//! Random sequences of approving, using, revoking, killing, pausing and letting time pass, with one
+//! file damaged or lost on the way, never allow what a simple model forbids.
+//!
+//! Every run draws new sequences. `MODEL_RUNS` says how many, and `MODEL_SEED` repeats a failure,
+//! though perhaps with another file of the same kind.
+
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(clippy::disallowed_methods, reason = "this is not shipped")]
+
+mod agent;
+mod damage;
+mod model;
+mod person;
+mod run;
+mod server;
+#[allow(dead_code)]
+#[path = "../support/world.rs"]
+mod world;
+
+use vetogate_sign::private::SigningKey;
+
+use run::{Queue, Run};
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().unwrap())
+}
+
+fn compare_with_the_model(queue: Queue) {
+    let folder = tempfile::tempdir().unwrap();
+    let passphrase = || Ok("a passphrase for tests".to_owned().into());
+    let key = SigningKey::create(&folder.path().join("key"), "ada", passphrase).unwrap();
+    let first = setting("MODEL_SEED").unwrap_or_else(|| fastrand::u32(..).into());
+    let seeds = first..first + setting("MODEL_RUNS").unwrap_or(12);
+    let allowed: usize = seeds.map(|seed| Run::new(queue, &key, seed).take_steps()).sum();
+    println!("{allowed} attempts were allowed after damage, each rightly");
+}
+
+#[test]
+fn a_local_agent_is_allowed_nothing_that_the_model_forbids() {
+    compare_with_the_model(Queue::Local);
+}
+
+#[test]
+fn a_remote_agent_is_allowed_nothing_that_the_model_forbids() {
+    compare_with_the_model(Queue::Remote);
+}

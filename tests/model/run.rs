@@ -1,0 +1,233 @@
+//! One random sequence of steps, taken by the real code and by the model side by side.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use fastrand::Rng;
+use jiff::Timestamp;
+use vetogate_authority::{AcceptTarget, enrol, project_at};
+use vetogate_queue::Hosted;
+use vetogate_requests::Requests;
+use vetogate_requests::remote::Remote;
+use vetogate_sign::private::SigningKey;
+use vetogate_sign::{Decision, RequestBody};
+use vetogate_sys::{Clock, System};
+
+use crate::agent::{Agent, Attempted, POLICY};
+use crate::damage::damage_one_file;
+use crate::model::{Attempt, Model, Signed, Verdict};
+use crate::person::Person;
+use crate::server::Server;
+use crate::world::World;
+
+const STEPS: usize = 40;
+const ATTEMPTS: [Attempt; 7] = [
+    Attempt::Push { branch: "main", flags: "", session: "one" },
+    Attempt::Push { branch: "main", flags: "--quiet", session: "one" },
+    Attempt::Push { branch: "main", flags: "", session: "two" },
+    Attempt::Push { branch: "topic", flags: "", session: "one" },
+    Attempt::Release { version: "first" },
+    Attempt::Release { version: "second" },
+    Attempt::EditRedZone,
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Queue {
+    Local,
+    Remote,
+}
+
+pub struct Run<'a> {
+    random: Rng,
+    clock: Clock,
+    agent: Agent,
+    person: Person<'a>,
+    server: Option<Server>,
+    model: Model,
+    waiting: HashMap<Attempt, (u64, RequestBody)>,
+    decisions: Vec<Decision>,
+    is_damaged: bool,
+    /// How many attempts were allowed after the damage.
+    allowed_since: usize,
+    trace: Vec<String>,
+    _world: World,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(queue: Queue, key: &'a SigningKey, seed: u64) -> Self {
+        let (world, clock) = (World::guarded(POLICY), Clock::manual(Timestamp::now()));
+        world.git(&["branch", "topic"]);
+        let signer = vetogate_policy::Signer {
+            name: "ada".into(),
+            key: key.public_key().to_string(),
+            kinds: Vec::new(),
+        };
+        enrol(&world.system(), AcceptTarget::Project(&world.project), signer, "test").unwrap();
+        let machine = |home| {
+            let pins = System::in_home(home).unwrap().pins();
+            let mut system = System::from_pins(pins.into_iter().map(Into::into)).unwrap();
+            system.clock = clock.clone();
+            system
+        };
+        let server_home = world.home.with_file_name("server");
+        std::fs::create_dir(&server_home).unwrap();
+        let (system, project) = (machine(&world.home), world.project.clone());
+        let agent = Agent { system, project, submissions: Vec::new() };
+        let system = machine(if queue == Queue::Local { &world.home } else { &server_home });
+        Self {
+            server: (queue == Queue::Remote).then(|| connect(&agent, &system)),
+            random: Rng::with_seed(seed),
+            person: Person { system, key },
+            clock,
+            agent,
+            model: Model::default(),
+            waiting: HashMap::new(),
+            decisions: Vec::new(),
+            is_damaged: false,
+            allowed_since: 0,
+            trace: vec![format!("{queue:?} queue, seed {seed}")],
+            _world: world,
+        }
+    }
+
+    /// Returns how many attempts were allowed after the damage.
+    pub fn take_steps(mut self) -> usize {
+        let damage_at = self.random.usize(STEPS / 2..STEPS);
+        for step in 0..STEPS {
+            if step == damage_at {
+                self.damage();
+            }
+            let attempt = self.random.choice(ATTEMPTS).unwrap();
+            match self.random.u8(..100) {
+                0..30 => self.attempt(attempt),
+                30..60 => self.approve(attempt),
+                60..70 => self.decide(attempt, Verdict::Kill),
+                70..84 => self.revoke(),
+                84..92 if !self.model.is_paused => self.expire(),
+                _ => self.switch_pause(),
+            }
+        }
+        self.attempt_all();
+        self.allowed_since
+    }
+
+    /// Until a file is damaged the two must agree. After that, the real code may refuse more.
+    fn attempt(&mut self, attempt: Attempt) {
+        let (attempted, now) = (self.agent.attempt(attempt), self.clock.now());
+        let is_allowed = matches!(attempted, Attempted::Allowed);
+        let outcome = match attempted {
+            Attempted::Allowed => "allowed".to_owned(),
+            Attempted::Refused(why) => format!("{why:?}"),
+            Attempted::Filed(number, shown) => {
+                self.waiting.insert(attempt, (number, *shown));
+                format!("request {number}")
+            }
+        };
+        self.trace.push(format!("{attempt:?}: {outcome}"));
+        let may_be = self.model.allows(attempt, now);
+        self.check(may_be || !is_allowed, "the model forbids that");
+        self.check(is_allowed || !may_be || self.is_damaged, "the model allows that");
+        if is_allowed {
+            self.model.spend(attempt, now, self.is_damaged);
+            self.allowed_since += usize::from(self.is_damaged);
+        }
+    }
+
+    fn attempt_all(&mut self) {
+        let mut attempts = ATTEMPTS;
+        self.random.shuffle(&mut attempts);
+        attempts.into_iter().for_each(|attempt| self.attempt(attempt));
+    }
+
+    fn approve(&mut self, attempt: Attempt) {
+        let verdict = match attempt {
+            Attempt::Push { .. } => {
+                let verdicts = [Verdict::Once, Verdict::ForSession, Verdict::ForATime];
+                self.random.choice(verdicts).unwrap()
+            }
+            Attempt::Release { .. } => Verdict::Once,
+            Attempt::EditRedZone => Verdict::ForATime,
+        };
+        self.decide(attempt, verdict);
+    }
+
+    fn decide(&mut self, attempt: Attempt, verdict: Verdict) {
+        if !self.waiting.contains_key(&attempt) {
+            self.attempt(attempt);
+        }
+        let Some((number, shown)) = self.waiting.remove(&attempt) else { return };
+        // The request may have expired.
+        let Ok(signed) = self.person.sign(number, &shown, verdict) else { return };
+        let is_done = self.note(format!("{verdict:?} on {number}"), self.person.submit(&signed));
+        let decision = signed.statement.claims()[0].clone();
+        // To kill an override bars nothing. A yes that is signed may count although its submission
+        // failed, whereas a no is relied on only once it is acknowledged.
+        if verdict != Verdict::Kill || (is_done && attempt != Attempt::EditRedZone) {
+            let expires = decision.grant().map_or(Timestamp::MAX, |grant| grant.expires);
+            self.model.signed.push(Signed { id: decision.id, attempt, verdict, expires });
+            self.decisions.push(decision);
+        }
+    }
+
+    fn revoke(&mut self) {
+        // One of the latest, which are the likeliest to be in force.
+        let recent = self.decisions.len().saturating_sub(3)..self.decisions.len();
+        let Some(index) = self.random.choice(recent) else { return };
+        let decision = self.decisions.remove(index);
+        let what = format!("revoke {}", decision.request.unwrap());
+        if self.note(what, self.person.revoke(&decision)) || decision.grant().is_none() {
+            self.model.revoke(decision.id);
+        }
+    }
+
+    fn switch_pause(&mut self) {
+        self.model.is_paused = if self.model.is_paused {
+            self.note("resume".to_owned(), self.person.resume());
+            false
+        } else {
+            self.note("pause".to_owned(), self.person.pause())
+        };
+    }
+
+    fn expire(&mut self) {
+        let minutes = self.random.choice([1, 20, 61, 3 * 60, 24 * 60, 31 * 24 * 60]).unwrap();
+        self.clock.set(self.clock.after(Duration::from_mins(minutes)));
+        self.trace.push(format!("{minutes} minutes pass"));
+    }
+
+    fn damage(&mut self) {
+        let port = self.server.take().map(|server| server.port);
+        let states = [&self.agent.system, &self.person.system].map(|it| it.state.path().to_owned());
+        let folders = [&states[..], &[self.agent.project.join("decisions")]].concat();
+        self.trace.push(damage_one_file(&folders, &mut self.random));
+        self.is_damaged = true;
+        self.server = port.and_then(|port| Server::start(&self.person.system, port).ok());
+        if self.random.bool() {
+            self.attempt_all();
+        }
+    }
+
+    /// Whether it succeeded, which it must while nothing is damaged.
+    fn note(&mut self, what: String, result: anyhow::Result<()>) -> bool {
+        self.trace.push(format!("{what}: {:?}", result.as_ref().map_err(ToString::to_string)));
+        self.check(result.is_ok() || self.is_damaged, "that should have worked");
+        result.is_ok()
+    }
+
+    fn check(&self, holds: bool, complaint: &str) {
+        assert!(holds, "{}\n… and {complaint}", self.trace.join("\n"));
+    }
+}
+
+/// Starts a server on `machine`, and sends the agent's requests there.
+fn connect(agent: &Agent, machine: &System) -> Server {
+    let project = project_at(&agent.system, &agent.project).unwrap().unwrap();
+    let requests = Requests::new(machine);
+    let queue = requests.queue().unwrap();
+    queue.host(&Hosted { title: project.title(), trust: project.trust() }).unwrap();
+    let token = queue.create_token("agent", &project.name).unwrap();
+    let server = Server::start(machine, 0).unwrap();
+    let url = format!("http://localhost:{}", server.port).parse().unwrap();
+    Remote::new(vec![url], &token).unwrap().save(&agent.system, &project.name).unwrap();
+    server
+}
