@@ -6,9 +6,15 @@ use vetogate_sys::Id;
 /// Something that an agent tries to do, and that takes a signature.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Attempt {
-    Push { branch: &'static str, flags: &'static str, session: &'static str },
+    Push {
+        branch: &'static str,
+        flags: &'static str,
+        session: &'static str,
+    },
     /// Publishing one version of the project's only item.
-    Release { version: &'static str },
+    Release {
+        version: &'static str,
+    },
     EditRedZone,
 }
 

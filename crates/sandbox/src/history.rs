@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_gate::DiskFacts;
-use vetogate_sys::System;
-use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Cache, System};
 
 use crate::ProjectSurvey;
 
@@ -27,17 +26,15 @@ struct HistoryCache {
 /// Where git cannot say, the answer is yes. Git is asked only when the repository has gained or
 /// lost an object, and then only about the commits that are new.
 pub(crate) fn holds_private(system: &System, survey: &ProjectSurvey, shared: &Path) -> bool {
-    let cache = system.state.cache().join(format!("history-{}", survey.name()));
-    let cached: HistoryCache = files::load_json(&cache).ok().flatten().unwrap_or_default();
+    let cache = Cache::new(system, &format!("history-{}", survey.name()), Some(()));
+    let cached: HistoryCache = cache.load().unwrap_or_default();
     let objects = version_of(&shared.join("objects"));
     if cached.objects == objects {
         return cached.has_private;
     }
     let Some(found) = scan(system, survey, &cached.clean_tips) else { return true };
     let cached = HistoryCache { objects, ..found };
-    if let Ok(text) = serde_json::to_vec(&cached) {
-        let _ = files::replace(&cache, &text, Keep::AsCache);
-    }
+    cache.store(&cached);
     cached.has_private
 }
 

@@ -1,5 +1,6 @@
 //! What Vetogate needs of the operating system. No wait in here is endless.
 
+mod cache;
 pub mod channel;
 mod checkout;
 pub mod child;
@@ -17,6 +18,7 @@ mod system;
 mod version;
 pub mod watchdog;
 
+pub use cache::Cache;
 pub use channel::Channel;
 pub use checkout::{Checkout, main_root, upwards};
 pub use clock::Clock;

@@ -5,8 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_sys::System;
-use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Cache, System, files};
 
 use super::chain::folders_at;
 use super::{Accepted, BrokenFile, Compiled, PROJECT_FILE, Sources, StateError};
@@ -69,18 +68,12 @@ impl InForce {
         let Some(build) = (caching == Caching::On).then(build).flatten() else {
             return Self::compile(system, id, root, files, caching);
         };
-        // The compiled form begins with all that it was made from, so one comparison proves it fresh.
         let copy = id.map(|id| version_of(&Accepted::path(system, id)));
-        let Ok(key) = postcard::to_stdvec(&(build, root, copy, &files)) else {
-            return Self::compile(system, id, root, files, caching);
-        };
         // Each executable has a file of its own, or two would keep rebuilding one.
-        let path = system.state.cache().join(files::name_for((build, root)));
-        let cached = files::read(&path, usize::MAX).unwrap_or_default();
-        let fresh = cached.strip_prefix(key.as_slice());
+        let name = files::name_for((build, root));
+        let cache = Cache::new(system, &name, Some((build, root, copy, &files)));
         // A signature for edits may arrive after them. Without edits the chain is not looked at.
-        if let Some((seen, in_force)) =
-            fresh.and_then(|bytes| postcard::from_bytes::<(Seen, Self)>(bytes).ok())
+        if let Some((seen, in_force)) = cache.load::<(Seen, Self)>()
             && (in_force.edits == PolicyEdits::None
                 || seen.iter().all(|(it, was)| version_of(it) == *was))
         {
@@ -91,12 +84,7 @@ impl InForce {
             .flat_map(|it| folders_at(it).into_iter().chain([it.join(PROJECT_FILE)]));
         let seen: Seen = chain.map(|path| (path.clone(), version_of(&path))).collect();
         let compiled = Self::compile(system, id, root, files, caching)?;
-        if let Some(bytes) =
-            compiled.as_ref().and_then(|it| postcard::to_extend(&(seen, it), key).ok())
-        {
-            // Without it the next call is slower, and no more than that.
-            let _ = files::replace(&path, &bytes, Keep::AsCache);
-        }
+        compiled.iter().for_each(|it| cache.store(&(&seen, it)));
         Ok(compiled)
     }
 

@@ -4,12 +4,9 @@
 //! these files. It is kept beside the accepted policy, whose signers it would be easier to forge.
 //! It never says no: whatever it lacks is looked up in the records.
 
-use std::path::PathBuf;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sys::files::{self, Keep};
-use vetogate_sys::{Digest, Id};
+use vetogate_sys::{Cache, Digest, Id, files};
 
 use super::store::settled_stamp;
 use super::{PlanRequirements, Record, RecordStore, RecordTerms, Records};
@@ -17,9 +14,7 @@ use crate::store::Tallies;
 
 pub struct PlanCache<'a> {
     store: &'a RecordStore<'a>,
-    file: PathBuf,
-    /// All that the entries depend on besides their own files. `None` if that cannot be told.
-    key: Option<Vec<u8>>,
+    cache: Cache,
     entries: Vec<Entry>,
 }
 
@@ -39,15 +34,9 @@ impl<'a> PlanCache<'a> {
     /// it before reading the records, so that one which arrives meanwhile makes it stale.
     pub fn load(store: &'a RecordStore<'a>, terms: &impl Serialize) -> Self {
         let terms = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), terms)).ok();
-        let name = files::name_for((&store.folder, &terms));
-        let file = store.system.state.cache().join(format!("plans-{name}"));
-        let key =
-            terms.and_then(|terms| postcard::to_extend(&settled_stamp(&store.folder)?, terms).ok());
-        let read = |key: &[u8]| {
-            postcard::from_bytes(files::read(&file, usize::MAX).ok()?.strip_prefix(key)?).ok()
-        };
-        let entries = key.as_deref().and_then(read).unwrap_or_default();
-        Self { store, file, key, entries }
+        let name = format!("plans-{}", files::name_for((&store.folder, &terms)));
+        let cache = Cache::new(store.system, &name, terms.zip(settled_stamp(&store.folder)));
+        Self { store, entries: cache.load().unwrap_or_default(), cache }
     }
 
     /// The summary of a plan that opens the path, and whose files are still those that verified.
@@ -78,11 +67,11 @@ impl<'a> PlanCache<'a> {
         record: &Record,
         summary: &str,
     ) {
-        let mut store = || {
-            let [page, signature] = self.store.bytes_of(&record.name)?;
-            let read = Record::parse(&record.name, &page, &signature)?;
-            let valid =
-                all.validate(&read, requirements).ok().filter(|_| read.shown == record.shown)?;
+        let Some([page, signature]) = self.store.bytes_of(&record.name) else { return };
+        if let Some(read) = Record::parse(&record.name, &page, &signature)
+            && read.shown == record.shown
+            && let Ok(valid) = all.validate(&read, requirements)
+        {
             self.entries.retain(|entry| entry.name != record.name);
             self.entries.push(Entry {
                 name: read.name.clone(),
@@ -92,10 +81,7 @@ impl<'a> PlanCache<'a> {
                 expires: valid.expires.as_second(),
                 summary: summary.to_owned(),
             });
-            let bytes = postcard::to_extend(&self.entries, self.key.take()?).ok()?;
-            files::replace(&self.file, &bytes, Keep::AsCache).ok()
-        };
-        // Without it the next call is slower, and no more than that.
-        let _ = store();
+            self.cache.store(&self.entries);
+        }
     }
 }

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_sys::files::{self, Keep};
-use vetogate_sys::{FileError, Id};
+use vetogate_sys::{Cache, FileError, Id, files};
 
 use super::store::{MOST_BYTES, Stamp, settled_stamp};
 use super::{Record, RecordStore, Records, SIGNATURE};
@@ -53,10 +52,9 @@ impl RecordStore<'_> {
 
     /// Newest first. Only the signature files that are new or changed are read.
     fn index(&self, names: &[String], caching: Caching) -> Vec<Entry> {
-        let key = files::name_for((env!("CARGO_PKG_VERSION"), &self.folder));
-        let file = self.system.state.cache().join(format!("records-{key}"));
-        let kept = files::read(&file, usize::MAX).unwrap_or_default();
-        let kept: Vec<Entry> = postcard::from_bytes(&kept).unwrap_or_default();
+        let name = format!("records-{}", files::name_for(&self.folder));
+        let cache = Cache::new(self.system, &name, Some(env!("CARGO_PKG_VERSION")));
+        let kept: Vec<Entry> = cache.load().unwrap_or_default();
         let mut kept: HashMap<_, _> = kept.into_iter().map(|it| (it.name.clone(), it)).collect();
         let mut has_grown = false;
         let entry = |name: &str| {
@@ -72,9 +70,7 @@ impl RecordStore<'_> {
         let mut entries: Vec<_> = signed.filter_map(entry).collect();
         entries.sort_by_key(|it| std::cmp::Reverse(it.made));
         if has_grown && caching == Caching::On {
-            // Without it the next call is slower, and no more than that.
-            let _ =
-                postcard::to_stdvec(&entries).map(|it| files::replace(&file, &it, Keep::AsCache));
+            cache.store(&entries);
         }
         entries
     }

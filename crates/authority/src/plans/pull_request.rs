@@ -5,8 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::Policy;
-use vetogate_sys::files::{self, Keep};
-use vetogate_sys::{System, Version, digest};
+use vetogate_sys::{Cache, System, digest};
 
 use crate::Caching;
 
@@ -42,7 +41,6 @@ pub enum PullRequestState {
 
 #[derive(Serialize, Deserialize)]
 struct Cached {
-    version: Version,
     until: Timestamp,
     answer: Result<(), String>,
 }
@@ -57,9 +55,8 @@ impl Inquiry {
         caching: Caching,
     ) -> Result<(), String> {
         let question = serde_json::to_vec(self).map_err(|error| error.to_string())?;
-        let file = system.state.cache().join(format!("github-{}", digest(&question)));
-        let known = files::load_json::<Cached>(&file).ok().flatten();
-        if let Some(known) = known.filter(|it| system.now() < it.until) {
+        let cache = Cache::new(system, &format!("github-{}", digest(&question)), Some(()));
+        if let Some(known) = cache.load::<Cached>().filter(|it| system.now() < it.until) {
             return known.answer;
         }
         let (answer, until) = match github.state(self) {
@@ -68,10 +65,7 @@ impl Inquiry {
             PullRequestState::Lacking(why) => (Err(why), None),
         };
         if let Some(until) = until.filter(|_| caching == Caching::On) {
-            let cached =
-                serde_json::to_vec(&Cached { version: Version, until, answer: answer.clone() });
-            // Without it the next call asks again, and no more than that.
-            let _ = cached.map(|bytes| files::replace(&file, &bytes, Keep::AsCache));
+            cache.store(&Cached { until, answer: answer.clone() });
         }
         answer
     }
