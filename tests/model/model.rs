@@ -20,6 +20,7 @@ pub enum Attempt {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
+    /// That very call or release, from any session.
     Once,
     /// The same target in the same session.
     ForSession,
@@ -51,12 +52,12 @@ impl Model {
         !is_paused && about().count() > 0 && about().all(|it| it.verdict != Verdict::Kill)
     }
 
-    /// Uses up an approval for one use. If damage may have taken that one, and another covers the
+    /// Uses up the oldest approval for one use. If damage may have taken that one, and another covers the
     /// attempt too, there is no telling which was used, so none is used up.
     pub fn spend(&mut self, attempt: Attempt, now: Timestamp, is_damaged: bool) {
         let about = || self.signed.iter().filter(|it| it.covers(attempt, now));
         let once = about().find(|it| it.verdict == Verdict::Once).map(|it| it.id);
-        if !(is_damaged && about().any(|it| it.verdict != Verdict::Once)) {
+        if !(is_damaged && about().count() > 1) {
             self.signed.retain(|it| Some(it.id) != once);
         }
     }
@@ -70,6 +71,9 @@ impl Signed {
     fn covers(&self, attempt: Attempt, now: Timestamp) -> bool {
         use Attempt::{Push, Release};
         let fits = match (self.verdict, self.attempt, attempt) {
+            (Verdict::Once, Push { branch, flags, .. }, Push { branch: to, flags: with, .. }) => {
+                (branch, flags) == (to, with)
+            }
             (Verdict::ForATime, Push { branch, .. }, Push { branch: to, .. }) => branch == to,
             (
                 Verdict::ForSession | Verdict::Kill,

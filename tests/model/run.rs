@@ -97,6 +97,7 @@ impl<'a> Run<'a> {
             if step == damage_at {
                 self.damage();
             }
+            self.clock.set(self.clock.after(Duration::from_secs(1)));
             let attempt = self.random.choice(ATTEMPTS).unwrap();
             match self.random.u8(..100) {
                 0..30 => self.attempt(attempt),
@@ -117,7 +118,7 @@ impl<'a> Run<'a> {
         let is_allowed = matches!(attempted, Attempted::Allowed);
         let outcome = match attempted {
             Attempted::Allowed => "allowed".to_owned(),
-            Attempted::Refused(why) => format!("{why:?}"),
+            Attempted::Refused(why) => format!("{:?}", why.lines().last().unwrap_or_default()),
             Attempted::Filed(number, shown) => {
                 self.waiting.insert(attempt, (number, *shown));
                 format!("request {number}")

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_gate::DiskFacts;
-use vetogate_sys::{Cache, System};
+use vetogate_sys::{Cache, System, files};
 
 use crate::ProjectSurvey;
 
