@@ -40,16 +40,6 @@ const RECURSIVE_BY_NATURE: &[&str] = &[
 
 /// Modules that are still on a circle. Take each out once it is not, and add none.
 const STILL_TO_UNTANGLE: &[&str] = &[
-    "authority::acceptance",
-    "authority::acceptance::copy",
-    "authority::decisions::origin",
-    "authority::decisions::record",
-    "authority::decisions::render",
-    "authority::decisions::store",
-    "authority::log",
-    "authority::log::chain",
-    "authority::proposal",
-    "authority::proposal::edit",
     "effects::handlers::git",
     "effects::handlers::git::dispatch",
     "effects::handlers::git::pathspec",

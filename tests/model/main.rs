@@ -4,7 +4,7 @@
 //! Every run draws new sequences. `MODEL_RUNS` says how many, and `MODEL_SEED` repeats a failure,
 //! though perhaps with another file of the same kind.
 
-#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 #![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
 mod agent;

@@ -22,9 +22,9 @@ use crate::world::World;
 
 const STEPS: usize = 40;
 const ATTEMPTS: [Attempt; 7] = [
-    Attempt::Push { branch: "main", flags: "", session: "one" },
-    Attempt::Push { branch: "main", flags: "--quiet", session: "one" },
-    Attempt::Push { branch: "main", flags: "", session: "two" },
+    Attempt::Push { branch: "fix", flags: "", session: "one" },
+    Attempt::Push { branch: "fix", flags: "--quiet", session: "one" },
+    Attempt::Push { branch: "fix", flags: "", session: "two" },
     Attempt::Push { branch: "topic", flags: "", session: "one" },
     Attempt::Release { version: "first" },
     Attempt::Release { version: "second" },
@@ -56,6 +56,8 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(queue: Queue, key: &'a SigningKey, seed: u64) -> Self {
         let (world, clock) = (World::guarded(POLICY), Clock::manual(Timestamp::now()));
+        // Records are committed to `main`, which would change what a push of it sends.
+        world.git(&["branch", "fix"]);
         world.git(&["branch", "topic"]);
         let signer = vetogate_policy::Signer {
             name: "ada".into(),

@@ -1,5 +1,5 @@
-//! What the calls that a person or an exception let through left in guarded files. Such a file is
-//! not asked about again for as long as it stays that way.
+//! The content of guarded files after an approved or excepted call changed them. While a file still
+//! has that content, it is not reported as changed without approval.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -42,7 +42,7 @@ pub struct ProjectFinder<'a> {
 
 impl<'a> ProjectFinder<'a> {
     /// The projects that hold `folder`, innermost first, up to the first that was accepted. So the
-    /// last is the one that leads, and a policy file planted below it only adds one more judge.
+    /// last one's settings apply, and a policy file planted below it can only add objections.
     pub fn holding(self, folder: &Path) -> Vec<FoundProject<'a>> {
         let mut projects = Vec::new();
         for root in upwards(folder, &self.disk.system.home) {
@@ -57,7 +57,7 @@ impl<'a> ProjectFinder<'a> {
 
     /// Like [`ProjectFinder::holding`], for a folder whose name may go through links.
     pub fn holding_named(self, folder: &Path) -> Vec<FoundProject<'a>> {
-        // A link that leads out of a project does not lead out of its policy.
+        // A folder that is reached through a link in a project is still under that project's policy.
         let found = self.holding(&self.resolved(folder));
         if found.is_empty() { self.holding(folder) } else { found }
     }

@@ -23,7 +23,7 @@ mod store;
 
 pub use acceptance::{
     AcceptError, AcceptTarget, Acceptance, Enrolment, SigningStep, accept_signed, changes_between,
-    check_policy_request, clone_that_asks, enrol, forget, person,
+    check_policy_request, clone_that_asks, enrol, forget,
 };
 pub use accepted::{
     Accepted, BrokenFile, CHAIN_FOLDER, Caching, ChainLink, Compiled, Files, FolderId, InForce,
@@ -40,7 +40,7 @@ pub use error::AuthorityError;
 pub use finder::{project_at, project_root};
 pub use log::{
     Checkpoint, EntrySummary, Log, LogAudit, LogEntry, LogFault, LogFilter, LogLine, LogStatus,
-    Logged, StatementAudit, Unproven,
+    Logged, StatementAudit, Unproven, person,
 };
 pub use pause::Pause;
 pub use permit::Permit;

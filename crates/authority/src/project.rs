@@ -23,7 +23,7 @@ pub struct ProjectPolicy {
 }
 
 impl ProjectPolicy {
-    /// `id` names the accepted copy. One that is missing or does not compile gives nobody a say.
+    /// `id` names the accepted copy. If that is missing or does not compile, nobody can sign.
     pub fn load(
         system: &System,
         id: &str,

@@ -37,9 +37,11 @@ pub(crate) enum StoredProof {
 #[derive(Debug, Clone)]
 pub(crate) struct Statements {
     folder: PathBuf,
-    /// Each with whether it holds a secret, once that has been asked.
-    cache: Arc<Mutex<HashMap<Digest, (Signed, Option<bool>)>>>,
+    cache: Arc<Mutex<HashMap<Digest, CachedStatement>>>,
 }
+
+/// With whether it holds a secret, once that has been worked out.
+type CachedStatement = (Signed, Option<bool>);
 
 impl Statements {
     pub fn new(system: &System) -> Self {
@@ -80,7 +82,7 @@ impl Statements {
     /// The whole of a shared proof, unless it holds a secret or cannot be read.
     pub fn for_showing(&self, stored: &StoredProof) -> Option<Proof> {
         let StoredProof::Shared { shared, .. } = stored else { return None };
-        let is_secret = |(signed, known): &mut (Signed, Option<bool>)| {
+        let is_secret = |(signed, known): &mut CachedStatement| {
             *known.get_or_insert_with(|| holds_secret(signed))
         };
         let is_safe = shared.iter().all(|it| matches!(self.cached(*it, is_secret), Ok(false)));
@@ -90,7 +92,7 @@ impl Statements {
     fn cached<T>(
         &self,
         digest: Digest,
-        look: impl FnOnce(&mut (Signed, Option<bool>)) -> T,
+        look: impl FnOnce(&mut CachedStatement) -> T,
     ) -> Result<T, FileError> {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = cache.get_mut(&digest) {

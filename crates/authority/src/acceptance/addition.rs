@@ -1,4 +1,4 @@
-//! A drafted addition to a project's policy, which reaches the file only once it is signed.
+//! Rules that `vetogate learn` drafts. They are written to the policy file only once signed.
 
 use std::fs;
 use std::path::Path;
@@ -9,11 +9,11 @@ use vetogate_text::plain;
 
 use super::{AcceptError, AcceptTarget, Acceptance};
 
-/// Tells a draft from text that a person typed, which is in the file already.
+/// Separates the drafted tables from the text that is in the file already.
 const MARK: &str = "\n# Drafted by `vetogate learn`.\n";
 
 impl Acceptance {
-    /// The accepted policy with more tables at its end. No edit that waits in the files comes along.
+    /// The accepted policy with more tables at its end. Unaccepted edits in the files are left out.
     pub fn adding(system: &System, root: &Path, tables: &str) -> Result<Self, AcceptError> {
         let accepted = Self::unchanged(system, AcceptTarget::Project(root))?;
         if !accepted.has_copy() {
@@ -24,8 +24,8 @@ impl Acceptance {
         accepted.proposing(sources)
     }
 
-    /// Gives the project's file the drafted tables, and keeps its other edits. Returns false if
-    /// there are none, or the file has come to clash with them.
+    /// Appends the drafted tables to the project's file, and keeps its other edits. Returns false
+    /// if there are none, or the file now conflicts with them.
     pub fn write_addition(&self) -> Result<bool, AcceptError> {
         let before = self.base.sources.project.as_deref().unwrap_or_default();
         let added = self.sources.project.as_deref().and_then(|text| text.strip_prefix(before));

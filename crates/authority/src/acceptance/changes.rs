@@ -6,7 +6,7 @@ use vetogate_sys::System;
 
 use crate::{BrokenFile, Compiled, ProgramFile, Sources};
 
-/// Files that no longer compile count as none: the defaults.
+/// Files that no longer compile are compared as if they were the default policy.
 pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Changes, BrokenFile> {
     let old = before.compile(system, None).unwrap_or_default();
     let new = after.compile(system, None)?;
@@ -15,7 +15,7 @@ pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Cha
     Ok(changes)
 }
 
-/// For the log.
+/// One line for the log.
 pub(super) fn summary(how: &str, changes: &Changes) -> String {
     let lists = [("Loosens", &changes.loosens), ("Tightens", &changes.tightens)];
     let parts = lists.iter().filter(|(_, list)| !list.is_empty());

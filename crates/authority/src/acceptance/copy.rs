@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use vetogate_sign::{Invalid, Proof};
 use vetogate_sys::{Disk, Id, System};
 
-use super::{AcceptError, AcceptTarget, person};
+use super::{AcceptError, AcceptTarget};
 use crate::decisions::RecordStore;
 use crate::finder::{ProjectFinder, ProjectState};
 use crate::{
     Accepted, Checkpoint, FolderId, Log, LogEntry, LogStatus, PlaceInRepository, Registered,
-    Registry, StateError,
+    Registry, StateError, person,
 };
 
 /// The place of one accepted copy, and what it held when it was read.
@@ -62,7 +62,7 @@ impl Slot {
         Ok(Self { system: system.clone(), root, state, moved_from, copy, id })
     }
 
-    /// The same, after taking in any signed successor that the project holds.
+    /// Reads the copy after accepting any later version that is signed and in the project.
     pub fn current(system: &System, scope: AcceptTarget<'_>) -> Result<Self, AcceptError> {
         let mut slot = Self::find(system, scope)?;
         if let Some(root) = &slot.root {
@@ -124,7 +124,7 @@ impl Slot {
 
 /// Stops guarding a project, or everything outside projects. Returns whether it was guarded.
 ///
-/// A copy that lists signers is kept, or setting up again would be a way round them.
+/// A copy that lists signers is kept. Otherwise uninstalling and setting up again would remove them.
 pub fn forget(system: &System, scope: AcceptTarget<'_>) -> Result<bool, AcceptError> {
     let Slot { state: SlotState::Guarded, id, root, copy, .. } = Slot::find(system, scope)? else {
         return Ok(false);

@@ -3,68 +3,27 @@
 mod addition;
 mod changes;
 mod copy;
+mod error;
 mod roster;
 mod signed;
+mod target;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use vetogate_policy::{Changes, Policy, Scope as Owner};
-use vetogate_sign::{Invalid, Proof, Refusal};
-use vetogate_sys::{FileError, Id, System, files};
+use vetogate_sign::{Invalid, Proof};
+use vetogate_sys::{Id, System};
 
-use crate::{
-    Accepted, BrokenFile, ChainLink, Compiled, PolicyChain, ProjectPolicy, Sources, StateError,
-    trust,
-};
+use crate::{Accepted, BrokenFile, ChainLink, Compiled, PolicyChain, Sources, trust};
 pub use changes::between as changes_between;
 pub use copy::forget;
 use copy::{Slot, SlotState};
+pub use error::AcceptError;
 pub use roster::{Enrolment, enrol};
 pub use signed::{SigningStep, accept_signed, check_policy_request, clone_that_asks};
+pub use target::AcceptTarget;
 
 const LOST: &str = "What was accepted before is missing or unreadable, so nothing can be compared with it: trust starts afresh";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum AcceptTarget<'a> {
-    /// The project with this root, together with the user's files.
-    Project(&'a Path),
-    /// The user's files alone, which then guard everything outside projects.
-    User,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum AcceptError {
-    #[error(transparent)]
-    Broken(#[from] BrokenFile),
-    #[error(transparent)]
-    State(#[from] StateError),
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error(transparent)]
-    Invalid(#[from] Invalid),
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-    #[error("this is not a version of a policy: {}", .0.message())]
-    Unreadable(#[from] toml::de::Error),
-    #[error(transparent)]
-    Unwritable(#[from] toml::ser::Error),
-    #[error("another version was accepted in the meantime; run this again")]
-    Overtaken,
-    #[error(
-        "this loosens the policy, which takes a signer's signature: run `vetogate policy accept`"
-    )]
-    NeedsSignature,
-    #[error(
-        "this request does not describe a change to the policy now in force; reject it, and run `vetogate policy accept` for a new one"
-    )]
-    Misdescribed,
-    #[error("no version among the decisions is signed by the key {0}")]
-    NoAnchor(String),
-    #[error("no policy has been accepted here: run `vetogate init`")]
-    NotAccepted,
-    #[error("{0}")]
-    Signers(String),
-}
 
 /// The files are read once, so what is stored is exactly what the human was shown.
 #[derive(Debug)]
@@ -77,13 +36,13 @@ pub struct Acceptance {
     pub current: Compiled,
     /// Against the accepted copy, or else the defaults.
     pub changes: Changes,
-    /// The accepted copy that this follows, or a blank one.
+    /// The accepted copy that this would replace, or a blank one.
     pub base: Accepted,
     /// The policy of `base`.
     pub in_force: Policy,
     /// The project's chain, if this machine would begin to trust it.
     pub adopted: Option<PolicyChain>,
-    /// The versions among the project's decisions, signed or not.
+    /// The policy versions in the project's decisions folder, signed or not.
     pub found: Vec<ChainLink>,
     slot: Slot,
 }
@@ -138,7 +97,7 @@ impl Acceptance {
         !self.first && !self.slot.copy.as_ref().is_some_and(compiles)
     }
 
-    /// The chain that a project without signers of its own has come to hold.
+    /// The chain found in a project for which this machine trusts no signer yet, as in a new clone.
     fn offered(&self) -> Option<PolicyChain> {
         self.in_force.signers_of(Owner::Project).is_empty().then_some(())?;
         let is_new = |head: &ChainLink| head.lists_signers() && !self.base.chain.has(head);
@@ -155,7 +114,7 @@ impl Acceptance {
         Self { adopted: Some(chain), ..self }.proposing(sources)
     }
 
-    /// The project's files as the chain has them that leads back to the key with `fingerprint`.
+    /// Takes the project's files from the chain that leads back to the key with `fingerprint`.
     pub fn anchored(self, fingerprint: &str) -> Result<Self, AcceptError> {
         let chain = PolicyChain::anchored(&self.found, fingerprint);
         self.adopting(chain.ok_or_else(|| AcceptError::NoAnchor(fingerprint.to_owned()))?)
@@ -191,13 +150,13 @@ impl Acceptance {
         self.loosens() && self.has_signers()
     }
 
-    /// The accepted copy already is these files.
+    /// Whether the accepted copy equals these files already.
     pub fn is_settled(&self) -> bool {
         let is_in_force = self.slot.state == SlotState::Guarded && self.has_copy();
         is_in_force && self.moved_from.is_none() && self.base.sources == self.sources
     }
 
-    /// Accepts without a signature, which serves for a tightening and while there is no signer.
+    /// Accepts without a signature, which is enough for a tightening, or while there is no signer.
     pub fn accept(&self, actor: &str) -> Result<(), AcceptError> {
         if self.is_settled() {
             return Ok(());
@@ -219,7 +178,7 @@ impl Acceptance {
         if self.adopted.is_some() { Ok(()) } else { self.update_files() }
     }
 
-    /// Stores all of the files. Project signers that no version lists yet begin one.
+    /// Stores all of the files. If they list the project's first signers, that starts its chain.
     fn store(&self, actor: &str, how: &str, proof: Option<&Proof>) -> Result<(), AcceptError> {
         let mut next = self.base.followed_by(self.sources.clone(), actor, self.slot.system.now());
         let signers = |policy| Policy::signers_of(policy, Owner::Project);
@@ -237,23 +196,5 @@ impl Acceptance {
 fn adopt(copy: &mut Accepted, chain: &PolicyChain) {
     if let Some(head) = chain.head() {
         (copy.project, copy.chain) = (head.version.project.clone(), chain.clone());
-    }
-}
-
-/// The log's name for whoever is at the terminal. It is a label, and proves nothing.
-pub fn person() -> String {
-    std::env::var("USER").unwrap_or_else(|_| "user".to_owned())
-}
-
-impl<'a> AcceptTarget<'a> {
-    pub fn of(project: &'a ProjectPolicy) -> Self {
-        project.root.as_deref().map_or(Self::User, Self::Project)
-    }
-
-    fn root(self) -> Option<PathBuf> {
-        match self {
-            Self::Project(root) => Some(files::resolved(root)),
-            Self::User => None,
-        }
     }
 }

@@ -20,8 +20,8 @@ pub enum Enrolment {
     Needs(Box<RequestBody>),
 }
 
-/// Adds a signer to the policy of `scope`. The caller answers for a person being there, and for
-/// the key being one that no agent can use.
+/// Adds a signer to the policy of `scope`. The caller must have checked that a person is present,
+/// and that no agent can use the key.
 pub fn enrol(
     system: &System,
     scope: AcceptTarget<'_>,
@@ -37,7 +37,7 @@ pub fn enrol(
 }
 
 impl Acceptance {
-    /// A change to the owner's signers. No loosening that waits in the files comes along with it.
+    /// A change to the owner's signers. Unaccepted loosenings in the files are left out.
     pub fn of_signers(
         system: &System,
         scope: AcceptTarget<'_>,
@@ -82,7 +82,7 @@ impl Acceptance {
         policy.signers_of(Owner::Project) == self.current.policy.signers_of(Owner::Project)
     }
 
-    /// Gives the files the change of signers that was just accepted, and keeps their other edits.
+    /// Writes the accepted change of signers to the policy files, and keeps their other edits.
     pub(super) fn update_files(&self) -> Result<(), AcceptError> {
         let project = self.root.as_ref().map(|root| (Owner::Project, root.join(POLICY_FILE)));
         for (owner, path) in
@@ -157,7 +157,7 @@ fn without(text: &str, goes: Vec<bool>) -> Result<String, toml_edit::TomlError> 
     let (mut goes, mut comments) = (goes.into_iter(), String::new());
     tables.retain(|table| {
         let goes = goes.next() == Some(true);
-        // What stands above a table may be about anything, so it stays.
+        // A comment above the table may be about something else, so it is kept.
         let above = table.decor().prefix().and_then(|it| it.as_str()).unwrap_or("");
         if goes && !above.trim().is_empty() {
             comments += &format!("{}\n", above.trim_end());

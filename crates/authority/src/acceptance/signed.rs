@@ -29,7 +29,7 @@ impl Acceptance {
         self.step(if is_users { Owner::User } else { Owner::Project }, actor)
     }
 
-    /// The version with which trust begins, for one of its own signers to sign.
+    /// The first version of a chain, for one of the signers that it lists to sign.
     pub fn first_step(&self, owner: Owner, actor: &str) -> Result<SigningStep, AcceptError> {
         self.check_signers()?;
         let version = self.version(owner, true);
@@ -45,7 +45,7 @@ impl Acceptance {
         let mut quorum = policy_quorum(&self.in_force, &trust);
         let tips = if owner == Owner::Project { self.tips() } else { Vec::new() };
         for tip in tips.iter().filter(|tip| !self.base.chain.has(tip)) {
-            // Whoever is on the other side of the fork must be able to follow too.
+            // Machines that followed the other side of the fork must accept this version too.
             let theirs = proposed.with(owner, &tip.version.files);
             let undone = self.changes_from(&theirs, &proposed)?.loosens.into_iter();
             let name = tip.path();
@@ -61,7 +61,7 @@ impl Acceptance {
         Ok(SigningStep { shown: RequestBody { quorum, ..shown }, trust })
     }
 
-    /// A file's own signers answer for it, and the other file's where it lists none.
+    /// Who signs changes to the owner's files: their own signers, or else those of the other files.
     fn authority(&self, owner: Owner) -> Trust {
         let mut trust = match self.in_force.signers_of(owner) {
             [] => trust(&self.base.project, self.in_force.signers()),
@@ -134,7 +134,7 @@ fn describe(
     Ok(RequestBody::new(&version.project, actor, &consequence, content))
 }
 
-/// The clone that a policy request comes from. It names none, since its signature counts in all.
+/// Finds the clone that filed a policy request. The request names none, as it is valid in all.
 pub fn clone_that_asks(system: &System, shown: &RequestBody) -> Result<ProjectPolicy, AcceptError> {
     let link = version_in(shown)?;
     let likeness = |clone: &ProjectPolicy| {
@@ -149,7 +149,7 @@ pub fn clone_that_asks(system: &System, shown: &RequestBody) -> Result<ProjectPo
     clones.into_iter().rev().max_by_key(likeness).ok_or(AcceptError::NotAccepted)
 }
 
-/// Fails unless a policy request says truly what it would change.
+/// Fails unless a policy request describes the change that it would really make.
 pub fn check_policy_request(
     system: &System,
     scope: AcceptTarget<'_>,

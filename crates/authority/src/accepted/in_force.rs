@@ -1,4 +1,4 @@
-//! The policies that judge a call, and the compiled form that spares the hook all TOML.
+//! The policies that judge a call. They are cached in compiled form, so the hook parses no TOML.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -15,7 +15,7 @@ const OWN_EXECUTABLE: &str = "/proc/self/exe";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct InForce {
-    /// The defaults where nothing was accepted. All settings but vetoes come from this alone.
+    /// The defaults if nothing was accepted. Unaccepted edits can add objections, and change nothing else.
     pub accepted: Compiled,
     pub edits: PolicyEdits,
     /// What signed statements call the project. `None` where nothing was accepted.
@@ -43,7 +43,7 @@ pub enum Caching {
 /// Tells one version of a file from another without reading it.
 type FileVersion = (u64, u64, i64, i64);
 
-/// The places where a signed version may arrive, as they were.
+/// The paths at which a signed policy version can arrive, as they were when the cache was written.
 type Seen = Vec<(PathBuf, Option<FileVersion>)>;
 
 fn version_of(path: &Path) -> Option<FileVersion> {
@@ -51,7 +51,7 @@ fn version_of(path: &Path) -> Option<FileVersion> {
     Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
 }
 
-/// Stands for the running build, whose compiled forms no other build may read.
+/// Identifies the running build. The compiled form is not stable between builds.
 fn build() -> Option<FileVersion> {
     version_of(Path::new(OWN_EXECUTABLE)).or_else(|| version_of(&std::env::current_exe().ok()?))
 }

@@ -58,7 +58,7 @@ impl Accepted {
     /// The id of the copy that guards everything outside projects.
     pub const USER: &str = "user";
 
-    /// What stands before anything is accepted: the defaults, and no signer.
+    /// The state before anything is accepted: the defaults, and no signer.
     pub fn blank(project: String, time: Timestamp) -> Self {
         Self {
             version: VERSION,

@@ -41,7 +41,7 @@ pub struct PlaceInRepository {
     pub within: PathBuf,
 }
 
-/// What a folder keeps when it is renamed.
+/// Identifies a folder even after it is renamed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FolderId {
     inode: u64,
@@ -75,7 +75,7 @@ impl Registry {
         system.pinned && self.version == 0
     }
 
-    /// Changes the list, and the copies that it names, while no one else does.
+    /// Changes the list, and the copies that it names, under a lock.
     pub fn update<T, E: From<StateError>>(
         system: &System,
         change: impl FnOnce(&mut Self) -> Result<T, E>,

@@ -1,4 +1,4 @@
-//! From the signers that a policy lists to those who can be verified.
+//! The keys and the quorum with which a policy's signatures are verified.
 
 use std::collections::BTreeSet;
 

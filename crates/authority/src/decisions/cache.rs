@@ -1,8 +1,8 @@
 //! Plans that have been verified, so that a covered edit need not look through the records.
 //!
 //! An entry says only that these exact bytes verified under these signers, while the folder held
-//! these files. It is kept beside the accepted policy, whose signers it would be easier to forge.
-//! It never says no: whatever it lacks is looked up in the records.
+//! these files. It is in the state folder, so it is as safe from agents as the accepted policy.
+//! A path that it does not cover is looked up in the records.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -53,7 +53,7 @@ impl<'a> PlanCache<'a> {
         self.entries.iter().find(holds).map(|entry| entry.summary.as_str())
     }
 
-    /// Whether this machine has seen no end of the plan, and no remote inbox has a say in it.
+    /// False if the plan was revoked or superseded here, or could be revoked in a remote inbox.
     fn needs_no_check(&self, plan: Id) -> bool {
         let tally = Tallies::new(self.store.system).get(plan);
         tally.is_ok_and(|tally| !tally.revoked && tally.remote.is_none())

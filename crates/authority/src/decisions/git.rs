@@ -39,7 +39,7 @@ impl Repository<'_> {
         self.stage_identical(theirs)?;
         if self.run(&["merge", "--quiet", "--ff-only", theirs]).is_err() {
             let rebase = self.run(&["rebase", "--quiet", "--autostash", theirs]);
-            // HEAD was on a branch, so a rebase that is under way now is this one.
+            // HEAD was on a branch before, so the only rebase to abort is our own.
             rebase.inspect_err(|_| drop(self.run(&["rebase", "--abort"])))?;
         }
         Ok(true)

@@ -13,9 +13,9 @@ use super::store::MOST_BYTES;
 use super::{Record, RecordStore, SIGNATURE, is_trunk};
 
 /// How long a remote that could not be reached is left alone.
-const RESPITE: Duration = Duration::from_secs(60);
+const RETRY_AFTER: Duration = Duration::from_secs(60);
 /// How long a plan is relied on before the remote is asked whether someone has revoked it.
-const FRESH: Duration = Duration::from_mins(5);
+const FETCH_EVERY: Duration = Duration::from_mins(5);
 /// The holder of the lock may be waiting for the remote.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -72,13 +72,13 @@ impl RecordStore<'_> {
         }
         let _lock = self.lock().map_err(|error| error.to_string())?;
         let failure = self.own_file("unreachable");
-        // Without this mark it is fetched more often, and no more than that.
+        // If this fails, the repository is merely fetched more often.
         let _ = files::replace(&self.own_file("fetched"), b"", Keep::AsCache);
-        if self.is_younger(&failure, RESPITE) {
+        if self.is_younger(&failure, RETRY_AFTER) {
             return Err(fs::read_to_string(&failure).unwrap_or_default());
         }
         let started = Instant::now();
-        // Only a failure that kept the agent waiting is worth remembering.
+        // Only a slow failure is cached, since a quick one costs little to repeat.
         self.git().pull().inspect_err(|why| {
             if started.elapsed() > Duration::from_secs(5) {
                 let _ = files::replace(&failure, why.as_bytes(), Keep::AsCache);
@@ -88,7 +88,7 @@ impl RecordStore<'_> {
 
     /// Whether a repository outside the project has gone too long without a fetch.
     pub fn is_stale(&self) -> bool {
-        self.is_outside && !self.is_younger(&self.own_file("fetched"), FRESH)
+        self.is_outside && !self.is_younger(&self.own_file("fetched"), FETCH_EVERY)
     }
 
     /// Whether a separate repository has commits that its remote lacks.

@@ -1,6 +1,6 @@
 //! Finding the few records that can still count, among thousands, without reading the rest.
 //!
-//! The index only locates. What it picks is read and verified like any other record.
+//! The index is not trusted: each record that it picks is read and verified like any other.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -13,7 +13,7 @@ use super::store::{MOST_BYTES, Stamp, settled_stamp};
 use super::{Record, RecordStore, Records, SIGNATURE};
 use crate::Caching;
 
-/// How many are read whatever their age, of the branch's and of all, to say what comes near.
+/// How many of the newest records are read even if they have expired, to explain a refusal.
 const NEWEST: usize = 32;
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +61,7 @@ impl RecordStore<'_> {
             let stamp = settled_stamp(&self.signature(name));
             kept.remove(name).filter(|it| stamp.is_some() && it.stamp == stamp).or_else(|| {
                 let signature = files::read(&self.signature(name), MOST_BYTES).ok()?;
-                let record = Record::parse(name, &[], &signature)?;
+                let record = Record::from_signature(name, &signature)?;
                 has_grown = true;
                 Some(Entry::of(&record, stamp))
             })

@@ -21,10 +21,10 @@ use vetogate_sys::Id;
 use vetogate_text::markdown::Markdown;
 
 pub use cache::PlanCache;
-pub use origin::{RecordOrigin, WrittenRecord};
+pub use origin::RecordOrigin;
 pub use record::Record;
 pub use sheet::{Sheet, skeleton};
-pub use store::{RecordStore, dated_name};
+pub use store::{RecordStore, WrittenRecord, dated_name};
 pub use terms::{DETACHED, NO_GIT, RecordTerms, files_section, is_trunk, on_branch, title};
 pub use validity::{PlanRequirements, ValidRecord, Void};
 pub use vetogate_policy::sections::decisions::{SIGNATURE, signature_of};

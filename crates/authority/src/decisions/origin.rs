@@ -11,7 +11,7 @@ use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{FileError, Lock, System, Version};
 
 use super::store::MOST_BYTES;
-use super::{Record, RecordStore, SIGNATURE};
+use super::{Record, RecordStore, SIGNATURE, WrittenRecord};
 use crate::ProjectPolicy;
 
 /// Where a request was filed, and which records have come of it. It is kept apart from the
@@ -22,13 +22,6 @@ pub struct RecordOrigin {
     root: Option<PathBuf>,
     /// By the id of the decision.
     written: BTreeMap<String, WrittenRecord>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct WrittenRecord {
-    pub file: PathBuf,
-    /// What git could not do.
-    pub trouble: Option<String>,
 }
 
 impl RecordOrigin {
@@ -113,7 +106,7 @@ impl RecordOrigin {
         let path = Self::path(system, shown);
         let _lock = Lock::take_within(&path.with_file_name("lock"), Duration::from_mins(1))?;
         let (mut origin, id) = (Self::load(system, shown), record.claim().id.to_string());
-        // Taking back a no approves nothing, and so leaves nothing to record.
+        // Revoking a refusal approves nothing, so it gets no record.
         let is_due = !origin.written.contains_key(&id)
             && (!record.is_revocation() || !origin.written.is_empty());
         let root = is_due.then(|| Self::root(system, project, shown)).transpose()?;

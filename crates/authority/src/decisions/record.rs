@@ -6,21 +6,20 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sign::{Decision, Grant, Kind, Outcome, Proof, RequestBody, Signed, Verified};
 use vetogate_sys::{Id, Version};
-use vetogate_text::without_bom;
+use vetogate_text::bytes_without_bom;
 
-use super::{RecordTerms, render, title};
+use super::{RecordTerms, title};
 
-/// The signature file.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stored {
+struct SignatureFile {
     version: Version,
     signed_by: BTreeSet<String>,
     shown: RequestBody,
     proof: Proof,
 }
 
-/// What a record says, whoever wrote it.
+/// A record as it was read. Nothing in it is verified.
 #[derive(Debug, Clone)]
 pub struct Record {
     /// The name of both files, without their endings.
@@ -50,25 +49,19 @@ impl Record {
         }
     }
 
-    pub(super) fn parse(name: &str, markdown: &[u8], signature: &[u8]) -> Option<Self> {
-        let text = |bytes| str::from_utf8(bytes).ok().map(without_bom);
-        let Stored { signed_by, shown, proof, .. } = serde_json::from_str(text(signature)?).ok()?;
+    /// Reads the signature file alone, so the record is not known to be intact.
+    pub(super) fn from_signature(name: &str, signature: &[u8]) -> Option<Self> {
+        let signature = bytes_without_bom(signature);
+        let SignatureFile { signed_by, shown, proof, .. } =
+            serde_json::from_slice(signature).ok()?;
         let (claim, made) = (proof.claim()?.clone(), made(proof.signed.first()?));
-        let name = name.to_owned();
-        let record = Self { name, shown, proof, signed_by, is_intact: false, claim, made };
-        let is_intact =
-            text(markdown).is_some_and(|it| render::says_the_same(it, &record.markdown()));
-        Some(Self { is_intact, ..record })
-    }
-
-    pub fn markdown(&self) -> String {
-        render::markdown(self)
+        Some(Self { name: name.to_owned(), shown, proof, signed_by, is_intact: false, claim, made })
     }
 
     /// The text of the signature file.
     pub fn signature(&self) -> serde_json::Result<String> {
         let Self { signed_by, shown, proof, .. } = self.clone();
-        let stored = Stored { version: Version, signed_by, shown, proof };
+        let stored = SignatureFile { version: Version, signed_by, shown, proof };
         Ok(serde_json::to_string_pretty(&stored)? + "\n")
     }
 

@@ -1,6 +1,7 @@
 //! A record as Markdown. A record is void unless it equals this, so the wording is part of format 1.
 
 use jiff::Timestamp;
+use vetogate_text::without_bom;
 
 use super::{Record, title};
 
@@ -9,7 +10,20 @@ const LISTS: [&str; 4] = [title::PATHS, title::REPOSITORIES, title::SUPERSEDES, 
 /// Sections that the front matter and the heading stand for.
 const ABOVE: [&str; 5] = [title::TITLE, title::BRANCH, title::EXPIRES, title::LASTS, title::SHEET];
 
-pub fn markdown(record: &Record) -> String {
+impl Record {
+    pub(super) fn parse(name: &str, page: &[u8], signature: &[u8]) -> Option<Self> {
+        let mut record = Self::from_signature(name, signature)?;
+        record.is_intact =
+            str::from_utf8(page).is_ok_and(|it| says_the_same(without_bom(it), &record.markdown()));
+        Some(record)
+    }
+
+    pub fn markdown(&self) -> String {
+        markdown(self)
+    }
+}
+
+fn markdown(record: &Record) -> String {
     let terms = record.terms();
     let signers = Vec::from_iter(record.signed_by.iter().cloned()).join(", ");
     let fields = [
@@ -61,7 +75,7 @@ fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").replace('<', "\\<")
 }
 
-/// Line ends, blank lines and trailing spaces are an editor's or a checkout's doing.
+/// Ignores line ends, blank lines and trailing spaces, which editors and git may change.
 pub fn says_the_same(one: &str, other: &str) -> bool {
     let lines = |text| str::lines(text).map(str::trim_end).filter(|line| !line.is_empty());
     lines(one).eq(lines(other))

@@ -28,7 +28,7 @@ const MOST_BYTES: usize = 64 << 10;
 pub struct Sheet {
     /// The title, paths, branch and last day, then the text.
     pub sections: Vec<Section>,
-    /// The names of projects. None stands for the one that files it.
+    /// The names of projects. If empty, it is for the project that files it.
     pub repositories: Vec<String>,
     /// The names of earlier plans.
     pub supersedes: Vec<String>,

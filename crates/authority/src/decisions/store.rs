@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 use vetogate_policy::Policy;
 use vetogate_sys::{Clock, FileError, Id, System, files, main_root};
 use vetogate_text::markdown::Markdown;
 
-use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, WrittenRecord, title};
+use super::{PlanRequirements, Record, Records, SIGNATURE, Sheet, title};
 use crate::store::Tallies;
 
 pub(super) const MOST_BYTES: usize = 32 << 20;
@@ -24,6 +25,13 @@ pub struct RecordStore<'a> {
     pub root: PathBuf,
     /// The folder is outside the project, and other projects may share it.
     pub is_outside: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WrittenRecord {
+    pub file: PathBuf,
+    /// What git could not do.
+    pub trouble: Option<String>,
 }
 
 impl<'a> RecordStore<'a> {
@@ -56,7 +64,7 @@ impl<'a> RecordStore<'a> {
     }
 
     fn top(&self) -> Option<&Path> {
-        // Whatever holds a whole home is no repository of that user's.
+        // A repository at or above the home folder is never the decisions repository.
         let above_home =
             self.system.home.parent().filter(|_| self.folder.starts_with(&self.system.home));
         let mut folders = self.folder.ancestors().take_while(|it| Some(*it) != above_home);

@@ -14,7 +14,7 @@ pub const DETACHED: &str = "HEAD";
 /// The branch of a project that does not use git.
 pub const NO_GIT: &str = "no git";
 
-/// Work never ends on these, so nothing else would close a plan.
+/// These branches are never merged and deleted, so plans on them get a shorter term.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", NO_GIT];
 const LONGEST_ON_TRUNK: Duration = Duration::from_hours(48);
 const LONGEST_OVERRIDE: Duration = Duration::from_hours(24);
@@ -118,10 +118,10 @@ impl<'a> RecordTerms<'a> {
     }
 
     /// Every pattern starts from the project's root, even one without a slash. A path that ends
-    /// in a slash is a folder that is only being made, which serves whatever is named inside it.
+    /// in a slash is a folder that is only being made, and is open if any pattern lies inside it.
     pub fn any_opens(patterns: &[impl AsRef<str>], path: &str) -> bool {
         patterns.iter().map(AsRef::as_ref).any(|pattern| {
-            // Brackets are common in file names, so a pattern also stands for its own letters.
+            // Brackets are common in file names, so a pattern also matches its literal text.
             pattern == path.trim_end_matches('/')
                 || pattern
                     .strip_suffix("**")

@@ -9,7 +9,7 @@ use vetogate_sign::{Cover, Kind, Quorum, Refusal, Trust, Verified};
 use super::terms::file_line;
 use super::{Record, Records, UnsignedPage, on_branch, title};
 
-/// What a record is held to. All but the time comes from the accepted policy.
+/// What a record must meet. All but the time comes from the accepted policy.
 #[derive(Debug, Clone)]
 pub struct PlanRequirements {
     pub trust: Trust,
@@ -115,8 +115,8 @@ impl Records {
         Ok(ValidRecord { verified, expires })
     }
 
-    /// The newest plan or override that opens a red-zone path on a branch. Else those that come
-    /// near, with what they lack, the nearest first.
+    /// The newest plan or override that opens a red-zone path on a branch. Fails with those that
+    /// almost do, each with its fault, the closest first.
     pub(crate) fn cover(
         &self,
         requirements: &PlanRequirements,

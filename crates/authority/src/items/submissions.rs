@@ -1,5 +1,5 @@
-//! The requests that were made about an item. Their record only locates: an approval counts when
-//! its signature verifies.
+//! The requests that were made about an item. This record is not trusted: an approval
+//! counts only when its signature verifies.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use vetogate_sys::digest;
 
-use super::{Logged, VERSION};
+use super::Logged;
+use super::entry::VERSION;
 
 const HASH_KEY: &str = ",\"hash\":\"";
 const HASH_DIGITS: usize = 64;

@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use vetogate_sys::Id;
 use vetogate_text::excerpt;
 
+pub(super) const VERSION: u32 = 1;
 /// The most of an item or a reason that is kept.
 const MAX_FIELD_BYTES: usize = 4096;
 
-/// Something passed from one status to another at a gate.
+/// A change of status of a call, request or policy, and the checkpoint at which it happened.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LogEntry {
     /// What was judged: a call, a request or a policy.
@@ -142,4 +143,9 @@ impl FromStr for LogStatus {
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::deserialize(name.into_deserializer())
     }
+}
+
+/// The log's name for whoever is at the terminal. It is a label, and proves nothing.
+pub fn person() -> String {
+    std::env::var("USER").unwrap_or_else(|_| "user".to_owned())
 }

@@ -21,12 +21,12 @@ use vetogate_sys::{Clock, FileError, System, lock};
 use crate::statements::Statements;
 pub use audit::{LogAudit, LogFault};
 use chain::Head;
-pub use entry::{Checkpoint, LogEntry, LogStatus, Logged};
+use entry::VERSION;
+pub use entry::{Checkpoint, LogEntry, LogStatus, Logged, person};
 pub use filter::LogFilter;
 pub use signed::{StatementAudit, Unproven};
 pub use whole::{EntrySummary, LogLine};
 
-const VERSION: u32 = 1;
 /// The head is padded to this size, so that one write replaces all of it.
 const HEAD_BYTES: usize = 192;
 

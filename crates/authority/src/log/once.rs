@@ -14,7 +14,7 @@ use vetogate_sys::files::{self, if_present};
 use super::{Log, LogEntry, Logged, each_line};
 
 impl Log {
-    /// Whether this step of this decision has been logged. Callers must take turns.
+    /// Whether this step of this decision has been logged. The caller holds the store's lock.
     pub(crate) fn has(&self, entry: &LogEntry) -> bool {
         let marker = self.marker(entry);
         let offset = fs::read_link(&marker).ok().and_then(|it| it.to_str()?.parse().ok());

@@ -32,12 +32,12 @@ pub struct Plans<'a> {
 }
 
 pub enum PlanCover<'a> {
-    Signed(&'a Record, ValidRecord),
+    Signed(&'a Record, Box<ValidRecord>),
     /// A plan without a signature, and how it meets the policy's tier.
     Unsigned(&'a UnsignedPage, String),
 }
 
-/// What comes near to opening a path.
+/// The plans that almost open a path.
 #[derive(Default)]
 pub struct Miss<'a> {
     /// Each with what it lacks, the nearest first.
@@ -85,7 +85,7 @@ impl<'a> Plans<'a> {
                 found
             }
         };
-        Ok(PlanCover::Signed(record, valid))
+        Ok(PlanCover::Signed(record, valid.into()))
     }
 
     /// Everything that opens any path.
@@ -94,7 +94,7 @@ impl<'a> Plans<'a> {
             record.terms().branch() == Some(self.branch) && !record.terms().paths().is_empty()
         });
         let signed = here.filter_map(|it| {
-            Some(PlanCover::Signed(it, self.records.validate(it, self.requirements).ok()?))
+            Some(PlanCover::Signed(it, self.records.validate(it, self.requirements).ok()?.into()))
         });
         let unsigned = self.unsigned().into_iter();
         signed

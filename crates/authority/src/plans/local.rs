@@ -168,7 +168,7 @@ impl<'a> LocalPlans<'a> {
         }
     }
 
-    /// A sentence on what opens the path, or else sentences on what comes near.
+    /// A sentence on what opens the path, or else sentences on the plans that almost do.
     fn find(
         &self,
         policy: &Policy,

@@ -1,5 +1,6 @@
 //! A proposed change to an authority file: its Markdown form, its edit and its request.
 
+mod action;
 mod edit;
 mod page;
 mod replay;
@@ -7,11 +8,9 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-use std::str::FromStr;
-
 use jiff::civil::Date;
 
+pub use action::EditAction;
 pub use edit::{Edit, Mismatch};
 pub use page::Incomplete;
 pub use replay::{SignedEdits, signed_change};
@@ -29,31 +28,4 @@ pub struct Proposal {
     pub why: String,
     pub submitted_by: String,
     pub date: Date,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum EditAction {
-    Add,
-    Change,
-    Remove,
-}
-
-impl FromStr for EditAction {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let mut all = [Self::Add, Self::Change, Self::Remove].into_iter();
-        all.find(|action| action.to_string().eq_ignore_ascii_case(name))
-            .ok_or_else(|| format!("the action is add, change or remove, and not `{name}`"))
-    }
-}
-
-impl fmt::Display for EditAction {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Add => "add",
-            Self::Change => "change",
-            Self::Remove => "remove",
-        })
-    }
 }

@@ -1,7 +1,7 @@
 //! Whether signed proposals and hand edits explain how a file changed.
 //!
 //! A signature on the finished file would also cover whatever had been slipped into it before. So
-//! a proposal signs its edit, and the edits are made again here. Each signature serves once: going
+//! a proposal signs its edit, and the edits are made again here. Each signature counts once: going
 //! back to a text that was signed for earlier is a change of its own.
 
 use vetogate_sign::Kind;

@@ -21,7 +21,7 @@ pub(super) fn folder_for(settings: &Settings<'_>, project: &str) -> Option<PathB
 }
 
 /// The folders that may hold the chain, from the project's root, given the texts of its policy and
-/// of [`PROJECT_FILE`]. They only locate: a version counts by its signature.
+/// of [`PROJECT_FILE`]. Being there proves nothing: a version counts by its signature.
 pub fn chain_folders(policy: Option<&str>, project: Option<&str>) -> Vec<PathBuf> {
     let project = project.unwrap_or_default().trim_start_matches('\u{feff}').trim();
     let named =

@@ -17,13 +17,13 @@ pub use folder::{CHAIN_FOLDER, PROJECT_FILE, chain_folders};
 pub use link::{ChainLink, publish};
 pub use version::{Files, PolicyVersion};
 
-/// The versions that this machine trusts, oldest first. It only ever moves on from its last, so
-/// an older version that comes back is no successor.
+/// The versions that this machine trusts, oldest first. It only grows at its end, so
+/// restoring an older version of the files does not bring that policy back.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct PolicyChain(Vec<ChainLink>);
 
 impl PolicyChain {
-    /// Trust on first use: from where `found` last began, as far as signatures lead.
+    /// Trust on first use: starts at the latest first version in `found`, and follows signatures.
     pub fn as_found(found: &[ChainLink]) -> Option<Self> {
         let begins = |link: &&ChainLink| {
             link.version.restarts_trust || parents(link, found).next().is_none()
@@ -74,7 +74,7 @@ impl PolicyChain {
         Self::ending_in(link, &self.vouched(found))
     }
 
-    /// The chain as far as signed successors lead. It stops where they part and are not joined.
+    /// The chain as far as signed successors lead. It stops at a fork that no version joins.
     pub fn advanced(&self, found: &[ChainLink]) -> Option<Self> {
         let (head, links) = (self.head()?.digest, self.vouched(found));
         let lines = tips(&links).map(|tip| ancestors(tip, &links));
