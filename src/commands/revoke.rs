@@ -1,6 +1,6 @@
 use anyhow::{Result, bail, ensure};
 use vetogate_queue::Error::NotFound;
-use vetogate_requests::{Grant, Reply, Requests};
+use vetogate_requests::{DecisionInForce, Reply, Requests};
 use vetogate_sign::Statement;
 use vetogate_sys::System;
 use vetogate_text::escape;
@@ -42,7 +42,7 @@ impl Args {
         &self,
         requests: &Requests,
         number: u64,
-        grant: &Grant,
+        grant: &DecisionInForce,
     ) -> Result<()> {
         let (system, decision) = (requests.system(), &grant.decision);
         if decision.kind.rules().is_recorded {

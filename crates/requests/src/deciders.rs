@@ -28,7 +28,7 @@ impl Deciders {
 
 /// An approval or a kill that is in force.
 #[derive(Debug, Clone, Serialize)]
-pub struct Grant {
+pub struct DecisionInForce {
     /// The request to revoke it by.
     pub request: Option<u64>,
     /// The project's title.
@@ -107,14 +107,14 @@ impl Requests {
     }
 
     /// The approvals and kills that are in force on this machine.
-    pub fn grants(&self) -> Result<Vec<Grant>> {
+    pub fn grants(&self) -> Result<Vec<DecisionInForce>> {
         let (mut grants, mut seen) = (Vec::new(), HashSet::new());
         let dormant_before = self.system.now().checked_sub(KILLS_LISTED_FOR).unwrap_or_default();
         for project in ProjectPolicy::all(&self.system)? {
             let in_force = Authority::of(&self.system, &project)?.in_force()?;
             // Two clones of a project hold the same decisions.
             grants.extend(in_force.into_iter().filter(|it| seen.insert(it.decision.id)).map(
-                |it| Grant {
+                |it| DecisionInForce {
                     request: it.decision.request,
                     project: project.title(),
                     terms: terms(&it.decision),

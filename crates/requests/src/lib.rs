@@ -22,7 +22,7 @@ mod requests;
 mod submit;
 mod terms;
 
-pub use deciders::Grant;
+pub use deciders::DecisionInForce;
 pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use filing::{Filing, section};
