@@ -69,6 +69,20 @@ pub fn json_of(request: &RequestStatus) -> Value {
     })
 }
 
+/// Prints [`json_of`] the request, followed by the fields of the object `more`.
+pub fn report_json(request: &RequestStatus, more: Value) -> Result<Exit> {
+    print_json(&joined(json_of(request), more))?;
+    Ok(exit_for(request.state))
+}
+
+/// The fields of one JSON object, then those of another.
+pub fn joined(mut first: Value, second: Value) -> Value {
+    if let (Some(fields), Value::Object(more)) = (first.as_object_mut(), second) {
+        fields.extend(more);
+    }
+    first
+}
+
 /// Tells the asker where the request stands.
 pub fn report(request: &RequestStatus, as_json: bool) -> Result<Exit> {
     let RequestStatus { number, state, .. } = *request;

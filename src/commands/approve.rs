@@ -1,15 +1,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
 use serde_json::{Map, Value};
-use vetogate_queue::Request;
-use vetogate_requests::{Reach, Reply};
-use vetogate_sign::{Content, Kind};
+use vetogate_requests::{ApprovalTerms, Reach};
 use vetogate_text::duration;
 
-use crate::deciding::Deciding;
-use crate::records::{mine, overturn};
+use crate::deciding::{Deciding, sign_here};
+use crate::filing;
+use crate::records::overturn;
 use crate::terminal::Exit;
 
 /// Sign a yes to requests
@@ -60,47 +59,13 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     duration::parse(text).ok_or("give a time such as 30m, 2h or 7d")
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    if !args.mine.is_empty() {
-        return mine::sign(&args.mine, &args.deciding.key, args.reason.as_deref());
+pub fn run(Args { deciding, reason, overturn, mine, terms }: Args) -> Result<Exit> {
+    if !mine.is_empty() {
+        let filing = filing::here()?;
+        return sign_here(&filing, &filing.hand_edits(&mine)?, &deciding.key, reason.as_deref());
     }
-    args.deciding.decide(args.reason.as_deref(), |request| match args.terms.reply(request)? {
-        Reply::Approve { reach, .. } if !args.overturn.is_empty() => {
-            ensure!(
-                request.shown.content.kind() == Kind::Plan,
-                "only a plan has answers to overturn"
-            );
-            Ok(Reply::Approve { reach, arguments: Some(args.overturn.iter().cloned().collect()) })
-        }
-        reply => Ok(reply),
-    })
-}
-
-impl Terms {
-    fn reply(&self, request: &Request) -> Result<Reply> {
-        if self.join {
-            let begun = request.pending.last().map(|ruling| Reply::Join(ruling.claim.id));
-            return begun.context("no other signer has begun to approve this");
-        }
-        let arguments = match (&self.command, &request.shown.content) {
-            (_, Content::Questions { .. }) => {
-                bail!("questions take answers: give them in `vetogate inbox`")
-            }
-            (None, _) => self.arguments.clone(),
-            (Some(command), Content::Call { input: Value::Object(input), .. })
-                if input.contains_key("command") =>
-            {
-                let mut input = input.clone();
-                input.insert("command".to_owned(), command.as_str().into());
-                Some(input)
-            }
-            (Some(_), _) => bail!("request {} runs no command; see --arguments", request.number),
-        };
-        let reach = match (self.session, self.time) {
-            (true, _) => Reach::Session,
-            (_, Some(time)) => Reach::For(time),
-            _ => Reach::Once,
-        };
-        Ok(Reply::Approve { reach, arguments: arguments.map(Value::Object) })
-    }
+    let Terms { command, arguments, session, time, join } = terms;
+    let reach = if session { Reach::Session } else { time.map_or(Reach::Once, Reach::For) };
+    let terms = ApprovalTerms { reach, command, arguments, overturned: overturn, joins: join };
+    deciding.decide(reason.as_deref(), |request| Ok(terms.reply_to(request)?))
 }

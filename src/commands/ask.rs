@@ -2,12 +2,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::SignedDuration;
 use serde_json::json;
-use vetogate_authority::{ProjectPolicy, RequestStatus};
-use vetogate_sign::{Answer, Content, Form, Question, Questions, RequestBody, RequestState};
-use vetogate_sys::{Id, files};
+use vetogate_authority::RequestStatus;
+use vetogate_sign::{Answer, Form, Question, Questions, RequestBody, RequestState};
+use vetogate_sys::files;
 use vetogate_text::plain;
 
 use crate::filing;
@@ -52,29 +52,13 @@ pub fn run(args: Args) -> Result<Exit> {
         Err(error) => return usage(&vetogate_text::escape(&format!("{error:#}"))),
     };
     let filing = filing::here()?;
-    let (project, requests) = (&filing.project, &filing.requests);
-    ensure!(
-        project.policy.signers().next().is_some(),
-        "nobody could sign an answer: a person has to run `vetogate signer add` first"
-    );
-    let wait = args
-        .wait
-        .map_or(project.policy.approvals().wait, |it| it.try_into().unwrap_or(Duration::ZERO));
+    filing.ensure_someone_can_answer()?;
+    let usual = filing.project.policy.approvals().wait;
+    let wait = args.wait.map_or(usual, |it| it.try_into().unwrap_or(Duration::ZERO));
     let (number, asked) = match (args.request, questions) {
-        (Some(number), questions) => {
-            let asked = requests.filed_as(&project.name, number)?;
-            let Content::Questions { questions: held, .. } = &asked.content else {
-                anyhow::bail!("request {number} asks no questions");
-            };
-            ensure!(
-                questions.is_none_or(|it| it == *held),
-                "request {number} holds other questions"
-            );
-            (number, asked)
-        }
+        (Some(number), questions) => (number, filing.asked(number, questions.as_ref())?),
         (None, Some(questions)) => {
-            let asked = shown(project, &args.actor, questions)?;
-            let number = requests.file(&asked)?;
+            let (number, asked) = filing.ask(&args.actor, questions)?;
             filing::say_waiting(number);
             (number, asked)
         }
@@ -112,15 +96,6 @@ fn read(path: &Path) -> Result<Questions> {
         if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
     let text = String::from_utf8(files::read_all(source, MOST_BYTES)?)?;
     Ok(serde_json::from_str(&plain(text))?)
-}
-
-fn shown(project: &ProjectPolicy, actor: &str, questions: Questions) -> Result<RequestBody> {
-    let consequence = match &*questions {
-        [only] => format!("asks: {}", only.prompt),
-        several => format!("asks {} questions", several.len()),
-    };
-    let content = Content::Questions { id: Id::random()?, questions };
-    Ok(RequestBody::new(&project.name, actor, &consequence, content))
 }
 
 fn report(status: &RequestStatus, asked: &RequestBody) -> Result<Exit> {

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use vetogate_authority::{Sources, project_at, project_root};
 use vetogate_policy::Policy;
+use vetogate_ship::check::{CheckOptions, check_site};
 use vetogate_sys::System;
 
-use crate::shipping::{check_site, site_report};
+use crate::shipping::site_report;
 use crate::terminal::{Exit, print_json};
 
 /// Check a built site for broken links, leftovers and leaks
@@ -55,8 +56,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let (root, policy, is_accepted) = policy_for(&system, folder)?;
     let url = args.url.as_deref().or_else(|| shipped_url(&policy, &root, folder));
-    let may_run = is_accepted || args.run_commands;
-    let report = check_site(folder, &root, &policy, url, args.outside_links, may_run)?;
+    let may_run_commands = is_accepted || args.run_commands;
+    let options = CheckOptions { url, outside_links: args.outside_links, may_run_commands };
+    site_report::warn_of_hidden_tier(&system, &policy);
+    let report = check_site(&system, folder, &root, &policy, options)?;
     match format {
         Format::Text => site_report::print_text(&report, args.all),
         Format::Json => print_json(&report),

@@ -2,11 +2,11 @@ use std::io::Write;
 
 use anyhow::Result;
 use vetogate_authority::decisions::{Record, UnsignedPage};
+use vetogate_requests::records::ListedRecord;
 use vetogate_text::{escape, excerpt};
 
-use crate::filing;
-use crate::records::Entry;
 use crate::terminal::{DIM, Exit, WARN, paint, print_json};
+use crate::{filing, records};
 
 const MOST_LISTED: usize = 20;
 const MOST_LINES: usize = 3;
@@ -55,8 +55,8 @@ pub fn run(args: Args) -> Result<Exit> {
     });
     let fitting: Vec<_> = fitting.collect();
     let entry = |page: &Page<'_>| match page {
-        Page::Signed(record) => Entry::of_record(&store, &all, &requirements, record),
-        Page::Unsigned(draft) => Entry::of_draft(&store, draft),
+        Page::Signed(record) => ListedRecord::of_record(&store, &all, &requirements, record),
+        Page::Unsigned(draft) => ListedRecord::of_draft(&store, draft),
     };
     if args.json {
         print_json(&Vec::from_iter(fitting.iter().map(|(.., page)| entry(page))))?;
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let most = if args.all { usize::MAX } else { MOST_LISTED };
     for (_, text, page) in fitting.iter().take(most) {
-        entry(page).print()?;
+        records::print(&entry(page))?;
         let holds_one = |line: &&str| words.iter().any(|word| line.to_lowercase().contains(word));
         for line in text.lines().filter(holds_one).take(MOST_LINES) {
             outln!("  {}{}", paint(DIM, "│ "), escape(&excerpt(line, MOST_LINE_BYTES)))?;

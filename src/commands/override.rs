@@ -2,11 +2,12 @@ use anyhow::{Result, ensure};
 use jiff::SignedDuration;
 use vetogate_authority::decisions::{RecordTerms, on_branch, title};
 use vetogate_authority::plans::branch_at;
+use vetogate_requests::records::{in_brief, pattern_for};
 use vetogate_requests::section;
 use vetogate_sign::Kind;
 
 use crate::filing::{self, FilingFlags};
-use crate::records::{self, in_brief, pattern_for};
+use crate::records;
 use crate::terminal::Exit;
 
 /// Ask a person to open a red zone for a short time, without a plan
@@ -30,7 +31,7 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(!reason.is_empty(), "an override needs a reason");
     let filing = filing::here()?;
     let root = filing.root()?;
-    let paths = args.paths.iter().map(|it| pattern_for(root, it)).collect::<Result<Vec<_>>>()?;
+    let paths = args.paths.iter().map(|it| pattern_for(root, it)).collect::<Result<Vec<_>, _>>()?;
     let (what, paths) = match paths.is_empty() {
         true => ("every red zone".to_owned(), "**".to_owned()),
         false => (in_brief(&paths), paths.join("\n")),
@@ -50,5 +51,5 @@ pub fn run(args: Args) -> Result<Exit> {
     let longest = SignedDuration::try_from(longest)?;
     ensure!(time.is_positive() && time <= longest, "an override lasts at most {longest:#}");
     let shown = filing.for_zone(shown)?;
-    records::report(&filing, &shown, &args.filing.file(&filing, &shown)?, args.filing.json)
+    records::file_and_report(&filing, &shown, &args.filing)
 }

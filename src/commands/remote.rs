@@ -1,7 +1,8 @@
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use url::Url;
-use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus, ProjectPolicy};
+use vetogate_authority::ProjectPolicy;
 use vetogate_queue::Hosted;
+use vetogate_requests::access;
 use vetogate_requests::remote::Remote;
 use vetogate_sys::System;
 use vetogate_text::escape;
@@ -37,61 +38,35 @@ enum Command {
 
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
-    let Hosted { title, trust } = &card(&system)?;
+    let card = card(&system)?;
     match args.command {
         Command::Set { servers } => {
-            let remote = Remote::new(servers, &read_secret("Token")?)?;
-            let identity = remote.identity()?;
-            ensure!(identity.project == trust.project, "that token is for another project");
-            remote.save(&system, &trust.project)?;
-            let news = format!("Requests for {title} go to {}", origins(&remote).join(", "));
-            outln!("{}.", escape(&news))?;
-            log(&system, news, LogStatus::Accepted)?;
+            let change = access::connect(&system, &card, servers, &read_secret("Token")?)?;
+            outln!("{}.", escape(&change))?;
         }
-        Command::Status { json } => return status(Remote::load(&system, &trust.project)?, json),
+        Command::Status { json } => {
+            return status(Remote::load(&system, &card.trust.project)?, json);
+        }
         Command::Remove => {
-            if Remote::forget(&system, &trust.project)? {
-                log(&system, format!("the remote inbox of {title}"), LogStatus::Removed)?;
-            }
-            outln!("Requests for {} stay on this machine.", escape(title))?;
+            access::disconnect(&system, &card)?;
+            outln!("Requests for {} stay on this machine.", escape(&card.title))?;
         }
-        Command::Card => print_json(&card(&system)?)?,
+        Command::Card => print_json(&card)?,
     }
     Ok(Exit::Done)
 }
 
-/// Logs a change to who can reach an inbox.
-pub fn log(system: &System, item: String, to: LogStatus) -> Result<u64> {
-    let entry = LogEntry {
-        actor: vetogate_authority::person(),
-        ..LogEntry::new(Checkpoint::Setup, item, to)
-    };
-    Ok(Log::new(system).append(&entry)?)
-}
-
-/// The accepted policy of the project in the working directory.
+/// The accepted policy of the project in the current folder.
 pub fn project(system: &System) -> Result<ProjectPolicy> {
-    let project = vetogate_authority::project_at(system, &std::env::current_dir()?)?;
-    project.context("this folder is not guarded: run `vetogate init` in the project first")
+    Ok(access::guarded_project(system, &std::env::current_dir()?)?)
 }
 
-/// What a server must know of the project in the working directory.
 pub fn card(system: &System) -> Result<Hosted> {
-    let project = project(system)?;
-    let trust = project.trust();
-    ensure!(
-        !trust.signers.is_empty(),
-        "the project has no signer: add one with `vetogate signer add`"
-    );
-    Ok(Hosted { title: project.title(), trust })
-}
-
-fn origins(remote: &Remote) -> Vec<String> {
-    remote.servers.iter().map(|server| server.origin().ascii_serialization()).collect()
+    Ok(access::card_of(&project(system)?)?)
 }
 
 fn status(remote: Option<Remote>, json: bool) -> Result<Exit> {
-    let servers = remote.as_ref().map(origins).unwrap_or_default();
+    let servers = remote.as_ref().map(Remote::origins).unwrap_or_default();
     let identity = remote.as_ref().map(Remote::identity).transpose();
     let fault = identity.as_ref().err().map(ToString::to_string);
     match (&identity, json) {

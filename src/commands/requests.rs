@@ -3,12 +3,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use vetogate_authority::DecisionStatus;
 use vetogate_queue::{Request, Search};
-use vetogate_requests::Requests;
+use vetogate_requests::{Requests, withheld};
 use vetogate_ship::release::statuses;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use crate::shipping::disclosure::withheld;
 use crate::terminal::{BOLD, DIM, Exit, WARN, paint, print_json};
 use crate::view;
 
@@ -24,15 +23,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let inbox = Requests::new(&System::from_env()?);
+    let requests = Requests::new(&System::from_env()?);
     let listing = match args.history.clone() {
-        Some(words) => inbox.queue()?.history(&Search { words, ..Search::default() })?,
-        None => inbox.queue()?.waiting(None)?,
+        Some(words) => requests.queue()?.history(&Search { words, ..Search::default() })?,
+        None => requests.queue()?.waiting(None)?,
     };
     for number in &listing.unreadable {
         anstream::eprintln!("Request {number} is damaged: `vetogate show {number}` says how.");
     }
-    let listed = listing.requests.iter().zip(statuses(&inbox, &listing.requests));
+    let listed = listing.requests.iter().zip(statuses(&requests, &listing.requests));
     let listed: Vec<_> =
         listed.map(|(it, status)| view::Listed { request: withheld(it), status }).collect();
     if args.json {
@@ -40,24 +39,24 @@ pub fn run(args: Args) -> Result<Exit> {
     } else if listing.requests.is_empty() {
         outln!("{}", if args.history.is_some() { "No requests." } else { "Nothing is waiting." })?;
     } else {
-        list(&inbox, &listed)?;
+        list(&requests, &listed)?;
     }
     Ok(Exit::Done)
 }
 
-fn list(inbox: &Requests, requests: &[view::Listed]) -> Result<()> {
+fn list(requests: &Requests, listed: &[view::Listed]) -> Result<()> {
     let mut threads: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
-    for request in requests {
+    for request in listed {
         let shown = &request.request.shown;
         let sessions = threads.entry(&shown.project).or_default();
         sessions.entry((&shown.session, &shown.actor)).or_default().push(request);
     }
     for (project, sessions) in threads {
-        let title = inbox.title(project);
-        for ((session, actor), requests) in sessions {
+        let title = requests.title(project);
+        for ((session, actor), listed) in sessions {
             let session = session.as_ref().map(|id| format!(", session {id}")).unwrap_or_default();
             outln!("{}", paint(BOLD, escape(&format!("{title}: {actor}{session}"))))?;
-            for view::Listed { request, status } in requests {
+            for view::Listed { request, status } in listed {
                 let number = paint(WARN, format_args!("{:>4}", request.number));
                 let about = paint(
                     DIM,

@@ -2,12 +2,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use vetogate_authority::project_at;
-use vetogate_ship::review::Mark;
+use vetogate_ship::review::{Mark, review_item};
 use vetogate_sys::{System, files};
 
 use crate::setup::current_folder;
-use crate::shipping::review_item;
-use crate::shipping::warn_of_hidden_tier;
+use crate::shipping::site_report::warn_of_hidden_tier;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 
 /// Hold a draft to the written rules and the claim ledger. It edits nothing, and approves nothing
@@ -29,7 +28,7 @@ pub fn run(Args { path, json }: Args) -> Result<Exit> {
     let (root, policy) = project_at(&item)?.or(project_at(&here)?).context(
         "this folder has no accepted rules to review by: run `vetogate init --preset content` in it",
     )?;
-    let mut review = review_item(&policy, &root, &item, &item)?;
+    let mut review = review_item(&system, &policy, &root, &item, &item)?;
     if warn_of_hidden_tier(&system, &policy) {
         review.rules.retain(|it| it.rule != "private-passage" || it.result != Mark::Pass);
     }

@@ -1,7 +1,5 @@
-use anyhow::{Result, bail, ensure};
-use vetogate_queue::Error::NotFound;
+use anyhow::Result;
 use vetogate_requests::{DecisionInForce, Reply, Requests};
-use vetogate_sign::Statement;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -20,15 +18,12 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<Exit> {
     let requests = Requests::new(&System::from_env()?);
-    let queue = requests.queue()?;
-    let is_lost = |number: &mut u64| matches!(queue.get(*number), Err(NotFound(_)));
-    for number in Vec::from_iter(args.deciding.numbers.extract_if(.., is_lost)) {
-        let mut grants = requests.grants()?;
-        grants.retain(|grant| grant.request == Some(number));
-        ensure!(!grants.is_empty(), NotFound(number));
-        grants
-            .iter()
-            .try_for_each(|grant| args.revoke_without_request(&requests, number, grant))?;
+    // Opening the queue finishes any decision that a crash has left half made.
+    requests.queue()?;
+    for number in Vec::from_iter(args.deciding.numbers.extract_if(.., |it| requests.is_lost(*it))) {
+        for lost in requests.decisions_on_lost(number)? {
+            args.revoke_without_request(&requests, number, &lost)?;
+        }
     }
     if args.deciding.numbers.is_empty() {
         return Ok(Exit::Done);
@@ -42,28 +37,22 @@ impl Args {
         &self,
         requests: &Requests,
         number: u64,
-        grant: &DecisionInForce,
+        lost: &DecisionInForce,
     ) -> Result<()> {
-        let (system, decision) = (requests.system(), &grant.decision);
-        if decision.kind.rules().is_recorded {
-            bail!("request {number} is not in the queue: use `vetogate plan revoke` on its record");
-        }
+        let (statement, signers) =
+            requests.draft_revocation(&lost.decision, self.reason.as_deref())?;
         outln!(
             "{} {}",
             paint(BOLD, format_args!("Request {number}")),
-            escape(&format!("in {} {}", grant.project, grant.consequence))
+            escape(&format!("in {} {}", lost.project, lost.consequence))
         )?;
         outln!(
             "{} {}\n",
             paint(BOLD, "Your signature takes back the decision that"),
-            escape(&grant.terms)
+            escape(&lost.terms)
         )?;
-        let mut signers = requests.trust(&decision.project)?.signers;
-        signers.retain(|signer| signer.may_sign(decision.kind));
-        let statement =
-            Statement::new(vec![decision.revocation(self.reason.as_deref())?], system.now())?;
-        requests
-            .submit_revocations(&self.deciding.key.unlock(system, &signers)?.sign(statement)?)?;
+        let key = self.deciding.key.unlock(requests.system(), &signers)?;
+        requests.submit_revocations(&key.sign(statement)?)?;
         Ok(outln!("{}", paint(GOOD, format!("Request {number} is revoked.")))?)
     }
 }

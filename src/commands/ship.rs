@@ -1,14 +1,17 @@
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use jiff::SignedDuration;
 use serde_json::json;
+use vetogate_ship::publish::{Ending, Publication, PublishError, PublishOptions, ShipChoice};
 use vetogate_text::{escape, escape_lines};
 
 use crate::filing;
+use crate::key::KeyFlag;
 use crate::setup::usage;
-use crate::shipping::{Choice, Ending, Options, Release};
+use crate::shipping::TerminalOperator;
 use crate::terminal::{Exit, GOOD, WARN, paint, print_json};
 
 /// Build, check, sign and publish a site, a newsletter or a single post
@@ -20,7 +23,19 @@ pub struct Args {
     /// What to send, where the section names no artifact
     path: Option<PathBuf>,
     #[command(flatten)]
-    options: Options,
+    key: KeyFlag,
+    /// Sign in an inbox, such as on your phone, and not at this prompt
+    #[arg(long, conflicts_with = "key")]
+    inbox: bool,
+    /// How long to wait for a signature from an inbox before exiting with 3, such as 10m
+    #[arg(long, value_name = "TIME")]
+    wait: Option<SignedDuration>,
+    /// Ship it although exactly this has been shipped before
+    #[arg(long)]
+    again: bool,
+    /// Run changed build and deploy scripts without asking. The changes are still shown
+    #[arg(long, short)]
+    yes: bool,
     /// Print the result as JSON, and all else on standard error
     #[arg(long)]
     json: bool,
@@ -28,27 +43,30 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let filing = filing::here()?;
-    let choice = match Choice::of(&filing, args.name.as_deref(), args.path.as_deref())? {
-        Ok(choice) => choice,
-        Err(advice) => return usage(&escape_lines(&advice)),
+    let choice = match ShipChoice::of(&filing, args.name.as_deref(), args.path.as_deref()) {
+        Err(PublishError::Usage(advice)) => return usage(&escape_lines(&advice)),
+        choice => choice?,
     };
     let item = choice.item.name.clone();
-    let release = Release::new(&filing, choice, &args.options);
-    let ending = if args.json { aside(|| release.run())? } else { release.run() };
+    let is_attended = io::stdin().is_terminal() || args.inbox;
+    let usual = is_attended.then(|| filing.project.policy.approvals().wait);
+    let wait =
+        args.wait.map(|wait| wait.try_into().unwrap_or_default()).or(usual).unwrap_or_default();
+    let options = PublishOptions { wait, again: args.again, accepts_scripts: args.yes };
+    let operator = TerminalOperator { filing: &filing, key: &args.key, prefers_inbox: args.inbox };
+    // As plain text, so that a closed pipe cannot pass for a release that went out.
+    let publish = || {
+        Publication::new(&filing, choice, &operator, options).run().map_err(|it| it.with_causes())
+    };
+    let ending = if args.json { aside(publish)? } else { publish() };
     if args.json {
         let result = match &ending {
             Ok(ending) => json!(ending),
-            Err(error) => json!({"state": "failed", "reason": format!("{error:#}")}),
+            Err(reason) => json!({"state": "failed", "reason": reason}),
         };
-        let mut all = json!({"version": 1, "item": item});
-        all.as_object_mut()
-            .into_iter()
-            .zip(result.as_object())
-            .for_each(|(all, it)| all.extend(it.clone()));
-        print_json(&all)?;
+        print_json(&filing::joined(json!({"version": 1, "item": item}), result))?;
     }
-    // As plain text, so that a closed pipe cannot pass for a release that went out.
-    let ending = ending.map_err(|error| anyhow::anyhow!("{error:#}"))?;
+    let ending = ending.map_err(anyhow::Error::msg)?;
     if !args.json {
         report(&ending)?;
     }

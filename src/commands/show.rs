@@ -1,11 +1,10 @@
 use anyhow::Result;
 use vetogate_authority::DecisionStatus;
-use vetogate_requests::{Requests, terms};
+use vetogate_requests::{Requests, terms, withheld};
 use vetogate_ship::release::statuses;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
-use crate::shipping::disclosure::withheld;
 use crate::terminal::{BAD, Exit, GOOD, paint, print_json};
 use crate::view;
 

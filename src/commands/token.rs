@@ -1,17 +1,15 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
-use vetogate_authority::LogStatus;
 use vetogate_queue::{BlockingQueue, Hosted};
-use vetogate_sys::{System, files};
-use vetogate_text::{escape, plain};
+use vetogate_requests::access::{ServerTokens, read_card, who_decides};
+use vetogate_sys::System;
+use vetogate_text::escape;
 
 use super::remote;
 use crate::database::Database;
 use crate::terminal::{DIM, Exit, paint, print_json};
-
-const MOST_CARD_BYTES: usize = 1 << 20;
 
 /// Let agents on other machines file requests with this server
 #[derive(clap::Args)]
@@ -53,12 +51,11 @@ struct ProjectFlag {
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let queue = BlockingQueue::open(&args.database.location(&system), &system.clock)?;
-    let log = |item, to| remote::log(&system, item, to);
+    let tokens = ServerTokens { system: &system, queue: &queue };
     match args.command {
         Command::Create { name, project } => {
-            let hosted = project.host(&system, &queue)?;
-            let secret = queue.create_token(&name, &hosted.trust.project)?;
-            log(format!("token {name} for {}", hosted.title), LogStatus::Accepted)?;
+            let hosted = project.card(&system)?;
+            let secret = tokens.create(&name, &hosted)?;
             if args.json {
                 let project = &hosted.trust.project;
                 print_json(
@@ -69,18 +66,17 @@ pub fn run(args: Args) -> Result<Exit> {
                 cliclack::log::remark(format!(
                     "{}\nThe token is not shown again. Give it to `vetogate remote set` on the \
                      agent's machine.",
-                    deciders(&hosted)
+                    who_decides(&hosted)
                 ))?;
             }
         }
         Command::Signers(project) => {
-            let hosted = project.host(&system, &queue)?;
-            log(deciders(&hosted), LogStatus::Accepted)?;
-            if args.json { print_json(&hosted)? } else { outln!("{}", deciders(&hosted))? }
+            let hosted = project.card(&system)?;
+            tokens.update_signers(&hosted)?;
+            if args.json { print_json(&hosted)? } else { outln!("{}", who_decides(&hosted))? }
         }
         Command::Revoke { name } => {
-            queue.revoke_token(&name)?;
-            log(format!("token {name}"), LogStatus::Revoked)?;
+            tokens.revoke(&name)?;
             outln!("Revoked {}.", escape(&name))?;
         }
         Command::List if args.json => print_json(&queue.tokens()?)?,
@@ -90,24 +86,12 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 impl ProjectFlag {
-    fn host(&self, system: &System, queue: &BlockingQueue) -> Result<Hosted> {
-        let hosted = match &self.card {
-            Some(path) => read(path).with_context(|| format!("{} is no card", path.display()))?,
-            None => remote::card(system).context("without --card, a project must be here")?,
-        };
-        queue.host(&hosted)?;
-        Ok(hosted)
+    fn card(&self, system: &System) -> Result<Hosted> {
+        match &self.card {
+            Some(file) => Ok(read_card(file)?),
+            None => remote::card(system).context("without --card, a project must be here"),
+        }
     }
-}
-
-fn read(card: &Path) -> Result<Hosted> {
-    let text = String::from_utf8(files::read_all(std::fs::File::open(card)?, MOST_CARD_BYTES)?)?;
-    Ok(serde_json::from_str(&plain(text))?)
-}
-
-fn deciders(Hosted { title, trust }: &Hosted) -> String {
-    let names: std::collections::BTreeSet<_> = trust.signers.iter().map(|it| &*it.name).collect();
-    escape(&format!("Requests for {title} go to: {}.", Vec::from_iter(names).join(", ")))
 }
 
 fn list(queue: &BlockingQueue) -> Result<()> {

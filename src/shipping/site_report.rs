@@ -5,7 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
+use vetogate_policy::Policy;
 use vetogate_ship::check::{Check, SiteFault, SiteReport};
+use vetogate_ship::private::is_tier_hidden;
+use vetogate_sys::System;
 use vetogate_text::{counted, escape, escape_lines};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, paint, print_json};
@@ -95,4 +98,16 @@ pub fn print_checks(as_json: bool) -> Result<()> {
         outln!("{} {}", paint(BOLD, format!("{:<16}", check.name())), check.demand())?;
     }
     Ok(())
+}
+
+/// Whether this process is in a sandbox that hides the private tier. If so, it prints a note.
+pub fn warn_of_hidden_tier(system: &System, policy: &Policy) -> bool {
+    let is_hidden = is_tier_hidden(system, policy);
+    if is_hidden {
+        anstream::eprintln!(
+            "note: the private tier is absent in this sandbox, so nothing was compared with it. \
+             `vetogate submit` does compare."
+        );
+    }
+    is_hidden
 }

@@ -105,17 +105,8 @@ const STILL_TO_UNTANGLE: &[&str] = &[
     "requests::lasting",
     "requests::proposals",
     "requests::proposals::target",
-    "ship::release::error",
-    "ship::release::manifest",
     "ship::release::preview",
     "ship::release::preview::mail",
-    "vetogate::commands::submit",
-    "vetogate::commands::submit::code",
-    "vetogate::commands::submit::content",
-    "vetogate::deciding",
-    "vetogate::records",
-    "vetogate::shipping::release",
-    "vetogate::shipping::signature",
 ];
 
 /// For each module, the others on its level that it uses, with one example.

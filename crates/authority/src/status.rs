@@ -72,6 +72,11 @@ pub struct RequestStatus {
 }
 
 impl RequestStatus {
+    /// Whether it is a yes that has taken effect, such as a proposal that has been applied.
+    pub fn is_used_approval(&self) -> bool {
+        self.state == RequestState::Approved && self.status == DecisionStatus::Used
+    }
+
     pub fn verified(&self) -> Option<&Verified> {
         self.decided.as_ref().map(|(verified, _)| verified)
     }

@@ -39,6 +39,20 @@ pub enum Error {
     OutsideProjects,
     #[error("nobody could sign this {0}: a person has to run `vetogate signer add` first")]
     NoSigner(Kind),
+    #[error("nobody could sign an answer: a person has to run `vetogate signer add` first")]
+    NobodyToAnswer,
+    #[error("request {0} has no signer here: run `vetogate signer add` in its project")]
+    NoSignerHere(u64),
+    #[error("no signer may decide request {0} and all before it")]
+    NoCommonSigner(u64),
+    #[error("request {0} has just been altered")]
+    Altered(u64),
+    #[error("request {0} is not in the queue: use `vetogate plan revoke` on its record")]
+    RevokedByRecord(u64),
+    #[error("request {0} asks no questions")]
+    NoQuestions(u64),
+    #[error("request {0} holds other questions")]
+    OtherQuestions(u64),
 }
 
 impl Error {

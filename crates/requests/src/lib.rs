@@ -4,6 +4,8 @@
 //! typed answers into a statement, and [`Requests::submit`] takes it once they have signed it.
 //! Whether a decision stands is for [`vetogate_authority`] to say.
 
+pub mod access;
+mod approval;
 mod asking;
 mod consequence;
 mod deciders;
@@ -15,16 +17,24 @@ mod lasting;
 pub mod layout;
 mod periods;
 pub mod proposals;
+pub mod proposing;
 mod published;
+mod questions;
+pub mod records;
 pub mod remote;
 mod remote_queue;
 mod requests;
+mod signing;
 mod submit;
 mod terms;
+mod withheld;
 
+pub use approval::{ApprovalTerms, UnsuitableTerms};
 pub use deciders::DecisionInForce;
 pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use filing::{Filing, section};
 pub use requests::Requests;
+pub use signing::{UnsignedBatch, begins_another_approval};
 pub use terms::terms;
+pub use withheld::withheld;

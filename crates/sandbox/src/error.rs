@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use vetogate_authority::{BrokenFile, StateError};
 use vetogate_sys::FileError;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +24,14 @@ pub enum Error {
         .0.display()
     )]
     HidesSettings(PathBuf),
+    #[error("no accepted policy holds this folder: run `vetogate init`")]
+    NotGuarded,
+    #[error("the accepted policy has no manifest `[agent.{0}]`")]
+    NoManifest(String),
+    #[error(transparent)]
+    Policy(#[from] BrokenFile),
+    #[error(transparent)]
+    State(#[from] StateError),
     #[error("no command was given")]
     NoCommand,
     #[error("cannot run {}", .0.display())]

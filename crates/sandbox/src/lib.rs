@@ -14,7 +14,7 @@ mod inside;
 mod linux;
 mod placeholders;
 mod planned;
-pub mod private_index;
+mod private_index;
 mod rules;
 pub mod seatbelt;
 pub mod shell_prefix;

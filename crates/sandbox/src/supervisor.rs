@@ -11,17 +11,16 @@ use rustix::process::{Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use vetogate_broker::AGENT_VARIABLE;
+use vetogate_ship::private::SOCKET_VARIABLE;
 use vetogate_sys::{Id, System, channel, files};
 
-use crate::private_index::{self, LoadIndex};
-use crate::{AccessRules, Confined, Error, Sandbox};
+use crate::{AccessRules, Confined, Error, Sandbox, private_index};
 
 #[derive(Clone)]
 pub struct Supervisor {
     pub system: System,
     /// The manifest whose rights the sandbox has.
     pub agent: Option<String>,
-    pub load_private_index: LoadIndex,
     /// Called when the broker cannot be started. The command runs on, and its calls are blocked.
     pub on_broker_failure: fn(Error),
 }
@@ -84,7 +83,7 @@ impl BrokerLauncher {
 
     /// The broker's `PATH` holds no folder in which the confined program could plant a `git`.
     fn launch(&self, caller: UnixStream) -> Result<u8, Error> {
-        let Supervisor { system, agent, load_private_index, .. } = self.supervisor.clone();
+        let Supervisor { system, agent, .. } = self.supervisor.clone();
         let mut words =
             vec![env::current_exe()?.into(), OsString::from("internal"), "broker".into()];
         words.extend(agent.map(|name| format!("--agent={name}").into()));
@@ -93,13 +92,13 @@ impl BrokerLauncher {
         let path = env::join_paths(self.rules.trusted_path()).map_err(io::Error::other)?;
         if !self.index_socket.exists() {
             let listener = channel::listen(&self.index_socket).map_err(Error::Socket)?;
-            thread::spawn(move || private_index::serve(&system, &listener, load_private_index));
+            thread::spawn(move || private_index::serve(&system, &listener));
         }
         let (listener, caller) = (OwnedFd::from(self.listener.try_clone()?), OwnedFd::from(caller));
         let index_socket = self.index_socket.file_name().unwrap_or_default();
         Confined::new(&self.rules, None, words)?.run(|broker| {
             broker.stdin(listener).stdout(caller).env("PATH", path);
-            broker.env(private_index::SOCKET_VARIABLE, index_socket);
+            broker.env(SOCKET_VARIABLE, index_socket);
         })
     }
 }

@@ -3,6 +3,8 @@
 pub mod check;
 mod checker;
 pub mod private;
+pub mod publish;
 pub mod release;
 pub mod review;
+pub mod sanitize;
 mod source_map;

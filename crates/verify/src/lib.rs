@@ -2,6 +2,7 @@
 
 mod candidate;
 mod checks;
+mod code_gate;
 mod decisions;
 mod git;
 pub mod github;
@@ -15,6 +16,7 @@ use anyhow::Result;
 use vetogate_sys::System;
 
 pub use candidate::MergeCandidate;
+pub use code_gate::{CodeSubmission, UnsignedDiff};
 pub use git::GitRepo;
 use project::ProjectUnderTest;
 pub use project::{VerifyOptions, sources_in};

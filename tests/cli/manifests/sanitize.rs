@@ -74,7 +74,8 @@ fn sanitize_refuses_what_it_cannot_do_safely() {
 
 #[test]
 fn a_passage_is_found_however_it_is_laid_out_unless_it_is_open_anyway() {
-    let world = business("");
+    let fixture = ApprovalFixture::around(business(""));
+    let world = &fixture.world;
     let (known, released) = (
         "We have baked in the same oven since the day we opened.",
         "Our rye takes two days from the first mix to the shelf.",
@@ -84,8 +85,11 @@ fn a_passage_is_found_however_it_is_laid_out_unless_it_is_open_anyway() {
     world.write("brain/facts.md", known);
     world.write("private/photo.jpg", "\0a photograph, in bytes");
     let policy = Policy::parse(None, Some(ZONES)).unwrap();
-    let passages =
-        Passages::load(&policy, &world.project, &world.home, vec![released.to_owned()]).unwrap();
+    world.write("private/rye.md", released);
+    let sanitize = || world.vetogate(&["sanitize", "private/rye.md", "--json"]);
+    fixture.decide(sanitize().json()["request"].as_u64().unwrap(), Reply::APPROVE, None);
+    sanitize().succeeded();
+    let passages = Passages::of_project(&world.system(), &world.project, &policy).unwrap();
 
     let copied = "AGREED to **halve**\r\nits pri\u{ad}ce, if we leave";
     let text = format!("News! They {copied} town.");

@@ -24,6 +24,11 @@ pub struct ItemStatus {
 }
 
 impl ItemStatus {
+    /// Whether it is an approval that could be used when [`Authority::item`] looked.
+    pub fn is_approval_in_force(&self) -> bool {
+        self.approval.is_some()
+    }
+
     /// What the person said with their decision.
     pub fn reason(&self) -> Option<String> {
         self.decided.as_ref()?.decision.reason.clone()

@@ -83,6 +83,10 @@ impl Remote {
         RemoteState::forget(system, project).map(|()| had_one)
     }
 
+    pub fn origins(&self) -> Vec<String> {
+        self.servers.iter().map(|server| server.origin().ascii_serialization()).collect()
+    }
+
     pub fn identity(&self) -> Result<TokenIdentity> {
         self.call("/api/v1/token", None, ANSWERING)
     }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod hosts;
+mod inputs;
 mod machine;
 mod project;
 mod sandbox;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use url::Url;
 use vetogate_policy::Policy;
 
-use crate::private::Passages;
+use crate::private::{IndexError, Passages};
 
 /// A site to check, and what the checks need from outside it.
 pub struct Job<'a> {
@@ -40,4 +40,6 @@ pub enum CheckError {
     Preparing(String),
     #[error("the checks stopped before their end")]
     Stopped,
+    #[error(transparent)]
+    Private(#[from] IndexError),
 }

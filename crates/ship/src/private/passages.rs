@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use vetogate_authority::{Disclosure, Permit};
 use vetogate_policy::Policy;
 use vetogate_sys::{FileError, files};
 use vetogate_text::{SNIFFED_BYTES, looks_binary};
@@ -41,11 +42,11 @@ pub struct Copied<'a> {
 impl Passages {
     /// `released` holds the texts that a person has approved for disclosure. Passages that also
     /// occur in them, or in an authority file, do not count as private.
-    pub fn load(
+    pub(super) fn load(
         policy: &Policy,
         root: &Path,
         home: &Path,
-        released: Vec<String>,
+        released: &[Permit<Disclosure>],
     ) -> Result<Self, FileError> {
         if !policy.has_private_tier() {
             return Ok(Self::default());
@@ -62,6 +63,7 @@ impl Passages {
         for file in open.iter().filter(|_| !files.is_empty()) {
             passages.forget(&text_of(file, &mut budget)?);
         }
+        let released: Vec<_> = released.iter().map(|permit| permit.text.clone()).collect();
         released.iter().for_each(|text| passages.forget(text));
         let words = (passages.runs.len() * BLOOM_BITS_PER_RUN / 64).next_power_of_two();
         let mut bloom = vec![0; words];

@@ -6,6 +6,8 @@ use vetogate_authority::items::PASS_VARIABLE;
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::Policy;
 
+pub const PUBLISH_LOCK: &str = PUBLISH_LOCKS[0];
+pub const SEND_LOCK: &str = PUBLISH_LOCKS[1];
 /// Holds the path of the signed copy.
 pub const ARTIFACT: &str = "VETOGATE_ARTIFACT";
 /// Credentials that are good for publishing, and of no use to a build.
@@ -20,6 +22,10 @@ const TOKENS: [&str; 9] = [
     "SWA_CLI_DEPLOYMENT_TOKEN",
     "VERCEL_TOKEN",
 ];
+
+pub fn is_on(lock: &str) -> bool {
+    std::env::var_os(lock).is_some_and(|value| value == "1")
+}
 
 /// Keeps from a program whatever would let it publish.
 pub fn without_publishing<'a>(command: &'a mut Command, policy: &Policy) -> &'a mut Command {

@@ -4,14 +4,17 @@ use std::path::PathBuf;
 
 use vetogate_sys::FileError;
 
-use super::manifest::MOST_FILES;
+use crate::review::{Review, ReviewError};
+
+/// The most files that one item may hold.
+pub(super) const MOST_FILES: usize = 500_000;
 
 pub type Result<T, E = ReleaseError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReleaseError {
     #[error("{} is not in this project", .0.display())]
-    OutsideProject(std::path::PathBuf),
+    OutsideProject(PathBuf),
     #[error("name one piece of work, and not the whole project")]
     WholeProject,
     #[error(transparent)]
@@ -32,4 +35,28 @@ pub enum ReleaseError {
     TooLarge(String),
     #[error("the frozen copy of {0} is gone, or is no longer what was signed")]
     Altered(String),
+    #[error(transparent)]
+    Review(#[from] ReviewError),
+    #[error("{item} is refused: it holds text that must never appear.\n{review}")]
+    BlockedText { item: String, review: Box<Review> },
+    /// `typed` is the item's path for a command.
+    #[error("{item} holds no text: use `vetogate submit {typed} --gate final`")]
+    NoTextToSubmit { item: String, typed: String },
+    #[error("the text gate comes first, and the text of {item} {why}")]
+    TextGateFirst { item: String, why: String },
+    #[error("the request ran out or was taken back: submit it again")]
+    RequestEnded,
+    #[error("{0} changed just now")]
+    JustChanged(String),
+    #[error("{0} holds no text")]
+    NoText(String),
+    #[error("nothing was produced: the text of {item} {why}")]
+    NotApprovedForProduction { item: String, why: String },
+    #[error(
+        "nothing was produced: the command names {named}, which the approval of {item} does not \
+         cover. Put both in one folder, and submit that."
+    )]
+    OtherDraft { item: String, named: String },
+    #[error("no production has begun")]
+    NotProducing,
 }

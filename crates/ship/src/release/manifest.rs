@@ -12,9 +12,9 @@ use sha2::{Digest, Sha256};
 use vetogate_sys::files::if_present;
 use vetogate_sys::{FileError, Version, digest, hex};
 
+use super::error::MOST_FILES;
 use super::{Medium, ReleaseError, Result};
 
-pub(super) const MOST_FILES: usize = 500_000;
 /// A file manager leaves these in any folder that a person looks at.
 const LITTER: [&str; 2] = [".DS_Store", "Thumbs.db"];
 

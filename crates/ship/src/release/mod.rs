@@ -1,4 +1,4 @@
-//! The two gates, and freezing, deploying and confirming a release.
+//! Drafts and releases: their frozen copies, the two gates, and what has become of each.
 //!
 //! An [`Item`] is a file or a folder. It is [`Frozen`], and a request binds its fingerprint in
 //! its sections. What people have decided about those bytes is for [`vetogate_authority`] to say.
@@ -8,12 +8,14 @@ mod changes;
 mod environment;
 mod error;
 mod frozen;
+mod gates;
 mod generators;
 mod item;
 mod live;
 mod manifest;
 mod medium;
 mod preview;
+mod production;
 mod rebuild;
 mod recipe;
 mod require;
@@ -24,18 +26,21 @@ mod wording;
 
 pub use board::{Row, Stage, board};
 pub use changes::{inventory, since_last_release, since_sent_back};
-pub use environment::{ARTIFACT, without_publishing};
+pub use environment::without_publishing;
+pub(crate) use environment::{ARTIFACT, PUBLISH_LOCK, SEND_LOCK, is_on};
 pub use error::{ReleaseError, Result};
 pub use frozen::Frozen;
+pub use gates::{AtGate, ContentGate};
 pub use generators::ship_section;
 pub use item::{Item, Producing, Shipment};
 pub use live::{Confirmation, Fault, Live};
 pub use manifest::{Digests, Manifest};
 pub use medium::Medium;
 pub use preview::{Body, Preview};
+pub use production::Production;
 pub use rebuild::is_rebuild;
 pub use recipe::Recipe;
-pub use require::Clearance;
+pub use require::{ClosedLock, PublishAttempt};
 pub use sections::{binding, contents, is_source};
 pub use shipping::{Shipping, told};
 pub use status::statuses;

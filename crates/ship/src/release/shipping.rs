@@ -34,6 +34,16 @@ impl Shipping<'_> {
         Item::all(&self.0.system, &self.0.project.name)
     }
 
+    /// An item's path, quoted, for a command that is pasted in the current folder.
+    pub fn as_typed(self, item: &str) -> String {
+        let whole = self.0.project.root.clone().unwrap_or_default().join(item);
+        let here = std::env::current_dir().unwrap_or_default();
+        let path =
+            whole.strip_prefix(here).ok().filter(|it| *it != Path::new("")).unwrap_or(&whole);
+        let path = path.to_string_lossy();
+        shlex::try_quote(&path).map_or_else(|_| item.to_owned(), |quoted| quoted.into_owned())
+    }
+
     pub fn decisions(self, item: &Item) -> Result<ItemDecisions> {
         Ok(self.0.requests.item(self.0.authority()?, &item.name, &item.submissions)?)
     }

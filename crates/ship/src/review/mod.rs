@@ -16,10 +16,10 @@ use std::time::Duration;
 use vetogate_policy::Policy;
 use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
 use vetogate_policy::sections::review::Kind;
-use vetogate_sys::{FileError, files};
+use vetogate_sys::{FileError, System, files};
 use vetogate_text::{SNIFFED_BYTES, looks_binary, plain};
 
-use crate::private::Passages;
+use crate::private::{IndexError, Passages};
 pub use command::CONFINER_VARIABLE;
 use command::CommandRule;
 use draft::ParsedDraft;
@@ -36,6 +36,8 @@ pub enum ReviewError {
     #[error("the claim ledger cannot be used: {0}")]
     Ledger(LedgerError),
     #[error(transparent)]
+    Private(#[from] IndexError),
+    #[error(transparent)]
     File(#[from] FileError),
 }
 
@@ -43,6 +45,17 @@ pub enum ReviewError {
 pub fn load_ledger(policy: &Policy, root: &Path) -> Result<Ledger, ReviewError> {
     let read = |name| (name, files::read(&root.join(name), MAX_LEDGER_BYTES + 1).ok());
     Ledger::read(policy.ledger_files().map(read)).map_err(ReviewError::Ledger)
+}
+
+/// [`review`], against the project's private text as it is now.
+pub fn review_item(
+    system: &System,
+    policy: &Policy,
+    root: &Path,
+    item: &Path,
+    copy: &Path,
+) -> Result<Review, ReviewError> {
+    review(policy, root, &Passages::for_review(system, root, policy)?, item, copy)
 }
 
 /// Reviews the file or folder at `copy`, under the rules for the path `item`.

@@ -1,78 +1,44 @@
-//! One release, step by step: build, freeze, check, sign, deploy, confirm.
+//! The steps of a release up to its signature.
 
-mod publishing;
-
-use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use jiff::SignedDuration;
-use serde::Serialize;
 use vetogate_authority::{LogEntry, LogStatus, person};
 use vetogate_policy::sections::ship::Target;
-use vetogate_requests::layout::Block;
 use vetogate_requests::{Filing, section};
-use vetogate_ship::release::{self, Frozen, Item, Recipe, Shipment, Shipping, told};
 use vetogate_sign::{Kind, RequestBody, Section};
-use vetogate_text::escape;
 
-use super::signature::{self, Signature};
-use super::{Choice, SEND_LOCK, as_typed, check_site, programs, review, site_report};
-use crate::key::KeyFlag;
-use crate::terminal::{BOLD, confirm, paint};
-use crate::view;
+use super::choice::ShipChoice;
+use super::error::{PublishError, Result};
+use super::operator::{Ending, Operator, PublishEvent, PublishOptions};
+use super::programs;
+use crate::check::{CheckOptions, check_site};
+use crate::release::{self, Frozen, Item, Recipe, SEND_LOCK, Shipment, Shipping, is_on, told};
 
-#[derive(clap::Args)]
-pub struct Options {
-    #[command(flatten)]
-    pub key: KeyFlag,
-    /// Sign in an inbox, such as on your phone, and not at this prompt
-    #[arg(long, conflicts_with = "key")]
-    pub inbox: bool,
-    /// How long to wait for a signature from an inbox before exiting with 3, such as 10m
-    #[arg(long, value_name = "TIME")]
-    pub wait: Option<SignedDuration>,
-    /// Ship it although exactly this has been shipped before
-    #[arg(long)]
-    pub again: bool,
-    /// Run changed build and deploy scripts without asking. The changes are still shown
-    #[arg(long, short)]
-    pub yes: bool,
-}
-
-pub struct Release<'a> {
-    filing: &'a Filing,
-    options: &'a Options,
-    target: Option<&'a Target>,
-    item: Item,
+pub struct Publication<'a> {
+    pub(super) filing: &'a Filing,
+    pub(super) operator: &'a dyn Operator,
+    pub(super) options: PublishOptions,
+    pub(super) target: Option<&'a Target>,
+    pub(super) item: Item,
+    /// Set once its approval has been used up.
     request: Option<u64>,
 }
 
-/// How a release ended, unless it failed.
-#[derive(Serialize)]
-#[serde(tag = "state", rename_all = "kebab-case")]
-pub enum Ending {
-    Waiting { request: u64 },
-    AlreadyLive { url: String },
-    HandedOver { request: u64, copy: PathBuf },
-    Deployed { request: u64 },
-    Live { request: u64, url: String, fetched: usize, of: usize },
-}
-
-fn step(name: &str, detail: &str) -> Result<()> {
-    Ok(outln!("{} {}", paint(BOLD, name), escape(detail))?)
-}
-
-impl<'a> Release<'a> {
-    pub fn new(filing: &'a Filing, choice: Choice<'a>, options: &'a Options) -> Self {
-        Self { filing, options, target: choice.target, item: choice.item, request: None }
+impl<'a> Publication<'a> {
+    pub fn new(
+        filing: &'a Filing,
+        ShipChoice { item, target }: ShipChoice<'a>,
+        operator: &'a dyn Operator,
+        options: PublishOptions,
+    ) -> Self {
+        Self { filing, operator, options, target, item, request: None }
     }
 
     /// Whatever goes wrong is logged, with whether anything may have gone out.
     pub fn run(mut self) -> Result<Ending> {
         let ending = self.steps();
         if let Err(error) = &ending {
-            let reason = format!("{error:#}");
+            let reason = error.with_causes();
             self.log(LogStatus::Failed, reason.lines().next().unwrap_or_default())?;
         }
         ending
@@ -82,22 +48,23 @@ impl<'a> Release<'a> {
         let (filing, root) = (self.filing, self.filing.root()?);
         filing.ensure_signer(Kind::Release)?;
         if let Some(kill) = Shipping(filing).decisions(&self.item)?.kill() {
-            bail!("{} {}", self.item.name, told(kill));
+            return Err(PublishError::Killed {
+                item: self.item.name.clone(),
+                decision: told(kill),
+            });
         }
         let recipe = self.target.map(|target| Recipe::read(root, target)).transpose()?;
         self.ensure_may_send(recipe.as_ref())?;
         let script_changes = self.show_scripts(recipe.as_ref())?;
         let build = self.target.and_then(|target| target.build.as_deref());
         if let Some(line) = build {
-            step("Building", line)?;
-            programs::build(line, root, &filing.project.policy)
-                .context("the build failed, so nothing was shipped")?;
+            self.operator.tell(PublishEvent::Building { command: line })?;
+            programs::build(line, root, &filing.project.policy).map_err(PublishError::Build)?;
         }
         let mut frozen = self.item.freeze(root)?;
         if let Some(recipe) = recipe.as_ref().filter(|_| build.is_some() && self.is_site(&frozen)) {
             let publishing = recipe.section().text;
-            frozen = signature::approved_build(filing, &self.item, &frozen, &publishing)?
-                .unwrap_or(frozen);
+            frozen = self.approved_build(&frozen, &publishing)?.unwrap_or(frozen);
         }
         let verdict = self.check(&frozen)?;
         let last = self.item.last_shipped(self.target_name()).cloned();
@@ -110,12 +77,11 @@ impl<'a> Release<'a> {
         self.ensure_unchanged(recipe.as_ref())?;
         let previous = last.and_then(|last| self.item.copy(&last.fingerprint));
         let publishing = recipe.iter().map(Recipe::section).chain(script_changes).collect();
-        let shown = self.statement(&frozen, previous.as_ref(), verdict, publishing);
-        let permit =
-            match signature::obtain(filing, &mut self.item, &mut frozen, &shown, self.options)? {
-                Signature::Awaited(request) => return Ok(Ending::Waiting { request }),
-                Signature::Given(permit) => permit,
-            };
+        let shown = self.request_body(&frozen, previous.as_ref(), verdict, publishing);
+        let permit = match self.obtain_permit(&mut frozen, &shown)? {
+            Ok(permit) => permit,
+            Err(request) => return Ok(Ending::Waiting { request }),
+        };
         self.request = Some(permit.request);
         self.ensure_unchanged(recipe.as_ref())?;
         if let Some((recipe, name)) = recipe.as_ref().zip(self.target_name()) {
@@ -124,31 +90,28 @@ impl<'a> Release<'a> {
         self.publish(&frozen, previous.as_ref(), permit)
     }
 
-    fn target_name(&self) -> Option<&'a str> {
+    pub(super) fn target_name(&self) -> Option<&'a str> {
         self.target.map(|target| target.name.as_str())
     }
 
-    fn deploy_line(&self) -> Option<&'a str> {
+    pub(super) fn deploy_line(&self) -> Option<&'a str> {
         self.target?.deploy.as_deref()
     }
 
-    fn url(&self) -> Option<&'a str> {
+    pub(super) fn url(&self) -> Option<&'a str> {
         self.target?.url.as_deref()
     }
 
-    /// Found out only by the script, a closed lock would cost a signature.
+    /// The script's own `require` would refuse too, but only after the approval is used up.
     fn ensure_may_send(&self, recipe: Option<&Recipe>) -> Result<()> {
         let list = self.target.filter(|it| it.artifact.is_none() && it.url.is_none());
-        if let Some(list) = list.filter(|_| recipe.is_some_and(Recipe::sends)) {
-            ensure!(
-                programs::is_on(SEND_LOCK),
-                "this goes to real people, and nothing was sent. If you mean it, run:\n  \
-                 {SEND_LOCK}=1 vetogate ship {} {}",
-                list.name,
-                as_typed(self.filing.root()?, &self.item.name)
-            );
+        match list.filter(|_| recipe.is_some_and(Recipe::sends) && !is_on(SEND_LOCK)) {
+            Some(list) => Err(PublishError::SendingLocked {
+                list: list.name.clone(),
+                typed: Shipping(self.filing).as_typed(&self.item.name),
+            }),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// The scripts run as the person, so what is new in them is shown before any of them starts.
@@ -156,14 +119,12 @@ impl<'a> Release<'a> {
         let Some((recipe, name)) = recipe.zip(self.target_name()) else { return Ok(Vec::new()) };
         let last = Recipe::last(&self.filing.system, &self.filing.project.name, name)?;
         let changes = recipe.changes(last.as_ref());
-        let mut lines =
-            changes.iter().flat_map(|it| view::lines(&Block::text(&it.title, &it.text)));
-        lines.try_for_each(|line| outln!("{}", line.painted()))?;
-        if last.is_some() && !changes.is_empty() && !self.options.yes {
-            let question = "The way this is built or published has changed, as shown. Run it?";
-            let is_wanted =
-                confirm(question).context("the scripts have changed; --yes runs them")?;
-            ensure!(is_wanted, "you did not accept the changed scripts, so nothing was run");
+        self.operator.tell(PublishEvent::ScriptChanges(&changes))?;
+        let must_ask = last.is_some() && !changes.is_empty() && !self.options.accepts_scripts;
+        if must_ask
+            && !self.operator.accepts_scripts().map_err(PublishError::ScriptsNotConfirmed)?
+        {
+            return Err(PublishError::ScriptsRefused);
         }
         Ok(changes)
     }
@@ -171,12 +132,7 @@ impl<'a> Release<'a> {
     fn ensure_unchanged(&self, recipe: Option<&Recipe>) -> Result<()> {
         let root = self.filing.root()?;
         let now = self.target.map(|target| Recipe::read(root, target)).transpose()?;
-        ensure!(
-            now.as_ref() == recipe,
-            "a build or deploy script changed just now, so nothing was shipped. \
-             Run this again to see the change"
-        );
-        Ok(())
+        (now.as_ref() == recipe).then_some(()).ok_or(PublishError::ScriptsJustChanged)
     }
 
     fn is_site(&self, frozen: &Frozen) -> bool {
@@ -186,21 +142,20 @@ impl<'a> Release<'a> {
 
     /// The copy is checked, and not the folder, which an agent may still be writing to.
     fn check(&self, frozen: &Frozen) -> Result<Section> {
-        step("Checking", &self.item.name)?;
-        if !self.is_site(frozen) {
-            let review = review(self.filing, &self.item, frozen, &person())?;
+        let (filing, is_site) = (self.filing, self.is_site(frozen));
+        self.operator.tell(PublishEvent::Checking { item: &self.item.name, is_site })?;
+        if !is_site {
+            let review = Shipping(filing).review(&self.item, frozen, &person())?;
             return Ok(section("Review", review.to_string()));
         }
-        let (root, policy) = (self.filing.root()?, &self.filing.project.policy);
-        let (outside_links, may_run_commands) = (false, true);
-        let report =
-            check_site(&frozen.path(), root, policy, self.url(), outside_links, may_run_commands)?;
-        site_report::print_text(&report, false)?;
-        ensure!(
-            report.passed(),
-            "the checks found faults, so nothing was shipped: {}",
-            report.summary()
-        );
+        let (root, policy) = (filing.root()?, &filing.project.policy);
+        let options =
+            CheckOptions { url: self.url(), outside_links: false, may_run_commands: true };
+        let report = check_site(&filing.system, &frozen.path(), root, policy, options)?;
+        self.operator.tell(PublishEvent::Checked(&report))?;
+        if !report.passed() {
+            return Err(PublishError::Faults { summary: report.summary() });
+        }
         Ok(section("Checks", report.summary()))
     }
 
@@ -212,16 +167,11 @@ impl<'a> Release<'a> {
                 let is_live = self.confirm(url, frozen, None, Duration::ZERO)?.faults.is_empty();
                 Ok(is_live.then(|| Ending::AlreadyLive { url: url.to_owned() }))
             }
-            _ => bail!(
-                "exactly this was shipped on {}. To do that a second time, add --again",
-                last.time
-                    .to_zoned_datetime(jiff::tz::TimeZone::system())
-                    .strftime("%-d %B %Y at %H:%M")
-            ),
+            _ => Err(PublishError::AlreadyShipped(last.time)),
         }
     }
 
-    fn statement(
+    fn request_body(
         &self,
         frozen: &Frozen,
         previous: Option<&Frozen>,
@@ -257,7 +207,7 @@ impl<'a> Release<'a> {
         self.filing.document(Kind::Release, &person(), &consequence, sections)
     }
 
-    fn log(&self, to: LogStatus, reason: &str) -> Result<()> {
+    pub(super) fn log(&self, to: LogStatus, reason: &str) -> Result<()> {
         let from = if self.request.is_some() { LogStatus::Used } else { LogStatus::Proposed };
         let entry = Shipping(self.filing).entry(&self.item.name, &person(), to, reason);
         Ok(Shipping(self.filing).log(LogEntry { from, request: self.request, ..entry })?)

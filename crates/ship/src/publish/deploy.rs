@@ -1,26 +1,24 @@
-//! What follows the signature: the copy goes out, and is looked for at its address.
+//! The steps after the signature, which take its permit: deploying, and confirming that it is live.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
 use url::Url;
 use vetogate_authority::items::{ApprovedRelease, DeployPass};
 use vetogate_authority::{LogStatus, Permit};
-use vetogate_ship::release::{Confirmation, Frozen, Live, Shipment};
 use vetogate_sys::files;
-use vetogate_text::escape;
 
-use super::{Ending, Release, step};
-use crate::shipping::programs;
-use crate::terminal::{BAD, paint};
+use super::error::{PublishError, Result};
+use super::operator::{Ending, PublishEvent};
+use super::programs;
+use super::steps::Publication;
+use crate::release::{Confirmation, Frozen, Live, Shipment};
 
 /// How long a host may take to serve a release. A server on this machine has no caches to clear.
-const HOST_PATIENCE: Duration = Duration::from_secs(120);
-const LOCAL_PATIENCE: Duration = Duration::from_secs(3);
+const HOST_TIMEOUT: Duration = Duration::from_secs(120);
+const LOCAL_TIMEOUT: Duration = Duration::from_secs(3);
 const ONE_FETCH: Duration = Duration::from_secs(30);
-const MOST_FAULTS_SHOWN: usize = 10;
 
-impl Release<'_> {
+impl Publication<'_> {
     pub(super) fn publish(
         &mut self,
         frozen: &Frozen,
@@ -28,10 +26,9 @@ impl Release<'_> {
         permit: Permit<ApprovedRelease>,
     ) -> Result<Ending> {
         let request = permit.request;
-        ensure!(
-            permit.fingerprint == frozen.manifest.fingerprint(),
-            "this is not the copy that was signed"
-        );
+        if permit.fingerprint != frozen.manifest.fingerprint() {
+            return Err(PublishError::OtherCopy);
+        }
         let shipment = Shipment {
             time: self.filing.system.now(),
             target: self.target_name().map(str::to_owned),
@@ -68,29 +65,25 @@ impl Release<'_> {
         permit: Permit<ApprovedRelease>,
     ) -> Result<Ending> {
         let request = permit.request;
-        step("Publishing", line)?;
+        self.operator.tell(PublishEvent::Publishing { command: line })?;
         let pass = DeployPass::issue(&self.filing.system, permit)?;
         let artifact = frozen.hand_out(&pass.folder().join("artifact"))?;
         programs::deploy(line, self.filing.root()?, &artifact, &pass)
-            .context("PUBLISHING FAILED, and some of it may have gone out")?;
+            .map_err(PublishError::Deploy)?;
         drop(pass);
         let Some(url) = self.url() else { return Ok(Ending::Deployed { request }) };
-        step("Confirming", url)?;
+        self.operator.tell(PublishEvent::Confirming { url })?;
         let usual =
-            if vetogate_http::is_loopback(&url.parse()?) { LOCAL_PATIENCE } else { HOST_PATIENCE };
+            if vetogate_http::is_loopback(&parse(url)?) { LOCAL_TIMEOUT } else { HOST_TIMEOUT };
         let timeout = self.target.and_then(|target| target.wait).unwrap_or(usual);
         let Confirmation { fetched, of, faults } = self.confirm(url, frozen, previous, timeout)?;
-        for fault in faults.iter().take(MOST_FAULTS_SHOWN) {
-            outln!("  {} {}", paint(BAD, escape(&fault.address)), escape(&fault.problem))?;
+        let url = url.to_owned();
+        if !faults.is_empty() {
+            self.operator.tell(PublishEvent::NotLive(&faults))?;
+            let (command, wrong) = (line.to_owned(), faults.len());
+            return Err(PublishError::NotLive { command, url, wrong, fetched });
         }
-        ensure!(
-            faults.is_empty(),
-            "NOT LIVE: `{line}` said that it worked, but {} of {fetched} addresses at {url} do not \
-             serve what you signed.\nSee that it uploads $VETOGATE_ARTIFACT to the right place. If \
-             the host is only slow, give it longer with `wait = \"10m\"` in its [ship] section.",
-            faults.len()
-        );
-        Ok(Ending::Live { request, url: url.to_owned(), fetched, of })
+        Ok(Ending::Live { request, url, fetched, of })
     }
 
     pub(super) fn confirm(
@@ -100,8 +93,12 @@ impl Release<'_> {
         previous: Option<&Frozen>,
         timeout: Duration,
     ) -> Result<Confirmation> {
-        let address: Url = url.parse().with_context(|| format!("{url} is not a web address"))?;
+        let address = parse(url)?;
         let client = |url: &Url| vetogate_http::agent(url, ONE_FETCH);
         Ok(Live { address: &address, release, previous, client: &client }.confirm(timeout))
     }
+}
+
+fn parse(url: &str) -> Result<Url> {
+    url.parse().map_err(|why| PublishError::BadUrl(url.to_owned(), why))
 }

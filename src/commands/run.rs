@@ -1,22 +1,18 @@
-mod inputs;
-
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use vetogate_authority::{Pause, project_at};
+use vetogate_authority::Pause;
 use vetogate_broker::{AGENT_VARIABLE, OutputStream};
 use vetogate_hosts::Host;
 use vetogate_sandbox::{
-    AccessRules, Error, Sandbox, Supervisor, exec, forward_to_broker, shell_prefix,
+    AccessRules, Error, Sandbox, SandboxInputs, Supervisor, exec, forward_to_broker, shell_prefix,
 };
-use vetogate_ship::private::Passages;
 use vetogate_sys::System;
 
 use crate::setup::current_folder;
-use crate::shipping::disclosure::passages;
 use crate::terminal::{Exit, print_json, report};
 
 /// Run a command in a sandbox that the policy shapes, and exit with its code
@@ -59,7 +55,13 @@ pub fn run(mut args: Args) -> Result<Exit> {
         let program = args.command.first().and_then(|word| Path::new(word).file_name()?.to_str());
         args.host.extend(program.and_then(|name| name.parse::<Host>().ok()));
     }
-    let inputs = inputs::here(&system, args.agent.as_deref(), args.offline, &args.host)?;
+    let inputs = SandboxInputs::at(
+        &system,
+        current_folder()?,
+        args.agent.as_deref(),
+        args.offline,
+        &args.host,
+    )?;
     if args.shell_prefix {
         let executable = vetogate_setup::hook::executable()?.with_file_name("vetogate");
         let executable = executable.to_str().context("the path of `vetogate` is not UTF-8")?;
@@ -80,7 +82,6 @@ pub fn run(mut args: Args) -> Result<Exit> {
     let supervisor = Supervisor {
         system: system.clone(),
         agent: args.agent,
-        load_private_index: |system| private_index(system).map_err(|error| format!("{error:#}")),
         on_broker_failure: |error| {
             report(&anyhow!(error).context("the sandbox's hook cannot be served"));
         },
@@ -103,11 +104,6 @@ fn run_nested(args: &Args) -> Result<Exit> {
         "this is a sandbox already, and its rights cannot be changed from inside"
     );
     Err(exec(&args.command).into())
-}
-
-fn private_index(system: &System) -> Result<Passages> {
-    let project = project_at(system, &current_folder()?)?.context("it has no policy")?;
-    passages(&project.root.context("it has no project")?, &project.policy)
 }
 
 /// In a sandbox, has the broker run this process's command, and exits with its code.

@@ -2,25 +2,23 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use vetogate_policy::sections::ship::Target;
 use vetogate_requests::Filing;
-use vetogate_ship::release::{Item, Shipping, ship_section};
 use vetogate_sys::POLICY_FILE;
 
-pub struct Choice<'a> {
+use super::error::{PublishError, Result};
+use crate::release::{Item, Shipping, ship_section};
+
+pub struct ShipChoice<'a> {
     pub item: Item,
     /// `None` for something that is posted by hand.
     pub target: Option<&'a Target>,
 }
 
-impl<'a> Choice<'a> {
-    /// The inner error says how to ask properly.
-    pub fn of(
-        filing: &'a Filing,
-        first: Option<&str>,
-        path: Option<&Path>,
-    ) -> Result<Result<Self, String>> {
+impl<'a> ShipChoice<'a> {
+    /// `first` is a target's name or a path. A [`PublishError::Usage`] says how to ask properly.
+    pub fn of(filing: &'a Filing, first: Option<&str>, path: Option<&Path>) -> Result<Self> {
+        let usage = |advice| Err(PublishError::Usage(advice));
         let targets: Vec<_> = filing.project.policy.ship_targets().collect();
         let named = |name: &str| targets.iter().copied().find(|target| target.name == name);
         let built: Vec<_> = targets.iter().copied().filter(|it| it.artifact.is_some()).collect();
@@ -29,26 +27,26 @@ impl<'a> Choice<'a> {
             (Some(word), None, _) if path.is_none() && Path::new(word).exists() => {
                 let item = Shipping(filing).item_at(Path::new(word))?;
                 let mut own = built.iter().filter(|it| it.artifact.as_ref() == Some(&item.name));
-                return Ok(match (own.next().copied(), own.next()) {
+                return match (own.next().copied(), own.next()) {
                     (target, None) => Ok(Self { item, target }),
-                    _ => Err(format!("say where it goes. {}", ways(filing)?)),
-                });
+                    _ => usage(format!("say where it goes. {}", ways(filing)?)),
+                };
             }
             (Some(word), None, _) => {
                 let ways = ways(filing)?;
-                return Ok(Err(format!("there is no site, list or file called `{word}`. {ways}")));
+                return usage(format!("there is no site, list or file called `{word}`. {ways}"));
             }
-            (None, ..) => return Ok(Err(format!("say what to ship. {}", ways(filing)?))),
+            (None, ..) => return usage(format!("say what to ship. {}", ways(filing)?)),
         };
         let (name, target) = (&target.name, Some(target));
-        Ok(match (target.and_then(|it| it.artifact.as_ref()), path) {
+        match (target.and_then(|it| it.artifact.as_ref()), path) {
             (Some(artifact), None) => Ok(Self { item: Shipping(filing).item(artifact)?, target }),
             (None, Some(path)) => Ok(Self { item: Shipping(filing).item_at(path)?, target }),
-            (None, None) => Err(format!("name the file too: `vetogate ship {name} FILE`")),
+            (None, None) => usage(format!("name the file too: `vetogate ship {name} FILE`")),
             (Some(artifact), Some(_)) => {
-                Err(format!("{name} always ships {artifact}: run `vetogate ship {name}`"))
+                usage(format!("{name} always ships {artifact}: run `vetogate ship {name}`"))
             }
-        })
+        }
     }
 }
 
