@@ -101,12 +101,6 @@ const STILL_TO_UNTANGLE: &[&str] = &[
     "policy::restricted",
     "policy::safe_files",
     "policy::sections",
-    "requests::draft",
-    "requests::lasting",
-    "requests::proposals",
-    "requests::proposals::target",
-    "ship::release::preview",
-    "ship::release::preview::mail",
 ];
 
 /// For each module, the others on its level that it uses, with one example.

@@ -23,6 +23,7 @@ mod questions;
 pub mod records;
 pub mod remote;
 mod remote_queue;
+mod reply;
 mod requests;
 mod signing;
 mod submit;
@@ -31,9 +32,9 @@ mod withheld;
 
 pub use approval::{ApprovalTerms, UnsuitableTerms};
 pub use deciders::DecisionInForce;
-pub use draft::{Choice, Reach, Reply};
 pub use error::{Error, Result};
 pub use filing::{Filing, section};
+pub use reply::{Choice, Reach, Reply};
 pub use requests::Requests;
 pub use signing::{UnsignedBatch, begins_another_approval};
 pub use terms::terms;

@@ -1,6 +1,7 @@
 //! An item as its audience will see it. Every byte comes from the frozen copy, and is checked
 //! against the fingerprint in the request.
 
+mod file;
 mod mail;
 mod pages;
 
@@ -18,6 +19,7 @@ use super::manifest::digest_of;
 use super::medium::content_type;
 use super::{Frozen, Medium, ReleaseError, Result};
 use crate::release::sections::{DIFFERENCES, address_in};
+pub use file::Body;
 
 /// How much of a recording one answer holds.
 const MOST_OF_A_RECORDING: u64 = 8 << 20;
@@ -30,13 +32,6 @@ static CHECKED: Mutex<Vec<(String, u64, i64, i64)>> = Mutex::new(Vec::new());
 pub struct Preview<'a> {
     release_request: ReleaseRequest<'a>,
     frozen: Frozen,
-}
-
-pub struct Body {
-    pub content_type: String,
-    pub bytes: Vec<u8>,
-    /// For a piece of a file: where it starts, and the length of the whole.
-    pub piece: Option<(u64, u64)>,
 }
 
 impl<'a> Preview<'a> {
