@@ -3,7 +3,8 @@
 use askama::Template;
 use vetogate_queue::Request;
 use vetogate_requests::layout::Block;
-use vetogate_ship::release::{Medium, Preview, is_source};
+use vetogate_ship::Medium;
+use vetogate_ship::release::{Preview, is_source};
 use vetogate_sys::System;
 
 use super::blocks::Blocks;

@@ -4,7 +4,8 @@ use vetogate_sign::Section;
 use vetogate_text::diff;
 
 use super::sections::{DIFFERENCES, listed, section};
-use super::{Frozen, Manifest, Medium, wording};
+use super::{Frozen, Manifest, wording};
+use crate::Medium;
 
 const MOST_DIFFS: usize = 10;
 /// A longer text is only named, since comparing can take time with the square of its length.

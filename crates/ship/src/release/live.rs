@@ -12,7 +12,8 @@ use vetogate_sys::digest;
 use vetogate_text::redirects::{self, Hop};
 
 use super::changes::{Change, between, is_page};
-use super::{Frozen, Medium, wording};
+use super::{Frozen, wording};
+use crate::Medium;
 
 const MOST_ADDRESSES: usize = 300;
 const AT_ONCE: usize = 8;

@@ -13,7 +13,8 @@ use vetogate_sys::files::if_present;
 use vetogate_sys::{FileError, Version, digest, hex};
 
 use super::error::MOST_FILES;
-use super::{Medium, ReleaseError, Result};
+use super::{ReleaseError, Result};
+use crate::Medium;
 
 /// A file manager leaves these in any folder that a person looks at.
 const LITTER: [&str; 2] = [".DS_Store", "Thumbs.db"];

@@ -7,7 +7,8 @@ use vetogate_authority::{LogEntry, LogStatus};
 use vetogate_sign::Kind;
 use vetogate_sys::files;
 
-use super::{Item, Manifest, Medium, Producing, ReleaseError, Result, Shipping, told};
+use super::{Item, Manifest, Producing, ReleaseError, Result, Shipping, told};
+use crate::Medium;
 
 const ACTOR: &str = "produce";
 

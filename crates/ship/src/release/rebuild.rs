@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::{Change, between};
-use super::{Frozen, Medium, wording};
+use super::{Frozen, wording};
+use crate::Medium;
 
 /// How generators say when they ran.
 const STAMPS: [&str; 4] = [

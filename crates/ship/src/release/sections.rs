@@ -5,6 +5,7 @@ use vetogate_authority::items::title::{FINGERPRINT, ITEM, TEXT_FINGERPRINT};
 use vetogate_sign::Section;
 
 use super::{Frozen, Manifest};
+use crate::Medium;
 
 const OTHERS: &str = "Files that are not spelled out here";
 const TEXT_OF: &str = "Text of ";
@@ -38,7 +39,7 @@ pub fn binding(item: &str, whole: &Manifest, text: Option<&Manifest>) -> Vec<Sec
 pub fn contents(frozen: &Frozen) -> Vec<Section> {
     let (mut sections, mut others, mut room) = (Vec::new(), Vec::new(), MOST_TEXT);
     for name in frozen.manifest.files.keys() {
-        let is_wanted = room > 0 && super::Medium::of(name).is_text();
+        let is_wanted = room > 0 && Medium::of(name).is_text();
         match is_wanted.then(|| frozen.text(name)).flatten() {
             Some(text) if text.len() <= room => {
                 room -= text.len();

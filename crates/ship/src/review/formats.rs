@@ -10,37 +10,18 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use vetogate_text::front_matter::FrontMatter;
 
 use super::draft::{ParsedDraft, Role};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum DraftFormat {
-    Markdown,
-    Html,
-    Mail,
-    Plain,
-}
-
-impl DraftFormat {
-    pub fn of(extension: &str) -> Option<Self> {
-        match extension {
-            "md" | "markdown" | "mdx" | "mdown" | "qmd" => Some(Self::Markdown),
-            "html" | "htm" => Some(Self::Html),
-            "eml" => Some(Self::Mail),
-            "txt" | "text" | "rst" | "adoc" => Some(Self::Plain),
-            _ => None,
-        }
-    }
-}
+use crate::Medium;
 
 impl ParsedDraft {
-    pub fn read(format: DraftFormat, text: &str) -> Self {
+    pub fn read(medium: Medium, text: &str) -> Self {
         let mut draft = Self { source: text.to_owned(), ..Self::default() };
-        let start = if format == DraftFormat::Mail { 0 } else { draft.read_front_matter(text) };
+        let start = if medium == Medium::Mail { 0 } else { draft.read_front_matter(text) };
         let body = text.get(start..).unwrap_or_default();
-        match format {
-            DraftFormat::Markdown => draft.read_markdown(body, start),
-            DraftFormat::Html => draft.read_html(body, start),
-            DraftFormat::Mail => draft.read_mail(body),
-            DraftFormat::Plain => draft.read_plain(body, start),
+        match medium {
+            Medium::Markdown => draft.read_markdown(body, start),
+            Medium::Html => draft.read_html(body, start),
+            Medium::Mail => draft.read_mail(body),
+            _ => draft.read_plain(body, start),
         }
         draft
     }

@@ -19,12 +19,12 @@ use vetogate_policy::sections::review::Kind;
 use vetogate_sys::{FileError, System, files};
 use vetogate_text::{SNIFFED_BYTES, looks_binary, plain};
 
+use crate::Medium;
 use crate::private::{IndexError, Passages};
 pub use command::CONFINER_VARIABLE;
 use command::CommandRule;
 use draft::ParsedDraft;
 use facts::LedgerFacts;
-use formats::DraftFormat;
 use report::{BLOCKED, PRIVATE, Problem, READABLE};
 pub use report::{Fix, Mark, Review, RuleOutcome};
 
@@ -105,7 +105,7 @@ impl Reviewer<'_> {
         let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // Hidden files, such as those that editors leave, are not reviewed as drafts.
         let is_hidden = name.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-        let format = DraftFormat::of(&extension).filter(|_| !is_hidden);
+        let medium = Some(Medium::of(&shown)).filter(|it| it.is_writing() && !is_hidden);
         let read = |limit| files::read(path, limit).map_err(FileError::on("read", name));
         if path.metadata().is_ok_and(|file| self.private.may_be_copy(file.len()))
             && let Some(original) = self.private.copy_of(&read(usize::MAX)?)
@@ -122,18 +122,18 @@ impl Reviewer<'_> {
         let is_binary = looks_binary(&read(SNIFFED_BYTES)?) || extension == "pdf";
         let text = if WORD_PROCESSORS.contains(&extension.as_str()) {
             Err(("This is a word processor's file.", "Save it as Markdown or plain text."))
-        } else if is_binary && format.is_none() {
+        } else if is_binary && medium.is_none() {
             self.review.unread.extend((!is_hidden).then(|| shown.into_owned()));
             return Ok(());
         } else {
             decoded(read(MAX_TEXT_BYTES + 1)?)
         };
-        match (text, format) {
+        match (text, medium) {
             (Err((problem, remedy)), _) => {
                 self.review.add(READABLE, &shown, "", vec![Problem::new(0, problem, remedy)]);
             }
-            (Ok(text), Some(format)) => {
-                self.draft(name, path, format, &ParsedDraft::read(format, &text))
+            (Ok(text), Some(medium)) => {
+                self.draft(name, path, medium, &ParsedDraft::read(medium, &text))
             }
             (Ok(text), None) => {
                 self.withheld(&shown, &ParsedDraft { source: text, ..ParsedDraft::default() });
@@ -157,7 +157,7 @@ impl Reviewer<'_> {
         }
     }
 
-    fn draft(&mut self, name: &Path, path: &Path, format: DraftFormat, draft: &ParsedDraft) {
+    fn draft(&mut self, name: &Path, path: &Path, medium: Medium, draft: &ParsedDraft) {
         self.withheld(&name.to_string_lossy(), draft);
         let kinds: Vec<_> = self.policy.review_kinds(name).collect();
         let mut rules = vec![("placeholders".to_owned(), wording::placeholders(draft, &kinds))];
@@ -170,7 +170,7 @@ impl Reviewer<'_> {
             rules.push(("facts".to_owned(), self.facts.untraced(draft)));
         }
         for kind in kinds {
-            let written = self.written_rules(kind, format, draft);
+            let written = self.written_rules(kind, medium, draft);
             rules.extend(
                 written.map(|(rule, problems)| (format!("{}.{rule}", kind.name), problems)),
             );
@@ -196,12 +196,12 @@ impl Reviewer<'_> {
     fn written_rules(
         &self,
         kind: &Kind,
-        format: DraftFormat,
+        medium: Medium,
         draft: &ParsedDraft,
     ) -> impl Iterator<Item = (&'static str, Vec<Problem>)> {
-        let form = match format {
-            DraftFormat::Html => "Add <meta name=\"{}\" content=\"…\"> to the page's head.",
-            DraftFormat::Mail => "Add the header \"{}: …\" at the top.",
+        let form = match medium {
+            Medium::Html => "Add <meta name=\"{}\" content=\"…\"> to the page's head.",
+            Medium::Mail => "Add the header \"{}: …\" at the top.",
             _ => "Add the line \"{}: …\" at the top, between two lines of \"---\".",
         };
         let sections = || lengths::named_sections(draft, &kind.sections);

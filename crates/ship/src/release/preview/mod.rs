@@ -16,8 +16,9 @@ use vetogate_sys::{FileError, System};
 
 use super::changes::is_page;
 use super::manifest::digest_of;
-use super::medium::content_type;
-use super::{Frozen, Medium, ReleaseError, Result};
+use super::{Frozen, ReleaseError, Result};
+use crate::Medium;
+use crate::medium::content_type;
 use crate::release::sections::{DIFFERENCES, address_in};
 pub use file::Body;
 
@@ -86,7 +87,7 @@ impl<'a> Preview<'a> {
             (Medium::Mail, None) => links.in_html(&mail::page(&bytes)).into(),
             (Medium::Markdown, _) => links.in_html(&pages::markdown(&text())).into(),
             (Medium::Html, _) => links.in_html(&text()).into(),
-            (Medium::Plain, _) => pages::plain(&text()).into(),
+            (Medium::Prose | Medium::Plain, _) => pages::plain(&text()).into(),
             _ if name.ends_with(".css") => links.in_css(&text()).into(),
             _ => bytes,
         };
