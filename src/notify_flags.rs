@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use url::Url;
-use vetogate_server::notify::{Channel, Channels, Message, Service};
+use vetogate_server::notify::{Channels, Message, NotifyChannel, Service};
 use vetogate_sys::{Id, System};
 use vetogate_text::escape;
 
@@ -63,7 +63,7 @@ impl ChannelFlags {
         Ok(outln!("{}", escape(&news))?)
     }
 
-    fn channel(self, via: Via, asks: bool) -> Result<Channel> {
+    fn channel(self, via: Via, asks: bool) -> Result<NotifyChannel> {
         let guided = asks && self.address.is_none();
         let address = match self.address {
             Some(address) => address,
@@ -96,7 +96,7 @@ impl ChannelFlags {
             service.into_iter().chain(self.signer.clone()).collect::<Vec<_>>().join("-")
         });
         let secret = secret.map(read_secret).transpose()?;
-        Ok(Channel { name, signer: self.signer, service, address, user, secret })
+        Ok(NotifyChannel { name, signer: self.signer, service, address, user, secret })
     }
 }
 

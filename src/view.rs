@@ -5,7 +5,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::DecisionStatus;
 use vetogate_queue::Request;
-use vetogate_requests::layout::{Block, Effect, Field, Layout, answer_type};
+use vetogate_requests::layout::{
+    Block, PolicyDirection, RequestLayout, ShortArgument, answer_type,
+};
 use vetogate_sign::{Question, RequestBody, RequestState};
 use vetogate_sys::Clock;
 use vetogate_text::diff::LineChange;
@@ -32,13 +34,13 @@ pub enum Tone {
 
 /// One line of escaped text. The `label` is ours.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Line {
+pub struct TerminalLine {
     pub tone: Tone,
     pub label: String,
     pub text: String,
 }
 
-impl Line {
+impl TerminalLine {
     fn new(tone: Tone, label: &str, text: &str) -> Self {
         Self { tone, label: label.to_owned(), text: escape(text) }
     }
@@ -64,7 +66,7 @@ impl Line {
 
 /// A request as JSON, with what has become of it.
 #[derive(Serialize)]
-pub struct Listed {
+pub struct RequestWithStatus {
     #[serde(flatten)]
     pub request: Request,
     pub status: DecisionStatus,
@@ -73,25 +75,25 @@ pub struct Listed {
 pub fn print(request: &Request) -> Result<()> {
     outln!("{}", paint(BOLD, format_args!("Request {}", request.number)))?;
     let mut lines = signed_lines(&request.shown);
-    lines.push(Line::detail("State", &state(request)));
+    lines.push(TerminalLine::detail("State", &state(request)));
     Ok(lines.iter().try_for_each(|line| outln!("{}", line.painted()))?)
 }
 
 /// All that a signature on the request covers.
-pub fn signed_lines(shown: &RequestBody) -> Vec<Line> {
-    let Layout { consequence, blocks, details } = Layout::of(shown);
-    let gap = || Line::new(Tone::Heading, "", "");
-    let mut all = vec![Line::new(Tone::Consequence, "This ", &consequence), gap()];
+pub fn signed_lines(shown: &RequestBody) -> Vec<TerminalLine> {
+    let RequestLayout { consequence, blocks, details } = RequestLayout::of(shown);
+    let gap = || TerminalLine::new(Tone::Heading, "", "");
+    let mut all = vec![TerminalLine::new(Tone::Consequence, "This ", &consequence), gap()];
     all.extend(blocks.iter().flat_map(lines));
     all.extend((!blocks.is_empty()).then(gap));
-    all.extend(details.iter().map(|detail| Line::detail(detail.label, &detail.value)));
+    all.extend(details.iter().map(|detail| TerminalLine::detail(detail.label, &detail.value)));
     all
 }
 
-pub fn lines(block: &Block) -> Vec<Line> {
-    let heading = |title: &str| Line::new(Tone::Heading, "", title);
+pub fn lines(block: &Block) -> Vec<TerminalLine> {
+    let heading = |title: &str| TerminalLine::new(Tone::Heading, "", title);
     let quoted = |change: Option<LineChange>, text: &str| {
-        Line::new(change.map_or(Tone::Quoted, Tone::Changed), GUTTER, text)
+        TerminalLine::new(change.map_or(Tone::Quoted, Tone::Changed), GUTTER, text)
     };
     match block {
         Block::Text { title, lines } => {
@@ -99,22 +101,22 @@ pub fn lines(block: &Block) -> Vec<Line> {
             std::iter::once(heading(title)).chain(lines).collect()
         }
         Block::Fields { title, fields } => {
-            let field = |Field { name, value }: &Field| {
+            let field = |ShortArgument { name, value }: &ShortArgument| {
                 [heading(&format!("{title}: {name}")), quoted(None, value)]
             };
             fields.iter().flat_map(field).collect()
         }
         Block::List { effect, items } => {
             let (tone, label) = match effect {
-                Effect::Loosens => (Tone::Loosens, "loosens  "),
-                Effect::Tightens => (Tone::Tightens, "tightens "),
+                PolicyDirection::Loosens => (Tone::Loosens, "loosens  "),
+                PolicyDirection::Tightens => (Tone::Tightens, "tightens "),
             };
-            items.iter().map(|item| Line::new(tone, label, item)).collect()
+            items.iter().map(|item| TerminalLine::new(tone, label, item)).collect()
         }
         Block::Question(Question { name, prompt, form }) => {
             lines(&Block::text(&format!("{name} ({})", answer_type(form)), prompt))
         }
-        Block::Warning(text) => vec![Line::new(Tone::Warning, "Warning: ", text)],
+        Block::Warning(text) => vec![TerminalLine::new(Tone::Warning, "Warning: ", text)],
     }
 }
 

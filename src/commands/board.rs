@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use vetogate_ship::release::{Row, Shipping, Stage, board};
+use vetogate_ship::release::{BoardRow, Shipping, Stage, board};
 use vetogate_text::escape;
 
 use crate::filing;
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print_column(rows: &[Row]) -> Result<()> {
+fn print_column(rows: &[BoardRow]) -> Result<()> {
     let Some(stage) = rows.first().map(|row| row.stage) else { return Ok(()) };
     let (style, hint) = match stage {
         Stage::Failed => (BAD, "`vetogate log` says why"),

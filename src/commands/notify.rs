@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 use vetogate_queue::BlockingQueue;
-use vetogate_server::notify::{Channel, Channels, Message};
+use vetogate_server::notify::{Channels, Message, NotifyChannel};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -74,12 +74,12 @@ pub fn run(args: Args) -> Result<Exit> {
 
 const NO_SUCH_CHANNEL: &str = "there is no such channel: see `vetogate notify list`";
 
-fn list(channels: &[Channel], queue: &BlockingQueue, json: bool) -> Result<Exit> {
+fn list(channels: &[NotifyChannel], queue: &BlockingQueue, json: bool) -> Result<Exit> {
     let mut rows = Vec::new();
     for channel in channels {
         let failure = queue.failure(&channel.id())?;
         if json {
-            let (Channel { name, signer, .. }, to) = (channel, channel.destination());
+            let (NotifyChannel { name, signer, .. }, to) = (channel, channel.destination());
             rows.push(json!({"name": name, "to": to, "signer": signer, "failure": failure}));
         } else {
             show(channel, failure.map(|it| format!("{} (try {})", it.why, it.attempts)))?;
@@ -93,7 +93,7 @@ fn list(channels: &[Channel], queue: &BlockingQueue, json: bool) -> Result<Exit>
     Ok(Exit::Done)
 }
 
-fn show(channel: &Channel, fault: Option<String>) -> Result<()> {
+fn show(channel: &NotifyChannel, fault: Option<String>) -> Result<()> {
     let whose = channel.signer.as_ref().map(|name| format!(", for {name}")).unwrap_or_default();
     let state = match fault {
         Some(why) => format!("{} {}", paint(BAD, "failing:"), escape(&why)),

@@ -6,7 +6,7 @@ use vetogate_authority::{AcceptTarget, Enrolment, enrol, person, project_at};
 use vetogate_policy::Signer;
 use vetogate_requests::Requests;
 use vetogate_server::pairing::{Invitation, short_code};
-use vetogate_server::{DEFAULT_LISTEN, PublicUrl, Site};
+use vetogate_server::{DEFAULT_LISTEN, InboxAddress, PublicUrl};
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
-    let url = Site::new(DEFAULT_LISTEN.port(), args.public_url).url();
+    let url = InboxAddress::new(DEFAULT_LISTEN.port(), args.public_url).url();
     let requests = Requests::at(&system, args.database.location(&system), None);
     pair(&system, &requests, &url, args.name.as_deref(), args.yes)
 }

@@ -32,8 +32,9 @@ pub fn run(args: Args) -> Result<Exit> {
         anstream::eprintln!("Request {number} is damaged: `vetogate show {number}` says how.");
     }
     let listed = listing.requests.iter().zip(statuses(&requests, &listing.requests));
-    let listed: Vec<_> =
-        listed.map(|(it, status)| view::Listed { request: withheld(it), status }).collect();
+    let listed: Vec<_> = listed
+        .map(|(it, status)| view::RequestWithStatus { request: withheld(it), status })
+        .collect();
     if args.json {
         print_json(&listed)?;
     } else if listing.requests.is_empty() {
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn list(requests: &Requests, listed: &[view::Listed]) -> Result<()> {
+fn list(requests: &Requests, listed: &[view::RequestWithStatus]) -> Result<()> {
     let mut threads: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for request in listed {
         let shown = &request.request.shown;
@@ -56,7 +57,7 @@ fn list(requests: &Requests, listed: &[view::Listed]) -> Result<()> {
         for ((session, actor), listed) in sessions {
             let session = session.as_ref().map(|id| format!(", session {id}")).unwrap_or_default();
             outln!("{}", paint(BOLD, escape(&format!("{title}: {actor}{session}"))))?;
-            for view::Listed { request, status } in listed {
+            for view::RequestWithStatus { request, status } in listed {
                 let number = paint(WARN, format_args!("{:>4}", request.number));
                 let about = paint(
                     DIM,

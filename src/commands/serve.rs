@@ -6,7 +6,7 @@ use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 use vetogate_authority::project_at;
 use vetogate_requests::Requests;
-use vetogate_server::{App, DEFAULT_LISTEN, Listeners, PublicUrl, Site, listen_address};
+use vetogate_server::{App, DEFAULT_LISTEN, InboxAddress, Listeners, PublicUrl, listen_address};
 use vetogate_sys::System;
 
 use super::pair::pair;
@@ -43,7 +43,7 @@ async fn serve(
     let listeners = Listeners::bind(listen)
         .with_context(|| format!("cannot listen on {listen}; choose another with --listen"))?;
     let address = listeners.address();
-    let app = App::new(requests.clone(), Site::new(address.port(), public_url))?;
+    let app = App::new(requests.clone(), InboxAddress::new(address.port(), public_url))?;
     for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
         let (mut signal, app) = (signal(kind)?, app.clone());
         tokio::spawn(async move {

@@ -24,12 +24,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let status =
         statuses(&requests, std::slice::from_ref(&request)).pop().unwrap_or(DecisionStatus::Void);
     if args.json {
-        print_json(&view::Listed { request: withheld(&request), status })?;
+        print_json(&view::RequestWithStatus { request: withheld(&request), status })?;
         return Ok(Exit::Done);
     }
     view::print(&withheld(&request))?;
     if status.adds_to(request.state) {
-        outln!("{}", view::Line::detail("Now", &status.to_string()).painted())?;
+        outln!("{}", view::TerminalLine::detail("Now", &status.to_string()).painted())?;
     }
     let trust = requests.trust(&request.shown.project)?;
     for ruling in request.decided.iter().chain(&request.revoked) {

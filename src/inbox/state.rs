@@ -10,7 +10,7 @@ use vetogate_sys::Digest;
 
 use super::draft::{Draft, Prompt};
 use super::feed::Update;
-use crate::view::{self, Line};
+use crate::view::{self, TerminalLine};
 
 /// Nobody has read a request that has been on the screen for less than this.
 pub const SETTLING: Duration = Duration::from_millis(700);
@@ -67,13 +67,13 @@ impl Focus {
         }
     }
 
-    pub fn lines(&self) -> Vec<Line> {
+    pub fn lines(&self) -> Vec<TerminalLine> {
         let mut lines = view::signed_lines(&self.request.shown);
         for ruling in self.request.pending.iter().take(1) {
             let names = Vec::from_iter(ruling.signers.iter().cloned()).join(", ");
             let begun = Block::text(&format!("Signed so far by {names}"), &terms(&ruling.claim));
             lines.extend(view::lines(&begun));
-            lines.extend(ruling.claim.reason.iter().map(|it| Line::detail("Feedback", it)));
+            lines.extend(ruling.claim.reason.iter().map(|it| TerminalLine::detail("Feedback", it)));
         }
         lines.extend(self.draft.blocks().iter().flat_map(view::lines));
         lines

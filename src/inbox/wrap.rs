@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::view::{Line, Tone};
+use crate::view::{TerminalLine, Tone};
 
 /// Character by character, as most terminals count.
 pub fn width(text: &str) -> usize {
@@ -33,7 +33,7 @@ pub fn rows(text: &str, room: usize) -> Vec<String> {
 }
 
 /// A line as painted rows. Quoted text marks where it goes on, so that a wrap is no line break.
-pub fn line(line: &Line, room: usize) -> Vec<String> {
+pub fn line(line: &TerminalLine, room: usize) -> Vec<String> {
     let indent = width(&line.label);
     let paint = |(index, text)| {
         let label = match (index, line.tone) {
@@ -41,7 +41,7 @@ pub fn line(line: &Line, room: usize) -> Vec<String> {
             (_, Tone::Quoted | Tone::Changed(_)) => "↪ ".to_owned(),
             _ => " ".repeat(indent),
         };
-        Line { tone: line.tone, label, text }.painted()
+        TerminalLine { tone: line.tone, label, text }.painted()
     };
     rows(&line.text, room.saturating_sub(indent)).into_iter().enumerate().map(paint).collect()
 }

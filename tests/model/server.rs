@@ -7,7 +7,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
 use vetogate_queue::Location;
 use vetogate_requests::Requests;
-use vetogate_server::{App, Listeners, Site, serve};
+use vetogate_server::{App, InboxAddress, Listeners, serve};
 use vetogate_sys::System;
 
 pub struct Server {
@@ -26,7 +26,7 @@ impl Server {
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
         let listeners = runtime.block_on(async { Listeners::bind(address) })?;
         let port = listeners.address().port();
-        let app = App::new(requests, Site::new(port, None))?;
+        let app = App::new(requests, InboxAddress::new(port, None))?;
         Ok(Self { port, serving: runtime.spawn(serve(app.clone(), listeners)), app, runtime })
     }
 }

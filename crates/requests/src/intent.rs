@@ -11,12 +11,12 @@ use vetogate_sys::{Digest, FileError, Id, Lock, System, Version};
 use crate::Result;
 
 #[derive(Serialize, Deserialize)]
-struct Note {
+struct IntentNote {
     version: Version,
     requests: Vec<u64>,
 }
 
-pub struct Intent {
+pub struct DecisionIntent {
     pub requests: Vec<u64>,
     path: PathBuf,
     /// Held for as long as a process is at work on it.
@@ -31,12 +31,12 @@ pub fn folder(system: &System, location: &Location) -> PathBuf {
     system.state.deciding().join(queue)
 }
 
-impl Intent {
+impl DecisionIntent {
     pub fn note(folder: &Path, requests: Vec<u64>) -> Result<Self> {
         let path = folder
             .join(format!("{}.json", Id::random().map_err(FileError::on("write in", folder))?));
         let _lock = Lock::take(&path.with_extension("lock"))?;
-        store_json(&path, &Note { version: Version, requests: requests.clone() })?;
+        store_json(&path, &IntentNote { version: Version, requests: requests.clone() })?;
         Ok(Self { requests, path, _lock })
     }
 
@@ -47,12 +47,12 @@ impl Intent {
 }
 
 /// The notes that nobody is at work on.
-pub fn abandoned(folder: &Path) -> Result<Vec<Intent>, FileError> {
+pub fn abandoned(folder: &Path) -> Result<Vec<DecisionIntent>, FileError> {
     let take = |path: PathBuf| {
         path.extension().filter(|extension| *extension == "json")?;
         let _lock = Lock::take_within(&path.with_extension("lock"), Duration::ZERO).ok()?;
-        let note: Note = load_json(&path).ok()??;
-        Some(Intent { requests: note.requests, path, _lock })
+        let note: IntentNote = load_json(&path).ok()??;
+        Some(DecisionIntent { requests: note.requests, path, _lock })
     };
     Ok(files::children(folder)?.into_iter().filter_map(take).collect())
 }

@@ -8,7 +8,7 @@ use vetogate_queue::{Error as QueueError, Request};
 use vetogate_sign::{Outcome, Proof, Refusal, Signed};
 
 use crate::deciders::{Deciders, DecidersCache};
-use crate::intent::{self, Intent};
+use crate::intent::{self, DecisionIntent};
 use crate::{Error, Requests, Result, consequence};
 
 impl Requests {
@@ -47,7 +47,7 @@ impl Requests {
                 DecisionSource::ThisMachine,
             )?;
         }
-        let intent = Intent::note(&self.intents(), numbers)?;
+        let intent = DecisionIntent::note(&self.intents(), numbers)?;
         let requests = queue.record(signed, &signer.unwrap_or_default())?;
         // The noes go first, so that a crash in between cannot leave a yes without them.
         let mut in_order: Vec<_> = requests.iter().collect();

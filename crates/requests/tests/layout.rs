@@ -3,7 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
 
 use serde_json::{Value, json};
-use vetogate_requests::layout::{Block, Field, Layout, answer_type};
+use vetogate_requests::layout::{Block, RequestLayout, ShortArgument, answer_type};
 use vetogate_sign::{Content, Form, Kind, Question, Quorum, RequestBody, Scope, Section};
 use vetogate_sys::{Digest, Id, Version};
 
@@ -109,7 +109,7 @@ fn every_signed_text_of_every_content_is_in_the_layout() {
     let mut markers = Markers::default();
     for content in markers.contents() {
         let request = markers.request(content);
-        let (signed, layout) = (json!(request), format!("{:?}", Layout::of(&request)));
+        let (signed, layout) = (json!(request), format!("{:?}", RequestLayout::of(&request)));
         let texts = signed_texts(&signed);
         assert!(texts.len() >= 10, "{signed}");
         for text in texts {
@@ -126,7 +126,7 @@ fn requests_that_differ_only_in_kind_quorum_or_type_of_answer_look_different() {
         let quorum = Quorum { signatures, independent };
         requests.push(RequestBody { quorum, ..document(Kind::Plan) });
     }
-    let layouts = Vec::from_iter(requests.iter().map(Layout::of));
+    let layouts = Vec::from_iter(requests.iter().map(RequestLayout::of));
     for (place, layout) in layouts.iter().enumerate() {
         assert!(!layouts[..place].contains(layout), "{layout:?}");
     }
@@ -139,7 +139,7 @@ fn requests_that_differ_only_in_kind_quorum_or_type_of_answer_look_different() {
 fn a_document_that_claims_the_kind_of_other_content_starts_with_a_warning() {
     let warns = |&kind: &Kind| {
         let sections = Markers::default().sections();
-        let blocks = Layout::of(&plain(Content::Document { kind, sections })).blocks;
+        let blocks = RequestLayout::of(&plain(Content::Document { kind, sections })).blocks;
         matches!(blocks[0], Block::Warning(_))
     };
     let warned = Vec::from_iter(Kind::ALL.iter().copied().filter(warns));
@@ -173,7 +173,7 @@ fn a_small_change_in_a_long_edit_marks_only_its_own_lines() {
 #[test]
 fn short_arguments_share_a_block_and_a_command_has_its_own() {
     let blocks = Block::arguments("Bash", &json!({"command": "ls", "timeout": 5, "why": "look"}));
-    let field = |name: &str, value: &str| Field { name: name.into(), value: value.into() };
+    let field = |name: &str, value: &str| ShortArgument { name: name.into(), value: value.into() };
     let fields = vec![field("timeout", "5"), field("why", "look")];
     let short = Block::Fields { title: "Bash".into(), fields };
     assert_eq!(blocks, [Block::text("Bash: command", "ls"), short]);

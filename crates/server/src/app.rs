@@ -8,7 +8,7 @@ use vetogate_queue::Queue;
 use vetogate_requests::Requests;
 use vetogate_sys::System;
 
-use crate::{Failure, Site};
+use crate::{Failure, InboxAddress};
 
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
@@ -18,7 +18,7 @@ pub struct Shared {
     requests: Requests,
     /// That of `requests`, for reading without blocking.
     pub queue: Queue,
-    pub site: Site,
+    pub site: InboxAddress,
     pub(crate) relay: crate::limits::RelayLimits,
     pub(crate) web: crate::limits::WebLimits,
     stopping: watch::Sender<bool>,
@@ -26,7 +26,7 @@ pub struct Shared {
 
 impl App {
     /// The queue of `requests` must be open already, since opening it blocks.
-    pub fn new(requests: Requests, site: Site) -> vetogate_requests::Result<Self> {
+    pub fn new(requests: Requests, site: InboxAddress) -> vetogate_requests::Result<Self> {
         Ok(Self(Arc::new(Shared {
             system: requests.system().clone(),
             queue: requests.queue()?.asynchronous().clone(),

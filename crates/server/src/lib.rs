@@ -18,7 +18,7 @@ pub use app::App;
 pub use failure::Failure;
 pub use rate::Rate;
 pub use server::{Listeners, serve};
-pub use site::{DEFAULT_LISTEN, PublicUrl, Site, listen_address};
+pub use site::{DEFAULT_LISTEN, InboxAddress, PublicUrl, listen_address};
 pub use web::pairing;
 
 /// Every route. The guards are put around all of them.

@@ -47,12 +47,12 @@ impl fmt::Display for PublicUrl {
 }
 
 #[derive(Debug, Clone)]
-pub struct Site {
+pub struct InboxAddress {
     local: String,
     public: Option<PublicUrl>,
 }
 
-impl Site {
+impl InboxAddress {
     pub fn new(port: u16, public: Option<PublicUrl>) -> Self {
         let port = if port == 80 { String::new() } else { format!(":{port}") };
         Self { local: format!("http://localhost{port}"), public }

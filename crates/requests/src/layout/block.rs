@@ -17,16 +17,16 @@ pub enum Block {
     /// Text, line by line. In a diff, each line says what it changes.
     Text {
         title: String,
-        lines: Vec<Line>,
+        lines: Vec<BlockLine>,
     },
     /// A tool's arguments that take one short line each.
     Fields {
         title: String,
-        fields: Vec<Field>,
+        fields: Vec<ShortArgument>,
     },
     /// The changes to a policy that go in one direction.
     List {
-        effect: Effect,
+        effect: PolicyDirection,
         items: Vec<String>,
     },
     Question(Question),
@@ -35,26 +35,27 @@ pub enum Block {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Line {
+pub struct BlockLine {
     pub change: Option<LineChange>,
     pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Field {
+pub struct ShortArgument {
     pub name: String,
     pub value: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub enum PolicyDirection {
     Loosens,
     Tightens,
 }
 
 impl Block {
     pub fn text(title: &str, text: &str) -> Self {
-        let lines = diff::lines(text).map(|(change, text)| Line { change, text: text.to_owned() });
+        let lines =
+            diff::lines(text).map(|(change, text)| BlockLine { change, text: text.to_owned() });
         Self::Text { title: title.to_owned(), lines: lines.collect() }
     }
 
@@ -78,7 +79,7 @@ impl Block {
                     blocks.push(Self::text(&format!("{tool}: {name}"), &value));
                 }
                 (name, _, last) => {
-                    let field = Field { name: name.to_owned(), value };
+                    let field = ShortArgument { name: name.to_owned(), value };
                     match last {
                         Some(Self::Fields { fields, .. }) => fields.push(field),
                         _ => blocks.push(Self::Fields { title: tool.into(), fields: vec![field] }),
@@ -90,7 +91,8 @@ impl Block {
     }
 
     pub fn policy_changes(loosens: &[String], tightens: &[String]) -> Vec<Self> {
-        let lists = [(Effect::Loosens, loosens), (Effect::Tightens, tightens)].into_iter();
+        let lists = [(PolicyDirection::Loosens, loosens), (PolicyDirection::Tightens, tightens)]
+            .into_iter();
         let lists = lists.filter(|(_, items)| !items.is_empty());
         lists.map(|(effect, items)| Self::List { effect, items: items.to_vec() }).collect()
     }
@@ -103,7 +105,7 @@ impl Block {
                 Some(LineChange::Removes) => '-',
                 None => ' ',
             };
-            Line { change, text: format!("{sign} {text}") }
+            BlockLine { change, text: format!("{sign} {text}") }
         };
         Self::Text { title, lines: diff::every_line(old, new).into_iter().map(line).collect() }
     }

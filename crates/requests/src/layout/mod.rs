@@ -8,10 +8,10 @@ mod block;
 
 use vetogate_sign::{Content, Kind, Quorum, RequestBody, Scope, Section};
 
-pub use block::{Block, Effect, Field, Line, answer_type};
+pub use block::{Block, BlockLine, PolicyDirection, ShortArgument, answer_type};
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Layout {
+pub struct RequestLayout {
     /// What an approval does, in the asker's words. It follows "This".
     pub consequence: String,
     pub blocks: Vec<Block>,
@@ -26,7 +26,7 @@ pub struct Detail {
     pub value: String,
 }
 
-impl Layout {
+impl RequestLayout {
     pub fn of(body: &RequestBody) -> Self {
         let RequestBody {
             version: _,

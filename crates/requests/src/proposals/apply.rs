@@ -9,12 +9,12 @@ use vetogate_authority::{Authority, Checkpoint, LogEntry, LogStatus, ProjectPoli
 use vetogate_sign::{RequestBody, Verified};
 use vetogate_sys::{Digest, FileError, Lock, System, Version, files};
 
-use super::target::Target;
+use super::target::ProposalTarget;
 use super::{ProposalError, Trial, Unfit, origin};
 
 /// Stored before the target is written, so that a process killed in between is not repeated.
 #[derive(Serialize, Deserialize)]
-struct Intent {
+struct WriteIntent {
     version: Version,
     before: Option<Digest>,
     after: Option<Digest>,
@@ -46,7 +46,7 @@ pub fn apply(
         }
     };
     let (to, reason) = match &outcome {
-        Ok(Intent { before, after, .. }) => {
+        Ok(WriteIntent { before, after, .. }) => {
             let [before, after] = [before, after].map(|it| it.map(|digest| digest.to_string()));
             let [before, after] = [before, after].map(|it| it.unwrap_or("no file".into()));
             (LogStatus::Used, format!("Applied. SHA-256 before: {before}, after: {after}"))
@@ -70,15 +70,16 @@ pub fn apply(
 }
 
 /// What an earlier process wrote, and did not live to log.
-fn interrupted(system: &System, root: &Path, name: &str, note: &Path) -> Option<Intent> {
-    let intent: Intent = files::load_json(note).ok()??;
-    let now = Target::open(system, root, name).ok()?.text.map(Digest::of);
+fn interrupted(system: &System, root: &Path, name: &str, note: &Path) -> Option<WriteIntent> {
+    let intent: WriteIntent = files::load_json(note).ok()??;
+    let now = ProposalTarget::open(system, root, name).ok()?.text.map(Digest::of);
     (now == intent.after).then_some(intent)
 }
 
-fn write(Trial { target, after, .. }: Trial, note: &Path) -> Result<Intent, ProposalError> {
+fn write(Trial { target, after, .. }: Trial, note: &Path) -> Result<WriteIntent, ProposalError> {
     let digest = |text: &Option<String>| text.as_ref().map(Digest::of);
-    let intent = Intent { version: Version, before: digest(&target.text), after: digest(&after) };
+    let intent =
+        WriteIntent { version: Version, before: digest(&target.text), after: digest(&after) };
     files::store_json(note, &intent)?;
     let written = match &after {
         Some(text) => files::rewrite(&target.path, text, None),

@@ -14,12 +14,12 @@ use vetogate_sys::System;
 
 pub use apply::apply;
 pub use error::{ProposalError, Unfit};
-use target::Target;
+use target::ProposalTarget;
 pub use target::name_in_project;
 
 /// A proposal, tried on its target as that is now.
 struct Trial {
-    target: Target,
+    target: ProposalTarget,
     after: Option<String>,
     shown: RequestBody,
 }
@@ -32,7 +32,7 @@ impl Trial {
         proposal: &Proposal,
     ) -> Result<Self, ProposalError> {
         let refused = |why: Unfit| why.for_target(&proposal.target);
-        let target = Target::open(system, root, &proposal.target)?;
+        let target = ProposalTarget::open(system, root, &proposal.target)?;
         let before = target.text.as_deref();
         let after = proposal.edit.apply(before).map_err(|why| refused(why.into()))?;
         if after.as_deref() == before {

@@ -13,7 +13,7 @@ use super::{ProposalError, Unfit};
 
 const AUTHORITY: &str = "zone.authority";
 
-pub(super) struct Target {
+pub(super) struct ProposalTarget {
     pub path: PathBuf,
     /// `None` is no file.
     pub text: Option<String>,
@@ -33,7 +33,7 @@ fn is_plain(name: &Path) -> bool {
         && name.to_str().is_some_and(|name| !name.contains(char::is_control))
 }
 
-impl Target {
+impl ProposalTarget {
     pub fn open(system: &System, root: &Path, name: &str) -> Result<Self, ProposalError> {
         let (root, refused) = (files::resolved(root), |why: Unfit| Err(why.for_target(name)));
         let path = root.join(name);

@@ -8,7 +8,7 @@ use vetogate_sys::{Digest, FileError, SecretFile, System, Version};
 /// It has no `Debug`: the address of a topic or a webhook is itself a credential.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Channel {
+pub struct NotifyChannel {
     pub name: String,
     /// Only hears of what this signer may decide. `None` hears of every request.
     pub signer: Option<String>,
@@ -44,7 +44,7 @@ pub enum BadChannel {
     HalfLogin,
 }
 
-impl Channel {
+impl NotifyChannel {
     pub fn check(&self) -> Result<(), BadChannel> {
         let address = &self.address;
         let unless = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
@@ -87,7 +87,7 @@ impl Channel {
 #[serde(deny_unknown_fields)]
 pub struct Channels {
     version: Version,
-    pub channels: Vec<Channel>,
+    pub channels: Vec<NotifyChannel>,
 }
 
 impl Channels {

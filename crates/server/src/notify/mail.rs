@@ -6,10 +6,10 @@ use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
 use lettre::{SmtpTransport, Transport};
 
-use super::{Channel, Message, TIMEOUT, Undelivered};
+use super::{Message, NotifyChannel, TIMEOUT, Undelivered};
 
 pub(super) fn send(
-    channel: &Channel,
+    channel: &NotifyChannel,
     from: &str,
     to: &str,
     message: &Message,
@@ -29,7 +29,7 @@ pub(super) fn send(
 }
 
 /// `smtp://` means STARTTLS, and never falls back to the clear, unless the server is this machine.
-fn transport(channel: &Channel) -> Result<SmtpTransport, lettre::transport::smtp::Error> {
+fn transport(channel: &NotifyChannel) -> Result<SmtpTransport, lettre::transport::smtp::Error> {
     let mut address = channel.address.clone();
     if address.scheme() == "smtp" && !vetogate_http::is_loopback(&address) {
         address.set_query(Some("tls=required"));

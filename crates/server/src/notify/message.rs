@@ -5,7 +5,7 @@ use vetogate_queue::Request;
 use vetogate_setup::report::HealthReport;
 use vetogate_text::{escape, mask};
 
-use crate::Site;
+use crate::InboxAddress;
 
 /// A burst names this many requests, and counts the rest.
 const MOST_NAMED: usize = 5;
@@ -55,7 +55,7 @@ impl Message {
     }
 
     /// Folds one more request in. The call itself stays out, since any part of it may be secret.
-    pub(super) fn add(&mut self, request: &Request, project: &str, site: &Site) {
+    pub(super) fn add(&mut self, request: &Request, project: &str, site: &InboxAddress) {
         let Request { number, shown, .. } = request;
         self.count += 1;
         (self.title, self.link) = match self.count {

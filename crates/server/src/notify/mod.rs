@@ -10,7 +10,7 @@ mod send;
 
 use std::time::Duration;
 
-pub use channel::{BadChannel, Channel, Channels, Service};
+pub use channel::{BadChannel, Channels, NotifyChannel, Service};
 pub use health::unhealthy;
 pub use message::Message;
 pub use notifier::failures;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::task::{JoinSet, spawn_blocking};
 use vetogate_queue::{ChannelFailure, Error, Result};
 
-use super::{Channel, Channels, Message, Undelivered};
+use super::{Channels, Message, NotifyChannel, Undelivered};
 use crate::App;
 use crate::warning::warn;
 
@@ -58,7 +58,7 @@ async fn start(
     Ok(())
 }
 
-async fn deliver(app: &App, channel: &Channel, numbers: &[u64]) -> Result<()> {
+async fn deliver(app: &App, channel: &NotifyChannel, numbers: &[u64]) -> Result<()> {
     let (id, Some(&last)) = (channel.id(), numbers.last()) else { return Ok(()) };
     let message = compose(app, channel, numbers).await?;
     if message.count == 0 {
@@ -78,7 +78,7 @@ async fn deliver(app: &App, channel: &Channel, numbers: &[u64]) -> Result<()> {
     app.queue.notify_failed(&id, &why, retry).await
 }
 
-async fn compose(app: &App, channel: &Channel, numbers: &[u64]) -> Result<Message> {
+async fn compose(app: &App, channel: &NotifyChannel, numbers: &[u64]) -> Result<Message> {
     let mut message = Message::empty();
     for &number in numbers {
         let request = match app.queue.get(number).await {

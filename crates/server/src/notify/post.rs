@@ -8,9 +8,9 @@ use url::Url;
 use vetogate_text::excerpt;
 
 use super::channel::topic;
-use super::{Channel, Message, TIMEOUT, Undelivered};
+use super::{Message, NotifyChannel, TIMEOUT, Undelivered};
 
-pub(super) fn ntfy(channel: &Channel, message: &Message) -> Result<(), Undelivered> {
+pub(super) fn ntfy(channel: &NotifyChannel, message: &Message) -> Result<(), Undelivered> {
     let (server, topic) = topic(&channel.address).ok_or(Undelivered::because("no topic"))?;
     let body = json!({
         "topic": topic,
@@ -23,7 +23,7 @@ pub(super) fn ntfy(channel: &Channel, message: &Message) -> Result<(), Undeliver
 }
 
 /// Summaries go into `plain_text`, where Slack reads no markup, mention or link.
-pub(super) fn slack(channel: &Channel, message: &Message) -> Result<(), Undelivered> {
+pub(super) fn slack(channel: &NotifyChannel, message: &Message) -> Result<(), Undelivered> {
     let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let heading = match &message.link {
         Some(link) => format!("*<{}|{}>*", escaped(link), message.title),
@@ -38,7 +38,7 @@ pub(super) fn slack(channel: &Channel, message: &Message) -> Result<(), Undelive
     post(channel, &channel.address, &body)
 }
 
-pub(super) fn webhook(channel: &Channel, message: &Message) -> Result<(), Undelivered> {
+pub(super) fn webhook(channel: &NotifyChannel, message: &Message) -> Result<(), Undelivered> {
     let Message { title, link, count, requests, failures } = message;
     let mut body =
         json!({"version": 1, "title": title, "link": link, "count": count, "requests": requests});
@@ -48,7 +48,7 @@ pub(super) fn webhook(channel: &Channel, message: &Message) -> Result<(), Undeli
     post(channel, &channel.address, &body)
 }
 
-fn post(channel: &Channel, url: &Url, body: &Value) -> Result<(), Undelivered> {
+fn post(channel: &NotifyChannel, url: &Url, body: &Value) -> Result<(), Undelivered> {
     let mut request = vetogate_http::agent(url, TIMEOUT).post(url.as_str());
     if let Some(secret) = &channel.secret {
         let basic = |user| Base64::encode_string(format!("{user}:{secret}").as_bytes());
@@ -71,7 +71,7 @@ fn post(channel: &Channel, url: &Url, body: &Value) -> Result<(), Undelivered> {
 }
 
 /// An error page may repeat the address or the credential that it was sent.
-fn redacted(channel: &Channel, text: String) -> String {
+fn redacted(channel: &NotifyChannel, text: String) -> String {
     let address = &channel.address;
     let last = address.path().rsplit('/').find(|segment| !segment.is_empty());
     let secrets = [channel.secret.as_deref(), address.query(), Some(address.path()), last];

@@ -1,8 +1,8 @@
 //! Handing a message to the service behind a channel.
 
-use super::{Channel, Message, Service, Undelivered, mail, post};
+use super::{Message, NotifyChannel, Service, Undelivered, mail, post};
 
-impl Channel {
+impl NotifyChannel {
     /// One attempt, which blocks.
     pub fn send(&self, message: &Message) -> Result<(), Undelivered> {
         self.check().map_err(Undelivered::because)?;

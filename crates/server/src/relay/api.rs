@@ -14,7 +14,7 @@ use vetogate_requests::remote::wire::{LONGEST_WAIT, NewRequest, TokenIdentity};
 use vetogate_sign::RequestReport;
 
 use super::body::read_json_now;
-use super::caller::{Caller, unknown_token};
+use super::caller::{TokenHolder, unknown_token};
 use crate::{App, Failure};
 
 const PROBING: Duration = Duration::from_secs(2);
@@ -41,13 +41,13 @@ async fn health(State(app): State<App>) -> Result<&'static str, Failure> {
     }
 }
 
-async fn identify(Caller { token, .. }: Caller) -> Json<TokenIdentity> {
+async fn identify(TokenHolder { token, .. }: TokenHolder) -> Json<TokenIdentity> {
     Json(TokenIdentity { name: token.name, project: token.project })
 }
 
 async fn submit(
     State(app): State<App>,
-    Caller { token, .. }: Caller,
+    TokenHolder { token, .. }: TokenHolder,
     body: Body,
 ) -> Result<(StatusCode, Json<RequestReport>), Failure> {
     let _turn = app.relay.uploads.acquire().await;
@@ -69,16 +69,16 @@ async fn submit(
 }
 
 #[derive(Deserialize)]
-struct Waiting {
+struct WaitQuery {
     #[serde(default)]
     wait: u64,
 }
 
 async fn look(
     State(app): State<App>,
-    Caller { token, waits }: Caller,
+    TokenHolder { token, waits }: TokenHolder,
     Path(number): Path<u64>,
-    Query(Waiting { wait }): Query<Waiting>,
+    Query(WaitQuery { wait }): Query<WaitQuery>,
 ) -> Result<Json<RequestReport>, Failure> {
     // Someone else's request looks like none at all.
     if !app.queue.may_await(&token, number).await? {

@@ -13,12 +13,12 @@ use crate::{App, Failure};
 
 const MOST_WAITS_OF_A_TOKEN: usize = 2500;
 /// The holder of a token in force. A browser's login is worth nothing here.
-pub(super) struct Caller {
+pub(super) struct TokenHolder {
     pub token: Token,
     pub waits: Arc<Semaphore>,
 }
 
-impl FromRequestParts<App> for Caller {
+impl FromRequestParts<App> for TokenHolder {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {

@@ -11,14 +11,14 @@ use vetogate_requests::remote::wire::{MOST_SYNCED, SyncAnswer, SyncRequest, Veto
 use vetogate_sign::Outcome;
 
 use super::body::read_json;
-use super::caller::Caller;
+use super::caller::TokenHolder;
 use crate::{App, Failure};
 
 const SHARE_PAUSE_EVERY: Duration = Duration::from_secs(1);
 
 pub(super) async fn answer(
     State(app): State<App>,
-    Caller { token, .. }: Caller,
+    TokenHolder { token, .. }: TokenHolder,
     body: Body,
 ) -> Result<Json<SyncAnswer>, Failure> {
     let SyncRequest { session, content, requests } = read_json(&app, body).await?;

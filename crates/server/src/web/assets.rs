@@ -26,12 +26,12 @@ const ASSETS: &[(&str, &str, &[u8])] = assets! {
 
 #[derive(Template)]
 #[template(path = "shell.html")]
-struct Shell {
+struct ShellPage {
     url: String,
 }
 
 pub async fn shell(State(app): State<App>) -> Page {
-    render(&Shell { url: app.site.url() })
+    render(&ShellPage { url: app.site.url() })
 }
 
 pub async fn asset(Path(wanted): Path<String>) -> Result<impl IntoResponse, Failure> {

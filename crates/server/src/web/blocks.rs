@@ -1,7 +1,7 @@
 //! The blocks of a request's layout, as HTML.
 
 use askama::Template;
-use vetogate_requests::layout::{Block, Effect, Line, answer_type};
+use vetogate_requests::layout::{Block, BlockLine, PolicyDirection, answer_type};
 use vetogate_sign::Form;
 use vetogate_text::diff::LineChange;
 
@@ -29,7 +29,7 @@ impl Blocks {
 }
 
 /// A class in the style sheet.
-fn class(line: &Line) -> &'static str {
+fn class(line: &BlockLine) -> &'static str {
     match line.change {
         Some(LineChange::Adds) => "added",
         Some(LineChange::Removes) => "removed",
@@ -38,15 +38,15 @@ fn class(line: &Line) -> &'static str {
 }
 
 /// A title, and a class in the style sheet.
-fn heading(effect: &Effect) -> (&'static str, &'static str) {
+fn heading(effect: &PolicyDirection) -> (&'static str, &'static str) {
     match effect {
-        Effect::Loosens => ("Loosens", "removed"),
-        Effect::Tightens => ("Tightens", "added"),
+        PolicyDirection::Loosens => ("Loosens", "removed"),
+        PolicyDirection::Tightens => ("Tightens", "added"),
     }
 }
 
 /// A commit id at the start of a line, and the rest. The id is set smaller.
-fn split_commit(line: &Line) -> Option<(&str, &str)> {
+fn split_commit(line: &BlockLine) -> Option<(&str, &str)> {
     let is_commit = |word: &str| word.len() == 40 && word.bytes().all(|it| it.is_ascii_hexdigit());
     line.text.split_once(' ').filter(|(first, _)| is_commit(first))
 }

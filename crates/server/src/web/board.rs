@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::State;
 use vetogate_authority::{Authority, ProjectPolicy};
-use vetogate_ship::release::{Item, Row, Stage, board};
+use vetogate_ship::release::{BoardRow, ReleaseItem, Stage, board};
 
 use super::page::{Page, render};
 use super::person::Person;
@@ -14,7 +14,7 @@ use crate::{App, Failure};
 #[template(path = "board.html")]
 struct Boards {
     /// Each project that has items, by its title.
-    projects: Vec<(String, Vec<Row>)>,
+    projects: Vec<(String, Vec<BoardRow>)>,
 }
 
 pub async fn page(State(app): State<App>, person: Person) -> Page {
@@ -30,12 +30,16 @@ pub async fn page(State(app): State<App>, person: Person) -> Page {
     render(&Boards { projects })
 }
 
-async fn rows(app: &App, person: &Person, project: ProjectPolicy) -> Result<Vec<Row>, Failure> {
-    let mut items = Item::all(&app.system, &project.name).map_err(Failure::internal)?;
+async fn rows(
+    app: &App,
+    person: &Person,
+    project: ProjectPolicy,
+) -> Result<Vec<BoardRow>, Failure> {
+    let mut items = ReleaseItem::all(&app.system, &project.name).map_err(Failure::internal)?;
     items.retain(|item| item.submissions.iter().any(|it| person.role(&it.shown).is_some()));
     app.with_requests(move |requests| {
         let authority = Authority::of(requests.system(), &project)?;
-        let decided = |item: Item| {
+        let decided = |item: ReleaseItem| {
             requests.item(&authority, &item.name, &item.submissions).map(|it| (item, it))
         };
         let items =
@@ -45,7 +49,7 @@ async fn rows(app: &App, person: &Person, project: ProjectPolicy) -> Result<Vec<
     .await
 }
 
-fn columns(rows: &[Row]) -> impl Iterator<Item = (Stage, &[Row])> {
+fn columns(rows: &[BoardRow]) -> impl Iterator<Item = (Stage, &[BoardRow])> {
     let columns = rows.chunk_by(|one, next| one.stage == next.stage);
     columns.filter_map(|column| Some((column.first()?.stage, column)))
 }

@@ -4,7 +4,7 @@ use askama::Template;
 use vetogate_authority::DecisionStatus;
 use vetogate_authority::decisions::{RecordOrigin, RecordTerms};
 use vetogate_queue::{Request, SignedDecision};
-use vetogate_requests::layout::{Block, Layout};
+use vetogate_requests::layout::{Block, RequestLayout};
 use vetogate_sign::{Approval, Content, Outcome, Quorum, RequestState};
 use vetogate_sys::System;
 use vetogate_text::duration;
@@ -14,14 +14,14 @@ use super::choice::{arguments, reaches};
 use super::gallery::Gallery;
 use super::person::Person;
 use super::progress::Progress;
-use super::roster::Project;
+use super::roster::RosterProject;
 use super::text::text;
 
 #[derive(Template)]
 #[template(path = "card.html")]
 pub struct Card<'a> {
     pub request: &'a Request,
-    pub project: &'a Project,
+    pub project: &'a RosterProject,
     progress: &'a Progress,
     /// The person's name in this project.
     name: &'a str,

@@ -10,7 +10,7 @@ use super::card::Card;
 use super::page::{Page, render};
 use super::person::Person;
 use super::progress::Progress;
-use super::roster::Project;
+use super::roster::RosterProject;
 use super::text::text;
 use crate::App;
 
@@ -19,7 +19,7 @@ const ENOUGH: usize = 25;
 const MOST_PAGES: usize = 20;
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct HistoryQuery {
     #[serde(default)]
     words: String,
     project: Option<String>,
@@ -29,14 +29,18 @@ pub struct Wanted {
 
 #[derive(Template)]
 #[template(path = "history.html")]
-struct History<'a> {
-    wanted: &'a Wanted,
-    projects: Vec<&'a Project>,
+struct HistoryPage<'a> {
+    wanted: &'a HistoryQuery,
+    projects: Vec<&'a RosterProject>,
     cards: Vec<Card<'a>>,
     older: Option<String>,
 }
 
-pub async fn page(State(app): State<App>, person: Person, Query(wanted): Query<Wanted>) -> Page {
+pub async fn page(
+    State(app): State<App>,
+    person: Person,
+    Query(wanted): Query<HistoryQuery>,
+) -> Page {
     let mut search = Search {
         words: wanted.words.clone(),
         project: wanted.project.clone(),
@@ -54,7 +58,7 @@ pub async fn page(State(app): State<App>, person: Person, Query(wanted): Query<W
         }
     }
     let listed = Progress::of(&app, requests).await?;
-    render(&History {
+    render(&HistoryPage {
         wanted: &wanted,
         projects: person.projects().collect(),
         cards: listed.iter().filter_map(|progress| Card::new(progress, &person)).collect(),
@@ -62,7 +66,7 @@ pub async fn page(State(app): State<App>, person: Person, Query(wanted): Query<W
     })
 }
 
-impl Wanted {
+impl HistoryQuery {
     fn is_for(&self, kind: &Kind) -> bool {
         self.kind.as_ref() == Some(kind)
     }

@@ -10,7 +10,7 @@ use vetogate_queue::{Error, Request};
 use vetogate_sign::{Passkey, RequestBody, Signer, Trust};
 use vetogate_sys::System;
 
-use super::roster::{Project, Roster};
+use super::roster::{Roster, RosterProject};
 use super::session::{passkey_of, signed_out};
 use crate::{App, Failure};
 
@@ -55,12 +55,12 @@ impl Person {
         self.projects().any(|project| project.trust.project == MACHINE)
     }
 
-    pub fn projects(&self) -> impl Iterator<Item = &Project> {
+    pub fn projects(&self) -> impl Iterator<Item = &RosterProject> {
         self.roster.0.iter().filter(|project| self.entries(&project.trust).next().is_some())
     }
 
     /// The request's project and this person's name in it, if they may decide it.
-    pub fn role(&self, shown: &RequestBody) -> Option<(&Project, &str)> {
+    pub fn role(&self, shown: &RequestBody) -> Option<(&RosterProject, &str)> {
         let project = self.roster.0.iter().find(|it| it.trust.project == shown.project)?;
         let kind = shown.content.kind();
         let suits = |it: &&Signer| it.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));

@@ -11,7 +11,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde::Deserialize;
-use vetogate_ship::release::{Body, Preview, ReleaseError};
+use vetogate_ship::release::{Preview, PreviewFile, ReleaseError};
 use vetogate_sign::RequestBody;
 use vetogate_sys::{Digest, Id};
 
@@ -47,7 +47,7 @@ pub fn address(number: u64, shown: &RequestBody, now: Timestamp) -> Option<Strin
 }
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct PreviewPath {
     number: u64,
     until: i64,
     seal: String,
@@ -56,17 +56,17 @@ pub struct Wanted {
 }
 
 #[derive(Deserialize)]
-pub struct Part {
+pub struct PreviewQuery {
     attachment: Option<String>,
 }
 
 pub async fn file(
     State(app): State<App>,
-    Path(wanted): Path<Wanted>,
-    Query(part): Query<Part>,
+    Path(wanted): Path<PreviewPath>,
+    Query(part): Query<PreviewQuery>,
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
-    let Wanted { number, until, seal: given, path } = wanted;
+    let PreviewPath { number, until, seal: given, path } = wanted;
     // Digests are compared, so the time that it takes tells nothing about the seal.
     let is_sealed = |shown: &RequestBody| {
         seal(number, shown, until)
@@ -98,7 +98,7 @@ fn range(headers: &HeaderMap) -> Option<(u64, Option<u64>)> {
     Some((first.parse().ok()?, if last.is_empty() { None } else { Some(last.parse().ok()?) }))
 }
 
-fn respond(Body { content_type, bytes, piece }: Body) -> Response {
+fn respond(PreviewFile { content_type, bytes, piece }: PreviewFile) -> Response {
     let status = if piece.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
     let range = piece.map(|(first, whole)| {
         [(CONTENT_RANGE, format!("bytes {first}-{}/{whole}", first + bytes.len() as u64 - 1))]

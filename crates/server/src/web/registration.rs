@@ -6,7 +6,7 @@ use serde::Deserialize;
 use vetogate_sign::{ClientData, Passkey};
 use vetogate_sys::Digest;
 
-use crate::Site;
+use crate::InboxAddress;
 
 const USER_PRESENT: u8 = 0x01;
 const USER_VERIFIED: u8 = 0x04;
@@ -25,7 +25,7 @@ pub struct Registration {
 }
 
 impl Registration {
-    pub fn check(&self, challenge: &Digest, site: &Site) -> Result<Passkey, String> {
+    pub fn check(&self, challenge: &Digest, site: &InboxAddress) -> Result<Passkey, String> {
         let decode = |text| Base64UrlUnpadded::decode_vec(text).or(Err(UNREADABLE));
         let client: ClientData =
             serde_json::from_slice(&decode(&self.client_data_json)?).or(Err(UNREADABLE))?;
@@ -87,7 +87,7 @@ mod tests {
             authenticator_data: encode(&data),
             client_data_json: encode(client.to_string().as_bytes()),
         };
-        registration.check(&challenge, &Site::new(8386, None))
+        registration.check(&challenge, &InboxAddress::new(8386, None))
     }
 
     #[test]

@@ -7,9 +7,9 @@ use vetogate_sign::{Passkey, Signer, Trust};
 use crate::{App, Failure};
 
 /// The signers of every project that this server knows.
-pub struct Roster(pub Vec<Project>);
+pub struct Roster(pub Vec<RosterProject>);
 
-pub struct Project {
+pub struct RosterProject {
     pub title: String,
     pub trust: Trust,
 }
@@ -17,14 +17,16 @@ pub struct Project {
 impl Roster {
     pub async fn load(app: &App) -> Result<Self, Failure> {
         let projects = ProjectPolicy::all(&app.system).map_err(Failure::internal)?;
-        let mut projects: Vec<_> =
-            projects.iter().map(|it| Project { title: it.title(), trust: it.trust() }).collect();
+        let mut projects: Vec<_> = projects
+            .iter()
+            .map(|it| RosterProject { title: it.title(), trust: it.trust() })
+            .collect();
         let trust = ProjectPolicy::everyone(&app.system, MACHINE).map_err(Failure::internal)?;
-        projects.push(Project { title: "this machine".to_owned(), trust });
+        projects.push(RosterProject { title: "this machine".to_owned(), trust });
         for Hosted { title, trust } in app.queue.hosted().await? {
             // This machine's own accepted policy counts, whatever the database says.
             if projects.iter().all(|known| known.trust.project != trust.project) {
-                projects.push(Project { title, trust });
+                projects.push(RosterProject { title, trust });
             }
         }
         Ok(Self(projects))

@@ -23,7 +23,7 @@ const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(10);
 const MOST_REMEMBERED: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
-pub struct Session {
+pub struct SignedPass {
     pass: String,
     assertion: Assertion,
 }
@@ -46,7 +46,7 @@ pub async fn pass(
 pub async fn start(
     State(app): State<App>,
     Extension(peer): Extension<IpAddr>,
-    Json(session): Json<Session>,
+    Json(session): Json<SignedPass>,
 ) -> Result<Json<Value>, Failure> {
     let token = Base64UrlUnpadded::encode_string(json!(session).to_string().as_bytes());
     passkey_of(&app, &token, peer).await?;
@@ -62,7 +62,7 @@ pub async fn passkey_of(app: &App, token: &str, peer: IpAddr) -> Result<Passkey,
         return Ok(passkey);
     }
     app.web.strangers.admit(peer)?;
-    let session = Session::read(token).ok_or_else(|| signed_out("sign in first"))?;
+    let session = SignedPass::read(token).ok_or_else(|| signed_out("sign in first"))?;
     let ends = session.end(app.system.now()).ok_or_else(|| signed_out("the session has ended"))?;
     let passkey = session.signer(app, &Roster::load(app).await?)?;
     let mut checked = app.web.checked.lock();
@@ -73,7 +73,7 @@ pub async fn passkey_of(app: &App, token: &str, peer: IpAddr) -> Result<Passkey,
     Ok(passkey)
 }
 
-impl Session {
+impl SignedPass {
     fn read(token: &str) -> Option<Self> {
         serde_json::from_slice(&Base64UrlUnpadded::decode_vec(token).ok()?).ok()
     }
@@ -112,7 +112,7 @@ mod tests {
                 "credential_id": "", "authenticator_data": "", "client_data_json": "", "signature": ""
             });
             let session = json!({ "pass": pass, "assertion": assertion });
-            let session: Session = serde_json::from_value(session).unwrap();
+            let session: SignedPass = serde_json::from_value(session).unwrap();
             session.end("2027-01-10T00:00:00Z".parse().unwrap()).is_some()
         };
         assert!(serves("vetogate-sign-in-v1 2027-01-24T00:00:00Z 00"));

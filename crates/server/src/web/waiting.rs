@@ -64,7 +64,7 @@ async fn waiting_for(person: &Person, app: &App) -> Result<Vec<Request>, Failure
 
 #[derive(Template)]
 #[template(path = "waiting.html")]
-struct Waiting<'a> {
+struct WaitingPage<'a> {
     is_list: bool,
     switches: Option<Switches>,
     threads: Vec<Thread<'a>>,
@@ -75,12 +75,12 @@ pub async fn page(State(app): State<App>, person: Person) -> Page {
     requests.truncate(MOST_CARDS);
     let listed = Progress::of(&app, requests).await?;
     let threads = threads(&listed, &person);
-    render(&Waiting { is_list: true, switches: Switches::offered_to(&person, &app)?, threads })
+    render(&WaitingPage { is_list: true, switches: Switches::offered_to(&person, &app)?, threads })
 }
 
 pub async fn one(State(app): State<App>, person: Person, Path(number): Path<u64>) -> Page {
     let listed = Progress::of(&app, vec![person.request(&app, number).await?]).await?;
-    render(&Waiting { is_list: false, switches: None, threads: threads(&listed, &person) })
+    render(&WaitingPage { is_list: false, switches: None, threads: threads(&listed, &person) })
 }
 
 #[derive(Deserialize)]
@@ -95,7 +95,7 @@ pub struct Following {
 
 #[derive(Template)]
 #[template(path = "update.html")]
-struct Update<'a> {
+struct PageUpdate<'a> {
     cursor: i64,
     name: &'a str,
     waiting: usize,
@@ -129,7 +129,7 @@ pub async fn update(State(app): State<App>, person: Person, Query(page): Query<F
     new.truncate(room);
     let (mut followed, new) = (Progress::of(&app, closed).await?, Progress::of(&app, new).await?);
     followed.extend(known.into_iter().map(Progress::waiting));
-    render(&Update {
+    render(&PageUpdate {
         cursor,
         name: &person.name,
         waiting: count,

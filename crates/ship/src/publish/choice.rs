@@ -7,10 +7,10 @@ use vetogate_requests::Filing;
 use vetogate_sys::POLICY_FILE;
 
 use super::error::{PublishError, Result};
-use crate::release::{Item, Shipping, ship_section};
+use crate::release::{ReleaseItem, Shipping, ship_section};
 
 pub struct ShipChoice<'a> {
-    pub item: Item,
+    pub item: ReleaseItem,
     /// `None` for something that is posted by hand.
     pub target: Option<&'a Target>,
 }

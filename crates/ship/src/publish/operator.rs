@@ -9,7 +9,7 @@ use vetogate_authority::ItemStatus;
 use vetogate_sign::{RequestBody, Section, Signer};
 
 use crate::check::SiteReport;
-use crate::release::Fault;
+use crate::release::LiveFault;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct PublishOptions {
@@ -63,7 +63,7 @@ pub enum PublishEvent<'a> {
         url: &'a str,
     },
     /// The addresses that do not serve the release.
-    NotLive(&'a [Fault]),
+    NotLive(&'a [LiveFault]),
 }
 
 /// How a release ended, unless it failed.

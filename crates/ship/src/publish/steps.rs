@@ -12,14 +12,16 @@ use super::error::{PublishError, Result};
 use super::operator::{Ending, Operator, PublishEvent, PublishOptions};
 use super::programs;
 use crate::check::{CheckOptions, check_site};
-use crate::release::{self, Frozen, Item, Recipe, SEND_LOCK, Shipment, Shipping, is_on, told};
+use crate::release::{
+    self, Frozen, ReleaseItem, SEND_LOCK, ShipRecipe, Shipment, Shipping, is_on, told,
+};
 
 pub struct Publication<'a> {
     pub(super) filing: &'a Filing,
     pub(super) operator: &'a dyn Operator,
     pub(super) options: PublishOptions,
     pub(super) target: Option<&'a Target>,
-    pub(super) item: Item,
+    pub(super) item: ReleaseItem,
     /// Set once its approval has been used up.
     request: Option<u64>,
 }
@@ -53,7 +55,7 @@ impl<'a> Publication<'a> {
                 decision: told(kill),
             });
         }
-        let recipe = self.target.map(|target| Recipe::read(root, target)).transpose()?;
+        let recipe = self.target.map(|target| ShipRecipe::read(root, target)).transpose()?;
         self.ensure_may_send(recipe.as_ref())?;
         let script_changes = self.show_scripts(recipe.as_ref())?;
         let build = self.target.and_then(|target| target.build.as_deref());
@@ -76,7 +78,7 @@ impl<'a> Publication<'a> {
         }
         self.ensure_unchanged(recipe.as_ref())?;
         let previous = last.and_then(|last| self.item.copy(&last.fingerprint));
-        let publishing = recipe.iter().map(Recipe::section).chain(script_changes).collect();
+        let publishing = recipe.iter().map(ShipRecipe::section).chain(script_changes).collect();
         let shown = self.request_body(&frozen, previous.as_ref(), verdict, publishing);
         let permit = match self.obtain_permit(&mut frozen, &shown)? {
             Ok(permit) => permit,
@@ -103,9 +105,9 @@ impl<'a> Publication<'a> {
     }
 
     /// The script's own `require` would refuse too, but only after the approval is used up.
-    fn ensure_may_send(&self, recipe: Option<&Recipe>) -> Result<()> {
+    fn ensure_may_send(&self, recipe: Option<&ShipRecipe>) -> Result<()> {
         let list = self.target.filter(|it| it.artifact.is_none() && it.url.is_none());
-        match list.filter(|_| recipe.is_some_and(Recipe::sends) && !is_on(SEND_LOCK)) {
+        match list.filter(|_| recipe.is_some_and(ShipRecipe::sends) && !is_on(SEND_LOCK)) {
             Some(list) => Err(PublishError::SendingLocked {
                 list: list.name.clone(),
                 typed: Shipping(self.filing).as_typed(&self.item.name),
@@ -115,9 +117,9 @@ impl<'a> Publication<'a> {
     }
 
     /// The scripts run as the person, so what is new in them is shown before any of them starts.
-    fn show_scripts(&self, recipe: Option<&Recipe>) -> Result<Vec<Section>> {
+    fn show_scripts(&self, recipe: Option<&ShipRecipe>) -> Result<Vec<Section>> {
         let Some((recipe, name)) = recipe.zip(self.target_name()) else { return Ok(Vec::new()) };
-        let last = Recipe::last(&self.filing.system, &self.filing.project.name, name)?;
+        let last = ShipRecipe::last(&self.filing.system, &self.filing.project.name, name)?;
         let changes = recipe.changes(last.as_ref());
         self.operator.tell(PublishEvent::ScriptChanges(&changes))?;
         let must_ask = last.is_some() && !changes.is_empty() && !self.options.accepts_scripts;
@@ -129,9 +131,9 @@ impl<'a> Publication<'a> {
         Ok(changes)
     }
 
-    fn ensure_unchanged(&self, recipe: Option<&Recipe>) -> Result<()> {
+    fn ensure_unchanged(&self, recipe: Option<&ShipRecipe>) -> Result<()> {
         let root = self.filing.root()?;
-        let now = self.target.map(|target| Recipe::read(root, target)).transpose()?;
+        let now = self.target.map(|target| ShipRecipe::read(root, target)).transpose()?;
         (now.as_ref() == recipe).then_some(()).ok_or(PublishError::ScriptsJustChanged)
     }
 

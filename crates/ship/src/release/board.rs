@@ -8,7 +8,7 @@ use serde::Serialize;
 use vetogate_authority::{ItemDecisions, ItemStatus};
 use vetogate_sign::{Kind, RequestState};
 
-use super::{Item, Manifest};
+use super::{FileManifest, ReleaseItem};
 
 /// In the order of the board: what waits for the person comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -42,7 +42,7 @@ impl Stage {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Row {
+pub struct BoardRow {
     pub item: String,
     pub stage: Stage,
     pub request: Option<u64>,
@@ -52,24 +52,24 @@ pub struct Row {
 }
 
 /// One row for each item, by what is on the disk now. A draft that was deleted has none.
-pub fn board(root: &Path, items: &[(Item, ItemDecisions)]) -> Vec<Row> {
+pub fn board(root: &Path, items: &[(ReleaseItem, ItemDecisions)]) -> Vec<BoardRow> {
     let mut rows: Vec<_> =
         items.iter().filter_map(|(item, decisions)| row(root, item, decisions)).collect();
     rows.sort_by_key(|row| (row.stage, Reverse(row.time)));
     rows
 }
 
-fn row(root: &Path, item: &Item, decisions: &ItemDecisions) -> Option<Row> {
+fn row(root: &Path, item: &ReleaseItem, decisions: &ItemDecisions) -> Option<BoardRow> {
     let (latest, path) = (item.submissions.last()?, root.join(&item.name));
     let row = |stage, request, reason, time| {
-        Some(Row { item: item.name.clone(), stage, request, reason, time })
+        Some(BoardRow { item: item.name.clone(), stage, request, reason, time })
     };
     let decided =
         |stage, status: &ItemStatus| row(stage, Some(status.number), status.reason(), status.time);
     if let Some(kill) = decisions.kill() {
         return decided(Stage::Killed, kill);
     }
-    let now = Manifest::of(&path).ok();
+    let now = FileManifest::of(&path).ok();
     if let Some(status) =
         now.as_ref().and_then(|it| decisions.at_gate(Kind::Release, &it.fingerprint()))
     {

@@ -4,7 +4,7 @@ use vetogate_sign::Section;
 use vetogate_text::diff;
 
 use super::sections::{DIFFERENCES, listed, section};
-use super::{Frozen, Manifest, wording};
+use super::{FileManifest, Frozen, wording};
 use crate::Medium;
 
 const MOST_DIFFS: usize = 10;
@@ -12,20 +12,24 @@ const MOST_DIFFS: usize = 10;
 const MOST_LINES: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Change {
+pub(super) enum ManifestChange {
     New,
     Changed,
     Removed,
 }
 
 /// The files that differ, pages first.
-pub(super) fn between<'a>(old: &'a Manifest, new: &'a Manifest) -> Vec<(Change, &'a str)> {
+pub(super) fn between<'a>(
+    old: &'a FileManifest,
+    new: &'a FileManifest,
+) -> Vec<(ManifestChange, &'a str)> {
     let present = new.files.iter().filter_map(|(name, digest)| match old.files.get(name) {
-        None => Some((Change::New, name.as_str())),
-        Some(before) => (before != digest).then_some((Change::Changed, name.as_str())),
+        None => Some((ManifestChange::New, name.as_str())),
+        Some(before) => (before != digest).then_some((ManifestChange::Changed, name.as_str())),
     });
     let gone = old.files.keys().filter(|name| !new.files.contains_key(*name));
-    let mut all: Vec<_> = present.chain(gone.map(|name| (Change::Removed, &**name))).collect();
+    let mut all: Vec<_> =
+        present.chain(gone.map(|name| (ManifestChange::Removed, &**name))).collect();
     all.sort_by_key(|(_, name)| !is_page(name));
     all
 }
@@ -69,10 +73,10 @@ fn sections(
     if !new.manifest.is_folder && !diffs.is_empty() {
         return diffs;
     }
-    let line = |(change, name): &(Change, &str)| match change {
-        Change::New => format!("new      {name}"),
-        Change::Changed => format!("changed  {name}"),
-        Change::Removed => format!("removed  {name}"),
+    let line = |(change, name): &(ManifestChange, &str)| match change {
+        ManifestChange::New => format!("new      {name}"),
+        ManifestChange::Changed => format!("changed  {name}"),
+        ManifestChange::Removed => format!("removed  {name}"),
     };
     let list = match changes.is_empty() {
         true => "none".to_owned(),
@@ -82,7 +86,7 @@ fn sections(
 }
 
 /// The files of a first release, which has nothing to be compared with.
-pub fn inventory(manifest: &Manifest) -> Section {
+pub fn inventory(manifest: &FileManifest) -> Section {
     let mut names: Vec<_> = manifest.files.keys().cloned().collect();
     names.sort_by_key(|name| !is_page(name));
     section("Files in this first release", listed(names, "files"))

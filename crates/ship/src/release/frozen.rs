@@ -8,7 +8,7 @@ use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{FileError, digest};
 use vetogate_text::plain;
 
-use super::{Manifest, ReleaseError, Result};
+use super::{FileManifest, ReleaseError, Result};
 
 /// Larger files are not read into memory.
 const MOST_BYTES: usize = 64 << 20;
@@ -16,7 +16,7 @@ const FILES: &str = "files";
 const MANIFEST: &str = "manifest.json";
 
 pub struct Frozen {
-    pub manifest: Manifest,
+    pub manifest: FileManifest,
     folder: PathBuf,
     /// Removes the copy, until it is kept.
     scratch: Option<TempDir>,
@@ -27,7 +27,7 @@ impl Frozen {
     pub fn take(source: &Path, shelf: &Path) -> Result<Self> {
         let scratch = files::create_folder(shelf).and_then(|()| TempDir::new_in(shelf));
         let scratch = scratch.map_err(FileError::on("write in", shelf))?;
-        let manifest = Manifest::copying(source, &scratch.path().join(FILES))?;
+        let manifest = FileManifest::copying(source, &scratch.path().join(FILES))?;
         Ok(Self { manifest, folder: scratch.path().to_owned(), scratch: Some(scratch) })
     }
 
@@ -45,7 +45,7 @@ impl Frozen {
     /// The kept copy, if its list of digests is the one that `fingerprint` stands for.
     pub(super) fn open(shelf: &Path, fingerprint: &str) -> Option<Self> {
         let folder = place(shelf, fingerprint);
-        let manifest: Manifest = load_json(&folder.join(MANIFEST)).ok()??;
+        let manifest: FileManifest = load_json(&folder.join(MANIFEST)).ok()??;
         (manifest.fingerprint() == fingerprint).then_some(Self { manifest, folder, scratch: None })
     }
 
@@ -84,7 +84,7 @@ impl Frozen {
 
     /// Makes a checked copy in `folder` for another program, which may do with it what it likes.
     pub fn hand_out(&self, folder: &Path) -> Result<PathBuf> {
-        if Manifest::copying(&self.path(), folder)? != self.manifest {
+        if FileManifest::copying(&self.path(), folder)? != self.manifest {
             return Err(ReleaseError::Altered("this item".to_owned()));
         }
         Ok(self.within(folder))

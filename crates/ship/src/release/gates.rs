@@ -8,8 +8,8 @@ use vetogate_requests::section;
 use vetogate_sign::{Kind, RequestBody, RequestState};
 
 use super::{
-    Frozen, Item, Manifest, ReleaseError, Result, Shipping, binding, contents, since_sent_back,
-    told,
+    FileManifest, Frozen, ReleaseError, ReleaseItem, Result, Shipping, binding, contents,
+    since_sent_back, told,
 };
 use crate::review::{Review, review_item};
 
@@ -87,7 +87,7 @@ impl Shipping<'_> {
     }
 
     /// Reviews the frozen bytes. Text that must never appear is refused, and logged.
-    pub fn review(self, item: &Item, frozen: &Frozen, actor: &str) -> Result<Review> {
+    pub fn review(self, item: &ReleaseItem, frozen: &Frozen, actor: &str) -> Result<Review> {
         let (system, policy, root) = (&self.0.system, &self.0.project.policy, self.0.root()?);
         let review = review_item(system, policy, root, &root.join(&item.name), &frozen.path())?;
         if review.is_refused() {
@@ -104,8 +104,8 @@ impl Shipping<'_> {
     fn ensure_text_is_approved(
         self,
         decisions: &ItemDecisions,
-        item: &Item,
-        text: &Manifest,
+        item: &ReleaseItem,
+        text: &FileManifest,
     ) -> Result<()> {
         let why = match decisions.at_gate(Kind::Draft, &text.fingerprint()) {
             Some(status) if status.is_approval_in_force() => return Ok(()),
@@ -123,9 +123,9 @@ impl Shipping<'_> {
         self,
         actor: &str,
         decisions: &ItemDecisions,
-        item: &Item,
+        item: &ReleaseItem,
         frozen: &Frozen,
-        text: Option<&Manifest>,
+        text: Option<&FileManifest>,
         review: &Review,
     ) -> RequestBody {
         let name = &item.name;

@@ -15,7 +15,7 @@ use vetogate_sys::files::{self, load_json, store_json};
 use vetogate_sys::{Lock, System, Version};
 
 use super::frozen::place;
-use super::{Digests, Frozen, Manifest, Result};
+use super::{Digests, FileManifest, Frozen, Result};
 
 const MOST_SUBMISSIONS: usize = 40;
 /// How many of the latest requests keep their copy. A site is large, and shipped often.
@@ -23,7 +23,7 @@ const DRAFT_COPIES: usize = 8;
 const RELEASE_COPIES: usize = 2;
 
 #[derive(Serialize, Deserialize)]
-pub struct Item {
+pub struct ReleaseItem {
     version: Version,
     /// Its path from the project's root.
     pub name: String,
@@ -56,7 +56,7 @@ pub struct Producing {
     pub text: BTreeSet<String>,
 }
 
-impl Item {
+impl ReleaseItem {
     pub fn open(system: &System, project: &str, name: &str) -> Result<Self> {
         let folder = item_folder(system, project, name);
         Ok(Self::load(&folder)?.unwrap_or_else(|| Self {
@@ -130,7 +130,7 @@ impl Item {
             return status;
         }
         let request = ReleaseRequest(shown);
-        let now = Manifest::of(&root.join(&self.name)).ok();
+        let now = FileManifest::of(&root.join(&self.name)).ok();
         let covered = if request.kind() == Kind::Draft {
             now.and_then(|it| it.text(&self.produced))
         } else {

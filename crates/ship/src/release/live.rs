@@ -11,7 +11,7 @@ use url::Url;
 use vetogate_sys::digest;
 use vetogate_text::redirects::{self, Hop};
 
-use super::changes::{Change, between, is_page};
+use super::changes::{ManifestChange, between, is_page};
 use super::{Frozen, wording};
 use crate::Medium;
 
@@ -50,11 +50,11 @@ pub struct Confirmation {
     /// How many addresses were fetched, and how many the release bears on.
     pub fetched: usize,
     pub of: usize,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<LiveFault>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Fault {
+pub struct LiveFault {
     pub address: String,
     pub problem: String,
 }
@@ -94,7 +94,9 @@ impl Live<'_> {
         let now = &self.release.manifest;
         let changes = self.previous.map(|old| between(&old.manifest, now)).unwrap_or_default();
         // Many deploys leave old styles and images in place, for pages that are still open.
-        let matters = |(change, name): &(Change, &str)| *change != Change::Removed || is_page(name);
+        let matters = |(change, name): &(ManifestChange, &str)| {
+            *change != ManifestChange::Removed || is_page(name)
+        };
         let mut names: Vec<_> = changes.into_iter().filter(matters).map(|it| it.1).collect();
         names.retain(|name| is_served(name));
         if names.is_empty() {
@@ -119,13 +121,13 @@ impl Live<'_> {
         url
     }
 
-    fn fault(&self, agent: &Agent, name: &str) -> Option<Fault> {
+    fn fault(&self, agent: &Agent, name: &str) -> Option<LiveFault> {
         let address = self.address_of(name);
         let problem = match self.fetch(agent, &address) {
             Ok(served) => self.problem(name, &served)?,
             Err(error) => format!("cannot be reached ({error})"),
         };
-        Some(Fault { address: address.into(), problem })
+        Some(LiveFault { address: address.into(), problem })
     }
 
     fn fetch(&self, agent: &Agent, address: &Url) -> Result<Served, Box<dyn std::error::Error>> {

@@ -23,14 +23,14 @@ const LITTER: [&str; 2] = [".DS_Store", "Thumbs.db"];
 pub type Digests = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Manifest {
+pub struct FileManifest {
     version: Version,
     pub is_folder: bool,
     /// Paths start at the folder. A single file goes by its name.
     pub files: Digests,
 }
 
-impl Manifest {
+impl FileManifest {
     pub fn of(source: &Path) -> Result<Self> {
         Self::reading(source, "read", |_, path| digest_of(File::open(path)?, io::sink()))
     }

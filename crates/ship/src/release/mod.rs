@@ -1,6 +1,6 @@
 //! Drafts and releases: their frozen copies, the two gates, and what has become of each.
 //!
-//! An [`Item`] is a file or a folder. It is [`Frozen`], and a request binds its fingerprint in
+//! An [`ReleaseItem`] is a file or a folder. It is [`Frozen`], and a request binds its fingerprint in
 //! its sections. What people have decided about those bytes is for [`vetogate_authority`] to say.
 
 mod board;
@@ -23,7 +23,7 @@ mod shipping;
 mod status;
 mod wording;
 
-pub use board::{Row, Stage, board};
+pub use board::{BoardRow, Stage, board};
 pub use changes::{inventory, since_last_release, since_sent_back};
 pub use environment::without_publishing;
 pub(crate) use environment::{ARTIFACT, PUBLISH_LOCK, SEND_LOCK, is_on};
@@ -31,13 +31,13 @@ pub use error::{ReleaseError, Result};
 pub use frozen::Frozen;
 pub use gates::{AtGate, ContentGate};
 pub use generators::ship_section;
-pub use item::{Item, Producing, Shipment};
-pub use live::{Confirmation, Fault, Live};
-pub use manifest::{Digests, Manifest};
-pub use preview::{Body, Preview};
+pub use item::{Producing, ReleaseItem, Shipment};
+pub use live::{Confirmation, Live, LiveFault};
+pub use manifest::{Digests, FileManifest};
+pub use preview::{Preview, PreviewFile};
 pub use production::Production;
 pub use rebuild::is_rebuild;
-pub use recipe::Recipe;
+pub use recipe::ShipRecipe;
 pub use require::{ClosedLock, PublishAttempt};
 pub use sections::{binding, contents, is_source};
 pub use shipping::{Shipping, told};

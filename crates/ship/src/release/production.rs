@@ -7,7 +7,7 @@ use vetogate_authority::{LogEntry, LogStatus};
 use vetogate_sign::Kind;
 use vetogate_sys::files;
 
-use super::{Item, Manifest, Producing, ReleaseError, Result, Shipping, told};
+use super::{FileManifest, Producing, ReleaseError, ReleaseItem, Result, Shipping, told};
 use crate::Medium;
 
 const ACTOR: &str = "produce";
@@ -15,7 +15,7 @@ const ACTOR: &str = "produce";
 /// One run of a command that makes something from an item's text.
 pub struct Production<'a> {
     pub shipping: Shipping<'a>,
-    pub item: Item,
+    pub item: ReleaseItem,
     pub command: &'a [OsString],
 }
 
@@ -48,8 +48,8 @@ impl Production<'_> {
         self.shipping.log(LogEntry { from: LogStatus::Approved, request: Some(request), ..entry })
     }
 
-    fn manifest(&self) -> Result<Manifest> {
-        Manifest::of(&self.shipping.0.root()?.join(&self.item.name))
+    fn manifest(&self) -> Result<FileManifest> {
+        FileManifest::of(&self.shipping.0.root()?.join(&self.item.name))
     }
 
     fn entry(&self, to: LogStatus, reason: &str) -> LogEntry {
@@ -58,7 +58,7 @@ impl Production<'_> {
     }
 
     /// The request that approved the text as it is now.
-    fn approval(&self, now: &Manifest) -> Result<Producing> {
+    fn approval(&self, now: &FileManifest) -> Result<Producing> {
         let item = self.item.name.clone();
         let Some(text) = now.text(&self.item.produced) else {
             return Err(ReleaseError::NoText(item));

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::changes::{Change, between};
+use super::changes::{ManifestChange, between};
 use super::{Frozen, wording};
 use crate::Medium;
 
@@ -29,6 +29,6 @@ pub fn is_rebuild(old: &Frozen, new: &Frozen) -> bool {
     let is_twin =
         |name: &str| name.strip_suffix(".gz").is_some_and(|it| new.manifest.files.contains_key(it));
     between(&old.manifest, &new.manifest).into_iter().all(|(change, name)| {
-        change == Change::Changed && (is_twin(name) || is_restamped(name) == Some(true))
+        change == ManifestChange::Changed && (is_twin(name) || is_restamped(name) == Some(true))
     })
 }

@@ -25,14 +25,14 @@ const TASK_FILES: [(&str, &str); 4] = [
 const MOST_SHOWN: usize = 256 << 10;
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
-pub struct Recipe {
+pub struct ShipRecipe {
     version: Version,
     commands: String,
     /// The digest and the text of each script that exists.
     scripts: BTreeMap<String, (String, String)>,
 }
 
-impl Recipe {
+impl ShipRecipe {
     pub fn read(root: &Path, target: &Target) -> Result<Self> {
         let lines = || target.build.iter().chain(&target.deploy);
         let is_run = |programs: &str| {

@@ -12,7 +12,7 @@ use vetogate_sign::Kind;
 use vetogate_sys::System;
 
 use super::environment::{PUBLISH_LOCK, SEND_LOCK, is_on};
-use super::{Manifest, Result, Shipment, Shipping, told};
+use super::{FileManifest, Result, Shipment, Shipping, told};
 
 /// What a script is about to do.
 pub struct PublishAttempt<'a> {
@@ -49,7 +49,8 @@ impl PublishAttempt<'_> {
         system: &System,
     ) -> Result<Result<Permit<ApprovedRelease>, Vec<ClosedLock>>> {
         let mut closed = self.closed_switches();
-        let (fingerprint, may_use) = (Manifest::of(self.path)?.fingerprint(), closed.is_empty());
+        let (fingerprint, may_use) =
+            (FileManifest::of(self.path)?.fingerprint(), closed.is_empty());
         let clearance = match self.by_pass(system, &fingerprint, may_use)? {
             Some(clearance) => clearance,
             None => {

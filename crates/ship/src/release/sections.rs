@@ -4,7 +4,7 @@ use vetogate_authority::items::ReleaseRequest;
 use vetogate_authority::items::title::{FINGERPRINT, ITEM, TEXT_FINGERPRINT};
 use vetogate_sign::Section;
 
-use super::{Frozen, Manifest};
+use super::{FileManifest, Frozen};
 use crate::Medium;
 
 const OTHERS: &str = "Files that are not spelled out here";
@@ -29,7 +29,7 @@ pub(super) fn section(title: impl Into<String>, text: impl Into<String>) -> Sect
 }
 
 /// The sections that bind a request to the bytes of `whole`, and at the text gate of `text`.
-pub fn binding(item: &str, whole: &Manifest, text: Option<&Manifest>) -> Vec<Section> {
+pub fn binding(item: &str, whole: &FileManifest, text: Option<&FileManifest>) -> Vec<Section> {
     let mut sections = vec![section(ITEM, item), section(FINGERPRINT, whole.fingerprint())];
     sections.extend(text.map(|text| section(TEXT_FINGERPRINT, text.fingerprint())));
     sections

@@ -10,14 +10,14 @@ use vetogate_requests::Filing;
 use vetogate_sign::{RequestBody, RequestState};
 use vetogate_sys::files;
 
-use super::{Frozen, Item, ReleaseError, Result};
+use super::{Frozen, ReleaseError, ReleaseItem, Result};
 
 #[derive(Clone, Copy)]
 pub struct Shipping<'a>(pub &'a Filing);
 
 impl Shipping<'_> {
     /// The record of the file or folder at a path, which may start at the current folder.
-    pub fn item_at(self, path: &Path) -> Result<Item> {
+    pub fn item_at(self, path: &Path) -> Result<ReleaseItem> {
         let outside = || ReleaseError::OutsideProject(path.to_owned());
         let whole = files::resolved(&std::path::absolute(path).map_err(|_| outside())?);
         match whole.strip_prefix(self.0.root()?).ok().and_then(Path::to_str).ok_or_else(outside)? {
@@ -26,12 +26,12 @@ impl Shipping<'_> {
         }
     }
 
-    pub fn item(self, name: &str) -> Result<Item> {
-        Item::open(&self.0.system, &self.0.project.name, name)
+    pub fn item(self, name: &str) -> Result<ReleaseItem> {
+        ReleaseItem::open(&self.0.system, &self.0.project.name, name)
     }
 
-    pub fn items(self) -> Result<Vec<Item>> {
-        Item::all(&self.0.system, &self.0.project.name)
+    pub fn items(self) -> Result<Vec<ReleaseItem>> {
+        ReleaseItem::all(&self.0.system, &self.0.project.name)
     }
 
     /// An item's path, quoted, for a command that is pasted in the current folder.
@@ -44,12 +44,17 @@ impl Shipping<'_> {
         shlex::try_quote(&path).map_or_else(|_| item.to_owned(), |quoted| quoted.into_owned())
     }
 
-    pub fn decisions(self, item: &Item) -> Result<ItemDecisions> {
+    pub fn decisions(self, item: &ReleaseItem) -> Result<ItemDecisions> {
         Ok(self.0.requests.item(self.0.authority()?, &item.name, &item.submissions)?)
     }
 
     /// Puts the frozen item in the inbox, and returns the request's number.
-    pub fn submit(self, item: &mut Item, frozen: &mut Frozen, shown: &RequestBody) -> Result<u64> {
+    pub fn submit(
+        self,
+        item: &mut ReleaseItem,
+        frozen: &mut Frozen,
+        shown: &RequestBody,
+    ) -> Result<u64> {
         self.0.ensure_signer(shown.content.kind())?;
         item.submit(frozen, shown, self.0.system.now(), || Ok(self.0.requests.file(shown)?))
     }
@@ -57,7 +62,7 @@ impl Shipping<'_> {
     /// Uses up a final approval. `None` if it has stopped standing, as when someone else was first.
     pub fn permit(
         self,
-        item: &Item,
+        item: &ReleaseItem,
         status: &ItemStatus,
         reason: &str,
     ) -> Result<Option<Permit<ApprovedRelease>>> {

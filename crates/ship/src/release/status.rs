@@ -5,7 +5,7 @@ use vetogate_authority::{DecisionStatus, ProjectPolicy, RequestStatus};
 use vetogate_queue::Request;
 use vetogate_requests::Requests;
 
-use super::Item;
+use super::ReleaseItem;
 
 /// One for each request. A decision that cannot be checked is void.
 pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<DecisionStatus> {
@@ -13,7 +13,7 @@ pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<DecisionStatus> 
     let narrowed = |request: &Request, status| {
         let name = ReleaseRequest(&request.shown).item().filter(|_| !request.came_by_token)?;
         let clones = ProjectPolicy::clones(system, &request.shown.project).ok()?;
-        let item = Item::open(system, &request.shown.project, name).ok()?;
+        let item = ReleaseItem::open(system, &request.shown.project, name).ok()?;
         let mut all: Vec<_> = clones
             .iter()
             .filter_map(|it| Some(item.narrow(status, &request.shown, it.root.as_ref()?)))

@@ -1,6 +1,6 @@
 //! One file of a preview, as it is served.
 
-pub struct Body {
+pub struct PreviewFile {
     pub content_type: String,
     pub bytes: Vec<u8>,
     /// For a piece of a file: where it starts, and the length of the whole.

@@ -4,7 +4,7 @@ use html_escape::encode_text;
 use mail_parser::{Address, MessageParser, MimeHeaders};
 use vetogate_text::bytes_without_bom;
 
-use super::{Body, pages};
+use super::{PreviewFile, pages};
 
 const ENVELOPE: &str = "all:initial;display:block;margin-bottom:1rem;padding:.75rem;\
     background:#f3f4f7;color:#161a22;font:14px/1.5 system-ui,sans-serif";
@@ -42,11 +42,11 @@ fn people(address: Option<&Address<'_>>) -> String {
 }
 
 /// The picture that the mail's own markup calls `cid:ID`.
-pub(super) fn attachment(bytes: &[u8], id: &str) -> Option<Body> {
+pub(super) fn attachment(bytes: &[u8], id: &str) -> Option<PreviewFile> {
     let mail = MessageParser::default().parse(bytes)?;
     let part = mail.parts.iter().find(|part| part.content_id() == Some(id))?;
     let format = part.content_type().filter(|it| it.ctype() == "image")?.subtype()?;
-    Some(Body {
+    Some(PreviewFile {
         content_type: format!("image/{format}"),
         bytes: part.contents().to_vec(),
         piece: None,

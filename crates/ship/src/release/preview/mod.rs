@@ -20,7 +20,7 @@ use super::{Frozen, ReleaseError, Result};
 use crate::Medium;
 use crate::medium::content_type;
 use crate::release::sections::{DIFFERENCES, address_in};
-pub use file::Body;
+pub use file::PreviewFile;
 
 /// How much of a recording one answer holds.
 const MOST_OF_A_RECORDING: u64 = 8 << 20;
@@ -66,7 +66,7 @@ impl<'a> Preview<'a> {
         path: &str,
         attachment: Option<&str>,
         range: Option<(u64, Option<u64>)>,
-    ) -> Result<Option<Body>> {
+    ) -> Result<Option<PreviewFile>> {
         let folder = path.trim_end_matches('/');
         let index = format!("{folder}/index.html");
         let names = [path, index.trim_start_matches('/'), &format!("{folder}.html")];
@@ -91,10 +91,15 @@ impl<'a> Preview<'a> {
             _ if name.ends_with(".css") => links.in_css(&text()).into(),
             _ => bytes,
         };
-        Ok(Some(Body { content_type: content_type(name).to_owned(), bytes, piece: None }))
+        Ok(Some(PreviewFile { content_type: content_type(name).to_owned(), bytes, piece: None }))
     }
 
-    fn piece(&self, name: &str, digest: &str, range: (u64, Option<u64>)) -> Result<Option<Body>> {
+    fn piece(
+        &self,
+        name: &str,
+        digest: &str,
+        range: (u64, Option<u64>),
+    ) -> Result<Option<PreviewFile>> {
         let path = self.frozen.file(name);
         let failed = FileError::on("read", &path);
         let file = File::open(&path).map_err(&failed)?;
@@ -115,6 +120,6 @@ impl<'a> Preview<'a> {
         let mut bytes = vec![0; length.min(MOST_OF_A_RECORDING) as usize];
         file.read_exact_at(&mut bytes, first).map_err(&failed)?;
         let content_type = content_type(name).to_owned();
-        Ok(Some(Body { content_type, bytes, piece: Some((first, about.len())) }))
+        Ok(Some(PreviewFile { content_type, bytes, piece: Some((first, about.len())) }))
     }
 }
