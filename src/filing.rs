@@ -1,4 +1,4 @@
-//! The flags of the commands that put a document before a person, and what those commands print.
+//! The flags and the output that the commands which file a request share.
 
 use std::io::{self, Write};
 use std::time::Duration;

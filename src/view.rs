@@ -15,7 +15,7 @@ use vetogate_text::{duration, escape};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint};
 
-/// Stands before each line that the asker wrote, so that none can pass for one of ours.
+/// Starts each line that the asker wrote, so that it cannot imitate Vetogate's own output.
 const GUTTER: &str = "│ ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

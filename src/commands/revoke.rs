@@ -32,7 +32,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    /// A decision outlasts its queue, so it can be taken back without that.
+    /// A decision stays in force when its queue is lost, so it must be revocable without the queue.
     fn revoke_without_request(
         &self,
         requests: &Requests,

@@ -69,7 +69,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
         outln!("{}", prefix.display())?;
         return Ok(Exit::Done);
     }
-    // For single commands the hook has already decided what a pause allows.
+    // With `--each-command`, the hook has already decided what a pause allows.
     let is_held = !args.dry_run && !args.each_command && Pause::is_on(&system);
     ensure!(!is_held, "agents are paused, until a person runs `vetogate resume`");
     let sandbox = Sandbox::new(&inputs)?;

@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
         args.wait.map(|wait| wait.try_into().unwrap_or_default()).or(usual).unwrap_or_default();
     let options = PublishOptions { wait, again: args.again, accepts_scripts: args.yes };
     let operator = TerminalOperator { filing: &filing, key: &args.key, prefers_inbox: args.inbox };
-    // As plain text, so that a closed pipe cannot pass for a release that went out.
+    // The error becomes plain text, since a broken pipe would otherwise exit with 0.
     let publish = || {
         Publication::new(&filing, choice, &operator, options).run().map_err(|it| it.with_causes())
     };
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if matches!(ending, Ending::Waiting { .. }) { Exit::Waiting } else { Exit::Done })
 }
 
-/// Does the work with standard output led to standard error, for the programs that it starts too.
+/// Runs `work` with standard output redirected to standard error, also for child processes.
 fn aside<T>(work: impl FnOnce() -> T) -> Result<T> {
     let output = io::stdout().as_fd().try_clone_to_owned()?;
     rustix::stdio::dup2_stdout(io::stderr())?;

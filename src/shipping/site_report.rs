@@ -39,7 +39,7 @@ pub fn print_text(report: &SiteReport, all: bool) -> Result<()> {
     print_summary(report)
 }
 
-/// A fault of a template is on every page, and is shown once, with how often it comes again.
+/// Groups equal faults and counts the repeats, since a fault in a template is on every page.
 fn grouped(faults: &[SiteFault]) -> Vec<(&SiteFault, usize)> {
     let (mut groups, mut known) = (Vec::<(&SiteFault, usize)>::new(), HashMap::new());
     for fault in faults {

@@ -1,4 +1,5 @@
-//! The asker's side. [`Requests::remote`] is the one place that says where a request goes.
+//! Filing requests and waiting for decisions. Only [`Requests::remote`] chooses between the local
+//! queue and a remote one.
 
 use std::time::Duration;
 
@@ -34,10 +35,11 @@ impl Requests {
         }
     }
 
-    /// For what is signed at this machine's terminal, or takes effect only here.
+    /// Files it in the local queue even if the project has a remote inbox: for requests that are
+    /// signed at this terminal, or take effect only on this machine.
     pub fn file_here(&self, shown: &RequestBody) -> Result<u64> {
         let filed = self.queue()?.file(shown, self.system.clock.after(periods::waits(shown)))?;
-        // The gate logs its own stops.
+        // A tool call is logged by the hook that stopped it.
         if filed.is_new && shown.content.kind() != Kind::Call {
             let entry = LogEntry {
                 actor: shown.actor.clone(),
@@ -59,7 +61,7 @@ impl Requests {
         self.file_here(&RequestBody::new(MACHINE, &pause.actor, &consequence, content)).map(Some)
     }
 
-    /// What this machine filed under a number.
+    /// The body of a request that this machine filed.
     pub fn filed_as(&self, project: &str, number: u64) -> Result<RequestBody> {
         match self.remote(project)? {
             Some(remote) => remote.filed_as(number),
@@ -120,8 +122,8 @@ impl Requests {
         }
     }
 
-    /// The decisions on a draft or release. A queue that cannot be asked may hold a no, so that is
-    /// an error.
+    /// The decisions on a draft or release. It fails if a queue cannot be reached, since that queue
+    /// may hold a rejection.
     pub fn item(
         &self,
         authority: &Authority,
@@ -199,7 +201,7 @@ impl Inbox for Requests {
 
     fn sync_in_background(&self, query: SyncQuery) {
         let requests = self.clone();
-        // A later call tries again.
+        // If no thread can be started, the next call syncs.
         let _ = std::thread::Builder::new().spawn(move || requests.sync(&query));
     }
 }

@@ -1,4 +1,5 @@
-//! What an approval does beyond its grant. Each of these may run more than once.
+//! The side effects of an approval: applying an edit, accepting a policy, ending a pause, writing a
+//! record. All are idempotent, since crash recovery repeats them.
 
 use vetogate_authority::decisions::RecordOrigin;
 use vetogate_authority::{

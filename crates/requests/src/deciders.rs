@@ -10,7 +10,7 @@ use vetogate_sign::{Decision, Outcome, Trust};
 
 use crate::{Requests, Result, terms};
 
-/// No client says when a session has ended for good, so its kills are listed for this long.
+/// No agent client reports that a session is over, so a session's kills are listed for this long.
 const KILLS_LISTED_FOR: Duration = Duration::from_hours(30 * 24);
 
 pub(crate) struct Deciders {
@@ -29,7 +29,7 @@ impl Deciders {
 /// An approval or a kill that is in force.
 #[derive(Debug, Clone, Serialize)]
 pub struct DecisionInForce {
-    /// The request to revoke it by.
+    /// The number that `vetogate revoke` takes.
     pub request: Option<u64>,
     /// The project's title.
     pub project: String,
@@ -76,7 +76,7 @@ impl Requests {
         Ok(self.deciders(project, false)?.authority.trust().clone())
     }
 
-    /// What a person calls the project.
+    /// The project's display name.
     pub fn title(&self, project: &str) -> String {
         self.deciders(project, false).map_or_else(|_| project.to_owned(), |it| it.title)
     }
@@ -94,7 +94,7 @@ impl Requests {
         Ok(self.deciders(&request.shown.project, false)?.joinable(request))
     }
 
-    /// What has become of each request of this queue. An error is that request's alone.
+    /// What has become of each request. An error for one does not affect the others.
     pub fn statuses<'a>(
         &self,
         requests: impl IntoIterator<Item = &'a Request>,
@@ -112,7 +112,7 @@ impl Requests {
         let dormant_before = self.system.now().checked_sub(KILLS_LISTED_FOR).unwrap_or_default();
         for project in ProjectPolicy::all(&self.system)? {
             let in_force = Authority::of(&self.system, &project)?.in_force()?;
-            // Two clones of a project hold the same decisions.
+            // Two clones of a project hold the same decisions, so list each once.
             grants.extend(in_force.into_iter().filter(|it| seen.insert(it.decision.id)).map(
                 |it| DecisionInForce {
                     request: it.decision.request,
@@ -130,7 +130,7 @@ impl Requests {
     }
 }
 
-/// Spares a batch of requests the loading of one policy again and again.
+/// Loads each project's policy once for a batch of requests.
 pub(crate) struct DecidersCache<'a> {
     requests: &'a Requests,
     known: std::collections::HashMap<(String, bool), Deciders>,
@@ -141,7 +141,8 @@ impl<'a> DecidersCache<'a> {
         Self { requests, known: Default::default() }
     }
 
-    /// A remote agent's request is about its own machine, even if the project is here too.
+    /// A decision for a remote agent takes effect on its machine, even if this one has a clone of
+    /// the project.
     pub fn of(&mut self, request: &Request) -> Result<&Deciders> {
         self.named(&request.shown.project, request.came_by_token)
     }

@@ -1,4 +1,4 @@
-//! From typed answers to the statement that a human signs.
+//! Turns a person's replies into the statement that they sign.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::deciders::{Deciders, DecidersCache};
 use crate::{Choice, Error, Reach, Reply, Requests, Result, consequence, lasting, periods};
 
 const LONGEST_SCOPE: Duration = Duration::from_hours(30 * 24);
-/// No host says when a session has ended for good, so a session's scope has an end of its own.
+/// No agent client reports that a session is over, so an approval for a session expires after this.
 const SESSION_SCOPE: Duration = Duration::from_hours(24);
 
 impl Requests {
@@ -28,7 +28,8 @@ impl Requests {
             {
                 consequence::check(&self.system, project, &request.shown)?;
             }
-            // A remote agent's approval gets the terms of the project's policy too, if that is here.
+            // If the project is on this machine, its policy sets the expiry, also for a remote
+            // agent.
             let deciders = known.named(&request.shown.project, false)?;
             decisions.push(Drafter { request: &request, deciders, now }.decision(choice)?);
         }
@@ -126,7 +127,8 @@ impl Drafter<'_> {
     }
 }
 
-/// It approves what was shown and nothing else, so joining it holds no surprise.
+/// Whether it approves exactly what was shown. A plain `approve` adds its signature only to such an
+/// approval, and never to one with a wider scope or changed arguments.
 fn is_plain(decision: &Decision) -> bool {
     match &decision.outcome {
         Outcome::Approved(Approval::Grant(grant)) => {

@@ -1,4 +1,4 @@
-//! Why a request was not filed, or an answer not taken.
+//! Why a request could not be filed or decided.
 
 use vetogate_authority::{AcceptError, AuthorityError, StateError};
 use vetogate_sign::{Invalid, Kind, Refusal};
@@ -56,7 +56,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Turns a signature that does not count into `None`. Any other failure stays one.
+    /// Turns an invalid signature into `None`, and passes on every other error.
     pub(crate) fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(Self::Refused(_)) => Ok(None),

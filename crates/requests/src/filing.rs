@@ -1,4 +1,4 @@
-//! Putting a document before a person, from inside one project, and hearing what came of it.
+//! Filing a request from inside one project, and reading its outcome on a later run.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub struct Filing {
     authority: OnceCell<Authority>,
 }
 
-/// Which request a document became. It only locates: a decision counts once it is verified.
+/// Maps a document to its request's number. It is not trusted: the decision is still verified.
 #[derive(Serialize, Deserialize)]
 struct FiledNote {
     version: Version,
@@ -77,7 +77,8 @@ impl Filing {
         RequestBody { person, ..RequestBody::new(&self.project.name, actor, consequence, content) }
     }
 
-    /// The request with the signers that a zone takes, and with its record bound for this worktree.
+    /// Gives the request the quorum that a red zone needs, and notes that its record belongs in
+    /// this worktree.
     pub fn for_zone(&self, shown: RequestBody) -> Result<RequestBody> {
         let shown = RequestBody { quorum: self.project.policy.zone_quorum(), ..shown };
         RecordOrigin::note(&self.system, &shown, self.root()?)?;
@@ -98,8 +99,9 @@ impl Filing {
         self.requests.wait(&self.project, self.authority()?, number, shown, timeout)
     }
 
-    /// Files `shown`, tells `waiting` its number and waits. Filed again, it is the same request for
-    /// as long as that waits, has an outcome that its asker has not heard, or has an approval in force.
+    /// Files `shown`, calls `waiting` with its number, and waits. Filing the same body again
+    /// returns the earlier request if that still waits, has an approval in force, or has an outcome
+    /// that the asker has not been told yet.
     pub fn file(
         &self,
         shown: &RequestBody,
@@ -111,7 +113,7 @@ impl Filing {
             return Ok(earlier);
         }
         let number = self.requests.file(shown)?;
-        // Calls are left for the gate to log, and the gate did not see this one.
+        // The hook logs tool calls, but this one was queued by a command and never passed it.
         let is_new = self.note(shown).is_none_or(|note| note.number != number);
         if is_new && shown.content.kind() == Kind::Call {
             Log::new(&self.system).append(&LogEntry {
@@ -130,7 +132,7 @@ impl Filing {
         Ok(status)
     }
 
-    /// The request that `shown` last became, and whether it has been decided since it was last heard of.
+    /// The latest request for `shown`, and whether its decision is new since the last look.
     pub fn hear(&self, shown: &RequestBody) -> Option<(RequestStatus, bool)> {
         let note = self.note(shown)?;
         // The queue may have been replaced since, and then the number is another request's.
@@ -140,13 +142,14 @@ impl Filing {
         Some((status, is_news))
     }
 
-    /// The decision on the same document, if it still bears on filing it.
+    /// The earlier decision on the same document, if it should be reported in place of filing
+    /// again.
     fn earlier(&self, shown: &RequestBody) -> Option<RequestStatus> {
         let (earlier, is_news) = self.hear(shown)?;
         let is_call = shown.content.kind() == Kind::Call;
         let bears = match (earlier.state, earlier.status) {
             (RequestState::Approved, DecisionStatus::InForce) => true,
-            // This very content fits, whatever other facts the call has come with.
+            // A retry with other facts marked it as not fitting, but it still fits this content.
             (RequestState::Approved, DecisionStatus::NoLongerFits) if is_call => true,
             (RequestState::Approved, DecisionStatus::Used) => is_news && !is_call,
             (RequestState::Approved, _) => false,

@@ -1,4 +1,5 @@
-//! Notes that say which requests are being decided. They hold numbers only, and so prove nothing.
+//! A write-ahead note of the requests that are being decided, for recovery after a crash. It holds
+//! only their numbers, so a forged one approves nothing.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,7 +20,7 @@ struct IntentNote {
 pub struct DecisionIntent {
     pub requests: Vec<u64>,
     path: PathBuf,
-    /// Held for as long as a process is at work on it.
+    /// Held until the process that is deciding them finishes or dies.
     _lock: Lock,
 }
 
@@ -46,7 +47,7 @@ impl DecisionIntent {
     }
 }
 
-/// The notes that nobody is at work on.
+/// The notes whose process died before it had finished.
 pub fn abandoned(folder: &Path) -> Result<Vec<DecisionIntent>, FileError> {
     let take = |path: PathBuf| {
         path.extension().filter(|extension| *extension == "json")?;

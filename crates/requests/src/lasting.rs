@@ -1,4 +1,5 @@
-//! Approving a plan, an override or a code review: it serves any number of times until it ends.
+//! Approving a plan, an override or a code review, which can be used any number of times until it
+//! expires.
 
 use std::time::Duration;
 

@@ -1,5 +1,5 @@
-//! How long a request waits, and how long its one use lasts. A command that was queued for later
-//! gets a document's time, since no agent is held up by it.
+//! How long a request can be decided, and how long a single-use approval is valid. A command from
+//! `propose --run` gets longer, since no agent is blocked on it.
 
 use std::time::Duration;
 

@@ -1,10 +1,11 @@
-//! A record is committed with the whole statement that signs it, so what else that says matters.
+//! A record is committed to git with the whole signed statement, so it also publishes every other
+//! decision in that statement.
 
 use vetogate_sign::{Approval, Cover, Decision, Outcome};
 
 use crate::{Error, Result};
 
-/// Refuses decisions of which one would publish words that were meant for another.
+/// Refuses a batch in which a record would publish the answers or feedback of another decision.
 pub fn check_together(decisions: &[Decision]) -> Result<()> {
     for record in decisions.iter().filter(|it| is_recorded(it)) {
         let is_private = |other: &&Decision| {

@@ -1,7 +1,7 @@
 //! A project's requests in an inbox on another machine, and taking in what comes back.
 //!
-//! An approval is taken in only against this machine's own note of the request. A no needs no
-//! note, since the server lists those itself, so losing a note never loses one.
+//! An approval is verified against this machine's own note of the request, never the server's copy.
+//! The server lists rejections and kills itself, so a lost note cannot hide one.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -48,7 +48,8 @@ impl RemoteQueue<'_> {
         Ok(notes.max_by_key(|note| note.until).ok_or(RemoteError::NotFiledHere(number))?.shown)
     }
 
-    /// A call's note has done its work. A record's is needed for writing its revocation.
+    /// Removes a call's note. A plan's is kept until it expires, since recording a revocation needs
+    /// it.
     pub fn note_decided(&self, number: u64, shown: &RequestBody, proof: &Proof) -> Result<()> {
         let kind = shown.content.kind();
         match proof.claim().and_then(|claim| claim.grant()) {
@@ -80,7 +81,7 @@ impl RemoteQueue<'_> {
         };
         let was_paused = RemoteState::is_paused(self.system, self.project);
         let SyncAnswer { paused, requests: reports, vetoes } = self.server.sync(&asked)?;
-        // A slow answer must not end a pause that a later one has brought meanwhile.
+        // A slow response must not end a pause that a concurrent sync has stored meanwhile.
         if paused || was_paused == RemoteState::is_paused(self.system, self.project) {
             RemoteState::set_paused(self.system, self.project, paused)?;
         }
@@ -96,7 +97,8 @@ impl RemoteQueue<'_> {
                     take_in(&note.shown, proof, DecisionSource::RemoteInbox(*number))?;
                     self.note_decided(*number, &note.shown, proof)
                 });
-                // Nothing will come of it, and it must not stand in the way of another request.
+                // Drop the note of a request that has expired or whose proof is invalid, so that it
+                // can be filed again.
                 if Error::unless_refused(taken.transpose())?.is_none()
                     || *state == RequestState::Expired
                 {
@@ -126,7 +128,8 @@ impl RemoteQueue<'_> {
         )?)
     }
 
-    /// Those that are still needed. A damaged note only means that its request is filed again.
+    /// Removes expired notes and returns the rest. A damaged note only means that its request is
+    /// filed again.
     fn notes(&self) -> Result<Vec<RequestNote>> {
         let mut notes = Vec::new();
         for file in files::children(&self.system.state.relayed(self.project))? {

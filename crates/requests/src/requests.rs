@@ -1,4 +1,4 @@
-//! The handle that every asker and every inbox holds.
+//! The handle through which requests are filed, read and decided.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -24,7 +24,7 @@ impl Requests {
         Self::at(system, Location::Sqlite(system.state.queue()), None)
     }
 
-    /// A server gives the runtime on which it serves, and calls from threads that may block.
+    /// A server passes its own runtime, and must call these methods from threads that may block.
     pub fn at(system: &System, location: Location, runtime: Option<Handle>) -> Self {
         Self { system: system.clone(), location, runtime, queue: Arc::default() }
     }
@@ -33,7 +33,7 @@ impl Requests {
         &self.system
     }
 
-    /// For reading. Opening it finishes whatever a killed process left half decided there.
+    /// For reading. The first call also completes any decision that a crash interrupted.
     pub fn queue(&self) -> Result<&BlockingQueue> {
         if let Some(queue) = self.queue.get() {
             return Ok(queue);

@@ -1,7 +1,7 @@
 //! From a signed statement to decisions in force.
 //!
-//! The queue's transaction is the moment of deciding. A note of intent is on the disk before it,
-//! and every step after it can be repeated, so the next process finishes what a killed one began.
+//! The queue's transaction is the commit point. A write-ahead note is stored before it, and every
+//! step after it is idempotent, so the next process can finish after a crash.
 
 use vetogate_authority::{DecisionSource, RequestSummary};
 use vetogate_queue::{Error as QueueError, Request};
@@ -39,7 +39,8 @@ impl Requests {
                 revocations.push((Proof::new(claim.id, vec![signed.clone()]), request));
             }
         }
-        // A hook that holds an approval never opens the queue, so a revocation cannot wait for it.
+        // The hook uses approvals without opening the queue, so it would not run crash recovery.
+        // Revocations therefore take effect before the transaction.
         for (proof, request) in &revocations {
             deciders.of(request)?.authority.admit(
                 proof,
@@ -49,7 +50,8 @@ impl Requests {
         }
         let intent = DecisionIntent::note(&self.intents(), numbers)?;
         let requests = queue.record(signed, &signer.unwrap_or_default())?;
-        // The noes go first, so that a crash in between cannot leave a yes without them.
+        // Rejections go first, so that a crash cannot leave a batch's approvals in force without
+        // them.
         let mut in_order: Vec<_> = requests.iter().collect();
         in_order
             .sort_by_key(|it| it.latest_decision().is_none_or(|it| it.claim.outcome.is_approval()));

@@ -2,7 +2,7 @@
 
 use vetogate_sign::{Approval, Cover, Decision, Grant, Outcome, Scope};
 
-/// All that a decision gives or bars, unescaped and uncut.
+/// All that a decision allows or forbids. It is neither escaped nor shortened.
 pub fn terms(decision: &Decision) -> String {
     match &decision.outcome {
         Outcome::Approved(Approval::Grant(grant)) => grant_terms(grant),

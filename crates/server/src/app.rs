@@ -16,7 +16,7 @@ pub struct App(Arc<Shared>);
 pub struct Shared {
     pub system: System,
     requests: Requests,
-    /// That of `requests`, for reading without blocking.
+    /// The queue of `requests`, for reading without blocking.
     pub queue: Queue,
     pub site: InboxAddress,
     pub(crate) relay: crate::limits::RelayLimits,
@@ -54,7 +54,7 @@ impl App {
         self.stopping.send_replace(true);
     }
 
-    /// Ends when the shutdown begins. Whatever waits for long also waits for this.
+    /// Resolves when the shutdown begins. Every long wait must also select on this.
     pub async fn stopped(&self) {
         let _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
     }

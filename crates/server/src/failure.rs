@@ -1,4 +1,4 @@
-//! How a route says no: a status, and `{"error": "words for a person"}`.
+//! A route's error response: a status, and `{"error": "words for a person"}`.
 
 use axum::Json;
 use axum::http::StatusCode;

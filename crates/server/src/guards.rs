@@ -1,4 +1,4 @@
-//! What every request must pass, and what every response carries.
+//! Middleware: the checks on every HTTP request, and the security headers on every response.
 
 use std::time::Duration;
 
@@ -50,7 +50,7 @@ async fn guard(State(app): State<App>, request: Request, next: Next) -> Response
         }),
     };
     for (name, value) in HEADERS {
-        // A preview brings a policy of its own.
+        // A preview sets its own content security policy.
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
@@ -62,8 +62,8 @@ fn check(app: &App, request: &Request) -> Result<(), Failure> {
         let message = "the inbox does not go by this name; start it with --public-url";
         return Err(Failure::new(StatusCode::MISDIRECTED_REQUEST, message));
     }
-    // A page at an IP address needs its script, which moves it to the inbox's name. A preview
-    // has no origin, and its address is its key.
+    // Assets are exempt, since a page opened by IP address needs the script that redirects it to
+    // the inbox's name. Previews are too: they have no origin, and their URL holds a ticket.
     let is_asset = ["/assets/", PREVIEWS].iter().any(|it| request.uri().path().starts_with(it));
     if !is_asset && header(ORIGIN).is_some_and(|origin| !app.site.has_origin(origin)) {
         return Err(Failure::forbidden("the inbox answers only its own pages"));

@@ -1,4 +1,4 @@
-//! How much of the server its callers may take, and what it remembers of them.
+//! Limits on rates and concurrency, and caches of checked tokens and sessions.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -19,10 +19,10 @@ pub(crate) struct RelayLimits {
     pub waits: Semaphore,
     /// Bounds the memory that bodies take.
     pub uploads: Semaphore,
-    /// Callers without a known token take turns at the database, so they cannot crowd it.
+    /// Limits concurrent look-ups of unknown tokens, so that they cannot overload the database.
     pub strangers: Semaphore,
     pub calls: Rate<Digest>,
-    /// The waits of each token that has been found in force.
+    /// For each valid token, the limit on its concurrent long polls.
     pub known: Mutex<HashMap<Digest, Arc<Semaphore>>>,
 }
 
@@ -47,7 +47,7 @@ impl Default for RelayLimits {
     }
 }
 
-/// Strangers are counted apart from sessions, so that they cannot crowd out a signed-in person.
+/// Anonymous callers have their own limits, so that they cannot lock out a signed-in person.
 pub(crate) struct WebLimits {
     pub strangers: Rate<IpAddr>,
     pub sessions: Rate<Digest>,

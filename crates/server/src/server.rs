@@ -45,7 +45,7 @@ impl Listeners {
         match twin.map(|twin| listen(SocketAddr::new(twin, address.port()))) {
             Some(Ok(socket)) => sockets.push(socket),
             Some(Err(error)) if error.kind() == ErrorKind::AddrInUse => return Err(error),
-            // The machine has no such address.
+            // This loopback address does not exist here, as when IPv6 is off.
             Some(Err(_)) | None => {}
         }
         Ok(Self { address, sockets })

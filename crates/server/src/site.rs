@@ -71,8 +71,8 @@ impl InboxAddress {
         origin == self.local || origin == self.url()
     }
 
-    /// Another site can point a name of its own at this server, but not an IP address, which is
-    /// what proxies and health checks often send.
+    /// Guards against DNS rebinding: only our own names are accepted. An IP address cannot be
+    /// rebound, and is what proxies and health checks often send.
     pub(crate) fn has_host(&self, header: &str) -> bool {
         let Ok(url) = Url::parse(&format!("http://{header}")) else { return false };
         match url.host() {

@@ -12,7 +12,7 @@ use vetogate_sys::{Digest, FileError, Lock, System, Version, files};
 use super::target::ProposalTarget;
 use super::{ProposalError, Trial, Unfit, origin};
 
-/// Stored before the target is written, so that a process killed in between is not repeated.
+/// Stored before the target is written, so that a crash in between does not apply the edit twice.
 #[derive(Serialize, Deserialize)]
 struct WriteIntent {
     version: Version,
@@ -37,7 +37,7 @@ pub fn apply(
         return Ok(files::remove(&note)?);
     }
     let approval = authority.proposal_approval(decision.id, shown)?;
-    // What was written is logged and recorded, even if its approval has run out since.
+    // An edit that was made before a crash is logged even if its approval has expired since.
     let outcome = match (interrupted(system, root, &name, &note), &approval) {
         (Some(intent), _) => Ok(intent),
         (None, None) => return Err(Unfit::Lapsed.for_target(&name)),
@@ -52,7 +52,7 @@ pub fn apply(
             (LogStatus::Used, format!("Applied. SHA-256 before: {before}, after: {after}"))
         }
         Err(refusal @ ProposalError::Refused { .. }) => (LogStatus::Denied, refusal.to_string()),
-        // The approval stays, so that it is applied once the disk allows.
+        // After an I/O error the approval is kept, so that a later run can apply it.
         Err(_) => return outcome.map(drop),
     };
     let entry = LogEntry {
@@ -69,7 +69,7 @@ pub fn apply(
     outcome.map(drop)
 }
 
-/// What an earlier process wrote, and did not live to log.
+/// The edit that an earlier process made, if it died before logging it.
 fn interrupted(system: &System, root: &Path, name: &str, note: &Path) -> Option<WriteIntent> {
     let intent: WriteIntent = files::load_json(note).ok()??;
     let now = ProposalTarget::open(system, root, name).ok()?.text.map(Digest::of);

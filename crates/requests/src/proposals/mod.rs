@@ -44,7 +44,8 @@ impl Trial {
         Ok(Self { target, after, shown })
     }
 
-    /// Works the request out afresh: the file may have changed, and whoever filed it may have lied.
+    /// Rebuilds the request and compares it: the file may have changed, or the asker may have filed
+    /// a diff that the edit does not make.
     fn of_request(
         system: &System,
         project: &ProjectPolicy,

@@ -64,7 +64,8 @@ fn is_private(policy: &Policy, name: &str) -> bool {
     Scope::BOTH.iter().any(|it| names_path(policy.zone(Zone::Private, *it).into_iter(), name))
 }
 
-/// A wide authority zone must not become a way to hooks and records, nor its diffs to a secret.
+/// However wide the authority zone is, a proposal must not change hooks or records, or show a
+/// secret in its diff.
 fn takes_more_than_a_proposal(finding: &Finding) -> bool {
     let is_of = |family| finding.rule.starts_with(family);
     finding.hard || is_of("secret.") || (finding.signature_only && !is_of("zone."))

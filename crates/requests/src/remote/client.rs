@@ -1,4 +1,4 @@
-//! The agent's end. It blocks, and believes nothing: whoever calls it verifies the proof.
+//! The blocking HTTP client of a remote inbox. It verifies nothing: its caller checks each proof.
 
 use std::cell::Cell;
 use std::thread::sleep;
@@ -14,14 +14,15 @@ use vetogate_text::excerpt;
 
 use super::wire::{Complaint, LONGEST_WAIT, NewRequest, SyncAnswer, SyncRequest, TokenIdentity};
 
-/// What one server gets to answer in, beyond the time that it was asked to wait.
+/// The timeout for one server's response, on top of any long poll.
 const ANSWERING: Duration = Duration::from_secs(5);
-/// How long a waiting agent bears having no server, which is enough for a restart.
+/// How long a waiting agent retries while no server answers. It is enough for a restart.
 const OUTAGE: Duration = Duration::from_secs(15);
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(250);
 const MOST_ANSWER_BYTES: u64 = 64 << 20;
 
-/// The servers of one inbox, and a project's token for it. It has no `Debug`, for the token's sake.
+/// The servers of one inbox, and a project's token for it. It has no `Debug`, which would print the
+/// token.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Remote {
@@ -66,7 +67,8 @@ impl Remote {
         Ok(Self { version: Version, servers, token, current: Cell::new(0) })
     }
 
-    /// From protected state alone: nothing in a project or the environment can name a server.
+    /// Reads only the state folder, so that an agent cannot name a server in a project or a
+    /// variable.
     pub fn load(system: &System, project: &str) -> Result<Option<Self>, FileError> {
         SecretFile(system.state.remote(project)).load()
     }
@@ -76,7 +78,7 @@ impl Remote {
         RemoteState::set_paused(system, project, RemoteState::is_paused(system, project))
     }
 
-    /// Whether the project had one.
+    /// Returns whether the project had a remote inbox.
     pub fn forget(system: &System, project: &str) -> Result<bool, FileError> {
         let had_one = RemoteState::is_remote(system, project);
         SecretFile(system.state.remote(project)).remove()?;
@@ -91,7 +93,7 @@ impl Remote {
         self.call("/api/v1/token", None, ANSWERING)
     }
 
-    /// A second try at the same request, on any server, finds the first.
+    /// Idempotent: filing the same request again, on any server, returns the first.
     pub fn file(&self, shown: &RequestBody, waits: Duration) -> Result<RequestReport> {
         let request = NewRequest { shown: shown.clone(), expires_in: waits.as_secs() };
         self.call("/api/v1/requests", Some(&serde_json::json!(request).to_string()), ANSWERING)
@@ -106,7 +108,7 @@ impl Remote {
         let (start, mut down_since) = (Instant::now(), None);
         loop {
             let (round, left) = (Instant::now(), timeout.saturating_sub(start.elapsed()));
-            // In an outage only an answer at once shows that a server is back.
+            // During an outage, poll without waiting, so that a server's return is seen at once.
             let held = if down_since.is_some() { Duration::ZERO } else { left.min(LONGEST_WAIT) };
             let polled = self.poll(number, held.as_secs_f64().ceil() as u64);
             match polled {
@@ -186,7 +188,7 @@ impl Remote {
     }
 }
 
-/// Asks the inbox at `origin` whether it is well. The error says what came back instead.
+/// Calls the health check of the inbox at `origin`. The error says what came back in place of "ok".
 pub fn check_health(origin: &str, timeout: Duration) -> Result<(), String> {
     let attempt = || -> Result<(), Box<dyn std::error::Error>> {
         let url = Url::parse(origin)?.join("/health")?;

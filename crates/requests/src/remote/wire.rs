@@ -38,7 +38,7 @@ pub struct SyncAnswer {
     pub vetoes: Vec<Veto>,
 }
 
-/// A no, or its revocation.
+/// A signed rejection or kill, or the revocation of one.
 #[derive(Serialize, Deserialize)]
 pub struct Veto {
     pub request: RequestSummary,

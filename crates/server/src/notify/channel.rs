@@ -10,7 +10,7 @@ use vetogate_sys::{Digest, FileError, SecretFile, System, Version};
 #[serde(deny_unknown_fields)]
 pub struct NotifyChannel {
     pub name: String,
-    /// Only hears of what this signer may decide. `None` hears of every request.
+    /// Notifies only of the requests that this signer may decide. `None` is every request.
     pub signer: Option<String>,
     pub service: Service,
     pub address: Url,
@@ -65,13 +65,13 @@ impl NotifyChannel {
         unless(self.service != Service::Ntfy || topic(address).is_some(), BadChannel::Topic)
     }
 
-    /// The same on every server that has this channel, under whatever name.
+    /// Identifies the channel across servers, whatever each one calls it.
     pub fn id(&self) -> String {
         let identity = serde_json::json!([self.service, self.address, self.signer]);
         Digest::of(identity.to_string()).to_string()
     }
 
-    /// Where it leads, without anything that would let a reader post or listen there.
+    /// Its destination for display, without the secret part of the address.
     pub fn destination(&self) -> String {
         let host = self.address.host_str().unwrap_or_default();
         match &self.service {

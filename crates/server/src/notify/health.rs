@@ -6,8 +6,8 @@ use vetogate_setup::report::HealthReport;
 use super::channel::Channels;
 use super::message::Message;
 
-/// Tells each channel that is for everyone or for one of the project's signers, and returns what
-/// went wrong in that.
+/// Notifies each channel that is for everyone or for one of the project's signers. Returns the
+/// failures to send.
 pub fn unhealthy(checked: &CheckedFolder, report: &HealthReport) -> Vec<String> {
     let channels = match Channels::load(&checked.system) {
         Ok(stored) => stored.channels,

@@ -10,7 +10,7 @@ use crate::InboxAddress;
 /// A burst names this many requests, and counts the rest.
 const MOST_NAMED: usize = 5;
 
-/// The title and link are ours alone. An agent's words appear only in a summary.
+/// The title and the link never hold an agent's text, which appears only in the summaries.
 #[derive(Debug)]
 pub struct Message {
     pub title: String,
@@ -54,7 +54,7 @@ impl Message {
         }
     }
 
-    /// Folds one more request in. The call itself stays out, since any part of it may be secret.
+    /// Adds one request. The tool call's input is left out, since any part of it may be secret.
     pub(super) fn add(&mut self, request: &Request, project: &str, site: &InboxAddress) {
         let Request { number, shown, .. } = request;
         self.count += 1;
@@ -81,7 +81,7 @@ impl Message {
     }
 }
 
-/// One short line. Secrets are masked before the cut, which could hide their shape.
+/// One short line. Secrets are masked first, since one that is cut in half is not recognised.
 fn brief(text: &str, most_characters: usize) -> String {
     let start: String = text.chars().take(most_characters + 1024).collect();
     let safe = escape(&mask(&start));

@@ -16,14 +16,14 @@ pub use message::Message;
 pub use notifier::failures;
 pub(crate) use notifier::run;
 
-/// How long a service may take over one message.
+/// The timeout for sending one message.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{why}")]
 pub struct Undelivered {
     why: String,
-    /// How long the service asked to be left alone.
+    /// The delay that the service asked for before a retry.
     retry_after: Option<Duration>,
 }
 

@@ -43,7 +43,7 @@ async fn start(
     deliveries: &mut JoinSet<()>,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     for channel in Channels::load(&app.system)?.channels {
-        // A look first, since a claim takes the writers' lock.
+        // Read before claiming, since a claim takes the database's write lock.
         if app.queue.unnotified(&channel.id()).await?.is_empty() {
             continue;
         }

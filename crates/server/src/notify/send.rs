@@ -3,7 +3,7 @@
 use super::{Message, NotifyChannel, Service, Undelivered, mail, post};
 
 impl NotifyChannel {
-    /// One attempt, which blocks.
+    /// Sends once, without retrying. It blocks.
     pub fn send(&self, message: &Message) -> Result<(), Undelivered> {
         self.check().map_err(Undelivered::because)?;
         match &self.service {

@@ -1,4 +1,4 @@
-//! The server's end: a token files requests and awaits its own, and can do nothing else.
+//! The API's routes. A token can file requests and wait for its own, and nothing else.
 
 use std::time::Duration;
 
@@ -36,7 +36,7 @@ async fn health(State(app): State<App>) -> Result<&'static str, Failure> {
     };
     match timeout(PROBING, probe).await {
         Ok(Ok(_)) => Ok("ok\n"),
-        // Anyone may ask, so the cause is kept back.
+        // This route is public, so it does not reveal the cause.
         _ => Err(Error::Unreachable.into()),
     }
 }
@@ -55,7 +55,7 @@ async fn submit(
     if shown.project != token.project {
         return Err(Failure::forbidden("this token is for another project"));
     }
-    // These two take effect on the machine where they are signed, which is the server's.
+    // A new policy or the end of a pause would take effect on the server's machine.
     if shown.content.kind().rules().approval.acts_where_signed() {
         return Err(Failure::forbidden("a token cannot ask to change a policy or end a pause"));
     }
@@ -80,7 +80,7 @@ async fn look(
     Path(number): Path<u64>,
     Query(WaitQuery { wait }): Query<WaitQuery>,
 ) -> Result<Json<RequestReport>, Failure> {
-    // Someone else's request looks like none at all.
+    // Another token's request gets the same answer as one that does not exist.
     if !app.queue.may_await(&token, number).await? {
         return Err(Error::NotFound(number).into());
     }

@@ -17,7 +17,7 @@ pub(super) async fn read_json<T: DeserializeOwned>(app: &App, body: Body) -> Res
     read_json_now(body).await
 }
 
-/// For a caller that holds its turn among the uploads.
+/// The caller must hold a permit of the `uploads` semaphore.
 pub(super) async fn read_json_now<T: DeserializeOwned>(body: Body) -> Result<T, Failure> {
     let bytes = timeout(TIMEOUT, to_bytes(body, MOST_BYTES))
         .await

@@ -12,7 +12,7 @@ use vetogate_sys::Digest;
 use crate::{App, Failure};
 
 const MOST_WAITS_OF_A_TOKEN: usize = 2500;
-/// The holder of a token in force. A browser's login is worth nothing here.
+/// A caller with a valid token. A browser's session is not accepted here.
 pub(super) struct TokenHolder {
     pub token: Token,
     pub waits: Arc<Semaphore>,

@@ -25,7 +25,8 @@ pub(super) async fn answer(
     if requests.len() > MOST_SYNCED {
         return Err(Failure::invalid(format!("ask about at most {MOST_SYNCED} requests")));
     }
-    // The approvals are read before the noes, so none is confirmed without a no that preceded it.
+    // Approvals are read before rejections, so that the response never holds an approval without a
+    // kill that was signed before it.
     let requests =
         app.queue.of_token(&token, &requests).await?.iter().map(Request::report).collect();
     let vetoed = app.queue.vetoed(&token, session.as_deref(), content.is_none()).await?;
@@ -38,10 +39,10 @@ pub(super) async fn answer(
     Ok(Json(SyncAnswer { paused: share_pause(&app).await?, requests, vetoes }))
 }
 
-/// Keeps the other servers of this database informed, also while no agent asks this one.
+/// Shares this machine's pause through the database, also while no agent calls this server.
 pub(crate) async fn keep_sharing_pause(app: App) {
     loop {
-        // A fault shows when an agent next asks.
+        // An error here comes up again, and is reported, on an agent's next sync.
         let _ = share_pause(&app).await;
         if tokio::time::timeout(SHARE_PAUSE_EVERY, app.stopped()).await.is_ok() {
             return;
@@ -52,7 +53,8 @@ pub(crate) async fn keep_sharing_pause(app: App) {
 /// Whether this machine, or that of another server, is paused.
 async fn share_pause(app: &App) -> Result<bool, Failure> {
     let mut shared = app.queue.pauses().await?;
-    // All go, in case one's machine is gone for good. One that is still paused adds its own again.
+    // Clear every pause, since one may belong to a server that no longer exists. A server that is
+    // still paused adds its own again.
     if shared.iter().any(|id| Pause::has_ended(&app.system, *id)) {
         app.queue.clear_pauses().await?;
         shared.clear();

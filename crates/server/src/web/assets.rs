@@ -1,4 +1,4 @@
-//! The public shell, and the files that are compiled in.
+//! The empty HTML page that every address serves, and the static files that are compiled in.
 
 use askama::Template;
 use axum::extract::{Path, State};

@@ -28,10 +28,10 @@ pub struct Card<'a> {
     system: &'a System,
 }
 
-/// A decision on the request. A row of the queue proves nothing, so its signatures are checked.
+/// A decision on the request. The queue is not trusted, so its signatures are verified.
 struct Told<'a> {
     ruling: &'a SignedDecision,
-    /// `None` if no signature of today's signers bears it out.
+    /// `None` if no current signer has signed it.
     signers: Option<Vec<String>>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Card<'a> {
         self.request.state == RequestState::Waiting
     }
 
-    /// It grows whenever the card should be drawn again.
+    /// The number of signatures so far. When it grows, the page offers to redraw the card.
     pub fn signatures(&self) -> usize {
         self.request.pending.iter().map(|ruling| ruling.signers.len()).sum()
     }
@@ -117,7 +117,7 @@ impl<'a> Card<'a> {
         pending.iter().chain(decided).chain(revoked).map(told).collect()
     }
 
-    /// What git could not do with the record of the decision.
+    /// Why the decision's record could not be committed or pushed.
     fn trouble(&self) -> Option<String> {
         RecordOrigin::trouble(
             self.system,
@@ -133,7 +133,7 @@ impl<'a> Card<'a> {
             && told.signers.as_ref().is_some_and(lacks_mine)
     }
 
-    /// A second signer is led to the approval that exists, which a new one would not complete.
+    /// False while an approval waits for a second signer, since a new one would not complete it.
     fn can_approve(&self) -> bool {
         self.progress.joinable.is_empty()
     }
@@ -160,7 +160,7 @@ impl Told<'_> {
 
     fn changed_input(&self) -> Option<Blocks> {
         match &self.ruling.claim.outcome {
-            // A plan's overturned answers are among its terms.
+            // A plan's `arguments` are overturned answers, which `terms` shows already.
             Outcome::Approved(Approval::Grant(grant)) if grant.uses.is_some() => {
                 grant.arguments.as_ref().map(|it| Block::arguments("Runs in its place", it).into())
             }

@@ -68,7 +68,8 @@ fn visible_json(value: &Value) -> String {
     json
 }
 
-/// Arguments, questions and options go by their place, since their names are the agent's text.
+/// A submitted form. Its fields are named by index, since the agent chooses the names of arguments,
+/// questions and options.
 #[derive(Deserialize)]
 pub struct Filled {
     pub number: u64,

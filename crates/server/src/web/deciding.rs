@@ -1,4 +1,5 @@
-//! The two halves of a decision. Nothing is kept between them, so they may reach different servers.
+//! Drafting a statement, and submitting it once it is signed. No state is kept between the two, so
+//! they may reach different servers.
 
 use axum::Json;
 use axum::extract::State;

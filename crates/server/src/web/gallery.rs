@@ -22,7 +22,7 @@ pub struct Gallery {
     linked: Vec<Exhibit>,
     left_out: usize,
     findings: Blocks,
-    /// What the exhibits say already, which is folded away.
+    /// The blocks that repeat what the preview shows. They start collapsed.
     source: Blocks,
 }
 

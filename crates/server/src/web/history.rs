@@ -15,7 +15,7 @@ use super::text::text;
 use crate::App;
 
 const ENOUGH: usize = 25;
-/// How far one answer looks through other people's requests.
+/// The most pages of the queue that one response searches for this person's requests.
 const MOST_PAGES: usize = 20;
 
 #[derive(Deserialize)]

@@ -24,7 +24,7 @@ use crate::{App, Failure};
 
 const LASTS: SignedDuration = SignedDuration::from_mins(10);
 const POLL: Duration = Duration::from_millis(100);
-/// Of the fingerprint's base64, which makes 72 bits.
+/// How many base64 characters of the fingerprint are compared: 72 bits.
 const CODE_LENGTH: usize = 12;
 
 #[derive(Deserialize)]
@@ -41,7 +41,7 @@ impl Secret {
         Digest::of(format!("vetogate-pairing-v1 {}", self.secret))
     }
 
-    /// The secret comes last, so that a seal cannot be extended to a longer text.
+    /// The secret comes last, which prevents a length extension attack on the digest.
     fn seal(&self, key: &str) -> String {
         Digest::of(format!("vetogate-offer-v1 {key} {}", self.secret)).to_string()
     }

@@ -41,7 +41,7 @@ impl Person {
         Ok(Self { name: name.name.clone(), system: app.system.clone(), passkey, roster })
     }
 
-    /// The same person, by the signers of this moment.
+    /// Checks the person against the signers again, as after a long poll.
     pub async fn again(self, app: &App) -> Result<Self, Failure> {
         Self::holding(app, self.passkey).await
     }
@@ -50,7 +50,8 @@ impl Person {
         trust.signers.iter().filter(|signer| signer.key.as_passkey() == Some(&self.passkey))
     }
 
-    /// Away and pause act on the agents of the server's machine, so they are its signers' alone.
+    /// Whether they are a signer on the server's own machine. Only those may switch away and pause,
+    /// which act on its agents.
     pub fn is_local(&self) -> bool {
         self.projects().any(|project| project.trust.project == MACHINE)
     }
@@ -67,7 +68,7 @@ impl Person {
         Some((project, &self.entries(&project.trust).find(suits)?.name))
     }
 
-    /// A request that is not theirs to decide does not exist for them.
+    /// Fails with "not found" for a request that they may not decide.
     pub async fn request(&self, app: &App, number: u64) -> Result<Request, Failure> {
         let request = app.queue.get(number).await?;
         self.role(&request.shown).ok_or(Error::NotFound(number))?;

@@ -27,13 +27,13 @@ const HEADERS: [(&str, &str); 4] = [
          media-src 'self'; font-src 'self' data:; base-uri 'none'; form-action 'none'; \
          frame-ancestors 'self'",
     ),
-    // A page with no origin is a stranger even to its own pictures and fonts.
+    // A sandboxed page has no origin, so even its own pictures and fonts are cross-origin.
     ("cross-origin-resource-policy", "cross-origin"),
     ("access-control-allow-origin", "*"),
     ("referrer-policy", "no-referrer"),
 ];
 
-/// Tickets die with the process.
+/// The key is random for each process, so a restart ends every ticket.
 static SECRET: LazyLock<Option<Id>> = LazyLock::new(|| Id::random().ok());
 
 fn seal(number: u64, shown: &RequestBody, until: i64) -> Option<Digest> {
@@ -67,7 +67,7 @@ pub async fn file(
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
     let PreviewPath { number, until, seal: given, path } = wanted;
-    // Digests are compared, so the time that it takes tells nothing about the seal.
+    // Comparing digests keeps the timing from leaking the seal.
     let is_sealed = |shown: &RequestBody| {
         seal(number, shown, until)
             .is_some_and(|it| Digest::of(it.to_string()) == Digest::of(&given))

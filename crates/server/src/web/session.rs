@@ -16,7 +16,7 @@ use vetogate_sys::{Digest, Id};
 use super::roster::Roster;
 use crate::{App, Failure};
 
-/// No statement starts like this, so neither signature can serve as the other.
+/// No statement starts like this, so a signature for signing in can never pass for a decision.
 const PURPOSE: &str = "vetogate-sign-in-v1";
 const LASTS: SignedDuration = SignedDuration::from_hours(14 * 24);
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(10);
@@ -78,7 +78,7 @@ impl SignedPass {
         serde_json::from_slice(&Base64UrlUnpadded::decode_vec(token).ok()?).ok()
     }
 
-    /// When it ends, if that is ahead and no further off than a pass can be.
+    /// The pass's expiry, if that is in the future and within the longest session.
     fn end(&self, now: Timestamp) -> Option<Timestamp> {
         let (ends, _) = self.pass.strip_prefix(PURPOSE)?.strip_prefix(' ')?.split_once(' ')?;
         let ends: Timestamp = ends.parse().ok()?;

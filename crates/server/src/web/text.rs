@@ -1,4 +1,4 @@
-//! An agent's text, as HTML that shows every character and means nothing else.
+//! Escaping an agent's text for HTML, with its invisible characters made visible.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ pub fn text(text: impl ToString) -> Text {
     Text(text.to_string())
 }
 
-/// Whether a browser shows the character for what it is.
+/// Whether a browser shows the character, and does not hide it or reorder text for it.
 pub fn is_plain(character: char) -> bool {
     if character.is_ascii() {
         return !character.is_control() || matches!(character, '\n' | '\t');

@@ -18,7 +18,7 @@ use crate::{App, Failure};
 
 /// The oldest are shown, and the rest follow as those are decided.
 const MOST_CARDS: usize = 100;
-/// Time running out and the switches are no change in the queue, so a page asks again this often.
+/// Expiry, away and pause cause no event in the queue, so a long poll ends after this.
 const TIMEOUT: Duration = Duration::from_secs(2);
 /// Folds a burst of changes into one answer.
 const SETTLE: Duration = Duration::from_millis(100);
@@ -85,11 +85,11 @@ pub async fn one(State(app): State<App>, person: Person, Path(number): Path<u64>
 
 #[derive(Deserialize)]
 pub struct Following {
-    /// Absent when the page has heard nothing yet.
+    /// `None` on the page's first poll.
     cursor: Option<i64>,
     /// The numbers of the undecided requests on the page, with commas between.
     open: String,
-    /// Whether the page takes new requests.
+    /// Whether the page is the list of waiting requests, to which new ones are added.
     list: bool,
 }
 

@@ -8,7 +8,7 @@ use super::{FileManifest, Frozen, wording};
 use crate::Medium;
 
 const MOST_DIFFS: usize = 10;
-/// A longer text is only named, since comparing can take time with the square of its length.
+/// A longer file is only named, since a diff can take quadratic time.
 const MOST_LINES: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -27,7 +27,7 @@ pub fn is_on(lock: &str) -> bool {
     std::env::var_os(lock).is_some_and(|value| value == "1")
 }
 
-/// Keeps from a program whatever would let it publish.
+/// Removes the variables that would let the command publish.
 pub fn without_publishing<'a>(command: &'a mut Command, policy: &Policy) -> &'a mut Command {
     let listed = policy.ship_targets().flat_map(|target| &target.variables).map(String::as_str);
     for name in listed.chain(PUBLISH_LOCKS).chain(TOKENS).chain([ARTIFACT, PASS_VARIABLE]) {

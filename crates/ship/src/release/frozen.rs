@@ -1,4 +1,5 @@
-//! A copy that agents cannot change. What is checked, shown and published all comes from one.
+//! A copy of a file or folder that agents cannot change. The checks, the preview and the deploy all
+//! read the same copy.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ const MANIFEST: &str = "manifest.json";
 pub struct Frozen {
     pub manifest: FileManifest,
     folder: PathBuf,
-    /// Removes the copy, until it is kept.
+    /// Deletes the copy on drop, unless `keep` has been called.
     scratch: Option<TempDir>,
 }
 
@@ -42,7 +43,7 @@ impl Frozen {
         Ok(())
     }
 
-    /// The kept copy, if its list of digests is the one that `fingerprint` stands for.
+    /// The stored copy, if its manifest has this fingerprint.
     pub(super) fn open(shelf: &Path, fingerprint: &str) -> Option<Self> {
         let folder = place(shelf, fingerprint);
         let manifest: FileManifest = load_json(&folder.join(MANIFEST)).ok()??;
@@ -82,7 +83,7 @@ impl Frozen {
         String::from_utf8(self.read(name).ok()?).ok().map(plain)
     }
 
-    /// Makes a checked copy in `folder` for another program, which may do with it what it likes.
+    /// Makes a verified copy in `folder`, so that a deploy script cannot alter the frozen one.
     pub fn hand_out(&self, folder: &Path) -> Result<PathBuf> {
         if FileManifest::copying(&self.path(), folder)? != self.manifest {
             return Err(ReleaseError::Altered("this item".to_owned()));

@@ -10,7 +10,8 @@ const DEPLOY_SCRIPTS: [&str; 4] = ["deploy.sh", "scripts/deploy.sh", "bin/deploy
 
 struct Generator {
     name: &'static str,
-    /// Its settings files. Those that others share, `config.*`, must hold the address key.
+    /// Its settings files. Other tools also use `config.*`, so that counts only if it has the
+    /// address key.
     settings: &'static str,
     build: &'static str,
     artifact: &'static str,
@@ -83,7 +84,7 @@ impl Generator {
     }
 }
 
-/// The first `key = value` or `key: value`, which serves for TOML, YAML, JSON and JavaScript.
+/// The first `key = value` or `key: value`. That is enough for TOML, YAML, JSON and JavaScript.
 fn value<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
     settings.lines().filter(|_| !key.is_empty()).find_map(|line| {
         let (name, rest) = line.split_once(['=', ':'])?;

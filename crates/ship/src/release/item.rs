@@ -1,5 +1,5 @@
-//! What is remembered about a file or folder: its requests, its releases and its frozen copies.
-//! The record only locates. An approval counts when its signature verifies.
+//! The stored record of a file or folder: its requests, its releases and its frozen copies. The
+//! record is not trusted: an approval counts only if its signature verifies.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
@@ -30,9 +30,9 @@ pub struct ReleaseItem {
     /// Oldest first, as are the shipments.
     pub submissions: Vec<Submission>,
     pub shipments: Vec<Shipment>,
-    /// The files that production made in it.
+    /// The files that `vetogate produce` made in it.
     pub produced: Digests,
-    /// The production that last began.
+    /// The latest run of `vetogate produce`.
     pub producing: Option<Producing>,
     #[serde(skip)]
     folder: PathBuf,
@@ -45,7 +45,7 @@ pub struct Shipment {
     pub target: Option<String>,
     pub fingerprint: String,
     pub request: Option<u64>,
-    /// False from the moment that it begins until it has ended well.
+    /// False until the deploy has succeeded.
     pub is_done: bool,
 }
 
@@ -89,7 +89,7 @@ impl ReleaseItem {
         Frozen::open(&self.folder, fingerprint)
     }
 
-    /// Keeps `frozen`, and only then lets `file` make the request that shows it.
+    /// Stores `frozen` before `file` files the request, so that its preview exists from the start.
     pub fn submit(
         &mut self,
         frozen: &mut Frozen,
@@ -118,8 +118,8 @@ impl ReleaseItem {
         Ok(store_json(&self.folder.join(RECORD), self)?)
     }
 
-    /// What has become of the request `shown`, which is in `status` as far as its signatures go,
-    /// now that the item at `root` may have changed.
+    /// Refines `status`, which goes by signatures alone, by comparing `shown` with the files at
+    /// `root` as they are now.
     pub fn narrow(
         &self,
         status: DecisionStatus,
@@ -141,7 +141,7 @@ impl ReleaseItem {
         status.of_item(request, later, covered.map(|it| it.fingerprint()).as_deref())
     }
 
-    /// The last release to `target` that ended well.
+    /// The last successful release to `target`.
     pub fn last_shipped(&self, target: Option<&str>) -> Option<&Shipment> {
         self.shipments.iter().rfind(|it| it.is_done && it.target.as_deref() == target)
     }
@@ -161,7 +161,7 @@ impl ReleaseItem {
             // A name with a dot is the record, or a copy that is being made.
             let is_copy = path.file_name().is_some_and(|it| !it.to_string_lossy().contains('.'));
             if is_copy && path.is_dir() && !wanted.contains(&path) {
-                // One that stays behind only takes room.
+                // A copy that cannot be removed only wastes space.
                 let _ = fs::remove_dir_all(path);
             }
         }

@@ -22,7 +22,7 @@ const MOST_REDIRECTS: usize = 5;
 const MOST_BYTES: u64 = 16 << 20;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
-/// Hosts read these, and do not serve them under their names.
+/// Settings for the web host, which does not serve them.
 const FOR_THE_HOST: [&str; 10] = [
     "_headers",
     "_redirects",
@@ -47,7 +47,7 @@ pub struct Live<'a> {
 
 #[derive(Debug, Serialize)]
 pub struct Confirmation {
-    /// How many addresses were fetched, and how many the release bears on.
+    /// How many addresses were fetched, of how many that the release changes.
     pub fetched: usize,
     pub of: usize,
     pub faults: Vec<LiveFault>,
@@ -66,7 +66,7 @@ struct Served {
 }
 
 impl Live<'_> {
-    /// Fetches what the release changes, and what is wrong again until `patience` runs out.
+    /// Fetches the addresses that the release changes, and retries the wrong ones until `timeout`.
     pub fn confirm(&self, timeout: Duration) -> Confirmation {
         let mut names = self.names();
         let of = names.len();
@@ -190,8 +190,8 @@ fn serves(served: &Served, name: &str, copy: &Frozen, previous: Option<&Frozen>)
         })
 }
 
-/// Hosts add scripts to a page and minify it, so its words decide. Where only the markup was
-/// changed, each tag that was added must be there, and none that was taken out.
+/// Web hosts add scripts to a page and minify it, so only its visible text is compared. If the
+/// release changed only markup, each added tag must be there and each removed tag gone.
 fn is_same_page(served: &str, page: &str, old: Option<&str>) -> bool {
     let squeezed =
         |html: &str| html.replace(|it: char| it.is_whitespace() || "\"'/".contains(it), "");

@@ -74,7 +74,7 @@ impl FileManifest {
         })
     }
 
-    /// Stands for every byte, and in a folder for every name. A file's is its SHA-256. A folder's
+    /// Covers every byte, and in a folder every name. For a file it is the SHA-256. For a folder it
     /// is the SHA-256 of what `sha256sum` prints for its files, sorted by path.
     pub fn fingerprint(&self) -> String {
         match self.files.values().next() {
@@ -86,7 +86,8 @@ impl FileManifest {
         }
     }
 
-    /// The part that the text gate covers: the text files that are not as production left them.
+    /// The part that the text gate covers: the text files, less the unedited output of `vetogate
+    /// produce`.
     pub fn text(&self, produced: &Digests) -> Option<Self> {
         let mut text = self.clone();
         text.files.retain(|name, digest| {

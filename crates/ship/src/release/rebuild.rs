@@ -8,7 +8,7 @@ use super::changes::{ManifestChange, between};
 use super::{Frozen, wording};
 use crate::Medium;
 
-/// How generators say when they ran.
+/// Patterns of the time stamps that site generators write.
 const STAMPS: [&str; 4] = [
     r"(?s:<!--.*?-->)",
     r"<(?:lastmod|lastBuildDate|updated)>[^<]*",
@@ -25,7 +25,7 @@ pub fn is_rebuild(old: &Frozen, new: &Frozen) -> bool {
             || Medium::of(name) != Medium::Html || wording::of(&before) == wording::of(&after);
         Some(stamp.split(&before).eq(stamp.split(&after)) && reads_the_same())
     };
-    // A compressed twin holds the time too, and the file beside it is compared in its place.
+    // A `.gz` copy of a file holds the time stamp too, so only the uncompressed file is compared.
     let is_twin =
         |name: &str| name.strip_suffix(".gz").is_some_and(|it| new.manifest.files.contains_key(it));
     between(&old.manifest, &new.manifest).into_iter().all(|(change, name)| {

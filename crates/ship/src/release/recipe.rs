@@ -59,7 +59,7 @@ impl ShipRecipe {
         Ok(Self { version: Version, commands, scripts })
     }
 
-    /// What a release's signature covers of it.
+    /// The section that puts the commands and the scripts' digests under the release's signature.
     pub fn section(&self) -> Section {
         let scripts = self.scripts.iter().map(|(name, (digest, _))| format!("{name}: {digest}\n"));
         section(PUBLISHING, self.commands.clone() + &scripts.collect::<String>())

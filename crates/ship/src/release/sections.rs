@@ -19,7 +19,7 @@ pub(super) fn address_in(request: ReleaseRequest<'_>) -> Option<&str> {
     request.publishing()?.lines().find_map(|line| line.strip_prefix(ADDRESS))
 }
 
-/// Whether a preview says what this section says, so that a page may fold it away.
+/// Whether the section only repeats what a preview shows, so that a page may collapse it.
 pub fn is_source(title: &str) -> bool {
     title.starts_with(TEXT_OF) || [ITEM, FINGERPRINT, TEXT_FINGERPRINT, OTHERS].contains(&title)
 }
@@ -54,7 +54,7 @@ pub fn contents(frozen: &Frozen) -> Vec<Section> {
     sections
 }
 
-/// One on each line, as far as a person would read.
+/// One on each line, cut off after the first 60.
 pub(super) fn listed(mut lines: Vec<String>, noun: &str) -> String {
     const MOST_LINES: usize = 60;
     if let Some(more) = lines.len().checked_sub(MOST_LINES).filter(|more| *more > 0) {

@@ -1,4 +1,5 @@
-//! One project's drafts and releases: naming an item, asking about it, and the log.
+//! One project's drafts and releases: finding an item, submitting it, using its approval, and
+//! logging.
 
 use std::path::Path;
 
@@ -59,7 +60,8 @@ impl Shipping<'_> {
         item.submit(frozen, shown, self.0.system.now(), || Ok(self.0.requests.file(shown)?))
     }
 
-    /// Uses up a final approval. `None` if it has stopped standing, as when someone else was first.
+    /// Uses up a final approval. `None` if it is no longer in force, as when another process used
+    /// it first.
     pub fn permit(
         self,
         item: &ReleaseItem,

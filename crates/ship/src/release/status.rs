@@ -1,4 +1,4 @@
-//! What has become of requests, with each draft and release held against its files as they are now.
+//! What has become of requests. It is here because a draft or release is compared with its files.
 
 use vetogate_authority::items::ReleaseRequest;
 use vetogate_authority::{DecisionStatus, ProjectPolicy, RequestStatus};

@@ -7,7 +7,7 @@ use lol_html::{RewriteStrSettings, doc_text, element, rewrite_str};
 
 const BLOCKS: &str = "title, h1, h2, h3, h4, h5, h6, p, li, dt, dd, tr, td, th, br, div, pre, \
                       blockquote, figcaption, header, nav, main, section, footer";
-/// The parser hands over text as it is written, so this never stands for a line break in it.
+/// Marks the start of a block. It is not a line break, since those in the source are only spacing.
 const BREAK: char = '\0';
 
 /// One block on each line, whatever the markup and the spacing.

@@ -22,12 +22,12 @@ use crate::medium::content_type;
 use crate::release::sections::{DIFFERENCES, address_in};
 pub use file::PreviewFile;
 
-/// How much of a recording one answer holds.
+/// The most bytes of audio or video in one response.
 const MOST_OF_A_RECORDING: u64 = 8 << 20;
 const REMEMBERED: usize = 64;
 
-/// Recordings that have been checked, by digest and by what tells one state of a file from
-/// another. A player asks for one in many pieces.
+/// A cache of the audio and video files whose digest has been verified, by digest, inode and change
+/// time. A player fetches one file in many ranges.
 static CHECKED: Mutex<Vec<(String, u64, i64, i64)>> = Mutex::new(Vec::new());
 
 pub struct Preview<'a> {

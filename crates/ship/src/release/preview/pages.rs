@@ -18,7 +18,7 @@ pub(super) fn plain(text: &str) -> String {
     format!("{READING}<p style='white-space:pre-wrap'>{}</p>", encode_text(text))
 }
 
-/// Front matter is left out, as readers do not see it, but for its title.
+/// Of the front matter only the title is shown, since readers do not see the rest.
 pub(super) fn markdown(text: &str) -> String {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
@@ -74,7 +74,8 @@ impl<'a> Links<'a> {
                 element
                     .set_attribute(name, &Vec::from_iter(links.into_iter().map(moved)).join(","))?;
             }
-            // Moving the links in a style sheet changes its digest, and ours has been checked.
+            // Rewriting a style sheet's links would fail its `integrity` check, and its digest has
+            // been verified already.
             element.remove_attribute("integrity");
             Ok(())
         });
