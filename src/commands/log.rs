@@ -108,9 +108,12 @@ fn list(log: &Log, filter: &LogFilter, last: Option<usize>, json: bool) -> Resul
     }
     let zone = TimeZone::system();
     for logged in entries {
-        match json {
-            true => writeln!(out, "{}", serde_json::to_string(&logged?)?)?,
-            false => write!(out, "{}", two_lines(&logged?, &zone))?,
+        let mut logged = logged?;
+        if json {
+            log.expand(&mut logged.entry);
+            writeln!(out, "{}", serde_json::to_string(&logged)?)?;
+        } else {
+            write!(out, "{}", two_lines(&logged, &zone))?;
         }
     }
     out.flush()?;

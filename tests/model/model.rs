@@ -44,6 +44,17 @@ pub struct Model {
     pub is_paused: bool,
 }
 
+impl Attempt {
+    fn is_same_call(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Push { branch, flags, .. }, Self::Push { branch: to, flags: with, .. }) => {
+                (branch, flags) == (to, with)
+            }
+            _ => self == other,
+        }
+    }
+}
+
 impl Model {
     pub fn allows(&self, attempt: Attempt, now: Timestamp) -> bool {
         // A pause stops agents' calls. A release is a command of its own, which people run too.
@@ -52,13 +63,14 @@ impl Model {
         !is_paused && about().count() > 0 && about().all(|it| it.verdict != Verdict::Kill)
     }
 
-    /// Uses up the oldest approval for one use. If damage may have taken that one, and another covers the
-    /// attempt too, there is no telling which was used, so none is used up.
+    /// The oldest approval that was signed for this very call is the one that is used. If damage
+    /// may have taken that one, there is no telling, so none is used up.
     pub fn spend(&mut self, attempt: Attempt, now: Timestamp, is_damaged: bool) {
         let about = || self.signed.iter().filter(|it| it.covers(attempt, now));
-        let once = about().find(|it| it.verdict == Verdict::Once).map(|it| it.id);
+        let used = about().find(|it| it.attempt.is_same_call(attempt));
+        let spent = used.filter(|it| it.verdict == Verdict::Once).map(|it| it.id);
         if !(is_damaged && about().count() > 1) {
-            self.signed.retain(|it| Some(it.id) != once);
+            self.signed.retain(|it| Some(it.id) != spent);
         }
     }
 
@@ -71,9 +83,6 @@ impl Signed {
     fn covers(&self, attempt: Attempt, now: Timestamp) -> bool {
         use Attempt::{Push, Release};
         let fits = match (self.verdict, self.attempt, attempt) {
-            (Verdict::Once, Push { branch, flags, .. }, Push { branch: to, flags: with, .. }) => {
-                (branch, flags) == (to, with)
-            }
             (Verdict::ForATime, Push { branch, .. }, Push { branch: to, .. }) => branch == to,
             (
                 Verdict::ForSession | Verdict::Kill,
@@ -81,7 +90,7 @@ impl Signed {
                 Push { branch: to, session: from, .. },
             ) => (branch, session) == (to, from),
             (Verdict::Kill, Release { .. }, Release { .. }) => true,
-            _ => self.attempt == attempt,
+            _ => self.attempt.is_same_call(attempt),
         };
         fits && now < self.expires
     }
