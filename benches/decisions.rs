@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
 use vetogate_requests::{Choice, Reach, Reply};
-use vetogate_sign::RequestBody;
+use vetogate_sign::{Content, RequestBody};
 
 use crate::support::approvals::{ApprovalFixture, PUSH};
 use crate::support::run;
@@ -57,6 +57,8 @@ fn approve_scopes(fixture: &ApprovalFixture, push: &RequestBody, indices: Range<
         let mut shown = RequestBody { session: Some(format!("session {index}")), ..push.clone() };
         let reply = if index.is_multiple_of(2) {
             shown.scopes[0].target += &index.to_string();
+            let Content::Call { input, .. } = &mut shown.content else { panic!() };
+            input["command"] = format!("{PUSH}{index}").into();
             FOR_A_DAY
         } else {
             Reply::Approve { reach: Reach::Session, arguments: None }

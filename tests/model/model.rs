@@ -63,12 +63,11 @@ impl Model {
         !is_paused && about().count() > 0 && about().all(|it| it.verdict != Verdict::Kill)
     }
 
-    /// The oldest approval that was signed for this very call is the one that is used. If damage
-    /// may have taken that one, there is no telling, so none is used up.
+    /// Uses up the oldest approval for one use. If damage may have taken that one, and another
+    /// covers the attempt too, there is no telling which was used, so none is used up.
     pub fn spend(&mut self, attempt: Attempt, now: Timestamp, is_damaged: bool) {
         let about = || self.signed.iter().filter(|it| it.covers(attempt, now));
-        let used = about().find(|it| it.attempt.is_same_call(attempt));
-        let spent = used.filter(|it| it.verdict == Verdict::Once).map(|it| it.id);
+        let spent = about().find(|it| it.verdict == Verdict::Once).map(|it| it.id);
         if !(is_damaged && about().count() > 1) {
             self.signed.retain(|it| Some(it.id) != spent);
         }

@@ -161,7 +161,9 @@ impl Authority {
 
     /// An approval of exactly this content that has not been used, for telling an agent about.
     pub fn approval_of(&self, content: Digest) -> Result<Option<Decided>, FileError> {
-        for id in self.store.approvals.find(&self.trust.project, Key::Content(content))? {
+        let find = |key| self.store.approvals.find(&self.trust.project, key);
+        for id in [find(Key::Content(content))?, find(Key::ScopeSeenWith(content, None))?].concat()
+        {
             if let Some(approval) = self.approval(id)?
                 && self.approval_status(&approval.verified)? == DecisionStatus::InForce
             {
@@ -227,12 +229,14 @@ impl Authority {
             exact.extend(self.approval(id)?);
         }
         exact.sort_by_key(|approval| approval.verified.made());
+        let sessions = BTreeSet::from([call.shown.session.as_deref(), None]);
+        let seen = sessions.iter().map(|session| Key::ScopeSeenWith(content, *session));
         // A scope must name every target of the call, so it is found under the first.
+        let first = call.shown.scopes.first();
+        let others = sessions.iter().filter_map(|session| Some(Key::Scope(first?, *session)));
         let mut scopes = Vec::new();
-        if let Some(scope) = call.shown.scopes.first() {
-            for session in BTreeSet::from([call.shown.session.as_deref(), None]) {
-                scopes.extend(approvals.find(project, Key::Scope(scope, session))?);
-            }
+        for key in seen.chain(others) {
+            scopes.extend(approvals.find(project, key)?);
         }
         let scopes = scopes.into_iter().filter_map(|id| self.approval(id).transpose());
         let now = self.store.system.now();

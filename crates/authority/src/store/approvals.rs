@@ -13,7 +13,7 @@ use vetogate_sys::{Digest, FileError, Id, System, Version, digest};
 
 use crate::statements::{Statements, StoredProof};
 
-/// All but the proof is unsigned, and serves only to find, list and tidy away.
+/// All but the proof is unsigned, and is used only for finding, listing and tidying.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct StoredApproval {
     pub version: Version,
@@ -30,11 +30,14 @@ pub(crate) struct StoredApproval {
 /// What an approval is found by.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) enum Key<'a> {
+    /// An approval of exactly this content.
     Content(Digest),
     /// A call, whatever its facts are by now.
     Call(Digest),
     /// A scope that one agent session may use, or any.
     Scope(&'a Scope, Option<&'a str>),
+    /// The same, by the content of the call that the signer saw.
+    ScopeSeenWith(Digest, Option<&'a str>),
 }
 
 #[derive(Debug, Clone)]
@@ -102,13 +105,16 @@ impl Approvals {
 
     /// An entry is an empty file named `KEY.ID`, in one of 256 folders.
     pub fn index(&self, claim: &Decision, approval: &StoredApproval) -> Result<(), FileError> {
-        let mut keys = vec![Key::Content(approval.about)];
-        match claim.grant().map(|grant| (&grant.covers, grant.session.as_deref())) {
+        let keys: Vec<_> = match claim.grant().map(|it| (&it.covers, it.session.as_deref())) {
             Some((Cover::Scopes(scopes), session)) => {
-                keys.extend(scopes.iter().map(|scope| Key::Scope(scope, session)));
+                let targets = scopes.iter().map(|scope| Key::Scope(scope, session));
+                targets.chain([Key::ScopeSeenWith(approval.about, session)]).collect()
             }
-            _ => keys.extend(approval.call.map(Key::Call)),
-        }
+            _ => [Key::Content(approval.about)]
+                .into_iter()
+                .chain(approval.call.map(Key::Call))
+                .collect(),
+        };
         for key in keys {
             let (bucket, prefix) = self.place_of(&claim.project, key);
             let entry = bucket.join(format!("{prefix}{}", claim.id));
