@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use jiff::SignedDuration;
 use serde_json::json;
-use vetogate_authority::decisions::title as record;
 use vetogate_authority::items::{Submission, title as release};
 use vetogate_authority::{Checkpoint, LogEntry, LogStatus, RemoteInbox, SyncQuery};
 use vetogate_gate::{Caller, Identity, Inbox, Ruling, decide};
@@ -99,14 +99,8 @@ impl Agent {
             return Ok(Attempted::Allowed);
         }
         let filing = Filing::at(self.system.clone(), &self.project)?;
-        let sections = vec![
-            section(record::TITLE, "A hotfix"),
-            section(record::PATHS, RED_FILE),
-            section(record::BRANCH, "main"),
-            section(record::LASTS, "2h"),
-        ];
-        let shown = filing.document(Kind::Override, "agent", "opens a migration", sections);
-        let shown = filing.for_zone(shown)?;
+        let shown =
+            filing.override_request("agent", "A hotfix", &[], SignedDuration::from_hours(2))?;
         let status = filing.file(&shown, Duration::ZERO, |_| ())?;
         match status.state {
             RequestState::Waiting => Ok(Attempted::Filed(status.number, shown.into())),

@@ -1,8 +1,9 @@
-//! Why a plan or a signature on hand edits cannot be written, filed or revoked.
+//! Why a plan, an override or a signature on hand edits cannot be written, filed or revoked.
 
 use std::io;
 use std::path::PathBuf;
 
+use jiff::SignedDuration;
 use vetogate_authority::decisions::Void;
 use vetogate_authority::{AuthorityError, StateError};
 use vetogate_policy::sections::decisions::Tier;
@@ -24,6 +25,10 @@ pub enum RecordError {
     NoFolder(String),
     #[error("HEAD is detached: switch to a branch, or name one with --branch")]
     DetachedHead,
+    #[error("an override needs a reason")]
+    NoReason,
+    #[error("an override lasts at most {0:#}")]
+    TooLong(SignedDuration),
     #[error("no name is free for the plan")]
     NoFreeName,
     #[error("the plan is not complete:{}", one_a_line(file, faults))]
