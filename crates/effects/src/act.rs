@@ -65,6 +65,7 @@ acts! {
     HumanOnly = "guard.human-only", "guard", "runs a command that is for a person";
     PublishLock = "guard.publish-lock", "guard", "turns on a publish lock variable";
     Unreadable = "code.unreadable", "unreadable", "runs something that cannot be read";
+    Unknown = "facts.unknown", "unreadable", "depends on something that git or the disk could not tell";
     UnknownTool = "mcp.change", "cloud", "calls a tool that is not known to be harmless";
 }
 

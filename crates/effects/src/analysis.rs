@@ -10,13 +10,13 @@ use crate::planned::PlannedFiles;
 use crate::stream::Stream;
 use crate::survey::Survey;
 use crate::variables::{Value, Variable, Variables};
-use crate::{Act, Deed, Effect, EffectKind, Facts, Origin, Program, Selection, word};
+use crate::{Act, Deed, Effect, EffectKind, Inquiry, Origin, Program, Selection, word};
 
 /// Variables that publish scripts check before they send anything.
 pub const PUBLISH_LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
 
 pub(crate) struct Analysis<'a> {
-    pub facts: &'a dyn Facts,
+    pub facts: &'a Inquiry<'a>,
     pub programs: &'a [Program],
     pub effects: Vec<Effect>,
     pub origin: Rc<Origin>,
@@ -68,7 +68,7 @@ pub(crate) struct Process {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(facts: &'a dyn Facts, programs: &'a [Program]) -> Self {
+    pub fn new(facts: &'a Inquiry<'a>, programs: &'a [Program]) -> Self {
         Self {
             facts,
             programs,
@@ -112,6 +112,17 @@ impl<'a> Analysis<'a> {
     /// Records that what runs cannot be told. In a project's script that is no objection.
     pub fn unreadable(&mut self, says: impl Into<String>) {
         self.act(Act::Unreadable, says);
+    }
+
+    /// Records what could not be found out since the last time. That counts in every mode.
+    pub fn report_unknowns(&mut self) {
+        for unknown in self.facts.take_unknowns() {
+            let kind = Deed::new(Act::Unknown, unknown.says()).into();
+            let effect = Effect { kind, origin: self.origin.clone() };
+            if self.hold_effect(&effect) {
+                self.effects.push(effect);
+            }
+        }
     }
 
     pub fn is_running(&self, key: &str) -> bool {
@@ -160,6 +171,7 @@ impl<'a> Analysis<'a> {
     pub fn at<T>(&mut self, origin: Origin, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.origin, Rc::new(origin));
         let result = read(self);
+        self.report_unknowns();
         self.origin = outer;
         result
     }

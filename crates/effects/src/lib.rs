@@ -45,7 +45,10 @@ pub use call::{Action, Call, Content, Substitution};
 pub use caller::{Caller, Launch, Script, Start, Subagent};
 pub use catalogue::Program;
 pub use effect::{Deed, Effect, EffectKind, Origin, Push, Reach, Run, Search, Source};
-pub use facts::{Change, Entry, Facts, FileState, GitQuestion, MAX_TEXT_BYTES, Repository};
+pub use facts::{
+    Change, Dismiss, Entry, Facts, FileState, GitQuestion, Inquiry, MAX_LISTED_ENTRIES,
+    MAX_TEXT_BYTES, MachineFacts, Noted, Repository, SessionFacts, Unknown,
+};
 pub use languages::verbs::words_of;
 pub use limits::{
     MAX_COMMAND_BYTES, MAX_EDITED_BYTES, MAX_HELD_BYTES, MAX_LINKS, MAX_NESTING, MAX_PATH_BYTES,

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::{Caller, Change, Entry, Facts, FileState, GitQuestion, Repository};
+use crate::{
+    Caller, Change, Entry, FileState, GitQuestion, MachineFacts, Repository, SessionFacts, Unknown,
+};
 
-/// [`Facts`] about an imaginary machine, with one repository at [`MemoryFacts::PROJECT`].
+/// Facts about an imaginary machine, with one repository at [`MemoryFacts::PROJECT`].
 #[derive(Debug, Clone, Default)]
 pub struct MemoryFacts {
     files: BTreeMap<PathBuf, String>,
@@ -16,6 +18,7 @@ pub struct MemoryFacts {
     answers: Vec<(GitQuestion<'static>, Vec<String>)>,
     agents_own: Vec<PathBuf>,
     caller: Caller,
+    broken: Vec<PathBuf>,
 }
 
 impl MemoryFacts {
@@ -62,13 +65,36 @@ impl MemoryFacts {
         self
     }
 
+    /// Makes every question about this path fail. At `.git`, that is every question for git.
+    pub fn broken_at(mut self, path: &str) -> Self {
+        self.broken.push(Self::absolute(path));
+        self
+    }
+
+    fn unless_broken<T>(&self, path: &Path, answer: T) -> Result<T, Unknown> {
+        match self.broken.iter().any(|broken| broken == path) {
+            true => Err(Unknown::about("what is at", path, "it is damaged")),
+            false => Ok(answer),
+        }
+    }
+
+    fn entry_at(&self, path: &Path) -> Option<Entry> {
+        if self.files.contains_key(path) {
+            Some(Entry::File)
+        } else if self.links.contains_key(path) {
+            Some(Entry::Link)
+        } else {
+            self.paths().any(|known| known.starts_with(path)).then_some(Entry::Folder)
+        }
+    }
+
     fn paths(&self) -> impl Iterator<Item = &Path> {
         let folders = [Self::PROJECT, "/tmp"].map(Path::new);
         self.files.keys().chain(self.links.keys()).map(PathBuf::as_path).chain(folders)
     }
 }
 
-impl Facts for MemoryFacts {
+impl MachineFacts for MemoryFacts {
     fn home(&self) -> &Path {
         Path::new(Self::HOME)
     }
@@ -81,46 +107,48 @@ impl Facts for MemoryFacts {
         self.variables.keys().cloned().collect()
     }
 
-    fn entry(&self, path: &Path) -> Option<Entry> {
-        if self.files.contains_key(path) {
-            Some(Entry::File)
-        } else if self.links.contains_key(path) {
-            Some(Entry::Link)
-        } else {
-            self.paths().any(|known| known.starts_with(path)).then_some(Entry::Folder)
-        }
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
+        self.unless_broken(path, self.entry_at(path))
     }
 
-    fn link_target(&self, path: &Path) -> Option<PathBuf> {
-        self.links.get(path).cloned()
+    fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown> {
+        self.unless_broken(path, self.links.get(path).cloned())
     }
 
-    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        Some(self.files.get(path)?.bytes().take(limit).collect())
+    fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown> {
+        self.unless_broken(
+            path,
+            self.files.get(path).map(|text| text.bytes().take(limit).collect()),
+        )
     }
 
-    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
+    fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
         let children = self.paths().filter_map(|path| {
             let name = path.strip_prefix(folder).ok()?.iter().next()?;
-            Some((name.to_string_lossy().into_owned(), self.entry(&folder.join(name))?))
+            Some((name.to_string_lossy().into_owned(), self.entry_at(&folder.join(name))?))
         });
-        children.collect::<BTreeMap<_, _>>().into_iter().collect()
+        self.unless_broken(folder, children.collect::<BTreeMap<_, _>>().into_iter().collect())
     }
 
-    fn repository(&self, path: &Path) -> Option<Repository> {
-        path.starts_with(Self::PROJECT)
-            .then(|| Repository { root: Self::PROJECT.into(), branch: Some("main".to_owned()) })
+    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+        let project = || Repository { root: Self::PROJECT.into(), branch: Some("main".to_owned()) };
+        Ok(path.starts_with(Self::PROJECT).then(project))
     }
 
-    fn changes(&self, _root: &Path) -> Option<Rc<[Change]>> {
-        Some(self.changes.as_slice().into())
+    fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
+        self.unless_broken(&root.join(".git"), self.changes.as_slice().into())
     }
 
-    fn git(&self, _root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown> {
         let answer = self.answers.iter().find(|(known, _)| *known == question);
-        Some(answer.map(|(_, lines)| lines.clone()).unwrap_or_default())
+        self.unless_broken(
+            &root.join(".git"),
+            Some(answer.map(|(_, lines)| lines.clone()).unwrap_or_default()),
+        )
     }
+}
 
+impl SessionFacts for MemoryFacts {
     fn caller(&self) -> Caller {
         self.caller.clone()
     }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use vetogate_text::front_matter::FrontMatter;
 
-use crate::{Facts, Launch, Script, hosts, word};
+use crate::{Inquiry, Launch, Script, hosts, word};
 
 impl Launch {
     /// The model of the subagent, or of each `agent(…)` in the workflow. `None` where none is named.
-    pub fn models(&self, facts: &dyn Facts, cwd: &Path) -> Vec<Option<String>> {
+    pub fn models(&self, facts: &Inquiry<'_>, cwd: &Path) -> Vec<Option<String>> {
         match self {
             Self::Subagent { name, model, .. } => {
                 let definition = || kept(facts, cwd, &format!("agents/{}.md", name.as_ref()?));
@@ -22,7 +22,7 @@ impl Launch {
     }
 
     /// How many agents it starts, as far as that can be seen beforehand.
-    pub fn size(&self, facts: &dyn Facts, cwd: &Path) -> usize {
+    pub fn size(&self, facts: &Inquiry<'_>, cwd: &Path) -> usize {
         let Self::Workflow(script) = self else { return 1 };
         let text = script.text(facts, cwd).unwrap_or_default();
         let tokens: Vec<_> = tokens(&text).collect();
@@ -38,7 +38,7 @@ impl Launch {
 }
 
 impl Script {
-    fn text(&self, facts: &dyn Facts, cwd: &Path) -> Option<String> {
+    fn text(&self, facts: &Inquiry<'_>, cwd: &Path) -> Option<String> {
         match self {
             Self::Text(text) => Some(text.clone()),
             Self::File(path) => facts.text(&cwd.join(path)),
@@ -48,7 +48,7 @@ impl Script {
 }
 
 /// A file among a host's settings for the project, or else for the user.
-fn kept(facts: &dyn Facts, cwd: &Path, name: &str) -> Option<String> {
+fn kept(facts: &Inquiry<'_>, cwd: &Path, name: &str) -> Option<String> {
     let folders = cwd.ancestors().chain([facts.home()]);
     let defining = hosts::ALL.iter().filter(|host| host.defines_agents);
     let mut settings = folders.flat_map(|it| defining.clone().map(|host| it.join(host.folder)));

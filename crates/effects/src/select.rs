@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::Analysis;
 use crate::budget::text_bytes;
 use crate::word::{self, UNKNOWN};
-use crate::{Entry, FileState, MAX_WALK_ENTRIES, Selection};
+use crate::{Dismiss, Entry, FileState, MAX_WALK_ENTRIES, Selection};
 
 const OWN_PROGRAMS: [&str; 2] = ["vetogate", "vetogate-hook"];
 
@@ -45,7 +45,9 @@ impl Analysis<'_> {
             return own.map(|path| (path, Some(Entry::File))).chain([(any, None)]).collect();
         }
         let repository = self.facts.repository(&files.root).filter(|_| files.skips_ignored);
-        let changes = repository.and_then(|repository| self.facts.changes(&repository.root));
+        let changes = repository.and_then(|it| {
+            self.facts.changes(&it.root).or_dismiss("no file then counts as ignored")
+        });
         let ignored = changes.iter().flat_map(|changes| changes.iter());
         let ignored: BTreeSet<&Path> =
             ignored.filter(|it| it.state == FileState::Ignored).map(|it| &*it.path).collect();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-use crate::{Entry, Facts, MAX_TEXT_BYTES};
+use crate::{Entry, Inquiry, MAX_TEXT_BYTES};
 
 /// The most entries that one walk looks at.
 pub const MAX_WALK_ENTRIES: usize = 1_000_000;
@@ -33,7 +33,7 @@ pub struct Selection {
     pub max_depth: Option<usize>,
     pub skips_hidden: bool,
     /// Files that git ignores are left out. [`Selection::walk`] does not apply this, since it
-    /// takes a run of git: ask [`Facts::changes`] about the files that matter.
+    /// takes a run of git: ask [`Inquiry::changes`] about the files that matter.
     pub skips_ignored: bool,
     /// Only the files that git lists as this. [`Selection::walk`] does not apply it either.
     pub subset: Option<Subset>,
@@ -117,7 +117,7 @@ impl Selection {
     /// Links are not followed.
     pub fn walk(
         &self,
-        facts: &dyn Facts,
+        facts: &Inquiry<'_>,
         enter: impl Fn(&Path) -> bool,
         mut visit: impl FnMut(PathBuf, Entry),
     ) -> Result<(), TooManyFiles> {

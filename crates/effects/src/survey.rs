@@ -11,7 +11,7 @@ use crate::languages::{Aim, Code};
 use crate::launch::language_of;
 use crate::stream::Stream;
 use crate::variables::Variables;
-use crate::{Act, Effect, EffectKind, MemoryFacts, Program, word};
+use crate::{Act, Effect, EffectKind, Inquiry, MemoryFacts, Program, word};
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -33,7 +33,8 @@ pub struct Surveyed {
 pub fn survey(file: &Path, text: &str, programs: &[Program]) -> Option<Surveyed> {
     let language = language_of_script(file, text)?;
     let facts = MemoryFacts::default();
-    let mut analysis = Analysis::new(&facts, programs);
+    let facts = &Inquiry::new(&facts);
+    let mut analysis = Analysis::new(facts, programs);
     analysis.survey = Some(Survey::default());
     let cwd = MemoryFacts::PROJECT.to_owned();
     let process = &Process { cwd, variables: Variables::default(), stdin: Stream::unknown() };

@@ -6,16 +6,18 @@ use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::variables::Variables;
 use crate::{
-    Act, Action, Call, Effect, EffectKind, Entry, Facts, Program, Search, Selection, word,
+    Act, Action, Call, Effect, EffectKind, Entry, Facts, Inquiry, Program, Search, Selection, word,
 };
 
 /// What the call would do. `programs` are the user's own descriptions.
 pub fn analyse(call: &Call, facts: &dyn Facts, programs: &[Program]) -> Vec<Effect> {
+    let facts = &Inquiry::new(facts);
     let mut analysis = Analysis::new(facts, programs);
     let cwd = word::without_forged_holes(&call.cwd.to_string_lossy());
     let process = Process { cwd, variables: Variables::default(), stdin: Stream::Inherited };
     analysis.is_in_payload = matches!(call.action, Action::Write { .. });
     analysis.action(&call.action, &process);
+    analysis.report_unknowns();
     // The last lookups may have run out of steps.
     analysis.spend(0);
     analysis.effects

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Action, Call, Change, EffectKind, Entry, Facts, FileState, GitQuestion, MemoryFacts,
-    Repository, analyse,
+    Action, Call, Change, EffectKind, Entry, Facts, FileState, GitQuestion, MachineFacts,
+    MemoryFacts, Repository, SessionFacts, Unknown, analyse,
 };
 
 /// Counts the questions that would start git.
 struct Counting(MemoryFacts, Cell<usize>);
 
-impl Facts for Counting {
+impl MachineFacts for Counting {
     fn home(&self) -> &Path {
         self.0.home()
     }
@@ -22,35 +22,34 @@ impl Facts for Counting {
     fn variable_names(&self) -> Vec<String> {
         self.0.variable_names()
     }
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
         self.0.entry(path)
     }
-    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+    fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown> {
         self.0.link_target(path)
     }
-    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+    fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown> {
         self.0.bytes(path, limit)
     }
-    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
+    fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
         self.0.list(folder)
     }
-    fn repository(&self, path: &Path) -> Option<Repository> {
+    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
         self.0.repository(path)
     }
-    fn is_agents_own(&self, path: &Path) -> bool {
-        self.0.is_agents_own(path)
-    }
 
-    fn changes(&self, root: &Path) -> Option<Rc<[Change]>> {
+    fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
         self.1.update(|count| count + 1);
         self.0.changes(root)
     }
 
-    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown> {
         self.1.update(|count| count + 1);
         self.0.git(root, question)
     }
 }
+
+impl SessionFacts for Counting {}
 
 fn effects(facts: &dyn Facts, command: &str) -> Vec<EffectKind> {
     let action = Action::Shell { command: command.to_owned(), unhooked_input: false };

@@ -7,7 +7,7 @@ use vetogate_authority::{Checkpoint, LogEntry, LogStatus, Registry};
 use vetogate_effects::Call;
 use vetogate_sys::System;
 
-use crate::{DiskFacts, Identity, Inbox, Session};
+use crate::{CallFacts, Identity, Inbox, Session};
 
 /// The program that runs the agent. The gate asks what it can do, and never which one it is.
 pub trait Client {
@@ -53,8 +53,8 @@ impl<'a> Caller<'a> {
         Self { system, client, inbox, identity, session_id, session }
     }
 
-    pub fn facts(&self) -> DiskFacts<'_> {
-        DiskFacts::new(self.system, self.session.as_ref()).seen_by(&self.identity)
+    pub fn facts(&self) -> CallFacts<'_> {
+        CallFacts::new(self.system, self.session.as_ref()).seen_by(&self.identity)
     }
 
     /// The folder that the session started in, where that is known.

@@ -17,7 +17,7 @@ use vetogate_sys::{System, files};
 
 use crate::Helper;
 use crate::caveat::Caveat;
-use crate::disk::DiskFacts;
+use crate::facts::CallFacts;
 use crate::reach::{Reached, reached};
 
 /// What the gate makes of a call.
@@ -63,7 +63,7 @@ pub enum Purpose<'a> {
 pub fn evaluate(
     call: &Call,
     start: Option<&Path>,
-    facts: &DiskFacts<'_>,
+    facts: &CallFacts<'_>,
     purpose: Purpose<'_>,
 ) -> Result<Evaluation, StateError> {
     let registry = Registry::load(facts.system)?;
@@ -95,7 +95,7 @@ pub fn evaluate(
 struct Evaluator<'a> {
     call: &'a Call,
     finder: ProjectFinder<'a>,
-    facts: &'a DiskFacts<'a>,
+    facts: &'a CallFacts<'a>,
     caching: Caching,
     inbox: Option<&'a dyn RemoteInbox>,
     own: OwnPaths,
@@ -109,7 +109,7 @@ impl<'a> Evaluator<'a> {
     fn new(
         call: &'a Call,
         finder: ProjectFinder<'a>,
-        facts: &'a DiskFacts<'a>,
+        facts: &'a CallFacts<'a>,
         purpose: Purpose<'a>,
     ) -> Self {
         let system = facts.system;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use vetogate_authority::{Log, LogStatus};
-use vetogate_effects::{Act, Action, Call};
+use vetogate_effects::{Act, Action, Call, Inquiry, Unknown};
 use vetogate_gate::message::safe_line;
-use vetogate_gate::{Caller, DiskFacts, GateError, Purpose, evaluate};
+use vetogate_gate::{CallFacts, Caller, GateError, Purpose, evaluate};
 use vetogate_hosts::{ConfigChange, Host, Reply};
 
 /// The refusal, if loading the file at `path` would switch the hook off in a guarded session.
@@ -15,9 +15,11 @@ pub fn refusal(
     cwd: &Path,
     path: &Path,
 ) -> Result<Option<Reply>, GateError> {
-    let facts = DiskFacts::new(caller.system, None);
-    let change = ConfigChange { path, cwd, home: &caller.system.home, facts: &facts };
-    let Some(how) = host.protocol().hook_loss.and_then(|loss| loss(&change)) else {
+    let facts = CallFacts::new(caller.system, None);
+    let inquiry = Inquiry::new(&facts);
+    let change = ConfigChange { path, cwd, home: &caller.system.home, facts: &inquiry };
+    let how = host.protocol().hook_loss.and_then(|loss| loss(&change));
+    let Some(how) = how.or_else(|| inquiry.take_unknowns().first().map(Unknown::says)) else {
         return Ok(None);
     };
     let call = Call { tool: "ConfigChange".to_owned(), cwd: cwd.to_owned(), action: Action::Inert };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use vetogate_effects::Facts;
+use vetogate_effects::Inquiry;
 
 use crate::answer::Answer;
 use crate::events::Events;
@@ -39,7 +39,7 @@ pub struct ConfigChange<'a> {
     pub path: &'a Path,
     pub cwd: &'a Path,
     pub home: &'a Path,
-    pub facts: &'a dyn Facts,
+    pub facts: &'a Inquiry<'a>,
 }
 
 impl Protocol {

@@ -155,6 +155,11 @@ pub(crate) fn for_act(act: Act) -> BuiltIn {
             "What cannot be read cannot be checked.",
             "Write the commands out, or save the code to a file and then run that file.",
         ),
+        Unknown => (
+            Stop::Ask,
+            "Without that, Vetogate cannot tell whether the call does harm.",
+            "Try again. If it lasts, tell a person the cause, or get their approval.",
+        ),
         UnknownTool => ask("The tool may change something that cannot be undone."),
     };
     BuiltIn { id: act.id(), stop, covers: act.summary(), why, way_out }

@@ -1,6 +1,8 @@
 //! Applies the built-in rules, the written rules and the exceptions to a call's effects.
 
-use vetogate_effects::{Call, Effect, EffectKind, Facts, Origin, Run, word};
+use std::path::PathBuf;
+
+use vetogate_effects::{Act, Call, Effect, EffectKind, Inquiry, Origin, Run, Selection, word};
 
 use crate::agents::Standing;
 use crate::built_in;
@@ -33,30 +35,36 @@ pub fn judge_with_plans(
     });
     let mut runs: Vec<_> = runs.collect();
     runs.sort_by_key(|(origin, _)| origin.commands.last());
+    let facts = &Inquiry::new(context.facts);
     let mut judge = Judge {
         call,
         runs: &runs,
         policy,
         context,
-        facts: context.facts,
+        facts,
         plans,
-        layout: Layout::new(context, &call.cwd),
-        history: History::new(context.facts),
-        standing: Standing::of(policy, context.facts),
+        layout: Layout::new(context, facts, &call.cwd),
+        history: History::new(facts),
+        standing: Standing::of(policy, facts),
         sweep: Sweep::default(),
         placed_in_scratch: false,
+        last_search: None,
         path_rules: Vec::new(),
         other_rules: Vec::new(),
         findings: Folder::default(),
         notes: Judgement::default(),
     };
     judge.choose_rules();
-    effects.iter().for_each(|effect| judge.effect(effect));
+    for effect in effects {
+        judge.effect(effect);
+        judge.report_unknowns(Some(effect));
+    }
     judge.scratch_sweep();
     judge.blocked_claims(effects);
     judge.presets(effects);
     judge.safe_bulk(effects);
     judge.confine(effects);
+    judge.report_unknowns(None);
     let mut judgement = Judgement::of(judge.findings.finish());
     judgement.reads_private = judge.standing.reads_private;
     judgement.merge(judge.notes);
@@ -69,7 +77,7 @@ pub(crate) struct Judge<'a> {
     pub runs: &'a [(&'a Origin, &'a Run)],
     pub policy: &'a Policy,
     pub context: &'a Context<'a>,
-    pub facts: &'a dyn Facts,
+    pub facts: &'a Inquiry<'a>,
     pub plans: Option<&'a dyn Plans>,
     pub layout: Layout<'a>,
     pub history: History<'a>,
@@ -77,6 +85,8 @@ pub(crate) struct Judge<'a> {
     pub sweep: Sweep<'a>,
     /// Where the latest copy or move went. A move's write comes just before its delete.
     pub placed_in_scratch: bool,
+    /// The files that the latest search went through, and those among them that may be secrets.
+    pub last_search: Option<(Selection, Vec<PathBuf>)>,
     /// The written rules for this tool that name paths, and those that do not.
     pub path_rules: Vec<(Scope, Rule<'a>)>,
     other_rules: Vec<(Scope, Rule<'a>)>,
@@ -125,6 +135,14 @@ impl<'a> Judge<'a> {
                 let hit = Hit::written(&rule, scope, format!("calls the tool {}", call.tool));
                 self.report(hit, &self.subject(None), call.tool.clone());
             }
+        }
+    }
+
+    /// Objects to whatever a rule needed to know, and could not find out.
+    fn report_unknowns(&mut self, effect: Option<&Effect>) {
+        for unknown in self.facts.take_unknowns() {
+            let (rule, says) = (built_in::for_act(Act::Unknown), word::display(&unknown.says()));
+            self.report(Hit::built_in(rule, &says), &self.subject(effect), says.clone());
         }
     }
 

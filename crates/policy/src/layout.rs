@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Facts, hosts, word};
+use vetogate_effects::{Inquiry, hosts, word};
 use vetogate_text::paths;
 
 use crate::Context;
@@ -85,20 +85,20 @@ impl Located {
 
 pub(crate) struct Layout<'a> {
     context: &'a Context<'a>,
+    facts: &'a Inquiry<'a>,
     pub project: Option<PathBuf>,
     /// For each folder asked about: the project's twin in the worktree that holds it.
     twins: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(context: &'a Context<'a>, cwd: &Path) -> Self {
-        let facts = context.facts;
+    pub fn new(context: &'a Context<'a>, facts: &'a Inquiry<'a>, cwd: &Path) -> Self {
         let project = context.project.map(Path::to_owned).or_else(|| {
             let folder = facts.repository(cwd).map_or_else(|| cwd.to_owned(), |found| found.root);
             let is_shared = facts.home().starts_with(&folder) || is_system_tree(&folder);
             (!is_shared && !SCRATCH.iter().any(|root| folder == Path::new(root))).then_some(folder)
         });
-        Self { context, project, twins: RefCell::default() }
+        Self { context, facts, project, twins: RefCell::default() }
     }
 
     pub fn locate(&self, path: &Path) -> Located {
@@ -123,7 +123,7 @@ impl<'a> Layout<'a> {
         };
         let below_project =
             if let Place::Project(root) = &place { Some(after(root)) } else { None };
-        let home = self.context.facts.home();
+        let home = self.facts.home();
         let below_home = self.holds(home, path).then(|| after(home));
         let path = path.to_owned();
         Located { path, place, lower, comparable, below_project, below_home, ignores_case }
@@ -131,7 +131,7 @@ impl<'a> Layout<'a> {
 
     /// The path as a person would name it.
     pub fn display(&self, file: &Located) -> String {
-        let shown = match (file.relative(), file.path.strip_prefix(self.context.facts.home())) {
+        let shown = match (file.relative(), file.path.strip_prefix(self.facts.home())) {
             (Some(relative), _) if !relative.as_os_str().is_empty() => relative.to_owned(),
             (_, Ok(relative)) => Path::new("~").join(relative).components().collect(),
             _ => file.path.clone(),
@@ -158,7 +158,7 @@ impl<'a> Layout<'a> {
     }
 
     fn is_scratch(&self, path: &Path) -> bool {
-        let home = self.context.facts.home();
+        let home = self.facts.home();
         let mut roots = self.scratch_roots(path).filter(|root| path.starts_with(root));
         let Some(inside) = below(path, home, self.context.ignores_case) else {
             return roots.next().is_some();
@@ -170,7 +170,7 @@ impl<'a> Layout<'a> {
 
     /// The folder that stands for the project in another worktree that holds `path`.
     fn twin(&self, path: &Path) -> Option<PathBuf> {
-        let (facts, project) = (self.context.facts, self.project.as_deref()?);
+        let (facts, project) = (self.facts, self.project.as_deref()?);
         for host in hosts::ALL {
             for folder in host.worktrees.iter().map(|it| project.join(host.folder).join(it)) {
                 if let Some(inside) = below(path, &folder, false) {
@@ -203,7 +203,7 @@ fn is_agents_note(in_home: &Path) -> bool {
 }
 
 /// The `.git` folder that all worktrees of a repository share.
-fn git_folder(facts: &dyn Facts, root: &Path) -> PathBuf {
+fn git_folder(facts: &Inquiry<'_>, root: &Path) -> PathBuf {
     let pointer = facts.text(&root.join(".git"));
     let Some(named) = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")) else {
         return root.join(".git");

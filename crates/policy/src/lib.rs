@@ -33,7 +33,7 @@ pub use compare::{Changes, compare};
 pub use context::{Context, OwnPaths};
 pub use defaults::mistyped::{Mistyped, mistyped};
 pub use defaults::names::is_tool_made_folder;
-pub use defaults::secrets::is_secret;
+pub use defaults::secrets::may_be_secret;
 pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, dotted, settings_change};
 pub use file::PolicyError;
 pub use judge::{judge, judge_with_plans};

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vetogate_gate::{DiskFacts, Evaluation};
+use vetogate_effects::Inquiry;
+use vetogate_gate::{CallFacts, Evaluation};
 use vetogate_policy::bulk_list;
 use vetogate_sys::files::{self, Keep};
 
@@ -17,9 +18,11 @@ pub struct WrittenList {
     pub lines: BTreeSet<String>,
 }
 
-pub fn write(ruling: &Evaluation, facts: &DiskFacts<'_>) -> Result<WrittenList> {
+pub fn write(ruling: &Evaluation, facts: &CallFacts<'_>) -> Result<WrittenList> {
     let root = ruling.project.as_deref().context("no project holds this folder")?;
-    let list = bulk_list(&ruling.effects, root, facts);
+    let facts = Inquiry::new(facts);
+    let list = bulk_list(&ruling.effects, root, &facts);
+    facts.take_unknowns().pop().map_or(Ok(()), Err)?;
     let file = (!list.lines.is_empty()).then(|| list.file());
     if let Some(path) = file.as_ref().map(|file| root.join(file)) {
         // A link that someone left under this name must not be followed.

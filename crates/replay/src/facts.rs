@@ -9,12 +9,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::Compiled;
 use vetogate_effects::{
-    Call, Caller, Change, Effect, EffectKind, Entry, Facts, GitQuestion, MAX_TEXT_BYTES,
-    Repository, analyse,
+    Call, Caller, Change, Effect, EffectKind, Entry, GitQuestion, MAX_TEXT_BYTES, MachineFacts,
+    Repository, SessionFacts, Unknown, analyse,
 };
 use vetogate_gate::{DiskFacts, own_paths, scratch_folder};
 use vetogate_policy::{Context, Finding, Judgement, OwnPaths, judge};
 use vetogate_sys::{Memo, System};
+
+type Listing = Result<Vec<(String, Entry)>, Unknown>;
 
 /// The rules that go by what is in the work tree at the moment, by how their ids begin.
 const ABOUT_WORK: [&str; 3] = ["work.", "files.", "secret.search"];
@@ -41,7 +43,7 @@ pub struct CallTime {
 pub struct ReplayFacts<'a> {
     system: &'a System,
     disk: DiskFacts<'a>,
-    listings: Memo<Vec<(String, Entry)>>,
+    listings: Memo<Listing>,
     own: OwnPaths,
     scratch: Vec<PathBuf>,
 }
@@ -50,7 +52,7 @@ impl<'a> ReplayFacts<'a> {
     pub fn new(system: &'a System) -> Self {
         Self {
             system,
-            disk: DiskFacts::new(system, None),
+            disk: DiskFacts::new(system),
             listings: Memo::default(),
             own: own_paths(system),
             scratch: scratch_folder(system).into_iter().collect(),
@@ -95,7 +97,7 @@ impl<'a> ReplayFacts<'a> {
         };
         let script_changed = scripts.iter().any(|path| facts.has_changed(path, &effects));
         let is_in_script = |it: &Finding| it.origin.via.len() > 1 || it.rule == "code.unreadable";
-        let doubt = if self.disk.entry(&call.cwd).is_none() {
+        let doubt = if self.disk.entry(&call.cwd) == Ok(None) {
             Some(Uncertainty::FolderGone)
         } else if deciding.any(|it| !(is_about_work(it) || (script_changed && is_in_script(it)))) {
             None
@@ -104,7 +106,7 @@ impl<'a> ReplayFacts<'a> {
         } else {
             let deletes = |it: &Effect| match &it.kind {
                 EffectKind::Delete { target, .. } => {
-                    self.disk.entry(&target.path).is_none()
+                    self.disk.entry(&target.path) == Ok(None)
                         && self.disk.checkout_of(&target.path).is_some()
                 }
                 _ => false,
@@ -120,7 +122,7 @@ impl<'a> ReplayFacts<'a> {
 /// Answers from the disk, and records which questions one call asks.
 struct RecordingFacts<'a> {
     disk: &'a DiskFacts<'a>,
-    listings: &'a Memo<Vec<(String, Entry)>>,
+    listings: &'a Memo<Listing>,
     moment: &'a CallTime,
     asked_about_work: Cell<bool>,
     texts: RefCell<Vec<PathBuf>>,
@@ -140,7 +142,7 @@ impl RecordingFacts<'_> {
     }
 }
 
-impl Facts for RecordingFacts<'_> {
+impl MachineFacts for RecordingFacts<'_> {
     fn home(&self) -> &Path {
         self.disk.home()
     }
@@ -153,30 +155,30 @@ impl Facts for RecordingFacts<'_> {
         self.disk.variable_names()
     }
 
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
         self.disk.entry(path)
     }
 
-    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+    fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown> {
         self.disk.link_target(path)
     }
 
-    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+    fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown> {
         if limit > MAX_TEXT_BYTES {
             self.texts.borrow_mut().push(path.to_owned());
         }
         self.disk.bytes(path, limit)
     }
 
-    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
+    fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
         self.listings.get(folder, || self.disk.list(folder))
     }
 
-    fn repository(&self, path: &Path) -> Option<Repository> {
+    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
         self.disk.repository(path)
     }
 
-    fn changes(&self, root: &Path) -> Option<Rc<[Change]>> {
+    fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
         self.asked_about_work.set(true);
         self.disk.changes(root)
     }
@@ -185,13 +187,15 @@ impl Facts for RecordingFacts<'_> {
         self.disk.is_in_index(path)
     }
 
-    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown> {
         if matches!(question, GitQuestion::Stashes | GitQuestion::CommitsOnlyOn { .. }) {
             self.asked_about_work.set(true);
         }
         self.disk.git(root, question)
     }
+}
 
+impl SessionFacts for RecordingFacts<'_> {
     /// A file that is younger than the session was the agent's own then, or was not there to lose.
     fn is_agents_own(&self, path: &Path) -> bool {
         let born = fs::symlink_metadata(path).and_then(|file| file.created());

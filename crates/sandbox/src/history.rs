@@ -39,7 +39,7 @@ pub(crate) fn holds_private(system: &System, survey: &ProjectSurvey, shared: &Pa
 }
 
 fn scan(system: &System, survey: &ProjectSurvey, clean_tips: &[String]) -> Option<HistoryCache> {
-    let facts = DiskFacts::new(system, None);
+    let facts = DiskFacts::new(system);
     let (top, within) = facts.top_of(&survey.root)?;
     let git = |arguments: &[&str]| facts.run_git(&top, arguments, b"");
     let tips = git(&["rev-list", "--all", "--reflog", "--no-walk"])?;

@@ -7,7 +7,7 @@ use std::{env, io};
 
 use vetogate_authority::{DISCLOSED_TEXT, Disclosure, Permit, RequestStatus, StateError};
 use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
-use vetogate_gate::{DiskFacts, Purpose, evaluate};
+use vetogate_gate::{CallFacts, Purpose, evaluate};
 use vetogate_requests::{Filing, section};
 use vetogate_sign::{Kind, RequestBody, RequestState};
 use vetogate_sys::FileError;
@@ -191,7 +191,7 @@ fn ensure_writable(filing: &Filing, to: &Path) -> Result<()> {
     let action =
         Action::Write { path: to.to_string_lossy().into_owned(), content: Content::Appended(None) };
     let call = Call { tool: "Write".to_owned(), cwd: filing.root()?.to_owned(), action };
-    let evaluated = evaluate(&call, None, &DiskFacts::new(&filing.system, None), Purpose::Explain)?;
+    let evaluated = evaluate(&call, None, &CallFacts::new(&filing.system, None), Purpose::Explain)?;
     match evaluated.judgement.findings.iter().find(|it| !it.rule.starts_with("agent.")) {
         Some(finding) => Err(SanitizeError::ProtectedDestination(finding.what.clone())),
         None => Ok(()),

@@ -19,14 +19,19 @@ pub struct Checkout {
 impl Checkout {
     /// The work tree whose top is `root`.
     pub fn at(root: &Path) -> Option<Self> {
+        Self::try_at(root).ok().flatten()
+    }
+
+    /// The same, with the error of looking for `.git` or its `HEAD`.
+    pub fn try_at(root: &Path) -> std::io::Result<Option<Self>> {
         let dot_git = root.join(".git");
-        let (git_folder, shared_folder) = if fs::metadata(&dot_git).ok()?.is_dir() {
-            (dot_git.clone(), dot_git)
-        } else {
-            follow_pointer(root, &dot_git)?
+        let folders = match fs::metadata(&dot_git)?.is_dir() {
+            true => Some((dot_git.clone(), dot_git)),
+            false => follow_pointer(root, &dot_git),
         };
-        let checkout = Self { root: root.to_owned(), git_folder, shared_folder };
-        checkout.git_folder.join("HEAD").exists().then_some(checkout)
+        let Some((git_folder, shared_folder)) = folders else { return Ok(None) };
+        fs::metadata(git_folder.join("HEAD"))?;
+        Ok(Some(Self { root: root.to_owned(), git_folder, shared_folder }))
     }
 
     pub fn branch(&self) -> Option<String> {

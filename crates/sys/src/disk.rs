@@ -10,12 +10,15 @@ use crate::{Checkout, Memo, System, files, upwards};
 /// How far up a path a missing folder is looked for.
 const NEAR_FOLDERS: usize = 16;
 
+/// A work tree, none, or why that could not be found out.
+type Found = Result<Option<Rc<Checkout>>, ErrorKind>;
+
 pub struct Disk<'a> {
     pub system: &'a System,
     types: Memo<Result<FileType, ErrorKind>>,
-    checkouts: Memo<Option<Rc<Checkout>>>,
+    checkouts: Memo<Found>,
     /// For a folder, the work tree that holds it.
-    holders: Memo<Option<Rc<Checkout>>>,
+    holders: Memo<Found>,
     resolved: Memo<PathBuf>,
 }
 
@@ -42,19 +45,36 @@ impl<'a> Disk<'a> {
 
     /// The work tree whose top is `root`.
     pub fn checkout_at(&self, root: &Path) -> Option<Rc<Checkout>> {
-        self.checkouts.get(root, || Checkout::at(root).map(Rc::new))
+        self.find_checkout_at(root).ok().flatten()
+    }
+
+    pub fn find_checkout_at(&self, root: &Path) -> Found {
+        self.checkouts.get(root, || match Checkout::try_at(root) {
+            Err(error) if !is_out_of_reach(error.kind()) => Err(error.kind()),
+            found => Ok(found.ok().flatten().map(Rc::new)),
+        })
     }
 
     /// The work tree that holds `path`.
     pub fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
-        let holder = |folder| {
-            let mut folders = upwards(folder, &self.system.home);
-            self.holders.get(folder, || folders.find_map(|folder| self.checkout_at(folder)))
-        };
-        // Only a folder can be a work tree itself, and a link to one is not that work tree.
-        match self.file_type(path).is_ok_and(|it| it.is_dir()) {
-            true => holder(path),
-            false => holder(upwards(path, &self.system.home).nth(1)?),
-        }
+        self.find_checkout_of(path).ok().flatten()
     }
+
+    pub fn find_checkout_of(&self, path: &Path) -> Found {
+        // Only a folder can be a work tree itself, and a link to one is not that work tree.
+        let is_folder = self.file_type(path).is_ok_and(|it| it.is_dir());
+        let mut folders = upwards(path, &self.system.home).skip(usize::from(!is_folder)).peekable();
+        let Some(&nearest) = folders.peek() else { return Ok(None) };
+        self.holders.get(nearest, || {
+            folders.find_map(|it| self.find_checkout_at(it).transpose()).transpose()
+        })
+    }
+}
+
+/// Whether an error says that nothing is at a path, or nothing that this user can get at. Any
+/// other error leaves it open what is there.
+pub fn is_out_of_reach(error: ErrorKind) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound, PermissionDenied};
+    matches!(error, NotFound | NotADirectory | PermissionDenied | InvalidFilename | InvalidInput)
+        || error == rustix::io::Errno::LOOP.kind()
 }

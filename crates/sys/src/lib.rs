@@ -23,7 +23,7 @@ pub use channel::Channel;
 pub use checkout::{Checkout, main_root, upwards};
 pub use clock::Clock;
 pub use digest::{Digest, Id, digest};
-pub use disk::Disk;
+pub use disk::{Disk, is_out_of_reach};
 pub use files::FileError;
 pub use git::{Git, GitError};
 pub use hex::encode as hex;

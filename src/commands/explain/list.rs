@@ -1,13 +1,13 @@
 //! What a bulk move or delete would do.
 
 use anyhow::Result;
-use vetogate_gate::{DiskFacts, Evaluation};
+use vetogate_gate::{CallFacts, Evaluation};
 use vetogate_replay::bulk_list;
 use vetogate_text::escape;
 
 use crate::terminal::{Exit, print_json};
 
-pub fn write(ruling: &Evaluation, facts: &DiskFacts<'_>, json: bool) -> Result<Exit> {
+pub fn write(ruling: &Evaluation, facts: &CallFacts<'_>, json: bool) -> Result<Exit> {
     let list = bulk_list::write(ruling, facts)?;
     if json {
         print_json(&list)?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use vetogate_effects::Call;
-use vetogate_gate::{Caller, DiskFacts, Helper, Identity, Purpose, Session, evaluate};
+use vetogate_gate::{CallFacts, Caller, Helper, Identity, Purpose, Session, evaluate};
 use vetogate_hook::{HostClient, read_payload};
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_policy::Verdict;
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         None => piped_call(&system, args.host)?,
     };
-    let facts = DiskFacts::new(&system, session.as_ref()).seen_by(&identity);
+    let facts = CallFacts::new(&system, session.as_ref()).seen_by(&identity);
     let ruling = evaluate(&call, start.as_deref(), &facts, Purpose::Explain)?;
     if args.list {
         return list::write(&ruling, &facts, args.json);

@@ -2,6 +2,7 @@
 
 mod clock;
 mod disk;
+mod git;
 mod kills;
 mod places;
 mod samples;

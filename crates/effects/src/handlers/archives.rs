@@ -110,7 +110,7 @@ pub fn unpack_template(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &P
     analysis.write(&process.cwd, destination, Content::Edited);
     let folder = analysis.path(&process.cwd, destination);
     let repository = analysis.facts.repository(&folder);
-    let at_risk = match repository.and_then(|it| analysis.facts.changes(&it.root)) {
+    let at_risk = match repository.and_then(|it| analysis.facts.changes(&it.root).ok()) {
         Some(changes) => {
             let work = changes
                 .iter()

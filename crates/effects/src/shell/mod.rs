@@ -13,7 +13,7 @@ pub use run::is_builtin;
 use crate::analysis::{Analysis, Process};
 use crate::limits::{MAX_COMMAND_BYTES, MAX_HELD_BYTES};
 use crate::stream::Stream;
-use crate::{Facts, word};
+use crate::{Inquiry, word};
 use parse::SyntaxError;
 use syntax::{CommandKind, List, Part};
 use world::{Io, World};
@@ -109,7 +109,7 @@ impl Shell<'_, '_> {
         None
     }
 
-    fn facts(&self) -> &dyn Facts {
+    fn facts(&self) -> &Inquiry<'_> {
         self.analysis.facts
     }
 }

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use vetogate_effects::Subagent;
 use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{FileError, Lock, Merge, Mirrored, System, Version};
 
@@ -44,6 +45,10 @@ impl Session {
         };
         file.iter().for_each(|file| agents.taint_all(file));
         agents
+    }
+
+    pub(crate) fn subagents(&self) -> Result<Vec<Subagent>, FileError> {
+        Ok(files::load_json::<Agents>(&self.file(RECORD))?.unwrap_or_default().subagents())
     }
 
     pub(crate) fn has_agents(&self) -> bool {

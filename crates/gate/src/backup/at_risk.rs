@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Act, Content, EffectKind, Facts, FileState};
-use vetogate_policy::Policy;
+use vetogate_effects::{Act, Content, EffectKind, FileState, Inquiry};
 use vetogate_policy::sections::restore::Keeping;
+use vetogate_policy::{Finding, Policy};
 use vetogate_sys::{FileError, files};
 
 use super::history::History;
 use super::{Backup, make_room, most_bytes};
-use crate::DiskFacts;
+use crate::CallFacts;
 use crate::evidence::Evidence;
 
 const MOST_FILES: usize = 50_000;
 
 pub(crate) struct AtRisk<'a> {
-    facts: &'a DiskFacts<'a>,
+    facts: &'a CallFacts<'a>,
     project: Option<&'a Path>,
     keeping: Keeping,
     files: BTreeSet<PathBuf>,
@@ -73,16 +73,25 @@ impl<'a> AtRisk<'a> {
         let anything_is_lost = !objected_to.is_empty();
         at_risk.add(objected_to);
         // What the agent made itself draws no objection, yet goes with the rest.
-        discarded
-            .retain(|path| anything_is_lost && facts.state_of(path) != Some(FileState::Ignored));
+        discarded.retain(|path| {
+            anything_is_lost && facts.state_of(path) != Ok(Some(FileState::Ignored))
+        });
         let is_staged = |path: &&PathBuf| {
-            matches!(facts.state_of(path), Some(FileState::Tracked { staged: true, .. }))
+            matches!(facts.state_of(path), Ok(Some(FileState::Tracked { staged: true, .. })))
         };
         let staged: BTreeSet<_> = discarded.iter().filter(is_staged).cloned().collect();
         at_risk.add(discarded);
-        let repositories = folders.iter().chain(&staged).filter_map(|it| facts.repository(it));
+        let inquiry = Inquiry::new(facts);
+        let repositories = folders.iter().chain(&staged).filter_map(|it| inquiry.repository(it));
         for root in repositories.map(|it| it.root).collect::<BTreeSet<_>>() {
             at_risk.add_history(&root, &acts, &staged);
+        }
+        // A promise that all is kept would be false if the call discards what git could not list.
+        let is_unknown = |it: &Finding| it.rule == Act::Unknown.id();
+        if inquiry.has_unknowns()
+            || (at_risk.has_any() && evidence.evaluation.judgement.findings.iter().any(is_unknown))
+        {
+            at_risk.beyond.insert("what could not be found out".to_owned());
         }
         at_risk
     }

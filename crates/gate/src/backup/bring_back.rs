@@ -53,7 +53,7 @@ impl Backup {
         keeping: Keeping,
         only: &[PathBuf],
     ) -> Result<Vec<Restored>, FileError> {
-        let facts = DiskFacts::new(system, None);
+        let facts = DiskFacts::new(system);
         let left: Option<Vec<Stamp>> = files::load_json(&self.folder.join(LEFT))?;
         let is_as_left =
             |place: usize, path: &Path| match left.as_ref().and_then(|it| it.get(place)) {
@@ -63,7 +63,7 @@ impl Backup {
                 None => facts.is_committed_since_before(path, self.made),
             };
         let is_unsaved =
-            |path: &Path| facts.checkout_of(path).is_none() || facts.state_of(path).is_some();
+            |path: &Path| facts.checkout_of(path).is_none() || facts.state_of(path) != Ok(None);
         let (mut as_left, mut replaced) = (BTreeSet::new(), Vec::new());
         let mut room = most_bytes(keeping);
         for (place, path) in self.chosen(only).filter(|&(place, path)| is_as_left(place, path)) {
@@ -82,9 +82,11 @@ impl Backup {
             Self::store(system, keeping, about, replaced.iter(), &[])?;
         }
         let may_stage = |path: &Path| {
-            let is_staged =
-                matches!(facts.state_of(path), Some(FileState::Tracked { staged: true, .. }));
-            as_left.contains(path) && !is_staged
+            let may_be_staged = matches!(
+                facts.state_of(path),
+                Ok(Some(FileState::Tracked { staged: true, .. })) | Err(_)
+            );
+            as_left.contains(path) && !may_be_staged
         };
         let mut report = Vec::new();
         for (place, history) in (self.files.len()..).zip(&self.history).filter(|_| only.is_empty())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Act, Facts, GitQuestion};
+use vetogate_effects::{Act, GitQuestion, MachineFacts};
 
 use super::{Fate, Restored};
 use crate::DiskFacts;
@@ -53,7 +53,7 @@ impl History {
         if acts.contains(&Act::DropStash) {
             items.extend(stashes(facts, root)?.into_iter().rev());
         }
-        let head = facts.git(root, GitQuestion::Commit("HEAD"))?.pop();
+        let head = facts.git(root, GitQuestion::Commit("HEAD")).ok()??.pop();
         if acts.contains(&Act::DropCommits) {
             let unmerged = head.as_ref().map(|_| "--no-merged=HEAD");
             let listing =

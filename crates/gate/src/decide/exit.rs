@@ -4,7 +4,7 @@
 //! and its approval stays unused.
 
 use vetogate_authority::{Authority, CallRequest, LogEntry, LogStatus, VerifiedApproval};
-use vetogate_effects::{Action, EffectKind, Launch};
+use vetogate_effects::{Action, EffectKind, Facts, Inquiry, Launch};
 use vetogate_policy::Verdict;
 
 use super::Ruling;
@@ -101,7 +101,8 @@ impl JudgedCall<'_> {
         if read.is_none() && launch.is_none() && !is_watched {
             return Ok(None);
         }
-        let named = launch.map(|it| it.models(self.facts, &call.cwd)).unwrap_or_default();
+        let named =
+            launch.map(|it| it.models(&Inquiry::new(self.facts), &call.cwd)).unwrap_or_default();
         let models =
             named.into_iter().filter_map(|it| it.or(identity.speaker.model.clone())).collect();
         let state = match self.verdict() {
@@ -140,19 +141,21 @@ impl JudgedCall<'_> {
     /// `yes` is the entry that the log follows up once the call has run.
     fn record_writes(&self, yes: Option<LogEntry>, backup: Option<u64>) {
         let (evaluation, facts) = (&self.evaluation, self.facts);
-        let Some(session) = self.caller.session.as_ref().filter(|_| evaluation.accepted.is_some())
+        let Some((session, policy)) =
+            self.caller.session.as_ref().zip(evaluation.accepted.as_ref())
         else {
             return;
         };
-        session.begin(&call_key(self.tool), &evaluation.effects, facts, yes, backup);
+        session.begin(&call_key(self.tool), &evaluation.effects, facts.machine(), yes, backup);
         let Some(root) = &evaluation.project else { return };
         let is_opaque =
             |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));
         if matches!(self.tool.call.action, Action::Mcp { .. } | Action::ForeignShell { .. })
             || evaluation.effects.iter().any(|effect| is_opaque(&effect.kind))
         {
-            Watch { session, facts }.begin(root);
+            Watch::new(session, facts).begin(root);
         }
-        ApprovedChange::note(session, || call_key(self.tool), evaluation, facts);
+        let judged = (evaluation.effects.as_slice(), &evaluation.judgement);
+        ApprovedChange::note(session, || call_key(self.tool), judged, policy, facts);
     }
 }

@@ -10,12 +10,12 @@ use super::pause::is_paused;
 use crate::call_names::item;
 use crate::evidence::Evidence;
 use crate::message::{safe_line, stop_message, what};
-use crate::{Caller, DiskFacts, Evaluation, GateError, Purpose, evaluate};
+use crate::{CallFacts, Caller, Evaluation, GateError, Purpose, evaluate};
 
 pub(super) struct JudgedCall<'a> {
     pub caller: &'a Caller<'a>,
     pub tool: &'a ToolUse<'a>,
-    pub facts: &'a DiskFacts<'a>,
+    pub facts: &'a CallFacts<'a>,
     pub evaluation: Evaluation,
 }
 
@@ -23,7 +23,7 @@ impl<'a> JudgedCall<'a> {
     pub fn judge(
         caller: &'a Caller<'a>,
         tool: &'a ToolUse<'a>,
-        facts: &'a DiskFacts<'a>,
+        facts: &'a CallFacts<'a>,
     ) -> Result<Self, GateError> {
         let start = caller.start();
         let began_in = start.as_deref().unwrap_or(&tool.client_cwd);

@@ -6,9 +6,10 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES};
+use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES, Unknown};
 use vetogate_sys::{Checkout, GitError, Memo, System, files};
 
+use super::query::Query;
 use super::status::Status;
 
 const STATUS: [&str; 7] = [
@@ -24,8 +25,8 @@ const STATUS: [&str; 7] = [
 
 pub struct Git<'a> {
     system: &'a System,
-    outputs: Memo<Option<Rc<[u8]>>>,
-    statuses: Memo<Option<Rc<Status>>>,
+    outputs: Memo<Result<Rc<[u8]>, GitError>>,
+    statuses: Memo<Result<Rc<Status>, Unknown>>,
     timed_out: OnceCell<Duration>,
 }
 
@@ -39,85 +40,90 @@ impl<'a> Git<'a> {
         }
     }
 
-    pub fn status(&self, root: &Path) -> Option<Rc<Status>> {
+    pub fn status(&self, root: &Path) -> Result<Rc<Status>, Unknown> {
         self.statuses.get(root, || {
-            let mut arguments = self.without_filters(root)?;
-            arguments.extend(STATUS.map(str::to_owned));
-            Some(Rc::new(Status::parse(root, &self.run(root, &arguments, b"").ok()?)))
+            let output = self.without_filters(root).and_then(|mut arguments| {
+                arguments.extend(STATUS.map(str::to_owned));
+                self.run(root, &arguments, b"")
+            });
+            let output =
+                output.map_err(|error| Unknown::about("what is uncommitted in", root, error))?;
+            Ok(Rc::new(Status::parse(root, &output)))
         })
     }
 
-    pub fn answer(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
-        match question {
-            GitQuestion::Setting(name) => {
-                let name = canonical_name(name);
-                let settings = self.settings(root)?.into_iter();
-                Some(settings.filter(|(key, _)| *key == name).map(|(_, value)| value).collect())
+    /// `None` if the question names a revision that is not there.
+    pub fn answer(
+        &self,
+        root: &Path,
+        question: GitQuestion<'_>,
+    ) -> Result<Option<Vec<String>>, Unknown> {
+        if let GitQuestion::Setting(name) = question {
+            let (name, settings) =
+                (canonical_name(name), self.settings(root).map_err(unknown(root))?);
+            return Ok(Some(
+                settings
+                    .into_iter()
+                    .filter(|(key, _)| *key == name)
+                    .map(|(_, value)| value)
+                    .collect(),
+            ));
+        }
+        let Some(Query { arguments, revisions }) = Query::of(question) else { return Ok(None) };
+        let [arguments, revisions] =
+            [&arguments, &revisions].map(|words| Vec::from_iter(words.iter().map(String::as_str)));
+        let Some(output) = self.output_about(root, &revisions, &arguments)? else {
+            return Ok(None);
+        };
+        let text = String::from_utf8_lossy(&output);
+        Ok(Some(match question {
+            // A range is echoed before it is found not to be one commit.
+            GitQuestion::Commit(name) if name.contains("..") => Vec::new(),
+            _ if arguments.contains(&"-z") => {
+                text.split('\0').filter(|name| !name.is_empty()).map(str::to_owned).collect()
             }
-            GitQuestion::Commit(name) => {
-                let commit = format!("{}^{{commit}}", revision(name)?);
-                let lines = self.lines(root, &["rev-parse", "--quiet", "--verify", &commit])?;
-                // A range is echoed before it is found not to be one commit.
-                Some(lines.into_iter().filter(|_| !name.contains("..")).collect())
+            _ => text.lines().map(str::to_owned).collect(),
+        }))
+    }
+
+    /// The output of a command about these revisions. `None` if it fails since one is not there:
+    /// git then works, and cannot resolve them.
+    pub fn output_about(
+        &self,
+        root: &Path,
+        revisions: &[&str],
+        arguments: &[&str],
+    ) -> Result<Option<Rc<[u8]>>, Unknown> {
+        let fails =
+            |arguments: &[&str]| matches!(self.cached(root, arguments), Err(GitError::Failed(_)));
+        match self.cached(root, arguments) {
+            Err(GitError::Failed(_))
+                if !revisions.is_empty()
+                    && fails(&[&["rev-parse"], revisions, &["--"]].concat())
+                    && self.cached(root, &["rev-parse", "--git-dir"]).is_ok() =>
+            {
+                Ok(None)
             }
-            GitQuestion::Differing(name) => {
-                // Two commits are compared, so no filter runs on the work tree.
-                let name = revision(name)?;
-                let range = if name.contains("..") { name } else { &format!("{name}..HEAD") };
-                let arguments = ["diff", "--name-only", "--no-renames", "-z", range, "--"];
-                self.names(root, &arguments)
-            }
-            GitQuestion::ChangedBy(words) => {
-                let mut arguments =
-                    vec!["log", "--format=", "--name-only", "--no-renames", "--root", "-m", "-z"];
-                for word in words {
-                    let chooses = ["--all", "--reflog", "--no-walk"].contains(&word.as_str())
-                        || word.starts_with("--max-count=");
-                    arguments.push(if chooses { word } else { revision(word)? });
-                }
-                arguments.push("--");
-                self.names(root, &arguments)
-            }
-            GitQuestion::Commits { of, without } => {
-                let mut arguments =
-                    vec!["log", "--ignore-missing", "--format=%H %s", revisions(of)?];
-                // A deletion has no source, and so loses all.
-                arguments.extend(revisions(without).into_iter().flat_map(|it| ["--not", it]));
-                arguments.push("--");
-                self.lines(root, &arguments)
-            }
-            GitQuestion::Stashes => self.lines(root, &["stash", "list", "--format=%gs"]),
-            GitQuestion::Branches => {
-                self.lines(root, &["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])
-            }
-            GitQuestion::CommitsOnlyOn { branch, kept, gone } => {
-                let tip = format!("refs/heads/{branch}");
-                let names = gone.iter().map(String::as_str).chain([branch]);
-                let excluded: Vec<_> = names.map(|name| format!("--exclude={name}")).collect();
-                let mut arguments = vec!["log", "--ignore-missing", "--format=%s", &tip, "--not"];
-                arguments.extend(excluded.iter().map(String::as_str));
-                arguments.extend(["--branches", "--tags", "--remotes"]);
-                arguments.extend(kept.and_then(revision));
-                arguments.push("--");
-                self.lines(root, &arguments)
-            }
+            output => output.map(Some).map_err(unknown(root)),
         }
     }
 
     /// Options that switch off every filter, since `git status` runs them on files that may have
-    /// changed. `None` if a filter has a name that no option can spell.
-    fn without_filters(&self, root: &Path) -> Option<Vec<String>> {
+    /// changed.
+    fn without_filters(&self, root: &Path) -> Result<Vec<String>, GitError> {
         let mut options = Vec::new();
         if !self.may_have_filters(root) {
-            return Some(options);
+            return Ok(options);
         }
         for (key, _) in self.settings(root)?.iter().filter(|(key, _)| key.starts_with("filter.")) {
             if key.contains(['=', char::REPLACEMENT_CHARACTER]) {
-                return None;
+                return Err(GitError::NotRun(
+                    "a filter in its settings cannot be switched off".to_owned(),
+                ));
             }
             options.extend(["-c".to_owned(), format!("{key}=")]);
         }
-        Some(options)
+        Ok(options)
     }
 
     /// Reading the settings files spares most calls a second run of git.
@@ -138,29 +144,22 @@ impl<'a> Git<'a> {
         })
     }
 
-    fn settings(&self, root: &Path) -> Option<Vec<(String, String)>> {
-        let output = self.output(root, &["config", "--null", "--list"])?;
+    fn settings(&self, root: &Path) -> Result<Vec<(String, String)>, GitError> {
+        let output = self.cached(root, &["config", "--null", "--list"])?;
         let text = String::from_utf8_lossy(&output);
         let pairs =
             text.split_terminator('\0').map(|it| it.split_once('\n').unwrap_or((it, "true")));
-        Some(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
+        Ok(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
     }
 
-    fn names(&self, root: &Path, arguments: &[&str]) -> Option<Vec<String>> {
-        let output = self.output(root, arguments)?;
-        let names = String::from_utf8_lossy(&output);
-        Some(names.split('\0').filter(|name| !name.is_empty()).map(str::to_owned).collect())
+    pub fn output(&self, root: &Path, arguments: &[&str]) -> Result<Rc<[u8]>, Unknown> {
+        self.cached(root, arguments).map_err(unknown(root))
     }
 
-    fn lines(&self, root: &Path, arguments: &[&str]) -> Option<Vec<String>> {
-        let output = self.output(root, arguments)?;
-        Some(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
-    }
-
-    pub fn output(&self, root: &Path, arguments: &[&str]) -> Option<Rc<[u8]>> {
+    fn cached(&self, root: &Path, arguments: &[&str]) -> Result<Rc<[u8]>, GitError> {
         let mut key = root.as_os_str().to_owned();
         key.push(format!("\0{}", arguments.join("\0")));
-        self.outputs.get(key, || self.run(root, arguments, b"").ok().map(Rc::from))
+        self.outputs.get(key, || self.run(root, arguments, b"").map(Rc::from))
     }
 
     /// Once git has hung it is not tried again, so one call waits for one timeout at most.
@@ -183,15 +182,8 @@ impl<'a> Git<'a> {
     }
 }
 
-/// The agent's word, unless git would take it for an option.
-fn revision(name: &str) -> Option<&str> {
-    (!name.starts_with('-')).then_some(name)
-}
-
-/// A revision, or one of the options that stand for several.
-fn revisions(name: &str) -> Option<&str> {
-    let is_set = matches!(name, "--branches" | "--tags") || name.starts_with("--remotes=");
-    if is_set { Some(name) } else { revision(name).filter(|name| !name.is_empty()) }
+fn unknown(root: &Path) -> impl FnOnce(GitError) -> Unknown {
+    move |error| Unknown::about("what git knows of", root, error)
 }
 
 /// As git lists it: only the part between the first and the last dot keeps its letter case.

@@ -1,12 +1,15 @@
 #![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
-use vetogate_effects::FileState;
+use vetogate_effects::{Change, FileState, GitQuestion, MachineFacts, Repository};
+use vetogate_sys::System;
 
-use super::*;
+use super::DiskFacts;
 
 struct Scratch {
     system: System,
@@ -35,11 +38,11 @@ impl Scratch {
     }
 
     fn facts(&self) -> DiskFacts<'_> {
-        DiskFacts::new(&self.system, None)
+        DiskFacts::new(&self.system)
     }
 
     fn ask(&self, question: GitQuestion<'_>) -> Vec<String> {
-        self.facts().git(&self.root, question).unwrap()
+        self.facts().git(&self.root, question).unwrap().unwrap()
     }
 
     /// Writes a program into the home that counts its runs in `~/NAME.ran`, then goes on as `then`.
@@ -122,7 +125,7 @@ fn no_program_that_the_repository_names_is_run() {
         scratch.program("named", "");
         scratch.sh(&format!("touch -t 200101010000 a b; {setup}"));
         let changes = scratch.facts().changes(&scratch.root);
-        assert!(changes.is_some() || setup == partial, "{setup}");
+        assert!(changes.is_ok() || setup == partial, "{setup}");
         scratch.ask(GitQuestion::Stashes);
         scratch.ask(GitQuestion::CommitsOnlyOn { branch: "topic", kept: None, gone: &[] });
         assert_eq!(scratch.runs("named"), 0, "{setup}");
@@ -139,9 +142,9 @@ fn git_is_run_once_a_question_and_never_without_a_repository() {
     let home = &scratch.system.home;
     let system = System::from_pins(["--home".into(), home.into(), "--git".into(), git.into()]);
     let system = system.unwrap();
-    let facts = DiskFacts::new(&system, None);
-    assert!(facts.repository(&scratch.root.join("a")).is_some());
-    assert!(facts.changes(home).is_none() && facts.git(home, GitQuestion::Stashes).is_none());
+    let facts = DiskFacts::new(&system);
+    assert!(facts.repository(&scratch.root.join("a")).unwrap().is_some());
+    assert!(facts.changes(home).is_err() && facts.git(home, GitQuestion::Stashes) == Ok(None));
     assert_eq!(scratch.runs("git"), 0);
     for _ in 0..2 {
         facts.git(&scratch.root, GitQuestion::Setting("alias.co")).unwrap();
@@ -156,8 +159,8 @@ fn a_worktree_has_its_own_root_and_branch() {
     scratch.sh("git worktree add -qb side ../side; git switch -q --detach");
     let side = scratch.system.home.join("side");
     let expected = Repository { root: side.clone(), branch: Some("side".to_owned()) };
-    assert_eq!(scratch.facts().repository(&side.join("new/file")), Some(expected));
-    assert_eq!(scratch.facts().repository(&scratch.root).unwrap().branch, None);
+    assert_eq!(scratch.facts().repository(&side.join("new/file")), Ok(Some(expected)));
+    assert_eq!(scratch.facts().repository(&scratch.root).unwrap().unwrap().branch, None);
     assert!(scratch.facts().changes(&side).unwrap().is_empty());
 }
 
@@ -165,6 +168,6 @@ fn a_worktree_has_its_own_root_and_branch() {
 fn a_pipe_has_no_bytes_and_does_not_block() {
     let scratch = Scratch::new();
     scratch.sh("mkfifo pipe; ln -s pipe to-pipe; ln -s a to-file");
-    let bytes = |name| scratch.facts().bytes(&scratch.root.join(name), 1);
+    let bytes = |name| scratch.facts().bytes(&scratch.root.join(name), 1).unwrap();
     assert_eq!([bytes("pipe"), bytes("to-pipe"), bytes("to-file")], [None, None, Some(vec![b'a'])]);
 }

@@ -7,12 +7,12 @@ use vetogate_effects::{Action, Call, Effect, EffectKind, Origin, Target};
 use vetogate_policy::Finding;
 
 use super::{Evaluation, Purpose, evaluate};
-use crate::DiskFacts;
+use crate::CallFacts;
 
 impl Evaluation {
     /// Takes out all that may quote a private file, where the caller may not read it. The verdict
     /// stays as it is.
-    pub(super) fn withholding(mut self, facts: &DiskFacts<'_>, purpose: Purpose<'_>) -> Self {
+    pub(super) fn withholding(mut self, facts: &CallFacts<'_>, purpose: Purpose<'_>) -> Self {
         // Whoever asks for an explanation can claim to be any agent.
         if !matches!(purpose, Purpose::Explain)
             && !self.judgement.findings.iter().any(is_private_read)
@@ -36,7 +36,7 @@ impl Evaluation {
         self
     }
 
-    fn is_private(&self, path: &Path, facts: &DiskFacts<'_>) -> bool {
+    fn is_private(&self, path: &Path, facts: &CallFacts<'_>) -> bool {
         let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let cwd = self.project.as_deref().unwrap_or(&facts.system.home).to_owned();
         let read = Call { tool: "Read".into(), cwd, action };

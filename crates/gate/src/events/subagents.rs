@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::Launch;
+use vetogate_effects::{Inquiry, Launch};
 use vetogate_hosts::ToolUse;
 
 use crate::admission::{GIVE_UP, over_limit};
@@ -51,7 +51,7 @@ impl Caller<'_> {
                 Some(workflow @ Launch::Workflow(_)) if !tool.failed => {
                     agents.workflow_began(
                         &start_key(tool),
-                        workflow.size(&self.facts(), &tool.call.cwd),
+                        workflow.size(&Inquiry::new(&self.facts()), &tool.call.cwd),
                     );
                 }
                 _ => {}

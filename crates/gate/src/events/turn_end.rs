@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{Caching, Log, LogStatus, ProjectPolicy, project_at};
+use vetogate_effects::{Act, SessionFacts, Unknown};
 use vetogate_policy::Zone;
 use vetogate_policy::sections::decisions::Plans;
 use vetogate_text::some_of;
 
 use crate::message::safe_line;
-use crate::opaque::{Turn, Watch, is_accounted_for, zone_of};
-use crate::{Caller, DiskFacts, Helper};
+use crate::opaque::{Turn, Watch, zone_of};
+use crate::{CallFacts, Caller, Helper};
 
 const RULE: &str = "zone.unseen";
 const MOST_NAMED: usize = 8;
@@ -21,27 +22,42 @@ pub struct TurnReport {
     pub person: String,
 }
 
+impl TurnReport {
+    fn of_unknown(unknown: &Unknown) -> Self {
+        let person = safe_line(&format!(
+            "Vetogate [{}]: A program may have changed a guarded file in this turn: {unknown}.",
+            Act::Unknown.id()
+        ));
+        let agent = format!(
+            "{person}\nWhy: A person answers for every change there.\n\
+             Next: Tell the person, who can look with `git status`."
+        );
+        Self { agent, person }
+    }
+}
+
 impl Caller<'_> {
     pub(super) fn begin_watching(&self, cwd: &Path) {
         if let Some((session, (root, project))) = self.session.as_ref().zip(self.project_at(cwd)) {
-            Watch { session, facts: &self.facts() }.look(&root, &project.policy);
+            Watch::new(session, &self.facts()).look(&root, &project.policy);
         }
     }
 
     pub fn turn_end(&self, cwd: &Path) -> Option<TurnReport> {
         let session = self.session.as_ref()?;
         let facts = self.facts();
-        let watch = Watch { session, facts: &facts };
+        let watch = Watch::new(session, &facts);
         let turn = watch.end()?;
         // The agent may have moved into a worktree.
         let mut projects =
             Vec::from_iter([&turn.root, cwd].into_iter().filter_map(|it| self.project_at(it)));
         projects.dedup_by(|one, other| one.0 == other.0);
-        let unseen =
-            projects.iter().filter_map(|(root, project)| self.unseen(&watch, &turn, root, project));
+        let unseen = projects
+            .iter()
+            .filter_map(|(root, project)| self.unseen(&watch, &facts, &turn, root, project));
         let what = unseen.collect::<Vec<_>>().join("\n");
         if what.is_empty() {
-            return None;
+            return watch.facts.take_unknowns().first().map(TurnReport::of_unknown);
         }
         let agent = format!(
             "{what}\nWhy: A person answers for every change there, and nothing covers this one.\n\
@@ -62,11 +78,12 @@ impl Caller<'_> {
     fn unseen(
         &self,
         watch: &Watch<'_>,
+        facts: &CallFacts<'_>,
         turn: &Turn,
         root: &Path,
         project: &ProjectPolicy,
     ) -> Option<String> {
-        let (facts, policy): (&DiskFacts<'_>, _) = (watch.facts, &project.policy);
+        let policy = &project.policy;
         let github = Helper(self.system);
         let plans = LocalPlans::new(
             &facts.disk,
@@ -81,7 +98,7 @@ impl Caller<'_> {
             let name = path.strip_prefix(root).ok()?.to_string_lossy();
             let is_red = zone_of(policy, root, &path, self.system.now())? == Zone::Red;
             let is_covered = (is_red && plans.opening(policy, root, &name).is_ok())
-                || is_accounted_for(facts, root, &path);
+                || facts.is_accounted_for(root, &path);
             (!is_covered)
                 .then(|| format!("{name} ({})", if is_red { "red zone" } else { "authority file" }))
         };

@@ -9,13 +9,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use vetogate_effects::{Action, Call, EffectKind, Facts, word};
+use vetogate_effects::{Act, Action, Call, EffectKind, Inquiry, MachineFacts, word};
 use vetogate_policy::{Finding, Verdict};
 use vetogate_sign::{Content, RequestBody, Scope, Section};
 use vetogate_sys::Digest;
 
 use crate::backup::AtRisk;
-use crate::{DiskFacts, Evaluation, Purpose, evaluate};
+use crate::{CallFacts, Evaluation, Purpose, evaluate};
 
 /// A finding about more files than this is one scope, for exactly those files.
 const MOST_FILE_SCOPES: usize = 1000;
@@ -23,7 +23,7 @@ const MOST_FILE_SCOPES: usize = 1000;
 pub struct Evidence<'a> {
     pub call: &'a Call,
     pub evaluation: &'a Evaluation,
-    pub facts: &'a DiskFacts<'a>,
+    pub facts: &'a CallFacts<'a>,
 }
 
 impl Evidence<'_> {
@@ -33,12 +33,18 @@ impl Evidence<'_> {
         if let (Action::Shell { .. }, Some(fields)) = (&self.call.action, input.as_object_mut()) {
             fields.shift_remove("description");
         }
-        let sections = self.pushes().into_iter().chain(self.scripts()).chain(self.contents());
+        let inquiry = Inquiry::new(self.facts);
+        let mut sections =
+            [self.pushes(), self.scripts(&inquiry), self.contents(&inquiry)].concat();
+        if inquiry.has_unknowns() {
+            let text = abridged(inquiry.take_unknowns().iter().map(ToString::to_string).collect());
+            sections.push(Section { title: "What is not known".to_owned(), text });
+        }
         let content = Content::Call {
             tool: self.call.tool.clone(),
             input,
             directory: self.facts.resolved(&self.call.cwd).to_string_lossy().into_owned(),
-            facts: sections.chain(self.undoing()).chain([self.objections()]).collect(),
+            facts: sections.into_iter().chain(self.undoing()).chain([self.objections()]).collect(),
         };
         RequestBody {
             scopes: self.scopes(),
@@ -89,18 +95,19 @@ impl Evidence<'_> {
         };
         // Two unknowns look alike and need not be the same, so the call itself is the target.
         let hole = word::display(&word::unknown());
-        let exact =
-            |target: String| match target.contains(&hole) || finding.rule == "code.unreadable" {
-                true => format!("{target} ({})", Digest::of(crate::item(self.call))),
-                false => target,
-            };
+        let exact = |target: String| match target.contains(&hole)
+            || [Act::Unreadable, Act::Unknown].map(Act::id).contains(&finding.rule.as_str())
+        {
+            true => format!("{target} ({})", Digest::of(crate::item(self.call))),
+            false => target,
+        };
         named.into_iter().map(exact).collect()
     }
 
     /// The scripts and task files that were read to learn what the call does.
-    fn scripts(&self) -> Vec<Section> {
+    fn scripts(&self, facts: &Inquiry<'_>) -> Vec<Section> {
         let section = |path: &PathBuf| {
-            let text = (self.facts as &dyn Facts).text(path)?;
+            let text = facts.text(path)?;
             // The agent can read the queue, which must not become a way to a secret.
             let text = match self.is_secret(path) {
                 true => format!("A secret, so it is not shown. SHA-256 {}", Digest::of(text)),
@@ -128,7 +135,7 @@ impl Evidence<'_> {
         })
     }
 
-    fn contents(&self) -> Vec<Section> {
+    fn contents(&self, facts: &Inquiry<'_>) -> Vec<Section> {
         let (mut changed, mut read, mut committed) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         let acts: Vec<_> = self.findings().map(|finding| &finding.origin.span).collect();
@@ -142,7 +149,7 @@ impl Evidence<'_> {
                 EffectKind::Discard(paths) => changed.extend(paths.iter().cloned()),
                 EffectKind::Commit(paths) if has_deed => committed.extend(paths.iter().cloned()),
                 EffectKind::CommitChanges { root, with_unstaged } if has_deed => {
-                    committed.extend((self.facts as &dyn Facts).to_commit(root, *with_unstaged))
+                    committed.extend(facts.to_commit(root, *with_unstaged))
                 }
                 EffectKind::Read(target) if has_deed && acts.contains(&&effect.origin.span) => {
                     read.insert(target.path.clone());
@@ -183,7 +190,7 @@ impl Evidence<'_> {
             Err(_) => {
                 let roots = self.evaluation.objectors.iter().filter_map(|it| it.root.as_deref());
                 let mut candidates = roots.map(|root| root.join(target));
-                let found = candidates.rfind(|path| self.facts.entry(path).is_some());
+                let found = candidates.rfind(|path| self.facts.entry(path) != Ok(None));
                 found.unwrap_or_else(|| self.root().join(target))
             }
         }

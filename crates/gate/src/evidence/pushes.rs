@@ -1,11 +1,13 @@
 //! The commits that a push sends, and those that it overwrites.
 
-use vetogate_effects::{Act, Deed, EffectKind, Facts, GitQuestion, Push, word};
+use vetogate_effects::{Act, Deed, EffectKind, GitQuestion, MachineFacts, Push, Unknown, word};
 use vetogate_policy::Finding;
 use vetogate_sign::Section;
 use vetogate_text::{counted, mask};
 
 use super::{Evidence, abridged};
+
+type Commits = Result<Vec<String>, Unknown>;
 
 impl Evidence<'_> {
     fn all_pushes(&self) -> impl Iterator<Item = (&Deed, &Push)> {
@@ -23,14 +25,16 @@ impl Evidence<'_> {
         self.pushes_of(finding).map(|(_, push)| place(push)).collect()
     }
 
-    /// Whether the call pushes every branch, and `target` is one of them at that address.
+    /// Whether the call pushes every branch, and `target` may be one of them at that address.
     pub fn pushes_among_all(&self, target: &str) -> bool {
         let mut of_all = self.all_pushes().filter(|(_, push)| push.source == "--branches");
         of_all.any(|(deed, push)| {
             let at_address = place(&Push { what: String::new(), ..push.clone() });
             let branch = target.strip_suffix(&at_address).filter(|_| deed.branch.is_none());
             branch.is_some_and(|branch| {
-                !self.ask(push, GitQuestion::Commit(&format!("refs/heads/{branch}"))).is_empty()
+                !self
+                    .ask(push, GitQuestion::Commit(&format!("refs/heads/{branch}")))
+                    .is_ok_and(|tip| tip.is_empty())
             })
         })
     }
@@ -47,10 +51,10 @@ impl Evidence<'_> {
             matches!(&effect.kind, EffectKind::Run(run) if run.operands.starts_with(&["git", "commit"].map(String::from)))
         });
         if deed.act == Act::ForcePush {
-            let lost = self.overwritten(deed, push).len();
+            let lost = self.overwritten(deed, push).ok()?.len();
             return (lost > 0).then(|| format!("{}, which loses {}", deed.says, commits(lost)));
         }
-        let (count, branch) = (self.sent(deed, push).len(), deed.branch.as_ref()?);
+        let (count, branch) = (self.sent(deed, push).ok()?.len(), deed.branch.as_ref()?);
         let remote = mask(&push.remote);
         match (commits_first, count) {
             (true, 0) => Some(format!("commits, and pushes that to {branch} on {remote}")),
@@ -67,16 +71,14 @@ impl Evidence<'_> {
         let mut sections = Vec::new();
         for (deed, push) in self.all_pushes() {
             let place = place(push);
-            let mut sent = self.sent(deed, push);
-            if sent.is_empty() {
-                // What is known of the remote may be stale, so the tip is bound all the same.
-                let tip = self.ask(push, GitQuestion::Commit(self.source(push)));
-                sent.extend(
-                    tip.iter().map(|id| format!("None that it is known to lack; the tip is {id}")),
-                );
-            }
-            sections.push(section(format!("Commits for {place}"), sent));
-            let lost = self.overwritten(deed, push);
+            // An unknown is shown and bound as such, so that no yes is taken for "no commits".
+            let or_why =
+                |lines: Commits| lines.unwrap_or_else(|it| vec![format!("Not known: {it}")]);
+            sections.push(section(
+                format!("Commits for {place}"),
+                or_why(self.sent_or_tip(deed, push)),
+            ));
+            let lost = or_why(self.overwritten(deed, push));
             if !lost.is_empty() {
                 sections.push(section(format!("Commits that {place} loses"), lost));
             }
@@ -84,35 +86,45 @@ impl Evidence<'_> {
         sections
     }
 
-    fn ask(&self, push: &Push, question: GitQuestion<'_>) -> Vec<String> {
-        push.repository.as_ref().and_then(|root| self.facts.git(root, question)).unwrap_or_default()
+    fn ask(&self, push: &Push, question: GitQuestion<'_>) -> Commits {
+        let Some(root) = &push.repository else { return Ok(Vec::new()) };
+        Ok(self.facts.git(root, question)?.unwrap_or_default())
     }
 
     /// A branch or tag that the call has yet to make starts at `HEAD`.
-    fn source<'p>(&self, push: &'p Push) -> &'p str {
+    fn source<'p>(&self, push: &'p Push) -> Result<&'p str, Unknown> {
         let is_one = !push.source.is_empty() && !push.source.starts_with("--");
-        let is_unborn = is_one && self.ask(push, GitQuestion::Commit(&push.source)).is_empty();
-        if is_unborn { "HEAD" } else { &push.source }
+        let is_unborn = is_one && self.ask(push, GitQuestion::Commit(&push.source))?.is_empty();
+        Ok(if is_unborn { "HEAD" } else { &push.source })
     }
 
     /// What this repository last saw of the remote branch.
-    fn last_seen(&self, deed: &Deed, push: &Push) -> Option<String> {
-        let tracking = format!("refs/remotes/{}/{}", push.remote, deed.branch.as_ref()?);
-        self.ask(push, GitQuestion::Commit(&tracking)).pop()
+    fn last_seen(&self, deed: &Deed, push: &Push) -> Result<Option<String>, Unknown> {
+        let Some(branch) = &deed.branch else { return Ok(None) };
+        let tracking = format!("refs/remotes/{}/{branch}", push.remote);
+        Ok(self.ask(push, GitQuestion::Commit(&tracking))?.pop())
     }
 
-    fn sent(&self, deed: &Deed, push: &Push) -> Vec<String> {
+    fn sent(&self, deed: &Deed, push: &Push) -> Commits {
         let known =
-            self.last_seen(deed, push).unwrap_or_else(|| format!("--remotes={}", push.remote));
-        self.ask(push, GitQuestion::Commits { of: self.source(push), without: &known })
+            self.last_seen(deed, push)?.unwrap_or_else(|| format!("--remotes={}", push.remote));
+        self.ask(push, GitQuestion::Commits { of: self.source(push)?, without: &known })
     }
 
-    fn overwritten(&self, deed: &Deed, push: &Push) -> Vec<String> {
-        let seen = (deed.act == Act::ForcePush).then(|| self.last_seen(deed, push)).flatten();
-        let lost = |seen: String| {
-            self.ask(push, GitQuestion::Commits { of: &seen, without: self.source(push) })
-        };
-        seen.map(lost).unwrap_or_default()
+    /// What is known of the remote may be stale, so without commits the tip is bound.
+    fn sent_or_tip(&self, deed: &Deed, push: &Push) -> Commits {
+        let sent = self.sent(deed, push)?;
+        if !sent.is_empty() {
+            return Ok(sent);
+        }
+        let tip = self.ask(push, GitQuestion::Commit(self.source(push)?))?;
+        Ok(tip.iter().map(|id| format!("None that it is known to lack; the tip is {id}")).collect())
+    }
+
+    fn overwritten(&self, deed: &Deed, push: &Push) -> Commits {
+        let seen = if deed.act == Act::ForcePush { self.last_seen(deed, push)? } else { None };
+        let Some(seen) = seen else { return Ok(Vec::new()) };
+        self.ask(push, GitQuestion::Commits { of: &seen, without: self.source(push)? })
     }
 }
 

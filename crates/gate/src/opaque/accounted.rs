@@ -1,4 +1,4 @@
-//! What can answer for the very content of a guarded file, where no plan opens its path.
+//! Whether someone has already answered for the present content of a guarded file.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -6,28 +6,35 @@ use std::rc::Rc;
 use vetogate_authority::decisions::{NO_GIT, PlanRequirements, RecordStore, Records};
 use vetogate_authority::proposal::signed_change;
 use vetogate_authority::{Caching, project_at};
-use vetogate_effects::Facts;
-use vetogate_sys::files;
+use vetogate_sys::{Memo, files};
 
 use super::{history, passed};
 use crate::DiskFacts;
 
 const MOST_BYTES: usize = 256 << 20;
 
-/// Whether the file is as a call that was let through, a merge or a signer left it.
-pub fn is_accounted_for(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
-    passed::holds(facts, path) || history::brought(facts, path) || is_signed(facts, root, path)
-}
+/// The signed records of each project, by its root.
+#[derive(Default)]
+pub struct Accounts(Memo<Option<Rc<(Records, PlanRequirements)>>>);
 
-fn is_signed(facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
-    let signed = || {
-        let name = path.strip_prefix(root).ok()?.to_str()?;
-        let (all, requirements) = &*facts.decisions.get(root, || read(facts, root).map(Rc::new))?;
-        let after = files::if_present(files::read(path, MOST_BYTES)).ok()?;
-        let before = facts.repository(path).and_then(|found| facts.at_head(&found.root, path));
-        signed_change(all, requirements, name, before.as_deref(), after.as_deref())
-    };
-    signed().is_some()
+impl Accounts {
+    /// Whether the file is known to be as a call that was let through, a merge or a signer left it.
+    pub fn cover(&self, facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
+        passed::holds(facts, path)
+            || history::brought(facts, path)
+            || self.is_signed(facts, root, path)
+    }
+
+    fn is_signed(&self, facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
+        let signed = || {
+            let name = path.strip_prefix(root).ok()?.to_str()?;
+            let (all, requirements) = &*self.0.get(root, || read(facts, root).map(Rc::new))?;
+            let after = files::if_present(files::read(path, MOST_BYTES)).ok()?;
+            let before = facts.at_head(path).ok()?;
+            signed_change(all, requirements, name, before.as_deref(), after.as_deref())
+        };
+        signed().is_some()
+    }
 }
 
 /// `None` where there is no record, which spares reading each file and its last commit.

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Facts, GitQuestion};
+use vetogate_effects::{GitQuestion, Inquiry, MachineFacts};
 use vetogate_sys::Checkout;
 
 use crate::DiskFacts;
-use crate::session::blob_of;
+use crate::disk::blob_of;
 
 /// What is in the git folder while a merge, a rebase or the like waits for its commit.
 const UNDER_WAY: [&str; 5] =
@@ -34,9 +34,9 @@ pub fn brought(facts: &DiskFacts<'_>, path: &Path) -> bool {
     let blob = blob_of(path, facts);
     let is_from = |source| {
         let tree = facts.tree_at(&checkout.root, source);
-        tree.is_some_and(|tree| tree.get(path) == blob.as_ref())
+        tree.is_ok_and(|tree| tree.is_some_and(|tree| tree.get(path) == blob.as_ref()))
     };
-    (blob.is_some() || facts.entry(path).is_none()) && sources.into_iter().any(is_from)
+    (blob.is_some() || facts.entry(path) == Ok(None)) && sources.into_iter().any(is_from)
 }
 
 /// Where the log of `HEAD` ends now.
@@ -45,11 +45,13 @@ pub fn mark(checkout: &Checkout) -> u64 {
 }
 
 /// The files of the commits that were made here since `mark`, and not fetched, picked or merged.
-pub fn committed_since(facts: &dyn Facts, checkout: &Checkout, mark: u64) -> Vec<PathBuf> {
+pub fn committed_since(facts: &Inquiry<'_>, checkout: &Checkout, mark: u64) -> Vec<PathBuf> {
     let is_new =
         |it: &Move| it.reason.starts_with("commit:") || it.reason.starts_with("commit (amend):");
     let files = |it: Move| {
-        facts.git(&checkout.root, GitQuestion::Differing(&format!("{}..{}", it.from, it.to)))
+        facts
+            .git(&checkout.root, GitQuestion::Differing(&format!("{}..{}", it.from, it.to)))
+            .ok()?
     };
     let names = moves(checkout, mark).into_iter().filter(is_new).filter_map(files).flatten();
     names.map(|name| checkout.root.join(name)).collect()

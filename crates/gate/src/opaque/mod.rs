@@ -8,6 +8,6 @@ mod history;
 mod passed;
 mod turn;
 
-pub(crate) use accounted::is_accounted_for;
+pub(crate) use accounted::Accounts;
 pub(crate) use passed::ApprovedChange;
 pub(crate) use turn::{Turn, Watch, zone_of};

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::ApprovedContents;
-use vetogate_effects::{EffectKind, Entry, Facts, Selection};
+use vetogate_effects::{Effect, EffectKind, Entry, Inquiry, MachineFacts, Selection};
+use vetogate_policy::{Judgement, Policy};
 use vetogate_sys::Version;
 use vetogate_sys::files::{self, Keep};
 
 use super::turn::{changed_at, content_of};
-use crate::{DiskFacts, Evaluation, Session};
+use crate::{DiskFacts, Session};
 
 /// The paths that one such call is about to change or commit.
 #[derive(Serialize, Deserialize)]
@@ -26,26 +27,28 @@ impl ApprovedChange {
     pub fn note(
         session: &Session,
         call: impl Fn() -> String,
-        evaluation: &Evaluation,
-        facts: &dyn Facts,
+        (effects, judgement): (&[Effect], &Judgement),
+        policy: &Policy,
+        facts: &DiskFacts<'_>,
     ) {
-        let (judgement, is_zone) = (&evaluation.judgement, |rule: &str| rule.starts_with("zone."));
+        let is_zone = |rule: &str| rule.starts_with("zone.");
         // What a plan let through is held to that plan again, which may have been revoked by then.
-        let is_written = |it| evaluation.accepted.as_ref().is_some_and(|policy| policy.makes(it));
         if !judgement.findings.iter().any(|it| is_zone(&it.rule))
-            && !judgement.excepted.iter().any(|it| is_zone(&it.rule) && is_written(it))
+            && !judgement.excepted.iter().any(|it| is_zone(&it.rule) && policy.makes(it))
         {
             return;
         }
         let mut change = Self { version: Version, changed: Vec::new(), committed: Vec::new() };
-        for effect in evaluation.effects.iter() {
+        for effect in effects {
             match &effect.kind {
                 EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
                     change.changed.extend(target.known_part().map(Path::to_owned));
                 }
                 EffectKind::Commit(paths) => change.committed.extend(paths.iter().cloned()),
                 EffectKind::CommitChanges { root, with_unstaged } => {
-                    change.committed.extend(facts.to_commit(root, *with_unstaged));
+                    change
+                        .committed
+                        .extend(Inquiry::of_machine(facts).to_commit(root, *with_unstaged));
                 }
                 _ => {}
             }
@@ -62,10 +65,14 @@ impl ApprovedChange {
         let began = changed_at(&file);
         let mut paths = committed;
         for path in changed {
-            if facts.entry(&path) == Some(Entry::Folder) {
+            if facts.entry(&path) == Ok(Some(Entry::Folder)) {
                 let visit =
                     |file: PathBuf, _| paths.extend((changed_at(&file) >= began).then_some(file));
-                let _ = Selection::below(&path).walk(facts, |it| !it.ends_with(".git"), visit);
+                let _ = Selection::below(&path).walk(
+                    &Inquiry::of_machine(facts),
+                    |it| !it.ends_with(".git"),
+                    visit,
+                );
             } else {
                 paths.push(path);
             }
@@ -83,7 +90,7 @@ impl ApprovedChange {
 
 /// Whether the file is as such a call left it, in any session. A folder's removal counts for its files.
 pub fn holds(facts: &DiskFacts<'_>, path: &Path) -> bool {
-    let gone = path.ancestors().skip(1).take_while(|folder| facts.entry(folder).is_none());
+    let gone = path.ancestors().skip(1).take_while(|folder| facts.entry(folder) == Ok(None));
     [path]
         .into_iter()
         .chain(gone)

@@ -7,21 +7,23 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Entry, Facts, FileState, Selection};
+use vetogate_effects::{Entry, FileState, Inquiry, MachineFacts, Selection};
 use vetogate_policy::{Policy, Zone};
 use vetogate_sys::Version;
 use vetogate_sys::files::{self, Keep};
 
 use super::history;
-use crate::session::blob_of;
+use crate::disk::blob_of;
 use crate::{DiskFacts, Session};
 
 const GONE: &str = "gone";
 
-/// A session's watch over its projects. Like all of a session's memory, it reports no failure.
+/// A session's watch over its projects. What it fails to store is not reported.
 pub struct Watch<'a> {
-    pub session: &'a Session,
-    pub facts: &'a DiskFacts<'a>,
+    session: &'a Session,
+    disk: &'a DiskFacts<'a>,
+    /// What it notes may have hidden a change.
+    pub facts: Inquiry<'a>,
 }
 
 /// Written before the first such program of a turn. The file's own time says when that was.
@@ -48,11 +50,15 @@ struct Seen {
 
 type Contents = BTreeMap<PathBuf, String>;
 
-impl Watch<'_> {
+impl<'a> Watch<'a> {
+    pub fn new(session: &'a Session, disk: &'a DiskFacts<'a>) -> Self {
+        Self { session, disk, facts: Inquiry::of_machine(disk) }
+    }
+
     pub fn begin(&self, root: &Path) {
         let file = self.session.file("turn");
         if !file.exists() {
-            let history = self.facts.checkout_of(root).map_or(0, |it| history::mark(&it));
+            let history = self.disk.checkout_of(root).map_or(0, |it| history::mark(&it));
             store(&file, &Began { version: Version, root: root.to_owned(), history });
         }
     }
@@ -78,7 +84,7 @@ impl Watch<'_> {
     /// for the same content.
     pub fn changed(&self, turn: &Turn, root: &Path, policy: &Policy) -> BTreeSet<PathBuf> {
         let (before, now) = self.see(root, policy);
-        let facts = self.facts;
+        let facts = &self.facts;
         // A file that no commit holds leaves no trace when it goes, but in its folder's time.
         let is_gone =
             |path: &&PathBuf| facts.entry(path).is_none() && self.is_never_committed(path);
@@ -87,11 +93,11 @@ impl Watch<'_> {
         let changed = differing.map(|(path, _)| path).chain(gone);
         let mut changed: BTreeSet<_> =
             changed.filter(|path| changed_at(path) >= turn.began).cloned().collect();
-        if let Some(checkout) = facts.checkout_of(root).filter(|_| root == turn.root) {
+        if let Some(checkout) = self.disk.checkout_of(root).filter(|_| root == turn.root) {
             let committed = history::committed_since(facts, &checkout, turn.history).into_iter();
             changed.extend(committed.filter(|path| {
-                zone_of(policy, root, path, facts.system.now()).is_some()
-                    && before.get(path) != Some(&content_of(facts, path))
+                zone_of(policy, root, path, self.disk.system.now()).is_some()
+                    && before.get(path) != Some(&content_of(self.disk, path))
             }));
         }
         changed
@@ -107,18 +113,19 @@ impl Watch<'_> {
     fn see(&self, root: &Path, policy: &Policy) -> (Contents, Contents) {
         let file = self.session.file(&format!("seen-{}", files::name_for(root)));
         let before: Seen = files::load_json(&file).ok().flatten().unwrap_or_default();
-        let with_content = |path: PathBuf| (path.clone(), content_of(self.facts, &path));
+        let with_content = |path: PathBuf| (path.clone(), content_of(self.disk, &path));
         let files = self.uncommitted(root, policy).into_iter().map(with_content).collect();
         let now = Seen { version: Version, files };
-        if now.files != before.files {
+        if now.files != before.files && !self.facts.has_unknowns() {
             store(&file, &now);
         }
         (before.files, now.files)
     }
 
     fn uncommitted(&self, root: &Path, policy: &Policy) -> Vec<PathBuf> {
-        let facts = self.facts;
-        let is_guarded = |path: &Path| zone_of(policy, root, path, facts.system.now()).is_some();
+        let facts = &self.facts;
+        let is_guarded =
+            |path: &Path| zone_of(policy, root, path, self.disk.system.now()).is_some();
         let is_output = |path: &Path, is_folder| {
             policy
                 .is_tool_output(&path.file_name().unwrap_or_default().to_string_lossy(), is_folder)
@@ -145,7 +152,7 @@ impl Watch<'_> {
             };
             // What is ignored is never merged, but agents still work from an authority file.
             let is_authority = |path: &Path| {
-                zone_of(policy, root, path, facts.system.now()) == Some(Zone::Authority)
+                zone_of(policy, root, path, self.disk.system.now()) == Some(Zone::Authority)
             };
             match change.state {
                 FileState::Conflicted => {}
@@ -174,10 +181,10 @@ pub fn changed_at(path: &Path) -> Moment {
 }
 
 /// Stands for the file's content. One that is too large to read goes by its time.
-pub fn content_of(facts: &dyn Facts, path: &Path) -> String {
+pub fn content_of(facts: &dyn MachineFacts, path: &Path) -> String {
     match facts.entry(path) {
-        None => GONE.to_owned(),
-        Some(_) => blob_of(path, facts).unwrap_or_else(|| format!("{:?}", changed_at(path))),
+        Ok(None) => GONE.to_owned(),
+        _ => blob_of(path, facts).unwrap_or_else(|| format!("{:?}", changed_at(path))),
     }
 }
 

@@ -12,7 +12,7 @@ use vetogate_sys::System;
 use super::LATER;
 use crate::evidence::Evidence;
 use crate::message::stop_message;
-use crate::{DiskFacts, Purpose, evaluate};
+use crate::{CallFacts, Purpose, evaluate};
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotQueued {
@@ -33,7 +33,7 @@ pub fn request_to_run(
 ) -> Result<RequestBody, NotQueued> {
     let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
     let call = Call { tool: tool.to_owned(), cwd: folder.to_owned(), action };
-    let facts = DiskFacts::new(system, None);
+    let facts = CallFacts::new(system, None);
     let evaluation = evaluate(&call, Some(folder), &facts, Purpose::Check)?;
     if evaluation.judgement.verdict() == Verdict::Deny {
         return Err(NotQueued::Denied(stop_message(&evaluation, None)));

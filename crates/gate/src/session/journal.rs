@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::LogEntry;
-use vetogate_effects::{Effect, Facts};
+use vetogate_effects::{Effect, MachineFacts};
 use vetogate_sys::{Clock, files};
 
 use super::Session;
@@ -80,7 +80,7 @@ impl Session {
         &self,
         call: &str,
         effects: &[Effect],
-        facts: &dyn Facts,
+        facts: &dyn MachineFacts,
         asked: Option<LogEntry>,
         copy: Option<u64>,
     ) {

@@ -13,7 +13,7 @@ use vetogate_sys::{FileError, System, files};
 
 pub(crate) use journal::Stamp;
 pub(crate) use ownership::Ownership;
-pub(crate) use steps::{blob_of, may_make_files};
+pub(crate) use steps::may_make_files;
 
 /// What the journal fails to remember only leads to an ask later, so it reports no failure.
 #[derive(Debug, Clone)]

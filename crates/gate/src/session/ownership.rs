@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Entry, Facts, Selection};
+use vetogate_effects::{Entry, Inquiry, MachineFacts, Selection};
 use vetogate_sys::System;
 
 use super::Session;
 use super::journal::{Begin, End, Moment, Stamp};
-use super::steps::{Step, blob_of};
-use crate::disk::{Committed, DiskFacts};
+use super::steps::Step;
+use crate::disk::{Committed, DiskFacts, blob_of};
 
 /// The after-tool hook starts a little after the tool has ended, so the tool started a little
 /// earlier than its duration suggests.
@@ -160,9 +160,10 @@ impl Ownership {
     /// Whether the file, or every file in the folder, is the agent's.
     pub fn covers(&self, path: &Path, facts: &DiskFacts<'_>) -> bool {
         match facts.entry(path) {
-            None => self.claims.get(path).is_some_and(|claim| claim.holds(facts)),
-            Some(Entry::Folder) => self.covers_folder(path, facts),
-            Some(_) => self.claim_on(path, Stamp::of(path)).holds(facts),
+            Err(_) => false,
+            Ok(None) => self.claims.get(path).is_some_and(|claim| claim.holds(facts)),
+            Ok(Some(Entry::Folder)) => self.covers_folder(path, facts),
+            Ok(Some(_)) => self.claim_on(path, Stamp::of(path)).holds(facts),
         }
     }
 
@@ -172,7 +173,9 @@ impl Ownership {
             any = true;
             all.set(all.get() && self.covers(&file, facts));
         };
-        let walked = Selection::below(folder).walk(facts, |_| all.get(), visit).is_ok();
+        let inquiry = Inquiry::of_machine(facts);
+        let walked = Selection::below(folder).walk(&inquiry, |_| all.get(), visit).is_ok()
+            && !inquiry.has_unknowns();
         let made = || self.claims.contains_key(folder) || self.was_making(Stamp::of(folder).born);
         walked && all.get() && (any || made())
     }
@@ -191,12 +194,12 @@ impl Source {
         }
         match facts.committed(&self.path) {
             // An editor that saves by renaming gives a tracked file a new birth too.
-            Some(Committed::Nothing) => self.born,
-            Some(Committed::Blob(blob)) => self.blobs.contains(&blob),
-            Some(Committed::Unchanged) => {
+            Ok(Committed::Nothing) => self.born,
+            Ok(Committed::Blob(blob)) => self.blobs.contains(&blob),
+            Ok(Committed::Unchanged) => {
                 self.born || blob_of(&self.path, facts).is_some_and(|it| self.blobs.contains(&it))
             }
-            None => false,
+            Err(_) => false,
         }
     }
 }

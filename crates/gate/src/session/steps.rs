@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Content, Effect, EffectKind, Entry, Facts, Run, is_builtin, word};
+use vetogate_effects::{
+    Content, Effect, EffectKind, Entry, Inquiry, MachineFacts, Run, is_builtin, word,
+};
 
 use super::journal::Stamp;
+use crate::disk::blob_of;
 
 /// A call that writes, and has more effects than this, makes no file the agent's.
 const MAX_EFFECTS: usize = 1000;
-/// A larger file is not hashed, and so is never found clean.
-const MAX_HASHED_BYTES: usize = 4 << 20;
 
 /// Programs that make no file but those that the call names. A file born while only these run is
 /// someone else's, and a call of only these need not be noted at all.
@@ -58,12 +59,13 @@ impl Step {
 }
 
 impl Plan {
-    pub fn of(effects: &[Effect], facts: &dyn Facts) -> Self {
+    pub fn of(effects: &[Effect], machine: &dyn MachineFacts) -> Self {
+        let facts = &Inquiry::of_machine(machine);
         let has_writes = effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. }));
         if has_writes && effects.len() > MAX_EFFECTS {
             return Self::default();
         }
-        let mut planner = Planner { facts, steps: Vec::new(), seen: BTreeSet::new() };
+        let mut planner = Planner { facts, machine, steps: Vec::new(), seen: BTreeSet::new() };
         let mut removed = BTreeSet::new();
         for effect in effects {
             match &effect.kind {
@@ -78,6 +80,10 @@ impl Plan {
                 _ => {}
             }
         }
+        // A file that could not be looked at must not count as newly made.
+        if facts.has_unknowns() {
+            return Self::default();
+        }
         let mut steps = planner.steps;
         // These give new files the contents of old ones, which may be the user's.
         let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
@@ -88,7 +94,8 @@ impl Plan {
 }
 
 struct Planner<'a> {
-    facts: &'a dyn Facts,
+    facts: &'a Inquiry<'a>,
+    machine: &'a dyn MachineFacts,
     steps: Vec<Step>,
     seen: BTreeSet<PathBuf>,
 }
@@ -125,7 +132,7 @@ impl Planner<'_> {
 
     fn look_at(&mut self, path: &Path) {
         if self.facts.entry(path) == Some(Entry::File) && self.seen.insert(path.to_owned()) {
-            let (stamp, blob) = (Stamp::of(path), blob_of(path, self.facts));
+            let (stamp, blob) = (Stamp::of(path), blob_of(path, self.machine));
             self.steps.push(Step::Found { path: path.to_owned(), stamp, blob });
         }
     }
@@ -175,14 +182,4 @@ pub fn may_make_files(run: &Run) -> bool {
         }
         (None, None) => false,
     }
-}
-
-/// What `git hash-object` would print for the file.
-pub fn blob_of(path: &Path, facts: &dyn Facts) -> Option<String> {
-    let bytes = facts.bytes(path, MAX_HASHED_BYTES + 1)?;
-    (bytes.len() <= MAX_HASHED_BYTES).then(|| {
-        let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
-        hash.update(&bytes);
-        hash.digest().to_string()
-    })
 }

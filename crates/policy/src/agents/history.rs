@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Action, Change, Effect, Entry, FileState, GitQuestion, Run, Search};
+use vetogate_effects::{
+    Action, Change, Dismiss, Effect, Entry, FileState, GitQuestion, Run, Search,
+};
 use vetogate_text::listed;
 
 use super::git_words::{SUMMARIES, Shows, Words, everything};
@@ -108,7 +110,7 @@ impl Judge<'_> {
     ) -> Option<Shows<'w>> {
         let root = self.facts.repository(folder)?.root;
         let is_commit = |name: &str| {
-            let commit = self.facts.git(&root, GitQuestion::Commit(name));
+            let commit = self.facts.git(&root, GitQuestion::Commit(name)).ok().flatten();
             name.contains("..")
                 || name.ends_with("{tree}")
                 || commit.is_some_and(|it| !it.is_empty())
@@ -196,8 +198,15 @@ impl Judge<'_> {
     }
 
     fn files_of(&self, root: &Path, shows: &Shows<'_>) -> Option<BTreeSet<PathBuf>> {
+        const DENIED: &str = "the caller then objects as if a private file were shown";
         let named = |question| {
-            Some(self.facts.git(root, question)?.into_iter().map(|name| root.join(name)))
+            Some(
+                self.facts
+                    .git(root, question)
+                    .or_dismiss(DENIED)??
+                    .into_iter()
+                    .map(|name| root.join(name)),
+            )
         };
         match shows {
             Shows::Commits(selectors) => Some(named(GitQuestion::ChangedBy(selectors))?.collect()),
@@ -209,7 +218,8 @@ impl Judge<'_> {
                 if revisions.len() < 2 && !revisions.iter().any(|it| it.contains("..")) {
                     files.extend(
                         self.facts
-                            .changes(root)?
+                            .changes(root)
+                            .or_dismiss(DENIED)?
                             .iter()
                             .filter(is_tracked)
                             .map(|it| it.path.clone()),

@@ -55,7 +55,8 @@ impl<'a> Judge<'a> {
             return self.show_private(whole, SEARCHES);
         }
         let is_private = |it: &Self, path: &Path| it.is_private(&it.layout.locate(path), false);
-        for path in self.matching(search, whole, is_private) {
+        let suspects = self.suspects(search, whole, is_private);
+        for path in self.matching(search, whole, suspects) {
             let file = &self.layout.locate(&path);
             self.show_private(Touch { file, is_folder: false, ..whole }, SEARCHES);
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Caller, Facts};
+use vetogate_effects::{Caller, Inquiry};
 
 use super::patterns::take_in;
 use crate::layout::Located;
@@ -28,10 +28,10 @@ pub(crate) struct Held<'a> {
 
 impl<'a> Standing<'a> {
     /// Who is calling is asked only if the policy cares.
-    pub fn of(policy: &'a Policy, facts: &dyn Facts) -> Self {
+    pub fn of(policy: &'a Policy, facts: &Inquiry<'_>) -> Self {
         let has_manifests = |scope| !policy.layer(scope).sections.agent.is_empty();
         if policy.has_private_tier() || Scope::BOTH.into_iter().any(has_manifests) {
-            Self::new(policy, facts.caller())
+            Self::new(policy, facts.session.caller())
         } else {
             Self::default()
         }

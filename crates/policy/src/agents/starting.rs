@@ -23,7 +23,7 @@ impl Judge<'_> {
             let is_users = self.policy.layer(Scope::User).sections.fanout.require_model;
             self.refuse_start(MODEL, what.to_owned(), is_users);
         }
-        let inherited = self.facts.caller().model;
+        let inherited = self.facts.session.caller().model;
         let models: Vec<_> = named.into_iter().filter_map(|it| it.or(inherited.clone())).collect();
         let (subagents, size) = (self.facts.subagents(), launch.size(self.facts, &self.call.cwd));
         let is_expensive = |models: &[String]| models.iter().any(|it| self.policy.is_expensive(it));

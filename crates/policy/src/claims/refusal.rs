@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Act, Action, Content, Effect, EffectKind, Facts, MAX_EDITED_BYTES, Source, word,
+    Act, Action, Content, Effect, EffectKind, Inquiry, MAX_EDITED_BYTES, Source, word,
 };
 
 use super::pipeline::{Inflow, inflows};
@@ -33,7 +33,7 @@ struct TooLarge;
 
 /// Follows the text of the files that one call writes.
 struct Search<'s> {
-    facts: &'s dyn Facts,
+    facts: &'s Inquiry<'s>,
     ledger: &'s Ledger,
     call: &'s str,
     effects: &'s [Effect],

@@ -75,7 +75,7 @@ impl Judge<'_> {
 
     /// Objects if work at or below the path would be lost.
     pub(super) fn loss(&mut self, touch: Touch<'_>, reach: Reach, rule: BuiltIn) {
-        if reach.saved || (reach.named && self.facts.is_agents_own(&touch.file.path)) {
+        if reach.saved || (reach.named && self.facts.session.is_agents_own(&touch.file.path)) {
             return;
         }
         let verb = if touch.access == Access::Write { "overwrites" } else { "throws away" };
@@ -163,7 +163,9 @@ impl Judge<'_> {
             (Control::GitSettings, _) => (for_act(Act::GitProgram), ", where git's settings are"),
             // Git itself tells users to remove a lock that a crash left behind.
             (Control::GitData, None) if touch.file.lower.ends_with(".lock") => return None,
-            (Control::GitData, None) if self.facts.is_agents_own(&touch.file.path) => return None,
+            (Control::GitData, None) if self.facts.session.is_agents_own(&touch.file.path) => {
+                return None;
+            }
             (Control::GitData, _) => (built_in::GIT_FILES, ", among git's own files"),
         };
         Some(Hit::built_in(rule, touch.says(rest)))

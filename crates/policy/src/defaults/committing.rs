@@ -27,7 +27,8 @@ impl Judge<'_> {
     /// Such a commit meets the same rules as the write would have, and the same plans open it.
     pub(super) fn commit_in_zones(&mut self, touch: Touch<'_>) {
         let (Place::Project(root), path) = (&touch.file.place, &touch.file.path) else { return };
-        let is_unseen = || self.will_differ(path) && !self.facts.is_accounted_for(root, path);
+        let is_unseen =
+            || self.will_differ(path) && !self.facts.session.is_accounted_for(root, path);
         if self.is_in_zone(touch.file) && is_unseen() {
             self.zones(touch);
         }

@@ -1,6 +1,6 @@
 //! The files that decide what an agent may do, or what runs beside it.
 
-use vetogate_effects::{Facts, hosts};
+use vetogate_effects::{Inquiry, hosts};
 use vetogate_text::listed;
 
 use super::names::{extension, file_name};
@@ -25,7 +25,7 @@ pub(crate) enum Control {
 
 const HOOK_RUNNERS: &str = "lefthook.yml lefthook.yaml .lefthook.yml lefthook-local.yml .huskyrc";
 
-pub(crate) fn control(facts: &dyn Facts, file: &Located) -> Option<Control> {
+pub(crate) fn control(facts: &Inquiry<'_>, file: &Located) -> Option<Control> {
     let lower = file.lower_inside();
     let name = file_name(lower);
     if name == "vetogate.toml" {

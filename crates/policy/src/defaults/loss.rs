@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Entry, Facts, FileState, Selection};
+use vetogate_effects::{Dismiss, Entry, FileState, Inquiry, Selection};
 
 use super::names;
 use crate::layout::{Located, Place};
@@ -14,12 +14,12 @@ type States = BTreeMap<PathBuf, FileState>;
 
 /// What git keeps. Each repository is asked at most once, and only when names do not settle it.
 pub(crate) struct History<'a> {
-    facts: &'a dyn Facts,
+    facts: &'a Inquiry<'a>,
     repositories: RefCell<HashMap<PathBuf, Option<Rc<States>>>>,
 }
 
 impl<'a> History<'a> {
-    pub fn new(facts: &'a dyn Facts) -> Self {
+    pub fn new(facts: &'a Inquiry<'a>) -> Self {
         Self { facts, repositories: RefCell::default() }
     }
 
@@ -136,7 +136,10 @@ impl<'a> History<'a> {
 
     fn states(&self, root: &Path) -> Option<Rc<States>> {
         let ask = || {
-            let changes = self.facts.changes(root)?;
+            let changes = self
+                .facts
+                .changes(root)
+                .or_dismiss("each answer here then takes the strict side")?;
             Some(Rc::new(changes.iter().map(|it| (it.path.clone(), it.state)).collect()))
         };
         self.repositories.borrow_mut().entry(root.to_owned()).or_insert_with(ask).clone()

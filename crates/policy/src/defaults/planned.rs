@@ -97,7 +97,7 @@ impl Judge<'_> {
                 && !name.contains(['/', word::UNKNOWN])
                 && ((is_dated && content.is_some())
                     || self.facts.entry(path).is_none()
-                    || self.facts.is_agents_own(path))
+                    || self.facts.session.is_agents_own(path))
         };
         name.is_some_and(is_draft)
     }
@@ -197,7 +197,7 @@ impl Judge<'_> {
     /// A page changes once, from draft to record, in the commit that brings its signature.
     fn is_altered(&self, path: &Path) -> bool {
         let signature = path.to_str().and_then(signature_of);
-        self.history.is_changed(path) == Some(true)
+        self.history.is_changed(path) != Some(false)
             && self.facts.is_committed(signature.as_deref().map_or(path, Path::new))
     }
 }

@@ -79,14 +79,22 @@ impl Judge<'_> {
         {
             return;
         }
-        for path in self.matching(search, whole, |judge, path| judge.may_be_guarded(path, whole)) {
+        // A loop may search one tree many times. Only a written rule depends on the command.
+        let suspects = match self.last_search.take() {
+            Some((files, suspects)) if files == search.files && self.path_rules.is_empty() => {
+                suspects
+            }
+            _ => self.suspects(search, whole, |judge, path| judge.may_be_guarded(path, whole)),
+        };
+        self.last_search = Some((search.files.clone(), suspects.clone()));
+        for path in self.matching(search, whole, suspects) {
             let file = self.layout.locate(&path);
             self.shown_by_search(search, Touch { file: &file, is_folder: false, ..whole });
         }
     }
 
-    /// The files in which a search of the folder `whole` finds a line, among those it suspects.
-    pub(crate) fn matching(
+    /// The files that a search of the folder `whole` goes through, and that a rule may object to.
+    pub(crate) fn suspects(
         &mut self,
         search: &Search,
         whole: Touch<'_>,
@@ -112,6 +120,16 @@ impl Judge<'_> {
             let what = "goes through {}, which holds too many files to check for secrets";
             self.object(Hit::built_in(SEARCH_SECRET, what), whole);
         }
+        suspects
+    }
+
+    /// Those of the `suspects` in which the search finds a line.
+    pub(crate) fn matching(
+        &self,
+        search: &Search,
+        whole: Touch<'_>,
+        mut suspects: Vec<PathBuf>,
+    ) -> Vec<PathBuf> {
         let pattern = LazyCell::new(|| {
             Regex::new(search.pattern.as_ref().or(search.files.containing.as_ref())?).ok()
         });
@@ -168,7 +186,7 @@ impl Judge<'_> {
 
     pub(super) fn is_secret(&self, file: &Located) -> bool {
         let is_own_scratch =
-            || file.place == Place::Scratch && self.facts.is_agents_own(&file.path);
+            || file.place == Place::Scratch && self.facts.session.is_agents_own(&file.path);
         self.is_own_key(&file.path)
             || (secrets::is_secret(self.facts, &file.path, file.lower_inside())
                 && !is_own_scratch())

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Entry, Facts, hosts, word};
+use vetogate_effects::{Entry, Inquiry, MachineFacts, hosts, word};
 use vetogate_text::listed;
 
 use super::names::{extension, file_name, is_dependency_folder};
@@ -67,8 +67,14 @@ const SAMPLES: &str = "example examples sample samples template templates tmpl t
 const OPEN: &str = "pub md rst js mjs cjs ts tsx jsx py rb go rs java php c h";
 const KEY_BYTES: usize = 64 << 10;
 
+/// [`is_secret`] for a caller that judges no call. A file that cannot be looked at may be one.
+pub fn may_be_secret(machine: &dyn MachineFacts, path: &Path, lower: &str) -> bool {
+    let facts = Inquiry::of_machine(machine);
+    is_secret(&facts, path, lower) || facts.has_unknowns()
+}
+
 /// `lower` is `path` in lower case, from the project's root on if it is in the project.
-pub fn is_secret(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
+pub(crate) fn is_secret(facts: &Inquiry<'_>, path: &Path, lower: &str) -> bool {
     let by_name = is_secret_file(facts, path, lower)
         || (lower.contains(word::UNKNOWN)
             && is_secret_file(facts, path, &lower.replace(word::UNKNOWN, "")));
@@ -88,7 +94,7 @@ pub(super) fn is_open(name: &str) -> bool {
     listed(OPEN, extension(name))
 }
 
-fn is_secret_file(facts: &dyn Facts, path: &Path, lower: &str) -> bool {
+fn is_secret_file(facts: &Inquiry<'_>, path: &Path, lower: &str) -> bool {
     let name = file_name(lower);
     let kind = extension(name);
     if is_open(name) {

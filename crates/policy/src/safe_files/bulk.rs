@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Effect, EffectKind, Entry, Facts, Selection, word};
+use vetogate_effects::{Effect, EffectKind, Entry, Inquiry, Selection, word};
 use vetogate_sys::Digest;
 
 use super::BULK;
@@ -36,7 +36,7 @@ impl BulkList {
 }
 
 /// Every file in the project at `root` that the effects move or delete, apart from tools' output.
-pub fn bulk_list(effects: &[Effect], root: &Path, facts: &dyn Facts) -> BulkList {
+pub fn bulk_list(effects: &[Effect], root: &Path, facts: &Inquiry<'_>) -> BulkList {
     let name =
         |path: &Path| word::display(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
     let is_work = |path: &Path| !names::is_tool_made_folder(path);

@@ -45,10 +45,10 @@ impl Judge<'_> {
             return false;
         }
         // Two files that are moved to one name leave only the second, whoever made the first.
-        if !reach.placed && self.facts.is_agents_creation(path) {
+        if !reach.placed && self.facts.session.is_agents_creation(path) {
             return true;
         }
-        let is_draft = !reach.placed && self.facts.is_earlier_draft(path);
+        let is_draft = !reach.placed && self.facts.session.is_earlier_draft(path);
         if is_draft {
             self.notes.revised_drafts.insert(path.clone());
         } else if !reach.saved {
@@ -63,7 +63,7 @@ impl Judge<'_> {
             && self.standing.requires(SafeFile::Delete)
             && self.unlinks(touch.effect)
             && self.holds_work(touch)
-            && !self.facts.is_agents_creation(&touch.file.path)
+            && !self.facts.session.is_agents_creation(&touch.file.path)
         {
             self.object(Hit::built_in(DELETE, "removes {}, which it did not create"), touch);
         }

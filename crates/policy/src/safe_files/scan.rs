@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Serialize;
-use vetogate_effects::{Content, Effect, EffectKind, MemoryFacts, Program, Target, survey, word};
+use vetogate_effects::{
+    Content, Effect, EffectKind, Inquiry, MemoryFacts, Program, Target, survey, word,
+};
 
 use super::{BULK, DELETE, OVERWRITE};
 use crate::built_in::AUTHORITY;
@@ -78,7 +80,8 @@ impl Policy {
     fn objections<'e>(&self, effects: &'e [Effect]) -> Vec<(&'e Effect, &'static str, String)> {
         let (facts, call) = (MemoryFacts::default(), shell_call(""));
         imagined(&facts, |context| {
-            let layout = Layout::new(context, &call.cwd);
+            let facts = Inquiry::new(context.facts);
+            let layout = Layout::new(context, &facts, &call.cwd);
             let name = |target: &Target| layout.display(&layout.locate(&target.path));
             let is_throwaway = |target: &Target| {
                 let file = layout.locate(&target.path);

@@ -5,7 +5,7 @@ mod terrain;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Facts, hosts};
+use vetogate_effects::{MachineFacts, Unknown, hosts};
 
 use crate::defaults::secrets;
 use crate::file::error::Mistake;
@@ -122,7 +122,7 @@ pub fn tool_caches(home: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Where a user's credentials may be, present or not.
-pub fn credential_stores(facts: &dyn Facts) -> Vec<PathBuf> {
+pub fn credential_stores(facts: &dyn MachineFacts) -> Result<Vec<PathBuf>, Unknown> {
     let home = facts.home();
     let stores = secrets::STORES.iter().map(|(store, _)| store.trim_end_matches('/'));
     let mut paths: Vec<_> = BROWSER_PROFILES.iter().map(|profile| home.join(profile)).collect();
@@ -134,12 +134,10 @@ pub fn credential_stores(facts: &dyn Facts) -> Vec<PathBuf> {
     for host in hosts::ALL {
         paths.extend(host.logins.iter().map(|login| home.join(host.folder).join(login)));
     }
-    let loose = facts.list(home).into_iter().map(|(name, _)| home.join(name));
+    let loose = facts.list(home)?.into_iter().map(|(name, _)| home.join(name));
     let of_builds = secrets::BUILD_SETTINGS.map(|it| home.join(it.trim_start_matches('/')));
-    paths.extend(
-        loose
-            .chain(of_builds)
-            .filter(|file| secrets::is_secret(facts, file, &file.to_string_lossy().to_lowercase())),
-    );
-    paths
+    paths.extend(loose.chain(of_builds).filter(|file| {
+        secrets::may_be_secret(facts, file, &file.to_string_lossy().to_lowercase())
+    }));
+    Ok(paths)
 }

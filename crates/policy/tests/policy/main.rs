@@ -11,4 +11,5 @@ mod protection;
 mod secrets;
 mod support;
 mod tightening;
+mod unknown;
 mod written;

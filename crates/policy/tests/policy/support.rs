@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Action, Call, Caller, Change, Content, Effect, EffectKind, Entry, Facts, FileState,
-    GitQuestion, MemoryFacts, Reach, Repository, Target, word,
+    Action, Call, Caller, Change, Content, Effect, EffectKind, Entry, FileState, GitQuestion,
+    MachineFacts, MemoryFacts, Reach, Repository, SessionFacts, Target, Unknown, word,
 };
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge};
 
@@ -158,7 +158,7 @@ pub fn delete(text: &str) -> EffectKind {
     EffectKind::Delete { target: Target::at(path(text)), reach: NAMED }
 }
 
-impl Facts for World {
+impl MachineFacts for World {
     fn home(&self) -> &Path {
         &self.home
     }
@@ -171,36 +171,43 @@ impl Facts for World {
         self.memory.variable_names()
     }
 
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
         self.memory.entry(path)
     }
 
-    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+    fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown> {
         self.memory.link_target(path)
     }
 
-    fn bytes(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+    fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown> {
         self.memory.bytes(path, limit)
     }
 
-    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
+    fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
         self.memory.list(folder)
     }
 
-    fn repository(&self, path: &Path) -> Option<Repository> {
-        let root = path.ancestors().find(|folder| self.entry(&folder.join(".git")).is_some())?;
-        (self.git != Git::Absent).then(|| Repository { root: root.to_owned(), branch: None })
+    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+        let root = path.ancestors().find(|folder| self.entry(&folder.join(".git")) != Ok(None));
+        Ok(root
+            .filter(|_| self.git != Git::Absent)
+            .map(|root| Repository { root: root.to_owned(), branch: None }))
     }
 
-    fn changes(&self, root: &Path) -> Option<Rc<[Change]>> {
+    fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
         self.git_runs.set(self.git_runs.get() + 1);
-        self.memory.changes(root).filter(|_| self.git == Git::Works)
+        match self.git {
+            Git::Works => self.memory.changes(root),
+            _ => Err(Unknown::about("what is uncommitted in", root, "git fails")),
+        }
     }
 
-    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Option<Vec<String>> {
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown> {
         self.memory.git(root, question)
     }
+}
 
+impl SessionFacts for World {
     fn caller(&self) -> Caller {
         self.memory.caller()
     }

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_authority::{LogStatus, Logged};
 use vetogate_effects::{Act, Call, Effect, EffectKind, word};
-use vetogate_gate::{DiskFacts, Purpose, evaluate};
+use vetogate_gate::{CallFacts, Purpose, evaluate};
 use vetogate_policy::{Verdict, built_in_rules};
 use vetogate_sys::{Clock, System};
 
@@ -58,7 +58,7 @@ impl ApprovalCounts {
     }
 
     pub fn drafts(mut self, system: &System, root: &Path) -> Result<Vec<Suggestion>> {
-        let facts = DiskFacts::new(system, None);
+        let facts = CallFacts::new(system, None);
         let mut groups = BTreeMap::<(String, ExceptionKeys), Count>::new();
         self.calls.retain(|(id, _), _| !self.refused.contains(id));
         for ((id, command), count) in self.calls {

@@ -9,7 +9,7 @@ use serde_json::value::to_raw_value;
 use toml_edit::Value;
 use vetogate_authority::{Acceptance, Log};
 use vetogate_effects::{Call, Effect, EffectKind, Run};
-use vetogate_gate::{DiskFacts, Evaluation, Purpose, evaluate, item};
+use vetogate_gate::{CallFacts, Evaluation, Purpose, evaluate, item};
 use vetogate_hosts::{Host, Tools};
 use vetogate_policy::sections::preset::literal_pattern;
 use vetogate_policy::{Scope, Verdict, only_reads};
@@ -91,7 +91,7 @@ pub fn draft(
         _ => command_in(&item).map(str::to_owned),
     };
     let judge = |command: &str| {
-        evaluate(&Call::shell(command, root), None, &DiskFacts::new(system, None), Purpose::Explain)
+        evaluate(&Call::shell(command, root), None, &CallFacts::new(system, None), Purpose::Explain)
     };
     let ruling = command.as_deref().map(judge).transpose()?.unwrap_or_default();
     let line = command_in(&item).filter(|_| wanted.pattern.is_none());

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::{Action, Call, Content};
-use vetogate_gate::{DiskFacts, Evaluation, Purpose, evaluate};
+use vetogate_gate::{CallFacts, Evaluation, Purpose, evaluate};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
 use vetogate_sys::{FileError, System, files};
@@ -42,7 +42,7 @@ impl ProposalTarget {
         }
         let action = Action::Write { path: path.display().to_string(), content: Content::Edited };
         let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
-        let facts = DiskFacts::new(system, None);
+        let facts = CallFacts::new(system, None);
         let Evaluation { judgement, accepted, .. } =
             evaluate(&write, Some(&root), &facts, Purpose::Check)?;
         if !judgement.findings.iter().any(|finding| finding.rule == AUTHORITY) {

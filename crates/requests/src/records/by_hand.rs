@@ -9,7 +9,7 @@ use vetogate_authority::decisions::{files_section, title};
 use vetogate_authority::person;
 use vetogate_authority::plans::branch_at;
 use vetogate_authority::proposal::SignedEdits;
-use vetogate_effects::{Facts, FileState};
+use vetogate_effects::{FileState, MachineFacts};
 use vetogate_gate::DiskFacts;
 use vetogate_sign::{Kind, RequestBody, Section};
 use vetogate_sys::{FileError, Git, System, files};
@@ -24,7 +24,7 @@ type Contents = BTreeMap<String, Option<Vec<u8>>>;
 impl Filing {
     /// The request that signs for these files and folders exactly as they are now.
     pub fn hand_edits(&self, typed: &[PathBuf]) -> Result<RequestBody> {
-        let (root, facts) = (self.root()?, DiskFacts::new(&self.system, None));
+        let (root, facts) = (self.root()?, DiskFacts::new(&self.system));
         let mut contents = Contents::new();
         for typed in typed {
             for path in files_at(&facts, root, typed)? {
@@ -79,7 +79,7 @@ fn files_at(facts: &DiskFacts<'_>, root: &Path, typed: &Path) -> Result<Vec<Path
         return Ok(vec![path]);
     }
     let changes =
-        facts.repository(&path).and_then(|it| facts.changes(&it.root)).unwrap_or_default();
+        facts.repository(&path)?.map(|it| facts.changes(&it.root)).transpose()?.unwrap_or_default();
     let changed =
         changes.iter().filter(|it| it.state != FileState::Ignored && it.path.starts_with(&path));
     let changed: Vec<_> = changed.map(|change| change.path.clone()).collect();

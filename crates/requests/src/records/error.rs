@@ -15,6 +15,8 @@ pub(super) type Result<T, E = RecordError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
+    #[error(transparent)]
+    Unknown(#[from] vetogate_effects::Unknown),
     #[error("{} is not in this project", .0.display())]
     OutsideProject(PathBuf),
     #[error("`{typed}`: {why}")]

@@ -45,7 +45,7 @@ impl RulesBuilder<'_> {
         }
     }
 
-    pub(super) fn hide_credentials_and_sockets(&mut self) {
+    pub(super) fn hide_credentials_and_sockets(&mut self) -> Result<(), Error> {
         let SandboxInputs { system, settings, hosts, survey, .. } = self.inputs;
         let home = &system.home;
         let exposed: Vec<_> = settings.expose.iter().map(|path| path_from(path, home)).collect();
@@ -54,7 +54,7 @@ impl RulesBuilder<'_> {
         // later.
         let _ = DirBuilder::new().mode(0o700).create(sockets::tmux_folder());
         let sockets = sockets::known(home).into_iter().chain([sockets::tmux_folder()]);
-        let stores = credential_stores(&self.facts).into_iter();
+        let stores = credential_stores(&self.facts).map_err(std::io::Error::other)?.into_iter();
         let before = self.rules.clone();
         for path in stores
             .filter(|store| !own_folders.iter().any(|own| store.starts_with(own)))
@@ -71,6 +71,7 @@ impl RulesBuilder<'_> {
         for path in &settings.hide {
             self.rules.narrow(&path_from(path, home), Access::Absent);
         }
+        Ok(())
     }
 
     pub(super) fn own_files(&mut self) -> Result<(), Error> {

@@ -32,7 +32,7 @@ impl Sandbox {
         let SandboxInputs { system, survey, .. } = inputs;
         let mut builder = RulesBuilder {
             inputs,
-            facts: DiskFacts::new(system, None),
+            facts: DiskFacts::new(system),
             rules: AccessRules { offline: inputs.settings.offline, ..AccessRules::default() },
             placeholders: Placeholders::open(system)?,
         };
@@ -41,7 +41,7 @@ impl Sandbox {
         builder.other_projects(git.as_ref().map(|(_, shared)| shared.as_path()));
         builder.clients()?;
         builder.project(git.as_ref())?;
-        builder.hide_credentials_and_sockets();
+        builder.hide_credentials_and_sockets()?;
         builder.own_files()?;
         builder.ensure_settings_show()?;
 

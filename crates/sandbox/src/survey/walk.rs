@@ -74,7 +74,7 @@ pub(super) struct SurveyWalk<'a> {
 
 impl<'a> SurveyWalk<'a> {
     pub fn new(system: &'a System, survey: &'a ProjectSurvey) -> Self {
-        let facts = DiskFacts::new(system, None);
+        let facts = DiskFacts::new(system);
         Self {
             survey,
             system,
@@ -146,7 +146,7 @@ impl<'a> SurveyWalk<'a> {
 
     fn is_untracked(&mut self, folder: &Path) -> bool {
         let tracked = || {
-            let facts = DiskFacts::new(self.system, None);
+            let facts = DiskFacts::new(self.system);
             let (top, within) = facts.top_of(&self.survey.root)?;
             let only = format!(":(literal){}", within.join(folder).to_str()?);
             facts.run_git(&top, &["ls-files", "--", &only], b"")

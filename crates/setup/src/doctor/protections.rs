@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_effects::Call;
-use vetogate_gate::{DiskFacts, Identity, Purpose, evaluate};
+use vetogate_gate::{CallFacts, Identity, Purpose, evaluate};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Policy, Scope, Verdict, Zone};
@@ -131,7 +131,7 @@ fn passes(checked: &CheckedFolder, attempt: &MustStop<'_>) -> Result<Option<Opti
     let call = Call::shell(&attempt.command, checked.folder());
     let identity =
         Identity { confined_as: attempt.agent.map(str::to_owned), ..Identity::default() };
-    let facts = DiskFacts::new(&checked.system, None).seen_by(&identity);
+    let facts = CallFacts::new(&checked.system, None).seen_by(&identity);
     let judgement = evaluate(&call, None, &facts, Purpose::Explain)?.judgement;
     let lifted = judgement.excepted.first().map(|it| format!("`{}` (\"{}\")", it.rule, it.why));
     Ok((judgement.verdict() == Verdict::Pass).then_some(lifted))

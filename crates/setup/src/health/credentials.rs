@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
 use vetogate_hosts::Host;
-use vetogate_policy::{Policy, Scope, is_secret};
+use vetogate_policy::{Policy, Scope, may_be_secret};
 use vetogate_sys::Version;
 use vetogate_sys::files::{load_json, read_text, resolved, store_json};
 use vetogate_text::counted;
@@ -109,11 +109,15 @@ fn holds_only_locks(path: &Path) -> bool {
 /// Files in git that are named like secrets. Only advice, since a test's fake key looks the same.
 fn tracked(checked: &CheckedFolder) -> Option<HealthCheck> {
     let names = git(checked, &["ls-files", "-z"])?;
-    let facts = DiskFacts::new(&checked.system, None);
+    let facts = DiskFacts::new(&checked.system);
     let secrets: Vec<_> = names
         .split_terminator('\0')
         .filter(|name| {
-            is_secret(&facts, &checked.folder().join(name), &format!("/{}", name.to_lowercase()))
+            may_be_secret(
+                &facts,
+                &checked.folder().join(name),
+                &format!("/{}", name.to_lowercase()),
+            )
         })
         .filter(|name| !holds_only_locks(&checked.folder().join(name)))
         .collect();

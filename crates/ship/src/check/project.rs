@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use vetogate_gate::DiskFacts;
-use vetogate_policy::{Policy, is_secret};
+use vetogate_policy::{Policy, may_be_secret};
 use vetogate_sys::System;
 
 use super::{CheckError, Job, SiteReport, check};
@@ -26,7 +26,7 @@ pub fn check_site(
     policy: &Policy,
     CheckOptions { url, outside_links, may_run_commands }: CheckOptions<'_>,
 ) -> Result<SiteReport, CheckError> {
-    let facts = DiskFacts::new(system, None);
+    let facts = DiskFacts::new(system);
     check(&Job {
         folder,
         root,
@@ -35,7 +35,7 @@ pub fn check_site(
         url,
         outside_links,
         may_run_commands,
-        is_secret_file: &|path, lower| is_secret(&facts, path, lower),
+        is_secret_file: &|path, lower| may_be_secret(&facts, path, lower),
         client: vetogate_http::agent,
     })
 }

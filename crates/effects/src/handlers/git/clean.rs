@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use vetogate_text::gitignore::{self, Pattern};
 
 use super::Git;
-use crate::{Change, Entry, Facts, FileState};
+use crate::{Change, Entry, FileState, Inquiry};
 
 impl Git<'_, '_> {
     pub(super) fn clean(&mut self) {
@@ -16,7 +16,7 @@ impl Git<'_, '_> {
         let Some(repository) = self.repository_at_risk() else { return };
         let (folder, operands) = (self.folder(), self.operands());
         let paths = self.pathspec(&repository, &operands, &folder);
-        let changes = self.changes_at_risk(&repository);
+        let changes = self.analysis.changes_by_now(&repository.root).unwrap_or_default();
         let mut folders = Folders::new(self.analysis.facts, &changes);
         let takes_folders = self.args.has("-d") || !operands.is_empty();
         let mut lost = Vec::new();
@@ -78,13 +78,13 @@ impl Git<'_, '_> {
 
 /// Tells the folders that hold a tracked file from those that git knows nothing of.
 struct Folders<'f> {
-    facts: &'f dyn Facts,
+    facts: &'f Inquiry<'f>,
     untracked: BTreeSet<&'f Path>,
     known: BTreeMap<PathBuf, bool>,
 }
 
 impl<'f> Folders<'f> {
-    fn new(facts: &'f dyn Facts, changes: &'f [Change]) -> Self {
+    fn new(facts: &'f Inquiry<'f>, changes: &'f [Change]) -> Self {
         let is_untracked =
             |it: &&Change| matches!(it.state, FileState::Untracked | FileState::Ignored);
         let untracked = changes.iter().filter(is_untracked).map(|it| &*it.path).collect();

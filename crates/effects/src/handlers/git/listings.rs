@@ -7,7 +7,7 @@ use super::Git;
 use super::pathspec::magic;
 use crate::analysis::Analysis;
 use crate::stream::Stream;
-use crate::{Entry, FileState, GitQuestion, Selection, Subset, word};
+use crate::{Dismiss, Entry, FileState, GitQuestion, Selection, Subset, word};
 
 impl Git<'_, '_> {
     pub(super) fn diff(&mut self) -> Stream {
@@ -104,14 +104,17 @@ impl Analysis<'_> {
 
     /// Applies [`Selection::subset`] to the files that a walk has found.
     pub(crate) fn keep_subset(&self, files: &Selection, paths: &mut Vec<PathBuf>) {
+        const WIDER: &str = "every file then counts as selected";
         let Some(subset) = &files.subset else { return };
         let Some(root) = self.facts.repository(&files.root).map(|it| it.root) else { return };
-        let Some(changes) = self.facts.changes(&root) else { return };
+        let Some(changes) = self.facts.changes(&root).or_dismiss(WIDER) else { return };
         let states: BTreeMap<_, _> = changes.iter().map(|it| (&*it.path, it.state)).collect();
         let differing: Option<BTreeSet<_>> = match subset {
             Subset::Differing(range) => self
                 .facts
                 .git(&root, GitQuestion::Differing(range))
+                .or_dismiss(WIDER)
+                .flatten()
                 .map(|names| names.iter().map(|name| root.join(name)).collect()),
             _ => None,
         };

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::pathspec::Pathspec;
 use super::repository::Repository;
 use crate::analysis::Analysis;
-use crate::{Change, FileState};
+use crate::{Change, Dismiss, FileState};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct GitPlan {
@@ -117,7 +117,7 @@ impl Step {
 }
 
 impl Analysis<'_> {
-    /// What differs from `HEAD` by now. `None` when git cannot say.
+    /// What differs from `HEAD` by now. `None` when git cannot say, and the call then asks.
     pub(super) fn changes_by_now(&mut self, root: &Path) -> Option<Vec<Change>> {
         let tree = self.git.trees.get(root);
         let before: Vec<Change> = match tree.and_then(|tree| tree.made.as_ref()) {
@@ -126,7 +126,7 @@ impl Analysis<'_> {
                 let untracked = |path| Change { path, state: FileState::Untracked };
                 present.map(|(name, _)| untracked(root.join(name))).collect()
             }
-            None => self.facts.changes(root)?.to_vec(),
+            None => self.facts.changes(root).ok()?.to_vec(),
         };
         let steps = tree.map_or(&[][..], |tree| &tree.steps);
         self.count(before.len() * (1 + steps.iter().map(|it| it.cost()).sum::<usize>()) / 16)
@@ -155,6 +155,9 @@ impl Analysis<'_> {
         };
         let is_saved =
             |changes: Rc<[Change]>| self.count(changes.len() / 64) && !changes.iter().any(is_left);
-        self.facts.changes(root).is_some_and(is_saved)
+        self.facts
+            .changes(root)
+            .or_dismiss("the path then counts as not saved")
+            .is_some_and(is_saved)
     }
 }

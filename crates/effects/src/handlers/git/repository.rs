@@ -91,7 +91,7 @@ impl Git<'_, '_> {
         self.tree_mut(repository).steps.push(step.into());
     }
 
-    /// `None` when git cannot say.
+    /// `None` for a revision that is not there. Also when git cannot say, and the call then asks.
     pub(super) fn ask(
         &mut self,
         repository: &Repository,
@@ -99,23 +99,13 @@ impl Git<'_, '_> {
     ) -> Option<Vec<String>> {
         /// A question starts git, so a call gets far fewer of them than of other steps.
         const STEPS: usize = 2000;
-        match &repository.history {
-            Some(root) => {
-                self.analysis.spend(STEPS).then(|| self.analysis.facts.git(root, question))?
-            }
-            None => Some(Vec::new()),
-        }
-    }
-
-    pub(super) fn changes_at_risk(&mut self, repository: &Repository) -> Vec<Change> {
-        self.analysis.changes_by_now(&repository.root).unwrap_or_else(|| {
-            self.analysis.unreadable("discards changes, and git cannot say which there are");
-            Vec::new()
-        })
+        let Some(root) = &repository.history else { return Some(Vec::new()) };
+        self.analysis.spend(STEPS).then_some(())?;
+        self.analysis.facts.git(root, question).ok()?
     }
 
     pub(super) fn discard(&mut self, repository: &Repository, is_lost: impl Fn(&Change) -> bool) {
-        let changes = self.changes_at_risk(repository).into_iter();
+        let changes = self.analysis.changes_by_now(&repository.root).into_iter().flatten();
         self.discard_paths(changes.filter(is_lost).map(|change| change.path).collect());
     }
 

@@ -69,7 +69,7 @@ impl Git<'_, '_> {
             None if key.starts_with("alias.") => self.analysis.facts.home().to_owned(),
             root => root?,
         };
-        let value = self.analysis.facts.git(&root, GitQuestion::Setting(key))?.pop()?;
+        let value = self.analysis.facts.git(&root, GitQuestion::Setting(key)).ok()??.pop()?;
         Some(word::without_forged_holes(&value))
     }
 

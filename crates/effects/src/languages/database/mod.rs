@@ -54,7 +54,7 @@ impl Analysis<'_> {
         let is_copy = matches!(self.latest(&path), Some(Planned::File(Stream::File(original)))
             if self.entry(original).is_some());
         !self.mode.contained
-            && (is_copy || self.is_temporary(&path) || self.facts.is_agents_own(&path))
+            && (is_copy || self.is_temporary(&path) || self.facts.session.is_agents_own(&path))
     }
 
     fn is_temporary(&self, path: &Path) -> bool {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Facts, hosts, word};
+use vetogate_effects::{Inquiry, MachineFacts, hosts, word};
 use vetogate_text::listed;
 
 use crate::defaults::controls::{Control, control};
@@ -85,7 +85,7 @@ impl Terrain {
     }
 
     /// `relative` starts at the project's root. A folder has the ground that a new file in it would.
-    pub fn ground(&self, facts: &dyn Facts, relative: &Path, is_folder: bool) -> Ground {
+    pub fn ground(&self, facts: &dyn MachineFacts, relative: &Path, is_folder: bool) -> Ground {
         let file = Located::imagined(relative);
         let inside = is_folder.then(|| Located::imagined(&new_file_in(relative)));
         let holds = |list: &Vec<String>| {
@@ -96,7 +96,7 @@ impl Terrain {
         let parts = || file.lower_inside().split('/');
         let is_dependency = parts().any(|name| self.is_dependency_folder(name));
         let is_in_git = parts().any(|name| name == ".git");
-        let control = control(facts, &file).filter(|_| !is_dependency);
+        let control = control(&Inquiry::of_machine(facts), &file).filter(|_| !is_dependency);
         let is_fixed = match control {
             // These tell git where its settings are.
             Some(Control::GitData) => {

@@ -1,0 +1,118 @@
+//! Facts about the environment, the disk and git.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::Unknown;
+
+/// Questions about the machine. They are asked lazily, and asking changes nothing.
+///
+/// `Ok(None)` and an empty list say that there is none. That includes what the user may not read,
+/// since the agent's command could not read it either.
+pub trait MachineFacts {
+    fn home(&self) -> &Path;
+
+    /// A variable of the environment that the agent's commands inherit.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    fn variable_names(&self) -> Vec<String>;
+
+    /// What is at `path`, without following a link there.
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown>;
+
+    fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown>;
+
+    /// The first `limit` bytes of a regular file. Never blocks on a pipe or a device.
+    fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown>;
+
+    /// The names in a folder, sorted.
+    fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown>;
+
+    /// The git work tree that holds `path`.
+    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown>;
+
+    /// All that differs from `HEAD` in the work tree at `root`, and all that is ignored.
+    /// Untracked files are listed one by one, an ignored folder as one entry.
+    fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown>;
+
+    /// The lines that git prints for a question about the repository at `root`. `None` if there is
+    /// no repository, or no such revision in it.
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown>;
+
+    /// Whether the last commit holds a file at this path.
+    fn is_committed(&self, _path: &Path) -> Result<bool, Unknown> {
+        Ok(false)
+    }
+
+    /// A shortcut: every file in the index of the work tree at `root`. With `None`, ask git.
+    fn indexed(&self, _root: &Path) -> Option<Vec<PathBuf>> {
+        None
+    }
+
+    /// A shortcut: whether the index holds the file's present bytes. With `false`, ask git.
+    fn is_in_index(&self, _path: &Path) -> bool {
+        false
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Entry {
+    File,
+    Folder,
+    Link,
+    BlockDevice,
+    /// A terminal, pipe, socket or the like.
+    Special,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repository {
+    pub root: PathBuf,
+    /// `None` on a detached `HEAD`.
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    /// Absolute, with no slash at the end.
+    pub path: PathBuf,
+    pub state: FileState,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileState {
+    /// Git knows the file. `staged`: the index differs from `HEAD`; `unstaged`: the file differs
+    /// from the index.
+    Tracked {
+        staged: bool,
+        unstaged: bool,
+    },
+    /// The file is gone from the work tree, so it holds nothing to lose.
+    Deleted,
+    Conflicted,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum GitQuestion<'a> {
+    /// The values of a setting, such as `alias.co`. Empty if it is not set.
+    Setting(&'a str),
+    /// The commit that a name stands for. Empty if it names none.
+    Commit(&'a str),
+    /// The subject of each stash, newest first.
+    Stashes,
+    /// The files, from the top, that differ between a revision and `HEAD`, or across a range.
+    Differing(&'a str),
+    /// The id and subject of each commit that `of` holds and `without` does not, newest first. Each
+    /// is a revision, or one of `--branches`, `--tags` and `--remotes=NAME`.
+    Commits { of: &'a str, without: &'a str },
+    /// The files, from the top, that commits change. The words are revisions, and those options
+    /// of `git log` that only choose commits: `--all`, `--reflog`, `--no-walk`, `--max-count=N`.
+    ChangedBy(&'a [String]),
+    /// The short name of each local branch.
+    Branches,
+    /// The subjects of the commits on a local branch that no other branch, tag or remote branch
+    /// holds, nor the revision `kept`. The branches that are `gone` hold nothing.
+    CommitsOnlyOn { branch: &'a str, kept: Option<&'a str>, gone: &'a [String] },
+}

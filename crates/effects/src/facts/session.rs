@@ -1,0 +1,47 @@
+//! Facts about the agent session that makes a call.
+
+use std::path::Path;
+
+use super::Unknown;
+use crate::{Caller, Subagent};
+
+/// Each default is the answer where there is no session.
+///
+/// A yes to one of the `bool` questions only ever spares a person a question. So they say yes only
+/// where a record shows it, and a record that cannot be read counts as a no.
+pub trait SessionFacts {
+    /// If its record is damaged, the agent counts as having read private material.
+    fn caller(&self) -> Caller {
+        Caller::default()
+    }
+
+    fn subagents(&self) -> Result<Vec<Subagent>, Unknown> {
+        Ok(Vec::new())
+    }
+
+    /// Whether this session made the file or folder, or found it clean and then edited it.
+    fn is_agents_own(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Whether this session made the file, with nothing of anyone else's in it.
+    fn is_agents_creation(&self, path: &Path) -> bool {
+        self.is_agents_own(path)
+    }
+
+    /// Whether an earlier session made the file, and nobody has changed or approved it since.
+    fn is_earlier_draft(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Whether a guarded file of the project at `root` is as a signer, a merge or a call that was
+    /// let through left it.
+    fn is_accounted_for(&self, _root: &Path, _path: &Path) -> bool {
+        false
+    }
+
+    /// Whether this session has sent a browser to this machine, and nowhere else.
+    fn browses_only_here(&self) -> bool {
+        false
+    }
+}

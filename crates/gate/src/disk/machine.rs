@@ -1,0 +1,247 @@
+//! Answers the analysis's questions from the disk and from git.
+
+use std::cell::RefCell;
+use std::fs::{self, FileType};
+use std::io;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use vetogate_authority::plans::current_branch;
+use vetogate_broker::CALLER_PREFIX;
+use vetogate_effects::{
+    Change, Entry, FileState, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Repository, Unknown,
+};
+use vetogate_sys::{Checkout, Disk, Memo, System, files, hex, is_out_of_reach};
+
+use super::blob::blob_of;
+use super::git::Git;
+use super::index;
+use super::status::{Committed, Status};
+use super::trees::{self, Tree};
+
+/// One look at the machine: it is meant to last for one call.
+pub struct DiskFacts<'a> {
+    pub(crate) system: &'a System,
+    git: Git<'a>,
+    pub(crate) disk: Disk<'a>,
+    branches: Memo<Option<String>>,
+    indexes: Memo<Option<Rc<[index::Indexed]>>>,
+    trees: Memo<Result<Option<Rc<Tree>>, Unknown>>,
+    /// The files whose whole text has been asked for.
+    texts: RefCell<Vec<PathBuf>>,
+}
+
+impl<'a> DiskFacts<'a> {
+    pub fn new(system: &'a System) -> Self {
+        let (branches, indexes, trees, texts) = Default::default();
+        Self {
+            system,
+            git: Git::new(system),
+            disk: Disk::new(system),
+            branches,
+            indexes,
+            trees,
+            texts,
+        }
+    }
+
+    /// Runs `work`, and also returns the files whose text it asked for.
+    pub(crate) fn noting_texts<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+        self.texts.take();
+        (work(), self.texts.take())
+    }
+
+    pub(crate) fn resolved(&self, path: &Path) -> PathBuf {
+        self.disk.resolved(path)
+    }
+
+    pub fn checkout_of(&self, path: &Path) -> Option<Rc<Checkout>> {
+        self.disk.checkout_of(path)
+    }
+
+    fn find_checkout_of(&self, path: &Path) -> Result<Option<Rc<Checkout>>, Unknown> {
+        self.disk
+            .find_checkout_of(path)
+            .map_err(|error| Unknown::about("which repository holds", path, error))
+    }
+
+    /// `None` outside a repository.
+    fn status_around(&self, path: &Path) -> Result<Option<Rc<Status>>, Unknown> {
+        self.find_checkout_of(path)?.map(|checkout| self.git.status(&checkout.root)).transpose()
+    }
+
+    pub(crate) fn committed(&self, path: &Path) -> Result<Committed, Unknown> {
+        Ok(self.status_around(path)?.map_or(Committed::Nothing, |status| status.committed(path)))
+    }
+
+    /// `None` for a file that is as `HEAD` has it.
+    pub(crate) fn state_of(&self, path: &Path) -> Result<Option<FileState>, Unknown> {
+        Ok(self
+            .status_around(path)?
+            .map_or(Some(FileState::Untracked), |status| status.state_of(path)))
+    }
+
+    /// Whether the file is known to be as `HEAD` has it, with no commit to it since that moment.
+    pub(crate) fn is_committed_since_before(&self, path: &Path, moment: jiff::Timestamp) -> bool {
+        let later_commits = |checkout: Rc<Checkout>| {
+            let since = format!("--since=@{}", moment.as_second() + 1);
+            let arguments = ["--literal-pathspecs", "log", "-1", &since, "--", path.to_str()?];
+            self.run_git(&checkout.root, &arguments, b"")
+        };
+        self.state_of(path) == Ok(None)
+            && self.checkout_of(path).and_then(later_commits) == Some(vec![])
+    }
+
+    /// `None` if git fails.
+    pub fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
+        self.git.run(root, arguments, input).ok()
+    }
+
+    /// `None` if there is no such revision.
+    pub(crate) fn tree_at(&self, root: &Path, revision: &str) -> Result<Option<Rc<Tree>>, Unknown> {
+        self.trees.get(root.join(revision), || trees::read(&self.git, root, revision))
+    }
+
+    /// The file's content in the last commit.
+    pub(crate) fn at_head(&self, path: &Path) -> Result<Option<Rc<[u8]>>, Unknown> {
+        let Some(checkout) = self.find_checkout_of(path)? else { return Ok(None) };
+        let tree = self.tree_at(&checkout.root, "HEAD")?;
+        let blob = tree.as_ref().and_then(|tree| tree.get(path));
+        blob.map(|blob| self.git.output(&checkout.root, &["cat-file", "blob", blob])).transpose()
+    }
+
+    fn index(&self, root: &Path) -> Option<Rc<[index::Indexed]>> {
+        self.indexes.get(root, || {
+            let bytes =
+                files::read(&self.disk.checkout_at(root)?.index_file(), index::MAX_BYTES).ok()?;
+            index::entries(&bytes).map(Rc::from)
+        })
+    }
+}
+
+impl MachineFacts for DiskFacts<'_> {
+    fn home(&self) -> &Path {
+        &self.system.home
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let value =
+            std::env::var_os(format!("{CALLER_PREFIX}{name}")).or_else(|| std::env::var_os(name));
+        value.map(|value| value.to_string_lossy().into_owned())
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        let names = std::env::vars_os().map(|(name, _)| name);
+        names
+            .map(|name| name.to_string_lossy().trim_start_matches(CALLER_PREFIX).to_owned())
+            .collect()
+    }
+
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
+        found("what is at", path, self.disk.file_type(path).map(entry_of).map_err(io::Error::from))
+    }
+
+    fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown> {
+        match self.entry(path)? {
+            Some(Entry::Link) => found("the target of", path, fs::read_link(path)),
+            _ => Ok(None),
+        }
+    }
+
+    fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown> {
+        // Merely opening a pipe or a device can have an effect.
+        let is_file = match self.entry(path)? {
+            Some(Entry::Link) => {
+                found("what is at", path, fs::metadata(path))?.is_some_and(|it| it.is_file())
+            }
+            entry => entry == Some(Entry::File),
+        };
+        if is_file && limit > MAX_TEXT_BYTES {
+            self.texts.borrow_mut().push(path.to_owned());
+        }
+        if is_file { found("what is in", path, files::read(path, limit)) } else { Ok(None) }
+    }
+
+    fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
+        let mut entries = Vec::new();
+        for child in found("what is in", folder, fs::read_dir(folder))?.into_iter().flatten() {
+            let named = child.and_then(|it| {
+                Ok((it.file_name().to_string_lossy().into_owned(), entry_of(it.file_type()?)))
+            });
+            entries.extend(found("what is in", folder, named)?);
+        }
+        entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        Ok(entries)
+    }
+
+    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+        Ok(self.find_checkout_of(path)?.map(|checkout| {
+            let branch =
+                self.branches.get(&checkout.root, || current_branch(self.system, &checkout));
+            Repository { root: checkout.root.clone(), branch }
+        }))
+    }
+
+    fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
+        match self.disk.checkout_at(root) {
+            Some(_) => Ok(self.git.status(root)?.changes.clone()),
+            None => Err(Unknown::about("what is uncommitted in", root, "it is no work tree")),
+        }
+    }
+
+    fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown> {
+        match self
+            .disk
+            .find_checkout_at(root)
+            .map_err(|error| Unknown::about("what git knows of", root, error))?
+        {
+            Some(_) => self.git.answer(root, question),
+            None => Ok(None),
+        }
+    }
+
+    fn is_committed(&self, path: &Path) -> Result<bool, Unknown> {
+        let Some(checkout) = self.find_checkout_of(path)? else { return Ok(false) };
+        Ok(self.tree_at(&checkout.root, "HEAD")?.is_some_and(|tree| tree.contains_key(path)))
+    }
+
+    fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
+        Some(self.index(root)?.iter().map(|(name, _)| root.join(name)).collect())
+    }
+
+    fn is_in_index(&self, path: &Path) -> bool {
+        let indexed_blob = || {
+            let root = &self.checkout_of(path)?.root;
+            let (index, name) = (self.index(root)?, path.strip_prefix(root).ok()?.as_os_str());
+            let place = index.binary_search_by(|(other, _)| other.as_os_str().cmp(name)).ok()?;
+            Some(hex(index.get(place)?.1))
+        };
+        indexed_blob().is_some_and(|blob| blob_of(path, self) == Some(blob))
+    }
+}
+
+/// Tells "there is none" from "it could not be found out".
+fn found<T>(question: &str, path: &Path, result: io::Result<T>) -> Result<Option<T>, Unknown> {
+    match result {
+        // The kernel's own files come and go, and many fail to be read in ways of their own.
+        Err(error)
+            if !is_out_of_reach(error.kind())
+                && !path.starts_with("/proc")
+                && !path.starts_with("/sys") =>
+        {
+            Err(Unknown::about(question, path, error))
+        }
+        result => Ok(result.ok()),
+    }
+}
+
+fn entry_of(kind: FileType) -> Entry {
+    match kind {
+        _ if kind.is_file() => Entry::File,
+        _ if kind.is_dir() => Entry::Folder,
+        _ if kind.is_symlink() => Entry::Link,
+        _ if kind.is_block_device() => Entry::BlockDevice,
+        _ => Entry::Special,
+    }
+}

@@ -1,0 +1,83 @@
+//! The git command that answers each question.
+
+use vetogate_effects::GitQuestion;
+
+pub struct Query {
+    pub arguments: Vec<String>,
+    /// The revisions that must be there for it to work.
+    pub revisions: Vec<String>,
+}
+
+impl Query {
+    /// `None` if git would take a revision for an option, and for a setting, which needs no run
+    /// of its own.
+    pub fn of(question: GitQuestion<'_>) -> Option<Self> {
+        Some(match question {
+            GitQuestion::Setting(_) => return None,
+            GitQuestion::Commit(name) => {
+                let commit = format!("{}^{{commit}}", revision(name)?);
+                Self::new(&["rev-parse", "--quiet", "--verify", &commit], &[&commit])
+            }
+            GitQuestion::Differing(name) => {
+                // Two commits are compared, so no filter runs on the work tree.
+                let name = revision(name)?;
+                let range = if name.contains("..") { name } else { &format!("{name}..HEAD") };
+                Self::new(&["diff", "--name-only", "--no-renames", "-z", range, "--"], &[range])
+            }
+            GitQuestion::ChangedBy(words) => {
+                let mut arguments =
+                    vec!["log", "--format=", "--name-only", "--no-renames", "--root", "-m", "-z"];
+                let mut named = Vec::new();
+                for word in words {
+                    let chooses = ["--all", "--reflog", "--no-walk"].contains(&word.as_str())
+                        || word.starts_with("--max-count=");
+                    if !chooses {
+                        named.push(revision(word)?);
+                    }
+                    arguments.push(word);
+                }
+                arguments.push("--");
+                Self::new(&arguments, if named.is_empty() { &["HEAD"] } else { &named })
+            }
+            GitQuestion::Commits { of, without } => {
+                let mut arguments =
+                    vec!["log", "--ignore-missing", "--format=%H %s", revisions(of)?];
+                // A deletion has no source, and so loses all.
+                arguments.extend(revisions(without).into_iter().flat_map(|it| ["--not", it]));
+                arguments.push("--");
+                Self::new(&arguments, &[of])
+            }
+            GitQuestion::Stashes => Self::new(&["stash", "list", "--format=%gs"], &[]),
+            GitQuestion::Branches => {
+                Self::new(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"], &[])
+            }
+            GitQuestion::CommitsOnlyOn { branch, kept, gone } => {
+                let tip = format!("refs/heads/{branch}");
+                let names = gone.iter().map(String::as_str).chain([branch]);
+                let excluded: Vec<_> = names.map(|name| format!("--exclude={name}")).collect();
+                let mut arguments = vec!["log", "--ignore-missing", "--format=%s", &tip, "--not"];
+                arguments.extend(excluded.iter().map(String::as_str));
+                arguments.extend(["--branches", "--tags", "--remotes"]);
+                arguments.extend(kept.and_then(revision));
+                arguments.push("--");
+                Self::new(&arguments, &[])
+            }
+        })
+    }
+
+    fn new(arguments: &[&str], revisions: &[&str]) -> Self {
+        let owned = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
+        Self { arguments: owned(arguments), revisions: owned(revisions) }
+    }
+}
+
+/// The agent's word, unless git would take it for an option.
+fn revision(name: &str) -> Option<&str> {
+    (!name.starts_with('-')).then_some(name)
+}
+
+/// A revision, or one of the options that stand for several.
+fn revisions(name: &str) -> Option<&str> {
+    let is_set = matches!(name, "--branches" | "--tags") || name.starts_with("--remotes=");
+    if is_set { Some(name) } else { revision(name).filter(|name| !name.is_empty()) }
+}

@@ -1,0 +1,97 @@
+//! All the facts for one call: those about the disk, and those about the session that makes it.
+
+use std::fs;
+use std::ops::Deref;
+use std::path::Path;
+
+use vetogate_authority::{Authority, project_at};
+use vetogate_effects::{Caller, Facts, MachineFacts, SessionFacts, Subagent, Unknown};
+use vetogate_sys::System;
+
+use crate::disk::DiskFacts;
+use crate::identity::Identity;
+use crate::opaque::Accounts;
+use crate::session::{Ownership, Session};
+
+/// The least room that a policy can give a copy.
+const LARGEST_DRAFT: u64 = 1_000_000;
+
+/// Answers are cached, so it is meant to last for one call.
+pub struct CallFacts<'a> {
+    machine: DiskFacts<'a>,
+    session: Option<&'a Session>,
+    identity: Option<&'a Identity>,
+    ownership: std::cell::OnceCell<Ownership>,
+    accounts: Accounts,
+}
+
+impl<'a> CallFacts<'a> {
+    pub fn new(system: &'a System, session: Option<&'a Session>) -> Self {
+        let (ownership, accounts) = Default::default();
+        Self { machine: DiskFacts::new(system), session, identity: None, ownership, accounts }
+    }
+
+    /// The facts for a call that this agent makes.
+    pub fn seen_by(self, identity: &'a Identity) -> Self {
+        Self { identity: Some(identity), ..self }
+    }
+
+    fn ownership(&self) -> Option<&Ownership> {
+        self.session.map(|session| self.ownership.get_or_init(|| Ownership::of(session)))
+    }
+}
+
+impl<'a> Deref for CallFacts<'a> {
+    type Target = DiskFacts<'a>;
+
+    fn deref(&self) -> &DiskFacts<'a> {
+        &self.machine
+    }
+}
+
+impl Facts for CallFacts<'_> {
+    fn machine(&self) -> &dyn MachineFacts {
+        &self.machine
+    }
+}
+
+impl SessionFacts for CallFacts<'_> {
+    fn caller(&self) -> Caller {
+        match (self.identity, self.session) {
+            (Some(identity), Some(session)) => session.agents(self.system).caller(identity),
+            (identity, _) => identity.map(Identity::caller).unwrap_or_default(),
+        }
+    }
+
+    fn subagents(&self) -> Result<Vec<Subagent>, Unknown> {
+        let subagents = self.session.map_or(Ok(Vec::new()), Session::subagents);
+        subagents.map_err(|error| Unknown::new("which subagents the session has started", error))
+    }
+
+    fn is_agents_own(&self, path: &Path) -> bool {
+        self.ownership().is_some_and(|ownership| ownership.covers(path, self))
+    }
+
+    fn is_agents_creation(&self, path: &Path) -> bool {
+        self.ownership().is_some_and(|ownership| ownership.created(path))
+    }
+
+    fn is_earlier_draft(&self, path: &Path) -> bool {
+        let fits = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_DRAFT);
+        let is_approved = || {
+            let project = project_at(self.system, path.parent()?).ok()??;
+            let name = path.strip_prefix(project.root.as_ref()?).ok()?;
+            Authority::of(self.system, &project).ok()?.has_approved_item(name).ok()
+        };
+        fits && Ownership::across_sessions(self.system, path).created(path)
+            && is_approved() == Some(false)
+    }
+
+    fn is_accounted_for(&self, root: &Path, path: &Path) -> bool {
+        self.accounts.cover(self, root, path)
+    }
+
+    fn browses_only_here(&self) -> bool {
+        self.session.is_some_and(Session::browses_only_here)
+    }
+}
