@@ -25,16 +25,15 @@ STARTER = """
 import os, resource, sys, time
 resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-payload, answer, rounds, *command = sys.argv[1:]
-times = []
-for _ in range(int(rounds)):
-    anew = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-    files = [(0, payload, os.O_RDONLY), (1, answer, anew), (2, os.devnull, os.O_WRONLY)]
-    streams = [(os.POSIX_SPAWN_OPEN, *file, 0o600) for file in files]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=streams), 0)
-    times.append(time.perf_counter() - start)
-print(sorted(times)[len(times) // 2], usage.ru_maxrss, status)
+payload, answer, *command = sys.argv[1:]
+anew = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+files = [(0, payload, os.O_RDONLY), (1, answer, anew), (2, os.devnull, os.O_WRONLY)]
+for number, path, flags in files:
+    os.dup2(os.open(path, flags, 0o600), 100 + number)
+streams = [(os.POSIX_SPAWN_DUP2, 100 + number, number) for number in range(3)]
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=streams), 0)
+print(time.perf_counter() - start, usage.ru_maxrss, status)
 """
 
 Call = tuple[str, object]
@@ -69,7 +68,7 @@ class Hook:
         payload, answer = self.project.home / "payload", self.project.home / "answer"
         size = payload.write_text(self.payload(call, event, session or f"session-{self.calls}"))
         host = "codex" if call[0] == "apply_patch" else "claude"
-        words = [str(payload), str(answer), "1", command or self.program, host]
+        words = [str(payload), str(answer), command or self.program, host]
         seconds, peak, status = self.project.run(sys.executable, "-SIc", STARTER, *words).split()
         said = json.loads(answer.read_text() or "{}").get("hookSpecificOutput", {})
         verdict = said.get("permissionDecision", "pass") if status == "0" else "error"
@@ -254,13 +253,66 @@ def tree_rows(hook: Hook, wanted: Callable[[str], bool]) -> Iterator[Row]:
     yield from ((f"{command}, {FILES:,} files", results) for command, results in rows.items())
 
 
+def add_edits(hook: Hook, session: str, path: Callable[[int], str], numbers: range) -> None:
+    """Lets the hook note one edit, and copies its two lines for each of the others."""
+    sessions = hook.project.home / ".local/state/vetogate/sessions"
+    for event in ("PreToolUse", "PostToolUse"):
+        hook.run(edit("src/a.txt", "a", "b"), event, session)
+    journal = max(
+        (it for it in sessions.iterdir() if "." not in it.name),
+        key=lambda it: (it.stat().st_mtime, it.name != "pruned"),
+    )
+    with journal.open("rb+") as file:
+        file.seek(max(0, journal.stat().st_size - 4 * KIB))
+        lines = b"".join(file.readlines()[-2:]).decode()
+        if "begin.1" not in lines:
+            sys.exit(f"{journal} does not end with an edit")
+        for number in numbers:
+            copy = lines.replace(f"call-{hook.calls}", f"toolu_{number:024}").replace("src/a.txt", path(number))
+            file.write(copy.encode())
+    # The first event after such a jump reads it all, which a real session does as it goes.
+    hook.run(bash("ls"), "PostToolUse", session)
+
+
+def session_rows(hook: Hook, wanted: Callable[[str], bool]) -> Iterator[Row]:
+    def median(results: list[Result]) -> Result:
+        return sorted(results, key=lambda it: it.seconds)[len(results) // 2]
+
+    paths: dict[str, Callable[[int], str]] = {
+        "1,000 files": lambda number: f"src/f{number % 1000}.txt",
+        "one file": lambda _: "notes.txt",
+        "as many files": lambda number: f"src/f{number}.txt",
+    }
+    change, true = edit("src/a.txt", "a", "b"), shutil.which("true") or "/bin/true"
+    for session, path in paths.items():
+        if not wanted(title := f"{EDITS:,} edits of {session}"):
+            continue
+        rows: dict[str, list[Result]] = {}
+        for start, end in zip([0, *thirds(EDITS)], thirds(EDITS), strict=False):
+            add_edits(hook, session, path, range(start, end))
+            runs: dict[str, list[Result]] = {}
+            for _ in range(101):
+                for name, result in {
+                    "/bin/true": hook.run(change, "PostToolUse", session, true),
+                    "before an edit": hook.run(change, "PreToolUse", session),
+                    "after an edit": hook.run(change, "PostToolUse", session),
+                    "after a read": hook.run(bash("ls"), "PostToolUse", session),
+                }.items():
+                    runs.setdefault(name, []).append(result)
+            for command in ("rm notes.txt", "rm -r src"):
+                runs[command] = [hook.run(bash(command), "PreToolUse", session) for _ in range(3)]
+            for name, results in runs.items():
+                rows.setdefault(f"{title}: {name}", []).append(median(results))
+        yield from rows.items()
+
+
 def show(name: str, results: list[Result]) -> None:
     def grown(values: list[float]) -> str:
         return " ".join(f"{after / before:4.1f}" for before, after in zip(values, values[1:], strict=False))
 
     times, peaks = [it.seconds * 1000 for it in results], [it.mebibytes for it in results]
     print(
-        f"{name:<52}{' '.join(f'{it:7.1f}' for it in times)}  {grown(times)} ",
+        f"{name:<56}{' '.join(f'{it:7.2f}' for it in times)}  {grown(times)} ",
         f"{' '.join(f'{it:5.0f}' for it in peaks)}  {grown(peaks)} ",
         " ".join(it.verdict for it in results),
         "" if all(it.is_bounded for it in results) else "OVER",
@@ -275,10 +327,10 @@ def main() -> None:
     def wanted(name: str) -> bool:
         return len(sys.argv) == 2 or any(word in name for word in sys.argv[2:])
 
-    print(f"{'':<52}{'milliseconds':>23}  {'growth':>9}  {'peak MiB':>17}  {'growth':>9}  verdicts")
+    print(f"{'':<56}{'milliseconds':>23}  {'growth':>9}  {'peak MiB':>17}  {'growth':>9}  verdicts")
     is_bounded = True
     with tempfile.TemporaryDirectory() as scratch:
-        for rows in (input_rows, tree_rows):
+        for rows in (input_rows, tree_rows, session_rows):
             hook = new_project(Path(scratch), sys.argv[1])
             for name, results in rows(hook, wanted):
                 show(name, results)

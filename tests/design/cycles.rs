@@ -76,8 +76,6 @@ const STILL_TO_UNTANGLE: &[&str] = &[
     "gate::backup::history",
     "gate::evidence",
     "gate::evidence::contents",
-    "gate::session::journal",
-    "gate::session::steps",
     "policy::agents",
     "policy::built_in",
     "policy::claims",

@@ -21,7 +21,7 @@ pub struct CallFacts<'a> {
     machine: DiskFacts<'a>,
     session: Option<&'a Session>,
     identity: Option<&'a Identity>,
-    ownership: std::cell::OnceCell<Ownership>,
+    ownership: Ownership,
     accounts: Accounts,
 }
 
@@ -34,10 +34,6 @@ impl<'a> CallFacts<'a> {
     /// The facts for a call that this agent makes.
     pub fn seen_by(self, identity: &'a Identity) -> Self {
         Self { identity: Some(identity), ..self }
-    }
-
-    fn ownership(&self) -> Option<&Ownership> {
-        self.session.map(|session| self.ownership.get_or_init(|| Ownership::of(session)))
     }
 }
 
@@ -69,11 +65,11 @@ impl SessionFacts for CallFacts<'_> {
     }
 
     fn is_agents_own(&self, path: &Path) -> bool {
-        self.ownership().is_some_and(|ownership| ownership.covers(path, self))
+        self.session.is_some_and(|it| self.ownership.covers(&it.journal, path, self))
     }
 
     fn is_agents_creation(&self, path: &Path) -> bool {
-        self.ownership().is_some_and(|ownership| ownership.created(path))
+        self.session.is_some_and(|it| self.ownership.created(&it.journal, path))
     }
 
     fn is_earlier_draft(&self, path: &Path) -> bool {
@@ -83,7 +79,7 @@ impl SessionFacts for CallFacts<'_> {
             let name = path.strip_prefix(project.root.as_ref()?).ok()?;
             Authority::of(self.system, &project).ok()?.has_approved_item(name).ok()
         };
-        fits && Ownership::across_sessions(self.system, path).created(path)
+        fits && Ownership::created_by_any(Session::all_journals(self.system), path)
             && is_approved() == Some(false)
     }
 

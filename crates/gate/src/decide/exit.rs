@@ -146,7 +146,13 @@ impl JudgedCall<'_> {
         else {
             return;
         };
-        session.begin(&call_key(self.tool), &evaluation.effects, facts.machine(), yes, backup);
+        session.journal.begin(
+            &call_key(self.tool),
+            &evaluation.effects,
+            facts.machine(),
+            yes,
+            backup,
+        );
         let Some(root) = &evaluation.project else { return };
         let is_opaque =
             |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));

@@ -20,7 +20,7 @@ impl Caller<'_> {
     fn end_call(&self, tool: &ToolUse<'_>) -> Option<String> {
         let (session, key) = (self.session.as_ref()?, call_key(tool));
         ApprovedChange::settle(session, &key, &self.facts());
-        let begun = session.end(&key, tool.duration)?;
+        let begun = session.journal.end(&key, tool.duration)?;
         if let Some(number) = begun.copy {
             Backup::note_end(self.system, number);
         }

@@ -2,81 +2,44 @@
 //!
 //! Beginning a call only appends. What the lines add up to is worked out when a verdict needs it.
 
-use std::fs::{self, File, Metadata};
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::LogEntry;
 use vetogate_effects::{Effect, MachineFacts};
-use vetogate_sys::{Clock, files};
+use vetogate_sys::files::{self, Keep};
+use vetogate_sys::{Clock, Version};
 
-use super::Session;
-use super::steps::{Plan, Step};
+use super::lines::{Begin, End, Head, Line, Lines, Stamp, Step, head, moment};
+use super::steps::plan_of;
 
-/// Nanoseconds since 1970.
-pub type Moment = u64;
+/// The index is written anew once this much of the journal has come after it.
+const MAX_UNINDEXED_BYTES: u64 = 16 << 10;
+/// A call that is denied at the prompt never ends. One that this many later calls have outlasted is
+/// taken for such a call.
+pub const MAX_OPEN_CALLS: usize = 256;
 
-/// The names carry the format's version. A line that is not understood is skipped.
-#[derive(Serialize, Deserialize)]
-enum Line {
-    #[serde(rename = "begin.1")]
-    Begin(Box<Begin>),
-    #[serde(rename = "end.1")]
-    End(End),
+#[derive(Debug, Clone)]
+pub struct Journal(pub PathBuf);
+
+/// The calls that have begun and not ended, so that the end of one need not read the whole journal.
+/// It is a cache of the journal's start: an older copy serves too, and so does none.
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    version: Version,
+    /// How much of the journal it covers.
+    bytes: u64,
+    /// Each call with the offset of its line, oldest first.
+    open: VecDeque<(String, u64)>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Begin {
-    call: String,
-    pub at: Moment,
-    pub plan: Plan,
-    /// The ask that went to the host's prompt, or the use of a signed approval.
-    /// The plan counts only once the call has ended.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub asked: Option<LogEntry>,
-    /// The number of the copy that was kept of what it destroys.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub copy: Option<u64>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct End {
-    call: String,
-    /// When the tool itself started, after any wait at a prompt, if the host says.
-    pub started: Option<Moment>,
-    pub at: Moment,
-    /// How the call left the files that it wrote.
-    pub left: Vec<(PathBuf, Stamp)>,
-}
-
-/// Enough to tell that a file has changed. All zero for one that is missing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    pub born: Moment,
-    pub modified: Moment,
-    pub size: u64,
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        let stamp = |metadata: Metadata| Self {
-            born: metadata.created().map_or(0, moment),
-            modified: metadata.modified().map_or(0, moment),
-            size: metadata.len(),
-        };
-        fs::symlink_metadata(path).map(stamp).unwrap_or_default()
-    }
-}
-
-fn moment(time: SystemTime) -> Moment {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as Moment)
-}
-
-impl Session {
+impl Journal {
     /// Notes a call that may now run, or that the host is about to ask a person about.
-    pub(crate) fn begin(
+    pub fn begin(
         &self,
         call: &str,
         effects: &[Effect],
@@ -84,25 +47,22 @@ impl Session {
         asked: Option<LogEntry>,
         copy: Option<u64>,
     ) {
-        let plan = Plan::of(effects, facts);
+        let plan = plan_of(effects, facts);
         if plan.may_make_files || !plan.steps.is_empty() || asked.is_some() {
-            let at = moment(Clock::real().system_time());
-            self.append(&Line::Begin(Box::new(Begin {
-                call: call.to_owned(),
-                at,
-                plan,
-                asked,
-                copy,
-            })));
+            let (call, at) = (call.to_owned(), moment(Clock::real().system_time()));
+            self.append(&Line::Begin(Box::new(Begin { call, at, plan, asked, copy })));
         }
     }
 
     /// Notes that a call has run. Returns its beginning: if that has an ask, a person said yes.
-    pub(crate) fn end(&self, call: &str, took: Option<Duration>) -> Option<Box<Begin>> {
+    pub fn end(&self, call: &str, took: Option<Duration>) -> Option<Box<Begin>> {
         let now = Clock::real().system_time();
-        let (text, quoted) = (self.text(), serde_json::to_string(call).ok()?);
-        let last = text.lines().rev().find(|line| line.contains(&quoted))?;
-        let Line::Begin(begin) = serde_json::from_str(last).ok()? else { return None };
+        let (_, offset) = self.index().ok()?.open.into_iter().find(|(open, _)| open == call)?;
+        let mut lines = Lines::from(&self.0, offset);
+        let begin = match serde_json::from_slice(lines.next_line().ok()??).ok()? {
+            Line::Begin(begin) if begin.call == call => begin,
+            _ => return None,
+        };
         let written = begin.plan.steps.iter().filter_map(Step::written);
         self.append(&Line::End(End {
             call: call.to_owned(),
@@ -113,32 +73,42 @@ impl Session {
         Some(begin)
     }
 
-    /// The calls in the order in which they began, each with its end if that was reported.
-    pub(super) fn calls(&self) -> Vec<(Box<Begin>, Option<End>)> {
-        let mut calls = Vec::new();
-        for line in self.text().lines().flat_map(serde_json::from_str) {
-            match line {
-                Line::Begin(begin) => calls.push((begin, None)),
-                Line::End(end) => {
-                    if let Some((_, slot)) = calls.iter_mut().rfind(|it| it.0.call == end.call) {
-                        *slot = Some(end);
-                    }
-                }
+    /// The index, brought up to the end of the journal.
+    fn index(&self) -> io::Result<Index> {
+        let (file, length) = (self.0.with_extension("open"), self.length());
+        let stored = (length > MAX_UNINDEXED_BYTES)
+            .then(|| files::load_json::<Index>(&file).ok()?)
+            .flatten();
+        let mut index = stored.filter(|index| index.bytes <= length).unwrap_or_default();
+        let (stored_bytes, mut lines) = (index.bytes, Lines::from(&self.0, index.bytes));
+        while let Some(line) = lines.next_line()? {
+            if let Some(Head::Begin(call) | Head::End(call)) = &head(line) {
+                index.open.retain(|(open, _)| open != call);
             }
+            if let Some(Head::Begin(call)) = head(line) {
+                if index.open.len() == MAX_OPEN_CALLS {
+                    index.open.pop_front();
+                }
+                index.open.push_back((call.into_owned(), index.bytes));
+            }
+            index.bytes = lines.offset();
         }
-        calls
+        if index.bytes - stored_bytes > MAX_UNINDEXED_BYTES {
+            // Without it, the next end only has more to read.
+            let _ = files::replace(&file, &serde_json::to_vec(&index)?, Keep::AsCache);
+        }
+        Ok(index)
     }
 
-    pub(super) fn text(&self) -> String {
-        let bytes = files::read(&self.journal, usize::MAX).unwrap_or_default();
-        String::from_utf8_lossy(&bytes).into_owned()
+    pub fn length(&self) -> u64 {
+        fs::metadata(&self.0).map_or(0, |file| file.len())
     }
 
     /// One write to a file opened for appending, so the lines of racing hooks do not mix.
-    fn append(&self, line: &Line) {
+    pub(super) fn append(&self, line: &Line) {
         let Ok(mut bytes) = serde_json::to_vec(line) else { return };
         bytes.push(b'\n');
-        let file = files::open_private(&self.journal, File::options().append(true));
+        let file = files::open_private(&self.0, File::options().append(true));
         let _ = file.and_then(|mut file| file.write_all(&bytes));
     }
 }

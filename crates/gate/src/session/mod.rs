@@ -1,8 +1,14 @@
 //! What is remembered about one agent session: where it started, and the files that are its own.
 
+mod calls;
+mod claims;
 mod journal;
+mod lines;
 mod ownership;
+mod periods;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -11,34 +17,35 @@ use std::path::{Path, PathBuf};
 use vetogate_effects::Page;
 use vetogate_sys::{FileError, System, files};
 
-pub(crate) use journal::Stamp;
+use journal::Journal;
+pub(crate) use lines::Stamp;
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::may_make_files;
 
 /// What the journal fails to remember only leads to an ask later, so it reports no failure.
 #[derive(Debug, Clone)]
 pub struct Session {
-    journal: PathBuf,
+    pub(crate) journal: Journal,
 }
 
 impl Session {
     pub fn new(system: &System, id: &str) -> Self {
-        Self { journal: system.state.sessions().join(files::name_for(id)) }
+        Self { journal: Journal(system.state.sessions().join(files::name_for(id))) }
     }
 
-    fn all(system: &System) -> impl Iterator<Item = Self> {
+    pub(crate) fn all_journals(system: &System) -> impl Iterator<Item = Journal> {
         let found = files::children(&system.state.sessions()).unwrap_or_default().into_iter();
-        found.filter(|file| file.extension().is_none()).map(|journal| Self { journal })
+        found.filter(|file| file.extension().is_none()).map(Journal)
     }
 
     /// Another file of this session, which lasts as long as its journal does.
     pub(crate) fn file(&self, extension: &str) -> PathBuf {
-        self.journal.with_extension(extension)
+        self.journal.0.with_extension(extension)
     }
 
     /// A link, since making one and reading one are each a single step.
     fn start_link(&self) -> PathBuf {
-        self.journal.with_extension("start")
+        self.file("start")
     }
 
     /// The folder that the session started in.
@@ -53,18 +60,13 @@ impl Session {
     }
 
     fn page_mark(&self, page: Page) -> PathBuf {
-        self.journal.with_extension(if page == Page::Local { "local-page" } else { "other-page" })
+        self.file(if page == Page::Local { "local-page" } else { "other-page" })
     }
 
     /// Fails if it is an outside page, since clicks on that would then pass as local ones.
     pub(crate) fn remember_page(&self, page: Page) -> Result<(), FileError> {
         let mark = self.page_mark(page);
-        let noted = files::in_folder(&mark, || {
-            fs::write(
-                &mark, "1
-",
-            )
-        });
+        let noted = files::in_folder(&mark, || fs::write(&mark, "1\n"));
         if page == Page::Local {
             return Ok(());
         }

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use vetogate_effects::{
     Content, Effect, EffectKind, Entry, Inquiry, MachineFacts, Run, is_builtin, word,
 };
 
-use super::journal::Stamp;
+use super::lines::{Plan, Stamp, Step};
 use crate::disk::blob_of;
 
 /// A call that writes, and has more effects than this, makes no file the agent's.
@@ -21,76 +20,37 @@ const MAKES_NOTHING: &str = "awk basename cat chmod cmp column cut date df diff 
     stat tail tee timeout touch tr tree type uniq wait wc which xargs";
 const COPIES: [&str; 8] = ["cat", "cp", "dd", "ditto", "install", "ln", "mv", "rsync"];
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Plan {
-    /// Files born while the call runs are of its making.
-    pub may_make_files: bool,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Step {
-    /// Nothing was at this path.
-    Made(PathBuf),
-    /// The file as it was before the call, with git's name for its contents.
-    Found {
-        path: PathBuf,
-        stamp: Stamp,
-        blob: Option<String>,
-    },
-    /// Contents are copied or moved.
-    Carried {
-        from: PathBuf,
-        to: PathBuf,
-    },
-    /// A formatter or the like edits files somewhere in this folder.
-    Swept(PathBuf),
-    Removed(PathBuf),
-}
-
-impl Step {
-    pub fn written(&self) -> Option<&Path> {
-        match self {
-            Self::Made(path) | Self::Found { path, .. } => Some(path),
-            Self::Carried { .. } | Self::Swept(_) | Self::Removed(_) => None,
-        }
+pub fn plan_of(effects: &[Effect], machine: &dyn MachineFacts) -> Plan {
+    let facts = &Inquiry::of_machine(machine);
+    let has_writes = effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. }));
+    if has_writes && effects.len() > MAX_EFFECTS {
+        return Plan::default();
     }
-}
-
-impl Plan {
-    pub fn of(effects: &[Effect], machine: &dyn MachineFacts) -> Self {
-        let facts = &Inquiry::of_machine(machine);
-        let has_writes = effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. }));
-        if has_writes && effects.len() > MAX_EFFECTS {
-            return Self::default();
-        }
-        let mut planner = Planner { facts, machine, steps: Vec::new(), seen: BTreeSet::new() };
-        let mut removed = BTreeSet::new();
-        for effect in effects {
-            match &effect.kind {
-                EffectKind::Write { content: Content::Permissions, .. } => {}
-                EffectKind::Write { target, content, .. } if target.is_exact() => {
-                    removed.remove(&target.path);
-                    planner.write(&target.path, content, sources(effect, &target.path, effects));
-                }
-                EffectKind::Delete { target, .. } if target.is_exact() => {
-                    removed.insert(target.path.clone());
-                }
-                _ => {}
+    let mut planner = Planner { facts, machine, steps: Vec::new(), seen: BTreeSet::new() };
+    let mut removed = BTreeSet::new();
+    for effect in effects {
+        match &effect.kind {
+            EffectKind::Write { content: Content::Permissions, .. } => {}
+            EffectKind::Write { target, content, .. } if target.is_exact() => {
+                removed.remove(&target.path);
+                planner.write(&target.path, content, sources(effect, &target.path, effects));
             }
+            EffectKind::Delete { target, .. } if target.is_exact() => {
+                removed.insert(target.path.clone());
+            }
+            _ => {}
         }
-        // A file that could not be looked at must not count as newly made.
-        if facts.has_unknowns() {
-            return Self::default();
-        }
-        let mut steps = planner.steps;
-        // These give new files the contents of old ones, which may be the user's.
-        let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
-            || runs(effects).any(|run| git_command(run) == Some("stash"));
-        steps.extend(removed.into_iter().take(MAX_EFFECTS).map(Step::Removed));
-        Self { may_make_files: !renews && runs(effects).any(may_make_files), steps }
     }
+    // A file that could not be looked at must not count as newly made.
+    if facts.has_unknowns() {
+        return Plan::default();
+    }
+    let mut steps = planner.steps;
+    // These give new files the contents of old ones, which may be the user's.
+    let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
+        || runs(effects).any(|run| git_command(run) == Some("stash"));
+    steps.extend(removed.into_iter().take(MAX_EFFECTS).map(Step::Removed));
+    Plan { may_make_files: !renews && runs(effects).any(may_make_files), steps }
 }
 
 struct Planner<'a> {

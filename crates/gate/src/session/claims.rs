@@ -1,0 +1,185 @@
+//! What a session's calls add up to: for each file, whose work has gone into it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::lines::{Begin, End, Moment, Stamp, Step};
+use super::periods::{Period, Periods};
+use crate::disk::{Committed, DiskFacts, blob_of};
+
+/// The after-tool hook starts a little after the tool has ended, so the tool started a little
+/// earlier than its duration suggests.
+const REPORTING_DELAY: Moment = 2_000_000_000;
+/// A program in the background goes on writing these after its call has ended.
+const OUTPUT_EXTENSIONS: [&str; 4] = ["err", "log", "out", "pid"];
+
+#[derive(Default)]
+pub struct Claims {
+    /// Only the files at and below these are followed.
+    pub roots: Vec<PathBuf>,
+    /// The other files whose contents went into those. Unless this is empty, the claims are wrong.
+    pub sources_elsewhere: BTreeSet<PathBuf>,
+    claims: BTreeMap<PathBuf, Claim>,
+    /// When calls ran that may have made files without naming them.
+    making: Periods,
+    /// When formatters ran, by their folders.
+    sweeps: BTreeMap<PathBuf, Periods>,
+}
+
+#[derive(Clone, Default)]
+struct Claim {
+    /// The files whose old contents went into this one. Each must have held no work of the user's.
+    sources: Vec<Source>,
+    /// How the agent last left the file, where the host reports the end of calls.
+    left: Option<Stamp>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Source {
+    path: PathBuf,
+    /// It came to be while the agent ran a program.
+    born: bool,
+    /// What it held before each of the agent's edits. If `HEAD` has one of these, all that is
+    /// uncommitted came after it.
+    blobs: Rc<Vec<String>>,
+}
+
+impl Claims {
+    pub fn below(roots: Vec<PathBuf>) -> Self {
+        Self { roots, ..Self::default() }
+    }
+
+    pub fn takes_in(&self, path: &Path) -> bool {
+        self.roots.iter().any(|root| path.starts_with(root))
+    }
+
+    pub fn apply(&mut self, begin: Begin, end: Option<End>) {
+        if begin.asked.is_some() && end.is_none() {
+            return;
+        }
+        // Without its duration, a call that was asked about spans the person's time to think.
+        let timed = end.as_ref().filter(|end| begin.asked.is_none() || end.started.is_some());
+        let period = timed.map(|end| {
+            let started = end.started.unwrap_or(0).saturating_sub(REPORTING_DELAY);
+            begin.at.max(started)..=end.at
+        });
+        if let Some(period) = period.clone().filter(|_| begin.plan.may_make_files) {
+            self.making.add(period);
+        }
+        begin.plan.steps.into_iter().for_each(|step| self.step(step, period.as_ref()));
+        for (path, stamp) in end.into_iter().flat_map(|end| end.left) {
+            self.claims.entry(path).and_modify(|claim| claim.left = Some(stamp));
+        }
+    }
+
+    fn step(&mut self, step: Step, period: Option<&Period>) {
+        match step {
+            Step::Made(path) | Step::Found { path, .. } | Step::Carried { to: path, .. }
+                if !self.takes_in(&path) => {}
+            Step::Carried { from, .. } if !self.takes_in(&from) => {
+                self.sources_elsewhere.extend([from])
+            }
+            Step::Made(path) => drop(self.claims.insert(path, Claim::default())),
+            Step::Found { path, stamp, blob } => {
+                let mut claim = self.claim_on(&path, stamp);
+                // With the old claim gone, its blobs are added to and not copied.
+                self.claims.remove(&path);
+                let itself = claim.sources.iter_mut().find(|source| source.path == path);
+                itself
+                    .into_iter()
+                    .for_each(|source| Rc::make_mut(&mut source.blobs).extend(blob.clone()));
+                self.claims.insert(path, Claim { left: None, ..claim });
+            }
+            Step::Carried { from, to } => self.carry(from, to),
+            Step::Swept(folder) => period
+                .into_iter()
+                .for_each(|it| self.sweeps.entry(folder.clone()).or_default().add(it.clone())),
+            Step::Removed(path) => self.forget(&path),
+        }
+    }
+
+    fn carry(&mut self, from: PathBuf, to: PathBuf) {
+        let carried = match self.claims.get(&from) {
+            Some(claim) => claim.sources.clone(),
+            None => vec![Source { path: from, born: false, blobs: Rc::default() }],
+        };
+        let sources = &mut self.claims.entry(to).or_default().sources;
+        sources.retain(|source| !carried.contains(source));
+        sources.extend(carried);
+    }
+
+    fn forget(&mut self, folder: &Path) {
+        let from_there = self.claims.range(folder.to_owned()..).map(|(path, _)| path.clone());
+        for path in from_there.take_while(|path| path.starts_with(folder)).collect::<Vec<_>>() {
+            self.claims.remove(&path);
+        }
+    }
+
+    /// The claim on a file that now looks like `stamp`. One that someone else has changed since
+    /// the agent left it starts afresh.
+    fn claim_on(&self, path: &Path, stamp: Stamp) -> Claim {
+        let is_output =
+            path.extension().is_some_and(|it| OUTPUT_EXTENSIONS.iter().any(|end| it == *end));
+        let by_program = is_output || self.making.contains(stamp.modified);
+        let mut sweeps = path.ancestors().filter_map(|folder| self.sweeps.get(folder));
+        let by_formatter = sweeps.any(|periods| periods.contains(stamp.modified));
+        let born = match self.claims.get(path) {
+            Some(claim) => {
+                let as_left =
+                    claim.left.is_none_or(|left| left == stamp || stamp.modified < left.modified);
+                // A person may well edit their source while the agent's tests run.
+                let is_made = claim.sources.iter().all(|source| source.born);
+                if as_left || by_formatter || (is_made && by_program) {
+                    return claim.clone();
+                }
+                false
+            }
+            None => self.making.contains(stamp.born) && (by_program || by_formatter),
+        };
+        Claim {
+            sources: vec![Source { path: path.to_owned(), born, blobs: Rc::default() }],
+            left: None,
+        }
+    }
+
+    /// Whether the agent made the file, and nobody else's work has gone into it.
+    pub fn created(&self, path: &Path) -> bool {
+        self.claim_on(path, Stamp::of(path)).sources.iter().all(|source| source.born)
+    }
+
+    /// Whether a file holds, or held, no work but the agent's.
+    pub fn cover(&self, path: &Path, exists: bool, facts: &DiskFacts<'_>) -> bool {
+        match exists {
+            true => self.claim_on(path, Stamp::of(path)).holds(facts),
+            false => self.claims.get(path).is_some_and(|claim| claim.holds(facts)),
+        }
+    }
+
+    pub fn made_folder(&self, folder: &Path) -> bool {
+        self.claims.contains_key(folder) || self.making.contains(Stamp::of(folder).born)
+    }
+}
+
+impl Claim {
+    fn holds(&self, facts: &DiskFacts<'_>) -> bool {
+        self.sources.iter().all(|source| source.held_no_work(facts))
+    }
+}
+
+impl Source {
+    fn held_no_work(&self, facts: &DiskFacts<'_>) -> bool {
+        if !self.born && self.blobs.is_empty() {
+            return false;
+        }
+        match facts.committed(&self.path) {
+            // An editor that saves by renaming gives a tracked file a new birth too.
+            Ok(Committed::Nothing) => self.born,
+            Ok(Committed::Blob(blob)) => self.blobs.contains(&blob),
+            Ok(Committed::Unchanged) => {
+                self.born || blob_of(&self.path, facts).is_some_and(|it| self.blobs.contains(&it))
+            }
+            Err(_) => false,
+        }
+    }
+}
