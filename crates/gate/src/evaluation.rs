@@ -1,5 +1,6 @@
 //! From a call to a verdict, under every policy that has a say in it.
 
+mod objections;
 mod withheld;
 
 use std::path::{Path, PathBuf};
@@ -34,7 +35,7 @@ pub struct Evaluation {
     pub accepted: Option<Policy>,
     /// What a person should know about the policies that stopped the call.
     pub caveats: Vec<Caveat>,
-    /// The accepted policies that stopped the call, in the order in which they were heard.
+    /// The accepted policies that stopped the call, in the order in which they were applied.
     pub objectors: Vec<Objector>,
     /// The scripts and task files that were read to learn what the call does.
     pub consulted: Vec<PathBuf>,

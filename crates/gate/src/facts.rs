@@ -60,7 +60,7 @@ impl SessionFacts for CallFacts<'_> {
     }
 
     fn subagents(&self) -> Result<Vec<Subagent>, Unknown> {
-        let subagents = self.session.map_or(Ok(Vec::new()), Session::subagents);
+        let subagents = self.session.map_or(Ok(Vec::new()), |it| it.subagents(self.system));
         subagents.map_err(|error| Unknown::new("which subagents the session has started", error))
     }
 

@@ -3,8 +3,21 @@
 use serde::{Deserialize, Serialize};
 use vetogate_effects::Start;
 
-use super::AgentId;
-use super::taint::Taint;
+/// A subagent's id, or `None` for the session's first agent.
+pub(super) type AgentId = Option<String>;
+
+/// An agent may know what this private file holds. The docs call it the private mark.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Taint {
+    pub file: String,
+    pub is_told: bool,
+}
+
+impl Taint {
+    pub fn of(file: &str) -> Self {
+        Self { file: file.to_owned(), is_told: false }
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,7 +27,7 @@ pub(crate) struct Member {
     pub(super) name: Option<String>,
     /// The tool call that started it.
     pub(super) call: Option<String>,
-    /// No host says which call an agent came from, so where several fit it is held to them all.
+    /// No host says which call an agent came from, so where several fit, all of them count.
     pub(super) parents: Vec<AgentId>,
     pub(super) lineage: Vec<Start>,
     pub(super) models: Vec<String>,
@@ -50,7 +63,7 @@ impl Member {
         Self { name, ..self }
     }
 
-    /// Adds all that holds the other.
+    /// Takes on the other's parents, lineage and taint, and so every limit that binds it.
     pub(super) fn held_like(mut self, other: &Self) -> Self {
         self.parents.extend(other.parents.iter().cloned());
         self.lineage.extend(other.lineage.iter().cloned());
@@ -60,6 +73,11 @@ impl Member {
         self.lineage.dedup();
         self.mark = self.mark.or_else(|| other.mark.clone());
         self
+    }
+
+    /// Whether its parent can get its result without an event that says so.
+    pub(super) fn returns_unseen(&self) -> bool {
+        !self.is_announced || matches!(self.state, MemberState::Ended | MemberState::Refused)
     }
 
     pub(super) fn end(&mut self) {

@@ -6,20 +6,16 @@ mod taint;
 
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{Action, Call, Caller, Launch, Start, Subagent};
-use vetogate_sys::{Clock, Version};
+use vetogate_sys::Version;
 
-use self::member::Member;
 pub(crate) use self::member::MemberState;
+use self::member::{Member, Taint};
 pub(crate) use self::store::holds_taint;
-use self::taint::Taint;
 use crate::Identity;
 
 const HOUR: i64 = 60 * 60;
 /// A host that announces its subagents does so well within this many seconds of the call.
 const ANNOUNCED_WITHIN: i64 = 120;
-
-/// A subagent's id, or `None` for the session's first agent.
-type AgentId = Option<String>;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,15 +31,14 @@ pub(crate) struct Agents {
     workflows: Vec<Member>,
     /// How many more agents a person has let workflows start past the limits.
     allowance: usize,
+    /// When the record was loaded, in Unix time.
+    #[serde(skip)]
+    now: i64,
 }
 
 /// What the call starts, if it starts any agent.
 pub(crate) fn launch_of(call: &Call) -> Option<&Launch> {
     if let Action::StartAgent(launch) = &call.action { Some(launch) } else { None }
-}
-
-fn now() -> i64 {
-    Clock::real().now().as_second()
 }
 
 impl Agents {
@@ -56,7 +51,7 @@ impl Agents {
     }
 
     pub fn subagents(&self) -> Vec<Subagent> {
-        let now = now();
+        let now = self.now;
         let counted = self.members.iter().filter(|it| {
             now - it.since < HOUR
                 && matches!(
@@ -134,7 +129,7 @@ impl Agents {
         Member {
             parents: vec![by.speaker.id.clone()],
             lineage,
-            since: now(),
+            since: self.now,
             mark: self.inherited(),
             ..Member::default()
         }
@@ -179,7 +174,7 @@ impl Agents {
             let mut member = Member {
                 name: name.clone(),
                 models,
-                since: now(),
+                since: self.now,
                 mark: self.inherited(),
                 ..shared
             };
@@ -200,8 +195,9 @@ impl Agents {
 
     /// The host says that this subagent starts, or is at work again.
     pub fn announce(&mut self, identity: &Identity) {
+        let now = self.now;
         let Some(member) = self.enter(identity) else { return };
-        (member.is_announced, member.since) = (true, now());
+        (member.is_announced, member.since) = (true, now);
         member.state = if matches!(member.state, MemberState::Held | MemberState::Refused) {
             MemberState::Held
         } else {

@@ -32,23 +32,28 @@ impl Merge for TaintNote {
 impl Session {
     /// If the record is damaged or lost, nobody knows who has read what, so all are tainted.
     pub(crate) fn agents(&self, system: &System) -> Agents {
-        let (mut agents, file) = match files::load_json::<Agents>(&self.file(RECORD)) {
-            Ok(Some(agents)) if agents.first_read.is_some() => return agents,
+        let (mut agents, file) = match self.stored_agents(system) {
+            Ok(agents) if agents.first_read.is_some() => return agents,
             Ok(agents) => {
                 let note = self.taint_note(system).load::<TaintNote>();
-                (
-                    agents.unwrap_or_default(),
-                    note.map_or(Some(DAMAGED.to_owned()), |note| Some(note?.file)),
-                )
+                (agents, note.map_or(Some(DAMAGED.to_owned()), |note| Some(note?.file)))
             }
-            Err(_) => (Agents::default(), Some(DAMAGED.to_owned())),
+            Err(_) => (
+                Agents { now: system.now().as_second(), ..Agents::default() },
+                Some(DAMAGED.to_owned()),
+            ),
         };
         file.iter().for_each(|file| agents.taint_all(file));
         agents
     }
 
-    pub(crate) fn subagents(&self) -> Result<Vec<Subagent>, FileError> {
-        Ok(files::load_json::<Agents>(&self.file(RECORD))?.unwrap_or_default().subagents())
+    fn stored_agents(&self, system: &System) -> Result<Agents, FileError> {
+        let stored = files::load_json::<Agents>(&self.file(RECORD))?.unwrap_or_default();
+        Ok(Agents { now: system.now().as_second(), ..stored })
+    }
+
+    pub(crate) fn subagents(&self, system: &System) -> Result<Vec<Subagent>, FileError> {
+        Ok(self.stored_agents(system)?.subagents())
     }
 
     pub(crate) fn has_agents(&self) -> bool {

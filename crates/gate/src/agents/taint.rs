@@ -1,22 +1,9 @@
 //! Who may know private material, and how that passes from one agent to another. No mark is ever
 //! taken off.
 
-use serde::{Deserialize, Serialize};
-
-use super::{AgentId, Agents, Member, MemberState};
+use super::Agents;
+use super::member::{AgentId, Member, Taint};
 use crate::Identity;
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Taint {
-    pub file: String,
-    is_told: bool,
-}
-
-impl Taint {
-    fn of(file: &str) -> Self {
-        Self { file: file.to_owned(), is_told: false }
-    }
-}
 
 impl Agents {
     /// The mark of an agent that is started now.
@@ -93,12 +80,5 @@ impl Agents {
             "Vetogate: the private file {} has been read, by you or by an agent that you hear from. From now on you cannot write to a public zone or send anything out, nor can agents that are started later. That work takes a new session.",
             crate::message::safe_line(&mark.file)
         ))
-    }
-}
-
-impl Member {
-    /// Whether no event will tell when its starter hears from it.
-    fn returns_unseen(&self) -> bool {
-        !self.is_announced || matches!(self.state, MemberState::Ended | MemberState::Refused)
     }
 }

@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Act, Content, EffectKind, FileState, Inquiry};
+use vetogate_effects::{Act, Call, Content, EffectKind, FileState, Inquiry};
 use vetogate_policy::sections::restore::Keeping;
 use vetogate_policy::{Finding, Policy};
 use vetogate_sys::{FileError, files};
 
 use super::history::History;
 use super::{Backup, make_room, most_bytes};
-use crate::CallFacts;
-use crate::evidence::Evidence;
+use crate::{CallFacts, Evaluation};
 
 const MOST_FILES: usize = 50_000;
 
@@ -30,8 +29,7 @@ pub(crate) struct AtRisk<'a> {
 
 impl<'a> AtRisk<'a> {
     /// Only the drafts that the call revises.
-    pub fn of_drafts(evidence: &Evidence<'a>) -> Self {
-        let (evaluation, facts) = (evidence.evaluation, evidence.facts);
+    pub fn of_drafts(evaluation: &'a Evaluation, facts: &'a CallFacts<'a>) -> Self {
         let mut at_risk = Self {
             facts,
             project: evaluation.project.as_deref(),
@@ -45,11 +43,11 @@ impl<'a> AtRisk<'a> {
         at_risk
     }
 
-    pub fn of(evidence: &Evidence<'a>) -> Self {
-        let (mut at_risk, facts) = (Self::of_drafts(evidence), evidence.facts);
+    pub fn of(call: &Call, evaluation: &'a Evaluation, facts: &'a CallFacts<'a>) -> Self {
+        let mut at_risk = Self::of_drafts(evaluation, facts);
         let (mut destroyed, mut discarded) = (BTreeSet::new(), BTreeSet::new());
         let (mut acts, mut folders) = (Vec::new(), BTreeSet::new());
-        for effect in evidence.evaluation.effects.iter() {
+        for effect in evaluation.effects.iter() {
             match &effect.kind {
                 EffectKind::Write { target, reach, content: Content::Whole(_) }
                 | EffectKind::Delete { target, reach }
@@ -69,7 +67,7 @@ impl<'a> AtRisk<'a> {
             }
         }
         destroyed.extend(discarded.iter().cloned());
-        let objected_to = evidence.objected_to_among(&destroyed);
+        let objected_to = evaluation.objected_to_among(&destroyed, &call.cwd, facts);
         let anything_is_lost = !objected_to.is_empty();
         at_risk.add(objected_to);
         // What the agent made itself draws no objection, yet goes with the rest.
@@ -89,7 +87,7 @@ impl<'a> AtRisk<'a> {
         // A promise that all is kept would be false if the call discards what git could not list.
         let is_unknown = |it: &Finding| it.rule == Act::Unknown.id();
         if inquiry.has_unknowns()
-            || (at_risk.has_any() && evidence.evaluation.judgement.findings.iter().any(is_unknown))
+            || (at_risk.has_any() && evaluation.judgement.findings.iter().any(is_unknown))
         {
             at_risk.beyond.insert("what could not be found out".to_owned());
         }

@@ -5,38 +5,14 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
-use serde::Serialize;
 use vetogate_effects::FileState;
 use vetogate_policy::sections::restore::Keeping;
 use vetogate_sys::{FileError, System, files};
 
+use super::fate::{Fate, Restored};
 use super::{Backup, LEFT, duplicate, most_bytes};
 use crate::DiskFacts;
 use crate::session::Stamp;
-
-#[derive(Debug, Serialize)]
-pub struct Restored {
-    pub name: String,
-    #[serde(flatten)]
-    pub fate: Fate,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case", tag = "fate")]
-pub enum Fate {
-    Restored,
-    /// It is still as it was in the copy.
-    Unchanged,
-    /// It has changed since the call, and is left alone.
-    Newer,
-    /// The branch now points elsewhere. This commit, its old tip, is back in the repository.
-    Moved {
-        commit: String,
-    },
-    Failed {
-        why: String,
-    },
-}
 
 impl Backup {
     /// A file as a person would name it.

@@ -2,6 +2,7 @@
 
 mod at_risk;
 mod bring_back;
+mod fate;
 mod history;
 
 use std::ffi::OsString;
@@ -19,7 +20,7 @@ use vetogate_sys::{FileError, System, Version, files};
 
 use crate::session::Stamp;
 pub(crate) use at_risk::AtRisk;
-pub use bring_back::{Fate, Restored};
+pub use fate::{Fate, Restored};
 use history::History;
 
 const INDEX: &str = "copy.json";

@@ -49,7 +49,7 @@ impl JudgedCall<'_> {
                 if let Err(refusal) = self.log_stop(&entry, &message) {
                     return Ok(Some(refusal));
                 }
-                let at_risk = AtRisk::of(&self.evidence());
+                let at_risk = self.evidence().at_risk();
                 let backup = at_risk.keep(&entry.item);
                 let note = match &backup {
                     Ok(_) => at_risk.promise(),
@@ -64,7 +64,7 @@ impl JudgedCall<'_> {
                 let decided = approval.decided();
                 let entry = self.entry_about(&decided, LogStatus::Approved, LogStatus::Used, &note);
                 // The request promised a copy, so without one the approval stays unused.
-                let backup = AtRisk::of(&self.evidence()).keep(&entry.item)?;
+                let backup = self.evidence().at_risk().keep(&entry.item)?;
                 let Some(permit) = authority.permit_call(approval, request, &entry)? else {
                     return Ok(None);
                 };
@@ -134,7 +134,8 @@ impl JudgedCall<'_> {
         if self.evaluation.judgement.revised_drafts.is_empty() {
             return Ok(None);
         }
-        Ok(AtRisk::of_drafts(&self.evidence()).keep(&self.entry(LogStatus::Ran).item)?)
+        Ok(AtRisk::of_drafts(&self.evaluation, self.facts)
+            .keep(&self.entry(LogStatus::Ran).item)?)
     }
 
     /// Notes the files that the call changes. What is not noted only leads to a question later.

@@ -31,7 +31,7 @@ pub fn listing(paths: &BTreeSet<PathBuf>, name: impl Fn(&Path) -> String) -> Str
             ));
         }
     }
-    super::abridged(lines)
+    super::abridge::abridged(lines)
 }
 
 fn state(path: &Path, metadata: &Metadata, budget: &mut u64) -> String {

@@ -2,6 +2,7 @@
 //!
 //! All of it is worked out afresh for each try, so an approval stops fitting when a fact changes.
 
+mod abridge;
 mod contents;
 mod pushes;
 
@@ -9,11 +10,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use vetogate_effects::{Act, Action, Call, EffectKind, Inquiry, MachineFacts, word};
+use vetogate_effects::{Act, Action, Call, EffectKind, Inquiry, word};
 use vetogate_policy::{Finding, Verdict};
 use vetogate_sign::{Content, RequestBody, Scope, Section};
 use vetogate_sys::Digest;
 
+use self::abridge::abridged;
 use crate::backup::AtRisk;
 use crate::{CallFacts, Evaluation, Purpose, evaluate};
 
@@ -26,7 +28,11 @@ pub struct Evidence<'a> {
     pub facts: &'a CallFacts<'a>,
 }
 
-impl Evidence<'_> {
+impl<'a> Evidence<'a> {
+    pub(crate) fn at_risk(&self) -> AtRisk<'a> {
+        AtRisk::of(self.call, self.evaluation, self.facts)
+    }
+
     /// The request for this call, apart from who asks.
     pub fn shown(&self, project: &str, actor: &str, mut input: Value) -> RequestBody {
         // A model words this anew on each try, and nothing runs it.
@@ -54,7 +60,7 @@ impl Evidence<'_> {
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.evaluation.judgement.findings.iter().filter(|finding| finding.verdict > Verdict::Pass)
+        self.evaluation.objections()
     }
 
     fn consequence(&self) -> String {
@@ -158,7 +164,10 @@ impl Evidence<'_> {
             }
         }
         let lists = [
-            ("Files that it changes or removes, as they are now", self.objected_to_among(&changed)),
+            (
+                "Files that it changes or removes, as they are now",
+                self.evaluation.objected_to_among(&changed, &self.call.cwd, self.facts),
+            ),
             ("Files that it reads", read),
             ("Files that it commits", committed),
         ];
@@ -169,48 +178,15 @@ impl Evidence<'_> {
         lists.into_iter().filter_map(section).collect()
     }
 
-    /// A finding may name a file inside a folder that is removed, or the folder itself.
-    pub fn objected_to_among(&self, changed: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
-        let objected_to = self.findings().flat_map(|it| &it.targets).map(|it| self.path_of(it));
-        objected_to.filter(|path| path.ancestors().any(|it| changed.contains(it))).collect()
-    }
-
     fn undoing(&self) -> Option<Section> {
-        Some(Section { title: "Can it be undone".to_owned(), text: AtRisk::of(self).promise()? })
+        Some(Section { title: "Can it be undone".to_owned(), text: self.at_risk().promise()? })
     }
 
     fn root(&self) -> &Path {
         self.evaluation.project.as_deref().unwrap_or(&self.call.cwd)
     }
 
-    /// Findings name files from the project's root, or from the home.
-    fn path_of(&self, target: &str) -> PathBuf {
-        match Path::new(target).strip_prefix("~") {
-            Ok(rest) => self.facts.home().join(rest),
-            Err(_) => {
-                let roots = self.evaluation.objectors.iter().filter_map(|it| it.root.as_deref());
-                let mut candidates = roots.map(|root| root.join(target));
-                let found = candidates.rfind(|path| self.facts.entry(path) != Ok(None));
-                found.unwrap_or_else(|| self.root().join(target))
-            }
-        }
-    }
-
     fn name(&self, path: &Path) -> String {
         path.strip_prefix(self.root()).unwrap_or(path).to_string_lossy().into_owned()
     }
-}
-
-/// The lines as one text. Those past what anyone would read are counted, and bound by a digest.
-fn abridged(mut lines: Vec<String>) -> String {
-    const MOST_LISTED: usize = 200;
-    if lines.len() > MOST_LISTED {
-        let rest = lines.split_off(MOST_LISTED);
-        lines.push(format!(
-            "and {} more, together SHA-256 {}",
-            rest.len(),
-            Digest::of(rest.join("\n"))
-        ));
-    }
-    lines.join("\n")
 }

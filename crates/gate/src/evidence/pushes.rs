@@ -5,7 +5,8 @@ use vetogate_policy::Finding;
 use vetogate_sign::Section;
 use vetogate_text::{counted, mask};
 
-use super::{Evidence, abridged};
+use super::Evidence;
+use super::abridge::abridged;
 
 type Commits = Result<Vec<String>, Unknown>;
 

@@ -38,7 +38,8 @@ struct Index {
 }
 
 impl Journal {
-    /// Notes a call that may now run, or that the host is about to ask a person about.
+    /// Notes a call that may now run, or that the host is about to ask a person about. Its times are
+    /// compared with those of files, so they come from the real clock and not the injected one.
     pub fn begin(
         &self,
         call: &str,
