@@ -178,7 +178,7 @@ impl<'a> Evaluator<'a> {
         self.evaluation.project_ids.extend(name.clone());
         let name = name.as_deref().filter(|_| registered.is_some());
         let github = Helper(facts.system);
-        let book = root.map(|it| {
+        let local_plans = root.map(|it| {
             LocalPlans::new(
                 &facts.disk,
                 &accepted.policy,
@@ -189,14 +189,14 @@ impl<'a> Evaluator<'a> {
                 self.inbox,
             )
         });
-        let plans = book.as_ref().map(|book| book as &dyn Plans);
+        let plans = local_plans.as_ref().map(|local_plans| local_plans as &dyn Plans);
         let mut judgement =
             judge_with_plans(self.call, &effects, &accepted.policy, &context, plans);
         if let Some((effects, policy)) = pending {
             judgement.merge(judge_with_plans(self.call, &effects, policy, &context, plans));
         }
         // What was fetched may hold a plan, and the version of the policy that lists its signer.
-        if book.is_some_and(|book| book.has_news()) {
+        if local_plans.is_some_and(|local_plans| local_plans.has_news()) {
             return self.apply_policy(project, part);
         }
         if let PolicyEdits::Broken(broken) = &edits {

@@ -36,7 +36,8 @@ pub(crate) struct Member {
     pub(super) is_announced: bool,
     /// In Unix time.
     pub(super) since: i64,
-    pub(super) mark: Option<Taint>,
+    #[serde(rename = "mark")]
+    pub(super) taint: Option<Taint>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,14 +65,14 @@ impl Member {
     }
 
     /// Takes on the other's parents, lineage and taint, and so every limit that binds it.
-    pub(super) fn held_like(mut self, other: &Self) -> Self {
+    pub(super) fn inheriting(mut self, other: &Self) -> Self {
         self.parents.extend(other.parents.iter().cloned());
         self.lineage.extend(other.lineage.iter().cloned());
         self.parents.sort();
         self.parents.dedup();
         self.lineage.sort();
         self.lineage.dedup();
-        self.mark = self.mark.or_else(|| other.mark.clone());
+        self.taint = self.taint.or_else(|| other.taint.clone());
         self
     }
 

@@ -21,9 +21,10 @@ const ANNOUNCED_WITHIN: i64 = 120;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Agents {
     version: Version,
-    /// The name and the mark of the session's first agent.
+    /// The name and the taint of the session's first agent.
     lead: Option<String>,
-    mark: Option<Taint>,
+    #[serde(rename = "mark")]
+    taint: Option<Taint>,
     /// The first private file that any agent read.
     first_read: Option<String>,
     members: Vec<Member>,
@@ -43,11 +44,11 @@ pub(crate) fn launch_of(call: &Call) -> Option<&Launch> {
 
 impl Agents {
     pub fn caller(mut self, identity: &Identity) -> Caller {
-        let (lineage, mark) = match self.enter(identity) {
-            Some(member) => (member.lineage.clone(), member.mark.clone()),
-            None => (Vec::new(), self.mark),
+        let (lineage, taint) = match self.enter(identity) {
+            Some(member) => (member.lineage.clone(), member.taint.clone()),
+            None => (Vec::new(), self.taint),
         };
-        Caller { lineage, mark: mark.map(|it| it.file), ..identity.caller() }
+        Caller { lineage, mark: taint.map(|it| it.file), ..identity.caller() }
     }
 
     pub fn subagents(&self) -> Vec<Subagent> {
@@ -130,7 +131,7 @@ impl Agents {
             parents: vec![by.speaker.id.clone()],
             lineage,
             since: self.now,
-            mark: self.inherited(),
+            taint: self.inherited(),
             ..Member::default()
         }
     }
@@ -167,7 +168,7 @@ impl Agents {
         let workflows: Vec<_> =
             self.workflows.iter().map(|it| it.clone().named(name.clone())).collect();
         let sources = if open.is_empty() { &workflows } else { &open };
-        let shared = sources.iter().fold(Member::default(), Member::held_like);
+        let shared = sources.iter().fold(Member::default(), Member::inheriting);
         open.sort_by_key(|it| it.state == MemberState::Expected);
         let Some(own) = open.pop() else {
             let models = workflows.into_iter().flat_map(|it| it.models).collect();
@@ -175,7 +176,7 @@ impl Agents {
                 name: name.clone(),
                 models,
                 since: self.now,
-                mark: self.inherited(),
+                taint: self.inherited(),
                 ..shared
             };
             if member.parents.is_empty() {
@@ -186,10 +187,10 @@ impl Agents {
             }
             return member;
         };
-        self.members.extend(open.into_iter().map(|it| it.held_like(&shared)));
+        self.members.extend(open.into_iter().map(|it| it.inheriting(&shared)));
         Member {
             state: if own.state == MemberState::Asked { MemberState::Expected } else { own.state },
-            ..own.held_like(&shared)
+            ..own.inheriting(&shared)
         }
     }
 
@@ -209,7 +210,7 @@ impl Agents {
         if let Some(member) = self.enter(identity) {
             member.end();
             let member = member.clone();
-            self.hand_up(&member);
+            self.taint_parents(&member);
         }
     }
 
@@ -222,6 +223,6 @@ impl Agents {
             member.end();
         }
         let member = member.clone();
-        self.hand_up(&member);
+        self.taint_parents(&member);
     }
 }

@@ -112,7 +112,7 @@ impl JudgedCall<'_> {
         };
         Ok(session.change_agents(caller.system, |agents| {
             agents.enter(identity);
-            read.iter().for_each(|file| agents.mark(identity, file));
+            read.iter().for_each(|file| agents.taint(identity, file));
             if self.tool.carries_message() {
                 agents.spread(identity);
             }

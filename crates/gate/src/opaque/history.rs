@@ -26,7 +26,7 @@ pub fn brought(facts: &DiskFacts<'_>, path: &Path) -> bool {
     if UNDER_WAY.iter().any(has) {
         sources.extend(SOURCES.into_iter().filter(has));
     }
-    let last = moves(&checkout, mark(&checkout).saturating_sub(LAST_LINE_BYTES)).pop();
+    let last = moves(&checkout, reflog_end(&checkout).saturating_sub(LAST_LINE_BYTES)).pop();
     // A reset is how commits are squashed by hand.
     let undone = last.filter(|it| it.reason.starts_with("reset:") && it.from != it.to);
     sources.extend(undone.as_ref().map(|it| it.from.as_str()));
@@ -39,13 +39,13 @@ pub fn brought(facts: &DiskFacts<'_>, path: &Path) -> bool {
     (blob.is_some() || facts.entry(path) == Ok(None)) && sources.into_iter().any(is_from)
 }
 
-/// Where the log of `HEAD` ends now.
-pub fn mark(checkout: &Checkout) -> u64 {
+/// The present length of the reflog of `HEAD`.
+pub fn reflog_end(checkout: &Checkout) -> u64 {
     fs::metadata(checkout.own_file("logs/HEAD")).map_or(0, |log| log.len())
 }
 
-/// The files of the commits that were made here since `mark`, and not fetched, picked or merged.
-pub fn committed_since(facts: &Inquiry<'_>, checkout: &Checkout, mark: u64) -> Vec<PathBuf> {
+/// The files of the commits that were made here since `offset`, and not fetched, picked or merged.
+pub fn committed_since(facts: &Inquiry<'_>, checkout: &Checkout, offset: u64) -> Vec<PathBuf> {
     let is_new =
         |it: &Move| it.reason.starts_with("commit:") || it.reason.starts_with("commit (amend):");
     let files = |it: Move| {
@@ -53,7 +53,7 @@ pub fn committed_since(facts: &Inquiry<'_>, checkout: &Checkout, mark: u64) -> V
             .git(&checkout.root, GitQuestion::Differing(&format!("{}..{}", it.from, it.to)))
             .ok()?
     };
-    let names = moves(checkout, mark).into_iter().filter(is_new).filter_map(files).flatten();
+    let names = moves(checkout, offset).into_iter().filter(is_new).filter_map(files).flatten();
     names.map(|name| checkout.root.join(name)).collect()
 }
 
@@ -64,9 +64,9 @@ struct Move {
 }
 
 /// Each line is two ids, who and when, a tab and the reason.
-fn moves(checkout: &Checkout, mark: u64) -> Vec<Move> {
+fn moves(checkout: &Checkout, offset: u64) -> Vec<Move> {
     let mut bytes = Vec::new();
-    let (log, start) = (checkout.own_file("logs/HEAD"), SeekFrom::Start(mark));
+    let (log, start) = (checkout.own_file("logs/HEAD"), SeekFrom::Start(offset));
     if log.is_file() {
         let read = |mut log: File| log.seek(start).and_then(|_| log.read_to_end(&mut bytes));
         // A log that cannot be read tells of no move.

@@ -58,7 +58,7 @@ impl<'a> Watch<'a> {
     pub fn begin(&self, root: &Path) {
         let file = self.session.file("turn");
         if !file.exists() {
-            let history = self.disk.checkout_of(root).map_or(0, |it| history::mark(&it));
+            let history = self.disk.checkout_of(root).map_or(0, |it| history::reflog_end(&it));
             store(&file, &Began { version: Version, root: root.to_owned(), history });
         }
     }
