@@ -13,7 +13,7 @@ use crate::{Caller, Evaluation, GateError, Purpose, Session, evaluate};
 pub const GIVE_UP: &str =
     "Make no more calls. Report that Vetogate's limit on subagents held you back.";
 
-/// For a call that starts a subagent: held from counting them until the new one is noted.
+/// Locks the count of subagents until the new one is recorded, if the call starts one.
 pub fn lock_for(caller: &Caller<'_>, tool: &ToolUse<'_>) -> Result<Option<Lock>, GateError> {
     let starts = launch_of(&tool.call).is_some() && caller.is_anything_guarded();
     Ok(caller.session.as_ref().filter(|_| starts).map(Session::lock_subagents).transpose()?)

@@ -13,7 +13,7 @@ use crate::identity::Identity;
 use crate::opaque::Accounts;
 use crate::session::{Ownership, Session};
 
-/// The least room that a policy can give a copy.
+/// The smallest backup size that a policy can set, so a copy of such a draft always fits.
 const LARGEST_DRAFT: u64 = 1_000_000;
 
 /// Answers are cached, so it is meant to last for one call.

@@ -40,7 +40,7 @@ pub(super) enum SignedAnswer {
     Ruled(Ruling),
     /// The remote inbox could not be asked, for this reason.
     Unknown(String),
-    /// Nothing. It may hold sentences on an approval that comes near.
+    /// No decision applies. The text explains why a similar approval does not fit, if there is one.
     Nothing(String),
 }
 
@@ -97,7 +97,7 @@ impl JudgedCall<'_> {
 
     pub(super) fn act_on_decisions(&self, call: &Signable) -> Result<SignedAnswer, GateError> {
         let authority = Authority::of(self.caller.system, &call.project)?;
-        // It goes round again only if another call has just used the approval, or ended it.
+        // The loop repeats only if another call has just used the approval, or ended it.
         loop {
             let ruling = match self
                 .with_request(call, |it| authority.answer(it, self.caller.inbox))?
@@ -156,7 +156,7 @@ impl JudgedCall<'_> {
         self.stop(&self.entry_about(veto, from, LogStatus::Denied, note), message)
     }
 
-    /// The signature answers for what the changed call would ask, but lifts no deny and no kill.
+    /// The signature covers the changed call's asks, but overrides no deny and no kill.
     fn run_instead(
         &self,
         authority: &Authority,

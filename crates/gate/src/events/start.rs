@@ -15,7 +15,7 @@ impl Caller<'_> {
         if let Some((session, name)) =
             self.session.as_ref().zip(self.identity.speaker.name.as_deref())
         {
-            // A call that starts a subagent names its starter too, so little rests on this.
+            // A call that starts a subagent names its starter too, so a failure here does no harm.
             let _ = session.change_agents(self.system, |agents| agents.set_lead(name));
         }
         let parts = [

@@ -27,7 +27,7 @@ pub(super) fn tidy(system: &System) {
     let then = last.map_or(now, |last| last.min(now));
     let age = |path: &Path| Some(then.duration_since(changed(path)?).unwrap_or_default());
     crate::backup::prune(system, then);
-    // What stays behind only takes room.
+    // A file that cannot be removed only wastes space.
     let _ = then.try_into().map(|then| Authority::tidy(system, then));
     let folders = [system.state.sessions(), system.state.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {

@@ -1,4 +1,4 @@
-//! Whether someone has already answered for the present content of a guarded file.
+//! Whether the present content of a guarded file has already been approved.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -18,7 +18,7 @@ const MOST_BYTES: usize = 256 << 20;
 pub struct Accounts(Memo<Option<Rc<(Records, PlanRequirements)>>>);
 
 impl Accounts {
-    /// Whether the file is known to be as a call that was let through, a merge or a signer left it.
+    /// Whether an approved call, a merge or a signed record explains the file's content.
     pub fn cover(&self, facts: &DiskFacts<'_>, root: &Path, path: &Path) -> bool {
         passed::holds(facts, path)
             || history::brought(facts, path)
@@ -42,7 +42,7 @@ fn read(facts: &DiskFacts<'_>, root: &Path) -> Option<(Records, PlanRequirements
     let project = project_at(facts.system, root).ok()??;
     let requirements = PlanRequirements::of(&project.policy, &project.name, facts.system.now());
     let store = RecordStore::of(facts.system, &project.policy, root);
-    // What signs for content counts on every branch.
+    // A record that signs a digest is valid on every branch.
     let all = store.read_current(NO_GIT, requirements.longest, Caching::Off).ok()?;
     (!all.records().is_empty()).then_some((all, requirements))
 }

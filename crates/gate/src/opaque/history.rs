@@ -69,7 +69,7 @@ fn moves(checkout: &Checkout, offset: u64) -> Vec<Move> {
     let (log, start) = (checkout.own_file("logs/HEAD"), SeekFrom::Start(offset));
     if log.is_file() {
         let read = |mut log: File| log.seek(start).and_then(|_| log.read_to_end(&mut bytes));
-        // A log that cannot be read tells of no move.
+        // An unreadable reflog counts as an empty one.
         let _ = File::open(log).and_then(read);
     }
     let parse = |line: &str| {

@@ -32,7 +32,7 @@ impl ApprovedChange {
         facts: &DiskFacts<'_>,
     ) {
         let is_zone = |rule: &str| rule.starts_with("zone.");
-        // What a plan let through is held to that plan again, which may have been revoked by then.
+        // A change that a plan allowed is checked again later, since the plan may be revoked.
         if !judgement.findings.iter().any(|it| is_zone(&it.rule))
             && !judgement.excepted.iter().any(|it| is_zone(&it.rule) && policy.makes(it))
         {

@@ -22,7 +22,7 @@ const GONE: &str = "gone";
 pub struct Watch<'a> {
     session: &'a Session,
     disk: &'a DiskFacts<'a>,
-    /// What it notes may have hidden a change.
+    /// Whether a program ran whose writes the hook cannot see.
     pub facts: Inquiry<'a>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Watch<'a> {
         Some(Turn { root, history, began })
     }
 
-    /// Notes what a person has left uncommitted, so that it is not laid at a program's door.
+    /// Notes what a person has left uncommitted, so that no program is blamed for it.
     pub fn look(&self, root: &Path, policy: &Policy) {
         // A host also starts the session anew when it compacts its context, in the middle of a turn.
         if !self.session.file("turn").exists() {
@@ -85,7 +85,7 @@ impl<'a> Watch<'a> {
     pub fn changed(&self, turn: &Turn, root: &Path, policy: &Policy) -> BTreeSet<PathBuf> {
         let (before, now) = self.see(root, policy);
         let facts = &self.facts;
-        // A file that no commit holds leaves no trace when it goes, but in its folder's time.
+        // Deleting an untracked file shows only in its folder's modification time.
         let is_gone =
             |path: &&PathBuf| facts.entry(path).is_none() && self.is_never_committed(path);
         let gone = before.keys().filter(is_gone);
@@ -180,7 +180,7 @@ pub fn changed_at(path: &Path) -> Moment {
     nearest.map_or((0, 0), |it| (it.ctime(), it.ctime_nsec()))
 }
 
-/// Stands for the file's content. One that is too large to read goes by its time.
+/// A digest of the file's content, or of its time if it is too large to read.
 pub fn content_of(facts: &dyn MachineFacts, path: &Path) -> String {
     match facts.entry(path) {
         Ok(None) => GONE.to_owned(),

@@ -14,13 +14,13 @@ use vetogate_sys::{FileError, System, Version, files};
 use crate::message::safe_line;
 pub use request::{NotQueued, request_to_run};
 
-/// It tells the signer what a yes does, and gives that yes time to be found.
+/// The note on such a request. It tells the signer what a yes does, and makes that yes last longer.
 const LATER: &str = ", once, when an agent comes back to it";
 /// Longer than a request waits and its approval lasts.
 const KEPT: Duration = Duration::from_hours(9 * 24);
 const MOST_TOLD: usize = 5;
 
-/// It only locates: a command is told of if a verified grant covers exactly this content.
+/// Only a pointer: the command is reported if a verified approval covers exactly this content.
 #[derive(Serialize, Deserialize)]
 struct Note {
     version: Version,

@@ -23,7 +23,7 @@ pub enum NotQueued {
 }
 
 /// The request to run `command` in `folder` through the host's shell tool, which is named `tool`.
-/// `charter` becomes that of the project that decides, if that is another.
+/// If another project has to decide, its policy replaces the one that is passed in.
 pub fn request_to_run(
     system: &System,
     project: &mut ProjectPolicy,

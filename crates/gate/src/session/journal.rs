@@ -27,7 +27,7 @@ pub const MAX_OPEN_CALLS: usize = 256;
 pub struct Journal(pub PathBuf);
 
 /// The calls that have begun and not ended, so that the end of one need not read the whole journal.
-/// It is a cache of the journal's start: an older copy serves too, and so does none.
+/// It is a cache of the journal's start: an older or missing copy only means more to read.
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
     version: Version,
