@@ -1,14 +1,14 @@
 //! The state of reading one call, and the ways to record what it does.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::budget::{Budget, words_bytes};
+use crate::git_plan::tree::GitPlan;
 use crate::globbed::Globbed;
-use crate::handlers::GitPlan;
 use crate::planned::PlannedFiles;
 use crate::stream::Stream;
-use crate::survey::Survey;
 use crate::variables::{Value, Variable, Variables};
 use crate::{Act, Deed, Effect, EffectKind, Inquiry, Origin, Program, Selection, word};
 
@@ -212,4 +212,12 @@ impl<'a> Analysis<'a> {
         let value = if variables.is_frozen(name) { Value::scalar(word::unknown()) } else { value };
         variables.put(name, Some(Variable { value, exported }));
     }
+}
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// The paths whose existence the script has tested.
+    pub tested: BTreeSet<PathBuf>,
+    /// The functions that have been entered, by address.
+    pub entered: BTreeSet<usize>,
 }

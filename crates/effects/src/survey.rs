@@ -2,24 +2,15 @@
 //!
 //! Every branch is taken, every function is entered, and each effect keeps its place in the text.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::analysis::{Analysis, Process};
+use crate::analysis::{Analysis, Process, Survey};
 use crate::catalogue::Language;
 use crate::languages::{Aim, Code};
 use crate::launch::language_of;
 use crate::stream::Stream;
 use crate::variables::Variables;
 use crate::{Act, Effect, EffectKind, Inquiry, MemoryFacts, Program, word};
-
-#[derive(Default)]
-pub(crate) struct Survey {
-    /// The paths whose existence the script has tested.
-    pub tested: BTreeSet<PathBuf>,
-    /// The functions that have been entered, by address.
-    pub entered: BTreeSet<usize>,
-}
 
 pub struct Surveyed {
     /// Each has the bytes of the script that cause it as its span.

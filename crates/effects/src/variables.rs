@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::shell::syntax::Command;
+use crate::shell_syntax::Command;
 use crate::word;
 
 /// No script can spell this name.

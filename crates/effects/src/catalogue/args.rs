@@ -19,16 +19,16 @@ pub(crate) struct Args<'w> {
     pub name: &'w str,
     /// Everything after the name.
     pub words: &'w [String],
-    pub(super) syntax: Syntax,
-    pub(super) options: Vec<Given<'w>>,
+    pub(crate) syntax: Syntax,
+    pub(crate) options: Vec<Given<'w>>,
     /// Places in `words`.
-    pub(super) operands: Vec<usize>,
+    pub(crate) operands: Vec<usize>,
     /// The place of the `--` that ends the options.
-    pub(super) dashes: Option<usize>,
+    pub(crate) dashes: Option<usize>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Given<'w> {
+pub(crate) struct Given<'w> {
     /// All spellings of the option, as `values` lists them.
     spellings: Cow<'w, str>,
     value: Option<&'w str>,

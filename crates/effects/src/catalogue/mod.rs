@@ -1,10 +1,7 @@
-//! What programs do, as data, and the code that applies it to a command.
+//! What programs do, as data, and how their arguments are parsed. [`crate::cases`] applies it.
 
 mod args;
-mod cases;
-mod conditions;
-mod program;
-mod selectors;
+pub(crate) mod program;
 
 pub(crate) use args::{Args, Options};
 pub use program::Program;

@@ -20,11 +20,9 @@ mod shells;
 mod terminals;
 mod xargs;
 
-pub(crate) use git::GitPlan;
-pub(crate) use printing::printf;
-
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
+use crate::shell::printf::printf;
 use crate::stream::Stream;
 
 /// Records what a command does, and gives its output.

@@ -4,7 +4,6 @@ use base64::Engine as _;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::limits::MAX_COMMAND_BYTES;
 use crate::planned::Planned;
 use crate::shell::escapes;
 use crate::stream::Stream;
@@ -22,38 +21,6 @@ pub fn echo(_: &mut Analysis<'_>, args: &Args<'_>, _: &Process) -> Stream {
     let has = |letter| options.iter().any(|option| option.contains(letter));
     let text = if has('e') { escapes::decode(&words.join(" ")) } else { words.join(" ") };
     if has('n') { Stream::text(text) } else { Stream::line(&text) }
-}
-
-/// What `printf` prints. Only `%s`, `%b` and `%d` are worked out.
-pub fn printf(words: &[String]) -> String {
-    let words = words.strip_prefix(&["--".to_owned()]).unwrap_or(words);
-    let Some((format, mut values)) = words.split_first() else { return String::new() };
-    let format = escapes::decode(format);
-    let mut text = String::new();
-    loop {
-        let left_before = values.len();
-        let mut characters = format.chars().peekable();
-        while let Some(character) = characters.next() {
-            if character != '%' || characters.next_if_eq(&'%').is_some() {
-                text.push(character);
-                continue;
-            }
-            let has_flags = characters.peek().is_some_and(|next| !next.is_ascii_alphabetic());
-            let value = values.split_off_first().map_or("", String::as_str);
-            match characters.find(char::is_ascii_alphabetic) {
-                Some('s' | 'd') if !has_flags => text.push_str(value),
-                Some('b') if !has_flags => text.push_str(&escapes::decode(value)),
-                Some('d' | 'x') => text.push(word::FRAGMENT),
-                _ => text.push(if value.contains(SECRET) { SECRET } else { word::UNKNOWN }),
-            }
-        }
-        if text.len() > MAX_COMMAND_BYTES {
-            return word::unknown();
-        }
-        if values.is_empty() || values.len() == left_before {
-            return text;
-        }
-    }
 }
 
 pub fn tee(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {

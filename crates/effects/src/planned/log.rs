@@ -72,7 +72,7 @@ pub(crate) struct PlannedFiles {
 
 /// What the call may have left at a path.
 #[derive(Default)]
-pub(super) struct Outcomes<'p> {
+pub(crate) struct Outcomes<'p> {
     /// Newest first.
     pub states: Vec<&'p Planned>,
     /// What the disk has there is certain to be gone.
@@ -130,7 +130,7 @@ impl PlannedFiles {
         }
     }
 
-    pub(super) fn outcomes(&self, path: &str) -> Outcomes<'_> {
+    pub fn outcomes(&self, path: &str) -> Outcomes<'_> {
         let mut versions: Vec<_> = self.versions_of(path).iter().rev().collect();
         if !self.removed_folders.is_empty() {
             let removed = folders_of(path).filter(|folder| self.removed_folders.contains(*folder));
@@ -157,7 +157,7 @@ impl PlannedFiles {
 
     /// The changed paths that may be this one under another spelling, since one of the two has
     /// holes in its last name.
-    pub(super) fn aliases<'p>(&'p self, path: &'p str) -> Vec<&'p str> {
+    pub fn aliases<'p>(&'p self, path: &'p str) -> Vec<&'p str> {
         let may_be = |partly: &str, known: &str| {
             partly.rsplit_once('/').zip(known.rsplit_once('/')).is_some_and(|(partly, known)| {
                 partly.0 == known.0
@@ -178,7 +178,7 @@ impl PlannedFiles {
     }
 
     /// The changed paths whose text starts in this way.
-    pub(super) fn starting_with<'p>(&'p self, start: &'p str) -> impl Iterator<Item = &'p str> {
+    pub fn starting_with<'p>(&'p self, start: &'p str) -> impl Iterator<Item = &'p str> {
         let from_there = self.versions.range::<str, _>((Bound::Included(start), Bound::Unbounded));
         from_there.map(|(path, _)| &**path).take_while(move |path| path.starts_with(start))
     }

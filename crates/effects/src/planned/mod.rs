@@ -5,7 +5,6 @@
 
 mod log;
 mod opened;
-mod queries;
 mod view;
 
 pub(crate) use log::{Planned, PlannedFiles};

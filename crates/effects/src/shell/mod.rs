@@ -4,18 +4,18 @@ pub(crate) mod escapes;
 mod expand;
 mod parse;
 pub(crate) mod patterns;
+pub(crate) mod printf;
 mod run;
-pub(crate) mod syntax;
 mod world;
 
 pub use run::is_builtin;
 
 use crate::analysis::{Analysis, Process};
 use crate::limits::{MAX_COMMAND_BYTES, MAX_HELD_BYTES};
+use crate::shell_syntax::{CommandKind, List, Part};
 use crate::stream::Stream;
 use crate::{Inquiry, word};
 use parse::SyntaxError;
-use syntax::{CommandKind, List, Part};
 use world::{Io, World};
 
 /// Reads one shell process.

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::document;
+use super::request::Request;
+use super::template::{fill, with_arguments};
 use super::walk::{Step, Task, Tasks, walk};
-use super::{Request, document, fill, with_arguments};
 use crate::analysis::Analysis;
 use crate::{Entry, shell, word};
 

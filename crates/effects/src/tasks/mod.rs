@@ -10,9 +10,12 @@ mod just;
 mod make;
 mod mise;
 pub(crate) mod npm;
+mod package;
 mod poe;
 mod pyproject;
+mod request;
 mod taskfile;
+mod template;
 mod walk;
 mod workspaces;
 
@@ -20,16 +23,8 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Runner};
-use crate::{shell, word};
-
-/// What a runner is asked to do.
-struct Request<'r> {
-    names: &'r [String],
-    /// The task file, if the command names it.
-    file: Option<&'r str>,
-    args: &'r Args<'r>,
-    process: &'r Process,
-}
+use crate::word;
+use request::Request;
 
 impl Analysis<'_> {
     /// Follows the named tasks, or the default one, in `file` or the runner's usual file.
@@ -69,49 +64,3 @@ impl Analysis<'_> {
         folders.take_while(|it| Some(*it) != above_home).find_map(|it| self.first_in(it, names))
     }
 }
-
-impl Request<'_> {
-    /// The file that the command names, or else the nearest with one of the usual names.
-    fn task_file(&self, analysis: &Analysis<'_>, usual: &[&str]) -> Option<PathBuf> {
-        match self.file.map(|file| analysis.path(&self.process.cwd, file)) {
-            Some(path) => analysis.first_in(&path, usual).or(Some(path)),
-            None => analysis.nearest(&self.process.cwd, usual),
-        }
-    }
-
-    /// The words that are passed on to the task.
-    fn forwarded(&self) -> &[String] {
-        let words = match (self.args.words_from_operand(0), self.names) {
-            ([first, rest @ ..], [name]) if first == name => rest,
-            _ => self.args.split_at_dashes().1.unwrap_or_default(),
-        };
-        words.strip_prefix(&["--".to_owned()]).unwrap_or(words)
-    }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
-}
-
-/// A command with words added to its end, each of which stays one word.
-fn with_arguments(command: &str, arguments: &[String]) -> String {
-    arguments.iter().fold(command.trim_end().to_owned(), |text, it| text + " " + &shell::quote(it))
-}
-
-/// Replaces each `{{ expression }}` by its value, or by a hole where that is not known.
-fn fill(template: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
-    let (mut text, mut rest) = (String::new(), template);
-    while let Some((before, inside)) = rest.split_once("{{")
-        && let Some((expression, after)) = inside.split_once("}}")
-    {
-        // Values that are made of each other could otherwise double without end.
-        let known = (text.len() < LONGEST_VALUE).then(|| value(expression.trim())).flatten();
-        text += before;
-        text += &known.unwrap_or_else(word::unknown);
-        rest = after;
-    }
-    text + rest
-}
-
-/// Past this length, the rest of a value in a task file is taken as not known.
-const LONGEST_VALUE: usize = 16 * 1024;

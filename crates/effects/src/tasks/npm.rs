@@ -1,62 +1,14 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn, bun and monorepo runners start them.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
-use serde_json::Value;
-
-use super::walk::{Step, Task, Tasks, walk};
+use super::package::Package;
+use super::request::{Request, folder_of};
+use super::walk::walk;
 use super::workspaces::Choice;
-use super::{Request, folder_of, with_arguments};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Language, Options, Syntax};
 use crate::languages::{Aim, Code};
 use crate::stream::Stream;
 use crate::{Act, EffectKind, Entry, word};
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Package {
-    pub name: Value,
-    pub workspaces: Value,
-    scripts: BTreeMap<String, Value>,
-    #[serde(skip)]
-    pub path: PathBuf,
-    #[serde(skip)]
-    is_dry_run: bool,
-}
-
-impl Package {
-    pub fn read(analysis: &mut Analysis<'_>, path: PathBuf) -> Option<Self> {
-        Some(Self { path: path.clone(), ..serde_json::from_str(&analysis.file_text(&path)?).ok()? })
-    }
-
-    pub fn nearest(analysis: &mut Analysis<'_>, cwd: &str) -> Option<Self> {
-        Self::read(analysis, analysis.nearest(cwd, &["package.json"])?)
-    }
-}
-
-impl Tasks for Package {
-    fn path(&self) -> &Path {
-        &self.path
-    }
-
-    fn task(&self, _: &mut Analysis<'_>, name: &str, arguments: &[String]) -> Option<Task> {
-        let steps = if name.contains('*') {
-            let names = self.scripts.keys().filter(|script| word::fits(name, script));
-            names.map(|script| Step::task(script)).collect()
-        } else {
-            vec![Step::Shell(with_arguments(self.scripts.get(name)?.as_str()?, arguments))]
-        };
-        let dry_run = self.is_dry_run.then(|| ("npm_config_dry_run".to_owned(), "true".to_owned()));
-        Some(Task {
-            folder: folder_of(&self.path).into(),
-            variables: Vec::from_iter(dry_run),
-            steps,
-        })
-    }
-}
 
 pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
     let Request { args, process, names, .. } = *request;

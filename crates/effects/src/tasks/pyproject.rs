@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::document;
+use super::request::{Request, folder_of};
+use super::template::with_arguments;
 use super::walk::{Step, Task, Tasks, walk};
-use super::{Request, document, folder_of, with_arguments};
 use crate::analysis::Analysis;
 
 struct Scripts {

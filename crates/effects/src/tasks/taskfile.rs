@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::document;
+use super::request::{Request, folder_of};
+use super::template::{fill, with_arguments};
 use super::walk::{Step, Task, Tasks, walk};
-use super::{Request, document, fill, folder_of, with_arguments};
 use crate::analysis::{Analysis, Process};
 use crate::paths::joined;
 

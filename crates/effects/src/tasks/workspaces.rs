@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::npm::Package;
-use super::{document, folder_of};
+use super::document;
+use super::package::Package;
+use super::request::folder_of;
 use crate::analysis::Analysis;
 use crate::paths::joined;
 use crate::{Entry, word};

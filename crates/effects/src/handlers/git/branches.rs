@@ -1,8 +1,7 @@
 //! Branches, and the commits that would be left on none.
 
-use super::Git;
-use super::plan::Head;
-use super::repository::Repository;
+use super::command::Git;
+use crate::git_plan::tree::{Head, Repository};
 use crate::stream::Stream;
 use crate::{Act, Deed, EffectKind, GitQuestion, word};
 

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::Git;
-use super::pathspec::Pathspec;
-use super::plan::{Head, Step};
-use super::repository::Repository;
+use super::command::Git;
+use crate::git_plan::pathspec::Pathspec;
+use crate::git_plan::tree::{Head, Repository, Step};
 use crate::{Content, FileState, GitQuestion, Reach, Target, word};
 
 impl Git<'_, '_> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use vetogate_text::gitignore::{self, Pattern};
 
-use super::Git;
+use super::command::Git;
 use crate::{Change, Entry, FileState, Inquiry};
 
 impl Git<'_, '_> {

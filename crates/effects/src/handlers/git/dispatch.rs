@@ -1,6 +1,6 @@
 //! From `git OPTIONS NAME …` to the subcommand or the alias that it runs.
 
-use super::Git;
+use super::command::Git;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{self, Args, Program};
 use crate::shell::split_command;

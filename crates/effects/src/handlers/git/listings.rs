@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::Git;
+use super::command::Git;
 use super::pathspec::magic;
 use crate::analysis::Analysis;
 use crate::stream::Stream;

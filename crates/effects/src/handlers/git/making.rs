@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Git;
-use super::plan::Tree;
+use super::command::Git;
 use super::push::is_remote;
-use super::repository::Repository;
+use crate::git_plan::tree::{Repository, Tree};
 use crate::planned::Planned;
 use crate::{Entry, FileState, word};
 

@@ -4,6 +4,7 @@
 mod branches;
 mod checkout;
 mod clean;
+mod command;
 mod dispatch;
 mod listings;
 mod making;
@@ -19,19 +20,12 @@ mod stash;
 mod submodules;
 
 pub(super) use dispatch::git;
-pub(crate) use plan::GitPlan;
 pub(super) use submodules::{for_each_submodule, force_submodules};
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
-
-/// One git command.
-struct Git<'g, 'a> {
-    analysis: &'g mut Analysis<'a>,
-    args: &'g Args<'g>,
-    process: &'g Process,
-}
+use command::Git;
 
 pub(super) fn subcommand(
     analysis: &mut Analysis<'_>,
@@ -71,14 +65,4 @@ pub(super) fn subcommand(
         _ => git.show(),
     }
     Stream::unknown()
-}
-
-impl<'g> Git<'g, '_> {
-    fn operands(&self) -> Vec<&'g str> {
-        self.args.operands().collect()
-    }
-
-    fn is_dry_run(&self) -> bool {
-        self.args.has("--dry-run") && !self.args.has("--no-dry-run")
-    }
 }

@@ -1,6 +1,6 @@
 //! `git apply` and `git am`.
 
-use super::Git;
+use super::command::Git;
 use crate::languages::diff::Patching;
 
 impl Git<'_, '_> {

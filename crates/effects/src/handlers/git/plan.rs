@@ -1,120 +1,14 @@
-//! What the git commands of a call have done so far.
+//! Applies the call's earlier git commands to git's list of changes.
 //!
 //! Steps are only noted. They are played on git's list of changes when a later command would lose
 //! something, so that `git stash && git pull` asks git nothing.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
-use super::pathspec::Pathspec;
-use super::repository::Repository;
 use crate::analysis::Analysis;
+use crate::git_plan::tree::Step;
 use crate::{Change, Dismiss, FileState};
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct GitPlan {
-    pub(super) trees: BTreeMap<PathBuf, Tree>,
-    /// Settings from `-c` and from variables, while the command that has them is read.
-    pub(super) overrides: Vec<(String, String)>,
-}
-
-impl GitPlan {
-    /// How many entries a copy of it has to copy.
-    pub fn size(&self) -> usize {
-        self.trees
-            .values()
-            .map(|it| 8 + it.steps.len() + it.deleted.len() + it.settings.len())
-            .sum()
-    }
-}
-
-/// What has happened in one work tree.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Tree {
-    /// Set if the call itself makes this work tree.
-    pub made: Option<Repository>,
-    pub steps: Vec<Rc<Step>>,
-    pub head: Option<Head>,
-    /// Branches that got a commit (`true`), or whose commits were put under another name too.
-    pub has_own_commits: BTreeMap<String, bool>,
-    /// The branches that the call has deleted.
-    pub deleted: Vec<String>,
-    /// The revision of a reset that turned commits into changes.
-    pub unwound_to: Option<String>,
-    /// The stash that was applied, which makes dropping it the same as a `pop`.
-    pub applied_stash: Option<usize>,
-    pub settings: Vec<(String, String)>,
-}
-
-/// The branch that the call has switched to.
-#[derive(Debug, Clone)]
-pub(super) struct Head {
-    pub branch: Option<String>,
-    pub is_new: bool,
-}
-
-#[derive(Debug, Clone)]
-pub(super) enum Step {
-    Stage(Pathspec, Takes),
-    Unstage(Pathspec),
-    /// Commits the index, or only these paths.
-    Commit(Option<Pathspec>),
-    Stash(Pathspec, Takes),
-}
-
-/// How far a command reaches beyond the files that git knows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Takes {
-    Staged,
-    Tracked,
-    Untracked,
-    Ignored,
-}
-
-impl Takes {
-    pub fn includes(self, state: FileState) -> bool {
-        self >= match state {
-            FileState::Tracked { unstaged: false, .. } => Self::Staged,
-            FileState::Untracked => Self::Untracked,
-            FileState::Ignored => Self::Ignored,
-            _ => Self::Tracked,
-        }
-    }
-}
-
-impl Step {
-    /// The work of applying it to one file.
-    fn cost(&self) -> usize {
-        match self {
-            Self::Stage(paths, _)
-            | Self::Unstage(paths)
-            | Self::Commit(Some(paths))
-            | Self::Stash(paths, _) => paths.cost(),
-            Self::Commit(None) => 1,
-        }
-    }
-
-    /// The state of a file after this step. `None` once git keeps all of it.
-    fn after(&self, path: &Path, state: FileState) -> Option<FileState> {
-        let tracked = |staged, unstaged| Some(FileState::Tracked { staged, unstaged });
-        match (self, state) {
-            (_, FileState::Deleted) => Some(state),
-            (Self::Stage(paths, takes), _) if takes.includes(state) && paths.matches(path) => {
-                tracked(true, false)
-            }
-            (Self::Unstage(paths), FileState::Tracked { .. }) if paths.matches(path) => {
-                tracked(false, true)
-            }
-            (Self::Commit(None), FileState::Tracked { unstaged, .. }) => {
-                tracked(false, true).filter(|_| unstaged)
-            }
-            (Self::Commit(Some(paths)), FileState::Tracked { .. }) if paths.matches(path) => None,
-            (Self::Stash(paths, takes), _) if takes.includes(state) && paths.matches(path) => None,
-            _ => Some(state),
-        }
-    }
-}
 
 impl Analysis<'_> {
     /// What differs from `HEAD` by now. `None` when git cannot say, and the call then asks.

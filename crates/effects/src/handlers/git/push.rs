@@ -1,8 +1,8 @@
 //! `git push`, and the other commands that talk to a remote.
 
-use super::Git;
-use super::repository::Repository;
+use super::command::Git;
 use super::settings::is_false;
+use crate::git_plan::tree::Repository;
 use crate::languages::Aim;
 use crate::network::host_of;
 use crate::{Act, Deed, EffectKind, GitQuestion, Push, word};

@@ -1,6 +1,6 @@
 //! Commands that show files, and those that print a name which later commands use.
 
-use super::Git;
+use super::command::Git;
 use super::pathspec::magic;
 use crate::paths::LastLink;
 use crate::stream::Stream;

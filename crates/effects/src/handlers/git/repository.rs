@@ -2,19 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Git;
-use super::plan::{Step, Tree};
+use super::command::Git;
+use crate::git_plan::tree::{Repository, Step, Tree};
 use crate::word::{self, FRAGMENT, UNKNOWN};
 use crate::{Change, EffectKind, Entry, GitQuestion};
-
-#[derive(Debug, Clone)]
-pub(super) struct Repository {
-    pub root: PathBuf,
-    /// The branch before the call switches to another.
-    pub branch: Option<String>,
-    /// Where to ask about branches, stashes and settings. `None` if the call makes the repository.
-    pub history: Option<PathBuf>,
-}
 
 impl Git<'_, '_> {
     /// The folder that paths start from.

@@ -1,6 +1,6 @@
 //! Git's settings, of which many name a program to run or switch the hooks off.
 
-use super::Git;
+use super::command::Git;
 use crate::analysis::Process;
 use crate::stream::Stream;
 use crate::{Act, Content, GitQuestion, word};

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::Git;
-use super::pathspec::Pathspec;
-use super::plan::{Step, Takes};
-use super::repository::Repository;
+use super::command::Git;
+use crate::git_plan::pathspec::Pathspec;
+use crate::git_plan::tree::{Repository, Step, Takes};
 use crate::{Change, EffectKind, Entry, FileState, Reach, Selection, Target, word};
 
 impl Git<'_, '_> {

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Git;
-use super::plan::{Step, Takes};
-use super::repository::Repository;
+use super::command::Git;
+use crate::git_plan::pathspec::Pathspec;
+use crate::git_plan::tree::{Repository, Step, Takes};
 use crate::{Act, GitQuestion, word};
 
 impl Git<'_, '_> {
@@ -53,7 +53,7 @@ impl Git<'_, '_> {
             && paths.iter().all(|path| word::is_known(path));
         let paths = match is_certain {
             true => self.pathspec(repository, paths, &repository.root),
-            false => super::pathspec::Pathspec::default(),
+            false => Pathspec::default(),
         };
         self.note(repository, Step::Stash(paths, takes));
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Git;
+use super::command::Git;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::state::{Flow, Scope, Script};
 use super::syntax::{Function, Node};
 use super::value::{Arguments, Value};
-use super::{Flow, Scope, Script};
 use crate::Origin;
 use crate::languages::verbs::listed;
 

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::state::{Flow, Script};
 use super::syntax::{Loop, Node};
 use super::value::Value;
-use super::{Flow, Script};
 use crate::word::UNKNOWN;
 
 impl Script<'_, '_> {

@@ -1,8 +1,8 @@
 //! The values of expressions.
 
+use super::state::{Flow, Script};
 use super::syntax::Node;
 use super::value::{Arguments, Value};
-use super::{Flow, Script};
 use crate::word::{self, SECRET};
 
 impl Script<'_, '_> {

@@ -1,6 +1,6 @@
 //! The methods of text, lists and maps.
 
-use super::Script;
+use super::state::Script;
 use super::value::{Arguments, Library, Value};
 use crate::languages::tokens::Cursor;
 use crate::word;

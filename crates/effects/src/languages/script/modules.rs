@@ -2,22 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use super::library;
+use super::state::{MAX_EVALUATIONS, Module, Scope, Script};
 use super::value::{Arguments, Library, Value};
-use super::{MAX_EVALUATIONS, Scope, Script, library};
 use crate::catalogue::Language;
 use crate::{Entry, word};
 
 const JAVASCRIPT_ENDINGS: [&str; 7] = ["", ".js", ".mjs", ".cjs", ".ts", "/index.js", "/index.ts"];
 /// How many packages deep a module is looked for.
 const MAX_PACKAGES: usize = 16;
-
-#[derive(Clone)]
-pub(super) struct Module {
-    /// The module of the [`Library`] values that stand for its members.
-    library: String,
-    path: PathBuf,
-    globals: Scope,
-}
 
 /// Whether the text may import a module of the project.
 pub(super) fn may_import(text: &str, language: Language) -> bool {

@@ -1,8 +1,8 @@
 //! Arithmetic, whose result is never worked out, but which can assign and run commands.
 
 use crate::shell::Shell;
-use crate::shell::syntax::{Part, is_name, is_name_character};
 use crate::shell::world::{Io, World};
+use crate::shell_syntax::{Part, is_name, is_name_character};
 use crate::variables::Value;
 use crate::word::FRAGMENT;
 

@@ -1,7 +1,7 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
 use crate::shell::Shell;
-use crate::shell::syntax::{Part, Word};
+use crate::shell_syntax::{Part, Word};
 use crate::word::FRAGMENT;
 
 /// A longer sequence is only ever counted through, so one partly known word stands for it.
@@ -116,7 +116,7 @@ fn as_word(tokens: &[Token<'_>]) -> Word {
 fn sequence<'w>(inside: &[Vec<Token<'w>>]) -> Option<Vec<Vec<Token<'w>>>> {
     let [inside] = inside else { return None };
     let word = as_word(inside);
-    let (first, rest) = crate::shell::syntax::bare_text(&word)?.split_once("..")?;
+    let (first, rest) = crate::shell_syntax::bare_text(&word)?.split_once("..")?;
     let (last, step) = rest.split_once("..").unwrap_or((rest, "1"));
     let step = usize::try_from(step.parse::<i64>().ok()?.unsigned_abs().max(1)).ok()?;
     let letter = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic);

@@ -5,11 +5,11 @@ mod braces;
 mod globs;
 mod parameters;
 
-use super::syntax::{List, Part, Word};
 use super::world::{Io, World};
 use super::{Shell, patterns};
 use crate::budget::words_bytes;
 use crate::planned::Planned;
+use crate::shell_syntax::{List, Part, Word};
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT};
 
@@ -169,7 +169,8 @@ impl Shell<'_, '_> {
 
     /// Expands a `~` at the start of a word, or after the `=` of `name=~/x`.
     fn tilde(&mut self, text: &str, is_whole_word: bool, world: &World) -> Vec<Piece> {
-        let assignment = text.split_once("=~").filter(|(name, _)| super::syntax::is_name(name));
+        let assignment =
+            text.split_once("=~").filter(|(name, _)| crate::shell_syntax::is_name(name));
         let (before, after) = match (text.strip_prefix('~'), assignment) {
             (Some(after), _) => (String::new(), after),
             (None, Some((name, after))) => (format!("{name}="), after),

@@ -6,9 +6,9 @@ use super::Piece;
 use crate::budget::words_bytes;
 use crate::hosts;
 use crate::limits::MAX_COMMAND_BYTES;
-use crate::shell::syntax::{Operation, Parameter, Part};
 use crate::shell::world::{Io, World};
 use crate::shell::{Shell, patterns};
+use crate::shell_syntax::{Operation, Parameter, Part};
 use crate::variables::{Value, is_secret_name};
 use crate::word::{self, FRAGMENT, SECRET};
 

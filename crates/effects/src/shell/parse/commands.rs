@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Parsed, Parser, SyntaxError};
 use crate::budget::text_bytes;
-use crate::shell::syntax::{
+use crate::shell_syntax::{
     AssignedValue, Assignment, Chain, Command, CommandKind, Connector, List, Pipeline, Redirect,
     Simple, Word, bare_text, is_name, is_name_character,
 };

@@ -2,7 +2,7 @@
 
 use super::words::Context;
 use super::{Parsed, Parser, SyntaxError, ends_word};
-use crate::shell::syntax::{Arm, CommandKind, List, Part, Word, bare_text, is_name_character};
+use crate::shell_syntax::{Arm, CommandKind, List, Part, Word, bare_text, is_name_character};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Parsed<Option<CommandKind>> {

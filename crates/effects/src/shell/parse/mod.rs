@@ -9,11 +9,12 @@ mod parameters;
 mod redirects;
 mod words;
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::syntax::List;
 use crate::limits::MAX_NESTING;
-use redirects::PendingHeredoc;
+use crate::shell_syntax::{List, Word};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {
@@ -228,4 +229,11 @@ impl<'s> Parser<'s> {
 
 fn ends_word(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
+}
+
+struct PendingHeredoc {
+    delimiter: String,
+    expands: bool,
+    strips_tabs: bool,
+    body: Rc<OnceCell<Word>>,
 }

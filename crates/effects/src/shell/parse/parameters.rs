@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::words::{Context, push_text};
 use super::{Parsed, Parser};
-use crate::shell::syntax::{Operation, Parameter, Part, Word, is_name_character};
+use crate::shell_syntax::{Operation, Parameter, Part, Word, is_name_character};
 
 const BRACKETS: Context = Context::Arithmetic { open: '[', close: ']' };
 

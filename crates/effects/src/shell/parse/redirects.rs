@@ -4,15 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::words::Context;
-use super::{Parsed, Parser, SyntaxError};
-use crate::shell::syntax::{Part, Redirect, RedirectKind, Word, is_name_character};
-
-pub(super) struct PendingHeredoc {
-    delimiter: String,
-    expands: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
+use super::{Parsed, Parser, PendingHeredoc, SyntaxError};
+use crate::shell_syntax::{Part, Redirect, RedirectKind, Word, is_name_character};
 
 type Operator = (&'static str, fn(Word) -> RedirectKind);
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Parsed, Parser, SyntaxError, ends_word};
 use crate::shell::escapes;
-use crate::shell::syntax::{List, Parameter, Part, Word};
+use crate::shell_syntax::{List, Parameter, Part, Word};
 
 /// The memory for one part of a word, with its share of the word.
 const PART_BYTES: usize = 112;

@@ -1,8 +1,8 @@
 //! Commands that set variables.
 
 use crate::shell::Shell;
-use crate::shell::syntax::{AssignedValue, Assignment, is_name};
 use crate::shell::world::{Io, World};
+use crate::shell_syntax::{AssignedValue, Assignment, is_name};
 use crate::stream::Stream;
 use crate::variables::{Value, Variable};
 use crate::word;

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::analysis::Mode;
-use crate::shell::syntax::{Simple, is_name};
+use crate::shell::printf::printf;
 use crate::shell::world::{Flow, Io, Status, World, merged};
 use crate::shell::{Place, Shell, quote};
+use crate::shell_syntax::{Simple, is_name};
 use crate::stream::Stream;
 use crate::word;
 
@@ -86,7 +87,7 @@ impl Shell<'_, '_> {
             }
             "printf" => {
                 if let [_, variable, format @ ..] = arguments {
-                    self.set_variable(variable, crate::handlers::printf(format), &mut world);
+                    self.set_variable(variable, printf(format), &mut world);
                 }
             }
             "exit" | "return" if arguments.len() > 1 => status = Status::Failure,

@@ -2,8 +2,8 @@
 //! the script's `deploy` branch.
 
 use crate::shell::Shell;
-use crate::shell::syntax::{Word, bare_text};
 use crate::shell::world::{Io, Status, World};
+use crate::shell_syntax::{Word, bare_text};
 use crate::word;
 
 impl Shell<'_, '_> {

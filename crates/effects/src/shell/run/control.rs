@@ -1,8 +1,8 @@
 //! Branches, loops and function calls.
 
-use crate::shell::syntax::{Arm, CommandKind, List, Word, bare_text};
 use crate::shell::world::{Flow, Io, Status, World, merged, split};
 use crate::shell::{Place, Shell};
+use crate::shell_syntax::{Arm, CommandKind, List, Word, bare_text};
 use crate::stream::Stream;
 use crate::variables::{Function, Value, Variable};
 use crate::word;

@@ -11,9 +11,9 @@ mod subshells;
 
 pub use builtins::is_builtin;
 
-use super::syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
 use super::world::{Flow, Io, Status, World, merged, split, without_unlikely};
 use super::{Place, Shell};
+use crate::shell_syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
 
 impl Shell<'_, '_> {
     pub(super) fn list(&mut self, list: &List, worlds: Vec<World>, io: &Io) -> Vec<World> {

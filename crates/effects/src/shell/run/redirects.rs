@@ -3,8 +3,8 @@
 use crate::paths::LastLink;
 use crate::planned::Opened;
 use crate::shell::Shell;
-use crate::shell::syntax::{Command, RedirectKind, Word};
 use crate::shell::world::{Io, Status, World};
+use crate::shell_syntax::{Command, RedirectKind, Word};
 use crate::stream::Stream;
 use crate::{Act, Content};
 

@@ -2,8 +2,8 @@
 
 use crate::analysis::Process;
 use crate::shell::Shell;
-use crate::shell::syntax::{Command, Simple};
 use crate::shell::world::{Io, Status, World};
+use crate::shell_syntax::{Command, Simple};
 use crate::stream::Stream;
 use crate::variables::{Value, is_secret_name};
 use crate::{Act, EffectKind};

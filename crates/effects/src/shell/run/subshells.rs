@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::planned::View;
 use crate::shell::Shell;
-use crate::shell::syntax::{Chain, Command};
 use crate::shell::world::{Flow, Io, Status, World};
+use crate::shell_syntax::{Chain, Command};
 use crate::stream::Stream;
 
 impl Shell<'_, '_> {

@@ -2,18 +2,14 @@
 
 mod parse;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::request::{Request, folder_of};
+use super::template::{LONGEST_VALUE, fill};
 use super::walk::{Step, Task, Tasks, walk};
-use super::{LONGEST_VALUE, Request, fill, folder_of};
 use crate::analysis::Analysis;
 use crate::{shell, word};
-use parse::{Justfile, Recipe, tokens};
-
-const NAMES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
-
-type Values = BTreeMap<String, String>;
+use parse::{Justfile, NAMES, Recipe, Values, tokens};
 
 pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
     let Request { args, process, .. } = *request;

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{NAMES, Values};
 use crate::analysis::Analysis;
 use crate::paths::joined;
-use crate::tasks::folder_of;
+use crate::tasks::request::folder_of;
 use crate::variables::is_secret_name;
 use crate::word;
 
@@ -154,3 +153,7 @@ pub(super) fn tokens(line: &str) -> Vec<&str> {
 pub(super) fn unquoted(token: &str) -> Option<&str> {
     token.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
 }
+
+pub(super) const NAMES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
+
+pub(super) type Values = BTreeMap<String, String>;

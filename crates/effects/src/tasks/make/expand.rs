@@ -1,6 +1,7 @@
 //! Expands `$(NAME)` in a Makefile.
 
-use super::{Makefile, functions};
+use super::makefile::Makefile;
+use super::words::substituted;
 use crate::analysis::Analysis;
 use crate::variables::is_secret_name;
 use crate::word;
@@ -56,7 +57,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
                 let (from, to) = change.split_once('=').unwrap_or_default();
                 let any = if from.contains('%') { "" } else { "%" };
                 let words = self.variable(&name);
-                functions::substituted(&format!("{any}{from}"), &format!("{any}{to}"), &words)
+                substituted(&format!("{any}{from}"), &format!("{any}{to}"), &words)
             }
             Some((name, _, arguments)) => {
                 self.function(name, arguments.trim_start()).unwrap_or_else(word::unknown)

@@ -2,49 +2,23 @@
 
 mod expand;
 mod functions;
+mod makefile;
 mod parse;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use super::Request;
+use super::request::Request;
 use super::walk::{Step, Task, Tasks, walk};
-use crate::analysis::{Analysis, Process};
+use crate::analysis::Analysis;
 use crate::variables::Value;
 use crate::word;
 use expand::Expansion;
+use makefile::{Makefile, Rule};
 
 /// The names of the variables that a command line has set, which hold in a nested `make` too.
 const OVERRIDES: &str = "MAKEOVERRIDES";
-
-struct Makefile {
-    path: PathBuf,
-    process: Process,
-    /// Values that are expanded again where they are used.
-    variables: BTreeMap<String, String>,
-    overridden: BTreeSet<String>,
-    exported: BTreeSet<String>,
-    exports_all: bool,
-    /// Some of it could not be read, so a variable that seems unset may not be.
-    is_incomplete: bool,
-    rules: BTreeMap<String, Rule>,
-    /// Rules for targets with a `%`.
-    patterns: BTreeMap<String, Rule>,
-    recipes: Vec<Vec<String>>,
-    first_target: Option<String>,
-    is_dry_run: bool,
-    always_makes: bool,
-}
-
-#[derive(Debug, Default)]
-struct Rule {
-    prerequisites: Vec<Rc<str>>,
-    /// Places in [`Makefile::recipes`].
-    recipes: Vec<usize>,
-    variables: Vec<(String, String)>,
-    is_phony: bool,
-}
 
 pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
     let Request { args, file, .. } = *request;
@@ -111,7 +85,7 @@ impl Makefile {
     /// The pattern rule that fits a target most closely, and the text that `%` stands for.
     fn pattern_for<'t>(&self, target: &'t str) -> Option<(&Rule, &'t str)> {
         let rules = self.patterns.iter();
-        let fitting = rules.filter_map(|(it, rule)| Some((rule, functions::stem(it, target)?)));
+        let fitting = rules.filter_map(|(it, rule)| Some((rule, words::stem(it, target)?)));
         fitting.min_by_key(|(_, stem)| stem.len())
     }
 

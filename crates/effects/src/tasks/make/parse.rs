@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::expand::{Expansion, split_outside_references};
-use super::{Makefile, Rule};
+use super::makefile::{Makefile, Rule};
 use crate::analysis::Analysis;
 use crate::variables::is_secret_name;
 use crate::word;

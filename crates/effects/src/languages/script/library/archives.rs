@@ -1,7 +1,7 @@
 //! Python's calls that put files into an archive.
 
 use crate::Content;
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::paths::joined;
 

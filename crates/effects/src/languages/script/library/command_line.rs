@@ -1,7 +1,7 @@
 //! `argparse`: what a script's own arguments settle.
 
+use crate::languages::script::state::{Flow, Script};
 use crate::languages::script::value::{Arguments, Library, Value};
-use crate::languages::script::{Flow, Script};
 use crate::word;
 
 impl Script<'_, '_> {

@@ -1,9 +1,10 @@
 //! Modules, global names, the environment, and what is printed.
 
-use super::{Does, look_up, path_part};
+use super::does::Does;
+use super::{look_up, path_part};
 use crate::Act;
 use crate::catalogue::Language;
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::variables::{self, is_secret_name};
 use crate::word::{self, SECRET};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::table::{LOADING, SAVING};
 use crate::catalogue::Language;
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::languages::verbs::listed;
 use crate::stream::Stream;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::globbed::Match;
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::word::{self, FRAGMENT};
 use crate::{Entry, Kinds, Selection};

@@ -2,6 +2,7 @@
 
 mod archives;
 mod command_line;
+mod does;
 mod environment;
 mod files;
 mod folders;
@@ -13,94 +14,14 @@ mod table;
 
 pub(super) use paths::{join_paths, path_part};
 
+use super::state::{Flow, Script};
 use super::value::{Arguments, Library, Value};
-use super::{Flow, Script};
 use crate::catalogue::Language;
 use crate::languages::verbs::listed;
 use crate::transfers::Transfer;
-use crate::{Act, Content, word};
+use crate::{Content, word};
+use does::Does;
 use table::{CALLS, CLIENTS, HARMLESS, METHODS, TELLING};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Does {
-    Import,
-    /// Adds a folder to those that modules are looked for in.
-    ImportFolder,
-    /// Gives a `require` function.
-    Require,
-    Attribute,
-    Evaluate,
-    Exit,
-    Print,
-    /// Gives its first argument, or as good as that.
-    Same,
-    Words,
-    Length,
-    Listing,
-    ParseArguments,
-    Variable,
-    Export,
-
-    Home,
-    Current,
-    ChangeFolder,
-    MakePath,
-    Join,
-    Absolute,
-    Expand,
-    PathPart,
-    ResolveUrl,
-    Temporary,
-    Glob,
-    ListFolder,
-    Walk,
-
-    Open,
-    OpenArchive,
-    /// Adds a file or a tree to an open archive.
-    Pack,
-    MakeArchive,
-    PerlOpen,
-    FileInput,
-    /// Gives the values in a file of variables.
-    Variables,
-    /// Puts such a file into the environment.
-    LoadSecrets,
-    Read,
-    Write,
-    Append,
-    Edit,
-    Touch,
-    MakeFolder,
-    Permissions,
-    Delete,
-    DeleteTree,
-    Copy,
-    CopyTree,
-    Move,
-    Link,
-
-    Shell,
-    Spawn,
-    RunPython,
-    /// The git command of that name.
-    Git,
-    /// Describes a request, for `urlopen` to send.
-    Request,
-    Download,
-    Http,
-    Connect,
-    Sql,
-    Redis,
-    Documents,
-    Orm,
-    /// Stores a data frame as a table.
-    WriteTable,
-    /// Is this act unless its client is connected to this machine.
-    Acts(Act),
-    /// The same, if its name has a verb that changes something.
-    Service(Act),
-}
 
 fn look_up(module: &str, name: &str) -> Option<Does> {
     let has_module = |modules: &str| modules.split(' ').any(|it| it == module);

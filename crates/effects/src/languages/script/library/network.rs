@@ -1,7 +1,7 @@
 //! HTTP, mail and the clients of hosted services.
 
 use crate::languages::graphql;
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::languages::verbs::{Verb, listed, verb_of};
 use crate::network::{host_of, is_local};

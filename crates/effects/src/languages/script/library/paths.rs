@@ -1,7 +1,7 @@
 //! Calls that work out a path or an address.
 
-use super::Does;
-use crate::languages::script::Script;
+use super::does::Does;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::word::{self, FRAGMENT};
 

@@ -1,6 +1,6 @@
 //! Calls that start other programs.
 
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::stream::Stream;
 

@@ -2,7 +2,7 @@
 
 use crate::languages::Aim;
 use crate::languages::database::{Database, Impact, mongo, redis};
-use crate::languages::script::Script;
+use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, Value};
 use crate::languages::verbs::listed;
 use crate::network::{host_of, is_local};

@@ -3,7 +3,7 @@
 //! `Perl`, `Ruby` and `Php` hold those languages' built-in functions. A method of a path is in
 //! `pathlib` and one of the environment in `ENV`, with its receiver as the first argument.
 
-use super::Does::{self, *};
+use super::does::Does::{self, *};
 use crate::Act;
 
 const FS: &str = "fs fs-extra graceful-fs Deno";

@@ -1,7 +1,8 @@
 //! The syntax tree of JavaScript and TypeScript in the common form.
 
+use super::Node;
 use super::tree::{Lowering, Syntax, children};
-use super::{Node, Value};
+use crate::languages::script::value::Value;
 use crate::shell::escapes;
 
 pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {

@@ -1,9 +1,11 @@
 //! Perl, Ruby and PHP in the common form: their calls and assignments, with all else passed over.
 
-use super::{Loop, MAX_DEPTH, Node, Value};
+use super::node::MAX_DEPTH;
+use super::{Loop, Node};
 use crate::catalogue::Language;
-use crate::languages::tokens::Token::{Command, Mark, Name, Pattern, Text};
-use crate::languages::tokens::{Lexicon, Token};
+use crate::languages::script::value::Value;
+use crate::languages::tokens::Lexicon;
+use crate::languages::tokens::Token::{self, Command, Mark, Name, Pattern, Text};
 use crate::languages::verbs::listed;
 
 const PERL: Lexicon = Lexicon {

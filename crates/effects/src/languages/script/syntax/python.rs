@@ -1,7 +1,8 @@
 //! Python's syntax tree in the common form.
 
+use super::Node;
 use super::tree::{Lowering, Syntax, children, fields};
-use super::{Node, Value};
+use crate::languages::script::value::Value;
 use crate::shell::escapes;
 
 pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {

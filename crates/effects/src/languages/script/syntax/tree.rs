@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 
-use super::{Loop, MAX_DEPTH, Node};
+use super::node::MAX_DEPTH;
+use super::{Loop, Node};
 use crate::word;
 
 pub(super) type Syntax<'t> = tree_sitter::Node<'t>;

@@ -1,7 +1,7 @@
 //! Selectors, which name words of a command: `$1`, `$@`, `--output`.
 
-use super::Args;
 use crate::analysis::{Analysis, Process};
+use crate::catalogue::Args;
 use crate::network::{host_of, is_local};
 use crate::word::{self, FRAGMENT};
 

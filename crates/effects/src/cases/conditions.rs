@@ -1,8 +1,8 @@
 //! Whether a case applies to a command.
 
-use super::program::Case;
-use super::{Args, Options, Program};
 use crate::analysis::Process;
+use crate::catalogue::program::Case;
+use crate::catalogue::{Args, Options, Program};
 use crate::word;
 
 /// A case that applies.

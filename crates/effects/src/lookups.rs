@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use vetogate_text::without_bom;
 
-use super::Planned;
 use crate::analysis::Analysis;
+use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::{Entry, Selection, word};
 

@@ -1,16 +1,20 @@
 //! The effects of a command, by the description of its program.
 
-use super::conditions::Match;
-use super::program::{Case, CodeSource, Prints};
-use super::{Args, Program, Syntax};
+mod conditions;
+mod selectors;
+
 use crate::analysis::{Analysis, Mode, Process};
+use crate::catalogue::program::{Case, CodeSource, Prints};
+use crate::catalogue::{Args, Program, Syntax};
 use crate::languages::{Aim, Code};
 use crate::network::{host_of, is_local};
+use crate::shell_syntax::is_name;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
 use crate::variables::Value;
 use crate::word::{self, FRAGMENT};
-use crate::{Act, Content, Deed, EffectKind, handlers, shell};
+use crate::{Act, Content, Deed, EffectKind, handlers};
+use conditions::Match;
 
 impl Analysis<'_> {
     /// Records what the program does with these arguments, and gives its output.
@@ -196,7 +200,7 @@ impl Analysis<'_> {
         while let [first, rest @ ..] = words
             && let Some((name, value)) = first.split_once('=')
             && assigns
-            && shell::syntax::is_name(name)
+            && is_name(name)
         {
             self.assign(&mut process.variables, name, Value::scalar(value), true);
             words = rest;
