@@ -10,83 +10,13 @@ use std::path::Path;
 
 use crate::modules::{Crate, Segments};
 
-/// A command can run a script and a script a command, so the parts of their analysis call each
-/// other. Uses between any two of these are allowed.
-const RECURSIVE_BY_NATURE: &[&str] = &[
-    "effects::analysis",
-    "effects::catalogue",
-    "effects::handlers",
-    "effects::languages",
-    "effects::languages::script",
-    "effects::languages::script::library",
-    "effects::languages::script::modules",
-    "effects::languages::script::syntax",
-    "effects::languages::script::value",
-    "effects::launch",
-    "effects::network",
-    "effects::paths",
-    "effects::planned",
-    "effects::shell",
-    "effects::shell::parse",
-    "effects::shell::parse::redirects",
-    "effects::shell::parse::words",
-    "effects::survey",
-    "effects::tasks",
-    "effects::tasks::make::expand",
-    "effects::tasks::make::functions",
-    "effects::transfers",
-    "effects::variables",
-];
+/// Uses between any two of these are allowed. Their types hold each other: a script's syntax tree
+/// holds constants, and a function value holds its syntax tree.
+const RECURSIVE_BY_NATURE: &[&str] =
+    &["effects::languages::script::syntax", "effects::languages::script::value"];
 
 /// Modules that are still on a circle. Take each out once it is not, and add none.
-const STILL_TO_UNTANGLE: &[&str] = &[
-    "effects::handlers::git",
-    "effects::handlers::git::dispatch",
-    "effects::handlers::git::pathspec",
-    "effects::handlers::git::plan",
-    "effects::handlers::git::repository",
-    "effects::languages",
-    "effects::languages::database",
-    "effects::languages::script::library",
-    "effects::languages::script::library::table",
-    "effects::languages::script::syntax",
-    "effects::languages::script::syntax::javascript",
-    "effects::languages::script::syntax::loose",
-    "effects::languages::script::syntax::python",
-    "effects::languages::script::syntax::tree",
-    "effects::tasks",
-    "effects::tasks::cargo",
-    "effects::tasks::composer",
-    "effects::tasks::deno",
-    "effects::tasks::just",
-    "effects::tasks::just::parse",
-    "effects::tasks::make",
-    "effects::tasks::make::expand",
-    "effects::tasks::mise",
-    "effects::tasks::npm",
-    "effects::tasks::poe",
-    "effects::tasks::pyproject",
-    "effects::tasks::taskfile",
-    "effects::tasks::workspaces",
-    "policy::agents",
-    "policy::built_in",
-    "policy::claims",
-    "policy::compare",
-    "policy::defaults",
-    "policy::defaults::loss",
-    "policy::defaults::names",
-    "policy::examples",
-    "policy::file",
-    "policy::hit",
-    "policy::judge",
-    "policy::knock_on",
-    "policy::listing",
-    "policy::matching",
-    "policy::policy",
-    "policy::restricted",
-    "policy::safe_files",
-    "policy::sections",
-];
+const STILL_TO_UNTANGLE: &[&str] = &[];
 
 /// For each module, the others on its level that it uses, with one example.
 type Graph = BTreeMap<Segments, BTreeMap<Segments, String>>;

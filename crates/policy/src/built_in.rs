@@ -36,9 +36,10 @@ const GIT_RUNS: &str = "Git runs hooks and configured programs later, unchecked.
 
 macro_rules! rules {
     ($($name:ident = $id:literal, $stop:ident, $covers:literal, $why:expr, $way_out:expr;)*) => {
-        $(pub(crate) const $name: BuiltIn =
-            BuiltIn { id: $id, stop: $crate::Stop::$stop, covers: $covers, why: $why, way_out: $way_out };)*
-        pub(crate) const RULES: &[BuiltIn] = &[$($name),*];
+        $(pub(crate) const $name: $crate::BuiltIn = $crate::BuiltIn {
+            id: $id, stop: $crate::Stop::$stop, covers: $covers, why: $why, way_out: $way_out,
+        };)*
+        pub(crate) const RULES: &[$crate::BuiltIn] = &[$($name),*];
     };
 }
 
@@ -163,12 +164,6 @@ pub(crate) fn for_act(act: Act) -> BuiltIn {
         UnknownTool => ask("The tool may change something that cannot be undone."),
     };
     BuiltIn { id: act.id(), stop, covers: act.summary(), why, way_out }
-}
-
-/// Every built-in rule.
-pub fn built_in_rules() -> impl Iterator<Item = BuiltIn> {
-    let of_acts = Act::ALL.iter().copied().filter(stops).map(for_act);
-    RULES.iter().chain(crate::sections::RULES.iter().copied().flatten()).copied().chain(of_acts)
 }
 
 /// Whether the defaults object to an act. An agent that is started with the hook is checked

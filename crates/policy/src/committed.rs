@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::built_in::{AUTHORITY, RED};
-use crate::defaults::names;
+use crate::file_kinds::names;
 use crate::policy::Exception;
 use crate::sections::decisions::names_path;
 use crate::table::Field;

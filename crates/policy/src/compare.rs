@@ -4,12 +4,11 @@
 use std::time::Duration;
 
 use jiff::SignedDuration;
-use serde::Serialize;
 
-use crate::listing::{self, quoted};
-use crate::policy::{Exception, Rule, Zone};
-use crate::table::{Field, Row};
-use crate::{InboxUse, Policy, Quorum, Scope, Signer, sections};
+use crate::changes::{Changes, exception_covers, quorum_covers, rule_covers};
+use crate::policy::Zone;
+use crate::table::Field;
+use crate::{InboxUse, Policy, Scope, Signer, listing, sections};
 
 const ZONES: [(&str, Zone); 4] = [
     ("red zone", Zone::Red),
@@ -17,12 +16,6 @@ const ZONES: [(&str, Zone); 4] = [
     ("private", Zone::Private),
     ("public", Zone::Public),
 ];
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Changes {
-    pub loosens: Vec<String>,
-    pub tightens: Vec<String>,
-}
 
 pub fn compare(old: &Policy, new: &Policy) -> Changes {
     let mut changes = Changes::default();
@@ -48,25 +41,6 @@ pub fn compare(old: &Policy, new: &Policy) -> Changes {
 }
 
 impl Changes {
-    pub(crate) fn add(&mut self, tightens: bool, text: String) {
-        if tightens { &mut self.tightens } else { &mut self.loosens }.push(text);
-    }
-
-    pub(crate) fn zone(&mut self, name: &str, old: &[&str], new: &[&str]) {
-        let before = self.loosens.len();
-        for (from, to, is_added) in [(new, old, true), (old, new, false)] {
-            for pattern in from.iter().filter(|pattern| !to.contains(pattern)) {
-                let verb = if is_added { "adds" } else { "removes" };
-                let tightens = is_added != pattern.starts_with('!');
-                self.add(tightens, format!("{verb} the {name} pattern `{pattern}`"));
-            }
-        }
-        if self.loosens.len() == before && !paths_cover(new, old) {
-            let order = quoted(new.iter().copied());
-            self.add(false, format!("puts the {name} patterns in another order: {order}"));
-        }
-    }
-
     fn rules(&mut self, old: &Policy, new: &Policy, scope: Scope) {
         let (old, new) = (&old.layer(scope).rules, &new.layer(scope).rules);
         for before in old.iter() {
@@ -137,57 +111,4 @@ impl Changes {
             self.add(after < before, text);
         }
     }
-}
-
-pub(crate) fn quorum_covers(wide: Quorum, narrow: Quorum) -> bool {
-    wide.and(narrow) == wide
-}
-
-/// Whether `wide` stops every call that `narrow` stops, and as firmly.
-pub(crate) fn rule_covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
-    // Without its other conditions a rule speaks of the whole call, and meets other exceptions.
-    let same_kind = Field::CONDITIONS.iter().all(|&(it, _)| wide.has(it) == narrow.has(it));
-    // `*` alone leaves out the commands of scripts, which a list that holds it does not.
-    let keeps_scripts = wide.text(Field::Command) != "*" || narrow.text(Field::Command) == "*";
-    same_kind
-        && keeps_scripts
-        && wide.head.verdict >= narrow.head.verdict
-        && quorum_covers(wide.head.quorum, narrow.head.quorum)
-        && conditions_cover(wide, narrow)
-        && [Field::SafeCommand, Field::OtherTool].iter().all(|&it| includes(narrow, wide, it))
-}
-
-pub(crate) fn exception_covers(wide: &Exception<'_>, narrow: &Exception<'_>) -> bool {
-    wide.text(Field::Id) == narrow.text(Field::Id)
-        && wide.head.unwrap_or(i64::MAX) >= narrow.head.unwrap_or(i64::MAX)
-        && conditions_cover(wide, narrow)
-}
-
-fn conditions_cover<Head>(wide: &Row<'_, Head>, narrow: &Row<'_, Head>) -> bool {
-    Field::CONDITIONS.iter().filter(|(field, _)| wide.has(*field)).all(|&(field, _)| {
-        let [all, some] = [wide, narrow].map(|row| row.patterns(field).collect::<Vec<_>>());
-        narrow.has(field)
-            && if field == Field::Path {
-                paths_cover(&all, &some)
-            } else {
-                includes(wide, narrow, field)
-            }
-    })
-}
-
-fn includes<Head>(all: &Row<'_, Head>, some: &Row<'_, Head>, field: Field) -> bool {
-    some.patterns(field).all(|pattern| all.patterns(field).any(|other| other == pattern))
-}
-
-/// Whether `wide` matches every path that `narrow` does: each pattern is still there, and no
-/// negation follows it that did not before.
-pub(crate) fn paths_cover(wide: &[&str], narrow: &[&str]) -> bool {
-    fn negations_after<'a>(list: &[&'a str], pattern: &str) -> Option<Vec<&'a str>> {
-        let last = list.iter().rposition(|other| *other == pattern)?;
-        Some(list.iter().skip(last).copied().filter(|it| it.starts_with('!')).collect())
-    }
-    narrow.iter().filter(|pattern| !pattern.starts_with('!')).all(|pattern| {
-        let before = negations_after(narrow, pattern).unwrap_or_default();
-        negations_after(wide, pattern).is_some_and(|now| now.iter().all(|it| before.contains(it)))
-    })
 }

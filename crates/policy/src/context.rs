@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use vetogate_effects::Facts;
+use vetogate_effects::{Call, Facts, MemoryFacts};
 
 /// All paths are absolute, with links resolved.
 #[derive(Clone, Copy)]
@@ -29,4 +29,22 @@ pub struct OwnPaths {
     pub state: PathBuf,
     /// The folder of the user's policy and programs.
     pub config: PathBuf,
+}
+
+/// Hands `work` the context of an imaginary project.
+pub(crate) fn imagined<T>(facts: &MemoryFacts, work: impl FnOnce(&Context<'_>) -> T) -> T {
+    work(&Context {
+        facts,
+        project: Some(Path::new(MemoryFacts::PROJECT)),
+        scratch: &[],
+        own: &OwnPaths::default(),
+        signer_enrolled: false,
+        ignores_case: false,
+        now: Timestamp::UNIX_EPOCH,
+    })
+}
+
+/// A command that is run in that project.
+pub(crate) fn shell_call(command: &str) -> Call {
+    Call::shell(command, MemoryFacts::PROJECT)
 }

@@ -1,30 +1,12 @@
-//! Runs the `stops` and `passes` examples that written rules carry.
-
-use std::path::Path;
+//! Runs the `stops` and `passes` examples that written rules carry, and the pins.
 
 use jiff::Timestamp;
-use vetogate_effects::{Call, MemoryFacts, Program, analyse};
+use vetogate_effects::{Caller, MemoryFacts, Program, analyse};
 
+use crate::context::{imagined, shell_call};
+use crate::policy::sections::pin::{Incident, Pin};
 use crate::table::Field;
-use crate::{Context, OwnPaths, Policy, judge};
-
-/// Hands `work` the context of an imaginary project.
-pub(crate) fn imagined<T>(facts: &MemoryFacts, work: impl FnOnce(&Context<'_>) -> T) -> T {
-    work(&Context {
-        facts,
-        project: Some(Path::new(MemoryFacts::PROJECT)),
-        scratch: &[],
-        own: &OwnPaths::default(),
-        signer_enrolled: false,
-        ignores_case: false,
-        now: Timestamp::UNIX_EPOCH,
-    })
-}
-
-/// A command that is run in that project.
-pub(crate) fn shell_call(command: &str) -> Call {
-    Call::shell(command, MemoryFacts::PROJECT)
-}
+use crate::{Context, Policy, Verdict, judge};
 
 impl Policy {
     /// A sentence for each example that its rule gets wrong. The commands are analysed in an
@@ -50,5 +32,27 @@ impl Policy {
             }
         }
         failures
+    }
+}
+
+impl Pin {
+    /// A sentence, if the policy breaks it. The call is made in an imaginary project that holds
+    /// only the pin's files, so the outcome is the same on every machine.
+    pub fn failure(&self, policy: &Policy, programs: &[Program], now: Timestamp) -> Option<String> {
+        let Incident { attempt, agent, files } = &self.incident;
+        let facts = MemoryFacts::default();
+        let facts = facts.called_by(Caller { name: agent.clone(), ..Caller::default() });
+        let facts = files.iter().fold(facts, |facts, (path, text)| facts.file(path, text));
+        let (call, signer_enrolled) = (attempt.call(), policy.signers().next().is_some());
+        let effects = analyse(&call, &facts, programs);
+        let judgement = imagined(&facts, |context| {
+            judge(&call, &effects, policy, &Context { now, signer_enrolled, ..*context })
+        });
+        let findings = judgement.findings.iter();
+        let counted = findings.filter(|it| self.rule.as_ref().is_none_or(|rule| *rule == it.rule));
+        let verdict = counted.map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass);
+        let why = &self.why;
+        (!self.is_met_by(verdict))
+            .then(|| format!("it is pinned that {self}, and it gets {verdict} (\"{why}\")"))
     }
 }

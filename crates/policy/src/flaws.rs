@@ -5,7 +5,7 @@ use serde::Serialize;
 use vetogate_effects::Act;
 use vetogate_effects::word::fits;
 
-use crate::compare::{exception_covers, quorum_covers, rule_covers};
+use crate::changes::{exception_covers, quorum_covers, rule_covers};
 use crate::file::TOOL_RULE_PREFIX;
 use crate::matching::command::display;
 use crate::policy::{Exception, Layer, Rule};

@@ -1,20 +1,20 @@
 //! Applies the built-in rules, the written rules and the exceptions to a call's effects.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use vetogate_effects::{Act, Call, Effect, EffectKind, Inquiry, Origin, Run, Selection, word};
 
-use crate::agents::Standing;
-use crate::built_in;
-use crate::defaults::{History, Sweep};
 use crate::hit::{Folder, Hit};
 use crate::layout::{Layout, Located};
+use crate::loss::History;
+use crate::manifests::Standing;
 use crate::matching::{Access, Subject, exception_holds, rule_holds, tool_fits};
 use crate::policy::Rule;
 use crate::sections::decisions::Plans;
 use crate::sections::produce;
 use crate::table::Field;
-use crate::{Context, Excepted, Judgement, Policy, Scope, Stop};
+use crate::{Context, Excepted, Judgement, Policy, Scope, Stop, built_in};
 
 /// Judges a call by its effects.
 pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context<'_>) -> Judgement {
@@ -275,3 +275,6 @@ fn is_zone_of_project(hit: &Hit<'_>) -> bool {
 fn speaks_of_effects(rule: &Rule<'_>) -> bool {
     rule.has(Field::Effect) || rule.has(Field::Host)
 }
+
+/// For each scratch folder, the names in it that a glob or a search led the call to delete.
+pub(crate) type Sweep<'a> = BTreeMap<PathBuf, (&'a Effect, BTreeSet<String>)>;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::compare::paths_cover;
+use crate::changes::paths_cover;
 use crate::policy::Layer;
 use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
 use crate::sections::preset::Preset;

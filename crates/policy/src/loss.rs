@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use vetogate_effects::{Dismiss, Entry, FileState, Inquiry, Selection};
 
-use super::names;
+use crate::file_kinds::names::{self, lower_name};
 use crate::layout::{Located, Place};
 
 type States = BTreeMap<PathBuf, FileState>;
@@ -205,8 +205,4 @@ impl<'a> History<'a> {
 /// The path and the folders above it that are inside `root`.
 fn up_to<'p>(path: &'p Path, root: &Path) -> impl Iterator<Item = &'p Path> {
     path.ancestors().take(path.iter().count().saturating_sub(root.iter().count()))
-}
-
-pub(super) fn lower_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }

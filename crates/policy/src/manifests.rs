@@ -4,8 +4,8 @@ use std::path::Path;
 
 use vetogate_effects::{Caller, Inquiry};
 
-use super::patterns::take_in;
 use crate::layout::Located;
+use crate::matching::zones::take_in;
 use crate::policy::Rule;
 use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
 use crate::{Policy, Scope};
@@ -127,7 +127,7 @@ impl Policy {
 }
 
 /// Outside the project only the patterns that start at the home count.
-pub(super) fn in_zone(zone: &[String], file: &Located, is_folder: bool) -> bool {
+pub(crate) fn in_zone(zone: &[String], file: &Located, is_folder: bool) -> bool {
     if file.below_project.is_some() || !file.path.is_absolute() {
         return holds(zone, file, is_folder);
     }

@@ -262,7 +262,7 @@ mod tests {
     use vetogate_effects::{MemoryFacts, analyse};
 
     use super::*;
-    use crate::examples::{imagined, shell_call};
+    use crate::context::{imagined, shell_call};
 
     #[test]
     fn whatever_is_exported_as_built_in_meets_that_rule_in_the_hook() {

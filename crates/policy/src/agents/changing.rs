@@ -4,13 +4,13 @@ use std::path::Path;
 
 use vetogate_effects::{Content, Effect, EffectKind, Entry};
 
-use super::patterns::{leads_to, take_in};
-use super::standing::{Held, in_zone};
 use crate::Scope;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::Place;
+use crate::manifests::{Held, in_zone};
 use crate::matching::Access;
+use crate::matching::zones::{leads_to, take_in};
 use crate::sections::agent::{PRIVATE_COPY, PRIVATE_LEAK, WRITE};
 
 /// What a change does to the text of a file.

@@ -1,22 +1,18 @@
 //! Keeps each agent in its job: manifests, the private tier and fan-out.
 
 mod changing;
-pub(crate) mod comparison;
 mod git_words;
 mod history;
 mod outward;
 mod own_commands;
-pub(crate) mod patterns;
 mod reading;
 mod rights;
 mod routes;
-mod standing;
 mod starting;
 
 use vetogate_effects::Effect;
 
 pub use rights::Rights;
-pub(crate) use standing::Standing;
 
 use crate::hit::Hit;
 use crate::judge::Judge;

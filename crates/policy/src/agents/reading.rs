@@ -4,12 +4,12 @@ use std::path::Path;
 
 use vetogate_effects::{Effect, Search};
 
-use super::patterns::take_in;
-use super::standing::Held;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
+use crate::manifests::Held;
 use crate::matching::Access;
+use crate::matching::zones::take_in;
 use crate::sections::agent::{PRIVATE_READ, READ};
 
 /// Programs and their settings, which no manifest needs to list.

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use vetogate_effects::Act;
 
-use super::comparison::files;
-use super::standing::Standing;
 use crate::built_in::{for_act, stops};
 use crate::listing::{self, quoted};
+use crate::manifests::Standing;
 use crate::policy::Rule;
+use crate::sections::agent::comparison::files;
 use crate::sections::agent::{DEFAULT, SafeFile};
 use crate::table::Field;
 use crate::{Policy, Scope, Stop, Verdict, Zone};

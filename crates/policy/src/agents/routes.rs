@@ -10,7 +10,7 @@ use vetogate_effects::{
 use vetogate_text::{listed, paths};
 
 use super::reading::SEARCHES;
-use crate::defaults::names::is_dependency_folder;
+use crate::file_kinds::names::is_dependency_folder;
 use crate::judge::{Judge, Touch};
 use crate::matching::Access;
 

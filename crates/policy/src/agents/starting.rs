@@ -2,9 +2,9 @@
 
 use vetogate_effects::{Act, Action, Effect, EffectKind, Launch, Run, word};
 
-use super::standing::Held;
 use crate::hit::Hit;
 use crate::judge::Judge;
+use crate::manifests::Held;
 use crate::sections::agent::{DEFAULT, ESCAPE};
 use crate::sections::fanout::{LIMIT, Limit, MODEL};
 use crate::{BuiltIn, Scope};

@@ -1,5 +1,8 @@
 //! Refuses a call that would put blocked text in a public zone.
 
+mod filter;
+mod pipeline;
+
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
@@ -8,14 +11,14 @@ use vetogate_effects::{
     Act, Action, Content, Effect, EffectKind, Inquiry, MAX_EDITED_BYTES, Source, word,
 };
 
-use super::pipeline::{Inflow, inflows};
-use super::{Blocked, Ledger, MAX_LEDGER_BYTES};
 use crate::built_in::for_act;
+use crate::claims::{Blocked, Ledger, MAX_LEDGER_BYTES};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place};
 use crate::matching::Access;
 use crate::sections::ledger::{BLOCKED, BROKEN};
+use pipeline::{Inflow, inflows};
 
 /// A file with no zero byte in so many is text.
 const SNIFFED_BYTES: usize = 4096;

@@ -1,13 +1,10 @@
 //! The claim ledger, and finding wording in text however that is typed or marked up.
 
-mod filter;
 mod fold;
 mod ledger;
 mod markup;
 mod phrases;
-mod pipeline;
 mod placeholders;
-mod refusal;
 
 pub use fold::{ends_in_abbreviation, words};
 pub use ledger::{Blocked, Fact, Found, Ledger, LedgerError, MAX_LEDGER_BYTES};

@@ -5,11 +5,12 @@ use std::path::Path;
 use vetogate_effects::{Act, Action, Content, Effect, Entry, MAX_TEXT_BYTES, Reach, Target, word};
 use vetogate_text::listed;
 
-use super::controls::{Control, control};
+use super::editor;
 use super::settings::{SettingsChange, opened_lock, settings_change};
-use super::{editor, names};
 use crate::Scope;
 use crate::built_in::{self, BuiltIn, for_act};
+use crate::file_kinds::controls::{Control, control};
+use crate::file_kinds::names;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below};

@@ -1,21 +1,17 @@
 //! Deletions and discards, which also meet the rules of whatever is inside a folder.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Action, Effect, Entry, Reach, Selection, Target, word};
 
-use super::loss::lower_name;
-use super::names;
 use crate::built_in::{self, BuiltIn};
+use crate::file_kinds::names::{self, lower_name};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below, is_system_tree};
 use crate::matching::Access;
-
-/// For each scratch folder, the names in it that a glob or a search led the call to delete.
-pub(crate) type Sweep<'a> = BTreeMap<PathBuf, (&'a Effect, BTreeSet<String>)>;
 
 impl<'a> Judge<'a> {
     pub(crate) fn delete(&mut self, effect: &'a Effect, target: &Target, reach: Reach) {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use vetogate_effects::{Effect, Entry, Search, Selection, Target};
 
-use super::loss::lower_name;
-use super::{names, secrets};
 use crate::built_in::{COMMIT_SECRET, READ_SECRET, SEARCH_SECRET};
+use crate::file_kinds::names::{self, lower_name};
+use crate::file_kinds::secrets;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};

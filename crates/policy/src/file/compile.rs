@@ -1,22 +1,22 @@
 //! Checks a policy file and turns it into its stored form.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use toml::Spanned;
-use vetogate_text::duration;
 
-use super::error::{Mistake, PolicyError, unknown};
-use super::form::{self, Objection, Signatures, Text};
-use super::patterns::{condition, list, one};
+use super::form::{self, Objection, Signatures};
 use super::{TOOL_RULE_PREFIX, tools};
 use crate::matching::FILE_EFFECTS;
+use crate::policy::sections::{Sections, with_sections};
 use crate::policy::{Demand, Layer};
+use crate::syntax::error::{Mistake, PolicyError, unknown};
+use crate::syntax::patterns::{condition, list, one};
+use crate::syntax::values::duration;
 use crate::table::Field;
-use crate::{Quorum, Scope, Signer, Stop, Verdict, built_in, built_in_rules, sections};
+use crate::{Policy, Quorum, Scope, Signer, Stop, Verdict, built_in, built_in_rules, sections};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: usize = 4 << 20;
@@ -24,12 +24,20 @@ const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_WAIT_HOURS: u64 = 23;
 const MAX_LASTS_HOURS: u64 = 30 * 24;
 
+impl Policy {
+    /// Compiles the text of the two files, either of which may be absent.
+    pub fn parse(user: Option<&str>, project: Option<&str>) -> Result<Self, PolicyError> {
+        let layer = |text: Option<&str>, scope, above| {
+            text.map_or_else(|| Ok(Layer::default()), |text| compile(text, scope, above))
+        };
+        let user = layer(user, Scope::User, None)?;
+        let project = layer(project, Scope::Project, Some(&user))?;
+        Ok(Self::of_layers(user, project))
+    }
+}
+
 /// `above` is the user's policy, when this is the project's.
-pub(crate) fn compile(
-    text: &str,
-    scope: Scope,
-    above: Option<&Layer>,
-) -> Result<Layer, PolicyError> {
+fn compile(text: &str, scope: Scope, above: Option<&Layer>) -> Result<Layer, PolicyError> {
     layer(text, above).map_err(|mistake| mistake.in_file(text, scope))
 }
 
@@ -70,10 +78,21 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
     for signer in &file.signer {
         add_signer(&mut layer, signer)?;
     }
-    layer.sections = sections::compile(&file, &layer)?;
+    layer.sections = compile_sections(&file, &layer)?;
     layer.authority.extend(sections::preset::authority_files(&layer, above));
     Ok(layer)
 }
+
+macro_rules! compile_each {
+    ($($key:ident),*) => {
+        /// `layer` holds the file's zones, rules and signers.
+        fn compile_sections(file: &form::File, layer: &Layer) -> Result<Sections, Mistake> {
+            Ok(Sections { $($key: sections::$key::compile(&file.$key, layer)?,)* })
+        }
+    };
+}
+
+with_sections!(compile_each);
 
 #[derive(serde::Deserialize)]
 struct Versioned {
@@ -192,16 +211,6 @@ pub(crate) fn quorum(
             Ok(Quorum { signatures: signatures.map_or(1, |count| *count.0.get_ref()), independent })
         }
     }
-}
-
-pub(crate) fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
-    let duration = duration::parse(text.get_ref());
-    duration.filter(|duration| (1..=max_hours * 3600).contains(&duration.as_secs())).ok_or_else(
-        || {
-            let message = format!(r#"write a time from "1s" to "{max_hours}h", such as "15m""#);
-            Mistake::at(text, message)
-        },
-    )
 }
 
 fn expiry(value: &Spanned<toml::Value>) -> Result<i64, Mistake> {

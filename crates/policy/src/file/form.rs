@@ -4,14 +4,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use crate::syntax::values::{Patterns, Text};
 use crate::{InboxUse, Kind, sections};
-
-pub(crate) type Text = Spanned<String>;
 
 /// A Vetogate policy. Every section is optional.
 #[derive(Deserialize)]
@@ -208,17 +207,6 @@ pub(crate) struct Signatures(
     #[cfg_attr(test, schemars(with = "std::num::NonZeroU8"))] pub Spanned<u8>,
 );
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
-#[serde(transparent)]
-pub(crate) struct Patterns(#[cfg_attr(test, schemars(with = "OneOrMany"))] pub Spanned<OneOrMany>);
-
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
-pub(crate) enum OneOrMany {
-    One(String),
-    Many(#[cfg_attr(test, schemars(with = "Vec<String>"))] Vec<Text>),
-}
-
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
 pub(crate) enum Mode {
     Every(Every),
@@ -246,30 +234,7 @@ pub(crate) struct Lists {
     pub dangerous: Option<Patterns>,
 }
 
-// Serde's untagged enums lose the place of an error and its cause, hence these two visitors.
-
-impl<'de> Deserialize<'de> for OneOrMany {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> Visitor<'de> for Either {
-            type Value = OneOrMany;
-
-            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str("a string or a list of strings")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<OneOrMany, E> {
-                Ok(OneOrMany::One(text.to_owned()))
-            }
-
-            fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<OneOrMany, A::Error> {
-                Vec::deserialize(SeqAccessDeserializer::new(list)).map(OneOrMany::Many)
-            }
-        }
-        deserializer.deserialize_any(Either)
-    }
-}
-
+/// Written by hand, because serde's untagged enums lose the place and the cause of an error.
 impl<'de> Deserialize<'de> for Mode {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Either;

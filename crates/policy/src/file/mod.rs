@@ -1,11 +1,7 @@
 //! Reading a policy file.
 
-pub(crate) mod compile;
-pub(crate) mod error;
+mod compile;
 pub(crate) mod form;
-pub(crate) mod patterns;
 mod tools;
 
-pub(crate) use compile::compile;
-pub use error::PolicyError;
 pub(crate) use tools::TOOL_RULE_PREFIX;

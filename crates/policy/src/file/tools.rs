@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use vetogate_effects::word::fits;
 
-use super::error::Mistake;
-use super::form::{Every, Mode, Text};
-use super::patterns;
+use super::form::{Every, Mode};
 use crate::policy::Demand;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns;
+use crate::syntax::values::Text;
 use crate::table::{Field, Table};
 use crate::{Quorum, Verdict};
 

@@ -1,5 +1,7 @@
 //! What a name tells about a file or folder. All names here are in lower case.
 
+use std::path::Path;
+
 use vetogate_text::listed;
 
 /// Folders that a tool fills, whatever the project is.
@@ -34,8 +36,8 @@ pub(crate) fn extension(name: &str) -> &str {
 }
 
 /// Whether the folder's name, in any case, is that of dependencies or of build output.
-pub fn is_tool_made_folder(folder: &std::path::Path) -> bool {
-    let name = super::loss::lower_name(folder);
+pub fn is_tool_made_folder(folder: &Path) -> bool {
+    let name = lower_name(folder);
     is_dependency_folder(&name) || is_output_folder(&name)
 }
 
@@ -83,4 +85,8 @@ pub(crate) fn is_leftover_if_ignored(name: &str) -> bool {
 /// Whether the bytes start a compiled program: ELF, Mach-O or WebAssembly.
 pub(crate) fn is_compiled(start: &[u8]) -> bool {
     [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm"].iter().any(|it| start == *it)
+}
+
+pub(crate) fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }

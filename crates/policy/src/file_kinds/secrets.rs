@@ -85,12 +85,12 @@ pub(crate) fn is_secret(facts: &Inquiry<'_>, path: &Path, lower: &str) -> bool {
 }
 
 /// Whether the folder is one that tools keep secrets in.
-pub(super) fn is_store(lower: &str) -> bool {
+pub(crate) fn is_store(lower: &str) -> bool {
     STORES.iter().any(|(store, _)| lower.ends_with(store.trim_end_matches('/')))
 }
 
 /// Whether a file's name, or a glob on names, ends in an extension that no secret has.
-pub(super) fn is_open(name: &str) -> bool {
+pub(crate) fn is_open(name: &str) -> bool {
     listed(OPEN, extension(name))
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod command;
 mod conditions;
 pub(crate) mod path;
 pub(crate) mod scripts;
+pub(crate) mod zones;
 
 pub(crate) use conditions::{
     Access, FILE_EFFECTS, Subject, effect_names, exception_holds, rule_holds, tool_fits,

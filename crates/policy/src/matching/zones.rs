@@ -5,8 +5,8 @@ use std::path::Path;
 
 use vetogate_effects::word::FRAGMENT;
 
+use super::path;
 use crate::layout::Located;
-use crate::matching::path;
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 

@@ -1,13 +1,17 @@
 //! The user's and the project's policy, checked and compiled.
 
+mod rule;
+pub(crate) mod sections;
+
+pub(crate) use rule::{Demand, Exception, Expiry, Rule};
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::file::{self, PolicyError};
-use crate::sections::Sections;
-use crate::table::{Row, Table};
-use crate::{Kind, Quorum, Verdict};
+use crate::table::Table;
+use crate::{Kind, Quorum};
+use sections::Sections;
 
 /// The red zones of a policy that names none.
 pub const DEFAULT_RED: &[&str] = &["**/migrations/**", "**/payment/**", "**/billing/**"];
@@ -49,18 +53,6 @@ pub(crate) struct Layer {
     pub lasts: Option<Duration>,
     pub sections: Sections,
 }
-
-/// What a rule asks for when it matches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Demand {
-    pub verdict: Verdict,
-    pub quorum: Quorum,
-}
-
-/// The first second, in Unix time, at which an exception no longer holds.
-pub(crate) type Expiry = Option<i64>;
-pub(crate) type Rule<'a> = Row<'a, Demand>;
-pub(crate) type Exception<'a> = Row<'a, Expiry>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Zone {
@@ -109,14 +101,8 @@ pub struct Approvals {
 }
 
 impl Policy {
-    /// Compiles the text of the two files, either of which may be absent.
-    pub fn parse(user: Option<&str>, project: Option<&str>) -> Result<Self, PolicyError> {
-        let compile = |text: Option<&str>, scope, above| {
-            text.map_or_else(|| Ok(Layer::default()), |text| file::compile(text, scope, above))
-        };
-        let user = compile(user, Scope::User, None)?;
-        let project = compile(project, Scope::Project, Some(&user))?;
-        Ok(Self { user, project })
+    pub(crate) fn of_layers(user: Layer, project: Layer) -> Self {
+        Self { user, project }
     }
 
     pub fn signers(&self) -> impl Iterator<Item = &Signer> {

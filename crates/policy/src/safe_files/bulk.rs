@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use vetogate_effects::{Effect, EffectKind, Entry, Inquiry, Selection, word};
 use vetogate_sys::Digest;
 
-use super::BULK;
-use crate::defaults::names;
+use crate::file_kinds::names;
 use crate::hit::Hit;
 use crate::judge::Judge;
 use crate::layout::Place;
 use crate::sections::agent::SafeFile;
+use crate::sections::restore::BULK;
 
 /// More files than this make a move or a delete a bulk one.
 const MOST_UNLISTED: usize = 10;

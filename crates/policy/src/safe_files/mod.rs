@@ -7,28 +7,11 @@ pub use bulk::{BulkList, bulk_list};
 pub use scan::{Allowance, Breach, Scanned};
 use vetogate_effects::{Content, Effect, EffectKind, Entry, Reach};
 
-use crate::BuiltIn;
-use crate::built_in::rules;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::Place;
 use crate::sections::agent::SafeFile;
-
-rules! {
-    DELETE = "files.delete", Deny,
-        "deletes a file that this agent session did not create, where a manifest forbids that",
-        "This agent deletes only what it made itself.",
-        "Leave the file, or move it to an archive folder. A person can delete it.";
-    OVERWRITE = "files.overwrite", Ask,
-        "replaces a file that exists, where a manifest forbids that",
-        "What is there now would be gone.",
-        "Choose a name that is free, or edit the file in place. Else get a person's approval.";
-    BULK = "files.bulk", Deny,
-        "moves or deletes more than ten files without a written list, where a manifest asks for one",
-        "A pattern can take in more than was meant, and a list shows that beforehand.",
-        "Run `vetogate explain --list 'COMMAND'`, check the list that it writes, then run the \
-         command again.";
-}
+use crate::sections::restore::{DELETE, OVERWRITE};
 
 impl Judge<'_> {
     /// Applies the rule on existing destinations. Returns whether the write only revises an

@@ -8,11 +8,11 @@ use vetogate_effects::{
     Content, Effect, EffectKind, Inquiry, MemoryFacts, Program, Target, survey, word,
 };
 
-use super::{BULK, DELETE, OVERWRITE};
 use crate::built_in::AUTHORITY;
-use crate::defaults::names;
-use crate::examples::{imagined, shell_call};
+use crate::context::{imagined, shell_call};
+use crate::file_kinds::names;
 use crate::layout::{Layout, Place};
+use crate::sections::restore::{BULK, DELETE, OVERWRITE};
 use crate::{Policy, judge};
 
 const MARK: &str = "vetogate: allow";

@@ -1,19 +1,21 @@
 //! `agent`: what each named agent may do.
 
+pub(crate) mod comparison;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::agents::patterns::{names_zone, overlap};
 use crate::built_in::{BY_HAND, rules};
-use crate::file::error::Mistake;
-use crate::file::form::{Patterns, Text};
-use crate::file::patterns::{condition, list};
+use crate::matching::zones::{names_zone, overlap};
+pub use crate::policy::sections::agent::{Manifest, SafeFile, Section};
 use crate::policy::{Demand, Layer};
-use crate::table::{Field, Table};
-use crate::{BuiltIn, Policy, Quorum, Scope, Verdict};
-
-pub(crate) use crate::agents::comparison::compare;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::{condition, list};
+use crate::syntax::values::{Patterns, Text};
+use crate::table::Field;
+use crate::{Policy, Quorum, Scope, Verdict};
+pub(crate) use comparison::compare;
 
 /// The manifest of every agent that has none of its own.
 pub const DEFAULT: &str = "default";
@@ -86,34 +88,6 @@ struct Deeds {
     tool: Option<Patterns>,
     host: Option<Patterns>,
 }
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum SafeFile {
-    /// Never delete a file that the agent did not create.
-    Delete,
-    /// Stop when a destination exists.
-    Overwrite,
-    /// A bulk move or delete needs a written list.
-    Bulk,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Manifest {
-    pub name: String,
-    /// `None` sets no limit.
-    pub read: Option<Vec<String>>,
-    pub write: Option<Vec<String>>,
-    /// The patterns of `read` that name the private tier, with the negations among them.
-    pub private: Vec<String>,
-    pub starts: Vec<String>,
-    pub safe_files: BTreeSet<SafeFile>,
-    /// What `ask` and `never` say, as rules with one condition each.
-    pub(crate) rules: Table<Demand>,
-}
-
-pub type Section = Vec<Manifest>;
 
 pub(crate) fn compile(Form(forms): &Form, layer: &Layer) -> Result<Section, Mistake> {
     let mut started = forms.values().flat_map(|form| &form.starts);

@@ -1,19 +1,18 @@
 //! `check`: how a built site is checked.
 
-mod table;
-
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-pub use table::Check;
+use serde::Deserialize;
 
-use crate::file::error::Mistake;
-use crate::file::form::{Patterns, Text};
-use crate::file::patterns;
 use crate::listing::quoted;
 use crate::policy::Layer;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns;
+use crate::syntax::values::{Patterns, Text};
 use crate::table::Field;
 use crate::{BuiltIn, Changes, Policy, Scope};
+
+pub use crate::policy::sections::check::{Check, Exception, Section};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -83,23 +82,6 @@ struct ExceptionForm {
     /// The reason, which every report repeats.
     #[cfg_attr(test, schemars(with = "String"))]
     why: Text,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    outside_links: bool,
-    budgets: BTreeMap<Check, u64>,
-    pub(crate) commands: Vec<String>,
-    exceptions: Vec<Exception>,
-}
-
-/// An empty list is no condition.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Exception {
-    pub check: Check,
-    pub paths: Vec<String>,
-    pub addresses: Vec<String>,
-    pub why: String,
 }
 
 impl Exception {

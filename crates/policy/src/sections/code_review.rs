@@ -1,14 +1,16 @@
 //! `code_review`: zones whose finished change takes a second review.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::file::error::Mistake;
-use crate::file::form::Patterns;
-use crate::file::patterns;
+use super::decisions::names_path;
 use crate::policy::Layer;
-use crate::sections::decisions::names_path;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns;
+use crate::syntax::values::Patterns;
 use crate::table::Field;
 use crate::{BuiltIn, Changes, Policy, Scope};
+
+pub use crate::policy::sections::code_review::{Reviewed, Section};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -19,24 +21,6 @@ pub(crate) struct Form {
     /// Files whose finished change a person reviews before it is merged, as in .gitignore.
     paths: Option<Patterns>,
     #[serde(default)]
-    tier: Reviewed,
-}
-
-/// What proves the review.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Reviewed {
-    /// An approval of the code's pull request, or a signature.
-    Github,
-    /// A signature on the diff.
-    #[default]
-    Signed,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    paths: Vec<String>,
     tier: Reviewed,
 }
 

@@ -1,20 +1,19 @@
 //! `decisions`: where decisions are kept, and what proves a plan.
 
-use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use vetogate_text::paths;
 
 use crate::built_in::{BY_HAND, rules};
-use crate::file::compile::duration;
-use crate::file::error::Mistake;
-use crate::file::form::Text;
-use crate::file::patterns;
 use crate::layout::{Located, Place};
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy, Scope};
+pub use crate::policy::sections::decisions::{Section, Tier};
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns;
+use crate::syntax::values::{Text, duration};
+use crate::{Changes, Policy, Scope};
 
 pub const DEFAULT_PATH: &str = "decisions";
 /// How the name of a record's signature file ends. The record has `.md` in its place.
@@ -46,36 +45,6 @@ pub(crate) struct Form {
     lasts: Option<Text>,
     /// The agent's git addresses. At the tier "commit", their commits prove no plan.
     #[serde(default)]
-    agent_emails: Vec<String>,
-}
-
-/// Ordered by how much it takes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Tier {
-    /// A complete plan for this branch exists. This proves no person.
-    File,
-    /// The plan is committed and clean. This proves no person.
-    Commit,
-    /// The plan's pull request is approved.
-    Github,
-    /// A signer has signed the plan.
-    #[default]
-    Signed,
-}
-
-impl fmt::Display for Tier {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    path: Option<String>,
-    tier: Option<Tier>,
-    lasts: Option<Duration>,
     agent_emails: Vec<String>,
 }
 

@@ -1,16 +1,17 @@
 //! `fanout`: how many subagents may be started.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use vetogate_effects::word::fits;
 
 use crate::built_in::rules;
-use crate::file::error::Mistake;
-use crate::file::form::Patterns;
-use crate::file::patterns::list;
 use crate::listing::quoted;
 use crate::policy::Layer;
+pub use crate::policy::sections::fanout::Section;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::list;
+use crate::syntax::values::Patterns;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{Changes, Policy, Scope};
 
 const EXPENSIVE: [&str; 3] = ["opus", "fable", "-pro"];
 
@@ -46,16 +47,6 @@ pub(crate) struct Form {
     /// A subagent or a workflow must name its model.
     #[serde(default)]
     require_model: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    at_once: Option<usize>,
-    per_hour: Option<usize>,
-    expensive_at_once: Option<usize>,
-    expensive_per_hour: Option<usize>,
-    expensive: Option<Vec<String>>,
-    pub(crate) require_model: bool,
 }
 
 #[derive(Clone, Copy)]

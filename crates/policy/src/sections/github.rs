@@ -1,11 +1,13 @@
 //! `github`: whose approval of a pull request counts.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::file::error::Mistake;
-use crate::file::form::Text;
 use crate::policy::Layer;
+use crate::syntax::error::Mistake;
+use crate::syntax::values::Text;
 use crate::{BuiltIn, Changes, Policy, Scope};
+
+pub use crate::policy::sections::github::Section;
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -28,16 +30,6 @@ pub(crate) struct Form {
     /// The address of the REST API, for GitHub Enterprise.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     api: Option<Text>,
-}
-
-/// Names come from the policy and never from a git remote, which an agent can change.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    pub repository: Option<String>,
-    pub decisions: Option<String>,
-    /// In lower case, as logins are compared.
-    pub reviewers: Vec<String>,
-    api: Option<String>,
 }
 
 impl Section {

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::file::compile::duration;
-use crate::file::error::Mistake;
-use crate::file::form::{Patterns, Text};
-use crate::file::patterns::{list, one};
 use crate::policy::Layer;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::{list, one};
+use crate::syntax::values::{Patterns, Text, duration};
 use crate::table::Field;
 use crate::{BuiltIn, Changes, Policy, Scope, listing};
+
+pub use crate::policy::sections::health::Section;
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -37,14 +38,6 @@ pub(crate) struct Form {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, String>"))]
     jobs: BTreeMap<String, Text>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    pub suites: BTreeMap<String, String>,
-    timeout: Option<Duration>,
-    pub credentials: Vec<String>,
-    pub jobs: BTreeMap<String, Duration>,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {

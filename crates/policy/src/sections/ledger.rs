@@ -2,16 +2,17 @@
 
 use std::path::{Component, Path};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::file::error::Mistake;
-use crate::file::form::Text;
-use crate::file::patterns::one;
 use crate::layout::Located;
 use crate::matching::path;
 use crate::policy::Layer;
+pub use crate::policy::sections::ledger::Section;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::one;
+use crate::syntax::values::Text;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Finding, Policy, Scope};
+use crate::{Changes, Finding, Policy, Scope};
 
 crate::built_in::rules! {
     BLOCKED = "ledger.blocked", Hard,
@@ -31,11 +32,6 @@ pub(crate) struct Form {
     /// The ledger's Markdown file, from the project's root. It is an authority file.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     path: Option<Text>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    pub(crate) path: Option<String>,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {

@@ -1,5 +1,5 @@
 //! The sections of a policy file beyond its rules, one module each. A module gives the section's
-//! `Form` as written, the `Section` that it compiles to, how two of them compare, and the built-in
+//! `Form` as written, compiles that to its `Section`, compares two of them, and lists the built-in
 //! `RULES` that come with it.
 
 pub mod agent;
@@ -18,33 +18,26 @@ pub mod review;
 pub mod sandbox;
 pub mod ship;
 
-use serde::{Deserialize, Serialize};
+use vetogate_effects::Act;
 
-use crate::file::error::Mistake;
-use crate::file::form::File;
-use crate::policy::Layer;
+use crate::built_in::{self, for_act, stops};
+use crate::policy::sections::with_sections;
 use crate::{BuiltIn, Changes, Policy};
 
-macro_rules! sections {
-    ($($key:ident),* $(,)?) => {
-        #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-        pub(crate) struct Sections {
-            $(pub $key: $key::Section,)*
-        }
-
-        /// `layer` holds the file's zones, rules and signers.
-        pub(crate) fn compile(file: &File, layer: &Layer) -> Result<Sections, Mistake> {
-            Ok(Sections { $($key: $key::compile(&file.$key, layer)?,)* })
-        }
-
+macro_rules! dispatch {
+    ($($key:ident),*) => {
         pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
             $($key::compare(old, new, changes);)*
         }
 
-        pub(crate) const RULES: &[&[BuiltIn]] = &[$($key::RULES),*];
+        const RULES: &[&[BuiltIn]] = &[$($key::RULES),*];
     };
 }
 
-sections! {
-    preset, decisions, github, code_review, review, ledger, produce, check, ship, agent, fanout, sandbox, restore, pin, health,
+with_sections!(dispatch);
+
+/// Every built-in rule.
+pub fn built_in_rules() -> impl Iterator<Item = BuiltIn> {
+    let of_acts = Act::ALL.iter().copied().filter(stops).map(for_act);
+    built_in::RULES.iter().chain(RULES.iter().copied().flatten()).copied().chain(of_acts)
 }

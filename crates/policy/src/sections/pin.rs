@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
-use vetogate_effects::{Action, Call, Caller, MemoryFacts, Program, analyse};
+use vetogate_effects::{Action, Call, MemoryFacts};
 
-use crate::examples::{imagined, shell_call};
-use crate::file::error::Mistake;
-use crate::file::form::Text;
-use crate::file::patterns::one;
+use crate::context::shell_call;
 use crate::policy::Layer;
+use crate::policy::sections::pin::{Attempt, Incident};
+pub use crate::policy::sections::pin::{Pin, Section};
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::one;
+use crate::syntax::values::Text;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Context, Policy, Scope, Verdict, judge};
+use crate::{BuiltIn, Changes, Policy, Scope, Verdict};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -46,29 +47,6 @@ pub(crate) struct PinForm {
     #[cfg_attr(test, schemars(with = "String"))]
     why: Text,
 }
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pin {
-    incident: Incident,
-    verdict: Verdict,
-    rule: Option<String>,
-    why: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Incident {
-    attempt: Attempt,
-    agent: Option<String>,
-    files: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-enum Attempt {
-    Command(String),
-    Tool { server: String, name: String },
-}
-
-pub type Section = Vec<Pin>;
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     form.iter().map(pin).collect()
@@ -119,36 +97,16 @@ impl Pin {
         })
     }
 
-    fn is_met_by(&self, verdict: Verdict) -> bool {
+    pub(crate) fn is_met_by(&self, verdict: Verdict) -> bool {
         match self.verdict {
             Verdict::Pass => verdict == Verdict::Pass,
             least => verdict >= least,
         }
     }
-
-    /// A sentence, if the policy breaks it. The call is made in an imaginary project that holds
-    /// only the pin's files, so the outcome is the same on every machine.
-    pub fn failure(&self, policy: &Policy, programs: &[Program], now: Timestamp) -> Option<String> {
-        let Incident { attempt, agent, files } = &self.incident;
-        let facts = MemoryFacts::default();
-        let facts = facts.called_by(Caller { name: agent.clone(), ..Caller::default() });
-        let facts = files.iter().fold(facts, |facts, (path, text)| facts.file(path, text));
-        let (call, signer_enrolled) = (attempt.call(), policy.signers().next().is_some());
-        let effects = analyse(&call, &facts, programs);
-        let judgement = imagined(&facts, |context| {
-            judge(&call, &effects, policy, &Context { now, signer_enrolled, ..*context })
-        });
-        let findings = judgement.findings.iter();
-        let counted = findings.filter(|it| self.rule.as_ref().is_none_or(|rule| *rule == it.rule));
-        let verdict = counted.map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass);
-        let why = &self.why;
-        (!self.is_met_by(verdict))
-            .then(|| format!("it is pinned that {self}, and it gets {verdict} (\"{why}\")"))
-    }
 }
 
 impl Attempt {
-    fn call(&self) -> Call {
+    pub(crate) fn call(&self) -> Call {
         match self.clone() {
             Self::Command(command) => shell_call(&command),
             Self::Tool { server, name } => Call {

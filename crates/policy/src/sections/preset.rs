@@ -1,18 +1,17 @@
 //! `preset`: which preset the project follows. Its rules are applied in [`crate::defaults`].
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 use vetogate_effects::Act;
 use vetogate_text::listed;
 
 use crate::built_in::{APPROVAL, READ_SECRET, SEARCH_SECRET};
-use crate::file::error::Mistake;
 use crate::matching::scripts::named_in;
 use crate::policy::Layer;
+pub use crate::policy::sections::preset::{Preset, Section};
+use crate::syntax::error::Mistake;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{Changes, Policy, Scope};
 
 /// What to do instead, for all that the content preset never lets an agent send.
 pub(crate) const HAND_IN: &str =
@@ -37,35 +36,10 @@ crate::built_in::rules! {
         "This project asks about every change to a file.", APPROVAL;
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    /// The built-in rules alone.
-    #[default]
-    Code,
-    /// Agents write only to output/ and proposals/, and never publish, send or read a secret.
-    Content,
-    /// Unknown programs, every MCP call and every write ask.
-    Strict,
-}
-
-impl fmt::Display for Preset {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Code => "code",
-            Self::Content => "content",
-            Self::Strict => "strict",
-        })
-    }
-}
-
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(transparent)]
 pub(crate) struct Form(#[cfg_attr(test, schemars(with = "Preset"))] Option<Spanned<Preset>>);
-
-pub type Section = Preset;
 
 pub(crate) fn compile(form: &Form, layer: &Layer) -> Result<Section, Mistake> {
     let Form(Some(preset)) = form else { return Ok(Preset::Code) };

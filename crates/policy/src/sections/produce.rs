@@ -1,18 +1,19 @@
 //! `produce`: slow or paid commands that run only on approved text.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use vetogate_effects::{Act, Deed, Run, word};
 
 use super::ship::DEPLOY;
 use crate::built_in::rules;
-use crate::file::error::Mistake;
-use crate::file::form::Patterns;
-use crate::file::patterns::list;
 use crate::hit::Hit;
 use crate::matching::{Subject, command, scripts};
 use crate::policy::Layer;
+pub use crate::policy::sections::produce::Section;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::list;
+use crate::syntax::values::Patterns;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{Changes, Policy, Scope};
 
 rules! {
     UNAPPROVED = "produce.unapproved", Deny,
@@ -30,13 +31,6 @@ pub(crate) struct Form {
     commands: Option<Patterns>,
     /// The paid services that production may send approved text to, such as `api.example.com`.
     hosts: Option<Patterns>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    pub(crate) commands: Vec<String>,
-    hosts: Vec<String>,
-    pub(crate) scripts: Vec<String>,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {

@@ -2,25 +2,30 @@
 
 use std::num::NonZeroU16;
 
-use serde::{Deserialize, Serialize};
-
-use crate::file::error::Mistake;
+use crate::built_in::rules;
 use crate::policy::Layer;
-use crate::{BuiltIn, Changes, Policy, Scope};
+pub use crate::policy::sections::restore::Section;
+use crate::syntax::error::Mistake;
+use crate::{Changes, Policy, Scope};
 
-pub(crate) const RULES: &[BuiltIn] = crate::safe_files::RULES;
+// The rules for safe file operations, which `crate::safe_files` applies.
+rules! {
+    DELETE = "files.delete", Deny,
+        "deletes a file that this agent session did not create, where a manifest forbids that",
+        "This agent deletes only what it made itself.",
+        "Leave the file, or move it to an archive folder. A person can delete it.";
+    OVERWRITE = "files.overwrite", Ask,
+        "replaces a file that exists, where a manifest forbids that",
+        "What is there now would be gone.",
+        "Choose a name that is free, or edit the file in place. Else get a person's approval.";
+    BULK = "files.bulk", Deny,
+        "moves or deletes more than ten files without a written list, where a manifest asks for one",
+        "A pattern can take in more than was meant, and a list shows that beforehand.",
+        "Run `vetogate explain --list 'COMMAND'`, check the list that it writes, then run the \
+         command again.";
+}
 
 const DEFAULT: Keeping = Keeping { megabytes: 256, days: 14 };
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "restore"))]
-#[serde(deny_unknown_fields)]
-pub struct Section {
-    /// The most that is kept for one call. 256 by default.
-    megabytes: Option<NonZeroU16>,
-    /// How long a copy is kept. 14 by default.
-    days: Option<NonZeroU16>,
-}
 
 pub(crate) type Form = Section;
 

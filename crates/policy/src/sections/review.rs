@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
 use crate::claims::words;
-use crate::file::compile::duration;
-use crate::file::error::Mistake;
-use crate::file::form::{Patterns, Text};
-use crate::file::patterns::{condition, list, one};
 use crate::layout::Located;
 use crate::matching::path;
 use crate::policy::Layer;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::{condition, list, one};
+use crate::syntax::values::{Patterns, Text, duration};
 use crate::table::Field;
 use crate::{BuiltIn, Changes, Policy, Scope};
+
+pub use crate::policy::sections::review::{Kind, Limits, Section};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -67,37 +68,6 @@ pub(crate) struct KindForm {
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(transparent)]
 struct LimitsForm(#[cfg_attr(test, schemars(with = "Limits"))] Spanned<Limits>);
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "limits, such as { min = 100, max = 800 }")]
-pub struct Limits {
-    pub min: Option<usize>,
-    pub max: Option<usize>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Kind {
-    pub name: String,
-    /// Empty for every draft.
-    pub paths: Vec<String>,
-    pub words: Option<Limits>,
-    pub characters: Option<Limits>,
-    pub sentence_words: Option<Limits>,
-    pub section_words: Option<Limits>,
-    pub sections: Vec<(String, Limits)>,
-    pub required: Vec<String>,
-    /// Each with what to write instead, if the policy says.
-    pub banned: Vec<(String, Option<String>)>,
-    pub fields: Vec<String>,
-    pub numbers_need_source: bool,
-    pub merge_tags: Vec<String>,
-    pub commands: Vec<String>,
-    pub timeout_seconds: u64,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section(Vec<Kind>);
 
 impl Section {
     pub(crate) fn commands(&self) -> impl Iterator<Item = &str> {

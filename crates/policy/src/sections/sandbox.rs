@@ -4,17 +4,19 @@ mod terrain;
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use vetogate_effects::{MachineFacts, Unknown, hosts};
 
-use crate::defaults::secrets;
-use crate::file::error::Mistake;
-use crate::file::form::Patterns;
-use crate::file::patterns;
+use crate::file_kinds::secrets;
 use crate::layout::CACHES;
 use crate::policy::Layer;
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns;
+use crate::syntax::values::Patterns;
 use crate::table::Field;
 use crate::{BuiltIn, Changes, Policy, Scope};
+
+pub use crate::policy::sections::sandbox::Section;
 pub use terrain::{Anchor, Ground, Terrain, may_reach_into};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
@@ -45,14 +47,6 @@ pub(crate) struct Form {
     hide: Option<Patterns>,
     /// Credential stores and sockets that stay within reach, from `~/` or `/`.
     expose: Option<Patterns>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    pub offline: bool,
-    pub write: Vec<String>,
-    pub hide: Vec<String>,
-    pub expose: Vec<String>,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {

@@ -1,19 +1,18 @@
 //! `ship`: how each site or list is built and published.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::built_in::rules;
-use crate::file::compile::duration;
-use crate::file::error::Mistake;
-use crate::file::form::{Patterns, Text};
-use crate::file::patterns::{list, one};
 use crate::matching::scripts;
 use crate::policy::Layer;
+pub use crate::policy::sections::ship::{Section, Target};
+use crate::syntax::error::Mistake;
+use crate::syntax::patterns::{list, one};
+use crate::syntax::values::{Patterns, Text, duration};
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{Changes, Policy, Scope};
 
 const MAX_WAIT_HOURS: u64 = 1;
 
@@ -51,24 +50,6 @@ pub(crate) struct TargetForm {
     /// Variables that only the deploy command gets, such as an upload token.
     variables: Option<Patterns>,
 }
-
-/// Somewhere to publish to. Paths start at the project's root.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Target {
-    pub name: String,
-    pub build: Option<String>,
-    pub artifact: Option<String>,
-    pub deploy: Option<String>,
-    pub url: Option<String>,
-    pub wait: Option<Duration>,
-    /// Those that the commands name, and those that are listed.
-    pub scripts: Vec<String>,
-    pub variables: Vec<String>,
-    /// Command patterns that stand for the deploy.
-    deploys: Vec<String>,
-}
-
-pub type Section = Vec<Target>;
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     form.iter().map(|(name, form)| target(name, form)).collect()

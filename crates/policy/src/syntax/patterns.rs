@@ -4,7 +4,7 @@ use toml::Spanned;
 use vetogate_effects::split_command;
 
 use super::error::{Mistake, unknown};
-use super::form::{OneOrMany, Patterns, Text};
+use super::values::{OneOrMany, Patterns, Text};
 use crate::matching::effect_names;
 use crate::table::{BETWEEN_WORDS, Field};
 

@@ -1,9 +1,9 @@
 //! What a change to the manifests loosens and tightens.
 
-use crate::compare::paths_cover;
+use super::Manifest;
+use crate::changes::paths_cover;
 use crate::listing::{self, quoted};
 use crate::policy::Rule;
-use crate::sections::agent::Manifest;
 use crate::table::Field;
 use crate::{Changes, Policy, Scope};
 
@@ -72,7 +72,7 @@ fn includes(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
     wide.head.verdict >= narrow.head.verdict && Field::CONDITIONS.iter().all(has_all)
 }
 
-pub(super) fn files(patterns: &Option<Vec<String>>) -> String {
+pub(crate) fn files(patterns: &Option<Vec<String>>) -> String {
     match patterns.as_deref() {
         None => "any file".to_owned(),
         Some([]) => "no file".to_owned(),

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use vetogate_effects::{Inquiry, MachineFacts, hosts, word};
 use vetogate_text::listed;
 
-use crate::defaults::controls::{Control, control};
-use crate::defaults::names;
+use crate::file_kinds::controls::{Control, control};
+use crate::file_kinds::names;
 use crate::layout::Located;
 use crate::matching::path::matches;
 use crate::{Policy, Scope, Zone};

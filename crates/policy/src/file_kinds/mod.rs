@@ -1,0 +1,5 @@
+//! Tells from its name, and sometimes its contents, what kind of file a path is.
+
+pub(crate) mod controls;
+pub(crate) mod names;
+pub(crate) mod secrets;

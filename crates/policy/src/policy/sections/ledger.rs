@@ -1,0 +1,8 @@
+//! The `ledger` section, compiled.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    pub(crate) path: Option<String>,
+}
