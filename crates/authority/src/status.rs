@@ -2,8 +2,18 @@
 
 use std::fmt;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use vetogate_sign::{Proof, RequestState, Verified};
+
+/// How far a signer's clock may be ahead of this machine's.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
+
+/// When an approval with this date starts to count. One from the future would otherwise outlast
+/// its term, or come back after its end.
+pub(crate) fn counts_from(made: Timestamp) -> Timestamp {
+    made.checked_sub(CLOCK_SLACK).unwrap_or(Timestamp::MIN)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

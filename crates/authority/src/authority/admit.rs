@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use vetogate_sign::{Bars, Outcome, Proof, Quorum, Refusal, RequestBody, Verified};
+use vetogate_sign::{Bars, Decision, Outcome, Proof, Quorum, Refusal, RequestBody, Verified};
 use vetogate_sys::{Digest, FileError, Version};
 
 use super::Authority;
@@ -40,6 +40,20 @@ impl RequestSummary {
             rule: shown.scopes.first().map(|scope| scope.rule.clone()),
             content: Some(shown.content.digest()),
             item: ReleaseRequest(shown).item().map(str::to_owned),
+        }
+    }
+
+    /// What a decision on this request bars, if anything.
+    pub(super) fn barred_by<'a>(&'a self, decision: &'a Decision) -> Option<Subject<'a>> {
+        match (&decision.outcome, decision.kind.rules().kill) {
+            (Outcome::Killed { session, .. }, Bars::Targets) => {
+                Some(Subject::Session(session.as_deref()))
+            }
+            (Outcome::Killed { .. }, Bars::Item) => self.item.as_deref().map(Subject::Item),
+            (Outcome::SentBack, Bars::Targets) => self.content.map(Subject::Call),
+            (Outcome::Killed { .. }, Bars::Nothing)
+            | (Outcome::SentBack, Bars::Item | Bars::Nothing)
+            | (Outcome::Approved(_) | Outcome::Revoked(_), _) => None,
         }
     }
 }
@@ -93,23 +107,15 @@ impl Authority {
 
     fn forbid(&self, verified: &Verified, summary: &RequestSummary) -> Result<(), FileError> {
         let decision = verified.decision();
-        let subject = match (&decision.outcome, decision.kind.rules().kill) {
-            _ if self.home.is_none() => None,
-            (Outcome::Revoked(earlier), _) => {
-                self.store.tallies.update(*earlier, |tally| tally.revoke(decision))?;
-                return self.store.approvals.remove(&self.trust.project, *earlier);
-            }
-            (Outcome::Killed { session, .. }, Bars::Targets) => {
-                Some(Subject::Session(session.as_deref()))
-            }
-            (Outcome::Killed { .. }, Bars::Item) => summary.item.as_deref().map(Subject::Item),
-            (Outcome::SentBack, Bars::Targets) => summary.content.map(Subject::Call),
-            (Outcome::Killed { .. }, Bars::Nothing)
-            | (Outcome::SentBack, Bars::Item | Bars::Nothing)
-            | (Outcome::Approved(_), _) => None,
-        };
+        if self.home.is_none() {
+            return Ok(());
+        }
+        if let Outcome::Revoked(earlier) = decision.outcome {
+            self.store.tallies.update(earlier, |tally| tally.revoke(decision))?;
+            return self.store.approvals.remove(&self.trust.project, earlier);
+        }
         let veto = Decided::of(verified, &summary.consequence);
-        match subject {
+        match summary.barred_by(decision) {
             Some(subject) if self.veto_status(&veto)? == DecisionStatus::InForce => {
                 self.store.vetoes.put(subject, veto)
             }

@@ -131,7 +131,12 @@ impl Authority {
         runs: CallRequest<'_>,
         entry: &LogEntry,
     ) -> Result<Option<Permit<AllowedCall>>, FileError> {
-        let is_spent = self.objection(approval, runs)?.is_none() && self.spend(approval, entry)?;
+        // The one in hand may have been found under other signers, or for another call.
+        let Some(approval) = &self.approval(approval.id())? else { return Ok(None) };
+        let covers = approval.arguments().is_some()
+            || approval.verified.grant_for(runs.shown, self.store.system.now()).is_ok();
+        let is_spent =
+            covers && self.objection(approval, runs)?.is_none() && self.spend(approval, entry)?;
         Ok(is_spent.then(|| Permit::new(AllowedCall { arguments: approval.arguments().cloned() })))
     }
 

@@ -1,12 +1,14 @@
 //! The texts that a person has let out of the private tier.
 
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
-use vetogate_sign::{Kind, Proof, RequestBody};
-use vetogate_sys::{FileError, System, Version, files};
+use vetogate_sign::{Kind, Proof, RequestBody, Trust};
+use vetogate_sys::{FileError, Id, System, Version, files};
 
 use super::Authority;
 use crate::decisions::RecordTerms;
-use crate::store::Tallies;
+use crate::store::{Decided, Tallies};
 use crate::{Permit, ProjectPolicy};
 
 /// The title of the section that holds the text.
@@ -25,6 +27,12 @@ struct StoredDisclosure {
     proof: Proof,
 }
 
+/// A released text whose approval verifies, and has not been revoked.
+struct Released {
+    decided: Decided,
+    text: String,
+}
+
 impl Authority {
     /// Notes the text as released, if `proof` is an approval of `shown` that stands.
     pub fn permit_disclosure(
@@ -32,18 +40,15 @@ impl Authority {
         shown: &RequestBody,
         proof: &Proof,
     ) -> Result<Option<Permit<Disclosure>>, FileError> {
-        let Some((text, approval)) = text_of(shown).zip(self.approval(proof.decision)?) else {
-            return Ok(None);
-        };
-        if approval.verified.grant_for(shown, self.store.system.now()).is_err()
-            || !self.is_usable(&approval)?
-        {
-            return Ok(None);
+        let Some(text) = text_of(shown) else { return Ok(None) };
+        if !self.has_released(shown, proof.decision)? {
+            if self.usable_approval(proof.decision, shown)?.is_none() {
+                return Ok(None);
+            }
+            let stored =
+                StoredDisclosure { version: Version, shown: shown.clone(), proof: proof.clone() };
+            files::store_json(&self.disclosure_file(shown), &stored)?;
         }
-        let folder = self.store.system.state.disclosures(&self.trust.project);
-        let stored =
-            StoredDisclosure { version: Version, shown: shown.clone(), proof: proof.clone() };
-        files::store_json(&folder.join(format!("{}.json", shown.content.digest())), &stored)?;
         Ok(Some(Permit::new(Disclosure { text: text.to_owned() })))
     }
 
@@ -53,20 +58,45 @@ impl Authority {
         system: &System,
         project: &ProjectPolicy,
     ) -> Result<Vec<Permit<Disclosure>>, FileError> {
-        let (trust, mut released) = (project.trust(), Vec::new());
-        for file in files::children(&system.state.disclosures(&project.name))? {
-            if let Ok(Some(StoredDisclosure { shown, proof, .. })) = files::load_json(&file)
-                && let Ok(verified) = trust.verify_for(&proof, &shown)
-                && verified.decision().outcome.is_approval()
-                && !Tallies::new(system).get(proof.decision)?.revoked
-            {
-                released.extend(
-                    text_of(&shown).map(|text| Permit::new(Disclosure { text: text.to_owned() })),
-                );
-            }
-        }
-        Ok(released)
+        let released = all_released(system, &project.trust())?.into_iter();
+        Ok(released.map(|it| Permit::new(Disclosure { text: it.text })).collect())
     }
+
+    /// Whether the text of `shown` is out of the private tier by this decision.
+    pub(super) fn has_released(&self, shown: &RequestBody, id: Id) -> Result<bool, FileError> {
+        if text_of(shown).is_none() || self.home.is_none() {
+            return Ok(false);
+        }
+        let found = released(&self.store.system, &self.trust, &self.disclosure_file(shown))?;
+        Ok(found.is_some_and(|it| it.decided.decision.id == id))
+    }
+
+    pub(super) fn released_texts(&self) -> Result<Vec<Decided>, FileError> {
+        let released = all_released(&self.store.system, &self.trust)?;
+        Ok(released.into_iter().map(|it| it.decided).collect())
+    }
+
+    fn disclosure_file(&self, shown: &RequestBody) -> PathBuf {
+        let folder = self.store.system.state.disclosures(&self.trust.project);
+        folder.join(format!("{}.json", shown.content.digest()))
+    }
+}
+
+fn all_released(system: &System, trust: &Trust) -> Result<Vec<Released>, FileError> {
+    let files = files::children(&system.state.disclosures(&trust.project))?;
+    files.iter().filter_map(|file| released(system, trust, file).transpose()).collect()
+}
+
+fn released(system: &System, trust: &Trust, file: &Path) -> Result<Option<Released>, FileError> {
+    if let Ok(Some(StoredDisclosure { shown, proof, .. })) = files::load_json(file)
+        && let Ok(verified) = trust.verify_for(&proof, &shown)
+        && verified.decision().outcome.is_approval()
+        && !Tallies::new(system).get(proof.decision)?.revoked
+    {
+        let decided = Decided::of(&verified, &shown.consequence);
+        return Ok(text_of(&shown).map(|text| Released { decided, text: text.to_owned() }));
+    }
+    Ok(None)
 }
 
 fn text_of(shown: &RequestBody) -> Option<&str> {

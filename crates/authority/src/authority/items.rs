@@ -125,12 +125,10 @@ impl Authority {
     }
 
     fn usable_for(&self, submission: &Submission) -> Result<Option<VerifiedApproval>, FileError> {
-        let (content, now) = (submission.shown.content.digest(), self.store.system.now());
+        let content = submission.shown.content.digest();
         for id in self.store.approvals.find(&self.trust.project, Key::Content(content))? {
-            if let Some(approval) = self.approval(id)?
+            if let Some(approval) = self.usable_approval(id, &submission.shown)?
                 && approval.verified.decision().request == Some(submission.number)
-                && approval.verified.grant_for(&submission.shown, now).is_ok()
-                && self.is_usable(&approval)?
             {
                 return Ok(Some(approval));
             }
@@ -148,6 +146,8 @@ impl Authority {
         else {
             return Ok(None);
         };
+        // The one in hand may have been found under other signers.
+        let Some(approval) = &self.approval(approval.id())? else { return Ok(None) };
         let request = submission.release_request();
         let is_signed =
             approval.verified.grant_for(&submission.shown, self.store.system.now()).is_ok();

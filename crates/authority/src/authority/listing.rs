@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use vetogate_sign::Outcome;
+use vetogate_sign::{Outcome, Proof, Quorum, Refusal};
 use vetogate_sys::{FileError, Id, System};
 
 use super::Authority;
@@ -38,7 +38,9 @@ impl Authority {
                 all.push(veto);
             }
         }
-        all.sort_by_key(|it| (it.made, it.decision.request));
+        all.extend(self.released_texts()?);
+        all.sort_by_key(|it| (it.made, it.decision.request, it.decision.id.to_string()));
+        all.dedup_by_key(|it| it.decision.id);
         Ok(all)
     }
 
@@ -49,11 +51,20 @@ impl Authority {
         let mut damage: Vec<_> = unsound.map(|it| Damage::OneCopy(it.path().to_owned())).collect();
         store.vetoes.of_project(project)?;
         for file in store.approvals.files_of(project)? {
-            if store.approvals.read(&file)?.is_none() && file.exists() {
+            let is_whole = store.approvals.read(&file)?.is_some_and(|it| self.is_as_signed(&it.1));
+            if !is_whole && file.exists() {
                 damage.push(Damage::Approval(file));
             }
         }
         Ok(damage)
+    }
+
+    /// Whether the proof verifies, or fails only because the list of signers has changed.
+    fn is_as_signed(&self, proof: &Proof) -> bool {
+        matches!(
+            self.trust.verify(proof, &Quorum::ONE),
+            Ok(_) | Err(Refusal::Unlisted | Refusal::Kind { .. } | Refusal::SharedKey(..))
+        )
     }
 
     /// Removes the files of the approvals that had expired by `then`, in every project.

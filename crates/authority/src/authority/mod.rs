@@ -7,16 +7,15 @@ mod items;
 mod listing;
 mod partial;
 mod proposals;
+mod statuses;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use jiff::SignedDuration;
-use vetogate_sign::{
-    Bars, Gives, Outcome, Quorum, RequestBody, RequestReport, RequestState, Trust, Verified,
-};
+use jiff::Timestamp;
+use vetogate_sign::{Gives, Outcome, Quorum, RequestBody, Trust, Verified};
 use vetogate_sys::{Digest, FileError, Id, System};
 
 pub use admit::{DecisionSource, RequestSummary};
@@ -25,12 +24,9 @@ pub use disclosures::{DISCLOSED_TEXT, Disclosure};
 pub use items::{ItemDecisions, ItemStatus};
 pub use listing::Damage;
 
-use crate::decisions::RecordOrigin;
+use crate::status::counts_from;
 use crate::store::{Decided, Store, Subject};
-use crate::{AuthorityError, DecisionStatus, LogEntry, ProjectPolicy, RequestStatus};
-
-/// How far a signer's clock may be ahead of this machine's.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
+use crate::{DecisionStatus, LogEntry, ProjectPolicy};
 
 /// The decisions of one project.
 #[derive(Debug)]
@@ -48,6 +44,9 @@ struct Home {
     root: Option<PathBuf>,
     /// How long a call that was sent back waits for the agent to hear of it.
     sent_back_lasts: Duration,
+    /// The longest that a plan, an override or a code review lasts, whatever it was signed for.
+    record_lasts: Duration,
+    zone_quorum: Quorum,
 }
 
 /// An approval whose signatures verify against the accepted policy.
@@ -71,8 +70,12 @@ impl VerifiedApproval {
 
 impl Authority {
     pub fn of(system: &System, project: &ProjectPolicy) -> Result<Self, FileError> {
-        let home =
-            Home { root: project.root.clone(), sent_back_lasts: project.policy.approvals().lasts };
+        let home = Home {
+            root: project.root.clone(),
+            sent_back_lasts: project.policy.approvals().lasts,
+            record_lasts: project.policy.decisions().lasts,
+            zone_quorum: project.policy.zone_quorum(),
+        };
         Ok(Self { home: Some(home), ..Self::carrying(system, project.trust())? })
     }
 
@@ -83,58 +86,6 @@ impl Authority {
 
     pub fn trust(&self) -> &Trust {
         &self.trust
-    }
-
-    /// What has become of a request. Fails if the report holds a proof that does not verify.
-    pub fn status(
-        &self,
-        shown: &RequestBody,
-        report: &RequestReport,
-    ) -> Result<RequestStatus, AuthorityError> {
-        let number = report.number;
-        let Some(proof) = &report.proof else {
-            let (state, status) = match report.state {
-                RequestState::Expired => (RequestState::Expired, DecisionStatus::Expired),
-                _ => (RequestState::Waiting, DecisionStatus::Waiting),
-            };
-            return Ok(RequestStatus { number, state, status, decided: None });
-        };
-        let verified = self.trust.verify_for(proof, shown)?;
-        let (state, status) =
-            (verified.decision().outcome.state(), self.status_of(shown, &verified)?);
-        Ok(RequestStatus { number, state, status, decided: Some((verified, proof.clone())) })
-    }
-
-    fn status_of(
-        &self,
-        shown: &RequestBody,
-        verified: &Verified,
-    ) -> Result<DecisionStatus, FileError> {
-        let (decision, system) = (verified.decision(), &self.store.system);
-        let rules = decision.kind.rules();
-        Ok(match &decision.outcome {
-            Outcome::Revoked(_) => DecisionStatus::Revoked,
-            Outcome::Approved(_) if !rules.approval.is_grant() => DecisionStatus::Used,
-            Outcome::Killed { .. } if rules.kill == Bars::Nothing => DecisionStatus::Used,
-            Outcome::SentBack if rules.kill != Bars::Targets => DecisionStatus::Used,
-            _ if self.home.is_none() => DecisionStatus::Elsewhere,
-            Outcome::Killed { .. } | Outcome::SentBack => {
-                self.veto_status(&Decided::of(verified, ""))?
-            }
-            Outcome::Approved(_) => match self.approval_status(verified)? {
-                DecisionStatus::InForce if rules.approval == Gives::OpenPaths => {
-                    let is_intact = RecordOrigin::has_intact_record(system, shown, decision.id);
-                    if is_intact { DecisionStatus::InForce } else { DecisionStatus::NoLongerFits }
-                }
-                DecisionStatus::InForce if self.approval(decision.id)?.is_none() => {
-                    DecisionStatus::Void
-                }
-                DecisionStatus::InForce if self.store.approvals.is_misfit(decision.id) => {
-                    DecisionStatus::NoLongerFits
-                }
-                status => status,
-            },
-        })
     }
 
     /// The one rule for every approval that holds a grant.
@@ -150,7 +101,7 @@ impl Authority {
             DecisionStatus::Replaced
         } else if tally.revoked {
             DecisionStatus::Revoked
-        } else if now >= grant.expires {
+        } else if now >= grant.expires.min(self.latest_end(verified)) {
             DecisionStatus::Expired
         } else if self.is_postdated(verified) {
             DecisionStatus::Void
@@ -159,9 +110,16 @@ impl Authority {
         })
     }
 
-    /// An approval from the future would outlast its term, or come back after its end.
+    fn latest_end(&self, verified: &Verified) -> Timestamp {
+        let gives = verified.decision().kind.rules().approval;
+        let home =
+            self.home.as_ref().filter(|_| matches!(gives, Gives::ManyUses | Gives::OpenPaths));
+        home.and_then(|it| verified.made().checked_add(it.record_lasts).ok())
+            .unwrap_or(Timestamp::MAX)
+    }
+
     fn is_postdated(&self, verified: &Verified) -> bool {
-        self.store.system.now().duration_until(verified.made()) > CLOCK_SLACK
+        self.store.system.now() < counts_from(verified.made())
     }
 
     /// The one rule for every no. A kill has no end: only its revocation lifts it.
@@ -208,6 +166,19 @@ impl Authority {
         Ok(self.approval_status(&approval.verified)? == DecisionStatus::InForce
             && (self.confirmed().contains(&approval.id())
                 || self.store.tallies.get(approval.id())?.remote.is_none()))
+    }
+
+    /// The stored approval with this id, if it covers `shown` and can be used now.
+    fn usable_approval(
+        &self,
+        id: Id,
+        shown: &RequestBody,
+    ) -> Result<Option<VerifiedApproval>, FileError> {
+        let now = self.store.system.now();
+        match self.approval(id)?.filter(|it| it.verified.grant_for(shown, now).is_ok()) {
+            Some(approval) if self.is_usable(&approval)? => Ok(Some(approval)),
+            _ => Ok(None),
+        }
     }
 
     fn confirmed(&self) -> MutexGuard<'_, HashSet<Id>> {

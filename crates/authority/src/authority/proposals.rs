@@ -13,11 +13,7 @@ impl Authority {
         id: Id,
         shown: &RequestBody,
     ) -> Result<Option<VerifiedApproval>, FileError> {
-        let now = self.store.system.now();
-        match self.approval(id)?.filter(|it| it.verified.grant_for(shown, now).is_ok()) {
-            Some(approval) if self.is_usable(&approval)? => Ok(Some(approval)),
-            _ => Ok(None),
-        }
+        self.usable_approval(id, shown)
     }
 
     /// Whether the proposal's edit has been made.

@@ -4,12 +4,15 @@
 //! these files. It is in the state folder, so it is as safe from agents as the accepted policy.
 //! A path that it does not cover is looked up in the records.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_sys::{Cache, Digest, Id, files};
 
 use super::store::settled_stamp;
 use super::{PlanRequirements, Record, RecordStore, RecordTerms, Records};
+use crate::status::counts_from;
 use crate::store::Tallies;
 
 pub struct PlanCache<'a> {
@@ -24,8 +27,8 @@ struct Entry {
     decision: Id,
     files: [Digest; 2],
     paths: Vec<String>,
-    /// In Unix time.
-    expires: i64,
+    /// When it counts, in Unix time.
+    term: Range<i64>,
     summary: String,
 }
 
@@ -42,7 +45,7 @@ impl<'a> PlanCache<'a> {
     /// The summary of a plan that opens the path, and whose files are still those that verified.
     pub fn opening(&self, path: &str, now: Timestamp) -> Option<&str> {
         let holds = |entry: &&Entry| {
-            now.as_second() < entry.expires
+            entry.term.contains(&now.as_second())
                 && RecordTerms::any_opens(&entry.paths, path)
                 && self
                     .store
@@ -78,7 +81,7 @@ impl<'a> PlanCache<'a> {
                 decision: read.claim().id,
                 files: [page, signature].map(Digest::of),
                 paths: read.terms().paths().into_iter().map(str::to_owned).collect(),
-                expires: valid.expires.as_second(),
+                term: counts_from(read.made()).as_second()..valid.expires.as_second(),
                 summary: summary.to_owned(),
             });
             self.cache.store(&self.entries);

@@ -52,7 +52,7 @@ pub struct Records {
     unreadable: Vec<String>,
     /// For each decision that is revoked or superseded, the index of the record that says so.
     closed: HashMap<Id, usize>,
-    /// The Markdown of the records whose signature file is damaged or missing.
+    /// The Markdown of the records whose signature file is damaged, is missing or says otherwise.
     orphans: Vec<String>,
     /// The decisions that this machine has seen closed, perhaps in another checkout.
     closed_here: HashSet<Id>,
@@ -73,18 +73,17 @@ impl Records {
         let mut all = Self::default();
         for (name, signature) in signatures {
             let page = pages.remove(&name).unwrap_or_default();
-            match Record::parse(&name, &page, &signature) {
+            let record = Record::parse(&name, &page, &signature);
+            if !record.as_ref().is_some_and(|record| record.is_intact) {
+                all.orphans.push(String::from_utf8_lossy(&page).into_owned());
+            }
+            match record {
                 Some(record) => all.records.push(record),
-                None => {
-                    all.orphans.push(String::from_utf8_lossy(&page).into_owned());
-                    all.unreadable.push(name);
-                }
+                None => all.unreadable.push(name),
             }
         }
         all.records.sort_by_key(Record::made);
-        for (index, record) in all.records.iter().enumerate() {
-            all.closed.extend(record.closes().into_iter().map(|id| (id, index)));
-        }
+        all.closed = closers(&all.records);
         let draft =
             |(name, bytes)| Some(UnsignedPage { name, text: String::from_utf8(bytes).ok()? });
         all.drafts = pages.into_iter().filter_map(draft).collect();
@@ -118,4 +117,24 @@ impl Records {
     pub fn closer_of(&self, record: &Record) -> Option<&Record> {
         self.records.get(*self.closed.get(&record.claim().id)?)
     }
+}
+
+/// For each decision that is revoked or superseded, the index of the record that says so.
+fn closers(records: &[Record]) -> HashMap<Id, usize> {
+    let known: HashSet<_> = records.iter().map(|record| record.claim().id).collect();
+    let mut closed = HashMap::new();
+    for (index, closer) in records.iter().enumerate() {
+        let ids = closer.closes();
+        // Damage to the id shows nowhere in a revocation's Markdown. It still names the request.
+        if closer.is_revocation() && !ids.iter().any(|id| known.contains(id)) {
+            let meant = records.iter().filter(|it| {
+                it.grant().is_some()
+                    && it.claim().shown == closer.claim().shown
+                    && it.made() <= closer.made()
+            });
+            closed.extend(meant.map(|record| (record.claim().id, index)));
+        }
+        closed.extend(ids.into_iter().map(|id| (id, index)));
+    }
+    closed
 }

@@ -106,12 +106,18 @@ impl RecordOrigin {
         let path = Self::path(system, shown);
         let _lock = Lock::take_within(&path.with_file_name("lock"), Duration::from_mins(1))?;
         let (mut origin, id) = (Self::load(system, shown), record.claim().id.to_string());
-        // Revoking a refusal approves nothing, so it gets no record.
-        let is_due = !origin.written.contains_key(&id)
-            && (!record.is_revocation() || !origin.written.is_empty());
+        let is_due = !origin.written.contains_key(&id);
         let root = is_due.then(|| Self::root(system, project, shown)).transpose()?;
         let Some(root) = root.flatten() else { return Ok(()) };
         let store = RecordStore::of(system, &project.policy, &root);
+        // Revoking a refusal ends no record, so it gets none. This note may have been lost, so
+        // the folder has the last word on that.
+        if record.is_revocation() && origin.written.is_empty() {
+            let (all, revoked) = (store.read()?, record.closes());
+            if !all.records().iter().any(|it| revoked.contains(&it.claim().id)) {
+                return Ok(());
+            }
+        }
         origin.written.insert(id, store.enter(record)?);
         store_json(&path, &origin)
     }

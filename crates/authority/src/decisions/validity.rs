@@ -8,6 +8,7 @@ use vetogate_sign::{Cover, Kind, Quorum, Refusal, Trust, Verified};
 
 use super::terms::file_line;
 use super::{Record, Records, UnsignedPage, on_branch, title};
+use crate::status::counts_from;
 
 /// What a record must meet. All but the time comes from the accepted policy.
 #[derive(Debug, Clone)]
@@ -48,6 +49,10 @@ pub enum Void {
     Superseded(String),
     #[error("expired at {0:.0}")]
     Expired(Timestamp),
+    #[error(
+        "is dated {0:.0}, which is still to come: this machine's clock or its signer's is wrong"
+    )]
+    Postdated(Timestamp),
 }
 
 impl PlanRequirements {
@@ -102,6 +107,9 @@ impl Records {
             None if self.closed_here.contains(&record.claim().id) => return Err(Void::Revoked),
             None if self.may_be_closed(record) => return Err(Void::ClosedByDamaged),
             None if requirements.now >= expires => return Err(Void::Expired(expires)),
+            None if requirements.now < counts_from(record.made()) => {
+                return Err(Void::Postdated(record.made()));
+            }
             None => {}
         }
         let verified = requirements.verify(record)?;
