@@ -53,6 +53,11 @@ impl Request {
         self.revoked.as_ref().or(self.decided.as_ref())
     }
 
+    /// Fails as [`crate::Queue::record`] would for this decision, but records nothing.
+    pub fn check(&self, claim: &Decision, signed: &Signed, signer: &str) -> Result<()> {
+        if self.has(claim, signer) { Ok(()) } else { self.clone().apply(claim, signed, signer) }
+    }
+
     pub(crate) fn has(&self, decision: &Decision, signer: &str) -> bool {
         let mut rulings = self.pending.iter().chain(&self.decided).chain(&self.revoked);
         rulings.any(|ruling| ruling.claim == *decision && ruling.signers.contains(signer))

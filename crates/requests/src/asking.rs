@@ -10,7 +10,7 @@ use vetogate_authority::{
 };
 use vetogate_gate::Inbox;
 use vetogate_queue::Error as QueueError;
-use vetogate_sign::{Content, Kind, Proof, RequestBody, RequestReport};
+use vetogate_sign::{Content, Kind, Proof, Refusal, RequestBody, RequestReport};
 use vetogate_sys::Id;
 
 use crate::remote::{Remote, RemoteError};
@@ -87,7 +87,15 @@ impl Requests {
             Some(remote) => {
                 (remote.server.wait(number, timeout)?, DecisionSource::RemoteInbox(number))
             }
-            None => (self.queue()?.wait(number, timeout)?.report(), DecisionSource::ThisMachine),
+            None => {
+                let request = self.queue()?.wait(number, timeout)?;
+                // A replaced queue may hold another request under this number. A decided one fails
+                // to verify below.
+                if request.decided.is_none() && request.shown.digest() != shown.digest() {
+                    return Err(Refusal::NotAsShown.into());
+                }
+                (request.report(), DecisionSource::ThisMachine)
+            }
         };
         if let Some(proof) = &report.proof {
             self.take_in(project, authority, shown, proof, source)?;

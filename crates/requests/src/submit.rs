@@ -3,9 +3,11 @@
 //! The queue's transaction is the commit point. A write-ahead note is stored before it, and every
 //! step after it is idempotent, so the next process can finish after a crash.
 
+use std::collections::HashSet;
+
 use vetogate_authority::{DecisionSource, RequestSummary};
 use vetogate_queue::{Error as QueueError, Request};
-use vetogate_sign::{Outcome, Proof, Refusal, Signed};
+use vetogate_sign::{Decision, Outcome, Proof, Quorum, Refusal, Signed};
 
 use crate::deciders::{Deciders, DecidersCache};
 use crate::intent::{self, DecisionIntent};
@@ -16,11 +18,10 @@ impl Requests {
     /// none is recorded. Submitting the same again changes nothing.
     pub fn submit(&self, signed: &Signed) -> Result<Vec<Request>> {
         let (queue, mut deciders) = (self.queue()?, DecidersCache::new(self));
-        let numbers = signed
-            .statement
-            .claims()
-            .iter()
-            .map(|claim| claim.request.ok_or(QueueError::Unnumbered));
+        let mut seen = HashSet::new();
+        let numbers = signed.statement.claims().iter().map(|claim| {
+            claim.request.filter(|number| seen.insert(*number)).ok_or(QueueError::Unnumbered)
+        });
         let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
         let (mut signer, mut revocations) = (None, Vec::new());
         for (claim, number) in signed.statement.claims().iter().zip(&numbers) {
@@ -35,12 +36,14 @@ impl Requests {
                 let why = "its project knows this key by another name, so decide it on its own";
                 return Err(Error::Unsuitable { number: *number, why: why.into() });
             }
-            if matches!(claim.outcome, Outcome::Revoked(_)) && !request.came_by_token {
+            request.check(claim, signed, &name)?;
+            let is_revocation = matches!(claim.outcome, Outcome::Revoked(_));
+            if is_revocation && was_approved(&request) && !request.came_by_token {
                 revocations.push((Proof::new(claim.id, vec![signed.clone()]), request));
             }
         }
-        // The hook uses approvals without opening the queue, so it would not run crash recovery.
-        // Revocations therefore take effect before the transaction.
+        // The hook uses a stored approval without opening the queue, so revoking one must not depend
+        // on the queue. Revoking a no opens something, so that waits until it is recorded.
         for (proof, request) in &revocations {
             deciders.of(request)?.authority.admit(
                 proof,
@@ -53,8 +56,7 @@ impl Requests {
         // Rejections go first, so that a crash cannot leave a batch's approvals in force without
         // them.
         let mut in_order: Vec<_> = requests.iter().collect();
-        in_order
-            .sort_by_key(|it| it.latest_decision().is_none_or(|it| it.claim.outcome.is_approval()));
+        in_order.sort_by_key(|it| may_open(it));
         let mut failure = None;
         for request in in_order {
             failure =
@@ -64,16 +66,22 @@ impl Requests {
         Ok(requests)
     }
 
-    /// Takes in signed revocations of decisions whose requests the queue has lost.
+    /// Takes in signed revocations of decisions whose requests the queue has lost. If one is
+    /// refused, none is taken in.
     pub fn submit_revocations(&self, signed: &Signed) -> Result<()> {
         let (mut deciders, grants) = (DecidersCache::new(self), self.grants()?);
+        let mut checked = Vec::new();
         for claim in signed.statement.claims() {
-            let taken_back =
-                grants.iter().find(|it| claim.outcome == Outcome::Revoked(it.decision.id));
+            let taken_back = grants.iter().find(|it| revokes(claim, &it.decision));
             let consequence = taken_back.ok_or(Refusal::NotAsShown)?.consequence.clone();
             let summary = RequestSummary { consequence, ..RequestSummary::default() };
             let proof = Proof::new(claim.id, vec![signed.clone()]);
-            deciders.named(&claim.project, false)?.authority.admit_veto(&proof, &summary)?;
+            let trust = deciders.named(&claim.project, false)?.authority.trust();
+            trust.verify(&proof, &Quorum::ONE)?;
+            checked.push((&claim.project, proof, summary));
+        }
+        for (project, proof, summary) in checked {
+            deciders.named(project, false)?.authority.admit_veto(&proof, &summary)?;
         }
         Ok(())
     }
@@ -124,4 +132,20 @@ impl Requests {
         }
         Ok(())
     }
+}
+
+fn was_approved(request: &Request) -> bool {
+    request.decided.as_ref().is_some_and(|it| it.claim.outcome.is_approval())
+}
+
+/// Whether its latest decision is a yes, or takes back a no.
+fn may_open(request: &Request) -> bool {
+    request.decided.is_none() || was_approved(request) != request.revoked.is_some()
+}
+
+/// Signers are limited by kind and project, so a revocation must name those of what it revokes.
+fn revokes(claim: &Decision, earlier: &Decision) -> bool {
+    claim.outcome == Outcome::Revoked(earlier.id)
+        && (&claim.project, claim.kind, claim.shown)
+            == (&earlier.project, earlier.kind, earlier.shown)
 }
