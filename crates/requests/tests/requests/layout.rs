@@ -1,7 +1,5 @@
 //! Every signed field of a request reaches its layout.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
-
 use serde_json::{Value, json};
 use vetogate_requests::layout::{Block, RequestLayout, ShortArgument, answer_type};
 use vetogate_sign::{Content, Form, Kind, Question, Quorum, RequestBody, Scope, Section};
