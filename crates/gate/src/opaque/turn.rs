@@ -22,7 +22,7 @@ const GONE: &str = "gone";
 pub struct Watch<'a> {
     session: &'a Session,
     disk: &'a DiskFacts<'a>,
-    /// Whether a program ran whose writes the hook cannot see.
+    /// Collects what could not be found out, since that may have hidden a change.
     pub facts: Inquiry<'a>,
 }
 

@@ -14,7 +14,7 @@ use vetogate_sys::{FileError, System, Version, files};
 use crate::message::safe_line;
 pub use request::{NotQueued, request_to_run};
 
-/// The note on such a request. It tells the signer what a yes does, and makes that yes last longer.
+/// Ends such a request's consequence. It tells the signer what a yes does, and makes that yes last longer.
 const LATER: &str = ", once, when an agent comes back to it";
 /// Longer than a request waits and its approval lasts.
 const KEPT: Duration = Duration::from_hours(9 * 24);
