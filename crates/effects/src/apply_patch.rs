@@ -7,6 +7,9 @@ use crate::stream::Stream;
 use crate::transfers::Transfer;
 use crate::{Content, Source, Substitution};
 
+/// What judging a file takes beyond its effect. A patch names more files than a command can.
+const BYTES_FOR_EACH_FILE: usize = 512;
+
 impl Analysis<'_> {
     pub fn apply_patch(&mut self, patch: &str, cwd: &str) {
         // Its text is copied a few times, and each line may become a substitution.
@@ -22,6 +25,9 @@ impl Analysis<'_> {
             else {
                 continue;
             };
+            if !self.hold(BYTES_FOR_EACH_FILE) {
+                return;
+            }
             let path = crate::word::without_forged_holes(path.trim());
             let body: Vec<&str> =
                 std::iter::from_fn(|| lines.next_if(|it| !is_header(it))).collect();
