@@ -2,6 +2,7 @@
 
 #![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod architecture;
 mod cycles;
 mod host_names;
 mod modules;
