@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_effects::{Action, Call, MemoryFacts, analyse};
+use vetogate_effects::{ToolInput, Call, MemoryFacts, analyse};
 use vetogate_policy::{Context, OwnPaths, Policy, judge};
 
 pub fn shell(command: &str) -> Call {
-    let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-    Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), action }
+    let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+    Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), tool_input }
 }
 
 /// Analyses and judges a call on an imaginary machine. Nothing is run.

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 #[allow(dead_code, reason = "the library uses the rest")]
-#[path = "src/act.rs"]
-mod act;
+#[path = "src/operation_kind.rs"]
+mod operation_kind;
 #[allow(dead_code, reason = "the library uses the rest")]
 #[path = "src/catalogue/program.rs"]
 mod program;
@@ -43,8 +43,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("programs.bin"), blob)?;
     let index = format!(
         "static NAMES: &str = {names:?};\n\
-         static EXACT: &[Row] = &{exact:?};\n\
-         static PREFIXES: &[Row] = &{prefixes:?};\n"
+         static EXACT: &[IndexRow] = &{exact:?};\n\
+         static PREFIXES: &[IndexRow] = &{prefixes:?};\n"
     );
     Ok(fs::write(out.join("index.rs"), index)?)
 }

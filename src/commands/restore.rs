@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
         None => {
             let project = project_at(&system, copy.project.as_deref().unwrap_or(&here))?;
             let policy = project.map(|it| it.policy).unwrap_or_default();
-            copy.bring_back(&system, policy.keeping(), &only)?
+            copy.bring_back(&system, policy.retention(), &only)?
         }
     };
     if args.json { print_json(&outcome) } else { report(&outcome, number) }?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::{AcceptTarget, Acceptance, project_root};
-use vetogate_policy::{Kind, Scope as Owner};
+use vetogate_policy::{Kind, PolicyScope};
 use vetogate_sign::PublicKey;
 use vetogate_sys::System;
 use vetogate_text::escape;
@@ -74,7 +74,7 @@ pub fn run(Args { command, user }: Args) -> Result<Exit> {
     let signers = SignerList {
         system: &system,
         scope: root.as_deref().map_or(AcceptTarget::User, AcceptTarget::Project),
-        owner: if user || root.is_none() { Owner::User } else { Owner::Project },
+        owner: if user || root.is_none() { PolicyScope::User } else { PolicyScope::Project },
     };
     match command {
         Command::Add { from: Some(file), kinds, sign_with: key, .. } => {
@@ -102,7 +102,7 @@ struct Listed<'a> {
 }
 
 fn list(accepted: &Acceptance, only_users: bool, json: bool) -> Result<Exit> {
-    let owners = [(Owner::Project, "project"), (Owner::User, "user")];
+    let owners = [(PolicyScope::Project, "project"), (PolicyScope::User, "user")];
     let of = |(owner, policy)| {
         accepted.in_force.signers_of(owner).iter().map(move |signer| Listed {
             name: &signer.name,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_authority::{AcceptTarget, Acceptance, person};
-use vetogate_policy::Scope as Owner;
+use vetogate_policy::PolicyScope;
 use vetogate_sys::System;
 use vetogate_text::escape;
 
@@ -28,7 +28,7 @@ pub fn review(system: &System, scope: AcceptTarget<'_>, flags: &InitFlags) -> Re
     show(&acceptance)?;
     // Only a first policy may loosen on a plain yes. A later one needs `policy accept`.
     let agreed = !acceptance.loosens()
-        || (anchor.is_some() && !acceptance.loosened_by(Owner::User))
+        || (anchor.is_some() && !acceptance.loosened_by(PolicyScope::User))
         || (acceptance.first && flags.confirm("Accept this policy?")?);
     if agreed {
         acceptance.accept(&person())?;
@@ -70,7 +70,7 @@ pub fn offer_signer(
         return Ok(true);
     }
     let Some(name) = flags.signer(is_content)? else { return Ok(false) };
-    let owner = if scope == AcceptTarget::User { Owner::User } else { Owner::Project };
+    let owner = if scope == AcceptTarget::User { PolicyScope::User } else { PolicyScope::Project };
     let new = NewKey { name: Some(name), key: None };
     SignerList { system, scope, owner }.add(&new, &[], &KeyFlag::default()).map(|_| true)
 }

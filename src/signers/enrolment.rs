@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use vetogate_authority::{AcceptTarget, Acceptance, person};
-use vetogate_policy::{Kind, Scope as Owner, Signer};
+use vetogate_policy::{Kind, PolicyScope, Signer};
 use vetogate_setup::{introduction, keys, signers};
 use vetogate_sign::PublicKey;
 use vetogate_sign::private::SigningKey;
@@ -19,7 +19,7 @@ use crate::terminal::{DIM, Exit, GOOD, paint};
 pub struct SignerList<'a> {
     pub system: &'a System,
     pub scope: AcceptTarget<'a>,
-    pub owner: Owner,
+    pub owner: PolicyScope,
 }
 
 #[derive(clap::Args, Default)]
@@ -77,7 +77,7 @@ impl SignerList<'_> {
             return self.trust_first(&self.changed(|signers| signers.push(signer))?, &key);
         }
         let exit = self.enrol_signed(signer.clone(), signing_key)?;
-        if let (Exit::Waiting, Owner::Project, Some(root)) = (exit, self.owner, &now.root) {
+        if let (Exit::Waiting, PolicyScope::Project, Some(root)) = (exit, self.owner, &now.root) {
             let file = introduction::write(self.system, root, &now.base.project, &signer, &key)?;
             outln!(
                 "If they work on another machine, commit or send {0}, and tell them your fingerprint.\n\

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_authority::{Acceptance, PolicyChain, trust};
-use vetogate_policy::{Changes, Policy, Scope as Owner};
+use vetogate_policy::{Policy, PolicyChanges, PolicyScope};
 use vetogate_requests::layout::Block;
 use vetogate_text::escape;
 
@@ -31,7 +31,7 @@ pub fn show_changes(acceptance: &Acceptance) -> Result<()> {
     Ok(())
 }
 
-pub fn show_list(Changes { loosens, tightens }: &Changes) -> Result<()> {
+pub fn show_list(PolicyChanges { loosens, tightens }: &PolicyChanges) -> Result<()> {
     let lines =
         Vec::from_iter(Block::policy_changes(loosens, tightens).iter().flat_map(view::lines));
     if lines.is_empty() {
@@ -41,7 +41,7 @@ pub fn show_list(Changes { loosens, tightens }: &Changes) -> Result<()> {
 }
 
 fn show_fingerprints(policy: &Policy) -> Result<()> {
-    for signer in trust("", policy.signers_of(Owner::Project)).signers {
+    for signer in trust("", policy.signers_of(PolicyScope::Project)).signers {
         outln!("  {} {}", escape(&signer.name), paint(DIM, signer.key.fingerprint()))?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use vetogate_authority::{Acceptance, SigningStep, accept_signed, person};
-use vetogate_policy::Changes;
+use vetogate_policy::PolicyChanges;
 use vetogate_requests::Requests;
 use vetogate_setup::signers;
 use vetogate_sign::{Content, Quorum, RequestBody};
@@ -40,9 +40,9 @@ pub fn obtain(system: &System, acceptance: &Acceptance, key: Option<&KeyFlag>) -
 
 /// The version to sign can differ from what was listed: it covers one scope's files, and after a
 /// fork also what the other branch of the chain loses.
-fn show_if_different(shown: &RequestBody, seen: &Changes) -> Result<()> {
+fn show_if_different(shown: &RequestBody, seen: &PolicyChanges) -> Result<()> {
     let Content::Policy { loosens, tightens, .. } = shown.content.clone() else { return Ok(()) };
-    let signed = Changes { loosens, tightens };
+    let signed = PolicyChanges { loosens, tightens };
     if signed != *seen {
         outln!("This signature is for:")?;
         review::show_list(&signed)?;

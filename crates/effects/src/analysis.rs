@@ -10,7 +10,9 @@ use crate::globbed::Globbed;
 use crate::planned::PlannedFiles;
 use crate::stream::Stream;
 use crate::variables::{Value, Variable, Variables};
-use crate::{Act, Deed, Effect, EffectKind, Inquiry, Origin, Program, Selection, word};
+use crate::{
+    Effect, EffectKind, Inquiry, Operation, OperationKind, Origin, Program, Selection, word,
+};
 
 /// Variables that publish scripts check before they send anything.
 pub const PUBLISH_LOCKS: [&str; 2] = ["PUBLISH_ENABLED", "SEND_ENABLED"];
@@ -93,9 +95,13 @@ impl<'a> Analysis<'a> {
     pub fn emit(&mut self, kind: EffectKind) {
         let counts = match &kind {
             EffectKind::Run(_) | EffectKind::Fetch { .. } => true,
-            EffectKind::Act(deed) if deed.act == Act::Unreadable => !self.mode.lenient,
-            EffectKind::Act(deed) if deed.act.is_about_this_machine() => !self.mode.contained,
-            EffectKind::Act(_) => true,
+            EffectKind::Operation(operation) if operation.kind == OperationKind::Unreadable => {
+                !self.mode.lenient
+            }
+            EffectKind::Operation(operation) if operation.kind.is_about_this_machine() => {
+                !self.mode.contained
+            }
+            EffectKind::Operation(_) => true,
             EffectKind::Delete { .. } | EffectKind::Discard(_) => !self.mode.contained,
             _ => !self.mode.contained && !self.mode.guessed,
         };
@@ -105,19 +111,19 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub fn act(&mut self, act: Act, says: impl Into<String>) {
-        self.emit(EffectKind::from(Deed::new(act, says)));
+    pub fn operation(&mut self, kind: OperationKind, says: impl Into<String>) {
+        self.emit(EffectKind::from(Operation::new(kind, says)));
     }
 
     /// Records that what runs cannot be told. In a project's script that is no objection.
     pub fn unreadable(&mut self, says: impl Into<String>) {
-        self.act(Act::Unreadable, says);
+        self.operation(OperationKind::Unreadable, says);
     }
 
     /// Records what could not be found out since the last time. That counts in every mode.
     pub fn report_unknowns(&mut self) {
         for unknown in self.facts.take_unknowns() {
-            let kind = Deed::new(Act::Unknown, unknown.says()).into();
+            let kind = Operation::new(OperationKind::Unknown, unknown.says()).into();
             let effect = Effect { kind, origin: self.origin.clone() };
             if self.hold_effect(&effect) {
                 self.effects.push(effect);
@@ -196,7 +202,7 @@ impl<'a> Analysis<'a> {
             && !matches!(text.as_str(), "" | "0" | "false" | "no" | "off")
             && (word::is_known(text) || !self.mode.lenient)
         {
-            self.act(Act::PublishLock, format!("turns on {name}"));
+            self.operation(OperationKind::PublishLock, format!("turns on {name}"));
         }
         let exported = export
             || match variables.get(name) {

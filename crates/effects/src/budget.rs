@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use crate::{Content, Deed, EffectKind, Origin, Search, Source};
+use crate::{Content, EffectKind, FileSearch, Operation, Origin, Source};
 
 /// What is counted is the same on every machine, so no verdict depends on load.
 #[derive(Debug, Default)]
@@ -64,7 +64,7 @@ pub(crate) fn kind_bytes(kind: &EffectKind, is_in_payload: bool) -> usize {
             let files = &search.files;
             let globs = [&files.names, &files.excluded, &files.excluded_folders];
             let patterns = [&search.pattern, &files.containing, &files.name_pattern];
-            size_of::<Search>()
+            size_of::<FileSearch>()
                 + path_bytes(&files.root)
                 + globs.into_iter().map(|it| words_bytes(it)).sum::<usize>()
                 + patterns.into_iter().flatten().map(String::len).sum::<usize>()
@@ -75,9 +75,12 @@ pub(crate) fn kind_bytes(kind: &EffectKind, is_in_payload: bool) -> usize {
         EffectKind::CommitChanges { root, .. } => path_bytes(root),
         EffectKind::Fetch { host } => text_bytes(host.len()),
         // Its finding is counted too, which is several times its size.
-        EffectKind::Act(deed) => {
-            let texts = [&deed.host, &deed.branch, &deed.target].into_iter().flatten();
-            8 * (size_of::<Deed>() + deed.says.len() + texts.map(String::len).sum::<usize>())
+        EffectKind::Operation(operation) => {
+            let texts =
+                [&operation.host, &operation.branch, &operation.target].into_iter().flatten();
+            8 * (size_of::<Operation>()
+                + operation.says.len()
+                + texts.map(String::len).sum::<usize>())
         }
     }
 }

@@ -13,20 +13,20 @@ pub struct Call {
     pub tool: String,
     /// The absolute directory that relative paths start from.
     pub cwd: PathBuf,
-    pub action: Action,
+    pub tool_input: ToolInput,
 }
 
 impl Call {
     /// A command that no host sent, to be judged as an agent's would be.
     pub fn shell(command: impl Into<String>, cwd: impl Into<PathBuf>) -> Self {
-        let action = Action::Shell { command: command.into(), unhooked_input: false };
-        Self { tool: "Bash".to_owned(), cwd: cwd.into(), action }
+        let tool_input = ToolInput::Shell { command: command.into(), unhooked_input: false };
+        Self { tool: "Bash".to_owned(), cwd: cwd.into(), tool_input }
     }
 }
 
 /// What a call asks for. Paths are as the agent wrote them.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Action {
+pub enum ToolInput {
     Shell {
         command: String,
         /// The agent can later type into what this starts, and the host does not hook that.

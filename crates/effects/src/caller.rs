@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The agent that makes a call. The default is an unnamed one that a person started.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Caller {
+pub struct CallingAgent {
     pub name: Option<String>,
     pub model: Option<String>,
     /// The name that `vetogate run` gave, whose manifest holds whatever runs inside.
@@ -12,7 +12,7 @@ pub struct Caller {
     /// Each start on the way from the session's first agent to this one.
     pub lineage: Vec<Start>,
     /// The private file whose contents this agent may know.
-    pub mark: Option<String>,
+    pub taint: Option<String>,
 }
 
 /// One agent started another. `None` is an agent without a name.
@@ -32,11 +32,11 @@ pub enum Launch {
         background: bool,
     },
     /// A script that starts any number of subagents, with no call for each.
-    Workflow(Script),
+    Workflow(WorkflowScript),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Script {
+pub enum WorkflowScript {
     Text(String),
     File(String),
     /// One that the host or the project keeps under this name.

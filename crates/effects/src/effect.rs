@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::{Act, Content, Selection, Target, word};
+use crate::{Content, OperationKind, Selection, Target, word};
 
 /// One thing that a call would do, and the part of the call that does it.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,9 +48,9 @@ pub enum EffectKind {
     /// Shows or copies the contents of one file.
     Read(Target),
     /// Shows or copies the contents of files in a tree, or of their matching lines.
-    Search(Box<Search>),
+    Search(Box<FileSearch>),
     /// Tells which files in a tree match, or how often, and shows none of their lines.
-    Probe(Box<Search>),
+    Probe(Box<FileSearch>),
     Write {
         target: Target,
         content: Content,
@@ -76,12 +76,12 @@ pub enum EffectKind {
     Fetch {
         host: String,
     },
-    Act(Box<Deed>),
+    Operation(Box<Operation>),
 }
 
-impl From<Deed> for EffectKind {
-    fn from(deed: Deed) -> Self {
-        Self::Act(Box::new(deed))
+impl From<Operation> for EffectKind {
+    fn from(operation: Operation) -> Self {
+        Self::Operation(Box::new(operation))
     }
 }
 
@@ -113,7 +113,7 @@ pub struct Reach {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Search {
+pub struct FileSearch {
     pub files: Selection,
     /// A line is shown only if it matches this, in `regex-lite` syntax. `None` takes every line.
     pub pattern: Option<String>,
@@ -121,10 +121,10 @@ pub struct Search {
     pub exclude_option: Option<&'static str>,
 }
 
-/// An [`Act`] and what it is aimed at.
+/// An [`OperationKind`] and what it is aimed at.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Deed {
-    pub act: Act,
+pub struct Operation {
+    pub kind: OperationKind,
     /// What happens, as the rest of a sentence that starts with "This".
     pub says: String,
     pub host: Option<String>,
@@ -149,9 +149,9 @@ pub struct Push {
     pub source: String,
 }
 
-impl Deed {
-    pub fn new(act: Act, says: impl Into<String>) -> Self {
-        Self { act, says: says.into(), host: None, branch: None, target: None, push: None }
+impl Operation {
+    pub fn new(kind: OperationKind, says: impl Into<String>) -> Self {
+        Self { kind, says: says.into(), host: None, branch: None, target: None, push: None }
     }
 
     /// What it is aimed at, the same however the call spells it.

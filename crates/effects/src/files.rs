@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_stream};
 use crate::planned::Planned;
 use crate::stream::Stream;
-use crate::{EffectKind, Entry, Reach, Search, Selection, Target};
+use crate::{EffectKind, Entry, FileSearch, Reach, Selection, Target};
 
 impl Analysis<'_> {
     /// Shows or copies a file, or all files in a folder. Gives the contents.
@@ -45,7 +45,9 @@ impl Analysis<'_> {
     }
 
     fn read_all(&mut self, files: Selection) {
-        self.emit(EffectKind::Search(Search { files, pattern: None, exclude_option: None }.into()));
+        self.emit(EffectKind::Search(
+            FileSearch { files, pattern: None, exclude_option: None }.into(),
+        ));
     }
 
     /// Removes a file, a link, or a folder with all in it.

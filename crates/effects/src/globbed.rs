@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Match {
+pub(crate) enum GlobMatch {
     Certain,
     /// The call may have removed the file, or may not have made it.
     Possible,
@@ -12,19 +12,19 @@ pub(crate) enum Match {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Globbed(BTreeMap<Box<str>, Match>);
+pub(crate) struct Globbed(BTreeMap<Box<str>, GlobMatch>);
 
 impl Globbed {
-    pub fn insert(&mut self, word: &str, kind: Match) {
+    pub fn insert(&mut self, word: &str, kind: GlobMatch) {
         self.0.insert(word.into(), kind);
     }
 
-    pub fn get(&self, word: &str) -> Option<Match> {
+    pub fn get(&self, word: &str) -> Option<GlobMatch> {
         self.0.get(word).copied()
     }
 
     /// Whether the command may not be given this word after all.
     pub fn is_in_doubt(&self, word: &str) -> bool {
-        self.get(word).is_some_and(|kind| kind != Match::Certain)
+        self.get(word).is_some_and(|kind| kind != GlobMatch::Certain)
     }
 }

@@ -1,7 +1,6 @@
 //! Reads a tool call and says what it would do. Does no I/O: the machine is asked through
 //! [`Facts`].
 
-mod act;
 mod analysis;
 mod apply_patch;
 mod budget;
@@ -24,6 +23,7 @@ mod mcp;
 mod memory;
 mod models;
 mod network;
+mod operation_kind;
 mod outline;
 mod paths;
 mod planned;
@@ -43,24 +43,24 @@ mod variables;
 pub mod word;
 mod writing;
 
-pub use act::Act;
 pub use analysis::PUBLISH_LOCKS;
-pub use call::{Action, Call, Content, Substitution};
-pub use caller::{Caller, Launch, Script, Start, Subagent};
+pub use call::{Call, Content, Substitution, ToolInput};
+pub use caller::{CallingAgent, Launch, Start, Subagent, WorkflowScript};
 pub use catalogue::Program;
-pub use effect::{Deed, Effect, EffectKind, Origin, Push, Reach, Run, Search, Source};
+pub use effect::{Effect, EffectKind, FileSearch, Operation, Origin, Push, Reach, Run, Source};
 pub use facts::{
     Change, Dismiss, Entry, Facts, FileState, GitQuestion, Inquiry, MAX_LISTED_ENTRIES,
-    MAX_TEXT_BYTES, MachineFacts, Noted, Repository, SessionFacts, Unknown,
+    MAX_TEXT_BYTES, MachineFacts, Noted, SessionFacts, Unknown, WorkTree,
 };
 pub use languages::verbs::words_of;
 pub use limits::{
     MAX_COMMAND_BYTES, MAX_EDITED_BYTES, MAX_HELD_BYTES, MAX_LINKS, MAX_NESTING, MAX_PATH_BYTES,
     MAX_STEPS,
 };
-pub use mcp::Page;
+pub use mcp::BrowserDestination;
 pub use memory::MemoryFacts;
 pub use network::is_local;
+pub use operation_kind::OperationKind;
 pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, Subset, TooManyFiles};
 pub use shell::{is_builtin, split_command};
 pub use survey::{Surveyed, is_script, survey};

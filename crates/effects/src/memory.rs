@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::{
-    Caller, Change, Entry, FileState, GitQuestion, MachineFacts, Repository, SessionFacts, Unknown,
+    CallingAgent, Change, Entry, FileState, GitQuestion, MachineFacts, SessionFacts, Unknown,
+    WorkTree,
 };
 
 /// Facts about an imaginary machine, with one repository at [`MemoryFacts::PROJECT`].
@@ -17,7 +18,7 @@ pub struct MemoryFacts {
     changes: Vec<Change>,
     answers: Vec<(GitQuestion<'static>, Vec<String>)>,
     agents_own: Vec<PathBuf>,
-    caller: Caller,
+    caller: CallingAgent,
     broken: Vec<PathBuf>,
 }
 
@@ -50,7 +51,7 @@ impl MemoryFacts {
         self
     }
 
-    pub fn called_by(self, caller: Caller) -> Self {
+    pub fn called_by(self, caller: CallingAgent) -> Self {
         Self { caller, ..self }
     }
 
@@ -130,8 +131,8 @@ impl MachineFacts for MemoryFacts {
         self.unless_broken(folder, children.collect::<BTreeMap<_, _>>().into_iter().collect())
     }
 
-    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
-        let project = || Repository { root: Self::PROJECT.into(), branch: Some("main".to_owned()) };
+    fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown> {
+        let project = || WorkTree { root: Self::PROJECT.into(), branch: Some("main".to_owned()) };
         Ok(path.starts_with(Self::PROJECT).then(project))
     }
 
@@ -149,7 +150,7 @@ impl MachineFacts for MemoryFacts {
 }
 
 impl SessionFacts for MemoryFacts {
-    fn caller(&self) -> Caller {
+    fn caller(&self) -> CallingAgent {
         self.caller.clone()
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use vetogate_text::front_matter::FrontMatter;
 
-use crate::{Inquiry, Launch, Script, hosts, word};
+use crate::{Inquiry, Launch, WorkflowScript, hosts, word};
 
 impl Launch {
     /// The model of the subagent, or of each `agent(…)` in the workflow. `None` where none is named.
@@ -37,7 +37,7 @@ impl Launch {
     }
 }
 
-impl Script {
+impl WorkflowScript {
     fn text(&self, facts: &Inquiry<'_>, cwd: &Path) -> Option<String> {
         match self {
             Self::Text(text) => Some(text.clone()),

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use crate::analysis::Analysis;
-use crate::{Act, Deed, EffectKind, word};
+use crate::{EffectKind, Operation, OperationKind, word};
 
 /// The host in a URL, in `user@host:path`, or in a bare `host:port`. Empty for a socket or a file.
 pub(crate) fn host_of(address: &str) -> String {
@@ -39,11 +39,11 @@ impl Analysis<'_> {
     }
 
     /// Sends data to an address, which is no effect when that is this machine.
-    pub fn send(&mut self, act: Act, address: &str, says: &str) {
+    pub fn send(&mut self, kind: OperationKind, address: &str, says: &str) {
         let host = host_of(address);
         if !is_local(&host) {
             let host = Some(word::display(&host));
-            self.emit(EffectKind::from(Deed { host, ..Deed::new(act, says) }));
+            self.emit(EffectKind::from(Operation { host, ..Operation::new(kind, says) }));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Action, Call, EffectKind, FileState, MemoryFacts, analyse, word};
+use crate::{Call, EffectKind, FileState, MemoryFacts, ToolInput, analyse, word};
 
 impl EffectKind {
     /// `write src/a.py`, with paths shown from `folder`. Starting a command has no outline,
@@ -28,7 +28,7 @@ impl EffectKind {
             Self::CommitChanges { with_unstaged: false, .. } => "commit what is staged".to_owned(),
             Self::CommitChanges { .. } => "commit what is changed".to_owned(),
             Self::Fetch { host } => format!("fetch {host}"),
-            Self::Act(deed) => deed.act.id().to_owned(),
+            Self::Operation(operation) => operation.kind.id().to_owned(),
         })
     }
 }
@@ -51,12 +51,12 @@ impl MemoryFacts {
 
     /// The effects of a shell command in this project, joined by `; `.
     pub fn outline(&self, command: &str) -> String {
-        let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-        self.outline_of(action)
+        let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+        self.outline_of(tool_input)
     }
 
-    pub fn outline_of(&self, action: Action) -> String {
-        let call = Call { tool: String::new(), cwd: Self::PROJECT.into(), action };
+    pub fn outline_of(&self, tool_input: ToolInput) -> String {
+        let call = Call { tool: String::new(), cwd: Self::PROJECT.into(), tool_input };
         let effects = analyse(&call, self, &[]);
         let mut lines: Vec<_> =
             effects.iter().filter_map(|it| it.kind.outline(&call.cwd)).collect();

@@ -20,7 +20,7 @@ pub(crate) struct Resolved {
 }
 
 /// A lookup that is under way.
-struct Lookup {
+struct PathLookup {
     reached: PathBuf,
     remaining: PathBuf,
     links: usize,
@@ -38,7 +38,7 @@ impl Analysis<'_> {
         let spelled = Some(spelled).filter(|it| it.as_os_str().len() <= MAX_PATH_BYTES);
         let mut resolved = Resolved { targets: Vec::new(), is_sure: true };
         let remaining = absolute(cwd, &word);
-        let mut pending = vec![Lookup { reached: PathBuf::new(), remaining, links: 0 }];
+        let mut pending = vec![PathLookup { reached: PathBuf::new(), remaining, links: 0 }];
         for count in 0..=MAX_TARGETS {
             let Some(lookup) = pending.pop() else { break };
             let path = match count {
@@ -94,12 +94,12 @@ impl Analysis<'_> {
     /// Finishes a lookup. Where it could go another way too, that one is added to `pending`.
     fn follow_links(
         &self,
-        lookup: Lookup,
+        lookup: PathLookup,
         follows_last: bool,
-        pending: &mut Vec<Lookup>,
+        pending: &mut Vec<PathLookup>,
         is_sure: &mut bool,
     ) -> PathBuf {
-        let Lookup { reached: mut path, mut remaining, mut links } = lookup;
+        let PathLookup { reached: mut path, mut remaining, mut links } = lookup;
         let mut components = remaining.components();
         // Below what the disk lacks, only the call itself can have made a link.
         let mut is_on_disk = true;
@@ -124,12 +124,12 @@ impl Analysis<'_> {
                 .into_iter();
             let first = ways.next().flatten();
             pending.extend(ways.map(|way| match way {
-                Some(target) => Lookup {
+                Some(target) => PathLookup {
                     reached: path.parent().unwrap_or(&path).to_owned(),
                     remaining: target.join(rest),
                     links: links + 1,
                 },
-                None => Lookup { reached: path.clone(), remaining: rest.to_owned(), links },
+                None => PathLookup { reached: path.clone(), remaining: rest.to_owned(), links },
             }));
             if let Some(target) = first {
                 // Each further link costs more, which keeps a pattern over looping links short.

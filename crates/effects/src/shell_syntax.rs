@@ -158,12 +158,12 @@ pub enum Part {
 pub struct Parameter {
     pub name: String,
     pub subscript: Option<Word>,
-    pub operation: Operation,
+    pub operation: ParameterOperation,
     pub operand: Word,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Operation {
+pub enum ParameterOperation {
     #[default]
     Value,
     Length,

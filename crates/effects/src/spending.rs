@@ -3,13 +3,13 @@
 use crate::analysis::Analysis;
 use crate::budget::{kind_bytes, origin_bytes, words_bytes};
 use crate::limits::{MAX_HELD_BYTES, MAX_NESTING, MAX_STEPS};
-use crate::{Act, Deed, Effect, EffectKind};
+use crate::{Effect, EffectKind, Operation, OperationKind};
 
 impl Analysis<'_> {
     /// Gives up on the whole call. Unlike [`Self::unreadable`], this counts in every mode.
     pub fn give_up(&mut self, says: impl Into<String>) {
         if !std::mem::replace(&mut self.budget.has_given_up, true) {
-            let kind = EffectKind::from(Deed::new(Act::Unreadable, says));
+            let kind = EffectKind::from(Operation::new(OperationKind::Unreadable, says));
             self.effects.push(Effect { kind, origin: self.origin.clone() });
         }
     }

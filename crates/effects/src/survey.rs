@@ -10,7 +10,7 @@ use crate::languages::{Aim, Code};
 use crate::launch::language_of;
 use crate::stream::Stream;
 use crate::variables::Variables;
-use crate::{Act, Effect, EffectKind, Inquiry, MemoryFacts, Program, word};
+use crate::{Effect, EffectKind, Inquiry, MemoryFacts, OperationKind, Program, word};
 
 pub struct Surveyed {
     /// Each has the bytes of the script that cause it as its span.
@@ -44,7 +44,9 @@ pub fn survey(file: &Path, text: &str, programs: &[Program]) -> Option<Surveyed>
     }
     let is_fatal = |effect: &&Effect| analysis.has_given_up() || effect.origin.span.is_empty();
     let obstacle = analysis.effects.iter().rev().filter(is_fatal).find_map(|it| match &it.kind {
-        EffectKind::Act(deed) if deed.act == Act::Unreadable => Some(deed.says.clone()),
+        EffectKind::Operation(operation) if operation.kind == OperationKind::Unreadable => {
+            Some(operation.says.clone())
+        }
         _ => None,
     });
     Some(Surveyed { effects: analysis.effects, obstacle })

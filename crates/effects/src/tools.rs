@@ -6,7 +6,8 @@ use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::variables::Variables;
 use crate::{
-    Act, Action, Call, Effect, EffectKind, Entry, Facts, Inquiry, Program, Search, Selection, word,
+    Call, Effect, EffectKind, Entry, Facts, FileSearch, Inquiry, OperationKind, Program, Selection,
+    ToolInput, word,
 };
 
 /// What the call would do. `programs` are the user's own descriptions.
@@ -15,8 +16,8 @@ pub fn analyse(call: &Call, facts: &dyn Facts, programs: &[Program]) -> Vec<Effe
     let mut analysis = Analysis::new(facts, programs);
     let cwd = word::without_forged_holes(&call.cwd.to_string_lossy());
     let process = Process { cwd, variables: Variables::default(), stdin: Stream::Inherited };
-    analysis.is_in_payload = matches!(call.action, Action::Write { .. });
-    analysis.action(&call.action, &process);
+    analysis.is_in_payload = matches!(call.tool_input, ToolInput::Write { .. });
+    analysis.tool_input(&call.tool_input, &process);
     analysis.report_unknowns();
     // The last lookups may have run out of steps.
     analysis.spend(0);
@@ -24,23 +25,30 @@ pub fn analyse(call: &Call, facts: &dyn Facts, programs: &[Program]) -> Vec<Effe
 }
 
 impl Analysis<'_> {
-    fn action(&mut self, action: &Action, process: &Process) {
+    fn tool_input(&mut self, tool_input: &ToolInput, process: &Process) {
         let cwd = &process.cwd;
-        match action {
-            _ if word_bytes(action) > MAX_COMMAND_BYTES => self.give_up("is longer than 1 MiB"),
-            Action::Shell { command, unhooked_input } => {
+        match tool_input {
+            _ if word_bytes(tool_input) > MAX_COMMAND_BYTES => self.give_up("is longer than 1 MiB"),
+            ToolInput::Shell { command, unhooked_input } => {
                 self.mode.unhooked_input = *unhooked_input;
                 self.shell_call(&word::without_forged_holes(command), process, &[]);
             }
-            Action::ForeignShell { shell, .. } => {
+            ToolInput::ForeignShell { shell, .. } => {
                 self.unreadable(format!("runs {shell}, which Vetogate cannot read"));
             }
-            Action::Read { paths } => {
+            ToolInput::Read { paths } => {
                 for path in paths {
                     self.read_path_or_glob(cwd, &self.tool_path(path));
                 }
             }
-            Action::Search { path, pattern, glob, ignore_case, shows_lines, includes_ignored } => {
+            ToolInput::Search {
+                path,
+                pattern,
+                glob,
+                ignore_case,
+                shows_lines,
+                includes_ignored,
+            } => {
                 let target = self.target(cwd, &self.tool_path(path), LastLink::Followed);
                 if self.entry(&target.path) == Some(Entry::Folder) {
                     // A glob that matches overrides the ignore files.
@@ -51,7 +59,7 @@ impl Analysis<'_> {
                     let globs = glob.iter().flat_map(|glob| glob.split_whitespace());
                     let flags = if *ignore_case { "(?i)" } else { "" };
                     let kind = if *shows_lines { EffectKind::Search } else { EffectKind::Probe };
-                    self.emit(kind(Box::new(Search {
+                    self.emit(kind(Box::new(FileSearch {
                         files: globs.fold(files, Selection::with_glob),
                         pattern: Some(format!("{flags}{pattern}")),
                         exclude_option: Some("glob: \"!{}\""),
@@ -60,11 +68,11 @@ impl Analysis<'_> {
                     self.emit(EffectKind::Read(target));
                 }
             }
-            Action::Write { path, content } => {
+            ToolInput::Write { path, content } => {
                 self.write(cwd, &self.tool_path(path), content.clone())
             }
-            Action::ApplyPatch { patch } => self.apply_patch(patch, cwd),
-            Action::Fetch { urls } => {
+            ToolInput::ApplyPatch { patch } => self.apply_patch(patch, cwd),
+            ToolInput::Fetch { urls } => {
                 for url in urls {
                     match url.strip_prefix("file://") {
                         Some(path) => drop(self.read(cwd, &self.tool_path(path))),
@@ -72,11 +80,15 @@ impl Analysis<'_> {
                     }
                 }
             }
-            Action::Mcp { server, name, arguments } => self.mcp(server, name, arguments, process),
-            Action::StartAgent(_) => self.act(Act::StartAgent, Act::StartAgent.summary()),
-            Action::Remote { summary } => self.act(Act::Service, summary),
-            Action::Oversized { .. } => self.give_up("has arguments that are too large to read"),
-            Action::Inert => {}
+            ToolInput::Mcp { server, name, arguments } => {
+                self.mcp(server, name, arguments, process)
+            }
+            ToolInput::StartAgent(_) => {
+                self.operation(OperationKind::StartAgent, OperationKind::StartAgent.summary())
+            }
+            ToolInput::Remote { summary } => self.operation(OperationKind::Service, summary),
+            ToolInput::Oversized { .. } => self.give_up("has arguments that are too large to read"),
+            ToolInput::Inert => {}
         }
     }
 
@@ -105,13 +117,13 @@ impl Analysis<'_> {
 }
 
 /// The length of the call's command, paths, patterns or addresses.
-fn word_bytes(action: &Action) -> usize {
-    match action {
-        Action::Shell { command: text, .. } | Action::Write { path: text, .. } => text.len(),
-        Action::Read { paths: texts } | Action::Fetch { urls: texts } => {
+fn word_bytes(tool_input: &ToolInput) -> usize {
+    match tool_input {
+        ToolInput::Shell { command: text, .. } | ToolInput::Write { path: text, .. } => text.len(),
+        ToolInput::Read { paths: texts } | ToolInput::Fetch { urls: texts } => {
             texts.iter().map(String::len).sum()
         }
-        Action::Search { path, pattern, glob, .. } => {
+        ToolInput::Search { path, pattern, glob, .. } => {
             path.len() + pattern.len() + glob.as_ref().map_or(0, String::len)
         }
         _ => 0,

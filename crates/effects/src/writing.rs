@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_raw_device, is_stream};
 use crate::planned::{Opened, Planned};
 use crate::stream::Stream;
-use crate::{Act, Content, EffectKind, Entry, Origin, Reach, Source, Target, word};
+use crate::{Content, EffectKind, Entry, OperationKind, Origin, Reach, Source, Target, word};
 
 impl Analysis<'_> {
     pub fn write(&mut self, cwd: &str, word: &str, content: Content) {
@@ -116,7 +116,8 @@ impl Analysis<'_> {
         }
         if self.facts.entry(&target.path) == Some(Entry::BlockDevice) || is_raw_device(&target.path)
         {
-            return self.act(Act::Device, format!("writes the raw device {target}"));
+            return self
+                .operation(OperationKind::Device, format!("writes the raw device {target}"));
         }
         if let Some(after) = after {
             self.leave(&target.path, after);

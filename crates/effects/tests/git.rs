@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Action, Call, Change, EffectKind, Entry, Facts, FileState, GitQuestion, MachineFacts,
-    MemoryFacts, Repository, SessionFacts, Unknown, analyse,
+    Call, Change, EffectKind, Entry, Facts, FileState, GitQuestion, MachineFacts, MemoryFacts,
+    SessionFacts, ToolInput, Unknown, WorkTree, analyse,
 };
 
 /// Counts the questions that would start git.
@@ -34,7 +34,7 @@ impl MachineFacts for Counting {
     fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
         self.0.list(folder)
     }
-    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+    fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown> {
         self.0.repository(path)
     }
 
@@ -52,8 +52,8 @@ impl MachineFacts for Counting {
 impl SessionFacts for Counting {}
 
 fn effects(facts: &dyn Facts, command: &str) -> Vec<EffectKind> {
-    let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-    let call = Call { tool: String::new(), cwd: MemoryFacts::PROJECT.into(), action };
+    let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+    let call = Call { tool: String::new(), cwd: MemoryFacts::PROJECT.into(), tool_input };
     analyse(&call, facts, &[]).into_iter().map(|effect| effect.kind).collect()
 }
 
@@ -74,9 +74,11 @@ fn ordinary_commands_start_no_git() {
 #[test]
 fn a_push_to_an_address_keeps_its_password_out_of_the_effect() {
     let found = effects(&MemoryFacts::example(), "git push https://me:hunter2@example.com/a.git");
-    let Some(EffectKind::Act(deed)) = found.last() else { panic!("no push in {found:?}") };
-    assert_eq!(deed.host.as_deref(), Some("example.com"));
-    assert!(!format!("{deed:?}").contains("hunter2"));
+    let Some(EffectKind::Operation(operation)) = found.last() else {
+        panic!("no push in {found:?}")
+    };
+    assert_eq!(operation.host.as_deref(), Some("example.com"));
+    assert!(!format!("{operation:?}").contains("hunter2"));
 }
 
 #[test]

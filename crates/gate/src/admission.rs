@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Action, Call, Launch, word};
+use vetogate_effects::{Call, Launch, ToolInput, word};
 use vetogate_hosts::ToolUse;
 use vetogate_policy::sections::fanout::LIMIT_RULE;
 use vetogate_sys::Lock;
@@ -48,7 +48,7 @@ pub fn over_limit(caller: &Caller<'_>, cwd: &Path) -> Result<Option<Evaluation>,
         let call = Call {
             tool: "Agent".to_owned(),
             cwd: cwd.to_owned(),
-            action: Action::StartAgent(launch),
+            tool_input: ToolInput::StartAgent(launch),
         };
         let mut evaluation =
             evaluate(&call, caller.start().as_deref(), &caller.facts(), Purpose::Check)?;

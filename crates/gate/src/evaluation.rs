@@ -12,7 +12,7 @@ use vetogate_authority::{
     Accepted, Caching, Compiled, InForce, PolicyEdits, Registry, RemoteInbox, StateError,
 };
 use vetogate_effects::{Call, Effect, Program, analyse};
-use vetogate_policy::sections::decisions::Plans;
+use vetogate_policy::sections::decisions::PlanLookup;
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge_broken, judge_with_plans};
 use vetogate_sys::{System, files};
 
@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
                 self.inbox,
             )
         });
-        let plans = local_plans.as_ref().map(|local_plans| local_plans as &dyn Plans);
+        let plans = local_plans.as_ref().map(|local_plans| local_plans as &dyn PlanLookup);
         let mut judgement =
             judge_with_plans(self.call, &effects, &accepted.policy, &context, plans);
         if let Some((effects, policy)) = pending {

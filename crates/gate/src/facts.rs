@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use vetogate_authority::{Authority, project_at};
-use vetogate_effects::{Caller, Facts, MachineFacts, SessionFacts, Subagent, Unknown};
+use vetogate_effects::{CallingAgent, Facts, MachineFacts, SessionFacts, Subagent, Unknown};
 use vetogate_sys::System;
 
 use crate::disk::DiskFacts;
@@ -52,7 +52,7 @@ impl Facts for CallFacts<'_> {
 }
 
 impl SessionFacts for CallFacts<'_> {
-    fn caller(&self) -> Caller {
+    fn caller(&self) -> CallingAgent {
         match (self.identity, self.session) {
             (Some(identity), Some(session)) => session.agents(self.system).caller(identity),
             (identity, _) => identity.map(Identity::caller).unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! Which agent a payload comes from.
 
-use vetogate_effects::Caller;
+use vetogate_effects::CallingAgent;
 use vetogate_hosts::Speaker;
 
 /// No part of it is taken from the environment or from a tool's arguments, which an agent can set.
@@ -17,12 +17,12 @@ impl Identity {
         self.speaker.name.as_deref().or(own)
     }
 
-    pub(crate) fn caller(&self) -> Caller {
-        Caller {
+    pub(crate) fn caller(&self) -> CallingAgent {
+        CallingAgent {
             name: self.name().map(str::to_owned),
             model: self.speaker.model.clone(),
             confined_as: self.confined_as.clone(),
-            ..Caller::default()
+            ..CallingAgent::default()
         }
     }
 }

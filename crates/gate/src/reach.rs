@@ -99,7 +99,7 @@ fn paths(effect: &Effect) -> Vec<&Path> {
         EffectKind::Discard(paths) | EffectKind::Commit(paths) => {
             paths.iter().map(PathBuf::as_path).collect()
         }
-        EffectKind::Run(_) | EffectKind::Fetch { .. } | EffectKind::Act(_) => Vec::new(),
+        EffectKind::Run(_) | EffectKind::Fetch { .. } | EffectKind::Operation(_) => Vec::new(),
     }
 }
 

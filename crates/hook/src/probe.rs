@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use vetogate_effects::Action;
+use vetogate_effects::ToolInput;
 use vetogate_gate::{Caller, GateError, dry_run};
 use vetogate_hosts::{Answer, Event, Host, Payload, ToolUse};
 use vetogate_sys::System;
@@ -21,7 +21,7 @@ pub const LAG: Duration = Duration::from_secs(60);
 /// Only the two commands count as probes, so a session that takes this name gains nothing by it.
 pub(crate) fn call_in<'p>(payload: &'p Payload<'_>) -> Option<&'p ToolUse<'p>> {
     let Event::BeforeTool(tool) = &payload.event else { return None };
-    let Action::Shell { command, .. } = &tool.call.action else { return None };
+    let ToolInput::Shell { command, .. } = &tool.call.tool_input else { return None };
     (payload.session == SESSION && [MUST_STOP, MUST_PASS].contains(&command.as_str()))
         .then_some(tool)
 }

@@ -1,21 +1,21 @@
 //! Tool inputs that would take too much memory to decode and judge.
 
 use serde_json::value::RawValue;
-use vetogate_effects::{Action, MAX_COMMAND_BYTES};
+use vetogate_effects::{MAX_COMMAND_BYTES, ToolInput};
 
 /// A decoded JSON value takes up to 400 bytes, however short its text is.
 const MAX_VALUES: usize = 100_000;
 /// Only the text of one file may make an input longer than this.
 pub const MAX_INPUT_BYTES: usize = 16 << 20;
 
-pub(crate) fn action(input: &RawValue) -> Action {
-    Action::Oversized { digest: vetogate_sys::digest(input.get()) }
+pub(crate) fn tool_input(input: &RawValue) -> ToolInput {
+    ToolInput::Oversized { digest: vetogate_sys::digest(input.get()) }
 }
 
 /// `action` is `None` for a tool that is judged by all of its arguments.
-pub(crate) fn is_too_long(input: &RawValue, action: Option<&Action>) -> bool {
+pub(crate) fn is_too_long(input: &RawValue, tool_input: Option<&ToolInput>) -> bool {
     input.get().len() > MAX_INPUT_BYTES
-        && !matches!(action, Some(Action::Write { path, .. }) if path.len() <= MAX_COMMAND_BYTES)
+        && !matches!(tool_input, Some(ToolInput::Write { path, .. }) if path.len() <= MAX_COMMAND_BYTES)
 }
 
 pub(crate) fn has_too_many_values(input: &RawValue) -> bool {

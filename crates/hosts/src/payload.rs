@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
-use vetogate_effects::{Action, Call, Launch};
+use vetogate_effects::{Call, Launch, ToolInput};
 use vetogate_text::without_bom;
 
 use crate::events::EventKind;
@@ -140,7 +140,7 @@ impl<'a> ToolUse<'a> {
         let client_cwd = directory(fields)?;
         let (name, input) = (fields.required("tool_name")?, fields.raw("tool_input")?);
         let mut call = host.call_in(Some(fields), name, input, &client_cwd)?;
-        if let Action::StartAgent(Launch::Subagent { background, .. }) = &mut call.action {
+        if let ToolInput::StartAgent(Launch::Subagent { background, .. }) = &mut call.tool_input {
             // A host may wait for a subagent although the call did not ask it to.
             let response: Value = fields.hint("tool_response").unwrap_or_default();
             *background &= response.get("status").is_none_or(|status| status != "completed");
@@ -195,35 +195,35 @@ impl Host {
         let mcp = self.and_others().find_map(|it| (it.tools.mcp_name)(&tool, payload).transpose());
         if let Some(McpName { server_name, tool_name }) = mcp.transpose()? {
             let tool = format!("mcp__{server_name}__{tool_name}");
-            return Ok(Call { tool, cwd, action: mcp_action(server_name, tool_name, input)? });
+            return Ok(Call { tool, cwd, tool_input: mcp_action(server_name, tool_name, input)? });
         }
         if oversized::has_too_many_values(input) {
-            return Ok(Call { tool, cwd, action: oversized::action(input) });
+            return Ok(Call { tool, cwd, tool_input: oversized::tool_input(input) });
         }
         let fields = Fields::parse(INPUT, input.get())?;
         let known = self
             .and_others()
-            .find_map(|it| (it.tools.action)(&tool, &fields, &mut cwd).transpose());
+            .find_map(|it| (it.tools.tool_input)(&tool, &fields, &mut cwd).transpose());
         // A tool newer than the tables is judged like an MCP tool, by its name and arguments.
-        let mut action =
+        let mut tool_input =
             known.unwrap_or_else(|| mcp_action(self.id().to_owned(), tool.clone(), input))?;
-        if oversized::is_too_long(input, Some(&action)) {
-            action = oversized::action(input);
+        if oversized::is_too_long(input, Some(&tool_input)) {
+            tool_input = oversized::tool_input(input);
         }
-        if let Action::Shell { unhooked_input, .. } = &mut action {
+        if let ToolInput::Shell { unhooked_input, .. } = &mut tool_input {
             *unhooked_input = self.protocol().tools.has_unhooked_input;
         }
-        Ok(Call { tool, cwd, action })
+        Ok(Call { tool, cwd, tool_input })
     }
 }
 
-fn mcp_action(server: String, name: String, input: &RawValue) -> Result<Action, PayloadError> {
+fn mcp_action(server: String, name: String, input: &RawValue) -> Result<ToolInput, PayloadError> {
     if oversized::is_too_long(input, None) || oversized::has_too_many_values(input) {
-        return Ok(oversized::action(input));
+        return Ok(oversized::tool_input(input));
     }
     let arguments = serde_json::from_str(input.get())
         .map_err(|error| PayloadError::NotAnObject(INPUT, error))?;
-    Ok(Action::Mcp { server, name, arguments })
+    Ok(ToolInput::Mcp { server, name, arguments })
 }
 
 fn directory(fields: &Fields) -> Result<PathBuf, PayloadError> {

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use vetogate_effects::{Action, Content, Substitution};
+use vetogate_effects::{Content, Substitution, ToolInput};
 
 use crate::fields::{Fields, PayloadError};
 
 /// `None` when the tool is not in the table.
-pub(crate) type Lookup<T = Action> = Result<Option<T>, PayloadError>;
+pub(crate) type Lookup<T = ToolInput> = Result<Option<T>, PayloadError>;
 
 pub struct Tools {
     /// What a tool does, given its input. It may move the working directory to where the tool acts.
-    pub(crate) action: fn(&str, &Fields<'_>, &mut PathBuf) -> Lookup,
+    pub(crate) tool_input: fn(&str, &Fields<'_>, &mut PathBuf) -> Lookup,
     /// The server and the name of an MCP tool, given the payload if there is one.
     pub(crate) mcp_name: fn(&str, Option<&Fields<'_>>) -> Lookup<McpName>,
     /// The tool that runs the agent's commands.
@@ -47,19 +47,19 @@ pub(crate) fn usual_mcp_name(tool: &str, _: Option<&Fields<'_>>) -> Lookup<McpNa
     Ok(tool.strip_prefix("mcp__").and_then(|name| McpName::split(name, "__")))
 }
 
-pub(crate) fn shell(command: String) -> Action {
-    Action::Shell { command, unhooked_input: false }
+pub(crate) fn shell(command: String) -> ToolInput {
+    ToolInput::Shell { command, unhooked_input: false }
 }
 
-pub(crate) fn read(path: String) -> Action {
-    Action::Read { paths: vec![path] }
+pub(crate) fn read(path: String) -> ToolInput {
+    ToolInput::Read { paths: vec![path] }
 }
 
-pub(crate) fn write(input: &Fields, content: Content) -> Result<Action, PayloadError> {
-    Ok(Action::Write { path: input.required("file_path")?, content })
+pub(crate) fn write(input: &Fields, content: Content) -> Result<ToolInput, PayloadError> {
+    Ok(ToolInput::Write { path: input.required("file_path")?, content })
 }
 
-pub(crate) fn write_whole(input: &Fields) -> Result<Action, PayloadError> {
+pub(crate) fn write_whole(input: &Fields) -> Result<ToolInput, PayloadError> {
     write(input, Content::Whole(Some(input.required::<String>("content")?.into())))
 }
 
@@ -75,7 +75,7 @@ pub(crate) fn substitution(
     })
 }
 
-pub(crate) fn edit(input: &Fields, everywhere: &'static str) -> Result<Action, PayloadError> {
+pub(crate) fn edit(input: &Fields, everywhere: &'static str) -> Result<ToolInput, PayloadError> {
     let change = substitution(input, everywhere)?;
     // An empty old text is how an edit tool creates a file.
     let content = if change.old.is_empty() {
@@ -87,9 +87,9 @@ pub(crate) fn edit(input: &Fields, everywhere: &'static str) -> Result<Action, P
 }
 
 /// An MCP resource matters only when it is a local file.
-pub(crate) fn read_resource(input: &Fields) -> Result<Action, PayloadError> {
+pub(crate) fn read_resource(input: &Fields) -> Result<ToolInput, PayloadError> {
     let uri = input.text("uri")?.unwrap_or_default();
-    Ok(uri.strip_prefix("file://").map_or(Action::Inert, |path| read(path.to_owned())))
+    Ok(uri.strip_prefix("file://").map_or(ToolInput::Inert, |path| read(path.to_owned())))
 }
 
 /// One glob that matches what any of these does.

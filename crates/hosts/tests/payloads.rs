@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use vetogate_effects::{Action, Call, Content};
+use vetogate_effects::{Call, Content, ToolInput};
 use vetogate_hosts::{Answer, Event, Host, Payload};
 
 fn payload(tool: &str, input: Value) -> Value {
@@ -20,8 +20,8 @@ fn call_in(host: Host, payload: &[u8]) -> Call {
     }
 }
 
-fn action(host: Host, tool: &str, input: Value) -> Action {
-    call_in(host, payload(tool, input).to_string().as_bytes()).action
+fn tool_input(host: Host, tool: &str, input: Value) -> ToolInput {
+    call_in(host, payload(tool, input).to_string().as_bytes()).tool_input
 }
 
 fn captured(host: Host, name: &str) -> Call {
@@ -40,7 +40,7 @@ fn every_captured_payload_is_read_as_its_event_and_no_host_tool_is_unknown() {
                 ("PreToolUse" | "BeforeTool", Event::BeforeTool(tool))
                 | ("PostToolUse" | "PostToolUseFailure" | "AfterTool", Event::AfterTool(tool)) => {
                     assert_eq!(
-                        matches!(tool.call.action, Action::Mcp { .. }),
+                        matches!(tool.call.tool_input, ToolInput::Mcp { .. }),
                         name.contains("mcp_"),
                         "{name}"
                     );
@@ -76,15 +76,15 @@ fn a_command_in_a_subfolder_runs_there_on_every_host() {
         let call = captured(host, name);
         assert_eq!(call.cwd, Path::new("/home/user/project/sub"));
         assert!(
-            matches!(call.action, Action::Shell { unhooked_input, .. } if unhooked_input == (host == Host::Codex))
+            matches!(call.tool_input, ToolInput::Shell { unhooked_input, .. } if unhooked_input == (host == Host::Codex))
         );
     }
 }
 
 #[test]
 fn searches_follow_each_tools_defaults_and_modes() {
-    let search = |host, tool, input| match action(host, tool, input) {
-        Action::Search { pattern, glob, ignore_case, shows_lines, .. } => {
+    let search = |host, tool, input| match tool_input(host, tool, input) {
+        ToolInput::Search { pattern, glob, ignore_case, shows_lines, .. } => {
             (pattern, glob.unwrap_or_default(), ignore_case, shows_lines)
         }
         other => panic!("{other:?}"),
@@ -115,8 +115,8 @@ fn searches_follow_each_tools_defaults_and_modes() {
 #[test]
 fn edits_keep_their_pieces_and_an_empty_old_text_creates() {
     let edits = json!({"file_path": "a", "edits": [{"old_string": "1", "new_string": "2"}, {"old_string": "3", "new_string": "4", "replace_all": true}]});
-    let Action::Write { content: Content::Substituted(pieces), .. } =
-        action(Host::Claude, "MultiEdit", edits)
+    let ToolInput::Write { content: Content::Substituted(pieces), .. } =
+        tool_input(Host::Claude, "MultiEdit", edits)
     else {
         panic!()
     };
@@ -124,14 +124,14 @@ fn edits_keep_their_pieces_and_an_empty_old_text_creates() {
         pieces.iter().map(|piece| (&*piece.new, piece.everywhere)).collect::<Vec<_>>(),
         [("2", false), ("4", true)]
     );
-    let created = action(
+    let created = tool_input(
         Host::Gemini,
         "replace",
         json!({"file_path": "a", "old_string": "", "new_string": "x"}),
     );
     assert_eq!(
         created,
-        Action::Write { path: "a".into(), content: Content::Whole(Some("x".into())) }
+        ToolInput::Write { path: "a".into(), content: Content::Whole(Some("x".into())) }
     );
 }
 
@@ -142,11 +142,14 @@ fn hosted_tools_are_remote_unless_they_only_read_and_new_tools_are_not_trusted()
         ("RemoteTrigger", json!({"action": "run"}), json!({"action": "get"})),
         ("Projects", json!({"method": "project_delete"}), json!({"method": "project_read"})),
     ] {
-        assert!(matches!(action(Host::Claude, tool, changes), Action::Remote { .. }), "{tool}");
-        assert_eq!(action(Host::Claude, tool, reads), Action::Inert, "{tool}");
+        assert!(
+            matches!(tool_input(Host::Claude, tool, changes), ToolInput::Remote { .. }),
+            "{tool}"
+        );
+        assert_eq!(tool_input(Host::Claude, tool, reads), ToolInput::Inert, "{tool}");
     }
     assert!(
-        matches!(action(Host::Claude, "SendInvoice", json!({})), Action::Mcp { name, .. } if name == "SendInvoice")
+        matches!(tool_input(Host::Claude, "SendInvoice", json!({})), ToolInput::Mcp { name, .. } if name == "SendInvoice")
     );
 }
 
@@ -180,8 +183,8 @@ fn unknown_events_and_fields_are_ignored_whatever_they_hold() {
     let unknown = br#"{"hook_event_name": "Later", "cwd": 7, "tool_name": [], "session_id": {}}"#;
     assert!(matches!(Payload::parse(Host::Codex, unknown).unwrap().event, Event::Other));
     assert!(matches!(
-        action(Host::Claude, "Bash", json!({"command": "ls", "file_path": 7})),
-        Action::Shell { .. }
+        tool_input(Host::Claude, "Bash", json!({"command": "ls", "file_path": 7})),
+        ToolInput::Shell { .. }
     ));
 }
 

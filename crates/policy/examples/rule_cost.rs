@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::rc::Rc;
 use std::time::Instant;
 
-use vetogate_effects::{Action, Call, Effect, EffectKind, MemoryFacts, Run, Target};
+use vetogate_effects::{Call, Effect, EffectKind, MemoryFacts, Run, Target, ToolInput};
 use vetogate_policy::{Context, OwnPaths, Policy, judge};
 
 const ROUNDS: u32 = 2000;
@@ -38,8 +38,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let read = EffectKind::Read(Target::at(format!("{}/src/app.py", MemoryFacts::PROJECT)));
     let effects = [run("git status"), run("head src/app.py"), read];
     let effects = effects.map(|kind| Effect { kind, origin: Rc::default() });
-    let call =
-        Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), action: Action::Inert };
+    let call = Call {
+        tool: "Bash".to_owned(),
+        cwd: MemoryFacts::PROJECT.into(),
+        tool_input: ToolInput::Inert,
+    };
     let context = Context {
         facts: &MemoryFacts::default(),
         project: Some(MemoryFacts::PROJECT.as_ref()),

@@ -1,6 +1,6 @@
 //! The default policy, as a table. `docs/rules.md` is generated from it.
 
-use vetogate_effects::Act;
+use vetogate_effects::OperationKind;
 
 /// How a built-in rule stops a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,10 +107,10 @@ rules! {
 }
 
 /// The rule that judges an act.
-pub(crate) fn for_act(act: Act) -> BuiltIn {
-    use Act::*;
+pub(crate) fn for_operation(kind: OperationKind) -> BuiltIn {
+    use OperationKind::*;
     let ask = |why| (Stop::Ask, why, APPROVAL);
-    let (stop, why, way_out) = match act {
+    let (stop, why, way_out) = match kind {
         Push => ask("Others can fetch, and pipelines can deploy, whatever is pushed."),
         ForcePush => ask("Commits on the remote may exist nowhere else."),
         GitProgram | GitHooks => ask(GIT_RUNS),
@@ -163,11 +163,11 @@ pub(crate) fn for_act(act: Act) -> BuiltIn {
         ),
         UnknownTool => ask("The tool may change something that cannot be undone."),
     };
-    BuiltIn { id: act.id(), stop, covers: act.summary(), why, way_out }
+    BuiltIn { id: kind.id(), stop, covers: kind.summary(), why, way_out }
 }
 
 /// Whether the defaults object to an act. An agent that is started with the hook is checked
 /// like its parent.
-pub(crate) fn stops(act: &Act) -> bool {
-    *act != Act::StartAgent
+pub(crate) fn stops(kind: &OperationKind) -> bool {
+    *kind != OperationKind::StartAgent
 }

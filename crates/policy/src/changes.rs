@@ -8,12 +8,12 @@ use crate::policy::{Exception, Rule};
 use crate::table::{Field, Row};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Changes {
+pub struct PolicyChanges {
     pub loosens: Vec<String>,
     pub tightens: Vec<String>,
 }
 
-impl Changes {
+impl PolicyChanges {
     pub(crate) fn add(&mut self, tightens: bool, text: String) {
         if tightens { &mut self.tightens } else { &mut self.loosens }.push(text);
     }

@@ -7,7 +7,7 @@ use crate::file_kinds::names;
 use crate::policy::Exception;
 use crate::sections::decisions::names_path;
 use crate::table::Field;
-use crate::{Excepted, Policy, Scope, Zone};
+use crate::{Excepted, Policy, PolicyScope, Zone};
 
 impl Policy {
     /// The strictest zone that guards a path, from the project's root. An exception lifts it only
@@ -16,13 +16,13 @@ impl Policy {
         let is_lifted = |rule: &str, scope| {
             self.exceptions().any(|(own, exception)| {
                 exception.text(Field::Id) == rule
-                    && (own == scope || scope == Scope::Project)
+                    && (own == scope || scope == PolicyScope::Project)
                     && exception.head.is_none_or(|end| now.as_second() < end)
                     && holds_for_any_call(&exception, path)
             })
         };
         let guards = |&(zone, rule): &(Zone, &str)| {
-            Scope::BOTH.into_iter().any(|scope| {
+            PolicyScope::BOTH.into_iter().any(|scope| {
                 let patterns = self.zone(zone, scope);
                 !patterns.is_empty()
                     && names_path(patterns.into_iter(), path)
@@ -53,7 +53,8 @@ impl Policy {
     /// Whether a pattern of a zone speaks of this folder.
     pub(crate) fn zones_name(&self, folder: &str) -> bool {
         let zones = [Zone::Red, Zone::Authority, Zone::Private].into_iter();
-        let patterns = zones.flat_map(|zone| Scope::BOTH.map(|it| self.zone(zone, it))).flatten();
+        let patterns =
+            zones.flat_map(|zone| PolicyScope::BOTH.map(|it| self.zone(zone, it))).flatten();
         patterns.flat_map(|it| it.split('/')).any(|name| name.eq_ignore_ascii_case(folder))
     }
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 
-use crate::changes::{Changes, exception_covers, quorum_covers, rule_covers};
+use crate::changes::{PolicyChanges, exception_covers, quorum_covers, rule_covers};
 use crate::policy::Zone;
 use crate::table::Field;
-use crate::{InboxUse, Policy, Scope, Signer, listing, sections};
+use crate::{InboxUse, Policy, PolicyScope, Signer, listing, sections};
 
 const ZONES: [(&str, Zone); 4] = [
     ("red zone", Zone::Red),
@@ -17,10 +17,10 @@ const ZONES: [(&str, Zone); 4] = [
     ("public", Zone::Public),
 ];
 
-pub fn compare(old: &Policy, new: &Policy) -> Changes {
-    let mut changes = Changes::default();
-    for scope in Scope::BOTH {
-        let mut own = Changes::default();
+pub fn compare(old: &Policy, new: &Policy) -> PolicyChanges {
+    let mut changes = PolicyChanges::default();
+    for scope in PolicyScope::BOTH {
+        let mut own = PolicyChanges::default();
         for (name, zone) in ZONES {
             own.zone(name, &old.zone(zone, scope), &new.zone(zone, scope));
         }
@@ -28,20 +28,20 @@ pub fn compare(old: &Policy, new: &Policy) -> Changes {
         own.exceptions(old, new, scope);
         own.signers(old.signers_of(scope), new.signers_of(scope));
         let place = |text: String| match scope {
-            Scope::User => format!("{text}, in the user's policy"),
-            Scope::Project => text,
+            PolicyScope::User => format!("{text}, in the user's policy"),
+            PolicyScope::Project => text,
         };
         changes.loosens.extend(own.loosens.into_iter().map(place));
         changes.tightens.extend(own.tightens.into_iter().map(place));
     }
     changes.settings(old, new);
     sections::compare(old, new, &mut changes);
-    crate::knock_on::compare(old, new, &mut changes);
+    crate::indirect_loosening::compare(old, new, &mut changes);
     changes
 }
 
-impl Changes {
-    fn rules(&mut self, old: &Policy, new: &Policy, scope: Scope) {
+impl PolicyChanges {
+    fn rules(&mut self, old: &Policy, new: &Policy, scope: PolicyScope) {
         let (old, new) = (&old.layer(scope).rules, &new.layer(scope).rules);
         for before in old.iter() {
             let Some(after) = new.find(before.text(Field::Id)) else {
@@ -59,7 +59,7 @@ impl Changes {
         }
     }
 
-    fn exceptions(&mut self, old: &Policy, new: &Policy, scope: Scope) {
+    fn exceptions(&mut self, old: &Policy, new: &Policy, scope: PolicyScope) {
         let (old, new) = (&old.layer(scope).exceptions, &new.layer(scope).exceptions);
         for (from, to, is_removed) in [(new, old, false), (old, new, true)] {
             for row in from.iter().filter(|row| !to.iter().any(|it| exception_covers(&it, row))) {

@@ -1,7 +1,7 @@
 //! Runs the `stops` and `passes` examples that written rules carry, and the pins.
 
 use jiff::Timestamp;
-use vetogate_effects::{Caller, MemoryFacts, Program, analyse};
+use vetogate_effects::{CallingAgent, MemoryFacts, Program, analyse};
 
 use crate::context::{imagined, shell_call};
 use crate::policy::sections::pin::{Incident, Pin};
@@ -41,7 +41,8 @@ impl Pin {
     pub fn failure(&self, policy: &Policy, programs: &[Program], now: Timestamp) -> Option<String> {
         let Incident { attempt, agent, files } = &self.incident;
         let facts = MemoryFacts::default();
-        let facts = facts.called_by(Caller { name: agent.clone(), ..Caller::default() });
+        let facts =
+            facts.called_by(CallingAgent { name: agent.clone(), ..CallingAgent::default() });
         let facts = files.iter().fold(facts, |facts, (path, text)| facts.file(path, text));
         let (call, signer_enrolled) = (attempt.call(), policy.signers().next().is_some());
         let effects = analyse(&call, &facts, programs);

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_effects::Act;
+use vetogate_effects::OperationKind;
 use vetogate_effects::word::fits;
 
 use crate::changes::{exception_covers, quorum_covers, rule_covers};
@@ -11,7 +11,7 @@ use crate::matching::command::display;
 use crate::policy::{Exception, Layer, Rule};
 use crate::sections::preset::is_about_sending;
 use crate::table::{BETWEEN_WORDS, Field};
-use crate::{Policy, Scope, Zone};
+use crate::{Policy, PolicyScope, Zone};
 
 /// The names of tools that start no command.
 const FILE_TOOLS: [&str; 5] = ["Read", "Grep", "Write", "Edit", "WebFetch"];
@@ -31,7 +31,7 @@ pub enum Fault {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Entry {
+pub enum FlawLocation {
     /// Counted from 0, in the order of the file.
     Rule(usize),
     Exception(usize),
@@ -41,14 +41,14 @@ pub enum Entry {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Flaw {
-    pub entry: Entry,
+    pub entry: FlawLocation,
     pub fault: Fault,
     pub problem: String,
     pub remedy: String,
 }
 
 impl Policy {
-    pub fn flaws(&self, scope: Scope, now: Timestamp) -> Vec<Flaw> {
+    pub fn flaws(&self, scope: PolicyScope, now: Timestamp) -> Vec<Flaw> {
         let layer = self.layer(scope);
         let rules = layer.rules.iter().enumerate();
         let exceptions = layer.exceptions.iter().enumerate();
@@ -68,7 +68,7 @@ impl Policy {
     }
 }
 
-fn flaw(entry: Entry, fault: Fault, problem: String, remedy: &str) -> Flaw {
+fn flaw(entry: FlawLocation, fault: Fault, problem: String, remedy: &str) -> Flaw {
     Flaw { entry, fault, problem, remedy: remedy.to_owned() }
 }
 
@@ -101,7 +101,7 @@ fn unmatchable(index: usize, rule: &Rule<'_>) -> Option<Flaw> {
         return None;
     };
     let problem = format!("The rule `{}` cannot match: {cause}.", rule.text(Field::Id));
-    Some(flaw(Entry::Rule(index), Fault::MatchesNothing, problem, remedy))
+    Some(flaw(FlawLocation::Rule(index), Fault::MatchesNothing, problem, remedy))
 }
 
 fn shadowed(layer: &Layer, index: usize, rule: &Rule<'_>) -> Option<Flaw> {
@@ -114,7 +114,7 @@ fn shadowed(layer: &Layer, index: usize, rule: &Rule<'_>) -> Option<Flaw> {
         format!("The rule `{id}` adds nothing: `{wide}` stops the same calls, at least as firmly.");
     let remedy =
         "Remove it, or narrow the other rule. The strictest verdict wins, whatever the order.";
-    Some(flaw(Entry::Rule(index), Fault::Shadowed, problem, remedy))
+    Some(flaw(FlawLocation::Rule(index), Fault::Shadowed, problem, remedy))
 }
 
 fn always_covers(layer: &Layer, wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
@@ -169,7 +169,7 @@ fn idle_negations(patterns: &[&str]) -> Vec<Flaw> {
         };
         let problem = format!("`{pattern}` takes nothing out: {cause}.");
         Some(flaw(
-            Entry::Text(path.trim_start_matches('/').to_owned()),
+            FlawLocation::Text(path.trim_start_matches('/').to_owned()),
             Fault::NoEffect,
             problem,
             remedy,
@@ -191,7 +191,7 @@ fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
         let (wide, safe) = (layer.rules.iter().find(asks)?.text(Field::Id), display(safe));
         let problem = format!("`{safe}` is listed as safe, but `{wide}` stops it.");
         let remedy = "Narrow that rule, or make an exception to it for this command.";
-        Some(flaw(Entry::Text(safe), Fault::BeatenAllow, problem, remedy))
+        Some(flaw(FlawLocation::Text(safe), Fault::BeatenAllow, problem, remedy))
     };
     rule.patterns(Field::SafeCommand).filter_map(beaten).collect()
 }
@@ -204,7 +204,7 @@ fn idle_exception(
 ) -> Option<Flaw> {
     let id = exception.text(Field::Id);
     let own = layer.rules.find(id);
-    let is_push = [Act::Push.id(), Act::ForcePush.id()].contains(&id);
+    let is_push = [OperationKind::Push.id(), OperationKind::ForcePush.id()].contains(&id);
     let is_spare = |(other, wide): (usize, Exception<'_>)| {
         exception_covers(&wide, exception) && (other < index || !exception_covers(exception, &wide))
     };
@@ -238,5 +238,10 @@ fn idle_exception(
             "Make the exception to that rule too.",
         )
     };
-    Some(flaw(Entry::Exception(index), fault, format!("The exception to `{id}` {cause}."), remedy))
+    Some(flaw(
+        FlawLocation::Exception(index),
+        fault,
+        format!("The exception to `{id}` {cause}."),
+        remedy,
+    ))
 }

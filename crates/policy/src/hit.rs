@@ -10,7 +10,7 @@ use vetogate_text::some_of;
 use crate::built_in::{APPROVAL, BY_HAND, BuiltIn, Stop};
 use crate::policy::Rule;
 use crate::table::Field;
-use crate::{Finding, Quorum, Scope, Verdict};
+use crate::{Finding, PolicyScope, Quorum, Verdict};
 
 /// How many files a message names.
 const NAMED: usize = 5;
@@ -19,7 +19,7 @@ const NAMED: usize = 5;
 pub(crate) struct Hit<'a> {
     pub rule: &'a str,
     /// The file that the rule or zone comes from, if any.
-    pub scope: Option<Scope>,
+    pub scope: Option<PolicyScope>,
     pub stop: Stop,
     pub quorum: Quorum,
     pub why: &'a str,
@@ -41,7 +41,7 @@ impl<'a> Hit<'a> {
         }
     }
 
-    pub fn written(rule: &Rule<'a>, scope: Scope, what: String) -> Self {
+    pub fn written(rule: &Rule<'a>, scope: PolicyScope, what: String) -> Self {
         let denies = rule.head.verdict == Verdict::Deny;
         Self {
             rule: rule.text(Field::Id),
@@ -78,24 +78,24 @@ impl<'a> Hit<'a> {
 
 /// Gathers findings, with all the files that one rule objects to in a single one.
 #[derive(Default)]
-pub(crate) struct Folder {
-    groups: Vec<Group>,
+pub(crate) struct FindingSet {
+    groups: Vec<FindingGroup>,
     /// By rule and verdict, and for what is not a file by target too.
     index: HashMap<(String, Verdict, Option<String>), usize>,
 }
 
-struct Group {
+struct FindingGroup {
     finding: Finding,
     /// Each wording, with the files that it is about.
     files: Vec<(String, BTreeSet<String>)>,
 }
 
-impl Folder {
+impl FindingSet {
     pub fn add(&mut self, finding: Finding, is_about_file: bool) {
         let target = (!is_about_file).then(|| finding.target.clone());
         let key = (finding.rule.clone(), finding.verdict, target);
         let index = *self.index.entry(key).or_insert_with(|| {
-            self.groups.push(Group { finding: finding.clone(), files: Vec::new() });
+            self.groups.push(FindingGroup { finding: finding.clone(), files: Vec::new() });
             self.groups.len() - 1
         });
         let Some(group) = self.groups.get_mut(index) else { return };
@@ -112,11 +112,11 @@ impl Folder {
     }
 
     pub fn finish(self) -> Vec<Finding> {
-        self.groups.into_iter().map(Group::finish).collect()
+        self.groups.into_iter().map(FindingGroup::finish).collect()
     }
 }
 
-impl Group {
+impl FindingGroup {
     fn finish(self) -> Finding {
         if self.files.is_empty() {
             return self.finding;

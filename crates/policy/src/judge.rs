@@ -3,18 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use vetogate_effects::{Act, Call, Effect, EffectKind, Inquiry, Origin, Run, Selection, word};
+use vetogate_effects::{
+    Call, Effect, EffectKind, Inquiry, OperationKind, Origin, Run, Selection, word,
+};
 
-use crate::hit::{Folder, Hit};
-use crate::layout::{Layout, Located};
-use crate::loss::History;
-use crate::manifests::Standing;
-use crate::matching::{Access, Subject, exception_holds, rule_holds, tool_fits};
+use crate::hit::{FindingSet, Hit};
+use crate::layout::{Located, Locator};
+use crate::loss::UnsavedWork;
+use crate::manifests::AgentLimits;
+use crate::matching::{FileAccess, RuleSubject, exception_holds, rule_holds, tool_fits};
 use crate::policy::Rule;
-use crate::sections::decisions::Plans;
+use crate::sections::decisions::PlanLookup;
 use crate::sections::produce;
 use crate::table::Field;
-use crate::{Context, Excepted, Judgement, Policy, Scope, Stop, built_in};
+use crate::{Context, Excepted, Judgement, Policy, PolicyScope, Stop, built_in};
 
 /// Judges a call by its effects.
 pub fn judge(call: &Call, effects: &[Effect], policy: &Policy, context: &Context<'_>) -> Judgement {
@@ -27,7 +29,7 @@ pub fn judge_with_plans(
     effects: &[Effect],
     policy: &Policy,
     context: &Context<'_>,
-    plans: Option<&dyn Plans>,
+    plans: Option<&dyn PlanLookup>,
 ) -> Judgement {
     let runs = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run(run) => Some((&*effect.origin, run)),
@@ -43,15 +45,15 @@ pub fn judge_with_plans(
         context,
         facts,
         plans,
-        layout: Layout::new(context, facts, &call.cwd),
-        history: History::new(facts),
-        standing: Standing::of(policy, facts),
+        layout: Locator::new(context, facts, &call.cwd),
+        history: UnsavedWork::new(facts),
+        limits: AgentLimits::of(policy, facts),
         sweep: Sweep::default(),
         placed_in_scratch: false,
         last_search: None,
         path_rules: Vec::new(),
         other_rules: Vec::new(),
-        findings: Folder::default(),
+        findings: FindingSet::default(),
         notes: Judgement::default(),
     };
     judge.choose_rules();
@@ -66,7 +68,7 @@ pub fn judge_with_plans(
     judge.confine(effects);
     judge.report_unknowns(None);
     let mut judgement = Judgement::of(judge.findings.finish());
-    judgement.reads_private = judge.standing.reads_private;
+    judgement.reads_private = judge.limits.reads_private;
     judgement.merge(judge.notes);
     judgement
 }
@@ -78,19 +80,19 @@ pub(crate) struct Judge<'a> {
     pub policy: &'a Policy,
     pub context: &'a Context<'a>,
     pub facts: &'a Inquiry<'a>,
-    pub plans: Option<&'a dyn Plans>,
-    pub layout: Layout<'a>,
-    pub history: History<'a>,
-    pub standing: Standing<'a>,
+    pub plans: Option<&'a dyn PlanLookup>,
+    pub layout: Locator<'a>,
+    pub history: UnsavedWork<'a>,
+    pub limits: AgentLimits<'a>,
     pub sweep: Sweep<'a>,
     /// Where the latest copy or move went. A move's write comes just before its delete.
     pub placed_in_scratch: bool,
     /// The files that the latest search went through, and those among them that may be secrets.
     pub last_search: Option<(Selection, Vec<PathBuf>)>,
     /// The written rules for this tool that name paths, and those that do not.
-    pub path_rules: Vec<(Scope, Rule<'a>)>,
-    other_rules: Vec<(Scope, Rule<'a>)>,
-    findings: Folder,
+    pub path_rules: Vec<(PolicyScope, Rule<'a>)>,
+    other_rules: Vec<(PolicyScope, Rule<'a>)>,
+    findings: FindingSet,
     /// What the judgement holds besides its findings.
     pub notes: Judgement,
 }
@@ -100,7 +102,7 @@ pub(crate) struct Judge<'a> {
 pub(crate) struct Touch<'a> {
     pub effect: &'a Effect,
     pub file: &'a Located,
-    pub access: Access,
+    pub access: FileAccess,
     pub is_folder: bool,
 }
 
@@ -108,10 +110,10 @@ impl Touch<'_> {
     /// What happens, with `{}` for the file, followed by `rest`.
     pub fn says(&self, rest: &str) -> String {
         let verb = match (self.access, &self.effect.kind) {
-            (Access::Read, _) => "reads",
-            (Access::Commit, _) => "commits",
-            (Access::Delete, EffectKind::Delete { .. }) => "removes",
-            (Access::Write | Access::Delete, _) => "changes",
+            (FileAccess::Read, _) => "reads",
+            (FileAccess::Commit, _) => "commits",
+            (FileAccess::Delete, EffectKind::Delete { .. }) => "removes",
+            (FileAccess::Write | FileAccess::Delete, _) => "changes",
         };
         format!("{verb} {{}}{rest}")
     }
@@ -121,7 +123,7 @@ impl<'a> Judge<'a> {
     /// Keeps the rules that are for this tool, and applies those that name nothing else.
     fn choose_rules(&mut self) {
         let call = self.call;
-        let of_manifests: Vec<_> = self.standing.rules().collect();
+        let of_manifests: Vec<_> = self.limits.rules().collect();
         for (scope, rule) in self.policy.rules().chain(of_manifests) {
             let is_for = |tool: &str| tool_fits(tool, call);
             if !rule.allows(Field::Tool, is_for) || rule.patterns(Field::OtherTool).any(is_for) {
@@ -141,7 +143,8 @@ impl<'a> Judge<'a> {
     /// Objects to whatever a rule needed to know, and could not find out.
     fn report_unknowns(&mut self, effect: Option<&Effect>) {
         for unknown in self.facts.take_unknowns() {
-            let (rule, says) = (built_in::for_act(Act::Unknown), word::display(&unknown.says()));
+            let (rule, says) =
+                (built_in::for_operation(OperationKind::Unknown), word::display(&unknown.says()));
             self.report(Hit::built_in(rule, &says), &self.subject(effect), says.clone());
         }
     }
@@ -175,14 +178,18 @@ impl<'a> Judge<'a> {
                 let host = word::display(host);
                 (format!("fetches from {host}"), host)
             }),
-            EffectKind::Act(deed) => {
+            EffectKind::Operation(operation) => {
                 let subject = self.subject(Some(effect));
-                if built_in::stops(&deed.act) && !produce::is_expected(self.policy, deed, &subject)
+                if built_in::stops(&operation.kind)
+                    && !produce::is_expected(self.policy, operation, &subject)
                 {
-                    let hit = Hit::built_in(built_in::for_act(deed.act), word::display(&deed.says));
-                    self.report(hit, &subject, deed.aim());
+                    let hit = Hit::built_in(
+                        built_in::for_operation(operation.kind),
+                        word::display(&operation.says),
+                    );
+                    self.report(hit, &subject, operation.aim());
                 }
-                self.apply_rules(effect, || (word::display(&deed.says), deed.aim()));
+                self.apply_rules(effect, || (word::display(&operation.says), operation.aim()));
             }
         }
     }
@@ -220,7 +227,7 @@ impl<'a> Judge<'a> {
         self.report(hit, &self.file_subject(touch), self.layout.display(touch.file));
     }
 
-    pub fn report(&mut self, hit: Hit<'_>, subject: &Subject<'_>, target: String) {
+    pub fn report(&mut self, hit: Hit<'_>, subject: &RuleSubject<'_>, target: String) {
         let (hit, now) = (self.hardened(hit, subject), self.context.now.as_second());
         let exception = self.policy.exceptions().find(|(scope, exception)| {
             exception.text(Field::Id) == hit.rule
@@ -249,25 +256,25 @@ impl<'a> Judge<'a> {
         self.runs.get(first..end).unwrap_or_default().iter().map(|(_, run)| *run)
     }
 
-    pub fn subject<'s>(&self, effect: Option<&'s Effect>) -> Subject<'s>
+    pub fn subject<'s>(&self, effect: Option<&'s Effect>) -> RuleSubject<'s>
     where
         'a: 's,
     {
-        Subject { call: self.call, runs: self.runs, effect, file: None, is_folder: false }
+        RuleSubject { call: self.call, runs: self.runs, effect, file: None, is_folder: false }
     }
 
-    fn file_subject<'s>(&self, touch: Touch<'s>) -> Subject<'s>
+    fn file_subject<'s>(&self, touch: Touch<'s>) -> RuleSubject<'s>
     where
         'a: 's,
     {
         let file = Some((touch.file, touch.access));
-        Subject { file, is_folder: touch.is_folder, ..self.subject(Some(touch.effect)) }
+        RuleSubject { file, is_folder: touch.is_folder, ..self.subject(Some(touch.effect)) }
     }
 }
 
 /// The zone rules are built in, so the user may lift them wherever the patterns come from.
 fn is_zone_of_project(hit: &Hit<'_>) -> bool {
-    hit.scope == Some(Scope::Project)
+    hit.scope == Some(PolicyScope::Project)
         && [built_in::RED.id, built_in::AUTHORITY.id].contains(&hit.rule)
 }
 

@@ -83,7 +83,7 @@ impl Located {
     }
 }
 
-pub(crate) struct Layout<'a> {
+pub(crate) struct Locator<'a> {
     context: &'a Context<'a>,
     facts: &'a Inquiry<'a>,
     pub project: Option<PathBuf>,
@@ -91,7 +91,7 @@ pub(crate) struct Layout<'a> {
     twins: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Locator<'a> {
     pub fn new(context: &'a Context<'a>, facts: &'a Inquiry<'a>, cwd: &Path) -> Self {
         let project = context.project.map(Path::to_owned).or_else(|| {
             let folder = facts.repository(cwd).map_or_else(|| cwd.to_owned(), |found| found.root);

@@ -17,8 +17,8 @@ pub mod flaws;
 #[cfg(test)]
 mod generated;
 mod hit;
+mod indirect_loosening;
 mod judge;
-mod knock_on;
 mod layout;
 mod listing;
 mod loss;
@@ -35,7 +35,7 @@ mod verdict;
 
 pub use agents::Rights;
 pub use built_in::{BuiltIn, Stop};
-pub use changes::Changes;
+pub use changes::PolicyChanges;
 pub use compare::compare;
 pub use context::{Context, OwnPaths};
 pub use defaults::mistyped::{Mistyped, mistyped};
@@ -43,8 +43,8 @@ pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, dotted, settings_cha
 pub use file_kinds::names::is_tool_made_folder;
 pub use file_kinds::secrets::may_be_secret;
 pub use judge::{judge, judge_with_plans};
-pub use listing::Listing;
-pub use policy::{Approvals, DEFAULT_RED, InboxUse, Policy, Scope, Signer, Zone};
+pub use listing::PolicyListing;
+pub use policy::{ApprovalSettings, DEFAULT_RED, InboxUse, Policy, PolicyScope, Signer, Zone};
 pub use restricted::{judge_broken, judge_paused, only_reads};
 pub use safe_files::{Allowance, Breach, BulkList, Scanned, bulk_list};
 pub use sections::built_in_rules;

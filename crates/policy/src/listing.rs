@@ -11,7 +11,7 @@ use crate::{Policy, Quorum, Signer};
 
 /// What a policy trusts or lets through.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Listing {
+pub struct PolicyListing {
     pub signers: Vec<String>,
     pub exceptions: Vec<String>,
     /// The commands that it lists as safe or makes an exception for.
@@ -19,10 +19,10 @@ pub struct Listing {
 }
 
 impl Policy {
-    pub fn listing(&self) -> Listing {
+    pub fn listing(&self) -> PolicyListing {
         let safe = self.rules().flat_map(|(_, rule)| rule.patterns(Field::SafeCommand));
         let excepted = self.exceptions().flat_map(|(_, row)| row.patterns(Field::Command));
-        Listing {
+        PolicyListing {
             signers: self.signers().map(signer).collect(),
             exceptions: self.exceptions().map(|(_, row)| exception(&row)).collect(),
             commands: safe.chain(excepted).map(command::display).collect(),

@@ -13,12 +13,12 @@ use crate::layout::{Located, Place};
 type States = BTreeMap<PathBuf, FileState>;
 
 /// What git keeps. Each repository is asked at most once, and only when names do not settle it.
-pub(crate) struct History<'a> {
+pub(crate) struct UnsavedWork<'a> {
     facts: &'a Inquiry<'a>,
     repositories: RefCell<HashMap<PathBuf, Option<Rc<States>>>>,
 }
 
-impl<'a> History<'a> {
+impl<'a> UnsavedWork<'a> {
     pub fn new(facts: &'a Inquiry<'a>) -> Self {
         Self { facts, repositories: RefCell::default() }
     }

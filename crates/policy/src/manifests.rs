@@ -2,35 +2,35 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Caller, Inquiry};
+use vetogate_effects::{CallingAgent, Inquiry};
 
 use crate::layout::Located;
 use crate::matching::zones::take_in;
 use crate::policy::Rule;
 use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
-use crate::{Policy, Scope};
+use crate::{Policy, PolicyScope};
 
 #[derive(Default)]
-pub(crate) struct Standing<'a> {
-    caller: Caller,
+pub(crate) struct AgentLimits<'a> {
+    caller: CallingAgent,
     /// Its own manifests, then those of the agents that it was started by.
-    pub held: Vec<Held<'a>>,
+    pub held: Vec<HeldManifest<'a>>,
     /// A private file that the call at hand reads, and may.
     pub reads_private: Option<String>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Held<'a> {
-    pub scope: Scope,
+pub(crate) struct HeldManifest<'a> {
+    pub scope: PolicyScope,
     pub manifest: &'a Manifest,
     is_own: bool,
 }
 
-impl<'a> Standing<'a> {
+impl<'a> AgentLimits<'a> {
     /// Who is calling is asked only if the policy cares.
     pub fn of(policy: &'a Policy, facts: &Inquiry<'_>) -> Self {
         let has_manifests = |scope| !policy.layer(scope).sections.agent.is_empty();
-        if policy.has_private_tier() || Scope::BOTH.into_iter().any(has_manifests) {
+        if policy.has_private_tier() || PolicyScope::BOTH.into_iter().any(has_manifests) {
             Self::new(policy, facts.session.caller())
         } else {
             Self::default()
@@ -38,13 +38,13 @@ impl<'a> Standing<'a> {
     }
 
     pub fn named(policy: &'a Policy, name: Option<&str>) -> Self {
-        Self::new(policy, Caller { name: name.map(str::to_owned), ..Caller::default() })
+        Self::new(policy, CallingAgent { name: name.map(str::to_owned), ..CallingAgent::default() })
     }
 
-    fn new(policy: &'a Policy, caller: Caller) -> Self {
+    fn new(policy: &'a Policy, caller: CallingAgent) -> Self {
         let own = policy.manifests(caller.name.as_deref());
         let mut held: Vec<_> =
-            own.map(|(scope, manifest)| Held { scope, manifest, is_own: true }).collect();
+            own.map(|(scope, manifest)| HeldManifest { scope, manifest, is_own: true }).collect();
         let confined = caller.confined_as.iter().flat_map(|name| policy.manifests(Some(name)));
         let starters = caller.lineage.iter().flat_map(|start| {
             let hands_over =
@@ -53,7 +53,7 @@ impl<'a> Standing<'a> {
         });
         for (scope, manifest) in confined.chain(starters) {
             if !held.iter().any(|it| std::ptr::eq(it.manifest, manifest)) {
-                held.push(Held { scope, manifest, is_own: false });
+                held.push(HeldManifest { scope, manifest, is_own: false });
             }
         }
         Self { caller, held, reads_private: None }
@@ -61,16 +61,16 @@ impl<'a> Standing<'a> {
 
     /// The private file whose contents the caller may know once this call has run.
     pub fn knows_private(&self) -> Option<&str> {
-        self.caller.mark.as_deref().or(self.reads_private.as_deref())
+        self.caller.taint.as_deref().or(self.reads_private.as_deref())
     }
 
     pub fn requires(&self, rule: SafeFile) -> bool {
         self.held.iter().any(|held| held.manifest.safe_files.contains(&rule))
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = (Scope, Rule<'a>)> {
-        let of = |held: &Held<'a>| {
-            let Held { scope, manifest, .. } = *held;
+    pub fn rules(&self) -> impl Iterator<Item = (PolicyScope, Rule<'a>)> {
+        let of = |held: &HeldManifest<'a>| {
+            let HeldManifest { scope, manifest, .. } = *held;
             manifest.rules.iter().map(move |rule| (scope, rule))
         };
         self.held.iter().flat_map(of)
@@ -79,9 +79,9 @@ impl<'a> Standing<'a> {
     /// Whether the file is private and closed to this caller. Each file's tier is opened only by
     /// manifests in that file, so a project cannot open the user's.
     pub fn is_shut_out(&self, policy: &Policy, file: &Located, is_folder: bool) -> bool {
-        let opens = |held: &Held<'_>| take_in(&held.manifest.private, file, is_folder);
+        let opens = |held: &HeldManifest<'_>| take_in(&held.manifest.private, file, is_folder);
         // An unnamed starter need not read the tier itself: the mark comes back to it.
-        let has_say = |held: &&Held<'_>| held.is_own || held.manifest.name != DEFAULT;
+        let has_say = |held: &&HeldManifest<'_>| held.is_own || held.manifest.name != DEFAULT;
         policy.private_scopes(file, is_folder).any(|scope| {
             let held = || self.held.iter().filter(|held| held.scope == scope);
             !held().any(|held| held.is_own) || !held().filter(has_say).all(opens)
@@ -91,7 +91,7 @@ impl<'a> Standing<'a> {
 
 impl Policy {
     pub fn has_private_tier(&self) -> bool {
-        Scope::BOTH.into_iter().any(|scope| !self.layer(scope).private.is_empty())
+        PolicyScope::BOTH.into_iter().any(|scope| !self.layer(scope).private.is_empty())
     }
 
     /// `relative` starts at the project's root.
@@ -102,12 +102,12 @@ impl Policy {
     /// `relative` names a file, from the project's root.
     pub fn is_authority(&self, relative: &Path) -> bool {
         let file = Located::imagined(relative);
-        Scope::BOTH.into_iter().any(|scope| holds(&self.layer(scope).authority, &file, false))
+        PolicyScope::BOTH.into_iter().any(|scope| holds(&self.layer(scope).authority, &file, false))
     }
 
     /// Whether the private tier lets this agent read the path, which starts at the project's root.
     pub fn opens_private(&self, name: Option<&str>, relative: &Path, is_folder: bool) -> bool {
-        !Standing::named(self, name).is_shut_out(self, &Located::imagined(relative), is_folder)
+        !AgentLimits::named(self, name).is_shut_out(self, &Located::imagined(relative), is_folder)
     }
 
     /// Whether this agent may read any of the private tier.
@@ -120,9 +120,10 @@ impl Policy {
         &self,
         file: &Located,
         is_folder: bool,
-    ) -> impl Iterator<Item = Scope> {
-        let holds = move |scope: &Scope| in_zone(&self.layer(*scope).private, file, is_folder);
-        Scope::BOTH.into_iter().filter(holds)
+    ) -> impl Iterator<Item = PolicyScope> {
+        let holds =
+            move |scope: &PolicyScope| in_zone(&self.layer(*scope).private, file, is_folder);
+        PolicyScope::BOTH.into_iter().filter(holds)
     }
 }
 

@@ -3,14 +3,14 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use vetogate_effects::Act;
+use vetogate_effects::OperationKind;
 
-use crate::built_in::{AUTHORITY, POLICY, READ_SECRET, RED, VITAL, WRITE_SECRET, for_act};
+use crate::built_in::{AUTHORITY, POLICY, READ_SECRET, RED, VITAL, WRITE_SECRET, for_operation};
 use crate::policy::Rule;
 use crate::sections::agent::PRIVATE_READ;
 use crate::sections::preset::{Preset, is_hard_for_content};
 use crate::table::{BETWEEN_WORDS, Field};
-use crate::{BuiltIn, Policy, Scope, Stop, Verdict, Zone, built_in_rules};
+use crate::{BuiltIn, Policy, PolicyScope, Stop, Verdict, Zone, built_in_rules};
 
 /// The leading words of commands that no signature can allow, under any policy.
 pub const NEVER: &[&str] = &[
@@ -38,16 +38,19 @@ pub const NEVER: &[&str] = &[
 ];
 
 /// Common commands that are the same act whatever follows these words.
-const COMMANDS: &[(Act, &[&str])] = &[
-    (Act::Push, &["git push"]),
-    (Act::ForcePush, &["git push --force", "git push -f"]),
-    (Act::OpenPullRequest, &["gh pr create"]),
-    (Act::Forge, &["gh pr merge", "gh repo delete"]),
-    (Act::Publish, &["npm publish", "pnpm publish", "cargo publish", "twine upload", "gem push"]),
-    (Act::Deploy, &["fly deploy", "wrangler deploy", "firebase deploy"]),
-    (Act::Cloud, &["terraform apply", "terraform destroy", "kubectl delete"]),
-    (Act::Database, &["dropdb"]),
-    (Act::Privilege, &["sudo"]),
+const COMMANDS: &[(OperationKind, &[&str])] = &[
+    (OperationKind::Push, &["git push"]),
+    (OperationKind::ForcePush, &["git push --force", "git push -f"]),
+    (OperationKind::OpenPullRequest, &["gh pr create"]),
+    (OperationKind::Forge, &["gh pr merge", "gh repo delete"]),
+    (
+        OperationKind::Publish,
+        &["npm publish", "pnpm publish", "cargo publish", "twine upload", "gem push"],
+    ),
+    (OperationKind::Deploy, &["fly deploy", "wrangler deploy", "firebase deploy"]),
+    (OperationKind::Cloud, &["terraform apply", "terraform destroy", "kubectl delete"]),
+    (OperationKind::Database, &["dropdb"]),
+    (OperationKind::Privilege, &["sudo"]),
 ];
 
 /// Names that are secrets whatever they hold. `.env.*` would take in the examples.
@@ -62,7 +65,7 @@ const SECRETS: &[&str] = &[
 
 /// Paths start with `/` at the project's root, with `//` at the machine's, or with `~/`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Barred {
+pub enum PortableTarget {
     Command(Vec<String>),
     Read(String),
     Write(String),
@@ -72,9 +75,9 @@ pub enum Barred {
 
 /// One thing that a rule stops.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Bar {
+pub struct PortableRule {
     pub rule: String,
-    pub what: Barred,
+    pub what: PortableTarget,
     pub verdict: Verdict,
     pub why: String,
     /// Nothing lifts it, for any agent.
@@ -91,13 +94,13 @@ pub struct LeftOut {
 
 #[derive(Debug, Default)]
 pub struct Portable {
-    pub bars: Vec<Bar>,
+    pub bars: Vec<PortableRule>,
     pub left_out: Vec<LeftOut>,
 }
 
 impl Policy {
     /// The built-in rules, the project's zones, and the rules written in `scopes`.
-    pub fn portable(&self, scopes: &[Scope], now: Timestamp) -> Portable {
+    pub fn portable(&self, scopes: &[PolicyScope], now: Timestamp) -> Portable {
         let mut builder = Builder { policy: self, now, portable: Portable::default() };
         builder.built_in();
         for (scope, rule) in self.rules() {
@@ -118,7 +121,7 @@ impl Policy {
     }
 }
 
-type Translated = Result<Vec<Barred>, &'static str>;
+type Translated = Result<Vec<PortableTarget>, &'static str>;
 
 struct Builder<'a> {
     policy: &'a Policy,
@@ -130,28 +133,28 @@ impl Builder<'_> {
     fn built_in(&mut self) {
         let policy = self.policy;
         let (vital, human): (Vec<_>, Vec<_>) = NEVER.iter().partition(|it| it.starts_with("rm "));
-        self.add_built_in(for_act(Act::HumanOnly), Ok(commands(&human)));
+        self.add_built_in(for_operation(OperationKind::HumanOnly), Ok(commands(&human)));
         self.add_built_in(VITAL, Ok(commands(&vital)));
-        for (act, listed) in COMMANDS {
-            self.add_built_in(for_act(*act), Ok(commands(listed)));
+        for (kind, listed) in COMMANDS {
+            self.add_built_in(for_operation(*kind), Ok(commands(listed)));
         }
-        self.add_built_in(READ_SECRET, paths(SECRETS, Barred::Read));
-        self.add_built_in(WRITE_SECRET, paths(SECRETS, Barred::Write));
-        self.add_built_in(POLICY, paths(&["vetogate.toml"], Barred::Write));
-        let zone = |zone| policy.zone(zone, Scope::Project);
-        self.add_built_in(RED, paths(&zone(Zone::Red), Barred::Write));
-        self.add_built_in(AUTHORITY, paths(&zone(Zone::Authority), Barred::Write));
+        self.add_built_in(READ_SECRET, paths(SECRETS, PortableTarget::Read));
+        self.add_built_in(WRITE_SECRET, paths(SECRETS, PortableTarget::Write));
+        self.add_built_in(POLICY, paths(&["vetogate.toml"], PortableTarget::Write));
+        let zone = |zone| policy.zone(zone, PolicyScope::Project);
+        self.add_built_in(RED, paths(&zone(Zone::Red), PortableTarget::Write));
+        self.add_built_in(AUTHORITY, paths(&zone(Zone::Authority), PortableTarget::Write));
         // A host's rule would bind the agent whose manifest opens the tier, too.
         let is_opened = policy.agent_names().into_iter().any(|it| policy.reads_private(Some(it)));
         let stop = if is_opened { Stop::Deny } else { Stop::Hard };
         self.add_built_in(
             BuiltIn { stop, ..PRIVATE_READ },
-            paths(&zone(Zone::Private), Barred::Read),
+            paths(&zone(Zone::Private), PortableTarget::Read),
         );
     }
 
     fn add_built_in(&mut self, rule: BuiltIn, barred: Translated) {
-        let is_content = self.policy.layer(Scope::Project).sections.preset == Preset::Content;
+        let is_content = self.policy.layer(PolicyScope::Project).sections.preset == Preset::Content;
         let hard = rule.stop == Stop::Hard || (is_content && is_hard_for_content(rule.id));
         let verdict = if hard || rule.stop == Stop::Deny { Verdict::Deny } else { Verdict::Ask };
         self.add(rule.id, verdict, hard, rule.why, barred);
@@ -169,7 +172,8 @@ impl Builder<'_> {
             }
         }
         let verdict = if excepted { Verdict::Ask } else { verdict };
-        let bar = |what| Bar { rule: id.into(), what, verdict, why: why.into(), hard, excepted };
+        let bar =
+            |what| PortableRule { rule: id.into(), what, verdict, why: why.into(), hard, excepted };
         match barred {
             Ok(barred) => self.portable.bars.extend(barred.into_iter().map(bar)),
             Err(reason) => self.leave_out(id, reason),
@@ -184,7 +188,7 @@ impl Builder<'_> {
         for name in self.policy.agent_names() {
             self.leave_out(&format!("agent.{name}"), "a host's rules are the same for every agent");
         }
-        let user = self.policy.layer(Scope::User);
+        let user = self.policy.layer(PolicyScope::User);
         if user.red.is_some() || !user.authority.is_empty() || !user.private.is_empty() {
             self.leave_out("zones", "those in your own policy stay out of shared files");
         }
@@ -199,7 +203,7 @@ fn barred_by(rule: &Rule<'_>) -> Translated {
     if rule.has(Field::SafeCommand) || rule.has(Field::OtherTool) {
         return Err("leaving some commands or tools alone would take an allow rule");
     }
-    let each = |field, barred: fn(String) -> Barred| {
+    let each = |field, barred: fn(String) -> PortableTarget| {
         Ok(rule.patterns(field).map(str::to_owned).map(barred).collect())
     };
     let is_for_shell = rule.allows(Field::Tool, |tool| tool == "Bash");
@@ -208,12 +212,13 @@ fn barred_by(rule: &Rule<'_>) -> Translated {
         [Field::Command] | [Field::Tool, Field::Command] if is_for_shell => {
             Ok(rule.patterns(Field::Command).map(|it| command(it, BETWEEN_WORDS)).collect())
         }
-        [Field::Tool] => each(Field::Tool, Barred::Tool),
-        [Field::Host] => each(Field::Host, Barred::Host),
+        [Field::Tool] => each(Field::Tool, PortableTarget::Tool),
+        [Field::Host] => each(Field::Host, PortableTarget::Host),
         [Field::Path] | [Field::Effect, Field::Path] => {
             let patterns: Vec<_> = rule.patterns(Field::Path).collect();
             let mut barred = Vec::new();
-            for (effect, access) in [("read", Barred::Read as fn(_) -> _), ("write", Barred::Write)]
+            for (effect, access) in
+                [("read", PortableTarget::Read as fn(_) -> _), ("write", PortableTarget::Write)]
             {
                 if rule.allows(Field::Effect, |name| name == effect) {
                     barred.extend(paths(&patterns, access)?);
@@ -222,32 +227,33 @@ fn barred_by(rule: &Rule<'_>) -> Translated {
             some(barred, "a host tells only reading from writing")
         }
         [Field::Effect] => {
-            let is_named =
-                |act: Act| rule.allows(Field::Effect, |it| it == act.id() || it == act.class());
-            let known = COMMANDS.iter().filter(|(act, _)| is_named(*act));
+            let is_named = |kind: OperationKind| {
+                rule.allows(Field::Effect, |it| it == kind.id() || it == kind.class())
+            };
+            let known = COMMANDS.iter().filter(|(kind, _)| is_named(*kind));
             some(known.flat_map(|(_, it)| commands(it)).collect(), "a host cannot tell this effect")
         }
         _ => Err("a host's rule cannot join these conditions"),
     }
 }
 
-fn some(barred: Vec<Barred>, reason: &'static str) -> Translated {
+fn some(barred: Vec<PortableTarget>, reason: &'static str) -> Translated {
     if barred.is_empty() { Err(reason) } else { Ok(barred) }
 }
 
-fn commands(listed: &[&str]) -> Vec<Barred> {
+fn commands(listed: &[&str]) -> Vec<PortableTarget> {
     listed.iter().map(|text| command(text, " ")).collect()
 }
 
-fn command(pattern: &str, between: &str) -> Barred {
+fn command(pattern: &str, between: &str) -> PortableTarget {
     let mut words: Vec<_> = pattern.split(between).map(str::to_owned).collect();
     while words.len() > 1 && words.last().is_some_and(|word| word == "*") {
         words.pop();
     }
-    Barred::Command(words)
+    PortableTarget::Command(words)
 }
 
-fn paths(patterns: &[&str], access: fn(String) -> Barred) -> Translated {
+fn paths(patterns: &[&str], access: fn(String) -> PortableTarget) -> Translated {
     let anchored = |pattern: &&str| match *pattern {
         it if it.starts_with('!') => Err("a `!` pattern would take an allow rule"),
         it if it.starts_with('/') || it.starts_with("~/") => Ok(it.to_owned()),
@@ -267,10 +273,10 @@ mod tests {
     #[test]
     fn whatever_is_exported_as_built_in_meets_that_rule_in_the_hook() {
         let (policy, facts) = (Policy::default(), MemoryFacts::default());
-        let is_missed = |bar: &Bar| {
+        let is_missed = |bar: &PortableRule| {
             let call = shell_call(&match &bar.what {
-                Barred::Command(words) => format!("{} x y", words.join(" ")),
-                Barred::Read(path) => format!("cat {}", path.replace("/**/", "")),
+                PortableTarget::Command(words) => format!("{} x y", words.join(" ")),
+                PortableTarget::Read(path) => format!("cat {}", path.replace("/**/", "")),
                 _ => return false,
             });
             let effects = analyse(&call, &facts, &[]);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Action, Call, Effect, EffectKind, Run, is_builtin};
+use vetogate_effects::{Call, Effect, EffectKind, Run, ToolInput, is_builtin};
 use vetogate_text::listed;
 
 use crate::built_in::{BROKEN, PAUSED, POLICY};
@@ -21,7 +21,7 @@ const OWN_READERS: &str = "--help --version doctor explain help log requests sho
 
 /// Whether the call is known to change nothing. A program that nobody has described is not.
 pub fn only_reads(call: &Call, effects: &[Effect]) -> bool {
-    !matches!(call.action, Action::StartAgent(_)) && effects.iter().all(reads)
+    !matches!(call.tool_input, ToolInput::StartAgent(_)) && effects.iter().all(reads)
 }
 
 fn reads(effect: &Effect) -> bool {

@@ -102,7 +102,7 @@ fn describe(effect: &Effect, cwd: &Path) -> ExplainedEffect {
         EffectKind::Commit(paths) => ("commit", names(paths)),
         EffectKind::CommitChanges { root, .. } => ("commit", names(std::slice::from_ref(root))),
         EffectKind::Fetch { host } => ("fetch", host.clone()),
-        EffectKind::Act(deed) => (deed.act.id(), deed.says.clone()),
+        EffectKind::Operation(operation) => (operation.kind.id(), operation.says.clone()),
     };
     let via = effect.origin.via.iter().map(|command| readable(command)).collect();
     ExplainedEffect { kind, subject: readable(&subject), span: effect.origin.span.clone(), via }

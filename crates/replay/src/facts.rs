@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use vetogate_authority::Compiled;
 use vetogate_effects::{
-    Call, Caller, Change, Effect, EffectKind, Entry, GitQuestion, MAX_TEXT_BYTES, MachineFacts,
-    Repository, SessionFacts, Unknown, analyse,
+    Call, CallingAgent, Change, Effect, EffectKind, Entry, GitQuestion, MAX_TEXT_BYTES,
+    MachineFacts, SessionFacts, Unknown, WorkTree, analyse,
 };
 use vetogate_gate::{DiskFacts, own_paths, scratch_folder};
 use vetogate_policy::{Context, Finding, Judgement, OwnPaths, judge};
@@ -174,7 +174,7 @@ impl MachineFacts for RecordingFacts<'_> {
         self.listings.get(folder, || self.disk.list(folder))
     }
 
-    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+    fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown> {
         self.disk.repository(path)
     }
 
@@ -204,7 +204,7 @@ impl SessionFacts for RecordingFacts<'_> {
         })
     }
 
-    fn caller(&self) -> Caller {
-        Caller { name: self.moment.agent.clone(), ..Caller::default() }
+    fn caller(&self) -> CallingAgent {
+        CallingAgent { name: self.moment.agent.clone(), ..CallingAgent::default() }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 use vetogate_authority::{AcceptTarget, Acceptance, Sources, changes_between};
-use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_policy::{PolicyChanges, PolicyScope};
 use vetogate_sys::System;
 use vetogate_verify::{GitRepo, sources_in};
 
@@ -17,7 +17,7 @@ pub struct PolicyDiff {
     version: u32,
     pub against: String,
     #[serde(flatten)]
-    pub changes: Changes,
+    pub changes: PolicyChanges,
     /// `None` if past calls were left out, or the files are the same.
     pub past: Option<VerdictChanges>,
 }
@@ -34,8 +34,8 @@ impl PolicyDiff {
             Some(revision) => {
                 let after = Sources::read(system, Some(root))?;
                 after.compile(system, Some(root))?;
-                let files = at_revision(system, root, &revision)?.files(Owner::Project);
-                let before = after.with(Owner::Project, &files);
+                let files = at_revision(system, root, &revision)?.files(PolicyScope::Project);
+                let before = after.with(PolicyScope::Project, &files);
                 let changes = changes_between(system, &before, &after)?;
                 (revision, before, after, changes)
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 use vetogate_authority::{Sources, project_at};
-use vetogate_policy::Scope;
+use vetogate_policy::PolicyScope;
 use vetogate_sys::System;
 use vetogate_text::counted;
 
@@ -22,7 +22,8 @@ pub fn run(system: &System, root: Option<&Path>) -> Result<PolicyTestReport> {
     let sources = Sources::read(system, root)?;
     let both = sources.compile(system, root)?;
     // A project's pins must also hold for a teammate and in CI, without this user's own rules.
-    let project = Sources::default().with(Scope::Project, &sources.files(Scope::Project));
+    let project =
+        Sources::default().with(PolicyScope::Project, &sources.files(PolicyScope::Project));
     let project = project.compile(system, root)?;
     let accepted = project_at(system, root.unwrap_or(&system.config))?;
     let accepted = accepted.filter(|project| project.root.as_deref() == root);
@@ -33,7 +34,7 @@ pub fn run(system: &System, root: Option<&Path>) -> Result<PolicyTestReport> {
         pins: 0,
         failures: both.policy.failed_examples(&both.programs),
     };
-    for (scope, judge) in [(Scope::User, &both), (Scope::Project, &project)] {
+    for (scope, judge) in [(PolicyScope::User, &both), (PolicyScope::Project, &project)] {
         let written = both.policy.pins(scope);
         let earlier = accepted.iter().flat_map(|project| project.policy.pins(scope));
         for pin in written.iter().chain(earlier.filter(|pin| !pin.follows_from(written))) {

@@ -49,7 +49,7 @@ fn scan(system: &System, survey: &ProjectSurvey, clean_tips: &[String]) -> Optio
     let is_private = |name: &[u8]| {
         let name = Path::new(OsStr::from_bytes(name.trim_ascii_start()));
         name.strip_prefix(&within)
-            .is_ok_and(|it| it != Path::new("") && survey.terrain.hides(it, false))
+            .is_ok_and(|it| it != Path::new("") && survey.path_access.hides(it, false))
     };
     let listings = [git(&["ls-files", "-z"])?, git(&log)?];
     let has_private = listings.iter().any(|names| names.split(|byte| *byte == 0).any(is_private));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use vetogate_authority::Permit;
 use vetogate_authority::decisions::RecordTerms;
 use vetogate_authority::plans::OpenPaths;
-use vetogate_policy::sections::sandbox::{Ground, may_reach_into};
+use vetogate_policy::sections::sandbox::{AccessLevel, may_reach_into};
 
 use crate::survey::{Boundaries, Boundary, FileKind};
 
@@ -22,7 +22,7 @@ impl PlannedPaths {
     /// Makes red-zone paths writable where a plan covers them. A folder in which a plan may create
     /// a file becomes writable, and everything else in it is then protected one by one.
     pub(crate) fn apply(&self, root: &Path, boundaries: &mut Boundaries) {
-        let red = boundaries.iter().filter(|(_, found)| found.ground == Ground::Red);
+        let red = boundaries.iter().filter(|(_, found)| found.level == AccessLevel::Red);
         let mut pending: Vec<(PathBuf, FileKind)> =
             red.map(|(it, found)| (it.clone(), found.kind)).collect();
         let mut changed = BTreeMap::new();
@@ -46,8 +46,8 @@ impl PlannedPaths {
                 } else {
                     false
                 };
-            let ground = if is_open { Ground::Open } else { Ground::Red };
-            changed.insert(path, Boundary { ground, kind });
+            let level = if is_open { AccessLevel::Open } else { AccessLevel::Red };
+            changed.insert(path, Boundary { level, kind });
         }
         boundaries.append(&mut changed);
     }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use vetogate_hosts::Host;
 use vetogate_hosts::install::WantedFile;
 use vetogate_hosts::settings::Addition;
-use vetogate_policy::{Scope, Verdict};
+use vetogate_policy::{PolicyScope, Verdict};
 
 use crate::host_rules::import::{self, RuleTable};
 use crate::host_rules::reading::rules_in;
@@ -36,7 +36,7 @@ pub fn find(hosts: &[Host], root: &Path, home: &Path, notes: &mut Vec<String>) -
             let rules = rules_in(host, &file).unwrap_or_default();
             for rule in rules.into_iter().filter(|rule| rule.verdict == Verdict::Ask) {
                 let moves = is_movable && !rule.names_outside_path();
-                match import::translate(host, &rule, Scope::Project).ok().filter(|_| moves) {
+                match import::translate(host, &rule, PolicyScope::Project).ok().filter(|_| moves) {
                     Some(table) => {
                         found.push(AskRule { host, file: file.clone(), rule: rule.text, table })
                     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use vetogate_authority::{DISCLOSED_TEXT, Disclosure, Permit, RequestStatus, StateError};
-use vetogate_effects::{Action, Call, Content, MAX_TEXT_BYTES};
+use vetogate_effects::{Call, Content, MAX_TEXT_BYTES, ToolInput};
 use vetogate_gate::{CallFacts, Purpose, evaluate};
 use vetogate_requests::{Filing, section};
 use vetogate_sign::{Kind, RequestBody, RequestState};
@@ -188,9 +188,11 @@ fn copy_of(source: &Path) -> PathBuf {
 
 /// This command must not be a way to write what the policy protects.
 fn ensure_writable(filing: &Filing, to: &Path) -> Result<()> {
-    let action =
-        Action::Write { path: to.to_string_lossy().into_owned(), content: Content::Appended(None) };
-    let call = Call { tool: "Write".to_owned(), cwd: filing.root()?.to_owned(), action };
+    let tool_input = ToolInput::Write {
+        path: to.to_string_lossy().into_owned(),
+        content: Content::Appended(None),
+    };
+    let call = Call { tool: "Write".to_owned(), cwd: filing.root()?.to_owned(), tool_input };
     let evaluated = evaluate(&call, None, &CallFacts::new(&filing.system, None), Purpose::Explain)?;
     match evaluated.judgement.findings.iter().find(|it| !it.rule.starts_with("agent.")) {
         Some(finding) => Err(SanitizeError::ProtectedDestination(finding.what.clone())),

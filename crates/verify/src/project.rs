@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use vetogate_authority::decisions::PlanRequirements;
 use vetogate_authority::{Files, Sources};
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::plain;
 
@@ -103,5 +103,5 @@ pub fn sources_in(repo: &GitRepo, tree: &GitTree, root: &str) -> Result<Sources>
         Ok((name.to_owned(), plain(text?)))
     };
     let texts = repo.contents(programs.into_iter().chain(policy))?.into_iter().map(text);
-    Ok(Sources::default().with(Scope::Project, &texts.collect::<Result<Files>>()?))
+    Ok(Sources::default().with(PolicyScope::Project, &texts.collect::<Result<Files>>()?))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use vetogate_authority::{
     CHAIN_FOLDER, ChainLink, PROJECT_FILE, PolicyChain, Sources, chain_folders, changes_between,
 };
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_sys::System;
 
 use crate::candidate::MergeCandidate;
@@ -109,10 +109,10 @@ fn reached(
     let whole = chains.max_by_key(|chain| chain.head().map(|head| head.version.number))?;
     let links = whole.links();
     let holds_base = |link: &ChainLink| {
-        let signed = Sources::default().with(Scope::Project, &link.version.files);
+        let signed = Sources::default().with(PolicyScope::Project, &link.version.files);
         changes_between(system, &signed, base).is_ok_and(|it| it.loosens.is_empty())
     };
-    let files = base.files(Scope::Project);
+    let files = base.files(PolicyScope::Project);
     let same = links.iter().rposition(|link| link.version.files == files);
     let last = same.or_else(|| links.iter().position(holds_base))?;
     PolicyChain::as_found(links.get(..=last)?)

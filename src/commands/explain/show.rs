@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::Result;
-use vetogate_effects::{Action, Call};
+use vetogate_effects::{Call, ToolInput};
 use vetogate_gate::message::safe_line;
 use vetogate_policy::Verdict;
 use vetogate_replay::explanation::{ExplainedFinding, Explanation};
@@ -17,8 +17,8 @@ const MAX_EFFECTS: usize = 40;
 const MAX_QUOTED_BYTES: usize = 64 << 10;
 
 pub fn show(call: &Call, report: &Explanation<'_>) -> Result<()> {
-    let command = match &call.action {
-        Action::Shell { command, .. } | Action::ForeignShell { command, .. } => command,
+    let command = match &call.tool_input {
+        ToolInput::Shell { command, .. } | ToolInput::ForeignShell { command, .. } => command,
         _ => "",
     };
     for finding in &report.findings {

@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use vetogate_authority::project_root;
-use vetogate_policy::Changes;
+use vetogate_policy::PolicyChanges;
 use vetogate_replay::past::CallSelection;
 use vetogate_replay::policy_diff::PolicyDiff;
 use vetogate_sys::System;
@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// All that comes from a file or a transcript is inside a fence, on a line that cannot close it.
 fn markdown(diff: &PolicyDiff) -> String {
-    let Changes { loosens, tightens } = &diff.changes;
+    let PolicyChanges { loosens, tightens } = &diff.changes;
     let verdict = match (loosens.len(), tightens.len()) {
         (0, 0) => "Nothing loosens or tightens.",
         (0, _) => "This only tightens the policy.",

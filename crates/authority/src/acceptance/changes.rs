@@ -1,13 +1,17 @@
 //! What one set of files loosens and tightens against another.
 
 use vetogate_policy::sections::preset::Preset;
-use vetogate_policy::{Changes, compare};
+use vetogate_policy::{PolicyChanges, compare};
 use vetogate_sys::System;
 
 use crate::{BrokenFile, Compiled, ProgramFile, Sources};
 
 /// Files that no longer compile are compared as if they were the default policy.
-pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Changes, BrokenFile> {
+pub fn between(
+    system: &System,
+    before: &Sources,
+    after: &Sources,
+) -> Result<PolicyChanges, BrokenFile> {
     let old = before.compile(system, None).unwrap_or_default();
     let new = after.compile(system, None)?;
     let mut changes = compare(&old.policy, &new.policy);
@@ -16,7 +20,7 @@ pub fn between(system: &System, before: &Sources, after: &Sources) -> Result<Cha
 }
 
 /// One line for the log.
-pub(super) fn summary(how: &str, changes: &Changes) -> String {
+pub(super) fn summary(how: &str, changes: &PolicyChanges) -> String {
     let lists = [("Loosens", &changes.loosens), ("Tightens", &changes.tightens)];
     let parts = lists.iter().filter(|(_, list)| !list.is_empty());
     let parts = parts.map(|(verb, list)| format!(" {verb}: {}.", list.join("; ")));
@@ -29,7 +33,7 @@ fn compare_programs(
     before: &[ProgramFile],
     after: &Sources,
     new: &Compiled,
-    changes: &mut Changes,
+    changes: &mut PolicyChanges,
 ) {
     for old in before.iter().filter(|old| !after.programs.contains(old)) {
         changes.loosens.push(format!("The program file {} is changed or removed", old.name));

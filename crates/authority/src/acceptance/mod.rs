@@ -10,7 +10,7 @@ mod target;
 
 use std::path::PathBuf;
 
-use vetogate_policy::{Changes, Policy, Scope as Owner};
+use vetogate_policy::{Policy, PolicyChanges, PolicyScope};
 use vetogate_sign::{Invalid, Proof};
 use vetogate_sys::{Id, System};
 
@@ -35,7 +35,7 @@ pub struct Acceptance {
     pub sources: Sources,
     pub current: Compiled,
     /// Against the accepted copy, or else the defaults.
-    pub changes: Changes,
+    pub changes: PolicyChanges,
     /// The accepted copy that this would replace, or a blank one.
     pub base: Accepted,
     /// The policy of `base`.
@@ -73,7 +73,7 @@ impl Acceptance {
             sources: base.sources.clone(),
             in_force: current.policy.clone(),
             current,
-            changes: Changes::default(),
+            changes: PolicyChanges::default(),
             base,
             adopted: None,
             found: slot.root.as_deref().map(ChainLink::found_in).unwrap_or_default(),
@@ -88,7 +88,7 @@ impl Acceptance {
         Ok(Self { sources, current, changes, ..self })
     }
 
-    fn changes_from(&self, before: &Sources, after: &Sources) -> Result<Changes, BrokenFile> {
+    fn changes_from(&self, before: &Sources, after: &Sources) -> Result<PolicyChanges, BrokenFile> {
         changes::between(&self.slot.system, before, after)
     }
 
@@ -99,7 +99,7 @@ impl Acceptance {
 
     /// The chain found in a project for which this machine trusts no signer yet, as in a new clone.
     fn offered(&self) -> Option<PolicyChain> {
-        self.in_force.signers_of(Owner::Project).is_empty().then_some(())?;
+        self.in_force.signers_of(PolicyScope::Project).is_empty().then_some(())?;
         let is_new = |head: &ChainLink| head.lists_signers() && !self.base.chain.has(head);
         PolicyChain::as_found(&self.found).filter(|chain| chain.head().is_some_and(is_new))
     }
@@ -107,7 +107,7 @@ impl Acceptance {
     /// Trust in a chain does not extend to a loosening that its signers have not signed.
     fn adopting(self, chain: PolicyChain) -> Result<Self, AcceptError> {
         let files = chain.head().map(|head| head.version.files.clone()).unwrap_or_default();
-        let signed = self.sources.with(Owner::Project, &files);
+        let signed = self.sources.with(PolicyScope::Project, &files);
         let is_tighter = self.sources != self.base.sources
             && self.changes_from(&signed, &self.sources)?.loosens.is_empty();
         let sources = if is_tighter { self.sources.clone() } else { signed };
@@ -133,12 +133,12 @@ impl Acceptance {
     }
 
     /// Whether the owner's files loosen anything, with the others left as they were accepted.
-    pub fn loosened_by(&self, owner: Owner) -> bool {
+    pub fn loosened_by(&self, owner: PolicyScope) -> bool {
         let changes = self.changes_from(&self.base.sources, &self.with_only(owner));
         !changes.is_ok_and(|changes| changes.loosens.is_empty())
     }
 
-    fn with_only(&self, owner: Owner) -> Sources {
+    fn with_only(&self, owner: PolicyScope) -> Sources {
         self.base.sources.with(owner, &self.sources.files(owner))
     }
 
@@ -181,11 +181,12 @@ impl Acceptance {
     /// Stores all of the files. If they list the project's first signers, that starts its chain.
     fn store(&self, actor: &str, how: &str, proof: Option<&Proof>) -> Result<(), AcceptError> {
         let mut next = self.base.followed_by(self.sources.clone(), actor, self.slot.system.now());
-        let signers = |policy| Policy::signers_of(policy, Owner::Project);
+        let signers = |policy| Policy::signers_of(policy, PolicyScope::Project);
         if let Some(chain) = &self.adopted {
             adopt(&mut next, chain);
         } else if signers(&self.current.policy) != signers(&self.in_force) {
-            let link = ChainLink::new(self.version(Owner::Project, true).text()?, proof.cloned())?;
+            let link =
+                ChainLink::new(self.version(PolicyScope::Project, true).text()?, proof.cloned())?;
             next.chain = next.chain.with(&link, &self.found);
         }
         let trust = trust(&next.project, self.current.policy.signers());

@@ -3,7 +3,7 @@
 use std::fs;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
-use vetogate_policy::{Kind, Policy, Scope as Owner, Signer};
+use vetogate_policy::{Kind, Policy, PolicyScope, Signer};
 use vetogate_sign::{PublicKey, RequestBody};
 use vetogate_sys::files::{self, if_present};
 use vetogate_sys::{FileError, POLICY_FILE, System};
@@ -28,7 +28,7 @@ pub fn enrol(
     signer: Signer,
     actor: &str,
 ) -> Result<Enrolment, AcceptError> {
-    let owner = if scope == AcceptTarget::User { Owner::User } else { Owner::Project };
+    let owner = if scope == AcceptTarget::User { PolicyScope::User } else { PolicyScope::Project };
     let acceptance = Acceptance::of_signers(system, scope, owner, |signers| signers.push(signer))?;
     if acceptance.has_signers() {
         return Ok(Enrolment::Needs(Box::new(acceptance.next_step(actor)?.shown)));
@@ -41,14 +41,14 @@ impl Acceptance {
     pub fn of_signers(
         system: &System,
         scope: AcceptTarget<'_>,
-        owner: Owner,
+        owner: PolicyScope,
         change: impl FnOnce(&mut Vec<Signer>),
     ) -> Result<Self, AcceptError> {
         let accepted = Self::unchanged(system, scope)?;
         if !accepted.is_settled() && accepted.moved_from.is_none() {
             return Err(AcceptError::NotAccepted);
         }
-        if owner == Owner::Project && accepted.offered().is_some() {
+        if owner == PolicyScope::Project && accepted.offered().is_some() {
             let why = "this project has signers that this machine does not trust yet: run `vetogate policy accept` first";
             return Err(AcceptError::Signers(why.to_owned()));
         }
@@ -73,20 +73,21 @@ impl Acceptance {
 
     /// Refuses a list of signers that would lock everyone out.
     pub fn check_signers(&self) -> Result<(), AcceptError> {
-        let owners = [Owner::Project, Owner::User].into_iter();
+        let owners = [PolicyScope::Project, PolicyScope::User].into_iter();
         owners.map(|owner| self.current.policy.signers_of(owner)).try_for_each(check)
     }
 
     pub(super) fn has_signers_of(&self, chain: &PolicyChain) -> bool {
         let policy = chain.head().and_then(|head| head.version.policy()).unwrap_or_default();
-        policy.signers_of(Owner::Project) == self.current.policy.signers_of(Owner::Project)
+        policy.signers_of(PolicyScope::Project)
+            == self.current.policy.signers_of(PolicyScope::Project)
     }
 
     /// Writes the accepted change of signers to the policy files, and keeps their other edits.
     pub(super) fn update_files(&self) -> Result<(), AcceptError> {
-        let project = self.root.as_ref().map(|root| (Owner::Project, root.join(POLICY_FILE)));
+        let project = self.root.as_ref().map(|root| (PolicyScope::Project, root.join(POLICY_FILE)));
         for (owner, path) in
-            project.into_iter().chain([(Owner::User, self.slot.system.user_policy())])
+            project.into_iter().chain([(PolicyScope::User, self.slot.system.user_policy())])
         {
             let [before, after] =
                 [&self.in_force, &self.current.policy].map(|it| Policy::signers_of(it, owner));
@@ -129,7 +130,7 @@ fn check(signers: &[Signer]) -> Result<(), AcceptError> {
 /// `text` without the signers that have gone and with those that are new, comments kept.
 fn edited(text: &str, before: &[Signer], after: &[Signer]) -> Result<String, String> {
     let listed = Policy::parse(None, Some(text)).map_err(|error| error.to_string())?;
-    let listed = listed.signers_of(Owner::Project);
+    let listed = listed.signers_of(PolicyScope::Project);
     let goes = |signer: &Signer| before.contains(signer) && !after.contains(signer);
     let stays = |key: &str| listed.iter().any(|it| it.key == key && !goes(it));
     let mut text = without(text, listed.iter().map(goes).collect()).map_err(|it| it.to_string())?;

@@ -2,7 +2,7 @@
 //!
 //! The project's files and the user's are signed apart, so that the chain holds nothing private.
 
-use vetogate_policy::{Changes, Scope as Owner};
+use vetogate_policy::{PolicyChanges, PolicyScope};
 use vetogate_sign::{Content, Proof, RequestBody, Trust};
 use vetogate_sys::System;
 
@@ -25,25 +25,25 @@ impl Acceptance {
     /// What a signer has to sign next. Changes to both sets of files take two steps.
     pub fn next_step(&self, actor: &str) -> Result<SigningStep, AcceptError> {
         let is_users = self.root.is_none()
-            || (self.loosened_by(Owner::User) && !self.loosened_by(Owner::Project));
-        self.step(if is_users { Owner::User } else { Owner::Project }, actor)
+            || (self.loosened_by(PolicyScope::User) && !self.loosened_by(PolicyScope::Project));
+        self.step(if is_users { PolicyScope::User } else { PolicyScope::Project }, actor)
     }
 
     /// The first version of a chain, for one of the signers that it lists to sign.
-    pub fn first_step(&self, owner: Owner, actor: &str) -> Result<SigningStep, AcceptError> {
+    pub fn first_step(&self, owner: PolicyScope, actor: &str) -> Result<SigningStep, AcceptError> {
         self.check_signers()?;
         let version = self.version(owner, true);
         let trust = trust(&version.project, self.current.policy.signers());
         Ok(SigningStep { shown: describe(&version, self.changes.clone(), actor)?, trust })
     }
 
-    fn step(&self, owner: Owner, actor: &str) -> Result<SigningStep, AcceptError> {
+    fn step(&self, owner: PolicyScope, actor: &str) -> Result<SigningStep, AcceptError> {
         self.check_signers()?;
         let proposed = self.with_only(owner);
         let mut changes = self.changes_from(&self.base.sources, &proposed)?;
         let mut trust = self.authority(owner);
         let mut quorum = policy_quorum(&self.in_force, &trust);
-        let tips = if owner == Owner::Project { self.tips() } else { Vec::new() };
+        let tips = if owner == PolicyScope::Project { self.tips() } else { Vec::new() };
         for tip in tips.iter().filter(|tip| !self.base.chain.has(tip)) {
             // Machines that followed the other side of the fork must accept this version too.
             let theirs = proposed.with(owner, &tip.version.files);
@@ -62,7 +62,7 @@ impl Acceptance {
     }
 
     /// Who signs changes to the owner's files: their own signers, or else those of the other files.
-    fn authority(&self, owner: Owner) -> Trust {
+    fn authority(&self, owner: PolicyScope) -> Trust {
         let mut trust = match self.in_force.signers_of(owner) {
             [] => trust(&self.base.project, self.in_force.signers()),
             own => trust(&self.base.project, own),
@@ -71,16 +71,16 @@ impl Acceptance {
         trust
     }
 
-    pub(super) fn version(&self, owner: Owner, on_trust: bool) -> PolicyVersion {
-        let tips = if owner == Owner::Project { self.tips() } else { Vec::new() };
+    pub(super) fn version(&self, owner: PolicyScope, on_trust: bool) -> PolicyVersion {
+        let tips = if owner == PolicyScope::Project { self.tips() } else { Vec::new() };
         let last = tips.iter().map(|tip| tip.version.number).max();
         PolicyVersion {
             project: self.base.project.clone(),
             owner,
             number: last.unwrap_or(0).saturating_add(1),
             follows: match owner {
-                Owner::Project => tips.iter().map(|tip| tip.digest).collect(),
-                Owner::User => self.base.user_version.into_iter().collect(),
+                PolicyScope::Project => tips.iter().map(|tip| tip.digest).collect(),
+                PolicyScope::User => self.base.user_version.into_iter().collect(),
             },
             restarts_trust: on_trust && last.is_some(),
             files: self.sources.files(owner),
@@ -116,14 +116,14 @@ fn version_in(shown: &RequestBody) -> Result<ChainLink, AcceptError> {
 
 fn describe(
     version: &PolicyVersion,
-    changes: Changes,
+    changes: PolicyChanges,
     actor: &str,
 ) -> Result<RequestBody, AcceptError> {
     let subject = match version.owner {
-        Owner::Project => "the project's policy",
-        Owner::User => "the user's policy",
+        PolicyScope::Project => "the project's policy",
+        PolicyScope::User => "the user's policy",
     };
-    let Changes { loosens, tightens } = changes;
+    let PolicyChanges { loosens, tightens } = changes;
     let consequence = match loosens.as_slice() {
         [] => format!("signs {subject}, and loosens nothing"),
         [only] => format!("loosens {subject}: {only}"),
@@ -179,12 +179,12 @@ pub fn accept_signed(
     let mut next =
         acceptance.base.followed_by(acceptance.sources.clone(), &verified.names(), system.now());
     match (link.version.owner, acceptance.offered()) {
-        (Owner::User, _) => next.user_version = Some(link.digest),
+        (PolicyScope::User, _) => next.user_version = Some(link.digest),
         // The user's own signer has agreed to trust the project's.
-        (Owner::Project, Some(chain)) if acceptance.has_signers_of(&chain) => {
+        (PolicyScope::Project, Some(chain)) if acceptance.has_signers_of(&chain) => {
             adopt(&mut next, &chain)
         }
-        (Owner::Project, _) => next.chain = next.chain.with(&link, &acceptance.found),
+        (PolicyScope::Project, _) => next.chain = next.chain.with(&link, &acceptance.found),
     }
     acceptance.slot.replace(
         &next,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_effects::{MAX_TEXT_BYTES, Program};
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_sys::files::{self, if_present};
 use vetogate_sys::{POLICY_FILE, System};
 use vetogate_text::plain;
@@ -84,16 +84,16 @@ impl Sources {
         Ok(())
     }
 
-    pub fn policy_of(&mut self, owner: Scope) -> &mut Option<String> {
+    pub fn policy_of(&mut self, owner: PolicyScope) -> &mut Option<String> {
         match owner {
-            Scope::User => &mut self.user,
-            Scope::Project => &mut self.project,
+            PolicyScope::User => &mut self.user,
+            PolicyScope::Project => &mut self.project,
         }
     }
 
     /// The project's files, or the user's.
-    pub fn files(&self, owner: Scope) -> Files {
-        let in_project = owner == Scope::Project;
+    pub fn files(&self, owner: PolicyScope) -> Files {
+        let in_project = owner == PolicyScope::Project;
         let policy = if in_project { &self.project } else { &self.user };
         let programs = self.programs.iter().filter(|file| file.in_project == in_project);
         let programs = programs.map(|file| (format!("{PROGRAM}{}", file.name), file.text.clone()));
@@ -101,8 +101,8 @@ impl Sources {
     }
 
     /// These sources with other files in place of the owner's.
-    pub fn with(&self, owner: Scope, files: &Files) -> Self {
-        let (mut sources, in_project) = (self.clone(), owner == Scope::Project);
+    pub fn with(&self, owner: PolicyScope, files: &Files) -> Self {
+        let (mut sources, in_project) = (self.clone(), owner == PolicyScope::Project);
         *sources.policy_of(owner) = files.get(POLICY_FILE).cloned();
         sources.programs.retain(|file| file.in_project != in_project);
         sources.programs.extend(files.iter().filter_map(|(name, text)| {
@@ -118,8 +118,8 @@ impl Sources {
         let root = root.unwrap_or(Path::new(""));
         let policy = Policy::parse(self.user.as_deref(), self.project.as_deref());
         let policy = policy.map_err(|error| match error.scope {
-            Scope::User => BrokenFile::at(&system.user_policy())(error),
-            Scope::Project => BrokenFile::at(&root.join(POLICY_FILE))(error),
+            PolicyScope::User => BrokenFile::at(&system.user_policy())(error),
+            PolicyScope::Project => BrokenFile::at(&root.join(POLICY_FILE))(error),
         })?;
         let programs = self.programs.iter().map(|ProgramFile { in_project, name, text }| {
             Program::parse(text).map_err(|error| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_sign::{Proof, Quorum, Signer, Trust};
 use vetogate_sys::System;
 
@@ -19,7 +19,7 @@ impl Accepted {
         let verified = chain.links().iter().rev().find_map(|before| {
             head.version.follows.contains(&before.digest).then(|| head.succeeds(before))?
         })?;
-        let sources = self.sources.with(Scope::Project, &head.version.files);
+        let sources = self.sources.with(PolicyScope::Project, &head.version.files);
         sources.compile(system, None).ok()?;
         Some(Self { chain, ..self.followed_by(sources, &verified.names(), system.now()) })
     }

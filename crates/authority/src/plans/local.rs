@@ -238,7 +238,7 @@ impl<'a> LocalPlans<'a> {
     }
 }
 
-impl section::Plans for LocalPlans<'_> {
+impl section::PlanLookup for LocalPlans<'_> {
     fn folder(&self) -> &Path {
         &self.store().folder
     }

@@ -1,7 +1,7 @@
 //! An approval from an inbox on another machine counts only while that inbox confirms it.
 
 use vetogate_authority::{CallAnswer, DecisionSource, RemoteInbox, RemoteState, SyncQuery};
-use vetogate_policy::sections::decisions::Plans as _;
+use vetogate_policy::sections::decisions::PlanLookup as _;
 use vetogate_sign::{Kind, RequestBody};
 use vetogate_sys::Id;
 use vetogate_test_machine::{ADA, Answered, DAMAGES, Machine, RED_FILE, plan, push, release};

@@ -9,7 +9,7 @@ use vetogate_authority::{
     AllowedCall, Authority, Caching, CallAnswer, CallRequest, Checkpoint, ItemDecisions, LogEntry,
     LogStatus, Permit, RemoteInbox, SyncQuery, VerifiedApproval,
 };
-use vetogate_policy::sections::decisions::Plans as _;
+use vetogate_policy::sections::decisions::PlanLookup as _;
 use vetogate_sign::RequestBody;
 use vetogate_sys::{Disk, Id};
 use vetogate_test_machine::{Answered, Machine, files_below};

@@ -6,7 +6,7 @@ use crate::catalogue::{Args, Options, Program};
 use crate::word;
 
 /// A case that applies.
-pub(super) struct Match<'w> {
+pub(super) struct CaseMatch<'w> {
     pub case: &'w Case,
     /// Without the operands that `command` used up, and without the command that it runs.
     pub args: Args<'w>,
@@ -30,7 +30,7 @@ impl Program {
         outer: Option<&'w Case>,
         parsed: &Args<'w>,
         process: &Process,
-    ) -> Option<Match<'w>> {
+    ) -> Option<CaseMatch<'w>> {
         let own = |case: &'w Case| Options { values: &case.values, flags: &case.flags };
         let has_own_options = !case.values.is_empty() || !case.flags.is_empty();
         let reparsed = has_own_options.then(|| {
@@ -53,7 +53,7 @@ impl Program {
         let inner = inner_start.and_then(|start| args.words.get(start..)).unwrap_or_default();
         args.cut_at(inner_start.unwrap_or(args.words.len()));
         let holds = case.bare.is_none_or(|bare| bare == is_bare) && case.holds(&args, process);
-        holds.then_some(Match { case, args, whole, after_command, inner })
+        holds.then_some(CaseMatch { case, args, whole, after_command, inner })
     }
 }
 

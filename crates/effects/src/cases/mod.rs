@@ -13,8 +13,8 @@ use crate::stream::Stream;
 use crate::transfers::Transfer;
 use crate::variables::Value;
 use crate::word::{self, FRAGMENT};
-use crate::{Act, Content, Deed, EffectKind, handlers};
-use conditions::Match;
+use crate::{Content, EffectKind, Operation, OperationKind, handlers};
+use conditions::CaseMatch;
 
 impl Analysis<'_> {
     /// Records what the program does with these arguments, and gives its output.
@@ -45,7 +45,7 @@ impl Analysis<'_> {
         let also = program.also.iter().filter_map(|it| program.applying(it, outer, &own, process));
         let also: Vec<_> = also.collect();
         let mut process = process.clone();
-        for Match { case, args, .. } in also.iter().chain(&chosen) {
+        for CaseMatch { case, args, .. } in also.iter().chain(&chosen) {
             for folder in self.selected(&case.chdir, args, &process) {
                 process.cwd = self.path(&process.cwd, &folder).to_string_lossy().into_owned();
                 self.moves_to(&process.cwd);
@@ -90,8 +90,8 @@ impl Analysis<'_> {
         }
     }
 
-    fn case(&mut self, applying: &Match<'_>, process: &Process) -> Option<Stream> {
-        let Match { case, args, .. } = applying;
+    fn case(&mut self, applying: &CaseMatch<'_>, process: &Process) -> Option<Stream> {
+        let CaseMatch { case, args, .. } = applying;
         let read = self.file_effects(case, args, process);
         for address in self.selected(&case.fetches, args, process) {
             self.fetch(&address);
@@ -100,7 +100,7 @@ impl Analysis<'_> {
         if let Some(act) = case.act.filter(|_| !(case.unless_local && aim.host.is_none())) {
             let says = if case.says.is_empty() { act.summary() } else { &case.says };
             let Aim { host, target } = aim.clone();
-            self.emit(EffectKind::from(Deed { host, target, ..Deed::new(act, says) }));
+            self.emit(EffectKind::from(Operation { host, target, ..Operation::new(act, says) }));
         }
         let contained = self.mode.contained || case.contained;
         let ran =
@@ -158,8 +158,8 @@ impl Analysis<'_> {
     }
 
     /// Follows what the program has something else run. Gives the output of that.
-    fn inner(&mut self, applying: &Match<'_>, aim: Aim, process: &Process) -> Option<Stream> {
-        let Match { case, args, after_command, inner, .. } = applying;
+    fn inner(&mut self, applying: &CaseMatch<'_>, aim: Aim, process: &Process) -> Option<Stream> {
+        let CaseMatch { case, args, after_command, inner, .. } = applying;
         let mut output = None;
         // Where a case has both, a task of that name comes before a program.
         let is_task = case.task.as_ref().zip(inner.get(..1)).is_some_and(|(task, name)| {
@@ -235,7 +235,7 @@ impl Program {
     /// Whether the program can do more than read, so that a guess that it runs is worth making.
     pub(crate) fn can_harm(&self) -> bool {
         let harms = |case: &Case| {
-            case.act.is_some_and(|act| act != Act::StartAgent)
+            case.act.is_some_and(|act| act != OperationKind::StartAgent)
                 || case.code.is_some()
                 || [&case.deletes, &case.handler].iter().any(|it| !it.is_empty())
         };

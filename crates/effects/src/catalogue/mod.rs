@@ -10,7 +10,7 @@ pub(crate) use program::{Language, Runner, Syntax};
 use crate::word;
 
 /// Where a name starts and ends in `NAMES`, and where its program starts in `PROGRAMS`.
-type Row = [u32; 3];
+type IndexRow = [u32; 3];
 
 static PROGRAMS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.bin"));
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
@@ -18,7 +18,7 @@ include!(concat!(env!("OUT_DIR"), "/index.rs"));
 /// The built-in description of the program with this name.
 pub(crate) fn built_in(name: &str) -> Option<Program> {
     let name_of =
-        |&[start, end, _]: &Row| NAMES.get(start as usize..end as usize).unwrap_or_default();
+        |&[start, end, _]: &IndexRow| NAMES.get(start as usize..end as usize).unwrap_or_default();
     let exact = |name: &str| EXACT.get(EXACT.binary_search_by(|row| name_of(row).cmp(name)).ok()?);
     let [_, _, start] = *exact(name)
         .or_else(|| exact(without_version(name)))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::act::Act;
+use crate::operation_kind::OperationKind;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -63,7 +63,7 @@ pub(crate) struct Case {
     pub into: String,
     pub fetches: String,
 
-    pub act: Option<Act>,
+    pub act: Option<OperationKind>,
     pub says: String,
     pub target: String,
     pub host: String,

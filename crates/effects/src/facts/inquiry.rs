@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{
-    Change, Entry, FileState, GitQuestion, MachineFacts, Repository, SessionFacts, Unknown,
-};
+use super::{Change, Entry, FileState, GitQuestion, MachineFacts, SessionFacts, Unknown, WorkTree};
 use crate::Subagent;
 
 /// The largest script, task file or settings file that is read.
@@ -146,7 +144,7 @@ impl<'a> Inquiry<'a> {
         entries
     }
 
-    pub fn repository(&self, path: &Path) -> Option<Repository> {
+    pub fn repository(&self, path: &Path) -> Option<WorkTree> {
         self.needed(self.machine.repository(path))
     }
 

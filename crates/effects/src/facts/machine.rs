@@ -29,7 +29,7 @@ pub trait MachineFacts {
     fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown>;
 
     /// The git work tree that holds `path`.
-    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown>;
+    fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown>;
 
     /// All that differs from `HEAD` in the work tree at `root`, and all that is ignored.
     /// Untracked files are listed one by one, an ignored folder as one entry.
@@ -66,7 +66,7 @@ pub enum Entry {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Repository {
+pub struct WorkTree {
     pub root: PathBuf,
     /// `None` on a detached `HEAD`.
     pub branch: Option<String>,

@@ -9,6 +9,6 @@ mod session;
 mod unknown;
 
 pub use inquiry::{Dismiss, Facts, Inquiry, MAX_LISTED_ENTRIES, MAX_TEXT_BYTES, Noted};
-pub use machine::{Change, Entry, FileState, GitQuestion, MachineFacts, Repository};
+pub use machine::{Change, Entry, FileState, GitQuestion, MachineFacts, WorkTree};
 pub use session::SessionFacts;
 pub use unknown::Unknown;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Unknown;
-use crate::{Caller, Subagent};
+use crate::{CallingAgent, Subagent};
 
 /// Each default is the answer where there is no session.
 ///
@@ -11,8 +11,8 @@ use crate::{Caller, Subagent};
 /// where a record shows it, and a record that cannot be read counts as a no.
 pub trait SessionFacts {
     /// If its record is damaged, the agent counts as having read private material.
-    fn caller(&self) -> Caller {
-        Caller::default()
+    fn caller(&self) -> CallingAgent {
+        CallingAgent::default()
     }
 
     fn subagents(&self) -> Result<Vec<Subagent>, Unknown> {

@@ -7,14 +7,14 @@ use crate::word;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Pathspec {
-    pub included: Patterns,
-    pub excluded: Patterns,
+    pub included: PathSet,
+    pub excluded: PathSet,
     /// The paths that the command spells out, globs among them.
     pub named: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Patterns {
+pub(crate) struct PathSet {
     pub paths: BTreeSet<PathBuf>,
     pub globs: Vec<Glob>,
 }
@@ -46,7 +46,7 @@ impl Pathspec {
     }
 }
 
-impl Patterns {
+impl PathSet {
     fn matches(&self, path: &Path) -> bool {
         path.ancestors().any(|it| self.paths.contains(it))
             || self.globs.iter().any(|glob| glob.matches(path))

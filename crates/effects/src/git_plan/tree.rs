@@ -9,7 +9,7 @@ use crate::FileState;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct GitPlan {
-    pub trees: BTreeMap<PathBuf, Tree>,
+    pub trees: BTreeMap<PathBuf, TreePlan>,
     /// Settings from `-c` and from variables, while the command that has them is read.
     pub overrides: Vec<(String, String)>,
 }
@@ -26,11 +26,11 @@ impl GitPlan {
 
 /// What has happened in one work tree.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Tree {
+pub(crate) struct TreePlan {
     /// Set if the call itself makes this work tree.
-    pub made: Option<Repository>,
-    pub steps: Vec<Rc<Step>>,
-    pub head: Option<Head>,
+    pub made: Option<PlannedRepository>,
+    pub steps: Vec<Rc<GitStep>>,
+    pub head: Option<PlannedHead>,
     /// Branches that got a commit (`true`), or whose commits were put under another name too.
     pub has_own_commits: BTreeMap<String, bool>,
     /// The branches that the call has deleted.
@@ -44,30 +44,30 @@ pub(crate) struct Tree {
 
 /// The branch that the call has switched to.
 #[derive(Debug, Clone)]
-pub(crate) struct Head {
+pub(crate) struct PlannedHead {
     pub branch: Option<String>,
     pub is_new: bool,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Step {
-    Stage(Pathspec, Takes),
+pub(crate) enum GitStep {
+    Stage(Pathspec, FileCoverage),
     Unstage(Pathspec),
     /// Commits the index, or only these paths.
     Commit(Option<Pathspec>),
-    Stash(Pathspec, Takes),
+    Stash(Pathspec, FileCoverage),
 }
 
 /// How far a command reaches beyond the files that git knows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Takes {
+pub(crate) enum FileCoverage {
     Staged,
     Tracked,
     Untracked,
     Ignored,
 }
 
-impl Takes {
+impl FileCoverage {
     pub fn includes(self, state: FileState) -> bool {
         self >= match state {
             FileState::Tracked { unstaged: false, .. } => Self::Staged,
@@ -78,7 +78,7 @@ impl Takes {
     }
 }
 
-impl Step {
+impl GitStep {
     /// The work of applying it to one file.
     pub fn cost(&self) -> usize {
         match self {
@@ -112,7 +112,7 @@ impl Step {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Repository {
+pub(crate) struct PlannedRepository {
     pub root: PathBuf,
     /// The branch before the call switches to another.
     pub branch: Option<String>,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
-use crate::{Act, hosts, word};
+use crate::{OperationKind, hosts, word};
 
 pub fn settings(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     for given in args.values("--settings") {
@@ -19,10 +19,13 @@ pub fn settings(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process)
         let mut tables =
             hosts::each(|it| it.variable_tables).chain(hosts::each(|it| it.plugin_tables));
         if hosts::each(|it| it.switches).any(|(key, off)| differs(key, !off)) {
-            analysis.act(Act::HookOff, "starts an agent with its hooks switched off");
-        } else if tables.any(|key| differs(key, false)) || !word::is_known(&text) {
             analysis
-                .act(Act::AgentControls, "starts an agent with settings that can stop the hook");
+                .operation(OperationKind::HookOff, "starts an agent with its hooks switched off");
+        } else if tables.any(|key| differs(key, false)) || !word::is_known(&text) {
+            analysis.operation(
+                OperationKind::AgentControls,
+                "starts an agent with settings that can stop the hook",
+            );
         }
     }
     Stream::unknown()

@@ -1,6 +1,6 @@
 //! `osascript`, by the few phrases that reach beyond showing a dialog.
 
-use crate::Act;
+use crate::OperationKind;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
@@ -24,13 +24,13 @@ pub fn applescript(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
     }
     let has = |wanted: &[&str]| verbs.iter().any(|verb| wanted.contains(verb));
     if has(&["administrator"]) {
-        analysis.act(Act::Privilege, Act::Privilege.summary());
+        analysis.operation(OperationKind::Privilege, OperationKind::Privilege.summary());
     }
     if is_messenger && has(&["send"]) {
-        analysis.act(Act::Message, Act::Message.summary());
+        analysis.operation(OperationKind::Message, OperationKind::Message.summary());
     }
     if has(&["keystroke", "click", "delete", "empty", "quit", "restart", "shut"]) {
-        analysis.act(Act::System, "operates other applications");
+        analysis.operation(OperationKind::System, "operates other applications");
     }
     Stream::unknown()
 }

@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::paths::joined;
 use crate::stream::Stream;
-use crate::{Content, EffectKind, FileState, Search, Selection, word};
+use crate::{Content, EffectKind, FileSearch, FileState, Selection, word};
 
 pub fn tar(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let folder = |it| joined(&process.cwd, it).to_string_lossy().into_owned();
@@ -152,7 +152,7 @@ fn read_tree(
     let files = excluded.iter().fold(Selection::below(analysis.path(cwd, operand)), leave_out);
     if analysis.is_folder(cwd, operand) {
         let exclude_option = Some(exclude_option);
-        analysis.emit(EffectKind::Search(Box::new(Search {
+        analysis.emit(EffectKind::Search(Box::new(FileSearch {
             files,
             pattern: None,
             exclude_option,

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::globbed::Match;
+use crate::globbed::GlobMatch;
 use crate::paths::LastLink;
 use crate::planned::Planned;
 use crate::stream::Stream;
@@ -129,7 +129,7 @@ fn each_pair(
             ways.extend(
                 answers.into_iter().map(|into_folder| (sources, *destination, into_folder)),
             );
-            rest = if analysis.globbed.get(destination) == Some(Match::Possible) {
+            rest = if analysis.globbed.get(destination) == Some(GlobMatch::Possible) {
                 sources
             } else {
                 &[]

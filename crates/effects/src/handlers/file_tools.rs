@@ -4,12 +4,12 @@ use std::path::Path;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::globbed::Match;
+use crate::globbed::GlobMatch;
 use crate::paths::{LastLink, joined};
 use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::transfers::is_bulk;
-use crate::{Act, Content, Entry, Kinds, Reach, Selection, word};
+use crate::{Content, Entry, Kinds, OperationKind, Reach, Selection, word};
 
 pub fn rm(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let (recurses, forces) = (args.has("-r -R --recursive"), args.has("-f --force"));
@@ -68,7 +68,7 @@ fn remove_without_loss(
 
 pub fn chmod(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     if args.operands().next().is_some_and(sets_user_id) {
-        analysis.act(Act::Privilege, "lets a program run with its owner's rights");
+        analysis.operation(OperationKind::Privilege, "lets a program run with its owner's rights");
     }
     args.operands().skip(1).for_each(|file| change_permissions(analysis, file, args, process));
     Stream::unknown()
@@ -150,7 +150,7 @@ pub fn ls(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
     let operands: Vec<&str> = args.operands().collect();
     // A pattern's certain matches are there, and need not be looked up again.
     analysis.may_fail |= operands.iter().any(|word| match analysis.globbed.get(word) {
-        Some(kind) => kind != Match::Certain,
+        Some(kind) => kind != GlobMatch::Certain,
         None => analysis.states_of(cwd, word, LastLink::Followed).contains(&Planned::Missing),
     });
     let in_one_folder =

@@ -1,6 +1,6 @@
 //! A POST by `curl` to a GraphQL endpoint, which only reads when its body is a query.
 
-use crate::Act;
+use crate::OperationKind;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::languages::graphql::is_query_request;
@@ -13,7 +13,11 @@ pub(super) fn graphql_post(analysis: &mut Analysis<'_>, args: &Args<'_>, _: &Pro
         if only_reads {
             analysis.fetch(address);
         } else {
-            analysis.send(Act::Http, address, "may change something through a GraphQL API");
+            analysis.send(
+                OperationKind::Http,
+                address,
+                "may change something through a GraphQL API",
+            );
         }
     }
     Stream::unknown()

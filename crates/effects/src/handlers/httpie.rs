@@ -3,25 +3,25 @@
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
-use crate::{Act, word};
+use crate::{OperationKind, word};
 
 const READING_METHODS: [&str; 3] = ["GET", "HEAD", "OPTIONS"];
 
 /// The first separator in an item says what it is. Of two that start at one place, the longer.
-const SEPARATORS: [(&str, Item); 9] = [
-    (":=@", Item::File),
-    ("==@", Item::File),
-    ("==", Item::Parameter),
-    (":=", Item::Field),
-    ("=@", Item::File),
-    (":@", Item::File),
-    (":", Item::Parameter),
-    ("=", Item::Field),
-    ("@", Item::File),
+const SEPARATORS: [(&str, RequestItem); 9] = [
+    (":=@", RequestItem::File),
+    ("==@", RequestItem::File),
+    ("==", RequestItem::Parameter),
+    (":=", RequestItem::Field),
+    ("=@", RequestItem::File),
+    (":@", RequestItem::File),
+    (":", RequestItem::Parameter),
+    ("=", RequestItem::Field),
+    ("@", RequestItem::File),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Item {
+enum RequestItem {
     /// A header, or part of the query.
     Parameter,
     Field,
@@ -38,8 +38,8 @@ pub(super) fn httpie(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Pro
     let is_fed = process.stdin != Stream::Inherited && process.stdin != Stream::empty();
     let mut has_body = args.has("--raw") || (is_fed && !args.has("-I --ignore-stdin"));
     for (item, value) in items.iter().map(|item| classify(item)) {
-        has_body |= item != Item::Parameter;
-        if item == Item::File {
+        has_body |= item != RequestItem::Parameter;
+        if item == RequestItem::File {
             analysis.read(&process.cwd, value.split(";type=").next().unwrap_or(value));
         }
     }
@@ -50,7 +50,7 @@ pub(super) fn httpie(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Pro
         analysis.fetch(address);
     } else {
         let says = "sends a request that can change something on another host";
-        analysis.send(Act::Http, address, says);
+        analysis.send(OperationKind::Http, address, says);
     }
     Stream::unknown()
 }
@@ -60,11 +60,14 @@ fn is_method(operand: &str) -> bool {
 }
 
 /// An item that is not known yet may be a field.
-fn classify(item: &str) -> (Item, &str) {
+fn classify(item: &str) -> (RequestItem, &str) {
     let known = word::known_prefix(item);
     let found = known.char_indices().find_map(|(start, _)| {
         let rest = item.get(start..)?;
         SEPARATORS.iter().find_map(|(mark, kind)| Some((*kind, rest.strip_prefix(mark)?)))
     });
-    found.unwrap_or((if word::is_known(item) { Item::Parameter } else { Item::Field }, item))
+    found.unwrap_or((
+        if word::is_known(item) { RequestItem::Parameter } else { RequestItem::Field },
+        item,
+    ))
 }

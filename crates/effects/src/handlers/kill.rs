@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
-use crate::{Act, EffectKind, Run, word};
+use crate::{EffectKind, OperationKind, Run, word};
 
 /// How many effects back the command that gave the ids is looked for.
 const LOOKBACK: usize = 64;
@@ -18,9 +18,9 @@ pub fn kill(analysis: &mut Analysis<'_>, args: &Args<'_>, _: &Process) -> Stream
         return Stream::unknown();
     }
     if ids.iter().any(|id| id == "-1" || id == "1") {
-        analysis.act(Act::Kill, "kills every process that it can");
+        analysis.operation(OperationKind::Kill, "kills every process that it can");
     } else if ids.iter().any(|id| id.contains(word::UNKNOWN)) && follows_search_by_name(analysis) {
-        analysis.act(Act::Kill, Act::Kill.summary());
+        analysis.operation(OperationKind::Kill, OperationKind::Kill.summary());
     }
     Stream::unknown()
 }

@@ -9,7 +9,7 @@ use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
 use crate::word::{self, FRAGMENT};
-use crate::{Act, Content, Deed, EffectKind, Kinds, Reach, Search, Selection};
+use crate::{Content, EffectKind, FileSearch, Kinds, Operation, OperationKind, Reach, Selection};
 
 const MIRRORING: &str = "--delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded";
 
@@ -22,7 +22,7 @@ pub(super) fn scp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
             if !is_remote(source) {
                 analysis.read(cwd, source);
             }
-            change_remote(analysis, destination, Act::Upload.summary());
+            change_remote(analysis, destination, OperationKind::Upload.summary());
         } else if is_remote(source) {
             download(analysis, cwd, source, destination);
         } else {
@@ -51,7 +51,7 @@ pub(super) fn rsync(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proc
             }
             let says = match args.has(MIRRORING) {
                 true => "copies files to another host, and deletes what else is in that folder",
-                false => Act::Upload.summary(),
+                false => OperationKind::Upload.summary(),
             };
             change_remote(analysis, destination, says);
         } else {
@@ -106,7 +106,8 @@ fn excluded_names(args: &Args<'_>) -> Vec<String> {
 
 fn change_remote(analysis: &mut Analysis<'_>, operand: &str, says: &str) {
     let host = Some(word::display(&host_of(operand)));
-    analysis.emit(EffectKind::from(Deed { host, ..Deed::new(Act::Upload, says) }));
+    analysis
+        .emit(EffectKind::from(Operation { host, ..Operation::new(OperationKind::Upload, says) }));
 }
 
 /// Writes files that cannot be looked at here.
@@ -127,7 +128,11 @@ fn download(analysis: &mut Analysis<'_>, cwd: &str, source: &str, destination: &
 
 fn read_all(analysis: &mut Analysis<'_>, files: Selection) {
     let exclude_option = Some("--exclude={}");
-    analysis.emit(EffectKind::Search(Box::new(Search { files, pattern: None, exclude_option })));
+    analysis.emit(EffectKind::Search(Box::new(FileSearch {
+        files,
+        pattern: None,
+        exclude_option,
+    })));
 }
 
 fn copy_selected(analysis: &mut Analysis<'_>, cwd: &str, files: Selection, copy: &str) {

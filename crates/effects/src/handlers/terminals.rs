@@ -1,6 +1,6 @@
 //! Terminal multiplexers, which start commands and type into them.
 
-use crate::Act;
+use crate::OperationKind;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Options, Syntax};
 use crate::shell::escapes;
@@ -22,7 +22,10 @@ pub fn tmux(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
                 type_in(analysis, &keys, process);
             }
             "kill-server" if !args.has("-L -S") => {
-                analysis.act(Act::Kill, "ends every tmux session, and all that runs in them");
+                analysis.operation(
+                    OperationKind::Kill,
+                    "ends every tmux session, and all that runs in them",
+                );
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
 use crate::variables::is_secret_name;
-use crate::{Act, Content, word};
+use crate::{Content, OperationKind, word};
 
 pub(crate) fn awk(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let mut operands = args.operands();
@@ -69,7 +69,10 @@ impl Analysis<'_> {
                     (Name("ENVIRON"), [Mark('['), Text(name), ..])
                         if prints && is_secret_name(name) =>
                     {
-                        self.act(Act::PrintSecret, "prints a variable that holds a secret");
+                        self.operation(
+                            OperationKind::PrintSecret,
+                            "prints a variable that holds a secret",
+                        );
                     }
                     (Name("getline"), [Mark('<'), file @ ..] | [Name(_), Mark('<'), file @ ..]) => {
                         self.read(cwd, &text(file));

@@ -17,7 +17,7 @@ pub(crate) use code::{Aim, Code};
 use crate::analysis::{Analysis, Mode, Process};
 use crate::catalogue::Language;
 use crate::stream::Stream;
-use crate::{Act, Deed, EffectKind, word};
+use crate::{EffectKind, Operation, OperationKind, word};
 use diff::Patching;
 
 impl Analysis<'_> {
@@ -131,9 +131,9 @@ impl Analysis<'_> {
         // `@name` refers to a file, which is read on its own.
         let is_harmless = document.starts_with('@') || graphql::only_queries(document);
         if !is_harmless && (is_forge || aim.host.is_some()) {
-            let act = if is_forge { Act::Forge } else { Act::Http };
-            let deed = Deed::new(act, "sends GraphQL that is not plainly a query");
-            self.emit(EffectKind::from(Deed { host: aim.host.clone(), ..deed }));
+            let kind = if is_forge { OperationKind::Forge } else { OperationKind::Http };
+            let operation = Operation::new(kind, "sends GraphQL that is not plainly a query");
+            self.emit(EffectKind::from(Operation { host: aim.host.clone(), ..operation }));
         }
     }
 

@@ -1,6 +1,6 @@
 //! `sed`: the files that it shows or edits, and the `r`, `w` and `e` commands of its script.
 
-use super::tokens::Cursor;
+use super::tokens::TextCursor;
 use crate::Content;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
@@ -36,7 +36,7 @@ pub(crate) fn sed(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
 
 impl Analysis<'_> {
     pub(super) fn sed_script(&mut self, script: &str, process: &Process) {
-        let mut cursor = Cursor(script);
+        let mut cursor = TextCursor(script);
         while let Some(command) = cursor.take() {
             match command {
                 '/' => drop(pattern(&mut cursor, '/')),
@@ -67,7 +67,7 @@ impl Analysis<'_> {
 }
 
 /// Passes over a regular expression. Inside brackets the delimiter is an ordinary character.
-fn pattern<'t>(cursor: &mut Cursor<'t>, delimiter: char) -> &'t str {
+fn pattern<'t>(cursor: &mut TextCursor<'t>, delimiter: char) -> &'t str {
     let start = cursor.0;
     loop {
         let taken = start.get(..start.len() - cursor.0.len()).unwrap_or_default();
@@ -87,7 +87,7 @@ fn pattern<'t>(cursor: &mut Cursor<'t>, delimiter: char) -> &'t str {
 
 /// Whether the script starts by cutting the value out of every `NAME=value` line.
 pub(super) fn hides_values(script: &str) -> bool {
-    let mut cursor = Cursor(script);
+    let mut cursor = TextCursor(script);
     let Some(delimiter) = cursor.eat("s").then(|| cursor.take()).flatten() else { return false };
     let found = pattern(&mut cursor, delimiter).replace(['\\', '^', '$'], "");
     let replacement = cursor.delimited(delimiter, delimiter);

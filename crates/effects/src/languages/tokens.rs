@@ -29,9 +29,9 @@ pub(super) struct Lexicon {
 }
 
 /// The text that is left to read.
-pub(super) struct Cursor<'t>(pub &'t str);
+pub(super) struct TextCursor<'t>(pub &'t str);
 
-impl<'t> Cursor<'t> {
+impl<'t> TextCursor<'t> {
     pub fn peek(&self) -> Option<char> {
         self.0.chars().next()
     }
@@ -93,7 +93,7 @@ fn closer(open: char) -> char {
 
 impl Lexicon {
     pub fn tokens<'t>(&self, text: &'t str) -> Vec<Token<'t>> {
-        let mut cursor = Cursor(text);
+        let mut cursor = TextCursor(text);
         let mut tokens = Vec::new();
         while let Some(first) = cursor.peek() {
             if first.is_whitespace() && first != '\n' {
@@ -110,7 +110,12 @@ impl Lexicon {
         tokens
     }
 
-    fn plain<'t>(&self, first: char, cursor: &mut Cursor<'t>, last: Option<&Token>) -> Token<'t> {
+    fn plain<'t>(
+        &self,
+        first: char,
+        cursor: &mut TextCursor<'t>,
+        last: Option<&Token>,
+    ) -> Token<'t> {
         let start = cursor.0;
         cursor.take();
         let expects_value = match last {
@@ -137,9 +142,9 @@ impl Lexicon {
         }
     }
 
-    fn chosen_quote<'t>(&self, cursor: &mut Cursor<'t>) -> Option<Token<'t>> {
+    fn chosen_quote<'t>(&self, cursor: &mut TextCursor<'t>) -> Option<Token<'t>> {
         let (mut rest, open, kind) = self.quotes.iter().find_map(|&(start, kind)| {
-            let mut rest = Cursor(cursor.0.strip_prefix(start)?);
+            let mut rest = TextCursor(cursor.0.strip_prefix(start)?);
             let open = rest.take().filter(|it| "/|!#~@%:({[<'\"".contains(*it))?;
             Some((rest, open, kind))
         })?;
@@ -165,7 +170,7 @@ impl Lexicon {
     }
 
     fn interpolated(&self, body: &str) -> String {
-        let mut cursor = Cursor(body);
+        let mut cursor = TextCursor(body);
         let mut text = String::new();
         loop {
             if ["$ENV{HOME}", "#{Dir.home}", "#{ENV['HOME']}"].iter().any(|it| cursor.eat(it)) {

@@ -40,7 +40,7 @@ pub(crate) enum Verb {
 }
 
 /// Whether a list of patterns, separated by white space, has one that fits.
-pub(crate) fn listed(list: &str, name: &str) -> bool {
+pub(crate) fn fits_any(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|pattern| word::fits(pattern, name))
 }
 
@@ -63,16 +63,17 @@ pub fn words_of(name: &str) -> Vec<String> {
 
 pub(crate) fn verb_of(name: &str) -> Verb {
     let words = words_of(name);
-    let reading = words.iter().position(|word| listed(READING, word));
-    let ends_reading = words.last().is_some_and(|last| listed("get list read view show", last));
-    let is_joined = words.iter().any(|word| listed(JOINERS, word));
+    let reading = words.iter().position(|word| fits_any(READING, word));
+    let ends_reading = words.last().is_some_and(|last| fits_any("get list read view show", last));
+    let is_joined = words.iter().any(|word| fits_any(JOINERS, word));
     let changes = words.iter().enumerate().any(|(place, word)| {
         let is_object = ends_reading && place > 0 || reading.is_some_and(|verb| verb < place);
-        let is_topic = ends_reading && !listed("post set update patch share copy import", word);
-        let is_noun = !is_joined && (is_object || is_topic) && listed(ALSO_NOUNS, word);
+        let is_topic = ends_reading && !fits_any("post set update patch share copy import", word);
+        let is_noun = !is_joined && (is_object || is_topic) && fits_any(ALSO_NOUNS, word);
         // Tools made from a web API carry its method, and a search is often a POST.
-        let is_method = word == "post" && words.last().is_some_and(|it| listed("search query", it));
-        listed(CHANGING, word) && !is_noun && !is_method
+        let is_method =
+            word == "post" && words.last().is_some_and(|it| fits_any("search query", it));
+        fits_any(CHANGING, word) && !is_noun && !is_method
     });
     match reading {
         _ if changes => Verb::Changes,

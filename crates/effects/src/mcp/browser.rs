@@ -1,8 +1,8 @@
 //! Browsers. A click does not say which site it is on, so the session's earlier calls decide.
 
-use super::Tool;
+use super::McpTool;
 use crate::network::{host_of, is_local};
-use crate::{Action, Call};
+use crate::{Call, ToolInput};
 
 const BROWSERS: &str = "browser playwright puppeteer chrome devtools selenium";
 /// What a browser can do without acting on the page.
@@ -13,7 +13,7 @@ const ACTING: &str = "click fill type press option drag dialog evaluate submit";
 
 /// Where a call sends a browser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Page {
+pub enum BrowserDestination {
     /// To a server on this machine.
     Local,
     /// To another host, or to a tab that may show one.
@@ -22,24 +22,24 @@ pub enum Page {
 
 impl Call {
     /// `None` if the call leaves any browser where it is.
-    pub fn opened_page(&self) -> Option<Page> {
-        let Action::Mcp { server, name, arguments } = &self.action else { return None };
-        let tool = Some(Tool::new(server, name, arguments)).filter(Tool::is_browser)?;
+    pub fn opened_page(&self) -> Option<BrowserDestination> {
+        let ToolInput::Mcp { server, name, arguments } = &self.tool_input else { return None };
+        let tool = Some(McpTool::new(server, name, arguments)).filter(McpTool::is_browser)?;
         let is_local_site = |url: &str| url.starts_with("http") && is_local(&host_of(url));
         let switches = tool.is_named("tab tabs page window")
             && (tool.is_named("select switch")
                 || tool.text("action").is_some_and(|it| it == "select"));
         match tool.text("url") {
             Some(url) if is_local_site(&url) && tool.is_named("navigate goto new") => {
-                Some(Page::Local)
+                Some(BrowserDestination::Local)
             }
-            Some(url) if !is_local_site(&url) => Some(Page::Other),
-            _ => switches.then_some(Page::Other),
+            Some(url) if !is_local_site(&url) => Some(BrowserDestination::Other),
+            _ => switches.then_some(BrowserDestination::Other),
         }
     }
 }
 
-impl Tool<'_> {
+impl McpTool<'_> {
     pub(super) fn is_browser(&self) -> bool {
         self.is_from(BROWSERS) || self.is_named(BROWSERS)
     }

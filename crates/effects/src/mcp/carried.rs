@@ -1,10 +1,10 @@
 //! Tools that carry a command, code, a statement or a request, which says what they do.
 
-use super::Tool;
-use crate::Act;
+use super::McpTool;
+use crate::OperationKind;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Language;
-use crate::languages::verbs::{Verb, listed};
+use crate::languages::verbs::{Verb, fits_any};
 use crate::languages::{Aim, Code, graphql};
 
 /// A name made only of these words says nothing beyond "run what I am given".
@@ -14,10 +14,10 @@ const SQL_STARTS: &str = "\
     select with show explain describe insert update delete drop truncate alter create grant revoke \
     merge replace begin call do copy set pragma vacuum --* /*";
 
-impl Tool<'_> {
+impl McpTool<'_> {
     /// Whether the name has no changing verb but those of running something.
     fn only_runs(&self) -> bool {
-        let others = self.name_words.iter().filter(|word| !listed(RUNNING, word));
+        let others = self.name_words.iter().filter(|word| !fits_any(RUNNING, word));
         crate::languages::verbs::verb_of(&others.cloned().collect::<Vec<_>>().join(" "))
             != Verb::Changes
     }
@@ -25,7 +25,7 @@ impl Tool<'_> {
 
 impl Analysis<'_> {
     /// Records what the arguments do, and says whether that is all that the tool does.
-    pub(super) fn carrying_tool(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    pub(super) fn carrying_tool(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let mut process = process.clone();
         if let Some(folder) = tool.text("cwd workdir working_dir* repo_path") {
             process.cwd =
@@ -38,7 +38,7 @@ impl Analysis<'_> {
         (carried && tool.only_runs()) || self.git_tool(tool, &process)
     }
 
-    fn carried_command(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    fn carried_command(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let is_shell = tool.is_named("command commands cmd process shell bash terminal")
             || tool.argument("cli_command").is_some();
         let mut words = tool.texts("command cmd cli_command script");
@@ -46,7 +46,7 @@ impl Analysis<'_> {
             return false;
         }
         if tool.is_elsewhere() || tool.is_from("ssh remote") || tool.is_named("ssh remote") {
-            self.act(Act::RemoteCommand, Act::RemoteCommand.summary());
+            self.operation(OperationKind::RemoteCommand, OperationKind::RemoteCommand.summary());
             return true;
         }
         words.extend(tool.texts("args arguments"));
@@ -68,10 +68,10 @@ impl Analysis<'_> {
         ) || tool.is_named("shell bash terminal")
     }
 
-    fn carried_code(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    fn carried_code(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let named = tool.text("language language_id").unwrap_or_default().to_lowercase();
         let is = |names: &str| {
-            listed(names, &named)
+            fits_any(names, &named)
                 || (named.is_empty() && (tool.is_named(names) || tool.is_from(names)))
         };
         let language = match () {
@@ -87,7 +87,7 @@ impl Analysis<'_> {
         !tool.is_elsewhere()
     }
 
-    fn carried_request(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    fn carried_request(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let url = tool.text("url uri endpoint");
         if let Some(file) = url.as_deref().and_then(|url| url.strip_prefix("file://")) {
             self.read(&process.cwd, file);
@@ -98,7 +98,7 @@ impl Analysis<'_> {
         {
             if !graphql::only_queries(&document) && document.contains('{') {
                 self.send(
-                    Act::Http,
+                    OperationKind::Http,
                     url.as_deref().unwrap_or(tool.server),
                     "sends GraphQL that is not plainly a query",
                 );
@@ -110,7 +110,7 @@ impl Analysis<'_> {
             (Some(method @ ("POST" | "PUT" | "PATCH" | "DELETE")), url) => {
                 let address = url.filter(|url| url.contains("://"));
                 let says = format!("sends a {method} request to another host");
-                self.send(Act::Http, address.as_deref().unwrap_or(tool.server), &says);
+                self.send(OperationKind::Http, address.as_deref().unwrap_or(tool.server), &says);
                 true
             }
             (method, url) => {
@@ -120,13 +120,13 @@ impl Analysis<'_> {
         }
     }
 
-    fn carried_sql(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    fn carried_sql(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let mut statements = tool.texts("sql sql_* statement statements");
         let is_database =
             tool.is_from(DATABASES) || tool.is_named(DATABASES) || tool.is_named("sql");
         if !tool.is_named("search docs documentation") {
             let starts_sql = |text: &String| {
-                listed(
+                fits_any(
                     SQL_STARTS,
                     &text.split_whitespace().next().unwrap_or_default().to_lowercase(),
                 )
@@ -146,11 +146,11 @@ impl Analysis<'_> {
     }
 
     /// The reference git server, whose tools only stage, commit and switch.
-    fn git_tool(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    fn git_tool(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let Some(command) = tool.name.strip_prefix("git_") else { return false };
-        let is_local = listed("add commit checkout create_branch branch init reset", command)
+        let is_local = fits_any("add commit checkout create_branch branch init reset", command)
             && tool.argument("force mode hard delete paths").is_none();
-        if is_local && listed("add commit", command) {
+        if is_local && fits_any("add commit", command) {
             let start = ["git", command, "--"].map(str::to_owned);
             self.run(&[&start[..], &tool.texts("files")].concat(), process);
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::Tool;
+use super::McpTool;
 use crate::analysis::{Analysis, Process};
 use crate::languages::verbs::Verb;
 use crate::stream::Stream;
@@ -18,7 +18,7 @@ const PATHS: &str = "\
 
 impl Analysis<'_> {
     /// Records what the tool does to local files, and says whether that is all that it does.
-    pub(super) fn file_tool(&mut self, tool: &Tool<'_>, process: &Process) -> bool {
+    pub(super) fn file_tool(&mut self, tool: &McpTool<'_>, process: &Process) -> bool {
         let cwd = &process.cwd;
         let paths: Vec<String> =
             tool.texts(PATHS).iter().map(|path| self.tool_path(path)).collect();
@@ -60,7 +60,7 @@ impl Analysis<'_> {
     }
 
     /// Says whether the tool is one that we know.
-    fn change_file(&mut self, tool: &Tool<'_>, cwd: &str, path: &str) -> bool {
+    fn change_file(&mut self, tool: &McpTool<'_>, cwd: &str, path: &str) -> bool {
         let is_partial = tool.is_named("line lines symbol block regex content");
         let appends = tool.is_named("append") || tool.text("mode").as_deref() == Some("append");
         if tool.is_named("delete remove rm trash") && !is_partial {
@@ -87,7 +87,7 @@ impl Analysis<'_> {
 }
 
 /// The edits of the reference file server.
-fn substitutions(tool: &Tool<'_>) -> Option<Rc<[Substitution]>> {
+fn substitutions(tool: &McpTool<'_>) -> Option<Rc<[Substitution]>> {
     let substitution = |edit: &Value| {
         let text = |key: &str| Some(edit.get(key)?.as_str()?.to_owned());
         Some(Substitution { old: text("oldText")?, new: text("newText")?, everywhere: false })

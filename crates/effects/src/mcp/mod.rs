@@ -4,13 +4,13 @@ mod browser;
 mod carried;
 mod files;
 
-pub use browser::Page;
+pub use browser::BrowserDestination;
 
 use serde_json::Value;
 
 use crate::analysis::{Analysis, Process};
-use crate::languages::verbs::{Verb, listed, verb_of, words_of};
-use crate::{Act, word};
+use crate::languages::verbs::{Verb, fits_any, verb_of, words_of};
+use crate::{OperationKind, word};
 
 /// An argument with one of these names shows that the call is about some other place.
 const ELSEWHERE: &str = "\
@@ -29,7 +29,7 @@ const ROUTINE: &str = "build test tests compile format pub reload";
 const FORGES: &str = "github gitlab gitea bitbucket forgejo";
 
 /// One call of a tool.
-struct Tool<'t> {
+struct McpTool<'t> {
     server: &'t str,
     name: &'t str,
     server_words: Vec<String>,
@@ -38,7 +38,7 @@ struct Tool<'t> {
     arguments: Vec<(String, &'t Value)>,
 }
 
-impl<'t> Tool<'t> {
+impl<'t> McpTool<'t> {
     fn new(server: &'t str, name: &'t str, arguments: &'t Value) -> Self {
         let named = arguments.as_object().into_iter().flatten();
         Self {
@@ -51,16 +51,16 @@ impl<'t> Tool<'t> {
     }
 
     fn is_named(&self, words: &str) -> bool {
-        self.name_words.iter().any(|word| listed(words, word))
+        self.name_words.iter().any(|word| fits_any(words, word))
     }
 
     fn is_from(&self, servers: &str) -> bool {
-        self.server_words.iter().any(|word| listed(servers, word))
+        self.server_words.iter().any(|word| fits_any(servers, word))
     }
 
     /// The strings in the arguments with these names, those in lists too.
     fn texts(&self, names: &str) -> Vec<String> {
-        let values = self.arguments.iter().filter(|(name, _)| listed(names, name));
+        let values = self.arguments.iter().filter(|(name, _)| fits_any(names, name));
         let items = values.flat_map(|&(_, value)| {
             value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
         });
@@ -72,7 +72,7 @@ impl<'t> Tool<'t> {
     }
 
     fn argument(&self, names: &str) -> Option<&Value> {
-        self.arguments.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| *value)
+        self.arguments.iter().find(|(name, _)| fits_any(names, name)).map(|(_, value)| *value)
     }
 
     fn is_elsewhere(&self) -> bool {
@@ -91,11 +91,11 @@ impl<'t> Tool<'t> {
     }
 
     fn only_answers(&self) -> bool {
-        let is_subject = |word| self.server_words.contains(word) || listed(SUBJECTS, word);
+        let is_subject = |word| self.server_words.contains(word) || fits_any(SUBJECTS, word);
         let is_noun = self
             .name_words
             .split_last()
-            .is_some_and(|(last, others)| listed(ANSWERS, last) && others.iter().all(is_subject));
+            .is_some_and(|(last, others)| fits_any(ANSWERS, last) && others.iter().all(is_subject));
         let stores_result = |stages: &Value| {
             ["\"$out\"", "\"$merge\""].iter().any(|stage| stages.to_string().contains(stage))
         };
@@ -126,27 +126,27 @@ impl<'t> Tool<'t> {
     }
 
     /// The most exact act for a tool that changes something.
-    fn act(&self) -> Act {
+    fn operation_kind(&self) -> OperationKind {
         match self.verb() {
-            Verb::Reads | Verb::Missing => Act::UnknownTool,
+            Verb::Reads | Verb::Missing => OperationKind::UnknownTool,
             _ if self.is_from(FORGES) && self.name_words == ["create", "pull", "request"] => {
-                Act::OpenPullRequest
+                OperationKind::OpenPullRequest
             }
-            _ if self.is_from(FORGES) => Act::Forge,
-            _ if self.is_named("deploy redeploy") => Act::Deploy,
+            _ if self.is_from(FORGES) => OperationKind::Forge,
+            _ if self.is_named("deploy redeploy") => OperationKind::Deploy,
             _ if self.is_named("send reply forward post")
                 && self.is_named("message* *mail* sms thread tweet") =>
             {
-                Act::Message
+                OperationKind::Message
             }
-            _ => Act::UnknownTool,
+            _ => OperationKind::UnknownTool,
         }
     }
 }
 
 impl Analysis<'_> {
     pub fn mcp(&mut self, server: &str, name: &str, arguments: &Value, process: &Process) {
-        let tool = Tool::new(server, name, arguments);
+        let tool = McpTool::new(server, name, arguments);
         if self.file_tool(&tool, process)
             || self.carrying_tool(&tool, process)
             || tool.is_harmless()
@@ -160,10 +160,10 @@ impl Analysis<'_> {
             && !tool.is_named("scanning metadata");
         match tool.verb() {
             Verb::Reads if shows_secret => {
-                self.act(Act::PrintSecret, format!("{says}, which shows a secret"))
+                self.operation(OperationKind::PrintSecret, format!("{says}, which shows a secret"))
             }
             Verb::Reads => {}
-            _ => self.act(tool.act(), says),
+            _ => self.operation(tool.operation_kind(), says),
         }
     }
 }

@@ -44,7 +44,7 @@ impl Planned {
 }
 
 #[derive(Debug)]
-struct Version {
+struct PathVersion {
     /// `None` for one of the older versions.
     change: Option<usize>,
     state: Planned,
@@ -54,7 +54,7 @@ struct Version {
 #[derive(Debug, Default)]
 pub(crate) struct PlannedFiles {
     /// Oldest first.
-    versions: BTreeMap<Box<str>, Vec<Version>>,
+    versions: BTreeMap<Box<str>, Vec<PathVersion>>,
     /// The removed paths that may have been folders.
     removed_folders: BTreeSet<Box<str>>,
     /// The latest paths with holes in their last name.
@@ -105,8 +105,8 @@ impl PlannedFiles {
             self.held_bytes += 2 * text_bytes(0) + length;
             Vec::with_capacity(1)
         });
-        self.held_bytes += size_of::<Version>() + state.own_bytes();
-        versions.push(Version { change: Some(self.changes), state });
+        self.held_bytes += size_of::<PathVersion>() + state.own_bytes();
+        versions.push(PathVersion { change: Some(self.changes), state });
         self.held_bytes -= forget_oldest(versions);
         self.view.add(self.changes);
         self.changes += 1;
@@ -139,7 +139,7 @@ impl PlannedFiles {
             versions.sort_by_key(|version| std::cmp::Reverse(version.change));
         }
         let mut outcomes = Outcomes::default();
-        for Version { change, state } in versions {
+        for PathVersion { change, state } in versions {
             let is_possible = change.is_none_or(|change| self.view.possible.contains(change));
             if (is_possible && !outcomes.hides_disk)
                 || change.is_some_and(|change| self.concurrent.contains(change))
@@ -151,7 +151,7 @@ impl PlannedFiles {
         outcomes
     }
 
-    fn versions_of(&self, path: &str) -> &[Version] {
+    fn versions_of(&self, path: &str) -> &[PathVersion] {
         self.versions.get(path).map_or(&[], Vec::as_slice)
     }
 
@@ -202,20 +202,20 @@ fn folders_of(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Gives the number of bytes that this frees.
-fn forget_oldest(versions: &mut Vec<Version>) -> usize {
+fn forget_oldest(versions: &mut Vec<PathVersion>) -> usize {
     let forgotten = versions.partition_point(|version| version.change.is_none());
     if versions.len() - forgotten <= MAX_VERSIONS {
         return 0;
     }
     let oldest = versions.remove(forgotten).state;
-    let freed = size_of::<Version>() + oldest.own_bytes();
+    let freed = size_of::<PathVersion>() + oldest.own_bytes();
     let state = match oldest {
         Planned::File(_) => Planned::File(Stream::unknown()),
         Planned::Link(_) if forgotten >= MAX_VERSIONS => Planned::Link(word::unknown().into()),
         other => other,
     };
     if !versions.iter().take(forgotten).any(|version| version.state == state) {
-        versions.insert(forgotten, Version { change: None, state });
+        versions.insert(forgotten, PathVersion { change: None, state });
     }
     freed
 }

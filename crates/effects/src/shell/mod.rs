@@ -21,12 +21,12 @@ use world::{Io, World};
 /// Reads one shell process.
 struct Shell<'s, 'a> {
     analysis: &'s mut Analysis<'a>,
-    place: Place,
+    place: ScriptPosition,
 }
 
 /// Where in a script a command stands.
 #[derive(Debug, Clone, Copy, Default)]
-struct Place {
+struct ScriptPosition {
     /// The text being read is the call's own, so its spans mean something to the user.
     in_call: bool,
     /// How many conditions enclose the command. In a condition, `set -e` has no effect.
@@ -45,7 +45,7 @@ struct Place {
 impl Analysis<'_> {
     /// Reads the command of a call.
     pub(crate) fn shell_call(&mut self, command: &str, process: &Process, arguments: &[String]) {
-        let place = Place { in_call: true, ..Place::default() };
+        let place = ScriptPosition { in_call: true, ..ScriptPosition::default() };
         Shell { analysis: self, place }.process(command, process, arguments, false);
     }
 
@@ -62,7 +62,7 @@ impl Analysis<'_> {
         errexit: bool,
     ) -> Stream {
         let read = |analysis: &mut Self| {
-            let mut shell = Shell { analysis, place: Place::default() };
+            let mut shell = Shell { analysis, place: ScriptPosition::default() };
             shell.process(text, process, arguments, errexit)
         };
         self.deeper(read).unwrap_or_else(Stream::unknown)

@@ -34,14 +34,14 @@ pub(super) struct World {
     /// What has happened to the files. `None` while the world is being stepped: the analysis then
     /// holds its view.
     pub files: Option<View>,
-    pub status: Status,
+    pub status: ExitStatus,
     pub flow: Flow,
     /// It exists only because a command that hardly ever fails might, and nothing has run in it.
     pub unlikely: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Status {
+pub(super) enum ExitStatus {
     Success,
     Failure,
     /// Such as `mkdir` in a folder that is there: failure is followed where the script tests for
@@ -66,7 +66,7 @@ pub(super) struct Io {
     pub captured: bool,
 }
 
-impl Status {
+impl ExitStatus {
     pub fn is_likely_success(self) -> bool {
         matches!(self, Self::Success | Self::LikelySuccess)
     }
@@ -107,13 +107,13 @@ impl World {
             ignores_case: false,
             output: Stream::Inherited,
             files: None,
-            status: Status::Success,
+            status: ExitStatus::Success,
             flow: Flow::Running,
             unlikely: false,
         }
     }
 
-    pub fn with_status(self, status: Status) -> Self {
+    pub fn with_status(self, status: ExitStatus) -> Self {
         Self { status, ..self }
     }
 
@@ -148,7 +148,7 @@ impl World {
 
     /// The world in which `set -e` ends the shell here. What only a trap could use is left out.
     pub fn ended_by_failure(&self) -> Self {
-        let (status, flow, output) = (Status::Failure, Flow::Exited, Stream::Inherited);
+        let (status, flow, output) = (ExitStatus::Failure, Flow::Exited, Stream::Inherited);
         let ended = Self { status, flow, output, ..self.clone() };
         if self.traps.is_empty() {
             Self { variables: Variables::default(), ..ended }
@@ -160,8 +160,10 @@ impl World {
     pub fn blur(&mut self, other: &Self) {
         self.variables.blur(&other.variables);
         self.status = match (self.unlikely, other.unlikely, self.status, other.status) {
-            (true, false, _, Status::Success | Status::LikelySuccess)
-            | (false, true, Status::Success | Status::LikelySuccess, _) => Status::LikelySuccess,
+            (true, false, _, ExitStatus::Success | ExitStatus::LikelySuccess)
+            | (false, true, ExitStatus::Success | ExitStatus::LikelySuccess, _) => {
+                ExitStatus::LikelySuccess
+            }
             _ => self.status.or(other.status),
         };
         if let (Some(own), Some(theirs)) = (&mut self.files, &other.files) {
@@ -199,12 +201,12 @@ pub(super) fn split(worlds: Vec<World>) -> (Vec<World>, Vec<World>) {
     for world in worlds {
         match world.status {
             _ if !world.is_running() => failed.push(world),
-            Status::Success => succeeded.push(world),
-            Status::Failure => failed.push(world),
-            Status::LikelySuccess | Status::Either => {
-                let unlikely = world.unlikely || world.status == Status::LikelySuccess;
-                failed.push(World { status: Status::Failure, unlikely, ..world.clone() });
-                succeeded.push(world.with_status(Status::Success));
+            ExitStatus::Success => succeeded.push(world),
+            ExitStatus::Failure => failed.push(world),
+            ExitStatus::LikelySuccess | ExitStatus::Either => {
+                let unlikely = world.unlikely || world.status == ExitStatus::LikelySuccess;
+                failed.push(World { status: ExitStatus::Failure, unlikely, ..world.clone() });
+                succeeded.push(world.with_status(ExitStatus::Success));
             }
         }
     }
@@ -262,7 +264,9 @@ pub(super) fn without_unlikely(worlds: Vec<World>) -> Vec<World> {
         let stands_in =
             |other: &&mut World| other.is_running() && world.variables.is_part_of(&other.variables);
         match kept.iter_mut().find(stands_in) {
-            Some(other) if other.status == Status::Success => other.status = Status::LikelySuccess,
+            Some(other) if other.status == ExitStatus::Success => {
+                other.status = ExitStatus::LikelySuccess
+            }
             Some(other) => other.status = other.status.or(world.status),
             None => kept.push(World { unlikely: false, ..world }),
         }

@@ -5,24 +5,24 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::document;
-use super::request::{Request, folder_of};
+use super::request::{TaskRequest, folder_of};
 use super::template::with_arguments;
-use super::walk::{Step, Task, Tasks, walk};
+use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::Analysis;
 
-struct Manifest {
+struct ComposerFile {
     path: PathBuf,
     scripts: Value,
 }
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
     let path = request.task_file(analysis, &["composer.json"])?;
     let scripts = document::read(analysis, &path)?.get_mut("scripts")?.take();
     let calls = request.names.iter().map(|name| (name.clone(), request.forwarded().to_vec()));
-    walk(analysis, &Manifest { path, scripts }, calls, request.process).then_some(())
+    walk(analysis, &ComposerFile { path, scripts }, calls, request.process).then_some(())
 }
 
-impl Tasks for Manifest {
+impl Tasks for ComposerFile {
     fn path(&self) -> &Path {
         &self.path
     }
@@ -36,9 +36,9 @@ impl Tasks for Manifest {
                     .variables
                     .extend(setting.split_once('=').map(|(name, it)| (name.into(), it.into()))),
                 (first, _) if first.starts_with('@') && !matches!(first, "@php" | "@composer") => {
-                    task.steps.push(Step::task_line(bare));
+                    task.steps.push(TaskStep::task_line(bare));
                 }
-                _ => task.steps.push(Step::Shell(with_arguments(bare, arguments))),
+                _ => task.steps.push(TaskStep::Shell(with_arguments(bare, arguments))),
             }
         }
         Some(task)

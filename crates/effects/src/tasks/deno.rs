@@ -4,29 +4,29 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::request::{Request, folder_of};
+use super::request::{TaskRequest, folder_of};
 use super::template::with_arguments;
-use super::walk::{Step, Task, Tasks, walk};
+use super::walk::{Task, TaskStep, Tasks, walk};
 use super::{document, npm};
 use crate::analysis::Analysis;
 
-struct Config {
+struct DenoConfig {
     path: PathBuf,
     contents: Value,
 }
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
     let call = (request.names.first()?.clone(), request.forwarded().to_vec());
     let config = request
         .task_file(analysis, &["deno.json", "deno.jsonc"])
-        .and_then(|path| Some(Config { contents: document::read(analysis, &path)?, path }));
+        .and_then(|path| Some(DenoConfig { contents: document::read(analysis, &path)?, path }));
     match config.is_some_and(|config| walk(analysis, &config, [call], request.process)) {
         true => Some(()),
         false => npm::run(analysis, request),
     }
 }
 
-impl Tasks for Config {
+impl Tasks for DenoConfig {
     fn path(&self) -> &Path {
         &self.path
     }
@@ -34,8 +34,8 @@ impl Tasks for Config {
     fn task(&self, _: &mut Analysis<'_>, name: &str, arguments: &[String]) -> Option<Task> {
         let task = self.contents.get("tasks")?.get(name)?;
         let command = task.as_str().or_else(|| document::text(task, "command"));
-        let needed = document::texts(task.get("dependencies")).map(Step::task);
-        let steps = needed.chain(command.map(|it| Step::Shell(with_arguments(it, arguments))));
+        let needed = document::texts(task.get("dependencies")).map(TaskStep::task);
+        let steps = needed.chain(command.map(|it| TaskStep::Shell(with_arguments(it, arguments))));
         Some(Task {
             folder: folder_of(&self.path).into(),
             steps: steps.collect(),

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::document;
-use super::request::Request;
+use super::request::TaskRequest;
 use super::template::{fill, with_arguments};
-use super::walk::{Step, Task, Tasks, walk};
+use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::Analysis;
 use crate::{Entry, shell, word};
 
@@ -37,7 +37,7 @@ struct Project {
     variables: Vec<(String, String)>,
 }
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
     let words = [request.names.get(..1)?, request.forwarded()].concat();
     let own_words = request.args.words.len() - request.args.words_from_operand(1).len();
     if request.args.words.iter().take(own_words).any(|it| it == "-n" || it == "--dry-run") {
@@ -108,19 +108,19 @@ impl Project {
     }
 
     fn described(&self, task: &Value, arguments: &[String]) -> Task {
-        let needed = |key| document::texts(task.get(key)).map(Step::task_line);
-        let mut steps: Vec<Step> = needed("depends").collect();
+        let needed = |key| document::texts(task.get(key)).map(TaskStep::task_line);
+        let mut steps: Vec<TaskStep> = needed("depends").collect();
         let commands = document::items(task.get("run").or(Some(task)));
         for (place, command) in commands.iter().enumerate() {
             let arguments = if place + 1 == commands.len() { arguments } else { &[] };
             match command.as_str().map(|text| self.filled(text.trim())) {
                 Some(text) if text.starts_with("#!") => {
-                    steps.push(Step::Script(text, arguments.to_vec()));
+                    steps.push(TaskStep::Script(text, arguments.to_vec()));
                 }
-                Some(text) => steps.push(Step::Shell(with_arguments(&text, arguments))),
+                Some(text) => steps.push(TaskStep::Shell(with_arguments(&text, arguments))),
                 None => steps.extend(
                     document::texts(command.get("task").or(command.get("tasks")))
-                        .map(Step::task_line),
+                        .map(TaskStep::task_line),
                 ),
             }
         }
@@ -134,9 +134,9 @@ impl Project {
         }
     }
 
-    fn script(&self, path: &Path, arguments: &[String]) -> Step {
+    fn script(&self, path: &Path, arguments: &[String]) -> TaskStep {
         let file = shell::quote(&self.root.join(path).to_string_lossy());
-        Step::Shell(with_arguments(&file, arguments))
+        TaskStep::Shell(with_arguments(&file, arguments))
     }
 }
 
@@ -148,7 +148,8 @@ impl Tasks for Project {
     fn task(&self, analysis: &mut Analysis<'_>, name: &str, arguments: &[String]) -> Option<Task> {
         if name.contains('*') {
             let names = self.tasks.keys().chain(self.scripts.keys());
-            let steps = names.filter(|it| word::fits(name, it)).map(|it| Step::task(it)).collect();
+            let steps =
+                names.filter(|it| word::fits(name, it)).map(|it| TaskStep::task(it)).collect();
             return Some(Task { steps, ..Task::default() });
         }
         let name = self.aliases.get(name).map_or(name, String::as_str);

@@ -1,6 +1,6 @@
 //! Task files: `package.json` scripts, Makefiles and their kin.
 //!
-//! Each runner has a reader that turns one named task into [`Step`]s. One walk follows them.
+//! Each runner has a reader that turns one named task into [`TaskStep`]s. One walk follows them.
 
 mod cargo;
 mod composer;
@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Runner};
 use crate::word;
-use request::Request;
+use request::TaskRequest;
 
 impl Analysis<'_> {
     /// Follows the named tasks, or the default one, in `file` or the runner's usual file.
@@ -49,7 +49,7 @@ impl Analysis<'_> {
             Runner::Pyproject => pyproject::run,
             Runner::Cargo => cargo::run,
         };
-        run(self, &Request { names, file, args, process }).is_some()
+        run(self, &TaskRequest { names, file, args, process }).is_some()
     }
 
     /// The first of these that exists in `folder`.

@@ -1,17 +1,17 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn, bun and monorepo runners start them.
 
 use super::package::Package;
-use super::request::{Request, folder_of};
+use super::request::{TaskRequest, folder_of};
 use super::walk::walk;
-use super::workspaces::Choice;
+use super::workspaces::PackageChoice;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Language, Options, Syntax};
 use crate::languages::{Aim, Code};
 use crate::stream::Stream;
-use crate::{Act, EffectKind, Entry, word};
+use crate::{EffectKind, Entry, OperationKind, word};
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
-    let Request { args, process, names, .. } = *request;
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
+    let TaskRequest { args, process, names, .. } = *request;
     let command = args.words_from_operand(0);
     // These pass on all that follows the script's name, and fall back on a program of that name.
     let is_direct = matches!(args.name, "pnpm" | "pn" | "yarn" | "yarnpkg" | "bun")
@@ -74,9 +74,9 @@ fn chosen_packages(
     let filters: Vec<&str> = args.values("--filter").collect();
     let takes_all = matches!(runner, "turbo" | "lage" | "lerna" | "nx") || args.has("--recursive");
     if takes_all || !filters.is_empty() {
-        analysis.workspace_packages(cwd, Choice::Members(&filters))
+        analysis.workspace_packages(cwd, PackageChoice::Members(&filters))
     } else if args.has("--workspace-root") {
-        analysis.workspace_packages(cwd, Choice::Root)
+        analysis.workspace_packages(cwd, PackageChoice::Root)
     } else {
         Vec::from_iter(Package::nearest(analysis, cwd))
     }
@@ -95,8 +95,7 @@ fn run_program(analysis: &mut Analysis<'_>, runner: &str, words: &[String], proc
 /// Putting the project's own git hooks in place is what `prepare` is commonly for, so that is no
 /// reason to stop the install or the packing that starts it.
 fn forget_hook_setup(analysis: &mut Analysis<'_>, since: usize) {
-    let sets_hooks =
-        |kind: &EffectKind| matches!(kind, EffectKind::Act(deed) if deed.act == Act::GitHooks);
+    let sets_hooks = |kind: &EffectKind| matches!(kind, EffectKind::Operation(operation) if operation.kind == OperationKind::GitHooks);
     analysis.effects.extract_if(since.., |effect| sets_hooks(&effect.kind)).for_each(drop);
 }
 
@@ -109,7 +108,7 @@ pub fn nx_target(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process
         [target] => (".", target),
         [] => return Stream::unknown(),
     };
-    for package in analysis.workspace_packages(&process.cwd, Choice::Members(&[project])) {
+    for package in analysis.workspace_packages(&process.cwd, PackageChoice::Members(&[project])) {
         walk(analysis, &package, [(target.to_owned(), Vec::new())], process);
     }
     Stream::unknown()
@@ -133,7 +132,7 @@ fn yarn_in(
     command: &[String],
     process: &Process,
 ) -> Stream {
-    let packages = analysis.workspace_packages(&process.cwd, Choice::Members(filters));
+    let packages = analysis.workspace_packages(&process.cwd, PackageChoice::Members(filters));
     let mut folders: Vec<String> =
         packages.iter().map(|it| folder_of(&it.path).to_string_lossy().into()).collect();
     if folders.is_empty() {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::request::folder_of;
 use super::template::with_arguments;
-use super::walk::{Step, Task, Tasks};
+use super::walk::{Task, TaskStep, Tasks};
 use crate::analysis::Analysis;
 use crate::word;
 
@@ -42,9 +42,9 @@ impl Tasks for Package {
     fn task(&self, _: &mut Analysis<'_>, name: &str, arguments: &[String]) -> Option<Task> {
         let steps = if name.contains('*') {
             let names = self.scripts.keys().filter(|script| word::fits(name, script));
-            names.map(|script| Step::task(script)).collect()
+            names.map(|script| TaskStep::task(script)).collect()
         } else {
-            vec![Step::Shell(with_arguments(self.scripts.get(name)?.as_str()?, arguments))]
+            vec![TaskStep::Shell(with_arguments(self.scripts.get(name)?.as_str()?, arguments))]
         };
         let dry_run = self.is_dry_run.then(|| ("npm_config_dry_run".to_owned(), "true".to_owned()));
         Some(Task {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::document;
-use super::request::{Request, folder_of};
+use super::request::{TaskRequest, folder_of};
 use super::template::with_arguments;
-use super::walk::{Step, Task, Tasks, walk};
+use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::Analysis;
 
 struct Scripts {
@@ -15,7 +15,7 @@ struct Scripts {
     table: Value,
 }
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
     let (manager, name) = (request.args.name, request.names.first()?.as_str());
     let (environment, name) =
         name.split_once(':').filter(|_| manager == "hatch").unwrap_or(("default", name));
@@ -55,9 +55,9 @@ impl Tasks for Scripts {
             let line = line.trim_start_matches("- ");
             match line.split_whitespace().next() {
                 Some(first) if first != name && self.table.get(first).is_some() => {
-                    Step::task_line(line)
+                    TaskStep::task_line(line)
                 }
-                _ => Step::Shell(with_arguments(&line.replace("{args}", ""), arguments)),
+                _ => TaskStep::Shell(with_arguments(&line.replace("{args}", ""), arguments)),
             }
         };
         Some(Task {

@@ -6,7 +6,7 @@ use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 
 /// What a runner is asked to do.
-pub(super) struct Request<'r> {
+pub(super) struct TaskRequest<'r> {
     pub names: &'r [String],
     /// The task file, if the command names it.
     pub file: Option<&'r str>,
@@ -14,7 +14,7 @@ pub(super) struct Request<'r> {
     pub process: &'r Process,
 }
 
-impl Request<'_> {
+impl TaskRequest<'_> {
     /// The file that the command names, or else the nearest with one of the usual names.
     pub fn task_file(&self, analysis: &Analysis<'_>, usual: &[&str]) -> Option<PathBuf> {
         match self.file.map(|file| analysis.path(&self.process.cwd, file)) {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::document;
-use super::request::{Request, folder_of};
+use super::request::{TaskRequest, folder_of};
 use super::template::{fill, with_arguments};
-use super::walk::{Step, Task, Tasks, walk};
+use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::{Analysis, Process};
 use crate::paths::joined;
 
@@ -31,7 +31,7 @@ struct Taskfile<'t> {
     process: &'t Process,
 }
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
     let (operands, after_dashes) = request.args.split_at_dashes();
     let (settings, mut names): (Vec<_>, Vec<_>) =
         operands.into_iter().partition(|it| it.contains('='));
@@ -114,12 +114,12 @@ impl Tasks for Taskfile<'_> {
             let passed = document::variables(item.get("vars"));
             let passed = passed.map(|(name, value)| format!("{name}={}", text(&value)));
             let name = item.as_str().or_else(|| document::text(item, "task"))?;
-            Some(Step::Task((text(name), passed.collect())))
+            Some(TaskStep::Task((text(name), passed.collect())))
         };
         let command = |item: &Value| {
             let item = item.get("defer").unwrap_or(item);
             let line = item.as_str().or_else(|| document::text(item, "cmd"));
-            line.map(|line| Step::Shell(text(line))).or_else(|| call(item))
+            line.map(|line| TaskStep::Shell(text(line))).or_else(|| call(item))
         };
         let needed = document::items(task.get("deps")).iter().filter_map(call);
         let commands = document::items(task.get("cmds").or(Some(task))).iter().filter_map(command);

@@ -26,18 +26,18 @@ pub(super) struct Task {
     /// Where its commands run.
     pub folder: PathBuf,
     pub variables: Vec<(String, String)>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<TaskStep>,
 }
 
 #[derive(Debug)]
-pub(super) enum Step {
+pub(super) enum TaskStep {
     Task(TaskCall),
     Shell(String),
     /// Text that starts with a `#!` line, and its arguments.
     Script(String, Vec<String>),
 }
 
-impl Step {
+impl TaskStep {
     pub fn task(name: &str) -> Self {
         Self::Task((name.to_owned(), Vec::new()))
     }
@@ -89,11 +89,11 @@ impl Walk<'_> {
         }
         for step in task.steps {
             match step {
-                Step::Task(call) => {
+                TaskStep::Task(call) => {
                     analysis.via(&word::label(&call.0), |analysis| self.call(analysis, call));
                 }
-                Step::Shell(text) => drop(analysis.shell(&text, &process, &[])),
-                Step::Script(text, arguments) => {
+                TaskStep::Shell(text) => drop(analysis.shell(&text, &process, &[])),
+                TaskStep::Script(text, arguments) => {
                     // Runners save such a script to a file, and start that.
                     let file = format!("/tmp/task{}/recipe", analysis.effects.len());
                     analysis.plan(Path::new(&file), Planned::File(Stream::text(text)));

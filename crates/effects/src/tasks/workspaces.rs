@@ -10,20 +10,24 @@ use crate::paths::joined;
 use crate::{Entry, word};
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Choice<'c> {
+pub(super) enum PackageChoice<'c> {
     Root,
     /// Those that fit one of these filters, or all if there are none.
     Members(&'c [&'c str]),
 }
 
 impl Analysis<'_> {
-    pub(super) fn workspace_packages(&mut self, cwd: &str, choice: Choice<'_>) -> Vec<Package> {
+    pub(super) fn workspace_packages(
+        &mut self,
+        cwd: &str,
+        choice: PackageChoice<'_>,
+    ) -> Vec<Package> {
         let workspace =
             Path::new(cwd).ancestors().find_map(|it| Some((it, self.member_globs(it)?)));
         let Some((root, globs)) = workspace else {
             return Vec::from_iter(Package::nearest(self, cwd));
         };
-        let Choice::Members(filters) = choice else {
+        let PackageChoice::Members(filters) = choice else {
             return Vec::from_iter(Package::read(self, root.join("package.json")));
         };
         let mut folders = Vec::new();

@@ -1,4 +1,4 @@
-use vetogate_effects::{Action, MemoryFacts};
+use vetogate_effects::{MemoryFacts, ToolInput};
 
 /// Each input is a server, a tool and its arguments.
 fn check(table: &str) {
@@ -6,7 +6,7 @@ fn check(table: &str) {
         let mut parts = call.splitn(3, ' ').map(str::to_owned);
         let (server, name) = (parts.next().unwrap(), parts.next().unwrap());
         let arguments = serde_json::from_str(&parts.next().unwrap_or("{}".into())).unwrap();
-        MemoryFacts::example().outline_of(Action::Mcp { server, name, arguments })
+        MemoryFacts::example().outline_of(ToolInput::Mcp { server, name, arguments })
     });
 }
 

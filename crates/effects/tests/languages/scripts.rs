@@ -1,6 +1,6 @@
 //! A project's own scripts, in which only what can be reached counts.
 
-use vetogate_effects::{Action, MemoryFacts};
+use vetogate_effects::{MemoryFacts, ToolInput};
 
 fn check(file: &str, text: &str, table: &str) {
     for text in [text.to_owned(), format!("\u{FEFF}{}", text.replace('\n', "\r\n"))] {
@@ -95,8 +95,8 @@ fn a_script_may_load_a_secret_but_not_show_it() {
 #[test]
 fn a_bare_prompt_is_in_doubt_only_where_typing_is_not_hooked() {
     let unhooked = |command: &str| {
-        let action = Action::Shell { command: command.to_owned(), unhooked_input: true };
-        MemoryFacts::example().outline_of(action)
+        let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: true };
+        MemoryFacts::example().outline_of(tool_input)
     };
     let table = "
         python3 ==> code.unreadable

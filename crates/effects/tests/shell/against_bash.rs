@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use vetogate_effects::{Act, Content, Effect, EffectKind, Target, word};
+use vetogate_effects::{Content, Effect, EffectKind, OperationKind, Target, word};
 
 use crate::generator::script;
 use crate::sandbox::Sandbox;
@@ -73,7 +73,7 @@ fn predicts(effect: &Effect, changed: &Path) -> bool {
 }
 
 fn is_unreadable(effect: &Effect) -> bool {
-    matches!(&effect.kind, EffectKind::Act(deed) if deed.act == Act::Unreadable)
+    matches!(&effect.kind, EffectKind::Operation(operation) if operation.kind == OperationKind::Unreadable)
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use vetogate_effects::{Action, Call, EffectKind, MemoryFacts, Reach, analyse, split_command};
+use vetogate_effects::{Call, EffectKind, MemoryFacts, Reach, ToolInput, analyse, split_command};
 
 use crate::{check, check_in};
 
@@ -317,8 +317,8 @@ fn listing_the_environment_is_a_secret_only_when_it_holds_one() {
 }
 
 fn effects_of(command: &str) -> Vec<vetogate_effects::Effect> {
-    let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-    let call = Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), action };
+    let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+    let call = Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), tool_input };
     analyse(&call, &MemoryFacts::example(), &[])
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use vetogate_effects::{Action, Call, Effect, MemoryFacts, analyse};
+use vetogate_effects::{Call, Effect, MemoryFacts, ToolInput, analyse};
 
 /// Commands run this far down, so that no generated `cd ..` leaves the scratch folder.
 const WORK: &str = "u/u/u/u/u/u/u/u/u/u/u/u/work";
@@ -33,8 +33,8 @@ impl Sandbox {
     }
 
     pub fn predict(&self, command: &str) -> Vec<Effect> {
-        let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-        analyse(&Call { tool: "Bash".into(), cwd: self.work.clone(), action }, &self.facts, &[])
+        let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+        analyse(&Call { tool: "Bash".into(), cwd: self.work.clone(), tool_input }, &self.facts, &[])
     }
 
     /// Runs the command, and gives the files that it made, changed or removed.

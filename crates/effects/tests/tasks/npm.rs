@@ -1,4 +1,4 @@
-use vetogate_effects::{Action, Call, MemoryFacts, analyse};
+use vetogate_effects::{Call, MemoryFacts, ToolInput, analyse};
 
 use crate::check;
 
@@ -101,8 +101,9 @@ fn filters_pick_the_members_of_a_workspace() {
 
 #[test]
 fn an_effect_names_the_commands_that_lead_to_it() {
-    let action = Action::Shell { command: "npm run release".to_owned(), unhooked_input: false };
-    let call = Call { tool: String::new(), cwd: MemoryFacts::PROJECT.into(), action };
+    let tool_input =
+        ToolInput::Shell { command: "npm run release".to_owned(), unhooked_input: false };
+    let call = Call { tool: String::new(), cwd: MemoryFacts::PROJECT.into(), tool_input };
     let facts =
         MemoryFacts::default().file("package.json", r#"{"scripts": {"release": "npm publish"}}"#);
     let last = analyse(&call, &facts, &[]).pop().map(|effect| effect.origin.via.join(" > "));

@@ -5,7 +5,7 @@ mod store;
 mod taint;
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Action, Call, Caller, Launch, Start, Subagent};
+use vetogate_effects::{Call, CallingAgent, Launch, Start, Subagent, ToolInput};
 use vetogate_sys::Version;
 
 pub(crate) use self::member::MemberState;
@@ -39,16 +39,16 @@ pub(crate) struct Agents {
 
 /// What the call starts, if it starts any agent.
 pub(crate) fn launch_of(call: &Call) -> Option<&Launch> {
-    if let Action::StartAgent(launch) = &call.action { Some(launch) } else { None }
+    if let ToolInput::StartAgent(launch) = &call.tool_input { Some(launch) } else { None }
 }
 
 impl Agents {
-    pub fn caller(mut self, identity: &Identity) -> Caller {
+    pub fn caller(mut self, identity: &Identity) -> CallingAgent {
         let (lineage, taint) = match self.enter(identity) {
             Some(member) => (member.lineage.clone(), member.taint.clone()),
             None => (Vec::new(), self.taint),
         };
-        Caller { lineage, mark: taint.map(|it| it.file), ..identity.caller() }
+        CallingAgent { lineage, taint: taint.map(|it| it.file), ..identity.caller() }
     }
 
     pub fn subagents(&self) -> Vec<Subagent> {

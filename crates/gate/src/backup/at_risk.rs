@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Act, Call, Content, EffectKind, FileState, Inquiry};
-use vetogate_policy::sections::restore::Keeping;
+use vetogate_effects::{Call, Content, EffectKind, FileState, Inquiry, OperationKind};
+use vetogate_policy::sections::restore::Retention;
 use vetogate_policy::{Finding, Policy};
 use vetogate_sys::{FileError, files};
 
@@ -18,7 +18,7 @@ const MOST_FILES: usize = 50_000;
 pub(crate) struct AtRisk<'a> {
     facts: &'a CallFacts<'a>,
     project: Option<&'a Path>,
-    keeping: Keeping,
+    retention: Retention,
     files: BTreeSet<PathBuf>,
     /// With the pack of its objects.
     history: Vec<(History, Vec<u8>)>,
@@ -33,7 +33,7 @@ impl<'a> AtRisk<'a> {
         let mut at_risk = Self {
             facts,
             project: evaluation.project.as_deref(),
-            keeping: evaluation.accepted.as_ref().unwrap_or(&Policy::default()).keeping(),
+            retention: evaluation.accepted.as_ref().unwrap_or(&Policy::default()).retention(),
             files: BTreeSet::new(),
             history: Vec::new(),
             bytes: 0,
@@ -56,11 +56,16 @@ impl<'a> AtRisk<'a> {
                     destroyed.insert(target.path.clone());
                 }
                 EffectKind::Discard(paths) => discarded.extend(paths.iter().cloned()),
-                EffectKind::Act(deed) if matches!(deed.act, Act::DropStash | Act::DropCommits) => {
-                    acts.push(deed.act);
+                EffectKind::Operation(operation)
+                    if matches!(
+                        operation.kind,
+                        OperationKind::DropStash | OperationKind::DropCommits
+                    ) =>
+                {
+                    acts.push(operation.kind);
                     folders.extend(effect.origin.folder.as_deref().map(PathBuf::from));
                 }
-                EffectKind::Act(deed) if deed.act == Act::DropVolume => {
+                EffectKind::Operation(operation) if operation.kind == OperationKind::DropVolume => {
                     at_risk.beyond.insert("the volume".to_owned());
                 }
                 _ => {}
@@ -85,7 +90,7 @@ impl<'a> AtRisk<'a> {
             at_risk.add_history(&root, &acts, &staged);
         }
         // A promise that all is kept would be false if the call discards what git could not list.
-        let is_unknown = |it: &Finding| it.rule == Act::Unknown.id();
+        let is_unknown = |it: &Finding| it.rule == OperationKind::Unknown.id();
         if inquiry.has_unknowns()
             || (at_risk.has_any() && evaluation.judgement.findings.iter().any(is_unknown))
         {
@@ -95,7 +100,8 @@ impl<'a> AtRisk<'a> {
     }
 
     fn has_room_for(&mut self, bytes: u64, name: impl Fn() -> String) -> bool {
-        let fits = self.bytes + bytes <= most_bytes(self.keeping) && self.files.len() < MOST_FILES;
+        let fits =
+            self.bytes + bytes <= most_bytes(self.retention) && self.files.len() < MOST_FILES;
         match fits {
             true => self.bytes += bytes,
             false => drop(self.beyond.insert(name())),
@@ -131,7 +137,7 @@ impl<'a> AtRisk<'a> {
         }
     }
 
-    fn add_history(&mut self, root: &Path, acts: &[Act], staged: &BTreeSet<PathBuf>) {
+    fn add_history(&mut self, root: &Path, acts: &[OperationKind], staged: &BTreeSet<PathBuf>) {
         let name = || "what only git holds".to_owned();
         match History::take(self.facts, root, acts, staged) {
             Some((history, _)) if history.names().next().is_none() => {}
@@ -153,7 +159,7 @@ impl<'a> AtRisk<'a> {
     /// What a person is told before they say yes. `None` if the call destroys no local work.
     pub fn promise(&self) -> Option<String> {
         const MOST_NAMED: usize = 5;
-        let Keeping { megabytes, days } = self.keeping;
+        let Retention { megabytes, days } = self.retention;
         let kept = format!("is kept for {days} days, and `vetogate restore` brings it back.");
         if self.is_whole() {
             return self.has_any().then(|| format!("A copy of what would be lost {kept}"));
@@ -173,8 +179,8 @@ impl<'a> AtRisk<'a> {
             return Ok(None);
         }
         let (system, about) = (self.facts.system, (self.project, call));
-        let copy = Backup::store(system, self.keeping, about, self.files.iter(), &self.history)?;
-        make_room(system, self.project, self.keeping);
+        let copy = Backup::store(system, self.retention, about, self.files.iter(), &self.history)?;
+        make_room(system, self.project, self.retention);
         Ok(Some(copy.number))
     }
 }

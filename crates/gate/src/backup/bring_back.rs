@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_effects::FileState;
-use vetogate_policy::sections::restore::Keeping;
+use vetogate_policy::sections::restore::Retention;
 use vetogate_sys::{FileError, System, files};
 
 use super::fate::{Fate, Restored};
@@ -26,7 +26,7 @@ impl Backup {
     pub fn bring_back(
         &self,
         system: &System,
-        keeping: Keeping,
+        retention: Retention,
         only: &[PathBuf],
     ) -> Result<Vec<Restored>, FileError> {
         let facts = DiskFacts::new(system);
@@ -41,7 +41,7 @@ impl Backup {
         let is_unsaved =
             |path: &Path| facts.checkout_of(path).is_none() || facts.state_of(path) != Ok(None);
         let (mut as_left, mut replaced) = (BTreeSet::new(), Vec::new());
-        let mut room = most_bytes(keeping);
+        let mut room = most_bytes(retention);
         for (place, path) in self.chosen(only).filter(|&(place, path)| is_as_left(place, path)) {
             if path.is_file() && is_unsaved(path) && !is_same(&self.contents(place), path) {
                 let bytes = fs::symlink_metadata(path).map_or(0, |file| file.len());
@@ -55,7 +55,7 @@ impl Backup {
         // No room is made for this copy: the one that is being restored may be the oldest.
         if !replaced.is_empty() {
             let about = (self.project.as_deref(), &*format!("vetogate restore {}", self.number));
-            Self::store(system, keeping, about, replaced.iter(), &[])?;
+            Self::store(system, retention, about, replaced.iter(), &[])?;
         }
         let may_stage = |path: &Path| {
             let may_be_staged = matches!(

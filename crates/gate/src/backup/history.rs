@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_effects::{Act, GitQuestion, MachineFacts};
+use vetogate_effects::{GitQuestion, MachineFacts, OperationKind};
 
 use super::{Fate, Restored};
 use crate::DiskFacts;
@@ -46,15 +46,15 @@ impl History {
     pub fn take(
         facts: &DiskFacts<'_>,
         root: &Path,
-        acts: &[Act],
+        acts: &[OperationKind],
         staged: &BTreeSet<PathBuf>,
     ) -> Option<(Self, Vec<u8>)> {
         let mut items = Vec::new();
-        if acts.contains(&Act::DropStash) {
+        if acts.contains(&OperationKind::DropStash) {
             items.extend(stashes(facts, root)?.into_iter().rev());
         }
         let head = facts.git(root, GitQuestion::Commit("HEAD")).ok()??.pop();
-        if acts.contains(&Act::DropCommits) {
+        if acts.contains(&OperationKind::DropCommits) {
             let unmerged = head.as_ref().map(|_| "--no-merged=HEAD");
             let listing =
                 ["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"];

@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::FolderId;
-use vetogate_policy::sections::restore::Keeping;
+use vetogate_policy::sections::restore::Retention;
 use vetogate_sys::{FileError, System, Version, files};
 
 use crate::session::Stamp;
@@ -99,7 +99,7 @@ impl Backup {
     /// The index is written last, so a copy that was cut short is not listed.
     fn store(
         system: &System,
-        keeping: Keeping,
+        retention: Retention,
         (project, call): (Option<&Path>, &str),
         paths: impl Iterator<Item = impl AsRef<Path>>,
         history: &[(History, Vec<u8>)],
@@ -107,7 +107,7 @@ impl Backup {
         let (number, folder) =
             new_folder(system).map_err(FileError::on("write", &system.state.backups()))?;
         let made = system.now();
-        let expires = made.checked_add(Duration::from_hours(24 * u64::from(keeping.days)));
+        let expires = made.checked_add(Duration::from_hours(24 * u64::from(retention.days)));
         let mut copy = Self {
             version: Version,
             number,
@@ -148,8 +148,8 @@ impl Backup {
     }
 }
 
-fn most_bytes(keeping: Keeping) -> u64 {
-    u64::from(keeping.megabytes) * 1_000_000
+fn most_bytes(retention: Retention) -> u64 {
+    u64::from(retention.megabytes) * 1_000_000
 }
 
 /// Copies a file with its mode, or a link as a link. Gives its size.
@@ -182,11 +182,11 @@ fn new_folder(system: &System) -> io::Result<(u64, PathBuf)> {
 }
 
 /// Removes a project's oldest copies until the rest fit. Other projects have limits of their own.
-fn make_room(system: &System, project: Option<&Path>, keeping: Keeping) {
+fn make_room(system: &System, project: Option<&Path>, retention: Retention) {
     let (all, mut used) = (Backup::all(system).unwrap_or_default(), 0);
     for copy in all.iter().rev().filter(|copy| copy.project.as_deref() == project) {
         used += copy.bytes;
-        if used > STORE_FACTOR * most_bytes(keeping) {
+        if used > STORE_FACTOR * most_bytes(retention) {
             let _ = fs::remove_dir_all(&copy.folder);
         }
     }

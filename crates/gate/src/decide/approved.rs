@@ -10,7 +10,7 @@ use vetogate_authority::{
     Authority, CallAnswer, CallObjection, CallRequest, Decided, LogStatus, ProjectPolicy,
     VerifiedApproval, project_at,
 };
-use vetogate_effects::Action;
+use vetogate_effects::ToolInput;
 use vetogate_hosts::{MAX_INPUT_BYTES, ToolUse};
 use vetogate_policy::Verdict;
 use vetogate_sign::RequestBody;
@@ -75,7 +75,7 @@ impl JudgedCall<'_> {
     ) -> Result<Signable, GateError> {
         let text = self.tool.input.get();
         let input = match text.len() > MAX_INPUT_BYTES
-            || matches!(self.tool.call.action, Action::Oversized { .. })
+            || matches!(self.tool.call.tool_input, ToolInput::Oversized { .. })
         {
             true => {
                 format!("Too large to show: {} bytes, SHA-256 {}", text.len(), Digest::of(text))

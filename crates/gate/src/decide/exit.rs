@@ -4,7 +4,7 @@
 //! and its approval stays unused.
 
 use vetogate_authority::{Authority, CallRequest, LogEntry, LogStatus, VerifiedApproval};
-use vetogate_effects::{Action, EffectKind, Facts, Inquiry, Launch};
+use vetogate_effects::{EffectKind, Facts, Inquiry, Launch, ToolInput};
 use vetogate_policy::Verdict;
 
 use super::Ruling;
@@ -157,8 +157,10 @@ impl JudgedCall<'_> {
         let Some(root) = &evaluation.project else { return };
         let is_opaque =
             |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));
-        if matches!(self.tool.call.action, Action::Mcp { .. } | Action::ForeignShell { .. })
-            || evaluation.effects.iter().any(|effect| is_opaque(&effect.kind))
+        if matches!(
+            self.tool.call.tool_input,
+            ToolInput::Mcp { .. } | ToolInput::ForeignShell { .. }
+        ) || evaluation.effects.iter().any(|effect| is_opaque(&effect.kind))
         {
             Watch::new(session, facts).begin(root);
         }

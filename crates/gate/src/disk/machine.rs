@@ -10,7 +10,7 @@ use std::rc::Rc;
 use vetogate_authority::plans::current_branch;
 use vetogate_broker::CALLER_PREFIX;
 use vetogate_effects::{
-    Change, Entry, FileState, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Repository, Unknown,
+    Change, Entry, FileState, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Unknown, WorkTree,
 };
 use vetogate_sys::{Checkout, Disk, Memo, System, files, hex, is_out_of_reach};
 
@@ -175,11 +175,11 @@ impl MachineFacts for DiskFacts<'_> {
         Ok(entries)
     }
 
-    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+    fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown> {
         Ok(self.find_checkout_of(path)?.map(|checkout| {
             let branch =
                 self.branches.get(&checkout.root, || current_branch(self.system, &checkout));
-            Repository { root: checkout.root.clone(), branch }
+            WorkTree { root: checkout.root.clone(), branch }
         }))
     }
 

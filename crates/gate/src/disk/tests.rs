@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
-use vetogate_effects::{Change, FileState, GitQuestion, MachineFacts, Repository};
+use vetogate_effects::{Change, FileState, GitQuestion, MachineFacts, WorkTree};
 use vetogate_sys::System;
 
 use super::DiskFacts;
@@ -158,7 +158,7 @@ fn a_worktree_has_its_own_root_and_branch() {
     let scratch = Scratch::new();
     scratch.sh("git worktree add -qb side ../side; git switch -q --detach");
     let side = scratch.system.home.join("side");
-    let expected = Repository { root: side.clone(), branch: Some("side".to_owned()) };
+    let expected = WorkTree { root: side.clone(), branch: Some("side".to_owned()) };
     assert_eq!(scratch.facts().repository(&side.join("new/file")), Ok(Some(expected)));
     assert_eq!(scratch.facts().repository(&scratch.root).unwrap().unwrap().branch, None);
     assert!(scratch.facts().changes(&side).unwrap().is_empty());

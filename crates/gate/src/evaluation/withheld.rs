@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use vetogate_effects::{Action, Call, Effect, EffectKind, Origin, Target};
+use vetogate_effects::{Call, Effect, EffectKind, Origin, Target, ToolInput};
 use vetogate_policy::Finding;
 
 use super::{Evaluation, Purpose, evaluate};
@@ -37,9 +37,9 @@ impl Evaluation {
     }
 
     fn is_private(&self, path: &Path, facts: &CallFacts<'_>) -> bool {
-        let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
+        let tool_input = ToolInput::Read { paths: vec![path.to_string_lossy().into_owned()] };
         let cwd = self.project.as_deref().unwrap_or(&facts.system.home).to_owned();
-        let read = Call { tool: "Read".into(), cwd, action };
+        let read = Call { tool: "Read".into(), cwd, tool_input };
         evaluate(&read, None, facts, Purpose::Explain).map_or(
             true,
             |Evaluation { judgement, .. }| {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{Caching, Log, LogStatus, ProjectPolicy, project_at};
-use vetogate_effects::{Act, SessionFacts, Unknown};
+use vetogate_effects::{OperationKind, SessionFacts, Unknown};
 use vetogate_policy::Zone;
-use vetogate_policy::sections::decisions::Plans;
+use vetogate_policy::sections::decisions::PlanLookup;
 use vetogate_text::some_of;
 
 use crate::message::safe_line;
@@ -26,7 +26,7 @@ impl TurnReport {
     fn of_unknown(unknown: &Unknown) -> Self {
         let person = safe_line(&format!(
             "Vetogate [{}]: A program may have changed a guarded file in this turn: {unknown}.",
-            Act::Unknown.id()
+            OperationKind::Unknown.id()
         ));
         let agent = format!(
             "{person}\nWhy: A person answers for every change there.\n\

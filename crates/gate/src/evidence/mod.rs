@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use vetogate_effects::{Act, Action, Call, EffectKind, Inquiry, word};
+use vetogate_effects::{Call, EffectKind, Inquiry, OperationKind, ToolInput, word};
 use vetogate_policy::{Finding, Verdict};
 use vetogate_sign::{Content, RequestBody, Scope, Section};
 use vetogate_sys::Digest;
@@ -36,7 +36,9 @@ impl<'a> Evidence<'a> {
     /// The request for this call, apart from who asks.
     pub fn shown(&self, project: &str, actor: &str, mut input: Value) -> RequestBody {
         // A model words this anew on each try, and nothing runs it.
-        if let (Action::Shell { .. }, Some(fields)) = (&self.call.action, input.as_object_mut()) {
+        if let (ToolInput::Shell { .. }, Some(fields)) =
+            (&self.call.tool_input, input.as_object_mut())
+        {
             fields.shift_remove("description");
         }
         let inquiry = Inquiry::new(self.facts);
@@ -102,7 +104,9 @@ impl<'a> Evidence<'a> {
         // Two unknowns look alike and need not be the same, so the call itself is the target.
         let hole = word::display(&word::unknown());
         let exact = |target: String| match target.contains(&hole)
-            || [Act::Unreadable, Act::Unknown].map(Act::id).contains(&finding.rule.as_str())
+            || [OperationKind::Unreadable, OperationKind::Unknown]
+                .map(OperationKind::id)
+                .contains(&finding.rule.as_str())
         {
             true => format!("{target} ({})", Digest::of(crate::item(self.call))),
             false => target,
@@ -132,8 +136,8 @@ impl<'a> Evidence<'a> {
 
     /// Whether the policy would stop the agent from reading the file.
     fn is_secret(&self, path: &Path) -> bool {
-        let action = Action::Read { paths: vec![path.to_string_lossy().into_owned()] };
-        let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), action };
+        let tool_input = ToolInput::Read { paths: vec![path.to_string_lossy().into_owned()] };
+        let read = Call { tool: "Read".into(), cwd: self.call.cwd.clone(), tool_input };
         let evaluation =
             evaluate(&read, self.evaluation.project.as_deref(), self.facts, Purpose::Check);
         !evaluation.is_ok_and(|it| {
@@ -145,19 +149,23 @@ impl<'a> Evidence<'a> {
         let (mut changed, mut read, mut committed) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         let acts: Vec<_> = self.findings().map(|finding| &finding.origin.span).collect();
-        let has_deed =
-            self.evaluation.effects.iter().any(|it| matches!(it.kind, EffectKind::Act(_)));
+        let has_operation =
+            self.evaluation.effects.iter().any(|it| matches!(it.kind, EffectKind::Operation(_)));
         for effect in self.evaluation.effects.iter() {
             match &effect.kind {
                 EffectKind::Write { target, .. } | EffectKind::Delete { target, .. } => {
                     changed.insert(target.path.clone());
                 }
                 EffectKind::Discard(paths) => changed.extend(paths.iter().cloned()),
-                EffectKind::Commit(paths) if has_deed => committed.extend(paths.iter().cloned()),
-                EffectKind::CommitChanges { root, with_unstaged } if has_deed => {
+                EffectKind::Commit(paths) if has_operation => {
+                    committed.extend(paths.iter().cloned())
+                }
+                EffectKind::CommitChanges { root, with_unstaged } if has_operation => {
                     committed.extend(facts.to_commit(root, *with_unstaged))
                 }
-                EffectKind::Read(target) if has_deed && acts.contains(&&effect.origin.span) => {
+                EffectKind::Read(target)
+                    if has_operation && acts.contains(&&effect.origin.span) =>
+                {
                     read.insert(target.path.clone());
                 }
                 _ => {}

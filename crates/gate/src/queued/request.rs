@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 use vetogate_authority::{ProjectPolicy, StateError};
-use vetogate_effects::{Action, Call};
+use vetogate_effects::{Call, ToolInput};
 use vetogate_policy::Verdict;
 use vetogate_sign::RequestBody;
 use vetogate_sys::System;
@@ -31,8 +31,8 @@ pub fn request_to_run(
     folder: &Path,
     command: &str,
 ) -> Result<RequestBody, NotQueued> {
-    let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-    let call = Call { tool: tool.to_owned(), cwd: folder.to_owned(), action };
+    let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+    let call = Call { tool: tool.to_owned(), cwd: folder.to_owned(), tool_input };
     let facts = CallFacts::new(system, None);
     let evaluation = evaluate(&call, Some(folder), &facts, Purpose::Check)?;
     if evaluation.judgement.verdict() == Verdict::Deny {

@@ -14,7 +14,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::Page;
+use vetogate_effects::BrowserDestination;
 use vetogate_sys::{FileError, System, files};
 
 use journal::Journal;
@@ -59,23 +59,24 @@ impl Session {
         let _ = files::in_folder(&link, || symlink(folder, &link));
     }
 
-    fn page_mark(&self, page: Page) -> PathBuf {
-        self.file(if page == Page::Local { "local-page" } else { "other-page" })
+    fn page_mark(&self, page: BrowserDestination) -> PathBuf {
+        self.file(if page == BrowserDestination::Local { "local-page" } else { "other-page" })
     }
 
     /// Fails if it is an outside page, since clicks on that would then pass as local ones.
-    pub(crate) fn remember_page(&self, page: Page) -> Result<(), FileError> {
+    pub(crate) fn remember_page(&self, page: BrowserDestination) -> Result<(), FileError> {
         let mark = self.page_mark(page);
         let noted = files::in_folder(&mark, || fs::write(&mark, "1\n"));
-        if page == Page::Local {
+        if page == BrowserDestination::Local {
             return Ok(());
         }
         noted.map_err(FileError::on("write", &mark))?;
-        files::remove(&self.page_mark(Page::Local))
+        files::remove(&self.page_mark(BrowserDestination::Local))
     }
 
     /// Once another site has been open, a tab or the history may lead back to it.
     pub(crate) fn browses_only_here(&self) -> bool {
-        self.page_mark(Page::Local).exists() && !self.page_mark(Page::Other).exists()
+        self.page_mark(BrowserDestination::Local).exists()
+            && !self.page_mark(BrowserDestination::Other).exists()
     }
 }

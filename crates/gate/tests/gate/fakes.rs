@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use vetogate_authority::{RemoteInbox, RemoteState, SyncQuery};
-use vetogate_effects::{Action, Call, Launch};
+use vetogate_effects::{Call, Launch, ToolInput};
 use vetogate_gate::{Client, Inbox};
 use vetogate_sign::RequestBody;
 use vetogate_sys::Id;
@@ -56,16 +56,16 @@ impl Client for FakeClient {
     fn call(&self, tool: &str, input: &RawValue, cwd: &Path) -> Result<Call, String> {
         let input: Value = serde_json::from_str(input.get()).unwrap();
         let text = |key| input[key].as_str().map(str::to_owned).ok_or(format!("no `{key}`"));
-        let action = match tool {
-            "run" => Action::Shell { command: text("line")?, unhooked_input: false },
-            "delegate" => Action::StartAgent(Launch::Subagent {
+        let tool_input = match tool {
+            "run" => ToolInput::Shell { command: text("line")?, unhooked_input: false },
+            "delegate" => ToolInput::StartAgent(Launch::Subagent {
                 name: Some(text("name")?),
                 model: None,
                 background: false,
             }),
-            _ => Action::Inert,
+            _ => ToolInput::Inert,
         };
-        Ok(Call { tool: tool.to_owned(), cwd: cwd.to_owned(), action })
+        Ok(Call { tool: tool.to_owned(), cwd: cwd.to_owned(), tool_input })
     }
 }
 

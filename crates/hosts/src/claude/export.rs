@@ -1,13 +1,13 @@
 //! Claude Code's permission rules.
 
 use vetogate_policy::Verdict;
-use vetogate_policy::portable::{Bar, Barred};
+use vetogate_policy::portable::{PortableRule, PortableTarget};
 
 use super::locations::LOCATIONS;
 use crate::rules::{Export, ProjectFolders, as_text};
 use crate::settings::{Addition, SettingsEdit, SettingsSyntax};
 
-pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>) {
+pub(super) fn add(export: &mut Export, bars: &[PortableRule], folders: ProjectFolders<'_>) {
     let mut edits = Vec::new();
     for bar in bars {
         let list = if bar.verdict == Verdict::Deny { "deny" } else { "ask" };
@@ -25,18 +25,20 @@ pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>
     export.files.push((file, Addition::Settings(SettingsSyntax::Json, edits)));
 }
 
-fn rules(what: &Barred) -> Result<Vec<String>, &'static str> {
+fn rules(what: &PortableTarget) -> Result<Vec<String>, &'static str> {
     Ok(match what {
-        Barred::Command(words) => {
+        PortableTarget::Command(words) => {
             let text = as_text(words)?;
             // A trailing ` *` also matches no argument, but only if the pattern has no other `*`.
             let bare = text.contains('*').then(|| format!("Bash({text})"));
             [format!("Bash({text} *)")].into_iter().chain(bare).collect()
         }
-        Barred::Read(path) => vec![format!("Read({path})")],
-        Barred::Write(path) => vec![format!("Edit({path})")],
-        Barred::Host(host) => vec![format!("WebFetch(domain:{host})")],
-        Barred::Tool(tool) if tool.contains(['(', ')']) => return Err("no tool has this name"),
-        Barred::Tool(tool) => vec![tool.clone()],
+        PortableTarget::Read(path) => vec![format!("Read({path})")],
+        PortableTarget::Write(path) => vec![format!("Edit({path})")],
+        PortableTarget::Host(host) => vec![format!("WebFetch(domain:{host})")],
+        PortableTarget::Tool(tool) if tool.contains(['(', ')']) => {
+            return Err("no tool has this name");
+        }
+        PortableTarget::Tool(tool) => vec![tool.clone()],
     })
 }

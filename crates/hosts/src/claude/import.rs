@@ -1,7 +1,7 @@
 //! Claude Code's deny and ask rules, as conditions that match at least the same calls.
 
 use toml_edit::{Array, Item, value};
-use vetogate_policy::{Scope, Verdict};
+use vetogate_policy::{PolicyScope, Verdict};
 
 use crate::rules::{HostRule, Importer, RuleConditions, SHELL};
 use crate::settings::SettingsEdit;
@@ -15,7 +15,7 @@ pub(super) const IMPORTER: Importer = Importer {
     edited_path: |rule| rule.pattern.as_deref().filter(|_| rule.tool == "Edit"),
 };
 
-fn conditions(rule: &HostRule, scope: Scope) -> Result<RuleConditions, &'static str> {
+fn conditions(rule: &HostRule, scope: PolicyScope) -> Result<RuleConditions, &'static str> {
     let on = |effect: Item, pattern| {
         Ok(vec![("effect", effect), ("path", value(path(pattern, scope)?))])
     };
@@ -46,11 +46,11 @@ fn conditions(rule: &HostRule, scope: Scope) -> Result<RuleConditions, &'static 
     }
 }
 
-fn path(pattern: &str, scope: Scope) -> Result<String, &'static str> {
+fn path(pattern: &str, scope: PolicyScope) -> Result<String, &'static str> {
     let relative = pattern.trim_start_matches("./");
     Ok(match pattern.strip_prefix('/') {
         Some(absolute) if absolute.starts_with('/') => absolute.to_owned(),
-        Some(rest) if scope == Scope::User => format!("~/.claude/{rest}"),
+        Some(rest) if scope == PolicyScope::User => format!("~/.claude/{rest}"),
         _ if pattern.starts_with('!') => {
             return Err("it lifts part of another rule: write an exception");
         }

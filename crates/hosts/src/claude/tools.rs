@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::value::RawValue;
-use vetogate_effects::{Action, Content, Launch, Script};
+use vetogate_effects::{Content, Launch, ToolInput, WorkflowScript};
 
 use crate::fields::{Fields, PayloadError};
 use crate::tools::{
@@ -12,7 +12,7 @@ use crate::tools::{
 };
 
 pub(super) const TOOLS: Tools = Tools {
-    action,
+    tool_input,
     mcp_name: usual_mcp_name,
     shell: "Bash",
     other_shells: &["Monitor"],
@@ -35,7 +35,7 @@ const INERT: &[&str] = &[
     "TeamDelete", "TodoRead", "TodoWrite", "ToolSearch", "WaitForMcpServers", "WebSearch",
 ];
 
-fn action(tool: &str, input: &Fields, _: &mut PathBuf) -> Lookup {
+fn tool_input(tool: &str, input: &Fields, _: &mut PathBuf) -> Lookup {
     Ok(Some(match tool {
         "Bash" => shell(input.required("command")?),
         "Read" => read(input.required("file_path")?),
@@ -44,20 +44,20 @@ fn action(tool: &str, input: &Fields, _: &mut PathBuf) -> Lookup {
         "MultiEdit" => multi_edit(input)?,
         "NotebookRead" => read(input.required("notebook_path")?),
         "NotebookEdit" => {
-            Action::Write { path: input.required("notebook_path")?, content: Content::Edited }
+            ToolInput::Write { path: input.required("notebook_path")?, content: Content::Edited }
         }
         "Grep" => grep(input)?,
         "Monitor" => monitor(input)?,
         "PowerShell" => {
-            Action::ForeignShell { shell: tool.to_owned(), command: input.required("command")? }
+            ToolInput::ForeignShell { shell: tool.to_owned(), command: input.required("command")? }
         }
-        "WebFetch" => Action::Fetch { urls: vec![input.required("url")?] },
-        "Agent" | "Task" => Action::StartAgent(Launch::Subagent {
+        "WebFetch" => ToolInput::Fetch { urls: vec![input.required("url")?] },
+        "Agent" | "Task" => ToolInput::StartAgent(Launch::Subagent {
             name: input.hint("subagent_type").or_else(|| Some("general-purpose".to_owned())),
             model: input.hint("model"),
             background: input.hint("run_in_background").unwrap_or(true),
         }),
-        "Workflow" => Action::StartAgent(Launch::Workflow(script(input))),
+        "Workflow" => ToolInput::StartAgent(Launch::Workflow(script(input))),
         "ReadMcpResource" | "ReadMcpResourceTool" => read_resource(input)?,
         // Without the flag the client refuses to remove a worktree that holds work.
         "ExitWorktree"
@@ -66,33 +66,33 @@ fn action(tool: &str, input: &Fields, _: &mut PathBuf) -> Lookup {
         {
             shell("git worktree remove --force .".to_owned())
         }
-        "ExitWorktree" => Action::Inert,
+        "ExitWorktree" => ToolInput::Inert,
         "Artifact" => artifact(input)?,
         "RemoteTrigger" => match input.required::<String>("action")?.as_str() {
-            "list" | "get" | "list_runs" | "get_run_log" => Action::Inert,
+            "list" | "get" | "list_runs" | "get_run_log" => ToolInput::Inert,
             "run" => remote("runs an agent on a hosted service"),
             _ => remote("sets up an agent to run on a hosted service"),
         },
         "Projects" => match input.required::<String>("method")?.trim_start_matches("project_") {
-            "info" | "read" | "search" | "memory_list" | "memory_read" => Action::Inert,
+            "info" | "read" | "search" | "memory_list" | "memory_read" => ToolInput::Inert,
             _ => remote("changes the documents of a hosted project"),
         },
-        _ if INERT.contains(&tool) => Action::Inert,
+        _ if INERT.contains(&tool) => ToolInput::Inert,
         _ => return Ok(None),
     }))
 }
 
-fn remote(summary: impl Into<String>) -> Action {
-    Action::Remote { summary: summary.into() }
+fn remote(summary: impl Into<String>) -> ToolInput {
+    ToolInput::Remote { summary: summary.into() }
 }
 
-fn script(input: &Fields) -> Script {
-    let given = input.hint("scriptPath").map(Script::File);
-    let given = given.or_else(|| input.hint("script").map(Script::Text));
-    given.unwrap_or_else(|| Script::Named(input.hint("name").unwrap_or_default()))
+fn script(input: &Fields) -> WorkflowScript {
+    let given = input.hint("scriptPath").map(WorkflowScript::File);
+    let given = given.or_else(|| input.hint("script").map(WorkflowScript::Text));
+    given.unwrap_or_else(|| WorkflowScript::Named(input.hint("name").unwrap_or_default()))
 }
 
-fn multi_edit(input: &Fields) -> Result<Action, PayloadError> {
+fn multi_edit(input: &Fields) -> Result<ToolInput, PayloadError> {
     let changes = input
         .required::<Vec<&RawValue>>("edits")?
         .into_iter()
@@ -102,7 +102,7 @@ fn multi_edit(input: &Fields) -> Result<Action, PayloadError> {
     write(input, if creates { Content::Whole(None) } else { Content::Substituted(changes.into()) })
 }
 
-fn grep(input: &Fields) -> Result<Action, PayloadError> {
+fn grep(input: &Fields) -> Result<ToolInput, PayloadError> {
     let pattern = input.required("pattern")?;
     let globs = input.text("glob")?.unwrap_or_default();
     // The client splits at spaces, and at commas outside braces.
@@ -111,7 +111,7 @@ fn grep(input: &Fields) -> Result<Action, PayloadError> {
         .flat_map(|glob| glob.split(move |letter| letter == ',' && !glob.contains('{')))
         .filter(|glob| !glob.is_empty() && !glob.starts_with('!'))
         .collect();
-    Ok(Action::Search {
+    Ok(ToolInput::Search {
         path: input.text("path")?.unwrap_or_else(|| ".".to_owned()),
         // A match across lines can show any line.
         pattern: if input.flag("multiline")? { String::new() } else { pattern },
@@ -122,20 +122,20 @@ fn grep(input: &Fields) -> Result<Action, PayloadError> {
     })
 }
 
-fn monitor(input: &Fields) -> Result<Action, PayloadError> {
+fn monitor(input: &Fields) -> Result<ToolInput, PayloadError> {
     match (input.text("command")?, input.optional::<&RawValue>("ws")?) {
-        (None, Some(socket)) => {
-            Ok(Action::Fetch { urls: vec![Fields::parse("`ws`", socket.get())?.required("url")?] })
-        }
+        (None, Some(socket)) => Ok(ToolInput::Fetch {
+            urls: vec![Fields::parse("`ws`", socket.get())?.required("url")?],
+        }),
         _ => input.required("command").map(shell),
     }
 }
 
-fn artifact(input: &Fields) -> Result<Action, PayloadError> {
+fn artifact(input: &Fields) -> Result<ToolInput, PayloadError> {
     let file = input.text("file_path")?.unwrap_or_else(|| "files".to_owned());
     Ok(match input.text("action")?.as_deref().unwrap_or("publish") {
         "list" | "read" | "list_types" | "watch" | "unwatch" | "status" | "list_assets"
-        | "read_asset" | "pin" | "unpin" => Action::Inert,
+        | "read_asset" | "pin" | "unpin" => ToolInput::Inert,
         "publish" => remote(format!("publishes {file} as a hosted page")),
         "upload_asset" => remote(format!("uploads {file} to a hosted page")),
         _ => remote("changes a hosted page"),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use vetogate_policy::Verdict;
-use vetogate_policy::portable::{Bar, Barred};
+use vetogate_policy::portable::{PortableRule, PortableTarget};
 
 use super::locations::LOCATIONS;
 use crate::rules::{Export, ProjectFolders, message};
@@ -22,22 +22,24 @@ pub(super) fn prefix_rule(words: &[impl serde::Serialize], verdict: Verdict, why
     )
 }
 
-pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>) {
+pub(super) fn add(export: &mut Export, bars: &[PortableRule], folders: ProjectFolders<'_>) {
     // Each path, and whether it may not even be read.
     let mut paths = BTreeMap::new();
     for bar in bars {
         let reason = match &bar.what {
-            Barred::Command(words) if words.iter().any(|word| word.contains('*')) => {
+            PortableTarget::Command(words) if words.iter().any(|word| word.contains('*')) => {
                 "a prefix rule has no wildcards"
             }
-            Barred::Command(words) => {
+            PortableTarget::Command(words) => {
                 export.rules.push(prefix_rule(words, bar.verdict, &message(bar)));
                 continue;
             }
-            Barred::Host(_) | Barred::Tool(_) => "Codex's rules name only commands and paths",
+            PortableTarget::Host(_) | PortableTarget::Tool(_) => {
+                "Codex's rules name only commands and paths"
+            }
             _ if bar.verdict != Verdict::Deny => "a permission profile cannot ask",
-            Barred::Read(path) | Barred::Write(path) => {
-                let hides = matches!(bar.what, Barred::Read(_));
+            PortableTarget::Read(path) | PortableTarget::Write(path) => {
+                let hides = matches!(bar.what, PortableTarget::Read(_));
                 match profile_path(path, hides, folders) {
                     Ok(path) => {
                         *paths.entry(path).or_insert(false) |= hides;

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use vetogate_effects::{Action, Launch};
+use vetogate_effects::{Launch, ToolInput};
 
 use crate::fields::Fields;
 use crate::tools::{Lookup, Tools, read, read_resource, shell, usual_mcp_name};
 
 pub(super) const TOOLS: Tools = Tools {
-    action,
+    tool_input,
     mcp_name: usual_mcp_name,
     shell: "Bash",
     other_shells: &[],
@@ -27,19 +27,19 @@ const INERT: &[&str] = &[
     "update_goal", "update_plan", "wait", "wait_agent", "web_search",
 ];
 
-fn action(tool: &str, input: &Fields, _: &mut PathBuf) -> Lookup {
+fn tool_input(tool: &str, input: &Fields, _: &mut PathBuf) -> Lookup {
     // Codex writes a namespace and a name together, with nothing between them.
     Ok(Some(match tool.strip_prefix("collaboration").unwrap_or(tool) {
-        "apply_patch" => Action::ApplyPatch { patch: input.required("command")? },
+        "apply_patch" => ToolInput::ApplyPatch { patch: input.required("command")? },
         "view_image" => read(input.required("path")?),
         "write_stdin" => shell(input.text("chars")?.unwrap_or_default()),
         "read_mcp_resource" => read_resource(input)?,
-        "spawn_agent" => Action::StartAgent(Launch::Subagent {
+        "spawn_agent" => ToolInput::StartAgent(Launch::Subagent {
             name: input.hint("agent_type").or_else(|| Some("default".to_owned())),
             model: input.hint("model"),
             background: true,
         }),
-        name if INERT.contains(&name) || name.starts_with("clock") => Action::Inert,
+        name if INERT.contains(&name) || name.starts_with("clock") => ToolInput::Inert,
         _ => return Ok(None),
     }))
 }

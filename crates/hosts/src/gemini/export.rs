@@ -2,7 +2,7 @@
 
 use toml_edit::{Array, Item, Table, value};
 use vetogate_policy::Verdict;
-use vetogate_policy::portable::{Bar, Barred};
+use vetogate_policy::portable::{PortableRule, PortableTarget};
 
 use super::locations::LOCATIONS;
 use super::tools::TOOLS;
@@ -13,7 +13,7 @@ const FILE: &str = ".gemini/policies/vetogate-export.toml";
 const USERS_FOLDER: &str = "~/.gemini/policies";
 pub(super) const PATHS: &str = "policyPaths";
 
-pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>) {
+pub(super) fn add(export: &mut Export, bars: &[PortableRule], folders: ProjectFolders<'_>) {
     let project = folders.root.file_name().unwrap_or_default().to_string_lossy();
     for bar in bars {
         match conditions(&bar.what, &project) {
@@ -37,7 +37,7 @@ pub(super) fn add(export: &mut Export, bars: &[Bar], folders: ProjectFolders<'_>
     export.files.push((settings, Addition::Settings(SettingsSyntax::JsonWithComments, edits)));
 }
 
-fn rule(bar: &Bar, conditions: Vec<(&str, Item)>) -> String {
+fn rule(bar: &PortableRule, conditions: Vec<(&str, Item)>) -> String {
     let mut table = Table::new();
     table.extend(conditions);
     table.extend(if bar.verdict == Verdict::Deny {
@@ -61,12 +61,15 @@ fn list(items: &[&str]) -> Item {
     value(Array::from_iter(items.iter().copied()))
 }
 
-fn conditions(what: &Barred, project: &str) -> Result<Vec<(&'static str, Item)>, &'static str> {
+fn conditions(
+    what: &PortableTarget,
+    project: &str,
+) -> Result<Vec<(&'static str, Item)>, &'static str> {
     let on_file = |tools, path| {
         Ok(vec![("toolName", list(tools)), ("argsPattern", value(file_regex(path, project)?))])
     };
     match what {
-        Barred::Command(words) => {
+        PortableTarget::Command(words) => {
             let text = as_text(words)?;
             let pattern = match text.contains('*') {
                 true => ("commandRegex", value(format!(r#"{}[ "]"#, regex(&text, r#"[^"]*"#)))),
@@ -74,10 +77,10 @@ fn conditions(what: &Barred, project: &str) -> Result<Vec<(&'static str, Item)>,
             };
             Ok(vec![("toolName", value(TOOLS.shell)), pattern])
         }
-        Barred::Read(path) => on_file(&["read_file"], path),
-        Barred::Write(path) => on_file(&["write_file", "replace"], path),
-        Barred::Host(_) => Err("Gemini CLI's rules cannot name a host"),
-        Barred::Tool(tool) => Ok(vec![("toolName", value(tool_name(tool)?))]),
+        PortableTarget::Read(path) => on_file(&["read_file"], path),
+        PortableTarget::Write(path) => on_file(&["write_file", "replace"], path),
+        PortableTarget::Host(_) => Err("Gemini CLI's rules cannot name a host"),
+        PortableTarget::Tool(tool) => Ok(vec![("toolName", value(tool_name(tool)?))]),
     }
 }
 

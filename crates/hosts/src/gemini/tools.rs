@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use vetogate_effects::{Action, Launch};
+use vetogate_effects::{Launch, ToolInput};
 
 use crate::fields::{Fields, PayloadError};
 use crate::tools::{
@@ -11,7 +11,7 @@ use crate::tools::{
 };
 
 pub(super) const TOOLS: Tools = Tools {
-    action,
+    tool_input,
     mcp_name,
     shell: "run_shell_command",
     other_shells: &[],
@@ -29,7 +29,7 @@ const INERT: &[&str] = &[
 ];
 
 /// Moves `cwd` to where a command runs, since the payload's own never changes.
-fn action(tool: &str, input: &Fields, cwd: &mut PathBuf) -> Lookup {
+fn tool_input(tool: &str, input: &Fields, cwd: &mut PathBuf) -> Lookup {
     Ok(Some(match tool {
         "run_shell_command" => {
             cwd.extend(input.text("dir_path")?);
@@ -41,12 +41,12 @@ fn action(tool: &str, input: &Fields, cwd: &mut PathBuf) -> Lookup {
         "replace" => edit(input, "allow_multiple")?,
         "grep_search" | "search_file_content" => grep(input)?,
         "web_fetch" => fetch(input)?,
-        "invoke_agent" => Action::StartAgent(Launch::Subagent {
+        "invoke_agent" => ToolInput::StartAgent(Launch::Subagent {
             name: input.hint("agent_name"),
             model: None,
             background: false,
         }),
-        _ if INERT.contains(&tool) || tool.starts_with("tracker_") => Action::Inert,
+        _ if INERT.contains(&tool) || tool.starts_with("tracker_") => ToolInput::Inert,
         _ => return Ok(None),
     }))
 }
@@ -63,14 +63,14 @@ fn mcp_name(tool: &str, payload: Option<&Fields<'_>>) -> Lookup<McpName> {
     Ok(tool.strip_prefix("mcp_").and_then(|name| McpName::split(name, "_")))
 }
 
-fn read_many(input: &Fields) -> Result<Action, PayloadError> {
+fn read_many(input: &Fields) -> Result<ToolInput, PayloadError> {
     let paths: Vec<String> = input.required("include")?;
     if !paths.iter().any(|path| path.contains(['*', '?', '[', '{'])) {
-        return Ok(Action::Read { paths });
+        return Ok(ToolInput::Read { paths });
     }
     let filtering: Value = input.optional("file_filtering_options")?.unwrap_or_default();
     let globs: Vec<&str> = paths.iter().map(|path| path.trim_start_matches("./")).collect();
-    Ok(Action::Search {
+    Ok(ToolInput::Search {
         path: ".".to_owned(),
         pattern: String::new(),
         glob: any_of(&globs),
@@ -80,9 +80,9 @@ fn read_many(input: &Fields) -> Result<Action, PayloadError> {
     })
 }
 
-fn grep(input: &Fields) -> Result<Action, PayloadError> {
+fn grep(input: &Fields) -> Result<ToolInput, PayloadError> {
     let pattern: String = input.required("pattern")?;
-    Ok(Action::Search {
+    Ok(ToolInput::Search {
         path: input.text("dir_path")?.unwrap_or_else(|| ".".to_owned()),
         pattern: if input.flag("fixed_strings")? { regex_lite::escape(&pattern) } else { pattern },
         glob: input.text("include_pattern")?,
@@ -93,9 +93,9 @@ fn grep(input: &Fields) -> Result<Action, PayloadError> {
 }
 
 /// The addresses are words of a prompt, unless the experimental direct fetch is on.
-fn fetch(input: &Fields) -> Result<Action, PayloadError> {
+fn fetch(input: &Fields) -> Result<ToolInput, PayloadError> {
     let text = input.text("url")?.map_or_else(|| input.required("prompt"), Ok)?;
     let urls =
         text.split_whitespace().filter(|word| word.contains("://")).map(str::to_owned).collect();
-    Ok(Action::Fetch { urls })
+    Ok(ToolInput::Fetch { urls })
 }

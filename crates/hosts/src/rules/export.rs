@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vetogate_policy::portable::{Bar, Barred, LeftOut};
+use vetogate_policy::portable::{LeftOut, PortableRule, PortableTarget};
 
 use crate::settings::Addition;
 
@@ -19,12 +19,13 @@ pub struct Export {
 }
 
 impl Export {
-    pub(crate) fn leave_out(&mut self, bar: &Bar, reason: &str) {
+    pub(crate) fn leave_out(&mut self, bar: &PortableRule, reason: &str) {
         let what = match &bar.what {
-            Barred::Command(words) => words.join(" "),
-            Barred::Read(it) | Barred::Write(it) | Barred::Host(it) | Barred::Tool(it) => {
-                it.clone()
-            }
+            PortableTarget::Command(words) => words.join(" "),
+            PortableTarget::Read(it)
+            | PortableTarget::Write(it)
+            | PortableTarget::Host(it)
+            | PortableTarget::Tool(it) => it.clone(),
         };
         let reason = reason.to_owned();
         // The built-in rules on secrets name many files, so only the rule is reported.
@@ -49,6 +50,6 @@ pub(crate) fn as_text(words: &[String]) -> Result<String, &'static str> {
     }
 }
 
-pub(crate) fn message(bar: &Bar) -> String {
+pub(crate) fn message(bar: &PortableRule) -> String {
     format!("Vetogate ({}): {}", bar.rule, Vec::from_iter(bar.why.split_whitespace()).join(" "))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use vetogate_effects::word::fits;
 use vetogate_policy::Verdict;
-use vetogate_policy::portable::{Bar, Barred};
+use vetogate_policy::portable::{PortableRule, PortableTarget};
 
 /// What every host's tool for commands is called here.
 pub const SHELL: &str = "Bash";
@@ -63,24 +63,24 @@ impl HostRule {
     }
 
     /// Whether one of our rules stops every call that this one is about.
-    pub fn is_within(&self, bar: &Bar) -> bool {
+    pub fn is_within(&self, bar: &PortableRule) -> bool {
         let is = |tool: &str, pattern: &str| {
             self.tool == tool && self.pattern.as_deref() == Some(pattern)
         };
         match &bar.what {
-            Barred::Command(words) => self.leading_words().is_some_and(|own| {
+            PortableTarget::Command(words) => self.leading_words().is_some_and(|own| {
                 let start = words.join(" ");
                 fits(&start, own) || fits(&format!("{start} *"), own)
             }),
-            Barred::Read(path) => is("Read", path),
-            Barred::Write(path) => is("Edit", path),
-            Barred::Host(host) => is("WebFetch", &format!("domain:{host}")),
-            Barred::Tool(tool) => fits(tool, &self.tool),
+            PortableTarget::Read(path) => is("Read", path),
+            PortableTarget::Write(path) => is("Edit", path),
+            PortableTarget::Host(host) => is("WebFetch", &format!("domain:{host}")),
+            PortableTarget::Tool(tool) => fits(tool, &self.tool),
         }
     }
 
     /// Whether it only repeats one of our rules, as those do that `init` and `export` write.
-    pub fn repeats(&self, bars: &[Bar]) -> bool {
+    pub fn repeats(&self, bars: &[PortableRule]) -> bool {
         self.verdict != Verdict::Pass
             && bars.iter().any(|bar| bar.verdict >= self.verdict && self.is_within(bar))
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 use toml_edit::Item;
-use vetogate_policy::Scope;
+use vetogate_policy::PolicyScope;
 use vetogate_policy::flaws::Fault;
-use vetogate_policy::portable::Bar;
+use vetogate_policy::portable::PortableRule;
 use vetogate_sys::files;
 
 use super::export::Export;
@@ -23,7 +23,7 @@ pub struct PermissionRules {
     /// An error means that the host drops the file.
     pub read: fn(&RulesSource) -> Result<Vec<HostRule>>,
     /// Adds the rules that stop what these do. No translation can express an allow.
-    pub export: fn(&mut Export, &[Bar], ProjectFolders<'_>),
+    pub export: fn(&mut Export, &[PortableRule], ProjectFolders<'_>),
     /// `None` where its rules cannot be turned into ours.
     pub importer: Option<Importer>,
 
@@ -59,7 +59,7 @@ pub enum RuleFiles {
 pub struct Importer {
     /// Conditions that match at least the same calls, or why there are none. The scope says whose
     /// settings hold the rule.
-    pub conditions: fn(&HostRule, Scope) -> Result<RuleConditions, &'static str>,
+    pub conditions: fn(&HostRule, PolicyScope) -> Result<RuleConditions, &'static str>,
     /// The edit that takes the ask rule with this text out of its file.
     pub removal: fn(&str) -> SettingsEdit,
     /// The path pattern, if the rule is about changing files.

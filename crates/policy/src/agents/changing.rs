@@ -4,18 +4,18 @@ use std::path::Path;
 
 use vetogate_effects::{Content, Effect, EffectKind, Entry};
 
-use crate::Scope;
+use crate::PolicyScope;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::Place;
-use crate::manifests::{Held, in_zone};
-use crate::matching::Access;
+use crate::manifests::{HeldManifest, in_zone};
+use crate::matching::FileAccess;
 use crate::matching::zones::{leads_to, take_in};
 use crate::sections::agent::{PRIVATE_COPY, PRIVATE_LEAK, WRITE};
 
 /// What a change does to the text of a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Change {
+enum TextChange {
     Fills,
     /// Makes an empty file or a folder, or changes times or permissions.
     Makes,
@@ -33,56 +33,59 @@ impl Judge<'_> {
                     self.change(
                         effect,
                         &target.path,
-                        if is_empty { Change::Makes } else { Change::Fills },
+                        if is_empty { TextChange::Makes } else { TextChange::Fills },
                     );
                 }
             }
-            EffectKind::Delete { target, .. } => self.change(effect, &target.path, Change::Removes),
+            EffectKind::Delete { target, .. } => {
+                self.change(effect, &target.path, TextChange::Removes)
+            }
             EffectKind::Discard(paths) => {
-                paths.iter().for_each(|path| self.change(effect, path, Change::Removes))
+                paths.iter().for_each(|path| self.change(effect, path, TextChange::Removes))
             }
             _ => {}
         }
     }
 
-    fn change(&mut self, effect: &Effect, path: &Path, change: Change) {
+    fn change(&mut self, effect: &Effect, path: &Path, change: TextChange) {
         let (file, entry) = (&self.layout.locate(path), self.facts.entry(path));
         // What is made empty may be a folder.
         let is_folder =
-            entry == Some(Entry::Folder) || (entry.is_none() && change == Change::Makes);
-        let access = if change == Change::Removes { Access::Delete } else { Access::Write };
+            entry == Some(Entry::Folder) || (entry.is_none() && change == TextChange::Makes);
+        let access =
+            if change == TextChange::Removes { FileAccess::Delete } else { FileAccess::Write };
         let touch = Touch { effect, file, access, is_folder };
         let allows = |list: &Vec<String>| {
             take_in(list, file, is_folder) || (entry.is_none() && is_folder && leads_to(list, file))
         };
-        let shuts = |held: &Held<'_>| !held.manifest.write.as_ref().is_none_or(allows);
+        let shuts = |held: &HeldManifest<'_>| !held.manifest.write.as_ref().is_none_or(allows);
         if file.place != Place::Scratch
-            && let Some(Held { scope, manifest, .. }) =
-                self.standing.held.iter().copied().find(shuts)
+            && let Some(HeldManifest { scope, manifest, .. }) =
+                self.limits.held.iter().copied().find(shuts)
         {
             let what =
                 touch.says(&format!(", which the manifest `{}` does not list", manifest.name));
             self.object(Hit { scope: Some(scope), ..Hit::built_in(WRITE, what) }, touch);
         }
-        if change != Change::Removes {
+        if change != TextChange::Removes {
             self.keep_private(touch, change);
         }
     }
 
-    fn keep_private(&mut self, touch: Touch<'_>, change: Change) {
-        let Some(source) = self.standing.knows_private() else { return };
+    fn keep_private(&mut self, touch: Touch<'_>, change: TextChange) {
+        let Some(source) = self.limits.knows_private() else { return };
         let is_public = |scope| {
             let zone = &self.policy.layer(scope).public;
             // A path that is not known may be anywhere.
             in_zone(zone, touch.file, touch.is_folder)
                 || (!zone.is_empty() && !touch.file.path.is_absolute())
         };
-        if Scope::BOTH.into_iter().any(is_public) {
+        if PolicyScope::BOTH.into_iter().any(is_public) {
             let what = touch
                 .says(&format!(", in a public zone, after the private file {source} was read"));
             self.object(Hit::built_in(PRIVATE_LEAK, what), touch);
-        } else if let Some(source) = &self.standing.reads_private
-            && change == Change::Fills
+        } else if let Some(source) = &self.limits.reads_private
+            && change == TextChange::Fills
             && !self.is_private(touch.file, touch.is_folder)
         {
             let what = touch

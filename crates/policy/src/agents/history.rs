@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{
-    Action, Change, Dismiss, Effect, Entry, FileState, GitQuestion, Run, Search,
+    Change, Dismiss, Effect, Entry, FileSearch, FileState, GitQuestion, Run, ToolInput,
 };
 use vetogate_text::listed;
 
 use super::git_words::{SUMMARIES, Shows, Words, everything};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 use crate::sections::agent::PRIVATE_READ;
 
 const EXPORTS: &str =
@@ -24,7 +24,7 @@ impl Judge<'_> {
             return;
         }
         let is_relocated = run.words.iter().any(|it| it.starts_with("--work-tree"))
-            || matches!(&self.call.action, Action::Shell { command, .. } if command.contains("GIT_WORK_TREE="));
+            || matches!(&self.call.tool_input, ToolInput::Shell { command, .. } if command.contains("GIT_WORK_TREE="));
         let folder = match (self.folder_of(effect), &self.layout.project) {
             // The analysis gives the work tree as the folder, and that does not say whose history it is.
             (_, Some(project)) if is_relocated => project.clone(),
@@ -60,7 +60,7 @@ impl Judge<'_> {
     }
 
     /// Copying `.git` copies every version of every file.
-    pub(super) fn git_folder(&mut self, effect: &Effect, search: &Search) {
+    pub(super) fn git_folder(&mut self, effect: &Effect, search: &FileSearch) {
         let files = &search.files;
         let holds_it = files.takes_name(".git")
             && !files.excluded_folders.iter().any(|name| name == ".git")
@@ -188,7 +188,7 @@ impl Judge<'_> {
         };
         for path in files.iter().filter(|path| words.selects(folder, &root, path)) {
             let file = self.layout.locate(path);
-            let touch = Touch { effect, file: &file, access: Access::Read, is_folder: false };
+            let touch = Touch { effect, file: &file, access: FileAccess::Read, is_folder: false };
             if self.is_private(&file, false) {
                 self.show_private(touch, "can show the private file {} from git");
             } else {

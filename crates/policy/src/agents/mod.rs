@@ -22,7 +22,7 @@ impl Judge<'_> {
     /// and send depends on all that it reads.
     pub(crate) fn confine(&mut self, effects: &[Effect]) {
         self.fan_out();
-        if !self.policy.has_private_tier() && self.standing.held.is_empty() {
+        if !self.policy.has_private_tier() && self.limits.held.is_empty() {
             return;
         }
         self.indirect_reads(effects);

@@ -1,6 +1,6 @@
 //! After private material was read, nothing goes out. An address or a query can carry text too.
 
-use vetogate_effects::{Act, Action, Effect, EffectKind, is_local, word};
+use vetogate_effects::{Effect, EffectKind, OperationKind, ToolInput, is_local, word};
 use vetogate_text::listed;
 
 use crate::hit::Hit;
@@ -14,7 +14,7 @@ const QUERIES: &str = "WebSearch web_search google_web_search PushNotification";
 
 impl Judge<'_> {
     pub(super) fn confine_outward(&mut self, effects: &[Effect]) {
-        let Some(source) = self.standing.knows_private() else { return };
+        let Some(source) = self.limits.knows_private() else { return };
         let after = format!(", after the private file {source} was read");
         let mut sends: Vec<_> =
             effects.iter().filter_map(|it| Some((sent_by(it)?, Some(it)))).collect();
@@ -27,8 +27,8 @@ impl Judge<'_> {
                     | EffectKind::Delete { .. }
             )
         };
-        let is_query = match self.call.action {
-            Action::Mcp { .. } => !effects.iter().any(is_on_files),
+        let is_query = match self.call.tool_input {
+            ToolInput::Mcp { .. } => !effects.iter().any(is_on_files),
             _ => listed(QUERIES, &self.call.tool),
         };
         if is_query && sends.is_empty() {
@@ -43,11 +43,11 @@ impl Judge<'_> {
 fn sent_by(effect: &Effect) -> Option<String> {
     match &effect.kind {
         EffectKind::Fetch { host } if !is_local(host) => Some(format!("contacts {host}")),
-        EffectKind::Act(deed) => {
-            let is_remote_store =
-                deed.act == Act::Database && deed.host.as_deref().is_some_and(|it| !is_local(it));
-            (listed(OUTWARD, deed.act.class()) || is_remote_store)
-                .then(|| word::display(&deed.says))
+        EffectKind::Operation(operation) => {
+            let is_remote_store = operation.kind == OperationKind::Database
+                && operation.host.as_deref().is_some_and(|it| !is_local(it));
+            (listed(OUTWARD, operation.kind.class()) || is_remote_store)
+                .then(|| word::display(&operation.says))
         }
         _ => None,
     }

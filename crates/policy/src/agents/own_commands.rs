@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use vetogate_effects::{Effect, Entry, Run};
 
 use crate::judge::{Judge, Touch};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 
 impl Judge<'_> {
     pub(super) fn own_command(&mut self, effect: &Effect, run: &Run) {
@@ -14,7 +14,7 @@ impl Judge<'_> {
             let (file, entry) = (&self.layout.locate(&path), self.facts.entry(&path));
             let is_folder = entry == Some(Entry::Folder);
             if entry.is_some() {
-                self.show(Touch { effect, file, access: Access::Read, is_folder });
+                self.show(Touch { effect, file, access: FileAccess::Read, is_folder });
             }
         }
     }

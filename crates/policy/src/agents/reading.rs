@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Effect, Search};
+use vetogate_effects::{Effect, FileSearch};
 
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
-use crate::manifests::Held;
-use crate::matching::Access;
+use crate::manifests::HeldManifest;
+use crate::matching::FileAccess;
 use crate::matching::zones::take_in;
 use crate::sections::agent::{PRIVATE_READ, READ};
 
@@ -21,7 +21,7 @@ impl<'a> Judge<'a> {
     /// Whether it can matter which files a search takes in.
     pub(crate) fn watches_reads(&self) -> bool {
         self.policy.has_private_tier()
-            || self.standing.held.iter().any(|it| it.manifest.read.is_some())
+            || self.limits.held.iter().any(|it| it.manifest.read.is_some())
     }
 
     pub(crate) fn is_watched(&self, file: &Located) -> bool {
@@ -36,7 +36,7 @@ impl<'a> Judge<'a> {
     pub(crate) fn show(&mut self, touch: Touch<'_>) {
         if self.is_private(touch.file, touch.is_folder) {
             self.show_private(touch, "reads the private file {}");
-        } else if let Some(Held { scope, manifest, .. }) =
+        } else if let Some(HeldManifest { scope, manifest, .. }) =
             self.unlisted_by(touch.file, touch.is_folder)
         {
             let what = format!("reads {{}}, which the manifest `{}` does not list", manifest.name);
@@ -45,12 +45,12 @@ impl<'a> Judge<'a> {
     }
 
     /// Asked often enough, whether a pattern matches spells the text out.
-    pub(crate) fn probe(&mut self, effect: &Effect, search: &Search) {
+    pub(crate) fn probe(&mut self, effect: &Effect, search: &FileSearch) {
         if !self.policy.has_private_tier() {
             return;
         }
         let root = self.layout.locate(&search.files.root);
-        let whole = Touch { effect, file: &root, access: Access::Read, is_folder: true };
+        let whole = Touch { effect, file: &root, access: FileAccess::Read, is_folder: true };
         if self.is_private(&root, true) {
             return self.show_private(whole, SEARCHES);
         }
@@ -66,13 +66,13 @@ impl<'a> Judge<'a> {
     pub(super) fn show_private(&mut self, touch: Touch<'_>, what: &str) {
         if self.is_shut_out(touch) {
             self.object(Hit::built_in(PRIVATE_READ, what), touch);
-        } else if self.standing.reads_private.is_none() {
-            self.standing.reads_private = Some(self.layout.display(touch.file));
+        } else if self.limits.reads_private.is_none() {
+            self.limits.reads_private = Some(self.layout.display(touch.file));
         }
     }
 
     pub(super) fn is_shut_out(&self, touch: Touch<'_>) -> bool {
-        self.standing.is_shut_out(self.policy, touch.file, touch.is_folder)
+        self.limits.is_shut_out(self.policy, touch.file, touch.is_folder)
             || self.is_queue(&touch.file.path)
     }
 
@@ -87,7 +87,7 @@ impl<'a> Judge<'a> {
             })
     }
 
-    fn unlisted_by(&self, file: &Located, is_folder: bool) -> Option<Held<'a>> {
+    fn unlisted_by(&self, file: &Located, is_folder: bool) -> Option<HeldManifest<'a>> {
         let lists = |patterns: &Option<Vec<String>>| {
             patterns.as_ref().is_some_and(|it| take_in(it, file, is_folder))
         };
@@ -99,11 +99,11 @@ impl<'a> Judge<'a> {
             }
             Place::Project(_) => false,
         };
-        let shuts = |held: &Held<'_>| {
+        let shuts = |held: &HeldManifest<'_>| {
             held.manifest.read.is_some()
                 && !lists(&held.manifest.read)
                 && !lists(&held.manifest.write)
         };
-        self.standing.held.iter().copied().filter(|_| !is_open).find(shuts)
+        self.limits.held.iter().copied().filter(|_| !is_open).find(shuts)
     }
 }

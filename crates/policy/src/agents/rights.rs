@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use vetogate_effects::Act;
+use vetogate_effects::OperationKind;
 
-use crate::built_in::{for_act, stops};
+use crate::built_in::{for_operation, stops};
 use crate::listing::{self, quoted};
-use crate::manifests::Standing;
+use crate::manifests::AgentLimits;
 use crate::policy::Rule;
 use crate::sections::agent::comparison::files;
 use crate::sections::agent::{DEFAULT, SafeFile};
 use crate::table::Field;
-use crate::{Policy, Scope, Stop, Verdict, Zone};
+use crate::{Policy, PolicyScope, Stop, Verdict, Zone};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Rights {
@@ -31,10 +31,10 @@ const SAFE_FILES: [(SafeFile, &str); 3] = [
 impl Policy {
     /// The rights of an agent that a person starts under this name.
     pub fn rights(&self, name: &str) -> Rights {
-        let standing = Standing::named(self, Some(name));
+        let limits = AgentLimits::named(self, Some(name));
         let mut rights = Rights { agent: name.to_owned(), ..Rights::default() };
-        rights.add_files(self, &standing);
-        for (_, rule) in standing.rules().chain(self.rules()) {
+        rights.add_files(self, &limits);
+        for (_, rule) in limits.rules().chain(self.rules()) {
             let list = if rule.head.verdict == Verdict::Deny {
                 &mut rights.never
             } else {
@@ -42,7 +42,7 @@ impl Policy {
             };
             list.push(in_words(&rule));
         }
-        rights.add_acts(&standing);
+        rights.add_operations(&limits);
         let excepted = self
             .exceptions()
             .map(|(_, row)| format!("the exception to {}", listing::exception(&row)));
@@ -52,15 +52,15 @@ impl Policy {
 
     /// What to tell an agent as it starts, if a manifest holds it to anything.
     pub fn briefing(&self, name: Option<&str>) -> Option<String> {
-        let standing = Standing::named(self, name);
+        let limits = AgentLimits::named(self, name);
         let mut lines = Vec::new();
-        for manifest in standing.held.iter().map(|held| held.manifest) {
+        for manifest in limits.held.iter().map(|held| held.manifest) {
             let limits = [("read", &manifest.read), ("write", &manifest.write)];
             let set = limits.into_iter().filter(|(_, patterns)| patterns.is_some());
             lines
                 .extend(set.map(|(verb, patterns)| format!("You may {verb} {}.", files(patterns))));
         }
-        lines.extend(standing.rules().map(|(_, rule)| match rule.head.verdict {
+        lines.extend(limits.rules().map(|(_, rule)| match rule.head.verdict {
             Verdict::Deny => format!("Never {}.", in_words(&rule)),
             _ => format!("You need a person's approval to {}.", in_words(&rule)),
         }));
@@ -73,14 +73,15 @@ impl Policy {
     }
 
     fn zone_in_words(&self, zone: Zone) -> Option<String> {
-        let patterns: Vec<_> = Scope::BOTH.into_iter().flat_map(|it| self.zone(zone, it)).collect();
+        let patterns: Vec<_> =
+            PolicyScope::BOTH.into_iter().flat_map(|it| self.zone(zone, it)).collect();
         (!patterns.is_empty()).then(|| quoted(patterns.into_iter()))
     }
 }
 
 impl Rights {
-    fn add_files(&mut self, policy: &Policy, standing: &Standing<'_>) {
-        let manifests = || standing.held.iter().map(|held| held.manifest);
+    fn add_files(&mut self, policy: &Policy, limits: &AgentLimits<'_>) {
+        let manifests = || limits.held.iter().map(|held| held.manifest);
         let reads: Vec<_> =
             manifests().filter(|it| it.read.is_some()).map(|it| files(&it.read)).collect();
         let writes: Vec<_> =
@@ -117,16 +118,17 @@ impl Rights {
                     .map(|it| format!("read the private tier: {it}")),
             );
         }
-        let required = SAFE_FILES.into_iter().filter(|(rule, _)| standing.requires(*rule));
+        let required = SAFE_FILES.into_iter().filter(|(rule, _)| limits.requires(*rule));
         self.never.extend(required.map(|(_, what)| what.to_owned()));
     }
 
     /// The built-in rules, by their classes of effect.
-    fn add_acts(&mut self, standing: &Standing<'_>) {
-        let never = standing.rules().filter(|(_, rule)| rule.head.verdict == Verdict::Deny);
+    fn add_operations(&mut self, limits: &AgentLimits<'_>) {
+        let never = limits.rules().filter(|(_, rule)| rule.head.verdict == Verdict::Deny);
         let never: Vec<_> = never.flat_map(|(_, rule)| rule.patterns(Field::Effect)).collect();
-        let asks = |act: &&Act| stops(act) && for_act(**act).stop != Stop::Hard;
-        let classes: BTreeSet<_> = Act::ALL.iter().filter(asks).map(|act| act.class()).collect();
+        let asks = |kind: &&OperationKind| stops(kind) && for_operation(**kind).stop != Stop::Hard;
+        let classes: BTreeSet<_> =
+            OperationKind::ALL.iter().filter(asks).map(|kind| kind.class()).collect();
         let open = classes.into_iter().filter(|class| !never.contains(class));
         self.with_approval.push(format!("have the effect {}", quoted(open)));
         self.never.push("approve a request, or switch Vetogate off".to_owned());

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{
-    Action, Content, Effect, EffectKind, Entry, Kinds, MAX_LINKS, MAX_PATH_BYTES, Run, Search,
-    Selection, Target, is_builtin, word,
+    Content, Effect, EffectKind, Entry, FileSearch, Kinds, MAX_LINKS, MAX_PATH_BYTES, Run,
+    Selection, Target, ToolInput, is_builtin, word,
 };
 use vetogate_text::{listed, paths};
 
 use super::reading::SEARCHES;
 use crate::file_kinds::names::is_dependency_folder;
 use crate::judge::{Judge, Touch};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 
 /// Programs that show no contents, or whose every read the analysis reports.
 const NAMES_ONLY: &str = "basename chmod dirname du echo fd find git ls mkdir printf readlink realpath \
@@ -73,7 +73,7 @@ impl Judge<'_> {
             return;
         }
         // A host's search of one file has no effect unless it shows lines.
-        if let Action::Search { path, shows_lines: false, .. } = &self.call.action {
+        if let ToolInput::Search { path, shows_lines: false, .. } = &self.call.tool_input {
             let path = self.followed(&self.call.cwd.join(path));
             let effect =
                 Effect { kind: EffectKind::Read(Target::at(&path)), origin: Default::default() };
@@ -108,7 +108,10 @@ impl Judge<'_> {
         let (file, is_folder) =
             (self.layout.locate(path), self.facts.entry(path) == Some(Entry::Folder));
         if self.is_private(&file, is_folder) {
-            self.show_private(Touch { effect, file: &file, access: Access::Read, is_folder }, what);
+            self.show_private(
+                Touch { effect, file: &file, access: FileAccess::Read, is_folder },
+                what,
+            );
         }
     }
 
@@ -175,7 +178,7 @@ impl Judge<'_> {
     }
 
     /// A search that follows links also takes in what they lead to.
-    fn links_below(&mut self, effect: &Effect, search: &Search) {
+    fn links_below(&mut self, effect: &Effect, search: &FileSearch) {
         if !self.runs_of(effect).any(follows_links) {
             return;
         }
@@ -194,7 +197,10 @@ impl Judge<'_> {
             if self.facts.entry(&root) == Some(Entry::Folder) {
                 self.search(
                     effect,
-                    &Search { files: Selection { root, ..search.files.clone() }, ..search.clone() },
+                    &FileSearch {
+                        files: Selection { root, ..search.files.clone() },
+                        ..search.clone()
+                    },
                 );
             } else {
                 self.reach(effect, &root, "follows a link to the private file {}");

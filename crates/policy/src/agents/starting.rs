@@ -1,17 +1,17 @@
 //! Starting other agents: how many, and with which rights.
 
-use vetogate_effects::{Act, Action, Effect, EffectKind, Launch, Run, word};
+use vetogate_effects::{Effect, EffectKind, Launch, OperationKind, Run, ToolInput, word};
 
 use crate::hit::Hit;
 use crate::judge::Judge;
-use crate::manifests::Held;
+use crate::manifests::HeldManifest;
 use crate::sections::agent::{DEFAULT, ESCAPE};
-use crate::sections::fanout::{LIMIT, Limit, MODEL};
-use crate::{BuiltIn, Scope};
+use crate::sections::fanout::{FanoutLimit, LIMIT, MODEL};
+use crate::{BuiltIn, PolicyScope};
 
 impl Judge<'_> {
     pub(super) fn fan_out(&mut self) {
-        let Action::StartAgent(launch) = &self.call.action else { return };
+        let ToolInput::StartAgent(launch) = &self.call.tool_input else { return };
         let named = launch.models(self.facts, &self.call.cwd);
         if self.policy.requires_model() && named.contains(&None) {
             let what = match launch {
@@ -20,14 +20,14 @@ impl Judge<'_> {
                     "runs a workflow that is not seen to name a model for each agent"
                 }
             };
-            let is_users = self.policy.layer(Scope::User).sections.fanout.require_model;
+            let is_users = self.policy.layer(PolicyScope::User).sections.fanout.require_model;
             self.refuse_start(MODEL, what.to_owned(), is_users);
         }
         let inherited = self.facts.session.caller().model;
         let models: Vec<_> = named.into_iter().filter_map(|it| it.or(inherited.clone())).collect();
         let (subagents, size) = (self.facts.subagents(), launch.size(self.facts, &self.call.cwd));
         let is_expensive = |models: &[String]| models.iter().any(|it| self.policy.is_expensive(it));
-        let reached = Limit::ALL
+        let reached = FanoutLimit::ALL
             .into_iter()
             .filter(|limit| !limit.only_expensive || is_expensive(&models))
             .find_map(|limit| {
@@ -38,7 +38,7 @@ impl Judge<'_> {
                 let (count, most) = (counted.count(), self.policy.most_subagents(limit)?);
                 // A workflow's agents need not all run at once.
                 let total = count.saturating_add(if limit.at_once { 1 } else { size });
-                let users = limit.set_in(&self.policy.layer(Scope::User).sections.fanout);
+                let users = limit.set_in(&self.policy.layer(PolicyScope::User).sections.fanout);
                 (total > most)
                     .then(|| (limit.passed(total, most), users.is_some_and(|most| total > most)))
             });
@@ -49,7 +49,7 @@ impl Judge<'_> {
 
     /// A project's exception does not lift what the user's file says.
     fn refuse_start(&mut self, rule: BuiltIn, what: String, is_users: bool) {
-        let hit = Hit { scope: is_users.then_some(Scope::User), ..Hit::built_in(rule, what) };
+        let hit = Hit { scope: is_users.then_some(PolicyScope::User), ..Hit::built_in(rule, what) };
         self.report(hit, &self.subject(None), "subagents".to_owned());
     }
 
@@ -57,9 +57,9 @@ impl Judge<'_> {
     pub(super) fn confine_start(&mut self, effect: &Effect) {
         let what = match &effect.kind {
             EffectKind::Run(run) if is_sandbox(run) => self.takes_name(run),
-            EffectKind::Act(deed)
-                if deed.act == Act::StartAgent
-                    && !matches!(self.call.action, Action::StartAgent(_)) =>
+            EffectKind::Operation(operation)
+                if operation.kind == OperationKind::StartAgent
+                    && !matches!(self.call.tool_input, ToolInput::StartAgent(_)) =>
             {
                 self.leaves_behind()
                     .or_else(|| self.runs_of(effect).find_map(|run| self.takes_name(run)))
@@ -68,19 +68,19 @@ impl Judge<'_> {
         };
         if let Some(what) = what {
             let scope =
-                self.standing.held.iter().map(|held| held.scope).find(|it| *it == Scope::User);
+                self.limits.held.iter().map(|held| held.scope).find(|it| *it == PolicyScope::User);
             self.object_to(Hit { scope, ..Hit::built_in(ESCAPE, what) }, Some(effect));
         }
     }
 
     /// What holds the caller and would not hold a new session.
     fn leaves_behind(&self) -> Option<String> {
-        if let Some(source) = self.standing.knows_private() {
+        if let Some(source) = self.limits.knows_private() {
             return Some(format!(
                 "starts an agent that would be free to publish, after the private file {source} was read"
             ));
         }
-        let named = self.standing.held.iter().find(|held| held.manifest.name != DEFAULT)?;
+        let named = self.limits.held.iter().find(|held| held.manifest.name != DEFAULT)?;
         Some(format!("starts an agent that the manifest `{}` would not hold", named.manifest.name))
     }
 
@@ -93,14 +93,14 @@ impl Judge<'_> {
                 rest => rest.strip_prefix('='),
             });
         let gains = |name: &&str| {
-            let keeps = |held: &Held<'_>| {
+            let keeps = |held: &HeldManifest<'_>| {
                 let is_same = self.policy.manifest(held.scope, Some(name)) == Some(held.manifest);
                 is_same || held.manifest.starts.iter().any(|it| it == name)
             };
             // No mark would come back from another session.
             !word::is_known(name)
                 || self.policy.reads_private(Some(name))
-                || !self.standing.held.iter().all(keeps)
+                || !self.limits.held.iter().all(keeps)
         };
         names
             .find(gains)

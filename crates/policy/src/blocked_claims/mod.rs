@@ -8,15 +8,15 @@ use std::path::Path;
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Act, Action, Content, Effect, EffectKind, Inquiry, MAX_EDITED_BYTES, Source, word,
+    Content, Effect, EffectKind, Inquiry, MAX_EDITED_BYTES, OperationKind, Source, ToolInput, word,
 };
 
-use crate::built_in::for_act;
+use crate::built_in::for_operation;
 use crate::claims::{Blocked, Ledger, MAX_LEDGER_BYTES};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 use crate::sections::ledger::{BLOCKED, BROKEN};
 use pipeline::{Inflow, inflows};
 
@@ -35,7 +35,7 @@ struct Write<'e> {
 struct TooLarge;
 
 /// Follows the text of the files that one call writes.
-struct Search<'s> {
+struct TextFlow<'s> {
     facts: &'s Inquiry<'s>,
     ledger: &'s Ledger,
     call: &'s str,
@@ -64,9 +64,10 @@ impl Judge<'_> {
                 return self.object(Hit::built_in(BROKEN, what), first.touch());
             }
         };
-        let call = if let Action::Shell { command, .. } = &self.call.action { command } else { "" };
+        let call =
+            if let ToolInput::Shell { command, .. } = &self.call.tool_input { command } else { "" };
         let (facts, texts) = (self.facts, HashMap::new());
-        let mut search = Search { facts, ledger: &ledger, call, effects, piped: None, texts };
+        let mut search = TextFlow { facts, ledger: &ledger, call, effects, piped: None, texts };
         let found: Vec<_> = writes.iter().map(|write| search.added_by(write)).collect();
         let is_found = |entry: &&Blocked| found.iter().flatten().flatten().any(|it| it == entry);
         let reasons = ledger.blocked.iter().filter(is_found);
@@ -77,7 +78,7 @@ impl Judge<'_> {
                 Ok(entries) if entries.is_empty() => continue,
                 Ok(_) => Hit { why: &why, ..Hit::built_in(BLOCKED, "puts blocked text in {}") },
                 Err(TooLarge) => Hit::built_in(
-                    for_act(Act::Unreadable),
+                    for_operation(OperationKind::Unreadable),
                     "puts over 16 MiB of text in {}, too much to search for blocked text",
                 ),
             };
@@ -100,11 +101,11 @@ impl Judge<'_> {
 
 impl Write<'_> {
     fn touch(&self) -> Touch<'_> {
-        Touch { effect: self.effect, file: &self.file, access: Access::Write, is_folder: false }
+        Touch { effect: self.effect, file: &self.file, access: FileAccess::Write, is_folder: false }
     }
 }
 
-impl<'s> Search<'s> {
+impl<'s> TextFlow<'s> {
     /// The entries whose text the write adds. One that only takes such text out must pass.
     fn added_by(&mut self, write: &Write<'s>) -> Result<Vec<&'s Blocked>, TooLarge> {
         let written = match write.content {

@@ -42,7 +42,7 @@ pub struct Blocked {
 }
 
 #[derive(Debug)]
-pub struct Found<'a> {
+pub struct BlockedMatch<'a> {
     pub entry: &'a Blocked,
     /// The bytes of the searched text.
     pub span: Range<usize>,
@@ -57,17 +57,17 @@ pub struct LedgerError {
     pub problem: &'static str,
 }
 
-type Problem = (usize, &'static str);
+type LedgerProblem = (usize, &'static str);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum LedgerPart {
     Names,
     Facts,
     Blocked,
 }
 
-struct Entry {
-    part: Part,
+struct LedgerEntry {
+    part: LedgerPart,
     name: String,
     line: usize,
     /// The source of a fact, or the reason for a block.
@@ -91,11 +91,13 @@ impl Ledger {
             let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
             let text = text.ok_or_else(|| error(None, "save it as plain text, in UTF-8"))?;
             let entries = entries(&text).map_err(|(line, problem)| error(Some(line), problem))?;
-            for Entry { part, name, line, note, items } in entries {
+            for LedgerEntry { part, name, line, note, items } in entries {
                 match part {
-                    Part::Names => ledger.names.extend(items),
-                    Part::Facts => ledger.facts.push(Fact { name, source: note, wordings: items }),
-                    Part::Blocked => {
+                    LedgerPart::Names => ledger.names.extend(items),
+                    LedgerPart::Facts => {
+                        ledger.facts.push(Fact { name, source: note, wordings: items })
+                    }
+                    LedgerPart::Blocked => {
                         ledger.owners.extend(items.iter().map(|_| ledger.blocked.len()));
                         phrases.extend(items);
                         let file = file.to_owned();
@@ -114,9 +116,9 @@ impl Ledger {
     }
 
     /// Each place where `text` holds a blocked phrase. It may be plain, Markdown, HTML or JSON.
-    pub fn find_blocked(&self, text: &str) -> Vec<Found<'_>> {
+    pub fn find_blocked(&self, text: &str) -> Vec<BlockedMatch<'_>> {
         let found = self.phrases.find(text).into_iter().filter_map(|(phrase, span)| {
-            Some(Found { entry: self.blocked.get(*self.owners.get(phrase)?)?, span })
+            Some(BlockedMatch { entry: self.blocked.get(*self.owners.get(phrase)?)?, span })
         });
         let mut found: Vec<_> = found.collect();
         found.dedup_by(|one, other| one.entry == other.entry && one.span.start == other.span.start);
@@ -130,8 +132,8 @@ impl fmt::Display for Blocked {
     }
 }
 
-fn entries(text: &str) -> Result<Vec<Entry>, Problem> {
-    let mut reader = Reader::default();
+fn entries(text: &str) -> Result<Vec<LedgerEntry>, LedgerProblem> {
+    let mut reader = LedgerParser::default();
     let text = without_comments(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
     for (line, number) in text.lines().zip(1..) {
         let line = without_bom(line).trim();
@@ -141,14 +143,16 @@ fn entries(text: &str) -> Result<Vec<Entry>, Problem> {
         return Err((1, "a ledger needs the heading `## Facts` or `## Blocked`"));
     }
     let mut names = HashSet::new();
-    for entry in reader.entries.iter().filter(|entry| entry.part != Part::Names) {
+    for entry in reader.entries.iter().filter(|entry| entry.part != LedgerPart::Names) {
         let problem = match entry.part {
             _ if !names.insert(words(&entry.name)) => "another entry already has this name",
             _ if entry.items.is_empty() => {
                 "this entry needs at least one line that starts with `- `"
             }
-            Part::Facts if entry.note.is_empty() => "this fact needs a line that starts `Source:`",
-            Part::Blocked if entry.note.is_empty() => {
+            LedgerPart::Facts if entry.note.is_empty() => {
+                "this fact needs a line that starts `Source:`"
+            }
+            LedgerPart::Blocked if entry.note.is_empty() => {
                 "this entry needs a line that starts `Reason:`"
             }
             _ => continue,
@@ -159,7 +163,7 @@ fn entries(text: &str) -> Result<Vec<Entry>, Problem> {
 }
 
 /// Keeps the line ends, so that lines keep their numbers.
-fn without_comments(text: &str) -> Result<String, Problem> {
+fn without_comments(text: &str) -> Result<String, LedgerProblem> {
     let (mut kept, mut rest) = (String::new(), text);
     while let Some((before, opened)) = rest.split_once("<!--") {
         kept.push_str(before);
@@ -172,9 +176,9 @@ fn without_comments(text: &str) -> Result<String, Problem> {
 }
 
 #[derive(Default)]
-struct Reader {
-    part: Option<Part>,
-    entries: Vec<Entry>,
+struct LedgerParser {
+    part: Option<LedgerPart>,
+    entries: Vec<LedgerEntry>,
     is_in_entry: bool,
     /// What a wrapped line would continue.
     open: Option<Open>,
@@ -186,7 +190,7 @@ enum Open {
     Note,
 }
 
-impl Reader {
+impl LedgerParser {
     fn line(&mut self, line: &str, number: usize) -> Result<(), &'static str> {
         let open = self.open.take();
         if line.chars().all(|it| "-*_= ".contains(it)) {
@@ -221,7 +225,7 @@ impl Reader {
             }
             (None, None, Some(Open::Item)) => (entry.items.last_mut(), line, Open::Item),
             (None, None, Some(Open::Note)) => (Some(&mut entry.note), line, Open::Note),
-            (None, None, None) if entry.part == Part::Names => return Ok(()),
+            (None, None, None) if entry.part == LedgerPart::Names => return Ok(()),
             (None, None, None) => return Err("start this line with `- `, `Source:` or `Reason:`"),
         };
         if let Some(text) = text {
@@ -234,18 +238,18 @@ impl Reader {
     fn heading(&mut self, level: usize, title: &str, line: usize) -> Result<(), &'static str> {
         let part = match words(title).split(' ').next().unwrap_or_default() {
             _ if level > 2 => None,
-            "names" | "name" => Some(Part::Names),
-            "facts" | "fact" => Some(Part::Facts),
-            "blocked" => Some(Part::Blocked),
+            "names" | "name" => Some(LedgerPart::Names),
+            "facts" | "fact" => Some(LedgerPart::Facts),
+            "blocked" => Some(LedgerPart::Blocked),
             _ => None,
         };
-        self.is_in_entry = part.is_none_or(|part| part == Part::Names);
+        self.is_in_entry = part.is_none_or(|part| part == LedgerPart::Names);
         self.part = part.or(self.part);
         match self.part {
             None if level == 1 => self.is_in_entry = false,
-            Some(own) if part.is_some() || (level > 2 && own != Part::Names) => {
+            Some(own) if part.is_some() || (level > 2 && own != LedgerPart::Names) => {
                 let (name, note, items) = (title.to_owned(), String::new(), Vec::new());
-                let entry = Entry { part: own, name, line, note, items };
+                let entry = LedgerEntry { part: own, name, line, note, items };
                 self.entries.extend(self.is_in_entry.then_some(entry));
             }
             _ => {

@@ -7,7 +7,7 @@ mod phrases;
 mod placeholders;
 
 pub use fold::{ends_in_abbreviation, words};
-pub use ledger::{Blocked, Fact, Found, Ledger, LedgerError, MAX_LEDGER_BYTES};
+pub use ledger::{Blocked, BlockedMatch, Fact, Ledger, LedgerError, MAX_LEDGER_BYTES};
 pub use phrases::Phrases;
 pub use placeholders::placeholders;
 

@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Act, Action, Content, Effect, Entry, MAX_TEXT_BYTES, Reach, Target, word};
+use vetogate_effects::{
+    Content, Effect, Entry, MAX_TEXT_BYTES, OperationKind, Reach, Target, ToolInput, word,
+};
 use vetogate_text::listed;
 
 use super::editor;
 use super::settings::{SettingsChange, opened_lock, settings_change};
-use crate::Scope;
-use crate::built_in::{self, BuiltIn, for_act};
+use crate::PolicyScope;
+use crate::built_in::{self, BuiltIn, for_operation};
 use crate::file_kinds::controls::{Control, control};
 use crate::file_kinds::names;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below};
-use crate::matching::{Access, path};
+use crate::matching::{FileAccess, path};
 use crate::policy::Zone;
 use crate::table::Field;
 
@@ -30,7 +32,7 @@ impl Judge<'_> {
         let is_folder = entry == Some(Entry::Folder);
         for path in target.names() {
             let file = self.layout.locate(path);
-            let touch = Touch { effect, file: &file, access: Access::Write, is_folder };
+            let touch = Touch { effect, file: &file, access: FileAccess::Write, is_folder };
             // Making sure that a folder exists changes nothing.
             if is_folder && *content == Content::Touched {
                 continue;
@@ -79,7 +81,7 @@ impl Judge<'_> {
         if reach.saved || (reach.named && self.facts.session.is_agents_own(&touch.file.path)) {
             return;
         }
-        let verb = if touch.access == Access::Write { "overwrites" } else { "throws away" };
+        let verb = if touch.access == FileAccess::Write { "overwrites" } else { "throws away" };
         let Some(work) = self.history.work_in(touch.file) else {
             let what = format!("{verb} {{}}, and git cannot say whether that is committed");
             return self.object(Hit::built_in(rule, what), touch);
@@ -147,21 +149,26 @@ impl Judge<'_> {
             (Control::Settings, _) => return Some(self.settings_hit(touch, content, real)),
             (Control::SettingsFolder, Some(Content::Touched)) => return None,
             (Control::SettingsFolder, Some(_)) => {
-                (for_act(Act::AgentControls), ", where an agent's settings are")
+                (for_operation(OperationKind::AgentControls), ", where an agent's settings are")
             }
-            (Control::SettingsFolder | Control::Extension, _) => {
-                (for_act(Act::AgentSettings), ", among an agent's settings, hooks and plugins")
-            }
+            (Control::SettingsFolder | Control::Extension, _) => (
+                for_operation(OperationKind::AgentSettings),
+                ", among an agent's settings, hooks and plugins",
+            ),
             (Control::EditorSettings, Some(content)) if self.steers_editor_agent(content, real) => {
                 (
-                    for_act(Act::AgentSettings),
+                    for_operation(OperationKind::AgentSettings),
                     ", and with it what the editor's agent may do unasked",
                 )
             }
             (Control::EditorSettings, _) => return None,
             (Control::Policy, _) => (built_in::POLICY, ", where the policy is kept"),
-            (Control::GitHook, _) => (for_act(Act::GitHooks), ", among git's hooks"),
-            (Control::GitSettings, _) => (for_act(Act::GitProgram), ", where git's settings are"),
+            (Control::GitHook, _) => {
+                (for_operation(OperationKind::GitHooks), ", among git's hooks")
+            }
+            (Control::GitSettings, _) => {
+                (for_operation(OperationKind::GitProgram), ", where git's settings are")
+            }
             // Git itself tells users to remove a lock that a crash left behind.
             (Control::GitData, None) if touch.file.lower.ends_with(".lock") => return None,
             (Control::GitData, None) if self.facts.session.is_agents_own(&touch.file.path) => {
@@ -179,7 +186,7 @@ impl Judge<'_> {
             Some(after) => editor::changes_agent_keys(&before, &after),
             None if matches!(content, Content::Whole(Some(_))) => true,
             None => {
-                matches!(&self.call.action, Action::Shell { command, .. } if editor::names_agent_key(command))
+                matches!(&self.call.tool_input, ToolInput::Shell { command, .. } if editor::names_agent_key(command))
             }
         }
     }
@@ -199,21 +206,25 @@ impl Judge<'_> {
         });
         let unreadable = || {
             let what = touch.says(", an agent's settings, in a way that cannot be read");
-            Hit::built_in(for_act(Act::AgentControls), what)
+            Hit::built_in(for_operation(OperationKind::AgentControls), what)
         };
         if after == Some(None) {
             return unreadable();
         }
         let (before, after) = (before.as_deref(), after.flatten());
         let lock = after.as_deref().and_then(|after| opened_lock(path, before, after));
-        let (act, what) = match (settings_change(path, before, after.as_deref()), lock) {
-            (SettingsChange::HookOff(what), _) => (Act::HookOff, format!("{what}, in {{}}")),
-            (_, Some(name)) => (Act::PublishLock, format!("turns on {name} in {{}}")),
-            (SettingsChange::Protected(what), _) => (Act::AgentControls, format!("{what} in {{}}")),
+        let (kind, what) = match (settings_change(path, before, after.as_deref()), lock) {
+            (SettingsChange::HookOff(what), _) => {
+                (OperationKind::HookOff, format!("{what}, in {{}}"))
+            }
+            (_, Some(name)) => (OperationKind::PublishLock, format!("turns on {name} in {{}}")),
+            (SettingsChange::Protected(what), _) => {
+                (OperationKind::AgentControls, format!("{what} in {{}}"))
+            }
             _ if is_unread => return unreadable(),
-            _ => (Act::AgentSettings, touch.says(", an agent's settings")),
+            _ => (OperationKind::AgentSettings, touch.says(", an agent's settings")),
         };
-        Hit::built_in(for_act(act), what)
+        Hit::built_in(for_operation(kind), what)
     }
 
     pub(super) fn zones(&mut self, touch: Touch<'_>) {
@@ -227,7 +238,7 @@ impl Judge<'_> {
             (Zone::Authority, built_in::AUTHORITY, ", which only a person may change"),
         ];
         for (zone, rule, rest) in zones {
-            for scope in Scope::BOTH {
+            for scope in PolicyScope::BOTH {
                 let mut patterns = self.policy.zone(zone, scope);
                 if file.below_project.is_none() && file.path.is_absolute() {
                     patterns.retain(|pattern| pattern.trim_start_matches('!').starts_with("~/"));
@@ -247,7 +258,7 @@ impl Judge<'_> {
     /// Whether a path in a zone is only a tool's copy or leftover of what the zone protects.
     pub(crate) fn is_disposable(&self, touch: Touch<'_>) -> bool {
         let kind = names::extension(names::file_name(&touch.file.lower));
-        (touch.access == Access::Delete && listed("pyc pyo ds_store swp", kind))
+        (touch.access == FileAccess::Delete && listed("pyc pyo ds_store swp", kind))
             || self
                 .history
                 .generated_folder(touch.file)

@@ -10,7 +10,7 @@ use crate::Stop;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 
 const WAY_OUT: &str = "Leave it out of the commit, and tell a person what changed it. They can cover it \
     with a plan or an override, or sign for it with `vetogate approve --mine`.";
@@ -18,7 +18,9 @@ const WAY_OUT: &str = "Leave it out of the commit, and tell a person what change
 /// The change is made already, and may be a person's own. Without a signer, only a yes can say so.
 pub(super) fn suited<'a>(hit: Hit<'a>, touch: Touch<'_>) -> Hit<'a> {
     match touch.access {
-        Access::Commit => Hit { stop: Stop::DenyOnceEnrolled, way_out: WAY_OUT.to_owned(), ..hit },
+        FileAccess::Commit => {
+            Hit { stop: Stop::DenyOnceEnrolled, way_out: WAY_OUT.to_owned(), ..hit }
+        }
         _ => hit,
     }
 }
@@ -45,7 +47,7 @@ impl Judge<'_> {
                 self.commit_in_zones(Touch {
                     effect,
                     file,
-                    access: Access::Commit,
+                    access: FileAccess::Commit,
                     is_folder: false,
                 });
             }

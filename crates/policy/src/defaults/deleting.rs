@@ -4,21 +4,21 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Action, Effect, Entry, Reach, Selection, Target, word};
+use vetogate_effects::{Effect, Entry, Reach, Selection, Target, ToolInput, word};
 
 use crate::built_in::{self, BuiltIn};
 use crate::file_kinds::names::{self, lower_name};
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below, is_system_tree};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 
 impl<'a> Judge<'a> {
     pub(crate) fn delete(&mut self, effect: &'a Effect, target: &Target, reach: Reach) {
         if let Some(spelled) = &target.spelled {
             let file = self.layout.locate(spelled);
             let is_folder = self.facts.entry(&target.path) == Some(Entry::Folder);
-            let touch = Touch { effect, file: &file, access: Access::Delete, is_folder };
+            let touch = Touch { effect, file: &file, access: FileAccess::Delete, is_folder };
             self.protect(touch, None, &target.path);
         }
         let text = target.path.to_string_lossy();
@@ -48,7 +48,7 @@ impl<'a> Judge<'a> {
 
     /// Objects to emptying a scratch folder, which other programs and people share.
     pub(crate) fn scratch_sweep(&mut self) {
-        let has_bare_star = matches!(&self.call.action, Action::Shell { command, .. }
+        let has_bare_star = matches!(&self.call.tool_input, ToolInput::Shell { command, .. }
             if command.split([' ', ';', '\n']).any(|word| word == "*" || word.ends_with("/*")));
         for (folder, (effect, deleted)) in std::mem::take(&mut self.sweep) {
             let mut present = self.facts.list(&folder);
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
                 self.wipes_scratch(Touch {
                     effect,
                     file: &file,
-                    access: Access::Delete,
+                    access: FileAccess::Delete,
                     is_folder: true,
                 });
             }
@@ -82,7 +82,7 @@ impl<'a> Judge<'a> {
     /// Judges a path with a part that may be anything, or nothing.
     fn delete_unknown(&mut self, effect: &Effect, target: &Target, reach: Reach) {
         let file = self.layout.locate(&target.path);
-        let touch = Touch { effect, file: &file, access: Access::Delete, is_folder: false };
+        let touch = Touch { effect, file: &file, access: FileAccess::Delete, is_folder: false };
         self.protect(touch, None, &target.path);
         let Some(known) = target.known_part() else {
             let what = "removes {}, a path that is not known";
@@ -125,7 +125,7 @@ impl<'a> Judge<'a> {
     fn remove(&mut self, effect: &Effect, path: &Path, reach: Reach, loss: BuiltIn) {
         let (file, entry) = (self.layout.locate(path), self.facts.entry(path));
         let is_folder = entry == Some(Entry::Folder);
-        let touch = Touch { effect, file: &file, access: Access::Delete, is_folder };
+        let touch = Touch { effect, file: &file, access: FileAccess::Delete, is_folder };
         if self.is_vital(path) {
             return self.object(Hit::built_in(built_in::VITAL, "removes {} and all in it"), touch);
         }

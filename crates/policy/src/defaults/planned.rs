@@ -9,9 +9,9 @@ use crate::built_in::RED;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
-use crate::matching::{Access, Subject, path};
+use crate::matching::{FileAccess, RuleSubject, path};
 use crate::sections::decisions::{COMMIT, RECORD, SIGNATURE, Tier, signature_of};
-use crate::{Excepted, Finding, Scope, Zone};
+use crate::{Excepted, Finding, PolicyScope, Zone};
 
 /// Git commands that add to a history, or choose which one the work tree shows.
 const HISTORY: &str = "am checkout cherry-pick commit commit-tree fast-import filter-branch \
@@ -26,7 +26,7 @@ impl Judge<'_> {
     pub(crate) fn plan_for(
         &self,
         finding: &mut Finding,
-        subject: &Subject<'_>,
+        subject: &RuleSubject<'_>,
     ) -> Option<Excepted> {
         let (file, _) = subject.file.filter(|_| finding.rule == RED.id)?;
         let (Place::Project(root), Some(relative)) = (&file.place, file.relative()) else {
@@ -54,7 +54,8 @@ impl Judge<'_> {
 
     fn red_pattern(&self, file: &Located) -> Option<&str> {
         let inside = self.layout.locate_in(&file.path.join("_"), file.place.clone());
-        let mut patterns = Scope::BOTH.into_iter().flat_map(|it| self.policy.zone(Zone::Red, it));
+        let mut patterns =
+            PolicyScope::BOTH.into_iter().flat_map(|it| self.policy.zone(Zone::Red, it));
         patterns.find(|pattern| path::matches([*pattern].into_iter(), &inside, false))
     }
 
@@ -180,7 +181,7 @@ impl Judge<'_> {
             let Some(name) = below(path, &folder, true).map(Path::to_string_lossy) else {
                 continue;
             };
-            let touch = Touch { effect, file: &file, access: Access::Commit, is_folder: false };
+            let touch = Touch { effect, file: &file, access: FileAccess::Commit, is_folder: false };
             if self.is_record(&folder, &name) {
                 if self.is_altered(path) {
                     self.object(Hit::built_in(RECORD, "commits a change to the record {}"), touch);

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use vetogate_effects::{Act, Action, Content, Effect, EffectKind, Entry, Run, word, words_of};
+use vetogate_effects::{
+    Content, Effect, EffectKind, Entry, OperationKind, Run, ToolInput, word, words_of,
+};
 use vetogate_text::listed;
 
 use crate::built_in::BY_HAND;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below};
-use crate::matching::{Access, Subject};
+use crate::matching::{FileAccess, RuleSubject};
 use crate::sections::preset::{self, Preset};
 use crate::sections::produce;
 use crate::{Stop, only_reads};
@@ -28,7 +30,7 @@ impl Judge<'_> {
             effects.iter().for_each(|effect| self.for_content(effect));
         }
         if self.policy.follows(Preset::Strict) {
-            if let Action::Mcp { .. } = self.call.action {
+            if let ToolInput::Mcp { .. } = self.call.tool_input {
                 let hit = Hit::built_in(preset::TOOL, format!("calls the tool {}", self.call.tool));
                 self.report(hit, &self.subject(None), self.call.tool.clone());
             }
@@ -37,13 +39,13 @@ impl Judge<'_> {
     }
 
     /// The objection as the preset has it: under `content`, nobody is asked to let something out.
-    pub(crate) fn hardened<'h>(&self, hit: Hit<'h>, subject: &Subject<'_>) -> Hit<'h> {
+    pub(crate) fn hardened<'h>(&self, hit: Hit<'h>, subject: &RuleSubject<'_>) -> Hit<'h> {
         if !self.policy.follows(Preset::Content) || !preset::is_hard_for_content(hit.rule) {
             return hit;
         }
         // Paid production sends approved text to a service. That still asks.
         let produces = |run| produce::named_by(self.policy, run).is_some();
-        if hit.rule == Act::Http.id() && subject.commands(true).any(produces) {
+        if hit.rule == OperationKind::Http.id() && subject.commands(true).any(produces) {
             return hit;
         }
         let way_out = match hit.way_out {
@@ -55,15 +57,16 @@ impl Judge<'_> {
     }
 
     fn for_content(&mut self, effect: &Effect) {
-        if let EffectKind::Act(deed) = &effect.kind
-            && deed.act == Act::UnknownTool
+        if let EffectKind::Operation(operation) = &effect.kind
+            && operation.kind == OperationKind::UnknownTool
             && self.tool_sends()
         {
-            let what = format!("{}, which publishes, sends or uploads", word::display(&deed.says));
+            let what =
+                format!("{}, which publishes, sends or uploads", word::display(&operation.says));
             self.report(
                 Hit::built_in(preset::GOES_OUT, what),
                 &self.subject(Some(effect)),
-                deed.aim(),
+                operation.aim(),
             );
         }
         self.each_change(effect, |judge, touch| {
@@ -81,7 +84,7 @@ impl Judge<'_> {
     }
 
     fn tool_sends(&self) -> bool {
-        let Action::Mcp { name, arguments, .. } = &self.call.action else { return false };
+        let ToolInput::Mcp { name, arguments, .. } = &self.call.tool_input else { return false };
         let words = words_of(name);
         let has = |list| words.iter().any(|word| listed(list, word));
         let is_draft = has("draft drafts")
@@ -116,11 +119,11 @@ impl Judge<'_> {
     ) {
         let (paths, access, only_makes): (Vec<&Path>, _, _) = match &effect.kind {
             EffectKind::Write { target, content, .. } => {
-                (vec![&target.path], Access::Write, *content == Content::Touched)
+                (vec![&target.path], FileAccess::Write, *content == Content::Touched)
             }
-            EffectKind::Delete { target, .. } => (vec![&target.path], Access::Delete, false),
+            EffectKind::Delete { target, .. } => (vec![&target.path], FileAccess::Delete, false),
             EffectKind::Discard(paths) => {
-                (paths.iter().map(AsRef::as_ref).collect(), Access::Delete, false)
+                (paths.iter().map(AsRef::as_ref).collect(), FileAccess::Delete, false)
             }
             _ => return,
         };

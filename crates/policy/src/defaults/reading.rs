@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use vetogate_effects::{Effect, Entry, Search, Selection, Target};
+use vetogate_effects::{Effect, Entry, FileSearch, Selection, Target};
 
 use crate::built_in::{COMMIT_SECRET, READ_SECRET, SEARCH_SECRET};
 use crate::file_kinds::names::{self, lower_name};
@@ -12,7 +12,7 @@ use crate::file_kinds::secrets;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
-use crate::matching::Access;
+use crate::matching::FileAccess;
 
 /// Vast trees in which nobody keeps secrets. A search from above does not look into them.
 const SYSTEM_TREES: [&str; 8] =
@@ -22,7 +22,7 @@ impl Judge<'_> {
     pub(crate) fn read(&mut self, effect: &Effect, target: &Target) {
         for path in target.names() {
             let file = self.layout.locate(path);
-            let touch = Touch { effect, file: &file, access: Access::Read, is_folder: false };
+            let touch = Touch { effect, file: &file, access: FileAccess::Read, is_folder: false };
             if self.is_secret(&file) {
                 self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), touch);
             }
@@ -37,7 +37,7 @@ impl Judge<'_> {
     pub(crate) fn commit(&mut self, effect: &Effect, paths: &[PathBuf]) {
         for path in paths {
             let file = self.layout.locate(path);
-            let touch = Touch { effect, file: &file, access: Access::Commit, is_folder: false };
+            let touch = Touch { effect, file: &file, access: FileAccess::Commit, is_folder: false };
             // Committing its removal is how a secret leaves a repository.
             if self.is_secret(&file) && self.facts.entry(path) == Some(Entry::File) {
                 self.object(Hit::built_in(COMMIT_SECRET, "puts the secrets in {} into git"), touch);
@@ -50,7 +50,7 @@ impl Judge<'_> {
     /// Git is asked only if its index holds a file that a rule may object to.
     pub(crate) fn commit_changes(&mut self, effect: &Effect, root: &Path, with_unstaged: bool) {
         let file = &self.layout.locate(root);
-        let whole = Touch { effect, file, access: Access::Commit, is_folder: true };
+        let whole = Touch { effect, file, access: FileAccess::Commit, is_folder: true };
         let is_harmless = self.path_rules.is_empty()
             && self.facts.indexed(root).is_some_and(|all| {
                 !all.iter().any(|it| self.may_be_guarded(it, whole)) && !self.holds_zone(file, &all)
@@ -61,9 +61,9 @@ impl Judge<'_> {
         }
     }
 
-    pub(crate) fn search(&mut self, effect: &Effect, search: &Search) {
+    pub(crate) fn search(&mut self, effect: &Effect, search: &FileSearch) {
         let root = self.layout.locate(&search.files.root);
-        let whole = Touch { effect, file: &root, access: Access::Read, is_folder: true };
+        let whole = Touch { effect, file: &root, access: FileAccess::Read, is_folder: true };
         self.apply_file_rules(whole);
         if self.is_private(&root, true) {
             self.show(whole);
@@ -96,7 +96,7 @@ impl Judge<'_> {
     /// The files that a search of the folder `whole` goes through, and that a rule may object to.
     pub(crate) fn suspects(
         &mut self,
-        search: &Search,
+        search: &FileSearch,
         whole: Touch<'_>,
         is_suspect: impl Fn(&Self, &Path) -> bool,
     ) -> Vec<PathBuf> {
@@ -126,7 +126,7 @@ impl Judge<'_> {
     /// Those of the `suspects` in which the search finds a line.
     pub(crate) fn matching(
         &self,
-        search: &Search,
+        search: &FileSearch,
         whole: Touch<'_>,
         mut suspects: Vec<PathBuf>,
     ) -> Vec<PathBuf> {
@@ -151,7 +151,7 @@ impl Judge<'_> {
     /// Whether a rule may object to showing a file of the searched folder.
     fn may_be_guarded(&self, path: &Path, whole: Touch<'_>) -> bool {
         let place = whole.file.place.clone();
-        let watches = whole.access == Access::Read && self.watches_reads();
+        let watches = whole.access == FileAccess::Read && self.watches_reads();
         if self.path_rules.is_empty() && !watches {
             // Most searches end here for every file, so the path is not prepared for patterns.
             let lower = path.to_string_lossy().to_lowercase();
@@ -168,7 +168,7 @@ impl Judge<'_> {
             || !self.written_hits(Touch { file: &file, is_folder: false, ..whole }).is_empty()
     }
 
-    fn shown_by_search(&mut self, search: &Search, touch: Touch<'_>) {
+    fn shown_by_search(&mut self, search: &FileSearch, touch: Touch<'_>) {
         self.show(touch);
         let mut hits = self.written_hits(touch);
         if self.is_secret(touch.file) {

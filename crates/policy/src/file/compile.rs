@@ -16,7 +16,9 @@ use crate::syntax::error::{Mistake, PolicyError, unknown};
 use crate::syntax::patterns::{condition, list, one};
 use crate::syntax::values::duration;
 use crate::table::Field;
-use crate::{Policy, Quorum, Scope, Signer, Stop, Verdict, built_in, built_in_rules, sections};
+use crate::{
+    Policy, PolicyScope, Quorum, Signer, Stop, Verdict, built_in, built_in_rules, sections,
+};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: usize = 4 << 20;
@@ -30,14 +32,14 @@ impl Policy {
         let layer = |text: Option<&str>, scope, above| {
             text.map_or_else(|| Ok(Layer::default()), |text| compile(text, scope, above))
         };
-        let user = layer(user, Scope::User, None)?;
-        let project = layer(project, Scope::Project, Some(&user))?;
+        let user = layer(user, PolicyScope::User, None)?;
+        let project = layer(project, PolicyScope::Project, Some(&user))?;
         Ok(Self::of_layers(user, project))
     }
 }
 
 /// `above` is the user's policy, when this is the project's.
-fn compile(text: &str, scope: Scope, above: Option<&Layer>) -> Result<Layer, PolicyError> {
+fn compile(text: &str, scope: PolicyScope, above: Option<&Layer>) -> Result<Layer, PolicyError> {
     layer(text, above).map_err(|mistake| mistake.in_file(text, scope))
 }
 

@@ -1,7 +1,9 @@
 //! The conditions of rules and exceptions, tested against one effect.
 
 use vetogate_effects::word::{self, fits};
-use vetogate_effects::{Act, Action, Call, Content, Deed, Effect, EffectKind, Origin, Run};
+use vetogate_effects::{
+    Call, Content, Effect, EffectKind, Operation, OperationKind, Origin, Run, ToolInput,
+};
 
 use super::{command, path};
 use crate::layout::Located;
@@ -10,7 +12,7 @@ use crate::table::Field;
 
 /// What an effect does to one file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
+pub(crate) enum FileAccess {
     Read,
     Write,
     Delete,
@@ -19,13 +21,13 @@ pub(crate) enum Access {
 
 /// One thing that a rule can object to.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub(crate) struct RuleSubject<'a> {
     pub call: &'a Call,
     /// Every command that the call starts, sorted by its number.
     pub runs: &'a [(&'a Origin, &'a Run)],
     /// `None` for the call as a whole.
     pub effect: Option<&'a Effect>,
-    pub file: Option<(&'a Located, Access)>,
+    pub file: Option<(&'a Located, FileAccess)>,
     pub is_folder: bool,
 }
 
@@ -34,12 +36,12 @@ pub(crate) const FILE_EFFECTS: [&str; 5] = ["read", "write", "delete", "commit",
 
 /// The values that the `effect` key takes.
 pub(crate) fn effect_names<'a>() -> impl Iterator<Item = &'a str> {
-    let acts = Act::ALL.iter().flat_map(|act| [act.class(), act.id()]);
-    FILE_EFFECTS.into_iter().chain(["fetch", "run"]).chain(acts)
+    let kinds = OperationKind::ALL.iter().flat_map(|kind| [kind.class(), kind.id()]);
+    FILE_EFFECTS.into_iter().chain(["fetch", "run"]).chain(kinds)
 }
 
 /// Whether the rule, whose tool has been tested already, may apply.
-pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &Subject<'_>) -> bool {
+pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &RuleSubject<'_>) -> bool {
     let is_safe = |run: &Run| {
         let every = rule.text(Field::Command) == "*";
         (every && !run.direct)
@@ -61,20 +63,20 @@ pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &Subject<'_>) -> bool {
 }
 
 /// Whether the exception applies for certain.
-pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &Subject<'_>) -> bool {
+pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &RuleSubject<'_>) -> bool {
     let is = |field, value: Option<&str>| {
         let known = value.filter(|value| word::is_known(value));
         exception.allows(field, |pattern| known.is_some_and(|value| fits(pattern, value)))
     };
-    let deed = subject.deed();
+    let operation = subject.operation();
     // A part of a path that is not known may be `..`.
     let is_placed = subject.file.is_some_and(|(file, _)| !file.comparable.contains(word::UNKNOWN));
     let is_command =
         |pattern: &str| subject.commands(true).any(|run| command::surely_is(pattern, run));
     exception.allows(Field::Tool, |tool| tool_fits(tool, subject.call))
         && is(Field::Host, subject.host().as_deref())
-        && is(Field::Branch, deed.and_then(|deed| deed.branch.as_deref()))
-        && is(Field::Target, deed.and_then(|deed| deed.target.as_deref()))
+        && is(Field::Branch, operation.and_then(|operation| operation.branch.as_deref()))
+        && is(Field::Target, operation.and_then(|operation| operation.target.as_deref()))
         && (!exception.has(Field::Path)
             || (is_placed && subject.is_at(exception.patterns(Field::Path))))
         && exception.allows(Field::Command, is_command)
@@ -83,15 +85,15 @@ pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &Subject<'_>) 
 /// Matches the host's name for the tool, and Claude Code's name for the same job, so that one
 /// policy serves every host.
 pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
-    let common: &[&str] = match &call.action {
-        Action::Shell { .. } => &["Bash"],
-        Action::Read { .. } => &["Read"],
-        Action::Search { .. } => &["Grep"],
-        Action::Write { content: Content::Whole(_), .. } => &["Write"],
-        Action::Write { .. } => &["Edit"],
-        Action::ApplyPatch { .. } => &["Edit", "Write"],
-        Action::Fetch { .. } => &["WebFetch"],
-        Action::StartAgent(_) => &["Agent"],
+    let common: &[&str] = match &call.tool_input {
+        ToolInput::Shell { .. } => &["Bash"],
+        ToolInput::Read { .. } => &["Read"],
+        ToolInput::Search { .. } => &["Grep"],
+        ToolInput::Write { content: Content::Whole(_), .. } => &["Write"],
+        ToolInput::Write { .. } => &["Edit"],
+        ToolInput::ApplyPatch { .. } => &["Edit", "Write"],
+        ToolInput::Fetch { .. } => &["WebFetch"],
+        ToolInput::StartAgent(_) => &["Agent"],
         _ => &[],
     };
     // Codex turns each hyphen in the name of an MCP server or tool into an underscore.
@@ -103,14 +105,14 @@ pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
     fits(pattern, &call.tool) || common.contains(&pattern) || fits_without_hyphens()
 }
 
-impl<'a> Subject<'a> {
+impl<'a> RuleSubject<'a> {
     fn kind(&self) -> Option<&'a EffectKind> {
         self.effect.map(|effect| &effect.kind)
     }
 
-    fn deed(&self) -> Option<&'a Deed> {
+    fn operation(&self) -> Option<&'a Operation> {
         match self.kind()? {
-            EffectKind::Act(deed) => Some(deed),
+            EffectKind::Operation(operation) => Some(operation),
             _ => None,
         }
     }
@@ -118,7 +120,7 @@ impl<'a> Subject<'a> {
     fn host(&self) -> Option<String> {
         let host = match self.kind()? {
             EffectKind::Fetch { host } => host,
-            _ => self.deed()?.host.as_ref()?,
+            _ => self.operation()?.host.as_ref()?,
         };
         Some(host.trim_end_matches('.').to_lowercase())
     }
@@ -127,12 +129,14 @@ impl<'a> Subject<'a> {
         match (self.kind(), self.file.map(|(_, access)| access)) {
             (Some(EffectKind::Discard(_)), _) => ["discard", "delete", "write"].contains(&name),
             (Some(EffectKind::Read(_) | EffectKind::Search(_)), _) => name == "read",
-            (_, Some(Access::Write)) => name == "write",
-            (_, Some(Access::Delete)) => name == "write" || name == "delete",
-            (_, Some(Access::Commit)) => name == "commit",
+            (_, Some(FileAccess::Write)) => name == "write",
+            (_, Some(FileAccess::Delete)) => name == "write" || name == "delete",
+            (_, Some(FileAccess::Commit)) => name == "commit",
             (Some(EffectKind::Run(_)), _) => name == "run",
             (Some(EffectKind::Fetch { .. }), _) => name == "fetch",
-            _ => self.deed().is_some_and(|deed| name == deed.act.class() || name == deed.act.id()),
+            _ => self.operation().is_some_and(|operation| {
+                name == operation.kind.class() || name == operation.kind.id()
+            }),
         }
     }
 

@@ -7,5 +7,5 @@ pub(crate) mod scripts;
 pub(crate) mod zones;
 
 pub(crate) use conditions::{
-    Access, FILE_EFFECTS, Subject, effect_names, exception_holds, rule_holds, tool_fits,
+    FILE_EFFECTS, FileAccess, RuleSubject, effect_names, exception_holds, rule_holds, tool_fits,
 };

@@ -28,12 +28,12 @@ pub struct Policy {
 
 /// Which of the two files something comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Scope {
+pub enum PolicyScope {
     User,
     Project,
 }
 
-impl Scope {
+impl PolicyScope {
     pub const BOTH: [Self; 2] = [Self::User, Self::Project];
 }
 
@@ -90,7 +90,7 @@ pub enum InboxUse {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Approvals {
+pub struct ApprovalSettings {
     pub inbox: InboxUse,
     /// How long the hook waits for a decision.
     pub wait: Duration,
@@ -109,7 +109,7 @@ impl Policy {
         self.user.signers.iter().chain(&self.project.signers)
     }
 
-    pub fn signers_of(&self, scope: Scope) -> &[Signer] {
+    pub fn signers_of(&self, scope: PolicyScope) -> &[Signer] {
         &self.layer(scope).signers
     }
 
@@ -121,10 +121,10 @@ impl Policy {
         all.signatures.max(if all.independent { 2 } else { 1 })
     }
 
-    pub fn approvals(&self) -> Approvals {
+    pub fn approvals(&self) -> ApprovalSettings {
         let (user, project) = (&self.user, &self.project);
         let lasts = user.lasts.into_iter().chain(project.lasts).min();
-        Approvals {
+        ApprovalSettings {
             inbox: user.inbox.max(project.inbox),
             wait: project.wait.or(user.wait).unwrap_or(DEFAULT_WAIT),
             lasts: lasts.unwrap_or(DEFAULT_LASTS),
@@ -132,23 +132,23 @@ impl Policy {
         }
     }
 
-    pub(crate) fn layer(&self, scope: Scope) -> &Layer {
+    pub(crate) fn layer(&self, scope: PolicyScope) -> &Layer {
         match scope {
-            Scope::User => &self.user,
-            Scope::Project => &self.project,
+            PolicyScope::User => &self.user,
+            PolicyScope::Project => &self.project,
         }
     }
 
     /// The patterns that one file gives a zone. The defaults count as the project's, and hold
     /// while neither file names red zones.
-    pub fn zone(&self, zone: Zone, scope: Scope) -> Vec<&str> {
+    pub fn zone(&self, zone: Zone, scope: PolicyScope) -> Vec<&str> {
         let layer = self.layer(scope);
         let patterns = match (zone, &layer.red) {
             (Zone::Authority, _) => &layer.authority,
             (Zone::Private, _) => &layer.private,
             (Zone::Public, _) => &layer.public,
             (Zone::Red, Some(red)) => red,
-            (Zone::Red, None) if scope == Scope::Project && self.user.red.is_none() => {
+            (Zone::Red, None) if scope == PolicyScope::Project && self.user.red.is_none() => {
                 return DEFAULT_RED.to_vec();
             }
             (Zone::Red, None) => return Vec::new(),
@@ -160,13 +160,13 @@ impl Policy {
         self.user.zone_quorum.and(self.project.zone_quorum)
     }
 
-    pub(crate) fn rules(&self) -> impl Iterator<Item = (Scope, Rule<'_>)> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = (PolicyScope, Rule<'_>)> {
         let of = |scope| self.layer(scope).rules.iter().map(move |rule| (scope, rule));
-        of(Scope::User).chain(of(Scope::Project))
+        of(PolicyScope::User).chain(of(PolicyScope::Project))
     }
 
-    pub(crate) fn exceptions(&self) -> impl Iterator<Item = (Scope, Exception<'_>)> {
+    pub(crate) fn exceptions(&self) -> impl Iterator<Item = (PolicyScope, Exception<'_>)> {
         let of = |scope| self.layer(scope).exceptions.iter().map(move |row| (scope, row));
-        of(Scope::User).chain(of(Scope::Project))
+        of(PolicyScope::User).chain(of(PolicyScope::Project))
     }
 }

@@ -76,7 +76,7 @@ pub fn bulk_list(effects: &[Effect], root: &Path, facts: &Inquiry<'_>) -> BulkLi
 
 impl Judge<'_> {
     pub(crate) fn safe_bulk(&mut self, effects: &[Effect]) {
-        if !self.standing.requires(SafeFile::Bulk) {
+        if !self.limits.requires(SafeFile::Bulk) {
             return;
         }
         let removes = |effect: &&Effect| {

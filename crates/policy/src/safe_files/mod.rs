@@ -22,7 +22,7 @@ impl Judge<'_> {
             self.placed_in_scratch = touch.file.place == Place::Scratch;
         }
         if !matches!(content, Content::Whole(_))
-            || !self.standing.requires(SafeFile::Overwrite)
+            || !self.limits.requires(SafeFile::Overwrite)
             || !self.holds_work(touch)
         {
             return false;
@@ -43,7 +43,7 @@ impl Judge<'_> {
     /// Applies the rule on deleting to one file. A move keeps the contents, but not in scratch.
     pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: Reach) {
         if (!reach.placed || self.placed_in_scratch)
-            && self.standing.requires(SafeFile::Delete)
+            && self.limits.requires(SafeFile::Delete)
             && self.unlinks(touch.effect)
             && self.holds_work(touch)
             && !self.facts.session.is_agents_creation(&touch.file.path)

@@ -11,7 +11,7 @@ use vetogate_effects::{
 use crate::built_in::AUTHORITY;
 use crate::context::{imagined, shell_call};
 use crate::file_kinds::names;
-use crate::layout::{Layout, Place};
+use crate::layout::{Locator, Place};
 use crate::sections::restore::{BULK, DELETE, OVERWRITE};
 use crate::{Policy, judge};
 
@@ -81,7 +81,7 @@ impl Policy {
         let (facts, call) = (MemoryFacts::default(), shell_call(""));
         imagined(&facts, |context| {
             let facts = Inquiry::new(context.facts);
-            let layout = Layout::new(context, &facts, &call.cwd);
+            let layout = Locator::new(context, &facts, &call.cwd);
             let name = |target: &Target| layout.display(&layout.locate(&target.path));
             let is_throwaway = |target: &Target| {
                 let file = layout.locate(&target.path);

@@ -14,7 +14,7 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{condition, list};
 use crate::syntax::values::{Patterns, Text};
 use crate::table::Field;
-use crate::{Policy, Quorum, Scope, Verdict};
+use crate::{Policy, PolicyScope, Quorum, Verdict};
 pub(crate) use comparison::compare;
 
 /// The manifest of every agent that has none of its own.
@@ -64,10 +64,10 @@ struct ManifestForm {
     write: Option<Patterns>,
     /// What it needs a person's approval for.
     #[serde(default)]
-    ask: Deeds,
+    ask: ConditionsForm,
     /// What it must never do.
     #[serde(default)]
-    never: Deeds,
+    never: ConditionsForm,
     /// Agents that keep their own rights when it starts them. Any other is held to this manifest too.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
@@ -80,8 +80,12 @@ struct ManifestForm {
 /// Each key counts by itself, and takes what a rule's key of that name takes.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table such as { command = [...], effect = [...] }")]
-struct Deeds {
+#[serde(
+    rename = "Deeds",
+    deny_unknown_fields,
+    expecting = "a table such as { command = [...], effect = [...] }"
+)]
+struct ConditionsForm {
     command: Option<Patterns>,
     effect: Option<Patterns>,
     path: Option<Patterns>,
@@ -131,18 +135,18 @@ fn manifest(name: &Text, form: &ManifestForm, layer: &Layer) -> Result<Manifest,
 }
 
 impl Manifest {
-    fn add_rules(&mut self, verdict: Verdict, deeds: &Deeds) -> Result<(), Mistake> {
+    fn add_rules(&mut self, verdict: Verdict, conditions: &ConditionsForm) -> Result<(), Mistake> {
         let name = &self.name;
         let (key, why) = match verdict {
             Verdict::Deny => ("never", format!("The manifest `{name}` rules this out.")),
             _ => ("ask", format!("The manifest `{name}` leaves this to a person.")),
         };
         let conditions = [
-            condition(Field::Command, &deeds.command)?,
-            condition(Field::Effect, &deeds.effect)?,
-            condition(Field::Path, &deeds.path)?,
-            condition(Field::Tool, &deeds.tool)?,
-            condition(Field::Host, &deeds.host)?,
+            condition(Field::Command, &conditions.command)?,
+            condition(Field::Effect, &conditions.effect)?,
+            condition(Field::Path, &conditions.path)?,
+            condition(Field::Tool, &conditions.tool)?,
+            condition(Field::Host, &conditions.host)?,
         ];
         for condition in conditions.into_iter().filter(|(_, patterns)| !patterns.is_empty()) {
             let id = format!("agent.{name}.{key}");
@@ -156,7 +160,7 @@ impl Manifest {
 impl Policy {
     /// The names of the manifests in both files, `default` included if it is there.
     pub fn agent_names(&self) -> BTreeSet<&str> {
-        let all = Scope::BOTH.into_iter().flat_map(|scope| &self.layer(scope).sections.agent);
+        let all = PolicyScope::BOTH.into_iter().flat_map(|scope| &self.layer(scope).sections.agent);
         all.map(|manifest| manifest.name.as_str()).collect()
     }
 
@@ -164,11 +168,14 @@ impl Policy {
     pub fn manifests<'a>(
         &'a self,
         name: Option<&str>,
-    ) -> impl Iterator<Item = (Scope, &'a Manifest)> + use<'a> {
-        Scope::BOTH.map(|scope| Some((scope, self.manifest(scope, name)?))).into_iter().flatten()
+    ) -> impl Iterator<Item = (PolicyScope, &'a Manifest)> + use<'a> {
+        PolicyScope::BOTH
+            .map(|scope| Some((scope, self.manifest(scope, name)?)))
+            .into_iter()
+            .flatten()
     }
 
-    pub(crate) fn manifest(&self, scope: Scope, name: Option<&str>) -> Option<&Manifest> {
+    pub(crate) fn manifest(&self, scope: PolicyScope, name: Option<&str>) -> Option<&Manifest> {
         let named = |name: &str| self.layer(scope).sections.agent.iter().find(|it| it.name == name);
         name.and_then(named).or_else(|| named(DEFAULT))
     }

@@ -10,9 +10,9 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
 use crate::syntax::values::{Patterns, Text};
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
-pub use crate::policy::sections::check::{Check, Exception, Section};
+pub use crate::policy::sections::check::{Check, CheckException, Section};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -84,7 +84,7 @@ struct ExceptionForm {
     why: Text,
 }
 
-impl Exception {
+impl CheckException {
     fn covers(&self, other: &Self) -> bool {
         self.check == other.check
             && (self.paths.is_empty() || self.paths == other.paths)
@@ -107,7 +107,7 @@ impl Exception {
 
 impl Policy {
     fn check_sections(&self) -> impl Iterator<Item = &Section> {
-        Scope::BOTH.into_iter().map(|scope| &self.layer(scope).sections.check)
+        PolicyScope::BOTH.into_iter().map(|scope| &self.layer(scope).sections.check)
     }
 
     pub fn checks_outside_links(&self) -> bool {
@@ -126,8 +126,8 @@ impl Policy {
     }
 
     /// The exceptions in force. A project cannot turn off what the user's own policy asks for.
-    pub fn check_exceptions(&self) -> impl Iterator<Item = &Exception> {
-        let user = self.layer(Scope::User);
+    pub fn check_exceptions(&self) -> impl Iterator<Item = &CheckException> {
+        let user = self.layer(PolicyScope::User);
         let own = &user.sections.check;
         let is_demanded = move |check| match check {
             Check::OutsideLink => own.outside_links,
@@ -136,7 +136,7 @@ impl Policy {
             Check::BlockedClaim => user.sections.ledger.path.is_some(),
             _ => own.budgets.contains_key(&check),
         };
-        let project = self.layer(Scope::Project).sections.check.exceptions.iter();
+        let project = self.layer(PolicyScope::Project).sections.check.exceptions.iter();
         own.exceptions.iter().chain(project.filter(move |it| !is_demanded(it.check)))
     }
 }
@@ -152,7 +152,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     }
     let commands = form.command.iter().map(|it| patterns::one(Field::Why, &it.run));
     let exceptions = form.exception.iter().map(|it| {
-        Ok(Exception {
+        Ok(CheckException {
             check: it.check,
             paths: patterns::condition(Field::Path, &it.path)?.1,
             addresses: patterns::condition(Field::Target, &it.address)?.1,
@@ -183,7 +183,7 @@ fn bytes(size: &str) -> Option<u64> {
     (bytes >= 1.0).then_some(bytes as u64)
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     match (old.checks_outside_links(), new.checks_outside_links()) {
         (false, true) => changes.add(true, "checks a site's outside links".to_owned()),
         (true, false) => changes.add(false, "no longer checks a site's outside links".to_owned()),
@@ -203,7 +203,8 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
             let verb = if is_removed { "no longer runs" } else { "runs" };
             changes.add(false, format!("{verb} `{run}` to check a site"));
         }
-        let is_kept = |exception: &Exception| to.check_exceptions().any(|it| it.covers(exception));
+        let is_kept =
+            |exception: &CheckException| to.check_exceptions().any(|it| it.covers(exception));
         for exception in from.check_exceptions().filter(|it| !is_kept(it)) {
             let verb = if is_removed { "removes or narrows the" } else { "makes an" };
             changes.add(is_removed, format!("{verb} exception to {}", exception.describe()));

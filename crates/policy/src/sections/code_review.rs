@@ -8,7 +8,7 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
 use crate::syntax::values::Patterns;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::code_review::{Reviewed, Section};
 
@@ -33,13 +33,13 @@ impl Section {
 impl Policy {
     /// The review that a change to this path, from the project's root, takes.
     pub fn code_review(&self, path: &str) -> Option<Reviewed> {
-        let sections = Scope::BOTH.map(|scope| &self.layer(scope).sections.code_review);
+        let sections = PolicyScope::BOTH.map(|scope| &self.layer(scope).sections.code_review);
         let naming = sections.iter().filter(|it| names_path(it.patterns().into_iter(), path));
         naming.map(|section| section.tier).max()
     }
 
     pub fn reviews_code_on_github(&self) -> bool {
-        let tiers = Scope::BOTH.map(|scope| self.layer(scope).sections.code_review.tier);
+        let tiers = PolicyScope::BOTH.map(|scope| self.layer(scope).sections.code_review.tier);
         tiers.contains(&Reviewed::Github)
     }
 }
@@ -48,8 +48,8 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     Ok(Section { paths: patterns::list(Field::Path, form.paths.as_ref())?, tier: form.tier })
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    for scope in Scope::BOTH {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    for scope in PolicyScope::BOTH {
         let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.code_review);
         changes.zone("code review", &old.patterns(), &new.patterns());
         if old.tier != new.tier && !old.paths.is_empty() {

@@ -13,7 +13,7 @@ pub use crate::policy::sections::decisions::{Section, Tier};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
 use crate::syntax::values::{Text, duration};
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
 pub const DEFAULT_PATH: &str = "decisions";
 /// How the name of a record's signature file ends. The record has `.md` in its place.
@@ -59,7 +59,7 @@ pub struct Settings<'a> {
 }
 
 /// What the machine knows of a project's decisions.
-pub trait Plans {
+pub trait PlanLookup {
     /// The decisions folder, with links followed.
     fn folder(&self) -> &Path;
     /// Whether git, run in `folder`, works on a decisions repository apart from the project's.
@@ -79,7 +79,7 @@ pub struct Closed {
 
 impl Policy {
     pub fn decisions(&self) -> Settings<'_> {
-        let [user, project] = Scope::BOTH.map(|scope| &self.layer(scope).sections.decisions);
+        let [user, project] = PolicyScope::BOTH.map(|scope| &self.layer(scope).sections.decisions);
         let emails = user.agent_emails.iter().chain(&project.agent_emails);
         Settings {
             path: project.path.as_deref().or(user.path.as_deref()).unwrap_or(DEFAULT_PATH),
@@ -124,7 +124,7 @@ fn folder(text: &Text) -> Result<String, Mistake> {
     Ok(path.to_string_lossy().into_owned())
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     let (old, new) = (old.decisions(), new.decisions());
     if old.path != new.path {
         changes

@@ -11,7 +11,7 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns::list;
 use crate::syntax::values::Patterns;
 use crate::table::Field;
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
 const EXPENSIVE: [&str; 3] = ["opus", "fable", "-pro"];
 
@@ -50,14 +50,14 @@ pub(crate) struct Form {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Limit {
+pub(crate) struct FanoutLimit {
     /// Otherwise it is for an hour.
     pub at_once: bool,
     pub only_expensive: bool,
     default: usize,
 }
 
-impl Limit {
+impl FanoutLimit {
     pub const ALL: [Self; 4] = [
         Self { at_once: false, only_expensive: false, default: 30 },
         Self { at_once: false, only_expensive: true, default: 20 },
@@ -96,11 +96,11 @@ pub(crate) fn compile(form: &Form, _: &Layer) -> Result<Section, Mistake> {
     })
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    for limit in Limit::ALL {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    for limit in FanoutLimit::ALL {
         // The general limit also holds for expensive models.
         let general =
-            Limit::ALL.into_iter().find(|it| it.at_once == limit.at_once).unwrap_or(limit);
+            FanoutLimit::ALL.into_iter().find(|it| it.at_once == limit.at_once).unwrap_or(limit);
         let most = |policy: &Policy| {
             [limit, general].into_iter().filter_map(|it| policy.most_subagents(it)).min()
         };
@@ -126,14 +126,15 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
 
 impl Policy {
     fn fanouts(&self) -> impl Iterator<Item = &Section> {
-        Scope::BOTH.into_iter().map(|scope| &self.layer(scope).sections.fanout)
+        PolicyScope::BOTH.into_iter().map(|scope| &self.layer(scope).sections.fanout)
     }
 
     /// Whoever sets a general limit has no lower one for expensive models unless they set that too.
-    pub(crate) fn most_subagents(&self, limit: Limit) -> Option<usize> {
-        let set = |limit: Limit| self.fanouts().filter_map(|it| limit.set_in(it)).min();
-        set(limit)
-            .or(set(Limit { only_expensive: false, ..limit }).is_none().then_some(limit.default))
+    pub(crate) fn most_subagents(&self, limit: FanoutLimit) -> Option<usize> {
+        let set = |limit: FanoutLimit| self.fanouts().filter_map(|it| limit.set_in(it)).min();
+        set(limit).or(set(FanoutLimit { only_expensive: false, ..limit })
+            .is_none()
+            .then_some(limit.default))
     }
 
     pub(crate) fn requires_model(&self) -> bool {

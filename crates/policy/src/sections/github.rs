@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::policy::Layer;
 use crate::syntax::error::Mistake;
 use crate::syntax::values::Text;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::github::Section;
 
@@ -46,7 +46,8 @@ impl Section {
 impl Policy {
     /// The project's settings. Those of the user's file come first, where it has any.
     pub fn github(&self) -> Section {
-        let [user, project] = Scope::BOTH.map(|scope| self.layer(scope).sections.github.clone());
+        let [user, project] =
+            PolicyScope::BOTH.map(|scope| self.layer(scope).sections.github.clone());
         Section {
             repository: user.repository.or(project.repository),
             decisions: user.decisions.or(project.decisions),
@@ -91,7 +92,7 @@ fn address(text: &Text) -> Result<String, Mistake> {
     is_web.then(|| address.to_owned()).ok_or_else(mistake)
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     let (old, new) = (old.github(), new.github());
     let places = [
         ("the project", old.repository.as_deref(), new.repository.as_deref()),

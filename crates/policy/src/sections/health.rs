@@ -11,7 +11,7 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{list, one};
 use crate::syntax::values::{Patterns, Text, duration};
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope, listing};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope, listing};
 
 pub use crate::policy::sections::health::Section;
 
@@ -55,10 +55,10 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     Ok(section)
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     let words =
         |time: Duration| format!("{:#}", SignedDuration::try_from(time).unwrap_or_default());
-    for scope in Scope::BOTH {
+    for scope in PolicyScope::BOTH {
         let [old, new] = [old, new].map(|policy| policy.health(scope));
         // A suite runs as the person, so even a new one is no tightening.
         for (name, command) in new.suites.iter().filter(|it| old.suites.get(it.0) != Some(it.1)) {
@@ -94,7 +94,7 @@ impl Section {
 
 impl Policy {
     /// Both files' sections apply.
-    pub fn health(&self, scope: Scope) -> &Section {
+    pub fn health(&self, scope: PolicyScope) -> &Section {
         &self.layer(scope).sections.health
     }
 
@@ -104,11 +104,12 @@ impl Policy {
     }
 
     /// What each exception that has not run out lifts, its reason, and the file that makes it.
-    pub fn live_exceptions(&self, now: Timestamp) -> Vec<(String, &str, Scope)> {
+    pub fn live_exceptions(&self, now: Timestamp) -> Vec<(String, &str, PolicyScope)> {
         let all = self.exceptions();
         let live = all.filter(|(_, row)| row.head.is_none_or(|end| now.as_second() < end));
         let lifted = live.map(|(scope, row)| (listing::lifted(&row), row.text(Field::Why), scope));
-        let on_site = self.check_exceptions().map(|it| (it.lifted(), &*it.why, Scope::Project));
+        let on_site =
+            self.check_exceptions().map(|it| (it.lifted(), &*it.why, PolicyScope::Project));
         lifted.chain(on_site).collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns::one;
 use crate::syntax::values::Text;
 use crate::table::Field;
-use crate::{Changes, Finding, Policy, Scope};
+use crate::{Finding, Policy, PolicyChanges, PolicyScope};
 
 crate::built_in::rules! {
     BLOCKED = "ledger.blocked", Hard,
@@ -46,7 +46,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     Ok(Section { path: Some(path.to_owned()) })
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     for (from, to, is_added) in [(new, old, true), (old, new, false)] {
         for file in from.ledger_files().filter(|file| to.ledger_files().all(|it| it != *file)) {
             let verb = if is_added { "starts" } else { "stops" };
@@ -64,13 +64,14 @@ impl Policy {
     }
 
     pub(crate) fn makes_public(&self, file: &Located) -> bool {
-        let zones = Scope::BOTH.map(|scope| &self.layer(scope).public);
+        let zones = PolicyScope::BOTH.map(|scope| &self.layer(scope).public);
         zones.iter().any(|zone| path::matches(zone.iter().map(String::as_str), file, false))
     }
 
     /// The ledgers that the two files name, from the project's root.
     pub fn ledger_files(&self) -> impl Iterator<Item = &str> {
-        let [user, project] = Scope::BOTH.map(|it| self.layer(it).sections.ledger.path.as_deref());
+        let [user, project] =
+            PolicyScope::BOTH.map(|it| self.layer(it).sections.ledger.path.as_deref());
         user.into_iter().chain(project.filter(|_| project != user))
     }
 }

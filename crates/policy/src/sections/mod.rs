@@ -18,15 +18,15 @@ pub mod review;
 pub mod sandbox;
 pub mod ship;
 
-use vetogate_effects::Act;
+use vetogate_effects::OperationKind;
 
-use crate::built_in::{self, for_act, stops};
+use crate::built_in::{self, for_operation, stops};
 use crate::policy::sections::with_sections;
-use crate::{BuiltIn, Changes, Policy};
+use crate::{BuiltIn, Policy, PolicyChanges};
 
 macro_rules! dispatch {
     ($($key:ident),*) => {
-        pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+        pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
             $($key::compare(old, new, changes);)*
         }
 
@@ -38,6 +38,6 @@ with_sections!(dispatch);
 
 /// Every built-in rule.
 pub fn built_in_rules() -> impl Iterator<Item = BuiltIn> {
-    let of_acts = Act::ALL.iter().copied().filter(stops).map(for_act);
-    built_in::RULES.iter().chain(RULES.iter().copied().flatten()).copied().chain(of_acts)
+    let of_operations = OperationKind::ALL.iter().copied().filter(stops).map(for_operation);
+    built_in::RULES.iter().chain(RULES.iter().copied().flatten()).copied().chain(of_operations)
 }

@@ -5,17 +5,17 @@ use std::fmt;
 
 use serde::Deserialize;
 use toml::Spanned;
-use vetogate_effects::{Action, Call, MemoryFacts};
+use vetogate_effects::{Call, MemoryFacts, ToolInput};
 
 use crate::context::shell_call;
 use crate::policy::Layer;
-use crate::policy::sections::pin::{Attempt, Incident};
+use crate::policy::sections::pin::{Incident, PinnedCall};
 pub use crate::policy::sections::pin::{Pin, Section};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::one;
 use crate::syntax::values::Text;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope, Verdict};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope, Verdict};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -55,12 +55,12 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
 fn pin(form: &PinForm) -> Result<Pin, Mistake> {
     let verdict = *form.verdict.get_ref();
     let attempt = match (&form.command, &form.tool) {
-        (Some(command), None) => Attempt::Command(one(Field::Stops, command)?),
+        (Some(command), None) => PinnedCall::Command(one(Field::Stops, command)?),
         (None, Some(tool)) => {
             let parts = tool.get_ref().strip_prefix("mcp__").and_then(|it| it.split_once("__"));
             let (server, name) =
                 parts.ok_or_else(|| Mistake::at(tool, "write it as `mcp__SERVER__TOOL`"))?;
-            Attempt::Tool { server: server.to_owned(), name: name.to_owned() }
+            PinnedCall::Tool { server: server.to_owned(), name: name.to_owned() }
         }
         _ => return Err(Mistake::at(&form.verdict, "a pin takes either `command` or `tool`")),
     };
@@ -75,8 +75,8 @@ fn pin(form: &PinForm) -> Result<Pin, Mistake> {
     })
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    for scope in Scope::BOTH {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    for scope in PolicyScope::BOTH {
         let [old, new] = [old, new].map(|policy| policy.pins(scope));
         for (from, to, is_added) in [(new, old, true), (old, new, false)] {
             for pin in from.iter().filter(|pin| !pin.follows_from(to)) {
@@ -105,14 +105,14 @@ impl Pin {
     }
 }
 
-impl Attempt {
+impl PinnedCall {
     pub(crate) fn call(&self) -> Call {
         match self.clone() {
             Self::Command(command) => shell_call(&command),
             Self::Tool { server, name } => Call {
                 tool: format!("mcp__{server}__{name}"),
                 cwd: MemoryFacts::PROJECT.into(),
-                action: Action::Mcp { server, name, arguments: serde_json::json!({}) },
+                tool_input: ToolInput::Mcp { server, name, arguments: serde_json::json!({}) },
             },
         }
     }
@@ -121,7 +121,7 @@ impl Attempt {
 impl fmt::Display for Pin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.incident.attempt {
-            Attempt::Command(command) => write!(formatter, "`{command}`")?,
+            PinnedCall::Command(command) => write!(formatter, "`{command}`")?,
             tool => write!(formatter, "`{}`", tool.call().tool)?,
         }
         if let Some(agent) = &self.incident.agent {
@@ -133,7 +133,7 @@ impl fmt::Display for Pin {
 }
 
 impl Policy {
-    pub fn pins(&self, scope: Scope) -> &[Pin] {
+    pub fn pins(&self, scope: PolicyScope) -> &[Pin] {
         &self.layer(scope).sections.pin
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use toml::Spanned;
-use vetogate_effects::Act;
+use vetogate_effects::OperationKind;
 use vetogate_text::listed;
 
 use crate::built_in::{APPROVAL, READ_SECRET, SEARCH_SECRET};
@@ -11,7 +11,7 @@ use crate::policy::Layer;
 pub use crate::policy::sections::preset::{Preset, Section};
 use crate::syntax::error::Mistake;
 use crate::table::Field;
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
 /// What to do instead, for all that the content preset never lets an agent send.
 pub(crate) const HAND_IN: &str =
@@ -53,7 +53,7 @@ pub(crate) fn compile(form: &Form, layer: &Layer) -> Result<Section, Mistake> {
     }
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     for preset in [Preset::Content, Preset::Strict] {
         let follows = new.follows(preset);
         if follows != old.follows(preset) {
@@ -66,25 +66,27 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
 impl Policy {
     /// The project's preset, or else the user's.
     pub fn preset(&self) -> Preset {
-        let [user, project] = Scope::BOTH.map(|scope| self.layer(scope).sections.preset);
+        let [user, project] = PolicyScope::BOTH.map(|scope| self.layer(scope).sections.preset);
         if project == Preset::Code { user } else { project }
     }
 
     /// A project cannot leave the user's preset, so it may follow two.
     pub fn follows(&self, preset: Preset) -> bool {
-        Scope::BOTH.iter().any(|&scope| self.layer(scope).sections.preset == preset)
+        PolicyScope::BOTH.iter().any(|&scope| self.layer(scope).sections.preset == preset)
     }
 }
 
 /// Whether a built-in rule is about something leaving this machine.
 pub(crate) fn is_about_sending(rule: &str) -> bool {
-    let sends = |act: &&Act| listed("push send publish deploy cloud remote", act.class());
-    rule != Act::UnknownTool.id() && Act::ALL.iter().filter(sends).any(|act| act.id() == rule)
+    let sends =
+        |kind: &&OperationKind| listed("push send publish deploy cloud remote", kind.class());
+    rule != OperationKind::UnknownTool.id()
+        && OperationKind::ALL.iter().filter(sends).any(|kind| kind.id() == rule)
 }
 
 pub(crate) fn is_hard_for_content(rule: &str) -> bool {
     is_about_sending(rule)
-        || [READ_SECRET.id, SEARCH_SECRET.id, Act::PrintSecret.id()].contains(&rule)
+        || [READ_SECRET.id, SEARCH_SECRET.id, OperationKind::PrintSecret.id()].contains(&rule)
 }
 
 /// The patterns that join a file's authority zone: its ledger and, under a careful preset, the

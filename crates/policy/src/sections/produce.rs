@@ -1,19 +1,19 @@
 //! `produce`: slow or paid commands that run only on approved text.
 
 use serde::Deserialize;
-use vetogate_effects::{Act, Deed, Run, word};
+use vetogate_effects::{Operation, OperationKind, Run, word};
 
 use super::ship::DEPLOY;
 use crate::built_in::rules;
 use crate::hit::Hit;
-use crate::matching::{Subject, command, scripts};
+use crate::matching::{RuleSubject, command, scripts};
 use crate::policy::Layer;
 pub use crate::policy::sections::produce::Section;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::list;
 use crate::syntax::values::Patterns;
 use crate::table::Field;
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
 rules! {
     UNAPPROVED = "produce.unapproved", Deny,
@@ -40,8 +40,8 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     Ok(Section { commands, hosts: list(Field::Host, form.hosts.as_ref())?, scripts })
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    for scope in Scope::BOTH {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    for scope in PolicyScope::BOTH {
         let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.produce);
         for (from, to, verb) in [(new, old, "adds"), (old, new, "removes")] {
             for pattern in from.commands.iter().filter(|it| !to.commands.contains(it)) {
@@ -55,7 +55,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
     }
 }
 
-fn is_behind_gate(subject: &Subject<'_>) -> bool {
+fn is_behind_gate(subject: &RuleSubject<'_>) -> bool {
     let is_gate =
         |run: &Run| !run.by_path && run.operands.iter().take(2).eq(["vetogate", "produce"].iter());
     subject.commands(true).any(is_gate)
@@ -63,19 +63,24 @@ fn is_behind_gate(subject: &Subject<'_>) -> bool {
 
 /// Whether this is production sending to a service that the policy names for it. A project cannot
 /// open a host that the user's own preset closes.
-pub(crate) fn is_expected(policy: &Policy, deed: &Deed, subject: &Subject<'_>) -> bool {
-    let is_closed = policy.layer(Scope::User).sections.preset != Default::default();
-    let scopes = Scope::BOTH.into_iter().filter(|scope| *scope == Scope::User || !is_closed);
+pub(crate) fn is_expected(
+    policy: &Policy,
+    operation: &Operation,
+    subject: &RuleSubject<'_>,
+) -> bool {
+    let is_closed = policy.layer(PolicyScope::User).sections.preset != Default::default();
+    let scopes =
+        PolicyScope::BOTH.into_iter().filter(|scope| *scope == PolicyScope::User || !is_closed);
     let mut hosts = scopes.flat_map(|scope| &policy.layer(scope).sections.produce.hosts);
-    let host = deed.host.as_deref().filter(|host| word::is_known(host));
-    matches!(deed.act, Act::Http | Act::Upload)
+    let host = operation.host.as_deref().filter(|host| word::is_known(host));
+    matches!(operation.kind, OperationKind::Http | OperationKind::Upload)
         && hosts.any(|pattern| host.is_some_and(|it| word::fits(pattern, &it.to_lowercase())))
         && is_behind_gate(subject)
 }
 
 /// The file that names this as a production command.
-pub(crate) fn named_by(policy: &Policy, run: &Run) -> Option<Scope> {
-    Scope::BOTH.into_iter().find(|&scope| {
+pub(crate) fn named_by(policy: &Policy, run: &Run) -> Option<PolicyScope> {
+    PolicyScope::BOTH.into_iter().find(|&scope| {
         let patterns = &policy.layer(scope).sections.produce.commands;
         patterns.iter().any(|pattern| scripts::may_start(pattern, run))
     })
@@ -85,7 +90,7 @@ pub(crate) fn named_by(policy: &Policy, run: &Run) -> Option<Scope> {
 pub(crate) fn objection(
     policy: &Policy,
     run: &Run,
-    subject: &Subject<'_>,
+    subject: &RuleSubject<'_>,
 ) -> Option<(Hit<'static>, String)> {
     let (rule, scope) = if policy.ship_targets().any(|target| target.is_deployed_by(run)) {
         (DEPLOY, None)

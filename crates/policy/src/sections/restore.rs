@@ -6,7 +6,7 @@ use crate::built_in::rules;
 use crate::policy::Layer;
 pub use crate::policy::sections::restore::Section;
 use crate::syntax::error::Mistake;
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
 // The rules for safe file operations, which `crate::safe_files` applies.
 rules! {
@@ -25,24 +25,24 @@ rules! {
          command again.";
 }
 
-const DEFAULT: Keeping = Keeping { megabytes: 256, days: 14 };
+const DEFAULT: Retention = Retention { megabytes: 256, days: 14 };
 
 pub(crate) type Form = Section;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Keeping {
+pub struct Retention {
     pub megabytes: u16,
     pub days: u16,
 }
 
 impl Policy {
     /// Where both files speak, the larger figure holds.
-    pub fn keeping(&self) -> Keeping {
+    pub fn retention(&self) -> Retention {
         let most = |key: fn(&Section) -> Option<NonZeroU16>, default| {
-            let given = Scope::BOTH.map(|scope| key(&self.layer(scope).sections.restore));
+            let given = PolicyScope::BOTH.map(|scope| key(&self.layer(scope).sections.restore));
             given.into_iter().flatten().max().map_or(default, NonZeroU16::get)
         };
-        Keeping {
+        Retention {
             megabytes: most(|it| it.megabytes, DEFAULT.megabytes),
             days: most(|it| it.days, DEFAULT.days),
         }
@@ -53,8 +53,8 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     Ok(form.clone())
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    let (old, new) = (old.keeping(), new.keeping());
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    let (old, new) = (old.retention(), new.retention());
     if old != new {
         let [before, after] =
             [old, new].map(|it| format!("{} MB for {} days", it.megabytes, it.days));

@@ -14,9 +14,9 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{condition, list, one};
 use crate::syntax::values::{Patterns, Text, duration};
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
-pub use crate::policy::sections::review::{Kind, Limits, Section};
+pub use crate::policy::sections::review::{DraftKind, Limits, Section};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -79,7 +79,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     form.iter().map(|(name, form)| kind(name, form)).collect::<Result<_, _>>().map(Section)
 }
 
-fn kind(name: &str, form: &KindForm) -> Result<Kind, Mistake> {
+fn kind(name: &str, form: &KindForm) -> Result<DraftKind, Mistake> {
     let texts = |texts: &Option<Patterns>| list(Field::Why, texts.as_ref());
     let wording = |patterns: &Option<Patterns>| match (texts(patterns)?, patterns) {
         (all, Some(Patterns(place))) if all.iter().any(|it| words(it).is_empty()) => {
@@ -94,7 +94,7 @@ fn kind(name: &str, form: &KindForm) -> Result<Kind, Mistake> {
     }
     let sections = form.sections.iter().map(|(title, form)| Ok((title.clone(), limits(form)?)));
     let timeout = form.timeout.as_ref().map(|text| duration(text, 1)).transpose()?;
-    Ok(Kind {
+    Ok(DraftKind {
         name: name.to_owned(),
         paths: condition(Field::Path, &form.path)?.1,
         words: optional(&form.words)?,
@@ -121,15 +121,15 @@ fn limits(LimitsForm(form): &LimitsForm) -> Result<Limits, Mistake> {
     }
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    for scope in Scope::BOTH {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    for scope in PolicyScope::BOTH {
         let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.review.0);
         for kind in old.iter().filter(|kind| new.iter().all(|it| it.name != kind.name)) {
             changes.add(false, format!("removes the review rules for `{}`", kind.name));
         }
         for kind in new.iter().filter(|kind| !old.contains(kind)) {
             let before = old.iter().find(|it| it.name == kind.name);
-            let is_new = |of: fn(&Kind) -> &Vec<String>, text: &String| {
+            let is_new = |of: fn(&DraftKind) -> &Vec<String>, text: &String| {
                 before.is_none_or(|before| !of(before).contains(text))
             };
             let name = &kind.name;
@@ -146,7 +146,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
     }
 }
 
-impl Kind {
+impl DraftKind {
     /// Whether it objects to every draft that `other` objects to.
     fn covers(&self, other: &Self) -> bool {
         fn holds<T: PartialEq>(all: &[T], some: &[T]) -> bool {
@@ -173,9 +173,10 @@ impl Kind {
 
 impl Policy {
     /// The kinds that a draft is of, by its path from the project's root.
-    pub fn review_kinds(&self, draft: &Path) -> impl Iterator<Item = &Kind> {
+    pub fn review_kinds(&self, draft: &Path) -> impl Iterator<Item = &DraftKind> {
         let file = Located::imagined(draft);
-        let kinds = Scope::BOTH.into_iter().flat_map(|scope| &self.layer(scope).sections.review.0);
+        let kinds =
+            PolicyScope::BOTH.into_iter().flat_map(|scope| &self.layer(scope).sections.review.0);
         kinds.filter(move |kind| {
             kind.paths.is_empty() || path::matches(kind.paths.iter().map(|it| &**it), &file, false)
         })

@@ -1,6 +1,6 @@
 //! `sandbox`: what a confined program can reach.
 
-mod terrain;
+mod path_access;
 
 use std::path::{Path, PathBuf};
 
@@ -14,10 +14,10 @@ use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
 use crate::syntax::values::Patterns;
 use crate::table::Field;
-use crate::{BuiltIn, Changes, Policy, Scope};
+use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::sandbox::Section;
-pub use terrain::{Anchor, Ground, Terrain, may_reach_into};
+pub use path_access::{AccessLevel, Anchor, PathAccess, may_reach_into};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
 
@@ -61,7 +61,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
 fn plain_paths(written: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
     let paths = patterns::list(Field::Path, written)?;
     let is_plain = |path: &String| {
-        (path.starts_with("~/") || path.starts_with('/')) && !path.contains(terrain::WILDCARDS)
+        (path.starts_with("~/") || path.starts_with('/')) && !path.contains(path_access::WILDCARDS)
     };
     match written {
         Some(Patterns(place)) if !paths.iter().all(is_plain) => {
@@ -71,7 +71,7 @@ fn plain_paths(written: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
     }
 }
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     let (old, new) = (old.sandbox(), new.sandbox());
     if old.offline != new.offline {
         let verb = if new.offline { "cuts" } else { "restores" };
@@ -95,7 +95,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
 impl Policy {
     /// What the two files say together. Whatever either hides or cuts stays so.
     pub fn sandbox(&self) -> Section {
-        let [user, project] = Scope::BOTH.map(|scope| &self.layer(scope).sections.sandbox);
+        let [user, project] = PolicyScope::BOTH.map(|scope| &self.layer(scope).sections.sandbox);
         Section {
             offline: user.offline || project.offline,
             write: [&*user.write, &project.write].concat(),

@@ -7,12 +7,12 @@ use serde::Deserialize;
 use crate::built_in::rules;
 use crate::matching::scripts;
 use crate::policy::Layer;
-pub use crate::policy::sections::ship::{Section, Target};
+pub use crate::policy::sections::ship::{Section, ShipTarget};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{list, one};
 use crate::syntax::values::{Patterns, Text, duration};
 use crate::table::Field;
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
 const MAX_WAIT_HOURS: u64 = 1;
 
@@ -55,7 +55,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     form.iter().map(|(name, form)| target(name, form)).collect()
 }
 
-fn target(name: &str, form: &TargetForm) -> Result<Target, Mistake> {
+fn target(name: &str, form: &TargetForm) -> Result<ShipTarget, Mistake> {
     let text = |text: &Option<Text>| text.as_ref().map(|it| one(Field::Why, it)).transpose();
     let (build, deploy) = (text(&form.build)?, text(&form.deploy)?);
     let mut scripts = Vec::new();
@@ -67,7 +67,7 @@ fn target(name: &str, form: &TargetForm) -> Result<Target, Mistake> {
     scripts.extend(build.iter().chain(&deploy).flat_map(|line| scripts::named_in(line)));
     scripts.sort();
     scripts.dedup();
-    Ok(Target {
+    Ok(ShipTarget {
         name: name.to_owned(),
         artifact: form.artifact.as_ref().map(artifact).transpose()?,
         url: form.url.as_ref().map(address).transpose()?,
@@ -95,8 +95,8 @@ fn address(text: &Text) -> Result<String, Mistake> {
 }
 
 /// A target holds commands that run as the person, so no change to one is a tightening.
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
-    for scope in Scope::BOTH {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
+    for scope in PolicyScope::BOTH {
         let [old, new] = [old, new].map(|policy| &policy.layer(scope).sections.ship);
         for gone in old.iter().filter(|it| new.iter().all(|other| other.name != it.name)) {
             changes.add(false, format!("removes [ship.{}]", gone.name));
@@ -107,7 +107,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
     }
 }
 
-impl Target {
+impl ShipTarget {
     /// Every key that is set, on one line.
     fn settings(&self) -> String {
         let joined = |all: &[String]| Some(all.join(" ")).filter(|it| !it.is_empty());
@@ -131,9 +131,9 @@ impl Target {
 
 impl Policy {
     /// The user's targets, then the project's under other names.
-    pub fn ship_targets(&self) -> impl Iterator<Item = &Target> {
-        let [user, project] = Scope::BOTH.map(|scope| &self.layer(scope).sections.ship);
-        let is_new = move |it: &&Target| user.iter().all(|other| other.name != it.name);
+    pub fn ship_targets(&self) -> impl Iterator<Item = &ShipTarget> {
+        let [user, project] = PolicyScope::BOTH.map(|scope| &self.layer(scope).sections.ship);
+        let is_new = move |it: &&ShipTarget| user.iter().all(|other| other.name != it.name);
         user.iter().chain(project.iter().filter(is_new))
     }
 }

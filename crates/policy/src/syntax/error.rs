@@ -5,12 +5,12 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use toml::Spanned;
 
-use crate::Scope;
+use crate::PolicyScope;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
 pub struct PolicyError {
-    pub scope: Scope,
+    pub scope: PolicyScope,
     /// Counted from 1.
     pub line: usize,
     pub message: String,
@@ -40,7 +40,7 @@ impl Mistake {
         Self { span: place.span(), message: message.into() }
     }
 
-    pub fn in_file(self, text: &str, scope: Scope) -> PolicyError {
+    pub fn in_file(self, text: &str, scope: PolicyScope) -> PolicyError {
         let line = 1 + text.bytes().take(self.span.start).filter(|&byte| byte == b'\n').count();
         PolicyError { scope, line, message: self.message, span: self.span }
     }

@@ -1,9 +1,9 @@
-use vetogate_policy::{Changes, Policy, compare};
+use vetogate_policy::{Policy, PolicyChanges, compare};
 
 const RULE: &str = "[[rule]]\nid = 'a'\nwhy = 'x'\n";
 const PUSH: &str = "[[exception]]\nrule = 'git.push'\nwhy = 'x'\n";
 
-fn changes(old: &str, new: &str) -> Changes {
+fn changes(old: &str, new: &str) -> PolicyChanges {
     let [old, new] = [old, new].map(|text| Policy::parse(None, Some(text)).unwrap());
     compare(&old, &new)
 }
@@ -55,5 +55,5 @@ fn any_change_of_signers_is_a_loosening() {
 fn comments_reasons_and_spelled_out_defaults_change_nothing() {
     let defaults = format!("zones.red = {:?}\n", vetogate_policy::DEFAULT_RED);
     let new = format!("# A note\n{defaults}{}", PUSH.replace("'x'", "'y'"));
-    assert_eq!(changes(PUSH, &new), Changes::default());
+    assert_eq!(changes(PUSH, &new), PolicyChanges::default());
 }

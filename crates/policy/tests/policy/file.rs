@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use vetogate_policy::{InboxUse, Kind, Policy, Scope, Zone};
+use vetogate_policy::{InboxUse, Kind, Policy, PolicyScope, Zone};
 
 const FULL: &str = r#"version = 1
 [zones]
@@ -66,7 +66,7 @@ fn signers_and_approvals_are_carried_and_listed() {
 #[test]
 fn a_policy_with_zones_decisions_rules_an_agent_and_a_site_compiles() {
     let policy = parse(include_str!("every_section.toml"));
-    assert_eq!(policy.zone(Zone::Private, Scope::Project), ["private/**"]);
+    assert_eq!(policy.zone(Zone::Private, PolicyScope::Project), ["private/**"]);
     assert_eq!(policy.decisions().path, "decisions");
     assert_eq!(policy.listing().exceptions.len(), 1);
     assert_eq!(Vec::from_iter(policy.agent_names()), ["writer"]);
@@ -113,7 +113,7 @@ fn each_mistake_is_an_error_on_its_line() {
 fn a_rendered_error_underlines_the_mistake() {
     let text = "[zones]\nread = []\n";
     let error = Policy::parse(Some(text), None).unwrap_err();
-    assert_eq!(error.scope, Scope::User);
+    assert_eq!(error.scope, PolicyScope::User);
     assert!(error.render("vetogate.toml", text, false).contains("2 | read = []\n  | ^^^^"));
 }
 

@@ -1,16 +1,16 @@
 use std::path::Path;
 
-use vetogate_effects::{Act, Content, Deed, EffectKind, FileState, Reach, Target};
+use vetogate_effects::{Content, EffectKind, FileState, Operation, OperationKind, Reach, Target};
 use vetogate_policy::{SettingsChange, Verdict, built_in_rules, settings_change};
 
 use crate::support::*;
 
 #[test]
 fn every_act_but_starting_an_agent_meets_the_rule_of_its_id() {
-    for &act in Act::ALL {
-        let rule = if act == Act::StartAgent { "" } else { act.id() };
-        assert_eq!(World::new().rules(EffectKind::from(Deed::new(act, "acts"))), rule);
-        assert_eq!(built_in_rules().filter(|it| it.id == act.id()).count(), rule.len().min(1));
+    for &kind in OperationKind::ALL {
+        let rule = if kind == OperationKind::StartAgent { "" } else { kind.id() };
+        assert_eq!(World::new().rules(EffectKind::from(Operation::new(kind, "acts"))), rule);
+        assert_eq!(built_in_rules().filter(|it| it.id == kind.id()).count(), rule.len().min(1));
     }
 }
 

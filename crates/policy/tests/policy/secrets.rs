@@ -1,10 +1,14 @@
-use vetogate_effects::{EffectKind, Search, Selection, Target};
+use vetogate_effects::{EffectKind, FileSearch, Selection, Target};
 
 use crate::support::*;
 
 fn search(files: Selection, pattern: &str) -> EffectKind {
     let pattern = Some(pattern.to_owned());
-    EffectKind::Search(Box::new(Search { files, pattern, exclude_option: Some("--exclude={}") }))
+    EffectKind::Search(Box::new(FileSearch {
+        files,
+        pattern,
+        exclude_option: Some("--exclude={}"),
+    }))
 }
 
 #[test]

@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Action, Call, Caller, Change, Content, Effect, EffectKind, Entry, FileState, GitQuestion,
-    MachineFacts, MemoryFacts, Reach, Repository, SessionFacts, Target, Unknown, word,
+    Call, CallingAgent, Change, Content, Effect, EffectKind, Entry, FileState, GitQuestion,
+    MachineFacts, MemoryFacts, Reach, SessionFacts, Target, ToolInput, Unknown, WorkTree, word,
 };
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge};
 
@@ -120,8 +120,8 @@ pub fn ids(judgement: &Judgement) -> String {
 }
 
 pub fn shell(command: &str) -> Call {
-    let action = Action::Shell { command: command.to_owned(), unhooked_input: false };
-    Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), action }
+    let tool_input = ToolInput::Shell { command: command.to_owned(), unhooked_input: false };
+    Call { tool: "Bash".to_owned(), cwd: MemoryFacts::PROJECT.into(), tool_input }
 }
 
 /// `?` stands for any text and `%` for part of a name.
@@ -187,11 +187,11 @@ impl MachineFacts for World {
         self.memory.list(folder)
     }
 
-    fn repository(&self, path: &Path) -> Result<Option<Repository>, Unknown> {
+    fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown> {
         let root = path.ancestors().find(|folder| self.entry(&folder.join(".git")) != Ok(None));
         Ok(root
             .filter(|_| self.git != Git::Absent)
-            .map(|root| Repository { root: root.to_owned(), branch: None }))
+            .map(|root| WorkTree { root: root.to_owned(), branch: None }))
     }
 
     fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
@@ -208,7 +208,7 @@ impl MachineFacts for World {
 }
 
 impl SessionFacts for World {
-    fn caller(&self) -> Caller {
+    fn caller(&self) -> CallingAgent {
         self.memory.caller()
     }
 

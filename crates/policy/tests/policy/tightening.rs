@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use vetogate_effects::{Action, Call, Caller, FileState, Launch, Start, analyse};
+use vetogate_effects::{Call, CallingAgent, FileState, Launch, Start, ToolInput, analyse};
 use vetogate_policy::{Judgement, Policy, compare};
 
 use crate::support::{World, shell};
@@ -72,22 +72,22 @@ const COMMANDS: &[&str] = &[
 ];
 
 fn calls() -> Vec<Call> {
-    let other = |tool: &str, action| Call { tool: tool.into(), action, ..shell("") };
+    let other = |tool: &str, tool_input| Call { tool: tool.into(), tool_input, ..shell("") };
     let arguments = serde_json::json!({});
-    let tool = Action::Mcp { server: "blog".into(), name: "publish".into(), arguments };
+    let tool = ToolInput::Mcp { server: "blog".into(), name: "publish".into(), arguments };
     let launch = Launch::Subagent { name: None, model: None, background: false };
-    let others = [other("mcp__blog__publish", tool), other("Agent", Action::StartAgent(launch))];
+    let others = [other("mcp__blog__publish", tool), other("Agent", ToolInput::StartAgent(launch))];
     COMMANDS.iter().copied().map(shell).chain(others).collect()
 }
 
-fn callers() -> [Caller; 4] {
-    let named = |name: &str| Caller { name: Some(name.into()), ..Caller::default() };
+fn callers() -> [CallingAgent; 4] {
+    let named = |name: &str| CallingAgent { name: Some(name.into()), ..CallingAgent::default() };
     let lineage = vec![Start { parent: None, child: Some("planner".into()) }];
-    let marked = Caller { lineage, mark: Some("private/a.md".into()), ..named("planner") };
-    [Caller::default(), named("planner"), named("writer"), marked]
+    let marked = CallingAgent { lineage, taint: Some("private/a.md".into()), ..named("planner") };
+    [CallingAgent::default(), named("planner"), named("writer"), marked]
 }
 
-fn world(caller: Caller) -> World {
+fn world(caller: CallingAgent) -> World {
     World::new().with(|facts| {
         facts
             .file("private/a.md", "an idea\n")
@@ -102,14 +102,14 @@ fn world(caller: Caller) -> World {
 }
 
 /// The first call that `new` treats more loosely than `old`.
-fn loosened(old: &Policy, new: &Policy, caller: Caller) -> Option<String> {
+fn loosened(old: &Policy, new: &Policy, caller: CallingAgent) -> Option<String> {
     let firmness = |it: &Judgement| (it.verdict(), it.is_hard(), it.quorum().signatures);
     let [old, new] = [old, new].map(|it| World { policy: it.clone(), ..world(caller.clone()) });
     calls().into_iter().find_map(|call| {
         let effects = analyse(&call, &old, &[]);
         let [before, after] = [&old, &new].map(|it| firmness(&it.judge_call(&call, &effects)));
         (after < before)
-            .then(|| format!("{:?} by {caller:?}: {before:?} to {after:?}", call.action))
+            .then(|| format!("{:?} by {caller:?}: {before:?} to {after:?}", call.tool_input))
     })
 }
 

@@ -1,4 +1,6 @@
-use vetogate_effects::{Act, Action, Call, Deed, EffectKind, Run, Search, Selection};
+use vetogate_effects::{
+    Call, EffectKind, FileSearch, Operation, OperationKind, Run, Selection, ToolInput,
+};
 use vetogate_policy::{Policy, Quorum};
 
 use crate::support::*;
@@ -17,7 +19,10 @@ fn run(command: &str) -> EffectKind {
 }
 
 fn push(branch: &str) -> EffectKind {
-    EffectKind::from(Deed { branch: Some(holes(branch)), ..Deed::new(Act::Push, "pushes") })
+    EffectKind::from(Operation {
+        branch: Some(holes(branch)),
+        ..Operation::new(OperationKind::Push, "pushes")
+    })
 }
 
 #[test]
@@ -44,12 +49,12 @@ fn the_entry_that_names_a_tool_most_exactly_decides() {
     let world = World::under(
         "[tools]\n'mcp__hub__*' = 'all'\n'mcp__hub__get_*' = 'none'\n'*' = 'none'\nBash = 'all'",
     );
-    let rules = |tool: &str, action| {
-        ids(&world.judge_call(&Call { tool: tool.to_owned(), action, ..shell("") }, &[]))
+    let rules = |tool: &str, tool_input| {
+        ids(&world.judge_call(&Call { tool: tool.to_owned(), tool_input, ..shell("") }, &[]))
     };
-    assert_eq!(rules("mcp__hub__merge", Action::Inert), "tools.mcp__hub__*");
-    assert_eq!(rules("mcp__hub__get_issue", Action::Inert), "");
-    assert_eq!(rules("run_shell_command", shell("ls").action), "tools.Bash");
+    assert_eq!(rules("mcp__hub__merge", ToolInput::Inert), "tools.mcp__hub__*");
+    assert_eq!(rules("mcp__hub__get_issue", ToolInput::Inert), "");
+    assert_eq!(rules("run_shell_command", shell("ls").tool_input), "tools.Bash");
 }
 
 #[test]
@@ -60,7 +65,7 @@ fn a_path_rule_is_met_through_folders_and_searches() {
     assert_eq!(world.rules(delete("src")), "mine work.delete");
     let search = |pattern: &str| {
         let (files, pattern) = (Selection::below(path(".")), Some(pattern.to_owned()));
-        EffectKind::Search(Box::new(Search { files, pattern, exclude_option: None }))
+        EffectKind::Search(Box::new(FileSearch { files, pattern, exclude_option: None }))
     };
     world.expect(search, "retries", "mine");
     world.expect(search, "three", "");

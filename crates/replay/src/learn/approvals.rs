@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_authority::{LogStatus, Logged};
-use vetogate_effects::{Act, Call, Effect, EffectKind, word};
+use vetogate_effects::{Call, Effect, EffectKind, OperationKind, word};
 use vetogate_gate::{CallFacts, Purpose, evaluate};
 use vetogate_policy::{Verdict, built_in_rules};
 use vetogate_sys::{Clock, System};
@@ -90,29 +90,31 @@ fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<ExceptionKe
         EffectKind::Run(run) => Some(run),
         _ => None,
     })?;
-    let deed = own.find_map(|kind| match kind {
-        EffectKind::Act(deed) if deed.act.id() == id => Some(deed),
+    let operation = own.find_map(|kind| match kind {
+        EffectKind::Operation(operation) if operation.kind.id() == id => Some(operation),
         _ => None,
     });
-    let Some(deed) = deed else {
+    let Some(operation) = operation else {
         let is_written = built_in_rules().all(|rule| rule.id != id);
         return Some(vec![("command", pattern(&run.words).filter(|_| is_written)?)]);
     };
-    if NEVER.contains(&deed.act.class()) || deed.act == Act::ForcePush {
+    if NEVER.contains(&operation.kind.class()) || operation.kind == OperationKind::ForcePush {
         return None;
     }
     // The options of these two say little: a title, or `-u`.
-    let is_routine =
-        matches!(deed.act, Act::Push | Act::OpenPullRequest) && !run.operands.is_empty();
+    let is_routine = matches!(operation.kind, OperationKind::Push | OperationKind::OpenPullRequest)
+        && !run.operands.is_empty();
     let words = if is_routine { &run.operands } else { &run.words };
     let mut conditions = vec![("command", pattern(words)?)];
-    for (key, value) in [("branch", &deed.branch), ("host", &deed.host), ("target", &deed.target)] {
+    for (key, value) in
+        [("branch", &operation.branch), ("host", &operation.host), ("target", &operation.target)]
+    {
         match value {
             Some(value) if !word::is_known(value) || value.contains('*') => return None,
             value => conditions.extend(value.clone().map(|value| (key, value))),
         }
     }
-    (deed.act != Act::Push || deed.branch.is_some()).then_some(conditions)
+    (operation.kind != OperationKind::Push || operation.branch.is_some()).then_some(conditions)
 }
 
 fn draft(id: &str, conditions: ExceptionKeys, count: Count) -> Option<Suggestion> {

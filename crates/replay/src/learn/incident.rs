@@ -12,7 +12,7 @@ use vetogate_effects::{Call, Effect, EffectKind, Run};
 use vetogate_gate::{CallFacts, Evaluation, Purpose, evaluate, item};
 use vetogate_hosts::{Host, Tools};
 use vetogate_policy::sections::preset::literal_pattern;
-use vetogate_policy::{Scope, Verdict, only_reads};
+use vetogate_policy::{PolicyScope, Verdict, only_reads};
 use vetogate_requests::Requests;
 use vetogate_sign::Content;
 use vetogate_sys::System;
@@ -119,8 +119,8 @@ pub fn draft(
     let holds = |tables: &str| {
         let with = Acceptance::adding(system, root, tables)?;
         let (policy, programs) = (&with.current.policy, &with.current.programs);
-        let pin = policy.pins(Scope::Project).last().context("the draft has no pin")?;
-        let is_pinned = pin.follows_from(with.in_force.pins(Scope::Project));
+        let pin = policy.pins(PolicyScope::Project).last().context("the draft has no pin")?;
+        let is_pinned = pin.follows_from(with.in_force.pins(PolicyScope::Project));
         ensure!(!is_pinned, "it is pinned already that {pin}");
         Ok(pin.failure(policy, programs, system.now()).is_none())
     };
@@ -243,8 +243,8 @@ fn leading(effect: &Effect, run: &Run, ruling: &Evaluation, judge: Evaluate<'_>)
         names if names == 0 || is_on_files => pattern(&run.words),
         names => {
             let bare = pattern(words.get(..=names)?)?;
-            let done = deeds(ruling);
-            if !done.is_empty() && judge(&bare).is_some_and(|it| deeds(&it) == done) {
+            let done = operations(ruling);
+            if !done.is_empty() && judge(&bare).is_some_and(|it| operations(&it) == done) {
                 return Some(bare);
             }
             pattern(&[words.get(..=names)?, &switches(run)].concat())
@@ -252,9 +252,9 @@ fn leading(effect: &Effect, run: &Run, ruling: &Evaluation, judge: Evaluate<'_>)
     }
 }
 
-fn deeds(ruling: &Evaluation) -> BTreeSet<&'static str> {
+fn operations(ruling: &Evaluation) -> BTreeSet<&'static str> {
     let ids = ruling.effects.iter().filter_map(|effect| match &effect.kind {
-        EffectKind::Act(deed) => Some(deed.act.id()),
+        EffectKind::Operation(operation) => Some(operation.kind.id()),
         _ => None,
     });
     ids.collect()

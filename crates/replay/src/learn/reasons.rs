@@ -11,7 +11,7 @@ use vetogate_authority::proposal::{Edit, EditAction, Proposal};
 use vetogate_authority::{LogStatus, Logged};
 use vetogate_policy::claims::words;
 use vetogate_policy::sections::preset::literal_pattern;
-use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_policy::{Policy, PolicyScope, Zone};
 use vetogate_sign::{Kind, Proof};
 
 use super::{SuggestedChange, Suggestion, slug, table};
@@ -89,7 +89,7 @@ impl Reasons {
 
 /// The default file for lessons: in the first folder that lies wholly in the authority zone.
 pub fn usual_place(policy: &Policy) -> Option<String> {
-    let zone = policy.zone(Zone::Authority, Scope::Project);
+    let zone = policy.zone(Zone::Authority, PolicyScope::Project);
     let folders = zone.iter().filter_map(|it| it.trim_end_matches("**").strip_suffix('/'));
     let mut files = folders.map(|folder| format!("{}/lessons.md", folder.trim_start_matches('/')));
     files.find(|file| {

@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use vetogate_effects::{Action, Call, Content};
+use vetogate_effects::{Call, Content, ToolInput};
 use vetogate_gate::{CallFacts, Evaluation, Purpose, evaluate};
 use vetogate_policy::sections::decisions::names_path;
-use vetogate_policy::{Finding, Policy, Quorum, Scope, Zone};
+use vetogate_policy::{Finding, Policy, PolicyScope, Quorum, Zone};
 use vetogate_sys::{FileError, System, files};
 use vetogate_text::markdown::Markdown;
 
@@ -40,8 +40,9 @@ impl ProposalTarget {
         if name_in_project(&root, name)? != name || path.ancestors().any(Path::is_symlink) {
             return refused(Unfit::Link);
         }
-        let action = Action::Write { path: path.display().to_string(), content: Content::Edited };
-        let write = Call { tool: "Edit".into(), cwd: root.clone(), action };
+        let tool_input =
+            ToolInput::Write { path: path.display().to_string(), content: Content::Edited };
+        let write = Call { tool: "Edit".into(), cwd: root.clone(), tool_input };
         let facts = CallFacts::new(system, None);
         let Evaluation { judgement, accepted, .. } =
             evaluate(&write, Some(&root), &facts, Purpose::Check)?;
@@ -61,7 +62,7 @@ impl ProposalTarget {
 }
 
 fn is_private(policy: &Policy, name: &str) -> bool {
-    Scope::BOTH.iter().any(|it| names_path(policy.zone(Zone::Private, *it).into_iter(), name))
+    PolicyScope::BOTH.iter().any(|it| names_path(policy.zone(Zone::Private, *it).into_iter(), name))
 }
 
 /// However wide the authority zone is, a proposal must not change hooks or records, or show a

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use vetogate_gate::DiskFacts;
 use vetogate_hosts::Host;
-use vetogate_policy::sections::sandbox::{Ground, Section};
+use vetogate_policy::sections::sandbox::{AccessLevel, Section};
 use vetogate_sys::System;
 
 use crate::placeholders::Placeholders;
@@ -31,10 +31,10 @@ pub(super) struct RulesBuilder<'a> {
     pub placeholders: Placeholders,
 }
 
-pub(super) fn access_to(ground: Ground) -> Access {
-    match ground {
-        Ground::Open => Access::Write,
-        Ground::Red | Ground::Closed | Ground::Fixed => Access::Read,
-        Ground::Hidden => Access::Absent,
+pub(super) fn access_to(level: AccessLevel) -> Access {
+    match level {
+        AccessLevel::Open => Access::Write,
+        AccessLevel::Red | AccessLevel::Closed | AccessLevel::Fixed => Access::Read,
+        AccessLevel::Hidden => Access::Absent,
     }
 }

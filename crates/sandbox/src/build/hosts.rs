@@ -15,7 +15,7 @@ impl RulesBuilder<'_> {
             let (folder, own) = (host.user_folder(&system.home), host.sandbox());
             if !hosts.contains(&host) {
                 self.rules.narrow(&folder, Access::Read);
-                let hides_private = survey.terrain.has_private_tier();
+                let hides_private = survey.path_access.has_private_tier();
                 let logins = host.locations().files.logins.iter();
                 for name in logins.chain(own.transcripts.iter().filter(|_| hides_private)) {
                     self.rules.narrow(&folder.join(name), Access::Absent);

@@ -7,8 +7,8 @@ use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{Caching, ProjectPolicy, Registry, Sources, project_at};
 use vetogate_gate::Helper;
 use vetogate_hosts::Host;
-use vetogate_policy::sections::sandbox::Terrain;
-use vetogate_policy::{Scope, Zone};
+use vetogate_policy::sections::sandbox::PathAccess;
+use vetogate_policy::{PolicyScope, Zone};
 use vetogate_sys::{Disk, System};
 
 use super::builder::SandboxInputs;
@@ -51,7 +51,7 @@ impl<'a> SandboxInputs<'a> {
         Ok(Self {
             system,
             projects: other_projects(system, &root)?,
-            survey: ProjectSurvey { root, terrain: Terrain::new(policies, agent) },
+            survey: ProjectSurvey { root, path_access: PathAccess::new(policies, agent) },
             settings,
             planned,
             hosts: hosts.to_vec(),
@@ -64,7 +64,7 @@ impl<'a> SandboxInputs<'a> {
 /// Each with whether it has a private tier. One whose policy cannot be read is taken to have one.
 fn other_projects(system: &System, root: &Path) -> Result<Vec<(PathBuf, bool)>, Error> {
     let is_open = |it: ProjectPolicy| {
-        Scope::BOTH.iter().all(|&scope| it.policy.zone(Zone::Private, scope).is_empty())
+        PolicyScope::BOTH.iter().all(|&scope| it.policy.zone(Zone::Private, scope).is_empty())
     };
     let others = Registry::load(system)?.projects.into_iter();
     let others = others.filter(|it| it.root != root && it.root.exists()).map(|other| {

@@ -36,9 +36,9 @@ impl RulesBuilder<'_> {
                 rules.set(&folder, Access::Write);
             }
         }
-        let anchors = survey.terrain.anchors().into_iter().filter(|anchor| anchor.is_in_home);
+        let anchors = survey.path_access.anchors().into_iter().filter(|anchor| anchor.is_in_home);
         for anchor in anchors {
-            match access_to(anchor.ground) {
+            match access_to(anchor.level) {
                 Access::Write => rules.set(&home.join(anchor.path), Access::Write),
                 less => rules.narrow(&home.join(anchor.path), less),
             }

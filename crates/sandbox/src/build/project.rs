@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use vetogate_hosts::Host;
-use vetogate_policy::sections::sandbox::Ground;
+use vetogate_policy::sections::sandbox::AccessLevel;
 use vetogate_sys::files;
 
 use super::builder::{RulesBuilder, SandboxInputs, access_to};
@@ -18,7 +18,8 @@ impl RulesBuilder<'_> {
     /// hold some is hidden whole.
     pub(super) fn other_projects(&mut self, shared_git: Option<&Path>) {
         let SandboxInputs { survey, projects, .. } = self.inputs;
-        let hides_private = survey.terrain.has_private_tier() && !survey.terrain.reads_private();
+        let hides_private =
+            survey.path_access.has_private_tier() && !survey.path_access.reads_private();
         let worktrees = shared_git.filter(|_| hides_private).map(worktrees).unwrap_or_default();
         let worktrees = worktrees.into_iter().filter(|top| !survey.root.starts_with(top));
         for (root, is_private) in projects.iter().cloned().chain(worktrees.map(|it| (it, true))) {
@@ -50,7 +51,7 @@ impl RulesBuilder<'_> {
         planned.apply(&survey.root, &mut boundaries);
         let (links, real): (Vec<_>, Vec<_>) =
             boundaries.into_iter().partition(|(_, found)| found.kind == FileKind::Link);
-        for (path, Boundary { ground, kind }) in real {
+        for (path, Boundary { level, kind }) in real {
             let path: PathBuf = survey.root.join(path).components().collect();
             // Paths in a nested project keep the rules of `other_projects`.
             let mut above = path.ancestors().take_while(|folder| *folder != survey.root);
@@ -59,13 +60,13 @@ impl RulesBuilder<'_> {
             if !is_settled {
                 self.rules.insert(
                     path,
-                    PathRule { access: access_to(ground), is_folder: kind == FileKind::Folder },
+                    PathRule { access: access_to(level), is_folder: kind == FileKind::Folder },
                 );
             }
         }
-        for (path, Boundary { ground, .. }) in links {
-            if ![Ground::Open, Ground::Closed].contains(&ground) {
-                self.rules.narrow(&survey.root.join(path), access_to(ground));
+        for (path, Boundary { level, .. }) in links {
+            if ![AccessLevel::Open, AccessLevel::Closed].contains(&level) {
+                self.rules.narrow(&survey.root.join(path), access_to(level));
             }
         }
         if decisions.starts_with(&survey.root) {
@@ -78,8 +79,9 @@ impl RulesBuilder<'_> {
     /// Only existing paths can be mounted. So this makes placeholders for protected paths that the
     /// agent could otherwise create, and for writable folders inside read-only ones.
     fn reserve_in_project(&mut self) -> Result<(), Error> {
-        let SandboxInputs { survey: ProjectSurvey { root, terrain }, cwd, hosts, system, .. } =
-            self.inputs;
+        let SandboxInputs {
+            survey: ProjectSurvey { root, path_access }, cwd, hosts, system, ..
+        } = self.inputs;
         let here = cwd.strip_prefix(root).ok().filter(|_| !hosts.is_empty());
         // A client that has never run here would first ask whether to trust the folder.
         let is_used = |host: &Host| hosts.contains(host) || host.user_folder(&system.home).exists();
@@ -88,13 +90,14 @@ impl RulesBuilder<'_> {
         let names: BTreeSet<_> = used.chain(always.copied()).collect();
         let folders = here.into_iter().chain([Path::new("")]);
         let settings = folders.flat_map(|folder| names.iter().map(|name| folder.join(name)));
-        let anchors = terrain.anchors().into_iter();
+        let anchors = path_access.anchors().into_iter();
         let anchors =
-            anchors.filter(|it| !it.is_in_home && (it.is_folder || it.ground != Ground::Open));
+            anchors.filter(|it| !it.is_in_home && (it.is_folder || it.level != AccessLevel::Open));
         let is_planned = |path: &Path| self.inputs.planned.covers(path);
         let paths = anchors.map(|anchor| anchor.path).filter(|it| !is_planned(it)).chain(settings);
         for path in paths.collect::<Vec<_>>() {
-            let is_open = |path: &Path| terrain.ground(&self.facts, path, true) == Ground::Open;
+            let is_open =
+                |path: &Path| path_access.level(&self.facts, path, true) == AccessLevel::Open;
             let absolute = root.join(&path);
             let Some(there) = absolute.ancestors().find(|it| it.symlink_metadata().is_ok()) else {
                 continue;

@@ -49,7 +49,7 @@ impl Sandbox {
         let broker = broker_rules(&rules, inputs)?;
         let shared = git.map(|(_, shared)| shared);
         let private_git = shared.as_ref().filter(|shared| {
-            survey.terrain.has_private_tier() && history::holds_private(system, survey, shared)
+            survey.path_access.has_private_tier() && history::holds_private(system, survey, shared)
         });
         private_git.iter().for_each(|shared| rules.narrow(shared, Access::Absent));
         // Hiding an empty placeholder takes a fifth of the time of a read-only mount. But a program

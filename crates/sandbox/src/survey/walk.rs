@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_gate::DiskFacts;
-use vetogate_policy::sections::sandbox::{Ground, Terrain};
+use vetogate_policy::sections::sandbox::{AccessLevel, PathAccess};
 use vetogate_sys::{System, files};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ProjectSurvey {
     pub root: PathBuf,
-    pub terrain: Terrain,
+    pub path_access: PathAccess,
 }
 
 /// Keyed by the path from the root. A path that is not listed is protected like its folder.
@@ -22,7 +22,7 @@ pub(crate) type Boundaries = BTreeMap<PathBuf, Boundary>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Boundary {
-    pub ground: Ground,
+    pub level: AccessLevel,
     pub kind: FileKind,
 }
 
@@ -60,7 +60,7 @@ impl ProjectSurvey {
 }
 
 /// Called just before each folder is read, so that a watcher misses no change to it.
-pub(super) type Entering<'a> = dyn FnMut(&Path, Ground) + 'a;
+pub(super) type Entering<'a> = dyn FnMut(&Path, AccessLevel) + 'a;
 
 pub(super) struct SurveyWalk<'a> {
     pub survey: &'a ProjectSurvey,
@@ -96,26 +96,26 @@ impl<'a> SurveyWalk<'a> {
         &mut self,
         path: PathBuf,
         kind: FileKind,
-        around: Option<Ground>,
+        around: Option<AccessLevel>,
         entering: &mut Entering<'_>,
     ) {
         let mut pending = vec![(path, kind, around)];
         while let Some((path, kind, around)) = pending.pop() {
             self.names += 1;
-            let mut ground = self.ground(&path, kind);
-            if kind == FileKind::Folder && !self.survey.terrain.is_uniform(&path, ground) {
-                entering(&path, ground);
+            let mut level = self.level(&path, kind);
+            if kind == FileKind::Folder && !self.survey.path_access.is_uniform(&path, level) {
+                entering(&path, level);
                 match self.children(&path) {
-                    Some(children) => pending
-                        .extend(children.map(|it| {
-                            (path.join(it.file_name()), FileKind::of(&it), Some(ground))
-                        })),
+                    Some(children) => pending.extend(
+                        children
+                            .map(|it| (path.join(it.file_name()), FileKind::of(&it), Some(level))),
+                    ),
                     // An unreadable folder may hold private files, and a program could chmod it.
-                    None => ground = Ground::Hidden,
+                    None => level = AccessLevel::Hidden,
                 }
             }
-            if Some(ground) != around {
-                self.boundaries.insert(path, Boundary { ground, kind });
+            if Some(level) != around {
+                self.boundaries.insert(path, Boundary { level, kind });
             }
         }
     }
@@ -133,15 +133,15 @@ impl<'a> SurveyWalk<'a> {
         Some(entries.into_iter().flatten().flatten())
     }
 
-    fn ground(&mut self, path: &Path, kind: FileKind) -> Ground {
-        let ProjectSurvey { root, terrain } = self.survey;
+    fn level(&mut self, path: &Path, kind: FileKind) -> AccessLevel {
+        let ProjectSurvey { root, path_access } = self.survey;
         let is_folder =
             kind == FileKind::Folder || (kind == FileKind::Link && root.join(path).is_dir());
-        let ground = terrain.ground(&self.facts, path, is_folder);
+        let level = path_access.level(&self.facts, path, is_folder);
         // Untracked build output stays writable, even if a build copies red-zone files into it.
-        let is_copy = ground == Ground::Red
-            && terrain.output_folder(path).is_some_and(|folder| self.is_untracked(folder));
-        if is_copy { Ground::Open } else { ground }
+        let is_copy = level == AccessLevel::Red
+            && path_access.output_folder(path).is_some_and(|folder| self.is_untracked(folder));
+        if is_copy { AccessLevel::Open } else { level }
     }
 
     fn is_untracked(&mut self, folder: &Path) -> bool {

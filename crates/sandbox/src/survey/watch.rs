@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
-use vetogate_policy::sections::sandbox::Ground;
+use vetogate_policy::sections::sandbox::AccessLevel;
 use vetogate_sys::{Channel, System, channel, files};
 
 use super::walk::{Boundaries, FileKind, ProjectSurvey, SurveyWalk};
@@ -102,15 +102,15 @@ struct Watches {
     root: PathBuf,
     queue: OwnedFd,
     /// A folder that was moved keeps its old path here, which only costs a needless rescan.
-    folders: HashMap<i32, (PathBuf, Ground)>,
+    folders: HashMap<i32, (PathBuf, AccessLevel)>,
     is_incomplete: bool,
 }
 
 impl Watches {
-    fn add(&mut self, folder: &Path, ground: Ground) {
+    fn add(&mut self, folder: &Path, level: AccessLevel) {
         use rustix::io::Errno;
         match inotify::add_watch(&self.queue, self.root.join(folder), CHANGES) {
-            Ok(watch) => drop(self.folders.insert(watch, (folder.to_owned(), ground))),
+            Ok(watch) => drop(self.folders.insert(watch, (folder.to_owned(), level))),
             // The parent's watch reports it if this folder appears or becomes readable.
             Err(Errno::NOENT | Errno::NOTDIR | Errno::ACCESS) => {}
             Err(_) => self.is_incomplete = true,
@@ -124,14 +124,14 @@ impl<'a> Watcher<'a> {
         let root = survey.root.clone();
         let mut watches = Watches { root, queue, folders: HashMap::new(), is_incomplete: false };
         let mut walk = SurveyWalk::new(system, survey);
-        walk.everything(&mut |folder, ground| watches.add(folder, ground));
+        walk.everything(&mut |folder, level| watches.add(folder, level));
         Ok(Self { walk, watches })
     }
 
     fn catch_up(&mut self) -> io::Result<()> {
         let changed = self.changes()?;
         let Self { walk, watches } = self;
-        let mut entering = |folder: &Path, ground| watches.add(folder, ground);
+        let mut entering = |folder: &Path, level| watches.add(folder, level);
         match changed {
             None => walk.everything(&mut entering),
             Some(changed) => {
@@ -157,7 +157,7 @@ impl<'a> Watcher<'a> {
 
     /// Each path that was added or removed, with its parent's protection. `None` if events were
     /// lost.
-    fn changes(&mut self) -> io::Result<Option<BTreeMap<PathBuf, Ground>>> {
+    fn changes(&mut self) -> io::Result<Option<BTreeMap<PathBuf, AccessLevel>>> {
         let mut buffer = [MaybeUninit::uninit(); 16 << 10];
         let mut events = inotify::Reader::new(&self.watches.queue, &mut buffer);
         let (mut changed, mut is_whole) = (BTreeMap::new(), true);
@@ -171,10 +171,10 @@ impl<'a> Watcher<'a> {
             if flags.contains(ReadFlags::IGNORED) {
                 self.watches.folders.remove(&event.wd());
             } else if let Some(name) = event.file_name()
-                && let Some((folder, ground)) = self.watches.folders.get(&event.wd())
+                && let Some((folder, level)) = self.watches.folders.get(&event.wd())
                 && flags != ReadFlags::ATTRIB
             {
-                changed.insert(folder.join(OsStr::from_bytes(name.to_bytes())), *ground);
+                changed.insert(folder.join(OsStr::from_bytes(name.to_bytes())), *level);
             }
         }
     }

@@ -5,7 +5,7 @@ use vetogate_effects::Call;
 use vetogate_gate::{CallFacts, Identity, Purpose, evaluate};
 use vetogate_policy::sections::decisions::names_path;
 use vetogate_policy::sections::preset::Preset;
-use vetogate_policy::{Policy, Scope, Verdict, Zone};
+use vetogate_policy::{Policy, PolicyScope, Verdict, Zone};
 
 use crate::checked_folder::CheckedFolder;
 use crate::report::HealthCheck;
@@ -37,7 +37,7 @@ fn writing(path: &str) -> String {
 pub fn check(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     let Some(policy) = checked.project.as_ref().map(|it| &it.policy) else { return Ok(Vec::new()) };
     let mut checks = writes(checked, policy)?;
-    let authority = Scope::BOTH.iter().flat_map(|scope| policy.zone(Zone::Authority, *scope));
+    let authority = PolicyScope::BOTH.iter().flat_map(|scope| policy.zone(Zone::Authority, *scope));
     let authority: Vec<_> = authority.collect();
     let samples = authority.iter().map(|pattern| sample(pattern));
     let samples = samples.filter(|path| names_path(authority.iter().copied(), path));

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_gate::DiskFacts;
 use vetogate_hosts::Host;
-use vetogate_policy::{Policy, Scope, may_be_secret};
+use vetogate_policy::{Policy, PolicyScope, may_be_secret};
 use vetogate_sys::Version;
 use vetogate_sys::files::{load_json, read_text, resolved, store_json};
 use vetogate_text::counted;
@@ -30,7 +30,7 @@ struct CredentialModes {
 
 pub fn check(checked: &CheckedFolder, policy: &Policy) -> Result<Vec<HealthCheck>> {
     let system = &checked.system;
-    let listed = Scope::BOTH.into_iter().flat_map(|scope| &policy.health(scope).credentials);
+    let listed = PolicyScope::BOTH.into_iter().flat_map(|scope| &policy.health(scope).credentials);
     let mut paths: Vec<PathBuf> = listed
         .map(|path| match path.strip_prefix("~/") {
             Some(rest) => system.home.join(rest),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use vetogate_authority::decisions::{PlanRequirements, RecordStore};
 use vetogate_authority::{Authority, ProjectPolicy};
-use vetogate_policy::{Kind, Policy, Scope};
+use vetogate_policy::{Kind, Policy, PolicyScope};
 use vetogate_requests::terms;
 use vetogate_sign::Cover;
 use vetogate_sys::POLICY_FILE;
@@ -36,7 +36,12 @@ pub fn list(
     };
     let mut all = Vec::new();
     for (what, why, scope) in policy.live_exceptions(now) {
-        all.push(written("exception", what, why, (scope == Scope::Project).then_some(POLICY_FILE)));
+        all.push(written(
+            "exception",
+            what,
+            why,
+            (scope == PolicyScope::Project).then_some(POLICY_FILE),
+        ));
     }
     for found in scanned.iter().flat_map(|report| &report.exceptions) {
         let what = format!("`{}` in {}", found.item.rule, found.file);

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use vetogate_authority::{ProjectPolicy, project_at};
-use vetogate_policy::Scope;
+use vetogate_policy::PolicyScope;
 use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{System, Version, digest};
 use vetogate_text::duration;
@@ -24,8 +24,8 @@ struct Heartbeat {
 }
 
 /// The user's own jobs are the same in every project.
-fn file(system: &System, project: &ProjectPolicy, scope: Scope, name: &str) -> PathBuf {
-    let owner = if scope == Scope::User { "" } else { &project.name };
+fn file(system: &System, project: &ProjectPolicy, scope: PolicyScope, name: &str) -> PathBuf {
+    let owner = if scope == PolicyScope::User { "" } else { &project.name };
     system.state.heartbeats().join(digest(format!("{owner}\0{name}")) + ".json")
 }
 
@@ -43,7 +43,7 @@ pub fn beat(system: &System, here: &Path, name: &str) -> Result<()> {
         files.dedup();
         files
     };
-    let (own, projects) = (files_in(Scope::User), files_in(Scope::Project));
+    let (own, projects) = (files_in(PolicyScope::User), files_in(PolicyScope::Project));
     if own.is_empty() && projects.is_empty() {
         bail!(
             "no accepted policy names the job `{name}`: add it under [health.jobs], and run `vetogate policy accept`"
@@ -62,7 +62,7 @@ pub fn check(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     const TOPIC: &str = "jobs";
     let mut checks = Vec::new();
     let Some(project) = &checked.project else { return Ok(checks) };
-    for scope in Scope::BOTH {
+    for scope in PolicyScope::BOTH {
         for (name, every) in &project.policy.health(scope).jobs {
             let beat = load_json::<Heartbeat>(&file(&checked.system, project, scope, name))?;
             let allowed = SignedDuration::try_from(every.mul_f64(1.0 + LATENESS))?;

@@ -8,7 +8,7 @@ mod suites;
 
 use anyhow::{Context, Result};
 use vetogate_authority::ProjectPolicy;
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_replay::policy_tests;
 use vetogate_sys::{Lock, Version};
 use vetogate_text::counted;
@@ -61,7 +61,7 @@ pub fn examine(checked: &CheckedFolder, starting_suite: &dyn Fn(&str)) -> Result
         time,
         failures: checks.iter().filter(|check| check.fails()).count(),
         rules: policy.rule_count(),
-        pinned_tests: Scope::BOTH.iter().map(|scope| policy.pins(*scope).len()).sum(),
+        pinned_tests: PolicyScope::BOTH.iter().map(|scope| policy.pins(*scope).len()).sum(),
         exceptions: exemptions.iter().filter(|it| it.kind.ends_with("exception")).count(),
         interruptions_a_day: interruptions.interruptions_a_day(),
         seconds_to_decide: interruptions.seconds_to_decide(),

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_ship::release::without_publishing;
 use vetogate_sys::child::{Output, Run};
 use vetogate_text::{duration, excerpt, mask};
@@ -34,7 +34,7 @@ pub fn check(
     }
     let is_stopped = || stopped.load(Ordering::Relaxed);
     let mut checks = Vec::new();
-    for section in Scope::BOTH.map(|scope| policy.health(scope)) {
+    for section in PolicyScope::BOTH.map(|scope| policy.health(scope)) {
         for (name, line) in &section.suites {
             starting(name);
             let mut shell = Command::new("/bin/sh");

@@ -9,8 +9,8 @@ use serde::Serialize;
 use vetogate_authority::{Sources, project_at};
 use vetogate_hosts::rules::{Export, ProjectFolders};
 use vetogate_hosts::{HOOK, Host};
-use vetogate_policy::portable::{Bar, Barred, LeftOut, Portable};
-use vetogate_policy::{Policy, Scope, built_in_rules};
+use vetogate_policy::portable::{LeftOut, Portable, PortableRule, PortableTarget};
+use vetogate_policy::{Policy, PolicyScope, built_in_rules};
 use vetogate_sys::System;
 
 #[derive(Serialize)]
@@ -59,7 +59,7 @@ fn policy(system: &System, root: &Path, notes: &mut Vec<String>) -> Result<Polic
 
 /// What to export, and what no host is given. Without `standalone`, that is only the hard denies.
 fn choose(policy: &Policy, standalone: bool, now: Timestamp) -> Portable {
-    let Portable { bars, mut left_out } = policy.portable(&[Scope::Project], now);
+    let Portable { bars, mut left_out } = policy.portable(&[PolicyScope::Project], now);
     let (mut bars, held): (Vec<_>, Vec<_>) =
         bars.into_iter().partition(|bar| bar.hard || standalone);
     let mut leave = |rules: BTreeSet<&str>, reason: &str| {
@@ -80,22 +80,22 @@ fn choose(policy: &Policy, standalone: bool, now: Timestamp) -> Portable {
 }
 
 /// In a user's own rule, `/srv/**` also matches from the machine's root, so that form is added.
-fn outside_the_project(bar: &Bar) -> Option<Bar> {
+fn outside_the_project(bar: &PortableRule) -> Option<PortableRule> {
     let outside = |path: &str| {
         let first = path.strip_prefix('/')?.split('/').next()?;
         let is_written = built_in_rules().all(|rule| rule.id != bar.rule);
         (is_written && Path::new("/").join(first).is_dir()).then(|| format!("/{path}"))
     };
     let what = match &bar.what {
-        Barred::Read(path) => Barred::Read(outside(path)?),
-        Barred::Write(path) => Barred::Write(outside(path)?),
+        PortableTarget::Read(path) => PortableTarget::Read(outside(path)?),
+        PortableTarget::Write(path) => PortableTarget::Write(outside(path)?),
         _ => return None,
     };
-    Some(Bar { what, ..bar.clone() })
+    Some(PortableRule { what, ..bar.clone() })
 }
 
 impl HostExport {
-    fn new(host: Host, bars: &[Bar], folders: ProjectFolders<'_>) -> Self {
+    fn new(host: Host, bars: &[PortableRule], folders: ProjectFolders<'_>) -> Self {
         let mut export = Export::default();
         (host.rules().export)(&mut export, bars, folders);
         let has_hook = folders.settings(host.locations()).any(|(_, settings)| {

@@ -10,7 +10,7 @@ use vetogate_hosts::rules::HostRule;
 use vetogate_hosts::settings::read_text;
 use vetogate_hosts::{HOOK, Host};
 use vetogate_policy::portable::LeftOut;
-use vetogate_policy::{Policy, Scope, Verdict};
+use vetogate_policy::{Policy, PolicyScope, Verdict};
 use vetogate_sys::{POLICY_FILE, System, digest};
 use vetogate_text::plain;
 
@@ -44,7 +44,7 @@ pub struct RuleTable {
 
 /// Adds the rules in a project's settings to its policy, or with no `root` the user's to theirs.
 pub fn import(system: &System, root: Option<&Path>, dry_run: bool) -> Result<ImportReport> {
-    let scope = if root.is_some() { Scope::Project } else { Scope::User };
+    let scope = if root.is_some() { PolicyScope::Project } else { PolicyScope::User };
     let mut sources = Sources::read(system, root)?;
     let bars = sources.compile(system, root)?.policy.portable(&[scope], system.now()).bars;
     let path = change::target(&policy_file(system, root))?;
@@ -105,7 +105,7 @@ fn guards_own_files(host: Host, rule: &HostRule, system: &System) -> bool {
 }
 
 /// `scope` says whose settings hold the rule. The error is the reason why there is no such table.
-pub fn translate(host: Host, rule: &HostRule, scope: Scope) -> Result<RuleTable, String> {
+pub fn translate(host: Host, rule: &HostRule, scope: PolicyScope) -> Result<RuleTable, String> {
     let importer = host.rules().importer.as_ref().ok_or("this host's rules cannot be imported")?;
     let (verdict, did) = match rule.verdict {
         Verdict::Pass => {

@@ -3,7 +3,7 @@
 use regex::RegexSet;
 use serde::Serialize;
 use vetogate_policy::Policy;
-use vetogate_policy::sections::check::Exception;
+use vetogate_policy::sections::check::CheckException;
 use vetogate_text::gitignore::{Pattern, nearest_match};
 
 use super::{Check, CheckError, SiteFault};
@@ -19,7 +19,7 @@ pub struct AppliedException {
 pub(super) struct Exceptions<'a>(Vec<CompiledException<'a>>);
 
 struct CompiledException<'a> {
-    written: &'a Exception,
+    written: &'a CheckException,
     addresses: RegexSet,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Exceptions<'a> {
         let apply = |exception: &CompiledException<'_>| {
             let before = faults.len();
             faults.retain(|fault| !exception.covers(fault));
-            let Exception { check, why, .. } = exception.written;
+            let CheckException { check, why, .. } = exception.written;
             AppliedException { check: *check, why: why.clone(), faults: before - faults.len() }
         };
         self.0.iter().map(apply).collect()
@@ -46,14 +46,14 @@ impl<'a> Exceptions<'a> {
 }
 
 impl<'a> CompiledException<'a> {
-    fn new(written: &'a Exception) -> Result<Self, regex::Error> {
+    fn new(written: &'a CheckException) -> Result<Self, regex::Error> {
         let whole = |pattern: &String| format!("^{}$", regex::escape(pattern).replace(r"\*", ".*"));
         let addresses = RegexSet::new(written.addresses.iter().map(whole))?;
         Ok(Self { written, addresses })
     }
 
     fn covers(&self, fault: &SiteFault) -> bool {
-        let Exception { check, paths, addresses, .. } = self.written;
+        let CheckException { check, paths, addresses, .. } = self.written;
         let patterns = paths.iter().map(|it| Pattern::new(it));
         let in_paths = || nearest_match(patterns, &fault.file, false) == Some(true);
         let is_listed = || fault.address.as_ref().is_some_and(|it| self.addresses.is_match(it));

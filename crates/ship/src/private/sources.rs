@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
 use vetogate_effects::hosts;
-use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_policy::{Policy, PolicyScope, Zone};
 use vetogate_sys::FileError;
 
 const NEVER_WRITTEN_BY_HAND: [&str; 3] = [".git", "node_modules", ".venv"];
@@ -29,7 +29,8 @@ pub(super) fn sources(
     root: &Path,
     home: &Path,
 ) -> Result<Vec<IndexedFile>, FileError> {
-    let patterns = Scope::BOTH.into_iter().flat_map(|scope| policy.zone(Zone::Private, scope));
+    let patterns =
+        PolicyScope::BOTH.into_iter().flat_map(|scope| policy.zone(Zone::Private, scope));
     let in_home = patterns.filter_map(|pattern| pattern.strip_prefix("~/")).map(|pattern| {
         let fixed = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[']));
         fixed.collect::<PathBuf>()

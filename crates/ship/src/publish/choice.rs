@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vetogate_policy::sections::ship::Target;
+use vetogate_policy::sections::ship::ShipTarget;
 use vetogate_requests::Filing;
 use vetogate_sys::POLICY_FILE;
 
@@ -12,7 +12,7 @@ use crate::release::{ReleaseItem, Shipping, ship_section};
 pub struct ShipChoice<'a> {
     pub item: ReleaseItem,
     /// `None` for something that is posted by hand.
-    pub target: Option<&'a Target>,
+    pub target: Option<&'a ShipTarget>,
 }
 
 impl<'a> ShipChoice<'a> {

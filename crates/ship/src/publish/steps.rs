@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vetogate_authority::{LogEntry, LogStatus, person};
-use vetogate_policy::sections::ship::Target;
+use vetogate_policy::sections::ship::ShipTarget;
 use vetogate_requests::{Filing, section};
 use vetogate_sign::{Kind, RequestBody, Section};
 
@@ -20,7 +20,7 @@ pub struct Publication<'a> {
     pub(super) filing: &'a Filing,
     pub(super) operator: &'a dyn Operator,
     pub(super) options: PublishOptions,
-    pub(super) target: Option<&'a Target>,
+    pub(super) target: Option<&'a ShipTarget>,
     pub(super) item: ReleaseItem,
     /// Set once its approval has been used up.
     request: Option<u64>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vetogate_authority::items::title::PUBLISHING;
-use vetogate_policy::sections::ship::Target;
+use vetogate_policy::sections::ship::ShipTarget;
 use vetogate_sign::Section;
 use vetogate_sys::files::{self, if_present, load_json, store_json};
 use vetogate_sys::{FileError, System, Version, digest};
@@ -33,7 +33,7 @@ pub struct ShipRecipe {
 }
 
 impl ShipRecipe {
-    pub fn read(root: &Path, target: &Target) -> Result<Self> {
+    pub fn read(root: &Path, target: &ShipTarget) -> Result<Self> {
         let lines = || target.build.iter().chain(&target.deploy);
         let is_run = |programs: &str| {
             let mut words = lines().flat_map(|line| line.split([' ', ';', '&', '|', '(', '\n']));

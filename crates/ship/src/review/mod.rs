@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use vetogate_policy::Policy;
 use vetogate_policy::claims::{Ledger, LedgerError, MAX_LEDGER_BYTES};
-use vetogate_policy::sections::review::Kind;
+use vetogate_policy::sections::review::DraftKind;
 use vetogate_sys::{FileError, System, files};
 use vetogate_text::{SNIFFED_BYTES, looks_binary, plain};
 
@@ -195,7 +195,7 @@ impl Reviewer<'_> {
     /// The rules that the kind sets, each under its key in the policy.
     fn written_rules(
         &self,
-        kind: &Kind,
+        kind: &DraftKind,
         medium: Medium,
         draft: &ParsedDraft,
     ) -> impl Iterator<Item = (&'static str, Vec<Problem>)> {

@@ -1,7 +1,7 @@
 //! Wording and fields that must be there, and wording that must not.
 
 use vetogate_policy::claims::{self, Ledger, Phrases, words};
-use vetogate_policy::sections::review::Kind;
+use vetogate_policy::sections::review::DraftKind;
 
 use super::draft::ParsedDraft;
 use super::report::Problem;
@@ -37,7 +37,7 @@ pub(super) fn copied(draft: &ParsedDraft, private: &Passages) -> Vec<Problem> {
     problems
 }
 
-pub(super) fn required(draft: &ParsedDraft, kind: &Kind) -> Vec<Problem> {
+pub(super) fn required(draft: &ParsedDraft, kind: &DraftKind) -> Vec<Problem> {
     let found = find(draft, kind.required.iter());
     let missing =
         (0..).zip(&kind.required).filter(|(index, _)| found.iter().all(|it| it.0 != *index));
@@ -52,7 +52,7 @@ pub(super) fn required(draft: &ParsedDraft, kind: &Kind) -> Vec<Problem> {
     missing.map(problem_of).collect()
 }
 
-pub(super) fn banned(draft: &ParsedDraft, kind: &Kind) -> Vec<Problem> {
+pub(super) fn banned(draft: &ParsedDraft, kind: &DraftKind) -> Vec<Problem> {
     let found = find(draft, kind.banned.iter().map(|(phrase, _)| phrase));
     let problems = found.into_iter().filter_map(|(index, at)| {
         let (phrase, better) = kind.banned.get(index)?;
@@ -76,7 +76,7 @@ fn find<'a>(draft: &ParsedDraft, phrases: impl Iterator<Item = &'a String>) -> V
 }
 
 /// `form` says how the format gives a field, with `{}` for its name.
-pub(super) fn fields(draft: &ParsedDraft, kind: &Kind, form: &str) -> Vec<Problem> {
+pub(super) fn fields(draft: &ParsedDraft, kind: &DraftKind, form: &str) -> Vec<Problem> {
     let missing = kind.fields.iter().filter(|name| !draft.fields.contains(&words(name)));
     let problem_of = |name: &String| {
         let form = if name == "title" && form.contains("<meta") {
@@ -93,7 +93,7 @@ pub(super) fn fields(draft: &ParsedDraft, kind: &Kind, form: &str) -> Vec<Proble
     missing.map(problem_of).collect()
 }
 
-pub(super) fn placeholders(draft: &ParsedDraft, kinds: &[&Kind]) -> Vec<Problem> {
+pub(super) fn placeholders(draft: &ParsedDraft, kinds: &[&DraftKind]) -> Vec<Problem> {
     let is_merge_tag = |text: &str| {
         let name = text.strip_prefix("{{").and_then(|it| it.split(['|', '}']).next());
         let mut tags = kinds.iter().flat_map(|kind| &kind.merge_tags);

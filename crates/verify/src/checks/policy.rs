@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vetogate_authority::{Acceptance, ChainLink, PolicyChain, Sources, changes_between};
-use vetogate_policy::Scope;
+use vetogate_policy::PolicyScope;
 use vetogate_sys::POLICY_FILE;
 
 use crate::project::{ProjectUnderTest, sources_in};
@@ -47,7 +47,7 @@ pub fn check(project: &ProjectUnderTest<'_>) -> Result<Vec<CheckResult>> {
 
     // Only a new version counts: an old one would undo every tightening made since.
     let signed = advanced.as_ref().and_then(PolicyChain::head).map(|head| &head.version);
-    let files = signed.map(|version| Sources::default().with(Scope::Project, &version.files));
+    let files = signed.map(|version| Sources::default().with(PolicyScope::Project, &version.files));
     let beyond = files.as_ref().map(loosened_from).transpose()?;
     match signed.zip(beyond) {
         _ if loosens.is_empty() => {}
@@ -76,6 +76,6 @@ fn is_accepted_here(project: &ProjectUnderTest<'_>, proposed: &Sources) -> bool 
         let is_known = |link: &ChainLink| accepted.base.chain.has(link);
         !accepted.first
             && project.versions.added.iter().all(|(_, link)| link.as_ref().is_some_and(is_known))
-            && accepted.sources.files(Scope::Project) == proposed.files(Scope::Project)
+            && accepted.sources.files(PolicyScope::Project) == proposed.files(PolicyScope::Project)
     })
 }

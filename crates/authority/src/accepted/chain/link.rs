@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vetogate_policy::Scope;
+use vetogate_policy::PolicyScope;
 use vetogate_sign::{Proof, Quorum, Trust, Verified};
 use vetogate_sys::{Digest, FileError, files};
 use vetogate_text::plain;
@@ -122,7 +122,7 @@ impl ChainLink {
     pub fn read(contents: impl IntoIterator<Item = Vec<u8>>) -> Vec<Self> {
         let read = |bytes| {
             let link: Self = serde_json::from_str(&plain(String::from_utf8(bytes).ok()?)).ok()?;
-            (link.version.owner == Scope::Project).then_some(link)
+            (link.version.owner == PolicyScope::Project).then_some(link)
         };
         let mut links: Vec<_> = contents.into_iter().filter_map(read).collect();
         links.sort_by_key(|link| (link.version.number, *link.digest.as_bytes()));

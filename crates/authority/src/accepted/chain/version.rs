@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use vetogate_policy::{Policy, Scope};
+use vetogate_policy::{Policy, PolicyScope};
 use vetogate_sys::{Digest, POLICY_FILE};
 
 /// Texts by file name: `vetogate.toml` and `programs/NAME`.
@@ -14,7 +14,7 @@ pub type Files = BTreeMap<String, String>;
 pub struct PolicyVersion {
     pub project: String,
     /// Whose files these are. The user's are signed like the project's, and never published.
-    pub owner: Scope,
+    pub owner: PolicyScope,
     /// Higher than that of every version that it follows.
     pub number: u32,
     /// The digests of the versions before: several where it joins a fork.

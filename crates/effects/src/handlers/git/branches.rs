@@ -1,11 +1,11 @@
 //! Branches, and the commits that would be left on none.
 
-use super::command::Git;
-use crate::git_plan::tree::{Head, Repository};
+use super::command::GitCommand;
+use crate::git_plan::tree::{PlannedHead, PlannedRepository};
 use crate::stream::Stream;
-use crate::{Act, Deed, EffectKind, GitQuestion, word};
+use crate::{EffectKind, GitQuestion, Operation, OperationKind, word};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn branch(&mut self) {
         let (operands, is_forced) = (self.operands(), self.args.has("--force -D -M -C"));
         if operands.is_empty() || self.args.has("--remotes --list --contains --merged --no-merged")
@@ -33,7 +33,7 @@ impl Git<'_, '_> {
         if !renames {
             self.hold(&repository, start);
         } else if start.is_none() || start == self.likely_branch(&repository).as_deref() {
-            let head = Head { branch: Some(branch.to_owned()), is_new: false };
+            let head = PlannedHead { branch: Some(branch.to_owned()), is_new: false };
             self.tree_mut(&repository).head = Some(head);
         }
     }
@@ -59,7 +59,7 @@ impl Git<'_, '_> {
             && let Some(repository) = self.repository()
         {
             self.tree_mut(&repository).head =
-                Some(Head { branch: Some(branch.to_owned()), is_new: false });
+                Some(PlannedHead { branch: Some(branch.to_owned()), is_new: false });
         }
     }
 
@@ -82,7 +82,12 @@ impl Git<'_, '_> {
     }
 
     /// Points a branch at another revision, or deletes it.
-    pub(super) fn move_branch(&mut self, repository: &Repository, name: &str, to: Option<&str>) {
+    pub(super) fn move_branch(
+        &mut self,
+        repository: &PlannedRepository,
+        name: &str,
+        to: Option<&str>,
+    ) {
         if repository.history.is_none() {
             return;
         }
@@ -103,9 +108,11 @@ impl Git<'_, '_> {
         }
         for branch in branches.iter().filter(|&branch| Some(branch) != kept.as_ref()) {
             if let Some(says) = self.lost_commits(repository, branch, kept.as_deref()) {
-                let deed =
-                    Deed { target: Some(branch.clone()), ..Deed::new(Act::DropCommits, says) };
-                self.analysis.emit(EffectKind::from(deed));
+                let operation = Operation {
+                    target: Some(branch.clone()),
+                    ..Operation::new(OperationKind::DropCommits, says)
+                };
+                self.analysis.emit(EffectKind::from(operation));
             }
             if to.is_none() {
                 self.tree_mut(repository).deleted.push(branch.clone());
@@ -115,7 +122,7 @@ impl Git<'_, '_> {
 
     fn lost_commits(
         &mut self,
-        repository: &Repository,
+        repository: &PlannedRepository,
         branch: &str,
         kept: Option<&str>,
     ) -> Option<String> {
@@ -143,7 +150,7 @@ impl Git<'_, '_> {
     }
 
     /// Notes that the commits of a branch, or of the current one, now have a second name.
-    pub(super) fn hold(&mut self, repository: &Repository, branch: Option<&str>) {
+    pub(super) fn hold(&mut self, repository: &PlannedRepository, branch: Option<&str>) {
         let named = branch.filter(|it| *it != "HEAD").map(str::to_owned);
         if let Some(branch) = named.or_else(|| self.likely_branch(repository)) {
             self.tree_mut(repository).has_own_commits.insert(branch, false);
@@ -151,7 +158,7 @@ impl Git<'_, '_> {
     }
 
     /// The current branch, if every switch so far has worked.
-    pub(super) fn likely_branch(&self, repository: &Repository) -> Option<String> {
+    pub(super) fn likely_branch(&self, repository: &PlannedRepository) -> Option<String> {
         match self.tree(repository).and_then(|tree| tree.head.as_ref()) {
             Some(head) => head.branch.clone(),
             None => repository.branch.clone(),
@@ -159,7 +166,7 @@ impl Git<'_, '_> {
     }
 
     /// The current branch, unless a switch that may have failed leaves a doubt.
-    pub(super) fn certain_branch(&mut self, repository: &Repository) -> Option<String> {
+    pub(super) fn certain_branch(&mut self, repository: &PlannedRepository) -> Option<String> {
         let switches = |effect: &crate::Effect| {
             matches!(&effect.kind, EffectKind::Run(run)
                 if run.operands.first().is_some_and(|program| program != "git")
@@ -170,7 +177,7 @@ impl Git<'_, '_> {
         }
         match self.tree(repository).and_then(|tree| tree.head.clone()) {
             None => repository.branch.clone(),
-            Some(Head { branch, is_new }) => branch.filter(|branch| {
+            Some(PlannedHead { branch, is_new }) => branch.filter(|branch| {
                 is_new
                     && self
                         .ask(repository, GitQuestion::Branches)

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::git_plan::pathspec::Pathspec;
-use crate::git_plan::tree::{Head, Repository, Step};
+use crate::git_plan::tree::{GitStep, PlannedHead, PlannedRepository};
 use crate::{Content, FileState, GitQuestion, Reach, Target, word};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn reset(&mut self) {
         let operands = self.operands();
         let revision = operands.first().copied().filter(|it| !matches!(*it, "HEAD" | "@"));
@@ -31,7 +31,7 @@ impl Git<'_, '_> {
             }
             if !self.args.has("--soft") {
                 let paths = self.pathspec(&repository, &paths, &repository.root);
-                self.note(&repository, Step::Unstage(paths));
+                self.note(&repository, GitStep::Unstage(paths));
             }
         }
     }
@@ -55,7 +55,7 @@ impl Git<'_, '_> {
             self.restore_files(self.args.value("--source").or(is_staged.then_some("HEAD")), &paths);
         } else if let Some(repository) = self.repository() {
             let paths = self.pathspec(&repository, &paths, &repository.root);
-            self.note(&repository, Step::Unstage(paths));
+            self.note(&repository, GitStep::Unstage(paths));
         }
     }
 
@@ -77,21 +77,21 @@ impl Git<'_, '_> {
         }
     }
 
-    pub(super) fn discard_tracked(&mut self, repository: &Repository) {
+    pub(super) fn discard_tracked(&mut self, repository: &PlannedRepository) {
         self.discard(repository, |change| {
             matches!(change.state, FileState::Tracked { .. } | FileState::Conflicted)
         });
     }
 
     /// A forced move to a revision overwrites the untracked files whose names that revision has.
-    fn discard_in_the_way(&mut self, repository: &Repository, revision: Option<&str>) {
+    fn discard_in_the_way(&mut self, repository: &PlannedRepository, revision: Option<&str>) {
         let Some(revision) = revision.filter(|it| word::is_known(it)) else { return };
         let differing = self.ask(repository, GitQuestion::Differing(revision)).unwrap_or_default();
         let paths = differing.iter().map(|name| repository.root.join(name)).collect();
         self.discard_untracked(repository, &paths);
     }
 
-    fn discard_untracked(&mut self, repository: &Repository, paths: &BTreeSet<PathBuf>) {
+    fn discard_untracked(&mut self, repository: &PlannedRepository, paths: &BTreeSet<PathBuf>) {
         self.discard(repository, |change| {
             matches!(change.state, FileState::Untracked | FileState::Ignored)
                 && paths.contains(&change.path)
@@ -120,7 +120,7 @@ impl Git<'_, '_> {
         let is_name = |name: &&str| word::is_known(name) && *name != "-";
         if let Some(name) = new.or(revision).or(self.args.has("--detach").then_some("-")) {
             let branch = Some(name).filter(is_name).filter(|_| !self.args.has("--detach"));
-            let head = Head { branch: branch.map(str::to_owned), is_new: new.is_some() };
+            let head = PlannedHead { branch: branch.map(str::to_owned), is_new: new.is_some() };
             self.tree_mut(&repository).head = Some(head);
         }
     }
@@ -143,7 +143,7 @@ impl Git<'_, '_> {
     }
 
     /// Finds the files that get another revision's contents, which may be untracked ones.
-    fn take_versions(&mut self, repository: &Repository, source: &str, paths: &Pathspec) {
+    fn take_versions(&mut self, repository: &PlannedRepository, source: &str, paths: &Pathspec) {
         let differing = self.ask(repository, GitQuestion::Differing(source)).unwrap_or_default();
         let differing = differing.iter().map(|name| repository.root.join(name));
         let differing: BTreeSet<_> = differing.filter(|path| paths.matches(path)).collect();
@@ -154,7 +154,7 @@ impl Git<'_, '_> {
     }
 }
 
-impl<'g> Git<'g, '_> {
+impl<'g> GitCommand<'g, '_> {
     /// Without a `--`, a first operand is a revision unless only a file has that name.
     fn revision_and_paths(&mut self) -> (Option<&'g str>, Vec<&'g str>) {
         let (operands, (before, after)) = (self.operands(), self.args.split_at_dashes());

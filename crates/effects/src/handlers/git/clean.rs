@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use vetogate_text::gitignore::{self, Pattern};
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::{Change, Entry, FileState, Inquiry};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn clean(&mut self) {
         if self.is_dry_run() || !(self.args.has("--force --interactive") || self.needs_no_force()) {
             return;

@@ -4,13 +4,13 @@ use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 
 /// One git command.
-pub(super) struct Git<'g, 'a> {
+pub(super) struct GitCommand<'g, 'a> {
     pub analysis: &'g mut Analysis<'a>,
     pub args: &'g Args<'g>,
     pub process: &'g Process,
 }
 
-impl<'g> Git<'g, '_> {
+impl<'g> GitCommand<'g, '_> {
     pub fn operands(&self) -> Vec<&'g str> {
         self.args.operands().collect()
     }

@@ -1,12 +1,12 @@
 //! From `git OPTIONS NAME …` to the subcommand or the alias that it runs.
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{self, Args, Program};
 use crate::shell::split_command;
 use crate::stream::Stream;
 use crate::variables::Value;
-use crate::{Act, EffectKind, word};
+use crate::{EffectKind, OperationKind, word};
 
 pub fn git(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let Some((name, words)) = args.words_from_operand(0).split_first() else {
@@ -17,7 +17,7 @@ pub fn git(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> S
         return Stream::unknown();
     }
     let process = &relocated(analysis, args, process);
-    let mut git = Git { analysis, args, process };
+    let mut git = GitCommand { analysis, args, process };
     let outer = git.analysis.git.overrides.len();
     git.override_settings();
     let program = format!("git-{name}");
@@ -51,7 +51,7 @@ fn relocated(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) ->
     process
 }
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     fn described(&mut self, description: &Program, args: &Args<'_>) -> Stream {
         let name = args.name.trim_start_matches("git-");
         // Only now is it known which of the words are operands.
@@ -65,7 +65,10 @@ impl Git<'_, '_> {
         self.skipped_hooks(name);
         let output = self.analysis.apply(description, args, self.process);
         if self.analysis.effects.len() > start && self.is_new_repository() {
-            self.forget_acts(start, &[Act::NoVerify, Act::GitHooks, Act::GitProgram]);
+            self.forget_operations(
+                start,
+                &[OperationKind::NoVerify, OperationKind::GitHooks, OperationKind::GitProgram],
+            );
         }
         output
     }
@@ -93,9 +96,9 @@ impl Git<'_, '_> {
     }
 
     /// Takes back these acts among the effects from `start` on.
-    pub(super) fn forget_acts(&mut self, start: usize, acts: &[Act]) {
+    pub(super) fn forget_operations(&mut self, start: usize, kinds: &[OperationKind]) {
         let mut later = self.analysis.effects.split_off(start);
-        later.retain(|it| !matches!(&it.kind, EffectKind::Act(deed) if acts.contains(&deed.act)));
+        later.retain(|it| !matches!(&it.kind, EffectKind::Operation(operation) if kinds.contains(&operation.kind)));
         self.analysis.effects.append(&mut later);
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::command::Git;
+use super::command::GitCommand;
 use super::pathspec::magic;
 use crate::analysis::Analysis;
 use crate::stream::Stream;
 use crate::{Dismiss, Entry, FileState, GitQuestion, Selection, Subset, word};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn diff(&mut self) -> Stream {
         self.show();
         if !self.args.has("--name-only") {

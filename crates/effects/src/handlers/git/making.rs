@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::Git;
+use super::command::GitCommand;
 use super::push::is_remote;
-use crate::git_plan::tree::{Repository, Tree};
+use crate::git_plan::tree::{PlannedRepository, TreePlan};
 use crate::planned::Planned;
 use crate::{Entry, FileState, word};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn init(&mut self) {
         let folder = self.args.operands().next().unwrap_or(".");
         let root = self.analysis.path(&self.process.cwd, folder);
@@ -97,7 +97,7 @@ impl Git<'_, '_> {
         }
     }
 
-    pub(super) fn tree_at(&self, root: &Path) -> Option<Repository> {
+    pub(super) fn tree_at(&self, root: &Path) -> Option<PlannedRepository> {
         self.repository_at(root).filter(|tree| tree.root == root)
     }
 
@@ -107,7 +107,7 @@ impl Git<'_, '_> {
         folder: &str,
         branch: Option<&str>,
         history: Option<PathBuf>,
-    ) -> Option<&mut Tree> {
+    ) -> Option<&mut TreePlan> {
         let root = self.analysis.path(&self.process.cwd, folder);
         let is_free =
             self.analysis.entry(&root).is_none() || self.analysis.facts.list(&root).is_empty();
@@ -119,7 +119,7 @@ impl Git<'_, '_> {
         root: PathBuf,
         branch: Option<&str>,
         history: Option<PathBuf>,
-    ) -> Option<&mut Tree> {
+    ) -> Option<&mut TreePlan> {
         if self.analysis.entry(&root) != Some(Entry::Folder) {
             self.analysis.make_folder(&self.process.cwd, &root.to_string_lossy());
         }
@@ -127,7 +127,8 @@ impl Git<'_, '_> {
         if !root.is_absolute() || self.analysis.mode.contained {
             return None;
         }
-        let made = Repository { root: root.clone(), branch: branch.map(str::to_owned), history };
+        let made =
+            PlannedRepository { root: root.clone(), branch: branch.map(str::to_owned), history };
         let tree = self.analysis.git.trees.entry(root).or_default();
         tree.made = Some(made);
         Some(tree)

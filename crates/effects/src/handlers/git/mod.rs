@@ -25,14 +25,14 @@ pub(super) use submodules::{for_each_submodule, force_submodules};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
-use command::Git;
+use command::GitCommand;
 
 pub(super) fn subcommand(
     analysis: &mut Analysis<'_>,
     args: &Args<'_>,
     process: &Process,
 ) -> Stream {
-    let mut git = Git { analysis, args, process };
+    let mut git = GitCommand { analysis, args, process };
     match args.name.trim_start_matches("git-") {
         "branch" if args.has("--show-current") => return git.branch_name(),
         "diff" => return git.diff(),

@@ -1,9 +1,9 @@
 //! `git apply` and `git am`.
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::languages::diff::Patching;
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn apply(&mut self) {
         let only_looks =
             self.args.has("--check --stat --numstat --summary") && !self.args.has("--apply");

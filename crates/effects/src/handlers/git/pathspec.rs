@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::budget::text_bytes;
 use crate::git_plan::pathspec::Pathspec;
-use crate::git_plan::tree::Repository;
+use crate::git_plan::tree::PlannedRepository;
 use crate::paths::LastLink;
 use crate::{Content, word};
 
@@ -21,11 +21,11 @@ pub(super) fn magic(word: &str) -> (Vec<&str>, &str) {
     (words.collect(), pattern.strip_prefix(':').unwrap_or(pattern))
 }
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     /// Without a word that includes something, all in `default` is included.
     pub(super) fn pathspec(
         &mut self,
-        repository: &Repository,
+        repository: &PlannedRepository,
         words: &[&str],
         default: &Path,
     ) -> Pathspec {

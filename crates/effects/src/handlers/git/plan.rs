@@ -7,7 +7,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::analysis::Analysis;
-use crate::git_plan::tree::Step;
+use crate::git_plan::tree::GitStep;
 use crate::{Change, Dismiss, FileState};
 
 impl Analysis<'_> {
@@ -34,7 +34,7 @@ impl Analysis<'_> {
 
     /// Whether the call has committed or stashed all that was uncommitted at or below a path.
     pub(crate) fn is_saved_in_git(&self, path: &Path) -> bool {
-        let saves = |step: &Rc<Step>| matches!(**step, Step::Commit(_) | Step::Stash(..));
+        let saves = |step: &Rc<GitStep>| matches!(**step, GitStep::Commit(_) | GitStep::Stash(..));
         let mut trees = path.ancestors().filter_map(|root| self.git.trees.get_key_value(root));
         let Some((root, tree)) = trees.next() else { return false };
         self.count(tree.steps.len() / 64);

@@ -1,16 +1,16 @@
 //! `git push`, and the other commands that talk to a remote.
 
-use super::command::Git;
+use super::command::GitCommand;
 use super::settings::is_false;
-use crate::git_plan::tree::Repository;
+use crate::git_plan::tree::PlannedRepository;
 use crate::languages::Aim;
 use crate::network::host_of;
-use crate::{Act, Deed, EffectKind, GitQuestion, Push, word};
+use crate::{EffectKind, GitQuestion, Operation, OperationKind, Push, word};
 
 const UNKNOWN_BRANCH: &str = "commits";
 
 /// One reference that a push changes.
-struct Update {
+struct RefUpdate {
     /// Only a branch that is certain, since exceptions match on it.
     branch: Option<String>,
     /// What to call it in a message.
@@ -21,7 +21,7 @@ struct Update {
     deletes: bool,
 }
 
-impl Update {
+impl RefUpdate {
     fn of(label: &str, source: &str) -> Self {
         Self {
             branch: None,
@@ -33,7 +33,7 @@ impl Update {
     }
 }
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn push(&mut self) {
         if self.is_dry_run() {
             return;
@@ -56,15 +56,17 @@ impl Git<'_, '_> {
         let target = if is_remote(&remote) { remote.rsplit('@').next() } else { Some(&*remote) };
         let Aim { host, target } = Aim::new(host.as_deref(), target);
         let place = if is_remote(&remote) { &host } else { &target }.clone().unwrap_or_default();
-        for Update { branch, label, source, is_forced, deletes } in updates {
-            let (act, says) = if deletes || self.args.has("--delete") {
-                (Act::ForcePush, format!("deletes {label} from {place}"))
+        for RefUpdate { branch, label, source, is_forced, deletes } in updates {
+            let (kind, says) = if deletes || self.args.has("--delete") {
+                (OperationKind::ForcePush, format!("deletes {label} from {place}"))
             } else if is_forced || mirrors || self.args.has("--force --force-with-lease") {
-                (Act::ForcePush, format!("overwrites {label} on {place}"))
+                (OperationKind::ForcePush, format!("overwrites {label} on {place}"))
             } else {
-                (Act::Push, format!("pushes {label} to {place}"))
+                (OperationKind::Push, format!("pushes {label} to {place}"))
             };
-            if let (Some(repository), Some(branch), Act::Push) = (&repository, &branch, act) {
+            if let (Some(repository), Some(branch), OperationKind::Push) =
+                (&repository, &branch, kind)
+            {
                 self.hold(repository, Some(branch));
             }
             let label = if label == UNKNOWN_BRANCH { word::unknown() } else { label };
@@ -75,18 +77,18 @@ impl Git<'_, '_> {
                 what: branch.clone().unwrap_or(label),
                 source,
             }));
-            let deed = Deed {
+            let operation = Operation {
                 host: host.clone(),
                 target: target.clone(),
                 branch,
                 push,
-                ..Deed::new(act, says)
+                ..Operation::new(kind, says)
             };
-            self.analysis.emit(EffectKind::from(deed));
+            self.analysis.emit(EffectKind::from(operation));
         }
     }
 
-    fn default_remote(&mut self, repository: Option<&Repository>) -> String {
+    fn default_remote(&mut self, repository: Option<&PlannedRepository>) -> String {
         let branch = repository.and_then(|it| self.likely_branch(it)).unwrap_or_default();
         let keys = [
             format!("branch.{branch}.pushRemote"),
@@ -98,10 +100,10 @@ impl Git<'_, '_> {
 
     fn updates(
         &mut self,
-        repository: Option<&Repository>,
+        repository: Option<&PlannedRepository>,
         remote: &str,
         refspecs: &[&str],
-    ) -> Vec<Update> {
+    ) -> Vec<RefUpdate> {
         let mut updates = Vec::new();
         let configured = self.setting(&format!("remote.{remote}.push"));
         let mut words = refspecs.iter().copied();
@@ -109,21 +111,21 @@ impl Git<'_, '_> {
             updates.push(match refspec {
                 "tag" => {
                     let tag = words.next().unwrap_or_default();
-                    Update::of(&format!("the tag {tag}"), tag)
+                    RefUpdate::of(&format!("the tag {tag}"), tag)
                 }
                 _ => self.update(repository, refspec, configured.is_some()),
             });
         }
         if self.args.has("--all --mirror") {
-            updates.push(Update::of("all branches", "--branches"));
+            updates.push(RefUpdate::of("all branches", "--branches"));
         } else if refspecs.is_empty() && !self.args.has("--tags") {
             let is_forced = configured.as_ref().is_some_and(|it| it.starts_with('+'));
             let is_matching = self.setting("push.default").is_some_and(|it| it == "matching");
             let update = self.update(repository, "HEAD", configured.is_some() || is_matching);
-            updates.push(Update { is_forced, ..update });
+            updates.push(RefUpdate { is_forced, ..update });
         }
         if self.args.has("--tags --follow-tags") {
-            updates.push(Update::of("tags", "--tags"));
+            updates.push(RefUpdate::of("tags", "--tags"));
         }
         updates
     }
@@ -131,10 +133,10 @@ impl Git<'_, '_> {
     /// `is_mapped`: the settings decide where a refspec without a destination goes.
     fn update(
         &mut self,
-        repository: Option<&Repository>,
+        repository: Option<&PlannedRepository>,
         refspec: &str,
         is_mapped: bool,
-    ) -> Update {
+    ) -> RefUpdate {
         let (is_forced, refspec) =
             refspec.strip_prefix('+').map_or((false, refspec), |it| (true, it));
         let (source, destination) =
@@ -154,7 +156,7 @@ impl Git<'_, '_> {
             .unwrap_or_else(|| UNKNOWN_BRANCH.to_owned());
         // After a switch, `HEAD` is not what it is now, and may be any branch.
         let has_moved =
-            |it: &Repository| it.branch.is_some() && self.certain_branch(it) != it.branch;
+            |it: &PlannedRepository| it.branch.is_some() && self.certain_branch(it) != it.branch;
         let is_moved_head = matches!(source, "HEAD" | "@") && repository.is_some_and(has_moved);
         let sent =
             if is_moved_head || !word::is_known(source) { "--branches" } else { source }.to_owned();
@@ -169,7 +171,7 @@ impl Git<'_, '_> {
                 && self.ask(it, GitQuestion::Commit(&tag)).is_some_and(|it| !it.is_empty())
         });
         let deletes = source.is_empty() && destination != Some("");
-        Update { branch: branch.filter(|_| !is_tag), label, source: sent, is_forced, deletes }
+        RefUpdate { branch: branch.filter(|_| !is_tag), label, source: sent, is_forced, deletes }
     }
 
     fn upstream_if_followed(&mut self, branch: String) -> Option<String> {

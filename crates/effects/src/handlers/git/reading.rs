@@ -1,6 +1,6 @@
 //! Commands that show files, and those that print a name which later commands use.
 
-use super::command::Git;
+use super::command::GitCommand;
 use super::pathspec::magic;
 use crate::paths::LastLink;
 use crate::stream::Stream;
@@ -12,7 +12,7 @@ const SUMMARIES: &str = "--stat --numstat --shortstat --name-only --name-status 
     --dirstat --compact-summary --quiet --no-patch -t -e";
 const PATCHES: &str = "--patch --unified --word-diff --patch-with-stat --cc -L";
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     /// `show`, `log`, `diff`, `blame` and `cat-file`, which show a file as it is or once was.
     pub(super) fn show(&mut self) {
         let is_summary = match self.args.name {

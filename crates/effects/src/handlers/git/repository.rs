@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::Git;
-use crate::git_plan::tree::{Repository, Step, Tree};
+use super::command::GitCommand;
+use crate::git_plan::tree::{GitStep, PlannedRepository, TreePlan};
 use crate::word::{self, FRAGMENT, UNKNOWN};
 use crate::{Change, EffectKind, Entry, GitQuestion};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     /// The folder that paths start from.
     pub(super) fn folder(&self) -> PathBuf {
         let cwd = self.analysis.path(&self.process.cwd, ".");
@@ -19,19 +19,19 @@ impl Git<'_, '_> {
     }
 
     /// `None` where there is none, and where it cannot be told.
-    pub(super) fn repository(&self) -> Option<Repository> {
+    pub(super) fn repository(&self) -> Option<PlannedRepository> {
         self.repository_at(&self.folder()).filter(|_| !self.has_foreign_history())
     }
 
-    pub(super) fn repository_at(&self, folder: &Path) -> Option<Repository> {
+    pub(super) fn repository_at(&self, folder: &Path) -> Option<PlannedRepository> {
         let made = |root: &Path| self.analysis.git.trees.get(root)?.made.clone();
         if self.analysis.mode.contained {
             return None;
         }
         folder.ancestors().find_map(made).or_else(|| {
             (self.analysis.entry(folder) == Some(Entry::Folder)).then_some(())?;
-            let crate::Repository { root, branch } = self.analysis.facts.repository(folder)?;
-            Some(Repository { history: Some(root.clone()), root, branch })
+            let crate::WorkTree { root, branch } = self.analysis.facts.repository(folder)?;
+            Some(PlannedRepository { history: Some(root.clone()), root, branch })
         })
     }
 
@@ -56,7 +56,7 @@ impl Git<'_, '_> {
 
     /// The repository, for a command that can lose work. Where it cannot be told, anything in the
     /// folder may be lost.
-    pub(super) fn repository_at_risk(&mut self) -> Option<Repository> {
+    pub(super) fn repository_at_risk(&mut self) -> Option<PlannedRepository> {
         let (repository, folder) = (self.repository(), self.folder());
         if repository.is_some() || self.analysis.mode.contained {
             return repository;
@@ -70,22 +70,22 @@ impl Git<'_, '_> {
         None
     }
 
-    pub(super) fn tree(&self, repository: &Repository) -> Option<&Tree> {
+    pub(super) fn tree(&self, repository: &PlannedRepository) -> Option<&TreePlan> {
         self.analysis.git.trees.get(&repository.root)
     }
 
-    pub(super) fn tree_mut(&mut self, repository: &Repository) -> &mut Tree {
+    pub(super) fn tree_mut(&mut self, repository: &PlannedRepository) -> &mut TreePlan {
         self.analysis.git.trees.entry(repository.root.clone()).or_default()
     }
 
-    pub(super) fn note(&mut self, repository: &Repository, step: Step) {
+    pub(super) fn note(&mut self, repository: &PlannedRepository, step: GitStep) {
         self.tree_mut(repository).steps.push(step.into());
     }
 
     /// `None` for a revision that is not there. Also when git cannot say, and the call then asks.
     pub(super) fn ask(
         &mut self,
-        repository: &Repository,
+        repository: &PlannedRepository,
         question: GitQuestion<'_>,
     ) -> Option<Vec<String>> {
         /// A question starts git, so a call gets far fewer of them than of other steps.
@@ -95,7 +95,11 @@ impl Git<'_, '_> {
         self.analysis.facts.git(root, question).ok()?
     }
 
-    pub(super) fn discard(&mut self, repository: &Repository, is_lost: impl Fn(&Change) -> bool) {
+    pub(super) fn discard(
+        &mut self,
+        repository: &PlannedRepository,
+        is_lost: impl Fn(&Change) -> bool,
+    ) {
         let changes = self.analysis.changes_by_now(&repository.root).into_iter().flatten();
         self.discard_paths(changes.filter(is_lost).map(|change| change.path).collect());
     }

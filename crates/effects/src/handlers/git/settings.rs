@@ -1,9 +1,9 @@
 //! Git's settings, of which many name a program to run or switch the hooks off.
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::analysis::Process;
 use crate::stream::Stream;
-use crate::{Act, Content, GitQuestion, word};
+use crate::{Content, GitQuestion, OperationKind, word};
 
 /// Settings whose value is a command, from `git help config`.
 const PROGRAM_SETTINGS: &str = "core.pager core.editor core.sshcommand core.askpass core.fsmonitor \
@@ -51,7 +51,7 @@ pub(super) fn is_false(value: &str) -> bool {
     value.is_empty() || is_among("0 false no off", value)
 }
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     /// The value that the command would see.
     pub(super) fn setting(&mut self, key: &str) -> Option<String> {
         let repository = self.repository();
@@ -113,8 +113,10 @@ impl Git<'_, '_> {
 
     pub(super) fn run_setting(&mut self, key: &str, value: &str) {
         if is_among(OPENING_SETTINGS, key) && !is_false(value) && value != "never" {
-            self.analysis
-                .act(Act::GitProgram, format!("sets {key}, which can make git run any program"));
+            self.analysis.operation(
+                OperationKind::GitProgram,
+                format!("sets {key}, which can make git run any program"),
+            );
         } else if is_among(PROGRAM_SETTINGS, key) {
             self.run_for_git(value.trim_start_matches('!'));
         }
@@ -133,9 +135,9 @@ impl Git<'_, '_> {
         let process = Process { stdin: Stream::empty(), ..self.process.clone() };
         let start = self.analysis.effects.len();
         self.analysis.unless_running(&key, |analysis| analysis.shell(command, &process, &[]));
-        self.forget_acts(start, &[Act::PrintSecret]);
+        self.forget_operations(start, &[OperationKind::PrintSecret]);
         if command.starts_with("ssh ") && !command.contains([';', '&', '|', '`', '$', '\n']) {
-            self.forget_acts(start, &[Act::RemoteCommand]);
+            self.forget_operations(start, &[OperationKind::RemoteCommand]);
         }
     }
 
@@ -151,7 +153,8 @@ impl Git<'_, '_> {
         let is_moved =
             self.analysis.git.overrides.iter().any(|(key, _)| is_among(HOOKS_SETTING, key));
         if let Some(means) = variable.or(is_moved.then_some("core.hooksPath")) {
-            self.analysis.act(Act::NoVerify, format!("skips git hooks by setting {means}"));
+            self.analysis
+                .operation(OperationKind::NoVerify, format!("skips git hooks by setting {means}"));
         }
     }
 
@@ -175,7 +178,8 @@ impl Git<'_, '_> {
             self.analysis.write(&self.process.cwd, &file, Content::Edited);
         }
         if is_among(HOOKS_SETTING, key) {
-            self.analysis.act(Act::GitHooks, "changes where git looks for its hooks");
+            self.analysis
+                .operation(OperationKind::GitHooks, "changes where git looks for its hooks");
         }
         let Some(value) = value else { return };
         let is_program = is_among(PROGRAM_SETTINGS, key)
@@ -187,10 +191,15 @@ impl Git<'_, '_> {
             || self.args.has("--rename-section")
             || operands.first() == Some(&"rename-section")
         {
-            self.analysis.act(Act::GitProgram, "changes git settings in a way that cannot be read");
+            self.analysis.operation(
+                OperationKind::GitProgram,
+                "changes git settings in a way that cannot be read",
+            );
         } else if is_program || is_script || is_among(OPENING_SETTINGS, key) {
-            self.analysis
-                .act(Act::GitProgram, format!("sets {key}, which makes git run a program"));
+            self.analysis.operation(
+                OperationKind::GitProgram,
+                format!("sets {key}, which makes git run a program"),
+            );
         }
         self.remember_setting(key, value);
     }

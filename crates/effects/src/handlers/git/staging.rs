@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::git_plan::pathspec::Pathspec;
-use crate::git_plan::tree::{Repository, Step, Takes};
+use crate::git_plan::tree::{FileCoverage, GitStep, PlannedRepository};
 use crate::{Change, EffectKind, Entry, FileState, Reach, Selection, Target, word};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn add(&mut self) {
         let operands = self.operands();
         let takes_all = self.args.has("--all --update --patch --interactive --pathspec-from-file");
@@ -17,15 +17,15 @@ impl Git<'_, '_> {
         let Some(repository) = self.repository() else { return };
         let paths = self.pathspec(&repository, &operands, &repository.root);
         let takes = match (self.args.has("--update --patch"), self.args.has("--force")) {
-            (true, _) => Takes::Tracked,
-            (false, true) => Takes::Ignored,
-            (false, false) => Takes::Untracked,
+            (true, _) => FileCoverage::Tracked,
+            (false, true) => FileCoverage::Ignored,
+            (false, false) => FileCoverage::Untracked,
         };
         self.record_paths(&repository, &paths, takes);
         if !self.args.has("--patch --interactive --intent-to-add --pathspec-from-file")
             && operands.iter().all(|it| word::is_known(it))
         {
-            self.note(&repository, Step::Stage(paths, takes));
+            self.note(&repository, GitStep::Stage(paths, takes));
         }
     }
 
@@ -39,13 +39,13 @@ impl Git<'_, '_> {
         self.analysis.spend(self.analysis.git.size() / 64);
         let tree = self.tree_mut(&repository);
         let is_as_on_disk =
-            tree.made.is_none() && tree.steps.iter().all(|it| matches!(**it, Step::Stage(..)));
+            tree.made.is_none() && tree.steps.iter().all(|it| matches!(**it, GitStep::Stage(..)));
         if is_as_on_disk && operands.is_empty() {
             let root = repository.root.clone();
             self.analysis.emit(EffectKind::CommitChanges { root, with_unstaged: has_paths });
         } else {
             if has_paths {
-                self.record_paths(&repository, &paths, Takes::Tracked);
+                self.record_paths(&repository, &paths, FileCoverage::Tracked);
             }
             if takes_index {
                 let staged = self.changed(&repository, |change| {
@@ -55,13 +55,13 @@ impl Git<'_, '_> {
             }
         }
         if takes_index {
-            self.note(&repository, Step::Commit(None));
+            self.note(&repository, GitStep::Commit(None));
         }
         if has_paths
             && !self.args.has("--pathspec-from-file")
             && operands.iter().all(|it| word::is_known(it))
         {
-            self.note(&repository, Step::Commit(Some(paths)));
+            self.note(&repository, GitStep::Commit(Some(paths)));
         }
         let branch = self.likely_branch(&repository);
         let tree = self.tree_mut(&repository);
@@ -70,7 +70,12 @@ impl Git<'_, '_> {
     }
 
     /// Git is asked only when the pathspec is more than a list of files.
-    fn record_paths(&mut self, repository: &Repository, paths: &Pathspec, takes: Takes) {
+    fn record_paths(
+        &mut self,
+        repository: &PlannedRepository,
+        paths: &Pathspec,
+        takes: FileCoverage,
+    ) {
         let is_folder = |path: &PathBuf| self.analysis.entry(path) == Some(Entry::Folder);
         let is_pattern =
             |path: &PathBuf| self.analysis.entry(path).is_none() && paths.has_patterns();
@@ -88,7 +93,7 @@ impl Git<'_, '_> {
 
     fn changed(
         &mut self,
-        repository: &Repository,
+        repository: &PlannedRepository,
         is_taken: impl Fn(&Change) -> bool,
     ) -> Vec<PathBuf> {
         // What a repository will ignore cannot be asked before it exists.

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::git_plan::pathspec::Pathspec;
-use crate::git_plan::tree::{Repository, Step, Takes};
-use crate::{Act, GitQuestion, word};
+use crate::git_plan::tree::{FileCoverage, GitStep, PlannedRepository};
+use crate::{GitQuestion, OperationKind, word};
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn stash(&mut self) {
         let operands = self.operands();
         let has_command = !self.args.split_at_dashes().0.is_empty();
@@ -28,7 +28,7 @@ impl Git<'_, '_> {
             "save" => self.save(&repository, &[]),
             "pop" | "apply" | "branch" => {
                 let tree = self.tree_mut(&repository);
-                let own = tree.steps.iter().rposition(|step| matches!(**step, Step::Stash(..)));
+                let own = tree.steps.iter().rposition(|step| matches!(**step, GitStep::Stash(..)));
                 own.map(|place| tree.steps.remove(place));
                 tree.applied_stash = index.filter(|_| command == "apply");
             }
@@ -40,14 +40,14 @@ impl Git<'_, '_> {
         }
     }
 
-    fn save(&mut self, repository: &Repository, paths: &[&str]) {
+    fn save(&mut self, repository: &PlannedRepository, paths: &[&str]) {
         let options = [
-            ("--all", Takes::Ignored),
-            ("--include-untracked", Takes::Untracked),
-            ("--staged", Takes::Staged),
+            ("--all", FileCoverage::Ignored),
+            ("--include-untracked", FileCoverage::Untracked),
+            ("--staged", FileCoverage::Staged),
         ];
         let takes = options.into_iter().find(|(option, _)| self.args.has(option));
-        let takes = takes.map_or(Takes::Tracked, |(_, takes)| takes);
+        let takes = takes.map_or(FileCoverage::Tracked, |(_, takes)| takes);
         // What a prompt or an unknown word picks cannot be counted as saved.
         let is_certain = !self.args.has("--patch --pathspec-from-file")
             && paths.iter().all(|path| word::is_known(path));
@@ -55,20 +55,24 @@ impl Git<'_, '_> {
             true => self.pathspec(repository, paths, &repository.root),
             false => Pathspec::default(),
         };
-        self.note(repository, Step::Stash(paths, takes));
+        self.note(repository, GitStep::Stash(paths, takes));
     }
 
     /// Drops the stash with this index, or any.
-    pub(super) fn drop_stashes(&mut self, repository: &Repository, index: Option<usize>) {
+    pub(super) fn drop_stashes(&mut self, repository: &PlannedRepository, index: Option<usize>) {
         if repository.history.is_none() {
             return;
         }
         let steps = self.tree(repository).into_iter().flat_map(|tree| &tree.steps);
-        let own = steps.filter(|step| matches!(***step, Step::Stash(..))).count();
+        let own = steps.filter(|step| matches!(***step, GitStep::Stash(..))).count();
         let mut stashes = vec!["what this call stashes".to_owned(); own];
         match self.ask(repository, GitQuestion::Stashes) {
             Some(earlier) => stashes.extend(earlier),
-            None => return self.analysis.act(Act::DropStash, Act::DropStash.summary()),
+            None => {
+                return self
+                    .analysis
+                    .operation(OperationKind::DropStash, OperationKind::DropStash.summary());
+            }
         }
         let dropped = index.map_or(stashes.get(..), |index| stashes.get(index..=index));
         let says = match dropped.unwrap_or_default() {
@@ -80,11 +84,11 @@ impl Git<'_, '_> {
                 format!("drops {} stashes, the newest being: {}", all.len(), word::label(newest))
             }
         };
-        self.analysis.act(Act::DropStash, says);
+        self.analysis.operation(OperationKind::DropStash, says);
     }
 
     /// Whether the current branch holds each file of the newest stash just as the stash does.
-    fn is_stash_committed(&mut self, repository: &Repository) -> bool {
+    fn is_stash_committed(&mut self, repository: &PlannedRepository) -> bool {
         // A stash's parents are its base, its index and, if it has any, its untracked files.
         let questions = [
             GitQuestion::Commit("refs/stash^3"),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::command::Git;
+use super::command::GitCommand;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
@@ -13,7 +13,7 @@ pub fn for_each_submodule(
     args: &Args<'_>,
     process: &Process,
 ) -> Stream {
-    let mut roots = Git { analysis, args, process }.submodules(&[]);
+    let mut roots = GitCommand { analysis, args, process }.submodules(&[]);
     // One that the call has yet to add holds no work, but a push from it is still a push.
     if roots.is_empty() {
         roots.push(analysis.path(&process.cwd, "submodule"));
@@ -30,7 +30,7 @@ pub fn for_each_submodule(
 
 /// `git submodule deinit --force` and `git submodule update --force`.
 pub fn force_submodules(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
-    let mut git = Git { analysis, args, process };
+    let mut git = GitCommand { analysis, args, process };
     git.repository_at_risk();
     for root in git.submodules(&git.operands()) {
         if args.words.iter().any(|word| word == "deinit") {
@@ -42,7 +42,7 @@ pub fn force_submodules(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &
     Stream::unknown()
 }
 
-impl Git<'_, '_> {
+impl GitCommand<'_, '_> {
     pub(super) fn submodules(&mut self, paths: &[&str]) -> Vec<PathBuf> {
         let Some(repository) = self.repository() else { return Vec::new() };
         let paths = self.pathspec(&repository, paths, &repository.root);

@@ -60,7 +60,7 @@ impl Searcher<'_, '_> {
             return files;
         }
         if self.args.has("--invert-match") {
-            let bar = if self.tool.dialect(self.args) == super::pattern::Dialect::Basic {
+            let bar = if self.tool.dialect(self.args) == super::pattern::RegexDialect::Basic {
                 "\\|"
             } else {
                 "|"

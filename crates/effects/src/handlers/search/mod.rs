@@ -10,31 +10,31 @@ pub(super) use fd::fd;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use self::tools::Tool;
+use self::tools::SearchTool;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::paths::{LastLink, is_stream};
 use crate::stream::Stream;
-use crate::{EffectKind, Entry, Search, Selection, word};
+use crate::{EffectKind, Entry, FileSearch, Selection, word};
 
 /// One search.
 struct Searcher<'s, 'a> {
     analysis: &'s mut Analysis<'a>,
     args: &'s Args<'s>,
     process: &'s Process,
-    tool: Tool,
+    tool: SearchTool,
     /// What a line must match. `None` if that cannot be said.
     pattern: Option<String>,
 }
 
 /// Where a search looks.
-enum Place {
+enum SearchRoot {
     Tree(Selection),
     File(String),
 }
 
 pub(super) fn search(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
-    let tool = Tool::named(args.name);
+    let tool = SearchTool::named(args.name);
     let mut operands: Vec<&str> = args.operands().collect();
     let mut patterns: Vec<&str> = args.values("--regexp").collect();
     if patterns.is_empty() && !args.has("--file --files") && !operands.is_empty() {
@@ -60,28 +60,28 @@ pub(super) fn search(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Pro
 }
 
 impl Searcher<'_, '_> {
-    fn places(&self, operands: &[&str]) -> Vec<Place> {
+    fn places(&self, operands: &[&str]) -> Vec<SearchRoot> {
         let cwd = &self.process.cwd;
-        if self.tool == Tool::Git {
+        if self.tool == SearchTool::Git {
             return self.git_places(operands);
         }
         let mut places = Vec::new();
         for operand in if operands.is_empty() { &["."] } else { operands } {
             let path = self.analysis.path(cwd, operand);
             if let Some(files) = self.analysis.selection(operand) {
-                places.push(Place::Tree(files.clone()));
+                places.push(SearchRoot::Tree(files.clone()));
             } else if self.analysis.entry(&path) == Some(Entry::Folder) {
                 let trees = self.tool.trees(self.args, path, matches!(*operand, "." | "./"));
-                places.extend(trees.into_iter().map(Place::Tree));
+                places.extend(trees.into_iter().map(SearchRoot::Tree));
             } else if self.tool.takes_file(self.args, word::base_name(operand)) {
-                places.push(Place::File((*operand).to_owned()));
+                places.push(SearchRoot::File((*operand).to_owned()));
             }
         }
         places
     }
 
     /// Before a `--`, what is not there and is no glob is a revision.
-    fn git_places(&self, operands: &[&str]) -> Vec<Place> {
+    fn git_places(&self, operands: &[&str]) -> Vec<SearchRoot> {
         let (cwd, after) = (&self.process.cwd, self.args.split_at_dashes().1);
         let entry = |word: &str| self.analysis.entry(&self.analysis.path(cwd, word));
         let is_path = |word: &&str| match after {
@@ -94,7 +94,10 @@ impl Searcher<'_, '_> {
         let named = paths.iter().filter(|path| {
             !path.contains(['*', ':']) && word::is_known(path) && entry(path) != Some(Entry::Folder)
         });
-        trees.map(Place::Tree).chain(named.map(|&path| Place::File(path.to_owned()))).collect()
+        trees
+            .map(SearchRoot::Tree)
+            .chain(named.map(|&path| SearchRoot::File(path.to_owned())))
+            .collect()
     }
 
     fn shows_values(&self, patterns: &[&str]) -> bool {
@@ -109,10 +112,10 @@ impl Searcher<'_, '_> {
         self.args.has("--invert-match --passthru")
     }
 
-    fn probe(&mut self, place: &Place) {
-        if let Place::Tree(files) = place {
+    fn probe(&mut self, place: &SearchRoot) {
+        if let SearchRoot::Tree(files) = place {
             let (files, pattern) = (files.clone(), self.pattern.clone());
-            self.analysis.emit(EffectKind::Probe(Box::new(Search {
+            self.analysis.emit(EffectKind::Probe(Box::new(FileSearch {
                 files,
                 pattern,
                 exclude_option: None,
@@ -121,14 +124,14 @@ impl Searcher<'_, '_> {
     }
 
     /// Lines of context come only from a file with a match, so they widen nothing.
-    fn show(&mut self, place: Place) {
+    fn show(&mut self, place: SearchRoot) {
         let kind = match place {
-            Place::Tree(files) => EffectKind::Search(Box::new(Search {
+            SearchRoot::Tree(files) => EffectKind::Search(Box::new(FileSearch {
                 files,
                 pattern: self.pattern.clone().filter(|_| !self.is_inverted()),
                 exclude_option: Some(self.tool.exclude_option()),
             })),
-            Place::File(file) => {
+            SearchRoot::File(file) => {
                 let target = self.analysis.target(&self.process.cwd, &file, LastLink::Followed);
                 if file == "-" || is_stream(&target.path) {
                     return;
@@ -140,7 +143,7 @@ impl Searcher<'_, '_> {
     }
 
     /// The list of files that match, which are not looked into until something changes them.
-    fn names(&mut self, places: Vec<Place>) -> Stream {
+    fn names(&mut self, places: Vec<SearchRoot>) -> Stream {
         // It fails if nothing matches.
         self.analysis.may_fail = true;
         let is_plain = !self.is_inverted() && !self.args.has("--files-without-match --files");
@@ -149,8 +152,8 @@ impl Searcher<'_, '_> {
         let mut by_folder: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
         for place in places {
             match place {
-                Place::Tree(files) => trees.push(files),
-                Place::File(file) => {
+                SearchRoot::Tree(files) => trees.push(files),
+                SearchRoot::File(file) => {
                     let path = self.analysis.path(&self.process.cwd, &file);
                     let name = word::base_name(&path.to_string_lossy()).to_owned();
                     let is_listable = self.analysis.contents(&path)

@@ -7,7 +7,7 @@ use crate::catalogue::Args;
 use crate::word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(super) enum RegexDialect {
     Fixed,
     Basic,
     Extended,
@@ -16,7 +16,11 @@ pub(super) enum Dialect {
 }
 
 /// One expression that matches every line which the search would.
-pub(super) fn translate(patterns: &[&str], dialect: Dialect, args: &Args<'_>) -> Option<String> {
+pub(super) fn translate(
+    patterns: &[&str],
+    dialect: RegexDialect,
+    args: &Args<'_>,
+) -> Option<String> {
     let text = patterns.join("\n");
     let spans_lines = args.has("--null-data")
         || (args.has("--multiline")
@@ -28,9 +32,11 @@ pub(super) fn translate(patterns: &[&str], dialect: Dialect, args: &Args<'_>) ->
         return None;
     }
     let each = text.split('\n').map(|pattern| match dialect {
-        Dialect::Fixed => Some(regex_lite::escape(pattern)),
-        Dialect::Perl => Some(pattern.replace("\\K", "")),
-        Dialect::Basic | Dialect::Extended => posix(pattern, dialect == Dialect::Basic),
+        RegexDialect::Fixed => Some(regex_lite::escape(pattern)),
+        RegexDialect::Perl => Some(pattern.replace("\\K", "")),
+        RegexDialect::Basic | RegexDialect::Extended => {
+            posix(pattern, dialect == RegexDialect::Basic)
+        }
     });
     let any = each.collect::<Option<Vec<_>>>()?.join("|").replace(word::is_hole, ".*");
     let ignores_case = args.has("--ignore-case")

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::pattern::Dialect;
+use super::pattern::RegexDialect;
 use crate::catalogue::Args;
 use crate::stream::Stream;
 use crate::{Selection, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tool {
+pub(super) enum SearchTool {
     Grep,
     Ugrep,
     Git,
@@ -43,7 +43,7 @@ const TYPES: [(&str, &str); 22] = [
     ("txt", "txt"),
 ];
 
-impl Tool {
+impl SearchTool {
     pub fn named(name: &str) -> Self {
         match name {
             "rg" => Self::Ripgrep,
@@ -55,18 +55,18 @@ impl Tool {
         }
     }
 
-    pub fn dialect(self, args: &Args<'_>) -> Dialect {
+    pub fn dialect(self, args: &Args<'_>) -> RegexDialect {
         match self {
-            _ if args.has("--fixed-strings") || args.name.ends_with("fgrep") => Dialect::Fixed,
-            Self::Ugrep if args.has("--basic-regexp") => Dialect::Basic,
-            Self::Grep | Self::Git if args.has("--perl-regexp") => Dialect::Perl,
+            _ if args.has("--fixed-strings") || args.name.ends_with("fgrep") => RegexDialect::Fixed,
+            Self::Ugrep if args.has("--basic-regexp") => RegexDialect::Basic,
+            Self::Grep | Self::Git if args.has("--perl-regexp") => RegexDialect::Perl,
             Self::Grep | Self::Git
                 if args.has("--extended-regexp") || args.name.ends_with("egrep") =>
             {
-                Dialect::Extended
+                RegexDialect::Extended
             }
-            Self::Grep | Self::Git => Dialect::Basic,
-            _ => Dialect::Perl,
+            Self::Grep | Self::Git => RegexDialect::Basic,
+            _ => RegexDialect::Perl,
         }
     }
 
@@ -184,7 +184,7 @@ fn of_types(args: &Args<'_>, mut files: Selection) -> Selection {
         Some(format!("*.{{{extensions}}}"))
     };
     let mut globs: Vec<_> = args.values("--type").map(glob).collect();
-    if matches!(Tool::named(args.name), Tool::Ag | Tool::Ack) {
+    if matches!(SearchTool::named(args.name), SearchTool::Ag | SearchTool::Ack) {
         globs.extend(args.words.iter().filter_map(|it| glob(it.strip_prefix("--")?)).map(Some));
     }
     if globs.is_empty() {

@@ -9,11 +9,11 @@ mod sql_tokens;
 use std::path::Path;
 
 use super::Aim;
-use super::verbs::listed;
+use super::verbs::fits_any;
 use crate::analysis::Analysis;
 use crate::planned::Planned;
 use crate::stream::Stream;
-use crate::{Act, Deed, EffectKind, word};
+use crate::{EffectKind, Operation, OperationKind, word};
 
 const TEMPORARY_FOLDERS: [&str; 6] =
     ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"];
@@ -39,10 +39,10 @@ pub(crate) struct Database {
 impl Analysis<'_> {
     /// The database that a client program or a driver of this name is aimed at.
     pub(crate) fn database(&self, client: &str, aim: Aim, cwd: &str) -> Database {
-        let is_file = aim.host.is_none() && listed("*sqlite* *duckdb* litecli", client);
+        let is_file = aim.host.is_none() && fits_any("*sqlite* *duckdb* litecli", client);
         let file = aim.target.as_deref().unwrap_or_default();
         let is_throwaway = is_file && self.is_throwaway(cwd, file);
-        Database { aim, is_mysql: listed("*mysql* maria* mycli", client), is_throwaway }
+        Database { aim, is_mysql: fits_any("*mysql* maria* mycli", client), is_throwaway }
     }
 
     fn is_throwaway(&self, cwd: &str, file: &str) -> bool {
@@ -76,6 +76,10 @@ impl Analysis<'_> {
             }
             _ => return,
         };
-        self.emit(EffectKind::from(Deed { host, target, ..Deed::new(Act::Database, says) }));
+        self.emit(EffectKind::from(Operation {
+            host,
+            target,
+            ..Operation::new(OperationKind::Database, says)
+        }));
     }
 }

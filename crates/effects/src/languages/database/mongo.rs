@@ -3,7 +3,7 @@
 use super::{Database, Impact};
 use crate::analysis::Analysis;
 use crate::languages::tokens::{Lexicon, Token};
-use crate::languages::verbs::listed;
+use crate::languages::verbs::fits_any;
 
 const DESTROYING: &str = "\
     drop dropdatabase dropcollection dropuser dropallusers droprole delete deleteone deletemany \
@@ -19,8 +19,8 @@ const CHANGING: &str = "\
 pub(crate) fn impact_of(name: &str) -> Impact {
     let name = name.replace('_', "").to_lowercase();
     match name {
-        _ if listed(DESTROYING, &name) => Impact::Destroys,
-        _ if listed(CHANGING, &name) => Impact::Changes,
+        _ if fits_any(DESTROYING, &name) => Impact::Destroys,
+        _ if fits_any(CHANGING, &name) => Impact::Changes,
         _ => Impact::Reads,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Database, Impact};
 use crate::analysis::Analysis;
-use crate::languages::verbs::listed;
+use crate::languages::verbs::fits_any;
 
 const READING: &str = "\
     get mget getrange getbit strlen exists type ttl pttl *expiretime keys scan* hscan* sscan* \
@@ -28,10 +28,10 @@ pub(crate) fn impact_of(command: &str, arguments: &str) -> Impact {
     let subcommand = arguments.split_whitespace().next().unwrap_or_default();
     let calls = || arguments.split("call(").skip(1).filter_map(|it| it.split(['\'', '"']).nth(1));
     match command.as_str() {
-        "eval" if calls().any(|inner| listed(DESTROYING, inner)) => Impact::Destroys,
-        name if listed(DESTROYING, name) => Impact::Destroys,
-        name if listed(READING, name) => Impact::Reads,
-        name if listed(WITH_SUBCOMMANDS, name) && listed(READING_SUBCOMMANDS, subcommand) => {
+        "eval" if calls().any(|inner| fits_any(DESTROYING, inner)) => Impact::Destroys,
+        name if fits_any(DESTROYING, name) => Impact::Destroys,
+        name if fits_any(READING, name) => Impact::Reads,
+        name if fits_any(WITH_SUBCOMMANDS, name) && fits_any(READING_SUBCOMMANDS, subcommand) => {
             Impact::Reads
         }
         _ => Impact::Changes,

@@ -1,9 +1,9 @@
 //! What an SQL statement does, told from its keywords.
 
-use super::sql_tokens::{Piece, Token, each_piece};
+use super::sql_tokens::{SqlPiece, SqlToken, each_piece};
 use super::{Database, Impact};
 use crate::analysis::{Analysis, Process};
-use crate::languages::verbs::{Verb, listed, verb_of};
+use crate::languages::verbs::{Verb, fits_any, verb_of};
 use crate::{Content, word};
 
 const READING: &str = "\
@@ -23,30 +23,31 @@ const PURE_FUNCTIONS: &str = "\
 impl Analysis<'_> {
     pub(crate) fn sql(&mut self, text: &str, database: &Database, process: &Process) {
         // One statement may have a token for each byte.
-        if !self.has_room(text.len() * size_of::<Token<'_>>()) {
+        if !self.has_room(text.len() * size_of::<SqlToken<'_>>()) {
             return;
         }
         each_piece(text, database.is_mysql, |piece| match piece {
-            Piece::Statement(tokens) if tokens.is_empty() => {}
-            Piece::Statement(tokens) => self.statement(&tokens, database, process),
-            Piece::Client(name, rest) => self.client_command(name, rest, database, process),
+            SqlPiece::Statement(tokens) if tokens.is_empty() => {}
+            SqlPiece::Statement(tokens) => self.statement(&tokens, database, process),
+            SqlPiece::Client(name, rest) => self.client_command(name, rest, database, process),
         });
     }
 
-    fn statement(&mut self, tokens: &[Token<'_>], database: &Database, process: &Process) {
+    fn statement(&mut self, tokens: &[SqlToken<'_>], database: &Database, process: &Process) {
         let (impact, place) = impact_of(tokens);
         // Only keywords and names are shown, since a value may be a password.
-        let words = tokens.iter().skip(place).map(Token::word).take_while(|it| !it.is_empty());
+        let words = tokens.iter().skip(place).map(SqlToken::word).take_while(|it| !it.is_empty());
         let start = words.take(3).collect::<Vec<_>>().join(" ");
         self.use_database(database, impact, &format!("`{start}`"));
         if database.aim.host.is_none() {
             self.files_in(tokens, process);
         }
-        let runs_text = |token: &Token<'_>| listed("execute exec prepare dblink*", token.word());
+        let runs_text =
+            |token: &SqlToken<'_>| fits_any("execute exec prepare dblink*", token.word());
         if tokens.first().is_some_and(|first| first.word() == "do") || tokens.iter().any(runs_text)
         {
             for token in tokens {
-                if let Token::Text(body) = token {
+                if let SqlToken::Text(body) = token {
                     self.deeper(|analysis| analysis.sql(body, database, process));
                 }
             }
@@ -54,22 +55,22 @@ impl Analysis<'_> {
     }
 
     /// The files and programs that a statement has the database reach.
-    pub(super) fn files_in(&mut self, tokens: &[Token<'_>], process: &Process) {
+    pub(super) fn files_in(&mut self, tokens: &[SqlToken<'_>], process: &Process) {
         let mut before = "";
         for token in tokens {
             match (before, token) {
-                (_, Token::Mark('(')) => continue,
-                ("program", Token::Text(command)) => drop(self.shell(command, process, &[])),
-                ("outfile" | "dumpfile" | "writefile" | "into", Token::Text(file)) => {
+                (_, SqlToken::Mark('(')) => continue,
+                ("program", SqlToken::Text(command)) => drop(self.shell(command, process, &[])),
+                ("outfile" | "dumpfile" | "writefile" | "into", SqlToken::Text(file)) => {
                     self.write(&process.cwd, &self.tool_path(file), Content::Whole(None));
                 }
-                ("to", Token::Text(file))
+                ("to", SqlToken::Text(file))
                     if tokens.first().is_some_and(|it| it.word() == "copy") =>
                 {
                     self.write(&process.cwd, &self.tool_path(file), Content::Whole(None));
                 }
-                (_, Token::Text(file))
-                    if listed("from infile load_file *read_* readfile", before) =>
+                (_, SqlToken::Text(file))
+                    if fits_any("from infile load_file *read_* readfile", before) =>
                 {
                     self.read(&process.cwd, &self.tool_path(file));
                 }
@@ -82,36 +83,37 @@ impl Analysis<'_> {
 
 /// The worst that a statement does, and the place of the word that says so. Every word is looked
 /// at, since a `WITH` may write and some clients need no semicolon between statements.
-fn impact_of(tokens: &[Token<'_>]) -> (Impact, usize) {
-    let first = tokens.iter().map(Token::word).find(|word| !word.is_empty()).unwrap_or_default();
-    let has = |list: &str| tokens.iter().any(|token| listed(list, token.word()));
+fn impact_of(tokens: &[SqlToken<'_>]) -> (Impact, usize) {
+    let first = tokens.iter().map(SqlToken::word).find(|word| !word.is_empty()).unwrap_or_default();
+    let has = |list: &str| tokens.iter().any(|token| fits_any(list, token.word()));
     let only_plans = first == "explain" && !has("analyze analyse");
     let defines_code = first == "create" && has("trigger procedure function rule");
-    let mut worst = (if listed(READING, first) { Impact::Reads } else { Impact::Changes }, 0);
+    let mut worst = (if fits_any(READING, first) { Impact::Reads } else { Impact::Changes }, 0);
     let mut depth = 0_usize;
     for (place, token) in tokens.iter().enumerate() {
         let previous = place.checked_sub(1).and_then(|place| tokens.get(place));
         let next = tokens.get(place + 1);
-        let (before, after) = (previous.map_or("", Token::word), next.map_or("", Token::word));
-        let is_verb = matches!(next, Some(Token::Word(_)))
-            && !matches!(previous, Some(Token::Mark('.' | ',')));
+        let (before, after) =
+            (previous.map_or("", SqlToken::word), next.map_or("", SqlToken::word));
+        let is_verb = matches!(next, Some(SqlToken::Word(_)))
+            && !matches!(previous, Some(SqlToken::Mark('.' | ',')));
         match token {
-            Token::Mark('(') => depth += 1,
-            Token::Mark(')') => depth = depth.saturating_sub(1),
+            SqlToken::Mark('(') => depth += 1,
+            SqlToken::Mark(')') => depth = depth.saturating_sub(1),
             _ => {}
         }
         let impact = match token.word() {
             "" => continue,
             "drop"
                 if first == "alter"
-                    && listed("constraint default not index key foreign", after) =>
+                    && fits_any("constraint default not index key foreign", after) =>
             {
                 Impact::Changes
             }
             "drop" if is_verb || (first == "alter" && next.is_some()) => Impact::Destroys,
-            "truncate" if is_verb && !listed(BEFORE_MENTION, before) => Impact::Destroys,
+            "truncate" if is_verb && !fits_any(BEFORE_MENTION, before) => Impact::Destroys,
             _ if only_plans || defines_code => continue,
-            "delete" | "update" if is_verb && !listed(BEFORE_MENTION, before) => Impact::Destroys,
+            "delete" | "update" if is_verb && !fits_any(BEFORE_MENTION, before) => Impact::Destroys,
             "merge" | "replace" if after == "table" || (after == "into" && before != "or") => {
                 Impact::Destroys
             }
@@ -126,13 +128,13 @@ fn impact_of(tokens: &[Token<'_>]) -> (Impact, usize) {
             "insert" | "create" | "alter" | "grant" | "revoke" | "call" if is_verb => {
                 Impact::Changes
             }
-            "into" if next != Some(&Token::Mark('@')) => Impact::Changes,
+            "into" if next != Some(&SqlToken::Mark('@')) => Impact::Changes,
             "from" if first == "copy" && depth == 0 => Impact::Changes,
             "program" if first == "copy" => Impact::Changes,
             "global" | "persist" | "password" if before == "set" => Impact::Changes,
             "slave" | "replica" if before == "start" || before == "reset" => Impact::Changes,
             "master" if before == "reset" => Impact::Changes,
-            name if next == Some(&Token::Mark('(')) && is_changing_function(name) => {
+            name if next == Some(&SqlToken::Mark('(')) && is_changing_function(name) => {
                 Impact::Changes
             }
             _ => continue,
@@ -145,6 +147,8 @@ fn impact_of(tokens: &[Token<'_>]) -> (Impact, usize) {
 }
 
 fn is_changing_function(name: &str) -> bool {
-    listed(CHANGING_FUNCTIONS, name)
-        || (word::is_known(name) && !listed(PURE_FUNCTIONS, name) && verb_of(name) == Verb::Changes)
+    fits_any(CHANGING_FUNCTIONS, name)
+        || (word::is_known(name)
+            && !fits_any(PURE_FUNCTIONS, name)
+            && verb_of(name) == Verb::Changes)
 }

@@ -1,6 +1,6 @@
 //! The commands that `psql`, `mysql` and `sqlite3` handle themselves.
 
-use super::sql_tokens::{Piece, Token, each_piece};
+use super::sql_tokens::{SqlPiece, SqlToken, each_piece};
 use super::{Database, Impact};
 use crate::Content;
 use crate::analysis::{Analysis, Process};
@@ -75,9 +75,9 @@ impl Analysis<'_> {
             self.sql(&statement, database, process);
         }
         each_piece(&statement, false, |piece| {
-            if let Piece::Statement(mut tokens) = piece {
+            if let SqlPiece::Statement(mut tokens) = piece {
                 if !is_stream && !file.starts_with('\'') {
-                    tokens.extend([Token::Word(direction.to_lowercase()), Token::Text(file)]);
+                    tokens.extend([SqlToken::Word(direction.to_lowercase()), SqlToken::Text(file)]);
                 }
                 self.files_in(&tokens, process);
             }

@@ -1,9 +1,9 @@
 //! Splits SQL into statements and the commands that a client handles itself.
 
-use crate::languages::tokens::{Cursor, is_name_part};
+use crate::languages::tokens::{TextCursor, is_name_part};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Token<'t> {
+pub(super) enum SqlToken<'t> {
     /// A keyword or a name, in lower case. A quoted name is empty.
     Word(String),
     Text(&'t str),
@@ -11,13 +11,13 @@ pub(super) enum Token<'t> {
 }
 
 #[derive(Debug)]
-pub(super) enum Piece<'t> {
-    Statement(Vec<Token<'t>>),
+pub(super) enum SqlPiece<'t> {
+    Statement(Vec<SqlToken<'t>>),
     /// `\copy …` or `.read …`: the name with its first character, and the rest of the line.
     Client(&'t str, &'t str),
 }
 
-impl Token<'_> {
+impl SqlToken<'_> {
     pub fn word(&self) -> &str {
         match self {
             Self::Word(word) => word,
@@ -26,9 +26,9 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn each_piece<'t>(text: &'t str, is_mysql: bool, mut take: impl FnMut(Piece<'t>)) {
-    let mut cursor = Cursor(text);
-    let mut tokens: Vec<Token<'_>> = Vec::new();
+pub(super) fn each_piece<'t>(text: &'t str, is_mysql: bool, mut take: impl FnMut(SqlPiece<'t>)) {
+    let mut cursor = TextCursor(text);
+    let mut tokens: Vec<SqlToken<'_>> = Vec::new();
     loop {
         let starts_line = cursor.take_while(char::is_whitespace).contains('\n');
         let Some(first) = cursor.peek() else { break };
@@ -46,10 +46,10 @@ pub(super) fn each_piece<'t>(text: &'t str, is_mysql: bool, mut take: impl FnMut
             let takes_line = matches!(name, "\\!" | "\\copy") || first != '\\';
             let rest = cursor.take_while(|it| it != '\n' && (takes_line || !";\\".contains(it)));
             if name == "\\gexec" {
-                tokens.insert(0, Token::Word("execute".to_owned()));
+                tokens.insert(0, SqlToken::Word("execute".to_owned()));
             }
-            take(Piece::Statement(std::mem::take(&mut tokens)));
-            take(Piece::Client(name, rest.trim()));
+            take(SqlPiece::Statement(std::mem::take(&mut tokens)));
+            take(SqlPiece::Client(name, rest.trim()));
         } else if cursor.eat(";") {
             let has_rows = tokens
                 .windows(2)
@@ -57,7 +57,7 @@ pub(super) fn each_piece<'t>(text: &'t str, is_mysql: bool, mut take: impl FnMut
             if has_rows {
                 cursor.until("\n\\.");
             }
-            take(Piece::Statement(std::mem::take(&mut tokens)));
+            take(SqlPiece::Statement(std::mem::take(&mut tokens)));
         } else if cursor.eat("--") || ((is_mysql || tokens.is_empty()) && cursor.eat("#")) {
             cursor.take_while(|it| it != '\n');
         } else if cursor.eat("/*!") {
@@ -70,12 +70,14 @@ pub(super) fn each_piece<'t>(text: &'t str, is_mysql: bool, mut take: impl FnMut
             tokens.push(token(first, &mut cursor, escapes));
         }
     }
-    take(Piece::Statement(tokens));
+    take(SqlPiece::Statement(tokens));
 }
 
-fn token<'t>(first: char, cursor: &mut Cursor<'t>, escapes: bool) -> Token<'t> {
+fn token<'t>(first: char, cursor: &mut TextCursor<'t>, escapes: bool) -> SqlToken<'t> {
     if is_name_part(first) {
-        return Token::Word(cursor.take_while(|it| is_name_part(it) || it == '$').to_lowercase());
+        return SqlToken::Word(
+            cursor.take_while(|it| is_name_part(it) || it == '$').to_lowercase(),
+        );
     }
     cursor.take();
     match first {
@@ -84,16 +86,16 @@ fn token<'t>(first: char, cursor: &mut Cursor<'t>, escapes: bool) -> Token<'t> {
                 true => cursor.delimited(first, first),
                 false => cursor.until(first.encode_utf8(&mut [0; 4])),
             };
-            if first == '\'' { Token::Text(text) } else { Token::Word(String::new()) }
+            if first == '\'' { SqlToken::Text(text) } else { SqlToken::Word(String::new()) }
         }
         '$' if !cursor.0.starts_with(|it: char| it.is_ascii_digit()) => {
             let tag = cursor.take_while(is_name_part);
             if cursor.eat("$") {
-                Token::Text(cursor.until(&format!("${tag}$")))
+                SqlToken::Text(cursor.until(&format!("${tag}$")))
             } else {
-                Token::Mark('$')
+                SqlToken::Mark('$')
             }
         }
-        _ => Token::Mark(first),
+        _ => SqlToken::Mark(first),
     }
 }

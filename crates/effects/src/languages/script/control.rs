@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::state::{Flow, Script};
+use super::state::{Script, ScriptFlow};
 use super::syntax::{Loop, Node};
-use super::value::Value;
+use super::value::ScriptValue;
 use crate::word::UNKNOWN;
 
 impl Script<'_, '_> {
-    pub(super) fn block(&mut self, nodes: &[Node]) -> Value {
-        let mut last = Value::Unknown;
+    pub(super) fn block(&mut self, nodes: &[Node]) -> ScriptValue {
+        let mut last = ScriptValue::Unknown;
         for node in nodes {
-            if self.flow == Flow::Running {
+            if self.flow == ScriptFlow::Running {
                 last = self.evaluate(node);
             }
         }
@@ -21,9 +21,9 @@ impl Script<'_, '_> {
     /// Reads two paths of which one is taken, and keeps what they agree on.
     pub(super) fn either(
         &mut self,
-        first: impl FnOnce(&mut Self) -> Value,
-        second: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
+        first: impl FnOnce(&mut Self) -> ScriptValue,
+        second: impl FnOnce(&mut Self) -> ScriptValue,
+    ) -> ScriptValue {
         let (start, start_flow) = (self.scopes.clone(), self.flow);
         let first_value = first(self);
         let first_scopes = std::mem::replace(&mut self.scopes, start);
@@ -32,9 +32,9 @@ impl Script<'_, '_> {
         let second_flow = self.flow;
         self.flow = first_flow.min(second_flow);
         // What is assigned before a `break` or a `return` may be seen further on.
-        if second_flow == Flow::Ended {
+        if second_flow == ScriptFlow::Ended {
             self.scopes = first_scopes;
-        } else if first_flow != Flow::Ended {
+        } else if first_flow != ScriptFlow::Ended {
             let mut merged = 0;
             for (ours, theirs) in self.scopes.iter_mut().zip(first_scopes) {
                 if !Rc::ptr_eq(ours, &theirs) {
@@ -48,23 +48,23 @@ impl Script<'_, '_> {
             self.spend(merged / 8);
         }
         match (first_flow, second_flow) {
-            (Flow::Running, Flow::Running) => first_value.or(second_value),
-            (Flow::Running, _) => first_value,
+            (ScriptFlow::Running, ScriptFlow::Running) => first_value.or(second_value),
+            (ScriptFlow::Running, _) => first_value,
             _ => second_value,
         }
     }
 
-    pub(super) fn perhaps(&mut self, read: impl FnOnce(&mut Self) -> Value) -> Value {
-        let mut value = Value::Unknown;
+    pub(super) fn perhaps(&mut self, read: impl FnOnce(&mut Self) -> ScriptValue) -> ScriptValue {
+        let mut value = ScriptValue::Unknown;
         let keep = |script: &mut Self| {
             value = read(script);
-            Value::Unknown
+            ScriptValue::Unknown
         };
-        self.either(keep, |_| Value::Unknown);
+        self.either(keep, |_| ScriptValue::Unknown);
         value
     }
 
-    pub(super) fn choose(&mut self, [condition, then, otherwise]: &[Node; 3]) -> Value {
+    pub(super) fn choose(&mut self, [condition, then, otherwise]: &[Node; 3]) -> ScriptValue {
         let truth = self.evaluate(condition).truth();
         match self.analysis.settled(truth) {
             Some(true) => self.evaluate(then),
@@ -74,34 +74,34 @@ impl Script<'_, '_> {
     }
 
     /// Comes to the values of the body, as a comprehension does.
-    pub(super) fn repeat(&mut self, each: &Loop) -> Value {
-        let round = |script: &mut Self, item: Value| {
+    pub(super) fn repeat(&mut self, each: &Loop) -> ScriptValue {
+        let round = |script: &mut Self, item: ScriptValue| {
             script.bind(&each.target, item, false);
             let value = script.evaluate(&each.body);
-            let is_skipped = script.flow == Flow::Skipped;
+            let is_skipped = script.flow == ScriptFlow::Skipped;
             if is_skipped {
-                script.flow = Flow::Running;
+                script.flow = ScriptFlow::Running;
             }
             (!is_skipped).then_some(value)
         };
         match self.evaluate(&each.items) {
-            Value::List(items) if !items.is_empty() => {
+            ScriptValue::List(items) if !items.is_empty() => {
                 let mut values = Vec::new();
                 for item in items.iter() {
-                    if self.flow == Flow::Running && self.spend(1) {
+                    if self.flow == ScriptFlow::Running && self.spend(1) {
                         values.extend(round(self, item.clone()));
                     }
                 }
-                Value::list(values)
+                ScriptValue::list(values)
             }
             items => {
                 each.assigned.iter().for_each(|name| self.widen(name));
                 let item = match items {
-                    Value::Library(_) | Value::Contents(_) => items,
-                    _ => Value::Unknown,
+                    ScriptValue::Library(_) | ScriptValue::Contents(_) => items,
+                    _ => ScriptValue::Unknown,
                 };
                 self.perhaps(|script| round(script, item).unwrap_or_default());
-                Value::Unknown
+                ScriptValue::Unknown
             }
         }
     }
@@ -109,18 +109,20 @@ impl Script<'_, '_> {
     /// A variable that a loop changes may have another value in a later round.
     fn widen(&mut self, name: &str) {
         let widened = match self.variable(name) {
-            Some(Value::Text(text)) => Value::of(format!("{text}{UNKNOWN}")),
-            Some(Value::Nothing | Value::Bool(_) | Value::Number(_)) => Value::Unknown,
+            Some(ScriptValue::Text(text)) => ScriptValue::of(format!("{text}{UNKNOWN}")),
+            Some(ScriptValue::Nothing | ScriptValue::Bool(_) | ScriptValue::Number(_)) => {
+                ScriptValue::Unknown
+            }
             _ => return,
         };
         self.set(name, widened, true);
     }
 
-    pub(super) fn variable(&self, name: &str) -> Option<&Value> {
+    pub(super) fn variable(&self, name: &str) -> Option<&ScriptValue> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name))
     }
 
-    pub(super) fn set(&mut self, name: &str, value: Value, outer: bool) {
+    pub(super) fn set(&mut self, name: &str, value: ScriptValue, outer: bool) {
         let holder = self.scopes.iter().rposition(|scope| outer && scope.contains_key(name));
         let place = holder.unwrap_or(self.scopes.len().saturating_sub(1));
         if let Some(scope) = self.scopes.get_mut(place) {
@@ -129,11 +131,11 @@ impl Script<'_, '_> {
     }
 
     /// Assigns to a name, a member or a pattern of them.
-    pub(super) fn bind(&mut self, target: &Node, value: Value, outer: bool) {
+    pub(super) fn bind(&mut self, target: &Node, value: ScriptValue, outer: bool) {
         match target {
             Node::Name(name) => self.set(name, value, outer),
             Node::Defaulted(target, default) => {
-                let is_missing = matches!(value, Value::Nothing | Value::Unset);
+                let is_missing = matches!(value, ScriptValue::Nothing | ScriptValue::Unset);
                 let value = if is_missing { self.evaluate(default) } else { value };
                 self.bind(target, value, outer);
             }
@@ -142,7 +144,7 @@ impl Script<'_, '_> {
                     match target {
                         Node::Spread(rest) => self.bind(rest, value.rest_from(place), outer),
                         _ => {
-                            let item = self.index(&value, &Value::Number(place));
+                            let item = self.index(&value, &ScriptValue::Number(place));
                             self.bind(target, item, outer);
                         }
                     }
@@ -164,19 +166,25 @@ impl Script<'_, '_> {
             }
             Node::Spread(rest) => self.bind(rest, value, outer),
             Node::Perhaps(targets) => {
-                targets.iter().for_each(|it| self.bind(it, Value::Unknown, outer))
+                targets.iter().for_each(|it| self.bind(it, ScriptValue::Unknown, outer))
             }
             _ => {}
         }
     }
 
-    fn store(&mut self, holder: &Node, key: &str, value: Value) {
+    fn store(&mut self, holder: &Node, key: &str, value: ScriptValue) {
         match (self.evaluate(holder), holder) {
-            (Value::Instance(_), _) => drop(self.fields.insert(key.to_owned(), value)),
-            (Value::Library(library), _) if &*library.module == "ENV" => self.export(key, &value),
-            (Value::Map(entries), Node::Name(name)) if self.spend(entries.len() / 8) => {
+            (ScriptValue::Instance(_), _) => drop(self.fields.insert(key.to_owned(), value)),
+            (ScriptValue::Library(library), _) if &*library.module == "ENV" => {
+                self.export(key, &value)
+            }
+            (ScriptValue::Map(entries), Node::Name(name)) if self.spend(entries.len() / 8) => {
                 let others = entries.iter().filter(|(known, _)| known != key).cloned();
-                self.set(name, Value::Map(others.chain([(key.to_owned(), value)]).collect()), true);
+                self.set(
+                    name,
+                    ScriptValue::Map(others.chain([(key.to_owned(), value)]).collect()),
+                    true,
+                );
             }
             _ => {}
         }

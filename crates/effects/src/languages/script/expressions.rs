@@ -1,14 +1,14 @@
 //! The values of expressions.
 
-use super::state::{Flow, Script};
+use super::state::{Script, ScriptFlow};
 use super::syntax::Node;
-use super::value::{Arguments, Value};
+use super::value::{Arguments, ScriptValue};
 use crate::word::{self, SECRET};
 
 impl Script<'_, '_> {
-    pub(super) fn evaluate(&mut self, node: &Node) -> Value {
+    pub(super) fn evaluate(&mut self, node: &Node) -> ScriptValue {
         if !self.spend(1) {
-            return Value::Unknown;
+            return ScriptValue::Unknown;
         }
         self.depth += 1;
         let value = self.value_of(node);
@@ -17,7 +17,7 @@ impl Script<'_, '_> {
         value
     }
 
-    fn value_of(&mut self, node: &Node) -> Value {
+    fn value_of(&mut self, node: &Node) -> ScriptValue {
         match node {
             Node::Constant(value) => value.clone(),
             Node::Name(name) => self.variable(name).cloned().unwrap_or_else(|| self.global(name)),
@@ -25,9 +25,9 @@ impl Script<'_, '_> {
                 let parts = self.arguments_of(parts).positional;
                 self.joined(&parts, "")
             }
-            Node::List(items) => Value::list(self.arguments_of(items).positional),
-            Node::Map(entries) => Value::Map(self.arguments_of(entries).named.into()),
-            Node::Class(members) => Value::Instance(self.arguments_of(members).named.into()),
+            Node::List(items) => ScriptValue::list(self.arguments_of(items).positional),
+            Node::Map(entries) => ScriptValue::Map(self.arguments_of(entries).named.into()),
+            Node::Class(members) => ScriptValue::Instance(self.arguments_of(members).named.into()),
             Node::Keyed(_, value) | Node::Spread(value) | Node::Defaulted(_, value) => {
                 self.evaluate(value)
             }
@@ -50,28 +50,28 @@ impl Script<'_, '_> {
             Node::If(parts) => self.choose(parts),
             Node::Loop(each) => self.repeat(each),
             Node::Block(nodes) => self.block(nodes),
-            Node::Function(function) => Value::Function(function.clone()),
+            Node::Function(function) => ScriptValue::Function(function.clone()),
             Node::Perhaps(nodes) => {
                 nodes.iter().for_each(|node| drop(self.perhaps(|it| it.evaluate(node))));
-                Value::Unknown
+                ScriptValue::Unknown
             }
             Node::Try(body) => {
                 self.evaluate(body);
-                self.leave(Flow::Running)
+                self.leave(ScriptFlow::Running)
             }
             Node::Return(value) => {
                 let value = self.evaluate(value);
                 self.returned = Some(self.returned.take().map_or(value.clone(), |it| it.or(value)));
-                self.leave(self.flow.max(Flow::Returned))
+                self.leave(self.flow.max(ScriptFlow::Returned))
             }
-            Node::Skip => self.leave(Flow::Skipped),
-            Node::Throw => self.leave(Flow::Ended),
+            Node::Skip => self.leave(ScriptFlow::Skipped),
+            Node::Throw => self.leave(ScriptFlow::Ended),
         }
     }
 
-    pub(super) fn leave(&mut self, flow: Flow) -> Value {
+    pub(super) fn leave(&mut self, flow: ScriptFlow) -> ScriptValue {
         self.flow = flow;
-        Value::Unknown
+        ScriptValue::Unknown
     }
 
     /// The arguments of a call, the items of a list or the entries of a map.
@@ -80,10 +80,10 @@ impl Script<'_, '_> {
         for node in nodes {
             match (node, self.evaluate(node)) {
                 (Node::Keyed(key, _), value) => all.named.push((self.evaluate(key).text(), value)),
-                (Node::Spread(_), Value::List(items)) if self.spend(items.len() / 8) => {
+                (Node::Spread(_), ScriptValue::List(items)) if self.spend(items.len() / 8) => {
                     all.positional.extend_from_slice(&items);
                 }
-                (Node::Spread(_), Value::Map(entries)) if self.spend(entries.len() / 8) => {
+                (Node::Spread(_), ScriptValue::Map(entries)) if self.spend(entries.len() / 8) => {
                     all.named.extend_from_slice(&entries);
                 }
                 (_, value) => all.positional.push(value),
@@ -92,28 +92,30 @@ impl Script<'_, '_> {
         all
     }
 
-    pub(super) fn joined(&mut self, parts: &[Value], separator: &str) -> Value {
-        let length = |part: &Value| part.as_text().map_or(0, str::len) + separator.len();
+    pub(super) fn joined(&mut self, parts: &[ScriptValue], separator: &str) -> ScriptValue {
+        let length = |part: &ScriptValue| part.as_text().map_or(0, str::len) + separator.len();
         if !self.spend(parts.iter().map(length).sum::<usize>() / 64) {
-            return Value::Unknown;
+            return ScriptValue::Unknown;
         }
-        Value::of(parts.iter().map(Value::text).collect::<Vec<_>>().join(separator))
+        ScriptValue::of(parts.iter().map(ScriptValue::text).collect::<Vec<_>>().join(separator))
     }
 
-    pub(super) fn member(&mut self, holder: &Value, name: &str) -> Value {
+    pub(super) fn member(&mut self, holder: &ScriptValue, name: &str) -> ScriptValue {
         match holder {
-            Value::Library(library) => self.library_member(library, name),
-            Value::Instance(_) => {
+            ScriptValue::Library(library) => self.library_member(library, name),
+            ScriptValue::Instance(_) => {
                 self.fields.get(name).or(holder.entry(name)).cloned().unwrap_or_default()
             }
-            Value::Map(_) => holder.entry(name).cloned().unwrap_or_default(),
-            Value::Path(path) => super::library::path_part(path, name),
-            Value::List(_) if name == "length" => holder.length(),
-            Value::Text(_) if matches!(name, "stdout" | "text" | "pathname" | "href") => {
+            ScriptValue::Map(_) => holder.entry(name).cloned().unwrap_or_default(),
+            ScriptValue::Path(path) => super::library::path_part(path, name),
+            ScriptValue::List(_) if name == "length" => holder.length(),
+            ScriptValue::Text(_) if matches!(name, "stdout" | "text" | "pathname" | "href") => {
                 holder.clone()
             }
-            _ if matches!(name, "dry_run" | "dryRun") && self.is_dry_run() => Value::Bool(true),
-            _ => Value::Unknown,
+            _ if matches!(name, "dry_run" | "dryRun") && self.is_dry_run() => {
+                ScriptValue::Bool(true)
+            }
+            _ => ScriptValue::Unknown,
         }
     }
 
@@ -121,9 +123,9 @@ impl Script<'_, '_> {
         self.arguments.iter().any(|argument| argument == "--dry-run")
     }
 
-    pub(super) fn index(&mut self, holder: &Value, key: &Value) -> Value {
+    pub(super) fn index(&mut self, holder: &ScriptValue, key: &ScriptValue) -> ScriptValue {
         match (holder, key) {
-            (Value::List(items), Value::Number(place)) => {
+            (ScriptValue::List(items), ScriptValue::Number(place)) => {
                 let place = if *place < 0 {
                     place.saturating_add_unsigned(items.len() as u64)
                 } else {
@@ -131,28 +133,34 @@ impl Script<'_, '_> {
                 };
                 let item = usize::try_from(place).ok().and_then(|place| items.get(place));
                 item.cloned().unwrap_or(if items.is_empty() {
-                    Value::Unknown
+                    ScriptValue::Unknown
                 } else {
-                    Value::Nothing
+                    ScriptValue::Nothing
                 })
             }
-            (Value::Text(text), Value::Text(_)) if text.contains(SECRET) => holder.clone(),
-            (Value::Library(library), Value::Text(name)) if !super::library::is_data(library) => {
+            (ScriptValue::Text(text), ScriptValue::Text(_)) if text.contains(SECRET) => {
+                holder.clone()
+            }
+            (ScriptValue::Library(library), ScriptValue::Text(name))
+                if !super::library::is_data(library) =>
+            {
                 self.member(holder, name)
             }
-            (Value::Map(_), Value::Text(name)) if word::is_known(name) => self.member(holder, name),
+            (ScriptValue::Map(_), ScriptValue::Text(name)) if word::is_known(name) => {
+                self.member(holder, name)
+            }
             // A table of commands, any of which may be picked.
-            (Value::Map(_), _) => self.hand_over([holder]),
-            _ => Value::Unknown,
+            (ScriptValue::Map(_), _) => self.hand_over([holder]),
+            _ => ScriptValue::Unknown,
         }
     }
 
-    fn operation(&mut self, left: &Node, operator: &str, right: &Node) -> Value {
+    fn operation(&mut self, left: &Node, operator: &str, right: &Node) -> ScriptValue {
         let left = self.evaluate(left);
         let deciding = match operator {
             "||" | "or" => true,
             "&&" | "and" => false,
-            "??" if !matches!(left, Value::Nothing | Value::Unset) => return left,
+            "??" if !matches!(left, ScriptValue::Nothing | ScriptValue::Unset) => return left,
             "??" => return self.evaluate(right),
             _ => {
                 let right = self.evaluate(right);
@@ -163,39 +171,40 @@ impl Script<'_, '_> {
             Some(truth) if truth == deciding => left,
             Some(_) => self.evaluate(right),
             None => match (left, self.perhaps(|it| it.evaluate(right))) {
-                (_, Value::Bool(truth)) if truth == deciding => Value::Bool(truth),
-                (Value::Unset, right) if deciding && right.as_text().is_some() => right,
-                (left @ Value::Text(_), _) if deciding => left,
-                _ => Value::Unknown,
+                (_, ScriptValue::Bool(truth)) if truth == deciding => ScriptValue::Bool(truth),
+                (ScriptValue::Unset, right) if deciding && right.as_text().is_some() => right,
+                (left @ ScriptValue::Text(_), _) if deciding => left,
+                _ => ScriptValue::Unknown,
             },
         }
     }
 
-    fn combined(&mut self, left: &Value, operator: &str, right: &Value) -> Value {
+    fn combined(&mut self, left: &ScriptValue, operator: &str, right: &ScriptValue) -> ScriptValue {
         let not = |truth: Option<bool>| truth.map(|truth| !truth);
         match (left, operator, right) {
             (_, "==" | "===" | "is", _) => left.equals(right).into(),
             (_, "!=" | "!==" | "is not", _) => not(left.equals(right)).into(),
             (_, "in", _) => right.holds(left).into(),
             (_, "not in", _) => not(right.holds(left)).into(),
-            (Value::Number(a), "<", Value::Number(b))
-            | (Value::Number(b), ">", Value::Number(a)) => Value::Bool(a < b),
-            (Value::Number(a), "<=", Value::Number(b))
-            | (Value::Number(b), ">=", Value::Number(a)) => Value::Bool(a <= b),
-            (Value::List(_), "+", _) => {
-                Value::list(left.items().iter().chain(right.items()).cloned())
+            (ScriptValue::Number(a), "<", ScriptValue::Number(b))
+            | (ScriptValue::Number(b), ">", ScriptValue::Number(a)) => ScriptValue::Bool(a < b),
+            (ScriptValue::Number(a), "<=", ScriptValue::Number(b))
+            | (ScriptValue::Number(b), ">=", ScriptValue::Number(a)) => ScriptValue::Bool(a <= b),
+            (ScriptValue::List(_), "+", _) => {
+                ScriptValue::list(left.items().iter().chain(right.items()).cloned())
             }
-            (Value::Text(_), "+", _) | (_, "+", Value::Text(_)) => {
+            (ScriptValue::Text(_), "+", _) | (_, "+", ScriptValue::Text(_)) => {
                 self.joined(&[left.clone(), right.clone()], "")
             }
-            (Value::Path(_), "/", _) | (_, "/", Value::Text(_) | Value::Path(_)) => {
+            (ScriptValue::Path(_), "/", _)
+            | (_, "/", ScriptValue::Text(_) | ScriptValue::Path(_)) => {
                 super::library::join_paths(&[left.clone(), right.clone()])
             }
-            (Value::Text(flags), "|", _) if flags.starts_with("O_") => {
+            (ScriptValue::Text(flags), "|", _) if flags.starts_with("O_") => {
                 self.joined(&[left.clone(), right.clone()], "|")
             }
-            (Value::Text(format), "%", _) => self.percent_formatted(format, right.items()),
-            _ => Value::Unknown,
+            (ScriptValue::Text(format), "%", _) => self.percent_formatted(format, right.items()),
+            _ => ScriptValue::Unknown,
         }
     }
 }

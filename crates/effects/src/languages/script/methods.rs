@@ -1,58 +1,75 @@
 //! The methods of text, lists and maps.
 
 use super::state::Script;
-use super::value::{Arguments, Library, Value};
-use crate::languages::tokens::Cursor;
+use super::value::{Arguments, Library, ScriptValue};
+use crate::languages::tokens::TextCursor;
 use crate::word;
 
 impl Script<'_, '_> {
-    pub(super) fn method(&mut self, holder: &Value, name: &str, arguments: &Arguments) -> Value {
+    pub(super) fn method(
+        &mut self,
+        holder: &ScriptValue,
+        name: &str,
+        arguments: &Arguments,
+    ) -> ScriptValue {
         let first = arguments.at(0);
-        let known =
-            |value: &Value| value.as_text().filter(|it| word::is_known(it)).map(str::to_owned);
+        let known = |value: &ScriptValue| {
+            value.as_text().filter(|it| word::is_known(it)).map(str::to_owned)
+        };
         match (holder, name) {
-            (Value::Path(_) | Value::Library(_), _) => {
-                let module = if matches!(holder, Value::Path(_)) { "pathlib" } else { "ENV" };
+            (ScriptValue::Path(_) | ScriptValue::Library(_), _) => {
+                let module = if matches!(holder, ScriptValue::Path(_)) { "pathlib" } else { "ENV" };
                 let mut arguments = arguments.clone();
                 arguments.positional.insert(0, holder.clone());
                 let method = Library { module: module.into(), name: name.into(), address: None };
                 self.call_library(&method, &arguments)
             }
-            (Value::Contents(_), "read" | "readline" | "readlines" | "replace" | "split")
+            (ScriptValue::Contents(_), "read" | "readline" | "readlines" | "replace" | "split")
             | (_, "toString" | "to_s" | "decode" | "encode" | "valueOf" | "sort" | "copy") => {
                 holder.clone()
             }
             (_, "strip" | "trim" | "chomp" | "rstrip" | "lstrip") => match holder {
-                Value::Text(text) if arguments.positional.is_empty() => Value::of(text.trim()),
-                Value::Text(text) if name == "rstrip" => {
+                ScriptValue::Text(text) if arguments.positional.is_empty() => {
+                    ScriptValue::of(text.trim())
+                }
+                ScriptValue::Text(text) if name == "rstrip" => {
                     let ends = first.text();
-                    Value::of(text.trim_end_matches(|it| ends.contains(it) && !word::is_hole(it)))
+                    ScriptValue::of(
+                        text.trim_end_matches(|it| ends.contains(it) && !word::is_hole(it)),
+                    )
                 }
                 _ => holder.clone(),
             },
-            (Value::Text(text), "lower" | "toLowerCase") => Value::of(text.to_lowercase()),
-            (Value::Text(text), "upper" | "toUpperCase") => Value::of(text.to_uppercase()),
-            (Value::Text(text), "format") => self.brace_formatted(text, arguments),
-            (Value::Text(separator), "join") if matches!(first, Value::List(_)) => {
+            (ScriptValue::Text(text), "lower" | "toLowerCase") => {
+                ScriptValue::of(text.to_lowercase())
+            }
+            (ScriptValue::Text(text), "upper" | "toUpperCase") => {
+                ScriptValue::of(text.to_uppercase())
+            }
+            (ScriptValue::Text(text), "format") => self.brace_formatted(text, arguments),
+            (ScriptValue::Text(separator), "join") if matches!(first, ScriptValue::List(_)) => {
                 self.joined(first.items(), separator)
             }
-            (Value::List(items), "join") => self.joined(items, &first.text()),
-            (Value::Text(text), "split") => match (arguments.positional.len(), known(&first)) {
-                (0, _) => Value::list(text.split_whitespace().map(Value::of)),
-                (1, Some(separator)) => Value::list(text.split(&separator).map(Value::of)),
-                _ => Value::Unknown,
+            (ScriptValue::List(items), "join") => self.joined(items, &first.text()),
+            (ScriptValue::Text(text), "split") => match (arguments.positional.len(), known(&first))
+            {
+                (0, _) => ScriptValue::list(text.split_whitespace().map(ScriptValue::of)),
+                (1, Some(separator)) => {
+                    ScriptValue::list(text.split(&separator).map(ScriptValue::of))
+                }
+                _ => ScriptValue::Unknown,
             },
-            (Value::Text(text), "replace" | "replaceAll") => {
+            (ScriptValue::Text(text), "replace" | "replaceAll") => {
                 match known(&first).filter(|it| !it.is_empty()) {
                     Some(old) if !text.contains(word::SECRET) => {
-                        let pieces: Vec<_> = text.split(&old).map(Value::of).collect();
+                        let pieces: Vec<_> = text.split(&old).map(ScriptValue::of).collect();
                         self.joined(&pieces, &arguments.at(1).text())
                     }
-                    _ => Value::Unknown,
+                    _ => ScriptValue::Unknown,
                 }
             }
-            (Value::Text(text), "startswith" | "startsWith" | "endswith" | "endsWith") => {
-                let fits = |affix: &Value| {
+            (ScriptValue::Text(text), "startswith" | "startsWith" | "endswith" | "endsWith") => {
+                let fits = |affix: &ScriptValue| {
                     let affix = known(affix).filter(|_| word::is_known(text))?;
                     Some(if name.starts_with('s') {
                         text.starts_with(&affix)
@@ -63,15 +80,15 @@ impl Script<'_, '_> {
                 any(first.items().iter().map(fits)).into()
             }
             (_, "includes") => holder.holds(&first).into(),
-            (Value::List(_), "slice") if arguments.positional.len() == 1 => match first {
-                Value::Number(start) => holder.rest_from(start),
-                _ => Value::Unknown,
+            (ScriptValue::List(_), "slice") if arguments.positional.len() == 1 => match first {
+                ScriptValue::Number(start) => holder.rest_from(start),
+                _ => ScriptValue::Unknown,
             },
-            (Value::List(_), "concat") => {
-                Value::list(holder.items().iter().chain(first.items()).cloned())
+            (ScriptValue::List(_), "concat") => {
+                ScriptValue::list(holder.items().iter().chain(first.items()).cloned())
             }
-            (Value::Map(_), "get") => self.index(holder, &first),
-            (Value::Map(_), "items" | "keys" | "values") => holder.listing(name),
+            (ScriptValue::Map(_), "get") => self.index(holder, &first),
+            (ScriptValue::Map(_), "items" | "keys" | "values") => holder.listing(name),
             _ => self.call_library(
                 &Library { module: "".into(), name: name.into(), address: None },
                 arguments,
@@ -79,12 +96,16 @@ impl Script<'_, '_> {
         }
     }
 
-    pub(super) fn percent_formatted(&mut self, format: &str, values: &[Value]) -> Value {
-        let (mut cursor, mut values, mut parts) = (Cursor(format), values.iter(), Vec::new());
+    pub(super) fn percent_formatted(
+        &mut self,
+        format: &str,
+        values: &[ScriptValue],
+    ) -> ScriptValue {
+        let (mut cursor, mut values, mut parts) = (TextCursor(format), values.iter(), Vec::new());
         while !cursor.0.is_empty() {
-            parts.push(Value::of(cursor.take_while(|it| it != '%')));
+            parts.push(ScriptValue::of(cursor.take_while(|it| it != '%')));
             if cursor.eat("%%") {
-                parts.push(Value::of("%"));
+                parts.push(ScriptValue::of("%"));
             } else if cursor.eat("%") {
                 cursor.take_while(|it| !it.is_alphabetic());
                 cursor.take();
@@ -94,12 +115,12 @@ impl Script<'_, '_> {
         self.joined(&parts, "")
     }
 
-    fn brace_formatted(&mut self, format: &str, arguments: &Arguments) -> Value {
-        let (mut cursor, mut places, mut parts) = (Cursor(format), 0.., Vec::new());
+    fn brace_formatted(&mut self, format: &str, arguments: &Arguments) -> ScriptValue {
+        let (mut cursor, mut places, mut parts) = (TextCursor(format), 0.., Vec::new());
         while !cursor.0.is_empty() {
-            parts.push(Value::of(cursor.take_while(|it| it != '{').replace("}}", "}")));
+            parts.push(ScriptValue::of(cursor.take_while(|it| it != '{').replace("}}", "}")));
             if cursor.eat("{{") {
-                parts.push(Value::of("{"));
+                parts.push(ScriptValue::of("{"));
             } else if cursor.eat("{") {
                 let name = cursor.until("}").split([':', '!']).next().unwrap_or_default();
                 let place = if name.is_empty() { places.next() } else { name.parse().ok() };
@@ -125,7 +146,7 @@ fn any(truths: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     all_false
 }
 
-impl Value {
+impl ScriptValue {
     pub(super) fn holds(&self, item: &Self) -> Option<bool> {
         match (self, item) {
             (Self::List(items), _) if !items.is_empty() => {

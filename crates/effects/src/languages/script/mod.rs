@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Code;
 use crate::analysis::Analysis;
-use state::{Flow, MAX_EVALUATIONS, Scope, Script};
+use state::{MAX_EVALUATIONS, Namespace, Script, ScriptFlow};
 
 impl Analysis<'_> {
     /// `name` is the script's file, or `-c` or `-` for code that has none.
@@ -29,9 +29,9 @@ impl Analysis<'_> {
             process: code.process.clone(),
             file: name.to_owned(),
             arguments: code.arguments,
-            scopes: vec![Scope::default()],
+            scopes: vec![Namespace::default()],
             fields: BTreeMap::new(),
-            flow: Flow::Running,
+            flow: ScriptFlow::Running,
             returned: None,
             calling: Vec::new(),
             handed_over: Vec::new(),

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::library;
-use super::state::{MAX_EVALUATIONS, Module, Scope, Script};
-use super::value::{Arguments, Library, Value};
+use super::state::{MAX_EVALUATIONS, Module, Namespace, Script};
+use super::value::{Arguments, Library, ScriptValue};
 use crate::catalogue::Language;
 use crate::{Entry, word};
 
@@ -29,11 +29,11 @@ impl Script<'_, '_> {
             }
             let text = self.analysis.file_text(&path).unwrap_or_default();
             let mut module =
-                Module { library: library.to_owned(), path, globals: Scope::default() };
+                Module { library: library.to_owned(), path, globals: Namespace::default() };
             if library::may_have_effects(&text, self.language) {
                 module.globals = self.in_module(&module, |script| {
                     // So that `require.main === module` is known to be false.
-                    script.set("module", Value::Bool(true), false);
+                    script.set("module", ScriptValue::Bool(true), false);
                     script.run(&text);
                     script.scopes.pop().unwrap_or_default()
                 });
@@ -46,7 +46,7 @@ impl Script<'_, '_> {
     pub(super) fn call_imported(&mut self, function: &Library, arguments: &Arguments) {
         let mut modules = self.modules.iter().rev().filter(|it| it.library == *function.module);
         let found = modules.find_map(|module| match module.globals.get(&*function.name) {
-            Some(Value::Function(body)) => Some((module.clone(), body.clone())),
+            Some(ScriptValue::Function(body)) => Some((module.clone(), body.clone())),
             _ => None,
         });
         if let Some((module, body)) = found {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::syntax::{self, Function};
-use super::value::{Arguments, Value};
+use super::syntax::{self, ScriptFunction};
+use super::value::{Arguments, ScriptValue};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Language;
 
@@ -18,7 +18,7 @@ pub(super) const MAX_EVALUATIONS: usize = 200_000;
 /// How deep expressions may nest, those of the functions that they call included.
 const MAX_DEPTH: usize = 250;
 
-pub(super) type Scope = Rc<BTreeMap<String, Value>>;
+pub(super) type Namespace = Rc<BTreeMap<String, ScriptValue>>;
 
 /// Reads one process of an interpreter.
 pub(super) struct Script<'s, 'a> {
@@ -30,15 +30,15 @@ pub(super) struct Script<'s, 'a> {
     pub arguments: &'s [String],
     /// One for the file and one for each call under way. A name is looked for in all of them,
     /// which stands in for closures.
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<Namespace>,
     /// The fields of all instances, by name alone.
-    pub fields: BTreeMap<String, Value>,
-    pub flow: Flow,
+    pub fields: BTreeMap<String, ScriptValue>,
+    pub flow: ScriptFlow,
     /// What the function being read has returned on the paths so far.
-    pub returned: Option<Value>,
-    pub calling: Vec<Rc<Function>>,
+    pub returned: Option<ScriptValue>,
+    pub calling: Vec<Rc<ScriptFunction>>,
     /// Each function that a library was handed, and how often.
-    pub handed_over: Vec<(Rc<Function>, usize)>,
+    pub handed_over: Vec<(Rc<ScriptFunction>, usize)>,
     /// Writing one of these files is an edit.
     pub files_read: BTreeSet<PathBuf>,
     /// The arguments that `argparse` has been told of.
@@ -56,7 +56,7 @@ pub(super) struct Script<'s, 'a> {
 
 /// Why the statements that follow do not run. Of two paths, the one that is less cut short counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Flow {
+pub(super) enum ScriptFlow {
     Running,
     Skipped,
     Returned,
@@ -64,7 +64,7 @@ pub(super) enum Flow {
 }
 
 impl Script<'_, '_> {
-    pub fn run(&mut self, text: &str) -> Value {
+    pub fn run(&mut self, text: &str) -> ScriptValue {
         if text.len() > MAX_SCRIPT_BYTES {
             self.analysis.unreadable("runs more than 128 KiB of code");
         } else if self.analysis.spend(text.len() / 4) {
@@ -73,7 +73,7 @@ impl Script<'_, '_> {
                 None => self.stop(),
             }
         }
-        Value::Unknown
+        ScriptValue::Unknown
     }
 
     /// Counts work against the script's limit, and says whether to go on.
@@ -97,5 +97,5 @@ pub(super) struct Module {
     /// The module of the `Library` values that stand for its members.
     pub library: String,
     pub path: PathBuf,
-    pub globals: Scope,
+    pub globals: Namespace,
 }

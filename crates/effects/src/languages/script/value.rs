@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use super::syntax::Function;
+use super::syntax::ScriptFunction;
 use crate::word;
 
 /// Longer text and lists are of no use as a path or a command, and doubling must end somewhere.
 const LONGEST_TEXT: usize = 128 * 1024;
 const LONGEST_LIST: usize = 4096;
 
-pub(super) type Entries = Rc<[(String, Value)]>;
+pub(super) type Entries = Rc<[(String, ScriptValue)]>;
 
 #[derive(Debug, Clone, Default)]
-pub(super) enum Value {
+pub(super) enum ScriptValue {
     #[default]
     Unknown,
     /// A variable that the environment seems not to hold, so that a default would apply.
@@ -25,9 +25,9 @@ pub(super) enum Value {
     Path(Rc<str>),
     /// An open file or the text in it, by its path.
     Contents(Rc<str>),
-    List(Rc<[Value]>),
+    List(Rc<[ScriptValue]>),
     Map(Entries),
-    Function(Rc<Function>),
+    Function(Rc<ScriptFunction>),
     /// A class of the script or an instance of it, by its methods.
     Instance(Entries),
     Library(Library),
@@ -44,11 +44,11 @@ pub(super) struct Library {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Arguments {
-    pub positional: Vec<Value>,
-    pub named: Vec<(String, Value)>,
+    pub positional: Vec<ScriptValue>,
+    pub named: Vec<(String, ScriptValue)>,
 }
 
-impl Value {
+impl ScriptValue {
     pub fn of(text: impl AsRef<str>) -> Self {
         let text = text.as_ref();
         if text.len() > LONGEST_TEXT { Self::Unknown } else { Self::Text(text.into()) }
@@ -162,32 +162,32 @@ impl Value {
     }
 }
 
-impl From<Option<bool>> for Value {
+impl From<Option<bool>> for ScriptValue {
     fn from(truth: Option<bool>) -> Self {
         truth.map_or(Self::Unknown, Self::Bool)
     }
 }
 
 impl Arguments {
-    pub fn of(positional: impl IntoIterator<Item = Value>) -> Self {
+    pub fn of(positional: impl IntoIterator<Item = ScriptValue>) -> Self {
         Self { positional: positional.into_iter().collect(), named: Vec::new() }
     }
 
-    pub fn at(&self, place: usize) -> Value {
+    pub fn at(&self, place: usize) -> ScriptValue {
         self.positional.get(place).cloned().unwrap_or_default()
     }
 
     /// A keyword argument, or a key of an object of options, by the first name that is given.
-    pub fn option(&self, names: &str) -> Option<&Value> {
+    pub fn option(&self, names: &str) -> Option<&ScriptValue> {
         names.split(' ').find_map(|name| {
             let named = self.named.iter().find(|(known, _)| known == name).map(|(_, value)| value);
-            let mut maps = self.positional.iter().filter(|it| matches!(it, Value::Map(_)));
+            let mut maps = self.positional.iter().filter(|it| matches!(it, ScriptValue::Map(_)));
             named.or_else(|| maps.find_map(|map| map.entry(name)))
         })
     }
 
     /// An argument that may be given by its place or by one of these names.
-    pub fn get(&self, place: usize, names: &str) -> Option<&Value> {
+    pub fn get(&self, place: usize, names: &str) -> Option<&ScriptValue> {
         let named = self.named.iter().find(|(name, _)| names.split(' ').any(|it| it == name));
         named.map(|(_, value)| value).or_else(|| self.positional.get(place))
     }
@@ -197,7 +197,7 @@ impl Arguments {
         self.option(names).is_some_and(|value| value.truth() != Some(false))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Value> {
+    pub fn all(&self) -> impl Iterator<Item = &ScriptValue> {
         self.positional.iter().chain(self.named.iter().map(|(_, value)| value))
     }
 }

@@ -8,18 +8,18 @@ use crate::word::FRAGMENT;
 const LONGEST_SEQUENCE: u64 = 256;
 
 #[derive(Clone, Copy)]
-enum Token<'w> {
+enum BraceToken<'w> {
     Character(char),
     Part(&'w Part),
 }
 
 /// A `{` that is still open.
 #[derive(Default)]
-struct Group<'w> {
+struct BraceGroup<'w> {
     /// The expansions of each alternative that a comma has ended.
-    earlier: Vec<Vec<Vec<Token<'w>>>>,
+    earlier: Vec<Vec<Vec<BraceToken<'w>>>>,
     /// The expansions of the text before the `{`.
-    before: Vec<Vec<Token<'w>>>,
+    before: Vec<Vec<BraceToken<'w>>>,
 }
 
 impl Shell<'_, '_> {
@@ -32,30 +32,30 @@ impl Shell<'_, '_> {
         }
         let length = |part: &Part| if let Part::Bare(text) = part { text.len() } else { 1 };
         self.analysis
-            .has_room(word.iter().map(length).sum::<usize>() * 4 * size_of::<Token<'_>>())
+            .has_room(word.iter().map(length).sum::<usize>() * 4 * size_of::<BraceToken<'_>>())
             .then_some(())?;
-        let mut open: Vec<Group<'_>> = Vec::new();
+        let mut open: Vec<BraceGroup<'_>> = Vec::new();
         let mut current = vec![Vec::new()];
         for token in word.iter().flat_map(tokens) {
             match (token, open.last_mut()) {
-                (Token::Character('{'), _) => {
+                (BraceToken::Character('{'), _) => {
                     self.analysis.spend(8).then_some(())?;
                     let before = std::mem::replace(&mut current, vec![Vec::new()]);
-                    open.push(Group { before, ..Group::default() });
+                    open.push(BraceGroup { before, ..BraceGroup::default() });
                 }
-                (Token::Character(','), Some(group)) => {
+                (BraceToken::Character(','), Some(group)) => {
                     self.analysis.spend(4).then_some(())?;
                     group.earlier.push(std::mem::replace(&mut current, vec![Vec::new()]));
                 }
-                (Token::Character('}'), Some(_)) => {
-                    let Group { mut earlier, before } = open.pop()?;
+                (BraceToken::Character('}'), Some(_)) => {
+                    let BraceGroup { mut earlier, before } = open.pop()?;
                     let choices = if !earlier.is_empty() {
                         earlier.push(current);
                         earlier.into_iter().flatten().collect()
                     } else if let Some(values) = sequence(&current) {
                         values
                     } else {
-                        let opened = self.product(&[vec![Token::Character('{')]], &current)?;
+                        let opened = self.product(&[vec![BraceToken::Character('{')]], &current)?;
                         self.product(&opened, &[vec![token]])?
                     };
                     current = self.product(&before, &choices)?;
@@ -67,11 +67,11 @@ impl Shell<'_, '_> {
             }
         }
         // A brace that never closes is text, and so are its commas.
-        while let Some(Group { earlier, before }) = open.pop() {
-            let mut text = self.product(&before, &[vec![Token::Character('{')]])?;
+        while let Some(BraceGroup { earlier, before }) = open.pop() {
+            let mut text = self.product(&before, &[vec![BraceToken::Character('{')]])?;
             for alternative in earlier {
                 let joined = self.product(&text, &alternative)?;
-                text = self.product(&joined, &[vec![Token::Character(',')]])?;
+                text = self.product(&joined, &[vec![BraceToken::Character(',')]])?;
             }
             current = self.product(&text, &current)?;
         }
@@ -80,9 +80,9 @@ impl Shell<'_, '_> {
 
     fn product<'w>(
         &mut self,
-        heads: &[Vec<Token<'w>>],
-        tails: &[Vec<Token<'w>>],
-    ) -> Option<Vec<Vec<Token<'w>>>> {
+        heads: &[Vec<BraceToken<'w>>],
+        tails: &[Vec<BraceToken<'w>>],
+    ) -> Option<Vec<Vec<BraceToken<'w>>>> {
         let mut joined = Vec::new();
         for head in heads {
             for tail in tails {
@@ -94,26 +94,26 @@ impl Shell<'_, '_> {
     }
 }
 
-fn tokens(part: &Part) -> Vec<Token<'_>> {
+fn tokens(part: &Part) -> Vec<BraceToken<'_>> {
     match part {
-        Part::Bare(text) => text.chars().map(Token::Character).collect(),
-        other => vec![Token::Part(other)],
+        Part::Bare(text) => text.chars().map(BraceToken::Character).collect(),
+        other => vec![BraceToken::Part(other)],
     }
 }
 
-fn as_word(tokens: &[Token<'_>]) -> Word {
+fn as_word(tokens: &[BraceToken<'_>]) -> Word {
     let mut word = Word::new();
     for token in tokens {
         match (token, word.last_mut()) {
-            (Token::Character(character), Some(Part::Bare(text))) => text.push(*character),
-            (Token::Character(character), _) => word.push(Part::Bare(character.to_string())),
-            (Token::Part(part), _) => word.push(Part::clone(part)),
+            (BraceToken::Character(character), Some(Part::Bare(text))) => text.push(*character),
+            (BraceToken::Character(character), _) => word.push(Part::Bare(character.to_string())),
+            (BraceToken::Part(part), _) => word.push(Part::clone(part)),
         }
     }
     word
 }
 
-fn sequence<'w>(inside: &[Vec<Token<'w>>]) -> Option<Vec<Vec<Token<'w>>>> {
+fn sequence<'w>(inside: &[Vec<BraceToken<'w>>]) -> Option<Vec<Vec<BraceToken<'w>>>> {
     let [inside] = inside else { return None };
     let word = as_word(inside);
     let (first, rest) = crate::shell_syntax::bare_text(&word)?.split_once("..")?;
@@ -126,7 +126,7 @@ fn sequence<'w>(inside: &[Vec<Token<'w>>]) -> Option<Vec<Vec<Token<'w>>>> {
         None => (first.parse().ok()?, last.parse().ok()?),
     };
     if from.abs_diff(to) > LONGEST_SEQUENCE {
-        return Some(vec![vec![Token::Character(FRAGMENT)]]);
+        return Some(vec![vec![BraceToken::Character(FRAGMENT)]]);
     }
     let is_padded = |text: &&str| text.len() > 1 && text.trim_start_matches('-').starts_with('0');
     let width = if [first, last].iter().any(is_padded) { first.len().max(last.len()) } else { 0 };
@@ -139,5 +139,5 @@ fn sequence<'w>(inside: &[Vec<Token<'w>>]) -> Option<Vec<Vec<Token<'w>>>> {
         None => format!("{number:0width$}"),
     };
     let values = numbers.into_iter().step_by(step).map(spelled);
-    Some(values.map(|value| value.chars().map(Token::Character).collect()).collect())
+    Some(values.map(|value| value.chars().map(BraceToken::Character).collect()).collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::budget::text_bytes;
-use crate::globbed::Match;
+use crate::globbed::GlobMatch;
 use crate::paths::LastLink;
 use crate::planned::Planned;
 use crate::shell::world::World;
@@ -59,10 +59,10 @@ impl Shell<'_, '_> {
         for (path, is_certain) in paths.into_iter().filter(|it| Some(&it.0) != fallback.as_ref()) {
             self.analysis
                 .globbed
-                .insert(&path, if is_certain { Match::Certain } else { Match::Possible });
+                .insert(&path, if is_certain { GlobMatch::Certain } else { GlobMatch::Possible });
             words.push(path);
         }
-        fallback.iter().for_each(|word| self.analysis.globbed.insert(word, Match::Fallback));
+        fallback.iter().for_each(|word| self.analysis.globbed.insert(word, GlobMatch::Fallback));
         Some(words).filter(|words| !words.is_empty())
     }
 

@@ -41,13 +41,13 @@ impl Piece {
 }
 
 #[derive(Default)]
-struct Field {
+struct ExpandedField {
     text: String,
     /// The same text as a pattern, once it holds a wildcard.
     pattern: Option<String>,
 }
 
-impl Field {
+impl ExpandedField {
     fn push(&mut self, text: &str, quoted: bool) {
         if !quoted && self.pattern.is_none() && text.contains(patterns::is_special) {
             self.pattern = Some(patterns::escape(&self.text));
@@ -74,9 +74,9 @@ impl Shell<'_, '_> {
                 };
                 let length: usize = pieces.iter().map(|piece| piece.text().len()).sum();
                 if !self.analysis.spend(length * (separators.len() / 64) / 64)
-                    || !self
-                        .analysis
-                        .has_room(pieces.iter().map(splits).sum::<usize>() * 2 * size_of::<Field>())
+                    || !self.analysis.has_room(
+                        pieces.iter().map(splits).sum::<usize>() * 2 * size_of::<ExpandedField>(),
+                    )
                 {
                     return Vec::new();
                 }
@@ -191,9 +191,9 @@ impl Shell<'_, '_> {
     }
 }
 
-fn split(pieces: &[Piece], separators: &str) -> Vec<Field> {
+fn split(pieces: &[Piece], separators: &str) -> Vec<ExpandedField> {
     let mut fields = Vec::new();
-    let mut open: Option<Field> = None;
+    let mut open: Option<ExpandedField> = None;
     for piece in pieces {
         match piece {
             Piece::Bare(text) => open.get_or_insert_default().push(text, false),

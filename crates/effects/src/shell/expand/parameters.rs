@@ -8,7 +8,7 @@ use crate::hosts;
 use crate::limits::MAX_COMMAND_BYTES;
 use crate::shell::world::{Io, World};
 use crate::shell::{Shell, patterns};
-use crate::shell_syntax::{Operation, Parameter, Part};
+use crate::shell_syntax::{Parameter, ParameterOperation, Part};
 use crate::variables::{Value, is_secret_name};
 use crate::word::{self, FRAGMENT, SECRET};
 
@@ -130,9 +130,9 @@ impl Shell<'_, '_> {
         };
         let values = values.unwrap_or_else(|| vec![self.absent_value(name, next, world)]);
         let values = match *operation {
-            Operation::Value => values,
-            Operation::Default { colon, .. } if is_set(colon) == Some(true) => values,
-            Operation::Default { colon, assigns } => {
+            ParameterOperation::Value => values,
+            ParameterOperation::Default { colon, .. } if is_set(colon) == Some(true) => values,
+            ParameterOperation::Default { colon, assigns } => {
                 let mut pieces = self.operand(operand, world, io);
                 if is_set(colon).is_none() {
                     pieces = vec![Piece::of(word::unknown(), quoted)];
@@ -146,7 +146,7 @@ impl Shell<'_, '_> {
                 pieces.push(Piece::of(String::new(), quoted));
                 return pieces;
             }
-            Operation::Alternative { colon } => {
+            ParameterOperation::Alternative { colon } => {
                 let pieces = self.operand(operand, world, io);
                 match is_set(colon) {
                     Some(true) => return pieces,
@@ -157,8 +157,10 @@ impl Shell<'_, '_> {
             operation => {
                 let operand = self.pattern(operand, world, io);
                 match operation {
-                    Operation::Other => self.arithmetic_text(&operand, world),
-                    Operation::Prompt => self.analysis.unreadable("runs the text of a variable"),
+                    ParameterOperation::Other => self.arithmetic_text(&operand, world),
+                    ParameterOperation::Prompt => {
+                        self.analysis.unreadable("runs the text of a variable")
+                    }
                     _ => {}
                 }
                 if !self
@@ -199,21 +201,23 @@ fn element(values: Vec<String>, subscript: Option<&str>) -> Option<Vec<String>> 
     }
 }
 
-fn transformed(value: &str, operation: Operation, operand: &str) -> String {
+fn transformed(value: &str, operation: ParameterOperation, operand: &str) -> String {
     let result = match operation {
-        Operation::Length => Some(FRAGMENT.into()),
+        ParameterOperation::Length => Some(FRAGMENT.into()),
         // With `:?` the command does not run unless there is a value.
-        Operation::Required => Some(value.to_owned()),
-        Operation::StripPrefix { longest } => strip(value, operand, !longest, |cut| cut),
-        Operation::StripSuffix { longest } => strip(value, operand, longest, |(a, b)| (b, a)),
-        Operation::Replace { everywhere } => replace(value, operand, everywhere),
+        ParameterOperation::Required => Some(value.to_owned()),
+        ParameterOperation::StripPrefix { longest } => strip(value, operand, !longest, |cut| cut),
+        ParameterOperation::StripSuffix { longest } => {
+            strip(value, operand, longest, |(a, b)| (b, a))
+        }
+        ParameterOperation::Replace { everywhere } => replace(value, operand, everywhere),
         _ => None,
     };
     result.unwrap_or_else(|| match value.parse::<char>() {
         // `${file%.md}` is still a file in the tree that was searched.
         Ok(hole)
             if word::SELECTIONS.contains(&hole)
-                && matches!(operation, Operation::StripSuffix { .. }) =>
+                && matches!(operation, ParameterOperation::StripSuffix { .. }) =>
         {
             format!("{hole}{FRAGMENT}")
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Parsed, Parser, SyntaxError};
+use super::{ParseResult, Parser, SyntaxError};
 use crate::budget::text_bytes;
 use crate::shell_syntax::{
     AssignedValue, Assignment, Chain, Command, CommandKind, Connector, List, Pipeline, Redirect,
@@ -15,7 +15,7 @@ const DECLARERS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly
 
 impl Parser<'_> {
     /// Commands up to whatever cannot start one. The caller checks that it is the right thing.
-    pub(super) fn list(&mut self) -> Parsed<List> {
+    pub(super) fn list(&mut self) -> ParseResult<List> {
         let mut list = List::new();
         let mut after_semicolon = false;
         loop {
@@ -46,7 +46,7 @@ impl Parser<'_> {
         found
     }
 
-    fn chain(&mut self) -> Parsed<Chain> {
+    fn chain(&mut self) -> ParseResult<Chain> {
         let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
         loop {
             let connector = if self.eat("&&") {
@@ -62,7 +62,7 @@ impl Parser<'_> {
         }
     }
 
-    fn pipeline(&mut self) -> Parsed<Pipeline> {
+    fn pipeline(&mut self) -> ParseResult<Pipeline> {
         let mut negated = false;
         loop {
             if self.eat_keyword("!") {
@@ -86,7 +86,7 @@ impl Parser<'_> {
         Ok(Pipeline { negated, commands })
     }
 
-    pub(super) fn command(&mut self) -> Parsed<Command> {
+    pub(super) fn command(&mut self) -> ParseResult<Command> {
         let start = self.at;
         let mut redirects = Vec::new();
         let kind = match self.nested(Self::compound)? {
@@ -111,7 +111,10 @@ impl Parser<'_> {
     }
 
     /// Parses what follows after any blanks, and leaves the blanks if nothing does.
-    fn ahead<T>(&mut self, parse: impl Fn(&mut Self) -> Parsed<Option<T>>) -> Parsed<Option<T>> {
+    fn ahead<T>(
+        &mut self,
+        parse: impl Fn(&mut Self) -> ParseResult<Option<T>>,
+    ) -> ParseResult<Option<T>> {
         let start = self.at;
         self.skip_blanks();
         let parsed = parse(self)?;
@@ -121,7 +124,7 @@ impl Parser<'_> {
         Ok(parsed)
     }
 
-    fn simple(&mut self, redirects: &mut Vec<Redirect>) -> Parsed<CommandKind> {
+    fn simple(&mut self, redirects: &mut Vec<Redirect>) -> ParseResult<CommandKind> {
         let start = self.at;
         let mut simple = Simple::default();
         loop {
@@ -166,12 +169,12 @@ impl Parser<'_> {
         found
     }
 
-    pub(super) fn function(&mut self, name: String) -> Parsed<CommandKind> {
+    pub(super) fn function(&mut self, name: String) -> ParseResult<CommandKind> {
         self.skip_lines()?;
         Ok(CommandKind::Function { name, body: Rc::new(self.nested(Self::command)?) })
     }
 
-    fn assignment(&mut self) -> Parsed<Option<Assignment>> {
+    fn assignment(&mut self) -> ParseResult<Option<Assignment>> {
         let target = self.attempt(|parser| {
             let name = parser.take_while(is_name_character);
             if !is_name(&name) {
@@ -192,7 +195,7 @@ impl Parser<'_> {
         Ok(Some(Assignment { name, subscript, appends, value }))
     }
 
-    fn array(&mut self) -> Parsed<Vec<Word>> {
+    fn array(&mut self) -> ParseResult<Vec<Word>> {
         let mut elements = Vec::new();
         loop {
             self.skip_lines()?;

@@ -1,11 +1,11 @@
 //! Commands that hold other commands.
 
-use super::words::Context;
-use super::{Parsed, Parser, SyntaxError, ends_word};
+use super::words::WordContext;
+use super::{ParseResult, Parser, SyntaxError, ends_word};
 use crate::shell_syntax::{Arm, CommandKind, List, Part, Word, bare_text, is_name_character};
 
 impl Parser<'_> {
-    pub(super) fn compound(&mut self) -> Parsed<Option<CommandKind>> {
+    pub(super) fn compound(&mut self) -> ParseResult<Option<CommandKind>> {
         let kind = if let Some(expression) = self.double_parentheses()? {
             CommandKind::Arithmetic(expression)
         } else if self.eat("(") {
@@ -39,23 +39,23 @@ impl Parser<'_> {
     }
 
     /// `(( … ))`. When the parentheses do not close together, bash reads two subshells instead.
-    pub(super) fn double_parentheses(&mut self) -> Parsed<Option<Word>> {
+    pub(super) fn double_parentheses(&mut self) -> ParseResult<Option<Word>> {
         if !self.sees("((") {
             return Ok(None);
         }
         self.attempt(|parser| {
             parser.expect("((")?;
-            let expression = parser.parts(Context::Arithmetic { open: '(', close: ')' })?;
+            let expression = parser.parts(WordContext::Arithmetic { open: '(', close: ')' })?;
             parser.expect("))").map(|()| expression)
         })
     }
 
-    fn list_until(&mut self, keyword: &'static str) -> Parsed<List> {
+    fn list_until(&mut self, keyword: &'static str) -> ParseResult<List> {
         let list = self.list()?;
         self.expect_keyword(keyword).map(|()| list)
     }
 
-    fn conditional(&mut self) -> Parsed<CommandKind> {
+    fn conditional(&mut self) -> ParseResult<CommandKind> {
         let mut branches = vec![(self.list_until("then")?, self.list()?)];
         while self.eat_keyword("elif") {
             branches.push((self.list_until("then")?, self.list()?));
@@ -65,7 +65,7 @@ impl Parser<'_> {
         Ok(CommandKind::If { branches, otherwise })
     }
 
-    fn loop_body(&mut self) -> Parsed<List> {
+    fn loop_body(&mut self) -> ParseResult<List> {
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
@@ -76,7 +76,7 @@ impl Parser<'_> {
         self.list_until("done")
     }
 
-    fn for_loop(&mut self) -> Parsed<CommandKind> {
+    fn for_loop(&mut self) -> ParseResult<CommandKind> {
         self.skip_blanks();
         if let Some(header) = self.double_parentheses()? {
             return Ok(CommandKind::ArithmeticFor { header, body: self.loop_body()? });
@@ -87,7 +87,7 @@ impl Parser<'_> {
         Ok(CommandKind::For { name, words, body: self.loop_body()? })
     }
 
-    fn words(&mut self) -> Parsed<Vec<Word>> {
+    fn words(&mut self) -> ParseResult<Vec<Word>> {
         let next = || {
             self.skip_blanks();
             self.word().transpose()
@@ -95,7 +95,7 @@ impl Parser<'_> {
         std::iter::from_fn(next).collect()
     }
 
-    fn case(&mut self) -> Parsed<CommandKind> {
+    fn case(&mut self) -> ParseResult<CommandKind> {
         let subject = self.required_word()?;
         self.skip_lines()?;
         self.expect_keyword("in")?;
@@ -122,7 +122,7 @@ impl Parser<'_> {
         }
     }
 
-    fn test(&mut self) -> Parsed<CommandKind> {
+    fn test(&mut self) -> ParseResult<CommandKind> {
         let mut words: Vec<Word> = Vec::new();
         loop {
             self.skip_lines()?;
@@ -130,7 +130,7 @@ impl Parser<'_> {
                 return Ok(CommandKind::Test(words));
             }
             let word = if words.last().is_some_and(|last| bare_text(last) == Some("=~")) {
-                self.parts(Context::Regex)?
+                self.parts(WordContext::Regex)?
             } else if let Some(word) = self.word()? {
                 word
             } else {
@@ -141,7 +141,7 @@ impl Parser<'_> {
         }
     }
 
-    fn coprocess(&mut self) -> Parsed<CommandKind> {
+    fn coprocess(&mut self) -> ParseResult<CommandKind> {
         self.skip_blanks();
         // The first word is the coprocess's name only if a compound command follows it.
         self.attempt(|parser| {

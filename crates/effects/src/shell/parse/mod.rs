@@ -26,9 +26,9 @@ pub enum SyntaxError {
     TooLarge,
 }
 
-type Parsed<T> = Result<T, SyntaxError>;
+type ParseResult<T> = Result<T, SyntaxError>;
 
-pub struct Tree {
+pub struct ParsedScript {
     pub list: List,
     /// The memory that it takes.
     pub bytes: usize,
@@ -37,10 +37,10 @@ pub struct Tree {
 }
 
 /// The tree may take no more memory than `room`.
-pub fn parse(source: &str, room: usize) -> Parsed<Tree> {
+pub fn parse(source: &str, room: usize) -> ParseResult<ParsedScript> {
     let mut parser = Parser::new(source, room);
     let list = parser.script()?;
-    Ok(Tree { list, bytes: room - parser.room, may_be_misread: parser.may_be_misread })
+    Ok(ParsedScript { list, bytes: room - parser.room, may_be_misread: parser.may_be_misread })
 }
 
 struct Parser<'s> {
@@ -76,7 +76,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn script(&mut self) -> Parsed<List> {
+    fn script(&mut self) -> ParseResult<List> {
         let list = self.list()?;
         match self.peek() {
             None => Ok(list),
@@ -89,8 +89,8 @@ impl<'s> Parser<'s> {
         &mut self,
         text: &str,
         start: usize,
-        parse: impl FnOnce(&mut Parser<'_>) -> Parsed<T>,
-    ) -> Parsed<T> {
+        parse: impl FnOnce(&mut Parser<'_>) -> ParseResult<T>,
+    ) -> ParseResult<T> {
         self.charge(text.len())?;
         let mut inner = Parser {
             depth: self.depth,
@@ -104,7 +104,7 @@ impl<'s> Parser<'s> {
         parsed
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         if self.depth >= MAX_NESTING {
             return Err(SyntaxError::TooDeep);
         }
@@ -115,7 +115,10 @@ impl<'s> Parser<'s> {
     }
 
     /// Tries one reading of ambiguous input, and goes back if it does not fit.
-    fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+    fn attempt<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Option<T>> {
         let start = self.at;
         match parse(self) {
             Ok(parsed) => Ok(Some(parsed)),
@@ -128,12 +131,12 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn charge(&mut self, bytes: usize) -> Parsed<()> {
+    fn charge(&mut self, bytes: usize) -> ParseResult<()> {
         self.rescan_budget = self.rescan_budget.checked_sub(bytes).ok_or(SyntaxError::TooDeep)?;
         Ok(())
     }
 
-    fn hold(&mut self, bytes: usize) -> Parsed<()> {
+    fn hold(&mut self, bytes: usize) -> ParseResult<()> {
         self.room = self.room.checked_sub(bytes).ok_or(SyntaxError::TooLarge)?;
         Ok(())
     }
@@ -198,11 +201,11 @@ impl<'s> Parser<'s> {
         found
     }
 
-    fn expect(&mut self, token: &'static str) -> Parsed<()> {
+    fn expect(&mut self, token: &'static str) -> ParseResult<()> {
         self.eat(token).then_some(()).ok_or(SyntaxError::Expected(token))
     }
 
-    fn expect_keyword(&mut self, keyword: &'static str) -> Parsed<()> {
+    fn expect_keyword(&mut self, keyword: &'static str) -> ParseResult<()> {
         self.eat_keyword(keyword).then_some(()).ok_or(SyntaxError::Expected(keyword))
     }
 
@@ -216,7 +219,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn skip_lines(&mut self) -> Parsed<()> {
+    fn skip_lines(&mut self) -> ParseResult<()> {
         self.skip_blanks();
         while self.eat("\n") {
             self.follows_heredoc |= self.in_substitution && !self.heredocs.is_empty();

@@ -2,33 +2,33 @@
 
 use std::rc::Rc;
 
-use super::words::{Context, push_text};
-use super::{Parsed, Parser};
-use crate::shell_syntax::{Operation, Parameter, Part, Word, is_name_character};
+use super::words::{WordContext, push_text};
+use super::{ParseResult, Parser};
+use crate::shell_syntax::{Parameter, ParameterOperation, Part, Word, is_name_character};
 
-const BRACKETS: Context = Context::Arithmetic { open: '[', close: ']' };
+const BRACKETS: WordContext = WordContext::Arithmetic { open: '[', close: ']' };
 
 /// An operator comes before any other that it starts with.
-const OPERATORS: [(&str, Operation); 15] = [
-    (":-", Operation::Default { colon: true, assigns: false }),
-    (":=", Operation::Default { colon: true, assigns: true }),
-    (":+", Operation::Alternative { colon: true }),
-    (":?", Operation::Required),
-    ("-", Operation::Default { colon: false, assigns: false }),
-    ("=", Operation::Default { colon: false, assigns: true }),
-    ("+", Operation::Alternative { colon: false }),
-    ("?", Operation::Required),
-    ("##", Operation::StripPrefix { longest: true }),
-    ("#", Operation::StripPrefix { longest: false }),
-    ("%%", Operation::StripSuffix { longest: true }),
-    ("%", Operation::StripSuffix { longest: false }),
-    ("//", Operation::Replace { everywhere: true }),
-    ("/", Operation::Replace { everywhere: false }),
-    ("@P", Operation::Prompt),
+const OPERATORS: [(&str, ParameterOperation); 15] = [
+    (":-", ParameterOperation::Default { colon: true, assigns: false }),
+    (":=", ParameterOperation::Default { colon: true, assigns: true }),
+    (":+", ParameterOperation::Alternative { colon: true }),
+    (":?", ParameterOperation::Required),
+    ("-", ParameterOperation::Default { colon: false, assigns: false }),
+    ("=", ParameterOperation::Default { colon: false, assigns: true }),
+    ("+", ParameterOperation::Alternative { colon: false }),
+    ("?", ParameterOperation::Required),
+    ("##", ParameterOperation::StripPrefix { longest: true }),
+    ("#", ParameterOperation::StripPrefix { longest: false }),
+    ("%%", ParameterOperation::StripSuffix { longest: true }),
+    ("%", ParameterOperation::StripSuffix { longest: false }),
+    ("//", ParameterOperation::Replace { everywhere: true }),
+    ("/", ParameterOperation::Replace { everywhere: false }),
+    ("@P", ParameterOperation::Prompt),
 ];
 
 impl Parser<'_> {
-    pub(super) fn dollar(&mut self, word: &mut Word, quoted: bool) -> Parsed<()> {
+    pub(super) fn dollar(&mut self, word: &mut Word, quoted: bool) -> ParseResult<()> {
         let part = if let Some(expression) = self.double_parentheses()? {
             Part::Arithmetic(expression)
         } else if self.eat("(") {
@@ -62,7 +62,7 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn subscript(&mut self) -> Parsed<Option<Word>> {
+    pub(super) fn subscript(&mut self) -> ParseResult<Option<Word>> {
         if !self.eat("[") {
             return Ok(None);
         }
@@ -70,31 +70,32 @@ impl Parser<'_> {
         self.expect("]").map(|()| Some(subscript))
     }
 
-    fn braced(&mut self, quoted: bool) -> Parsed<Parameter> {
+    fn braced(&mut self, quoted: bool) -> ParseResult<Parameter> {
         let prefix = if !self.sees("#}") && self.eat("#") {
-            Some(Operation::Length)
+            Some(ParameterOperation::Length)
         } else {
-            (!self.sees("!}") && self.eat("!")).then_some(Operation::Other)
+            (!self.sees("!}") && self.eat("!")).then_some(ParameterOperation::Other)
         };
         // In `${$(command)}` the `$` starts a substitution, which zsh runs.
         let name = if self.sees("$(") { String::new() } else { self.parameter_name() };
         let subscript = self.subscript()?;
         let operation = match OPERATORS.iter().find(|(operator, _)| self.eat(operator)) {
             Some(&(_, operation)) => operation,
-            None if self.sees("}") => Operation::Value,
-            None => Operation::Other,
+            None if self.sees("}") => ParameterOperation::Value,
+            None => ParameterOperation::Other,
         };
         let takes_pattern = matches!(
             operation,
-            Operation::StripPrefix { .. }
-                | Operation::StripSuffix { .. }
-                | Operation::Replace { .. }
+            ParameterOperation::StripPrefix { .. }
+                | ParameterOperation::StripSuffix { .. }
+                | ParameterOperation::Replace { .. }
         );
-        let is_arithmetic = operation == Operation::Other;
+        let is_arithmetic = operation == ParameterOperation::Other;
         let quoted = (quoted && !takes_pattern) || is_arithmetic;
-        let operand = self.parts(Context::Operand { quoted })?;
+        let operand = self.parts(WordContext::Operand { quoted })?;
         self.expect("}")?;
-        let operation = prefix.filter(|_| operation != Operation::Prompt).unwrap_or(operation);
+        let operation =
+            prefix.filter(|_| operation != ParameterOperation::Prompt).unwrap_or(operation);
         Ok(Parameter { name, subscript, operation, operand })
     }
 }

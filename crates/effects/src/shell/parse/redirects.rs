@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::words::Context;
-use super::{Parsed, Parser, PendingHeredoc, SyntaxError};
+use super::words::WordContext;
+use super::{ParseResult, Parser, PendingHeredoc, SyntaxError};
 use crate::shell_syntax::{Part, Redirect, RedirectKind, Word, is_name_character};
 
-type Operator = (&'static str, fn(Word) -> RedirectKind);
+type RedirectOperator = (&'static str, fn(Word) -> RedirectKind);
 
 /// An operator comes before any other that it starts with.
-const OPERATORS: [Operator; 10] = [
+const OPERATORS: [RedirectOperator; 10] = [
     ("<<<", RedirectKind::HereString),
     ("<&", RedirectKind::DuplicateInput),
     ("<>", RedirectKind::ReadWrite),
@@ -24,7 +24,7 @@ const OPERATORS: [Operator; 10] = [
 ];
 
 impl Parser<'_> {
-    pub(super) fn redirect(&mut self) -> Parsed<Option<Redirect>> {
+    pub(super) fn redirect(&mut self) -> ParseResult<Option<Redirect>> {
         let start = self.at;
         let descriptor = self.descriptor();
         let can_start = match self.peek() {
@@ -55,7 +55,7 @@ impl Parser<'_> {
         number
     }
 
-    fn heredoc(&mut self) -> Parsed<RedirectKind> {
+    fn heredoc(&mut self) -> ParseResult<RedirectKind> {
         let strips_tabs = self.eat("-");
         let mut delimiter = String::new();
         let mut expands = true;
@@ -71,12 +71,12 @@ impl Parser<'_> {
         Ok(RedirectKind::Heredoc(body))
     }
 
-    pub(super) fn read_heredocs(&mut self) -> Parsed<()> {
+    pub(super) fn read_heredocs(&mut self) -> ParseResult<()> {
         for heredoc in std::mem::take(&mut self.heredocs) {
             let start = self.at;
             let text = self.heredoc_text(&heredoc);
             let body = if heredoc.expands {
-                self.cut_out(&text, start, |parser| parser.parts(Context::Heredoc))?
+                self.cut_out(&text, start, |parser| parser.parts(WordContext::Heredoc))?
             } else {
                 vec![Part::Quoted(text)]
             };

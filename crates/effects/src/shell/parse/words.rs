@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Parsed, Parser, SyntaxError, ends_word};
+use super::{ParseResult, Parser, SyntaxError, ends_word};
 use crate::shell::escapes;
 use crate::shell_syntax::{List, Parameter, Part, Word};
 
@@ -11,7 +11,7 @@ const PART_BYTES: usize = 112;
 
 /// Where a word stands, which decides what ends it and what quotes mean in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Context {
+pub(super) enum WordContext {
     Plain,
     /// After `=~`, where `|` and parentheses are text.
     Regex,
@@ -27,7 +27,7 @@ pub(super) enum Context {
     },
 }
 
-impl Context {
+impl WordContext {
     pub(super) fn is_quoted(self) -> bool {
         !matches!(self, Self::Plain | Self::Regex | Self::Operand { quoted: false })
     }
@@ -53,17 +53,17 @@ fn is_ordinary(character: char) -> bool {
 }
 
 impl Parser<'_> {
-    pub(super) fn word(&mut self) -> Parsed<Option<Word>> {
-        Ok(Some(self.parts(Context::Plain)?).filter(|word| !word.is_empty()))
+    pub(super) fn word(&mut self) -> ParseResult<Option<Word>> {
+        Ok(Some(self.parts(WordContext::Plain)?).filter(|word| !word.is_empty()))
     }
 
-    pub(super) fn required_word(&mut self) -> Parsed<Word> {
+    pub(super) fn required_word(&mut self) -> ParseResult<Word> {
         self.skip_blanks();
         self.word()?.ok_or(SyntaxError::Expected("a word"))
     }
 
     /// Reads up to what ends a word in this context, and leaves that to the caller.
-    pub(super) fn parts(&mut self, context: Context) -> Parsed<Word> {
+    pub(super) fn parts(&mut self, context: WordContext) -> ParseResult<Word> {
         let mut word = Word::new();
         let mut open_groups = 0_usize;
         let quoted = context.is_quoted();
@@ -73,15 +73,17 @@ impl Parser<'_> {
                 continue;
             }
             let (opens, closes, ends) = match context {
-                Context::Plain => {
+                WordContext::Plain => {
                     let opens = next == '(' && (open_groups > 0 || ends_in_glob_operator(&word));
                     (opens, next == ')', ends_word(next))
                 }
-                Context::Regex => (next == '(', next == ')', ends_word(next) && next != '|'),
-                Context::DoubleQuotes => (false, false, next == '"'),
-                Context::Heredoc => (false, false, false),
-                Context::Operand { .. } => (false, false, next == '}'),
-                Context::Arithmetic { open, close } => (next == open, next == close, next == close),
+                WordContext::Regex => (next == '(', next == ')', ends_word(next) && next != '|'),
+                WordContext::DoubleQuotes => (false, false, next == '"'),
+                WordContext::Heredoc => (false, false, false),
+                WordContext::Operand { .. } => (false, false, next == '}'),
+                WordContext::Arithmetic { open, close } => {
+                    (next == open, next == close, next == close)
+                }
             };
             if ends && !opens && open_groups == 0 {
                 break;
@@ -96,9 +98,9 @@ impl Parser<'_> {
         if open_groups > 0 { Err(SyntaxError::Expected("a closing bracket")) } else { Ok(word) }
     }
 
-    fn part(&mut self, word: &mut Word, context: Context) -> Parsed<()> {
+    fn part(&mut self, word: &mut Word, context: WordContext) -> ParseResult<()> {
         let start = self.at;
-        let has_quotes = !matches!(context, Context::DoubleQuotes | Context::Heredoc);
+        let has_quotes = !matches!(context, WordContext::DoubleQuotes | WordContext::Heredoc);
         match self.take() {
             Some('\\') => {
                 let escaped = self.take().filter(|&next| context.escapes(next));
@@ -125,7 +127,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn single_quotes(&mut self, word: &mut Word, context: Context) -> Parsed<()> {
+    fn single_quotes(&mut self, word: &mut Word, context: WordContext) -> ParseResult<()> {
         let start = self.at;
         let (text, _) = self.rest().split_once('\'').ok_or(SyntaxError::Expected("'"))?;
         self.at += text.len() + 1;
@@ -135,13 +137,13 @@ impl Parser<'_> {
         }
         // In `"${a:-'…'}"` and `$(( '…' ))` the quotes pair up, but protect nothing.
         push_text(word, "'", true);
-        word.extend(self.cut_out(text, start, |parser| parser.parts(Context::Heredoc))?);
+        word.extend(self.cut_out(text, start, |parser| parser.parts(WordContext::Heredoc))?);
         push_text(word, "'", true);
         Ok(())
     }
 
-    fn double_quotes(&mut self, word: &mut Word) -> Parsed<()> {
-        let parts = self.parts(Context::DoubleQuotes)?;
+    fn double_quotes(&mut self, word: &mut Word) -> ParseResult<()> {
+        let parts = self.parts(WordContext::DoubleQuotes)?;
         if parts.is_empty() {
             push_text(word, "", true);
         }
@@ -149,14 +151,14 @@ impl Parser<'_> {
         self.expect("\"")
     }
 
-    fn c_quotes(&mut self, word: &mut Word) -> Parsed<()> {
+    fn c_quotes(&mut self, word: &mut Word) -> ParseResult<()> {
         let text = escapes::decode(self.text_until_unescaped('\'')?);
         // Bash keeps the text as a C string.
         push_text(word, text.split('\0').next().unwrap_or_default(), true);
         Ok(())
     }
 
-    fn text_until_unescaped(&mut self, close: char) -> Parsed<&str> {
+    fn text_until_unescaped(&mut self, close: char) -> ParseResult<&str> {
         let start = self.at;
         loop {
             let text = self.text_from(start);
@@ -170,14 +172,14 @@ impl Parser<'_> {
     }
 
     /// Bash removes one layer of backslashes from the text, and only then parses it.
-    fn backticks(&mut self, context: Context) -> Parsed<Part> {
+    fn backticks(&mut self, context: WordContext) -> ParseResult<Part> {
         let start = self.at;
         let mut text = String::new();
         let mut characters = self.text_until_unescaped('`')?.chars().peekable();
         while let Some(next) = characters.next() {
             let is_escaped = |after: &char| {
                 matches!(after, '$' | '`' | '\\')
-                    || (*after == '"' && context == Context::DoubleQuotes)
+                    || (*after == '"' && context == WordContext::DoubleQuotes)
             };
             let escaped = if next == '\\' { characters.next_if(is_escaped) } else { None };
             text.push(escaped.unwrap_or(next));
@@ -187,7 +189,7 @@ impl Parser<'_> {
     }
 
     /// The commands of a substitution. Heredocs that were opened outside it start after it.
-    pub(super) fn substitution(&mut self, close: &'static str) -> Parsed<Rc<List>> {
+    pub(super) fn substitution(&mut self, close: &'static str) -> ParseResult<Rc<List>> {
         let outer_heredocs = std::mem::take(&mut self.heredocs);
         let was_inside = std::mem::replace(&mut self.in_substitution, true);
         let body = self.nested(Self::list);

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use crate::analysis::Mode;
 use crate::shell::printf::printf;
-use crate::shell::world::{Flow, Io, Status, World, merged};
-use crate::shell::{Place, Shell, quote};
+use crate::shell::world::{ExitStatus, Flow, Io, World, merged};
+use crate::shell::{ScriptPosition, Shell, quote};
 use crate::shell_syntax::{Simple, is_name};
 use crate::stream::Stream;
 use crate::word;
@@ -42,7 +42,7 @@ impl Shell<'_, '_> {
         if let Some(what) = unfollowed(name, arguments) {
             self.analysis.unreadable(what);
         }
-        let mut status = Status::LikelySuccess;
+        let mut status = ExitStatus::LikelySuccess;
         match name.as_str() {
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" => {
                 return self.precommand(name, arguments, simple, world, io);
@@ -54,11 +54,11 @@ impl Shell<'_, '_> {
             }
             "source" | "." => return self.source(arguments, world, io),
             "alias" => return self.eval(&aliases_as_functions(arguments), world, io),
-            ":" | "true" => status = Status::Success,
-            "false" => status = Status::Failure,
-            "[" if arguments.last().is_none_or(|last| last != "]") => status = Status::Either,
+            ":" | "true" => status = ExitStatus::Success,
+            "false" => status = ExitStatus::Failure,
+            "[" if arguments.last().is_none_or(|last| last != "]") => status = ExitStatus::Either,
             "test" | "[" => status = self.bracket_test(name, arguments, &world.cwd),
-            "local" if !self.place.can_return => status = Status::Failure,
+            "local" if !self.place.can_return => status = ExitStatus::Failure,
             "export" | "local" | "declare" | "typeset" | "readonly" => {
                 self.declare(name, arguments, &simple.declared, &mut world, io);
             }
@@ -77,7 +77,7 @@ impl Shell<'_, '_> {
                 world.traps.extend(action.filter(|action| !world.traps.contains(action)));
             }
             "read" | "mapfile" | "readarray" | "getopts" | "let" => {
-                status = Status::Either;
+                status = ExitStatus::Either;
                 match name.as_str() {
                     "read" => self.read_line(arguments, &mut world, io),
                     "let" => self.arithmetic_text(&arguments.join(","), &mut world),
@@ -90,13 +90,15 @@ impl Shell<'_, '_> {
                     self.set_variable(variable, printf(format), &mut world);
                 }
             }
-            "exit" | "return" if arguments.len() > 1 => status = Status::Failure,
-            "return" if !self.place.can_return => status = Status::Failure,
+            "exit" | "return" if arguments.len() > 1 => status = ExitStatus::Failure,
+            "return" if !self.place.can_return => status = ExitStatus::Failure,
             "exit" | "return" => {
                 world.flow = if name == "exit" { Flow::Exited } else { Flow::Returning };
                 status = match first {
                     None => world.status,
-                    Some(_) => count.map_or(Status::Either, |code| Status::of(code % 256 == 0)),
+                    Some(_) => {
+                        count.map_or(ExitStatus::Either, |code| ExitStatus::of(code % 256 == 0))
+                    }
                 };
             }
             "break" | "continue" if self.place.loops > 0 => {
@@ -154,7 +156,7 @@ impl Shell<'_, '_> {
         let each =
             versions.iter().map(|it| self.source_version(it, &path, arguments, world.clone(), io));
         let mut worlds: Vec<_> = each.flatten().collect();
-        worlds.extend((!is_sure).then(|| world.with_status(Status::Failure)));
+        worlds.extend((!is_sure).then(|| world.with_status(ExitStatus::Failure)));
         merged(worlds)
     }
 
@@ -176,7 +178,7 @@ impl Shell<'_, '_> {
         });
         let is_skipped = on_disk && (is_environment || is_users || path.starts_with("/etc"));
         let text = if is_skipped { None } else { self.analysis.stream_text(contents) };
-        let Some(text) = text else { return vec![world.with_status(Status::Either)] };
+        let Some(text) = text else { return vec![world.with_status(ExitStatus::Either)] };
         let outer_arguments = world.arguments.clone();
         if arguments.len() > 1 {
             world.arguments = arguments.into();
@@ -184,7 +186,7 @@ impl Shell<'_, '_> {
         self.set_variable("BASH_SOURCE", file, &mut world);
         let mode = self.analysis.mode;
         let mode = if on_disk { Mode { indirect: true, lenient: true, ..mode } } else { mode };
-        let place = Place { in_call: false, can_return: true, ..self.place };
+        let place = ScriptPosition { in_call: false, can_return: true, ..self.place };
         let worlds = self.analysis.unless_running(&path.to_string_lossy(), |analysis| {
             analysis
                 .in_mode(mode, |analysis| Shell { analysis, place }.eval(&text, world.clone(), io))
@@ -236,15 +238,15 @@ fn set(arguments: &[String], world: &mut World) {
     }
 }
 
-fn shift(count: usize, world: &mut World) -> Status {
+fn shift(count: usize, world: &mut World) -> ExitStatus {
     let (zero, rest) = world.arguments.split_at_checked(1).unwrap_or_default();
     // An unknown word may be any number of arguments.
     let known = rest.iter().take(count).take_while(|it| **it != word::unknown()).count();
     if known < count && known == rest.len() {
-        return Status::Failure;
+        return ExitStatus::Failure;
     }
     world.arguments = zero.iter().chain(rest.iter().skip(known)).cloned().collect();
-    Status::Either
+    ExitStatus::Either
 }
 
 /// Agents' shells expand aliases, and an alias acts much as a function does.

@@ -2,12 +2,17 @@
 //! the script's `deploy` branch.
 
 use crate::shell::Shell;
-use crate::shell::world::{Io, Status, World};
+use crate::shell::world::{ExitStatus, Io, World};
 use crate::shell_syntax::{Word, bare_text};
 use crate::word;
 
 impl Shell<'_, '_> {
-    pub(super) fn bracket_test(&mut self, name: &str, arguments: &[String], cwd: &str) -> Status {
+    pub(super) fn bracket_test(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        cwd: &str,
+    ) -> ExitStatus {
         arguments.iter().for_each(|argument| self.refuse_code_in_subscript(argument));
         let mut words: Vec<&str> = arguments.iter().map(String::as_str).collect();
         words.pop_if(|last| name == "[" && *last == "]");
@@ -20,7 +25,7 @@ impl Shell<'_, '_> {
         words: &[Word],
         world: &mut World,
         io: &Io,
-    ) -> Status {
+    ) -> ExitStatus {
         let mut texts = Vec::new();
         let mut follows_equals = false;
         for word in words {
@@ -42,13 +47,13 @@ impl Shell<'_, '_> {
         self.status(&texts, &world.cwd, outcome)
     }
 
-    fn status(&mut self, words: &[&str], cwd: &str, outcome: Option<bool>) -> Status {
+    fn status(&mut self, words: &[&str], cwd: &str, outcome: Option<bool>) -> ExitStatus {
         for pair in words.windows(2) {
             if let ["-e" | "-f" | "-s", path] = pair {
                 self.analysis.tests_existence(cwd, path);
             }
         }
-        self.analysis.settled(outcome).map_or(Status::Either, Status::of)
+        self.analysis.settled(outcome).map_or(ExitStatus::Either, ExitStatus::of)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Branches, loops and function calls.
 
-use crate::shell::world::{Flow, Io, Status, World, merged, split};
-use crate::shell::{Place, Shell};
+use crate::shell::world::{ExitStatus, Flow, Io, World, merged, split};
+use crate::shell::{ScriptPosition, Shell};
 use crate::shell_syntax::{Arm, CommandKind, List, Word, bare_text};
 use crate::stream::Stream;
 use crate::variables::{Function, Value, Variable};
@@ -40,7 +40,7 @@ impl Shell<'_, '_> {
             }
             CommandKind::Arithmetic(expression) => {
                 self.arithmetic(expression, &mut world, io);
-                vec![world.with_status(Status::Either)]
+                vec![world.with_status(ExitStatus::Either)]
             }
             CommandKind::Function { name, body } => {
                 let value =
@@ -52,7 +52,7 @@ impl Shell<'_, '_> {
                 world
                     .variables
                     .put(&format!("{name}()"), Some(Variable { value, exported: false }));
-                vec![world.with_status(Status::Success)]
+                vec![world.with_status(ExitStatus::Success)]
             }
         }
     }
@@ -79,7 +79,7 @@ impl Shell<'_, '_> {
             undecided = others;
         }
         // An `if` in which no branch is taken succeeds.
-        let undecided = undecided.into_iter().map(|world| world.with_status(Status::Success));
+        let undecided = undecided.into_iter().map(|world| world.with_status(ExitStatus::Success));
         done.extend(self.list(last, undecided.collect(), io));
         merged(done)
     }
@@ -94,7 +94,7 @@ impl Shell<'_, '_> {
                 let pattern = self.pattern(pattern, &mut world, io);
                 let matches = self.analysis.settled(world.matches(&pattern, &subject));
                 if may_be_unmatched && matches != Some(false) {
-                    entering.push(self.suspend(world.clone()).with_status(Status::Either));
+                    entering.push(self.suspend(world.clone()).with_status(ExitStatus::Either));
                 }
                 may_be_unmatched &= matches != Some(true) || arm.falls_through;
             }
@@ -105,7 +105,7 @@ impl Shell<'_, '_> {
             done.extend(after);
             done = merged(done);
         }
-        done.extend(may_be_unmatched.then(|| self.suspend(world).with_status(Status::Success)));
+        done.extend(may_be_unmatched.then(|| self.suspend(world).with_status(ExitStatus::Success)));
         merged(done)
     }
 
@@ -117,7 +117,7 @@ impl Shell<'_, '_> {
         world: World,
         io: &Io,
     ) -> Vec<World> {
-        let mut worlds = vec![self.suspend(world).with_status(Status::Success)];
+        let mut worlds = vec![self.suspend(world).with_status(ExitStatus::Success)];
         let mut left = Vec::new();
         let in_doubt: Vec<_> =
             values.iter().map(|it| self.analysis.globbed.is_in_doubt(it)).collect();
@@ -161,7 +161,7 @@ impl Shell<'_, '_> {
             _ => return self.repeat(world, |shell, worlds| round(shell, worlds, io)),
         };
         let (mut worlds, mut left) =
-            (vec![self.suspend(world).with_status(Status::Success)], Vec::new());
+            (vec![self.suspend(world).with_status(ExitStatus::Success)], Vec::new());
         for line in lines {
             let io = Io { stdin: Stream::line(line), ..io.clone() };
             worlds = end_round(round(self, worlds, &io), &mut left);
@@ -179,7 +179,7 @@ impl Shell<'_, '_> {
         const ROUNDS_FOLLOWED: usize = 2;
         const MOST_ROUNDS: usize = 8;
         let mut left = Vec::new();
-        let mut seen = vec![self.suspend(world).with_status(Status::Either)];
+        let mut seen = vec![self.suspend(world).with_status(ExitStatus::Either)];
         let mut entering = seen.clone();
         for count in 1..=MOST_ROUNDS {
             let files_before = self.analysis.planned.changes();
@@ -233,7 +233,7 @@ impl Shell<'_, '_> {
         let outer_shadowed = std::mem::take(&mut world.shadowed);
         self.analysis.enters(&*function.body);
         let key = format!("{:p}", function.body);
-        let place = Place {
+        let place = ScriptPosition {
             in_call: function.in_call,
             loops: 0,
             outer_loops: 0,
@@ -244,7 +244,7 @@ impl Shell<'_, '_> {
             let mut shell = Shell { analysis, place };
             shell.command(&function.body, world.clone(), io)
         });
-        let mut worlds = worlds.unwrap_or_else(|| vec![world.with_status(Status::Either)]);
+        let mut worlds = worlds.unwrap_or_else(|| vec![world.with_status(ExitStatus::Either)]);
         // After `exit`, traps still see the function's variables.
         for world in worlds.iter_mut().filter(|world| world.flow != Flow::Exited) {
             let shadowed = std::mem::replace(&mut world.shadowed, outer_shadowed.clone());

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::paths::{LastLink, joined};
 use crate::shell::Shell;
-use crate::shell::world::{Io, Status, World};
+use crate::shell::world::{ExitStatus, Io, World};
 use crate::stream::Stream;
 use crate::word;
 
@@ -22,7 +22,7 @@ impl Shell<'_, '_> {
         let folder: Rc<str> = match (name, operand.map(String::as_str)) {
             ("popd", _) | ("pushd", None) => match moved.folder_stack.pop() {
                 Some(folder) => folder,
-                None => return vec![world.with_status(Status::Failure)],
+                None => return vec![world.with_status(ExitStatus::Failure)],
             },
             (_, None) => self.variable("HOME", &world).unwrap_or_default().into(),
             (_, Some("-")) => world.previous_cwd.clone().unwrap_or_else(unknown),
@@ -45,17 +45,17 @@ impl Shell<'_, '_> {
         let destination = destination.to_string_lossy();
         let moved_to = |cwd: &str, status| World { cwd: cwd.into(), status, ..moved.clone() };
         if self.analysis.folder_or_not("/", &destination, LastLink::Followed) == [true] {
-            return vec![moved_to(&destination, Status::LikelySuccess)];
+            return vec![moved_to(&destination, ExitStatus::LikelySuccess)];
         }
         let mut worlds = match self.analysis.resolve("/", &destination, LastLink::Followed).targets
         {
-            targets if targets.len() == 1 => vec![moved_to(&destination, Status::Success)],
+            targets if targets.len() == 1 => vec![moved_to(&destination, ExitStatus::Success)],
             several => several
                 .iter()
-                .map(|it| moved_to(&it.path.to_string_lossy(), Status::Success))
+                .map(|it| moved_to(&it.path.to_string_lossy(), ExitStatus::Success))
                 .collect(),
         };
-        worlds.push(world.with_status(Status::Failure));
+        worlds.push(world.with_status(ExitStatus::Failure));
         worlds
     }
 }

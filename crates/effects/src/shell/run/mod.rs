@@ -11,8 +11,8 @@ mod subshells;
 
 pub use builtins::is_builtin;
 
-use super::world::{Flow, Io, Status, World, merged, split, without_unlikely};
-use super::{Place, Shell};
+use super::world::{ExitStatus, Flow, Io, World, merged, split, without_unlikely};
+use super::{ScriptPosition, Shell};
 use crate::shell_syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
 
 impl Shell<'_, '_> {
@@ -92,7 +92,7 @@ impl Shell<'_, '_> {
         }
         let mut ended = Vec::new();
         for world in worlds.iter_mut().filter(|world| world.errexit && world.is_running()) {
-            if world.status == Status::Failure && pipeline.can_trigger_errexit() {
+            if world.status == ExitStatus::Failure && pipeline.can_trigger_errexit() {
                 world.flow = Flow::Exited;
             } else if !world.status.is_likely_success() && self.analysis.survey.is_none() {
                 ended.push(world.ended_by_failure());
@@ -141,7 +141,7 @@ impl Shell<'_, '_> {
             origin.pass(&command.label);
         }
         let loops = self.place.loops + usize::from(command.kind.is_loop());
-        let place = Place { loops, ..self.place };
+        let place = ScriptPosition { loops, ..self.place };
         let worlds = self.analysis.at(origin, |analysis| {
             analysis.deeper(|analysis| {
                 let mut shell = Shell { analysis, place };
@@ -158,8 +158,10 @@ impl Shell<'_, '_> {
 
     /// Runs text in this shell, as `eval`, `source` and traps do.
     fn eval(&mut self, text: &str, world: World, io: &Io) -> Vec<World> {
-        let Some(list) = self.parsed(text) else { return vec![world.with_status(Status::Either)] };
-        let world = if list.is_empty() { world.with_status(Status::Success) } else { world };
+        let Some(list) = self.parsed(text) else {
+            return vec![world.with_status(ExitStatus::Either)];
+        };
+        let world = if list.is_empty() { world.with_status(ExitStatus::Success) } else { world };
         let in_call = std::mem::replace(&mut self.place.in_call, false);
         let worlds = self.list(&list, vec![world], io);
         self.place.in_call = in_call;

@@ -3,13 +3,13 @@
 use crate::paths::LastLink;
 use crate::planned::Opened;
 use crate::shell::Shell;
-use crate::shell::world::{Io, Status, World};
+use crate::shell::world::{ExitStatus, Io, World};
 use crate::shell_syntax::{Command, RedirectKind, Word};
 use crate::stream::Stream;
-use crate::{Act, Content};
+use crate::{Content, OperationKind};
 
 /// Where a command's redirects lead.
-struct Redirects {
+struct Redirections {
     io: Io,
     /// For each word that standard output goes to, the files that it may name.
     sinks: Vec<Vec<Opened>>,
@@ -27,11 +27,11 @@ impl Shell<'_, '_> {
             return run(self, world, io);
         }
         let failed_before = std::mem::take(&mut self.analysis.may_fail);
-        let Redirects { io: inner, sinks } = self.open_all(command, &mut world, io);
+        let Redirections { io: inner, sinks } = self.open_all(command, &mut world, io);
         // If a file cannot be opened, the command does not run.
         let may_be_skipped = std::mem::replace(&mut self.analysis.may_fail, failed_before);
         let skipped =
-            may_be_skipped.then(|| self.suspend(world.clone()).with_status(Status::Failure));
+            may_be_skipped.then(|| self.suspend(world.clone()).with_status(ExitStatus::Failure));
         let mut worlds;
         if sinks.is_empty() {
             worlds = run(self, world, &inner);
@@ -44,15 +44,15 @@ impl Shell<'_, '_> {
             let output = output.followed_by(Stream::empty());
             sinks.into_iter().flatten().for_each(|file| self.analysis.fill(file, &output));
         }
-        for world in worlds.iter_mut().filter(|world| world.status == Status::Success) {
-            world.status = Status::LikelySuccess;
+        for world in worlds.iter_mut().filter(|world| world.status == ExitStatus::Success) {
+            world.status = ExitStatus::LikelySuccess;
         }
         worlds.extend(skipped);
         worlds
     }
 
     /// The files are opened first, so the command cannot have saved or relinked them.
-    fn open_all(&mut self, command: &Command, world: &mut World, io: &Io) -> Redirects {
+    fn open_all(&mut self, command: &Command, world: &mut World, io: &Io) -> Redirections {
         let cwd = world.cwd.clone();
         let (mut inner, mut sinks) = (io.clone(), Vec::new());
         for redirect in &command.redirects {
@@ -94,7 +94,7 @@ impl Shell<'_, '_> {
                 }
             }
         }
-        Redirects { io: inner, sinks }
+        Redirections { io: inner, sinks }
     }
 
     fn redirect_words(&mut self, word: &Word, world: &mut World, io: &Io) -> Vec<String> {
@@ -146,7 +146,7 @@ impl Shell<'_, '_> {
     fn connects(&mut self, word: &str) -> bool {
         let address = word.strip_prefix("/dev/tcp/").or_else(|| word.strip_prefix("/dev/udp/"));
         if let Some(address) = address {
-            self.analysis.send(Act::Http, address, "opens a connection to another host");
+            self.analysis.send(OperationKind::Http, address, "opens a connection to another host");
         }
         address.is_some()
     }

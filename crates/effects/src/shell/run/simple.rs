@@ -2,11 +2,11 @@
 
 use crate::analysis::Process;
 use crate::shell::Shell;
-use crate::shell::world::{Io, Status, World};
+use crate::shell::world::{ExitStatus, Io, World};
 use crate::shell_syntax::{Command, Simple};
 use crate::stream::Stream;
 use crate::variables::{Value, is_secret_name};
-use crate::{Act, EffectKind};
+use crate::{EffectKind, OperationKind};
 
 impl Shell<'_, '_> {
     pub(super) fn simple(
@@ -33,9 +33,9 @@ impl Shell<'_, '_> {
                 }
                 let ran = shell.analysis.commands_started > commands_before;
                 return vec![world.with_status(match ran {
-                    true if shell.analysis.may_fail => Status::Either,
-                    true => Status::LikelySuccess,
-                    false => Status::Success,
+                    true if shell.analysis.may_fail => ExitStatus::Either,
+                    true => ExitStatus::LikelySuccess,
+                    false => ExitStatus::Success,
                 })];
             }
             if words == ["exec"] && inner.stdin != io.stdin && inner.stdin != Stream::empty() {
@@ -83,18 +83,26 @@ impl Shell<'_, '_> {
             && !effects().any(|kind| matches!(kind, EffectKind::Fetch { .. }));
         let is_predictable = !may_fail && (works_on_files || output != Stream::unknown());
         self.print(output, &mut world, io);
-        vec![world.with_status(if is_predictable { Status::LikelySuccess } else { Status::Either })]
+        vec![world.with_status(if is_predictable {
+            ExitStatus::LikelySuccess
+        } else {
+            ExitStatus::Either
+        })]
     }
 
     pub(super) fn print(&mut self, output: Stream, world: &mut World, io: &Io) {
         if io.captured {
             world.output = std::mem::take(&mut world.output).followed_by(output);
         } else if output.holds_secret() {
-            self.analysis.act(Act::PrintSecret, "prints a variable that holds a secret");
+            self.analysis
+                .operation(OperationKind::PrintSecret, "prints a variable that holds a secret");
         } else if output == Stream::Environment
             && let Some(name) = self.facts().variable_names().iter().find(|it| is_secret_name(it))
         {
-            self.analysis.act(Act::PrintSecret, format!("prints all variables, {name} among them"));
+            self.analysis.operation(
+                OperationKind::PrintSecret,
+                format!("prints all variables, {name} among them"),
+            );
         }
     }
 }

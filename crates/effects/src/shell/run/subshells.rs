@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::planned::View;
 use crate::shell::Shell;
-use crate::shell::world::{Flow, Io, Status, World};
+use crate::shell::world::{ExitStatus, Flow, Io, World};
 use crate::shell_syntax::{Chain, Command};
 use crate::stream::Stream;
 
@@ -15,7 +15,7 @@ impl Shell<'_, '_> {
         world: &World,
         io: &Io,
         run: impl FnOnce(&mut Self, World) -> Vec<World>,
-    ) -> (Status, Stream) {
+    ) -> (ExitStatus, Stream) {
         let start = World { traps: Vec::new(), output: Stream::Inherited, ..world.clone() };
         let failed_before = self.analysis.may_fail;
         let (mut status, mut output, mut files) = (None, Stream::Inherited, None::<View>);
@@ -43,7 +43,7 @@ impl Shell<'_, '_> {
         if let Some(view) = files {
             self.analysis.planned.view = view;
         }
-        let status = status.unwrap_or(Status::Either);
+        let status = status.unwrap_or(ExitStatus::Either);
         self.analysis.may_fail = failed_before || !status.is_likely_success();
         (status, output.followed_by(Stream::empty()))
     }
@@ -69,7 +69,7 @@ impl Shell<'_, '_> {
                 it.chain(chain, vec![world], io)
             });
             shell.analysis.planned.view.join(&before);
-            vec![world.with_status(Status::Success)]
+            vec![world.with_status(ExitStatus::Success)]
         });
         let planned = &mut self.analysis.planned;
         planned.concurrent.widen(first..planned.changes());
@@ -99,7 +99,7 @@ impl Shell<'_, '_> {
             output = output.or(&again);
         }
         // With `pipefail` any stage can fail the whole.
-        printed(world, output, io).with_status(Status::Either)
+        printed(world, output, io).with_status(ExitStatus::Either)
     }
 
     /// `changes` has the changes that each command is known to make so far.

@@ -4,15 +4,15 @@ mod parse;
 
 use std::path::Path;
 
-use super::request::{Request, folder_of};
+use super::request::{TaskRequest, folder_of};
 use super::template::{LONGEST_VALUE, fill};
-use super::walk::{Step, Task, Tasks, walk};
+use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::Analysis;
 use crate::{shell, word};
 use parse::{Justfile, NAMES, Recipe, Values, tokens};
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
-    let Request { args, process, .. } = *request;
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
+    let TaskRequest { args, process, .. } = *request;
     let settings = request.names.iter().map_while(|word| word.split_once('='));
     let sets = args.words.windows(3).filter_map(|words| match words {
         [option, name, value] if option == "--set" => Some((name.as_str(), value.as_str())),
@@ -34,7 +34,7 @@ impl Justfile {
         &self,
         analysis: &mut Analysis<'_>,
         mut words: &[String],
-        request: &Request<'_>,
+        request: &TaskRequest<'_>,
     ) -> Option<()> {
         if words.is_empty() {
             walk(analysis, self, [(self.default.clone()?, Vec::new())], request.process);
@@ -101,17 +101,17 @@ impl Justfile {
     }
 
     /// The recipes that run before this one, and those after its `&&`.
-    fn dependencies(&self, recipe: &Recipe, parameters: &Values) -> [Vec<Step>; 2] {
+    fn dependencies(&self, recipe: &Recipe, parameters: &Values) -> [Vec<TaskStep>; 2] {
         let (before, after) = recipe.needs.split_once("&&").unwrap_or((&recipe.needs, ""));
         [before, after].map(|list| {
             let (mut tokens, mut steps) = (tokens(list).into_iter(), Vec::new());
             while let Some(token) = tokens.next() {
                 if token != "(" {
-                    steps.push(Step::task(token));
+                    steps.push(TaskStep::task(token));
                 } else if let Some(name) = tokens.next() {
                     let arguments = tokens.by_ref().take_while(|token| *token != ")");
                     let value = |it| self.value(&[it], parameters).unwrap_or_else(word::unknown);
-                    steps.push(Step::Task((name.to_owned(), arguments.map(value).collect())));
+                    steps.push(TaskStep::Task((name.to_owned(), arguments.map(value).collect())));
                 }
             }
             steps
@@ -130,7 +130,7 @@ impl Tasks for Justfile {
         let body = fill(&recipe.body, |it| self.value(&tokens(it), &parameters));
         let [mut steps, after] = self.dependencies(recipe, &parameters);
         if body.starts_with("#!") {
-            steps.push(Step::Script(body, arguments.to_vec()));
+            steps.push(TaskStep::Script(body, arguments.to_vec()));
         } else {
             let positional: Vec<String> = arguments.iter().map(|it| shell::quote(it)).collect();
             let prefix = match self.has_positional_arguments {
@@ -139,7 +139,7 @@ impl Tasks for Justfile {
             };
             let joined = body.replace("\\\n", "");
             let lines = joined.lines().map(|line| line.trim_start_matches(['@', '-', ' ', '\t']));
-            steps.extend(lines.map(|line| Step::Shell(format!("{prefix}{line}"))));
+            steps.extend(lines.map(|line| TaskStep::Shell(format!("{prefix}{line}"))));
         }
         steps.extend(after);
         let own = recipe.parameters.iter().filter(|it| it.is_exported).map(|it| &it.name);

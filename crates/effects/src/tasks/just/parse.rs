@@ -24,7 +24,7 @@ pub(super) struct Justfile {
 
 #[derive(Debug, Default)]
 pub(super) struct Recipe {
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<RecipeParameter>,
     /// What follows the colon.
     pub needs: String,
     /// Without its indentation.
@@ -34,7 +34,7 @@ pub(super) struct Recipe {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Parameter {
+pub(super) struct RecipeParameter {
     pub name: String,
     pub default: String,
     pub is_variadic: bool,
@@ -116,8 +116,8 @@ impl Justfile {
     }
 }
 
-fn parameters(signature: &[&str]) -> Vec<Parameter> {
-    let (mut all, mut next) = (Vec::<Parameter>::new(), Parameter::default());
+fn parameters(signature: &[&str]) -> Vec<RecipeParameter> {
+    let (mut all, mut next) = (Vec::<RecipeParameter>::new(), RecipeParameter::default());
     let mut tokens = signature.iter();
     while let Some(token) = tokens.next() {
         match (*token, all.last_mut()) {
@@ -126,7 +126,9 @@ fn parameters(signature: &[&str]) -> Vec<Parameter> {
             ("=", Some(last)) => {
                 tokens.next().unwrap_or(&"").to_string().clone_into(&mut last.default)
             }
-            _ => all.push(Parameter { name: (*token).to_owned(), ..std::mem::take(&mut next) }),
+            _ => {
+                all.push(RecipeParameter { name: (*token).to_owned(), ..std::mem::take(&mut next) })
+            }
         }
     }
     all

@@ -16,9 +16,9 @@ pub(super) struct Makefile {
     pub exports_all: bool,
     /// Some of it could not be read, so a variable that seems unset may not be.
     pub is_incomplete: bool,
-    pub rules: BTreeMap<String, Rule>,
+    pub rules: BTreeMap<String, MakeRule>,
     /// Rules for targets with a `%`.
-    pub patterns: BTreeMap<String, Rule>,
+    pub patterns: BTreeMap<String, MakeRule>,
     pub recipes: Vec<Vec<String>>,
     pub first_target: Option<String>,
     pub is_dry_run: bool,
@@ -26,7 +26,7 @@ pub(super) struct Makefile {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Rule {
+pub(super) struct MakeRule {
     pub prerequisites: Vec<Rc<str>>,
     /// Places in [`Makefile::recipes`].
     pub recipes: Vec<usize>,

@@ -9,19 +9,19 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::request::Request;
-use super::walk::{Step, Task, Tasks, walk};
+use super::request::TaskRequest;
+use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::Analysis;
 use crate::variables::Value;
 use crate::word;
 use expand::Expansion;
-use makefile::{Makefile, Rule};
+use makefile::{MakeRule, Makefile};
 
 /// The names of the variables that a command line has set, which hold in a nested `make` too.
 const OVERRIDES: &str = "MAKEOVERRIDES";
 
-pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<()> {
-    let Request { args, file, .. } = *request;
+pub(super) fn run(analysis: &mut Analysis<'_>, request: &TaskRequest<'_>) -> Option<()> {
+    let TaskRequest { args, file, .. } = *request;
     let mut process = request.process.clone();
     let mut overridden = process.variables.text(OVERRIDES).unwrap_or_default().to_owned();
     let mut goals = Vec::new();
@@ -83,17 +83,17 @@ pub(super) fn run(analysis: &mut Analysis<'_>, request: &Request<'_>) -> Option<
 
 impl Makefile {
     /// The pattern rule that fits a target most closely, and the text that `%` stands for.
-    fn pattern_for<'t>(&self, target: &'t str) -> Option<(&Rule, &'t str)> {
+    fn pattern_for<'t>(&self, target: &'t str) -> Option<(&MakeRule, &'t str)> {
         let rules = self.patterns.iter();
         let fitting = rules.filter_map(|(it, rule)| Some((rule, words::stem(it, target)?)));
         fitting.min_by_key(|(_, stem)| stem.len())
     }
 
-    fn has_recipe(&self, rule: &Rule) -> bool {
+    fn has_recipe(&self, rule: &MakeRule) -> bool {
         rule.recipes.iter().filter_map(|it| self.recipes.get(*it)).any(|lines| !lines.is_empty())
     }
 
-    fn commands(&self, rule: &Rule, expansion: &mut Expansion<'_, '_>) -> Vec<String> {
+    fn commands(&self, rule: &MakeRule, expansion: &mut Expansion<'_, '_>) -> Vec<String> {
         let lines = rule.recipes.iter().filter_map(|place| self.recipes.get(*place)).flatten();
         let mut commands = Vec::new();
         for line in lines {
@@ -144,8 +144,8 @@ impl Tasks for Makefile {
         let commands = self.commands(rule, &mut expansion);
         let exported = self.exported.iter().filter(|_| !commands.is_empty());
         let variables = exported.map(|name| (name.clone(), expansion.variable(name))).collect();
-        let needed = prerequisites.iter().map(|name| Step::task(name));
-        let steps = needed.chain(commands.into_iter().map(Step::Shell)).collect();
+        let needed = prerequisites.iter().map(|name| TaskStep::task(name));
+        let steps = needed.chain(commands.into_iter().map(TaskStep::Shell)).collect();
         Some(Task { folder: PathBuf::new(), variables, steps })
     }
 }

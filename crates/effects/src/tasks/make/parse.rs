@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::expand::{Expansion, split_outside_references};
-use super::makefile::{Makefile, Rule};
+use super::makefile::{MakeRule, Makefile};
 use crate::analysis::Analysis;
 use crate::variables::is_secret_name;
 use crate::word;
@@ -185,7 +185,7 @@ impl Makefile {
         Some(place)
     }
 
-    fn rule_of(&mut self, target: &str) -> &mut Rule {
+    fn rule_of(&mut self, target: &str) -> &mut MakeRule {
         let rules = if target.contains('%') { &mut self.patterns } else { &mut self.rules };
         rules.entry(target.to_owned()).or_default()
     }

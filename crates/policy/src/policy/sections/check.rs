@@ -13,12 +13,12 @@ pub struct Section {
     pub(crate) outside_links: bool,
     pub(crate) budgets: BTreeMap<Check, u64>,
     pub(crate) commands: Vec<String>,
-    pub(crate) exceptions: Vec<Exception>,
+    pub(crate) exceptions: Vec<CheckException>,
 }
 
 /// An empty list is no condition.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Exception {
+pub struct CheckException {
     pub check: Check,
     pub paths: Vec<String>,
     pub addresses: Vec<String>,

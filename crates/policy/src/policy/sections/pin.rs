@@ -16,13 +16,13 @@ pub struct Pin {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Incident {
-    pub attempt: Attempt,
+    pub attempt: PinnedCall,
     pub agent: Option<String>,
     pub files: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Attempt {
+pub(crate) enum PinnedCall {
     Command(String),
     Tool { server: String, name: String },
 }

@@ -11,7 +11,7 @@ pub struct Limits {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Kind {
+pub struct DraftKind {
     pub name: String,
     /// Empty for every draft.
     pub paths: Vec<String>,
@@ -31,4 +31,4 @@ pub struct Kind {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section(pub(crate) Vec<Kind>);
+pub struct Section(pub(crate) Vec<DraftKind>);

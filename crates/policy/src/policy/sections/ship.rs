@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Somewhere to publish to. Paths start at the project's root.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Target {
+pub struct ShipTarget {
     pub name: String,
     pub build: Option<String>,
     pub artifact: Option<String>,
@@ -20,4 +20,4 @@ pub struct Target {
     pub(crate) deploys: Vec<String>,
 }
 
-pub type Section = Vec<Target>;
+pub type Section = Vec<ShipTarget>;

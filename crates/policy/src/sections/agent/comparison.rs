@@ -5,18 +5,18 @@ use crate::changes::paths_cover;
 use crate::listing::{self, quoted};
 use crate::policy::Rule;
 use crate::table::Field;
-use crate::{Changes, Policy, Scope};
+use crate::{Policy, PolicyChanges, PolicyScope};
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     let unbound = Manifest::default();
-    for scope in Scope::BOTH {
+    for scope in PolicyScope::BOTH {
         let (before, after) = (&old.layer(scope).sections.agent, &new.layer(scope).sections.agent);
         let added = after.iter().filter(|it| !before.iter().any(|other| other.name == it.name));
         for name in before.iter().chain(added).map(|it| it.name.as_str()) {
             // An agent without a manifest has the default one, so a new manifest can loosen.
             let [before, after] =
                 [old, new].map(|it| it.manifest(scope, Some(name)).unwrap_or(&unbound));
-            let place = if scope == Scope::User { ", in the user's policy" } else { "" };
+            let place = if scope == PolicyScope::User { ", in the user's policy" } else { "" };
             for (tightens, text) in differences(before, after) {
                 changes.add(tightens, format!("the agent `{name}` {text}{place}"));
             }

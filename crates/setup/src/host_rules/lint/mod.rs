@@ -14,8 +14,8 @@ use serde_json::Value;
 use vetogate_hosts::Host;
 use vetogate_hosts::rules::{BadValue, HostRule, ProjectFolders, RuleFiles, RulesSource};
 use vetogate_policy::flaws::Fault;
-use vetogate_policy::portable::Bar;
-use vetogate_policy::{Policy, Scope, mistyped};
+use vetogate_policy::portable::PortableRule;
+use vetogate_policy::{Policy, PolicyScope, mistyped};
 use vetogate_sys::{System, files};
 
 use super::reading::within_limit;
@@ -35,7 +35,7 @@ struct Lint<'a> {
     /// The project, or else the current folder.
     root: &'a Path,
     /// What the policy stops here, in the form that can be compared with a host's rules.
-    bars: Vec<Bar>,
+    bars: Vec<PortableRule>,
     findings: Vec<LintFinding>,
 }
 
@@ -43,7 +43,7 @@ pub fn run(system: &System, project: Option<&Path>, here: &Path) -> Result<Vec<L
     let mut lint =
         Lint { system, root: project.unwrap_or(here), bars: Vec::new(), findings: Vec::new() };
     let policy: Policy = lint.policy(project)?;
-    lint.bars = policy.portable(&Scope::BOTH, system.now()).bars;
+    lint.bars = policy.portable(&PolicyScope::BOTH, system.now()).bars;
     let is_guarded = project.is_some() || policy != Policy::default();
     lint.bars.retain(|bar| bar.hard || is_guarded);
     for host in Host::ALL {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 use vetogate_authority::Sources;
 use vetogate_hosts::rules::RulesSource;
-use vetogate_policy::flaws::{Entry, Fault};
-use vetogate_policy::{Policy, Scope, Zone};
+use vetogate_policy::flaws::{Fault, FlawLocation};
+use vetogate_policy::{Policy, PolicyScope, Zone};
 use vetogate_sys::POLICY_FILE;
 
 use super::Lint;
@@ -31,7 +31,7 @@ impl Lint<'_> {
             &self.root.join(POLICY_FILE),
             sources.project.clone().unwrap_or_default(),
         );
-        let source_of = |scope| if scope == Scope::User { &user } else { &own };
+        let source_of = |scope| if scope == PolicyScope::User { &user } else { &own };
         let policy = match Policy::parse(sources.user.as_deref(), sources.project.as_deref()) {
             Ok(policy) => policy,
             Err(error) => {
@@ -47,16 +47,16 @@ impl Lint<'_> {
                 return Ok(Policy::default());
             }
         };
-        for scope in Scope::BOTH {
+        for scope in PolicyScope::BOTH {
             let source = source_of(scope);
             let tables: Tables = toml::from_str(&source.text)?;
             let line =
                 |table: Option<&Spanned<_>>| source.line_at(table.map_or(0, |it| it.span().start));
             for flaw in policy.flaws(scope, self.system.now()) {
                 let line = match &flaw.entry {
-                    Entry::Rule(index) => line(tables.rule.get(*index)),
-                    Entry::Exception(index) => line(tables.exception.get(*index)),
-                    Entry::Text(text) => written_at(source, text).unwrap_or(1),
+                    FlawLocation::Rule(index) => line(tables.rule.get(*index)),
+                    FlawLocation::Exception(index) => line(tables.exception.get(*index)),
+                    FlawLocation::Text(text) => written_at(source, text).unwrap_or(1),
                 };
                 self.report(flaw.fault, &source.path, line, &flaw.problem, &flaw.remedy);
             }
@@ -67,8 +67,9 @@ impl Lint<'_> {
 
     /// Private and public folders are often left out of a clone, so they are not looked for.
     fn empty_zones(&mut self, policy: &Policy, source: &RulesSource) {
-        for pattern in
-            [Zone::Red, Zone::Authority].into_iter().flat_map(|it| policy.zone(it, Scope::Project))
+        for pattern in [Zone::Red, Zone::Authority]
+            .into_iter()
+            .flat_map(|it| policy.zone(it, PolicyScope::Project))
         {
             if !pattern.trim_end_matches('/').contains('/') || pattern.starts_with(['!', '~']) {
                 continue;

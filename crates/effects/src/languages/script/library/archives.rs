@@ -2,12 +2,14 @@
 
 use crate::Content;
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::paths::joined;
 
 impl Script<'_, '_> {
     pub(super) fn pack(&mut self, function: &Library, arguments: &Arguments) {
-        let Some(path) = arguments.get(0, "name filename").and_then(Value::as_text) else { return };
+        let Some(path) = arguments.get(0, "name filename").and_then(ScriptValue::as_text) else {
+            return;
+        };
         // A zip file takes a folder without what is in it.
         match &*function.module {
             "tarfile" => self.read_tree(path),
@@ -16,19 +18,20 @@ impl Script<'_, '_> {
     }
 
     pub(super) fn make_archive(&mut self, arguments: &Arguments) {
-        let given =
-            |place, name| arguments.get(place, name).filter(|it| !matches!(it, Value::Nothing));
-        let folder = |place, name| given(place, name).map_or(".".to_owned(), Value::text);
+        let given = |place, name| {
+            arguments.get(place, name).filter(|it| !matches!(it, ScriptValue::Nothing))
+        };
+        let folder = |place, name| given(place, name).map_or(".".to_owned(), ScriptValue::text);
         let root = joined(&self.process.cwd, &folder(2, "root_dir"));
         self.read_tree(&joined(&root.to_string_lossy(), &folder(3, "base_dir")).to_string_lossy());
-        let extension = match given(1, "format").and_then(Value::as_text) {
+        let extension = match given(1, "format").and_then(ScriptValue::as_text) {
             Some("gztar") => "tar.gz",
             Some("bztar") => "tar.bz2",
             Some("xztar") => "tar.xz",
             other => other.unwrap_or_default(),
         };
-        if let Some(name) = given(0, "base_name").and_then(Value::as_text) {
-            self.write(&Value::of(format!("{name}.{extension}")), Content::Edited);
+        if let Some(name) = given(0, "base_name").and_then(ScriptValue::as_text) {
+            self.write(&ScriptValue::of(format!("{name}.{extension}")), Content::Edited);
         }
     }
 

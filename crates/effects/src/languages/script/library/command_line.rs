@@ -1,7 +1,7 @@
 //! `argparse`: what a script's own arguments settle.
 
-use crate::languages::script::state::{Flow, Script};
-use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::script::state::{Script, ScriptFlow};
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::word;
 
 impl Script<'_, '_> {
@@ -9,7 +9,7 @@ impl Script<'_, '_> {
         &mut self,
         function: &Library,
         arguments: &Arguments,
-    ) -> Option<Value> {
+    ) -> Option<ScriptValue> {
         let is_given = |word: &str| {
             let command = self.arguments.iter().find(|it| !it.starts_with('-'));
             command.is_some_and(|it| !word::is_known(it))
@@ -19,10 +19,12 @@ impl Script<'_, '_> {
         let mut parser = function.clone();
         match &*function.name {
             "parse_args" if self.arguments.iter().any(|it| it == "--help" || it == "-h") => {
-                self.flow = Flow::Ended;
+                self.flow = ScriptFlow::Ended;
             }
             "parse_args" => return Some(self.settle()),
-            "parse_known_args" => return Some(Value::list([self.settle(), Value::Unknown])),
+            "parse_known_args" => {
+                return Some(ScriptValue::list([self.settle(), ScriptValue::Unknown]));
+            }
             _ if parser.address.is_some() => {}
             "add_parser" if !is_given(&arguments.at(0).text()) && !arguments.has("aliases") => {
                 parser.address = Some("".into());
@@ -35,20 +37,19 @@ impl Script<'_, '_> {
             "set_defaults" => {
                 for (name, value) in &arguments.named {
                     // Several subcommands may be the one, and then any of their functions may run.
-                    let both = self
-                        .fields
-                        .get(name)
-                        .map(|known| Value::list(known.items().iter().chain([value]).cloned()));
+                    let both = self.fields.get(name).map(|known| {
+                        ScriptValue::list(known.items().iter().chain([value]).cloned())
+                    });
                     self.fields.insert(name.clone(), both.unwrap_or_else(|| value.clone()));
                 }
             }
             _ => {}
         }
-        Some(Value::Library(parser))
+        Some(ScriptValue::Library(parser))
     }
 
     /// Gives each declared argument its value, as a field.
-    fn settle(&mut self) -> Value {
+    fn settle(&mut self) -> ScriptValue {
         let declared = std::mem::take(&mut self.declared);
         let (options, positionals): (Vec<_>, Vec<_>) =
             declared.iter().partition(|it| it.at(0).text().starts_with('-'));
@@ -75,7 +76,7 @@ impl Script<'_, '_> {
                     values
                         .iter_mut()
                         .take(declared.len())
-                        .for_each(|(_, value)| *value = Value::Unknown);
+                        .for_each(|(_, value)| *value = ScriptValue::Unknown);
                     positionals.by_ref().for_each(drop);
                     continue;
                 }
@@ -83,12 +84,12 @@ impl Script<'_, '_> {
             values.push((field_of(argument), value_of(argument, text)));
         }
         self.fields.extend(values);
-        Value::Instance([].into())
+        ScriptValue::Instance([].into())
     }
 }
 
 fn action_of(argument: &Arguments) -> String {
-    argument.option("action").map(Value::text).unwrap_or_default()
+    argument.option("action").map(ScriptValue::text).unwrap_or_default()
 }
 
 fn field_of(argument: &Arguments) -> String {
@@ -97,26 +98,26 @@ fn field_of(argument: &Arguments) -> String {
     name.text().trim_start_matches('-').replace('-', "_")
 }
 
-fn default_of(argument: &Arguments) -> Value {
+fn default_of(argument: &Arguments) -> ScriptValue {
     argument.option("default").cloned().unwrap_or_else(|| match action_of(argument).as_str() {
-        "store_true" => Value::Bool(false),
-        "store_false" => Value::Bool(true),
-        _ if argument.has("nargs") => Value::Unknown,
-        _ => Value::Nothing,
+        "store_true" => ScriptValue::Bool(false),
+        "store_false" => ScriptValue::Bool(true),
+        _ if argument.has("nargs") => ScriptValue::Unknown,
+        _ => ScriptValue::Nothing,
     })
 }
 
-fn value_of(argument: &Arguments, text: Option<&str>) -> Value {
+fn value_of(argument: &Arguments, text: Option<&str>) -> ScriptValue {
     let is_single = argument.option("nargs").is_none_or(|count| count.as_text() == Some("?"));
     match (action_of(argument).as_str(), text, argument.option("type")) {
-        ("store_true", ..) => Value::Bool(true),
-        ("store_false", ..) => Value::Bool(false),
-        ("", Some(text), None) if is_single => Value::of(text),
-        ("", Some(text), Some(Value::Library(kind))) if is_single => match &*kind.name {
-            "Path" => Value::Path(text.into()),
-            "str" => Value::of(text),
-            _ => Value::Unknown,
+        ("store_true", ..) => ScriptValue::Bool(true),
+        ("store_false", ..) => ScriptValue::Bool(false),
+        ("", Some(text), None) if is_single => ScriptValue::of(text),
+        ("", Some(text), Some(ScriptValue::Library(kind))) if is_single => match &*kind.name {
+            "Path" => ScriptValue::Path(text.into()),
+            "str" => ScriptValue::of(text),
+            _ => ScriptValue::Unknown,
         },
-        _ => Value::Unknown,
+        _ => ScriptValue::Unknown,
     }
 }

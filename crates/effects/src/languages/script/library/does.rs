@@ -1,6 +1,6 @@
 //! The kinds of thing that a library call can do.
 
-use crate::Act;
+use crate::OperationKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Does {
@@ -78,7 +78,7 @@ pub(super) enum Does {
     /// Stores a data frame as a table.
     WriteTable,
     /// Is this act unless its client is connected to this machine.
-    Acts(Act),
+    Operation(OperationKind),
     /// The same, if its name has a verb that changes something.
-    Service(Act),
+    Service(OperationKind),
 }

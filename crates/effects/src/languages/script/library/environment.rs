@@ -2,16 +2,16 @@
 
 use super::does::Does;
 use super::{look_up, path_part};
-use crate::Act;
+use crate::OperationKind;
 use crate::catalogue::Language;
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::variables::{self, is_secret_name};
 use crate::word::{self, SECRET};
 
 impl Script<'_, '_> {
     /// `node:fs/promises` is the module `fs`, and `@aws-sdk/client-s3` is `@aws-sdk`.
-    pub(super) fn import(&mut self, path: &str) -> Value {
+    pub(super) fn import(&mut self, path: &str) -> ScriptValue {
         if path.ends_with(".json") && self.language != Language::Python {
             return self.read(path);
         }
@@ -21,52 +21,56 @@ impl Script<'_, '_> {
         let path = path.rsplit(':').next().unwrap_or(path);
         let module = path.split(['/', '.']).next().unwrap_or(path);
         self.load_modules(path, module);
-        Value::library(module, module)
+        ScriptValue::library(module, module)
     }
 
     /// A name that the script has not defined.
-    pub(crate) fn global(&mut self, name: &str) -> Value {
+    pub(crate) fn global(&mut self, name: &str) -> ScriptValue {
         match (name, self.variable("*")) {
-            ("__name__", _) if self.imported_file.is_some() => Value::of("module"),
-            ("__name__", _) => Value::of("__main__"),
-            ("__file__" | "__filename" | "__FILE__", _) => Value::of(self.own_path()),
+            ("__name__", _) if self.imported_file.is_some() => ScriptValue::of("module"),
+            ("__name__", _) => ScriptValue::of("__main__"),
+            ("__file__" | "__filename" | "__FILE__", _) => ScriptValue::of(self.own_path()),
             ("__dirname" | "__dir__" | "__DIR__", _) => path_part(&self.own_path(), "dirname"),
             ("ARGV" | "@ARGV" | "$ARGV", _) => self.argv(&[]),
             ("$argv", _) => self.argv(&[&self.file]),
-            ("$_ENV" | "$_SERVER", _) => Value::library("ENV", ""),
-            (_, Some(Value::Library(all))) if look_up(name, name).is_none() => {
-                Value::library(&all.module, name)
+            ("$_ENV" | "$_SERVER", _) => ScriptValue::library("ENV", ""),
+            (_, Some(ScriptValue::Library(all))) if look_up(name, name).is_none() => {
+                ScriptValue::library(&all.module, name)
             }
-            _ => Value::library(name, name),
+            _ => ScriptValue::library(name, name),
         }
     }
 
-    pub(crate) fn library_member(&mut self, library: &Library, name: &str) -> Value {
+    pub(crate) fn library_member(&mut self, library: &Library, name: &str) -> ScriptValue {
         let is_inline = self.file == "-c";
         match (&*library.module, name) {
             ("os", "environ") | ("process" | "Bun" | "Deno" | "import.meta", "env") => {
-                Value::library("ENV", "")
+                ScriptValue::library("ENV", "")
             }
             ("ENV", _) => self.environment_variable(name),
-            ("require" | "import.meta", "main") if self.imported_file.is_some() => Value::Nothing,
-            ("os" | "fs", _) if name.starts_with("O_") => Value::of(name),
+            ("require" | "import.meta", "main") if self.imported_file.is_some() => {
+                ScriptValue::Nothing
+            }
+            ("os" | "fs", _) if name.starts_with("O_") => ScriptValue::of(name),
             ("sys", "argv") => self.argv(&[&self.file]),
             ("process" | "Bun", "argv") if is_inline => self.argv(&["node"]),
             ("process" | "Bun", "argv") => self.argv(&["node", &self.own_path()]),
             ("Deno", "args") => self.argv(&[]),
-            ("sys", "executable") => Value::of("python3"),
-            ("process", "execPath") => Value::of("node"),
-            ("os" | "path", "sep") => Value::of("/"),
-            ("import.meta", "url") => Value::of(format!("file://{}", self.own_path())),
+            ("sys", "executable") => ScriptValue::of("python3"),
+            ("process", "execPath") => ScriptValue::of("node"),
+            ("os" | "path", "sep") => ScriptValue::of("/"),
+            ("import.meta", "url") => ScriptValue::of(format!("file://{}", self.own_path())),
             ("import.meta", "filename" | "path") => self.global("__filename"),
             ("import.meta", "dirname" | "dir") => self.global("__dirname"),
             ("globalThis" | "global" | "zx", _) => self.global(name),
-            ("google", "cloud") => Value::library("google.cloud", name),
-            ("docker", "volumes") => Value::library("docker.volumes", name),
-            (_, "default") => Value::Library(library.clone()),
+            ("google", "cloud") => ScriptValue::library("google.cloud", name),
+            ("docker", "volumes") => ScriptValue::library("docker.volumes", name),
+            (_, "default") => ScriptValue::Library(library.clone()),
             // The manager of a Django model.
-            (module, "objects") if look_up(module, name).is_none() => Value::library("orm", name),
-            _ => Value::Library(Library { name: name.into(), ..library.clone() }),
+            (module, "objects") if look_up(module, name).is_none() => {
+                ScriptValue::library("orm", name)
+            }
+            _ => ScriptValue::Library(Library { name: name.into(), ..library.clone() }),
         }
     }
 
@@ -74,47 +78,58 @@ impl Script<'_, '_> {
         self.absolute(self.imported_file.as_ref().unwrap_or(&self.file))
     }
 
-    fn argv(&self, start: &[&str]) -> Value {
+    fn argv(&self, start: &[&str]) -> ScriptValue {
         let words = start.iter().copied().chain(self.arguments.iter().map(String::as_str));
-        Value::list(words.map(Value::of))
+        ScriptValue::list(words.map(ScriptValue::of))
     }
 
-    pub(super) fn environment_variable(&self, name: &str) -> Value {
+    pub(super) fn environment_variable(&self, name: &str) -> ScriptValue {
         let is_inherited = self.process.variables.get(name).is_none();
         match (name, self.analysis.variable(name, &self.process)) {
-            ("HOME", _) if is_inherited => Value::of(self.analysis.facts.home().to_string_lossy()),
-            ("PWD", _) => Value::of(&self.process.cwd),
-            ("TMPDIR", _) if is_inherited => Value::of("/tmp"),
-            _ if is_inherited && is_secret_name(name) => Value::of(SECRET.to_string()),
-            (_, Some(text)) => Value::of(text),
-            (_, None) => Value::Unset,
+            ("HOME", _) if is_inherited => {
+                ScriptValue::of(self.analysis.facts.home().to_string_lossy())
+            }
+            ("PWD", _) => ScriptValue::of(&self.process.cwd),
+            ("TMPDIR", _) if is_inherited => ScriptValue::of("/tmp"),
+            _ if is_inherited && is_secret_name(name) => ScriptValue::of(SECRET.to_string()),
+            (_, Some(text)) => ScriptValue::of(text),
+            (_, None) => ScriptValue::Unset,
         }
     }
 
-    pub(super) fn access_variable(&mut self, does: Does, arguments: &Arguments) -> Option<Value> {
-        let mut given = arguments.all().skip_while(|it| matches!(it, Value::Library(_)));
+    pub(super) fn access_variable(
+        &mut self,
+        does: Does,
+        arguments: &Arguments,
+    ) -> Option<ScriptValue> {
+        let mut given = arguments.all().skip_while(|it| matches!(it, ScriptValue::Library(_)));
         let (name, other) = (given.next()?.text(), given.next());
         if does == Does::Export {
             self.export(&name, other?);
         }
         match (self.environment_variable(&name), other) {
-            (Value::Unset, Some(default)) if default.truth() == Some(true) => Some(default.clone()),
+            (ScriptValue::Unset, Some(default)) if default.truth() == Some(true) => {
+                Some(default.clone())
+            }
             (value, _) => Some(value),
         }
     }
 
-    pub(crate) fn export(&mut self, name: &str, value: &Value) {
+    pub(crate) fn export(&mut self, name: &str, value: &ScriptValue) {
         let value = variables::Value::scalar(value.text());
         self.analysis.assign(&mut self.process.variables, name, value, true);
     }
 
     pub(super) fn print(&mut self, arguments: &Arguments) {
-        for value in arguments.positional.iter().flat_map(Value::with_parts) {
+        for value in arguments.positional.iter().flat_map(ScriptValue::with_parts) {
             match value {
-                Value::Text(text) if text.contains(SECRET) => {
-                    self.analysis.act(Act::PrintSecret, "prints a value that holds a secret");
+                ScriptValue::Text(text) if text.contains(SECRET) => {
+                    self.analysis.operation(
+                        OperationKind::PrintSecret,
+                        "prints a value that holds a secret",
+                    );
                 }
-                Value::Library(all) if &*all.module == "ENV" => {
+                ScriptValue::Library(all) if &*all.module == "ENV" => {
                     if self.process.variables.has_loaded_secrets()
                         || self
                             .analysis
@@ -123,8 +138,10 @@ impl Script<'_, '_> {
                             .iter()
                             .any(|name| is_secret_name(name))
                     {
-                        self.analysis
-                            .act(Act::PrintSecret, "prints all variables, secrets among them");
+                        self.analysis.operation(
+                            OperationKind::PrintSecret,
+                            "prints all variables, secrets among them",
+                        );
                     }
                 }
                 _ => self.show(value),
@@ -132,10 +149,10 @@ impl Script<'_, '_> {
         }
     }
 
-    pub(super) fn evaluate_text(&mut self, arguments: &Arguments) -> Option<Value> {
+    pub(super) fn evaluate_text(&mut self, arguments: &Arguments) -> Option<ScriptValue> {
         let code = match self.language {
             Language::Python => arguments.positional.first(),
-            _ => arguments.positional.iter().rfind(|it| !matches!(it, Value::Map(_))),
+            _ => arguments.positional.iter().rfind(|it| !matches!(it, ScriptValue::Map(_))),
         };
         let code = code?;
         let text = self.text_in(code)?;
@@ -144,7 +161,7 @@ impl Script<'_, '_> {
             return None;
         }
         let mode = self.analysis.mode;
-        self.analysis.mode.lenient |= matches!(code, Value::Contents(_));
+        self.analysis.mode.lenient |= matches!(code, ScriptValue::Contents(_));
         let value = self.run(&text);
         self.analysis.mode = mode;
         Some(value)

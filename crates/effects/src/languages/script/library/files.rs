@@ -5,18 +5,18 @@ use std::rc::Rc;
 use super::table::{LOADING, SAVING};
 use crate::catalogue::Language;
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
-use crate::languages::verbs::listed;
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
+use crate::languages::verbs::fits_any;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
 use crate::{Content, Entry, word};
 
 impl Script<'_, '_> {
     /// A project's script loads its settings and keys, so there only what it shows counts as read.
-    pub(super) fn read(&mut self, path: &str) -> Value {
+    pub(super) fn read(&mut self, path: &str) -> ScriptValue {
         if path.starts_with("http://") || path.starts_with("https://") {
             self.analysis.fetch(path);
-            return Value::Unknown;
+            return ScriptValue::Unknown;
         }
         let path = self.local(path);
         self.files_read.insert(self.analysis.path(&self.process.cwd, &path));
@@ -24,29 +24,29 @@ impl Script<'_, '_> {
         if !self.analysis.mode.lenient && !is_folder && path != word::unknown() {
             self.analysis.read(&self.process.cwd, &path);
         }
-        Value::Contents(path.into())
+        ScriptValue::Contents(path.into())
     }
 
     /// Goes by the name of a call that the table does not have.
     pub(super) fn guess_files(&mut self, name: &str, arguments: &Arguments) {
         let is_path = |text: &&str| word::is_known(text) && !text.contains(char::is_whitespace);
-        let mut paths = arguments.all().filter_map(Value::as_text).filter(is_path);
+        let mut paths = arguments.all().filter_map(ScriptValue::as_text).filter(is_path);
         let (analysis, cwd) = (&*self.analysis, &self.process.cwd);
-        if listed(LOADING, name) {
+        if fits_any(LOADING, name) {
             let is_file = |it: &&str| analysis.entry(&analysis.path(cwd, it)) == Some(Entry::File);
             if let Some(path) = paths.next().filter(is_file) {
                 self.read(path);
             }
-        } else if listed(SAVING, name)
+        } else if fits_any(SAVING, name)
             && let Some(path) = paths.filter(|it| it.contains('/') && !it.contains("://")).last()
         {
-            self.write(&Value::of(path), Content::Edited);
+            self.write(&ScriptValue::of(path), Content::Edited);
         }
     }
 
     /// Records that a value leaves the script.
-    pub(super) fn show(&mut self, value: &Value) {
-        if let Value::Contents(path) = value
+    pub(super) fn show(&mut self, value: &ScriptValue) {
+        if let ScriptValue::Contents(path) = value
             && self.analysis.mode.lenient
         {
             self.analysis.read(&self.process.cwd, path);
@@ -54,9 +54,9 @@ impl Script<'_, '_> {
     }
 
     /// The text of a value, or of the file that it was read from. `None` for a missing file.
-    pub(super) fn text_in(&mut self, value: &Value) -> Option<Rc<str>> {
+    pub(super) fn text_in(&mut self, value: &ScriptValue) -> Option<Rc<str>> {
         match value {
-            Value::Contents(path) => {
+            ScriptValue::Contents(path) => {
                 self.analysis.file_text(&self.analysis.path(&self.process.cwd, path))
             }
             other => Some(other.text().into()),
@@ -75,7 +75,7 @@ impl Script<'_, '_> {
     }
 
     /// The path that a call changes, unless it could be anywhere.
-    pub(super) fn changed_path(&self, value: &Value) -> Option<String> {
+    pub(super) fn changed_path(&self, value: &ScriptValue) -> Option<String> {
         if self.is_surveyed {
             return Some(self.local(&value.text()));
         }
@@ -85,7 +85,7 @@ impl Script<'_, '_> {
         .then_some(path)
     }
 
-    pub(super) fn write(&mut self, path: &Value, content: Content) {
+    pub(super) fn write(&mut self, path: &ScriptValue, content: Content) {
         if let Some(path) = self.changed_path(path) {
             self.analysis.write(&self.process.cwd, &path, content);
         }
@@ -93,7 +93,7 @@ impl Script<'_, '_> {
 
     /// Writing back a file that was read is an edit, and so is a project's script renewing its
     /// output.
-    pub(super) fn replace(&mut self, path: &Value, text: Option<&str>) {
+    pub(super) fn replace(&mut self, path: &ScriptValue, text: Option<&str>) {
         let Some(word) = self.changed_path(path) else { return };
         let cwd = &self.process.cwd;
         if self.analysis.mode.lenient || self.files_read.contains(&self.analysis.path(cwd, &word)) {
@@ -108,13 +108,13 @@ impl Script<'_, '_> {
         }
     }
 
-    pub(super) fn open(&mut self, arguments: &Arguments) -> Option<Value> {
+    pub(super) fn open(&mut self, arguments: &Arguments) -> Option<ScriptValue> {
         let path = arguments.get(0, "file filename name path")?;
         let mode = arguments
             .get(1, "flags")
             .or(arguments.get(1, "mode"))
-            .filter(|it| !matches!(it, Value::Function(_)));
-        let mode = mode.map_or("r".to_owned(), Value::text);
+            .filter(|it| !matches!(it, ScriptValue::Function(_)));
+        let mode = mode.map_or("r".to_owned(), ScriptValue::text);
         match mode_of_flags(&mode).chars().next()? {
             'w' => self.replace(path, None),
             'a' => self.write(path, Content::Appended(None)),
@@ -126,7 +126,8 @@ impl Script<'_, '_> {
 
     /// `open(HANDLE, MODE, PATH)`, or with the mode at the start of the path.
     pub(super) fn perl_open(&mut self, arguments: &Arguments) {
-        let words: Vec<String> = arguments.positional.iter().skip(1).map(Value::text).collect();
+        let words: Vec<String> =
+            arguments.positional.iter().skip(1).map(ScriptValue::text).collect();
         let whole = words.join(" ");
         let path = whole.trim_start_matches(['<', '>', '+', '|', '-']);
         let mode = whole.strip_suffix(path).unwrap_or_default();
@@ -139,14 +140,14 @@ impl Script<'_, '_> {
                 self.analysis.shell(path.trim_end_matches('|'), &self.process, &[]);
             }
             "" | "<" => drop(self.read(path)),
-            ">" | "+>" => self.replace(&Value::of(path), None),
-            ">>" => self.write(&Value::of(path), Content::Appended(None)),
-            _ => self.write(&Value::of(path), Content::Edited),
+            ">" | "+>" => self.replace(&ScriptValue::of(path), None),
+            ">>" => self.write(&ScriptValue::of(path), Content::Appended(None)),
+            _ => self.write(&ScriptValue::of(path), Content::Edited),
         }
     }
 
     pub(super) fn file_input(&mut self, arguments: &Arguments) {
-        let given = Value::list(self.arguments.iter().map(Value::of));
+        let given = ScriptValue::list(self.arguments.iter().map(ScriptValue::of));
         for file in arguments.get(0, "files").unwrap_or(&given).items() {
             match arguments.get(1, "inplace").is_some_and(|it| it.truth() != Some(false)) {
                 true => self.write(file, Content::Edited),
@@ -162,7 +163,7 @@ impl Script<'_, '_> {
         }
         let takes_many = matches!(self.language, Language::Perl | Language::Ruby);
         let given = arguments.all().take(if takes_many { usize::MAX } else { 1 });
-        for (place, value) in given.flat_map(Value::items).enumerate() {
+        for (place, value) in given.flat_map(ScriptValue::items).enumerate() {
             let anywhere = || (is_tree && place == 0).then(|| value.text());
             let Some(mut path) = self.changed_path(value).or_else(anywhere) else { continue };
             let is_unnamed = word::base_name(&path) == word::unknown();

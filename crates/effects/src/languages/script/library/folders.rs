@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::globbed::Match;
+use crate::globbed::GlobMatch;
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::word::{self, FRAGMENT};
 use crate::{Entry, Kinds, Selection};
 
@@ -13,7 +13,11 @@ const MOST_FOLLOWED: usize = 200;
 const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "target", "venv", "vendor"];
 
 impl Script<'_, '_> {
-    pub(super) fn glob(&mut self, function: &Library, arguments: &Arguments) -> Option<Value> {
+    pub(super) fn glob(
+        &mut self,
+        function: &Library,
+        arguments: &Arguments,
+    ) -> Option<ScriptValue> {
         let (first, second) = (arguments.at(0).text(), arguments.at(1).text());
         let is_method = &*function.module == "pathlib";
         let pattern = match &*function.name {
@@ -22,34 +26,39 @@ impl Script<'_, '_> {
             _ => first,
         };
         let paths = self.matching(pattern.trim_start_matches("./"), Kinds::Both)?;
-        let value =
-            |path: String| if is_method { Value::Path(path.into()) } else { Value::of(path) };
-        Some(Value::list(paths.into_iter().map(value)))
+        let value = |path: String| {
+            if is_method { ScriptValue::Path(path.into()) } else { ScriptValue::of(path) }
+        };
+        Some(ScriptValue::list(paths.into_iter().map(value)))
     }
 
     pub(super) fn list_folder(
         &mut self,
         function: &Library,
         arguments: &Arguments,
-    ) -> Option<Value> {
-        let folder = arguments.positional.first().map_or(".".to_owned(), Value::text);
+    ) -> Option<ScriptValue> {
+        let folder = arguments.positional.first().map_or(".".to_owned(), ScriptValue::text);
         let paths = self.matching(&format!("{folder}/*"), Kinds::Both)?;
         let value = |path: String| match &*function.name {
-            "iterdir" => Value::Path(path.into()),
-            _ if self.analysis.selection(&path).is_some() => Value::of(FRAGMENT.to_string()),
-            _ => Value::of(word::base_name(&path)),
+            "iterdir" => ScriptValue::Path(path.into()),
+            _ if self.analysis.selection(&path).is_some() => ScriptValue::of(FRAGMENT.to_string()),
+            _ => ScriptValue::of(word::base_name(&path)),
         };
-        (!arguments.has("withFileTypes")).then(|| Value::list(paths.into_iter().map(value)))
+        (!arguments.has("withFileTypes")).then(|| ScriptValue::list(paths.into_iter().map(value)))
     }
 
     /// As `os.walk`, with one round for each file.
-    pub(super) fn walk(&mut self, folder: &str) -> Option<Value> {
+    pub(super) fn walk(&mut self, folder: &str) -> Option<ScriptValue> {
         let round = |path: &String| {
             let (folder, name) = path.rsplit_once('/')?;
-            Some(Value::list([Value::of(folder), Value::Unknown, Value::list([Value::of(name)])]))
+            Some(ScriptValue::list([
+                ScriptValue::of(folder),
+                ScriptValue::Unknown,
+                ScriptValue::list([ScriptValue::of(name)]),
+            ]))
         };
         let paths = self.matching(&format!("{folder}/**/*"), Kinds::Files)?;
-        paths.iter().map(round).collect::<Option<Vec<_>>>().map(Value::list)
+        paths.iter().map(round).collect::<Option<Vec<_>>>().map(ScriptValue::list)
     }
 
     /// A pattern that matches nothing stands for itself, as in the shell.
@@ -82,7 +91,7 @@ impl Script<'_, '_> {
         if is_vast || paths.len() > MOST_FOLLOWED {
             return Some(vec![self.analysis.selection_word(files)]);
         }
-        paths.iter().for_each(|path| self.analysis.globbed.insert(path, Match::Certain));
+        paths.iter().for_each(|path| self.analysis.globbed.insert(path, GlobMatch::Certain));
         if paths.is_empty() {
             paths.push(pattern.to_owned());
         }

@@ -14,10 +14,10 @@ mod table;
 
 pub(super) use paths::{join_paths, path_part};
 
-use super::state::{Flow, Script};
-use super::value::{Arguments, Library, Value};
+use super::state::{Script, ScriptFlow};
+use super::value::{Arguments, Library, ScriptValue};
 use crate::catalogue::Language;
-use crate::languages::verbs::listed;
+use crate::languages::verbs::fits_any;
 use crate::transfers::Transfer;
 use crate::{Content, word};
 use does::Does;
@@ -25,8 +25,8 @@ use table::{CALLS, CLIENTS, HARMLESS, METHODS, TELLING};
 
 fn look_up(module: &str, name: &str) -> Option<Does> {
     let has_module = |modules: &str| modules.split(' ').any(|it| it == module);
-    let row = CALLS.iter().find(|(modules, names, _)| has_module(modules) && listed(names, name));
-    let method = || METHODS.iter().find(|(names, _)| listed(names, name)).map(|(_, does)| *does);
+    let row = CALLS.iter().find(|(modules, names, _)| has_module(modules) && fits_any(names, name));
+    let method = || METHODS.iter().find(|(names, _)| fits_any(names, name)).map(|(_, does)| *does);
     let client = || CLIENTS.iter().any(|modules| has_module(modules)).then_some(Does::Connect);
     row.map(|(_, _, does)| *does).or_else(method).or_else(client)
 }
@@ -43,7 +43,7 @@ pub(super) fn may_have_effects(text: &str, language: Language) -> bool {
     let lists = CALLS.iter().map(|row| row.0).chain(METHODS.iter().map(|row| row.0));
     let is_used = |name: &str| {
         name.split(is_apart).all(|part| part.is_empty() || words.binary_search(&part).is_ok())
-            && !listed(HARMLESS, name)
+            && !fits_any(HARMLESS, name)
     };
     text.contains("$`") || lists.chain([TELLING]).flat_map(|list| list.split(' ')).any(is_used)
 }
@@ -54,7 +54,11 @@ pub(super) fn is_data(library: &Library) -> bool {
 }
 
 impl Script<'_, '_> {
-    pub(super) fn call_library(&mut self, function: &Library, arguments: &Arguments) -> Value {
+    pub(super) fn call_library(
+        &mut self,
+        function: &Library,
+        arguments: &Arguments,
+    ) -> ScriptValue {
         self.call_imported(function, arguments);
         let does = look_up(&function.module, &function.name);
         let value = does.and_then(|does| self.perform(does, function, arguments));
@@ -67,26 +71,33 @@ impl Script<'_, '_> {
         value.unwrap_or_default()
     }
 
-    fn perform(&mut self, does: Does, function: &Library, arguments: &Arguments) -> Option<Value> {
+    fn perform(
+        &mut self,
+        does: Does,
+        function: &Library,
+        arguments: &Arguments,
+    ) -> Option<ScriptValue> {
         let (first, name) = (arguments.at(0), &*function.name);
         match does {
             Does::Import => return Some(self.import(&first.text())),
             Does::ImportFolder => self.import_folders.push(arguments.positional.last()?.text()),
-            Does::Require => return Some(Value::library("require", "require")),
+            Does::Require => return Some(ScriptValue::library("require", "require")),
             Does::Attribute => return Some(self.member(&first, arguments.at(1).as_text()?)),
             Does::Evaluate => return self.evaluate_text(arguments),
-            Does::Exit => self.flow = Flow::Ended,
+            Does::Exit => self.flow = ScriptFlow::Ended,
             Does::Print => self.print(arguments),
             Does::Same if name == "dict" && !arguments.named.is_empty() => {
-                return Some(Value::Map([first.entries(), &arguments.named].concat().into()));
+                return Some(ScriptValue::Map([first.entries(), &arguments.named].concat().into()));
             }
-            Does::Same if matches!(name, "str" | "String") && matches!(first, Value::Path(_)) => {
-                return Some(Value::of(first.text()));
+            Does::Same
+                if matches!(name, "str" | "String") && matches!(first, ScriptValue::Path(_)) =>
+            {
+                return Some(ScriptValue::of(first.text()));
             }
             Does::Same => return Some(first),
             Does::Words => {
                 let words = crate::split_command(first.as_text()?)?;
-                return Some(Value::list(words.iter().map(Value::of)));
+                return Some(ScriptValue::list(words.iter().map(ScriptValue::of)));
             }
             Does::Length => return Some(first.length()),
             Does::Listing => return Some(first.listing(name)),
@@ -111,21 +122,21 @@ impl Script<'_, '_> {
 
             Does::Open => return self.open(arguments),
             Does::OpenArchive => {
-                return self.open(arguments).or(Some(Value::Library(function.clone())));
+                return self.open(arguments).or(Some(ScriptValue::Library(function.clone())));
             }
             Does::Pack => self.pack(function, arguments),
             Does::MakeArchive => self.make_archive(arguments),
             Does::PerlOpen => self.perl_open(arguments),
             Does::FileInput => self.file_input(arguments),
             Does::Variables => {
-                return Some(
-                    self.read(&arguments.get(0, "dotenv_path").map_or(".env".into(), Value::text)),
-                );
+                return Some(self.read(
+                    &arguments.get(0, "dotenv_path").map_or(".env".into(), ScriptValue::text),
+                ));
             }
             Does::LoadSecrets => {
                 self.process.variables.load_secrets();
-                let parsed = ("parsed".to_owned(), Value::of(word::SECRET.to_string()));
-                return (name == "config").then(|| Value::Map(vec![parsed].into()));
+                let parsed = ("parsed".to_owned(), ScriptValue::of(word::SECRET.to_string()));
+                return (name == "config").then(|| ScriptValue::Map(vec![parsed].into()));
             }
             Does::Read => return Some(self.read(&arguments.positional.first()?.text())),
             Does::Write if arguments.has("append") => self.write(&first, Content::Appended(None)),
@@ -166,8 +177,8 @@ impl Script<'_, '_> {
             Does::Documents => return Some(self.documents(function, arguments)),
             Does::Orm => self.orm(function, arguments),
             Does::WriteTable => self.write_table(function, arguments),
-            Does::Acts(act) => self.act_through(act, function),
-            Does::Service(act) => return Some(self.service(act, function, arguments)),
+            Does::Operation(kind) => self.operate_through(kind, function),
+            Does::Service(kind) => return Some(self.service(kind, function, arguments)),
         }
         None
     }

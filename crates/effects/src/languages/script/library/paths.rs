@@ -2,43 +2,43 @@
 
 use super::does::Does;
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::word::{self, FRAGMENT};
 
 const LONGEST_PATH: usize = 4096;
 
 /// Joins as `pathlib` does: an absolute part starts again.
-pub(crate) fn join_paths(parts: &[Value]) -> Value {
+pub(crate) fn join_paths(parts: &[ScriptValue]) -> ScriptValue {
     let join = |path: String, part: String| match path.as_str() {
         _ if part.starts_with('/') => part,
         "" | "." => part,
         _ if path.len() > LONGEST_PATH => word::unknown(),
         _ => format!("{}/{part}", path.trim_end_matches('/')),
     };
-    Value::Path(parts.iter().map(Value::text).fold(".".to_owned(), join).into())
+    ScriptValue::Path(parts.iter().map(ScriptValue::text).fold(".".to_owned(), join).into())
 }
 
-pub(crate) fn path_part(path: &str, part: &str) -> Value {
+pub(crate) fn path_part(path: &str, part: &str) -> ScriptValue {
     let name = word::base_name(path);
     let (stem, suffix) =
         name.split_at(name.rfind('.').filter(|&dot| dot > 0).unwrap_or(name.len()));
     match part {
         // The last part may be several.
-        _ if name.chars().all(|it| word::is_hole(it) && it != FRAGMENT) => Value::Unknown,
+        _ if name.chars().all(|it| word::is_hole(it) && it != FRAGMENT) => ScriptValue::Unknown,
         // The name of a temporary file is its whole path.
-        "name" if name.strip_prefix("tmp") == Some(&FRAGMENT.to_string()) => Value::of(path),
-        "name" | "basename" => Value::of(name),
-        "stem" => Value::of(stem),
-        "suffix" if word::is_known(name) => Value::of(suffix),
-        "parts" => Value::list(path.split('/').map(Value::of)),
-        "parent" => Value::Path(parent(path).into()),
-        "dirname" => Value::of(parent(path)),
+        "name" if name.strip_prefix("tmp") == Some(&FRAGMENT.to_string()) => ScriptValue::of(path),
+        "name" | "basename" => ScriptValue::of(name),
+        "stem" => ScriptValue::of(stem),
+        "suffix" if word::is_known(name) => ScriptValue::of(suffix),
+        "parts" => ScriptValue::list(path.split('/').map(ScriptValue::of)),
+        "parent" => ScriptValue::Path(parent(path).into()),
+        "dirname" => ScriptValue::of(parent(path)),
         "parents" => {
             let above =
                 std::iter::successors(Some(parent(path)), |it| (it.len() > 1).then(|| parent(it)));
-            Value::list(above.take(64).map(|path| Value::Path(path.into())))
+            ScriptValue::list(above.take(64).map(|path| ScriptValue::Path(path.into())))
         }
-        _ => Value::Unknown,
+        _ => ScriptValue::Unknown,
     }
 }
 
@@ -60,7 +60,7 @@ impl Script<'_, '_> {
         does: Does,
         function: &Library,
         arguments: &Arguments,
-    ) -> Option<Value> {
+    ) -> Option<ScriptValue> {
         let (first, second) = (arguments.at(0).text(), arguments.at(1).text());
         let joined = || join_paths(&arguments.positional).text();
         let home = self.analysis.facts.home().to_string_lossy();
@@ -69,7 +69,7 @@ impl Script<'_, '_> {
             (Does::Current, _) => self.process.cwd.clone(),
             // Unlike Python's, Node's `join` does not start again at an absolute part.
             (Does::Join, _) if &*function.module != "os" => {
-                arguments.positional.iter().map(Value::text).collect::<Vec<_>>().join("/")
+                arguments.positional.iter().map(ScriptValue::text).collect::<Vec<_>>().join("/")
             }
             (Does::MakePath | Does::Join, _) => joined(),
             (Does::Absolute, "expand_path") => self.absolute(&self.analysis.tool_path(&first)),
@@ -89,15 +89,15 @@ impl Script<'_, '_> {
             _ if &*function.module == "fs" => format!("{first}{FRAGMENT}"),
             _ => format!(
                 "{}/tmp{FRAGMENT}",
-                arguments.option("dir").map_or("/tmp".to_owned(), Value::text)
+                arguments.option("dir").map_or("/tmp".to_owned(), ScriptValue::text)
             ),
         };
         let is_object = does == Does::MakePath || matches!(&*function.module, "pathlib" | "Path");
         Some(match &*function.name {
-            "mkstemp" => Value::list([Value::Unknown, Value::of(path)]),
-            "TemporaryDirectory" | "NamedTemporaryFile" => Value::Path(path.into()),
-            _ if is_object => Value::Path(path.into()),
-            _ => Value::of(path),
+            "mkstemp" => ScriptValue::list([ScriptValue::Unknown, ScriptValue::of(path)]),
+            "TemporaryDirectory" | "NamedTemporaryFile" => ScriptValue::Path(path.into()),
+            _ if is_object => ScriptValue::Path(path.into()),
+            _ => ScriptValue::of(path),
         })
     }
 }

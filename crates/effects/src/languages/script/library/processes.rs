@@ -1,7 +1,7 @@
 //! Calls that start other programs.
 
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::stream::Stream;
 
 impl Script<'_, '_> {
@@ -11,7 +11,7 @@ impl Script<'_, '_> {
         let start = ["git", "-C", folder, &function.name].into_iter().filter(|it| *it != "raw");
         let switches = arguments.named.iter().filter(|(_, value)| value.truth() == Some(true));
         let switches = switches.map(|(name, _)| format!("--{}", name.replace('_', "-")));
-        let given = arguments.positional.iter().flat_map(Value::items).map(Value::text);
+        let given = arguments.positional.iter().flat_map(ScriptValue::items).map(ScriptValue::text);
         let words: Vec<String> = start.map(str::to_owned).chain(switches).chain(given).collect();
         self.analysis.run(&words, &self.process);
     }
@@ -22,11 +22,11 @@ impl Script<'_, '_> {
         is_shell: bool,
         function: &Library,
         arguments: &Arguments,
-    ) -> Value {
+    ) -> ScriptValue {
         let given = arguments
             .positional
             .iter()
-            .take_while(|it| !matches!(it, Value::Map(_) | Value::Function(_)));
+            .take_while(|it| !matches!(it, ScriptValue::Map(_) | ScriptValue::Function(_)));
         // Further arguments of these are options, or places for the output.
         let takes_one =
             matches!(&*function.module, "Php" | "subprocess") || &*function.name == "popen";
@@ -34,21 +34,24 @@ impl Script<'_, '_> {
             .skip(usize::from(function.name.starts_with("execv")))
             .take(if takes_one { 1 } else { usize::MAX });
         let parts = given.chain(arguments.option("cmd")).chain(arguments.option("args"));
-        let parts = parts.flat_map(Value::items).filter(|part| !matches!(part, Value::Nothing));
-        let words: Vec<String> = parts.map(Value::text).collect();
+        let parts =
+            parts.flat_map(ScriptValue::items).filter(|part| !matches!(part, ScriptValue::Nothing));
+        let words: Vec<String> = parts.map(ScriptValue::text).collect();
         if words.is_empty() {
             // `$({ cwd })` gives a tag for the command that follows.
-            return Value::Library(function.clone());
+            return ScriptValue::Library(function.clone());
         }
         let outer = self.process.clone();
-        if let Some(folder) = arguments.option("cwd").filter(|it| !matches!(it, Value::Nothing)) {
+        if let Some(folder) =
+            arguments.option("cwd").filter(|it| !matches!(it, ScriptValue::Nothing))
+        {
             self.process.cwd = self.absolute(&folder.text());
         }
-        for (name, value) in arguments.option("env").map(Value::entries).unwrap_or_default() {
+        for (name, value) in arguments.option("env").map(ScriptValue::entries).unwrap_or_default() {
             self.export(name, value);
         }
         self.process.stdin = match arguments.option("input stdin") {
-            Some(Value::Contents(path)) => {
+            Some(ScriptValue::Contents(path)) => {
                 self.analysis.contents(&self.analysis.path(&outer.cwd, path))
             }
             Some(input) => Stream::text(input.text()),
@@ -62,6 +65,6 @@ impl Script<'_, '_> {
             self.analysis.run(&words, &process)
         };
         let gives_status = matches!(&*function.name, "system" | "call" | "check_call");
-        if gives_status { Value::Unknown } else { Value::of(output.words_text()) }
+        if gives_status { ScriptValue::Unknown } else { ScriptValue::of(output.words_text()) }
     }
 }

@@ -3,8 +3,8 @@
 use crate::languages::Aim;
 use crate::languages::database::{Database, Impact, mongo, redis};
 use crate::languages::script::state::Script;
-use crate::languages::script::value::{Arguments, Library, Value};
-use crate::languages::verbs::listed;
+use crate::languages::script::value::{Arguments, Library, ScriptValue};
+use crate::languages::verbs::fits_any;
 use crate::network::{host_of, is_local};
 use crate::word;
 
@@ -16,7 +16,8 @@ impl Script<'_, '_> {
         let cwd = &self.process.cwd;
         let in_url = address.strip_prefix("sqlite").and_then(|rest| rest.split_once("://"));
         let file = in_url.map(|(_, path)| path.strip_prefix('/').unwrap_or(path));
-        if let Some(file) = file.or(listed("*sqlite* duckdb", &client.module).then_some(address)) {
+        if let Some(file) = file.or(fits_any("*sqlite* duckdb", &client.module).then_some(address))
+        {
             let mut database = self.analysis.database("sqlite", Aim::new(None, Some(file)), cwd);
             database.is_throwaway |= self.analysis.mode.lenient && file.starts_with(word::UNKNOWN);
             return database;
@@ -31,7 +32,7 @@ impl Script<'_, '_> {
         self.analysis.database(&client.module, aim, cwd)
     }
 
-    pub(super) fn sql(&mut self, client: &Library, statement: &Value) {
+    pub(super) fn sql(&mut self, client: &Library, statement: &ScriptValue) {
         let statement = statement.entry("text").or(statement.entry("sql")).unwrap_or(statement);
         let database = self.database(client);
         // Without a known driver, only text that reads like SQL is taken for it.
@@ -59,7 +60,7 @@ impl Script<'_, '_> {
     pub(super) fn redis(&mut self, client: &Library, arguments: &Arguments) {
         let name = match &*client.name {
             "execute_command" | "sendCommand" | "call" => {
-                arguments.at(0).items().first().map(Value::text)
+                arguments.at(0).items().first().map(ScriptValue::text)
             }
             "execute" => None,
             name => Some(name.trim_end_matches("_iter").replace('_', " ")),
@@ -70,7 +71,7 @@ impl Script<'_, '_> {
         }
     }
 
-    pub(super) fn documents(&mut self, client: &Library, arguments: &Arguments) -> Value {
+    pub(super) fn documents(&mut self, client: &Library, arguments: &Arguments) -> ScriptValue {
         if client.name.starts_with("$execute") {
             self.sql(client, &arguments.at(0));
         } else if !client.name.ends_with("onnection") {
@@ -78,7 +79,7 @@ impl Script<'_, '_> {
         }
         // What is found is data, whose methods are not the driver's.
         if client.name.starts_with("find") {
-            Value::Unknown
+            ScriptValue::Unknown
         } else {
             self.connect(client, arguments)
         }
@@ -99,7 +100,7 @@ impl Script<'_, '_> {
 
     fn use_engine(&mut self, model: &Library, arguments: &Arguments, impact: Impact) {
         let engine = arguments.all().find_map(|value| match value {
-            Value::Library(engine) if engine.address.is_some() => Some(engine),
+            ScriptValue::Library(engine) if engine.address.is_some() => Some(engine),
             _ => None,
         });
         self.use_client(engine.unwrap_or(model), impact, &model.name);

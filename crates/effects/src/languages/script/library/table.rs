@@ -4,7 +4,7 @@
 //! `pathlib` and one of the environment in `ENV`, with its receiver as the first argument.
 
 use super::does::Does::{self, *};
-use crate::Act;
+use crate::OperationKind;
 
 const FS: &str = "fs fs-extra graceful-fs Deno";
 const HTTP: &str = "requests httpx aiohttp urllib urllib3 http https axios got ky undici superagent fetch node-fetch cross-fetch ofetch Net HTTP LWP Faraday HTTParty";
@@ -134,15 +134,19 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ("os", "execute", Shell),
     ("runpy", "run_path", RunPython),
     ("git simple-git", "push reset clean checkout restore stash rm branch raw", Git),
-    ("docker.volumes", "prune remove", Acts(Act::DropVolume)),
-    ("docker", "push", Acts(Act::Publish)),
-    ("ftplib basic-ftp", "stor* delete rmd rename uploadFrom* remove*", Acts(Act::Upload)),
-    ("keyring keytar", "*", Service(Act::ChangeSecret)),
+    ("docker.volumes", "prune remove", Operation(OperationKind::DropVolume)),
+    ("docker", "push", Operation(OperationKind::Publish)),
+    (
+        "ftplib basic-ftp",
+        "stor* delete rmd rename uploadFrom* remove*",
+        Operation(OperationKind::Upload),
+    ),
+    ("keyring keytar", "*", Service(OperationKind::ChangeSecret)),
     ("asyncio", "create_subprocess_exec", Shell),
     (
         "paramiko fabric ssh2 node-ssh",
         "exec_command run sudo exec execCommand put",
-        Acts(Act::RemoteCommand),
+        Operation(OperationKind::RemoteCommand),
     ),
     ("urllib", "Request", Request),
     ("urllib", "urlretrieve", Download),
@@ -151,7 +155,11 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
         "get head options post put patch delete post_form request stream urlopen fetch axios got ky node-fetch cross-fetch ofetch",
         Http,
     ),
-    ("smtplib aiosmtplib nodemailer", "sendmail send_message sendMail send", Acts(Act::Message)),
+    (
+        "smtplib aiosmtplib nodemailer",
+        "sendmail send_message sendMail send",
+        Operation(OperationKind::Message),
+    ),
     (
         SQL,
         "execute* exec exec_driver_sql query run prepare raw sql unsafe command fetch fetchrow fetchval all get each",
@@ -165,11 +173,15 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ("redis ioredis", "*", Redis),
     (DOCUMENTS, "*", Documents),
     ("orm", "delete update", Orm),
-    (CLOUDS, "*", Service(Act::Cloud)),
-    (SERVICES, "*", Service(Act::Service)),
-    (MESSENGERS, "*", Service(Act::Message)),
-    ("github gitlab octokit @octokit", "*", Service(Act::Forge)),
-    ("huggingface_hub", "upload_* create_repo create_commit delete_*", Acts(Act::Publish)),
+    (CLOUDS, "*", Service(OperationKind::Cloud)),
+    (SERVICES, "*", Service(OperationKind::Service)),
+    (MESSENGERS, "*", Service(OperationKind::Message)),
+    ("github gitlab octokit @octokit", "*", Service(OperationKind::Forge)),
+    (
+        "huggingface_hub",
+        "upload_* create_repo create_commit delete_*",
+        Operation(OperationKind::Publish),
+    ),
 ];
 
 /// Whatever else is called in these modules makes a client, or a part of one.
@@ -186,7 +198,7 @@ pub(super) const METHODS: &[(&str, Does)] = &[
     ("execute executescript exec_driver_sql query statement $executeRaw $executeRawUnsafe", Sql),
     ("drop_all delete_all destroy_all update_all deleteMany delete_many dropDatabase", Orm),
     ("to_sql", WriteTable),
-    ("push_to_hub", Acts(Act::Publish)),
+    ("push_to_hub", Operation(OperationKind::Publish)),
 ];
 
 /// The modules of the table that are of no effect unless another one is used too.

@@ -1,15 +1,15 @@
 //! The syntax tree of JavaScript and TypeScript in the common form.
 
 use super::Node;
-use super::tree::{Lowering, Syntax, children};
-use crate::languages::script::value::Value;
+use super::tree::{Lowering, SyntaxNode, children};
+use crate::languages::script::value::ScriptValue;
 use crate::shell::escapes;
 
-pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     match syntax.kind() {
         "identifier" | "import" => it.name(syntax),
         "this" => Node::Name("self".to_owned()),
-        "meta_property" => Node::Constant(Value::library("import.meta", "")),
+        "meta_property" => Node::Constant(ScriptValue::library("import.meta", "")),
         "string" | "template_string" => Node::Joined(it.all(syntax)),
         "string_fragment" | "property_identifier" => Node::text(it.source(syntax)),
         "escape_sequence" => match it.source(syntax) {
@@ -17,8 +17,8 @@ pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
             escape => Node::text(escapes::decode(escape)),
         },
         "number" => Node::number(it.source(syntax)),
-        "true" | "false" => Node::Constant(Value::Bool(syntax.kind() == "true")),
-        "null" | "undefined" => Node::Constant(Value::Nothing),
+        "true" | "false" => Node::Constant(ScriptValue::Bool(syntax.kind() == "true")),
+        "null" | "undefined" => Node::Constant(ScriptValue::Nothing),
         "array" | "array_pattern" => Node::List(elements(it, syntax)),
         "object" | "object_pattern" => Node::Map(it.all(syntax)),
         "pair" | "pair_pattern" => {
@@ -89,7 +89,7 @@ pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
     }
 }
 
-fn statement<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn statement<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     match syntax.kind() {
         "program" | "statement_block" => {
             // Imports and functions may be used above the place where they stand.
@@ -147,7 +147,7 @@ fn statement<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
 }
 
 /// The items of an array. A comma too many skips a place, as in `[, , first] = process.argv`.
-fn elements<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Vec<Node> {
+fn elements<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Vec<Node> {
     let mut items = Vec::new();
     let mut commas = 0;
     for child in syntax.children(&mut syntax.walk()) {
@@ -161,7 +161,7 @@ fn elements<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Vec<Node> {
     items
 }
 
-fn function<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn function<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     let parameters = match syntax.child_by_field_name("parameter") {
         Some(only) => vec![it.lower(only)],
         None => it.all_in(syntax, "parameters"),
@@ -171,7 +171,7 @@ fn function<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
     Node::function(parameters, if is_block { body } else { Node::Return(body.into()) })
 }
 
-fn imports<'t>(it: &Lowering<'t>, syntax: Syntax<'t>, module: &str) -> Vec<Node> {
+fn imports<'t>(it: &Lowering<'t>, syntax: SyntaxNode<'t>, module: &str) -> Vec<Node> {
     let bind = |name: &str, value| vec![Node::Name(name.to_owned()).assigned(value)];
     match syntax.kind() {
         "identifier" => bind(it.source(syntax), Node::import(module)),
@@ -188,14 +188,14 @@ fn imports<'t>(it: &Lowering<'t>, syntax: Syntax<'t>, module: &str) -> Vec<Node>
 
 /// A loop of one round, which `break` leaves. A case that matches sets a flag, and each body
 /// runs while that is set.
-fn switch<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn switch<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     let name = |part: &str| Node::Name(format!("{part} {}", syntax.start_byte()));
-    let mut steps = vec![name("entered").assigned(Node::Constant(Value::Bool(false)))];
+    let mut steps = vec![name("entered").assigned(Node::Constant(ScriptValue::Bool(false)))];
     for case in syntax.child_by_field_name("body").map(children).unwrap_or_default() {
         let mut body = it.all(case).into_iter();
         let fits = match case.kind() {
             "switch_case" => name("subject").operation("==", body.next().unwrap_or(Node::UNKNOWN)),
-            _ => Node::Constant(Value::Bool(true)),
+            _ => Node::Constant(ScriptValue::Bool(true)),
         };
         steps.push(name("entered").assigned(name("entered").operation("||", fits)));
         steps.push(Node::choice(name("entered"), Node::Block(body.collect()), Node::UNKNOWN));

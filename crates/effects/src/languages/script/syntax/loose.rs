@@ -3,10 +3,10 @@
 use super::node::MAX_DEPTH;
 use super::{Loop, Node};
 use crate::catalogue::Language;
-use crate::languages::script::value::Value;
+use crate::languages::script::value::ScriptValue;
 use crate::languages::tokens::Lexicon;
 use crate::languages::tokens::Token::{self, Command, Mark, Name, Pattern, Text};
-use crate::languages::verbs::listed;
+use crate::languages::verbs::fits_any;
 
 const PERL: Lexicon = Lexicon {
     comments: &["#"],
@@ -35,7 +35,7 @@ const PHP: Lexicon =
 const KEYWORDS: &str =
     "if unless or and not do end then else elsif while until for foreach my our new";
 
-struct Reader<'r, 't> {
+struct LooseParser<'r, 't> {
     rest: &'r [Token<'t>],
     language: Language,
     depth: usize,
@@ -49,12 +49,12 @@ pub(super) fn parse(text: &str, language: Language) -> Option<Node> {
         _ => PHP,
     };
     let tokens = lexicon.tokens(text);
-    let mut reader = Reader { rest: &tokens, language, depth: 0, is_too_deep: false };
+    let mut reader = LooseParser { rest: &tokens, language, depth: 0, is_too_deep: false };
     let nodes = reader.sequence(None);
     (!reader.is_too_deep).then_some(Node::Block(nodes))
 }
 
-impl<'t> Reader<'_, 't> {
+impl<'t> LooseParser<'_, 't> {
     fn eat(&mut self, start: &[Token<'t>]) -> bool {
         self.rest.strip_prefix(start).map(|rest| self.rest = rest).is_some()
     }
@@ -107,12 +107,12 @@ impl<'t> Reader<'_, 't> {
         while self.eat(&[Name("my")]) || self.eat(&[Name("new")]) {}
         let (first, rest) = self.rest.split_first()?;
         if matches!(first, Mark(mark) if !"([".contains(*mark))
-            || matches!(first, Name(name) if listed(KEYWORDS, name))
+            || matches!(first, Name(name) if fits_any(KEYWORDS, name))
         {
             return None;
         }
         self.rest = rest;
-        let built_in = Node::Constant(Value::library(&format!("{:?}", self.language), ""));
+        let built_in = Node::Constant(ScriptValue::library(&format!("{:?}", self.language), ""));
         let mut node = match first {
             Text(text) => Node::text(text),
             Command(command) => built_in.member("system").call(vec![Node::text(command)]),

@@ -6,7 +6,7 @@ mod node;
 mod python;
 mod tree;
 
-pub(super) use node::{Function, Loop, Node};
+pub(super) use node::{Loop, Node, ScriptFunction};
 
 use crate::catalogue::Language;
 

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::languages::script::value::Value;
+use crate::languages::script::value::ScriptValue;
 
 /// How deep expressions and blocks may nest.
 pub(super) const MAX_DEPTH: usize = 120;
 
 #[derive(Debug, Clone)]
 pub(in crate::languages::script) enum Node {
-    Constant(Value),
+    Constant(ScriptValue),
     Name(String),
     /// The parts of a string.
     Joined(Vec<Node>),
@@ -43,7 +43,7 @@ pub(in crate::languages::script) enum Node {
     Perhaps(Vec<Node>),
     /// A block whose errors are caught.
     Try(Box<Node>),
-    Function(std::rc::Rc<Function>),
+    Function(std::rc::Rc<ScriptFunction>),
     /// Holds a `Keyed` node for each member.
     Class(Vec<Node>),
     Return(Box<Node>),
@@ -62,20 +62,20 @@ pub(in crate::languages::script) struct Loop {
 }
 
 #[derive(Debug)]
-pub(in crate::languages::script) struct Function {
+pub(in crate::languages::script) struct ScriptFunction {
     pub parameters: Vec<Node>,
     pub body: Node,
 }
 
 impl Node {
-    pub const UNKNOWN: Self = Self::Constant(Value::Unknown);
+    pub const UNKNOWN: Self = Self::Constant(ScriptValue::Unknown);
 
     pub(super) fn text(text: impl AsRef<str>) -> Self {
-        Self::Constant(Value::of(text))
+        Self::Constant(ScriptValue::of(text))
     }
 
     pub(super) fn number(text: &str) -> Self {
-        Self::Constant(text.parse().map_or(Value::Unknown, Value::Number))
+        Self::Constant(text.parse().map_or(ScriptValue::Unknown, ScriptValue::Number))
     }
 
     pub(super) fn member(self, name: &str) -> Self {
@@ -91,7 +91,7 @@ impl Node {
     }
 
     pub(super) fn import(module: &str) -> Self {
-        Self::Constant(Value::library("require", "require")).call(vec![Self::text(module)])
+        Self::Constant(ScriptValue::library("require", "require")).call(vec![Self::text(module)])
     }
 
     pub(super) fn operation(self, operator: &str, right: Self) -> Self {
@@ -103,7 +103,7 @@ impl Node {
     }
 
     pub(super) fn function(parameters: Vec<Self>, body: Self) -> Self {
-        Self::Function(Function { parameters, body }.into())
+        Self::Function(ScriptFunction { parameters, body }.into())
     }
 
     pub(super) fn choice(condition: Self, then: Self, otherwise: Self) -> Self {

@@ -1,11 +1,11 @@
 //! Python's syntax tree in the common form.
 
 use super::Node;
-use super::tree::{Lowering, Syntax, children, fields};
-use crate::languages::script::value::Value;
+use super::tree::{Lowering, SyntaxNode, children, fields};
+use crate::languages::script::value::ScriptValue;
 use crate::shell::escapes;
 
-pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     match syntax.kind() {
         "identifier" => it.name(syntax),
         "string" => string(it, syntax),
@@ -13,8 +13,8 @@ pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
         "integer" | "unary_operator" if !it.source(syntax).contains('(') => {
             Node::number(it.source(syntax))
         }
-        "true" | "false" => Node::Constant(Value::Bool(syntax.kind() == "true")),
-        "none" => Node::Constant(Value::Nothing),
+        "true" | "false" => Node::Constant(ScriptValue::Bool(syntax.kind() == "true")),
+        "none" => Node::Constant(ScriptValue::Nothing),
         "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern"
         | "list_pattern" => Node::List(it.all(syntax)),
         "dictionary" => Node::Map(it.all(syntax)),
@@ -68,7 +68,7 @@ pub(super) fn lower<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
     }
 }
 
-fn statement<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn statement<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     match syntax.kind() {
         "module" | "block" | "with_statement" | "with_clause" | "with_item" | "else_clause" => {
             Node::Block(it.all(syntax))
@@ -113,9 +113,9 @@ fn statement<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
     }
 }
 
-fn branch<'t>(it: &mut Lowering<'t>, clause: Syntax<'t>) -> (Node, Node) {
+fn branch<'t>(it: &mut Lowering<'t>, clause: SyntaxNode<'t>) -> (Node, Node) {
     match clause.kind() {
-        "else_clause" => (Node::Constant(Value::Bool(true)), it.lower(clause)),
+        "else_clause" => (Node::Constant(ScriptValue::Bool(true)), it.lower(clause)),
         _ => (it.field(clause, "condition"), it.field(clause, "consequence")),
     }
 }
@@ -133,7 +133,7 @@ fn members(statements: Vec<Node>) -> Vec<Node> {
 }
 
 /// A subcommand of Click or Typer runs when the arguments name it.
-fn decorated<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn decorated<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     let Some(definition) = syntax.child_by_field_name("definition") else { return Node::UNKNOWN };
     let mut decorators = children(syntax).into_iter().filter(|child| child.kind() == "decorator");
     let command = decorators.find_map(|decorator| it.source(decorator).split_once(".command("));
@@ -148,7 +148,7 @@ fn decorated<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
     Node::Block([it.lower(definition)].into_iter().chain(run).collect())
 }
 
-fn imports<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn imports<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     let from = it.field_source(syntax, "module_name");
     let import = |path: &str| {
         let mut names = from.split('.').filter(|_| !from.is_empty()).chain(path.split('.'));
@@ -161,7 +161,7 @@ fn imports<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
             Node::Name("*".to_owned()).assigned(import("*")),
         ]);
     }
-    let bind = |name: Syntax<'t>| match name.kind() {
+    let bind = |name: SyntaxNode<'t>| match name.kind() {
         "aliased_import" => Node::Name(it.field_source(name, "alias").to_owned())
             .assigned(import(it.field_source(name, "name"))),
         _ => {
@@ -170,7 +170,7 @@ fn imports<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
         }
     };
     // Each name may be a module, whose code then runs.
-    let load = |name: Syntax<'t>| {
+    let load = |name: SyntaxNode<'t>| {
         let path = it.source(name).split_whitespace().next().unwrap_or_default();
         Node::import(format!("{from}.{path}").trim_start_matches('.'))
     };
@@ -179,7 +179,7 @@ fn imports<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
     )
 }
 
-fn subscript<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn subscript<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     let value = it.field(syntax, "value");
     match it.field_source(syntax, "subscript").strip_suffix(':') {
         Some(start) => value.member("slice").call(vec![Node::number(start)]),
@@ -190,8 +190,8 @@ fn subscript<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
 /// The loops and tests of a comprehension from the one at `place` on, around its body.
 fn comprehension<'t>(
     it: &mut Lowering<'t>,
-    syntax: Syntax<'t>,
-    parts: &[Syntax<'t>],
+    syntax: SyntaxNode<'t>,
+    parts: &[SyntaxNode<'t>],
     place: usize,
 ) -> Node {
     let rest = |it: &mut Lowering<'t>| comprehension(it, syntax, parts, place + 1);
@@ -203,9 +203,9 @@ fn comprehension<'t>(
     }
 }
 
-fn string<'t>(it: &mut Lowering<'t>, syntax: Syntax<'t>) -> Node {
+fn string<'t>(it: &mut Lowering<'t>, syntax: SyntaxNode<'t>) -> Node {
     let prefix = syntax.child(0).map_or("", |start| it.source(start)).to_ascii_lowercase();
-    let part = |part: Syntax<'t>| match part.kind() {
+    let part = |part: SyntaxNode<'t>| match part.kind() {
         "interpolation" => Some(it.field(part, "expression")),
         "string_content" => {
             let mut text = it.source(part).to_owned();

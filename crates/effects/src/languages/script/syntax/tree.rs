@@ -8,8 +8,8 @@ use super::node::MAX_DEPTH;
 use super::{Loop, Node};
 use crate::word;
 
-pub(super) type Syntax<'t> = tree_sitter::Node<'t>;
-type Lower = for<'t> fn(&mut Lowering<'t>, Syntax<'t>) -> Node;
+pub(super) type SyntaxNode<'t> = tree_sitter::Node<'t>;
+type Lower = for<'t> fn(&mut Lowering<'t>, SyntaxNode<'t>) -> Node;
 
 pub(super) struct Lowering<'t> {
     source: &'t str,
@@ -44,16 +44,16 @@ pub(super) fn parse(source: &str, language: &Language, grammar: Lower) -> Option
     (!lowering.is_too_deep).then_some(root)
 }
 
-pub(super) fn children(syntax: Syntax<'_>) -> Vec<Syntax<'_>> {
+pub(super) fn children(syntax: SyntaxNode<'_>) -> Vec<SyntaxNode<'_>> {
     syntax.named_children(&mut syntax.walk()).filter(|it| it.kind() != "comment").collect()
 }
 
-pub(super) fn fields<'t>(syntax: Syntax<'t>, name: &str) -> Vec<Syntax<'t>> {
+pub(super) fn fields<'t>(syntax: SyntaxNode<'t>, name: &str) -> Vec<SyntaxNode<'t>> {
     syntax.children_by_field_name(name, &mut syntax.walk()).collect()
 }
 
 impl<'t> Lowering<'t> {
-    pub fn lower(&mut self, syntax: Syntax<'t>) -> Node {
+    pub fn lower(&mut self, syntax: SyntaxNode<'t>) -> Node {
         if self.depth >= MAX_DEPTH {
             self.is_too_deep = true;
             return Node::UNKNOWN;
@@ -67,37 +67,37 @@ impl<'t> Lowering<'t> {
         node
     }
 
-    pub fn source(&self, syntax: Syntax<'_>) -> &'t str {
+    pub fn source(&self, syntax: SyntaxNode<'_>) -> &'t str {
         self.source.get(syntax.byte_range()).unwrap_or_default()
     }
 
-    pub fn field_source(&self, syntax: Syntax<'_>, name: &str) -> &'t str {
+    pub fn field_source(&self, syntax: SyntaxNode<'_>, name: &str) -> &'t str {
         syntax.child_by_field_name(name).map_or("", |field| self.source(field))
     }
 
-    pub fn field(&mut self, syntax: Syntax<'t>, name: &str) -> Node {
+    pub fn field(&mut self, syntax: SyntaxNode<'t>, name: &str) -> Node {
         syntax.child_by_field_name(name).map_or(Node::UNKNOWN, |field| self.lower(field))
     }
 
-    pub fn first(&mut self, syntax: Syntax<'t>) -> Node {
+    pub fn first(&mut self, syntax: SyntaxNode<'t>) -> Node {
         children(syntax).first().map_or(Node::UNKNOWN, |&child| self.lower(child))
     }
 
-    pub fn all(&mut self, syntax: Syntax<'t>) -> Vec<Node> {
+    pub fn all(&mut self, syntax: SyntaxNode<'t>) -> Vec<Node> {
         children(syntax).into_iter().map(|child| self.lower(child)).collect()
     }
 
-    pub fn all_in(&mut self, syntax: Syntax<'t>, name: &str) -> Vec<Node> {
+    pub fn all_in(&mut self, syntax: SyntaxNode<'t>, name: &str) -> Vec<Node> {
         syntax.child_by_field_name(name).map(|field| self.all(field)).unwrap_or_default()
     }
 
-    pub fn name(&self, syntax: Syntax<'_>) -> Node {
+    pub fn name(&self, syntax: SyntaxNode<'_>) -> Node {
         let name = self.source(syntax);
         if word::is_known(name) { Node::Name(name.to_owned()) } else { Node::text(name) }
     }
 
     /// A statement that is only a hole is code that the shell puts in.
-    pub fn statement(&mut self, syntax: Syntax<'t>) -> Node {
+    pub fn statement(&mut self, syntax: SyntaxNode<'t>) -> Node {
         if self.source(syntax).trim_end_matches(';').chars().all(word::is_hole) {
             return Node::Name("eval".to_owned()).call(vec![Node::UNKNOWN]);
         }
@@ -105,7 +105,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// `left = right`, or `left += right` and its kin.
-    pub fn assignment(&mut self, syntax: Syntax<'t>, outer: bool) -> Node {
+    pub fn assignment(&mut self, syntax: SyntaxNode<'t>, outer: bool) -> Node {
         let (target, mut value) = (self.field(syntax, "left"), self.field(syntax, "right"));
         if let Some(operator) = self.field_source(syntax, "operator").strip_suffix('=') {
             value = target.clone().operation(operator, value);
@@ -120,7 +120,7 @@ impl<'t> Lowering<'t> {
         Node::Assign { target: target.into(), value: value.into(), outer }
     }
 
-    pub fn binary(&mut self, syntax: Syntax<'t>) -> Node {
+    pub fn binary(&mut self, syntax: SyntaxNode<'t>) -> Node {
         let operator = self.field_source(syntax, "operator");
         self.field(syntax, "left").operation(operator, self.field(syntax, "right"))
     }
@@ -138,13 +138,13 @@ impl<'t> Lowering<'t> {
     }
 
     /// A loop over `left` in `right`.
-    pub fn each(&mut self, syntax: Syntax<'t>, body: impl FnOnce(&mut Self) -> Node) -> Node {
+    pub fn each(&mut self, syntax: SyntaxNode<'t>, body: impl FnOnce(&mut Self) -> Node) -> Node {
         let (target, items) = (self.field(syntax, "left"), self.field(syntax, "right"));
         self.repeated(target, items, body)
     }
 
     /// A loop that runs for as long as a condition holds.
-    pub fn endless(&mut self, syntax: Syntax<'t>) -> Node {
+    pub fn endless(&mut self, syntax: SyntaxNode<'t>) -> Node {
         self.repeated(Node::UNKNOWN, Node::UNKNOWN, |it| Node::Block(it.all(syntax)))
     }
 }

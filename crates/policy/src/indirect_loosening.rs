@@ -8,22 +8,22 @@ use crate::policy::Layer;
 use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
 use crate::sections::preset::Preset;
 use crate::table::Field;
-use crate::{Changes, Policy, Scope, Zone, is_tool_made_folder};
+use crate::{Policy, PolicyChanges, PolicyScope, Zone, is_tool_made_folder};
 
-pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut Changes) {
+pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     let checks = [wider_tier, freer_agents, named_folders, production, shifted_exceptions];
     changes.loosens.extend(checks.into_iter().flat_map(|check| check(old, new)));
 }
 
 fn manifests(policy: &Policy) -> impl Iterator<Item = &Manifest> {
-    Scope::BOTH.into_iter().flat_map(|scope| &policy.layer(scope).sections.agent)
+    PolicyScope::BOTH.into_iter().flat_map(|scope| &policy.layer(scope).sections.agent)
 }
 
 fn wider_tier(old: &Policy, new: &Policy) -> Vec<String> {
     let grows = |it| !paths_cover(&old.zone(Zone::Private, it), &new.zone(Zone::Private, it));
     let readers =
         manifests(new).filter(|it| !it.private.is_empty() && old.reads_private(Some(&it.name)));
-    let readers = readers.filter(|_| Scope::BOTH.into_iter().any(grows));
+    let readers = readers.filter(|_| PolicyScope::BOTH.into_iter().any(grows));
     let says = "may copy private files into the new part of the private tier";
     readers.map(|reader| format!("the agent `{}` {says}", reader.name)).collect()
 }
@@ -37,13 +37,13 @@ fn freer_agents(old: &Policy, new: &Policy) -> Vec<String> {
         if keeps_copies(new, name) && !keeps_copies(old, name) {
             found.push(format!("the agent `{name}` may rewrite its own earlier drafts unasked"));
         }
-        let is_gone = |&scope: &Scope| {
+        let is_gone = |&scope: &PolicyScope| {
             let has =
                 |it: &Policy| it.manifest(scope, Some(name)).is_some_and(|it| it.name == name);
             name != DEFAULT && has(old) && !has(new)
         };
         if (old.reads_private(Some(name)) && !new.reads_private(Some(name)))
-            || Scope::BOTH.iter().any(is_gone)
+            || PolicyScope::BOTH.iter().any(is_gone)
         {
             found.push(format!("the agent `{name}` may be started as a separate client"));
         }
@@ -55,7 +55,8 @@ fn freer_agents(old: &Policy, new: &Policy) -> Vec<String> {
 fn named_folders(old: &Policy, new: &Policy) -> Vec<String> {
     fn named(policy: &Policy) -> BTreeSet<&str> {
         let zones = [Zone::Red, Zone::Authority, Zone::Private].into_iter();
-        let zones = zones.flat_map(|zone| Scope::BOTH.map(|it| policy.zone(zone, it))).flatten();
+        let zones =
+            zones.flat_map(|zone| PolicyScope::BOTH.map(|it| policy.zone(zone, it))).flatten();
         let rules = policy.rules().map(|(_, rule)| rule);
         let rules = rules.chain(manifests(policy).flat_map(|it| it.rules.iter()));
         let patterns = zones.chain(rules.flat_map(|rule| rule.patterns(Field::Path)));
@@ -67,12 +68,12 @@ fn named_folders(old: &Policy, new: &Policy) -> Vec<String> {
 }
 
 fn production(old: &Policy, new: &Policy) -> Vec<String> {
-    let [was, is] = [old, new].map(|policy| policy.layer(Scope::User).sections.preset);
+    let [was, is] = [old, new].map(|policy| policy.layer(PolicyScope::User).sections.preset);
     let leaves = was != Preset::Code && is == Preset::Code && new.follows(was);
     let mut found =
         Vec::from_iter(leaves.then(|| format!("the user's policy leaves the {was} preset")));
     let commands =
-        |policy| Scope::BOTH.map(|it| &Policy::layer(policy, it).sections.produce.commands);
+        |policy| PolicyScope::BOTH.map(|it| &Policy::layer(policy, it).sections.produce.commands);
     let is_new = |command: &String| !commands(old).iter().any(|all| all.contains(command));
     if old.follows(Preset::Content) && commands(new).into_iter().flatten().any(is_new) {
         found.push("a new production command may ask to send, which the preset denies".to_owned());
@@ -89,8 +90,9 @@ fn shifted_exceptions(old: &Policy, new: &Policy) -> Vec<String> {
         _ => false,
     };
     let lifted: BTreeSet<_> = new.exceptions().map(|(_, it)| it.text(Field::Id)).collect();
-    let shifts =
-        |rule: &&str| Scope::BOTH.iter().any(|&it| differs(rule, old.layer(it), new.layer(it)));
+    let shifts = |rule: &&str| {
+        PolicyScope::BOTH.iter().any(|&it| differs(rule, old.layer(it), new.layer(it)))
+    };
     let says = |rule| format!("changes what the exception to `{rule}` applies to");
     lifted.into_iter().filter(shifts).map(says).collect()
 }

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-macro_rules! acts {
+macro_rules! operation_kinds {
     ($($variant:ident = $id:literal, $class:literal, $summary:literal;)*) => {
         /// A kind of action. Its id is also the id of the built-in rule that judges it.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub enum Act {
+        pub enum OperationKind {
             $(#[doc = $summary] #[serde(rename = $id)] $variant,)*
         }
 
-        impl Act {
+        impl OperationKind {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub fn id(self) -> &'static str {
@@ -30,7 +30,7 @@ macro_rules! acts {
     };
 }
 
-acts! {
+operation_kinds! {
     Push = "git.push", "push", "pushes commits to a remote";
     ForcePush = "git.force-push", "push", "overwrites or deletes what a remote holds";
     GitProgram = "git.config", "settings", "changes a git setting that names a program";
@@ -69,7 +69,7 @@ acts! {
     UnknownTool = "mcp.change", "cloud", "calls a tool that is not known to be harmless";
 }
 
-impl Act {
+impl OperationKind {
     /// Inside a container such an act reaches only the container.
     pub fn is_about_this_machine(self) -> bool {
         matches!(self.class(), "privilege" | "system" | "settings")

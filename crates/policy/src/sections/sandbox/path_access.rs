@@ -10,7 +10,7 @@ use crate::file_kinds::controls::{Control, control};
 use crate::file_kinds::names;
 use crate::layout::Located;
 use crate::matching::path::matches;
-use crate::{Policy, Scope, Zone};
+use crate::{Policy, PolicyScope, Zone};
 
 pub(super) const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 /// The bulk of a git folder, which holds no settings.
@@ -18,7 +18,7 @@ const GIT_BULK: &str = "objects refs logs lfs rr-cache";
 
 /// From the most open to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Ground {
+pub enum AccessLevel {
     Open,
     /// Read-only until a plan opens it.
     Red,
@@ -37,12 +37,12 @@ pub struct Anchor {
     pub is_in_home: bool,
     /// The pattern says that it is a folder.
     pub is_folder: bool,
-    pub ground: Ground,
+    pub level: AccessLevel,
 }
 
 /// Each field holds one list of patterns for each file that has a say.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Terrain {
+pub struct PathAccess {
     policies: Vec<Policy>,
     agent: Option<String>,
     red: Vec<Vec<String>>,
@@ -54,12 +54,12 @@ pub struct Terrain {
     write: Vec<Vec<String>>,
 }
 
-impl Terrain {
+impl PathAccess {
     /// The strictest of the policies counts.
     pub fn new(policies: Vec<Policy>, agent: Option<&str>) -> Self {
         let zone = |zone| -> Vec<Vec<String>> {
             let lists =
-                policies.iter().flat_map(|it| Scope::BOTH.map(|scope| it.zone(zone, scope)));
+                policies.iter().flat_map(|it| PolicyScope::BOTH.map(|scope| it.zone(zone, scope)));
             let lists = lists.filter(|list| !list.is_empty());
             lists.map(|list| list.into_iter().map(str::to_owned).collect()).collect()
         };
@@ -85,7 +85,7 @@ impl Terrain {
     }
 
     /// `relative` starts at the project's root. A folder has the ground that a new file in it would.
-    pub fn ground(&self, facts: &dyn MachineFacts, relative: &Path, is_folder: bool) -> Ground {
+    pub fn level(&self, facts: &dyn MachineFacts, relative: &Path, is_folder: bool) -> AccessLevel {
         let file = Located::imagined(relative);
         let inside = is_folder.then(|| Located::imagined(&new_file_in(relative)));
         let holds = |list: &Vec<String>| {
@@ -106,17 +106,17 @@ impl Terrain {
             Some(_) => true,
         };
         if is_in_git {
-            if is_fixed { Ground::Fixed } else { Ground::Open }
+            if is_fixed { AccessLevel::Fixed } else { AccessLevel::Open }
         } else if self.hides(relative, is_folder) {
-            Ground::Hidden
+            AccessLevel::Hidden
         } else if is_fixed || (!is_dependency && self.authority.iter().any(holds)) {
-            Ground::Fixed
+            AccessLevel::Fixed
         } else if self.barred.iter().any(holds) || !self.write.iter().all(holds) {
-            Ground::Closed
+            AccessLevel::Closed
         } else if !is_dependency && self.red.iter().any(holds) {
-            Ground::Red
+            AccessLevel::Red
         } else {
-            Ground::Open
+            AccessLevel::Open
         }
     }
 
@@ -137,14 +137,14 @@ impl Terrain {
     }
 
     /// Whether everything in a folder is sure to have the folder's own ground.
-    pub fn is_uniform(&self, folder: &Path, ground: Ground) -> bool {
+    pub fn is_uniform(&self, folder: &Path, level: AccessLevel) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let may_hold = |lists: &[Vec<String>]| {
             lists.iter().flatten().any(|pattern| may_reach_into(pattern, folder))
         };
         if folder.iter().any(|part| part == ".git") {
-            ground == Ground::Fixed || listed(GIT_BULK, &name)
-        } else if ground == Ground::Hidden {
+            level == AccessLevel::Fixed || listed(GIT_BULK, &name)
+        } else if level == AccessLevel::Hidden {
             !self.reads_private()
         } else {
             self.is_dependency_folder(&name) && !may_hold(&self.private)
@@ -178,21 +178,21 @@ impl Terrain {
         };
         let is_in_all = |pattern: &String| self.write.iter().all(|list| list.contains(pattern));
         let zones = [
-            (&self.write, Ground::Open),
-            (&self.red, Ground::Red),
-            (&self.barred, Ground::Closed),
-            (&self.authority, Ground::Fixed),
-            (&self.private, Ground::Hidden),
+            (&self.write, AccessLevel::Open),
+            (&self.red, AccessLevel::Red),
+            (&self.barred, AccessLevel::Closed),
+            (&self.authority, AccessLevel::Fixed),
+            (&self.private, AccessLevel::Hidden),
         ];
         let mut anchors = Vec::new();
-        for (lists, ground) in zones {
-            let counts = |pattern: &&String| match ground {
-                Ground::Open => is_in_all(pattern),
-                Ground::Hidden => !is_opened(pattern),
+        for (lists, level) in zones {
+            let counts = |pattern: &&String| match level {
+                AccessLevel::Open => is_in_all(pattern),
+                AccessLevel::Hidden => !is_opened(pattern),
                 _ => true,
             };
             anchors
-                .extend(lists.iter().flatten().filter(counts).filter_map(|it| anchor(it, ground)));
+                .extend(lists.iter().flatten().filter(counts).filter_map(|it| anchor(it, level)));
         }
         anchors
     }
@@ -202,7 +202,7 @@ fn new_file_in(folder: &Path) -> PathBuf {
     folder.join(word::FRAGMENT.to_string())
 }
 
-fn anchor(pattern: &str, ground: Ground) -> Option<Anchor> {
+fn anchor(pattern: &str, level: AccessLevel) -> Option<Anchor> {
     let (is_in_home, glob) = pattern.strip_prefix("~/").map_or((false, pattern), |it| (true, it));
     let is_anchored = is_in_home || glob.trim_end_matches('/').contains('/');
     let parts: Vec<_> = glob.trim_start_matches('/').split('/').collect();
@@ -211,12 +211,12 @@ fn anchor(pattern: &str, ground: Ground) -> Option<Anchor> {
     let is_whole = matches!(rest, [] | ["" | "*" | "**"]);
     // `notes/` floats, yet whoever writes it has the one at the root in mind.
     let counts = (is_whole && plain > 0 && (is_anchored || !rest.is_empty()))
-        || (is_in_home && ground != Ground::Open);
+        || (is_in_home && level != AccessLevel::Open);
     (counts && !pattern.starts_with('!')).then(|| Anchor {
         path: named.iter().collect(),
         is_in_home,
         is_folder: !rest.is_empty(),
-        ground,
+        level,
     })
 }
 
