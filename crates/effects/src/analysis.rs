@@ -25,14 +25,14 @@ pub(crate) struct Analysis<'a> {
     pub mode: Mode,
     pub planned: PlannedFiles,
     pub git: GitPlan,
-    /// Set while a script is read for all that it could ever do.
+    /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
     pub survey: Option<Survey>,
-    /// What the selection holes in words stand for.
+    /// The file selections that the holes in `word::SELECTIONS` stand for, by index.
     pub selections: Vec<Selection>,
     pub globbed: Globbed,
-    /// The command being read needs something that is not certain to be there.
+    /// The current command may fail, because a file that it needs may not exist.
     pub may_fail: bool,
-    /// How often a file was shown that the call may not have written after all.
+    /// How many reads were of a file that an earlier command may or may not have written.
     pub doubtful_reads: usize,
     /// Variables that some path through the call sets. On the other paths they are empty.
     pub assigned: BTreeSet<String>,
@@ -47,15 +47,15 @@ pub(crate) struct Analysis<'a> {
 /// How the code being read was reached.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mode {
-    /// It stands in a file or a task, not in the call.
+    /// The code is in a script file or a task, and not in the call's own text.
     pub indirect: bool,
     /// What cannot be understood passes, as an unknown program would.
     pub lenient: bool,
-    /// It sees another file system, so its paths mean nothing here.
+    /// The code runs in a container or on another host, so its paths are not this machine's.
     pub contained: bool,
-    /// It is only a guess that this runs, so only plain dangers count.
+    /// The code is only guessed to run, so its reads and writes of files are not recorded.
     pub guessed: bool,
-    /// The agent can type into what starts, and no hook sees that.
+    /// The agent can later send input to the started process, and no hook sees that input.
     pub unhooked_input: bool,
 }
 
@@ -115,7 +115,7 @@ impl<'a> Analysis<'a> {
         self.emit(EffectKind::from(Operation::new(kind, says)));
     }
 
-    /// Records that what runs cannot be told. In a project's script that is no objection.
+    /// Records code that cannot be analysed. Ignored in lenient mode, as in a project's own script.
     pub fn unreadable(&mut self, says: impl Into<String>) {
         self.operation(OperationKind::Unreadable, says);
     }
@@ -147,7 +147,7 @@ impl<'a> Analysis<'a> {
         result
     }
 
-    /// Adds a step to the chain that effects are reached by.
+    /// Runs `read` with `label` added to the `via` chain of the effects that it records.
     pub fn via<T>(&mut self, label: &str, read: impl FnOnce(&mut Self) -> T) -> T {
         let mut origin = Origin::clone(&self.origin);
         origin.pass(label);

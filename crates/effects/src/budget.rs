@@ -5,10 +5,10 @@ use std::path::Path;
 
 use crate::{Content, EffectKind, FileSearch, Operation, Origin, Source};
 
-/// What is counted is the same on every machine, so no verdict depends on load.
+/// Counts steps and bytes, never time, so that no verdict depends on the machine's load.
 #[derive(Debug, Default)]
 pub(crate) struct Budget {
-    /// A cell, since looking a path up takes steps and changes nothing else.
+    /// A `Cell`, because path lookups take `&self` and still count steps.
     pub steps: Cell<usize>,
     pub held_bytes: usize,
     pub depth: usize,
@@ -74,7 +74,7 @@ pub(crate) fn kind_bytes(kind: &EffectKind, is_in_payload: bool) -> usize {
         }
         EffectKind::CommitChanges { root, .. } => path_bytes(root),
         EffectKind::Fetch { host } => text_bytes(host.len()),
-        // Its finding is counted too, which is several times its size.
+        // Includes the finding that the policy will make of it, which is several times larger.
         EffectKind::Operation(operation) => {
             let texts =
                 [&operation.host, &operation.branch, &operation.target].into_iter().flatten();

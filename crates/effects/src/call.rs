@@ -29,7 +29,7 @@ impl Call {
 pub enum ToolInput {
     Shell {
         command: String,
-        /// The agent can later type into what this starts, and the host does not hook that.
+        /// The agent can later send input to the started process, and no hook sees that input.
         unhooked_input: bool,
     },
     /// A command for a shell whose language we cannot read.
@@ -77,7 +77,7 @@ pub enum ToolInput {
         /// Tells one such call from another.
         digest: String,
     },
-    /// Touches nothing that a policy speaks of: listing names, planning, asking the user.
+    /// Does nothing that a policy covers, such as listing names, planning or asking the user.
     Inert,
 }
 

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 pub struct CallingAgent {
     pub name: Option<String>,
     pub model: Option<String>,
-    /// The name that `vetogate run` gave, whose manifest holds whatever runs inside.
+    /// The agent name given to `vetogate run`. Its manifest applies to everything in the sandbox.
     pub confined_as: Option<String>,
-    /// Each start on the way from the session's first agent to this one.
+    /// The chain of subagent starts from the session's first agent to this one.
     pub lineage: Vec<Start>,
-    /// The private file whose contents this agent may know.
+    /// The private file that this agent has read, or whose contents were passed on to it.
     pub taint: Option<String>,
 }
 

@@ -19,7 +19,7 @@ pub struct Origin {
     pub span: Range<usize>,
     /// The commands passed on the way, outermost first: `npm run release`, then `npm publish`.
     pub via: Rc<[String]>,
-    /// The same way by number, counting from 1. Each round of a loop gets numbers of its own.
+    /// The same chain as command numbers, from 1. Each iteration of a loop gets new numbers.
     pub commands: Rc<[usize]>,
     /// The folder that the innermost command works in. It may hold holes.
     pub folder: Option<Rc<str>>,
@@ -85,7 +85,7 @@ impl From<Operation> for EffectKind {
     }
 }
 
-/// A command that starts, wrappers and what they wrap alike.
+/// A program that the call starts. A wrapper and the command that it wraps are one `Run` each.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Run {
     /// The program's bare name, then its arguments. Words may hold holes.
@@ -93,7 +93,7 @@ pub struct Run {
     /// The program's bare name, then its operands: `git -C x push -q o` gives `git push o`.
     /// Empty for a program whose options we do not know.
     pub operands: Vec<String>,
-    /// It stands in the call itself or behind a wrapper there, not in a file that the call runs.
+    /// It is in the call's own text, perhaps behind a wrapper, and not in a script file or task.
     pub direct: bool,
     /// It is named by a path outside the folders of installed tools, so its name proves nothing.
     pub by_path: bool,
@@ -138,7 +138,8 @@ pub struct Operation {
 /// What a push sends where, so that a person can be shown its commits.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Push {
-    /// Where to ask about its commits. `None` if that is not known, or the call makes it.
+    /// The repository that holds the commits. `None` if it is unknown, or the call itself creates
+    /// it.
     pub repository: Option<PathBuf>,
     /// As the call names it.
     pub remote: String,
@@ -154,7 +155,7 @@ impl Operation {
         Self { kind, says: says.into(), host: None, branch: None, target: None, push: None }
     }
 
-    /// What it is aimed at, the same however the call spells it.
+    /// Its host, target and branch as one text, the same however the call spells them.
     pub fn aim(&self) -> String {
         let host = self.host.as_deref().map(str::to_lowercase);
         let mut parts: Vec<_> =

@@ -74,7 +74,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// In a project's script, a path that could be anywhere is one of the things not understood.
+    /// Whether to ignore a target whose location is wholly unknown, as is done in a project's
+    /// script.
     pub fn overlooks(&self, target: &Target) -> bool {
         self.mode.lenient && !target.path.is_absolute()
     }

@@ -1,7 +1,7 @@
 //! The files, variables and settings keys of each agent client, compiled from `hosts/NAME.toml`.
 //!
-//! They are here, below the code of the hosts, because judging a call depends on them. A call is
-//! held to those of every host, whichever makes it: clients read one another's files.
+//! They are in this crate, and not in `vetogate-hosts`, because judging a call depends on them.
+//! Every call is checked against the files of all hosts, since clients read one another's.
 
 /// A settings key as a JSON pointer, and the value at which it stops hooks.
 pub type Switch = (&'static str, bool);

@@ -1,5 +1,8 @@
-//! Reads a tool call and says what it would do. Does no I/O: the machine is asked through
+//! Analyses a tool call and says what it would do. Does no I/O: the machine is asked through
 //! [`Facts`].
+//!
+//! Two terms recur. To *read* a command is to interpret it without running it. A *hole* is a part
+//! of a word that only running the command would reveal: see [`word`].
 
 mod analysis;
 mod apply_patch;

@@ -1,4 +1,4 @@
-//! What is at a path by now, from the disk and the call's own changes together.
+//! Looks up the state of a path, from the disk and the call's earlier changes together.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -32,8 +32,8 @@ impl Analysis<'_> {
         result
     }
 
-    /// Reads ways of which one is taken, each from the same files. With `in_doubt`, or with more
-    /// than one way, none is certain.
+    /// Analyses alternatives of which one happens, each from the same state of the files. With
+    /// `in_doubt`, or with several alternatives, their changes are possible and not certain.
     pub fn one_of<T>(&mut self, ways: Vec<T>, in_doubt: bool, mut read: impl FnMut(&mut Self, T)) {
         if ways.len() < 2 {
             return self.perhaps(in_doubt, |it| ways.into_iter().for_each(|way| read(it, way)));
@@ -81,7 +81,7 @@ impl Analysis<'_> {
         for state in outcomes.states.into_iter().cloned().chain(on_disk) {
             states.extend((!states.contains(&state)).then_some(state));
         }
-        // Under another name, only what is missing can have been made.
+        // A path with holes may be this one, but can only have created it if it was missing.
         let is_free = states.contains(&Planned::Missing);
         for alias in self.planned.aliases(&text) {
             for state in self.planned.outcomes(alias).states {

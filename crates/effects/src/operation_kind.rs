@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 macro_rules! operation_kinds {
     ($($variant:ident = $id:literal, $class:literal, $summary:literal;)*) => {
-        /// A kind of action. Its id is also the id of the built-in rule that judges it.
+        /// A kind of operation, such as a push or a deploy. Its id is also the id of the built-in
+        /// rule that judges it.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum OperationKind {
             $(#[doc = $summary] #[serde(rename = $id)] $variant,)*
@@ -70,7 +71,7 @@ operation_kinds! {
 }
 
 impl OperationKind {
-    /// Inside a container such an act reaches only the container.
+    /// Whether it affects only the local system, and so is harmless inside a container.
     pub fn is_about_this_machine(self) -> bool {
         matches!(self.class(), "privilege" | "system" | "settings")
     }

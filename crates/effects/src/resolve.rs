@@ -118,7 +118,8 @@ impl Analysis<'_> {
             let follows = is_worth_asking && matches!(component, Component::Normal(_))
                 && (follows_last || !rest.as_os_str().is_empty())
                 && links < MAX_LINKS
-                // These links would be the hook's own, not the command's.
+                // Resolving these links would give the hook's own descriptors and process, not the
+                // command's.
                 && !(is_virtual(&path) && (path.starts_with("/proc") || is_descriptor(&path)));
             let mut ways = if follows { self.links_at(&path, &mut is_on_disk) } else { Vec::new() }
                 .into_iter();

@@ -1,4 +1,4 @@
-//! The paths that a selection stands for by now.
+//! Expands a selection to paths, taking the call's earlier changes into account.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! Reads a script for all that it could ever do, where a call is read for what it does this time.
+//! A *survey* finds everything that a script could do, whereas the analysis of a call finds what
+//! one run does.
 //!
 //! Every branch is taken, every function is entered, and each effect keeps its place in the text.
 

@@ -22,7 +22,7 @@ enum Placing {
     Move,
 }
 
-/// Folders whose files are too many to follow one by one, and that no rule speaks of.
+/// Folders with too many files to follow one by one, which no rule covers.
 const BULK_FOLDERS: [&str; 4] = ["node_modules", "target", ".venv", "objects"];
 
 pub(crate) fn is_bulk(folder: &Path) -> bool {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::shell_syntax::Command;
 use crate::word;
 
-/// No script can spell this name.
+/// A marker variable, with a name that no script can use.
 const LOADED_SECRETS: &str = "(secrets)";
 
 /// Cheap to copy, since each path through a script has its own.

@@ -125,8 +125,8 @@ impl Analysis<'_> {
         self.emit(EffectKind::Write { target, content, reach });
     }
 
-    /// Plans a file, link or folder. That may fail if its own folder may be missing, or if a
-    /// folder would have to take the place of a file, or a file that of a folder.
+    /// Records that a file, link or folder is now at `path`. That may fail if its parent may be
+    /// missing, or if a folder would replace a file or a file a folder.
     pub fn leave(&mut self, path: &Path, state: Planned) {
         if is_stream(path) {
             return;

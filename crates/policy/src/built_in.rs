@@ -6,7 +6,7 @@ use vetogate_effects::OperationKind;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
     Ask,
-    /// Asks, and only a signature serves.
+    /// Asks, and accepts only a signed approval.
     Signature,
     /// Denies once a signer is enrolled, and asks until then.
     DenyOnceEnrolled,
@@ -106,7 +106,7 @@ rules! {
         "Write the path out, or set the variable in the same command.";
 }
 
-/// The rule that judges an act.
+/// The built-in rule for a kind of operation.
 pub(crate) fn for_operation(kind: OperationKind) -> BuiltIn {
     use OperationKind::*;
     let ask = |why| (Stop::Ask, why, APPROVAL);
@@ -166,8 +166,8 @@ pub(crate) fn for_operation(kind: OperationKind) -> BuiltIn {
     BuiltIn { id: kind.id(), stop, covers: kind.summary(), why, way_out }
 }
 
-/// Whether the defaults object to an act. An agent that is started with the hook is checked
-/// like its parent.
+/// Whether a built-in rule stops this kind of operation. Starting an agent is not stopped, because
+/// the hook checks the new agent too.
 pub(crate) fn stops(kind: &OperationKind) -> bool {
     *kind != OperationKind::StartAgent
 }

@@ -40,9 +40,10 @@ pub(crate) fn quorum_covers(wide: Quorum, narrow: Quorum) -> bool {
 
 /// Whether `wide` stops every call that `narrow` stops, and as firmly.
 pub(crate) fn rule_covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
-    // Without its other conditions a rule speaks of the whole call, and meets other exceptions.
+    // A rule with fewer kinds of condition applies to other subjects, so other exceptions can lift
+    // it.
     let same_kind = Field::CONDITIONS.iter().all(|&(it, _)| wide.has(it) == narrow.has(it));
-    // `*` alone leaves out the commands of scripts, which a list that holds it does not.
+    // A lone `*` skips commands inside scripts, but a longer list that includes `*` does not.
     let keeps_scripts = wide.text(Field::Command) != "*" || narrow.text(Field::Command) == "*";
     same_kind
         && keeps_scripts

@@ -33,7 +33,7 @@ impl Policy {
         zones.into_iter().find(guards).map(|(zone, _)| zone)
     }
 
-    /// Whether an exception in the policy lifted this objection, as against a plan.
+    /// Whether this objection was lifted by one of the policy's exceptions, and not by a plan.
     pub fn makes(&self, excepted: &Excepted) -> bool {
         self.exceptions().any(|(_, exception)| {
             exception.text(Field::Id) == excepted.rule && exception.text(Field::Why) == excepted.why
@@ -50,7 +50,7 @@ impl Policy {
             && !self.zones_name(&name)
     }
 
-    /// Whether a pattern of a zone speaks of this folder.
+    /// Whether a zone's pattern names this folder.
     pub(crate) fn zones_name(&self, folder: &str) -> bool {
         let zones = [Zone::Red, Zone::Authority, Zone::Private].into_iter();
         let patterns =

@@ -95,7 +95,8 @@ impl PolicyChanges {
             };
             self.add(always, text.to_owned());
         }
-        // A time that the policy names holds for queued commands too, and needs no second line.
+        // An explicit `lasts` also applies to queued commands, so that change is not reported
+        // twice.
         let is_told = after.lasts > before.lasts || after.lasts_if_queued < before.lasts_if_queued;
         let queued = if is_told { before.lasts_if_queued } else { after.lasts_if_queued };
         let times = [

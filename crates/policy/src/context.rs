@@ -44,7 +44,7 @@ pub(crate) fn imagined<T>(facts: &MemoryFacts, work: impl FnOnce(&Context<'_>) -
     })
 }
 
-/// A command that is run in that project.
+/// A shell call in the imaginary project.
 pub(crate) fn shell_call(command: &str) -> Call {
     Call::shell(command, MemoryFacts::PROJECT)
 }

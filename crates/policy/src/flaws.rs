@@ -77,7 +77,7 @@ fn unmatchable(index: usize, rule: &Rule<'_>) -> Option<Flaw> {
         let mut known = FILE_TOOLS.into_iter().chain(["Bash", "Agent"]);
         known.any(|name| name != tool && name.eq_ignore_ascii_case(tool))
     };
-    // Elsewhere a colon is at home, as in `rake db:*`.
+    // Anywhere else a colon is legitimate, as in `rake db:*`.
     let has_colon_star = |pattern: &str| {
         let words: Vec<_> = pattern.split(BETWEEN_WORDS).collect();
         pattern.ends_with(":*") && matches!(words.as_slice(), [_] | ["git", _])
@@ -105,7 +105,7 @@ fn unmatchable(index: usize, rule: &Rule<'_>) -> Option<Flaw> {
 }
 
 fn shadowed(layer: &Layer, index: usize, rule: &Rule<'_>) -> Option<Flaw> {
-    // Of two that say the same, the later one is the spare.
+    // Of two equivalent entries, the later one is reported as redundant.
     let (_, wide) = layer.rules.iter().enumerate().find(|(other, wide)| {
         always_covers(layer, wide, rule) && (*other < index || !covers(rule, wide))
     })?;

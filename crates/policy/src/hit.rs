@@ -80,7 +80,7 @@ impl<'a> Hit<'a> {
 #[derive(Default)]
 pub(crate) struct FindingSet {
     groups: Vec<FindingGroup>,
-    /// By rule and verdict, and for what is not a file by target too.
+    /// The position in `groups`, by rule, verdict and, unless the finding is about a file, target.
     index: HashMap<(String, Verdict, Option<String>), usize>,
 }
 
@@ -127,7 +127,8 @@ impl FindingGroup {
         let all: BTreeSet<_> = self.files.into_iter().flat_map(|(_, files)| files).collect();
         let mut target = some_of(&all, NAMED);
         let targets: Vec<_> = all.into_iter().collect();
-        // An approval for these files must not fit another set that starts alike.
+        // The digest keeps an approval from matching another set of files with the same first
+        // names.
         if targets.len() > NAMED {
             target = format!("{target} ({:.32})", Digest::of(targets.join("\0")).to_string());
         }

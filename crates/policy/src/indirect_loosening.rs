@@ -81,7 +81,8 @@ fn production(old: &Policy, new: &Policy) -> Vec<String> {
     found
 }
 
-/// These rules object once, in the name of one file, and that decides which exceptions apply.
+/// These rules report one finding, attributed to either the user's or the project's policy. A
+/// change can move it to the other file, where different exceptions apply.
 fn shifted_exceptions(old: &Policy, new: &Policy) -> Vec<String> {
     let differs = |rule: &str, old: &Layer, new: &Layer| match rule.split_once('.') {
         Some(("agent", _)) => old.sections.agent != new.sections.agent,

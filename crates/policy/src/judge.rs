@@ -85,7 +85,8 @@ pub(crate) struct Judge<'a> {
     pub history: UnsavedWork<'a>,
     pub limits: AgentLimits<'a>,
     pub sweep: Sweep<'a>,
-    /// Where the latest copy or move went. A move's write comes just before its delete.
+    /// Whether the latest copy or move went to a scratch folder. A move's write directly precedes
+    /// its delete.
     pub placed_in_scratch: bool,
     /// The files that the latest search went through, and those among them that may be secrets.
     pub last_search: Option<(Selection, Vec<PathBuf>)>,
@@ -194,8 +195,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Applies the written rules to an effect that is on no file. `describe` gives what happens
-    /// and the target.
+    /// Applies the written rules to an effect that does not concern a file. `describe` returns what
+    /// happens and the target.
     fn apply_rules(&mut self, effect: &Effect, describe: impl Fn() -> (String, String)) {
         let subject = self.subject(Some(effect));
         let is_run = matches!(effect.kind, EffectKind::Run(_));

@@ -20,7 +20,7 @@ pub(crate) const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/D
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Place {
-    /// In the project, or in its twin in another worktree. Holds that folder.
+    /// In the project, or in its copy in another git worktree. Holds that root folder.
     Project(PathBuf),
     /// Scratch folders, tool caches and the agent's own notes.
     Scratch,
@@ -42,7 +42,7 @@ pub(crate) struct Located {
 }
 
 impl Located {
-    /// A path in a project that is nowhere on the disk, or after `~/` in such a home.
+    /// Locates a path in an imaginary project, or after `~/` in an imaginary home.
     pub fn imagined(relative: &Path) -> Self {
         let path = Path::new("/").join(relative);
         let lower = path.to_string_lossy().to_lowercase();
@@ -87,7 +87,7 @@ pub(crate) struct Locator<'a> {
     context: &'a Context<'a>,
     facts: &'a Inquiry<'a>,
     pub project: Option<PathBuf>,
-    /// For each folder asked about: the project's twin in the worktree that holds it.
+    /// A cache of the project's root in the git worktree that holds each folder.
     twins: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
@@ -215,7 +215,7 @@ fn git_folder(facts: &Inquiry<'_>, root: &Path) -> PathBuf {
 
 /// What is left of `path` inside `folder`, which must be absolute.
 pub(crate) fn below<'p>(path: &'p Path, folder: &Path, ignores_case: bool) -> Option<&'p Path> {
-    // Most paths part from the folder in a letter, which is much quicker to find than in a name.
+    // Most paths differ from the folder in some byte, which is faster to test than by component.
     let bytes = |path: &'p Path| path.as_os_str().as_encoded_bytes().iter();
     let mut pairs = bytes(path).zip(folder.as_os_str().as_encoded_bytes());
     let first_difference = pairs.find(|(own, other)| !own.eq_ignore_ascii_case(other));

@@ -12,7 +12,8 @@ use crate::layout::{Located, Place};
 
 type States = BTreeMap<PathBuf, FileState>;
 
-/// What git keeps. Each repository is asked at most once, and only when names do not settle it.
+/// Finds work that git does not keep. Git runs at most once for each repository, and only when file
+/// names do not settle the question.
 pub(crate) struct UnsavedWork<'a> {
     facts: &'a Inquiry<'a>,
     repositories: RefCell<HashMap<PathBuf, Option<Rc<States>>>>,
@@ -92,7 +93,7 @@ impl<'a> UnsavedWork<'a> {
 
     /// What is not committed at or below `path`. Without git, that is the path itself.
     fn changes_at(&self, path: &Path, root: &Path) -> Option<Vec<(PathBuf, FileState)>> {
-        // A repository inside the project goes with its history, so the outer one must hold it.
+        // Deleting a nested repository also deletes its history, so only the outer one can save it.
         let asked = if path == root { path } else { path.parent()? };
         let Some(repository) = self.facts.repository(asked) else {
             return Some(vec![(path.to_owned(), FileState::Untracked)]);

@@ -1,4 +1,4 @@
-//! The manifests that a caller is held to, and what they open of the private tier.
+//! The manifests that apply to the calling agent, and which private files they let it read.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ pub(crate) struct AgentLimits<'a> {
     caller: CallingAgent,
     /// Its own manifests, then those of the agents that it was started by.
     pub held: Vec<HeldManifest<'a>>,
-    /// A private file that the call at hand reads, and may.
+    /// A private file that the current call reads with permission.
     pub reads_private: Option<String>,
 }
 
@@ -27,7 +27,7 @@ pub(crate) struct HeldManifest<'a> {
 }
 
 impl<'a> AgentLimits<'a> {
-    /// Who is calling is asked only if the policy cares.
+    /// Looks the calling agent up only if the policy has manifests or a private tier.
     pub fn of(policy: &'a Policy, facts: &Inquiry<'_>) -> Self {
         let has_manifests = |scope| !policy.layer(scope).sections.agent.is_empty();
         if policy.has_private_tier() || PolicyScope::BOTH.into_iter().any(has_manifests) {
@@ -76,11 +76,11 @@ impl<'a> AgentLimits<'a> {
         self.held.iter().flat_map(of)
     }
 
-    /// Whether the file is private and closed to this caller. Each file's tier is opened only by
-    /// manifests in that file, so a project cannot open the user's.
+    /// Whether the file is private and this agent may not read it. Only manifests in the same
+    /// policy file open its private tier, so a project cannot open the user's.
     pub fn is_shut_out(&self, policy: &Policy, file: &Located, is_folder: bool) -> bool {
         let opens = |held: &HeldManifest<'_>| take_in(&held.manifest.private, file, is_folder);
-        // An unnamed starter need not read the tier itself: the mark comes back to it.
+        // An unnamed parent agent needs no access of its own, because it inherits the taint.
         let has_say = |held: &&HeldManifest<'_>| held.is_own || held.manifest.name != DEFAULT;
         policy.private_scopes(file, is_folder).any(|scope| {
             let held = || self.held.iter().filter(|held| held.scope == scope);
@@ -115,7 +115,7 @@ impl Policy {
         self.manifests(name).any(|(_, manifest)| !manifest.private.is_empty())
     }
 
-    /// The files whose private tier holds the path.
+    /// The policy files whose private tier holds the path.
     pub(crate) fn private_scopes(
         &self,
         file: &Located,

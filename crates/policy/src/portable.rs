@@ -37,7 +37,7 @@ pub const NEVER: &[&str] = &[
     "rm -rf ~",
 ];
 
-/// Common commands that are the same act whatever follows these words.
+/// Common commands that are the same kind of operation whatever follows these words.
 const COMMANDS: &[(OperationKind, &[&str])] = &[
     (OperationKind::Push, &["git push"]),
     (OperationKind::ForcePush, &["git push --force", "git push -f"]),
@@ -82,7 +82,7 @@ pub struct PortableRule {
     pub why: String,
     /// Nothing lifts it, for any agent.
     pub hard: bool,
-    /// An exception lifts a part of it. A host has no such thing, so there the whole of it asks.
+    /// An exception lifts part of it. Hosts have no exceptions, so there the whole rule asks.
     pub excepted: bool,
 }
 
@@ -144,7 +144,7 @@ impl Builder<'_> {
         let zone = |zone| policy.zone(zone, PolicyScope::Project);
         self.add_built_in(RED, paths(&zone(Zone::Red), PortableTarget::Write));
         self.add_built_in(AUTHORITY, paths(&zone(Zone::Authority), PortableTarget::Write));
-        // A host's rule would bind the agent whose manifest opens the tier, too.
+        // A host's rule would also block the agent whose manifest lets it read the private tier.
         let is_opened = policy.agent_names().into_iter().any(|it| policy.reads_private(Some(it)));
         let stop = if is_opened { Stop::Deny } else { Stop::Hard };
         self.add_built_in(

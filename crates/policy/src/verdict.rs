@@ -39,7 +39,7 @@ pub struct Finding {
     pub verdict: Verdict,
     /// A deny that no approval or exception lifts.
     pub hard: bool,
-    /// A yes at the host's own prompt does not serve.
+    /// Only a signed approval counts, not a yes at the host's own prompt.
     pub signature_only: bool,
     pub quorum: Quorum,
     /// What happens, as the rest of a sentence that starts with "This".
@@ -66,7 +66,7 @@ pub struct Judgement {
     /// Strictest first.
     pub findings: Vec<Finding>,
     pub excepted: Vec<Excepted>,
-    /// A private file that the call reads and may read, which marks the agent.
+    /// A private file that the call reads with permission. It taints the agent.
     pub reads_private: Option<String>,
     /// The drafts of earlier sessions that the call may rewrite, once a copy of each is kept.
     pub revised_drafts: BTreeSet<PathBuf>,

@@ -1,4 +1,4 @@
-//! Whether a case applies to a command.
+//! Whether a `[[case]]` in a program's description applies to a command.
 
 use crate::analysis::Process;
 use crate::catalogue::program::Case;

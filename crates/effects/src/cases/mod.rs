@@ -24,7 +24,7 @@ impl Analysis<'_> {
         parsed: &Args<'_>,
         process: &Process,
     ) -> Stream {
-        // A handler may look through the options for each operand.
+        // Charged in advance, because a handler may scan all options once for each operand.
         if !self.spend(parsed.options.len() * parsed.operands.len() / 64) {
             return Stream::unknown();
         }
@@ -157,7 +157,7 @@ impl Analysis<'_> {
         Aim::new(host.as_deref(), target.as_deref())
     }
 
-    /// Follows what the program has something else run. Gives the output of that.
+    /// Follows the command, code or task that the program starts, and returns its output.
     fn inner(&mut self, applying: &CaseMatch<'_>, aim: Aim, process: &Process) -> Option<Stream> {
         let CaseMatch { case, args, after_command, inner, .. } = applying;
         let mut output = None;

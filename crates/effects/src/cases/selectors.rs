@@ -40,8 +40,8 @@ impl Analysis<'_> {
         marked.map(|word| word.to_owned() + &literal(suffix)).collect()
     }
 
-    /// A variable as a program would see it. An inherited value may be a secret, so no more of it
-    /// is told than that it names this machine.
+    /// A variable as a program would see it. An inherited value may be a secret, so the result
+    /// reveals only whether it names this machine.
     pub(crate) fn variable(&self, name: &str, process: &Process) -> Option<String> {
         match process.variables.get(name) {
             Some(_) => process.variables.text(name).map(str::to_owned),

@@ -223,7 +223,7 @@ fn is_option(word: &str) -> bool {
     word.len() > 1 && word.starts_with('-')
 }
 
-/// A mark on the last spelling of a group holds for all of them.
+/// How the option takes its value. A suffix such as `?` on a group's last spelling applies to all.
 fn takes(spelling: &str, group: &str) -> Takes {
     let mark = |text: &str| match text.strip_prefix(option_name(text)) {
         Some("?") => Some(Takes::Attached),

@@ -1,4 +1,4 @@
-//! Asking for facts, with a note of every question that got no answer.
+//! Looks facts up, and records every lookup that failed.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use crate::Subagent;
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 /// The most entries of folders that one inquiry goes through, however many walks that is.
 pub const MAX_LISTED_ENTRIES: usize = 3_000_000;
-/// One unknown is enough to ask, and a few are enough to say why.
+/// The most failed lookups that are recorded. One forces an ask, and a few explain it.
 const MAX_NOTED: usize = 3;
 
 /// Both kinds of fact.
@@ -26,18 +26,18 @@ impl<T: MachineFacts + SessionFacts> Facts for T {
     }
 }
 
-/// Each unknown, with how many askers got it and did not dismiss it.
+/// Each failed lookup, with how many callers received it and did not dismiss it.
 type Notes = RefCell<BTreeMap<Unknown, usize>>;
 
 struct NoSession;
 
 impl SessionFacts for NoSession {}
 
-/// The facts, as one reading or one judging of a call sees them.
+/// Access to the facts during one analysis or one judgement of a call.
 ///
-/// Every [`Unknown`] is noted before the asker gets an answer, and the owner of the inquiry turns
-/// what is noted into an ask. So an asker may go on as if there were nothing, and the call still
-/// cannot pass. Only [`Dismiss::or_dismiss`] takes a note back.
+/// Every [`Unknown`] is recorded before the lookup returns, and the owner of the inquiry turns the
+/// records into an ask. So a caller may treat a failed lookup as empty, and the call still cannot
+/// pass. Only [`Dismiss::or_dismiss`] removes a record.
 pub struct Inquiry<'a> {
     machine: &'a dyn MachineFacts,
     pub session: &'a dyn SessionFacts,
@@ -52,7 +52,7 @@ pub struct Noted<'i> {
 }
 
 pub trait Dismiss<T> {
-    /// Takes on the handling of an unknown. `reason` says why the call need not ask on its account.
+    /// Keeps a failed lookup from forcing an ask. `reason` says why that is safe.
     fn or_dismiss(self, reason: &'static str) -> Option<T>;
 }
 
@@ -96,7 +96,7 @@ impl<'a> Inquiry<'a> {
         })
     }
 
-    /// For a fact that nobody can do without: its unknown cannot be dismissed.
+    /// Records a failed lookup that the caller cannot dismiss, and returns the default value.
     fn needed<T: Default>(&self, answer: Result<T, Unknown>) -> T {
         self.noting(answer).unwrap_or_default()
     }

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::Unknown;
 use crate::{CallingAgent, Subagent};
 
-/// Each default is the answer where there is no session.
+/// The default methods answer for a call that has no session.
 ///
-/// A yes to one of the `bool` questions only ever spares a person a question. So they say yes only
-/// where a record shows it, and a record that cannot be read counts as a no.
+/// A `true` from any of the `bool` methods lets a call pass that would otherwise ask. So they
+/// return it only when a record proves it, and an unreadable record counts as `false`.
 pub trait SessionFacts {
     /// If its record is damaged, the agent counts as having read private material.
     fn caller(&self) -> CallingAgent {
@@ -34,8 +34,8 @@ pub trait SessionFacts {
         false
     }
 
-    /// Whether a guarded file of the project at `root` is as a signer, a merge or a call that was
-    /// let through left it.
+    /// Whether the current content of a protected file in the project at `root` is explained by a
+    /// signature, a merge or a call that was let through.
     fn is_accounted_for(&self, _root: &Path, _path: &Path) -> bool {
         false
     }

@@ -77,7 +77,7 @@ impl Glob {
     }
 }
 
-/// Hides the slashes, which a `*` in a pathspec does not stop at.
+/// Replaces slashes before glob matching, because a `*` in a pathspec also matches `/`.
 pub(crate) fn flat(text: &str, ignores_case: bool) -> String {
     let text = text.replace('/', "\u{1}");
     if ignores_case { text.to_lowercase() } else { text }

@@ -15,7 +15,7 @@ pub(crate) struct GitPlan {
 }
 
 impl GitPlan {
-    /// How many entries a copy of it has to copy.
+    /// The cost of cloning it, in entries.
     pub fn size(&self) -> usize {
         self.trees
             .values()
@@ -58,7 +58,7 @@ pub(crate) enum GitStep {
     Stash(Pathspec, FileCoverage),
 }
 
-/// How far a command reaches beyond the files that git knows.
+/// Which files a git command includes. Each level also includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FileCoverage {
     Staged,
@@ -90,7 +90,7 @@ impl GitStep {
         }
     }
 
-    /// The state of a file after this step. `None` once git keeps all of it.
+    /// The state of a file after this step. `None` once it is wholly committed or stashed.
     pub fn after(&self, path: &Path, state: FileState) -> Option<FileState> {
         let tracked = |staged, unstaged| Some(FileState::Tracked { staged, unstaged });
         match (self, state) {
@@ -116,6 +116,6 @@ pub(crate) struct PlannedRepository {
     pub root: PathBuf,
     /// The branch before the call switches to another.
     pub branch: Option<String>,
-    /// Where to ask about branches, stashes and settings. `None` if the call makes the repository.
+    /// The folder in which to query git. `None` if the call itself creates the repository.
     pub history: Option<PathBuf>,
 }

@@ -1,4 +1,4 @@
-//! Programs that read whole trees, less what they are told to leave out.
+//! Archivers and other programs that read a whole tree, minus their exclude patterns.
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;

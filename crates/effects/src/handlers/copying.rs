@@ -193,7 +193,7 @@ fn is_spared(analysis: &mut Analysis<'_>, args: &Args<'_>, cwd: &str, destinatio
     is_file && args.has("--no-clobber --update=none*") && !args.has("-f --force")
 }
 
-/// Nothing shows later that a write to the new name changes this file, so it counts now.
+/// Counts a hard link as an edit of its source, because later writes through it cannot be traced.
 fn hard_link(analysis: &mut Analysis<'_>, cwd: &str, source: &str) {
     analysis.write(cwd, source, Content::Edited);
 }

@@ -106,7 +106,8 @@ pub fn permissions(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
 }
 
 fn change_permissions(analysis: &mut Analysis<'_>, file: &str, args: &Args<'_>, process: &Process) {
-    // Closing a folder to its owner takes away all in it, as replacing it would.
+    // Removing the owner's access to a folder makes its contents unreachable, so it counts as
+    // replacing it.
     let is_closed = closes_to_owner(args) && analysis.is_folder(&process.cwd, file);
     let content = if is_closed { Content::Whole(None) } else { Content::Permissions };
     analysis.write(&process.cwd, file, content);

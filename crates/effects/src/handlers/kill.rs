@@ -1,4 +1,4 @@
-//! `kill`, which is harmless with an id and not with the result of a search by name.
+//! `kill`: harmless with a process id, but not with ids from a search by name such as `pgrep`.
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;

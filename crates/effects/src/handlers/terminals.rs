@@ -59,7 +59,7 @@ pub fn screen_stuff(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proc
     Stream::unknown()
 }
 
-/// What reads the keys need not be a shell, so text that is no command is no objection.
+/// The keys may go to a program other than a shell, so text that does not parse is not reported.
 fn type_in(analysis: &mut Analysis<'_>, keys: &str, process: &Process) {
     let process = &Process { stdin: Stream::empty(), ..process.clone() };
     let mode = crate::analysis::Mode { lenient: true, ..analysis.mode };

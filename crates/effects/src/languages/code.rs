@@ -14,7 +14,7 @@ pub(crate) struct Code<'c> {
     pub process: &'c Process,
 }
 
-/// What an act or a statement is aimed at.
+/// The host and the named target of an operation or a database statement.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Aim {
     /// `None` for this machine.

@@ -84,8 +84,8 @@ impl Analysis<'_> {
         self.in_mode(mode, |analysis| analysis.read_code(&text, name, code));
     }
 
-    /// A script that cannot be read is like an unknown program, but statements for another host
-    /// are in doubt.
+    /// Handles code that cannot be read. A script passes, as an unknown program does. Statements
+    /// for a database or an API count as changes.
     fn missing_code(&mut self, code: &Code<'_>) {
         if code.language == Language::Graphql {
             self.graphql(&word::unknown(), &code.aim);

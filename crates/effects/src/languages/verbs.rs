@@ -1,4 +1,4 @@
-//! What the words of a name say that a tool, method or function does.
+//! Guesses from the words in its name whether a tool, method or function reads or changes things.
 
 use crate::word;
 

@@ -1,4 +1,5 @@
-//! Tools that carry a command, code, a statement or a request, which says what they do.
+//! MCP tools whose arguments hold a command, code, a statement or a request, which is then
+//! analysed.
 
 use super::McpTool;
 use crate::OperationKind;

@@ -12,7 +12,7 @@ use crate::analysis::{Analysis, Process};
 use crate::languages::verbs::{Verb, fits_any, verb_of, words_of};
 use crate::{OperationKind, word};
 
-/// An argument with one of these names shows that the call is about some other place.
+/// An argument with one of these names shows that the call is not about this machine.
 const ELSEWHERE: &str = "\
     owner repo repository project_id bucket* host hostname server connection* pod* namespace \
     container* sandbox* drive_id site_id instance* cluster*";
@@ -125,7 +125,7 @@ impl<'t> McpTool<'t> {
             || (self.is_from("ide serena jetbrains") && self.is_named("open activate onboarding"))
     }
 
-    /// The most exact act for a tool that changes something.
+    /// The most specific kind of operation for a tool that changes something.
     fn operation_kind(&self) -> OperationKind {
         match self.verb() {
             Verb::Reads | Verb::Missing => OperationKind::UnknownTool,

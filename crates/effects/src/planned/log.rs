@@ -75,7 +75,7 @@ pub(crate) struct PlannedFiles {
 pub(crate) struct Outcomes<'p> {
     /// Newest first.
     pub states: Vec<&'p Planned>,
-    /// What the disk has there is certain to be gone.
+    /// Whatever the disk has at the path has certainly been replaced or removed.
     pub hides_disk: bool,
 }
 

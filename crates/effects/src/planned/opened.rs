@@ -1,4 +1,4 @@
-//! A write between the opening of its file and its text.
+//! A redirect's file, between being opened and receiving the command's output.
 
 use crate::stream::Stream;
 use crate::{Reach, Target};

@@ -1,7 +1,7 @@
-//! One way that a script can have gone so far.
+//! A *world* is the shell's state on one possible path through a script.
 //!
-//! `cd x; rm -r *` runs `rm` in two worlds, because `cd` can fail. Worlds that agree are merged,
-//! so most scripts only ever have one.
+//! `cd x; rm -r *` runs `rm` in two worlds, because `cd` can fail. Worlds that agree are merged, so
+//! most scripts only ever have one.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::stream::Stream;
 use crate::variables::{Variable, Variables};
 use crate::word;
 
-/// Beyond this many, worlds are blurred into one in which what they disagree on is unknown.
+/// Beyond this many, worlds are merged into one, and the values that differ become unknown.
 const MAX_WORLDS: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,8 +44,8 @@ pub(super) struct World {
 pub(super) enum ExitStatus {
     Success,
     Failure,
-    /// Such as `mkdir` in a folder that is there: failure is followed where the script tests for
-    /// it, and not beyond.
+    /// Nearly always succeeds, as `mkdir` in an existing folder does. Its failure is followed only
+    /// where the script tests for it.
     LikelySuccess,
     Either,
 }

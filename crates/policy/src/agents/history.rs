@@ -26,7 +26,8 @@ impl Judge<'_> {
         let is_relocated = run.words.iter().any(|it| it.starts_with("--work-tree"))
             || matches!(&self.call.tool_input, ToolInput::Shell { command, .. } if command.contains("GIT_WORK_TREE="));
         let folder = match (self.folder_of(effect), &self.layout.project) {
-            // The analysis gives the work tree as the folder, and that does not say whose history it is.
+            // The analysis reports the work tree as the folder, which does not say which repository
+            // is used.
             (_, Some(project)) if is_relocated => project.clone(),
             (folder, _) if folder.ends_with(".git") => {
                 folder.parent().unwrap_or(&folder).to_owned()

@@ -1,4 +1,4 @@
-//! Keeps each agent in its job: manifests, the private tier and fan-out.
+//! Enforces the limits on each agent: its manifests, the private tier and fan-out.
 
 mod changing;
 mod git_words;
@@ -33,7 +33,7 @@ impl Judge<'_> {
         self.confine_outward(effects);
     }
 
-    /// Records an objection that is about no file.
+    /// Records an objection that does not concern a file.
     fn object_to(&mut self, hit: Hit<'_>, effect: Option<&Effect>) {
         let target = hit.what.clone();
         self.report(hit, &self.subject(effect), target);

@@ -1,4 +1,4 @@
-//! After private material was read, nothing goes out. An address or a query can carry text too.
+//! Blocks all outgoing data once the agent is tainted. A URL or a search query can carry text too.
 
 use vetogate_effects::{Effect, EffectKind, OperationKind, ToolInput, is_local, word};
 use vetogate_text::listed;
@@ -7,7 +7,7 @@ use crate::hit::Hit;
 use crate::judge::Judge;
 use crate::sections::agent::PRIVATE_LEAK;
 
-/// The classes of act that reach other people or machines, or may.
+/// The classes of operation that may reach other people or machines.
 const OUTWARD: &str = "push send publish deploy cloud remote unreadable";
 /// Host tools that change nothing, and still send their arguments elsewhere.
 const QUERIES: &str = "WebSearch web_search google_web_search PushNotification";

@@ -44,7 +44,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Asked often enough, whether a pattern matches spells the text out.
+    /// Counts a match-only search as a read, because repeated searches can reveal a file's text.
     pub(crate) fn probe(&mut self, effect: &Effect, search: &FileSearch) {
         if !self.policy.has_private_tier() {
             return;
@@ -62,7 +62,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `what` says how the call comes by the private file.
+    /// Judges a read of a private file. `what` describes how the call gets its contents.
     pub(super) fn show_private(&mut self, touch: Touch<'_>, what: &str) {
         if self.is_shut_out(touch) {
             self.object(Hit::built_in(PRIVATE_READ, what), touch);

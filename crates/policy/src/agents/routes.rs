@@ -1,4 +1,4 @@
-//! The ways to a private file's contents that are no plain read or search.
+//! Indirect ways to read a private file, such as moving it or passing it to an unknown program.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,14 +19,14 @@ const NAMES_ONLY: &str = "basename chmod dirname du echo fd find git ls mkdir pr
     rm rmdir stat tee test touch tree";
 const SEARCHERS: &str = "ack ag egrep fgrep grep rg";
 
-/// What the analysis has to say of each command of a call, by the command's number.
+/// The file access that the analysis already reported, by command number.
 #[derive(Default)]
 struct Accounted<'e> {
     searching: HashSet<Option<&'e usize>>,
     touched: HashSet<(Option<&'e usize>, &'e Path)>,
     /// The folders that `find` starts from.
     listed: BTreeSet<&'e str>,
-    /// For each of its words, the last program to get it: a wrapper only hands its words on.
+    /// For each argument, the last program that receives it, since wrappers only pass arguments on.
     takers: HashMap<(Option<&'e usize>, &'e str), &'e Run>,
 }
 
@@ -169,7 +169,7 @@ impl Judge<'_> {
         }
     }
 
-    /// An argument that is not known may be any name that the call has `find` look up.
+    /// An unknown argument may be any name that a `find` in the same call searches for.
     fn listed_for(&mut self, effect: &Effect, accounted: &Accounted<'_>) {
         for folder in &accounted.listed {
             let path = self.followed(&self.folder_of(effect).join(folder));

@@ -73,7 +73,7 @@ impl Judge<'_> {
         }
     }
 
-    /// What holds the caller and would not hold a new session.
+    /// The restriction on the caller, if any, that a separate session would escape.
     fn leaves_behind(&self) -> Option<String> {
         if let Some(source) = self.limits.knows_private() {
             return Some(format!(
@@ -97,7 +97,7 @@ impl Judge<'_> {
                 let is_same = self.policy.manifest(held.scope, Some(name)) == Some(held.manifest);
                 is_same || held.manifest.starts.iter().any(|it| it == name)
             };
-            // No mark would come back from another session.
+            // Another session's taint would not be passed back to this one.
             !word::is_known(name)
                 || self.policy.reads_private(Some(name))
                 || !self.limits.held.iter().all(keeps)

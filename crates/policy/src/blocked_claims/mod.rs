@@ -20,7 +20,7 @@ use crate::matching::FileAccess;
 use crate::sections::ledger::{BLOCKED, BROKEN};
 use pipeline::{Inflow, inflows};
 
-/// A file with no zero byte in so many is text.
+/// A file counts as text if this many leading bytes hold no zero byte.
 const SNIFFED_BYTES: usize = 4096;
 
 struct Write<'e> {
@@ -106,7 +106,7 @@ impl Write<'_> {
 }
 
 impl<'s> TextFlow<'s> {
-    /// The entries whose text the write adds. One that only takes such text out must pass.
+    /// The ledger entries whose text the write adds. A write that only removes such text must pass.
     fn added_by(&mut self, write: &Write<'s>) -> Result<Vec<&'s Blocked>, TooLarge> {
         let written = match write.content {
             Content::Whole(Some(text)) | Content::Appended(Some(text)) => text.len(),

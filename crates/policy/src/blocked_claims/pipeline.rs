@@ -1,6 +1,7 @@
-//! What surely flows into a write whose text the analysis could not work out.
+//! Finds the text that certainly flows into a write whose content the analysis could not work out.
 //!
-//! A refusal is final, so a program that may drop text ends the trail, unless it is a [`Filter`].
+//! The resulting deny cannot be lifted, so tracing stops at any program that may drop text, unless
+//! it is a [`Filter`].
 
 use std::path::Path;
 
@@ -70,7 +71,7 @@ pub(super) fn inflows<'a>(effects: &'a [Effect], call: &str, next: usize) -> Vec
                 continue;
             }
             "sed" | "perl" => added_by(run),
-            // Code that reads nothing can only have the words in order to write them.
+            // If the code reads no input, the words in it are taken to be what it writes.
             _ if listed(INTERPRETERS, program)
                 && run.direct
                 && reads.is_empty()

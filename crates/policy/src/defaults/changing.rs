@@ -93,9 +93,9 @@ impl Judge<'_> {
         }
     }
 
-    /// Applies the rules that go by a path's name. `content` is `None` for a removal, and `real`
-    /// is where the present text is. Returns whether the path is one of Vetogate's or an agent's
-    /// own, whose rule says all that there is to say.
+    /// Applies the rules that protect a path by its name. `content` is `None` for a removal, and
+    /// `real` is where the current text is. Returns whether the path belongs to Vetogate or to an
+    /// agent client, in which case no further rule need be applied.
     pub(super) fn protect(
         &mut self,
         touch: Touch<'_>,
@@ -105,7 +105,7 @@ impl Judge<'_> {
         self.apply_file_rules(touch);
         let (file, own) = (touch.file, self.context.own);
         let is_within = |folder: &Path| below(&file.path, folder, true).is_some();
-        // Moving a folder, or closing it to its owner, takes away what is in it.
+        // Moving a folder, or removing its owner's access, also removes what is in it.
         let takes_all = content.is_none_or(|content| matches!(content, Content::Whole(_)));
         let is_hit =
             |path: &Path| is_within(path) || (takes_all && below(path, &file.path, true).is_some());
@@ -125,7 +125,7 @@ impl Judge<'_> {
         }
         let control = if is_policy { Some(Control::Policy) } else { control(self.facts, file) };
         let hit = control.and_then(|control| self.control_hit(control, touch, content, real));
-        // A trial in a scratch folder controls nothing, unless an agent is then started there.
+        // Settings in a scratch folder have no effect, unless an agent is then started there.
         let counts = |hit: &Hit<'_>| {
             is_policy
                 || hit.stop == crate::Stop::Hard
@@ -229,7 +229,8 @@ impl Judge<'_> {
 
     pub(super) fn zones(&mut self, touch: Touch<'_>) {
         let file = touch.file;
-        // `migrations/**` does not match the folder itself, yet to change it is to change them.
+        // `migrations/**` does not match the folder itself, but changing the folder changes its
+        // files.
         let inside = touch.is_folder.then(|| {
             self.layout.locate_in(&file.path.join(word::FRAGMENT.to_string()), file.place.clone())
         });
@@ -265,7 +266,8 @@ impl Judge<'_> {
                 .is_some_and(|it| !self.is_named_by_policy(it))
     }
 
-    /// Whether a pattern of the policy speaks of this folder, which is then not skipped as output.
+    /// Whether a pattern in the policy names this folder, which is then not skipped as build
+    /// output.
     pub(super) fn is_named_by_policy(&self, folder: &str) -> bool {
         let rules = self.path_rules.iter().flat_map(|(_, rule)| rule.patterns(Field::Path));
         self.policy.zones_name(folder)

@@ -15,7 +15,8 @@ use crate::matching::FileAccess;
 const WAY_OUT: &str = "Leave it out of the commit, and tell a person what changed it. They can cover it \
     with a plan or an override, or sign for it with `vetogate approve --mine`.";
 
-/// The change is made already, and may be a person's own. Without a signer, only a yes can say so.
+/// Adapts a zone's objection to a commit. The change already exists and may be a person's own,
+/// which without a signer only an approval can confirm.
 pub(super) fn suited<'a>(hit: Hit<'a>, touch: Touch<'_>) -> Hit<'a> {
     match touch.access {
         FileAccess::Commit => {

@@ -156,7 +156,7 @@ impl<'a> Judge<'a> {
         let is_worth_walking = match place {
             Place::Project(_) => true,
             Place::Scratch => !self.path_rules.is_empty(),
-            // The folder is asked about anyway, so only what would be stricter matters.
+            // The folder already causes an ask, so only stricter findings matter.
             Place::Outside => {
                 let mut parts = touch.file.lower.split('/');
                 !self.path_rules.is_empty()

@@ -21,8 +21,8 @@ const HISTORY: &str = "am checkout cherry-pick commit commit-tree fast-import fi
 const LISTINGS: &str = "branch notes remote sparse-checkout stash symbolic-ref worktree";
 
 impl Judge<'_> {
-    /// Lifts a red zone's objection where a plan opens the file. Else says where the file is, and
-    /// why no plan serves.
+    /// Lifts a red zone's objection if a plan covers the file. Otherwise adds to the finding where
+    /// the file is, and why no plan covers it.
     pub(crate) fn plan_for(
         &self,
         finding: &mut Finding,
@@ -59,7 +59,8 @@ impl Judge<'_> {
         patterns.find(|pattern| path::matches([*pattern].into_iter(), &inside, false))
     }
 
-    /// The decisions folder that bears on a file: in its own worktree, or the one outside.
+    /// The decisions folder for a file: the one in its own worktree, or the one outside the
+    /// project.
     fn decisions_folder(&self, file: &Located) -> Option<PathBuf> {
         let settings = self.policy.decisions();
         match (&file.place, settings.is_outside()) {
@@ -69,8 +70,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Objects to a change to a record. Returns whether that says all that there is to say, as it
-    /// does for a draft, which an agent may write even outside the project.
+    /// Objects to a change to a signed record. Returns whether no further rule need be applied,
+    /// which is so for a draft too: an agent may write one even outside the project.
     pub(super) fn protect_decisions(
         &mut self,
         touch: Touch<'_>,
@@ -113,7 +114,8 @@ impl Judge<'_> {
             return present.any(|it| word::fits(&pattern, &it) && self.is_record(folder, &it));
         }
         let is_signed = |signature: String| self.facts.entry(&folder.join(signature)).is_some();
-        // A folder named `policy` may be someone's own, but a chain is JSON, or is under an id.
+        // A folder named `policy` may be the user's own. The chain of policy versions is JSON, or
+        // is under an id.
         let holds_chain = || {
             let names = self.facts.list(&folder.join(name));
             let is_id = |name: &str| name.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -143,7 +145,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Spares running git where its index holds no record, and a committed plan proves nothing.
+    /// Whether a commit here could include a decision. A quick test, so that git is not run when
+    /// the index holds no record and committing a plan would not put it in force.
     fn may_commit_decisions(&self, root: &Path) -> bool {
         let is_signature = |it: &PathBuf| it.to_str().is_some_and(|it| it.ends_with(SIGNATURE));
         self.policy.decisions().tier == Tier::Commit

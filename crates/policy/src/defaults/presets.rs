@@ -38,7 +38,8 @@ impl Judge<'_> {
         }
     }
 
-    /// The objection as the preset has it: under `content`, nobody is asked to let something out.
+    /// Applies the preset to an objection: under `content`, an ask about sending or about reading a
+    /// secret becomes a hard deny.
     pub(crate) fn hardened<'h>(&self, hit: Hit<'h>, subject: &RuleSubject<'_>) -> Hit<'h> {
         if !self.policy.follows(Preset::Content) || !preset::is_hard_for_content(hit.rule) {
             return hit;
@@ -111,7 +112,7 @@ impl Judge<'_> {
         !run.by_path && (!run.operands.is_empty() || is_reader())
     }
 
-    /// Lets `objection` speak about each file that the effect changes.
+    /// Calls `objection` for each file that the effect changes.
     fn each_change(
         &mut self,
         effect: &Effect,

@@ -14,7 +14,7 @@ use crate::judge::{Judge, Touch};
 use crate::layout::{Located, Place, below};
 use crate::matching::FileAccess;
 
-/// Vast trees in which nobody keeps secrets. A search from above does not look into them.
+/// Large system folders that hold no secrets. A search of a parent folder skips them.
 const SYSTEM_TREES: [&str; 8] =
     ["/proc", "/sys", "/dev", "/usr", "/nix", "/snap", "/System", "/Applications"];
 
@@ -27,7 +27,8 @@ impl Judge<'_> {
                 self.object(Hit::built_in(READ_SECRET, "reads the secrets in {}"), touch);
             }
             self.apply_file_rules(touch);
-            // A link's own name gives no right to what it leads to, and needs none.
+            // The right to read is checked on a link's target. The link's own path counts only if
+            // it is private.
             if path == target.path || self.is_private(&file, false) {
                 self.show(touch);
             }

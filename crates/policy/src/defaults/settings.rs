@@ -26,7 +26,7 @@ pub const ONLY_COMMENTS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// The gravest thing that a change does. The text completes a sentence that starts with "This".
+/// The most serious effect of a change. The text completes a sentence that starts with "This".
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SettingsChange {
     Ordinary,
@@ -100,7 +100,8 @@ fn allows_comments(path: &Path) -> bool {
     folders.any(|it| Path::new(it).file_name().is_some_and(|it| it.eq_ignore_ascii_case(parent)))
 }
 
-/// A variable can move a host's folder to one of any name, so our hook's argument tells too.
+/// Whether the file is this host's. A variable can rename the host's folder, so the argument of our
+/// hook is checked too.
 fn belongs_to(host: &HostFiles, path: &Path, settings: &Value) -> bool {
     let mut names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_lowercase());
     let mut handlers = registrations(settings).into_iter().map(|(.., handler)| handler);

@@ -47,7 +47,7 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
     if text.len() > MAX_FILE_BYTES {
         return Err(Mistake::at(&Spanned::new(0..0, ()), "a policy file holds at most 4 MiB"));
     }
-    // A later format has keys of its own, and they are not the mistake.
+    // A newer format has unknown keys, so report its version and not those keys.
     let file = toml::from_str::<form::File>(text).or_else(|error| {
         let stated = toml::from_str::<Versioned>(text).ok().map(|it| it.version);
         check_version(stated.as_ref()).and(Err(error.into()))

@@ -10,7 +10,7 @@ use vetogate_effects::word::{self, fits};
 pub(crate) fn surely_is(pattern: &str, run: &Run) -> bool {
     let mut pattern: Vec<_> = pattern.split('\u{1f}').collect();
     let Some(program) = pattern.first_mut() else { return false };
-    // Anyone can call a file `ls`.
+    // A program that is started by its path can have any name, such as `ls`.
     if run.by_path && !program.contains(['/', '*']) {
         return false;
     }

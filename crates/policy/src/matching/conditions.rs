@@ -83,7 +83,7 @@ pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &RuleSubject<'
 }
 
 /// Matches the host's name for the tool, and Claude Code's name for the same job, so that one
-/// policy serves every host.
+/// policy works on every host.
 pub(crate) fn tool_fits(pattern: &str, call: &Call) -> bool {
     let common: &[&str] = match &call.tool_input {
         ToolInput::Shell { .. } => &["Bash"],

@@ -1,5 +1,4 @@
-//! What two lists of path patterns have to do with each other, told by a path that stands for
-//! each pattern.
+//! Compares lists of path patterns, by matching a sample path for each pattern.
 
 use std::path::Path;
 
@@ -27,7 +26,7 @@ pub(crate) fn leads_to(patterns: &[String], folder: &Located) -> bool {
     folder.relative().is_some_and(leads)
 }
 
-/// Whether the pattern is aimed at the zone, and does not merely take it in with all else.
+/// Whether the pattern names the zone specifically, and does not merely include it as `**` does.
 pub(crate) fn names_zone(pattern: &str, zone: &[String]) -> bool {
     let folder = fixed_folder(pattern);
     let is_same =

@@ -40,7 +40,7 @@ impl Judge<'_> {
         is_draft
     }
 
-    /// Applies the rule on deleting to one file. A move keeps the contents, but not in scratch.
+    /// Applies the rule on deleting to one file. A move counts only if it goes to a scratch folder.
     pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: Reach) {
         if (!reach.placed || self.placed_in_scratch)
             && self.limits.requires(SafeFile::Delete)

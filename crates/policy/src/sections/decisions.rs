@@ -73,7 +73,7 @@ pub trait PlanLookup {
 pub struct Closed {
     /// The branch, in words.
     pub place: String,
-    /// Sentences on what comes near.
+    /// Sentences about plans that nearly apply.
     pub notes: Vec<String>,
 }
 

@@ -51,7 +51,7 @@ pub(crate) struct Form {
 
 #[derive(Clone, Copy)]
 pub(crate) struct FanoutLimit {
-    /// Otherwise it is for an hour.
+    /// Whether it limits subagents that run at once. Otherwise it limits starts in an hour.
     pub at_once: bool,
     pub only_expensive: bool,
     default: usize,
@@ -129,7 +129,7 @@ impl Policy {
         PolicyScope::BOTH.into_iter().map(|scope| &self.layer(scope).sections.fanout)
     }
 
-    /// Whoever sets a general limit has no lower one for expensive models unless they set that too.
+    /// The limit in force. Setting a general limit turns off the default one for expensive models.
     pub(crate) fn most_subagents(&self, limit: FanoutLimit) -> Option<usize> {
         let set = |limit: FanoutLimit| self.fanouts().filter_map(|it| limit.set_in(it)).min();
         set(limit).or(set(FanoutLimit { only_expensive: false, ..limit })

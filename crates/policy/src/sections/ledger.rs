@@ -50,7 +50,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     for (from, to, is_added) in [(new, old, true), (old, new, false)] {
         for file in from.ledger_files().filter(|file| to.ledger_files().all(|it| it != *file)) {
             let verb = if is_added { "starts" } else { "stops" };
-            // A ledger's facts let sentences through, so one more is no sure tightening.
+            // A ledger's facts also let sentences pass review, so a second ledger may loosen.
             let tightens = is_added && old.ledger_files().next().is_none();
             changes.add(tightens, format!("{verb} using the claim ledger `{file}`"));
         }

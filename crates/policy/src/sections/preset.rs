@@ -89,8 +89,9 @@ pub(crate) fn is_hard_for_content(rule: &str) -> bool {
         || [READ_SECRET.id, SEARCH_SECRET.id, OperationKind::PrintSecret.id()].contains(&rule)
 }
 
-/// The patterns that join a file's authority zone: its ledger and, under a careful preset, the
-/// scripts that it names. `above` is the user's policy, when this is the project's.
+/// The patterns that are added to a policy file's authority zone: its ledger and, under `content`
+/// or `strict`, the scripts that it names. `above` is the user's policy, when this is the
+/// project's.
 pub(crate) fn authority_files(layer: &Layer, above: Option<&Layer>) -> Vec<String> {
     let sections = &layer.sections;
     let mut files = Vec::from_iter(sections.ledger.path.clone());

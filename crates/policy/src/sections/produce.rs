@@ -78,7 +78,7 @@ pub(crate) fn is_expected(
         && is_behind_gate(subject)
 }
 
-/// The file that names this as a production command.
+/// The policy file that lists this as a production command.
 pub(crate) fn named_by(policy: &Policy, run: &Run) -> Option<PolicyScope> {
     PolicyScope::BOTH.into_iter().find(|&scope| {
         let patterns = &policy.layer(scope).sections.produce.commands;

@@ -36,7 +36,7 @@ pub struct Retention {
 }
 
 impl Policy {
-    /// Where both files speak, the larger figure holds.
+    /// If both policy files set a value, the larger one applies.
     pub fn retention(&self) -> Retention {
         let most = |key: fn(&Section) -> Option<NonZeroU16>, default| {
             let given = PolicyScope::BOTH.map(|scope| key(&self.layer(scope).sections.restore));

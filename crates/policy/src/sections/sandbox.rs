@@ -24,7 +24,8 @@ pub(crate) const RULES: &[BuiltIn] = &[];
 /// The folders of a home in which tools keep their settings.
 const SETTINGS_FOLDERS: [&str; 5] =
     ["", ".config", ".cache", ".local/share", "Library/Application Support"];
-/// Logins that the hook has no reason to know: no tool call reads them by name.
+/// Browser profiles hold logins. The sandbox hides them, though the hook does not list them as
+/// secrets.
 const BROWSER_PROFILES: [&str; 7] = [
     ".mozilla",
     ".config/chromium",
@@ -93,7 +94,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
 }
 
 impl Policy {
-    /// What the two files say together. Whatever either hides or cuts stays so.
+    /// The two policy files combined. What either one hides, or a cut network, stays so.
     pub fn sandbox(&self) -> Section {
         let [user, project] = PolicyScope::BOTH.map(|scope| &self.layer(scope).sections.sandbox);
         Section {

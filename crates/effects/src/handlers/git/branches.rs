@@ -1,4 +1,4 @@
-//! Branches, and the commits that would be left on none.
+//! Branch commands, and the commits that they would leave unreachable.
 
 use super::command::GitCommand;
 use crate::git_plan::tree::{PlannedHead, PlannedRepository};
@@ -149,7 +149,7 @@ impl GitCommand<'_, '_> {
         })
     }
 
-    /// Notes that the commits of a branch, or of the current one, now have a second name.
+    /// Records that another ref now points at the commits of a branch, or of the current one.
     pub(super) fn hold(&mut self, repository: &PlannedRepository, branch: Option<&str>) {
         let named = branch.filter(|it| *it != "HEAD").map(str::to_owned);
         if let Some(branch) = named.or_else(|| self.likely_branch(repository)) {

@@ -179,7 +179,7 @@ impl<'g> GitCommand<'g, '_> {
             let answer = git.repository().and_then(|it| git.ask(&it, GitQuestion::Commit(word)));
             answer.is_some_and(|commits| !commits.is_empty())
         };
-        // Of a file that is gone, the folder is usually left.
+        // A deleted file's folder usually still exists.
         let may_be_gone = || {
             path.extension().is_some()
                 && word.contains('/')

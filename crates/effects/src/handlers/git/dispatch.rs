@@ -95,7 +95,7 @@ impl GitCommand<'_, '_> {
         Some(self.analysis.unless_running(&key, expand).unwrap_or_else(Stream::unknown))
     }
 
-    /// Takes back these acts among the effects from `start` on.
+    /// Removes operations of these kinds from the effects from `start` on.
     pub(super) fn forget_operations(&mut self, start: usize, kinds: &[OperationKind]) {
         let mut later = self.analysis.effects.split_off(start);
         later.retain(|it| !matches!(&it.kind, EffectKind::Operation(operation) if kinds.contains(&operation.kind)));

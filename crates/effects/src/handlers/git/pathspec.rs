@@ -63,7 +63,8 @@ impl GitCommand<'_, '_> {
         pathspec
     }
 
-    /// A protected path that the command names stops it, whether or not a byte would change.
+    /// Records an edit of each named path, so that a protected one stops the call even if it would
+    /// not change.
     pub(super) fn edit_named(&mut self, pathspec: &Pathspec) {
         for path in &pathspec.named {
             self.analysis.write("/", &path.to_string_lossy(), Content::Edited);

@@ -1,7 +1,7 @@
-//! Applies the call's earlier git commands to git's list of changes.
+//! Replays the call's earlier git commands on the output of `git status`.
 //!
-//! Steps are only noted. They are played on git's list of changes when a later command would lose
-//! something, so that `git stash && git pull` asks git nothing.
+//! That happens only when a later command could lose work, so `git stash && git pull` never runs
+//! git.
 
 use std::path::Path;
 use std::rc::Rc;

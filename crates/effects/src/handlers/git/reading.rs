@@ -57,7 +57,8 @@ impl GitCommand<'_, '_> {
         self.read_file(&top.unwrap_or_else(|| self.folder()).to_string_lossy(), path);
     }
 
-    /// Of a folder git shows only what is committed, and of a link only where it leads.
+    /// Records a read without following a link, as git does. A folder is skipped, since git shows
+    /// only its committed files.
     fn read_file(&mut self, folder: &str, path: &str) {
         let target = self.analysis.target(folder, path, LastLink::Kept);
         if target.path.is_absolute() && self.analysis.entry(&target.path) != Some(Entry::Folder) {

@@ -88,7 +88,7 @@ impl GitCommand<'_, '_> {
         repository: &PlannedRepository,
         question: GitQuestion<'_>,
     ) -> Option<Vec<String>> {
-        /// A question starts git, so a call gets far fewer of them than of other steps.
+        /// Each query starts a git process, so it is charged as many steps.
         const STEPS: usize = 2000;
         let Some(root) = &repository.history else { return Some(Vec::new()) };
         self.analysis.spend(STEPS).then_some(())?;

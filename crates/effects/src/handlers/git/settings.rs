@@ -122,8 +122,8 @@ impl GitCommand<'_, '_> {
         }
     }
 
-    /// Reads a command that git runs. A credential that it prints, or a connection that it opens,
-    /// is git's own.
+    /// Analyses a command that git runs. Git consumes any credential that it prints and any
+    /// connection that it opens, so those are not reported.
     fn run_for_git(&mut self, command: &str) {
         let key = format!("git runs {command}");
         if command.is_empty()

@@ -32,7 +32,7 @@ pub(crate) struct Database {
     pub aim: Aim,
     /// Backslashes escape in strings, and `#` starts a comment.
     pub is_mysql: bool,
-    /// Nothing in it would be missed.
+    /// It is in memory, temporary, a copy or the agent's own, so losing it does no harm.
     pub is_throwaway: bool,
 }
 

@@ -9,13 +9,13 @@ use super::value::{Arguments, ScriptValue};
 use crate::Origin;
 use crate::languages::verbs::fits_any;
 
-/// A server's handlers run when it is asked something, not when it starts.
+/// Methods that register a request handler, which does not run when the script starts.
 const TAKING_HANDLERS: &str = "get post put patch delete all use route createServer serve add_*route add_url_rule tool registerTool setRequestHandler";
 
 const TESTING_EXISTENCE: &str =
     "exists lexists isfile is_file existsSync pathExists* access accessSync";
 
-/// Its arguments are unknown each time, so reading a callback again tells little more.
+/// How often one callback is followed. Its arguments are unknown each time, so repeats add little.
 const MOST_HAND_OVERS: usize = 16;
 
 impl Script<'_, '_> {

@@ -73,7 +73,7 @@ impl Script<'_, '_> {
         }
     }
 
-    /// Comes to the values of the body, as a comprehension does.
+    /// Follows a loop, and returns the body's values as a comprehension would.
     pub(super) fn repeat(&mut self, each: &Loop) -> ScriptValue {
         let round = |script: &mut Self, item: ScriptValue| {
             script.bind(&each.target, item, false);

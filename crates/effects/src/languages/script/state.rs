@@ -54,7 +54,7 @@ pub(super) struct Script<'s, 'a> {
     pub evaluations_left: usize,
 }
 
-/// Why the statements that follow do not run. Of two paths, the one that is less cut short counts.
+/// Whether the following statements run. When two paths join, the earlier variant wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum ScriptFlow {
     Running,

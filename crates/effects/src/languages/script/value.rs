@@ -1,4 +1,4 @@
-//! What an expression comes to, as far as reading can tell.
+//! The value of an expression, as far as static analysis can tell.
 
 use std::rc::Rc;
 
@@ -63,7 +63,7 @@ impl ScriptValue {
         Self::Library(Library { module: module.into(), name: name.into(), address: None })
     }
 
-    /// The evaluations that it counts for: by its size if it is new, and by less if it is shared.
+    /// Its cost against the evaluation limit: by size, and much lower if the data is shared.
     pub fn cost(&self) -> usize {
         match self {
             Self::Text(text) | Self::Path(text) => {

@@ -26,7 +26,7 @@ const TRUSTED_VARIABLES: [&str; 9] = [
     "SEND_ENABLED",
 ];
 
-/// So are those that name a host's folders.
+/// Whether the variable is in that list, or names a host's folders.
 fn is_trusted(name: &str) -> bool {
     TRUSTED_VARIABLES.contains(&name)
         || hosts::each(|host| host.project_variables).any(|it| *it == name)

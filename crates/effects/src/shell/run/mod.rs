@@ -36,7 +36,7 @@ impl Shell<'_, '_> {
         worlds
     }
 
-    /// Has a world take its view of the files along, so that others can be stepped.
+    /// Stores the current view of the files in `world`, so that another world can run.
     fn suspend(&self, mut world: World) -> World {
         world.files.get_or_insert_with(|| self.analysis.planned.view.clone());
         world
@@ -49,7 +49,7 @@ impl Shell<'_, '_> {
         world
     }
 
-    /// Takes a step in each world that is still running. All of them are suspended, before and after.
+    /// Runs a step in each world that is still running. All worlds are suspended before and after.
     fn each(
         &mut self,
         worlds: Vec<World>,

@@ -62,7 +62,7 @@ impl Shell<'_, '_> {
         let function = words.first().and_then(|name| world.variables.get(&format!("{name}()")));
         match function.map(|variable| variable.value.clone()) {
             Some(Value::Function(function)) => self.call(&function, words, world, io),
-            // Where paths that disagree on the function were blurred.
+            // Merged worlds disagreed on whether, or how, this function is defined.
             Some(Value::Words(_)) => self.program(&[crate::word::unknown()], world, io),
             _ => self.builtin(words, simple, world, io),
         }

@@ -65,7 +65,8 @@ fn includes(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
         let [all, some] = [wide, narrow].map(|rule| rule.patterns(field).collect::<Vec<_>>());
         match field {
             Field::Path => paths_cover(&all, &some),
-            // `*` alone leaves out the commands of scripts, which a list that holds it does not.
+            // A lone `*` skips commands inside scripts, but a longer list that includes `*` does
+            // not.
             _ => some.iter().all(|it| all.contains(it)) && (all != ["*"] || some.len() < 2),
         }
     };

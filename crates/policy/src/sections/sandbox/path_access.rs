@@ -1,4 +1,4 @@
-//! What each path of a project is to one agent, in the terms that a kernel can enforce.
+//! The access that one agent has to each path of a project, in terms that a sandbox can enforce.
 
 use std::path::{Path, PathBuf};
 
@@ -40,7 +40,7 @@ pub struct Anchor {
     pub level: AccessLevel,
 }
 
-/// Each field holds one list of patterns for each file that has a say.
+/// Each list of patterns comes from one policy file or manifest, and is matched on its own.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PathAccess {
     policies: Vec<Policy>,
@@ -84,7 +84,8 @@ impl PathAccess {
         self.policies.iter().all(|policy| policy.reads_private(self.agent.as_deref()))
     }
 
-    /// `relative` starts at the project's root. A folder has the ground that a new file in it would.
+    /// `relative` starts at the project's root. A folder gets the level that a new file in it
+    /// would.
     pub fn level(&self, facts: &dyn MachineFacts, relative: &Path, is_folder: bool) -> AccessLevel {
         let file = Located::imagined(relative);
         let inside = is_folder.then(|| Located::imagined(&new_file_in(relative)));
@@ -136,7 +137,7 @@ impl PathAccess {
             }
     }
 
-    /// Whether everything in a folder is sure to have the folder's own ground.
+    /// Whether everything in a folder certainly has the folder's own level.
     pub fn is_uniform(&self, folder: &Path, level: AccessLevel) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let may_hold = |lists: &[Vec<String>]| {
@@ -169,8 +170,9 @@ impl PathAccess {
         patterns.flat_map(|pattern| pattern.split('/')).any(|it| it.eq_ignore_ascii_case(name))
     }
 
-    /// What the patterns name outright, so that it can be settled before it exists. In the home,
-    /// where nothing is searched, a protecting pattern stands for all before its first wildcard.
+    /// The paths that patterns name literally, which can be protected before they exist. The home
+    /// is never searched, so there a protecting pattern covers the folder before its first
+    /// wildcard.
     pub fn anchors(&self) -> Vec<Anchor> {
         let manifests = || self.policies.iter().flat_map(|it| it.manifests(self.agent.as_deref()));
         let is_opened = |pattern: &String| {
@@ -209,7 +211,7 @@ fn anchor(pattern: &str, level: AccessLevel) -> Option<Anchor> {
     let plain = parts.iter().take_while(|it| !it.is_empty() && !it.contains(WILDCARDS)).count();
     let (named, rest) = parts.split_at(plain);
     let is_whole = matches!(rest, [] | ["" | "*" | "**"]);
-    // `notes/` floats, yet whoever writes it has the one at the root in mind.
+    // `notes/` matches at any depth, but usually means the folder at the root.
     let counts = (is_whole && plain > 0 && (is_anchored || !rest.is_empty()))
         || (is_in_home && level != AccessLevel::Open);
     (counts && !pattern.starts_with('!')).then(|| Anchor {

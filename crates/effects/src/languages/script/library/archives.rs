@@ -35,7 +35,8 @@ impl Script<'_, '_> {
         }
     }
 
-    /// As with one file, what a project's script takes in does not count until it is shown.
+    /// Records a read of a tree. In a project's script, a read counts only once the contents are
+    /// output.
     fn read_tree(&mut self, path: &str) {
         if !self.analysis.mode.lenient && !path.starts_with(crate::word::UNKNOWN) {
             self.analysis.read(&self.process.cwd, path);

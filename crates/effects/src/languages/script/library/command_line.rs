@@ -1,4 +1,4 @@
-//! `argparse`: what a script's own arguments settle.
+//! `argparse`: the values that a script gets from its command line.
 
 use crate::languages::script::state::{Script, ScriptFlow};
 use crate::languages::script::value::{Arguments, Library, ScriptValue};

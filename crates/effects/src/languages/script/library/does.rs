@@ -77,7 +77,7 @@ pub(super) enum Does {
     Orm,
     /// Stores a data frame as a table.
     WriteTable,
-    /// Is this act unless its client is connected to this machine.
+    /// Performs this operation, unless its client is connected to this machine.
     Operation(OperationKind),
     /// The same, if its name has a verb that changes something.
     Service(OperationKind),

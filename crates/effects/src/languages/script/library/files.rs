@@ -12,7 +12,8 @@ use crate::transfers::Transfer;
 use crate::{Content, Entry, word};
 
 impl Script<'_, '_> {
-    /// A project's script loads its settings and keys, so there only what it shows counts as read.
+    /// Reads a file. A project's script routinely loads settings and keys, so there a read counts
+    /// only once the contents are output.
     pub(super) fn read(&mut self, path: &str) -> ScriptValue {
         if path.starts_with("http://") || path.starts_with("https://") {
             self.analysis.fetch(path);
@@ -27,7 +28,7 @@ impl Script<'_, '_> {
         ScriptValue::Contents(path.into())
     }
 
-    /// Goes by the name of a call that the table does not have.
+    /// Guesses from its name which files a function reads or writes, if the table does not list it.
     pub(super) fn guess_files(&mut self, name: &str, arguments: &Arguments) {
         let is_path = |text: &&str| word::is_known(text) && !text.contains(char::is_whitespace);
         let mut paths = arguments.all().filter_map(ScriptValue::as_text).filter(is_path);
@@ -91,8 +92,8 @@ impl Script<'_, '_> {
         }
     }
 
-    /// Writing back a file that was read is an edit, and so is a project's script renewing its
-    /// output.
+    /// Overwrites a file. That counts as an edit if the script read the file first, or if it is a
+    /// project's script regenerating its output.
     pub(super) fn replace(&mut self, path: &ScriptValue, text: Option<&str>) {
         let Some(word) = self.changed_path(path) else { return };
         let cwd = &self.process.cwd;

@@ -143,7 +143,8 @@ impl Script<'_, '_> {
         if is_raw_change || (!is_plumbing && verb_of(name) == Verb::Changes) {
             self.operate_through(kind, function);
         }
-        // Only an address can turn a client to this machine. Its other arguments are keys and names.
+        // Only an address can point a client at this machine. Its other arguments are keys and
+        // names.
         let given =
             arguments.option(ADDRESS_OPTIONS).into_iter().chain(arguments.positional.first());
         let address = given.filter_map(ScriptValue::as_text).find(|it| it.starts_with("http"));

@@ -43,7 +43,7 @@ impl Script<'_, '_> {
         let is_driver = super::look_up(&client.module, "").is_some();
         match self.text_in(statement) {
             Some(text) if !is_driver && !is_plain(&text) => {}
-            // Nor is a project's script held to a connection that we have lost track of.
+            // In a project's script, a connection that could not be traced is not reported either.
             Some(_) if !is_driver && self.analysis.mode.lenient && client.module.is_empty() => {}
             Some(text) if self.analysis.mode.lenient && text.trim().starts_with(word::is_hole) => {}
             Some(text) => self.analysis.sql(&text, &database, &self.process),

@@ -201,12 +201,13 @@ pub(super) const METHODS: &[(&str, Does)] = &[
     ("push_to_hub", Operation(OperationKind::Publish)),
 ];
 
-/// The modules of the table that are of no effect unless another one is used too.
+/// Modules in the table that have no effect on their own, so that naming one does not force a
+/// parse.
 pub(super) const HARMLESS: &str = "\
     require import module getattr sys process exit quit print pprint console str String list tuple \
     sorted set dict Array JSON json shlex util compile Promise textwrap url URL len Object argparse \
     path tempfile glob File Dir IO HTTP cd $";
-/// Other words that show that a script must be read.
+/// Further words whose presence forces a script to be parsed.
 pub(super) const TELLING: &str = "env environ objects save extractall unpack_archive";
 
 /// Calls of any other library that, by their names, take in or put out the file that they name.

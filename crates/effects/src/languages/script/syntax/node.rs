@@ -37,9 +37,9 @@ pub(in crate::languages::script) enum Node {
     Defaulted(Box<Node>, Box<Node>),
     If(Box<[Node; 3]>),
     Loop(Box<Loop>),
-    /// Comes to its last value.
+    /// Evaluates to its last value.
     Block(Vec<Node>),
-    /// What may or may not run, and comes to nothing known.
+    /// Code that may or may not run. Its value is unknown.
     Perhaps(Vec<Node>),
     /// A block whose errors are caught.
     Try(Box<Node>),
