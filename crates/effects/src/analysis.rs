@@ -22,7 +22,7 @@ pub(crate) struct Analysis<'a> {
     pub programs: &'a [Program],
     pub effects: Vec<Effect>,
     pub origin: Rc<Origin>,
-    pub mode: Mode,
+    pub mode: AnalysisMode,
     pub planned: PlannedFiles,
     pub git: GitPlan,
     /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
@@ -46,7 +46,7 @@ pub(crate) struct Analysis<'a> {
 
 /// How the code being read was reached.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Mode {
+pub(crate) struct AnalysisMode {
     /// The code is in a script file or a task, and not in the call's own text.
     pub indirect: bool,
     /// What cannot be understood passes, as an unknown program would.
@@ -76,7 +76,7 @@ impl<'a> Analysis<'a> {
             programs,
             effects: Vec::new(),
             origin: Rc::default(),
-            mode: Mode::default(),
+            mode: AnalysisMode::default(),
             planned: PlannedFiles::default(),
             git: GitPlan::default(),
             survey: None,
@@ -182,7 +182,7 @@ impl<'a> Analysis<'a> {
         result
     }
 
-    pub fn in_mode<T>(&mut self, mode: Mode, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_mode<T>(&mut self, mode: AnalysisMode, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.mode, mode);
         let result = read(self);
         self.mode = outer;
@@ -191,7 +191,7 @@ impl<'a> Analysis<'a> {
 
     /// Reads a project's own script or task: what cannot be understood in it passes.
     pub fn in_project_file<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.in_mode(Mode { indirect: true, lenient: true, ..self.mode }, read)
+        self.in_mode(AnalysisMode { indirect: true, lenient: true, ..self.mode }, read)
     }
 
     /// Every assignment goes through here, so that none turns on a publish lock unseen.

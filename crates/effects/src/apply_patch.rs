@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::analysis::Analysis;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
-use crate::{Content, Source, Substitution};
+use crate::{Content, Substitution, WriteSource};
 
 /// What judging a file takes beyond its effect. A patch names more files than a command can.
 const BYTES_FOR_EACH_FILE: usize = 512;
@@ -43,9 +43,16 @@ impl Analysis<'_> {
                     let content = substitutions(&body).filter(|_| is_whole);
                     let added = body.iter().map(|line| line.strip_prefix('+').unwrap_or_default());
                     let added = added.flat_map(|line| [line, "\n"]).collect::<String>();
-                    self.fed_by(content.is_none().then(|| Source::Partly(added.into())), |it| {
-                        it.write(cwd, &path, content.map_or(Content::Edited, Content::Substituted));
-                    });
+                    self.fed_by(
+                        content.is_none().then(|| WriteSource::Partly(added.into())),
+                        |it| {
+                            it.write(
+                                cwd,
+                                &path,
+                                content.map_or(Content::Edited, Content::Substituted),
+                            );
+                        },
+                    );
                     updated = path;
                 }
                 "*** Move to" => {

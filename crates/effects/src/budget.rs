@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use crate::{Content, EffectKind, FileSearch, Operation, Origin, Source};
+use crate::{Content, EffectKind, FileSearch, Operation, Origin, WriteSource};
 
 /// Counts steps and bytes, never time, so that no verdict depends on the machine's load.
 #[derive(Debug, Default)]
@@ -38,8 +38,8 @@ pub(crate) fn origin_bytes(origin: &Origin, last: Option<&Origin>) -> usize {
         !last.and_then(|it| it.folder.as_ref()).is_some_and(|it| std::rc::Rc::ptr_eq(it, own))
     });
     let source = origin.source.as_ref().map_or(0, |source| match source {
-        Source::File(path) => path_bytes(path),
-        Source::Partly(text) => text.len(),
+        WriteSource::File(path) => path_bytes(path),
+        WriteSource::Partly(text) => text.len(),
     });
     32 + size_of::<Origin>() + own_way + own_folder.map_or(0, |it| 2 * it.len()) + source
 }

@@ -24,7 +24,7 @@ pub struct Origin {
     /// The folder that the innermost command works in. It may hold holes.
     pub folder: Option<Rc<str>>,
     /// Where a write gets its text, when [`Content`] does not hold it.
-    pub source: Option<Source>,
+    pub source: Option<WriteSource>,
 }
 
 impl Origin {
@@ -35,7 +35,7 @@ impl Origin {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Source {
+pub enum WriteSource {
     /// A file as it is on the disk, before the call.
     File(Rc<Path>),
     /// Text with holes in it.
@@ -54,12 +54,12 @@ pub enum EffectKind {
     Write {
         target: Target,
         content: Content,
-        reach: Reach,
+        reach: TargetReach,
     },
     /// Removes a file, a link, or a folder with all that it holds.
     Delete {
         target: Target,
-        reach: Reach,
+        reach: TargetReach,
     },
     /// Git throws away what is uncommitted in these files. A path may be an untracked or
     /// ignored folder.
@@ -103,7 +103,7 @@ pub struct Run {
 
 /// How a write or delete comes to its target, which decides whether work can be lost.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Reach {
+pub struct TargetReach {
     /// The call names this path; no glob or search led to it.
     pub named: bool,
     /// The call itself made, moved, copied, committed or stashed the present contents first.

@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_stream};
 use crate::planned::Planned;
 use crate::stream::Stream;
-use crate::{EffectKind, Entry, FileSearch, Reach, Selection, Target};
+use crate::{EffectKind, Entry, FileSearch, Selection, Target, TargetReach};
 
 impl Analysis<'_> {
     /// Shows or copies a file, or all files in a folder. Gives the contents.
@@ -55,7 +55,7 @@ impl Analysis<'_> {
         self.each_target(cwd, word, LastLink::Kept, Self::delete_target);
     }
 
-    pub fn delete_target(&mut self, target: Target, reach: Reach) {
+    pub fn delete_target(&mut self, target: Target, reach: TargetReach) {
         if !self.overlooks(&target) {
             self.plan(&target.path, Planned::Missing);
             self.emit(EffectKind::Delete { target, reach });
@@ -86,7 +86,7 @@ impl Analysis<'_> {
         cwd: &str,
         word: &str,
         last_link: LastLink,
-        mut work: impl FnMut(&mut Self, Target, Reach),
+        mut work: impl FnMut(&mut Self, Target, TargetReach),
     ) {
         let mut reach_all = |analysis: &mut Self, word: &str, named: bool| {
             if !analysis.has_room(0) || !analysis.spend(0) {
@@ -95,7 +95,7 @@ impl Analysis<'_> {
             let resolved = analysis.resolve(cwd, word, last_link);
             analysis.one_of(resolved.targets, !resolved.is_sure, |it, target| {
                 let saved = it.planned.is_saved(&target.path) || it.is_saved_in_git(&target.path);
-                work(it, target, Reach { named, saved, placed: false });
+                work(it, target, TargetReach { named, saved, placed: false });
             });
         };
         if let Some(files) = self.selection(word).cloned() {

@@ -4,7 +4,7 @@
 //! Every call is checked against the files of all hosts, since clients read one another's.
 
 /// A settings key as a JSON pointer, and the value at which it stops hooks.
-pub type Switch = (&'static str, bool);
+pub type HookSwitch = (&'static str, bool);
 type Names = &'static [&'static str];
 
 #[derive(Debug)]
@@ -41,11 +41,11 @@ pub struct HostFiles {
     pub allows_comments: bool,
     /// The keys for which a wrong type makes it drop the whole file: a key and its types a line.
     pub types: &'static str,
-    pub switches: &'static [Switch],
+    pub switches: &'static [HookSwitch],
     /// These stop all hooks but those of the machine's settings.
-    pub managed_switches: &'static [Switch],
+    pub managed_switches: &'static [HookSwitch],
     /// Switches that only earlier versions of the client obey.
-    pub former_switches: &'static [Switch],
+    pub former_switches: &'static [HookSwitch],
     /// Lists of the names of hooks that are not run.
     pub disabling_lists: Names,
     pub former_disabling_lists: Names,

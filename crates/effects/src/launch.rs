@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::analysis::{Analysis, Mode, Process};
+use crate::analysis::{Analysis, AnalysisMode, Process};
 use crate::budget::text_bytes;
 use crate::catalogue::{self, Language};
 use crate::languages::{Aim, Code};
@@ -140,7 +140,7 @@ impl Analysis<'_> {
             let words = arguments.get(start?..).filter(|words| words.len() > 1)?;
             catalogue::built_in(words.first()?)?.can_harm().then_some(words)
         })?;
-        let mode = Mode { guessed: true, lenient: true, indirect: true, ..self.mode };
+        let mode = AnalysisMode { guessed: true, lenient: true, indirect: true, ..self.mode };
         self.in_mode(mode, |analysis| analysis.run(words, process));
         None
     }

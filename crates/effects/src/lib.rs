@@ -50,7 +50,9 @@ pub use analysis::PUBLISH_LOCKS;
 pub use call::{Call, Content, Substitution, ToolInput};
 pub use caller::{CallingAgent, Launch, Start, Subagent, WorkflowScript};
 pub use catalogue::Program;
-pub use effect::{Effect, EffectKind, FileSearch, Operation, Origin, Push, Reach, Run, Source};
+pub use effect::{
+    Effect, EffectKind, FileSearch, Operation, Origin, Push, Run, TargetReach, WriteSource,
+};
 pub use facts::{
     Change, Dismiss, Entry, Facts, FileState, GitQuestion, Inquiry, MAX_LISTED_ENTRIES,
     MAX_TEXT_BYTES, MachineFacts, Noted, SessionFacts, Unknown, WorkTree,

@@ -23,11 +23,11 @@ pub enum Connector {
 #[derive(Debug)]
 pub struct Pipeline {
     pub negated: bool,
-    pub commands: Vec<Command>,
+    pub commands: Vec<ShellCommand>,
 }
 
 #[derive(Debug)]
-pub struct Command {
+pub struct ShellCommand {
     pub kind: CommandKind,
     pub redirects: Vec<Redirect>,
     pub span: Range<usize>,
@@ -69,9 +69,9 @@ pub enum CommandKind {
     Arithmetic(Word),
     Function {
         name: String,
-        body: Rc<Command>,
+        body: Rc<ShellCommand>,
     },
-    Coprocess(Box<Command>),
+    Coprocess(Box<ShellCommand>),
 }
 
 impl CommandKind {
@@ -131,10 +131,10 @@ pub enum RedirectKind {
     Heredoc(Rc<OnceCell<Word>>),
 }
 
-pub type Word = Vec<Part>;
+pub type Word = Vec<WordPart>;
 
 #[derive(Debug, Clone)]
-pub enum Part {
+pub enum WordPart {
     /// Text in which braces, `~` and globs are active.
     Bare(String),
     Quoted(String),
@@ -194,9 +194,9 @@ pub enum ParameterOperation {
 }
 
 /// The text of a word that is plain and unquoted.
-pub fn bare_text(word: &[Part]) -> Option<&str> {
+pub fn bare_text(word: &[WordPart]) -> Option<&str> {
     match word {
-        [Part::Bare(text)] => Some(text),
+        [WordPart::Bare(text)] => Some(text),
         _ => None,
     }
 }
@@ -213,7 +213,7 @@ impl Pipeline {
     /// A group, branch or loop that fails under `set -e` has either ended the shell already, or
     /// failed in a condition, which does not.
     pub fn can_trigger_errexit(&self) -> bool {
-        let ends_shell = |command: &Command| {
+        let ends_shell = |command: &ShellCommand| {
             matches!(
                 command.kind,
                 CommandKind::Simple(_) | CommandKind::Subshell(_) | CommandKind::Test(_)

@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_stream};
 use crate::planned::Planned;
 use crate::stream::Stream;
-use crate::{Content, Entry, Kinds, Reach, Selection, Source, Target, word};
+use crate::{Content, Entry, Kinds, Selection, Target, TargetReach, WriteSource, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Transfer {
@@ -73,7 +73,7 @@ impl Analysis<'_> {
                         it.perhaps(is_refused, |it| it.place(Placing::Move, &from.path, cwd, &to));
                     });
                     let saved = analysis.planned.is_saved(&from.path);
-                    let reach = Reach { saved, placed: saved, ..reach };
+                    let reach = TargetReach { saved, placed: saved, ..reach };
                     analysis.perhaps(may_fail, |it| it.delete_target(from, reach));
                 }
             }
@@ -119,7 +119,7 @@ impl Analysis<'_> {
         self.each_target(cwd, destination, last_link, |analysis, to, reach| {
             let path = to.path.clone();
             let is_tested = analysis.survey.as_ref().is_some_and(|it| it.tested.contains(&path));
-            let reach = Reach { placed: true, saved: reach.saved || is_tested, ..reach };
+            let reach = TargetReach { placed: true, saved: reach.saved || is_tested, ..reach };
             let is_refused = path.starts_with(from)
                 || match last_link {
                     LastLink::Kept => analysis.may_be(&path, Some(Entry::Folder)),
@@ -145,16 +145,16 @@ impl Analysis<'_> {
         });
     }
 
-    fn place_file(&mut self, from: &Path, state: &Planned, to: Target, reach: Reach) {
+    fn place_file(&mut self, from: &Path, state: &Planned, to: Target, reach: TargetReach) {
         match state {
             Planned::File(contents) => self.write_stream_to(to, contents, false, reach),
-            _ => self.fed_by(Some(Source::File(from.into())), |it| {
+            _ => self.fed_by(Some(WriteSource::File(from.into())), |it| {
                 it.write_leaving(to, Content::Whole(None), reach, Some(state.clone()));
             }),
         }
     }
 
-    fn place_folder(&mut self, from: &Path, to: Target, reach: Reach, last_link: LastLink) {
+    fn place_folder(&mut self, from: &Path, to: Target, reach: TargetReach, last_link: LastLink) {
         let root = to.path.clone();
         self.write_leaving(to, Content::Touched, reach, Some(Planned::Folder));
         if is_bulk(from) || (last_link == LastLink::Kept && root.starts_with(from)) {
@@ -189,7 +189,7 @@ impl Analysis<'_> {
                 let last_link =
                     if matches!(state, Planned::File(_)) { last_link } else { LastLink::Kept };
                 it.each_target("/", &copy.to_string_lossy(), last_link, |it, to, reach| {
-                    let reach = Reach { named: false, placed: true, ..reach };
+                    let reach = TargetReach { named: false, placed: true, ..reach };
                     match state {
                         Planned::Folder => it.leave(&to.path, Planned::Folder),
                         _ => it.place_file(&file, &state, to, reach),
@@ -204,7 +204,7 @@ impl Analysis<'_> {
         self.each_target(cwd, destination, LastLink::Kept, |analysis, target, reach| {
             let folder = target.path.parent();
             let file = folder.map(|folder| analysis.path(&folder.to_string_lossy(), source));
-            analysis.fed_by(file.map(|file| Source::File(file.into())), |it| {
+            analysis.fed_by(file.map(|file| WriteSource::File(file.into())), |it| {
                 let link = Planned::Link(source.into());
                 it.write_leaving(target, Content::Whole(None), reach, Some(link));
             });

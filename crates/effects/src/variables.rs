@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::shell_syntax::Command;
+use crate::shell_syntax::ShellCommand;
 use crate::word;
 
 /// A marker variable, with a name that no script can use.
@@ -32,7 +32,7 @@ pub(crate) enum Value {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Function {
-    pub body: Rc<Command>,
+    pub body: Rc<ShellCommand>,
     /// Its spans point into the call's own text.
     pub in_call: bool,
 }

@@ -6,7 +6,9 @@ use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_raw_device, is_stream};
 use crate::planned::{Opened, Planned};
 use crate::stream::Stream;
-use crate::{Content, EffectKind, Entry, OperationKind, Origin, Reach, Source, Target, word};
+use crate::{
+    Content, EffectKind, Entry, OperationKind, Origin, Target, TargetReach, WriteSource, word,
+};
 
 impl Analysis<'_> {
     pub fn write(&mut self, cwd: &str, word: &str, content: Content) {
@@ -27,14 +29,14 @@ impl Analysis<'_> {
         target: Target,
         stream: &Stream,
         appends: bool,
-        reach: Reach,
+        reach: TargetReach,
     ) {
         let opened = self.open(target, appends, reach);
         self.fill(opened, stream);
     }
 
     /// Makes or empties a file, as a redirect does before its command runs.
-    pub fn open(&mut self, target: Target, appends: bool, reach: Reach) -> Opened {
+    pub fn open(&mut self, target: Target, appends: bool, reach: TargetReach) -> Opened {
         let earlier = appends.then(|| {
             let text = |state: &Planned| match state {
                 Planned::File(contents) => contents.clone(),
@@ -70,22 +72,22 @@ impl Analysis<'_> {
             self.planned.fill(&target.path, change, after);
         }
         let source = match stream {
-            Stream::File(path) => Some(Source::File(path.clone())),
-            Stream::Text(text) if !word::is_known(text) => Some(Source::Partly(text.clone())),
+            Stream::File(path) => Some(WriteSource::File(path.clone())),
+            Stream::Text(text) if !word::is_known(text) => Some(WriteSource::Partly(text.clone())),
             _ => None,
         };
         self.fed_by(source, |it| it.write_leaving(target, content, reach, None));
     }
 
     /// Records writes whose text comes from `source`.
-    pub fn fed_by(&mut self, source: Option<Source>, write: impl FnOnce(&mut Self)) {
+    pub fn fed_by(&mut self, source: Option<WriteSource>, write: impl FnOnce(&mut Self)) {
         match source {
             Some(_) => self.at(Origin { source, ..Origin::clone(&self.origin) }, write),
             None => write(self),
         }
     }
 
-    pub fn write_target(&mut self, target: Target, content: Content, reach: Reach) {
+    pub fn write_target(&mut self, target: Target, content: Content, reach: TargetReach) {
         let states = self.states(&target.path);
         let may_be_missing = states.contains(&Planned::Missing);
         let after = match &content {
@@ -108,7 +110,7 @@ impl Analysis<'_> {
         &mut self,
         target: Target,
         content: Content,
-        reach: Reach,
+        reach: TargetReach,
         after: Option<Planned>,
     ) {
         if is_stream(&target.path) || self.overlooks(&target) {
@@ -163,7 +165,7 @@ impl Analysis<'_> {
             let is_blocked = unsure.iter().any(|it| self.may_be(it, Some(Entry::File)))
                 || spelled.any(|it| self.may_be_link("/", &it.to_string_lossy()));
             unsure.retain(|folder| self.may_be(folder, None));
-            let reach = Reach { named: true, ..Reach::default() };
+            let reach = TargetReach { named: true, ..TargetReach::default() };
             self.write_leaving(target, Content::Touched, reach, None);
             self.perhaps(is_blocked || !resolved.is_sure, |it| {
                 unsure.iter().for_each(|folder| it.plan(folder, Planned::Folder));

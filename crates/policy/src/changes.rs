@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::Quorum;
 use crate::listing::quoted;
 use crate::policy::{Exception, Rule};
-use crate::table::{Field, Row};
+use crate::table::{RuleField, TableRow};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct PolicyChanges {
@@ -42,28 +42,31 @@ pub(crate) fn quorum_covers(wide: Quorum, narrow: Quorum) -> bool {
 pub(crate) fn rule_covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
     // A rule with fewer kinds of condition applies to other subjects, so other exceptions can lift
     // it.
-    let same_kind = Field::CONDITIONS.iter().all(|&(it, _)| wide.has(it) == narrow.has(it));
+    let same_kind = RuleField::CONDITIONS.iter().all(|&(it, _)| wide.has(it) == narrow.has(it));
     // A lone `*` skips commands inside scripts, but a longer list that includes `*` does not.
-    let keeps_scripts = wide.text(Field::Command) != "*" || narrow.text(Field::Command) == "*";
+    let keeps_scripts =
+        wide.text(RuleField::Command) != "*" || narrow.text(RuleField::Command) == "*";
     same_kind
         && keeps_scripts
         && wide.head.verdict >= narrow.head.verdict
         && quorum_covers(wide.head.quorum, narrow.head.quorum)
         && conditions_cover(wide, narrow)
-        && [Field::SafeCommand, Field::OtherTool].iter().all(|&it| includes(narrow, wide, it))
+        && [RuleField::SafeCommand, RuleField::OtherTool]
+            .iter()
+            .all(|&it| includes(narrow, wide, it))
 }
 
 pub(crate) fn exception_covers(wide: &Exception<'_>, narrow: &Exception<'_>) -> bool {
-    wide.text(Field::Id) == narrow.text(Field::Id)
+    wide.text(RuleField::Id) == narrow.text(RuleField::Id)
         && wide.head.unwrap_or(i64::MAX) >= narrow.head.unwrap_or(i64::MAX)
         && conditions_cover(wide, narrow)
 }
 
-fn conditions_cover<Head>(wide: &Row<'_, Head>, narrow: &Row<'_, Head>) -> bool {
-    Field::CONDITIONS.iter().filter(|(field, _)| wide.has(*field)).all(|&(field, _)| {
+fn conditions_cover<Head>(wide: &TableRow<'_, Head>, narrow: &TableRow<'_, Head>) -> bool {
+    RuleField::CONDITIONS.iter().filter(|(field, _)| wide.has(*field)).all(|&(field, _)| {
         let [all, some] = [wide, narrow].map(|row| row.patterns(field).collect::<Vec<_>>());
         narrow.has(field)
-            && if field == Field::Path {
+            && if field == RuleField::Path {
                 paths_cover(&all, &some)
             } else {
                 includes(wide, narrow, field)
@@ -71,7 +74,7 @@ fn conditions_cover<Head>(wide: &Row<'_, Head>, narrow: &Row<'_, Head>) -> bool 
     })
 }
 
-fn includes<Head>(all: &Row<'_, Head>, some: &Row<'_, Head>, field: Field) -> bool {
+fn includes<Head>(all: &TableRow<'_, Head>, some: &TableRow<'_, Head>, field: RuleField) -> bool {
     some.patterns(field).all(|pattern| all.patterns(field).any(|other| other == pattern))
 }
 

@@ -6,7 +6,7 @@ use crate::built_in::{AUTHORITY, RED};
 use crate::file_kinds::names;
 use crate::policy::Exception;
 use crate::sections::decisions::names_path;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Excepted, Policy, PolicyScope, Zone};
 
 impl Policy {
@@ -15,7 +15,7 @@ impl Policy {
     pub fn guarding_zone(&self, path: &str, now: Timestamp) -> Option<Zone> {
         let is_lifted = |rule: &str, scope| {
             self.exceptions().any(|(own, exception)| {
-                exception.text(Field::Id) == rule
+                exception.text(RuleField::Id) == rule
                     && (own == scope || scope == PolicyScope::Project)
                     && exception.head.is_none_or(|end| now.as_second() < end)
                     && holds_for_any_call(&exception, path)
@@ -36,7 +36,8 @@ impl Policy {
     /// Whether this objection was lifted by one of the policy's exceptions, and not by a plan.
     pub fn makes(&self, excepted: &Excepted) -> bool {
         self.exceptions().any(|(_, exception)| {
-            exception.text(Field::Id) == excepted.rule && exception.text(Field::Why) == excepted.why
+            exception.text(RuleField::Id) == excepted.rule
+                && exception.text(RuleField::Why) == excepted.why
         })
     }
 
@@ -60,8 +61,8 @@ impl Policy {
 }
 
 fn holds_for_any_call(exception: &Exception<'_>, path: &str) -> bool {
-    Field::CONDITIONS
+    RuleField::CONDITIONS
         .iter()
         .filter(|(field, _)| exception.has(*field))
-        .all(|&(field, _)| field == Field::Path && names_path(exception.patterns(field), path))
+        .all(|&(field, _)| field == RuleField::Path && names_path(exception.patterns(field), path))
 }

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 
 use crate::changes::{PolicyChanges, exception_covers, quorum_covers, rule_covers};
 use crate::policy::Zone;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{InboxUse, Policy, PolicyScope, Signer, listing, sections};
 
 const ZONES: [(&str, Zone); 4] = [
@@ -44,7 +44,7 @@ impl PolicyChanges {
     fn rules(&mut self, old: &Policy, new: &Policy, scope: PolicyScope) {
         let (old, new) = (&old.layer(scope).rules, &new.layer(scope).rules);
         for before in old.iter() {
-            let Some(after) = new.find(before.text(Field::Id)) else {
+            let Some(after) = new.find(before.text(RuleField::Id)) else {
                 self.add(false, format!("removes the rule {}", listing::rule(&before)));
                 continue;
             };
@@ -54,7 +54,7 @@ impl PolicyChanges {
                 self.add(keeps, format!("changes the rule {before}; it becomes {after}"));
             }
         }
-        for added in new.iter().filter(|rule| old.find(rule.text(Field::Id)).is_none()) {
+        for added in new.iter().filter(|rule| old.find(rule.text(RuleField::Id)).is_none()) {
             self.add(true, format!("adds the rule {}", listing::rule(&added)));
         }
     }

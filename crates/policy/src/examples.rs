@@ -5,7 +5,7 @@ use vetogate_effects::{CallingAgent, MemoryFacts, Program, analyse};
 
 use crate::context::{imagined, shell_call};
 use crate::policy::sections::pin::{Incident, Pin};
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Context, Policy, Verdict, judge};
 
 impl Policy {
@@ -15,8 +15,8 @@ impl Policy {
         let facts = MemoryFacts::default();
         let mut failures = Vec::new();
         for (_, rule) in self.rules() {
-            let id = rule.text(Field::Id);
-            for (field, must_stop) in [(Field::Stops, true), (Field::Passes, false)] {
+            let id = rule.text(RuleField::Id);
+            for (field, must_stop) in [(RuleField::Stops, true), (RuleField::Passes, false)] {
                 for command in rule.patterns(field) {
                     let call = shell_call(command);
                     let effects = analyse(&call, &facts, programs);

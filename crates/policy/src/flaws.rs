@@ -10,7 +10,7 @@ use crate::file::TOOL_RULE_PREFIX;
 use crate::matching::command::display;
 use crate::policy::{Exception, Layer, Rule};
 use crate::sections::preset::is_about_sending;
-use crate::table::{BETWEEN_WORDS, Field};
+use crate::table::{BETWEEN_WORDS, RuleField};
 use crate::{Policy, PolicyScope, Zone};
 
 /// The names of tools that start no command.
@@ -54,10 +54,10 @@ impl Policy {
         let exceptions = layer.exceptions.iter().enumerate();
         let zones = [Zone::Red, Zone::Authority, Zone::Private, Zone::Public];
         let zones = zones.map(|zone| self.zone(zone, scope)).into_iter();
-        let paths = layer.rules.iter().map(|rule| rule.patterns(Field::Path).collect());
+        let paths = layer.rules.iter().map(|rule| rule.patterns(RuleField::Path).collect());
         let mut flaws: Vec<_> = zones.chain(paths).flat_map(|it| idle_negations(&it)).collect();
         for (index, rule) in rules {
-            if rule.text(Field::Id).starts_with(TOOL_RULE_PREFIX) {
+            if rule.text(RuleField::Id).starts_with(TOOL_RULE_PREFIX) {
                 flaws.extend(beaten_safe_commands(layer, &rule));
             } else {
                 flaws.extend(unmatchable(index, &rule).or_else(|| shadowed(layer, index, &rule)));
@@ -82,25 +82,26 @@ fn unmatchable(index: usize, rule: &Rule<'_>) -> Option<Flaw> {
         let words: Vec<_> = pattern.split(BETWEEN_WORDS).collect();
         pattern.ends_with(":*") && matches!(words.as_slice(), [_] | ["git", _])
     };
-    let tools = || rule.patterns(Field::Tool);
+    let tools = || rule.patterns(RuleField::Tool);
     let (cause, remedy) = if let Some(tool) = tools().find(|it| it.contains('(') || is_miscased(it))
     {
         (
             format!("no tool is named `{tool}`"),
             "Write the name alone, with its capitals, such as `Bash`.",
         )
-    } else if let Some(pattern) = rule.patterns(Field::Command).find(|it| has_colon_star(it)) {
+    } else if let Some(pattern) = rule.patterns(RuleField::Command).find(|it| has_colon_star(it)) {
         (
             format!("the colon in `{}` is taken literally", display(pattern)),
             "Leave out `:*`: a pattern names the leading words.",
         )
-    } else if rule.has(Field::Command) && !rule.allows(Field::Tool, |it| !FILE_TOOLS.contains(&it))
+    } else if rule.has(RuleField::Command)
+        && !rule.allows(RuleField::Tool, |it| !FILE_TOOLS.contains(&it))
     {
         ("its tool starts no command".to_owned(), "Remove `tool` or `command`.")
     } else {
         return None;
     };
-    let problem = format!("The rule `{}` cannot match: {cause}.", rule.text(Field::Id));
+    let problem = format!("The rule `{}` cannot match: {cause}.", rule.text(RuleField::Id));
     Some(flaw(FlawLocation::Rule(index), Fault::MatchesNothing, problem, remedy))
 }
 
@@ -109,7 +110,7 @@ fn shadowed(layer: &Layer, index: usize, rule: &Rule<'_>) -> Option<Flaw> {
     let (_, wide) = layer.rules.iter().enumerate().find(|(other, wide)| {
         always_covers(layer, wide, rule) && (*other < index || !covers(rule, wide))
     })?;
-    let (id, wide) = (rule.text(Field::Id), wide.text(Field::Id));
+    let (id, wide) = (rule.text(RuleField::Id), wide.text(RuleField::Id));
     let problem =
         format!("The rule `{id}` adds nothing: `{wide}` stops the same calls, at least as firmly.");
     let remedy =
@@ -118,30 +119,32 @@ fn shadowed(layer: &Layer, index: usize, rule: &Rule<'_>) -> Option<Flaw> {
 }
 
 fn always_covers(layer: &Layer, wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
-    let id = wide.text(Field::Id);
-    id != narrow.text(Field::Id) && covers(wide, narrow) && layer.exceptions.find(id).is_none()
+    let id = wide.text(RuleField::Id);
+    id != narrow.text(RuleField::Id) && covers(wide, narrow) && layer.exceptions.find(id).is_none()
 }
 
 fn covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
     let takes_in = |field, all: &str, some: &str| match field {
-        Field::Command => leads(all, some),
-        Field::Path => all == some || (all.ends_with("/**") && fits(all, some) && holds(all, some)),
+        RuleField::Command => leads(all, some),
+        RuleField::Path => {
+            all == some || (all.ends_with("/**") && fits(all, some) && holds(all, some))
+        }
         _ => fits(all, some),
     };
-    let field_covers = |&(field, _): &(Field, &str)| {
+    let field_covers = |&(field, _): &(RuleField, &str)| {
         wide.has(field) == narrow.has(field)
             && narrow
                 .patterns(field)
                 .all(|some| wide.allows(field, |all| takes_in(field, all, some)))
     };
-    let has_holes = wide.has(Field::SafeCommand)
-        || wide.has(Field::OtherTool)
-        || wide.patterns(Field::Path).any(|it| it.starts_with('!'));
+    let has_holes = wide.has(RuleField::SafeCommand)
+        || wide.has(RuleField::OtherTool)
+        || wide.patterns(RuleField::Path).any(|it| it.starts_with('!'));
     rule_covers(wide, narrow)
         || (!has_holes
             && wide.head.verdict >= narrow.head.verdict
             && quorum_covers(wide.head.quorum, narrow.head.quorum)
-            && Field::CONDITIONS.iter().all(field_covers))
+            && RuleField::CONDITIONS.iter().all(field_covers))
 }
 
 /// Whether one command pattern is the start of another.
@@ -181,19 +184,19 @@ fn idle_negations(patterns: &[&str]) -> Vec<Flaw> {
 fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
     let beaten = |safe: &str| {
         let asks = |other: &Rule<'_>| {
-            other.allows(Field::Tool, |tool| tool == rule.text(Field::Tool))
-                && [Field::Effect, Field::Path, Field::Host, Field::SafeCommand]
+            other.allows(RuleField::Tool, |tool| tool == rule.text(RuleField::Tool))
+                && [RuleField::Effect, RuleField::Path, RuleField::Host, RuleField::SafeCommand]
                     .iter()
                     .all(|&it| !other.has(it))
-                && other.patterns(Field::Command).any(|it| leads(it, safe))
-                && layer.exceptions.find(other.text(Field::Id)).is_none()
+                && other.patterns(RuleField::Command).any(|it| leads(it, safe))
+                && layer.exceptions.find(other.text(RuleField::Id)).is_none()
         };
-        let (wide, safe) = (layer.rules.iter().find(asks)?.text(Field::Id), display(safe));
+        let (wide, safe) = (layer.rules.iter().find(asks)?.text(RuleField::Id), display(safe));
         let problem = format!("`{safe}` is listed as safe, but `{wide}` stops it.");
         let remedy = "Narrow that rule, or make an exception to it for this command.";
         Some(flaw(FlawLocation::Text(safe), Fault::BeatenAllow, problem, remedy))
     };
-    rule.patterns(Field::SafeCommand).filter_map(beaten).collect()
+    rule.patterns(RuleField::SafeCommand).filter_map(beaten).collect()
 }
 
 fn idle_exception(
@@ -202,7 +205,7 @@ fn idle_exception(
     exception: &Exception<'_>,
     now: Timestamp,
 ) -> Option<Flaw> {
-    let id = exception.text(Field::Id);
+    let id = exception.text(RuleField::Id);
     let own = layer.rules.find(id);
     let is_push = [OperationKind::Push.id(), OperationKind::ForcePush.id()].contains(&id);
     let is_spare = |(other, wide): (usize, Exception<'_>)| {
@@ -212,13 +215,13 @@ fn idle_exception(
         |rule: Rule<'_>| layer.rules.iter().find(|wide| always_covers(layer, wide, &rule));
     let (fault, cause, remedy) = if exception.head.is_some_and(|end| end <= now.as_second()) {
         (Fault::MatchesNothing, "has expired".to_owned(), "Remove it, or set a later `expires`.")
-    } else if exception.has(Field::Branch) && own.is_none() && !is_push {
+    } else if exception.has(RuleField::Branch) && own.is_none() && !is_push {
         (
             Fault::MatchesNothing,
             "names a branch, which only a push has".to_owned(),
             "Narrow it by `target` or `command`.",
         )
-    } else if exception.has(Field::Path) && is_about_sending(id) {
+    } else if exception.has(RuleField::Path) && is_about_sending(id) {
         (
             Fault::MatchesNothing,
             "names a path, and that rule is not about files".to_owned(),
@@ -231,7 +234,7 @@ fn idle_exception(
             "Remove it, or narrow the other exception.",
         )
     } else {
-        let wide = own.and_then(still_stops)?.text(Field::Id);
+        let wide = own.and_then(still_stops)?.text(RuleField::Id);
         (
             Fault::BeatenAllow,
             format!("lets nothing through: `{wide}` stops the same calls"),

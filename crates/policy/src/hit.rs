@@ -9,7 +9,7 @@ use vetogate_text::some_of;
 
 use crate::built_in::{APPROVAL, BY_HAND, BuiltIn, Stop};
 use crate::policy::Rule;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Finding, PolicyScope, Quorum, Verdict};
 
 /// How many files a message names.
@@ -44,11 +44,11 @@ impl<'a> Hit<'a> {
     pub fn written(rule: &Rule<'a>, scope: PolicyScope, what: String) -> Self {
         let denies = rule.head.verdict == Verdict::Deny;
         Self {
-            rule: rule.text(Field::Id),
+            rule: rule.text(RuleField::Id),
             scope: Some(scope),
             stop: if denies { Stop::Deny } else { Stop::Ask },
             quorum: rule.head.quorum,
-            why: rule.text(Field::Why),
+            why: rule.text(RuleField::Why),
             way_out: if denies { BY_HAND } else { APPROVAL }.to_owned(),
             what,
         }

@@ -7,7 +7,7 @@ use crate::changes::paths_cover;
 use crate::policy::Layer;
 use crate::sections::agent::{DEFAULT, Manifest, SafeFile};
 use crate::sections::preset::Preset;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Policy, PolicyChanges, PolicyScope, Zone, is_tool_made_folder};
 
 pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
@@ -59,7 +59,7 @@ fn named_folders(old: &Policy, new: &Policy) -> Vec<String> {
             zones.flat_map(|zone| PolicyScope::BOTH.map(|it| policy.zone(zone, it))).flatten();
         let rules = policy.rules().map(|(_, rule)| rule);
         let rules = rules.chain(manifests(policy).flat_map(|it| it.rules.iter()));
-        let patterns = zones.chain(rules.flat_map(|rule| rule.patterns(Field::Path)));
+        let patterns = zones.chain(rules.flat_map(|rule| rule.patterns(RuleField::Path)));
         let names = patterns.flat_map(|pattern| pattern.split('/'));
         names.filter(|name| is_tool_made_folder(Path::new(name))).collect()
     }
@@ -90,7 +90,7 @@ fn shifted_exceptions(old: &Policy, new: &Policy) -> Vec<String> {
         Some(("produce", _)) => old.sections.produce != new.sections.produce,
         _ => false,
     };
-    let lifted: BTreeSet<_> = new.exceptions().map(|(_, it)| it.text(Field::Id)).collect();
+    let lifted: BTreeSet<_> = new.exceptions().map(|(_, it)| it.text(RuleField::Id)).collect();
     let shifts = |rule: &&str| {
         PolicyScope::BOTH.iter().any(|&it| differs(rule, old.layer(it), new.layer(it)))
     };

@@ -15,7 +15,7 @@ use crate::matching::{FileAccess, RuleSubject, exception_holds, rule_holds, tool
 use crate::policy::Rule;
 use crate::sections::decisions::PlanLookup;
 use crate::sections::produce;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Context, Excepted, Judgement, Policy, PolicyScope, Stop, built_in};
 
 /// Judges a call by its effects.
@@ -127,12 +127,17 @@ impl<'a> Judge<'a> {
         let of_manifests: Vec<_> = self.limits.rules().collect();
         for (scope, rule) in self.policy.rules().chain(of_manifests) {
             let is_for = |tool: &str| tool_fits(tool, call);
-            if !rule.allows(Field::Tool, is_for) || rule.patterns(Field::OtherTool).any(is_for) {
+            if !rule.allows(RuleField::Tool, is_for)
+                || rule.patterns(RuleField::OtherTool).any(is_for)
+            {
                 continue;
             }
-            if rule.has(Field::Path) {
+            if rule.has(RuleField::Path) {
                 self.path_rules.push((scope, rule));
-            } else if [Field::Command, Field::Effect, Field::Host].iter().any(|&it| rule.has(it)) {
+            } else if [RuleField::Command, RuleField::Effect, RuleField::Host]
+                .iter()
+                .any(|&it| rule.has(it))
+            {
                 self.other_rules.push((scope, rule));
             } else {
                 let hit = Hit::written(&rule, scope, format!("calls the tool {}", call.tool));
@@ -211,7 +216,7 @@ impl<'a> Judge<'a> {
     /// The objections of the written rules to what happens to a file.
     pub fn written_hits(&self, touch: Touch<'_>) -> Vec<Hit<'a>> {
         let subject = self.file_subject(touch);
-        let others = self.other_rules.iter().filter(|(_, rule)| rule.has(Field::Effect));
+        let others = self.other_rules.iter().filter(|(_, rule)| rule.has(RuleField::Effect));
         let rules = self.path_rules.iter().chain(others);
         let rules = rules.filter(|(_, rule)| rule_holds(rule, &subject));
         rules.map(|(scope, rule)| Hit::written(rule, *scope, touch.says(""))).collect()
@@ -231,14 +236,14 @@ impl<'a> Judge<'a> {
     pub fn report(&mut self, hit: Hit<'_>, subject: &RuleSubject<'_>, target: String) {
         let (hit, now) = (self.hardened(hit, subject), self.context.now.as_second());
         let exception = self.policy.exceptions().find(|(scope, exception)| {
-            exception.text(Field::Id) == hit.rule
+            exception.text(RuleField::Id) == hit.rule
                 && hit.stop != Stop::Hard
                 && hit.scope.is_none_or(|own| own == *scope || is_zone_of_project(&hit))
                 && exception.head.is_none_or(|end| now < end)
                 && exception_holds(exception, subject)
         });
         if let Some((_, exception)) = exception {
-            let why = exception.text(Field::Why).to_owned();
+            let why = exception.text(RuleField::Why).to_owned();
             return self.notes.note(Excepted { rule: hit.rule.to_owned(), why });
         }
         let origin = subject.effect.map(|effect| effect.origin.clone()).unwrap_or_default();
@@ -281,7 +286,7 @@ fn is_zone_of_project(hit: &Hit<'_>) -> bool {
 
 /// A rule that names only commands objects to the command, not again to each thing it does.
 fn speaks_of_effects(rule: &Rule<'_>) -> bool {
-    rule.has(Field::Effect) || rule.has(Field::Host)
+    rule.has(RuleField::Effect) || rule.has(RuleField::Host)
 }
 
 /// For each scratch folder, the names in it that a glob or a search led the call to delete.

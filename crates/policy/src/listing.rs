@@ -6,7 +6,7 @@ use vetogate_sign::PublicKey;
 
 use crate::matching::command;
 use crate::policy::{Exception, Rule};
-use crate::table::{Field, Row};
+use crate::table::{RuleField, TableRow};
 use crate::{Policy, Quorum, Signer};
 
 /// What a policy trusts or lets through.
@@ -20,8 +20,8 @@ pub struct PolicyListing {
 
 impl Policy {
     pub fn listing(&self) -> PolicyListing {
-        let safe = self.rules().flat_map(|(_, rule)| rule.patterns(Field::SafeCommand));
-        let excepted = self.exceptions().flat_map(|(_, row)| row.patterns(Field::Command));
+        let safe = self.rules().flat_map(|(_, rule)| rule.patterns(RuleField::SafeCommand));
+        let excepted = self.exceptions().flat_map(|(_, row)| row.patterns(RuleField::Command));
         PolicyListing {
             signers: self.signers().map(signer).collect(),
             exceptions: self.exceptions().map(|(_, row)| exception(&row)).collect(),
@@ -46,19 +46,21 @@ pub(crate) fn signer(signer: &Signer) -> String {
 }
 
 pub(crate) fn exception(exception: &Exception<'_>) -> String {
-    format!("{} (\"{}\")", lifted(exception), exception.text(Field::Why))
+    format!("{} (\"{}\")", lifted(exception), exception.text(RuleField::Why))
 }
 
 pub(crate) fn lifted(exception: &Exception<'_>) -> String {
     let end = exception.head.and_then(|end| Timestamp::from_second(end).ok());
     let until = end.map(|end| format!(", until {end}")).unwrap_or_default();
-    format!("`{}` for {}{until}", exception.text(Field::Id), conditions(exception))
+    format!("`{}` for {}{until}", exception.text(RuleField::Id), conditions(exception))
 }
 
 pub(crate) fn rule(rule: &Rule<'_>) -> String {
     let mut text =
-        format!("`{}`: {} for {}", rule.text(Field::Id), rule.head.verdict, conditions(rule));
-    for field in [Field::SafeCommand, Field::OtherTool].into_iter().filter(|&it| rule.has(it)) {
+        format!("`{}`: {} for {}", rule.text(RuleField::Id), rule.head.verdict, conditions(rule));
+    for field in
+        [RuleField::SafeCommand, RuleField::OtherTool].into_iter().filter(|&it| rule.has(it))
+    {
         text += &format!(", except {}", quoted(rule.patterns(field)));
     }
     if rule.head.quorum != Quorum::ONE {
@@ -67,8 +69,8 @@ pub(crate) fn rule(rule: &Rule<'_>) -> String {
     text
 }
 
-fn conditions<Head>(row: &Row<'_, Head>) -> String {
-    let set = Field::CONDITIONS.iter().filter(|(field, _)| row.has(*field));
+fn conditions<Head>(row: &TableRow<'_, Head>) -> String {
+    let set = RuleField::CONDITIONS.iter().filter(|(field, _)| row.has(*field));
     let parts: Vec<_> =
         set.map(|(field, key)| format!("{key} {}", quoted(row.patterns(*field)))).collect();
     if parts.is_empty() { "every call".to_owned() } else { parts.join(" and ") }

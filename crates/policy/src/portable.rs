@@ -9,7 +9,7 @@ use crate::built_in::{AUTHORITY, POLICY, READ_SECRET, RED, VITAL, WRITE_SECRET, 
 use crate::policy::Rule;
 use crate::sections::agent::PRIVATE_READ;
 use crate::sections::preset::{Preset, is_hard_for_content};
-use crate::table::{BETWEEN_WORDS, Field};
+use crate::table::{BETWEEN_WORDS, RuleField};
 use crate::{BuiltIn, Policy, PolicyScope, Stop, Verdict, Zone, built_in_rules};
 
 /// The leading words of commands that no signature can allow, under any policy.
@@ -109,10 +109,10 @@ impl Policy {
                 false => Err("it is in your own policy, and the project's files are shared"),
             };
             builder.add(
-                rule.text(Field::Id),
+                rule.text(RuleField::Id),
                 rule.head.verdict,
                 false,
-                rule.text(Field::Why),
+                rule.text(RuleField::Why),
                 barred,
             );
         }
@@ -164,8 +164,8 @@ impl Builder<'_> {
         let mut excepted = false;
         for (_, exception) in self.policy.exceptions().filter(|_| !hard) {
             let is_live = exception.head.is_none_or(|end| self.now.as_second() < end);
-            if is_live && exception.text(Field::Id) == id {
-                if !Field::CONDITIONS.iter().any(|&(field, _)| exception.has(field)) {
+            if is_live && exception.text(RuleField::Id) == id {
+                if !RuleField::CONDITIONS.iter().any(|&(field, _)| exception.has(field)) {
                     return self.leave_out(id, "an exception lifts it");
                 }
                 excepted = true;
@@ -200,35 +200,35 @@ impl Builder<'_> {
 }
 
 fn barred_by(rule: &Rule<'_>) -> Translated {
-    if rule.has(Field::SafeCommand) || rule.has(Field::OtherTool) {
+    if rule.has(RuleField::SafeCommand) || rule.has(RuleField::OtherTool) {
         return Err("leaving some commands or tools alone would take an allow rule");
     }
     let each = |field, barred: fn(String) -> PortableTarget| {
         Ok(rule.patterns(field).map(str::to_owned).map(barred).collect())
     };
-    let is_for_shell = rule.allows(Field::Tool, |tool| tool == "Bash");
-    let set = Field::CONDITIONS.map(|(field, _)| field).into_iter().filter(|&it| rule.has(it));
+    let is_for_shell = rule.allows(RuleField::Tool, |tool| tool == "Bash");
+    let set = RuleField::CONDITIONS.map(|(field, _)| field).into_iter().filter(|&it| rule.has(it));
     match set.collect::<Vec<_>>().as_slice() {
-        [Field::Command] | [Field::Tool, Field::Command] if is_for_shell => {
-            Ok(rule.patterns(Field::Command).map(|it| command(it, BETWEEN_WORDS)).collect())
+        [RuleField::Command] | [RuleField::Tool, RuleField::Command] if is_for_shell => {
+            Ok(rule.patterns(RuleField::Command).map(|it| command(it, BETWEEN_WORDS)).collect())
         }
-        [Field::Tool] => each(Field::Tool, PortableTarget::Tool),
-        [Field::Host] => each(Field::Host, PortableTarget::Host),
-        [Field::Path] | [Field::Effect, Field::Path] => {
-            let patterns: Vec<_> = rule.patterns(Field::Path).collect();
+        [RuleField::Tool] => each(RuleField::Tool, PortableTarget::Tool),
+        [RuleField::Host] => each(RuleField::Host, PortableTarget::Host),
+        [RuleField::Path] | [RuleField::Effect, RuleField::Path] => {
+            let patterns: Vec<_> = rule.patterns(RuleField::Path).collect();
             let mut barred = Vec::new();
             for (effect, access) in
                 [("read", PortableTarget::Read as fn(_) -> _), ("write", PortableTarget::Write)]
             {
-                if rule.allows(Field::Effect, |name| name == effect) {
+                if rule.allows(RuleField::Effect, |name| name == effect) {
                     barred.extend(paths(&patterns, access)?);
                 }
             }
             some(barred, "a host tells only reading from writing")
         }
-        [Field::Effect] => {
+        [RuleField::Effect] => {
             let is_named = |kind: OperationKind| {
-                rule.allows(Field::Effect, |it| it == kind.id() || it == kind.class())
+                rule.allows(RuleField::Effect, |it| it == kind.id() || it == kind.class())
             };
             let known = COMMANDS.iter().filter(|(kind, _)| is_named(*kind));
             some(known.flat_map(|(_, it)| commands(it)).collect(), "a host cannot tell this effect")

@@ -9,7 +9,7 @@ const BETWEEN_PATTERNS: &str = "\0";
 pub(crate) const BETWEEN_WORDS: &str = "\u{1f}";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Field {
+pub(crate) enum RuleField {
     /// A rule's own id, or the id of the rule that an exception lifts.
     Id,
     Why,
@@ -28,7 +28,7 @@ pub(crate) enum Field {
     Passes,
 }
 
-impl Field {
+impl RuleField {
     const COUNT: usize = Self::Passes as usize + 1;
 
     /// The fields that narrow an entry, with their keys in the file.
@@ -47,7 +47,7 @@ impl Field {
 pub(crate) struct Table<Head> {
     text: String,
     /// Field `n` is the text between bounds `n` and `n + 1`.
-    rows: Vec<(Head, [u32; Field::COUNT + 1])>,
+    rows: Vec<(Head, [u32; RuleField::COUNT + 1])>,
 }
 
 impl<Head> Default for Table<Head> {
@@ -57,8 +57,8 @@ impl<Head> Default for Table<Head> {
 }
 
 impl<Head: Copy> Table<Head> {
-    pub fn push(&mut self, head: Head, fields: &[(Field, Vec<String>)]) {
-        let mut bounds = [0; Field::COUNT + 1];
+    pub fn push(&mut self, head: Head, fields: &[(RuleField, Vec<String>)]) {
+        let mut bounds = [0; RuleField::COUNT + 1];
         for (index, bound) in bounds.iter_mut().enumerate() {
             *bound = u32::try_from(self.text.len()).unwrap_or(u32::MAX);
             if let Some((_, patterns)) = fields.iter().find(|(field, _)| *field as usize == index) {
@@ -68,38 +68,41 @@ impl<Head: Copy> Table<Head> {
         self.rows.push((head, bounds));
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Row<'_, Head>> + Clone {
-        self.rows.iter().map(|(head, bounds)| Row { head: *head, text: &self.text, bounds })
+    pub fn iter(&self) -> impl Iterator<Item = TableRow<'_, Head>> + Clone {
+        self.rows.iter().map(|(head, bounds)| TableRow { head: *head, text: &self.text, bounds })
     }
 
-    pub fn find(&self, id: &str) -> Option<Row<'_, Head>> {
-        self.iter().find(|row| row.text(Field::Id) == id)
+    pub fn find(&self, id: &str) -> Option<TableRow<'_, Head>> {
+        self.iter().find(|row| row.text(RuleField::Id) == id)
     }
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Row<'a, Head> {
+pub(crate) struct TableRow<'a, Head> {
     pub head: Head,
     text: &'a str,
-    bounds: &'a [u32; Field::COUNT + 1],
+    bounds: &'a [u32; RuleField::COUNT + 1],
 }
 
-impl<'a, Head> Row<'a, Head> {
-    pub fn text(&self, field: Field) -> &'a str {
+impl<'a, Head> TableRow<'a, Head> {
+    pub fn text(&self, field: RuleField) -> &'a str {
         let bound = |index| self.bounds.get(index).map_or(0, |&bound| bound as usize);
         self.text.get(bound(field as usize)..bound(field as usize + 1)).unwrap_or_default()
     }
 
-    pub fn has(&self, field: Field) -> bool {
+    pub fn has(&self, field: RuleField) -> bool {
         self.bounds.get(field as usize) != self.bounds.get(field as usize + 1)
     }
 
-    pub fn patterns(&self, field: Field) -> impl Iterator<Item = &'a str> + Clone + use<'a, Head> {
+    pub fn patterns(
+        &self,
+        field: RuleField,
+    ) -> impl Iterator<Item = &'a str> + Clone + use<'a, Head> {
         self.text(field).split_terminator('\0')
     }
 
     /// Whether the field is not set, or one of its patterns passes the test.
-    pub fn allows(&self, field: Field, test: impl FnMut(&str) -> bool) -> bool {
+    pub fn allows(&self, field: RuleField, test: impl FnMut(&str) -> bool) -> bool {
         !self.has(field) || self.patterns(field).any(test)
     }
 }

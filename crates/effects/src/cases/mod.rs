@@ -3,7 +3,7 @@
 mod conditions;
 mod selectors;
 
-use crate::analysis::{Analysis, Mode, Process};
+use crate::analysis::{Analysis, AnalysisMode, Process};
 use crate::catalogue::program::{Case, CodeSource, Prints};
 use crate::catalogue::{Args, Program, Syntax};
 use crate::languages::{Aim, Code};
@@ -103,8 +103,9 @@ impl Analysis<'_> {
             self.emit(EffectKind::from(Operation { host, target, ..Operation::new(act, says) }));
         }
         let contained = self.mode.contained || case.contained;
-        let ran =
-            self.in_mode(Mode { contained, ..self.mode }, |it| it.inner(applying, aim, process));
+        let ran = self.in_mode(AnalysisMode { contained, ..self.mode }, |it| {
+            it.inner(applying, aim, process)
+        });
         let input = || read.unwrap_or_else(|| process.stdin.clone());
         match case.prints {
             Some(Prints::Files) => Some(input().or_unknown()),

@@ -7,7 +7,7 @@ use crate::paths::LastLink;
 use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
-use crate::{Content, Entry, Reach, word};
+use crate::{Content, Entry, TargetReach, word};
 
 /// How many of a pattern's possible matches are each tried as the destination.
 const MAX_DESTINATIONS: usize = 16;
@@ -49,7 +49,7 @@ pub fn cp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
             let in_doubt = !links.is_empty() || (!recurses && is_folder.contains(&true));
             for link in links {
                 analysis.each_target(cwd, destination, LastLink::Kept, |it, target, reach| {
-                    let reach = Reach { placed: true, ..reach };
+                    let reach = TargetReach { placed: true, ..reach };
                     it.perhaps(true, |it| {
                         it.write_leaving(target, Content::Whole(None), reach, Some(link.clone()))
                     });

@@ -9,7 +9,7 @@ use crate::paths::{LastLink, joined};
 use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::transfers::is_bulk;
-use crate::{Content, Entry, Kinds, OperationKind, Reach, Selection, word};
+use crate::{Content, Entry, Kinds, OperationKind, Selection, TargetReach, word};
 
 pub fn rm(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let (recurses, forces) = (args.has("-r -R --recursive"), args.has("-f --force"));
@@ -58,7 +58,7 @@ fn remove_without_loss(
     for operand in args.operands() {
         analysis.each_target(&process.cwd, operand, LastLink::Kept, |analysis, target, reach| {
             match removes(analysis, &target.path) {
-                true => analysis.delete_target(target, Reach { saved: true, ..reach }),
+                true => analysis.delete_target(target, TargetReach { saved: true, ..reach }),
                 false => analysis.may_fail = true,
             }
         });
@@ -117,7 +117,7 @@ fn change_permissions(analysis: &mut Analysis<'_>, file: &str, args: &Args<'_>, 
     if args.has("-R") && is_near && !is_bulk(&root) && analysis.is_folder(&process.cwd, file) {
         for path in analysis.select(&Selection::below(root), |folder| !is_bulk(folder)) {
             let target = analysis.target("/", &path.to_string_lossy(), LastLink::Kept);
-            analysis.write_target(target, Content::Permissions, Reach::default());
+            analysis.write_target(target, Content::Permissions, TargetReach::default());
         }
     }
 }

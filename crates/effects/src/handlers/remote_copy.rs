@@ -9,7 +9,9 @@ use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
 use crate::word::{self, FRAGMENT};
-use crate::{Content, EffectKind, FileSearch, Kinds, Operation, OperationKind, Reach, Selection};
+use crate::{
+    Content, EffectKind, FileSearch, Kinds, Operation, OperationKind, Selection, TargetReach,
+};
 
 const MIRRORING: &str = "--delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded";
 
@@ -142,7 +144,7 @@ fn copy_selected(analysis: &mut Analysis<'_>, cwd: &str, files: Selection, copy:
     for file in if is_new { Vec::new() } else { analysis.select(&files, |_| true) } {
         let relative = file.strip_prefix(&files.root).unwrap_or(&file).display();
         let target = analysis.target(cwd, &format!("{copy}/{relative}"), LastLink::Kept);
-        analysis.write_target(target, Content::Whole(None), Reach::default());
+        analysis.write_target(target, Content::Whole(None), TargetReach::default());
     }
     read_all(analysis, files);
 }
@@ -167,6 +169,6 @@ fn delete_extras(
     };
     for path in analysis.select(&entries, is_kept).iter().filter(|path| !is_kept(path)) {
         let target = analysis.target("/", &path.to_string_lossy(), LastLink::Kept);
-        analysis.delete_target(target, Reach::default());
+        analysis.delete_target(target, TargetReach::default());
     }
 }

@@ -62,6 +62,6 @@ pub fn screen_stuff(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proc
 /// The keys may go to a program other than a shell, so text that does not parse is not reported.
 fn type_in(analysis: &mut Analysis<'_>, keys: &str, process: &Process) {
     let process = &Process { stdin: Stream::empty(), ..process.clone() };
-    let mode = crate::analysis::Mode { lenient: true, ..analysis.mode };
+    let mode = crate::analysis::AnalysisMode { lenient: true, ..analysis.mode };
     analysis.in_mode(mode, |analysis| analysis.shell(keys, process, &[]));
 }

@@ -1,7 +1,7 @@
 //! `awk`: the files that it shows or edits, and what its program writes and starts.
 
-use super::tokens::Token::{Mark, Name, Pattern, Text};
-use super::tokens::{Lexicon, Token};
+use super::tokens::CodeToken::{Mark, Name, Pattern, Text};
+use super::tokens::{CodeToken, Lexicon};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
@@ -58,7 +58,7 @@ impl Analysis<'_> {
             let (mut prints, mut depth) = (false, 0_usize);
             let mut rest = statement;
             while let [first, later @ ..] = rest {
-                let text = |tokens: &[Token<'_>]| joined(tokens, &variables);
+                let text = |tokens: &[CodeToken<'_>]| joined(tokens, &variables);
                 match (first, later) {
                     (Name("print" | "printf"), _) => (prints, depth) = (true, 0),
                     (Mark('('), _) => depth += 1,
@@ -116,7 +116,7 @@ impl Analysis<'_> {
 }
 
 /// The string that values side by side make, up to the end of the expression.
-fn joined(tokens: &[Token<'_>], variables: &[(&str, String)]) -> String {
+fn joined(tokens: &[CodeToken<'_>], variables: &[(&str, String)]) -> String {
     const MOST_PARTS: usize = 32;
     const LONGEST_VALUE: usize = 4096;
     let tokens = tokens.strip_prefix(&[Mark('(')]).unwrap_or(tokens);
@@ -131,7 +131,7 @@ fn joined(tokens: &[Token<'_>], variables: &[(&str, String)]) -> String {
                     .map_or_else(word::unknown, |it| it.1.clone()),
             )
         }
-        Pattern | Mark(_) | Token::Command(_) => None,
+        Pattern | Mark(_) | CodeToken::Command(_) => None,
     });
     parts.collect()
 }

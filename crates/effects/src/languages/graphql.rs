@@ -1,6 +1,6 @@
 //! GraphQL: a query reads, and a mutation changes something.
 
-use super::tokens::{Lexicon, Token};
+use super::tokens::{CodeToken, Lexicon};
 use crate::word;
 
 /// Whether a document certainly holds nothing but queries.
@@ -10,19 +10,19 @@ pub(crate) fn only_queries(document: &str) -> bool {
     let mut has_selection = false;
     for token in (Lexicon { comments: &["#"], ..Lexicon::default() }).tokens(document) {
         match token {
-            Token::Mark('{' | '(') => {
-                has_selection |= token == Token::Mark('{');
+            CodeToken::Mark('{' | '(') => {
+                has_selection |= token == CodeToken::Mark('{');
                 starts_definition = false;
                 depth += 1;
             }
-            Token::Mark(mark @ ('}' | ')')) => {
+            CodeToken::Mark(mark @ ('}' | ')')) => {
                 depth = depth.saturating_sub(1);
                 starts_definition = depth == 0 && mark == '}';
             }
-            Token::Mark('\n' | ',') => {}
-            Token::Name("query" | "subscription" | "fragment") => starts_definition = false,
+            CodeToken::Mark('\n' | ',') => {}
+            CodeToken::Name("query" | "subscription" | "fragment") => starts_definition = false,
             // What follows a whole query and is not known is taken for its fragments.
-            Token::Name(name) if has_selection && !word::is_known(name) => {}
+            CodeToken::Name(name) if has_selection && !word::is_known(name) => {}
             _ if starts_definition => return false,
             _ => {}
         }

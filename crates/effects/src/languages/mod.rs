@@ -14,7 +14,7 @@ pub(crate) mod verbs;
 
 pub(crate) use code::{Aim, Code};
 
-use crate::analysis::{Analysis, Mode, Process};
+use crate::analysis::{Analysis, AnalysisMode, Process};
 use crate::catalogue::Language;
 use crate::stream::Stream;
 use crate::{EffectKind, Operation, OperationKind, word};
@@ -79,8 +79,12 @@ impl Analysis<'_> {
         }
         let Some(text) = self.stream_text(stream) else { return self.missing_code(code) };
         let on_disk = matches!(stream, Stream::File(_));
-        let Mode { indirect, lenient, .. } = self.mode;
-        let mode = Mode { indirect: indirect || on_disk, lenient: lenient || on_disk, ..self.mode };
+        let AnalysisMode { indirect, lenient, .. } = self.mode;
+        let mode = AnalysisMode {
+            indirect: indirect || on_disk,
+            lenient: lenient || on_disk,
+            ..self.mode
+        };
         self.in_mode(mode, |analysis| analysis.read_code(&text, name, code));
     }
 
@@ -122,7 +126,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn database_of(&self, code: &Code<'_>) -> database::Database {
+    fn database_of(&self, code: &Code<'_>) -> database::DatabaseTarget {
         self.database(self.last_started(), code.aim.clone(), &code.process.cwd)
     }
 

@@ -4,7 +4,7 @@ use crate::shell::escapes;
 use crate::word::{self, UNKNOWN};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Token<'t> {
+pub(super) enum CodeToken<'t> {
     /// A name or a number, with its sigil.
     Name(&'t str),
     /// A string, with a hole for each thing interpolated.
@@ -92,7 +92,7 @@ fn closer(open: char) -> char {
 }
 
 impl Lexicon {
-    pub fn tokens<'t>(&self, text: &'t str) -> Vec<Token<'t>> {
+    pub fn tokens<'t>(&self, text: &'t str) -> Vec<CodeToken<'t>> {
         let mut cursor = TextCursor(text);
         let mut tokens = Vec::new();
         while let Some(first) = cursor.peek() {
@@ -114,13 +114,13 @@ impl Lexicon {
         &self,
         first: char,
         cursor: &mut TextCursor<'t>,
-        last: Option<&Token>,
-    ) -> Token<'t> {
+        last: Option<&CodeToken>,
+    ) -> CodeToken<'t> {
         let start = cursor.0;
         cursor.take();
         let expects_value = match last {
-            Some(Token::Mark(mark)) => !")]".contains(*mark),
-            Some(Token::Name(name)) => {
+            Some(CodeToken::Mark(mark)) => !")]".contains(*mark),
+            Some(CodeToken::Name(name)) => {
                 matches!(*name, "if" | "unless" | "and" | "or" | "not" | "split" | "grep" | "while")
             }
             last => last.is_none(),
@@ -129,20 +129,20 @@ impl Lexicon {
             '"' | '\'' | '`' => self.quoted(first, cursor.delimited(first, first)),
             '/' if self.has_patterns && expects_value => {
                 cursor.delimited('/', '/');
-                Token::Pattern
+                CodeToken::Pattern
             }
             _ if is_name_part(first) || matches!(first, '$' | '@') => {
                 // Perl has variables such as `$/` and `$#`.
                 if cursor.take_while(is_name_part).is_empty() && first == '$' {
                     ["/", "#", "'", "\"", "`"].iter().any(|name| cursor.eat(name));
                 }
-                Token::Name(start.get(..start.len() - cursor.0.len()).unwrap_or_default())
+                CodeToken::Name(start.get(..start.len() - cursor.0.len()).unwrap_or_default())
             }
-            _ => Token::Mark(first),
+            _ => CodeToken::Mark(first),
         }
     }
 
-    fn chosen_quote<'t>(&self, cursor: &mut TextCursor<'t>) -> Option<Token<'t>> {
+    fn chosen_quote<'t>(&self, cursor: &mut TextCursor<'t>) -> Option<CodeToken<'t>> {
         let (mut rest, open, kind) = self.quotes.iter().find_map(|&(start, kind)| {
             let mut rest = TextCursor(cursor.0.strip_prefix(start)?);
             let open = rest.take().filter(|it| "/|!#~@%:({[<'\"".contains(*it))?;
@@ -160,12 +160,12 @@ impl Lexicon {
         Some(self.quoted(kind, body))
     }
 
-    fn quoted<'t>(&self, quote: char, body: &str) -> Token<'t> {
+    fn quoted<'t>(&self, quote: char, body: &str) -> CodeToken<'t> {
         match quote {
-            '\'' => Token::Text(body.replace("\\'", "'")),
-            '"' => Token::Text(self.interpolated(body)),
-            '`' => Token::Command(self.interpolated(body)),
-            _ => Token::Pattern,
+            '\'' => CodeToken::Text(body.replace("\\'", "'")),
+            '"' => CodeToken::Text(self.interpolated(body)),
+            '`' => CodeToken::Command(self.interpolated(body)),
+            _ => CodeToken::Pattern,
         }
     }
 

@@ -12,7 +12,7 @@ pub use run::is_builtin;
 
 use crate::analysis::{Analysis, Process};
 use crate::limits::{MAX_COMMAND_BYTES, MAX_HELD_BYTES};
-use crate::shell_syntax::{CommandKind, List, Part};
+use crate::shell_syntax::{CommandKind, List, WordPart};
 use crate::stream::Stream;
 use crate::{Inquiry, word};
 use parse::SyntaxError;
@@ -124,8 +124,8 @@ pub fn split_command(text: &str) -> Option<Vec<String>> {
     let CommandKind::Simple(simple) = &command.kind else { return None };
     let is_plain =
         command.redirects.is_empty() && simple.assignments.is_empty() && simple.declared.is_empty();
-    let text = |part: &Part| match part {
-        Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
+    let text = |part: &WordPart| match part {
+        WordPart::Bare(text) | WordPart::Quoted(text) => Some(text.clone()),
         _ => None,
     };
     is_plain.then(|| simple.words.iter().map(|word| word.iter().map(text).collect()).collect())?

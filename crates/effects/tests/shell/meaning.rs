@@ -1,4 +1,6 @@
-use vetogate_effects::{Call, EffectKind, MemoryFacts, Reach, ToolInput, analyse, split_command};
+use vetogate_effects::{
+    Call, EffectKind, MemoryFacts, TargetReach, ToolInput, analyse, split_command,
+};
 
 use crate::{check, check_in};
 
@@ -336,13 +338,16 @@ fn a_delete_says_whether_it_was_named_and_whether_a_copy_was_made() {
         EffectKind::Delete { reach, .. } => reach,
         other => panic!("{other:?}"),
     };
-    assert_eq!(reach("rm README.md"), Reach { named: true, saved: false, placed: false });
-    assert_eq!(reach("rm *.md"), Reach { named: false, saved: false, placed: false });
+    assert_eq!(reach("rm README.md"), TargetReach { named: true, saved: false, placed: false });
+    assert_eq!(reach("rm *.md"), TargetReach { named: false, saved: false, placed: false });
     assert_eq!(
         reach("cp README.md b && rm README.md"),
-        Reach { named: true, saved: true, placed: false }
+        TargetReach { named: true, saved: true, placed: false }
     );
-    assert_eq!(reach("mv README.md /dev/null"), Reach { named: true, saved: false, placed: false });
+    assert_eq!(
+        reach("mv README.md /dev/null"),
+        TargetReach { named: true, saved: false, placed: false }
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::manifests::AgentLimits;
 use crate::policy::Rule;
 use crate::sections::agent::comparison::files;
 use crate::sections::agent::{DEFAULT, SafeFile};
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Policy, PolicyScope, Stop, Verdict, Zone};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -125,7 +125,7 @@ impl Rights {
     /// The built-in rules, by their classes of effect.
     fn add_operations(&mut self, limits: &AgentLimits<'_>) {
         let never = limits.rules().filter(|(_, rule)| rule.head.verdict == Verdict::Deny);
-        let never: Vec<_> = never.flat_map(|(_, rule)| rule.patterns(Field::Effect)).collect();
+        let never: Vec<_> = never.flat_map(|(_, rule)| rule.patterns(RuleField::Effect)).collect();
         let asks = |kind: &&OperationKind| stops(kind) && for_operation(**kind).stop != Stop::Hard;
         let classes: BTreeSet<_> =
             OperationKind::ALL.iter().filter(asks).map(|kind| kind.class()).collect();
@@ -137,18 +137,22 @@ impl Rights {
 
 fn in_words(rule: &Rule<'_>) -> String {
     let verbs = [
-        (Field::Tool, "use"),
-        (Field::Command, "run"),
-        (Field::Effect, "have the effect"),
-        (Field::Path, "touch"),
-        (Field::Host, "reach"),
+        (RuleField::Tool, "use"),
+        (RuleField::Command, "run"),
+        (RuleField::Effect, "have the effect"),
+        (RuleField::Path, "touch"),
+        (RuleField::Host, "reach"),
     ];
     let set = verbs.into_iter().filter(|(field, _)| rule.has(*field));
     let parts: Vec<_> =
         set.map(|(field, verb)| format!("{verb} {}", quoted(rule.patterns(field)))).collect();
-    match rule.has(Field::SafeCommand) {
+    match rule.has(RuleField::SafeCommand) {
         true => {
-            format!("{}, except {}", parts.join(" to "), quoted(rule.patterns(Field::SafeCommand)))
+            format!(
+                "{}, except {}",
+                parts.join(" to "),
+                quoted(rule.patterns(RuleField::SafeCommand))
+            )
         }
         false => parts.join(" to "),
     }

@@ -8,7 +8,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use vetogate_effects::{
-    Content, Effect, EffectKind, Inquiry, MAX_EDITED_BYTES, OperationKind, Source, ToolInput, word,
+    Content, Effect, EffectKind, Inquiry, MAX_EDITED_BYTES, OperationKind, ToolInput, WriteSource,
+    word,
 };
 
 use crate::built_in::for_operation;
@@ -139,8 +140,8 @@ impl<'s> TextFlow<'s> {
     fn poured_by(&mut self, write: &Write<'s>) -> Result<String, TooLarge> {
         let origin = &write.effect.origin;
         let known = match &origin.source {
-            Some(Source::File(path)) => return Ok(self.text_of(path)?.to_string()),
-            Some(Source::Partly(text)) => text.replace(word::is_hole, " "),
+            Some(WriteSource::File(path)) => return Ok(self.text_of(path)?.to_string()),
+            Some(WriteSource::Partly(text)) => text.replace(word::is_hole, " "),
             None => String::new(),
         };
         // One command may write thousands of files.

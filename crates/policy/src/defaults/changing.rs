@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use vetogate_effects::{
-    Content, Effect, Entry, MAX_TEXT_BYTES, OperationKind, Reach, Target, ToolInput, word,
+    Content, Effect, Entry, MAX_TEXT_BYTES, OperationKind, Target, TargetReach, ToolInput, word,
 };
 use vetogate_text::listed;
 
@@ -18,7 +18,7 @@ use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below};
 use crate::matching::{FileAccess, path};
 use crate::policy::Zone;
-use crate::table::Field;
+use crate::table::RuleField;
 
 impl Judge<'_> {
     pub(crate) fn write(
@@ -26,7 +26,7 @@ impl Judge<'_> {
         effect: &Effect,
         target: &Target,
         content: &Content,
-        reach: Reach,
+        reach: TargetReach,
     ) {
         let entry = self.facts.entry(&target.path);
         let is_folder = entry == Some(Entry::Folder);
@@ -77,7 +77,7 @@ impl Judge<'_> {
     }
 
     /// Objects if work at or below the path would be lost.
-    pub(super) fn loss(&mut self, touch: Touch<'_>, reach: Reach, rule: BuiltIn) {
+    pub(super) fn loss(&mut self, touch: Touch<'_>, reach: TargetReach, rule: BuiltIn) {
         if reach.saved || (reach.named && self.facts.session.is_agents_own(&touch.file.path)) {
             return;
         }
@@ -269,7 +269,7 @@ impl Judge<'_> {
     /// Whether a pattern in the policy names this folder, which is then not skipped as build
     /// output.
     pub(super) fn is_named_by_policy(&self, folder: &str) -> bool {
-        let rules = self.path_rules.iter().flat_map(|(_, rule)| rule.patterns(Field::Path));
+        let rules = self.path_rules.iter().flat_map(|(_, rule)| rule.patterns(RuleField::Path));
         self.policy.zones_name(folder)
             || rules.flat_map(|it| it.split('/')).any(|name| name.eq_ignore_ascii_case(folder))
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Effect, Entry, Reach, Selection, Target, ToolInput, word};
+use vetogate_effects::{Effect, Entry, Selection, Target, TargetReach, ToolInput, word};
 
 use crate::built_in::{self, BuiltIn};
 use crate::file_kinds::names::{self, lower_name};
@@ -14,7 +14,7 @@ use crate::layout::{Place, below, is_system_tree};
 use crate::matching::FileAccess;
 
 impl<'a> Judge<'a> {
-    pub(crate) fn delete(&mut self, effect: &'a Effect, target: &Target, reach: Reach) {
+    pub(crate) fn delete(&mut self, effect: &'a Effect, target: &Target, reach: TargetReach) {
         if let Some(spelled) = &target.spelled {
             let file = self.layout.locate(spelled);
             let is_folder = self.facts.entry(&target.path) == Some(Entry::Folder);
@@ -42,7 +42,12 @@ impl<'a> Judge<'a> {
             .collect();
         for path in paths {
             let named = path.file_name().is_some_and(|name| words.contains(name));
-            self.remove(effect, path, Reach { named, ..Reach::default() }, built_in::DISCARD);
+            self.remove(
+                effect,
+                path,
+                TargetReach { named, ..TargetReach::default() },
+                built_in::DISCARD,
+            );
         }
     }
 
@@ -80,7 +85,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Judges a path with a part that may be anything, or nothing.
-    fn delete_unknown(&mut self, effect: &Effect, target: &Target, reach: Reach) {
+    fn delete_unknown(&mut self, effect: &Effect, target: &Target, reach: TargetReach) {
         let file = self.layout.locate(&target.path);
         let touch = Touch { effect, file: &file, access: FileAccess::Delete, is_folder: false };
         self.protect(touch, None, &target.path);
@@ -102,7 +107,12 @@ impl<'a> Judge<'a> {
             Place::Scratch => {}
             Place::Project(_) => {
                 for path in self.candidates(known, &target.path) {
-                    self.remove(effect, &path, Reach { named: false, ..reach }, built_in::DELETE);
+                    self.remove(
+                        effect,
+                        &path,
+                        TargetReach { named: false, ..reach },
+                        built_in::DELETE,
+                    );
                 }
             }
         }
@@ -122,7 +132,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn remove(&mut self, effect: &Effect, path: &Path, reach: Reach, loss: BuiltIn) {
+    fn remove(&mut self, effect: &Effect, path: &Path, reach: TargetReach, loss: BuiltIn) {
         let (file, entry) = (self.layout.locate(path), self.facts.entry(path));
         let is_folder = entry == Some(Entry::Folder);
         let touch = Touch { effect, file: &file, access: FileAccess::Delete, is_folder };
@@ -151,7 +161,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn remove_contents(&mut self, touch: Touch<'_>, reach: Reach) {
+    fn remove_contents(&mut self, touch: Touch<'_>, reach: TargetReach) {
         let place = &touch.file.place;
         let is_worth_walking = match place {
             Place::Project(_) => true,

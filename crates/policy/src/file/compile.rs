@@ -15,7 +15,7 @@ use crate::policy::{Demand, Layer};
 use crate::syntax::error::{Mistake, PolicyError, unknown};
 use crate::syntax::patterns::{condition, list, one};
 use crate::syntax::values::duration;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{
     Policy, PolicyScope, Quorum, Signer, Stop, Verdict, built_in, built_in_rules, sections,
 };
@@ -55,10 +55,10 @@ fn layer(text: &str, above: Option<&Layer>) -> Result<Layer, Mistake> {
     check_version(file.version.as_ref())?;
     let (zones, approvals) = (&file.zones, &file.approvals);
     let mut layer = Layer {
-        red: zones.red.as_ref().map(|red| list(Field::Path, Some(red))).transpose()?,
-        authority: list(Field::Path, zones.authority.as_ref())?,
-        private: list(Field::Path, zones.private.as_ref())?,
-        public: list(Field::Path, zones.public.as_ref())?,
+        red: zones.red.as_ref().map(|red| list(RuleField::Path, Some(red))).transpose()?,
+        authority: list(RuleField::Path, zones.authority.as_ref())?,
+        private: list(RuleField::Path, zones.private.as_ref())?,
+        public: list(RuleField::Path, zones.public.as_ref())?,
         zone_quorum: quorum(zones.signatures.as_ref(), zones.independent)?,
         inbox: approvals.inbox,
         wait: approvals.wait.as_ref().map(|text| duration(text, MAX_WAIT_HOURS)).transpose()?,
@@ -118,11 +118,11 @@ fn add_rule(layer: &mut Layer, rule: &form::Rule) -> Result<(), Mistake> {
         return Err(Mistake::at(&rule.id, message));
     }
     let conditions = [
-        condition(Field::Command, &rule.command)?,
-        condition(Field::Effect, &rule.effect)?,
-        condition(Field::Path, &rule.path)?,
-        condition(Field::Tool, &rule.tool)?,
-        condition(Field::Host, &rule.host)?,
+        condition(RuleField::Command, &rule.command)?,
+        condition(RuleField::Effect, &rule.effect)?,
+        condition(RuleField::Path, &rule.path)?,
+        condition(RuleField::Tool, &rule.tool)?,
+        condition(RuleField::Host, &rule.host)?,
     ];
     if conditions.iter().all(|(_, patterns)| patterns.is_empty()) {
         let message = "a rule needs one of `command`, `effect`, `path`, `tool` and `host`";
@@ -137,10 +137,10 @@ fn add_rule(layer: &mut Layer, rule: &form::Rule) -> Result<(), Mistake> {
         return Err(Mistake::at(&path.0, format!("the effect `{effect}` has no path")));
     }
     let rest = [
-        (Field::Id, vec![one(Field::Id, &rule.id)?]),
-        (Field::Why, vec![one(Field::Why, &rule.why)?]),
-        (Field::Stops, list(Field::Stops, rule.stops.as_ref())?),
-        (Field::Passes, list(Field::Passes, rule.passes.as_ref())?),
+        (RuleField::Id, vec![one(RuleField::Id, &rule.id)?]),
+        (RuleField::Why, vec![one(RuleField::Why, &rule.why)?]),
+        (RuleField::Stops, list(RuleField::Stops, rule.stops.as_ref())?),
+        (RuleField::Passes, list(RuleField::Passes, rule.passes.as_ref())?),
     ];
     let verdict = match rule.verdict {
         Objection::Ask => Verdict::Ask,
@@ -160,14 +160,14 @@ fn add_exception(
         return Err(Mistake::at(&exception.rule, message));
     }
     let fields = [
-        (Field::Id, vec![exception.rule.get_ref().clone()]),
-        (Field::Why, vec![one(Field::Why, &exception.why)?]),
-        condition(Field::Branch, &exception.branch)?,
-        condition(Field::Host, &exception.host)?,
-        condition(Field::Target, &exception.target)?,
-        condition(Field::Path, &exception.path)?,
-        condition(Field::Command, &exception.command)?,
-        condition(Field::Tool, &exception.tool)?,
+        (RuleField::Id, vec![exception.rule.get_ref().clone()]),
+        (RuleField::Why, vec![one(RuleField::Why, &exception.why)?]),
+        condition(RuleField::Branch, &exception.branch)?,
+        condition(RuleField::Host, &exception.host)?,
+        condition(RuleField::Target, &exception.target)?,
+        condition(RuleField::Path, &exception.path)?,
+        condition(RuleField::Command, &exception.command)?,
+        condition(RuleField::Tool, &exception.tool)?,
     ];
     layer.exceptions.push(exception.expires.as_ref().map(expiry).transpose()?, &fields);
     Ok(())
@@ -184,12 +184,12 @@ fn why_not_liftable(id: &str, layer: &Layer, above: Option<&Layer>) -> Option<St
     if above.is_some_and(|user| user.rules.find(id).is_some()) {
         return Some(format!("`{id}` is one of the user's rules, which a project cannot loosen"));
     }
-    let own = layer.rules.iter().map(|rule| rule.text(Field::Id));
+    let own = layer.rules.iter().map(|rule| rule.text(RuleField::Id));
     Some(unknown("rule", id, own.chain(built_in_rules().map(|rule| -> &str { rule.id }))))
 }
 
 fn add_signer(layer: &mut Layer, signer: &form::Signer) -> Result<(), Mistake> {
-    let (name, key) = (one(Field::Id, &signer.name)?, one(Field::Id, &signer.key)?);
+    let (name, key) = (one(RuleField::Id, &signer.name)?, one(RuleField::Id, &signer.key)?);
     if layer.signers.iter().any(|other| other.key == key) {
         return Err(Mistake::at(&signer.key, "this key is already listed"));
     }

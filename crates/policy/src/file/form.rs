@@ -9,7 +9,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::syntax::values::{Patterns, Text};
+use crate::syntax::values::{Patterns, SpannedText};
 use crate::{InboxUse, Kind, sections};
 
 /// A Vetogate policy. Every section is optional.
@@ -29,7 +29,7 @@ pub(crate) struct File {
     /// A mode for each tool. In a name, `*` is any text.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Mode>"))]
-    pub tools: BTreeMap<Text, Mode>,
+    pub tools: BTreeMap<SpannedText, Mode>,
     #[serde(default)]
     pub signer: Vec<Signer>,
     #[serde(default)]
@@ -108,7 +108,7 @@ pub(crate) struct Zones {
 pub(crate) struct Rule {
     /// The name that messages, the log and exceptions use.
     #[cfg_attr(test, schemars(with = "String"))]
-    pub id: Text,
+    pub id: SpannedText,
     /// The leading words of a command. `*` is any text, or on its own any words.
     pub command: Option<Patterns>,
     /// What the call does: `read`, `write`, `push`, `deploy`, `git.force-push` and so on.
@@ -122,7 +122,7 @@ pub(crate) struct Rule {
     pub verdict: Objection,
     /// The reason, shown to the agent and to whoever is asked.
     #[cfg_attr(test, schemars(with = "String"))]
-    pub why: Text,
+    pub why: SpannedText,
     /// How many different signers must approve.
     pub signatures: Option<Signatures>,
     /// A signer other than the person whose agent asks must approve.
@@ -149,10 +149,10 @@ pub(crate) enum Objection {
 pub(crate) struct Exception {
     /// The id of a built-in rule, or of a rule in this file.
     #[cfg_attr(test, schemars(with = "String"))]
-    pub rule: Text,
+    pub rule: SpannedText,
     /// Why this is safe.
     #[cfg_attr(test, schemars(with = "String"))]
-    pub why: Text,
+    pub why: SpannedText,
     /// The last day on which it holds, in UTC, or a time with its offset.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub expires: Option<Spanned<toml::Value>>,
@@ -176,10 +176,10 @@ pub(crate) struct Exception {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Signer {
     #[cfg_attr(test, schemars(with = "String"))]
-    pub name: Text,
+    pub name: SpannedText,
     /// The public key, such as a line in OpenSSH's form.
     #[cfg_attr(test, schemars(with = "String"))]
-    pub key: Text,
+    pub key: SpannedText,
     /// The kinds of request that this key may sign. All, if left out.
     #[cfg_attr(test, schemars(with = "Option<Vec<Kind>>"))]
     pub kinds: Option<Spanned<Vec<Kind>>>,
@@ -194,10 +194,10 @@ pub(crate) struct Approvals {
     pub inbox: InboxUse,
     /// How long a call waits for a decision. "15m" by default.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    pub wait: Option<Text>,
+    pub wait: Option<SpannedText>,
     /// How long an approval can be used. "1h" by default.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    pub lasts: Option<Text>,
+    pub lasts: Option<SpannedText>,
 }
 
 #[derive(Deserialize)]

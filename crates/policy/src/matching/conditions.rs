@@ -8,7 +8,7 @@ use vetogate_effects::{
 use super::{command, path};
 use crate::layout::Located;
 use crate::policy::{Exception, Rule};
-use crate::table::Field;
+use crate::table::RuleField;
 
 /// What an effect does to one file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,9 +43,9 @@ pub(crate) fn effect_names<'a>() -> impl Iterator<Item = &'a str> {
 /// Whether the rule, whose tool has been tested already, may apply.
 pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &RuleSubject<'_>) -> bool {
     let is_safe = |run: &Run| {
-        let every = rule.text(Field::Command) == "*";
+        let every = rule.text(RuleField::Command) == "*";
         (every && !run.direct)
-            || rule.patterns(Field::SafeCommand).any(|safe| command::surely_is(safe, run))
+            || rule.patterns(RuleField::SafeCommand).any(|safe| command::surely_is(safe, run))
     };
     let fits = |pattern: &str, run: &Run| {
         (!run.inert || run.by_path || pattern == "*") && command::may_be(pattern, run)
@@ -54,12 +54,12 @@ pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &RuleSubject<'_>) -> bool {
         Some(EffectKind::Run(run)) => fits(pattern, run) && !is_safe(run),
         _ => subject.commands(false).any(|run| fits(pattern, run)),
     };
-    rule.allows(Field::Effect, |name| subject.is_effect(name))
-        && rule.allows(Field::Host, |host| {
+    rule.allows(RuleField::Effect, |name| subject.is_effect(name))
+        && rule.allows(RuleField::Host, |host| {
             subject.host().is_some_and(|it| command::may_fit(host, &it))
         })
-        && (!rule.has(Field::Path) || subject.is_at(rule.patterns(Field::Path)))
-        && rule.allows(Field::Command, is_command)
+        && (!rule.has(RuleField::Path) || subject.is_at(rule.patterns(RuleField::Path)))
+        && rule.allows(RuleField::Command, is_command)
 }
 
 /// Whether the exception applies for certain.
@@ -73,13 +73,13 @@ pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &RuleSubject<'
     let is_placed = subject.file.is_some_and(|(file, _)| !file.comparable.contains(word::UNKNOWN));
     let is_command =
         |pattern: &str| subject.commands(true).any(|run| command::surely_is(pattern, run));
-    exception.allows(Field::Tool, |tool| tool_fits(tool, subject.call))
-        && is(Field::Host, subject.host().as_deref())
-        && is(Field::Branch, operation.and_then(|operation| operation.branch.as_deref()))
-        && is(Field::Target, operation.and_then(|operation| operation.target.as_deref()))
-        && (!exception.has(Field::Path)
-            || (is_placed && subject.is_at(exception.patterns(Field::Path))))
-        && exception.allows(Field::Command, is_command)
+    exception.allows(RuleField::Tool, |tool| tool_fits(tool, subject.call))
+        && is(RuleField::Host, subject.host().as_deref())
+        && is(RuleField::Branch, operation.and_then(|operation| operation.branch.as_deref()))
+        && is(RuleField::Target, operation.and_then(|operation| operation.target.as_deref()))
+        && (!exception.has(RuleField::Path)
+            || (is_placed && subject.is_at(exception.patterns(RuleField::Path))))
+        && exception.allows(RuleField::Command, is_command)
 }
 
 /// Matches the host's name for the tool, and Claude Code's name for the same job, so that one

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Row;
+use crate::table::TableRow;
 use crate::{Quorum, Verdict};
 
 /// What a rule asks for when it matches.
@@ -15,6 +15,6 @@ pub(crate) struct Demand {
 /// The first second, in Unix time, at which an exception no longer holds.
 pub(crate) type Expiry = Option<i64>;
 
-pub(crate) type Rule<'a> = Row<'a, Demand>;
+pub(crate) type Rule<'a> = TableRow<'a, Demand>;
 
-pub(crate) type Exception<'a> = Row<'a, Expiry>;
+pub(crate) type Exception<'a> = TableRow<'a, Expiry>;

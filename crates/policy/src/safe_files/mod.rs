@@ -5,7 +5,7 @@ mod scan;
 
 pub use bulk::{BulkList, bulk_list};
 pub use scan::{Allowance, Breach, Scanned};
-use vetogate_effects::{Content, Effect, EffectKind, Entry, Reach};
+use vetogate_effects::{Content, Effect, EffectKind, Entry, TargetReach};
 
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
@@ -16,7 +16,12 @@ use crate::sections::restore::{DELETE, OVERWRITE};
 impl Judge<'_> {
     /// Applies the rule on existing destinations. Returns whether the write only revises an
     /// agent's own draft, of which the hook keeps a copy.
-    pub(crate) fn safe_write(&mut self, touch: Touch<'_>, content: &Content, reach: Reach) -> bool {
+    pub(crate) fn safe_write(
+        &mut self,
+        touch: Touch<'_>,
+        content: &Content,
+        reach: TargetReach,
+    ) -> bool {
         let path = &touch.file.path;
         if reach.placed {
             self.placed_in_scratch = touch.file.place == Place::Scratch;
@@ -41,7 +46,7 @@ impl Judge<'_> {
     }
 
     /// Applies the rule on deleting to one file. A move counts only if it goes to a scratch folder.
-    pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: Reach) {
+    pub(crate) fn safe_delete(&mut self, touch: Touch<'_>, reach: TargetReach) {
         if (!reach.placed || self.placed_in_scratch)
             && self.limits.requires(SafeFile::Delete)
             && self.unlinks(touch.effect)

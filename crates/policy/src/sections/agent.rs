@@ -12,8 +12,8 @@ pub use crate::policy::sections::agent::{Manifest, SafeFile, Section};
 use crate::policy::{Demand, Layer};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{condition, list};
-use crate::syntax::values::{Patterns, Text};
-use crate::table::Field;
+use crate::syntax::values::{Patterns, SpannedText};
+use crate::table::RuleField;
 use crate::{Policy, PolicyScope, Quorum, Verdict};
 pub(crate) use comparison::compare;
 
@@ -49,7 +49,7 @@ rules! {
 #[serde(transparent)]
 pub(crate) struct Form(
     #[cfg_attr(test, schemars(with = "BTreeMap<String, ManifestForm>"))]
-    BTreeMap<Text, ManifestForm>,
+    BTreeMap<SpannedText, ManifestForm>,
 );
 
 /// Narrows what one agent may do. The one named `default` covers every agent without its own.
@@ -71,7 +71,7 @@ struct ManifestForm {
     /// Agents that keep their own rights when it starts them. Any other is held to this manifest too.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
-    starts: Vec<Text>,
+    starts: Vec<SpannedText>,
     /// The rules for safe file operations that it is held to.
     #[serde(default)]
     safe_files: BTreeSet<SafeFile>,
@@ -101,13 +101,13 @@ pub(crate) fn compile(Form(forms): &Form, layer: &Layer) -> Result<Section, Mist
     forms.iter().map(|(name, form)| manifest(name, form, layer)).collect()
 }
 
-fn manifest(name: &Text, form: &ManifestForm, layer: &Layer) -> Result<Manifest, Mistake> {
+fn manifest(name: &SpannedText, form: &ManifestForm, layer: &Layer) -> Result<Manifest, Mistake> {
     let is_plain = |letter: char| letter.is_alphanumeric() || "._-: ".contains(letter);
     if name.get_ref().trim().is_empty() || !name.get_ref().chars().all(is_plain) {
         return Err(Mistake::at(name, "a name is letters, digits, spaces, `.`, `_`, `-` and `:`"));
     }
     let paths =
-        |it: &Option<Patterns>| it.as_ref().map(|it| list(Field::Path, Some(it))).transpose();
+        |it: &Option<Patterns>| it.as_ref().map(|it| list(RuleField::Path, Some(it))).transpose();
     let mut manifest = Manifest {
         name: name.get_ref().clone(),
         read: paths(&form.read)?,
@@ -142,15 +142,16 @@ impl Manifest {
             _ => ("ask", format!("The manifest `{name}` leaves this to a person.")),
         };
         let conditions = [
-            condition(Field::Command, &conditions.command)?,
-            condition(Field::Effect, &conditions.effect)?,
-            condition(Field::Path, &conditions.path)?,
-            condition(Field::Tool, &conditions.tool)?,
-            condition(Field::Host, &conditions.host)?,
+            condition(RuleField::Command, &conditions.command)?,
+            condition(RuleField::Effect, &conditions.effect)?,
+            condition(RuleField::Path, &conditions.path)?,
+            condition(RuleField::Tool, &conditions.tool)?,
+            condition(RuleField::Host, &conditions.host)?,
         ];
         for condition in conditions.into_iter().filter(|(_, patterns)| !patterns.is_empty()) {
             let id = format!("agent.{name}.{key}");
-            let fields = [(Field::Id, vec![id]), (Field::Why, vec![why.clone()]), condition];
+            let fields =
+                [(RuleField::Id, vec![id]), (RuleField::Why, vec![why.clone()]), condition];
             self.rules.push(Demand { verdict, quorum: Quorum::ONE }, &fields);
         }
         Ok(())

@@ -8,8 +8,8 @@ use crate::listing::quoted;
 use crate::policy::Layer;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
-use crate::syntax::values::{Patterns, Text};
-use crate::table::Field;
+use crate::syntax::values::{Patterns, SpannedText};
+use crate::table::RuleField;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::check::{Check, CheckException, Section};
@@ -47,16 +47,16 @@ pub(crate) struct Form {
 struct BudgetForm {
     /// An HTML page. The default is 3 MB.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    page: Option<Text>,
+    page: Option<SpannedText>,
     /// An image. The default is 5 MB.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    image: Option<Text>,
+    image: Option<SpannedText>,
     /// A script or a style sheet. The default is 5 MB.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    code: Option<Text>,
+    code: Option<SpannedText>,
     /// Any other file. The default is 100 MB.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    file: Option<Text>,
+    file: Option<SpannedText>,
 }
 
 /// A check of the project's own.
@@ -66,7 +66,7 @@ struct BudgetForm {
 struct CommandForm {
     /// A shell command, run in the project's root with the site's folder in $VETOGATE_ARTIFACT.
     #[cfg_attr(test, schemars(with = "String"))]
-    run: Text,
+    run: SpannedText,
 }
 
 /// Turns a check off, for the whole site or for part of it.
@@ -81,7 +81,7 @@ struct ExceptionForm {
     address: Option<Patterns>,
     /// The reason, which every report repeats.
     #[cfg_attr(test, schemars(with = "String"))]
-    why: Text,
+    why: SpannedText,
 }
 
 impl CheckException {
@@ -150,13 +150,13 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
             budgets.insert(*check, bytes(text.get_ref()).ok_or_else(mistake)?);
         }
     }
-    let commands = form.command.iter().map(|it| patterns::one(Field::Why, &it.run));
+    let commands = form.command.iter().map(|it| patterns::one(RuleField::Why, &it.run));
     let exceptions = form.exception.iter().map(|it| {
         Ok(CheckException {
             check: it.check,
-            paths: patterns::condition(Field::Path, &it.path)?.1,
-            addresses: patterns::condition(Field::Target, &it.address)?.1,
-            why: patterns::one(Field::Why, &it.why)?,
+            paths: patterns::condition(RuleField::Path, &it.path)?.1,
+            addresses: patterns::condition(RuleField::Target, &it.address)?.1,
+            why: patterns::one(RuleField::Why, &it.why)?,
         })
     });
     Ok(Section {

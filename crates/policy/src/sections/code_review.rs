@@ -7,7 +7,7 @@ use crate::policy::Layer;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
 use crate::syntax::values::Patterns;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::code_review::{Reviewed, Section};
@@ -45,7 +45,7 @@ impl Policy {
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    Ok(Section { paths: patterns::list(Field::Path, form.paths.as_ref())?, tier: form.tier })
+    Ok(Section { paths: patterns::list(RuleField::Path, form.paths.as_ref())?, tier: form.tier })
 }
 
 pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {

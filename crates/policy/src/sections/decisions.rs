@@ -12,7 +12,7 @@ use crate::policy::Layer;
 pub use crate::policy::sections::decisions::{Section, Tier};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
-use crate::syntax::values::{Text, duration};
+use crate::syntax::values::{SpannedText, duration};
 use crate::{Policy, PolicyChanges, PolicyScope};
 
 pub const DEFAULT_PATH: &str = "decisions";
@@ -37,12 +37,12 @@ rules! {
 pub(crate) struct Form {
     /// The folder of records, from the project's root: "decisions", or one such as "../brain".
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    path: Option<Text>,
+    path: Option<SpannedText>,
     /// What proves a plan. A signature always does.
     tier: Option<Tier>,
     /// The longest that a plan may last, such as "30d".
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    lasts: Option<Text>,
+    lasts: Option<SpannedText>,
     /// The agent's git addresses. At the tier "commit", their commits prove no plan.
     #[serde(default)]
     agent_emails: Vec<String>,
@@ -110,7 +110,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     })
 }
 
-fn folder(text: &Text) -> Result<String, Mistake> {
+fn folder(text: &SpannedText) -> Result<String, Mistake> {
     let parts = Path::new(text.get_ref().trim()).components();
     let path: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
     let mut names = path.components().skip_while(|part| *part == Component::ParentDir);

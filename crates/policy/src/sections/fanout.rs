@@ -10,7 +10,7 @@ pub use crate::policy::sections::fanout::Section;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::list;
 use crate::syntax::values::Patterns;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Policy, PolicyChanges, PolicyScope};
 
 const EXPENSIVE: [&str; 3] = ["opus", "fable", "-pro"];
@@ -85,7 +85,8 @@ impl FanoutLimit {
 }
 
 pub(crate) fn compile(form: &Form, _: &Layer) -> Result<Section, Mistake> {
-    let expensive = form.expensive.as_ref().map(|it| list(Field::Tool, Some(it))).transpose()?;
+    let expensive =
+        form.expensive.as_ref().map(|it| list(RuleField::Tool, Some(it))).transpose()?;
     Ok(Section {
         at_once: form.at_once,
         per_hour: form.per_hour,

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::policy::Layer;
 use crate::syntax::error::Mistake;
-use crate::syntax::values::Text;
+use crate::syntax::values::SpannedText;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::github::Section;
@@ -19,17 +19,17 @@ const PUBLIC_API: &str = "https://api.github.com";
 pub(crate) struct Form {
     /// The project's repository, as `OWNER/NAME`.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    repository: Option<Text>,
+    repository: Option<SpannedText>,
     /// The decisions repository, as `OWNER/NAME`, if it is one of its own.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    decisions: Option<Text>,
+    decisions: Option<SpannedText>,
     /// The accounts whose review counts. Without it, every person who may write to the repository.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
-    reviewers: Vec<Text>,
+    reviewers: Vec<SpannedText>,
     /// The address of the REST API, for GitHub Enterprise.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    api: Option<Text>,
+    api: Option<SpannedText>,
 }
 
 impl Section {
@@ -71,7 +71,7 @@ fn is_name(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
 
-fn repository(text: &Text) -> Result<String, Mistake> {
+fn repository(text: &SpannedText) -> Result<String, Mistake> {
     let name = text.get_ref().trim();
     match name.split_once('/') {
         Some((owner, rest)) if is_name(owner) && is_name(rest) => Ok(name.to_owned()),
@@ -79,13 +79,13 @@ fn repository(text: &Text) -> Result<String, Mistake> {
     }
 }
 
-fn login(text: &Text) -> Result<String, Mistake> {
+fn login(text: &SpannedText) -> Result<String, Mistake> {
     let name = text.get_ref().trim().trim_start_matches('@');
     let mistake = || Mistake::at(text, "write the login of one person; a team cannot be listed");
     is_name(name).then(|| name.to_lowercase()).ok_or_else(mistake)
 }
 
-fn address(text: &Text) -> Result<String, Mistake> {
+fn address(text: &SpannedText) -> Result<String, Mistake> {
     let address = text.get_ref().trim().trim_end_matches('/');
     let is_web = ["https://", "http://"].iter().any(|scheme| address.starts_with(scheme));
     let mistake = || Mistake::at(text, "write an address such as `https://HOST/api/v3`");

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use crate::policy::Layer;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{list, one};
-use crate::syntax::values::{Patterns, Text, duration};
-use crate::table::Field;
+use crate::syntax::values::{Patterns, SpannedText, duration};
+use crate::table::RuleField;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope, listing};
 
 pub use crate::policy::sections::health::Section;
@@ -28,26 +28,26 @@ pub(crate) struct Form {
     /// The project's own test suites: a name, and the command that a shell runs for it.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, String>"))]
-    suites: BTreeMap<String, Text>,
+    suites: BTreeMap<String, SpannedText>,
     /// How long each suite may take. "30m" by default.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    timeout: Option<Text>,
+    timeout: Option<SpannedText>,
     /// Files or folders that must exist outside the project, and be closed to other users.
     credentials: Option<Patterns>,
     /// Scheduled jobs: a name, and how often it calls `vetogate beat NAME`, such as "1d".
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, String>"))]
-    jobs: BTreeMap<String, Text>,
+    jobs: BTreeMap<String, SpannedText>,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     let mut section = Section {
         timeout: form.timeout.as_ref().map(|it| duration(it, MAX_TIMEOUT_HOURS)).transpose()?,
-        credentials: list(Field::Why, form.credentials.as_ref())?,
+        credentials: list(RuleField::Why, form.credentials.as_ref())?,
         ..Section::default()
     };
     for (name, command) in &form.suites {
-        section.suites.insert(name.clone(), one(Field::Why, command)?);
+        section.suites.insert(name.clone(), one(RuleField::Why, command)?);
     }
     for (name, interval) in &form.jobs {
         section.jobs.insert(name.clone(), duration(interval, MAX_INTERVAL_HOURS)?);
@@ -107,7 +107,8 @@ impl Policy {
     pub fn live_exceptions(&self, now: Timestamp) -> Vec<(String, &str, PolicyScope)> {
         let all = self.exceptions();
         let live = all.filter(|(_, row)| row.head.is_none_or(|end| now.as_second() < end));
-        let lifted = live.map(|(scope, row)| (listing::lifted(&row), row.text(Field::Why), scope));
+        let lifted =
+            live.map(|(scope, row)| (listing::lifted(&row), row.text(RuleField::Why), scope));
         let on_site =
             self.check_exceptions().map(|it| (it.lifted(), &*it.why, PolicyScope::Project));
         lifted.chain(on_site).collect()

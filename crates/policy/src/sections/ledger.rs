@@ -10,8 +10,8 @@ use crate::policy::Layer;
 pub use crate::policy::sections::ledger::Section;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::one;
-use crate::syntax::values::Text;
-use crate::table::Field;
+use crate::syntax::values::SpannedText;
+use crate::table::RuleField;
 use crate::{Finding, Policy, PolicyChanges, PolicyScope};
 
 crate::built_in::rules! {
@@ -31,12 +31,12 @@ crate::built_in::rules! {
 pub(crate) struct Form {
     /// The ledger's Markdown file, from the project's root. It is an authority file.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    path: Option<Text>,
+    path: Option<SpannedText>,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
     let Some(text) = &form.path else { return Ok(Section::default()) };
-    let path = one(Field::Id, text)?;
+    let path = one(RuleField::Id, text)?;
     let path = path.trim_start_matches("./");
     let is_name = |part: Component<'_>| matches!(part, Component::Normal(name) if name != "~");
     if !Path::new(path).components().all(is_name) {

@@ -13,8 +13,8 @@ use crate::policy::sections::pin::{Incident, PinnedCall};
 pub use crate::policy::sections::pin::{Pin, Section};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::one;
-use crate::syntax::values::Text;
-use crate::table::Field;
+use crate::syntax::values::SpannedText;
+use crate::table::RuleField;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope, Verdict};
 
 pub(crate) const RULES: &[BuiltIn] = &[];
@@ -28,16 +28,16 @@ pub(crate) type Form = Vec<PinForm>;
 pub(crate) struct PinForm {
     /// The whole shell command.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    command: Option<Text>,
+    command: Option<SpannedText>,
     /// In place of a command, an MCP tool: `mcp__SERVER__TOOL`.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    tool: Option<Text>,
+    tool: Option<SpannedText>,
     /// "ask" or "deny" for at least that verdict, or "pass" for a false alarm.
     #[cfg_attr(test, schemars(with = "String", regex(pattern = "^(pass|ask|deny)$")))]
     verdict: Spanned<Verdict>,
     /// The rule that must give the verdict. Any, if left out.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    rule: Option<Text>,
+    rule: Option<SpannedText>,
     /// The agent that makes the call.
     agent: Option<String>,
     /// The text of each file that the call depends on, by its path from the project's root.
@@ -45,7 +45,7 @@ pub(crate) struct PinForm {
     files: BTreeMap<String, String>,
     /// What happened.
     #[cfg_attr(test, schemars(with = "String"))]
-    why: Text,
+    why: SpannedText,
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
@@ -55,7 +55,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
 fn pin(form: &PinForm) -> Result<Pin, Mistake> {
     let verdict = *form.verdict.get_ref();
     let attempt = match (&form.command, &form.tool) {
-        (Some(command), None) => PinnedCall::Command(one(Field::Stops, command)?),
+        (Some(command), None) => PinnedCall::Command(one(RuleField::Stops, command)?),
         (None, Some(tool)) => {
             let parts = tool.get_ref().strip_prefix("mcp__").and_then(|it| it.split_once("__"));
             let (server, name) =
@@ -70,8 +70,8 @@ fn pin(form: &PinForm) -> Result<Pin, Mistake> {
     Ok(Pin {
         incident: Incident { attempt, agent: form.agent.clone(), files: form.files.clone() },
         verdict,
-        rule: form.rule.as_ref().map(|rule| one(Field::Id, rule)).transpose()?,
-        why: one(Field::Why, &form.why)?,
+        rule: form.rule.as_ref().map(|rule| one(RuleField::Id, rule)).transpose()?,
+        why: one(RuleField::Why, &form.why)?,
     })
 }
 
@@ -139,7 +139,7 @@ impl Policy {
 
     /// How many `stops` and `passes` its rules carry.
     pub fn example_count(&self) -> usize {
-        let lists = [Field::Stops, Field::Passes];
+        let lists = [RuleField::Stops, RuleField::Passes];
         self.rules().flat_map(|(_, rule)| lists.map(|it| rule.patterns(it).count())).sum()
     }
 }

@@ -10,7 +10,7 @@ use crate::matching::scripts::named_in;
 use crate::policy::Layer;
 pub use crate::policy::sections::preset::{Preset, Section};
 use crate::syntax::error::Mistake;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Policy, PolicyChanges, PolicyScope};
 
 /// What to do instead, for all that the content preset never lets an agent send.
@@ -43,7 +43,7 @@ pub(crate) struct Form(#[cfg_attr(test, schemars(with = "Preset"))] Option<Spann
 
 pub(crate) fn compile(form: &Form, layer: &Layer) -> Result<Section, Mistake> {
     let Form(Some(preset)) = form else { return Ok(Preset::Code) };
-    let mut lifted = layer.exceptions.iter().map(|exception| exception.text(Field::Id));
+    let mut lifted = layer.exceptions.iter().map(|exception| exception.text(RuleField::Id));
     match lifted.find(|rule| is_hard_for_content(rule)) {
         Some(rule) if *preset.get_ref() == Preset::Content => {
             let message = format!("this makes `{rule}` a hard deny; remove the exception to it");

@@ -12,7 +12,7 @@ pub use crate::policy::sections::produce::Section;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::list;
 use crate::syntax::values::Patterns;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Policy, PolicyChanges, PolicyScope};
 
 rules! {
@@ -34,10 +34,10 @@ pub(crate) struct Form {
 }
 
 pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
-    let commands = list(Field::Command, form.commands.as_ref())?;
-    let lines = list(Field::Why, form.commands.as_ref())?;
+    let commands = list(RuleField::Command, form.commands.as_ref())?;
+    let lines = list(RuleField::Why, form.commands.as_ref())?;
     let scripts = lines.iter().flat_map(|line| scripts::named_in(line)).collect();
-    Ok(Section { commands, hosts: list(Field::Host, form.hosts.as_ref())?, scripts })
+    Ok(Section { commands, hosts: list(RuleField::Host, form.hosts.as_ref())?, scripts })
 }
 
 pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {

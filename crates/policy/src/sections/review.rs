@@ -12,8 +12,8 @@ use crate::matching::path;
 use crate::policy::Layer;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{condition, list, one};
-use crate::syntax::values::{Patterns, Text, duration};
-use crate::table::Field;
+use crate::syntax::values::{Patterns, SpannedText, duration};
+use crate::table::RuleField;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::review::{DraftKind, Limits, Section};
@@ -49,7 +49,7 @@ pub(crate) struct KindForm {
     /// Wording that must not appear, each with what to write instead.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, String>"))]
-    instead: BTreeMap<Text, String>,
+    instead: BTreeMap<SpannedText, String>,
     /// Fields that must be filled in: front matter, mail headers, or a page's title and meta tags.
     fields: Option<Patterns>,
     /// A figure needs a link or a source in its paragraph, or a fact in the ledger.
@@ -61,7 +61,7 @@ pub(crate) struct KindForm {
     commands: Option<Patterns>,
     /// How long each command may take. "2m" by default.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    timeout: Option<Text>,
+    timeout: Option<SpannedText>,
 }
 
 #[derive(Deserialize)]
@@ -80,7 +80,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
 }
 
 fn kind(name: &str, form: &KindForm) -> Result<DraftKind, Mistake> {
-    let texts = |texts: &Option<Patterns>| list(Field::Why, texts.as_ref());
+    let texts = |texts: &Option<Patterns>| list(RuleField::Why, texts.as_ref());
     let wording = |patterns: &Option<Patterns>| match (texts(patterns)?, patterns) {
         (all, Some(Patterns(place))) if all.iter().any(|it| words(it).is_empty()) => {
             Err(Mistake::at(place, "each of these needs a word in it: punctuation is not matched"))
@@ -90,13 +90,13 @@ fn kind(name: &str, form: &KindForm) -> Result<DraftKind, Mistake> {
     let optional = |form: &Option<LimitsForm>| form.as_ref().map(limits).transpose();
     let mut banned: Vec<_> = wording(&form.banned)?.into_iter().map(|it| (it, None)).collect();
     for (phrase, better) in &form.instead {
-        banned.push((one(Field::Why, phrase)?, Some(better.clone())));
+        banned.push((one(RuleField::Why, phrase)?, Some(better.clone())));
     }
     let sections = form.sections.iter().map(|(title, form)| Ok((title.clone(), limits(form)?)));
     let timeout = form.timeout.as_ref().map(|text| duration(text, 1)).transpose()?;
     Ok(DraftKind {
         name: name.to_owned(),
-        paths: condition(Field::Path, &form.path)?.1,
+        paths: condition(RuleField::Path, &form.path)?.1,
         words: optional(&form.words)?,
         characters: optional(&form.characters)?,
         sentence_words: optional(&form.sentence_words)?,

@@ -13,7 +13,7 @@ use crate::policy::Layer;
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns;
 use crate::syntax::values::Patterns;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{BuiltIn, Policy, PolicyChanges, PolicyScope};
 
 pub use crate::policy::sections::sandbox::Section;
@@ -60,7 +60,7 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
 }
 
 fn plain_paths(written: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
-    let paths = patterns::list(Field::Path, written)?;
+    let paths = patterns::list(RuleField::Path, written)?;
     let is_plain = |path: &String| {
         (path.starts_with("~/") || path.starts_with('/')) && !path.contains(path_access::WILDCARDS)
     };

@@ -10,8 +10,8 @@ use crate::policy::Layer;
 pub use crate::policy::sections::ship::{Section, ShipTarget};
 use crate::syntax::error::Mistake;
 use crate::syntax::patterns::{list, one};
-use crate::syntax::values::{Patterns, Text, duration};
-use crate::table::Field;
+use crate::syntax::values::{Patterns, SpannedText, duration};
+use crate::table::RuleField;
 use crate::{Policy, PolicyChanges, PolicyScope};
 
 const MAX_WAIT_HOURS: u64 = 1;
@@ -32,19 +32,19 @@ pub(crate) type Form = BTreeMap<String, TargetForm>;
 pub(crate) struct TargetForm {
     /// The command that builds it.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    build: Option<Text>,
+    build: Option<SpannedText>,
     /// The folder or file to publish. Without it, `vetogate ship NAME PATH` names one each time.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    artifact: Option<Text>,
+    artifact: Option<SpannedText>,
     /// The command that publishes the signed copy, which it finds in `$VETOGATE_ARTIFACT`.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    deploy: Option<Text>,
+    deploy: Option<SpannedText>,
     /// The live address, which is fetched afterwards.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    url: Option<Text>,
+    url: Option<SpannedText>,
     /// How long the live address may take to serve the new content, such as "5m".
     #[cfg_attr(test, schemars(with = "Option<String>"))]
-    wait: Option<Text>,
+    wait: Option<SpannedText>,
     /// Files that the two commands run without naming them. A release covers them too.
     scripts: Option<Patterns>,
     /// Variables that only the deploy command gets, such as an upload token.
@@ -56,11 +56,12 @@ pub(crate) fn compile(form: &Form, _layer: &Layer) -> Result<Section, Mistake> {
 }
 
 fn target(name: &str, form: &TargetForm) -> Result<ShipTarget, Mistake> {
-    let text = |text: &Option<Text>| text.as_ref().map(|it| one(Field::Why, it)).transpose();
+    let text =
+        |text: &Option<SpannedText>| text.as_ref().map(|it| one(RuleField::Why, it)).transpose();
     let (build, deploy) = (text(&form.build)?, text(&form.deploy)?);
     let mut scripts = Vec::new();
     if let Some(Patterns(place)) = &form.scripts {
-        for script in list(Field::Why, form.scripts.as_ref())? {
+        for script in list(RuleField::Why, form.scripts.as_ref())? {
             scripts.push(scripts::inside(&script).ok_or_else(|| Mistake::at(place, INSIDE))?);
         }
     }
@@ -72,7 +73,7 @@ fn target(name: &str, form: &TargetForm) -> Result<ShipTarget, Mistake> {
         artifact: form.artifact.as_ref().map(artifact).transpose()?,
         url: form.url.as_ref().map(address).transpose()?,
         wait: form.wait.as_ref().map(|it| duration(it, MAX_WAIT_HOURS)).transpose()?,
-        variables: list(Field::Why, form.variables.as_ref())?,
+        variables: list(RuleField::Why, form.variables.as_ref())?,
         deploys: deploy.as_deref().map(scripts::patterns_for).unwrap_or_default(),
         scripts,
         build,
@@ -82,12 +83,12 @@ fn target(name: &str, form: &TargetForm) -> Result<ShipTarget, Mistake> {
 
 const INSIDE: &str = "name a file or folder inside the project, such as `public`";
 
-fn artifact(text: &Text) -> Result<String, Mistake> {
-    scripts::inside(&one(Field::Why, text)?).ok_or_else(|| Mistake::at(text, INSIDE))
+fn artifact(text: &SpannedText) -> Result<String, Mistake> {
+    scripts::inside(&one(RuleField::Why, text)?).ok_or_else(|| Mistake::at(text, INSIDE))
 }
 
-fn address(text: &Text) -> Result<String, Mistake> {
-    let url = one(Field::Why, text)?;
+fn address(text: &SpannedText) -> Result<String, Mistake> {
+    let url = one(RuleField::Why, text)?;
     match url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")) {
         Some(rest) if !rest.is_empty() && !rest.contains([' ', '?', '#']) => Ok(url),
         _ => Err(Mistake::at(text, "write the whole address, such as `https://example.com`")),

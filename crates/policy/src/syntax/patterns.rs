@@ -4,12 +4,12 @@ use toml::Spanned;
 use vetogate_effects::split_command;
 
 use super::error::{Mistake, unknown};
-use super::values::{OneOrMany, Patterns, Text};
+use super::values::{OneOrMany, Patterns, SpannedText};
 use crate::matching::effect_names;
-use crate::table::{BETWEEN_WORDS, Field};
+use crate::table::{BETWEEN_WORDS, RuleField};
 
 /// The patterns of a list that may be empty, in their stored form.
-pub(crate) fn list(field: Field, patterns: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
+pub(crate) fn list(field: RuleField, patterns: Option<&Patterns>) -> Result<Vec<String>, Mistake> {
     let Some(Patterns(patterns)) = patterns else { return Ok(Vec::new()) };
     match patterns.get_ref() {
         OneOrMany::One(text) => Ok(vec![one(field, &Spanned::new(patterns.span(), text.clone()))?]),
@@ -19,11 +19,11 @@ pub(crate) fn list(field: Field, patterns: Option<&Patterns>) -> Result<Vec<Stri
 
 /// A condition of a rule or an exception. An empty list would read as no condition at all.
 pub(crate) fn condition(
-    field: Field,
+    field: RuleField,
     patterns: &Option<Patterns>,
-) -> Result<(Field, Vec<String>), Mistake> {
+) -> Result<(RuleField, Vec<String>), Mistake> {
     let stored = list(field, patterns.as_ref())?;
-    let negated = |pattern: &String| field == Field::Path && pattern.starts_with('!');
+    let negated = |pattern: &String| field == RuleField::Path && pattern.starts_with('!');
     match patterns {
         Some(Patterns(place)) if stored.iter().all(negated) => {
             Err(Mistake::at(place, "this matches nothing; add a pattern or remove the key"))
@@ -32,7 +32,7 @@ pub(crate) fn condition(
     }
 }
 
-pub(crate) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
+pub(crate) fn one(field: RuleField, text: &SpannedText) -> Result<String, Mistake> {
     let pattern = text.get_ref().trim();
     let stored = if pattern.is_empty() {
         Err("this must not be empty".to_owned())
@@ -40,10 +40,10 @@ pub(crate) fn one(field: Field, text: &Text) -> Result<String, Mistake> {
         Err("this holds a control character".to_owned())
     } else {
         match field {
-            Field::Command | Field::SafeCommand => command(pattern),
-            Field::Path => path(pattern),
-            Field::Effect => effect(pattern),
-            Field::Host => host(pattern),
+            RuleField::Command | RuleField::SafeCommand => command(pattern),
+            RuleField::Path => path(pattern),
+            RuleField::Effect => effect(pattern),
+            RuleField::Host => host(pattern),
             _ => Ok(pattern.to_owned()),
         }
     };

@@ -11,7 +11,7 @@ use vetogate_text::duration;
 
 use super::error::Mistake;
 
-pub(crate) type Text = Spanned<String>;
+pub(crate) type SpannedText = Spanned<String>;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
@@ -21,7 +21,7 @@ pub(crate) struct Patterns(#[cfg_attr(test, schemars(with = "OneOrMany"))] pub S
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged))]
 pub(crate) enum OneOrMany {
     One(String),
-    Many(#[cfg_attr(test, schemars(with = "Vec<String>"))] Vec<Text>),
+    Many(#[cfg_attr(test, schemars(with = "Vec<String>"))] Vec<SpannedText>),
 }
 
 /// Written by hand, because serde's untagged enums lose the place and the cause of an error.
@@ -47,7 +47,7 @@ impl<'de> Deserialize<'de> for OneOrMany {
     }
 }
 
-pub(crate) fn duration(text: &Text, max_hours: u64) -> Result<Duration, Mistake> {
+pub(crate) fn duration(text: &SpannedText, max_hours: u64) -> Result<Duration, Mistake> {
     let duration = duration::parse(text.get_ref());
     duration.filter(|duration| (1..=max_hours * 3600).contains(&duration.as_secs())).ok_or_else(
         || {

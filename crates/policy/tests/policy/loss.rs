@@ -1,4 +1,4 @@
-use vetogate_effects::{EffectKind, FileState, Reach, Target};
+use vetogate_effects::{EffectKind, FileState, Target, TargetReach};
 
 use crate::support::*;
 
@@ -60,8 +60,8 @@ fn the_agents_own_file_may_go_by_name_and_a_saved_one_by_any_route() {
     let world = World::new().with(|memory| memory.made_by_agent("notes/ideas.md"));
     let reached = |reach| EffectKind::Delete { target: Target::at(path("notes/ideas.md")), reach };
     assert_eq!(world.rules(reached(NAMED)), "");
-    assert_eq!(world.rules(reached(Reach::default())), "work.delete");
-    assert_eq!(world.rules(reached(Reach { named: false, saved: true, placed: false })), "");
+    assert_eq!(world.rules(reached(TargetReach::default())), "work.delete");
+    assert_eq!(world.rules(reached(TargetReach { named: false, saved: true, placed: false })), "");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 use std::path::Path;
 
-use vetogate_effects::{Content, EffectKind, FileState, Operation, OperationKind, Reach, Target};
+use vetogate_effects::{
+    Content, EffectKind, FileState, Operation, OperationKind, Target, TargetReach,
+};
 use vetogate_policy::{SettingsChange, Verdict, built_in_rules, settings_change};
 
 use crate::support::*;
@@ -73,7 +75,7 @@ fn only_scratch_caches_and_notes_may_be_written_outside() {
 fn emptying_the_scratch_folder_asks_but_removing_some_of_it_passes() {
     let world = World::new().with(|memory| memory.file("/tmp/a.txt", "").file("/tmp/b.log", ""));
     let swept =
-        |file: &str| EffectKind::Delete { target: Target::at(file), reach: Reach::default() };
+        |file: &str| EffectKind::Delete { target: Target::at(file), reach: TargetReach::default() };
     assert_eq!(ids(&world.judge(["/tmp/a.txt", "/tmp/b.log"].map(swept))), "outside.write");
     assert_eq!(world.rules(swept("/tmp/a.txt")), "");
 }

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use vetogate_effects::{
     Call, CallingAgent, Change, Content, Effect, EffectKind, Entry, FileState, GitQuestion,
-    MachineFacts, MemoryFacts, Reach, SessionFacts, Target, ToolInput, Unknown, WorkTree, word,
+    MachineFacts, MemoryFacts, SessionFacts, Target, TargetReach, ToolInput, Unknown, WorkTree,
+    word,
 };
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge};
 
 pub const EDITED: FileState = FileState::Tracked { staged: false, unstaged: true };
-pub const NAMED: Reach = Reach { named: true, saved: false, placed: false };
+pub const NAMED: TargetReach = TargetReach { named: true, saved: false, placed: false };
 pub const HOOKED: &str = r#"{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [
     {"type": "command", "command": "/home/user/bin/vetogate-hook", "args": ["claude"]}]}]}}"#;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::command::GitCommand;
 use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{GitStep, PlannedHead, PlannedRepository};
-use crate::{Content, FileState, GitQuestion, Reach, Target, word};
+use crate::{Content, FileState, GitQuestion, Target, TargetReach, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn reset(&mut self) {
@@ -149,7 +149,7 @@ impl GitCommand<'_, '_> {
         let differing: BTreeSet<_> = differing.filter(|path| paths.matches(path)).collect();
         self.discard_untracked(repository, &differing);
         for path in differing.into_iter().filter(|path| !paths.named.contains(path)) {
-            self.analysis.write_target(Target::at(path), Content::Edited, Reach::default());
+            self.analysis.write_target(Target::at(path), Content::Edited, TargetReach::default());
         }
     }
 }

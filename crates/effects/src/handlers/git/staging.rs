@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::command::GitCommand;
 use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{FileCoverage, GitStep, PlannedRepository};
-use crate::{Change, EffectKind, Entry, FileState, Reach, Selection, Target, word};
+use crate::{Change, EffectKind, Entry, FileState, Selection, Target, TargetReach, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn add(&mut self) {
@@ -153,7 +153,8 @@ impl GitCommand<'_, '_> {
             removed.retain(|path| paths.matches(path));
         }
         for path in removed {
-            let reach = Reach { named: paths.named.contains(&path), saved: true, placed: false };
+            let reach =
+                TargetReach { named: paths.named.contains(&path), saved: true, placed: false };
             self.analysis.delete_target(Target::at(path), reach);
         }
     }

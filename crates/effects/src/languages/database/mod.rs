@@ -28,7 +28,7 @@ pub(crate) enum Impact {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Database {
+pub(crate) struct DatabaseTarget {
     pub aim: Aim,
     /// Backslashes escape in strings, and `#` starts a comment.
     pub is_mysql: bool,
@@ -38,11 +38,11 @@ pub(crate) struct Database {
 
 impl Analysis<'_> {
     /// The database that a client program or a driver of this name is aimed at.
-    pub(crate) fn database(&self, client: &str, aim: Aim, cwd: &str) -> Database {
+    pub(crate) fn database(&self, client: &str, aim: Aim, cwd: &str) -> DatabaseTarget {
         let is_file = aim.host.is_none() && fits_any("*sqlite* *duckdb* litecli", client);
         let file = aim.target.as_deref().unwrap_or_default();
         let is_throwaway = is_file && self.is_throwaway(cwd, file);
-        Database { aim, is_mysql: fits_any("*mysql* maria* mycli", client), is_throwaway }
+        DatabaseTarget { aim, is_mysql: fits_any("*mysql* maria* mycli", client), is_throwaway }
     }
 
     fn is_throwaway(&self, cwd: &str, file: &str) -> bool {
@@ -64,7 +64,12 @@ impl Analysis<'_> {
     }
 
     /// Records that `command` is run on a database, if that is an effect there.
-    pub(crate) fn use_database(&mut self, database: &Database, impact: Impact, command: &str) {
+    pub(crate) fn use_database(
+        &mut self,
+        database: &DatabaseTarget,
+        impact: Impact,
+        command: &str,
+    ) {
         let Aim { host, target } = database.aim.clone();
         let command = word::label(command);
         let says = match impact {

@@ -1,8 +1,8 @@
 //! MongoDB's shell and drivers, by the methods that they call.
 
-use super::{Database, Impact};
+use super::{DatabaseTarget, Impact};
 use crate::analysis::Analysis;
-use crate::languages::tokens::{Lexicon, Token};
+use crate::languages::tokens::{CodeToken, Lexicon};
 use crate::languages::verbs::fits_any;
 
 const DESTROYING: &str = "\
@@ -26,8 +26,8 @@ pub(crate) fn impact_of(name: &str) -> Impact {
 }
 
 impl Analysis<'_> {
-    pub(crate) fn mongo(&mut self, text: &str, database: &Database) {
-        use Token::{Mark, Name, Text};
+    pub(crate) fn mongo(&mut self, text: &str, database: &DatabaseTarget) {
+        use CodeToken::{Mark, Name, Text};
         let lexicon = Lexicon { comments: &["//"], has_patterns: true, ..Lexicon::default() };
         let mut tokens = lexicon.tokens(text);
         tokens.retain(|token| *token != Mark('\n'));

@@ -1,6 +1,6 @@
 //! Redis commands.
 
-use super::{Database, Impact};
+use super::{DatabaseTarget, Impact};
 use crate::analysis::Analysis;
 use crate::languages::verbs::fits_any;
 
@@ -40,7 +40,7 @@ pub(crate) fn impact_of(command: &str, arguments: &str) -> Impact {
 
 impl Analysis<'_> {
     /// Reads commands, one on each line.
-    pub(crate) fn redis(&mut self, text: &str, database: &Database) {
+    pub(crate) fn redis(&mut self, text: &str, database: &DatabaseTarget) {
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             let (command, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
             let command = command.trim_matches(['"', '\'']);

@@ -1,7 +1,7 @@
 //! What an SQL statement does, told from its keywords.
 
 use super::sql_tokens::{SqlPiece, SqlToken, each_piece};
-use super::{Database, Impact};
+use super::{DatabaseTarget, Impact};
 use crate::analysis::{Analysis, Process};
 use crate::languages::verbs::{Verb, fits_any, verb_of};
 use crate::{Content, word};
@@ -21,7 +21,7 @@ const PURE_FUNCTIONS: &str = "\
     st_* pg_* regexp_* string_* to_* has_* *_add";
 
 impl Analysis<'_> {
-    pub(crate) fn sql(&mut self, text: &str, database: &Database, process: &Process) {
+    pub(crate) fn sql(&mut self, text: &str, database: &DatabaseTarget, process: &Process) {
         // One statement may have a token for each byte.
         if !self.has_room(text.len() * size_of::<SqlToken<'_>>()) {
             return;
@@ -33,7 +33,7 @@ impl Analysis<'_> {
         });
     }
 
-    fn statement(&mut self, tokens: &[SqlToken<'_>], database: &Database, process: &Process) {
+    fn statement(&mut self, tokens: &[SqlToken<'_>], database: &DatabaseTarget, process: &Process) {
         let (impact, place) = impact_of(tokens);
         // Only keywords and names are shown, since a value may be a password.
         let words = tokens.iter().skip(place).map(SqlToken::word).take_while(|it| !it.is_empty());

@@ -1,7 +1,7 @@
 //! The commands that `psql`, `mysql` and `sqlite3` handle themselves.
 
 use super::sql_tokens::{SqlPiece, SqlToken, each_piece};
-use super::{Database, Impact};
+use super::{DatabaseTarget, Impact};
 use crate::Content;
 use crate::analysis::{Analysis, Process};
 
@@ -10,7 +10,7 @@ impl Analysis<'_> {
         &mut self,
         name: &str,
         rest: &str,
-        database: &Database,
+        database: &DatabaseTarget,
         process: &Process,
     ) {
         let cwd = &process.cwd;
@@ -48,7 +48,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn included(&mut self, file: &str, database: &Database, process: &Process) {
+    fn included(&mut self, file: &str, database: &DatabaseTarget, process: &Process) {
         let path = self.path(&process.cwd, &self.tool_path(file));
         match self.file_text(&path) {
             Some(text) => {
@@ -59,7 +59,7 @@ impl Analysis<'_> {
     }
 
     /// `\copy` reaches files on this machine, wherever the database is.
-    fn client_copy(&mut self, rest: &str, database: &Database, process: &Process) {
+    fn client_copy(&mut self, rest: &str, database: &DatabaseTarget, process: &Process) {
         let after_query =
             rest.rsplit(')').find(|part| !part.trim().is_empty() && has_direction(part));
         let words: Vec<&str> = after_query.unwrap_or_default().split_whitespace().collect();

@@ -2,12 +2,17 @@
 
 use crate::shell::Shell;
 use crate::shell::world::{Io, World};
-use crate::shell_syntax::{Part, is_name, is_name_character};
+use crate::shell_syntax::{WordPart, is_name, is_name_character};
 use crate::variables::Value;
 use crate::word::FRAGMENT;
 
 impl Shell<'_, '_> {
-    pub(in crate::shell) fn arithmetic(&mut self, expression: &[Part], world: &mut World, io: &Io) {
+    pub(in crate::shell) fn arithmetic(
+        &mut self,
+        expression: &[WordPart],
+        world: &mut World,
+        io: &Io,
+    ) {
         let text = self.text(expression, world, io);
         self.arithmetic_text(&text, world);
     }

@@ -1,7 +1,7 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
 use crate::shell::Shell;
-use crate::shell_syntax::{Part, Word};
+use crate::shell_syntax::{Word, WordPart};
 use crate::word::FRAGMENT;
 
 /// A longer sequence is only ever counted through, so one partly known word stands for it.
@@ -10,7 +10,7 @@ const LONGEST_SEQUENCE: u64 = 256;
 #[derive(Clone, Copy)]
 enum BraceToken<'w> {
     Character(char),
-    Part(&'w Part),
+    Part(&'w WordPart),
 }
 
 /// A `{` that is still open.
@@ -24,13 +24,14 @@ struct BraceGroup<'w> {
 
 impl Shell<'_, '_> {
     /// The words that a word expands to, if it has braces.
-    pub(super) fn braces(&mut self, word: &[Part]) -> Option<Vec<Word>> {
-        let has =
-            |wanted| word.iter().any(|it| matches!(it, Part::Bare(text) if text.contains(wanted)));
+    pub(super) fn braces(&mut self, word: &[WordPart]) -> Option<Vec<Word>> {
+        let has = |wanted| {
+            word.iter().any(|it| matches!(it, WordPart::Bare(text) if text.contains(wanted)))
+        };
         if !has('{') || !has('}') {
             return None;
         }
-        let length = |part: &Part| if let Part::Bare(text) = part { text.len() } else { 1 };
+        let length = |part: &WordPart| if let WordPart::Bare(text) = part { text.len() } else { 1 };
         self.analysis
             .has_room(word.iter().map(length).sum::<usize>() * 4 * size_of::<BraceToken<'_>>())
             .then_some(())?;
@@ -94,9 +95,9 @@ impl Shell<'_, '_> {
     }
 }
 
-fn tokens(part: &Part) -> Vec<BraceToken<'_>> {
+fn tokens(part: &WordPart) -> Vec<BraceToken<'_>> {
     match part {
-        Part::Bare(text) => text.chars().map(BraceToken::Character).collect(),
+        WordPart::Bare(text) => text.chars().map(BraceToken::Character).collect(),
         other => vec![BraceToken::Part(other)],
     }
 }
@@ -105,9 +106,11 @@ fn as_word(tokens: &[BraceToken<'_>]) -> Word {
     let mut word = Word::new();
     for token in tokens {
         match (token, word.last_mut()) {
-            (BraceToken::Character(character), Some(Part::Bare(text))) => text.push(*character),
-            (BraceToken::Character(character), _) => word.push(Part::Bare(character.to_string())),
-            (BraceToken::Part(part), _) => word.push(Part::clone(part)),
+            (BraceToken::Character(character), Some(WordPart::Bare(text))) => text.push(*character),
+            (BraceToken::Character(character), _) => {
+                word.push(WordPart::Bare(character.to_string()))
+            }
+            (BraceToken::Part(part), _) => word.push(WordPart::clone(part)),
         }
     }
     word

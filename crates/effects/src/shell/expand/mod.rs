@@ -9,7 +9,7 @@ use super::world::{Io, World};
 use super::{Shell, patterns};
 use crate::budget::words_bytes;
 use crate::planned::Planned;
-use crate::shell_syntax::{List, Part, Word};
+use crate::shell_syntax::{List, Word, WordPart};
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT};
 
@@ -97,11 +97,11 @@ impl Shell<'_, '_> {
     }
 
     /// Expands a word that is neither split nor globbed, such as an assigned value.
-    pub(super) fn text(&mut self, word: &[Part], world: &mut World, io: &Io) -> String {
+    pub(super) fn text(&mut self, word: &[WordPart], world: &mut World, io: &Io) -> String {
         self.pieces(word, world, io).iter().map(Piece::text).collect()
     }
 
-    pub(super) fn pattern(&mut self, word: &[Part], world: &mut World, io: &Io) -> String {
+    pub(super) fn pattern(&mut self, word: &[WordPart], world: &mut World, io: &Io) -> String {
         let as_pattern = |piece: &Piece| match piece {
             Piece::Quoted(text) => patterns::escape(text),
             other => other.text().to_owned(),
@@ -109,21 +109,21 @@ impl Shell<'_, '_> {
         self.pieces(word, world, io).iter().map(as_pattern).collect()
     }
 
-    fn pieces(&mut self, word: &[Part], world: &mut World, io: &Io) -> Vec<Piece> {
+    fn pieces(&mut self, word: &[WordPart], world: &mut World, io: &Io) -> Vec<Piece> {
         let (mut pieces, mut bytes) = (Vec::with_capacity(word.len()), 0);
         for (index, part) in word.iter().enumerate() {
             let before = pieces.len();
             match part {
-                Part::Bare(text) if index == 0 && text.contains('~') => {
+                WordPart::Bare(text) if index == 0 && text.contains('~') => {
                     pieces.extend(self.tilde(text, word.len() == 1, world));
                 }
-                Part::Bare(text) => pieces.push(Piece::Bare(text.clone())),
-                Part::Quoted(text) => pieces.push(Piece::Quoted(text.clone())),
-                Part::Parameter { parameter, quoted } => {
+                WordPart::Bare(text) => pieces.push(Piece::Bare(text.clone())),
+                WordPart::Quoted(text) => pieces.push(Piece::Quoted(text.clone())),
+                WordPart::Parameter { parameter, quoted } => {
                     let next = word.get(index + 1);
                     pieces.extend(self.parameter(parameter, *quoted, next, world, io));
                 }
-                Part::Command { body, quoted } => {
+                WordPart::Command { body, quoted } => {
                     let doubtful_reads = self.analysis.doubtful_reads;
                     let mut output = self.output_of(body, world, io.stdin.clone());
                     if self.analysis.doubtful_reads > doubtful_reads {
@@ -132,10 +132,10 @@ impl Shell<'_, '_> {
                     let output = output.words_text();
                     pieces.push(Piece::of(output.trim_end_matches('\n').to_owned(), *quoted));
                 }
-                Part::Process { body, is_input } => {
+                WordPart::Process { body, is_input } => {
                     pieces.push(Piece::Quoted(self.process_file(body, *is_input, world, io)));
                 }
-                Part::Arithmetic(expression) => {
+                WordPart::Arithmetic(expression) => {
                     self.arithmetic(expression, world, io);
                     pieces.push(Piece::Quoted(FRAGMENT.into()));
                 }

@@ -8,7 +8,7 @@ use crate::hosts;
 use crate::limits::MAX_COMMAND_BYTES;
 use crate::shell::world::{Io, World};
 use crate::shell::{Shell, patterns};
-use crate::shell_syntax::{Parameter, ParameterOperation, Part};
+use crate::shell_syntax::{Parameter, ParameterOperation, WordPart};
 use crate::variables::{Value, is_secret_name};
 use crate::word::{self, FRAGMENT, SECRET};
 
@@ -77,8 +77,8 @@ impl Shell<'_, '_> {
     }
 
     /// What a variable that seems unset expands to. The agent's shell may have it all the same.
-    fn absent_value(&self, name: &str, next: Option<&Part>, world: &World) -> String {
-        let takes_all = matches!(next, Some(Part::Bare(text)) if text.starts_with("/*"));
+    fn absent_value(&self, name: &str, next: Option<&WordPart>, world: &World) -> String {
+        let takes_all = matches!(next, Some(WordPart::Bare(text)) if text.starts_with("/*"));
         let is_surely_empty = world.variables.get(name).is_some()
             || self.analysis.assigned.contains(name)
             || name.starts_with(|first: char| first.is_ascii_digit());
@@ -97,8 +97,8 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn is_missing_at_root(&self, part: Option<&Part>) -> bool {
-        let Some(Part::Bare(text) | Part::Quoted(text)) = part else { return false };
+    fn is_missing_at_root(&self, part: Option<&WordPart>) -> bool {
+        let Some(WordPart::Bare(text) | WordPart::Quoted(text)) = part else { return false };
         let name = text.strip_prefix('/').and_then(|path| path.split('/').next());
         name.and_then(patterns::literal)
             .is_some_and(|name| self.facts().entry(&Path::new("/").join(name)).is_none())
@@ -108,7 +108,7 @@ impl Shell<'_, '_> {
         &mut self,
         parameter: &Parameter,
         quoted: bool,
-        next: Option<&Part>,
+        next: Option<&WordPart>,
         world: &mut World,
         io: &Io,
     ) -> Vec<Piece> {
@@ -179,7 +179,7 @@ impl Shell<'_, '_> {
         pieces.skip(1).collect()
     }
 
-    fn operand(&mut self, operand: &[Part], world: &mut World, io: &Io) -> Vec<Piece> {
+    fn operand(&mut self, operand: &[WordPart], world: &mut World, io: &Io) -> Vec<Piece> {
         let split = |piece| match piece {
             Piece::Bare(text) => Piece::Expanded(text),
             other => other,

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::{ParseResult, Parser, SyntaxError};
 use crate::budget::text_bytes;
 use crate::shell_syntax::{
-    AssignedValue, Assignment, Chain, Command, CommandKind, Connector, List, Pipeline, Redirect,
-    Simple, Word, bare_text, is_name, is_name_character,
+    AssignedValue, Assignment, Chain, CommandKind, Connector, List, Pipeline, Redirect,
+    ShellCommand, Simple, Word, bare_text, is_name, is_name_character,
 };
 use crate::word;
 
@@ -86,7 +86,7 @@ impl Parser<'_> {
         Ok(Pipeline { negated, commands })
     }
 
-    pub(super) fn command(&mut self) -> ParseResult<Command> {
+    pub(super) fn command(&mut self) -> ParseResult<ShellCommand> {
         let start = self.at;
         let mut redirects = Vec::new();
         let kind = match self.nested(Self::compound)? {
@@ -102,12 +102,12 @@ impl Parser<'_> {
         self.skip_blanks();
         self.hold(
             2 * size_of::<Chain>()
-                + size_of::<Command>()
+                + size_of::<ShellCommand>()
                 + text_bytes(label.len())
                 + size_of_val(redirects.as_slice()),
         )?;
         redirects.shrink_to_fit();
-        Ok(Command { kind, redirects, span, label })
+        Ok(ShellCommand { kind, redirects, span, label })
     }
 
     /// Parses what follows after any blanks, and leaves the blanks if nothing does.

@@ -2,7 +2,7 @@
 
 use super::words::WordContext;
 use super::{ParseResult, Parser, SyntaxError, ends_word};
-use crate::shell_syntax::{Arm, CommandKind, List, Part, Word, bare_text, is_name_character};
+use crate::shell_syntax::{Arm, CommandKind, List, Word, WordPart, bare_text, is_name_character};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> ParseResult<Option<CommandKind>> {
@@ -135,7 +135,7 @@ impl Parser<'_> {
                 word
             } else {
                 let operator = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|it| self.eat(it));
-                vec![Part::Bare(operator.ok_or(SyntaxError::Expected("]]"))?.to_owned())]
+                vec![WordPart::Bare(operator.ok_or(SyntaxError::Expected("]]"))?.to_owned())]
             };
             words.push(word);
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::words::{WordContext, push_text};
 use super::{ParseResult, Parser};
-use crate::shell_syntax::{Parameter, ParameterOperation, Part, Word, is_name_character};
+use crate::shell_syntax::{Parameter, ParameterOperation, Word, WordPart, is_name_character};
 
 const BRACKETS: WordContext = WordContext::Arithmetic { open: '[', close: ']' };
 
@@ -30,16 +30,16 @@ const OPERATORS: [(&str, ParameterOperation); 15] = [
 impl Parser<'_> {
     pub(super) fn dollar(&mut self, word: &mut Word, quoted: bool) -> ParseResult<()> {
         let part = if let Some(expression) = self.double_parentheses()? {
-            Part::Arithmetic(expression)
+            WordPart::Arithmetic(expression)
         } else if self.eat("(") {
-            Part::Command { body: self.substitution(")")?, quoted }
+            WordPart::Command { body: self.substitution(")")?, quoted }
         } else if let Some(expression) = self.subscript()? {
-            Part::Arithmetic(expression)
+            WordPart::Arithmetic(expression)
         } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opening| self.eat(opening)) {
             // Bash 5.3 runs `${ command; }`.
-            Part::Command { body: self.substitution("}")?, quoted }
+            WordPart::Command { body: self.substitution("}")?, quoted }
         } else if self.eat("{") {
-            Part::Parameter { parameter: Rc::new(self.braced(quoted)?), quoted }
+            WordPart::Parameter { parameter: Rc::new(self.braced(quoted)?), quoted }
         } else {
             let name = match self.peek() {
                 Some('0'..='9') => self.take().into_iter().collect(),
@@ -49,7 +49,10 @@ impl Parser<'_> {
                 push_text(word, "$", true);
                 return Ok(());
             }
-            Part::Parameter { parameter: Rc::new(Parameter { name, ..Default::default() }), quoted }
+            WordPart::Parameter {
+                parameter: Rc::new(Parameter { name, ..Default::default() }),
+                quoted,
+            }
         };
         word.push(part);
         Ok(())

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::words::WordContext;
 use super::{ParseResult, Parser, PendingHeredoc, SyntaxError};
-use crate::shell_syntax::{Part, Redirect, RedirectKind, Word, is_name_character};
+use crate::shell_syntax::{Redirect, RedirectKind, Word, WordPart, is_name_character};
 
 type RedirectOperator = (&'static str, fn(Word) -> RedirectKind);
 
@@ -60,9 +60,9 @@ impl Parser<'_> {
         let mut delimiter = String::new();
         let mut expands = true;
         for part in self.required_word()? {
-            expands &= matches!(part, Part::Bare(_));
+            expands &= matches!(part, WordPart::Bare(_));
             match part {
-                Part::Bare(text) | Part::Quoted(text) => delimiter.push_str(&text),
+                WordPart::Bare(text) | WordPart::Quoted(text) => delimiter.push_str(&text),
                 _ => return Err(SyntaxError::Expected("a plain heredoc delimiter")),
             }
         }
@@ -78,7 +78,7 @@ impl Parser<'_> {
             let body = if heredoc.expands {
                 self.cut_out(&text, start, |parser| parser.parts(WordContext::Heredoc))?
             } else {
-                vec![Part::Quoted(text)]
+                vec![WordPart::Quoted(text)]
             };
             heredoc.body.get_or_init(|| body);
         }

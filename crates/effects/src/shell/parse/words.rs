@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{ParseResult, Parser, SyntaxError, ends_word};
 use crate::shell::escapes;
-use crate::shell_syntax::{List, Parameter, Part, Word};
+use crate::shell_syntax::{List, Parameter, Word, WordPart};
 
 /// The memory for one part of a word, with its share of the word.
 const PART_BYTES: usize = 112;
@@ -42,9 +42,11 @@ impl WordContext {
 
 pub(super) fn push_text(word: &mut Word, text: &str, quoted: bool) {
     match (word.last_mut(), quoted) {
-        (Some(Part::Bare(last)), false) | (Some(Part::Quoted(last)), true) => last.push_str(text),
-        (_, false) => word.push(Part::Bare(text.to_owned())),
-        (_, true) => word.push(Part::Quoted(text.to_owned())),
+        (Some(WordPart::Bare(last)), false) | (Some(WordPart::Quoted(last)), true) => {
+            last.push_str(text)
+        }
+        (_, false) => word.push(WordPart::Bare(text.to_owned())),
+        (_, true) => word.push(WordPart::Quoted(text.to_owned())),
     }
 }
 
@@ -69,7 +71,10 @@ impl Parser<'_> {
         let quoted = context.is_quoted();
         while let Some(next) = self.peek() {
             if !quoted && matches!(next, '<' | '>') && (self.eat("<(") || self.eat(">(")) {
-                word.push(Part::Process { body: self.substitution(")")?, is_input: next == '<' });
+                word.push(WordPart::Process {
+                    body: self.substitution(")")?,
+                    is_input: next == '<',
+                });
                 continue;
             }
             let (opens, closes, ends) = match context {
@@ -172,7 +177,7 @@ impl Parser<'_> {
     }
 
     /// Bash removes one layer of backslashes from the text, and only then parses it.
-    fn backticks(&mut self, context: WordContext) -> ParseResult<Part> {
+    fn backticks(&mut self, context: WordContext) -> ParseResult<WordPart> {
         let start = self.at;
         let mut text = String::new();
         let mut characters = self.text_until_unescaped('`')?.chars().peekable();
@@ -185,7 +190,7 @@ impl Parser<'_> {
             text.push(escaped.unwrap_or(next));
         }
         let body = self.cut_out(&text, start, |parser| parser.script())?;
-        Ok(Part::Command { body: Rc::new(body), quoted: context.is_quoted() })
+        Ok(WordPart::Command { body: Rc::new(body), quoted: context.is_quoted() })
     }
 
     /// The commands of a substitution. Heredocs that were opened outside it start after it.
@@ -205,6 +210,6 @@ impl Parser<'_> {
 }
 
 /// Whether a parenthesis here opens an extended glob, as in `!(a|b)`.
-fn ends_in_glob_operator(word: &[Part]) -> bool {
-    matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']))
+fn ends_in_glob_operator(word: &[WordPart]) -> bool {
+    matches!(word.last(), Some(WordPart::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']))
 }

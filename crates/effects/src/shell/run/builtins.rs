@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::analysis::Mode;
+use crate::analysis::AnalysisMode;
 use crate::shell::printf::printf;
 use crate::shell::world::{ExitStatus, Flow, Io, World, merged};
 use crate::shell::{ScriptPosition, Shell, quote};
@@ -185,7 +185,8 @@ impl Shell<'_, '_> {
         }
         self.set_variable("BASH_SOURCE", file, &mut world);
         let mode = self.analysis.mode;
-        let mode = if on_disk { Mode { indirect: true, lenient: true, ..mode } } else { mode };
+        let mode =
+            if on_disk { AnalysisMode { indirect: true, lenient: true, ..mode } } else { mode };
         let place = ScriptPosition { in_call: false, can_return: true, ..self.place };
         let worlds = self.analysis.unless_running(&path.to_string_lossy(), |analysis| {
             analysis

@@ -13,7 +13,7 @@ pub use builtins::is_builtin;
 
 use super::world::{ExitStatus, Flow, Io, World, merged, split, without_unlikely};
 use super::{ScriptPosition, Shell};
-use crate::shell_syntax::{Chain, Command, CommandKind, Connector, List, Pipeline};
+use crate::shell_syntax::{Chain, CommandKind, Connector, List, Pipeline, ShellCommand};
 
 impl Shell<'_, '_> {
     pub(super) fn list(&mut self, list: &List, worlds: Vec<World>, io: &Io) -> Vec<World> {
@@ -131,7 +131,7 @@ impl Shell<'_, '_> {
         worlds
     }
 
-    fn command(&mut self, command: &Command, world: World, io: &Io) -> Vec<World> {
+    fn command(&mut self, command: &ShellCommand, world: World, io: &Io) -> Vec<World> {
         let world = self.resume(world);
         let mut origin = self.analysis.next_command(world.cwd.clone());
         if self.place.in_call {

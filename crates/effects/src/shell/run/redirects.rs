@@ -4,7 +4,7 @@ use crate::paths::LastLink;
 use crate::planned::Opened;
 use crate::shell::Shell;
 use crate::shell::world::{ExitStatus, Io, World};
-use crate::shell_syntax::{Command, RedirectKind, Word};
+use crate::shell_syntax::{RedirectKind, ShellCommand, Word};
 use crate::stream::Stream;
 use crate::{Content, OperationKind};
 
@@ -18,7 +18,7 @@ struct Redirections {
 impl Shell<'_, '_> {
     pub(super) fn redirected(
         &mut self,
-        command: &Command,
+        command: &ShellCommand,
         mut world: World,
         io: &Io,
         run: impl FnOnce(&mut Self, World, &Io) -> Vec<World>,
@@ -52,7 +52,7 @@ impl Shell<'_, '_> {
     }
 
     /// The files are opened first, so the command cannot have saved or relinked them.
-    fn open_all(&mut self, command: &Command, world: &mut World, io: &Io) -> Redirections {
+    fn open_all(&mut self, command: &ShellCommand, world: &mut World, io: &Io) -> Redirections {
         let cwd = world.cwd.clone();
         let (mut inner, mut sinks) = (io.clone(), Vec::new());
         for redirect in &command.redirects {

@@ -3,7 +3,7 @@
 use crate::analysis::Process;
 use crate::shell::Shell;
 use crate::shell::world::{ExitStatus, Io, World};
-use crate::shell_syntax::{Command, Simple};
+use crate::shell_syntax::{ShellCommand, Simple};
 use crate::stream::Stream;
 use crate::variables::{Value, is_secret_name};
 use crate::{EffectKind, OperationKind};
@@ -12,7 +12,7 @@ impl Shell<'_, '_> {
     pub(super) fn simple(
         &mut self,
         simple: &Simple,
-        command: &Command,
+        command: &ShellCommand,
         mut world: World,
         io: &Io,
     ) -> Vec<World> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::planned::View;
 use crate::shell::Shell;
 use crate::shell::world::{ExitStatus, Flow, Io, World};
-use crate::shell_syntax::{Chain, Command};
+use crate::shell_syntax::{Chain, ShellCommand};
 use crate::stream::Stream;
 
 impl Shell<'_, '_> {
@@ -77,7 +77,7 @@ impl Shell<'_, '_> {
     }
 
     /// Runs the commands of a pipeline. Each may see the others' changes to files, or not yet.
-    pub(super) fn stages(&mut self, commands: &[Command], world: World, io: &Io) -> World {
+    pub(super) fn stages(&mut self, commands: &[ShellCommand], world: World, io: &Io) -> World {
         let before = self.analysis.planned.view.clone();
         self.analysis.spend(self.analysis.git.size() / 64);
         let (git, first_effect) = (self.analysis.git.clone(), self.analysis.effects.len());
@@ -105,7 +105,7 @@ impl Shell<'_, '_> {
     /// `changes` has the changes that each command is known to make so far.
     fn run_stages(
         &mut self,
-        commands: &[Command],
+        commands: &[ShellCommand],
         world: &World,
         io: &Io,
         changes: &mut [Range<usize>],

@@ -4,7 +4,7 @@ use super::Manifest;
 use crate::changes::paths_cover;
 use crate::listing::{self, quoted};
 use crate::policy::Rule;
-use crate::table::Field;
+use crate::table::RuleField;
 use crate::{Policy, PolicyChanges, PolicyScope};
 
 pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
@@ -61,16 +61,16 @@ fn covers(wide: &[String], narrow: &[String]) -> bool {
 
 /// Whether `wide` stops all that `narrow` stops, and as firmly.
 fn includes(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
-    let has_all = |&(field, _): &(Field, &str)| {
+    let has_all = |&(field, _): &(RuleField, &str)| {
         let [all, some] = [wide, narrow].map(|rule| rule.patterns(field).collect::<Vec<_>>());
         match field {
-            Field::Path => paths_cover(&all, &some),
+            RuleField::Path => paths_cover(&all, &some),
             // A lone `*` skips commands inside scripts, but a longer list that includes `*` does
             // not.
             _ => some.iter().all(|it| all.contains(it)) && (all != ["*"] || some.len() < 2),
         }
     };
-    wide.head.verdict >= narrow.head.verdict && Field::CONDITIONS.iter().all(has_all)
+    wide.head.verdict >= narrow.head.verdict && RuleField::CONDITIONS.iter().all(has_all)
 }
 
 pub(crate) fn files(patterns: &Option<Vec<String>>) -> String {

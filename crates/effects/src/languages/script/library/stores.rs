@@ -1,7 +1,7 @@
 //! Database drivers.
 
 use crate::languages::Aim;
-use crate::languages::database::{Database, Impact, mongo, redis};
+use crate::languages::database::{DatabaseTarget, Impact, mongo, redis};
 use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, ScriptValue};
 use crate::languages::verbs::fits_any;
@@ -11,7 +11,7 @@ use crate::word;
 impl Script<'_, '_> {
     /// The database behind a client. In a project's script, one that is not known is taken to be
     /// on this machine.
-    fn database(&self, client: &Library) -> Database {
+    fn database(&self, client: &Library) -> DatabaseTarget {
         let address = client.address.as_deref().unwrap_or_default();
         let cwd = &self.process.cwd;
         let in_url = address.strip_prefix("sqlite").and_then(|rest| rest.split_once("://"));

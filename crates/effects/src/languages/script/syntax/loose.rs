@@ -4,8 +4,8 @@ use super::node::MAX_DEPTH;
 use super::{Loop, Node};
 use crate::catalogue::Language;
 use crate::languages::script::value::ScriptValue;
+use crate::languages::tokens::CodeToken::{self, Command, Mark, Name, Pattern, Text};
 use crate::languages::tokens::Lexicon;
-use crate::languages::tokens::Token::{self, Command, Mark, Name, Pattern, Text};
 use crate::languages::verbs::fits_any;
 
 const PERL: Lexicon = Lexicon {
@@ -36,7 +36,7 @@ const KEYWORDS: &str =
     "if unless or and not do end then else elsif while until for foreach my our new";
 
 struct LooseParser<'r, 't> {
-    rest: &'r [Token<'t>],
+    rest: &'r [CodeToken<'t>],
     language: Language,
     depth: usize,
     is_too_deep: bool,
@@ -55,7 +55,7 @@ pub(super) fn parse(text: &str, language: Language) -> Option<Node> {
 }
 
 impl<'t> LooseParser<'_, 't> {
-    fn eat(&mut self, start: &[Token<'t>]) -> bool {
+    fn eat(&mut self, start: &[CodeToken<'t>]) -> bool {
         self.rest.strip_prefix(start).map(|rest| self.rest = rest).is_some()
     }
 
@@ -64,7 +64,7 @@ impl<'t> LooseParser<'_, 't> {
     }
 
     /// The expressions up to a closing token, or to the end.
-    fn sequence(&mut self, close: Option<Token<'t>>) -> Vec<Node> {
+    fn sequence(&mut self, close: Option<CodeToken<'t>>) -> Vec<Node> {
         let mut nodes = Vec::new();
         while !self.rest.is_empty() && !close.clone().is_some_and(|close| self.eat(&[close])) {
             match self.expression() {
