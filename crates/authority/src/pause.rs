@@ -25,7 +25,12 @@ impl Merge for Pause {
 impl Pause {
     /// Two system calls, since every tool call asks. A damaged file pauses too.
     pub fn is_on(system: &System) -> bool {
-        system.state.pause().exists()
+        let is_on = system.state.pause().exists();
+        if is_on {
+            // Reading it restores a copy that is missing.
+            let _ = Self::current(system);
+        }
+        is_on
     }
 
     /// [`Pause::begin`] replaces a pause that cannot be read with one that can be ended.
@@ -38,8 +43,10 @@ impl Pause {
         let file = system.state.pause();
         file.touch();
         let _lock = lock(system)?;
-        if let Ok(Some(pause)) = Self::current(system) {
-            return Ok(pause);
+        match Self::current(system) {
+            Ok(Some(pause)) => return Ok(pause),
+            Err(error) if error.is_later_format() => return Err(error),
+            Ok(None) | Err(_) => {}
         }
         let id = Id::random().map_err(FileError::on("write", file.path()))?;
         let pause = Self { version: Version, id, time: system.now(), actor: actor.to_owned() };

@@ -56,6 +56,7 @@ impl RemoteState {
             (system.state.remote_state(project), Self { version: Version, is_paused });
         match file.load::<Self>() {
             Ok(Some(known)) if known == state => Ok(()),
+            Err(error) if error.is_later_format() => Err(error),
             _ => file.store(&state),
         }
     }

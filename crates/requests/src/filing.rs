@@ -109,12 +109,13 @@ impl Filing {
         waiting: impl FnOnce(u64),
     ) -> Result<RequestStatus> {
         self.ensure_signer(shown.content.kind())?;
+        let known = self.note(shown)?;
         if let Some(earlier) = self.earlier(shown) {
             return Ok(earlier);
         }
         let number = self.requests.file(shown)?;
         // The hook logs tool calls, but this one was queued by a command and never passed it.
-        let is_new = self.note(shown).is_none_or(|note| note.number != number);
+        let is_new = known.is_none_or(|note| note.number != number);
         if is_new && shown.content.kind() == Kind::Call {
             Log::new(&self.system).append(&LogEntry {
                 actor: shown.actor.clone(),
@@ -134,7 +135,7 @@ impl Filing {
 
     /// The latest request for `shown`, and whether its decision is new since the last look.
     pub fn hear(&self, shown: &RequestBody) -> Option<(RequestStatus, bool)> {
-        let note = self.note(shown)?;
+        let note = self.note(shown).ok()??;
         // The queue may have been replaced since, and then the number is another request's.
         let status = self.wait(note.number, shown, Duration::ZERO).ok()?;
         let is_news = status.decided.is_some() && !note.is_told;
@@ -158,8 +159,8 @@ impl Filing {
         bears.then_some(earlier)
     }
 
-    fn note(&self, shown: &RequestBody) -> Option<FiledNote> {
-        files::load_json(&self.note_file(shown)).ok()?
+    fn note(&self, shown: &RequestBody) -> Result<Option<FiledNote>> {
+        Ok(files::load_if_sound(&self.note_file(shown))?)
     }
 
     fn keep_note(&self, shown: &RequestBody, number: u64, is_told: bool) -> Result<()> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vetogate_queue::Location;
-use vetogate_sys::files::{self, load_json, store_json};
+use vetogate_sys::files::{self, load_if_sound, store_json};
 use vetogate_sys::{Digest, FileError, Id, Lock, System, Version};
 
 use crate::Result;
@@ -52,8 +52,8 @@ pub fn abandoned(folder: &Path) -> Result<Vec<DecisionIntent>, FileError> {
     let take = |path: PathBuf| {
         path.extension().filter(|extension| *extension == "json")?;
         let _lock = Lock::take_within(&path.with_extension("lock"), Duration::ZERO).ok()?;
-        let note: IntentNote = load_json(&path).ok()??;
-        Some(DecisionIntent { requests: note.requests, path, _lock })
+        let note = load_if_sound::<IntentNote>(&path).transpose()?;
+        Some(note.map(|note| DecisionIntent { requests: note.requests, path, _lock }))
     };
-    Ok(files::children(folder)?.into_iter().filter_map(take).collect())
+    files::children(folder)?.into_iter().filter_map(take).collect()
 }

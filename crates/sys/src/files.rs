@@ -170,6 +170,11 @@ pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T
     bytes.map(parse).transpose().map_err(FileError::on("read", path))
 }
 
+/// As [`load_json`], for a file that counts as absent when it is damaged. A later format is an error.
+pub fn load_if_sound<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, FileError> {
+    load_json(path).or_else(|error| if error.is_later_format() { Err(error) } else { Ok(None) })
+}
+
 /// Fails for JSON whose `version` is not known here, whatever else it holds.
 pub fn refuse_later_format(bytes: &[u8]) -> io::Result<()> {
     #[derive(serde::Deserialize)]

@@ -17,7 +17,8 @@ impl SecretFile {
     pub fn load<T: DeserializeOwned>(&self) -> Result<Option<T>, FileError> {
         // A parser's own message may quote what it could not read.
         let parse = |bytes: Vec<u8>| {
-            let damaged = |line| io::Error::other(format!("line {line} is damaged or too new"));
+            let damaged = |line| io::Error::other(format!("line {line} is damaged"));
+            files::refuse_later_format(&bytes)?;
             serde_json::from_slice(&bytes).map_err(|error| damaged(error.line()))
         };
         let read = files::read(&self.0, MOST_BYTES).and_then(parse);

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use vetogate_sys::FileError;
 use vetogate_sys::files::{self, if_present};
 
+use super::chain::{Head, LineCheck};
 use super::{Log, LogEntry, Logged, each_line};
 
 impl Log {
@@ -46,7 +47,8 @@ impl Log {
         Some(serde_json::from_slice::<Logged>(&line).ok()?.entry)
     }
 
-    /// Visits each entry that is about a decision, with its offset.
+    /// Visits each entry that is about a decision, with its offset. One that does not match its
+    /// hash comes without its statement, which may no longer say what was signed.
     pub(crate) fn each_about_a_decision(
         &self,
         mut visit: impl FnMut(u64, LogEntry),
@@ -55,7 +57,8 @@ impl Log {
         let mut offset = 0;
         let read = each_line(file, |line| {
             let text = str::from_utf8(line).ok().filter(|text| text.contains(r#""decision":""#));
-            if let Some(Ok(Logged { entry, .. })) = text.map(serde_json::from_str) {
+            if let Some(Ok(Logged { mut entry, .. })) = text.map(serde_json::from_str) {
+                entry.statement.take_if(|_| Head::start().follow(line) == LineCheck::Edited);
                 visit(offset, entry);
             }
             offset += line.len() as u64;

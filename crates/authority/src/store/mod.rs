@@ -5,6 +5,7 @@
 //! each stored twice, so that no single file's damage or loss opens anything.
 
 mod approvals;
+mod history;
 mod rebuild;
 mod tallies;
 mod vetoes;

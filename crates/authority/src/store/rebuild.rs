@@ -1,78 +1,75 @@
 //! Building the index, the vetoes and the tallies from the log and the approvals' files.
 //!
-//! It runs when `grants/` lacks its marker: in a state folder that version 0.2.0 wrote, which kept
+//! It runs when `grants/` lacks a sound marker: in a state folder that version 0.2.0 wrote, which kept
 //! kills among the approvals or only in the queue, and after the whole of `grants/` was lost.
 
-use std::collections::HashMap;
+use std::path::Path;
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use vetogate_sign::{Bars, Decision, Kind, Outcome, Proof};
-use vetogate_sys::{FileError, Id, Version, files};
+use vetogate_sys::{FileError, Version, files};
 
+use super::history::{History, decided};
 use super::{Decided, Store, Subject};
 use crate::statements::StoredProof;
-use crate::{LogEntry, LogStatus, items};
+use crate::{Accepted, LogEntry, RemoteState, items};
 
-/// What the log says of the decisions that may still matter.
-#[derive(Default)]
-struct History {
-    uses: HashMap<Id, u32>,
-    revocations: Vec<(Id, Option<Decision>)>,
-    vetoes: HashMap<Id, Decided>,
+/// Its version is that of the layout of `grants/`.
+#[derive(Serialize, Deserialize)]
+struct Marker {
+    version: Version,
 }
 
 impl Store {
+    /// Each step may be repeated, so the next process finishes what a killed one began.
     pub(super) fn rebuild_if_needed(&self) -> Result<(), FileError> {
         let marker = self.system.state.grants().join("indexed.json");
-        if marker.exists() {
+        let is_built = || files::load_if_sound::<Marker>(&marker).map(|it| it.is_some());
+        if is_built()? {
             return Ok(());
         }
         let _lock = self.lock()?;
-        if marker.exists() {
+        if is_built()? {
             return Ok(());
         }
-        let mut history = History::default();
-        self.log
-            .each_about_a_decision(|offset, entry| self.read_entry(&mut history, offset, entry))?;
+        let history = self.read_history()?;
         self.restore(&history)?;
         for file in self.approvals.all_files()? {
             self.take_over(&file, &history)?;
         }
-        files::store_json(&marker, &json!({ "version": Version }))
+        files::store_json(&marker, &Marker { version: Version })
     }
 
-    fn read_entry(&self, history: &mut History, offset: u64, entry: LogEntry) {
-        let Some(id) = entry.decision else { return };
-        let stored = entry.statement.as_ref().and_then(|it| StoredProof::deserialize(it).ok());
-        let proof = stored.and_then(|it| self.approvals.statements.load(&it).ok());
-        if entry.statement.is_some() {
-            // Without it the decision may be logged a second time, and no more than that.
-            let _ = self.log.mark(&entry, offset);
-        }
-        let claim = proof.as_ref().and_then(Proof::claim);
-        let is_live = |it: &Decision| {
-            it.grant().is_some_and(|it| it.uses.is_some() && self.system.now() < it.expires)
+    fn read_history(&self) -> Result<History, FileError> {
+        let (mut history, now) = (History::default(), self.system.now());
+        // A server logs what it carries for other machines with no project folder. Decisions under
+        // the user's own policy have none either, so if that cannot be read, all of them count.
+        let user = Accepted::load(&self.system, Accepted::USER).map(|it| Some(it?.project));
+        let was_carried = |entry: &LogEntry, claim: &Decision| {
+            entry.project.is_none()
+                && user.as_ref().is_ok_and(|it| it.as_ref() != Some(&claim.project))
         };
-        match (entry.from, entry.to) {
-            (_, LogStatus::Approved) if claim.is_none_or(is_live) => {
-                history.uses.entry(id).or_default();
+        self.log.each_about_a_decision(|offset, entry| {
+            let stored = entry.statement.as_ref().and_then(|it| StoredProof::deserialize(it).ok());
+            let proof = stored.and_then(|it| self.approvals.statements.load(&it).ok());
+            if entry.statement.is_some() {
+                // Without it the decision may be logged a second time, and no more than that.
+                let _ = self.log.mark(&entry, offset);
             }
-            (LogStatus::Approved, LogStatus::Used | LogStatus::Denied) => {
-                history.uses.entry(id).and_modify(|uses| *uses += 1);
+            if !proof.as_ref().and_then(Proof::claim).is_some_and(|it| was_carried(&entry, it)) {
+                history.add(&entry, proof.as_ref(), now);
             }
-            (_, LogStatus::Revoked) => history.revocations.push((id, claim.cloned())),
-            (_, LogStatus::Killed | LogStatus::SentBack) => {
-                let veto = proof.and_then(|it| decided(&it, &entry.actor, &entry.item));
-                history.vetoes.extend(veto.map(|veto| (id, veto)));
-            }
-            _ => {}
-        }
+        })?;
+        Ok(history)
     }
 
     fn restore(&self, history: &History) -> Result<(), FileError> {
         for (id, uses) in &history.uses {
             self.tallies.update(*id, |tally| tally.uses = tally.uses.max(*uses))?;
+        }
+        // Version 0.2.0 counted these as used, which now says that the edit was made.
+        for id in &history.misfits {
+            self.tallies.update(*id, |tally| (tally.uses, tally.misfit) = (0, true))?;
         }
         for (id, revocation) in &history.revocations {
             self.tallies.update(*id, |tally| match revocation {
@@ -80,7 +77,12 @@ impl Store {
                 None => tally.revoked = true,
             })?;
         }
-        history.vetoes.values().try_for_each(|veto| self.restore_kill(veto))
+        self.tallies.mirror_revoked()?;
+        let mut vetoes = history.vetoes.values();
+        vetoes.try_for_each(|veto| match self.tallies.is_revoked_unnamed(veto.decision.id) {
+            true => Ok(()),
+            false => self.restore_kill(veto),
+        })
     }
 
     fn restore_kill(&self, kill: &Decided) -> Result<(), FileError> {
@@ -97,7 +99,7 @@ impl Store {
     }
 
     /// Indexes an approval's file, or moves a no from such a file to the vetoes.
-    fn take_over(&self, file: &std::path::Path, history: &History) -> Result<(), FileError> {
+    fn take_over(&self, file: &Path, history: &History) -> Result<(), FileError> {
         let Some((stored, proof)) = self.approvals.read(file)? else { return Ok(()) };
         let Some(unnamed) = decided(&proof, "a signer", &stored.consequence) else { return Ok(()) };
         let found = history.vetoes.get(&proof.decision).unwrap_or(&unnamed);
@@ -113,22 +115,17 @@ impl Store {
         files::remove(file)
     }
 
-    /// In a project with a remote inbox every call went there, and any document that has a note.
+    /// A request with a note went to a remote inbox. In a project that has one, so did every call.
     fn note_if_remote(&self, approval: &Decision) -> Result<(), FileError> {
         let (state, project) = (&self.system.state, &approval.project);
-        let has_note = |number| state.relayed_request(project, number, approval.shown).exists();
-        let is_remote = state.remote(project).exists()
-            && (approval.kind == Kind::Call || approval.request.is_some_and(has_note));
-        let remote = approval.request.filter(|_| is_remote);
+        let has_inbox = state.remote(project).exists();
+        if has_inbox && !state.remote_state(project).exists() {
+            RemoteState::set_paused(&self.system, project, false)?;
+        }
+        let remote = approval.request.filter(|number| {
+            (has_inbox && approval.kind == Kind::Call)
+                || state.relayed_request(project, *number, approval.shown).exists()
+        });
         self.tallies.update(approval.id, |tally| tally.remote = tally.remote.or(remote))
     }
-}
-
-fn decided(proof: &Proof, names: &str, consequence: &str) -> Option<Decided> {
-    Some(Decided {
-        decision: proof.claim()?.clone(),
-        signers: names.split(", ").map(str::to_owned).collect(),
-        made: proof.signed.first()?.statement.made(),
-        consequence: consequence.to_owned(),
-    })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use vetogate_sign::Decision;
-use vetogate_sys::{Digest, FileError, Id, Lock, Merge, Mirrored, System, Version};
+use vetogate_sys::{Digest, FileError, Id, Lock, Merge, Mirrored, System, Version, files};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -87,6 +87,23 @@ impl Tallies {
         let mut after = before.clone();
         change(&mut after);
         if after == before { Ok(()) } else { self.file(decision).store(&after) }
+    }
+
+    /// Whether a sound tally says "revoked" without naming the request, as version 0.2.0 wrote it.
+    pub fn is_revoked_unnamed(&self, decision: Id) -> bool {
+        let tally = self.file(decision).load::<Tally>();
+        tally.is_ok_and(|it| it.is_some_and(|it| it.revoked && it.revoked_for.is_none()))
+    }
+
+    /// Gives each revocation its second copy. Any other tally gets one when it is next read.
+    pub fn mirror_revoked(&self) -> Result<(), FileError> {
+        for file in self.folder.children()? {
+            let first = files::load_json::<Tally>(file.path());
+            if first.is_ok_and(|it| it.is_some_and(|it| it.revoked)) {
+                file.load::<Tally>()?;
+            }
+        }
+        Ok(())
     }
 
     fn file(&self, decision: Id) -> Mirrored {

@@ -38,7 +38,8 @@ pub fn apply(
     }
     let approval = authority.proposal_approval(decision.id, shown)?;
     // An edit that was made before a crash is logged even if its approval has expired since.
-    let outcome = match (interrupted(system, root, &name, &note), &approval) {
+    let outcome = match (interrupted(system, root, &name, files::load_if_sound(&note)?), &approval)
+    {
         (Some(intent), _) => Ok(intent),
         (None, None) => return Err(Unfit::Lapsed.for_target(&name)),
         (None, Some(_)) => {
@@ -70,8 +71,13 @@ pub fn apply(
 }
 
 /// The edit that an earlier process made, if it died before logging it.
-fn interrupted(system: &System, root: &Path, name: &str, note: &Path) -> Option<WriteIntent> {
-    let intent: WriteIntent = files::load_json(note).ok()??;
+fn interrupted(
+    system: &System,
+    root: &Path,
+    name: &str,
+    noted: Option<WriteIntent>,
+) -> Option<WriteIntent> {
+    let intent = noted?;
     let now = ProposalTarget::open(system, root, name).ok()?.text.map(Digest::of);
     (now == intent.after).then_some(intent)
 }
