@@ -6,10 +6,16 @@ use std::time::SystemTime;
 
 use crate::support::mock::eventually;
 
+/// The files and links below `folder`, in the order of their names.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let mut all = ignore::WalkBuilder::new(folder);
+    let all = all.standard_filters(false).sort_by_file_name(Ord::cmp).build().map(Result::unwrap);
+    all.filter(|it| !it.file_type().unwrap().is_dir()).map(ignore::DirEntry::into_path).collect()
+}
+
 /// The files below `folder` that hold `text`.
 pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
-    let all = ignore::WalkBuilder::new(folder).standard_filters(false).build();
-    let files = all.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let files = files_below(folder).into_iter().filter(|path| path.is_file());
     files.filter(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text)).collect()
 }
 

@@ -37,12 +37,17 @@ pub struct Answer {
 }
 
 impl World {
-    /// A project with one commit on `main`, which nothing guards yet.
-    pub fn new() -> Self {
+    /// A home and a project that do not exist yet.
+    pub fn empty() -> Self {
         // Not in the system's scratch folder, where the default policy lets anything be deleted.
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let home = folder.path().canonicalize().unwrap().join("home");
-        let world = Self { project: home.join("project"), home, _folder: folder };
+        Self { project: home.join("project"), home, _folder: folder }
+    }
+
+    /// A project with one commit on `main`, which nothing guards yet.
+    pub fn new() -> Self {
+        let world = Self::empty();
         world.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
         world.write(".gitignore", ".env\ndist/\n");
         world.write(".env", "API_KEY=placeholder\n");

@@ -26,7 +26,7 @@ const SIGKILL: i32 = 9;
 impl World {
     /// Kills the program at the first of each of `calls`, then at the second and so on, each time
     /// from the home as it is now, until it ends by itself. `check` looks at what each kill left.
-    fn kill_at_each(
+    pub(super) fn kill_at_each(
         &self,
         calls: &[&str],
         (program, arguments, input): (impl AsRef<OsStr>, &[&str], &str),

@@ -1,7 +1,7 @@
 //! A no is stored as safely as a yes: kills, the pause and the private mark outlast damage.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
@@ -9,6 +9,7 @@ use vetogate_requests::{Reach, Reply};
 
 use crate::support::World;
 use crate::support::approvals::{ApprovalFixture, PUSH, instead};
+use crate::support::files::files_below;
 use crate::support::shipping::POST;
 
 const FOR_AN_HOUR: Reply =
@@ -16,11 +17,6 @@ const FOR_AN_HOUR: Reply =
 const PRIVATE_TIER: &str = "[zones]\nprivate = ['private/**']\npublic = ['output/**']\n\
     [agent.default]\nread = ['**', 'private/**']\n";
 const PUBLISH_POST: &str = "echo text > output/new.md";
-
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
-}
 
 /// Empties, and then removes, each file of the state that `is_chosen`, and puts it back.
 fn with_each_damaged(world: &World, is_chosen: impl Fn(&Path, &str) -> bool, check: impl Fn()) {
