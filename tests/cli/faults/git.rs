@@ -126,7 +126,7 @@ fn no_copy_is_promised_of_what_git_could_not_list() {
 
 #[test]
 fn a_request_for_a_push_says_that_its_commits_are_not_known() {
-    let fixture = ApprovalFixture::new("[approvals]\ninbox = 'always'\nwait = '0s'\n");
+    let fixture = ApprovalFixture::new("[approvals]\ninbox = 'always'\nwait = '1s'\n");
     let (world, push) = (&fixture.world, "git push origin main");
     hook(world, &failing(world), &fixture.payload(push)).answer().denies("[git.push]");
     let shown = world.vetogate(&["show", "1"]).succeeded().stdout;
