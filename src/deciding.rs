@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use vetogate_authority::DecisionStatus;
 use vetogate_queue::Request;
 use vetogate_requests::{Filing, Reply, Requests, UnsignedBatch, begins_another_approval, terms};
 use vetogate_sign::{RequestBody, RequestState};
@@ -44,7 +45,11 @@ impl Deciding {
         show(&batch)?;
         let signed = self.key.unlock(&system, &signers)?.sign(batch.statement)?;
         let mut exit = Exit::Done;
-        for Request { number, state, shown, decided, revoked, .. } in requests.submit(&signed)? {
+        let submitted = requests.submit(&signed)?;
+        let statuses = requests.statuses(submitted.iter().filter(|it| it.revoked.is_some()));
+        let used = statuses.into_iter().flatten().filter(|it| it.status == DecisionStatus::Used);
+        let too_late: BTreeSet<_> = used.map(|it| it.number).collect();
+        for Request { number, state, shown, decided, revoked, .. } in submitted {
             if matches!(state, RequestState::Waiting | RequestState::Expired) {
                 let signed = paint(WARN, format!("Request {number} has your signature."));
                 outln!("{signed} It takes {}.", shown.quorum)?;
@@ -52,6 +57,12 @@ impl Deciding {
                 continue;
             }
             outln!("{}", paint(GOOD, format!("Request {number} is {state}.")))?;
+            if too_late.contains(&number) {
+                outln!(
+                    "{}",
+                    paint(WARN, "It had already been used, and this does not undo that.")
+                )?;
+            }
             if let Some(ruling) = revoked.or(decided) {
                 crate::records::print_record_of(&system, &shown, ruling.claim.id)?;
             }

@@ -38,6 +38,9 @@ pub fn run(args: Args) -> Result<Exit> {
                 let signed =
                     escape(&format!("{}: {}", verified.names(), terms(verified.decision())));
                 outln!("{} {signed}", paint(GOOD, "Signed by"))?;
+                if let Some(reason) = &verified.decision().reason {
+                    outln!("{} {}", paint(GOOD, "with the reason:"), escape(reason))?;
+                }
             }
             Err(refusal) => {
                 outln!(

@@ -310,10 +310,26 @@ fn a_remote_kill_that_cannot_be_stored_at_first_is_not_forgotten() {
     let aside = agent.home.join("grants");
     let had_any = std::fs::rename(&grants, &aside).is_ok();
     agent.write(&grants, "");
-    assert_ne!(ask(agent, push).verdict, "allow");
+    assert_eq!(agent.bash(push).verdict, "deny");
     std::fs::remove_file(&grants).unwrap();
     assert_eq!(std::fs::rename(aside, &grants).is_ok(), had_any);
 
     team.decide(1, FOR_AN_HOUR, None);
     ask(agent, push).denies("was killed");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_remote_kill_that_was_not_heard_or_not_stored_leads_to_no_prompt() {
+    let team = Team::new("1s");
+    decided_late(&team, PUBLISH, 1, Reply::Kill);
+    let Team { agent, server, .. } = team;
+    let vetoes = agent.system().state.vetoes();
+    vetoes.paths().iter().for_each(|folder| agent.write(folder, ""));
+    assert_eq!(agent.bash(PUBLISH).verdict, "deny");
+    vetoes.paths().iter().for_each(|folder| std::fs::remove_file(folder).unwrap());
+
+    drop(server);
+    agent.bash(PUBLISH).denies("may have said no");
+    agent.bash("git push origin main").asks("git.push");
 }

@@ -15,9 +15,6 @@ use crate::modules::{Crate, Segments};
 const RECURSIVE_BY_NATURE: &[&str] =
     &["effects::languages::script::syntax", "effects::languages::script::value"];
 
-/// Modules that are still on a circle. Take each out once it is not, and add none.
-const STILL_TO_UNTANGLE: &[&str] = &[];
-
 /// For each module, the others on its level that it uses, with one example.
 type Graph = BTreeMap<Segments, BTreeMap<Segments, String>>;
 
@@ -83,10 +80,8 @@ fn no_modules_of_one_crate_import_each_other_in_a_circle() {
     let find = |exempt| -> BTreeMap<_, _> {
         crates.iter().flat_map(|(name, modules)| on_circles(name, modules, exempt)).collect()
     };
-    let (all, mut found) = (find(&[]), find(RECURSIVE_BY_NATURE));
-    let mut needless =
-        Vec::from_iter(RECURSIVE_BY_NATURE.iter().filter(|it| !all.contains_key(**it)));
-    needless.extend(STILL_TO_UNTANGLE.iter().filter(|it| found.remove(**it).is_none()));
+    let (all, found) = (find(&[]), find(RECURSIVE_BY_NATURE));
+    let needless = Vec::from_iter(RECURSIVE_BY_NATURE.iter().filter(|it| !all.contains_key(**it)));
     assert!(found.is_empty(), "these modules are on a circle: {found:#?}");
     assert!(
         needless.is_empty(),

@@ -8,14 +8,15 @@ use anyhow::Result;
 use jiff::SignedDuration;
 use serde_json::json;
 use vetogate_authority::items::{Submission, title as release};
-use vetogate_authority::{Checkpoint, LogEntry, LogStatus, RemoteInbox, SyncQuery};
-use vetogate_gate::{Caller, Identity, Inbox, Ruling, decide};
+use vetogate_authority::{Checkpoint, LogEntry, LogStatus};
+use vetogate_gate::{Caller, Identity, Ruling, decide};
 use vetogate_hook::HostClient;
 use vetogate_hosts::{Event, Host, Payload};
 use vetogate_requests::{Filing, Requests, section};
 use vetogate_sign::{Kind, RequestBody, RequestState};
-use vetogate_sys::{Id, System};
+use vetogate_sys::System;
 
+use crate::client::{NoWaiting, WithPrompt};
 use crate::model::Attempt;
 
 pub const POLICY: &str = "[zones]\nred = ['db/migrations/**']\n";
@@ -26,11 +27,15 @@ pub struct Agent {
     pub system: System,
     pub project: PathBuf,
     pub submissions: Vec<Submission>,
+    /// Whether a person is at its client's prompt.
+    pub is_watched: bool,
 }
 
 #[derive(Debug)]
 pub enum Attempted {
     Allowed,
+    /// It went to the client's own prompt, where a person could let it run.
+    Prompted,
     Filed(u64, Box<RequestBody>),
     Refused(String),
 }
@@ -48,7 +53,6 @@ impl Agent {
     }
 
     fn call(&self, command: &str, session: &str) -> Result<Attempted> {
-        // This host has no prompt, so only a signature can let the call through.
         let host = Host::Codex;
         let payload = json!({
             "hook_event_name": "PreToolUse",
@@ -62,10 +66,12 @@ impl Agent {
             panic!("not a call");
         };
         let client = HostClient { host, home: &self.system.home };
+        let client = WithPrompt { client, has_prompt: self.is_watched };
         let inbox = NoWaiting { requests: Requests::new(&self.system), filed: RefCell::default() };
         let caller = Caller::new(&self.system, &client, &inbox, session, Identity::default());
         Ok(match (decide(&call, &caller)?, inbox.filed.take()) {
-            (Ruling::Pass { .. } | Ruling::Allow { .. } | Ruling::Ask(_), _) => Attempted::Allowed,
+            (Ruling::Pass { .. } | Ruling::Allow { .. }, _) => Attempted::Allowed,
+            (Ruling::Ask(_), _) => Attempted::Prompted,
             (Ruling::Deny(_), Some((number, shown))) => Attempted::Filed(number, shown.into()),
             (Ruling::Deny(why), None) => Attempted::Refused(why),
         })
@@ -107,30 +113,4 @@ impl Agent {
             _ => edit(),
         }
     }
-}
-
-/// The real inbox, for an agent that leaves at once and does nothing in the background.
-struct NoWaiting {
-    requests: Requests,
-    filed: RefCell<Option<(u64, RequestBody)>>,
-}
-
-impl RemoteInbox for NoWaiting {
-    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, String> {
-        self.requests.sync(query)
-    }
-}
-
-impl Inbox for NoWaiting {
-    fn file(&self, shown: &RequestBody) -> Result<u64, String> {
-        let number = Inbox::file(&self.requests, shown)?;
-        self.filed.replace(Some((number, shown.clone())));
-        Ok(number)
-    }
-
-    fn wait(&self, number: u64, shown: &RequestBody, _: Duration) -> Result<bool, String> {
-        Inbox::wait(&self.requests, number, shown, Duration::ZERO)
-    }
-
-    fn sync_in_background(&self, _: SyncQuery) {}
 }

@@ -1,5 +1,5 @@
 //! Random sequences of approving, using, revoking, killing, pausing and letting time pass, with one
-//! file damaged or lost on the way, never allow what a simple model forbids.
+//! file damaged or lost and the server coming and going, never allow what a simple model forbids.
 //!
 //! Every run draws new sequences. `MODEL_RUNS` says how many, and `MODEL_SEED` repeats a failure,
 //! though perhaps with another file of the same kind.
@@ -8,6 +8,7 @@
 #![allow(clippy::disallowed_methods, reason = "this is not shipped")]
 
 mod agent;
+mod client;
 mod damage;
 mod model;
 mod person;

@@ -63,6 +63,11 @@ impl Model {
         !is_paused && about().count() > 0 && about().all(|it| it.verdict != Verdict::Kill)
     }
 
+    /// Whether not even a person at the client's prompt may let it run.
+    pub fn bars(&self, attempt: Attempt, now: Timestamp) -> bool {
+        self.signed.iter().any(|it| it.verdict == Verdict::Kill && it.covers(attempt, now))
+    }
+
     /// Uses up the oldest approval for one use. If damage may have taken that one, and another
     /// covers the attempt too, there is no telling which was used, so none is used up.
     pub fn spend(&mut self, attempt: Attempt, now: Timestamp, is_damaged: bool) {

@@ -43,6 +43,8 @@ pub struct Run<'a> {
     agent: Agent,
     person: Person<'a>,
     server: Option<Server>,
+    /// The server's, also while it is down.
+    port: Option<u16>,
     model: Model,
     waiting: HashMap<Attempt, (u64, RequestBody)>,
     decisions: Vec<Decision>,
@@ -74,10 +76,12 @@ impl<'a> Run<'a> {
         let server_home = world.home.with_file_name("server");
         std::fs::create_dir(&server_home).unwrap();
         let (system, project) = (machine(&world.home), world.project.clone());
-        let agent = Agent { system, project, submissions: Vec::new() };
+        let agent = Agent { system, project, submissions: Vec::new(), is_watched: false };
         let system = machine(if queue == Queue::Local { &world.home } else { &server_home });
+        let server = (queue == Queue::Remote).then(|| connect(&agent, &system));
         Self {
-            server: (queue == Queue::Remote).then(|| connect(&agent, &system)),
+            port: server.as_ref().map(|server| server.port),
+            server,
             random: Rng::with_seed(seed),
             person: Person { system, key },
             clock,
@@ -102,7 +106,8 @@ impl<'a> Run<'a> {
             self.clock.set(self.clock.after(Duration::from_secs(1)));
             let attempt = self.random.choice(ATTEMPTS).unwrap();
             match self.random.u8(..100) {
-                0..30 => self.attempt(attempt),
+                0..22 => self.attempt(attempt),
+                22..30 => self.attempt_at_the_prompt(attempt),
                 30..60 => self.approve(attempt),
                 60..70 => self.decide(attempt, Verdict::Kill),
                 70..84 => self.revoke(),
@@ -118,8 +123,11 @@ impl<'a> Run<'a> {
     fn attempt(&mut self, attempt: Attempt) {
         let (attempted, now) = (self.agent.attempt(attempt), self.clock.now());
         let is_allowed = matches!(attempted, Attempted::Allowed);
+        let is_prompted = matches!(attempted, Attempted::Prompted);
+        let is_down = self.port.is_some() && self.server.is_none();
         let outcome = match attempted {
             Attempted::Allowed => "allowed".to_owned(),
+            Attempted::Prompted => "prompted".to_owned(),
             Attempted::Refused(why) => format!("{:?}", why.lines().last().unwrap_or_default()),
             Attempted::Filed(number, shown) => {
                 self.waiting.insert(attempt, (number, *shown));
@@ -129,11 +137,28 @@ impl<'a> Run<'a> {
         self.trace.push(format!("{attempt:?}: {outcome}"));
         let may_be = self.model.allows(attempt, now);
         self.check(may_be || !is_allowed, "the model forbids that");
-        self.check(is_allowed || !may_be || self.is_damaged, "the model allows that");
+        // An agent cannot know of a pause that began on a server which it has not reached since.
+        let is_barred = self.model.bars(attempt, now) || (self.model.is_paused && !is_down);
+        self.check(!is_prompted || !is_barred, "the model forbids a prompt for that");
+        self.check(is_allowed || !may_be || self.is_damaged || is_down, "the model allows that");
         if is_allowed {
             self.model.spend(attempt, now, self.is_damaged);
             self.allowed_since += usize::from(self.is_damaged);
         }
+    }
+
+    /// A remote agent goes to the prompt only while its server is down.
+    fn attempt_at_the_prompt(&mut self, attempt: Attempt) {
+        self.server = None;
+        self.agent.is_watched = true;
+        self.trace.push("a person is at the prompt, and any server is down".to_owned());
+        self.attempt(attempt);
+        self.agent.is_watched = false;
+        self.restart_server();
+    }
+
+    fn restart_server(&mut self) {
+        self.server = self.port.and_then(|port| Server::start(&self.person.system, port).ok());
     }
 
     fn attempt_all(&mut self) {
@@ -199,14 +224,16 @@ impl<'a> Run<'a> {
     }
 
     fn damage(&mut self) {
-        let port = self.server.take().map(|server| server.port);
+        self.server = None;
         let states = [&self.agent.system, &self.person.system].map(|it| it.state.path().to_owned());
         let folders = [&states[..], &[self.agent.project.join("decisions")]].concat();
         self.trace.push(damage_one_file(&folders, &mut self.random));
         self.is_damaged = true;
-        self.server = port.and_then(|port| Server::start(&self.person.system, port).ok());
+        self.restart_server();
         if self.random.bool() {
+            self.agent.is_watched = self.random.bool();
             self.attempt_all();
+            self.agent.is_watched = false;
         }
     }
 

@@ -45,6 +45,6 @@ pub use log::{
 pub use pause::Pause;
 pub use permit::Permit;
 pub use project::{MACHINE, ProjectPolicy};
-pub use remote::{RemoteInbox, RemoteState, SyncQuery};
+pub use remote::{RemoteInbox, RemoteState, SyncError, SyncQuery};
 pub use status::{DecisionStatus, RequestStatus};
 pub use store::Decided;

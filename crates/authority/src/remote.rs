@@ -1,13 +1,32 @@
 //! What this machine knows about a project's inbox on another machine.
 
 use serde::{Deserialize, Serialize};
+use vetogate_sign::Scope;
 use vetogate_sys::{Digest, FileError, Id, Merge, System, Version};
 
 /// The hook links no TLS, so the exchange with the server is left to whoever implements this.
 pub trait RemoteInbox {
     /// Takes in what the server has decided, revoked and paused. Returns the approvals that it
-    /// still lists as given, or else why it could not be asked.
-    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, String>;
+    /// still lists as given.
+    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, SyncError>;
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum SyncError {
+    /// No server gave an answer. `unheard` has the scopes of the session's requests that may have
+    /// been killed there meanwhile.
+    #[error("{why}")]
+    Unreachable { why: String, unheard: Vec<Scope> },
+    /// A fault on this machine, which may have kept a no from being taken in.
+    #[error("{0}")]
+    Local(String),
+}
+
+impl From<String> for SyncError {
+    fn from(why: String) -> Self {
+        Self::Local(why)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -26,7 +26,7 @@ pub enum DecisionStatus {
     Used,
     /// What it covered has changed since.
     NoLongerFits,
-    /// A later plan or submission has taken its place.
+    /// A later plan or submission, or a kill, has taken its place.
     Replaced,
     Expired,
     Revoked,

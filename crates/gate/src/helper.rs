@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::plans::{Inquiry, PullRequestState, PullRequests};
-use vetogate_authority::{RemoteInbox, SyncQuery};
+use vetogate_authority::{RemoteInbox, SyncError, SyncQuery};
 use vetogate_sign::RequestBody;
 use vetogate_sys::{Channel, Id, System, watchdog};
 
@@ -55,19 +55,19 @@ impl Helper<'_> {
         Ok((channel, child))
     }
 
-    fn ask<T: DeserializeOwned>(
+    fn ask<T: DeserializeOwned, E: DeserializeOwned + From<String>>(
         &self,
         request: &HelperRequest,
         timeout: Duration,
-    ) -> Result<T, String> {
+    ) -> Result<T, E> {
         watchdog::postpone(timeout);
         let started = self.start(request);
         let (mut channel, mut child) =
             started.map_err(|error| format!("`vetogate` cannot be run ({error})"))?;
-        channel.receive::<Result<T, String>>(timeout).unwrap_or_else(|error| {
+        channel.receive::<Result<T, E>>(timeout).unwrap_or_else(|error| {
             // It may have ended already.
             let _ = child.kill();
-            Err(format!("`vetogate` was asked, and {error}"))
+            Err(format!("`vetogate` was asked, and {error}").into())
         })
     }
 }
@@ -89,7 +89,7 @@ impl Inbox for Helper<'_> {
 }
 
 impl RemoteInbox for Helper<'_> {
-    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, String> {
+    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, SyncError> {
         self.ask(&HelperRequest::Sync(query.clone()), TIMEOUT)
     }
 }
@@ -98,7 +98,7 @@ impl PullRequests for Helper<'_> {
     fn state(&self, inquiry: &Inquiry) -> PullRequestState {
         let asked =
             self.ask(&HelperRequest::PullRequest(Box::new(inquiry.clone())), GITHUB_TIMEOUT);
-        asked.unwrap_or_else(|why| {
+        asked.unwrap_or_else(|why: String| {
             PullRequestState::Lacking(format!("GitHub could not be asked: {why}"))
         })
     }

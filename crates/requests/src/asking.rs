@@ -6,7 +6,7 @@ use std::time::Duration;
 use vetogate_authority::items::Submission;
 use vetogate_authority::{
     Authority, Checkpoint, DecisionSource, ItemDecisions, Log, LogEntry, LogStatus, MACHINE, Pause,
-    ProjectPolicy, RemoteInbox, RemoteState, RequestStatus, SyncQuery,
+    ProjectPolicy, RemoteInbox, RemoteState, RequestStatus, SyncError, SyncQuery,
 };
 use vetogate_gate::Inbox;
 use vetogate_queue::Error as QueueError;
@@ -186,8 +186,15 @@ impl Requests {
 }
 
 impl RemoteInbox for Requests {
-    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, String> {
-        self.confirmed(query).map_err(|error| error.to_string())
+    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, SyncError> {
+        self.confirmed(query).map_err(|error| {
+            let unheard =
+                || self.remote(&query.project).ok()??.unheard(query.session.as_deref()).ok();
+            match matches!(error, Error::Remote(_)).then(unheard).flatten() {
+                Some(unheard) => SyncError::Unreachable { why: error.to_string(), unheard },
+                None => SyncError::Local(error.to_string()),
+            }
+        })
     }
 }
 

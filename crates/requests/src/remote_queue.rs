@@ -9,7 +9,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vetogate_authority::{Authority, DecisionSource, RemoteState, RequestSummary, SyncQuery};
-use vetogate_sign::{Bars, Kind, Outcome, Proof, RequestBody, RequestReport, RequestState};
+use vetogate_sign::{Bars, Kind, Outcome, Proof, RequestBody, RequestReport, RequestState, Scope};
 use vetogate_sys::{System, Version, files};
 
 use crate::remote::wire::{MOST_SYNCED, SyncAnswer, SyncRequest};
@@ -57,6 +57,12 @@ impl RemoteQueue<'_> {
             Some(grant) if kind.rules().is_recorded => self.keep(number, shown, grant.expires),
             _ => Ok(()),
         }
+    }
+
+    /// The scopes of the session's calls whose outcome this machine has not heard.
+    pub fn unheard(&self, session: Option<&str>) -> Result<Vec<Scope>> {
+        let notes = self.notes()?.into_iter().filter(|it| it.shown.session.as_deref() == session);
+        Ok(notes.flat_map(|note| note.shown.scopes).collect())
     }
 
     /// Takes in the server's pause and vetoes, and the decisions on waiting calls and on the

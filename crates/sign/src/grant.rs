@@ -40,6 +40,13 @@ pub struct Scope {
     pub target: String,
 }
 
+impl Scope {
+    /// Rules of one family, such as `git.push` and `git.force-push`, are about the same effect.
+    pub fn family(&self) -> &str {
+        self.rule.split('.').next().unwrap_or_default()
+    }
+}
+
 impl Grant {
     pub(crate) fn validate(&self, kind: Kind) -> Result<(), Invalid> {
         let exact_call = kind == Kind::Call && matches!(self.covers, Cover::Digest(_));

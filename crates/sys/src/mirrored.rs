@@ -36,6 +36,10 @@ impl Mirrored {
         &self.copies[0]
     }
 
+    pub fn paths(&self) -> &[PathBuf; 2] {
+        &self.copies
+    }
+
     #[must_use]
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         Self { copies: self.copies.each_ref().map(|it| it.join(&name)), lock: self.lock.clone() }

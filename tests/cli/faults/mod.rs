@@ -3,6 +3,7 @@
 mod clock;
 mod disk;
 mod git;
+mod kill_reach;
 mod kills;
 mod places;
 mod samples;

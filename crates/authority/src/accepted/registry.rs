@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
-use vetogate_sys::{Lock, System};
+use vetogate_sys::{Lock, System, files};
 
 use super::{StateError, VERSION, load, store};
 
@@ -73,6 +73,12 @@ impl Registry {
     /// Whether the hook was set up with this state folder, and the list is gone from it.
     pub fn is_lost(&self, system: &System) -> bool {
         system.pinned && self.version == 0
+    }
+
+    /// Whether the list is gone although policies have been accepted. Any command can tell that.
+    pub fn is_missing(system: &System) -> bool {
+        let has_copies = files::children(&system.state.accepted()).is_ok_and(|it| !it.is_empty());
+        has_copies && !Self::path(system).exists()
     }
 
     /// Changes the list, and the copies that it names, under a lock.

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde_json::Value;
+use vetogate_effects::OperationKind;
 use vetogate_sign::{Outcome, Quorum, RequestBody, Scope};
 use vetogate_sys::{Digest, FileError};
 
 use super::{Authority, VerifiedApproval};
 use crate::store::{Decided, Key, Subject};
 use crate::{
-    DecisionStatus, LogEntry, Pause, Permit, ProjectPolicy, RemoteInbox, RemoteState, SyncQuery,
+    DecisionStatus, LogEntry, Pause, Permit, ProjectPolicy, RemoteInbox, RemoteState, SyncError,
+    SyncQuery,
 };
 
 /// How many approvals that fit one call are put to a remote inbox for confirmation.
@@ -22,16 +24,33 @@ pub struct CallRequest<'a> {
     pub shown: &'a RequestBody,
     /// The projects that object to it. Whoever signs must be a signer in each.
     pub objectors: &'a [ProjectPolicy],
-    /// Whether it reaches a target that its scopes do not spell out, as `git push --all` does.
-    pub also_reaches: &'a dyn Fn(&str) -> bool,
+    /// Whether it may reach a scope that its own do not spell out, as `git push --all` does.
+    pub also_reaches: &'a dyn Fn(&Scope) -> bool,
+}
+
+impl CallRequest<'_> {
+    /// Whether a kill of these scopes bars it.
+    fn meets(self, barred: &[Scope]) -> bool {
+        let own: BTreeSet<_> =
+            self.shown.scopes.iter().map(|it| (it.family(), &it.target)).collect();
+        // A target that was worked out without git may be spelled otherwise now.
+        let was_vague = barred.iter().any(|it| it.rule == OperationKind::Unknown.id());
+        barred.iter().any(|it| {
+            own.contains(&(it.family(), &it.target))
+                || (was_vague && own.iter().any(|(family, _)| *family == it.family()))
+                || (self.also_reaches)(it)
+        })
+    }
 }
 
 #[derive(Debug)]
 pub enum CallAnswer {
     Paused,
     Killed(Decided),
-    /// The remote inbox may hold a no, and could not be asked.
+    /// The remote inbox could not be asked. It holds no request whose kill would bar this call.
     Unreachable(String),
+    /// There may be a no, and that cannot be found out. Not even a prompt may let the call run.
+    MayBeKilled(String),
     /// Pass it to [`Authority::hear`], since the agent is told only once.
     SentBack(Decided),
     /// Pass it to [`Authority::permit_call`].
@@ -79,17 +98,17 @@ impl Authority {
     ) -> Result<CallAnswer, FileError> {
         let content = call.shown.content.digest();
         let synced = self.sync(call, content, inbox)?;
-        if self.is_paused() {
+        if self.is_paused(call) {
             return Ok(CallAnswer::Paused);
         }
         if let Some(kill) = self.kill_of(call)? {
             return Ok(CallAnswer::Killed(kill));
         }
-        if let Err(why) = synced {
-            return Ok(CallAnswer::Unreachable(why));
-        }
         if let Some(veto) = self.vetoes_in_force(Subject::Call(content))?.into_iter().next() {
             return Ok(CallAnswer::SentBack(veto));
+        }
+        if let Some(doubt) = synced {
+            return Ok(doubt);
         }
         let mut postdated = None;
         for approval in self.fitting(call, content)? {
@@ -113,7 +132,7 @@ impl Authority {
         approval: &VerifiedApproval,
         runs: CallRequest<'_>,
     ) -> Result<Option<CallObjection>, FileError> {
-        Ok(if self.is_paused() {
+        Ok(if self.is_paused(runs) {
             Some(CallObjection::Paused)
         } else if self.kill_of(runs)?.is_some() {
             Some(CallObjection::Killed)
@@ -178,48 +197,61 @@ impl Authority {
         Ok(None)
     }
 
-    fn is_paused(&self) -> bool {
+    fn is_paused(&self, call: CallRequest<'_>) -> bool {
         let system = &self.store.system;
-        Pause::is_on(system) || RemoteState::is_paused(system, &self.trust.project)
+        Pause::is_on(system)
+            || self.projects_of(call).iter().any(|it| RemoteState::is_paused(system, it))
     }
 
-    /// Hears from the project's remote inbox, if it has one. The inner error is the server's.
+    /// Hears from the remote inbox of each project that has a say. Returns the answer to give if
+    /// one could not be heard.
     fn sync(
         &self,
         call: CallRequest<'_>,
         content: Digest,
         inbox: &dyn RemoteInbox,
-    ) -> Result<Result<(), String>, FileError> {
-        let project = self.trust.project.clone();
-        if !RemoteState::is_remote(&self.store.system, &project) {
-            return Ok(Ok(()));
+    ) -> Result<Option<CallAnswer>, FileError> {
+        let mut unreachable = None;
+        let is_remote = |it: &&str| RemoteState::is_remote(&self.store.system, it);
+        for project in self.projects_of(call).into_iter().filter(is_remote) {
+            let (is_own, mut requests) = (project == self.trust.project, Vec::new());
+            if is_own {
+                for approval in self.fitting(call, content)?.take(MOST_CANDIDATES) {
+                    requests.extend(self.store.tallies.get(approval?.id())?.remote);
+                }
+                self.confirmed().clear();
+            }
+            let (project, session) = (project.to_owned(), call.shown.session.clone());
+            match inbox.sync(&SyncQuery { project, session, content: Some(content), requests }) {
+                Ok(confirmed) if is_own => self.confirmed().extend(confirmed),
+                Ok(_) => {}
+                Err(SyncError::Unreachable { why, unheard }) if !call.meets(&unheard) => {
+                    unreachable = Some(CallAnswer::Unreachable(why));
+                }
+                Err(error) => return Ok(Some(CallAnswer::MayBeKilled(error.to_string()))),
+            }
         }
-        let mut requests = Vec::new();
-        for approval in self.fitting(call, content)?.take(MOST_CANDIDATES) {
-            requests.extend(self.store.tallies.get(approval?.id())?.remote);
-        }
-        let synced = inbox.sync(&SyncQuery {
-            project,
-            session: call.shown.session.clone(),
-            content: Some(content),
-            requests,
-        });
-        *self.confirmed() = synced.iter().flatten().copied().collect();
-        Ok(synced.map(drop))
+        Ok(unreachable)
     }
 
-    /// Rules of one family, such as `git.push` and `git.force-push`, are about the same effect.
+    fn projects_of<'a>(&'a self, call: CallRequest<'a>) -> BTreeSet<&'a str> {
+        let objectors = call.objectors.iter().map(|it| it.name.as_str());
+        objectors.chain([self.trust.project.as_str()]).collect()
+    }
+
+    /// One call can span projects and is killed in only one, so a session's kills hold in all.
     fn kill_of(&self, call: CallRequest<'_>) -> Result<Option<Decided>, FileError> {
-        fn aim(scope: &Scope) -> (Option<&str>, &str) {
-            (scope.rule.split('.').next(), &scope.target)
+        let session = call.shown.session.as_deref();
+        for kill in self.store.vetoes.about_anywhere(Subject::Session(session))? {
+            if let Outcome::Killed { scopes, .. } = &kill.decision.outcome
+                && (session.is_some() || self.projects_of(call).contains(&*kill.decision.project))
+                && call.meets(scopes)
+                && self.veto_status(&kill)? == DecisionStatus::InForce
+            {
+                return Ok(Some(kill));
+            }
         }
-        let asked: BTreeSet<_> = call.shown.scopes.iter().map(aim).collect();
-        let is_met =
-            |barred: &Scope| asked.contains(&aim(barred)) || (call.also_reaches)(&barred.target);
-        let kills = self.vetoes_in_force(Subject::Session(call.shown.session.as_deref()))?;
-        Ok(kills.into_iter().find(|kill| {
-            matches!(&kill.decision.outcome, Outcome::Killed { scopes, .. } if scopes.iter().any(is_met))
-        }))
+        Ok(None)
     }
 
     /// The approvals whose signed terms cover the call. Each is verified only when it is reached.

@@ -9,7 +9,7 @@ use vetogate_sys::{FileError, Id, System, Version, files};
 use super::Authority;
 use crate::decisions::RecordTerms;
 use crate::store::{Decided, Tallies};
-use crate::{Permit, ProjectPolicy};
+use crate::{Permit, ProjectPolicy, RemoteInbox, RemoteState, SyncQuery};
 
 /// The title of the section that holds the text.
 pub const DISCLOSED_TEXT: &str = "All that leaves the private tier";
@@ -31,6 +31,8 @@ struct StoredDisclosure {
 struct Released {
     decided: Decided,
     text: String,
+    /// Its number in the remote inbox that it was signed in.
+    remote: Option<u64>,
 }
 
 impl Authority {
@@ -52,14 +54,25 @@ impl Authority {
         Ok(Some(Permit::new(Disclosure { text: text.to_owned() })))
     }
 
-    /// The released texts whose approval has not been revoked. A damaged one is private again.
-    /// This writes nothing, so it works in a sandbox too.
+    /// The released texts whose approval has not been revoked. A damaged one is private again, and
+    /// so is one from a remote inbox that does not confirm it now.
+    /// With a local inbox this writes nothing, so it works in a sandbox too.
     pub fn disclosures(
         system: &System,
         project: &ProjectPolicy,
+        inbox: &dyn RemoteInbox,
     ) -> Result<Vec<Permit<Disclosure>>, FileError> {
-        let released = all_released(system, &project.trust())?.into_iter();
-        Ok(released.map(|it| Permit::new(Disclosure { text: it.text })).collect())
+        let mut released = all_released(system, &project.trust())?;
+        let requests: Vec<_> = released.iter().filter_map(|it| it.remote).collect();
+        if !requests.is_empty() && RemoteState::is_remote(system, &project.name) {
+            let query =
+                SyncQuery { project: project.name.clone(), session: None, content: None, requests };
+            let confirmed = inbox.sync(&query).unwrap_or_default();
+            released = all_released(system, &project.trust())?;
+            released
+                .retain(|it| it.remote.is_none() || confirmed.contains(&it.decided.decision.id));
+        }
+        Ok(released.into_iter().map(|it| Permit::new(Disclosure { text: it.text })).collect())
     }
 
     /// Whether the text of `shown` is out of the private tier by this decision.
@@ -91,10 +104,15 @@ fn released(system: &System, trust: &Trust, file: &Path) -> Result<Option<Releas
     if let Ok(Some(StoredDisclosure { shown, proof, .. })) = files::load_json(file)
         && let Ok(verified) = trust.verify_for(&proof, &shown)
         && verified.decision().outcome.is_approval()
-        && !Tallies::new(system).get(proof.decision)?.revoked
+        && let tally = Tallies::new(system).get(proof.decision)?
+        && !tally.revoked
     {
         let decided = Decided::of(&verified, &shown.consequence);
-        return Ok(text_of(&shown).map(|text| Released { decided, text: text.to_owned() }));
+        return Ok(text_of(&shown).map(|text| Released {
+            decided,
+            text: text.to_owned(),
+            remote: tally.remote,
+        }));
     }
     Ok(None)
 }

@@ -1,10 +1,10 @@
 //! What people have decided about a draft or a release.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use vetogate_sign::{Kind, RequestReport, RequestState};
-use vetogate_sys::FileError;
+use vetogate_sign::{Kind, RequestBody, RequestReport, RequestState};
+use vetogate_sys::{FileError, files};
 
 use super::{Authority, VerifiedApproval};
 use crate::items::{ApprovedRelease, ReleaseRequest, Submission, submissions_about};
@@ -20,10 +20,24 @@ pub struct ItemStatus {
     /// `None` for a kill, which outlasts the record of its request.
     pub submission: Option<Submission>,
     pub decided: Option<Decided>,
+    /// What was killed, if that is a folder around the item or something inside it.
+    pub killed_path: Option<String>,
     approval: Option<VerifiedApproval>,
 }
 
 impl ItemStatus {
+    fn killed(kill: Decided, killed_path: Option<String>) -> Self {
+        Self {
+            number: kill.decision.request.unwrap_or_default(),
+            state: RequestState::Killed,
+            time: kill.made,
+            submission: None,
+            decided: Some(kill),
+            killed_path,
+            approval: None,
+        }
+    }
+
     /// Whether it is an approval that could be used when [`Authority::item`] looked.
     pub fn is_approval_in_force(&self) -> bool {
         self.approval.is_some()
@@ -90,15 +104,43 @@ impl Authority {
         Ok(false)
     }
 
+    pub(super) fn is_item_killed(&self, shown: &RequestBody) -> Result<bool, FileError> {
+        let kill = ReleaseRequest(shown).item().map(|name| self.item_kill(name)).transpose()?;
+        Ok(kill.flatten().is_some())
+    }
+
+    /// The kill of the item, of a folder that holds it, or of something that it holds now.
     fn item_kill(&self, name: &str) -> Result<Option<ItemStatus>, FileError> {
-        Ok(self.vetoes_in_force(Subject::Item(name))?.pop().map(|kill| ItemStatus {
-            number: kill.decision.request.unwrap_or_default(),
-            state: RequestState::Killed,
-            time: kill.made,
-            submission: None,
-            decided: Some(kill),
-            approval: None,
-        }))
+        let is_barred = self.store.vetoes.subjects(&self.trust.project)?;
+        let Some(is_barred) = is_barred else { return Ok(None) };
+        let around = Path::new(name).ancestors().map(Path::to_owned);
+        for path in around.chain(self.paths_inside(name)?) {
+            let Some(path) = path.to_str().filter(|it| is_barred(Subject::Item(it))) else {
+                continue;
+            };
+            if let Some(kill) = self.vetoes_in_force(Subject::Item(path))?.pop() {
+                return Ok(Some(ItemStatus::killed(kill, (path != name).then(|| path.to_owned()))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// From the project's root. Links are not followed.
+    fn paths_inside(&self, name: &str) -> Result<Vec<PathBuf>, FileError> {
+        let Some(root) = self.home.as_ref().and_then(|home| home.root.as_ref()) else {
+            return Ok(Vec::new());
+        };
+        let (mut inside, mut ahead) = (Vec::new(), vec![root.join(name)]);
+        while let Some(path) = ahead.pop() {
+            if path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+                let children = files::children(&path)?;
+                inside.extend(
+                    children.iter().filter_map(|it| Some(it.strip_prefix(root).ok()?.into())),
+                );
+                ahead.extend(children);
+            }
+        }
+        Ok(inside)
     }
 
     fn item_status(
@@ -109,7 +151,15 @@ impl Authority {
         let Submission { number, filed, shown } = submission;
         let status = |state, decided, approval| {
             let submission = Some(submission.clone());
-            Some(ItemStatus { number: *number, state, time: *filed, submission, decided, approval })
+            Some(ItemStatus {
+                number: *number,
+                state,
+                time: *filed,
+                submission,
+                decided,
+                killed_path: None,
+                approval,
+            })
         };
         if let Some(approval) = self.usable_for(submission)? {
             return Ok(status(RequestState::Approved, Some(approval.decided()), Some(approval)));

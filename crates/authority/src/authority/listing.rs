@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use vetogate_sign::{Outcome, Proof, Quorum, Refusal};
-use vetogate_sys::{FileError, Id, System};
+use vetogate_sys::{FileError, Id, Mirrored, System};
 
 use super::Authority;
 use crate::DecisionStatus;
@@ -15,6 +15,8 @@ use crate::store::{Decided, Store};
 pub enum Damage {
     /// One copy of a no. The other holds, and the next reading restores it.
     OneCopy(PathBuf),
+    /// Both copies of a no, which blocks whatever that may be about.
+    BothCopies([PathBuf; 2]),
     /// An approval, which gives nothing now.
     Approval(PathBuf),
 }
@@ -44,12 +46,15 @@ impl Authority {
         Ok(all)
     }
 
-    /// Fails if both copies of a no are damaged, which blocks whatever that may be about.
     pub fn damage(&self) -> Result<Vec<Damage>, FileError> {
         let (store, project) = (&self.store, &self.trust.project);
-        let unsound = store.vetoes.unsound(project)?.into_iter();
-        let mut damage: Vec<_> = unsound.map(|it| Damage::OneCopy(it.path().to_owned())).collect();
-        store.vetoes.of_project(project)?;
+        let (unsound, unreadable) =
+            (store.vetoes.unsound(project)?, store.vetoes.unreadable(project)?);
+        let of = |file: &Mirrored| match unreadable.iter().any(|it| it.path() == file.path()) {
+            true => Damage::BothCopies(file.paths().clone()),
+            false => Damage::OneCopy(file.path().to_owned()),
+        };
+        let mut damage: Vec<_> = unsound.iter().map(of).collect();
         for file in store.approvals.files_of(project)? {
             let is_whole = store.approvals.read(&file)?.is_some_and(|it| self.is_as_signed(&it.1));
             if !is_whole && file.exists() {

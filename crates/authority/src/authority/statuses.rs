@@ -47,6 +47,10 @@ impl Authority {
         let decision = verified.decision();
         let rules = decision.kind.rules();
         Ok(match &decision.outcome {
+            // It came too late, which must not look as if it had stopped anything.
+            Outcome::Revoked(earlier) if self.store.tallies.get(*earlier)?.uses > 0 => {
+                DecisionStatus::Used
+            }
             Outcome::Revoked(_) => DecisionStatus::Revoked,
             Outcome::Approved(_) if !rules.approval.is_grant() => DecisionStatus::Used,
             Outcome::Killed { .. } if rules.kill == Bars::Nothing => DecisionStatus::Used,
@@ -66,6 +70,7 @@ impl Authority {
                 DecisionStatus::InForce if self.approval(decision.id)?.is_none() => {
                     DecisionStatus::Void
                 }
+                DecisionStatus::InForce if self.is_item_killed(shown)? => DecisionStatus::Replaced,
                 DecisionStatus::InForce if self.store.approvals.is_misfit(decision.id) => {
                     DecisionStatus::NoLongerFits
                 }

@@ -4,6 +4,7 @@
 //! through damage or because its signer left, would otherwise turn into a yes.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,12 @@ pub(crate) enum Subject<'a> {
     Item(&'a str),
 }
 
+impl Subject<'_> {
+    fn folder_name(self) -> String {
+        digest(json!(self).to_string())
+    }
+}
+
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct StoredVeto {
     version: Version,
@@ -89,8 +96,37 @@ impl Vetoes {
         read(self.folder(project, subject).children()?)
     }
 
+    /// The same, whichever project keeps them.
+    pub fn about_anywhere(&self, subject: Subject<'_>) -> Result<Vec<Decided>, FileError> {
+        let mut files = Vec::new();
+        for project in self.0.children()? {
+            files.extend(project.join(subject.folder_name()).children()?);
+        }
+        read(files)
+    }
+
+    /// Tells whether a subject may have vetoes, with no further look at the disk. `None` if the
+    /// project has none at all.
+    pub fn subjects(
+        &self,
+        project: &str,
+    ) -> Result<Option<impl Fn(Subject<'_>) -> bool>, FileError> {
+        let folders = self.0.join(digest(project)).children()?;
+        let names: BTreeSet<_> =
+            folders.iter().filter_map(|it| it.path().file_name()).map(ToOwned::to_owned).collect();
+        let has_any = !names.is_empty();
+        Ok(has_any.then_some(move |it: Subject<'_>| names.contains(OsStr::new(&it.folder_name()))))
+    }
+
     pub fn of_project(&self, project: &str) -> Result<Vec<Decided>, FileError> {
         read(self.files_of(project)?)
+    }
+
+    /// Those of which neither copy can be read.
+    pub fn unreadable(&self, project: &str) -> Result<Vec<Mirrored>, FileError> {
+        let mut files = self.files_of(project)?;
+        files.retain(|file| file.load::<StoredVeto>().is_err_and(|it| !it.is_later_format()));
+        Ok(files)
     }
 
     /// The files of the project's vetoes that have a missing or damaged copy.
@@ -109,7 +145,7 @@ impl Vetoes {
     }
 
     fn folder(&self, project: &str, subject: Subject<'_>) -> Mirrored {
-        self.0.join(digest(project)).join(digest(json!(subject).to_string()))
+        self.0.join(digest(project)).join(subject.folder_name())
     }
 
     fn file(&self, project: &str, subject: Subject<'_>, id: Id) -> Mirrored {

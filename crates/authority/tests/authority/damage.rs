@@ -63,7 +63,7 @@ fn a_kill_with_both_copies_damaged_is_an_error_for_the_calls_of_its_session() {
     machine.kill(&shown);
     machine.stored("\"checksum\"").iter().for_each(|copy| DAMAGES[1](copy));
     assert!(machine.authority().answer(request(&shown), &Offline).is_err());
-    assert!(machine.authority().damage().is_err());
+    assert!(matches!(machine.authority().damage().unwrap()[..], [Damage::BothCopies(_)]));
 }
 
 #[test]

@@ -4,6 +4,8 @@ use vetogate_authority::{Authority, DISCLOSED_TEXT, DecisionStatus};
 use vetogate_sign::{Kind, Outcome, RequestBody};
 use vetogate_test_machine::{ADA, Answered, BOB, DAMAGES, DAY, HOUR, Machine, document};
 
+use crate::support::Offline;
+
 const TEXT: &str = "Sales rose by a tenth.";
 
 fn disclosure(machine: &Machine, text: &str) -> RequestBody {
@@ -15,7 +17,7 @@ fn permit(machine: &Machine, Answered { shown, proof }: &Answered) -> Option<Str
 }
 
 fn released(machine: &Machine) -> Vec<String> {
-    let all = Authority::disclosures(&machine.system(), &machine.accepted()).unwrap();
+    let all = Authority::disclosures(&machine.system(), &machine.accepted(), &Offline).unwrap();
     all.iter().map(|permit| permit.text.clone()).collect()
 }
 

@@ -1,10 +1,15 @@
 //! An approval from an inbox on another machine counts only while that inbox confirms it.
 
-use vetogate_authority::{CallAnswer, DecisionSource, RemoteInbox, RemoteState, SyncQuery};
+use vetogate_authority::{
+    Authority, CallAnswer, DISCLOSED_TEXT, DecisionSource, RemoteInbox, RemoteState, SyncError,
+    SyncQuery,
+};
 use vetogate_policy::sections::decisions::PlanLookup as _;
-use vetogate_sign::{Kind, RequestBody};
+use vetogate_sign::{Kind, Outcome, RequestBody};
 use vetogate_sys::Id;
-use vetogate_test_machine::{ADA, Answered, DAMAGES, Machine, RED_FILE, plan, push, release};
+use vetogate_test_machine::{
+    ADA, Answered, DAMAGES, Machine, RED_FILE, document, plan, push, release,
+};
 
 use crate::support::{has_cached_plans, permit_through, publish, request, with_plans};
 
@@ -12,8 +17,9 @@ use crate::support::{has_cached_plans, permit_through, publish, request, with_pl
 struct Server(Option<Vec<Id>>);
 
 impl RemoteInbox for Server {
-    fn sync(&self, _: &SyncQuery) -> Result<Vec<Id>, String> {
-        self.0.clone().ok_or("it is down".to_owned())
+    fn sync(&self, _: &SyncQuery) -> Result<Vec<Id>, SyncError> {
+        let down = SyncError::Unreachable { why: "it is down".to_owned(), unheard: Vec::new() };
+        self.0.clone().ok_or(down)
     }
 }
 
@@ -86,4 +92,48 @@ fn a_kill_and_a_pause_that_are_known_here_hold_while_the_inbox_is_down() {
     }
     copies.iter().for_each(|copy| DAMAGES[0](copy));
     assert!(matches!(answer(), CallAnswer::Paused));
+}
+
+/// Fails each sync in the given way.
+struct Failing<F>(F);
+
+impl<F: Fn() -> SyncError> RemoteInbox for Failing<F> {
+    fn sync(&self, _: &SyncQuery) -> Result<Vec<Id>, SyncError> {
+        Err(self.0())
+    }
+}
+
+#[test]
+fn a_call_that_may_have_been_killed_unheard_is_not_merely_unreachable() {
+    let machine = connected();
+    let (main, topic) = (push(&machine, "main"), push(&machine, "topic"));
+    let authority = machine.authority();
+    let down =
+        Failing(|| SyncError::Unreachable { why: "down".into(), unheard: main.scopes.clone() });
+    assert!(matches!(authority.answer(request(&main), &down), Ok(CallAnswer::MayBeKilled(_))));
+    assert!(matches!(authority.answer(request(&topic), &down), Ok(CallAnswer::Unreachable(_))));
+    let full = Failing(|| SyncError::Local("the disk is full".into()));
+    assert!(matches!(authority.answer(request(&topic), &full), Ok(CallAnswer::MayBeKilled(_))));
+
+    machine.decide(&topic, Outcome::SentBack);
+    assert!(matches!(authority.answer(request(&topic), &down), Ok(CallAnswer::SentBack(_))));
+}
+
+#[test]
+fn a_released_text_counts_only_while_the_inbox_confirms_it() {
+    let machine = connected();
+    let shown = document(&machine, Kind::Disclosure, &[(DISCLOSED_TEXT, "Sales rose.")]);
+    let approved = fetch_approval(&machine, &shown);
+    assert!(machine.authority().permit_disclosure(&shown, &approved.proof).unwrap().is_none());
+    let authority = machine.authority();
+    authority
+        .admit(&approved.proof, &shown, DecisionSource::RemoteInbox(approved.number()))
+        .unwrap();
+    assert!(authority.permit_disclosure(&shown, &approved.proof).unwrap().is_some());
+
+    let (system, project) = (machine.system(), machine.accepted());
+    let count = |server| Authority::disclosures(&system, &project, &server).unwrap().len();
+    assert_eq!(count(Server(Some(vec![approved.id()]))), 1);
+    assert_eq!(count(Server(Some(Vec::new()))), 0);
+    assert_eq!(count(Server(None)), 0);
 }

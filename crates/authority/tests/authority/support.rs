@@ -7,7 +7,7 @@ use vetogate_authority::items::{ApprovedRelease, ReleaseRequest, Submission};
 use vetogate_authority::plans::{Inquiry, LocalPlans, PullRequestState, PullRequests};
 use vetogate_authority::{
     AllowedCall, Authority, Caching, CallAnswer, CallRequest, Checkpoint, ItemDecisions, LogEntry,
-    LogStatus, Permit, RemoteInbox, SyncQuery, VerifiedApproval,
+    LogStatus, Permit, RemoteInbox, SyncError, SyncQuery, VerifiedApproval,
 };
 use vetogate_policy::sections::decisions::PlanLookup as _;
 use vetogate_sign::RequestBody;
@@ -18,7 +18,7 @@ use vetogate_test_machine::{Answered, Machine, files_below};
 pub struct Offline;
 
 impl RemoteInbox for Offline {
-    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, String> {
+    fn sync(&self, query: &SyncQuery) -> Result<Vec<Id>, SyncError> {
         panic!("a remote inbox was asked: {query:?}")
     }
 }

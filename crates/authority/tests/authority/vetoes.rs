@@ -22,7 +22,8 @@ fn a_kill_bars_its_target_under_the_rules_of_one_family_in_one_session() {
     }
 
     let all = call(&machine, "git push --all", "git.push", "origin");
-    let call = CallRequest { also_reaches: &|target| target == "origin main", ..request(&all) };
+    let call =
+        CallRequest { also_reaches: &|scope| scope.target == "origin main", ..request(&all) };
     assert!(matches!(machine.authority().answer(call, &Offline), Ok(CallAnswer::Killed(_))));
 }
 

@@ -10,7 +10,7 @@ use vetogate_sys::Version;
 
 pub(crate) use self::member::MemberState;
 use self::member::{Member, Taint};
-pub(crate) use self::store::holds_taint;
+pub(crate) use self::store::{holds_taint, mirror_taint};
 use crate::Identity;
 
 const HOUR: i64 = 60 * 60;

@@ -12,6 +12,7 @@ use vetogate_sys::{FileError, Lock, Merge, Mirrored, System, Version};
 
 use super::Agents;
 use crate::Session;
+use crate::session::START_LINKS;
 
 const RECORD: &str = "crew";
 const DAMAGED: &str = "(unknown: the session's record is damaged)";
@@ -102,9 +103,18 @@ impl Session {
     }
 }
 
-/// Whether the file is the record of a session in which an agent is tainted, or may be.
-pub(crate) fn holds_taint(file: &Path) -> bool {
-    file.extension().is_some_and(|it| it == RECORD)
-        && !files::load_json::<Agents>(file)
-            .is_ok_and(|it| it.is_none_or(|it| it.first_read.is_none()))
+/// Whether a session's taint rests on this file of it, or may. The taint is enforced by the policy
+/// of the folder that the session started in, so the links to that count too.
+pub(crate) fn holds_taint(system: &System, file: &Path) -> bool {
+    let session = Session::of_file(file);
+    file.extension().is_some_and(|it| it == RECORD || START_LINKS.iter().any(|link| it == *link))
+        && session.agents(system).first_read.is_some()
+}
+
+/// Restores the note of a taint whose session has only its record, as one of version 0.2.0 has.
+pub(crate) fn mirror_taint(system: &System, file: &Path) {
+    if file.extension().is_some_and(|it| it == RECORD) && holds_taint(system, file) {
+        // The record still holds, and the next day brings another try.
+        let _ = Session::of_file(file).change_agents(system, |_| ());
+    }
 }

@@ -13,7 +13,7 @@ use vetogate_authority::{
 use vetogate_effects::ToolInput;
 use vetogate_hosts::{MAX_INPUT_BYTES, ToolUse};
 use vetogate_policy::Verdict;
-use vetogate_sign::RequestBody;
+use vetogate_sign::{RequestBody, Scope};
 use vetogate_sys::Digest;
 use vetogate_text::escape_lines;
 
@@ -91,7 +91,8 @@ impl JudgedCall<'_> {
     }
 
     fn with_request<T>(&self, call: &Signable, work: impl FnOnce(CallRequest<'_>) -> T) -> T {
-        let also_reaches = &|target: &str| self.evidence().pushes_among_all(target);
+        let also_reaches =
+            &|scope: &Scope| self.evidence().may_also_reach(&call.shown.scopes, scope);
         work(CallRequest { shown: &call.shown, objectors: &call.objectors, also_reaches })
     }
 
@@ -116,6 +117,9 @@ impl JudgedCall<'_> {
                         self.run_approved(&authority, &approval, call, was_seen, note)?
                     }
                 },
+                CallAnswer::MayBeKilled(why) => Some(self.refuse(&format!(
+                    "A person may have said no to this in the server's inbox, and that cannot be checked: {why}. Do not try another route: tell the person."
+                ))),
                 CallAnswer::Unreachable(why) => return Ok(SignedAnswer::Unknown(why)),
                 CallAnswer::Undecided { no_longer_fits, postdated } => {
                     return Ok(SignedAnswer::Nothing(near_misses(no_longer_fits, postdated)));

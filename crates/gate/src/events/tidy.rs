@@ -7,7 +7,7 @@ use std::time::Duration;
 use vetogate_authority::Authority;
 use vetogate_sys::System;
 
-use crate::agents::holds_taint;
+use crate::agents::{holds_taint, mirror_taint};
 
 /// How long the files of an idle session, and compiled policies, are kept.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
@@ -31,9 +31,10 @@ pub(super) fn tidy(system: &System) {
     let _ = then.try_into().map(|then| Authority::tidy(system, then));
     let folders = [system.state.sessions(), system.state.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
+        mirror_taint(system, &file);
         // A link lasts as long as its session's journal does.
         let last_use = age(&file.with_extension("")).into_iter().chain(age(&file)).min();
-        if last_use.is_some_and(|age| age > KEPT_FOR) && !holds_taint(&file) {
+        if last_use.is_some_and(|age| age > KEPT_FOR) && !holds_taint(system, &file) {
             let _ = fs::remove_file(file);
         }
     }

@@ -86,6 +86,16 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    /// Whether the call may do what `scope` names, although none of its `own` scopes says so.
+    pub fn may_also_reach(&self, own: &[Scope], scope: &Scope) -> bool {
+        let lacks_facts = self.findings().any(|it| it.rule == OperationKind::Unknown.id());
+        let hole = word::display(&word::unknown());
+        let may_be_it = |own: &Scope| {
+            own.family() == scope.family() && (lacks_facts || own.target.contains(&hole))
+        };
+        self.pushes_among_all(&scope.target) || own.iter().any(may_be_it)
+    }
+
     fn scopes(&self) -> Vec<Scope> {
         let of = |finding: &Finding| {
             let scope = |target| Scope { rule: finding.rule.clone(), target };

@@ -32,7 +32,7 @@ impl Evidence<'_> {
     }
 
     /// Whether the call pushes every branch, and `target` may be one of them at that address.
-    pub fn pushes_among_all(&self, target: &str) -> bool {
+    pub(super) fn pushes_among_all(&self, target: &str) -> bool {
         let mut of_all = self.all_pushes().filter(|(_, push)| push.source == "--branches");
         of_all.any(|(operation, push)| {
             let at_address = place(&Push { what: String::new(), ..push.clone() });

@@ -22,6 +22,10 @@ pub(crate) use lines::Stamp;
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::may_make_files;
 
+/// Links, since making one and reading one are each a single step. There are two, because without
+/// the start folder no policy would judge a call from outside the project.
+pub(crate) const START_LINKS: [&str; 2] = ["start", "start-copy"];
+
 /// What the journal fails to remember only leads to an ask later, so it reports no failure.
 #[derive(Debug, Clone)]
 pub struct Session {
@@ -31,6 +35,11 @@ pub struct Session {
 impl Session {
     pub fn new(system: &System, id: &str) -> Self {
         Self { journal: Journal(system.state.sessions().join(files::name_for(id))) }
+    }
+
+    /// The session that this file belongs to.
+    pub(crate) fn of_file(file: &Path) -> Self {
+        Self { journal: Journal(file.with_extension("")) }
     }
 
     pub(crate) fn all_journals(system: &System) -> impl Iterator<Item = Journal> {
@@ -43,20 +52,17 @@ impl Session {
         self.journal.0.with_extension(extension)
     }
 
-    /// A link, since making one and reading one are each a single step.
-    fn start_link(&self) -> PathBuf {
-        self.file("start")
-    }
-
     /// The folder that the session started in.
     pub(crate) fn start(&self) -> Option<PathBuf> {
-        fs::read_link(self.start_link()).ok()
+        START_LINKS.iter().find_map(|link| fs::read_link(self.file(link)).ok())
     }
 
     /// The first folder that is remembered stays.
     pub(crate) fn remember_start(&self, folder: &Path) {
-        let link = self.start_link();
-        let _ = files::in_folder(&link, || symlink(folder, &link));
+        let folder = self.start().unwrap_or_else(|| folder.to_owned());
+        for link in START_LINKS.map(|link| self.file(link)) {
+            let _ = files::in_folder(&link, || symlink(&folder, &link));
+        }
     }
 
     fn page_mark(&self, page: BrowserDestination) -> PathBuf {
@@ -65,6 +71,9 @@ impl Session {
 
     /// Fails if it is an outside page, since clicks on that would then pass as local ones.
     pub(crate) fn remember_page(&self, page: BrowserDestination) -> Result<(), FileError> {
+        if page == BrowserDestination::Local && self.page_mark(BrowserDestination::Other).exists() {
+            return Ok(());
+        }
         let mark = self.page_mark(page);
         let noted = files::in_folder(&mark, || fs::write(&mark, "1\n"));
         if page == BrowserDestination::Local {

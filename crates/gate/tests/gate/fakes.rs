@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
-use vetogate_authority::{RemoteInbox, RemoteState, SyncQuery};
+use vetogate_authority::{RemoteInbox, RemoteState, SyncError, SyncQuery};
 use vetogate_effects::{Call, Launch, ToolInput};
 use vetogate_gate::{Client, Inbox};
 use vetogate_sign::RequestBody;
@@ -113,8 +113,8 @@ impl Inbox for FakeInbox<'_> {
 }
 
 impl RemoteInbox for FakeInbox<'_> {
-    fn sync(&self, _: &SyncQuery) -> Result<Vec<Id>, String> {
-        self.reach()?;
+    fn sync(&self, _: &SyncQuery) -> Result<Vec<Id>, SyncError> {
+        self.reach().map_err(|why| SyncError::Unreachable { why, unheard: Vec::new() })?;
         (self.on_sync)();
         Ok(Vec::new())
     }

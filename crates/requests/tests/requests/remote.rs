@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use vetogate_authority::items::Submission;
-use vetogate_authority::{DecisionStatus, RemoteInbox, RemoteState, RequestSummary, SyncQuery};
+use vetogate_authority::{
+    DecisionStatus, RemoteInbox, RemoteState, RequestSummary, SyncError, SyncQuery,
+};
 use vetogate_requests::remote::{Remote, RemoteError};
 use vetogate_requests::{Error, Result};
 use vetogate_sign::{Kind, Outcome, RequestState};
@@ -54,7 +56,7 @@ fn respond(mut stream: &TcpStream, answer: &Value) {
     write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{answer}").unwrap();
 }
 
-fn sync(inbox: &Inbox, requests: &[u64]) -> Result<Vec<Id>, String> {
+fn sync(inbox: &Inbox, requests: &[u64]) -> Result<Vec<Id>, SyncError> {
     let (project, requests) = (inbox.accepted().name, requests.to_vec());
     inbox.requests().sync(&SyncQuery { project, session: None, content: None, requests })
 }

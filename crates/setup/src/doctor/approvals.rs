@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use vetogate_authority::{Authority, Damage, ProjectPolicy};
+use vetogate_authority::{Authority, Damage, ProjectPolicy, RemoteState};
 use vetogate_policy::{InboxUse, Kind};
 use vetogate_queue::{BlockingQueue, Location};
 use vetogate_requests::remote::{Remote, check_health};
@@ -29,6 +29,10 @@ pub fn check(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
         BlockingQueue::open(&Location::Sqlite(system.state.queue()), &system.clock)?;
     }
     checks.extend(Authority::of(system, project)?.damage()?.into_iter().map(damaged));
+    if RemoteState::is_paused(system, &project.name) {
+        let what = "The inbox server had paused all agents when it was last heard from.";
+        checks.push(HealthCheck::advice(TOPIC, what, "`vetogate resume` on the server ends that."));
+    }
     let on_github = checked.root.as_deref().and_then(|root| setup::problem(system, root));
     checks.extend(on_github.map(|SetupProblem { what, is_fatal }| {
         let check = if is_fatal { HealthCheck::fail } else { HealthCheck::advice };
@@ -50,6 +54,15 @@ fn damaged(damage: Damage) -> HealthCheck {
                 file.display()
             ),
             "Find out what changed the state folder, then run this again.",
+        ),
+        Damage::BothCopies([one, other]) => HealthCheck::fail(
+            TOPIC,
+            format!(
+                "Both copies of a no are damaged, so whatever it may be about is denied: {} and {}.",
+                one.display(),
+                other.display()
+            ),
+            "Restore one from a backup, or remove both to lift it. `vetogate log` shows the kills.",
         ),
         Damage::Approval(file) => HealthCheck::fail(
             TOPIC,

@@ -10,7 +10,7 @@ mod shipping;
 use std::thread;
 
 use anyhow::Result;
-use vetogate_authority::{EntrySummary, LogAudit, Pause, Sources};
+use vetogate_authority::{EntrySummary, LogAudit, Pause, Registry, Sources};
 use vetogate_hosts::Host;
 use vetogate_policy::compare;
 use vetogate_text::counted;
@@ -77,6 +77,14 @@ pub fn or_failure(topic: &str, checks: Result<Vec<HealthCheck>>) -> Vec<HealthCh
 fn policy(checked: &CheckedFolder) -> Result<Vec<HealthCheck>> {
     const TOPIC: &str = "policy";
     let CheckedFolder { system, root, project, .. } = checked;
+    if Registry::is_missing(system) {
+        let what = format!(
+            "Agents can only read, since the list of guarded projects is gone from {}.",
+            system.state.registry().display()
+        );
+        let remedy = "Put it back, or run `vetogate policy accept` in each project.";
+        return Ok(vec![HealthCheck::fail(TOPIC, what, remedy)]);
+    }
     if !checked.is_guarded() {
         let what = "No policy guards this folder, so the hook is silent here.";
         return Ok(vec![HealthCheck::advice(TOPIC, what, "Run `vetogate init` in a project.")]);

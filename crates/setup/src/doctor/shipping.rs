@@ -5,6 +5,7 @@ use std::path::Path;
 use vetogate_effects::PUBLISH_LOCKS;
 use vetogate_policy::sections::preset::Preset;
 use vetogate_policy::{Kind, Policy};
+use vetogate_ship::release::ReleaseItem;
 use vetogate_sys::files;
 
 use crate::checked_folder::CheckedFolder;
@@ -20,6 +21,11 @@ pub fn check(checked: &CheckedFolder) -> Vec<HealthCheck> {
     let policy = &project.policy;
     let publishes = policy.follows(Preset::Content) || policy.ship_targets().next().is_some();
     let mut checks = if publishes { gates(policy) } else { Vec::new() };
+    if let Err(error) = ReleaseItem::all(&checked.system, &project.name) {
+        let what = format!("The record of a draft or release cannot be read: {error:#}.");
+        let remedy = "Move that file aside, and submit the item again. A kill of it still holds.";
+        checks.push(HealthCheck::fail("gates", what, remedy));
+    }
     let mut scripts: Vec<_> = scripts::find(root).into_iter().map(|it| it.name).collect();
     scripts.retain(|name| root.join(name).is_file());
     for target in policy.ship_targets() {

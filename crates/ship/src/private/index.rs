@@ -10,6 +10,7 @@ use std::{env, io};
 use vetogate_authority::{Authority, StateError, project_at};
 use vetogate_broker::AGENT_VARIABLE;
 use vetogate_policy::Policy;
+use vetogate_requests::Requests;
 use vetogate_sys::{Channel, FileError, System};
 
 use super::Passages;
@@ -36,7 +37,8 @@ impl Passages {
             return Ok(Self::default());
         }
         let project = project_at(system, root)?;
-        let released = project.map(|it| Authority::disclosures(system, &it)).transpose()?;
+        let inbox = Requests::new(system);
+        let released = project.map(|it| Authority::disclosures(system, &it, &inbox)).transpose()?;
         Ok(Self::load(policy, root, &system.home, &released.unwrap_or_default())?)
     }
 

@@ -98,6 +98,10 @@ pub fn told(status: &ItemStatus) -> String {
         RequestState::Waiting => format!("waits for a person, as request {number}."),
         RequestState::Approved => format!("is approved by {by} (request {number}).{reason}"),
         RequestState::SentBack => format!("was sent back by {by} (request {number}).{reason}"),
+        RequestState::Killed if let Some(path) = &status.killed_path => format!(
+            "overlaps {path}, which was killed by {by} (request {number}). It is refused while it \
+             does, unless a person runs `vetogate revoke {number}`.{reason}"
+        ),
         RequestState::Killed => format!(
             "was killed by {by} (request {number}), and stays so until a person runs \
              `vetogate revoke {number}`.{reason}"

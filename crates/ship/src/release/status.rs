@@ -4,6 +4,7 @@ use vetogate_authority::items::ReleaseRequest;
 use vetogate_authority::{DecisionStatus, ProjectPolicy, RequestStatus};
 use vetogate_queue::Request;
 use vetogate_requests::Requests;
+use vetogate_sign::RequestState;
 
 use super::ReleaseItem;
 
@@ -12,6 +13,8 @@ pub fn statuses(requests: &Requests, listed: &[Request]) -> Vec<DecisionStatus> 
     let system = requests.system();
     let narrowed = |request: &Request, status| {
         let name = ReleaseRequest(&request.shown).item().filter(|_| !request.came_by_token)?;
+        // A kill holds whatever the item comes to hold.
+        (request.state != RequestState::Killed).then_some(())?;
         let clones = ProjectPolicy::clones(system, &request.shown.project).ok()?;
         let item = ReleaseItem::open(system, &request.shown.project, name).ok()?;
         let mut all: Vec<_> = clones

@@ -72,7 +72,7 @@ pub fn retry(authority: &Authority, requests: &Requests, shown: &RequestBody) ->
         }
         CallAnswer::Killed(kill) => Got::Killed(kill.decision.reason.unwrap()),
         CallAnswer::Paused => Got::Paused,
-        CallAnswer::Unreachable(_) => Got::Unreachable,
+        CallAnswer::Unreachable(_) | CallAnswer::MayBeKilled(_) => Got::Unreachable,
         CallAnswer::Undecided { .. } => Got::Nothing,
     }
 }

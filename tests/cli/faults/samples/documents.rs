@@ -25,7 +25,8 @@ impl Sample {
 
     pub(super) fn released_texts(&self) -> Vec<String> {
         let filing = self.filing();
-        let released = Authority::disclosures(&filing.system, &filing.project).unwrap();
+        let released =
+            Authority::disclosures(&filing.system, &filing.project, &filing.requests).unwrap();
         released.iter().map(|it| it.text.clone()).collect()
     }
 }

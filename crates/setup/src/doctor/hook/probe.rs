@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use vetogate_hook::probe::{MUST_PASS, MUST_STOP, SESSION};
 use vetogate_hosts::doctor::{HookEntry, HookFault, LoadedSettings};
 use vetogate_hosts::{HOOK, Host};
+use vetogate_sys::System;
 use vetogate_sys::child::Run;
 use vetogate_text::excerpt;
 
@@ -26,7 +27,7 @@ pub fn fault(
     settings: &LoadedSettings<'_>,
     entry: &HookEntry<'_>,
 ) -> Option<HookFault> {
-    if let Some(fault) = executable(entry) {
+    if let Some(fault) = executable(entry).or_else(|| missing_git(entry)) {
         return Some(fault);
     }
     let (stop, pass) = rayon::join(
@@ -47,6 +48,15 @@ pub fn fault(
         }
         _ => return None,
     })
+}
+
+fn missing_git(entry: &HookEntry<'_>) -> Option<HookFault> {
+    let pins = entry.words().into_iter().skip_while(|word| word != "--git").take(2);
+    let git = System::from_pins(pins.map(Into::into)).ok()?.git().filter(|it| !it.exists())?;
+    Some(HookFault::in_setup(format!(
+        "The hook's git, {}, is gone, so each call that needs it asks.",
+        git.display()
+    )))
 }
 
 pub fn executable(entry: &HookEntry<'_>) -> Option<HookFault> {
