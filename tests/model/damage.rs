@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
-/// Does it to one of the files below `folders`, and says what it did.
-pub fn damage_one_file(folders: &[PathBuf], random: &mut Rng) -> String {
-    // Each kind of file is as likely as any other, however many there are of it.
+/// Each kind of file is as likely as any other, however many there are of it.
+pub fn choose(files: Vec<PathBuf>, random: &mut Rng) -> PathBuf {
     let mut kinds: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-    for file in folders.iter().flat_map(|folder| files_below(folder)) {
+    for file in files {
         kinds.entry(kind_of(&file)).or_default().push(file);
     }
     let files = random.choice(kinds.values()).unwrap();
-    let file = random.choice(files).unwrap();
+    random.choice(files).unwrap().clone()
+}
+
+/// Says what it did.
+pub fn damage(file: &Path, random: &mut Rng) -> String {
     let mut bytes = fs::read(file).unwrap_or_default();
     let how = match random.u8(..6) {
         0 | 1 => {
@@ -47,7 +50,7 @@ pub fn damage_one_file(folders: &[PathBuf], random: &mut Rng) -> String {
     format!("{how} {}", file.display())
 }
 
-fn files_below(path: &Path) -> Vec<PathBuf> {
+pub fn files_below(path: &Path) -> Vec<PathBuf> {
     match fs::symlink_metadata(path) {
         Ok(found) if found.is_dir() => {
             fs::read_dir(path).unwrap().flat_map(|it| files_below(&it.unwrap().path())).collect()

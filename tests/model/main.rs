@@ -26,22 +26,34 @@ fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap())
 }
 
-fn compare_with_the_model(queue: Queue) {
+fn compare_with_the_model(queue: Queue, runs: u64, run: fn(Run<'_>) -> usize) {
     let folder = tempfile::tempdir().unwrap();
     let passphrase = || Ok("a passphrase for tests".to_owned().into());
     let key = SigningKey::create(&folder.path().join("key"), "ada", passphrase).unwrap();
     let first = setting("MODEL_SEED").unwrap_or_else(|| fastrand::u32(..).into());
-    let seeds = first..first + setting("MODEL_RUNS").unwrap_or(12);
-    let allowed: usize = seeds.map(|seed| Run::new(queue, &key, seed).take_steps()).sum();
+    let seeds = first..first + setting("MODEL_RUNS").unwrap_or(runs);
+    let allowed: usize = seeds.map(|seed| run(Run::new(queue, &key, seed))).sum();
     println!("{allowed} attempts were allowed after damage, each rightly");
 }
 
 #[test]
 fn a_local_agent_is_allowed_nothing_that_the_model_forbids() {
-    compare_with_the_model(Queue::Local);
+    compare_with_the_model(Queue::Local, 12, |run| run.take_steps());
 }
 
 #[test]
 fn a_remote_agent_is_allowed_nothing_that_the_model_forbids() {
-    compare_with_the_model(Queue::Remote);
+    compare_with_the_model(Queue::Remote, 12, |run| run.take_steps());
+}
+
+#[test]
+#[ignore = "slow"]
+fn damage_to_each_file_in_turn_opens_nothing_for_a_local_agent() {
+    compare_with_the_model(Queue::Local, 4, |run| run.damage_each_file());
+}
+
+#[test]
+#[ignore = "slow"]
+fn damage_to_each_file_in_turn_opens_nothing_for_a_remote_agent() {
+    compare_with_the_model(Queue::Remote, 4, |run| run.damage_each_file());
 }

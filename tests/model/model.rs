@@ -29,7 +29,7 @@ pub enum Verdict {
     Kill,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Signed {
     pub id: Id,
     pub attempt: Attempt,
@@ -37,7 +37,7 @@ pub struct Signed {
     pub expires: Timestamp,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Model {
     /// Without what has been used up or revoked.
     pub signed: Vec<Signed>,

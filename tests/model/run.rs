@@ -1,6 +1,7 @@
 //! One random sequence of steps, taken by the real code and by the model side by side.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -14,11 +15,11 @@ use vetogate_sign::{Decision, RequestBody};
 use vetogate_sys::{Clock, System};
 
 use crate::agent::{Agent, Attempted, POLICY};
-use crate::damage::damage_one_file;
+use crate::damage::{choose, damage, files_below};
 use crate::model::{Attempt, Model, Signed, Verdict};
 use crate::person::Person;
 use crate::server::Server;
-use crate::world::World;
+use crate::world::{World, run};
 
 const STEPS: usize = 40;
 const ATTEMPTS: [Attempt; 7] = [
@@ -52,7 +53,7 @@ pub struct Run<'a> {
     /// How many attempts were allowed after the damage.
     allowed_since: usize,
     trace: Vec<String>,
-    _world: World,
+    world: World,
 }
 
 impl<'a> Run<'a> {
@@ -92,31 +93,66 @@ impl<'a> Run<'a> {
             is_damaged: false,
             allowed_since: 0,
             trace: vec![format!("{queue:?} queue, seed {seed}")],
-            _world: world,
+            world,
         }
     }
 
     /// Returns how many attempts were allowed after the damage.
     pub fn take_steps(mut self) -> usize {
-        let damage_at = self.random.usize(STEPS / 2..STEPS);
-        for step in 0..STEPS {
-            if step == damage_at {
-                self.damage();
-            }
-            self.clock.set(self.clock.after(Duration::from_secs(1)));
-            let attempt = self.random.choice(ATTEMPTS).unwrap();
-            match self.random.u8(..100) {
-                0..22 => self.attempt(attempt),
-                22..30 => self.attempt_at_the_prompt(attempt),
-                30..60 => self.approve(attempt),
-                60..70 => self.decide(attempt, Verdict::Kill),
-                70..84 => self.revoke(),
-                84..92 if !self.model.is_paused => self.expire(),
-                _ => self.switch_pause(),
-            }
+        let before_damage = self.random.usize(STEPS / 2..STEPS);
+        (0..before_damage).for_each(|_| self.step());
+        self.server = None;
+        let file = choose(self.stored_files(), &mut self.random);
+        self.damage(&file);
+        if self.random.bool() {
+            self.agent.is_watched = self.random.bool();
+            self.attempt_all();
+            self.agent.is_watched = false;
         }
+        (before_damage..STEPS).for_each(|_| self.step());
         self.attempt_all();
         self.allowed_since
+    }
+
+    /// Takes its steps undamaged. Then it damages each file in turn, always from that same state,
+    /// and makes every attempt. Returns how many of those were allowed.
+    pub fn damage_each_file(mut self) -> usize {
+        (0..STEPS).for_each(|_| self.step());
+        self.server = None;
+        self.agent.is_watched = true;
+        let (model, submissions, steps) =
+            (self.model.clone(), self.agent.submissions.clone(), self.trace.len());
+        self.in_both_homes(r#"cp -a "$it" "$it.before""#);
+        for file in self.stored_files() {
+            self.damage(&file);
+            self.attempt_all();
+            self.server = None;
+            self.in_both_homes(r#"rm -rf "$it" && cp -a "$it.before" "$it""#);
+            (self.model, self.agent.submissions) = (model.clone(), submissions.clone());
+            self.trace.truncate(steps);
+        }
+        self.allowed_since
+    }
+
+    fn in_both_homes(&self, script: &str) {
+        let mut shell = self.world.command("sh");
+        shell.current_dir(self.world.home.parent().unwrap());
+        run(shell.args(["-ec", &format!("for it in home server; do {script}; done")]), b"")
+            .succeeded();
+    }
+
+    fn step(&mut self) {
+        self.clock.set(self.clock.after(Duration::from_secs(1)));
+        let attempt = self.random.choice(ATTEMPTS).unwrap();
+        match self.random.u8(..100) {
+            0..22 => self.attempt(attempt),
+            22..30 => self.attempt_at_the_prompt(attempt),
+            30..60 => self.approve(attempt),
+            60..70 => self.decide(attempt, Verdict::Kill),
+            70..84 => self.revoke(),
+            84..92 if !self.model.is_paused => self.expire(),
+            _ => self.switch_pause(),
+        }
     }
 
     /// Until a file is damaged the two must agree. After that, the real code may refuse more.
@@ -223,18 +259,18 @@ impl<'a> Run<'a> {
         self.trace.push(format!("{minutes} minutes pass"));
     }
 
-    fn damage(&mut self) {
-        self.server = None;
+    fn stored_files(&self) -> Vec<PathBuf> {
         let states = [&self.agent.system, &self.person.system].map(|it| it.state.path().to_owned());
-        let folders = [&states[..], &[self.agent.project.join("decisions")]].concat();
-        self.trace.push(damage_one_file(&folders, &mut self.random));
+        let folders =
+            BTreeSet::from_iter(states.into_iter().chain([self.agent.project.join("decisions")]));
+        folders.iter().flat_map(|folder| files_below(folder)).collect()
+    }
+
+    /// The server must be down, and is started again.
+    fn damage(&mut self, file: &Path) {
+        self.trace.push(damage(file, &mut self.random));
         self.is_damaged = true;
         self.restart_server();
-        if self.random.bool() {
-            self.agent.is_watched = self.random.bool();
-            self.attempt_all();
-            self.agent.is_watched = false;
-        }
     }
 
     /// Whether it succeeded, which it must while nothing is damaged.
