@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use vetogate_effects::{ToolInput, Call, MemoryFacts, analyse};
+use vetogate_effects::{Call, MemoryFacts, ToolInput, analyse};
 use vetogate_policy::{Context, OwnPaths, Policy, judge};
 
 pub fn shell(command: &str) -> Call {
