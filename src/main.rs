@@ -17,6 +17,7 @@ mod reports;
 mod setup;
 mod shipping;
 mod signers;
+mod snapshots;
 mod view;
 
 use std::process::ExitCode;

@@ -46,6 +46,7 @@ mod show;
 mod signer;
 mod submit;
 mod token;
+mod undo;
 mod uninstall;
 mod verify;
 
@@ -121,6 +122,7 @@ commands! {
         Run => run,
         Verify => verify,
         Scan => scan,
+        Undo => undo,
         Restore => restore,
     }
     "Improving" {

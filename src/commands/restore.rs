@@ -1,26 +1,33 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use jiff::tz::TimeZone;
+use anyhow::{Context, Result, bail};
 use serde_json::json;
-use vetogate_authority::{project_at, project_root};
-use vetogate_gate::{Backup, Fate, Restored};
+use vetogate_snapshots::{
+    Choice, Contents, Fate, Restore, Snapshot, SnapshotError, Store, migrate,
+};
 use vetogate_sys::{System, files};
-use vetogate_text::{escape, excerpt};
+use vetogate_text::{escape, excerpt, some_of};
 
-use crate::terminal::{BAD, BOLD, DIM, Exit, GOOD, WARN, paint, print_json};
+use crate::snapshots::{Tense, chosen_paths, exit_for, print_outcomes, time_of};
+use crate::terminal::{BOLD, DIM, Exit, paint, print_json};
 
-/// List the copies of what approved calls destroyed, or bring one back
+const MOST_LISTED: usize = 30;
+const MOST_NAMED: usize = 4;
+
+/// List the snapshots of unsaved work, or bring back what one holds
 #[derive(clap::Args)]
 pub struct Args {
-    /// The copy to bring back. Without it, the copies are listed
+    /// The snapshot to bring back. Without it, the snapshots are listed
     number: Option<u64>,
     /// Bring back only these files or folders
     paths: Vec<PathBuf>,
+    /// Bring back only the unsaved work that the turn after the snapshot removed or emptied
+    #[arg(long, requires = "number", conflicts_with = "paths")]
+    lost: bool,
     /// Write the files below this folder, and leave the project as it is
     #[arg(long, value_name = "FOLDER", requires = "number")]
     to: Option<PathBuf>,
-    /// List the copies of every project
+    /// List every snapshot of every project
     #[arg(long, conflicts_with = "number")]
     all: bool,
     /// Print JSON
@@ -31,86 +38,112 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let system = System::from_env()?;
     let here = std::env::current_dir().context("cannot find the current folder")?;
-    let mut copies = Backup::all(&system)?;
-    let root = project_root(&system, &here);
-    if let Some(root) = &root {
-        copies.iter_mut().for_each(|copy| copy.follow_to(root));
+    let unreadable = migrate(&system);
+    let own = Store::at(&system, &here);
+    let is_everywhere = args.all || args.number.is_some() || own.project.is_none();
+    let mut stores = if is_everywhere { Store::all(&system)? } else { Vec::new() };
+    stores.retain(|it| !it.is(&own));
+    stores.insert(0, own);
+    let Some(number) = args.number else { return list(&stores, &args) };
+    if let Some((_, error)) = unreadable.into_iter().find(|(it, _)| *it == number) {
+        return Err(error.into());
     }
-    let Some(number) = args.number else {
-        copies.retain(|copy| args.all || root.is_none() || copy.project == root);
-        return list(&copies, args.json);
+    let mut holders = stores
+        .iter()
+        .filter_map(|it| Some(it.snapshot(number).transpose()?.map(|found| (it, found))));
+    let (store, snapshot) = holders.next().ok_or(SnapshotError::NoSuchSnapshot(number))??;
+
+    let paths = chosen_paths(&here, &args.paths);
+    let choice = match (args.lost, paths.is_empty()) {
+        (true, _) => Choice::Lost,
+        (false, true) => Choice::All,
+        (false, false) => Choice::Paths(&paths),
     };
-    Backup::ensure_readable(&system, number)?;
-    let copy = copies.iter().find(|copy| copy.number == number);
-    let copy =
-        copy.with_context(|| format!("there is no copy {number}: `vetogate restore` lists them"))?;
-    let only: Vec<_> = args.paths.iter().map(|path| files::resolved(&here.join(path))).collect();
-    for path in &only {
-        let is_held = copy.paths().any(|file| file.starts_with(path));
-        ensure!(is_held, "copy {number} holds no {}", path.display());
+    let restore = Restore::new(store, &snapshot, choice)?;
+    if let Some(path) = restore.missing()? {
+        bail!("snapshot {number} holds no {}", path.display());
     }
-    let outcome = match &args.to {
-        Some(folder) => copy.bring_to(&here.join(folder), &only),
-        None => {
-            let project = project_at(&system, copy.project.as_deref().unwrap_or(&here))?;
-            let policy = project.map(|it| it.policy).unwrap_or_default();
-            copy.bring_back(&system, policy.retention(), &only)?
+    let applied = match &args.to {
+        Some(folder) => restore.to_folder(&files::resolved(&here.join(folder)))?,
+        None => restore.in_place()?,
+    };
+    if args.json {
+        print_json(&applied.outcomes)?;
+    } else if applied.outcomes.is_empty() {
+        outln!("Nothing that snapshot {number} holds is missing.")?;
+    } else {
+        print_outcomes(&applied.outcomes, Tense::Past)?;
+        if args.to.is_none() && applied.outcomes.iter().any(|it| it.fate == Fate::Newer) {
+            outln!(
+                "\nTo get the older files beside the newer: vetogate restore {number} --to FOLDER"
+            )?;
         }
-    };
-    if args.json { print_json(&outcome) } else { report(&outcome, number) }?;
-    let is_whole = outcome.iter().all(|it| matches!(it.fate, Fate::Restored | Fate::Unchanged));
-    Ok(if is_whole { Exit::Done } else { Exit::Refused })
+    }
+    Ok(exit_for(&applied.outcomes))
 }
 
-fn list(copies: &[Backup], as_json: bool) -> Result<Exit> {
-    const MOST_NAMED: usize = 4;
-    let files = |copy: &Backup| -> Vec<String> {
-        copy.paths().map(|path| copy.name_of(path).to_string_lossy().into_owned()).collect()
-    };
-    if as_json {
-        let entry = |copy: &Backup| {
-            let Backup { number, made, expires, project, call, bytes, .. } = copy;
+fn list(stores: &[Store<'_>], args: &Args) -> Result<Exit> {
+    let mut all: Vec<(Snapshot, Option<Contents>)> = Vec::new();
+    for store in stores {
+        let snapshots = store.snapshots()?;
+        let contents = store.contents(&snapshots);
+        all.extend(snapshots.into_iter().zip(contents));
+    }
+    all.sort_by_key(|(snapshot, _)| snapshot.number);
+    if args.json {
+        let entry = |(snapshot, contents): &(Snapshot, Option<Contents>)| {
+            let Snapshot { number, made, expires, worktree, occasion, .. } = snapshot;
+            let Contents { files, git, bytes } = contents.clone().unwrap_or_default();
             json!({
-                "number": number, "made": made, "expires": expires, "project": project,
-                "call": call, "bytes": bytes, "files": files(copy), "git": copy.history(),
+                "number": number, "made": made, "expires": expires, "project": worktree,
+                "reason": occasion.reason, "session": occasion.session, "call": snapshot.label(),
+                "bytes": bytes, "files": files, "git": git, "damaged": contents.is_none(),
             })
         };
-        print_json(&copies.iter().map(entry).collect::<Vec<_>>())?;
+        print_json(&all.iter().map(entry).collect::<Vec<_>>())?;
         return Ok(Exit::Done);
     }
-    for copy in copies {
-        let made = copy.made.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M");
-        let call = escape(&excerpt(&copy.call, 100));
-        outln!("{}  {}  {call}", paint(BOLD, format!("{:>3}", copy.number)), paint(DIM, made))?;
-        let mut names = [files(copy), copy.history()].concat();
-        let more = names.split_off(MOST_NAMED.min(names.len())).len();
-        names.extend((more > 0).then(|| format!("and {more} more")));
-        outln!("     {}", escape(&names.join(", ")))?;
+    let Some(last) = all.last().map(|(snapshot, _)| snapshot.number) else {
+        outln!("There are no snapshots. One is taken at each prompt that an agent gets here.")?;
+        return Ok(Exit::Done);
+    };
+    let total = all.len();
+    if !args.all {
+        let is_empty = |it: &Contents| it.files.is_empty() && it.git.is_empty();
+        all.retain(|(it, contents)| {
+            it.number == last
+                || it.reason().begins_turn()
+                || !contents.as_ref().is_some_and(is_empty)
+        });
+        all.drain(..all.len().saturating_sub(MOST_LISTED));
     }
-    match copies.last() {
-        Some(last) => outln!("\nBring one back by its number: vetogate restore {}", last.number)?,
-        None => {
-            outln!("There are no copies. One is kept when an approved call destroys local work.")?
+    for (snapshot, contents) in &all {
+        let number = paint(BOLD, format!("{:>3}", snapshot.number));
+        let is_elsewhere =
+            |it: &&PathBuf| stores.first().is_none_or(|own| own.worktree.as_ref() != Some(*it));
+        let place = snapshot
+            .worktree
+            .as_ref()
+            .filter(is_elsewhere)
+            .map(|it| format!("  (in {})", it.display()));
+        let label = escape(&(excerpt(&snapshot.label(), 100) + &place.unwrap_or_default()));
+        outln!("{number}  {}  {label}", paint(DIM, time_of(snapshot)))?;
+        let names = contents.as_ref().map_or("(damaged)".to_owned(), |it| {
+            some_of(it.files.iter().chain(&it.git), MOST_NAMED)
+        });
+        if !names.is_empty() {
+            outln!("     {}", escape(&names))?;
         }
     }
+    outln!("\nBelow each is what was changed or removed after it.")?;
+    if all.len() < total {
+        outln!(
+            "--all also lists {} that are older, or that hold nothing of their own.",
+            total - all.len()
+        )?;
+    }
+    outln!(
+        "Bring files back with `vetogate restore NUMBER`, or go back with `vetogate undo NUMBER`."
+    )?;
     Ok(Exit::Done)
-}
-
-fn report(outcome: &[Restored], number: u64) -> Result<()> {
-    for Restored { name, fate } in outcome {
-        let (style, word, rest) = match fate {
-            Fate::Restored => (GOOD, "restored", String::new()),
-            Fate::Unchanged => (DIM, "unchanged", String::new()),
-            Fate::Newer => (WARN, "left", ", which has changed since".to_owned()),
-            Fate::Moved { commit } => {
-                (WARN, "left", format!(", which has moved; it was at {commit}"))
-            }
-            Fate::Failed { why } => (BAD, "failed", format!(": {why}")),
-        };
-        outln!("{} {}", paint(style, format!("{word:<9}")), escape(&format!("{name}{rest}")))?;
-    }
-    if outcome.iter().any(|it| it.fate == Fate::Newer) {
-        outln!("\nTo get the older files beside the newer: vetogate restore {number} --to FOLDER")?;
-    }
-    Ok(())
 }

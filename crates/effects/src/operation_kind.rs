@@ -53,7 +53,7 @@ operation_kinds! {
     DropStash = "work.stash", "discard", "drops stashed work";
     DropCommits = "work.commits", "discard", "drops commits that exist nowhere else";
     DropVolume = "work.volume", "discard", "deletes a volume and the data in it";
-    Restore = "work.restore", "discard", "puts a kept copy back";
+    Restore = "work.restore", "discard", "brings files back from a snapshot";
     Privilege = "system.privilege", "privilege", "runs with another user's rights";
     Install = "system.install", "system", "installs or removes software outside the project";
     System = "system.change", "system", "changes this machine's services or settings";

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use vetogate_authority::StateError;
+use vetogate_snapshots::SnapshotError;
 use vetogate_sys::FileError;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,4 +18,6 @@ pub enum GateError {
     State(#[from] StateError),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
 }

@@ -11,7 +11,7 @@ use vetogate_authority::plans::LocalPlans;
 use vetogate_authority::{
     Accepted, Caching, Compiled, InForce, PolicyEdits, Registry, RemoteInbox, StateError,
 };
-use vetogate_effects::{Call, Effect, Program, analyse};
+use vetogate_effects::{Call, Effect, EffectKind, Program, ToolInput, analyse};
 use vetogate_policy::sections::decisions::PlanLookup;
 use vetogate_policy::{Context, Judgement, OwnPaths, Policy, judge_broken, judge_with_plans};
 use vetogate_sys::{System, files};
@@ -20,6 +20,7 @@ use crate::Helper;
 use crate::caveat::Caveat;
 use crate::facts::CallFacts;
 use crate::reach::{Reached, reached};
+use crate::session::may_make_files;
 
 /// What the gate makes of a call.
 #[derive(Debug, Default)]
@@ -39,6 +40,30 @@ pub struct Evaluation {
     pub objectors: Vec<Objector>,
     /// The scripts and task files that were read to learn what the call does.
     pub consulted: Vec<PathBuf>,
+}
+
+impl Evaluation {
+    /// Whether the call runs something that may write files which the analysis does not know of.
+    pub(crate) fn is_opaque(&self, call: &Call) -> bool {
+        let is_opaque =
+            |it: &Effect| matches!(&it.kind, EffectKind::Run(run) if may_make_files(run));
+        matches!(call.tool_input, ToolInput::Mcp { .. } | ToolInput::ForeignShell { .. })
+            || self.effects.iter().any(is_opaque)
+    }
+
+    /// Whether a path is in a scratch folder or a tool's cache, and not in the project.
+    pub(crate) fn is_scratch(&self, path: &Path, facts: &CallFacts<'_>) -> bool {
+        let context = Context {
+            facts,
+            project: self.project.as_deref(),
+            scratch: &Vec::from_iter(scratch_folder(facts.system)),
+            own: &OwnPaths::default(),
+            signer_enrolled: false,
+            ignores_case: cfg!(target_os = "macos"),
+            now: facts.system.now(),
+        };
+        vetogate_policy::is_scratch(&context, path)
+    }
 }
 
 #[derive(Debug)]

@@ -2,7 +2,6 @@
 
 mod admission;
 mod agents;
-mod backup;
 mod call_names;
 mod caller;
 mod caveat;
@@ -20,9 +19,10 @@ mod opaque;
 mod presence;
 pub mod queued;
 mod reach;
+mod saving;
 mod session;
+mod turn_report;
 
-pub use backup::{Backup, Fate, Restored};
 pub use call_names::item;
 pub use caller::{Caller, Client};
 pub use caveat::Caveat;
@@ -30,9 +30,10 @@ pub use decide::{Ruling, decide, dry_run};
 pub use disk::DiskFacts;
 pub use error::GateError;
 pub use evaluation::{Evaluation, Objector, Purpose, evaluate, own_paths, scratch_folder};
-pub use events::TurnReport;
 pub use facts::CallFacts;
 pub use helper::{Helper, HelperRequest, Inbox};
 pub use identity::Identity;
 pub use presence::{InboxLock, Presence};
+pub use saving::keep_saving;
 pub use session::Session;
+pub use turn_report::TurnReport;

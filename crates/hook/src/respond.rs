@@ -57,6 +57,7 @@ pub fn respond(
         Event::SessionStart { cwd } => {
             caller.session_start(cwd).map(context(EventKind::SessionStart))
         }
+        Event::Prompt { cwd, text } => caller.prompt(cwd, text).map(Answer::Notice),
         Event::SubagentStart { cwd } => {
             caller.subagent_start(cwd).map(context(EventKind::SubagentStart))
         }
@@ -67,7 +68,7 @@ pub fn respond(
         // If the turn already goes on because of a hook, the agent is not held again.
         Event::TurnEnd { cwd, continued } => {
             caller.turn_end(cwd).map(|TurnReport { agent, person }| Answer::TurnEnd {
-                agent: (!continued).then_some(agent),
+                agent: agent.filter(|_| !continued),
                 person: Some(person),
             })
         }

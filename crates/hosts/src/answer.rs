@@ -22,6 +22,8 @@ pub enum Answer {
     /// No objection, and something for the agent to know. Dropped where the host takes no text at
     /// this event.
     Context { event: EventKind, text: String },
+    /// No objection, and something for the person to know.
+    Notice(String),
     TurnEnd {
         /// Makes the agent go on, with this as its prompt.
         agent: Option<String>,
@@ -88,6 +90,10 @@ pub(crate) fn changes(
 pub(crate) fn context(events: &Events, event: EventKind, text: &str) -> Option<Value> {
     let event = events.name(event)?;
     Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }))
+}
+
+pub(crate) fn notice(text: &str) -> Value {
+    json!({ "systemMessage": text })
 }
 
 /// `refusal` is the host's word for not letting the turn end.

@@ -9,6 +9,8 @@ pub enum EventKind {
     /// The host is about to load changed settings.
     ConfigChange,
     SessionStart,
+    /// The agent is about to get a prompt, which need not come from a person.
+    Prompt,
     TurnEnd,
     SubagentStart,
     SubagentStop,
@@ -21,6 +23,7 @@ pub struct Events {
     pub tool_failed: Option<&'static str>,
     pub config_change: Option<&'static str>,
     pub session_start: Option<&'static str>,
+    pub prompt: Option<&'static str>,
     pub turn_end: Option<&'static str>,
     pub subagent_start: Option<&'static str>,
     pub subagent_stop: Option<&'static str>,
@@ -34,6 +37,7 @@ impl Events {
             (EventKind::ToolFailed, self.tool_failed),
             (EventKind::ConfigChange, self.config_change),
             (EventKind::SessionStart, self.session_start),
+            (EventKind::Prompt, self.prompt),
             (EventKind::TurnEnd, self.turn_end),
             (EventKind::SubagentStart, self.subagent_start),
             (EventKind::SubagentStop, self.subagent_stop),

@@ -49,6 +49,10 @@ pub enum Event<'a> {
     SessionStart {
         cwd: PathBuf,
     },
+    Prompt {
+        cwd: PathBuf,
+        text: String,
+    },
     /// The agent has finished its answer.
     TurnEnd {
         cwd: PathBuf,
@@ -117,6 +121,11 @@ impl<'a> Event<'a> {
                 path: fields.optional("file_path")?,
             },
             EventKind::SessionStart => Self::SessionStart { cwd: directory(fields)? },
+            // An error here would keep the prompt from the agent.
+            EventKind::Prompt => directory(fields).map_or(Self::Other, |cwd| Self::Prompt {
+                cwd,
+                text: fields.hint("prompt").unwrap_or_default(),
+            }),
             // An error at the end of a turn would make the agent go on, again and again.
             EventKind::TurnEnd => directory(fields).map_or(Self::Other, |cwd| Self::TurnEnd {
                 cwd,

@@ -83,6 +83,17 @@ impl Located {
     }
 }
 
+/// Whether a path from the state folder leads to copies of a project's files, secrets among them.
+pub(crate) fn holds_snapshots(in_state: &Path) -> bool {
+    in_state.starts_with("snapshots") || in_state.starts_with("kept")
+}
+
+/// Whether a path is in a scratch folder or a tool's cache, and not in the project.
+pub fn is_scratch(context: &Context<'_>, path: &Path) -> bool {
+    let facts = Inquiry::new(context.facts);
+    Locator::new(context, &facts, Path::new("/")).locate(path).place == Place::Scratch
+}
+
 pub(crate) struct Locator<'a> {
     context: &'a Context<'a>,
     facts: &'a Inquiry<'a>,

@@ -43,6 +43,7 @@ pub use defaults::settings::{ONLY_COMMENTS, SettingsChange, dotted, settings_cha
 pub use file_kinds::names::is_tool_made_folder;
 pub use file_kinds::secrets::may_be_secret;
 pub use judge::{judge, judge_with_plans};
+pub use layout::is_scratch;
 pub use listing::PolicyListing;
 pub use policy::{ApprovalSettings, DEFAULT_RED, InboxUse, Policy, PolicyScope, Signer, Zone};
 pub use restricted::{judge_broken, judge_paused, only_reads};

@@ -160,6 +160,12 @@ pub fn store_json(path: &Path, value: &impl serde::Serialize) -> Result<(), File
     replace(path, text.as_bytes(), Keep::Durably).map_err(FileError::on("write", path))
 }
 
+/// The same without waiting for the disk, so a power cut may lose or empty the file.
+pub fn cache_json(path: &Path, value: &impl serde::Serialize) -> Result<(), FileError> {
+    let bytes = serde_json::to_vec(value).map_err(FileError::on("write", path))?;
+    replace(path, &bytes, Keep::AsCache).map_err(FileError::on("write", path))
+}
+
 /// Reads what [`store_json`] wrote, if the file is there.
 pub fn load_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, FileError> {
     let bytes = if_present(read(path, usize::MAX)).map_err(FileError::on("read", path))?;

@@ -73,8 +73,10 @@ impl StateFolder {
         notification_channels => "keys/notify/channels.json",
         /// What is remembered about agent sessions.
         sessions => "sessions",
-        /// Copies of what approved calls destroyed.
-        backups => "kept",
+        /// One store for each project.
+        snapshots => "snapshots",
+        /// Where version 0.2.0 kept copies. They are moved into the snapshots.
+        old_copies => "kept",
         /// The sockets of running sandboxes. No sandbox sees more of it than its own.
         sandboxes => "sandbox",
         health => "health",

@@ -2,6 +2,7 @@ mod helper;
 mod production;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use vetogate_sys::System;
@@ -36,6 +37,16 @@ enum Command {
         #[arg(last = true)]
         pins: Vec<OsString>,
     },
+    /// Take a snapshot each minute of a session's turns
+    Snapshots {
+        #[arg(long)]
+        session: String,
+        /// Take one of this folder at once
+        #[arg(long)]
+        first: Option<PathBuf>,
+        #[arg(last = true)]
+        pins: Vec<OsString>,
+    },
     Production(production::Args),
     /// File, wait or ask a server for the hook
     Helper {
@@ -54,6 +65,10 @@ pub fn run(args: Args) -> Result<Exit> {
         #[cfg(target_os = "linux")]
         Command::Watch { pins } => {
             vetogate_sandbox::watch(&System::from_pins(pins)?)?;
+            Ok(Exit::Done)
+        }
+        Command::Snapshots { session, first, pins } => {
+            vetogate_gate::keep_saving(&System::from_pins(pins)?, &session, first.as_deref())?;
             Ok(Exit::Done)
         }
         Command::Helper { pins } => helper::run(&System::from_pins(pins)?),

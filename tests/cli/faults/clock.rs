@@ -6,6 +6,7 @@ use super::{Faulty, NOTED, NOTES};
 use crate::plans::OLD;
 use crate::support::World;
 use crate::support::approvals::{ApprovalFixture, PUSH};
+use crate::support::files::files_below;
 
 impl World {
     /// `time` is an offset such as `+400d`, or `@` and a moment. Files keep their true times.
@@ -53,7 +54,8 @@ fn a_copy_is_erased_once_it_had_run_out_at_the_last_tidying_too() {
     let later = std::time::SystemTime::now() + std::time::Duration::from_hours(15 * 24);
     tidied.set_modified(later).unwrap();
     world.at("+17d").hook("PostToolUse", "ls").succeeded();
-    assert!(!world.system().state.backups().join("1").exists());
+    let stored = files_below(&world.system().state.snapshots());
+    assert!(!stored.iter().any(|it| std::fs::read(it).unwrap() == NOTED.as_bytes()), "{stored:?}");
 }
 
 #[test]

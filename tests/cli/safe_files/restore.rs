@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::carry_out;
 use crate::support::approvals::ApprovalFixture;
+use crate::support::files::files_below;
 use crate::support::{World, run};
 
 const WIPE: &str = "git reset --hard && git clean -fd";
@@ -146,7 +147,7 @@ fn an_agent_reaches_no_copy_unasked() {
     confirm(&world, "rm .env");
     world.bash("vetogate restore").passes();
     world.bash("vetogate restore 1 --to /tmp/x").asks("work.restore");
-    world.bash("cat ~/.local/state/vetogate/kept/1/0").asks("secret.read");
+    world.bash("cat ~/.local/state/vetogate/snapshots/a/objects/1/0").asks("secret.read");
 }
 
 #[test]
@@ -154,9 +155,10 @@ fn an_agent_reaches_no_copy_unasked() {
 fn a_copy_that_has_run_out_is_not_offered() {
     let world = World::guarded("");
     confirm(&world, "rm .env");
-    let index = world.system().state.backups().join("1/copy.json");
+    let stored = files_below(&world.system().state.snapshots());
+    let index = stored.into_iter().find(|it| it.ends_with("records/1.json")).unwrap();
     let mut copy: serde_json::Value = serde_json::from_str(&world.read(&index)).unwrap();
     copy["expires"] = copy["made"].clone();
     world.write(&index, &copy.to_string());
-    assert!(world.vetogate(&["restore", "1"]).stderr.contains("there is no copy 1"));
+    assert!(world.vetogate(&["restore", "1"]).stderr.contains("there is no snapshot 1"));
 }

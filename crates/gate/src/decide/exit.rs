@@ -4,18 +4,16 @@
 //! and its approval stays unused.
 
 use vetogate_authority::{Authority, CallRequest, LogEntry, LogStatus, VerifiedApproval};
-use vetogate_effects::{EffectKind, Facts, Inquiry, Launch, ToolInput};
+use vetogate_effects::{Facts, Inquiry, Launch};
 use vetogate_policy::Verdict;
 
 use super::Ruling;
 use super::judged::JudgedCall;
 use crate::GateError;
 use crate::agents::{MemberState, launch_of};
-use crate::backup::AtRisk;
 use crate::call_names::{call_key, start_key};
 use crate::message::{safe_line, stop_message};
 use crate::opaque::{ApprovedChange, Watch};
-use crate::session::may_make_files;
 
 /// Why a call may run.
 pub(super) enum Basis<'a> {
@@ -41,8 +39,16 @@ impl JudgedCall<'_> {
     pub(super) fn let_run(&self, basis: Basis<'_>) -> Result<Option<Ruling>, GateError> {
         let can_tell = self.caller.client.takes_feedback_before_tool();
         let news = self.record_reads(can_tell && matches!(basis, Basis::NoObjection))?;
-        let (ruling, yes, backup) = match basis {
-            Basis::NoObjection => (Ruling::Pass { note: news }, None, self.back_up_drafts()?),
+        self.caller.enter_turn(&self.tool.call);
+        let (ruling, yes, snapshot) = match basis {
+            Basis::NoObjection => {
+                let snapshot = self.caller.save_before_passing(
+                    &self.tool.call,
+                    &self.evaluation,
+                    self.facts,
+                )?;
+                (Ruling::Pass { note: news }, None, snapshot)
+            }
             Basis::Prompt => {
                 let (entry, mut message) =
                     (self.entry(LogStatus::Asked), stop_message(&self.evaluation, None));
@@ -50,21 +56,21 @@ impl JudgedCall<'_> {
                     return Ok(Some(refusal));
                 }
                 let at_risk = self.evidence().at_risk();
-                let backup = at_risk.keep(&entry.item);
-                let note = match &backup {
+                let snapshot = at_risk.keep(self.caller);
+                let note = match &snapshot {
                     Ok(_) => at_risk.promise(),
                     Err(error) => {
                         Some(format!("No copy could be kept of what would be lost: {error}"))
                     }
                 };
                 message.extend(note.map(|it| format!("\nNote: {}", safe_line(&it))));
-                (Ruling::Ask(message), Some(entry), backup.ok().flatten())
+                (Ruling::Ask(message), Some(entry), snapshot.ok().flatten())
             }
             Basis::Signature { authority, approval, request, was_seen, note } => {
                 let decided = approval.decided();
                 let entry = self.entry_about(&decided, LogStatus::Approved, LogStatus::Used, &note);
                 // The request promised a copy, so without one the approval stays unused.
-                let backup = self.evidence().at_risk().keep(&entry.item)?;
+                let snapshot = self.evidence().at_risk().keep(self.caller)?;
                 let Some(permit) = authority.permit_call(approval, request, &entry)? else {
                     return Ok(None);
                 };
@@ -72,11 +78,11 @@ impl JudgedCall<'_> {
                 (
                     Ruling::Allow { permit, was_seen, note: is_news.then_some(note) },
                     Some(entry),
-                    backup,
+                    snapshot,
                 )
             }
         };
-        self.record_writes(yes, backup);
+        self.record_writes(yes, snapshot);
         Ok(Some(ruling))
     }
 
@@ -129,18 +135,9 @@ impl JudgedCall<'_> {
         })?)
     }
 
-    /// Keeps a copy of the earlier drafts that a passing call rewrites.
-    fn back_up_drafts(&self) -> Result<Option<u64>, GateError> {
-        if self.evaluation.judgement.revised_drafts.is_empty() {
-            return Ok(None);
-        }
-        Ok(AtRisk::of_drafts(&self.evaluation, self.facts)
-            .keep(&self.entry(LogStatus::Ran).item)?)
-    }
-
     /// Notes the files that the call changes. What is not noted only leads to a question later.
     /// `yes` is the entry that the log follows up once the call has run.
-    fn record_writes(&self, yes: Option<LogEntry>, backup: Option<u64>) {
+    fn record_writes(&self, yes: Option<LogEntry>, snapshot: Option<u64>) {
         let (evaluation, facts) = (&self.evaluation, self.facts);
         let Some((session, policy)) =
             self.caller.session.as_ref().zip(evaluation.accepted.as_ref())
@@ -152,16 +149,10 @@ impl JudgedCall<'_> {
             &evaluation.effects,
             facts.machine(),
             yes,
-            backup,
+            snapshot,
         );
         let Some(root) = &evaluation.project else { return };
-        let is_opaque =
-            |kind: &EffectKind| matches!(kind, EffectKind::Run(run) if may_make_files(run));
-        if matches!(
-            self.tool.call.tool_input,
-            ToolInput::Mcp { .. } | ToolInput::ForeignShell { .. }
-        ) || evaluation.effects.iter().any(|effect| is_opaque(&effect.kind))
-        {
+        if evaluation.is_opaque(&self.tool.call) {
             Watch::new(session, facts).begin(root);
         }
         let judged = (evaluation.effects.as_slice(), &evaluation.judgement);

@@ -82,17 +82,6 @@ impl<'a> DiskFacts<'a> {
             .map_or(Some(FileState::Untracked), |status| status.state_of(path)))
     }
 
-    /// Whether the file is known to be as `HEAD` has it, with no commit to it since that moment.
-    pub(crate) fn is_committed_since_before(&self, path: &Path, moment: jiff::Timestamp) -> bool {
-        let later_commits = |checkout: Rc<Checkout>| {
-            let since = format!("--since=@{}", moment.as_second() + 1);
-            let arguments = ["--literal-pathspecs", "log", "-1", &since, "--", path.to_str()?];
-            self.run_git(&checkout.root, &arguments, b"")
-        };
-        self.state_of(path) == Ok(None)
-            && self.checkout_of(path).and_then(later_commits) == Some(vec![])
-    }
-
     /// `None` if git fails.
     pub fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
         self.git.run(root, arguments, input).ok()

@@ -4,9 +4,9 @@ use vetogate_authority::{Checkpoint, Log, LogEntry, LogStatus};
 use vetogate_hosts::ToolUse;
 
 use super::tidy::tidy;
+use crate::Caller;
 use crate::call_names::call_key;
 use crate::opaque::ApprovedChange;
-use crate::{Backup, Caller};
 
 impl Caller<'_> {
     pub fn after_tool(&self, tool: &ToolUse<'_>) -> Option<String> {
@@ -20,11 +20,9 @@ impl Caller<'_> {
     fn end_call(&self, tool: &ToolUse<'_>) -> Option<String> {
         let (session, key) = (self.session.as_ref()?, call_key(tool));
         ApprovedChange::settle(session, &key, &self.facts());
-        let begun = session.journal.end(&key, tool.duration)?;
-        if let Some(number) = begun.copy {
-            Backup::note_end(self.system, number);
-        }
-        let yes = begun.asked?;
+        let begun = session.journal.end(&key, tool.duration);
+        self.note_after_call(&tool.call, begun.as_deref());
+        let yes = begun?.asked?;
         let mut ran = LogEntry { from: yes.to, to: LogStatus::Ran, ..yes };
         let is_signed = ran.decision.is_some();
         if !is_signed {

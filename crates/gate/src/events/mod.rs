@@ -7,5 +7,3 @@ mod start;
 mod subagents;
 mod tidy;
 mod turn_end;
-
-pub use turn_end::TurnReport;

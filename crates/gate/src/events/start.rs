@@ -11,6 +11,7 @@ impl Caller<'_> {
     pub fn session_start(&self, cwd: &Path) -> Option<String> {
         self.is_anything_guarded().then_some(())?;
         self.remember_start(cwd);
+        self.save_at_start(cwd);
         self.begin_watching(cwd);
         if let Some((session, name)) =
             self.session.as_ref().zip(self.identity.speaker.name.as_deref())

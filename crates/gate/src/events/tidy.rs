@@ -26,9 +26,10 @@ pub(super) fn tidy(system: &System) {
     // The clock may just have jumped, so only what was already due the last time goes.
     let then = last.map_or(now, |last| last.min(now));
     let age = |path: &Path| Some(then.duration_since(changed(path)?).unwrap_or_default());
-    crate::backup::prune(system, then);
+    vetogate_snapshots::migrate(system);
     // A file that cannot be removed only wastes space.
     let _ = then.try_into().map(|then| Authority::tidy(system, then));
+    let _ = then.try_into().map(|then| vetogate_snapshots::expire(system, then));
     let folders = [system.state.sessions(), system.state.cache()];
     for file in folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path()) {
         mirror_taint(system, &file);

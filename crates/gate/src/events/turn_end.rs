@@ -11,29 +11,21 @@ use vetogate_text::some_of;
 
 use crate::message::safe_line;
 use crate::opaque::{Turn, Watch, zone_of};
-use crate::{CallFacts, Caller, Helper};
+use crate::{CallFacts, Caller, Helper, TurnReport};
 
 const RULE: &str = "zone.unseen";
 const MOST_NAMED: usize = 8;
 
-/// What to tell each of them.
-pub struct TurnReport {
-    pub agent: String,
-    pub person: String,
-}
-
-impl TurnReport {
-    fn of_unknown(unknown: &Unknown) -> Self {
-        let person = safe_line(&format!(
-            "Vetogate [{}]: A program may have changed a guarded file in this turn: {unknown}.",
-            OperationKind::Unknown.id()
-        ));
-        let agent = format!(
-            "{person}\nWhy: A person answers for every change there.\n\
+fn report_unknown(unknown: &Unknown) -> TurnReport {
+    let person = safe_line(&format!(
+        "Vetogate [{}]: A program may have changed a guarded file in this turn: {unknown}.",
+        OperationKind::Unknown.id()
+    ));
+    let agent = format!(
+        "{person}\nWhy: A person answers for every change there.\n\
              Next: Tell the person, who can look with `git status`."
-        );
-        Self { agent, person }
-    }
+    );
+    TurnReport { agent: Some(agent), person }
 }
 
 impl Caller<'_> {
@@ -44,6 +36,10 @@ impl Caller<'_> {
     }
 
     pub fn turn_end(&self, cwd: &Path) -> Option<TurnReport> {
+        TurnReport::join(self.save_at_end(cwd), self.report_zones(cwd))
+    }
+
+    fn report_zones(&self, cwd: &Path) -> Option<TurnReport> {
         let session = self.session.as_ref()?;
         let facts = self.facts();
         let watch = Watch::new(session, &facts);
@@ -57,7 +53,7 @@ impl Caller<'_> {
             .filter_map(|(root, project)| self.unseen(&watch, &facts, &turn, root, project));
         let what = unseen.collect::<Vec<_>>().join("\n");
         if what.is_empty() {
-            return watch.facts.take_unknowns().first().map(TurnReport::of_unknown);
+            return watch.facts.take_unknowns().first().map(report_unknown);
         }
         let agent = format!(
             "{what}\nWhy: A person answers for every change there, and nothing covers this one.\n\
@@ -66,7 +62,7 @@ impl Caller<'_> {
         );
         let person =
             format!("{what} If it is yours or you want it, run `vetogate approve --mine PATH`.");
-        Some(TurnReport { agent, person })
+        Some(TurnReport { agent: Some(agent), person })
     }
 
     fn project_at(&self, folder: &Path) -> Option<(PathBuf, ProjectPolicy)> {

@@ -16,7 +16,7 @@ use vetogate_sign::{Content, RequestBody, Scope, Section};
 use vetogate_sys::Digest;
 
 use self::abridge::abridged;
-use crate::backup::AtRisk;
+use crate::saving::AtRisk;
 use crate::{CallFacts, Evaluation, Purpose, evaluate};
 
 /// A finding about more files than this is one scope, for exactly those files.

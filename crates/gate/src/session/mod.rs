@@ -18,7 +18,7 @@ use vetogate_effects::BrowserDestination;
 use vetogate_sys::{FileError, System, files};
 
 use journal::Journal;
-pub(crate) use lines::Stamp;
+pub(crate) use lines::{Begin, Step};
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::may_make_files;
 

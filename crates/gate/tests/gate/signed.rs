@@ -1,8 +1,9 @@
 //! What a signed decision does to the next try.
 
 use vetogate_authority::{DecisionStatus, LogStatus};
-use vetogate_gate::{Backup, Ruling};
+use vetogate_gate::Ruling;
 use vetogate_sign::{Decision, Outcome, RequestBody};
+use vetogate_snapshots::Store;
 use vetogate_test_machine::{ADA, DAMAGES, HOUR, Machine, RED_FILE, plan};
 
 use crate::agent::{ASKED, Agent, Assertions};
@@ -95,13 +96,13 @@ fn an_approved_loss_is_backed_up_first_and_else_the_approval_stays_unused() {
     let (agent, system) = (Agent::unwatched(&machine), machine.system());
     machine.write("drafts/post.md", "Unsaved\n");
     let approved = machine.approve(&agent.ask("rm -r drafts"));
-    machine.write(system.state.backups(), "");
+    machine.write(system.state.snapshots(), "");
     assert!(agent.try_run("rm -r drafts").is_err());
     assert_eq!(machine.status(&approved), DecisionStatus::InForce);
 
-    DAMAGES[2](&system.state.backups());
+    DAMAGES[2](&system.state.snapshots());
     agent.run("rm -r drafts").allows();
-    assert_eq!(Backup::all(&system).unwrap().len(), 1);
+    assert_eq!(Store::at(&system, &machine.project).snapshots().unwrap().len(), 1);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::locations::LOCATIONS;
 use super::tools::TOOLS;
 use super::{answering_hooks, config_change};
-use crate::answer::{Answer, changes, context, nested_decision, nested_stop, turn_end};
+use crate::answer::{Answer, changes, context, nested_decision, nested_stop, notice, turn_end};
 use crate::events::Events;
 use crate::process::ClientProcess;
 use crate::protocol::Protocol;
@@ -23,6 +23,7 @@ pub(super) const EVENTS: Events = Events {
     tool_failed: Some("PostToolUseFailure"),
     config_change: Some("ConfigChange"),
     session_start: Some("SessionStart"),
+    prompt: Some("UserPromptSubmit"),
     turn_end: Some("Stop"),
     subagent_start: Some("SubagentStart"),
     subagent_stop: Some("SubagentStop"),
@@ -52,6 +53,7 @@ fn encode(answer: &Answer) -> Option<Value> {
         }
         Answer::Context { event, text } => context(&EVENTS, *event, text),
         Answer::TurnEnd { agent, person } => turn_end("block", agent, person),
+        Answer::Notice(text) => Some(notice(text)),
     }
 }
 

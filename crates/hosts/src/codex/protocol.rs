@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::tools::TOOLS;
-use crate::answer::{Answer, changes, context, nested_decision, nested_stop, turn_end};
+use crate::answer::{Answer, changes, context, nested_decision, nested_stop, notice, turn_end};
 use crate::events::Events;
 use crate::fields::Fields;
 use crate::protocol::Protocol;
@@ -14,6 +14,7 @@ pub(super) const EVENTS: Events = Events {
     tool_failed: None,
     config_change: None,
     session_start: Some("SessionStart"),
+    prompt: Some("UserPromptSubmit"),
     turn_end: Some("Stop"),
     subagent_start: Some("SubagentStart"),
     subagent_stop: Some("SubagentStop"),
@@ -50,5 +51,6 @@ fn encode(answer: &Answer) -> Option<Value> {
         ),
         Answer::Context { event, text } => context(&EVENTS, *event, text),
         Answer::TurnEnd { agent, person } => turn_end("block", agent, person),
+        Answer::Notice(text) => Some(notice(text)),
     }
 }

@@ -47,8 +47,8 @@ fn shared_files(hook: &HookRegistration<'_>) -> Vec<WantedFile> {
 }
 
 fn handler(HookCommand { event, mut line, seconds, .. }: HookCommand) -> Value {
-    // It takes a missing hook for a refusal, and would start the turn again.
-    if event == EventKind::TurnEnd {
+    // It takes a missing hook for a refusal, and would drop the prompt or start the turn again.
+    if matches!(event, EventKind::Prompt | EventKind::TurnEnd) {
         line += " 2>/dev/null || true";
     }
     json!({ "type": "command", "name": "vetogate", "command": line, "timeout": seconds * 1000 })

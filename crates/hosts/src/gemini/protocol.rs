@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::prompt::is_interactive;
 use super::tools::TOOLS;
-use crate::answer::{Answer, context, never_blank, turn_end};
+use crate::answer::{Answer, context, never_blank, notice, turn_end};
 use crate::events::{EventKind, Events};
 use crate::fields::Fields;
 use crate::protocol::Protocol;
@@ -15,6 +15,7 @@ pub(super) const EVENTS: Events = Events {
     tool_failed: None,
     config_change: None,
     session_start: Some("SessionStart"),
+    prompt: Some("BeforeAgent"),
     turn_end: Some("AfterAgent"),
     subagent_start: None,
     subagent_stop: None,
@@ -55,5 +56,6 @@ fn encode(answer: &Answer) -> Option<Value> {
         }),
         Answer::Context { event, text } => context(&EVENTS, *event, text)?,
         Answer::TurnEnd { agent, person } => turn_end("deny", agent, person)?,
+        Answer::Notice(text) => notice(text),
     })
 }

@@ -6,6 +6,7 @@ use vetogate_effects::{Effect, FileSearch};
 
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
+use crate::layout::holds_snapshots;
 use crate::layout::{Located, Place, below};
 use crate::manifests::HeldManifest;
 use crate::matching::FileAccess;
@@ -76,14 +77,13 @@ impl<'a> Judge<'a> {
             || self.is_queue(&touch.file.path)
     }
 
-    /// Requests hold private text, such as a copy that waits to be released, and so may the copies
-    /// for `restore`.
+    /// Requests hold private text, such as a copy that waits to be released, and so may snapshots.
     fn is_queue(&self, path: &Path) -> bool {
         self.policy.has_private_tier()
             && below(path, &self.context.own.state, true).is_some_and(|rest| {
                 rest.to_string_lossy().starts_with("queue.sqlite")
                     || rest.starts_with("disclosures")
-                    || rest.starts_with("kept")
+                    || holds_snapshots(rest)
             })
     }
 

@@ -11,6 +11,7 @@ use crate::file_kinds::names::{self, lower_name};
 use crate::file_kinds::secrets;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
+use crate::layout::holds_snapshots;
 use crate::layout::{Located, Place, below};
 use crate::matching::FileAccess;
 
@@ -195,8 +196,7 @@ impl Judge<'_> {
 
     fn is_own_key(&self, path: &Path) -> bool {
         below(path, &self.context.own.state, true).is_some_and(|rest| {
-            // The copies for `restore` may be of secrets.
-            rest.starts_with("kept")
+            holds_snapshots(rest)
                 || rest.starts_with("keys") && rest.extension().is_none_or(|kind| kind != "pub")
         })
     }

@@ -70,7 +70,7 @@ pub(crate) struct File {
     /// What a confined program can reach.
     #[serde(default)]
     pub sandbox: sections::sandbox::Form,
-    /// How much is kept of what an approved call destroys.
+    /// How much snapshots keep, and for how long.
     #[serde(default)]
     pub restore: sections::restore::Form,
     /// Incidents whose verdict must not change.

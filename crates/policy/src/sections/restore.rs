@@ -1,4 +1,4 @@
-//! `restore`: how much is kept of what an approved call destroys, and for how long.
+//! `restore`: how much snapshots keep, and for how long.
 
 use std::num::NonZeroU16;
 
@@ -58,7 +58,7 @@ pub(crate) fn compare(old: &Policy, new: &Policy, changes: &mut PolicyChanges) {
     if old != new {
         let [before, after] =
             [old, new].map(|it| format!("{} MB for {} days", it.megabytes, it.days));
-        let text = format!("keeps up to {after} of what a call destroys, in place of {before}");
+        let text = format!("keeps files of up to {after} in snapshots, in place of {before}");
         changes.add(new.megabytes >= old.megabytes && new.days >= old.days, text);
     }
 }

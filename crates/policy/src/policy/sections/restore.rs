@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "restore"))]
 #[serde(deny_unknown_fields)]
 pub struct Section {
-    /// The most that is kept for one call. 256 by default.
+    /// The largest file that a snapshot keeps. One snapshot holds up to four times this, and a
+    /// project's store eight times. 256 by default.
     pub(crate) megabytes: Option<NonZeroU16>,
-    /// How long a copy is kept. 14 by default.
+    /// How long a snapshot is kept. 14 by default.
     pub(crate) days: Option<NonZeroU16>,
 }

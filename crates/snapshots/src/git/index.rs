@@ -1,0 +1,130 @@
+//! Reading and writing the index, as its differences from a commit.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use vetogate_sys::GitError;
+
+use super::command::Repository;
+use super::form::{Index, IndexEntry, Version};
+use crate::tree::side_by_side;
+
+/// The empty file, in a repository of SHA-1 and of SHA-256.
+const EMPTY_BLOBS: [&str; 2] = [
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+];
+
+/// The files of a commit, by their paths from the top.
+pub type Listing = BTreeMap<OsString, Version>;
+
+pub fn read_listing(git: Repository<'_>, commit: Option<&str>) -> Result<Listing, GitError> {
+    let Some(commit) = commit else { return Ok(Listing::new()) };
+    let output = git.run(&["ls-tree", "-r", "-z", "--full-tree", commit], b"")?;
+    let entry = |(fields, name): (Vec<&str>, &OsStr)| match *fields {
+        [mode, _, object] => Some((name.to_owned(), version(mode, object, "0"))),
+        _ => None,
+    };
+    Ok(records(&output).filter_map(entry).collect())
+}
+
+pub fn read_index(
+    git: Repository<'_>,
+    commit: Option<&str>,
+    committed: &Listing,
+) -> Result<Index, GitError> {
+    let output = git.run(&["ls-files", "--stage", "-v", "-z"], b"")?;
+    let mut entries: Vec<(&OsStr, IndexEntry)> = Vec::new();
+    for (fields, name) in records(&output) {
+        let [tag, mode, object, stage] = *fields else { continue };
+        let mut entry = entries.pop_if(|(last, _)| *last == name).unwrap_or_default().1;
+        entry.versions.push(version(mode, object, stage));
+        entry.assume_unchanged = tag.bytes().all(|letter| letter.is_ascii_lowercase());
+        entry.skip_worktree = tag.eq_ignore_ascii_case("S");
+        entries.push((name, entry));
+    }
+    let committed = committed.iter().map(|(name, version)| (name.as_os_str(), version));
+    let differing = side_by_side(entries, committed).filter_map(|(name, entry, committed)| {
+        let entry = entry.unwrap_or_default();
+        let is_plain = !entry.assume_unchanged && !entry.skip_worktree;
+        (!is_plain || !entry.versions.iter().eq(committed)).then(|| (name.to_owned(), entry))
+    });
+    let mut index: Index = differing.collect();
+    mark_intents_to_add(git, commit, &mut index)?;
+    Ok(index)
+}
+
+/// After `git add -N` the index lists an empty file, which only a diff tells from a staged one.
+fn mark_intents_to_add(
+    git: Repository<'_>,
+    commit: Option<&str>,
+    index: &mut Index,
+) -> Result<(), GitError> {
+    let is_empty = |entry: &IndexEntry| {
+        matches!(&*entry.versions, [only] if EMPTY_BLOBS.contains(&&*only.object))
+            && !entry.assume_unchanged
+            && !entry.skip_worktree
+    };
+    if !index.values().any(is_empty) {
+        return Ok(());
+    }
+    let base = match commit {
+        Some(commit) => commit.to_owned(),
+        None => git.lines(&["hash-object", "-t", "tree", "--stdin"], "")?.concat(),
+    };
+    let diff = ["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", &base];
+    let output = git.run(&diff, b"")?;
+    let staged: std::collections::BTreeSet<_> = output.split(|&byte| byte == 0).collect();
+    for (name, entry) in index.iter_mut().filter(|(_, entry)| is_empty(entry)) {
+        entry.intent_to_add = !staged.contains(name.as_bytes());
+    }
+    Ok(())
+}
+
+/// Makes the index that of `HEAD` with these differences. `current` are those that it has now.
+pub fn write_index(git: Repository<'_>, current: &Index, wanted: &Index) -> Result<(), GitError> {
+    let for_each = |command: &[&str], index: &Index, is_meant: fn(&IndexEntry) -> bool| {
+        let names = index.iter().filter(|(_, entry)| is_meant(entry));
+        let names: Vec<u8> = names.flat_map(|(it, _)| [it.as_bytes(), b"\0"].concat()).collect();
+        if names.is_empty() { Ok(()) } else { git.run(command, &names).map(drop) }
+    };
+    let flag = |option| ["update-index", option, "-z", "--stdin"];
+    for_each(&flag("--no-assume-unchanged"), current, |it| it.assume_unchanged)?;
+    for_each(&flag("--no-skip-worktree"), current, |it| it.skip_worktree)?;
+    let head = git.lines(&["rev-parse", "--quiet", "--verify", "HEAD"], "")?.pop();
+    let reset = head.as_deref().map_or(vec!["--empty"], |commit| vec!["--reset", "-i", commit]);
+    git.run(&[&["read-tree", "--no-recurse-submodules"], &*reset].concat(), b"")?;
+
+    let mut lines = Vec::new();
+    let mut add = |fields: String, name: &OsStr| {
+        lines.extend([fields.as_bytes(), b"\t", name.as_bytes(), b"\0"].concat());
+    };
+    // Mode 0 removes a name. All go first, since a file may take the place of a folder.
+    let no_object = "0".repeat(head.as_ref().map_or(0, String::len));
+    wanted.keys().filter(|_| head.is_some()).for_each(|name| add(format!("0 {no_object}"), name));
+    for (name, entry) in wanted.iter().filter(|(_, entry)| !entry.intent_to_add) {
+        for Version { mode, object, stage } in &entry.versions {
+            add(format!("{mode} {object} {stage}"), name);
+        }
+    }
+    git.run(&["update-index", "-z", "--index-info"], &lines)?;
+    for_each(&flag("--assume-unchanged"), wanted, |it| it.assume_unchanged)?;
+    for_each(&flag("--skip-worktree"), wanted, |it| it.skip_worktree)?;
+    let add =
+        ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"];
+    for_each(&add, wanted, |it| it.intent_to_add)
+}
+
+fn version(mode: &str, object: &str, stage: &str) -> Version {
+    Version { mode: mode.to_owned(), object: object.to_owned(), stage: stage.to_owned() }
+}
+
+/// Records of fields, a tab and a name.
+fn records(output: &[u8]) -> impl Iterator<Item = (Vec<&str>, &OsStr)> {
+    output.split(|&byte| byte == 0).filter_map(|record| {
+        let mut halves = record.splitn(2, |&byte| byte == b'\t');
+        let fields = str::from_utf8(halves.next()?).ok()?.split(' ').collect();
+        Some((fields, OsStr::from_bytes(halves.next()?)))
+    })
+}

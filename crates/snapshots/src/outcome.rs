@@ -1,0 +1,91 @@
+//! What is done with each item, in words for a person.
+
+use serde::Serialize;
+
+use crate::changes::{Change, Item, Value};
+use crate::git::Target;
+use crate::store::Store;
+use crate::tree::Node;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Outcome {
+    pub name: String,
+    #[serde(flatten)]
+    pub fate: Fate,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "fate")]
+pub enum Fate {
+    Restored,
+    /// It was not there at the time.
+    Removed,
+    /// It is still as it was in the snapshot.
+    Unchanged,
+    /// It has changed since, and is left alone.
+    Newer,
+    /// The branch has moved since, and is left alone. This commit was its tip.
+    Moved {
+        commit: String,
+    },
+    /// The snapshot has no copy of it.
+    NotKept,
+    /// No copy can be kept of what is there now, so that is left alone.
+    Irreplaceable,
+    /// A repository or a worktree that was not there at the time. It is left alone.
+    NewRepository,
+    /// The branch of such a worktree.
+    CheckedOut,
+    Failed {
+        why: String,
+    },
+}
+
+impl Fate {
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Restored | Self::Removed | Self::Unchanged)
+    }
+
+    pub(crate) fn of_step(step: &Change) -> Self {
+        if step.after.is_some() { Self::Restored } else { Self::Removed }
+    }
+}
+
+impl Store<'_> {
+    /// `value` is what the item is or was.
+    pub(crate) fn words_for(&self, item: &Item, value: Option<&Value>) -> String {
+        let name = |path: &std::path::Path| self.name_of(path).to_string_lossy().into_owned();
+        let short = |name: &str| name.splitn(3, '/').last().unwrap_or(name).to_owned();
+        let elsewhere = |folder: &std::path::Path| {
+            let own = [&self.worktree, &self.project].into_iter().flatten();
+            let folder = folder.parent().filter(|_| folder.ends_with(".git")).unwrap_or(folder);
+            let is_here = own
+                .take(if matches!(item, Item::Head { .. }) { 1 } else { 2 })
+                .any(|it| it.starts_with(folder));
+            if is_here { String::new() } else { format!(" in {}", name(folder)) }
+        };
+        match (item, value) {
+            (Item::File(path), Some(Value::Node(Node::Folder(_)))) => name(path) + "/",
+            (Item::File(path), _) => name(path),
+            (Item::Ref { repository, name }, _) => {
+                let kind = match name.split('/').nth(1) {
+                    Some("heads") => format!("branch {}", short(name)),
+                    Some("tags") => format!("tag {}", short(name)),
+                    _ => format!("ref {name}"),
+                };
+                format!("the {kind}{}", elsewhere(repository))
+            }
+            (Item::Stash { repository, .. }, Some(Value::Stash(stash, _))) => {
+                format!("the stash \"{}\"{}", stash.message, elsewhere(repository))
+            }
+            (Item::Stash { repository, .. }, _) => format!("a stash{}", elsewhere(repository)),
+            (Item::Head { worktree }, Some(Value::Target(Target::Symbolic(branch)))) => {
+                format!("HEAD, on {}{}", short(branch), elsewhere(worktree))
+            }
+            (Item::Head { worktree }, _) => format!("HEAD{}", elsewhere(worktree)),
+            (Item::Staged { worktree, name: file }, _) => {
+                format!("what was staged in {}", name(&worktree.join(file)))
+            }
+        }
+    }
+}

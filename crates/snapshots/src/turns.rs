@@ -1,0 +1,122 @@
+//! What an agent's turn changed, as against what a person did before and after it.
+
+use std::path::{Path, PathBuf};
+
+use crate::changes::{self, Change, Changes, Item};
+use crate::error::Result;
+use crate::snapshot::{Reason, Snapshot};
+use crate::stamp::Moment;
+use crate::state::State;
+use crate::store::Store;
+use crate::tree::Node;
+
+/// The time from a snapshot to the end of the turn, call or command that followed it.
+pub struct Span {
+    pub before: State,
+    pub after: State,
+    pub changes: Changes,
+}
+
+/// When a session last did something, if it has gone quiet without ending its turn.
+pub type IdleSince<'f> = &'f dyn Fn(&str) -> Option<Moment>;
+
+impl Store<'_> {
+    /// `all` are the store's snapshots. A turn with no end lasts until the next one here begins,
+    /// or else until `now`.
+    pub(crate) fn span(
+        &self,
+        start: &Snapshot,
+        all: &[Snapshot],
+        (now, idle_since): (&State, IdleSince<'_>),
+    ) -> Result<Span> {
+        let before = self.state(start.state)?;
+        let takes_over = |it: &&Snapshot| {
+            it.number > start.number
+                && it.worktree == start.worktree
+                && matches!(it.reason(), Reason::Prompt | Reason::Revert)
+        };
+        let (after, idle_since) = match &start.end {
+            Some(end) => (self.state(end.state)?, end.idle_since),
+            None => {
+                let next =
+                    all.iter().find(takes_over).map(|it| self.state(it.state)).transpose()?;
+                (
+                    next.unwrap_or_else(|| now.clone()),
+                    start.occasion.session.as_deref().and_then(idle_since),
+                )
+            }
+        };
+        let mut changes = changes::between(&self.objects, &before, &after)?;
+        let is_persons = |change: &Change| {
+            let stamp = change
+                .node_after()
+                .filter(|it| !matches!(it, Node::Folder(_)))
+                .and_then(Node::stamp);
+            stamp.zip(idle_since).is_some_and(|(stamp, idle)| stamp.changed > idle)
+        };
+        changes.retain(|_, change| !is_persons(change));
+        match start.reason() {
+            reason if reason.begins_turn() => {
+                self.keep_to_its_worktrees(start, all, &before, &mut changes)
+            }
+            // Within the project, its turn covers it.
+            reason if reason.is_call() => {
+                changes.retain(|item, _| !self.is_inside(&before, item.place()))
+            }
+            _ => {}
+        }
+        Ok(Span { before, after, changes })
+    }
+
+    pub(crate) fn is_inside(&self, state: &State, path: &Path) -> bool {
+        let tops = state.trees.iter().map(|it| &it.path).chain(&self.project).chain(&self.worktree);
+        state.is_gits(path) && state.is_whole || tops.into_iter().any(|top| path.starts_with(top))
+    }
+
+    /// In another worktree a person or another agent may have been at work. There only what was
+    /// removed counts as the turn's, and not even that while another session was there.
+    fn keep_to_its_worktrees(
+        &self,
+        turn: &Snapshot,
+        all: &[Snapshot],
+        before: &State,
+        changes: &mut Changes,
+    ) {
+        let Some(main) = self.project.as_deref().and_then(|it| before.worktree_of(it)) else {
+            return;
+        };
+        let siblings = Vec::from_iter(
+            before.worktrees.iter().filter(|it| it.shared_folder == main.shared_folder),
+        );
+        let top_of = |path: &Path| {
+            let holding = siblings.iter().filter(|it| path.starts_with(&it.root));
+            holding.map(|it| it.root.clone()).max_by_key(|it| it.as_os_str().len())
+        };
+        let tops = |snapshot: &Snapshot| -> Vec<PathBuf> {
+            let folders = [&snapshot.worktree]
+                .into_iter()
+                .chain(snapshot.end.as_ref().map(|it| &it.worktree));
+            folders.flatten().filter_map(|it| top_of(it)).collect()
+        };
+        let overlaps = |other: &&Snapshot| {
+            other.reason().begins_turn()
+                && other.occasion.session != turn.occasion.session
+                && turn.end.as_ref().is_none_or(|end| other.made <= end.at)
+                && other.end.as_ref().is_none_or(|end| end.at >= turn.made)
+        };
+        let (own, busy) = (tops(turn), Vec::from_iter(all.iter().filter(overlaps).flat_map(tops)));
+        changes.retain(|item, change| {
+            let owner = match item {
+                Item::Ref { name, .. } => siblings.iter().find(|it| it.is_on(name)).map(|it| it.root.clone()),
+                Item::Stash { .. } => None,
+                Item::File(path) if before.is_gits(path) => {
+                    let holds = |it: &&&crate::git::Worktree| it.files.iter().any(|(name, _)| path.starts_with(it.git_folder.join(name)));
+                    siblings.iter().find(holds).map(|it| it.root.clone())
+                }
+                _ => top_of(item.place()),
+            };
+            let is_loss = change.after.is_none() || matches!(change.node_after(), Some(Node::File(file)) if file.size == 0 && change.before.is_some());
+            owner.is_none_or(|top| own.contains(&top) || (is_loss && !busy.contains(&top)))
+        });
+    }
+}
