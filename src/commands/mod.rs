@@ -31,6 +31,7 @@ mod propose;
 mod reject;
 mod remote;
 mod replay;
+mod report;
 mod requests;
 mod require;
 mod restore;
@@ -122,6 +123,7 @@ commands! {
         Run => run,
         Verify => verify,
         Scan => scan,
+        Report => report,
         Undo => undo,
         Restore => restore,
     }

@@ -36,6 +36,7 @@ mod plugin;
 mod prompt;
 mod proposals;
 mod remote;
+mod report;
 mod safe_files;
 mod sandbox;
 mod search;

@@ -1,5 +1,6 @@
 //! Judges a tool call against the machine and the accepted policy.
 
+mod activity;
 mod admission;
 mod agents;
 mod call_names;
@@ -23,6 +24,7 @@ mod saving;
 mod session;
 mod turn_report;
 
+pub use activity::{Activity, Install, package_name};
 pub use call_names::item;
 pub use caller::{Caller, Client};
 pub use caveat::Caveat;

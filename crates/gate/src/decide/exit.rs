@@ -82,6 +82,8 @@ impl JudgedCall<'_> {
                 )
             }
         };
+        let asked = yes.as_ref().filter(|_| matches!(ruling, Ruling::Ask(_)));
+        self.caller.record_activity(&self.evaluation, asked);
         self.record_writes(yes, snapshot);
         Ok(Some(ruling))
     }
