@@ -18,6 +18,7 @@ mod explain;
 mod fail_open;
 mod faults;
 mod git;
+mod git_losses;
 mod growth;
 mod guides;
 mod hardening;

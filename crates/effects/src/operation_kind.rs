@@ -52,6 +52,8 @@ operation_kinds! {
     ChangeSecret = "secret.change", "secret", "changes a stored secret";
     DropStash = "work.stash", "discard", "drops stashed work";
     DropCommits = "work.commits", "discard", "drops commits that exist nowhere else";
+    DropEdits = "work.edits", "discard", "takes back 100 or more uncommitted lines that the agent wrote in one file";
+    TakeOthersEdits = "work.others", "discard", "stashes edits of another agent session that is still at work";
     DropVolume = "work.volume", "discard", "deletes a volume and the data in it";
     Restore = "work.restore", "discard", "puts a kept copy back";
     Privilege = "system.privilege", "privilege", "runs with another user's rights";

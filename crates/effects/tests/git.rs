@@ -60,15 +60,26 @@ fn effects(facts: &dyn Facts, command: &str) -> Vec<EffectKind> {
 #[test]
 fn ordinary_commands_start_no_git() {
     let commands = "git status; git log -p -5; git diff --name-only main; git show HEAD:README.md
-        git add src/app.py; git commit -m x src/app.py; git pull --rebase; git merge topic
-        git rebase main; git switch -c topic; git checkout feat/x; git stash; git stash pop
+        git add src/app.py; git commit -m x src/app.py; git pull --rebase; git checkout main
+        git rebase --continue; git switch -c topic; git stash; git stash pop; git rm README.md
         git branch -d topic; git reset --soft HEAD~1; git restore --staged .; git ls-files | wc -l
-        git grep x; git fetch; git tag v1; git config user.name x; grep -rl x .";
+        git grep x; git fetch; git tag v1; git config user.name x; grep -rl x .
+        git submodule update --init";
     let facts = Counting(MemoryFacts::example(), Cell::new(0));
     effects(&facts, commands);
     assert_eq!(facts.1.get(), 0);
     effects(&facts, "git reset --hard");
     assert_eq!(facts.1.get(), 1);
+}
+
+#[test]
+fn bringing_in_another_revision_asks_git_only_what_is_in_its_way() {
+    for command in ["git checkout feat/x", "git merge topic", "git rebase topic", "git revert HEAD"]
+    {
+        let facts = Counting(MemoryFacts::example(), Cell::new(0));
+        effects(&facts, command);
+        assert_eq!(facts.1.get(), 1, "{command}");
+    }
 }
 
 #[test]

@@ -24,14 +24,26 @@ impl Checkout {
 
     /// The same, with the error of looking for `.git` or its `HEAD`.
     pub fn try_at(root: &Path) -> std::io::Result<Option<Self>> {
+        Self::open(root, owns_folder)
+    }
+
+    /// The work tree that git itself would use at `root`, also one that was moved or copied. Anyone
+    /// can plant such a `.git` file, so this says what git would do, never whose project it is.
+    pub fn used_by_git_at(root: &Path) -> std::io::Result<Option<Self>> {
+        Self::open(root, |_| true)
+    }
+
+    fn open(root: &Path, accepts_pointer: fn(&Self) -> bool) -> std::io::Result<Option<Self>> {
         let dot_git = root.join(".git");
-        let folders = match fs::metadata(&dot_git)?.is_dir() {
-            true => Some((dot_git.clone(), dot_git)),
-            false => follow_pointer(root, &dot_git),
+        let with =
+            |(git_folder, shared_folder)| Self { root: root.to_owned(), git_folder, shared_folder };
+        let found = match fs::metadata(&dot_git)?.is_dir() {
+            true => Some(with((dot_git.clone(), dot_git))),
+            false => follow_pointer(root, &dot_git).map(with).filter(accepts_pointer),
         };
-        let Some((git_folder, shared_folder)) = folders else { return Ok(None) };
-        fs::metadata(git_folder.join("HEAD"))?;
-        Ok(Some(Self { root: root.to_owned(), git_folder, shared_folder }))
+        let Some(checkout) = found else { return Ok(None) };
+        fs::metadata(checkout.own_file("HEAD"))?;
+        Ok(Some(checkout))
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -70,18 +82,26 @@ impl Checkout {
     }
 }
 
-/// The git folder that a `.git` file names, and the shared one. A planted file must not move a
-/// project's root, so it may not name another work tree's folder.
+/// The git folder that a `.git` file names, and the shared one.
 fn follow_pointer(root: &Path, pointer: &Path) -> Option<(PathBuf, PathBuf)> {
     let folder = root.join(line(pointer)?.strip_prefix("gitdir: ")?).canonicalize().ok()?;
-    let resolve = |name| folder.join(line(&folder.join(name))?).canonicalize().ok();
-    match resolve("commondir") {
-        Some(shared) => {
-            let points_back = resolve("gitdir")? == root.canonicalize().ok()?.join(".git");
-            (points_back && folder.starts_with(&shared)).then_some((folder, shared))
-        }
-        None => (!folder.ends_with(".git")).then(|| (folder.clone(), folder)),
+    let shared = named_in(&folder, "commondir").unwrap_or_else(|| folder.clone());
+    Some((folder, shared))
+}
+
+/// A planted `.git` file must not move a project's root, so it may not name another work tree's
+/// folder.
+fn owns_folder(Checkout { root, git_folder, shared_folder }: &Checkout) -> bool {
+    if git_folder == shared_folder {
+        return !git_folder.ends_with(".git");
     }
+    let points_back = |root: PathBuf| named_in(git_folder, "gitdir") == Some(root.join(".git"));
+    git_folder.starts_with(shared_folder) && root.canonicalize().is_ok_and(points_back)
+}
+
+/// The path that a file in a git folder holds.
+fn named_in(folder: &Path, file: &str) -> Option<PathBuf> {
+    folder.join(line(&folder.join(file))?).canonicalize().ok()
 }
 
 fn line(path: &Path) -> Option<String> {

@@ -148,12 +148,24 @@ impl<'a> Inquiry<'a> {
         self.needed(self.machine.repository(path))
     }
 
+    pub fn used_by_git(&self, folder: &Path) -> Option<WorkTree> {
+        self.needed(self.machine.used_by_git(folder))
+    }
+
     pub fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
         self.machine.indexed(root)
     }
 
     pub fn is_in_index(&self, path: &Path) -> bool {
         self.machine.is_in_index(path)
+    }
+
+    pub fn may_assume_unchanged(&self, root: &Path) -> bool {
+        self.machine.may_assume_unchanged(root)
+    }
+
+    pub fn edited_by_others(&self, root: &Path) -> Vec<PathBuf> {
+        self.needed(self.session.edited_by_others(root))
     }
 
     pub fn is_committed(&self, path: &Path) -> bool {

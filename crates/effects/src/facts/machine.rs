@@ -31,6 +31,12 @@ pub trait MachineFacts {
     /// The git work tree that holds `path`.
     fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown>;
 
+    /// The work tree that git would use in a folder, also one that was moved or copied. Anyone can
+    /// plant the file that makes one, so it never says where a project or its zones begin.
+    fn used_by_git(&self, folder: &Path) -> Result<Option<WorkTree>, Unknown> {
+        self.repository(folder)
+    }
+
     /// All that differs from `HEAD` in the work tree at `root`, and all that is ignored.
     /// Untracked files are listed one by one, an ignored folder as one entry.
     fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown>;
@@ -47,6 +53,12 @@ pub trait MachineFacts {
     /// A shortcut: every file in the index of the work tree at `root`. With `None`, ask git.
     fn indexed(&self, _root: &Path) -> Option<Vec<PathBuf>> {
         None
+    }
+
+    /// A shortcut: whether the work tree at `root` may have a file that is marked
+    /// `--assume-unchanged`. With `true`, ask for its changes.
+    fn may_assume_unchanged(&self, _root: &Path) -> bool {
+        false
     }
 
     /// A shortcut: whether the index holds the file's present bytes. With `false`, ask git.
@@ -87,6 +99,11 @@ pub enum FileState {
         staged: bool,
         unstaged: bool,
     },
+    /// The file is edited, and marked `--assume-unchanged` or `--skip-worktree`, so git does not
+    /// show, stage or stash the edit.
+    Hidden {
+        skips_worktree: bool,
+    },
     /// The file is gone from the work tree, so it holds nothing to lose.
     Deleted,
     Conflicted,
@@ -112,7 +129,25 @@ pub enum GitQuestion<'a> {
     ChangedBy(&'a [String]),
     /// The short name of each local branch.
     Branches,
-    /// The subjects of the commits on a local branch that no other branch, tag or remote branch
-    /// holds, nor the revision `kept`. The branches that are `gone` hold nothing.
-    CommitsOnlyOn { branch: &'a str, kept: Option<&'a str>, gone: &'a [String] },
+    /// The subjects of the commits of a ref that no other branch, tag or remote branch holds, nor
+    /// the revision `kept`. The refs that are `gone` hold nothing. Refs go by their full names, in
+    /// which `*` stands for any text.
+    CommitsOnlyOn { reference: &'a str, kept: Option<&'a str>, gone: &'a [String] },
+    /// The subjects of the commits that only a detached `HEAD` holds, and none of the revisions
+    /// `kept`. Empty unless one was made by hand since `HEAD` came there.
+    LeftBehind { kept: &'a [String] },
+    /// The files and folders, from the top, that lie where a revision has another file and `HEAD`
+    /// has none. A forced move goes by the index in place of `HEAD`.
+    InTheWay { revision: &'a str, is_forced: bool },
+    /// The commands that have stopped and wait to be continued, such as `rebase`.
+    Stopped,
+    /// The changed files, from the top, that are neither as a merge wrote them nor one of its sides.
+    EditedByHand,
+    /// The subjects of the commits that were finished by hand in a series of cherry-picks or
+    /// reverts, and that aborting it would drop.
+    PickedByHand,
+    /// The lines of a stored file, such as `HEAD:README.md`.
+    Lines(&'a str),
+    /// The folders of a sparse checkout, from the top.
+    SparseFolders,
 }

@@ -1,6 +1,6 @@
 //! Facts about the agent session that makes a call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Unknown;
 use crate::{CallingAgent, Subagent};
@@ -38,6 +38,11 @@ pub trait SessionFacts {
     /// signature, a merge or a call that was let through.
     fn is_accounted_for(&self, _root: &Path, _path: &Path) -> bool {
         false
+    }
+
+    /// The files below `root` that another session, which is still at work, was the last to write.
+    fn edited_by_others(&self, _root: &Path) -> Result<Vec<PathBuf>, Unknown> {
+        Ok(Vec::new())
     }
 
     /// Whether this session has sent a browser to this machine, and nowhere else.

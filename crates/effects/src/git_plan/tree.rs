@@ -32,8 +32,9 @@ pub(crate) struct TreePlan {
     pub steps: Vec<Rc<GitStep>>,
     pub head: Option<PlannedHead>,
     /// Branches that got a commit (`true`), or whose commits were put under another name too.
+    /// `HEAD` stands for a detached one.
     pub has_own_commits: BTreeMap<String, bool>,
-    /// The branches that the call has deleted.
+    /// The full names of the refs that the call has deleted.
     pub deleted: Vec<String>,
     /// The revision of a reset that turned commits into changes.
     pub unwound_to: Option<String>,
@@ -47,12 +48,22 @@ pub(crate) struct TreePlan {
 pub(crate) struct PlannedHead {
     pub branch: Option<String>,
     pub is_new: bool,
+    /// Without this, no branch means one that is not known.
+    pub is_detached: bool,
+}
+
+impl PlannedHead {
+    pub fn on(branch: &str) -> Self {
+        Self { branch: Some(branch.to_owned()), is_new: false, is_detached: false }
+    }
 }
 
 #[derive(Debug, Clone)]
 pub(crate) enum GitStep {
     Stage(Pathspec, FileCoverage),
     Unstage(Pathspec),
+    /// Takes away the marks that hide edits.
+    Reveal(Pathspec),
     /// Commits the index, or only these paths.
     Commit(Option<Pathspec>),
     Stash(Pathspec, FileCoverage),
@@ -70,6 +81,7 @@ pub(crate) enum FileCoverage {
 impl FileCoverage {
     pub fn includes(self, state: FileState) -> bool {
         self >= match state {
+            FileState::Hidden { .. } => return false,
             FileState::Tracked { unstaged: false, .. } => Self::Staged,
             FileState::Untracked => Self::Untracked,
             FileState::Ignored => Self::Ignored,
@@ -84,6 +96,7 @@ impl GitStep {
         match self {
             Self::Stage(paths, _)
             | Self::Unstage(paths)
+            | Self::Reveal(paths)
             | Self::Commit(Some(paths))
             | Self::Stash(paths, _) => paths.cost(),
             Self::Commit(None) => 1,
@@ -98,7 +111,10 @@ impl GitStep {
             (Self::Stage(paths, takes), _) if takes.includes(state) && paths.matches(path) => {
                 tracked(true, false)
             }
-            (Self::Unstage(paths), FileState::Tracked { .. }) if paths.matches(path) => {
+            (Self::Unstage(paths), FileState::Tracked { .. })
+            | (Self::Reveal(paths), FileState::Hidden { .. })
+                if paths.matches(path) =>
+            {
                 tracked(false, true)
             }
             (Self::Commit(None), FileState::Tracked { unstaged, .. }) => {

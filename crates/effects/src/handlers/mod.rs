@@ -47,7 +47,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "git" => git::git,
         "git-command" => git::subcommand,
         "git-foreach" => git::for_each_submodule,
-        "git-submodule" => git::force_submodules,
+        "git-submodule" => git::update_submodules,
         "graphql_post" => graphql_post::graphql_post,
         "httpie" => httpie::httpie,
         "kill" => kill::kill,

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
@@ -10,23 +11,11 @@ use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES, Unknown};
 use vetogate_sys::{Checkout, GitError, Memo, System, files};
 
 use super::query::Query;
-use super::status::Status;
-
-const STATUS: [&str; 7] = [
-    "status",
-    "--porcelain=v2",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--ignored=matching",
-    // Looking inside a submodule would run git there, under that one's settings.
-    "--ignore-submodules=dirty",
-];
 
 pub struct Git<'a> {
     system: &'a System,
     outputs: Memo<Result<Rc<[u8]>, GitError>>,
-    statuses: Memo<Result<Rc<Status>, Unknown>>,
+    filter_options: Memo<Result<Vec<String>, GitError>>,
     timed_out: OnceCell<Duration>,
 }
 
@@ -35,21 +24,46 @@ impl<'a> Git<'a> {
         Self {
             system,
             outputs: Memo::default(),
-            statuses: Memo::default(),
+            filter_options: Memo::default(),
             timed_out: OnceCell::new(),
         }
     }
 
-    pub fn status(&self, root: &Path) -> Result<Rc<Status>, Unknown> {
-        self.statuses.get(root, || {
-            let output = self.without_filters(root).and_then(|mut arguments| {
-                arguments.extend(STATUS.map(str::to_owned));
-                self.run(root, &arguments, b"")
-            });
-            let output =
-                output.map_err(|error| Unknown::about("what is uncommitted in", root, error))?;
-            Ok(Rc::new(Status::parse(root, &output)))
-        })
+    /// For a command that reads the files of the work tree.
+    pub fn run_unfiltered(
+        &self,
+        root: &Path,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<Vec<u8>, GitError> {
+        let mut words = self.filter_options.get(root, || self.without_filters(root))?;
+        words.extend(arguments.iter().map(|&word| word.to_owned()));
+        self.run(root, &words, input)
+    }
+
+    pub fn has_filters(&self, root: &Path) -> Result<bool, GitError> {
+        Ok(!self.filter_options.get(root, || self.without_filters(root))?.is_empty())
+    }
+
+    /// The blob that each regular file would be stored as, were there no filters.
+    pub fn blobs_of<'p>(
+        &self,
+        root: &Path,
+        files: impl Iterator<Item = &'p Path>,
+    ) -> Result<Vec<String>, GitError> {
+        // Quoted, since a name may hold a line break.
+        let quoted = |file: &Path| {
+            let name = file.strip_prefix(root).unwrap_or(file).as_os_str().as_bytes();
+            let escaped: String = name.iter().map(|byte| format!("\\{byte:03o}")).collect();
+            format!("\"{escaped}\"\n")
+        };
+        let input: String = files.map(quoted).collect();
+        if input.is_empty() {
+            return Ok(Vec::new());
+        }
+        let blobs =
+            self.run_unfiltered(root, &["hash-object", "--stdin-paths"], input.as_bytes())?;
+        Ok(String::from_utf8_lossy(&blobs).lines().map(str::to_owned).collect())
     }
 
     /// `None` if the question names a revision that is not there.
@@ -152,6 +166,11 @@ impl<'a> Git<'a> {
         Ok(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
     }
 
+    pub fn lines(&self, root: &Path, arguments: &[&str]) -> Result<Vec<String>, Unknown> {
+        let output = self.output(root, arguments)?;
+        Ok(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
+    }
+
     pub fn output(&self, root: &Path, arguments: &[&str]) -> Result<Rc<[u8]>, Unknown> {
         self.cached(root, arguments).map_err(unknown(root))
     }
@@ -182,7 +201,7 @@ impl<'a> Git<'a> {
     }
 }
 
-fn unknown(root: &Path) -> impl FnOnce(GitError) -> Unknown {
+pub fn unknown(root: &Path) -> impl FnOnce(GitError) -> Unknown {
     move |error| Unknown::about("what git knows of", root, error)
 }
 

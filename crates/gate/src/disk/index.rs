@@ -2,50 +2,121 @@
 //! every commit, and for the rewrite of a clean file.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 
 /// About 10,000 files. A longer index is cut short, and so does not parse.
 pub const MAX_BYTES: usize = 1 << 20;
 
-const STAT_BYTES: usize = 40;
 const SHA1_BYTES: usize = 20;
+const ASSUMED_UNCHANGED: u16 = 0x8000;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 const NAME_LENGTH: u16 = 0x0FFF;
+/// Among the further flags.
+const SKIPS_WORKTREE: u16 = 0x4000;
 
 /// A file's name and its blob. Git sorts them by name.
 pub type Indexed = (OsString, [u8; SHA1_BYTES]);
 
-/// `None` for any form that holds less than the plain, whole list: version 4, SHA-256, and
-/// split or sparse indexes.
-pub fn entries(mut index: &[u8]) -> Option<Vec<Indexed>> {
-    if take(&mut index)? != *b"DIRC" || !matches!(u32::from_be_bytes(take(&mut index)?), 2 | 3) {
-        return None;
-    }
-    let count = u32::from_be_bytes(take(&mut index)?);
-    let entries = (0..count).map(|_| entry(&mut index)).collect::<Option<_>>()?;
-    while index.len() > SHA1_BYTES {
-        // Only an extension that starts with a capital may be ignored.
-        let [b'A'..=b'Z', ..] = take::<4>(&mut index)? else { return None };
-        let size = u32::from_be_bytes(take(&mut index)?);
-        index = index.get(usize::try_from(size).ok()?..)?;
-    }
-    (index.len() == SHA1_BYTES).then_some(entries)
+pub struct Entry<'a> {
+    pub name: &'a OsStr,
+    pub blob: [u8; SHA1_BYTES],
+    pub stat: Stat,
+    pub is_assumed_unchanged: bool,
+    pub skips_worktree: bool,
 }
 
-fn entry(index: &mut &[u8]) -> Option<Indexed> {
-    let whole = *index;
-    index.split_off(..STAT_BYTES)?;
-    let blob = take(index)?;
-    let flags = u16::from_be_bytes(take(index)?);
-    if flags & HAS_MORE_FLAGS != 0 {
-        take::<2>(index)?;
+/// How a file looked when git last compared it. The size is 0 if git distrusts the rest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stat {
+    /// Seconds and nanoseconds.
+    changed: [u32; 2],
+    pub modified: [u32; 2],
+    pub size: u32,
+}
+
+impl Stat {
+    /// The index keeps the low 32 bits of each number.
+    pub fn of(file: &Metadata) -> Self {
+        Self {
+            changed: [file.ctime() as u32, file.ctime_nsec() as u32],
+            modified: [file.mtime() as u32, file.mtime_nsec() as u32],
+            size: file.len() as u32,
+        }
     }
-    let name = index.split_off(..usize::from(flags & NAME_LENGTH))?;
-    if name.is_empty() || name.contains(&0) || index.first() != Some(&0) {
+}
+
+/// `None` for any form that holds less than the plain, whole list: SHA-256, and split or sparse
+/// indexes.
+pub fn entries(index: &[u8]) -> Option<Vec<Indexed>> {
+    let mut all = Vec::new();
+    each(index, |entry| all.push((entry.name.to_owned(), entry.blob)))?;
+    (!all.iter().any(|(name, _)| name.as_bytes().ends_with(b"/"))).then_some(all)
+}
+
+/// Visits each entry, which in a sparse index may be a folder. With `None`, the index is split or
+/// of another form, and what was visited means nothing.
+pub fn each(mut index: &[u8], mut visit: impl FnMut(Entry<'_>)) -> Option<()> {
+    let (signature, version) = (take(&mut index)?, number(&mut index)?);
+    if signature != *b"DIRC" || !matches!(version, 2..=4) {
         return None;
     }
-    *index = whole.get((whole.len() - index.len() + 1).next_multiple_of(8)..)?;
-    Some((OsStr::from_bytes(name).to_owned(), blob))
+    let mut name = Vec::new();
+    for _ in 0..number(&mut index)? {
+        visit(entry(&mut index, version, &mut name)?);
+    }
+    while index.len() > SHA1_BYTES {
+        // Only an extension that starts with a capital may be ignored.
+        let ([b'A'..=b'Z', ..] | [b's', b'd', b'i', b'r']) = take::<4>(&mut index)? else {
+            return None;
+        };
+        let size = number(&mut index)?;
+        index = index.get(usize::try_from(size).ok()?..)?;
+    }
+    (index.len() == SHA1_BYTES).then_some(())
+}
+
+/// `name` comes holding the name of the entry before, which version 4 builds on.
+fn entry<'n>(index: &mut &[u8], version: u32, name: &'n mut Vec<u8>) -> Option<Entry<'n>> {
+    let whole = *index;
+    let (changed, modified) = ([number(index)?, number(index)?], [number(index)?, number(index)?]);
+    // The device, inode, mode, user and group.
+    take::<20>(index)?;
+    let (size, blob) = (number(index)?, take(index)?);
+    let flags = u16::from_be_bytes(take(index)?);
+    let more_flags = if flags & HAS_MORE_FLAGS == 0 { 0 } else { u16::from_be_bytes(take(index)?) };
+    name.truncate(if version == 4 { name.len().checked_sub(varint(index)?)? } else { 0 });
+    name.extend_from_slice(index.split_off(..memchr::memchr(0, index)?)?);
+    if name.is_empty() || name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
+        return None;
+    }
+    let length = whole.len() - index.len() + 1;
+    *index = whole.get(if version == 4 { length } else { length.next_multiple_of(8) }..)?;
+    Some(Entry {
+        name: OsStr::from_bytes(name),
+        blob,
+        stat: Stat { changed, modified, size },
+        is_assumed_unchanged: flags & ASSUMED_UNCHANGED != 0,
+        skips_worktree: more_flags & SKIPS_WORKTREE != 0,
+    })
+}
+
+/// A number in the encoding that `gitformat-pack` gives for offsets.
+fn varint(bytes: &mut &[u8]) -> Option<usize> {
+    let mut value = 0_usize;
+    loop {
+        let [byte] = take(bytes)?;
+        value |= usize::from(byte & 0x7F);
+        if byte < 0x80 {
+            return Some(value);
+        }
+        value = value.checked_add(1)?.checked_mul(0x80)?;
+    }
+}
+
+fn number(bytes: &mut &[u8]) -> Option<u32> {
+    take(bytes).map(u32::from_be_bytes)
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

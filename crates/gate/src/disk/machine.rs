@@ -7,7 +7,6 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_authority::plans::current_branch;
 use vetogate_broker::CALLER_PREFIX;
 use vetogate_effects::{
     Change, Entry, FileState, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Unknown, WorkTree,
@@ -15,17 +14,16 @@ use vetogate_effects::{
 use vetogate_sys::{Checkout, Disk, Memo, System, files, hex, is_out_of_reach};
 
 use super::blob::blob_of;
-use super::git::Git;
-use super::index;
 use super::status::{Committed, Status};
 use super::trees::{self, Tree};
+use super::work_trees::WorkTrees;
+use super::{changes, index};
 
 /// One look at the machine: it is meant to last for one call.
 pub struct DiskFacts<'a> {
     pub(crate) system: &'a System,
-    git: Git<'a>,
+    work_trees: WorkTrees<'a>,
     pub(crate) disk: Disk<'a>,
-    branches: Memo<Option<String>>,
     indexes: Memo<Option<Rc<[index::Indexed]>>>,
     trees: Memo<Result<Option<Rc<Tree>>, Unknown>>,
     /// The files whose whole text has been asked for.
@@ -34,12 +32,11 @@ pub struct DiskFacts<'a> {
 
 impl<'a> DiskFacts<'a> {
     pub fn new(system: &'a System) -> Self {
-        let (branches, indexes, trees, texts) = Default::default();
+        let (indexes, trees, texts) = Default::default();
         Self {
             system,
-            git: Git::new(system),
+            work_trees: WorkTrees::new(system),
             disk: Disk::new(system),
-            branches,
             indexes,
             trees,
             texts,
@@ -68,7 +65,7 @@ impl<'a> DiskFacts<'a> {
 
     /// `None` outside a repository.
     fn status_around(&self, path: &Path) -> Result<Option<Rc<Status>>, Unknown> {
-        self.find_checkout_of(path)?.map(|checkout| self.git.status(&checkout.root)).transpose()
+        self.find_checkout_of(path)?.map(|checkout| self.work_trees.status(&checkout)).transpose()
     }
 
     pub(crate) fn committed(&self, path: &Path) -> Result<Committed, Unknown> {
@@ -95,12 +92,12 @@ impl<'a> DiskFacts<'a> {
 
     /// `None` if git fails.
     pub fn run_git(&self, root: &Path, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
-        self.git.run(root, arguments, input).ok()
+        self.work_trees.git.run(root, arguments, input).ok()
     }
 
     /// `None` if there is no such revision.
     pub(crate) fn tree_at(&self, root: &Path, revision: &str) -> Result<Option<Rc<Tree>>, Unknown> {
-        self.trees.get(root.join(revision), || trees::read(&self.git, root, revision))
+        self.trees.get(root.join(revision), || trees::read(&self.work_trees.git, root, revision))
     }
 
     /// The file's content in the last commit.
@@ -108,7 +105,8 @@ impl<'a> DiskFacts<'a> {
         let Some(checkout) = self.find_checkout_of(path)? else { return Ok(None) };
         let tree = self.tree_at(&checkout.root, "HEAD")?;
         let blob = tree.as_ref().and_then(|tree| tree.get(path));
-        blob.map(|blob| self.git.output(&checkout.root, &["cat-file", "blob", blob])).transpose()
+        blob.map(|blob| self.work_trees.git.output(&checkout.root, &["cat-file", "blob", blob]))
+            .transpose()
     }
 
     fn index(&self, root: &Path) -> Option<Rc<[index::Indexed]>> {
@@ -176,29 +174,27 @@ impl MachineFacts for DiskFacts<'_> {
     }
 
     fn repository(&self, path: &Path) -> Result<Option<WorkTree>, Unknown> {
-        Ok(self.find_checkout_of(path)?.map(|checkout| {
-            let branch =
-                self.branches.get(&checkout.root, || current_branch(self.system, &checkout));
-            WorkTree { root: checkout.root.clone(), branch }
-        }))
+        Ok(self.find_checkout_of(path)?.map(|checkout| self.work_trees.describe(&checkout)))
+    }
+
+    fn used_by_git(&self, folder: &Path) -> Result<Option<WorkTree>, Unknown> {
+        Ok(self.work_trees.holding(folder)?.map(|checkout| self.work_trees.describe(&checkout)))
     }
 
     fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Unknown> {
-        match self.disk.checkout_at(root) {
-            Some(_) => Ok(self.git.status(root)?.changes.clone()),
+        match self.work_trees.at(root).ok().flatten() {
+            Some(checkout) => Ok(self.work_trees.status(&checkout)?.changes.clone()),
             None => Err(Unknown::about("what is uncommitted in", root, "it is no work tree")),
         }
     }
 
     fn git(&self, root: &Path, question: GitQuestion<'_>) -> Result<Option<Vec<String>>, Unknown> {
-        match self
-            .disk
-            .find_checkout_at(root)
-            .map_err(|error| Unknown::about("what git knows of", root, error))?
-        {
-            Some(_) => self.git.answer(root, question),
-            None => Ok(None),
-        }
+        self.work_trees.answer(self, root, question)
+    }
+
+    fn may_assume_unchanged(&self, root: &Path) -> bool {
+        let checkout = self.work_trees.at(root).ok().flatten();
+        checkout.is_none_or(|checkout| changes::may_assume_unchanged(&checkout))
     }
 
     fn is_committed(&self, path: &Path) -> Result<bool, Unknown> {

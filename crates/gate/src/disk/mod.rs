@@ -1,15 +1,22 @@
 //! Facts about the real disk and git, fetched when first asked for. They know of no session.
 
 mod blob;
+mod changes;
+mod filtered;
 mod git;
+mod hidden;
+mod in_the_way;
 mod index;
 mod machine;
 mod query;
+mod reflog;
 mod repository;
 mod status;
+mod stopped;
 #[cfg(test)]
 mod tests;
 mod trees;
+mod work_trees;
 
 pub(crate) use blob::blob_of;
 pub use machine::DiskFacts;

@@ -9,11 +9,20 @@ pub struct Query {
 }
 
 impl Query {
-    /// `None` if git would take a revision for an option, and for a setting, which needs no run
-    /// of its own.
+    /// `None` if git would take a revision for an option, and for the questions that no one
+    /// command answers.
     pub fn of(question: GitQuestion<'_>) -> Option<Self> {
         Some(match question {
-            GitQuestion::Setting(_) => return None,
+            GitQuestion::Setting(_)
+            | GitQuestion::InTheWay { .. }
+            | GitQuestion::Stopped
+            | GitQuestion::EditedByHand
+            | GitQuestion::LeftBehind { .. }
+            | GitQuestion::PickedByHand => return None,
+            GitQuestion::Lines(blob) => Self::new(&["cat-file", "blob", revision(blob)?], &[blob]),
+            GitQuestion::SparseFolders => {
+                Self::new(&["-c", "core.quotePath=false", "sparse-checkout", "list"], &[])
+            }
             GitQuestion::Commit(name) => {
                 let commit = format!("{}^{{commit}}", revision(name)?);
                 Self::new(&["rev-parse", "--quiet", "--verify", &commit], &[&commit])
@@ -51,13 +60,21 @@ impl Query {
             GitQuestion::Branches => {
                 Self::new(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"], &[])
             }
-            GitQuestion::CommitsOnlyOn { branch, kept, gone } => {
-                let tip = format!("refs/heads/{branch}");
-                let names = gone.iter().map(String::as_str).chain([branch]);
-                let excluded: Vec<_> = names.map(|name| format!("--exclude={name}")).collect();
-                let mut arguments = vec!["log", "--ignore-missing", "--format=%s", &tip, "--not"];
-                arguments.extend(excluded.iter().map(String::as_str));
-                arguments.extend(["--branches", "--tags", "--remotes"]);
+            GitQuestion::CommitsOnlyOn { reference, kept, gone } => {
+                let tip = match reference.contains('*') {
+                    true => &format!("--glob={reference}"),
+                    false => revision(reference)?,
+                };
+                let holders = [("heads", "--branches"), ("tags", "--tags")].map(|(kind, all)| {
+                    let prefix = format!("refs/{kind}/");
+                    let names = gone.iter().map(String::as_str).chain([reference]);
+                    let names = names.filter_map(|name| name.strip_prefix(&prefix));
+                    let excluded = names.map(|name| format!("--exclude={name}"));
+                    Vec::from_iter(excluded.chain([all.to_owned()]))
+                });
+                let mut arguments = vec!["log", "--ignore-missing", "--format=%s", tip, "--not"];
+                arguments.extend(holders.iter().flatten().map(String::as_str));
+                arguments.push("--remotes");
                 arguments.extend(kept.and_then(revision));
                 arguments.push("--");
                 Self::new(&arguments, &[])
@@ -72,7 +89,7 @@ impl Query {
 }
 
 /// The agent's word, unless git would take it for an option.
-fn revision(name: &str) -> Option<&str> {
+pub fn revision(name: &str) -> Option<&str> {
     (!name.starts_with('-')).then_some(name)
 }
 

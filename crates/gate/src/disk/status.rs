@@ -23,13 +23,26 @@ pub enum Committed {
     Blob(String),
 }
 
+/// What is known of one changed path.
+pub struct Record {
+    pub change: Change,
+    /// Its blob in `HEAD`.
+    pub committed: Option<String>,
+    /// Its blob in the index, if the file differs from that in its contents alone.
+    pub differs_from: Option<String>,
+}
+
+impl Record {
+    pub fn parse_all(root: &Path, output: &[u8]) -> Vec<Self> {
+        output.split(|&byte| byte == 0).filter_map(|record| parse_record(root, record)).collect()
+    }
+}
+
 impl Status {
-    pub fn parse(root: &Path, output: &[u8]) -> Self {
-        let records =
-            output.split(|&byte| byte == 0).filter_map(|record| parse_record(root, record));
+    pub fn of(records: Vec<Record>) -> Self {
         let (mut changes, mut blobs) = (Vec::new(), BTreeMap::new());
-        for (change, blob) in records {
-            blobs.entry(change.path.clone()).or_insert((change.state, blob));
+        for Record { change, committed, .. } in records {
+            blobs.entry(change.path.clone()).or_insert((change.state, committed));
             changes.push(change);
         }
         Self { changes: changes.into(), blobs }
@@ -48,18 +61,20 @@ impl Status {
     }
 }
 
-fn parse_record(root: &Path, record: &[u8]) -> Option<(Change, Option<String>)> {
+fn parse_record(root: &Path, record: &[u8]) -> Option<Record> {
     let field_count = match record.first()? {
         b'1' => 9,
         b'u' => 11,
         _ => 2,
     };
     let fields: Vec<_> = record.splitn(field_count, |&byte| byte == b' ').collect();
+    let mut differs_from = None;
     let (state, blob) = match *fields.as_slice() {
         [b"?", _] => (FileState::Untracked, None),
         [b"!", _] => (FileState::Ignored, None),
         [b"u", ..] => (FileState::Conflicted, None),
-        [b"1", &[index, tree], _, _, _, _, blob, _, _] => {
+        [b"1", &[index, tree], _, _, index_mode, mode, blob, indexed, _] => {
+            differs_from = (tree == b'M' && mode == index_mode).then_some(indexed);
             let state = match (index, tree) {
                 (b'D', _) | (b'.', b'D') => FileState::Deleted,
                 _ => FileState::Tracked { staged: index != b'.', unstaged: tree != b'.' },
@@ -70,5 +85,7 @@ fn parse_record(root: &Path, record: &[u8]) -> Option<(Change, Option<String>)> 
     };
     let name = fields.last()?;
     let path = root.join(OsStr::from_bytes(name.strip_suffix(b"/").unwrap_or(name)));
-    Some((Change { path, state }, blob.map(|blob| String::from_utf8_lossy(blob).into_owned())))
+    let [committed, differs_from] =
+        [blob, differs_from].map(|it| it.map(|blob| String::from_utf8_lossy(blob).into_owned()));
+    Some(Record { change: Change { path, state }, committed, differs_from })
 }

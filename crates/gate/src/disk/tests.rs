@@ -88,8 +88,10 @@ fn each_question_gets_gits_answer() {
     for name in ["a", "missing", "src/a.py", ".", "..", "*.py", "main..topic"] {
         assert!(scratch.ask(GitQuestion::Commit(name)).is_empty(), "{name}");
     }
-    let only_on =
-        |branch, kept| scratch.ask(GitQuestion::CommitsOnlyOn { branch, kept, gone: &[] });
+    let only_on = |branch, kept| {
+        let reference = &format!("refs/heads/{branch}");
+        scratch.ask(GitQuestion::CommitsOnlyOn { reference, kept, gone: &[] })
+    };
     assert_eq!(only_on("topic", None), ["only"]);
     assert!(only_on("topic", Some("HEAD")).is_empty());
     assert!(only_on("main", None).is_empty() && only_on("missing", None).is_empty());
@@ -106,6 +108,8 @@ fn no_program_that_the_repository_names_is_run() {
         rm -f .git/objects/$(git rev-parse HEAD: | sed 's|..|&/|')";
     let submodule = "git clone -q . sub; git add sub; git commit -qm sub; cd sub
         git config filter.f.clean ~/named; echo '* filter=f' > .git/info/attributes; echo x > a";
+    let hashed = "git switch -qc topic; echo c > c; git add c; git commit -qm c; git switch -q main
+        git update-index --assume-unchanged b; echo x | tee a b > c";
     let filter = |key| {
         format!(
             "git config '{key}' ~/named; git config filter.F.required true; echo '* filter=F' > .git/info/attributes"
@@ -115,6 +119,7 @@ fn no_program_that_the_repository_names_is_run() {
         ("git config core.fsmonitor ~/named", "git status"),
         (&filter("filter.F.clean"), "git status"),
         (&filter("filter.F.process"), "git status"),
+        (&format!("{hashed}; {}", filter("filter.F.clean")), "git hash-object a"),
         ("cp ~/named .git/hooks/post-index-change", "git status"),
         ("git config core.pager ~/named; git config pager.status true", "$(git var GIT_PAGER)"),
         (signed, "git log topic"),
@@ -127,7 +132,17 @@ fn no_program_that_the_repository_names_is_run() {
         let changes = scratch.facts().changes(&scratch.root);
         assert!(changes.is_ok() || setup == partial, "{setup}");
         scratch.ask(GitQuestion::Stashes);
-        scratch.ask(GitQuestion::CommitsOnlyOn { branch: "topic", kept: None, gone: &[] });
+        let reference = "refs/heads/topic";
+        scratch.ask(GitQuestion::CommitsOnlyOn { reference, kept: None, gone: &[] });
+        for question in [
+            GitQuestion::InTheWay { revision: "topic", is_forced: false },
+            GitQuestion::InTheWay { revision: "topic", is_forced: true },
+            GitQuestion::EditedByHand,
+            GitQuestion::LeftBehind { kept: &[] },
+            GitQuestion::Lines(":0:a"),
+        ] {
+            assert!(scratch.facts().git(&scratch.root, question).is_ok() || setup == partial);
+        }
         assert_eq!(scratch.runs("named"), 0, "{setup}");
         scratch.sh(&format!("{trigger} || true"));
         assert!(scratch.runs("named") > 0, "plain git would not have run it either: {setup}");

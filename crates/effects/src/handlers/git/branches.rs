@@ -1,9 +1,9 @@
-//! Branch commands, and the commits that they would leave unreachable.
+//! The commands that make, move and delete branches, tags and other refs.
 
 use super::command::GitCommand;
 use crate::git_plan::tree::{PlannedHead, PlannedRepository};
 use crate::stream::Stream;
-use crate::{EffectKind, GitQuestion, Operation, OperationKind, word};
+use crate::{EffectKind, GitQuestion, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn branch(&mut self) {
@@ -33,33 +33,24 @@ impl GitCommand<'_, '_> {
         if !renames {
             self.hold(&repository, start);
         } else if start.is_none() || start == self.likely_branch(&repository).as_deref() {
-            let head = PlannedHead { branch: Some(branch.to_owned()), is_new: false };
-            self.tree_mut(&repository).head = Some(head);
+            self.tree_mut(&repository).head = Some(PlannedHead::on(branch));
         }
     }
 
     pub(super) fn tag(&mut self) {
         let operands = self.operands();
-        if !operands.is_empty()
-            && !self.args.has("--delete --list --verify --contains --points-at -n")
-            && let Some(repository) = self.repository()
-        {
-            self.hold(&repository, operands.get(1).copied());
+        if operands.is_empty() || self.args.has("--list --verify --contains --points-at -n") {
+            return;
         }
-    }
-
-    pub(super) fn merge(&mut self) {
         let Some(repository) = self.repository() else { return };
-        self.operands().into_iter().for_each(|branch| self.hold(&repository, Some(branch)));
-    }
-
-    /// A rebase that is given a branch switches to it first.
-    pub(super) fn rebase(&mut self) {
-        if let Some(branch) = self.args.operands().nth(1)
-            && let Some(repository) = self.repository()
-        {
-            self.tree_mut(&repository).head =
-                Some(PlannedHead { branch: Some(branch.to_owned()), is_new: false });
+        let deletes = self.args.has("--delete");
+        let revision = (!deletes).then(|| operands.get(1).copied().unwrap_or("HEAD"));
+        let replaced = if deletes { operands.len() } else { self.args.has("--force").into() };
+        for name in operands.iter().take(replaced) {
+            self.move_ref(&repository, &format!("refs/tags/{name}"), revision);
+        }
+        if !deletes {
+            self.hold(&repository, revision);
         }
     }
 
@@ -67,93 +58,23 @@ impl GitCommand<'_, '_> {
         let operands = self.operands();
         let name = operands.first().copied().unwrap_or_default();
         let is_any = self.args.has("--stdin") || name.starts_with(word::is_hole);
-        if !(is_any || name.starts_with("refs/heads/") || matches!(name, "HEAD" | "refs/stash")) {
+        // The remote still has what its branches here hold.
+        if name.starts_with("refs/remotes/")
+            || !(is_any || name.starts_with("refs/") || name == "HEAD")
+        {
             return;
         }
         let Some(repository) = self.repository_at_risk() else { return };
-        let branch = match name {
-            "refs/stash" => return self.drop_stashes(&repository, None),
-            "HEAD" => self.likely_branch(&repository),
-            _ if is_any => Some(word::unknown()),
-            _ => name.strip_prefix("refs/heads/").map(str::to_owned),
-        };
         let revision = operands.get(1).copied().filter(|_| !self.args.has("-d"));
-        branch.iter().for_each(|branch| self.move_branch(&repository, branch, revision));
-    }
-
-    /// Points a branch at another revision, or deletes it.
-    pub(super) fn move_branch(
-        &mut self,
-        repository: &PlannedRepository,
-        name: &str,
-        to: Option<&str>,
-    ) {
-        if repository.history.is_none() {
-            return;
-        }
-        let head = self.tree(repository).and_then(|tree| tree.head.as_ref()?.branch.clone());
-        let kept =
-            to.filter(|it| word::is_known(it)).map(|it| match (it.strip_prefix("HEAD"), head) {
-                (Some(rest), Some(head)) => head + rest,
-                _ => it.to_owned(),
-            });
-        let mut branches = vec![name.to_owned()];
-        if !word::is_known(name) || name.starts_with("@{") {
-            let pattern =
-                if word::is_known(name) { "*" } else { &name.replace(word::is_hole, "*") };
-            branches = self.ask(repository, GitQuestion::Branches).unwrap_or(branches);
-            // Git refuses to delete the branch that is checked out.
-            let current = self.likely_branch(repository);
-            branches.retain(|it| word::fits(pattern, it) && Some(it) != current.as_ref());
-        }
-        for branch in branches.iter().filter(|&branch| Some(branch) != kept.as_ref()) {
-            if let Some(says) = self.lost_commits(repository, branch, kept.as_deref()) {
-                let operation = Operation {
-                    target: Some(branch.clone()),
-                    ..Operation::new(OperationKind::DropCommits, says)
-                };
-                self.analysis.emit(EffectKind::from(operation));
-            }
-            if to.is_none() {
-                self.tree_mut(repository).deleted.push(branch.clone());
-            }
-        }
-    }
-
-    fn lost_commits(
-        &mut self,
-        repository: &PlannedRepository,
-        branch: &str,
-        kept: Option<&str>,
-    ) -> Option<String> {
-        match self.tree(repository).and_then(|tree| tree.has_own_commits.get(branch)) {
-            Some(true) => {
-                return Some(format!("drops the commit that it has just made on {branch}"));
-            }
-            Some(false) => return None,
-            None => {}
-        }
-        let gone = &self.tree(repository).map(|tree| tree.deleted.clone()).unwrap_or_default();
-        let question = GitQuestion::CommitsOnlyOn { branch, kept, gone };
-        Some(match self.ask(repository, question).as_deref() {
-            None => format!("may drop commits of {branch}, and git cannot say which"),
-            Some([]) => return None,
-            Some([only]) => {
-                format!("drops a commit that only {branch} holds: {}", word::label(only))
-            }
-            Some(all @ [last, ..]) => format!(
-                "drops {} commits that only {branch} holds, the last being: {}",
-                all.len(),
-                word::label(last)
-            ),
-        })
-    }
-
-    /// Records that another ref now points at the commits of a branch, or of the current one.
-    pub(super) fn hold(&mut self, repository: &PlannedRepository, branch: Option<&str>) {
-        let named = branch.filter(|it| *it != "HEAD").map(str::to_owned);
-        if let Some(branch) = named.or_else(|| self.likely_branch(repository)) {
-            self.tree_mut(repository).has_own_commits.insert(branch, false);
+        match (name, name.strip_prefix("refs/heads/")) {
+            ("refs/stash", _) => self.drop_stashes(&repository, None),
+            ("HEAD", _) => match self.likely_branch(&repository) {
+                Some(branch) => self.move_branch(&repository, &branch, revision),
+                None => self.leave_head(&repository, revision),
+            },
+            _ if is_any => self.move_branch(&repository, &word::unknown(), revision),
+            (_, Some(branch)) => self.move_branch(&repository, branch, revision),
+            _ => self.move_ref(&repository, name, revision),
         }
     }
 
@@ -177,7 +98,7 @@ impl GitCommand<'_, '_> {
         }
         match self.tree(repository).and_then(|tree| tree.head.clone()) {
             None => repository.branch.clone(),
-            Some(PlannedHead { branch, is_new }) => branch.filter(|branch| {
+            Some(PlannedHead { branch, is_new, .. }) => branch.filter(|branch| {
                 is_new
                     && self
                         .ask(repository, GitQuestion::Branches)

@@ -1,12 +1,8 @@
-//! The commands that put files back as git has them: `reset`, `checkout`, `restore` and `switch`.
-
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+//! The commands that move `HEAD` and put the whole work tree back: `reset`, `checkout` and `switch`.
 
 use super::command::GitCommand;
-use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{GitStep, PlannedHead, PlannedRepository};
-use crate::{Content, FileState, GitQuestion, Target, TargetReach, word};
+use crate::{GitQuestion, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn reset(&mut self) {
@@ -15,14 +11,20 @@ impl GitCommand<'_, '_> {
         if self.args.has("--hard --keep --merge") {
             let Some(repository) = self.repository_at_risk() else { return };
             if self.args.has("--hard") {
-                self.discard_tracked(&repository);
-                self.discard_in_the_way(&repository, revision);
+                self.discard_all(&repository, revision);
+            } else {
+                if self.args.has("--merge") {
+                    self.discard_merged(&repository);
+                    self.reset_submodules(&repository, &[]);
+                }
+                revision.iter().for_each(|it| self.overwrite_ignored(&repository, it, None));
             }
             let unwound = self.tree(&repository).and_then(|tree| tree.unwound_to.clone());
-            if let Some(revision) = revision.or(unwound.as_deref())
-                && let Some(branch) = self.likely_branch(&repository)
-            {
-                self.move_branch(&repository, &branch, Some(revision));
+            if let Some(revision) = revision.or(unwound.as_deref()) {
+                match self.likely_branch(&repository) {
+                    Some(branch) => self.move_branch(&repository, &branch, Some(revision)),
+                    None => self.leave_head(&repository, Some(revision)),
+                }
             }
         } else if let Some(repository) = self.repository() {
             let (revision, paths) = self.revision_and_paths();
@@ -49,53 +51,26 @@ impl GitCommand<'_, '_> {
         self.switch_to(self.args.operands().next());
     }
 
-    pub(super) fn restore(&mut self) {
-        let (paths, is_staged) = (self.operands(), self.args.has("--staged"));
-        if !is_staged || self.args.has("--worktree") {
-            self.restore_files(self.args.value("--source").or(is_staged.then_some("HEAD")), &paths);
-        } else if let Some(repository) = self.repository() {
-            let paths = self.pathspec(&repository, &paths, &repository.root);
-            self.note(&repository, GitStep::Unstage(paths));
-        }
-    }
-
-    pub(super) fn checkout_index(&mut self) {
-        match self.args.value("--prefix") {
-            Some(prefix) => self.analysis.write(&self.process.cwd, prefix, Content::Edited),
-            None if self.args.has("--force") => self.restore_files(None, &self.operands()),
-            None => {}
-        }
-    }
-
     pub(super) fn read_tree(&mut self) {
-        if self.args.has("--reset")
-            && self.args.has("-u")
+        if self.args.has("-u")
             && !self.is_dry_run()
             && let Some(repository) = self.repository_at_risk()
         {
-            self.discard_tracked(&repository);
+            let revision = self.args.operands().last().filter(|it| *it != "HEAD");
+            match self.args.has("--reset") {
+                true => self.discard_all(&repository, revision),
+                false => {
+                    revision.iter().for_each(|it| self.overwrite_ignored(&repository, it, None))
+                }
+            }
         }
     }
 
-    pub(super) fn discard_tracked(&mut self, repository: &PlannedRepository) {
-        self.discard(repository, |change| {
-            matches!(change.state, FileState::Tracked { .. } | FileState::Conflicted)
-        });
-    }
-
-    /// A forced move to a revision overwrites the untracked files whose names that revision has.
-    fn discard_in_the_way(&mut self, repository: &PlannedRepository, revision: Option<&str>) {
-        let Some(revision) = revision.filter(|it| word::is_known(it)) else { return };
-        let differing = self.ask(repository, GitQuestion::Differing(revision)).unwrap_or_default();
-        let paths = differing.iter().map(|name| repository.root.join(name)).collect();
-        self.discard_untracked(repository, &paths);
-    }
-
-    fn discard_untracked(&mut self, repository: &PlannedRepository, paths: &BTreeSet<PathBuf>) {
-        self.discard(repository, |change| {
-            matches!(change.state, FileState::Untracked | FileState::Ignored)
-                && paths.contains(&change.path)
-        });
+    /// A forced move, to a revision or to where `HEAD` is.
+    fn discard_all(&mut self, repository: &PlannedRepository, revision: Option<&str>) {
+        self.discard_tracked(repository);
+        self.reset_submodules(repository, &[]);
+        self.overwrite_untracked(repository, revision);
     }
 
     fn switch_to(&mut self, revision: Option<&str>) {
@@ -106,50 +81,33 @@ impl GitCommand<'_, '_> {
             false => self.repository(),
         };
         let Some(repository) = repository else { return };
+        let is_there = |name: &str| {
+            matches!(name, "HEAD" | "@") || self.likely_branch(&repository).as_deref() == Some(name)
+        };
+        let elsewhere = revision.filter(|it| !is_there(it));
+        let elsewhere = elsewhere.map(|it| if it == "-" { "@{-1}" } else { it });
         if discards {
-            self.discard_tracked(&repository);
-            self.discard_in_the_way(&repository, revision);
+            self.discard_all(&repository, elsewhere);
+        } else if let Some(revision) = elsewhere.filter(|_| !self.args.has("--no-overwrite-ignore"))
+        {
+            self.overwrite_ignored(&repository, revision, None);
         }
         if let Some(branch) = replaced {
             self.move_branch(&repository, branch, revision.or(Some("HEAD")));
+        }
+        if elsewhere.is_some() || self.args.has("--orphan") {
+            self.leave_head(&repository, elsewhere);
         }
         let new = self.args.value("-b").or(replaced).or(self.args.value("--orphan"));
         if new.is_some() && !self.args.has("--orphan") {
             self.hold(&repository, revision);
         }
+        let is_detached = self.args.has("--detach");
         let is_name = |name: &&str| word::is_known(name) && *name != "-";
-        if let Some(name) = new.or(revision).or(self.args.has("--detach").then_some("-")) {
-            let branch = Some(name).filter(is_name).filter(|_| !self.args.has("--detach"));
-            let head = PlannedHead { branch: branch.map(str::to_owned), is_new: new.is_some() };
+        if let Some(name) = new.or(revision).or(is_detached.then_some("-")) {
+            let branch = Some(name).filter(is_name).filter(|_| !is_detached).map(str::to_owned);
+            let head = PlannedHead { branch, is_new: new.is_some(), is_detached };
             self.tree_mut(&repository).head = Some(head);
-        }
-    }
-
-    /// Overwrites files from a revision, or else from the index. Taking one side of a conflict
-    /// loses nothing.
-    fn restore_files(&mut self, source: Option<&str>, paths: &[&str]) {
-        let Some(repository) = self.repository_at_risk() else { return };
-        let paths = self.pathspec(&repository, paths, &self.folder());
-        self.discard(&repository, |change| match change.state {
-            FileState::Tracked { unstaged, .. } if unstaged || source.is_some() => {
-                paths.matches(&change.path)
-            }
-            _ => false,
-        });
-        self.edit_named(&paths);
-        if let Some(source) = source.filter(|it| !matches!(*it, "HEAD" | "@")) {
-            self.take_versions(&repository, source, &paths);
-        }
-    }
-
-    /// Finds the files that get another revision's contents, which may be untracked ones.
-    fn take_versions(&mut self, repository: &PlannedRepository, source: &str, paths: &Pathspec) {
-        let differing = self.ask(repository, GitQuestion::Differing(source)).unwrap_or_default();
-        let differing = differing.iter().map(|name| repository.root.join(name));
-        let differing: BTreeSet<_> = differing.filter(|path| paths.matches(path)).collect();
-        self.discard_untracked(repository, &differing);
-        for path in differing.into_iter().filter(|path| !paths.named.contains(path)) {
-            self.analysis.write_target(Target::at(path), Content::Edited, TargetReach::default());
         }
     }
 }

@@ -77,21 +77,21 @@ impl GitCommand<'_, '_> {
 }
 
 /// Tells the folders that hold a tracked file from those that git knows nothing of.
-struct Folders<'f> {
+pub(super) struct Folders<'f> {
     facts: &'f Inquiry<'f>,
     untracked: BTreeSet<&'f Path>,
     known: BTreeMap<PathBuf, bool>,
 }
 
 impl<'f> Folders<'f> {
-    fn new(facts: &'f Inquiry<'f>, changes: &'f [Change]) -> Self {
+    pub fn new(facts: &'f Inquiry<'f>, changes: &'f [Change]) -> Self {
         let is_untracked =
             |it: &&Change| matches!(it.state, FileState::Untracked | FileState::Ignored);
         let untracked = changes.iter().filter(is_untracked).map(|it| &*it.path).collect();
         Self { facts, untracked, known: BTreeMap::new() }
     }
 
-    fn is_tracked(&mut self, folder: &Path) -> bool {
+    pub fn is_tracked(&mut self, folder: &Path) -> bool {
         if let Some(known) = self.known.get(folder) {
             return *known;
         }

@@ -108,7 +108,8 @@ impl Analysis<'_> {
         let Some(subset) = &files.subset else { return };
         let Some(root) = self.facts.repository(&files.root).map(|it| it.root) else { return };
         let Some(changes) = self.facts.changes(&root).or_dismiss(WIDER) else { return };
-        let states: BTreeMap<_, _> = changes.iter().map(|it| (&*it.path, it.state)).collect();
+        let shown = changes.iter().filter(|it| !matches!(it.state, FileState::Hidden { .. }));
+        let states: BTreeMap<_, _> = shown.map(|it| (&*it.path, it.state)).collect();
         let differing: Option<BTreeSet<_>> = match subset {
             Subset::Differing(range) => self
                 .facts

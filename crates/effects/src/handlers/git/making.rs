@@ -1,12 +1,12 @@
-//! Commands that make or remove a whole work tree.
+//! Commands that make a whole work tree.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::command::GitCommand;
 use super::push::is_remote;
 use crate::git_plan::tree::{PlannedRepository, TreePlan};
 use crate::planned::Planned;
-use crate::{Entry, FileState, word};
+use crate::{Entry, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn init(&mut self) {
@@ -65,40 +65,9 @@ impl GitCommand<'_, '_> {
                 self.make_in_empty(folder, branch, repository.and_then(|it| it.history));
             }
             ["move", _, folder] => self.analysis.make_folder(&self.process.cwd, folder),
-            ["remove", folder] if self.args.has("--force") => self.remove_worktree(folder),
+            ["remove", folder] => self.remove_worktree(folder),
             _ => {}
         }
-    }
-
-    fn remove_worktree(&mut self, folder: &str) {
-        let path = self.analysis.path(&self.process.cwd, folder);
-        if !word::is_known(&path.to_string_lossy()) {
-            return self.analysis.delete(&self.process.cwd, folder);
-        }
-        let registered = || self.registered_worktree(folder);
-        let root = if self.analysis.entry(&path).is_some() { Some(path) } else { registered() };
-        root.iter().for_each(|root| self.discard_tree(root));
-    }
-
-    /// Git also knows a worktree by the end of its path.
-    fn registered_worktree(&self, name: &str) -> Option<PathBuf> {
-        let (facts, registry) =
-            (self.analysis.facts, self.repository()?.root.join(".git/worktrees"));
-        facts.list(&registry).into_iter().find_map(|(id, _)| {
-            let pointer = facts.text(&registry.join(id).join("gitdir"))?;
-            Some(Path::new(pointer.trim_end()).parent()?.to_owned()).filter(|it| it.ends_with(name))
-        })
-    }
-
-    /// Ignored files are left out: git removes those even when it is not forced to.
-    pub(super) fn discard_tree(&mut self, root: &Path) {
-        if let Some(tree) = self.tree_at(root) {
-            self.discard(&tree, |it| !matches!(it.state, FileState::Deleted | FileState::Ignored));
-        }
-    }
-
-    pub(super) fn tree_at(&self, root: &Path) -> Option<PlannedRepository> {
-        self.repository_at(root).filter(|tree| tree.root == root)
     }
 
     /// Git refuses a folder that holds anything, and later commands then meet what was there.

@@ -1,26 +1,33 @@
 //! Git. Each subcommand is described as a program of its own, `git-NAME`, and those whose effects
 //! depend on the state of the repository end up in [`subcommand`].
 
+mod aborting;
 mod branches;
 mod checkout;
 mod clean;
 mod command;
+mod commits;
 mod dispatch;
+mod in_the_way;
 mod listings;
 mod making;
+mod merging;
 mod patches;
 mod pathspec;
 mod plan;
 mod push;
 mod reading;
 mod repository;
+mod restoring;
 mod settings;
+mod sparse;
 mod staging;
 mod stash;
 mod submodules;
+mod whole_trees;
 
 pub(super) use dispatch::git;
-pub(super) use submodules::{for_each_submodule, force_submodules};
+pub(super) use submodules::{for_each_submodule, update_submodules};
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
@@ -38,11 +45,17 @@ pub(super) fn subcommand(
         "diff" => return git.diff(),
         "ls-files" => return git.ls_files(),
         "rev-parse" | "symbolic-ref" => return git.rev_parse(),
+        name @ ("am" | "cherry-pick" | "merge" | "rebase" | "revert")
+            if args.has("--abort --skip") =>
+        {
+            git.give_up(name);
+        }
         "add" | "stage" => git.add(),
         "am" | "apply" => git.apply(),
         "branch" => git.branch(),
         "checkout" => git.checkout(),
         "checkout-index" => git.checkout_index(),
+        "cherry-pick" => git.cherry_pick(),
         "clean" => git.clean(),
         "clone" => git.clone_repository(),
         "commit" => git.commit(),
@@ -56,10 +69,13 @@ pub(super) fn subcommand(
         "remote" => git.remote(),
         "reset" => git.reset(),
         "restore" => git.restore(),
+        "revert" => git.revert(),
         "rm" => git.remove(),
+        "sparse-checkout" => git.sparse_checkout(),
         "stash" => git.stash(),
         "switch" => git.switch(),
         "tag" => git.tag(),
+        "update-index" => git.reveal(),
         "update-ref" => git.update_ref(),
         "worktree" => git.worktree(),
         _ => git.show(),

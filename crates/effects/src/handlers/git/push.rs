@@ -38,6 +38,13 @@ impl GitCommand<'_, '_> {
         if self.is_dry_run() {
             return;
         }
+        // This is how commits on a detached `HEAD` get a branch.
+        if self.args.operands().any(|it| it.trim_start_matches('+').starts_with("HEAD:"))
+            && let Some(repository) = self.repository()
+            && self.likely_branch(&repository).is_none()
+        {
+            self.hold(&repository, None);
+        }
         let (repository, operands) = (self.repository(), self.operands());
         let remote = operands.first().copied().or(self.args.value("--repo")).map(str::to_owned);
         let remote = remote.unwrap_or_else(|| self.default_remote(repository.as_ref()));

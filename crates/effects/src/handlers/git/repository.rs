@@ -1,11 +1,15 @@
 //! The repository that a command works on, and what it would lose there.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::command::GitCommand;
 use crate::git_plan::tree::{GitStep, PlannedRepository, TreePlan};
 use crate::word::{self, FRAGMENT, UNKNOWN};
-use crate::{Change, EffectKind, Entry, GitQuestion};
+use crate::{Change, EffectKind, Entry, FileState, GitQuestion};
+
+/// Git takes such a file for clean, and so overwrites it where it would spare an edited one.
+pub(super) const ASSUMED_UNCHANGED: FileState = FileState::Hidden { skips_worktree: false };
 
 impl GitCommand<'_, '_> {
     /// The folder that paths start from.
@@ -30,7 +34,7 @@ impl GitCommand<'_, '_> {
         }
         folder.ancestors().find_map(made).or_else(|| {
             (self.analysis.entry(folder) == Some(Entry::Folder)).then_some(())?;
-            let crate::WorkTree { root, branch } = self.analysis.facts.repository(folder)?;
+            let crate::WorkTree { root, branch } = self.analysis.facts.used_by_git(folder)?;
             Some(PlannedRepository { history: Some(root.clone()), root, branch })
         })
     }
@@ -95,13 +99,46 @@ impl GitCommand<'_, '_> {
         self.analysis.facts.git(root, question).ok()?
     }
 
+    /// The answer to a question about files, as whole paths.
+    pub(super) fn ask_paths(
+        &mut self,
+        repository: &PlannedRepository,
+        question: GitQuestion<'_>,
+    ) -> BTreeSet<PathBuf> {
+        let names = self.ask(repository, question).unwrap_or_default();
+        names.iter().map(|name| repository.root.join(name)).collect()
+    }
+
+    /// The changed paths that pass a test, as the call leaves them so far.
+    pub(super) fn changed_paths(
+        &mut self,
+        repository: &PlannedRepository,
+        is_wanted: impl Fn(&Change) -> bool,
+    ) -> Vec<PathBuf> {
+        let changes = self.analysis.changes_by_now(&repository.root).into_iter().flatten();
+        changes.filter(is_wanted).map(|change| change.path).collect()
+    }
+
+    /// Git puts these files back as it has them. That leaves the folder of a submodule alone.
     pub(super) fn discard(
         &mut self,
         repository: &PlannedRepository,
         is_lost: impl Fn(&Change) -> bool,
     ) {
-        let changes = self.analysis.changes_by_now(&repository.root).into_iter().flatten();
-        self.discard_paths(changes.filter(is_lost).map(|change| change.path).collect());
+        let mut paths = self.changed_paths(repository, is_lost);
+        paths.retain(|path| self.tree_at(path).is_none());
+        self.discard_paths(paths);
+    }
+
+    pub(super) fn discard_tracked(&mut self, repository: &PlannedRepository) {
+        self.discard(repository, |change| {
+            matches!(change.state, FileState::Tracked { .. } | FileState::Conflicted)
+                || change.state == ASSUMED_UNCHANGED
+        });
+    }
+
+    pub(super) fn tree_at(&self, root: &Path) -> Option<PlannedRepository> {
+        self.repository_at(root).filter(|tree| tree.root == root)
     }
 
     pub(super) fn discard_paths(&mut self, mut paths: Vec<PathBuf>) {

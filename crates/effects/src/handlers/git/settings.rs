@@ -73,6 +73,10 @@ impl GitCommand<'_, '_> {
         Some(word::without_forged_holes(&value))
     }
 
+    pub(super) fn is_on(&mut self, key: &str) -> bool {
+        self.setting(key).is_some_and(|it| !is_false(&it))
+    }
+
     pub(super) fn remember_setting(&mut self, key: &str, value: &str) {
         if let Some(repository) = self.repository() {
             self.tree_mut(&repository).settings.push((key.to_owned(), value.to_owned()));

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::command::GitCommand;
+use super::repository::ASSUMED_UNCHANGED;
 use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{FileCoverage, GitStep, PlannedRepository};
 use crate::{Change, EffectKind, Entry, FileState, Selection, Target, TargetReach, word};
@@ -63,10 +64,17 @@ impl GitCommand<'_, '_> {
         {
             self.note(&repository, GitStep::Commit(Some(paths)));
         }
-        let branch = self.likely_branch(&repository);
+        let head = self.head_name(&repository);
         let tree = self.tree_mut(&repository);
         tree.unwound_to = None;
-        tree.has_own_commits.extend(branch.map(|branch| (branch, true)));
+        tree.has_own_commits.insert(head, true);
+    }
+
+    /// `git update-index --no-assume-unchanged` and `--no-skip-worktree`.
+    pub(super) fn reveal(&mut self) {
+        let Some(repository) = self.repository() else { return };
+        let paths = self.pathspec(&repository, &self.operands(), &repository.root);
+        self.note(&repository, GitStep::Reveal(paths));
     }
 
     /// Git is asked only when the pathspec is more than a list of files.
@@ -102,8 +110,7 @@ impl GitCommand<'_, '_> {
         {
             return Vec::new();
         }
-        let changes = self.analysis.changes_by_now(&repository.root).into_iter().flatten();
-        changes.filter(is_taken).map(|change| change.path).collect()
+        self.changed_paths(repository, is_taken)
     }
 
     /// The path itself, or the files near the top of an ignored folder, which may be vast.
@@ -125,7 +132,7 @@ impl GitCommand<'_, '_> {
         }
     }
 
-    /// Without `--force`, git removes only what it has committed.
+    /// Without `--force`, git removes only what it takes for committed.
     pub(super) fn remove(&mut self) {
         let operands = self.operands();
         let is_forced = self.args.has("--force");
@@ -135,13 +142,14 @@ impl GitCommand<'_, '_> {
         let repository = if is_forced { self.repository_at_risk() } else { self.repository() };
         let Some(repository) = repository else { return };
         let paths = self.pathspec(&repository, &operands, &self.folder());
-        if is_forced {
+        if is_forced || self.analysis.facts.may_assume_unchanged(&repository.root) {
             self.discard(&repository, |change| {
-                matches!(change.state, FileState::Tracked { .. }) && paths.matches(&change.path)
+                let is_edited = is_forced && matches!(change.state, FileState::Tracked { .. });
+                (is_edited || change.state == ASSUMED_UNCHANGED) && paths.matches(&change.path)
             });
-            for root in self.submodules(&operands) {
-                self.discard_tree(&root);
-            }
+        }
+        for module in self.submodules(&repository, &operands, false) {
+            self.remove_submodule(&module);
         }
         let mut removed: Vec<_> = paths.paths().filter(|it| it.is_absolute()).cloned().collect();
         let is_plain = |path: &PathBuf| {

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::command::GitCommand;
+use super::repository::ASSUMED_UNCHANGED;
 use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{FileCoverage, GitStep, PlannedRepository};
-use crate::{GitQuestion, OperationKind, word};
+use crate::{Change, GitQuestion, OperationKind, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn stash(&mut self) {
@@ -51,11 +52,49 @@ impl GitCommand<'_, '_> {
         // What a prompt or an unknown word picks cannot be counted as saved.
         let is_certain = !self.args.has("--patch --pathspec-from-file")
             && paths.iter().all(|path| word::is_known(path));
-        let paths = match is_certain {
-            true => self.pathspec(repository, paths, &repository.root),
-            false => Pathspec::default(),
+        let taken = self.pathspec(repository, paths, &repository.root);
+        self.take_from_others(repository, &taken, takes);
+        if is_certain && paths.is_empty() && takes > FileCoverage::Staged {
+            self.reset_after_stash(repository, takes);
+        }
+        let saved = if is_certain { taken } else { Pathspec::default() };
+        self.note(repository, GitStep::Stash(saved, takes));
+    }
+
+    /// If there is anything to stash, a hard reset follows. That also takes the edits which git did
+    /// not see, and so did not stash.
+    fn reset_after_stash(&mut self, repository: &PlannedRepository, takes: FileCoverage) {
+        if self.analysis.facts.may_assume_unchanged(&repository.root)
+            && !self.changed_paths(repository, |change| takes.includes(change.state)).is_empty()
+        {
+            self.discard(repository, |change| change.state == ASSUMED_UNCHANGED);
+        }
+    }
+
+    /// Git is run only if another session has written here.
+    fn take_from_others(
+        &mut self,
+        repository: &PlannedRepository,
+        paths: &Pathspec,
+        takes: FileCoverage,
+    ) {
+        let theirs =
+            HashSet::<_>::from_iter(self.analysis.facts.edited_by_others(&repository.root));
+        if !theirs.iter().any(|path| paths.matches(path)) {
+            return;
+        }
+        let taken = self.changed_paths(repository, |Change { path, state }| {
+            takes.includes(*state) && theirs.contains(path) && paths.matches(path)
+        });
+        let Some(first) = taken.first() else { return };
+        let first = first.strip_prefix(&repository.root).unwrap_or(first).to_string_lossy();
+        let more = match taken.len() - 1 {
+            0 => String::new(),
+            count => format!(" and {count} more"),
         };
-        self.note(repository, GitStep::Stash(paths, takes));
+        let says =
+            format!("stashes another agent session's edits in {}{more}", word::label(&first));
+        self.analysis.operation(OperationKind::TakeOthersEdits, says);
     }
 
     /// Drops the stash with this index, or any.

@@ -1,0 +1,107 @@
+//! Putting single files back as git has them: `restore`, `checkout-index`, and `checkout` with paths.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::command::GitCommand;
+use crate::git_plan::pathspec::Pathspec;
+use crate::git_plan::tree::{GitStep, PlannedRepository};
+use crate::{Content, FileState, GitQuestion, OperationKind, Target, TargetReach, word};
+
+/// An agent that takes back fewer of its own lines is undoing an attempt. With more, it has most
+/// likely forgotten that its earlier work in the file is not committed either.
+const MANY_LINES: usize = 100;
+
+impl GitCommand<'_, '_> {
+    pub(super) fn restore(&mut self) {
+        let (paths, is_staged) = (self.operands(), self.args.has("--staged"));
+        if !is_staged || self.args.has("--worktree") {
+            self.restore_files(self.args.value("--source").or(is_staged.then_some("HEAD")), &paths);
+        } else if let Some(repository) = self.repository() {
+            let paths = self.pathspec(&repository, &paths, &repository.root);
+            self.note(&repository, GitStep::Unstage(paths));
+        }
+    }
+
+    pub(super) fn checkout_index(&mut self) {
+        match self.args.value("--prefix") {
+            Some(prefix) => self.analysis.write(&self.process.cwd, prefix, Content::Edited),
+            None if self.args.has("--force") => self.restore_files(None, &self.operands()),
+            None => {}
+        }
+    }
+
+    /// Overwrites files from a revision, or else from the index.
+    pub(super) fn restore_files(&mut self, source: Option<&str>, words: &[&str]) {
+        let Some(repository) = self.repository_at_risk() else { return };
+        let paths = self.pathspec(&repository, words, &self.folder());
+        let takes_skipped = self.args.has("--ignore-skip-worktree-bits");
+        let mut lost = self.changed_paths(&repository, |change| {
+            let is_overwritten = match change.state {
+                FileState::Tracked { unstaged, .. } => unstaged || source.is_some(),
+                FileState::Hidden { skips_worktree } => takes_skipped || !skips_worktree,
+                _ => false,
+            };
+            is_overwritten && paths.matches(&change.path)
+        });
+        lost.retain(|path| self.tree_at(path).is_none());
+        for path in lost.iter().filter(|path| paths.named.contains(*path)) {
+            self.drop_own_lines(&repository, path, source);
+        }
+        self.discard_paths(lost);
+        // Git refuses a file with a conflict unless it is told which version to take.
+        if source.is_some() || self.args.has("--ours --theirs --merge --conflict") {
+            self.discard_by_hand(&repository, |change| {
+                change.state == FileState::Conflicted && paths.matches(&change.path)
+            });
+        }
+        if self.args.name != "git-checkout-index" {
+            self.reset_submodules(&repository, if words.is_empty() { &["."] } else { words });
+        }
+        self.edit_named(&paths);
+        if let Some(source) = source.filter(|it| !matches!(*it, "HEAD" | "@")) {
+            self.take_versions(&repository, source, &paths);
+        }
+    }
+
+    /// A named file that holds only the agent's work draws no objection as a discard.
+    fn drop_own_lines(
+        &mut self,
+        repository: &PlannedRepository,
+        path: &Path,
+        source: Option<&str>,
+    ) {
+        let facts = self.analysis.facts;
+        let Some(text) = facts.text(path).filter(|it| it.lines().count() >= MANY_LINES) else {
+            return;
+        };
+        if self.analysis.planned.is_saved(path) || !facts.session.is_agents_own(path) {
+            return;
+        }
+        let name = path.strip_prefix(&repository.root).unwrap_or(path).to_string_lossy();
+        let blob = format!("{}:{name}", source.unwrap_or(":0"));
+        let Some(restored) = self.ask(repository, GitQuestion::Lines(&blob)) else { return };
+        // A line that was only moved or spaced differently is not lost.
+        let bare = |line: &str| line.split_whitespace().collect::<String>();
+        let kept: HashSet<_> = restored.iter().map(|it| bare(it)).chain([String::new()]).collect();
+        let count = text.lines().filter(|line| !kept.contains(&bare(line))).count();
+        if count >= MANY_LINES {
+            let name = word::label(&name);
+            let says = format!("takes back {count} lines that the agent wrote in {name}");
+            self.analysis.operation(OperationKind::DropEdits, says);
+        }
+    }
+
+    /// Finds the files that get another revision's contents, which git's status may not list.
+    fn take_versions(&mut self, repository: &PlannedRepository, source: &str, paths: &Pathspec) {
+        let mut differing = self.ask_paths(repository, GitQuestion::Differing(source));
+        differing.retain(|path| paths.matches(path));
+        self.overwrite(repository, &differing, |state| {
+            matches!(state, FileState::Untracked | FileState::Ignored)
+                || state == FileState::Hidden { skips_worktree: true }
+        });
+        for path in differing.into_iter().filter(|path| !paths.named.contains(path)) {
+            self.analysis.write_target(Target::at(path), Content::Edited, TargetReach::default());
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The work trees that git would use, and what it knows of each.
+//!
+//! That includes a worktree which was moved or copied: git still works there, and can still lose
+//! work there, though its repository no longer points back to it.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use vetogate_authority::plans::current_branch;
+use vetogate_effects::{GitQuestion, MachineFacts, Unknown, WorkTree};
+use vetogate_sys::{Checkout, Memo, System, is_out_of_reach, upwards};
+
+use super::git::Git;
+use super::status::Status;
+use super::{changes, in_the_way, reflog, stopped};
+
+type Found = Result<Option<Rc<Checkout>>, ErrorKind>;
+
+pub struct WorkTrees<'a> {
+    system: &'a System,
+    pub git: Git<'a>,
+    tops: Memo<Found>,
+    branches: Memo<Option<String>>,
+    statuses: Memo<Result<Rc<Status>, Unknown>>,
+}
+
+impl<'a> WorkTrees<'a> {
+    pub fn new(system: &'a System) -> Self {
+        let (tops, branches, statuses) = Default::default();
+        Self { system, git: Git::new(system), tops, branches, statuses }
+    }
+
+    /// The work tree whose top is `root`.
+    pub fn at(&self, root: &Path) -> Found {
+        self.tops.get(root, || match Checkout::used_by_git_at(root) {
+            Err(error) if !is_out_of_reach(error.kind()) => Err(error.kind()),
+            found => Ok(found.ok().flatten().map(Rc::new)),
+        })
+    }
+
+    pub fn holding(&self, folder: &Path) -> Result<Option<Rc<Checkout>>, Unknown> {
+        upwards(folder, &self.system.home)
+            .find_map(|it| self.at(it).transpose())
+            .transpose()
+            .map_err(|error| Unknown::about("which repository holds", folder, error))
+    }
+
+    pub fn describe(&self, checkout: &Checkout) -> WorkTree {
+        let branch = self.branches.get(&checkout.root, || current_branch(self.system, checkout));
+        WorkTree { root: checkout.root.clone(), branch }
+    }
+
+    pub fn status(&self, checkout: &Checkout) -> Result<Rc<Status>, Unknown> {
+        self.statuses.get(&checkout.root, || changes::status(&self.git, checkout).map(Rc::new))
+    }
+
+    /// `None` if there is no work tree at `root`, or the question names a revision that it lacks.
+    pub fn answer(
+        &self,
+        facts: &dyn MachineFacts,
+        root: &Path,
+        question: GitQuestion<'_>,
+    ) -> Result<Option<Vec<String>>, Unknown> {
+        let found = self.at(root).map_err(|it| Unknown::about("what git knows of", root, it))?;
+        let (git, Some(checkout)) = (&self.git, found.as_deref()) else { return Ok(None) };
+        let names = |paths: Vec<PathBuf>| {
+            let inside = paths.iter().filter_map(|path| path.strip_prefix(root).ok());
+            inside.map(|name| name.to_string_lossy().into_owned()).collect()
+        };
+        Ok(match question {
+            GitQuestion::InTheWay { revision, is_forced } => {
+                in_the_way::paths(git, facts, root, revision, is_forced)?.map(names)
+            }
+            GitQuestion::Stopped => Some(stopped::commands(git, checkout)?),
+            GitQuestion::EditedByHand => {
+                let changes = &self.status(checkout)?.changes;
+                Some(names(stopped::edited_by_hand(git, checkout, changes)?))
+            }
+            GitQuestion::LeftBehind { kept } => Some(reflog::left_behind(git, checkout, kept)?),
+            GitQuestion::PickedByHand => Some(reflog::picked_by_hand(git, checkout)?),
+            _ => git.answer(root, question)?,
+        })
+    }
+}
