@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use vetogate_authority::{Authority, project_at};
 use vetogate_effects::{CallingAgent, Facts, MachineFacts, SessionFacts, Subagent, Unknown};
@@ -11,7 +11,7 @@ use vetogate_sys::System;
 use crate::disk::DiskFacts;
 use crate::identity::Identity;
 use crate::opaque::Accounts;
-use crate::session::{Ownership, Session};
+use crate::session::{Ownership, START_LINKS, Session, edited_by_others};
 
 /// The smallest backup size that a policy can set, so a copy of such a draft always fits.
 const LARGEST_DRAFT: u64 = 1_000_000;
@@ -85,6 +85,12 @@ impl SessionFacts for CallFacts<'_> {
 
     fn is_accounted_for(&self, root: &Path, path: &Path) -> bool {
         self.accounts.cover(self, root, path)
+    }
+
+    fn edited_by_others(&self, root: &Path) -> Result<Vec<PathBuf>, Unknown> {
+        let Some(session) = self.session else { return Ok(Vec::new()) };
+        edited_by_others(&session.journal.0, &session.file(START_LINKS[0]), root)
+            .map_err(|error| Unknown::about("what other agents have edited in", root, error))
     }
 
     fn browses_only_here(&self) -> bool {

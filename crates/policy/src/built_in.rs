@@ -128,6 +128,16 @@ pub(crate) fn for_operation(kind: OperationKind) -> BuiltIn {
         PrintSecret => (Stop::Ask, LEAKS, "Test that it is set without printing its value."),
         ChangeSecret => ask("The old value is gone, and whatever uses it may stop working."),
         DropStash | DropCommits | DropVolume => (Stop::Ask, LOST, SAVE_FIRST),
+        DropEdits => (
+            Stop::Ask,
+            "It takes back every uncommitted edit to the file, not only the last.",
+            "Edit out the part that should go, stash the file, or get a person's approval.",
+        ),
+        TakeOthersEdits => (
+            Stop::Ask,
+            "That agent would go on working without them.",
+            "Name your own files after `git stash push --`, or get a person's approval.",
+        ),
         Restore => ask("The copy may hold secrets, or files that an agent may not change."),
         Privilege | System => ask("It reaches beyond the project, to the whole machine."),
         Install => (

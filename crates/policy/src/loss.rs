@@ -44,6 +44,7 @@ impl<'a> UnsavedWork<'a> {
             match state {
                 FileState::Deleted => {}
                 FileState::Tracked { .. } | FileState::Conflicted => work.push(path),
+                FileState::Hidden { .. } => work.push(path),
                 FileState::Untracked | FileState::Ignored => {
                     self.add_unversioned(&path, root, state == FileState::Ignored, &mut work);
                 }

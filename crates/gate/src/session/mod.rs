@@ -4,6 +4,7 @@ mod calls;
 mod claims;
 mod journal;
 mod lines;
+mod others;
 mod ownership;
 mod periods;
 mod steps;
@@ -19,6 +20,7 @@ use vetogate_sys::{FileError, System, files};
 
 use journal::Journal;
 pub(crate) use lines::Stamp;
+pub(crate) use others::edited_by_others;
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::may_make_files;
 
