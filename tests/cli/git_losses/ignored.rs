@@ -107,3 +107,11 @@ fn a_hard_reset_overwrites_a_file_that_was_just_untracked() {
     check(&format!("{untracked}; echo precious > README.md"), &resets, &[]);
     check(untracked, &[], &resets);
 }
+
+#[test]
+fn a_commit_that_is_not_fetched_yet_is_in_nothings_way() {
+    let world = world_after("true");
+    for command in ["checkout", "cherry-pick", "revert", "merge", "rebase"] {
+        world.bash(&format!("git fetch && git {command} {}", "c1".repeat(20))).passes();
+    }
+}

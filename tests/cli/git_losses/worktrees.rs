@@ -56,3 +56,13 @@ fn copies_links_and_what_tools_made_go_with_a_worktree_in_silence() {
     world.write("../wt/.env", "API_KEY=another\n");
     removals.iter().for_each(|removal| world.bash(removal).asks(".env"));
 }
+
+#[test]
+fn an_agents_settings_go_with_their_worktree_as_any_other_file() {
+    let world = world_after(&format!("{ADDED}; echo .claude >> .git/info/exclude"));
+    let hook = r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"vetogate-hook claude"}]}]}}"#;
+    world.write("../wt/.claude/settings.local.json", hook);
+    let answer = world.bash("git worktree remove ../wt");
+    answer.asks("[work.discard]");
+    assert!(!answer.reason.contains("[settings."), "{}", answer.reason);
+}

@@ -72,7 +72,8 @@ fn added_by(
         let (diff, here) =
             if is_forced { ("diff-index", "--cached") } else { ("diff-tree", "HEAD") };
         let arguments = [diff, "-r", "-z", "--no-renames", "--diff-filter=D", revision, here, "--"];
-        git.output_about(root, &["HEAD", revision], &arguments)
+        // Git resolves a whole id without looking for its object, which may not be fetched yet.
+        git.output_about(root, &["HEAD", &format!("{revision}^{{tree}}")], &arguments)
     };
     if let Some(listing) = added(name)? {
         return Ok(Some(listing));

@@ -1,8 +1,11 @@
 //! The commands that move `HEAD` and put the whole work tree back: `reset`, `checkout` and `switch`.
 
+use std::cell::Cell;
+
 use super::command::GitCommand;
+use super::repository::is_reset;
 use crate::git_plan::tree::{GitStep, PlannedHead, PlannedRepository};
-use crate::{GitQuestion, word};
+use crate::{FileState, GitQuestion, word};
 
 impl GitCommand<'_, '_> {
     pub(super) fn reset(&mut self) {
@@ -68,9 +71,16 @@ impl GitCommand<'_, '_> {
 
     /// A forced move, to a revision or to where `HEAD` is.
     fn discard_all(&mut self, repository: &PlannedRepository, revision: Option<&str>) {
-        self.discard_tracked(repository);
+        let has_deleted = Cell::new(false);
+        self.discard(repository, |change| {
+            has_deleted.update(|it| it || change.state == FileState::Deleted);
+            is_reset(change)
+        });
         self.reset_submodules(repository, &[]);
-        self.overwrite_untracked(repository, revision);
+        // Even `HEAD` has a file that `git rm --cached` has left untracked.
+        if let Some(revision) = revision.or(has_deleted.get().then_some("HEAD")) {
+            self.overwrite_untracked(repository, revision);
+        }
     }
 
     fn switch_to(&mut self, revision: Option<&str>) {

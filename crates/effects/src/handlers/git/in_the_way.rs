@@ -26,17 +26,9 @@ impl GitCommand<'_, '_> {
         self.overwrite(repository, &paths, |state| state == FileState::Ignored);
     }
 
-    /// For a forced move. One that stays at `HEAD` overwrites what `git rm --cached` has untracked.
-    pub(super) fn overwrite_untracked(
-        &mut self,
-        repository: &PlannedRepository,
-        revision: Option<&str>,
-    ) {
-        let is_deleted = |change: &Change| change.state == FileState::Deleted;
-        if revision.is_none() && self.changed_paths(repository, is_deleted).is_empty() {
-            return;
-        }
-        let paths = self.in_the_way(repository, revision.unwrap_or("HEAD"), true);
+    /// For a forced move.
+    pub(super) fn overwrite_untracked(&mut self, repository: &PlannedRepository, revision: &str) {
+        let paths = self.in_the_way(repository, revision, true);
         self.overwrite(repository, &paths, |state| {
             matches!(state, FileState::Untracked | FileState::Ignored)
         });

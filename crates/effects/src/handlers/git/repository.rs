@@ -11,6 +11,11 @@ use crate::{Change, EffectKind, Entry, FileState, GitQuestion};
 /// Git takes such a file for clean, and so overwrites it where it would spare an edited one.
 pub(super) const ASSUMED_UNCHANGED: FileState = FileState::Hidden { skips_worktree: false };
 
+/// Whether a hard reset drops this change.
+pub(super) fn is_reset(change: &Change) -> bool {
+    matches!(change.state, FileState::Tracked { .. } | FileState::Conflicted | ASSUMED_UNCHANGED)
+}
+
 impl GitCommand<'_, '_> {
     /// The folder that paths start from.
     pub(super) fn folder(&self) -> PathBuf {
@@ -128,13 +133,6 @@ impl GitCommand<'_, '_> {
         let mut paths = self.changed_paths(repository, is_lost);
         paths.retain(|path| self.tree_at(path).is_none());
         self.discard_paths(paths);
-    }
-
-    pub(super) fn discard_tracked(&mut self, repository: &PlannedRepository) {
-        self.discard(repository, |change| {
-            matches!(change.state, FileState::Tracked { .. } | FileState::Conflicted)
-                || change.state == ASSUMED_UNCHANGED
-        });
     }
 
     pub(super) fn tree_at(&self, root: &Path) -> Option<PlannedRepository> {

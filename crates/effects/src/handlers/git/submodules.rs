@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::command::GitCommand;
+use super::repository::is_reset;
 use super::settings::is_false;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
@@ -55,7 +56,7 @@ pub fn update_submodules(
             continue;
         }
         if args.has("--force") {
-            git.discard_tracked(&module);
+            git.discard(&module, is_reset);
         }
         if !args.has("--merge --rebase") {
             git.move_to_recorded(&module);
@@ -72,7 +73,7 @@ impl GitCommand<'_, '_> {
             return;
         }
         for module in modules {
-            self.discard_tracked(&module);
+            self.discard(&module, is_reset);
             self.move_to_recorded(&module);
         }
     }

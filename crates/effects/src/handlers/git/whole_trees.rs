@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::command::GitCommand;
 use super::settings::is_false;
 use crate::git_plan::tree::PlannedRepository;
-use crate::{Entry, FileState, Inquiry, MAX_TEXT_BYTES, word};
+use crate::{Entry, FileState, Inquiry, MAX_TEXT_BYTES, hosts, word};
 
 /// A folder with more entries is not compared with its namesake.
 const MAX_COMPARED: usize = 64;
@@ -77,7 +77,15 @@ impl GitCommand<'_, '_> {
             FileState::Untracked => takes_untracked,
             FileState::Tracked { .. } | FileState::Conflicted => is_forced,
         });
-        let lost = lost.map(|change| change.path).collect();
+        // An agent's settings in a worktree hold only there, so with it they go as plain files. The
+        // policy judges the removal of a whole worktree in that way.
+        let settings = Vec::from_iter(hosts::ALL.iter().map(|host| tree.root.join(host.folder)));
+        let mut lost = Vec::from_iter(lost.map(|change| change.path));
+        if original.is_some()
+            && lost.iter().any(|it| settings.iter().any(|dir| it.starts_with(dir)))
+        {
+            lost = vec![tree.root.clone()];
+        }
         self.discard_paths(lost);
     }
 }
