@@ -27,6 +27,7 @@ mod inbox;
 mod init;
 mod labelled;
 mod log;
+mod losses;
 mod manifests;
 mod notify;
 mod own_files;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::budget::{Budget, words_bytes};
 use crate::git_plan::tree::GitPlan;
 use crate::globbed::Globbed;
-use crate::planned::PlannedFiles;
+use crate::planned::{Copies, PlannedFiles};
 use crate::stream::Stream;
 use crate::variables::{Value, Variable, Variables};
 use crate::{
@@ -24,6 +24,7 @@ pub(crate) struct Analysis<'a> {
     pub origin: Rc<Origin>,
     pub mode: AnalysisMode,
     pub planned: PlannedFiles,
+    pub copies: Copies,
     pub git: GitPlan,
     /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
     pub survey: Option<Survey>,
@@ -78,6 +79,7 @@ impl<'a> Analysis<'a> {
             origin: Rc::default(),
             mode: AnalysisMode::default(),
             planned: PlannedFiles::default(),
+            copies: Copies::default(),
             git: GitPlan::default(),
             survey: None,
             selections: Vec::new(),

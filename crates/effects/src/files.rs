@@ -58,7 +58,14 @@ impl Analysis<'_> {
     pub fn delete_target(&mut self, target: Target, reach: TargetReach) {
         if !self.overlooks(&target) {
             self.plan(&target.path, Planned::Missing);
+            let path = target.path.clone();
             self.emit(EffectKind::Delete { target, reach });
+            if reach.placed {
+                self.vacate(&path);
+            } else if !reach.saved || self.planned.is_saved(&path) {
+                // Otherwise git or the trash has it.
+                self.destroy_copies(&path);
+            }
         }
     }
 

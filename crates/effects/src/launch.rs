@@ -8,7 +8,7 @@ use crate::catalogue::{self, Language};
 use crate::languages::{Aim, Code};
 use crate::paths::joined;
 use crate::stream::Stream;
-use crate::word::{self, FRAGMENT};
+use crate::word;
 use crate::{EffectKind, Run};
 
 /// Folders whose executables are installed tools, which are judged by name and never read.
@@ -28,7 +28,7 @@ impl Analysis<'_> {
         let output = self.deeper(|analysis| {
             analysis.spend_on_words(words).then_some(())?;
             let name = word::base_name(program);
-            if name.contains(|it| word::is_hole(it) && it != FRAGMENT) {
+            if name.contains(|it| word::is_hole(it) && !word::is_fragment(it)) {
                 analysis.unreadable("runs a program whose name is not known until it runs");
                 return None;
             }

@@ -6,6 +6,7 @@
 
 mod analysis;
 mod apply_patch;
+mod archive;
 mod budget;
 mod call;
 mod caller;
@@ -19,6 +20,7 @@ mod globbed;
 mod handlers;
 pub mod hosts;
 mod languages;
+mod last_copy;
 mod launch;
 mod limits;
 mod lookups;
@@ -30,6 +32,7 @@ mod operation_kind;
 mod outline;
 mod paths;
 mod planned;
+mod posix_regex;
 mod resolve;
 mod select;
 mod selection;
@@ -55,7 +58,7 @@ pub use effect::{
 };
 pub use facts::{
     Change, Dismiss, Entry, Facts, FileState, GitQuestion, Inquiry, MAX_LISTED_ENTRIES,
-    MAX_TEXT_BYTES, MachineFacts, Noted, SessionFacts, Unknown, WorkTree,
+    MAX_TEXT_BYTES, MachineFacts, Moved, Noted, SessionFacts, Unknown, WorkTree,
 };
 pub use languages::verbs::words_of;
 pub use limits::{

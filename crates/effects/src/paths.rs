@@ -37,7 +37,7 @@ pub(crate) fn step(path: &mut PathBuf, component: Component<'_>) {
 }
 
 impl Analysis<'_> {
-    /// Leaves only the two kinds of hole that a [`Target`] may hold.
+    /// Leaves only the kinds of hole that a [`Target`] may hold.
     pub fn with_plain_holes(&self, word: &str) -> String {
         if word::is_known(word) {
             return word.to_owned();

@@ -7,15 +7,27 @@ use crate::limits::MAX_COMMAND_BYTES;
 
 /// Any text, or none.
 pub const UNKNOWN: char = '\u{FDD0}';
-/// Part of one file name: never empty, and without a slash. A date or a process id.
+/// Part of one file name: never empty, and without a slash.
 pub const FRAGMENT: char = '\u{FDD1}';
 /// The value of a variable that holds a secret.
 pub(crate) const SECRET: char = '\u{FDD2}';
+/// A [`FRAGMENT`] that is a number, a date or a time, such as a counter or a process id.
+pub const NUMBER: char = '\u{FDD3}';
 /// Each of these stands for the files that one search, such as a `find`, selects.
-pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD3}'..='\u{FDEF}';
+pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD4}'..='\u{FDEF}';
 
 pub fn is_hole(character: char) -> bool {
     (UNKNOWN..=*SELECTIONS.end()).contains(&character)
+}
+
+/// Whether this is a hole that stays within one file name.
+pub(crate) fn is_fragment(character: char) -> bool {
+    matches!(character, FRAGMENT | NUMBER)
+}
+
+/// Whether a [`NUMBER`] can hold this character.
+pub(crate) fn is_in_number(character: char) -> bool {
+    character.is_ascii_digit() || "-_.:".contains(character)
 }
 
 pub fn is_known(word: &str) -> bool {
@@ -47,6 +59,37 @@ pub fn fits(pattern: &str, text: &str) -> bool {
             middle.split('*').try_fold(inner, |left, piece| Some(left.split_once(piece)?.1))
         })
         .is_some()
+}
+
+/// Whether a file name with holes may turn out to be `name`. A `*` in it is a pattern that the
+/// holes kept from being expanded.
+pub fn may_be(partly: &str, name: &str) -> bool {
+    if !fits(&partly.replace(is_hole, "*"), name) {
+        return false;
+    }
+    if !partly.contains(NUMBER) {
+        return true;
+    }
+    let name: Vec<char> = name.chars().collect();
+    // For each length, whether so much of the name fits the characters so far.
+    let mut fitting: Vec<bool> = (0..=name.len()).map(|length| length == 0).collect();
+    for wanted in partly.chars() {
+        let takes_any = wanted == '*' || (is_hole(wanted) && wanted != NUMBER);
+        let mut is_open = takes_any && fitting.first() == Some(&true);
+        let mut next = vec![is_open];
+        for (&character, pair) in name.iter().zip(fitting.windows(2)) {
+            let starts_here = pair.first() == Some(&true);
+            is_open = match wanted {
+                _ if takes_any => is_open || pair.contains(&true),
+                NUMBER if character.is_ascii_digit() => is_open || starts_here,
+                NUMBER => is_open && is_in_number(character),
+                _ => starts_here && character == wanted,
+            };
+            next.push(is_open);
+        }
+        fitting = next;
+    }
+    fitting.last() == Some(&true)
 }
 
 /// `text.replacen(old, new, count)`, unless that makes it more than `growth` bytes longer.
@@ -87,4 +130,29 @@ pub(crate) fn base_name(path: &str) -> &str {
 /// Byte offsets stay the same.
 pub(crate) fn without_forged_holes(text: &str) -> String {
     if is_known(text) { text.to_owned() } else { text.replace(is_hole, &unknown()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_in_a_name_is_digits_and_a_fragment_is_any_text() {
+        let may_be = |partly: &str, name| {
+            may_be(
+                &partly.replace('#', &NUMBER.to_string()).replace('%', &FRAGMENT.to_string()),
+                name,
+            )
+        };
+        for (partly, name) in
+            [("a#", "a12"), ("#.md", "2027-01-03.md"), ("%-#*", "x-1-2y"), ("#1", "11")]
+        {
+            assert!(may_be(partly, name), "{partly} {name}");
+        }
+        for (partly, name) in
+            [("a#", "a"), ("a#", "a1b"), ("a#", "a-1"), ("%-#", "x-y"), ("#1", "1")]
+        {
+            assert!(!may_be(partly, name), "{partly} {name}");
+        }
+    }
 }

@@ -124,7 +124,14 @@ impl Analysis<'_> {
         if let Some(after) = after {
             self.leave(&target.path, after);
         }
+        // Two names with holes in them may differ, though they look alike.
+        let replaces = !self.copies.is_empty()
+            && matches!(content, Content::Whole(_))
+            && target.is_exact()
+            && self.entry(&target.path) != Some(Entry::Folder);
+        let replaced = replaces.then(|| target.path.clone());
         self.emit(EffectKind::Write { target, content, reach });
+        replaced.inspect(|path| self.destroy_copies(path));
     }
 
     /// Records that a file, link or folder is now at `path`. That may fail if its parent may be

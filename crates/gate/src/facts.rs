@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use vetogate_authority::{Authority, project_at};
-use vetogate_effects::{CallingAgent, Facts, MachineFacts, SessionFacts, Subagent, Unknown};
+use vetogate_effects::{CallingAgent, Facts, MachineFacts, Moved, SessionFacts, Subagent, Unknown};
 use vetogate_sys::System;
 
 use crate::disk::DiskFacts;
@@ -70,6 +70,10 @@ impl SessionFacts for CallFacts<'_> {
 
     fn is_agents_creation(&self, path: &Path) -> bool {
         self.session.is_some_and(|it| self.ownership.created(&it.journal, path))
+    }
+
+    fn moved_to(&self, path: &Path) -> Result<Vec<Moved>, Unknown> {
+        self.session.map_or(Ok(Vec::new()), |it| self.ownership.moved_to(&it.journal, path))
     }
 
     fn is_earlier_draft(&self, path: &Path) -> bool {

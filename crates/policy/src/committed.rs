@@ -42,6 +42,7 @@ impl Policy {
     }
 
     /// Whether a file or folder that git does not track is, by its name, only a tool's output.
+    /// That is a guess, good enough to skip a check and not to let a file be lost.
     pub fn is_tool_output(&self, name: &str, is_folder: bool) -> bool {
         let name = name.to_lowercase();
         if !is_folder {

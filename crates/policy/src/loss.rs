@@ -1,39 +1,45 @@
 //! Whether a file holds work that exists nowhere else.
 
+mod output;
+mod rewrite;
+
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Dismiss, Entry, FileState, Inquiry, Selection};
+use vetogate_effects::{Dismiss, Entry, FileState, Inquiry, MAX_TEXT_BYTES, Moved, Selection};
 
 use crate::file_kinds::names::{self, lower_name};
 use crate::layout::{Located, Place};
-
-type States = BTreeMap<PathBuf, FileState>;
+use output::{Shares, States, ToolOutput};
+pub(crate) use rewrite::is_edit;
 
 /// Finds work that git does not keep. Git runs at most once for each repository, and only when file
 /// names do not settle the question.
 pub(crate) struct UnsavedWork<'a> {
     facts: &'a Inquiry<'a>,
     repositories: RefCell<HashMap<PathBuf, Option<Rc<States>>>>,
+    shares: Shares,
 }
 
 impl<'a> UnsavedWork<'a> {
     pub fn new(facts: &'a Inquiry<'a>) -> Self {
-        Self { facts, repositories: RefCell::default() }
+        Self { facts, repositories: RefCell::default(), shares: Shares::default() }
     }
 
     /// The files at or below a path of the project whose contents are kept nowhere else.
     /// `None` when git cannot say.
     pub fn work_in(&self, file: &Located) -> Option<Vec<PathBuf>> {
         let Place::Project(root) = &file.place else { return Some(Vec::new()) };
-        let is_tool_made = file.lower_inside().split('/').any(names::is_dependency_folder);
+        let is_file = self.facts.entry(&file.path) == Some(Entry::File);
+        let mut folders = file.lower_inside().rsplit('/').skip(usize::from(is_file));
+        let is_tool_made = folders.any(names::is_dependency_folder);
         // Once git has been run, its answer is cheaper than opening the file.
         let is_committed = || {
             let was_run = !self.repositories.borrow().is_empty();
             was_run
-                && self.facts.entry(&file.path) == Some(Entry::File)
+                && is_file
                 && self.changes_at(&file.path, root).is_some_and(|changes| changes.is_empty())
         };
         if is_tool_made || is_committed() || self.is_worthless(&file.path) {
@@ -52,6 +58,32 @@ impl<'a> UnsavedWork<'a> {
         Some(work)
     }
 
+    /// The files among those that a call has moved which were work, and are kept nowhere else.
+    /// `root` is the project's folder.
+    pub fn moved_work(&self, Moved { from, to }: &Moved, root: &Path) -> Vec<PathBuf> {
+        let output = ToolOutput { facts: self.facts, root, states: None, shares: &self.shares };
+        let enter = |folder: &Path| {
+            !names::is_dependency_folder(&lower_name(folder)) && !output.is_marked(folder)
+        };
+        let start = |file: &Path| {
+            self.facts
+                .bytes(file, MAX_TEXT_BYTES)
+                .map(|it| String::from_utf8_lossy(&it).into_owned())
+        };
+        let is_work = |file: &Path| {
+            let rest = file.strip_prefix(to).into_iter().flatten();
+            let original: PathBuf = from.iter().chain(rest).collect();
+            let is_back =
+                |new: String| start(file).is_some_and(|it| rewrite::keeps_most(&it, &new));
+            !output.was_file(&original)
+                && !self.is_worthless(file)
+                && self.changes_at(file, root).is_none_or(|changes| !changes.is_empty())
+                && !self.facts.session.is_agents_own(file)
+                && (original == file || !start(&original).is_some_and(is_back))
+        };
+        self.files_at(to, enter, is_work)
+    }
+
     /// The name of the folder of dependencies or build output that the path is, or is in.
     pub fn generated_folder<'f>(&self, file: &'f Located) -> Option<&'f str> {
         let parts = || file.lower_inside().split('/');
@@ -60,8 +92,10 @@ impl<'a> UnsavedWork<'a> {
             let Place::Project(root) = &file.place else { return None };
             let (path, state) = self.changes_at(&file.path, root)?.pop()?;
             let is_output = match state {
-                FileState::Ignored => self.is_in_output(&path, root, true),
-                FileState::Untracked => self.is_in_output(&path, root, false),
+                FileState::Ignored => true,
+                FileState::Untracked => self.with_output(&path, root, |output| {
+                    output.is_whole_folder(&path, false) || output.is_in_output_folder(&path, false)
+                }),
                 _ => false,
             };
             (path == file.path && is_output).then_some(name)
@@ -77,18 +111,6 @@ impl<'a> UnsavedWork<'a> {
     /// Whether the file differs from the last commit. `None` when git cannot say.
     pub fn is_changed(&self, path: &Path) -> Option<bool> {
         Some(self.states(&self.facts.repository(path)?.root)?.contains_key(path))
-    }
-
-    /// Whether the new text keeps most of the file's lines, which makes writing it an edit.
-    pub fn is_mostly_kept(&self, path: &Path, new: &str) -> bool {
-        let Some(old) = self.facts.text(path) else { return false };
-        let mut missing: HashSet<_> =
-            old.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
-        let count = missing.len();
-        for line in new.lines() {
-            missing.remove(line.trim());
-        }
-        missing.is_empty() || missing.len() * 2 < count
     }
 
     /// What is not committed at or below `path`. Without git, that is the path itself.
@@ -141,53 +163,49 @@ impl<'a> UnsavedWork<'a> {
                 .facts
                 .changes(root)
                 .or_dismiss("each answer here then takes the strict side")?;
-            Some(Rc::new(changes.iter().map(|it| (it.path.clone(), it.state)).collect()))
+            // A name that is not UTF-8 is asked about as git gives it, and as a folder lists it.
+            let odd = changes.iter().filter(|it| it.path.to_str().is_none());
+            let as_listed = odd.map(|it| (it.path.to_string_lossy().into_owned().into(), it.state));
+            Some(Rc::new(
+                changes.iter().map(|it| (it.path.clone(), it.state)).chain(as_listed).collect(),
+            ))
         };
         self.repositories.borrow_mut().entry(root.to_owned()).or_insert_with(ask).clone()
     }
 
     fn add_unversioned(&self, path: &Path, root: &Path, ignored: bool, work: &mut Vec<PathBuf>) {
-        if self.is_in_output(path, root, ignored) {
-            return;
-        }
-        let is_work = |file: &Path| {
-            !(names::is_leftover(&lower_name(file))
-                || (ignored && self.is_ignored_output(file, root))
-                || self.is_worthless(file))
-        };
+        work.extend(self.with_output(path, root, |output| {
+            let enter = |folder: &Path| !output.is_whole_folder(folder, ignored);
+            self.files_at(path, enter, |it| !output.is_file(it, ignored) && !self.is_worthless(it))
+        }));
+    }
+
+    /// The wanted files at or below a path. A folder that is too large to walk stands for them.
+    fn files_at(
+        &self,
+        path: &Path,
+        enter: impl Fn(&Path) -> bool,
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        let mut visit = |file: PathBuf, _| files.extend(is_wanted(&file).then_some(file));
         if self.facts.entry(path) != Some(Entry::Folder) {
-            return work.extend(is_work(path).then(|| path.to_owned()));
+            visit(path.to_owned(), Entry::File);
+        } else if enter(path) && Selection::below(path).walk(self.facts, enter, visit).is_err() {
+            files.push(path.to_owned());
         }
-        let enter = |folder: &Path| !self.is_output(folder, root, ignored);
-        let visit = |file: PathBuf, _| work.extend(is_work(&file).then_some(file));
-        if Selection::below(path).walk(self.facts, enter, visit).is_err() {
-            work.push(path.to_owned());
-        }
+        files
     }
 
-    /// Whether a path that git does not track is, or is in, a folder of output.
-    fn is_in_output(&self, path: &Path, root: &Path, ignored: bool) -> bool {
-        let is_file = self.facts.entry(path) != Some(Entry::Folder);
-        up_to(path, root).skip(usize::from(is_file)).any(|it| self.is_output(it, root, ignored))
-    }
-
-    fn is_output(&self, folder: &Path, root: &Path, ignored: bool) -> bool {
-        let name = lower_name(folder);
-        let is_among_sources =
-            || up_to(folder, root).any(|it| names::is_source_folder(&lower_name(it)));
-        let is_marked = |mark| self.facts.entry(&folder.join(mark)).is_some();
-        names::is_dependency_folder(&name)
-            || (names::is_output_folder(&name) && (ignored || !is_among_sources()))
-            || ["pyvenv.cfg", "CACHEDIR.TAG"].into_iter().any(is_marked)
-    }
-
-    /// Whether an ignored file is one that a tool makes again.
-    fn is_ignored_output(&self, file: &Path, root: &Path) -> bool {
-        let holds_output =
-            |it: &Path| names::is_output_folder_if_ignored(&lower_name(it)) && self.is_ignored(it);
-        !up_to(file, root).any(|it| names::is_personal(&lower_name(it)))
-            && (names::is_leftover_if_ignored(&lower_name(file))
-                || up_to(file, root).skip(1).any(holds_output))
+    fn with_output<T>(&self, path: &Path, root: &Path, ask: impl Fn(&ToolOutput<'_>) -> T) -> T {
+        let repository = path.parent().and_then(|folder| self.facts.repository(folder));
+        let states = repository.and_then(|found| self.states(&found.root));
+        ask(&ToolOutput {
+            facts: self.facts,
+            root,
+            states: states.as_deref(),
+            shares: &self.shares,
+        })
     }
 
     /// Whether nothing is lost with the file, whatever git knows of it.
@@ -201,9 +219,4 @@ impl<'a> UnsavedWork<'a> {
             _ => true,
         }
     }
-}
-
-/// The path and the folders above it that are inside `root`.
-fn up_to<'p>(path: &'p Path, root: &Path) -> impl Iterator<Item = &'p Path> {
-    path.ancestors().take(path.iter().count().saturating_sub(root.iter().count()))
 }

@@ -183,6 +183,11 @@ impl MachineFacts for RecordingFacts<'_> {
         self.disk.changes(root)
     }
 
+    fn committed_text(&self, path: &Path) -> Result<Option<String>, Unknown> {
+        self.asked_about_work.set(true);
+        self.disk.committed_text(path)
+    }
+
     fn is_in_index(&self, path: &Path) -> bool {
         self.disk.is_in_index(path)
     }

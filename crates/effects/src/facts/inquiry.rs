@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Change, Entry, FileState, GitQuestion, MachineFacts, SessionFacts, Unknown, WorkTree};
+use super::{
+    Change, Entry, FileState, GitQuestion, MachineFacts, Moved, SessionFacts, Unknown, WorkTree,
+};
 use crate::Subagent;
 
 /// The largest script, task file or settings file that is read.
@@ -160,6 +162,10 @@ impl<'a> Inquiry<'a> {
         self.needed(self.machine.is_committed(path))
     }
 
+    pub fn committed_text(&self, path: &Path) -> Option<String> {
+        self.needed(self.machine.committed_text(path))
+    }
+
     pub fn changes(&self, root: &Path) -> Result<Rc<[Change]>, Noted<'_>> {
         self.noting(self.machine.changes(root))
     }
@@ -180,6 +186,10 @@ impl<'a> Inquiry<'a> {
         question: GitQuestion<'_>,
     ) -> Result<Option<Vec<String>>, Noted<'_>> {
         self.noting(self.machine.git(root, question))
+    }
+
+    pub fn moved_to(&self, path: &Path) -> Result<Vec<Moved>, Noted<'_>> {
+        self.noting(self.session.moved_to(path))
     }
 
     pub fn subagents(&self) -> Vec<Subagent> {

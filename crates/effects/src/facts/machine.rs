@@ -44,6 +44,11 @@ pub trait MachineFacts {
         Ok(false)
     }
 
+    /// The text that the last commit holds at this path.
+    fn committed_text(&self, _path: &Path) -> Result<Option<String>, Unknown> {
+        Ok(None)
+    }
+
     /// A shortcut: every file in the index of the work tree at `root`. With `None`, ask git.
     fn indexed(&self, _root: &Path) -> Option<Vec<PathBuf>> {
         None

@@ -1,9 +1,17 @@
 //! Facts about the agent session that makes a call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Unknown;
 use crate::{CallingAgent, Subagent};
+
+/// A file or folder that an earlier call moved, or copied and then removed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Moved {
+    /// Where it was before the first move.
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
 
 /// The default methods answer for a call that has no session.
 ///
@@ -27,6 +35,11 @@ pub trait SessionFacts {
     /// Whether this session made the file, with nothing of anyone else's in it.
     fn is_agents_creation(&self, path: &Path) -> bool {
         self.is_agents_own(path)
+    }
+
+    /// What this session has moved to the path or below it.
+    fn moved_to(&self, _path: &Path) -> Result<Vec<Moved>, Unknown> {
+        Ok(Vec::new())
     }
 
     /// Whether an earlier session made the file, and nobody has changed or approved it since.

@@ -20,6 +20,7 @@ pub fn tar(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> S
             pack(analysis, args, cwd, process);
         } else if args.has("--extract") && !args.has("--to-command") {
             extract(analysis, args, cwd);
+            super::unpacking::untar(analysis, args, cwd, process);
             restore_archived(analysis, args, &Process { cwd: cwd.clone(), ..process.clone() });
         }
     }

@@ -29,9 +29,17 @@ pub fn line_editor(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
             }
         }
     }
+    // Unless other lines put text back.
+    let empties =
+        lines.iter().any(|line| DELETING_ALL.contains(&line.trim_start_matches(['+', ':'])))
+            && lines
+                .iter()
+                .map(|line| without_address(line).trim_end_matches('!'))
+                .all(|command| matches!(command, "d" | "q" | "") || SAVING.contains(&command));
+    let content = if empties { Content::Whole(None) } else { Content::Edited };
     for file in files.into_iter().filter(|file| *file != "-") {
         match saves {
-            true => analysis.write(&process.cwd, file, Content::Edited),
+            true => analysis.write(&process.cwd, file, content.clone()),
             false => drop(analysis.read(&process.cwd, file)),
         }
     }
@@ -44,6 +52,7 @@ pub fn line_editor(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
     Stream::unknown()
 }
 
+const DELETING_ALL: [&str; 3] = [",d", "%d", "1,$d"];
 const SAVING: [&str; 13] =
     ["w", "W", "wq", "wa", "wqa", "wall", "write", "x", "xa", "xit", "up", "update", "saveas"];
 

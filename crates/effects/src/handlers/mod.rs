@@ -12,12 +12,14 @@ mod httpie;
 mod kill;
 mod launchers;
 mod line_editors;
+mod numbers;
 mod printing;
 mod redis;
 mod remote_copy;
 mod search;
 mod shells;
 mod terminals;
+mod unpacking;
 mod xargs;
 
 use crate::analysis::{Analysis, Process};
@@ -39,9 +41,11 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "base64" => printing::base64,
         "chmod" => file_tools::chmod,
         "cp" => copying::cp,
+        "date" => numbers::date,
         "docker-context" => launchers::docker_context,
         "each-command" => launchers::each_command,
         "echo" => printing::echo,
+        "extract-all" => unpacking::extract_all,
         "fd" => search::fd,
         "find" => find::find,
         "git" => git::git,
@@ -84,12 +88,15 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "python" => crate::languages::interpreters::python,
         "sed" => crate::languages::sed::sed,
         "search" => search::search,
+        "seq" => numbers::seq,
+        "seven-zip" => unpacking::seven_zip,
         "shell" => shells::shell,
         "tar" => archives::tar,
         "tee" => printing::tee,
         "tmux" => terminals::tmux,
         "trash" => file_tools::trash,
         "unpack-template" => archives::unpack_template,
+        "unzip" => unpacking::unzip,
         "xargs" => xargs::xargs,
         "yarn-workspace" => crate::tasks::npm::yarn_workspace,
         "yarn-workspaces" => crate::tasks::npm::yarn_workspaces,

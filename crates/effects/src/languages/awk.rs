@@ -25,7 +25,11 @@ pub(crate) fn awk(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
     let assignments: Vec<&str> = args.values("--assign").chain(assignments).collect();
     analysis.awk_program(&program, &assignments, process);
     if args.has("--include=inplace*") {
-        analysis.edit_in_place(&files, None, process);
+        let is_silent = prints_nothing(&program);
+        let suffix = assignments.iter().find_map(|it| {
+            it.strip_prefix("inplace::suffix=").or_else(|| it.strip_prefix("INPLACE_SUFFIX="))
+        });
+        analysis.edit_in_place(&files, suffix, |_, _| is_silent, process);
         return Stream::empty();
     }
     let fields = program.split('$').skip(1);
@@ -35,6 +39,24 @@ pub(crate) fn awk(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
         && fields.clone().count() > 0
         && fields.clone().all(|field| field.starts_with('1'));
     analysis.filter(&files, shows_names, process)
+}
+
+/// Whether the program has no `print`, and no pattern without an action, which prints too.
+fn prints_nothing(program: &str) -> bool {
+    let tokens =
+        Lexicon { comments: &["#"], has_patterns: true, ..Lexicon::default() }.tokens(program);
+    let (mut depth, mut awaits_action) = (0_usize, false);
+    for token in tokens {
+        match token {
+            Name("print" | "printf" | "system") => return false,
+            Mark('{') => (depth, awaits_action) = (depth + 1, false),
+            Mark('}') => depth = depth.saturating_sub(1),
+            Mark(';' | '\n') if awaits_action => return false,
+            Mark(';' | '\n') => {}
+            _ => awaits_action = depth == 0,
+        }
+    }
+    !awaits_action && !program.is_empty() && word::is_known(program)
 }
 
 impl Analysis<'_> {

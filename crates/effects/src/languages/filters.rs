@@ -1,20 +1,30 @@
 //! What `sed`, `awk` and `perl -p` do with the files that they are given.
 
+use std::path::Path;
+
 use crate::analysis::{Analysis, Process};
+use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::{Content, word};
 
 impl Analysis<'_> {
-    /// `suffix` names the backup that is left beside each file.
+    /// `suffix` names the backup that is left beside each file. `empties` tells from a file's path
+    /// whether little or nothing of it is printed back, which replaces it and is no edit.
     pub(super) fn edit_in_place(
         &mut self,
         files: &[&str],
         suffix: Option<&str>,
+        empties: impl Fn(&Self, &Path) -> bool,
         process: &Process,
     ) {
+        let suffix = suffix.filter(|it| !it.is_empty());
         for file in files {
-            self.write(&process.cwd, file, Content::Edited);
-            if let Some(suffix) = suffix.filter(|it| !it.is_empty() && word::is_known(file)) {
+            self.each_target(&process.cwd, file, LastLink::Followed, |it, target, reach| {
+                let is_emptied = suffix.is_none() && empties(it, &target.path);
+                let content = if is_emptied { Content::Whole(None) } else { Content::Edited };
+                it.write_target(target, content, reach);
+            });
+            if let Some(suffix) = suffix.filter(|_| word::is_known(file)) {
                 self.write(&process.cwd, &format!("{file}{suffix}"), Content::Touched);
             }
         }

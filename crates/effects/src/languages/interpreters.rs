@@ -4,6 +4,10 @@ use super::{Aim, Code};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Language};
 use crate::stream::Stream;
+use crate::word;
+
+/// Found in any Perl or Ruby that writes to its output.
+const PRINTING: [&str; 9] = ["print", "say", "put", "write", "display", "<<", "p ", "p(", "system"];
 
 pub(crate) fn python(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let operands = args.words_from_operand(0);
@@ -51,7 +55,13 @@ pub(crate) fn perl(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
     interpret(analysis, language, args.values("-e"), args, process);
     let files: Vec<&str> = args.operands().skip(usize::from(!args.has("-e"))).collect();
     if args.has("-i") {
-        analysis.edit_in_place(&files, args.value("-i"), process);
+        let may_print =
+            |code: &str| !word::is_known(code) || PRINTING.iter().any(|name| code.contains(name));
+        let is_silent = args.has("-n")
+            && !args.has("-p -M -m -r")
+            && args.has("-e")
+            && !args.values("-e").any(may_print);
+        analysis.edit_in_place(&files, args.value("-i"), |_, _| is_silent, process);
     } else if args.has("-n -p -a")
         || args.values("-e").any(|it| it.contains("<>") || it.contains("ARGF"))
     {
@@ -94,7 +104,7 @@ pub(crate) fn foreign_prompt(
 ) -> Stream {
     match &process.stdin {
         Stream::Inherited => analysis.open_prompt(),
-        Stream::Text(text) if text.chars().all(crate::word::is_hole) && !text.is_empty() => {
+        Stream::Text(text) if text.chars().all(word::is_hole) && !text.is_empty() => {
             analysis.unreadable("runs code that is not known until it runs");
         }
         _ => {}

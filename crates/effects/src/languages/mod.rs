@@ -9,6 +9,7 @@ pub(crate) mod graphql;
 pub(crate) mod interpreters;
 mod script;
 pub(crate) mod sed;
+mod sed_lines;
 mod tokens;
 pub(crate) mod verbs;
 
@@ -112,7 +113,7 @@ impl Analysis<'_> {
             Language::Sql => self.sql(text, &self.database_of(code), process),
             Language::Mongo => self.mongo(text, &self.database_of(code)),
             Language::Redis => self.redis(text, &self.database_of(code)),
-            Language::Sed => self.sed_script(text, process),
+            Language::Sed => drop(self.sed_script(text, process)),
             Language::Diff => self.apply_diff(&Stream::text(text), &process.cwd, GIT_DIFF),
             Language::Awk => self.awk_program(text, &[], process),
             Language::Python

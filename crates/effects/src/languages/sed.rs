@@ -1,10 +1,13 @@
 //! `sed`: the files that it shows or edits, and the `r`, `w` and `e` commands of its script.
 
+use std::path::Path;
+
+use super::sed_lines::{Address, SedCommand, SedScript};
 use super::tokens::TextCursor;
-use crate::Content;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::stream::Stream;
+use crate::{Content, MAX_TEXT_BYTES, word};
 
 pub(crate) fn sed(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let mut operands = args.operands().peekable();
@@ -20,7 +23,7 @@ pub(crate) fn sed(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
         scripts.extend(operands.next());
     }
     let script = scripts.join("\n");
-    analysis.sed_script(&script, process);
+    let commands = analysis.sed_script(&script, process);
     for file in args.values("--file") {
         if let Some(script) = analysis.file_text(&analysis.path(&process.cwd, file)) {
             analysis.sed_script(&script, process);
@@ -28,26 +31,51 @@ pub(crate) fn sed(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
     }
     let files: Vec<&str> = operands.collect();
     if in_place {
-        analysis.edit_in_place(&files, suffix, process);
+        let is_known = word::is_known(&script) && !args.has("--file");
+        let (is_quiet, is_extended) = (args.has("--quiet"), args.has("--regexp-extended"));
+        let script = SedScript { commands, is_quiet, is_extended };
+        let is_tried = script.may_drop_most() && !args.has("--null-data");
+        let empties = |analysis: &Analysis<'_>, file: &Path| {
+            is_known
+                && (script.prints_nothing() || (is_tried && drops_most(analysis, &script, file)))
+        };
+        analysis.edit_in_place(&files, suffix, empties, process);
         return Stream::empty();
     }
     analysis.filter(&files, hides_values(&script), process)
 }
 
+fn drops_most(analysis: &Analysis<'_>, script: &SedScript<'_>, file: &Path) -> bool {
+    let Stream::File(file) = analysis.contents(file) else { return false };
+    let bytes = analysis.facts.bytes(&file, MAX_TEXT_BYTES).filter(|it| it.len() < MAX_TEXT_BYTES);
+    bytes.is_some_and(|bytes| {
+        analysis.count(script.commands.len() * (1 + bytes.len() / 4096))
+            && script.drops_most(&String::from_utf8_lossy(&bytes)) == Some(true)
+    })
+}
+
 impl Analysis<'_> {
-    pub(super) fn sed_script(&mut self, script: &str, process: &Process) {
-        let mut cursor = TextCursor(script);
-        while let Some(command) = cursor.take() {
-            match command {
-                '/' => drop(pattern(&mut cursor, '/')),
-                '\\' => drop(cursor.take().map(|delimiter| pattern(&mut cursor, delimiter))),
+    /// Records what the script reads, writes and runs, and gives its commands.
+    pub(super) fn sed_script<'t>(
+        &mut self,
+        script: &'t str,
+        process: &Process,
+    ) -> Vec<SedCommand<'t>> {
+        let (mut cursor, mut commands) = (TextCursor(script), Vec::new());
+        loop {
+            let mut command = addressed(&mut cursor);
+            let has_room = self.has_room(commands.len() * 2 * size_of::<SedCommand<'_>>());
+            let Some(name) = cursor.take().filter(|_| has_room) else { return commands };
+            match name {
                 's' | 'y' => {
-                    let Some(delimiter) = cursor.take() else { return };
-                    pattern(&mut cursor, delimiter);
-                    cursor.delimited(delimiter, delimiter);
-                    if cursor.take_while(|it| it.is_alphanumeric() && it != 'w').contains('e') {
+                    let Some(delimiter) = cursor.take() else { return commands };
+                    let found = pattern(&mut cursor, delimiter);
+                    let replacement = cursor.delimited(delimiter, delimiter);
+                    let flags = cursor.take_while(|it| it.is_alphanumeric() && it != 'w');
+                    if flags.contains('e') {
                         self.unreadable("has sed run the lines that it makes");
                     }
+                    command.substitution = (name == 's').then_some([found, replacement, flags]);
                 }
                 'a' | 'i' | 'c' => while cursor.until("\n").ends_with('\\') {},
                 '#' => drop(cursor.until("\n")),
@@ -62,6 +90,39 @@ impl Analysis<'_> {
                 },
                 _ => {}
             }
+            commands.push(SedCommand { name, ..command });
+        }
+    }
+}
+
+/// Reads up to the name of the next command.
+fn addressed<'t>(cursor: &mut TextCursor<'t>) -> SedCommand<'t> {
+    let mut command = SedCommand::default();
+    loop {
+        cursor.take_while(|it| it.is_whitespace() || it == ';' || it == ',');
+        let address = match cursor.peek() {
+            Some('0'..='9') => {
+                let digits = cursor.take_while(|it| it.is_ascii_digit());
+                digits.parse().map_or(Address::Other, Address::Line)
+            }
+            _ if cursor.eat("$") => Address::Last,
+            _ if cursor.eat("/") => Address::Pattern(pattern(cursor, '/')),
+            _ if cursor.eat("\\") => {
+                if let Some(delimiter) = cursor.take() {
+                    pattern(cursor, delimiter);
+                }
+                Address::Other
+            }
+            _ if ["~", "+", "I", "M"].iter().any(|mark| cursor.eat(mark)) => Address::Other,
+            _ if cursor.eat("!") => {
+                command.is_negated = true;
+                continue;
+            }
+            _ => return command,
+        };
+        // Two addresses and a mark are enough to tell that there are too many.
+        if command.addresses.len() < 3 {
+            command.addresses.push(address);
         }
     }
 }

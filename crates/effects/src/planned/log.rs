@@ -108,8 +108,14 @@ impl PlannedFiles {
         self.held_bytes += size_of::<PathVersion>() + state.own_bytes();
         versions.push(PathVersion { change: Some(self.changes), state });
         self.held_bytes -= forget_oldest(versions);
+        self.number_change();
+    }
+
+    /// Gives the next number to a change that has happened on the present path.
+    pub fn number_change(&mut self) -> usize {
         self.view.add(self.changes);
         self.changes += 1;
+        self.changes - 1
     }
 
     /// Removes a path with all that is below it.

@@ -3,10 +3,12 @@
 //! A command may be skipped, and it may fail unless all that it needs is certain to be there. So a
 //! path has a list of possible states, and what follows must be judged for each of them.
 
+mod copies;
 mod log;
 mod opened;
 mod view;
 
+pub(crate) use copies::Copies;
 pub(crate) use log::{Planned, PlannedFiles};
 pub(crate) use opened::Opened;
 pub(crate) use view::View;

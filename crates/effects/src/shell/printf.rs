@@ -23,7 +23,8 @@ pub fn printf(words: &[String]) -> String {
             match characters.find(char::is_ascii_alphabetic) {
                 Some('s' | 'd') if !has_flags => text.push_str(value),
                 Some('b') if !has_flags => text.push_str(&escapes::decode(value)),
-                Some('d' | 'x') => text.push(word::FRAGMENT),
+                Some('d') => text.push(word::NUMBER),
+                Some('x') => text.push(word::FRAGMENT),
                 _ => text.push(if value.contains(SECRET) { SECRET } else { word::UNKNOWN }),
             }
         }

@@ -28,6 +28,10 @@ impl Mentions {
         Self(roots.iter().map(start).collect())
     }
 
+    pub fn of_texts(texts: &[&'static str]) -> Self {
+        Self(texts.iter().map(|text| Finder::new(*text)).collect())
+    }
+
     /// Also takes in the calls that can bear on a file without naming it.
     pub fn or_any(mut self) -> Self {
         self.0.extend(BEARS_ON_ANY.map(Finder::new));
@@ -41,10 +45,13 @@ impl Mentions {
 
 /// Whether a journal names exactly this path.
 pub fn names(journal: &Path, path: &Path) -> io::Result<bool> {
-    let (quoted, mut lines) = (serde_json::to_vec(path)?, Lines::from(journal, 0));
-    let quoted = Finder::new(&quoted);
+    holds_text(journal, &serde_json::to_vec(path)?)
+}
+
+pub fn holds_text(journal: &Path, text: &[u8]) -> io::Result<bool> {
+    let (text, mut lines) = (Finder::new(text), Lines::from(journal, 0));
     while let Some(line) = lines.next_line()? {
-        if quoted.find(line).is_some() {
+        if text.find(line).is_some() {
             return Ok(true);
         }
     }

@@ -75,7 +75,10 @@ impl Claims {
 
     fn step(&mut self, step: Step, period: Option<&Period>) {
         match step {
-            Step::Made(path) | Step::Found { path, .. } | Step::Carried { to: path, .. }
+            Step::Made(path)
+            | Step::Found { path, .. }
+            | Step::Given { path, .. }
+            | Step::Carried { to: path, .. }
                 if !self.takes_in(&path) => {}
             Step::Carried { from, .. } if !self.takes_in(&from) => {
                 self.sources_elsewhere.extend([from])
@@ -96,6 +99,14 @@ impl Claims {
                 .into_iter()
                 .for_each(|it| self.sweeps.entry(folder.clone()).or_default().add(it.clone())),
             Step::Removed(path) => self.forget(&path),
+            // With a claim on it, a new birth does not make the file the agent's.
+            Step::Given { path, stamp } => {
+                let claim = self.claim_on(&path, stamp);
+                if !self.claims.contains_key(&path) && !claim.is_made() {
+                    self.claims.insert(path, Claim { left: Some(stamp), ..claim });
+                }
+            }
+            Step::Moved { .. } => {}
         }
     }
 
@@ -129,8 +140,7 @@ impl Claims {
                 let as_left =
                     claim.left.is_none_or(|left| left == stamp || stamp.modified < left.modified);
                 // A person may well edit their source while the agent's tests run.
-                let is_made = claim.sources.iter().all(|source| source.born);
-                if as_left || by_formatter || (is_made && by_program) {
+                if as_left || by_formatter || (claim.is_made() && by_program) {
                     return claim.clone();
                 }
                 false
@@ -145,7 +155,7 @@ impl Claims {
 
     /// Whether the agent made the file, and nobody else's work has gone into it.
     pub fn created(&self, path: &Path) -> bool {
-        self.claim_on(path, Stamp::of(path)).sources.iter().all(|source| source.born)
+        self.claim_on(path, Stamp::of(path)).is_made()
     }
 
     /// Whether a file holds, or held, no work but the agent's.
@@ -162,6 +172,10 @@ impl Claims {
 }
 
 impl Claim {
+    fn is_made(&self) -> bool {
+        self.sources.iter().all(|source| source.born)
+    }
+
     fn holds(&self, facts: &DiskFacts<'_>) -> bool {
         self.sources.iter().all(|source| source.held_no_work(facts))
     }

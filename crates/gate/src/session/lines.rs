@@ -75,6 +75,16 @@ pub enum Step {
     /// A formatter or the like edits files somewhere in this folder.
     Swept(PathBuf),
     Removed(PathBuf),
+    /// A file or folder is moved, or is copied and then removed.
+    Moved {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// A program is given the name of a file that is there, and may save it anew.
+    Given {
+        path: PathBuf,
+        stamp: Stamp,
+    },
 }
 
 impl Step {
@@ -82,6 +92,7 @@ impl Step {
         match self {
             Self::Made(path) | Self::Found { path, .. } => Some(path),
             Self::Carried { .. } | Self::Swept(_) | Self::Removed(_) => None,
+            Self::Moved { .. } | Self::Given { .. } => None,
         }
     }
 }

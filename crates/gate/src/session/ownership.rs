@@ -3,16 +3,17 @@
 //! A journal may tell of hundreds of thousands of files, so only the calls that bear on the path
 //! in question are played. A journal that cannot be read makes no file the agent's.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Entry, Inquiry, MachineFacts, Selection};
+use vetogate_effects::{Entry, Inquiry, MachineFacts, Moved, Selection, Unknown};
 
 use super::calls::{Mentions, each_call, names};
 use super::claims::Claims;
 use super::journal::Journal;
+use super::moves::Moves;
 use crate::disk::DiskFacts;
 
 /// A journal of this length is played whole, once for all questions.
@@ -26,6 +27,7 @@ const MAX_ROOTS: usize = 8;
 pub struct Ownership {
     latest: RefCell<Option<Rc<Claims>>>,
     plays: Cell<usize>,
+    moves: OnceCell<io::Result<Moves>>,
 }
 
 impl Ownership {
@@ -51,6 +53,14 @@ impl Ownership {
             Ok(entry) => claims.cover(path, entry.is_some(), facts),
             Err(_) => false,
         }
+    }
+
+    /// What the session has moved to the path or below it.
+    pub fn moved_to(&self, journal: &Journal, path: &Path) -> Result<Vec<Moved>, Unknown> {
+        let moves = self.moves.get_or_init(|| Moves::read(&journal.0)).as_ref();
+        moves
+            .map(|it| it.at(path))
+            .map_err(|error| Unknown::about("what was moved to", path, error))
     }
 
     fn claims_on(&self, journal: &Journal, path: &Path) -> io::Result<Rc<Claims>> {

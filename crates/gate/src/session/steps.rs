@@ -7,7 +7,9 @@ use vetogate_effects::{
     Content, Effect, EffectKind, Entry, Inquiry, MachineFacts, Run, is_builtin, word,
 };
 
+use super::formatters::{given_files, swept_folder};
 use super::lines::{Plan, Stamp, Step};
+use super::moves::moves_in;
 use crate::disk::blob_of;
 
 /// A call that writes, and has more effects than this, makes no file the agent's.
@@ -21,6 +23,12 @@ const MAKES_NOTHING: &str = "awk basename cat chmod cmp column cut date df diff 
 const COPIES: [&str; 8] = ["cat", "cp", "dd", "ditto", "install", "ln", "mv", "rsync"];
 
 pub fn plan_of(effects: &[Effect], machine: &dyn MachineFacts) -> Plan {
+    let mut plan = plan_of_claims(effects, machine);
+    plan.steps.splice(..0, moves_in(effects));
+    plan
+}
+
+fn plan_of_claims(effects: &[Effect], machine: &dyn MachineFacts) -> Plan {
     let facts = &Inquiry::of_machine(machine);
     let has_writes = effects.iter().any(|it| matches!(it.kind, EffectKind::Write { .. }));
     if has_writes && effects.len() > MAX_EFFECTS {
@@ -46,11 +54,22 @@ pub fn plan_of(effects: &[Effect], machine: &dyn MachineFacts) -> Plan {
         return Plan::default();
     }
     let mut steps = planner.steps;
+    let programs = effects.iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Run(run) if may_make_files(run) => {
+            Some((run, Path::new(effect.origin.folder.as_deref()?)))
+        }
+        _ => None,
+    });
+    steps.extend(programs.clone().find_map(swept_folder));
     // These give new files the contents of old ones, which may be the user's.
     let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
         || runs(effects).any(|run| git_command(run) == Some("stash"));
+    let may_make_files = !renews && runs(effects).any(may_make_files);
+    if may_make_files {
+        steps.splice(..0, given_files(programs, facts));
+    }
     steps.extend(removed.into_iter().take(MAX_EFFECTS).map(Step::Removed));
-    Plan { may_make_files: !renews && runs(effects).any(may_make_files), steps }
+    Plan { may_make_files, steps }
 }
 
 struct Planner<'a> {

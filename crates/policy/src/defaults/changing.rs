@@ -10,12 +10,13 @@ use vetogate_text::listed;
 use super::editor;
 use super::settings::{SettingsChange, opened_lock, settings_change};
 use crate::PolicyScope;
-use crate::built_in::{self, BuiltIn, for_operation};
+use crate::built_in::{self, for_operation};
 use crate::file_kinds::controls::{Control, control};
 use crate::file_kinds::names;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
 use crate::layout::{Place, below};
+use crate::loss;
 use crate::matching::{FileAccess, path};
 use crate::policy::Zone;
 use crate::table::RuleField;
@@ -52,7 +53,7 @@ impl Judge<'_> {
                     self.outside(touch);
                 }
             } else if let (Content::Whole(text), Some(Entry::File)) = (content, entry) {
-                let is_edit = |new| self.history.is_mostly_kept(path, new);
+                let is_edit = |new| loss::is_edit(self.facts, path, new);
                 if file.place != Place::Scratch
                     && !text.as_deref().is_some_and(is_edit)
                     && !self.facts.is_in_index(path)
@@ -74,23 +75,6 @@ impl Judge<'_> {
 
     pub(super) fn outside(&mut self, touch: Touch<'_>) {
         self.object(Hit::built_in(built_in::OUTSIDE, touch.says(", outside the project")), touch);
-    }
-
-    /// Objects if work at or below the path would be lost.
-    pub(super) fn loss(&mut self, touch: Touch<'_>, reach: TargetReach, rule: BuiltIn) {
-        if reach.saved || (reach.named && self.facts.session.is_agents_own(&touch.file.path)) {
-            return;
-        }
-        let verb = if touch.access == FileAccess::Write { "overwrites" } else { "throws away" };
-        let Some(work) = self.history.work_in(touch.file) else {
-            let what = format!("{verb} {{}}, and git cannot say whether that is committed");
-            return self.object(Hit::built_in(rule, what), touch);
-        };
-        for path in work {
-            let file = self.layout.locate_in(&path, touch.file.place.clone());
-            let hit = Hit::built_in(rule, format!("{verb} uncommitted work in {{}}"));
-            self.object(hit, Touch { file: &file, is_folder: false, ..touch });
-        }
     }
 
     /// Applies the rules that protect a path by its name. `content` is `None` for a removal, and

@@ -26,6 +26,9 @@ impl<'a> Judge<'a> {
             return self.delete_unknown(effect, target, reach);
         }
         self.remove(effect, &target.path, reach, built_in::DELETE);
+        if !target.is_exact() {
+            self.delete_computed(effect, target, reach);
+        }
         let folder = target.path.parent().filter(|it| self.layout.is_scratch_root(it));
         if let Some(folder) = folder.filter(|_| !reach.named || text.ends_with("/*")) {
             let (_, names) =
@@ -118,14 +121,27 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Judges the present files that a name such as `exp$i` or `$(date).md` may be. It more likely
+    /// is none of them, so that can lead to an ask about work, and to nothing stricter.
+    fn delete_computed(&mut self, effect: &Effect, target: &Target, reach: TargetReach) {
+        let is_in_project = matches!(self.layout.locate(&target.path).place, Place::Project(_));
+        let Some(known) = target.known_part().filter(|_| is_in_project) else { return };
+        for path in self.candidates(known, &target.path) {
+            let file = self.layout.locate(&path);
+            let is_folder = self.facts.entry(&path) == Some(Entry::Folder);
+            let touch = Touch { effect, file: &file, access: FileAccess::Delete, is_folder };
+            self.loss(touch, TargetReach { named: false, ..reach }, built_in::DELETE);
+        }
+    }
+
     /// The present files and folders that a partly known path may turn out to be.
     fn candidates(&self, known: &Path, path: &Path) -> Vec<PathBuf> {
         let rest = path.strip_prefix(known).into_iter().flatten();
         rest.fold(vec![known.to_owned()], |folders, part| {
-            let pattern = part.to_string_lossy().replace(word::is_hole, "*");
+            let pattern = part.to_string_lossy();
             let inside = folders.iter().flat_map(|folder| {
                 let names = self.facts.list(folder).into_iter().map(|(name, _)| name);
-                let names = names.filter(|name| name != ".git" && word::fits(&pattern, name));
+                let names = names.filter(|name| name != ".git" && word::may_be(&pattern, name));
                 names.map(|name| folder.join(name))
             });
             inside.collect()
@@ -156,7 +172,7 @@ impl<'a> Judge<'a> {
             _ if is_settled => {}
             Place::Outside => self.outside(touch),
             Place::Scratch if self.layout.is_scratch_root(path) => self.wipes_scratch(touch),
-            Place::Project(_) if entry.is_some() => self.loss(touch, reach, loss),
+            Place::Project(_) | Place::Scratch if entry.is_some() => self.loss(touch, reach, loss),
             Place::Project(_) | Place::Scratch => {}
         }
     }

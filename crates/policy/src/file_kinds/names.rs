@@ -11,8 +11,9 @@ const DEPENDENCIES: &str = "node_modules bower_components jspm_packages .pnpm-st
     .svelte-kit .astro .angular .vite .docusaurus .expo .nyc_output .sass-cache .gradle .dart_tool \
     .terraform .zig-cache .stack-work dist-newstyle deriveddata cmakefiles autom4te.cache";
 /// Folders that are usually output, though some projects keep sources in one.
-const OUTPUTS: &str = "dist build _build .build target out obj coverage vendor venv pods _site \
-    zig-out storybook-static playwright-report test-results";
+const OUTPUTS: &str = "dist build target out obj coverage vendor venv pods test-results";
+/// Folders of output whose names only a tool would choose.
+const TOOLS_OWN: &str = "_build .build _site zig-out storybook-static playwright-report";
 /// Folders that are output if git ignores them.
 const IGNORED_OUTPUTS: &str = "bin lib libs es esm cjs deps env public site gen generated \
     __generated__ tmp .tmp temp cache caches log logs debug release reports artifacts .yarn .bundle";
@@ -26,6 +27,11 @@ const IGNORED_LEFTOVERS: &str =
 const LEFTOVER_FILES: &str = "a.out nohup.out core thumbs.db coverage.xml coverage.out junit.xml \
     cmakecache.txt package-lock.json pnpm-lock.yaml yarn.lock cargo.lock uv.lock poetry.lock \
     bun.lock bun.lockb composer.lock gemfile.lock go.sum";
+/// What is written by hand, and is seldom made by a build.
+const SOURCES: &str = "py rb sh bash ps1 go rs java kt swift cs php ts tsx jsx vue sql tex r";
+/// Tables, models and documents.
+const DATA: &str = "csv tsv xls xlsx ods parquet feather h5 hdf5 npy npz pt pth ckpt safetensors \
+    onnx gguf pkl joblib ipynb doc docx odt pptx pdf psd blend";
 
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -45,12 +51,25 @@ pub(crate) fn is_dependency_folder(name: &str) -> bool {
     listed(DEPENDENCIES, name) || name.ends_with(".egg-info") || name.starts_with(".venv")
 }
 
+/// Whether the folder may be output. People name folders like this too.
 pub(crate) fn is_output_folder(name: &str) -> bool {
-    listed(OUTPUTS, name)
-        || ["build-", "build_", "cmake-build-", "dist-", "bazel-"]
-            .iter()
-            .any(|it| name.starts_with(it))
-        || ["venv", ".dsym"].iter().any(|end| name.ends_with(end))
+    is_usual_output_folder(name)
+        || ["build-", "build_", "dist-"].iter().any(|it| name.starts_with(it))
+}
+
+pub(crate) fn is_usual_output_folder(name: &str) -> bool {
+    listed(OUTPUTS, name) || is_tools_own_folder(name) || name.ends_with("venv")
+}
+
+pub(crate) fn is_tools_own_folder(name: &str) -> bool {
+    listed(TOOLS_OWN, name)
+        || ["cmake-build-", "bazel-"].iter().any(|it| name.starts_with(it))
+        || name.ends_with(".dsym")
+}
+
+/// Folders in which tools and people alike put things.
+pub(crate) fn is_catch_all_folder(name: &str) -> bool {
+    listed("out tmp .tmp temp reports artifacts", name)
 }
 
 pub(crate) fn is_output_folder_if_ignored(name: &str) -> bool {
@@ -59,6 +78,19 @@ pub(crate) fn is_output_folder_if_ignored(name: &str) -> bool {
 
 pub(crate) fn is_source_folder(name: &str) -> bool {
     listed("src lib app internal pkg cmd scripts", name)
+}
+
+/// Whether each folder in one of this name is a package of the project.
+pub(crate) fn holds_packages(name: &str) -> bool {
+    listed("packages apps libs crates modules services plugins tools", name)
+}
+
+pub(crate) fn is_source(name: &str) -> bool {
+    listed(SOURCES, extension(name)) && !is_leftover_if_ignored(name)
+}
+
+pub(crate) fn is_data(name: &str) -> bool {
+    listed(DATA, extension(name))
 }
 
 /// Databases, uploads and notes, which people keep in ignored folders such as `tmp`.
@@ -71,7 +103,21 @@ pub(crate) fn is_leftover(name: &str) -> bool {
         || listed(LEFTOVER_FILES, name)
         || name.ends_with('~')
         || name.starts_with(".coverage.")
-        || name.contains(".log.")
+        || is_rotated_log(name)
+}
+
+/// `app.log.1`, `app.log.2027-01-03.gz` and the like.
+fn is_rotated_log(name: &str) -> bool {
+    let is_mark = |part: &str| {
+        part.starts_with(|it: char| it.is_ascii_digit()) || listed("old gz bz2 xz zst", part)
+    };
+    name.rsplit_once(".log.").is_some_and(|(_, rest)| rest.split('.').all(is_mark))
+}
+
+/// The name of the file that this one is a backup of. It may be in any case.
+pub(crate) fn backed_up(name: &str) -> Option<&str> {
+    let (original, end) = name.rsplit_once('.').unwrap_or_default();
+    name.strip_suffix('~').or(listed("bak orig", &end.to_lowercase()).then_some(original))
 }
 
 pub(crate) fn is_leftover_if_ignored(name: &str) -> bool {

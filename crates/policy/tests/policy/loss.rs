@@ -17,9 +17,10 @@ fn deleting_asks_only_about_what_is_not_committed() {
 
 #[test]
 fn untracked_leftovers_may_go_but_untracked_sources_may_not() {
-    let junk = "run.log a.py.orig a.bak a.py~ x/__pycache__/a.pyc build/a.txt target/debug/a.d";
+    let junk = "run.log README.md.orig README.md.bak README.md~ x/__pycache__/a.pyc build/a.js \
+        target/debug/a.d";
     holding(junk, FileState::Untracked).expect(delete, junk, "");
-    let work = "new.py src/build/new.py lib/new.js tmp/plan.md";
+    let work = "new.py src/build/new.py lib/new.js tmp/plan.md gone.py.bak build/a.txt";
     holding(work, FileState::Untracked).expect(delete, work, "work.delete");
     let world = holding("app empty", FileState::Untracked)
         .with(|memory| memory.file("app", "\x7fELF code").file("empty", ""));
@@ -56,10 +57,12 @@ fn git_is_not_run_when_names_or_text_settle_it() {
 }
 
 #[test]
-fn the_agents_own_file_may_go_by_name_and_a_saved_one_by_any_route() {
+fn what_the_agent_made_or_the_call_saved_may_go_by_any_route() {
     let world = World::new().with(|memory| memory.made_by_agent("notes/ideas.md"));
     let reached = |reach| EffectKind::Delete { target: Target::at(path("notes/ideas.md")), reach };
     assert_eq!(world.rules(reached(NAMED)), "");
+    assert_eq!(world.rules(reached(TargetReach::default())), "");
+    let world = World::new();
     assert_eq!(world.rules(reached(TargetReach::default())), "work.delete");
     assert_eq!(world.rules(reached(TargetReach { named: false, saved: true, placed: false })), "");
 }
@@ -94,7 +97,7 @@ fn many_lost_files_make_one_finding_whose_target_tells_sets_apart() {
 fn a_partly_known_path_is_judged_by_what_it_can_be() {
     let world = World::new();
     world.expect(delete, "? ?/* ~/? ~/?/* ./? /tmp/?", "path.unknown");
-    world.expect(delete, "src/? notes/?.md", "work.delete");
+    world.expect(delete, "src/? notes/?.md src/% not%/id%.md", "work.delete");
     world.expect(delete, "dist/? src/?.o /tmp/tmp.% /tmp/run/? out-%.txt", "");
     world.expect(overwrite, "? ?/out.txt", "path.unknown");
     world.expect(overwrite, "db/migrations/%.sql db/migrations/?", "zone.red");

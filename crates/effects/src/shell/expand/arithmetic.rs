@@ -4,7 +4,7 @@ use crate::shell::Shell;
 use crate::shell::world::{Io, World};
 use crate::shell_syntax::{WordPart, is_name, is_name_character};
 use crate::variables::Value;
-use crate::word::FRAGMENT;
+use crate::word::NUMBER;
 
 impl Shell<'_, '_> {
     pub(in crate::shell) fn arithmetic(
@@ -23,7 +23,7 @@ impl Shell<'_, '_> {
         for name in text.split(|it| !is_name_character(it)).filter(|name| is_name(name)) {
             self.refuse_code_in_subscript(world.variables.text(name).unwrap_or_default());
             if assigns {
-                self.analysis.assign(&mut world.variables, name, Value::scalar(FRAGMENT), false);
+                self.analysis.assign(&mut world.variables, name, Value::scalar(NUMBER), false);
             }
         }
     }

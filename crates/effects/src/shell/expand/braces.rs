@@ -2,7 +2,7 @@
 
 use crate::shell::Shell;
 use crate::shell_syntax::{Word, WordPart};
-use crate::word::FRAGMENT;
+use crate::word::NUMBER;
 
 /// A longer sequence is only ever counted through, so one partly known word stands for it.
 const LONGEST_SEQUENCE: u64 = 256;
@@ -129,7 +129,7 @@ fn sequence<'w>(inside: &[Vec<BraceToken<'w>>]) -> Option<Vec<Vec<BraceToken<'w>
         None => (first.parse().ok()?, last.parse().ok()?),
     };
     if from.abs_diff(to) > LONGEST_SEQUENCE {
-        return Some(vec![vec![BraceToken::Character(FRAGMENT)]]);
+        return Some(vec![vec![BraceToken::Character(NUMBER)]]);
     }
     let is_padded = |text: &&str| text.len() > 1 && text.trim_start_matches('-').starts_with('0');
     let width = if [first, last].iter().any(is_padded) { first.len().max(last.len()) } else { 0 };

@@ -11,7 +11,7 @@ use crate::budget::words_bytes;
 use crate::planned::Planned;
 use crate::shell_syntax::{List, Word, WordPart};
 use crate::stream::Stream;
-use crate::word::{self, FRAGMENT};
+use crate::word::{self, NUMBER};
 
 /// How many copies of a word are in use at once while a command is read.
 const COPIES: usize = 4;
@@ -137,7 +137,7 @@ impl Shell<'_, '_> {
                 }
                 WordPart::Arithmetic(expression) => {
                     self.arithmetic(expression, world, io);
-                    pieces.push(Piece::Quoted(FRAGMENT.into()));
+                    pieces.push(Piece::Quoted(NUMBER.into()));
                 }
             }
             let steps =

@@ -10,7 +10,7 @@ use crate::shell::world::{Io, World};
 use crate::shell::{Shell, patterns};
 use crate::shell_syntax::{Parameter, ParameterOperation, WordPart};
 use crate::variables::{Value, is_secret_name};
-use crate::word::{self, FRAGMENT, SECRET};
+use crate::word::{self, FRAGMENT, NUMBER, SECRET};
 
 /// Inherited variables whose values are taken from our own environment. Any other may differ in
 /// the agent's shell, or be a secret that must not reach a message.
@@ -61,8 +61,9 @@ impl Shell<'_, '_> {
             "PWD" => world.cwd.to_string(),
             "OLDPWD" => world.previous_cwd.as_deref()?.to_owned(),
             "BASH_SOURCE" => arguments.first()?.clone(),
-            "#" | "?" | "$" | "!" | "-" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "EUID"
-            | "SECONDS" | "LINENO" | "EPOCHSECONDS" | "OSTYPE" | "HOSTNAME" => FRAGMENT.into(),
+            "#" | "?" | "$" | "!" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "EUID" | "SECONDS"
+            | "LINENO" | "EPOCHSECONDS" => NUMBER.into(),
+            "-" | "OSTYPE" | "HOSTNAME" => FRAGMENT.into(),
             "_" | "BASH_REMATCH" | "PIPESTATUS" | "FUNCNAME" => word::unknown(),
             _ if name.starts_with(|first: char| first.is_ascii_digit()) => {
                 let argument = arguments.get(name.parse::<usize>().ok()?).cloned();
@@ -203,7 +204,7 @@ fn element(values: Vec<String>, subscript: Option<&str>) -> Option<Vec<String>> 
 
 fn transformed(value: &str, operation: ParameterOperation, operand: &str) -> String {
     let result = match operation {
-        ParameterOperation::Length => Some(FRAGMENT.into()),
+        ParameterOperation::Length => Some(NUMBER.into()),
         // With `:?` the command does not run unless there is a value.
         ParameterOperation::Required => Some(value.to_owned()),
         ParameterOperation::StripPrefix { longest } => strip(value, operand, !longest, |cut| cut),

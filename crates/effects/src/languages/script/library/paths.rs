@@ -3,7 +3,7 @@
 use super::does::Does;
 use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, ScriptValue};
-use crate::word::{self, FRAGMENT};
+use crate::word::{self, NUMBER};
 
 const LONGEST_PATH: usize = 4096;
 
@@ -24,9 +24,11 @@ pub(crate) fn path_part(path: &str, part: &str) -> ScriptValue {
         name.split_at(name.rfind('.').filter(|&dot| dot > 0).unwrap_or(name.len()));
     match part {
         // The last part may be several.
-        _ if name.chars().all(|it| word::is_hole(it) && it != FRAGMENT) => ScriptValue::Unknown,
+        _ if name.chars().all(|it| word::is_hole(it) && !word::is_fragment(it)) => {
+            ScriptValue::Unknown
+        }
         // The name of a temporary file is its whole path.
-        "name" if name.strip_prefix("tmp") == Some(&FRAGMENT.to_string()) => ScriptValue::of(path),
+        "name" if name.strip_prefix("tmp") == Some(&NUMBER.to_string()) => ScriptValue::of(path),
         "name" | "basename" => ScriptValue::of(name),
         "stem" => ScriptValue::of(stem),
         "suffix" if word::is_known(name) => ScriptValue::of(suffix),
@@ -86,9 +88,10 @@ impl Script<'_, '_> {
             (Does::ResolveUrl, _) if arguments.positional.len() > 1 => resolved(&second, &first),
             (Does::ResolveUrl, _) => first,
             (_, "gettempdir" | "tmpdir" | "sys_get_temp_dir") => "/tmp".to_owned(),
-            _ if &*function.module == "fs" => format!("{first}{FRAGMENT}"),
+            // The name will be new. As a number it is least likely to be taken for a present one.
+            _ if &*function.module == "fs" => format!("{first}{NUMBER}"),
             _ => format!(
-                "{}/tmp{FRAGMENT}",
+                "{}/tmp{NUMBER}",
                 arguments.option("dir").map_or("/tmp".to_owned(), ScriptValue::text)
             ),
         };

@@ -1,0 +1,93 @@
+//! Where the contents that files had before the call are by now, after its copies and moves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::view::View;
+
+/// Copies past this many are not followed.
+const MAX_PLACES: usize = 40_000;
+/// How many of the contents that one path has had are remembered.
+const MAX_HOLDINGS: usize = 16;
+
+/// A stretch of the call in which a path holds the contents of `original`. Its ends are numbered
+/// changes, since what one branch of a script does has not happened in another.
+#[derive(Debug)]
+struct Holding {
+    original: Rc<Path>,
+    /// `None` for the original itself.
+    since: Option<usize>,
+    until: Vec<usize>,
+}
+
+impl Holding {
+    fn is_in_force(&self, view: &View) -> bool {
+        let has_happened = |change: &usize| view.possible.contains(*change);
+        self.since.as_ref().is_none_or(has_happened) && !self.until.iter().any(has_happened)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Copies {
+    by_place: BTreeMap<Rc<Path>, Vec<Holding>>,
+    /// Every place that has held each original.
+    by_original: BTreeMap<Rc<Path>, BTreeSet<Rc<Path>>>,
+}
+
+impl Copies {
+    pub fn is_empty(&self) -> bool {
+        self.by_place.is_empty()
+    }
+
+    /// The originals that a file may hold. One that is new here is an original itself.
+    pub fn originals_at(&mut self, file: &Path, view: &View) -> Vec<Rc<Path>> {
+        if !self.by_place.contains_key(file) {
+            self.add(file, file.into(), None);
+        }
+        self.held_at(file, view).map(|it| it.original.clone()).collect()
+    }
+
+    pub fn add(&mut self, place: &Path, original: Rc<Path>, since: Option<usize>) {
+        // An original that is followed must be followed everywhere, or it would seem to be lost.
+        if since.is_none() && self.by_place.len() >= MAX_PLACES {
+            return;
+        }
+        let place: Rc<Path> = if *place == *original { original.clone() } else { place.into() };
+        self.by_original.entry(original.clone()).or_default().insert(place.clone());
+        let holdings = self.by_place.entry(place).or_insert_with(|| Vec::with_capacity(1));
+        if holdings.len() == MAX_HOLDINGS {
+            holdings.remove(1);
+        }
+        holdings.push(Holding { original, since, until: Vec::new() });
+    }
+
+    /// The files at or below a path that hold an original, or have held one.
+    pub fn places_in(&self, path: &Path) -> Vec<Rc<Path>> {
+        let from_there = self.by_place.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
+        from_there.map(|(place, _)| place).take_while(|it| it.starts_with(path)).cloned().collect()
+    }
+
+    /// Ends what a file holds with this change, and gives those originals.
+    pub fn end(&mut self, file: &Path, change: usize, view: &View) -> Vec<Rc<Path>> {
+        let holdings = self.by_place.get_mut(file).into_iter().flatten();
+        let ended = holdings.filter(|it| it.is_in_force(view)).map(|holding| {
+            holding.until.push(change);
+            holding.original.clone()
+        });
+        ended.collect()
+    }
+
+    pub fn places_of(&self, original: &Path) -> impl Iterator<Item = &Path> {
+        self.by_original.get(original).into_iter().flatten().map(|place| &**place)
+    }
+
+    pub fn holds(&self, place: &Path, original: &Path, view: &View) -> bool {
+        self.held_at(place, view).any(|it| *it.original == *original)
+    }
+
+    fn held_at(&self, file: &Path, view: &View) -> impl Iterator<Item = &Holding> {
+        self.by_place.get(file).into_iter().flatten().filter(move |it| it.is_in_force(view))
+    }
+}
