@@ -2,8 +2,10 @@
 
 mod calls;
 mod claims;
+mod formatters;
 mod journal;
 mod lines;
+mod moves;
 mod ownership;
 mod periods;
 mod steps;
