@@ -17,6 +17,7 @@ use vetogate_sys::{Checkout, Disk, Memo, System, files, hex, is_out_of_reach};
 use super::blob::blob_of;
 use super::git::Git;
 use super::index;
+use super::lossy::on_disk;
 use super::status::{Committed, Status};
 use super::trees::{self, Tree};
 
@@ -139,17 +140,19 @@ impl MachineFacts for DiskFacts<'_> {
     }
 
     fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
+        let path = &*on_disk(path);
         found("what is at", path, self.disk.file_type(path).map(entry_of).map_err(io::Error::from))
     }
 
     fn link_target(&self, path: &Path) -> Result<Option<PathBuf>, Unknown> {
         match self.entry(path)? {
-            Some(Entry::Link) => found("the target of", path, fs::read_link(path)),
+            Some(Entry::Link) => found("the target of", path, fs::read_link(on_disk(path))),
             _ => Ok(None),
         }
     }
 
     fn bytes(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Unknown> {
+        let path = &*on_disk(path);
         // Merely opening a pipe or a device can have an effect.
         let is_file = match self.entry(path)? {
             Some(Entry::Link) => {
@@ -164,7 +167,7 @@ impl MachineFacts for DiskFacts<'_> {
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<(String, Entry)>, Unknown> {
-        let mut entries = Vec::new();
+        let (folder, mut entries) = (&*on_disk(folder), Vec::new());
         for child in found("what is in", folder, fs::read_dir(folder))?.into_iter().flatten() {
             let named = child.and_then(|it| {
                 Ok((it.file_name().to_string_lossy().into_owned(), entry_of(it.file_type()?)))
@@ -204,6 +207,10 @@ impl MachineFacts for DiskFacts<'_> {
     fn is_committed(&self, path: &Path) -> Result<bool, Unknown> {
         let Some(checkout) = self.find_checkout_of(path)? else { return Ok(false) };
         Ok(self.tree_at(&checkout.root, "HEAD")?.is_some_and(|tree| tree.contains_key(path)))
+    }
+
+    fn committed_text(&self, path: &Path) -> Result<Option<String>, Unknown> {
+        Ok(self.at_head(path)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
     fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {

@@ -3,6 +3,7 @@
 mod blob;
 mod git;
 mod index;
+mod lossy;
 mod machine;
 mod query;
 mod repository;

@@ -41,6 +41,12 @@ impl GitCommand<'_, '_> {
                 lost.push(path.clone());
             }
         }
+        for Change { path, state } in self.analysis.new_copies(&repository.root, &changes) {
+            let is_reached = takes_folders || path.parent() == Some(&repository.root);
+            if is_reached && paths.matches(&path) && self.cleans(&repository.root, &path, state) {
+                self.analysis.destroy_copies(&path);
+            }
+        }
         self.discard_paths(lost);
         self.edit_named(&paths);
     }

@@ -105,6 +105,7 @@ impl GitCommand<'_, '_> {
     }
 
     pub(super) fn discard_paths(&mut self, mut paths: Vec<PathBuf>) {
+        paths.iter().for_each(|path| self.analysis.destroy_copies(path));
         paths.retain(|path| !self.analysis.planned.is_saved(path));
         if !paths.is_empty() {
             self.analysis.emit(EffectKind::Discard(paths));
