@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::analysis::Analysis;
 use crate::paths::is_stream;
-use crate::{Change, Content, Effect, EffectKind, Entry, FileState, Target, TargetReach};
+use crate::{Change, Content, Effect, EffectKind, Entry, FileState, Target, TargetReach, word};
 
 impl Analysis<'_> {
     /// Follows the contents of the file `from` to `to`, where `write` puts them.
@@ -39,10 +39,11 @@ impl Analysis<'_> {
             let survives = self.copies.places_of(&original).any(|place| {
                 self.count(1) && self.copies.holds(place, &original, &self.planned.view)
             });
-            if !survives
-                && self.facts.entry(&original) == Some(Entry::File)
-                && !self.is_saved_in_git(&original)
-            {
+            let may_be_there = || match word::is_known(&original.to_string_lossy()) {
+                true => self.facts.entry(&original) == Some(Entry::File),
+                false => original.is_absolute(),
+            };
+            if !survives && may_be_there() && !self.is_saved_in_git(&original) {
                 self.lose(&original);
             }
         }

@@ -13,6 +13,7 @@ fn a_call_that_destroys_the_last_copy_asks() {
         &[
             "mv notes dist/ && rm -rf dist",
             "mv notes dist/ && rm -rf dist/*",
+            "for f in $(ls notes); do mv notes/$f dist/; done; rm -rf dist",
             "mv notes /tmp/old-notes; rm -rf /tmp/old-notes",
             "t=$(mktemp -d); mv notes \"$t\"; rm -r \"$t\"",
             "mv notes/ideas.md a.bak; rm a.bak",
@@ -66,6 +67,9 @@ fn a_call_that_leaves_a_copy_or_moves_no_work_passes() {
             "if make; then mv notes/ideas.md a; else mv run.log a; fi",
             "make || cd src; mv \"$HOME/project/notes/ideas.md\" \"$HOME/project/a\"",
             "mv notes/ideas.md a; trash a",
+            "for f in $(ls notes); do mv notes/$f a; make; mv a notes/$f; done; rm -f a",
+            "for f in $(ls notes); do cp notes/$f a; make; rm a; done",
+            "for f in $(ls notes); do mv notes/$f a; sed s/a/b/ a > notes/$f; rm a; done",
             "git add notes; git commit -m Save; mv notes old; rm -r old",
             "mv src/app.py a; rm a",
             "mv dist old; rm -rf old",
@@ -101,6 +105,13 @@ fn work_in_a_scratch_folder_is_followed_until_it_is_back() {
     world.bash(&format!("rm -rf {scratch}")).asks("notes/ideas.md");
     agent_runs(&world, &format!("cp -r {scratch}/notes ."));
     world.bash(&format!("rm -rf {scratch}")).passes();
+}
+
+#[test]
+fn a_move_by_a_computed_name_is_followed() {
+    let world = holding("notes/ideas.md dist/app.js");
+    agent_runs(&world, "for f in $(ls notes); do mv notes/$f dist/; done");
+    world.bash("rm -rf dist").asks("dist/ideas.md");
 }
 
 #[test]
