@@ -5,8 +5,9 @@ use crate::catalogue::Args;
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT, NUMBER};
 
-/// A loop is read once for each value, so one hole stands for a longer sequence.
-const LONGEST_SEQUENCE: usize = 12;
+/// A loop is read once for each value, so one hole stands for a longer sequence, such as
+/// the ten or more rounds of a loop that polls.
+const LONGEST_SEQUENCE: usize = 9;
 /// The letters after a `%` for which `date` prints digits.
 const NUMERIC_FIELDS: &str = "CdFgGHIjmMNRsSTuUVwWyY";
 
