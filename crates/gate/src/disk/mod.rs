@@ -7,6 +7,7 @@ mod git;
 mod hidden;
 mod in_the_way;
 mod index;
+mod lossy;
 mod machine;
 mod query;
 mod reflog;
