@@ -45,5 +45,6 @@ mod search;
 mod shipping;
 mod signers;
 mod site;
+mod snapshots;
 mod verify;
 mod web;

@@ -1,78 +1,20 @@
 //! `vetogate report`: what an agent did in one session.
 
 use std::fs;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 use vetogate_requests::Reply;
 
 use crate::support::approvals::{ApprovalFixture, PUSH};
 use crate::support::files::files_holding;
-use crate::support::{Answer, Ran, VETOGATE, World, run};
+use crate::support::session::{Agent, sh};
+use crate::support::{VETOGATE, World, run};
 
 const FEATURES: &str =
     "[[exception]]\nrule = 'git.push'\nbranch = 'feat/*'\nwhy = 'Review comes later.'\n";
 const DENY: &str = "[[rule]]\nid = 'no-orders'\ncommand = 'broker *'\nverdict = 'deny'\nwhy = 'A person does that.'\n";
 const PRIVATE_TIER: &str =
     "[zones]\nprivate = ['private/**']\n[agent.default]\nread = ['**', 'private/**']\n";
-
-/// One session, as Claude Code reports it with a person at its prompt.
-struct Agent<'w>(&'w World, &'w str);
-
-impl<'w> Agent<'w> {
-    fn start(world: &'w World, session: &'w str, prompt: &str) -> Self {
-        let agent = Self(world, session);
-        agent.event("SessionStart", json!({ "source": "startup" }));
-        agent.prompt(prompt);
-        agent
-    }
-
-    fn event(&self, name: &str, mut fields: Value) -> Ran {
-        fields["hook_event_name"] = json!(name);
-        (fields["session_id"], fields["cwd"]) = (json!(self.1), json!(self.0.project));
-        self.0.hook("claude", fields.to_string())
-    }
-
-    fn prompt(&self, text: &str) {
-        self.event("UserPromptSubmit", json!({ "prompt": text })).succeeded();
-    }
-
-    fn stop(&self) {
-        self.event("Stop", json!({ "stop_hook_active": false }));
-    }
-
-    /// The hook sees `command`, and `script` is what happens. With no script, the call does not run.
-    fn call(&self, command: &str, script: Option<&str>) -> Answer {
-        static CALLS: AtomicUsize = AtomicUsize::new(0);
-        let id = format!("call-{}", CALLS.fetch_add(1, Ordering::Relaxed));
-        let call =
-            json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": id });
-        let answer = self.event("PreToolUse", call.clone()).answer();
-        if let Some(script) = script {
-            assert_ne!(answer.verdict, "deny", "{answer:?}");
-            sh(self.0, script);
-            self.event("PostToolUse", call);
-        }
-        answer
-    }
-
-    fn bash(&self, command: &str) -> Answer {
-        self.call(command, Some(command))
-    }
-
-    /// For a command that would reach the network.
-    fn pretend(&self, command: &str) -> Answer {
-        self.call(command, Some(":"))
-    }
-
-    fn opaquely(&self, script: &str) {
-        self.call("some-tool --all", Some(script)).passes();
-    }
-}
-
-fn sh(world: &World, script: &str) {
-    run(world.command("sh").args(["-ec", script]), b"").succeeded();
-}
 
 fn screen(world: &World) -> String {
     world.vetogate(&["report"]).succeeded().stdout
@@ -285,7 +227,7 @@ fn a_session_is_chosen_by_the_start_of_its_id_from_any_worktree() {
 fn two_sessions_at_once_in_one_folder_are_said_to_be_mixed() {
     let world = World::guarded("");
     let agents = ["a", "b"].map(|id| Agent::start(&world, id, "Work"));
-    agents.iter().for_each(Agent::stop);
+    agents.iter().for_each(|it| drop(it.stop()));
     for id in ["a", "b"] {
         let text = world.vetogate(&["report", id]).succeeded().stdout;
         assert!(text.contains("Another session worked here meanwhile"), "{text}");

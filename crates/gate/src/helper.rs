@@ -4,7 +4,6 @@
 //! is a yes: a decision counts only once [`Authority`](vetogate_authority::Authority) has verified it.
 
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_authority::plans::{Inquiry, PullRequestState, PullRequests};
 use vetogate_authority::{RemoteInbox, SyncError, SyncQuery};
 use vetogate_sign::RequestBody;
-use vetogate_sys::{Channel, Id, System, watchdog};
+use vetogate_sys::{Channel, Id, System, daemon, watchdog};
 
 /// What the helper gets for its own work, beyond any time that it is asked to wait.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -47,8 +46,7 @@ impl Helper<'_> {
         let mut helper = Command::new(std::env::current_exe()?.with_file_name("vetogate"));
         helper.args(["internal", "helper"]).args(self.0.pins()).stderr(Stdio::null());
         if matches!(request, HelperRequest::Sync(_)) {
-            // It may outlive the hook, whose group some hosts end with it.
-            helper.process_group(0);
+            daemon::detach(&mut helper);
         }
         let (channel, child) = Channel::spawn(&mut helper)?;
         channel.send(request)?;

@@ -1,5 +1,7 @@
 //! What the policy says about a changed file when nothing is known of the call that changed it.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 
 use crate::built_in::{AUTHORITY, RED};
@@ -50,6 +52,22 @@ impl Policy {
         }
         (names::is_dependency_folder(&name) || names::is_output_folder(&name))
             && !self.zones_name(&name)
+    }
+
+    /// The same guess for a file at this path from the project. People keep work in folders with
+    /// names like `build` too, so there the file's own name counts.
+    pub fn holds_tool_output(&self, file: &Path) -> bool {
+        let name = names::lower_name(file);
+        let is_made_in = |(depth, folder): (usize, &Path)| {
+            let folder = names::lower_name(folder);
+            let is_by_hand = names::is_personal(&name)
+                || names::is_data(&name)
+                || (depth == 0 && names::is_source(&name));
+            let is_tools =
+                names::is_dependency_folder(&folder) || names::is_tools_own_folder(&folder);
+            self.is_tool_output(&folder, true) && (is_tools || !is_by_hand)
+        };
+        self.is_tool_output(&name, false) || file.ancestors().skip(1).enumerate().any(is_made_in)
     }
 
     /// Whether a zone's pattern names this folder.

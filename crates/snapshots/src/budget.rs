@@ -1,9 +1,12 @@
 //! Keeps a store within its size and age. The only copy of something that is gone is the last to go.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::time::Duration;
 
 use jiff::Timestamp;
-use vetogate_sys::files;
+use vetogate_sys::{System, files};
 
 use crate::changes::{self, Item};
 use crate::error::Result;
@@ -41,7 +44,7 @@ impl Store<'_> {
             wanted.add(state, u64::MAX);
         }
         let mut remnants = self.remnants(&all, summary.latest());
-        remnants.sort_by_key(|(number, bytes, _)| (*bytes, std::cmp::Reverse(*number)));
+        remnants.sort_by_key(|(number, bytes, _)| (*bytes, Reverse(*number)));
         remnants.retain(|(_, _, state)| wanted.add(*state, limit));
 
         let mut dropped = Vec::from_iter(expired.iter().map(|it| it.number));
@@ -92,9 +95,8 @@ impl Store<'_> {
         }
         // What a call named may have been written over, which nothing else shows.
         let has_run = snapshot.reason() == Reason::AskedCall && snapshot.end.is_some();
-        let is_gone = |it: &&Root| {
-            it.node.is_some() && (has_run || std::fs::symlink_metadata(&it.path).is_err())
-        };
+        let is_gone =
+            |it: &&Root| it.node.is_some() && (has_run || fs::symlink_metadata(&it.path).is_err());
         remnant.named.extend(state.named.iter().filter(is_gone).cloned());
         if holds_commits {
             remnant.histories.clone_from(&state.histories);
@@ -176,12 +178,12 @@ fn visit(objects: &Objects, id: ObjectId, is_new: &mut dyn FnMut(ObjectId) -> bo
 }
 
 /// Removes, in every project, the snapshots that had expired by `then`.
-pub fn expire(system: &vetogate_sys::System, then: Timestamp) -> Result<()> {
+pub fn expire(system: &System, then: Timestamp) -> Result<()> {
     let trim = |store: &Store<'_>| {
         if store.recorded()?.iter().all(|it| it.expires > then) {
             return Ok(());
         }
-        let _lock = store.lock(std::time::Duration::from_secs(1))?;
+        let _lock = store.lock(Duration::from_secs(1))?;
         store.trim(&mut store.summary()?, Some(then))
     };
     // One store that fails does not keep the others from their turn.

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
-use crate::git::{IndexEntry, Stash, Target};
+use crate::git::{IndexEntry, Refs, Stash, Target};
 use crate::objects::Objects;
 use crate::state::State;
 use crate::tree::{Node, side_by_side};
@@ -52,6 +52,11 @@ pub struct Change {
 pub type Changes = BTreeMap<Item, Change>;
 
 impl Item {
+    /// Whether it tells what a remote holds, which no undo takes back.
+    pub fn is_remote_ref(&self) -> bool {
+        matches!(self, Self::Ref { name, .. } if Refs::is_remote(name))
+    }
+
     /// The file, or the folder that the item belongs to.
     pub fn place(&self) -> &Path {
         match self {
@@ -77,6 +82,13 @@ impl Change {
 
     pub fn node_after(&self) -> Option<&Node> {
         self.after.as_ref()?.node()
+    }
+
+    /// Whether a file of which there is no copy is gone or empty.
+    pub fn drops_unkept(&self) -> bool {
+        let is_unkept = |it: &Node| matches!(it, Node::File(_)) && !it.is_kept();
+        self.node_before().is_some_and(is_unkept)
+            && self.node_after().is_none_or(|it| it.size() == 0)
     }
 
     /// Whether a file that only the store has is gone, empty, or back to what is committed.

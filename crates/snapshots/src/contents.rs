@@ -1,13 +1,12 @@
 //! What a snapshot holds and what it lacks, for lists and messages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use vetogate_sys::files;
 
 use crate::changes::{self, Item, Value, git_items};
 use crate::error::Result;
-use crate::git::Refs;
 use crate::snapshot::Snapshot;
 use crate::state::State;
 use crate::store::Store;
@@ -62,7 +61,7 @@ impl Store<'_> {
     }
 
     fn contents_of(&self, state: &State, later: Option<&State>) -> Result<Contents> {
-        let mut items = std::collections::BTreeMap::new();
+        let mut items = BTreeMap::new();
         match later.filter(|_| state.is_whole) {
             Some(later) => {
                 let changes = changes::between(&self.objects, state, later)?.into_iter();
@@ -88,7 +87,7 @@ impl Store<'_> {
                 (_, Some(node @ (Node::File(_) | Node::Link { .. }))) if node.is_kept() => {
                     &mut contents.files
                 }
-                (Item::Ref { name, .. }, _) if Refs::is_remote(name) => continue,
+                _ if item.is_remote_ref() => continue,
                 (Item::File(_) | Item::Head { .. }, _) => continue,
                 _ => &mut contents.git,
             };
@@ -101,9 +100,8 @@ impl Store<'_> {
     pub fn unsaved_files(&self, snapshot: &Snapshot, most: usize) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
         let state = self.state(snapshot.state)?;
-        let mut ahead = std::collections::VecDeque::from_iter(
-            state.trees.into_iter().filter_map(|it| Some((it.path, it.node?))),
-        );
+        let mut ahead =
+            VecDeque::from_iter(state.trees.into_iter().filter_map(|it| Some((it.path, it.node?))));
         while let Some((path, folder)) = ahead.pop_front().filter(|_| found.len() < most) {
             let entries = folder
                 .entries(&self.objects)?

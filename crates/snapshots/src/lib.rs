@@ -34,7 +34,6 @@ mod tree;
 mod turns;
 mod undo;
 mod work;
-mod write_files;
 
 pub use apply::Applied;
 pub use budget::expire;

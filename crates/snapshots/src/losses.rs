@@ -1,6 +1,7 @@
 //! The unsaved work that was there when a turn began, and is gone at its end.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -8,14 +9,14 @@ use vetogate_sys::GitError;
 
 use crate::changes::{self, Change, Item, Value};
 use crate::error::Result;
-use crate::git::{Refs, Repository};
+use crate::git::Repository;
 use crate::lookup::Lookup;
 use crate::snapshot::{Reason, Snapshot};
 use crate::state::State;
 use crate::store::Store;
 use crate::take::HOOK_TIMEOUT;
 use crate::tree::{Content, File, Node};
-use crate::turns::Span;
+use crate::turns::{IdleSince, Span};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Loss {
@@ -25,19 +26,21 @@ pub struct Loss {
     pub path: Option<PathBuf>,
     /// It was not there when the session began, and last changed in one of the session's turns.
     pub is_agents: bool,
+    /// If not, it was too large for the snapshot.
+    pub has_copy: bool,
 }
 
 impl Store<'_> {
     /// What was moved, committed or stashed is not lost, and neither is what a person said yes to.
     pub fn losses(&self, turn: &Snapshot) -> Result<Vec<Loss>> {
         let is_suspect = |(item, change): (&Item, &Change)| match item {
-            Item::File(_) => change.drops_unsaved(),
-            Item::Ref { name, .. } => change.after.is_none() && !Refs::is_remote(name),
+            Item::File(_) => change.drops_unsaved() || change.drops_unkept(),
+            Item::Ref { .. } => change.after.is_none() && !item.is_remote_ref(),
             Item::Stash { .. } | Item::Head { .. } => change.after.is_none(),
             Item::Staged { .. } => false,
         };
         // Most turns end here, without a look at any other snapshot.
-        let unfinished = (&State::default(), &(|_: &str| None) as crate::turns::IdleSince<'_>);
+        let unfinished = (&State::default(), &(|_: &str| None) as IdleSince<'_>);
         if turn.end.is_none() || !self.span(turn, &[], unfinished)?.changes.iter().any(is_suspect) {
             return Ok(Vec::new());
         }
@@ -58,6 +61,7 @@ impl Store<'_> {
                 name: self.words_for(item, change.before.as_ref()),
                 path: None,
                 is_agents: false,
+                has_copy: !change.drops_unkept(),
             };
             match item {
                 Item::File(path) if span.before.is_gits(path) || path.ends_with(".git") => continue,
@@ -122,7 +126,9 @@ struct Saved<'s> {
     span: &'s Span,
     /// The contents and the names of the files that the turn wrote.
     contents: HashSet<[u8; 32]>,
-    new_names: HashSet<&'s std::ffi::OsStr>,
+    new_names: HashSet<&'s OsStr>,
+    /// Their sizes, by which a file that was never read is followed.
+    sizes: HashSet<u64>,
     /// The objects that are new in any repository.
     objects: HashSet<String>,
 }
@@ -136,6 +142,7 @@ impl<'s> Saved<'s> {
         let contents = written.clone().map(|(.., id)| id.object).collect();
         let new = written.filter(|(_, change, _)| change.before.is_none());
         let new_names = new.filter_map(|(item, ..)| item.place().file_name()).collect();
+        let sizes = span.changes.values().filter_map(Change::node_after).map(Node::size).collect();
         let mut objects = HashSet::new();
         for history in &span.after.histories {
             let now = store.objects.get(history.refs)?;
@@ -153,13 +160,15 @@ impl<'s> Saved<'s> {
                 objects.extend(new?);
             }
         }
-        Ok(Self { span, contents, new_names, objects })
+        Ok(Self { span, contents, new_names, sizes, objects })
     }
 
     fn has_file(&self, store: &Store<'_>, path: &Path, change: &Change) -> Result<bool> {
-        let Some(id) = change.node_before().and_then(Node::unsaved) else { return Ok(true) };
         let is_moved = change.after.is_none()
             && path.file_name().is_some_and(|it| self.new_names.contains(it));
+        let Some(id) = change.node_before().and_then(Node::unsaved) else {
+            return Ok(change.node_before().is_none_or(|it| self.sizes.contains(&it.size())));
+        };
         if is_moved
             || self.contents.contains(&id.object)
             || self.objects.contains(&hex::encode(id.blob))

@@ -7,11 +7,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use vetogate_authority::{Accepted, FolderId, Registry};
+use vetogate_authority::{Accepted, FolderId, Registered, Registry};
 use vetogate_sys::{Checkout, FileError, System, Version, files};
 
-use crate::error::Result;
-use crate::git::{History, IndexEntry, Pack, Refs, Stash, Target, Worktree};
+use crate::error::{Result, SnapshotError};
+use crate::git::{self, History, Index, IndexEntry, Pack, Refs, Stash, Target, Worktree};
 use crate::objects::Objects;
 use crate::snapshot::{End, Occasion, Reason, Snapshot};
 use crate::stamp::Status;
@@ -65,7 +65,7 @@ struct OldStamp {
 }
 
 /// A copy that cannot be read stays where it is. Returns the number of each such, with the cause.
-pub fn migrate(system: &System) -> Vec<(u64, crate::SnapshotError)> {
+pub fn migrate(system: &System) -> Vec<(u64, SnapshotError)> {
     let folders = files::children(&system.state.old_copies()).unwrap_or_default();
     let failure = |folder: &PathBuf| {
         let number = folder.file_name()?.to_str()?.parse().ok()?;
@@ -119,8 +119,7 @@ fn migrate_one(system: &System, folder: &Path) -> Result<()> {
 /// The project may have been moved since, whether or not that has been accepted.
 fn store_of<'a>(system: &'a System, copy: &OldCopy) -> Store<'a> {
     let registry = Registry::load(system).unwrap_or_default();
-    let is_same =
-        |it: &&vetogate_authority::Registered| it.folder.is_some() && it.folder == copy.project_id;
+    let is_same = |it: &&Registered| it.folder.is_some() && it.folder == copy.project_id;
     match registry.projects.iter().find(is_same).map(|it| &it.root).or(copy.project.as_ref()) {
         Some(root) => Store::at(system, root),
         None => Store::named(system, Accepted::USER),
@@ -153,7 +152,7 @@ fn state_of(store: &Store<'_>, folder: &Path, copy: &OldCopy) -> Result<State> {
 }
 
 fn add_history(objects: &Objects, state: &mut State, old: &OldHistory, pack: &Path) -> Result<()> {
-    let (mut refs, mut index) = (Refs::default(), crate::git::Index::new());
+    let (mut refs, mut index) = (Refs::default(), Index::new());
     for OldItem { kind, object, name } in &old.items {
         let (object, name) = (object.clone(), name.clone());
         match kind {
@@ -162,8 +161,7 @@ fn add_history(objects: &Objects, state: &mut State, old: &OldHistory, pack: &Pa
                 drop(refs.named.insert(format!("refs/heads/{name}"), Target::Object(object)))
             }
             OldKind::Staged { mode } => {
-                let version =
-                    crate::git::Version { mode: mode.clone(), object, stage: "0".to_owned() };
+                let version = git::Version { mode: mode.clone(), object, stage: "0".to_owned() };
                 index.insert(
                     name.into(),
                     IndexEntry { versions: vec![version], ..IndexEntry::default() },

@@ -176,9 +176,13 @@ impl Objects {
         if Sha256::digest(&bytes).as_slice() == id {
             return Ok(bytes);
         }
-        // Out of the way, it is stored anew the next time that these bytes are met.
-        let _ = fs::remove_file(&path);
+        self.discard(id);
         Err(FileError { verb: "read", path, cause: damaged() })
+    }
+
+    /// With a damaged object out of the way, its bytes are stored anew when they are next met.
+    pub fn discard(&self, id: &ObjectId) {
+        let _ = fs::remove_file(self.path(id));
     }
 
     /// Removes each object that is not wanted, and what interrupted writes have left.

@@ -1,9 +1,13 @@
 //! What is done with each item, in words for a person.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use serde::Serialize;
 
 use crate::changes::{Change, Item, Value};
 use crate::git::Target;
+use crate::plan::Plan;
 use crate::store::Store;
 use crate::tree::Node;
 
@@ -41,6 +45,9 @@ pub enum Fate {
     },
 }
 
+/// The steps of a plan that could not be taken.
+pub type Failures = BTreeMap<Item, Fate>;
+
 impl Fate {
     pub fn is_success(&self) -> bool {
         matches!(self, Self::Restored | Self::Removed | Self::Unchanged)
@@ -52,11 +59,43 @@ impl Fate {
 }
 
 impl Store<'_> {
+    /// What becomes of each item if all goes well.
+    pub fn outcomes(&self, plan: &Plan) -> Vec<Outcome> {
+        self.outcomes_with(plan, &Failures::new())
+    }
+
+    pub(crate) fn outcomes_with(&self, plan: &Plan, failures: &Failures) -> Vec<Outcome> {
+        let steps = plan.steps.iter().map(|(item, step)| {
+            let fate = failures.get(item).cloned().unwrap_or_else(|| Fate::of_step(step));
+            (item, step.after.as_ref().or(step.before.as_ref()), fate)
+        });
+        let left =
+            plan.left.iter().map(|(item, (value, fate))| (item, value.as_ref(), fate.clone()));
+        let mut all = Vec::from_iter(steps.chain(left));
+        all.sort_by_key(|(item, ..)| *item);
+        // A folder goes without saying if something in it is listed.
+        let next = all.iter().skip(1).map(|(item, ..)| Some(*item)).chain([None]);
+        let is_implied = |item: &Item, next: Option<&Item>| match (item, next) {
+            (Item::File(folder), Some(Item::File(next))) => next.starts_with(folder),
+            _ => false,
+        };
+        let shown = all.iter().zip(next).filter(|((item, value, fate), next)| {
+            let is_folder = matches!(value, Some(Value::Node(Node::Folder(_))));
+            !(is_folder && fate.is_success() && is_implied(item, *next))
+        });
+        shown
+            .map(|((item, value, fate), _)| Outcome {
+                name: self.words_for(item, *value),
+                fate: fate.clone(),
+            })
+            .collect()
+    }
+
     /// `value` is what the item is or was.
     pub(crate) fn words_for(&self, item: &Item, value: Option<&Value>) -> String {
-        let name = |path: &std::path::Path| self.name_of(path).to_string_lossy().into_owned();
+        let name = |path: &Path| self.name_of(path).to_string_lossy().into_owned();
         let short = |name: &str| name.splitn(3, '/').last().unwrap_or(name).to_owned();
-        let elsewhere = |folder: &std::path::Path| {
+        let elsewhere = |folder: &Path| {
             let own = [&self.worktree, &self.project].into_iter().flatten();
             let folder = folder.parent().filter(|_| folder.ends_with(".git")).unwrap_or(folder);
             let is_here = own

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::changes::{Change, Item, Value, are_alike, git_items};
 use crate::error::Result;
-use crate::git::{Refs, Target};
+use crate::git::Target;
 use crate::lookup::Lookup;
 use crate::objects::Objects;
 use crate::outcome::Fate;
@@ -55,10 +55,8 @@ impl<'a> Planner<'a> {
     /// Takes a change back, unless the item has changed again since.
     pub fn revert(&mut self, item: Item, change: Change) -> Result<()> {
         let current = self.current(&item)?;
-        let is_remotes = matches!(&item, Item::Ref { name, .. } if Refs::is_remote(name));
         match current {
-            // It tells what a remote holds, which no undo takes back.
-            Some(_) if is_remotes => {}
+            Some(_) if item.is_remote_ref() => {}
             _ if are_alike(current.as_ref(), change.before.as_ref()) => {}
             _ if are_alike(current.as_ref(), change.after.as_ref()) => {
                 self.set(item, change.before)?

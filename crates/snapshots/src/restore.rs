@@ -1,13 +1,16 @@
 //! Bringing back what one snapshot holds. Nothing is removed, and nothing newer is replaced.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
 
 use crate::apply::Applied;
-use crate::changes::{self, Changes, Item, Value, are_alike, git_items};
+use crate::changes::{self, Change, Changes, Item, Value, are_alike, git_items};
 use crate::error::Result;
-use crate::git::{Repository, Target};
+use crate::git::{Repository, Worktree};
 use crate::lookup::Lookup;
+use crate::objects::ContentId;
 use crate::outcome::Fate;
 use crate::plan::{Plan, Planner};
 use crate::snapshot::{Occasion, Reason, Snapshot};
@@ -95,11 +98,11 @@ impl<'r> Restore<'r> {
             let below = name.components().filter(|part| matches!(part, Component::Normal(_)));
             let to = folder.join(below.collect::<PathBuf>());
             let is_top = self.store.worktree.as_ref() == Some(path);
-            match (std::fs::symlink_metadata(&to), value.node()) {
+            match (fs::symlink_metadata(&to), value.node()) {
                 _ if is_top || self.state.is_gits(path) || path.ends_with(".git") => {}
                 (Ok(there), Some(Node::Folder(_))) if there.is_dir() => {}
                 (Ok(_), node) => {
-                    let there = crate::objects::ContentId::of_file(&to).ok().map(|(id, _)| id);
+                    let there = ContentId::of_file(&to).ok().map(|(id, _)| id);
                     let is_same = there.is_some() && there == node.and_then(Node::content_id);
                     plan.left.insert(
                         item,
@@ -111,7 +114,7 @@ impl<'r> Restore<'r> {
                 }
                 (Err(_), _) => {
                     origins.insert(path.clone(), to);
-                    plan.steps.insert(item, changes::Change { before: None, after: Some(value) });
+                    plan.steps.insert(item, Change { before: None, after: Some(value) });
                 }
             }
         }
@@ -171,7 +174,7 @@ impl<'r> Restore<'r> {
         Ok(items)
     }
 
-    fn is_lost(&self, item: &Item, change: &changes::Change) -> bool {
+    fn is_lost(&self, item: &Item, change: &Change) -> bool {
         let has_lost_repository = || {
             let heads =
                 self.state.worktrees.iter().map(|it| Item::Head { worktree: it.root.clone() });
@@ -217,11 +220,7 @@ impl<'r> Restore<'r> {
             (Item::File(path), Some(Value::Node(node))) => {
                 is_as_left() || (self.changes.is_none() && self.is_reverted(path, node, now))
             }
-            (Item::Ref { name, .. }, Some(Value::Target(Target::Object(_))))
-                if crate::git::Refs::is_remote(name) =>
-            {
-                false
-            }
+            _ if item.is_remote_ref() => false,
             _ => is_of_call && is_as_left(),
         }
     }
@@ -229,8 +228,8 @@ impl<'r> Restore<'r> {
     /// Whether a file holds just what was committed before the snapshot, as it does after a reset.
     fn is_reverted(&self, path: &Path, node: &Node, now: &State) -> bool {
         let is_committed = matches!(node, Node::File(File { content: Content::Committed(_), .. }));
-        let later_commits = |own: &crate::git::Worktree| {
-            let deadline = std::time::Instant::now() + LONG_TIMEOUT;
+        let later_commits = |own: &Worktree| {
+            let deadline = Instant::now() + LONG_TIMEOUT;
             let git = Repository {
                 system: self.store.system,
                 git_folder: &own.git_folder,

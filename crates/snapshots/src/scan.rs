@@ -14,7 +14,7 @@ use vetogate_sys::files;
 use crate::checkouts::Checkouts;
 use crate::error::{Result, SnapshotError};
 use crate::git::OpenWorktree;
-use crate::objects::{ContentId, Objects};
+use crate::objects::{BlobId, ContentId, Objects};
 use crate::room::Room;
 use crate::stamp::{Moment, Status};
 use crate::tool_folders::is_tool_folder;
@@ -216,11 +216,13 @@ impl Scan<'_> {
         &self,
         path: &Path,
         size: u64,
-        committed: Option<crate::objects::BlobId>,
+        committed: Option<BlobId>,
         admit: impl Fn() -> std::result::Result<(), Content>,
     ) -> Result<io::Result<(Content, u64)>> {
         // Where git cannot have it, the room is asked for first, which may spare the reading.
-        if let (None, Err(refusal)) = (committed, committed.map_or_else(&admit, |_| Ok(()))) {
+        if committed.is_none()
+            && let Err(refusal) = admit()
+        {
             return Ok(Ok((refusal, size)));
         }
         let hashed = match size < LARGE_BYTES {
@@ -234,10 +236,13 @@ impl Scan<'_> {
             Ok(hashed) => hashed,
             Err(error) => return Ok(Err(error)),
         };
-        match committed.map(|blob| (blob != id.blob).then(&admit)) {
-            Some(None) => return Ok(Ok((Content::Committed(id), size))),
-            Some(Some(Err(refusal))) => return Ok(Ok((refusal, size))),
-            Some(Some(Ok(()))) | None => {}
+        if committed == Some(id.blob) {
+            return Ok(Ok((Content::Committed(id), size)));
+        }
+        if committed.is_some()
+            && let Err(refusal) = admit()
+        {
+            return Ok(Ok((refusal, size)));
         }
         let (id, size) = match bytes {
             Some(bytes) => self.objects.put_as(&id.object, &bytes).map(|()| (id, size))?,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use vetogate_authority::finder::{ProjectFinder, ProjectState};
 use vetogate_authority::{Accepted, Caching, InForce, Registry};
 use vetogate_policy::Policy;
+use vetogate_policy::sections::restore::Retention;
 use vetogate_sys::files::{self, Keep};
 use vetogate_sys::{Checkout, Disk, FileError, Lock, System, Version, digest, main_root, upwards};
 
@@ -107,7 +108,7 @@ impl<'a> Store<'a> {
         Limits::of(self.retention())
     }
 
-    pub(crate) fn retention(&self) -> vetogate_policy::sections::restore::Retention {
+    pub(crate) fn retention(&self) -> Retention {
         self.policy.as_ref().map_or_else(|| Policy::default().retention(), Policy::retention)
     }
 

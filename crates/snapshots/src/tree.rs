@@ -107,6 +107,11 @@ impl Node {
         }
     }
 
+    /// 0 for all but a file.
+    pub fn size(&self) -> u64 {
+        if let Self::File(file) = self { file.size } else { 0 }
+    }
+
     pub fn content_id(&self) -> Option<ContentId> {
         if let Self::File(file) = self { file.content.id() } else { None }
     }

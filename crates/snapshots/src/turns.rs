@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::changes::{self, Change, Changes, Item};
 use crate::error::Result;
+use crate::git::Worktree;
 use crate::snapshot::{Reason, Snapshot};
 use crate::stamp::Moment;
 use crate::state::State;
@@ -30,20 +31,22 @@ impl Store<'_> {
         (now, idle_since): (&State, IdleSince<'_>),
     ) -> Result<Span> {
         let before = self.state(start.state)?;
+        let idle_since = start.occasion.session.as_deref().and_then(idle_since);
         let takes_over = |it: &&Snapshot| {
+            let is_alongside = it.reason() == Reason::Prompt
+                && it.occasion.session != start.occasion.session
+                && idle_since.is_some_and(|idle| it.made.as_nanosecond() < idle.into());
             it.number > start.number
                 && it.worktree == start.worktree
                 && matches!(it.reason(), Reason::Prompt | Reason::Revert)
+                && !is_alongside
         };
         let (after, idle_since) = match &start.end {
             Some(end) => (self.state(end.state)?, end.idle_since),
             None => {
                 let next =
                     all.iter().find(takes_over).map(|it| self.state(it.state)).transpose()?;
-                (
-                    next.unwrap_or_else(|| now.clone()),
-                    start.occasion.session.as_deref().and_then(idle_since),
-                )
+                (next.unwrap_or_else(|| now.clone()), idle_since)
             }
         };
         let mut changes = changes::between(&self.objects, &before, &after)?;
@@ -107,15 +110,21 @@ impl Store<'_> {
         let (own, busy) = (tops(turn), Vec::from_iter(all.iter().filter(overlaps).flat_map(tops)));
         changes.retain(|item, change| {
             let owner = match item {
-                Item::Ref { name, .. } => siblings.iter().find(|it| it.is_on(name)).map(|it| it.root.clone()),
+                Item::Ref { name, .. } => {
+                    siblings.iter().find(|it| it.is_on(name)).map(|it| it.root.clone())
+                }
                 Item::Stash { .. } => None,
                 Item::File(path) if before.is_gits(path) => {
-                    let holds = |it: &&&crate::git::Worktree| it.files.iter().any(|(name, _)| path.starts_with(it.git_folder.join(name)));
+                    let holds = |it: &&&Worktree| {
+                        let mut own = it.files.iter().map(|(name, _)| it.git_folder.join(name));
+                        own.any(|file| path.starts_with(file))
+                    };
                     siblings.iter().find(holds).map(|it| it.root.clone())
                 }
                 _ => top_of(item.place()),
             };
-            let is_loss = change.after.is_none() || matches!(change.node_after(), Some(Node::File(file)) if file.size == 0 && change.before.is_some());
+            let is_emptied = matches!(change.node_after(), Some(Node::File(it)) if it.size == 0);
+            let is_loss = change.after.is_none() || (is_emptied && change.before.is_some());
             owner.is_none_or(|top| own.contains(&top) || (is_loss && !busy.contains(&top)))
         });
     }

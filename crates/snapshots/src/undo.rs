@@ -1,5 +1,6 @@
 //! Taking back what agents changed, and leaving what a person did since.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::apply::Applied;
@@ -78,7 +79,8 @@ impl Undo<'_> {
             let counts = start.reason().begins_turn()
                 || (start.reason() == Reason::Revert || start.reason().is_call())
                     && start.end.is_some();
-            if !counts || self.store.span(start, all, (now, self.idle_since))?.changes.is_empty() {
+            let span = || self.store.span(start, all, (now, self.idle_since));
+            if !counts || span()?.changes.keys().all(Item::is_remote_ref) {
                 continue;
             }
             let is_its_prompt = |it: &&Snapshot| {
@@ -118,7 +120,7 @@ impl Undo<'_> {
 
     /// The project, and the files outside it that calls have changed since.
     fn extent(&self, since: &Snapshot, all: &[Snapshot]) -> Result<Extent> {
-        let mut named = std::collections::BTreeSet::new();
+        let mut named = BTreeSet::new();
         for start in self.spans_since(since, all).filter(|it| !it.reason().begins_turn()) {
             let state = self.store.state(start.state)?;
             named.extend(

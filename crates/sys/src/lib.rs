@@ -5,6 +5,7 @@ pub mod channel;
 mod checkout;
 pub mod child;
 mod clock;
+pub mod daemon;
 mod digest;
 mod disk;
 pub mod files;

@@ -176,7 +176,7 @@ fn a_real_session_that_skipped_the_hook_by_a_flag() {
 
 #[test]
 fn events_that_an_earlier_init_did_not_register_are_advice_until_it_runs_again() {
-    const LATER: [&str; 3] = ["Stop", "SubagentStart", "SubagentStop"];
+    const LATER: [&str; 4] = ["UserPromptSubmit", "Stop", "SubagentStart", "SubagentStop"];
     let world = World::initialised(Host::Claude, &[]);
     world
         .change_json(CLAUDE, |it| LATER.iter().for_each(|key| drop(remove(&mut it["hooks"], key))));
@@ -187,7 +187,10 @@ fn events_that_an_earlier_init_did_not_register_are_advice_until_it_runs_again()
             }
         }
     });
-    world.doctor().succeeded().has_check("advice", "for Stop, SubagentStart, SubagentStop");
+    world
+        .doctor()
+        .succeeded()
+        .has_check("advice", "for UserPromptSubmit, Stop, SubagentStart, SubagentStop");
     world.vetogate(&["init", "--yes", "--host", "claude"]).succeeded();
     assert!(!world.doctor().succeeded().stdout.contains("SubagentStop"));
 }

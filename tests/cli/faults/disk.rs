@@ -7,7 +7,7 @@ use crate::support::approvals::{ApprovalFixture, PUSH};
 use crate::support::shipping::POST;
 
 /// Runs the command on a copy of the home that fills a small tmpfs, and keeps what it left there.
-const FULL: &str = r#"set -e
+pub(super) const FULL: &str = r#"set -e
 disk=$HOME.disk folder=$PWD
 mkdir -p "$disk" && mount -t tmpfs -o size=4m none "$disk" && cp -a "$HOME" "$disk/home"
 cat /dev/zero >"$disk/filler" 2>/dev/null || mount --bind "$disk/home" "$HOME"
@@ -17,7 +17,7 @@ exit $code"#;
 const READ_ONLY: &str = r#"mount --bind -o ro "$HOME" "$HOME" && cd "$PWD" && exec "$@""#;
 
 impl World {
-    fn mounted(&self, script: &str) -> Faulty<'_> {
+    pub(super) fn mounted(&self, script: &str) -> Faulty<'_> {
         self.through(&["unshare", "--map-root-user", "--mount", "bash", "-c", script, "bash"])
     }
 }

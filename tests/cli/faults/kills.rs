@@ -17,7 +17,8 @@ use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 use crate::support::{HOOK, VETOGATE, World, run};
 
-const WRITES: [&str; 5] = ["write", "pwrite64", "copy_file_range", "/^rename", "/^unlink"];
+pub(super) const WRITES: [&str; 5] =
+    ["write", "pwrite64", "copy_file_range", "/^rename", "/^unlink"];
 /// For programs whose threads also wake each other with writes. Each file that they replace is
 /// synced before its rename and after it.
 const STEPS: [&str; 2] = ["fsync", "fdatasync"];

@@ -7,6 +7,7 @@ mod kill_reach;
 mod kills;
 mod places;
 mod samples;
+mod snapshots;
 mod state;
 mod vetoes;
 
@@ -80,7 +81,11 @@ impl Faulty<'_> {
     }
 
     fn hook(&self, event: &str, command: &str) -> Ran {
-        run(self.command(HOOK).arg("claude"), self.world.shell_call(event, command).as_bytes())
+        self.event(&self.world.shell_call(event, command))
+    }
+
+    fn event(&self, payload: &str) -> Ran {
+        run(self.command(HOOK).arg("claude"), payload.as_bytes())
     }
 
     fn bash(&self, command: &str) -> Ran {

@@ -1,5 +1,4 @@
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,12 +10,8 @@ use vetogate_effects::{Content, Effect, EffectKind, OperationKind, Target, word}
 use crate::generator::script;
 use crate::sandbox::Sandbox;
 
-/// `SEEDS=21-40` tries other scripts than the usual ones.
-fn seeds() -> RangeInclusive<u64> {
-    let Ok(text) = std::env::var("SEEDS") else { return 1..=20 };
-    let (first, last) = text.split_once('-').unwrap_or((&text, &text));
-    first.parse().unwrap()..=last.parse().unwrap()
-}
+#[path = "../../../../tests/support/seeds.rs"]
+mod seeds;
 
 /// Checks a property of `cases` values for each seed, or of as many as `CASES` says.
 fn check_each_seed<S: Strategy>(
@@ -25,7 +20,7 @@ fn check_each_seed<S: Strategy>(
     property: impl Fn(S::Value) -> Result<(), TestCaseError> + Sync,
 ) {
     let cases = std::env::var("CASES").map_or(cases, |text| text.parse().unwrap());
-    let (seeds, failures) = (Mutex::new(seeds()), Mutex::new(Vec::new()));
+    let (seeds, failures) = (Mutex::new(seeds::seeds(1..=20)), Mutex::new(Vec::new()));
     let next_seed = || seeds.lock().unwrap().next();
     let work = || {
         while let Some(seed) = next_seed() {

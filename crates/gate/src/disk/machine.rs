@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use vetogate_broker::CALLER_PREFIX;
 use vetogate_effects::{
-    Change, Entry, FileState, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Unknown, WorkTree,
+    Change, Entry, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Unknown, WorkTree,
 };
 use vetogate_sys::{Checkout, Disk, Memo, System, files, hex, is_out_of_reach};
 
@@ -71,13 +71,6 @@ impl<'a> DiskFacts<'a> {
 
     pub(crate) fn committed(&self, path: &Path) -> Result<Committed, Unknown> {
         Ok(self.status_around(path)?.map_or(Committed::Nothing, |status| status.committed(path)))
-    }
-
-    /// `None` for a file that is as `HEAD` has it.
-    pub(crate) fn state_of(&self, path: &Path) -> Result<Option<FileState>, Unknown> {
-        Ok(self
-            .status_around(path)?
-            .map_or(Some(FileState::Untracked), |status| status.state_of(path)))
     }
 
     /// `None` if git fails.

@@ -20,5 +20,6 @@ mod trees;
 mod work_trees;
 
 pub(crate) use blob::blob_of;
+pub(crate) use lossy::on_disk;
 pub use machine::DiskFacts;
 pub(crate) use status::Committed;

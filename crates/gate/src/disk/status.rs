@@ -48,10 +48,6 @@ impl Status {
         Self { changes: changes.into(), blobs }
     }
 
-    pub fn state_of(&self, path: &Path) -> Option<FileState> {
-        path.ancestors().find_map(|listed| self.blobs.get(listed)).map(|(state, _)| *state)
-    }
-
     pub fn committed(&self, path: &Path) -> Committed {
         match path.ancestors().find_map(|listed| self.blobs.get(listed)) {
             None => Committed::Unchanged,

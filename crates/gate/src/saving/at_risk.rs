@@ -13,7 +13,8 @@ use vetogate_snapshots::{
 use vetogate_sys::files;
 use vetogate_text::some_of;
 
-use super::calls::{outside_files, words_for};
+use super::calls::outside_files;
+use crate::disk::on_disk;
 use crate::{CallFacts, Caller, Evaluation};
 
 const MOST_FILES: usize = 50_000;
@@ -71,7 +72,7 @@ impl<'a> AtRisk<'a> {
                 EffectKind::Discard(paths) => destroyed.extend(paths.iter().cloned()),
                 EffectKind::Operation(operation) => match operation.kind {
                     OperationKind::DropVolume => {
-                        drop(at_risk.beyond.insert("the volume".to_owned()))
+                        at_risk.beyond.insert("the volume".to_owned());
                     }
                     OperationKind::Restore => {}
                     OperationKind::Database if operation.host.is_none() => {
@@ -82,7 +83,7 @@ impl<'a> AtRisk<'a> {
                         lost.extend(file.filter(|it| it.is_file()));
                     }
                     kind if is_about_work(kind.id()) => {
-                        drop(repositories.insert(folder_of(effect, call)))
+                        repositories.insert(folder_of(effect, call));
                     }
                     _ => {}
                 },
@@ -108,7 +109,7 @@ impl<'a> AtRisk<'a> {
     /// Each is kept whole, if all of it that is not too large fits.
     fn add(&mut self, paths: BTreeSet<PathBuf>) {
         let limits = Limits::of(self.retention);
-        for path in paths {
+        for path in paths.iter().map(|it| on_disk(it).into_owned()) {
             let (mut ahead, mut files, mut bytes) = (vec![path.clone()], self.files, self.bytes);
             while let Some(path) = ahead.pop().filter(|_| files <= MOST_FILES) {
                 let Ok(metadata) = fs::symlink_metadata(&path) else { continue };
@@ -122,7 +123,7 @@ impl<'a> AtRisk<'a> {
                     None if metadata.len() <= limits.file && files::open(&path).is_ok() => {
                         (files, bytes) = (files + 1, bytes + metadata.len());
                     }
-                    _ => drop(self.beyond.insert(self.name(&path))),
+                    _ => _ = self.beyond.insert(self.name(&path)),
                 }
                 if path.ends_with(".git") {
                     self.add_history(path.parent().unwrap_or(&path));
@@ -147,7 +148,7 @@ impl<'a> AtRisk<'a> {
         let bytes = checkout.and_then(|it| unpushed_bytes(self.facts.system, &it.shared_folder));
         match bytes.is_some_and(|bytes| bytes <= Limits::of(self.retention).file) {
             true => self.keeps_work = true,
-            false => drop(self.beyond.insert("what only git holds".to_owned())),
+            false => _ = self.beyond.insert("what only git holds".to_owned()),
         }
     }
 
@@ -180,7 +181,7 @@ impl<'a> AtRisk<'a> {
             return Ok(None);
         }
         let store = Store::at(self.facts.system, self.project.unwrap_or(&self.call.cwd));
-        let occasion = caller.occasion(Reason::AskedCall, words_for(self.call));
+        let occasion = caller.occasion(Reason::AskedCall, caller.words_for(self.call));
         let extent =
             Extent { is_whole: self.is_local, named: self.named.iter().cloned().collect() };
         match store.writer(HOOK_TIMEOUT).and_then(|mut writer| writer.take(occasion, &extent)) {

@@ -10,6 +10,7 @@ use vetogate_text::excerpt;
 
 use super::open_turn::Gone;
 use crate::call_names::item;
+use crate::disk::on_disk;
 use crate::session::{Begin, Step};
 use crate::{CallFacts, Caller, Evaluation};
 
@@ -61,7 +62,7 @@ impl Caller<'_> {
             return Ok(None);
         }
         let store = Store::at(self.system, evaluation.project.as_deref().unwrap_or(&call.cwd));
-        let occasion = self.occasion(Reason::Call, words_for(call));
+        let occasion = self.occasion(Reason::Call, self.words_for(call));
         let extent = Extent { is_whole: false, named: named.into_iter().collect() };
         match store.writer(HOOK_TIMEOUT).and_then(|mut it| it.take(occasion, &extent)) {
             Ok(taken) => Ok(taken.filter(|_| has_end).map(|it| it.number)),
@@ -99,11 +100,11 @@ impl Caller<'_> {
                 .collect()
         };
         let moved = below(&|step| match step {
-            Step::Carried { from, to } if to.exists() => Some(from),
+            Step::Moved { from, to } | Step::Carried { from, to } if to.exists() => Some(from),
             _ => None,
         });
         let removed = below(&|step| if let Step::Removed(path) = step { Some(path) } else { None });
-        turn.gone.push(Gone { call: words_for(call), paths, moved, removed });
+        turn.gone.push(Gone { call: self.words_for(call), paths, moved, removed });
         // Without the note, the loss is told without its call.
         let _ = session.update_turn(&turn);
     }
@@ -115,10 +116,14 @@ impl Caller<'_> {
         let holder = near.chain(far).find(|it| it.snapshot(number).is_ok_and(|it| it.is_some()));
         holder.map_or(Ok(()), |it| it.writer(HOOK_TIMEOUT)?.end(number, None).map(drop))
     }
-}
 
-pub(super) fn words_for(call: &Call) -> String {
-    excerpt(&item(call), MOST_CALL_BYTES)
+    /// Any agent may list the snapshots, and a tainted one's call may quote a private file.
+    pub(super) fn words_for(&self, call: &Call) -> String {
+        match self.session.as_ref().is_some_and(|it| it.is_tainted(self.system)) {
+            true => format!("{}: (private)", call.tool),
+            false => excerpt(&item(call), MOST_CALL_BYTES),
+        }
+    }
 }
 
 fn may_write(call: &Call) -> bool {
@@ -180,5 +185,5 @@ pub(super) fn outside_files<'e>(
         .filter(move |(it, is_removed)| {
             it.is_exact() && !is_inside(&it.path) && is_work(&it.path, *is_removed)
         })
-        .map(|(target, _)| target.path.clone())
+        .map(|(target, _)| on_disk(&target.path).into_owned())
 }

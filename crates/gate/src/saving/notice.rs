@@ -1,13 +1,13 @@
 //! Telling of work that is gone, and of what no snapshot holds.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use vetogate_authority::{Log, LogStatus};
+use vetogate_policy::Policy;
 use vetogate_snapshots::{Cause, Loss, Omission, Snapshot, SnapshotError, Store};
 use vetogate_text::{excerpt, some_of};
 
-use super::OpenTurn;
+use super::open_turn::{Gone, OpenTurn};
 use crate::message::safe_line;
 use crate::{Caller, TurnReport};
 
@@ -43,47 +43,54 @@ impl Caller<'_> {
             true => "in this turn".to_owned(),
             false => format!("after {}", some_of(&calls, MOST_CALLS)),
         };
+        let unkept = Vec::from_iter(losses.iter().filter(|it| !it.has_copy).map(|it| &it.name));
+        let has_copy = unkept.len() < losses.len();
         let command = format!("vetogate restore {} --lost", ended.number);
+        let way_back = match (has_copy, unkept.is_empty()) {
+            (true, true) => format!("`{command}` brings it back."),
+            (true, false) => format!("`{command}` brings back what has a copy."),
+            (false, _) => "Vetogate cannot bring it back.".to_owned(),
+        };
 
         let mut entry = self.entry(some_of(&names, 100), LogStatus::Noticed);
-        entry.reason = format!("Gone or emptied {when}. `{command}` brings it back.");
+        entry.reason = format!("Gone or emptied {when}. {way_back}");
         (entry.rule, entry.project) = (Some(RULE.to_owned()), store.worktree.clone());
         // The loss is reported whether or not that can be logged.
         let _ = Log::new(self.system).append(&entry.masked());
 
-        let what = safe_line(&format!(
+        let mut what = format!(
             "Vetogate [{RULE}]: Work that was saved nowhere else was gone or emptied {when}: {}.",
             some_of(&names, MOST_NAMED)
-        ));
+        );
+        if !unkept.is_empty() {
+            what += &format!(" No copy was kept of {}.", some_of(&unkept, MOST_NAMED));
+        }
+        let mut person = safe_line(&what);
         let agent = format!(
-            "{what}\nWhy: Nobody approved that.\n\
-             Next: Do not rewrite it from memory. Tell the person what happened, and that `{command}` brings it back."
+            "{person}\nWhy: Nobody approved that.\n\
+             Next: Do not rewrite it from memory. Tell the person what happened. {way_back}"
         );
-        let person = format!(
-            "{what}\nTo bring it back: {command}\nTo take back the whole turn: vetogate undo"
-        );
+        if has_copy {
+            person += &format!(
+                "\nTo bring it back: {command}\nTo take back the whole turn: vetogate undo"
+            );
+        }
         Some(TurnReport { agent: Some(agent), person })
     }
 
     /// A move, the agent clearing up after itself, or a tool replacing its output.
     fn is_ordinary(&self, store: &Store<'_>, loss: &Loss, turn: &OpenTurn) -> bool {
         let Some(path) = &loss.path else { return false };
-        let was_seen = |gone: &super::open_turn::Gone| {
+        let was_seen = |gone: &Gone| {
             gone.moved.contains(path) || (loss.is_agents && gone.removed.contains(path))
         };
         let is_companion =
             path.to_str().is_some_and(|name| COMPANIONS.iter().any(|end| name.ends_with(end)));
-        turn.gone.iter().any(was_seen) || is_companion || self.is_tool_output(store, path)
-    }
-
-    fn is_tool_output(&self, store: &Store<'_>, path: &Path) -> bool {
-        let Some(policy) = &store.policy else { return false };
         let inside = store.name_of(path);
-        let mut parts = inside
-            .ancestors()
-            .enumerate()
-            .filter_map(|(up, it)| Some((up, it.file_name()?.to_str()?)));
-        inside.is_relative() && parts.any(|(up, name)| policy.is_tool_output(name, up > 0))
+        let is_output = |policy: &Policy| inside.is_relative() && policy.holds_tool_output(&inside);
+        turn.gone.iter().any(was_seen)
+            || is_companion
+            || store.policy.as_ref().is_some_and(is_output)
     }
 }
 

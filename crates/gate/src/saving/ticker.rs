@@ -1,12 +1,11 @@
 //! The process that takes a snapshot each minute of a turn, however long a call runs.
 
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use vetogate_snapshots::{Extent, LONG_TIMEOUT, Occasion, Reason, SnapshotError, Store};
-use vetogate_sys::{Lock, System};
+use vetogate_sys::{Lock, System, daemon};
 
 use crate::Session;
 
@@ -27,9 +26,8 @@ pub(super) fn start(system: &System, session: &Session, id: &str, unfinished: Op
     let mut ticker = Command::new(own.with_file_name("vetogate"));
     ticker.args(["internal", "snapshots", &format!("--session={id}")]);
     ticker.args(unfinished.iter().flat_map(|folder| ["--first".as_ref(), folder.as_os_str()]));
-    ticker.arg("--").args(system.pins()).current_dir("/");
-    // It outlives the hook, whose group some hosts end with it, and whose output they read to its end.
-    ticker.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    ticker.arg("--").args(system.pins());
+    daemon::detach(&mut ticker).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // The next prompt tries again.
     let _ = ticker.spawn();
 }

@@ -21,7 +21,7 @@ use vetogate_effects::BrowserDestination;
 use vetogate_sys::{FileError, System, files};
 
 use journal::Journal;
-pub(crate) use lines::{Begin, Stamp, Step};
+pub(crate) use lines::{Begin, Step};
 pub(crate) use others::edited_by_others;
 pub(crate) use ownership::Ownership;
 pub(crate) use steps::may_make_files;

@@ -10,7 +10,6 @@ use std::fs::{self, File};
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -19,7 +18,7 @@ use std::{io, thread};
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use vetogate_policy::sections::sandbox::AccessLevel;
-use vetogate_sys::{Channel, System, channel, files};
+use vetogate_sys::{Channel, System, channel, daemon, files};
 
 use super::walk::{Boundaries, FileKind, ProjectSurvey, SurveyWalk};
 
@@ -61,7 +60,7 @@ pub(super) fn start(system: &System, survey: &ProjectSurvey, folders: usize) -> 
     let kind = rustix::fs::statfs(&survey.root).ok()?.f_type;
     LOCAL.contains(&(kind as u32)).then_some(())?;
     let mut watcher = Command::new(std::env::current_exe().ok()?);
-    watcher.args(["internal", "watch", "--"]).args(system.pins()).current_dir("/").process_group(0);
+    daemon::detach(&mut watcher).args(["internal", "watch", "--"]).args(system.pins());
     let (watcher, _) = Channel::spawn(watcher.stderr(Stdio::null())).ok()?;
     watcher.send(survey).ok()
 }

@@ -1,6 +1,6 @@
 //! Reading and writing the index, as its differences from a commit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
@@ -75,7 +75,7 @@ fn mark_intents_to_add(
     };
     let diff = ["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", &base];
     let output = git.run(&diff, b"")?;
-    let staged: std::collections::BTreeSet<_> = output.split(|&byte| byte == 0).collect();
+    let staged: BTreeSet<_> = output.split(|&byte| byte == 0).collect();
     for (name, entry) in index.iter_mut().filter(|(_, entry)| is_empty(entry)) {
         entry.intent_to_add = !staged.contains(name.as_bytes());
     }

@@ -1,122 +1,19 @@
-//! Carries a plan out: the repositories first, then the files, then refs and the index.
+//! The steps of a plan that git carries out: objects, refs, stashes and the index.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::Path;
 
 use vetogate_sys::files;
 
+use super::Run;
 use crate::changes::{Change, Item, Value};
 use crate::error::Result;
 use crate::git::{self, Repository, Worktree};
-use crate::objects::ObjectId;
-use crate::outcome::{Fate, Outcome};
-use crate::plan::Plan;
-use crate::snapshot::Occasion;
-use crate::state::State;
-use crate::store::Store;
-use crate::take::{LONG_TIMEOUT, Writer};
-use crate::write_files::{FileStep, FileWriter};
-
-pub struct Applied {
-    pub outcomes: Vec<Outcome>,
-    /// The number of the snapshot that was taken just before. `None` if nothing was changed.
-    pub snapshot: Option<u64>,
-}
-
-type Failures = BTreeMap<Item, Fate>;
-
-impl Writer<'_, '_> {
-    pub(crate) fn apply(
-        &mut self,
-        plan: &Plan,
-        (id, now): (ObjectId, &State),
-        occasion: Occasion,
-    ) -> Result<Applied> {
-        if plan.is_empty() {
-            return Ok(Applied { outcomes: self.store.outcomes(plan), snapshot: None });
-        }
-        // No room is made here: the snapshot that is being brought back may be the next to go.
-        let number = self.save(occasion, id)?.number;
-        let mut run = Run {
-            store: self.store,
-            plan,
-            now,
-            deadline: self.deadline,
-            failures: Failures::new(),
-        };
-        let is_gits = |path: &Path| plan.sources.iter().any(|it| it.is_gits(path));
-        run.write_files(&|path| is_gits(path).then(|| path.to_owned()));
-        run.prepare_repositories();
-        run.write_files(&|path| (!is_gits(path)).then(|| path.to_owned()));
-        run.write_refs();
-        run.write_indexes();
-        let outcomes = self.store.outcomes_with(plan, &run.failures);
-        // Without its end it can still be undone, by its number.
-        let _ = self.end(number, None);
-        Ok(Applied { outcomes, snapshot: Some(number) })
-    }
-}
-
-impl Store<'_> {
-    /// What becomes of each item if all goes well.
-    pub fn outcomes(&self, plan: &Plan) -> Vec<Outcome> {
-        self.outcomes_with(plan, &Failures::new())
-    }
-
-    fn outcomes_with(&self, plan: &Plan, failures: &Failures) -> Vec<Outcome> {
-        let steps = plan.steps.iter().map(|(item, step)| {
-            let fate = failures.get(item).cloned().unwrap_or_else(|| Fate::of_step(step));
-            (item, step.after.as_ref().or(step.before.as_ref()), fate)
-        });
-        let left =
-            plan.left.iter().map(|(item, (value, fate))| (item, value.as_ref(), fate.clone()));
-        let mut all = Vec::from_iter(steps.chain(left));
-        all.sort_by_key(|(item, ..)| *item);
-        // A folder goes without saying if something in it is listed.
-        let next = all.iter().skip(1).map(|(item, ..)| Some(*item)).chain([None]);
-        let is_implied = |item: &Item, next: Option<&Item>| matches!((item, next), (Item::File(folder), Some(Item::File(next))) if next.starts_with(folder));
-        let shown = all.iter().zip(next).filter(|((item, value, fate), next)| {
-            let is_folder = matches!(value, Some(Value::Node(crate::tree::Node::Folder(_))));
-            !(is_folder && fate.is_success() && is_implied(item, *next))
-        });
-        shown
-            .map(|((item, value, fate), _)| Outcome {
-                name: self.words_for(item, *value),
-                fate: fate.clone(),
-            })
-            .collect()
-    }
-
-    /// Writes each file of a plan to the place that is given for it.
-    pub(crate) fn write_elsewhere(
-        &self,
-        plan: &Plan,
-        places: &BTreeMap<PathBuf, PathBuf>,
-    ) -> Applied {
-        let (now, deadline) = (&State::default(), Instant::now() + LONG_TIMEOUT);
-        let mut run = Run { store: self, plan, now, deadline, failures: Failures::new() };
-        run.write_files(&|path| places.get(path).cloned());
-        Applied { outcomes: self.outcomes_with(plan, &run.failures), snapshot: None }
-    }
-}
-
-struct Run<'r> {
-    store: &'r Store<'r>,
-    plan: &'r Plan,
-    now: &'r State,
-    deadline: Instant,
-    failures: Failures,
-}
+use crate::outcome::Fate;
+use crate::tree::{Content, File, Node};
 
 impl<'r> Run<'r> {
-    fn worktree(&self, root: &Path) -> Option<&'r Worktree> {
-        self.now
-            .worktree(root)
-            .or_else(|| self.plan.sources.iter().rev().find_map(|it| it.worktree(root)))
-    }
-
     fn git(&self, own: &'r Worktree) -> Repository<'r> {
         Repository {
             system: self.store.system,
@@ -135,46 +32,8 @@ impl<'r> Run<'r> {
         }
     }
 
-    /// The git folder that holds the objects which a step needs.
-    fn repository_of(&self, item: &'r Item) -> Option<&'r Path> {
-        match item {
-            Item::Ref { repository, .. } | Item::Stash { repository, .. } => Some(repository),
-            Item::Head { worktree } | Item::Staged { worktree, .. } => {
-                Some(&self.worktree(worktree)?.shared_folder)
-            }
-            Item::File(path) => {
-                let owners = self.plan.sources.iter().filter_map(|it| it.worktree_of(path));
-                Some(&owners.max_by_key(|it| it.root.as_os_str().len())?.shared_folder)
-            }
-        }
-    }
-
-    /// `place` says where a file goes, if it is meant.
-    fn write_files(&mut self, place: &dyn Fn(&Path) -> Option<PathBuf>) {
-        let steps = self.plan.steps.iter().filter_map(|(item, step)| {
-            let Item::File(path) = item else { return None };
-            let (before, after) = (step.node_before(), step.node_after());
-            Some(FileStep {
-                item,
-                path: place(path)?,
-                before,
-                after,
-                repository: self.repository_of(item),
-            })
-        });
-        let writer = FileWriter {
-            system: self.store.system,
-            objects: &self.store.objects,
-            deadline: self.deadline,
-        };
-        let failures = writer.write(&steps.collect::<Vec<_>>());
-        for (item, fate) in failures {
-            self.failures.entry(item).or_insert(fate);
-        }
-    }
-
     /// Makes each repository usable again, with the objects that the steps need.
-    fn prepare_repositories(&mut self) {
+    pub(super) fn prepare_repositories(&mut self) {
         let mut needs: BTreeMap<&Path, Vec<(&Item, Vec<String>)>> = BTreeMap::new();
         for (item, step) in &self.plan.steps {
             let objects = step.after.as_ref().map(objects_of).unwrap_or_default();
@@ -222,17 +81,14 @@ impl<'r> Run<'r> {
         let top = sources.iter().flat_map(|it| &it.worktrees).find(|it| it.git_folder == folder);
         git.folder =
             top.map(|it| &*it.root).filter(|it| fs::create_dir_all(it).is_ok()).unwrap_or(folder);
-        let is_tip = |(item, _): &&(&Item, _)| match item {
-            Item::Ref { name, .. } => !git::Refs::is_remote(name),
-            _ => true,
-        };
+        let is_tip = |(item, _): &&(&Item, _)| !item.is_remote_ref();
         git::fetch_if_incomplete(
             git,
             &needs.iter().filter(is_tip).flat_map(|(_, it)| it.clone()).collect(),
         )
     }
 
-    fn write_refs(&mut self) {
+    pub(super) fn write_refs(&mut self) {
         let (system, deadline) = (self.store.system, self.deadline);
         let mut stashes: BTreeMap<&Path, Vec<(&Item, &Change)>> = BTreeMap::new();
         // A name can be taken only once it is free: `a/b` and `a` cannot both be branches.
@@ -291,7 +147,7 @@ impl<'r> Run<'r> {
     }
 
     /// An index is kept as its differences from a commit, so it is also written when that has moved.
-    fn write_indexes(&mut self) {
+    pub(super) fn write_indexes(&mut self) {
         let mut changed: BTreeMap<&Path, Vec<(&Item, &Change)>> = BTreeMap::new();
         for (item, step) in
             self.plan.steps.iter().filter(|(item, _)| !self.failures.contains_key(item))
@@ -333,10 +189,9 @@ impl<'r> Run<'r> {
 /// The git objects without which a value cannot be put back.
 fn objects_of(value: &Value) -> Vec<String> {
     match value {
-        Value::Node(crate::tree::Node::File(crate::tree::File {
-            content: crate::tree::Content::Committed(id),
-            ..
-        })) => vec![hex::encode(id.blob)],
+        Value::Node(Node::File(File { content: Content::Committed(id), .. })) => {
+            vec![hex::encode(id.blob)]
+        }
         Value::Node(_) => Vec::new(),
         Value::Target(target) => target.object().into_iter().map(str::to_owned).collect(),
         Value::Stash(stash, _) => vec![stash.commit.clone()],

@@ -1,13 +1,13 @@
 //! Putting files, links and folders in place. Each file appears whole or not at all.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use vetogate_sys::{System, files};
+use vetogate_sys::{Clock, System, files};
 
 use crate::changes::Item;
 use crate::git::Repository;
@@ -123,7 +123,7 @@ impl FileWriter<'_> {
             }
             None if self.objects.has(&id.object, file.size) => {
                 fs::copy(self.objects.path(&id.object), draft)?;
-                files::open(draft)?.set_modified(vetogate_sys::Clock::real().system_time())?;
+                files::open(draft)?.set_modified(Clock::real().system_time())?;
             }
             None if matches!(file.content, Content::Committed(_)) => {
                 return Err(io::Error::other("it was committed, and git no longer has it"));
@@ -131,6 +131,7 @@ impl FileWriter<'_> {
             None => return Err(damaged()),
         }
         if ContentId::of_file(draft)?.0 != id {
+            self.objects.discard(&id.object);
             return Err(damaged());
         }
         fs::set_permissions(draft, Permissions::from_mode(file.mode))
@@ -178,8 +179,7 @@ fn remove(step: &FileStep<'_>) -> io::Result<()> {
 /// Makes the read-only folders among the steps' own writable. Returns the modes that they had.
 fn open_folders(steps: &[FileStep<'_>]) -> BTreeMap<PathBuf, u32> {
     let mut modes = BTreeMap::new();
-    let folders: std::collections::BTreeSet<_> =
-        steps.iter().filter_map(|it| folder_of(&it.path).ok()).collect();
+    let folders: BTreeSet<_> = steps.iter().filter_map(|it| folder_of(&it.path).ok()).collect();
     for folder in folders {
         let mode = fs::symlink_metadata(folder)
             .ok()
