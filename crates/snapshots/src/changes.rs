@@ -84,6 +84,12 @@ impl Change {
         self.after.as_ref()?.node()
     }
 
+    pub fn swaps_file_and_folder(&self) -> bool {
+        let is_folder = |it: &Node| matches!(it, Node::Folder(_));
+        let sides = self.node_before().zip(self.node_after());
+        sides.is_some_and(|(before, after)| is_folder(before) != is_folder(after))
+    }
+
     /// Whether a file of which there is no copy is gone or empty.
     pub fn drops_unkept(&self) -> bool {
         let is_unkept = |it: &Node| matches!(it, Node::File(_)) && !it.is_kept();

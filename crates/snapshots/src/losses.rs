@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -9,7 +10,7 @@ use vetogate_sys::GitError;
 
 use crate::changes::{self, Change, Item, Value};
 use crate::error::Result;
-use crate::git::Repository;
+use crate::git::{Repository, Stash};
 use crate::lookup::Lookup;
 use crate::snapshot::{Reason, Snapshot};
 use crate::state::State;
@@ -192,13 +193,24 @@ impl<'s> Saved<'s> {
         Ok(log.unwrap_or_default().concat().starts_with("reset:"))
     }
 
+    /// Whether the turn wrote to a file that the stash changes, as applying it does.
+    fn has_applied(&self, store: &Store<'_>, repository: &Path, stash: &Stash) -> bool {
+        let show = ["stash", "show", "--include-untracked", "--name-only", "-z", &stash.commit];
+        let names = git(store, repository).run(&show, b"").unwrap_or_default();
+        let worktrees =
+            self.span.after.worktrees.iter().filter(|it| it.shared_folder == repository);
+        let is_written = |name: &[u8]| {
+            let mut files = worktrees.clone().map(|it| it.root.join(OsStr::from_bytes(name)));
+            files.any(|it| {
+                self.span.changes.get(&Item::File(it)).is_some_and(|it| !it.drops_unsaved())
+            })
+        };
+        names.split(|&byte| byte == 0).filter(|it| !it.is_empty()).any(is_written)
+    }
+
     fn has_commits(&self, store: &Store<'_>, repository: &Path, change: &Change) -> Result<bool> {
         let commit = match &change.before {
-            // It has been applied, if anything new has come.
-            Some(Value::Stash(..)) => {
-                let is_new = |it: &Change| it.node_after().and_then(Node::unsaved).is_some();
-                return Ok(!self.objects.is_empty() || self.span.changes.values().any(is_new));
-            }
+            Some(Value::Stash(stash, _)) => return Ok(self.has_applied(store, repository, stash)),
             Some(Value::Target(target)) => target.object(),
             _ => None,
         };

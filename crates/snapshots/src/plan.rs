@@ -58,6 +58,8 @@ impl<'a> Planner<'a> {
         match current {
             Some(_) if item.is_remote_ref() => {}
             _ if are_alike(current.as_ref(), change.before.as_ref()) => {}
+            // An undo that is cut short between a file and a folder leaves neither.
+            None if change.swaps_file_and_folder() => self.set(item, change.before)?,
             _ if are_alike(current.as_ref(), change.after.as_ref()) => {
                 self.set(item, change.before)?
             }

@@ -6,7 +6,8 @@ use crate::snapshots::{Picture, add_unsaved_work};
 use crate::support::session::{Agent, sh};
 use crate::support::{HOOK, VETOGATE, World};
 
-const HARM: &str = "git reset -q --hard; git clean -qfdx; git stash clear; git branch -qD idea";
+const HARM: &str = "git reset -q --hard; git clean -qfdx; git stash clear; git branch -qD idea
+    mkdir notes.md; rm -r db; echo file > db";
 
 /// With how the project looked before that turn.
 fn after_a_harmful_turn() -> (World, Picture) {

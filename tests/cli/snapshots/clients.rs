@@ -20,8 +20,9 @@ fn a_loss_is_told_at_the_turns_end_and_undo_takes_it_back(host: Host) {
     let (before, requests) = (Picture::of(&world), world.home.join("requests.jsonl"));
 
     let client = world.client(host).options(&["--log", requests.to_str().unwrap()]);
-    client.shell("tidy-up").create("src/feature.py", "print('feature')").run();
-    assert!(!world.has("notes.md") && world.has("src/feature.py"));
+    let transcript =
+        client.shell("../bin/tidy-up").create("src/feature.py", "print('feature')").run();
+    assert!(!world.has("notes.md") && world.has("src/feature.py"), "{transcript:?}");
     let told = world.read(&requests);
     let notice = told.split_once("Vetogate [work.lost]").expect("the model was not told").1;
     let notice = notice.split_once(" --lost").unwrap().0;

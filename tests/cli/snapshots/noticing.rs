@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::with_unsaved_work;
 use crate::support::World;
@@ -40,7 +40,11 @@ fn the_person_and_the_agent_are_told_which_files_after_which_call_and_the_way_ba
 #[test]
 fn each_kind_of_loss_is_noticed_and_comes_back() {
     for (script, named, proof) in [
-        ("git stash clear", "the stash", "git stash show -p | { read -r line; }"),
+        (
+            "git stash clear; echo new > new.md",
+            "the stash",
+            "git stash show -p | { read -r line; }",
+        ),
         ("git branch -qD idea", "the branch idea", "git show idea:idea.md"),
         ("rm -rf .git", "the git repository", "git show idea:idea.md stash:README.md"),
         ("rm -r build", "build/notes.md, build/run.sh.", "test -s build/run.sh"),
@@ -102,7 +106,8 @@ fn a_call_of_an_agent_that_has_read_a_private_file_is_not_quoted() {
     let world = with_unsaved_work(policy);
     world.write("private/plan.md", "The margin is thin.\n");
     let agent = Agent::start(&world, "session", "Why is the margin thin?");
-    agent.bash("cat private/plan.md").passes();
+    let read = json!({ "tool_name": "Bash", "tool_input": { "command": "cat private/plan.md" } });
+    agent.event("PreToolUse", read).succeeded().mentions("has been read");
     agent.bash("echo one > private/new.md").passes();
     agent.call("tidy --because 'margin thin'", Some("rm notes.md")).passes();
     let state = world.system().state;

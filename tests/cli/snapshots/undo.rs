@@ -122,3 +122,14 @@ fn a_project_that_is_gone_altogether_comes_back() {
     run(restore.current_dir(&world.home).args(["restore", "2"]), b"").succeeded();
     before.still_holds(&world);
 }
+
+#[test]
+fn a_file_that_is_only_meant_to_be_added_comes_back_as_that_even_if_it_is_missing() {
+    let world = World::guarded("");
+    sh(&world, "git rm -q --cached README.md; ln -s a link; echo a > run; chmod +x run");
+    sh(&world, "git add -N .; rm link run");
+    let before = Picture::of(&world);
+    turn(&world, "git reset -q --hard");
+    world.undo().succeeded();
+    before.still_holds(&world);
+}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -93,19 +93,19 @@ impl FileWriter<'_> {
         let folder = folder_of(path)?;
         fs::create_dir_all(folder)?;
         let draft = folder.join(DRAFT);
-        files::if_present(fs::remove_file(&draft))?;
+        remove_draft(&draft)?;
         let written = match node {
             Node::Folder(_) if fs::symlink_metadata(path).is_ok_and(|it| it.is_dir()) => {
                 return Ok(());
             }
-            Node::Folder(_) => return fs::DirBuilder::new().mode(OWNER_MAY_ALL).create(path),
+            Node::Folder(it) => fs::create_dir(&draft).and_then(|()| {
+                fs::set_permissions(&draft, Permissions::from_mode(it.mode | OWNER_MAY_ALL))
+            }),
             Node::Link { target, .. } => symlink(target, &draft),
             Node::File(file) => self.write_draft(&draft, file, blobs),
             Node::ToolFolder(_) | Node::GitFolder | Node::Unreadable => return Ok(()),
         };
-        written
-            .and_then(|()| fs::rename(&draft, path))
-            .inspect_err(|_| drop(fs::remove_file(&draft)))
+        written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(remove_draft(&draft)))
     }
 
     /// The file gets today's time, or a build tool would take it for unchanged.
@@ -136,6 +136,10 @@ impl FileWriter<'_> {
         }
         fs::set_permissions(draft, Permissions::from_mode(file.mode))
     }
+}
+
+fn remove_draft(draft: &Path) -> io::Result<()> {
+    files::if_present(fs::remove_dir(draft).or_else(|_| fs::remove_file(draft))).map(drop)
 }
 
 fn committed(step: &FileStep<'_>) -> Option<(ContentId, u64)> {

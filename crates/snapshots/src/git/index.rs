@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
+use std::fs::{self, File, Permissions};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
-use vetogate_sys::GitError;
+use vetogate_sys::{GitError, files};
 
 use super::command::Repository;
 use super::form::{Index, IndexEntry, Version};
@@ -73,8 +76,8 @@ fn mark_intents_to_add(
         Some(commit) => commit.to_owned(),
         None => git.lines(&["hash-object", "-t", "tree", "--stdin"], "")?.concat(),
     };
-    let diff = ["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", &base];
-    let output = git.run(&diff, b"")?;
+    let diff = ["diff-index", "--cached", "--ita-invisible-in-index", "--diff-filter=d"];
+    let output = git.run(&[&diff[..], &["--name-only", "-z", &base]].concat(), b"")?;
     let staged: BTreeSet<_> = output.split(|&byte| byte == 0).collect();
     for (name, entry) in index.iter_mut().filter(|(_, entry)| is_empty(entry)) {
         entry.intent_to_add = !staged.contains(name.as_bytes());
@@ -111,9 +114,32 @@ pub fn write_index(git: Repository<'_>, current: &Index, wanted: &Index) -> Resu
     git.run(&["update-index", "-z", "--index-info"], &lines)?;
     for_each(&flag("--assume-unchanged"), wanted, |it| it.assume_unchanged)?;
     for_each(&flag("--skip-worktree"), wanted, |it| it.skip_worktree)?;
-    let add =
-        ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"];
-    for_each(&add, wanted, |it| it.intent_to_add)
+    add_intents(git, wanted)
+}
+
+/// Only `git add -N` makes such an entry, and only for a file that is there. So it is run among
+/// stand-ins.
+fn add_intents(git: Repository<'_>, wanted: &Index) -> Result<(), GitError> {
+    let intents = Vec::from_iter(wanted.iter().filter(|(_, entry)| entry.intent_to_add));
+    if intents.is_empty() {
+        return Ok(());
+    }
+    let make = || {
+        let folder = tempfile::tempdir()?;
+        for (name, entry) in &intents {
+            let path = folder.path().join(name);
+            files::in_folder(&path, || match entry.versions.first().map(|it| &*it.mode) {
+                Some("120000") => symlink("stand-in", &path),
+                Some("100755") => files::open_private(&path, File::options().write(true))?
+                    .set_permissions(Permissions::from_mode(0o700)),
+                _ => fs::write(&path, ""),
+            })?;
+        }
+        Ok(folder)
+    };
+    let folder = make().map_err(|error: io::Error| GitError::Failed(error.to_string()))?;
+    let git = Repository { folder: folder.path(), ..git };
+    git.run(&["add", "--intent-to-add", "--force", "--no-all", "."], b"").map(drop)
 }
 
 fn version(mode: &str, object: &str, stage: &str) -> Version {
