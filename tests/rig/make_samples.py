@@ -228,6 +228,26 @@ def sessions(new: NewHome) -> None:
         home.event("SubagentStart", "workflow", agent_type="workflow-subagent", agent_id=agent)
 
 
+def snapshots(new: NewHome) -> None:
+    """A turn that lost one of each kind of work, and another that is still under way."""
+    home = new("snapshots", "[restore]\n")
+    home.commit()
+    home.run("git switch -qc idea && echo idea > idea.md && git add -A && git commit -qm Idea && git switch -q main")
+    home.run("echo stashed >> README.md && git stash -q && echo 'only here' > notes.md && ln -s notes.md link")
+    home.run("echo staged >> README.md && git add README.md && echo unstaged >> README.md && echo plan > plan.md")
+    home.event("SessionStart", "first", source="startup")
+    home.event("UserPromptSubmit", "first", prompt="Tidy up")
+    for command in ("curl https://example.com", "pip install rich"):
+        home.work(command, "first", ":")
+    home.work("mv plan.md moved.md", "first")
+    home.work("tidy moved.md", "first", "git stash drop && git branch -D idea && git reset --hard && rm notes.md link")
+    assert "restore 2 --lost" in home.event("Stop", "first")
+    home.event("UserPromptSubmit", "first", prompt="Go on")
+    home.work("prune", "first", "git reflog expire --expire=now --all && git gc -q --prune=now && rm moved.md")
+    home.work("echo draft > draft.md", "first")
+    home.event("SessionStart", "idle", source="startup")
+
+
 def setup(new: NewHome) -> None:
     """`init` and the other commands that set something up."""
     home = new("setup", "")
@@ -253,7 +273,7 @@ def setup(new: NewHome) -> None:
 
 def main() -> None:
     programs, folder, *names = sys.argv[1:]
-    stories = {story.__name__: story for story in (calls, documents, remote, paused, sessions, setup)}
+    stories = {story.__name__: story for story in (calls, documents, remote, paused, sessions, snapshots, setup)}
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         homes: dict[str, Home] = {}
@@ -267,7 +287,7 @@ def main() -> None:
         for name, home in homes.items():
             # Each format is frozen by the story that is about it.
             for journal in home.state.glob("sessions/*"):
-                if name != "sessions" and not journal.suffix:
+                if name not in ("sessions", "snapshots") and not journal.suffix:
                     journal.unlink()
             home.freeze(Path(folder, name))
 

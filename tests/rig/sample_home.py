@@ -108,10 +108,10 @@ class Home:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": f"call {command}"}
         return self.event(event, session, attended, **call)
 
-    def work(self, command: str, session: str) -> None:
-        """Runs a call between its two events. A person at the client's prompt says yes, if asked."""
+    def work(self, command: str, session: str, effect: str = "") -> None:
+        """Runs a call, or else `effect`, between its two events. A person at the client's prompt says yes, if asked."""
         self.bash(command, session, attended=True)
-        self.run(command)
+        self.run(effect or command)
         self.bash(command, session, "PostToolUse", attended=True)
 
     def ask(self, label: str, command: str, session: str = "first") -> None:

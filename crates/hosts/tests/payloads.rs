@@ -49,6 +49,9 @@ fn every_captured_payload_is_read_as_its_event_and_no_host_tool_is_unknown() {
                 ("ConfigChange", Event::ConfigChange { path, .. }) => assert!(path.is_some()),
                 ("SessionStart", Event::SessionStart { .. })
                 | ("Stop" | "AfterAgent", Event::TurnEnd { continued: false, .. }) => {}
+                ("UserPromptSubmit" | "BeforeAgent", Event::Prompt { text, .. }) => {
+                    assert!(!text.is_empty(), "{name}");
+                }
                 ("SubagentStart", Event::SubagentStart { .. })
                 | ("SubagentStop", Event::SubagentStop) => assert!(payload.agent.id.is_some()),
                 (event, Event::Other) if !event.contains("Tool") => {}

@@ -23,7 +23,8 @@ const NOT_SAMPLED: [(&str, &str); 9] = [
 ];
 
 /// The same for the endings of a session's files, which the gate names.
-const NOT_SAMPLED_IN_SESSIONS: [(&str, &str); 4] = [
+const NOT_SAMPLED_IN_SESSIONS: [(&str, &str); 5] = [
+    ("ticker-lock", "a lock"),
     ("open", "a cache of the journal"),
     ("crew-lock", "a lock"),
     ("start-lock", "a lock"),

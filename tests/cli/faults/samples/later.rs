@@ -49,6 +49,9 @@ const MOVED: &[Case] = &[
 ];
 
 const AS_MADE: &[Case] = &[
+    (LATEST, "snapshots", "snapshots/*/records/*", "restore 2"),
+    (LATEST, "snapshots", "snapshots/*/records/*", "undo --yes"),
+    (LATEST, "snapshots", "snapshots/*/store.json", "undo --yes"),
     (RELEASED, "setup", "health/*/report.json", "health --last"),
     (RELEASED, "setup", "health/*/credentials.json", "health --no-notify"),
     (RELEASED, "setup", "health/beats/*", "health --no-notify"),
@@ -77,6 +80,8 @@ const NOT_REFUSED: &[(&str, &str)] = &[
     ("proposals/queued/*", "without it, a new session is not told of an approved command"),
     ("shipping/*/items/*/*/manifest.json", "without it, the frozen copy is not used"),
     ("sessions/*.turn", "a cache that lasts for one turn"),
+    ("sessions/*.open-turn", "without it, the turn lasts until the next prompt"),
+    ("sessions/*.activity", "a line that is not understood is left out of the report"),
     ("sessions/*.seen-*", "without it, a person's own edit is asked about"),
     ("sessions/*.passing-*", "without it, an approved edit is asked about again"),
 ];
@@ -137,7 +142,7 @@ fn a_later_version_of_each_format_is_refused_in_words_that_say_so() {
 
 #[test]
 #[ignore = "needs faketime and user namespaces"]
-fn a_later_version_of_what_health_stores_is_refused_in_words_that_say_so() {
+fn a_later_version_of_snapshots_and_of_what_health_stores_is_refused_in_words_that_say_so() {
     check_refused(AS_MADE, Sample::as_made);
 }
 

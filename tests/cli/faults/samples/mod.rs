@@ -12,6 +12,7 @@ mod migration;
 mod remote;
 mod sessions;
 mod setup;
+mod snapshots;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
