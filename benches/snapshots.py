@@ -44,7 +44,7 @@ class Session:
 
     def stored_megabytes(self) -> float:
         store = self.project.home / ".local/state/vetogate/snapshots"
-        return sum(path.stat().st_blocks * 512 for path in store.rglob("*")) / 1e6
+        return int(self.project.run("du", "-sk", str(store)).split()[0]) * 1024 / 1e6
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -44,6 +44,7 @@ impl Store<'_> {
             wanted.add(state, u64::MAX);
         }
         let mut remnants = self.remnants(&all, summary.latest());
+        self.objects.flush()?;
         remnants.sort_by_key(|(number, bytes, _)| (*bytes, Reverse(*number)));
         remnants.retain(|(_, _, state)| wanted.add(*state, limit));
 

@@ -14,7 +14,7 @@ use crate::lookup::Lookup;
 use crate::objects::Objects;
 use crate::room::{Limits, Room};
 use crate::scan::{Context, Scan};
-use crate::stamp;
+use crate::stamp::Moment;
 use crate::state::{Root, State};
 use crate::tree::Node;
 
@@ -30,6 +30,9 @@ pub struct Capture<'a> {
     pub project: &'a Path,
     /// The last whole state.
     pub earlier: &'a State,
+    /// When that one and this one were begun.
+    pub last_began: Moment,
+    pub began: Moment,
     pub deadline: Instant,
     pub verifies: bool,
 }
@@ -38,8 +41,7 @@ impl Capture<'_> {
     /// `worktree` is the project's folder in the worktree at hand. Without one, only what is
     /// named is read.
     pub fn run(&self, worktree: Option<&Path>, named: &[PathBuf]) -> Result<State> {
-        let Self { system, objects, earlier, deadline, verifies, .. } = *self;
-        let began = stamp::now();
+        let Self { system, objects, earlier, last_began, began, deadline, verifies, .. } = *self;
         let nothing = State::default();
         let known = if verifies && !self.has_packs() { &nothing } else { earlier };
         let opened = Default::default();
@@ -49,7 +51,7 @@ impl Capture<'_> {
             room: Room::new(self.limits, earlier.stored_bytes(), system.state.path()),
             checkouts: &checkouts,
             own_folder: files::resolved(system.state.path()),
-            began,
+            last_began,
             deadline,
             verifies,
             files: 0.into(),

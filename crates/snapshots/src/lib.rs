@@ -7,6 +7,7 @@
 mod any_path;
 mod apply;
 mod budget;
+mod bundle;
 mod capture;
 mod changes;
 mod checkouts;

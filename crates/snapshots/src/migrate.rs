@@ -131,8 +131,7 @@ fn state_of(store: &Store<'_>, folder: &Path, copy: &OldCopy) -> Result<State> {
     let mut state = State { project: copy.project.clone().unwrap_or_default(), ..State::default() };
     let mut places = (0..).map(|place: usize| folder.join(place.to_string()));
     for (path, kept) in copy.files.iter().zip(&mut places) {
-        let Status { mode, stamp, .. } =
-            Status::of(&kept, 0).map_err(FileError::on("read", &kept))?;
+        let Status { mode, stamp, .. } = Status::of(&kept).map_err(FileError::on("read", &kept))?;
         let node = match fs::read_link(&kept) {
             Ok(target) => Node::Link { target: target.into(), stamp },
             Err(_) => {

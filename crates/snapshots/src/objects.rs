@@ -3,9 +3,10 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::marker::PhantomData;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 use vetogate_sys::FileError;
 use vetogate_sys::files::{self, Keep};
+
+use crate::bundle::{self, Bundle};
 
 /// What a file takes on most disks is a multiple of this.
 const BLOCK_BYTES: u64 = 4096;
@@ -79,11 +82,13 @@ pub struct Objects {
     folder: PathBuf,
     pub keep: Keep,
     added_bytes: AtomicU64,
+    /// The values that have been put and not yet written.
+    pending: Mutex<Bundle>,
 }
 
 impl Objects {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, keep: Keep::AsCache, added_bytes: AtomicU64::new(0) }
+        Self { folder, keep: Keep::AsCache, added_bytes: 0.into(), pending: Mutex::default() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -101,9 +106,10 @@ impl Objects {
         fs::metadata(self.path(id)).is_ok_and(|it| it.len() == size)
     }
 
-    /// The room that it takes on the disk.
+    /// Its share of the room that its file takes on the disk.
     pub fn footprint(&self, id: &ObjectId) -> u64 {
-        fs::metadata(self.path(id)).map_or(0, |it| it.len().next_multiple_of(BLOCK_BYTES))
+        fs::metadata(self.path(id))
+            .map_or(0, |it| it.len().next_multiple_of(BLOCK_BYTES) / it.nlink().max(1))
     }
 
     /// The room that has been taken since this was last asked.
@@ -111,9 +117,47 @@ impl Objects {
         self.added_bytes.swap(0, Ordering::Relaxed)
     }
 
+    /// The value is on the disk only after [`Self::flush`].
     pub fn put<T: Serialize>(&self, value: &T) -> Result<Stored<T>, FileError> {
-        let bytes = postcard::to_stdvec(value).map_err(io::Error::other);
-        self.put_bytes(&bytes.map_err(FileError::on("write", &self.folder))?).map(Stored::at)
+        let put = || {
+            let bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
+            let id = bundle::id_of(&bytes);
+            if self.read_bundle(&id).is_ok_and(|it| it.get(&id).is_some()) {
+                return Ok(id);
+            }
+            let mut pending = self.pending();
+            if pending.size_with(&bytes) > BLOCK_BYTES {
+                self.write_bundle(&std::mem::take(&mut pending))?;
+            }
+            pending.add(&id, &bytes).map(|()| id)
+        };
+        put().map(Stored::at).map_err(FileError::on("write", &self.folder))
+    }
+
+    pub fn flush(&self) -> Result<(), FileError> {
+        let written = self.write_bundle(&std::mem::take(&mut self.pending()));
+        written.map_err(FileError::on("write", &self.folder))
+    }
+
+    fn pending(&self) -> MutexGuard<'_, Bundle> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write_bundle(&self, bundle: &Bundle) -> io::Result<()> {
+        let mut ids = bundle.values().map(|(id, _)| id);
+        let Some(first) = ids.next() else { return Ok(()) };
+        self.write(first, &bundle.0)?;
+        for id in ids {
+            let path = self.path(id);
+            // The name may be that of a damaged file, or the disk may have no links.
+            files::in_folder(&path, || fs::hard_link(self.path(first), &path))
+                .or_else(|_| self.write(id, &bundle.0))?;
+        }
+        Ok(())
+    }
+
+    fn read_bundle(&self, id: &ObjectId) -> io::Result<Bundle> {
+        files::read(&self.path(id), usize::MAX).map(Bundle)
     }
 
     pub fn put_bytes(&self, bytes: &[u8]) -> Result<ObjectId, FileError> {
@@ -126,12 +170,13 @@ impl Objects {
         if self.has(id, bytes.len() as u64) {
             return Ok(());
         }
-        let write = || {
-            let mut draft = self.draft()?;
-            draft.write_all(bytes)?;
-            self.admit(draft.into_temp_path(), id, bytes.len() as u64)
-        };
-        write().map_err(FileError::on("write", &self.folder))
+        self.write(id, bytes).map_err(FileError::on("write", &self.folder))
+    }
+
+    fn write(&self, id: &ObjectId, bytes: &[u8]) -> io::Result<()> {
+        let mut draft = self.draft()?;
+        draft.write_all(bytes)?;
+        self.admit(draft.into_temp_path(), id, bytes.len() as u64)
     }
 
     /// Copies a large file, as a reflink where the disk has them. The copy is what is hashed,
@@ -166,7 +211,10 @@ impl Objects {
     }
 
     pub fn get<T: DeserializeOwned>(&self, stored: Stored<T>) -> Result<T, FileError> {
-        let value = postcard::from_bytes(&self.get_bytes(&stored.0)?).map_err(io::Error::other);
+        let value_in = |bundle: &Bundle| postcard::from_bytes(bundle.get(&stored.0)?).ok();
+        let read = || value_in(&self.read_bundle(&stored.0)?).ok_or_else(damaged);
+        // It may have been written between the first look and the second.
+        let value = read().or_else(|_| value_in(&self.pending()).map_or_else(read, Ok));
         value.map_err(|cause| FileError { verb: "read", path: self.path(&stored.0), cause })
     }
 

@@ -16,7 +16,7 @@ use crate::error::{Result, SnapshotError};
 use crate::git::OpenWorktree;
 use crate::objects::{BlobId, ContentId, Objects};
 use crate::room::Room;
-use crate::stamp::{Moment, Status};
+use crate::stamp::{Moment, Stamp, Status};
 use crate::tool_folders::is_tool_folder;
 use crate::tree::{Content, Entries, File, Folder, Node, Totals, side_by_side};
 
@@ -32,7 +32,8 @@ pub struct Scan<'a> {
     pub checkouts: &'a Checkouts<'a>,
     /// The state folder, which a project may hold.
     pub own_folder: PathBuf,
-    pub began: Moment,
+    /// When the last snapshot was begun.
+    pub last_began: Moment,
     pub deadline: Instant,
     /// Whether to make sure that the store still has what the last snapshot says it has.
     pub verifies: bool,
@@ -56,7 +57,7 @@ impl Scan<'_> {
         earlier: Option<&Node>,
         at: Context<'_>,
     ) -> Result<Option<Node>> {
-        self.node(&|| path.to_owned(), Status::of(path, self.began), earlier, at)
+        self.node(&|| path.to_owned(), Status::of(path), earlier, at)
     }
 
     /// `None` if nothing is there, or a socket, a pipe or a device. Most files need no path.
@@ -89,7 +90,7 @@ impl Scan<'_> {
         at: Context<'_>,
     ) -> Result<io::Result<Node>> {
         let is_unchanged =
-            earlier.and_then(Node::stamp).is_some_and(|it| it.vouches_for(status.stamp));
+            earlier.and_then(Node::stamp).is_some_and(|it| self.is_unchanged(it, status.stamp));
         let was_tools = matches!(earlier, Some(Node::ToolFolder(_)));
         if path.ends_with(".git") {
             return Ok(Ok(Node::GitFolder));
@@ -150,6 +151,10 @@ impl Scan<'_> {
         Ok(Ok(Node::Folder(Folder { mode: status.mode, stamp: status.stamp, entries, totals })))
     }
 
+    fn is_unchanged(&self, earlier: Stamp, now: Stamp) -> bool {
+        earlier == now && earlier.was_settled_at(self.last_began)
+    }
+
     fn count(&self, more: usize) -> Result<()> {
         if self.files.fetch_add(more, Ordering::Relaxed) + more > MAX_FILES {
             return Err(SnapshotError::TooManyFiles(MAX_FILES));
@@ -164,8 +169,7 @@ impl Scan<'_> {
     ) -> io::Result<Vec<io::Result<Status>>> {
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let folder = rustix::fs::open(path, flags, Mode::empty())?;
-        let status =
-            |(name, _): &(OsString, _)| Status::in_folder(&folder, name.as_ref(), self.began);
+        let status = |(name, _): &(OsString, _)| Status::in_folder(&folder, name.as_ref());
         Ok(entries.par_iter().with_min_len(256).map(status).collect())
     }
 
@@ -184,7 +188,7 @@ impl Scan<'_> {
             (Some(_), Some(Content::Committed(id))) => Some(id.blob),
             _ => None,
         };
-        let unchanged = earlier.filter(|it| it.stamp.vouches_for(stamp) && it.size == size);
+        let unchanged = earlier.filter(|it| self.is_unchanged(it.stamp, stamp) && it.size == size);
         let known = match unchanged.map(|it| it.content) {
             Some(Content::Stored(id) | Content::Committed(id)) if committed == Some(id.blob) => {
                 Some(Content::Committed(id))

@@ -27,17 +27,13 @@ pub struct Stamp {
     pub changed: Moment,
     modified: Moment,
     inode: u64,
-    /// It was old enough, when it was taken, for any later change to show.
-    pub is_settled: bool,
 }
 
 impl Stamp {
-    pub fn vouches_for(self, later: Self) -> bool {
-        self.is_settled && self == later
-    }
-
-    pub fn has_times_of(self, other: Self) -> bool {
-        (self.changed, self.modified, self.inode) == (other.changed, other.modified, other.inode)
+    /// Whether it was old enough, at a time before the file was read, for any later change to show.
+    pub fn was_settled_at(self, began: Moment) -> bool {
+        let tick = if self.changed % SECOND == 0 { COARSE_TICK } else { TICK };
+        self.changed.saturating_add(tick) < began
     }
 }
 
@@ -52,24 +48,21 @@ pub struct Status {
 }
 
 impl Status {
-    /// `began` is a time before the file is read.
-    pub fn of(path: &Path, began: Moment) -> io::Result<Self> {
-        Self::in_folder(CWD, path, began)
+    pub fn of(path: &Path) -> io::Result<Self> {
+        Self::in_folder(CWD, path)
     }
 
     #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
-    pub fn in_folder(folder: impl AsFd, name: &Path, began: Moment) -> io::Result<Self> {
+    pub fn in_folder(folder: impl AsFd, name: &Path) -> io::Result<Self> {
         let stat = rustix::fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)?;
         let moment = |seconds: i64, rest: i64| seconds.saturating_mul(SECOND).saturating_add(rest);
         let changed = moment(stat.st_ctime as i64, stat.st_ctime_nsec as i64);
         let modified = moment(stat.st_mtime as i64, stat.st_mtime_nsec as i64);
-        let tick = if changed % SECOND == 0 { COARSE_TICK } else { TICK };
-        let is_settled = changed.saturating_add(tick) < began;
         Ok(Self {
             kind: FileType::from_raw_mode(stat.st_mode),
             mode: stat.st_mode as u32 & 0o7777,
             size: stat.st_size as u64,
-            stamp: Stamp { changed, modified, inode: stat.st_ino as u64, is_settled },
+            stamp: Stamp { changed, modified, inode: stat.st_ino as u64 },
         })
     }
 }

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::objects::{ObjectId, Objects, Stored};
 use crate::room::Limits;
 use crate::snapshot::Snapshot;
+use crate::stamp::Moment;
 use crate::state::State;
 
 pub struct Store<'a> {
@@ -36,6 +37,8 @@ pub(crate) struct Summary {
     pub project: Option<PathBuf>,
     /// The last whole state, from which the next one starts.
     pub latest: Option<String>,
+    /// When it was begun. A file that had just changed then is read again.
+    pub latest_began: Moment,
     /// `None` if it has to be counted.
     pub used_bytes: Option<u64>,
     /// Digests of what a person has been told is not kept.
@@ -140,6 +143,7 @@ impl<'a> Store<'a> {
     }
 
     pub(crate) fn save(&self, snapshot: &Snapshot) -> Result<()> {
+        self.objects.flush()?;
         let path = self.record_path(snapshot.number);
         Ok(match self.objects.keep {
             Keep::Durably => files::store_json(&path, snapshot),

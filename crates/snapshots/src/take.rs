@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::numbers;
 use crate::objects::ObjectId;
 use crate::snapshot::{End, Occasion, Reason, Snapshot};
-use crate::stamp::Moment;
+use crate::stamp::{self, Moment};
 use crate::state::State;
 use crate::store::{Store, Summary};
 
@@ -102,19 +102,24 @@ impl Writer<'_, '_> {
             limits: store.limits(),
             project: store.project.as_deref().unwrap_or(Path::new("")),
             earlier: &earlier,
+            last_began: self.summary.latest_began,
+            began: stamp::now(),
             deadline: self.deadline,
             verifies,
         };
         let worktree = store.worktree.as_deref().filter(|_| extent.is_whole);
         let captured = capture
             .run(worktree, &extent.named)
-            .and_then(|state| Ok((store.objects.put(&state)?.0, state)));
+            .and_then(|state| Ok((store.objects.put(&state)?.0, state)))
+            .and_then(|it| Ok(store.objects.flush().map(|()| it)?));
         let whole = captured.as_ref().ok().filter(|(_, state)| state.is_whole);
-        let latest = whole.map(|(id, _)| hex::encode(id)).or(self.summary.latest.clone());
+        if let Some((id, _)) = whole {
+            (self.summary.latest, self.summary.latest_began) =
+                (Some(hex::encode(id)), capture.began);
+        }
         // What a failed attempt has written takes room too.
         let added = store.objects.take_added_bytes();
-        if added > 0 || latest != self.summary.latest {
-            self.summary.latest = latest;
+        if added > 0 || whole.is_some() {
             self.summary.used_bytes = self.summary.used_bytes.map(|used| used + added);
             let saved = store.save_summary(&self.summary);
             return captured.and_then(|it| saved.map(|()| it));

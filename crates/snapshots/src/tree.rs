@@ -131,7 +131,7 @@ impl Node {
         match (self, other) {
             (Self::File(one), Self::File(other)) => match (one.content.id(), other.content.id()) {
                 (Some(id), Some(other_id)) => id == other_id && one.mode == other.mode,
-                _ => one.stamp.has_times_of(other.stamp),
+                _ => one.stamp == other.stamp,
             },
             (Self::Link { target, .. }, Self::Link { target: other, .. }) => target == other,
             (Self::Folder(one), Self::Folder(other)) => one.mode == other.mode,

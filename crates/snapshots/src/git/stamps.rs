@@ -54,11 +54,11 @@ pub fn of_index(git_folder: &Path, began: Moment) -> Fingerprint {
 fn fingerprint(mut ahead: Vec<PathBuf>, began: Moment) -> Fingerprint {
     let mut stamps = Vec::new();
     while let Some(path) = ahead.pop() {
-        let Some(status) = files::if_present(Status::of(&path, began)).ok()? else { continue };
+        let Some(status) = files::if_present(Status::of(&path)).ok()? else { continue };
         if status.kind == FileType::Directory {
             ahead.extend(files::children(&path).ok()?);
         }
-        stamps.push(Some(status.stamp).filter(|it| it.is_settled)?);
+        stamps.push(Some(status.stamp).filter(|it| it.was_settled_at(began))?);
     }
     Some(files::name_for(stamps))
 }
