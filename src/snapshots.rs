@@ -10,7 +10,7 @@ use vetogate_text::escape;
 
 use crate::terminal::{BAD, DIM, Exit, GOOD, WARN, paint};
 
-/// Past this many lines of one kind, the rest are counted.
+/// Past this many lines of one kind, the rest of what was done are counted.
 const MOST_LINES: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +45,8 @@ pub fn print_outcomes(outcomes: &[Outcome], tense: Tense) -> Result<()> {
             Fate::Restored => (1, GOOD, verb("restore", "restored"), name.clone()),
             Fate::Removed => (2, WARN, verb("remove", "removed"), name.clone()),
             Fate::Newer => left("which has changed since"),
+            Fate::Interleaved => left("with what an agent did to it before your last change"),
+            Fate::LastTrace => left("which may be all that is left of a file with no copy"),
             Fate::Moved { commit } => left(&format!("which has moved; it was at {commit}")),
             Fate::Irreplaceable => left("since no copy can be kept of what is there now"),
             Fate::NewRepository => left("which is a new repository or worktree"),
@@ -54,10 +56,12 @@ pub fn print_outcomes(outcomes: &[Outcome], tense: Tense) -> Result<()> {
         }
     }));
     lines.sort_by_key(|(order, ..)| *order);
+    // A person says yes to all of a list, so they see all of it.
+    let most = if tense == Tense::Future { lines.len() } else { MOST_LINES };
     for kind in lines.chunk_by(|one, other| one.0 == other.0) {
-        for (place, (_, style, word, text)) in kind.iter().enumerate().take(MOST_LINES + 1) {
+        for (place, (_, style, word, text)) in kind.iter().enumerate().take(most + 1) {
             let more = kind.len() - place;
-            let text = match place == MOST_LINES && more > 1 {
+            let text = match place == most && more > 1 {
                 true => format!("and {more} more, which --json lists"),
                 false => escape(text),
             };

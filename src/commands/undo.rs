@@ -49,7 +49,8 @@ pub fn run(args: Args) -> Result<Exit> {
     if stops {
         match args.json {
             true => print_json(&json!({ "since": since, "changes": planned, "snapshot": null }))?,
-            false if preview.plan.is_empty() => outln!("There is nothing to take back.")?,
+            false if planned.is_empty() => outln!("There is nothing to take back.")?,
+            false if preview.plan.is_empty() => outln!("None of this can be taken back.")?,
             false => {}
         }
         return Ok(if args.dry_run { Exit::Done } else { exit_for(&planned) });
@@ -70,7 +71,8 @@ pub fn run(args: Args) -> Result<Exit> {
         surprises.retain(|it| !it.fate.is_success() && !planned.contains(it));
         print_outcomes(&surprises, Tense::Past)?;
         if let Some(number) = applied.snapshot {
-            outln!("\nDone. To take this back in turn: vetogate undo {number}")?;
+            let done = if surprises.is_empty() { "Done." } else { "Done in part." };
+            outln!("\n{done} To take this back in turn: vetogate undo {number}")?;
         }
     }
     Ok(exit_for(&applied.outcomes))

@@ -5,6 +5,7 @@ use std::os::unix::fs::symlink;
 
 use crate::support::agent::clients_folder;
 use crate::support::mock::{Daemon, eventually, free_port, http, installed};
+use crate::support::session::Agent;
 use crate::support::terminal::{NEW_KEY, UNLOCK};
 use crate::support::{World, run};
 
@@ -87,8 +88,14 @@ fn the_developers_guide_runs_as_written() {
             "vetogate policy accept" => &[ACCEPT],
             "vetogate signer add" => &NEW_KEY,
             "vetogate inbox" => &INBOX,
+            "vetogate undo" => &[("Take these changes back?", "y\n")],
             _ => &[UNLOCK],
         };
+        if line == "vetogate report" {
+            let agent = Agent::start(&world, "session", "Write a draft");
+            agent.opaquely("echo draft > draft.md");
+            agent.stop();
+        }
         world.enter(&line, dialogue, 0);
         if line == "vetogate doctor" {
             world.commit();

@@ -67,7 +67,10 @@ impl Policy {
                 names::is_dependency_folder(&folder) || names::is_tools_own_folder(&folder);
             self.is_tool_output(&folder, true) && (is_tools || !is_by_hand)
         };
-        self.is_tool_output(&name, false) || file.ancestors().skip(1).enumerate().any(is_made_in)
+        // A backup may be the last copy, and `.obj` is a 3D model too.
+        let is_leftover =
+            self.is_tool_output(&name, false) && !matches!(names::extension(&name), "bak" | "obj");
+        is_leftover || file.ancestors().skip(1).enumerate().any(is_made_in)
     }
 
     /// Whether a zone's pattern names this folder.

@@ -83,6 +83,9 @@ impl Store<'_> {
     }
 
     fn remnant(&self, snapshot: &Snapshot, state: &State, next: &State) -> Result<Option<State>> {
+        if snapshot.is_thinned {
+            return Ok(Some(state.clone()));
+        }
         let mut remnant = State { project: state.project.clone(), ..State::default() };
         let mut holds_commits = !state.is_whole;
         for (item, change) in changes::between(&self.objects, state, next)? {
@@ -120,7 +123,7 @@ impl Store<'_> {
 }
 
 fn thinned(snapshot: &Snapshot, state: ObjectId) -> Snapshot {
-    Snapshot { state, end: None, ..snapshot.clone() }
+    Snapshot { state, end: None, is_thinned: true, ..snapshot.clone() }
 }
 
 /// The objects that stay.

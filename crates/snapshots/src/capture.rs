@@ -143,7 +143,12 @@ impl Capture<'_> {
                     all.push(worktree);
                 }
                 Opened::Unread => state.unread.push(Root { path, node: None }),
-                Opened::Broken => {}
+                // Its refs may be sound, and newer than any snapshot's.
+                Opened::Broken => {
+                    if let Some(checkout) = Checkout::at(&path) {
+                        repositories.entry(checkout.shared_folder).or_default().0 = true;
+                    }
+                }
             }
         }
         for (folder, (has_changed, worktrees)) in repositories {
@@ -165,11 +170,10 @@ impl Capture<'_> {
                     state.worktrees.extend(worktrees);
                 }
                 Err(error) => {
-                    if matches!(Opened::after(error)?, Opened::Unread) {
-                        state.unread.extend(
-                            worktrees.into_iter().map(|it| Root { path: it.root, node: None }),
-                        );
-                    }
+                    Opened::after(error)?;
+                    state
+                        .unread
+                        .extend(worktrees.into_iter().map(|it| Root { path: it.root, node: None }));
                 }
             }
         }

@@ -182,7 +182,7 @@ fn compare(
     ahead: &mut Vec<Pair>,
     changes: &mut Changes,
 ) -> Result<()> {
-    // A tool makes its folder again, and git's is compared by its refs.
+    // A tool's folder holds no work, and `.git` is compared through its refs.
     let unless_unsaved =
         |node: Option<Node>| node.filter(|it| !matches!(it, Node::ToolFolder(_) | Node::GitFolder));
     if matches!(

@@ -109,6 +109,7 @@ fn migrate_one(system: &System, folder: &Path) -> Result<()> {
                 }),
                 worktree,
                 state: id,
+                is_thinned: false,
             })?;
         }
     }

@@ -1,11 +1,11 @@
 //! What is done with each item, in words for a person.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
 
-use crate::changes::{Change, Item, Value};
+use crate::changes::{Item, Value};
+use crate::fate::{Failures, Fate};
 use crate::git::Target;
 use crate::plan::Plan;
 use crate::store::Store;
@@ -16,46 +16,6 @@ pub struct Outcome {
     pub name: String,
     #[serde(flatten)]
     pub fate: Fate,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case", tag = "fate")]
-pub enum Fate {
-    Restored,
-    /// It was not there at the time.
-    Removed,
-    /// It is still as it was in the snapshot.
-    Unchanged,
-    /// It has changed since, and is left alone.
-    Newer,
-    /// The branch has moved since, and is left alone. This commit was its tip.
-    Moved {
-        commit: String,
-    },
-    /// The snapshot has no copy of it.
-    NotKept,
-    /// No copy can be kept of what is there now, so that is left alone.
-    Irreplaceable,
-    /// A repository or a worktree that was not there at the time. It is left alone.
-    NewRepository,
-    /// The branch of such a worktree.
-    CheckedOut,
-    Failed {
-        why: String,
-    },
-}
-
-/// The steps of a plan that could not be taken.
-pub type Failures = BTreeMap<Item, Fate>;
-
-impl Fate {
-    pub fn is_success(&self) -> bool {
-        matches!(self, Self::Restored | Self::Removed | Self::Unchanged)
-    }
-
-    pub(crate) fn of_step(step: &Change) -> Self {
-        if step.after.is_some() { Self::Restored } else { Self::Removed }
-    }
 }
 
 impl Store<'_> {
@@ -81,7 +41,8 @@ impl Store<'_> {
         };
         let shown = all.iter().zip(next).filter(|((item, value, fate), next)| {
             let is_folder = matches!(value, Some(Value::Node(Node::Folder(_))));
-            !(is_folder && fate.is_success() && is_implied(item, *next))
+            let is_bookkeeping = item.place().ends_with("AUTO_MERGE");
+            !(fate.is_success() && (is_bookkeeping || is_folder && is_implied(item, *next)))
         });
         shown
             .map(|((item, value, fate), _)| Outcome {
@@ -123,7 +84,7 @@ impl Store<'_> {
             }
             (Item::Head { worktree }, _) => format!("HEAD{}", elsewhere(worktree)),
             (Item::Staged { worktree, name: file }, _) => {
-                format!("what was staged in {}", name(&worktree.join(file)))
+                format!("the staged change to {}", name(&worktree.join(file)))
             }
         }
     }

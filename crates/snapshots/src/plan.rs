@@ -1,16 +1,22 @@
 //! What an `undo` or a `restore` would do, worked out before anything is touched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
 
 use crate::changes::{Change, Item, Value, are_alike, git_items};
+use crate::database;
 use crate::error::Result;
+use crate::fate::Fate;
 use crate::git::Target;
 use crate::lookup::Lookup;
 use crate::objects::Objects;
-use crate::outcome::Fate;
 use crate::state::State;
 use crate::tree::Node;
+
+/// A smaller file is not taken for an archive of one that was too large to keep.
+const TRACE_BYTES: u64 = 1_000_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -23,7 +29,8 @@ pub struct Plan {
 }
 
 pub struct Planner<'a> {
-    pub now: &'a State,
+    objects: &'a Objects,
+    now: &'a State,
     files: Lookup<'a>,
     git: BTreeMap<Item, Value>,
     plan: Plan,
@@ -32,7 +39,7 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(objects: &'a Objects, now: &'a State) -> Result<Self> {
         let (files, git) = (Lookup::new(objects, now), git_items(objects, now)?);
-        Ok(Self { now, files, git, plan: Plan::default() })
+        Ok(Self { objects, now, files, git, plan: Plan::default() })
     }
 
     pub fn draws_on(&mut self, state: State) {
@@ -45,8 +52,13 @@ impl<'a> Planner<'a> {
             (Some(step), _) => step.after.clone(),
             (None, Item::File(path)) => {
                 let node = self.files.node(path)?;
-                let is_itself = |it: &Node| !matches!(it, Node::GitFolder);
-                node.filter(is_itself).map(Value::Node)
+                let is_there = |it: &Node| match it {
+                    Node::GitFolder => false,
+                    // No snapshot lists what is in there.
+                    Node::ToolFolder(_) => fs::symlink_metadata(path).is_ok(),
+                    _ => true,
+                };
+                node.filter(is_there).map(Value::Node)
             }
             (None, _) => self.git.get(item).cloned(),
         })
@@ -63,6 +75,9 @@ impl<'a> Planner<'a> {
             _ if are_alike(current.as_ref(), change.after.as_ref()) => {
                 self.set(item, change.before)?
             }
+            _ if self.plan.steps.contains_key(&item) => {
+                self.leave(item, change.before.or(change.after), Fate::Interleaved)
+            }
             _ => self.leave_as_newer(item, change.before.or(change.after)),
         }
         Ok(())
@@ -73,6 +88,7 @@ impl<'a> Planner<'a> {
             Some(step) => step.before,
             None => self.current(&item)?,
         };
+        self.plan.left.remove(&item);
         self.plan.steps.insert(item, Change { before, after: wanted });
         Ok(())
     }
@@ -89,8 +105,66 @@ impl<'a> Planner<'a> {
         self.plan.left.entry(item).or_insert((value, fate));
     }
 
+    /// A database goes back with its journal or not at all, since a mixed pair is corrupt.
+    fn keep_databases_whole(&mut self) -> Result<()> {
+        let Some(source) = self.plan.sources.last() else { return Ok(()) };
+        let mut then = Lookup::new(self.objects, source);
+        let files = self.plan.steps.keys().filter(|it| matches!(it, Item::File(_)));
+        let databases = BTreeSet::from_iter(files.map(|it| database::main_file(it.place())));
+        for main in databases {
+            let (mut has_journal, mut differing) = (false, Vec::new());
+            for path in database::files(&main) {
+                let is_filled = |it: &Value| it.node().is_some_and(|it| it.size() > 0);
+                let item = Item::File(path);
+                let wanted = then.node(item.place())?.map(Value::Node).filter(is_filled);
+                let planned = self.current(&item)?.filter(is_filled);
+                let is_there = self.files.node(item.place())?.is_some_and(|it| it.size() > 0);
+                has_journal |= item.place() != main && (wanted.is_some() || is_there);
+                if !are_alike(planned.as_ref(), wanted.as_ref()) {
+                    differing.push((item, planned.is_none(), wanted));
+                }
+            }
+            if !has_journal || !then.covers(&main) {
+                continue;
+            }
+            let is_restored = self.plan.steps.contains_key(&Item::File(main.clone()));
+            if differing.iter().all(|(_, is_missing, _)| *is_missing && is_restored) {
+                differing.into_iter().try_for_each(|(item, _, wanted)| self.set(item, wanted))?;
+                continue;
+            }
+            for item in database::files(&main).chain([database::index_file(&main)]).map(Item::File)
+            {
+                if let Some(step) = self.plan.steps.remove(&item) {
+                    self.plan.left.insert(item, (step.after.or(step.before), Fate::Newer));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A new file may be the packed or converted form of one that cannot be brought back.
+    fn keep_last_traces(&mut self) {
+        let Plan { steps, left, .. } = &mut self.plan;
+        let unkept = left.iter().filter(|(_, (_, fate))| *fate == Fate::NotKept);
+        let stems = HashSet::<OsString>::from_iter(
+            unkept.filter_map(|(it, _)| Some(it.place().file_prefix()?.into())),
+        );
+        let is_trace = |item: &Item, step: &mut Change| {
+            let file =
+                step.node_before().filter(|it| it.unsaved().is_some() && step.after.is_none());
+            let is_named_alike = item.place().file_prefix().is_some_and(|it| stems.contains(it));
+            !stems.is_empty() && file.is_some_and(|it| is_named_alike || it.size() >= TRACE_BYTES)
+        };
+        left.extend(
+            steps
+                .extract_if(.., is_trace)
+                .map(|(item, step)| (item, (step.before, Fate::LastTrace))),
+        );
+    }
+
     /// Drops the steps that would do nothing, or lose something.
-    pub fn finish(mut self) -> Plan {
+    pub fn finish(mut self) -> Result<Plan> {
+        self.keep_databases_whole()?;
         let steps = std::mem::take(&mut self.plan.steps);
         let is_removed = |path: &Path| {
             steps.get(&Item::File(path.to_owned())).is_some_and(|it| it.after.is_none())
@@ -124,9 +198,8 @@ impl<'a> Planner<'a> {
                 self.plan.steps.insert(item, step);
             }
         }
-        let Plan { steps, left, .. } = &mut self.plan;
-        left.retain(|item, _| !steps.contains_key(item));
-        self.plan
+        self.keep_last_traces();
+        Ok(self.plan)
     }
 
     /// Whether it is the branch of a worktree that was added since.

@@ -1,6 +1,7 @@
 //! Bringing back what one snapshot holds. Nothing is removed, and nothing newer is replaced.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
@@ -8,10 +9,10 @@ use std::time::Instant;
 use crate::apply::Applied;
 use crate::changes::{self, Change, Changes, Item, Value, are_alike, git_items};
 use crate::error::Result;
-use crate::git::{Repository, Worktree};
+use crate::fate::Fate;
+use crate::git::{ChangedFiles, Repository};
 use crate::lookup::Lookup;
 use crate::objects::ContentId;
-use crate::outcome::Fate;
 use crate::plan::{Plan, Planner};
 use crate::snapshot::{Occasion, Reason, Snapshot};
 use crate::state::{Root, State};
@@ -30,11 +31,15 @@ pub enum Choice<'c> {
     Lost,
 }
 
+/// For each worktree, what was committed after the snapshot. `None` if git could not say.
+type LaterCommits = BTreeMap<PathBuf, Option<ChangedFiles>>;
+
 pub struct Restore<'r> {
     store: &'r Store<'r>,
     snapshot: &'r Snapshot,
     state: State,
-    /// What the turn, call or command after the snapshot changed, if its end is known.
+    /// How the turn, call or command after the snapshot left things, and what it changed.
+    end: Option<State>,
     changes: Option<Changes>,
     choice: Choice<'r>,
 }
@@ -43,8 +48,9 @@ impl<'r> Restore<'r> {
     pub fn new(store: &'r Store<'r>, snapshot: &'r Snapshot, choice: Choice<'r>) -> Result<Self> {
         let state = store.state(snapshot.state)?;
         let end = snapshot.end.as_ref().map(|end| store.state(end.state)).transpose()?;
-        let changes = end.map(|end| changes::between(&store.objects, &state, &end)).transpose()?;
-        Ok(Self { store, snapshot, state, changes, choice })
+        let changes =
+            end.as_ref().map(|end| changes::between(&store.objects, &state, end)).transpose()?;
+        Ok(Self { store, snapshot, state, end, changes, choice })
     }
 
     /// The first of the chosen paths that the snapshot does not hold.
@@ -65,7 +71,7 @@ impl<'r> Restore<'r> {
         let named = self.state.named.iter().map(|it| it.path.clone()).collect();
         let (id, now) = writer.capture(&Extent { is_whole: true, named }, true)?;
         let mut planner = Planner::new(&self.store.objects, &now)?;
-        let is_of_whole = self.is_of_whole();
+        let (is_of_whole, mut later_commits) = (self.is_of_whole(), LaterCommits::new());
         for (item, value) in self.items()? {
             let current = planner.current(&item)?;
             // Of a whole project, only the files that differ and that git lacks are worth a word.
@@ -74,7 +80,10 @@ impl<'r> Restore<'r> {
                 if !is_of_whole && matches!(item, Item::File(_) | Item::Stash { .. }) {
                     planner.leave(item, Some(value), Fate::Unchanged);
                 }
-            } else if self.may_replace(&item, current.as_ref(), &now) {
+            } else if self.may_replace(&item, current.as_ref(), &now)
+                || (is_notable
+                    && self.is_reverted(&item, current.as_ref(), &now, &mut later_commits))
+            {
                 planner.set(item, Some(value))?;
             } else if is_notable {
                 planner.leave_as_newer(item, Some(value));
@@ -83,7 +92,7 @@ impl<'r> Restore<'r> {
         planner.draws_on(self.state.clone());
         let words = format!("vetogate restore {}", self.snapshot.number);
         writer.apply(
-            &planner.finish(),
+            &planner.finish()?,
             (id, &now),
             Occasion { reason: Reason::Revert, words, session: None },
         )
@@ -158,6 +167,11 @@ impl<'r> Restore<'r> {
             items.extend(
                 changes.filter_map(|(item, change)| Some((item.clone(), change.before.clone()?))),
             );
+            if self.choice == Choice::Lost {
+                // The rest comes back even if git can no longer be asked.
+                let losses = self.store.losses(self.snapshot).unwrap_or_default();
+                items.extend(losses.into_iter().filter_map(|it| it.rescue));
+            }
             if self.changes.is_none() || !state.is_whole {
                 items.extend(git_items(objects, state)?);
             }
@@ -184,6 +198,7 @@ impl<'r> Restore<'r> {
             _ if change.after.is_some() => change.drops_unsaved(),
             (Item::Ref { .. } | Item::Stash { .. }, _) => true,
             (Item::File(path), _) if self.state.is_gits(path) => has_lost_repository(),
+            (Item::Staged { worktree, name }, _) if self.went_with_its_file(worktree, name) => true,
             (_, None | Some(Node::File(File { content: Content::Committed(_), .. }))) => {
                 has_lost_repository()
             }
@@ -191,12 +206,20 @@ impl<'r> Restore<'r> {
         }
     }
 
+    /// Whether a staged file was lost, with the same commit still checked out.
+    fn went_with_its_file(&self, worktree: &Path, name: &OsStr) -> bool {
+        let change = self.changes.as_ref().and_then(|it| it.get(&Item::File(worktree.join(name))));
+        let commit = |state: &State| state.worktree(worktree).map(|it| it.commit.clone());
+        change.is_some_and(Change::drops_unsaved)
+            && commit(&self.state) == self.end.as_ref().and_then(commit)
+    }
+
     fn may_replace(&self, item: &Item, current: Option<&Value>, now: &State) -> bool {
         let is_as_left = || {
             let change = self.changes.as_ref().and_then(|it| it.get(item));
             change.is_some_and(|change| are_alike(current, change.after.as_ref()))
         };
-        let is_of_call = !self.is_of_whole();
+        let is_chosen = !self.is_of_whole();
         // What belongs to one commit, such as a staged file or a merge, means nothing on another.
         let is_on_same_commit = |place: &Path| {
             let owner = self
@@ -211,41 +234,41 @@ impl<'r> Restore<'r> {
         };
         match (item, current) {
             (Item::File(path), _) if self.state.is_gits(path) => {
-                (is_of_call && is_as_left()) || (current.is_none() && is_on_same_commit(path))
+                (is_chosen && is_as_left()) || (current.is_none() && is_on_same_commit(path))
             }
             (Item::Staged { worktree, .. }, None) => {
-                (is_of_call && is_as_left()) || is_on_same_commit(worktree)
+                (is_chosen && is_as_left()) || is_on_same_commit(worktree)
             }
             (_, None) => true,
-            (Item::File(path), Some(Value::Node(node))) => {
-                is_as_left() || (self.changes.is_none() && self.is_reverted(path, node, now))
-            }
+            (Item::File(_), Some(_)) => is_as_left(),
             _ if item.is_remote_ref() => false,
-            _ => is_of_call && is_as_left(),
+            _ => is_chosen && is_as_left(),
         }
     }
 
     /// Whether a file holds just what was committed before the snapshot, as it does after a reset.
-    fn is_reverted(&self, path: &Path, node: &Node, now: &State) -> bool {
-        let is_committed = matches!(node, Node::File(File { content: Content::Committed(_), .. }));
-        let later_commits = |own: &Worktree| {
-            let deadline = Instant::now() + LONG_TIMEOUT;
-            let git = Repository {
-                system: self.store.system,
-                git_folder: &own.git_folder,
-                folder: &own.root,
-                deadline,
-            };
-            let since = format!("--since=@{}", self.snapshot.made.as_second() + 1);
-            git.lines(&["rev-list", "-1", &since, "HEAD", "--", path.to_str()?], "").ok()
+    fn is_reverted(
+        &self,
+        item: &Item,
+        current: Option<&Value>,
+        now: &State,
+        later_commits: &mut LaterCommits,
+    ) -> bool {
+        let is_committed = current.and_then(Value::node).is_some_and(Node::is_committed);
+        let Some(own) =
+            now.worktree_of(item.place()).filter(|_| is_committed && self.changes.is_none())
+        else {
+            return false;
         };
-        let was_unsaved = Lookup::new(&self.store.objects, &self.state)
-            .node(path)
-            .ok()
-            .flatten()
-            .and_then(|it| it.unsaved());
-        is_committed
-            && (was_unsaved.is_some() || !self.is_of_whole())
-            && now.worktree_of(path).and_then(later_commits) == Some(Vec::new())
+        let read = || {
+            let git =
+                Repository::bare(self.store.system, &own.git_folder, Instant::now() + LONG_TIMEOUT);
+            let since = format!("--since=@{}", self.snapshot.made.as_second() + 1);
+            git.changed_by(&git.reachable(&[&since], own.commit.as_deref(), []).ok()?).ok()
+        };
+        let changed = later_commits.entry(own.root.clone()).or_insert_with(read).as_ref();
+        changed
+            .zip(item.place().strip_prefix(&own.root).ok())
+            .is_some_and(|(changed, name)| !changed.contains_key(name))
     }
 }

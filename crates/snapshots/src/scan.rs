@@ -119,7 +119,12 @@ impl Scan<'_> {
         if !is_listed && at.siblings > 0 {
             let names = Vec::from_iter(entries.iter().map(|(name, _)| name.as_os_str()));
             let is_tracked = || at.worktree.is_some_and(|it| it.has_files_in(path));
-            if is_tool_folder(path, &names) && (was_tools || !is_tracked()) {
+            // A tool that clears a folder to take it over must not hide what was there.
+            let is_cleared = || {
+                let still_there = entries.iter().filter(|(_, earlier)| earlier.is_some()).count();
+                known_count.is_some_and(|count| still_there < count)
+            };
+            if is_tool_folder(path, &names) && (was_tools || !(is_tracked() || is_cleared())) {
                 return Ok(Ok(Node::ToolFolder(status.stamp)));
             }
         }

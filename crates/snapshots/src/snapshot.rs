@@ -24,6 +24,9 @@ pub struct Snapshot {
     pub(crate) state: ObjectId,
     /// How the turn, the call or the command that followed left things.
     pub end: Option<End>,
+    /// To save room, it was cut down to what no later snapshot holds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_thinned: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +93,24 @@ impl Snapshot {
             Reason::TurnEnd => "A turn ends".to_owned(),
             Reason::Call | Reason::AskedCall | Reason::Revert => words.clone(),
         }
+    }
+
+    /// Whether changes are counted from it: those of a turn, or of a call or command that has ended.
+    pub(crate) fn begins_span(&self) -> bool {
+        self.reason().begins_turn() || self.end.is_some()
+    }
+
+    /// Whether it begins a turn whose end the host has not reported.
+    pub fn is_open_ended(&self) -> bool {
+        self.reason().begins_turn() && self.end.as_ref().is_none_or(|it| it.idle_since.is_some())
+    }
+
+    /// Whether it begins another session's turn that ran at the same time as `turn`.
+    pub(crate) fn overlaps(&self, turn: &Self) -> bool {
+        self.reason().begins_turn()
+            && self.occasion.session != turn.occasion.session
+            && turn.end.as_ref().is_none_or(|end| self.made <= end.at)
+            && self.end.as_ref().is_none_or(|end| end.at >= turn.made)
     }
 
     pub(crate) fn states(&self) -> impl Iterator<Item = ObjectId> {

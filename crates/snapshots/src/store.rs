@@ -1,5 +1,6 @@
 //! One project's snapshots, in the state folder. All its worktrees share them.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -161,7 +162,27 @@ impl<'a> Store<'a> {
     pub fn snapshots(&self) -> Result<Vec<Snapshot>> {
         let mut all = self.recorded()?;
         all.retain(|it| it.expires > self.system.now());
+        self.follow_move(&mut all);
         Ok(all)
+    }
+
+    /// Points the snapshots that were taken in the project's former folder at its present one.
+    fn follow_move(&self, all: &mut [Snapshot]) {
+        let mut was_project: HashMap<PathBuf, bool> = HashMap::new();
+        for Snapshot { worktree, state, end, .. } in all {
+            let places = [worktree].into_iter().chain(end.as_mut().map(|it| &mut it.worktree));
+            for place in places.filter(|it| **it != self.project) {
+                let Some(folder) = place.clone() else { continue };
+                let look = |folder: &PathBuf| {
+                    self.objects
+                        .get(Stored::<State>::at(*state))
+                        .is_ok_and(|it| it.project == *folder)
+                };
+                if *was_project.entry(folder).or_insert_with_key(look) {
+                    place.clone_from(&self.project);
+                }
+            }
+        }
     }
 
     pub(crate) fn recorded(&self) -> std::result::Result<Vec<Snapshot>, FileError> {

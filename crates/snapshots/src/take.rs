@@ -150,6 +150,7 @@ impl Writer<'_, '_> {
             worktree: store.worktree.clone(),
             state,
             end: None,
+            is_thinned: false,
         };
         store.save(&snapshot).map(|()| snapshot)
     }

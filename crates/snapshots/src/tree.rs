@@ -107,6 +107,10 @@ impl Node {
         }
     }
 
+    pub fn is_committed(&self) -> bool {
+        matches!(self, Self::File(File { content: Content::Committed(_), .. }))
+    }
+
     /// 0 for all but a file.
     pub fn size(&self) -> u64 {
         if let Self::File(file) = self { file.size } else { 0 }

@@ -1,15 +1,21 @@
 //! What an agent's turn changed, as against what a person did before and after it.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use crate::changes::{self, Change, Changes, Item};
+use crate::changes::{self, Changes, Item, Value};
 use crate::error::Result;
-use crate::git::Worktree;
+use crate::git::{Repository, Worktree};
 use crate::snapshot::{Reason, Snapshot};
 use crate::stamp::Moment;
 use crate::state::State;
 use crate::store::Store;
+use crate::take::HOOK_TIMEOUT;
 use crate::tree::Node;
+
+/// A turn with no call for so long belongs to a client that is gone.
+pub const ABANDONED_AFTER: Duration = Duration::from_hours(1);
 
 /// The time from a snapshot to the end of the turn, call or command that followed it.
 pub struct Span {
@@ -50,14 +56,9 @@ impl Store<'_> {
             }
         };
         let mut changes = changes::between(&self.objects, &before, &after)?;
-        let is_persons = |change: &Change| {
-            let stamp = change
-                .node_after()
-                .filter(|it| !matches!(it, Node::Folder(_)))
-                .and_then(Node::stamp);
-            stamp.zip(idle_since).is_some_and(|(stamp, idle)| stamp.changed > idle)
-        };
-        changes.retain(|_, change| !is_persons(change));
+        if let Some(idle_since) = idle_since {
+            self.drop_later_changes(idle_since, &after, &mut changes);
+        }
         match start.reason() {
             reason if reason.begins_turn() => {
                 self.keep_to_its_worktrees(start, all, &before, &mut changes)
@@ -69,6 +70,47 @@ impl Store<'_> {
             _ => {}
         }
         Ok(Span { before, after, changes })
+    }
+
+    /// What changed after an interrupted turn's last call is the person's.
+    fn drop_later_changes(&self, idle_since: Moment, after: &State, changes: &mut Changes) {
+        // The reflog counts whole seconds, and the call's own are past by then.
+        let since = format!("--since=@{}", idle_since / 1_000_000_000);
+        let was_set = |folder: &Path, name: &str, commit: Option<&str>| {
+            let git = Repository::bare(self.system, folder, Instant::now() + HOOK_TIMEOUT);
+            let log = || git.lines(&["log", "-g", &since, "--format=%H", name, "--"], "");
+            commit.is_some_and(|commit| log().is_ok_and(|log| log.iter().any(|it| it == commit)))
+        };
+        let mut has_moved = HashMap::new();
+        changes.retain(|item, change| match (item, &change.after) {
+            (Item::File(_), Some(Value::Node(node))) => {
+                matches!(node, Node::Folder(_))
+                    || node.stamp().is_none_or(|it| it.changed <= idle_since)
+            }
+            (Item::Ref { repository, name }, Some(Value::Target(target))) => {
+                item.is_remote_ref() || !was_set(repository, name, target.object())
+            }
+            (Item::Stash { repository, commit }, Some(_)) => {
+                !was_set(repository, "refs/stash", Some(commit))
+            }
+            (Item::Head { worktree } | Item::Staged { worktree, .. }, _) => {
+                let look = || {
+                    let own = after.worktree(worktree);
+                    own.is_some_and(|it| was_set(&it.git_folder, "HEAD", it.commit.as_deref()))
+                };
+                !*has_moved.entry(worktree.clone()).or_insert_with(look)
+            }
+            _ => true,
+        });
+    }
+
+    /// Whether another session had a turn in the same worktree during this one.
+    pub fn was_shared(&self, turn: &Snapshot) -> bool {
+        let is_alongside = |it: &Snapshot| {
+            let is_recent = it.end.is_some() || it.made > turn.made - ABANDONED_AFTER;
+            it.overlaps(turn) && it.worktree == turn.worktree && is_recent
+        };
+        self.snapshots().is_ok_and(|all| all.iter().any(is_alongside))
     }
 
     pub(crate) fn is_inside(&self, state: &State, path: &Path) -> bool {
@@ -101,13 +143,8 @@ impl Store<'_> {
                 .chain(snapshot.end.as_ref().map(|it| &it.worktree));
             folders.flatten().filter_map(|it| top_of(it)).collect()
         };
-        let overlaps = |other: &&Snapshot| {
-            other.reason().begins_turn()
-                && other.occasion.session != turn.occasion.session
-                && turn.end.as_ref().is_none_or(|end| other.made <= end.at)
-                && other.end.as_ref().is_none_or(|end| end.at >= turn.made)
-        };
-        let (own, busy) = (tops(turn), Vec::from_iter(all.iter().filter(overlaps).flat_map(tops)));
+        let (own, busy) =
+            (tops(turn), Vec::from_iter(all.iter().filter(|it| it.overlaps(turn)).flat_map(tops)));
         changes.retain(|item, change| {
             let owner = match item {
                 Item::Ref { name, .. } => {

@@ -26,7 +26,7 @@ pub struct Undo<'u> {
 pub struct Preview {
     pub since: Snapshot,
     pub plan: Plan,
-    /// A turn has no recorded end, so its changes cannot all be told from the person's.
+    /// The host did not report the end of a turn, so its changes cannot all be told from the person's.
     pub is_open_ended: bool,
 }
 
@@ -46,8 +46,7 @@ impl Undo<'_> {
             },
         };
         let (_, now) = writer.capture(&self.extent(since, &all)?, false)?;
-        let is_open_ended =
-            self.spans_since(since, &all).any(|it| it.end.is_none() && it.reason().begins_turn());
+        let is_open_ended = self.spans_since(since, &all).any(Snapshot::is_open_ended);
         Ok(Some(Preview {
             since: since.clone(),
             plan: self.plan(since, &all, &now)?,
@@ -74,13 +73,12 @@ impl Undo<'_> {
             let end = it.end.as_ref().map(|end| &end.worktree);
             it.worktree == self.store.worktree || end == Some(&self.store.worktree)
         };
-        for start in all.iter().rev().filter(is_here) {
-            // Running an interrupted undo again finishes it.
-            let counts = start.reason().begins_turn()
-                || (start.reason() == Reason::Revert || start.reason().is_call())
-                    && start.end.is_some();
-            let span = || self.store.span(start, all, (now, self.idle_since));
-            if !counts || span()?.changes.keys().all(Item::is_remote_ref) {
+        let mut starts = Vec::from_iter(all.iter().filter(is_here).filter(|it| it.begins_span()));
+        // Of two sessions' turns, the one that began first may have ended last.
+        starts.sort_by_key(|it| it.end.as_ref().map_or(it.made, |end| end.at));
+        for start in starts.into_iter().rev() {
+            let span = self.store.span(start, all, (now, self.idle_since))?;
+            if span.changes.keys().all(Item::is_remote_ref) {
                 continue;
             }
             let is_its_prompt = |it: &&Snapshot| {
@@ -110,10 +108,8 @@ impl Undo<'_> {
         let worktree = self.store.worktree.clone();
         let counts = move |it: &&Snapshot| {
             let is_here = it.worktree == worktree || is_same_session(it);
-            let is_span = it.reason().begins_turn()
-                || it.end.is_some()
-                || it.number == since.number && it.reason() == Reason::Revert;
-            it.number >= since.number && is_span && is_here
+            let was_cut_short = it.number == since.number && it.reason() == Reason::Revert;
+            it.number >= since.number && (it.begins_span() || was_cut_short) && is_here
         };
         all.iter().rev().filter(counts).chain(around)
     }
@@ -150,6 +146,6 @@ impl Undo<'_> {
             }
             planner.draws_on(span.before);
         }
-        Ok(planner.finish())
+        planner.finish()
     }
 }

@@ -84,11 +84,9 @@ impl Store<'_> {
         wants_text: &dyn Fn(&Path) -> bool,
     ) -> Work {
         let own = all.iter().filter(|it| it.occasion.session.as_deref() == Some(session));
-        let is_span =
-            |it: &&Snapshot| it.reason().begins_turn() || it.reason().is_call() && it.end.is_some();
         let (mut work, mut commits) = (Work::default(), Commits::new(self));
         let (mut nets, mut turn) = (BTreeMap::<Item, Net>::new(), None);
-        for start in own.filter(is_span) {
+        for start in own.filter(|it| it.begins_span()) {
             turn = Some(start.number).filter(|_| start.reason().begins_turn()).or(turn);
             let span = match self.span_until_now(start, all, idle_since) {
                 Ok(span) => span,
@@ -97,6 +95,12 @@ impl Store<'_> {
                     continue;
                 }
             };
+            if start.end.is_some() && start.is_open_ended() && !span.changes.is_empty() {
+                work.gaps.push(format!(
+                    "The turn after snapshot {} was interrupted, so a change may be yours.",
+                    start.number
+                ));
+            }
             if let Err(error) = commits.follow(start, &span) {
                 work.gaps.push(format!("The commits after snapshot {}: {error}", start.number));
             }

@@ -84,6 +84,22 @@ impl<'a> Git<'a> {
         Self { timeout, ..self }
     }
 
+    /// Options that switch off every filter among these keys of its settings.
+    pub fn without_filters<'k>(
+        keys: impl Iterator<Item = &'k str>,
+    ) -> Result<Vec<String>, GitError> {
+        let mut options = Vec::new();
+        for key in keys.filter(|key| key.starts_with("filter.")) {
+            if key.contains(['=', char::REPLACEMENT_CHARACTER]) {
+                return Err(GitError::NotRun(
+                    "a filter in its settings cannot be switched off".to_owned(),
+                ));
+            }
+            options.extend(["-c".to_owned(), format!("{key}=")]);
+        }
+        Ok(options)
+    }
+
     /// What it prints, if it succeeds.
     pub fn bytes(self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, GitError> {
         self.run(arguments, b"")?.into_stdout()

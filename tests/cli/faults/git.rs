@@ -117,11 +117,11 @@ fn the_end_of_a_turn_says_that_git_could_not_be_asked() {
 }
 
 #[test]
-fn no_copy_is_promised_of_what_git_could_not_list() {
+fn only_a_snapshot_with_its_limits_is_promised_of_what_git_could_not_list() {
     let world = World::guarded("");
     world.write("notes.md", "only here\n");
     let answer = bash(&world, &gone(&world), "git reset --hard; rm notes.md");
-    answer.asks("No copy can be kept of what could not be found out");
+    answer.asks("A snapshot of the project is kept");
 }
 
 #[test]

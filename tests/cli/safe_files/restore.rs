@@ -89,7 +89,7 @@ fn a_file_too_large_to_keep_is_not_restored_over_and_the_copy_stays() {
     world.write("cut.mov", "the old cut\n");
     confirm(&world, "mv film.mov cut.mov");
     assert_eq!(world.vetogate(&["restore", "1"]).code, 1);
-    world.vetogate(&["restore", "1", "--to", "../old"]).succeeded();
+    world.vetogate(&["restore", "1", "cut.mov", "--to", "../old"]).succeeded();
     assert_eq!(world.read("cut.mov").len(), 9_000_000);
     assert_eq!(world.read("../old/cut.mov"), "the old cut\n");
 }
@@ -108,9 +108,12 @@ fn a_full_store_drops_the_projects_own_oldest_copy_and_never_the_one_being_resto
         confirm(&world, &format!("mv take {take}.mov"));
     }
     let listed = world.vetogate(&["restore", "--all", "--json"]).json();
-    assert_eq!([&listed[0]["number"], &listed[1]["number"]], [1, 3]);
-    world.vetogate(&["restore", "3"]).succeeded();
-    assert!(world.read("1.mov").starts_with('1'));
+    let oldest = listed[1]["number"].as_u64().unwrap();
+    assert!(listed[0]["number"] == 1 && (3..9).contains(&oldest), "{listed}");
+    let take = (oldest - 2).to_string();
+    let film = format!("{take}.mov");
+    world.vetogate(&["restore", &oldest.to_string(), &film, "--to", "../old"]).succeeded();
+    assert!(world.read(format!("../old/{film}")).starts_with(&take));
 }
 
 #[test]

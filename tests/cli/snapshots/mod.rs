@@ -2,6 +2,7 @@
 
 mod clients;
 mod generate;
+mod harmless;
 mod keeping;
 mod noticing;
 mod property;
@@ -15,7 +16,7 @@ use std::path::Path;
 use serde_json::Value;
 use vetogate_sys::Digest;
 
-use crate::support::session::sh;
+use crate::support::session::{Agent, sh};
 use crate::support::{Ran, World, run};
 
 /// Each says something that `undo` has to bring back.
@@ -95,6 +96,14 @@ fn with_unsaved_work(policy: &str) -> World {
     let world = World::guarded(policy);
     add_unsaved_work(&world);
     world
+}
+
+/// A whole turn in which a program does this. Returns what its end printed.
+fn turn(world: &World, script: &str) -> String {
+    let agent = Agent(world, "session");
+    agent.prompt(script);
+    agent.opaquely(script);
+    agent.stop()
 }
 
 impl World {

@@ -1,15 +1,8 @@
 use serde_json::json;
 
-use super::{Picture, with_unsaved_work};
+use super::{Picture, turn, with_unsaved_work};
 use crate::support::session::{Agent, sh};
 use crate::support::{VETOGATE, World, run};
-
-fn turn(world: &World, script: &str) {
-    let agent = Agent(world, "session");
-    agent.prompt(script);
-    agent.opaquely(script);
-    agent.stop();
-}
 
 #[test]
 fn it_shows_the_changes_and_makes_none_without_a_yes() {
@@ -132,4 +125,47 @@ fn a_file_that_is_only_meant_to_be_added_comes_back_as_that_even_if_it_is_missin
     turn(&world, "git reset -q --hard");
     world.undo().succeeded();
     before.still_holds(&world);
+}
+
+#[test]
+fn it_says_so_if_a_change_of_the_persons_keeps_an_earlier_turn_in_a_file() {
+    let world = World::guarded("");
+    turn(&world, "echo first > README.md");
+    sh(&world, "echo mine >> README.md");
+    turn(&world, "echo second >> README.md");
+    let ran = world.vetogate(&["undo", "1", "--yes"]);
+    assert!(ran.code == 1 && ran.stdout.contains("before your last change"), "{ran:?}");
+    assert_eq!(world.read("README.md"), "first\nmine\n");
+}
+
+#[test]
+fn it_lists_every_change_before_it_asks() {
+    let world = World::guarded("");
+    turn(&world, "for it in $(seq 100); do echo $it > $it.md; done");
+    let shown = world.vetogate(&["undo", "--dry-run"]).succeeded().stdout;
+    assert_eq!(shown.matches("remove ").count(), 100);
+}
+
+#[test]
+fn a_commit_after_an_interrupted_turn_is_the_persons() {
+    let world = World::guarded("");
+    let agent = Agent::start(&world, "session", "Write");
+    agent.opaquely("echo agent > made.md");
+    // What a call has started gets two seconds to finish writing.
+    sh(&world, "sleep 2.2; echo mine > mine.md; git add mine.md; git commit -qm Mine");
+    agent.prompt("Go on");
+    agent.stop();
+    world.undo().succeeded().mentions("was interrupted");
+    assert!(!world.has("made.md"));
+    assert_eq!(world.git(&["show", "main:mine.md"]) + &world.git(&["status", "-s"]), "mine\n");
+}
+
+#[test]
+fn it_follows_a_project_that_was_renamed() {
+    let world = with_unsaved_work("");
+    turn(&world, "rm notes.md");
+    sh(&world, "cd; mv project renamed");
+    let mut undo = world.command(VETOGATE);
+    run(undo.current_dir(world.home.join("renamed")).args(["undo", "--yes"]), b"").succeeded();
+    assert!(world.home.join("renamed/notes.md").exists());
 }

@@ -125,19 +125,10 @@ impl<'a> Git<'a> {
     /// Options that switch off every filter, since `git status` runs them on files that may have
     /// changed.
     fn without_filters(&self, root: &Path) -> Result<Vec<String>, GitError> {
-        let mut options = Vec::new();
         if !self.may_have_filters(root) {
-            return Ok(options);
+            return Ok(Vec::new());
         }
-        for (key, _) in self.settings(root)?.iter().filter(|(key, _)| key.starts_with("filter.")) {
-            if key.contains(['=', char::REPLACEMENT_CHARACTER]) {
-                return Err(GitError::NotRun(
-                    "a filter in its settings cannot be switched off".to_owned(),
-                ));
-            }
-            options.extend(["-c".to_owned(), format!("{key}=")]);
-        }
-        Ok(options)
+        vetogate_sys::Git::without_filters(self.settings(root)?.iter().map(|(key, _)| key.as_str()))
     }
 
     /// Reading the settings files spares most calls a second run of git.

@@ -90,6 +90,8 @@ impl<'a> AtRisk<'a> {
                 _ => {}
             }
         }
+        at_risk.has_unlisted |=
+            evaluation.objections().any(|it| it.rule == OperationKind::Unknown.id());
         at_risk.has_unlisted &= evaluation
             .objections()
             .any(|it| is_about_work(&it.rule) || it.rule.starts_with("delete."));

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Call, Content, Effect, EffectKind, Entry, MachineFacts, ToolInput};
+use vetogate_policy::is_tool_made_folder;
 use vetogate_snapshots::{Extent, HOOK_TIMEOUT, Reason, SnapshotError, Store};
 use vetogate_text::excerpt;
 
@@ -58,18 +59,54 @@ impl Caller<'_> {
                     .filter(|path| !path.is_dir() && !evaluation.is_scratch(path, facts)),
             );
         }
-        if named.is_empty() {
+        // A file may be taken for the agent's own only because a copy is kept.
+        let mut is_whole = false;
+        for (path, is_folder) in self.unsaved_targets(evaluation, facts) {
+            is_whole |= is_folder;
+            named.extend((!is_folder).then(|| path.to_owned()));
+        }
+        if named.is_empty() && !is_whole {
             return Ok(None);
         }
         let store = Store::at(self.system, evaluation.project.as_deref().unwrap_or(&call.cwd));
         let occasion = self.occasion(Reason::Call, self.words_for(call));
-        let extent = Extent { is_whole: false, named: named.into_iter().collect() };
+        let extent = Extent { is_whole, named: named.into_iter().collect() };
         match store.writer(HOOK_TIMEOUT).and_then(|mut it| it.take(occasion, &extent)) {
             Ok(taken) => Ok(taken.filter(|_| has_end).map(|it| it.number)),
             // A draft may be rewritten only because a copy is kept.
             Err(error) if !drafts.is_empty() => Err(error),
             Err(_) => Ok(None),
         }
+    }
+
+    /// What the call does away with in the project, where that may be newer than the turn's
+    /// snapshot. Each comes with whether it is a folder.
+    fn unsaved_targets<'e>(
+        &self,
+        evaluation: &'e Evaluation,
+        facts: &CallFacts<'_>,
+    ) -> Vec<(&'e Path, bool)> {
+        let (Some(session), Some(project), Some(policy)) =
+            (&self.session, &evaluation.project, &evaluation.accepted)
+        else {
+            return Vec::new();
+        };
+        let discarded = evaluation.effects.iter().flat_map(|effect| match &effect.kind {
+            EffectKind::Discard(paths) => &paths[..],
+            _ => &[],
+        });
+        let targets =
+            evaluation.effects.iter().filter_map(replaced).chain(discarded.map(|it| &**it));
+        let unsaved = |path: &'e Path| {
+            let (name, metadata) =
+                (path.strip_prefix(project).ok()?, fs::symlink_metadata(path).ok()?);
+            let is_work = match metadata.is_dir() {
+                true => session.last_call().is_some() && !is_tool_made_folder(name),
+                false => session.is_new_in_turn(&metadata) && !policy.holds_tool_output(name),
+            };
+            (is_work && !evaluation.is_scratch(path, facts)).then_some((path, metadata.is_dir()))
+        };
+        targets.filter_map(unsaved).collect()
     }
 
     /// Notes how a call has left things. `begun` is its line in the journal, if it has one.
@@ -167,7 +204,7 @@ pub(super) fn outside_files<'e>(
     facts: &'e CallFacts<'_>,
 ) -> impl Iterator<Item = PathBuf> + 'e {
     let changed = evaluation.effects.iter().filter_map(|effect| match &effect.kind {
-        EffectKind::Write { content: Content::Touched, .. } => None,
+        EffectKind::Write { content: Content::Touched | Content::Permissions, .. } => None,
         EffectKind::Write { target, .. } => Some((target, false)),
         EffectKind::Delete { target, .. } => Some((target, true)),
         _ => None,

@@ -15,7 +15,8 @@ const RULE: &str = "work.lost";
 const MOST_NAMED: usize = 8;
 const MOST_CALLS: usize = 3;
 /// What a database or an editor makes beside a file while it is open, and removes again.
-const COMPANIONS: [&str; 8] = ["-wal", "-shm", "-journal", ".swp", ".swo", ".pid", ".lck", "~"];
+const COMPANIONS: [&str; 10] =
+    ["-wal", "-shm", "-journal", ".wal", ".swp", ".swo", ".pid", ".lck", "~", "#"];
 
 impl Caller<'_> {
     /// Logs and words what the turn has lost.
@@ -34,6 +35,12 @@ impl Caller<'_> {
             }
         };
         losses.retain(|loss| !self.is_ordinary(store, loss, turn));
+        // What was still there after an interrupted turn's last call, the person has removed.
+        if ended.is_open_ended() {
+            losses.retain(|loss| {
+                loss.path.as_ref().is_none_or(|it| !turn.watched.contains(it) || it.exists())
+            });
+        }
         let names = Vec::from_iter(losses.iter().map(|it| it.name.as_str()));
         names.first()?;
         let lost = BTreeSet::from_iter(losses.iter().flat_map(|it| &it.path));
@@ -65,6 +72,9 @@ impl Caller<'_> {
         if !unkept.is_empty() {
             what += &format!(" No copy was kept of {}.", some_of(&unkept, MOST_NAMED));
         }
+        if store.was_shared(ended) {
+            what += " Another agent session was at work here too, and may have done it.";
+        }
         let mut person = safe_line(&what);
         let agent = format!(
             "{person}\nWhy: Nobody approved that.\n\
@@ -72,7 +82,8 @@ impl Caller<'_> {
         );
         if has_copy {
             person += &format!(
-                "\nTo bring it back: {command}\nTo take back the whole turn: vetogate undo"
+                "\nTo bring it back: {command}\nTo take back all since the prompt: vetogate undo {}",
+                ended.number
             );
         }
         Some(TurnReport { agent: Some(agent), person })

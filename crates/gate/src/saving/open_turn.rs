@@ -6,6 +6,7 @@ use std::io::{Seek, SeekFrom, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use vetogate_snapshots::Moment;
@@ -53,7 +54,9 @@ impl Session {
 
     pub(super) fn begin_turn(&self, turn: &OpenTurn) -> Result<(), FileError> {
         self.update_turn(turn)?;
+        // The file is made anew, since its birth tells when the turn began.
         let calls = self.file("turn-calls");
+        files::remove(&calls)?;
         fs::write(&calls, [CALL_ENDS]).map_err(FileError::on("write", &calls))
     }
 
@@ -90,6 +93,13 @@ impl Session {
     fn note(&self, mark: u8) -> bool {
         let file = File::options().append(true).open(self.file("turn-calls"));
         file.map(|mut file| file.write_all(&[mark])).is_ok()
+    }
+
+    /// Whether a file has been made, written or moved since the turn began.
+    pub(super) fn is_new_in_turn(&self, file: &fs::Metadata) -> bool {
+        let Ok(calls) = fs::metadata(self.file("turn-calls")) else { return false };
+        let changed = Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
+        calls.created().ok().is_none_or(|began| UNIX_EPOCH + changed > began)
     }
 
     pub(super) fn last_call(&self) -> Option<std::time::SystemTime> {

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use vetogate_snapshots::{Extent, LONG_TIMEOUT, Occasion, Reason, SnapshotError, Store};
+use vetogate_snapshots::{
+    ABANDONED_AFTER, Extent, LONG_TIMEOUT, Occasion, Reason, SnapshotError, Store,
+};
 use vetogate_sys::{Lock, System, daemon};
 
 use crate::Session;
@@ -14,8 +16,6 @@ const INTERVAL: Duration = Duration::from_secs(55);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// It stays this long between turns, so that most prompts need not start it.
 const LINGER: Duration = Duration::from_mins(5);
-/// A turn with no call for so long belongs to a client that is gone.
-const ABANDONED_AFTER: Duration = Duration::from_hours(1);
 
 /// Starts it, unless the session has one. `unfinished` is a project that the hook had no time to read.
 pub(super) fn start(system: &System, session: &Session, id: &str, unfinished: Option<&Path>) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use vetogate_snapshots::{
     Extent, HOOK_TIMEOUT, Moment, Occasion, Reason, Snapshot, SnapshotError, Store,
 };
-use vetogate_sys::Version;
+use vetogate_sys::{Clock, Version};
 use vetogate_text::excerpt;
 
 use super::{OpenTurn, notice, ticker};
@@ -45,9 +45,14 @@ impl Caller<'_> {
     pub fn prompt(&self, cwd: &Path, text: &str) -> Option<String> {
         let session = self.session.as_ref()?;
         // A host does not report the end of a turn that was interrupted.
-        let earlier = session
-            .open_turn()
-            .and_then(|turn| self.end_turn(session, &turn, cwd, session.idle_since()));
+        let earlier = session.open_turn().and_then(|mut turn| {
+            // A call that never returned may have taken any file, up to now.
+            let idle_since = session.idle_since().unwrap_or_else(|| {
+                turn.watched.clear();
+                Clock::real().now().as_nanosecond() as Moment
+            });
+            self.end_turn(session, &turn, cwd, Some(idle_since))
+        });
         session.take_expected_turn();
         let store = self.store_at(cwd)?;
         // A prompt may quote private text, and agents may list the snapshots.
@@ -73,8 +78,11 @@ impl Caller<'_> {
         store: &Store<'_>,
         occasion: Occasion,
     ) -> Option<String> {
-        self.open(session, store, occasion, true)
-            .unwrap_or_else(|error| Some(notice::of_failure(&error)))
+        self.open(session, store, occasion, true).unwrap_or_else(|error| {
+            // The turn's first call tries again.
+            session.expect_turn();
+            Some(notice::of_failure(&error))
+        })
     }
 
     fn open(
@@ -137,7 +145,6 @@ impl Caller<'_> {
         cwd: &Path,
         idle_since: Option<Moment>,
     ) -> Option<TurnReport> {
-        session.forget_turn();
         let mut store = Store::at(self.system, &turn.project);
         // The agent may have moved into a worktree.
         let here =
@@ -150,7 +157,13 @@ impl Caller<'_> {
             Ok(Some((ended, notice::of_omissions(&writer.new_omissions(&last)?, &store))))
         };
         let told = |person| Some(TurnReport { agent: None, person });
-        match end() {
+        let ended = end();
+        // A turn whose end could not be saved stays open, and the next prompt ends it.
+        match ended.as_ref().err() {
+            None => session.forget_turn(),
+            error => self.keep_saving_after(session, &store, error),
+        }
+        match ended {
             Ok(None) => None,
             Ok(Some((ended, omitted))) => {
                 TurnReport::join(self.report_losses(&store, &ended, turn), omitted.and_then(told))

@@ -10,9 +10,9 @@ use std::time::Instant;
 use vetogate_sys::{Clock, System, files};
 
 use crate::changes::Item;
+use crate::fate::Fate;
 use crate::git::Repository;
 use crate::objects::{BlobId, ContentId, Objects, damaged};
-use crate::outcome::Fate;
 use crate::scan::DRAFT;
 use crate::tree::{Content, File, Node};
 

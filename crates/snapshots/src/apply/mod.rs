@@ -7,16 +7,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::changes::Item;
+use crate::changes::{Change, Item};
 use crate::error::Result;
+use crate::fate::Failures;
 use crate::git::Worktree;
 use crate::objects::ObjectId;
-use crate::outcome::{Failures, Outcome};
+use crate::outcome::Outcome;
 use crate::plan::Plan;
 use crate::snapshot::Occasion;
 use crate::state::State;
 use crate::store::Store;
 use crate::take::{LONG_TIMEOUT, Writer};
+use crate::tree::Node;
 use files::{FileStep, FileWriter};
 
 pub struct Applied {
@@ -35,7 +37,7 @@ impl Writer<'_, '_> {
         if plan.is_empty() {
             return Ok(Applied { outcomes: self.store.outcomes(plan), snapshot: None });
         }
-        // No room is made here: the snapshot that is being brought back may be the next to go.
+        // The store is not trimmed now, which could drop the very snapshot that is being restored.
         let number = self.save(occasion, id)?.number;
         let mut run = Run {
             store: self.store,
@@ -45,9 +47,16 @@ impl Writer<'_, '_> {
             failures: Failures::new(),
         };
         let is_gits = |path: &Path| plan.sources.iter().any(|it| it.is_gits(path));
-        run.write_files(&|path| is_gits(path).then(|| path.to_owned()));
+        // A link in a folder's place would lead git into some other repository.
+        let is_in_the_way = |step: &Change| {
+            matches!(step.node_before(), Some(Node::Link { .. }))
+                && matches!(step.node_after(), None | Some(Node::Folder(_)))
+        };
+        run.write_files(&|_, step| is_in_the_way(step));
+        run.write_files(&|path, step| is_gits(path) && !is_in_the_way(step));
         run.prepare_repositories();
-        run.write_files(&|path| (!is_gits(path)).then(|| path.to_owned()));
+        run.write_files(&|path, step| !is_gits(path) && !is_in_the_way(step));
+        run.spare_found_refs();
         run.write_refs();
         run.write_indexes();
         let outcomes = self.store.outcomes_with(plan, &run.failures);
@@ -66,7 +75,7 @@ impl Store<'_> {
     ) -> Applied {
         let (now, deadline) = (&State::default(), Instant::now() + LONG_TIMEOUT);
         let mut run = Run { store: self, plan, now, deadline, failures: Failures::new() };
-        run.write_files(&|path| places.get(path).cloned());
+        run.write_files_to(&|path, _| places.get(path).cloned());
         Applied { outcomes: self.outcomes_with(plan, &run.failures), snapshot: None }
     }
 }
@@ -95,19 +104,24 @@ impl<'r> Run<'r> {
             }
             Item::File(path) => {
                 let owners = self.plan.sources.iter().filter_map(|it| it.worktree_of(path));
-                Some(&owners.max_by_key(|it| it.root.as_os_str().len())?.shared_folder)
+                let owner = owners.max_by_key(|it| it.root.as_os_str().len());
+                Some(&owner.or_else(|| self.now.worktree_of(path))?.shared_folder)
             }
         }
     }
 
+    fn write_files(&mut self, is_meant: &dyn Fn(&Path, &Change) -> bool) {
+        self.write_files_to(&|path, step| is_meant(path, step).then(|| path.to_owned()));
+    }
+
     /// `place` says where a file goes, if it is meant.
-    fn write_files(&mut self, place: &dyn Fn(&Path) -> Option<PathBuf>) {
+    fn write_files_to(&mut self, place: &dyn Fn(&Path, &Change) -> Option<PathBuf>) {
         let steps = self.plan.steps.iter().filter_map(|(item, step)| {
             let Item::File(path) = item else { return None };
             let (before, after) = (step.node_before(), step.node_after());
             Some(FileStep {
                 item,
-                path: place(path)?,
+                path: place(path, step)?,
                 before,
                 after,
                 repository: self.repository_of(item),

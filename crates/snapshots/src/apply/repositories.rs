@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use vetogate_sys::files;
+use vetogate_sys::{FileError, files};
 
 use super::Run;
 use crate::changes::{Change, Item, Value};
 use crate::error::Result;
-use crate::git::{self, Repository, Worktree};
-use crate::outcome::Fate;
+use crate::fate::Fate;
+use crate::git::{self, Refs, Repository, Target, Worktree};
 use crate::tree::{Content, File, Node};
 
 impl<'r> Run<'r> {
@@ -39,7 +39,7 @@ impl<'r> Run<'r> {
             let objects = step.after.as_ref().map(objects_of).unwrap_or_default();
             if let Some(folder) = self
                 .repository_of(item)
-                .filter(|_| !objects.is_empty() || matches!(item, Item::Head { .. }))
+                .filter(|_| !objects.is_empty() || !matches!(item, Item::File(_)))
             {
                 needs.entry(folder).or_default().push((item, objects));
             }
@@ -55,20 +55,22 @@ impl<'r> Run<'r> {
 
     fn prepare(&self, folder: &Path, needs: &[(&Item, Vec<String>)]) -> Result<()> {
         let (objects, sources) = (&self.store.objects, &self.plan.sources);
-        let lost = needs.iter().filter_map(|(item, _)| match item {
+        let lost = Vec::from_iter(needs.iter().filter_map(|(item, _)| match item {
             Item::Head { worktree } if self.now.worktree(worktree).is_none() => {
                 self.worktree(worktree)
             }
             _ => None,
-        });
-        for own in lost {
-            git::make_skeleton(&own.git_folder, folder)?;
-            // The index may be what git refused. It is written anew from the snapshot.
-            files::remove(&own.git_folder.join("index"))?;
-        }
-        let is_lost = self.now.history(folder).is_none();
+        }));
+        let is_lost = self.now.history(folder).is_none() || !lost.is_empty();
         if is_lost {
-            git::make_skeleton(folder, folder)?;
+            let own = lost.iter().map(|it| &*it.git_folder);
+            own.chain([folder]).try_for_each(|it| git::make_skeleton(it, folder))?;
+        }
+        for own in lost {
+            // The index may be what git refused. It is written anew from the snapshot.
+            let index = own.git_folder.join("index");
+            let set_aside = fs::rename(&index, index.with_extension("before-restore"));
+            files::if_present(set_aside).map_err(FileError::on("move", &index))?;
         }
         let wanted = BTreeSet::from_iter(needs.iter().flat_map(|(_, it)| it).map(String::as_str));
         let mut git = Repository::bare(self.store.system, folder, self.deadline);
@@ -86,6 +88,30 @@ impl<'r> Run<'r> {
             git,
             &needs.iter().filter(is_tip).flat_map(|(_, it)| it.clone()).collect(),
         )
+    }
+
+    /// A repository that git refused until it was repaired may turn out to have newer refs.
+    pub(super) fn spare_found_refs(&mut self) {
+        let mut found = BTreeMap::new();
+        for (item, step) in &self.plan.steps {
+            let (Item::Ref { repository, name }, Some(Value::Target(wanted))) = (item, &step.after)
+            else {
+                continue;
+            };
+            let (None, Target::Object(commit)) = (self.now.history(repository), wanted) else {
+                continue;
+            };
+            let refs = found
+                .entry(repository)
+                .or_insert_with(|| self.refs_of(repository).unwrap_or_default());
+            if refs.named.get(name).is_some_and(|it| it != wanted) {
+                self.failures.entry(item.clone()).or_insert(Fate::Moved { commit: commit.clone() });
+            }
+        }
+    }
+
+    fn refs_of(&self, repository: &Path) -> Result<Refs> {
+        Ok(git::read_refs(Repository::bare(self.store.system, repository, self.deadline))?)
     }
 
     pub(super) fn write_refs(&mut self) {
@@ -125,8 +151,7 @@ impl<'r> Run<'r> {
     }
 
     fn write_stashes(&self, repository: &Path, steps: &[(&Item, &Change)]) -> Result<()> {
-        let refs = self.now.history(repository).map(|it| self.store.objects.get(it.refs));
-        let current = refs.transpose()?.unwrap_or_default().stashes;
+        let current = self.refs_of(repository)?.stashes;
         let (mut wanted, mut added) = (current.clone(), Vec::new());
         for (_, step) in steps {
             match (&step.before, &step.after) {
@@ -135,6 +160,7 @@ impl<'r> Run<'r> {
                 _ => {}
             }
         }
+        added.retain(|(_, stash)| !current.contains(stash));
         added.sort_by_key(|(place, _)| *place);
         for (place, stash) in added {
             wanted.insert(place.min(wanted.len()), stash);

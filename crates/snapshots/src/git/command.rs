@@ -1,13 +1,17 @@
 //! Running git on a git folder, whether or not a `.git` still leads there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use vetogate_sys::{Git, GitError, System};
 
 use crate::objects::BlobId;
+
+/// By their paths from the top of the work tree.
+pub type ChangedFiles = BTreeMap<PathBuf, Option<String>>;
 
 #[derive(Clone, Copy)]
 pub struct Repository<'a> {
@@ -81,6 +85,35 @@ impl<'a> Repository<'a> {
     ) -> Result<Vec<String>, GitError> {
         let arguments = [&["rev-list", "--ignore-missing"], options, &["--stdin"]].concat();
         self.lines(&arguments, &(one_a_line(tips, "") + &one_a_line(others, "^")))
+    }
+
+    /// Each file that these commits change, with its blob in the first of them that does so.
+    /// A file that is removed has none.
+    pub fn changed_by(self, commits: &[String]) -> Result<ChangedFiles, GitError> {
+        let mut files = ChangedFiles::new();
+        if commits.is_empty() {
+            return Ok(files);
+        }
+        let diff = ["diff-tree", "--stdin", "-r", "-c", "--raw", "--root", "--no-commit-id", "-z"];
+        let output =
+            self.run(&diff, one_a_line(commits.iter().map(String::as_str), "").as_bytes())?;
+        let mut parts = output.split(|&byte| byte == 0);
+        while let Some((fields, name)) = parts.next().zip(parts.next()) {
+            // The fields end with the new blob and a status.
+            let blob = fields.rsplit(|&byte| byte == b' ').nth(1).unwrap_or_default();
+            let blob = blob
+                .iter()
+                .any(|&digit| digit != b'0')
+                .then(|| String::from_utf8_lossy(blob).into_owned());
+            files.entry(OsStr::from_bytes(name).into()).or_insert(blob);
+        }
+        Ok(files)
+    }
+
+    /// Options that keep git from running a filter, as it may on any file when it writes the index.
+    pub(super) fn without_filters(self) -> Result<Vec<String>, GitError> {
+        let keys = self.run(&["config", "--list", "--name-only", "-z"], b"")?;
+        Git::without_filters(String::from_utf8_lossy(&keys).split('\0'))
     }
 }
 

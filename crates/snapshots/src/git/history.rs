@@ -16,6 +16,12 @@ use crate::objects::{Objects, Stored};
 /// objects that are no longer wanted, at a cost that stays in proportion.
 const CHAIN_SLACK_BYTES: u64 = 16 << 20;
 
+enum Chain {
+    /// Its last pack, unless remotes have everything.
+    Kept(Option<Stored<Pack>>),
+    NotKept,
+}
+
 /// The repository that these checkouts share. No pack is larger than `most_bytes`.
 pub fn read_history(
     git: Repository<'_>,
@@ -61,18 +67,20 @@ pub fn read_history(
     Ok(History {
         shared_folder: git.git_folder.to_owned(),
         refs: objects.put(&refs)?,
-        is_kept: pack.is_some(),
-        pack: pack.flatten(),
+        is_kept: matches!(pack, Chain::Kept(_)),
+        pack: if let Chain::Kept(last) = pack { last } else { None },
         files: Vec::new(),
     })
 }
 
-fn read_refs(git: Repository<'_>) -> std::result::Result<Refs, GitError> {
+/// A ref whose object is lost counts as not there.
+pub fn read_refs(git: Repository<'_>) -> std::result::Result<Refs, GitError> {
     let mut refs = Refs::default();
-    // Asking for the type makes git fail on a ref whose object is lost.
-    let format = "--format=%(refname) %(objecttype) %(objectname) %(symref)";
-    for line in git.lines(&["for-each-ref", format], "")? {
+    let lines = git.lines(&["for-each-ref", "--format=%(refname) %(objectname) %(symref)"], "")?;
+    let present = git.present(lines.iter().filter_map(|line| line.split(' ').nth(1)))?;
+    for line in &lines {
         let (name, target) = match *line.split(' ').collect::<Vec<_>>() {
+            [_, object, _] if !present.contains(object) => continue,
             ["refs/stash", ..] => {
                 let log = git.lines(&["log", "-g", "--format=%H %gs", "refs/stash", "--"], "")?;
                 let stashes = log.iter().rev().filter_map(|line| line.split_once(' '));
@@ -82,8 +90,8 @@ fn read_refs(git: Repository<'_>) -> std::result::Result<Refs, GitError> {
                 }));
                 continue;
             }
-            [name, _, object, ""] => (name, Target::Object(object.to_owned())),
-            [name, _, _, other] => (name, Target::Symbolic(other.to_owned())),
+            [name, object, ""] => (name, Target::Object(object.to_owned())),
+            [name, _, other] => (name, Target::Symbolic(other.to_owned())),
             _ => continue,
         };
         refs.named.insert(name.to_owned(), target);
@@ -104,34 +112,34 @@ fn unnamed_objects(objects: &Objects, worktree: &Worktree) -> Result<Vec<String>
     Ok(found)
 }
 
-/// The chain with a pack of what `tips` reach and `others` do not. `None` if that cannot be kept.
+/// The chain with a pack of what `tips` reach and `others` do not.
 fn extend_chain(
     git: Repository<'_>,
     objects: &Objects,
     (tips, others): (&BTreeSet<&str>, &BTreeSet<&str>),
     last: Option<(Stored<Pack>, Pack)>,
     most_bytes: u64,
-) -> Result<Option<Option<Stored<Pack>>>> {
+) -> Result<Chain> {
     let (earlier, last) = last.unzip();
     if tips.is_empty() {
-        return Ok(Some(earlier));
+        return Ok(Chain::Kept(earlier));
     }
     let range = one_a_line(tips.iter().copied(), "") + &one_a_line(others.iter().copied(), "^");
     // With one thread, the same objects make the same pack.
     let pack = ["pack-objects", "--revs", "--stdout", "-q", "--threads=1", "--delta-base-offset"];
     let data = match size_of(git, &["--stdin"], &range) {
-        Ok(0) => return Ok(Some(earlier)),
-        Ok(bytes) if bytes > most_bytes => return Ok(None),
+        Ok(0) => return Ok(Chain::Kept(earlier)),
+        Ok(bytes) if bytes > most_bytes => return Ok(Chain::NotKept),
         Ok(_) => git.run(&pack, range.as_bytes()),
         Err(error) => Err(error),
     };
     let data = match data {
         // As in a partial clone, which lacks some of the objects.
-        Err(GitError::Failed(_)) => return Ok(None),
+        Err(GitError::Failed(_)) => return Ok(Chain::NotKept),
         data => data?,
     };
     let bytes = data.len() as u64;
-    Ok(Some(Some(objects.put(&Pack {
+    Ok(Chain::Kept(Some(objects.put(&Pack {
         data: objects.put_bytes(&data)?,
         earlier,
         first_bytes: last.as_ref().map_or(bytes, |it| it.first_bytes),

@@ -87,17 +87,20 @@ fn mark_intents_to_add(
 
 /// Makes the index that of `HEAD` with these differences. `current` are those that it has now.
 pub fn write_index(git: Repository<'_>, current: &Index, wanted: &Index) -> Result<(), GitError> {
+    let options = git.without_filters()?;
+    let options = Vec::from_iter(options.iter().map(String::as_str));
+    let run = |command: &[&str], input: &[u8]| git.run(&[&options, command].concat(), input);
     let for_each = |command: &[&str], index: &Index, is_meant: fn(&IndexEntry) -> bool| {
         let names = index.iter().filter(|(_, entry)| is_meant(entry));
         let names: Vec<u8> = names.flat_map(|(it, _)| [it.as_bytes(), b"\0"].concat()).collect();
-        if names.is_empty() { Ok(()) } else { git.run(command, &names).map(drop) }
+        if names.is_empty() { Ok(()) } else { run(command, &names).map(drop) }
     };
     let flag = |option| ["update-index", option, "-z", "--stdin"];
     for_each(&flag("--no-assume-unchanged"), current, |it| it.assume_unchanged)?;
     for_each(&flag("--no-skip-worktree"), current, |it| it.skip_worktree)?;
     let head = git.lines(&["rev-parse", "--quiet", "--verify", "HEAD"], "")?.pop();
     let reset = head.as_deref().map_or(vec!["--empty"], |commit| vec!["--reset", "-i", commit]);
-    git.run(&[&["read-tree", "--no-recurse-submodules"], &*reset].concat(), b"")?;
+    run(&[&["read-tree", "--no-recurse-submodules"], &*reset].concat(), b"")?;
 
     let mut lines = Vec::new();
     let mut add = |fields: String, name: &OsStr| {
@@ -111,15 +114,15 @@ pub fn write_index(git: Repository<'_>, current: &Index, wanted: &Index) -> Resu
             add(format!("{mode} {object} {stage}"), name);
         }
     }
-    git.run(&["update-index", "-z", "--index-info"], &lines)?;
+    run(&["update-index", "-z", "--index-info"], &lines)?;
     for_each(&flag("--assume-unchanged"), wanted, |it| it.assume_unchanged)?;
     for_each(&flag("--skip-worktree"), wanted, |it| it.skip_worktree)?;
-    add_intents(git, wanted)
+    add_intents(git, &options, wanted)
 }
 
 /// Only `git add -N` makes such an entry, and only for a file that is there. So it is run among
 /// stand-ins.
-fn add_intents(git: Repository<'_>, wanted: &Index) -> Result<(), GitError> {
+fn add_intents(git: Repository<'_>, options: &[&str], wanted: &Index) -> Result<(), GitError> {
     let intents = Vec::from_iter(wanted.iter().filter(|(_, entry)| entry.intent_to_add));
     if intents.is_empty() {
         return Ok(());
@@ -139,7 +142,8 @@ fn add_intents(git: Repository<'_>, wanted: &Index) -> Result<(), GitError> {
     };
     let folder = make().map_err(|error: io::Error| GitError::Failed(error.to_string()))?;
     let git = Repository { folder: folder.path(), ..git };
-    git.run(&["add", "--intent-to-add", "--force", "--no-all", "."], b"").map(drop)
+    git.run(&[options, &["add", "--intent-to-add", "--force", "--no-all", "."]].concat(), b"")
+        .map(drop)
 }
 
 fn version(mode: &str, object: &str, stage: &str) -> Version {

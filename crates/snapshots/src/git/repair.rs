@@ -1,10 +1,10 @@
 //! Writing to a repository, which only `undo` and `restore` do.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
-use vetogate_sys::{FileError, Git, GitError};
+use vetogate_sys::{FileError, Git, GitError, files};
 
 use super::command::{Repository, one_a_line};
 use super::form::{Pack, Stash, Target};
@@ -15,6 +15,13 @@ const WHY: &str = "vetogate: brought back from a snapshot";
 
 /// Makes what git needs to take this for a git folder. Its settings are restored as files.
 pub fn make_skeleton(git_folder: &Path, shared_folder: &Path) -> Result<()> {
+    if let Some(folder) = [git_folder, shared_folder].iter().find(|it| files::resolved(it) != **it)
+    {
+        return Err(FileError::on("write", folder)(io::Error::other(
+            "it now leads through a link",
+        ))
+        .into());
+    }
     let settings = fs::read_to_string(shared_folder.join("config")).unwrap_or_default();
     let mut folders = vec![git_folder.join("refs"), shared_folder.join("objects/pack")];
     folders.push(shared_folder.join("refs"));
@@ -54,15 +61,49 @@ pub fn fetch_if_incomplete(git: Repository<'_>, tips: &BTreeSet<String>) -> Resu
     if check().is_ok() {
         return Ok(());
     }
-    let fetch = ["fetch", "--all", "--refetch", "--no-tags", "--no-recurse-submodules", "-q"];
-    let fetched = git.run_with(Git::online(git.system, git.folder), &fetch, b"");
+    let fetched = fetch_objects(git);
     let why = |error: GitError| {
-        let cause = fetched.err().unwrap_or(error);
+        let cause = fetched.err().unwrap_or(error.into());
         GitError::Failed(format!(
             "pushed commits are missing, and fetching did not bring them: {cause}"
         ))
     };
     Ok(check().map(drop).map_err(why)?)
+}
+
+/// Fetches into an empty repository, since this one's settings may name programs for a fetch to run.
+fn fetch_objects(git: Repository<'_>) -> Result<()> {
+    let empty =
+        tempfile::tempdir_in(git.git_folder).map_err(FileError::on("write", git.git_folder))?;
+    let clean = Repository { git_folder: empty.path(), ..git };
+    let format = git.lines(&["rev-parse", "--show-object-format"], "")?.concat();
+    Git::online(git.system, empty.path()).bytes(&[
+        "init",
+        "-q",
+        "--bare",
+        "--template=",
+        "--object-format",
+        &format,
+    ])?;
+    let settings = git.lines(&["config", "--local", "--list"], "")?;
+    let addresses =
+        settings.iter().filter_map(|line| line.strip_prefix("remote.")?.split_once(".url="));
+    let fetch = |(place, (_, address)): (usize, (&str, &str))| {
+        let fetch = ["-c", "fetch.unpackLimit=1", "fetch", "-q", "--no-recurse-submodules", "--"];
+        let refs = format!("+refs/heads/*:refs/remotes/{place}/*");
+        clean.run_with(
+            Git::online(git.system, git.folder),
+            &[&fetch[..], &[address, &refs]].concat(),
+            b"",
+        )
+    };
+    // One remote may be gone, and another have all that is needed.
+    let failures = Vec::from_iter(addresses.enumerate().filter_map(|it| fetch(it).err()));
+    for pack in files::children(&empty.path().join("objects/pack"))? {
+        let to = git.git_folder.join(pack.strip_prefix(empty.path()).unwrap_or(&pack));
+        fs::rename(&pack, &to).map_err(FileError::on("write", &to))?;
+    }
+    failures.into_iter().next().map_or(Ok(()), |error| Err(error.into()))
 }
 
 /// `None` deletes the ref.
