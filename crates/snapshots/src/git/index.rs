@@ -47,14 +47,14 @@ pub fn read_index(
         entry.skip_worktree = tag.eq_ignore_ascii_case("S");
         entries.push((name, entry));
     }
-    let committed = committed.iter().map(|(name, version)| (name.as_os_str(), version));
-    let differing = side_by_side(entries, committed).filter_map(|(name, entry, committed)| {
+    let listed = committed.iter().map(|(name, version)| (name.as_os_str(), version));
+    let differing = side_by_side(entries, listed).filter_map(|(name, entry, committed)| {
         let entry = entry.unwrap_or_default();
         let is_plain = !entry.assume_unchanged && !entry.skip_worktree;
         (!is_plain || !entry.versions.iter().eq(committed)).then(|| (name.to_owned(), entry))
     });
     let mut index: Index = differing.collect();
-    mark_intents_to_add(git, commit, &mut index)?;
+    mark_intents_to_add(git, commit, committed, &mut index)?;
     Ok(index)
 }
 
@@ -62,14 +62,11 @@ pub fn read_index(
 fn mark_intents_to_add(
     git: Repository<'_>,
     commit: Option<&str>,
+    committed: &Listing,
     index: &mut Index,
 ) -> Result<(), GitError> {
-    let is_empty = |entry: &IndexEntry| {
-        matches!(&*entry.versions, [only] if EMPTY_BLOBS.contains(&&*only.object))
-            && !entry.assume_unchanged
-            && !entry.skip_worktree
-    };
-    if !index.values().any(is_empty) {
+    let is_empty = |name: &OsString, entry: &IndexEntry| matches!(&*entry.versions, [only] if EMPTY_BLOBS.contains(&&*only.object) && committed.get(name) != Some(only));
+    if !index.iter().any(|(name, entry)| is_empty(name, entry)) {
         return Ok(());
     }
     let base = match commit {
@@ -79,7 +76,7 @@ fn mark_intents_to_add(
     let diff = ["diff-index", "--cached", "--ita-invisible-in-index", "--diff-filter=d"];
     let output = git.run(&[&diff[..], &["--name-only", "-z", &base]].concat(), b"")?;
     let staged: BTreeSet<_> = output.split(|&byte| byte == 0).collect();
-    for (name, entry) in index.iter_mut().filter(|(_, entry)| is_empty(entry)) {
+    for (name, entry) in index.iter_mut().filter(|(name, entry)| is_empty(name, entry)) {
         entry.intent_to_add = !staged.contains(name.as_bytes());
     }
     Ok(())
@@ -115,9 +112,9 @@ pub fn write_index(git: Repository<'_>, current: &Index, wanted: &Index) -> Resu
         }
     }
     run(&["update-index", "-z", "--index-info"], &lines)?;
+    add_intents(git, &options, wanted)?;
     for_each(&flag("--assume-unchanged"), wanted, |it| it.assume_unchanged)?;
-    for_each(&flag("--skip-worktree"), wanted, |it| it.skip_worktree)?;
-    add_intents(git, &options, wanted)
+    for_each(&flag("--skip-worktree"), wanted, |it| it.skip_worktree)
 }
 
 /// Only `git add -N` makes such an entry, and only for a file that is there. So it is run among
