@@ -12,6 +12,7 @@ use crate::git::{Refs, Repository, Worktree};
 use crate::lookup::Lookup;
 use crate::objects::ContentId;
 use crate::snapshot::Snapshot;
+use crate::stamp::Moment;
 use crate::store::Store;
 use crate::take::HOOK_TIMEOUT;
 use crate::tree::Node;
@@ -29,8 +30,8 @@ pub struct Saved<'s> {
     after: Lookup<'s>,
     /// The contents of the files that the turn wrote.
     contents: HashSet<[u8; 32]>,
-    /// Their sizes, by which a file that was never read is followed.
-    sizes: HashSet<u64>,
+    /// Their sizes and times, by which a file that was never read is followed.
+    outlines: HashSet<(u64, Moment)>,
     /// The files that it made, by name.
     new_files: HashMap<&'s OsStr, Vec<&'s Node>>,
     /// The objects that are new in any repository.
@@ -50,7 +51,7 @@ impl<'s> Saved<'s> {
             before: Lookup::new(&store.objects, &span.before),
             after: Lookup::new(&store.objects, &span.after),
             contents: HashSet::new(),
-            sizes: HashSet::new(),
+            outlines: HashSet::new(),
             new_files: HashMap::new(),
             objects: HashSet::new(),
             committed: HashSet::new(),
@@ -59,7 +60,7 @@ impl<'s> Saved<'s> {
         for (item, change) in &span.changes {
             let Some(node @ Node::File(_)) = change.node_after() else { continue };
             saved.contents.extend(node.content_id().map(|id| id.object));
-            saved.sizes.insert(node.size());
+            saved.outlines.insert(outline(node));
             if let Some(name) = item.place().file_name().filter(|_| change.before.is_none()) {
                 saved.new_files.entry(name).or_default().push(node);
             }
@@ -101,7 +102,7 @@ impl<'s> Saved<'s> {
         let Some(file) = change.node_before() else { return true };
         let is_gone = change.after.is_none();
         let Some(id) = file.unsaved() else {
-            return self.sizes.contains(&file.size()) || (is_gone && self.was_converted(path));
+            return self.outlines.contains(&outline(file)) || (is_gone && self.was_converted(path));
         };
         self.contents.contains(&id.object)
             || self.objects.contains(&hex::encode(id.blob))
@@ -209,6 +210,11 @@ impl<'s> Saved<'s> {
         }
         Ok(true)
     }
+}
+
+/// A move keeps both.
+fn outline(file: &Node) -> (u64, Moment) {
+    (file.size(), file.stamp().map_or(0, |it| it.modified))
 }
 
 fn lines_of(text: &[u8]) -> HashSet<&[u8]> {

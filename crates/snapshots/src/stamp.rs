@@ -25,7 +25,7 @@ pub fn now() -> Moment {
 pub struct Stamp {
     /// The inode's change time, which no program can set.
     pub changed: Moment,
-    modified: Moment,
+    pub modified: Moment,
     inode: u64,
 }
 

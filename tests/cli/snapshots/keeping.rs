@@ -142,3 +142,26 @@ fn a_damaged_copy_is_never_written_and_is_made_anew_at_the_next_session() {
     world.undo().succeeded();
     assert_eq!(world.read("notes.md"), "only here\n");
 }
+
+#[test]
+fn a_snapshot_that_fails_is_made_up_for_at_the_next_chance() {
+    let world = with_unsaved_work("");
+    let agent = Agent::start(&world, "session", "Tidy up");
+    let files = files_below(&world.system().state.snapshots());
+    let lock = files.iter().find(|it| it.with_file_name("store.json").exists()).unwrap();
+    let lock = lock.with_file_name("lock");
+    let while_broken = |event: &dyn Fn() -> String| {
+        fs::remove_file(&lock).unwrap();
+        fs::create_dir(&lock).unwrap();
+        assert!(event().contains("could not take a snapshot"));
+        fs::remove_dir(&lock).unwrap();
+    };
+    agent.opaquely("rm notes.md");
+    while_broken(&|| agent.stop());
+    assert!(agent.prompt("Go on").contains("notes.md"));
+    agent.stop();
+
+    while_broken(&|| agent.prompt("Once more"));
+    agent.opaquely("rm .env");
+    assert!(agent.stop().contains(".env"));
+}

@@ -197,3 +197,11 @@ fn a_file_that_is_taken_for_the_agents_own_is_saved_before_it_goes() {
         assert_eq!(world.read(file), "mine\n");
     }
 }
+
+#[test]
+fn of_two_files_too_large_to_read_the_removed_one_is_missed_and_the_moved_one_is_not() {
+    let world = World::guarded("[restore]\nmegabytes = 1\n");
+    sh(&world, "truncate -s 2M shard-1 shard-2; touch -d '1 hour ago' shard-1");
+    let notice = notice_after(&world, "mv shard-1 kept; rm shard-2");
+    assert!(notice.contains("in this turn: shard-2."), "{notice}");
+}
