@@ -77,6 +77,11 @@ impl Fixture {
         command
     }
 
+    pub fn prompt(&self) -> String {
+        let cwd = self.home.join("project");
+        json!({"session_id": "bench", "cwd": cwd, "hook_event_name": "UserPromptSubmit", "prompt": "Go"}).to_string()
+    }
+
     /// Claude Code's payload for a labelled call, made from the project's root.
     pub fn payload(&self, call: &Value) -> String {
         let payload = json!({

@@ -24,6 +24,9 @@ struct Args {
     /// The folder that holds `rippy` and `longline`.
     #[arg(long)]
     peers: Option<PathBuf>,
+    /// The folder that holds another build of Vetogate, to time beside this one.
+    #[arg(long)]
+    other: Option<PathBuf>,
     /// Leave out the large repository, which takes a minute to make.
     #[arg(long)]
     quick: bool,
@@ -42,7 +45,11 @@ fn main() -> Result<()> {
     let baseline = Contender::new("/bin/true", &fixture, "/bin/true", &[]);
     let hook = Contender::hook("vetogate-hook", &fixture)?;
 
-    let mut contenders = vec![baseline.clone(), hook.clone()];
+    let other = args.other.map(|folder| Fixture::new(&folder.canonicalize()?)).transpose()?;
+    let mut builds = vec![baseline.clone(), hook.clone()];
+    builds.extend(other.as_ref().map(|it| Contender::hook("other build", it)).transpose()?);
+
+    let mut contenders = builds.clone();
     for peer in ["rippy", "longline"] {
         let path = args.peers.as_ref().map(|peers| peers.join(peer).canonicalize()).transpose()?;
         contenders.extend(path.map(|path| Contender::new(peer, &fixture, path, &[])));
@@ -50,10 +57,9 @@ fn main() -> Result<()> {
     let timings =
         report(&format!("{} routine commands", commands.len()), &contenders, &commands, SAMPLES)?;
 
-    let pair = [baseline.clone(), hook.clone()];
     for call in file_calls() {
         let tool = call.get("tool").and_then(Value::as_str).unwrap_or_default();
-        report(tool, &pair, std::slice::from_ref(&call), SAMPLES)?;
+        report(tool, &builds, std::slice::from_ref(&call), SAMPLES)?;
     }
 
     let mut slowest: Vec<_> = timings.get(1).into_iter().flatten().zip(&commands).collect();

@@ -29,7 +29,7 @@ impl<'f> Contender<'f> {
         Self { name, fixture, program: program.into(), arguments: arguments.to_vec() }
     }
 
-    /// The hook exactly as `init` registered it.
+    /// The hook exactly as `init` registered it, within a turn.
     pub fn hook(name: &'static str, fixture: &'f Fixture) -> Result<Self> {
         let settings = std::fs::read(fixture.home.join(".claude/settings.json"))?;
         let settings: Value = serde_json::from_slice(&settings)?;
@@ -40,6 +40,7 @@ impl<'f> Contender<'f> {
         let program: PathBuf = serde_json::from_value(entry("command")?)?;
         let hook =
             Self::new(name, fixture, program, &serde_json::from_value::<Vec<_>>(entry("args")?)?);
+        hook.run(fixture.command(&hook.program), &fixture.prompt())?;
         // A hook that guards nothing would be fast, too.
         let push = serde_json::json!({"tool": "Bash", "input": {"command": "git push"}});
         let answer = hook.run(fixture.command(&hook.program), &fixture.payload(&push))?;
