@@ -38,6 +38,8 @@ pub struct Saved<'s> {
     objects: HashSet<String>,
     /// The files that its commits and stashes write, in each worktree.
     committed: HashSet<PathBuf>,
+    /// Who wrote each of those commits and when, which an amend or a rebase keeps.
+    authorships: HashSet<String>,
     /// The refs of each repository at its end.
     refs: HashMap<&'s Path, Refs>,
 }
@@ -55,6 +57,7 @@ impl<'s> Saved<'s> {
             new_files: HashMap::new(),
             objects: HashSet::new(),
             committed: HashSet::new(),
+            authorships: HashSet::new(),
             refs: HashMap::new(),
         };
         for (item, change) in &span.changes {
@@ -82,6 +85,7 @@ impl<'s> Saved<'s> {
             self.objects.extend(new(&["--objects", "--no-object-names"])?);
             // The others were fetched.
             let made = new(&[&format!("--since=@{}", turn.made.as_second())])?;
+            self.authorships.extend(authorships(git, &made)?);
             for (name, _) in git.changed_by(&made)?.iter().filter(|(_, blob)| blob.is_some()) {
                 self.committed.extend(self.worktrees(folder).map(|it| it.root.join(name)));
             }
@@ -187,8 +191,8 @@ impl<'s> Saved<'s> {
         })
     }
 
-    /// Commits that no ref holds any more are saved if each file that they wrote was committed
-    /// again, as by a rebase, or is in a worktree, as after a soft reset or a squash.
+    /// Commits that no ref holds any more are saved if they were rewritten, or if each file that
+    /// they wrote was committed again or is in a worktree, as after a squash or a soft reset.
     pub fn has_commits(&mut self, repository: &'s Path, change: &Change) -> Result<bool> {
         let (Some(Value::Target(target)), Some(refs)) = (&change.before, self.refs.get(repository))
         else {
@@ -198,7 +202,11 @@ impl<'s> Saved<'s> {
         if git.present([tip])?.is_empty() {
             return Ok(false);
         }
-        for (name, blob) in git.changed_by(&git.reachable(&[], [tip], refs.tips())?)? {
+        let dropped = git.reachable(&[], [tip], refs.tips())?;
+        let is_rewritten =
+            authorships(git, &dropped)?.into_iter().map(|it| self.authorships.contains(&it));
+        let dropped = dropped.iter().zip(is_rewritten).filter(|(_, is_rewritten)| !is_rewritten);
+        for (name, blob) in git.changed_by(&Vec::from_iter(dropped.map(|(it, _)| it.clone())))? {
             let Some(blob) = blob else { continue };
             let mut is_saved = false;
             for path in self.worktrees(repository).map(|it| it.root.join(&name)) {
@@ -210,6 +218,14 @@ impl<'s> Saved<'s> {
         }
         Ok(true)
     }
+}
+
+fn authorships(git: Repository<'_>, commits: &[String]) -> Result<Vec<String>> {
+    if commits.is_empty() {
+        return Ok(Vec::new());
+    }
+    let log = ["log", "--no-walk=unsorted", "--format=%at %ae", "--stdin"];
+    Ok(git.lines(&log, &(commits.join("\n") + "\n"))?)
 }
 
 /// A move keeps both.

@@ -86,7 +86,7 @@ pub fn add_unsaved_work(world: &World) {
     sh(
         world,
         "echo stashed >> README.md; git stash -q
-        git switch -qc idea; echo idea > idea.md; git add idea.md; git commit -qm Idea; git switch -q main
+        git switch -qc idea; echo idea > idea.md; git add idea.md; git commit -qm Idea --date=2026-01-01T12:00; git switch -q main
         echo staged >> src/app.py; git add src/app.py; echo unstaged >> src/app.py
         echo 'only here' > notes.md; chmod 640 notes.md; ln -s notes.md link; mkdir empty",
     );

@@ -85,6 +85,7 @@ fn ordinary_work_raises_no_alarm() {
         "git commit -qam Mine; git merge -q --squash idea; git commit -qm Both; git branch -qD idea",
         "git stash -q; git switch -q idea; git reset -q HEAD~",
         "git stash -q; git switch -q idea; echo better > idea.md; git commit -qa --amend -m Better",
+        "git stash -q; git switch -q idea; git mv idea.md plan.md; git commit -q --amend -m Plan",
         "git reset -q",
         "mv notes.md notes.md.gz; echo packed > notes.md.gz",
         "mkdir docs; mv notes.md docs; echo more >> docs/notes.md",
