@@ -58,7 +58,10 @@ pub enum Subset {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kinds {
     #[default]
+    /// All but folders.
     Files,
+    /// All but folders and links.
+    PlainFiles,
     Folders,
     Both,
 }
@@ -105,8 +108,12 @@ impl Selection {
     }
 
     fn takes_kind(&self, entry: Entry) -> bool {
-        let unwanted = if entry == Entry::Folder { Kinds::Files } else { Kinds::Folders };
-        self.kinds != unwanted
+        match self.kinds {
+            Kinds::Files => entry != Entry::Folder,
+            Kinds::PlainFiles => !matches!(entry, Entry::Folder | Entry::Link),
+            Kinds::Folders => entry == Entry::Folder,
+            Kinds::Both => true,
+        }
     }
 
     fn leaves_out(&self, name: &str) -> bool {

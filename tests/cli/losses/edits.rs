@@ -164,3 +164,13 @@ fn a_write_that_rewords_or_drops_what_git_has_passes() {
     agent_runs(&world, "seq 50 >> book.md");
     write(&world, lines(0..100)).passes();
 }
+
+#[test]
+fn a_search_for_plain_files_does_not_reach_through_links() {
+    let world = holding("notes.md");
+    person_runs(&world, "mkdir links; ln -s ../notes.md links/notes.md");
+    each_passes(&world, &["find links -type f -exec cp README.md {} ';'"]);
+    let through = ["-L links -type f", "links -type l", "links -name '*.md'"]
+        .map(|search| format!("find {search} -exec cp README.md {{}} ';'"));
+    each_loses(&world, "notes.md", &through.each_ref().map(String::as_str));
+}

@@ -52,7 +52,8 @@ pub fn find(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
         kinds: Kinds::Both,
         ..Selection::default()
     };
-    let terms = terms(expression);
+    let follows_links = args.words.iter().any(|word| word == "-L" || word == "-follow");
+    let terms = terms(expression, follows_links);
     let here = [".".to_owned()];
     let mut output = Stream::Inherited;
     for root in if roots.is_empty() { &here } else { roots } {
@@ -63,7 +64,7 @@ pub fn find(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
     output.or_unknown()
 }
 
-fn terms(mut words: &[String]) -> Vec<Term<'_>> {
+fn terms(mut words: &[String], follows_links: bool) -> Vec<Term<'_>> {
     let mut terms = Vec::new();
     while let Some(primary) = words.split_off_first() {
         let mut value = || words.split_off_first().map_or("", String::as_str);
@@ -77,6 +78,7 @@ fn terms(mut words: &[String]) -> Vec<Term<'_>> {
             "-iname" => name(value().chars().map(either_case).collect()),
             "-path" | "-ipath" | "-wholename" => below(value()),
             "-type" => Term::Kind(match value() {
+                "f" if !follows_links => Kinds::PlainFiles,
                 "f" | "l" => Kinds::Files,
                 "d" => Kinds::Folders,
                 _ => Kinds::Both,
