@@ -1,11 +1,12 @@
 //! A file that the call has copied or moved counts as saved only until its last copy goes. The
 //! command that destroys that copy then counts as removing the file itself.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
 use crate::analysis::Analysis;
+use crate::git_plan::tree::played;
 use crate::paths::is_stream;
 use crate::{Change, Content, Effect, EffectKind, Entry, FileState, Target, TargetReach, word};
 
@@ -49,19 +50,29 @@ impl Analysis<'_> {
         }
     }
 
-    /// The copies in a work tree that git's status, which is from before the call, cannot list.
+    /// The copies in a work tree that git's status, which is from before the call, cannot list:
+    /// those under a new name, and those over a file that was clean.
     pub fn new_copies(&self, root: &Path, listed: &[Change]) -> Vec<Change> {
+        let places = self.copies.places_in(root);
+        if places.is_empty() {
+            return Vec::new();
+        }
         let steps = self.git.trees.get(root).map_or(&[][..], |tree| &tree.steps);
-        let ignored = listed.iter().filter(|it| it.state == FileState::Ignored);
-        let ignored: BTreeSet<_> = ignored.map(|it| &*it.path).collect();
+        let listed: BTreeMap<_, _> = listed.iter().map(|it| (&*it.path, it.state)).collect();
         let with_state = |path: Rc<Path>| {
-            (self.count(1 + steps.len()) && self.facts.entry(&path).is_none()).then_some(())?;
-            let is_ignored = path.ancestors().any(|it| ignored.contains(it));
-            let state = if is_ignored { FileState::Ignored } else { FileState::Untracked };
-            let state = steps.iter().try_fold(state, |state, step| step.after(&path, state))?;
-            Some(Change { path: path.to_path_buf(), state })
+            let is_new = self.count(1 + steps.len())
+                && !listed.contains_key(&*path)
+                && self.copies.holds_another(&path, &self.planned.view);
+            let above = path.ancestors().find_map(|it| listed.get(it));
+            let state = match (is_new.then(|| self.facts.entry(&path))?, above) {
+                (None, Some(FileState::Ignored)) => FileState::Ignored,
+                (None, _) => FileState::Untracked,
+                (Some(_), None) => FileState::Tracked { staged: false, unstaged: true },
+                (Some(_), Some(_)) => return None,
+            };
+            played(steps, Change { path: path.to_path_buf(), state })
         };
-        self.copies.places_in(root).into_iter().filter_map(with_state).collect()
+        places.into_iter().filter_map(with_state).collect()
     }
 
     /// Gives the originals that were held there.

@@ -7,6 +7,7 @@ mod conflicts;
 mod filters;
 mod hidden;
 mod ignored;
+mod renames;
 mod submodules;
 mod worktrees;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::pathspec::Pathspec;
-use crate::FileState;
+use crate::{Change, FileState, word};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct GitPlan {
@@ -67,6 +67,11 @@ pub(crate) enum GitStep {
     /// Commits the index, or only these paths.
     Commit(Option<Pathspec>),
     Stash(Pathspec, FileCoverage),
+    /// `git mv`, of a file or a folder.
+    Move {
+        from: PathBuf,
+        to: PathBuf,
+    },
 }
 
 /// Which files a git command includes. Each level also includes those before it.
@@ -99,12 +104,23 @@ impl GitStep {
             | Self::Reveal(paths)
             | Self::Commit(Some(paths))
             | Self::Stash(paths, _) => paths.cost(),
-            Self::Commit(None) => 1,
+            Self::Commit(None) | Self::Move { .. } => 1,
         }
     }
 
-    /// The state of a file after this step. `None` once it is wholly committed or stashed.
-    pub fn after(&self, path: &Path, state: FileState) -> Option<FileState> {
+    /// Where a file is after this step, and in what state.
+    fn after(&self, Change { path, state }: Change) -> Option<Change> {
+        let state = self.state_after(&path, state)?;
+        if let Self::Move { from, to } = self
+            && state != FileState::Deleted
+            && let Ok(rest) = path.strip_prefix(from)
+        {
+            return Some(Change { path: to.iter().chain(rest).collect(), state });
+        }
+        Some(Change { path, state })
+    }
+
+    fn state_after(&self, path: &Path, state: FileState) -> Option<FileState> {
         let tracked = |staged, unstaged| Some(FileState::Tracked { staged, unstaged });
         match (self, state) {
             (_, FileState::Deleted) => Some(state),
@@ -122,9 +138,25 @@ impl GitStep {
             }
             (Self::Commit(Some(paths)), FileState::Tracked { .. }) if paths.matches(path) => None,
             (Self::Stash(paths, takes), _) if takes.includes(state) && paths.matches(path) => None,
+            (Self::Move { from, .. }, FileState::Tracked { unstaged, .. })
+                if path.starts_with(from) =>
+            {
+                tracked(true, unstaged)
+            }
+            // Which file a name with holes was, and so what state it had, is not known.
+            (Self::Move { from, to }, FileState::Untracked)
+                if path.starts_with(to) && !word::is_known(&from.to_string_lossy()) =>
+            {
+                tracked(true, true)
+            }
             _ => Some(state),
         }
     }
+}
+
+/// A change as the steps leave it. `None` once it is wholly committed or stashed.
+pub(crate) fn played(steps: &[Rc<GitStep>], change: Change) -> Option<Change> {
+    steps.iter().try_fold(change, |change, step| step.after(change))
 }
 
 #[derive(Debug, Clone)]

@@ -87,6 +87,11 @@ impl Copies {
         self.held_at(place, view).any(|it| *it.original == *original)
     }
 
+    /// Whether a file holds the contents of another one.
+    pub fn holds_another(&self, place: &Path, view: &View) -> bool {
+        self.held_at(place, view).any(|it| *it.original != *place)
+    }
+
     fn held_at(&self, file: &Path, view: &View) -> impl Iterator<Item = &Holding> {
         self.by_place.get(file).into_iter().flatten().filter(move |it| it.is_in_force(view))
     }

@@ -63,6 +63,7 @@ pub(super) fn subcommand(
         "fetch" | "pull" | "ls-remote" => git.fetch(),
         "init" => git.init(),
         "merge" => git.merge(),
+        "mv" => git.rename(),
         "push" => git.push(),
         "read-tree" => git.read_tree(),
         "rebase" => git.rebase(),

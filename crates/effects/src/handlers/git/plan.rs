@@ -7,7 +7,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::analysis::Analysis;
-use crate::git_plan::tree::GitStep;
+use crate::git_plan::tree::{GitStep, played};
 use crate::{Change, Dismiss, FileState};
 
 impl Analysis<'_> {
@@ -25,11 +25,7 @@ impl Analysis<'_> {
         let steps = tree.map_or(&[][..], |tree| &tree.steps);
         self.count(before.len() * (1 + steps.iter().map(|it| it.cost()).sum::<usize>()) / 16)
             .then_some(())?;
-        let played = before.into_iter().filter_map(|Change { path, state }| {
-            let state = steps.iter().try_fold(state, |state, step| step.after(&path, state))?;
-            Some(Change { path, state })
-        });
-        Some(played.collect())
+        Some(before.into_iter().filter_map(|change| played(steps, change)).collect())
     }
 
     /// Whether the call has committed or stashed all that was uncommitted at or below a path.
@@ -43,9 +39,8 @@ impl Analysis<'_> {
             return false;
         }
         let is_left = |change: &Change| {
-            let mut steps = tree.steps.iter();
             (change.path.starts_with(path) || path.starts_with(&change.path))
-                && steps.try_fold(change.state, |it, step| step.after(&change.path, it)).is_some()
+                && played(&tree.steps, change.clone()).is_some()
         };
         let is_saved =
             |changes: Rc<[Change]>| self.count(changes.len() / 64) && !changes.iter().any(is_left);

@@ -130,9 +130,24 @@ impl GitCommand<'_, '_> {
         repository: &PlannedRepository,
         is_lost: impl Fn(&Change) -> bool,
     ) {
-        let mut paths = self.changed_paths(repository, is_lost);
-        paths.retain(|path| self.tree_at(path).is_none());
+        let paths = self.put_back(repository, is_lost);
         self.discard_paths(paths);
+    }
+
+    /// Gives the changed files that are put back, and destroys the call's own copies among them.
+    pub(super) fn put_back(
+        &mut self,
+        repository: &PlannedRepository,
+        is_lost: impl Fn(&Change) -> bool,
+    ) -> Vec<PathBuf> {
+        let changes = self.analysis.changes_by_now(&repository.root).unwrap_or_default();
+        for copy in self.analysis.new_copies(&repository.root, &changes) {
+            if is_lost(&copy) {
+                self.analysis.destroy_copies(&copy.path);
+            }
+        }
+        let paths = changes.into_iter().filter(is_lost).map(|change| change.path);
+        paths.filter(|path| self.tree_at(path).is_none()).collect()
     }
 
     pub(super) fn tree_at(&self, root: &Path) -> Option<PlannedRepository> {

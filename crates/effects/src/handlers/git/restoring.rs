@@ -36,7 +36,7 @@ impl GitCommand<'_, '_> {
         let Some(repository) = self.repository_at_risk() else { return };
         let paths = self.pathspec(&repository, words, &self.folder());
         let takes_skipped = self.args.has("--ignore-skip-worktree-bits");
-        let mut lost = self.changed_paths(&repository, |change| {
+        let lost = self.put_back(&repository, |change| {
             let is_overwritten = match change.state {
                 FileState::Tracked { unstaged, .. } => unstaged || source.is_some(),
                 FileState::Hidden { skips_worktree } => takes_skipped || !skips_worktree,
@@ -44,7 +44,6 @@ impl GitCommand<'_, '_> {
             };
             is_overwritten && paths.matches(&change.path)
         });
-        lost.retain(|path| self.tree_at(path).is_none());
         for path in lost.iter().filter(|path| paths.named.contains(*path)) {
             self.drop_own_lines(&repository, path, source);
         }

@@ -1,4 +1,4 @@
-//! What goes into the index and into commits, and `git rm`.
+//! What goes into the index and into commits, `git mv` and `git rm`.
 
 use std::path::PathBuf;
 
@@ -6,6 +6,8 @@ use super::command::GitCommand;
 use super::repository::ASSUMED_UNCHANGED;
 use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{FileCoverage, GitStep, PlannedRepository};
+use crate::paths::LastLink;
+use crate::transfers::Transfer;
 use crate::{Change, EffectKind, Entry, FileState, Selection, Target, TargetReach, word};
 
 impl GitCommand<'_, '_> {
@@ -129,6 +131,25 @@ impl GitCommand<'_, '_> {
         files.dedup();
         if !files.is_empty() {
             self.analysis.emit(EffectKind::Commit(files));
+        }
+    }
+
+    /// `git mv`, after which git tracks each file under its new name.
+    pub(super) fn rename(&mut self) {
+        let operands = Vec::from_iter(self.args.operands().map(str::to_owned));
+        let Some((destination, sources)) = operands.split_last() else { return };
+        let cwd = &self.process.cwd;
+        let into_folder = sources.len() > 1 || self.analysis.is_folder(cwd, destination);
+        let path = |word: &str| self.analysis.target(cwd, word, LastLink::Kept).path;
+        let step = |source: &String| {
+            let (from, mut to) = (path(source), path(destination));
+            to.extend(from.file_name().filter(|_| into_folder));
+            GitStep::Move { from, to }
+        };
+        let steps = Vec::from_iter(sources.iter().map(step));
+        self.analysis.transfer(Transfer::Move, cwd, sources, destination);
+        if let Some(repository) = self.repository() {
+            steps.into_iter().for_each(|step| self.note(&repository, step));
         }
     }
 
