@@ -11,7 +11,7 @@ use vetogate_sys::System;
 use crate::disk::DiskFacts;
 use crate::identity::Identity;
 use crate::opaque::Accounts;
-use crate::session::{Ownership, START_LINKS, Session, edited_by_others};
+use crate::session::{Ownership, PastCache, START_LINKS, Session, Snapshots, edited_by_others};
 
 /// The smallest backup size that a policy can set, so a copy of such a draft always fits.
 const LARGEST_DRAFT: u64 = 1_000_000;
@@ -22,18 +22,23 @@ pub struct CallFacts<'a> {
     session: Option<&'a Session>,
     identity: Option<&'a Identity>,
     ownership: Ownership,
+    past: PastCache,
     accounts: Accounts,
 }
 
 impl<'a> CallFacts<'a> {
     pub fn new(system: &'a System, session: Option<&'a Session>) -> Self {
-        let (ownership, accounts) = Default::default();
-        Self { machine: DiskFacts::new(system), session, identity: None, ownership, accounts }
+        let (ownership, past, accounts) = Default::default();
+        Self { machine: DiskFacts::new(system), session, identity: None, ownership, past, accounts }
     }
 
     /// The facts for a call that this agent makes.
     pub fn seen_by(self, identity: &'a Identity) -> Self {
         Self { identity: Some(identity), ..self }
+    }
+
+    fn past(&self) -> Snapshots<'_> {
+        Snapshots(self.system, &self.past)
     }
 }
 
@@ -65,11 +70,11 @@ impl SessionFacts for CallFacts<'_> {
     }
 
     fn is_agents_own(&self, path: &Path) -> bool {
-        self.session.is_some_and(|it| self.ownership.covers(&it.journal, path, self))
+        self.session.is_some_and(|it| self.ownership.covers(&it.journal, path, self, &self.past()))
     }
 
     fn is_agents_creation(&self, path: &Path) -> bool {
-        self.session.is_some_and(|it| self.ownership.created(&it.journal, path))
+        self.session.is_some_and(|it| self.ownership.created(&it.journal, path, &self.past()))
     }
 
     fn moved_to(&self, path: &Path) -> Result<Vec<Moved>, Unknown> {
@@ -83,7 +88,7 @@ impl SessionFacts for CallFacts<'_> {
             let name = path.strip_prefix(project.root.as_ref()?).ok()?;
             Authority::of(self.system, &project).ok()?.has_approved_item(name).ok()
         };
-        fits && Ownership::created_by_any(Session::all_journals(self.system), path)
+        fits && Ownership::created_by_any(Session::all_journals(self.system), path, &self.past())
             && is_approved() == Some(false)
     }
 

@@ -15,6 +15,7 @@ mod commits;
 mod contents;
 mod error;
 mod git;
+mod listing;
 mod lookup;
 mod losses;
 mod migrate;

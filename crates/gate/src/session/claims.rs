@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::lines::{Begin, End, Moment, Stamp, Step};
+use super::past::{Held, Past};
 use super::periods::{Period, Periods};
 use crate::disk::{Committed, DiskFacts, blob_of};
 
@@ -38,8 +39,8 @@ struct Claim {
 #[derive(Clone, PartialEq)]
 struct Source {
     path: PathBuf,
-    /// It came to be while the agent ran a program.
-    born: bool,
+    /// Its birth time, if the agent was running a program then.
+    born: Option<Moment>,
     /// What it held before each of the agent's edits. If `HEAD` has one of these, all that is
     /// uncommitted came after it.
     blobs: Rc<Vec<String>>,
@@ -75,10 +76,7 @@ impl Claims {
 
     fn step(&mut self, step: Step, period: Option<&Period>) {
         match step {
-            Step::Made(path)
-            | Step::Found { path, .. }
-            | Step::Given { path, .. }
-            | Step::Carried { to: path, .. }
+            Step::Made(path) | Step::Found { path, .. } | Step::Carried { to: path, .. }
                 if !self.takes_in(&path) => {}
             Step::Carried { from, .. } if !self.takes_in(&from) => {
                 self.sources_elsewhere.extend([from])
@@ -99,13 +97,6 @@ impl Claims {
                 .into_iter()
                 .for_each(|it| self.sweeps.entry(folder.clone()).or_default().add(it.clone())),
             Step::Removed(path) => self.forget(&path),
-            // With a claim on it, a new birth does not make the file the agent's.
-            Step::Given { path, stamp } => {
-                let claim = self.claim_on(&path, stamp);
-                if !self.claims.contains_key(&path) && !claim.is_made() {
-                    self.claims.insert(path, Claim { left: Some(stamp), ..claim });
-                }
-            }
             Step::Moved { .. } => {}
         }
     }
@@ -113,7 +104,7 @@ impl Claims {
     fn carry(&mut self, from: PathBuf, to: PathBuf) {
         let carried = match self.claims.get(&from) {
             Some(claim) => claim.sources.clone(),
-            None => vec![Source { path: from, born: false, blobs: Rc::default() }],
+            None => vec![Source { path: from, born: None, blobs: Rc::default() }],
         };
         let sources = &mut self.claims.entry(to).or_default().sources;
         sources.retain(|source| !carried.contains(source));
@@ -133,67 +124,86 @@ impl Claims {
         let is_output =
             path.extension().is_some_and(|it| OUTPUT_EXTENSIONS.iter().any(|end| it == *end));
         let by_program = is_output || self.making.contains(stamp.modified);
-        let mut sweeps = path.ancestors().filter_map(|folder| self.sweeps.get(folder));
-        let by_formatter = sweeps.any(|periods| periods.contains(stamp.modified));
+        let by_formatter = self.was_swept(path, stamp.modified);
         let born = match self.claims.get(path) {
             Some(claim) => {
                 let as_left =
                     claim.left.is_none_or(|left| left == stamp || stamp.modified < left.modified);
                 // A person may well edit their source while the agent's tests run.
-                if as_left || by_formatter || (claim.is_made() && by_program) {
+                if as_left || by_formatter || (claim.may_be_made() && by_program) {
                     return claim.clone();
                 }
                 false
             }
             None => self.making.contains(stamp.born) && (by_program || by_formatter),
         };
+        let born = born.then_some(stamp.born);
         Claim {
             sources: vec![Source { path: path.to_owned(), born, blobs: Rc::default() }],
             left: None,
         }
     }
 
+    fn was_swept(&self, path: &Path, moment: Moment) -> bool {
+        let mut sweeps = path.ancestors().filter_map(|folder| self.sweeps.get(folder));
+        sweeps.any(|periods| periods.contains(moment))
+    }
+
     /// Whether the agent made the file, and nobody else's work has gone into it.
-    pub fn created(&self, path: &Path) -> bool {
-        self.claim_on(path, Stamp::of(path)).is_made()
+    pub fn created(&self, path: &Path, past: &dyn Past) -> bool {
+        let claim = self.claim_on(path, Stamp::of(path));
+        claim.may_be_made() && claim.sources.iter().all(|source| self.made(source, past))
     }
 
     /// Whether a file holds, or held, no work but the agent's.
-    pub fn cover(&self, path: &Path, exists: bool, facts: &DiskFacts<'_>) -> bool {
+    pub fn cover(&self, path: &Path, exists: bool, facts: &DiskFacts<'_>, past: &dyn Past) -> bool {
+        let holds =
+            |claim: &Claim| claim.sources.iter().all(|it| self.held_no_work(it, facts, past));
         match exists {
-            true => self.claim_on(path, Stamp::of(path)).holds(facts),
-            false => self.claims.get(path).is_some_and(|claim| claim.holds(facts)),
+            true => holds(&self.claim_on(path, Stamp::of(path))),
+            false => self.claims.get(path).is_some_and(holds),
         }
     }
 
     pub fn made_folder(&self, folder: &Path) -> bool {
         self.claims.contains_key(folder) || self.making.contains(Stamp::of(folder).born)
     }
-}
 
-impl Claim {
-    fn is_made(&self) -> bool {
-        self.sources.iter().all(|source| source.born)
+    /// Whether one of the agent's programs made the file, and did not just save it anew.
+    fn made(&self, Source { path, born, .. }: &Source, past: &dyn Past) -> bool {
+        let Some(mut moment) = *born else { return false };
+        loop {
+            match past.before(path, moment) {
+                Held::Nothing => return true,
+                Held::NoSnapshot => return !self.was_swept(path, moment),
+                // What was there may be the output of an earlier run.
+                Held::File(changed) if changed < moment && self.making.contains(changed) => {
+                    moment = changed;
+                }
+                Held::File(_) | Held::Unreadable => return false,
+            }
+        }
     }
 
-    fn holds(&self, facts: &DiskFacts<'_>) -> bool {
-        self.sources.iter().all(|source| source.held_no_work(facts))
-    }
-}
-
-impl Source {
-    fn held_no_work(&self, facts: &DiskFacts<'_>) -> bool {
-        if !self.born && self.blobs.is_empty() {
+    fn held_no_work(&self, source: &Source, facts: &DiskFacts<'_>, past: &dyn Past) -> bool {
+        let Source { path, born, blobs } = source;
+        if born.is_none() && blobs.is_empty() {
             return false;
         }
-        match facts.committed(&self.path) {
-            // An editor that saves by renaming gives a tracked file a new birth too.
-            Ok(Committed::Nothing) => self.born,
-            Ok(Committed::Blob(blob)) => self.blobs.contains(&blob),
+        match facts.committed(path) {
+            Ok(Committed::Nothing) => self.made(source, past),
+            Ok(Committed::Blob(blob)) => blobs.contains(&blob),
             Ok(Committed::Unchanged) => {
-                self.born || blob_of(&self.path, facts).is_some_and(|it| self.blobs.contains(&it))
+                born.is_some() || blob_of(path, facts).is_some_and(|it| blobs.contains(&it))
             }
             Err(_) => false,
         }
+    }
+}
+
+impl Claim {
+    /// As far as the journal tells, without a look at the snapshots.
+    fn may_be_made(&self) -> bool {
+        self.sources.iter().all(|source| source.born.is_some())
     }
 }

@@ -80,11 +80,6 @@ pub enum Step {
         from: PathBuf,
         to: PathBuf,
     },
-    /// A program is given the name of a file that is there, and may save it anew.
-    Given {
-        path: PathBuf,
-        stamp: Stamp,
-    },
 }
 
 impl Step {
@@ -92,7 +87,7 @@ impl Step {
         match self {
             Self::Made(path) | Self::Found { path, .. } => Some(path),
             Self::Carried { .. } | Self::Swept(_) | Self::Removed(_) => None,
-            Self::Moved { .. } | Self::Given { .. } => None,
+            Self::Moved { .. } => None,
         }
     }
 }

@@ -8,6 +8,7 @@ mod lines;
 mod moves;
 mod others;
 mod ownership;
+mod past;
 mod periods;
 mod steps;
 #[cfg(test)]
@@ -24,6 +25,7 @@ use journal::Journal;
 pub(crate) use lines::{Begin, Step};
 pub(crate) use others::edited_by_others;
 pub(crate) use ownership::Ownership;
+pub(crate) use past::{PastCache, Snapshots};
 pub(crate) use steps::may_make_files;
 
 /// Links, since making one and reading one are each a single step. There are two, because without

@@ -14,6 +14,7 @@ use super::calls::{Mentions, each_call, names};
 use super::claims::Claims;
 use super::journal::Journal;
 use super::moves::Moves;
+use super::past::Past;
 use crate::disk::DiskFacts;
 
 /// A journal of this length is played whole, once for all questions.
@@ -32,25 +33,35 @@ pub struct Ownership {
 
 impl Ownership {
     /// Whether the session made the file, and nobody else's work has gone into it.
-    pub fn created(&self, journal: &Journal, path: &Path) -> bool {
-        self.claims_on(journal, path).is_ok_and(|claims| claims.created(path))
+    pub fn created(&self, journal: &Journal, path: &Path, past: &dyn Past) -> bool {
+        self.claims_on(journal, path).is_ok_and(|claims| claims.created(path, past))
     }
 
     /// The same for all the sessions that named the file, as if they had been one.
-    pub fn created_by_any(journals: impl Iterator<Item = Journal>, path: &Path) -> bool {
+    pub fn created_by_any(
+        journals: impl Iterator<Item = Journal>,
+        path: &Path,
+        past: &dyn Past,
+    ) -> bool {
         let naming = journals.map(|Journal(file)| Ok(names(&file, path)?.then_some(file)));
         let naming: io::Result<Vec<_>> = naming.filter_map(Result::transpose).collect();
         naming
             .and_then(|files| play(&files, vec![path.to_owned()]))
-            .is_ok_and(|it| it.created(path))
+            .is_ok_and(|it| it.created(path, past))
     }
 
     /// Whether the file, or every file in the folder, is the agent's.
-    pub fn covers(&self, journal: &Journal, path: &Path, facts: &DiskFacts<'_>) -> bool {
+    pub fn covers(
+        &self,
+        journal: &Journal,
+        path: &Path,
+        facts: &DiskFacts<'_>,
+        past: &dyn Past,
+    ) -> bool {
         let Ok(claims) = self.claims_on(journal, path) else { return false };
         match facts.entry(path) {
-            Ok(Some(Entry::Folder)) => covers_folder(&claims, path, facts),
-            Ok(entry) => claims.cover(path, entry.is_some(), facts),
+            Ok(Some(Entry::Folder)) => covers_folder(&claims, path, facts, past),
+            Ok(entry) => claims.cover(path, entry.is_some(), facts, past),
             Err(_) => false,
         }
     }
@@ -104,11 +115,11 @@ fn common_folder(paths: &[PathBuf]) -> PathBuf {
         .unwrap_or_default()
 }
 
-fn covers_folder(claims: &Claims, folder: &Path, facts: &DiskFacts<'_>) -> bool {
+fn covers_folder(claims: &Claims, folder: &Path, facts: &DiskFacts<'_>, past: &dyn Past) -> bool {
     let (all, mut any) = (Cell::new(true), false);
     let visit = |file: PathBuf, _| {
         any = true;
-        all.set(all.get() && claims.cover(&file, true, facts));
+        all.set(all.get() && claims.cover(&file, true, facts, past));
     };
     let inquiry = Inquiry::of_machine(facts);
     let walked = Selection::below(folder).walk(&inquiry, |_| all.get(), visit).is_ok();

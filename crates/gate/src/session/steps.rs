@@ -7,7 +7,7 @@ use vetogate_effects::{
     Content, Effect, EffectKind, Entry, Inquiry, MachineFacts, Run, is_builtin, word,
 };
 
-use super::formatters::{given_files, swept_folder};
+use super::formatters::swept_folder;
 use super::lines::{Plan, Stamp, Step};
 use super::moves::moves_in;
 use crate::disk::blob_of;
@@ -54,20 +54,17 @@ fn plan_of_claims(effects: &[Effect], machine: &dyn MachineFacts) -> Plan {
         return Plan::default();
     }
     let mut steps = planner.steps;
-    let programs = effects.iter().filter_map(|effect| match &effect.kind {
+    let mut programs = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run(run) if may_make_files(run) => {
             Some((run, Path::new(effect.origin.folder.as_deref()?)))
         }
         _ => None,
     });
-    steps.extend(programs.clone().find_map(swept_folder));
+    steps.extend(programs.find_map(swept_folder));
     // These give new files the contents of old ones, which may be the user's.
-    let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. } | Step::Swept(_)))
+    let renews = steps.iter().any(|step| matches!(step, Step::Carried { .. }))
         || runs(effects).any(|run| git_command(run) == Some("stash"));
     let may_make_files = !renews && runs(effects).any(may_make_files);
-    if may_make_files {
-        steps.splice(..0, given_files(programs, facts));
-    }
     steps.extend(removed.into_iter().take(MAX_EFFECTS).map(Step::Removed));
     Plan { may_make_files, steps }
 }

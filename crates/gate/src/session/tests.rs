@@ -5,8 +5,17 @@ use tempfile::TempDir;
 
 use super::calls::{Mentions, each_call};
 use super::journal::{Journal, MAX_OPEN_CALLS};
-use super::lines::{Begin, End, Line, Plan, Stamp, Step};
+use super::lines::{Begin, End, Line, Moment, Plan, Stamp, Step};
 use super::ownership::Ownership;
+use super::past::{Held, Past};
+
+struct NoSnapshots;
+
+impl Past for NoSnapshots {
+    fn before(&self, _: &Path, _: Moment) -> Held {
+        Held::NoSnapshot
+    }
+}
 
 fn journal(folder: &TempDir, name: &str) -> Journal {
     Journal(folder.path().join(name))
@@ -141,9 +150,9 @@ fn a_long_journal_gives_the_same_answers_as_a_short_one() {
         for name in others.iter().chain(&own) {
             let path = Path::new(name);
             let answers = [
-                shared.created(&journal, path),
-                Ownership::default().created(&journal, path),
-                Ownership::created_by_any([journal.clone()].into_iter(), path),
+                shared.created(&journal, path, &NoSnapshots),
+                Ownership::default().created(&journal, path, &NoSnapshots),
+                Ownership::created_by_any([journal.clone()].into_iter(), path, &NoSnapshots),
             ];
             assert_eq!(answers, [own.contains(name); 3], "{name} {is_long}");
         }
