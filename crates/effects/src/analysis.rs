@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::budget::{Budget, words_bytes};
+use crate::computed::Computed;
 use crate::git_plan::tree::GitPlan;
 use crate::globbed::Globbed;
 use crate::planned::{Copies, PlannedFiles};
@@ -25,6 +26,7 @@ pub(crate) struct Analysis<'a> {
     pub mode: AnalysisMode,
     pub planned: PlannedFiles,
     pub copies: Copies,
+    pub computed: Computed,
     pub git: GitPlan,
     /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
     pub survey: Option<Survey>,
@@ -80,6 +82,7 @@ impl<'a> Analysis<'a> {
             mode: AnalysisMode::default(),
             planned: PlannedFiles::default(),
             copies: Copies::default(),
+            computed: Computed::default(),
             git: GitPlan::default(),
             survey: None,
             selections: Vec::new(),

@@ -12,6 +12,7 @@ mod call;
 mod caller;
 mod cases;
 mod catalogue;
+mod computed;
 mod effect;
 mod facts;
 mod files;

@@ -13,8 +13,12 @@ pub const FRAGMENT: char = '\u{FDD1}';
 pub(crate) const SECRET: char = '\u{FDD2}';
 /// A [`FRAGMENT`] that is a number, a date or a time, such as a counter or a process id.
 pub const NUMBER: char = '\u{FDD3}';
+/// A [`NUMBER`] whose possible values the analysis has noted: see `computed`.
+pub(crate) const NOTED_NUMBER: char = '\u{FDD4}';
+/// The same for any other [`FRAGMENT`].
+pub(crate) const NOTED_FRAGMENT: char = '\u{FDD5}';
 /// Each of these stands for the files that one search, such as a `find`, selects.
-pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD4}'..='\u{FDEF}';
+pub(crate) const SELECTIONS: std::ops::RangeInclusive<char> = '\u{FDD6}'..='\u{FDEF}';
 
 pub fn is_hole(character: char) -> bool {
     (UNKNOWN..=*SELECTIONS.end()).contains(&character)
@@ -22,7 +26,7 @@ pub fn is_hole(character: char) -> bool {
 
 /// Whether this is a hole that stays within one file name.
 pub(crate) fn is_fragment(character: char) -> bool {
-    matches!(character, FRAGMENT | NUMBER)
+    matches!(character, FRAGMENT | NUMBER | NOTED_FRAGMENT | NOTED_NUMBER)
 }
 
 /// Whether a [`NUMBER`] can hold this character.
@@ -67,6 +71,7 @@ pub fn may_be(partly: &str, name: &str) -> bool {
     if !fits(&partly.replace(is_hole, "*"), name) {
         return false;
     }
+    let partly = partly.replace(NOTED_NUMBER, &NUMBER.to_string());
     if !partly.contains(NUMBER) {
         return true;
     }

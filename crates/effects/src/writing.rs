@@ -130,7 +130,9 @@ impl Analysis<'_> {
             && target.is_exact()
             && self.entry(&target.path) != Some(Entry::Folder);
         let replaced = replaces.then(|| target.path.clone());
+        let computed = (!target.is_exact()).then(|| (target.clone(), content.clone()));
         self.emit(EffectKind::Write { target, content, reach });
+        computed.inspect(|(target, content)| self.write_computed(target, content, reach));
         replaced.inspect(|path| self.destroy_copies(path));
     }
 

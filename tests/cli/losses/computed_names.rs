@@ -1,6 +1,6 @@
 //! A name that the shell works out as it runs.
 
-use super::{add, agent_runs, each_loses, each_passes, holding};
+use super::{add, agent_runs, each_loses, each_passes, holding, person_runs};
 
 #[test]
 fn a_counted_or_listed_name_asks_about_the_work_that_it_can_be() {
@@ -53,4 +53,45 @@ fn a_computed_name_may_be_what_the_agent_made() {
     world.bash("for f in $(ls runs); do rm runs/$f; done").passes();
     world.write("runs/exp3", "the person's\n");
     world.bash("rm runs/exp{1..300}").asks("in runs/exp3.");
+}
+
+#[test]
+fn a_write_asks_about_the_work_that_its_computed_name_will_be() {
+    let world = holding("runs/exp12/r.csv");
+    let counted = [
+        "for i in $(seq 1 20); do echo x > runs/exp$i/r.csv; done",
+        "for i in $(seq 60 -4 0); do cp README.md runs/exp$i/r.csv; done",
+        "for d in $(ls runs); do make | tee runs/$d/r.csv; done",
+    ];
+    each_loses(&world, "runs/exp12/r.csv", &counted);
+    person_runs(&world, "mkdir notes; echo mine > notes/$(date +%F).md");
+    let named = [
+        "cat > notes/$(date +%F).md <<EOF\nnew\nEOF",
+        "day=$(date -I); echo new > \"notes/$day.md\"",
+        "echo new > notes/$(date +%Y)-$(date +%m-%d).md",
+        "for f in $(ls notes); do : > notes/$f; done",
+    ];
+    each_loses(&world, "notes/2", &named);
+}
+
+#[test]
+fn a_write_to_a_computed_name_that_is_new_passes() {
+    let world = holding("runs/exp12/r.csv runs/1700000000.csv notes/2020-01-03.md out/other.py");
+    person_runs(&world, "echo mine > out/$(date +%F).md");
+    each_passes(
+        &world,
+        &[
+            "make > runs/$(date +%s).csv",
+            "make > runs/$RANDOM.csv",
+            "ls notes; make > notes/$(git rev-parse HEAD)",
+            "echo new > notes/$(date +%F).md",
+            "echo more >> out/$(date +%F).md",
+            "echo new > out/$(date -d tomorrow +%F).md",
+            "f=out/$(date +%F).md; [ -f $f ] || echo new > $f",
+            "for i in $(seq 13 40); do echo x > runs/exp$i/r.csv; done",
+            "for i in $(seq 1 2 41); do echo x > runs/exp$i/r.csv; done",
+            "for f in $(ls src); do cp src/$f out/$f; done",
+            "cp -r notes old; for f in $(ls notes); do : > notes/$f; done",
+        ],
+    );
 }

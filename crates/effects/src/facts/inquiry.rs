@@ -115,6 +115,10 @@ impl<'a> Inquiry<'a> {
         self.machine.variable_names()
     }
 
+    pub fn date(&self, format: &str, is_utc: bool) -> Option<String> {
+        self.machine.date(format, is_utc)
+    }
+
     pub fn entry(&self, path: &Path) -> Option<Entry> {
         self.needed(self.machine.entry(path))
     }

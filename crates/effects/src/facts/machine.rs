@@ -17,6 +17,11 @@ pub trait MachineFacts {
 
     fn variable_names(&self) -> Vec<String>;
 
+    /// The present time in the form that `date +FORMAT` prints.
+    fn date(&self, _format: &str, _is_utc: bool) -> Option<String> {
+        None
+    }
+
     /// What is at `path`, without following a link there.
     fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown>;
 

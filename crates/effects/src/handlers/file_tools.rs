@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
+use crate::computed::Values;
 use crate::globbed::GlobMatch;
 use crate::paths::{LastLink, joined};
 use crate::planned::Planned;
@@ -162,7 +163,11 @@ pub fn ls(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
         }
         // The names come without their folder.
         all if !args.has("-d") && all.iter().any(|it| analysis.is_folder(cwd, it)) => {
-            return Stream::line(&word::FRAGMENT.to_string());
+            for folder in all {
+                let names = Values::NamesIn(analysis.path(cwd, folder));
+                analysis.computed.note(word::NOTED_FRAGMENT, names);
+            }
+            return Stream::line(&word::NOTED_FRAGMENT.to_string());
         }
         all => {
             let paths: Vec<_> = all.iter().map(|it| joined(cwd, it)).collect();

@@ -7,6 +7,8 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use jiff::fmt::strtime;
+use jiff::tz::TimeZone;
 use vetogate_broker::CALLER_PREFIX;
 use vetogate_effects::{
     Change, Entry, GitQuestion, MAX_TEXT_BYTES, MachineFacts, Unknown, WorkTree,
@@ -117,6 +119,11 @@ impl MachineFacts for DiskFacts<'_> {
         names
             .map(|name| name.to_string_lossy().trim_start_matches(CALLER_PREFIX).to_owned())
             .collect()
+    }
+
+    fn date(&self, format: &str, is_utc: bool) -> Option<String> {
+        let zone = if is_utc { TimeZone::UTC } else { TimeZone::system() };
+        strtime::format(format, &self.system.now().to_zoned_datetime(zone)).ok()
     }
 
     fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {

@@ -51,6 +51,7 @@ impl Shell<'_, '_> {
         for pair in words.windows(2) {
             if let ["-e" | "-f" | "-s", path] = pair {
                 self.analysis.tests_existence(cwd, path);
+                self.analysis.tests_computed(cwd, path);
             }
         }
         self.analysis.settled(outcome).map_or(ExitStatus::Either, ExitStatus::of)
