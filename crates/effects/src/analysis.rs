@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::budget::{Budget, words_bytes};
 use crate::computed::Computed;
+use crate::derived::Derived;
 use crate::git_plan::tree::GitPlan;
 use crate::globbed::Globbed;
 use crate::planned::{Copies, PlannedFiles};
@@ -27,6 +28,7 @@ pub(crate) struct Analysis<'a> {
     pub planned: PlannedFiles,
     pub copies: Copies,
     pub computed: Computed,
+    pub derived: Derived,
     pub git: GitPlan,
     /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
     pub survey: Option<Survey>,
@@ -83,6 +85,7 @@ impl<'a> Analysis<'a> {
             planned: PlannedFiles::default(),
             copies: Copies::default(),
             computed: Computed::default(),
+            derived: Derived::default(),
             git: GitPlan::default(),
             survey: None,
             selections: Vec::new(),

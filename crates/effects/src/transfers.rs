@@ -148,7 +148,9 @@ impl Analysis<'_> {
     fn place_file(&mut self, from: &Path, state: &Planned, to: Target, reach: TargetReach) {
         match state {
             Planned::File(contents) => self.follow_copy(from, &to.path.clone(), |it| {
-                it.write_stream_to(to, contents, false, reach);
+                let opened = it.open(to, false, reach);
+                it.passes_on(from);
+                it.fill(opened, contents);
             }),
             _ => self.fed_by(Some(WriteSource::File(from.into())), |it| {
                 it.write_leaving(to, Content::Whole(None), reach, Some(state.clone()));

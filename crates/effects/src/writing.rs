@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::analysis::Analysis;
+use crate::derived::Base;
 use crate::paths::{LastLink, is_raw_device, is_stream};
 use crate::planned::{Opened, Planned};
 use crate::stream::Stream;
@@ -49,6 +50,9 @@ impl Analysis<'_> {
             }
             states.iter().map(text).fold(Stream::Inherited, |all, it| all.or(&it))
         });
+        if !appends {
+            self.derived.forget(&target.path);
+        }
         let change = self.planned.changes();
         if !self.overlooks(&target) {
             self.leave(&target.path, Planned::File(Stream::unknown()));
@@ -58,11 +62,16 @@ impl Analysis<'_> {
             reach,
             earlier,
             change: (self.planned.changes() > change).then_some(change),
+            effects: self.effects.len(),
+            printed: self.derived.printed.len(),
         }
     }
 
     pub fn fill(&mut self, opened: Opened, stream: &Stream) {
-        let Opened { target, reach, earlier, change } = opened;
+        let bases = self.bases_of(&opened);
+        let Opened { target, mut reach, earlier, change, .. } = opened;
+        let (path, replaces) = (target.path.clone(), earlier.is_none());
+        reach.saved |= bases.iter().any(|it| matches!(it, Base::File(file) if **file == *path));
         let text = Some(stream.words_text()).filter(|text| word::is_known(text));
         let (content, after) = match earlier {
             None => (Content::Whole(text), stream.clone()),
@@ -77,6 +86,7 @@ impl Analysis<'_> {
             _ => None,
         };
         self.fed_by(source, |it| it.write_leaving(target, content, reach, None));
+        self.derive(&path, bases, replaces);
     }
 
     /// Records writes whose text comes from `source`.
@@ -123,6 +133,9 @@ impl Analysis<'_> {
         }
         if let Some(after) = after {
             self.leave(&target.path, after);
+        }
+        if matches!(content, Content::Whole(_)) {
+            self.derived.forget(&target.path);
         }
         // Two names with holes in them may differ, though they look alike.
         let replaces = !self.copies.is_empty()

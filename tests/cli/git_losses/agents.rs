@@ -39,10 +39,17 @@ fn an_agent_may_take_back_a_small_edit_of_its_own_and_not_a_large_one() {
     let world = World::guarded("");
     agent_runs(&world, "session-1", "seq 20 >> src/app.py");
     world.bash("git checkout -- src/app.py").passes();
+    world.bash("git show HEAD:src/app.py > src/app.py").passes();
     agent_runs(&world, "session-1", "seq 21 300 >> src/app.py");
-    for command in ["git checkout -- src/app.py", "cd src; git restore -s HEAD app.py"] {
+    for command in [
+        "git checkout -- src/app.py",
+        "cd src; git restore -s HEAD app.py",
+        "git show HEAD:src/app.py > src/app.py",
+        "cd src; git cat-file -p :./app.py > old && mv old app.py",
+    ] {
         world.bash(command).asks("300 lines");
     }
+    world.bash("git show HEAD:src/app.py > old.py").passes();
     world.bash("cp src/app.py /tmp/app.py && git checkout src/app.py").passes();
     agent_runs(&world, "session-1", "git add src/app.py; echo more >> src/app.py");
     world.bash("git checkout -- src/app.py").passes();

@@ -68,6 +68,16 @@ fn taking_a_side_asks_only_over_a_resolution() {
 }
 
 #[test]
+fn bringing_a_conflict_back_asks_over_a_staged_resolution() {
+    let stopped = format!("{DIVERGED}; git merge other || true");
+    let ways = ["git checkout -m README.md", "git restore --conflict=diff3 ."];
+    check(&format!("{stopped}; {RESOLVE}; git add -u"), &ways, &["git checkout README.md"]);
+    check(&format!("{stopped}; {RESOLVE}"), &["git add -u; git checkout -m README.md"], &[]);
+    let elsewhere = "git checkout --ours README.md; echo precious > list; git add -u";
+    check(&format!("{stopped}; {elsewhere}"), &[], &ways);
+}
+
+#[test]
 fn an_edit_elsewhere_counts_where_git_would_drop_it() {
     let edit = "echo precious > src/app.py";
     check(

@@ -174,3 +174,44 @@ fn a_search_for_plain_files_does_not_reach_through_links() {
         .map(|search| format!("find {search} -exec cp README.md {{}} ';'"));
     each_loses(&world, "notes.md", &through.each_ref().map(String::as_str));
 }
+
+#[test]
+fn an_edit_in_place_that_drops_the_uncommitted_lines_asks() {
+    let world = with_book();
+    let dropping =
+        ["sed -i '101,$d' book.md", "sed -i 101,199d book.md", "sed -i '/ 1..$/d' book.md"];
+    each_loses(&world, "book.md", &dropping);
+    each_passes(&world, &["sed -i 1,100d book.md", "sed -i '180,$d' book.md"]);
+}
+
+#[test]
+fn an_edit_by_way_of_another_file_passes() {
+    let world = holding("other.md");
+    world.write("notes.md", &lines(0..40));
+    each_passes(
+        &world,
+        &[
+            "sed 's/a/b/' notes.md > notes.tmp && mv notes.tmp notes.md",
+            "sed 's/a/b/' < notes.md > t && cat t > notes.md && rm t",
+            "cat notes.md | perl -pe 's/a/b/' > t && cp t notes.md",
+            "awk '!seen[$0]++' notes.md > /tmp/edited-notes && mv /tmp/edited-notes notes.md",
+            "(echo Title; cat notes.md) > t && mv t notes.md",
+            "echo Title > t; cat notes.md >> t; sed 3d t > u; mv u notes.md",
+            "for f in *.md; do sed s/a/b/ $f > t && mv t $f; done",
+        ],
+    );
+    each_loses(
+        &world,
+        "notes.md",
+        &[
+            "sed 's/a/b/' notes.md > notes.md",
+            "sed 's/a/b/' other.md > t && mv t notes.md",
+            "sed -n 1,5p notes.md > t && mv t notes.md",
+            "head -5 notes.md > t && mv t notes.md",
+            "(cat notes.md | grep 7) > t && mv t notes.md",
+            "(cat notes.md | sed 1q) > t && mv t notes.md",
+            "sed 's/a/b/' notes.md > t; make > t; mv t notes.md",
+            "sed 's/a/b/' notes.md > t; rm notes.md",
+        ],
+    );
+}

@@ -106,6 +106,11 @@ impl Analysis<'_> {
         let ran = self.in_mode(AnalysisMode { contained, ..self.mode }, |it| {
             it.inner(applying, aim, process)
         });
+        if matches!(case.prints, Some(Prints::Files)) {
+            for word in self.selected(&case.reads, args, process) {
+                self.passes_on(&self.path(&process.cwd, &word));
+            }
+        }
         let input = || read.unwrap_or_else(|| process.stdin.clone());
         match case.prints {
             Some(Prints::Files) => Some(input().or_unknown()),

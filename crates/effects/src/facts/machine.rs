@@ -153,6 +153,8 @@ pub enum GitQuestion<'a> {
     Stopped,
     /// The changed files, from the top, that are neither as a merge wrote them nor one of its sides.
     EditedByHand,
+    /// The files, from the top, whose conflict has been marked as resolved.
+    Resolved,
     /// The subjects of the commits that were finished by hand in a series of cherry-picks or
     /// reverts, and that aborting it would drop.
     PickedByHand,

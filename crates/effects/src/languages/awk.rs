@@ -32,6 +32,7 @@ pub(crate) fn awk(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
         analysis.edit_in_place(&files, suffix, |_, _| is_silent, process);
         return Stream::empty();
     }
+    analysis.edit_to_output(&files, |_, _| prints_nothing(&program), process);
     let fields = program.split('$').skip(1);
     let shows_names = args.value("-F") == Some("=")
         && program.matches("print").count() == program.matches("print $1").count()

@@ -30,6 +30,27 @@ impl Analysis<'_> {
         }
     }
 
+    /// Records that a filter prints most of each file, or of its input, unless it `empties` it.
+    pub(super) fn edit_to_output(
+        &mut self,
+        files: &[&str],
+        empties: impl Fn(&Self, &Path) -> bool,
+        process: &Process,
+    ) {
+        // The output matters only once a redirect has opened a file.
+        if self.planned.changes() == 0 {
+            return;
+        }
+        let mut paths = Vec::from_iter(files.iter().map(|file| self.path(&process.cwd, file)));
+        if let (Stream::File(input), []) = (&process.stdin, files) {
+            paths.push(input.to_path_buf());
+        }
+        if paths.is_empty() || paths.iter().any(|path| empties(self, path)) {
+            return self.derived.printed.clear();
+        }
+        paths.iter().for_each(|path| self.passes_on(path));
+    }
+
     /// Shows lines of the files, or else of the input. With `hides_values`, only the names in
     /// `NAME=value` lines are shown, so a file of variables gives nothing away.
     pub(super) fn filter(

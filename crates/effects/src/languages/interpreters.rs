@@ -65,6 +65,7 @@ pub(crate) fn perl(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proce
     } else if args.has("-n -p -a")
         || args.values("-e").any(|it| it.contains("<>") || it.contains("ARGF"))
     {
+        analysis.edit_to_output(&files, |_, _| !args.has("-p"), process);
         return analysis.filter(
             &files,
             args.values("-e").any(super::sed::hides_values) && args.has("-p"),

@@ -30,27 +30,30 @@ pub(crate) fn sed(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
         }
     }
     let files: Vec<&str> = operands.collect();
+    let is_known = word::is_known(&script) && !args.has("--file");
+    let (is_quiet, is_extended) = (args.has("--quiet"), args.has("--regexp-extended"));
+    let parsed = SedScript { commands, is_quiet, is_extended };
+    let is_tried = parsed.may_drop_lines() && !args.has("--null-data");
+    let empties = |analysis: &Analysis<'_>, file: &Path| {
+        is_known && (parsed.prints_nothing() || (is_tried && drops_most(analysis, &parsed, file)))
+    };
     if in_place {
-        let is_known = word::is_known(&script) && !args.has("--file");
-        let (is_quiet, is_extended) = (args.has("--quiet"), args.has("--regexp-extended"));
-        let script = SedScript { commands, is_quiet, is_extended };
-        let is_tried = script.may_drop_most() && !args.has("--null-data");
-        let empties = |analysis: &Analysis<'_>, file: &Path| {
-            is_known
-                && (script.prints_nothing() || (is_tried && drops_most(analysis, &script, file)))
-        };
         analysis.edit_in_place(&files, suffix, empties, process);
         return Stream::empty();
     }
+    analysis.edit_to_output(&files, empties, process);
     analysis.filter(&files, hides_values(&script), process)
 }
 
 fn drops_most(analysis: &Analysis<'_>, script: &SedScript<'_>, file: &Path) -> bool {
     let Stream::File(file) = analysis.contents(file) else { return false };
-    let bytes = analysis.facts.bytes(&file, MAX_TEXT_BYTES).filter(|it| it.len() < MAX_TEXT_BYTES);
+    let facts = analysis.facts;
+    let bytes = facts.bytes(&file, MAX_TEXT_BYTES).filter(|it| it.len() < MAX_TEXT_BYTES);
+    let committed =
+        || (!facts.is_in_index(&file)).then(|| facts.committed_text(&file).unwrap_or_default());
     bytes.is_some_and(|bytes| {
         analysis.count(script.commands.len() * (1 + bytes.len() / 4096))
-            && script.drops_most(&String::from_utf8_lossy(&bytes)) == Some(true)
+            && script.drops_most(&String::from_utf8_lossy(&bytes), committed) == Some(true)
     })
 }
 

@@ -1,8 +1,13 @@
 //! How much of a file a `sed` script lets through, which tells an edit from emptying the file.
 
+use std::collections::HashSet;
+
 use regex_lite::Regex;
 
 use crate::posix_regex::translated;
+
+/// Fewer uncommitted lines may go in an edit.
+const MANY_LINES: usize = 20;
 
 /// One command of a script, with the lines that it is for.
 #[derive(Default)]
@@ -56,17 +61,34 @@ impl SedScript<'_> {
     }
 
     /// Whether it is worth trying the script on a file.
-    pub fn may_drop_most(&self) -> bool {
+    pub fn may_drop_lines(&self) -> bool {
+        self.drops_broadly() || self.commands.iter().any(|command| command.name == 'd')
+    }
+
+    fn drops_broadly(&self) -> bool {
         self.is_quiet || self.commands.iter().any(SedCommand::drops_broadly)
     }
 
-    /// Whether under half of the lines are left. A `d` says what it does, so it may take more.
-    /// `None` if the script does more than choose lines and substitute.
-    pub fn drops_most(&self, text: &str) -> Option<bool> {
-        let lines: Vec<_> = text.lines().collect();
-        let kept = self.kept(&lines)?.into_iter().filter(|line| !line.trim().is_empty()).count();
-        let all = lines.iter().filter(|line| !line.trim().is_empty()).count();
-        Some(kept * if self.is_quiet { 2 } else { 10 } < all)
+    /// Whether little is left of the text, or of many lines in it that are not committed.
+    /// `committed` gives `None` if git has them all. The answer is `None` if the script does more
+    /// than choose lines and substitute.
+    pub fn drops_most(&self, text: &str, committed: impl Fn() -> Option<String>) -> Option<bool> {
+        let mut lines: Vec<_> = text.lines().collect();
+        let mut kept = self.kept(&lines)?;
+        [&mut lines, &mut kept].into_iter().for_each(|it| it.retain(|it| !it.trim().is_empty()));
+        // A `d` says what it does, so it may take more.
+        let is_little = |kept: usize, all| kept * if self.is_quiet { 2 } else { 10 } < all;
+        if self.drops_broadly() && is_little(kept.len(), lines.len()) {
+            return Some(true);
+        }
+        // Git is asked only if enough is dropped at all.
+        let committed = (lines.len() >= kept.len() + MANY_LINES).then(committed).flatten();
+        Some(committed.is_some_and(|committed| {
+            let committed: HashSet<_> = committed.lines().collect();
+            let [kept, all] =
+                [kept, lines].map(|it| it.iter().filter(|it| !committed.contains(*it)).count());
+            all >= kept + MANY_LINES && is_little(kept, all)
+        }))
     }
 
     /// Patterns are tried on each line as it was before any substitution.

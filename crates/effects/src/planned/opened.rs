@@ -11,4 +11,7 @@ pub(crate) struct Opened {
     pub earlier: Option<Stream>,
     /// The number of the change that opened it.
     pub change: Option<usize>,
+    /// How many effects there were by then, and how many files had been printed.
+    pub effects: usize,
+    pub printed: usize,
 }

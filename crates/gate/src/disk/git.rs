@@ -93,6 +93,9 @@ impl<'a> Git<'a> {
         Ok(Some(match question {
             // A range is echoed before it is found not to be one commit.
             GitQuestion::Commit(name) if name.contains("..") => Vec::new(),
+            GitQuestion::Resolved => {
+                text.split('\0').filter_map(|it| Some(it.split_once('\t')?.1.to_owned())).collect()
+            }
             _ if arguments.contains(&"-z") => {
                 text.split('\0').filter(|name| !name.is_empty()).map(str::to_owned).collect()
             }

@@ -20,6 +20,7 @@ impl Query {
             | GitQuestion::LeftBehind { .. }
             | GitQuestion::PickedByHand => return None,
             GitQuestion::Lines(blob) => Self::new(&["cat-file", "blob", revision(blob)?], &[blob]),
+            GitQuestion::Resolved => Self::new(&["ls-files", "--resolve-undo", "-z"], &[]),
             GitQuestion::SparseFolders => {
                 Self::new(&["-c", "core.quotePath=false", "sparse-checkout", "list"], &[])
             }

@@ -2,9 +2,10 @@
 
 use super::command::GitCommand;
 use super::pathspec::magic;
+use crate::derived::Base;
 use crate::paths::LastLink;
 use crate::stream::Stream;
-use crate::word::{FRAGMENT, base_name};
+use crate::word::{FRAGMENT, base_name, is_known};
 use crate::{EffectKind, Entry};
 
 /// Options that show something else in place of the changed lines.
@@ -26,8 +27,8 @@ impl GitCommand<'_, '_> {
         for operand in before {
             match operand.rsplit_once(':') {
                 _ if operand.starts_with(":(") || operand.starts_with(":!") => {}
-                Some((_, path)) if shows_lines || self.args.name == "git-show" => {
-                    self.read_version(path);
+                Some((revision, path)) if shows_lines || self.args.name == "git-show" => {
+                    self.read_version(revision, path);
                 }
                 _ if !shows_lines => {}
                 _ if self.args.has("--no-index") => drop(self.analysis.read(cwd, operand)),
@@ -51,10 +52,16 @@ impl GitCommand<'_, '_> {
     }
 
     /// The path in `REVISION:PATH` starts at the top, unless it starts with a dot and a slash.
-    fn read_version(&mut self, path: &str) {
+    fn read_version(&mut self, revision: &str, path: &str) {
         let is_relative = path.starts_with("./") || path.starts_with("../");
-        let top = self.repository().filter(|_| !is_relative).map(|it| it.root);
-        self.read_file(&top.unwrap_or_else(|| self.folder()).to_string_lossy(), path);
+        let root = self.repository().map(|it| it.root);
+        let start = root.clone().filter(|_| !is_relative).unwrap_or_else(|| self.folder());
+        self.read_file(&start.to_string_lossy(), path);
+        if let Some(root) = root.filter(|_| is_known(revision)) {
+            let path = self.analysis.path(&start.to_string_lossy(), path);
+            let revision = revision.to_owned();
+            self.analysis.derived.printed.push(Base::Stored { root, path, revision });
+        }
     }
 
     /// Records a read without following a link, as git does. A folder is skipped, since git shows

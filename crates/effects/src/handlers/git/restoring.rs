@@ -1,16 +1,12 @@
 //! Putting single files back as git has them: `restore`, `checkout-index`, and `checkout` with paths.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::command::GitCommand;
 use crate::git_plan::pathspec::Pathspec;
 use crate::git_plan::tree::{GitStep, PlannedRepository};
-use crate::{Content, FileState, GitQuestion, OperationKind, Target, TargetReach, word};
-
-/// An agent that takes back fewer of its own lines is undoing an attempt. With more, it has most
-/// likely forgotten that its earlier work in the file is not committed either.
-const MANY_LINES: usize = 100;
+use crate::{Content, FileState, GitQuestion, Target, TargetReach};
 
 impl GitCommand<'_, '_> {
     pub(super) fn restore(&mut self) {
@@ -45,13 +41,16 @@ impl GitCommand<'_, '_> {
             is_overwritten && paths.matches(&change.path)
         });
         for path in lost.iter().filter(|path| paths.named.contains(*path)) {
-            self.drop_own_lines(&repository, path, source);
+            self.analysis.drop_own_lines(&repository.root, path, source.unwrap_or(":0"));
         }
         self.discard_paths(lost);
         // Git refuses a file with a conflict unless it is told which version to take.
         if source.is_some() || self.args.has("--ours --theirs --merge --conflict") {
+            let merges = self.args.has("--merge --conflict");
+            let again = if merges { self.once_conflicted(&repository) } else { BTreeSet::new() };
             self.discard_by_hand(&repository, |change| {
-                change.state == FileState::Conflicted && paths.matches(&change.path)
+                (change.state == FileState::Conflicted || again.contains(&change.path))
+                    && paths.matches(&change.path)
             });
         }
         if self.args.name != "git-checkout-index" {
@@ -63,32 +62,13 @@ impl GitCommand<'_, '_> {
         }
     }
 
-    /// A named file that holds only the agent's work draws no objection as a discard.
-    fn drop_own_lines(
-        &mut self,
-        repository: &PlannedRepository,
-        path: &Path,
-        source: Option<&str>,
-    ) {
-        let facts = self.analysis.facts;
-        let Some(text) = facts.text(path).filter(|it| it.lines().count() >= MANY_LINES) else {
-            return;
-        };
-        if self.analysis.planned.is_saved(path) || !facts.session.is_agents_own(path) {
-            return;
-        }
-        let name = path.strip_prefix(&repository.root).unwrap_or(path).to_string_lossy();
-        let blob = format!("{}:{name}", source.unwrap_or(":0"));
-        let Some(restored) = self.ask(repository, GitQuestion::Lines(&blob)) else { return };
-        // A line that was only moved or spaced differently is not lost.
-        let bare = |line: &str| line.split_whitespace().collect::<String>();
-        let kept: HashSet<_> = restored.iter().map(|it| bare(it)).chain([String::new()]).collect();
-        let count = text.lines().filter(|line| !kept.contains(&bare(line))).count();
-        if count >= MANY_LINES {
-            let name = word::label(&name);
-            let says = format!("takes back {count} lines that the agent wrote in {name}");
-            self.analysis.operation(OperationKind::DropEdits, says);
-        }
+    /// The files that had a conflict, which `--merge` brings back even after `git add`.
+    fn once_conflicted(&mut self, repository: &PlannedRepository) -> BTreeSet<PathBuf> {
+        let mut paths = self.ask_paths(repository, GitQuestion::Resolved);
+        let before = self.analysis.facts.changes(&repository.root).unwrap_or_default();
+        let conflicted = before.iter().filter(|it| it.state == FileState::Conflicted);
+        paths.extend(conflicted.map(|it| it.path.clone()));
+        paths
     }
 
     /// Finds the files that get another revision's contents, which git's status may not list.
