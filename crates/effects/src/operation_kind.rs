@@ -51,7 +51,7 @@ operation_kinds! {
     PrintSecret = "secret.print", "secret", "prints a secret";
     ChangeSecret = "secret.change", "secret", "changes a stored secret";
     DropStash = "work.stash", "discard", "drops stashed work";
-    DropCommits = "work.commits", "discard", "drops commits that exist nowhere else";
+    DropCommits = "work.commits", "discard", "drops commits that nothing else holds";
     DropEdits = "work.edits", "discard", "takes back 100 or more uncommitted lines that the agent wrote in one file";
     TakeOthersEdits = "work.others", "discard", "stashes edits of another agent session that is still at work";
     DropVolume = "work.volume", "discard", "deletes a volume and the data in it";

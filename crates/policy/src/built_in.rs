@@ -29,7 +29,7 @@ pub(crate) const APPROVAL: &str = "Get a person's approval for this call, or go 
 pub(crate) const BY_HAND: &str =
     "Do not try another route. If it is needed, ask a person to do it.";
 const SAVE_FIRST: &str = "Commit, stash or copy the work first, or get a person's approval.";
-pub(crate) const LOST: &str = "It exists nowhere else, so it cannot be brought back.";
+pub(crate) const LOST: &str = "It is not committed, so git cannot bring it back.";
 const LEAKS: &str = "What an agent reads goes to its model's provider and stays in transcripts.";
 pub(crate) const GUARD: &str = "An agent may not change what checks it.";
 const GIT_RUNS: &str = "Git runs hooks and configured programs later, unchecked.";
@@ -127,7 +127,13 @@ pub(crate) fn for_operation(kind: OperationKind) -> BuiltIn {
         Database => ask("Data is not kept in git."),
         PrintSecret => (Stop::Ask, LEAKS, "Test that it is set without printing its value."),
         ChangeSecret => ask("The old value is gone, and whatever uses it may stop working."),
-        DropStash | DropCommits | DropVolume => (Stop::Ask, LOST, SAVE_FIRST),
+        DropStash => (Stop::Ask, "No branch holds it, so git will not keep it.", SAVE_FIRST),
+        DropCommits => (
+            Stop::Ask,
+            "No other branch or tag in this clone holds that work.",
+            "Put the commits on a branch first, or get a person's approval.",
+        ),
+        DropVolume => (Stop::Ask, "Its data is not kept in git.", SAVE_FIRST),
         DropEdits => (
             Stop::Ask,
             "It takes back every uncommitted edit to the file, not only the last.",

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::sh;
 use crate::support::files::await_file_clock;
+use crate::support::session::Agent;
 use crate::support::{Answer, World};
 
 fn event(world: &World, session: &str, name: &str, command: &str) -> Answer {
@@ -86,4 +87,15 @@ fn a_stash_may_take_what_an_earlier_session_left() {
     let_pass(&world, 5);
     agent_runs(&world, "session-1", "echo mine >> README.md");
     world.bash("git stash").passes();
+}
+
+#[test]
+fn a_stash_may_take_the_edits_of_a_session_whose_turn_has_ended() {
+    let world = World::guarded("");
+    let other = Agent::start(&world, "session-2", "Edit");
+    other.bash("echo theirs >> src/app.py").passes();
+    other.stop();
+    world.bash("git stash").passes();
+    other.prompt("Go on");
+    world.bash("git stash").asks("src/app.py");
 }

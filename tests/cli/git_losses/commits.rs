@@ -84,3 +84,11 @@ fn git_is_asked_where_the_log_of_head_is_no_file() {
     check(&format!("{unlogged}; {DETACHED}"), &["git switch main"], &[]);
     check(&format!("{unlogged}; git switch -q --detach"), &[], &["git switch main"]);
 }
+
+#[test]
+fn the_prompt_says_only_what_is_known_of_a_tag() {
+    let world = world_after(&format!("{DETACHED}; git tag old; git switch -q main"));
+    world.bash("git tag -l | xargs git tag -d").asks("a commit that only a tag holds: Mine");
+    // A remote may have the tag, and this clone cannot tell.
+    world.bash("git tag -d old").asks("Why: No other branch or tag in this clone");
+}

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use super::{each_loses, each_passes, holding};
+use crate::support::session::Agent;
 
 #[test]
 fn a_file_is_work_whatever_bytes_its_name_has() {
@@ -39,4 +40,15 @@ fn such_a_name_does_not_make_work_of_what_is_none() {
     world.write(OsStr::from_bytes(b"odd/caf\xe9.log"), "a log\n");
     world.write(OsStr::from_bytes(b"dist/caf\xe9.txt"), "built\n");
     each_passes(&world, &["rm odd/*", "rm -r odd dist", "rm dist/*", "cat odd/*"]);
+}
+
+#[test]
+fn a_copy_of_such_a_file_is_promised_and_its_approved_loss_raises_no_alarm() {
+    for command in ["git clean -fd", "rm caf*"] {
+        let world = holding("");
+        world.write(OsStr::from_bytes(b"caf\xe9.txt"), "nowhere else\n");
+        let agent = Agent::start(&world, "session", "Clean up");
+        agent.bash(command).asks("A copy of what would be lost is kept");
+        assert_eq!(agent.stop(), "", "{command}");
+    }
 }

@@ -1,6 +1,6 @@
 //! The findings that stop a call, and the files that they name.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::MachineFacts;
@@ -23,7 +23,19 @@ impl Evaluation {
     ) -> BTreeSet<PathBuf> {
         let targets = self.objections().flat_map(|it| &it.targets);
         let paths = targets.map(|target| self.path_of(target, cwd, facts));
-        paths.filter(|path| path.ancestors().any(|it| changed.contains(it))).collect()
+        // A finding has only text for a name that is not UTF-8, whereas git gives its bytes.
+        let mut by_text = BTreeMap::<PathBuf, Vec<_>>::new();
+        for real in changed {
+            by_text.entry(real.to_string_lossy().into_owned().into()).or_default().push(real);
+        }
+        let real_paths = |path: PathBuf| -> Vec<PathBuf> {
+            let found =
+                path.ancestors().find_map(|it| by_text.get(it).zip(path.strip_prefix(it).ok()));
+            let each =
+                found.into_iter().flat_map(|(all, rest)| all.iter().map(move |it| (it, rest)));
+            each.map(|(real, rest)| real.iter().chain(rest).collect()).collect()
+        };
+        paths.flat_map(real_paths).collect()
     }
 
     /// Findings name files from the project's root, or from the home.

@@ -1,7 +1,8 @@
 //! The files that other agent sessions are working on.
 //!
 //! No host says that a session has ended. One that was last at work before this one began is most
-//! likely the same person's earlier conversation, so it counts only for a moment.
+//! likely the same person's earlier conversation, so it counts only for a moment. One whose turn
+//! has ended does not count.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +18,8 @@ use super::lines::{Head, Line, Lines, Stamp, head};
 const LIVE_BESIDE: Duration = Duration::from_mins(30);
 /// The same, if this one had not.
 const LIVE_BEFORE: Duration = Duration::from_mins(2);
+/// The extension of the file that a session has while it waits for a prompt.
+const BETWEEN_TURNS: &str = "between-turns";
 /// Only the end of a journal is read.
 const RECENT_BYTES: u64 = 1 << 20;
 
@@ -35,6 +38,9 @@ pub fn edited_by_others(own: &Path, start: &Path, root: &Path) -> io::Result<Vec
         }
         let Some(file) = files::if_present(fs::metadata(&journal))? else { continue };
         if !file.is_file() || now.duration_since(file.modified()?).is_ok_and(|it| it > live_for) {
+            continue;
+        }
+        if journal.with_extension(BETWEEN_TURNS).exists() {
             continue;
         }
         let mut lines = Lines::from(&journal, file.len().saturating_sub(RECENT_BYTES));

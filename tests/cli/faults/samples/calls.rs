@@ -161,10 +161,19 @@ fn the_hook_builds_the_very_requests_that_were_signed() {
         assert_eq!(queued.succeeded().json()["request"], sample.number("queued"));
         sample.bash(&push("sent-back")).answer().denies("Add a test first.");
         let pushes = ["unused", "batch-unused", "queued"].map(push);
-        for command in pushes.iter().map(String::as_str).chain(["rm notes.md", "sh release.sh"]) {
+        for command in pushes.iter().map(String::as_str).chain(["sh release.sh"]) {
             sample.bash(command).mentions(r#""permissionDecision":"allow""#);
             sample.bash(command).answer().denies("waits for a signature");
         }
+        // A signature covers the rule's reason, so one that was reworded since is asked for anew.
+        let again = sample.bash("rm notes.md").answer();
+        let number = again.reason.split_once("This is request ").unwrap().1.split(',').next();
+        let asked = sample.queue().get(number.unwrap().parse().unwrap()).unwrap().shown;
+        let signed = json!(sample.shown("remove").content).to_string().replace(
+            "It exists nowhere else, so it cannot be brought back.",
+            "It is not committed, so git cannot bring it back.",
+        );
+        assert_eq!(json!(asked.content).to_string(), signed);
         sample.bash(&push("changed")).mentions("API_TOKEN=not-a-real-secret npm publish");
         assert!(!sample.vetogate("log --json").stdout.contains("not-a-real-secret"));
         sample.bash("git push origin HEAD:session").answer().passes();

@@ -43,7 +43,12 @@ impl GitCommand<'_, '_> {
         let short = ["refs/heads/", "refs/tags/"].iter().find_map(|it| reference.strip_prefix(it));
         let short = short.unwrap_or(reference);
         let is_tag = reference.starts_with("refs/tags/");
-        let holder = if is_tag { &format!("the tag {short}") } else { short };
+        let holder = match (is_tag, short.contains('*')) {
+            (true, true) => "a tag",
+            (true, false) => &format!("the tag {short}"),
+            (false, true) => "a ref",
+            (false, false) => short,
+        };
         let says = match self.tree(repository).and_then(|tree| tree.has_own_commits.get(short)) {
             Some(true) => Some(format!("drops the commit that it has just made on {holder}")),
             Some(false) => None,
