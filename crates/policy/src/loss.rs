@@ -8,7 +8,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use vetogate_effects::{Dismiss, Entry, FileState, Inquiry, MAX_TEXT_BYTES, Moved, Selection};
+use vetogate_effects::{
+    Dismiss, Entry, FileState, GitQuestion, Inquiry, MAX_TEXT_BYTES, Moved, Selection,
+};
 
 use crate::file_kinds::names::{self, lower_name};
 use crate::layout::{Located, Place};
@@ -21,11 +23,14 @@ pub(crate) struct UnsavedWork<'a> {
     facts: &'a Inquiry<'a>,
     repositories: RefCell<HashMap<PathBuf, Option<Rc<States>>>>,
     shares: Shares,
+    /// By work tree, the files that were edited since a merge stopped there. `None` if none did.
+    by_hand: RefCell<HashMap<PathBuf, Option<Vec<String>>>>,
 }
 
 impl<'a> UnsavedWork<'a> {
     pub fn new(facts: &'a Inquiry<'a>) -> Self {
-        Self { facts, repositories: RefCell::default(), shares: Shares::default() }
+        let (repositories, shares, by_hand) = Default::default();
+        Self { facts, repositories, shares, by_hand }
     }
 
     /// The files at or below a path of the project whose contents are kept nowhere else.
@@ -49,6 +54,7 @@ impl<'a> UnsavedWork<'a> {
         for (path, state) in self.changes_at(&file.path, root)? {
             match state {
                 FileState::Deleted => {}
+                FileState::Conflicted if self.is_untouched_conflict(&path) => {}
                 FileState::Tracked { .. } | FileState::Conflicted => work.push(path),
                 FileState::Hidden { .. } => work.push(path),
                 FileState::Untracked | FileState::Ignored => {
@@ -57,6 +63,34 @@ impl<'a> UnsavedWork<'a> {
             }
         }
         Some(work)
+    }
+
+    /// Whether git could write the file again, by repeating the merge that has stopped.
+    fn is_untouched_conflict(&self, path: &Path) -> bool {
+        let Some(root) = self.facts.repository(path).map(|it| it.root) else { return false };
+        let ask = |it| self.facts.git(&root, it).or_dismiss("the file then counts as work")?;
+        let mut known = self.by_hand.borrow_mut();
+        let edited = known.entry(root.clone()).or_insert_with(|| {
+            ask(GitQuestion::Stopped).filter(|commands| !commands.is_empty())?;
+            ask(GitQuestion::EditedByHand)
+        });
+        let name = path.strip_prefix(&root).unwrap_or(path).to_string_lossy();
+        edited.as_ref().is_some_and(|edited| !edited.iter().any(|it| *it == name))
+    }
+
+    /// Whether a file is output in a folder that a call has set aside, as in `mv dist dist.old`.
+    pub fn is_set_aside(&self, file: &Path, Moved { from, to }: &Moved, root: &Path) -> bool {
+        let Ok(rest) = file.strip_prefix(to) else { return false };
+        let original: PathBuf = from.iter().chain(rest).collect();
+        let is_renamed = |(new, old): (&Path, &Path)| {
+            new != old
+                && names::is_tool_made_folder(old)
+                && lower_name(new).contains(&lower_name(old))
+        };
+        file.ancestors().zip(original.ancestors()).skip(1).any(is_renamed)
+            && original.starts_with(root)
+            && self.with_output(&original, root, |it| it.is_in_output_folder(&original, false))
+            && !self.facts.is_committed(&original)
     }
 
     /// The files among those that a call has moved which were work, and are kept nowhere else.

@@ -92,3 +92,13 @@ fn the_prompt_says_only_what_is_known_of_a_tag() {
     // A remote may have the tag, and this clone cannot tell.
     world.bash("git tag -d old").asks("Why: No other branch or tag in this clone");
 }
+
+#[test]
+fn a_branch_may_go_once_it_is_squashed_into_the_current_one() {
+    let squashed = "git switch -qc topic; echo a > a; git add a; git commit -qm a
+        git switch -q main; git merge -q --squash topic; git commit -qm Squashed
+        echo later >> README.md; git commit -qam Later";
+    check(squashed, &[], &["git branch -D topic"]);
+    let more = "git switch -q topic; echo precious >> a; git commit -qam More; git switch -q main";
+    check(&format!("{squashed}; {more}"), &["git branch -D topic"], &[]);
+}

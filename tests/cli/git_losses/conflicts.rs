@@ -78,6 +78,20 @@ fn bringing_a_conflict_back_asks_over_a_staged_resolution() {
 }
 
 #[test]
+fn a_conflict_may_be_reset_or_written_over_until_it_is_resolved_by_hand() {
+    let ways = ["git reset --hard", "git checkout -f main", "echo both > README.md"];
+    for stop in ["git merge other", "git cherry-pick other"] {
+        check(&format!("{DIVERGED}; {stop} || true"), &[], &ways);
+        check(&format!("{DIVERGED}; {stop} || true; {RESOLVE}"), &ways, &[]);
+    }
+    let edited = format!("{DIVERGED}; echo precious > src/app.py; git merge other || true");
+    check(&edited, &ways[..1], &[]);
+    // Here one side of the conflict was never committed.
+    let carried = format!("{DIVERGED}; echo precious > README.md; git checkout -qm other");
+    check(&carried, &[ways[0], ways[2]], &[]);
+}
+
+#[test]
 fn an_edit_elsewhere_counts_where_git_would_drop_it() {
     let edit = "echo precious > src/app.py";
     check(

@@ -133,3 +133,14 @@ fn what_was_no_work_is_none_after_a_move() {
     person_runs(&world, "git add -A && git commit -qm Save");
     world.bash("rm ideas.log").passes();
 }
+
+#[test]
+fn output_that_was_set_aside_may_go() {
+    let world = holding(".next/pages.json dist/app.js build/deploy.sh ideas.md");
+    agent_runs(&world, "mv .next .next.old; mv dist old-dist; mv build build.old");
+    world.bash("rm -rf .next.old").passes();
+    world.bash("rm old-dist/app.js").passes();
+    world.bash("rm -rf build.old").asks("build.old/deploy.sh");
+    agent_runs(&world, "mv ideas.md old-dist/");
+    world.bash("rm -rf old-dist").asks("in old-dist/ideas.md.");
+}

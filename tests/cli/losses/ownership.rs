@@ -88,3 +88,12 @@ fn what_the_agent_made_may_go_by_any_route() {
     world.write("later.csv", "the person's\n");
     world.bash("rm *.csv").asks("in later.csv.");
 }
+
+#[test]
+fn git_may_clean_the_agents_own_folder_by_name() {
+    let world = holding("");
+    agent_runs(&world, "mkdir -p try/more && echo a > try/more/a.txt");
+    world.bash("git clean -fd try").passes();
+    world.write("try/later.txt", "the person's\n");
+    world.bash("git clean -fd try/").asks("in try/later.txt.");
+}

@@ -39,12 +39,24 @@ impl<'a> Judge<'a> {
 
     pub(crate) fn discard(&mut self, effect: &Effect, paths: &[PathBuf]) {
         let runs = self.runs.iter().filter(|(origin, _)| origin.span == effect.origin.span);
+        // Naming a folder to `git clean` is like naming it to `rm -r`.
+        let folders: BTreeSet<_> = runs
+            .clone()
+            .filter_map(|(_, run)| run.operands.strip_prefix(&["git".into(), "clean".into()]))
+            .flatten()
+            .filter_map(|word| Path::new(word).file_name())
+            .collect();
         let words: BTreeSet<_> = runs
             .flat_map(|(_, run)| run.words.iter().skip(1))
             .filter_map(|word| Path::new(word).file_name())
             .collect();
         for path in paths {
-            let named = path.file_name().is_some_and(|name| words.contains(name));
+            let named = path.file_name().is_some_and(|name| words.contains(name))
+                || self
+                    .layout
+                    .locate(path)
+                    .relative()
+                    .is_some_and(|inside| inside.iter().any(|name| folders.contains(name)));
             self.remove(
                 effect,
                 path,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use vetogate_effects::{Dismiss, EffectKind, TargetReach};
+use vetogate_effects::{Dismiss, EffectKind, Moved, TargetReach};
 
 use crate::built_in::BuiltIn;
 use crate::hit::Hit;
@@ -27,7 +27,13 @@ impl Judge<'_> {
         if matches!(touch.effect.kind, EffectKind::Delete { .. }) {
             work.retain(|it| !(session.is_agents_creation(it) && session.is_agents_own(it)));
         }
-        let mut moved = self.moved_work(touch);
+        let moves = self.facts.moved_to(&touch.file.path);
+        let moves = moves.or_dismiss("the files are then judged by where they are");
+        let moves = moves.unwrap_or_default();
+        if let Place::Project(root) = &touch.file.place {
+            work.retain(|file| !moves.iter().any(|it| self.history.is_set_aside(file, it, root)));
+        }
+        let mut moved = self.moved_work(moves);
         for path in &work {
             moved.remove(path);
         }
@@ -40,16 +46,13 @@ impl Judge<'_> {
     }
 
     /// Work that earlier calls have moved here, where it may look like output or scratch.
-    fn moved_work(&self, touch: Touch<'_>) -> BTreeSet<PathBuf> {
-        let moves = self.facts.moved_to(&touch.file.path);
-        let moves = moves.or_dismiss("the files are then judged by where they are");
-        let work = moves.into_iter().flatten().flat_map(|moved| {
-            match self.layout.locate(&moved.from).place {
+    fn moved_work(&self, moves: Vec<Moved>) -> BTreeSet<PathBuf> {
+        let work =
+            moves.into_iter().flat_map(|moved| match self.layout.locate(&moved.from).place {
                 Place::Project(root) => self.history.moved_work(&moved, &root),
                 Place::Outside => self.history.moved_work(&moved, self.facts.home()),
                 Place::Scratch => Vec::new(),
-            }
-        });
+            });
         work.collect()
     }
 }

@@ -1,6 +1,9 @@
 //! Giving up a merge, a rebase, a cherry-pick, a revert or `git am`. What git merged by itself it
 //! can merge again, so only what was done by hand is lost.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use super::command::GitCommand;
 use super::repository::ASSUMED_UNCHANGED;
 use crate::git_plan::tree::PlannedRepository;
@@ -49,16 +52,29 @@ impl GitCommand<'_, '_> {
         repository: &PlannedRepository,
         is_reset: impl Fn(&Change) -> bool,
     ) {
-        let mut paths = self.changed_paths(repository, is_reset);
+        let mut paths = self.put_back(repository, is_reset);
+        self.keep_by_hand(repository, &mut paths);
+        self.discard_paths(paths);
+    }
+
+    /// Leaves out the files that git can merge again.
+    pub(super) fn keep_by_hand(
+        &mut self,
+        repository: &PlannedRepository,
+        paths: &mut Vec<PathBuf>,
+    ) {
         if paths.is_empty() {
             return;
         }
-        let mut by_hand = self.ask_paths(repository, GitQuestion::EditedByHand);
-        // No merge wrote a file that was untracked until this call staged it.
+        let by_hand = self.ask_paths(repository, GitQuestion::EditedByHand);
+        // No merge wrote a file that this call has staged or renamed. Git's answer has only text
+        // for a name that is not UTF-8.
         let before = self.analysis.facts.changes(&repository.root).unwrap_or_default();
-        let untracked = before.iter().filter(|it| it.state == FileState::Untracked);
-        by_hand.extend(untracked.map(|it| it.path.clone()));
-        paths.retain(|path| by_hand.contains(path));
-        self.discard_paths(paths);
+        let merged = before.iter().filter(|it| {
+            matches!(it.state, FileState::Tracked { .. } | FileState::Conflicted)
+                && !by_hand.contains(Path::new(&*it.path.to_string_lossy()))
+        });
+        let merged = BTreeSet::from_iter(merged.map(|it| &it.path));
+        paths.retain(|path| !merged.contains(path));
     }
 }

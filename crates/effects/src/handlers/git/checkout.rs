@@ -71,11 +71,19 @@ impl GitCommand<'_, '_> {
 
     /// A forced move, to a revision or to where `HEAD` is.
     fn discard_all(&mut self, repository: &PlannedRepository, revision: Option<&str>) {
-        let has_deleted = Cell::new(false);
-        self.discard(repository, |change| {
+        let (has_deleted, has_conflict) = (Cell::new(false), Cell::new(false));
+        let mut paths = self.put_back(repository, |change| {
             has_deleted.update(|it| it || change.state == FileState::Deleted);
+            has_conflict.update(|it| it || change.state == FileState::Conflicted);
             is_reset(change)
         });
+        // A conflict alone is not enough: after `checkout --merge`, one side was never committed.
+        if has_conflict.get()
+            && self.ask(repository, GitQuestion::Stopped).is_some_and(|it| !it.is_empty())
+        {
+            self.keep_by_hand(repository, &mut paths);
+        }
+        self.discard_paths(paths);
         self.reset_submodules(repository, &[]);
         // Even `HEAD` has a file that `git rm --cached` has left untracked.
         if let Some(revision) = revision.or(has_deleted.get().then_some("HEAD")) {

@@ -1,8 +1,10 @@
 //! The commits that nothing would hold once a ref or a detached `HEAD` has moved.
 
+use std::collections::HashSet;
+
 use super::command::GitCommand;
 use crate::git_plan::tree::PlannedRepository;
-use crate::{EffectKind, GitQuestion, Operation, OperationKind, word};
+use crate::{Dismiss, EffectKind, GitQuestion, Operation, OperationKind, word};
 
 const DETACHED: &str = "the detached HEAD";
 
@@ -58,7 +60,8 @@ impl GitCommand<'_, '_> {
                 let question =
                     GitQuestion::CommitsOnlyOn { reference, kept: kept.as_deref(), gone };
                 match self.ask(repository, question) {
-                    Some(commits) => dropping(holder, &commits),
+                    Some(commits) => dropping(holder, &commits)
+                        .filter(|_| to.is_some() || !self.is_squashed(repository, reference)),
                     None => Some(format!("may drop commits of {holder}, and git cannot say which")),
                 }
             }
@@ -72,6 +75,20 @@ impl GitCommand<'_, '_> {
         if to.is_none() {
             self.tree_mut(repository).deleted.push(reference.clone());
         }
+    }
+
+    /// Whether the current branch has each file that another branch changed, just as that one does.
+    fn is_squashed(&self, repository: &PlannedRepository, reference: &str) -> bool {
+        let is_branch = reference.starts_with("refs/heads/") && !reference.contains('*');
+        let current = self.likely_branch(repository).filter(|_| is_branch);
+        let Some((root, current)) = repository.history.as_ref().zip(current) else { return false };
+        let differing = |dots: &str| {
+            let range = format!("refs/heads/{current}{dots}{reference}");
+            let files = self.analysis.facts.git(root, GitQuestion::Differing(&range));
+            files.or_dismiss("the commits then count as lost")?.map(HashSet::<_>::from_iter)
+        };
+        let changed = differing("...").filter(|files| !files.is_empty());
+        changed.is_some_and(|changed| differing("..").is_some_and(|it| it.is_disjoint(&changed)))
     }
 
     /// Moves `HEAD` to a revision or to nothing, which matters only if it is detached.
