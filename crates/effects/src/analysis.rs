@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::budget::{Budget, words_bytes};
-use crate::computed::Computed;
-use crate::derived::Derived;
 use crate::git_plan::tree::GitPlan;
 use crate::globbed::Globbed;
-use crate::planned::{Copies, PlannedFiles};
+use crate::planned::{Computed, Copies, Derived, PlannedFiles};
 use crate::stream::Stream;
 use crate::variables::{Value, Variable, Variables};
 use crate::{

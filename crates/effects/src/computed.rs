@@ -3,38 +3,16 @@
 //! Most such names are new, as in `> logs/$RANDOM`. So only those holes count whose values can be
 //! known: a long `seq`, the date, and the names that `ls` prints.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::Analysis;
+use crate::planned::Values;
 use crate::word::{self, NOTED_FRAGMENT, NOTED_NUMBER};
 use crate::{Content, EffectKind, Entry, Target, TargetReach};
 
 const NOTED: [char; 2] = [NOTED_NUMBER, NOTED_FRAGMENT];
 /// Each hole in a name multiplies the ways to match it.
 const MAX_HOLES: usize = 4;
-
-/// Nothing is looked up until a write needs it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Values {
-    Sequence { first: i64, step: i64, last: i64, width: usize },
-    Date { format: String, is_utc: bool },
-    NamesIn(PathBuf),
-}
-
-#[derive(Default)]
-pub(crate) struct Computed {
-    /// With the hole that stands for them.
-    values: BTreeSet<(char, Values)>,
-    /// A script that tests whether a file is there is taken to spare it.
-    tested: BTreeSet<PathBuf>,
-}
-
-impl Computed {
-    pub fn note(&mut self, hole: char, values: Values) {
-        self.values.insert((hole, values));
-    }
-}
 
 impl Analysis<'_> {
     pub fn tests_computed(&mut self, cwd: &str, word: &str) {

@@ -2,12 +2,11 @@
 //!
 //! That tells an edit by way of another file, as in `sed … a > b && mv b a`, from an overwrite.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::analysis::Analysis;
-use crate::planned::Opened;
+use crate::planned::{Base, Opened};
 use crate::stream::Stream;
 use crate::{Effect, EffectKind};
 
@@ -16,28 +15,6 @@ const KEEPS_TEXT: [&str; 10] =
     ["awk", "cat", "date", "echo", "gawk", "gsed", "mawk", "perl", "printf", "sed"];
 /// A text that is made from more is followed only to this many.
 const MAX_BASES: usize = 8;
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Base {
-    /// Most of a file as it was before the call.
-    File(Rc<Path>),
-    /// A file as a revision has it.
-    Stored { root: PathBuf, path: PathBuf, revision: String },
-}
-
-#[derive(Default)]
-pub(crate) struct Derived {
-    /// What commands have printed, in order.
-    pub printed: Vec<Base>,
-    by_file: BTreeMap<PathBuf, BTreeSet<Base>>,
-}
-
-impl Derived {
-    /// The file gets another text.
-    pub fn forget(&mut self, file: &Path) {
-        self.by_file.remove(file);
-    }
-}
 
 impl Analysis<'_> {
     /// Records that the present command puts out most of a file's text.

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use crate::analysis::Analysis;
-use crate::derived::Base;
 use crate::paths::{LastLink, is_raw_device, is_stream};
-use crate::planned::{Opened, Planned};
+use crate::planned::{Base, Opened, Planned};
 use crate::stream::Stream;
 use crate::{
     Content, EffectKind, Entry, OperationKind, Origin, Target, TargetReach, WriteSource, word,

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::computed::Values;
 use crate::globbed::GlobMatch;
 use crate::paths::{LastLink, joined};
-use crate::planned::Planned;
+use crate::planned::{Planned, Values};
 use crate::stream::Stream;
 use crate::transfers::is_bulk;
 use crate::{Content, Entry, Kinds, OperationKind, Selection, TargetReach, word};

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::computed::Values;
+use crate::planned::Values;
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT, NOTED_FRAGMENT, NOTED_NUMBER, NUMBER};
 

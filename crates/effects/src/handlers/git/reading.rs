@@ -2,8 +2,8 @@
 
 use super::command::GitCommand;
 use super::pathspec::magic;
-use crate::derived::Base;
 use crate::paths::LastLink;
+use crate::planned::Base;
 use crate::stream::Stream;
 use crate::word::{FRAGMENT, base_name, is_known};
 use crate::{EffectKind, Entry};
