@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::budget::{Budget, words_bytes};
 use crate::git_plan::tree::GitPlan;
 use crate::globbed::Globbed;
-use crate::planned::{Copies, PlannedFiles};
+use crate::planned::{Computed, Copies, Derived, PlannedFiles};
 use crate::stream::Stream;
 use crate::variables::{Value, Variable, Variables};
 use crate::{
@@ -25,6 +25,8 @@ pub(crate) struct Analysis<'a> {
     pub mode: AnalysisMode,
     pub planned: PlannedFiles,
     pub copies: Copies,
+    pub computed: Computed,
+    pub derived: Derived,
     pub git: GitPlan,
     /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
     pub survey: Option<Survey>,
@@ -80,6 +82,8 @@ impl<'a> Analysis<'a> {
             mode: AnalysisMode::default(),
             planned: PlannedFiles::default(),
             copies: Copies::default(),
+            computed: Computed::default(),
+            derived: Derived::default(),
             git: GitPlan::default(),
             survey: None,
             selections: Vec::new(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::analysis::Analysis;
 use crate::paths::{LastLink, is_raw_device, is_stream};
-use crate::planned::{Opened, Planned};
+use crate::planned::{Base, Opened, Planned};
 use crate::stream::Stream;
 use crate::{
     Content, EffectKind, Entry, OperationKind, Origin, Target, TargetReach, WriteSource, word,
@@ -49,6 +49,9 @@ impl Analysis<'_> {
             }
             states.iter().map(text).fold(Stream::Inherited, |all, it| all.or(&it))
         });
+        if !appends {
+            self.derived.forget(&target.path);
+        }
         let change = self.planned.changes();
         if !self.overlooks(&target) {
             self.leave(&target.path, Planned::File(Stream::unknown()));
@@ -58,11 +61,16 @@ impl Analysis<'_> {
             reach,
             earlier,
             change: (self.planned.changes() > change).then_some(change),
+            effects: self.effects.len(),
+            printed: self.derived.printed.len(),
         }
     }
 
     pub fn fill(&mut self, opened: Opened, stream: &Stream) {
-        let Opened { target, reach, earlier, change } = opened;
+        let bases = self.bases_of(&opened);
+        let Opened { target, mut reach, earlier, change, .. } = opened;
+        let (path, replaces) = (target.path.clone(), earlier.is_none());
+        reach.saved |= bases.iter().any(|it| matches!(it, Base::File(file) if **file == *path));
         let text = Some(stream.words_text()).filter(|text| word::is_known(text));
         let (content, after) = match earlier {
             None => (Content::Whole(text), stream.clone()),
@@ -77,6 +85,7 @@ impl Analysis<'_> {
             _ => None,
         };
         self.fed_by(source, |it| it.write_leaving(target, content, reach, None));
+        self.derive(&path, bases, replaces);
     }
 
     /// Records writes whose text comes from `source`.
@@ -124,13 +133,18 @@ impl Analysis<'_> {
         if let Some(after) = after {
             self.leave(&target.path, after);
         }
+        if matches!(content, Content::Whole(_)) {
+            self.derived.forget(&target.path);
+        }
         // Two names with holes in them may differ, though they look alike.
         let replaces = !self.copies.is_empty()
             && matches!(content, Content::Whole(_))
             && target.is_exact()
             && self.entry(&target.path) != Some(Entry::Folder);
         let replaced = replaces.then(|| target.path.clone());
+        let computed = (!target.is_exact()).then(|| (target.clone(), content.clone()));
         self.emit(EffectKind::Write { target, content, reach });
+        computed.inspect(|(target, content)| self.write_computed(target, content, reach));
         replaced.inspect(|path| self.destroy_copies(path));
     }
 

@@ -17,6 +17,7 @@ mod database;
 mod error;
 mod fate;
 mod git;
+mod listing;
 mod lookup;
 mod losses;
 mod migrate;

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::sh;
 use crate::support::files::await_file_clock;
+use crate::support::session::Agent;
 use crate::support::{Answer, World};
 
 fn event(world: &World, session: &str, name: &str, command: &str) -> Answer {
@@ -39,10 +40,17 @@ fn an_agent_may_take_back_a_small_edit_of_its_own_and_not_a_large_one() {
     let world = World::guarded("");
     agent_runs(&world, "session-1", "seq 20 >> src/app.py");
     world.bash("git checkout -- src/app.py").passes();
+    world.bash("git show HEAD:src/app.py > src/app.py").passes();
     agent_runs(&world, "session-1", "seq 21 300 >> src/app.py");
-    for command in ["git checkout -- src/app.py", "cd src; git restore -s HEAD app.py"] {
+    for command in [
+        "git checkout -- src/app.py",
+        "cd src; git restore -s HEAD app.py",
+        "git show HEAD:src/app.py > src/app.py",
+        "cd src; git cat-file -p :./app.py > old && mv old app.py",
+    ] {
         world.bash(command).asks("300 lines");
     }
+    world.bash("git show HEAD:src/app.py > old.py").passes();
     world.bash("cp src/app.py /tmp/app.py && git checkout src/app.py").passes();
     agent_runs(&world, "session-1", "git add src/app.py; echo more >> src/app.py");
     world.bash("git checkout -- src/app.py").passes();
@@ -79,4 +87,15 @@ fn a_stash_may_take_what_an_earlier_session_left() {
     let_pass(&world, 5);
     agent_runs(&world, "session-1", "echo mine >> README.md");
     world.bash("git stash").passes();
+}
+
+#[test]
+fn a_stash_may_take_the_edits_of_a_session_whose_turn_has_ended() {
+    let world = World::guarded("");
+    let other = Agent::start(&world, "session-2", "Edit");
+    other.bash("echo theirs >> src/app.py").passes();
+    other.stop();
+    world.bash("git stash").passes();
+    other.prompt("Go on");
+    world.bash("git stash").asks("src/app.py");
 }

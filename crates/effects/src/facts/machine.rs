@@ -17,6 +17,11 @@ pub trait MachineFacts {
 
     fn variable_names(&self) -> Vec<String>;
 
+    /// The present time in the form that `date +FORMAT` prints.
+    fn date(&self, _format: &str, _is_utc: bool) -> Option<String> {
+        None
+    }
+
     /// What is at `path`, without following a link there.
     fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown>;
 
@@ -148,6 +153,8 @@ pub enum GitQuestion<'a> {
     Stopped,
     /// The changed files, from the top, that are neither as a merge wrote them nor one of its sides.
     EditedByHand,
+    /// The files, from the top, whose conflict has been marked as resolved.
+    Resolved,
     /// The subjects of the commits that were finished by hand in a series of cherry-picks or
     /// reverts, and that aborting it would drop.
     PickedByHand,
