@@ -6,7 +6,9 @@ use std::path::Path;
 
 use crate::error::Result;
 use crate::lookup::Lookup;
-use crate::{Moment, Snapshot, Store};
+use crate::snapshot::Snapshot;
+use crate::stamp::Moment;
+use crate::store::Store;
 
 impl Store<'_> {
     /// Each name, with the time at which its entry had last changed.

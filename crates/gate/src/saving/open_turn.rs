@@ -13,6 +13,7 @@ use vetogate_snapshots::Moment;
 use vetogate_sys::{FileError, Version, files};
 
 use crate::Session;
+use crate::session::BETWEEN_TURNS;
 
 const CALL_BEGINS: u8 = b'(';
 const CALL_ENDS: u8 = b')';
@@ -69,16 +70,16 @@ impl Session {
 
     /// From now on, a call that comes without a prompt begins a turn.
     pub(super) fn expect_turn(&self) {
-        let _ = files::open_private(&self.file("between-turns"), File::options().write(true));
+        let _ = files::open_private(&self.file(BETWEEN_TURNS), File::options().write(true));
     }
 
     /// True for only one of several calls that race.
     pub(super) fn take_expected_turn(&self) -> bool {
-        fs::remove_file(self.file("between-turns")).is_ok()
+        fs::remove_file(self.file(BETWEEN_TURNS)).is_ok()
     }
 
     pub(super) fn expects_turn(&self) -> bool {
-        self.file("between-turns").exists()
+        self.file(BETWEEN_TURNS).exists()
     }
 
     /// Returns whether a turn is open.

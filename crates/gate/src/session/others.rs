@@ -19,7 +19,7 @@ const LIVE_BESIDE: Duration = Duration::from_mins(30);
 /// The same, if this one had not.
 const LIVE_BEFORE: Duration = Duration::from_mins(2);
 /// The extension of the file that a session has while it waits for a prompt.
-const BETWEEN_TURNS: &str = "between-turns";
+pub(crate) const BETWEEN_TURNS: &str = "between-turns";
 /// Only the end of a journal is read.
 const RECENT_BYTES: u64 = 1 << 20;
 
