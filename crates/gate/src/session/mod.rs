@@ -23,8 +23,7 @@ use vetogate_sys::{FileError, System, files};
 
 use journal::Journal;
 pub(crate) use lines::{Begin, Step};
-pub(crate) use others::BETWEEN_TURNS;
-pub(crate) use others::edited_by_others;
+pub(crate) use others::{BETWEEN_TURNS, edited_by_others};
 pub(crate) use ownership::Ownership;
 pub(crate) use past::{PastCache, Snapshots};
 pub(crate) use steps::may_make_files;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use vetogate_effects::{
     Content, Effect, EffectKind, Entry, Inquiry, MachineFacts, Run, is_builtin, word,
 };
+use vetogate_text::listed;
 
 use super::formatters::swept_folder;
 use super::lines::{Plan, Stamp, Step};
@@ -153,9 +154,7 @@ fn git_command(run: &Run) -> Option<&str> {
 pub fn may_make_files(run: &Run) -> bool {
     match (git_command(run), run.words.first()) {
         (Some(command), _) => matches!(command, "archive" | "bundle" | "clone" | "format-patch"),
-        (None, Some(name)) => {
-            !is_builtin(name) && !MAKES_NOTHING.split(' ').any(|harmless| harmless == name)
-        }
+        (None, Some(name)) => !is_builtin(name) && !listed(MAKES_NOTHING, name),
         (None, None) => false,
     }
 }

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use vetogate_text::listed;
+
 use crate::analysis::AnalysisMode;
 use crate::shell::printf::printf;
 use crate::shell::world::{ExitStatus, Flow, Io, World, merged};
@@ -17,7 +19,7 @@ const BUILTINS: &str = ". : [ alias break builtin cd command compgen continue de
 
 /// Whether a command of this name works on the shell that runs it, and is no program.
 pub fn is_builtin(name: &str) -> bool {
-    BUILTINS.split(' ').any(|builtin| builtin == name)
+    listed(BUILTINS, name)
 }
 
 impl Shell<'_, '_> {
