@@ -69,3 +69,10 @@ fn an_edit_that_multiplies_a_settings_file_is_not_worked_out() {
     });
     bounded(&world, "Edit", edit).denies("in a way that cannot be read");
 }
+
+#[test]
+#[ignore = "slow"]
+fn following_many_copies_counts_against_the_memory() {
+    let files: String = (0..130_000).map(|number| format!("f{number:06} ")).collect();
+    bash(&World::guarded(""), format!("cp {files}src")).asks("MiB to read");
+}

@@ -6,21 +6,19 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::analysis::Analysis;
-use crate::planned::{Base, Opened};
+use crate::planned::{Base, MAX_BASES, Opened};
 use crate::stream::Stream;
 use crate::{Effect, EffectKind};
 
 /// With any other program between a file and a redirect, little of the file may be left.
 const KEEPS_TEXT: [&str; 10] =
     ["awk", "cat", "date", "echo", "gawk", "gsed", "mawk", "perl", "printf", "sed"];
-/// A text that is made from more is followed only to this many.
-const MAX_BASES: usize = 8;
 
 impl Analysis<'_> {
     /// Records that the present command puts out most of a file's text.
     pub fn passes_on(&mut self, file: &Path) {
-        match (self.derived.by_file.get(file), self.contents(file)) {
-            (Some(bases), _) => self.derived.printed.extend(bases.iter().cloned()),
+        match (self.derived.bases_of(file).map(<[Base]>::to_vec), self.contents(file)) {
+            (Some(bases), _) => self.derived.printed.extend(bases),
             (None, Stream::File(original)) => self.derived.printed.push(Base::File(original)),
             (None, _) => {}
         }
@@ -50,8 +48,7 @@ impl Analysis<'_> {
             {
                 self.drop_own_lines(root, path, revision);
             }
-            let known = self.derived.by_file.entry(file.to_owned()).or_default();
-            known.extend((known.len() < MAX_BASES).then_some(base));
+            self.derived.add(file, base);
         }
     }
 }

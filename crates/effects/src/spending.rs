@@ -46,7 +46,8 @@ impl Analysis<'_> {
     }
 
     pub fn room(&self) -> usize {
-        MAX_HELD_BYTES.saturating_sub(self.budget.held_bytes + self.planned.held_bytes())
+        let held = self.budget.held_bytes + self.planned.held_bytes() + self.copies.held_bytes();
+        MAX_HELD_BYTES.saturating_sub(held)
     }
 
     /// Whether this much more memory may be used for a while. Gives up if not.

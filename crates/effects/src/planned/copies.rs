@@ -6,6 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::view::View;
+use crate::budget::text_bytes;
 
 /// Copies past this many are not followed.
 const MAX_PLACES: usize = 40_000;
@@ -32,13 +33,18 @@ impl Holding {
 #[derive(Debug, Default)]
 pub(crate) struct Copies {
     by_place: BTreeMap<Rc<Path>, Vec<Holding>>,
-    /// Every place that has held each original.
-    by_original: BTreeMap<Rc<Path>, BTreeSet<Rc<Path>>>,
+    /// Each original, with every place that has held it.
+    by_original: BTreeSet<(Rc<Path>, Rc<Path>)>,
+    held_bytes: usize,
 }
 
 impl Copies {
     pub fn is_empty(&self) -> bool {
         self.by_place.is_empty()
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        self.held_bytes
     }
 
     /// The originals that a file may hold. One that is new here is an original itself.
@@ -55,7 +61,9 @@ impl Copies {
             return;
         }
         let place: Rc<Path> = if *place == *original { original.clone() } else { place.into() };
-        self.by_original.entry(original.clone()).or_default().insert(place.clone());
+        if self.by_original.insert((original.clone(), place.clone())) {
+            self.held_bytes += 2 * size_of::<Holding>() + text_bytes(place.as_os_str().len());
+        }
         let holdings = self.by_place.entry(place).or_insert_with(|| Vec::with_capacity(1));
         if holdings.len() == MAX_HOLDINGS {
             holdings.remove(1);
@@ -79,8 +87,9 @@ impl Copies {
         ended.collect()
     }
 
-    pub fn places_of(&self, original: &Path) -> impl Iterator<Item = &Path> {
-        self.by_original.get(original).into_iter().flatten().map(|place| &**place)
+    pub fn places_of<'c>(&'c self, original: &'c Path) -> impl Iterator<Item = &'c Path> {
+        let from_there = self.by_original.range((original.into(), Path::new("").into())..);
+        from_there.take_while(move |(it, _)| **it == *original).map(|(_, place)| &**place)
     }
 
     pub fn holds(&self, place: &Path, original: &Path, view: &View) -> bool {

@@ -12,7 +12,7 @@ mod view;
 
 pub(crate) use computed::{Computed, Values};
 pub(crate) use copies::Copies;
-pub(crate) use derived::{Base, Derived};
+pub(crate) use derived::{Base, Derived, MAX_BASES};
 pub(crate) use log::{Planned, PlannedFiles};
 pub(crate) use opened::Opened;
 pub(crate) use view::View;
