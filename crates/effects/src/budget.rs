@@ -66,6 +66,7 @@ pub(crate) fn kind_bytes(kind: &EffectKind, is_in_payload: bool) -> usize {
             let patterns = [&search.pattern, &files.containing, &files.name_pattern];
             size_of::<FileSearch>()
                 + path_bytes(&files.root)
+                + files.path_pattern.as_ref().map_or(0, |it| text_bytes(it.expression.len()))
                 + globs.into_iter().map(|it| words_bytes(it)).sum::<usize>()
                 + patterns.into_iter().flatten().map(String::len).sum::<usize>()
         }

@@ -72,7 +72,7 @@ pub use mcp::BrowserDestination;
 pub use memory::MemoryFacts;
 pub use network::is_local;
 pub use operation_kind::OperationKind;
-pub use selection::{Kinds, MAX_WALK_ENTRIES, Selection, Subset, TooManyFiles};
+pub use selection::{Kinds, MAX_WALK_ENTRIES, PathPattern, Selection, Subset, TooManyFiles};
 pub use shell::{is_builtin, split_command};
 pub use survey::{Surveyed, is_script, survey};
 pub use target::Target;

@@ -25,6 +25,7 @@ pub struct Selection {
     pub names: Vec<String>,
     /// An expression in `regex-lite` syntax that the name must match too.
     pub name_pattern: Option<String>,
+    pub path_pattern: Option<Box<PathPattern>>,
     /// Globs on names. A match leaves out the file, or the folder and all in it.
     pub excluded: Vec<String>,
     /// Globs that leave out only folders.
@@ -40,6 +41,15 @@ pub struct Selection {
     /// Only the files with a line that matches this, in `regex-lite` syntax.
     pub containing: Option<String>,
     pub kinds: Kinds,
+}
+
+/// An expression in `regex-lite` syntax that a file's path must match, as the command spells it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PathPattern {
+    pub expression: String,
+    pub root: PathBuf,
+    /// The command's own word for `root`.
+    pub spelled_root: PathBuf,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -138,6 +148,8 @@ impl Selection {
             |name: &str| self.names.is_empty() || plain.contains(name) || matches_any(&globs, name);
         let [for_names, for_lines] = [&self.name_pattern, &self.containing]
             .map(|pattern| LazyCell::new(move || Regex::new(pattern.as_deref()?).ok()));
+        let for_paths = self.path_pattern.as_deref();
+        let for_paths = for_paths.and_then(|it| Some((it, Regex::new(&it.expression).ok()?)));
         let may_match = |folder: &Path, name: &str| {
             let has_line = |pattern: &Regex| {
                 // Not `text`: a file that is only searched is none of the call's scripts.
@@ -146,7 +158,14 @@ impl Selection {
                     String::from_utf8_lossy(&bytes).lines().any(|line| pattern.is_match(line))
                 })
             };
+            let has_path = |(pattern, expression): &(&PathPattern, Regex)| {
+                folder.strip_prefix(&pattern.root).ok().is_none_or(|below| {
+                    let path = pattern.spelled_root.join(below).join(name);
+                    expression.is_match(&path.to_string_lossy())
+                })
+            };
             for_names.as_ref().is_none_or(|pattern| pattern.is_match(name))
+                && for_paths.as_ref().is_none_or(has_path)
                 && for_lines.as_ref().is_none_or(has_line)
         };
         while let Some((folder, depth)) = folders.pop_front() {

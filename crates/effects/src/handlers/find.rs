@@ -1,16 +1,17 @@
 //! `find`. Tests that a [`Selection`] cannot describe are taken to hold.
 
+use super::find_regex::Dialect;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
 use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::word::{self, FRAGMENT, UNKNOWN};
-use crate::{Content, Kinds, Selection};
+use crate::{Content, Kinds, PathPattern, Selection};
 
 /// Primaries with one value that changes nothing here.
 const WITH_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname \
-    -inum -iregex -links -lname -mindepth -mmin -mtime -newer -perm -regex -regextype -samefile \
-    -size -uid -used -user -xtype";
+    -inum -links -lname -mindepth -mmin -mtime -newer -perm -samefile -size -uid -used -user \
+    -xtype -context -files0-from -Bmin -Bnewer -Btime -flags -mnewer -xattrname";
 
 /// One term of the expression.
 enum Term<'w> {
@@ -24,6 +25,8 @@ enum Term<'w> {
     Below(String),
     /// A glob on names that a longer pattern on paths implies: `-path 'a/*.rs'`.
     Ending(String),
+    /// An expression on whole paths, in `regex-lite` syntax.
+    Regex(String),
     Kind(Kinds),
     Empty,
     Prune,
@@ -40,10 +43,9 @@ enum Term<'w> {
 }
 
 pub fn find(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
-    let is_global =
-        |word: &&String| matches!(word.as_str(), "-H" | "-L" | "-P" | "-E" | "-x" | "-s");
-    let words =
-        args.words.get(args.words.iter().take_while(is_global).count()..).unwrap_or_default();
+    let (options, words) =
+        args.words.split_at_checked(option_count(args.words)).unwrap_or_default();
+    let has = |letter| options.iter().any(|it| it.starts_with('-') && it.contains(letter));
     let root_count = words.iter().take_while(|it| !it.starts_with(['-', '(', '!'])).count();
     let (roots, expression) = words.split_at_checked(root_count).unwrap_or_default();
     let after_depth = expression.iter().skip_while(|word| *word != "-maxdepth").nth(1);
@@ -52,9 +54,11 @@ pub fn find(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
         kinds: Kinds::Both,
         ..Selection::default()
     };
-    let follows_links = args.words.iter().any(|word| word == "-L" || word == "-follow");
-    let terms = terms(expression, follows_links);
-    let here = [".".to_owned()];
+    let follows_links = has('L') || expression.iter().any(|word| word == "-follow");
+    let dialect = if has('E') { Dialect::Extended } else { Dialect::Default };
+    let terms = terms(expression, follows_links, dialect);
+    let reads_roots = expression.iter().any(|word| word == "-files0-from");
+    let here = [if reads_roots { word::unknown() } else { ".".to_owned() }];
     let mut output = Stream::Inherited;
     for root in if roots.is_empty() { &here } else { roots } {
         let mut finder = Finder { analysis, process, root, output: Stream::Inherited };
@@ -64,7 +68,22 @@ pub fn find(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
     output.or_unknown()
 }
 
-fn terms(mut words: &[String], follows_links: bool) -> Vec<Term<'_>> {
+/// How many words come before the folders to search. BSD's `-f` is followed by one of those.
+fn option_count(words: &[String]) -> usize {
+    let is_option = |word: &str| match word.strip_prefix('-') {
+        Some("-" | "D" | "f") => true,
+        Some(level) if level.starts_with('O') => true,
+        Some(letters) => !letters.is_empty() && letters.chars().all(|it| "HLPEXdsx".contains(it)),
+        None => false,
+    };
+    let mut previous = "";
+    words
+        .iter()
+        .take_while(|it| std::mem::replace(&mut previous, it) == "-D" || is_option(it))
+        .count()
+}
+
+fn terms(mut words: &[String], follows_links: bool, mut dialect: Dialect) -> Vec<Term<'_>> {
     let mut terms = Vec::new();
     while let Some(primary) = words.split_off_first() {
         let mut value = || words.split_off_first().map_or("", String::as_str);
@@ -77,6 +96,12 @@ fn terms(mut words: &[String], follows_links: bool) -> Vec<Term<'_>> {
             "-name" => name(value().to_owned()),
             "-iname" => name(value().chars().map(either_case).collect()),
             "-path" | "-ipath" | "-wholename" => below(value()),
+            "-regex" => dialect.translated(value(), false).map_or(Term::Other, Term::Regex),
+            "-iregex" => dialect.translated(value(), true).map_or(Term::Other, Term::Regex),
+            "-regextype" => {
+                dialect = Dialect::named(value());
+                Term::Other
+            }
             "-type" => Term::Kind(match value() {
                 "f" if !follows_links => Kinds::PlainFiles,
                 "f" | "l" => Kinds::Files,
@@ -177,7 +202,10 @@ impl Finder<'_, '_> {
                     let names = globs(test, false).into_iter().flatten();
                     files.excluded.extend(names.filter(|name| name.starts_with("*.")));
                 }
-                (_, false) => files.names = globs(test, false).unwrap_or(files.names),
+                (_, false) => {
+                    files.names = globs(test, false).unwrap_or(files.names);
+                    files.path_pattern = self.path_pattern(test).or(files.path_pattern);
+                }
             }
             // Removing what is empty loses nothing.
             if !(only_empty && matches!(test, [Term::Delete])) {
@@ -186,6 +214,23 @@ impl Finder<'_, '_> {
             terms = rest;
         }
         files
+    }
+
+    /// The pattern of terms that only list expressions, as `( -regex a -o -regex b )` does.
+    fn path_pattern(&self, terms: &[Term<'_>]) -> Option<Box<PathPattern>> {
+        let mut expressions = Vec::new();
+        for term in terms {
+            match term {
+                Term::Regex(expression) => expressions.push(expression.as_str()),
+                Term::Open | Term::Close | Term::Or => {}
+                _ => return None,
+            }
+        }
+        (!expressions.is_empty() && word::is_known(self.root)).then(|| {
+            let root = self.analysis.path(&self.process.cwd, self.root);
+            let expression = expressions.join("|");
+            PathPattern { expression, root, spelled_root: self.root.into() }.into()
+        })
     }
 
     fn act(&mut self, term: &Term<'_>, files: &Selection) {

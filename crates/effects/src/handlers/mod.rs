@@ -6,6 +6,7 @@ mod archives;
 mod copying;
 mod file_tools;
 mod find;
+mod find_regex;
 mod git;
 mod graphql_post;
 mod httpie;
