@@ -32,7 +32,8 @@ pub fn tee(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> S
 }
 
 pub fn base64(_: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
-    if !args.has("--decode") || args.operands().len() > 0 {
+    let reads_file = args.operands().chain(args.values("--input")).any(|file| file != "-");
+    if !args.has("--decode") || reads_file {
         return if process.stdin.holds_secret() {
             process.stdin.clone()
         } else {

@@ -11,6 +11,8 @@ use crate::{Content, MAX_TEXT_BYTES, word};
 
 pub(crate) fn sed(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let mut operands = args.operands().peekable();
+    // `-l` takes a number in GNU sed, and nothing in BSD sed.
+    operands.next_if(|word| word.parse::<u32>().is_ok() && args.has("-l"));
     let mut scripts: Vec<&str> = args.values("--expression").collect();
     let has_script = !scripts.is_empty() || args.has("--file");
     let in_place = args.has("--in-place");
