@@ -35,9 +35,9 @@ impl Program {
         let has_own_options = !case.values.is_empty() || !case.flags.is_empty();
         let reparsed = has_own_options.then(|| {
             let tables = [own(case), outer.map(own).unwrap_or_default(), self.options()];
-            Args::parse(parsed.name, parsed.words, self.syntax, &tables)
+            Args::parse_guessing(parsed.name, parsed.words, self.syntax, &tables, parsed.guess)
         });
-        let used = case.command_length(reparsed.as_ref().unwrap_or(parsed))?;
+        let used = self.command_length(case, reparsed.as_ref().unwrap_or(parsed))?;
         let mut args = reparsed.unwrap_or_else(|| parsed.clone());
         let whole = args.clone();
         let last_used = args.operands.drain(..used).next_back();
@@ -55,6 +55,39 @@ impl Program {
         let holds = case.bare.is_none_or(|bare| bare == is_bare) && case.holds(&args, process);
         holds.then_some(CaseMatch { case, args, whole, after_command, inner })
     }
+
+    /// How many operands the case's `command` matches.
+    fn command_length(&self, case: &Case, args: &Args<'_>) -> Option<usize> {
+        if case.command.is_empty() {
+            return Some(0);
+        }
+        // No subcommand lies deeper, and `**` backtracks.
+        let operands: Vec<&str> = args.operands().take(12).collect();
+        case.command.iter().find_map(|pattern| self.matched_length(pattern.trim(), &operands))
+    }
+
+    fn matched_length(&self, pattern: &str, operands: &[&str]) -> Option<usize> {
+        if pattern.is_empty() {
+            return Some(0);
+        }
+        let (first, rest) = pattern.split_once(char::is_whitespace).unwrap_or((pattern, ""));
+        let after = |skipped| {
+            Some(skipped + self.matched_length(rest.trim_start(), operands.get(skipped..)?)?)
+        };
+        // Telling a group from a verb costs more than the rest of the pattern does, so it is last.
+        let after_groups = |count| {
+            after(count).filter(|_| operands.iter().take(count).all(|word| self.is_group(word)))
+        };
+        match first {
+            "**" => (0..=operands.len()).find_map(after),
+            "<groups>" => (0..=operands.len()).find_map(after_groups),
+            "<group>" => after_groups(1),
+            _ => {
+                let operand = operands.first()?;
+                first.split('|').any(|it| word::fits(it, operand)).then(|| after(1))?
+            }
+        }
+    }
 }
 
 impl Args<'_> {
@@ -67,16 +100,6 @@ impl Args<'_> {
 }
 
 impl Case {
-    /// How many operands `command` matches.
-    fn command_length(&self, args: &Args<'_>) -> Option<usize> {
-        if self.command.is_empty() {
-            return Some(0);
-        }
-        // No subcommand lies deeper, and `**` backtracks.
-        let operands: Vec<&str> = args.operands().take(12).collect();
-        self.command.iter().find_map(|pattern| matched_length(pattern.trim(), &operands))
-    }
-
     fn holds(&self, args: &Args<'_>, process: &Process) -> bool {
         let is_set = |setting: &str| {
             let (name, pattern) = setting.split_once('=').unwrap_or((setting, "*"));
@@ -92,18 +115,4 @@ impl Case {
             && (self.operand.is_empty() || self.operand.split_whitespace().any(is_operand))
             && (self.variable.is_empty() || self.variable.split([' ', '|']).any(is_set))
     }
-}
-
-fn matched_length(pattern: &str, operands: &[&str]) -> Option<usize> {
-    if pattern.is_empty() {
-        return Some(0);
-    }
-    let (first, rest) = pattern.split_once(char::is_whitespace).unwrap_or((pattern, ""));
-    let after =
-        |skipped| Some(skipped + matched_length(rest.trim_start(), operands.get(skipped..)?)?);
-    if first == "**" {
-        return (0..=operands.len()).find_map(after);
-    }
-    let operand = operands.first()?;
-    first.split('|').any(|alternative| word::fits(alternative, operand)).then(|| after(1))?
 }

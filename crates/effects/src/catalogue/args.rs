@@ -13,6 +13,32 @@ pub(crate) struct Options<'w> {
     pub flags: &'w str,
 }
 
+/// How to read the options that no table lists. By default none takes a value.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Guess {
+    #[default]
+    Flags,
+    /// Only the option at this place takes the next word.
+    Value(usize),
+    /// Each takes the next word, except the one at this place.
+    Values { except: Option<usize> },
+    /// In `-ihello`, the first unlisted letter takes the rest of the word.
+    Attached,
+}
+
+impl Guess {
+    fn takes_next(self, place: usize) -> bool {
+        match self {
+            Self::Flags | Self::Attached => false,
+            Self::Value(only) => only == place,
+            Self::Values { except } => except != Some(place),
+        }
+    }
+}
+
+/// With this many unlisted letters, a word is as likely an option with its value as a bundle.
+const MIN_UNLISTED_LETTERS: usize = 5;
+
 #[derive(Debug, Clone)]
 pub(crate) struct Args<'w> {
     /// The program's bare name.
@@ -20,6 +46,7 @@ pub(crate) struct Args<'w> {
     /// Everything after the name.
     pub words: &'w [String],
     pub(crate) syntax: Syntax,
+    pub(crate) guess: Guess,
     pub(crate) options: Vec<Given<'w>>,
     /// Places in `words`.
     pub(crate) operands: Vec<usize>,
@@ -33,10 +60,13 @@ pub(crate) struct Given<'w> {
     spellings: Cow<'w, str>,
     value: Option<&'w str>,
     pub place: usize,
+    /// It is not listed, and the next word may be its value.
+    pub in_doubt: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Takes {
+    Unlisted,
     Nothing,
     Attached,
     One,
@@ -53,8 +83,18 @@ impl<'w> Args<'w> {
         syntax: Syntax,
         tables: &[Options<'w>],
     ) -> Self {
-        let mut args =
-            Self { name, words, syntax, options: Vec::new(), operands: Vec::new(), dashes: None };
+        Self::parse_guessing(name, words, syntax, tables, Guess::Flags)
+    }
+
+    pub fn parse_guessing(
+        name: &'w str,
+        words: &'w [String],
+        syntax: Syntax,
+        tables: &[Options<'w>],
+        guess: Guess,
+    ) -> Self {
+        let (options, operands) = (Vec::new(), Vec::new());
+        let mut args = Self { name, words, syntax, guess, options, operands, dashes: None };
         let mut next = 0;
         while let Some(word) = words.get(next) {
             let place = next;
@@ -69,6 +109,8 @@ impl<'w> Args<'w> {
                 args.give(spellings, takes, attached, place, &mut next)
             } else if is_option(word) || (syntax == Syntax::Tar && place == 0) {
                 args.bundle(word, place, tables, &mut next)
+            } else if args.is_past_operands(place) {
+                false
             } else {
                 args.operands.push(place);
                 syntax == Syntax::Ordered
@@ -79,6 +121,11 @@ impl<'w> Args<'w> {
         }
         args.operands.extend(next..words.len());
         args
+    }
+
+    /// In the `named` syntax, the first option after an operand ends the operands.
+    fn is_past_operands(&self, place: usize) -> bool {
+        self.syntax == Syntax::Named && self.operands.last().is_some_and(|last| last + 1 < place)
     }
 
     fn bundle(
@@ -95,9 +142,18 @@ impl<'w> Args<'w> {
             return self.give(spellings.into(), takes, None, place, next);
         }
         let mut letters = word.strip_prefix('-').unwrap_or(word).chars();
+        let is_unlisted =
+            |letter: &char| self.look_up(format!("-{letter}").into(), tables).1 == Takes::Unlisted;
+        let has_value = self.guess == Guess::Attached
+            && letters.clone().filter(is_unlisted).nth(MIN_UNLISTED_LETTERS - 1).is_some();
         while let Some(letter) = letters.next() {
             let (spellings, takes) = self.look_up(format!("-{letter}").into(), tables);
             let rest = letters.as_str();
+            let takes = match takes {
+                Takes::Unlisted if has_value => Takes::Attached,
+                Takes::Unlisted if !rest.is_empty() => Takes::Nothing,
+                listed => listed,
+            };
             let takes_rest = takes != Takes::Nothing && !rest.is_empty() && word.starts_with('-');
             let rest =
                 rest.strip_prefix('=').filter(|_| self.syntax == Syntax::Bundled).unwrap_or(rest);
@@ -119,18 +175,23 @@ impl<'w> Args<'w> {
         next: &mut usize,
     ) -> bool {
         let words = self.words;
+        let in_doubt = takes == Takes::Unlisted
+            && attached.is_none()
+            && words.get(*next).is_some_and(|word| !is_option(word))
+            && !self.is_past_operands(*next);
         let mut following = || {
             let word = words.get(*next)?;
             *next += 1;
             Some(word.as_str())
         };
         let value = match takes {
-            Takes::Nothing | Takes::Attached => attached,
+            Takes::Unlisted if in_doubt && self.guess.takes_next(place) => following(),
+            Takes::Unlisted | Takes::Nothing | Takes::Attached => attached,
             Takes::One | Takes::Two | Takes::Last => attached.or_else(&mut following),
         };
         // Of two values the first is a name, so the second is the one that selectors want.
         let value = if takes == Takes::Two { following() } else { value };
-        self.options.push(Given { spellings, value, place });
+        self.options.push(Given { spellings, value, place, in_doubt });
         takes == Takes::Last
     }
 
@@ -155,7 +216,7 @@ impl<'w> Args<'w> {
         // An ambiguous abbreviation is an error in the program, so either reading will do.
         find(&|spelling| self.is_same(spelling, &name))
             .or_else(|| abbreviates.then(|| find(&|spelling| spelling.starts_with(&*name)))?)
-            .unwrap_or((name, Takes::Nothing))
+            .unwrap_or((name, Takes::Unlisted))
     }
 
     fn is_same(&self, one: &str, other: &str) -> bool {

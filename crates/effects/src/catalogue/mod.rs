@@ -1,9 +1,10 @@
 //! What programs do, as data, and how their arguments are parsed. [`crate::cases`] applies it.
 
 mod args;
+pub(crate) mod groups;
 pub(crate) mod program;
 
-pub(crate) use args::{Args, Options};
+pub(crate) use args::{Args, Guess, Options};
 pub use program::Program;
 pub(crate) use program::{Language, Runner, Syntax};
 

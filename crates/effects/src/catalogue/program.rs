@@ -15,6 +15,8 @@ pub struct Program {
     pub(crate) flags: String,
     pub(crate) syntax: Syntax,
     pub(crate) inert: String,
+    pub(crate) verbs: String,
+    pub(crate) groups: String,
     pub(crate) handler: String,
     pub stops: Vec<String>,
     pub passes: Vec<String>,
@@ -32,6 +34,7 @@ pub(crate) enum Syntax {
     Ordered,
     Words,
     Tar,
+    Named,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -74,6 +77,8 @@ pub(crate) struct Case {
     pub runs_as: String,
     pub shell: String,
     pub contained: bool,
+    pub mounts: String,
+    pub workdir: String,
     pub chdir: String,
     pub loads_secrets: bool,
     pub code: Option<Box<CodeSource>>,
@@ -170,7 +175,8 @@ impl Program {
             if transfers == (case.to.is_empty() && case.into.is_empty()) {
                 return Err("`copies`, `moves` and `links` go with `to` or `into`".to_owned());
             }
-            let selectors = case.selectors().flat_map(str::split_whitespace);
+            let selectors = case.selectors().chain([&*case.target, &*case.host]);
+            let selectors = selectors.flat_map(str::split_whitespace);
             let mut options = selectors.filter_map(|selector| selector.strip_prefix('-'));
             let name =
                 |option: &str| option.split(['~', '+']).next().unwrap_or_default().to_owned();
@@ -188,15 +194,17 @@ impl Program {
 }
 
 impl Case {
-    fn selectors(&self) -> impl Iterator<Item = &str> {
+    /// All but `target` and `host`, which only say where an act is aimed.
+    pub fn selectors(&self) -> impl Iterator<Item = &str> {
         let Self { reads, writes, appends, edits, touches, makes_folders, chmods, deletes, .. } =
             self;
-        let Self { copies, moves, links, to, into, fetches, target, host, shell, chdir, .. } = self;
+        let Self { copies, moves, links, to, into, fetches, shell, chdir, mounts, workdir, .. } =
+            self;
         let code = self.code.iter().flat_map(|code| [&code.text, &code.file]);
         let task = self.task.iter().flat_map(|task| [&task.names, &task.file]);
         [reads, writes, appends, edits, touches, makes_folders, chmods, deletes]
             .into_iter()
-            .chain([copies, moves, links, to, into, fetches, target, host, shell, chdir])
+            .chain([copies, moves, links, to, into, fetches, shell, chdir, mounts, workdir])
             .chain(code)
             .chain(task)
             .map(String::as_str)
