@@ -1,6 +1,8 @@
 //! The effects of a command, by the description of its program.
 
 mod conditions;
+mod mounts;
+mod readings;
 mod selectors;
 
 use crate::analysis::{Analysis, AnalysisMode, Process};
@@ -17,13 +19,8 @@ use crate::{Content, EffectKind, Operation, OperationKind, handlers};
 use conditions::CaseMatch;
 
 impl Analysis<'_> {
-    /// Records what the program does with these arguments, and gives its output.
-    pub(crate) fn apply(
-        &mut self,
-        program: &Program,
-        parsed: &Args<'_>,
-        process: &Process,
-    ) -> Stream {
+    /// Records what the program does with one reading of its arguments, and gives its output.
+    fn apply_reading(&mut self, program: &Program, parsed: &Args<'_>, process: &Process) -> Stream {
         // Charged in advance, because a handler may scan all options once for each operand.
         if !self.spend(parsed.options.len() * parsed.operands.len() / 64) {
             return Stream::unknown();
@@ -106,6 +103,7 @@ impl Analysis<'_> {
         let ran = self.in_mode(AnalysisMode { contained, ..self.mode }, |it| {
             it.inner(applying, aim, process)
         });
+        self.through_mounts(applying, process);
         if matches!(case.prints, Some(Prints::Files)) {
             for word in self.selected(&case.reads, args, process) {
                 self.passes_on(&self.path(&process.cwd, &word));
