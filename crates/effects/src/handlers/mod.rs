@@ -11,6 +11,7 @@ mod git;
 mod graphql_post;
 mod httpie;
 mod kill;
+mod kubectl;
 mod launchers;
 mod line_editors;
 mod numbers;
@@ -56,6 +57,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "graphql_post" => graphql_post::graphql_post,
         "httpie" => httpie::httpie,
         "kill" => kill::kill,
+        "kubectl-get" => kubectl::get,
         "line-editor" => line_editors::line_editor,
         "ln" => copying::ln,
         "ls" => file_tools::ls,
