@@ -51,12 +51,11 @@ pub fn parallel(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process)
 
 /// Before `run`, `-c` names a context, and after it a share of the processor.
 pub fn docker_context(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
-    match args.words {
-        [first, rest @ ..] if first == "-c" => {
-            analysis.run(&[&[args.name, "--context"].map(str::to_owned), rest].concat(), process)
-        }
-        _ => Stream::unknown(),
-    }
+    let mut leading = args.words.iter().take_while(|it| !matches!(it.as_str(), "run" | "create"));
+    let Some(place) = leading.position(|word| word == "-c") else { return Stream::unknown() };
+    let mut words = [&[args.name.to_owned()], args.words].concat();
+    words.get_mut(place + 1).into_iter().for_each(|word| "--context".clone_into(word));
+    analysis.run(&words, process)
 }
 
 /// `nix develop -c COMMAND`.
