@@ -43,6 +43,7 @@ fn input_that_multiplies_is_refused() {
         format!("echo {}", "{a,b}".repeat(40)),
         format!("a=xx; {}", "a=$a$a; ".repeat(60)),
         format!("a=(x); {}", "a+=(${a[@]}); ".repeat(60)),
+        format!("aws s3 ls {}", "--unlisted a ".repeat(5_000)),
         "(".repeat(100_000),
         "$((".repeat(100_000),
         "a[$(".repeat(100_000),
