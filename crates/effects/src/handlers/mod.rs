@@ -6,10 +6,12 @@ mod archives;
 mod copying;
 mod file_tools;
 mod find;
+mod find_regex;
 mod git;
 mod graphql_post;
 mod httpie;
 mod kill;
+mod kubectl;
 mod launchers;
 mod line_editors;
 mod numbers;
@@ -55,6 +57,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "graphql_post" => graphql_post::graphql_post,
         "httpie" => httpie::httpie,
         "kill" => kill::kill,
+        "kubectl-get" => kubectl::get,
         "line-editor" => line_editors::line_editor,
         "ln" => copying::ln,
         "ls" => file_tools::ls,
