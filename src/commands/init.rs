@@ -26,13 +26,14 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
     if !flags.yes && !can_ask() {
         return usage("init asks questions, and there is no terminal: add --yes for the defaults");
     }
-    if flags.contradict_preset() {
-        return usage(
-            "the content preset lets agents send nothing out, so it takes no --allow flag and no --dev-database",
-        );
-    }
     let system = System::from_env()?;
     let init = Init::find(&system, setup::current_folder()?, user, managed)?;
+    if flags.contradict_preset(init.preset()) {
+        return usage("the content preset lets agents send nothing out, so it takes no exception");
+    }
+    if flags.makes_exceptions() && init.root.is_none() {
+        return usage("exceptions belong to a project: run this in one");
+    }
     if flags.shape_policy(init.preset()) && init.lacking_policy().is_none() {
         return usage(
             "these flags shape a project's first policy: edit vetogate.toml and run `vetogate policy accept`",
@@ -42,7 +43,7 @@ pub fn run(Args { flags, user, managed }: Args) -> Result<Exit> {
         // A fingerprint that leads nowhere is refused before anything is written.
         Acceptance::prepare(&system, init.found.scope())?.anchored(fingerprint)?;
     }
-    let (root, answers) = (init.root.as_deref(), flags.interview(&init, &system.home)?);
+    let (root, answers) = (init.root.as_deref(), flags.interview(&init, &system)?);
     let mut done = init.write(&answers)?;
     setup::show_files(&done.transaction, root, &system)?;
 

@@ -26,10 +26,14 @@ pub fn review(system: &System, scope: AcceptTarget<'_>, flags: &InitFlags) -> Re
         return Ok(true);
     }
     show(&acceptance)?;
-    // Only a first policy may loosen on a plain yes. A later one needs `policy accept`.
+    // A later policy that loosens needs `policy accept`, unless this run was to add exceptions.
+    let is_offered = acceptance.first
+        || (flags.makes_exceptions()
+            && !acceptance.needs_signature()
+            && acceptance.check_signers().is_ok());
     let agreed = !acceptance.loosens()
         || (anchor.is_some() && !acceptance.loosened_by(PolicyScope::User))
-        || (acceptance.first && flags.confirm("Accept this policy?")?);
+        || (is_offered && flags.confirm("Accept this policy?")?);
     if agreed {
         acceptance.accept(&person())?;
     } else if acceptance.has_signers() {

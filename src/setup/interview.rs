@@ -12,11 +12,13 @@ use vetogate_policy::sections::preset::Preset;
 use vetogate_setup::init::{Init, InitAnswers};
 use vetogate_setup::scripts::{self, PublishingScript};
 use vetogate_setup::signers::parse_name;
-use vetogate_setup::starter::Choices;
+use vetogate_setup::starter::{Choices, Exceptions, shared_branches};
 use vetogate_setup::takeover::{self, AskRule};
+use vetogate_sys::System;
 use vetogate_text::escape;
 
-const FEATURE_BRANCHES: [&str; 3] = ["feat/*", "feature/*", "fix/*"];
+const USUAL_EXCEPTIONS: &str = "May agents push topic branches to origin, and open, edit and \
+    comment on its pull requests? Shared branches, force and merging still ask. (Recommended)";
 const PRESETS: [(Preset, &str, &str, &str); 3] = [
     (
         Preset::Code,
@@ -63,6 +65,9 @@ pub struct InitFlags {
     /// Do not look for such scripts
     #[arg(long)]
     no_scripts: bool,
+    /// Let agents push all but shared branches to origin, and open, edit and comment on its pull requests
+    #[arg(long)]
+    usual_exceptions: bool,
     /// Let agents make plain pushes to these branches, such as 'feat/*'
     #[arg(long, value_name = "GLOB", value_parser = NonEmpty::new())]
     allow_push: Vec<String>,
@@ -94,18 +99,20 @@ impl InitFlags {
     /// Whether a flag asks for something that only a new policy can be given. `found` is the
     /// preset of the policy that is there.
     pub fn shape_policy(&self, found: Preset) -> bool {
-        self.makes_exceptions()
-            || !self.scripts.is_empty()
-            || self.preset.is_some_and(|preset| preset != found)
+        !self.scripts.is_empty() || self.preset.is_some_and(|preset| preset != found)
     }
 
     /// Whether the flags let through what the chosen preset is there to stop.
-    pub fn contradict_preset(&self) -> bool {
-        self.preset == Some(Preset::Content) && self.makes_exceptions()
+    pub fn contradict_preset(&self, found: Preset) -> bool {
+        self.preset.unwrap_or(found) == Preset::Content && self.makes_exceptions()
     }
 
-    fn makes_exceptions(&self) -> bool {
-        self.allow_pull_requests || !self.allow_push.is_empty() || !self.dev_database.is_empty()
+    pub fn makes_exceptions(&self) -> bool {
+        self.allows_sending() || !self.dev_database.is_empty()
+    }
+
+    fn allows_sending(&self) -> bool {
+        self.usual_exceptions || self.allow_pull_requests || !self.allow_push.is_empty()
     }
 
     fn preset(&self) -> Result<Preset> {
@@ -116,21 +123,32 @@ impl InitFlags {
         Ok(cliclack::select("What do agents do here?").items(&items).interact()?)
     }
 
-    pub fn interview(&self, init: &Init<'_>, home: &Path) -> Result<InitAnswers> {
+    pub fn interview(&self, init: &Init<'_>, system: &System) -> Result<InitAnswers> {
         if !self.yes {
             cliclack::intro("vetogate init")?;
         }
         let (root, hosts) = (init.root.as_deref(), self.hosts(init)?);
         let choices = init.lacking_policy().map(|root| self.choices(root)).transpose()?;
         let is_content = choices.as_ref().map_or(init.preset(), |it| it.preset) == Preset::Content;
+        let asks = choices.is_some() && !is_content && !self.yes;
+        let exceptions = root.map(|root| self.exceptions(system, root, asks));
+        let exceptions = exceptions.transpose()?.unwrap_or_default();
         let close_skill_shell = root.is_some() && self.close_skill_shell(&hosts, is_content)?;
         let mut notes = Vec::new();
-        let found = root.map(|root| takeover::find(&hosts, root, home, &mut notes));
+        let found = root.map(|root| takeover::find(&hosts, root, &system.home, &mut notes));
         let ask_rules = self.ask_rules(found.unwrap_or_default(), &mut notes)?;
         if !self.yes {
             cliclack::outro("Setting up")?;
         }
-        Ok(InitAnswers { hosts, choices, is_content, close_skill_shell, ask_rules, notes })
+        Ok(InitAnswers {
+            hosts,
+            choices,
+            exceptions,
+            is_content,
+            close_skill_shell,
+            ask_rules,
+            notes,
+        })
     }
 
     fn hosts(&self, init: &Init<'_>) -> Result<Vec<Host>> {
@@ -152,35 +170,34 @@ impl InitFlags {
     }
 
     fn choices(&self, root: &Path) -> Result<Choices> {
-        let mut choices = Choices {
+        Ok(Choices {
             preset: self.preset()?,
             ship: vetogate_ship::release::ship_section(root),
             scripts: self.scripts(root)?,
-            branches: self.allow_push.clone(),
-            pull_requests: self.allow_pull_requests,
-            databases: self.dev_database.clone(),
-        };
-        if choices.preset == Preset::Content {
-            return Ok(choices);
-        }
-        if root.ancestors().any(|folder| folder.join(".git").exists()) {
-            let question = format!(
-                "May agents push to {} without asking? Never with force.",
-                FEATURE_BRANCHES.join(", ")
-            );
-            if choices.branches.is_empty() && self.confirm(&question)? {
-                choices.branches = FEATURE_BRANCHES.map(str::to_owned).into();
-            }
-            choices.pull_requests = choices.pull_requests
-                || self.confirm("May agents open pull requests without asking?")?;
-        }
-        if choices.databases.is_empty() && !self.yes {
+        })
+    }
+
+    /// Those that the flags name and, if it `asks`, those that the person then wants.
+    fn exceptions(&self, system: &System, root: &Path, asks: bool) -> Result<Exceptions> {
+        let has_git = root.ancestors().any(|folder| folder.join(".git").exists());
+        let is_usual = self.usual_exceptions
+            || (asks
+                && has_git
+                && !self.allows_sending()
+                && cliclack::confirm(USUAL_EXCEPTIONS).initial_value(true).interact()?);
+        let mut databases = self.dev_database.clone();
+        if asks && databases.is_empty() {
             let question = cliclack::input("Is there a development database that agents may wipe?");
             let name: String =
                 question.placeholder("its name, or Enter for none").required(false).interact()?;
-            choices.databases.extend(Some(name.trim().to_owned()).filter(|name| !name.is_empty()));
+            databases.extend(Some(name.trim().to_owned()).filter(|name| !name.is_empty()));
         }
-        Ok(choices)
+        Ok(Exceptions {
+            branches: self.allow_push.clone(),
+            pull_requests: self.allow_pull_requests,
+            shared_branches: is_usual.then(|| shared_branches(system, root)),
+            databases,
+        })
     }
 
     fn close_skill_shell(&self, hosts: &[Host], is_content: bool) -> Result<bool> {

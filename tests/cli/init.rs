@@ -282,7 +282,7 @@ fn flags_give_the_exceptions_that_yes_alone_does_not() {
     let plain = World::new();
     plain.vetogate(INIT).succeeded();
     commands.iter().for_each(|command| plain.bash(command).asks("Vetogate"));
-    assert_eq!(plain.vetogate(&[INIT, &["--allow-pull-requests"]].concat()).code, 2);
+    assert_eq!(plain.vetogate(&[INIT, &["--script", "deploy.sh"]].concat()).code, 2);
 
     let world = World::new();
     let flags = ["--allow-push", "feat/*", "--allow-pull-requests", "--dev-database", "shop_dev"];
@@ -322,15 +322,14 @@ fn answers_at_the_terminal_shape_the_policy_and_the_settings() {
     let answers = [
         ("What do agents do here", "\r"),
         ("Which need your yes", "\r"),
-        ("May agents push", "y"),
-        ("pull requests", "n"),
+        ("May agents push", "\r"),
         ("database", "shop_dev\r"),
         ("skill", "y"),
         ("signing key", "n"),
     ];
     world.at_terminal(&answers, &["init", "--host", "claude"]).succeeded();
     world.bash("git push origin feat/x").passes();
-    world.bash("gh pr create --fill").asks("forge.open-pr");
+    world.bash("gh pr merge 4").asks("forge.merge");
     world.bash("./deploy.sh").asks("publishing-scripts");
     assert!(world.read("vetogate.toml").contains("shop_dev"));
     assert_eq!(settings(&world, ".claude/settings.json")["disableSkillShellExecution"], true);

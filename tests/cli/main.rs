@@ -14,6 +14,7 @@ mod chain;
 mod clients;
 mod content;
 mod doctor;
+mod exceptions;
 mod explain;
 mod fail_open;
 mod faults;

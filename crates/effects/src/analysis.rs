@@ -1,6 +1,6 @@
 //! The state of reading one call, and the ways to record what it does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -28,6 +28,8 @@ pub(crate) struct Analysis<'a> {
     pub computed: Computed,
     pub derived: Derived,
     pub git: GitPlan,
+    /// Each command that changes the other host that is being read, with its first change in words.
+    pub remote_changes: BTreeMap<Rc<[usize]>, (Rc<Origin>, String)>,
     /// Set during a survey, which follows every branch of a script: see [`crate::survey`].
     pub survey: Option<Survey>,
     /// The file selections that the holes in `word::SELECTIONS` stand for, by index.
@@ -56,6 +58,8 @@ pub(crate) struct AnalysisMode {
     pub lenient: bool,
     /// The code runs in a container or on another host, so its paths are not this machine's.
     pub contained: bool,
+    /// It is contained, and on another host: see [`crate::remote`].
+    pub remote: bool,
     /// The code is only guessed to run, so its reads and writes of files are not recorded.
     pub guessed: bool,
     /// The agent can later send input to the started process, and no hook sees that input.
@@ -85,6 +89,7 @@ impl<'a> Analysis<'a> {
             computed: Computed::default(),
             derived: Derived::default(),
             git: GitPlan::default(),
+            remote_changes: BTreeMap::new(),
             survey: None,
             selections: Vec::new(),
             globbed: Globbed::default(),
@@ -99,7 +104,10 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn emit(&mut self, kind: EffectKind) {
+        let left = if self.mode.remote { self.seen_from_here(kind) } else { Some(kind) };
+        let Some(kind) = left else { return };
         let counts = match &kind {
+            _ if self.mode.remote => true,
             EffectKind::Run(_) | EffectKind::Fetch { .. } => true,
             EffectKind::Operation(operation) if operation.kind == OperationKind::Unreadable => {
                 !self.mode.lenient
@@ -209,6 +217,9 @@ impl<'a> Analysis<'a> {
             && (word::is_known(text) || !self.mode.lenient)
         {
             self.operation(OperationKind::PublishLock, format!("turns on {name}"));
+        }
+        if self.mode.remote && (name.starts_with("LD_") || name == "BASH_ENV") {
+            self.changes_other_host();
         }
         let exported = export
             || match variables.get(name) {

@@ -4,7 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::{Content, OperationKind, Selection, Target, word};
+use crate::{Content, Destination, OperationKind, Selection, Target, word};
+
+/// In what an operation on another host or a forge says, details follow this. They are no part of its aim.
+pub(crate) const DETAILS: &str = ": ";
 
 /// One thing that a call would do, and the part of the call that does it.
 #[derive(Debug, Clone, PartialEq)]
@@ -133,6 +136,7 @@ pub struct Operation {
     /// The database, remote, cluster or other named thing acted on.
     pub target: Option<String>,
     pub push: Option<Box<Push>>,
+    pub destination: Destination,
 }
 
 /// What a push sends where, so that a person can be shown its commits.
@@ -152,7 +156,8 @@ pub struct Push {
 
 impl Operation {
     pub fn new(kind: OperationKind, says: impl Into<String>) -> Self {
-        Self { kind, says: says.into(), host: None, branch: None, target: None, push: None }
+        let (says, destination) = (says.into(), Destination::Untold);
+        Self { kind, says, host: None, branch: None, target: None, push: None, destination }
     }
 
     /// Its host, target and branch as one text, the same however the call spells them.
@@ -161,6 +166,10 @@ impl Operation {
         let mut parts: Vec<_> =
             [&host, &self.target, &self.branch].into_iter().flatten().map(String::as_str).collect();
         parts.dedup();
-        word::display(&if parts.is_empty() { self.says.clone() } else { parts.join(" ") })
+        let says = match self.kind.id().split_once('.') {
+            Some(("remote" | "forge", _)) => self.says.split(DETAILS).next().unwrap_or_default(),
+            _ => &self.says,
+        };
+        word::display(&if parts.is_empty() { says.to_owned() } else { parts.join(" ") })
     }
 }

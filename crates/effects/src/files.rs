@@ -84,7 +84,7 @@ impl Analysis<'_> {
     /// Whether to ignore a target whose location is wholly unknown, as is done in a project's
     /// script.
     pub fn overlooks(&self, target: &Target) -> bool {
-        self.mode.lenient && !target.path.is_absolute()
+        self.mode.lenient && !self.mode.remote && !target.path.is_absolute()
     }
 
     /// Does something to each path that a word may stand for.
@@ -105,7 +105,10 @@ impl Analysis<'_> {
                 work(it, target, TargetReach { named, saved, placed: false });
             });
         };
-        if let Some(files) = self.selection(word).cloned() {
+        if self.mode.remote && self.selection(word).is_some() {
+            let somewhere_below = self.with_plain_holes(word);
+            reach_all(self, &somewhere_below, false);
+        } else if let Some(files) = self.selection(word).cloned() {
             // A selection may be wider than what the command picks.
             for path in self.select(&files, |_| true) {
                 self.perhaps(true, |it| reach_all(it, &path.to_string_lossy(), false));

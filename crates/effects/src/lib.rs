@@ -4,6 +4,7 @@
 //! Two terms recur. To *read* a command is to interpret it without running it. A *hole* is a part
 //! of a word that only running the command would reveal: see [`word`].
 
+mod address;
 mod analysis;
 mod apply_patch;
 mod archive;
@@ -14,6 +15,7 @@ mod cases;
 mod catalogue;
 mod computed;
 mod derived;
+mod destination;
 mod effect;
 mod facts;
 mod files;
@@ -36,6 +38,7 @@ mod own_lines;
 mod paths;
 mod planned;
 mod posix_regex;
+mod remote;
 mod resolve;
 mod select;
 mod selection;
@@ -49,13 +52,16 @@ mod tasks;
 mod tools;
 mod transfers;
 mod variables;
+mod verbs;
 pub mod word;
 mod writing;
 
+pub use address::is_local;
 pub use analysis::PUBLISH_LOCKS;
 pub use call::{Call, Content, Substitution, ToolInput};
 pub use caller::{CallingAgent, Launch, Start, Subagent, WorkflowScript};
 pub use catalogue::Program;
+pub use destination::{Destination, RepositoryName};
 pub use effect::{
     Effect, EffectKind, FileSearch, Operation, Origin, Push, Run, TargetReach, WriteSource,
 };
@@ -63,17 +69,16 @@ pub use facts::{
     Change, Dismiss, Entry, Facts, FileState, GitQuestion, Inquiry, MAX_LISTED_ENTRIES,
     MAX_TEXT_BYTES, MachineFacts, Moved, Noted, SessionFacts, Unknown, WorkTree,
 };
-pub use languages::verbs::words_of;
 pub use limits::{
     MAX_COMMAND_BYTES, MAX_EDITED_BYTES, MAX_HELD_BYTES, MAX_LINKS, MAX_NESTING, MAX_PATH_BYTES,
     MAX_STEPS,
 };
 pub use mcp::BrowserDestination;
 pub use memory::MemoryFacts;
-pub use network::is_local;
 pub use operation_kind::OperationKind;
 pub use selection::{Kinds, MAX_WALK_ENTRIES, PathPattern, Selection, Subset, TooManyFiles};
 pub use shell::{is_builtin, split_command};
 pub use survey::{Surveyed, is_script, survey};
 pub use target::Target;
 pub use tools::analyse;
+pub use verbs::words_of;

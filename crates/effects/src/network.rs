@@ -1,34 +1,8 @@
-//! Hosts, and which of them are this machine.
+//! Fetching from hosts, and sending to them.
 
-use std::net::IpAddr;
-
+use crate::address::{host_of, is_local};
 use crate::analysis::Analysis;
 use crate::{EffectKind, Operation, OperationKind, word};
-
-/// The host in a URL, in `user@host:path`, or in a bare `host:port`. Empty for a socket or a file.
-pub(crate) fn host_of(address: &str) -> String {
-    if ["file:", "sqlite:", "sqlite3:", "unix:"].iter().any(|scheme| address.starts_with(scheme)) {
-        return String::new();
-    }
-    let rest = match address.split_once("://") {
-        Some((scheme, rest)) if !scheme.contains(['/', '?', '#']) => rest,
-        _ => address,
-    };
-    let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or_default();
-    let host = authority.rsplit('@').next().unwrap_or_default();
-    let host = match host.strip_prefix('[') {
-        Some(bracketed) => bracketed.split(']').next(),
-        None if host.parse::<IpAddr>().is_ok() => Some(host),
-        None => host.split(':').next(),
-    };
-    host.unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
-}
-
-pub fn is_local(host: &str) -> bool {
-    matches!(host, "" | "localhost" | "host.docker.internal")
-        || host.ends_with(".localhost")
-        || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
-}
 
 impl Analysis<'_> {
     pub fn fetch(&mut self, address: &str) {
@@ -44,6 +18,8 @@ impl Analysis<'_> {
         if !is_local(&host) {
             let host = Some(word::display(&host));
             self.emit(EffectKind::from(Operation { host, ..Operation::new(kind, says) }));
+        } else {
+            self.changes_other_host();
         }
     }
 }

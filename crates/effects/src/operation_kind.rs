@@ -35,10 +35,15 @@ operation_kinds! {
     Push = "git.push", "push", "pushes commits to a remote";
     ForcePush = "git.force-push", "push", "overwrites or deletes what a remote holds";
     GitProgram = "git.config", "settings", "changes a git setting that names a program";
+    GitRemote = "git.remote", "settings", "changes where a remote of the project leads, while an exception lets pushes or pull requests through";
     GitHooks = "git.hooks", "settings", "changes git hooks";
     NoVerify = "git.no-verify", "settings", "skips git hooks";
     OpenPullRequest = "forge.open-pr", "send", "opens a pull request";
-    Forge = "forge.change", "send", "changes something on a code forge";
+    EditPullRequest = "forge.edit-pr", "send", "changes a pull request's title, text, labels or reviewers, or whether it is a draft";
+    Comment = "forge.comment", "send", "comments on a pull request";
+    Forge = "forge.change", "send", "opens, closes or changes an issue, or closes or retargets a pull request";
+    Merge = "forge.merge", "send", "approves or merges a pull request";
+    ForgeAdmin = "forge.admin", "send", "may change a repository's settings or contents on a code forge, or start its workflows";
     Publish = "package.publish", "publish", "publishes a package or an image";
     Message = "message.send", "send", "sends a message";
     Http = "http.send", "send", "sends data to another host";
@@ -46,7 +51,8 @@ operation_kinds! {
     Deploy = "deploy.run", "deploy", "deploys";
     Cloud = "cloud.change", "cloud", "changes a cloud or a cluster";
     Service = "service.change", "cloud", "changes a remote service";
-    RemoteCommand = "remote.run", "remote", "runs a command on another host";
+    RemoteCommand = "remote.run", "remote", "connects to another host, and only reads there";
+    RemoteChange = "remote.change", "remote", "runs something on another host that may change it";
     Database = "db.change", "database", "destroys or rewrites database contents";
     PrintSecret = "secret.print", "secret", "prints a secret";
     ChangeSecret = "secret.change", "secret", "changes a stored secret";
@@ -73,6 +79,35 @@ operation_kinds! {
 }
 
 impl OperationKind {
+    /// Whether a rule whose `effect` has this name is about it. The names `forge.change` and
+    /// `remote.run` take in what is milder or worse, since a rule can only add stops.
+    pub fn is_called(self, name: &str) -> bool {
+        let wider = match self {
+            Self::EditPullRequest | Self::Comment | Self::Merge | Self::ForgeAdmin => Self::Forge,
+            Self::RemoteChange => Self::RemoteCommand,
+            _ => self,
+        };
+        [self.id(), self.class(), wider.id()].contains(&name)
+    }
+
+    /// The kind whose exceptions lift this one too, since it does at least as much harm.
+    pub fn lifted_with(self) -> Option<Self> {
+        match self {
+            Self::EditPullRequest | Self::Comment => Some(Self::Forge),
+            Self::RemoteCommand => Some(Self::RemoteChange),
+            _ => None,
+        }
+    }
+
+    /// Whether it sends something to one repository: see [`crate::Destination`].
+    pub fn has_destination(self) -> bool {
+        use OperationKind::*;
+        matches!(
+            self,
+            Push | ForcePush | OpenPullRequest | EditPullRequest | Comment | Forge | Merge
+        )
+    }
+
     /// Whether it affects only the local system, and so is harmless inside a container.
     pub fn is_about_this_machine(self) -> bool {
         matches!(self.class(), "privilege" | "system" | "settings")

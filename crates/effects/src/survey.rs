@@ -69,9 +69,10 @@ fn language_of_script(file: &Path, text: &str) -> Option<Language> {
 }
 
 impl Analysis<'_> {
-    /// What is known of a condition. A survey takes both ways.
+    /// What is known of a condition. A survey takes both ways, and so does code on another file
+    /// system, of which this one says nothing.
     pub(crate) fn settled(&self, outcome: Option<bool>) -> Option<bool> {
-        outcome.filter(|_| self.survey.is_none())
+        outcome.filter(|_| self.survey.is_none() && !self.mode.contained)
     }
 
     pub(crate) fn tests_existence(&mut self, cwd: &str, word: &str) {

@@ -96,6 +96,9 @@ rules! {
         "changes files inside `.git` by hand",
         "They hold the history, and git cannot undo a change to them.",
         "Use a git command, or get a person's approval.";
+    PIPELINE = "ci.change", Ask,
+        "changes or deletes a workflow of a CI service",
+        "Once it is pushed, to any branch, it may run with the repository's secrets.", APPROVAL;
     OUTSIDE = "outside.write", Ask,
         "writes or deletes outside the project, scratch folders, tool caches and the agent's notes",
         "The project's history cannot undo a change out there.",
@@ -119,11 +122,17 @@ pub(crate) fn for_operation(kind: OperationKind) -> BuiltIn {
             "The hooks are the project's own checks.",
             "Let the hooks run and fix what they report, or get a person's approval.",
         ),
-        OpenPullRequest | Forge | Message => ask("Other people see it at once, under your name."),
+        OpenPullRequest | EditPullRequest | Comment | Forge | Message => {
+            ask("Other people see it at once, under your name.")
+        }
+        Merge => ask("What is merged reaches everyone, and may be deployed."),
+        ForgeAdmin => ask("It is done under your name, and nothing on this machine can undo it."),
+        GitRemote => ask("What the policy lets through would then go there unasked."),
+        RemoteCommand => ask("It signs in there as you, and what it reads goes to the agent."),
         Publish => ask("A published version cannot be taken back."),
         Http | Upload => ask("What reaches another host cannot be called back."),
         Deploy => ask("It changes what is live."),
-        Cloud | Service | RemoteCommand => ask("Nothing on this machine can undo it."),
+        Cloud | Service | RemoteChange => ask("Nothing on this machine can undo it."),
         Database => ask("Data is not kept in git."),
         PrintSecret => (Stop::Ask, LEAKS, "Test that it is set without printing its value."),
         ChangeSecret => ask("The old value is gone, and whatever uses it may stop working."),

@@ -60,6 +60,7 @@ pub(crate) fn exception_covers(wide: &Exception<'_>, narrow: &Exception<'_>) -> 
     wide.text(RuleField::Id) == narrow.text(RuleField::Id)
         && wide.head.unwrap_or(i64::MAX) >= narrow.head.unwrap_or(i64::MAX)
         && conditions_cover(wide, narrow)
+        && narrow.unbinding_fields().all(|field| wide.unbinding_fields().any(|it| it == field))
 }
 
 fn conditions_cover<Head>(wide: &TableRow<'_, Head>, narrow: &TableRow<'_, Head>) -> bool {
@@ -74,8 +75,11 @@ fn conditions_cover<Head>(wide: &TableRow<'_, Head>, narrow: &TableRow<'_, Head>
     })
 }
 
+/// Whether the list of `all` matches whatever that of `some` does. An empty list matches nothing.
 fn includes<Head>(all: &TableRow<'_, Head>, some: &TableRow<'_, Head>, field: RuleField) -> bool {
-    some.patterns(field).all(|pattern| all.patterns(field).any(|other| other == pattern))
+    !some.has(field)
+        || (some.wanted(field).all(|pattern| all.wanted(field).any(|it| it == pattern))
+            && all.excluded(field).all(|pattern| some.excluded(field).any(|it| it == pattern)))
 }
 
 /// Whether `wide` matches every path that `narrow` does: each pattern is still there, and no

@@ -7,10 +7,11 @@ use vetogate_effects::word::fits;
 
 use crate::changes::{exception_covers, quorum_covers, rule_covers};
 use crate::file::TOOL_RULE_PREFIX;
+use crate::matching::branch;
 use crate::matching::command::display;
 use crate::policy::{Exception, Layer, Rule};
 use crate::sections::preset::is_about_sending;
-use crate::table::{BETWEEN_WORDS, RuleField};
+use crate::table::{BETWEEN_WORDS, RuleField, TableRow};
 use crate::{Policy, PolicyScope, Zone};
 
 /// The names of tools that start no command.
@@ -63,6 +64,7 @@ impl Policy {
                 flaws.extend(unmatchable(index, &rule).or_else(|| shadowed(layer, index, &rule)));
             }
         }
+        flaws.extend(idle_exclusions(layer));
         flaws.extend(exceptions.filter_map(|(index, it)| idle_exception(layer, index, &it, now)));
         flaws
     }
@@ -137,9 +139,12 @@ fn covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
                 .patterns(field)
                 .all(|some| wide.allows(field, |all| takes_in(field, all, some)))
     };
+    let has_exclusion = |rule: &Rule<'_>| {
+        RuleField::CONDITIONS.iter().any(|&(field, _)| rule.excluded(field).next().is_some())
+    };
     let has_holes = wide.has(RuleField::SafeCommand)
         || wide.has(RuleField::OtherTool)
-        || wide.patterns(RuleField::Path).any(|it| it.starts_with('!'));
+        || [wide, narrow].iter().any(|rule| has_exclusion(rule));
     rule_covers(wide, narrow)
         || (!has_holes
             && wide.head.verdict >= narrow.head.verdict
@@ -181,6 +186,30 @@ fn idle_negations(patterns: &[&str]) -> Vec<Flaw> {
     patterns.iter().enumerate().filter_map(idle).collect()
 }
 
+/// The patterns with `!`, other than paths, that have nothing to exclude from.
+fn idle_exclusions(layer: &Layer) -> Vec<Flaw> {
+    fn alone<'a, Head>(row: &TableRow<'a, Head>) -> Vec<&'a str> {
+        let fields = RuleField::CONDITIONS.map(|(field, _)| field).into_iter();
+        let fields = fields.filter(|&it| it != RuleField::Path).chain([RuleField::SafeCommand]);
+        let idle = fields.filter(|&field| row.wanted(field).next().is_none());
+        idle.filter_map(|field| row.patterns(field).next()).collect()
+    }
+    let idle = |pattern: &str, cause: &str, remedy| {
+        let pattern = display(pattern);
+        let problem = format!("`{pattern}` takes nothing out: {cause}.");
+        flaw(FlawLocation::Text(pattern), Fault::MatchesNothing, problem, remedy)
+    };
+    let of_rules = layer.rules.iter().flat_map(|it| alone(&it));
+    let in_rows = of_rules.chain(layer.exceptions.iter().flat_map(|it| alone(&it)));
+    let in_rows = in_rows.map(|it| idle(it, "its list matches nothing", "Add `*` to the list."));
+    let (produce, fanout) = (&layer.sections.produce, &layer.sections.fanout);
+    let plain =
+        produce.commands.iter().chain(&produce.hosts).chain(fanout.expensive.iter().flatten());
+    let plain = plain.filter(|it| it.starts_with('!'));
+    let remedy = "Name only what is meant.";
+    in_rows.chain(plain.map(|it| idle(it, "this list has no exclusions", remedy))).collect()
+}
+
 fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
     let beaten = |safe: &str| {
         let asks = |other: &Rule<'_>| {
@@ -188,6 +217,7 @@ fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
                 && [RuleField::Effect, RuleField::Path, RuleField::Host, RuleField::SafeCommand]
                     .iter()
                     .all(|&it| !other.has(it))
+                && other.excluded(RuleField::Command).next().is_none()
                 && other.patterns(RuleField::Command).any(|it| leads(it, safe))
                 && layer.exceptions.find(other.text(RuleField::Id)).is_none()
         };
@@ -196,7 +226,12 @@ fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
         let remedy = "Narrow that rule, or make an exception to it for this command.";
         Some(flaw(FlawLocation::Text(safe), Fault::BeatenAllow, problem, remedy))
     };
-    rule.patterns(RuleField::SafeCommand).filter_map(beaten).collect()
+    rule.wanted(RuleField::SafeCommand).filter_map(beaten).collect()
+}
+
+fn misread_branch<'a>(exception: &Exception<'a>) -> Option<(&'a str, &'static str)> {
+    let mut patterns = exception.patterns(RuleField::Branch);
+    patterns.find_map(|it| Some((it, branch::fault(it.trim_start_matches('!'))?)))
 }
 
 fn idle_exception(
@@ -220,6 +255,12 @@ fn idle_exception(
             Fault::MatchesNothing,
             "names a branch, which only a push has".to_owned(),
             "Narrow it by `target` or `command`.",
+        )
+    } else if let Some((pattern, fault)) = misread_branch(exception) {
+        (
+            Fault::MatchesNothing,
+            format!("does not do what it seems to: `{pattern}` {fault}"),
+            "List each branch by its name, as in `[\"*\", \"!main\", \"!release/*\"]`.",
         )
     } else if exception.has(RuleField::Path) && is_about_sending(id) {
         (

@@ -127,7 +127,7 @@ impl<'a> Judge<'a> {
         let of_manifests: Vec<_> = self.limits.rules().collect();
         for (scope, rule) in self.policy.rules().chain(of_manifests) {
             let is_for = |tool: &str| tool_fits(tool, call);
-            if !rule.allows(RuleField::Tool, is_for)
+            if !rule.admits(RuleField::Tool, is_for, is_for)
                 || rule.patterns(RuleField::OtherTool).any(is_for)
             {
                 continue;
@@ -187,6 +187,7 @@ impl<'a> Judge<'a> {
             EffectKind::Operation(operation) => {
                 let subject = self.subject(Some(effect));
                 if built_in::stops(&operation.kind)
+                    && (operation.kind != OperationKind::GitRemote || self.unbinds(operation))
                     && !produce::is_expected(self.policy, operation, &subject)
                 {
                     let hit = Hit::built_in(
@@ -235,12 +236,16 @@ impl<'a> Judge<'a> {
 
     pub fn report(&mut self, hit: Hit<'_>, subject: &RuleSubject<'_>, target: String) {
         let (hit, now) = (self.hardened(hit, subject), self.context.now.as_second());
+        let operation = subject.operation();
+        let kind = operation.map(|it| it.kind).filter(|kind| kind.id() == hit.rule);
+        let wider = kind.and_then(OperationKind::lifted_with).map_or(hit.rule, |it| it.id());
         let exception = self.policy.exceptions().find(|(scope, exception)| {
-            exception.text(RuleField::Id) == hit.rule
+            [hit.rule, wider].contains(&exception.text(RuleField::Id))
                 && hit.stop != Stop::Hard
                 && hit.scope.is_none_or(|own| own == *scope || is_zone_of_project(&hit))
                 && exception.head.is_none_or(|end| now < end)
                 && exception_holds(exception, subject)
+                && operation.is_none_or(|it| self.stays_bound(exception, it))
         });
         if let Some((_, exception)) = exception {
             let why = exception.text(RuleField::Why).to_owned();

@@ -214,7 +214,7 @@ fn is_agents_note(in_home: &Path) -> bool {
 }
 
 /// The `.git` folder that all worktrees of a repository share.
-fn git_folder(facts: &Inquiry<'_>, root: &Path) -> PathBuf {
+pub(crate) fn git_folder(facts: &Inquiry<'_>, root: &Path) -> PathBuf {
     let pointer = facts.text(&root.join(".git"));
     let Some(named) = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")) else {
         return root.join(".git");

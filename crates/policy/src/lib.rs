@@ -24,6 +24,7 @@ mod listing;
 mod loss;
 mod manifests;
 mod matching;
+mod own_remote;
 mod policy;
 pub mod portable;
 mod restricted;

@@ -52,7 +52,9 @@ pub(crate) fn exception(exception: &Exception<'_>) -> String {
 pub(crate) fn lifted(exception: &Exception<'_>) -> String {
     let end = exception.head.and_then(|end| Timestamp::from_second(end).ok());
     let until = end.map(|end| format!(", until {end}")).unwrap_or_default();
-    format!("`{}` for {}{until}", exception.text(RuleField::Id), conditions(exception))
+    let is_own = exception.is_bound() && exception.unbinding_fields().next().is_none();
+    let place = if is_own { " to the project's own remote" } else { "" };
+    format!("`{}` for {}{place}{until}", exception.text(RuleField::Id), conditions(exception))
 }
 
 pub(crate) fn rule(rule: &Rule<'_>) -> String {

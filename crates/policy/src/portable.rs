@@ -42,7 +42,8 @@ const COMMANDS: &[(OperationKind, &[&str])] = &[
     (OperationKind::Push, &["git push"]),
     (OperationKind::ForcePush, &["git push --force", "git push -f"]),
     (OperationKind::OpenPullRequest, &["gh pr create"]),
-    (OperationKind::Forge, &["gh pr merge", "gh repo delete"]),
+    (OperationKind::Merge, &["gh pr merge"]),
+    (OperationKind::ForgeAdmin, &["gh repo delete"]),
     (
         OperationKind::Publish,
         &["npm publish", "pnpm publish", "cargo publish", "twine upload", "gem push"],
@@ -200,7 +201,10 @@ impl Builder<'_> {
 }
 
 fn barred_by(rule: &Rule<'_>) -> Translated {
-    if rule.has(RuleField::SafeCommand) || rule.has(RuleField::OtherTool) {
+    let excludes = [RuleField::Command, RuleField::Tool, RuleField::Host]
+        .into_iter()
+        .any(|field| rule.excluded(field).next().is_some());
+    if excludes || rule.has(RuleField::SafeCommand) || rule.has(RuleField::OtherTool) {
         return Err("leaving some commands or tools alone would take an allow rule");
     }
     let each = |field, barred: fn(String) -> PortableTarget| {
@@ -227,9 +231,8 @@ fn barred_by(rule: &Rule<'_>) -> Translated {
             some(barred, "a host tells only reading from writing")
         }
         [RuleField::Effect] => {
-            let is_named = |kind: OperationKind| {
-                rule.allows(RuleField::Effect, |it| it == kind.id() || it == kind.class())
-            };
+            let is_named =
+                |kind: OperationKind| rule.allows(RuleField::Effect, |it| kind.is_called(it));
             let known = COMMANDS.iter().filter(|(kind, _)| is_named(*kind));
             some(known.flat_map(|(_, it)| commands(it)).collect(), "a host cannot tell this effect")
         }

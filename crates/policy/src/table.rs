@@ -105,4 +105,26 @@ impl<'a, Head> TableRow<'a, Head> {
     pub fn allows(&self, field: RuleField, test: impl FnMut(&str) -> bool) -> bool {
         !self.has(field) || self.patterns(field).any(test)
     }
+
+    /// The patterns that do not start with `!`.
+    pub fn wanted(&self, field: RuleField) -> impl Iterator<Item = &'a str> + use<'a, Head> {
+        self.patterns(field).filter(|pattern| !pattern.starts_with('!'))
+    }
+
+    /// The patterns that start with `!`, without it.
+    pub fn excluded(&self, field: RuleField) -> impl Iterator<Item = &'a str> + use<'a, Head> {
+        self.patterns(field).filter_map(|pattern| pattern.strip_prefix('!'))
+    }
+
+    /// Whether the field is not set, or a wanted pattern fits and no excluded one does. The two
+    /// tests differ where something is in doubt.
+    pub fn admits(
+        &self,
+        field: RuleField,
+        is_wanted: impl FnMut(&str) -> bool,
+        is_excluded: impl FnMut(&str) -> bool,
+    ) -> bool {
+        !self.has(field)
+            || (self.wanted(field).any(is_wanted) && !self.excluded(field).any(is_excluded))
+    }
 }

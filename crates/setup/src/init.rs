@@ -10,7 +10,7 @@ use vetogate_policy::sections::preset::Preset;
 use vetogate_sys::child::on_path;
 use vetogate_sys::{POLICY_FILE, System, files};
 
-use crate::starter::{self, Choices};
+use crate::starter::{self, Choices, Exceptions};
 use crate::takeover::{self, AskRule};
 use crate::transaction::Transaction;
 use crate::{hook, layers, obstacles};
@@ -32,6 +32,7 @@ pub struct InitAnswers {
     pub hosts: Vec<Host>,
     /// For a project that has no policy yet.
     pub choices: Option<Choices>,
+    pub exceptions: Exceptions,
     pub is_content: bool,
     pub close_skill_shell: bool,
     pub ask_rules: Vec<AskRule>,
@@ -104,13 +105,21 @@ impl<'a> Init<'a> {
     ) -> Result<Option<Sources>> {
         let with_ask_rules = |text: &str| takeover::added_to(text, &answers.ask_rules);
         let Some(choices) = &answers.choices else {
-            if !answers.ask_rules.is_empty() {
-                let holds = format!("{}'s ask rules", takeover::owners(&answers.ask_rules));
-                transaction.amend(&root.join(POLICY_FILE), &holds, with_ask_rules)?;
-            }
+            let ask_rules = format!("{}'s ask rules", takeover::owners(&answers.ask_rules));
+            let holds = match (answers.ask_rules.is_empty(), answers.exceptions.is_empty()) {
+                (true, true) => return Ok(None),
+                (true, false) => "exceptions".to_owned(),
+                (false, true) => ask_rules,
+                (false, false) => format!("exceptions, and {ask_rules}"),
+            };
+            let amended = |text: &str| with_ask_rules(&answers.exceptions.added_to(text));
+            let project = self.found.sources.project.as_deref().map(amended);
+            Sources { project, ..self.found.sources.clone() }
+                .compile(self.hook.system, Some(root))?;
+            transaction.amend(&root.join(POLICY_FILE), &holds, amended)?;
             return Ok(None);
         };
-        let text = with_ask_rules(&choices.policy());
+        let text = with_ask_rules(&choices.policy(&answers.exceptions));
         let chosen = Sources { project: Some(text.clone()), ..self.found.sources.clone() };
         chosen.compile(self.hook.system, Some(root))?;
         transaction.add(layers::policy(root, text))?;

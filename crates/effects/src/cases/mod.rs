@@ -5,11 +5,11 @@ mod mounts;
 mod readings;
 mod selectors;
 
+use crate::address::{host_of, is_local};
 use crate::analysis::{Analysis, AnalysisMode, Process};
 use crate::catalogue::program::{Case, CodeSource, Prints};
-use crate::catalogue::{Args, Program, Syntax};
+use crate::catalogue::{Args, Language, Program, Syntax};
 use crate::languages::{Aim, Code};
-use crate::network::{host_of, is_local};
 use crate::shell_syntax::is_name;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
@@ -93,16 +93,7 @@ impl Analysis<'_> {
         for address in self.selected(&case.fetches, args, process) {
             self.fetch(&address);
         }
-        let aim = self.aim(case, args, process);
-        if let Some(act) = case.act.filter(|_| !(case.unless_local && aim.host.is_none())) {
-            let says = if case.says.is_empty() { act.summary() } else { &case.says };
-            let Aim { host, target } = aim.clone();
-            self.emit(EffectKind::from(Operation { host, target, ..Operation::new(act, says) }));
-        }
-        let contained = self.mode.contained || case.contained;
-        let ran = self.in_mode(AnalysisMode { contained, ..self.mode }, |it| {
-            it.inner(applying, aim, process)
-        });
+        let ran = self.act_and_run(applying, process);
         self.through_mounts(applying, process);
         if matches!(case.prints, Some(Prints::Files)) {
             for word in self.selected(&case.reads, args, process) {
@@ -117,6 +108,30 @@ impl Analysis<'_> {
             Some(Prints::Setup) => Some(Stream::empty()),
             None => ran,
         }
+    }
+
+    /// Records the case's act and follows what it runs. Gives the output of that.
+    fn act_and_run(&mut self, applying: &CaseMatch<'_>, process: &Process) -> Option<Stream> {
+        let CaseMatch { case, args, .. } = applying;
+        let aim = self.aim(case, args, process);
+        if let Some(act) = case.act {
+            let says = if case.says.is_empty() { act.summary() } else { &case.says };
+            let Aim { host, target } = aim.clone();
+            let operation = Operation { host, target, ..Operation::new(act, says) };
+            if case.unless_local && aim.host.is_none() {
+                // What `docker exec` does on another host is told by the command that it runs.
+                if act != OperationKind::Cloud {
+                    self.changes_other_host();
+                }
+            } else if act == OperationKind::RemoteCommand && !case.runs.is_empty() {
+                let read = |it: &mut Self, there: &Process| it.inner(applying, aim, there);
+                return Some(self.on_other_host(operation, &process.stdin, read));
+            } else {
+                self.emit(operation.into());
+            }
+        }
+        let contained = self.mode.contained || case.contained;
+        self.in_mode(AnalysisMode { contained, ..self.mode }, |it| it.inner(applying, aim, process))
     }
 
     /// Gives the contents of the files that are read, if any are.
@@ -170,7 +185,18 @@ impl Analysis<'_> {
             let args = Args::parse(args.name, inner, Syntax::Ordered, &[]);
             self.run_tasks(task.runner, name, None, &args, process)
         });
-        if !inner.is_empty() && !is_task {
+        if case.task.is_some() {
+            // The task file that is read is this machine's.
+            self.changes_other_host();
+        }
+        if case.joins {
+            let code =
+                Code { language: Language::Shell, arguments: &[], aim: aim.clone(), process };
+            match inner.is_empty() {
+                true => self.run_input(&code),
+                false => output = Some(self.shell(&inner.join(" "), process, &[])),
+            }
+        } else if !inner.is_empty() && !is_task {
             output = Some(self.wrapped(inner, case.assigns, process));
         }
         if !case.runs_as.is_empty() {

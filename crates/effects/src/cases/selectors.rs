@@ -1,8 +1,8 @@
 //! Selectors, which name words of a command: `$1`, `$@`, `--output`.
 
+use crate::address::{host_of, is_local};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::network::{host_of, is_local};
 use crate::word::{self, FRAGMENT};
 
 impl Analysis<'_> {

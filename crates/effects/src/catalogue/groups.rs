@@ -2,7 +2,7 @@
 //! word is the verb, and in `tool servers reboot list` it is a server's name.
 
 use super::Program;
-use crate::languages::verbs::{Verb, fits_any, verb_of};
+use crate::verbs::{Verb, fits_any, verb_of};
 use crate::word;
 
 /// Changing verbs of command lines, besides those of tools and methods.

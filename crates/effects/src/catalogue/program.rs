@@ -74,6 +74,7 @@ pub(crate) struct Case {
 
     pub runs: String,
     pub assigns: bool,
+    pub joins: bool,
     pub runs_as: String,
     pub shell: String,
     pub contained: bool,

@@ -7,6 +7,7 @@ mod copying;
 mod file_tools;
 mod find;
 mod find_regex;
+mod forge;
 mod git;
 mod graphql_post;
 mod httpie;
@@ -50,6 +51,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "extract-all" => unpacking::extract_all,
         "fd" => search::fd,
         "find" => find::find,
+        "forge" => forge::forge,
         "git" => git::git,
         "git-command" => git::subcommand,
         "git-foreach" => git::for_each_submodule,

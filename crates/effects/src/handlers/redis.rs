@@ -1,9 +1,9 @@
 //! `redis-cli`, whose operands together are one command.
 
+use crate::address::{host_of, is_local};
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Language};
 use crate::languages::{Aim, Code};
-use crate::network::{host_of, is_local};
 use crate::stream::Stream;
 
 pub(super) fn redis(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use crate::address::host_of;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Args;
-use crate::network::host_of;
 use crate::paths::LastLink;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
@@ -124,6 +124,9 @@ fn download(analysis: &mut Analysis<'_>, cwd: &str, source: &str, destination: &
     };
     if is_remote(source) {
         analysis.fetch(source);
+        // A secret is known by its name there too.
+        let path = source.split_once(':').map_or(source, |(_, path)| path);
+        analysis.show(cwd, &format!("{}/{}", word::UNKNOWN, path.trim_start_matches('/')));
     }
     analysis.write(cwd, &file, Content::Whole(None));
 }

@@ -30,6 +30,33 @@ pub(crate) fn only_queries(document: &str) -> bool {
     has_selection
 }
 
+/// Whether a document is one mutation that only marks review threads as resolved, or as open.
+pub(crate) fn only_resolves_threads(document: &str) -> bool {
+    let lexicon = Lexicon { comments: &["#"], ..Lexicon::default() };
+    let mut tokens = lexicon.tokens(document).into_iter().filter(|it| *it != CodeToken::Mark('\n'));
+    // The lexicon does not know block strings and escapes, which could hide a field.
+    let is_plain =
+        word::is_known(document) && !document.contains("\"\"\"") && !document.contains('\\');
+    if !is_plain || tokens.next() != Some(CodeToken::Name("mutation")) {
+        return false;
+    }
+    let (mut open, mut fields) = (Vec::new(), Vec::new());
+    for token in tokens {
+        match token {
+            CodeToken::Mark(mark @ ('{' | '(')) => open.push(mark),
+            CodeToken::Mark('}' | ')') => drop(open.pop()),
+            _ if open != ['{'] || token == CodeToken::Mark(',') => {}
+            // What came before is an alias.
+            CodeToken::Mark(':') => drop(fields.pop()),
+            _ => fields.push(token),
+        }
+    }
+    let resolves = |field: &CodeToken<'_>| {
+        matches!(field, CodeToken::Name("resolveReviewThread" | "unresolveReviewThread"))
+    };
+    !fields.is_empty() && fields.iter().all(resolves)
+}
+
 /// Whether the body of a request is JSON that holds only GraphQL queries.
 pub(crate) fn is_query_request(body: &str) -> bool {
     let request = serde_json::from_str::<serde_json::Value>(body).unwrap_or_default();

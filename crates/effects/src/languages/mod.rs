@@ -11,7 +11,6 @@ mod script;
 pub(crate) mod sed;
 mod sed_lines;
 mod tokens;
-pub(crate) mod verbs;
 
 pub(crate) use code::{Aim, Code};
 
@@ -92,6 +91,7 @@ impl Analysis<'_> {
     /// Handles code that cannot be read. A script passes, as an unknown program does. Statements
     /// for a database or an API count as changes.
     fn missing_code(&mut self, code: &Code<'_>) {
+        self.changes_other_host();
         if code.language == Language::Graphql {
             self.graphql(&word::unknown(), &code.aim);
         } else if is_data(code.language) {
@@ -136,7 +136,11 @@ impl Analysis<'_> {
         // `@name` refers to a file, which is read on its own.
         let is_harmless = document.starts_with('@') || graphql::only_queries(document);
         if !is_harmless && (is_forge || aim.host.is_some()) {
-            let kind = if is_forge { OperationKind::Forge } else { OperationKind::Http };
+            let kind = match is_forge {
+                true if graphql::only_resolves_threads(document) => OperationKind::Comment,
+                true => OperationKind::ForgeAdmin,
+                false => OperationKind::Http,
+            };
             let operation = Operation::new(kind, "sends GraphQL that is not plainly a query");
             self.emit(EffectKind::from(Operation { host: aim.host.clone(), ..operation }));
         }

@@ -1,7 +1,7 @@
 //! Browsers. A click does not say which site it is on, so the session's earlier calls decide.
 
 use super::McpTool;
-use crate::network::{host_of, is_local};
+use crate::address::{host_of, is_local};
 use crate::{Call, ToolInput};
 
 const BROWSERS: &str = "browser playwright puppeteer chrome devtools selenium";

@@ -5,8 +5,8 @@ use super::McpTool;
 use crate::OperationKind;
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::Language;
-use crate::languages::verbs::{Verb, fits_any};
 use crate::languages::{Aim, Code, graphql};
+use crate::verbs::{Verb, fits_any};
 
 /// A name made only of these words says nothing beyond "run what I am given".
 const RUNNING: &str = "run exec execute start call send make raw";
@@ -19,8 +19,7 @@ impl McpTool<'_> {
     /// Whether the name has no changing verb but those of running something.
     fn only_runs(&self) -> bool {
         let others = self.name_words.iter().filter(|word| !fits_any(RUNNING, word));
-        crate::languages::verbs::verb_of(&others.cloned().collect::<Vec<_>>().join(" "))
-            != Verb::Changes
+        crate::verbs::verb_of(&others.cloned().collect::<Vec<_>>().join(" ")) != Verb::Changes
     }
 }
 
@@ -47,7 +46,7 @@ impl Analysis<'_> {
             return false;
         }
         if tool.is_elsewhere() || tool.is_from("ssh remote") || tool.is_named("ssh remote") {
-            self.operation(OperationKind::RemoteCommand, OperationKind::RemoteCommand.summary());
+            self.operation(OperationKind::RemoteChange, "runs a command on another host");
             return true;
         }
         words.extend(tool.texts("args arguments"));

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::McpTool;
 use crate::analysis::{Analysis, Process};
-use crate::languages::verbs::Verb;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
+use crate::verbs::Verb;
 use crate::{Content, Entry, Substitution};
 
 const FILE_SERVERS: &str = "filesystem fs file files commander serena editor ide jetbrains vscode";

@@ -3,13 +3,14 @@
 mod browser;
 mod carried;
 mod files;
+mod forge;
 
 pub use browser::BrowserDestination;
 
 use serde_json::Value;
 
 use crate::analysis::{Analysis, Process};
-use crate::languages::verbs::{Verb, fits_any, verb_of, words_of};
+use crate::verbs::{Verb, fits_any, verb_of, words_of};
 use crate::{OperationKind, word};
 
 /// An argument with one of these names shows that the call is not about this machine.
@@ -129,10 +130,6 @@ impl<'t> McpTool<'t> {
     fn operation_kind(&self) -> OperationKind {
         match self.verb() {
             Verb::Reads | Verb::Missing => OperationKind::UnknownTool,
-            _ if self.is_from(FORGES) && self.name_words == ["create", "pull", "request"] => {
-                OperationKind::OpenPullRequest
-            }
-            _ if self.is_from(FORGES) => OperationKind::Forge,
             _ if self.is_named("deploy redeploy") => OperationKind::Deploy,
             _ if self.is_named("send reply forward post")
                 && self.is_named("message* *mail* sms thread tweet") =>
@@ -163,6 +160,9 @@ impl Analysis<'_> {
                 self.operation(OperationKind::PrintSecret, format!("{says}, which shows a secret"))
             }
             Verb::Reads => {}
+            verb if tool.is_from(FORGES) && (verb == Verb::Changes || tool.requests_review()) => {
+                self.emit(tool.forge_operation(says).into())
+            }
             _ => self.operation(tool.operation_kind(), says),
         }
     }

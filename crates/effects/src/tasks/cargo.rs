@@ -9,7 +9,7 @@ use super::request::TaskRequest;
 use super::template::with_arguments;
 use super::walk::{Task, TaskStep, Tasks, walk};
 use crate::analysis::Analysis;
-use crate::languages::verbs::fits_any;
+use crate::verbs::fits_any;
 
 /// No alias can take these names, so the settings need not be read for them.
 const BUILT_IN: &str = "add bench build check clean doc fetch fix init install metadata new \

@@ -100,8 +100,8 @@ fn graphql_passes_only_when_it_is_plainly_a_query() {
         r#"
         gh api graphql -f query='query($a: ID = "}") { mutation { a } }' ==>
         gh api graphql -f query="{ a(b: $(unknown)) }" ==>
-        gh api graphql -f query='query A { a } mutation B { b }' ==> forge.change
-        gh api graphql -f query="$(unknown)" ==> forge.change
+        gh api graphql -f query='query A { a } mutation B { b }' ==> forge.admin
+        gh api graphql -f query="$(unknown)" ==> forge.admin
         echo '{ a }' > /tmp/q; gh api graphql -F query=@/tmp/q ==> write /tmp/q
         "#,
     );

@@ -31,7 +31,7 @@ fn only_a_name_that_plainly_reads_passes() {
         shop frobnicate_schema ==> mcp.change
         shop frobnicate ==> mcp.change
         shop status {"action": "restart"} ==> mcp.change
-        github merge_pull_request ==> forge.change
+        github merge_pull_request ==> forge.merge
         github create_pull_request ==> forge.open-pr
         slack slack_post_message ==> message.send
         vault read_secret ==> secret.print
@@ -85,7 +85,7 @@ fn what_the_arguments_carry_decides() {
         supabase apply_migration {"query": "select 1"} ==> mcp.change
         desktop-commander start_process {"command": "rm a"} ==> delete a
         desktop-commander start_process {"command": "echo a"} ==>
-        ssh exec {"command": "ls"} ==> remote.run
+        ssh exec {"command": "ls"} ==> remote.change
         ide executeCode {"code": "open('a', 'w')"} ==> write a
         fetch fetch {"url": "https://example.com", "method": "DELETE"} ==> http.send
         http request {"url": "https://example.com", "method": "GET"} ==> fetch example.com

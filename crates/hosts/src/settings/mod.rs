@@ -12,5 +12,6 @@ mod toml;
 pub use addition::Addition;
 pub use block::MarkedBlock;
 pub use edit::SettingsEdit;
+pub use minimal::with_line_ends_of;
 pub use read::read_text;
 pub use syntax::SettingsSyntax;

@@ -13,9 +13,10 @@ use crate::PolicyScope;
 use crate::built_in::{self, for_operation};
 use crate::file_kinds::controls::{Control, control};
 use crate::file_kinds::names;
+use crate::file_kinds::pipelines::is_pipeline;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
-use crate::layout::{Place, below};
+use crate::layout::{Located, Place, below};
 use crate::loss;
 use crate::matching::{FileAccess, path};
 use crate::policy::Zone;
@@ -107,19 +108,25 @@ impl Judge<'_> {
             let what = touch.says(", where secrets are kept");
             self.object(Hit::built_in(built_in::WRITE_SECRET, what), touch);
         }
+        if !touch.is_folder && is_pipeline(file.lower_inside()) && self.takes_effect(file) {
+            let what = touch.says(", which says what CI runs");
+            self.object(Hit::built_in(built_in::PIPELINE, what), touch);
+        }
         let control = if is_policy { Some(Control::Policy) } else { control(self.facts, file) };
         let hit = control.and_then(|control| self.control_hit(control, touch, content, real));
         // Settings in a scratch folder have no effect, unless an agent is then started there.
-        let counts = |hit: &Hit<'_>| {
-            is_policy
-                || hit.stop == crate::Stop::Hard
-                || (file.place != Place::Scratch
-                    && !file.lower_inside().split('/').any(names::is_dependency_folder))
-        };
+        let counts =
+            |hit: &Hit<'_>| is_policy || hit.stop == crate::Stop::Hard || self.takes_effect(file);
         let Some(hit) = hit.filter(counts) else { return false };
         self.object(hit, touch);
         // Lifting the rule for settings or hooks must not open the rest of a folder.
         !touch.is_folder
+    }
+
+    /// Whether a file of settings lies where something would read it.
+    fn takes_effect(&self, file: &Located) -> bool {
+        file.place != Place::Scratch
+            && !names::is_in_dependency_folder(file.lower_inside(), self.facts.home())
     }
 
     fn control_hit(

@@ -2,4 +2,5 @@
 
 pub(crate) mod controls;
 pub(crate) mod names;
+pub(crate) mod pipelines;
 pub(crate) mod secrets;

@@ -51,6 +51,13 @@ pub(crate) fn is_dependency_folder(name: &str) -> bool {
     listed(DEPENDENCIES, name) || name.ends_with(".egg-info") || name.starts_with(".venv")
 }
 
+/// Whether a path leads through such a folder. Those that hold the home say nothing about it.
+pub(crate) fn is_in_dependency_folder(path: &str, home: &Path) -> bool {
+    let home = home.to_string_lossy().to_lowercase();
+    let below_home = path.strip_prefix(&home).filter(|rest| rest.starts_with('/'));
+    below_home.unwrap_or(path).split('/').any(is_dependency_folder)
+}
+
 /// Whether the folder may be output. People name folders like this too.
 pub(crate) fn is_output_folder(name: &str) -> bool {
     is_usual_output_folder(name)

@@ -5,7 +5,7 @@ use std::path::Path;
 use vetogate_effects::{Entry, Inquiry, MachineFacts, hosts, word};
 use vetogate_text::listed;
 
-use super::names::{extension, file_name, is_dependency_folder};
+use super::names::{extension, file_name, is_in_dependency_folder};
 
 const NAMES: &str = ".envrc .dev.vars .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc \
     .git-credentials .vault-token .vault_pass .s3cfg .boto .htpasswd .secrets .dockercfg \
@@ -80,7 +80,7 @@ pub(crate) fn is_secret(facts: &Inquiry<'_>, path: &Path, lower: &str) -> bool {
             && is_secret_file(facts, path, &lower.replace(word::UNKNOWN, "")));
     by_name
         && (AMONG_CACHES.iter().any(|ending| lower.ends_with(ending))
-            || !lower.split('/').any(is_dependency_folder))
+            || !is_in_dependency_folder(lower, facts.home()))
         && facts.entry(path) != Some(Entry::Folder)
 }
 

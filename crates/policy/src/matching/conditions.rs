@@ -5,7 +5,8 @@ use vetogate_effects::{
     Call, Content, Effect, EffectKind, Operation, OperationKind, Origin, Run, ToolInput,
 };
 
-use super::{command, path};
+use super::command::{may_be, may_fit, surely_is};
+use super::{branch, path};
 use crate::layout::Located;
 use crate::policy::{Exception, Rule};
 use crate::table::RuleField;
@@ -44,42 +45,63 @@ pub(crate) fn effect_names<'a>() -> impl Iterator<Item = &'a str> {
 pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &RuleSubject<'_>) -> bool {
     let is_safe = |run: &Run| {
         let every = rule.text(RuleField::Command) == "*";
+        let (surely, may) = (|it: &str| surely_is(it, run), |it: &str| may_be(it, run));
         (every && !run.direct)
-            || rule.patterns(RuleField::SafeCommand).any(|safe| command::surely_is(safe, run))
+            || (rule.has(RuleField::SafeCommand)
+                && rule.admits(RuleField::SafeCommand, surely, may))
     };
-    let fits = |pattern: &str, run: &Run| {
-        (!run.inert || run.by_path || pattern == "*") && command::may_be(pattern, run)
+    let is_named = |run: &Run| {
+        let may = |it: &str| (!run.inert || run.by_path || it == "*") && may_be(it, run);
+        rule.admits(RuleField::Command, may, |it| surely_is(it, run))
     };
-    let is_command = |pattern: &str| match subject.kind() {
-        Some(EffectKind::Run(run)) => fits(pattern, run) && !is_safe(run),
-        _ => subject.commands(false).any(|run| fits(pattern, run)),
+    let is_command = || match subject.kind() {
+        Some(EffectKind::Run(run)) => is_named(run) && !is_safe(run),
+        _ => subject.commands(false).any(is_named),
+    };
+    let is_host = |host: String| {
+        let surely = |it: &str| is_certain(&host) && fits(it, &host);
+        rule.admits(RuleField::Host, |it| may_fit(it, &host), surely)
     };
     rule.allows(RuleField::Effect, |name| subject.is_effect(name))
-        && rule.allows(RuleField::Host, |host| {
-            subject.host().is_some_and(|it| command::may_fit(host, &it))
-        })
+        && (!rule.has(RuleField::Host) || subject.host().is_some_and(is_host))
         && (!rule.has(RuleField::Path) || subject.is_at(rule.patterns(RuleField::Path)))
-        && rule.allows(RuleField::Command, is_command)
+        && (!rule.has(RuleField::Command) || is_command())
 }
 
 /// Whether the exception applies for certain.
 pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &RuleSubject<'_>) -> bool {
     let is = |field, value: Option<&str>| {
-        let known = value.filter(|value| word::is_known(value));
-        exception.allows(field, |pattern| known.is_some_and(|value| fits(pattern, value)))
+        let admits = |value: &str| {
+            // `Main` is `main` to a disk or a forge that ignores case.
+            let may = |it: &str| {
+                !is_certain(value)
+                    || (field == RuleField::Branch && branch::fault(it).is_some())
+                    || fits(&it.to_lowercase(), &value.to_lowercase())
+            };
+            word::is_known(value) && exception.admits(field, |it| fits(it, value), may)
+        };
+        !exception.has(field) || value.is_some_and(admits)
     };
     let operation = subject.operation();
     // A part of a path that is not known may be `..`.
     let is_placed = subject.file.is_some_and(|(file, _)| !file.comparable.contains(word::UNKNOWN));
-    let is_command =
-        |pattern: &str| subject.commands(true).any(|run| command::surely_is(pattern, run));
-    exception.allows(RuleField::Tool, |tool| tool_fits(tool, subject.call))
+    let is_tool = |tool: &str| tool_fits(tool, subject.call);
+    exception.admits(RuleField::Tool, is_tool, is_tool)
         && is(RuleField::Host, subject.host().as_deref())
         && is(RuleField::Branch, operation.and_then(|operation| operation.branch.as_deref()))
         && is(RuleField::Target, operation.and_then(|operation| operation.target.as_deref()))
         && (!exception.has(RuleField::Path)
             || (is_placed && subject.is_at(exception.patterns(RuleField::Path))))
-        && exception.allows(RuleField::Command, is_command)
+        && exception.admits(
+            RuleField::Command,
+            |pattern| subject.commands(true).any(|run| surely_is(pattern, run)),
+            |pattern| subject.commands(true).any(|run| may_be(pattern, run)),
+        )
+}
+
+/// A host or a target shows its holes as an ellipsis.
+fn is_certain(name: &str) -> bool {
+    word::is_known(name) && !name.contains('…')
 }
 
 /// Matches the host's name for the tool, and Claude Code's name for the same job, so that one
@@ -110,7 +132,7 @@ impl<'a> RuleSubject<'a> {
         self.effect.map(|effect| &effect.kind)
     }
 
-    fn operation(&self) -> Option<&'a Operation> {
+    pub fn operation(&self) -> Option<&'a Operation> {
         match self.kind()? {
             EffectKind::Operation(operation) => Some(operation),
             _ => None,
@@ -134,9 +156,7 @@ impl<'a> RuleSubject<'a> {
             (_, Some(FileAccess::Commit)) => name == "commit",
             (Some(EffectKind::Run(_)), _) => name == "run",
             (Some(EffectKind::Fetch { .. }), _) => name == "fetch",
-            _ => self.operation().is_some_and(|operation| {
-                name == operation.kind.class() || name == operation.kind.id()
-            }),
+            _ => self.operation().is_some_and(|operation| operation.kind.is_called(name)),
         }
     }
 

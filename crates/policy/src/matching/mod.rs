@@ -1,5 +1,6 @@
 //! Whether a rule or an exception of a policy file applies.
 
+pub(crate) mod branch;
 pub(crate) mod command;
 mod conditions;
 pub(crate) mod path;

@@ -3,7 +3,7 @@
 mod rule;
 pub(crate) mod sections;
 
-pub(crate) use rule::{Demand, Exception, Expiry, Rule};
+pub(crate) use rule::{Demand, Exception, Expiry, OWN_REMOTE, Rule};
 
 use std::time::Duration;
 

@@ -33,21 +33,28 @@ pub(crate) fn condition(
 }
 
 pub(crate) fn one(field: RuleField, text: &SpannedText) -> Result<String, Mistake> {
+    use RuleField::{Branch, Command, Effect, Host, Path, SafeCommand, Target, Tool};
     let pattern = text.get_ref().trim();
+    let can_exclude = matches!(field, Command | SafeCommand | Tool | Host | Branch | Target);
+    let (negation, pattern) = match pattern.strip_prefix('!').filter(|_| can_exclude) {
+        Some(rest) => ("!", rest.trim_start()),
+        None => ("", pattern),
+    };
     let stored = if pattern.is_empty() {
         Err("this must not be empty".to_owned())
     } else if pattern.contains(|letter: char| letter.is_control() && !letter.is_whitespace()) {
         Err("this holds a control character".to_owned())
     } else {
         match field {
-            RuleField::Command | RuleField::SafeCommand => command(pattern),
-            RuleField::Path => path(pattern),
-            RuleField::Effect => effect(pattern),
-            RuleField::Host => host(pattern),
+            Command | SafeCommand => command(pattern),
+            Path => path(pattern),
+            Effect => effect(pattern),
+            Host => host(pattern),
+            Branch => Ok(pattern.trim_start_matches("refs/heads/").to_owned()),
             _ => Ok(pattern.to_owned()),
         }
     };
-    stored.map_err(|message| Mistake::at(text, message))
+    stored.map(|it| negation.to_owned() + &it).map_err(|message| Mistake::at(text, message))
 }
 
 fn command(pattern: &str) -> Result<String, String> {

@@ -19,6 +19,8 @@ fn a_tightening_is_free_and_its_reverse_is_a_loosening() {
         (ask.clone(), format!("{ask}\nsignatures = 2")),
         (PUSH.to_owned(), String::new()),
         (PUSH.to_owned(), format!("{PUSH}branch = 'a'")),
+        (format!("{PUSH}branch = '*'"), format!("{PUSH}branch = ['*', '!main']")),
+        (rule("verdict = 'ask'\ncommand = ['a', '!a b']"), ask.clone()),
         (format!("{PUSH}expires = 2031-01-01"), format!("{PUSH}expires = 2030-01-01")),
     ];
     let plain = [
@@ -27,6 +29,7 @@ fn a_tightening_is_free_and_its_reverse_is_a_loosening() {
         ("zones.red = ['a/*', '!a/b']", "zones.red = ['a/*']"),
         ("", "zones.signatures = 2"),
         ("tools.Bash = { safe = ['a', 'b'] }", "tools.Bash = { safe = ['a'] }"),
+        ("tools.Bash = { safe = ['a'] }", "tools.Bash = { safe = ['a', '!a b'] }"),
         ("[tools]\n'a*' = 'all'\nab = 'none'", "[tools]\n'a*' = 'all'"),
         ("", "approvals.inbox = 'always'"),
         ("", "approvals.lasts = '5m'"),
@@ -56,4 +59,11 @@ fn comments_reasons_and_spelled_out_defaults_change_nothing() {
     let defaults = format!("zones.red = {:?}\n", vetogate_policy::DEFAULT_RED);
     let new = format!("# A note\n{defaults}{}", PUSH.replace("'x'", "'y'"));
     assert_eq!(changes(PUSH, &new), PolicyChanges::default());
+}
+
+#[test]
+fn naming_a_remote_in_a_push_exception_is_a_loosening() {
+    for condition in ["host = '*'", "target = 'mirror'", "tool = 'Bash'", "command = 'jj'"] {
+        assert!(!changes(PUSH, &format!("{PUSH}{condition}")).loosens.is_empty(), "{condition}");
+    }
 }

@@ -58,8 +58,7 @@ fn signers_and_approvals_are_carried_and_listed() {
     let listing = policy.listing();
     assert_eq!(listing.signers, ["first, for call (ssh-ed25519 AAAA)"]);
     assert_eq!(listing.commands, ["git status"]);
-    let exception =
-        "`git.push` for branch `feat/*`, until 2030-01-02T00:00:00Z (\"Reviewed later.\")";
+    let exception = "`git.push` for branch `feat/*` to the project's own remote, until 2030-01-02T00:00:00Z (\"Reviewed later.\")";
     assert_eq!(listing.exceptions, [exception]);
 }
 
@@ -125,7 +124,10 @@ fn an_exception_to_a_users_rule_is_refused_in_a_project() {
 
 #[test]
 fn every_example_in_the_manual_parses() {
-    let manual = include_str!("../../../../docs/policy.md");
+    let manual = concat!(
+        include_str!("../../../../docs/policy.md"),
+        include_str!("../../../../docs/exceptions.md")
+    );
     let examples: Vec<_> =
         manual.split("```toml\n").skip(1).filter_map(|it| it.split("```").next()).collect();
     assert!(examples.len() > 3);

@@ -11,7 +11,9 @@ use crate::support::*;
 fn every_act_but_starting_an_agent_meets_the_rule_of_its_id() {
     for &kind in OperationKind::ALL {
         let rule = if kind == OperationKind::StartAgent { "" } else { kind.id() };
-        assert_eq!(World::new().rules(EffectKind::from(Operation::new(kind, "acts"))), rule);
+        // A change of a remote stops only while some exception is bound to one.
+        let world = World::under("[[exception]]\nrule = 'git.push'\nbranch = 'a'\nwhy = 'Fine.'");
+        assert_eq!(world.rules(EffectKind::from(Operation::new(kind, "acts"))), rule);
         assert_eq!(built_in_rules().filter(|it| it.id == kind.id()).count(), rule.len().min(1));
     }
 }
@@ -182,4 +184,16 @@ fn every_way_to_drop_our_hook_from_its_file_is_hook_off() {
     assert_eq!(change(&with(r#""permissions": {"allow": ["x"]}"#)), SettingsChange::Ordinary);
     let more = HOOKED.replace("]}]}}", r#", {"type": "command", "command": "lint"}]}]}}"#);
     assert!(matches!(change(&more), SettingsChange::Protected(_)));
+}
+
+#[test]
+fn a_change_to_what_ci_runs_asks() {
+    let pipelines = ".github/workflows/deploy.yml .github/workflows/% .gitlab-ci.yml Jenkinsfile \
+        .github/actions/setup/action.yaml .circleci/config.yml api/azure-pipelines.yml";
+    World::new().expect(edit, pipelines, "ci.change");
+    World::new().expect(delete, ".github/workflows/test.yml", "ci.change");
+    World::new().expect(read, pipelines, "");
+    let others = ".github/workflows/README.md .github/dependabot.yml docs/workflows/a.yml \
+        node_modules/orm/.travis.yml /tmp/try/.github/workflows/a.yml";
+    World::new().expect(edit, others, "");
 }

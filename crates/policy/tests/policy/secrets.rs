@@ -75,3 +75,11 @@ fn changing_or_committing_a_secret_asks_but_committing_its_removal_passes() {
     world.expect(commit, ".env", "secret.commit");
     world.expect(commit, ".env.old README.md", "");
 }
+
+#[test]
+fn the_folders_that_hold_the_home_hide_no_secret_and_no_setting() {
+    let world = World { home: "/srv/.cache/me".into(), ..World::new() };
+    world.expect(read, "/srv/.cache/me/.ssh/id_ed25519 /srv/.cache/me/app/.env", "secret.read");
+    world.expect(read, "/srv/.cache/me/app/node_modules/a/.env", "");
+    world.expect(overwrite, "/srv/.cache/me/.claude/hooks/check.sh", "settings.change");
+}

@@ -1,5 +1,5 @@
 use vetogate_effects::{
-    Call, EffectKind, FileSearch, Operation, OperationKind, Run, Selection, ToolInput,
+    Call, Destination, EffectKind, FileSearch, Operation, OperationKind, Run, Selection, ToolInput,
 };
 use vetogate_policy::{Policy, Quorum};
 
@@ -21,6 +21,7 @@ fn run(command: &str) -> EffectKind {
 fn push(branch: &str) -> EffectKind {
     EffectKind::from(Operation {
         branch: Some(holes(branch)),
+        destination: Destination::Remote { folder: path("."), name: None },
         ..Operation::new(OperationKind::Push, "pushes")
     })
 }

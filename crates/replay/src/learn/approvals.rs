@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vetogate_authority::{LogStatus, Logged};
-use vetogate_effects::{Call, Effect, EffectKind, OperationKind, word};
+use vetogate_effects::{Call, Destination, Effect, EffectKind, OperationKind, word};
 use vetogate_gate::{CallFacts, Purpose, evaluate};
 use vetogate_policy::{Verdict, built_in_rules};
 use vetogate_sys::{Clock, System};
@@ -99,6 +99,9 @@ fn conditions(id: &str, way: &[usize], effects: &[Effect]) -> Option<ExceptionKe
         return Some(vec![("command", pattern(&run.words).filter(|_| is_written)?)]);
     };
     if NEVER.contains(&operation.kind.class()) || operation.kind == OperationKind::ForcePush {
+        return None;
+    }
+    if operation.destination == Destination::InDoubt {
         return None;
     }
     // The options of these two say little: a title, or `-u`.

@@ -1,8 +1,12 @@
 //! The policy that a new project starts with.
 
+mod exceptions;
 mod folders;
+mod values;
 
+pub use exceptions::{Exceptions, shared_branches};
 pub use folders::{CONTENT_INSTRUCTIONS, content_files};
+use values::{list, string};
 use vetogate_policy::sections::preset::{Preset, literal_pattern};
 
 use super::scripts::PublishingScript;
@@ -14,10 +18,6 @@ pub struct Choices {
     /// The `[ship]` section for the project's site generator.
     pub ship: Option<String>,
     pub scripts: Vec<PublishingScript>,
-    /// Globs of the branches that take a plain push without a question.
-    pub branches: Vec<String>,
-    pub pull_requests: bool,
-    pub databases: Vec<String>,
 }
 
 const HEAD: &str = r#"# What an AI agent may do here without a person's yes. The built-in rules already
@@ -60,7 +60,7 @@ const EXCEPTION_EXAMPLE: &str = r#"
 "#;
 
 impl Choices {
-    pub fn policy(&self) -> String {
+    pub fn policy(&self, exceptions: &Exceptions) -> String {
         let scripts = self.scripts_rule();
         let ship = self.ship.as_ref().map(|section| format!("\n{section}")).unwrap_or_default();
         if self.preset == Preset::Content {
@@ -70,7 +70,7 @@ impl Choices {
             return [text, scripts.unwrap_or_default(), ship].concat();
         }
         let preset = if self.preset == Preset::Strict { STRICT } else { "" };
-        let exceptions = Some(self.exceptions()).filter(|text| !text.is_empty());
+        let exceptions = Some(exceptions.tables().concat()).filter(|text| !text.is_empty());
         format!(
             "{HEAD}{preset}{ZONES}# red = {}\n{}{}{ship}",
             list(vetogate_policy::DEFAULT_RED),
@@ -94,39 +94,6 @@ impl Choices {
              verdict = \"{verdict}\"\nwhy = \"This script publishes, sends or deploys.\"\n"
         ))
     }
-
-    fn exceptions(&self) -> String {
-        let mut text = String::new();
-        let mut add = |rule: &str, condition: String, why: &str| {
-            text += &format!("\n[[exception]]\nrule = \"{rule}\"\n{condition}why = \"{why}\"\n");
-        };
-        if !self.branches.is_empty() {
-            add(
-                "git.push",
-                format!("branch = {}\n", list(&self.branches)),
-                "Review happens on the pull request.",
-            );
-        }
-        if self.pull_requests {
-            add("forge.open-pr", String::new(), "Opening a pull request is how review starts.");
-        }
-        if !self.databases.is_empty() {
-            add(
-                "db.change",
-                format!("target = {}\n", list(&self.databases)),
-                "It is a development database.",
-            );
-        }
-        text
-    }
-}
-
-fn string(text: impl AsRef<str>) -> String {
-    toml::Value::from(text.as_ref()).to_string()
-}
-
-fn list(items: &[impl AsRef<str>]) -> String {
-    format!("[{}]", items.iter().map(string).collect::<Vec<_>>().join(", "))
 }
 
 impl PublishingScript {

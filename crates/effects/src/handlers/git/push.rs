@@ -1,11 +1,13 @@
 //! `git push`, and the other commands that talk to a remote.
 
 use super::command::GitCommand;
-use super::settings::is_false;
+use super::settings::{is_false, leads_elsewhere};
+use crate::address::host_of;
 use crate::git_plan::tree::PlannedRepository;
 use crate::languages::Aim;
-use crate::network::host_of;
-use crate::{EffectKind, GitQuestion, Operation, OperationKind, Push, word};
+use crate::{
+    Destination, EffectKind, GitQuestion, Operation, OperationKind, Push, RepositoryName, word,
+};
 
 const UNKNOWN_BRANCH: &str = "commits";
 
@@ -54,22 +56,39 @@ impl GitCommand<'_, '_> {
         let address = address.unwrap_or_else(|| remote.clone());
         let refspecs = operands.get(1..).unwrap_or_default();
         let updates = self.updates(repository.as_ref(), &remote, refspecs);
+        let is_mapped = self.setting(&format!("remote.{remote}.push")).is_some()
+            && !refspecs.iter().any(|it| it.contains(':'));
         let mirrors = self.args.has("--mirror --prune")
             || self.setting(&format!("remote.{remote}.mirror")).is_some_and(|it| !is_false(&it));
         if self.is_made_by_call(&address) {
             return;
+        }
+        let destination = self.destination(repository.as_ref(), &remote);
+        // GitLab's push options.
+        if self.args.has("-o=*auto_merge* -o=*merge_when*") {
+            let merge = Operation::new(OperationKind::Merge, "has the merge request merged");
+            let destination = destination.clone();
+            self.analysis.emit(Operation { destination, ..merge }.into());
         }
         let host = is_remote(&address).then(|| host_of(&address));
         let target = if is_remote(&remote) { remote.rsplit('@').next() } else { Some(&*remote) };
         let Aim { host, target } = Aim::new(host.as_deref(), target);
         let place = if is_remote(&remote) { &host } else { &target }.clone().unwrap_or_default();
         for RefUpdate { branch, label, source, is_forced, deletes } in updates {
+            let shown = match &branch {
+                Some(branch) if *branch != label => format!("{label}, as {branch},"),
+                None if is_mapped => format!("{label}, under a name that git's settings choose,"),
+                _ => label.clone(),
+            };
             let (kind, says) = if deletes || self.args.has("--delete") {
                 (OperationKind::ForcePush, format!("deletes {label} from {place}"))
             } else if is_forced || mirrors || self.args.has("--force --force-with-lease") {
-                (OperationKind::ForcePush, format!("overwrites {label} on {place}"))
+                (
+                    OperationKind::ForcePush,
+                    format!("overwrites {} on {place}", branch.as_ref().unwrap_or(&label)),
+                )
             } else {
-                (OperationKind::Push, format!("pushes {label} to {place}"))
+                (OperationKind::Push, format!("pushes {shown} to {place}"))
             };
             if let (Some(repository), Some(branch), OperationKind::Push) =
                 (&repository, &branch, kind)
@@ -89,10 +108,27 @@ impl GitCommand<'_, '_> {
                 target: target.clone(),
                 branch,
                 push,
+                destination: destination.clone(),
                 ..Operation::new(kind, says)
             };
             self.analysis.emit(EffectKind::from(operation));
         }
+    }
+
+    fn destination(&self, repository: Option<&PlannedRepository>, remote: &str) -> Destination {
+        let is_redirected = self.args.has("--receive-pack")
+            || self.args.has("--recurse-submodules=on-demand --recurse-submodules=only")
+            || self.analysis.git.overrides.iter().any(|(key, _)| leads_elsewhere(key));
+        let destination = match repository.and_then(|it| it.history.clone()) {
+            _ if is_redirected || !word::is_known(remote) => Destination::InDoubt,
+            // Such a repository may have settings that rewrite any address.
+            None => Destination::InDoubt,
+            from if is_remote(remote) || remote.starts_with(['/', '.', '~']) => {
+                Destination::named(RepositoryName::of_address(remote), from)
+            }
+            Some(folder) => Destination::Remote { folder, name: Some(remote.to_owned()) },
+        };
+        destination.unless_redirected(&self.process.variables)
     }
 
     fn default_remote(&mut self, repository: Option<&PlannedRepository>) -> String {
@@ -131,7 +167,8 @@ impl GitCommand<'_, '_> {
             let update = self.update(repository, "HEAD", configured.is_some() || is_matching);
             updates.push(RefUpdate { is_forced, ..update });
         }
-        if self.args.has("--tags --follow-tags") {
+        let follows_tags = !self.args.has("--no-follow-tags") && self.is_on("push.followTags");
+        if follows_tags || self.args.has("--tags --follow-tags") {
             updates.push(RefUpdate::of("tags", "--tags"));
         }
         updates
@@ -173,12 +210,27 @@ impl GitCommand<'_, '_> {
             branch = branch.filter(|_| !is_mapped).and_then(|it| self.upstream_if_followed(it));
         }
         let tag = format!("refs/tags/{source}");
-        let is_tag = repository.is_some_and(|it| {
-            branch.is_some()
-                && self.ask(it, GitQuestion::Commit(&tag)).is_some_and(|it| !it.is_empty())
-        });
+        let is_tag = self.may_have_tagged(source)
+            || [Some(source), destination].iter().flatten().any(|it| it.starts_with("tags/"))
+            || source.starts_with("refs/tags/")
+            || repository.is_some_and(|it| {
+                branch.is_some()
+                    && self.ask(it, GitQuestion::Commit(&tag)).is_some_and(|it| !it.is_empty())
+            });
         let deletes = source.is_empty() && destination != Some("");
         RefUpdate { branch: branch.filter(|_| !is_tag), label, source: sent, is_forced, deletes }
+    }
+
+    /// Whether an earlier command of the call may have made a tag of this name.
+    fn may_have_tagged(&self, name: &str) -> bool {
+        let effects = &self.analysis.effects;
+        self.analysis.count(effects.len() / 16);
+        effects.iter().any(|effect| match &effect.kind {
+            EffectKind::Run(run) if run.operands.starts_with(&["git".into(), "tag".into()]) => {
+                run.words.iter().any(|it| it == name || !word::is_known(it))
+            }
+            _ => false,
+        })
     }
 
     fn upstream_if_followed(&mut self, branch: String) -> Option<String> {
@@ -218,9 +270,22 @@ impl GitCommand<'_, '_> {
     }
 
     pub(super) fn remote(&mut self) {
-        if let ["add" | "set-url", name, address, ..] = *self.operands().as_slice() {
-            self.remember_setting(&format!("remote.{name}.url"), address);
+        match *self.operands().as_slice() {
+            ["add" | "set-url", name, address, ..] => {
+                self.redirect(format!("points the remote {name} at {}", without_login(address)));
+                self.remember_setting(&format!("remote.{name}.url"), address);
+            }
+            ["rename", old, new] => self.redirect(format!("renames the remote {old} to {new}")),
+            ["remove" | "rm", "origin"] => self.redirect("removes the remote origin".to_owned()),
+            _ => {}
         }
+    }
+
+    /// Records a lasting change of where pushes go.
+    pub(super) fn redirect(&mut self, says: String) {
+        let destination = Destination::Remote { folder: self.folder(), name: None };
+        let operation = Operation { destination, ..Operation::new(OperationKind::GitRemote, says) };
+        self.analysis.emit(EffectKind::from(operation));
     }
 }
 

@@ -16,6 +16,10 @@ const PROGRAM_SETTINGS: &str = "core.pager core.editor core.sshcommand core.askp
 /// Settings that bring in other settings, hooks or transports.
 const OPENING_SETTINGS: &str =
     "include.path includeif.*.path init.templatedir protocol.ext.allow protocol.allow";
+/// Settings that decide which repository a remote's name or an address leads to.
+const ADDRESS_SETTINGS: &str = "remote.*.url remote.*.pushurl remote.*.vcs remote.*.proxy \
+    remote.*.gh-resolved remote.*.glab-resolved* url.*insteadof core.sshcommand core.gitproxy \
+    push.recursesubmodules http.*proxy http.*curloptresolve";
 const HOOKS_SETTING: &str = "core.hookspath";
 const HARMLESS_PROGRAMS: &str = ": cat true false less more vi vim nvim nano emacs";
 
@@ -45,6 +49,10 @@ const HOOKS_OFF: &str = "SKIP PREK_SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE HK_SKI
 fn is_among(patterns: &str, key: &str) -> bool {
     let key = key.to_ascii_lowercase();
     patterns.split(' ').any(|pattern| word::fits(pattern, &key))
+}
+
+pub(super) fn leads_elsewhere(key: &str) -> bool {
+    !word::is_known(key) || is_among(ADDRESS_SETTINGS, key)
 }
 
 pub(super) fn is_false(value: &str) -> bool {
@@ -141,7 +149,10 @@ impl GitCommand<'_, '_> {
         self.analysis.unless_running(&key, |analysis| analysis.shell(command, &process, &[]));
         self.forget_operations(start, &[OperationKind::PrintSecret]);
         if command.starts_with("ssh ") && !command.contains([';', '&', '|', '`', '$', '\n']) {
-            self.forget_operations(start, &[OperationKind::RemoteCommand]);
+            self.forget_operations(
+                start,
+                &[OperationKind::RemoteCommand, OperationKind::RemoteChange],
+            );
         }
     }
 
@@ -204,6 +215,8 @@ impl GitCommand<'_, '_> {
                 OperationKind::GitProgram,
                 format!("sets {key}, which makes git run a program"),
             );
+        } else if leads_elsewhere(key) {
+            self.redirect("changes a git setting that decides where pushes go".to_owned());
         }
         self.remember_setting(key, value);
     }

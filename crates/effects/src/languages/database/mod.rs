@@ -9,10 +9,10 @@ mod sql_tokens;
 use std::path::Path;
 
 use super::Aim;
-use super::verbs::fits_any;
 use crate::analysis::Analysis;
 use crate::planned::Planned;
 use crate::stream::Stream;
+use crate::verbs::fits_any;
 use crate::{EffectKind, Operation, OperationKind, word};
 
 const TEMPORARY_FOLDERS: [&str; 6] =
@@ -76,7 +76,7 @@ impl Analysis<'_> {
             Impact::Destroys if !database.is_throwaway => {
                 format!("destroys or rewrites database contents with {command}")
             }
-            Impact::Changes if host.is_some() => {
+            Impact::Changes if host.is_some() || self.mode.remote => {
                 format!("may change a database on another host with {command}")
             }
             _ => return,

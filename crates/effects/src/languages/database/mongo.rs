@@ -3,7 +3,7 @@
 use super::{DatabaseTarget, Impact};
 use crate::analysis::Analysis;
 use crate::languages::tokens::{CodeToken, Lexicon};
-use crate::languages::verbs::fits_any;
+use crate::verbs::fits_any;
 
 const DESTROYING: &str = "\
     drop dropdatabase dropcollection dropuser dropallusers droprole delete deleteone deletemany \

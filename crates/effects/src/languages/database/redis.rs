@@ -2,7 +2,7 @@
 
 use super::{DatabaseTarget, Impact};
 use crate::analysis::Analysis;
-use crate::languages::verbs::fits_any;
+use crate::verbs::fits_any;
 
 const READING: &str = "\
     get mget getrange getbit strlen exists type ttl pttl *expiretime keys scan* hscan* sscan* \

@@ -3,7 +3,7 @@
 use super::sql_tokens::{SqlPiece, SqlToken, each_piece};
 use super::{DatabaseTarget, Impact};
 use crate::analysis::{Analysis, Process};
-use crate::languages::verbs::{Verb, fits_any, verb_of};
+use crate::verbs::{Verb, fits_any, verb_of};
 use crate::{Content, word};
 
 const READING: &str = "\

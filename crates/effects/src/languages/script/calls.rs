@@ -7,7 +7,7 @@ use super::state::{Namespace, Script, ScriptFlow};
 use super::syntax::{Node, ScriptFunction};
 use super::value::{Arguments, ScriptValue};
 use crate::Origin;
-use crate::languages::verbs::fits_any;
+use crate::verbs::fits_any;
 
 /// Methods that register a request handler, which does not run when the script starts.
 const TAKING_HANDLERS: &str = "get post put patch delete all use route createServer serve add_*route add_url_rule tool registerTool setRequestHandler";

@@ -6,9 +6,9 @@ use super::table::{LOADING, SAVING};
 use crate::catalogue::Language;
 use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, ScriptValue};
-use crate::languages::verbs::fits_any;
 use crate::stream::Stream;
 use crate::transfers::Transfer;
+use crate::verbs::fits_any;
 use crate::{Content, Entry, word};
 
 impl Script<'_, '_> {

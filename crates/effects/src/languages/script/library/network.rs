@@ -1,10 +1,10 @@
 //! HTTP, mail and the clients of hosted services.
 
+use crate::address::{host_of, is_local};
 use crate::languages::graphql;
 use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, ScriptValue};
-use crate::languages::verbs::{Verb, fits_any, verb_of};
-use crate::network::{host_of, is_local};
+use crate::verbs::{Verb, fits_any, verb_of};
 use crate::{EffectKind, Operation, OperationKind, word};
 
 const ADDRESS_OPTIONS: &str = "base_url baseURL baseUrl prefixUrl endpoint_url endpoint connectionString dsn conninfo url uri hostname host server filename";

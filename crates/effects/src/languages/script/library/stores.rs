@@ -1,11 +1,11 @@
 //! Database drivers.
 
+use crate::address::{host_of, is_local};
 use crate::languages::Aim;
 use crate::languages::database::{DatabaseTarget, Impact, mongo, redis};
 use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, Library, ScriptValue};
-use crate::languages::verbs::fits_any;
-use crate::network::{host_of, is_local};
+use crate::verbs::fits_any;
 use crate::word;
 
 impl Script<'_, '_> {

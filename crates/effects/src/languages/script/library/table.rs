@@ -146,7 +146,7 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     (
         "paramiko fabric ssh2 node-ssh",
         "exec_command run sudo exec execCommand put",
-        Operation(OperationKind::RemoteCommand),
+        Operation(OperationKind::RemoteChange),
     ),
     ("urllib", "Request", Request),
     ("urllib", "urlretrieve", Download),
@@ -176,7 +176,7 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     (CLOUDS, "*", Service(OperationKind::Cloud)),
     (SERVICES, "*", Service(OperationKind::Service)),
     (MESSENGERS, "*", Service(OperationKind::Message)),
-    ("github gitlab octokit @octokit", "*", Service(OperationKind::Forge)),
+    ("github gitlab octokit @octokit", "*", Service(OperationKind::ForgeAdmin)),
     (
         "huggingface_hub",
         "upload_* create_repo create_commit delete_*",

@@ -6,7 +6,7 @@ use crate::catalogue::Language;
 use crate::languages::script::value::ScriptValue;
 use crate::languages::tokens::CodeToken::{self, Command, Mark, Name, Pattern, Text};
 use crate::languages::tokens::Lexicon;
-use crate::languages::verbs::fits_any;
+use crate::verbs::fits_any;
 
 const PERL: Lexicon = Lexicon {
     comments: &["#"],

@@ -1,0 +1,16 @@
+//! Branch patterns.
+
+/// Why a pattern cannot match the branches that it seems to name.
+pub(crate) fn fault(pattern: &str) -> Option<&'static str> {
+    if pattern.contains(['{', ',', '|']) {
+        Some("is taken for one name, and not for a list")
+    } else if pattern.contains(['?', '[', '^', '~', ':', '\\', ' ']) || pattern.ends_with('$') {
+        Some("holds a character that is taken literally, since only `*` is special")
+    } else if pattern.ends_with('/') {
+        Some("names no branch without a `*` at its end")
+    } else if pattern.starts_with("origin/") || pattern.starts_with("refs/") {
+        Some("is compared with the branch's own name, such as `main`")
+    } else {
+        None
+    }
+}
