@@ -97,7 +97,7 @@ rules! {
         "They hold the history, and git cannot undo a change to them.",
         "Use a git command, or get a person's approval.";
     PIPELINE = "ci.change", Ask,
-        "changes or deletes a workflow of a CI service",
+        "writes a workflow of a CI service",
         "Once it is pushed, to any branch, it may run with the repository's secrets.", APPROVAL;
     OUTSIDE = "outside.write", Ask,
         "writes or deletes outside the project, scratch folders, tool caches and the agent's notes",

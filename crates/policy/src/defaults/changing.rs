@@ -108,7 +108,11 @@ impl Judge<'_> {
             let what = touch.says(", where secrets are kept");
             self.object(Hit::built_in(built_in::WRITE_SECRET, what), touch);
         }
-        if !touch.is_folder && is_pipeline(file.lower_inside()) && self.takes_effect(file) {
+        if content.is_some()
+            && !touch.is_folder
+            && is_pipeline(file.lower_inside())
+            && self.takes_effect(file)
+        {
             let what = touch.says(", which says what CI runs");
             self.object(Hit::built_in(built_in::PIPELINE, what), touch);
         }

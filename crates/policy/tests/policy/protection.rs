@@ -191,7 +191,7 @@ fn a_change_to_what_ci_runs_asks() {
     let pipelines = ".github/workflows/deploy.yml .github/workflows/% .gitlab-ci.yml Jenkinsfile \
         .github/actions/setup/action.yaml .circleci/config.yml api/azure-pipelines.yml";
     World::new().expect(edit, pipelines, "ci.change");
-    World::new().expect(delete, ".github/workflows/test.yml", "ci.change");
+    World::new().expect(delete, ".github/workflows/test.yml", "");
     World::new().expect(read, pipelines, "");
     let others = ".github/workflows/README.md .github/dependabot.yml docs/workflows/a.yml \
         node_modules/orm/.travis.yml /tmp/try/.github/workflows/a.yml";
