@@ -17,7 +17,14 @@ const LONGEST_RETRY: Duration = Duration::from_millis(4);
 /// Held until it is dropped, or its process ends.
 #[derive(Debug)]
 #[must_use]
-pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+pub struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread is starting has the file open too.
+        let _ = self.0.unlock();
+    }
+}
 
 impl Lock {
     /// Takes the lock that the file at `path` stands for.
