@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
+use crate::support::files::await_file_clock;
 use crate::support::{Answer, Ran, World, run};
 
 /// One session, as Claude Code reports it with a person at its prompt.
@@ -42,6 +43,8 @@ impl<'w> Agent<'w> {
         let answer = self.event("PreToolUse", call.clone()).answer();
         if let Some(script) = script {
             assert_ne!(answer.verdict, "deny", "{answer:?}");
+            // A file that is stamped before the call began is not the agent's.
+            await_file_clock();
             sh(self.0, script);
             self.event("PostToolUse", call);
         }
