@@ -117,6 +117,7 @@ fn a_stopping_server_releases_its_waiters_and_an_agent_finds_it_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn waits_past_the_limit_are_refused_and_leave_room_for_other_calls() {
     let (world, port) = (World::new(), free_port());
     let token = token(

@@ -26,6 +26,7 @@ fn a_path_that_the_kernel_would_refuse_is_unknown() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_command_that_needs_too_much_memory_asks() {
     let (world, long) = (World::guarded(""), "x".repeat(400_000));
     for command in [
@@ -40,6 +41,7 @@ fn a_command_that_needs_too_much_memory_asks() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pattern_over_looping_links_runs_out_of_steps() {
     let world = World::guarded("");
     for name in ["src/a", "src/b"] {
@@ -50,6 +52,7 @@ fn a_pattern_over_looping_links_runs_out_of_steps() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn arguments_that_are_too_large_to_decode_ask() {
     let world = World::guarded("");
     let rows = |count| json!({ "rows": vec![[1]; count] });

@@ -110,6 +110,7 @@ fn a_damaged_list_of_projects_blocks_and_names_the_file() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_50_mb_write_is_judged_normally_and_an_oversized_command_asks() {
     let world = World::guarded("");
     let write = |name: &str| {

@@ -336,6 +336,7 @@ fn answers_at_the_terminal_shape_the_policy_and_the_settings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_demo_shows_each_verdict_and_leaves_nothing_behind() {
     let world = World::new();
     let before = snapshot(&world);

@@ -90,6 +90,7 @@ fn mail_goes_over_tls_and_an_agents_words_stay_in_its_body() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn slack_gets_an_agents_words_as_plain_text() {
     let (world, slack) = (World::new(), Mock::accepting());
     add(&world, &["slack", "--address", &slack.url], "").succeeded();

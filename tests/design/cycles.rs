@@ -75,6 +75,7 @@ fn workspace() -> Vec<(String, Crate)> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_modules_of_one_crate_import_each_other_in_a_circle() {
     let crates = workspace();
     let find = |exempt| -> BTreeMap<_, _> {

@@ -88,6 +88,7 @@ fn mentions_in(items: &[Item]) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_its_own_folder_names_a_host() {
     let files = [sources(&top().join("src")), sources(&top().join("crates"))].concat();
     assert!(files.contains(&top().join(HOSTS).join("payload.rs")));

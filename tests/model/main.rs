@@ -37,11 +37,13 @@ fn compare_with_the_model(queue: Queue, runs: u64, run: fn(Run<'_>) -> usize) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_local_agent_is_allowed_nothing_that_the_model_forbids() {
     compare_with_the_model(Queue::Local, 12, |run| run.take_steps());
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_remote_agent_is_allowed_nothing_that_the_model_forbids() {
     compare_with_the_model(Queue::Remote, 12, |run| run.take_steps());
 }

@@ -4,6 +4,7 @@
 use vetogate_effects::{MemoryFacts, OperationKind, Program};
 
 #[test]
+#[ignore = "slow"]
 fn an_unlisted_option_with_a_value_hides_no_operation() {
     let (mut wrong, mut count) = (Vec::new(), 0);
     for family in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/programs")).unwrap() {

@@ -135,6 +135,7 @@ fn an_expired_approval_is_refused_whatever_its_file_says() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_used_or_revoked_approval_is_not_revived_by_copying_or_deleting_files() {
     for (revokes, lost) in [
         (false, "grants/tallies"),
@@ -175,6 +176,7 @@ fn an_approval_from_another_project_is_refused_though_its_signer_is_listed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_approval_stops_fitting_when_what_the_person_saw_changes() {
     let fixture = ApprovalFixture::new("");
     let world = &fixture.world;

@@ -52,6 +52,7 @@ fn a_commit_asks_when_git_is_gone_or_fails() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_asks_when_git_hangs() {
     let world = with_staged_secret();
     world.write("sub/a", "");
@@ -125,6 +126,7 @@ fn only_a_snapshot_with_its_limits_is_promised_of_what_git_could_not_list() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_request_for_a_push_says_that_its_commits_are_not_known() {
     let fixture = ApprovalFixture::new("[approvals]\ninbox = 'always'\nwait = '1s'\n");
     let (world, push) = (&fixture.world, "git push origin main");

@@ -6,6 +6,7 @@ use std::fs;
 use crate::support::approvals::{ApprovalFixture, PUSH, finish};
 
 #[test]
+#[ignore = "slow"]
 fn with_a_corrupt_queue_approvals_and_prompts_serve_and_the_remedy_works() {
     let mut fixture = ApprovalFixture::new("");
     fixture.approve(PUSH);

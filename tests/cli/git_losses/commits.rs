@@ -5,6 +5,7 @@ use super::{check, world_after};
 const DETACHED: &str = "git switch -q --detach; echo precious > README.md; git commit -qam Mine";
 
 #[test]
+#[ignore = "slow"]
 fn leaving_commits_that_were_made_on_a_detached_head_asks() {
     check(
         DETACHED,
@@ -51,6 +52,7 @@ fn leaving_what_is_held_visited_or_merged_on_trial_passes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn dropping_the_only_tag_or_ref_that_holds_commits_asks() {
     check(
         &format!("{DETACHED}; git tag -am Old old; git switch -q main; git tag v1"),

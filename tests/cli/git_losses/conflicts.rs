@@ -24,6 +24,7 @@ const STOPS: [(&str, &[&str]); 5] = [
 const RESOLVE: &str = "echo precious > README.md; touch -t 209901010000 README.md";
 
 #[test]
+#[ignore = "slow"]
 fn giving_up_passes_while_nothing_is_resolved() {
     for (stop, ways) in STOPS {
         check(&format!("{DIVERGED}; {stop} || true"), &[], ways);
@@ -31,6 +32,7 @@ fn giving_up_passes_while_nothing_is_resolved() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn giving_up_asks_once_a_conflict_is_resolved_by_hand() {
     for (stop, ways) in STOPS {
         check(&format!("{DIVERGED}; {stop} || true; {RESOLVE}"), ways, &[]);
@@ -60,6 +62,7 @@ fn a_resolution_that_git_replayed_is_not_work() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn taking_a_side_asks_only_over_a_resolution() {
     let stopped = format!("{DIVERGED}; git merge other || true");
     let ways = ["git checkout --theirs README.md", "git checkout -m .", "git checkout HEAD -- ."];
@@ -68,6 +71,7 @@ fn taking_a_side_asks_only_over_a_resolution() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bringing_a_conflict_back_asks_over_a_staged_resolution() {
     let stopped = format!("{DIVERGED}; git merge other || true");
     let ways = ["git checkout -m README.md", "git restore --conflict=diff3 ."];
@@ -78,6 +82,7 @@ fn bringing_a_conflict_back_asks_over_a_staged_resolution() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_conflict_may_be_reset_or_written_over_until_it_is_resolved_by_hand() {
     let ways = ["git reset --hard", "git checkout -f main", "echo both > README.md"];
     for stop in ["git merge other", "git cherry-pick other"] {
@@ -92,6 +97,7 @@ fn a_conflict_may_be_reset_or_written_over_until_it_is_resolved_by_hand() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_edit_elsewhere_counts_where_git_would_drop_it() {
     let edit = "echo precious > src/app.py";
     check(

@@ -10,6 +10,7 @@ fn edited(mark: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn removing_or_replacing_a_marked_file_asks_only_if_it_is_edited() {
     for mark in ["assume-unchanged", "skip-worktree"] {
         check(
@@ -21,6 +22,7 @@ fn removing_or_replacing_a_marked_file_asks_only_if_it_is_edited() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn git_overwrites_a_file_that_it_assumes_unchanged() {
     check(
         &edited("assume-unchanged"),

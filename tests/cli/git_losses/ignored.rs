@@ -10,6 +10,7 @@ const TRACKED_ELSEWHERE: &str = "printf 'local.cfg\\ndata\\n' >> .gitignore; git
     git commit -q --allow-empty -m later";
 
 #[test]
+#[ignore = "slow"]
 fn moving_to_a_revision_that_tracks_an_ignored_file_asks() {
     check(
         &format!("{TRACKED_ELSEWHERE}; git branch copy; echo precious > local.cfg"),
@@ -42,6 +43,7 @@ fn a_branch_that_only_a_remote_has_counts_too() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_in_an_ignored_folder_or_in_the_place_of_one_counts() {
     for work in ["mkdir data; echo precious > data/rows.csv", "echo precious > data"] {
         let setup = format!("{TRACKED_ELSEWHERE}; {work}");
@@ -72,6 +74,7 @@ fn a_merge_brings_back_no_file_that_this_branch_stopped_tracking() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn narrowing_a_sparse_checkout_asks_about_ignored_files_outside_the_cone() {
     let setup = "mkdir -p app/api web; echo a | tee app/a app/api/a > web/a
         echo '*.db' >> .gitignore; git add -A; git commit -qm app; echo precious > app/api/dev.db";

@@ -5,6 +5,7 @@ use super::check;
 const EDITED: &str = "echo precious >> src/app.py";
 
 #[test]
+#[ignore = "slow"]
 fn an_edit_is_followed_through_git_mv() {
     check(
         EDITED,

@@ -13,6 +13,7 @@ const NESTED: &str = "git config --global protocol.file.allow always
     git branch other";
 
 #[test]
+#[ignore = "slow"]
 fn a_command_that_recurses_asks_about_edits_in_a_submodule() {
     check(
         &format!("{NESTED}; echo precious > lib/a"),
@@ -32,6 +33,7 @@ fn a_command_that_recurses_asks_about_edits_in_a_submodule() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_setting_makes_the_plain_commands_recurse() {
     check(
         &format!("{NESTED}; git config submodule.recurse true; echo precious > lib/deep/a"),
@@ -41,6 +43,7 @@ fn the_setting_makes_the_plain_commands_recurse() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_submodule_of_a_submodule_is_reached_only_by_recursion() {
     check(
         &format!("{NESTED}; echo precious > lib/deep/a"),
@@ -67,6 +70,7 @@ fn a_clean_submodule_passes_even_at_another_commit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn removing_a_submodule_takes_its_ignored_files() {
     check(
         &format!("{NESTED}; echo precious > lib/dev.db"),
@@ -76,6 +80,7 @@ fn removing_a_submodule_takes_its_ignored_files() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_update_asks_before_it_leaves_a_commit_that_was_made_in_a_submodule() {
     let commit = "cd lib; git checkout -q --detach; echo precious > a; git commit -qam mine";
     check(

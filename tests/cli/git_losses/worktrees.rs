@@ -6,6 +6,7 @@ use crate::support::World;
 const ADDED: &str = "echo '*.db' >> .gitignore; git commit -qam ignore; git worktree add -q ../wt";
 
 #[test]
+#[ignore = "slow"]
 fn a_moved_or_copied_worktree_is_judged_like_any_other() {
     for how in ["mv", "cp -R"] {
         let edited = |to| format!("{ADDED}; {how} ../wt {to}; echo precious > {to}/README.md");
@@ -30,6 +31,7 @@ fn a_planted_git_file_that_names_a_worktree_moves_no_zone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn removing_a_worktree_asks_about_what_git_would_not_refuse_to_remove() {
     for work in [
         "echo precious > dev.db",

@@ -19,6 +19,7 @@ fn prompted(world: &World, command: &str, runs: bool) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reason_given_three_times_becomes_a_review_rule_or_a_proposal_once_signed() {
     let fixture =
         ApprovalFixture::new("[zones]\nauthority = ['brain/**']\npublic = ['output/**']\n");

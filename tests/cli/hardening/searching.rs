@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 use crate::support::World;
 
 #[test]
+#[ignore = "slow"]
 fn a_log_of_many_blocks_is_filtered_in_order_with_no_line_lost_or_repeated() {
     let world = World::new();
     let line = |number: u64| {

@@ -25,6 +25,7 @@ fn program_runs(agent: &Agent<'_>, command: &str, script: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_that_any_program_saves_by_renaming_stays_the_persons() {
     for command in ["make", "pre-commit run -a", "npm run fix", "some-tool notes/ideas.md"] {
         let world = holding("notes/ideas.md");

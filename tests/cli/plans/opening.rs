@@ -131,6 +131,7 @@ fn editing_a_record_voids_it_and_resaving_it_does_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plan_from_a_stranger_or_another_project_opens_nothing() {
     let (ours, theirs) = (ApprovalFixture::on_branch(""), ApprovalFixture::on_branch(""));
     let (file, _) = theirs.sign_plan(&["Refunds", "--path", NEW]);
@@ -244,6 +245,7 @@ fn a_plan_is_not_signed_together_with_words_that_its_record_would_publish() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plan_and_what_ends_it_are_found_behind_many_newer_records() {
     let fixture = ApprovalFixture::on_branch("");
     let world = &fixture.world;

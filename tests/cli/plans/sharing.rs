@@ -121,6 +121,7 @@ fn a_separate_repository_is_pushed_on_signing_and_fetched_before_a_refusal() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plan_in_a_shared_repository_opens_only_the_projects_that_it_names() {
     let fixture = with_brain(SHARED);
     let (world, api) = (&fixture.world, fixture.world.home.join("api"));

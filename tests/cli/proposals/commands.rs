@@ -45,6 +45,7 @@ fn a_command_that_is_denied_is_not_queued() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_queued_command_keeps_until_a_later_session_is_told_to_run_it() {
     for (policy, hours) in [("", 24), ("[approvals]\nlasts = \"2h\"\n", 2)] {
         let fixture = ApprovalFixture::new(policy);

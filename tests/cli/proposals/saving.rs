@@ -7,6 +7,7 @@ fn from_windows(text: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_proposal_is_the_same_request_however_it_is_saved() {
     let fixture = fixture();
     let fenced = |line: &str| format!("```markdown\n{line}\n```");

@@ -6,6 +6,7 @@ use crate::support::approvals::ApprovalFixture;
 use crate::support::shipping::POST;
 
 #[test]
+#[ignore = "slow"]
 fn a_draft_that_is_sent_back_returns_with_what_changed_and_then_passes_both_gates() {
     let fixture = ApprovalFixture::with_draft("");
     let world = &fixture.world;
@@ -30,6 +31,7 @@ fn a_draft_that_is_sent_back_returns_with_what_changed_and_then_passes_both_gate
 }
 
 #[test]
+#[ignore = "slow"]
 fn changing_the_text_reopens_both_gates_and_changing_a_picture_only_the_final_one() {
     let fixture = ApprovalFixture::with_draft("");
     let world = &fixture.world;

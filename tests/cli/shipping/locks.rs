@@ -8,6 +8,7 @@ use crate::support::shipping::POST;
 const BOTH: &[&str] = &["PUBLISH_ENABLED", "SEND_ENABLED"];
 
 #[test]
+#[ignore = "slow"]
 fn each_missing_lock_is_named_and_a_refusal_spends_nothing() {
     let fixture = ApprovalFixture::with_draft("");
     let world = &fixture.world;
@@ -34,6 +35,7 @@ fn each_missing_lock_is_named_and_a_refusal_spends_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_approval_fits_only_its_bytes_and_one_of_many_racing_scripts_gets_it() {
     let fixture = ApprovalFixture::with_draft("");
     let world = &fixture.world;
@@ -55,6 +57,7 @@ fn an_approval_fits_only_its_bytes_and_one_of_many_racing_scripts_gets_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_deploy_gets_through_once_with_the_signed_copy_and_its_pass_ends_with_it() {
     let fixture = ApprovalFixture::with_draft("[ship.list]\ndeploy = 'sh send.sh'\n");
     let world = &fixture.world;

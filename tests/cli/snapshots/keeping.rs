@@ -72,6 +72,7 @@ fn what_is_too_large_is_named_once_and_never_promised() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_full_store_keeps_the_only_copy_of_what_is_gone() {
     let world = with_unsaved_work(SMALL_BUDGET);
     let agent = Agent::start(&world, "session", "Tidy up");

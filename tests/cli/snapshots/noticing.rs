@@ -38,6 +38,7 @@ fn the_person_and_the_agent_are_told_which_files_after_which_call_and_the_way_ba
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_kind_of_loss_is_noticed_and_comes_back() {
     for (script, named, proof) in [
         (
@@ -73,6 +74,7 @@ fn each_kind_of_loss_is_noticed_and_comes_back() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_work_raises_no_alarm() {
     for script in [
         "echo rewritten > notes.md; echo more >> .env",

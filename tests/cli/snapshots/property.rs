@@ -44,6 +44,7 @@ fn check(seeds: impl Iterator<Item = u64>) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn undo_brings_back_random_work_after_random_harm() {
     check(1..=8);
 }

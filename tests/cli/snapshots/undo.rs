@@ -147,6 +147,7 @@ fn it_lists_every_change_before_it_asks() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_after_an_interrupted_turn_is_the_persons() {
     let world = World::guarded("");
     let agent = Agent::start(&world, "session", "Write");

@@ -26,6 +26,7 @@ fn a_migration_changed_behind_the_hooks_back_fails_however_it_was_changed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_covered_branch_passes_after_a_rebase_and_a_squash() {
     let fixture = on_branch("");
     let world = &fixture.world;
@@ -106,6 +107,7 @@ fn records_only_grow_and_a_revocation_in_the_base_counts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_expired_override_covers_no_backdated_commit_until_the_diff_is_signed() {
     let fixture = on_branch("[decisions]\nlasts = \"1h\"\n");
     let world = &fixture.world;

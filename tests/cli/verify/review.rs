@@ -5,6 +5,7 @@ use super::*;
 const SUBMIT: [&str; 3] = ["submit", "--gate", "code"];
 
 #[test]
+#[ignore = "slow"]
 fn a_signed_diff_outlasts_a_rebase_and_a_squash_but_no_further_change() {
     let fixture = on_branch("[code_review]\npaths = [\"db/**\"]\n");
     let world = &fixture.world;

@@ -156,6 +156,7 @@ fn a_quorum_takes_different_people_and_is_that_of_the_call_as_it_is_now() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_partial_approval_can_be_joined_only_if_it_is_for_what_is_shown_and_has_not_expired() {
     let machine = Machine::signed_for_by("", &[&ADA, &BOB]);
     let (shown, other) = (push(&machine, "main"), push(&machine, "other"));

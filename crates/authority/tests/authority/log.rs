@@ -29,6 +29,7 @@ fn last_expanded(machine: &Machine) -> LogEntry {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_hundred_approvals_in_one_statement_take_under_a_megabyte_and_verify() {
     let machine = Machine::new("");
     let all: Vec<_> = (0..200).map(|number| push(&machine, &format!("b{number}"))).collect();

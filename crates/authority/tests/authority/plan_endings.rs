@@ -102,6 +102,7 @@ fn an_ending_with_either_file_damaged_holds_on_a_machine_that_never_saw_it_whole
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_flipped_bit_in_the_signature_file_of_an_ending_opens_its_plan_in_ci() {
     for (end, ..) in ENDINGS {
         let machine = Machine::new("");

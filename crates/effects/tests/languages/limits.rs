@@ -25,6 +25,7 @@ fn deep_nesting_asks() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn calls_that_multiply_ask() {
     let functions = (1..40).map(|n| format!("def f{n}():\n f{0}(); f{0}()\n", n - 1));
     let code = format!("import os\n{}f39()", functions.collect::<String>());

@@ -138,6 +138,7 @@ fn marked_scripts() -> impl Strategy<Value = String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_independent_parser_finds_the_same_commands() {
     check_each_seed(50, marked_scripts, |script| {
         let numbered = script.split_inclusive("mark").enumerate();

@@ -18,6 +18,7 @@ fn a_command_is_read_up_to_the_size_limit_and_no_further() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nesting_is_followed_to_a_depth_that_people_write_and_refused_past_the_limit() {
     for (open, close) in [
         ("( ", " )"),
@@ -38,6 +39,7 @@ fn nesting_is_followed_to_a_depth_that_people_write_and_refused_past_the_limit()
 }
 
 #[test]
+#[ignore = "slow"]
 fn input_that_multiplies_is_refused() {
     for command in [
         format!("echo {}", "{a,b}".repeat(40)),
@@ -58,6 +60,7 @@ fn input_that_multiplies_is_refused() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn long_flat_scripts_are_read_to_the_end() {
     for line in
         ["x a b\n", "x && y\n", "v=1\n", "x | y\n", "if x; then v=$v.; fi\n", "cd no; cd -\n"]

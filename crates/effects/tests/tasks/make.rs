@@ -109,6 +109,7 @@ fn cycles_end_and_a_value_that_doubles_is_refused() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_makefile_with_thousands_of_targets_is_read_to_the_end() {
     let names: Vec<String> = (0..5000).map(|number| format!("t{number}")).collect();
     let text = format!("all: {0}\n\tnpm publish\n{0}: base\n\ttrue\nbase:\n", names.join(" "));

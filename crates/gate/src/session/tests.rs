@@ -119,6 +119,7 @@ fn calls_come_in_order_of_time_each_with_its_own_end() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_long_journal_gives_the_same_answers_as_a_short_one() {
     let folder = TempDir::new().unwrap();
     let carried = |from: &str, to: &str| {

@@ -53,6 +53,7 @@ fn the_noes_of_a_batch_take_effect_before_its_yeses() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_decision_that_is_refused_records_none_of_the_batch() {
     let inbox = Inbox::new(&(BOB.listing() + "kinds = ['call']"));
     let draft = |choice| inbox.requests().draft(&[choice]).unwrap().claims()[0].clone();

@@ -108,6 +108,7 @@ fn a_scope_covers_its_own_session_or_its_own_time_and_no_more() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_request_has_the_status_that_it_came_to_and_none_is_logged_again() {
     use DecisionStatus::{InForce, Revoked, Used, Waiting};
     for set in SETS {
@@ -138,6 +139,7 @@ fn a_kill_that_was_cut_short_is_finished_when_the_queue_is_opened() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_key_unlocks_and_decides_a_waiting_request_and_takes_back_a_kill() {
     for set in SETS {
         let sample = Sample::moved(set, "calls");

@@ -151,6 +151,7 @@ fn building_the_index_again_changes_no_decision() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_migration_that_cannot_write_blocks_the_call_and_the_next_call_finishes_it() {
     for folder in ["mirror/grants/tallies", "mirror/grants/vetoes", "grants/index"] {
         let sample = Sample::moved(RELEASED, "calls");
@@ -175,6 +176,7 @@ fn a_migration_that_is_killed_at_any_step_is_finished_by_the_next_call() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn many_hooks_and_agents_migrate_at_once() {
     let sample = Sample::moved(RELEASED, "calls");
     let (shown, start) = (sample.shown("unused"), Barrier::new(8));

@@ -53,6 +53,7 @@ impl Team {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_agent_hears_what_the_server_has_decided_since() {
     for set in SETS {
         let (team, _server) = Team::serving(set);

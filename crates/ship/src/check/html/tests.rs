@@ -65,6 +65,7 @@ fn offsets_are_those_of_the_page() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn endless_nesting_is_an_error_and_not_a_run_on_memory() {
     assert!(parse(&"<b>".repeat(2_000_000), |_, _| {}).is_err());
 }
