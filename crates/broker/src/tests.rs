@@ -105,7 +105,6 @@ fn a_process_that_the_command_leaves_running_does_not_hold_up_the_answer() {
 
 /// The watchdog ends its whole process, so this runs itself in another.
 #[test]
-#[ignore = "slow"]
 fn a_heartbeat_postpones_the_watchdog() {
     let Some(case) = env::var_os("IN_CHILD") else {
         let children = ["heartbeat", "silence"].map(|case| {

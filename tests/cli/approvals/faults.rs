@@ -14,7 +14,6 @@ use vetogate_sys::System;
 use crate::support::approvals::{ApprovalFixture, PUSH, finish};
 
 #[test]
-#[ignore = "slow"]
 fn of_fifty_hooks_that_race_for_one_approval_exactly_one_passes() {
     let fixture = ApprovalFixture::new("");
     fixture.approve(PUSH);
@@ -93,7 +92,6 @@ fn a_kill_while_deciding_loses_nothing_acknowledged_and_leaves_nothing_half_done
 }
 
 #[test]
-#[ignore = "slow"]
 fn hooks_that_are_killed_while_spending_never_use_an_approval_twice() {
     let fixture = ApprovalFixture::new("");
     fixture.approve(PUSH);

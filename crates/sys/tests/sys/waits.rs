@@ -68,7 +68,6 @@ fn a_message_that_trickles_in_for_ever_is_given_up_on() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn the_watchdog_ends_a_process_that_hangs_with_the_code_that_blocks() {
     if env::var_os("IN_CHILD").is_some() {
         watchdog::start(Duration::from_secs(1), 2);
