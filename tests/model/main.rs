@@ -59,3 +59,8 @@ fn damage_to_each_file_in_turn_opens_nothing_for_a_local_agent() {
 fn damage_to_each_file_in_turn_opens_nothing_for_a_remote_agent() {
     compare_with_the_model(Queue::Remote, 4, |run| run.damage_each_file());
 }
+
+#[test]
+fn a_kill_that_a_remote_agent_has_not_heard_of_bars_the_prompt_however_old_it_is() {
+    compare_with_the_model(Queue::Remote, 1, |run| run.kill_unheard_for_a_month());
+}

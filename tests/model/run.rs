@@ -134,6 +134,14 @@ impl<'a> Run<'a> {
         self.allowed_since
     }
 
+    pub fn kill_unheard_for_a_month(mut self) -> usize {
+        let [push, ..] = ATTEMPTS;
+        self.decide(push, Verdict::Kill);
+        self.clock.set(self.clock.after(Duration::from_hours(31 * 24)));
+        self.attempt_at_the_prompt(push);
+        self.allowed_since
+    }
+
     fn in_both_homes(&self, script: &str) {
         let mut shell = self.world.command("sh");
         shell.current_dir(self.world.home.parent().unwrap());

@@ -118,6 +118,11 @@ impl RemoteQueue<'_> {
                 Error::unless_refused(admitted.map_err(Error::from))?;
             }
         }
+        // The server has been asked about these, and no longer knows them.
+        let is_over = |it: &&RequestNote| it.until <= self.system.now();
+        for note in notes.iter().filter(is_over).filter(|it| asked.requests.contains(&it.number)) {
+            files::remove(&self.note_file(note.number, &note.shown))?;
+        }
         Ok(reports)
     }
 
@@ -134,14 +139,19 @@ impl RemoteQueue<'_> {
         )?)
     }
 
-    /// Removes expired notes and returns the rest. A damaged note only means that its request is
-    /// filed again.
+    /// Removes expired notes and returns the rest. That of a call stays until the server has been
+    /// asked, since a kill never expires. A damaged note only means that its request is filed again.
     fn notes(&self) -> Result<Vec<RequestNote>> {
         let mut notes = Vec::new();
         for file in files::children(&self.system.state.relayed(self.project))? {
             match files::load_json::<RequestNote>(&file) {
                 _ if files::is_draft(&file) => {}
-                Ok(Some(note)) if note.until <= self.system.now() => files::remove(&file)?,
+                Ok(Some(note))
+                    if note.until <= self.system.now()
+                        && note.shown.content.kind() != Kind::Call =>
+                {
+                    files::remove(&file)?
+                }
                 Ok(note) => notes.extend(note),
                 Err(error) if error.is_later_format() => return Err(error.into()),
                 Err(_) => {}
