@@ -31,6 +31,10 @@ impl Analysis<'_> {
         parsed: &Args<'_>,
         process: &Process,
     ) -> Stream {
+        // Each case that applies holds its own copy of the options.
+        if !self.has_room(8 * size_of_val(parsed.options.as_slice())) {
+            return Stream::unknown();
+        }
         // Each reading parses all the words again.
         let cost = parsed.options.len() * parsed.words.len() / 16;
         let others = if is_in_doubt(program, parsed) && self.spend(cost) {

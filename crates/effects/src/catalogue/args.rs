@@ -196,10 +196,12 @@ impl<'w> Args<'w> {
     }
 
     fn look_up(&self, name: Cow<'w, str>, tables: &[Options<'w>]) -> (Cow<'w, str>, Takes) {
+        // A search for the text is faster than splitting a list that lacks it.
+        let text = if self.syntax == Syntax::Words { name.trim_start_matches('-') } else { &name };
         let listed = || {
-            tables.iter().flat_map(|table| {
-                let values = table.values.split_whitespace().map(|group| (group, true));
-                values.chain(table.flags.split_whitespace().map(|group| (group, false)))
+            let lists = tables.iter().flat_map(|it| [(it.values, true), (it.flags, false)]);
+            lists.filter(|(list, _)| list.contains(text)).flat_map(|(list, has_value)| {
+                list.split_whitespace().map(move |group| (group, has_value))
             })
         };
         let find = |fits: &dyn Fn(&str) -> bool| {
@@ -235,6 +237,9 @@ impl<'w> Args<'w> {
 
     /// Whether any of these options is given: `"-n --dry-run=client|--dry-run=server"`.
     pub fn has(&self, options: &str) -> bool {
+        if self.options.is_empty() {
+            return false;
+        }
         options.split(|it: char| it == '|' || it.is_whitespace()).any(|option| {
             match option.split_once('=') {
                 Some((name, pattern)) => self.values(name).any(|value| {
