@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::address::host_of;
 use crate::variables::Variables;
+use crate::verbs::fits_any;
 use crate::word;
 
 /// Variables with which git reads other settings, or reaches a host by other means.
@@ -60,8 +61,7 @@ impl Destination {
 
     /// This, unless the variables that the call sets may lead it elsewhere.
     pub(crate) fn unless_redirected(self, variables: &Variables) -> Self {
-        let redirects = |name| REDIRECTING.split_whitespace().any(|it| word::fits(it, name));
-        let is_redirected = variables.exported().any(|(name, _)| redirects(name));
+        let is_redirected = variables.exported().any(|(name, _)| fits_any(REDIRECTING, name));
         if is_redirected { Self::InDoubt } else { self }
     }
 }

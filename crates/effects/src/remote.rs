@@ -76,8 +76,9 @@ impl Analysis<'_> {
             }
         }
         if changes.is_empty() {
-            operation.says +=
-                &if is_idle { String::new() } else { format!("{DETAILS}it only reads") };
+            if !is_idle {
+                operation.says += &format!("{DETAILS}it only reads");
+            }
             self.emit(operation.into());
         } else {
             let words = some_of(changes.values().map(|(_, words)| words), MOST_NAMED);

@@ -139,9 +139,8 @@ fn covers(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
                 .patterns(field)
                 .all(|some| wide.allows(field, |all| takes_in(field, all, some)))
     };
-    let has_exclusion = |rule: &Rule<'_>| {
-        RuleField::CONDITIONS.iter().any(|&(field, _)| rule.excluded(field).next().is_some())
-    };
+    let has_exclusion =
+        |rule: &Rule<'_>| RuleField::CONDITIONS.iter().any(|&(field, _)| rule.has_exclusion(field));
     let has_holes = wide.has(RuleField::SafeCommand)
         || wide.has(RuleField::OtherTool)
         || [wide, narrow].iter().any(|rule| has_exclusion(rule));
@@ -217,7 +216,7 @@ fn beaten_safe_commands(layer: &Layer, rule: &Rule<'_>) -> Vec<Flaw> {
                 && [RuleField::Effect, RuleField::Path, RuleField::Host, RuleField::SafeCommand]
                     .iter()
                     .all(|&it| !other.has(it))
-                && other.excluded(RuleField::Command).next().is_none()
+                && !other.has_exclusion(RuleField::Command)
                 && other.patterns(RuleField::Command).any(|it| leads(it, safe))
                 && layer.exceptions.find(other.text(RuleField::Id)).is_none()
         };

@@ -35,13 +35,13 @@ impl Judge<'_> {
 
     /// Whether a change of a remote would move what some exception is bound to.
     pub fn unbinds(&self, operation: &Operation) -> bool {
-        let may_be_projects = match &operation.destination {
+        let may_be_projects = || match &operation.destination {
             Destination::Remote { folder, .. } if folder.is_absolute() => {
                 self.is_projects_repository(folder)
             }
             _ => true,
         };
-        self.policy.exceptions().any(|(_, it)| it.is_bound()) && may_be_projects
+        self.policy.exceptions().any(|(_, it)| it.is_bound()) && may_be_projects()
     }
 
     fn is_own(&self, name: &RepositoryName) -> bool {

@@ -203,7 +203,7 @@ impl Builder<'_> {
 fn barred_by(rule: &Rule<'_>) -> Translated {
     let excludes = [RuleField::Command, RuleField::Tool, RuleField::Host]
         .into_iter()
-        .any(|field| rule.excluded(field).next().is_some());
+        .any(|field| rule.has_exclusion(field));
     if excludes || rule.has(RuleField::SafeCommand) || rule.has(RuleField::OtherTool) {
         return Err("leaving some commands or tools alone would take an allow rule");
     }

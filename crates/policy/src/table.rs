@@ -116,6 +116,10 @@ impl<'a, Head> TableRow<'a, Head> {
         self.patterns(field).filter_map(|pattern| pattern.strip_prefix('!'))
     }
 
+    pub fn has_exclusion(&self, field: RuleField) -> bool {
+        self.excluded(field).next().is_some()
+    }
+
     /// Whether the field is not set, or a wanted pattern fits and no excluded one does. The two
     /// tests differ where something is in doubt.
     pub fn admits(
