@@ -1,6 +1,8 @@
 //! The state of reading one call, and the ways to record what it does.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -39,6 +41,8 @@ pub(crate) struct Analysis<'a> {
     /// The file selections that the holes in `word::SELECTIONS` stand for, by index.
     pub selections: Vec<Selection>,
     pub globbed: Globbed,
+    /// Folders on the disk that no link leads to, spelled as the disk has them.
+    pub plain_folders: RefCell<BTreeSet<OsString>>,
     /// The current command may fail, because a file that it needs may not exist.
     pub may_fail: bool,
     /// How many reads were of a file that an earlier command may or may not have written.
@@ -101,6 +105,7 @@ impl<'a> Analysis<'a> {
             survey: None,
             selections: Vec::new(),
             globbed: Globbed::default(),
+            plain_folders: RefCell::default(),
             may_fail: false,
             doubtful_reads: 0,
             assigned: BTreeSet::new(),

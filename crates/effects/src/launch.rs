@@ -94,7 +94,7 @@ impl Analysis<'_> {
         let built_in = catalogue::built_in(&name.to_ascii_lowercase());
         let users = self.programs.iter().filter(|program| program.is_named(name));
         let mut output = None;
-        for program in built_in.iter().chain(users) {
+        for program in built_in.as_deref().into_iter().chain(users) {
             let args = program.parse_args(name, words);
             let operands = std::iter::once(name).chain(args.operands());
             self.started(name, words, operands.map(str::to_owned).collect());

@@ -1,6 +1,6 @@
 //! From a word to the path that the kernel would reach.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use vetogate_text::paths::without_firmlink;
@@ -16,6 +16,9 @@ use crate::{Entry, Target, word};
 const MAX_TARGETS: usize = 16;
 /// How many of the call's changes in a folder are searched for another spelling of a new name.
 const MAX_SPELLINGS_TRIED: usize = 256;
+/// How many folders are remembered as plain, and how far up a path one is looked for.
+const MAX_PLAIN_FOLDERS: usize = 4096;
+const NEAR_FOLDERS: usize = 8;
 
 /// Where a word may lead. It has several targets if the call may have made or removed a link.
 pub(crate) struct Resolved {
@@ -44,8 +47,7 @@ impl Analysis<'_> {
         // The kernel refuses such a path, so there is no name under which rules could see it.
         let spelled = Some(spelled).filter(|it| it.as_os_str().len() <= MAX_PATH_BYTES);
         let mut resolved = Resolved { targets: Vec::new(), is_sure: true };
-        let remaining = absolute(cwd, &word);
-        let mut pending = vec![PathLookup { reached: PathBuf::new(), remaining, links: 0 }];
+        let mut pending = vec![self.start_lookup(absolute(cwd, &word))];
         for count in 0..=MAX_TARGETS {
             let Some(lookup) = pending.pop() else { break };
             let path = match count {
@@ -98,6 +100,30 @@ impl Analysis<'_> {
         self.states_of(cwd, word, LastLink::Kept).iter().any(|it| matches!(it, Planned::Link(_)))
     }
 
+    /// Skips the folders that an earlier lookup has gone straight through.
+    fn start_lookup(&self, whole: PathBuf) -> PathLookup {
+        let plain = self.plain_folders.borrow();
+        let text = whole.to_str().filter(|_| !self.planned.has_links()).unwrap_or_default();
+        let mut splits =
+            text.rmatch_indices('/').take(NEAR_FOLDERS).map(|(place, _)| text.split_at(place));
+        let known = splits.find_map(|(folder, rest)| {
+            let rest = Some(rest.trim_start_matches('/'))
+                .filter(|it| !it.is_empty() && !it.starts_with("./") && *it != ".")?;
+            plain.contains(OsStr::new(folder)).then(|| (folder.into(), rest.into()))
+        });
+        let (reached, remaining) = known.unwrap_or((PathBuf::new(), whole));
+        PathLookup { reached, remaining, links: 0 }
+    }
+
+    /// For a folder that the disk has under this very name.
+    fn note_plain(&self, folder: &Path) {
+        let mut plain = self.plain_folders.borrow_mut();
+        let is_plain = |it: &Path| it.as_os_str() == "/" || plain.contains(it.as_os_str());
+        if plain.len() < MAX_PLAIN_FOLDERS && folder.parent().is_some_and(is_plain) {
+            plain.insert(folder.into());
+        }
+    }
+
     /// Finishes a lookup. Where it could go another way too, that one is added to `pending`.
     fn follow_links(
         &self,
@@ -139,6 +165,14 @@ impl Analysis<'_> {
                 && !(is_virtual(&path) && (path.starts_with("/proc") || is_descriptor(&path)));
             let mut ways = if follows { self.links_at(&path, &mut is_on_disk) } else { Vec::new() }
                 .into_iter();
+            if follows
+                && is_on_disk
+                && ways.len() == 0
+                && !rest.as_os_str().is_empty()
+                && !self.planned.has_links()
+            {
+                self.note_plain(&path);
+            }
             let first = ways.next().flatten();
             pending.extend(ways.map(|way| match way {
                 Some(target) => PathLookup {

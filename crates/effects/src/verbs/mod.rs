@@ -3,6 +3,8 @@
 pub(crate) mod phrase;
 pub(crate) mod vocabulary;
 
+use vetogate_text::listed;
+
 use crate::word;
 
 const READING: &str = "\
@@ -44,7 +46,8 @@ pub(crate) enum Verb {
 
 /// Whether a list of patterns, separated by white space, has one that fits.
 pub(crate) fn fits_any(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|pattern| word::fits(pattern, name))
+    listed(list, name)
+        || list.contains('*') && list.split_ascii_whitespace().any(|it| word::fits(it, name))
 }
 
 /// The words of a name in snake, kebab or camel case, in lower case.

@@ -5,7 +5,7 @@ use std::path::Path;
 use vetogate_effects::MachineFacts;
 
 /// A larger file is not hashed, and so is never found clean.
-const MAX_HASHED_BYTES: usize = 4 << 20;
+pub const MAX_HASHED_BYTES: usize = 4 << 20;
 
 /// What `git hash-object` would print for the file. `None` if it is too large or cannot be read.
 pub fn blob_of(path: &Path, facts: &dyn MachineFacts) -> Option<String> {

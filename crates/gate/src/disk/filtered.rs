@@ -30,22 +30,18 @@ impl Comparison {
     /// Whether the file is known to be what the index holds as `blob`, and last saw as `seen`.
     pub fn is_unchanged(&mut self, path: &Path, seen: Option<Stat>, blob: &str) -> bool {
         let Ok(file) = fs::symlink_metadata(path) else { return false };
-        let now = Stat::of(&file);
-        // Git's own test, which most builds of it make only to the second.
-        if seen == Some(now) && self.index.is_some_and(|index| now.modified < index.modified) {
+        if seen.zip(self.index).is_some_and(|(seen, index)| seen.vouches_for(&file, index)) {
             return true;
         }
-        if has_other_size(seen, &file) || !file.is_file() || file.len() >= self.bytes_left {
+        if seen.is_some_and(|it| it.has_other_size(&file))
+            || !file.is_file()
+            || file.len() >= self.bytes_left
+        {
             return false;
         }
         self.bytes_left -= file.len();
         lfs_pointer(path, file.len()).is_some_and(|it| blob_of_bytes(it.as_bytes()) == blob)
     }
-}
-
-/// Whether its size alone shows that a file has changed.
-pub fn has_other_size(seen: Option<Stat>, file: &Metadata) -> bool {
-    seen.is_some_and(|seen| seen.size != 0 && seen.size != Stat::of(file).size)
 }
 
 /// What Git LFS would store for the file.

@@ -7,10 +7,11 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use vetogate_effects::{GitQuestion, MAX_TEXT_BYTES, Unknown};
-use vetogate_sys::{Checkout, GitError, Memo, System, files};
+use vetogate_effects::{GitQuestion, Unknown};
+use vetogate_sys::{Checkout, GitError, Memo, System};
 
 use super::query::Query;
+use super::settings::may_mention;
 
 pub struct Git<'a> {
     system: &'a System,
@@ -136,28 +137,10 @@ impl<'a> Git<'a> {
     /// Options that switch off every filter, since `git status` runs them on files that may have
     /// changed.
     fn without_filters(&self, root: &Path) -> Result<Vec<String>, GitError> {
-        if !self.may_have_filters(root) {
+        if Checkout::at(root).is_some_and(|it| !may_mention(self.system, &it, &["[filter"])) {
             return Ok(Vec::new());
         }
         vetogate_sys::Git::without_filters(self.settings(root)?.iter().map(|(key, _)| key.as_str()))
-    }
-
-    /// Reading the settings files spares most calls a second run of git.
-    fn may_have_filters(&self, root: &Path) -> bool {
-        let Some(own) = Checkout::at(root).and_then(|it| it.settings_files()) else { return true };
-        let users = [
-            self.system.home.join(".gitconfig"),
-            self.system.config.with_file_name("git").join("config"),
-        ];
-        own.iter().chain(&users).any(|file| match files::read(file, MAX_TEXT_BYTES) {
-            Ok(bytes) => {
-                let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
-                bytes.len() == MAX_TEXT_BYTES
-                    || text.contains("[filter")
-                    || text.contains("[include")
-            }
-            Err(_) => file.exists(),
-        })
     }
 
     fn settings(&self, root: &Path) -> Result<Vec<(String, String)>, GitError> {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use vetogate_effects::{Change, FileState};
 use vetogate_sys::{GitError, hex, is_out_of_reach};
 
-use super::filtered::{Comparison, has_other_size};
+use super::filtered::Comparison;
 use super::git::Git;
 use super::index::{Entry, Stat};
 use super::status::Record;
@@ -66,7 +66,7 @@ pub fn edited(
             }
             Err(_) => edited.push(file),
             Ok(now) if !now.is_file() => {}
-            Ok(now) if has_other_size(file.seen, &now) => edited.push(file),
+            Ok(now) if file.seen.is_some_and(|it| it.has_other_size(&now)) => edited.push(file),
             Ok(_) if comparison.is_unchanged(&file.path, file.seen, &file.blob) => {}
             Ok(_) => open.push(file),
         }

@@ -20,6 +20,7 @@ const STAGE: u16 = 0x3000;
 const NAME_LENGTH: u16 = 0x0FFF;
 /// Among the further flags.
 const SKIPS_WORKTREE: u16 = 0x4000;
+const INTENT_TO_ADD: u16 = 0x2000;
 
 /// A file's name and its blob. Git sorts them by name.
 pub type Indexed = (OsString, [u8; SHA1_BYTES]);
@@ -32,6 +33,16 @@ pub struct Entry<'a> {
     pub is_conflicted: bool,
     pub is_assumed_unchanged: bool,
     pub skips_worktree: bool,
+    is_only_intended: bool,
+}
+
+impl Entry<'_> {
+    pub fn is_plain(&self) -> bool {
+        !(self.is_conflicted
+            || self.is_assumed_unchanged
+            || self.skips_worktree
+            || self.is_only_intended)
+    }
 }
 
 /// How a file looked when git last compared it. The size is 0 if git distrusts the rest.
@@ -39,8 +50,8 @@ pub struct Entry<'a> {
 pub struct Stat {
     /// Seconds and nanoseconds.
     changed: [u32; 2],
-    pub modified: [u32; 2],
-    pub size: u32,
+    modified: [u32; 2],
+    size: u32,
 }
 
 impl Stat {
@@ -51,6 +62,16 @@ impl Stat {
             modified: [file.mtime() as u32, file.mtime_nsec() as u32],
             size: file.len() as u32,
         }
+    }
+
+    /// Git's own test that a file is unchanged, which most builds of it make only to the second.
+    pub fn vouches_for(self, file: &Metadata, index: Self) -> bool {
+        self == Self::of(file) && self.modified < index.modified
+    }
+
+    /// Whether its size alone shows that a file has changed.
+    pub fn has_other_size(self, file: &Metadata) -> bool {
+        self.size != 0 && self.size != Self::of(file).size
     }
 }
 
@@ -124,6 +145,7 @@ fn entry<'n>(index: &mut &[u8], version: u32, name: &'n mut Vec<u8>) -> Option<E
         is_conflicted: flags & STAGE != 0,
         is_assumed_unchanged: flags & ASSUMED_UNCHANGED != 0,
         skips_worktree: more_flags & SKIPS_WORKTREE != 0,
+        is_only_intended: more_flags & INTENT_TO_ADD != 0,
     })
 }
 

@@ -17,7 +17,6 @@ use vetogate_effects::{
 use vetogate_sys::{Checkout, Disk, Memo, System, files, is_out_of_reach};
 
 use super::blob::blob_of;
-use super::direct::Shortcuts;
 use super::lossy::on_disk;
 use super::spelling::Speller;
 use super::status::{Committed, Status};
@@ -31,7 +30,6 @@ pub struct DiskFacts<'a> {
     work_trees: WorkTrees<'a>,
     pub(crate) disk: Rc<Disk<'a>>,
     pub(crate) speller: Rc<Speller>,
-    shortcuts: Shortcuts,
     trees: Memo<Result<Option<Rc<Tree>>, Unknown>>,
     /// The files whose whole text has been asked for.
     texts: RefCell<Vec<PathBuf>>,
@@ -39,14 +37,13 @@ pub struct DiskFacts<'a> {
 
 impl<'a> DiskFacts<'a> {
     pub fn new(system: &'a System) -> Self {
-        let (shortcuts, trees, texts) = Default::default();
+        let (trees, texts) = Default::default();
         let (disk, speller) = (Rc::new(Disk::new(system)), Rc::<Speller>::default());
         Self {
             system,
             work_trees: WorkTrees::new(disk.clone(), speller.clone()),
             disk,
             speller,
-            shortcuts,
             trees,
             texts,
         }
@@ -82,7 +79,7 @@ impl<'a> DiskFacts<'a> {
         // A name that is not UTF-8 is known here only by its likeness.
         let is_plain = path.to_str().is_some_and(|it| !it.contains(char::REPLACEMENT_CHARACTER));
         if is_part && is_plain && self.work_trees.may_look_at_part(checkout) {
-            if self.shortcuts.is_clean(checkout, path, || blob_of(path, self)) {
+            if self.work_trees.shortcuts.is_clean(checkout, path, || blob_of(path, self)) {
                 return Ok((Rc::new(Status::of(Vec::new())), path));
             }
             // Git may hold a name that is not ASCII in another Unicode form, and find nothing.
@@ -111,8 +108,8 @@ impl<'a> DiskFacts<'a> {
     /// The file's content in the last commit.
     pub(crate) fn at_head(&self, path: &Path) -> Result<Option<Rc<[u8]>>, Unknown> {
         let Some(checkout) = self.find_checkout_of(path)? else { return Ok(None) };
-        let read = |stored| self.shortcuts.contents(&checkout, stored);
-        match self.shortcuts.committed(&checkout, path).map(|found| found.map(read)) {
+        let read = |stored| self.work_trees.shortcuts.contents(&checkout, stored);
+        match self.work_trees.shortcuts.committed(&checkout, path).map(|found| found.map(read)) {
             Some(None) => return Ok(None),
             Some(Some(Some(bytes))) => return Ok(Some(bytes.into())),
             _ => {}
@@ -231,7 +228,7 @@ impl MachineFacts for DiskFacts<'_> {
 
     fn is_committed(&self, path: &Path) -> Result<bool, Unknown> {
         let Some(checkout) = self.find_checkout_of(path)? else { return Ok(false) };
-        if let Some(found) = self.shortcuts.committed(&checkout, path) {
+        if let Some(found) = self.work_trees.shortcuts.committed(&checkout, path) {
             return Ok(found.is_some());
         }
         Ok(self.tree_at(&checkout.root, "HEAD")?.is_some_and(|tree| tree.contains_key(path)))
@@ -242,15 +239,16 @@ impl MachineFacts for DiskFacts<'_> {
     }
 
     fn indexed(&self, root: &Path) -> Option<Vec<PathBuf>> {
-        self.shortcuts.indexed(&*self.disk.checkout_at(root)?)
+        self.work_trees.shortcuts.indexed(&*self.disk.checkout_at(root)?)
     }
 
     fn staged(&self, root: &Path) -> Option<Rc<[Change]>> {
-        self.shortcuts.staged(&*self.disk.checkout_at(root)?)
+        self.work_trees.shortcuts.staged(&*self.disk.checkout_at(root)?)
     }
 
     fn is_in_index(&self, path: &Path) -> bool {
-        let indexed_blob = || self.shortcuts.indexed_blob(&*self.checkout_of(path)?, path);
+        let indexed_blob =
+            || self.work_trees.shortcuts.indexed_blob(&*self.checkout_of(path)?, path);
         indexed_blob().is_some_and(|blob| blob_of(path, self) == Some(blob))
     }
 }

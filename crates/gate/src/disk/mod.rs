@@ -13,6 +13,7 @@ mod machine;
 mod query;
 mod reflog;
 mod repository;
+mod settings;
 mod spelling;
 mod status;
 mod stopped;

@@ -12,7 +12,7 @@ use vetogate_sys::System;
 use super::DiskFacts;
 
 pub(super) struct Scratch {
-    system: System,
+    pub system: System,
     pub root: PathBuf,
     _home: TempDir,
 }
@@ -164,6 +164,7 @@ fn git_is_run_once_a_question_and_never_without_a_repository() {
     assert_eq!(scratch.runs("git"), 0);
     for _ in 0..2 {
         facts.git(&scratch.root, GitQuestion::Setting("alias.co")).unwrap();
+        facts.git(&scratch.root, GitQuestion::Stashes).unwrap();
         facts.changes(&scratch.root).unwrap();
     }
     assert_eq!(scratch.runs("git"), 2);

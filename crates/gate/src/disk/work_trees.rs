@@ -12,6 +12,7 @@ use vetogate_authority::plans::current_branch;
 use vetogate_effects::{GitQuestion, MachineFacts, Unknown, WorkTree};
 use vetogate_sys::{Checkout, Disk, Memo, System, ignores_case, is_out_of_reach, upwards};
 
+use super::direct::Shortcuts;
 use super::git::Git;
 use super::spelling::Speller;
 use super::status::Status;
@@ -26,6 +27,7 @@ pub struct WorkTrees<'a> {
     disk: Rc<Disk<'a>>,
     speller: Rc<Speller>,
     pub git: Git<'a>,
+    pub shortcuts: Shortcuts,
     tops: Memo<Found>,
     branches: Memo<Option<String>>,
     statuses: Memo<Result<Rc<Status>, Unknown>>,
@@ -41,6 +43,7 @@ impl<'a> WorkTrees<'a> {
             disk,
             speller,
             git: Git::new(system),
+            shortcuts: Shortcuts::default(),
             tops,
             branches,
             statuses,
@@ -88,7 +91,10 @@ impl<'a> WorkTrees<'a> {
         }
         let root = &checkout.root;
         self.statuses.get(key, || {
-            let mut records = changes::records_of(&self.git, checkout, scope)?;
+            let mut records = match self.shortcuts.status(self.system, checkout, scope) {
+                Some(records) => records,
+                None => changes::records_of(&self.git, checkout, scope)?,
+            };
             let ignores_case = ignores_case(root);
             for record in &mut records {
                 self.speller.respell(&self.disk, root, &mut record.change.path, ignores_case);
@@ -116,7 +122,12 @@ impl<'a> WorkTrees<'a> {
                 None
             }
             GitQuestion::InTheWay { revision, is_forced } => {
-                in_the_way::paths(git, facts, root, revision, is_forced)?.map(names)
+                let known = (!is_forced).then(|| self.shortcuts.added_by(checkout, revision));
+                let added = match known.flatten() {
+                    None => in_the_way::added_by(git, root, revision, is_forced)?,
+                    known => known,
+                };
+                added.map(|it| in_the_way::paths(git, facts, root, it)).transpose()?.map(names)
             }
             GitQuestion::Stopped => Some(stopped::commands(git, checkout)?),
             GitQuestion::EditedByHand => {

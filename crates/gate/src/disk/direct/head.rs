@@ -2,16 +2,22 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::rc::Rc;
 
 use vetogate_sys::Checkout;
 
 use super::objects::Objects;
-use super::{Id, parse_id, refs};
+use super::{Id, refs};
+
+/// With more changed folders than this, git is as quick.
+pub const MAX_FOLDERS: usize = 500;
 
 const FOLDER_MODE: u32 = 0o40000;
+const SUBMODULE_MODE: u32 = 0o160_000;
 
 /// A file, link, submodule or folder in a tree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +29,24 @@ pub struct Stored {
 impl Stored {
     pub fn is_folder(&self) -> bool {
         self.mode == FOLDER_MODE
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode == SUBMODULE_MODE
+    }
+
+    pub fn is_file_or_link(&self) -> bool {
+        !self.is_folder() && !self.is_submodule()
+    }
+}
+
+/// The mode under which git would store a file or a link.
+pub fn mode_of(file: &Metadata) -> Option<u32> {
+    match file.mode() & 0o100 {
+        _ if file.is_symlink() => Some(0o120_000),
+        _ if !file.is_file() => None,
+        0 => Some(0o100_644),
+        _ => Some(0o100_755),
     }
 }
 
@@ -37,8 +61,7 @@ pub struct Head {
 impl Head {
     pub fn of(checkout: &Checkout) -> Option<Self> {
         let objects = Objects::new(checkout.shared_folder.join("objects"));
-        let commit = objects.read(&refs::head(checkout)?)?;
-        let top = parse_id(commit.strip_prefix(b"tree ")?.split(|&byte| byte == b'\n').next()?)?;
+        let top = objects.tree_of(&refs::head(checkout)?)?;
         Some(Self { objects, top, trees: RefCell::default() })
     }
 

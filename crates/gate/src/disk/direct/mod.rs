@@ -2,14 +2,21 @@
 //!
 //! Each covers the usual layout alone and gives `None` for anything else. Git is then asked.
 
+mod added;
 mod head;
+mod ignores;
 mod objects;
 mod refs;
 mod shortcuts;
 mod staged;
+mod status;
+#[cfg(test)]
+mod status_tests;
 #[cfg(test)]
 mod tests;
+mod unstaged;
 
+pub use added::Added;
 pub use refs::is_missing;
 pub use shortcuts::Shortcuts;
 

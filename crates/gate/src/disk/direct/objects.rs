@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use vetogate_sys::files;
 
-use super::Id;
+use super::{Id, parse_id};
 use crate::disk::index::varint;
 
 const MAX_OBJECT_BYTES: usize = 8 << 20;
@@ -27,6 +27,11 @@ pub struct Objects {
 impl Objects {
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, pack_indexes: OnceCell::new() }
+    }
+
+    /// `None` for an object that is no commit.
+    pub fn tree_of(&self, commit: &Id) -> Option<Id> {
+        parse_id(self.read(commit)?.strip_prefix(b"tree ")?.split(|&byte| byte == b'\n').next()?)
     }
 
     /// The contents of an object, whose kind the caller knows.

@@ -17,27 +17,49 @@ pub fn head(checkout: &Checkout) -> Option<Id> {
     let Some(name) = str::from_utf8(&head).ok()?.trim_end().strip_prefix("ref: refs/heads/") else {
         return parse_id(&head);
     };
-    match files::if_present(files::read(&checkout.shared_folder.join("refs/heads").join(name), 128))
-    {
-        Ok(Some(loose)) => parse_id(&loose),
-        Ok(None) => {
-            let packed = packed(checkout)?;
-            let end = memchr::memmem::find(&packed, format!(" refs/heads/{name}\n").as_bytes())?;
-            parse_id(packed.get(..end)?.rsplit(|&byte| byte == b'\n').next()?)
+    target(checkout, &format!("refs/heads/{name}"))?
+}
+
+/// The object that a branch's or a tag's short name stands for, in the order of `gitrevisions`.
+pub fn named(checkout: &Checkout, name: &str) -> Option<Id> {
+    (is_plain(name) && !checkout.own_file(name).exists()).then_some(())?;
+    for kind in ["", "tags/", "heads/", "remotes/"] {
+        if let Some(id) = target(checkout, &format!("refs/{kind}{name}"))? {
+            return Some(id);
         }
-        Err(_) => None,
     }
+    None
+}
+
+/// `Some(None)` if there is no such reference.
+fn target(checkout: &Checkout, reference: &str) -> Option<Option<Id>> {
+    match files::if_present(files::read(&checkout.shared_folder.join(reference), 128)).ok()? {
+        Some(loose) => parse_id(&loose).map(Some),
+        None => {
+            let packed = packed(checkout)?;
+            let Some(end) = memchr::memmem::find(&packed, format!(" {reference}\n").as_bytes())
+            else {
+                return Some(None);
+            };
+            parse_id(packed.get(..end)?.rsplit(|&byte| byte == b'\n').next()?).map(Some)
+        }
+    }
+}
+
+/// Whether a name can only be that of a reference which all work trees share.
+fn is_plain(name: &str) -> bool {
+    // An id may be cut short, or end the output of `git describe`.
+    let last = name.rsplit("-g").next().unwrap_or(name);
+    name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_/".contains(&it))
+        && name.starts_with(|it: char| it.is_ascii_lowercase())
+        && !["refs/", "bisect/", "rewritten/"].iter().any(|start| name.starts_with(start))
+        && !name.contains("worktree")
+        && !last.bytes().all(|it| it.is_ascii_hexdigit())
 }
 
 /// Whether a name is certainly no revision, and no branch of a remote either.
 pub fn is_missing(checkout: &Checkout, name: &str) -> bool {
-    let is_plain = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_/".contains(&it))
-        && name.starts_with(|it: char| it.is_ascii_lowercase())
-        && !name.starts_with("refs/")
-        && !name.contains("worktree");
-    // An id may be cut short, or end the output of `git describe`.
-    let last = name.rsplit("-g").next().unwrap_or(name);
-    if !is_plain || last.bytes().all(|it| it.is_ascii_hexdigit()) || head(checkout).is_none() {
+    if !is_plain(name) || head(checkout).is_none() {
         return false;
     }
     let refs = checkout.shared_folder.join("refs");

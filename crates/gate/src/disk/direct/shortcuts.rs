@@ -1,14 +1,15 @@
 //! The shortcuts, with what one call has read for them.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use vetogate_effects::Change;
 use vetogate_sys::{Checkout, Memo, files, hex};
 
-use super::head::{Head, Stored};
+use super::added::{Added, added_by};
+use super::head::{Head, Stored, mode_of};
+use super::refs;
 use super::staged::staged;
 use crate::disk::index::{self, Indexed};
 
@@ -25,7 +26,7 @@ impl Shortcuts {
         self.heads.get(&checkout.root, || Head::of(checkout).map(Rc::new))
     }
 
-    fn index_file(&self, checkout: &Checkout) -> Option<Rc<Vec<u8>>> {
+    pub(super) fn index_file(&self, checkout: &Checkout) -> Option<Rc<Vec<u8>>> {
         let read = || files::read(&checkout.index_file(), index::MAX_BYTES).ok().map(Rc::new);
         self.index_files.get(&checkout.root, read)
     }
@@ -47,6 +48,11 @@ impl Shortcuts {
             let change = |(name, state)| Change { path: checkout.root.join(name), state };
             Some(staged.into_iter().map(change).collect())
         })
+    }
+
+    /// The files that a branch or a tag has and the last commit lacks.
+    pub fn added_by(&self, checkout: &Checkout, name: &str) -> Option<Vec<Added>> {
+        added_by(&*self.head(checkout)?, &refs::named(checkout, name)?)
     }
 
     /// The blob that the index holds for a file.
@@ -74,11 +80,7 @@ impl Shortcuts {
         blob_on_disk: impl FnOnce() -> Option<String>,
     ) -> bool {
         let Some(Some(Stored { mode, id })) = self.committed(checkout, path) else { return false };
-        let has_mode = |file: fs::Metadata| {
-            let is_executable = file.permissions().mode() & 0o100 != 0;
-            file.is_file() && mode == if is_executable { 0o100_755 } else { 0o100_644 }
-        };
-        fs::symlink_metadata(path).is_ok_and(has_mode)
+        fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && mode_of(&file) == Some(mode))
             && blob_on_disk() == Some(hex(id))
             && self.staged(checkout).is_some_and(|all| all.iter().all(|it| it.path != path))
     }

@@ -7,11 +7,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use vetogate_effects::{FileState, MAX_PATH_BYTES};
 
 use super::Id;
-use super::head::{Head, Stored};
+use super::head::{Head, MAX_FOLDERS, Stored};
 use crate::disk::index;
-
-/// With more changed folders than this, git is as quick.
-const MAX_FOLDERS: usize = 500;
 
 /// The files that are staged, removed or in conflict, by their names from the top. What is not
 /// staged is not looked at.

@@ -17,6 +17,8 @@ mod unfamiliar;
 
 pub(super) use paths::{join_paths, path_part};
 
+use vetogate_text::listed;
+
 use super::state::{Script, ScriptFlow};
 use super::value::{Arguments, Library, ScriptValue};
 use crate::catalogue::Language;
@@ -27,7 +29,7 @@ use does::Does;
 use table::{CALLS, CLIENTS, HARMLESS, METHODS, TELLING};
 
 fn look_up(module: &str, name: &str) -> Option<Does> {
-    let has_module = |modules: &str| modules.split(' ').any(|it| it == module);
+    let has_module = |modules: &str| listed(modules, module);
     let row = CALLS.iter().find(|(modules, names, _)| has_module(modules) && fits_any(names, name));
     let method = || METHODS.iter().find(|(names, _)| fits_any(names, name)).map(|(_, does)| *does);
     let client = || CLIENTS.iter().any(|modules| has_module(modules)).then_some(Does::Connect);
