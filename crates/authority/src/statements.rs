@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use vetogate_sign::{Proof, Signed};
 use vetogate_sys::files::{load_json, store_json};
 use vetogate_sys::{Digest, FileError, Id, System, Version};
-use vetogate_text::mask;
+use vetogate_text::{mask, may_hold_password};
 
 const MOST_CACHED: usize = 128;
 
@@ -136,7 +136,7 @@ fn has_secret(name: &str, value: &Value) -> bool {
     match value {
         Value::String(text) => {
             let named = format!("{name}={text}");
-            mask(text) != *text || mask(&named) != named
+            mask(text) != *text || mask(&named) != named || may_hold_password(text)
         }
         Value::Array(items) => items.iter().any(|item| has_secret(name, item)),
         Value::Object(fields) => fields.iter().any(|(name, field)| has_secret(name, field)),

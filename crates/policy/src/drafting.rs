@@ -5,13 +5,12 @@
 use jiff::Timestamp;
 use toml::Spanned;
 use vetogate_effects::{Destination, EffectKind, Operation, OperationKind, Run, ToolInput, word};
-use vetogate_text::{escape, mask};
+use vetogate_text::{escape, mask, may_hold_password};
 
 use crate::hit::Hit;
 use crate::judge::Judge;
 use crate::layout::Located;
 use crate::matching::RuleSubject;
-use crate::passwords::may_hold_password;
 use crate::policy::Expiry;
 use crate::relief::{ExceptionDraft, Lift, TOO_MANY};
 use crate::sections::preset::literal_pattern;
@@ -154,7 +153,7 @@ fn forge_words<'r>(run: &'r Run, operation: Option<&Operation>) -> Option<&'r [S
 }
 
 fn pattern(run: &Run, words: &[String]) -> Drafted<String> {
-    if may_hold_password(words) {
+    if may_hold_password(&words.join(" ")) {
         return Err(PASSWORD);
     }
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "_@%+=:,./-".contains(it);

@@ -27,7 +27,6 @@ mod loss;
 mod manifests;
 mod matching;
 mod own_remote;
-mod passwords;
 mod policy;
 pub mod portable;
 mod relief;

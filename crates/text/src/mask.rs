@@ -24,7 +24,7 @@ const SHAPES: [(&[&str], &str); 12] = [
     (&["hooks"], WEBHOOK),
     (&["authorization", "cookie"], r#"(?i)(?:authorization|cookie)\\?["']?\s*:\s*\\?["']?(?:(?:bearer|basic|token) +)?([^"'\n\\]+)"#),
     (&["bearer"], r"(?i)\bbearer +([\w.~+/=-]{8,})"),
-    (NAME_HINTS, r#"(?i)NAME(?:_\w+)?\\?["']?(?: *[=:] *\\?)VALUE"#),
+    (NAME_HINTS, r#"(?i)NAME(?:_\w+)?\\?["']?(?: *(?::=|=>|[=:]) *\\?)VALUE"#),
     (NAME_HINTS, r"(?i)(?:\s--?[\w-]*NAME|\sset +[\w./:-]*NAME(?: +(?:--body|-b))?|\s-passin|\s-passout) +VALUE"),
     (&["password", "identified"], r"(?i)\b(?:password|identified by) +('[^'\n]*'?)"),
     (&["curl"], r#"\s(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =])["']?[^\s:"']*:([^\s"']+)"#),
@@ -63,7 +63,7 @@ fn hide_group(found: &Captures<'_>) -> String {
 }
 
 /// `$TOKEN` and `$(cat file)` say where a secret comes from, which a reader needs to see.
-fn is_reference(value: &str) -> bool {
+pub(crate) fn is_reference(value: &str) -> bool {
     let Some(name) = value.trim_matches('"').strip_prefix('$') else { return false };
     name.starts_with(['(', '{']) || name.chars().all(|it| it.is_ascii_uppercase() || it == '_')
 }
@@ -91,6 +91,8 @@ mod tests {
             "export AWS_SECRET_ACCESS_KEY='a hunter2'",
             "SECRET_KEY_BASE=hunter2 rails s",
             "npm publish --//example.com/:_authToken=hunter2",
+            "echo 'apiKey := \"hunter2\"' > a.go",
+            "echo \"'password' => 'hunter2'\" > a.php",
             "deploy --password hunter2",
             "deploy --api-key=hunter2",
             "aws configure set aws_secret_access_key hunter2",

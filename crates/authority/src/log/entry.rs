@@ -9,7 +9,7 @@ use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
 use vetogate_policy::Lift;
 use vetogate_sys::Id;
-use vetogate_text::excerpt;
+use vetogate_text::{excerpt, mask_possible_passwords};
 
 pub(super) const VERSION: u32 = 1;
 /// The most of an item or a reason that is kept.
@@ -76,7 +76,8 @@ impl LogEntry {
 
     /// Without secrets, and cut to size.
     pub fn masked(self) -> Self {
-        let [item, reason] = [&self.item, &self.reason].map(|it| excerpt(it, MAX_FIELD_BYTES));
+        let [item, reason] = [&self.item, &self.reason]
+            .map(|it| excerpt(&mask_possible_passwords(it), MAX_FIELD_BYTES));
         Self { item, reason, ..self }
     }
 }

@@ -1,0 +1,118 @@
+//! Passwords that only an option gives away. In a log or a policy file, doubt counts as one.
+
+use std::ops::Range;
+
+use crate::listed;
+use crate::mask::is_reference;
+
+const PASSWORD_OPTIONS: &str = "-p -P -pw -pass --pw --pwd --pass";
+/// These take `name:password`.
+const USER_OPTIONS: &str = "-u -U -a --user --username --auth --creds --login";
+/// Programs whose `-p` is a package, a project or a flag.
+const WITHOUT_PASSWORDS: &str = "cargo cd claude cp df docker-compose du gh git grep install ls \
+    lsof mkdir mktemp patch ps pytest rg rmdir rsync scp tar tsc";
+const QUOTES: [char; 2] = ['"', '\''];
+
+pub fn may_hold_password(line: &str) -> bool {
+    !possible_passwords(line).is_empty()
+}
+
+/// The line with `***` for each word that may be a password.
+pub fn mask_possible_passwords(line: &str) -> String {
+    let (mut masked, mut done) = (String::new(), 0);
+    for found in possible_passwords(line) {
+        masked.extend([line.get(done..found.start).unwrap_or_default(), "***"]);
+        done = found.end;
+    }
+    masked + line.get(done..).unwrap_or_default()
+}
+
+/// Quotes are looked into, since one word may be a whole command for a shell.
+fn possible_passwords(line: &str) -> Vec<Range<usize>> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    let (mut program, mut previous) = (None, "");
+    while let Some(rest) = line.get(at..).filter(|it| !it.is_empty()) {
+        let Some(word) = rest.split(ends_word).next().filter(|it| !it.is_empty()) else {
+            if !rest.starts_with([' ', '\t']) {
+                (program, previous) = (None, "");
+            }
+            at += rest.chars().next().map_or(1, char::len_utf8);
+            continue;
+        };
+        let bare = word.trim_start_matches(QUOTES);
+        if !listed("env sudo time", bare) && !bare.contains('=') {
+            program = program.or(Some(bare));
+        }
+        let takes_none = program.is_some_and(|it| listed(WITHOUT_PASSWORDS, it));
+        let is_password = |(option, value): &(&str, &str)| {
+            let is_ports =
+                value.trim_matches(QUOTES).split(':').all(|it| it.parse::<u16>().is_ok());
+            !is_ports
+                && !is_reference(value)
+                && ((listed(PASSWORD_OPTIONS, option) && !takes_none && !value.starts_with('-'))
+                    || (listed(USER_OPTIONS, option)
+                        && value.contains(':')
+                        && !value.contains("://")))
+        };
+        let password =
+            [Some((previous, word)), attached(bare)].into_iter().flatten().find(is_password);
+        (previous, at) = (bare, at + word.len());
+        if let Some((_, value)) = password {
+            let start = at - value.len();
+            at = at.max(quoted_end(line, start));
+            found.push(start..at);
+        }
+    }
+    found
+}
+
+fn ends_word(letter: char) -> bool {
+    letter.is_whitespace() || ";|&`".contains(letter)
+}
+
+/// An option and its value in one word. `-prod` and `-parallelism=2` are options of their own.
+fn attached(word: &str) -> Option<(&str, &str)> {
+    let is_name = |text: &str| text.chars().all(|it| it.is_ascii_lowercase() || it == '-');
+    word.split_once('=').or_else(|| word.split_at_checked(2).filter(|it| !is_name(it.1)))
+}
+
+/// Where a quoted string that begins at `start` ends, or else `start`.
+fn quoted_end(line: &str, start: usize) -> usize {
+    let mut letters = line.get(start..).unwrap_or_default().chars();
+    let Some(quote) = letters.next().filter(|it| QUOTES.contains(it)) else { return start };
+    letters.as_str().find(quote).map_or(line.len(), |inside| start + inside + 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask_possible_passwords;
+
+    #[test]
+    fn the_value_of_an_option_for_a_password_is_hidden() {
+        for (line, masked) in [
+            ("shipit -p hunter2 up", "shipit -p *** up"),
+            ("shipit -p 'é hunter;2' up", "shipit -p *** up"),
+            ("shipit -pHunter2 --pw=x -u me:y", "shipit -p*** --pw=*** -u ***"),
+            ("mkdir -p a && ipmitool -P x", "mkdir -p a && ipmitool -P ***"),
+            ("ssh h \"shipit -p x up\"", "ssh h \"shipit -p *** up\""),
+            ("This runs `shipit -p x`.", "This runs `shipit -p ***`."),
+            ("shipit -p \"cut sho", "shipit -p ***"),
+        ] {
+            assert_eq!(mask_possible_passwords(line), masked);
+            assert_eq!(mask_possible_passwords(masked), masked);
+        }
+    }
+
+    #[test]
+    fn a_port_a_package_or_a_variable_stays() {
+        for line in [
+            "cd a; A=1 sudo cargo test -p core",
+            "docker run -p 80:8080 app",
+            "shipit -p \"$PASSWORD\" -prod -parallelism=2 -p --force",
+            "git push -u origin a",
+            "shipit -p; rm data",
+        ] {
+            assert_eq!(mask_possible_passwords(line), line);
+        }
+    }
+}
