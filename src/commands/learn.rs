@@ -80,7 +80,11 @@ pub fn run(args: Args) -> Result<Exit> {
             addition.write_addition()?,
             "vetogate.toml has these drafts already, or clashes with them"
         );
-        next = Some("Added to vetogate.toml. `vetogate policy accept` puts it in force.");
+        next = Some(if addition.loosens() {
+            "Added to vetogate.toml. What it lets through still stops, until `vetogate policy accept`."
+        } else {
+            "Added to vetogate.toml, where it applies at once. After `vetogate policy accept`, an edit of that file cannot undo it."
+        });
     } else if drafts.is_empty() {
         next = Some(
             "Nothing to learn: no new reason was given 3 times, and no question got 5 yeses and never a no.",

@@ -15,7 +15,7 @@ const INSTRUCTIONS: &str = "\
 Vetogate checks tool calls in this project against `vetogate.toml`.
 
 - When it stops a call, read the reason and take the way out that it names, or tell the user. Never try for the same effect by another route.
-- Pushing, publishing, sending, deploying, reading a secret and discarding unsaved work need a person's yes.
+- Pushing, publishing, sending, deploying, reading a secret and discarding unsaved work need a person's yes, unless an exception in `vetogate.toml` covers them, as one may for topic branches and pull requests.
 - Leave `vetogate.toml`, agent settings and git hooks to the user. `PUBLISH_ENABLED` and `SEND_ENABLED` stay 0.
 - A red zone opens with a signed plan: use Vetogate's grill skill to write one. An authority file changes through `vetogate propose`.
 - `vetogate explain 'COMMAND'` gives the verdict on a command without running it.

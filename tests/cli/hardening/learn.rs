@@ -145,9 +145,10 @@ fn an_incident_is_drafted_from_a_command_a_tool_or_the_log_and_written_as_the_fi
 
     assert_eq!(world.vetogate(&["learn", "--from", "broker sell"]).code, 3);
     world.bash("vetogate learn --from 'broker sell' --write").denies("person");
-    world
+    let written = world
         .vetogate(&["learn", "--from", "broker sell", "--why", "a\"\n[[signer]]", "--write"])
         .succeeded();
+    assert!(written.stdout.contains("applies at once"), "{written:#?}");
     assert!(!world.read("vetogate.toml").replace("\r\n", "").contains('\n'));
     world.bash("broker sell ACME").denies("no-broker-sell");
     world.vetogate(&["policy", "test"]).succeeded();
