@@ -29,6 +29,8 @@ pub fn stop_message(evaluation: &Evaluation, way_out: Option<&str>) -> String {
     let strictest = shown().filter(|finding| finding.verdict == evaluation.judgement.verdict());
     let ways = way_out.map_or_else(|| strictest.map(|it| &*it.way_out).collect(), |way| vec![way]);
     lines.extend(ways.iter().map(|way| format!("Next: {way}")));
+    let near_misses = shown().filter_map(|it| it.relief.near_miss.as_ref());
+    lines.extend(near_misses.map(|it| format!("Note: {it}")));
     lines.extend(evaluation.caveats.iter().map(|caveat| format!("Note: {caveat}")));
 
     let mut message = Vec::new();

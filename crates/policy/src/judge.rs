@@ -13,6 +13,7 @@ use crate::loss::UnsavedWork;
 use crate::manifests::AgentLimits;
 use crate::matching::{FileAccess, RuleSubject, rule_holds, tool_fits};
 use crate::policy::Rule;
+use crate::relief::MOST_DRAFTS;
 use crate::sections::decisions::PlanLookup;
 use crate::sections::produce;
 use crate::table::RuleField;
@@ -275,7 +276,10 @@ impl<'a> Judge<'a> {
     fn relief(&mut self, hit: &Hit<'_>, subject: &RuleSubject<'_>) -> Relief {
         self.objections += 1;
         let repeats = self.repeat_of(hit, subject).map(|it| [it].into());
-        Relief { repeats, lift: self.lift_of(hit, subject) }
+        // A message shows only the first findings.
+        let near_miss =
+            (self.objections <= MOST_DRAFTS).then(|| self.near_miss(hit, subject)).flatten();
+        Relief { repeats, lift: self.lift_of(hit, subject), near_miss }
     }
 
     /// The programs that the command behind an effect starts.

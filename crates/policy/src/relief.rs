@@ -14,6 +14,8 @@ pub struct Relief {
     /// `None` where any part of it takes its own yes each time.
     pub repeats: Option<BTreeSet<Repeat>>,
     pub lift: Lift,
+    /// Why an exception that nearly fits does not apply.
+    pub near_miss: Option<String>,
 }
 
 /// Something that is harmless to do again, once a person has agreed to it.
@@ -69,6 +71,7 @@ impl Relief {
             (own, _) => *own = None,
         }
         self.lift.join(other.lift);
+        self.near_miss = self.near_miss.take().or(other.near_miss);
     }
 }
 

@@ -3,6 +3,7 @@
 mod allow;
 mod exclusions;
 mod live_keys;
+mod near_misses;
 mod other_hosts;
 mod own_remote;
 mod usual;

@@ -27,7 +27,8 @@ impl Evaluation {
         for finding in &mut self.judgement.findings {
             let span = finding.origin.span.clone();
             finding.origin = Rc::new(Origin { span, ..Origin::default() });
-            finding.relief = Relief { repeats: None, lift: Lift::not("it runs a private file") };
+            finding.relief =
+                Relief { lift: Lift::not("it runs a private file"), ..Relief::default() };
             if !is_private_read(finding) {
                 finding.what = "does what a private file says, which is not shown".to_owned();
                 finding.way_out = "Go on without that file.".to_owned();

@@ -75,8 +75,11 @@ pub(crate) fn rule_holds(rule: &Rule<'_>, subject: &RuleSubject<'_>) -> bool {
         && (!rule.has(RuleField::Command) || is_command())
 }
 
-/// Whether the exception applies for certain.
-pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &RuleSubject<'_>) -> bool {
+/// The exception's conditions that do not hold for certain.
+pub(crate) fn unmet_conditions(
+    exception: &Exception<'_>,
+    subject: &RuleSubject<'_>,
+) -> impl Iterator<Item = RuleField> + use<> {
     let is = |field, value: Option<&str>| {
         let admits = |value: &str| {
             // `Main` is `main` to a disk or a forge that ignores case.
@@ -105,16 +108,18 @@ pub(crate) fn exception_holds(exception: &Exception<'_>, subject: &RuleSubject<'
     };
     let is_here = exception.wanted(RuleField::Host).any(|it| it == "localhost")
         && subject.is_local_database();
-    exception.admits(RuleField::Tool, is_tool, is_tool)
-        && !(is_exact && is_aimed_elsewhere)
-        && (is_here || is(RuleField::Host, subject.host().as_deref()))
-        && is(RuleField::Branch, operation.and_then(|operation| operation.branch.as_deref()))
-        && is(RuleField::Target, operation.and_then(|operation| operation.target.as_deref()))
-        && (!exception.has(RuleField::Path)
-            || (is_placed && subject.is_at(exception.patterns(RuleField::Path))))
-        && exception.admits(RuleField::Command, is_command, |pattern| {
-            subject.commands(true).any(|run| may_be(pattern, run))
-        })
+    let may_be_command = |pattern: &str| subject.commands(true).any(|run| may_be(pattern, run));
+    let is_there = || is_placed && subject.is_at(exception.patterns(RuleField::Path));
+    let conditions = [
+        (RuleField::Tool, exception.admits(RuleField::Tool, is_tool, is_tool)),
+        (RuleField::Exact, !(is_exact && is_aimed_elsewhere)),
+        (RuleField::Host, is_here || is(RuleField::Host, subject.host().as_deref())),
+        (RuleField::Branch, is(RuleField::Branch, operation.and_then(|it| it.branch.as_deref()))),
+        (RuleField::Target, is(RuleField::Target, operation.and_then(|it| it.target.as_deref()))),
+        (RuleField::Path, !exception.has(RuleField::Path) || is_there()),
+        (RuleField::Command, exception.admits(RuleField::Command, is_command, may_be_command)),
+    ];
+    conditions.into_iter().filter_map(|(field, holds)| (!holds).then_some(field))
 }
 
 /// A host or a target shows its holes as an ellipsis.
@@ -157,7 +162,7 @@ impl<'a> RuleSubject<'a> {
         }
     }
 
-    fn host(&self) -> Option<String> {
+    pub fn host(&self) -> Option<String> {
         let host = match self.kind()? {
             EffectKind::Fetch { host } => host,
             _ => self.operation()?.host.as_ref()?,

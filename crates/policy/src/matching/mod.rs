@@ -8,5 +8,5 @@ pub(crate) mod scripts;
 pub(crate) mod zones;
 
 pub(crate) use conditions::{
-    FILE_EFFECTS, FileAccess, RuleSubject, effect_names, exception_holds, rule_holds, tool_fits,
+    FILE_EFFECTS, FileAccess, RuleSubject, effect_names, rule_holds, tool_fits, unmet_conditions,
 };
