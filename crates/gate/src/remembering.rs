@@ -78,8 +78,8 @@ impl Caller<'_> {
 
     /// Notes that a call which went to the prompt has ended.
     pub(crate) fn remember_yes(&self, session: &Session, tool: &ToolUse<'_>) {
-        // A client may also report as failed a call that it never started.
-        let has_run = !tool.failed || tool.duration.is_some();
+        // A refused call is not reported as failed, but one may be broken off before it starts.
+        let has_run = !tool.interrupted || tool.duration.is_some();
         if let Some(call) = self.question_key(tool).filter(|_| has_run) {
             session.note_yes(call);
         }

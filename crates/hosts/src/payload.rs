@@ -81,6 +81,8 @@ pub struct ToolUse<'a> {
     pub permission_mode: Option<String>,
     /// An after-tool event says that the tool failed or was interrupted.
     pub failed: bool,
+    /// It failed because a person or the client broke it off.
+    pub interrupted: bool,
     /// How long the tool ran, where an after-tool event says so.
     pub duration: Option<Duration>,
 }
@@ -162,6 +164,7 @@ impl<'a> ToolUse<'a> {
             agent: fields.text("agent_type")?,
             permission_mode: fields.hint("permission_mode"),
             failed: false,
+            interrupted: fields.hint("is_interrupt").unwrap_or(false),
             duration: fields.hint("duration_ms").map(Duration::from_millis),
         })
     }

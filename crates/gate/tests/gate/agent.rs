@@ -69,6 +69,7 @@ impl<'a> Agent<'a> {
             agent: self.identity.speaker.name.clone(),
             permission_mode: None,
             failed: false,
+            interrupted: false,
             duration: None,
         };
         self.as_caller(|caller| work(&tool, caller))

@@ -15,7 +15,7 @@ fn the_end_of_another_call_or_of_one_that_never_started_is_no_yes() {
         ended(json!({ "tool_use_id": "another" })),
         ended(json!({ "tool_input": { "command": "ls" } })),
         ended(json!({ "session_id": "another" })),
-        failed.clone(),
+        with(&failed, json!({ "is_interrupt": true })),
     ] {
         let call = world.shell(LOOK);
         world.before(&call).asks(OFFER);
@@ -23,12 +23,20 @@ fn the_end_of_another_call_or_of_one_that_never_started_is_no_yes() {
     }
     world.after(&world.shell(LOOK));
 
-    let call = world.shell(LOOK);
-    world.before(&call).asks(OFFER);
-    let ran_and_failed = with(&with(&call, failed), json!({ "duration_ms": 20 }));
-    world.hook("claude", ran_and_failed.to_string()).succeeded();
-    world.bash(LOOK_AGAIN).passes();
-    world.before(&with(&world.shell(LOOK), json!({ "session_id": "another" }))).asks(OFFER);
+    world.bash(LOOK).asks(OFFER);
+}
+
+#[test]
+fn a_call_that_started_and_then_failed_was_agreed_to() {
+    for end in [json!({}), json!({ "is_interrupt": true, "duration_ms": 20 })] {
+        let world = World::guarded("");
+        let call = world.shell(LOOK);
+        world.before(&call).asks(OFFER);
+        let failed = with(&call, json!({ "hook_event_name": "PostToolUseFailure" }));
+        world.hook("claude", with(&failed, end).to_string()).succeeded();
+        world.bash(LOOK_AGAIN).passes();
+        world.before(&with(&world.shell(LOOK), json!({ "session_id": "another" }))).asks(OFFER);
+    }
 }
 
 #[test]
