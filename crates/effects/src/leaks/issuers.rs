@@ -5,12 +5,6 @@ use vetogate_text::listed;
 /// On each line, the words for a service and its domains. A service that is listed has no others, so neither
 /// `github.xyz` nor the pages that its users publish, as at `github.io`, count.
 const SERVICES: &str = include_str!("issuers.txt");
-/// Words that say what kind of secret it is, and name no service.
-const GENERAL: &str = "api app key token secret auth access password passwd pass passphrase \
-    apikey credentials pat base client private admin user session database url bot service \
-    server deploy prod production dev test staging live master root bearer refresh jwt my";
-/// A service that is not listed is taken to be under one of these.
-const ENDINGS: &str = "com io ai net org dev app co cloud";
 
 fn services() -> impl Iterator<Item = (&'static str, &'static str)> {
     SERVICES.lines().filter_map(|row| row.split_once('='))
@@ -20,7 +14,7 @@ fn services() -> impl Iterator<Item = (&'static str, &'static str)> {
 fn words_of(name: &str) -> Vec<String> {
     let words = Vec::from_iter(name.split('_').map(str::to_ascii_lowercase));
     let pairs = words.windows(2).map(<[String]>::concat);
-    pairs.chain(words.iter().cloned()).filter(|it| !listed(GENERAL, it)).collect()
+    pairs.chain(words.iter().cloned()).collect()
 }
 
 /// The domains of the listed services that the name of a secret names.
@@ -34,7 +28,8 @@ pub(super) fn names_listed_service(name: &str) -> bool {
     listed_domains(name).next().is_some()
 }
 
-/// Whether the secret with this name is for the host.
+/// Whether the secret with this name is for the host. No domain is guessed from a name, since anyone
+/// can register `acme.dev` and wait for `$ACME_TOKEN`.
 pub(super) fn is_issuer(name: &str, host: &str) -> bool {
     // Anyone can have a bucket there, and read its log.
     if host.contains("storage.googleapis.com") {
@@ -43,13 +38,7 @@ pub(super) fn is_issuer(name: &str, host: &str) -> bool {
     let is_under = |domain: &str| {
         host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };
-    let mut labels = host.rsplit('.');
-    let (ending, label) = (labels.next().unwrap_or_default(), labels.next().unwrap_or_default());
-    if names_listed_service(name) {
-        return listed_domains(name).flat_map(str::split_whitespace).any(is_under);
-    }
-    let names_it = |word: &String| word.len() > 2 && *word == label;
-    listed(ENDINGS, ending) && words_of(name).iter().any(names_it)
+    listed_domains(name).flat_map(str::split_whitespace).any(is_under)
 }
 
 /// Whether a secret may be for the address in a variable, as `API_KEY` is for `API_URL`.
@@ -73,11 +62,7 @@ mod tests {
             ("GH_TOKEN", "github.com", "gh.com git-hub.com"),
             ("OPEN_AI_API_KEY", "api.openai.com", "openai.co openai.x.com api-openai.com api.com"),
             ("GEMINI_API_KEY", "a.googleapis.com", "b.storage.googleapis.com gemini.io"),
-            (
-                "ACME_API_TOKEN",
-                "eu.api.acme.io",
-                "acme.x.io acme.xyz acmes.io token.io acme.io.x.com",
-            ),
+            ("ACME_API_TOKEN", "", "api.acme.com acme.io acme.dev acmeapi.com token.io"),
             ("AWS_SECRET_ACCESS_KEY", "", "a.execute-api.amazonaws.com aws.com"),
         ] {
             assert!(own.is_empty() || is_issuer(name, own), "{name} {own}");

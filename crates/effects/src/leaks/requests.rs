@@ -16,10 +16,22 @@ use crate::{EffectKind, Operation, OperationKind};
 const MOST_FILES: usize = 16;
 
 /// One thing in a request that is not for everyone.
+#[derive(PartialEq)]
 enum Cargo<'c> {
     /// By its name, or the issuer of a key that is written out. The name may be empty.
     Secret(&'c str),
     Text(&'static str),
+}
+
+/// The name of a secret that may be this host's own: it names no known service, it is only in
+/// headers, and nothing else goes along. Each cargo comes with whether it is in the address.
+fn login<'c>(
+    first: &(Cargo<'c>, bool),
+    mut others: impl Iterator<Item = (Cargo<'c>, bool)>,
+) -> Option<String> {
+    let (Cargo::Secret(name), false) = first else { return None };
+    let is_named = name.contains(char::is_uppercase) && !names_listed_service(name);
+    (is_named && others.all(|it| it == *first)).then(|| word::display(name))
 }
 
 impl Analysis<'_> {
@@ -35,13 +47,14 @@ impl Analysis<'_> {
             return;
         }
         let in_host = if own.is_some() { Vec::new() } else { self.cargo(&host) };
-        let leaked = in_host.into_iter().next().or_else(|| {
-            let mut all = parts().enumerate().flat_map(|(place, part)| {
-                self.cargo(part).into_iter().map(move |cargo| (cargo, place == 0))
-            });
-            Some(all.find(|(cargo, in_address)| !self.may_get(&host, cargo, *in_address))?.0)
+        let all = parts().enumerate().flat_map(|(place, part)| {
+            self.cargo(part).into_iter().map(move |cargo| (cargo, place == 0))
         });
-        let (kind, what) = match leaked {
+        let refused = all.filter(|(cargo, in_address)| !self.may_get(&host, cargo, *in_address));
+        let mut leaks = in_host.into_iter().map(|cargo| (cargo, true)).chain(refused);
+        let first = leaks.next();
+        let target = first.as_ref().and_then(|first| login(first, leaks));
+        let (kind, what) = match first.map(|(cargo, _)| cargo) {
             None => {
                 self.leaks.keep_all(&Vec::from_iter(parts()));
                 return;
@@ -54,7 +67,7 @@ impl Analysis<'_> {
         };
         let host = word::display(&host);
         let says = format!("sends {what} to {host}, in an address or a header");
-        self.emit(Operation { host: Some(host), ..Operation::new(kind, says) }.into());
+        self.emit(Operation { host: Some(host), target, ..Operation::new(kind, says) }.into());
     }
 
     /// The same for each web address among the words of any program.
