@@ -1,16 +1,18 @@
 //! Which questions need not be asked twice in a session. Whatever is not named here takes its own
 //! yes each time.
 
+mod commands;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use vetogate_effects::{
     Content, Destination, Effect, EffectKind, Entry, Inquiry, Operation, OperationKind,
-    RepositoryName, Run, ToolInput, word,
+    RepositoryName, Run, ToolInput, is_environment_file, word,
 };
-use vetogate_text::listed;
+use vetogate_text::{listed, mask};
 
-use crate::built_in::{OUTSIDE, PIPELINE, READ_SECRET, SEARCH_SECRET};
+use crate::built_in::{OUTSIDE, PIPELINE, READ_SECRET, RED, SEARCH_SECRET, WRITE_SECRET};
 use crate::file_kinds::folders::is_ordinary_folder;
 use crate::hit::Hit;
 use crate::judge::Judge;
@@ -27,8 +29,11 @@ const SHOWING: &str = "[ cat cd cmp column comm cut diff echo egrep false fgrep 
 
 impl Judge<'_> {
     pub(crate) fn repeat_of(&self, hit: &Hit<'_>, subject: &RuleSubject<'_>) -> Option<Repeat> {
-        // Whoever writes a rule or a zone wants to be asked each time.
-        if hit.scope.is_some() || hit.stop != Stop::Ask || hit.quorum != Quorum::ONE {
+        // Whoever writes a rule wants to be asked each time. Once there is a signer, only a plan
+        // opens a red zone.
+        let is_red = hit.stop == Stop::DenyOnceEnrolled && !self.context.signer_enrolled;
+        let is_built_in = hit.scope.is_none() && hit.stop == Stop::Ask;
+        if !(is_built_in || is_red) || hit.quorum != Quorum::ONE {
             return None;
         }
         if self.objections > MOST_OBJECTIONS {
@@ -45,7 +50,9 @@ impl Judge<'_> {
         }?;
         let is_certain = word::is_known(&repeat.thing) && !repeat.thing.contains(['…', '\u{fffd}']);
         let manifests = self.limits.held.iter().map(|it| it.manifest.name.clone()).collect();
-        (is_certain && !facts.has_unknowns()).then_some(Repeat { manifests, ..repeat })
+        // The words are stored, and a command may hold a password.
+        let is_fit = is_certain && mask(&repeat.words) == repeat.words;
+        (is_fit && !facts.has_unknowns()).then_some(Repeat { manifests, ..repeat })
     }
 
     fn file_repeat(
@@ -60,7 +67,15 @@ impl Judge<'_> {
         let this_file =
             |rule, verb| repeat(rule, path, format!("{verb} {}", self.layout.display(file)));
         let shows_secret = [READ_SECRET.id, SEARCH_SECRET.id].contains(&rule);
+        let is_setting = rule == WRITE_SECRET.id
+            && file.below_project.is_some()
+            && is_environment_file(&file.path);
         match (access, &subject.effect?.kind) {
+            (FileAccess::Write, EffectKind::Write { content, .. })
+                if (rule == RED.id || is_setting) && !subject.is_folder =>
+            {
+                (!may_lose(facts, &file.path, content)).then(|| this_file(rule, "changing"))
+            }
             (FileAccess::Read, _) if shows_secret && !subject.is_folder => {
                 let is_own = self.layout.holds(&self.context.own.state, &file.path);
                 (!is_own).then(|| this_file(READ_SECRET.id, "reading"))
@@ -128,6 +143,21 @@ impl Judge<'_> {
         let (rule, run) = (operation.kind.id(), subject.commands(true).last());
         match operation.kind {
             OperationKind::RemoteCommand => self.remote_repeat(operation, subject),
+            OperationKind::Install => {
+                let command = commands::installation(run?)?;
+                let folder = subject.effect?.origin.folder.as_ref()?;
+                Some(repeat(rule, &format!("{folder}\n{command}"), format!("`{command}`")))
+            }
+            OperationKind::Kill => {
+                let command = commands::process_search(run?, &subject.effect?.origin, self.runs)?;
+                Some(repeat(rule, &command, format!("`{command}`")))
+            }
+            // The host has this secret already.
+            OperationKind::SendSecret => {
+                let (name, host) = (operation.target.as_ref()?, operation.host.as_ref()?);
+                let words = format!("signing in to {host} with {name}, in a header");
+                Some(repeat(rule, &format!("{name} {host}"), words))
+            }
             OperationKind::Comment => {
                 let number = self.call.pull_request(run)?;
                 let (thing, name) = forge_repository(&operation.destination, facts)?;
@@ -145,6 +175,10 @@ impl Judge<'_> {
                     }
                     None => (self.call.tool.clone(), server.clone()),
                 };
+                if let Some(file) = self.call.drawn_file() {
+                    let words = format!("{name} on {place}, drawing in {file}");
+                    return Some(repeat(rule, &format!("{thing} {file}"), words));
+                }
                 if let Some(arguments) = self.call.ordering_arguments() {
                     let thing = format!("{thing} {}", vetogate_sys::digest(arguments));
                     let words = format!("{name} on {place}, with these same arguments");
@@ -189,8 +223,11 @@ impl Judgement {
 fn only_shows(run: &Run) -> bool {
     // With these, `rg` and `sort` hand their input to another program.
     let starts_another = |it: &String| it.starts_with("--pre") || it.starts_with("--com");
+    let is_plain_diff = matches!(run.words.as_slice(), [git, diff, paths @ ..]
+        if git == "git" && diff == "diff" && paths.iter().all(|it| it == "--" || !it.starts_with('-')));
     !run.by_path
-        && run.words.first().is_some_and(|name| listed(SHOWING, name))
+        && (run.words.first().is_some_and(|name| listed(SHOWING, name))
+            || (is_plain_diff && !run.has_variables))
         && !run.words.iter().any(starts_another)
 }
 

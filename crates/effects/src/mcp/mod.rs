@@ -1,6 +1,7 @@
 //! MCP tools, judged by the words of their names and by what their arguments hold.
 
 mod browser;
+mod call_list;
 mod carried;
 mod files;
 mod forge;

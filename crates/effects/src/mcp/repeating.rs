@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::McpTool;
+use super::call_list::called_names;
 use crate::verbs::{Verb, fits_any, verb_of, words_of};
 use crate::{Call, ToolInput};
 
@@ -39,6 +40,25 @@ impl Call {
         let tool = McpTool::new(server, name, arguments);
         let takes_content = tool.is_browser() || tool.is_named(SKETCHES) || tool.is_from(SKETCHES);
         (!takes_content || tool.argument(ORDERING).is_some()).then(|| arguments.to_string())
+    }
+
+    /// The file that a drawing tool works on, if its only orders are calls that draw there.
+    pub fn drawn_file(&self) -> Option<String> {
+        let ToolInput::Mcp { server, name, arguments } = &self.tool_input else { return None };
+        let tool = McpTool::new(server, name, arguments);
+        let only_draws = |name: &str| {
+            let is_other = |word: &String| {
+                fits_any(HARMFUL, word)
+                    || (verb_of(word) == Verb::Changes && !fits_any(MAKING, word))
+            };
+            !words_of(name).iter().any(is_other)
+        };
+        let mut orders = tool.arguments.iter().filter(|(name, _)| fits_any(ORDERING, name));
+        let are_steps = orders.all(|(_, value)| {
+            value.as_str().and_then(called_names).is_some_and(|all| all.into_iter().all(only_draws))
+        });
+        let draws = tool.is_named(SKETCHES) || tool.is_from(SKETCHES);
+        tool.text("file file_path path").filter(|_| draws && are_steps && !tool.is_browser())
     }
 
     /// Whether it is of an MCP tool whose name and input show nothing that takes its own yes.

@@ -126,7 +126,7 @@ impl Judge<'_> {
             let what = touch.says(", which says what CI runs");
             self.object(Hit::built_in(built_in::PIPELINE, what), touch);
         }
-        if content.is_some()
+        if content.is_some_and(|it| *it != Content::Touched)
             && !touch.is_folder
             && is_instructions(file.lower_inside())
             && self.takes_effect(file)

@@ -157,10 +157,17 @@ fn is_credentials(name: &str, kind: &str) -> bool {
             && (starts(&["client_secret"]) || accounts.iter().any(|word| name.contains(word))))
 }
 
+/// Settings that people split off from `~/.ssh/config`.
+fn is_included_by_ssh(lower: &str, name: &str) -> bool {
+    let folder = lower.strip_suffix(name).unwrap_or_default();
+    ["/.ssh/config.d/", "/.ssh/conf.d/"].iter().any(|it| folder.ends_with(it))
+}
+
 fn is_at_known_path(lower: &str, name: &str) -> bool {
     (lower.starts_with("/proc/") && name == "environ")
         || ENDINGS.iter().any(|ending| lower.ends_with(ending))
-        || STORES.iter().any(|(store, open)| lower.contains(store) && !listed(open, name))
+        || (STORES.iter().any(|(store, open)| lower.contains(store) && !listed(open, name))
+            && !is_included_by_ssh(lower, name))
         || hosts::ALL.iter().any(|host| {
             host.logins.contains(&name) && lower.rsplit('/').nth(1) == Some(host.folder)
         })

@@ -2,6 +2,7 @@
 
 mod clients;
 mod ending;
+mod local;
 mod proof;
 mod reach;
 

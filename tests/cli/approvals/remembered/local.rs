@@ -1,0 +1,80 @@
+//! What a yes to a change on this machine covers.
+
+use serde_json::json;
+
+use super::OFFER;
+use crate::support::World;
+
+#[test]
+fn a_file_in_a_red_zone_covers_its_own_edits_and_no_deletion() {
+    let world = World::guarded("");
+    world.write("db/migrations/2.sql", "SELECT 2;\n");
+    world.git(&["add", "db"]);
+    world.git(&["commit", "-qm", "Add"]);
+    world.extends(
+        "echo 1 >> db/migrations/2.sql",
+        "changing db/migrations/2.sql",
+        "sed -i s/2/3/ db/migrations/2.sql",
+        "echo 1 > db/migrations/3.sql
+        rm db/migrations/2.sql
+        mv db/migrations/2.sql db/2.sql",
+    );
+}
+
+#[test]
+fn a_projects_environment_file_covers_edits_that_lose_nothing() {
+    let world = World::guarded("");
+    world.extends(
+        "echo PORT=1 >> .env",
+        "changing .env",
+        "echo DEBUG=1 >> .env",
+        "echo PORT=1 > .env\nrm .env\necho PORT=1 >> .env.production\ncat .env",
+    );
+    world.asks_each_time(&world.shell("echo a >> secrets.json"));
+}
+
+#[test]
+fn an_installation_covers_the_same_packages_from_the_same_place() {
+    let world = World::guarded("");
+    world.extends(
+        "uv tool install --upgrade acme",
+        "`uv tool install acme`",
+        "uv tool install --force --reinstall-package lib acme && acme doctor",
+        "uv tool install other
+        uv tool install acme --with other
+        uv tool install acme --index-url https://example.net
+        uv tool install acme -f https://example.net
+        UV_INDEX=https://example.net uv tool install acme
+        cd src && uv tool install acme",
+    );
+    world.asks_each_time(&world.shell("uv tool uninstall acme"));
+}
+
+#[test]
+fn ending_processes_covers_the_same_search() {
+    let world = World::guarded("");
+    world.extends(
+        "pkill -f 'acme serve'",
+        "`pkill -f acme serve`",
+        "pkill -9 -f 'acme serve'; sleep 1\nkill -9 $(pgrep -f 'acme serve') 2>/dev/null",
+        "pkill -f acme
+        pkill -v -f 'acme serve'
+        kill $(pgrep -f 'acme serve') $(pgrep node)
+        kill $(pgrep -f 'acme serve') $OTHERS
+        kill $(pgrep -f 'acme serve') -1
+        pkill -f \"$NAME\"",
+    );
+}
+
+#[test]
+fn a_batch_of_drawing_steps_covers_further_steps_in_that_file() {
+    let world = World::guarded("");
+    let batch = |file: &str, steps: &str| {
+        world.fresh("mcp__pencil__batch_design", json!({ "filePath": file, "operations": steps }))
+    };
+    world.say_yes(&batch("a.pen", "a=I(page, {})")).asks(&format!("{OFFER}: batch_design"));
+    world.before(&batch("a.pen", "U(a, {content: \"Send\"})\nM(a, b)")).passes();
+    for (file, steps) in [("b.pen", "M(a, b)"), ("a.pen", "publish(a)"), ("a.pen", "up")] {
+        world.would_ask(&batch(file, steps));
+    }
+}
