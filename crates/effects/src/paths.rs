@@ -16,8 +16,14 @@ pub(crate) enum LastLink {
 
 /// `word` from the folder `cwd`, with `.` and `..` worked out on the text alone.
 pub(crate) fn joined(cwd: &str, word: &str) -> PathBuf {
+    let whole = absolute(cwd, word);
+    let is_name = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
+    let names = whole.as_os_str().as_encoded_bytes().strip_prefix(b"/");
+    if names.is_some_and(|names| names.split(|&byte| byte == b'/').all(is_name)) {
+        return whole;
+    }
     let mut path = PathBuf::new();
-    for component in absolute(cwd, word).components() {
+    for component in whole.components() {
         step(&mut path, component);
     }
     path

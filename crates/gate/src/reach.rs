@@ -61,10 +61,9 @@ pub fn reached<'a>(
     }
     // Only a change is worth looking at each folder above it. The rest is matched against the list.
     let changed = effects.iter().filter(|effect| is_change(effect)).flat_map(paths);
-    for folder in
-        changed.filter(|path| path.is_absolute()).filter_map(Path::parent).collect::<BTreeSet<_>>()
-    {
-        finder.holding(folder).into_iter().for_each(|project| add(project, None));
+    let folders = changed.filter(|path| path.is_absolute()).filter_map(Path::parent);
+    for folder in BTreeSet::from_iter(folders.map(Path::as_os_str)) {
+        finder.holding(folder.as_ref()).into_iter().for_each(|project| add(project, None));
     }
     for effect in effects {
         let holders = paths(effect).into_iter().filter_map(|path| {

@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use vetogate_effects::{Inquiry, hosts, word};
@@ -79,7 +81,7 @@ impl Located {
     /// about what is in it.
     pub fn lower_inside(&self) -> &str {
         let Place::Project(root) = &self.place else { return &self.lower };
-        let slash = self.lower.match_indices('/').nth(root.iter().count().saturating_sub(1));
+        let slash = self.lower.match_indices('/').nth(depth(root));
         slash.and_then(|(start, _)| self.lower.get(start..)).unwrap_or_default()
     }
 }
@@ -130,8 +132,10 @@ impl<'a> Locator<'a> {
         let ignores_case = self.context.ignores_case;
         let comparable = if ignores_case { folded(&text) } else { text.into_owned() };
         let after = |folder: &Path| {
-            let depth = folder.iter().count().saturating_sub(1);
-            comparable.match_indices('/').nth(depth).map_or(comparable.len(), |(at, _)| at + 1)
+            comparable
+                .match_indices('/')
+                .nth(depth(folder))
+                .map_or(comparable.len(), |(at, _)| at + 1)
         };
         let below_project =
             if let Place::Project(root) = &place { Some(after(root)) } else { None };
@@ -225,19 +229,33 @@ pub(crate) fn git_folder(facts: &Inquiry<'_>, root: &Path) -> PathBuf {
     worktrees.and_then(Path::parent).unwrap_or(&folder).to_owned()
 }
 
+/// How many names an absolute path has.
+fn depth(path: &Path) -> usize {
+    let names = path.as_os_str().as_bytes().split(|&byte| byte == b'/');
+    names.filter(|name| !matches!(name, [] | [b'.'])).count()
+}
+
 /// What is left of `path` inside `folder`, which must be absolute.
 pub(crate) fn below<'p>(path: &'p Path, folder: &Path, ignores_case: bool) -> Option<&'p Path> {
-    // Most paths differ from the folder in some byte, which is faster to test than by component.
-    let bytes = |path: &'p Path| path.as_os_str().as_encoded_bytes().iter();
-    let mut pairs = bytes(path).zip(folder.as_os_str().as_encoded_bytes());
-    let first_difference = pairs.find(|(own, other)| !own.eq_ignore_ascii_case(other));
-    if first_difference
-        .is_some_and(|(own, other)| ![own, other].iter().any(|it| b"/.".contains(it)))
-    {
+    // Most answers show in the bytes, which are much faster to compare than components.
+    let (own, other) = (path.as_os_str().as_bytes(), folder.as_os_str().as_bytes());
+    let shared = own.iter().zip(other).take_while(|(own, other)| own.eq_ignore_ascii_case(other));
+    let shared = shared.count();
+    let start = own.iter().take(shared).rposition(|&byte| byte == b'/').map_or(0, |at| at + 1);
+    let is_name = |bytes: &[u8], start| {
+        !matches!(bytes.get(start..), None | Some([] | [b'/', ..] | [b'.'] | [b'.', b'/', ..]))
+    };
+    if shared < own.len().min(other.len()) && is_name(own, start) && is_name(other, start) {
         return None;
     }
+    if let Some([b'/', rest @ ..]) = own.strip_prefix(other).filter(|_| other.starts_with(b"/"))
+        && is_name(rest, 0)
+        && !matches!(rest, [.., b'/' | b'.'])
+    {
+        return Some(Path::new(OsStr::from_bytes(rest)));
+    }
     let mut rest = path.iter();
-    let is_next = |name: &std::ffi::OsStr| {
+    let is_next = |name: &OsStr| {
         rest.next()
             .is_some_and(|own| own == name || (ignores_case && own.eq_ignore_ascii_case(name)))
     };

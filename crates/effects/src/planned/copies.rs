@@ -1,6 +1,9 @@
 //! Where the contents that files had before the call are by now, after its copies and moves.
 
+use std::borrow::Borrow;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::ops::Bound;
 use std::path::Path;
 use std::rc::Rc;
@@ -30,11 +33,33 @@ impl Holding {
     }
 }
 
+/// A resolved path that sorts by its bytes, which is many times faster than by its components.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Key(Rc<Path>);
+
+impl Borrow<OsStr> for Key {
+    fn borrow(&self) -> &OsStr {
+        self.0.as_os_str()
+    }
+}
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.as_os_str().cmp(other.0.as_os_str())
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Copies {
-    by_place: BTreeMap<Rc<Path>, Vec<Holding>>,
+    by_place: BTreeMap<Key, Vec<Holding>>,
     /// Each original, with every place that has held it.
-    by_original: BTreeSet<(Rc<Path>, Rc<Path>)>,
+    by_original: BTreeSet<(Key, Key)>,
     held_bytes: usize,
 }
 
@@ -49,7 +74,7 @@ impl Copies {
 
     /// The originals that a file may hold. One that is new here is an original itself.
     pub fn originals_at(&mut self, file: &Path, view: &View) -> Vec<Rc<Path>> {
-        if !self.by_place.contains_key(file) {
+        if !self.by_place.contains_key(file.as_os_str()) {
             self.add(file, file.into(), None);
         }
         self.held_at(file, view).map(|it| it.original.clone()).collect()
@@ -60,11 +85,12 @@ impl Copies {
         if since.is_none() && self.by_place.len() >= MAX_PLACES {
             return;
         }
-        let place: Rc<Path> = if *place == *original { original.clone() } else { place.into() };
-        if self.by_original.insert((original.clone(), place.clone())) {
+        let is_original = place.as_os_str() == original.as_os_str();
+        let key = Key(if is_original { original.clone() } else { place.into() });
+        if self.by_original.insert((Key(original.clone()), key.clone())) {
             self.held_bytes += 2 * size_of::<Holding>() + text_bytes(place.as_os_str().len());
         }
-        let holdings = self.by_place.entry(place).or_insert_with(|| Vec::with_capacity(1));
+        let holdings = self.by_place.entry(key).or_insert_with(|| Vec::with_capacity(1));
         if holdings.len() == MAX_HOLDINGS {
             holdings.remove(1);
         }
@@ -73,13 +99,20 @@ impl Copies {
 
     /// The files at or below a path that hold an original, or have held one.
     pub fn places_in(&self, path: &Path) -> Vec<Rc<Path>> {
-        let from_there = self.by_place.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
-        from_there.map(|(place, _)| place).take_while(|it| it.starts_with(path)).cloned().collect()
+        let folder = path.join("").into_os_string();
+        let from_there =
+            self.by_place.range::<OsStr, _>((Bound::Excluded(&*folder), Bound::Unbounded));
+        let is_below = |Key(place): &Key| {
+            place.as_os_str().as_encoded_bytes().starts_with(folder.as_encoded_bytes())
+        };
+        let below = from_there.take_while(|(place, _)| is_below(place));
+        let all = self.by_place.get_key_value(path.as_os_str()).into_iter().chain(below);
+        all.map(|(Key(place), _)| place.clone()).collect()
     }
 
     /// Ends what a file holds with this change, and gives those originals.
     pub fn end(&mut self, file: &Path, change: usize, view: &View) -> Vec<Rc<Path>> {
-        let holdings = self.by_place.get_mut(file).into_iter().flatten();
+        let holdings = self.by_place.get_mut(file.as_os_str()).into_iter().flatten();
         let ended = holdings.filter(|it| it.is_in_force(view)).map(|holding| {
             holding.until.push(change);
             holding.original.clone()
@@ -88,8 +121,9 @@ impl Copies {
     }
 
     pub fn places_of<'c>(&'c self, original: &'c Path) -> impl Iterator<Item = &'c Path> {
-        let from_there = self.by_original.range((original.into(), Path::new("").into())..);
-        from_there.take_while(move |(it, _)| **it == *original).map(|(_, place)| &**place)
+        let from_there =
+            self.by_original.range((Key(original.into()), Key(Path::new("").into()))..);
+        from_there.take_while(move |(it, _)| *it.0 == *original).map(|(_, place)| &*place.0)
     }
 
     pub fn holds(&self, place: &Path, original: &Path, view: &View) -> bool {
@@ -102,6 +136,10 @@ impl Copies {
     }
 
     fn held_at(&self, file: &Path, view: &View) -> impl Iterator<Item = &Holding> {
-        self.by_place.get(file).into_iter().flatten().filter(move |it| it.is_in_force(view))
+        self.by_place
+            .get(file.as_os_str())
+            .into_iter()
+            .flatten()
+            .filter(move |it| it.is_in_force(view))
     }
 }

@@ -1,6 +1,7 @@
 //! The files that printed and written texts were made from.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -21,12 +22,12 @@ pub(crate) enum Base {
 pub(crate) struct Derived {
     /// What commands have printed, in order.
     pub printed: Vec<Base>,
-    by_file: BTreeMap<PathBuf, Vec<Base>>,
+    by_file: BTreeMap<OsString, Vec<Base>>,
 }
 
 impl Derived {
     pub fn bases_of(&self, file: &Path) -> Option<&[Base]> {
-        self.by_file.get(file).map(Vec::as_slice)
+        self.by_file.get(file.as_os_str()).map(Vec::as_slice)
     }
 
     pub fn add(&mut self, file: &Path, base: Base) {
@@ -34,7 +35,7 @@ impl Derived {
         if matches!(base, Base::File(_)) && self.by_file.len() >= MAX_FILES {
             return;
         }
-        let known = self.by_file.entry(file.to_owned()).or_insert_with(|| Vec::with_capacity(1));
+        let known = self.by_file.entry(file.into()).or_insert_with(|| Vec::with_capacity(1));
         if known.len() < MAX_BASES && !known.contains(&base) {
             known.push(base);
         }
@@ -42,6 +43,6 @@ impl Derived {
 
     /// The file gets another text.
     pub fn forget(&mut self, file: &Path) {
-        self.by_file.remove(file);
+        self.by_file.remove(file.as_os_str());
     }
 }

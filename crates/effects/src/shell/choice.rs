@@ -1,21 +1,15 @@
 //! Which shell runs a call, and how the call is read where it may be either.
 
 use super::parse::{SyntaxError, parse};
+use super::portable::is_portable;
 use crate::analysis::Analysis;
 use crate::hosts::{self, ShellChoice};
 use crate::limits::MAX_HELD_BYTES;
 use crate::shell_syntax::Dialect;
 use crate::{Effect, EffectKind, Inquiry};
 
-/// Without one of these characters or words, bash and zsh do the same with a command.
-const MARKS: &str = "$`*?[({}<>|!\\~=";
-const WORDS: &str = "- . alias autoload cd chdir compgen disable emulate eval float foreach \
-    functions hash integer local mapfile nocorrect noglob print pushd readarray repeat sched set \
-    setopt shopt source trap unsetopt zargs zcp zln zmodload zmv";
 /// Past this many comparisons, the effects of a second reading are all kept.
 const MAX_COMPARISONS: usize = 1 << 20;
-/// For a longer command, looking for zsh on the disk costs less than a second reading.
-const LONG_COMMAND: usize = 4096;
 
 /// Gives the effects of a command in each shell that may run it. `read` reads it in one.
 pub(crate) fn read_in_each<'a>(
@@ -36,18 +30,14 @@ pub(crate) fn read_in_each<'a>(
         |it: &Analysis<'_>| named("SHELL") == Some(Dialect::Zsh) || it.installed("zsh").is_some();
     let in_bash = {
         let first = read(certain.unwrap_or(Dialect::Bash));
-        if certain.is_some()
-            || first.has_given_up()
-            || !may_differ(command)
-            || (command.len() > LONG_COMMAND && !has_zsh(&first))
-        {
+        if certain.is_some() || first.has_given_up() || is_portable(command) || !has_zsh(&first) {
             return first.effects;
         }
         first.effects
     };
     let in_zsh = read(Dialect::Zsh);
     let agree = in_bash.iter().map(|it| &it.kind).eq(in_zsh.effects.iter().map(|it| &it.kind));
-    if agree || !has_zsh(&in_zsh) {
+    if agree {
         return in_bash;
     }
     // Bash runs nothing of a line that it cannot parse.
@@ -57,13 +47,6 @@ pub(crate) fn read_in_each<'a>(
         true => in_zsh.effects,
         false => together(in_bash, in_zsh.effects),
     }
-}
-
-fn may_differ(command: &str) -> bool {
-    let is_own = |word: &str| vetogate_text::listed(WORDS, word) || word.starts_with("zf_");
-    // Quotes may stand anywhere in a command's name.
-    command.contains(|it| MARKS.contains(it))
-        || command.replace(['\'', '"'], "").split([' ', '\t', '\n', ';', '&']).any(is_own)
 }
 
 /// All of one reading, and what only the other does.

@@ -5,6 +5,7 @@ pub(crate) mod escapes;
 mod expand;
 mod parse;
 pub(crate) mod patterns;
+mod portable;
 pub(crate) mod printf;
 mod run;
 mod world;

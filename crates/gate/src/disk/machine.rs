@@ -17,6 +17,7 @@ use vetogate_effects::{
 use vetogate_sys::{Checkout, Disk, Memo, System, files, is_out_of_reach};
 
 use super::blob::blob_of;
+use super::listings::Listings;
 use super::lossy::on_disk;
 use super::spelling::Speller;
 use super::status::{Committed, Status};
@@ -30,6 +31,7 @@ pub struct DiskFacts<'a> {
     work_trees: WorkTrees<'a>,
     pub(crate) disk: Rc<Disk<'a>>,
     pub(crate) speller: Rc<Speller>,
+    listings: Listings,
     trees: Memo<Result<Option<Rc<Tree>>, Unknown>>,
     /// The files whose whole text has been asked for.
     texts: RefCell<Vec<PathBuf>>,
@@ -37,13 +39,14 @@ pub struct DiskFacts<'a> {
 
 impl<'a> DiskFacts<'a> {
     pub fn new(system: &'a System) -> Self {
-        let (trees, texts) = Default::default();
+        let (listings, trees, texts) = Default::default();
         let (disk, speller) = (Rc::new(Disk::new(system)), Rc::<Speller>::default());
         Self {
             system,
             work_trees: WorkTrees::new(disk.clone(), speller.clone()),
             disk,
             speller,
+            listings,
             trees,
             texts,
         }
@@ -64,8 +67,9 @@ impl<'a> DiskFacts<'a> {
     }
 
     fn find_checkout_of(&self, path: &Path) -> Result<Option<Rc<Checkout>>, Unknown> {
+        let folder = path.parent().filter(|_| self.listings.entry(path) == Some(Entry::File));
         self.disk
-            .find_checkout_of(path)
+            .find_checkout_of(folder.unwrap_or(path))
             .map_err(|error| Unknown::about("which repository holds", path, error))
     }
 
@@ -145,6 +149,9 @@ impl MachineFacts for DiskFacts<'_> {
     }
 
     fn entry(&self, path: &Path) -> Result<Option<Entry>, Unknown> {
+        if let Some(entry) = self.listings.entry(path) {
+            return Ok(Some(entry));
+        }
         let path = &*on_disk(path);
         found("what is at", path, self.disk.file_type(path).map(entry_of).map_err(io::Error::from))
     }
@@ -189,6 +196,7 @@ impl MachineFacts for DiskFacts<'_> {
             entries.extend(found("what is in", folder, named)?);
         }
         entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        self.listings.note(folder, &entries);
         Ok(entries)
     }
 

@@ -8,6 +8,7 @@ mod git;
 mod hidden;
 mod in_the_way;
 mod index;
+mod listings;
 mod lossy;
 mod machine;
 mod query;

@@ -18,6 +18,8 @@ pub struct Speller {
     known: RefCell<Vec<(PathBuf, bool)>>,
     /// The same answer for each device that has been tried.
     devices: RefCell<BTreeMap<u64, bool>>,
+    /// The last folder that was found to mind case. The names of one folder mostly come in a row.
+    minding_case: RefCell<Option<OsString>>,
     listings: Memo<Option<Rc<Listing>>>,
 }
 
@@ -40,6 +42,9 @@ impl Speller {
     /// The stored name of what is at `path`, if that is not the path's last name.
     pub fn name(&self, disk: &Disk<'_>, path: &Path) -> Result<Option<OsString>, Unknown> {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else { return Ok(None) };
+        if name.is_ascii() && self.minding_case.borrow().as_deref() == Some(folder.as_os_str()) {
+            return Ok(None);
+        }
         let is_right = self.known.borrow().iter().any(|(known, _)| known.starts_with(path));
         if is_right || !self.may_have_other_name(disk, folder, name) {
             return Ok(None);
@@ -81,6 +86,9 @@ impl Speller {
             self.devices.borrow_mut().extend(disk.device(folder).map(|device| (device, answer)));
             Some(answer)
         });
+        if ignores_case == Some(false) {
+            self.minding_case.replace(Some(folder.into()));
+        }
         // A Mac's disk takes both forms of an accent for one, also where it minds case.
         ignores_case.unwrap_or(!name.is_ascii())
             || other_forms(&name.to_string_lossy()).iter().any(|other| finds(other.as_ref()))

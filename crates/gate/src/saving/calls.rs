@@ -97,12 +97,18 @@ impl Caller<'_> {
         });
         let targets =
             evaluation.effects.iter().filter_map(replaced).chain(discarded.map(|it| &**it));
+        let mut targets = targets.peekable();
+        let Some(is_new) = targets.peek().and_then(|_| session.newness_in_turn()) else {
+            return Vec::new();
+        };
         let unsaved = |path: &'e Path| {
+            // The analysis has seen that most copies go to where nothing is.
+            (facts.entry(path) != Ok(None)).then_some(())?;
             let (name, metadata) =
                 (path.strip_prefix(project).ok()?, fs::symlink_metadata(path).ok()?);
             let is_work = match metadata.is_dir() {
-                true => session.last_call().is_some() && !is_tool_made_folder(name),
-                false => session.is_new_in_turn(&metadata) && !policy.holds_tool_output(name),
+                true => !is_tool_made_folder(name),
+                false => is_new(&metadata) && !policy.holds_tool_output(name),
             };
             (is_work && !evaluation.is_scratch(path, facts)).then_some((path, metadata.is_dir()))
         };

@@ -96,11 +96,13 @@ impl Session {
         file.map(|mut file| file.write_all(&[mark])).is_ok()
     }
 
-    /// Whether a file has been made, written or moved since the turn began.
-    pub(super) fn is_new_in_turn(&self, file: &fs::Metadata) -> bool {
-        let Ok(calls) = fs::metadata(self.file("turn-calls")) else { return false };
-        let changed = Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
-        calls.created().ok().is_none_or(|began| UNIX_EPOCH + changed > began)
+    /// A test of whether a file has been made, written or moved since the open turn began.
+    pub(super) fn newness_in_turn(&self) -> Option<impl Fn(&fs::Metadata) -> bool> {
+        let began = fs::metadata(self.file("turn-calls")).ok()?.created().ok();
+        Some(move |file: &fs::Metadata| {
+            let changed = Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
+            began.is_none_or(|began| UNIX_EPOCH + changed > began)
+        })
     }
 
     pub(super) fn last_call(&self) -> Option<std::time::SystemTime> {
