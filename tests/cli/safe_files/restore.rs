@@ -165,3 +165,28 @@ fn a_copy_that_has_run_out_is_not_offered() {
     world.write(&index, &copy.to_string());
     assert!(world.vetogate(&["restore", "1"]).stderr.contains("there is no snapshot 1"));
 }
+
+#[test]
+#[ignore = "makes 4,000 files"]
+fn in_a_large_project_an_ask_keeps_what_the_call_names_unless_it_may_destroy_more() {
+    let world = &World::guarded("");
+    (0..4000).for_each(|number| world.write(format!("many/{number:0>240}"), ""));
+    world.git(&["add", "many"]);
+    world.git(&["commit", "-qm", "Add many files"]);
+    for (command, keeps_all) in [("rm notes/a.md", false), ("git clean -fq notes/a.md", true)] {
+        world.write("notes/a.md", "an idea\n");
+        world.write("notes/b.md", "another\n");
+        confirm(world, command);
+        fs::remove_file(world.project.join("notes/b.md")).unwrap();
+        let listed = world.vetogate(&["restore", "--json"]).json();
+        let taken = listed
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["call"].to_string().contains(command))
+            .unwrap();
+        world.vetogate(&["restore", &taken["number"].to_string()]).succeeded();
+        assert_eq!(world.read("notes/a.md"), "an idea\n");
+        assert_eq!(world.project.join("notes/b.md").exists(), keeps_all, "{command}");
+    }
+}

@@ -29,6 +29,8 @@ pub(crate) struct AtRisk<'a> {
     named: BTreeSet<PathBuf>,
     /// The call changes something on this machine, so a snapshot is worth taking.
     is_local: bool,
+    /// All that it destroys is among the named files, and none of it is git's.
+    is_all_named: bool,
     /// Some work would be lost, and is kept.
     keeps_work: bool,
     /// It destroys files that cannot be listed beforehand.
@@ -49,6 +51,7 @@ impl<'a> AtRisk<'a> {
             named: BTreeSet::new(),
             is_local: evaluation.is_opaque(call)
                 && evaluation.objections().any(|it| is_about_work(&it.rule)),
+            is_all_named: !evaluation.is_opaque(call),
             keeps_work: false,
             has_unlisted: false,
             files: 0,
@@ -69,7 +72,10 @@ impl<'a> AtRisk<'a> {
                     at_risk.has_unlisted |= !target.is_exact();
                     destroyed.insert(target.path.clone());
                 }
-                EffectKind::Discard(paths) => destroyed.extend(paths.iter().cloned()),
+                EffectKind::Discard(paths) => {
+                    at_risk.is_all_named = false;
+                    destroyed.extend(paths.iter().cloned());
+                }
                 EffectKind::Operation(operation) => match operation.kind {
                     OperationKind::DropVolume => {
                         at_risk.beyond.insert("the volume".to_owned());
@@ -92,6 +98,7 @@ impl<'a> AtRisk<'a> {
         }
         at_risk.has_unlisted |=
             evaluation.objections().any(|it| it.rule == OperationKind::Unknown.id());
+        at_risk.is_all_named &= !at_risk.has_unlisted;
         at_risk.has_unlisted &= evaluation
             .objections()
             .any(|it| is_about_work(&it.rule) || it.rule.starts_with("delete."));
@@ -142,6 +149,7 @@ impl<'a> AtRisk<'a> {
     }
 
     fn add_history(&mut self, folder: &Path) {
+        self.is_all_named = false;
         let checkout = self.facts.checkout_of(folder);
         let is_ours = |root: &Path| {
             self.project.is_none_or(|it| it.starts_with(root) || root.starts_with(it))
@@ -184,8 +192,11 @@ impl<'a> AtRisk<'a> {
         }
         let store = Store::at(self.facts.system, self.project.unwrap_or(&self.call.cwd));
         let occasion = caller.occasion(Reason::AskedCall, caller.words_for(self.call));
-        let extent =
-            Extent { is_whole: self.is_local, named: self.named.iter().cloned().collect() };
+        let is_enough = self.is_all_named
+            && self.beyond.is_empty()
+            && self.project.is_some_and(|root| self.facts.is_large(root));
+        let is_whole = self.is_local && !is_enough;
+        let extent = Extent { is_whole, named: self.named.iter().cloned().collect() };
         match store.writer(HOOK_TIMEOUT).and_then(|mut writer| writer.take(occasion, &extent)) {
             Ok(taken) => Ok(taken.map(|it| it.number)),
             Err(error) if self.keeps_work || self.has_unlisted => Err(error),
