@@ -29,6 +29,14 @@ impl Judge<'_> {
         self.obstacles(scope, exception, hit, subject).is_some_and(|it| it.is_empty())
     }
 
+    /// Whether an exception would lift it, if only it went to the project's own remote.
+    pub fn fails_only_by_remote(&self, hit: &Hit<'_>, subject: &RuleSubject<'_>) -> bool {
+        self.policy.exceptions().any(|(scope, exception)| {
+            let obstacles = self.obstacles(scope, &exception, hit, subject);
+            matches!(obstacles.as_deref(), Some([Obstacle::OtherRemote]))
+        })
+    }
+
     /// Why the last exception that fails on a single point does not apply, as a sentence.
     pub fn near_miss(&self, hit: &Hit<'_>, subject: &RuleSubject<'_>) -> Option<String> {
         let nearly = self.policy.exceptions().filter_map(|(scope, exception)| {

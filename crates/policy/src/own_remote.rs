@@ -55,7 +55,7 @@ impl Judge<'_> {
     }
 
     /// A worktree of the project counts, and a submodule or a clone inside it does not.
-    fn is_projects_repository(&self, folder: &Path) -> bool {
+    pub fn is_projects_repository(&self, folder: &Path) -> bool {
         let shared = |path| Some(git_folder(self.facts, &self.facts.used_by_git(path)?.root));
         let own = self.layout.project.as_deref().and_then(shared);
         own.is_some() && own == shared(folder)

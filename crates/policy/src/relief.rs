@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::built_in::INSTRUCTIONS;
+
 /// A call that takes more exceptions than this gets none drafted.
 pub(crate) const MOST_DRAFTS: usize = 8;
 pub(crate) const TOO_MANY: &str = "it would take too many";
@@ -75,7 +77,17 @@ impl Relief {
     }
 }
 
+pub(crate) fn repeat(rule: &str, thing: &str, words: String) -> Repeat {
+    let (rule, thing) = (rule.to_owned(), thing.to_owned());
+    Repeat { rule, thing, is_folder: false, manifests: BTreeSet::new(), words }
+}
+
 impl Repeat {
+    /// Whether a yes to this ends once the session reads another page, issue or mail.
+    pub fn ends_with_outside_text(&self) -> bool {
+        self.rule == INSTRUCTIONS.id
+    }
+
     /// Whether a yes to this is a yes to the other.
     pub fn covers(&self, other: &Self) -> bool {
         let is_inside = self.is_folder && Path::new(&other.thing).starts_with(&self.thing);

@@ -73,7 +73,7 @@ pub fn mktemp(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -
     Stream::line(&name)
 }
 
-/// `pwd`, `dirname`, `basename`, `realpath`, `readlink` and `which`.
+/// `pwd`, `dirname`, `basename`, `realpath`, `readlink` and `which`, that of mise too.
 pub fn path(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let mut operands = args.operands();
     let (first, second) = (operands.next().unwrap_or("."), operands.next());
@@ -86,7 +86,7 @@ pub fn path(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> 
             name.strip_suffix(suffix.unwrap_or_default()).unwrap_or(name).into()
         }
         (_, Some(_)) => word::unknown(),
-        ("which", _) => analysis.installed(first).map_or_else(
+        ("which" | "mise" | "rtx", _) => analysis.installed(first).map_or_else(
             || format!("/usr/bin/{first}"),
             |path| path.to_string_lossy().into_owned(),
         ),

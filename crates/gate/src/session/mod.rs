@@ -78,6 +78,7 @@ impl Session {
 
     /// Fails if the note cannot be made, since the session would then pass for one that has read none.
     pub(crate) fn note_outside_text(&self, text: OutsideText) -> Result<(), FileError> {
+        self.end_yeses_about_outside_text()?;
         let mark = self.file("outside-text");
         files::in_folder(&mark, || fs::write(&mark, text.name()))
             .map_err(FileError::on("write", &mark))

@@ -44,6 +44,8 @@ pub type PolicyVersions = Vec<(String, Digest)>;
 enum Line {
     Asked(Question),
     Ran(Digest),
+    /// The session has read text from outside.
+    Read,
 }
 
 /// A yes that is in force.
@@ -101,6 +103,13 @@ impl Session {
         }
     }
 
+    /// Ends the yeses that were given in view of the outside text read so far.
+    pub(super) fn end_yeses_about_outside_text(&self) -> Result<(), FileError> {
+        let file = self.yeses_file();
+        let noted = if file.exists() { self.add_line(&Line::Read) } else { Ok(()) };
+        noted.map_err(FileError::on("write", &file))
+    }
+
     /// One write, so that the lines of racing hooks do not mix.
     fn add_line(&self, line: &Line) -> io::Result<()> {
         let text = serde_json::to_string(line)? + "\n";
@@ -111,6 +120,7 @@ impl Session {
     pub(crate) fn yeses(&self, system: &System) -> Yeses {
         let text = files::read_text(&self.yeses_file(), MAX_FILE_BYTES).unwrap_or_default();
         let mut questions = Vec::<(Question, bool)>::new();
+        let mut read_before = 0;
         for line in text.lines() {
             match serde_json::from_str(line) {
                 Ok(Line::Asked(question)) => questions.push((question, false)),
@@ -118,8 +128,14 @@ impl Session {
                     let asked = questions.iter_mut().rev().find(|(it, _)| it.call == call);
                     asked.into_iter().for_each(|(_, ran)| *ran = true);
                 }
+                Ok(Line::Read) => {
+                    for (question, _) in questions.iter_mut().skip(read_before) {
+                        question.repeats.retain(|it| !it.ends_with_outside_text());
+                    }
+                    read_before = questions.len();
+                }
                 // It may have been a question that got a no.
-                Err(_) => questions.clear(),
+                Err(_) => (questions, read_before) = (Vec::new(), 0),
             }
         }
         let ids: BTreeSet<_> =

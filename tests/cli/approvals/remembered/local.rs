@@ -1,8 +1,8 @@
-//! What a yes to a change on this machine covers.
+//! What a yes to a change on this machine, or from another repository on it, covers.
 
 use serde_json::json;
 
-use super::OFFER;
+use super::{LOOK, OFFER};
 use crate::support::World;
 
 #[test]
@@ -77,4 +77,51 @@ fn a_batch_of_drawing_steps_covers_further_steps_in_that_file() {
     for (file, steps) in [("b.pen", "M(a, b)"), ("a.pen", "publish(a)"), ("a.pen", "up")] {
         world.would_ask(&batch(file, steps));
     }
+}
+
+#[test]
+fn an_instruction_file_is_covered_until_more_outside_text_is_read() {
+    let world = World::guarded("");
+    world.bash("gh issue view 3").passes();
+    world.bash("mkdir -p .agents/skills/new").passes();
+    world.say_yes(&world.shell(LOOK));
+    world.extends(
+        "echo a >> CLAUDE.md",
+        "changing CLAUDE.md, until more outside text is read",
+        "echo b >> CLAUDE.md",
+        "echo a >> AGENTS.md\ncurl -s https://example.com >> CLAUDE.md",
+    );
+    world.bash("gh issue view 4").passes();
+    world.would_ask(&world.shell("echo c >> CLAUDE.md"));
+    world.bash(LOOK).passes();
+}
+
+#[test]
+fn a_topic_branch_of_another_repository_covers_further_plain_pushes() {
+    let clone = |policy| {
+        let world = World::guarded(policy);
+        world.git(&["clone", "-q", ".", "../lib"]);
+        let git = |words: &[&str]| world.git(&[&["-C", "../lib"], words].concat());
+        git(&["rm", "-q", "vetogate.toml"]);
+        git(&["remote", "set-url", "origin", "https://example.com/lib.git"]);
+        git(&["remote", "add", "other", "https://example.com/other.git"]);
+        git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/v2"]);
+        world
+    };
+    let push = |rest: &str| format!("git -C ../lib push {rest}");
+    let world =
+        clone("[[exception]]\nrule = 'git.push'\nbranch = ['*', '!live']\nwhy = 'Topics.'\n");
+    let others = ["origin HEAD:fix/b", "-f origin HEAD:fix/a", "other HEAD:fix/a", "origin :fix/a"];
+    let moved = "git -C ../lib remote set-url origin https://example.net/a.git && ".to_owned();
+    world.extends(
+        &push("origin HEAD:fix/a"),
+        "further pushes of fix/a to https://example.com/lib.git",
+        "cd ../lib && git push -u origin HEAD:fix/a",
+        &[others.map(push).join("\n"), moved + &push("origin HEAD:fix/a")].join("\n"),
+    );
+    for shared in ["main", "v2", "live"] {
+        world.asks_each_time(&world.shell(&push(&format!("origin HEAD:{shared}"))));
+    }
+    let strict = clone("");
+    strict.asks_each_time(&strict.shell(&push("origin HEAD:fix/a")));
 }

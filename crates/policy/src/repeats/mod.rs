@@ -2,24 +2,22 @@
 //! yes each time.
 
 mod commands;
-
-use std::collections::BTreeSet;
-use std::path::Path;
+mod files;
+mod pushes;
 
 use vetogate_effects::{
-    Content, Destination, Effect, EffectKind, Entry, Inquiry, Operation, OperationKind,
-    RepositoryName, Run, ToolInput, is_environment_file, word,
+    Destination, Effect, EffectKind, Inquiry, Operation, OperationKind, RepositoryName, Run,
+    ToolInput, word,
 };
 use vetogate_text::{listed, mask};
 
-use crate::built_in::{OUTSIDE, PIPELINE, READ_SECRET, RED, SEARCH_SECRET, WRITE_SECRET};
-use crate::file_kinds::folders::is_ordinary_folder;
+use crate::built_in::READ_SECRET;
 use crate::hit::Hit;
 use crate::judge::Judge;
-use crate::layout::{Located, Place, git_folder};
-use crate::matching::{FileAccess, RuleSubject};
-use crate::relief::Repeat;
-use crate::{Judgement, Quorum, Stop, loss};
+use crate::layout::git_folder;
+use crate::matching::RuleSubject;
+use crate::relief::{Repeat, repeat};
+use crate::{Judgement, Quorum, Stop};
 
 /// A call that meets more than this is too large to pass on an earlier yes.
 const MOST_OBJECTIONS: usize = 256;
@@ -43,6 +41,9 @@ impl Judge<'_> {
         let facts = &Inquiry::new(self.context.facts);
         let repeat = match (subject.file, subject.operation()) {
             (Some((file, access)), _) => self.file_repeat(hit.rule, file, access, subject, facts),
+            (_, Some(operation)) if hit.rule == OperationKind::Push.id() => {
+                self.push_repeat(hit, operation, subject, facts)
+            }
             (_, Some(operation)) if operation.kind.id() == hit.rule => {
                 self.operation_repeat(operation, subject, facts)
             }
@@ -53,61 +54,6 @@ impl Judge<'_> {
         // The words are stored, and a command may hold a password.
         let is_fit = is_certain && mask(&repeat.words) == repeat.words;
         (is_fit && !facts.has_unknowns()).then_some(Repeat { manifests, ..repeat })
-    }
-
-    fn file_repeat(
-        &self,
-        rule: &str,
-        file: &Located,
-        access: FileAccess,
-        subject: &RuleSubject<'_>,
-        facts: &Inquiry<'_>,
-    ) -> Option<Repeat> {
-        let path = file.path.to_str().filter(|it| it.starts_with('/') && !it.contains('*'))?;
-        let this_file =
-            |rule, verb| repeat(rule, path, format!("{verb} {}", self.layout.display(file)));
-        let shows_secret = [READ_SECRET.id, SEARCH_SECRET.id].contains(&rule);
-        let is_setting = rule == WRITE_SECRET.id
-            && file.below_project.is_some()
-            && is_environment_file(&file.path);
-        match (access, &subject.effect?.kind) {
-            (FileAccess::Write, EffectKind::Write { content, .. })
-                if (rule == RED.id || is_setting) && !subject.is_folder =>
-            {
-                (!may_lose(facts, &file.path, content)).then(|| this_file(rule, "changing"))
-            }
-            (FileAccess::Read, _) if shows_secret && !subject.is_folder => {
-                let is_own = self.layout.holds(&self.context.own.state, &file.path);
-                (!is_own).then(|| this_file(READ_SECRET.id, "reading"))
-            }
-            (FileAccess::Write, _) if rule == PIPELINE.id => Some(this_file(rule, "changing")),
-            (FileAccess::Write, EffectKind::Write { content, .. })
-                if rule == OUTSIDE.id
-                    && word::is_known(path)
-                    && !may_lose(facts, &file.path, content) =>
-            {
-                Some(
-                    self.place_around(&file.path, facts)
-                        .unwrap_or_else(|| this_file(rule, "changing")),
-                )
-            }
-            _ => None,
-        }
-    }
-
-    /// The repository or folder that a yes to writing this path extends to, if there is one.
-    fn place_around(&self, path: &Path, facts: &Inquiry<'_>) -> Option<Repeat> {
-        let root = facts.repository(path).map(|it| it.root);
-        // Some people keep their whole home in git.
-        let root = root.filter(|it| !self.layout.holds(it, facts.home()));
-        let folder = root.as_deref().or(path.parent())?;
-        let holds_project = self.layout.project.as_deref().is_some_and(|it| it.starts_with(folder));
-        if !is_ordinary_folder(folder, facts.home()) || (holds_project && root.is_none()) {
-            return None;
-        }
-        let name = self.layout.display(&self.layout.locate_in(folder, Place::Outside));
-        let words = format!("writing in {name}, short of deleting or replacing work there");
-        Some(Repeat { is_folder: root.is_none(), ..repeat(OUTSIDE.id, folder.to_str()?, words) })
     }
 
     fn remote_repeat(&self, operation: &Operation, subject: &RuleSubject<'_>) -> Option<Repeat> {
@@ -213,6 +159,7 @@ impl Judgement {
             knows_private
                 || (carries && repeat.rule == READ_SECRET.id)
                 || ((moves_remote || reads) && repeat.rule == OperationKind::Comment.id())
+                || (moves_remote && repeat.rule == OperationKind::Push.id())
         };
         for finding in &mut self.findings {
             finding.relief.repeats.take_if(|all| all.iter().any(is_unsafe));
@@ -229,23 +176,6 @@ fn only_shows(run: &Run) -> bool {
         && (run.words.first().is_some_and(|name| listed(SHOWING, name))
             || (is_plain_diff && !run.has_variables))
         && !run.words.iter().any(starts_another)
-}
-
-fn repeat(rule: &str, thing: &str, words: String) -> Repeat {
-    let (rule, thing) = (rule.to_owned(), thing.to_owned());
-    Repeat { rule, thing, is_folder: false, manifests: BTreeSet::new(), words }
-}
-
-/// Whether a write may destroy what is kept nowhere else, or open someone's file to others.
-fn may_lose(facts: &Inquiry<'_>, path: &Path, content: &Content) -> bool {
-    let is_own = || facts.session.is_agents_own(path);
-    match (facts.entry(path), content) {
-        (None, _) | (_, Content::Touched) => false,
-        (Some(Entry::File), Content::Appended(_) | Content::Substituted(_)) => false,
-        (Some(Entry::File), Content::Whole(Some(new))) if loss::is_edit(facts, path, new) => false,
-        (Some(Entry::File), _) => !(facts.is_in_index(path) || is_own()),
-        _ => true,
-    }
 }
 
 /// What tells a repository on a forge from any other, and its name for a person.
