@@ -56,6 +56,8 @@ pub struct AppliedException<'a> {
 impl<'a> Explanation<'a> {
     pub fn of(call: &'a Call, ruling: &'a Evaluation) -> Self {
         let excepted = ruling.judgement.excepted.iter();
+        let reliefs = ruling.judgement.findings.iter().map(|it| &it.relief);
+        let near_misses = reliefs.filter_map(|it| it.near_miss.as_deref()).map(readable);
         Self {
             version: 1,
             verdict: ruling.judgement.verdict(),
@@ -68,7 +70,7 @@ impl<'a> Explanation<'a> {
                 .collect(),
             remembers: ruling.offers().iter().map(|it| readable(&it.words)).collect(),
             remembered: Vec::new(),
-            notes: ruling.caveats.iter().map(ToString::to_string).collect(),
+            notes: near_misses.chain(ruling.caveats.iter().map(ToString::to_string)).collect(),
         }
     }
 }

@@ -41,6 +41,7 @@ fn a_stop_names_the_one_point_on_which_an_exception_fails() {
         ("dropdb -h db.example.net dev", "its `host` does not cover db.example.net."),
     ] {
         world.bash(command).asks(note);
+        assert!(world.vetogate(&["explain", command]).stdout.contains(note), "{command}");
     }
 }
 

@@ -19,6 +19,13 @@ fn a_file_in_a_red_zone_covers_its_own_edits_and_no_deletion() {
         rm db/migrations/2.sql
         mv db/migrations/2.sql db/2.sql",
     );
+
+    // The commit asks only about changes that the hook did not see.
+    let edit = world.shell("echo 3 >> db/migrations/2.sql");
+    world.before(&edit).passes();
+    world.write("db/migrations/2.sql", "SELECT 2;\n3\n");
+    world.after(&edit);
+    world.bash("git commit -am More").passes();
 }
 
 #[test]
