@@ -9,8 +9,10 @@ const PASSWORD_OPTIONS: &str = "-p -P -pw -pass --pw --pwd --pass";
 /// These take `name:password`.
 const USER_OPTIONS: &str = "-u -U -a --user --username --auth --creds --login";
 /// Programs whose `-p` is a package, a project or a flag.
-const WITHOUT_PASSWORDS: &str = "cargo cd claude cp df docker-compose du gh git grep install ls \
+const WITHOUT_PASSWORDS: &str = "cargo cd cp df docker-compose du gh git grep install ls \
     lsof mkdir mktemp patch ps pytest rg rmdir rsync scp tar tsc";
+/// A quoted value of more words than this is a prompt or a message.
+const MOST_WORDS: usize = 6;
 const QUOTES: [char; 2] = ['"', '\''];
 
 pub fn may_hold_password(line: &str) -> bool {
@@ -59,8 +61,11 @@ fn possible_passwords(line: &str) -> Vec<Range<usize>> {
         (previous, at) = (bare, at + word.len());
         if let Some((_, value)) = password {
             let start = at - value.len();
-            at = at.max(quoted_end(line, start));
-            found.push(start..at);
+            let end = at.max(quoted_end(line, start));
+            if line.get(start..end).is_some_and(|it| it.split(' ').nth(MOST_WORDS).is_none()) {
+                found.push(start..end);
+                at = end;
+            }
         }
     }
     found
@@ -104,12 +109,13 @@ mod tests {
     }
 
     #[test]
-    fn a_port_a_package_or_a_variable_stays() {
+    fn a_port_a_package_a_prompt_or_a_variable_stays() {
         for line in [
             "cd a; A=1 sudo cargo test -p core",
             "docker run -p 80:8080 app",
             "shipit -p \"$PASSWORD\" -prod -parallelism=2 -p --force",
             "git push -u origin a",
+            "agent -p 'Fix the test that fails in the parser'",
             "shipit -p; rm data",
         ] {
             assert_eq!(mask_possible_passwords(line), line);
