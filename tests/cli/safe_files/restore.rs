@@ -185,7 +185,9 @@ fn in_a_large_project_an_ask_keeps_what_the_call_names_unless_it_may_destroy_mor
             .iter()
             .find(|it| it["call"].to_string().contains(command))
             .unwrap();
-        world.vetogate(&["restore", &taken["number"].to_string()]).succeeded();
+        let number = taken["number"].to_string();
+        world.vetogate(&["restore", &number]).succeeded();
+        world.vetogate(&["restore", &number, "notes/b.md"]);
         assert_eq!(world.read("notes/a.md"), "an idea\n");
         assert_eq!(world.project.join("notes/b.md").exists(), keeps_all, "{command}");
     }
