@@ -82,6 +82,7 @@ pub(crate) fn kind_bytes(kind: &EffectKind, is_in_payload: bool) -> usize {
             8 * (size_of::<Operation>()
                 + operation.says.len()
                 + texts.map(String::len).sum::<usize>())
+                + operation.within.iter().map(|it| path_bytes(it)).sum::<usize>()
         }
     }
 }
