@@ -58,3 +58,19 @@ pub(super) fn process_search(
     let name = if name == "killall" { "killall" } else { "pkill" };
     Some(Vec::from_iter([name].into_iter().chain(words)).join(" "))
 }
+
+/// The one place that a command unmounts, with force or without.
+pub(super) fn unmounted(run: &Run) -> Option<&str> {
+    let words = Vec::from_iter(run.words.iter().map(String::as_str));
+    match words.as_slice() {
+        ["umount", place]
+        | ["umount", "-f" | "-l", place]
+        | ["diskutil", "unmount" | "umount", place]
+        | ["diskutil", "unmount" | "umount", "force", place] => {
+            // A device's name may stand for another disk by then.
+            Some(*place)
+                .filter(|it| it.starts_with('/') && !it.starts_with("/dev/") && !run.by_path)
+        }
+        _ => None,
+    }
+}

@@ -94,6 +94,10 @@ impl Judge<'_> {
                 let folder = subject.effect?.origin.folder.as_ref()?;
                 Some(repeat(rule, &format!("{folder}\n{command}"), format!("`{command}`")))
             }
+            OperationKind::System => {
+                let place = commands::unmounted(run?)?;
+                Some(repeat(rule, place, format!("unmounting {place}")))
+            }
             OperationKind::Kill => {
                 let command = commands::process_search(run?, &subject.effect?.origin, self.runs)?;
                 Some(repeat(rule, &command, format!("`{command}`")))

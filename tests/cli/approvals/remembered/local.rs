@@ -132,3 +132,15 @@ fn a_topic_branch_of_another_repository_covers_further_plain_pushes() {
     let strict = clone("");
     strict.asks_each_time(&strict.shell(&push("origin HEAD:fix/a")));
 }
+
+#[test]
+fn unmounting_covers_that_folder() {
+    let world = World::guarded("");
+    world.extends(
+        "diskutil unmount force /mnt/test",
+        "unmounting /mnt/test",
+        "umount -f /mnt/test",
+        "umount /mnt\numount -a\numount /mnt/test /srv\nmount /mnt/test",
+    );
+    world.asks_each_time(&world.shell("umount /dev/sdb1"));
+}
