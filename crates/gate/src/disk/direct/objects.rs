@@ -6,6 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
+use vetogate_effects::MAX_PATH_BYTES;
 use vetogate_sys::files;
 
 use super::{Id, parse_id};
@@ -22,11 +23,13 @@ const OFFSET_DELTA: u8 = 6;
 pub struct Objects {
     folder: PathBuf,
     pack_indexes: OnceCell<Vec<PathBuf>>,
+    /// Those of other repositories, as `git clone --reference` leaves them.
+    borrowed: OnceCell<Vec<Objects>>,
 }
 
 impl Objects {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, pack_indexes: OnceCell::new() }
+        Self { folder, pack_indexes: OnceCell::new(), borrowed: OnceCell::new() }
     }
 
     /// `None` for an object that is no commit.
@@ -36,6 +39,17 @@ impl Objects {
 
     /// The contents of an object, whose kind the caller knows.
     pub fn read(&self, id: &Id) -> Option<Vec<u8>> {
+        self.own(id).or_else(|| self.borrowed().iter().find_map(|other| other.own(id)))
+    }
+
+    fn borrowed(&self) -> &[Self] {
+        self.borrowed.get_or_init(|| {
+            let list = files::read_text(&self.folder.join("info/alternates"), MAX_PATH_BYTES);
+            list.unwrap_or_default().lines().map(|it| Self::new(self.folder.join(it))).collect()
+        })
+    }
+
+    fn own(&self, id: &Id) -> Option<Vec<u8>> {
         self.loose(id).or_else(|| {
             self.pack_indexes().iter().find_map(|index| {
                 let offset = offset_in(&files::open(index).ok()?, id)?;

@@ -55,6 +55,7 @@ fn what_is_staged_is_what_git_lists() {
     scratch.sh(HISTORY);
     for step in [
         "true",
+        "mv .git ../first; git clone -qs --bare ../first .git; git config core.bare false; git reset -q",
         "echo y >> src/deep/f1-1; git add src",
         "git write-tree",
         "git rm -rq src-old; git mv b 'é d/b'",
@@ -79,7 +80,6 @@ fn other_layouts_are_left_to_git() {
         "git update-index --split-index",
         "git checkout -q --orphan new",
         "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm first",
-        "mv .git ../first; git clone -qs --bare ../first .git; git config core.bare false; git reset -q",
         "git gc -q; for pack in .git/objects/pack/*.pack; do chmod u+w $pack; truncate -s 40 $pack; done",
     ] {
         let scratch = Scratch::new();
