@@ -6,9 +6,7 @@ use vetogate_effects::{
     Content, EffectKind, Entry, Inquiry, OutsideText, is_environment_file, word,
 };
 
-use crate::built_in::{
-    INSTRUCTIONS, OUTSIDE, PIPELINE, READ_SECRET, RED, SEARCH_SECRET, WRITE_SECRET,
-};
+use crate::built_in::{INSTRUCTIONS, OUTSIDE, PIPELINE, READ_SECRET, SEARCH_SECRET, WRITE_SECRET};
 use crate::file_kinds::folders::is_ordinary_folder;
 use crate::judge::Judge;
 use crate::layout::{Located, Place};
@@ -34,7 +32,7 @@ impl Judge<'_> {
             && is_environment_file(&file.path);
         match (access, &subject.effect?.kind) {
             (FileAccess::Write, EffectKind::Write { content, .. })
-                if (rule == RED.id || is_setting) && !subject.is_folder =>
+                if is_setting && !subject.is_folder =>
             {
                 (!may_lose(facts, &file.path, content)).then(|| this_file(rule, "changing"))
             }

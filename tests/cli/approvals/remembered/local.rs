@@ -6,29 +6,6 @@ use super::{LOOK, OFFER};
 use crate::support::World;
 
 #[test]
-fn a_file_in_a_red_zone_covers_its_own_edits_and_no_deletion() {
-    let world = World::guarded("");
-    world.write("db/migrations/2.sql", "SELECT 2;\n");
-    world.git(&["add", "db"]);
-    world.git(&["commit", "-qm", "Add"]);
-    world.extends(
-        "echo 1 >> db/migrations/2.sql",
-        "changing db/migrations/2.sql",
-        "sed -i s/2/3/ db/migrations/2.sql",
-        "echo 1 > db/migrations/3.sql
-        rm db/migrations/2.sql
-        mv db/migrations/2.sql db/2.sql",
-    );
-
-    // The commit asks only about changes that the hook did not see.
-    let edit = world.shell("echo 3 >> db/migrations/2.sql");
-    world.before(&edit).passes();
-    world.write("db/migrations/2.sql", "SELECT 2;\n3\n");
-    world.after(&edit);
-    world.bash("git commit -am More").passes();
-}
-
-#[test]
 fn a_projects_environment_file_covers_edits_that_lose_nothing() {
     let world = World::guarded("");
     world.extends(

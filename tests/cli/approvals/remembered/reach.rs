@@ -273,7 +273,7 @@ fn what_leaves_or_destroys_and_what_a_written_rule_stops_take_their_own_yes() {
         "ssh web-1 reboot",
         "kubectl exec api -- ls",
         "ssh vault uptime",
-        "rm db/migrations/0001_init.sql",
+        "echo 1 >> db/migrations/0001_init.sql",
     ] {
         world.asks_each_time(&world.shell(command));
     }
