@@ -89,3 +89,17 @@ fn an_update_asks_before_it_leaves_a_commit_that_was_made_in_a_submodule() {
         &["git submodule update --merge", "git add lib && git submodule update"],
     );
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_new_file_in_a_submodule_that_is_not_checked_out_is_work() {
+    let empty = format!("{NESTED}; git submodule -q deinit -f lib");
+    for index in ["true", "git update-index --split-index"] {
+        check(
+            &format!("{empty}; {index}; mkdir lib/new; echo precious > lib/new/notes.md"),
+            &["rm lib/new/notes.md", "rm -r lib", "git stash -u; rm -r lib/new"],
+            &["git reset --hard", "git clean -fd"],
+        );
+    }
+    world_after(&empty).bash("rm -r lib").passes();
+}

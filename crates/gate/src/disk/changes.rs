@@ -1,6 +1,8 @@
 //! What is uncommitted in a work tree: git's status, with what it hides added and what only looks
 //! changed taken out.
 
+mod submodules;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -54,7 +56,11 @@ fn records(git: &Git<'_>, checkout: &Checkout, scope: &Path) -> Result<Vec<Recor
     let mut stats: BTreeMap<PathBuf, Option<Stat>> =
         doubtful.map(|it| (it.change.path.clone(), None)).collect();
     let (mut marked, mut path) = (Vec::new(), PathBuf::new());
+    let mut inner = Vec::new();
     let read = each_entry(checkout, |entry| {
+        if entry.mode == submodules::MODE {
+            inner.push(root.join(entry.name));
+        }
         if !stats.is_empty() {
             path.clone_from(root);
             path.push(entry.name);
@@ -68,7 +74,10 @@ fn records(git: &Git<'_>, checkout: &Checkout, scope: &Path) -> Result<Vec<Recor
     if read.is_none() {
         stats.values_mut().for_each(|stat| *stat = None);
         marked = hidden::marked_by_git(git, root)?;
+        inner = submodules::listed_by_git(git, root)?;
     }
+    inner.retain(|folder| folder.starts_with(scope) || scope.starts_with(folder));
+    records.extend(inner.iter().flat_map(|folder| submodules::strays(folder)));
     if stats.is_empty() && marked.is_empty() {
         return Ok(records);
     }
