@@ -89,6 +89,23 @@ fn the_end_of_a_pipeline_and_zshs_own_commands_are_followed() {
 }
 
 #[test]
+fn short_forms_are_followed() {
+    check(&[
+        ("() { rm $1 } a", "delete a"),
+        ("function { local f=a; rm $f }; f=b; () { local f=c }; rm $f", "delete a; delete b"),
+        ("foreach f (a b)\nrm $f\nend", "delete a; delete b"),
+        (
+            "if [[ -t 0 ]] { rm a } elif [[ -t 1 ]] { rm b } else { rm c }",
+            "delete a; delete b; delete c",
+        ),
+        ("if [[ -t 0 ]] rm a; rm b", "delete a; delete b"),
+        ("for f in a; do; rm $f; ; done", "delete a"),
+        ("n=7; rm x${(l:3::0:)n}", "delete x…"),
+        ("v=a; rm x${(ps:\\n:)v}", "delete x…"),
+    ]);
+}
+
+#[test]
 fn harmless_forms_have_no_effect() {
     let commands = [
         "ls **/*.py(N)",
@@ -119,9 +136,8 @@ fn a_form_that_is_not_followed_asks() {
         "zmodload zsh/net/tcp",
         "zargs a -- rm",
         "1=a",
-        "() { rm a }",
+        "echo ${(l:n=1:)v}",
         "{ ls } always { rm a }",
-        "foreach f (a)\nrm $f\nend",
         "for a b in 1 2; rm $b",
         "(echo a(b; rm a)",
     ];

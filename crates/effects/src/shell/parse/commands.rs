@@ -22,6 +22,10 @@ impl Parser<'_> {
         let mut after_semicolon = false;
         loop {
             self.skip_lines()?;
+            // Zsh allows an empty command, as in `do; ls`.
+            if self.is_zsh && self.eat_semicolon() {
+                continue;
+            }
             if matches!(self.peek(), None | Some(')' | ';')) || self.sees_closing_keyword() {
                 list.shrink_to_fit();
                 return Ok(list);
@@ -32,9 +36,7 @@ impl Parser<'_> {
             chain.background = self.eat("&");
             // Zsh's `&!` and `&|` also disown the job.
             let _ = chain.background && self.is_zsh && (self.eat("!") || self.eat("|"));
-            let separated = chain.background
-                || self.sees("\n")
-                || (!self.sees(";;") && !self.sees(";&") && !self.sees(";|") && self.eat(";"));
+            let separated = chain.background || self.sees("\n") || self.eat_semicolon();
             list.push(if self.is_zsh { with_last_as_job(chain) } else { chain });
             if !separated {
                 list.shrink_to_fit();
@@ -43,9 +45,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Takes a `;` that does not end an arm of `case`.
+    fn eat_semicolon(&mut self) -> bool {
+        !self.sees(";;") && !self.sees(";&") && !self.sees(";|") && self.eat(";")
+    }
+
     fn sees_closing_keyword(&mut self) -> bool {
         let start = self.at;
-        let found = CLOSING_KEYWORDS.iter().any(|keyword| self.eat_keyword(keyword));
+        let found = CLOSING_KEYWORDS.iter().any(|keyword| self.eat_keyword(keyword))
+            || (self.is_zsh && self.eat_keyword("end"));
         self.at = start;
         found
     }

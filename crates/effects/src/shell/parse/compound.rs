@@ -31,6 +31,9 @@ impl Parser<'_> {
             self.test()?
         } else if self.eat_keyword("function") {
             self.skip_blanks();
+            if self.is_zsh && self.sees("{") {
+                return self.anonymous_function().map(Some);
+            }
             let name = self.take_while(|next| !ends_word(next));
             self.skip_blanks();
             self.eat_empty_parentheses();
@@ -61,7 +64,11 @@ impl Parser<'_> {
     }
 
     fn conditional(&mut self) -> ParseResult<CommandKind> {
-        let mut branches = vec![(self.list_until("then")?, self.list()?)];
+        let condition = self.list()?;
+        if !self.eat_keyword("then") {
+            return self.short_conditional(condition);
+        }
+        let mut branches = vec![(condition, self.list()?)];
         while self.eat_keyword("elif") {
             branches.push((self.list_until("then")?, self.list()?));
         }
@@ -98,7 +105,7 @@ impl Parser<'_> {
         Ok(CommandKind::For { name, words: Some(words), body: self.for_body()? })
     }
 
-    fn words(&mut self) -> ParseResult<Vec<Word>> {
+    pub(super) fn words(&mut self) -> ParseResult<Vec<Word>> {
         let next = || {
             self.skip_blanks();
             self.argument().transpose()

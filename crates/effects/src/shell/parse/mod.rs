@@ -19,7 +19,7 @@ use crate::shell_syntax::{List, Word};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {
-    #[error("the shell syntax is broken: expected {0}")]
+    #[error("the shell syntax is broken, or of a rare form: expected {0}")]
     Expected(&'static str),
     #[error("it is nested more than {MAX_NESTING} levels deep")]
     TooDeep,

@@ -5,9 +5,11 @@ use std::rc::Rc;
 use super::words::WordContext;
 use super::{ParseResult, Parser, SyntaxError};
 use crate::shell_syntax::{
-    Chain, CommandKind, List, Parameter, ParameterOperation, Pipeline, ShellCommand, Word,
+    Chain, CommandKind, List, Parameter, ParameterOperation, Pipeline, ShellCommand, Simple, Word,
     WordPart, ZshExpansion, is_name_character,
 };
+
+const ANONYMOUS: &str = "(anon)";
 
 /// Of `a && b &`, zsh sends only `b` to the background, as bash does with `a && { b & }`.
 pub(super) fn with_last_as_job(mut chain: Chain) -> Chain {
@@ -31,11 +33,69 @@ impl Parser<'_> {
         } else if self.eat_keyword("repeat") {
             let header = self.required_word()?;
             CommandKind::ArithmeticFor { header, body: self.for_body()? }
-        } else if self.eat_keyword("foreach") || self.eat_keyword("end") {
-            return Err(SyntaxError::Expected("`for` in place of `foreach`"));
+        } else if self.eat_keyword("foreach") {
+            self.skip_blanks();
+            let name = self.take_while(is_name_character);
+            self.skip_blanks();
+            self.expect("(")?;
+            CommandKind::For { name, words: Some(self.array()?), body: self.list_until("end")? }
+        } else if self.attempt(Self::anonymous_start)?.is_some() {
+            self.anonymous_function()?
         } else {
             return Ok(None);
         }))
+    }
+
+    fn anonymous_start(&mut self) -> ParseResult<()> {
+        self.expect("()")?;
+        self.skip_blanks();
+        self.sees("{").then_some(()).ok_or(SyntaxError::Expected("{"))
+    }
+
+    /// `() { … } ARGUMENTS` is a function that is defined and then called.
+    pub(super) fn anonymous_function(&mut self) -> ParseResult<CommandKind> {
+        let start = self.at;
+        let definition = self.function(ANONYMOUS.to_owned())?;
+        let mut words = self.words()?;
+        words.insert(0, vec![WordPart::Quoted(ANONYMOUS.to_owned())]);
+        let call = CommandKind::Simple(Simple { words, ..Simple::default() });
+        let chain = |kind| {
+            let (span, label) = (self.span_from(start), ANONYMOUS.to_owned());
+            let commands = vec![ShellCommand { kind, redirects: Vec::new(), span, label }];
+            Chain {
+                first: Pipeline { negated: false, commands },
+                rest: Vec::new(),
+                background: false,
+            }
+        };
+        Ok(CommandKind::Group([definition, call].map(chain).into()))
+    }
+
+    /// What follows the condition of `if [[ … ]] { … } else { … }` or `if [[ … ]] COMMAND`.
+    pub(super) fn short_conditional(&mut self, mut condition: List) -> ParseResult<CommandKind> {
+        if !self.is_zsh {
+            return Err(SyntaxError::Expected("then"));
+        }
+        let (mut branches, mut otherwise) = (Vec::new(), List::new());
+        loop {
+            if !self.eat("{") {
+                branches.push((condition, vec![self.chain()?]));
+                break;
+            }
+            branches.push((condition, self.list_until("}")?));
+            self.skip_blanks();
+            if self.eat_keyword("else") {
+                self.skip_lines()?;
+                self.expect("{")?;
+                otherwise = self.list_until("}")?;
+                break;
+            }
+            if !self.eat_keyword("elif") {
+                break;
+            }
+            condition = self.list()?;
+        }
+        Ok(CommandKind::If { branches, otherwise })
     }
 
     /// The body of `for` or `repeat`, which in zsh may be one command with no `do`.
@@ -147,12 +207,25 @@ impl Parser<'_> {
                 'j' => zsh.joined_by = Some(self.delimited()?),
                 'f' => zsh.split_at = Some("\n".to_owned()),
                 'F' => zsh.joined_by = Some("\n".to_owned()),
+                'l' | 'r' => self.padding()?,
                 // The rest of these run the value as code, assign, or take text that may.
-                _ if "@%abBcCDEikLMnNoOPqQRStuUvVwWz0-+".contains(flag) => {}
+                _ if "@%abBcCDEikLmMnNoOpPqQRStuUvVwWz0-+".contains(flag) => {}
                 _ => return Err(SyntaxError::Expected("a flag of zsh's that runs no code")),
             }
             zsh.flags.push(if "-+".contains(flag) { 'q' } else { flag });
         }
+    }
+
+    /// The width and the fillers in `l:5::0:`. Any width but a number is arithmetic, which may assign.
+    fn padding(&mut self) -> ParseResult<()> {
+        let opening = self.peek();
+        self.delimited()?.parse::<u32>().map_err(|_| SyntaxError::Expected("a width"))?;
+        for _ in 0..2 {
+            if self.peek() == opening {
+                self.delimited()?;
+            }
+        }
+        Ok(())
     }
 
     /// The text in `:text:`, with any character or pair of brackets for the colons.
@@ -164,7 +237,14 @@ impl Parser<'_> {
             Some('<') => '>',
             other => other.unwrap_or_default(),
         };
-        let text = self.take_while(|next| next != close && !"$`\\\"'{}".contains(next));
+        let mut text = String::new();
+        loop {
+            text += &self.take_while(|next| next != close && !"$`\\\"'{}".contains(next));
+            match ["\\n", "\\t", "\\0"].into_iter().find(|escape| self.eat(escape)) {
+                Some(escape) => text += escape,
+                None => break,
+            }
+        }
         (self.take() == Some(close)).then_some(text).ok_or(SyntaxError::Expected("plain text"))
     }
 }
