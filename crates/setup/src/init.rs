@@ -92,7 +92,8 @@ impl<'a> Init<'a> {
         let searched = self.root.as_deref().filter(|_| !answers.is_content);
         let mut red_zones = searched.map(red_zones::find).unwrap_or_default();
         let unguarded = red_zones::unguarded(red_zones.clone(), &self.found.current.policy);
-        let add_policy = |root| self.add_policy(root, answers, &unguarded, &mut transaction);
+        let add_policy =
+            |root| self.add_policy(root, answers, &red_zones, &unguarded, &mut transaction);
         let chosen = self.root.as_deref().map(add_policy);
         let chosen = chosen.transpose()?.flatten();
         answers
@@ -109,6 +110,7 @@ impl<'a> Init<'a> {
         &self,
         root: &Path,
         answers: &InitAnswers,
+        found: &[RedZone],
         unguarded: &[RedZone],
         transaction: &mut Transaction,
     ) -> Result<Option<Sources>> {
@@ -133,10 +135,12 @@ impl<'a> Init<'a> {
             transaction.amend(&root.join(POLICY_FILE), &holds, amended)?;
             return Ok(None);
         };
-        let red = match unguarded {
-            [] => Vec::new(),
+        let spared = red_zones::spared(root, found);
+        let mut red = match (unguarded, spared.as_slice()) {
+            ([], []) => Vec::new(),
             _ => red_zones::with_patterns(present.zone(Zone::Red, PolicyScope::Project), unguarded),
         };
+        red.extend(spared.iter().map(String::as_str));
         let text = with_ask_rules(&choices.policy(&answers.exceptions, &red));
         let chosen = Sources { project: Some(text.clone()), ..self.found.sources.clone() };
         chosen.compile(self.hook.system, Some(root))?;

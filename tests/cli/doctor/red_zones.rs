@@ -52,3 +52,25 @@ fn doctor_is_content_with_another_guard_or_with_an_exclusion() {
     let report = world.doctor().succeeded().stdout;
     assert!(!report.contains("No red zone guards") && !report.contains("db/migrate/"), "{report}");
 }
+
+#[test]
+fn init_leaves_the_tests_and_templates_of_payment_code_out() {
+    let world = World::new();
+    let guarded = ["shop/billing/charge.py", "shop/billing/api/latest.py", "web/payouts/send.ts"];
+    let spared = [
+        "shop/billing/tests/unit/a.py",
+        "shop/billing/templates/a.html",
+        "web/payouts/send.test.ts",
+    ];
+    for file in guarded.iter().chain(&spared) {
+        world.write(file, "code\n");
+    }
+    world.vetogate(&["init", "--yes", "--host", "claude"]).succeeded();
+    for file in guarded {
+        world.bash(&format!("echo x >> {file}")).asks("red zone");
+    }
+    for file in spared {
+        world.bash(&format!("echo x >> {file}")).passes();
+    }
+    world.doctor().succeeded().has_check("ok", "shop/billing/**");
+}

@@ -57,6 +57,11 @@ pub fn find(root: &Path) -> Vec<RedZone> {
     zones
 }
 
+/// The patterns that leave the tests and templates of payment code out of these zones.
+pub fn spared(root: &Path, zones: &[RedZone]) -> Vec<String> {
+    zones.iter().flat_map(|zone| payments::spared(root, &zone.pattern, &zone.sample)).collect()
+}
+
 /// The last two names of a pattern's path, as in `/db/migrate/**`.
 fn ending(pattern: &str) -> &str {
     let slash = pattern.trim_end_matches("/**").rmatch_indices('/').nth(1);

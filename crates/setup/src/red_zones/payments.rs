@@ -1,7 +1,10 @@
 //! Code that handles money, by the names of its folders and files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
+use vetogate_policy::sections::decisions::names_path;
 use vetogate_text::listed;
 
 use super::paths::{Guarded, folders_of, split};
@@ -11,6 +14,9 @@ const WORDS: [&str; 5] = ["payments", "payment", "payouts", "payout", "billing"]
 const LANGUAGES: &str = "rb py php cs java kt scala go rs ex js mjs cjs ts";
 /// Folders of what is only shown or translated.
 const PRESENTATION: &str = "components views assets static public icons locales lang i18n";
+const SPARED_FOLDERS: &str = "test tests __tests__ spec templates";
+const TEST_FILES: [&str; 6] =
+    ["*.test.*", "*.spec.*", "*_test.*", "*_spec.rb", "test_*.py", "tests.py"];
 /// In a smaller project, a folder may hold most of the code and still be only one part.
 pub(super) const FEWEST_IN_A_PRODUCT: usize = 20;
 
@@ -64,4 +70,24 @@ fn word_at(name: &str) -> Option<&'static str> {
             start.eq_ignore_ascii_case(word) && !rest.starts_with(|it: char| it.is_lowercase())
         })
     })
+}
+
+/// `!` patterns for the tests and templates at the top of a zone of payment code, which move no
+/// money. Deeper ones stay in, since `!` takes nothing out of a folder that is itself included.
+pub(super) fn spared(root: &Path, pattern: &str, sample: &str) -> BTreeSet<String> {
+    let mut patterns = BTreeSet::new();
+    let is_zone = |folder: &&str| Guarded::Folder(folder).pattern() == pattern;
+    let Some(folder) = named_folders(sample).find(is_zone) else { return patterns };
+    let start = pattern.trim_end_matches("/**");
+    for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.file_type().is_ok_and(|it| it.is_dir()) && listed(SPARED_FOLDERS, &name) {
+            patterns.extend([format!("!{start}/{name}"), format!("!{start}/{name}/**")]);
+        } else if let Some(kind) =
+            TEST_FILES.iter().find(|it| names_path([**it].into_iter(), &name))
+        {
+            patterns.insert(format!("!{start}/{kind}"));
+        }
+    }
+    patterns
 }
