@@ -1,5 +1,5 @@
 //! Compiles `programs/` into one blob and a sorted index of names, so that the hook parses no
-//! TOML and decodes only the programs that a call runs. Turns `hosts/` into constants.
+//! TOML and decodes only the programs that a call runs. Turns `hosts/` and `roles.toml` into constants.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -16,6 +16,7 @@ mod program;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=programs");
     println!("cargo::rerun-if-changed=hosts");
+    println!("cargo::rerun-if-changed=roles.toml");
     let mut blob = Vec::new();
     let mut places = BTreeMap::new();
     for file in files_below(Path::new("programs"))? {
@@ -40,6 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("hosts.rs"), hosts()?)?;
+    fs::write(out.join("roles.rs"), roles()?)?;
     fs::write(out.join("programs.bin"), blob)?;
     let index = format!(
         "static NAMES: &str = {names:?};\n\
@@ -47,6 +49,15 @@ fn main() -> Result<(), Box<dyn Error>> {
          static PREFIXES: &[IndexRow] = &{prefixes:?};\n"
     );
     Ok(fs::write(out.join("index.rs"), index)?)
+}
+
+fn roles() -> Result<String, Box<dyn Error>> {
+    let mut code = String::new();
+    for (role, names) in fs::read_to_string("roles.toml")?.parse::<toml::Table>()? {
+        code +=
+            &format!("pub(crate) const {}: &str = {};\n", role.to_uppercase(), literal(&names)?);
+    }
+    Ok(code)
 }
 
 /// The compiler then refuses a file that lacks a key, or has one too many.

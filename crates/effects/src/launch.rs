@@ -10,14 +10,13 @@ use crate::catalogue::{self, Language};
 use crate::languages::{Aim, Code};
 use crate::paths::joined;
 use crate::stream::Stream;
-use crate::word;
+use crate::unfamiliar::output_by_words;
 use crate::{EffectKind, Run};
+use crate::{roles, word};
 
 /// Folders whose executables are installed tools, which are judged by name and never read.
 const TOOL_FOLDERS: [&str; 6] = ["/usr", "/bin", "/sbin", "/opt", "/nix", "/home/linuxbrew"];
 const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
-const PLAINLY_PROGRAMS: &str =
-    "git gh npm npx pnpm yarn bun node cargo go uv pip python python3 make docker kubectl bash sh";
 
 enum Executable {
     Script(Language),
@@ -65,9 +64,7 @@ impl Analysis<'_> {
                 Some(_) => {}
                 None => analysis.run_unfamiliar(name, arguments, process),
             }
-            let prints_completions = matches!(arguments, [command, shell]
-                if listed("completion completions", command) && listed("bash zsh fish", shell));
-            if prints_completions { Some(Stream::empty()) } else { described }
+            output_by_words(arguments).or(described)
         });
         output.flatten().unwrap_or_else(Stream::unknown)
     }
@@ -160,7 +157,10 @@ impl Analysis<'_> {
         // Many known programs have names that are subcommands too, such as `rm` and `service`.
         let is_theirs = match wrapped {
             [rm, .., file] if rm == "rm" => self.entry(&self.path(&process.cwd, file)).is_some(),
-            _ => wrapped.first().is_some_and(|it| listed(PLAINLY_PROGRAMS, it)),
+            [name, next, ..] if listed(roles::ALSO_SUBCOMMANDS, name) => {
+                next.starts_with('-') || next.contains(['.', '/']) || listed("run test build", next)
+            }
+            _ => wrapped.first().is_some_and(|it| listed(roles::NEVER_SUBCOMMANDS, it)),
         };
         let own = arguments.len() - if is_theirs { wrapped.len() } else { 0 };
         self.judge_by_words(name, arguments.get(..own).unwrap_or_default(), process);

@@ -45,6 +45,7 @@ mod planned;
 mod posix_regex;
 mod remote;
 mod resolve;
+mod roles;
 mod select;
 mod selection;
 mod shell;

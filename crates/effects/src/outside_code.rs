@@ -7,8 +7,9 @@ use vetogate_text::listed;
 use crate::address::{host_of, is_local};
 use crate::analysis::{Analysis, Process};
 use crate::paths::joined;
+use crate::roles;
 use crate::verbs::fits_any;
-use crate::{Effect, EffectKind, Operation, OperationKind, word};
+use crate::{Dismiss, Effect, EffectKind, GitQuestion, Operation, OperationKind, word};
 
 /// How package managers name a repository on a forge, and the host that each stands for.
 const FORGES: [(&str, &str); 5] = [
@@ -18,15 +19,20 @@ const FORGES: [(&str, &str); 5] = [
     ("bitbucket:", "bitbucket.org"),
     ("sourcehut:", "git.sr.ht"),
 ];
-/// To these, `owner/name` is a repository on GitHub.
-const WITH_SHORTHAND: &str = "npm npx pnpm pn pnpx pnx yarn yarnpkg bun bunx";
 
 impl Analysis<'_> {
     /// Records that a package or a script is installed or run, if it comes from an address.
     pub fn loads_package(&mut self, package: &str, process: &Process) {
         let is_shorthand = || {
-            is_owner_and_name(without_alias(package))
-                && listed(WITH_SHORTHAND, self.last_started())
+            let name = without_alias(package);
+            // With a dot it may as well be a file that is yet to be made.
+            let may_be_file = || {
+                let folder = self.path(&process.cwd, name.split('/').next().unwrap_or_default());
+                self.entry(&folder).is_some() || self.entry(Path::new(&process.cwd)).is_none()
+            };
+            is_owner_and_name(name)
+                && !(name.split('#').next().is_some_and(|it| it.contains('.')) && may_be_file())
+                && listed(roles::WITH_SHORTHAND, self.last_started())
                 && self.entry(&self.path(&process.cwd, package)).is_none()
         };
         let host = host_in(package).or_else(|| is_shorthand().then(|| "github.com".to_owned()));
@@ -59,9 +65,23 @@ impl Analysis<'_> {
                 _ => None,
             })
         });
-        if let Some(host) = host {
+        if let Some(host) = host.filter(|_| !self.is_in_own_clone(file)) {
             self.outside_code(&host, None);
         }
+    }
+
+    /// Whether the file is in a clone that the call makes of the project's own remote.
+    fn is_in_own_clone(&self, file: &Path) -> bool {
+        const KEY: &str = "remote.origin.url";
+        let bare = |address: &str| address.trim_end_matches(".git").to_owned();
+        let own = || {
+            let root = self.facts.repository(&self.start_folder)?.root;
+            let answer = self.facts.git(&root, GitQuestion::Setting(KEY));
+            answer.or_dismiss("the clone then counts as a stranger's")??.pop()
+        };
+        let clone = file.ancestors().find_map(|folder| self.git.trees.get(folder));
+        let origin = clone.and_then(|tree| tree.settings.iter().find(|(key, _)| key == KEY));
+        origin.is_some_and(|(_, address)| own().is_some_and(|own| bare(&own) == bare(address)))
     }
 
     fn outside_code(&mut self, host: &str, target: Option<String>) {
@@ -75,7 +95,7 @@ impl Analysis<'_> {
 }
 
 /// The address may follow a name, as in `tool @ git+https://…` and `tool@github:owner/name`.
-fn host_in(package: &str) -> Option<String> {
+pub(crate) fn host_in(package: &str) -> Option<String> {
     if let Some((before, _)) = package.split_once("://") {
         let scheme = before.rsplit(|it: char| !it.is_ascii_alphabetic()).next()?;
         return Some(host_of(package.get(before.len() - scheme.len()..)?));
@@ -92,13 +112,18 @@ fn without_alias(package: &str) -> &str {
     package.rsplit_once('@').filter(|(alias, _)| !alias.is_empty()).map_or(package, |it| it.1)
 }
 
-fn is_owner_and_name(package: &str) -> bool {
+pub(crate) fn is_owner_and_name(package: &str) -> bool {
     let is_name = |it: &str| {
         it.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && it.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
+            && it.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it))
     };
     let repository = package.split('#').next().unwrap_or_default();
-    repository.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+    repository.split_once('/').is_some_and(|(owner, name)| {
+        is_name(owner)
+            && !owner.contains('.')
+            && is_name(name)
+            && !fits_any("*.tgz *.tar *.tar.gz", name)
+    })
 }
 
 /// An address from its host on, so that no token in it is shown or stored.

@@ -9,7 +9,9 @@ use crate::paths::{LastLink, joined};
 use crate::planned::{Planned, Values};
 use crate::stream::Stream;
 use crate::transfers::is_bulk;
-use crate::{Content, Entry, Kinds, OperationKind, Selection, TargetReach, word};
+use crate::{
+    Content, Effect, EffectKind, Entry, Kinds, OperationKind, Selection, TargetReach, word,
+};
 
 pub fn rm(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
     let (recurses, forces) = (args.has("-r -R --recursive"), args.has("-f --force"));
@@ -183,4 +185,28 @@ pub fn ls(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> St
         }
     };
     Stream::line(&analysis.selection_word(files))
+}
+
+/// `sponge` exists to write a file back that its pipeline has read. Any other file is replaced.
+pub fn sponge(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    const LOOKBACK: usize = 64;
+    let Some(file) = args.operands().next() else { return process.stdin.clone().or_unknown() };
+    let path = analysis.path(&process.cwd, file);
+    // `git show HEAD:FILE` gives another version.
+    let is_other_version = |effect: &Effect| matches!(&effect.kind, EffectKind::Run(run) if run.words.iter().any(|it| it.strip_suffix(file).is_some_and(|it| it.ends_with(':'))));
+    let was_read = !analysis.effects.iter().rev().take(LOOKBACK).any(is_other_version)
+        && analysis.effects.iter().rev().take(LOOKBACK).any(|effect| match &effect.kind {
+            EffectKind::Read(target) => target.path == path,
+            EffectKind::Run(run) => {
+                run.words.first().is_some_and(|name| name != args.name)
+                    && run.words.iter().any(|word| word == file)
+            }
+            _ => false,
+        });
+    analysis.write(
+        &process.cwd,
+        file,
+        if was_read { Content::Edited } else { Content::Whole(None) },
+    );
+    Stream::unknown()
 }

@@ -100,3 +100,39 @@ pub fn scaffolder(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Proces
     let rest = rest.iter().filter(|word| *word != "--").cloned();
     analysis.run(&std::iter::once(program).chain(rest).collect::<Vec<_>>(), process)
 }
+
+/// `gh repo clone OWNER/NAME` runs `git clone`. A name with no owner is one of the person's own.
+pub fn forge_clone(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    let mut operands = args.operands().take_while(|it| !it.starts_with('-'));
+    let (Some(name), folder) = (operands.next(), operands.next()) else { return Stream::unknown() };
+    let address = match name.split_once('/') {
+        _ if name.contains(':') => name.to_owned(),
+        Some((host, _)) if host.contains('.') => format!("https://{name}"),
+        Some(_) if args.name == "glab" => format!("https://gitlab.com/{name}"),
+        Some(_) => format!("https://github.com/{name}"),
+        None => {
+            analysis.make_folder(&process.cwd, folder.unwrap_or(name));
+            return Stream::unknown();
+        }
+    };
+    let words = ["git", "clone", &address].into_iter().chain(folder).map(str::to_owned);
+    analysis.run(&Vec::from_iter(words), process)
+}
+
+/// `rimraf` and its kin expand the patterns that they are given themselves.
+pub fn delete_patterns(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Process) -> Stream {
+    for operand in args.operands().filter(|it| !it.starts_with('!')) {
+        if operand.contains('*') {
+            let pattern = Vec::from_iter(
+                operand
+                    .split('*')
+                    .map(|it| if it.is_empty() { String::new() } else { shell::quote(it) }),
+            )
+            .join("*");
+            analysis.shell(&format!("shopt -s globstar; rm -rf -- {pattern}"), process, &[]);
+        } else {
+            analysis.delete(&process.cwd, operand);
+        }
+    }
+    Stream::unknown()
+}

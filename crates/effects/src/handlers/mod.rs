@@ -15,6 +15,7 @@ mod kill;
 mod kubectl;
 mod launchers;
 mod line_editors;
+mod manifests;
 mod numbers;
 mod printing;
 mod redis;
@@ -49,6 +50,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "chmod" => file_tools::chmod,
         "cp" => copying::cp,
         "date" => numbers::date,
+        "delete-patterns" => launchers::delete_patterns,
         "docker-context" => launchers::docker_context,
         "each-command" => launchers::each_command,
         "echo" => printing::echo,
@@ -56,7 +58,9 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "extract-all" => unpacking::extract_all,
         "fd" => search::fd,
         "find" => find::find,
+        "foreign-code" => crate::unfamiliar::foreign_code,
         "forge" => forge::forge,
+        "forge-clone" => launchers::forge_clone,
         "git" => git::git,
         "git-command" => git::subcommand,
         "git-foreach" => git::for_each_submodule,
@@ -76,6 +80,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "nx-target" => crate::tasks::npm::nx_target,
         "output" => file_tools::output,
         "package" => launchers::package,
+        "package-json" => manifests::package_json,
         "parallel" => launchers::parallel,
         "patch" => crate::languages::diff::patch,
         "path" => printing::path,
@@ -87,6 +92,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "read-except" => archives::read_except,
         "redis" => redis::redis,
         "reformat" => file_tools::reformat,
+        "requirements" => manifests::requirements,
         "rm" => file_tools::rm,
         "rmdir" => file_tools::rmdir,
         "rsync" => remote_copy::rsync,
@@ -103,6 +109,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "seq" => numbers::seq,
         "seven-zip" => unpacking::seven_zip,
         "shell" => shells::shell,
+        "sponge" => file_tools::sponge,
         "tar" => archives::tar,
         "tee" => printing::tee,
         "tmux" => terminals::tmux,

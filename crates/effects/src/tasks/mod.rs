@@ -21,10 +21,16 @@ mod workspaces;
 
 use std::path::{Path, PathBuf};
 
+use vetogate_text::listed;
+
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Runner};
+use crate::paths::joined;
 use crate::word;
 use request::TaskRequest;
+
+/// These run a crate's build script.
+const CARGO_BUILDS: &str = "build b run r test t check c clippy bench doc install";
 
 impl Analysis<'_> {
     /// Follows the named tasks, or the default one, in `file` or the runner's usual file.
@@ -49,7 +55,16 @@ impl Analysis<'_> {
             Runner::Pyproject => pyproject::run,
             Runner::Cargo => cargo::run,
         };
-        run(self, &TaskRequest { names, file, args, process }).is_some()
+        // Cargo is asked about every subcommand, since any may be an alias.
+        if runner != Runner::Cargo || names.iter().any(|name| listed(CARGO_BUILDS, name)) {
+            self.runs_download(&joined(&process.cwd, file.unwrap_or(".")));
+        }
+        let is_found = run(self, &TaskRequest { names, file, args, process }).is_some();
+        // With no Taskfile, `task` is as likely Taskwarrior.
+        if !is_found && runner == Runner::Task {
+            self.judge_by_words(args.name, args.words, process);
+        }
+        is_found
     }
 
     /// The first of these that exists in `folder`.

@@ -8,7 +8,8 @@ use crate::word;
 
 const REHEARSING: &str = "\
     help dry-run dryrun dry_run dry simulate noop no-op preview check check-only validate-only \
-    pretend what-if no-act noaction no-action estimate-only";
+    pretend what-if no-act noaction no-action estimate-only whatif dry-run-only diff-only plan-only \
+    list-only print-only test-only no-execute no-upload no-push no-publish no-send no-deploy";
 /// Their value is the verb: `--action delete`.
 const TAKING_VERBS: &str = "action mode op operation cmd command method request X t target task";
 /// Their value is a name or a pattern, whatever it looks like.
@@ -19,11 +20,16 @@ const TAKING_NAMES: &str = "\
 /// A program has such an option to get past a warning.
 const PAST_WARNING: &str = "\
     confirm* *no-confirm* noconfirm do-not-confirm skip-confirm* noprompt auto-approve auto-apply \
-    doit do-it *really* *i-am-* iam* *i-know* *i-mean* *data-loss* shrink permanent*";
+    doit do-it *really* *i-am-* iam* *i-know* *i-mean* *data-loss* shrink permanent* \
+    no-dry-run no-dryrun for-real allow-unsafe allow-destr* *dangerous*";
 /// After one of these, a word with spaces in it is a command line.
 const RUNNING: &str = "shell exec ssh rcon cmd command c run call";
 /// Endings of files that are long, or verbs too.
 const ENDINGS: &str = "log lock ipynb dump patch diff";
+
+/// No program gives these a value, but for one that switches them off.
+const FLAGS: &str = "y yes force global";
+const MAX_COMMANDS: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct CommandLine<'w> {
@@ -41,6 +47,10 @@ pub(super) struct CommandLine<'w> {
     pub shown: Vec<&'w str>,
     /// Whether a word that is no path follows the verb, and may be the name of its object.
     pub names_object: bool,
+    /// Whether something is piped or redirected into it.
+    pub has_input: bool,
+    /// What a variable such as `APP_ENV` is set to.
+    pub stage: Option<&'w str>,
 }
 
 impl<'w> CommandLine<'w> {
@@ -50,7 +60,9 @@ impl<'w> CommandLine<'w> {
         for (place, word) in words.iter().enumerate() {
             match option_name(word) {
                 Some(option) => {
-                    let next = words.get(place + 1).filter(|it| option_name(it).is_none());
+                    let next = words.get(place + 1).filter(|it| {
+                        option_name(it).is_none() && (!listed(FLAGS, option) || is_off(Some(it)))
+                    });
                     let attached = option.split_once('=');
                     let (name, value) = attached.unzip();
                     let is_bundled_value =
@@ -92,7 +104,9 @@ impl<'w> CommandLine<'w> {
             self.files.push(word);
         } else {
             self.names_object |= has_verb;
-            if is_name(word) {
+            // After the verb, `drop_old_flags` is what something is called.
+            let is_label = has_verb && word.contains('_');
+            if is_name(word) && !is_label {
                 self.phrase.add(word);
             }
         }
@@ -116,9 +130,31 @@ impl<'w> CommandLine<'w> {
         }
     }
 
-    /// Takes in a command for the shell or the database that the program opens.
-    pub fn inner_command(&mut self, command: &'w str) {
+    /// Takes in commands for the shell or the database that the program opens: the first that
+    /// harms, or else the first.
+    pub fn inner_command(&mut self, commands: &'w str) {
+        let mut each = commands.split([';', '\n']).take(MAX_COMMANDS);
+        let harms = |it: &&str| {
+            it.split_whitespace()
+                .next()
+                .is_some_and(|verb| is_name(verb) && Phrase::of(verb).harm().is_some())
+        };
+        let command = each.find(harms).unwrap_or(commands);
         command.split_whitespace().take(16).for_each(|word| self.operand(word, ""));
+    }
+
+    /// Takes in its input, where that is commands and not data. Any program may be given
+    /// statements, which end in a semicolon.
+    pub fn take_input(&mut self, input: &'w str) {
+        self.has_input = !input.trim().is_empty();
+        let first = input.split_whitespace().next().unwrap_or_default();
+        let takes_commands = self.phrase.has("sql shell console repl")
+            || is_name(first)
+                && Phrase::of(first).meaning() != Meaning::Unclear
+                && (self.other_host().is_some() || input.trim_end().ends_with(';'));
+        if takes_commands {
+            self.inner_command(input);
+        }
     }
 
     /// Whether one of these options is given, and not switched off.
@@ -127,7 +163,13 @@ impl<'w> CommandLine<'w> {
     }
 
     pub fn is_rehearsal(&self) -> bool {
-        self.has(REHEARSING) || self.options.last() == Some(&("h", None))
+        let is_setting = |it: &&str| {
+            listed("test=true dry_run=true dry-run=true dryrun=true", &it.to_lowercase())
+        };
+        self.has(REHEARSING)
+            || self.options.iter().any(|(name, value)| name.starts_with("dry-") && !is_off(*value))
+            || self.values.iter().any(is_setting)
+            || self.options.last() == Some(&("h", None))
     }
 
     pub fn value_of(&self, names: &str) -> Option<&'w str> {

@@ -3,6 +3,9 @@
 mod aims;
 mod command_line;
 mod concern;
+mod devices;
+mod foreign_code;
+mod secrets;
 
 use crate::analysis::{Analysis, Process};
 use crate::catalogue::{Args, Language};
@@ -12,22 +15,20 @@ use crate::paths::joined;
 use crate::stream::Stream;
 use crate::verbs::fits_any;
 use crate::verbs::vocabulary::Harm;
-use crate::{Operation, OperationKind, word};
+use crate::{Operation, OperationKind, roles, word};
 use command_line::CommandLine;
 use concern::Concern;
+pub(crate) use foreign_code::foreign_code;
 
-/// Their operands are the names of tests, events and files, whatever those sound like.
-const CHECKERS: &str = "\
-    pytest vitest ctest gotest* unittest *-test *-tests *lint *linter *spec phpunit nunit* act last \
-    knip ts-prune purgecss mlr dasel paket code codium cursor jest mocha ava cypress playwright \
-    behave cucumber* pest bats tox nox mypy *pyright tsc vue-tsc phpstan psalm semgrep bandit";
-const SHOWING_SECRETS: &str = "reveal show-secret show-secrets show-password show-token unmask";
-const SECRETS: &str = "secret password privkey private mnemonic seed apikey";
 /// After one of these, a word may be code for an application's console.
 const EVALUATING: &str = "*eval ev rpc runner *execute* e x";
-const EMPTYING_OUTPUT: &str =
-    "output-clean emptyOutDir empty-out-dir clean delete-dir-on-start cleanDestinationDir";
-const OUTPUT_FOLDERS: &str = "outDir outdir out-dir output-dir output-path dist-dir destination";
+const EMPTYING_OUTPUT: &str = "output-clean emptyOutDir empty-out-dir clean delete-dir-on-start cleanDestinationDir cleanOutputDir \
+    clean-output clear-output rimraf";
+const OUTPUT_FOLDERS: &str =
+    "outDir outdir out-dir output-dir output-path dist-dir destination out dest dest-dir";
+const STAGE_VARIABLES: &str = "ENV *_ENV *ENVIRONMENT *STAGE";
+/// This says how a project is built, and not where it goes.
+const BUILD_MODE: &str = "NODE_ENV";
 /// More arguments than this are a list of files.
 const MAX_ARGUMENTS: usize = 256;
 
@@ -37,26 +38,38 @@ pub(crate) fn by_words(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &P
     Stream::unknown()
 }
 
+/// The output that words promise whatever the program is. Completions are harmless lines for `eval`.
+pub(crate) fn output_by_words(words: &[String]) -> Option<Stream> {
+    let [command, shell] = words else { return None };
+    (fits_any("completion completions", command) && fits_any("bash zsh fish", shell))
+        .then(Stream::empty)
+}
+
 impl Analysis<'_> {
     pub fn judge_by_words(&mut self, name: &str, words: &[String], process: &Process) {
         let program = name.split(['@', '.']).next().unwrap_or(name);
         // A guess comes from the words of an outer command, which are judged whole.
-        if self.mode.guessed || fits_any(CHECKERS, program) {
+        if self.mode.guessed || fits_any(roles::CHECKERS, program) {
             return;
         }
         let input;
         let mut line = CommandLine::parse(program, words.get(..MAX_ARGUMENTS).unwrap_or(words));
-        if line.phrase.has("sql shell console repl") || line.other_host().is_some() {
+        if process.stdin != Stream::Inherited {
             input = process.stdin.words_text();
-            line.inner_command(&input);
+            line.take_input(&input);
         }
+        let stages = process
+            .variables
+            .exported()
+            .filter(|(name, _)| *name != BUILD_MODE && fits_any(STAGE_VARIABLES, name));
+        line.stage = stages.filter_map(|(name, _)| process.variables.text(name)).next();
         if line.is_rehearsal() || line.is_simulated() {
             return;
         }
         self.follow_carried(&line, words, process);
 
         let command = || word::label(&[&[name], &line.shown[..]].concat().join(" "));
-        if shows_secret(&line) {
+        if line.shows_secret() {
             let says = format!("runs `{}`, which by its words prints a secret", command());
             self.operation(OperationKind::PrintSecret, says);
         }
@@ -67,7 +80,11 @@ impl Analysis<'_> {
         let is_only_files = concern == Concern::Harm(Harm::Destroys)
             && !(line.names_object || line.phrase.names_resource() || host.is_some());
         let files = line.files.iter().filter(|_| is_only_files);
-        let within = files.map(|file| joined(&process.cwd, file)).collect();
+        let database = line.database_file().filter(|_| {
+            concern == Concern::Harm(Harm::Destroys) && host.is_none() && line.files.len() <= 1
+        });
+        let within =
+            files.copied().chain(database).map(|file| joined(&process.cwd, file)).collect();
         let says = format!("runs `{}`, which {}", command(), concern.says());
         self.emit(
             Operation { host, within, ..Operation::new(OperationKind::Unfamiliar, says) }.into(),
@@ -86,6 +103,7 @@ impl Analysis<'_> {
                 && text.contains(['(', '.'])
                 && (text.contains('(') || text.starts_with(char::is_uppercase))
             {
+                self.read_foreign(text, process);
                 // Calls are spelled much the same in every language.
                 let language =
                     if text.contains(['$', ';']) { Language::Php } else { Language::Ruby };
@@ -95,7 +113,11 @@ impl Analysis<'_> {
                 );
             }
         }
-        if let Some(folder) = line.value_of(OUTPUT_FOLDERS).filter(|_| line.has(EMPTYING_OUTPUT)) {
+        let always_empties =
+            fits_any(roles::OUTPUT_EMPTIERS, line.program) && !line.phrase.verb_is("init new");
+        let output =
+            line.value_of(OUTPUT_FOLDERS).or(line.value_of("d o").filter(|_| always_empties));
+        if let Some(folder) = output.filter(|_| always_empties || line.has(EMPTYING_OUTPUT)) {
             self.perhaps(true, |it| it.delete(&process.cwd, folder));
         }
 
@@ -103,11 +125,4 @@ impl Analysis<'_> {
             self.loads_package(address, process);
         }
     }
-}
-
-fn shows_secret(line: &CommandLine<'_>) -> bool {
-    let phrase = &line.phrase;
-    let names_secret = phrase.has(SECRETS) || phrase.has("auth access") && phrase.has("token");
-    line.has(SHOWING_SECRETS)
-        || names_secret && phrase.verb_is("get show export dump print read view cat")
 }

@@ -3,7 +3,7 @@
 use vetogate_text::listed;
 
 use super::vocabulary::{
-    Harm, Sense, is_disposable, is_resource, may_be_group, sense_of, split_compound,
+    Harm, STORES, Sense, is_disposable, is_resource, may_be_group, sense_of, split_compound,
 };
 use super::words_of;
 
@@ -24,6 +24,8 @@ pub(crate) enum Meaning {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Phrase {
     words: Vec<String>,
+    /// The place of the word that decides, and what it says.
+    verb: Option<(usize, Sense)>,
 }
 
 impl Phrase {
@@ -35,16 +37,24 @@ impl Phrase {
 
     /// Adds the words of a name in any case: `delete-user`, `user:delete`, `deleteUser`.
     pub fn add(&mut self, name: &str) {
-        for word in words_of(name).into_iter().take(MAX_WORDS.saturating_sub(self.words.len())) {
+        if self.words.len() >= MAX_WORDS {
+            return;
+        }
+        for word in words_of(name).into_iter().take(MAX_WORDS - self.words.len()) {
             match split_compound(&word) {
                 Some(parts) => self.words.extend(parts.map(str::to_owned)),
                 None => self.words.push(word),
             }
         }
+        self.verb = self.find_verb();
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.words.iter().map(String::as_str)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
     }
 
     pub fn has(&self, list: &str) -> bool {
@@ -53,17 +63,17 @@ impl Phrase {
 
     /// Whether it names something that is rented or shared, besides its verb.
     pub fn names_resource(&self) -> bool {
-        let verb = self.verb().map(|(place, _)| place);
+        let verb = self.verb.map(|(place, _)| place);
         self.words().enumerate().any(|(place, word)| Some(place) != verb && is_resource(word))
     }
 
     pub fn verb_is(&self, list: &str) -> bool {
-        let verb = self.verb().and_then(|(place, _)| self.words.get(place));
+        let verb = self.verb.and_then(|(place, _)| self.words.get(place));
         verb.is_some_and(|verb| listed(list, verb))
     }
 
     pub fn meaning(&self) -> Meaning {
-        let Some((place, sense)) = self.verb() else { return Meaning::Unclear };
+        let Some((place, sense)) = self.verb else { return Meaning::Unclear };
         let mut near = self.words().take(place + 2);
         let is_live = self.has("prod production live");
         let group = self.words().take(place).find_map(|word| match sense_of(word) {
@@ -72,6 +82,7 @@ impl Phrase {
         });
         match sense {
             Sense::Reads => Meaning::Reads,
+            _ if self.empties_store(place) => Meaning::Harms(Harm::Destroys),
             Sense::Builds => Meaning::Routine,
             Sense::Harms(Harm::Destroys) if near.any(is_disposable) && !is_live => Meaning::Routine,
             Sense::Changes if self.has("cache") && !is_live => Meaning::Routine,
@@ -79,6 +90,17 @@ impl Phrase {
             // `release create` publishes.
             Sense::Changes | Sense::Other => group.map_or(Meaning::Changes, Meaning::Harms),
         }
+    }
+
+    /// `db clean` and `migrate refresh`, whose verbs alone are mild.
+    fn empties_store(&self, verb: usize) -> bool {
+        self.verb_is("clean format") && self.words().take(verb).any(|it| listed(STORES, it))
+            || self.verb_is("migrate") && self.words().nth(verb + 1) == Some("refresh")
+    }
+
+    /// Whether its verb destroys, if only what a tool here would make again.
+    pub fn has_destroying_verb(&self) -> bool {
+        matches!(self.verb, Some((_, Sense::Harms(Harm::Destroys))))
     }
 
     pub fn harm(&self) -> Option<Harm> {
@@ -89,7 +111,7 @@ impl Phrase {
     }
 
     /// The first verb decides, unless it names a group and a verb of that group follows.
-    fn verb(&self) -> Option<(usize, Sense)> {
+    fn find_verb(&self) -> Option<(usize, Sense)> {
         let verbs = self.words().enumerate().map(|(place, word)| (place, word, sense_of(word)));
         let mut verbs = verbs.filter(|(_, _, sense)| *sense != Sense::Other);
         let (mut place, mut word, mut sense) = verbs.next()?;
@@ -99,7 +121,9 @@ impl Phrase {
                 _ if !may_be_group(word) => false,
                 (Sense::Reads | Sense::Builds, Sense::Harms(_)) => {
                     let is_sent = sense == Sense::Builds && listed("upload deploy push", next_word);
-                    next_place == place + 1 && (is_sent || !may_be_group(next_word))
+                    // What follows `list` is what is listed, unless it destroys a list.
+                    let is_listed = word == "list" && next != Sense::Harms(Harm::Destroys);
+                    next_place == place + 1 && !is_listed && (is_sent || !may_be_group(next_word))
                 }
                 (Sense::Reads | Sense::Builds, _) => false,
                 (Sense::Changes, Sense::Harms(_)) => true,
@@ -138,6 +162,9 @@ mod tests {
             ("getbalance", Meaning::Reads),
             ("release create", Meaning::Harms(Harm::Publishes)),
             ("sendtoaddress", Meaning::Harms(Harm::Sends)),
+            ("db clean", destroys),
+            ("migrate:refresh", destroys),
+            ("format db", Meaning::Routine),
             ("cache purge", Meaning::Routine),
             ("test delete-user", Meaning::Routine),
             ("add delete-button", Meaning::Changes),

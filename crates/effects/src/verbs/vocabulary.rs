@@ -9,28 +9,35 @@ const DESTROYING: &str = "\
     uninstall unregister deregister revoke prune expunge nuke teardown rollback restore reset clear \
     flush forget obliterate shred decommission deprovision discard evict ban kick trash empty \
     reinstall reimage unpublish undeploy yank deactivate cancel revert overwrite annihilate \
-    unenroll offboard retire replant unshare fresh anonymize";
-const OPERATING: &str =
-    "flash burn reflash poweroff reboot shutdown recover disarm unlock sideload ota";
+    unenroll offboard retire replant unshare fresh anonymize zap clobber abandon dismantle destruct \
+    eradicate zeroize unprovision unlist retract takedown deprecate reinit reinitialize rmr rmtree \
+    untrust disenroll unadopt expel";
+const OPERATING: &str = "flash burn reflash poweroff reboot shutdown recover disarm unlock sideload ota halt powercycle \
+    powerdown failover switchover stepdown unprotect takeoff hibernate";
 const SENDING: &str = "\
     send upload push post submit share broadcast reply tweet toot invite deliver pub produce mail \
-    email sms dm announce notify respond resend comment put";
-const PUBLISHING: &str = "publish deploy redeploy release promote distribute";
+    email sms dm announce notify respond resend comment put streaming msg \
+    fax dial transmit retweet reblog blast expose";
+const PUBLISHING: &str = "publish deploy redeploy release promote distribute ship cutover rollout";
 const SPENDING: &str = "\
     buy sell pay transfer withdraw order swap mint stake unstake refund charge rent purchase \
-    provision payout deposit trade bid donate capture";
+    provision payout deposit trade bid donate capture spend delegate undelegate redelegate unbond \
+    redeem fund topup borrow lend repay liquidate inscribe invest reimburse disburse remit sweep";
 
 /// Harmful verbs that are as often the thing acted on: `release list`, `order show`.
 const HARMFUL_NOUNS: &str = "\
     post release deploy upload share order transfer swap stake push mail email sms dm reply tweet \
     toot restore rollback trash invite flash refund charge payout deposit trade bid mint pub comment \
-    ban broadcast purchase capture ota";
+    ban broadcast purchase capture ota streaming fax blast ship rollout \
+    failover delegate fund spend";
 /// These are harmful only as the verb of a thing that lives elsewhere: `payments capture`.
-const TOO_COMMON: &str = "capture mail email sms dm comment put produce swap order respond";
+const TOO_COMMON: &str =
+    "sweep capture mail email sms dm comment put produce swap order respond blast ship";
 
 const MORE_READING: &str = "\
     ps du df id ids dump export pull print monitor balance report doctor man inquire display \
-    identify probe detect dryrun simulate quote price prices ticker whois current usage readall detail examine";
+    identify probe detect dryrun simulate quote price prices ticker whois current usage readall detail examine \
+    locate enumerate";
 /// Reading verbs that also name a group of commands: `logs delete`.
 const READING_GROUPS: &str = "\
     log logs history status list query scan view watch check report monitor export docs filter \
@@ -42,7 +49,16 @@ const BUILDING: &str = "\
 const MORE_CHANGING: &str = "\
     new up down launch resize rebuild recreate power turn toggle open free unset spawn train tune \
     finetune rotate renew complete done assign mv cp expire block unblock suspend reindex load seed \
-    write allocate program switch gc trim on off sign cleanup";
+    write allocate program switch gc trim on off sign cleanup ack acknowledge silence mute snooze escalate \
+    resolve grow shrink extend repair rebalance reassign demote join leave enroll adopt bind unbind \
+    mount unmount seal unseal rekey reload backfill replay resync reconcile converge configure \
+    abort hold freeze quarantine isolate allow deny finish compact encrypt follow unfollow boost \
+    vote claim reserve scram fence mod unban init";
+
+/// Nobody does these to a file of a project.
+pub(crate) const ADMINISTERING: &str = "\
+    approve reject grant scale drain cordon suspend demote escalate acknowledge silence quarantine \
+    rebalance reassign seal unseal rekey enroll vote fence authorize";
 
 /// Things that are rented, or that other people use, and so are not files of the project.
 const RESOURCES: &str = "\
@@ -55,7 +71,14 @@ const RESOURCES: &str = "\
     sheet spreadsheet document album photo playlist library repo repository release webhook \
     collection index table topic queue stream dataset pool snapshot backup job finetune tuning \
     device light lock switch cover alarm chassis site tunnel partition firmware entity entry \
-    status mailbox label media tweet service vault artifact streaming trashbin";
+    status mailbox label media tweet service vault artifact streaming trashbin tenant realm policy acl group peer \
+    vpn lease lun jail guest host runner fleet replica shard keyspace namespace subnet vpc gateway \
+    cert credential license lead deal booking reservation shipment room mail email printer \
+    validator contract proposal pipeline schedule dashboard efuse eeprom nvram bootloader";
+
+/// To clean or format one of these is to empty it.
+pub(super) const STORES: &str = "\
+    db database volume disk partition bucket queue topic backup backups namenode sdcard storage";
 
 /// Things that a tool makes again by itself.
 const DISPOSABLE: &str = "\
@@ -67,7 +90,7 @@ const DISPOSABLE: &str = "\
 /// Stems so long that whatever is joined to one is its object: `eraseall`, `userdelete`.
 const LONG_STEMS: &str = "delete destroy erase purge wipe remove upload publish unregister terminate uninstall cancel restore";
 /// What else may be joined to a short verb: `sendtoaddress`, `flushall`.
-const JOINED_OBJECTS: &str = "all many raw coins mail sms";
+const JOINED_OBJECTS: &str = "all many raw coins mail sms range file files dir folder";
 const INFLECTIONS: &str = "d ed s es r er rs ers ing able ion ions ment ments";
 
 /// What a word says will happen that cannot be undone.
@@ -129,12 +152,14 @@ pub(super) fn may_be_group(word: &str) -> bool {
         READING_GROUPS,
         ALSO_NOUNS,
         "build bundle setup program exec import migrate power",
+        "silence mount vote claim hold backfill replay quarantine repair rebalance scale drain sweep",
     ]
     .iter()
     .any(|list| listed(list, word))
 }
 
 pub(super) fn is_resource(word: &str) -> bool {
+    let word = word.strip_prefix("all").unwrap_or(word);
     let singulars = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")];
     singulars.into_iter().flatten().any(|it| listed(RESOURCES, it))
         || matches!(word, "entries" | "entities" | "indices" | "repositories")
@@ -144,10 +169,29 @@ pub(super) fn is_disposable(word: &str) -> bool {
     listed(DISPOSABLE, word)
 }
 
+/// A word that ends in what it shows, such as `dominfo`. An `allowlist` is a thing.
+fn split_reading(word: &str) -> Option<[&str; 2]> {
+    let mut endings = ["list", "info", "stats", "status"].into_iter();
+    let (verb, object) = endings.find_map(|verb| Some((verb, word.strip_suffix(verb)?)))?;
+    let is_thing =
+        sense_of(object) != Sense::Other || listed("black white wish wait mailing", object);
+    (!is_thing).then_some([verb, object])
+}
+
+/// The verb that ends the name of a small tool, as in `qdel` and `memcflush`.
+pub(crate) fn harm_at_end(name: &str) -> Option<Harm> {
+    let is_short = name.len() <= 4 && !["arm", "erm", "orm"].iter().any(|it| name.ends_with(it));
+    let endings: &[&str] = if is_short { &["rm", "del"] } else { &["flush", "garbage"] };
+    endings.iter().any(|it| name.ends_with(it)).then_some(Harm::Destroys)
+}
+
 /// The verb and the object in a word that runs them together, such as `createvm`.
 pub(super) fn split_compound(word: &str) -> Option<[&str; 2]> {
     if word.len() < 6 || sense_of(word) != Sense::Other || is_resource(word) {
         return None;
+    }
+    if let Some(parts) = split_reading(word) {
+        return Some(parts);
     }
     let by_stem = LONG_STEMS.split_ascii_whitespace().find_map(|stem| {
         let after = word.strip_prefix(stem).filter(|rest| !listed(INFLECTIONS, rest));
@@ -162,6 +206,7 @@ pub(super) fn split_compound(word: &str) -> Option<[&str; 2]> {
             Sense::Other => false,
             Sense::Reads => listed("get list show dump read", verb),
             _ if *verb == "rm" => true,
+            _ if *verb == "set" => object.len() > 6,
             _ if *verb == "send" => !listed(INFLECTIONS, object) && *object != "grid",
             _ => is_resource(object) || listed(JOINED_OBJECTS, object),
         })?;

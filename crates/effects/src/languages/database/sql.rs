@@ -118,6 +118,7 @@ fn impact_of(tokens: &[SqlToken<'_>]) -> (Impact, usize) {
                 Impact::Destroys
             }
             "overwrite" if before == "insert" => Impact::Destroys,
+            "retain" if first == "vacuum" && !has("dry") => Impact::Destroys,
             "restore" if place == 0 => Impact::Destroys,
             "type" | "modify" | "change"
                 if first == "alter" && place > 2 && is_verb && !has("add") =>

@@ -29,7 +29,7 @@ const IN_MEMORY: &str = "\
     child_process worker_threads fs path util url crypto zlib assert vm process console document \
     window Map Set WeakMap WeakSet Array Object Headers URL URLSearchParams FormData Promise Reflect \
     JSON Date Buffer String Hash File Dir FileUtils IO Pathname Time Kernel CSV YAML Nokogiri Thread \
-    Enum List Keyword MapSet Process Agent GenServer Task Cache Log Str Arr Perl ENV";
+    Enum List Keyword MapSet Process Agent GenServer Task Cache Log Str Arr Perl ENV table";
 /// Alone, these are methods of lists, maps and text as often as of a service.
 const OF_COLLECTIONS: &str = "clear drop push reset flush discard truncate cancel restore release";
 const OF_MONEY: &str = "order orders payment payments payout transfer buy sell";
