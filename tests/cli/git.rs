@@ -309,8 +309,11 @@ fn a_clean_file_is_rewritten_without_a_run_of_git_and_an_edited_one_asks() {
         crate::support::run(hook.env("PATH", ""), payload.as_bytes()).answer()
     };
     without_git().passes();
+    // The person refuses that call at the client's own prompt, and edits the file by hand.
     world.write("README.md", "An idea of the user's\n");
-    without_git().asks("README.md");
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
+    std::fs::File::open(world.project.join("README.md")).unwrap().set_modified(later).unwrap();
+    without_git().asks("uncommitted work in README.md");
 }
 
 #[test]

@@ -11,8 +11,15 @@ use crate::support::{Answer, Ran, World, run};
 
 const COMMITS: [&str; 3] = ["git commit -am x", "git add .", "git add -A && git commit -m x"];
 
-fn with_staged_secret() -> World {
+/// With a setting that leaves the status to git.
+fn needing_git() -> World {
     let world = World::guarded("");
+    world.git(&["config", "core.excludesFile", "/dev/null"]);
+    world
+}
+
+fn with_staged_secret() -> World {
+    let world = needing_git();
     world.git(&["add", "--force", ".env"]);
     world
 }
@@ -67,7 +74,7 @@ fn a_commit_asks_when_git_hangs() {
 
 #[test]
 fn a_script_does_not_hide_that_git_is_gone() {
-    let world = World::guarded("");
+    let world = needing_git();
     world.write("clean.sh", "git reset --hard\n");
     bash(&world, &gone(&world), "sh clean.sh").asks("[facts.unknown]");
 }
@@ -109,7 +116,7 @@ fn what_is_simply_not_there_is_no_unknown() {
 
 #[test]
 fn the_end_of_a_turn_says_that_git_could_not_be_asked() {
-    let world = World::guarded("");
+    let world = needing_git();
     bash(&world, &gone(&world), "generate").passes();
     let stop =
         json!({ "session_id": "session-1", "cwd": world.project, "hook_event_name": "Stop" });
@@ -119,7 +126,7 @@ fn the_end_of_a_turn_says_that_git_could_not_be_asked() {
 
 #[test]
 fn only_a_snapshot_with_its_limits_is_promised_of_what_git_could_not_list() {
-    let world = World::guarded("");
+    let world = needing_git();
     world.write("notes.md", "only here\n");
     let answer = bash(&world, &gone(&world), "git reset --hard; rm notes.md");
     answer.asks("A snapshot of the project is kept");

@@ -32,7 +32,7 @@ pub struct Claims {
 struct Claim {
     /// The files whose old contents went into this one. Each must have held no work of the user's.
     sources: Vec<Source>,
-    /// How the agent last left the file, where the host reports the end of calls.
+    /// How the agent last left the file. Whatever is older counts as its work too.
     left: Option<Stamp>,
 }
 
@@ -68,8 +68,17 @@ impl Claims {
         if let Some(period) = period.clone().filter(|_| begin.plan.may_make_files) {
             self.making.add(period);
         }
+        let left = match end {
+            Some(end) => Vec::from_iter(end.left),
+            // The client's own prompt may have refused it, so a later change may be the person's.
+            None => {
+                let soon = Stamp { modified: begin.at + REPORTING_DELAY, ..Stamp::default() };
+                let written = begin.plan.steps.iter().filter_map(Step::written);
+                written.map(|path| (path.to_owned(), soon)).collect()
+            }
+        };
         begin.plan.steps.into_iter().for_each(|step| self.step(step, period.as_ref()));
-        for (path, stamp) in end.into_iter().flat_map(|end| end.left) {
+        for (path, stamp) in left {
             self.claims.entry(path).and_modify(|claim| claim.left = Some(stamp));
         }
     }
