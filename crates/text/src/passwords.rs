@@ -8,7 +8,8 @@ use crate::mask::is_reference;
 const PASSWORD_OPTIONS: &str = "-p -P -pw -pass --pw --pwd --pass";
 /// These take `name:password`.
 const USER_OPTIONS: &str = "-u -U -a --user --username --auth --creds --login";
-/// Programs whose `-p` is a package, a project or a flag.
+const BEFORE_PROGRAM: &str = "env sudo time if then else do";
+/// Programs to which these options are a package, a project or a flag.
 const WITHOUT_PASSWORDS: &str = "cargo cd cp df docker-compose du gh git grep install ls \
     lsof mkdir mktemp patch ps pytest rg rmdir rsync scp tar tsc";
 /// A quoted value of more words than this is a prompt or a message.
@@ -42,16 +43,20 @@ fn possible_passwords(line: &str) -> Vec<Range<usize>> {
             continue;
         };
         let bare = word.trim_start_matches(QUOTES);
-        if !listed("env sudo time", bare) && !bare.contains('=') {
+        if bare == "mkdir" {
+            // Also behind another program, as in `ssh h mkdir -p a`.
+            program = Some(bare);
+        } else if !listed(BEFORE_PROGRAM, bare) && !bare.contains('=') {
             program = program.or(Some(bare));
         }
         let takes_none = program.is_some_and(|it| listed(WITHOUT_PASSWORDS, it));
         let is_password = |(option, value): &(&str, &str)| {
             let is_ports =
                 value.trim_matches(QUOTES).split(':').all(|it| it.parse::<u16>().is_ok());
-            !is_ports
+            !takes_none
+                && !is_ports
                 && !is_reference(value)
-                && ((listed(PASSWORD_OPTIONS, option) && !takes_none && !value.starts_with('-'))
+                && ((listed(PASSWORD_OPTIONS, option) && !value.starts_with('-'))
                     || (listed(USER_OPTIONS, option)
                         && value.contains(':')
                         && !value.contains("://")))
@@ -61,10 +66,9 @@ fn possible_passwords(line: &str) -> Vec<Range<usize>> {
         (previous, at) = (bare, at + word.len());
         if let Some((_, value)) = password {
             let start = at - value.len();
-            let end = at.max(quoted_end(line, start));
-            if line.get(start..end).is_some_and(|it| it.split(' ').nth(MOST_WORDS).is_none()) {
-                found.push(start..end);
-                at = end;
+            if let Some(length @ 1..) = line.get(start..).and_then(value_length) {
+                found.push(start..start + length);
+                at = start + length;
             }
         }
     }
@@ -75,17 +79,40 @@ fn ends_word(letter: char) -> bool {
     letter.is_whitespace() || ";|&`".contains(letter)
 }
 
-/// An option and its value in one word. `-prod` and `-parallelism=2` are options of their own.
+/// An option and its value in one word. `-prod`, `-print0` and `-parallelism=2` are options of their
+/// own.
 fn attached(word: &str) -> Option<(&str, &str)> {
-    let is_name = |text: &str| text.chars().all(|it| it.is_ascii_lowercase() || it == '-');
+    let is_name = |text: &str| {
+        word == "-print0" || text.chars().all(|it| it.is_ascii_lowercase() || it == '-')
+    };
     word.split_once('=').or_else(|| word.split_at_checked(2).filter(|it| !is_name(it.1)))
 }
 
-/// Where a quoted string that begins at `start` ends, or else `start`.
-fn quoted_end(line: &str, start: usize) -> usize {
-    let mut letters = line.get(start..).unwrap_or_default().chars();
-    let Some(quote) = letters.next().filter(|it| QUOTES.contains(it)) else { return start };
-    letters.as_str().find(quote).map_or(line.len(), |inside| start + inside + 2)
+/// The length of the shell word that `text` starts with. `None` for a sentence.
+fn value_length(text: &str) -> Option<usize> {
+    let (mut letters, mut open, mut gaps) = (text.chars(), None, 0);
+    loop {
+        let rest = letters.as_str();
+        match (letters.next(), open) {
+            (None, _) => return Some(text.len()),
+            (Some(letter), None) if ends_word(letter) || closes_quote(rest) => {
+                return Some(text.len() - rest.len());
+            }
+            (Some('\\'), None | Some('"')) => drop(letters.next()),
+            (Some(letter), None) if QUOTES.contains(&letter) => open = Some(letter),
+            (letter, _) if letter == open => open = None,
+            (Some(letter), _) => gaps += usize::from(ends_word(letter)),
+        }
+        (gaps < MOST_WORDS).then_some(())?;
+    }
+}
+
+/// Whether `text` starts with the end of a quoted command, as after `ssh h "netstat -p`.
+fn closes_quote(text: &str) -> bool {
+    let mut letters = text.chars();
+    let Some(quote) = letters.next().filter(|it| QUOTES.contains(it)) else { return false };
+    letters.clone().next().is_none_or(|it| ends_word(it) || it == ')')
+        && letters.find(|it| it.is_whitespace() || *it == quote) != Some(quote)
 }
 
 #[cfg(test)]
@@ -101,6 +128,8 @@ mod tests {
             ("mkdir -p a && ipmitool -P x", "mkdir -p a && ipmitool -P ***"),
             ("ssh h \"shipit -p x up\"", "ssh h \"shipit -p *** up\""),
             ("This runs `shipit -p x`.", "This runs `shipit -p ***`."),
+            ("shipit -u me:\"a b\" -p a\\;b -P';x' up", "shipit -u *** -p *** -P*** up"),
+            ("ssh h 'shipit -p x1'; rm 'a'", "ssh h 'shipit -p ***'; rm 'a'"),
             ("shipit -p \"cut sho", "shipit -p ***"),
         ] {
             assert_eq!(mask_possible_passwords(line), masked);
@@ -117,6 +146,10 @@ mod tests {
             "git push -u origin a",
             "agent -p 'Fix the test that fails in the parser'",
             "shipit -p; rm data",
+            "ssh h \"netstat -p\"; rm -rf data",
+            "rsync -a web:/srv/data .",
+            "find . -print0",
+            "ssh h mkdir -p a; if true; then cp -pR a b; fi",
         ] {
             assert_eq!(mask_possible_passwords(line), line);
         }
