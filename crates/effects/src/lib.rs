@@ -76,7 +76,7 @@ pub use facts::{
     Change, Dismiss, Entry, Facts, FileState, GitQuestion, Inquiry, MAX_LISTED_ENTRIES,
     MAX_TEXT_BYTES, MachineFacts, Moved, Noted, OutsideText, SessionFacts, Unknown, WorkTree,
 };
-pub use leaks::{is_environment_file, may_show_secret};
+pub use leaks::{is_environment_file, may_drop_secret, may_show_secret};
 pub use limits::{
     MAX_COMMAND_BYTES, MAX_EDITED_BYTES, MAX_HELD_BYTES, MAX_LINKS, MAX_NESTING, MAX_PATH_BYTES,
     MAX_STEPS,

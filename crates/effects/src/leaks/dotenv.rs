@@ -1,5 +1,6 @@
 //! Files of `NAME=value` lines: which values are secrets, and what loading one sets.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex_lite::Regex;
@@ -11,7 +12,7 @@ use crate::carried::{Carried, is_address_name};
 use crate::shell_syntax::is_name;
 use crate::stream::Stream;
 use crate::variables::{Value, Variables};
-use crate::{Inquiry, word};
+use crate::{Content, Inquiry, word};
 
 /// A longer file is taken to be secret throughout.
 const MOST_BYTES: usize = 64 << 10;
@@ -52,6 +53,17 @@ pub fn may_show_secret(facts: &Inquiry<'_>, path: &Path, pattern: Option<&str>) 
     let is_shown = |line| pattern.as_ref().is_none_or(|it| it.is_match(line));
     text.as_deref()
         .is_none_or(|text| settings(text).any(|it| it.secret_from.is_some() && is_shown(it.line)))
+}
+
+/// Whether a write may change or remove a secret that an environment file holds.
+pub fn may_drop_secret(facts: &Inquiry<'_>, path: &Path, content: &Content) -> bool {
+    if matches!(content, Content::Appended(_) | Content::Touched) || facts.entry(path).is_none() {
+        return false;
+    }
+    let Some(before) = text_of(facts, path) else { return true };
+    let after = content.applied_to(&before).unwrap_or_default();
+    let kept = BTreeSet::from_iter(after.lines());
+    settings(&before).any(|it| it.secret_from.is_some() && !kept.contains(it.line))
 }
 
 fn text_of(facts: &Inquiry<'_>, path: &Path) -> Option<String> {

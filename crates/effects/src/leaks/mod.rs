@@ -14,7 +14,7 @@ mod requests;
 
 use std::rc::Rc;
 
-pub use dotenv::{is_environment_file, may_show_secret};
+pub use dotenv::{is_environment_file, may_drop_secret, may_show_secret};
 
 use crate::analysis::Analysis;
 use crate::carried::{Carried, Leaks};

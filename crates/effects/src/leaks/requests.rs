@@ -53,7 +53,9 @@ impl Analysis<'_> {
         let refused = all.filter(|(cargo, in_address)| !self.may_get(&host, cargo, *in_address));
         let mut leaks = in_host.into_iter().map(|cargo| (cargo, true)).chain(refused);
         let first = leaks.next();
-        let target = first.as_ref().and_then(|first| login(first, leaks));
+        // A yes to an encrypted request is none to one that anyone on the way can read.
+        let is_encrypted = address.starts_with("https://") || address.starts_with("wss://");
+        let target = first.as_ref().filter(|_| is_encrypted).and_then(|first| login(first, leaks));
         let (kind, what) = match first.map(|(cargo, _)| cargo) {
             None => {
                 self.leaks.keep_all(&Vec::from_iter(parts()));

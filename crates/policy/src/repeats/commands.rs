@@ -16,11 +16,13 @@ pub(super) fn installation(run: &Run) -> Option<String> {
     if !has(INSTALLING) || has(REMOVING) || run.has_variables || run.by_path {
         return None;
     }
-    let (mut kept, mut words) = (Vec::new(), run.words.iter().map(String::as_str));
+    let (mut kept, mut words) = (Vec::new(), run.words.iter().map(String::as_str).peekable());
+    let is_name =
+        |word: &&str| word.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
     while let Some(word) = words.next() {
-        // It only fetches anew what is a dependency anyway.
+        // It only fetches anew what is a dependency anyway, unless a version or an address follows.
         if listed("--reinstall-package --refresh-package --upgrade-package", word) {
-            words.next();
+            words.next_if(is_name);
         // To pip and uv, `-f` names a place to fetch from. That place stays among the words.
         } else if !listed(INSISTING, word) {
             kept.push(word);
@@ -55,6 +57,14 @@ pub(super) fn process_search(
     };
     let (name, words) = search.words.split_first()?;
     let words = words.iter().map(String::as_str).filter(|it| !listed(SIGNALS, it));
+    // The newest or oldest match is another process each time.
+    let picks_one = |word: &str| match word.strip_prefix('-') {
+        Some(long) if long.starts_with('-') => listed("-newest -oldest", long),
+        short => short.is_some_and(|it| it.contains(['n', 'o'])),
+    };
+    if words.clone().any(picks_one) {
+        return None;
+    }
     let name = if name == "killall" { "killall" } else { "pkill" };
     Some(Vec::from_iter([name].into_iter().chain(words)).join(" "))
 }

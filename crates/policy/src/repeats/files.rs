@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use vetogate_effects::{
-    Content, EffectKind, Entry, Inquiry, OutsideText, is_environment_file, word,
+    Content, EffectKind, Entry, Inquiry, OutsideText, is_environment_file, may_drop_secret, word,
 };
 
 use crate::built_in::{INSTRUCTIONS, OUTSIDE, PIPELINE, READ_SECRET, SEARCH_SECRET, WRITE_SECRET};
@@ -34,7 +34,9 @@ impl Judge<'_> {
             (FileAccess::Write, EffectKind::Write { content, .. })
                 if is_setting && !subject.is_folder =>
             {
-                (!may_lose(facts, &file.path, content)).then(|| this_file(rule, "changing"))
+                let loses = may_lose(facts, &file.path, content)
+                    || may_drop_secret(facts, &file.path, content);
+                (!loses).then(|| this_file(rule, "changing"))
             }
             (FileAccess::Read, _) if shows_secret && !subject.is_folder => {
                 let is_own = self.layout.holds(&self.context.own.state, &file.path);

@@ -18,6 +18,19 @@ fn a_projects_environment_file_covers_edits_that_lose_nothing() {
 }
 
 #[test]
+fn a_yes_to_an_environment_file_covers_no_change_to_a_secret_in_it() {
+    let world = World::guarded("");
+    world.write(".env", "PORT=1\nMODE=a\nAPI_KEY=only-here\n");
+    let edit = |old: &str| {
+        world.fresh("Edit", json!({ "file_path": ".env", "old_string": old, "new_string": "2" }))
+    };
+    world.say_yes(&edit("1")).asks(OFFER);
+    world.before(&edit("1")).passes();
+    world.would_ask(&edit("only-here"));
+    world.would_ask(&world.shell(r"printf 'PORT=1\nMODE=a\nAPI_KEY=\n' > .env"));
+}
+
+#[test]
 fn an_installation_covers_the_same_packages_from_the_same_place() {
     let world = World::guarded("");
     world.extends(
@@ -26,6 +39,7 @@ fn an_installation_covers_the_same_packages_from_the_same_place() {
         "uv tool install --force --reinstall-package lib acme && acme doctor",
         "uv tool install other
         uv tool install acme --with other
+        uv tool install acme --upgrade-package 'lib @ https://example.net/lib.whl'
         uv tool install acme --index-url https://example.net
         uv tool install acme -f https://example.net
         UV_INDEX=https://example.net uv tool install acme
@@ -48,6 +62,9 @@ fn ending_processes_covers_the_same_search() {
         kill $(pgrep -f 'acme serve') -1
         pkill -f \"$NAME\"",
     );
+    for command in ["pkill -nf node", "pkill --oldest node"] {
+        world.asks_each_time(&world.shell(command));
+    }
 }
 
 #[test]

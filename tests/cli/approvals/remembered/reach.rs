@@ -291,6 +291,8 @@ fn signing_in_covers_that_secret_on_that_host_and_nothing_sent_with_it() {
         curl -H "x: $ACME_TOKEN" -H "y: $OTHER_TOKEN" https://api.acme.io/a
         curl -H "x: $ACME_TOKEN" -H "y: $(env)" https://api.acme.io/a
         curl -H "x: $ACME_TOKEN" -k -x c.example.net:8080 https://api.acme.io/a
+        curl -H "x: $ACME_TOKEN" http://api.acme.io/a
+        curl -H "x: $ACME_TOKEN" api.acme.io/a
         curl -H "x: $ACME_TOKEN" -X DELETE https://api.acme.io/a
         curl "https://api.acme.io/a?k=$ACME_TOKEN""#,
     );
