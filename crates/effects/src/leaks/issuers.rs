@@ -62,6 +62,8 @@ mod tests {
             ("GH_TOKEN", "github.com", "gh.com git-hub.com"),
             ("OPEN_AI_API_KEY", "api.openai.com", "openai.co openai.x.com api-openai.com api.com"),
             ("GEMINI_API_KEY", "a.googleapis.com", "b.storage.googleapis.com gemini.io"),
+            ("LINODE_TOKEN", "api.linode.com", "li1-2.members.linode.com"),
+            ("VULTR_API_KEY", "api.vultr.com", "203.0.113.4.vultr.com"),
             ("ACME_API_TOKEN", "", "api.acme.com acme.io acme.dev acmeapi.com token.io"),
             ("AWS_SECRET_ACCESS_KEY", "", "a.execute-api.amazonaws.com aws.com"),
         ] {
