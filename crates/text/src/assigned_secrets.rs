@@ -1,5 +1,8 @@
 //! Secrets of no known form, which show by the name that they are assigned to.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use crate::credentials::{is_example, is_random};
 use crate::{Credential, CredentialKind, credentials};
 
@@ -17,18 +20,60 @@ const LOOKED_BACK: usize = 96;
 /// The quoted literals that look generated and are assigned to a secret's name, except those that
 /// [`credentials`] knows by their form.
 pub fn assigned_secrets(text: &str) -> impl Iterator<Item = Credential<'_>> {
+    literals(text).filter(move |&Credential { at, secret, .. }| {
+        let before = text.get(text.floor_char_boundary(at.saturating_sub(LOOKED_BACK))..at);
+        let is_named = |before: &str| match before.strip_suffix(['"', '\'', '`']) {
+            Some(before) => {
+                assigned_name(before).or_else(|| defaulted_name(before)).is_some_and(is_secret_name)
+            }
+            // It follows `Bearer`.
+            None => true,
+        };
+        before.is_some_and(is_named) && is_generated(secret)
+    })
+}
+
+/// The literals that are the value of a secret's name in a file of `NAME=value` lines. `settings` is
+/// asked for only if a literal looks generated.
+pub fn copied_secrets(
+    text: &str,
+    settings: impl FnOnce() -> String,
+) -> impl Iterator<Item = Credential<'_>> {
+    let values = LazyCell::new(|| {
+        let value = |line: &str| {
+            let (name, value) = line.split_once('=')?;
+            let value = value.split_whitespace().next()?.trim_matches(['"', '\'']);
+            is_secret_name(name.trim()).then(|| value.to_owned())
+        };
+        BTreeSet::from_iter(settings().lines().filter_map(value))
+    });
+    let is_copied =
+        move |it: &Credential<'_>| is_generated(it.secret) && values.contains(it.secret);
+    literals(text).filter(is_copied)
+}
+
+/// The long words that fill a pair of quotes, alone or after `Bearer`.
+fn literals(text: &str) -> impl Iterator<Item = Credential<'_>> {
     text.match_indices(['"', '\'', '`']).filter_map(move |(at, quote)| {
         let rest = text.get(at + 1..)?;
+        let rest = rest.strip_prefix("Bearer ").unwrap_or(rest);
         let is_inside = |it: &u8| it.is_ascii_graphic() && !quote.as_bytes().contains(it);
         let length = rest.bytes().take(LONGEST).take_while(is_inside).count();
         let (secret, after) = rest.split_at_checked(length)?;
-        let before = text.get(text.floor_char_boundary(at.saturating_sub(LOOKED_BACK))..at)?;
-        let is_secret = length >= SHORTEST
-            && after.starts_with(quote)
-            && is_secret_name(assigned_name(before)?)
-            && is_generated(secret);
-        is_secret.then_some(Credential { at: at + 1, kind: CredentialKind::Assigned, secret })
+        let (at, kind) = (text.len() - rest.len(), CredentialKind::Assigned);
+        (length >= SHORTEST && after.starts_with(quote)).then_some(Credential { at, kind, secret })
     })
+}
+
+/// The variable that a literal stands in for: `env.NAME || `, `env["NAME"] ?? `, `getenv("NAME", `.
+fn defaulted_name(before: &str) -> Option<&str> {
+    let before = before.trim_end();
+    let read = ["||", "??", "?:", " or", ",", ", default="]
+        .iter()
+        .find_map(|sign| before.strip_suffix(sign))?;
+    let line = read.rsplit('\n').next()?.trim_end().trim_end_matches(['"', '\'', ']', ')']);
+    let name = line.rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_').next()?;
+    line.strip_suffix(name)?.to_ascii_lowercase().contains("env").then_some(name)
 }
 
 /// The name in `name = `, `"name": `, `name := `, `['name'] => ` or `name: Type = `.
@@ -85,9 +130,23 @@ mod tests {
             "const API_TOKEN: &str = \"~\";",
             "app.config['SECRET_KEY'] = '~'",
             "'password' => '~',",
+            "const key = process.env.ACME_TOKEN || '~';",
+            "key = os.getenv(\"API_KEY\", \"~\")",
+            "{ Authorization: `Bearer ~` }",
         ] {
             assert_eq!(count(text), 1, "{text}");
         }
+    }
+
+    #[test]
+    fn a_literal_is_a_secret_if_the_settings_hold_it_as_one() {
+        let count = |name: &str| {
+            copied_secrets(&format!("new Acme('{RANDOM}')"), || {
+                format!("A=1\n{name}=\"{RANDOM}\" # x\n")
+            })
+            .count()
+        };
+        assert_eq!(["export ACME_TOKEN", "CLIENT_ID", "PUBLIC_API_KEY"].map(count), [1, 0, 0]);
     }
 
     #[test]
@@ -97,6 +156,7 @@ mod tests {
             "SECRET_KEY = 'django-insecure-~' apiKey: 'pk_live_~' API_KEY = 'sk_test_~'",
             "checksum = '~' PUBLIC_API_KEY = '~' pageToken = '~' hashed_password = '~'",
             "SECRET_KEY = '${~}' SECRET_KEY = os.environ['~'] USDC_TOKEN = '0x~'",
+            "process.env.CLIENT_ID || '~' names = ['API_KEY', '~'] `Bearer ${~}`",
         ] {
             assert_eq!(count(text), 0, "{text}");
         }

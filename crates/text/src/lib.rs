@@ -17,7 +17,7 @@ mod show;
 pub mod spelling;
 mod words;
 
-pub use assigned_secrets::assigned_secrets;
+pub use assigned_secrets::{assigned_secrets, copied_secrets};
 pub use credentials::{Credential, CredentialKind, credentials, looks_generated};
 pub use encoding::{BOM, SNIFFED_BYTES, bytes_without_bom, looks_binary, plain, without_bom};
 pub use mask::mask;

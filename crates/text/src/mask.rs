@@ -24,7 +24,7 @@ const SHAPES: [(&[&str], &str); 12] = [
     (&["hooks"], WEBHOOK),
     (&["authorization", "cookie"], r#"(?i)(?:authorization|cookie)\\?["']?\s*:\s*\\?["']?(?:(?:bearer|basic|token) +)?([^"'\n\\]+)"#),
     (&["bearer"], r"(?i)\bbearer +([\w.~+/=-]{8,})"),
-    (NAME_HINTS, r#"(?i)NAME(?:_\w+)?\\?["']?(?: *(?::=|=>|[=:]) *\\?)VALUE"#),
+    (NAME_HINTS, r#"(?i)NAME(?:_\w+)?\\?["']?(?:(?: *(?::=|=>|:) *| += *|=)\\?)VALUE"#),
     (NAME_HINTS, r"(?i)(?:\s--?[\w-]*NAME|\sset +[\w./:-]*NAME(?: +(?:--body|-b))?|\s-passin|\s-passout) +VALUE"),
     (&["password", "identified"], r"(?i)\b(?:password|identified by) +('[^'\n]*'?)"),
     (&["curl"], r#"\s(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =])["']?[^\s:"']*:([^\s"']+)"#),
@@ -71,6 +71,12 @@ pub(crate) fn is_reference(value: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::mask;
+
+    #[test]
+    fn the_word_after_an_empty_value_stays() {
+        assert_eq!(mask("grep ^ACME_TOKEN= .env"), "grep ^ACME_TOKEN= .env");
+        assert_eq!(mask("api_key = hunter2"), "api_key = ***");
+    }
 
     #[test]
     fn every_shape_of_secret_is_hidden() {

@@ -134,7 +134,9 @@ impl Analysis<'_> {
             } else if act == OperationKind::RemoteCommand && !case.runs.is_empty() {
                 let read = |it: &mut Self, there: &Process| it.inner(applying, aim, there);
                 return Some(self.on_other_host(operation, &process.stdin, read));
-            } else {
+            } else if act != OperationKind::Database
+                || !self.is_aimed_at_throwaway(args.name, &aim, process)
+            {
                 self.emit(operation.into());
             }
         }

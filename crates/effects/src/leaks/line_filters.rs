@@ -1,9 +1,13 @@
 //! Runs the common line filters on the text of an environment file, to see which of its secret
 //! bytes come out. What a filter is not known to drop, it keeps.
 
+use std::ops::RangeInclusive;
+use std::path::Path;
+
 use regex_lite::Regex;
 use vetogate_text::listed;
 
+use super::dotenv::is_environment_file;
 use super::line::{Line, replaced};
 use crate::catalogue::Args;
 use crate::handlers::{line_pattern, shows_context};
@@ -17,12 +21,24 @@ pub(super) struct Lines<'t> {
     pub is_exact: bool,
     /// The real lines may be joined or cut anywhere, so that no part of one is sure to be dropped.
     pub is_mangled: bool,
+    /// They are all the lines of one file, in their order.
+    pub is_whole: bool,
 }
 
 impl Lines<'_> {
     /// `None` if the command is no filter that is known, or may do more than filter.
     pub fn filter(&mut self, args: &Args<'_>, is_one_file: bool) -> Option<()> {
         args.words.iter().all(|it| word::is_known(it) || it.contains(".env")).then_some(())?;
+        let is_whole = self.is_whole;
+        self.is_whole = is_whole && args.name == "cat" && args.options.is_empty();
+        if let Some(numbers) = line_numbers(args).filter(|_| is_whole) {
+            let mut number = 0;
+            self.lines.retain(|_| {
+                number += 1;
+                numbers.contains(&number)
+            });
+            return Some(());
+        }
         match args.name {
             "grep" | "egrep" | "fgrep" | "rg" => self.grep(args, is_one_file)?,
             "cut" => self.cut(args)?,
@@ -185,5 +201,29 @@ impl Lines<'_> {
                 self.keep_fields(delimiter?.parse().ok()?, false, |number| number == wanted)
             }
         }
+    }
+}
+
+/// The lines that `head -N`, `head -n N` or `sed -n 'A,Bp'` prints.
+fn line_numbers(args: &Args<'_>) -> Option<RangeInclusive<usize>> {
+    let is_file = |word: &str| {
+        is_environment_file(Path::new(word))
+            && !word.starts_with('-')
+            && !word.contains([';', ' ', '\n'])
+    };
+    let words = args.words.iter().map(String::as_str).filter(|it| !is_file(it));
+    match (args.name, &*Vec::from_iter(words)) {
+        ("head", []) => Some(1..=10),
+        ("head", ["-n", count]) => Some(1..=count.parse().ok()?),
+        ("head", [count]) => {
+            Some(1..=count.strip_prefix("-n").or(count.strip_prefix('-'))?.parse().ok()?)
+        }
+        ("sed", ["-n", script]) => {
+            let numbers = script.strip_suffix('p').filter(|it| !it.contains('+'))?;
+            let (first, last) = numbers.split_once(',').unwrap_or((numbers, numbers));
+            let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);
+            Some(first..=last.max(first))
+        }
+        _ => None,
     }
 }

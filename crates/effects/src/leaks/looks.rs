@@ -66,8 +66,14 @@ impl Analysis<'_> {
                     lines: settings(text).map(|it| Line::of(&it)).collect(),
                     is_exact: true,
                     is_mangled: false,
+                    is_whole: files.len() == 1,
                 },
-                None => Lines { lines: vec![any_line()], is_exact: false, is_mangled: false },
+                None => Lines {
+                    lines: vec![any_line()],
+                    is_exact: false,
+                    is_mangled: false,
+                    is_whole: false,
+                },
             };
             for (place, (run, _)) in runs.iter().enumerate() {
                 let (name, words) = run.words.split_first()?;

@@ -28,7 +28,7 @@ const INPUT_OPTIONS: &str = "input in source src from input-file input-dir";
 
 const GPUS: &str = "a100* h100* h200* b200* v100* a10g l40s";
 
-const LIVE: &str = "prod production prd live mainnet";
+pub(super) const LIVE: &str = "prod production prd live mainnet";
 /// These say how a project is built or tried out, and not where it goes.
 const MODE_OPTIONS: &str = "mode configuration config c profile preset";
 const ACCOUNT_OPTIONS: &str = "\
@@ -37,9 +37,10 @@ const RENTING_OPTIONS: &str =
     "gpu-type gpuType gpu-count instance-type machine-type vm-type vm-size node-type cloud spot";
 /// Places where money is not real and nobody is listening.
 const PLAYGROUNDS: &str = "local localhost offline hardhat regtest signet testnet devnet sandbox";
+const IN_MEMORY: &str = "memory :memory: mem:* memory:*";
 /// Such an option says where a command goes.
 const PLACE_OPTIONS: &str =
-    "network cluster env environment stage target host h url u server backend";
+    "network cluster env environment stage target host h url u server backend endpoint";
 /// An address of one of these kinds at the end of a command is where its output goes.
 const OUTPUT_SCHEMES: &str = "rtmp://* rtmps://* srt://* s3://* gs://* smb://* ftp://* sftp://*";
 const DOMAINS: &str =
@@ -134,6 +135,7 @@ impl<'w> CommandLine<'w> {
     pub(super) fn is_simulated(&self) -> bool {
         let place = self.value_of("s serial device udid network cluster rpc-url");
         place.iter().chain([&self.program]).any(|it| fits_any(roles::SIMULATORS, it))
+            || self.value_of(PLACE_OPTIONS).is_some_and(|it| fits_any(IN_MEMORY, it))
     }
 
     pub(super) fn stays_on_this_machine(&self) -> bool {

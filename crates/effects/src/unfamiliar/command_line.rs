@@ -2,6 +2,7 @@
 
 use vetogate_text::listed;
 
+use super::aims::LIVE;
 use crate::verbs::fits_any;
 use crate::verbs::phrase::{Meaning, Phrase};
 use crate::word;
@@ -69,6 +70,8 @@ impl<'w> CommandLine<'w> {
                         !word.starts_with("--") && word.contains(|it: char| it.is_ascii_digit());
                     line.shown.push(if is_bundled_value {
                         "…"
+                    } else if value.is_some_and(is_setting) {
+                        word
                     } else {
                         word.split('=').next().unwrap_or(word)
                     });
@@ -80,9 +83,16 @@ impl<'w> CommandLine<'w> {
                 None => match option_name(previous).filter(|it| !it.contains('=')) {
                     Some(option) => {
                         let before = line.phrase.meaning();
-                        line.value(option, word, true);
+                        // A command needs a verb, and `-n` means "non-interactive" as often as "name".
+                        let lacks_verb = place + 1 == words.len() && before == Meaning::Unclear;
+                        let is_flag = lacks_verb && option == "n" && word.contains('-');
+                        line.value(if is_flag { "" } else { option }, word, true);
                         let is_verb = before != line.phrase.meaning();
-                        line.shown.push(if is_verb || word.contains('/') { word } else { "…" });
+                        line.shown.push(if is_verb || word.contains('/') || is_setting(word) {
+                            word
+                        } else {
+                            "…"
+                        });
                     }
                     None => {
                         line.operand(word, previous);
@@ -187,6 +197,11 @@ impl<'w> CommandLine<'w> {
 
 pub(super) fn is_off(value: Option<&str>) -> bool {
     value.is_some_and(|it| listed("false no never none off 0", &it.to_lowercase()))
+}
+
+/// A value that is no password, and that a person needs to see.
+fn is_setting(value: &str) -> bool {
+    is_off(Some(value)) || listed(LIVE, value) || listed("true staging dev test local", value)
 }
 
 fn option_name(word: &str) -> Option<&str> {

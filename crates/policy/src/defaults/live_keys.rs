@@ -1,13 +1,16 @@
 //! Live keys in ordinary files, which stop when they are written, committed or pushed. A key that
 //! was there before is no news, so only new ones count. No message shows one.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use vetogate_effects::{
     Content, Effect, EffectKind, GitQuestion, MAX_TEXT_BYTES, Push, WriteSource, live_keys,
 };
-use vetogate_text::{Credential, CredentialKind, assigned_secrets, listed, looks_binary};
+use vetogate_text::{
+    Credential, CredentialKind, assigned_secrets, copied_secrets, listed, looks_binary,
+};
 
 use crate::built_in::{COMMIT_SECRET, EMBED_KEY, PUSH_KEY};
 use crate::file_kinds::secrets;
@@ -38,13 +41,32 @@ impl Judge<'_> {
             }
             _ => written_texts(touch.effect, content),
         };
-        let keys = texts.into_iter().flat_map(keys_in);
-        if let Some(name) = new_key(keys, file, || self.facts.text(&file.path))
+        let earlier = || self.facts.text(&file.path);
+        let name = new_key(texts.iter().copied().flat_map(keys_in), file, earlier);
+        if let Some(name) = name.or_else(|| self.copied_key(&texts, file, earlier))
             && !self.is_secret(file)
             && !self.would_be_ignored(&file.path)
         {
             self.object(Hit::built_in(EMBED_KEY, format!("writes {name} into {{}}")), touch);
         }
+    }
+
+    /// A secret of no known form still shows by being in a `.env` at or above the file.
+    fn copied_key(
+        &self,
+        texts: &[&str],
+        file: &Located,
+        earlier: impl FnOnce() -> Option<String>,
+    ) -> Option<&'static str> {
+        let Place::Project(root) = &file.place else { return None };
+        let settings = || {
+            let folders = file.path.ancestors().skip(1).take_while(|it| it.starts_with(root));
+            let files = folders.flat_map(|it| [it.join(".env"), it.join(".env.local")]);
+            Vec::from_iter(files.filter_map(|it| self.facts.text(&it))).join("\n")
+        };
+        let earlier = LazyCell::new(|| earlier().unwrap_or_default());
+        let mut copied = texts.iter().flat_map(|text| copied_secrets(text, settings));
+        copied.any(|key| !earlier.contains(key.secret)).then_some("a secret from .env")
     }
 
     /// Whether git ignores the file, which need not be there yet.
@@ -68,8 +90,9 @@ impl Judge<'_> {
         let path = &touch.file.path;
         let bytes = self.facts.bytes(path, MAX_TEXT_BYTES).filter(|it| !looks_binary(it));
         let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-        if let Some(name) = new_key(keys_in(&text), touch.file, || self.facts.committed_text(path))
-        {
+        let earlier = || self.facts.committed_text(path);
+        let name = new_key(keys_in(&text), touch.file, earlier);
+        if let Some(name) = name.or_else(|| self.copied_key(&[&text], touch.file, earlier)) {
             self.object(commit_hit(format!("puts {name} in {{}} into git")), touch);
         }
     }

@@ -9,7 +9,7 @@ mod sql_tokens;
 use std::path::Path;
 
 use super::Aim;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Process};
 use crate::planned::Planned;
 use crate::stream::Stream;
 use crate::verbs::fits_any;
@@ -63,6 +63,10 @@ impl Analysis<'_> {
         let file = aim.target.as_deref().unwrap_or_default();
         let is_throwaway = is_file && self.is_throwaway(cwd, file);
         DatabaseTarget { aim, is_mysql: fits_any("*mysql* maria* mycli", client), is_throwaway }
+    }
+
+    pub(crate) fn is_aimed_at_throwaway(&self, client: &str, aim: &Aim, process: &Process) -> bool {
+        aim.target.is_some() && self.database(client, aim.clone(), &process.cwd).is_throwaway
     }
 
     fn is_throwaway(&self, cwd: &str, file: &str) -> bool {

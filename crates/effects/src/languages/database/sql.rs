@@ -88,7 +88,12 @@ fn impact_of(tokens: &[SqlToken<'_>]) -> (Impact, usize) {
     let has = |list: &str| tokens.iter().any(|token| fits_any(list, token.word()));
     let only_plans = first == "explain" && !has("analyze analyse");
     let defines_code = first == "create" && has("trigger procedure function rule");
-    let mut worst = (if fits_any(READING, first) { Impact::Reads } else { Impact::Changes }, 0);
+    let inspects_backup = first == "restore"
+        && tokens
+            .get(1)
+            .is_some_and(|it| fits_any("verifyonly headeronly filelistonly labelonly", it.word()));
+    let reads = inspects_backup || fits_any(READING, first);
+    let mut worst = (if reads { Impact::Reads } else { Impact::Changes }, 0);
     let mut depth = 0_usize;
     for (place, token) in tokens.iter().enumerate() {
         let previous = place.checked_sub(1).and_then(|place| tokens.get(place));
@@ -119,7 +124,7 @@ fn impact_of(tokens: &[SqlToken<'_>]) -> (Impact, usize) {
             }
             "overwrite" if before == "insert" => Impact::Destroys,
             "retain" if first == "vacuum" && !has("dry") => Impact::Destroys,
-            "restore" if place == 0 => Impact::Destroys,
+            "restore" if place == 0 && !inspects_backup => Impact::Destroys,
             "type" | "modify" | "change"
                 if first == "alter" && place > 2 && is_verb && !has("add") =>
             {

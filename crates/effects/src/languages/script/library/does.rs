@@ -73,6 +73,8 @@ pub(super) enum Does {
     /// Describes a request, for `urlopen` to send.
     Request,
     Download,
+    /// Calls the function that its first argument names, with each item of its second.
+    CallEach,
     Http,
     Connect,
     Sql,

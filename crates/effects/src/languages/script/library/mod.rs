@@ -166,6 +166,10 @@ impl Script<'_, '_> {
             Does::Delete | Does::DeleteTree => {
                 self.delete(does == Does::DeleteTree, function, arguments)
             }
+            // PHP copies from an address as it does from a file.
+            Does::Copy if first.text().contains("://") => {
+                return self.perform(Does::Download, function, arguments);
+            }
             Does::Copy => self.transfer(Some(Transfer::Copy), arguments),
             Does::CopyTree => self.transfer(None, arguments),
             Does::Move => self.transfer(Some(Transfer::Move), arguments),
@@ -193,6 +197,12 @@ impl Script<'_, '_> {
             }
             Does::Git => self.git(function, arguments),
             Does::Request => return Some(network::request(arguments)),
+            Does::CallEach => {
+                let named = Library { name: first.as_text()?.into(), ..function.clone() };
+                for item in arguments.at(1).items() {
+                    self.call_library(&named, &Arguments::of([item.clone()]));
+                }
+            }
             Does::Download => {
                 self.analysis.fetch(&first.text());
                 self.replace(arguments.get(1, "filename")?, None);

@@ -157,6 +157,7 @@ pub(super) const CALLS: &[(&str, &str, Does)] = &[
     ),
     ("urllib", "Request", Request),
     ("urllib", "urlretrieve", Download),
+    ("Php", "array_map", CallEach),
     (
         HTTP,
         "get head options post put patch delete post_form request stream urlopen fetch axios got ky node-fetch cross-fetch ofetch",
