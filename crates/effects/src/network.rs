@@ -2,6 +2,7 @@
 
 use crate::address::{host_of, is_local};
 use crate::analysis::{Analysis, Process};
+use crate::carried::Carried;
 use crate::catalogue::Args;
 use crate::stream::Stream;
 use crate::{EffectKind, Operation, OperationKind, word};
@@ -32,6 +33,12 @@ impl Analysis<'_> {
                 other => self.as_word(other),
             });
         }
+        // Curl's `--variable %NAME` takes a value from the environment.
+        for name in args.values("--variable").filter_map(|it| it.strip_prefix('%')) {
+            let name = name.split(['=', '@']).next().unwrap_or(name);
+            let own = process.variables.text(name).map(str::to_owned);
+            texts.push(own.unwrap_or_else(|| self.leaks.variable(name)));
+        }
         let words = args.words.iter().filter(|word| !word.starts_with("http") && *word != address);
         let others = Vec::from_iter(words.chain(&texts).map(String::as_str));
         // A proxy, or another address for the name, gets what is not encrypted.
@@ -47,8 +54,18 @@ impl Analysis<'_> {
             }
         }
         // These print the request.
-        if args.has("-v --verbose --trace --trace-ascii --debug") {
-            self.leaks.lose(&args.words.concat());
+        if args.has("--trace --trace-ascii --debug")
+            || args.name != "wget" && args.has("-v --verbose")
+        {
+            let words = args.words.concat();
+            self.leaks.lose(&words);
+            let is_inherited = |it: &Carried| matches!(it, Carried::Secret { source: None, .. });
+            if self.leaks.carried_by(&words).any(is_inherited) {
+                self.operation(
+                    OperationKind::PrintSecret,
+                    "prints its request, with a secret in it",
+                );
+            }
         }
         self.fetch_with(address, &others);
     }

@@ -73,7 +73,8 @@ fn defaulted_name(before: &str) -> Option<&str> {
         .find_map(|sign| before.strip_suffix(sign))?;
     let line = read.rsplit('\n').next()?.trim_end().trim_end_matches(['"', '\'', ']', ')']);
     let name = line.rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_').next()?;
-    line.strip_suffix(name)?.to_ascii_lowercase().contains("env").then_some(name)
+    let reader = line.strip_suffix(name)?.rsplit(' ').next()?;
+    reader.to_ascii_lowercase().contains("env").then_some(name)
 }
 
 /// The name in `name = `, `"name": `, `name := `, `['name'] => ` or `name: Type = `.

@@ -50,7 +50,10 @@ impl Analysis<'_> {
         let all = parts().enumerate().flat_map(|(place, part)| {
             self.cargo(part).into_iter().map(move |cargo| (cargo, place == 0))
         });
-        let refused = all.filter(|(cargo, in_address)| !self.may_get(&host, cargo, *in_address));
+        let is_overheard =
+            address.starts_with("http://") && word::is_known(&host) && !is_private(&host);
+        let refused = all
+            .filter(|(cargo, in_address)| is_overheard || !self.may_get(&host, cargo, *in_address));
         let mut leaks = in_host.into_iter().map(|cargo| (cargo, true)).chain(refused);
         let first = leaks.next();
         // A yes to an encrypted request is none to one that anyone on the way can read.
