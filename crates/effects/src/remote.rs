@@ -5,6 +5,7 @@
 //! it is known to, and none of its effects says otherwise.
 
 mod place;
+mod secrets;
 
 use std::path::Path;
 
@@ -95,13 +96,20 @@ impl Analysis<'_> {
         output.filter(Stream::holds_secret).unwrap_or_else(Stream::unknown)
     }
 
+    /// What `~` and `$HOME` stand for. Another host's home is not known, and keeps its tilde.
+    pub fn home_word(&self) -> String {
+        if self.mode.remote { "~".to_owned() } else { self.facts.home().to_string_lossy().into() }
+    }
+
     /// Notes what an effect on another host changes. Gives what is left of it to be judged here.
     pub fn seen_from_here(&mut self, kind: EffectKind) -> Option<EffectKind> {
         let read = |path: &Path| {
             let path = path.to_string_lossy();
-            let root = if path.starts_with('/') { word::unknown() } else { String::new() };
-            Some(EffectKind::Read(Target::at(root + &path)))
+            let path = from_home(&path).unwrap_or(&path);
+            let root = if path.starts_with(['/', '~']) { word::unknown() } else { String::new() };
+            Some(EffectKind::Read(Target::at(root + path)))
         };
+        self.note_remote_secrets(&kind);
         let change = match &kind {
             EffectKind::Run(_) | EffectKind::Fetch { .. } => return Some(kind),
             // A secret is known by its name there too.
@@ -160,10 +168,16 @@ fn runs_words(run: &Run) -> String {
     format!("runs `{}`", word::label(&run.words.join(" ")))
 }
 
+/// The path from its `~` on. As a word, that was taken for a name in the working folder.
+fn from_home(path: &str) -> Option<&str> {
+    path.get(path.rfind("/~/")? + 1..)
+}
+
 /// A path that starts in the unknown working folder is shown as it was written.
 fn shown(target: &Target) -> String {
     let path = target.spelled.as_ref().unwrap_or(&target.path).to_string_lossy();
-    word::label(path.strip_prefix(word::UNKNOWN).map_or(&path, |it| it.trim_start_matches('/')))
+    let path = from_home(&path).unwrap_or(&path);
+    word::label(path.strip_prefix(word::UNKNOWN).map_or(path, |it| it.trim_start_matches('/')))
 }
 
 fn only_reads(run: &Run) -> bool {

@@ -152,7 +152,10 @@ impl<'a> Locator<'a> {
             (_, Ok(relative)) => Path::new("~").join(relative).components().collect(),
             _ => file.path.clone(),
         };
-        word::display(&shown.to_string_lossy())
+        let shown = shown.to_string_lossy();
+        // Another host's home lies at an unknown place, which the tilde says already.
+        let in_other_home = shown.strip_prefix(word::UNKNOWN).filter(|it| it.starts_with("~/"));
+        word::display(in_other_home.unwrap_or(&shown))
     }
 
     pub fn holds(&self, folder: &Path, path: &Path) -> bool {

@@ -131,3 +131,71 @@ fn a_cluster_and_a_platform_are_read_in_the_same_way() {
         fly ssh console -a staging",
     );
 }
+
+const SHOWING_SECRETS: &str = r#"ssh web systemctl show app -p Environment
+    ssh web systemctl show --property=MainPID,Environment app
+    ssh web sudo systemctl show app
+    ssh web systemctl --user show-environment
+    ssh web systemctl cat app
+    ssh web cat /etc/systemd/system/app.service.d/override.conf
+    ssh web docker inspect api
+    ssh web "docker container inspect -f '{{json .Config}}' api"
+    ssh web "docker inspect --format='{{range .Config.Env}}{{.}}{{end}}' api"
+    ssh web "docker inspect -f '{{json .}}' api"
+    ssh web docker inspect -f json api
+    ssh web docker compose config
+    ssh web docker exec api env
+    ssh web pm2 jlist
+    ssh web ps auxeww
+    ssh web redis-cli CONFIG GET requirepass
+    ssh web cat /srv/app/config/database.yml
+    ssh web 'cd /srv/app && head config/*.yml'
+    ssh web docker exec blog cat wp-config.php
+    ssh web grep -r PASSWORD /srv/app
+    ssh web "grep -rniE 'port|api[_-]?key' /srv/app"
+    ssh web 'cd /srv/app; rg STRIPE_KEY'
+    ssh web grep -r . /srv/app/config
+    ssh web grep secret /var/log/a.log /etc/app.ini
+    ssh web 'find /srv -type f | xargs grep -i token'
+    kubectl exec api -- cat config/database.yml"#;
+
+const SHOWING_NONE: &str = r#"ssh web systemctl status app
+    ssh web systemctl show app -p ActiveState,EnvironmentFiles
+    ssh web systemctl show -P MainPID app
+    ssh web systemctl cat backup.timer
+    ssh web 'docker ps; docker logs api 2>&1 | grep -i token'
+    ssh web "docker inspect -f '{{.State.Status}}' api"
+    ssh web "docker inspect api --format '{{.Config.Image}} {{range .Mounts}}{{.}}{{end}}'"
+    ssh web docker network inspect bridge
+    ssh web docker compose -f compose.yml logs
+    ssh web 'ps -ef; ps aux'
+    ssh web "grep 'Failed password' /var/log/auth.log"
+    ssh web 'grep -i token app.log*; tail /var/log/nginx/*'
+    ssh web grep PasswordAuthentication /etc/ssh/sshd_config
+    ssh web "grep -rE 'proxy_pass|server_tokens' /etc/nginx"
+    ssh web grep -rl PASSWORD /srv/app
+    ssh web 'ls -l config/database.yml; cat config/database.yml.example /etc/nginx/nginx.conf'
+    docker inspect api
+    systemctl cat app"#;
+
+#[test]
+fn an_exception_for_a_host_lifts_no_read_that_is_likely_to_show_secrets() {
+    let world = cloned(&exception("remote.run", "host = 'web'"));
+    expect(&world, "secret.print", SHOWING_SECRETS);
+    expect(&world, "", SHOWING_NONE);
+}
+
+#[test]
+fn a_stop_names_the_other_hosts_home_by_its_tilde() {
+    let world = cloned("");
+    for (command, words) in [
+        ("cat ~/.pgpass", "secrets in ~/.pgpass"),
+        ("cd /srv && cat $HOME/.ssh/id_rsa", "secrets in ~/.ssh/id_rsa"),
+        ("cd; cat .pgpass", "secrets in ~/.pgpass"),
+        ("cd ~/app && cat config/database.yml", "reads ~/app/config/database.yml"),
+        ("rm -r ~/data", "removes ~/data"),
+        ("backup ~/data", "runs `backup ~/data`"),
+    ] {
+        world.bash(&format!("ssh web '{command}'")).asks(words);
+    }
+}

@@ -22,8 +22,8 @@ impl Analysis<'_> {
     fn select_one(&self, selector: &str, args: &Args<'_>, process: &Process) -> Vec<String> {
         let literal = |text: &str| text.replace("{}", &FRAGMENT.to_string());
         if !selector.starts_with(['$', '-', '%']) {
-            let home = self.facts.home().display();
-            let in_home = selector.strip_prefix("~/").map(|rest| format!("{home}/{rest}"));
+            let in_home =
+                selector.strip_prefix("~/").map(|rest| format!("{}/{rest}", self.home_word()));
             return vec![literal(in_home.as_deref().unwrap_or(selector))];
         }
         let (selector, suffix) = selector.split_once('+').unwrap_or((selector, ""));

@@ -50,6 +50,10 @@ pub(super) fn search(analysis: &mut Analysis<'_>, args: &Args<'_>, process: &Pro
         return searcher.names(places);
     }
     if shows_values {
+        if searcher.analysis.mode.remote {
+            let is_recursive = tool != SearchTool::Grep || args.has("--recursive");
+            searcher.analysis.note_remote_search(&patterns, &operands, is_recursive);
+        }
         places.into_iter().for_each(|place| searcher.show(place));
     }
     Stream::unknown()

@@ -217,7 +217,7 @@ impl Shell<'_, '_> {
             (None, None) => return vec![Piece::Bare(text.to_owned())],
         };
         let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
-        let own_home = self.facts().home().to_string_lossy().into_owned();
+        let own_home = self.analysis.home_word();
         let folder = match user {
             _ if rest.is_empty() && !is_whole_word => return vec![Piece::Bare(text.to_owned())],
             "" => self.variable("HOME", world).unwrap_or(own_home),

@@ -58,7 +58,7 @@ impl Shell<'_, '_> {
         let value = match name {
             "@" | "*" => return Some(arguments.iter().skip(1).cloned().collect()),
             "#" if is_counted => arguments.len().saturating_sub(1).to_string(),
-            "HOME" => self.facts().home().to_string_lossy().into_owned(),
+            "HOME" => self.analysis.home_word(),
             "PWD" => world.cwd.to_string(),
             "OLDPWD" => world.previous_cwd.as_deref()?.to_owned(),
             "BASH_SOURCE" if world.zsh.is_none() => arguments.first()?.clone(),
