@@ -24,7 +24,7 @@ use crate::reach::{Reached, reached};
 use crate::session::may_make_files;
 
 /// What the gate makes of a call.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Evaluation {
     pub effects: Rc<Vec<Effect>>,
     pub judgement: Judgement,
@@ -67,7 +67,7 @@ impl Evaluation {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Objector {
     /// Names the accepted copy.
     pub id: String,

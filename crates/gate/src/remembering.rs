@@ -26,18 +26,46 @@ impl Evaluation {
 
     /// What the session's earlier yeses were for, if they cover all that this call asks about.
     pub fn remembered(&self, system: &System, session: &Session) -> Option<BTreeSet<String>> {
-        let findings = self.judgement.findings.iter();
-        let wanted: Vec<_> =
-            findings.map(|it| it.relief.repeats.as_ref()).collect::<Option<_>>()?;
+        let findings = &self.judgement.findings;
+        findings.iter().all(|it| it.relief.repeats.is_some()).then_some(())?;
+        let agreed = self.agreed(system, session)?;
+        let wanted = findings.iter().flat_map(|it| &it.relief.repeats).flatten();
+        wanted.map(agreed).collect()
+    }
+
+    /// The same call, less what the person has agreed to already. A no to that question is then
+    /// none to those things. `None` if that changes nothing, or leaves nothing to ask.
+    pub(crate) fn still_open(&self, system: &System, session: &Session) -> Option<Self> {
+        self.judgement.findings.iter().any(|it| it.relief.repeats.is_some()).then_some(())?;
+        let agreed = self.agreed(system, session)?;
+        let mut findings = self.judgement.findings.clone();
+        findings.retain_mut(|finding| {
+            finding.relief.repeats.as_mut().is_none_or(|repeats| {
+                repeats.retain(|it| agreed(it).is_none());
+                !repeats.is_empty()
+            })
+        });
+        (!findings.is_empty() && findings != self.judgement.findings).then(|| {
+            let mut open = self.clone();
+            open.judgement.findings = findings;
+            open
+        })
+    }
+
+    /// Gives the words of the yes that covers something. `None` if no yes counts for this call.
+    fn agreed(
+        &self,
+        system: &System,
+        session: &Session,
+    ) -> Option<impl Fn(&Repeat) -> Option<String> + use<>> {
         if !self.may_remember() || Pause::is_on(system) {
             return None;
         }
         let (yeses, policies) = (session.yeses(system), self.policy_versions(system)?);
-        let words = |wanted: &Repeat| {
+        Some(move |wanted: &Repeat| {
             let question = yeses.covering(wanted).filter(|it| it.policies == policies)?;
             question.repeats.iter().find(|it| it.covers(wanted)).map(|it| it.words.clone())
-        };
-        wanted.into_iter().flatten().map(words).collect()
+        })
     }
 
     /// While the policy files differ from the accepted copy, no digest stands for the policy.

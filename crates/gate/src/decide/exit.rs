@@ -62,8 +62,10 @@ impl JudgedCall<'_> {
                 (Ruling::Pass { note: news }, None, snapshot)
             }
             Basis::Prompt => {
+                let open = self.less_agreed();
+                let asked = open.as_ref().unwrap_or(self);
                 let (entry, mut message) =
-                    (self.entry(LogStatus::Asked), stop_message(&self.evaluation, None));
+                    (asked.entry(LogStatus::Asked), stop_message(&asked.evaluation, None));
                 let hint = match self.log_stop(&entry, &message) {
                     Ok(hint) => hint,
                     Err(refusal) => return Ok(Some(refusal)),
@@ -77,7 +79,7 @@ impl JudgedCall<'_> {
                     }
                 };
                 let offers =
-                    self.caller.offer_to_remember(self.tool, &self.evaluation, self.actor());
+                    self.caller.offer_to_remember(self.tool, &asked.evaluation, self.actor());
                 let offers = offers.into_iter().flatten().map(offer_in_words);
                 for note in note.into_iter().chain(offers).chain(hint) {
                     message += &format!("\nNote: {}", safe_line(&note));
@@ -104,6 +106,12 @@ impl JudgedCall<'_> {
         self.caller.record_activity(&self.evaluation, asked);
         self.record_writes(yes, snapshot);
         Ok(Some(ruling))
+    }
+
+    /// The call as the prompt asks about it, if earlier yeses cover a part of it.
+    fn less_agreed(&self) -> Option<Self> {
+        let (system, session) = (self.caller.system, self.caller.session.as_ref()?);
+        Some(Self { evaluation: self.evaluation.still_open(system, session)?, ..*self })
     }
 
     /// Records the private files and web pages that the call reads, and the agents that it starts

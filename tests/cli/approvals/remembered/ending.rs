@@ -54,8 +54,29 @@ fn a_later_question_about_it_that_gets_no_yes_ends_it() {
     world.say_yes(&world.shell(LOOK));
     world.bash(LOOK).passes();
 
-    world.bash(&format!("{LOOK} && git push")).asks("git.push");
+    world.vetogate(&["forget"]).succeeded();
+    let [first, second] = [LOOK, LOOK_AGAIN].map(|it| world.shell(it));
+    [&first, &second].iter().for_each(|call| world.before(call).asks(OFFER));
+    world.after(&first);
     world.bash(LOOK).asks(OFFER);
+}
+
+#[test]
+fn a_question_leaves_out_what_is_agreed_and_a_no_to_it_does_not_end_that() {
+    let world = agreed();
+    for (command, rule) in [
+        ("ssh web-1 'cat /srv/app/.env'", "secret.read"),
+        ("ssh web-1 docker inspect api", "secret.print"),
+        ("ssh web-1 uptime && git push", "git.push"),
+        ("ssh web-1 uptime; ssh web-2 uptime", "remote.run"),
+    ] {
+        let question = world.before(&world.shell(command));
+        question.asks(rule);
+        assert!(!question.reason.contains("reading on web-1"), "{question:?}");
+        assert_eq!(question.reason.matches("Vetogate [").count(), 1, "{question:?}");
+        assert_eq!(world.log().pop().unwrap()["rule"], rule);
+        world.bash(LOOK).passes();
+    }
 }
 
 #[test]
