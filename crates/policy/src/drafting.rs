@@ -106,6 +106,10 @@ impl Judge<'_> {
             (_, Some(Operation { kind: OperationKind::RemoteCommand, .. })) if is_named => {
                 return Ok(draft);
             }
+            // Its command holds the secret, so only the host and the variable can be named.
+            (_, Some(Operation { kind: OperationKind::SendSecret, .. })) if is_named => {
+                return Ok(draft);
+            }
             _ => match run.map(|it| (it, forge_words(it, operation))) {
                 Some((run, Some(words))) => draft.command = Some(pattern(run, words)?),
                 Some(_) => {
