@@ -9,7 +9,7 @@ use vetogate_authority::decisions::RecordOrigin;
 use vetogate_authority::{Acceptance, RequestStatus};
 use vetogate_policy::Verdict;
 use vetogate_replay::learn::incident::{self, WantedRule};
-use vetogate_replay::learn::{SuggestedChange, Suggestion, from_log};
+use vetogate_replay::learn::{Lessons, SuggestedChange, Suggestion, from_log};
 use vetogate_replay::verdict_changes;
 use vetogate_requests::{Filing, proposals};
 use vetogate_text::{escape, escape_lines};
@@ -54,7 +54,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let filing = filing::here()?;
     let (system, root) = (&filing.system, filing.root()?);
-    let drafts = args.drafts(&filing, root)?;
+    let Lessons { drafts, left_out } = args.lessons(&filing, root)?;
     let tables = drafts.iter().filter_map(|draft| match &draft.change {
         SuggestedChange::Policy(tables) => Some(tables.as_str()),
         _ => None,
@@ -85,6 +85,8 @@ pub fn run(args: Args) -> Result<Exit> {
         } else {
             "Added to vetogate.toml, where it applies at once. After `vetogate policy accept`, an edit of that file cannot undo it."
         });
+    } else if drafts.is_empty() && !left_out.is_empty() {
+        next = Some("Nothing is drafted. `vetogate allow NUMBER` makes an exception from a stop.");
     } else if drafts.is_empty() {
         next = Some(
             "Nothing to learn: no new reason was given 3 times, and no question got 5 yeses and never a no.",
@@ -105,7 +107,9 @@ pub fn run(args: Args) -> Result<Exit> {
 
     if args.filing.json {
         let requests = Vec::from_iter(filed.iter().map(filing::json_of));
-        print_json(&json!({ "version": 1, "drafts": drafts, "past": past, "requests": requests }))?;
+        print_json(&json!({
+            "version": 1, "drafts": drafts, "left_out": left_out, "past": past, "requests": requests,
+        }))?;
         return Ok(exit);
     }
     drafts.iter().try_for_each(print_draft)?;
@@ -113,29 +117,24 @@ pub fn run(args: Args) -> Result<Exit> {
         outln!("{}", past.summary())?;
         past.lines().iter().try_for_each(|line| outln!("  {line}"))?;
     }
+    left_out.iter().try_for_each(|line| outln!("Left out: {}", escape(line)))?;
     next.iter().try_for_each(|next| outln!("{next}"))?;
     filed.iter().try_for_each(|filed| filing::report(filed, false).map(drop))?;
     Ok(exit)
 }
 
 impl Args {
-    fn drafts(
-        &self,
-        Filing { system, project, .. }: &Filing,
-        root: &Path,
-    ) -> Result<Vec<Suggestion>> {
+    fn lessons(&self, Filing { system, project, .. }: &Filing, root: &Path) -> Result<Lessons> {
         if let Some(from) = &self.from {
             let verdict = self.verdict.unwrap_or(Verdict::Deny);
             let wanted =
                 WantedRule { verdict, why: self.why.as_deref(), pattern: self.pattern.as_deref() };
-            return Ok(vec![incident::draft(
-                system,
-                root,
-                &incident::find(system, root, from)?,
-                &wanted,
-            )?]);
+            let draft =
+                incident::draft(system, root, &incident::find(system, root, from)?, &wanted)?;
+            return Ok(Lessons { drafts: vec![draft], ..Lessons::default() });
         }
-        let mut drafts = from_log(system, &project.policy, root, self.into.as_deref())?;
+        let Lessons { mut drafts, left_out } =
+            from_log(system, &project.policy, root, self.into.as_deref())?;
         for name in &self.only {
             ensure!(
                 drafts.iter().any(|draft| draft.name == *name),
@@ -143,7 +142,7 @@ impl Args {
             );
         }
         drafts.retain(|draft| self.only.is_empty() || self.only.contains(&draft.name));
-        Ok(drafts)
+        Ok(Lessons { drafts, left_out })
     }
 
     fn file(

@@ -80,7 +80,7 @@ pub(crate) fn command_in(item: &str) -> Option<&str> {
 }
 
 /// The draft with `*` for what differs from one such call to the next: the name of a topic branch
-/// after its prefix, or the numbers of a pull request, an issue and a comment.
+/// after its prefix, or the numbers of a pull request, an issue, a comment and a pipeline's run.
 pub(crate) fn widened(draft: &ExceptionDraft) -> ExceptionDraft {
     use OperationKind::{Comment, EditPullRequest, Forge, Push};
     let mut wide = draft.clone();
@@ -91,7 +91,9 @@ pub(crate) fn widened(draft: &ExceptionDraft) -> ExceptionDraft {
             let is_shared = |it: &String| SHARED_BRANCHES.iter().any(|own| word::fits(own, it));
             wide.branch = topic.filter(|it| !is_shared(&it.to_lowercase())).or(wide.branch);
         }
-        Some(Comment | EditPullRequest | Forge) => {
+        kind if matches!(kind, Some(Comment | EditPullRequest | Forge))
+            || draft.command.as_deref().is_some_and(repeats_or_cancels_run) =>
+        {
             for pattern in [&mut wide.command, &mut wide.target].into_iter().flatten() {
                 *pattern = Vec::from_iter(pattern.split(' ').map(without_numbers)).join(" ");
             }
@@ -101,12 +103,26 @@ pub(crate) fn widened(draft: &ExceptionDraft) -> ExceptionDraft {
     wide
 }
 
+/// A run's number is new each time. That of a workflow, a release or a merge says what is done.
+fn repeats_or_cancels_run(command: &str) -> bool {
+    let is_endpoint = |it: &&str| {
+        let last = it.rsplit('/').next().unwrap_or_default();
+        it.contains("/actions/") && ["rerun", "rerun-failed-jobs", "cancel"].contains(&last)
+    };
+    match Vec::from_iter(command.split(' ')).as_slice() {
+        ["gh", "run", "rerun" | "cancel", ..] | ["glab", "ci", "retry" | "cancel", ..] => true,
+        ["gh", "api", rest @ ..] => rest.iter().any(is_endpoint),
+        _ => false,
+    }
+}
+
 /// A repository's name may be a number too, so in a path only those after a collection go.
 fn without_numbers(word: &str) -> String {
     let parts = Vec::from_iter(word.split('/'));
     let is_id = |place: usize, part: &str| {
         let before = place.checked_sub(1).and_then(|it| parts.get(it));
-        let is_listed = |it: &&str| ["pull", "pulls", "issues", "comments"].contains(it);
+        let is_listed =
+            |it: &&str| ["pull", "pulls", "issues", "comments", "runs", "jobs"].contains(it);
         part.parse::<u64>().is_ok()
             && (parts.len() == 1 || (place > 3 && before.is_some_and(is_listed)))
     };
@@ -150,6 +166,9 @@ pub fn reach_of(draft: &ExceptionDraft) -> String {
             _ if is_bound && host.is_some() => {
                 Some(format!("to {}, from any repository", names.join(" at ")))
             }
+            _ if kind_of(draft) == Some(OperationKind::SendSecret) => host
+                .as_ref()
+                .map(|host| format!("{} to {host}", target.as_deref().unwrap_or("any secret"))),
             place if !place.is_empty() => Some(format!("on {place}")),
             _ => is_bound.then(|| "in this project's own repository".to_owned()),
         },

@@ -71,6 +71,12 @@ fn only_a_question_that_always_got_a_yes_becomes_an_exception_and_a_narrow_one()
 
     let report = world.vetogate(&["learn", "--json"]).json();
     assert_eq!(names(&report), ["allow-git-push-docs"]);
+    let shown = world.vetogate(&["learn", "--dry-run"]).stdout;
+    for why in
+        ["`npm publish` was approved 5 times, but one question", "no exception to secret.read"]
+    {
+        assert!(shown.contains(why) && report["left_out"].to_string().contains(why), "{shown}");
+    }
     world.bash("git push origin HEAD:docs").asks("");
     fixture.decide(report["requests"][0]["request"].as_u64().unwrap(), Reply::APPROVE, None);
     world.bash("git push origin HEAD:docs").passes();
@@ -123,6 +129,32 @@ fn calls_that_differ_in_an_id_or_a_name_add_up_to_one_narrow_exception() {
         world.bash(other).asks("");
     }
     assert_eq!(names(&world.vetogate(&["learn", "--json"]).json()), [""; 0]);
+}
+
+#[test]
+fn the_numbers_of_a_pipelines_runs_add_up_and_those_of_workflows_do_not() {
+    let world = World::guarded("");
+    let rerun = |run| format!("gh run rerun {run} --failed");
+    let by_api = |run| format!("gh api -X POST repos/acme/7/actions/runs/{run}/rerun");
+    for run in 100..105 {
+        for command in [rerun(run), by_api(run), format!("gh workflow run {run}")] {
+            prompted(&world, &command, true);
+        }
+    }
+    world.vetogate(&["learn", "--write"]).succeeded();
+    world.accept(&world.project);
+    world.bash(&rerun(999)).passes();
+    world.bash(&by_api(999)).passes();
+    for other in [
+        "gh run rerun 999",
+        "gh run rerun 999 --failed -R other/app",
+        "gh run rerun --repo=other/app --failed",
+        "gh run delete 999",
+        "gh workflow run 999",
+        &by_api(999).replace("acme/7", "acme/8"),
+    ] {
+        world.bash(other).asks("");
+    }
 }
 
 #[test]

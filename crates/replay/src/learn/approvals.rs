@@ -10,7 +10,7 @@ use vetogate_effects::OperationKind;
 use vetogate_gate::CallFacts;
 use vetogate_policy::{ExceptionDraft, Lift, Policy, built_in_rules};
 
-use super::{SuggestedChange, Suggestion, slug};
+use super::{Lessons, SuggestedChange, Suggestion, slug};
 use crate::exceptions::{LASTS, exception_table, kind_of, lift_of, widened};
 
 const ENOUGH: u64 = 5;
@@ -40,10 +40,6 @@ impl Count {
         let (ran, unanswered) = (self.ran + other.ran, self.unanswered + other.unanswered);
         Self { ran, unanswered, last: self.last.max(other.last) }
     }
-
-    fn is_enough(&self) -> bool {
-        self.ran >= ENOUGH && self.unanswered == 0
-    }
 }
 
 impl ApprovalCounts {
@@ -63,7 +59,7 @@ impl ApprovalCounts {
             self.judged_again.insert(entry.item.clone(), lift.clone());
         }
         let Lift::By(drafts) = lift else { return Ok(()) };
-        for draft in drafts.into_iter().filter(is_learnable) {
+        for draft in drafts {
             let count = self.families.entry(widened(&draft)).or_default().entry(draft).or_default();
             if entry.to == Asked {
                 count.unanswered += 1;
@@ -76,16 +72,45 @@ impl ApprovalCounts {
     }
 
     /// A wider draft is offered only if the calls differed, and none of them was refused.
-    pub fn drafts(self, policy: &Policy, now: Timestamp) -> Vec<Suggestion> {
-        let mut chosen = Vec::new();
-        for (wide, members) in self.families {
-            match members.values().fold(Count::default(), Count::and) {
-                all if members.len() > 1 && all.is_enough() => chosen.push((wide, all)),
-                _ => chosen.extend(members.into_iter().filter(|(_, count)| count.is_enough())),
+    pub fn lessons(&self, policy: &Policy, now: Timestamp) -> Lessons {
+        let mut frequent = Vec::new();
+        for (wide, members) in &self.families {
+            let all = members.values().fold(Count::default(), Count::and);
+            let own = members.iter().filter(|(_, count)| count.ran >= ENOUGH);
+            let own = Vec::from_iter(own.map(|(draft, count)| (draft, *count)));
+            if members.len() > 1 && all.ran >= ENOUGH && (all.unanswered == 0 || own.is_empty()) {
+                frequent.push((wide, all));
+            } else {
+                frequent.extend(own);
             }
         }
-        chosen.retain(|(it, _)| !self.refused.contains(&it.rule) && !policy.covers(it, now));
-        chosen.iter().filter_map(|(draft, count)| suggestion(draft, count, now)).collect()
+        let mut lessons = Lessons::default();
+        for (draft, count) in frequent.into_iter().filter(|(it, _)| !policy.covers(it, now)) {
+            let Some(end) = count.last.checked_add(LASTS).ok().filter(|end| *end > now) else {
+                continue;
+            };
+            match self.obstacle(draft, &count) {
+                None => lessons.drafts.push(suggestion(draft, &count, end)),
+                Some(why) => lessons.left_out.push(format!(
+                    "`{}` was approved {} times, but {why}.",
+                    subject_of(draft),
+                    count.ran
+                )),
+            }
+        }
+        lessons
+    }
+
+    /// Why something that was approved often enough gets no draft.
+    fn obstacle(&self, draft: &ExceptionDraft, count: &Count) -> Option<String> {
+        let rule = &draft.rule;
+        match count.unanswered {
+            _ if !is_learnable(draft) => Some(format!("no exception to {rule} is ever learnt")),
+            _ if self.refused.contains(rule) => Some(format!("a signer has said no under {rule}")),
+            0 => None,
+            1 => Some("one question about it got no yes, which counts as a no".to_owned()),
+            many => Some(format!("{many} questions about it got no yes, which counts as a no")),
+        }
     }
 }
 
@@ -97,17 +122,20 @@ fn is_learnable(draft: &ExceptionDraft) -> bool {
     }
 }
 
-fn suggestion(draft: &ExceptionDraft, count: &Count, now: Timestamp) -> Option<Suggestion> {
-    let end = count.last.checked_add(LASTS).ok().filter(|end| *end > now)?;
-    let subject = Vec::from_iter(draft.conditions().map(|(_, pattern)| pattern)).join(" ");
+fn subject_of(draft: &ExceptionDraft) -> String {
+    Vec::from_iter(draft.conditions().map(|(_, pattern)| pattern)).join(" ")
+}
+
+fn suggestion(draft: &ExceptionDraft, count: &Count, end: Timestamp) -> Suggestion {
+    let subject = subject_of(draft);
     let name = match draft.command {
         Some(_) => slug(&subject),
         None => slug(&format!("{} {subject}", draft.rule)),
     };
     let why = format!("Approved {} times, and never refused.", count.ran);
-    Some(Suggestion {
+    Suggestion {
         name: format!("allow-{name}"),
         because: format!("`{subject}` asks, as {}. {why}", draft.rule),
         change: SuggestedChange::Policy(exception_table(draft, end, &why)),
-    })
+    }
 }

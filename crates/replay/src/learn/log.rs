@@ -9,7 +9,7 @@ use vetogate_policy::Policy;
 use vetogate_requests::proposals;
 use vetogate_sys::System;
 
-use super::Suggestion;
+use super::Lessons;
 use super::approvals::ApprovalCounts;
 use super::reasons::{Reasons, usual_place};
 
@@ -19,7 +19,7 @@ pub fn from_log(
     policy: &Policy,
     root: &Path,
     into: Option<&str>,
-) -> Result<Vec<Suggestion>> {
+) -> Result<Lessons> {
     let (mut reasons, mut answers) = (Reasons::default(), ApprovalCounts::default());
     let facts = CallFacts::new(system, None);
     for logged in Log::new(system).entries()? {
@@ -33,6 +33,7 @@ pub fn from_log(
     let into = into.map(|it| proposals::name_in_project(root, it)).transpose()?;
     let into = into.or_else(|| usual_place(policy));
     let mut drafts = reasons.drafts(root, &accepted.unwrap_or_default(), into.as_deref());
-    drafts.extend(answers.drafts(policy, system.now()));
-    Ok(drafts)
+    let approved = answers.lessons(policy, system.now());
+    drafts.extend(approved.drafts);
+    Ok(Lessons { drafts, ..approved })
 }

@@ -12,6 +12,13 @@ pub use log::from_log;
 
 use crate::exceptions::{command_in, table};
 
+#[derive(Default)]
+pub struct Lessons {
+    pub drafts: Vec<Suggestion>,
+    /// A sentence for each call that was approved often and still gets no draft.
+    pub left_out: Vec<String>,
+}
+
 #[derive(Serialize)]
 pub struct Suggestion {
     pub name: String,
