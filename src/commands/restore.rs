@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 use vetogate_snapshots::{
-    Choice, Contents, Fate, Restore, Snapshot, SnapshotError, Store, migrate,
+    Choice, Contents, Fate, Reason, Restore, Snapshot, SnapshotError, Store, migrate,
 };
 use vetogate_sys::{System, files};
 use vetogate_text::{escape, excerpt, some_of};
@@ -126,16 +126,19 @@ fn list(stores: &[Store<'_>], args: &Args) -> Result<Exit> {
             .as_ref()
             .filter(is_elsewhere)
             .map(|it| format!("  (in {})", it.display()));
-        let label = escape(&(excerpt(&snapshot.label(), 100) + &place.unwrap_or_default()));
+        let label = escape(&(heading(snapshot) + &place.unwrap_or_default()));
         outln!("{number}  {}  {label}", paint(DIM, time_of(snapshot)))?;
         let names = contents.as_ref().map_or("(damaged)".to_owned(), |it| {
-            some_of(it.files.iter().chain(&it.git), MOST_NAMED)
+            let names = some_of(it.files.iter().chain(&it.git), MOST_NAMED);
+            if names.is_empty() { names } else { format!("changed later: {names}") }
         });
         if !names.is_empty() {
             outln!("     {}", escape(&names))?;
         }
     }
-    outln!("\nBelow each is what was changed or removed after it.")?;
+    outln!(
+        "\nBelow each is what it holds that was later changed or removed, by any call or by you."
+    )?;
     if all.len() < total {
         outln!(
             "--all also lists {} that are older, or that hold nothing of their own.",
@@ -146,4 +149,16 @@ fn list(stores: &[Store<'_>], args: &Args) -> Result<Exit> {
         "Bring files back with `vetogate restore NUMBER`, or go back with `vetogate undo NUMBER`."
     )?;
     Ok(Exit::Done)
+}
+
+/// A call only tells when a snapshot was taken. It need not have changed anything, or even run.
+fn heading(snapshot: &Snapshot) -> String {
+    let label = excerpt(&snapshot.label(), 100);
+    match snapshot.reason() {
+        Reason::AskedCall if snapshot.end.is_none() => {
+            format!("Before a call that was not seen to run, {label}")
+        }
+        Reason::Call | Reason::AskedCall | Reason::Revert => format!("Before {label}"),
+        _ => label,
+    }
 }

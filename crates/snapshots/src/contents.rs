@@ -1,16 +1,18 @@
 //! What a snapshot alone holds.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::changes::{self, Item, Value, git_items};
 use crate::error::Result;
+use crate::objects::ContentId;
 use crate::snapshot::Snapshot;
 use crate::state::State;
 use crate::store::Store;
 use crate::tree::Node;
 
-/// What can be had from a snapshot and from no later one.
+/// What a snapshot holds that was changed or removed after it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Contents {
     pub files: Vec<String>,
@@ -20,10 +22,31 @@ pub struct Contents {
     pub bytes: u64,
 }
 
+/// What the files on the disk hold now. Each is read once, however many snapshots name it.
+#[derive(Default)]
+struct Present(BTreeMap<PathBuf, Option<ContentId>>);
+
+impl Present {
+    fn is_same(&mut self, path: &Path, node: &Node) -> bool {
+        match node {
+            Node::Link { target, .. } => fs::read_link(path).is_ok_and(|it| it == *target),
+            Node::File(file) => {
+                let read = || ContentId::of_file(path).ok().map(|(id, _)| id);
+                file.content.id().is_some()
+                    && fs::symlink_metadata(path)
+                        .is_ok_and(|it| it.is_file() && it.len() == file.size)
+                    && *self.0.entry(path.to_owned()).or_insert_with(read) == file.content.id()
+            }
+            _ => false,
+        }
+    }
+}
+
 impl Store<'_> {
     /// One for each of `all`, which has the oldest first. A damaged snapshot has none.
     pub fn contents(&self, all: &[Snapshot]) -> Vec<Option<Contents>> {
         let mut next = self.summary().ok().and_then(|it| self.state(it.latest()?).ok());
+        let mut present = Present::default();
         let of = |snapshot: &Snapshot| {
             let state = self.state(snapshot.state).ok()?;
             let end = snapshot
@@ -32,7 +55,7 @@ impl Store<'_> {
                 .filter(|_| state.is_whole)
                 .and_then(|it| self.state(it.state).ok());
             let later = end.as_ref().or(next.as_ref().filter(|_| state.named.is_empty()));
-            let contents = self.contents_of(&state, later).ok();
+            let contents = self.contents_of(&state, later, &mut present).ok();
             next = Some(state).filter(|it| it.is_whole).or(next.take());
             contents
         };
@@ -41,7 +64,12 @@ impl Store<'_> {
         contents
     }
 
-    fn contents_of(&self, state: &State, later: Option<&State>) -> Result<Contents> {
+    fn contents_of(
+        &self,
+        state: &State,
+        later: Option<&State>,
+        present: &mut Present,
+    ) -> Result<Contents> {
         let mut items = BTreeMap::new();
         match later.filter(|_| state.is_whole) {
             Some(later) => {
@@ -53,7 +81,10 @@ impl Store<'_> {
         }
         for root in &state.named {
             let mut add = |path: &Path, node: &Node| {
-                items.insert(Item::File(path.to_owned()), Value::Node(node.clone()));
+                // A copy is taken in case, and the call may have spared the file or never run.
+                if !present.is_same(path, node) {
+                    items.insert(Item::File(path.to_owned()), Value::Node(node.clone()));
+                }
                 true
             };
             root.node

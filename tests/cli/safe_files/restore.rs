@@ -140,6 +140,9 @@ fn the_request_names_what_is_too_large_to_keep_and_the_rest_is_kept() {
     world.write("film.mov", &"x".repeat(1_000_001));
     world.write("notes.md", "small\n");
     world.bash("rm film.mov notes.md").asks("No copy can be kept of film.mov");
+    for name in ["film.mov", "notes.md"] {
+        fs::remove_file(world.project.join(name)).unwrap();
+    }
     assert_eq!(world.vetogate(&["restore", "--json"]).json()[0]["files"], json!(["notes.md"]));
 }
 

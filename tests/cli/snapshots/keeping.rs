@@ -166,3 +166,24 @@ fn a_snapshot_that_fails_is_made_up_for_at_the_next_chance() {
     agent.opaquely("rm .env");
     assert!(agent.stop().contains(".env"));
 }
+
+#[test]
+fn the_list_blames_no_call_for_what_it_did_not_do() {
+    let world = World::guarded("");
+    world.write("notes.md", "only here\n");
+    let agent = Agent::start(&world, "session", "Work");
+    agent.bash("echo 1 > new.md").passes();
+    agent.pretend("acmectl status").passes();
+    agent.call("rm notes.md", None).asks("");
+    let list = || world.vetogate(&["restore", "--all"]).succeeded().stdout;
+    let listed = list();
+    assert!(listed.contains("Before Bash: acmectl status"), "{listed}");
+    assert!(listed.contains("not seen to run, Bash: rm notes.md"), "{listed}");
+    assert!(!listed.contains("changed later:"), "{listed}");
+
+    world.write("new.md", "2\n");
+    agent.bash("rm notes.md").asks("");
+    let listed = list();
+    assert!(listed.contains("acmectl status\n     changed later: new.md\n"), "{listed}");
+    assert!(listed.contains("Before Bash: rm notes.md\n     changed later: notes.md"), "{listed}");
+}
