@@ -4,6 +4,7 @@
 //! restart of a container, changes what is live there. So a command only reads if every program in
 //! it is known to, and none of its effects says otherwise.
 
+mod paths;
 mod place;
 mod secrets;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use vetogate_text::{listed, some_of};
 
+use self::paths::{from_home, shown};
 use crate::analysis::{Analysis, AnalysisMode, Process};
 use crate::effect::DETAILS;
 use crate::stream::Stream;
@@ -166,18 +168,6 @@ impl Analysis<'_> {
 
 fn runs_words(run: &Run) -> String {
     format!("runs `{}`", word::label(&run.words.join(" ")))
-}
-
-/// The path from its `~` on. As a word, that was taken for a name in the working folder.
-fn from_home(path: &str) -> Option<&str> {
-    path.get(path.rfind("/~/")? + 1..)
-}
-
-/// A path that starts in the unknown working folder is shown as it was written.
-fn shown(target: &Target) -> String {
-    let path = target.spelled.as_ref().unwrap_or(&target.path).to_string_lossy();
-    let path = from_home(&path).unwrap_or(&path);
-    word::label(path.strip_prefix(word::UNKNOWN).map_or(path, |it| it.trim_start_matches('/')))
 }
 
 fn only_reads(run: &Run) -> bool {

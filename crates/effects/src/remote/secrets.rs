@@ -6,6 +6,7 @@ use std::path::Path;
 
 use vetogate_text::listed;
 
+use super::paths::shown;
 use crate::analysis::Analysis;
 use crate::variables::is_secret_name;
 use crate::verbs::fits_any;
@@ -40,7 +41,7 @@ impl Analysis<'_> {
             EffectKind::Run(run) => shown_settings(run)
                 .map(|what| format!("shows {what} on another host, which may hold secrets")),
             EffectKind::Read(target) => target.names().find(|it| is_settings(it)).map(|_| {
-                format!("reads {} on another host, which often holds secrets", super::shown(target))
+                format!("reads {} on another host, which often holds secrets", shown(target))
             }),
             _ => None,
         };
