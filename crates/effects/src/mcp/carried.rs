@@ -18,7 +18,8 @@ const SQL_STARTS: &str = "\
 impl McpTool<'_> {
     /// Whether the name has no changing verb but those of running something.
     fn only_runs(&self) -> bool {
-        let others = self.name_words.iter().filter(|word| !fits_any(RUNNING, word));
+        let types = |word: &str| self.is_named("terminal") && fits_any("write send", word);
+        let others = self.name_words.iter().filter(|word| !fits_any(RUNNING, word) && !types(word));
         crate::verbs::verb_of(&others.cloned().collect::<Vec<_>>().join(" ")) != Verb::Changes
     }
 }

@@ -110,6 +110,8 @@ impl<'w> CommandLine<'w> {
         let has_verb = self.phrase.meaning() != Meaning::Unclear;
         if word.contains(' ') && (listed(RUNNING, previous) || previous == "--") {
             self.inner_command(word);
+        } else if self.phrase.is_empty() && is_route(word) {
+            self.phrase.add(word);
         } else if is_path(word) {
             self.files.push(word);
         } else {
@@ -207,6 +209,15 @@ fn is_setting(value: &str) -> bool {
 fn option_name(word: &str) -> Option<&str> {
     let name = word.strip_prefix("--").or_else(|| word.strip_prefix('-'))?;
     name.starts_with(|it: char| it.is_ascii_alphabetic()).then_some(name)
+}
+
+/// Some frameworks name a subcommand as they do a page: `migrate/fresh`.
+fn is_route(word: &str) -> bool {
+    word.split_once('/').is_some_and(|(group, verb)| {
+        listed("migrate db queue", group)
+            && !verb.contains(['/', '.'])
+            && Phrase::of(verb).harm().is_some()
+    })
 }
 
 fn is_path(word: &str) -> bool {

@@ -17,8 +17,9 @@ const BUILD_OPTIONS: &str = "release reset clear drop flush revert post overwrit
 const WHOLE_OBJECTS: &str = "\
     all data file files source sources original originals local remote missing extra dupes after \
     before everything storage to app and factory if existing first dest destination target";
+const MESSAGES: &str = "sms mail email message msg text";
 /// These destroy, though no verb in them says so.
-const DESTROYING_OPTIONS: &str = "rf fr Rf full-refresh init-token";
+const DESTROYING_OPTIONS: &str = "rf fr Rf full-refresh init-token destructive";
 const READING_OPTIONS: &str =
     "list show info status describe version get query read verify summarize detail examine detect";
 /// Harmful even as the option of a build.
@@ -235,7 +236,9 @@ impl<'w> CommandLine<'w> {
             }
             ["factory" | "mass" | "chip" | "force", _] => true,
             [verb, object, ..] => {
-                let is_whole = listed(WHOLE_OBJECTS, object) || phrase.names_resource();
+                let is_whole = listed(WHOLE_OBJECTS, object)
+                    || phrase.names_resource()
+                    || harm == Harm::Sends && listed(MESSAGES, object);
                 phrase.verb_is(verb) && is_whole && !phrase.verb_is(BRAND_WORDS)
             }
             [] => false,

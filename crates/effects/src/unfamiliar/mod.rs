@@ -15,7 +15,7 @@ use crate::paths::joined;
 use crate::stream::Stream;
 use crate::verbs::fits_any;
 use crate::verbs::vocabulary::Harm;
-use crate::{Operation, OperationKind, roles, word};
+use crate::{Entry, Operation, OperationKind, roles, word};
 use command_line::CommandLine;
 use concern::Concern;
 pub(crate) use foreign_code::foreign_code;
@@ -67,6 +67,12 @@ impl Analysis<'_> {
             return;
         }
         self.follow_carried(&line, words, process);
+
+        for file in line.shown_files() {
+            if self.entry(&self.path(&process.cwd, file)) == Some(Entry::File) {
+                self.show(&process.cwd, file);
+            }
+        }
 
         let command = || word::label(&[&[name], &line.shown[..]].concat().join(" "));
         if line.shows_secret() {

@@ -11,9 +11,17 @@ const SHOWING_OPTIONS: &str = "\
     reveal show-secret show-secrets show-password show-passwords show-token show-key show-keys unmask";
 const SECRETS: &str = "secret password privkey private mnemonic seed apikey passphrase";
 const SHOWING: &str = "get show export dump print read view cat";
+const PRINTING: &str = "get cat print view read";
 const SECRET_FILES: &str = "secret secrets credentials cred env";
 
-impl CommandLine<'_> {
+impl<'w> CommandLine<'w> {
+    /// The words that may be files whose contents it prints.
+    pub(super) fn shown_files(&self) -> impl Iterator<Item = &'w str> {
+        let shows = self.phrase.verb_is(PRINTING);
+        let operands = self.files.iter().copied().filter(move |_| shows);
+        operands.chain(self.value_of(PRINTING))
+    }
+
     pub(super) fn shows_secret(&self) -> bool {
         let phrase = &self.phrase;
         let is_store = fits_any(roles::SECRET_STORES, self.program);

@@ -125,6 +125,7 @@ impl Phrase {
                     let is_listed = word == "list" && next != Sense::Harms(Harm::Destroys);
                     next_place == place + 1 && !is_listed && (is_sent || !may_be_group(next_word))
                 }
+                (Sense::Builds, Sense::Changes) => next_place == place + 1 && next_word == "apply",
                 (Sense::Reads | Sense::Builds, _) => false,
                 (Sense::Changes, Sense::Harms(_)) => true,
                 (Sense::Harms(_), Sense::Changes) => next_place == place + 1,

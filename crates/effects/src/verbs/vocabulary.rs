@@ -47,7 +47,7 @@ const BUILDING: &str = "\
     build compile test tests format fmt generate gen g scaffold serve render convert typecheck \
     bench clean make transpile bundle pack prebuild codegen setup hook hooks";
 const MORE_CHANGING: &str = "\
-    new up down launch resize rebuild recreate power turn toggle open free unset spawn train tune \
+    vacuum new up down launch resize rebuild recreate power turn toggle open free unset spawn train tune \
     finetune rotate renew complete done assign mv cp expire block unblock suspend reindex load seed \
     write allocate program switch gc trim on off sign cleanup ack acknowledge silence mute snooze escalate \
     resolve grow shrink extend repair rebalance reassign demote join leave enroll adopt bind unbind \
