@@ -3,7 +3,6 @@
 mod agent_settings;
 mod applescript;
 mod archives;
-mod compose;
 mod copying;
 mod exiftool;
 mod file_tools;
@@ -49,7 +48,7 @@ pub(crate) fn named(name: &str) -> Option<Handler> {
         "base64" => printing::base64,
         "by-words" => crate::unfamiliar::by_words,
         "chmod" => file_tools::chmod,
-        "compose-config" => compose::config,
+        "compose-config" => |analysis, args, process| analysis.compose_config(args, process),
         "cp" => copying::cp,
         "date" => numbers::date,
         "delete-patterns" => launchers::delete_patterns,

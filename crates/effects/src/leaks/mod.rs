@@ -4,6 +4,7 @@
 //! Reading `.env` into a word, or `$(gh auth token)`, is first recorded as showing a secret. That
 //! is taken back at the end of the call if the secret only went into variables, or to its issuer.
 
+mod compose;
 mod dotenv;
 mod issuers;
 mod line;

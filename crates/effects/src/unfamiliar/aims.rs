@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use vetogate_text::listed;
 
-use super::command_line::CommandLine;
+use super::command_line::{CommandLine, LIVE};
 use crate::address::{host_of, is_local};
 use crate::analysis::Analysis;
 use crate::paths::joined;
@@ -28,7 +28,6 @@ const INPUT_OPTIONS: &str = "input in source src from input-file input-dir";
 
 const GPUS: &str = "a100* h100* h200* b200* v100* a10g l40s";
 
-pub(super) const LIVE: &str = "prod production prd live mainnet";
 /// These say how a project is built or tried out, and not where it goes.
 const MODE_OPTIONS: &str = "mode configuration config c profile preset";
 const ACCOUNT_OPTIONS: &str = "\

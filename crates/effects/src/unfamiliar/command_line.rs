@@ -2,7 +2,6 @@
 
 use vetogate_text::listed;
 
-use super::aims::LIVE;
 use crate::verbs::fits_any;
 use crate::verbs::phrase::{Meaning, Phrase};
 use crate::word;
@@ -28,6 +27,8 @@ const RUNNING: &str = "shell exec ssh rcon cmd command c run call";
 /// Endings of files that are long, or verbs too.
 const ENDINGS: &str = "log lock ipynb dump patch diff";
 
+/// These name a live system.
+pub(super) const LIVE: &str = "prod production prd live mainnet";
 /// No program gives these a value, but for one that switches them off.
 const FLAGS: &str = "y yes force global";
 const MAX_COMMANDS: usize = 64;
