@@ -27,6 +27,7 @@ WHOLE = [
     "rm -r packages",
     "sed -i s/a/b/ packages/*/src/*.ts",
     "mv packages pkgs",
+    "cp -r packages copy",
 ]
 
 

@@ -168,6 +168,7 @@ const SHOWING_NONE: &str = r#"ssh web systemctl status app
     ssh web "docker inspect api --format '{{.Config.Image}} {{range .Mounts}}{{.}}{{end}}'"
     ssh web docker network inspect bridge
     ssh web docker compose -f compose.yml logs
+    ssh web cat /srv/app/compose.yml
     ssh web 'ps -ef; ps aux'
     ssh web "grep 'Failed password' /var/log/auth.log"
     ssh web 'grep -i token app.log*; tail /var/log/nginx/*'

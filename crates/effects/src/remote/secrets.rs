@@ -18,8 +18,7 @@ const SETTINGS: &str = "database.yml database.yaml database.json storage.yml par
     parameters.yaml wp-config.php config.php configuration.php config.inc.php settings.php env.php \
     localsettings.php settings.py local_settings.py application.properties application.yml \
     application.yaml application-*.properties application-*.yml application-*.yaml \
-    appsettings*.json prod.secret.exs ecosystem.config.* compose.yml compose.yaml compose.*.yml \
-    compose.*.yaml docker-compose*.yml docker-compose*.yaml redis.conf my.cnf debian.cnf \
+    appsettings*.json prod.secret.exs ecosystem.config.* redis.conf my.cnf debian.cnf \
     userlist.txt pgbouncer.ini grafana.ini gitlab.rb gitlab-secrets.json sasl_passwd msmtprc \
     .msmtprc";
 /// The same by their place: the environments of services, and the keys of tunnels and clusters.
