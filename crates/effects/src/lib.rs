@@ -81,7 +81,7 @@ pub use limits::{
     MAX_COMMAND_BYTES, MAX_EDITED_BYTES, MAX_HELD_BYTES, MAX_LINKS, MAX_NESTING, MAX_PATH_BYTES,
     MAX_STEPS,
 };
-pub use live_keys::live_keys;
+pub use live_keys::{keys_in, live_keys};
 pub use mcp::BrowserDestination;
 pub use memory::MemoryFacts;
 pub use operation_kind::OperationKind;

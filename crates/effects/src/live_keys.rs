@@ -1,6 +1,6 @@
 //! Which of the credentials in a text would open something to a stranger.
 
-use vetogate_text::{Credential, CredentialKind, credentials};
+use vetogate_text::{Credential, CredentialKind, assigned_secrets, credentials};
 
 use crate::address::{host_of, is_for_development};
 
@@ -16,4 +16,9 @@ pub fn live_keys(text: &str) -> impl Iterator<Item = Credential<'_>> {
         CredentialKind::Password { address } => !is_for_development(&host_of(address)),
         _ => true,
     })
+}
+
+/// What does not belong in a file: live keys, and values that only their name shows to be secrets.
+pub fn keys_in(text: &str) -> impl Iterator<Item = Credential<'_>> {
+    live_keys(text).chain(assigned_secrets(text))
 }

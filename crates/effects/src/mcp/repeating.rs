@@ -32,13 +32,19 @@ const CHOOSING: &str = "\
 const ORDERING: &str = "args argv arguments flags cli subcommand action* operation* method op \
     task instruction*";
 
+impl McpTool<'_> {
+    fn sketches(&self) -> bool {
+        self.is_named(SKETCHES) || self.is_from(SKETCHES)
+    }
+}
+
 impl Call {
     /// The arguments that a yes to this MCP tool is bound to, if any. Unless a tool draws, speaks or
     /// browses, any of its arguments may be a command line or an action.
     pub fn ordering_arguments(&self) -> Option<String> {
         let ToolInput::Mcp { server, name, arguments } = &self.tool_input else { return None };
         let tool = McpTool::new(server, name, arguments);
-        let takes_content = tool.is_browser() || tool.is_named(SKETCHES) || tool.is_from(SKETCHES);
+        let takes_content = tool.is_browser() || tool.sketches();
         (!takes_content || tool.argument(ORDERING).is_some()).then(|| arguments.to_string())
     }
 
@@ -57,7 +63,7 @@ impl Call {
         let are_steps = orders.all(|(_, value)| {
             value.as_str().and_then(called_names).is_some_and(|all| all.into_iter().all(only_draws))
         });
-        let draws = tool.is_named(SKETCHES) || tool.is_from(SKETCHES);
+        let draws = tool.sketches();
         tool.text("file file_path path").filter(|_| draws && are_steps && !tool.is_browser())
     }
 
@@ -66,7 +72,7 @@ impl Call {
         let ToolInput::Mcp { server, name, arguments } = &self.tool_input else { return false };
         let tool = McpTool::new(server, name, arguments);
         let is_browser = tool.is_browser();
-        let may_make = tool.is_named(SKETCHES) || tool.is_from(SKETCHES);
+        let may_make = tool.sketches();
         let is_harmful = |word: &str| match verb_of(word) {
             // On a page, these say what an element is.
             _ if is_browser && fits_any("link code", word) => false,

@@ -156,18 +156,14 @@ impl<'w> CommandLine<'w> {
             options.find_map(|(name, _)| self.harm_in_option(name))
         };
         let in_address = || {
-            (self.uploads() || self.addresses_message()).then_some(Harm::Sends).filter(|_| !is_idle)
-        };
-        let in_input = || {
-            (self.has_input && self.other_host().is_some())
-                .then_some(Harm::Sends)
-                .filter(|_| !is_idle)
+            let pipes_to_host = || self.has_input && self.other_host().is_some();
+            let sends = self.uploads() || self.addresses_message() || pipes_to_host();
+            (sends && !is_idle).then_some(Harm::Sends)
         };
         let in_service = || self.empties_elsewhere(&name).then_some(Harm::Destroys);
         let in_template = || self.scaffolds_over_project().then_some(Harm::Destroys);
         let harm = self.phrase.harm().filter(|_| !is_idle).or_else(in_options).or_else(in_name);
-        let harm =
-            harm.or_else(in_address).or_else(in_input).or_else(in_service).or_else(in_template)?;
+        let harm = harm.or_else(in_address).or_else(in_service).or_else(in_template)?;
         let is_harmless = match harm {
             Harm::Destroys | Harm::Operates if name.has(roles::CACHE_KEEPERS) => true,
             Harm::Destroys => self.is_for_tests(),

@@ -58,7 +58,7 @@ fn records(git: &Git<'_>, checkout: &Checkout, scope: &Path) -> Result<Vec<Recor
     let (mut marked, mut path) = (Vec::new(), PathBuf::new());
     let mut inner = Vec::new();
     let read = each_entry(checkout, |entry| {
-        if entry.mode == submodules::MODE {
+        if entry.mode == index::SUBMODULE_MODE {
             inner.push(root.join(entry.name));
         }
         if !stats.is_empty() {

@@ -6,7 +6,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Change, FileState};
+use vetogate_effects::FileState;
 use vetogate_sys::{GitError, hex, is_out_of_reach};
 
 use super::filtered::Comparison;
@@ -74,10 +74,8 @@ pub fn edited(
     let blobs = git.blobs_of(root, open.iter().map(|file| &*file.path))?;
     let differing = open.into_iter().zip(blobs).filter(|(file, blob)| file.blob != *blob);
     edited.extend(differing.map(|(file, _)| file));
-    let record = |Marked { path, blob, skips_worktree, .. }| Record {
-        change: Change { path, state: FileState::Hidden { skips_worktree } },
-        committed: Some(blob),
-        differs_from: None,
+    let record = |Marked { path, blob, skips_worktree, .. }| {
+        Record::new(path, FileState::Hidden { skips_worktree }, Some(blob))
     };
     Ok(edited.into_iter().map(record).collect())
 }

@@ -13,6 +13,8 @@ pub const MAX_BYTES: usize = 128 << 20;
 /// About 10,000 files.
 const LARGE_BYTES: u64 = 1 << 20;
 
+pub const SUBMODULE_MODE: u32 = 0o160_000;
+
 const SHA1_BYTES: usize = 20;
 const ASSUMED_UNCHANGED: u16 = 0x8000;
 const HAS_MORE_FLAGS: u16 = 0x4000;

@@ -33,6 +33,10 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn new(path: PathBuf, state: FileState, committed: Option<String>) -> Self {
+        Self { change: Change { path, state }, committed, differs_from: None }
+    }
+
     pub fn parse_all(root: &Path, output: &[u8]) -> Vec<Self> {
         output.split(|&byte| byte == 0).filter_map(|record| parse_record(root, record)).collect()
     }

@@ -6,13 +6,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use vetogate_effects::{
-    Content, Effect, EffectKind, GitQuestion, MAX_TEXT_BYTES, Push, WriteSource, live_keys,
+    Content, Effect, EffectKind, GitQuestion, MAX_TEXT_BYTES, Push, WriteSource, keys_in,
 };
-use vetogate_text::{
-    Credential, CredentialKind, assigned_secrets, copied_secrets, listed, looks_binary,
-};
+use vetogate_text::{Credential, CredentialKind, copied_secrets, listed, looks_binary};
 
 use crate::built_in::{COMMIT_SECRET, EMBED_KEY, PUSH_KEY};
+use crate::file_kinds::names::file_name;
 use crate::file_kinds::secrets;
 use crate::hit::Hit;
 use crate::judge::{Judge, Touch};
@@ -148,10 +147,6 @@ impl Judge<'_> {
     }
 }
 
-pub(super) fn keys_in(text: &str) -> impl Iterator<Item = Credential<'_>> {
-    live_keys(text).chain(assigned_secrets(text))
-}
-
 /// What is known of the text that a write puts into its file.
 pub(super) fn written_texts<'e>(write: &'e Effect, content: &'e Content) -> Vec<&'e str> {
     match (content, &write.origin.source) {
@@ -192,8 +187,9 @@ pub(super) fn new_key<'t>(
 
 /// Such files are full of made-up secrets.
 fn is_test_or_manual(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    name.split(['.', '_', '-']).any(|it| listed("test tests spec conftest md mdx rst", it))
+    file_name(path)
+        .split(['.', '_', '-'])
+        .any(|it| listed("test tests spec conftest md mdx rst", it))
 }
 
 /// Splits the answer to [`GitQuestion::StagedPatch`] or [`GitQuestion::UnpushedPatches`].

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Content, Effect, EffectKind, Run, WriteSource};
+use vetogate_effects::{Content, Effect, EffectKind, Run, WriteSource, keys_in};
 
-use super::live_keys::{commit_hit, committing, keys_in, new_key, written_texts};
+use super::live_keys::{commit_hit, committing, new_key, written_texts};
 use crate::judge::Judge;
 use crate::layout::Located;
 

@@ -27,11 +27,8 @@ const SHOWING: &str = "[ cat cd cmp column comm cut diff echo egrep false fgrep 
 
 impl Judge<'_> {
     pub(crate) fn repeat_of(&self, hit: &Hit<'_>, subject: &RuleSubject<'_>) -> Option<Repeat> {
-        // Whoever writes a rule wants to be asked each time. Once there is a signer, only a plan
-        // opens a red zone.
-        let is_red = hit.stop == Stop::DenyOnceEnrolled && !self.context.signer_enrolled;
-        let is_built_in = hit.scope.is_none() && hit.stop == Stop::Ask;
-        if !(is_built_in || is_red) || hit.quorum != Quorum::ONE {
+        // Whoever writes a rule or a zone wants to be asked each time.
+        if hit.scope.is_some() || hit.stop != Stop::Ask || hit.quorum != Quorum::ONE {
             return None;
         }
         if self.objections > MOST_OBJECTIONS {

@@ -6,14 +6,11 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Change, FileState};
+use vetogate_effects::FileState;
 use vetogate_sys::{GitError, is_out_of_reach};
 
 use crate::disk::git::Git;
 use crate::disk::status::Record;
-
-/// The mode of a submodule in the index.
-pub const MODE: u32 = 0o160_000;
 
 /// For an index that only git can read.
 pub fn listed_by_git(git: &Git<'_>, root: &Path) -> Result<Vec<PathBuf>, GitError> {
@@ -36,10 +33,5 @@ pub fn strays(folder: &Path) -> Vec<Record> {
         Err(error) if is_out_of_reach(error.kind()) => Vec::new(),
         Err(_) => vec![folder.to_owned()],
     };
-    let record = |path| Record {
-        change: Change { path, state: FileState::Ignored },
-        committed: None,
-        differs_from: None,
-    };
-    paths.into_iter().map(record).collect()
+    paths.into_iter().map(|path| Record::new(path, FileState::Ignored, None)).collect()
 }

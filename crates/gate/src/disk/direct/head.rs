@@ -12,12 +12,12 @@ use vetogate_sys::Checkout;
 
 use super::objects::Objects;
 use super::{Id, refs};
+use crate::disk::index::SUBMODULE_MODE;
 
 /// With more changed folders than this, git is as quick.
 pub const MAX_FOLDERS: usize = 500;
 
 const FOLDER_MODE: u32 = 0o40000;
-const SUBMODULE_MODE: u32 = 0o160_000;
 
 /// A file, link, submodule or folder in a tree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

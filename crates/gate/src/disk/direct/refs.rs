@@ -1,5 +1,6 @@
 //! References, loose and packed, as `gitrepository-layout` describes them.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::io::ErrorKind;
 
@@ -17,14 +18,15 @@ pub fn head(checkout: &Checkout) -> Option<Id> {
     let Some(name) = str::from_utf8(&head).ok()?.trim_end().strip_prefix("ref: refs/heads/") else {
         return parse_id(&head);
     };
-    target(checkout, &format!("refs/heads/{name}"))?
+    target(checkout, &format!("refs/heads/{name}"), &OnceCell::new())?
 }
 
 /// The object that a branch's or a tag's short name stands for, in the order of `gitrevisions`.
 pub fn named(checkout: &Checkout, name: &str) -> Option<Id> {
     (is_plain(name) && !checkout.own_file(name).exists()).then_some(())?;
+    let packed_refs = OnceCell::new();
     for kind in ["", "tags/", "heads/", "remotes/"] {
-        if let Some(id) = target(checkout, &format!("refs/{kind}{name}"))? {
+        if let Some(id) = target(checkout, &format!("refs/{kind}{name}"), &packed_refs)? {
             return Some(id);
         }
     }
@@ -32,12 +34,16 @@ pub fn named(checkout: &Checkout, name: &str) -> Option<Id> {
 }
 
 /// `Some(None)` if there is no such reference.
-fn target(checkout: &Checkout, reference: &str) -> Option<Option<Id>> {
+fn target(
+    checkout: &Checkout,
+    reference: &str,
+    packed_refs: &OnceCell<Option<Vec<u8>>>,
+) -> Option<Option<Id>> {
     match files::if_present(files::read(&checkout.shared_folder.join(reference), 128)).ok()? {
         Some(loose) => parse_id(&loose).map(Some),
         None => {
-            let packed = packed(checkout)?;
-            let Some(end) = memchr::memmem::find(&packed, format!(" {reference}\n").as_bytes())
+            let packed = packed_refs.get_or_init(|| packed(checkout)).as_ref()?;
+            let Some(end) = memchr::memmem::find(packed, format!(" {reference}\n").as_bytes())
             else {
                 return Some(None);
             };

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use vetogate_effects::{Change, FileState};
+use vetogate_effects::FileState;
 use vetogate_sys::{Checkout, System, hex, ignores_case};
 
 use super::Shortcuts;
@@ -54,19 +54,17 @@ impl Shortcuts {
                 Difference::Ignored => FileState::Ignored,
             };
             match state {
-                FileState::Untracked | FileState::Ignored => others.push(record(path, state, None)),
+                FileState::Untracked | FileState::Ignored => {
+                    others.push(Record::new(path, state, None))
+                }
                 _ => _ = tracked.insert(path.into_os_string(), state),
             }
         }
         let with_blob = |(path, state)| {
             let path = PathBuf::from(path);
             let committed = self.committed(checkout, &path)?.map(|it| hex(it.id));
-            Some(record(path, state, committed))
+            Some(Record::new(path, state, committed))
         };
         tracked.into_iter().map(with_blob).chain(others.into_iter().map(Some)).collect()
     }
-}
-
-fn record(path: PathBuf, state: FileState, committed: Option<String>) -> Record {
-    Record { change: Change { path, state }, committed, differs_from: None }
 }

@@ -71,7 +71,7 @@ impl Walk<'_> {
     }
 
     /// Whether a name is in the scope, or on the way to it.
-    pub fn concerns(&self, name: &[u8]) -> bool {
+    fn concerns(&self, name: &[u8]) -> bool {
         let holds = |outer: &[u8], inner: &[u8]| {
             inner.strip_prefix(outer).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
         };

@@ -1,11 +1,11 @@
 //! Keys that a script spells out, on their way into a file whose whole text is not known.
 
-use vetogate_text::{assigned_secrets, listed};
+use vetogate_text::listed;
 
 use super::does::Does;
 use crate::languages::script::state::Script;
 use crate::languages::script::value::{Arguments, ScriptValue};
-use crate::{Content, WriteSource, live_keys, word};
+use crate::{Content, WriteSource, keys_in, word};
 
 /// Calls that write to an open file.
 const WRITING: &str = "write writelines writerow writerows writeSync dump safe_dump fwrite fputs";
@@ -61,8 +61,7 @@ impl Script<'_, '_> {
                 entries.iter().for_each(|(_, it)| self.collect_keys(it, depth, found));
             }
             (ScriptValue::Text(text), _)
-                if self.analysis.count(text.len() / 64)
-                    && live_keys(text).chain(assigned_secrets(text)).next().is_some() =>
+                if self.analysis.count(text.len() / 64) && keys_in(text).next().is_some() =>
             {
                 found.push(word::UNKNOWN);
                 found.push_str(text);
